@@ -1,0 +1,19 @@
+//! Other programs' files, from text and to text.
+//!
+//! Nothing here knows of the language or the terminal, or opens a file.
+
+use std::ops::Range;
+
+pub mod gambit;
+
+/// What is wrong with a file's text, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct FormatError {
+    /// In bytes.
+    pub range: Range<usize>,
+    pub message: String,
+    pub help: Option<String>,
+    /// The file may be right, but it is past a stated limit.
+    pub is_limit: bool,
+}

@@ -1,0 +1,1 @@
+//! Real algebraic numbers.

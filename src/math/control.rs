@@ -1,0 +1,72 @@
+//! The handle through which a long loop is stopped and reports how far it is.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Error, Result};
+
+/// How far a computation has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// What is being counted, such as `"pivots"`.
+    pub unit: &'static str,
+    pub done: u64,
+    pub total: Option<u64>,
+}
+
+/// Clones share their state, so another thread can cancel or watch. The default never stops.
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    shared: Arc<Shared>,
+    deadline: Option<Instant>,
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+}
+
+impl Control {
+    /// The same handle, which also stops after `timeout`, or at its own deadline if that is sooner.
+    pub fn with_timeout(&self, timeout: Duration) -> Control {
+        let deadline = [self.deadline, Instant::now().checked_add(timeout)].into_iter().flatten().min();
+        Control { shared: self.shared.clone(), deadline }
+    }
+
+    pub fn cancel(&self) {
+        self.shared.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Makes the handle ready for new work.
+    pub fn reset(&self) {
+        self.shared.cancelled.store(false, Ordering::Relaxed);
+        *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.shared.cancelled.load(Ordering::Relaxed)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// A long loop calls this, or [`Control::report`], at least every few hundredths of a second.
+    pub fn check(&self) -> Result<()> {
+        if self.is_stopped() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// Records progress, and checks whether to stop.
+    pub fn report(&self, unit: &'static str, done: u64, total: Option<u64>) -> Result<()> {
+        if let Ok(mut progress) = self.shared.progress.try_lock() {
+            *progress = Some(Progress { unit, done, total });
+        }
+        self.check()
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,23 @@
+//! Numbers, linear algebra, linear programs, polytopes and polynomials.
+//!
+//! Nothing here knows of games, the language, the terminal or files.
+
+pub mod algebraic;
+mod control;
+mod error;
+pub mod linear;
+pub mod lp;
+pub mod numeric;
+pub mod pivot;
+pub mod plane;
+pub mod polynomial;
+pub mod polytope;
+mod rational;
+mod real;
+pub mod systems;
+pub mod vector;
+
+pub use control::{Control, Progress};
+pub use error::{Error, Result};
+pub use rational::{BigRational, Integer, MAX_DIGITS, ParseNumberError, Rational};
+pub use real::Real;

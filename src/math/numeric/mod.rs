@@ -1,0 +1,1 @@
+//! Integration, roots and differential equations in floats.

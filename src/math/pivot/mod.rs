@@ -1,0 +1,1 @@
+//! Pivoting over an ordered ring.

@@ -1,0 +1,1 @@
+//! The real roots of polynomial systems, isolated rigorously.

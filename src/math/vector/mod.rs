@@ -1,0 +1,1 @@
+//! Loops over floats, on the vector instructions that the processor has.

@@ -1,0 +1,1 @@
+//! What a deviation gains: auction.

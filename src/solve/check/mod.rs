@@ -1,0 +1,12 @@
+//! The one checker: what a deviation gains, for each kind of game.
+//!
+//! `verify` is this checker, and every answer passes through it. It shares no search code with the solvers.
+
+pub mod auction;
+pub mod beliefs;
+pub mod continuous;
+pub mod counts;
+pub mod repeated;
+pub mod states;
+pub mod table;
+pub mod tree;
