@@ -1,1 +1,18 @@
-//! Games: tree.
+//! Games in extensive form, as flat arrays, and the views of them that solvers need.
+//!
+//! Nothing here solves a game, and nothing recurses, so a game may be as deep as it is large.
+
+mod behaviour;
+mod builder;
+mod intern;
+mod names;
+mod nodes;
+mod positions;
+mod sequence_form;
+mod structure;
+
+pub use behaviour::Behaviour;
+pub use builder::{BuildError, Clash, MAX_NODES, TreeBuilder};
+pub use nodes::{Lottery, Node, Step, Tree};
+pub use positions::{Census, Position, Positions, PositionsBuilder};
+pub use sequence_form::SequenceForm;
