@@ -1,1 +1,11 @@
-//! Dense and exact linear algebra.
+//! Systems of linear equations: exactly over the rationals, and approximately in floats.
+//!
+//! A matrix is a slice of rows. Nothing here knows of inequalities.
+
+mod elimination;
+mod lu;
+mod whole;
+
+pub use elimination::{Solutions, null_space, rank, solve, solve_all, solve_unique};
+pub use lu::Lu;
+pub use whole::{Scaled, dot, make_primitive};

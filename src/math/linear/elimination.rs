@@ -1,0 +1,87 @@
+//! Exact Gauss–Jordan elimination, fraction-free (Bareiss, 1968).
+
+use super::Scaled;
+use crate::math::pivot::Tableau;
+use crate::math::{Control, Integer, Rational, Result};
+
+/// Every solution of a system: `point` plus any combination of `directions`, which are independent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Solutions {
+    pub point: Vec<Rational>,
+    pub directions: Vec<Vec<Rational>>,
+}
+
+/// Pivots on each column in turn, where a row is left for it. The right-hand side is zero where `rhs` has ended.
+fn eliminate(
+    matrix: &[Vec<Rational>],
+    rhs: &[Rational],
+    columns: usize,
+    control: &Control,
+) -> Result<Tableau<Integer>> {
+    let zero = Rational::ZERO;
+    let rows = matrix.iter().enumerate();
+    let rows = rows.map(|(index, row)| Scaled::new(row.iter().chain([rhs.get(index).unwrap_or(&zero)])).numerators);
+    let mut tableau = Tableau::new(rows.collect(), columns);
+    for column in 0..columns {
+        let usable = |&row: &usize| tableau.basic()[row] >= columns && !tableau.entry(row, column).is_zero();
+        if let Some(row) = (0..tableau.rows()).find(usable) {
+            tableau.pivot(row, column, control)?;
+        }
+    }
+    Ok(tableau)
+}
+
+fn point(tableau: &Tableau<Integer>) -> Option<Vec<Rational>> {
+    let columns = tableau.columns();
+    let consistent = (0..tableau.rows()).all(|row| tableau.basic()[row] < columns || tableau.rhs(row).is_zero());
+    consistent.then(|| (0..columns).map(|variable| tableau.value(variable)).collect())
+}
+
+fn directions(tableau: &Tableau<Integer>) -> Vec<Vec<Rational>> {
+    let columns = tableau.columns();
+    let direction = |free: usize| {
+        let rate = |variable| match tableau.row_of(variable) {
+            Some(row) => Rational::new(-tableau.entry(row, free), tableau.denominator(row).clone()),
+            None => u32::from(variable == free).into(),
+        };
+        (0..columns).map(rate).collect()
+    };
+    (0..columns).filter(|&variable| tableau.row_of(variable).is_none()).map(direction).collect()
+}
+
+fn width(matrix: &[Vec<Rational>]) -> usize {
+    matrix.first().map_or(0, Vec::len)
+}
+
+/// Some solution of `matrix · x = rhs`, if there is one. The matrix may have any shape.
+pub fn solve(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
+    Ok(point(&eliminate(matrix, rhs, width(matrix), control)?))
+}
+
+/// The solution of `matrix · x = rhs`, if there is exactly one.
+pub fn solve_unique(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
+    let tableau = eliminate(matrix, rhs, width(matrix), control)?;
+    let determined = (0..tableau.columns()).all(|variable| tableau.row_of(variable).is_some());
+    Ok(if determined { point(&tableau) } else { None })
+}
+
+/// All solutions of `matrix · x = rhs` in `columns` unknowns, if there is one.
+pub fn solve_all(
+    matrix: &[Vec<Rational>],
+    rhs: &[Rational],
+    columns: usize,
+    control: &Control,
+) -> Result<Option<Solutions>> {
+    let tableau = eliminate(matrix, rhs, columns, control)?;
+    Ok(point(&tableau).map(|point| Solutions { point, directions: directions(&tableau) }))
+}
+
+pub fn rank(matrix: &[Vec<Rational>], control: &Control) -> Result<usize> {
+    let columns = width(matrix);
+    Ok(eliminate(matrix, &[], columns, control)?.basic().iter().filter(|&&variable| variable < columns).count())
+}
+
+/// A basis of the solutions of `matrix · x = 0` in `columns` unknowns.
+pub fn null_space(matrix: &[Vec<Rational>], columns: usize, control: &Control) -> Result<Vec<Vec<Rational>>> {
+    Ok(directions(&eliminate(matrix, &[], columns, control)?))
+}
