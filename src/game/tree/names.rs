@@ -14,13 +14,14 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn sequence(&self, mut name: u32) -> Vec<Label> {
-        let mut values = Vec::new();
-        while name != START {
-            let (before, value) = self.links[name as usize];
-            values.push(self.values[value as usize].clone());
-            name = before;
-        }
+    pub(super) fn backwards(&self, name: u32) -> impl Iterator<Item = &Label> {
+        let link = |name: u32| self.links.get(name as usize);
+        std::iter::successors(link(name), move |&&(before, _)| link(before))
+            .map(|&(_, value)| &self.values[value as usize])
+    }
+
+    pub(super) fn sequence(&self, name: u32) -> Vec<Label> {
+        let mut values: Vec<Label> = self.backwards(name).cloned().collect();
         values.reverse();
         values
     }

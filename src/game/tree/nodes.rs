@@ -231,6 +231,11 @@ impl Tree {
         self.names.sequence(self.infosets[infoset].name)
     }
 
+    /// What the mover has seen, latest first, at no cost for what is not read.
+    pub fn latest_observations(&self, infoset: usize) -> impl Iterator<Item = &Label> {
+        self.names.backwards(self.infosets[infoset].name)
+    }
+
     /// No two sets of one player have the same name.
     pub fn infoset_name(&self, infoset: usize) -> Label {
         Label::sequence(&self.observations(infoset))

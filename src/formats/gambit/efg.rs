@@ -1,0 +1,164 @@
+//! Reading `.efg` files. Payoffs at inner nodes are added to the leaves below them.
+
+use std::collections::hash_map::Entry;
+
+use pest::iterators::{Pair, Pairs};
+use rustc_hash::FxHashMap;
+
+use super::labels::{Namer, unquote};
+use super::scanner::{Read, Rule, Scanner, optional, required, words};
+use crate::formats::FormatError;
+use crate::game::Label;
+use crate::game::tree::{BuildError, Lottery, Tree, TreeBuilder};
+use crate::math::Rational;
+
+/// Probabilities with this many decimal places may be rounded, as in `0.333333`, and are scaled to add up to 1.
+const ROUNDED_PLACES: usize = 4;
+
+/// The title and the game. Each player's information sets are listed in the order of their numbers in the file.
+pub fn read_efg(text: &str) -> Result<(String, Tree), FormatError> {
+    let mut scanner = Scanner::new(text);
+    let mut header = scanner.take(Rule::efg_header)?;
+    let (title, players) = scanner.preamble(&mut header, "2")?;
+    let nothing = vec![Rational::ZERO; players.len()];
+    let mut reader = Reader {
+        scanner,
+        namers: vec![Namer::default(); players.len()],
+        builder: TreeBuilder::new(players),
+        infosets: FxHashMap::default(),
+        numbers: Vec::new(),
+        lotteries: FxHashMap::default(),
+        outcomes: [(0, nothing.clone())].into_iter().collect(),
+        paid: vec![(0, nothing)],
+    };
+    while !reader.builder.is_finished() {
+        if reader.scanner.rest().is_empty() {
+            let missing = reader.builder.play().pop().map(|step| format!("no node follows the action {}", step.action));
+            return Err(reader.scanner.cut_off(missing.as_deref().unwrap_or("it has no nodes")));
+        }
+        reader.node()?;
+    }
+    if let Some(extra) = words(reader.scanner.rest()).next() {
+        return Err(reader.scanner.error(extra, "the tree is whole before this: every action already has its node"));
+    }
+    Ok((title, reader.builder.finish().listing_infosets_by(|infoset| reader.numbers[infoset] as u64)))
+}
+
+struct Reader<'a> {
+    scanner: Scanner<'a>,
+    builder: TreeBuilder,
+    namers: Vec<Namer>,
+    /// The name and actions, by player and number in the file.
+    infosets: FxHashMap<(usize, usize), (Label, Vec<Label>)>,
+    /// The number in the file, by the tree's number.
+    numbers: Vec<usize>,
+    lotteries: FxHashMap<usize, Lottery>,
+    outcomes: FxHashMap<usize, Vec<Rational>>,
+    /// The running totals on the way here, each with the least depth at which it holds.
+    paid: Vec<(usize, Vec<Rational>)>,
+}
+
+impl<'a> Reader<'a> {
+    fn node(&mut self) -> Read<()> {
+        let mut parts = self.scanner.take(Rule::node)?;
+        let (place, depth) = (parts.as_str(), self.builder.depth());
+        while self.paid.pop_if(|(from, _)| *from > depth).is_some() {}
+        let mut built = match required(&mut parts, Rule::kind).as_str() {
+            "c" => Some(self.chance(&mut parts)?),
+            "p" => Some(self.decision(&mut parts)?),
+            _ => None,
+        };
+        let outcome = self.outcome(&mut parts)?;
+        if outcome != 0 {
+            let before = &self.paid[self.paid.len() - 1].1;
+            self.paid.push((depth + 1, before.iter().zip(&self.outcomes[&outcome]).map(|(a, b)| a + b).collect()));
+        }
+        if built.is_none() {
+            built = Some(self.builder.leaf(&self.paid[self.paid.len() - 1].1));
+        }
+        built.transpose().map(drop).map_err(|error| self.scanner.refusal(place, error.into()))
+    }
+
+    fn chance(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
+        let written = required(parts, Rule::count).as_str();
+        optional(parts, Rule::text);
+        let given = optional(parts, Rule::lottery).map(|list| self.lottery(list)).transpose()?;
+        let lottery = match (self.lotteries.entry(self.scanner.count(written)?), given) {
+            (Entry::Vacant(entry), Some(given)) => entry.insert(given),
+            (Entry::Vacant(_), None) => return Err(undescribed(&self.scanner, written, "chance move", "outcomes")),
+            (Entry::Occupied(known), Some(given)) if known.get().probabilities != given.probabilities => {
+                return Err(changed(&self.scanner, written, "chance move", "other probabilities"));
+            }
+            (Entry::Occupied(known), _) => known.into_mut(),
+        };
+        Ok(self.builder.chance(lottery))
+    }
+
+    fn lottery(&self, list: Pair<'a, Rule>) -> Read<Lottery> {
+        let (place, mut probabilities, mut places) = (list.as_str(), Vec::new(), 0);
+        for word in list.clone().into_inner().filter(|part| part.as_rule() == Rule::number).map(|part| part.as_str()) {
+            let probability = self.scanner.number(word)?;
+            if probability.is_negative() {
+                return Err(self.scanner.error(word, "a probability cannot be negative"));
+            }
+            probabilities.push(probability);
+            places = places.max(word.split_once('.').map_or(0, |(_, digits)| digits.len()));
+        }
+        let outcomes = self.scanner.labels(list, "a chance move needs an outcome")?;
+        let sum: Rational = probabilities.iter().sum();
+        if !sum.is_one() {
+            // Programs that print floats give more digits than are right.
+            let rounding = Rational::from(outcomes.len()) * Rational::from(10).pow(-(places.min(15) as i64));
+            if places < ROUNDED_PLACES || sum.is_zero() || (&sum - &Rational::ONE).abs() > rounding {
+                return Err(self.scanner.error(place, format!("these probabilities add up to {sum}, not 1")));
+            }
+            probabilities.iter_mut().for_each(|probability| *probability /= &sum);
+        }
+        Ok(Lottery { outcomes, probabilities, types_of: Vec::new() })
+    }
+
+    fn decision(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
+        let (mover, written) = (required(parts, Rule::count).as_str(), required(parts, Rule::count).as_str());
+        let (players, number) = (self.namers.len(), self.scanner.count(written)?);
+        let Some(player) = self.scanner.count(mover)?.checked_sub(1).filter(|&player| player < players) else {
+            return Err(self.scanner.error(mover, format!("the players are numbered from 1 to {players}")));
+        };
+        let name = optional(parts, Rule::text).map(|text| unquote(text.as_str())).unwrap_or_default();
+        let given = optional(parts, Rule::labels).map(|list| self.scanner.labels(list, "a move needs an action"));
+        let (name, actions) = match (self.infosets.entry((player, number)), given.transpose()?) {
+            (Entry::Vacant(entry), Some(actions)) => {
+                self.numbers.push(number);
+                entry.insert((self.namers[player].label(&name, number), actions))
+            }
+            (Entry::Vacant(_), None) => return Err(undescribed(&self.scanner, written, "information set", "actions")),
+            (Entry::Occupied(known), Some(actions)) if known.get().1 != actions => {
+                return Err(changed(&self.scanner, written, "information set", "other actions"));
+            }
+            (Entry::Occupied(known), _) => known.into_mut(),
+        };
+        Ok(self.builder.decision(player, actions, Some(name)).map(drop))
+    }
+
+    fn outcome(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<usize> {
+        let written = required(parts, Rule::count).as_str();
+        let (number, mut payoffs) = (self.scanner.count(written)?, Vec::new());
+        if let Some(list) = parts.find(|part| part.as_rule() == Rule::numbers) {
+            self.scanner.payoffs(list.as_str(), self.namers.len(), &mut payoffs)?;
+        }
+        match self.outcomes.entry(number) {
+            Entry::Vacant(_) if payoffs.is_empty() => Err(undescribed(&self.scanner, written, "outcome", "payoffs")),
+            Entry::Vacant(entry) => Ok(*entry.insert_entry(payoffs).key()),
+            Entry::Occupied(known) if payoffs.is_empty() || *known.get() == payoffs => Ok(number),
+            Entry::Occupied(_) if number == 0 => Err(self.scanner.error(written, "outcome 0 cannot have payoffs")),
+            Entry::Occupied(_) => Err(changed(&self.scanner, written, "outcome", "other payoffs")),
+        }
+    }
+}
+
+fn undescribed(scanner: &Scanner, number: &str, thing: &str, parts: &str) -> FormatError {
+    scanner.error(number, format!("this is the first use of {thing} {number}, so its {parts} must follow"))
+}
+
+fn changed(scanner: &Scanner, number: &str, thing: &str, difference: &str) -> FormatError {
+    scanner.error(number, format!("{thing} {number} had {difference} earlier in the file"))
+}

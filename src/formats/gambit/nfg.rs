@@ -1,0 +1,107 @@
+//! Reading `.nfg` files, whose cells run with the first player's action changing fastest.
+
+use super::scanner::{Read, Rule, Scanner, words};
+use crate::formats::FormatError;
+use crate::game::{Label, Table};
+use crate::math::Rational;
+
+/// The title and the game.
+pub fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
+    let mut scanner = Scanner::new(text);
+    let mut header = scanner.take(Rule::nfg_header)?;
+    let place = header.as_str();
+    let (title, players) = scanner.preamble(&mut header, "1")?;
+    let (mut named, mut sizes) = (Vec::new(), Vec::new());
+    for part in header.filter(|part| matches!(part.as_rule(), Rule::labels | Rule::count)) {
+        let (written, needs_action) = (part.as_str(), "each player needs an action");
+        let labels = (part.as_rule() == Rule::labels).then(|| scanner.labels(part, needs_action)).transpose()?;
+        match labels.as_ref().map_or_else(|| scanner.count(written), |labels| Ok(labels.len()))? {
+            0 => return Err(scanner.error(written, needs_action)),
+            size => sizes.push(size),
+        }
+        named.push(labels);
+    }
+    if sizes.len() != players.len() {
+        let message = format!("there are {} players, but actions for {}", players.len(), sizes.len());
+        return Err(scanner.error(place, message));
+    }
+    let cells = Table::count_cells(sizes.iter().copied()).map_err(|error| scanner.refusal(place, error))?;
+    let outcomes = scanner.skip('{').then(|| read_outcomes(&mut scanner, players.len())).transpose()?;
+    let payoffs = read_cells(&scanner, &sizes, cells, outcomes.as_deref())?;
+    let actions = named.into_iter().zip(sizes).map(|(labels, size)| labels.unwrap_or_else(|| Label::numbered(size)));
+    let table = Table::new(players, actions.collect(), payoffs).map_err(|error| scanner.refusal(place, error))?;
+    Ok((title, table))
+}
+
+/// One payoff vector after another. Outcome 0 pays nothing.
+fn read_outcomes(scanner: &mut Scanner, players: usize) -> Read<Vec<Rational>> {
+    let mut payoffs = vec![Rational::ZERO; players];
+    loop {
+        let common = scanner.take_some(Rule::outcomes)?;
+        let parts = if common.is_empty() { scanner.take(Rule::outcome_or_end)? } else { common };
+        let before = payoffs.len();
+        for list in parts.filter(|part| part.as_rule() == Rule::numbers) {
+            scanner.payoffs(list.as_str(), players, &mut payoffs)?;
+        }
+        if payoffs.len() == before {
+            return Ok(payoffs);
+        }
+    }
+}
+
+/// By player, by cell.
+fn read_cells(
+    scanner: &Scanner,
+    sizes: &[usize],
+    cells: usize,
+    outcomes: Option<&[Rational]>,
+) -> Read<Vec<Vec<Rational>>> {
+    let (players, list) = (sizes.len(), scanner.rest());
+    let (needed, things) = if outcomes.is_some() { (cells, "outcome numbers") } else { (cells * players, "payoffs") };
+    let short = || scanner.cut_off(&format!("it has {} of the {needed} {things}", words(list).count()));
+    if list.len() + 1 < 2 * needed {
+        return Err(short());
+    }
+    let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
+    let mut words = words(list);
+    for cell in first_player_fastest(sizes) {
+        if let Some(outcomes) = outcomes {
+            let word = words.next().ok_or_else(short)?;
+            let Some(paid) = outcomes.chunks(players).nth(scanner.count(word)?) else {
+                return Err(
+                    scanner.error(word, format!("the file lists only {} outcomes", outcomes.len() / players - 1))
+                );
+            };
+            payoffs.iter_mut().zip(paid).for_each(|(own, payoff)| own[cell] = payoff.clone());
+        } else {
+            for own in &mut payoffs {
+                own[cell] = scanner.number(words.next().ok_or_else(short)?)?;
+            }
+        }
+    }
+    match words.next() {
+        Some(extra) => Err(scanner.error(extra, format!("the table is full before this: it takes {needed} {things}"))),
+        None => Ok(payoffs),
+    }
+}
+
+/// A table's cells in the file's order.
+pub(super) fn first_player_fastest(sizes: &[usize]) -> impl Iterator<Item = usize> {
+    let mut stride: usize = sizes.iter().product();
+    let mut wheels: Vec<(usize, usize, usize)> = Vec::new();
+    for &size in sizes {
+        stride /= size;
+        wheels.push((0, size, stride));
+    }
+    std::iter::successors(Some(0), move |&(mut cell): &usize| {
+        for (action, size, stride) in &mut wheels {
+            *action += 1;
+            if action < size {
+                return Some(cell + *stride);
+            }
+            *action = 0;
+            cell -= (*size - 1) * *stride;
+        }
+        None
+    })
+}
