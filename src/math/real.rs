@@ -1,12 +1,16 @@
 //! A number that says whether it is exact.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::Rational;
+use super::algebraic::Algebraic;
 
 #[derive(Clone, Debug)]
 pub enum Real {
     Rational(Rational),
+    /// An exact irrational.
+    Algebraic(Arc<Algebraic>),
     Approximate(f64),
 }
 
@@ -25,7 +29,16 @@ impl Real {
     pub fn to_f64(&self) -> f64 {
         match self {
             Real::Rational(value) => value.to_f64(),
+            Real::Algebraic(value) => value.to_f64(),
             Real::Approximate(value) => *value,
+        }
+    }
+
+    pub fn negated(&self) -> Real {
+        match self {
+            Real::Rational(value) => Real::Rational(-value),
+            Real::Algebraic(value) => Real::Algebraic(Arc::new(value.negated())),
+            Real::Approximate(value) => Real::Approximate(-value),
         }
     }
 
@@ -33,6 +46,9 @@ impl Real {
     pub fn compare(&self, other: &Real) -> Ordering {
         match (self, other) {
             (Real::Rational(a), Real::Rational(b)) => a.cmp(b),
+            (Real::Algebraic(a), Real::Algebraic(b)) => a.compare(b),
+            (Real::Algebraic(a), Real::Rational(b)) => a.compare_rational(b),
+            (Real::Rational(a), Real::Algebraic(b)) => b.compare_rational(a).reverse(),
             _ => self.to_f64().partial_cmp(&other.to_f64()).unwrap_or(Ordering::Equal),
         }
     }

@@ -1,1 +1,13 @@
-//! Real algebraic numbers.
+//! Real roots of polynomials, held exactly: finding them, comparing them, and printing them.
+//!
+//! A root is a [`Real`](super::Real), rational whenever it can be. No float decides anything here.
+
+mod bracket;
+mod evaluate;
+mod number;
+mod roots;
+mod text;
+
+pub use evaluate::{rational_between, sign_at, value_at};
+pub use number::Algebraic;
+pub use roots::{real_roots, roots_between};

@@ -1,0 +1,4 @@
+//! Polynomials, formulas and algebraic numbers.
+
+mod formulas;
+mod roots;
