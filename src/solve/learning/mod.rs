@@ -5,6 +5,7 @@
 
 mod advice;
 mod best_response;
+mod cfr;
 mod data;
 mod engine;
 mod exact;
@@ -15,9 +16,11 @@ mod replicator;
 mod run;
 mod scale;
 mod self_play;
+mod treeplex;
 
 pub use advice::{Advice, Vote, Votes, Voting};
 pub use best_response::best_response_dynamics;
+pub use cfr::{Cfr, TreePlay, TreeRun, TreeStanding, cfr};
 pub use data::{Data, Score};
 pub use fictitious::{Beliefs, fictitious_play};
 pub use learner::{MAX_SWAP_ACTIONS, Method, Tuning};
