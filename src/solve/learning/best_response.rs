@@ -31,7 +31,8 @@ pub fn best_response_dynamics(
         let next_move = (turn..turn + players).map(|player| player % players).find_map(|player| {
             let (action, payoff) = first_best(replies(table, player, cell));
             let gain = payoff - &table.payoffs(player)[cell];
-            let is_worth_it = gain.is_positive() && length.until.is_none_or(|until| until == 0.0 || gain.to_f64() > until);
+            let is_worth_it =
+                gain.is_positive() && length.until.is_none_or(|until| until == 0.0 || gain.to_f64() > until);
             is_worth_it.then_some((player, action))
         });
         if let (Some((player, _)), None) = (next_move, cycle)

@@ -119,7 +119,8 @@ pub fn cfr(tree: &Tree, settings: &TreePlay, mut observer: Observer, control: &C
     }
     let (length, last_round) = (settings.length, settings.length.last_round(LIMIT)?);
     let players = Treeplex::all(tree, control)?.into_iter().enumerate();
-    let mut players: Vec<_> = players.map(|(own, sets)| Player::new(tree, settings, own, sets)).collect::<Result<_>>()?;
+    let mut players: Vec<_> =
+        players.map(|(own, sets)| Player::new(tree, settings, own, sets)).collect::<Result<_>>()?;
     let mut plans: Vec<_> = players.iter().map(|player| player.plan(&player.behaviour)).collect();
     // Best responders go first, so that the learners learn against their replies.
     let mut order: Vec<_> = (0..players.len()).collect();
@@ -143,7 +144,11 @@ pub fn cfr(tree: &Tree, settings: &TreePlay, mut observer: Observer, control: &C
             continue;
         }
         let regrets = players.iter_mut().map(Player::regret).collect();
-        trace.push(Checkpoint { round: rounds, regrets, bounds: players.iter().map(|own| own.bound(rounds)).collect() });
+        trace.push(Checkpoint {
+            round: rounds,
+            regrets,
+            bounds: players.iter().map(|own| own.bound(rounds)).collect(),
+        });
         checkpoint = Checkpoint::after(rounds).min(last_round);
         if length.until.is_some_and(|until| standings(&mut players, rounds).iter().all(|own| own.gain <= until)) {
             break Ending::Converged;
@@ -183,7 +188,9 @@ impl Player {
         let start = settings.starts.get(own).and_then(Option::as_ref);
         let (role, start, has_bound) = match &settings.roles[own] {
             Role::Learner(method) => (Role::Learner(*method), start, true),
-            Role::BestResponder => (Role::BestResponder, start, !settings.roles[own + 1..].contains(&Role::BestResponder)),
+            Role::BestResponder => {
+                (Role::BestResponder, start, !settings.roles[own + 1..].contains(&Role::BestResponder))
+            }
             Role::Fixed(strategy) => (Role::Fixed(()), Some(strategy), false),
         };
         let mut behaviour = sets.uniform();

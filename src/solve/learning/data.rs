@@ -36,7 +36,9 @@ pub(super) fn width<T>(rows: &[Vec<T>]) -> Result<usize> {
     let width = rows.first().map_or(0, Vec::len);
     if let Some(round) = rows.iter().position(|row| row.len() != width) {
         let (round, length) = (round + 1, rows[round].len());
-        return Err(Error::Invalid(format!("the rows differ in length: row 1 has {width} and row {round} has {length}")));
+        return Err(Error::Invalid(format!(
+            "the rows differ in length: row 1 has {width} and row {round} has {length}"
+        )));
     }
     if width == 0 {
         return Err(Error::Invalid("the data needs a row for each round, with an entry for each action".into()));

@@ -54,7 +54,8 @@ pub fn replicator(
         seen: None,
         work: 3 * mixes.len() * table.cells(),
     };
-    let mut run = engine::run(payoffs, &mut flow, (Length { until: None, ..length }, LIMIT, Gap::Nash), observer, control)?;
+    let mut run =
+        engine::run(payoffs, &mut flow, (Length { until: None, ..length }, LIMIT, Gap::Nash), observer, control)?;
     if run.ending == Ending::Finished {
         run.ending = flow.seen.unwrap_or(Ending::Finished);
     }
@@ -115,7 +116,10 @@ impl Process for Flow {
             }
             populations(&mut self.trial, &mut self.mixes);
             payoffs.gains(&self.mixes, &mut self.slope);
-            self.change.iter_mut().zip(&self.slope).for_each(|(change, slope)| vector::add_scaled(change, weight, slope));
+            self.change
+                .iter_mut()
+                .zip(&self.slope)
+                .for_each(|(change, slope)| vector::add_scaled(change, weight, slope));
         }
         for ((scores, change), step) in self.scores.iter_mut().zip(&self.change).zip(&self.steps) {
             vector::add_scaled(scores, step / 6.0, change);

@@ -178,7 +178,9 @@ impl Process for Players {
             played = &round.played;
         }
         match round.cell(payoffs) {
-            Some(cell) => round.gains.iter_mut().enumerate().for_each(|(own, gains)| payoffs.gains_in(own, cell, gains)),
+            Some(cell) => {
+                round.gains.iter_mut().enumerate().for_each(|(own, gains)| payoffs.gains_in(own, cell, gains))
+            }
             None => payoffs.gains(played, &mut round.gains),
         }
         for (index, player) in self.players.iter_mut().enumerate() {
@@ -196,7 +198,9 @@ impl Process for Players {
     fn bound(&self, player: usize, rounds: u64) -> Option<(f64, Guarantee)> {
         let is_last = || !self.players[player + 1..].iter().any(|later| matches!(later, Player::BestResponder(_)));
         match &self.players[player] {
-            Player::Learner(learner) => Some((learner.bound(self.draws[player]), learner.guarantee(self.draws[player]))),
+            Player::Learner(learner) => {
+                Some((learner.bound(self.draws[player]), learner.guarantee(self.draws[player])))
+            }
             Player::BestResponder(reply) if is_last() => Some(if self.draws.contains(&true) {
                 (2.0 * luck((reply.len() as f64).ln(), rounds), Guarantee::AlmostAlways)
             } else {

@@ -282,7 +282,13 @@ impl Treeplex {
     /// Adds each action's counterfactual regret, multiplies the positive and the negative totals by what is `kept` of
     /// them, and matches the behaviour to the positive ones. Returns the old behaviour's payoff, using up `values`.
     #[inline(always)]
-    pub fn match_regrets(&self, values: &mut [Quad], regrets: &mut [Quad], behaviour: &mut [Quad], kept: [f64; 2]) -> f64 {
+    pub fn match_regrets(
+        &self,
+        values: &mut [Quad],
+        regrets: &mut [Quad],
+        behaviour: &mut [Quad],
+        kept: [f64; 2],
+    ) -> f64 {
         for bundle in self.bundles.iter().rev() {
             let (own, regrets) = (&values[bundle.quads()], &mut regrets[bundle.quads()]);
             let behaviour = &mut behaviour[bundle.quads()];
@@ -321,7 +327,8 @@ impl Treeplex {
         for bundle in &self.bundles {
             behaviour[bundle.quads()].fill([0.0; LANES]);
             for lane in 0..LANES {
-                let better = |best: usize, next: usize| if values[next][lane] > values[best][lane] { next } else { best };
+                let better =
+                    |best: usize, next: usize| if values[next][lane] > values[best][lane] { next } else { best };
                 behaviour[bundle.quads().reduce(better).expect("a set has an action")][lane] = 1.0;
             }
         }
