@@ -55,7 +55,9 @@ impl Matrix {
         let piece = |first: usize, product: &mut [f64]| {
             Arch::new().dispatch(Pass::<false> { matrix: self, first, right, product, left: &[], mixed: &mut [] });
         };
-        if self.is_large() {
+        if self.columns < LANES {
+            product.iter_mut().enumerate().for_each(|(row, product)| *product = super::dot(self.row(row), right));
+        } else if self.is_large() {
             let rows = (ENTRIES_FOR_A_THREAD / self.stride).max(1).next_multiple_of(ROWS_AT_ONCE);
             product.par_chunks_mut(rows).enumerate().for_each(|(index, product)| piece(index * rows, product));
         } else {

@@ -5,11 +5,29 @@
 mod matrix;
 mod softmax;
 
+use pulp::{Arch, Simd, WithSimd};
+
 pub use matrix::Matrix;
-pub use softmax::{LEAST_WEIGHT, softmax};
+pub use softmax::{LEAST_WEIGHT, softmax, softmax_rows};
 
 /// Sums are split this many ways, so that they can be done side by side.
 const LANES: usize = 4;
+
+/// Runs `work` as compiled for this processor's vectors. The closure, and what it calls, must be `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorized(work: impl FnMut()) {
+    // `Arch::dispatch` takes a closure too, but calls it through a shim that is compiled for any processor.
+    struct Work<F>(F);
+    impl<F: FnMut()> WithSimd for Work<F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(mut self, _: S) {
+            (self.0)();
+        }
+    }
+    Arch::new().dispatch(Work(work));
+}
 
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -5,8 +5,6 @@
 //! 2014) forgets negative regret; discounted CFR (Brown and Sandholm, 2019) lets all regret fade. The players update
 //! in turn, each against the others' latest strategies.
 
-use pulp::Arch;
-
 use super::run::{Checkpoint, Ending, Guarantee, Length, Observer, Turn};
 use super::self_play::{Role, checked_mix};
 use super::treeplex::{Quad, Treeplex};
@@ -223,7 +221,7 @@ impl Player {
         let (sets, weight) = (&self.sets, self.method.weight(t));
         sets.values(own, plans, &mut self.values);
         let plan = &mut plans[own];
-        Arch::new().dispatch(
+        vector::vectorized(
             #[inline(always)]
             || {
                 vector::add_scaled(self.all_values.as_flattened_mut(), weight, self.values.as_flattened());

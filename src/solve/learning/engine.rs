@@ -11,7 +11,7 @@ use super::scale::Scale;
 use crate::math::vector::{self, LEAST_WEIGHT, Matrix};
 use crate::math::{Control, Real, Result};
 
-const ROUNDS_IN_A_BLOCK: usize = 1024;
+const ROUNDS_IN_A_BLOCK: usize = 256;
 /// Operations between two looks at the control.
 const WORK_IN_A_BLOCK: usize = 1 << 25;
 /// Below this many operations, waking a thread costs more than it saves.

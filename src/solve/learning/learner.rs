@@ -187,11 +187,10 @@ impl Learner {
                 }
             }
             Method::Swap => {
-                let rows = self.scores.chunks_exact_mut(gains.len()).zip(self.memory.chunks_exact_mut(gains.len()));
-                for ((scores, replacement), probability) in rows.zip(&self.mix) {
+                for (scores, probability) in self.scores.chunks_mut(gains.len()).zip(&self.mix) {
                     vector::add_scaled(scores, self.rate * probability, gains);
-                    softmax(scores, replacement);
                 }
+                vector::softmax_rows(&mut self.scores, &mut self.memory, gains.len());
                 stationary(&mut self.memory, &mut self.mix);
             }
             Method::Exp3 => {
@@ -248,6 +247,19 @@ pub(super) fn luck(log_sums: f64, rounds: u64) -> f64 {
 /// The stationary distribution of a positive chain, which is used up. The elimination of Grassmann, Taksar and Heyman
 /// (1985) never subtracts, so it stays accurate when the chain almost falls apart.
 fn stationary(chain: &mut [f64], distribution: &mut [f64]) {
+    // With the size known, the loops of a small chain unroll.
+    match distribution.len() {
+        2 => eliminate(&mut chain[..4], &mut distribution[..2]),
+        3 => eliminate(&mut chain[..9], &mut distribution[..3]),
+        _ => vector::vectorized(
+            #[inline(always)]
+            || eliminate(chain, distribution),
+        ),
+    }
+}
+
+#[inline(always)]
+fn eliminate(chain: &mut [f64], distribution: &mut [f64]) {
     let n = distribution.len();
     for last in (1..n).rev() {
         let (above, row) = chain.split_at_mut(last * n);

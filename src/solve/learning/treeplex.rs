@@ -8,13 +8,12 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use pulp::Arch;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::scale::Scale;
 use crate::game::tree::{Node, SequenceForm, Tree};
-use crate::math::vector::larger;
+use crate::math::vector::{self, larger};
 use crate::math::{Control, Rational, Result};
 
 const LANES: usize = 4;
@@ -157,7 +156,7 @@ impl Treeplex {
         for &set in sets.iter().rev() {
             let actions = form.sequences(set).len();
             let own = if actions == 1 { 0.0 } else { plays.weights[set].min(1.0) * (actions as f64).sqrt() };
-            breadths[form.parent(set)] += own + crate::math::vector::max(&breadths[form.sequences(set)]);
+            breadths[form.parent(set)] += own + vector::max(&breadths[form.sequences(set)]);
         }
         let shape = |set: usize| (depths[form.parent(set)], form.sequences(set).len());
         // Sets with as many plays behind each action share a bundle, so that few terms are padding.
@@ -246,7 +245,7 @@ impl Treeplex {
             }
         };
         let piece = |first: usize, values: &mut [Quad]| {
-            Arch::new().dispatch(
+            vector::vectorized(
                 #[inline(always)]
                 || {
                     let mut start = if first == 0 { 0 } else { self.ends[first - 1] as usize };
