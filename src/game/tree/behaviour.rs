@@ -37,8 +37,7 @@ impl Tree {
         std::iter::from_fn(move || {
             let (node, reach) = pending.pop()?;
             let first = pending.len();
-            let branches = self.children(node).zip(self.odds(profile, node));
-            pending.extend(branches.filter(|(_, odds)| !odds.is_zero()).map(|(child, odds)| (child, &reach * odds)));
+            pending.extend(self.branches_taken(profile, node, &[]).map(|(child, odds)| (child, &reach * odds)));
             pending[first..].reverse();
             Some((node, reach))
         })
@@ -51,12 +50,6 @@ impl Tree {
 
     /// What each player expects from `node` on; from 0, in the whole game.
     pub fn expected_payoffs(&self, profile: &[Rational], node: usize) -> Vec<Rational> {
-        let mut totals = vec![Rational::ZERO; self.players().len()];
-        for (below, reach) in self.reached(profile, node) {
-            if let Node::Leaf(payoffs) = self.node(below) {
-                totals.iter_mut().zip(payoffs).for_each(|(total, payoff)| *total += &reach * payoff);
-            }
-        }
-        totals
+        self.payoffs_of(self.reached(profile, node))
     }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::intern::{Index, Interner, Store, hash};
 use super::nodes::{CHANCE, LEAF};
-use super::{BuildError, Lottery, MAX_NODES, Tree, TreeBuilder};
+use super::{BuildError, Lottery, MAX_NODES, Node, Tree, TreeBuilder};
 use crate::game::Label;
 use crate::math::{Control, Integer, Rational, Result};
 
@@ -173,6 +173,28 @@ impl Positions {
             pending.extend(next.map(|(&child, action)| (child as usize, Some(action), totals.len())));
         }
         Ok(builder.finish())
+    }
+}
+
+impl Tree {
+    /// A tree of perfect information with its equal subtrees shared.
+    pub fn to_positions(&self, control: &Control) -> Result<Positions> {
+        let mut builder = PositionsBuilder::new(self.players().into());
+        // The positions of the later siblings of each node on the way here, the nearest last.
+        let mut later: Vec<u32> = Vec::new();
+        for node in (0..self.node_count()).rev() {
+            if node % 4096 == 0 {
+                control.check()?;
+            }
+            let first = later.len() - self.branches(node).len();
+            let children: SmallVec<[u32; 16]> = later.drain(first..).rev().collect();
+            later.push(match self.node(node) {
+                Node::Leaf(payoffs) => builder.leaf(payoffs)?,
+                Node::Chance(lottery) => builder.chance(lottery, &children)?,
+                Node::Decision { player, infoset } => builder.decision(player, self.actions(infoset), &children)?,
+            });
+        }
+        Ok(builder.finish(later[0]))
     }
 }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::intern::{Index, NONE, hash};
 use super::structure::LastMoves;
 use super::{Behaviour, Node, Tree};
+use crate::game::Label;
 use crate::math::{Control, Error, Rational, Result};
 
 /// Each player's sequences are numbered from 0, the empty one; a sequence comes after those that it extends.
@@ -28,18 +29,26 @@ impl Tree {
     /// An error that names the set at which a player forgets, unless all have perfect recall.
     pub fn require_perfect_recall(&self) -> Result<()> {
         let forgetful = if self.has_perfect_recall() { None } else { self.forgetful_infoset(None) };
-        forgetful.map_or(Ok(()), |infoset| {
-            let (player, name) = (&self.players()[self.mover(infoset)], self.infoset_name(infoset));
-            Err(Error::Invalid(format!(
-                "this needs perfect recall, but at the information set {name}, {player} has forgotten an earlier \
-                 move or what was known then"
-            )))
-        })
+        forgetful.map_or(Ok(()), |infoset| Err(self.forgetting(infoset)))
+    }
+
+    /// The error for a question that is not defined because the mover forgets at this set.
+    pub fn forgetting(&self, infoset: usize) -> Error {
+        let (player, name) = (&self.players()[self.mover(infoset)], self.infoset_name(infoset));
+        Error::Invalid(format!(
+            "this needs perfect recall, but at the information set {name}, {player} has forgotten an earlier move or \
+             what was known then"
+        ))
     }
 }
 
 impl SequenceForm {
     pub fn new(tree: &Tree, control: &Control) -> Result<SequenceForm> {
+        SequenceForm::given(tree, &[], control)
+    }
+
+    /// The same sequences, with the entries of only those plays that agree with the types.
+    pub fn given(tree: &Tree, types: &[Option<Label>], control: &Control) -> Result<SequenceForm> {
         tree.require_perfect_recall()?;
         let players = tree.players().len();
         let (infosets, counts) = (vec![Vec::new(); players], vec![1; players]);
@@ -58,7 +67,10 @@ impl SequenceForm {
                 && let Node::Chance(lottery) = tree.node(parent)
             {
                 let chance = &chances[chances.len() - 1].1 * &lottery.probabilities[outcome];
-                chances.push((tree.subtree(node).end, chance));
+                chances.push((
+                    tree.subtree(node).end,
+                    if lottery.admits(outcome, types) { chance } else { Rational::ZERO },
+                ));
             }
             let sequence = |&last: &u32| if last == NONE { 0 } else { sequence_of_move[last as usize] };
             match tree.node(node) {
@@ -69,7 +81,7 @@ impl SequenceForm {
                     form.infosets[player].push(infoset);
                     sequence_of_move.extend(first..form.counts[player] as u32);
                 }
-                Node::Leaf(payoffs) => {
+                Node::Leaf(payoffs) if !chances[chances.len() - 1].1.is_zero() => {
                     key.clear();
                     key.extend(walk.last.iter().map(sequence));
                     form.add(&mut entries, &key, &chances[chances.len() - 1].1, payoffs);
@@ -114,7 +126,7 @@ impl SequenceForm {
         sequences.start as usize..sequences.end as usize
     }
 
-    /// Each tuple of sequences that ends a play, once, with the payoffs times chance's probability. Both are by player.
+    /// Each tuple of sequences that ends a possible play, once, with the payoffs times chance's probability. Both are by player.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (&[u32], &[Rational])> + Clone + '_ {
         self.sequences.chunks(self.counts.len()).zip(self.payoffs.chunks(self.counts.len()))
     }

@@ -56,13 +56,13 @@ impl Tree {
         })
     }
 
-    /// A set that one play passes twice.
-    pub fn absent_minded_infoset(&self) -> Option<usize> {
+    /// A set of this player that one play passes twice.
+    pub fn absent_minded_infoset(&self, player: usize) -> Option<usize> {
         let mut open_until = vec![0; self.infoset_count()];
         (0..self.node_count()).find_map(|node| {
             let infoset = self.infoset_at(node)?;
             let end = std::mem::replace(&mut open_until[infoset], self.records[node].end);
-            (node < end as usize).then_some(infoset)
+            (node < end as usize && self.mover(infoset) == player).then_some(infoset)
         })
     }
 
