@@ -6,7 +6,8 @@
 //!
 //! Allgower and Georg, *Numerical Continuation Methods* (1990).
 
-use super::dense::{Factors, dot, length};
+use super::floats::{dot, length};
+use crate::math::linear::Lu;
 use crate::math::{Error, Result};
 
 const FIRST_STEP: f64 = 0.05;
@@ -132,20 +133,20 @@ fn correct(homotopy: &dyn Homotopy, mut point: Vec<f64>, direction: &[f64]) -> O
     let size = equations + 1;
     let (mut previous, mut contraction) = (f64::INFINITY, 0f64);
     for _ in 0..MAX_CORRECTIONS {
-        let (mut change, mut matrix) = (vec![0.0; size], vec![0.0; size * size]);
-        homotopy.evaluate(&point, &mut change[..equations], &mut matrix[..equations * size]);
+        let (mut residual, mut matrix) = (vec![0.0; size], vec![0.0; size * size]);
+        homotopy.evaluate(&point, &mut residual[..equations], &mut matrix[..equations * size]);
         matrix[equations * size..].copy_from_slice(direction);
-        let factors = Factors::new(size, matrix)?;
-        factors.solve(&mut change);
+        let factors = Lu::new(matrix, size)?;
+        let change = factors.solve(&residual);
         point.iter_mut().zip(&change).for_each(|(own, by)| *own -= by);
         let distance = length(&change);
         if distance <= TOLERANCE + ROUNDING * length(&point) {
-            let mut tangent = last_axis(size);
-            factors.solve(&mut tangent);
+            let mut tangent = factors.solve(&last_axis(size));
             let scale = length(&tangent);
             tangent.iter_mut().for_each(|own| *own /= scale);
             let finite = (scale + length(&point)).is_finite();
-            return finite.then_some(Place { point, tangent, orientation: factors.orientation, contraction });
+            let orientation = factors.determinant().is_sign_positive();
+            return finite.then_some(Place { point, tangent, orientation, contraction });
         }
         contraction = contraction.max(distance / previous);
         if !distance.is_finite() || contraction > 0.5 {
