@@ -1,5 +1,7 @@
 //! A game in strategic form, for any number of players.
 
+use rustc_hash::FxHashMap;
+
 use super::Label;
 use crate::math::{Error, Rational, Result};
 
@@ -96,5 +98,88 @@ impl Table {
     /// This player's payoff in every cell.
     pub fn payoffs(&self, player: usize) -> &[Rational] {
         &self.payoffs[player]
+    }
+
+    /// The cells in which this player takes the first action: one for each profile of the others.
+    pub fn against(&self, player: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+        let stride = self.strides[player];
+        let blocks = (0..self.cells()).step_by(stride * self.actions[player].len());
+        blocks.flat_map(move |start| start..start + stride)
+    }
+
+    /// The cells, in order, in which each player takes one of their `kept` actions.
+    pub fn cells_among(&self, kept: &[Vec<usize>]) -> Vec<usize> {
+        kept.iter().zip(&self.strides).fold(vec![0], |cells, (own, stride)| {
+            cells.iter().flat_map(|cell| own.iter().map(move |action| cell + action * stride)).collect()
+        })
+    }
+
+    /// The game in which each player has only their `kept` actions.
+    pub fn restricted(&self, kept: &[Vec<usize>]) -> Result<Table> {
+        let cells = self.cells_among(kept);
+        let names = |(own, names): (&Vec<usize>, &Vec<Label>)| own.iter().map(|&a| names[a].clone()).collect();
+        let payoffs = self.payoffs.iter().map(|own| cells.iter().map(|&cell| own[cell].clone()).collect());
+        Table::new(self.players.clone(), kept.iter().zip(&self.actions).map(names).collect(), payoffs.collect())
+    }
+
+    /// Each player's payoff in this cell.
+    pub fn payoffs_at(&self, cell: usize) -> Vec<Rational> {
+        self.payoffs.iter().map(|own| own[cell].clone()).collect()
+    }
+
+    /// The mixed profile in which everyone takes their action in this cell.
+    pub fn pure_profile(&self, cell: usize) -> Vec<Vec<Rational>> {
+        let mix = |player: usize| {
+            let taken = self.action_at(cell, player);
+            (0..self.actions[player].len()).map(|action| u32::from(action == taken).into()).collect()
+        };
+        (0..self.players.len()).map(mix).collect()
+    }
+
+    /// What the payoffs add up to, if that is the same in every cell.
+    pub fn constant_sum(&self) -> Option<Rational> {
+        let total = |cell: usize| self.payoffs.iter().map(|own| &own[cell]).sum::<Rational>();
+        let first = total(0);
+        (1..self.cells()).all(|cell| total(cell) == first).then_some(first)
+    }
+
+    /// Whether exchanging any two players' actions exchanges their payoffs and leaves the others' alone.
+    ///
+    /// Actions may correspond by name or by position.
+    pub fn is_symmetric(&self) -> bool {
+        self.symmetry().is_some()
+    }
+
+    /// If the game is symmetric: by player, the action that corresponds to each of the first player's.
+    pub fn symmetry(&self) -> Option<Vec<Vec<usize>>> {
+        let first = &self.actions[0];
+        if self.actions.iter().any(|own| own.len() != first.len()) {
+            return None;
+        }
+        let by_name = |own: &Vec<Label>| {
+            let places: FxHashMap<&Label, usize> = own.iter().zip(0..).collect();
+            first.iter().map(|name| places.get(name).copied()).collect::<Option<Vec<usize>>>()
+        };
+        let by_position = vec![(0..first.len()).collect(); self.players.len()];
+        let matchings = self.actions.iter().map(by_name).collect::<Option<Vec<_>>>().into_iter().chain([by_position]);
+        matchings.into_iter().find(|matching| self.is_symmetric_under(matching))
+    }
+
+    fn is_symmetric_under(&self, matching: &[Vec<usize>]) -> bool {
+        // Exchanges with the first player generate all others.
+        let cells = self.cells_among(matching);
+        (1..self.players.len()).all(|other| {
+            (0..self.cells()).all(|place| {
+                let (a, b) = (self.action_at(place, 0), self.action_at(place, other));
+                let swapped = place + b * self.strides[0] + a * self.strides[other]
+                    - a * self.strides[0]
+                    - b * self.strides[other];
+                let partner = |player| {
+                    [(0, other), (other, 0)].iter().find(|pair| pair.0 == player).map_or(player, |pair| pair.1)
+                };
+                (0..self.players.len())
+                    .all(|player| self.payoffs[player][cells[place]] == self.payoffs[partner(player)][cells[swapped]])
+            })
+        })
     }
 }

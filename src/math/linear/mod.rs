@@ -3,9 +3,11 @@
 //! A matrix is a slice of rows. Nothing here knows of inequalities.
 
 mod elimination;
+mod float_tableau;
 mod lu;
 mod whole;
 
 pub use elimination::{Solutions, null_space, rank, solve, solve_all, solve_unique};
+pub use float_tableau::{BATCH, FloatTableau};
 pub use lu::Lu;
-pub use whole::{Scaled, dot, make_primitive};
+pub use whole::{Scaled, dot, make_primitive, sum_of_products};

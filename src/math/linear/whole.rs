@@ -26,6 +26,11 @@ impl Scaled {
         Scaled { numerators: values.map(scale).collect(), denominator }
     }
 
+    /// Each weight's share of their sum, which must be positive.
+    pub fn shares(numerators: Vec<Integer>) -> Scaled {
+        Scaled { denominator: numerators.iter().sum(), numerators }
+    }
+
     pub fn to_rationals(&self) -> Vec<Rational> {
         let reduce = |numerator: &Integer| {
             if numerator.is_zero() {
@@ -40,6 +45,11 @@ impl Scaled {
 
 pub fn dot(a: &[Rational], b: &[Rational]) -> Rational {
     a.iter().zip(b).filter(|(a, b)| !a.is_zero() && !b.is_zero()).map(|(a, b)| a * b).sum()
+}
+
+/// The sum of the products of pairs of integers.
+pub fn sum_of_products<'a>(pairs: impl IntoIterator<Item = (&'a Integer, &'a Integer)>) -> Integer {
+    pairs.into_iter().filter(|(a, b)| !a.is_zero() && !b.is_zero()).map(|(a, b)| a * b).sum()
 }
 
 /// Divides the integers by their greatest common divisor.

@@ -11,4 +11,4 @@ mod tableau;
 pub use lemke::{Complementary, lemke};
 pub use ring::Ring;
 pub use simplex::{Bound, Simplex, Verdict};
-pub use tableau::Tableau;
+pub use tableau::{Tableau, least};

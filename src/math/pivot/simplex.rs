@@ -128,7 +128,7 @@ impl<R: Ring> Simplex<R> {
         let costs = costs.map(|cost| if cost.signum().is_gt() { cost.clone() } else { R::one() });
         let guide = self.tableau.push_row(costs.chain([R::zero()]).collect());
         let feasible = self.dual_pivots(guide, control)?;
-        self.tableau.pop_row();
+        self.tableau.remove_row(guide);
         Ok(feasible)
     }
 

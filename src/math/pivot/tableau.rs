@@ -28,6 +28,7 @@ pub struct Tableau<R> {
 enum Place {
     Row(usize),
     Column(usize),
+    Removed,
 }
 
 impl<R: Ring> Tableau<R> {
@@ -103,7 +104,6 @@ impl<R: Ring> Tableau<R> {
         assert_eq!(row.len(), self.columns() + 1, "each row has its columns and a right-hand side");
         let zeros = vec![R::zero(); row.len()];
         R::combine(&mut row, &self.determinant, &R::zero(), &zeros, &R::one());
-        // Later pivots may divide by the present determinant only once it has been multiplied in.
         self.basic.push(self.places.len());
         self.places.push(Place::Row(self.rows.len()));
         self.denominators.push(self.determinant.clone());
@@ -111,12 +111,28 @@ impl<R: Ring> Tableau<R> {
         self.rows.len() - 1
     }
 
-    /// Undoes [`Tableau::push_row`]. The row's variable must not have left the basis.
-    pub fn pop_row(&mut self) {
-        self.basic.pop();
-        self.places.pop();
-        self.denominators.pop();
-        self.rows.pop();
+    /// Fixes the column's variable at zero for good. The last column takes its place.
+    pub fn remove_column(&mut self, column: usize) {
+        let last = self.columns() - 1;
+        for row in &mut self.rows {
+            row.swap(column, last);
+            row.swap_remove(last);
+        }
+        self.places[self.nonbasic[last]] = Place::Column(column);
+        self.places[self.nonbasic.swap_remove(column)] = Place::Removed;
+    }
+
+    /// Forgets the row's variable, and so its bound. The last row takes its place.
+    pub fn remove_row(&mut self, row: usize) {
+        self.places[self.basic[self.rows.len() - 1]] = Place::Row(row);
+        self.places[self.basic.swap_remove(row)] = Place::Removed;
+        self.denominators.swap_remove(row);
+        self.rows.swap_remove(row);
+    }
+
+    /// The row's entries, without its right-hand side.
+    pub fn entries(&self, row: usize) -> &[R] {
+        &self.rows[row][..self.columns()]
     }
 
     /// Exchanges the row's variable with the column's. Their entry must not be zero.
@@ -171,6 +187,7 @@ impl<R: Ring> Tableau<R> {
             match self.places[variable] {
                 Place::Row(own) => tied.retain(|&row| row != own),
                 Place::Column(top) => tied = self.least_ratios(tied.into_iter(), top, column),
+                Place::Removed => {}
             }
         }
         tied.first().copied()
@@ -194,7 +211,7 @@ impl Tableau<Integer> {
 }
 
 /// All the items that tie for least, in their order.
-pub(super) fn least(items: impl Iterator<Item = usize>, compare: impl Fn(usize, usize) -> Ordering) -> Vec<usize> {
+pub fn least(items: impl Iterator<Item = usize>, compare: impl Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut best = Vec::new();
     for item in items {
         match best.first().map_or(Ordering::Equal, |&first| compare(item, first)) {

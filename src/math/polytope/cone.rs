@@ -4,7 +4,7 @@
 //! gives a new ray. Two rays share an edge if no third is tight wherever both are, so degeneracy costs nothing extra.
 
 use super::{Bits, unit};
-use crate::math::linear::make_primitive;
+use crate::math::linear::{make_primitive, sum_of_products};
 use crate::math::pivot::Ring;
 use crate::math::{Control, Error, Integer, Result};
 
@@ -106,7 +106,7 @@ impl Cone {
 }
 
 fn product(row: &[Integer], direction: &[Integer]) -> Integer {
-    row.iter().zip(direction).filter(|(a, b)| !a.is_zero() && !b.is_zero()).map(|(a, b)| a * b).sum()
+    sum_of_products(row.iter().zip(direction))
 }
 
 /// The combination of two directions, positive in the second, whose height is zero.

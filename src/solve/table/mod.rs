@@ -1,1 +1,15 @@
-//! Solvers: table.
+//! Solvers for tables of any number of players: pure equilibria, dominance, security levels and correlation.
+//!
+//! Nothing here knows of the language. Mixed Nash equilibria belong to `bimatrix` and `multiplayer`.
+
+mod dominance;
+mod elimination;
+mod matrix_game;
+mod pure;
+mod security;
+
+pub use dominance::{Dominance, Dominators, Mixture, dominating_mixture};
+pub use elimination::{Dominated, Elimination, dominated, eliminate};
+pub use matrix_game::{Saddle, solve_matrix_game};
+pub use pure::{Dominant, dominant_actions, pure_equilibria, strict_equilibria};
+pub use security::{Security, pure_maxmin, pure_minmax, security};
