@@ -2,6 +2,7 @@
 //!
 //! Nothing here is exact, and nothing here knows what the numbers mean. No result depends on the number of threads.
 
+pub mod chain;
 mod matrix;
 mod softmax;
 

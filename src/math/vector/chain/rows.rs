@@ -1,0 +1,221 @@
+//! Sparse rows, each worth a reward plus a weighted sum of values.
+
+use std::ops::Range;
+
+use crate::math::vector::{larger, max, min};
+
+/// Values as a common offset plus small differences. Near a discount of 1 the offset is huge, and keeping it apart
+/// keeps the digits of the differences, on which every choice depends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Values {
+    pub offset: f64,
+    pub relative: Vec<f64>,
+}
+
+impl Values {
+    pub fn zeros(count: usize) -> Values {
+        Values { offset: 0.0, relative: vec![0.0; count] }
+    }
+
+    pub fn at(&self, index: usize) -> f64 {
+        self.offset + self.relative[index]
+    }
+
+    /// The largest of the differences, without its sign.
+    pub fn spread(&self) -> f64 {
+        max(&self.relative).max(-min(&self.relative))
+    }
+
+    /// Moves what the values have in common into the offset.
+    pub fn centre(&mut self) {
+        let (low, high) = (min(&self.relative), max(&self.relative));
+        if low * high > 0.0 {
+            let offset = self.offset + (low + high) / 2.0;
+            self.relative.iter_mut().for_each(|value| *value -= offset - self.offset);
+            self.offset = offset;
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    weights: Vec<f64>,
+    rewards: Vec<f64>,
+    /// One less the sum of the row's weights, found without subtracting.
+    leaks: Vec<f64>,
+    longest: usize,
+    largest_reward: f64,
+    leak_range: [f64; 2],
+}
+
+impl Default for Rows {
+    fn default() -> Rows {
+        Rows {
+            starts: vec![0],
+            targets: Vec::new(),
+            weights: Vec::new(),
+            rewards: Vec::new(),
+            leaks: Vec::new(),
+            longest: 0,
+            largest_reward: 0.0,
+            leak_range: [1.0, 0.0],
+        }
+    }
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.rewards.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rewards.is_empty()
+    }
+
+    /// The rewards and the weights together.
+    pub fn entries(&self) -> usize {
+        self.len() + self.targets.len()
+    }
+
+    pub fn push(&mut self, reward: f64, leak: f64, terms: impl IntoIterator<Item = (u32, f64)>) {
+        for (target, weight) in terms {
+            self.targets.push(target);
+            self.weights.push(weight);
+        }
+        self.close(reward, leak);
+    }
+
+    /// Adds the row that is worth this mixture of rows of `source`.
+    pub fn push_mixture(&mut self, source: &Rows, mixture: impl IntoIterator<Item = (usize, f64)>) {
+        let (mut reward, mut leak) = (0.0, 0.0);
+        for (row, share) in mixture.into_iter().filter(|&(_, share)| share > 0.0) {
+            for (target, weight) in source.terms(row) {
+                self.targets.push(target);
+                self.weights.push(share * weight);
+            }
+            (reward, leak) = (reward + share * source.rewards[row], leak + share * source.leaks[row]);
+        }
+        self.close(reward, leak);
+    }
+
+    #[inline]
+    fn close(&mut self, reward: f64, leak: f64) {
+        self.starts.push(self.targets.len() as u32);
+        self.longest = self.longest.max(self.span(self.len()).len());
+        self.largest_reward = larger(self.largest_reward, reward.abs());
+        self.leak_range = [-larger(-self.leak_range[0], -leak), larger(self.leak_range[1], leak)];
+        self.rewards.push(reward);
+        self.leaks.push(leak);
+    }
+
+    /// Becomes these rows of `source`.
+    pub fn select(&mut self, source: &Rows, rows: &[u32]) {
+        let is_in_place = self.len() == rows.len()
+            && rows.iter().enumerate().all(|(own, &row)| self.span(own).len() == source.span(row as usize).len());
+        if !is_in_place {
+            self.starts.truncate(1);
+            self.starts.extend(rows.iter().scan(0, |end, &row| {
+                *end += source.span(row as usize).len() as u32;
+                Some(*end)
+            }));
+            self.targets.resize(self.starts[rows.len()] as usize, 0);
+            self.weights.resize(self.targets.len(), 0.0);
+        }
+        self.rewards.clear();
+        self.leaks.clear();
+        for (own, &row) in rows.iter().enumerate() {
+            for (slot, (target, weight)) in self.span(own).zip(source.terms(row as usize)) {
+                (self.targets[slot], self.weights[slot]) = (target, weight);
+            }
+            self.rewards.push(source.rewards[row as usize]);
+            self.leaks.push(source.leaks[row as usize]);
+        }
+        (self.longest, self.largest_reward) = (source.longest, source.largest_reward);
+        self.leak_range = [min(&self.leaks), max(&self.leaks)];
+    }
+
+    /// The same weights, with a reward of 1 in every row.
+    pub fn counting_steps(&self) -> Rows {
+        Rows { rewards: vec![1.0; self.len()], largest_reward: 1.0, ..self.clone() }
+    }
+
+    #[inline(always)]
+    fn span(&self, row: usize) -> Range<usize> {
+        self.starts[row] as usize..self.starts[row + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn terms(&self, row: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
+        self.targets[self.span(row)].iter().copied().zip(self.weights[self.span(row)].iter().copied())
+    }
+
+    pub fn reward(&self, row: usize) -> f64 {
+        self.rewards[row]
+    }
+
+    pub fn leaks(&self) -> &[f64] {
+        &self.leaks
+    }
+
+    pub fn least_leak(&self) -> f64 {
+        self.leak_range[0]
+    }
+
+    /// Whether raising all values alike raises the worth of all rows alike, and by less.
+    pub fn has_even_leak(&self) -> bool {
+        self.leak_range[0] > 1e-100 && self.leak_range[1] <= self.leak_range[0] * (1.0 + 1e-9)
+    }
+
+    /// Without its sign.
+    pub fn largest_reward(&self) -> f64 {
+        self.largest_reward
+    }
+
+    #[inline(always)]
+    pub fn weighted_sum(&self, row: usize, values: &[f64]) -> f64 {
+        self.terms(row).fold(0.0, |sum, (target, weight)| sum + weight * values[target as usize])
+    }
+
+    /// Less the offset.
+    #[inline(always)]
+    pub fn worth(&self, row: usize, values: &Values) -> f64 {
+        self.rewards[row] - self.leaks[row] * values.offset + self.weighted_sum(row, &values.relative)
+    }
+
+    /// [`Rows::worth`] of the rows from `first` on.
+    pub fn worths(&self, first: usize, values: &Values, worths: &mut [f64]) {
+        let rows = first..first + worths.len();
+        let terms = self.starts[rows.start] as usize..self.starts[rows.end] as usize;
+        for ((worth, reward), leak) in worths.iter_mut().zip(&self.rewards[rows.clone()]).zip(&self.leaks[rows.clone()]) {
+            *worth = reward - leak * values.offset;
+        }
+        let (targets, weights) = (&self.targets[terms.clone()], &self.weights[terms.clone()]);
+        // Short rows of one length need no loop each.
+        match (terms.len() == self.longest * worths.len()).then_some(self.longest) {
+            Some(1) => add_even_rows::<1>(targets, weights, &values.relative, worths),
+            Some(2) => add_even_rows::<2>(targets, weights, &values.relative, worths),
+            Some(3) => add_even_rows::<3>(targets, weights, &values.relative, worths),
+            Some(4) => add_even_rows::<4>(targets, weights, &values.relative, worths),
+            _ => worths.iter_mut().zip(rows).for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative)),
+        }
+    }
+
+    /// The size of the numbers that go into a row's worth, times the precision of floats.
+    pub fn precision(&self, values: &Values) -> f64 {
+        f64::EPSILON * (self.largest_reward + self.leak_range[1] * values.offset.abs() + values.spread())
+    }
+
+    /// A bound on how far a row's worth less a value is from the truth, if the row is the rounding of an exact one.
+    pub fn rounding(&self, values: &Values) -> f64 {
+        (self.longest as f64 / 2.0 + 5.0) * self.precision(values)
+    }
+}
+
+#[inline(always)]
+fn add_even_rows<const LENGTH: usize>(targets: &[u32], weights: &[f64], values: &[f64], sums: &mut [f64]) {
+    for ((sum, targets), weights) in sums.iter_mut().zip(targets.as_chunks::<LENGTH>().0).zip(weights.as_chunks::<LENGTH>().0) {
+        *sum += targets.iter().zip(weights).map(|(&target, weight)| weight * values[target as usize]).sum::<f64>();
+    }
+}
