@@ -175,6 +175,14 @@ impl Stages {
         (0..self.players()).map(values).collect()
     }
 
+    /// One player's exact values in floats, and a margin: a cell's worth by them is nearer than that to the truth.
+    pub fn rounded_values(&self, player: usize, values: &[Rational]) -> (Values, f64) {
+        let own = values[player..].iter().step_by(self.players()).map(|value| (value / self.unit(player)).to_f64());
+        let values = Values { offset: 0.0, relative: own.collect() };
+        let margin = 2.0 * self.floats(player).rounding(&values);
+        (values, margin)
+    }
+
     /// Values in floats, by stage and then by player, in the game's own units.
     pub fn in_units(&self, values: &[Values]) -> Result<Numbers> {
         let units: Vec<_> = (0..self.players()).map(|player| self.unit(player).to_f64()).collect();

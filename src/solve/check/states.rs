@@ -52,11 +52,19 @@ pub fn assess(game: &Stages, profile: &Numbers, control: &Control) -> Result<Ass
 /// The first of the one-shot deviations that gain most, given the profile's own values.
 pub fn best_deviation(game: &Stages, profile: &[Rational], values: &[Rational], control: &Control) -> Result<Option<Deviation>> {
     let (mut best, mut most) = (None, Rational::ZERO);
+    let rounded: Vec<_> = (0..game.players()).map(|player| game.rounded_values(player, values)).collect();
     for (stage, player) in (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player))) {
         control.check()?;
         let (others, stride) = (game.played(stage, profile, Some(player)), game.stride(stage, player));
         let value = &values[stage * game.players() + player];
         for (action, _) in profile[game.moves(stage, player)].iter().enumerate().filter(|(_, odds)| !odds.is_one()) {
+            // Exact values can be very long, and floats settle most comparisons.
+            let (floats, margin) = &rounded[player];
+            let roughly = |cell: usize| game.floats(player).worth(cell + action * stride, floats);
+            let roughly: f64 = others.iter().map(|(cell, share)| share.to_f64() * roughly(*cell)).sum();
+            if roughly + margin * (others.len() as f64) < floats.relative[stage] {
+                continue;
+            }
             let worth = |cell: usize| game.worth(cell + action * stride, player, |at| values[at].clone());
             let worth: Rational = others.iter().map(|(cell, share)| share * worth(*cell)).sum();
             if worth > *value && &worth - value > most {

@@ -1,0 +1,135 @@
+//! An answer that has passed the checker, with how good it is.
+
+use crate::game::states::{Numbers, Stages};
+use crate::math::vector::chain::Values;
+use crate::math::{Control, Error, Rational, Real, Result, algebraic};
+use crate::solve::check::states::{assess, best_deviation, residuals};
+
+/// Values in floats are sought to within this, or to within this share of the largest payoff if that is less.
+const ACCURACY: f64 = 1e-9;
+/// An equilibrium in floats is refused if a move gains more than this share of the player's largest payoff.
+pub(super) const WORST_GAIN: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    BackwardInduction,
+    PolicyIteration,
+    ValueIteration,
+    Shapley,
+    Pollatschek,
+    Separable,
+    SingleController,
+    BestResponses,
+    Homotopy,
+    PureSearch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub profile: Numbers,
+    pub values: Numbers,
+    /// A proved bound on how far any value is from the true optimum, or the true value of a zero-sum game.
+    pub error: Option<f64>,
+    /// The most that a player gains by changing one move.
+    pub gain: f64,
+    /// Where the game falls into parts, the most general of those that they needed.
+    pub method: Method,
+    pub iterations: u64,
+    /// False if an iteration reached its limit. The bound holds all the same.
+    pub converged: bool,
+}
+
+impl Solution {
+    pub fn is_exact(&self) -> bool {
+        self.values.is_exact()
+    }
+
+    /// An exact equilibrium, if that is what the profile is. Past the limits of exact values it is an error.
+    pub(super) fn exact(game: &Stages, profile: Vec<Rational>, method: Method, control: &Control) -> Result<Option<Solution>> {
+        let values = game.exact_values(&profile, control)?;
+        Solution::exact_with(game, (profile, values), method, control)
+    }
+
+    /// The same, for a profile that comes with its values.
+    pub(super) fn exact_with(
+        game: &Stages,
+        (profile, values): (Vec<Rational>, Vec<Rational>),
+        method: Method,
+        control: &Control,
+    ) -> Result<Option<Solution>> {
+        let holds = best_deviation(game, &profile, &values, control)?.is_none();
+        let (profile, values) = (Numbers::Exact(profile), Numbers::Exact(values));
+        Ok(holds.then_some(Solution { profile, values, error: Some(0.0), gain: 0.0, method, iterations: 0, converged: true }))
+    }
+
+    /// An equilibrium of any game, exact if it can be checked exactly.
+    pub(super) fn checked(game: &Stages, profile: Numbers, method: Method, control: &Control) -> Result<Solution> {
+        let found = assess(game, &profile, control)?;
+        let (is_exact, gain) = (found.values.is_exact(), found.deviation.as_ref().map_or(0.0, |best| best.gain.to_f64()));
+        let allowed = |player: usize| WORST_GAIN * game.floats(player).largest_reward() * game.unit(player).to_f64();
+        if found.deviation.is_some_and(|best| is_exact || gain > allowed(best.player)) {
+            return Err(Error::Failed(format!("the search ended at a profile from which a player gains {gain:.3e}")));
+        }
+        let profile = if is_exact { profile } else { Numbers::Approximate(profile.to_floats()) };
+        Ok(Solution { profile, values: found.values, error: is_exact.then_some(0.0), gain, method, iterations: 0, converged: true })
+    }
+}
+
+/// What an iteration in floats ended with, in a decision process or a constant-sum game.
+pub(super) struct Estimate {
+    pub profile: Vec<f64>,
+    /// By player.
+    pub values: Vec<Values>,
+    pub iterations: u64,
+    pub converged: bool,
+}
+
+impl Estimate {
+    /// Values that one step of optimal play would move by at most r are within r times `steps` of the truth, where
+    /// `steps` bounds the expected discounted number of stages.
+    pub fn bounded(self, game: &Stages, steps: f64, method: Method) -> Result<Solution> {
+        let terms = match game.players() {
+            1 => 0,
+            _ => (0..game.count()).map(|stage| game.cells(stage).len().min(2 * game.moves(stage, 1).len()) + game.moves(stage, 0).len()).max().unwrap_or(0),
+        };
+        let [mut gain, mut slack, mut size] = [0.0f64; 3];
+        for (player, values) in self.values.iter().enumerate() {
+            let (found, rows) = (residuals(game, &self.profile, player, values), game.floats(player));
+            let (unit, rounding) = (game.unit(player).to_f64(), rows.rounding(values) + rows.precision(values) * terms as f64 / 2.0);
+            gain = gain.max(found.gain * unit);
+            slack = slack.max((found.mismatch + rounding) * unit);
+            size = size.max((values.offset.abs() + values.spread()) * unit);
+        }
+        let error = steps * (gain + slack) + f64::EPSILON * size;
+        if !error.is_finite() {
+            return Err(Error::Limit("this game is solved in floats, and its values are beyond their range".into()));
+        }
+        Ok(Solution {
+            values: game.in_units(&self.values)?,
+            profile: Numbers::Approximate(self.profile),
+            error: Some(error),
+            gain,
+            method,
+            iterations: self.iterations,
+            converged: self.converged,
+        })
+    }
+}
+
+/// The residual at which the first player's values are accurate enough, leaving room for rounding.
+pub(super) fn residual_goal(game: &Stages, steps: f64) -> f64 {
+    let unit = game.unit(0).to_f64();
+    0.25 * ACCURACY * game.floats(0).largest_reward().min(1.0 / unit) / steps
+}
+
+/// The rational with the least denominator within `distance` of a number.
+pub(super) fn simplest_near(number: &Rational, distance: f64) -> Rational {
+    let distance = Rational::from_f64(distance).unwrap_or_default();
+    let [low, high] = [number - &distance, number + &distance].map(Real::from);
+    algebraic::rational_between(&low, &high).unwrap_or_else(|| number.clone())
+}
+
+/// Nothing in place of the error that a game is too large for what was tried.
+pub(super) fn within_limits<T>(attempt: Result<Option<T>>) -> Result<Option<T>> {
+    if matches!(attempt, Err(Error::Limit(_))) { Ok(None) } else { attempt }
+}
