@@ -49,7 +49,13 @@ impl StatesBuilder {
 
     /// Adds the next state. For each leaf, in order, `transitions` has the numbers of the states that may follow with
     /// their probabilities; the game ends with whatever probability they leave.
-    pub fn state(&mut self, name: Label, tree: &Tree, transitions: &[Vec<(usize, Rational)>], control: &Control) -> Result<()> {
+    pub fn state(
+        &mut self,
+        name: Label,
+        tree: &Tree,
+        transitions: &[Vec<(usize, Rational)>],
+        control: &Control,
+    ) -> Result<()> {
         if self.names.len() == MAX_STATES {
             return Err(Error::Limit(format!("this game has more than {MAX_STATES} states, which is the limit")));
         }
@@ -150,7 +156,12 @@ impl StatesBuilder {
     }
 
     /// `start` is a distribution over the numbers of the states.
-    pub fn finish(mut self, start: Vec<(usize, Rational)>, horizon: Option<usize>, control: &Control) -> Result<States> {
+    pub fn finish(
+        mut self,
+        start: Vec<(usize, Rational)>,
+        horizon: Option<usize>,
+        control: &Control,
+    ) -> Result<States> {
         let root = |state: u32| self.roots.get(state as usize).copied().unwrap_or(u32::MAX);
         self.stages.renumber(|next| if next & STATE == 0 { next } else { root(next & !STATE) });
         let is_state = |(state, odds): &(usize, Rational)| *state < self.names.len() && !odds.is_negative();
@@ -165,7 +176,9 @@ impl StatesBuilder {
         let StatesBuilder { players, names, roots, sets, .. } = self;
         let game = States { players, names, roots, sets, start, stationary, unrolled };
         let is_undiscounted = (0..game.players.len()).any(|player| game.stationary.discount(player).is_one());
-        if let Some((stage, cell)) = (is_undiscounted && horizon.is_none()).then(|| game.stationary.endless_cell()).flatten() {
+        if let Some((stage, cell)) =
+            (is_undiscounted && horizon.is_none()).then(|| game.stationary.endless_cell()).flatten()
+        {
             let chosen = |(set, action): (&Set, &Label)| format!("{} chooses {action}", game.players[set.player]);
             let choices: Vec<_> = game.choices(stage, cell).map(chosen).collect();
             let how = if choices.is_empty() { String::new() } else { format!(" when {}", choices.join(" and ")) };

@@ -116,7 +116,8 @@ impl States {
         if plans.len() == set.actions.len() {
             return plans.map(|number| profile.at(number)).collect();
         }
-        let used = || plans.clone().map(|number| profile.rational_at(number)).enumerate().filter(|plan| !plan.1.is_zero());
+        let used =
+            || plans.clone().map(|number| profile.rational_at(number)).enumerate().filter(|plan| !plan.1.is_zero());
         let is_reached = used().any(|(plan, _)| self.leads_to(set, plan));
         let mut mix = vec![Rational::ZERO; set.actions.len()];
         for (plan, odds) in used().filter(|&(plan, _)| !is_reached || self.leads_to(set, plan)) {

@@ -83,7 +83,9 @@ impl StagesBuilder {
         let mut successors: Vec<_> = successors.into_iter().filter(|(_, odds)| !odds.is_zero()).collect();
         successors.iter().for_each(|(_, odds)| ending -= odds);
         if ending.is_negative() || successors.iter().any(|(_, odds)| odds.is_negative()) {
-            return Err(Error::Invalid("the probabilities of a transition are negative or add up to more than 1".into()));
+            return Err(Error::Invalid(
+                "the probabilities of a transition are negative or add up to more than 1".into(),
+            ));
         }
         successors.sort_by_key(|successor| successor.0);
         let merged = successors.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|x| &x.1).sum()));
@@ -102,7 +104,9 @@ impl StagesBuilder {
         let stages = &self.stages;
         let is_whole = stages.count() > 0 && stages.first_cells[stages.count()] as usize == self.endings.len();
         if !is_whole || stages.successors.iter().any(|successor| successor.0 as usize >= stages.count()) {
-            return Err(Error::Invalid("a game needs a state, all its cells, and transitions to its own states".into()));
+            return Err(Error::Invalid(
+                "a game needs a state, all its cells, and transitions to its own states".into(),
+            ));
         }
         self.stages.floats = (0..stages.players()).map(|player| self.floats(player)).collect();
         Ok(self.stages)
@@ -112,8 +116,10 @@ impl StagesBuilder {
         let (stages, mut rows) = (&self.stages, Rows::default());
         let own = || stages.payoffs[player..].iter().step_by(stages.players());
         let largest = own().map(Rational::abs).max().filter(|largest| !largest.is_zero());
-        let unit = largest.filter(|x| !(1.0 / WIDEST_FLOAT..WIDEST_FLOAT).contains(&x.to_f64())).unwrap_or(Rational::ONE);
-        let (discount, impatience) = (stages.discount(player).to_f64(), (Rational::ONE - stages.discount(player)).to_f64());
+        let unit =
+            largest.filter(|x| !(1.0 / WIDEST_FLOAT..WIDEST_FLOAT).contains(&x.to_f64())).unwrap_or(Rational::ONE);
+        let (discount, impatience) =
+            (stages.discount(player).to_f64(), (Rational::ONE - stages.discount(player)).to_f64());
         for ((cell, payoff), ending) in own().enumerate().zip(&self.endings) {
             let successors = stages.successors(cell);
             let is_inner = |successor: &(u32, Rational)| !stages.begins_state(successor.0 as usize);
@@ -122,7 +128,8 @@ impl StagesBuilder {
             } else {
                 successors.iter().filter(|next| !is_inner(next)).map(|next| &next.1).sum::<Rational>().to_f64()
             };
-            let weight = |next: &(u32, Rational)| (next.0, next.1.to_f64() * if is_inner(next) { 1.0 } else { discount });
+            let weight =
+                |next: &(u32, Rational)| (next.0, next.1.to_f64() * if is_inner(next) { 1.0 } else { discount });
             let reward = if unit.is_one() { payoff.to_f64() } else { (payoff / &unit).to_f64() };
             rows.push(reward, ending + impatience * discounted, successors.iter().map(weight));
         }
@@ -134,7 +141,9 @@ fn check_size(entries: usize) -> Result<()> {
     if entries <= MAX_STAGE_ENTRIES {
         return Ok(());
     }
-    Err(Error::Limit(format!("this game has more than {MAX_STAGE_ENTRIES} payoffs and transitions, which is the limit")))
+    Err(Error::Limit(format!(
+        "this game has more than {MAX_STAGE_ENTRIES} payoffs and transitions, which is the limit"
+    )))
 }
 
 impl Stages {
@@ -199,7 +208,12 @@ impl Stages {
     }
 
     /// The cells that a player can reach by changing their own action in this one, by action.
-    pub fn alternatives(&self, stage: usize, cell: usize, player: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+    pub fn alternatives(
+        &self,
+        stage: usize,
+        cell: usize,
+        player: usize,
+    ) -> impl Iterator<Item = usize> + Clone + use<> {
         let stride = self.stride(stage, player);
         let first = cell - self.action_at(stage, cell, player) * stride;
         (0..self.moves(stage, player).len()).map(move |action| first + action * stride)
@@ -218,7 +232,10 @@ impl Stages {
     /// The same, with each probability times the discount that this player applies on the way.
     pub fn weights(&self, cell: usize, player: usize) -> impl Iterator<Item = (usize, Rational)> + '_ {
         self.successors(cell).iter().map(move |(next, odds)| {
-            (*next as usize, if self.begins_state(*next as usize) { odds * self.discount(player) } else { odds.clone() })
+            (
+                *next as usize,
+                if self.begins_state(*next as usize) { odds * self.discount(player) } else { odds.clone() },
+            )
         })
     }
 
@@ -260,7 +277,8 @@ impl Stages {
             for cell in self.cells(stage) {
                 let payoff = |player: usize| {
                     let leaving = self.weights(cell, player).filter(|(next, _)| place(*next).is_none());
-                    let later: Rational = leaving.map(|(next, weight)| weight * &values[next * self.players() + player]).sum();
+                    let later: Rational =
+                        leaving.map(|(next, weight)| weight * &values[next * self.players() + player]).sum();
                     later + &self.payoffs(cell)[player]
                 };
                 let staying = self.successors(cell).iter();

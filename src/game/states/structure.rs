@@ -118,7 +118,8 @@ impl Stages {
             sums.fill(cells.clone().find_map(|cell| paid(cell).checked_div(&leak(cell)))?);
         }
         for stage in (0..self.count()).rev() {
-            let total = |cell| self.weights(cell, 0).map(|(next, weight)| weight * &sums[next]).sum::<Rational>() + paid(cell);
+            let total =
+                |cell| self.weights(cell, 0).map(|(next, weight)| weight * &sums[next]).sum::<Rational>() + paid(cell);
             let sum = if is_forward { total(self.cells(stage).start) } else { sums[stage].clone() };
             if !self.cells(stage).all(|cell| total(cell) == sum) {
                 return None;

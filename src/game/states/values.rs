@@ -142,7 +142,8 @@ impl Stages {
                 1 => rewards[0].checked_div(&matrix[0][0]).map(|value| vec![value]),
                 _ => linear::solve_unique(&matrix, &rewards, control)?,
             };
-            let solution = solution.ok_or_else(|| Error::Invalid("with a discount of 1, play must be sure to end".into()))?;
+            let solution =
+                solution.ok_or_else(|| Error::Invalid("with a discount of 1, play must be sure to end".into()))?;
             for (&stage, value) in members.iter().zip(solution) {
                 bits += value.bits();
                 values[stage * players + player] = value;
@@ -187,7 +188,8 @@ impl Stages {
     pub fn in_units(&self, values: &[Values]) -> Result<Numbers> {
         let units: Vec<_> = (0..self.players()).map(|player| self.unit(player).to_f64()).collect();
         let mut all = Vec::with_capacity(self.count() * units.len());
-        (0..self.count()).for_each(|stage| all.extend(values.iter().zip(&units).map(|(own, unit)| own.at(stage) * unit)));
+        (0..self.count())
+            .for_each(|stage| all.extend(values.iter().zip(&units).map(|(own, unit)| own.at(stage) * unit)));
         if all.iter().all(|value| value.is_finite()) {
             return Ok(Numbers::Approximate(all));
         }

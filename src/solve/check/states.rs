@@ -50,7 +50,12 @@ pub fn assess(game: &Stages, profile: &Numbers, control: &Control) -> Result<Ass
 }
 
 /// The first of the one-shot deviations that gain most, given the profile's own values.
-pub fn best_deviation(game: &Stages, profile: &[Rational], values: &[Rational], control: &Control) -> Result<Option<Deviation>> {
+pub fn best_deviation(
+    game: &Stages,
+    profile: &[Rational],
+    values: &[Rational],
+    control: &Control,
+) -> Result<Option<Deviation>> {
     let (mut best, mut most) = (None, Rational::ZERO);
     let rounded: Vec<_> = (0..game.players()).map(|player| game.rounded_values(player, values)).collect();
     for (stage, player) in (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player))) {
@@ -98,14 +103,17 @@ pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values)
             let mut worths = &cells[own.start - offset..own.end - offset];
             if worths.len() > mix.len() {
                 let (others, stride) = (game.played(stage, profile, Some(player)), game.stride(stage, player));
-                let worth = |action| others.iter().map(|(cell, share)| share * cells[cell + action * stride - offset]).sum::<f64>();
+                let worth = |action| {
+                    others.iter().map(|(cell, share)| share * cells[cell + action * stride - offset]).sum::<f64>()
+                };
                 actions.clear();
                 actions.extend((0..mix.len()).map(worth));
                 worths = &actions;
             }
-            let (earned, best) = mix.iter().zip(worths).fold((0.0, f64::MIN), |(sum, best), (odds, &worth)| {
-                (sum + odds * worth, larger(best, worth))
-            });
+            let (earned, best) = mix
+                .iter()
+                .zip(worths)
+                .fold((0.0, f64::MIN), |(sum, best), (odds, &worth)| (sum + odds * worth, larger(best, worth)));
             found.mismatch = larger(found.mismatch, (earned - values.relative[stage]).abs());
             if best - earned > found.gain {
                 let action = worths.iter().position(|&worth| worth == best).expect("some action is best");

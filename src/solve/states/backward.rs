@@ -25,10 +25,11 @@ pub(super) fn stage_equilibrium(
     let mut mixes = vec![vec![Rational::ONE]; sizes.len()];
     if !movers.is_empty() {
         let actions = movers.iter().map(|&player| Label::numbered(sizes[player])).collect();
-        let payoffs = movers.iter().map(|&player| game.cells(stage).map(|cell| worth(cell, player)).collect()).collect();
+        let payoffs =
+            movers.iter().map(|&player| game.cells(stage).map(|cell| worth(cell, player)).collect()).collect();
         let table = Table::new(Label::numbered(movers.len()), actions, payoffs)?;
         let profile = match pure_equilibria(&table, control)?.first() {
-            Some(&cell) => table.pure_profile(&table.actions_at(cell)),
+            Some(&cell) => table.pure_profile(cell),
             None if movers.len() == 2 => one_equilibrium(&table, control)?.profile,
             None => return Ok(None),
         };
@@ -64,7 +65,8 @@ pub(super) fn by_parts(
         };
         let Some((mixes, needed)) = found else { return Ok(None) };
         let mut own = assess(&part, &mixes, control)?.values;
-        if matches!(&own, Numbers::Exact(own) if own.iter().any(|value| value.bits() > MAX_BITS && value.to_f64().is_finite())) {
+        if matches!(&own, Numbers::Exact(own) if own.iter().any(|value| value.bits() > MAX_BITS && value.to_f64().is_finite()))
+        {
             own = Numbers::Approximate(own.to_floats());
         }
         (is_exact, method) = (is_exact && own.is_exact(), method.max(needed));

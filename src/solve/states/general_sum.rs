@@ -42,7 +42,9 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
         let process = part.against(player, &idle, control)?;
         let (policy, mut profile) = (optimal_policy(&process, None, control)?.profile, idle);
         for stage in 0..part.count() {
-            part.moves(stage, player).zip(process.moves(stage, 0)).for_each(|(at, own)| profile[at] = policy.rational_at(own));
+            part.moves(stage, player)
+                .zip(process.moves(stage, 0))
+                .for_each(|(at, own)| profile[at] = policy.rational_at(own));
         }
         return Ok(Some((Numbers::Exact(profile), Method::PolicyIteration)));
     }
@@ -78,7 +80,9 @@ fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
             let (rows, own) = (part.floats(player), &values[player]);
             let margin = 16.0 * rows.rounding(own);
             for (stage, cell) in cells.iter_mut().enumerate() {
-                let better = |best: usize, next: usize| if rows.worth(next, own) > rows.worth(best, own) + margin { next } else { best };
+                let better = |best: usize, next: usize| {
+                    if rows.worth(next, own) > rows.worth(best, own) + margin { next } else { best }
+                };
                 *cell = part.alternatives(stage, *cell as usize, player).fold(*cell as usize, better) as u32;
             }
             values = part.float_values(&part.pure_profile(&cells), control)?;
@@ -97,7 +101,9 @@ fn by_homotopy(part: &Stages, control: &Control) -> Result<Found> {
     let rough = Numbers::Approximate(logit::solve(part, control)?);
     for distance in GUESS_DISTANCES {
         let guess: Vec<_> = (0..part.move_count()).map(|at| simplest_near(&rough.rational_at(at), distance)).collect();
-        let adds_up = |stage: usize| (0..part.players()).all(|own| guess[part.moves(stage, own)].iter().sum::<Rational>().is_one());
+        let adds_up = |stage: usize| {
+            (0..part.players()).all(|own| guess[part.moves(stage, own)].iter().sum::<Rational>().is_one())
+        };
         if guess.iter().all(|odds| odds.bits() <= GUESS_BITS)
             && (0..part.count()).all(adds_up)
             && let Some(exact) = within_limits(Solution::exact(part, guess, Method::Homotopy, control))?

@@ -59,10 +59,18 @@ impl Logit<'_> {
     }
 
     /// One player's equations at one stage.
-    fn add(&self, (stage, player): (usize, usize), point: &[f64], profile: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
+    fn add(
+        &self,
+        (stage, player): (usize, usize),
+        point: &[f64],
+        profile: &[f64],
+        residual: &mut [f64],
+        jacobian: &mut [f64],
+    ) {
         let (game, width, lambda) = (self.game, point.len(), point[point.len() - 1]);
         let (rows, (payoff_unit, value_unit)) = (game.floats(player), self.units[player]);
-        let (mix, first, own) = (&profile[game.moves(stage, player)], self.odds(stage, player), self.value(stage, player));
+        let (mix, first, own) =
+            (&profile[game.moves(stage, player)], self.odds(stage, player), self.value(stage, player));
         let (mut worths, steps) = (vec![0.0; mix.len()], value_unit / payoff_unit);
         for (base, share) in game.played(stage, profile, Some(player)) {
             for (action, cell) in game.alternatives(stage, base, player).enumerate() {
@@ -70,7 +78,8 @@ impl Logit<'_> {
                 let mut slope = |unknown: usize, rate: f64| {
                     jacobian[own * width + unknown] -= mix[action] * rate / steps;
                     match action {
-                        0 => (first..first + mix.len() - 1).for_each(|row| jacobian[row * width + unknown] += lambda * rate),
+                        0 => (first..first + mix.len() - 1)
+                            .for_each(|row| jacobian[row * width + unknown] += lambda * rate),
                         _ => jacobian[(first + action - 1) * width + unknown] -= lambda * rate,
                     }
                 };
@@ -82,7 +91,10 @@ impl Logit<'_> {
                 for other in (0..game.players()).filter(|&other| other != player) {
                     let taken = game.action_at(stage, cell, other);
                     for (theirs, odds) in profile[game.moves(stage, other)].iter().enumerate().skip(1) {
-                        slope(self.odds(stage, other) + theirs - 1, share * worth * (f64::from(theirs == taken) - odds));
+                        slope(
+                            self.odds(stage, other) + theirs - 1,
+                            share * worth * (f64::from(theirs == taken) - odds),
+                        );
                     }
                 }
                 worths[action] += share * worth;
@@ -113,7 +125,9 @@ impl Logit<'_> {
         let mut start = self.first_odds.clone();
         let mut best = (f64::INFINITY, self.profile(&start));
         let values = self.game.float_values(&best.1, control)?;
-        start.extend(places(self.game).map(|(stage, player)| values[player].at(stage) / self.units[player].1).chain([0.0]));
+        start.extend(
+            places(self.game).map(|(stage, player)| values[player].at(stage) / self.units[player].1).chain([0.0]),
+        );
         let Ok(mut path) = Path::new(self, start) else { return Ok(best) };
         let (mut doublings, mut points) = (0, Vec::new());
         for step in 0..MAX_STEPS {
@@ -140,7 +154,8 @@ impl Logit<'_> {
 
     /// The profile at 1/λ = 0, from those at λ, 2λ and 4λ.
     fn extrapolate(&self, [far, middle, near]: [&Vec<f64>; 3]) -> Vec<f64> {
-        let limit = |at: usize| if near[at] < VANISHING { 0.0 } else { (8.0 * near[at] - 6.0 * middle[at] + far[at]).max(0.0) };
+        let limit =
+            |at: usize| if near[at] < VANISHING { 0.0 } else { (8.0 * near[at] - 6.0 * middle[at] + far[at]).max(0.0) };
         let mut end: Vec<_> = (0..near.len()).map(limit).collect();
         for (stage, player) in places(self.game) {
             let mix = &mut end[self.game.moves(stage, player)];
@@ -182,7 +197,8 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         let payoff = if payoff > 0.0 { payoff } else { 1.0 };
         Ok((payoff, payoff * steps(game, player, control)?))
     };
-    let mut logit = Logit { game, first_odds: Vec::new(), units: (0..game.players()).map(unit).collect::<Result<_>>()? };
+    let mut logit =
+        Logit { game, first_odds: Vec::new(), units: (0..game.players()).map(unit).collect::<Result<_>>()? };
     let mut best = (f64::INFINITY, Vec::new());
     for attempt in 0..ATTEMPTS {
         let (mut random, spread) = (Xoshiro256PlusPlus::seed_from_u64(attempt), 0.1 + attempt as f64);

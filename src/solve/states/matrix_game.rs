@@ -23,7 +23,8 @@ impl MatrixGames {
     pub fn solve(&mut self, payoffs: &[f64], rows: usize, mixes: &mut [f64]) -> f64 {
         let columns = payoffs.len() / rows;
         let floors = payoffs.chunks_exact(columns).map(vector::min);
-        let (row, floor) = floors.enumerate().fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best });
+        let (row, floor) =
+            floors.enumerate().fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best });
         let ceiling = |column: usize| payoffs[column..].iter().step_by(columns).fold(f64::MIN, |a, &b| larger(a, b));
         mixes.fill(0.0);
         if let Some(column) = (0..columns).find(|&column| ceiling(column) <= floor) {
@@ -68,7 +69,8 @@ impl MatrixGames {
         let candidates = body.chunks_exact(columns + 1).map(|row| (row[column], larger(row[columns], 0.0))).enumerate();
         // Of rows that tie, the largest pivot is the most accurate.
         let is_sooner = |a: (f64, f64), b: (f64, f64)| (a.1 * b.0, b.0) < (b.1 * a.0, a.0);
-        let first = candidates.filter(|(_, row)| row.0 > LEAST_PIVOT).reduce(|a, b| if is_sooner(b.1, a.1) { b } else { a });
+        let first =
+            candidates.filter(|(_, row)| row.0 > LEAST_PIVOT).reduce(|a, b| if is_sooner(b.1, a.1) { b } else { a });
         Some((first?.0, column))
     }
 

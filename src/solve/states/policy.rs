@@ -71,7 +71,8 @@ fn improve_exactly(game: &Stages, mut cells: Vec<u32>, control: &Control) -> Res
             values[stage] = best;
         }
         if !has_risen {
-            let found = Solution::exact_with(game, (game.pure_profile(&cells), values), Method::PolicyIteration, control)?;
+            let found =
+                Solution::exact_with(game, (game.pure_profile(&cells), values), Method::PolicyIteration, control)?;
             let found = found.ok_or_else(|| Error::Failed("the policy did not pass the check".into()))?;
             return Ok(Some(Solution { iterations, ..found }));
         }

@@ -48,7 +48,8 @@ impl Process<'_> {
             let mut worths = vec![0.0; bounds[cells.len()] as usize - offset];
             self.rows.worths(offset, values, &mut worths);
             for ((cell, bounds), value) in cells.iter_mut().zip(bounds.windows(2)).zip(&values.relative[first..]) {
-                let (place, best) = self.best(worths[bounds[0] as usize - offset..bounds[1] as usize - offset].iter().copied());
+                let (place, best) =
+                    self.best(worths[bounds[0] as usize - offset..bounds[1] as usize - offset].iter().copied());
                 residual = larger(residual, (best - value).abs());
                 switches += usize::from(std::mem::replace(cell, bounds[0] + place) != bounds[0] + place);
             }
@@ -69,7 +70,8 @@ impl Process<'_> {
     /// Improves `values` until no residual is above `goal`, or until rounding prevents it.
     pub fn optimize(&self, values: &mut Values, goal: f64, control: &Control) -> Result<Policy> {
         let stages = 0..values.relative.len();
-        let (mut cells, mut chain, mut solver) = (vec![u32::MAX; stages.len()], Rows::default(), ChainSolver::default());
+        let (mut cells, mut chain, mut solver) =
+            (vec![u32::MAX; stages.len()], Rows::default(), ChainSolver::default());
         // The residual that was left by the last valuation, if that was a full one.
         let mut floor = None;
         for iterations in 0..MAX_ITERATIONS {
@@ -96,7 +98,8 @@ impl Process<'_> {
 
 /// One player's best cell at each stage, as if that player chose for everyone, and the values.
 pub(super) fn optimize(game: &Stages, rows: &Rows, goal: f64, control: &Control) -> Result<(Policy, Values)> {
-    let (process, mut values) = (Process { rows, first_cells: game.first_cells(), sign: 1.0 }, Values::zeros(game.count()));
+    let (process, mut values) =
+        (Process { rows, first_cells: game.first_cells(), sign: 1.0 }, Values::zeros(game.count()));
     if game.is_forward() {
         process.sweep((0..game.count()).rev(), &mut values, &mut vec![0; game.count()]);
     }

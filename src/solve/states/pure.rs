@@ -53,7 +53,9 @@ struct Search<'a> {
 
 pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<PureEquilibria> {
     if game.count() > MAX_EXACT_STAGES {
-        return Err(Error::Limit(format!("all pure equilibria are sought only up to {MAX_EXACT_STAGES} states and moves in turn")));
+        return Err(Error::Limit(format!(
+            "all pure equilibria are sought only up to {MAX_EXACT_STAGES} states and moves in turn"
+        )));
     }
     let players = 0..game.players();
     let steps: Vec<_> = players.clone().map(|player| steps(game, player, control)).collect::<Result<_>>()?;
@@ -96,7 +98,10 @@ impl Search<'_> {
                 pending.extend([rest, branch]);
             } else {
                 let cells: Vec<_> = (0..game.count()).map(|stage| self.first_live(&branch, stage) as u32).collect();
-                let Some(equilibrium) = Solution::exact(game, game.pure_profile(&cells), Method::PureSearch, control)? else { continue };
+                let Some(equilibrium) = Solution::exact(game, game.pure_profile(&cells), Method::PureSearch, control)?
+                else {
+                    continue;
+                };
                 if found.len() == MAX_PURE_EQUILIBRIA {
                     return Ok(false);
                 }
@@ -157,7 +162,13 @@ impl Search<'_> {
     }
 
     /// Whether a cell went, or nothing if the stage is left with no cell or no value.
-    fn narrow_stage(&self, branch: &mut Branch, stage: usize, player: usize, [lows, highs]: &mut [Vec<f64>; 2]) -> Option<bool> {
+    fn narrow_stage(
+        &self,
+        branch: &mut Branch,
+        stage: usize,
+        player: usize,
+        [lows, highs]: &mut [Vec<f64>; 2],
+    ) -> Option<bool> {
         let (game, margin, Branch { is_live, bounds }) = (self.game, self.margins[player], branch);
         let (cells, Bounds { low, high, .. }) = (game.cells(stage), &mut bounds[player]);
         for (worths, values) in [(&mut *lows, &*low), (&mut *highs, &*high)] {
@@ -168,7 +179,8 @@ impl Search<'_> {
         let (mut least, mut most, mut has_cut) = (f64::INFINITY, f64::NEG_INFINITY, false);
         for first in (0..cells.len()).step_by(stride * actions).flat_map(|block| block..block + stride) {
             let line = (first..).step_by(stride).take(actions);
-            let (safest, floor) = line.clone().fold((first, f64::MIN), |best, at| if lows[at] > best.1 { (at, lows[at]) } else { best });
+            let (safest, floor) =
+                line.clone().fold((first, f64::MIN), |best, at| if lows[at] > best.1 { (at, lows[at]) } else { best });
             for at in line {
                 let cell = cells.start + at;
                 if !is_live[cell] {
@@ -176,7 +188,8 @@ impl Search<'_> {
                 }
                 if highs[at] + margin < larger(floor, low.relative[stage])
                     || floor > high.relative[stage] + margin
-                    || (at != safest && is_surely_better(game.floats(player), cells.start + safest, cell, [low, high], margin))
+                    || (at != safest
+                        && is_surely_better(game.floats(player), cells.start + safest, cell, [low, high], margin))
                 {
                     (is_live[cell], has_cut) = (false, true);
                 } else {
@@ -199,10 +212,12 @@ impl Search<'_> {
             first_cells.push(cells.len() as u32);
         }
         rows.select(game.floats(player), &cells);
-        let (process, mut values) = (Process { rows: &rows, first_cells: &first_cells, sign: 1.0 }, Values::zeros(game.count()));
+        let (process, mut values) =
+            (Process { rows: &rows, first_cells: &first_cells, sign: 1.0 }, Values::zeros(game.count()));
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
-        let error = self.steps[player] * (process.improve(&values, &mut policy.cells).0 + rows.rounding(&values)) + self.margins[player];
+        let error = self.steps[player] * (process.improve(&values, &mut policy.cells).0 + rows.rounding(&values))
+            + self.margins[player];
         let Bounds { low, high, is_tight } = &mut branch.bounds[player];
         for stage in 0..game.count() {
             low.relative[stage] = low.relative[stage].max(values.at(stage) - error);
@@ -220,7 +235,8 @@ fn width(bounds: &Bounds) -> f64 {
 /// Compares two cells successor by successor, so that what they share cancels however wide its interval is.
 fn is_surely_better(rows: &Rows, better: usize, worse: usize, [low, high]: [&Values; 2], margin: f64) -> bool {
     let (mut lead, mut theirs) = (rows.reward(better) - rows.reward(worse), rows.terms(worse).peekable());
-    let mut add = |next: u32, weight: f64| lead += weight * if weight > 0.0 { low } else { high }.relative[next as usize];
+    let mut add =
+        |next: u32, weight: f64| lead += weight * if weight > 0.0 { low } else { high }.relative[next as usize];
     for (next, weight) in rows.terms(better) {
         while let Some((other, weight)) = theirs.next_if(|other| other.0 < next) {
             add(other, -weight);

@@ -24,7 +24,9 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Ratio
     let height = |duration: f64| Rational::from_f64((2.0 * duration).ceil()).expect("durations are finite");
     let heights: Vec<_> = durations(game, controller, control)?.into_iter().map(height).collect();
     let cells = 0..game.cells(game.count() - 1).end;
-    let toll = |player: usize| cells.clone().map(|cell| game.payoffs(cell)[player].abs()).max().unwrap_or_default().ceil() + Rational::ONE;
+    let toll = |player: usize| {
+        cells.clone().map(|cell| game.payoffs(cell)[player].abs()).max().unwrap_or_default().ceil() + Rational::ONE
+    };
     let tolls = [toll(0), toll(1)];
     // Each row ends with its constant term.
     let mut rows = vec![vec![Rational::ZERO; size + 1]; size];
@@ -37,13 +39,16 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Ratio
         }
         rows[value(stage)][size] = -Rational::ONE;
         for cell in game.cells(stage) {
-            let (row, reply) = (&mut rows[own.start + game.action_at(stage, cell, player)], game.action_at(stage, cell, 1 - player));
+            let (row, reply) =
+                (&mut rows[own.start + game.action_at(stage, cell, player)], game.action_at(stage, cell, 1 - player));
             let mut fall = Rational::ONE;
             if player == controller {
-                fall = &heights[stage] - game.weights(cell, player).map(|(next, weight)| weight * &heights[next]).sum::<Rational>();
+                fall = &heights[stage]
+                    - game.weights(cell, player).map(|(next, weight)| weight * &heights[next]).sum::<Rational>();
                 game.weights(cell, player).filter(|_| reply == 0).for_each(|(next, weight)| row[value(next)] += weight);
             }
-            row[game.moves(stage, 1 - player).start + reply] = &tolls[player] * fall - &game.payoffs(cell)[player] - Rational::ONE;
+            row[game.moves(stage, 1 - player).start + reply] =
+                &tolls[player] * fall - &game.payoffs(cell)[player] - Rational::ONE;
         }
     }
     let (mut matrix, mut constants, mut covering) = (Vec::new(), Vec::new(), Vec::new());
@@ -53,5 +58,6 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Ratio
         covering.push(denominator);
     }
     let solution = lemke(&matrix, &constants, &covering, control)?;
-    Ok(solution.map(|found| found.z[..moves].iter().map(|z| Rational::new(z.clone(), found.denominator.clone())).collect()))
+    Ok(solution
+        .map(|found| found.z[..moves].iter().map(|z| Rational::new(z.clone(), found.denominator.clone())).collect()))
 }

@@ -45,7 +45,12 @@ impl Solution {
     }
 
     /// An exact equilibrium, if that is what the profile is. Past the limits of exact values it is an error.
-    pub(super) fn exact(game: &Stages, profile: Vec<Rational>, method: Method, control: &Control) -> Result<Option<Solution>> {
+    pub(super) fn exact(
+        game: &Stages,
+        profile: Vec<Rational>,
+        method: Method,
+        control: &Control,
+    ) -> Result<Option<Solution>> {
         let values = game.exact_values(&profile, control)?;
         Solution::exact_with(game, (profile, values), method, control)
     }
@@ -59,19 +64,36 @@ impl Solution {
     ) -> Result<Option<Solution>> {
         let holds = best_deviation(game, &profile, &values, control)?.is_none();
         let (profile, values) = (Numbers::Exact(profile), Numbers::Exact(values));
-        Ok(holds.then_some(Solution { profile, values, error: Some(0.0), gain: 0.0, method, iterations: 0, converged: true }))
+        Ok(holds.then_some(Solution {
+            profile,
+            values,
+            error: Some(0.0),
+            gain: 0.0,
+            method,
+            iterations: 0,
+            converged: true,
+        }))
     }
 
     /// An equilibrium of any game, exact if it can be checked exactly.
     pub(super) fn checked(game: &Stages, profile: Numbers, method: Method, control: &Control) -> Result<Solution> {
         let found = assess(game, &profile, control)?;
-        let (is_exact, gain) = (found.values.is_exact(), found.deviation.as_ref().map_or(0.0, |best| best.gain.to_f64()));
+        let (is_exact, gain) =
+            (found.values.is_exact(), found.deviation.as_ref().map_or(0.0, |best| best.gain.to_f64()));
         let allowed = |player: usize| WORST_GAIN * game.floats(player).largest_reward() * game.unit(player).to_f64();
         if found.deviation.is_some_and(|best| is_exact || gain > allowed(best.player)) {
             return Err(Error::Failed(format!("the search ended at a profile from which a player gains {gain:.3e}")));
         }
         let profile = if is_exact { profile } else { Numbers::Approximate(profile.to_floats()) };
-        Ok(Solution { profile, values: found.values, error: is_exact.then_some(0.0), gain, method, iterations: 0, converged: true })
+        Ok(Solution {
+            profile,
+            values: found.values,
+            error: is_exact.then_some(0.0),
+            gain,
+            method,
+            iterations: 0,
+            converged: true,
+        })
     }
 }
 
@@ -90,12 +112,16 @@ impl Estimate {
     pub fn bounded(self, game: &Stages, steps: f64, method: Method) -> Result<Solution> {
         let terms = match game.players() {
             1 => 0,
-            _ => (0..game.count()).map(|stage| game.cells(stage).len().min(2 * game.moves(stage, 1).len()) + game.moves(stage, 0).len()).max().unwrap_or(0),
+            _ => (0..game.count())
+                .map(|stage| game.cells(stage).len().min(2 * game.moves(stage, 1).len()) + game.moves(stage, 0).len())
+                .max()
+                .unwrap_or(0),
         };
         let [mut gain, mut slack, mut size] = [0.0f64; 3];
         for (player, values) in self.values.iter().enumerate() {
             let (found, rows) = (residuals(game, &self.profile, player, values), game.floats(player));
-            let (unit, rounding) = (game.unit(player).to_f64(), rows.rounding(values) + rows.precision(values) * terms as f64 / 2.0);
+            let (unit, rounding) =
+                (game.unit(player).to_f64(), rows.rounding(values) + rows.precision(values) * terms as f64 / 2.0);
             gain = gain.max(found.gain * unit);
             slack = slack.max((found.mismatch + rounding) * unit);
             size = size.max((values.offset.abs() + values.spread()) * unit);

@@ -22,8 +22,10 @@ pub(super) fn solve(game: &Stages, sums: &[Rational], method: Method, control: &
     let iterate = if method == Method::Shapley { shapley::iterate } else { shapley::newton };
     let mut estimate = iterate(game, steps, control)?;
     let (first, ratio) = (&estimate.values[0], (game.unit(0) / game.unit(1)).to_f64());
-    let relative = sums.iter().zip(&first.relative).map(|(sum, own)| ((sum - &sums[0]) / game.unit(1)).to_f64() - own * ratio);
-    let second = Values { offset: (&sums[0] / game.unit(1)).to_f64() - first.offset * ratio, relative: relative.collect() };
+    let relative =
+        sums.iter().zip(&first.relative).map(|(sum, own)| ((sum - &sums[0]) / game.unit(1)).to_f64() - own * ratio);
+    let second =
+        Values { offset: (&sums[0] / game.unit(1)).to_f64() - first.offset * ratio, relative: relative.collect() };
     estimate.values.push(second);
     let rough = estimate.bounded(game, steps, method)?;
     if game.count() > MAX_EXACT_STAGES {
@@ -51,7 +53,8 @@ fn certify(part: &Stages, mut guess: Vec<Rational>, mut error: f64, control: &Co
             let worth = |cell: usize, player: usize| if player == 0 { first(cell) } else { -first(cell) };
             profile.extend(stage_equilibrium(part, stage, worth, control)?.expect("two players move"));
             let played = part.played(stage, &profile, None);
-            let is_borne_out = || played.iter().map(|(cell, share)| share * first(*cell)).sum::<Rational>() == guess[stage];
+            let is_borne_out =
+                || played.iter().map(|(cell, share)| share * first(*cell)).sum::<Rational>() == guess[stage];
             if !is_small && played.len() > 1 && !is_borne_out() {
                 break 'guesses;
             }

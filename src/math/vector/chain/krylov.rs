@@ -8,16 +8,26 @@ use crate::math::{Control, Result};
 const REDUCTION: f64 = 1e-8;
 
 /// The chain's values for these rewards, if it finds them in `budget` operations for each entry.
-pub(super) fn solve(chain: &Rows, rewards: &[f64], goal: f64, budget: usize, control: &Control) -> Result<Option<Vec<f64>>> {
+pub(super) fn solve(
+    chain: &Rows,
+    rewards: &[f64],
+    goal: f64,
+    budget: usize,
+    control: &Control,
+) -> Result<Option<Vec<f64>>> {
     let apply = |values: &[f64], image: &mut [f64]| {
         in_pieces(image, |first, image| {
-            image.iter_mut().zip(first..).for_each(|(entry, row)| *entry = values[row] - chain.weighted_sum(row, values));
+            image
+                .iter_mut()
+                .zip(first..)
+                .for_each(|(entry, row)| *entry = values[row] - chain.weighted_sum(row, values));
         });
     };
     let size_of = |values: &[f64]| max(values).max(-min(values));
     let goal = (goal / 2.0).max(REDUCTION * size_of(rewards));
     // A shadow with no pattern, since one with the chain's own symmetries can make the method break down.
-    let shadow: Vec<_> = (1..=rewards.len()).map(|index| (index as f64 * std::f64::consts::GOLDEN_RATIO).fract()).collect();
+    let shadow: Vec<_> =
+        (1..=rewards.len()).map(|index| (index as f64 * std::f64::consts::GOLDEN_RATIO).fract()).collect();
     let (mut residual, mut direction) = (rewards.to_vec(), rewards.to_vec());
     let [mut values, mut image, mut second] = [(); 3].map(|()| vec![0.0; rewards.len()]);
     let mut rho = dot(&shadow, &residual);

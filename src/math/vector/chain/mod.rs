@@ -43,7 +43,13 @@ pub fn in_pieces<T: Send, R: Send>(items: &mut [T], work: impl Fn(usize, &mut [T
 impl ChainSolver {
     /// Improves `values` until no residual is above `goal`, or until rounding prevents it, and returns the largest.
     /// While sweeps serve they may stop at `rough`, since going on later costs no more.
-    pub fn solve(&mut self, chain: &Rows, values: &mut Values, [rough, goal]: [f64; 2], control: &Control) -> Result<f64> {
+    pub fn solve(
+        &mut self,
+        chain: &Rows,
+        values: &mut Values,
+        [rough, goal]: [f64; 2],
+        control: &Control,
+    ) -> Result<f64> {
         if self.budget.is_none() {
             let residual = sweep(chain, values, rough.max(goal), control)?;
             if residual <= rough.max(goal).max(chain.rounding(values)) {

@@ -188,7 +188,8 @@ impl Rows {
     pub fn worths(&self, first: usize, values: &Values, worths: &mut [f64]) {
         let rows = first..first + worths.len();
         let terms = self.starts[rows.start] as usize..self.starts[rows.end] as usize;
-        for ((worth, reward), leak) in worths.iter_mut().zip(&self.rewards[rows.clone()]).zip(&self.leaks[rows.clone()]) {
+        for ((worth, reward), leak) in worths.iter_mut().zip(&self.rewards[rows.clone()]).zip(&self.leaks[rows.clone()])
+        {
             *worth = reward - leak * values.offset;
         }
         let (targets, weights) = (&self.targets[terms.clone()], &self.weights[terms.clone()]);
@@ -198,7 +199,9 @@ impl Rows {
             Some(2) => add_even_rows::<2>(targets, weights, &values.relative, worths),
             Some(3) => add_even_rows::<3>(targets, weights, &values.relative, worths),
             Some(4) => add_even_rows::<4>(targets, weights, &values.relative, worths),
-            _ => worths.iter_mut().zip(rows).for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative)),
+            _ => {
+                worths.iter_mut().zip(rows).for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative))
+            }
         }
     }
 
@@ -215,7 +218,9 @@ impl Rows {
 
 #[inline(always)]
 fn add_even_rows<const LENGTH: usize>(targets: &[u32], weights: &[f64], values: &[f64], sums: &mut [f64]) {
-    for ((sum, targets), weights) in sums.iter_mut().zip(targets.as_chunks::<LENGTH>().0).zip(weights.as_chunks::<LENGTH>().0) {
+    for ((sum, targets), weights) in
+        sums.iter_mut().zip(targets.as_chunks::<LENGTH>().0).zip(weights.as_chunks::<LENGTH>().0)
+    {
         *sum += targets.iter().zip(weights).map(|(&target, weight)| weight * values[target as usize]).sum::<f64>();
     }
 }
