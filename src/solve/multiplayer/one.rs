@@ -1,0 +1,113 @@
+//! One equilibrium of a large game: the logit branch suggests its support, and the system of that support proves it.
+
+use super::game::Support;
+use super::logit::{Logit, Values};
+use super::supports::expected_seconds;
+use super::{Equilibria, Equilibrium, PolynomialGame, all, ranges};
+use crate::math::systems::Point;
+use crate::math::{Control, Error, Rational, Real, Result};
+
+/// With values of about 1 in size: the first and last λ at which the support is guessed.
+const FIRST_GUESS: f64 = 20.0;
+const LAST_GUESS: f64 = 1e11;
+/// A guess is tried if no deviation gains more than the first. One that cannot be proved is given if none gains the second.
+const PROMISING: f64 = 1e-5;
+const CLOSE: f64 = 1e-11;
+/// How many branches are followed, from different starts, and how often one support is tried on each.
+const MAX_BRANCHES: usize = 4;
+const MAX_TRIES: usize = 3;
+const MAX_FALLBACK_SECONDS: f64 = 5.0;
+
+/// The game as far as it matters when only this support is played. Nothing if that is too large to write down.
+type Restrict<'a> = &'a dyn Fn(&Support) -> Result<Option<PolynomialGame>>;
+
+/// `values` guides the search; it may be the game itself.
+pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Result<Equilibrium> {
+    match search(values, &|_| Ok(Some(game.clone())), control)? {
+        Search::Proved(found) => Ok(found),
+        Search::Unproved(guess) => first_of_all(game.sizes(), &|| all(game, control))?
+            .map_or_else(|| approximately(game, &guess.ok_or_else(lost)?, control), Ok),
+    }
+}
+
+pub(super) enum Search {
+    Proved(Equilibrium),
+    /// A profile that is an equilibrium within the precision of floats, if there was any.
+    Unproved(Option<Vec<f64>>),
+}
+
+/// The last resort, which only a small game can afford.
+pub(super) fn first_of_all(sizes: &[usize], all: &dyn Fn() -> Result<Equilibria>) -> Result<Option<Equilibrium>> {
+    if expected_seconds(sizes, &vec![None; sizes.len()]) > MAX_FALLBACK_SECONDS {
+        return Ok(None);
+    }
+    Ok(all()?.listed.into_iter().next())
+}
+
+pub(super) fn lost() -> Error {
+    Error::Failed("no equilibrium was found, since the logit branch could not be followed in floating point".into())
+}
+
+fn approximately(game: &PolynomialGame, guess: &[f64], control: &Control) -> Result<Equilibrium> {
+    let found = game.equilibrium(rounded(guess), control)?;
+    Ok(Equilibrium {
+        probabilities: inexact(guess),
+        payoffs: found.payoffs.iter().map(|own| own.to_f64().into()).collect(),
+        ..found
+    })
+}
+
+pub(super) fn rounded(guess: &[f64]) -> Point {
+    Point::rational(guess.iter().map(|&own| Rational::from_f64(own).unwrap_or_default()).collect())
+}
+
+pub(super) fn inexact(guess: &[f64]) -> Vec<Real> {
+    guess.iter().map(|&own| if own == 0.0 { Rational::ZERO.into() } else { own.into() }).collect()
+}
+
+/// A proved equilibrium whose support is that of the guess, and which is close to it if there is one there.
+pub fn one_near(game: &PolynomialGame, guess: &[f64], control: &Control) -> Result<Option<Equilibrium>> {
+    let point = game.conditions(&support_of(guess, game.sizes())).solve_near(guess, control)?;
+    point.map(|point| game.equilibrium(point, control)).transpose()
+}
+
+fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
+    let played =
+        |range: std::ops::Range<usize>| (0..range.len()).filter(|own| profile[range.start + own] > 0.0).collect();
+    ranges(sizes).into_iter().map(played).collect()
+}
+
+pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
+    let mut best = (CLOSE, None);
+    for attempt in 0..MAX_BRANCHES {
+        let weight = |place: usize| 1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract();
+        let logit = Logit::tilted(values, &weight);
+        let (mut branch, mut next_guess, mut tried) = (logit.branch()?, FIRST_GUESS, Vec::new());
+        while branch.lambda() < LAST_GUESS {
+            match branch.step_towards(f64::INFINITY, control) {
+                Err(Error::Failed(_)) => break,
+                other => other?,
+            };
+            if branch.lambda() < next_guess {
+                continue;
+            }
+            next_guess = 3.0 * branch.lambda();
+            let guess = branch.estimate();
+            let (regret, support) = (logit.regret(&guess), support_of(&guess, values.sizes()));
+            if !guess.iter().all(|own| own.is_finite()) || regret > PROMISING {
+                continue;
+            }
+            if tried.iter().filter(|&old| *old == support).count() < MAX_TRIES {
+                match restrict(&support)?.map(|game| one_near(&game, &guess, control)).transpose()? {
+                    Some(Some(found)) => return Ok(Search::Proved(found)),
+                    None if regret < CLOSE / 100.0 => return Ok(Search::Unproved(Some(guess))),
+                    _ => tried.push(support),
+                }
+            }
+            if regret < best.0 {
+                best = (regret, Some(guess));
+            }
+        }
+    }
+    Ok(Search::Unproved(best.1))
+}
