@@ -2,4 +2,5 @@
 
 mod gambit;
 mod random;
+mod solvers;
 mod structure;

@@ -1,6 +1,6 @@
 //! A tree cut at the roots of its subgames. A *piece* is a subgame without the smaller subgames inside it.
 
-use super::{Lottery, Node, Tree, TreeBuilder};
+use super::{Node, Tree, TreeBuilder};
 use crate::game::Label;
 use crate::math::{Control, Rational, Result};
 
@@ -109,13 +109,5 @@ impl Piece<'_> {
             node += 1;
         }
         Ok(Excerpt { tree: builder.finish(), origins })
-    }
-
-    /// The chance move, if that is all the piece is.
-    pub fn lottery(&self) -> Option<&Lottery> {
-        match self.tree.node(self.root) {
-            Node::Chance(lottery) if self.is_one_move() => Some(lottery),
-            _ => None,
-        }
     }
 }

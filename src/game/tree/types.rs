@@ -36,11 +36,11 @@ impl Tree {
     /// The combinations of all players' types that chance allows. Without types there is one, which names none.
     pub fn type_profiles(&self) -> Vec<Types> {
         let mut known: IndexSet<Types> = [vec![None; self.players().len()]].into();
-        let (mut whole, mut pending) = (IndexSet::new(), vec![(0, 0)]);
+        let (mut whole, mut pending) = (IndexSet::<usize>::new(), vec![(0, 0)]);
         while let Some((node, so_far)) = pending.pop() {
             let first = pending.len();
             match self.node(node) {
-                Node::Leaf(_) => drop(whole.insert(so_far)),
+                Node::Leaf(_) => whole.extend([so_far]),
                 Node::Decision { .. } => pending.extend(self.children(node).map(|child| (child, so_far))),
                 Node::Chance(lottery) => {
                     for (outcome, child) in self.children(node).enumerate() {

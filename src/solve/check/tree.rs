@@ -80,7 +80,9 @@ impl Judge<'_> {
         exit: impl Fn(usize) -> Option<Worth>,
     ) -> Result<()> {
         let Problem { infosets, first_slots, slots, pending } = problem;
-        infosets.drain(..).for_each(|(infoset, ..)| drop(first_slots.remove(&infoset)));
+        for (infoset, ..) in infosets.drain(..) {
+            first_slots.remove(&infoset);
+        }
         slots.clear();
         slots.push(Worth::default());
         pending.push((root, Rational::ONE, 0));
