@@ -72,6 +72,11 @@ impl Table {
         self.actions.iter().map(Vec::len).collect()
     }
 
+    /// By player, the numbers of all their actions.
+    pub fn all_actions(&self) -> Vec<Vec<usize>> {
+        self.actions.iter().map(|own| (0..own.len()).collect()).collect()
+    }
+
     pub fn cells(&self) -> usize {
         self.payoffs[0].len()
     }

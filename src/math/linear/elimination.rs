@@ -1,8 +1,11 @@
 //! Exact Gauss–Jordan elimination, fraction-free (Bareiss, 1968).
 
-use super::Scaled;
+use super::{Equation, Scaled, solve_independent};
 use crate::math::pivot::Tableau;
 use crate::math::{Control, Integer, Rational, Result};
+
+/// Square systems of at least this size are solved by lifting.
+const LIFTED_SIZE: usize = 10;
 
 /// Every solution of a system: `point` plus any combination of `directions`, which are independent.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,13 +56,34 @@ fn width(matrix: &[Vec<Rational>]) -> usize {
     matrix.first().map_or(0, Vec::len)
 }
 
+/// The solution of a large square system, unless it may be singular.
+fn lifted(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
+    let size = matrix.len();
+    if size < LIFTED_SIZE || size != width(matrix) {
+        return Ok(None);
+    }
+    let equation = |(row, rhs): (&Vec<Rational>, &Rational)| {
+        let mut whole = Scaled::new(row.iter().chain([rhs])).numerators;
+        let rhs = whole.pop().unwrap_or_default();
+        Equation { terms: whole.into_iter().enumerate().filter(|(_, entry)| !entry.is_zero()).collect(), rhs }
+    };
+    let (solution, rank) = solve_independent(&matrix.iter().zip(rhs).map(equation).collect::<Vec<_>>(), size, control)?;
+    Ok((rank == size).then(|| solution.to_rationals()))
+}
+
 /// Some solution of `matrix · x = rhs`, if there is one. The matrix may have any shape.
 pub fn solve(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
-    Ok(point(&eliminate(matrix, rhs, width(matrix), control)?))
+    match lifted(matrix, rhs, control)? {
+        None => Ok(point(&eliminate(matrix, rhs, width(matrix), control)?)),
+        solution => Ok(solution),
+    }
 }
 
 /// The solution of `matrix · x = rhs`, if there is exactly one.
 pub fn solve_unique(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
+    if let Some(solution) = lifted(matrix, rhs, control)? {
+        return Ok(Some(solution));
+    }
     let tableau = eliminate(matrix, rhs, width(matrix), control)?;
     let determined = (0..tableau.columns()).all(|variable| tableau.row_of(variable).is_some());
     Ok(if determined { point(&tableau) } else { None })

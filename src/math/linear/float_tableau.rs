@@ -1,120 +1,149 @@
 //! A dense tableau in floats whose pivots are applied in batches.
 //!
-//! A pivot subtracts a matrix of rank one. These are kept as their factors, from which any one row or column is cheap
-//! to compute, and a full batch is applied as one product of matrices, at the speed of the processor rather than that
-//! of its memory. Until the first batch is applied, going back to the start costs nothing.
+//! A pivot adds a matrix of rank one. These are kept as their factors, from which any one row or column is cheap to
+//! compute, and a full batch is applied as one product of matrices, at the speed of the processor rather than that of
+//! its memory. Until a batch is applied, going back to its start costs nothing.
 
-use pulp::Arch;
 use rayon::prelude::*;
+
+use crate::math::vector::{Matrix, add_scaled, dot, vectorized};
 
 /// How many pivots make a batch.
 pub const BATCH: usize = 32;
 /// A batch is shared among threads in tableaus of at least this many entries.
 const SHARED_CELLS: usize = 200_000;
 /// The rows that one thread takes at a time.
-const BAND: usize = 64;
+const BAND: usize = 32;
 
 /// Row `i` says `basic[i] + Σ T[i][j] · nonbasic[j] = rhs[i]`. Only `T` is held here.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct FloatTableau {
-    rows: usize,
-    columns: usize,
-    /// `T` is this, with the rows and columns of pending pivots as zeros, less the sum of `down[k] ⊗ across[k]`.
-    base: Vec<f64>,
+    /// `T` is this, with the rows and columns of pending pivots as zeros, plus the sum of `down[k] ⊗ across[k]`.
+    bands: Vec<Matrix>,
     pending: Vec<(usize, usize)>,
-    down: Vec<f64>,
-    across: Vec<f64>,
+    down: Matrix,
+    across: Matrix,
 }
 
 impl FloatTableau {
-    /// From entries given row by row.
-    pub fn new(base: Vec<f64>, rows: usize, columns: usize) -> FloatTableau {
-        assert!(base.len() == rows * columns && !base.is_empty(), "the tableau has its rows and columns");
-        FloatTableau { rows, columns, base, pending: Vec::new(), down: Vec::new(), across: Vec::new() }
+    /// `fill` writes the entries of each row, which start as zeros.
+    pub fn new(rows: usize, columns: usize, mut fill: impl FnMut(usize, &mut [f64])) -> FloatTableau {
+        let band = |first: usize| {
+            let mut band = Matrix::zeros(BAND.min(rows - first), columns);
+            (0..band.rows()).for_each(|row| fill(first + row, band.row_mut(row)));
+            band
+        };
+        let bands = (0..rows).step_by(BAND).map(band).collect();
+        FloatTableau {
+            bands,
+            pending: Vec::new(),
+            down: Matrix::zeros(BATCH, rows),
+            across: Matrix::zeros(BATCH, columns),
+        }
     }
 
     pub fn row(&self, row: usize) -> Vec<f64> {
-        let mut line = self.base[row * self.columns..][..self.columns].to_vec();
-        if self.pending.iter().any(|pivot| pivot.0 == row) {
-            line.fill(0.0);
-        }
-        self.pending.iter().for_each(|pivot| line[pivot.1] = 0.0);
-        subtract_all(&mut line, self.down.iter().skip(row).step_by(self.rows), &self.across);
+        let mut line = self.bands[row / BAND].row(row % BAND).to_vec();
+        clear(&self.pending, row, &mut line);
+        self.add_pending(&mut line, &self.down, row, &self.across);
         line
     }
 
     pub fn column(&self, column: usize) -> Vec<f64> {
-        let mut line = match self.pending.iter().any(|pivot| pivot.1 == column) {
-            true => vec![0.0; self.rows],
-            false => self.base[column..].iter().step_by(self.columns).copied().collect(),
-        };
-        self.pending.iter().for_each(|pivot| line[pivot.0] = 0.0);
-        subtract_all(&mut line, self.across.iter().skip(column).step_by(self.columns), &self.down);
+        let mut line = vec![0.0; self.down.columns()];
+        if self.pending.iter().all(|pivot| pivot.1 != column) {
+            for (part, band) in line.chunks_mut(BAND).zip(&self.bands) {
+                part.iter_mut().enumerate().for_each(|(row, entry)| *entry = band.row(row)[column]);
+            }
+            self.pending.iter().for_each(|pivot| line[pivot.0] = 0.0);
+        }
+        self.add_pending(&mut line, &self.across, column, &self.down);
         line
     }
 
-    /// Exchanges the variables of a row and a column, given the present entries of both.
+    fn add_pending(&self, line: &mut [f64], factors: &Matrix, place: usize, others: &Matrix) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for pivot in 0..self.pending.len() {
+                    let factor = factors.row(pivot)[place];
+                    if factor != 0.0 {
+                        add_scaled(line, factor, others.row(pivot));
+                    }
+                }
+            },
+        );
+    }
+
+    /// Exchanges the variables of a row and a column, given the present entries of both. No batch may be due.
     pub fn pivot(&mut self, row: usize, column: usize, row_entries: &[f64], column_entries: &[f64]) {
-        self.down.iter_mut().skip(row).step_by(self.rows).for_each(|entry| *entry = 0.0);
-        self.across.iter_mut().skip(column).step_by(self.columns).for_each(|entry| *entry = 0.0);
-        let (inverse, earlier) = (column_entries[row].recip(), self.pending.len());
-        self.down.extend(column_entries);
-        self.across.extend(row_entries.iter().map(|entry| entry * inverse));
-        self.down[earlier * self.rows + row] = -1.0;
-        self.across[earlier * self.columns + column] = inverse;
+        let (inverse, next) = (column_entries[row].recip(), self.pending.len());
+        for pivot in 0..next {
+            self.down.row_mut(pivot)[row] = 0.0;
+            self.across.row_mut(pivot)[column] = 0.0;
+        }
+        self.down.row_mut(next).copy_from_slice(column_entries);
+        self.across.row_mut(next).iter_mut().zip(row_entries).for_each(|(factor, entry)| *factor = -entry * inverse);
+        self.down.row_mut(next)[row] = -1.0;
+        self.across.row_mut(next)[column] = -inverse;
         self.pending.push((row, column));
     }
 
-    /// Whether a batch of pivots is waiting to be applied.
+    /// Whether a full batch of pivots is waiting to be applied.
     pub fn is_due(&self) -> bool {
-        self.pending.len() >= BATCH
+        self.pending.len() == BATCH
     }
 
     /// Forgets the pivots that have not been applied.
     pub fn rewind(&mut self) {
         self.pending.clear();
-        self.down.clear();
-        self.across.clear();
     }
 
     /// Applies the waiting pivots. Returns the sums of the squares in each row and in each column.
     pub fn apply(&mut self) -> [Vec<f64>; 2] {
-        let mut base = std::mem::take(&mut self.base);
-        let update = |(band, cells): (usize, &mut [f64])| self.apply_to_band(band * BAND, cells);
-        let bands: Vec<[Vec<f64>; 2]> = match base.len() >= SHARED_CELLS {
-            true => base.par_chunks_mut(BAND * self.columns).enumerate().map(update).collect(),
-            false => base.chunks_mut(BAND * self.columns).enumerate().map(update).collect(),
+        let (rows, columns) = (self.down.columns(), self.across.columns());
+        let mut bands = std::mem::take(&mut self.bands);
+        let update = |(index, band): (usize, &mut Matrix)| self.apply_to_band(index * BAND, band);
+        let parts: Vec<[Vec<f64>; 2]> = match rows * columns >= SHARED_CELLS {
+            true => bands.par_iter_mut().enumerate().map(update).collect(),
+            false => bands.iter_mut().enumerate().map(update).collect(),
         };
-        self.base = base;
+        self.bands = bands;
         self.rewind();
-        let mut squares = [Vec::with_capacity(self.rows), vec![0.0; self.columns]];
-        for [rows, columns] in bands {
+        let mut squares = [Vec::with_capacity(rows), vec![0.0; columns]];
+        for [rows, columns] in parts {
             squares[0].extend(rows);
-            squares[1].iter_mut().zip(columns).for_each(|(sum, part)| *sum += part);
+            add_scaled(&mut squares[1], 1.0, &columns);
         }
         squares
     }
 
-    fn apply_to_band(&self, first: usize, cells: &mut [f64]) -> [Vec<f64>; 2] {
-        let mut squares = [Vec::new(), vec![0.0; self.columns]];
-        for (row, line) in (first..).zip(cells.chunks_exact_mut(self.columns)) {
-            if self.pending.iter().any(|pivot| pivot.0 == row) {
-                line.fill(0.0);
-            }
-            self.pending.iter().for_each(|pivot| line[pivot.1] = 0.0);
-            subtract_all(line, self.down.iter().skip(row).step_by(self.rows), &self.across);
-            squares[0].push(line.iter().map(|entry| entry * entry).sum());
-            squares[1].iter_mut().zip(&*line).for_each(|(sum, entry)| *sum += entry * entry);
-        }
-        squares
+    fn apply_to_band(&self, first: usize, band: &mut Matrix) -> [Vec<f64>; 2] {
+        let (rows, terms) = (band.rows(), self.pending.len());
+        (0..rows).for_each(|row| clear(&self.pending, first + row, band.row_mut(row)));
+        let mut down = Matrix::zeros(terms, rows);
+        (0..terms).for_each(|pivot| down.row_mut(pivot).copy_from_slice(&self.down.row(pivot)[first..][..rows]));
+        band.add_outer_products(&down, &self.across, terms);
+        let (mut by_row, mut by_column) = (vec![0.0; rows], vec![0.0; band.columns()]);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, sum) in by_row.iter_mut().enumerate() {
+                    *sum = dot(band.row(row), band.row(row));
+                    for (sum, entry) in by_column.iter_mut().zip(band.row(row)) {
+                        *sum += entry * entry;
+                    }
+                }
+            },
+        );
+        [by_row, by_column]
     }
 }
 
-/// Subtracts from `line` each of the `others`, which lie end to end, times its factor.
-fn subtract_all<'a>(line: &mut [f64], factors: impl Iterator<Item = &'a f64>, others: &[f64]) {
-    Arch::new().dispatch(|| {
-        for (factor, other) in factors.zip(others.chunks_exact(line.len())).filter(|(factor, _)| **factor != 0.0) {
-            line.iter_mut().zip(other).for_each(|(entry, other)| *entry -= factor * other);
-        }
-    });
+/// Zeroes the entries of a row that the pending pivots have replaced.
+fn clear(pending: &[(usize, usize)], row: usize, line: &mut [f64]) {
+    if pending.iter().any(|pivot| pivot.0 == row) {
+        line.fill(0.0);
+    }
+    pending.iter().for_each(|pivot| line[pivot.1] = 0.0);
 }

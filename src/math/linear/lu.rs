@@ -1,5 +1,7 @@
 //! Dense LU factors in floats, by Gaussian elimination with partial pivoting (Golub and Van Loan, chapter 3).
 
+use crate::math::vector::{add_scaled, dot};
+
 /// The factors of a square matrix, from which systems with it or its transpose are solved in quadratic time.
 #[derive(Clone, Debug)]
 pub struct Lu {
@@ -33,7 +35,7 @@ impl Lu {
             for row in lower.chunks_exact_mut(size).filter(|row| row[step] != 0.0) {
                 let factor = row[step] / leading[step];
                 row[step] = factor;
-                subtract(&mut row[step + 1..], factor, &leading[step + 1..]);
+                add_scaled(&mut row[step + 1..], -factor, &leading[step + 1..]);
             }
         }
         Some(Lu { size, factors, order, odd })
@@ -61,12 +63,12 @@ impl Lu {
         for i in 0..self.size {
             let value = work[i] / self.row(i)[i];
             work[i] = value;
-            subtract(&mut work[i + 1..], value, &self.row(i)[i + 1..]);
+            add_scaled(&mut work[i + 1..], -value, &self.row(i)[i + 1..]);
         }
         let mut y = vec![0.0; self.size];
         for i in (0..self.size).rev() {
             y[self.order[i]] = work[i];
-            subtract(&mut work[..i], y[self.order[i]], &self.row(i)[..i]);
+            add_scaled(&mut work[..i], -y[self.order[i]], &self.row(i)[..i]);
         }
         y
     }
@@ -74,12 +76,4 @@ impl Lu {
     pub fn determinant(&self) -> f64 {
         (0..self.size).map(|i| self.row(i)[i]).product::<f64>() * if self.odd { -1.0 } else { 1.0 }
     }
-}
-
-fn subtract(row: &mut [f64], factor: f64, other: &[f64]) {
-    row.iter_mut().zip(other).for_each(|(entry, other)| *entry -= factor * other);
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

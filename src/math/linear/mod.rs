@@ -4,10 +4,13 @@
 
 mod elimination;
 mod float_tableau;
+mod lifting;
 mod lu;
+mod modular;
 mod whole;
 
 pub use elimination::{Solutions, null_space, rank, solve, solve_all, solve_unique};
 pub use float_tableau::{BATCH, FloatTableau};
+pub use lifting::{Equation, solve_independent};
 pub use lu::Lu;
 pub use whole::{Scaled, dot, make_primitive, sum_of_products};

@@ -1,11 +1,13 @@
-//! A linear program by exact pivots alone.
+//! A linear program by exact pivots alone, from a given basis.
 
+use super::certificate::{Basis, Solutions};
+use super::route::Answer;
 use super::standard::{Row, Standard};
-use super::{Optimum, Outcome};
+use crate::math::linear::Scaled;
 use crate::math::pivot::{Bound, Simplex, Tableau, Verdict};
-use crate::math::{Control, Integer, Rational, Result};
+use crate::math::{Control, Integer, Result};
 
-pub(super) fn solve(program: &Standard, control: &Control) -> Result<Outcome> {
+pub(super) fn solve(program: &Standard, start: &Basis, control: &Control) -> Result<Answer> {
     let (columns, objective) = (program.free.len(), program.rows.len());
     let dense = |row: &Row| {
         let mut entries = vec![Integer::ZERO; columns + 1];
@@ -14,24 +16,25 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Outcome> {
         entries
     };
     let rows = program.rows.iter().map(dense).chain([dense(&program.objective).into_iter().map(|c| -c).collect()]);
-    let bounds = program.free.iter().map(|&free| if free { Bound::Free } else { Bound::NonNegative });
-    let slacks = program.rows.iter().map(|row| if row.equation { Bound::Zero } else { Bound::NonNegative });
-    let bounds = bounds.chain(slacks).chain([Bound::Free]).collect();
+    let bounds = [program.bounds(), vec![Bound::Free]].concat();
     let mut simplex = Simplex::new(Tableau::new(rows.collect(), columns), bounds);
+    let tight: Vec<usize> = start.rows.iter().map(|row| columns + row).collect();
+    simplex.start_from(&start.columns, &tight, control)?;
     match simplex.maximize(objective, control)? {
-        Verdict::Infeasible => return Ok(Outcome::Infeasible),
-        Verdict::Unbounded => return Ok(Outcome::Unbounded),
+        Verdict::Infeasible => return Ok(Answer::Infeasible),
+        Verdict::Unbounded => return Ok(Answer::Unbounded),
         Verdict::Optimal => {}
     }
     let tableau = simplex.tableau();
-    let unit = tableau.denominator(objective) * &program.objective.scale;
-    let dual = |(index, row): (usize, &Row)| match tableau.column_of(columns + index) {
-        Some(column) => Rational::new(tableau.entry(objective, column) * &row.scale, unit.clone()),
-        None => Rational::ZERO,
+    let price = |row: usize| {
+        tableau.column_of(columns + row).map_or(Integer::ZERO, |column| tableau.entry(objective, column).clone())
     };
-    Ok(Outcome::Optimal(Optimum {
-        value: Rational::new(tableau.rhs(objective).clone(), unit.clone()),
-        primal: (0..columns).map(|variable| tableau.value(variable)).collect(),
-        dual: program.rows.iter().enumerate().map(dual).collect(),
+    let values = (0..columns).map(|variable| tableau.numerator(variable));
+    Ok(Answer::Optimal(Solutions {
+        primal: Scaled { numerators: values.collect(), denominator: tableau.determinant().clone() },
+        dual: Scaled {
+            numerators: (0..objective).map(price).collect(),
+            denominator: tableau.denominator(objective).clone(),
+        },
     }))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::exact;
+use super::route::{self, Answer};
 use super::standard::Standard;
 use crate::math::{Control, Error, Rational, Result};
 
@@ -35,7 +35,7 @@ pub enum Outcome {
     Unbounded,
 }
 
-/// An optimal basic solution, with the dual values that prove it optimal.
+/// An optimal solution, with the dual values that prove it so. It is a vertex, unless a large program has symmetries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Optimum {
     pub value: Rational,
@@ -123,7 +123,12 @@ impl Program {
     }
 
     fn solve(&self, objective: Vec<(usize, Rational)>, control: &Control) -> Result<Outcome> {
-        exact::solve(&Standard::new(self, &objective), control)
+        let program = Standard::new(self, &objective);
+        Ok(match route::solve(&program, control)? {
+            Answer::Optimal(solutions) => Outcome::Optimal(solutions.optimum(&program)),
+            Answer::Infeasible => Outcome::Infeasible,
+            Answer::Unbounded => Outcome::Unbounded,
+        })
     }
 }
 

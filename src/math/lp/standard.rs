@@ -2,12 +2,15 @@
 
 use super::{Program, Relation};
 use crate::math::linear::Scaled;
+use crate::math::pivot::Bound;
 use crate::math::{Integer, Rational};
 
-pub(super) struct Standard<'a> {
-    pub free: &'a [bool],
+pub(super) struct Standard {
+    pub free: Vec<bool>,
     pub rows: Vec<Row>,
     pub objective: Row,
+    /// Whether this program only measures how far another is from being feasible.
+    pub is_loosened: bool,
 }
 
 pub(super) struct Row {
@@ -35,17 +38,35 @@ impl Row {
         }
     }
 
+    /// The largest size of a coefficient, or 1 if there is none.
+    pub fn largest(&self) -> Integer {
+        self.coefficients.iter().map(|entry| entry.max(&-entry).clone()).fold(Integer::ONE, Integer::max)
+    }
+
     pub fn terms(&self) -> impl Iterator<Item = (usize, &Integer)> + Clone {
         self.variables.iter().copied().zip(&self.coefficients)
     }
 }
 
-impl<'a> Standard<'a> {
-    pub fn new(program: &'a Program, objective: &[(usize, Rational)]) -> Standard<'a> {
+impl Standard {
+    pub fn new(program: &Program, objective: &[(usize, Rational)]) -> Standard {
         Standard {
-            free: &program.free,
+            free: program.free.clone(),
             rows: program.constraints.iter().map(|row| Row::new(&row.terms, row.relation, &row.rhs)).collect(),
             objective: Row::new(objective, Relation::Equal, &Rational::ZERO),
+            is_loosened: false,
         }
+    }
+
+    pub fn terms(&self) -> usize {
+        self.rows.iter().map(|row| row.variables.len()).sum()
+    }
+
+    /// The bounds of the variables, and then of a slack for each row.
+    pub fn bounds(&self) -> Vec<Bound> {
+        let variables = self.free.iter().map(|&free| if free { Bound::Free } else { Bound::NonNegative });
+        variables
+            .chain(self.rows.iter().map(|row| if row.equation { Bound::Zero } else { Bound::NonNegative }))
+            .collect()
     }
 }

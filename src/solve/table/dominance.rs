@@ -125,7 +125,7 @@ impl Contest<'_> {
     /// Unless `weak`, a margin of zero may stand for a negative one.
     fn best_margin(&self, weak: bool) -> Result<(Rational, Mixture)> {
         let all = 0..self.target.len();
-        let lead = |case| {
+        let lead = |case: usize| {
             (0..self.rivals.len()).map(|rival| &self.rivals[rival][case]).max().map(|best| best - &self.target[case])
         };
         let mut objections: Vec<(Rational, usize)> = all.clone().filter_map(|case| Some((lead(case)?, case))).collect();
@@ -141,7 +141,8 @@ impl Contest<'_> {
             if saddle.value.is_negative() || (saddle.value.is_zero() && !weak) {
                 return Ok((saddle.value, Vec::new()));
             }
-            let edge = |case| dot(&weights, &support.iter().map(|&rival| self.edge(rival, case)).collect::<Vec<_>>());
+            let edge =
+                |case: usize| dot(&weights, &support.iter().map(|&rival| self.edge(rival, case)).collect::<Vec<_>>());
             objections = all
                 .clone()
                 .map(|case| (edge(case), case))

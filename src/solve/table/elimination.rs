@@ -26,19 +26,15 @@ pub struct Elimination {
     pub surviving: Vec<Vec<usize>>,
 }
 
-fn all_actions(table: &Table) -> Vec<Vec<usize>> {
-    table.sizes().into_iter().map(|size| (0..size).collect()).collect()
-}
-
 /// Every dominated action, by player and action.
 pub fn dominated(table: &Table, kind: Dominance, control: &Control) -> Result<Vec<Dominated>> {
-    let kept = all_actions(table);
+    let kept = table.all_actions();
     let by_player = (0..kept.len()).map(|player| dominated_among(table, &kept, player, kind, control));
     Ok(by_player.collect::<Result<Vec<_>>>()?.concat())
 }
 
 pub fn eliminate(table: &Table, kind: Dominance, control: &Control) -> Result<Elimination> {
-    let mut surviving = all_actions(table);
+    let mut surviving = table.all_actions();
     let mut steps: Vec<Vec<Dominated>> = Vec::new();
     loop {
         control.report("rounds", steps.len() as u64, None)?;

@@ -2,12 +2,14 @@
 //!
 //! Nothing here knows of the language. Mixed Nash equilibria belong to `bimatrix` and `multiplayer`.
 
+mod correlated;
 mod dominance;
 mod elimination;
 mod matrix_game;
 mod pure;
 mod security;
 
+pub use correlated::{Correlated, MAX_CORNER_CELLS, MAX_INCENTIVE_TERMS, best_correlated, correlated_corners};
 pub use dominance::{Dominance, Dominators, Mixture, dominating_mixture};
 pub use elimination::{Dominated, Elimination, dominated, eliminate};
 pub use matrix_game::{Saddle, solve_matrix_game};
