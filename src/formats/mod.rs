@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+pub mod csv;
 pub mod gambit;
 
 /// What is wrong with a file's text, and where.

@@ -26,6 +26,8 @@ pub struct Control {
 struct Shared {
     cancelled: AtomicBool,
     progress: Mutex<Option<Progress>>,
+    /// That of a sweep over many games, which says more than that of any one of them.
+    sweep: Mutex<Option<Progress>>,
 }
 
 impl Control {
@@ -33,6 +35,11 @@ impl Control {
     pub fn with_timeout(&self, timeout: Duration) -> Control {
         let deadline = [self.deadline, Instant::now().checked_add(timeout)].into_iter().flatten().min();
         Control { shared: self.shared.clone(), deadline }
+    }
+
+    /// Whether a timeout was set, which allows a search that would otherwise be refused as too long.
+    pub fn has_deadline(&self) -> bool {
+        self.deadline.is_some()
     }
 
     pub fn cancel(&self) {
@@ -66,7 +73,13 @@ impl Control {
         self.check()
     }
 
+    pub fn report_sweep(&self, done: u64, total: u64) {
+        let progress = (done < total).then_some(Progress { unit: "games", done, total: Some(total) });
+        *self.shared.sweep.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+    }
+
     pub fn progress(&self) -> Option<Progress> {
-        *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner)
+        let read = |progress: &Mutex<Option<Progress>>| *progress.lock().unwrap_or_else(PoisonError::into_inner);
+        read(&self.shared.sweep).or_else(|| read(&self.shared.progress))
     }
 }

@@ -1,0 +1,120 @@
+//! What names mean: the top-level ones that last between texts, and the variables of the code being checked.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::Type;
+use crate::game::Symbol;
+use crate::ir::{self, Slot};
+use crate::source::Span;
+
+/// Everything that a file or a REPL has defined so far. A clone is a point to go back to.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub(super) globals: IndexMap<Symbol, Entry, FxBuildHasher>,
+    pub(super) labels: IndexSet<Symbol, FxBuildHasher>,
+    /// The labels that name families of states.
+    pub(super) families: FxHashSet<Symbol>,
+    pub(super) current: Option<Arc<ir::Candidate>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub global: Arc<ir::Global>,
+    pub found: Type,
+    /// Using it may ask a query.
+    pub asks: bool,
+}
+
+impl Scope {
+    /// Each top-level name with its type, and whether using it may ask a query.
+    pub fn globals(&self) -> impl Iterator<Item = (&Arc<ir::Global>, &Type, bool)> {
+        self.globals.values().map(|entry| (&entry.global, &entry.found, entry.asks))
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = Symbol> + '_ {
+        self.labels.iter().copied()
+    }
+
+    pub fn declare_label(&mut self, label: Symbol) {
+        self.labels.insert(label);
+    }
+
+    /// The names that may hold the current game, the latest first.
+    pub fn candidates(&self) -> Option<&Arc<ir::Candidate>> {
+        self.current.as_ref()
+    }
+
+    /// Takes over another file's definitions and labels.
+    pub(super) fn include(&mut self, other: &Scope) {
+        self.globals.extend(other.globals.iter().map(|(name, entry)| (*name, entry.clone())));
+        self.labels.extend(&other.labels);
+        self.families.extend(&other.families);
+    }
+
+    /// The same, and its last game becomes the current one.
+    pub fn adopt(&mut self, other: &Scope) {
+        self.include(other);
+        self.current = other.current.clone().or(self.current.take());
+    }
+
+    pub(super) fn define(&mut self, entry: Entry) {
+        let (global, earlier) = (entry.global.clone(), self.current.clone());
+        match entry.found {
+            Type::Game(_) => self.current = Some(Arc::new(ir::Candidate { global, earlier: None })),
+            Type::Dynamic => self.current = Some(Arc::new(ir::Candidate { global, earlier })),
+            _ => {}
+        }
+        self.globals.insert(entry.global.name, entry);
+    }
+}
+
+/// What a variable is to the game around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Plain,
+    /// `Firm`, the list of a family's members.
+    Family,
+    /// The `i` of `Firm[i]`, where it means every member.
+    EveryIndex,
+    /// The `q` of `chooses q[i]`.
+    Moves,
+    /// `type`.
+    Types,
+}
+
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: Symbol,
+    pub slot: Slot,
+    pub found: Type,
+    pub role: Role,
+    pub span: Span,
+}
+
+/// The variables of one function, game or statement.
+#[derive(Default)]
+pub(super) struct Frame {
+    /// Those in scope, the innermost last.
+    pub variables: Vec<Variable>,
+    pub slots: usize,
+    /// What it takes from the frame around it.
+    pub captures: Vec<(Symbol, ir::Expr)>,
+    /// The name by which the function calls itself.
+    pub myself: Option<(Symbol, Type)>,
+    /// Every slot that has been read, in the order of the text.
+    pub reads: Vec<Slot>,
+}
+
+impl Frame {
+    pub fn new_slot(&mut self) -> Slot {
+        self.slots += 1;
+        self.slots - 1
+    }
+
+    pub fn find(&self, name: Symbol) -> Option<&Variable> {
+        self.variables.iter().rfind(|variable| variable.name == name)
+    }
+}

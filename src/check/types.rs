@@ -1,0 +1,148 @@
+//! The types that the checker knows. What it cannot know is `Dynamic`, and is checked when it runs.
+
+use std::sync::Arc;
+
+use crate::catalogue::{Field, Shape};
+use crate::game::{Label, Symbol};
+
+#[derive(Clone, Debug)]
+pub enum Type {
+    Dynamic,
+    Number,
+    Truth,
+    /// With the labels that it can hold, if they are known.
+    Label(Option<Arc<[Symbol]>>),
+    Tuple(Option<Arc<[Type]>>),
+    List(Arc<Type>),
+    Map(Arc<Type>, Arc<Type>),
+    /// With its number of arguments and its result, if they are known.
+    Function(Option<(usize, Arc<Type>)>),
+    /// With its parameters, if they are known.
+    Game(Option<Arc<[Symbol]>>),
+    Strategy(Arc<[Symbol]>),
+    Record(Arc<[Field]>),
+}
+
+/// Past this depth or this many labels a type says less, so that checking stays linear in the text.
+const MAX_DETAIL: usize = 64;
+
+impl Type {
+    pub fn list(item: Type) -> Type {
+        Type::List(Arc::new(item.bounded()))
+    }
+
+    pub fn map(key: Type, value: Type) -> Type {
+        Type::Map(Arc::new(key.bounded()), Arc::new(value.bounded()))
+    }
+
+    pub fn tuple(parts: Vec<Type>) -> Type {
+        Type::Tuple(Some(parts.into())).bounded()
+    }
+
+    pub fn function(arity: usize, result: Type) -> Type {
+        Type::Function(Some((arity, Arc::new(result.bounded()))))
+    }
+
+    pub fn of_label(label: &Label) -> Type {
+        match label {
+            Label::Text(text) => Type::Label(Some([*text].into())),
+            Label::Number(_) => Type::Number,
+            _ => Type::Dynamic,
+        }
+    }
+
+    fn bounded(self) -> Type {
+        if self.size() > MAX_DETAIL { Type::Dynamic } else { self }
+    }
+
+    fn size(&self) -> usize {
+        1 + match self {
+            Type::Tuple(Some(parts)) => parts.iter().map(Type::size).sum(),
+            Type::List(inner) | Type::Function(Some((_, inner))) => inner.size(),
+            Type::Map(key, value) => key.size() + value.size(),
+            _ => 0,
+        }
+    }
+
+    /// The type of something that may be either.
+    pub fn join(self, other: Type) -> Type {
+        let join = |a: &Type, b: &Type| a.clone().join(b.clone());
+        match (&self, &other) {
+            (Type::Label(Some(a)), Type::Label(Some(b))) if a.len() + b.len() <= MAX_DETAIL => {
+                Type::Label(Some(a.iter().chain(b.iter().filter(|label| !a.contains(label))).copied().collect()))
+            }
+            (Type::Label(_), Type::Label(_)) => Type::Label(None),
+            (Type::Tuple(Some(a)), Type::Tuple(Some(b))) if a.len() == b.len() => {
+                Type::tuple(a.iter().zip(b.iter()).map(|(a, b)| join(a, b)).collect())
+            }
+            (Type::Tuple(_), Type::Tuple(_)) => Type::Tuple(None),
+            (Type::List(a), Type::List(b)) => Type::list(join(a, b)),
+            (Type::Map(a, b), Type::Map(c, d)) => Type::map(join(a, c), join(b, d)),
+            (Type::Function(_), Type::Function(_)) => Type::Function(None),
+            (Type::Game(_), Type::Game(_)) => Type::Game(None),
+            (Type::Number, Type::Number) | (Type::Truth, Type::Truth) => self,
+            _ => Type::Dynamic,
+        }
+    }
+
+    pub fn join_all(types: impl IntoIterator<Item = Type>) -> Type {
+        types.into_iter().reduce(Type::join).unwrap_or(Type::Dynamic)
+    }
+
+    /// The type of what a `for` or a move takes from it.
+    pub fn item(&self) -> Type {
+        match self {
+            Type::List(item) | Type::Map(item, _) => (**item).clone(),
+            Type::Tuple(Some(parts)) => Type::join_all(parts.iter().cloned()),
+            _ => Type::Dynamic,
+        }
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        matches!(self, Type::Dynamic)
+    }
+
+    /// False only if no value has both types. A tuple serves where a list is wanted.
+    pub fn fits(&self, wanted: &Type) -> bool {
+        self.may_equal(wanted)
+            || matches!((self, wanted), (Type::Tuple(_), Type::List(_)) | (Type::List(_), Type::Tuple(_)))
+    }
+
+    pub fn may_equal(&self, other: &Type) -> bool {
+        self.is_dynamic() || other.is_dynamic() || std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    /// With its article.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Type::Dynamic => "a value",
+            Type::Number => "a number",
+            Type::Truth => "a truth value",
+            Type::Label(_) => "a label",
+            Type::Tuple(_) => "a tuple",
+            Type::List(_) => "a list",
+            Type::Map(..) => "a map",
+            Type::Function(_) => "a function",
+            Type::Game(_) => "a game",
+            Type::Strategy(_) => "a strategy",
+            Type::Record(_) => "a result",
+        }
+    }
+}
+
+impl From<Shape> for Type {
+    fn from(shape: Shape) -> Type {
+        match shape {
+            Shape::Any | Shape::Distribution | Shape::Profile => Type::Dynamic,
+            Shape::Truth => Type::Truth,
+            Shape::Label => Type::Label(None),
+            Shape::Count | Shape::Number => Type::Number,
+            Shape::Numbers => Type::Tuple(None),
+            Shape::Function => Type::Function(None),
+            Shape::Game => Type::Game(None),
+            Shape::List(item) => Type::list((*item).into()),
+            Shape::Map(value) => Type::map(Type::Dynamic, (*value).into()),
+            Shape::Record(fields) => Type::Record(fields.into()),
+        }
+    }
+}

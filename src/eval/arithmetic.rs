@@ -1,0 +1,190 @@
+//! `+ - * / % ^` on numbers, formulas, lists and tuples.
+
+use std::sync::Arc;
+
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::ir::Operator;
+use crate::math::{MAX_DIGITS, Rational};
+use crate::value::{Index, Sequence, Value};
+
+/// [`MAX_DIGITS`] in bits.
+const MAX_BITS: usize = MAX_DIGITS * 3322 / 1000 + 1;
+
+pub fn add(a: &Value, b: &Value) -> Outcome<Value> {
+    apply(Operator::Add, a, b)
+}
+
+pub fn subtract(a: &Value, b: &Value) -> Outcome<Value> {
+    apply(Operator::Subtract, a, b)
+}
+
+pub fn multiply(a: &Value, b: &Value) -> Outcome<Value> {
+    apply(Operator::Multiply, a, b)
+}
+
+pub fn divide(a: &Value, b: &Value) -> Outcome<Value> {
+    apply(Operator::Divide, a, b)
+}
+
+/// 0 if there are no terms.
+pub fn sum<'a>(terms: impl IntoIterator<Item = &'a Value>) -> Outcome<Value> {
+    let mut terms = terms.into_iter();
+    match terms.next() {
+        None => Ok(Rational::ZERO.into()),
+        Some(first) if first.is_number() || first.items().is_ok() => {
+            terms.try_fold(first.clone(), |total, term| add(&total, term))
+        }
+        Some(first) => Err(first.unexpected("a number")),
+    }
+}
+
+#[inline]
+pub fn apply(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => exact(operator, a, b),
+        _ => mixed(operator, a, b),
+    }
+}
+
+pub fn negate(value: &Value) -> Outcome<Value> {
+    match value {
+        Value::Number(number) => Ok((-number).into()),
+        Value::Formula(formula) => Ok((-&**formula).into()),
+        Value::Tuple(parts) => each_part(parts, |_, part| negate(part)),
+        _ => Ok(value.real()?.negated().into()),
+    }
+}
+
+/// An approximate result, if it is a finite number.
+pub fn finite(number: f64) -> Outcome<Value> {
+    match number {
+        _ if number.is_finite() => Ok(number.into()),
+        _ if number.is_nan() => bail!("the result is not a real number"),
+        _ => Err(Diagnostic::limit("the result is too large for an approximate number, which ends near 1e308")),
+    }
+}
+
+/// An exact result, if it is within [`MAX_DIGITS`].
+#[inline]
+pub fn bounded(number: Rational) -> Outcome<Value> {
+    if number.as_small().is_some() || number.bits() <= MAX_BITS { Ok(number.into()) } else { Err(too_long()) }
+}
+
+pub fn too_long() -> Diagnostic {
+    Diagnostic::limit(format!("this number would have more than {MAX_DIGITS} digits, which is the limit"))
+}
+
+fn by_zero() -> Diagnostic {
+    Diagnostic::new("this divides by zero")
+}
+
+fn exact(operator: Operator, a: &Rational, b: &Rational) -> Outcome<Value> {
+    bounded(match operator {
+        Operator::Add => a + b,
+        Operator::Subtract => a - b,
+        Operator::Multiply => a * b,
+        Operator::Divide => a.checked_div(b).ok_or_else(by_zero)?,
+        Operator::Remainder => a - b * a.checked_div(b).ok_or_else(by_zero)?.floor(),
+        Operator::Power => return power(a, b),
+    })
+}
+
+fn power(base: &Rational, exponent: &Rational) -> Outcome<Value> {
+    if base.is_zero() && exponent.is_negative() {
+        return Err(by_zero());
+    }
+    let (times, degree) = (exponent.numerator(), usize::try_from(exponent.denominator()).ok());
+    let has_odd = |number: crate::math::Integer| number % 2 != 0;
+    match degree.and_then(|degree| if degree == 1 { Some(base.clone()) } else { base.root(degree) }) {
+        Some(_) if exponent.is_zero() => Ok(Rational::ONE.into()),
+        Some(root) if root.is_integer() && root.bits() <= 1 => {
+            Ok(if has_odd(times) { root } else { root.abs() }.into())
+        }
+        Some(root) => {
+            let fits = |times: &i64| (times.unsigned_abs() as usize).saturating_mul(root.bits() - 1) <= MAX_BITS;
+            bounded(root.pow(i64::try_from(times).ok().filter(fits).ok_or_else(too_long)?))
+        }
+        None if base.is_negative() && !has_odd(exponent.denominator()) => {
+            bail!("a negative number has no real root of even degree")
+        }
+        None => {
+            let sign = if base.is_negative() && has_odd(times) { -1.0 } else { 1.0 };
+            let size = Some(base.abs().to_f64()).filter(|size| size.is_normal());
+            finite(
+                sign * size
+                    .map_or_else(|| (ln(&base.abs()) * exponent.to_f64()).exp(), |size| size.powf(exponent.to_f64())),
+            )
+        }
+    }
+}
+
+/// Of a positive rational, even one that is past the range of floats.
+pub fn ln(number: &Rational) -> f64 {
+    let bits = |whole| Rational::from(whole).bits() as i64;
+    match number.to_f64() {
+        float if (0.5..2.0).contains(&float) => (number - Rational::ONE).to_f64().ln_1p(),
+        float if float.is_normal() => float.ln(),
+        _ => {
+            let shift = bits(number.numerator()) - bits(number.denominator());
+            (number / Rational::from(2).pow(shift)).to_f64().ln() + shift as f64 * std::f64::consts::LN_2
+        }
+    }
+}
+
+fn mixed(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
+    use Operator::*;
+    match (operator, a, b) {
+        (Add, Value::List(a), Value::List(b)) => {
+            Sequence::require_room(a.len() + b.len())?;
+            Value::List(Arc::new(Sequence::new([&a[..], &b[..]].concat(), Index::From(1)))).within_limits()
+        }
+        (Add | Subtract, Value::Tuple(left), Value::Tuple(right)) => {
+            if left.len() != right.len() {
+                bail!("{} and {} differ in length", a.brief(), b.brief());
+            }
+            each_part(left, |position, part| apply(operator, part, &right[position]))
+        }
+        (Multiply | Divide, Value::Tuple(parts), _) if b.is_number() => {
+            each_part(parts, |_, part| apply(operator, part, b))
+        }
+        (Multiply, _, Value::Tuple(parts)) if a.is_number() => each_part(parts, |_, part| apply(operator, a, part)),
+        _ if !a.is_number() || !b.is_number() => {
+            bail!("arithmetic needs numbers, but this has {}", if a.is_number() { b } else { a }.described())
+        }
+        (_, Value::Formula(_), _) | (_, _, Value::Formula(_)) => symbolic(operator, a, b),
+        _ => approximate(operator, a.float()?, b.float()?),
+    }
+}
+
+fn each_part(parts: &Sequence, change: impl Fn(usize, &Value) -> Outcome<Value>) -> Outcome<Value> {
+    let items = parts.iter().enumerate().map(|(position, part)| change(position, part)).collect::<Outcome<_>>()?;
+    let index = if let Index::Players(_) = parts.index { parts.index.clone() } else { Index::From(1) };
+    Ok(Value::Tuple(Arc::new(Sequence::new(items, index))))
+}
+
+fn symbolic(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
+    let (left, right) = (a.formula()?, b.formula()?);
+    let result = match (operator, right.as_constant().and_then(|exponent| exponent.to_i64())) {
+        (Operator::Add, _) => left.checked_add(&right),
+        (Operator::Subtract, _) => left.checked_sub(&right),
+        (Operator::Multiply, _) => left.checked_mul(&right),
+        (Operator::Divide, _) => left.checked_div(&right),
+        (Operator::Power, Some(exponent)) => left.pow(exponent),
+        _ => return Err(if let Value::Formula(_) = a { a } else { b }.unexpected("a number")),
+    };
+    Ok(result?.into())
+}
+
+fn approximate(operator: Operator, a: f64, b: f64) -> Outcome<Value> {
+    finite(match operator {
+        Operator::Add => a + b,
+        Operator::Subtract => a - b,
+        Operator::Multiply => a * b,
+        Operator::Divide | Operator::Remainder if b == 0.0 => return Err(by_zero()),
+        Operator::Divide => a / b,
+        Operator::Remainder => a - b * (a / b).floor(),
+        Operator::Power if a == 0.0 && b < 0.0 => return Err(by_zero()),
+        Operator::Power => a.powf(b),
+    })
+}

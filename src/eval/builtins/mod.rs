@@ -1,0 +1,12 @@
+//! The built-in functions of the core language. Each is one record, with its help and an example.
+//!
+//! Those that belong to one kind of game stand with that kind's queries.
+
+mod games;
+mod lists;
+mod lotteries;
+mod numbers;
+
+use crate::catalogue::Area;
+
+pub static AREAS: &[&Area] = &[&numbers::AREA, &lists::AREA, &lotteries::AREA, &games::AREA];

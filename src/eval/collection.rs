@@ -1,0 +1,147 @@
+//! Ranges, maps and comprehensions.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::expression::Frame;
+use super::{arithmetic, distribution};
+use crate::bail;
+use crate::diagnostic::{At, Diagnostic, Outcome};
+use crate::ir::{Clause, Comprehension, Expr};
+use crate::math::Rational;
+use crate::value::{Sequence, Value};
+
+/// What a `for` runs through: a list, a tuple, or a map's keys.
+pub fn iterable(value: Value) -> Outcome<Value> {
+    match &value {
+        Value::Map(map) => Ok(Value::list(map.keys())),
+        _ => value.items().map(|_| ()).map(|()| value),
+    }
+}
+
+impl Frame<'_> {
+    pub(super) fn range(&mut self, first: &Expr, last: &Expr, step: Option<&Expr>) -> Outcome<Value> {
+        let mut number = |expr: &Expr| self.eval(expr)?.rational().cloned().at(expr.span);
+        let (first, last, step) = (number(first)?, number(last)?, step.map_or(Ok(Rational::ONE), number)?);
+        let Some(steps) = (last - &first).checked_div(&step) else {
+            bail!("a range cannot have a step of zero");
+        };
+        let count =
+            if steps.is_negative() { 0 } else { steps.floor().to_i64().map_or(usize::MAX, |steps| steps as usize + 1) };
+        // Long numbers take more room than short ones.
+        Sequence::require_room(count.saturating_mul((first.bits() + step.bits()).div_ceil(128).max(1)))?;
+        Ok(Value::list((0..count).map(|position| &first + &step * Rational::from(position))))
+    }
+
+    pub(super) fn map(&mut self, entries: &[(Expr, Expr)], is_distribution: bool) -> Outcome<Value> {
+        let mut pairs = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            pairs.push((self.key(key)?, self.eval(value)?));
+        }
+        collect_map(pairs, is_distribution)
+    }
+
+    fn key(&mut self, expr: &Expr) -> Outcome<Value> {
+        let key = self.eval(expr)?;
+        key.require_comparable().at(expr.span).map(|()| key)
+    }
+
+    pub(super) fn comprehension(&mut self, comprehension: &Comprehension) -> Outcome<Value> {
+        let (mut keys, mut items, mut weight) = (Vec::new(), Vec::new(), 0);
+        let mut states = Vec::new();
+        self.each(&comprehension.clauses, &mut |frame: &mut Frame| {
+            if let Some(key) = &comprehension.key {
+                keys.push(frame.key(key)?);
+            }
+            if comprehension.is_sweep {
+                weight += frame.slots.len();
+                states.push(frame.slots.to_vec());
+            } else {
+                let item = frame.eval(&comprehension.item)?;
+                weight += item.weight();
+                items.push(item);
+            }
+            Sequence::require_room(weight).map(|()| true)
+        })?;
+        if comprehension.is_sweep {
+            items = self.sweep(&comprehension.item, states)?;
+        }
+        match comprehension.key {
+            Some(_) => collect_map(keys.into_iter().zip(items).collect(), comprehension.is_distribution),
+            None => Value::list(items).within_limits(),
+        }
+    }
+
+    /// The item for each state of the variables, on all cores. The error is the first in order, as it is on one core.
+    fn sweep(&self, item: &Expr, states: Vec<Vec<Value>>) -> Outcome<Vec<Value>> {
+        let (cx, function, total) = (self.cx, self.function, states.len() as u64);
+        let (done, first_failure) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let compute = |(position, mut slots): (usize, Vec<Value>)| {
+            if position as u64 > first_failure.load(Ordering::Relaxed) {
+                return None;
+            }
+            let result = super::call::deeper(|| Frame { cx, slots: &mut slots, function }.eval(item));
+            if result.is_err() {
+                first_failure.fetch_min(position as u64, Ordering::Relaxed);
+            }
+            cx.control.report_sweep(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            Some(result)
+        };
+        let results: Vec<_> = states.into_par_iter().with_max_len(1).enumerate().map(compute).collect();
+        cx.control.report_sweep(total, total);
+        results.into_iter().flatten().collect()
+    }
+
+    /// Whether `any` or `all` holds: `stop_at` if some item equals it.
+    pub(super) fn quantified(&mut self, comprehension: &Comprehension, stop_at: bool) -> Outcome<bool> {
+        let item = &comprehension.item;
+        let ran_out = self.each(&comprehension.clauses, &mut |frame: &mut Frame| Ok(frame.test(item)? != stop_at))?;
+        Ok(ran_out != stop_at)
+    }
+
+    /// Visits each way through the clauses while `visit` says to go on. False if it stopped.
+    fn each(&mut self, clauses: &[Clause], visit: &mut impl FnMut(&mut Frame) -> Outcome<bool>) -> Outcome<bool> {
+        match clauses.split_first() {
+            None => visit(self),
+            Some((Clause::If(test), rest)) => Ok(!self.test(test)? || self.each(rest, visit)?),
+            Some((Clause::For(pattern, items), rest)) => {
+                let list = iterable(self.eval(items)?).at(items.span)?;
+                for item in list.items()?.iter() {
+                    self.cx.tick()?;
+                    self.bind(pattern, item.clone())?;
+                    if !(if rest.is_empty() { visit(self)? } else { self.each(rest, visit)? }) {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            }
+        }
+    }
+}
+
+/// In a distribution an outcome that comes twice adds up. In any other map it is an error.
+fn collect_map(pairs: Vec<(Value, Value)>, is_distribution: bool) -> Outcome<Value> {
+    let mut entries = IndexMap::with_capacity_and_hasher(pairs.len(), Default::default());
+    let mut repeated = None;
+    let twice = |key: &Value| {
+        Diagnostic::new(format!("the key {} comes twice in this map", key.brief()))
+            .note("only in a distribution, whose probabilities add up to 1, does a repeated outcome add up")
+    };
+    for (key, value) in pairs {
+        match entries.get_mut(&key) {
+            None => _ = entries.insert(key, value),
+            Some(known) if value.is_number() => {
+                *known = arithmetic::add(known, &value).map_err(|_| twice(&key))?;
+                repeated = Some(key);
+            }
+            Some(_) => return Err(twice(&key)),
+        }
+    }
+    let map = Value::Map(crate::value::Map::new(entries).into()).within_limits()?;
+    match repeated {
+        Some(key) if !is_distribution && distribution::read(&map).is_err() => Err(twice(&key)),
+        _ => Ok(map),
+    }
+}

@@ -1,0 +1,69 @@
+//! What every evaluation has at hand: the handle that stops it, the sources, and the clock.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::Outcome;
+use crate::math::Control;
+use crate::source::Sources;
+
+/// Where one query's time went.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub built: Duration,
+    pub solved: Duration,
+}
+
+#[derive(Clone, Default)]
+pub struct Context {
+    pub control: Control,
+    pub sources: Sources,
+    /// For each query.
+    pub timeout: Option<Duration>,
+    pub on_timing: Option<Arc<dyn Fn(Timing) + Send + Sync>>,
+}
+
+thread_local! {
+    static TICKS: Cell<u32> = const { Cell::new(0) };
+    static BUILDING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+impl Context {
+    /// The same, with the timeout running from now.
+    pub fn timed(&self) -> Context {
+        let control = self.timeout.map_or_else(|| self.control.clone(), |timeout| self.control.with_timeout(timeout));
+        Context { control, ..self.clone() }
+    }
+
+    /// The same, which nothing stops: for presenting what a stopped search had found.
+    pub fn unstoppable(&self) -> Context {
+        Context { control: Control::default(), timeout: None, ..self.clone() }
+    }
+
+    /// Cheap enough for every turn of a loop. Now and then it checks whether to stop.
+    #[inline]
+    pub fn tick(&self) -> Outcome<()> {
+        let ticks = TICKS.get().wrapping_add(1);
+        TICKS.set(ticks);
+        if ticks.is_multiple_of(64) { Ok(self.control.check()?) } else { Ok(()) }
+    }
+
+    /// Counts the work as building a game, and not as solving it.
+    pub(super) fn building<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (before, start) = (BUILDING.get(), Instant::now());
+        let result = work();
+        BUILDING.set(before + start.elapsed());
+        result
+    }
+
+    pub(super) fn timing<T>(&self, query: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let (before, start) = (BUILDING.get(), Instant::now());
+        let result = query()?;
+        if let Some(report) = &self.on_timing {
+            let built = BUILDING.get() - before;
+            report(Timing { built, solved: start.elapsed().saturating_sub(built) });
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,180 @@
+//! The evaluator of expressions.
+
+use std::sync::Arc;
+
+use super::{Context, Game, Strategy, access, arithmetic};
+use crate::bail;
+use crate::diagnostic::{At, Outcome, counted};
+use crate::ir::{Comparison, Expr, ExprKind, Global, Pattern};
+use crate::value::{Function, Value};
+
+/// What a slot holds before its variable is bound. No script can make it.
+pub const UNSET: Value = Value::Approximate(f64::NAN);
+
+pub fn is_unset(value: &Value) -> bool {
+    matches!(value, Value::Approximate(number) if number.is_nan())
+}
+
+/// The variables of one running function, game or statement.
+pub struct Frame<'a> {
+    pub cx: &'a Context,
+    pub slots: &'a mut [Value],
+    pub function: Option<&'a Arc<Function>>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(cx: &'a Context, slots: &'a mut [Value]) -> Frame<'a> {
+        Frame { cx, slots, function: None }
+    }
+
+    #[inline]
+    pub fn eval(&mut self, expr: &Expr) -> Outcome<Value> {
+        match &expr.kind {
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Local(slot) => Ok(self.slots[*slot].clone()),
+            _ => self.compute(expr),
+        }
+    }
+
+    /// The value of an expression that [`Frame::read`] cannot borrow. Reading in place saves counting references.
+    #[inline]
+    pub(super) fn prepare(&mut self, expr: &Expr) -> Outcome<Option<Value>> {
+        match expr.kind {
+            ExprKind::Constant(_) | ExprKind::Local(_) => Ok(None),
+            _ => self.compute(expr).map(Some),
+        }
+    }
+
+    #[inline]
+    pub(super) fn read<'b>(&'b self, expr: &'b Expr, prepared: &'b Option<Value>) -> &'b Value {
+        match (prepared, &expr.kind) {
+            (Some(value), _) | (None, ExprKind::Constant(value)) => value,
+            (None, ExprKind::Local(slot)) => &self.slots[*slot],
+            _ => unreachable!("any other expression was computed"),
+        }
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Outcome<Value> {
+        match &expr.kind {
+            ExprKind::Arithmetic(operator, left, right) => {
+                let (a, b) = (self.prepare(left)?, self.prepare(right)?);
+                arithmetic::apply(*operator, self.read(left, &a), self.read(right, &b)).at(expr.span)
+            }
+            ExprKind::Index(base, index) => {
+                let (a, b) = (self.prepare(base)?, self.prepare(index)?);
+                access::index(self.read(base, &a), self.read(index, &b)).at(expr.span)
+            }
+            ExprKind::If(parts) => {
+                let branch = if self.test(&parts[0])? { &parts[1] } else { &parts[2] };
+                self.eval(branch)
+            }
+            ExprKind::Captured(position) => match self.function.map(|function| &**function) {
+                Some(Function::Closure(closure)) => Ok(closure.captured[*position].clone()),
+                _ => unreachable!("only a closure captures"),
+            },
+            ExprKind::Not(_)
+            | ExprKind::And(..)
+            | ExprKind::Or(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Quantified { .. } => self.test(expr).map(Value::Truth),
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments, expr.span),
+            ExprKind::Builtin(builtin, arguments) => self.call_builtin(builtin, arguments, expr.span),
+            _ => self.compute_rarer(expr).at(expr.span),
+        }
+    }
+
+    /// Apart from `compute`, so that the frames of a deep recursion stay small.
+    #[inline(never)]
+    fn compute_rarer(&mut self, expr: &Expr) -> Outcome<Value> {
+        match &expr.kind {
+            ExprKind::Myself => Ok(Value::Function(self.function.expect("only a function names itself").clone())),
+            ExprKind::Global(global) => force(self.cx, global),
+            ExprKind::Tuple(parts) => Value::tuple(self.eval_all(parts)?).within_limits(),
+            ExprKind::List(items) => Value::list(self.eval_all(items)?).within_limits(),
+            ExprKind::Map { entries, is_distribution } => self.map(entries, *is_distribution),
+            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension),
+            ExprKind::Range { first, last, step } => self.range(first, last, step.as_deref()),
+            ExprKind::Negate(operand) => arithmetic::negate(&self.eval(operand)?),
+            ExprKind::Lambda(code, captures) => Value::closure(code.clone(), self.eval_all(captures)?).within_limits(),
+            ExprKind::Field(base, name, span) => access::field(self.cx, &self.eval(base)?, *name).at(*span),
+            ExprKind::TypeOf(types, player) => access::type_of(&self.eval(types)?, &self.eval(player)?),
+            ExprKind::Query(query) => self.query(query, expr.span),
+            ExprKind::Game(definition) => Game::from_rules(self.cx, definition).map(Value::Game),
+            ExprKind::Strategy(definition) => Strategy::new(self.cx, definition).map(Value::object),
+            _ => self.eval(expr),
+        }
+    }
+
+    pub fn eval_all(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?);
+        }
+        Ok(values)
+    }
+
+    pub fn test(&mut self, expr: &Expr) -> Outcome<bool> {
+        match &expr.kind {
+            ExprKind::Compare(first, chain) => {
+                let (mut left, mut a) = (&**first, self.prepare(first)?);
+                for (comparison, right) in chain {
+                    let b = self.prepare(right)?;
+                    if !holds(self.cx, *comparison, self.read(left, &a), self.read(right, &b)).at(expr.span)? {
+                        return Ok(false);
+                    }
+                    (left, a) = (right, b);
+                }
+                Ok(true)
+            }
+            ExprKind::Not(operand) => Ok(!self.test(operand)?),
+            ExprKind::And(left, right) => Ok(self.test(left)? && self.test(right)?),
+            ExprKind::Or(left, right) => Ok(self.test(left)? || self.test(right)?),
+            ExprKind::Quantified { comprehension, stop_at } => self.quantified(comprehension, *stop_at),
+            _ => self.eval(expr)?.truth().at(expr.span),
+        }
+    }
+
+    #[inline]
+    pub fn bind(&mut self, pattern: &Pattern, value: Value) -> Outcome<()> {
+        match pattern {
+            Pattern::Slot(slot) => {
+                self.slots[*slot] = value;
+                Ok(())
+            }
+            Pattern::Tuple(parts, span) => self.unpack(parts, &value).at(*span),
+        }
+    }
+
+    fn unpack(&mut self, patterns: &[Pattern], value: &Value) -> Outcome<()> {
+        match value {
+            Value::Tuple(parts) | Value::List(parts) if parts.len() == patterns.len() => {
+                patterns.iter().zip(parts.iter()).try_for_each(|(pattern, part)| self.bind(pattern, part.clone()))
+            }
+            _ => bail!("these {} cannot be filled from {}", counted(patterns.len(), "name"), value.described()),
+        }
+    }
+}
+
+#[inline]
+pub(super) fn holds(cx: &Context, comparison: Comparison, left: &Value, right: &Value) -> Outcome<bool> {
+    Ok(match comparison {
+        Comparison::Equal => left.equals(right)?,
+        Comparison::Unequal => !left.equals(right)?,
+        Comparison::In => access::contains(cx, right, left)?,
+        Comparison::NotIn => !access::contains(cx, right, left)?,
+        Comparison::Less => left.compare(right)?.is_lt(),
+        Comparison::AtMost => left.compare(right)?.is_le(),
+        Comparison::Greater => left.compare(right)?.is_gt(),
+        Comparison::AtLeast => left.compare(right)?.is_ge(),
+    })
+}
+
+/// A top-level name's value, which is computed the first time.
+pub(super) fn force(cx: &Context, global: &Global) -> Outcome<Value> {
+    if let Some(value) = global.value.get() {
+        return Ok(value.clone());
+    }
+    let (code, slots) = global.code.get().expect("a script runs only once all of it is checked");
+    let value = super::call::deeper(|| Frame::new(cx, &mut vec![UNSET; *slots]).eval(code))?;
+    Ok(global.value.get_or_init(|| value).clone())
+}

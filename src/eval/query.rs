@@ -1,0 +1,46 @@
+//! Evaluates a query's game and options, and hands it to the catalogue.
+
+use super::Context;
+use super::expression::{Frame, force};
+use crate::diagnostic::{At, Diagnostic, Outcome};
+use crate::ir::{Candidate, Query, Subject};
+use crate::math;
+use crate::query::{Call, no_game};
+use crate::source::Span;
+use crate::value::Value;
+
+/// The latest of these names that holds a game.
+pub fn current_game(cx: &Context, latest: Option<&Candidate>) -> Outcome<Option<Value>> {
+    for candidate in std::iter::successors(latest, |candidate| candidate.earlier.as_deref()) {
+        if let game @ Value::Game(_) = force(cx, &candidate.global)? {
+            return Ok(Some(game));
+        }
+    }
+    Ok(None)
+}
+
+impl Frame<'_> {
+    pub(super) fn query(&mut self, query: &Query, span: Span) -> Outcome<Value> {
+        let cx = self.cx.timed();
+        let record = cx.timing(|| cx.building(|| self.prepare_call(&cx, query, span))?.answer())?;
+        if cx.control.is_stopped() && record.ready("complete") == Some(&Value::Truth(false)) {
+            let mut stop = Diagnostic::from(math::Error::Stopped);
+            (stop.message, stop.partial) = ("stopped before the search was complete".into(), Some(record.into()));
+            return Err(stop);
+        }
+        Ok(record.into())
+    }
+
+    fn prepare_call(&mut self, cx: &Context, query: &Query, span: Span) -> Outcome<Call> {
+        let inner = query.inner.as_deref().map(|inner| self.prepare_call(cx, inner, span)).transpose()?;
+        let subject = match (&inner, &query.subject) {
+            (Some(inner), _) => inner.subject.clone(),
+            (None, Subject::Given(subject)) => self.eval(subject)?,
+            (None, Subject::Current(latest)) => {
+                current_game(cx, latest.as_deref())?.ok_or_else(|| no_game(query.record)).at(span)?
+            }
+        };
+        let options = query.options.iter().map(|(name, value)| Ok((*name, self.eval(value)?, value.span)));
+        Ok(Call::new(cx, query.record, subject, query.words.clone(), options.collect::<Outcome<_>>()?, inner, span))
+    }
+}

@@ -1,0 +1,122 @@
+//! Unfolds rules that hide nothing. A final `play` with the same arguments and captured values is unfolded once.
+
+use rustc_hash::FxHashMap;
+
+use super::{Machine, Move, Play, Position, Visitor, walk};
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::game::tree::{BuildError, MAX_NODES, Positions, PositionsBuilder};
+use crate::math::Rational;
+use crate::value::Map;
+
+/// Positions are remembered for as long as one in this many has come up again, after as many free ones.
+const PATIENCE: usize = 100;
+const FREE_POSITIONS: usize = 400_000;
+
+pub fn unfold(machine: &Machine) -> Outcome<Positions> {
+    let mut machine = Machine::new(machine.cx, machine.game)?;
+    machine.reports_positions = true;
+    let mut unfolder = Unfolder {
+        machine: &machine,
+        builder: PositionsBuilder::new(machine.players().to_vec()),
+        known: FxHashMap::default(),
+        hits: 0,
+        finished: 0,
+        depth: 0,
+        built: Vec::new(),
+        waiting: Vec::new(),
+        payoffs: Vec::new(),
+    };
+    walk(&machine, machine.start(), &mut unfolder)?;
+    Ok(unfolder.builder.finish(unfolder.built[0]))
+}
+
+struct Unfolder<'a> {
+    machine: &'a Machine<'a>,
+    builder: PositionsBuilder,
+    /// `None` while it is being unfolded.
+    known: FxHashMap<Position, Option<u32>>,
+    hits: usize,
+    finished: usize,
+    /// How many nodes are open.
+    depth: usize,
+    /// The finished children of the open nodes.
+    built: Vec<u32>,
+    waiting: Vec<Waiting>,
+    payoffs: Vec<Rational>,
+}
+
+/// A final `play` that is being unfolded.
+struct Waiting {
+    depth: usize,
+    position: Option<Position>,
+    /// The running payments before it, which are no part of the position.
+    paid: Option<Vec<Rational>>,
+}
+
+impl Unfolder<'_> {
+    fn is_remembering(&self) -> bool {
+        let free = if self.hits == 0 && self.finished > 20_000 { 0 } else { FREE_POSITIONS };
+        self.known.len() < free + PATIENCE * self.hits
+    }
+
+    /// Takes the finished node at the current depth.
+    fn complete(&mut self, mut node: u32) -> Outcome<()> {
+        self.finished += 1;
+        if self.finished > MAX_NODES {
+            return Err(BuildError::TooLarge.into());
+        }
+        while let Some(Waiting { position, paid, .. }) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
+            self.known.extend(position.map(|position| (position, Some(node))));
+            if let Some(paid) = paid {
+                node = self.builder.paying(&paid, node)?;
+            }
+        }
+        self.built.push(node);
+        Ok(())
+    }
+}
+
+impl Visitor for Unfolder<'_> {
+    fn enter(&mut self, _: &Move) -> Outcome<Option<Vec<usize>>> {
+        self.depth += 1;
+        Ok(None)
+    }
+
+    fn leave(&mut self, one: &Move) -> Outcome<()> {
+        let first = self.built.len() - one.count()?;
+        let node = match self.machine.lottery(one)? {
+            Some(lottery) => self.builder.chance(&lottery, &self.built[first..])?,
+            None => self.builder.decision(one.player.unwrap_or_default(), &one.labels()?, &self.built[first..])?,
+        };
+        self.built.truncate(first);
+        self.depth -= 1;
+        self.complete(node)
+    }
+
+    fn knows(&mut self, position: Position, play: &mut Play) -> Outcome<bool> {
+        let settled = |amounts: Vec<_>| amounts.iter().map(|amount| self.machine.game.settle(amount)).collect();
+        let paid = play.take_payoffs().map(settled).transpose()?;
+        let is_wanted = self.is_remembering();
+        let known = if is_wanted || self.hits > 0 { self.known.get(&position).copied() } else { None };
+        let position = (is_wanted && known.is_none()).then_some(position);
+        self.known.extend(position.clone().map(|position| (position, None)));
+        self.waiting.push(Waiting { depth: self.depth, position, paid });
+        match known {
+            None => Ok(false),
+            Some(Some(node)) => {
+                self.hits += 1;
+                self.complete(node).map(|()| true)
+            }
+            Some(None) => Err(Diagnostic::new(
+                "these rules never end: a play comes back to a position that it has been in",
+            )
+            .help("give the stage a round to count; a game without an end is written with `state` or `repeated`")),
+        }
+    }
+
+    fn finish(&mut self, play: &Play, _: Option<&Map>) -> Outcome<()> {
+        self.machine.settle(play.payoffs(), &mut self.payoffs)?;
+        let leaf = self.builder.leaf(&self.payoffs)?;
+        self.complete(leaf)
+    }
+}

@@ -1,0 +1,161 @@
+//! The checked program: names are resolved to slots, labels are interned, and a game's steps are a flat list.
+//!
+//! This is data only. `check` makes it and `eval` runs it.
+
+mod rules;
+
+use std::sync::{Arc, OnceLock};
+
+pub use rules::*;
+
+pub use crate::syntax::ast::{Comparison, Operator};
+
+use crate::catalogue::{self, Builtin};
+use crate::game::Symbol;
+use crate::source::Span;
+use crate::value::Value;
+
+/// A place for one variable among those of a function, a game or a statement.
+pub type Slot = usize;
+
+pub enum Statement {
+    /// Computes a top-level definition now.
+    Define(Arc<Global>),
+    Let(Pattern, Expr),
+    Assert(Expr),
+    For {
+        pattern: Pattern,
+        items: Expr,
+        body: Vec<Statement>,
+    },
+    Print(Expr),
+}
+
+/// A top-level statement.
+pub struct Unit {
+    pub statement: Statement,
+    pub slots: usize,
+    /// It asks a query, which has a timeout of its own.
+    pub asks: bool,
+}
+
+/// A top-level name. Its value is computed on first use.
+pub struct Global {
+    pub name: Symbol,
+    /// With its number of slots. A function is named before it is checked, so that others can call it.
+    pub code: OnceLock<(Expr, usize)>,
+    pub value: OnceLock<Value>,
+}
+
+pub enum Pattern {
+    Slot(Slot),
+    Tuple(Vec<Pattern>, Span),
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+pub enum ExprKind {
+    Constant(Value),
+    Local(Slot),
+    Captured(usize),
+    /// The function that is running.
+    Myself,
+    Global(Arc<Global>),
+    Tuple(Vec<Expr>),
+    List(Vec<Expr>),
+    Map {
+        entries: Vec<(Expr, Expr)>,
+        is_distribution: bool,
+    },
+    Comprehension(Box<Comprehension>),
+    /// `any` or `all` of a comprehension, which stops at the first item that equals `stop_at`.
+    Quantified {
+        comprehension: Box<Comprehension>,
+        stop_at: bool,
+    },
+    Range {
+        first: Box<Expr>,
+        last: Box<Expr>,
+        step: Option<Box<Expr>>,
+    },
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Arithmetic(Operator, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    If(Box<[Expr; 3]>),
+    /// With the values that it captures.
+    Lambda(Arc<Function>, Vec<Expr>),
+    Call(Box<Expr>, Vec<(Option<Symbol>, Expr)>),
+    Builtin(&'static Builtin, Vec<Option<Expr>>),
+    Index(Box<Expr>, Box<Expr>),
+    Field(Box<Expr>, Symbol, Span),
+    /// `type(player)`, given the map of the types drawn so far.
+    TypeOf(Box<Expr>, Box<Expr>),
+    Query(Box<Query>),
+    Game(Arc<Definition<Rules>>),
+    /// Its body gives a list for each line, of tuples `(state, action, (own, other, last) => next state)`.
+    Strategy(Arc<Definition<Vec<Expr>>>),
+}
+
+pub struct Comprehension {
+    pub key: Option<Expr>,
+    pub item: Expr,
+    pub clauses: Vec<Clause>,
+    pub is_distribution: bool,
+    /// Each item asks a query, so the items are worth computing on all cores.
+    pub is_sweep: bool,
+}
+
+pub enum Clause {
+    For(Pattern, Expr),
+    If(Expr),
+}
+
+/// Its parameters are its first slots.
+pub struct Function {
+    /// How it prints.
+    pub text: String,
+    pub arity: usize,
+    pub slots: usize,
+    pub body: Expr,
+}
+
+/// A game or a strategy.
+pub struct Definition<Body> {
+    pub name: Symbol,
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub slots: usize,
+    pub body: Body,
+}
+
+pub struct Parameter {
+    pub name: Symbol,
+    pub slot: Slot,
+    pub default: Expr,
+}
+
+pub struct Query {
+    pub record: &'static catalogue::Query,
+    pub words: Vec<(&'static str, Span)>,
+    pub options: Vec<(&'static str, Expr)>,
+    pub subject: Subject,
+    /// The query that `explain` or `draw` is about.
+    pub inner: Option<Box<Query>>,
+}
+
+pub enum Subject {
+    Given(Expr),
+    Current(Option<Arc<Candidate>>),
+}
+
+/// A top-level name that may hold a game, and those before it. The current game is the first that does.
+pub struct Candidate {
+    pub global: Arc<Global>,
+    pub earlier: Option<Arc<Candidate>>,
+}

@@ -1,0 +1,5 @@
+//! Queries: beliefs.
+
+use crate::catalogue::Area;
+
+pub static AREA: Area = Area::EMPTY;

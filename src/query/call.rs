@@ -1,0 +1,128 @@
+//! One query as it was asked, with its game and its options evaluated.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Choices, Profile};
+use crate::catalogue::Query;
+use crate::diagnostic::{At, Diagnostic, Outcome};
+use crate::eval::{Context, Game};
+use crate::game::Label;
+use crate::math::Control;
+use crate::source::Span;
+use crate::value::Value;
+
+#[derive(Clone)]
+pub struct Call {
+    /// Its timeout is running. What is computed later, such as a lazy field, uses the context that it is given then.
+    pub cx: Context,
+    pub query: &'static Query,
+    /// The game, or the data.
+    pub subject: Value,
+    pub span: Span,
+    /// The query that this one is about.
+    pub inner: Option<Box<Call>>,
+    pub(super) words: Vec<(&'static str, Span)>,
+    pub(super) options: Vec<(&'static str, Value, Span)>,
+    pub(super) has_rounded_input: Arc<AtomicBool>,
+}
+
+impl Call {
+    pub fn new(
+        cx: &Context,
+        query: &'static Query,
+        subject: Value,
+        words: Vec<(&'static str, Span)>,
+        options: Vec<(&'static str, Value, Span)>,
+        inner: Option<Call>,
+        span: Span,
+    ) -> Call {
+        let (cx, inner) = (cx.clone(), inner.map(Box::new));
+        Call { cx, query, subject, span, inner, words, options, has_rounded_input: Arc::default() }
+    }
+
+    /// The same question about another game, without some words or options.
+    pub fn again(&self, cx: &Context, game: Game, without: &[&str]) -> Call {
+        let words = self.words.iter().filter(|(word, _)| !without.contains(word)).copied().collect();
+        let options = self.options.iter().filter(|(name, ..)| !without.contains(name)).cloned().collect();
+        Call::new(cx, self.query, game.into(), words, options, None, self.span)
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.cx.control
+    }
+
+    pub fn game(&self) -> Outcome<&Game> {
+        self.subject.game()
+    }
+
+    pub fn players(&self) -> Outcome<Arc<[Label]>> {
+        self.game()?.players(&self.cx)
+    }
+
+    /// Whether this word, or this option, was given.
+    pub fn has(&self, name: &str) -> bool {
+        self.words().any(|word| word == name) || self.option(name).is_some()
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.words.iter().map(|(word, _)| *word)
+    }
+
+    /// The query and its words: `equilibria pure`.
+    pub fn text(&self) -> String {
+        let own = [self.query.name].into_iter().chain(self.words()).map(String::from);
+        own.chain(self.inner.iter().map(|inner| inner.text())).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn option(&self, name: &str) -> Option<&Value> {
+        self.options.iter().find(|(given, ..)| *given == name).map(|(_, value, _)| value)
+    }
+
+    /// Where a word or an option's value stands; or the whole query, if it was not given.
+    pub fn span_of(&self, name: &str) -> Span {
+        let mut places = self.words.iter().copied().chain(self.options.iter().map(|(name, _, span)| (*name, *span)));
+        places.find(|(given, _)| *given == name).map_or(self.span, |(_, span)| span)
+    }
+
+    /// An option, if it was given. An error in reading it points at it.
+    pub fn read<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Value) -> Outcome<T>) -> Outcome<Option<T>> {
+        self.option(name).map(read).transpose().at(self.span_of(name))
+    }
+
+    /// An option that this case cannot do without.
+    pub fn require<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Value) -> Outcome<T>) -> Outcome<T> {
+        self.read(name, read)?.ok_or_else(|| Diagnostic::new(format!("`{}` needs `{name}=` here", self.text())))
+    }
+
+    /// The word after `method=`.
+    pub fn method(&self) -> Option<&'static str> {
+        if let Some(Value::Text(method)) = self.option("method") { Some(method.as_str()) } else { None }
+    }
+
+    /// The player after `player=`.
+    pub fn player(&self) -> Outcome<usize> {
+        let (players, what) = (self.players()?, format!("a player of {}", self.game()?.name()));
+        self.require("player", |player| player.position_in(&players, &what))
+    }
+
+    /// The path after `file=`, which is relative to the script.
+    pub fn file(&self) -> Outcome<Option<PathBuf>> {
+        self.read("file", |name| Ok(self.cx.sources.resolve(self.span, name.symbol()?.as_str())))
+    }
+
+    /// The profile after `profile=`. If its probabilities are not rational, the answer becomes approximate.
+    pub fn profile(&self, choices: &dyn Choices) -> Outcome<Profile> {
+        let profile = self.require("profile", |value| Profile::read(&self.cx, choices, value))?;
+        if !profile.is_rational() {
+            self.note_rounding();
+        }
+        Ok(profile)
+    }
+
+    /// Says that an option was rounded, so that every quantity in the answer is shown as approximate.
+    pub fn note_rounding(&self) {
+        self.has_rounded_input.store(true, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,5 @@
+//! Queries: congestion.
+
+use crate::catalogue::Area;
+
+pub static AREA: Area = Area::EMPTY;

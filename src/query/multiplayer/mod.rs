@@ -1,0 +1,5 @@
+//! Queries: multiplayer.
+
+use crate::catalogue::Area;
+
+pub static AREA: Area = Area::EMPTY;

@@ -1,0 +1,5 @@
+//! Queries: parametric.
+
+use crate::catalogue::Area;
+
+pub static AREA: Area = Area::EMPTY;

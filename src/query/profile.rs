@@ -1,0 +1,253 @@
+//! Profiles, from the user's maps to probabilities and back.
+
+use rustc_hash::FxHashMap;
+
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome, counted};
+use crate::eval::{Context, distribution};
+use crate::game::tree::Tree;
+use crate::game::{Label, Table};
+use crate::math::{Rational, Real};
+use crate::value::{Style, Value};
+
+/// Where the players of a game choose, and among what. Each player's sets are counted from 0.
+pub trait Choices {
+    fn players(&self) -> &[Label];
+    fn set_count(&self, player: usize) -> usize;
+    fn set_name(&self, player: usize, set: usize) -> Label;
+    fn set_actions(&self, player: usize, set: usize) -> &[Label];
+
+    /// Whether the player's strategy is written as a lone action or distribution, and not as a map from sets.
+    fn is_plain(&self, player: usize) -> bool {
+        self.set_count(player) == 1
+    }
+}
+
+impl Choices for Table {
+    fn players(&self) -> &[Label] {
+        self.players()
+    }
+
+    fn set_count(&self, _: usize) -> usize {
+        1
+    }
+
+    fn set_name(&self, _: usize, _: usize) -> Label {
+        Label::sequence(&[])
+    }
+
+    fn set_actions(&self, player: usize, _: usize) -> &[Label] {
+        self.actions(player)
+    }
+}
+
+/// A player's sets are counted in the order of [`Tree::infosets_of`].
+impl Choices for Tree {
+    fn players(&self) -> &[Label] {
+        self.players()
+    }
+
+    fn set_count(&self, player: usize) -> usize {
+        self.infosets_of(player).len()
+    }
+
+    fn set_name(&self, player: usize, set: usize) -> Label {
+        self.infoset_name(nth_infoset(self, player, set))
+    }
+
+    fn set_actions(&self, player: usize, set: usize) -> &[Label] {
+        self.actions(nth_infoset(self, player, set))
+    }
+}
+
+fn nth_infoset(tree: &Tree, player: usize, set: usize) -> usize {
+    tree.infosets_of(player).nth(set).expect("the set is below the player's count")
+}
+
+/// What the user said of each player's play. What a query does not need may be missing.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// By player, by set, by action.
+    mixes: Vec<Vec<Option<Vec<Real>>>>,
+}
+
+impl Profile {
+    /// From a map of players to strategies, a tuple of strategies, or a result that has `strategies`.
+    pub fn read(cx: &Context, choices: &dyn Choices, value: &Value) -> Outcome<Profile> {
+        let players = choices.players();
+        let mut mixes: Vec<_> = (0..players.len()).map(|player| vec![None; choices.set_count(player)]).collect();
+        for (player, strategy) in Profile::strategies(cx, players, value)? {
+            mixes[player] = Profile::read_strategy(cx, choices, player, &strategy)?;
+        }
+        Ok(Profile { mixes })
+    }
+
+    /// Each player whom the profile names, with their strategy as it was written.
+    pub fn strategies(cx: &Context, players: &[Label], value: &Value) -> Outcome<Vec<(usize, Value)>> {
+        match value {
+            Value::Record(record) if record.has("strategies") => {
+                Profile::strategies(cx, players, &record.get(cx, "strategies")?)
+            }
+            Value::Record(record) if record.has("equilibria") => {
+                Err(value.unexpected("one profile").help("pick one of its equilibria, as in `.equilibria[1]`"))
+            }
+            Value::Tuple(strategies) if strategies.len() == players.len() => {
+                Ok(strategies.iter().cloned().enumerate().collect())
+            }
+            Value::Map(map) => {
+                let finder = Finder::new(players, map.len());
+                map.iter()
+                    .map(|(player, strategy)| {
+                        Ok((finder.find(player, || "a player of this game".into())?, strategy.clone()))
+                    })
+                    .collect()
+            }
+            _ => {
+                let first = players.first().map_or("Ann".into(), Label::to_string);
+                Err(value
+                    .unexpected("a profile")
+                    .help(format!("a profile maps players to strategies: `{{{first}: …}}`")))
+            }
+        }
+    }
+
+    /// One player's mix at each set, if the strategy gives one.
+    pub fn read_strategy(
+        cx: &Context,
+        choices: &dyn Choices,
+        player: usize,
+        strategy: &Value,
+    ) -> Outcome<Vec<Option<Vec<Real>>>> {
+        let (who, sets) = (&choices.players()[player], 0..choices.set_count(player));
+        let mix_at = |set, given: &Value| mix(choices, player, set, given).map(Some);
+        let names_its_set = |map: &crate::value::Map| {
+            let name = choices.set_name(player, 0);
+            map.len() == 1 && map.contains_key(&Value::from(&name)) && !choices.set_actions(player, 0).contains(&name)
+        };
+        match strategy {
+            Value::Function(_) => {
+                sets.map(|set| mix_at(set, &cx.call(strategy, &[choices.set_name(player, set).into()])?)).collect()
+            }
+            Value::Map(map) if !choices.is_plain(player) || names_its_set(map) => {
+                let names: Vec<Label> = sets.map(|set| choices.set_name(player, set)).collect();
+                let (finder, mut mixes) = (Finder::new(&names, map.len()), vec![None; names.len()]);
+                for (name, given) in map.iter() {
+                    let set = finder.find(name, || format!("an information set of {who}"))?;
+                    mixes[set] = mix_at(set, given)?;
+                }
+                Ok(mixes)
+            }
+            _ if choices.is_plain(player) => Ok(vec![mix_at(0, strategy)?]),
+            _ if sets.is_empty() => bail!("{who} never moves, and so needs no strategy"),
+            _ => {
+                let (first, action) = (Value::from(choices.set_name(player, 0)).brief(), strategy.brief());
+                let error = Diagnostic::new(format!(
+                    "{who} has {}, so a strategy says what to do at each",
+                    counted(sets.len(), "information set")
+                ));
+                Err(error
+                    .help(format!("write `{{{first}: {action}, …}}`, or `set => {action}` for the same everywhere")))
+            }
+        }
+    }
+
+    pub fn is_rational(&self) -> bool {
+        self.mixes.iter().flatten().flatten().flatten().all(|probability| probability.as_rational().is_some())
+    }
+
+    /// The mix as it was given.
+    pub fn real(&self, player: usize, set: usize) -> Option<&[Real]> {
+        self.mixes[player][set].as_deref()
+    }
+
+    /// The mix, rounded and scaled to add up to 1 if it is not rational.
+    pub fn rational(&self, player: usize, set: usize) -> Option<Vec<Rational>> {
+        let given: Vec<Value> = self.real(player, set)?.iter().map(Value::from).collect();
+        distribution::rounded(given.iter()).ok()
+    }
+
+    /// The same, or an error that says what is missing. A set with one action needs no mention.
+    pub fn require(&self, choices: &dyn Choices, player: usize, set: usize) -> Outcome<Vec<Rational>> {
+        let forced = || (choices.set_actions(player, set).len() == 1).then(|| vec![Rational::ONE]);
+        let missing = || {
+            Diagnostic::new(format!(
+                "the profile does not say what {} does{}",
+                choices.players()[player],
+                at(choices, player, set)
+            ))
+        };
+        self.rational(player, set).or_else(forced).ok_or_else(missing)
+    }
+}
+
+/// ` at SET`, if the player has several.
+fn at(choices: &dyn Choices, player: usize, set: usize) -> String {
+    if choices.is_plain(player) { String::new() } else { format!(" at {}", choices.set_name(player, set)) }
+}
+
+fn mix(choices: &dyn Choices, player: usize, set: usize, given: &Value) -> Outcome<Vec<Real>> {
+    let actions = choices.set_actions(player, set);
+    let whose = || format!("{}{}", choices.players()[player], at(choices, player, set));
+    let mut mix = vec![Real::from(Rational::ZERO); actions.len()];
+    // An action may itself be a list or a whole plan.
+    if let Some(action) = given.to_label().ok().and_then(|label| actions.iter().position(|action| *action == label)) {
+        mix[action] = Rational::ONE.into();
+        return Ok(mix);
+    }
+    let weighted =
+        distribution::read(given).map_err(|error| error.note(format!("this is in the strategy of {}", whose())))?;
+    let finder = Finder::new(actions, weighted.len());
+    for (action, probability) in weighted.iter() {
+        mix[finder.find(action, || format!("an action of {}", whose()))?] = probability.real()?;
+    }
+    Ok(mix)
+}
+
+/// Finds values among labels, through an index if there are many to find.
+struct Finder<'a> {
+    labels: &'a [Label],
+    index: FxHashMap<&'a Label, usize>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(labels: &'a [Label], wanted: usize) -> Finder<'a> {
+        Finder { labels, index: labels.iter().zip(0..).take(if wanted > 8 { labels.len() } else { 0 }).collect() }
+    }
+
+    fn find(&self, value: &Value, what: impl FnOnce() -> String) -> Outcome<usize> {
+        self.index
+            .get(&value.to_label()?)
+            .map_or_else(|| value.position_in(self.labels, &what()), |&position| Ok(position))
+    }
+}
+
+/// A profile with a probability for every action. `mix(player, set)` lists them.
+pub fn profile_value(choices: &dyn Choices, mix: &dyn Fn(usize, usize) -> Vec<Value>) -> Value {
+    let strategy = |player| strategy_value(choices, player, &|set| mix(player, set));
+    Value::map(choices.players().iter().enumerate().map(|(player, name)| (name, strategy(player))))
+}
+
+pub fn strategy_value(choices: &dyn Choices, player: usize, mix: &dyn Fn(usize) -> Vec<Value>) -> Value {
+    let at = |set| Value::map(choices.set_actions(player, set).iter().zip(mix(set)));
+    if choices.is_plain(player) {
+        at(0)
+    } else {
+        Value::map((0..choices.set_count(player)).map(|set| (choices.set_name(player, set), at(set))))
+    }
+}
+
+/// `2/3 Opera + 1/3 Football`, or `Strong: Beer; Weak: Quiche`.
+pub fn strategy_text(choices: &dyn Choices, player: usize, style: &Style, mix: &dyn Fn(usize) -> Vec<Value>) -> String {
+    const SHOWN: usize = 8;
+    let (sets, at) = (choices.set_count(player), |set| style.mix(choices.set_actions(player, set), mix(set)));
+    if choices.is_plain(player) {
+        return at(0);
+    }
+    let shown = if style.in_full || sets <= SHOWN { sets } else { SHOWN - 2 };
+    let rest = (shown < sets).then(|| format!("… ({sets} sets in all)"));
+    (0..shown)
+        .map(|set| format!("{}: {}", choices.set_name(player, set), at(set)))
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("; ")
+}

@@ -1,0 +1,5 @@
+//! Queries: tree.
+
+use crate::catalogue::Area;
+
+pub static AREA: Area = Area::EMPTY;

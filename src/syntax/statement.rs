@@ -1,0 +1,56 @@
+//! The statements of a script.
+
+use super::Rule;
+use super::ast::{Binding, Clause, Definition, Line, Statement};
+use super::expression::{clauses, expression, named, names, pattern};
+use super::node::{Children, Node};
+use super::step::block;
+use crate::diagnostic::Outcome;
+
+pub fn statement(node: Node) -> Outcome<Statement> {
+    if matches!(node.rule(), Rule::query | Rule::expression) {
+        return Ok(Statement::Print(expression(node)?));
+    }
+    let (rule, mut parts) = (node.rule(), node.children());
+    Ok(match rule {
+        Rule::game => Statement::Game(definition(parts, |mut rest| block(rest.required()))?),
+        Rule::strategy => Statement::Strategy(definition(parts, |rest| rest.map(line).collect())?),
+        Rule::binding => Statement::Let(binding(parts)?),
+        Rule::assertion => Statement::Assert(expression(parts.required())?),
+        Rule::import => Statement::Import(parts.required().name()),
+        _ => Statement::For {
+            pattern: pattern(parts.required()),
+            items: expression(parts.required())?,
+            body: parts.map(statement).collect::<Outcome<_>>()?,
+        },
+    })
+}
+
+pub fn binding(mut parts: Children) -> Outcome<Binding> {
+    Ok(Binding {
+        pattern: pattern(parts.required()),
+        parameters: parts.optional(Rule::names).map(names),
+        value: expression(parts.required())?,
+    })
+}
+
+/// The indexes of a family of states, if the next part is one.
+pub fn indexes(parts: &mut Children) -> Outcome<Vec<Clause>> {
+    parts.optional(Rule::indexes).map_or(Ok(vec![]), clauses)
+}
+
+fn definition<Body>(mut parts: Children, body: fn(Children) -> Outcome<Body>) -> Outcome<Definition<Body>> {
+    let name = parts.required().name();
+    let parameters = parts.optional(Rule::parameters).into_iter().flat_map(Node::children).map(named);
+    Ok(Definition { name, parameters: parameters.collect::<Outcome<_>>()?, body: body(parts)? })
+}
+
+fn line(node: Node) -> Outcome<Line> {
+    let mut parts = node.children();
+    Ok(Line {
+        state: parts.required().name(),
+        indexes: indexes(&mut parts)?,
+        action: expression(parts.required())?,
+        next: expression(parts.required())?,
+    })
+}

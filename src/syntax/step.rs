@@ -1,0 +1,152 @@
+//! The steps of a game's rules.
+
+use super::ast::{Block, Branch, Edge, Expr, Head, Menu, Move, Step, StepKind};
+use super::expression::{arguments, expression, expressions, index, named, names, number, pattern};
+use super::node::{Children, Node, unquoted};
+use super::statement::{binding, indexes};
+use super::table::table;
+use super::{MAX_OPERATORS, Rule};
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::game::Label;
+use crate::source::Span;
+
+/// A block, or one step that stands for a block.
+pub fn block(mut node: Node) -> Outcome<Block> {
+    // A chain of `else if` nests without brackets.
+    node.origin.operators += 1;
+    if node.origin.operators > MAX_OPERATORS {
+        return Err(
+            Diagnostic::limit(format!("steps nest more than {MAX_OPERATORS} deep, which is the limit")).at(node.span())
+        );
+    }
+    if node.rule() == Rule::block { node.children().map(step).collect() } else { Ok(vec![step(node)?]) }
+}
+
+fn step(node: Node) -> Outcome<Step> {
+    let (rule, span, mut parts) = (node.rule(), node.span(), node.children());
+    let is_cost = parts.optional(Rule::cost_word).or_else(|| parts.optional(Rule::costs_word)).is_some();
+    let mut next = || expression(parts.required());
+    let kind = match rule {
+        Rule::zero_sum => StepKind::ZeroSum,
+        Rule::stop => StepKind::End,
+        Rule::carry_on => StepKind::Continue,
+        Rule::horizon => StepKind::Horizon(next()?),
+        Rule::start => StepKind::Start(next()?),
+        Rule::transition => StepKind::Transition(next()?),
+        Rule::uses => StepKind::Uses { user: next()?, choices: next()? },
+        Rule::travels => StepKind::Travels { traveller: next()?, from: next()?, to: next()? },
+        Rule::flow => StepKind::Flow { amount: next()?, from: next()?, to: next()? },
+        Rule::reveal => StepKind::Reveal { value: next()?, audience: expressions(parts)? },
+        Rule::auction => StepKind::Auction { format: next()?, options: parts.map(named).collect::<Outcome<_>>()? },
+        Rule::fork => {
+            StepKind::If { test: next()?, yes: block(parts.required())?, no: parts.next().map_or(Ok(vec![]), block)? }
+        }
+        Rule::players => StepKind::Players(parts.map(player).collect::<Outcome<_>>()?),
+        Rule::choice | Rule::chance => StepKind::Move(Box::new(any_move(parts, span)?)),
+        Rule::simultaneously => StepKind::Simultaneously(block(parts.required())?),
+        Rule::payment => {
+            let payee = parts.optional(Rule::payee).map(|payee| expression(payee.children().required())).transpose()?;
+            StepKind::Pay { is_cost, payee, amounts: expressions(parts)? }
+        }
+        Rule::payment_table => {
+            StepKind::PayTable { is_cost, movers: movers(&mut parts)?, table: table(parts.required())? }
+        }
+        Rule::binding => StepKind::Let(binding(parts)?),
+        Rule::each => StepKind::For {
+            pattern: pattern(parts.required()),
+            items: expression(parts.required())?,
+            body: block(parts.required())?,
+        },
+        Rule::stage => StepKind::Stage {
+            name: parts.required().name(),
+            parameters: parts.optional(Rule::names).map_or(vec![], names),
+            body: block(parts.required())?,
+        },
+        Rule::play => {
+            StepKind::Play { name: parts.required().name(), arguments: parts.next().map_or(Ok(vec![]), arguments)? }
+        }
+        Rule::types => StepKind::Types { owners: movers(&mut parts)?, distribution: expression(parts.required())? },
+        Rule::prior => StepKind::Prior { owners: movers(&mut parts)?, table: table(parts.required())? },
+        Rule::discount => StepKind::Discount(expressions(parts)?),
+        Rule::state => StepKind::State {
+            name: parts.required().name(),
+            indexes: indexes(&mut parts)?,
+            body: block(parts.required())?,
+        },
+        Rule::transition_table => StepKind::Transitions(table(parts.required())?),
+        Rule::resources => StepKind::Resources(parts.map(resource).collect::<Outcome<_>>()?),
+        _ => StepKind::Network(parts.map(edge).collect::<Outcome<_>>()?),
+    };
+    Ok(Step { kind, span })
+}
+
+fn movers(parts: &mut Children) -> Outcome<Vec<Expr>> {
+    expressions(std::iter::from_fn(|| parts.optional(Rule::mover)))
+}
+
+fn player(node: Node) -> Outcome<(super::ast::Name, Option<Expr>)> {
+    let mut parts = node.children();
+    Ok((parts.required().name(), parts.next().map(expression).transpose()?))
+}
+
+fn any_move(mut parts: Children, mut span: Span) -> Outcome<Move> {
+    let mover = parts.optional(Rule::mover).map(expression).transpose()?;
+    let (mut menu, mut audience, mut infoset) = (Menu::Branches(vec![]), None, None);
+    while let Some(part) = parts.next() {
+        match part.rule() {
+            Rule::seen if audience.is_none() => audience = Some(expressions(part.children())?),
+            Rule::at if infoset.is_none() => infoset = Some(expression(part.children().required())?),
+            Rule::seen | Rule::at => bail!(part.span() => "this move already says so"),
+            Rule::variable => {
+                let mut names = part.children();
+                let variable = names.required().name();
+                let indexes = names.map(index).collect::<Outcome<_>>()?;
+                menu = Menu::Kept { variable, indexes, options: expression(parts.required())? };
+            }
+            _ => {
+                span.end = part.span().start + 1;
+                menu = Menu::Branches(part.children().map(branch).collect::<Outcome<_>>()?);
+            }
+        }
+    }
+    Ok(Move { mover, menu, audience, infoset, span })
+}
+
+fn branch(node: Node) -> Outcome<Branch> {
+    let mut parts = node.children();
+    Ok(Branch {
+        head: head(parts.required())?,
+        probability: parts.optional(Rule::expression).map(expression).transpose()?,
+        body: block(parts.required())?,
+    })
+}
+
+fn resource(node: Node) -> Outcome<(Head, Expr)> {
+    let mut parts = node.children();
+    Ok((head(parts.required())?, expression(parts.required())?))
+}
+
+fn edge(node: Node) -> Outcome<Edge> {
+    let mut parts = node.children();
+    let (first, second) = (head(parts.required())?, head(parts.required())?);
+    let (name, from, to) = match parts.optional(Rule::head) {
+        Some(third) => (Some(first), second, head(third)?),
+        None => (None, first, second),
+    };
+    Ok(Edge { name, from, to, cost: expression(parts.required())? })
+}
+
+/// The head of a branch, a row or a column. Whatever is not a number or a truth value is a label.
+pub fn head(node: Node) -> Outcome<Head> {
+    let (text, span) = (node.text(), node.span());
+    // Markdown tables often have their headings in bold.
+    let text = text.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(text);
+    let label = match text.parse() {
+        _ if text == "true" || text == "false" => Label::Truth(text == "true"),
+        Err(crate::math::ParseNumberError::Malformed) => Label::Text(unquoted(text)),
+        Err(_) => Label::Number(number(text, span)?),
+        Ok(number) => Label::Number(number),
+    };
+    Ok(Head { label, span })
+}

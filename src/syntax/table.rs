@@ -1,0 +1,103 @@
+//! Tables, plain or in Markdown's form.
+
+use std::sync::Arc;
+
+use super::Rule;
+use super::ast::{Cells, Expr, Head, NumericCells, Table};
+use super::expression::{expressions, plain_numbers, tuple};
+use super::node::{Children, Node};
+use super::step::head;
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome, counted};
+use crate::source::Span;
+
+pub fn table(node: Node) -> Outcome<Table> {
+    let (span, mut parts) = (node.span(), node.children());
+    let header = parts.next();
+    let lines: Vec<Node> = parts.filter(|line| line.rule() == Rule::row).collect();
+    let (Some(header), false) = (header, lines.is_empty()) else {
+        let error = Diagnostic::new("a table needs a header and at least one row").at(span);
+        return Err(error.help("write the columns' names, `| L | R`, and under them rows such as `T | 1, 1 | 0, 0`"));
+    };
+    let has_outer_bars = lines[0].text().starts_with('|');
+    let spans: Vec<Span> = lines.iter().map(Node::span).collect();
+    let rows = lines.into_iter().map(row).collect::<Outcome<Vec<_>>>()?;
+    let header_span = header.span();
+    let columns = columns(header, has_outer_bars, width(&rows[0].1))?;
+    if let Some(((head, cells), span)) = rows.iter().zip(spans).find(|((_, cells), _)| width(cells) != columns.len()) {
+        let (found, wanted) = (counted(width(cells), "cell"), counted(columns.len(), "column"));
+        let error = Diagnostic::new(format!("the row {} has {found}, but the table has {wanted}", head.label));
+        let error = error.at(span).label(span, found).label(header_span, wanted);
+        return Err(error.help("cells are separated by `|`, and the payoffs in a cell by `,`"));
+    }
+    Ok(Table { columns, rows })
+}
+
+fn width(cells: &Cells<Expr>) -> usize {
+    match cells {
+        Cells::Numbers(row) => row.places.len(),
+        Cells::Expressions(cells) => cells.len(),
+    }
+}
+
+fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> Outcome<Vec<Head>> {
+    let span = header.span();
+    let mut fields: Vec<Option<Node>> = vec![None];
+    for part in header.children() {
+        match part.rule() {
+            Rule::bar => fields.push(None),
+            _ => *fields.last_mut().expect("there is a first field") = Some(part),
+        }
+    }
+    fields.pop_if(|last| last.is_none());
+    if has_outer_bars && fields.first().is_some_and(Option::is_none) {
+        fields.remove(0);
+    }
+    // The corner is empty or a caption such as `Ann \ Bob`. It may be left out, if the columns then fit the rows.
+    if fields.first().is_some_and(|corner| corner.is_none() || fields.len() != row_width) {
+        fields.remove(0);
+    }
+    let unnamed = || Diagnostic::new("a column of this table has no name").at(span);
+    fields.into_iter().map(|field| head(field.ok_or_else(unnamed)?)).collect()
+}
+
+fn row(node: Node) -> Outcome<(Head, Cells<Expr>)> {
+    let mut parts = node.children();
+    parts.optional(Rule::bar);
+    let head = head(parts.required())?;
+    let Some(token) = parts.optional(Rule::numeric_cells) else {
+        return Ok((head, expression_cells(parts)?));
+    };
+    match numeric_cells(token.text(), token.span().start) {
+        Some(cells) => Ok((head, Cells::Numbers(Arc::new(cells)))),
+        None => Ok((head, expression_cells(token.parse_again(Rule::only_cells)?)?)),
+    }
+}
+
+fn expression_cells(parts: Children) -> Outcome<Cells<Expr>> {
+    let mut nodes: Vec<Node> = parts.collect();
+    nodes.pop_if(|last| last.text() == "|");
+    let cell = |node: Node| match (node.span(), tuple(expressions(node.children())?)) {
+        (_, Some(cell)) => Ok(cell),
+        (span, None) => bail!(span => "the cell after this `|` is empty"),
+    };
+    Ok(Cells::Expressions(nodes.into_iter().map(cell).collect::<Outcome<_>>()?))
+}
+
+fn numeric_cells(text: &str, start: u32) -> Option<NumericCells> {
+    let text = text.strip_suffix('|').unwrap_or(text);
+    let count = |wanted: u8| text.bytes().filter(|&byte| byte == wanted).count();
+    let (mut numbers, mut places) = (Vec::with_capacity(count(b'|') + count(b',')), Vec::with_capacity(count(b'|')));
+    let (mut at, mut width) = (start + 1, None);
+    for field in text.get(1..)?.split('|') {
+        let (cell, before) = (field.trim_ascii(), numbers.len());
+        plain_numbers(cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(cell), &mut numbers)?;
+        if *width.get_or_insert(numbers.len()) != numbers.len() - before {
+            return None;
+        }
+        let end = at + field.trim_ascii_end().len() as u32;
+        places.push((end - cell.len() as u32, end));
+        at += field.len() as u32 + 1;
+    }
+    Some(NumericCells { numbers, places })
+}
