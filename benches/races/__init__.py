@@ -1,0 +1,1 @@
+"""One file for each area. Every function marked `@race` in it is found and run."""
