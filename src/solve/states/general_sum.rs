@@ -99,6 +99,9 @@ fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
 
 fn by_homotopy(part: &Stages, control: &Control) -> Result<Found> {
     let rough = Numbers::Approximate(logit::solve(part, control)?);
+    if let Some(profile) = within_limits(single_controller::solve_near(part, &rough, control))? {
+        return Ok(Some((Numbers::Exact(profile), Method::Homotopy)));
+    }
     for distance in GUESS_DISTANCES {
         let guess: Vec<_> = (0..part.move_count()).map(|at| simplest_near(&rough.rational_at(at), distance)).collect();
         let adds_up = |stage: usize| {

@@ -18,8 +18,6 @@ const ROUGH: f64 = 0.1;
 pub(super) struct Process<'a> {
     pub rows: &'a Rows,
     pub first_cells: &'a [u32],
-    /// 1 for a player who seeks high values, and -1 for one who seeks low ones.
-    pub sign: f64,
 }
 
 pub(super) struct Policy {
@@ -31,13 +29,13 @@ pub(super) struct Policy {
 impl Process<'_> {
     /// The first best of these worths, and its place.
     #[inline(always)]
-    fn best(&self, worths: impl Iterator<Item = f64>) -> (u32, f64) {
+    fn best(worths: impl Iterator<Item = f64>) -> (u32, f64) {
         let (mut place, mut best) = (0, f64::NEG_INFINITY);
         for (next, worth) in (0..).zip(worths) {
-            place = std::hint::select_unpredictable(self.sign * worth > best, next, place);
-            best = larger(self.sign * worth, best);
+            place = std::hint::select_unpredictable(worth > best, next, place);
+            best = larger(worth, best);
         }
-        (place, self.sign * best)
+        (place, best)
     }
 
     /// Switches each stage to its best cell. Returns the largest residual and the number of switches.
@@ -49,7 +47,7 @@ impl Process<'_> {
             self.rows.worths(offset, values, &mut worths);
             for ((cell, bounds), value) in cells.iter_mut().zip(bounds.windows(2)).zip(&values.relative[first..]) {
                 let (place, best) =
-                    self.best(worths[bounds[0] as usize - offset..bounds[1] as usize - offset].iter().copied());
+                    Process::best(worths[bounds[0] as usize - offset..bounds[1] as usize - offset].iter().copied());
                 residual = larger(residual, (best - value).abs());
                 switches += usize::from(std::mem::replace(cell, bounds[0] + place) != bounds[0] + place);
             }
@@ -62,7 +60,7 @@ impl Process<'_> {
     pub fn sweep(&self, stages: impl Iterator<Item = usize>, values: &mut Values, cells: &mut [u32]) {
         for stage in stages {
             let own = self.first_cells[stage]..self.first_cells[stage + 1];
-            let (place, best) = self.best(own.clone().map(|cell| self.rows.worth(cell as usize, values)));
+            let (place, best) = Process::best(own.clone().map(|cell| self.rows.worth(cell as usize, values)));
             (cells[stage], values.relative[stage]) = (own.start + place, best);
         }
     }
@@ -73,7 +71,7 @@ impl Process<'_> {
         let (mut cells, mut chain, mut solver) =
             (vec![u32::MAX; stages.len()], Rows::default(), ChainSolver::default());
         // The residual that was left by the last valuation, if that was a full one.
-        let mut floor = None;
+        let (mut floor, mut selected) = (None, Vec::new());
         for iterations in 0..MAX_ITERATIONS {
             control.report("iterations", iterations, None)?;
             let (residual, switches) = self.improve(values, &mut cells);
@@ -85,9 +83,8 @@ impl Process<'_> {
             if iterations > CAREFUL_FROM {
                 self.sweep(stages.clone().chain(stages.clone().rev()), values, &mut cells);
             }
-            if switches > 0 || iterations > CAREFUL_FROM {
-                chain.select(self.rows, &cells);
-            }
+            chain.select(self.rows, &cells, &selected);
+            selected.clone_from(&cells);
             let share = if iterations < CAREFUL_FROM { ROUGH.min(switches as f64 / stages.len() as f64) } else { 0.0 };
             let left = solver.solve(&chain, values, [residual * share, goal], control)?;
             floor = (residual * share <= goal || left <= goal).then_some(left);
@@ -98,8 +95,7 @@ impl Process<'_> {
 
 /// One player's best cell at each stage, as if that player chose for everyone, and the values.
 pub(super) fn optimize(game: &Stages, rows: &Rows, goal: f64, control: &Control) -> Result<(Policy, Values)> {
-    let (process, mut values) =
-        (Process { rows, first_cells: game.first_cells(), sign: 1.0 }, Values::zeros(game.count()));
+    let (process, mut values) = (Process { rows, first_cells: game.first_cells() }, Values::zeros(game.count()));
     if game.is_forward() {
         process.sweep((0..game.count()).rev(), &mut values, &mut vec![0; game.count()]);
     }
@@ -119,7 +115,7 @@ pub(super) fn durations(game: &Stages, player: usize, control: &Control) -> Resu
     }
     let counting = rows.counting_steps();
     let (mut policy, values) = optimize(game, &counting, SLACK, control)?;
-    let process = Process { rows: &counting, first_cells: game.first_cells(), sign: 1.0 };
+    let process = Process { rows: &counting, first_cells: game.first_cells() };
     let residual = process.improve(&values, &mut policy.cells).0 + counting.rounding(&values);
     let durations: Vec<_> = (0..game.count()).map(|stage| values.at(stage) / (1.0 - residual)).collect();
     if residual < 0.5 && vector::sum(&durations).is_finite() {

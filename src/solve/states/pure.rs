@@ -211,9 +211,8 @@ impl Search<'_> {
             cells.extend(game.alternatives(stage, live, player).map(|cell| cell as u32));
             first_cells.push(cells.len() as u32);
         }
-        rows.select(game.floats(player), &cells);
-        let (process, mut values) =
-            (Process { rows: &rows, first_cells: &first_cells, sign: 1.0 }, Values::zeros(game.count()));
+        rows.select(game.floats(player), &cells, &[]);
+        let (process, mut values) = (Process { rows: &rows, first_cells: &first_cells }, Values::zeros(game.count()));
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
         let error = self.steps[player] * (process.improve(&values, &mut policy.cells).0 + rows.rounding(&values))

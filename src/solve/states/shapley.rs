@@ -2,21 +2,24 @@
 //!
 //! Shapley's iteration (1953) replaces each value with that of the stage's matrix game, which is a contraction. With one
 //! player it is value iteration. Pollatschek and Avi-Itzhak (1969) instead take what the matrix games' strategies are
-//! worth for good, which is Newton's method: fast, but it can cycle (van der Wal, 1978). So when it stalls, each step
-//! takes what the first player's strategy can guarantee (Hoffman and Karp, 1966), and those values rise to the truth.
+//! worth for good, which is Newton's method: fast, but it can cycle (van der Wal, 1978). So a step that does not lower the
+//! residuals makes the next ones look less far ahead, towards Shapley's, and one that does lets them look further
+//! (Kelley and Keyes, 1998). If that stalls too, Shapley's iteration takes over, which always converges.
 
 use super::matrix_game::MatrixGames;
-use super::policy_iteration::Process;
 use super::solution::{Estimate, residual_goal};
 use crate::game::states::{Numbers, Stages};
-use crate::math::vector::chain::{ChainSolver, Rows, Values, in_pieces};
+use crate::math::vector::chain::{ChainSolver, Values, in_pieces};
 use crate::math::vector::{self, larger};
 use crate::math::{Control, Result};
 
 const MAX_SWEEPS: u64 = 10_000_000;
-const MAX_NEWTON_STEPS: u64 = 10_000;
 /// Newton's method has stalled when this many steps have not halved its best residual.
-const PATIENCE: u64 = 5;
+const PATIENCE: u64 = 100;
+/// A step has lowered the residuals if it leaves less than this share of them.
+const LEAST_PROGRESS: f64 = 1.0 - 1e-9;
+/// The share of the residual to which a step's linear equations are solved.
+const STEP_ACCURACY: f64 = 1e-6;
 /// A residual that has stopped falling within this factor of the rounding is as small as floats allow.
 const NEAR_ROUNDING: f64 = 100.0;
 
@@ -69,9 +72,17 @@ fn first_values(game: &Stages, control: &Control) -> Result<Values> {
 }
 
 pub(super) fn iterate(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
+    iterate_from(game, (first_values(game, control)?, 0), steps, control)
+}
+
+fn iterate_from(
+    game: &Stages,
+    (mut values, mut iterations): (Values, u64),
+    steps: f64,
+    control: &Control,
+) -> Result<Estimate> {
     let (rows, goal) = (game.floats(0), residual_goal(game, steps));
-    let (mut values, mut next) = (first_values(game, control)?, vec![0.0; game.count()]);
-    let (mut iterations, mut best) = (0, (f64::INFINITY, 0));
+    let (mut next, mut best) = (vec![0.0; game.count()], (f64::INFINITY, 0));
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
@@ -96,39 +107,30 @@ pub(super) fn iterate(game: &Stages, steps: f64, control: &Control) -> Result<Es
 pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
     let (rows, goal) = (game.floats(0), residual_goal(game, steps));
     let (mut values, mut next) = (first_values(game, control)?, vec![0.0; game.count()]);
-    let (mut solver, mut is_safe) = (ChainSolver::default(), false);
-    let (mut iterations, mut best) = (0, (f64::INFINITY, 0));
+    // A step looks this many stages ahead: 1 is Shapley's step, and infinity is Newton's.
+    let (mut solver, mut foresight) = (ChainSolver::default(), f64::INFINITY);
+    let (mut iterations, mut previous, mut best) = (0, f64::INFINITY, (f64::INFINITY, 0));
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
         control.report("iterations", iterations, None)?;
-        let goal = goal.max(rows.precision(&values));
-        let is_progress = residual < best.0 / 2.0;
-        let converged = residual <= goal || (!is_progress && residual < NEAR_ROUNDING * rows.rounding(&values));
-        if converged || iterations == MAX_NEWTON_STEPS || !vector::sum(&next).is_finite() {
-            return Ok(Estimate { profile, values: vec![values], iterations, converged });
+        vector::add_scaled(&mut next, -1.0, &values.relative);
+        let total: f64 = next.iter().map(|change| change.abs()).sum();
+        let (goal, has_halved) = (goal.max(2.0 * rows.precision(&values)), total < best.0 / 2.0);
+        if residual <= goal || (!has_halved && residual < NEAR_ROUNDING * rows.rounding(&values)) {
+            return Ok(Estimate { profile, values: vec![values], iterations, converged: true });
+        } else if has_halved {
+            best = (total, iterations);
+        } else if iterations - best.1 >= PATIENCE {
+            return iterate_from(game, (values, iterations), steps, control);
         }
-        if is_progress {
-            best = (residual, iterations);
-        }
-        is_safe |= iterations - best.1 >= PATIENCE;
-        if is_safe {
-            guarantee(game, &profile, &mut values, goal, control)?;
-        } else {
-            solver.solve(&game.chain(0, &profile), &mut values, [goal; 2], control)?;
-        }
+        foresight =
+            if total < previous * LEAST_PROGRESS { 2.0 * foresight } else { (foresight.min(steps) / 4.0).max(1.0) };
+        previous = total;
+        let (chain, mut step) = (game.chain(0, &profile).shortened(&next, foresight), Values::zeros(game.count()));
+        solver.solve(&chain, &mut step, [(goal / 4.0).max(residual * STEP_ACCURACY); 2], control)?;
+        values.offset += step.offset;
+        vector::add_scaled(&mut values.relative, 1.0, &step.relative);
+        values.centre();
     }
-}
-
-/// Makes `values` those that the first player's part of a profile gets against the second's best reply.
-fn guarantee(game: &Stages, profile: &[f64], values: &mut Values, goal: f64, control: &Control) -> Result<()> {
-    let (mut rows, mut first_cells) = (Rows::default(), vec![0]);
-    for stage in 0..game.count() {
-        let mix = game.played(stage, profile, Some(1));
-        for column in 0..game.moves(stage, 1).len() {
-            rows.push_mixture(game.floats(0), mix.iter().map(|&(cell, share)| (cell + column, share)));
-        }
-        first_cells.push(rows.len() as u32);
-    }
-    Process { rows: &rows, first_cells: &first_cells, sign: -1.0 }.optimize(values, goal, control).map(drop)
 }

@@ -32,6 +32,11 @@ pub(super) fn solve(game: &Stages, sums: &[Rational], method: Method, control: &
         return Ok(rough);
     }
     let solve_part = |part: &Stages, members: &[usize]| {
+        let moves = members.iter().flat_map(|&stage| game.moves(stage, 0).start..game.moves(stage, 1).end);
+        let mixes = Numbers::Approximate(moves.map(|at| rough.profile.at(at).to_f64()).collect());
+        if let Some(profile) = single_controller::solve_near(part, &mixes, control)? {
+            return Ok(Some((Numbers::Exact(profile), Method::SingleController)));
+        }
         let guess = members.iter().map(|&stage| rough.values.rational_at(2 * stage)).collect();
         certify(part, guess, rough.error.unwrap_or_default(), control)
     };

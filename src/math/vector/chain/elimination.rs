@@ -7,10 +7,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Rows;
-use crate::math::{Control, Result};
+use crate::math::{Control, Result, vector};
 
 /// The most entries that elimination may add, which bounds its memory.
 const MAX_FILL: usize = 30_000_000;
+/// What is left is copied to a full matrix if it has this many states, and the next leads to one in so many of them.
+const DENSE: [usize; 2] = [32, 3000];
+const SPARSEST_DENSE: usize = 8;
+/// The cube of a full matrix's size, for each operation on sparse rows that takes as long.
+const DENSE_SPEED: usize = 64;
 const ABSENT: u32 = u32::MAX;
 
 pub(super) struct Factors {
@@ -38,6 +43,17 @@ impl Factors {
         while let Some((listed, state)) = queue.pop() {
             if is_gone[state] || listed != cost(&exits[state], ways_in[state]) {
                 continue;
+            }
+            let left = size - order.len();
+            if (DENSE[0]..DENSE[1]).contains(&left) && exits[state].len() * SPARSEST_DENSE > left {
+                if work + left.pow(3) / DENSE_SPEED > budget {
+                    return Ok(None);
+                }
+                let mut rest: Vec<_> = (0..size).filter(|&state| !is_gone[state]).collect();
+                rest.sort_by_key(|&state| exits[state].len() * ways_in[state]);
+                let mut factors = Factors { order, exits, entrances };
+                factors.finish_densely(&rest, &leaks, control)?;
+                return Ok(Some(factors));
             }
             is_gone[state] = true;
             let (out, mut into) = (std::mem::take(&mut exits[state]), std::mem::take(&mut entrances[state]));
@@ -67,6 +83,37 @@ impl Factors {
             }
         }
         Ok(Some(Factors { order, exits, entrances }))
+    }
+
+    fn finish_densely(&mut self, rest: &[usize], leaks: &[f64], control: &Control) -> Result<()> {
+        let (size, mut places) = (rest.len(), vec![0; leaks.len()]);
+        rest.iter().enumerate().for_each(|(place, &state)| places[state] = place);
+        // Each row ends with its leak. Rows are finished one at a time, so that the one in hand stays in the cache.
+        let (mut rows, mut pivots) = (vec![0.0; size * (size + 1)], Vec::with_capacity(size));
+        rest.iter().for_each(|&state| self.entrances[state].clear());
+        for (place, &state) in rest.iter().enumerate() {
+            control.check()?;
+            let (above, row) = rows[..(place + 1) * (size + 1)].split_at_mut(place * (size + 1));
+            self.exits[state].drain(..).for_each(|(to, weight)| row[places[to as usize]] = weight);
+            row[size] = leaks[state];
+            vector::vectorized(
+                #[inline(always)]
+                || {
+                    for (earlier, (other, pivot)) in above.chunks_exact(size + 1).zip(&pivots).enumerate() {
+                        let weight = row[earlier];
+                        if weight != 0.0 {
+                            self.entrances[rest[earlier]].push((state as u32, weight));
+                            vector::add_scaled(&mut row[earlier + 1..], weight / pivot, &other[earlier + 1..]);
+                        }
+                    }
+                },
+            );
+            let later = rest[place + 1..].iter().map(|&to| to as u32).zip(row[place + 1..].iter().copied());
+            self.exits[state].extend(later.filter(|exit| exit.1 != 0.0));
+            pivots.push(vector::sum(&row[place + 1..]));
+            self.order.push((state as u32, pivots[place]));
+        }
+        Ok(())
     }
 
     /// The chain's values for these rewards.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::math::vector::{larger, max, min};
+use crate::math::vector::{larger, max, min, scale};
 
 /// Values as a common offset plus small differences. Near a discount of 1 the offset is huge, and keeping it apart
 /// keeps the digits of the differences, on which every choice depends.
@@ -110,30 +110,33 @@ impl Rows {
         self.leaks.push(leak);
     }
 
-    /// Becomes these rows of `source`.
-    pub fn select(&mut self, source: &Rows, rows: &[u32]) {
-        let is_in_place = self.len() == rows.len()
-            && rows.iter().enumerate().all(|(own, &row)| self.span(own).len() == source.span(row as usize).len());
-        if !is_in_place {
-            self.starts.truncate(1);
-            self.starts.extend(rows.iter().scan(0, |end, &row| {
-                *end += source.span(row as usize).len() as u32;
-                Some(*end)
-            }));
-            self.targets.resize(self.starts[rows.len()] as usize, 0);
-            self.weights.resize(self.targets.len(), 0.0);
-        }
-        self.rewards.clear();
-        self.leaks.clear();
-        for (own, &row) in rows.iter().enumerate() {
-            for (slot, (target, weight)) in self.span(own).zip(source.terms(row as usize)) {
-                (self.targets[slot], self.weights[slot]) = (target, weight);
+    /// Becomes these rows of `source`, from having been the rows `before`, which are none for new ones.
+    pub fn select(&mut self, source: &Rows, rows: &[u32], before: &[u32]) {
+        let changes = || (0..before.len()).filter(|&own| rows[own] != before[own]).map(|own| (own, rows[own] as usize));
+        if !before.is_empty() && changes().all(|(own, row)| self.span(own).len() == source.span(row).len()) {
+            for (own, row) in changes() {
+                for (slot, (target, weight)) in self.span(own).zip(source.terms(row)) {
+                    (self.targets[slot], self.weights[slot]) = (target, weight);
+                }
+                (self.rewards[own], self.leaks[own]) = (source.rewards[row], source.leaks[row]);
             }
-            self.rewards.push(source.rewards[row as usize]);
-            self.leaks.push(source.leaks[row as usize]);
+            (self.largest_reward, self.leak_range) = (source.largest_reward, [min(&self.leaks), max(&self.leaks)]);
+        } else {
+            let terms = rows.iter().map(|&row| source.span(row as usize).len()).sum();
+            *self = Rows { targets: Vec::with_capacity(terms), weights: Vec::with_capacity(terms), ..Rows::default() };
+            for row in rows.iter().map(|&row| row as usize) {
+                self.push(source.rewards[row], source.leaks[row], source.terms(row));
+            }
         }
-        (self.longest, self.largest_reward) = (source.longest, source.largest_reward);
-        self.leak_range = [min(&self.leaks), max(&self.leaks)];
+    }
+
+    /// The chain with these rewards that also stops after each step with a chance of one in `length`.
+    pub fn shortened(mut self, rewards: &[f64], length: f64) -> Rows {
+        let stop = 1.0 / length;
+        scale(&mut self.weights, 1.0 - stop);
+        self.leaks.iter_mut().chain(&mut self.leak_range).for_each(|leak| *leak = stop + (1.0 - stop) * *leak);
+        self.rewards.copy_from_slice(rewards);
+        Rows { largest_reward: max(rewards).max(-min(rewards)), ..self }
     }
 
     /// The same weights, with a reward of 1 in every row.
