@@ -20,6 +20,7 @@ pub mod formats;
 pub mod game;
 pub mod ir;
 pub mod math;
+pub mod picture;
 pub mod query;
 pub mod report;
 mod session;

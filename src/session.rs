@@ -148,6 +148,12 @@ impl Session {
         Ok(())
     }
 
+    /// Takes a script's definitions, as [`Session::open`] does a file's.
+    pub fn adopt(&mut self, source: &Source) -> Result<(), Error> {
+        let mut apart = Session { scope: Scope::default(), ..self.clone() };
+        apart.compile(source).map(|_| self.scope.adopt(&apart.scope))
+    }
+
     /// Checks a text and takes on its definitions. Nothing is run.
     pub fn compile(&mut self, source: &Source) -> Result<Program, Error> {
         let mut loader = self.loader();
@@ -197,7 +203,7 @@ impl Session {
         self.errors(vec![diagnostic])
     }
 
-    fn errors(&self, diagnostics: Vec<Diagnostic>) -> Error {
+    pub fn errors(&self, diagnostics: Vec<Diagnostic>) -> Error {
         Error { diagnostics, sources: self.context.sources.clone() }
     }
 

@@ -61,12 +61,12 @@ impl Checker<'_> {
 
     /// A state, `end`, or a distribution over them.
     fn next_state(&mut self, target: &ast::Expr) -> ir::Expr {
-        self.scope.labels.insert(Symbol::new("end"));
+        self.add_label(Symbol::new("end"));
         self.distribution(target).0
     }
 
     fn declare_state(&mut self, name: Name, indexes: &[Clause]) -> Vec<Name> {
-        self.scope.labels.insert(name.text);
+        self.add_label(name.text);
         if !indexes.is_empty() {
             self.scope.families.insert(name.text);
         }

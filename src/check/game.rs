@@ -156,7 +156,7 @@ impl Checker<'_> {
         }
         self.require_distinct(players.iter().map(|(name, _)| (Label::Text(name.text), name.span)), "a player");
         let player = |(name, indexes): &(Name, Option<ast::Expr>)| {
-            self.scope.labels.insert(name.text);
+            self.add_label(name.text);
             let Some(indexes) = indexes else {
                 if let Some(hidden) = self.variable(name.text).map(|variable| variable.span) {
                     let error = Diagnostic::new(format!("`{}` is both a player and a variable", name.text));

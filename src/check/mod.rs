@@ -30,7 +30,7 @@ use crate::ir;
 use crate::source::{Source, Span};
 use crate::syntax::{self, ast};
 use crate::value::Value;
-use scope::Frame;
+use scope::{Frame, References};
 
 /// The most errors that are reported for one text.
 const MAX_ERRORS: usize = 20;
@@ -74,13 +74,25 @@ struct Checker<'a> {
     /// How many queries have been met, directly or through a name.
     queries: usize,
     has_unknown_names: bool,
+    /// What the current definition has referred to.
+    references: References,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Checker<'a> {
     fn new(scope: Scope, loader: &'a mut Loader) -> Checker<'a> {
         let (frames, later, errors) = (vec![], vec![], vec![]);
-        Checker { scope, loader, frames, later, game: None, queries: 0, has_unknown_names: false, errors }
+        Checker {
+            scope,
+            loader,
+            frames,
+            later,
+            game: None,
+            queries: 0,
+            has_unknown_names: false,
+            references: References::default(),
+            errors,
+        }
     }
 
     fn report(&mut self, error: Diagnostic) {

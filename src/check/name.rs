@@ -93,6 +93,7 @@ impl Checker<'_> {
         let (kind, found) = self.local(self.frames.len(), name, span).or_else(|| {
             let entry = self.scope.globals.get(&name)?;
             self.queries += usize::from(entry.asks);
+            self.references.globals.insert(name, entry.global.clone());
             Some((ExprKind::Global(entry.global.clone()), entry.found.clone()))
         })?;
         Some((ir::Expr { kind, span }, found))
@@ -118,8 +119,9 @@ impl Checker<'_> {
     }
 
     /// A function that is defined further down, if this is the body of another.
-    pub(super) fn later_function(&self, name: Symbol, span: Span) -> Option<Typed> {
+    pub(super) fn later_function(&mut self, name: Symbol, span: Span) -> Option<Typed> {
         let global = self.later.iter().find(|global| global.name == name).filter(|_| self.frames.len() > 1)?;
+        self.references.globals.insert(name, global.clone());
         Some((ir::Expr { kind: ExprKind::Global(global.clone()), span }, Type::Function(None)))
     }
 
@@ -133,6 +135,7 @@ impl Checker<'_> {
             return found;
         }
         if self.is_label(name) {
+            self.references.labels.insert(name);
             return label(name, span);
         }
         if let Some(builtin) = catalogue::overloads(name.as_str()).next() {
@@ -141,14 +144,19 @@ impl Checker<'_> {
         self.later_function(name, span).unwrap_or_else(|| self.unknown(name, span, "name"))
     }
 
-    pub(super) fn declare_label(&mut self, name: Symbol, span: Span) -> Typed {
+    pub(super) fn add_label(&mut self, name: Symbol) {
         self.scope.labels.insert(name);
+        self.references.declared.insert(name);
+    }
+
+    pub(super) fn declare_label(&mut self, name: Symbol, span: Span) -> Typed {
+        self.add_label(name);
         label(name, span)
     }
 
     pub(super) fn declare_head(&mut self, head: &ast::Head) -> Value {
         if let Label::Text(text) = head.label {
-            self.scope.labels.insert(text);
+            self.add_label(text);
         }
         (&head.label).into()
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::scope::{Entry, Role};
+use super::scope::{Entry, References, Role};
 use super::{Checker, Scope, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Game;
@@ -38,10 +38,13 @@ impl Checker<'_> {
             let (statement, slots) = match statement {
                 Statement::Import(file) if self.import(*file) => continue,
                 Statement::Import(_) => break,
-                Statement::Game(game) => (self.define(new_global(game.name.text), |checker| checker.game(game)), 0),
-                Statement::Strategy(strategy) => {
-                    (self.define(new_global(strategy.name.text), |checker| checker.strategy(strategy)), 0)
+                Statement::Game(game) => {
+                    (self.define(new_global(game.name.text), game.span, |checker| checker.game(game)), 0)
                 }
+                Statement::Strategy(strategy) => (
+                    self.define(new_global(strategy.name.text), strategy.span, |checker| checker.strategy(strategy)),
+                    0,
+                ),
                 Statement::Let(binding) => (self.top_level_let(binding), 0),
                 other => {
                     let (statement, frame) = self.in_frame(|checker| checker.statement(other));
@@ -53,10 +56,15 @@ impl Checker<'_> {
         units
     }
 
-    fn define(&mut self, global: Arc<Global>, value: impl FnOnce(&mut Self) -> Typed) -> ir::Statement {
+    fn define(&mut self, global: Arc<Global>, span: Span, value: impl FnOnce(&mut Self) -> Typed) -> ir::Statement {
         let queries = self.queries;
-        let ((code, found), frame) = self.in_frame(value);
-        global.code.get_or_init(|| (code, frame.slots));
+        self.references = References::default();
+        let ((value, found), frame) = self.in_frame(value);
+        global.code.get_or_init(|| ir::Code {
+            value,
+            slots: frame.slots,
+            origin: self.references.origin(span, vec![]),
+        });
         let asks = self.queries > queries;
         self.scope.define(Entry { global: global.clone(), found, asks });
         ir::Statement::Define(global)
@@ -67,12 +75,16 @@ impl Checker<'_> {
             (Pattern::Name(name), Some(_)) => {
                 let position = self.later.iter().position(|global| global.name == name.text);
                 let global = position.map_or_else(|| new_global(name.text), |position| self.later.remove(position));
-                self.define(global, |checker| checker.bound_value(binding))
+                self.define(global, name.span.to(binding.value.span), |checker| checker.bound_value(binding))
             }
             (Pattern::Name(name), None) => {
-                self.define(new_global(name.text), |checker| checker.settable(*name, &binding.value))
+                self.define(new_global(name.text), name.span.to(binding.value.span), |checker| {
+                    checker.settable(*name, &binding.value)
+                })
             }
-            (pattern @ Pattern::Tuple(_, span), _) => self.unpack_globals(pattern, &binding.value, *span),
+            (pattern @ Pattern::Tuple(_, span), _) => {
+                self.unpack_globals(pattern, &binding.value, span.to(binding.value.span))
+            }
         }
     }
 
@@ -94,10 +106,12 @@ impl Checker<'_> {
             is_sweep: false,
         };
         let item = |list, position: usize| expr(ExprKind::Index(Box::new(list), Box::new(constant(position, span))));
-        whole.code.get_or_init(|| (item(expr(ExprKind::Comprehension(Box::new(once))), 1), frame.slots));
+        let (value, origin) =
+            (item(expr(ExprKind::Comprehension(Box::new(once))), 1), self.references.origin(span, vec![]));
+        whole.code.get_or_init(|| ir::Code { value, slots: frame.slots, origin });
         let asks = self.queries > queries;
         for (variable, position) in frame.variables.into_iter().zip(1..) {
-            self.define(new_global(variable.name), |checker| {
+            self.define(new_global(variable.name), span, |checker| {
                 checker.queries += usize::from(asks);
                 let part = (item(expr(ExprKind::Global(whole.clone())), position), variable.found);
                 checker.setting(variable.name).unwrap_or(part)
@@ -136,8 +150,11 @@ impl Checker<'_> {
             (parameters.collect(), body(checker))
         });
         let Name { text: name, span } = definition.name;
+        let origin = self
+            .references
+            .origin(definition.span, definition.parameters.iter().map(|(_, default)| default.span).collect());
         (
-            Arc::new(ir::Definition { name, span, parameters, slots: frame.slots, body }),
+            Arc::new(ir::Definition { name, span, origin, parameters, slots: frame.slots, body }),
             names.map(|name| name.text).collect(),
         )
     }

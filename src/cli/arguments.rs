@@ -69,6 +69,18 @@ pub enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Format scripts in place, and align their tables
+    Fmt {
+        /// Change nothing, and exit with 1 if a file is not formatted
+        #[arg(long)]
+        check: bool,
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// List the gallery of classic games, or print one
+    Examples { name: Option<String> },
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 an error in the script or a failed assert; \

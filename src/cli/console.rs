@@ -12,7 +12,7 @@ use super::arguments::Arguments;
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::{Context, Timing};
 use crate::math::{Control, Progress};
-use crate::value::{Style, Value};
+use crate::value::{Page, Style, Value};
 use crate::{Error, report};
 
 /// Work that lasts longer than this shows progress.
@@ -71,6 +71,10 @@ impl Console {
         let needs_gap =
             self.cleared(|state| state.was_long.replace(is_long).is_some_and(|was_long| was_long || is_long));
         self.write(&if needs_gap { format!("\n{text}") } else { text })
+    }
+
+    pub fn page(&self, page: &Page) -> Outcome<()> {
+        self.write(&report::page_text(page, self.colours_answers))
     }
 
     pub fn write(&self, text: &str) -> Outcome<()> {

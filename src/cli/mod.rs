@@ -3,19 +3,23 @@
 //! Nothing here knows of any one query or kind of game.
 
 mod arguments;
+mod assistant;
 mod console;
+mod gallery;
+mod repl;
+mod tools;
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Status};
 use crate::eval::files::is_gambit;
 use crate::session::{STACK_BYTES, on_large_stack};
-use crate::{Error, Session, catalogue, query};
+use crate::{Error, Session};
 use arguments::{Arguments, Command};
 use console::Console;
 
@@ -60,14 +64,41 @@ fn status(console: &Console, result: Result<(), Error>) -> u8 {
 
 fn dispatch(arguments: &Arguments, console: &Console, session: &mut Session) -> u8 {
     let control = session.context.control.clone();
-    if let Some(Command::Check { files }) = &arguments.command {
-        let worst =
-            files.iter().map(|file| status(console, console.watching(&control, || check(session.clone(), file)))).max();
-        return worst.filter(|&code| code != 0).unwrap_or_else(|| status(console, require_settings_used(session)));
+    if let Some(command) = &arguments.command {
+        return console.watching(&control, || subcommand(command, console, session));
     }
-    let wants_repl = arguments.interactive
-        || (arguments.file.is_none() && arguments.texts.is_empty() && std::io::stdin().is_terminal());
-    status(console, console.watching(&control, || run(arguments, console, session, wants_repl)))
+    let is_bare = arguments.file.is_none() && arguments.texts.is_empty();
+    let wants_repl = arguments.interactive || (is_bare && std::io::stdin().is_terminal());
+    let result = console.watching(&control, || run(arguments, console, session, wants_repl)).and_then(|()| {
+        let ended = if wants_repl { repl::run(session, console, arguments.file.clone()) } else { Ok(()) };
+        ended.map_err(|error| {
+            session.error(Diagnostic::new(format!("cannot read the terminal: {error}")).with_status(Status::WrongCall))
+        })
+    });
+    status(console, result)
+}
+
+fn subcommand(command: &Command, console: &Console, session: &Session) -> u8 {
+    let each = |files: &[PathBuf], work: &dyn Fn(&Path) -> Result<(), Error>| {
+        files.iter().map(|file| status(console, work(file))).max().unwrap_or(0)
+    };
+    let written = match command {
+        Command::Check { files } => {
+            let worst = each(files, &|file| tools::check(session.clone(), file));
+            return if worst == 0 { status(console, require_settings_used(session)) } else { worst };
+        }
+        Command::Fmt { check, files } => return each(files, &|file| tools::format(session, file, *check)),
+        Command::Examples { name: None } => console.page(&gallery::index()),
+        Command::Examples { name: Some(name) } => gallery::script(name)
+            .map_err(|error| error.with_status(Status::WrongCall))
+            .and_then(|text| console.write(text)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "selten", &mut script);
+            console.write(&String::from_utf8_lossy(&script))
+        }
+    };
+    status(console, written.map_err(|error| session.error(error)))
 }
 
 /// Checks every text before it runs the first.
@@ -101,28 +132,4 @@ fn require_settings_used(session: &Session) -> Result<(), Error> {
         let error = Diagnostic::new(format!("`--set {name}=…` matches no top-level `let` and no parameter"));
         Err(session.error(error.with_status(Status::WrongCall)))
     })
-}
-
-/// Builds each game by asking `info`, which solves nothing.
-fn check(mut session: Session, file: &Path) -> Result<(), Error> {
-    session.open(file)?;
-    let (cx, mut failures) = (&session.context, Vec::new());
-    let (info, asked) =
-        (catalogue::query("info").expect("`info` is a query"), cx.sources.add("check", None, "info".into()));
-    for (_, game) in session.games() {
-        let ask = |game: crate::eval::Game| {
-            let span = game.span().unwrap_or(crate::source::Span::new(asked.id, 0..asked.text.len()));
-            query::Call::new(&cx.timed(), info, game.into(), vec![], vec![], None, span)
-                .answer()
-                .map_err(|error| session.error(error))
-        };
-        failures.extend(game.and_then(ask).err());
-    }
-    failures
-        .into_iter()
-        .reduce(|mut all, more| {
-            all.diagnostics.extend(more.diagnostics);
-            all
-        })
-        .map_or(Ok(()), Err)
 }

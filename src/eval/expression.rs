@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Context, Game, Strategy, access, arithmetic};
 use crate::bail;
 use crate::diagnostic::{At, Outcome, counted};
-use crate::ir::{Comparison, Expr, ExprKind, Global, Pattern};
+use crate::ir::{Code, Comparison, Expr, ExprKind, Global, Pattern};
 use crate::value::{Function, Value};
 
 /// What a slot holds before its variable is bound. No script can make it.
@@ -174,7 +174,7 @@ pub(super) fn force(cx: &Context, global: &Global) -> Outcome<Value> {
     if let Some(value) = global.value.get() {
         return Ok(value.clone());
     }
-    let (code, slots) = global.code.get().expect("a script runs only once all of it is checked");
+    let Code { value: code, slots, .. } = global.code.get().expect("a script runs only once all of it is checked");
     let value = super::call::deeper(|| Frame::new(cx, &mut vec![UNSET; *slots]).eval(code))?;
     Ok(global.value.get_or_init(|| value).clone())
 }

@@ -124,6 +124,15 @@ impl Game {
         self.rules().map(|rules| rules.definition.span)
     }
 
+    pub fn origin(&self) -> Option<&crate::ir::Origin> {
+        self.rules().map(|rules| &rules.definition.origin)
+    }
+
+    /// The game that a built-in made it from, if it is [`Derived`].
+    pub fn base(&self) -> Option<&Game> {
+        if let Source::Derived(derived) = &self.0.source { Some(derived.base()) } else { None }
+    }
+
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -139,8 +148,7 @@ impl Game {
 
     /// Some payoff or probability met so far was not rational, so answers are about a rounded game.
     pub fn is_rounded(&self) -> bool {
-        self.0.is_rounded.load(Ordering::Relaxed)
-            || matches!(&self.0.source, Source::Derived(derived) if derived.base().is_rounded())
+        self.0.is_rounded.load(Ordering::Relaxed) || self.base().is_some_and(Game::is_rounded)
     }
 
     /// A number of the rules as a rational. If it is none, it is rounded and the game remembers that.

@@ -42,9 +42,28 @@ pub struct Unit {
 /// A top-level name. Its value is computed on first use.
 pub struct Global {
     pub name: Symbol,
-    /// With its number of slots. A function is named before it is checked, so that others can call it.
-    pub code: OnceLock<(Expr, usize)>,
+    /// A function is named before it is checked, so that others can call it.
+    pub code: OnceLock<Code>,
     pub value: OnceLock<Value>,
+}
+
+pub struct Code {
+    pub value: Expr,
+    pub slots: usize,
+    pub origin: Origin,
+}
+
+/// A definition's text and what that refers to, so that `save` can write it into a script of its own.
+#[derive(Clone)]
+pub struct Origin {
+    /// For a `let`, what follows that word.
+    pub span: Span,
+    pub uses: Vec<Arc<Global>>,
+    /// The labels that it names bare, and those that it declares.
+    pub labels: Vec<Symbol>,
+    pub declared: Vec<Symbol>,
+    /// Where its parameters' defaults are written.
+    pub defaults: Vec<Span>,
 }
 
 pub enum Pattern {
@@ -129,6 +148,7 @@ pub struct Function {
 pub struct Definition<Body> {
     pub name: Symbol,
     pub span: Span,
+    pub origin: Origin,
     pub parameters: Vec<Parameter>,
     pub slots: usize,
     pub body: Body,

@@ -6,6 +6,7 @@
 mod call;
 mod dispatch;
 pub mod listing;
+pub mod presenting;
 mod profile;
 pub mod shared;
 mod units;
@@ -42,4 +43,5 @@ pub static AREAS: &[&Area] = &[
     &states::AREA,
     &repeated::AREA,
     &learning::AREA,
+    &presenting::AREA,
 ];

@@ -31,6 +31,10 @@ impl Call {
 }
 
 impl Units {
+    fn style(self, style: &Style) -> Style {
+        Style { in_costs: self.in_costs, is_rounded: self.is_rounded, ..*style }
+    }
+
     fn record(self, original: Record, fields: Arc<[Field]>, is_whole_answer: bool) -> Record {
         let (original, mut record) = (Arc::new(original.clone()), original);
         for &Field { name, shape, .. } in fields.iter().filter(|field| original.has(field.name)) {
@@ -52,12 +56,17 @@ impl Units {
                 own => negate(&own),
             });
         }
+        if let Some(working) = original.working() {
+            record = record.explained(move |cx, style| working(cx, &self.style(style)));
+        }
+        if let Some(figure) = original.figure() {
+            record = record.drawn(move |cx, style| figure(cx, &self.style(style)));
+        }
         if !original.has_page() {
             return record;
         }
         record.printed(move |cx, style| {
-            let style = Style { in_costs: self.in_costs, is_rounded: self.is_rounded, ..*style };
-            let mut page = original.page(cx, &style).unwrap_or_else(|| Ok(Page::default()))?;
+            let mut page = original.page(cx, &self.style(style)).unwrap_or_else(|| Ok(Page::default()))?;
             if self.is_rounded && is_whole_answer {
                 page.gap().line("Numbers that are not rational were rounded to 12 digits, so nothing here is proved.");
             }

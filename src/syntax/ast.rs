@@ -26,6 +26,7 @@ pub enum Statement {
 /// A game or a strategy, whose parameters all have defaults.
 #[derive(Debug)]
 pub struct Definition<Body> {
+    pub span: Span,
     pub name: Name,
     pub parameters: Vec<(Name, Expr)>,
     pub body: Body,

@@ -81,13 +81,20 @@ fn partner(opener: u8) -> char {
     }
 }
 
-fn closing_quote(source: SourceId, text: &str, opener: usize) -> Outcome<usize> {
+/// The length in bytes of the quoted text that this opens with, if it closes on its line.
+pub fn quoted_length(text: &str) -> Option<usize> {
     let mut escaped = false;
-    for (at, byte) in text.bytes().enumerate().skip(opener + 1).take_while(|(_, byte)| *byte != b'\n') {
-        if byte == b'"' && !escaped {
-            return Ok(at);
-        }
+    let closes = |byte: u8| {
+        let closes = byte == b'"' && !escaped;
         escaped = byte == b'\\' && !escaped;
+        closes
+    };
+    Some(text.bytes().skip(1).take_while(|&byte| byte != b'\n').position(closes)? + 2)
+}
+
+fn closing_quote(source: SourceId, text: &str, opener: usize) -> Outcome<usize> {
+    if let Some(length) = quoted_length(&text[opener..]) {
+        return Ok(opener + length - 1);
     }
     let span = Span::new(source, opener..opener + 1);
     Err(Diagnostic::new("this text has no closing `\"` on its line").at(span).label(span, "it starts here"))

@@ -6,6 +6,7 @@ pub mod ast;
 mod brackets;
 mod errors;
 mod expression;
+mod format;
 mod node;
 mod statement;
 mod step;
@@ -13,8 +14,9 @@ mod table;
 
 use pest::Parser;
 
-pub use brackets::MAX_NESTING;
+pub use brackets::{MAX_NESTING, quoted_length};
 pub use expression::MAX_OPERATORS;
+pub use format::format;
 
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::source::Source;
@@ -94,6 +96,11 @@ pub fn is_unfinished(source: &Source) -> bool {
 /// True if the text can stand as a label without quotes.
 pub fn is_plain_name(text: &str) -> bool {
     Grammar::parse(Rule::name, text).is_ok_and(|pairs| pairs.as_str() == text)
+}
+
+/// The text as a label in quotes.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "))
 }
 
 fn scan(source: &Source) -> Outcome<Scanned> {

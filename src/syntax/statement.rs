@@ -6,15 +6,16 @@ use super::expression::{clauses, expression, named, names, pattern};
 use super::node::{Children, Node};
 use super::step::block;
 use crate::diagnostic::Outcome;
+use crate::source::Span;
 
 pub fn statement(node: Node) -> Outcome<Statement> {
     if matches!(node.rule(), Rule::query | Rule::expression) {
         return Ok(Statement::Print(expression(node)?));
     }
-    let (rule, mut parts) = (node.rule(), node.children());
+    let (rule, span, mut parts) = (node.rule(), node.span(), node.children());
     Ok(match rule {
-        Rule::game => Statement::Game(definition(parts, |mut rest| block(rest.required()))?),
-        Rule::strategy => Statement::Strategy(definition(parts, |rest| rest.map(line).collect())?),
+        Rule::game => Statement::Game(definition(span, parts, |mut rest| block(rest.required()))?),
+        Rule::strategy => Statement::Strategy(definition(span, parts, |rest| rest.map(line).collect())?),
         Rule::binding => Statement::Let(binding(parts)?),
         Rule::assertion => Statement::Assert(expression(parts.required())?),
         Rule::import => Statement::Import(parts.required().name()),
@@ -39,10 +40,10 @@ pub fn indexes(parts: &mut Children) -> Outcome<Vec<Clause>> {
     parts.optional(Rule::indexes).map_or(Ok(vec![]), clauses)
 }
 
-fn definition<Body>(mut parts: Children, body: fn(Children) -> Outcome<Body>) -> Outcome<Definition<Body>> {
+fn definition<Body>(span: Span, mut parts: Children, body: fn(Children) -> Outcome<Body>) -> Outcome<Definition<Body>> {
     let name = parts.required().name();
     let parameters = parts.optional(Rule::parameters).into_iter().flat_map(Node::children).map(named);
-    Ok(Definition { name, parameters: parameters.collect::<Outcome<_>>()?, body: body(parts)? })
+    Ok(Definition { span, name, parameters: parameters.collect::<Outcome<_>>()?, body: body(parts)? })
 }
 
 fn line(node: Node) -> Outcome<Line> {

@@ -6,9 +6,11 @@ use super::{Page, Style, Value};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
+use crate::picture::Figure;
 
 type Compute = dyn Fn(&Context) -> Outcome<Value> + Send + Sync;
 type Print = dyn Fn(&Context, &Style) -> Outcome<Page> + Send + Sync;
+type Draw = dyn Fn(&Context, &Style) -> Outcome<Figure> + Send + Sync;
 type Contains = dyn Fn(&Context, &Value) -> Outcome<bool> + Send + Sync;
 
 /// Clones share what their fields have computed.
@@ -16,6 +18,8 @@ type Contains = dyn Fn(&Context, &Value) -> Outcome<bool> + Send + Sync;
 pub struct Record {
     fields: Vec<Field>,
     page: Option<Arc<Print>>,
+    working: Option<Arc<Print>>,
+    figure: Option<Arc<Draw>>,
     members: Option<Arc<Contains>>,
     /// The query as it was asked, without its options, and the name of its game.
     pub origin: Option<(String, String)>,
@@ -62,6 +66,24 @@ impl Record {
     /// How it prints. Without this, its fields are listed.
     pub fn printed(self, page: impl Fn(&Context, &Style) -> Outcome<Page> + Send + Sync + 'static) -> Record {
         Record { page: Some(Arc::new(page)), ..self }
+    }
+
+    /// The working that `explain` prints before the answer, from the solver's own evidence.
+    pub fn explained(self, page: impl Fn(&Context, &Style) -> Outcome<Page> + Send + Sync + 'static) -> Record {
+        Record { working: Some(Arc::new(page)), ..self }
+    }
+
+    /// What `draw` shows. That of `show` is the picture of the game.
+    pub fn drawn(self, figure: impl Fn(&Context, &Style) -> Outcome<Figure> + Send + Sync + 'static) -> Record {
+        Record { figure: Some(Arc::new(figure)), ..self }
+    }
+
+    pub fn working(&self) -> Option<Arc<Print>> {
+        self.working.clone()
+    }
+
+    pub fn figure(&self) -> Option<Arc<Draw>> {
+        self.figure.clone()
     }
 
     /// Decides `PROFILE in RESULT`.

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::{Function, Value};
 use crate::math::Rational;
-use crate::syntax::is_plain_name;
+use crate::syntax::{is_plain_name, quoted};
 
 /// How many rows of an answer are printed before the rest is summarised.
 const SCREEN_ROWS: usize = 50;
@@ -162,7 +162,7 @@ impl Style {
             (Value::Approximate(number), _) => self.approximate(*number, 12),
             (Value::Truth(truth), _) => truth.to_string(),
             (Value::Text(label), _) if is_plain_name(label.as_str()) => label.to_string(),
-            (Value::Text(label), _) => format!("\"{}\"", label.as_str().replace('\\', "\\\\").replace('"', "\\\"")),
+            (Value::Text(label), _) => quoted(label.as_str()),
             (Value::Member(family, index), _) => format!("{family}[{index}]"),
             (Value::Function(function), _) => match &**function {
                 Function::Closure(closure) => closure.code.text.clone(),

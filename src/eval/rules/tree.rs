@@ -39,10 +39,10 @@ impl Machine<'_> {
     }
 }
 
-struct Unfolder<'a> {
-    machine: &'a Machine<'a>,
-    builder: TreeBuilder,
-    payoffs: Vec<Rational>,
+pub(super) struct Unfolder<'a> {
+    pub machine: &'a Machine<'a>,
+    pub builder: TreeBuilder,
+    pub payoffs: Vec<Rational>,
 }
 
 impl Visitor for Unfolder<'_> {
