@@ -1,5 +1,167 @@
-//! Queries: learning.
+//! The queries `regret` and `dynamics`, and the data that one learner can be run against.
+//!
+//! Nothing here learns: it reads options, calls `solve::learning`, and presents the run.
 
-use crate::catalogue::Area;
+mod chart;
+mod data;
+mod dynamics;
+mod options;
+mod rounds;
+mod run;
+mod tables;
+mod trees;
 
-pub static AREA: Area = Area::EMPTY;
+use crate::catalogue::{Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word};
+use crate::eval::Kind;
+use crate::query::shared::{COSTS, PAYOFFS};
+
+const METHODS: &[&str] = &[
+    "hedge",
+    "optimistic",
+    "regret_matching",
+    "swap",
+    "exp3",
+    "cfr",
+    "cfr_plus",
+    "dcfr",
+    "halving",
+    "iterated_halving",
+    "weighted_majority",
+    "best_response",
+];
+
+const ROUNDS: QueryOption = QueryOption::new("T", Shape::Count, "the number of rounds");
+const UNTIL: QueryOption = QueryOption::new("until", Shape::Number, "the gap at which to stop");
+const START: QueryOption = QueryOption::taking("start", Takes::Words(&["uniform"]), "a profile to start from, or `uniform`");
+const SEED: QueryOption = QueryOption::new("seed", Shape::Count, "decides the nudge at the start and every draw");
+const FILE: QueryOption = QueryOption::new("file", Shape::Label, "a `.csv` file to write the rounds to");
+
+/// Against data the first ones are plain numbers, and so have no fixed shape.
+const FIELDS: &[Field] = &[
+    Field::new("external", Shape::Any, "by player: the regret per round for not playing one action throughout"),
+    Field::new("internal", Shape::Any, "by player: the regret per round for not replacing one action with another"),
+    Field::new("swap", Shape::Any, "by player: the regret per round for not replacing each action with the best for it"),
+    Field::new("bound", Shape::Any, "by player: what the method guarantees, or the range of the payoffs if nothing"),
+    Field::new("average", Shape::Profile, "the average profile"),
+    Field::new("final", Shape::Profile, "the last round's profile"),
+    Field::new("joint", Shape::Distribution, "the average distribution over action tuples"),
+    Field::new("history", Shape::List(&Shape::Any), "each round's actions, or its profile where mixes are played"),
+    Field::new("trace", Shape::List(&Shape::Any), "tuples of a round, the largest regret and its bound, as in the chart"),
+    PAYOFFS,
+    COSTS,
+    Field::new("nash_gap", Shape::Number, "the most that one player gains by deviating from `average`"),
+    Field::new("ce_gap", Shape::Number, "the most that one player gains by disobeying `joint`"),
+    Field::new("cce_gap", Shape::Number, "the most that one player gains by ignoring `joint`"),
+    Field::new("rounds", Shape::Count, "how many rounds were played"),
+    Field::new("converged", Shape::Truth, "the run came to rest, or reached the gap after `until=`"),
+    Field::new("complete", Shape::Truth, "false if the run was stopped, or reached a limit"),
+    Field::EXACT,
+    Field::METHOD,
+];
+
+const DATA_FIELDS: &[Field] = &[
+    Field::new("total", Shape::Number, "against data: the learner's loss, or gain"),
+    Field::new("best", Shape::Number, "against data: that of the best action, or the best expert's mistakes"),
+    Field::new("mistakes", Shape::Count, "against advice: how often the vote was wrong"),
+];
+
+const ROWS: Parameter = Parameter::new("rows", Shape::List(&Shape::Any));
+
+pub static AREA: Area = Area {
+    queries: &[
+        Query {
+            name: "regret",
+            help: "A run of no-regret learning: in a game, or by one learner against data.",
+            example: "regret of matrix([[3, -1], [-2, 1]]) T=1000",
+            words: &[
+                Word::new("sampled", "players draw an action, instead of playing their mix"),
+                Word::new("doubling", "learners start afresh after 1, 2, 4, … rounds, and so need not know T"),
+            ],
+            options: &[
+                ROUNDS,
+                QueryOption::taking("method", Takes::Words(METHODS), "a learner; or by player, a learner, `best_response` or a strategy"),
+                QueryOption::new("rate", Shape::Number, "the learning rate, for payoffs scaled to [0, 1]"),
+                QueryOption::new("gamma", Shape::Number, "the share of exp3's play that explores"),
+                START,
+                SEED,
+                UNTIL,
+                FILE,
+                QueryOption::new("played", Shape::List(&Shape::Any), "against data: an action or a mix for each round, to be scored"),
+            ],
+            fields: FIELDS,
+            subject: Subject::GameOrData,
+        },
+        Query {
+            name: "dynamics",
+            help: "Where simple ways of adapting lead: best responses, fictitious play or the replicator dynamics.",
+            example: "dynamics fictitious of matrix([[1, -1], [-1, 1]]) T=7",
+            words: &[
+                Word::new("best_response", "the players take turns to switch to a best reply"),
+                Word::new("fictitious", "all best respond to how often the others have played each action"),
+                Word::new("replicator", "each action's share grows by how much it beats the mean"),
+            ],
+            options: &[
+                ROUNDS,
+                START,
+                QueryOption::new("counts", Shape::Any, "for `fictitious`: how often each player has seen each action"),
+                QueryOption::new("rate", Shape::Number, "for `replicator`: the length of a step"),
+                SEED,
+                UNTIL,
+                FILE,
+            ],
+            fields: FIELDS,
+            ..Query::BLANK
+        },
+    ],
+    cases: &[
+        Case::new("regret", &[Kind::Table], tables::regret)
+            .honouring(&["sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until", "file"])
+            .when(|call| Ok(!trees::is_asked_for(call))),
+        Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret).honouring(&["T", "method", "start", "seed", "until", "file"]),
+        Case::new("regret", &[], data::score).honouring(&["played"]).when(|call| Ok(call.has("played"))),
+        Case::new("regret", &[], data::vote).honouring(&["method", "file"]).when(data::is_vote),
+        Case::new("regret", &[], data::learn)
+            .honouring(&["sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "file"])
+            .fields(DATA_FIELDS)
+            .when(|call| Ok(!call.has("played") && !data::is_vote(call)?)),
+        Case::new("dynamics", &[Kind::Table], dynamics::best_response)
+            .honouring(&["best_response", "T", "start", "until", "file"])
+            .when(|call| Ok(call.has("best_response"))),
+        Case::new("dynamics", &[Kind::Table], dynamics::fictitious)
+            .honouring(&["fictitious", "T", "start", "counts", "until", "file"])
+            .when(|call| Ok(call.has("fictitious"))),
+        Case::new("dynamics", &[Kind::Table], dynamics::replicator)
+            .honouring(&["replicator", "T", "start", "rate", "seed", "until", "file"])
+            .when(|call| Ok(call.has("replicator"))),
+        Case::new("dynamics", &[Kind::Table], dynamics::unnamed)
+            .honouring(&["T", "start", "counts", "rate", "seed", "until", "file"])
+            .when(|call| Ok(call.words().next().is_none())),
+    ],
+    builtins: &[
+        Builtin {
+            name: "losses",
+            parameters: &[ROWS],
+            returns: Shape::Any,
+            help: "Data for `regret`: a row for each round, with each action's loss.",
+            example: "(regret of losses([[0, 1], [1, 0], [0, 1]])).best == 1",
+            run: |_, arguments| data::numbers(&arguments[0], true),
+        },
+        Builtin {
+            name: "gains",
+            parameters: &[ROWS],
+            returns: Shape::Any,
+            help: "Data for `regret`: a row for each round, with each action's gain.",
+            example: "(regret of gains([[0, 1], [1, 0], [0, 1]])).best == 2",
+            run: |_, arguments| data::numbers(&arguments[0], false),
+        },
+        Builtin {
+            name: "advice",
+            parameters: &[ROWS, Parameter::new("outcomes", Shape::List(&Shape::Any))],
+            returns: Shape::Any,
+            help: "Data for `regret`: a row for each round with each expert's forecast, and what happened in each round.",
+            example: "(regret of advice([[0, 0, 1], [0, 0, 1]], [1, 1]) method=halving).mistakes == 1",
+            run: |_, arguments| data::advice(&arguments[0], &arguments[1]),
+        },
+    ],
+    ..Area::EMPTY
+};

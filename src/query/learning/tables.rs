@@ -1,0 +1,84 @@
+//! `regret` on a table.
+
+use std::sync::Arc;
+
+use super::chart::Chart;
+use super::options::{self, LEARNERS};
+use super::rounds::{self, Columns, Replay};
+use super::run;
+use crate::diagnostic::Outcome;
+use crate::game::Table;
+use crate::query::{Call, profile_value};
+use crate::solve::learning::{Ending, Gap, Guarantee, Method, Role, Run, SelfPlay, Turn, self_play};
+use crate::value::{Page, Record, Value};
+
+pub fn regret(call: &Call) -> Outcome<Record> {
+    let (game, table) = (call.game()?, call.game()?.table(&call.cx)?);
+    let settings = SelfPlay {
+        roles: options::roles(call, &*table, LEARNERS, "a table")?,
+        length: options::definite_length(call)?,
+        tuning: options::tuning(call)?,
+        start: options::start(call, &*table)?,
+        is_sampled: call.has("sampled"),
+    };
+    let (played, asked) = (table.clone(), settings.clone());
+    let replay: Replay<_> = Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
+    let draws = |player: usize| settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3);
+    let (run, gap, rates) = play(call, &table, &replay, draws)?;
+    let (run, name, (word, method)) = (Arc::new(run), game.name().to_string(), options::common_names(LEARNERS, &settings.roles));
+    let record = with_history(Chart::new(&run.trace).with_field(run::fields(&table, &run, word)), &table, replay, run.rounds);
+    Ok(record.printed(move |_, style| {
+        let (rounds, note) = (run::rounds_text(run.rounds), run::ending_note(run.ending, false));
+        let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
+        let row = |player: usize| {
+            let rate = rates[player].map(|rate| format!(", rate {}", style.number(rate))).unwrap_or_default();
+            vec![
+                table.players()[player].to_string(),
+                format!("{}{rate}", options::names(LEARNERS, &settings.roles[player]).1),
+                run::mix_text(table.actions(player), &run.average[player], style),
+                style.payoff(&run.standings[player].payoff),
+            ]
+        };
+        page.table(["", "method", "average play", style.unit()].map(String::from).into(), (0..rates.len()).map(row));
+        if let Some(until) = settings.length.until {
+            let kind = match gap {
+                Gap::Nash => "Nash",
+                Gap::Correlated => "correlated",
+                Gap::Coarse => "coarse correlated",
+            };
+            let verb = if run.ending == Ending::Converged { "has fallen" } else { "has not fallen" };
+            page.gap().line(format!("  The {kind} gap {verb} to {until}."));
+        }
+        run::print_measures(&mut page, style, &table, &run, &promises(&table, &run, gap));
+        Ok(page)
+    }))
+}
+
+/// The bounds on the gaps that follow from those on the regrets.
+fn promises(table: &Table, run: &Run, gap: Gap) -> Vec<(Gap, f64)> {
+    if run.standings.iter().any(|own| own.guarantee == Guarantee::Nothing) {
+        return Vec::new();
+    }
+    let bounds = || run.standings.iter().map(|own| own.bound);
+    let (largest, is_zero_sum) = (bounds().fold(0.0, f64::max), table.players().len() == 2 && table.constant_sum().is_some());
+    let more = [(gap == Gap::Correlated).then_some((gap, largest)), is_zero_sum.then(|| (Gap::Nash, bounds().sum()))];
+    more.into_iter().flatten().chain([(Gap::Coarse, largest)]).collect()
+}
+
+/// Plays a run of mixes on a table, and writes its file.
+pub fn play<T>(call: &Call, table: &Table, replay: &Replay<T>, draws: impl Fn(usize) -> bool) -> Outcome<T> {
+    let own = |(player, name)| Columns { player: format!("{name} "), actions: table.actions(player).to_vec(), draws: draws(player) };
+    let unit = if call.game()?.in_costs() { "cost" } else { "payoff" };
+    rounds::play(call, replay, || table.players().iter().enumerate().map(own).collect(), unit)
+}
+
+/// A round is its actions if everybody drew one, and otherwise its profile.
+pub fn with_history<T: 'static>(record: Record, table: &Arc<Table>, replay: Replay<T>, rounds: u64) -> Record {
+    let (table, size) = (table.clone(), table.sizes().iter().sum());
+    rounds::with_history(record, replay, (rounds, size), move |turns: &[Turn]| {
+        match turns.iter().map(|turn| turn.action).collect::<Option<Vec<_>>>() {
+            Some(actions) => run::actions(&table, &actions),
+            None => profile_value(&*table, &|player, _| turns[player].mix.iter().map(Value::from).collect()),
+        }
+    })
+}
