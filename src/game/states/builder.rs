@@ -21,6 +21,7 @@ pub struct StatesBuilder {
     roots: Vec<u32>,
     sets: Vec<Set>,
     stages: StagesBuilder,
+    hides_nothing: bool,
 }
 
 /// One state's tree while it is cut.
@@ -44,7 +45,7 @@ impl StatesBuilder {
             return Err(Error::Invalid(format!("there are {discounts} discounts, and the players number {players}")));
         }
         let stages = StagesBuilder::new(discounts)?;
-        Ok(StatesBuilder { players, names: Vec::new(), roots: Vec::new(), sets: Vec::new(), stages })
+        Ok(StatesBuilder { players, names: Vec::new(), roots: Vec::new(), sets: Vec::new(), stages, hides_nothing: true })
     }
 
     /// Adds the next state. For each leaf, in order, `transitions` has the numbers of the states that may follow with
@@ -60,6 +61,7 @@ impl StatesBuilder {
             return Err(Error::Limit(format!("this game has more than {MAX_STATES} states, which is the limit")));
         }
         tree.require_perfect_recall()?;
+        self.hides_nothing &= tree.has_perfect_information();
         let mut cutting = Cutting {
             tree,
             stages: vec![None; tree.node_count()],
@@ -173,8 +175,8 @@ impl StatesBuilder {
         }
         let stationary = self.stages.finish()?;
         let unrolled = horizon.map(|rounds| stationary.unrolled(rounds, control)).transpose()?;
-        let StatesBuilder { players, names, roots, sets, .. } = self;
-        let game = States { players, names, roots, sets, start, stationary, unrolled };
+        let StatesBuilder { players, names, roots, sets, hides_nothing, .. } = self;
+        let game = States { players, names, roots, sets, start, stationary, unrolled, hides_nothing };
         let is_undiscounted = (0..game.players.len()).any(|player| game.stationary.discount(player).is_one());
         if let Some((stage, cell)) =
             (is_undiscounted && horizon.is_none()).then(|| game.stationary.endless_cell()).flatten()

@@ -40,6 +40,7 @@ pub struct States {
     pub(super) start: Vec<(usize, Rational)>,
     pub(super) stationary: Stages,
     pub(super) unrolled: Option<Stages>,
+    pub(super) hides_nothing: bool,
 }
 
 impl States {
@@ -90,6 +91,11 @@ impl States {
         self.unrolled.as_ref().map(|unrolled| unrolled.count() / self.stationary.count())
     }
 
+    /// Whether each move is made alone, knowing all that has happened in its state.
+    pub fn has_perfect_information(&self) -> bool {
+        self.hides_nothing
+    }
+
     /// The copy of a stage in a round, which is counted from 0.
     pub fn in_round(&self, stage: usize, round: usize) -> usize {
         round * self.stationary.count() + stage
@@ -102,6 +108,22 @@ impl States {
             values.derived(self.start.iter().map(|(state, odds)| odds * value(*state)).sum())
         };
         (0..self.players.len()).map(expected).collect()
+    }
+
+    /// By stage: whether play from the start can come there, while one player, if any, may leave the profile.
+    pub fn reached(&self, profile: &[Rational], free: Option<usize>) -> Vec<bool> {
+        let (stages, mut is_reached) = (self.stages(), vec![false; self.stages().count()]);
+        let mut pending: Vec<_> = self.start.iter().filter(|start| !start.1.is_zero()).map(|start| self.root(start.0)).collect();
+        while let Some(stage) = pending.pop() {
+            if std::mem::replace(&mut is_reached[stage], true) {
+                continue;
+            }
+            for (cell, _) in stages.played(stage, profile, free) {
+                let cells = free.map_or(vec![cell], |player| stages.alternatives(stage, cell, player).collect());
+                pending.extend(cells.into_iter().flat_map(|cell| stages.successors(cell)).map(|next| next.0 as usize));
+            }
+        }
+        is_reached
     }
 
     /// Whether a plan's own earlier actions lead to a set.

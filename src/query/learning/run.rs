@@ -92,7 +92,7 @@ pub fn print_regrets(page: &mut Page, style: &Style, names: &[String], standings
         let number = |number: &Real| if is_total { total(number, rounds, style) } else { style.number(number) };
         let bound = if own.guarantee == Guarantee::Nothing { "none".into() } else { number(&own.bound.into()) };
         let regrets = [&own.regrets.external, &own.regrets.internal, &own.regrets.swap].map(number);
-        let name = [name, if is_total { "in total" } else { "per round" }].iter().filter(|part| !part.is_empty()).join(", ");
+        let name = [name.as_str(), if is_total { "in total" } else { "per round" }].iter().filter(|part| !part.is_empty()).join(", ");
         [name].into_iter().chain(regrets).chain(has_bounds.then_some(bound)).collect()
     };
     let header = ["regret", "external", "internal", "swap"].into_iter().chain(has_bounds.then_some("bound"));

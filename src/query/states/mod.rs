@@ -1,5 +1,85 @@
-//! Queries: states.
+//! The queries about games with states: `policy` and `mpe`, and their cases of the shared ones.
+//!
+//! Nothing here solves a game: it reads profiles, calls `solve::states` and the checker, and presents the answer.
 
-use crate::catalogue::Area;
+mod equilibria;
+mod policy;
+mod profiles;
+mod show;
+mod view;
 
-pub static AREA: Area = Area::EMPTY;
+use crate::catalogue::{Area, Case, Field, Query, Shape, Word};
+use crate::eval::Kind;
+use crate::query::listing;
+use crate::query::shared::{COSTS, ONE, PAYOFFS, PROFILE, PURE, STRATEGIES};
+
+const STATES: &[Kind] = &[Kind::States];
+const VALUES: Field = Field::new("values", Shape::Map(&Shape::Numbers), "by state and player, in a game with states");
+const ACCURACY: &[Field] = &[
+    VALUES,
+    Field::new("error", Shape::Any, "with states: a proved bound on the error of every value"),
+    Field::new("iterations", Shape::Count, "with states: the steps that the method took"),
+];
+const POLICY: Field = Field::new("policy", Shape::Map(&Shape::Any), "by state: the action, or with a horizon a list of them by round");
+const WORTHS: Field = Field::new("values", Shape::Map(&Shape::Number), "by state: the discounted sum of the payoffs from there on");
+const Q: Field = Field::new("q", Shape::Map(&Shape::Map(&Shape::Number)), "by state and action: the value of taking it once");
+
+pub static AREA: Area = Area {
+    queries: &[
+        Query {
+            name: "policy",
+            help: "The optimal policy of a Markov decision process and its values, or with `profile=` those of a given policy.",
+            example: "game Machine {\n  players Owner\n  discount 9/10\n  state Good { payoff 10; transition {Good: 0.7, Worn: 0.3} }\n  state Worn {\n    Owner chooses {\n      Run    -> { payoff 4; transition Worn }\n      Repair -> { payoff -5; transition Good }\n    }\n  }\n}\npolicy",
+            options: &[PROFILE],
+            fields: &[
+                POLICY,
+                WORTHS,
+                Q,
+                Field::new("by_round", Shape::List(&Shape::Record(&[POLICY, WORTHS, Q])), "with a horizon: those three in each round"),
+                STRATEGIES,
+                PAYOFFS,
+                COSTS,
+                ACCURACY[1],
+                ACCURACY[2],
+                Field::EXACT,
+                Field::METHOD,
+            ],
+            ..Query::BLANK
+        },
+        Query {
+            name: "mpe",
+            help: "One Markov perfect equilibrium of a game with states, or with `pure` all the pure ones.",
+            example: "game Standoff {\n  players Ann, Bob\n  discount 1/2\n  state Turn(me in [Ann, Bob]) {\n    me chooses {\n      Take -> { payoff me = 1; end }\n      Pass -> transition Turn(if me == Ann then Bob else Ann)\n    }\n  }\n}\nmpe",
+            words: &[ONE, PURE],
+            fields: listing::FIELDS,
+            ..Query::BLANK
+        },
+    ],
+    cases: &[
+        Case::new("show", STATES, show::show),
+        Case::new("info", STATES, show::info).fields(&[
+            Field::new("states", Shape::Count, "how many states a game with states has"),
+            Field::new("single_controller", Shape::Truth, "one player's actions alone decide the next state"),
+            Field::new("separable", Shape::Truth, "payoffs are the state's part plus the actions', and only actions decide the next state"),
+        ]),
+        Case::new("policy", STATES, policy::optimal).methods(&["policy_iteration", "value_iteration"]).when(|call| Ok(!call.has("profile"))),
+        Case::new("policy", STATES, policy::given).honouring(&["profile"]).when(|call| Ok(call.has("profile"))),
+        Case::new("mpe", STATES, equilibria::pure).honouring(&["pure"]).when(|call| Ok(call.has("pure"))),
+        Case::new("mpe", STATES, equilibria::one)
+            .honouring(&["one"])
+            .methods(&["shapley", "pollatschek", "homotopy"])
+            .fields(ACCURACY.split_at(1).1)
+            .when(|call| Ok(!call.has("pure"))),
+        Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).fields(ACCURACY),
+        Case::new("expected", STATES, profiles::expected).honouring(&["profile"]).fields(&[VALUES]),
+        Case::new("best_response", STATES, profiles::best_response).honouring(&["player", "profile"]),
+        Case::new("verify", STATES, profiles::verify_nash)
+            .honouring(&["nash", "equilibria", "profile", "epsilon"])
+            .when(|call| Ok(call.has("nash") || call.has("equilibria"))),
+        Case::new("verify", STATES, profiles::verify_perfect)
+            .honouring(&["spe", "profile", "epsilon"])
+            .words(&[Word::new("mpe", "a Markov perfect equilibrium")])
+            .when(|call| Ok(!call.has("nash") && !call.has("equilibria"))),
+    ],
+    ..Area::EMPTY
+};

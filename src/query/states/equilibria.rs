@@ -1,0 +1,141 @@
+//! `mpe` and `value`.
+
+use std::sync::Arc;
+
+use super::profiles::Given;
+use super::view::{self, View};
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::eval::Context;
+use crate::query::Call;
+use crate::query::listing::{self, Listed, Summary};
+use crate::solve::states::{MAX_PURE_EQUILIBRIA, Method, Solution, markov_equilibrium, pure_equilibria};
+use crate::value::{Page, Record, Style, Value};
+
+/// How near a probability must be to one that is only known approximately.
+const NEAR: f64 = 1e-9;
+/// The sets that one line of a list describes for each player, unless everything is asked for.
+const SETS_SHOWN: usize = 4;
+
+struct Found {
+    view: Arc<View>,
+    equilibria: Vec<Solution>,
+}
+
+impl Listed for Found {
+    fn count(&self) -> usize {
+        self.equilibria.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.view.expected_payoffs(&self.equilibria[entry].values).into_iter().map(Value::from).collect()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        entry
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        Ok(self.view.strategies(&self.equilibria[entry].profile))
+    }
+
+    /// Where the listed equilibria differ, since that is what tells them apart.
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        let (view, listed) = (&self.view, &self.equilibria[..self.count().min(style.rows())]);
+        let own = |player: usize| {
+            let texts = view.sets_of(player).filter_map(|set| {
+                let plan = |found: &Solution| view.plan_text(set, &found.profile, style);
+                let text = plan(&self.equilibria[entry]);
+                (listed.len() == 1 || listed.iter().any(|other| plan(other) != text)).then(|| format!("{}: {text}", set.name))
+            });
+            let mut texts: Vec<_> = texts.take(if style.in_full { usize::MAX } else { SETS_SHOWN + 1 }).collect();
+            if !style.in_full && texts.len() > SETS_SHOWN {
+                texts[SETS_SHOWN] = "…".into();
+            }
+            texts.join("; ")
+        };
+        (0..view.players.len()).map(own).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let (view, given) = (&self.view, Given::of(cx, &self.view, profile)?.complete(&self.view, |_| true)?);
+        let is_same = |found: &Solution| {
+            view.sets().iter().flat_map(|set| (0..view.rounds()).map(move |round| (set, round))).all(|(set, round)| {
+                view.mix(set, round, &found.profile).iter().zip(view.mix(set, round, &given)).all(|(own, other)| {
+                    if own.is_exact() && other.is_exact() { own.compare(&other).is_eq() } else { (own.to_f64() - other.to_f64()).abs() <= NEAR }
+                })
+            })
+        };
+        Ok(self.equilibria.iter().any(is_same))
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let printed = self.clone();
+        record.lazy("values", move |_| Ok(self.view.values(&self.equilibria[entry].values))).printed(move |_, style| {
+            let (mut page, found) = (Page::default(), &printed.equilibria[entry]);
+            printed.view.print(&mut page, style, &found.profile, &found.values);
+            Ok(page)
+        })
+    }
+
+    fn body(&self, _: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+        let Some(first) = self.equilibria.first() else { return Ok(()) };
+        if self.count() > 1 {
+            page.line("  Where they differ, and what they are worth at the start:").gap();
+            table(page);
+            page.gap().line("  The first in full:").gap();
+        }
+        self.view.print(page, style, &first.profile, &first.values);
+        if first.method != Method::PureSearch {
+            view::print_accuracy(page, first);
+        }
+        Ok(())
+    }
+}
+
+fn summary(found: &Found, noun: &str, missing: Option<String>, method: Method) -> Summary {
+    let (exact, method) = (found.equilibria.iter().all(Solution::is_exact), view::method_names(method).0);
+    Summary { noun: noun.into(), finite: true, components: found.count(), missing, exact, method }
+}
+
+pub fn one(call: &Call) -> Outcome<Record> {
+    let view = View::of(call)?;
+    let equilibria = vec![markov_equilibrium(view.stages(), view::asked_method(call), call.control())?];
+    let found = Arc::new(Found { view, equilibria });
+    let summary = summary(&found, "Markov perfect equilibrium", Some("only one was sought".into()), found.equilibria[0].method);
+    Ok(view::with_accuracy(listing::record(call, summary, found.clone())?, &found.equilibria[0]))
+}
+
+pub fn pure(call: &Call) -> Outcome<Record> {
+    let view = View::of(call)?;
+    let all = pure_equilibria(view.stages(), call.control())?;
+    let missing = (!all.complete).then(|| match all.equilibria.len() {
+        _ if call.control().is_stopped() => "the search was stopped".into(),
+        MAX_PURE_EQUILIBRIA => format!("at most {MAX_PURE_EQUILIBRIA} are listed"),
+        _ => "the search reached its limit of memory".into(),
+    });
+    let found = Found { view, equilibria: all.equilibria };
+    listing::record(call, summary(&found, "pure Markov perfect equilibrium", missing, Method::PureSearch), Arc::new(found))
+}
+
+pub fn value(call: &Call) -> Outcome<Record> {
+    let view = View::of(call)?;
+    if view.stages().constant_sums().is_none() {
+        let error = Diagnostic::new(format!("{} has no value: that takes two players, one discount and a constant sum", view.name));
+        return Err(error.help(if view.players.len() == 1 { "`policy` solves it" } else { "`mpe` finds an equilibrium" }));
+    }
+    let solution = Arc::new(markov_equilibrium(view.stages(), view::asked_method(call), call.control())?);
+    let value = view.expected_payoffs(&solution.values).swap_remove(0);
+    let [strategies, values] = [(); 2].map(|()| (view.clone(), solution.clone()));
+    let record = Record::new()
+        .with("value", &value)
+        .lazy("strategies", move |_| Ok(strategies.0.strategies(&strategies.1.profile)))
+        .lazy("values", move |_| Ok(values.0.values(&values.1.values)));
+    Ok(view::with_accuracy(record, &solution).printed(move |_, style| {
+        let (worth, accuracy) = (style.payoff(&value), view::exactness(solution.is_exact(), style));
+        let whose = format!("{}'s {}", view.players[0], style.unit());
+        let mut page = Page::new(format!("The value of {} is {worth}, as {whose}, with {} ({accuracy})", view.name, view.terms(style)));
+        view.print(&mut page, style, &solution.profile, &solution.values);
+        view::print_accuracy(&mut page, &solution);
+        Ok(page)
+    }))
+}
