@@ -45,7 +45,14 @@ impl StatesBuilder {
             return Err(Error::Invalid(format!("there are {discounts} discounts, and the players number {players}")));
         }
         let stages = StagesBuilder::new(discounts)?;
-        Ok(StatesBuilder { players, names: Vec::new(), roots: Vec::new(), sets: Vec::new(), stages, hides_nothing: true })
+        Ok(StatesBuilder {
+            players,
+            names: Vec::new(),
+            roots: Vec::new(),
+            sets: Vec::new(),
+            stages,
+            hides_nothing: true,
+        })
     }
 
     /// Adds the next state. For each leaf, in order, `transitions` has the numbers of the states that may follow with

@@ -113,7 +113,8 @@ impl States {
     /// By stage: whether play from the start can come there, while one player, if any, may leave the profile.
     pub fn reached(&self, profile: &[Rational], free: Option<usize>) -> Vec<bool> {
         let (stages, mut is_reached) = (self.stages(), vec![false; self.stages().count()]);
-        let mut pending: Vec<_> = self.start.iter().filter(|start| !start.1.is_zero()).map(|start| self.root(start.0)).collect();
+        let mut pending: Vec<_> =
+            self.start.iter().filter(|start| !start.1.is_zero()).map(|start| self.root(start.0)).collect();
         while let Some(stage) = pending.pop() {
             if std::mem::replace(&mut is_reached[stage], true) {
                 continue;

@@ -25,13 +25,16 @@ impl Chart {
 
     pub fn with_field(&self, record: Record) -> Record {
         let points = self.0.clone();
-        let point = |&(round, regret, bound): &(u64, f64, f64)| Value::tuple([Value::from(round), regret.into(), bound.into()]);
+        let point =
+            |&(round, regret, bound): &(u64, f64, f64)| Value::tuple([Value::from(round), regret.into(), bound.into()]);
         record.lazy("trace", move |_| Ok(Value::list(points.iter().map(point)))).on_request("trace")
     }
 
     /// `what` is the quantity: `"regret per round"`.
     pub fn print(&self, page: &mut Page, what: &str) {
-        let Some(&(last, last_regret, last_bound)) = self.0.last().filter(|last| last.0 >= FEWEST_ROUNDS) else { return };
+        let Some(&(last, last_regret, last_bound)) = self.0.last().filter(|last| last.0 >= FEWEST_ROUNDS) else {
+            return;
+        };
         let positive = || self.0.iter().flat_map(|&(_, regret, bound)| [regret, bound]).filter(|&value| value > 0.0);
         let deepest = DEEPEST_DIP * if last_regret > 0.0 { last_regret } else { last_bound };
         let (high, low) = (positive().fold(0.0, f64::max), positive().fold(f64::INFINITY, f64::min).max(deepest));
@@ -39,14 +42,17 @@ impl Chart {
             return;
         }
         let mut rows = vec![[' '; WIDTH]; HEIGHT];
-        let row = |value: f64| ((high.ln() - value.max(low).ln()) / (high.ln() - low.ln()) * (HEIGHT - 1) as f64).round() as usize;
+        let row = |value: f64| {
+            ((high.ln() - value.max(low).ln()) / (high.ln() - low.ln()) * (HEIGHT - 1) as f64).round() as usize
+        };
         for column in 0..WIDTH {
             let round = (last as f64).powf(column as f64 / (WIDTH - 1) as f64).round() as u64;
             let (_, regret, bound) = self.0[self.0.partition_point(|point| point.0 < round).min(self.0.len() - 1)];
             rows[row(bound)][column] = '-';
             rows[row(regret)][column] = '*';
         }
-        let short = |value: f64| Style::default().number(format!("{value:.1e}").parse().unwrap_or(value)).replace('≈', "");
+        let short =
+            |value: f64| Style::default().number(format!("{value:.1e}").parse().unwrap_or(value)).replace('≈', "");
         let labels = [short(high), short(low)];
         let margin = labels.iter().map(String::len).max().unwrap_or(0);
         page.gap().line(format!("  {what} (*) and its bound (-), on logarithmic scales"));

@@ -95,12 +95,14 @@ pub fn advice(rows: &Value, outcomes: &Value) -> Outcome<Value> {
 fn subject(call: &Call) -> Outcome<Numbers> {
     match (call.subject.downcast::<Numbers>(), call.subject.downcast::<Forecasts>()) {
         (Some(numbers), _) => {
- if numbers.is_rounded {
- call.note_rounding();
- }
- Ok(numbers.clone())
- }
-        (_, Some(forecasts)) => Ok(Numbers { data: Arc::new(forecasts.advice.to_data()?), is_loss: true, is_rounded: false }),
+            if numbers.is_rounded {
+                call.note_rounding();
+            }
+            Ok(numbers.clone())
+        }
+        (_, Some(forecasts)) => {
+            Ok(Numbers { data: Arc::new(forecasts.advice.to_data()?), is_loss: true, is_rounded: false })
+        }
         _ => Err(call.subject.unexpected("a game, or `losses(…)`, `gains(…)` or `advice(…)`")),
     }
 }
@@ -113,7 +115,9 @@ fn read_mix(call: &Call, mix: &Value, actions: usize) -> Outcome<Vec<(usize, Rat
     }
     let number = |action: &Value| match action.count() {
         Ok(number) if (1..=actions).contains(&number) => Ok(number - 1),
-        _ => Err(Diagnostic::new(format!("{} is not an action: they are numbered from 1 to {actions}", action.brief()))),
+        _ => {
+            Err(Diagnostic::new(format!("{} is not an action: they are numbered from 1 to {actions}", action.brief())))
+        }
     };
     mix.keys().map(number).zip(distribution::rounded(mix.values())?).map(|(action, odds)| Ok((action?, odds))).collect()
 }
@@ -135,13 +139,27 @@ pub fn learn(call: &Call) -> Outcome<Record> {
     };
     let mixes = if options::starts_uniform(call) { Vec::new() } else { vec![call.read("start", mix)?] };
     let (start, is_sampled) = (Start { mixes, is_uniform: true, seed: options::seed(call)? }, call.has("sampled"));
-    let replay: Replay<_> = Arc::new(move |observer, control| data.learn((method, tuning), &start, is_sampled, observer, control));
-    let columns = || vec![Columns { player: String::new(), actions: Label::numbered(actions), draws: is_sampled || method == Method::Exp3 }];
+    let replay: Replay<_> =
+        Arc::new(move |observer, control| data.learn((method, tuning), &start, is_sampled, observer, control));
+    let columns = || {
+        vec![Columns {
+            player: String::new(),
+            actions: Label::numbered(actions),
+            draws: is_sampled || method == Method::Exp3,
+        }]
+    };
     let score = rounds::play(call, &replay, columns, if numbers.is_loss { "loss" } else { "gain" })?;
-    let record = Chart::new(&score.trace).with_field(record(call, &numbers, score, options::names(LEARNERS, &Role::Learner(method))));
-    Ok(rounds::with_history(record, replay, (numbers.data.rounds() as u64, actions), |turns: &[Turn]| match turns[0].action {
-        Some(action) => (action + 1).into(),
-        None => Value::map((1usize..).zip(turns[0].mix)),
+    let record = Chart::new(&score.trace).with_field(record(
+        call,
+        &numbers,
+        score,
+        options::names(LEARNERS, &Role::Learner(method)),
+    ));
+    Ok(rounds::with_history(record, replay, (numbers.data.rounds() as u64, actions), |turns: &[Turn]| {
+        match turns[0].action {
+            Some(action) => (action + 1).into(),
+            None => Value::map((1usize..).zip(turns[0].mix)),
+        }
     }))
 }
 
@@ -171,7 +189,8 @@ fn record(call: &Call, numbers: &Numbers, score: Score, (word, method): (&str, &
         .with("final", mix(&score.last));
     let (record, name) = (run::ending_fields(record, rounds, Ending::Finished), call.subject.to_string());
     record.with("exact", is_exact).with("method", word).printed(move |_, style| {
-        let (rate, actions) = (score.rate.map(|rate| format!(" at rate {}", style.number(rate))), Label::numbered(score.last.len()));
+        let (rate, actions) =
+            (score.rate.map(|rate| format!(" at rate {}", style.number(rate))), Label::numbered(score.last.len()));
         let note = run::ending_note(Ending::Finished, is_exact && !style.is_rounded);
         let mut page = Page::new(format!("Regret of {method}{} against {name} {note}", rate.unwrap_or_default()));
         let unit = if is_loss { "loss" } else { "gain" };
@@ -202,13 +221,23 @@ pub fn vote(call: &Call) -> Outcome<Record> {
         for vote in &votes.rounds {
             let Some(rows) = &mut rows else { break };
             let numbers = [vote.mistakes.to_string(), vote.best.to_string(), vote.bound.to_string()];
-            rows([vote.prediction, vote.outcome].map(|name| rounds::cell(&names[name])).into_iter().chain(numbers).collect())?;
+            rows(
+                [vote.prediction, vote.outcome]
+                    .map(|name| rounds::cell(&names[name]))
+                    .into_iter()
+                    .chain(numbers)
+                    .collect(),
+            )?;
         }
         Ok(votes)
     })?);
     let (last, rounds) = (votes.rounds[votes.rounds.len() - 1], votes.rounds.len() as u64);
     let (word, method) = options::names(VOTINGS, &Role::Learner(voting));
-    let point = |(vote, round): (&Vote, u64)| Checkpoint { round, regrets: vec![vote.mistakes as f64], bounds: vec![Some(vote.bound)] };
+    let point = |(vote, round): (&Vote, u64)| Checkpoint {
+        round,
+        regrets: vec![vote.mistakes as f64],
+        bounds: vec![Some(vote.bound)],
+    };
     let chart = Chart::new(&votes.rounds.iter().zip(1..).map(point).collect::<Vec<_>>());
     let (history, predictions, name) = (votes.clone(), names.clone(), call.subject.to_string());
     let record = Record::new()
@@ -220,17 +249,30 @@ pub fn vote(call: &Call) -> Outcome<Record> {
         .on_request("history");
     let record = chart.with_field(run::ending_fields(record, rounds, Ending::Finished));
     Ok(record.with("exact", true).with("method", word).printed(move |_, style| {
-        let mut page = Page::new(format!("{method} makes {} on {name} (exact)", counted(last.mistakes as usize, "mistake")));
+        let mut page =
+            Page::new(format!("{method} makes {} on {name} (exact)", counted(last.mistakes as usize, "mistake")));
         let shown = if style.in_full { votes.rounds.len() } else { VOTES_SHOWN };
         let row = |(vote, round): (&Vote, u64)| {
             let (prediction, outcome) = (names[vote.prediction].to_string(), names[vote.outcome].to_string());
-            vec![round.to_string(), prediction, outcome, vote.mistakes.to_string(), vote.best.to_string(), style.number(vote.bound)]
+            vec![
+                round.to_string(),
+                prediction,
+                outcome,
+                vote.mistakes.to_string(),
+                vote.best.to_string(),
+                style.number(vote.bound),
+            ]
         };
-        page.table(["round".into()].into_iter().chain(header()).collect(), votes.rounds.iter().zip(1..).take(shown).map(row));
+        page.table(
+            ["round".into()].into_iter().chain(header()).collect(),
+            votes.rounds.iter().zip(1..).take(shown).map(row),
+        );
         let best = votes.mistakes.iter().position(|&mistakes| mistakes == last.best).unwrap_or_default() + 1;
         let (fewest, bound) = (last.best, style.number(last.bound));
         page.rest(shown, votes.rounds.len(), "rounds").gap();
-        page.line(format!("  The best expert, number {best}, makes {fewest}, so the method could make at most {bound}."));
+        page.line(format!(
+            "  The best expert, number {best}, makes {fewest}, so the method could make at most {bound}."
+        ));
         chart.print(&mut page, "the number of mistakes");
         Ok(page)
     }))

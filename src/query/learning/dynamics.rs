@@ -29,13 +29,15 @@ impl Path {
     fn new(call: &Call, table: Arc<Table>, first: u64, replay: PureReplay) -> Outcome<Arc<Path>> {
         let (players, in_costs) = (table.players(), call.game()?.in_costs());
         let unit = if in_costs { "cost" } else { "payoff" };
-        let header = || players.iter().flat_map(|player| [format!("{player} action"), format!("{player} {unit}")]).collect();
+        let header =
+            || players.iter().flat_map(|player| [format!("{player} action"), format!("{player} {unit}")]).collect();
         let run = rounds::with_file(call, (first, header), |rows| {
             let Some(rows) = rows else { return replay(None, call.control()) };
             let mut observer = |actions: &[usize]| {
                 let own = |(player, &action): (usize, &usize)| {
                     let payoff = &table.payoffs(player)[table.cell(actions)];
-                    [&table.actions(player)[action], &if in_costs { -payoff } else { payoff.clone() }.into()].map(rounds::cell)
+                    [&table.actions(player)[action], &if in_costs { -payoff } else { payoff.clone() }.into()]
+                        .map(rounds::cell)
                 };
                 rows(actions.iter().enumerate().flat_map(own).collect())
             };
@@ -50,7 +52,9 @@ impl Path {
 
     fn entries(&self, count: u64, control: &Control) -> Outcome<Vec<Vec<usize>>> {
         Sequence::require_room((count as usize).saturating_mul(self.table.players().len() + 1))?;
-        rounds::first(count, |keep| (self.replay)(Some(&mut |actions: &[usize]| keep(actions.to_vec())), control).map(drop))
+        rounds::first(count, |keep| {
+            (self.replay)(Some(&mut |actions: &[usize]| keep(actions.to_vec())), control).map(drop)
+        })
     }
 
     fn shown(&self, style: &Style) -> u64 {
@@ -60,7 +64,9 @@ impl Path {
     fn record(self: &Arc<Path>, method: &str) -> Record {
         let path = self.clone();
         let history = move |cx: &crate::eval::Context| {
-            Ok(Value::list(path.entries(path.len(), &cx.control)?.iter().map(|actions| run::actions(&path.table, actions))))
+            Ok(Value::list(
+                path.entries(path.len(), &cx.control)?.iter().map(|actions| run::actions(&path.table, actions)),
+            ))
         };
         run::fields(&self.table, &self.run, method).lazy("history", history).on_request("history")
     }
@@ -71,13 +77,16 @@ impl Path {
 }
 
 pub fn unnamed(_: &Call) -> Outcome<Record> {
-    Err(Diagnostic::new("say which dynamics to follow").help("write `dynamics best_response`, `dynamics fictitious` or `dynamics replicator`"))
+    Err(Diagnostic::new("say which dynamics to follow")
+        .help("write `dynamics best_response`, `dynamics fictitious` or `dynamics replicator`"))
 }
 
 /// The action that `start=` gives each player, if any.
 fn first_actions(call: &Call, table: &Table) -> Outcome<Vec<Option<usize>>> {
     let start = options::start(call, table)?;
-    let pure = |mix: &Option<Vec<f64>>| mix.as_ref().map_or(Some(None), |mix| mix.iter().position(|&odds| odds == 1.0).map(Some));
+    let pure = |mix: &Option<Vec<f64>>| {
+        mix.as_ref().map_or(Some(None), |mix| mix.iter().position(|&odds| odds == 1.0).map(Some))
+    };
     match start.mixes.iter().map(pure).collect() {
         Some(actions) if !start.is_uniform => Ok(actions),
         _ => bail!(call.span_of("start") => "`{}` starts from an action for each player, not from a mix", call.text()),
@@ -88,24 +97,39 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     let (name, table) = (call.game()?.name().to_string(), call.game()?.table(&call.cx)?);
     let start: Vec<_> = first_actions(call, &table)?.into_iter().map(Option::unwrap_or_default).collect();
     let (played, length) = (table.clone(), options::length(call)?);
-    let path = Path::new(call, table, 0, Arc::new(move |observer, control| {
-        learning::best_response_dynamics(&played, &start, length, observer, control)
-    }))?;
+    let path = Path::new(
+        call,
+        table,
+        0,
+        Arc::new(move |observer, control| learning::best_response_dynamics(&played, &start, length, observer, control)),
+    )?;
     Ok(path.record("best_response").printed(move |cx, style| {
         let (table, moves) = (&path.table, crate::diagnostic::counted(path.run.rounds as usize, "move"));
         let outcome = match path.run.ending {
-            Ending::Converged if path.run.nash_gap.is_exact() && length.until.is_none() => format!("reach a Nash equilibrium after {moves}"),
+            Ending::Converged if path.run.nash_gap.is_exact() && length.until.is_none() => {
+                format!("reach a Nash equilibrium after {moves}")
+            }
             Ending::Converged => format!("come to rest after {moves}"),
-            Ending::Cycle { first, period } => format!("go round a cycle of {period} moves, from move {first} to move {}", first + period),
+            Ending::Cycle { first, period } => {
+                format!("go round a cycle of {period} moves, from move {first} to move {}", first + period)
+            }
             _ => format!("are still moving after {moves}"),
         };
-        let mut page = Page::new(format!("Best responses in {name} {outcome} {}", run::ending_note(path.run.ending, !style.is_rounded)));
+        let mut page = Page::new(format!(
+            "Best responses in {name} {outcome} {}",
+            run::ending_note(path.run.ending, !style.is_rounded)
+        ));
         let entries = path.entries(path.shown(style), &cx.unstoppable().control)?;
         let row = |(number, actions): (usize, &Vec<usize>)| {
             let before = &entries[number.saturating_sub(1)];
-            let mover = (0..actions.len()).find(|&own| actions[own] != before[own]).map(|own| table.players()[own].to_string());
+            let mover =
+                (0..actions.len()).find(|&own| actions[own] != before[own]).map(|own| table.players()[own].to_string());
             let payoffs = style.payoffs((0..actions.len()).map(|own| &table.payoffs(own)[table.cell(actions)]));
-            [number.to_string(), mover.unwrap_or_default()].into_iter().chain(path.action_names(actions)).chain([payoffs]).collect()
+            [number.to_string(), mover.unwrap_or_default()]
+                .into_iter()
+                .chain(path.action_names(actions))
+                .chain([payoffs])
+                .collect()
         };
         let header = ["move".into(), "by".into()].into_iter().chain(table.players().iter().map(Label::to_string));
         page.table(header.chain([format!("{}s", style.unit())]).collect(), entries.iter().enumerate().map(row));
@@ -118,14 +142,18 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
 fn read_counts(call: &Call, table: &Table, counts: &Value) -> Outcome<Beliefs> {
     let (players, mut beliefs) = (table.players(), Beliefs::none(table));
     for (player, seen) in Profile::strategies(&call.cx, players, counts)? {
-        let is_by_player = players.len() != 2 || seen.entries().is_ok_and(|map| map.values().any(|counts| !counts.is_number()));
-        for (other, counts) in if is_by_player { Profile::strategies(&call.cx, players, &seen)? } else { vec![(1 - player, seen)] } {
+        let is_by_player =
+            players.len() != 2 || seen.entries().is_ok_and(|map| map.values().any(|counts| !counts.is_number()));
+        for (other, counts) in
+            if is_by_player { Profile::strategies(&call.cx, players, &seen)? } else { vec![(1 - player, seen)] }
+        {
             if other == player {
                 bail!("{} counts the actions of the others, not their own", players[player]);
             }
             for (action, count) in counts.entries()?.iter() {
                 let what = format!("an action of {}, whose play {} has seen", players[other], players[player]);
-                beliefs.counts[player][other][action.position_in(table.actions(other), &what)?] = count.rational()?.clone();
+                beliefs.counts[player][other][action.position_in(table.actions(other), &what)?] =
+                    count.rational()?.clone();
                 if count.rational()?.is_negative() {
                     bail!("a count cannot be negative, and this one is {count}");
                 }
@@ -137,26 +165,41 @@ fn read_counts(call: &Call, table: &Table, counts: &Value) -> Outcome<Beliefs> {
 
 pub fn fictitious(call: &Call) -> Outcome<Record> {
     let (name, table) = (call.game()?.name().to_string(), call.game()?.table(&call.cx)?);
-    let beliefs = call.read("counts", |counts| read_counts(call, &table, counts))?.unwrap_or_else(|| Beliefs::none(&table));
-    let (played, counts, start, length) = (table.clone(), beliefs.clone(), first_actions(call, &table)?, options::length(call)?);
-    let path = Path::new(call, table, 1, Arc::new(move |observer, control| {
-        learning::fictitious_play(&played, counts.clone(), &start, length, observer, control)
-    }))?;
+    let beliefs =
+        call.read("counts", |counts| read_counts(call, &table, counts))?.unwrap_or_else(|| Beliefs::none(&table));
+    let (played, counts, start, length) =
+        (table.clone(), beliefs.clone(), first_actions(call, &table)?, options::length(call)?);
+    let path = Path::new(
+        call,
+        table,
+        1,
+        Arc::new(move |observer, control| {
+            learning::fictitious_play(&played, counts.clone(), &start, length, observer, control)
+        }),
+    )?;
     Ok(path.record("fictitious").printed(move |cx, style| {
         let (table, run, mut beliefs) = (&path.table, &path.run, beliefs.clone());
         let (players, rounds) = (table.players(), run::rounds_text(run.rounds));
         let outcome = if run.ending == Ending::Converged { "has converged after" } else { "after" };
-        let mut page = Page::new(format!("Fictitious play in {name} {outcome} {rounds} {}", run::ending_note(run.ending, !style.is_rounded)));
+        let mut page = Page::new(format!(
+            "Fictitious play in {name} {outcome} {rounds} {}",
+            run::ending_note(run.ending, !style.is_rounded)
+        ));
         let has_counts = players.len() == 2 && (style.in_full || table.sizes().iter().sum::<usize>() <= 12);
         let viewers = 0..if has_counts { 2 } else { 0 };
         let entries = path.entries(path.shown(style), &cx.unstoppable().control)?;
         let row = |(actions, round): (&Vec<usize>, u64)| {
-            let seen: Vec<_> = viewers.clone().map(|own| format!("({})", style.numbers(&beliefs.counts[own][1 - own]))).collect();
+            let seen: Vec<_> =
+                viewers.clone().map(|own| format!("({})", style.numbers(&beliefs.counts[own][1 - own]))).collect();
             beliefs.observe(actions);
             [round.to_string()].into_iter().chain(seen).chain(path.action_names(actions)).collect()
         };
-        let header = ["round".into()].into_iter().chain(viewers.clone().map(|own| format!("{} has seen", players[own])));
-        page.table(header.chain(players.iter().map(|player| format!("{player} plays"))).collect(), entries.iter().zip(1..).map(row));
+        let header =
+            ["round".into()].into_iter().chain(viewers.clone().map(|own| format!("{} has seen", players[own])));
+        page.table(
+            header.chain(players.iter().map(|player| format!("{player} plays"))).collect(),
+            entries.iter().zip(1..).map(row),
+        );
         page.rest(entries.len(), path.len() as usize, "rounds");
         print_profiles(&mut page, style, table, run, false);
         Ok(page)
@@ -167,7 +210,8 @@ pub fn replicator(call: &Call) -> Outcome<Record> {
     let (name, table) = (call.game()?.name().to_string(), call.game()?.table(&call.cx)?);
     let (played, start, length) = (table.clone(), options::start(call, &*table)?, options::length(call)?);
     let rate = options::tuning(call)?.rate;
-    let replay: Replay<_> = Arc::new(move |observer, control| learning::replicator(&played, &start, rate, length, observer, control));
+    let replay: Replay<_> =
+        Arc::new(move |observer, control| learning::replicator(&played, &start, rate, length, observer, control));
     let run = Arc::new(tables::play(call, &table, &replay, |_| false).at(call.span_of("rate"))?);
     let record = tables::with_history(run::fields(&table, &run, "replicator"), &table, replay, run.rounds);
     Ok(record.printed(move |_, style| {
@@ -190,6 +234,9 @@ fn print_profiles(page: &mut Page, style: &Style, table: &Table, run: &Run, has_
         [name.to_string()].into_iter().chain(mixes).chain([style.payoff(&run.standings[player].payoff)]).collect()
     };
     let header = [""].into_iter().chain(has_final.then_some("final play")).chain(["average play"]).map(String::from);
-    page.gap().table(header.chain([format!("average {}", style.unit())]).collect(), table.players().iter().enumerate().map(row));
+    page.gap().table(
+        header.chain([format!("average {}", style.unit())]).collect(),
+        table.players().iter().enumerate().map(row),
+    );
     run::print_measures(page, style, table, run, &[]);
 }

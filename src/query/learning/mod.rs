@@ -32,7 +32,8 @@ const METHODS: &[&str] = &[
 
 const ROUNDS: QueryOption = QueryOption::new("T", Shape::Count, "the number of rounds");
 const UNTIL: QueryOption = QueryOption::new("until", Shape::Number, "the gap at which to stop");
-const START: QueryOption = QueryOption::taking("start", Takes::Words(&["uniform"]), "a profile to start from, or `uniform`");
+const START: QueryOption =
+    QueryOption::taking("start", Takes::Words(&["uniform"]), "a profile to start from, or `uniform`");
 const SEED: QueryOption = QueryOption::new("seed", Shape::Count, "decides the nudge at the start and every draw");
 const FILE: QueryOption = QueryOption::new("file", Shape::Label, "a `.csv` file to write the rounds to");
 
@@ -40,13 +41,21 @@ const FILE: QueryOption = QueryOption::new("file", Shape::Label, "a `.csv` file 
 const FIELDS: &[Field] = &[
     Field::new("external", Shape::Any, "by player: the regret per round for not playing one action throughout"),
     Field::new("internal", Shape::Any, "by player: the regret per round for not replacing one action with another"),
-    Field::new("swap", Shape::Any, "by player: the regret per round for not replacing each action with the best for it"),
+    Field::new(
+        "swap",
+        Shape::Any,
+        "by player: the regret per round for not replacing each action with the best for it",
+    ),
     Field::new("bound", Shape::Any, "by player: what the method guarantees, or the range of the payoffs if nothing"),
     Field::new("average", Shape::Profile, "the average profile"),
     Field::new("final", Shape::Profile, "the last round's profile"),
     Field::new("joint", Shape::Distribution, "the average distribution over action tuples"),
     Field::new("history", Shape::List(&Shape::Any), "each round's actions, or its profile where mixes are played"),
-    Field::new("trace", Shape::List(&Shape::Any), "tuples of a round, the largest regret and its bound, as in the chart"),
+    Field::new(
+        "trace",
+        Shape::List(&Shape::Any),
+        "tuples of a round, the largest regret and its bound, as in the chart",
+    ),
     PAYOFFS,
     COSTS,
     Field::new("nash_gap", Shape::Number, "the most that one player gains by deviating from `average`"),
@@ -79,14 +88,22 @@ pub static AREA: Area = Area {
             ],
             options: &[
                 ROUNDS,
-                QueryOption::taking("method", Takes::Words(METHODS), "a learner; or by player, a learner, `best_response` or a strategy"),
+                QueryOption::taking(
+                    "method",
+                    Takes::Words(METHODS),
+                    "a learner; or by player, a learner, `best_response` or a strategy",
+                ),
                 QueryOption::new("rate", Shape::Number, "the learning rate, for payoffs scaled to [0, 1]"),
                 QueryOption::new("gamma", Shape::Number, "the share of exp3's play that explores"),
                 START,
                 SEED,
                 UNTIL,
                 FILE,
-                QueryOption::new("played", Shape::List(&Shape::Any), "against data: an action or a mix for each round, to be scored"),
+                QueryOption::new(
+                    "played",
+                    Shape::List(&Shape::Any),
+                    "against data: an action or a mix for each round, to be scored",
+                ),
             ],
             fields: FIELDS,
             subject: Subject::GameOrData,
@@ -117,7 +134,8 @@ pub static AREA: Area = Area {
         Case::new("regret", &[Kind::Table], tables::regret)
             .honouring(&["sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until", "file"])
             .when(|call| Ok(!trees::is_asked_for(call))),
-        Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret).honouring(&["T", "method", "start", "seed", "until", "file"]),
+        Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret)
+            .honouring(&["T", "method", "start", "seed", "until", "file"]),
         Case::new("regret", &[], data::score).honouring(&["played"]).when(|call| Ok(call.has("played"))),
         Case::new("regret", &[], data::vote).honouring(&["method", "file"]).when(data::is_vote),
         Case::new("regret", &[], data::learn)

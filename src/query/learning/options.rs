@@ -37,7 +37,9 @@ pub fn method<M: Copy>(call: &Call, methods: Methods<M>, subject: &str) -> Outco
 /// A role's word and its name in a sentence.
 pub fn names<M: PartialEq>(methods: Methods<M>, role: &Role<M>) -> (&'static str, &'static str) {
     match role {
-        Role::Learner(method) => methods.iter().find(|known| known.0 == *method).map_or(("", ""), |known| (known.1, known.2)),
+        Role::Learner(method) => {
+            methods.iter().find(|known| known.0 == *method).map_or(("", ""), |known| (known.1, known.2))
+        }
         Role::BestResponder => ("best_response", "best response"),
         Role::Fixed(_) => ("fixed", "fixed strategy"),
     }
@@ -73,7 +75,10 @@ pub fn roles<M: Copy>(call: &Call, choices: &dyn Choices, methods: Methods<M>, s
             (Some(method), _) => Role::Learner(method),
             (None, Value::Text(word)) if word.as_str() == "best_response" => Role::BestResponder,
             (None, Value::Text(word)) if !is_action => {
-                let error = Diagnostic::new(format!("{word} is neither a method for {subject} nor a strategy of {}", players[player]));
+                let error = Diagnostic::new(format!(
+                    "{word} is neither a method for {subject} nor a strategy of {}",
+                    players[player]
+                ));
                 let known = methods.iter().map(|(_, word, _)| *word).chain(["best_response"]);
                 return Err(error.suggest(word.as_str(), known).at(call.span_of("method")));
             }
@@ -93,7 +98,9 @@ fn non_negative(call: &Call, name: &str) -> Outcome<Option<f64>> {
 pub fn length(call: &Call) -> Outcome<Length> {
     let rounds = call.read("T", |rounds| match u64::try_from(rounds.integer()?) {
         Ok(0) | Err(_) => Err(Diagnostic::new(format!("a run needs at least one round, and T is {}", rounds.brief()))),
-        Ok(rounds) if rounds > MAX_ROUNDS => Err(Diagnostic::limit(format!("a run may have at most {MAX_ROUNDS} rounds"))),
+        Ok(rounds) if rounds > MAX_ROUNDS => {
+            Err(Diagnostic::limit(format!("a run may have at most {MAX_ROUNDS} rounds")))
+        }
         Ok(rounds) => Ok(rounds),
     })?;
     Ok(Length { rounds, until: non_negative(call, "until")? })
@@ -106,7 +113,11 @@ pub fn definite_length(call: &Call) -> Outcome<Length> {
 }
 
 pub fn tuning(call: &Call) -> Outcome<Tuning> {
-    Ok(Tuning { rate: non_negative(call, "rate")?, gamma: non_negative(call, "gamma")?, doubling: call.has("doubling") })
+    Ok(Tuning {
+        rate: non_negative(call, "rate")?,
+        gamma: non_negative(call, "gamma")?,
+        doubling: call.has("doubling"),
+    })
 }
 
 pub fn seed(call: &Call) -> Outcome<u64> {
@@ -118,7 +129,8 @@ pub fn starts_uniform(call: &Call) -> bool {
 }
 
 pub fn start(call: &Call, choices: &dyn Choices) -> Outcome<Start> {
-    let mut start = Start { mixes: vec![None; choices.players().len()], is_uniform: starts_uniform(call), seed: seed(call)? };
+    let mut start =
+        Start { mixes: vec![None; choices.players().len()], is_uniform: starts_uniform(call), seed: seed(call)? };
     if let Some(profile) = call.option("start").filter(|_| !start.is_uniform) {
         for (player, written) in Profile::strategies(&call.cx, choices.players(), profile).at(call.span_of("start"))? {
             start.mixes[player] = Some(strategy(call, choices, player, &written).at(call.span_of("start"))?);

@@ -41,9 +41,11 @@ pub fn with_file<T>(
             round += 1;
             writer.write_record([(round - 1).to_string()].into_iter().chain(cells)).map_err(failed)
         };
-        answer = Some(work(Some(&mut row)).at(call.span)?);
-        Ok(writer.flush().map_err(|error| failed(error.into()))?)
+        answer.insert(work(Some(&mut row))).as_ref().map_err(Clone::clone)?;
+        Ok(writer.flush()?)
     });
+    // A run that fails is not the file's fault.
+    let answer = answer.transpose()?;
     written.at(call.span_of("file"))?;
     Ok(answer.expect("the file was written, so the work was done"))
 }
@@ -79,7 +81,11 @@ pub fn play<T>(call: &Call, replay: &Replay<T>, columns: impl FnOnce() -> Vec<Co
             for (turn, columns) in turns.iter().zip(&columns) {
                 cells.extend(turn.mix.iter().copied().map(number));
                 cells.extend(turn.action.map(|action| cell(&columns.actions[action])));
-                cells.extend([number(sign * turn.payoff), number(turn.regret), turn.bound.map(number).unwrap_or_default()]);
+                cells.extend([
+                    number(sign * turn.payoff),
+                    number(turn.regret),
+                    turn.bound.map(number).unwrap_or_default(),
+                ]);
             }
             rows(cells)
         };
@@ -88,7 +94,10 @@ pub fn play<T>(call: &Call, replay: &Replay<T>, columns: impl FnOnce() -> Vec<Co
 }
 
 /// The first `count` entries that `work` gives. A run that was stopped would otherwise go on past where it had come.
-pub fn first<T>(count: u64, work: impl FnOnce(&mut dyn FnMut(T) -> math::Result<()>) -> math::Result<()>) -> Outcome<Vec<T>> {
+pub fn first<T>(
+    count: u64,
+    work: impl FnOnce(&mut dyn FnMut(T) -> math::Result<()>) -> math::Result<()>,
+) -> Outcome<Vec<T>> {
     let mut entries = Vec::new();
     let ended = work(&mut |entry| {
         entries.push(entry);
@@ -109,7 +118,8 @@ pub fn with_history<T: 'static>(
 ) -> Record {
     let history = move |cx: &crate::eval::Context| {
         Sequence::require_room(size.saturating_mul(rounds as usize))?;
-        first(rounds, |keep| replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop)).map(Value::list)
+        first(rounds, |keep| replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop))
+            .map(Value::list)
     };
     record.lazy("history", history).on_request("history")
 }

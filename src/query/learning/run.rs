@@ -22,7 +22,8 @@ pub fn ending_fields(record: Record, rounds: u64, ending: Ending) -> Record {
 pub fn fields(table: &Arc<Table>, run: &Arc<Run>, method: &str) -> Record {
     let players: Arc<[Label]> = table.players().into();
     let by_player = |field: fn(&Standing) -> Real| Value::by_player(&players, run.standings.iter().map(field));
-    let profile = |mixes: &[Vec<Real>]| profile_value(&**table, &|player, _| mixes[player].iter().map(Value::from).collect());
+    let profile =
+        |mixes: &[Vec<Real>]| profile_value(&**table, &|player, _| mixes[player].iter().map(Value::from).collect());
     let (cells, shares) = (table.clone(), run.clone());
     let record = Record::new()
         .with("external", by_player(|own| own.regrets.external.clone()))
@@ -66,7 +67,9 @@ pub fn ending_note(ending: Ending, is_exact: bool) -> String {
 pub fn total(per_round: &Real, rounds: u64, style: &Style) -> String {
     match per_round.as_rational() {
         Some(exact) => style.number(exact * Rational::from(rounds)),
-        None => Some(per_round.to_f64() * rounds as f64).filter(|x| x.is_finite()).map_or("past 1e308".into(), |x| style.number(x)),
+        None => Some(per_round.to_f64() * rounds as f64)
+            .filter(|x| x.is_finite())
+            .map_or("past 1e308".into(), |x| style.number(x)),
     }
 }
 
@@ -74,7 +77,11 @@ pub fn total(per_round: &Real, rounds: u64, style: &Style) -> String {
 pub fn mix_text(actions: &[Label], mix: &[Real], style: &Style) -> String {
     const MANY: usize = 6;
     const UNUSED: f64 = 5e-5;
-    let mut used: Vec<_> = actions.iter().zip(mix).filter(|(_, odds)| style.in_full || odds.is_exact() || odds.to_f64() >= UNUSED).collect();
+    let mut used: Vec<_> = actions
+        .iter()
+        .zip(mix)
+        .filter(|(_, odds)| style.in_full || odds.is_exact() || odds.to_f64() >= UNUSED)
+        .collect();
     used.retain(|(_, odds)| odds.as_rational().is_none_or(|odds| !odds.is_zero()));
     let is_cut = used.len() > MANY && !style.in_full;
     if is_cut {
@@ -92,11 +99,15 @@ pub fn print_regrets(page: &mut Page, style: &Style, names: &[String], standings
         let number = |number: &Real| if is_total { total(number, rounds, style) } else { style.number(number) };
         let bound = if own.guarantee == Guarantee::Nothing { "none".into() } else { number(&own.bound.into()) };
         let regrets = [&own.regrets.external, &own.regrets.internal, &own.regrets.swap].map(number);
-        let name = [name.as_str(), if is_total { "in total" } else { "per round" }].iter().filter(|part| !part.is_empty()).join(", ");
+        let name = [name.as_str(), if is_total { "in total" } else { "per round" }]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .join(", ");
         [name].into_iter().chain(regrets).chain(has_bounds.then_some(bound)).collect()
     };
     let header = ["regret", "external", "internal", "swap"].into_iter().chain(has_bounds.then_some("bound"));
-    let rows = [false, true].into_iter().flat_map(|is_total| names.iter().zip(standings).map(move |own| (own, is_total)));
+    let rows =
+        [false, true].into_iter().flat_map(|is_total| names.iter().zip(standings).map(move |own| (own, is_total)));
     page.gap().table(header.map(String::from).collect(), rows.map(|(own, is_total)| row(own, is_total)));
     if standings.iter().any(|own| own.guarantee == Guarantee::OnAverage) {
         page.line("  Exp3's bound holds on average over runs.");
@@ -116,7 +127,10 @@ pub fn print_measures(page: &mut Page, style: &Style, table: &Table, run: &Run, 
         (Gap::Coarse, "coarse correlated, for the joint play"),
     ];
     let row = |(kind, name): (Gap, &str)| {
-        let promise = promises.iter().find(|promise| promise.0 == kind && promise.1.is_finite()).map(|promise| style.number(promise.1));
+        let promise = promises
+            .iter()
+            .find(|promise| promise.0 == kind && promise.1.is_finite())
+            .map(|promise| style.number(promise.1));
         [name.into(), style.number(run.gap(kind))].into_iter().chain(promise).collect()
     };
     let header = ["equilibrium", "gap"].into_iter().chain((!promises.is_empty()).then_some("bound"));

@@ -25,8 +25,10 @@ pub fn regret(call: &Call) -> Outcome<Record> {
     let replay: Replay<_> = Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
     let draws = |player: usize| settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3);
     let (run, gap, rates) = play(call, &table, &replay, draws)?;
-    let (run, name, (word, method)) = (Arc::new(run), game.name().to_string(), options::common_names(LEARNERS, &settings.roles));
-    let record = with_history(Chart::new(&run.trace).with_field(run::fields(&table, &run, word)), &table, replay, run.rounds);
+    let (run, name, (word, method)) =
+        (Arc::new(run), game.name().to_string(), options::common_names(LEARNERS, &settings.roles));
+    let record =
+        with_history(Chart::new(&run.trace).with_field(run::fields(&table, &run, word)), &table, replay, run.rounds);
     Ok(record.printed(move |_, style| {
         let (rounds, note) = (run::rounds_text(run.rounds), run::ending_note(run.ending, false));
         let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
@@ -60,14 +62,19 @@ fn promises(table: &Table, run: &Run, gap: Gap) -> Vec<(Gap, f64)> {
         return Vec::new();
     }
     let bounds = || run.standings.iter().map(|own| own.bound);
-    let (largest, is_zero_sum) = (bounds().fold(0.0, f64::max), table.players().len() == 2 && table.constant_sum().is_some());
+    let (largest, is_zero_sum) =
+        (bounds().fold(0.0, f64::max), table.players().len() == 2 && table.constant_sum().is_some());
     let more = [(gap == Gap::Correlated).then_some((gap, largest)), is_zero_sum.then(|| (Gap::Nash, bounds().sum()))];
     more.into_iter().flatten().chain([(Gap::Coarse, largest)]).collect()
 }
 
 /// Plays a run of mixes on a table, and writes its file.
 pub fn play<T>(call: &Call, table: &Table, replay: &Replay<T>, draws: impl Fn(usize) -> bool) -> Outcome<T> {
-    let own = |(player, name)| Columns { player: format!("{name} "), actions: table.actions(player).to_vec(), draws: draws(player) };
+    let own = |(player, name)| Columns {
+        player: format!("{name} "),
+        actions: table.actions(player).to_vec(),
+        draws: draws(player),
+    };
     let unit = if call.game()?.in_costs() { "cost" } else { "payoff" };
     rounds::play(call, replay, || table.players().iter().enumerate().map(own).collect(), unit)
 }

@@ -14,13 +14,15 @@ use crate::query::{Call, profile_value};
 use crate::solve::learning::{Cfr, Ending, Guarantee, Role, TreePlay, TreeRun, TreeStanding, Turn, cfr};
 use crate::value::{Page, Record, Style, Value};
 
-const METHODS: Methods<Cfr> = &[(Cfr::Discounted, "dcfr", "discounted CFR"), (Cfr::Plain, "cfr", "CFR"), (Cfr::Plus, "cfr_plus", "CFR+")];
+const METHODS: Methods<Cfr> =
+    &[(Cfr::Discounted, "dcfr", "discounted CFR"), (Cfr::Plain, "cfr", "CFR"), (Cfr::Plus, "cfr_plus", "CFR+")];
 /// The average strategies are printed for at most this many sets, unless everything is asked for.
 const SETS_SHOWN: usize = 16;
 
 fn names_one_of<M: Copy>(call: &Call, methods: Methods<M>) -> bool {
     let is_one = |word: &Value| options::named(methods, word).is_some();
-    call.option("method").is_some_and(|given| is_one(given) || given.entries().is_ok_and(|map| map.values().any(is_one)))
+    call.option("method")
+        .is_some_and(|given| is_one(given) || given.entries().is_ok_and(|map| map.values().any(is_one)))
 }
 
 pub fn is_asked_for(call: &Call) -> bool {
@@ -46,7 +48,8 @@ fn profile(tree: &Tree, odds: &[f64]) -> Value {
 fn settings(call: &Call, tree: &Tree) -> Outcome<TreePlay> {
     let name = call.game()?.name();
     if names_one_of(call, LEARNERS) && !is_asked_for(call) {
-        let error = Diagnostic::new(format!("this method is for tables, and {name} is a game tree")).at(call.span_of("method"));
+        let error =
+            Diagnostic::new(format!("this method is for tables, and {name} is a game tree")).at(call.span_of("method"));
         return Err(error.help(format!("use cfr, cfr_plus or dcfr, or ask `regret of strategic({name})`")));
     }
     let (mut roles, mut starts) = (options::roles(call, tree, METHODS, "a tree")?, options::start(call, tree)?.mixes);
@@ -65,7 +68,9 @@ pub fn regret(call: &Call) -> Outcome<Record> {
     let replay: Replay<_> = Arc::new(move |observer, control| cfr(&played, &asked, observer, control));
     let columns = |(player, name): (usize, &Label)| {
         let (tree, sets) = (&tree, tree.infosets_of(player));
-        let at = |set| tree.actions(set).iter().map(move |action| Label::text(&format!("{action} | {}", tree.infoset_name(set))));
+        let at = |set| {
+            tree.actions(set).iter().map(move |action| Label::text(&format!("{action} | {}", tree.infoset_name(set))))
+        };
         Columns { player: format!("{name} "), actions: sets.flat_map(at).collect(), draws: false }
     };
     let unit = if game.in_costs() { "cost" } else { "payoff" };
@@ -84,7 +89,8 @@ pub fn regret(call: &Call) -> Outcome<Record> {
         .with("payoffs", by_player(|own| own.payoff))
         .with("nash_gap", run.nash_gap());
     let record = run::ending_fields(record, run.rounds, run.ending).with("exact", false);
-    let record = Chart::new(&run.trace).with_field(record.with("method", options::common_names(METHODS, &settings.roles).0));
+    let record =
+        Chart::new(&run.trace).with_field(record.with("method", options::common_names(METHODS, &settings.roles).0));
     let (shown, name) = (tree.clone(), game.name().to_string());
     let record = rounds::with_history(record, replay, (run.rounds, tree.move_count()), move |turns: &[Turn]| {
         let mut odds = Vec::new();
@@ -114,7 +120,11 @@ fn page(name: &str, tree: &Tree, settings: &TreePlay, run: &TreeRun, style: &Sty
         Ending::Converged => format!(", which is within {until}"),
         _ => format!(", which is not yet within {until}"),
     });
-    page.line(format!("  The Nash gap of the average profile is {}{}.", style.number(run.nash_gap()), reached.unwrap_or_default()));
+    page.line(format!(
+        "  The Nash gap of the average profile is {}{}.",
+        style.number(run.nash_gap()),
+        reached.unwrap_or_default()
+    ));
     if settings.roles.iter().any(|role| matches!(role, Role::Learner(Cfr::Plus | Cfr::Discounted))) {
         page.line("  Later rounds weigh more, in the average and in the regret.");
     }

@@ -45,7 +45,8 @@ impl Listed for Found {
             let texts = view.sets_of(player).filter_map(|set| {
                 let plan = |found: &Solution| view.plan_text(set, &found.profile, style);
                 let text = plan(&self.equilibria[entry]);
-                (listed.len() == 1 || listed.iter().any(|other| plan(other) != text)).then(|| format!("{}: {text}", set.name))
+                (listed.len() == 1 || listed.iter().any(|other| plan(other) != text))
+                    .then(|| format!("{}: {text}", set.name))
             });
             let mut texts: Vec<_> = texts.take(if style.in_full { usize::MAX } else { SETS_SHOWN + 1 }).collect();
             if !style.in_full && texts.len() > SETS_SHOWN {
@@ -61,7 +62,11 @@ impl Listed for Found {
         let is_same = |found: &Solution| {
             view.sets().iter().flat_map(|set| (0..view.rounds()).map(move |round| (set, round))).all(|(set, round)| {
                 view.mix(set, round, &found.profile).iter().zip(view.mix(set, round, &given)).all(|(own, other)| {
-                    if own.is_exact() && other.is_exact() { own.compare(&other).is_eq() } else { (own.to_f64() - other.to_f64()).abs() <= NEAR }
+                    if own.is_exact() && other.is_exact() {
+                        own.compare(&other).is_eq()
+                    } else {
+                        (own.to_f64() - other.to_f64()).abs() <= NEAR
+                    }
                 })
             })
         };
@@ -101,7 +106,8 @@ pub fn one(call: &Call) -> Outcome<Record> {
     let view = View::of(call)?;
     let equilibria = vec![markov_equilibrium(view.stages(), view::asked_method(call), call.control())?];
     let found = Arc::new(Found { view, equilibria });
-    let summary = summary(&found, "Markov perfect equilibrium", Some("only one was sought".into()), found.equilibria[0].method);
+    let summary =
+        summary(&found, "Markov perfect equilibrium", Some("only one was sought".into()), found.equilibria[0].method);
     Ok(view::with_accuracy(listing::record(call, summary, found.clone())?, &found.equilibria[0]))
 }
 
@@ -114,14 +120,25 @@ pub fn pure(call: &Call) -> Outcome<Record> {
         _ => "the search reached its limit of memory".into(),
     });
     let found = Found { view, equilibria: all.equilibria };
-    listing::record(call, summary(&found, "pure Markov perfect equilibrium", missing, Method::PureSearch), Arc::new(found))
+    listing::record(
+        call,
+        summary(&found, "pure Markov perfect equilibrium", missing, Method::PureSearch),
+        Arc::new(found),
+    )
 }
 
 pub fn value(call: &Call) -> Outcome<Record> {
     let view = View::of(call)?;
     if view.stages().constant_sums().is_none() {
-        let error = Diagnostic::new(format!("{} has no value: that takes two players, one discount and a constant sum", view.name));
-        return Err(error.help(if view.players.len() == 1 { "`policy` solves it" } else { "`mpe` finds an equilibrium" }));
+        let error = Diagnostic::new(format!(
+            "{} has no value: that takes two players, one discount and a constant sum",
+            view.name
+        ));
+        return Err(error.help(if view.players.len() == 1 {
+            "`policy` solves it"
+        } else {
+            "`mpe` finds an equilibrium"
+        }));
     }
     let solution = Arc::new(markov_equilibrium(view.stages(), view::asked_method(call), call.control())?);
     let value = view.expected_payoffs(&solution.values).swap_remove(0);
@@ -133,7 +150,11 @@ pub fn value(call: &Call) -> Outcome<Record> {
     Ok(view::with_accuracy(record, &solution).printed(move |_, style| {
         let (worth, accuracy) = (style.payoff(&value), view::exactness(solution.is_exact(), style));
         let whose = format!("{}'s {}", view.players[0], style.unit());
-        let mut page = Page::new(format!("The value of {} is {worth}, as {whose}, with {} ({accuracy})", view.name, view.terms(style)));
+        let mut page = Page::new(format!(
+            "The value of {} is {worth}, as {whose}, with {} ({accuracy})",
+            view.name,
+            view.terms(style)
+        ));
         view.print(&mut page, style, &solution.profile, &solution.values);
         view::print_accuracy(&mut page, &solution);
         Ok(page)

@@ -20,9 +20,12 @@ const ACCURACY: &[Field] = &[
     Field::new("error", Shape::Any, "with states: a proved bound on the error of every value"),
     Field::new("iterations", Shape::Count, "with states: the steps that the method took"),
 ];
-const POLICY: Field = Field::new("policy", Shape::Map(&Shape::Any), "by state: the action, or with a horizon a list of them by round");
-const WORTHS: Field = Field::new("values", Shape::Map(&Shape::Number), "by state: the discounted sum of the payoffs from there on");
-const Q: Field = Field::new("q", Shape::Map(&Shape::Map(&Shape::Number)), "by state and action: the value of taking it once");
+const POLICY: Field =
+    Field::new("policy", Shape::Map(&Shape::Any), "by state: the action, or with a horizon a list of them by round");
+const WORTHS: Field =
+    Field::new("values", Shape::Map(&Shape::Number), "by state: the discounted sum of the payoffs from there on");
+const Q: Field =
+    Field::new("q", Shape::Map(&Shape::Map(&Shape::Number)), "by state and action: the value of taking it once");
 
 pub static AREA: Area = Area {
     queries: &[
@@ -35,7 +38,11 @@ pub static AREA: Area = Area {
                 POLICY,
                 WORTHS,
                 Q,
-                Field::new("by_round", Shape::List(&Shape::Record(&[POLICY, WORTHS, Q])), "with a horizon: those three in each round"),
+                Field::new(
+                    "by_round",
+                    Shape::List(&Shape::Record(&[POLICY, WORTHS, Q])),
+                    "with a horizon: those three in each round",
+                ),
                 STRATEGIES,
                 PAYOFFS,
                 COSTS,
@@ -60,9 +67,15 @@ pub static AREA: Area = Area {
         Case::new("info", STATES, show::info).fields(&[
             Field::new("states", Shape::Count, "how many states a game with states has"),
             Field::new("single_controller", Shape::Truth, "one player's actions alone decide the next state"),
-            Field::new("separable", Shape::Truth, "payoffs are the state's part plus the actions', and only actions decide the next state"),
+            Field::new(
+                "separable",
+                Shape::Truth,
+                "payoffs are the state's part plus the actions', and only actions decide the next state",
+            ),
         ]),
-        Case::new("policy", STATES, policy::optimal).methods(&["policy_iteration", "value_iteration"]).when(|call| Ok(!call.has("profile"))),
+        Case::new("policy", STATES, policy::optimal)
+            .methods(&["policy_iteration", "value_iteration"])
+            .when(|call| Ok(!call.has("profile"))),
         Case::new("policy", STATES, policy::given).honouring(&["profile"]).when(|call| Ok(call.has("profile"))),
         Case::new("mpe", STATES, equilibria::pure).honouring(&["pure"]).when(|call| Ok(call.has("pure"))),
         Case::new("mpe", STATES, equilibria::one)

@@ -20,7 +20,11 @@ fn process(call: &Call) -> Outcome<Arc<View>> {
     if view.players.len() == 1 {
         return Ok(view);
     }
-    let error = Diagnostic::new(format!("`policy` is for one player, and {} has {}", view.name, counted(view.players.len(), "player")));
+    let error = Diagnostic::new(format!(
+        "`policy` is for one player, and {} has {}",
+        view.name,
+        counted(view.players.len(), "player")
+    ));
     Err(error.help("`mpe` finds an equilibrium, and `best_response` one player's best policy against the others"))
 }
 
@@ -54,7 +58,9 @@ pub fn given(call: &Call) -> Outcome<Record> {
 impl Policy {
     fn numbers(&self) -> (&Numbers, &Numbers) {
         match &self.source {
-            Source::Optimal(Solution { profile, values, .. }) | Source::Given { profile, values, .. } => (profile, values),
+            Source::Optimal(Solution { profile, values, .. }) | Source::Given { profile, values, .. } => {
+                (profile, values)
+            }
         }
     }
 
@@ -78,7 +84,9 @@ impl Policy {
                 Ok(Value::map(view.names().iter().enumerate().map(|(state, name)| (name, value(state)))))
             })
             .lazy("q", move |cx| {
-                actions.by_set(cx, |set| Value::map(set.actions.iter().zip(actions.view.action_values(set, round, actions.numbers().1))))
+                actions.by_set(cx, |set| {
+                    Value::map(set.actions.iter().zip(actions.view.action_values(set, round, actions.numbers().1)))
+                })
             })
     }
 
@@ -87,7 +95,9 @@ impl Policy {
         let mut record = self.round(0);
         if let Some(horizon) = self.view.horizon() {
             record = record
-                .lazy("policy", move |cx| choices.by_set(cx, |set| choices.view.by_round(|round| choices.choice(set, round))))
+                .lazy("policy", move |cx| {
+                    choices.by_set(cx, |set| choices.view.by_round(|round| choices.choice(set, round)))
+                })
                 .lazy("by_round", move |_| Ok(Value::list((0..horizon).map(|round| rounds.round(round)))))
                 .on_request("by_round");
         }
@@ -106,24 +116,37 @@ impl Policy {
         let stages = 0..view.stationary().count().min(style.rows());
         let sets_at = |stage: usize| &view.sets()[view.sets_at(stage)];
         let is_brief = |set: &Set| style.in_full || set.actions.len() <= ACTIONS_SHOWN;
-        if stages.clone().any(|stage| sets_at(stage).iter().any(|set| !is_brief(set) || set.name != *view.stage_name(stage))) {
+        if stages
+            .clone()
+            .any(|stage| sets_at(stage).iter().any(|set| !is_brief(set) || set.name != *view.stage_name(stage)))
+        {
             view.print(&mut page, style, profile, values);
         } else {
             let row = |stage: usize| {
                 let worths = |set: &Set| {
                     let each = set.actions.iter().zip(view.action_values(set, 0, values));
-                    each.map(|(action, worth)| format!("{action}: {}", style.payoff(worth))).collect::<Vec<_>>().join(", ")
+                    each.map(|(action, worth)| format!("{action}: {}", style.payoff(worth)))
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 };
                 let set = sets_at(stage).first();
                 let plan = set.map(|set| view.plan_text(set, profile, style)).unwrap_or_default();
-                vec![view.stage_name(stage).to_string(), plan, style.payoff(values.at(stage)), set.map(worths).unwrap_or_default()]
+                vec![
+                    view.stage_name(stage).to_string(),
+                    plan,
+                    style.payoff(values.at(stage)),
+                    set.map(worths).unwrap_or_default(),
+                ]
             };
-            let header = vec!["state".into(), "action".into(), view.value_heading(style), "with each action taken once".into()];
+            let header =
+                vec!["state".into(), "action".into(), view.value_heading(style), "with each action taken once".into()];
             page.table(header, stages.map(row)).rest(style.rows(), view.stationary().count(), "");
         }
         match &self.source {
             Source::Optimal(solution) => view::print_accuracy(&mut page, solution),
-            Source::Given { is_optimal, .. } => _ = page.gap().line(if *is_optimal { "  It is optimal." } else { "  It is not optimal." }),
+            Source::Given { is_optimal, .. } => {
+                _ = page.gap().line(if *is_optimal { "  It is optimal." } else { "  It is not optimal." })
+            }
         }
         page
     }

@@ -37,16 +37,21 @@ impl Given {
     /// A lone player's strategy needs no name around it.
     pub fn of(cx: &Context, view: &View, written: &Value) -> Outcome<Given> {
         let is_bare = match written {
-            Value::Map(map) => view.players.len() == 1 && !map.is_empty() && !map.contains_key(&Value::from(&view.players[0])),
+            Value::Map(map) => {
+                view.players.len() == 1 && !map.is_empty() && !map.contains_key(&Value::from(&view.players[0]))
+            }
             other => view.players.len() == 1 && matches!(other, Value::Function(_)),
         };
-        let mut strategies = if is_bare { vec![(0, written.clone())] } else { Profile::strategies(cx, &view.players, written)? };
+        let mut strategies =
+            if is_bare { vec![(0, written.clone())] } else { Profile::strategies(cx, &view.players, written)? };
         for (player, strategy) in strategies.iter_mut().filter(|(_, strategy)| matches!(strategy, Value::Function(_))) {
             let at = |set: &Set| cx.call(strategy, &[(&set.name).into()]).map(|choice| (set.name.clone(), choice));
             *strategy = Value::map(view.sets_of(*player).map(at).collect::<Outcome<Vec<_>>>()?);
         }
         let in_round = |round: usize| {
-            let own = strategies.iter().map(|(player, strategy)| Ok((&view.players[*player], Given::in_round(view, strategy, round)?)));
+            let own = strategies
+                .iter()
+                .map(|(player, strategy)| Ok((&view.players[*player], Given::in_round(view, strategy, round)?)));
             Profile::read(cx, view, &Value::map(own.collect::<Outcome<Vec<_>>>()?))
         };
         let rounds = (0..view.rounds()).map(in_round).collect::<Outcome<Vec<_>>>()?;
@@ -69,7 +74,9 @@ impl Given {
         let (Some(horizon), Value::Map(map)) = (view.horizon(), strategy) else { return Ok(strategy.clone()) };
         let pick = |(set, choice): (&Value, &Value)| match choice {
             Value::List(rounds) if rounds.len() == horizon => Ok((set.clone(), rounds[round].clone())),
-            Value::List(rounds) => bail!("the strategy at {set} lists {}, and the horizon is {horizon}", counted(rounds.len(), "round")),
+            Value::List(rounds) => {
+                bail!("the strategy at {set} lists {}, and the horizon is {horizon}", counted(rounds.len(), "round"))
+            }
             _ => Ok((set.clone(), choice.clone())),
         };
         Ok(Value::map(map.iter().map(pick).collect::<Outcome<Vec<_>>>()?))
@@ -77,7 +84,8 @@ impl Given {
 
     /// The profile, if it says what is done wherever `matters`, which is given a player and a stage.
     pub fn complete(&self, view: &View, matters: impl Fn((usize, usize)) -> bool) -> Outcome<Numbers> {
-        let place = |&(player, set, round): &(usize, usize, usize)| (player, view.in_round(view.set(player, set).stage, round));
+        let place =
+            |&(player, set, round): &(usize, usize, usize)| (player, view.in_round(view.set(player, set).stage, round));
         if let Some(&(player, set, _)) = self.missing.iter().find(|missing| matters(place(missing))) {
             bail!("the profile does not say what {} does at {}", view.players[player], view.set_name(player, set));
         }
@@ -109,7 +117,12 @@ pub fn expected(call: &Call) -> Outcome<Record> {
     }
     Ok(record.with("exact", values.is_exact()).with("method", "policy_evaluation").printed(move |_, style| {
         let (accuracy, worth) = (view::exactness(values.is_exact(), style), style.payoffs(&payoffs));
-        let mut page = Page::new(format!("Expected {}s in {}, with {}: {worth} ({accuracy})", style.unit(), view.name, view.terms(style)));
+        let mut page = Page::new(format!(
+            "Expected {}s in {}, with {}: {worth} ({accuracy})",
+            style.unit(),
+            view.name,
+            view.terms(style)
+        ));
         if is_whole {
             view.print(&mut page, style, &profile, &values);
         }
@@ -130,7 +143,8 @@ struct Reply {
 impl Reply {
     fn new(call: &Call, view: &View, given: &Given, player: usize) -> Outcome<Reply> {
         let stages = view.stages();
-        let solution = states::best_response(stages, player, &given.on_path(call, view, Some(player))?, call.control())?;
+        let solution =
+            states::best_response(stages, player, &given.on_path(call, view, Some(player))?, call.control())?;
         let mut profile = given.profile.clone();
         let moves = (0..stages.count()).flat_map(|stage| stages.moves(stage, player));
         moves.enumerate().for_each(|(own, at)| profile[at] = solution.profile.rational_at(own));
@@ -144,9 +158,23 @@ impl Reply {
     }
 
     fn print(&self, page: &mut Page, style: &Style, view: &View) {
-        let row = |set: &Set| vec![set.name.to_string(), view.plan_text(set, &self.profile, style), style.payoff(self.solution.values.at(set.stage))];
-        let header = vec!["state".into(), "action".into(), view.value_heading(style).replacen("values", "value", 1).replacen("costs", "cost", 1)];
-        page.table(header, view.sets_of(self.player).take(style.rows()).map(row)).rest(style.rows(), view.set_count(self.player), "");
+        let row = |set: &Set| {
+            vec![
+                set.name.to_string(),
+                view.plan_text(set, &self.profile, style),
+                style.payoff(self.solution.values.at(set.stage)),
+            ]
+        };
+        let header = vec![
+            "state".into(),
+            "action".into(),
+            view.value_heading(style).replacen("values", "value", 1).replacen("costs", "cost", 1),
+        ];
+        page.table(header, view.sets_of(self.player).take(style.rows()).map(row)).rest(
+            style.rows(),
+            view.set_count(self.player),
+            "",
+        );
     }
 }
 
@@ -154,10 +182,16 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     let view = View::of(call)?;
     let reply = Arc::new(Reply::new(call, &view, &Given::read(call, &view)?, call.player()?)?);
     let strategy = (reply.clone(), view.clone());
-    let record = Record::new().lazy("strategy", move |_| Ok(strategy.0.strategy(&strategy.1))).with("payoff", &reply.payoff);
+    let record =
+        Record::new().lazy("strategy", move |_| Ok(strategy.0.strategy(&strategy.1))).with("payoff", &reply.payoff);
     Ok(record.with("exact", reply.payoff.is_exact()).with("method", "policy_iteration").printed(move |_, style| {
-        let (who, worth, accuracy) = (&view.players[reply.player], style.payoff(&reply.payoff), view::exactness(reply.payoff.is_exact(), style));
-        let mut page = Page::new(format!("A best response of {who} in {}, with a {} of {worth} ({accuracy})", view.name, style.unit()));
+        let (who, worth, accuracy) =
+            (&view.players[reply.player], style.payoff(&reply.payoff), view::exactness(reply.payoff.is_exact(), style));
+        let mut page = Page::new(format!(
+            "A best response of {who} in {}, with a {} of {worth} ({accuracy})",
+            view.name,
+            style.unit()
+        ));
         reply.print(&mut page, style, &view);
         Ok(page)
     }))
@@ -166,7 +200,9 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
 /// Whether a gain is more than `epsilon=` allows, or without that more than rounding explains.
 fn counts(call: &Call, view: &View, player: usize, gain: &Real) -> Outcome<bool> {
     let epsilon = call.read("epsilon", |epsilon| match epsilon.real()? {
-        negative if negative.compare(&Rational::ZERO.into()).is_lt() => bail!("`epsilon` is a gain, and cannot be negative"),
+        negative if negative.compare(&Rational::ZERO.into()).is_lt() => {
+            bail!("`epsilon` is a gain, and cannot be negative")
+        }
         epsilon => Ok(epsilon),
     })?;
     let rounding = ROUNDING * view.stages().floats(player).largest_reward() * view.stages().unit(player).to_f64();
@@ -181,7 +217,8 @@ fn verdict(call: &Call, view: &Arc<View>, noun: &'static str, is_exact: bool, fa
     if let Some((player, deviation, gain, _)) = &failure {
         record = record.with("player", &view.players[*player]).with("deviation", deviation).with("gain", gain);
     }
-    let (view, within) = (view.clone(), call.option("epsilon").map(|epsilon| format!(", within {epsilon}")).unwrap_or_default());
+    let (view, within) =
+        (view.clone(), call.option("epsilon").map(|epsilon| format!(", within {epsilon}")).unwrap_or_default());
     record.with("exact", is_exact).with("method", "deviations").printed(move |_, style| {
         let (verb, accuracy) = (if failure.is_none() { "is" } else { "is not" }, view::exactness(is_exact, style));
         let mut page = Page::new(format!("The profile {verb} {noun} of {}{within} ({accuracy})", view.name));

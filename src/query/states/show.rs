@@ -37,7 +37,8 @@ pub fn show(call: &Call) -> Outcome<Record> {
 fn next_text(view: &View, cell: usize, style: &Style) -> String {
     let successors = view.stationary().successors(cell);
     let name = |&(stage, _): &(u32, Rational)| view.stage_name(stage as usize).to_string();
-    let (names, odds) = (successors.iter().map(name).chain(["end".into()]), || successors.iter().map(|next| next.1.clone()));
+    let (names, odds) =
+        (successors.iter().map(name).chain(["end".into()]), || successors.iter().map(|next| next.1.clone()));
     style.mix(&names.collect::<Vec<_>>(), odds().chain([Rational::ONE - odds().sum::<Rational>()]))
 }
 
@@ -57,18 +58,28 @@ fn page(view: &View, style: &Style) -> Page {
         let (name, cells) = (view.stage_name(stage), stages.cells(stage));
         match &view.sets()[view.sets_at(stage)] {
             _ if room == 0 => break,
-            [a, b] if a.player < b.player && b.name == a.name && b.actions.len() <= GRID_COLUMNS && a.actions.len() <= room => {
+            [a, b]
+                if a.player < b.player
+                    && b.name == a.name
+                    && b.actions.len() <= GRID_COLUMNS
+                    && a.actions.len() <= room =>
+            {
                 flush(&mut page, &mut rows);
-                let entry = |cell: usize| format!("{} → {}", style.payoffs(stages.payoffs(cell)), next_text(view, cell, style));
-                let row = |(action, first): (&Label, usize)| [action.to_string()].into_iter().chain((first..first + b.actions.len()).map(entry)).collect();
+                let entry =
+                    |cell: usize| format!("{} → {}", style.payoffs(stages.payoffs(cell)), next_text(view, cell, style));
+                let row = |(action, first): (&Label, usize)| {
+                    [action.to_string()].into_iter().chain((first..first + b.actions.len()).map(entry)).collect()
+                };
                 let corner = format!("{name}: {} \\ {}", view.players[a.player], view.players[b.player]);
                 let columns = [corner].into_iter().chain(b.actions.iter().map(Label::to_string));
-                page.gap().table(columns.collect(), a.actions.iter().zip(cells.clone().step_by(b.actions.len())).map(row));
+                page.gap()
+                    .table(columns.collect(), a.actions.iter().zip(cells.clone().step_by(b.actions.len())).map(row));
                 (room, shown) = (room - a.actions.len(), shown + cells.len());
             }
             _ => {
                 let chosen = |(set, action): (&Set, &Label)| {
-                    let who = if view.players.len() > 1 { format!("{} ", view.players[set.player]) } else { String::new() };
+                    let who =
+                        if view.players.len() > 1 { format!("{} ", view.players[set.player]) } else { String::new() };
                     if set.name == *name { format!("{who}{action}") } else { format!("{who}{action} at {}", set.name) }
                 };
                 for cell in cells.clone().take(room) {
@@ -83,7 +94,9 @@ fn page(view: &View, style: &Style) -> Page {
     flush(&mut page, &mut rows);
     page.rest(shown, stages.cells(stages.count() - 1).end, "ways to play");
     if stages.count() > view.names().len() {
-        page.gap().line("  A move in turn is named by its state and what has been seen there; going on to one is not discounted.");
+        page.gap().line(
+            "  A move in turn is named by its state and what has been seen there; going on to one is not discounted.",
+        );
     }
     page
 }

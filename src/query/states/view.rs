@@ -100,7 +100,8 @@ impl View {
     /// The same through all the rounds: `Run in 1–3; Repair in 4`.
     pub fn plan_text(&self, set: &Set, profile: &Numbers, style: &Style) -> String {
         const SPELLS_SHOWN: usize = 4;
-        let texts: Vec<_> = (0..self.rounds()).map(|round| (round + 1, self.choice_text(set, round, profile, style))).collect();
+        let texts: Vec<_> =
+            (0..self.rounds()).map(|round| (round + 1, self.choice_text(set, round, profile, style))).collect();
         let spells: Vec<_> = texts.chunk_by(|a, b| a.1 == b.1).collect();
         let spell = |spell: &&[(usize, String)]| match spell {
             [(_, text), ..] if spells.len() == 1 => text.clone(),
@@ -108,7 +109,13 @@ impl View {
             _ => format!("{} in rounds {}–{}", spell[0].1, spell[0].0, spell[spell.len() - 1].0),
         };
         let shown = if style.in_full { spells.len() } else { SPELLS_SHOWN };
-        spells.iter().take(shown).map(spell).chain((shown < spells.len()).then(|| "…".into())).collect::<Vec<_>>().join("; ")
+        spells
+            .iter()
+            .take(shown)
+            .map(spell)
+            .chain((shown < spells.len()).then(|| "…".into()))
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     /// At a stage of the first round, by player.
@@ -138,7 +145,8 @@ impl View {
                 plan if set.name == *name => plan,
                 plan => format!("{}: {plan}", set.name),
             };
-            let own = |player: usize| sets.iter().filter(|set| set.player == player).map(text).collect::<Vec<_>>().join("; ");
+            let own =
+                |player: usize| sets.iter().filter(|set| set.player == player).map(text).collect::<Vec<_>>().join("; ");
             let plays = (0..self.players.len()).map(own);
             [name.to_string()].into_iter().chain(plays).chain([style.payoffs(self.values_at(stage, values))]).collect()
         };
@@ -148,7 +156,8 @@ impl View {
     }
 
     pub fn value_heading(&self, style: &Style) -> String {
-        let (noun, plural) = (if style.in_costs { "cost" } else { "value" }, if self.players.len() > 1 { "s" } else { "" });
+        let (noun, plural) =
+            (if style.in_costs { "cost" } else { "value" }, if self.players.len() > 1 { "s" } else { "" });
         format!("{noun}{plural}{}", if self.horizon().is_some() { " in round 1" } else { "" })
     }
 
@@ -217,6 +226,9 @@ pub fn print_accuracy(page: &mut Page, solution: &Solution) {
     };
     page.gap().line(format!("  Found by {}.{quality}", method_names(solution.method).1));
     if !solution.converged {
-        page.line(format!("  The iteration stopped at its limit after {} steps, before it had converged.", solution.iterations));
+        page.line(format!(
+            "  The iteration stopped at its limit after {} steps, before it had converged.",
+            solution.iterations
+        ));
     }
 }

@@ -41,7 +41,9 @@ struct Declared {
 
 fn once<T>(slot: &mut Option<(T, Span)>, value: T, span: Span, what: &str) -> Outcome<()> {
     match slot.replace((value, span)) {
-        Some((_, first)) => Err(Diagnostic::new(format!("this game has a {what} already")).at(span).label(first, "it is here")),
+        Some((_, first)) => {
+            Err(Diagnostic::new(format!("this game has a {what} already")).at(span).label(first, "it is here"))
+        }
         None => Ok(()),
     }
 }
@@ -62,7 +64,9 @@ impl Declared {
                 Event::Moves(moves) => return Err(outside(moves[0].span).help("`start` draws the first state")),
                 Event::Reveal { span, .. } | Event::Transition { span, .. } => return Err(outside(span)),
                 Event::Position(_) => {}
-                Event::End if play.account.has_paid() => return Err(outside(play.account.closed_at().unwrap_or(machine.span()))),
+                Event::End if play.account.has_paid() => {
+                    return Err(outside(play.account.closed_at().unwrap_or(machine.span())));
+                }
                 Event::End => return Ok(declared),
             }
         }
@@ -91,7 +95,10 @@ impl Names {
         let mut names = Names { states: IndexSet::default(), end: Symbol::new("end").into() };
         for (family, span) in families {
             if names.states.len() + family.members.len() > MAX_STATES {
-                return Err(Diagnostic::limit(format!("this game has more than {MAX_STATES} states, which is the limit")).at(*span));
+                return Err(Diagnostic::limit(format!(
+                    "this game has more than {MAX_STATES} states, which is the limit"
+                ))
+                .at(*span));
             }
             for member in 0..family.members.len() {
                 machine.cx.tick()?;
@@ -101,8 +108,11 @@ impl Names {
             }
         }
         if names.states.is_empty() {
-            let error = Diagnostic::new("this game has no state").at(families.first().map_or(machine.span(), |family| family.1));
-            return Err(error.help("`discount`, `horizon` and `start` are for games with `state` blocks; `repeated(G)` repeats a game"));
+            let error = Diagnostic::new("this game has no state")
+                .at(families.first().map_or(machine.span(), |family| family.1));
+            return Err(error.help(
+                "`discount`, `horizon` and `start` are for games with `state` blocks; `repeated(G)` repeats a game",
+            ));
         }
         Ok(names)
     }
@@ -111,13 +121,17 @@ impl Names {
     fn distribution(&self, machine: &Machine, next: &Map) -> Outcome<Transition> {
         let odds = next.keys().zip(machine.game.settle_odds(next.values())?);
         let number = |state: &Value| self.states.get_index_of(state).ok_or_else(|| self.unknown(state));
-        odds.filter(|(state, odds)| **state != self.end && !odds.is_zero()).map(|(state, odds)| Ok((number(state)?, odds))).collect()
+        odds.filter(|(state, odds)| **state != self.end && !odds.is_zero())
+            .map(|(state, odds)| Ok((number(state)?, odds)))
+            .collect()
     }
 
     fn unknown(&self, state: &Value) -> Diagnostic {
         let error = Diagnostic::new(format!("{} is not a state of this game", state.brief()));
-        let family = |state: &Value| if let Value::Instance(name, _) | Value::Text(name) = state { Some(*name) } else { None };
-        let mut members = self.states.iter().filter(|known| family(known).is_some_and(|name| family(state) == Some(name)));
+        let family =
+            |state: &Value| if let Value::Instance(name, _) | Value::Text(name) = state { Some(*name) } else { None };
+        let mut members =
+            self.states.iter().filter(|known| family(known).is_some_and(|name| family(state) == Some(name)));
         match (members.next(), members.next_back()) {
             (Some(first), Some(last)) => error.help(format!("its family runs from {first} to {last}")),
             _ => error.suggest(&state.to_string(), &self.states),
@@ -153,7 +167,12 @@ impl Visitor for State<'_> {
     }
 }
 
-fn unfold_state(machine: &Machine, names: &Names, family: &StateFamily, member: usize) -> Outcome<(Tree, Vec<Transition>, bool)> {
+fn unfold_state(
+    machine: &Machine,
+    names: &Names,
+    family: &StateFamily,
+    member: usize,
+) -> Outcome<(Tree, Vec<Transition>, bool)> {
     let (mut play, mut builder) = (Play::default(), TreeBuilder::new(machine.players().to_vec()));
     machine.enter(&mut play, family, member);
     builder.observe_all(&family.state(member).to_label()?);
@@ -165,7 +184,8 @@ fn unfold_state(machine: &Machine, names: &Names, family: &StateFamily, member: 
 
 fn unfold(machine: &Machine) -> Outcome<States> {
     let (declared, control) = (Declared::read(machine)?, &machine.cx.control);
-    let (names, discount_span) = (Names::new(machine, &declared.families)?, declared.discount.as_ref().map_or(machine.span(), |own| own.1));
+    let (names, discount_span) =
+        (Names::new(machine, &declared.families)?, declared.discount.as_ref().map_or(machine.span(), |own| own.1));
     let mut builder = StatesBuilder::new(machine.players().to_vec(), declared.discounts(machine)?).at(discount_span)?;
     let horizon = declared.horizon.as_ref().map(|(rounds, span)| match rounds.count().at(*span)? {
         0 => bail!(*span => "a horizon is at least one round"),
@@ -184,7 +204,11 @@ fn unfold(machine: &Machine) -> Outcome<States> {
             members = members.end..family.members.len().min(members.end + (members.end + 1).min(STATES_AT_ONCE));
             control.report("states", done, Some(names.states.len() as u64))?;
             let unfold = |member| unfold_state(machine, &names, family, member);
-            let batch: Vec<_> = if members.len() < 32 { members.clone().map(unfold).collect() } else { members.clone().into_par_iter().map(unfold).collect() };
+            let batch: Vec<_> = if members.len() < 32 {
+                members.clone().map(unfold).collect()
+            } else {
+                members.clone().into_par_iter().map(unfold).collect()
+            };
             for (member, unfolded) in members.clone().zip(batch) {
                 let name = family.state(member);
                 let added = unfolded.and_then(|(tree, transitions, is_named)| {
@@ -203,7 +227,10 @@ fn unfold(machine: &Machine) -> Outcome<States> {
     })?;
     let mut seen = FxHashSet::default();
     if let Some(set) = game.sets().iter().filter(|_| has_named_sets).find(|set| !seen.insert((set.player, &set.name))) {
-        let error = Diagnostic::new(format!("two states have the information set {}, but players always see the state", set.name));
+        let error = Diagnostic::new(format!(
+            "two states have the information set {}, but players always see the state",
+            set.name
+        ));
         return Err(error.at(machine.span()).help("put the state into the set's name"));
     }
     Ok(game)
