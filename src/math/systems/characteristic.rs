@@ -5,6 +5,7 @@
 //! modulo enough further primes proves them.
 
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::field::{Field, Prime};
 use super::lifting::Lifting;
@@ -28,6 +29,8 @@ pub struct Algebra {
     prime: Prime,
     /// What the power of t of that degree equals.
     overflow: Vec<u64>,
+    /// By coefficient, what that power and each higher one equal.
+    reductions: Vec<u64>,
     /// The sums of the roots' powers.
     traces: Vec<u64>,
     /// −1/k, from k = 1.
@@ -41,21 +44,22 @@ impl Algebra {
         let (scale, degree) = (prime.negate(&prime.invert(leading)), lower.len());
         let overflow: Vec<u64> = lower.iter().map(|own| prime.multiply(own, &scale)).collect();
         let (traces, shares) = (vec![prime.word(degree as u64)], vec![prime.negate(&prime.one())]);
-        let mut algebra = Algebra { prime, overflow, traces, shares };
+        let mut algebra = Algebra { prime, overflow, reductions: vec![0; degree * degree], traces, shares };
+        let mut power = algebra.overflow.clone();
+        for excess in 0..degree {
+            (0..degree).for_each(|k| algebra.reductions[k * degree + excess] = power[k]);
+            let top = power.pop().unwrap_or(0);
+            power.insert(0, 0);
+            algebra.add_multiple(&mut power, top, &algebra.overflow);
+        }
         for k in 1..degree {
             let own = prime.multiply(&prime.word(k as u64), &algebra.overflow[degree - k]);
-            algebra
-                .traces
-                .push(prime.add(&own, &algebra.dot(&algebra.overflow[degree + 1 - k..], &algebra.traces[1..])));
+            algebra.traces.push(prime.add(&own, &prime.dot(&algebra.overflow[degree + 1 - k..], &algebra.traces[1..])));
             let (quotient, remainder) = (prime.modulus / (k as u64 + 1), prime.modulus % (k as u64 + 1));
             let share = prime.multiply(&prime.word(quotient), &algebra.shares[remainder as usize - 1]);
             algebra.shares.push(prime.negate(&share));
         }
         Some(algebra)
-    }
-
-    fn dot(&self, a: &[u64], b: &[u64]) -> u64 {
-        a.iter().zip(b).fold(0, |sum, (a, b)| self.prime.add(&sum, &self.prime.multiply(a, b)))
     }
 
     fn add_multiple(&self, sum: &mut [u64], factor: u64, of: &[u64]) {
@@ -70,15 +74,21 @@ impl Algebra {
         (0..self.overflow.len()).map(|power| if power == 0 { value } else { 0 }).collect()
     }
 
-    /// The second factor may have any length.
+    /// Neither factor is longer than the modulus's degree.
     pub fn multiply(&self, a: &[u64], b: &[u64]) -> Vec<u64> {
-        let mut product = self.constant(0);
-        for &coefficient in b.iter().rev() {
-            product.rotate_right(1);
-            let top = std::mem::take(&mut product[0]);
-            self.add_multiple(&mut product, top, &self.overflow);
-            self.add_multiple(&mut product, coefficient, a);
+        let degree = self.overflow.len();
+        let reversed: SmallVec<[u64; 32]> = b.iter().rev().copied().collect();
+        let mut product = vec![0; degree.max(a.len() + b.len())];
+        for (power, own) in product.iter_mut().enumerate().take((a.len() + b.len()).saturating_sub(1)) {
+            *own = self
+                .prime
+                .dot(&a[(power + 1).saturating_sub(b.len())..], &reversed[b.len().saturating_sub(power + 1)..]);
         }
+        let (low, high) = product.split_at_mut(degree);
+        for (own, column) in low.iter_mut().zip(self.reductions.chunks_exact(degree)) {
+            *own = self.prime.add(own, &self.prime.dot(column, high));
+        }
+        product.truncate(degree);
         product
     }
 
@@ -90,16 +100,16 @@ impl Algebra {
         (2..=stride).for_each(|k| powers.push(self.multiply(&powers[k - 1], value)));
         let (mut sums, mut form) = (Vec::with_capacity(degree + stride), self.traces.clone());
         loop {
-            sums.extend(powers[1..].iter().map(|power| self.dot(&form, power)));
+            sums.extend(powers[1..].iter().map(|power| self.prime.dot(&form, power)));
             if sums.len() >= degree {
                 break;
             }
-            (0..degree - 1).for_each(|k| form.push(self.dot(&self.overflow, &form[k..])));
-            form = (0..degree).map(|k| self.dot(&powers[stride], &form[k..])).collect();
+            (0..degree - 1).for_each(|k| form.push(self.prime.dot(&self.overflow, &form[k..])));
+            form = (0..degree).map(|k| self.prime.dot(&powers[stride], &form[k..])).collect();
         }
         let mut coefficients = vec![self.prime.one()];
         for share in &self.shares {
-            coefficients.insert(0, self.prime.multiply(share, &self.dot(&coefficients, &sums)));
+            coefficients.insert(0, self.prime.multiply(share, &self.prime.dot(&coefficients, &sums)));
         }
         coefficients
     }
@@ -173,7 +183,7 @@ impl Representation {
         let algebra = Algebra::new(prime, &residues(&self.modulus))?;
         let inverse = match residues(&self.denominator)[..] {
             [constant] if constant != 0 => algebra.constant(prime.invert(&constant)),
-            ref denominator => algebra.invert(&algebra.multiply(&algebra.constant(prime.one()), denominator))?,
+            ref denominator => algebra.invert(&algebra.multiply(&[prime.one()], denominator))?,
         };
         let variables =
             self.numerators.iter().map(|numerator| algebra.multiply(&inverse, &residues(numerator))).collect();

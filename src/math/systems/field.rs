@@ -116,14 +116,40 @@ impl Prime {
         })
     }
 
+    #[inline]
     pub fn word(&self, value: u64) -> u64 {
         self.multiply(&value, &self.square)
     }
 
     pub fn integer(&self, value: &Integer) -> u64 {
         let (sign, words) = value.as_sign_words();
-        let size = words.iter().rev().fold(0, |high, &low| self.add(&self.word(high), &self.word(low)));
+        // Montgomery's reduction takes in one word at a time from the low end, and divides by 2^64 each time.
+        let shifted = words.iter().fold(0, |low, &word| self.divided(u128::from(low) + u128::from(word)));
+        let size = self.multiply(&self.reduced(shifted), &self.power(self.square, words.len() as u64 + 1));
         if sign == Sign::Negative { self.negate(&size) } else { size }
+    }
+
+    /// Products are added up eight at a time before they are reduced.
+    #[inline]
+    pub fn dot(&self, a: &[u64], b: &[u64]) -> u64 {
+        let (length, mut total, mut place) = (a.len().min(b.len()), 0, 0);
+        while place < length {
+            let end = length.min(place + 8);
+            let mut sum = 0;
+            for k in place..end {
+                sum += u128::from(a[k]) * u128::from(b[k]);
+            }
+            total = self.add(&total, &self.reduced(self.reduced(self.divided(sum))));
+            place = end;
+        }
+        total
+    }
+
+    /// A number congruent to `value / 2^64`, which exceeds that quotient by less than the modulus.
+    #[inline]
+    fn divided(&self, value: u128) -> u64 {
+        let multiple = u128::from((value as u64).wrapping_mul(self.negated_inverse)) * u128::from(self.modulus);
+        ((value + multiple) >> 64) as u64
     }
 
     /// The residue as a number below the modulus.
@@ -174,9 +200,7 @@ impl Field for Prime {
 
     #[inline]
     fn multiply(&self, a: &u64, b: &u64) -> u64 {
-        let product = u128::from(*a) * u128::from(*b);
-        let multiple = u128::from((product as u64).wrapping_mul(self.negated_inverse)) * u128::from(self.modulus);
-        self.reduced(((product + multiple) >> 64) as u64)
+        self.reduced(self.divided(u128::from(*a) * u128::from(*b)))
     }
 
     fn invert(&self, a: &u64) -> u64 {
