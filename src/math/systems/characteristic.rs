@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::field::{Field, Prime};
 use super::lifting::Lifting;
-use crate::math::polynomial::{Multivariate, integer};
+use crate::math::linear::Scaled;
+use crate::math::polynomial::{Multivariate, Polynomial, integer};
 use crate::math::{Control, Integer, Result};
 
 /// The most products of residues that are spent on one value.
@@ -127,6 +128,19 @@ impl Algebra {
 }
 
 impl Representation {
+    /// A polynomial in the variables, of at most this degree, times that power of the denominator: a polynomial in t.
+    pub fn cleared(&self, polynomial: &Multivariate, degree: usize) -> Polynomial {
+        let mut sum = vec![Integer::ZERO; degree * self.modulus.len() + 1];
+        let whole = Scaled::new(polynomial.terms().iter().map(|term| &term.1));
+        for ((monomial, _), coefficient) in polynomial.terms().iter().zip(whole.numerators) {
+            let own = monomial.powers().flat_map(|(k, exponent)| std::iter::repeat_n(&self.numerators[k], exponent));
+            let factors = own.chain(std::iter::repeat_n(&self.denominator, degree - monomial.degree()));
+            let product = factors.fold(vec![coefficient], |product, factor| integer::multiply(&product, factor));
+            sum.iter_mut().zip(product).for_each(|(sum, own)| *sum += own);
+        }
+        Polynomial::new(Scaled { numerators: sum, denominator: whole.denominator }.to_rationals())
+    }
+
     /// For each of these polynomials with integer coefficients, one that its value satisfies, if that is affordable.
     pub fn polynomials(&self, values: &[&Multivariate], control: &Control) -> Result<Vec<Option<Vec<Integer>>>> {
         let degree = self.modulus.len() - 1;

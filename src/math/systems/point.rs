@@ -9,12 +9,14 @@ use super::characteristic::Representation;
 use super::interval::{Enclosure, Interval, is_inside, middles};
 use super::isolate::Root;
 use super::shape::some_roots;
-use crate::math::algebraic::{Algebraic, rational_between, roots_between};
+use crate::math::algebraic::{Algebraic, rational_between, roots_between, value_at};
 use crate::math::linear::Scaled;
-use crate::math::polynomial::{Multivariate, Polynomial, integer};
+use crate::math::polynomial::{Multivariate, Polynomial, Quotient, integer};
 use crate::math::{Control, Error, Integer, Rational, Real, Result};
 
 const FIRST_BITS: usize = 80;
+/// At a point of higher degree, quotients are approximate.
+const MAX_QUOTIENT_DEGREE: usize = 10;
 
 /// A point that is known exactly, or else is proved to lie in a box of about the precision of floats.
 #[derive(Clone, Debug)]
@@ -60,6 +62,31 @@ impl Point {
         self.place.values(&self.origin, control)
     }
 
+    /// The value of each numerator over its denominator. Nothing where that is zero, or is not known not to be.
+    pub fn quotients(&self, pairs: &[(Multivariate, Multivariate)], control: &Control) -> Result<Vec<Option<Real>>> {
+        let quotient = |(top, bottom): &(Multivariate, Multivariate)| {
+            let (top, bottom) = (compose(top, &self.origin), compose(bottom, &self.origin));
+            if self.place.sign(&bottom, control)?.is_none_or(Ordering::is_eq) {
+                return Ok(None);
+            }
+            if let Some(whole) = top.checked_div(&bottom) {
+                return Ok(self.place.values(&[whole], control)?.pop());
+            }
+            let near = self.place.nearby();
+            let ratio = top.at(&near).checked_div(&bottom.at(&near));
+            match &self.place {
+                Place::Rational(_) => Ok(ratio.map(Real::from)),
+                Place::Algebraic(place) if place.representation.modulus.len() <= MAX_QUOTIENT_DEGREE + 1 => {
+                    let degree = top.degree().max(bottom.degree());
+                    let [top, bottom] = [top, bottom].map(|own| place.representation.cleared(&own, degree));
+                    value_at(&Quotient::new(top, bottom), &Real::Algebraic(place.root.clone()), control)
+                }
+                _ => Ok(ratio.map(|ratio| ratio.to_f64().into())),
+            }
+        };
+        pairs.iter().map(quotient).collect()
+    }
+
     /// The coordinates, if they are evidently rational.
     pub fn as_rational(&self) -> Option<Vec<Rational>> {
         let Place::Rational(place) = &self.place else { return None };
@@ -68,11 +95,7 @@ impl Point {
 
     /// The coordinates to about the precision of floats, or exactly if they are rational.
     pub fn nearby(&self) -> Vec<Rational> {
-        let near = match &self.place {
-            Place::Rational(place) => place.clone(),
-            Place::Algebraic(place) => place.near.clone(),
-            Place::Enclosed(region) => middles(region).into_iter().filter_map(Rational::from_f64).collect(),
-        };
+        let near = self.place.nearby();
         self.origin.iter().map(|own| own.at(&near)).collect()
     }
 
@@ -151,6 +174,14 @@ impl Place {
         Ok(None)
     }
 
+    fn nearby(&self) -> Vec<Rational> {
+        match self {
+            Place::Rational(place) => place.clone(),
+            Place::Algebraic(place) => place.near.clone(),
+            Place::Enclosed(region) => middles(region).into_iter().filter_map(Rational::from_f64).collect(),
+        }
+    }
+
     fn enclosure(&self) -> Vec<Interval> {
         let around =
             |near: &[Rational], error| near.iter().map(|own| Interval::enclosing(own).widened(error)).collect();
@@ -188,8 +219,8 @@ impl Place {
         match self {
             Place::Rational(place) => Ok(polynomials.iter().map(|own| own.at(place).into()).collect()),
             Place::Algebraic(place) => place.values(polynomials, control),
-            Place::Enclosed(region) => {
-                let near: Vec<Rational> = middles(region).into_iter().filter_map(Rational::from_f64).collect();
+            Place::Enclosed(_) => {
+                let near = self.nearby();
                 let value =
                     |own: &Multivariate| own.as_constant().map_or_else(|| own.at(&near).to_f64().into(), Real::from);
                 Ok(polynomials.iter().map(value).collect())

@@ -8,9 +8,8 @@
 use super::System;
 use super::characteristic::{Algebra, Representation};
 use super::field::{Field, Prime, Rationals};
-use super::groebner::{MAX_VARIABLES, Packed, Ring, Terms, is_finite, is_unit, lead, too_hard};
+use super::groebner::{MAX_VARIABLES, Packed, Ring, Terms, is_finite, is_unit, lead, too_hard, unpack};
 use super::lifting::Lifting;
-use crate::math::linear::Scaled;
 use crate::math::polynomial::{Multivariate, Polynomial, integer};
 use crate::math::{Control, Integer, Rational, Result};
 
@@ -105,7 +104,7 @@ pub fn every_root(
     for attempt in 0..MAX_FORMS {
         if attempt == 2 {
             // Multiple roots can defeat every form. Square-free polynomials in each variable remove them (Seidenberg).
-            let mut generators: Vec<Multivariate> = basis.iter().map(|terms| super::groebner::unpack(terms)).collect();
+            let mut generators: Vec<Multivariate> = basis.iter().map(|terms| unpack(terms)).collect();
             for variable in 0..variables {
                 let own = shape(ring, &basis, (&Multivariate::variable(variable), 0), MAX_RATIONAL_DEGREE)?;
                 generators.push(Multivariate::from_polynomial(&Polynomial::new(own.minimal).square_free(), variable));
@@ -179,18 +178,8 @@ fn assemble(integers: &[Integer], degree: usize) -> Representation {
 }
 
 fn satisfies(representation: &Representation, equations: &[Multivariate]) -> bool {
-    let Representation { modulus, numerators, denominator } = representation;
-    let holds = |equation: &Multivariate| {
-        let mut sum = vec![Integer::ZERO; equation.degree() * modulus.len() + 1];
-        let coefficients = Scaled::new(equation.terms().iter().map(|term| &term.1)).numerators;
-        for ((monomial, _), coefficient) in equation.terms().iter().zip(coefficients) {
-            let own =
-                monomial.powers().flat_map(|(variable, exponent)| std::iter::repeat_n(&numerators[variable], exponent));
-            let factors = own.chain(std::iter::repeat_n(denominator, equation.degree() - monomial.degree()));
-            let product = factors.fold(vec![coefficient], |product, factor| integer::multiply(&product, factor));
-            sum.iter_mut().zip(product).for_each(|(sum, own)| *sum += own);
-        }
-        integer::divide(&sum, modulus).is_some()
-    };
+    let Representation { modulus, denominator, .. } = representation;
+    let holds =
+        |own: &Multivariate| integer::divide(&representation.cleared(own, own.degree()).primitive(), modulus).is_some();
     integer::gcd(modulus, &integer::primitive(denominator.clone())).len() == 1 && equations.iter().all(holds)
 }

@@ -1,1 +1,15 @@
-//! Solvers: congestion.
+//! Equilibria and optima of congestion games, with players and with a continuum of traffic.
+//!
+//! A pure profile is a tally, so profiles that only swap interchangeable players are one. Nothing here knows of the language.
+
+mod dynamics;
+mod equilibration;
+mod mixed;
+mod optimum;
+mod pure;
+pub mod wardrop;
+
+pub use dynamics::{Dynamics, one_tally};
+pub use mixed::symmetric_equilibria;
+pub use optimum::best_tally;
+pub use pure::{MAX_LISTED, PureEquilibria, Unfinished, pure_equilibria};

@@ -3,10 +3,12 @@
 //! A *block* is one probability distribution: a player's mix, an information set's, or that of a class of like players.
 //! Profiles are flat, block by block. Nothing here knows of the language, or of how a tree becomes such a game.
 
+pub mod counts;
 mod game;
 mod joint;
 pub mod logit;
 mod one;
+pub mod potential;
 mod sieve;
 mod supports;
 mod table;
@@ -15,10 +17,11 @@ mod union;
 
 pub use game::PolynomialGame;
 pub use one::{one, one_near};
-pub use supports::{MAX_SEARCH_SECONDS, Swaps, all, all_up_to};
+pub use supports::{MAX_SEARCH_SECONDS, Swaps, all, all_up_to, refuse_if_long};
 pub use table::{all_equilibria, by_player, one_equilibrium};
 pub use tensor::Tensors;
 
+pub use crate::game::counts::ranges;
 use crate::math::Real;
 use crate::math::systems::{Point, System};
 
@@ -67,14 +70,4 @@ impl Equilibrium {
     pub fn is_exact(&self) -> bool {
         self.probabilities.iter().chain(&self.payoffs).all(Real::is_exact)
     }
-}
-
-/// The places of each block's actions in a flat profile.
-pub fn ranges(sizes: &[usize]) -> Vec<std::ops::Range<usize>> {
-    let mut end = 0;
-    let next = |&size: &usize| {
-        end += size;
-        end - size..end
-    };
-    sizes.iter().map(next).collect()
 }

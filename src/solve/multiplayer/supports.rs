@@ -94,9 +94,10 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
     work
 }
 
-pub(super) fn refuse_if_long(sizes: &[usize], twins: &[Option<usize>], control: &Control) -> Result<()> {
+/// Fails with a limit if a full search would take too long. `twins` gives each block's last earlier equal, if it has one.
+pub fn refuse_if_long(sizes: &[usize], twins: &[Option<usize>], control: &Control) -> Result<()> {
     let work = expected_seconds(sizes, twins);
-    if work <= MAX_SEARCH_SECONDS {
+    if work <= MAX_SEARCH_SECONDS || control.has_deadline() {
         return Ok(());
     }
     let time = if work < 7200.0 { format!("about {:.0} minutes", work / 60.0) } else { "hours or more".into() };
