@@ -12,9 +12,9 @@ use rustc_hash::FxBuildHasher;
 use super::{Declaration, Event, Machine};
 use crate::diagnostic::{At, Diagnostic, Outcome, Status};
 use crate::eval::{Context, Game};
-use crate::game::Label;
 use crate::game::congestion::{Congestion, Demand, Latency, Traffic};
-use crate::game::counts::{Class, Population};
+use crate::game::counts::{Anonymous, Class, Population};
+use crate::game::{Label, Table};
 use crate::math::polynomial::Formula;
 use crate::math::{Error, Rational};
 use crate::source::Span;
@@ -274,4 +274,15 @@ fn latency(cx: &Context, name: &Label, resource: &Resource, capacity: &Rational)
         at(load)
             .map_err(|error| Error::Invalid(format!("a cost is not defined at a load of {load}: {}", error.message)))
     })))
+}
+
+/// The game's strategic form.
+pub fn table(cx: &Context, game: &Game) -> Outcome<Table> {
+    match view(cx, game)? {
+        Users::Players(congestion) => Ok(congestion.table(&cx.control)?),
+        Users::Traffic(_) => {
+            Err(Diagnostic::new(format!("{} is a continuum of traffic, and this needs players", game.name()))
+                .help("`equilibria`, `anarchy`, `potential` and `verify` take a flow"))
+        }
+    }
 }
