@@ -69,17 +69,16 @@ impl Failure<'_> {
             }
         }
         if wanted.is_empty() {
-            wanted.push(if self.tried(Rule::add) {
-                "an operator or the end of the line"
-            } else {
-                "the end of the line"
-            });
+            let is_enclosed = self.before.matches(['(', '[']).count() > self.before.matches([')', ']']).count();
+            wanted.extend(self.tried(Rule::add).then_some("an operator"));
+            wanted.push(if is_enclosed { "a comma" } else { "the end of the line" });
         }
         listed(&wanted, "or")
     }
 
     fn message(&self, expected: &str) -> String {
         match self.found {
+            "=" if !self.tried(Rule::expression) => "`=` cannot stand here".into(),
             "" => format!("expected {expected}, but the line ends here"),
             found if found.chars().all(char::is_control) => format!("expected {expected}, but found {found:?}"),
             found => format!("expected {expected}, but found `{found}`"),

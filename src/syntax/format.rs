@@ -195,6 +195,18 @@ fn align_arrows(lines: &mut [Line]) {
     }
 }
 
+/// In a column with a negative number, the other numbers leave room for its sign.
+fn align_signs(rows: &mut [Option<Vec<String>>]) {
+    let cells = rows.iter().flatten().skip(1).flat_map(|row| row.iter().enumerate());
+    let signed: BTreeSet<usize> =
+        cells.filter(|(column, cell)| *column > 0 && cell.starts_with('-')).map(|(column, _)| column).collect();
+    for (column, cell) in rows.iter_mut().flatten().skip(1).flat_map(|row| row.iter_mut().enumerate()) {
+        if signed.contains(&column) && cell.starts_with(|first: char| first.is_ascii_digit()) {
+            cell.insert(0, ' ');
+        }
+    }
+}
+
 fn align_table(lines: &mut [Line]) {
     let is_rule = |line: &Line| line.code.contains('-') && line.code.chars().all(|sign| "|-:+ ".contains(sign));
     let cells = |line: &Line| {
@@ -204,10 +216,11 @@ fn align_table(lines: &mut [Line]) {
             .map(|(start, end)| line.code[start..end].trim().to_string())
             .collect()
     };
-    let rows: Vec<Option<Vec<String>>> = lines
+    let mut rows: Vec<Option<Vec<String>>> = lines
         .iter()
         .map(|line| (line.table.is_some() && !line.code.is_empty() && !is_rule(line)).then(|| cells(line)))
         .collect();
+    align_signs(&mut rows);
     let mut widths: Vec<usize> = Vec::new();
     for row in rows.iter().flatten() {
         widths.resize(widths.len().max(row.len()), 0);

@@ -1,6 +1,8 @@
 //! Scripts in, text out. Each test crate uses the part that it needs.
 #![allow(dead_code)]
 
+use std::path::PathBuf;
+
 use selten::Session;
 
 /// Runs a script, whose asserts must hold, and returns what it prints.
@@ -30,4 +32,14 @@ pub fn refused(script: &str, line: usize, words: &[&str]) {
     for word in words {
         assert!(message.contains(word), "`{word}` is not named:\n{error}");
     }
+}
+
+/// The path and the text of every script in `examples/`, in order.
+pub fn examples() -> Vec<(PathBuf, String)> {
+    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = entries(concat!(env!("CARGO_MANIFEST_DIR"), "/examples").into()).flat_map(entries);
+    let scripts = files.filter(|path| path.extension().is_some_and(|ending| ending == "game"));
+    let mut scripts: Vec<_> = scripts.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    scripts.sort();
+    scripts
 }

@@ -96,7 +96,6 @@ fn clashing(players: &[Label], player: usize, actions: &[Label], clash: &Clash, 
         ),
     };
     Diagnostic::new(format!("two places look the same to {who}, but one offers {there} and the other {here}"))
-        .note(format!("both are in the information set {}", clash.name))
-        .note(format!("the other play: {}", describe_play(players, &earlier)))
+        .note(format!("the first play to the set {}: {}", clash.name, describe_play(players, &earlier)))
         .help(help)
 }

@@ -1,0 +1,47 @@
+use selten::Session;
+
+fn past_a_limit(script: &str) {
+    let error = Session::new().run(script).expect_err(script);
+    assert_eq!(error.exit_code(), 3, "{error}");
+    assert!(error.to_string().contains("limit"), "{error}");
+}
+
+#[test]
+fn what_is_too_large_is_refused() {
+    for script in [
+        "2^10^10",
+        "1e999999",
+        "choose(10^7, 10^6)",
+        "1..10^12",
+        "subsets(1..40)",
+        "permutations(1..20)",
+        "binomial(10^6, 1/2)",
+    ] {
+        past_a_limit(script);
+    }
+    past_a_limit("let square(x, k) = if k == 0 then x else square(x * x, k - 1)\nsquare(3, 99)");
+    past_a_limit("let double(x, k) = if k == 0 then x else double([x, x], k - 1)\ndouble(1, 99)");
+    past_a_limit("game G { players P[1..10^7] }\ninfo");
+    past_a_limit(
+        "game G { players A, B; simultaneously { A chooses a in 1..10^4; B chooses b in 1..10^4 }; payoff a, b }\ninfo",
+    );
+}
+
+#[test]
+fn what_is_too_deep_is_refused() {
+    past_a_limit("let f(x) = f(x) + 1\nf(1)");
+    past_a_limit("let wrap(k) = if k == 0 then 0 else [wrap(k - 1)]\nwrap(5000)");
+    past_a_limit(&format!("{}1{}", "(".repeat(300), ")".repeat(300)));
+    past_a_limit(&format!("{}1", "1 + ".repeat(5000)));
+    past_a_limit(&format!("{}1", "- ".repeat(9000)));
+    past_a_limit(&format!("{}1", "if false then 0 else ".repeat(3000)));
+}
+
+#[test]
+fn what_is_deep_within_the_limits_works() {
+    crate::common::output(&format!("assert {}1{} == 1", "(".repeat(250), ")".repeat(250)));
+    crate::common::output(&format!("assert {}1 == 1000", "1 + ".repeat(999)));
+    crate::common::output(
+        "let total(n) = if n == 0 then 0 else n + total(n - 1)\nassert total(100_000) == 5_000_050_000",
+    );
+}
