@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::chart::Chart;
 use super::options::{self, LEARNERS, Methods};
 use super::rounds::{self, Columns, Replay};
-use super::run;
+use super::{figures, run, working};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome, counted};
 use crate::eval::distribution;
@@ -149,17 +149,23 @@ pub fn learn(call: &Call) -> Outcome<Record> {
         }]
     };
     let score = rounds::play(call, &replay, columns, if numbers.is_loss { "loss" } else { "gain" })?;
-    let record = Chart::new(&score.trace).with_field(record(
-        call,
-        &numbers,
-        score,
-        options::names(LEARNERS, &Role::Learner(method)),
-    ));
-    Ok(rounds::with_history(record, replay, (numbers.data.rounds() as u64, actions), |turns: &[Turn]| {
-        match turns[0].action {
-            Some(action) => (action + 1).into(),
-            None => Value::map((1usize..).zip(turns[0].mix)),
-        }
+    let (role, trace, again, rounds) =
+        (Role::Learner(method), score.trace.clone(), replay.clone(), numbers.data.rounds() as u64);
+    let record = Chart::new(&trace)
+        .with_field(record(call, &numbers, score, options::names(LEARNERS, &role)))
+        .drawn(move |_, _| figures::together(figures::regret(&["the learner".into()], &trace).into_iter().collect()))
+        .explained(move |cx, style| {
+            working::first_rounds(
+                cx,
+                style,
+                &[working::rule(&role)],
+                (&again, rounds),
+                &[(String::new(), Label::numbered(actions))],
+            )
+        });
+    Ok(rounds::with_history(record, replay, (rounds, actions), |turns: &[Turn]| match turns[0].action {
+        Some(action) => (action + 1).into(),
+        None => Value::map((1usize..).zip(turns[0].mix)),
     }))
 }
 
@@ -170,7 +176,9 @@ pub fn score(call: &Call) -> Outcome<Record> {
         Ok(numbers.data.score(&mixes.collect::<Outcome<Vec<_>>>()?, call.control())?)
     })?;
     let history = call.require("played", |played| Ok(played.clone()))?;
-    Ok(record(call, &numbers, score, ("played", "the given play")).with("history", history).on_request("history"))
+    let record =
+        record(call, &numbers, score, ("played", "the given play")).with("history", history).on_request("history");
+    Ok(record.explained(|_, _| Ok(working::sentences(&working::REGRETS))))
 }
 
 fn record(call: &Call, numbers: &Numbers, score: Score, (word, method): (&str, &'static str)) -> Record {
@@ -248,6 +256,9 @@ pub fn vote(call: &Call) -> Outcome<Record> {
         .lazy("history", move |_| Ok(Value::list(history.rounds.iter().map(|vote| &predictions[vote.prediction]))))
         .on_request("history");
     let record = chart.with_field(run::ending_fields(record, rounds, Ending::Finished));
+    let tally = votes.clone();
+    let record = record.explained(move |_, _| Ok(working::sentences(working::voting(voting))));
+    let record = record.drawn(move |_, _| Ok(figures::mistakes(&tally.rounds)));
     Ok(record.with("exact", true).with("method", word).printed(move |_, style| {
         let mut page =
             Page::new(format!("{method} makes {} on {name} (exact)", counted(last.mistakes as usize, "mistake")));

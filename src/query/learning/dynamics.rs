@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rounds::{self, Replay};
-use super::{options, run, tables};
+use super::{figures, options, run, tables, working};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::game::{Label, Table};
@@ -68,7 +68,22 @@ impl Path {
                 path.entries(path.len(), &cx.control)?.iter().map(|actions| run::actions(&path.table, actions)),
             ))
         };
-        run::fields(&self.table, &self.run, method).lazy("history", history).on_request("history")
+        let path = self.clone();
+        run::fields(&self.table, &self.run, method).lazy("history", history).on_request("history").drawn(
+            move |cx, _| {
+                let (mut drawn, mut total) = (figures::Path::new(&path.table, path.len(), "the average so far"), 0.0);
+                let mut counts: Vec<_> = path.table.sizes().into_iter().map(|size| vec![0.0; size]).collect();
+                let mut add = |actions: &[usize]| {
+                    counts.iter_mut().zip(actions).for_each(|(counts, &action)| counts[action] += 1.0);
+                    total += 1.0;
+                    drawn.add(|| counts.iter().map(|own| own.iter().map(|count| count / total).collect()).collect());
+                };
+                rounds::first(path.len(), |keep| {
+                    (path.replay)(Some(&mut |actions: &[usize]| keep(add(actions))), &cx.control).map(drop)
+                })?;
+                figures::together(drawn.figures(&[]))
+            },
+        )
     }
 
     fn action_names<'a>(&'a self, actions: &'a [usize]) -> impl Iterator<Item = String> + 'a {
@@ -103,7 +118,11 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
         0,
         Arc::new(move |observer, control| learning::best_response_dynamics(&played, &start, length, observer, control)),
     )?;
-    Ok(path.record("best_response").printed(move |cx, style| {
+    let moves = path.clone();
+    let record = path.record("best_response").explained(move |cx, style| {
+        Ok(working::best_responses(style, &moves.table, &moves.entries(moves.shown(style), &cx.control)?))
+    });
+    Ok(record.printed(move |cx, style| {
         let (table, moves) = (&path.table, crate::diagnostic::counted(path.run.rounds as usize, "move"));
         let outcome = match path.run.ending {
             Ending::Converged if path.run.nash_gap.is_exact() && length.until.is_none() => {
@@ -177,7 +196,11 @@ pub fn fictitious(call: &Call) -> Outcome<Record> {
             learning::fictitious_play(&played, counts.clone(), &start, length, observer, control)
         }),
     )?;
-    Ok(path.record("fictitious").printed(move |cx, style| {
+    let (plays, counts) = (path.clone(), beliefs.clone());
+    let record = path.record("fictitious").explained(move |cx, style| {
+        Ok(working::fictitious(style, &plays.table, counts.clone(), &plays.entries(plays.shown(style), &cx.control)?))
+    });
+    Ok(record.printed(move |cx, style| {
         let (table, run, mut beliefs) = (&path.table, &path.run, beliefs.clone());
         let (players, rounds) = (table.players(), run::rounds_text(run.rounds));
         let outcome = if run.ending == Ending::Converged { "has converged after" } else { "after" };
@@ -213,7 +236,8 @@ pub fn replicator(call: &Call) -> Outcome<Record> {
     let replay: Replay<_> =
         Arc::new(move |observer, control| learning::replicator(&played, &start, rate, length, observer, control));
     let run = Arc::new(tables::play(call, &table, &replay, |_| false).at(call.span_of("rate"))?);
-    let record = tables::with_history(run::fields(&table, &run, "replicator"), &table, replay, run.rounds);
+    let record =
+        tables::with_rounds(run::fields(&table, &run, "replicator"), (&table, &run), replay, vec![working::REPLICATOR]);
     Ok(record.printed(move |_, style| {
         let outcome = match run.ending {
             Ending::Converged => "are at rest after".into(),

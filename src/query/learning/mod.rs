@@ -5,11 +5,13 @@
 mod chart;
 mod data;
 mod dynamics;
+mod figures;
 mod options;
 mod rounds;
 mod run;
 mod tables;
 mod trees;
+mod working;
 
 use crate::catalogue::{Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word};
 use crate::eval::Kind;

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::chart::Chart;
 use super::options::{self, LEARNERS};
 use super::rounds::{self, Columns, Replay};
-use super::run;
+use super::{figures, run, working};
 use crate::diagnostic::Outcome;
 use crate::game::Table;
 use crate::query::{Call, profile_value};
@@ -27,8 +29,9 @@ pub fn regret(call: &Call) -> Outcome<Record> {
     let (run, gap, rates) = play(call, &table, &replay, draws)?;
     let (run, name, (word, method)) =
         (Arc::new(run), game.name().to_string(), options::common_names(LEARNERS, &settings.roles));
-    let record =
-        with_history(Chart::new(&run.trace).with_field(run::fields(&table, &run, word)), &table, replay, run.rounds);
+    let rules = settings.roles.iter().map(working::rule).unique().collect();
+    let record = Chart::new(&run.trace).with_field(run::fields(&table, &run, word));
+    let record = with_rounds(record, (&table, &run), replay, rules);
     Ok(record.printed(move |_, style| {
         let (rounds, note) = (run::rounds_text(run.rounds), run::ending_note(run.ending, false));
         let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
@@ -79,10 +82,36 @@ pub fn play<T>(call: &Call, table: &Table, replay: &Replay<T>, draws: impl Fn(us
     rounds::play(call, replay, || table.players().iter().enumerate().map(own).collect(), unit)
 }
 
-/// A round is its actions if everybody drew one, and otherwise its profile.
-pub fn with_history<T: 'static>(record: Record, table: &Arc<Table>, replay: Replay<T>, rounds: u64) -> Record {
+/// Adds what needs the rounds: the working, which opens with the `rules`, the picture, and `history`. There a round is
+/// its actions if everybody drew one, and otherwise its profile.
+pub fn with_rounds<T: 'static>(
+    record: Record,
+    (table, run): (&Arc<Table>, &Arc<Run>),
+    replay: Replay<T>,
+    rules: Vec<&'static str>,
+) -> Record {
+    let [explained, drawn] = [(); 2].map(|()| (table.clone(), run.clone(), replay.clone()));
     let (table, size) = (table.clone(), table.sizes().iter().sum());
-    rounds::with_history(record, replay, (rounds, size), move |turns: &[Turn]| {
+    let record = record
+        .explained(move |cx, style| {
+            let (table, run, replay) = &explained;
+            let players =
+                table.players().iter().enumerate().map(|(own, name)| (name.to_string(), table.actions(own).to_vec()));
+            working::first_rounds(cx, style, &rules, (replay, run.rounds), &players.collect::<Vec<_>>())
+        })
+        .drawn(move |cx, _| {
+            let (table, run, replay) = &drawn;
+            let mut path = figures::Path::new(table, run.rounds, "the mix");
+            if path.is_drawn() {
+                let mixes = |turns: &[Turn]| turns.iter().map(|turn| turn.mix.to_vec()).collect();
+                rounds::first(run.rounds, |keep| {
+                    replay(Some(&mut |turns: &[Turn]| keep(path.add(|| mixes(turns)))), &cx.control).map(drop)
+                })?;
+            }
+            let regret = figures::regret(table.players(), &run.trace);
+            figures::together(regret.into_iter().chain(path.figures(&run.average)).collect())
+        });
+    rounds::with_history(record, replay, (run.rounds, size), move |turns: &[Turn]| {
         match turns.iter().map(|turn| turn.action).collect::<Option<Vec<_>>>() {
             Some(actions) => run::actions(&table, &actions),
             None => profile_value(&*table, &|player, _| turns[player].mix.iter().map(Value::from).collect()),

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::chart::Chart;
 use super::options::{self, LEARNERS, Methods};
 use super::rounds::{self, Columns, Replay};
-use super::run;
+use super::{figures, run, working};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::Label;
 use crate::game::tree::Tree;
@@ -91,6 +93,24 @@ pub fn regret(call: &Call) -> Outcome<Record> {
     let record = run::ending_fields(record, run.rounds, run.ending).with("exact", false);
     let record =
         Chart::new(&run.trace).with_field(record.with("method", options::common_names(METHODS, &settings.roles).0));
+    let rules: Vec<_> = settings.roles.iter().map(working::tree_rule).unique().collect();
+    let (explained, drawn) = ((tree.clone(), replay.clone(), run.rounds), run.clone());
+    let record =
+        record.drawn(move |_, _| figures::together(figures::regret(&players, &drawn.trace).into_iter().collect()));
+    let record = record.explained(move |cx, style| {
+        let (tree, replay, rounds) = &explained;
+        let first_set = |(player, name): (usize, &Label)| match tree.infosets_of(player).next() {
+            Some(set) => (format!("{name} at {}", tree.infoset_name(set)), tree.actions(set).to_vec()),
+            None => (name.to_string(), Vec::new()),
+        };
+        working::first_rounds(
+            cx,
+            style,
+            &rules,
+            (replay, *rounds),
+            &tree.players().iter().enumerate().map(first_set).collect::<Vec<_>>(),
+        )
+    });
     let (shown, name) = (tree.clone(), game.name().to_string());
     let record = rounds::with_history(record, replay, (run.rounds, tree.move_count()), move |turns: &[Turn]| {
         let mut odds = Vec::new();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::profiles::Given;
 use super::view::{self, View};
+use super::{figure, working};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
 use crate::query::Call;
@@ -108,7 +109,7 @@ pub fn one(call: &Call) -> Outcome<Record> {
     let found = Arc::new(Found { view, equilibria });
     let summary =
         summary(&found, "Markov perfect equilibrium", Some("only one was sought".into()), found.equilibria[0].method);
-    Ok(view::with_accuracy(listing::record(call, summary, found.clone())?, &found.equilibria[0]))
+    Ok(with_work(view::with_accuracy(listing::record(call, summary, found.clone())?, &found.equilibria[0]), &found))
 }
 
 pub fn pure(call: &Call) -> Outcome<Record> {

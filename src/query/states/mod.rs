@@ -3,10 +3,12 @@
 //! Nothing here solves a game: it reads profiles, calls `solve::states` and the checker, and presents the answer.
 
 mod equilibria;
+mod figure;
 mod policy;
 mod profiles;
 mod show;
 mod view;
+mod working;
 
 use crate::catalogue::{Area, Case, Field, Query, Shape, Word};
 use crate::eval::Kind;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::profiles::Given;
 use super::view::{self, View};
+use super::{figure, working};
 use crate::diagnostic::{Diagnostic, Outcome, counted};
 use crate::eval::Context;
 use crate::game::states::{Numbers, Set};
@@ -91,7 +92,7 @@ impl Policy {
     }
 
     fn record(self: &Arc<Policy>) -> Record {
-        let [choices, rounds, whole, printed] = [(); 4].map(|()| self.clone());
+        let [choices, rounds, whole, printed, explained, drawn] = [(); 6].map(|()| self.clone());
         let mut record = self.round(0);
         if let Some(horizon) = self.view.horizon() {
             record = record
@@ -105,6 +106,11 @@ impl Policy {
             .lazy("strategies", move |_| Ok(whole.view.strategies(whole.numbers().0)))
             .on_request("strategies")
             .with("payoffs", Value::by_player(&self.view.players, self.view.expected_payoffs(self.numbers().1)))
+            .explained(move |cx, style| {
+                let is_optimal = matches!(explained.source, Source::Optimal(_));
+                working::page(cx, style, &explained.view, explained.numbers(), is_optimal)
+            })
+            .drawn(move |_, style| figure::states(&drawn.view, Some(drawn.numbers().0), style))
             .printed(move |_, style| Ok(printed.page(style)))
     }
 

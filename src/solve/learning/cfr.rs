@@ -277,6 +277,6 @@ impl Player {
 
     fn turn<'a>(&mut self, mix: &'a [f64], rounds: u64) -> Turn<'a> {
         let payoff = self.sets.scale.payoff(self.payoff + self.sets.offset);
-        Turn { mix, action: None, payoff, regret: self.regret(), bound: self.bound(rounds) }
+        Turn { mix, action: None, gains: &[], payoff, regret: self.regret(), bound: self.bound(rounds) }
     }
 }

@@ -104,6 +104,7 @@ impl Data {
             let turn = || Turn {
                 mix: &mix,
                 action: drawn,
+                gains: &gains,
                 payoff: totals.last_payoff(&scale),
                 regret: totals.regret(round, &scale),
                 bound: Some(bound(&learner, round)),

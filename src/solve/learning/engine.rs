@@ -237,6 +237,7 @@ impl Engine<'_, '_> {
         Turn {
             mix: &self.round.mixes[player],
             action: self.round.drawn[player],
+            gains: &self.round.gains[player],
             payoff: totals.last_payoff(scale),
             regret: totals.regret(self.rounds, scale),
             bound: self.bound(player).map(|(bound, _)| bound),

@@ -33,6 +33,11 @@ impl Beliefs {
         }
     }
 
+    /// What each of a player's actions would have earned in all, against the counts.
+    pub fn scores(&self, table: &Table, player: usize) -> Vec<Rational> {
+        weighted_gains(table, player, &self.counts[player])
+    }
+
     fn check(&self, table: &Table) -> Result<()> {
         let sizes = table.sizes();
         let fits = |seen: &Vec<Vec<Rational>>| seen.iter().map(Vec::len).eq(sizes.iter().copied());
@@ -58,8 +63,7 @@ pub fn fictitious_play(
     beliefs.check(table)?;
     let last_round = length.last_round(LIMIT)?;
     let players = 0..table.players().len();
-    let expect = |beliefs: &Beliefs, player: usize| weighted_gains(table, player, &beliefs.counts[player]);
-    let mut scores: Vec<_> = players.clone().map(|player| expect(&beliefs, player)).collect();
+    let mut scores: Vec<_> = players.clone().map(|player| beliefs.scores(table, player)).collect();
     let opening = |player: usize| start.get(player).copied().flatten().unwrap_or(first_best(&scores[player]).0);
     let mut actions: Vec<_> = players.clone().map(opening).collect();
     check_actions(table, &actions)?;
@@ -80,7 +84,7 @@ pub fn fictitious_play(
             if players.len() == 2 {
                 scores.iter_mut().zip(replies(table, player, cell)).for_each(|(score, payoff)| *score += payoff);
             } else {
-                *scores = expect(&beliefs, player);
+                *scores = beliefs.scores(table, player);
             }
         }
         if rounds % between_checks == 0 && control.report("rounds", rounds, length.rounds).is_err() {

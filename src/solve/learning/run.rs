@@ -143,6 +143,8 @@ pub struct Turn<'a> {
     pub mix: &'a [f64],
     /// The action that was drawn from the mix, if one was.
     pub action: Option<usize>,
+    /// What each action would have earned, on the scale of [0, 1] that the learner sees. A tree has none.
+    pub gains: &'a [f64],
     pub payoff: f64,
     /// External, per round so far.
     pub regret: f64,
