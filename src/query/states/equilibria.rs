@@ -103,6 +103,21 @@ fn summary(found: &Found, noun: &str, missing: Option<String>, method: Method) -
     Summary { noun: noun.into(), finite: true, components: found.count(), missing, exact, method }
 }
 
+/// The working and the picture are those of the first equilibrium.
+fn with_work(record: Record, found: &Arc<Found>) -> Record {
+    let [explained, drawn] = [(); 2].map(|()| found.clone());
+    let record = record.explained(move |cx, style| match explained.equilibria.first() {
+        Some(first) => {
+            let iterates =
+                explained.view.players.len() == 1 || matches!(first.method, Method::Shapley | Method::Pollatschek);
+            working::page(cx, style, &explained.view, (&first.profile, &first.values), iterates)
+        }
+        None => Ok(Page::new("Under each pure profile that was searched, some player gains by changing one move")),
+    });
+    record
+        .drawn(move |_, style| figure::states(&drawn.view, drawn.equilibria.first().map(|first| &first.profile), style))
+}
+
 pub fn one(call: &Call) -> Outcome<Record> {
     let view = View::of(call)?;
     let equilibria = vec![markov_equilibrium(view.stages(), view::asked_method(call), call.control())?];
@@ -120,12 +135,9 @@ pub fn pure(call: &Call) -> Outcome<Record> {
         MAX_PURE_EQUILIBRIA => format!("at most {MAX_PURE_EQUILIBRIA} are listed"),
         _ => "the search reached its limit of memory".into(),
     });
-    let found = Found { view, equilibria: all.equilibria };
-    listing::record(
-        call,
-        summary(&found, "pure Markov perfect equilibrium", missing, Method::PureSearch),
-        Arc::new(found),
-    )
+    let found = Arc::new(Found { view, equilibria: all.equilibria });
+    let summary = summary(&found, "pure Markov perfect equilibrium", missing, Method::PureSearch);
+    Ok(with_work(listing::record(call, summary, found.clone())?, &found))
 }
 
 pub fn value(call: &Call) -> Outcome<Record> {
@@ -141,14 +153,16 @@ pub fn value(call: &Call) -> Outcome<Record> {
             "`mpe` finds an equilibrium"
         }));
     }
-    let solution = Arc::new(markov_equilibrium(view.stages(), view::asked_method(call), call.control())?);
-    let value = view.expected_payoffs(&solution.values).swap_remove(0);
-    let [strategies, values] = [(); 2].map(|()| (view.clone(), solution.clone()));
+    let equilibria = vec![markov_equilibrium(view.stages(), view::asked_method(call), call.control())?];
+    let value = view.expected_payoffs(&equilibria[0].values).swap_remove(0);
+    let found = Arc::new(Found { view, equilibria });
+    let [strategies, values] = [(); 2].map(|()| found.clone());
     let record = Record::new()
         .with("value", &value)
-        .lazy("strategies", move |_| Ok(strategies.0.strategies(&strategies.1.profile)))
-        .lazy("values", move |_| Ok(values.0.values(&values.1.values)));
-    Ok(view::with_accuracy(record, &solution).printed(move |_, style| {
+        .lazy("strategies", move |cx| strategies.strategies(cx, 0))
+        .lazy("values", move |_| Ok(values.view.values(&values.equilibria[0].values)));
+    Ok(with_work(view::with_accuracy(record, &found.equilibria[0]), &found).printed(move |_, style| {
+        let (view, solution) = (&found.view, &found.equilibria[0]);
         let (worth, accuracy) = (style.payoff(&value), view::exactness(solution.is_exact(), style));
         let whose = format!("{}'s {}", view.players[0], style.unit());
         let mut page = Page::new(format!(
@@ -157,7 +171,7 @@ pub fn value(call: &Call) -> Outcome<Record> {
             view.terms(style)
         ));
         view.print(&mut page, style, &solution.profile, &solution.values);
-        view::print_accuracy(&mut page, &solution);
+        view::print_accuracy(&mut page, solution);
         Ok(page)
     }))
 }

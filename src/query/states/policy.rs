@@ -131,7 +131,7 @@ impl Policy {
             let row = |stage: usize| {
                 let worths = |set: &Set| {
                     let each = set.actions.iter().zip(view.action_values(set, 0, values));
-                    each.map(|(action, worth)| format!("{action}: {}", style.payoff(worth)))
+                    each.map(|(action, worth)| format!("{action}: {}", view::worth(style, worth)))
                         .collect::<Vec<_>>()
                         .join(", ")
                 };
@@ -140,7 +140,7 @@ impl Policy {
                 vec![
                     view.stage_name(stage).to_string(),
                     plan,
-                    style.payoff(values.at(stage)),
+                    view::worth(style, values.at(stage)),
                     set.map(worths).unwrap_or_default(),
                 ]
             };

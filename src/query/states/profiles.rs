@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::view::{self, View};
+use super::working;
 use crate::bail;
 use crate::diagnostic::{At, Outcome, counted};
 use crate::eval::Context;
@@ -112,8 +113,10 @@ pub fn expected(call: &Call) -> Outcome<Record> {
     let payoffs = view.expected_payoffs(&values);
     let mut record = Record::new().with("payoffs", Value::by_player(&view.players, &payoffs));
     if is_whole {
-        let (view, values) = (view.clone(), values.clone());
+        let [(view, values), (shown, worths)] = [(); 2].map(|()| (view.clone(), values.clone()));
+        let profile = profile.clone();
         record = record.lazy("values", move |_| Ok(view.values(&values)));
+        record = record.explained(move |cx, style| working::page(cx, style, &shown, (&profile, &worths), false));
     }
     Ok(record.with("exact", values.is_exact()).with("method", "policy_evaluation").printed(move |_, style| {
         let (accuracy, worth) = (view::exactness(values.is_exact(), style), style.payoffs(&payoffs));
@@ -162,7 +165,7 @@ impl Reply {
             vec![
                 set.name.to_string(),
                 view.plan_text(set, &self.profile, style),
-                style.payoff(self.solution.values.at(set.stage)),
+                view::worth(style, self.solution.values.at(set.stage)),
             ]
         };
         let header = vec![
@@ -234,7 +237,8 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
         bail!("say what to verify: `verify mpe` or `verify nash`");
     }
     let view = View::of(call)?;
-    let found = assess(view.stages(), &Given::read(call, &view)?.everywhere(call, &view)?, call.control())?;
+    let profile = Given::read(call, &view)?.everywhere(call, &view)?;
+    let found = assess(view.stages(), &profile, call.control())?;
     counts(call, &view, 0, &Rational::ZERO.into())?;
     let mut failure = None;
     if let Some(best) = found.deviation
@@ -248,7 +252,8 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
         let how = format!("from there on by playing {} {when}, and then keeping to the profile", texts.join(" and "));
         failure = Some((best.player, Value::map(moves), best.gain, how));
     }
-    Ok(verdict(call, &view, "a Markov perfect equilibrium", found.values.is_exact(), failure))
+    let record = verdict(call, &view, "a Markov perfect equilibrium", found.values.is_exact(), failure);
+    Ok(record.explained(move |cx, style| working::page(cx, style, &view, (&profile, &found.values), false)))
 }
 
 /// Only what can be gained from the start counts.

@@ -1,5 +1,6 @@
 //! `show` and `info`.
 
+use super::figure;
 use super::view::View;
 use crate::diagnostic::{Outcome, counted};
 use crate::game::Label;
@@ -29,7 +30,8 @@ pub fn info(call: &Call) -> Outcome<Record> {
 pub fn show(call: &Call) -> Outcome<Record> {
     let view = View::of(call)?;
     let record = Record::new().with("players", Value::list(view.players.iter()));
-    let states = view.clone();
+    let [states, drawn] = [(); 2].map(|()| view.clone());
+    let record = record.drawn(move |_, style| figure::states(&drawn, None, style));
     Ok(record.lazy("states", move |_| Ok(Value::list(states.names()))).printed(move |_, style| Ok(page(&view, style))))
 }
 

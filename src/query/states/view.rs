@@ -93,7 +93,7 @@ impl View {
     }
 
     pub fn choice_text(&self, set: &Set, round: usize, profile: &Numbers, style: &Style) -> String {
-        let mix = self.mix(set, round, profile).into_iter();
+        let mix = self.mix(set, round, profile).into_iter().map(|odds| readable(style, odds));
         style.mix(&set.actions, mix.map(|odds| if is_zero(&odds) { Rational::ZERO.into() } else { odds }))
     }
 
@@ -148,7 +148,11 @@ impl View {
             let own =
                 |player: usize| sets.iter().filter(|set| set.player == player).map(text).collect::<Vec<_>>().join("; ");
             let plays = (0..self.players.len()).map(own);
-            [name.to_string()].into_iter().chain(plays).chain([style.payoffs(self.values_at(stage, values))]).collect()
+            [name.to_string()]
+                .into_iter()
+                .chain(plays)
+                .chain([self.values_at(stage, values).map(|value| worth(style, value)).collect::<Vec<_>>().join(", ")])
+                .collect()
         };
         let header = ["state".into()].into_iter().chain(self.players.iter().map(Label::to_string));
         let (count, last) = (self.stationary().count(), self.value_heading(style));
@@ -171,6 +175,22 @@ impl View {
         let horizon = self.horizon().map(|rounds| format!(", horizon {rounds}")).unwrap_or_default();
         format!("discount {}{horizon}", discounts.join(" and "))
     }
+}
+
+/// A long fraction says little in a table, so it is shown as a decimal unless everything is asked for.
+fn readable(style: &Style, number: Real) -> Real {
+    const READABLE_BITS: usize = 24;
+    let is_long = number.as_rational().is_some_and(|exact| !exact.is_integer() && exact.bits() > READABLE_BITS);
+    if is_long && !style.in_full && style.digits.is_none() && number.to_f64().is_normal() {
+        number.to_f64().into()
+    } else {
+        number
+    }
+}
+
+/// A value in a table, in the game's own units.
+pub fn worth(style: &Style, value: Real) -> String {
+    style.payoff(readable(style, value))
 }
 
 fn is_zero(odds: &Real) -> bool {

@@ -1,6 +1,6 @@
 //! What `explain` shows: the first iterates, the equations of the values, and what each other action would be worth.
 
-use super::view::View;
+use super::view::{View, worth};
 use crate::diagnostic::Outcome;
 use crate::eval::Context;
 use crate::game::states::{Numbers, Set};
@@ -41,7 +41,7 @@ pub fn page(
         )?;
         let row = |stage: usize| {
             let numbers = iterates.iter().map(|values| values.at(stage)).chain([values.at(stage * view.players.len())]);
-            [view.stage_name(stage).to_string()].into_iter().chain(numbers.map(|value| style.payoff(value))).collect()
+            [view.stage_name(stage).to_string()].into_iter().chain(numbers.map(|value| worth(style, value))).collect()
         };
         let steps = (1..=iterates.len()).map(|step| format!("step {step}"));
         page.table(
@@ -72,8 +72,8 @@ pub fn page(
             )
         };
         let terms =
-            cut([style.payoff(profile.derived(now))].into_iter().chain(later.into_iter().map(term)), " + ", style);
-        let value = style.payoff(values.at(stage * view.players.len() + player));
+            cut([worth(style, profile.derived(now))].into_iter().chain(later.into_iter().map(term)), " + ", style);
+        let value = worth(style, values.at(stage * view.players.len() + player));
         vec![format!("{}({})", own(player), view.stage_name(stage)), format!("= {terms}"), format!("= {value}")]
     };
     page.line(format!(
@@ -87,7 +87,7 @@ pub fn page(
         let (others, stride) =
             (stages.played(set.stage, &mixes, Some(set.player)), stages.stride(set.stage, set.player));
         let plans = 0..stages.moves(set.stage, set.player).len();
-        let worth = |plan: usize| {
+        let of_plan = |plan: usize| {
             others
                 .iter()
                 .map(|(cell, share)| {
@@ -96,13 +96,13 @@ pub fn page(
                 .sum::<Rational>()
         };
         let best = |action: usize| {
-            plans.clone().filter(|&plan| set.action_in(plan) == action).map(worth).max().unwrap_or_default()
+            plans.clone().filter(|&plan| set.action_in(plan) == action).map(of_plan).max().unwrap_or_default()
         };
         let worths = set
             .actions
             .iter()
             .enumerate()
-            .map(|(action, name)| format!("{name}: {}", style.payoff(values.derived(best(action)))));
+            .map(|(action, name)| format!("{name}: {}", worth(style, values.derived(best(action)))));
         vec![
             view.players[set.player].to_string(),
             set.name.to_string(),
