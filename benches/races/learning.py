@@ -23,7 +23,7 @@ def example(name: str) -> Any:
 @race
 def cfr_leduc(track: Track) -> Iterator[Ratio]:
     rounds = 10_000
-    run = track.run(example("leduc_poker.game"), f"(regret T={rounds} method=cfr_plus).nash_gap")
+    run = track.run(example("*leduc*.game"), f"(regret T={rounds} method=cfr_plus).nash_gap")
     poker = LiteEFG.OpenSpielEnv(pyspiel.load_game("leduc_poker"), traverse_type="Enumerate")
 
     def solve(graph: Any) -> float:
@@ -46,7 +46,10 @@ def cfr_liars_dice(track: Track) -> Iterator[Ratio]:
     def query(count: int) -> str:
         return f"(regret of Dice(faces = 6) T={count} method=cfr_plus).nash_gap"
 
-    run, early = track.run(example("liars_dice.game"), query(rounds)), track.run_once(example("liars_dice.game"), query(sample))
+    run, early = (
+        track.run(example("liars_dice.game"), query(rounds)),
+        track.run_once(example("liars_dice.game"), query(sample)),
+    )
     dice = pyspiel.load_game("liars_dice")
     solver = pyspiel.CFRPlusSolver(dice)
     # Every round is the same work, so the peer plays a twentieth of them.
@@ -86,7 +89,9 @@ def hedge(track: Track) -> Iterator[Ratio]:
     joint, seconds = timed(partial(numba_hedge, gains, rounds))
     ours = np.array(list(run.answer["joint"].values())).reshape(joint.shape)
     require(np.abs(ours - joint).sum() < 1e-4, "the joint play differs")
-    require(np.allclose(np.array(mixes(run.answer["average"])[0], dtype=float), ours.sum(axis=1)), "the average differs")
+    require(
+        np.allclose(np.array(mixes(run.answer["average"])[0], dtype=float), ours.sum(axis=1)), "the average differs"
+    )
     yield Ratio("Hedge, 100×100, T=100000", "Numba", seconds, run.seconds, 2)
 
 
