@@ -41,7 +41,7 @@ impl Terminal {
 #[test]
 fn a_game_can_be_typed_over_several_lines_or_pasted() {
     let folder = Folder::new();
-let mut terminal = Terminal::open(&folder, &[], &[("SELTEN_HISTORY", "/dev/null/history")]);
+    let mut terminal = Terminal::open(&folder, &[], &[("SELTEN_HISTORY", "/dev/null/history")]);
     terminal.types("game One {\rplayers Ann\rpayoff 40 +\r2\r}\r").sees("the history is not kept");
     terminal.types("(expected profile={}).payoffs\r").sees("(42)");
     terminal.types("\x1b[200~game Two {\n\tplayers A, B\n\tpayoffs {\n\t|\tL\nT\t|\t7, 8\n}\n}\x1b[201~\r");

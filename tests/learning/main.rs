@@ -1,7 +1,10 @@
 //! Learners, dynamics and CFR, against their theorems and against sums taken round by round.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod data;
 mod dynamics;
+mod scripts;
 mod tables;
 mod trees;
 mod vectors;

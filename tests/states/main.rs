@@ -1,8 +1,11 @@
 //! Decision processes and stochastic games, against textbooks, brute force and each other.
 
 mod building;
+#[path = "../common/mod.rs"]
+mod common;
 mod decisions;
 mod equilibria;
+mod scripts;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
