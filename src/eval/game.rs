@@ -213,6 +213,9 @@ impl Game {
         match &self.0.source {
             Source::Built(form) => Ok(form.clone()),
             Source::Derived(derived) => bail!("{} is {}, and has no table or tree", self.name(), derived.kind().name()),
+            Source::Rules(_) if self.traits().has_congestion => {
+                self.view(cx, || rules::congestion::table(cx, self)).map(Form::Table)
+            }
             Source::Rules(_) => self.view(cx, || rules::unfold(&Machine::new(cx, self)?)).map(|form| (*form).clone()),
         }
     }

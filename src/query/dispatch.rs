@@ -30,7 +30,11 @@ impl Call {
             Value::Object(_) if self.query.subject != Subject::Game => None,
             other => Some(other.game()?.kind(&self.cx)?),
         };
-        let fitting: Vec<&Case> = catalogue::cases(self.query).filter(|case| serves(case, kind)).collect();
+        let mut fitting: Vec<&Case> = catalogue::cases(self.query).filter(|case| serves(case, kind)).collect();
+        // What no case of its own answers, a congestion game can answer as a table.
+        if kind == Some(Kind::Congestion) && !self.players()?.is_empty() {
+            fitting.extend(catalogue::cases(self.query).filter(|case| serves(case, Some(Kind::Table))));
+        }
         for case in fitting.iter().filter(|case| self.refused_by(case).next().is_none()) {
             if (case.applies)(self)? {
                 return Ok(case);

@@ -10,12 +10,9 @@ use crate::value::Value;
 
 /// `actions` are the moves in the order of the play; in a table, in the order of the players.
 pub fn variable(cx: &Context, game: &Game, actions: &[Value], name: Symbol) -> Outcome<Value> {
-    if game.rules().is_none() {
-        return Err(Diagnostic::new(format!(
-            "{} is not written as rules, so its plays have no variables",
-            game.name()
-        ))
-        .help("read a play's moves by position, as in `p[1]`"));
+    if game.rules().is_none() || game.traits().has_congestion {
+        return Err(Diagnostic::new(format!("{} keeps no variables in its plays", game.name()))
+            .help("read a play's moves by position, as in `p[1]`"));
     }
     let (machine, is_by_player) = (Machine::new(cx, game)?, game.kind(cx)? == Kind::Table);
     let (mut play, mut made) = (machine.start(), 0);
