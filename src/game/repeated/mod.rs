@@ -1,1 +1,13 @@
-//! Games: repeated.
+//! Repeated games: a table played again and again, strategies as automata, and the play that they lead to.
+//!
+//! Nothing here looks for a best response or an equilibrium.
+
+mod automaton;
+mod chain;
+mod machine;
+mod repetition;
+
+pub use automaton::{Automaton, MAX_TRANSITIONS};
+pub use chain::{LongRun, Row, Scalar, discounted_values, long_run};
+pub use machine::{MAX_JOINT_STATES, Machine, Reach};
+pub use repetition::{Horizon, MAX_ROUNDS, Repeated};

@@ -1,0 +1,3 @@
+//! Repeated games against textbook values, and against the unfolded tree.
+
+mod solvers;
