@@ -4,7 +4,6 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use selten::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated};
-use selten::game::tree::{Behaviour, Tree};
 use selten::game::{Label, Table};
 use selten::math::plane::{contains, hull};
 use selten::math::{Control, Rational};
@@ -51,17 +50,6 @@ fn automata(rng: &mut Random, stage: &Table, mixed: bool) -> Vec<Automaton> {
     stage.sizes().into_iter().map(one).collect()
 }
 
-fn behaviour(stage: &Table, tree: &Tree, automata: &[Automaton]) -> Behaviour {
-    let mix = |infoset: usize| {
-        let moves: Vec<usize> = tree.play(tree.first_member(infoset)).iter().map(|step| step.index).collect();
-        let own = &automata[tree.mover(infoset)];
-        own.mixes
-            [moves.chunks_exact(automata.len()).fold(0, |state, round| own.next[state][stage.cell(round)] as usize)]
-        .clone()
-    };
-    (0..tree.infoset_count()).flat_map(mix).collect()
-}
-
 fn gains(game: &Repeated, automata: &[Automaton]) -> [Rational; 2] {
     let machine = Machine::new(&game.stage, automata, game.horizon.rounds(), Reach::All, &go()).unwrap();
     let found = [nash_deviation(game, automata, &go()), subgame_deviation(&machine, &game.horizon, &go())];
@@ -77,7 +65,7 @@ fn a_finite_repetition_agrees_with_its_tree() {
         let horizon = Horizon::new(Some(rounds), (seed % 2 == 0).then(|| Rational::new(2, 3))).unwrap();
         let game = Repeated { stage: stage(rng, sizes, 4), horizon };
         let (tree, automata) = (game.to_tree(&go()).unwrap(), automata(rng, &game.stage, seed % 3 == 0));
-        let profile = behaviour(&game.stage, &tree, &automata);
+        let profile = game.behaviour(&tree, &automata);
         assert_eq!(Some(tree.node_count()), game.node_count());
         assert_eq!(game.expected(&automata, &go()).unwrap(), tree.expected_payoffs(&profile, 0));
         let gain =
@@ -176,7 +164,7 @@ fn generated(stage: &Table, discount: f64, region: &[[f64; 2]]) -> Vec<[f64; 2]>
                 &(worst + (best.to_f64() - paid[player]) * (1.0 - discount) / discount - 1e-12),
             )
         });
-        points.extend(later.iter().map(|later| [0, 1].map(|p| ((1.0 - discount) * paid[p] + discount * later[p]))));
+        points.extend(later.iter().map(|later| [0, 1].map(|p| (1.0 - discount) * paid[p] + discount * later[p])));
     }
     // Rounding keeps the number of corners from growing without bound.
     hull(points.into_iter().map(|point| point.map(|x| (x * 2e13).round() / 2e13)).collect())

@@ -42,20 +42,19 @@ impl<'a> Machine<'a> {
         reach: Reach,
         control: &Control,
     ) -> Result<Machine<'a>> {
-        Machine::from_starts(stage, automata, (&[0], rounds), reach, control)
+        Machine::from_starts(stage, automata, (1, rounds), reach, control)
     }
 
-    /// Its first states are those in which every automaton is in the same one of `starts`.
+    /// Its first states are those in which every automaton is in the same one of its first `starts` states.
     pub fn from_starts(
         stage: &'a Table,
         automata: &'a [Automaton],
-        (starts, rounds): (&[usize], Option<usize>),
+        (starts, rounds): (usize, Option<usize>),
         reach: Reach,
         control: &Control,
     ) -> Result<Machine<'a>> {
-        let joint =
-            |&start: &usize| automata.iter().map(|_| start as u32).chain([rounds.unwrap_or(0) as u32]).collect();
-        let states: IndexSet<Joint, _> = starts.iter().map(joint).collect();
+        let joint = |start: usize| automata.iter().map(|_| start as u32).chain([rounds.unwrap_or(0) as u32]).collect();
+        let states: IndexSet<Joint, _> = (0..starts).map(joint).collect();
         let (mut machine, mut followed) = (Machine { stage, automata, origins: vec![None; states.len()], states }, 0);
         for state in 0.. {
             if state == machine.states.len() {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Automaton;
 use crate::game::Table;
-use crate::game::tree::{BuildError, MAX_NODES, Tree, TreeBuilder};
+use crate::game::tree::{Behaviour, BuildError, MAX_NODES, Tree, TreeBuilder};
 use crate::math::{Control, Error, MAX_DIGITS, Rational, Result};
 
 /// The most rounds of a finite repetition.
@@ -72,6 +73,16 @@ impl Repeated {
             Some((total + level * size, level * size)).filter(|grown| grown.0 <= MAX_NODES)
         };
         levels.try_fold((1, 1), grow).map(|(total, _)| total)
+    }
+
+    /// The automata as a profile in [`Repeated::to_tree`].
+    pub fn behaviour(&self, tree: &Tree, automata: &[Automaton]) -> Behaviour {
+        let mix = |infoset: usize| {
+            let moves: Vec<usize> = tree.play(tree.first_member(infoset)).iter().map(|step| step.index).collect();
+            let (own, rounds) = (&automata[tree.mover(infoset)], moves.chunks_exact(automata.len()));
+            own.mixes[rounds.fold(0, |state, round| own.next[state][self.stage.cell(round)] as usize)].clone()
+        };
+        (0..tree.infoset_count()).flat_map(mix).collect()
     }
 
     /// The tree of a finite repetition. A set is named by the actions so far, round by round in the players' order.

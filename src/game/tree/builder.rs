@@ -152,7 +152,7 @@ impl TreeBuilder {
         let mut tree = Tree { store: self.interner.store, names: self.names.names, ..self.tree };
         tree.listed = vec![Vec::new(); tree.players().len()];
         for (number, infoset) in tree.infosets.iter().enumerate() {
-            tree.listed[infoset.player as usize].push(number as u32);
+            tree.listed[infoset.player as usize].push(number);
         }
         tree
     }

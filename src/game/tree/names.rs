@@ -26,6 +26,15 @@ impl Names {
         values
     }
 
+    /// By name.
+    pub(super) fn lengths(&self) -> Vec<u32> {
+        let mut lengths: Vec<u32> = Vec::with_capacity(self.links.len());
+        for &(before, _) in &self.links {
+            lengths.push(lengths.get(before as usize).map_or(1, |length| length + 1));
+        }
+        lengths
+    }
+
     /// The value, if the name is just one.
     pub(super) fn lone(&self, name: u32) -> Option<&Label> {
         let &(before, value) = self.links.get(name as usize)?;

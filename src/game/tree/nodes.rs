@@ -84,7 +84,7 @@ pub struct Tree {
     pub(super) names: Names,
     pub(super) move_count: usize,
     /// Each player's sets, in the order in which they are shown.
-    pub(super) listed: Vec<Vec<u32>>,
+    pub(super) listed: Vec<Vec<usize>>,
     /// Where each set's nodes begin, and the nodes.
     pub(super) members: OnceLock<(Vec<u32>, Vec<u32>)>,
     pub(super) perfect_recall: OnceLock<bool>,
@@ -189,12 +189,12 @@ impl Tree {
 
     /// A player's sets, in the order in which they are shown.
     pub fn infosets_of(&self, player: usize) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
-        self.listed[player].iter().map(|&infoset| infoset as usize)
+        self.listed[player].iter().copied()
     }
 
     /// Changes the order in which each player's sets are shown.
     pub fn listing_infosets_by(mut self, rank: impl Fn(usize) -> u64) -> Tree {
-        self.listed.iter_mut().for_each(|own| own.sort_by_key(|&infoset| rank(infoset as usize)));
+        self.listed.iter_mut().for_each(|own| own.sort_by_key(|&infoset| rank(infoset)));
         self
     }
 
@@ -234,6 +234,15 @@ impl Tree {
     /// What the mover has seen, latest first, at no cost for what is not read.
     pub fn latest_observations(&self, infoset: usize) -> impl Iterator<Item = &Label> {
         self.names.backwards(self.infosets[infoset].name)
+    }
+
+    /// How many values the names of all sets hold together.
+    pub fn name_volume(&self) -> usize {
+        let lengths = self.names.lengths();
+        self.infosets
+            .iter()
+            .map(|infoset| lengths.get(infoset.name as usize).map_or(0, |&length| length as usize))
+            .sum()
     }
 
     /// No two sets of one player have the same name.

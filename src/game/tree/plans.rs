@@ -94,7 +94,7 @@ impl Tree {
     }
 
     /// The plan without its actions at the sets that it rules out.
-    fn reduced(&self, player: usize, plan: &Plan, places: &[usize]) -> Plan {
+    pub fn reduced(&self, player: usize, plan: &Plan, places: &[usize]) -> Plan {
         let (mut kept, mut pending) = (vec![None; plan.len()], vec![0]);
         while let Some(node) = pending.pop() {
             match self.infoset_at(node).filter(|&infoset| self.mover(infoset) == player) {

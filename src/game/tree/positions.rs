@@ -132,15 +132,16 @@ impl Positions {
         })
     }
 
-    /// Whether the tree is within [`MAX_NODES`].
-    pub fn fits_tree(&self, control: &Control) -> Result<bool> {
-        let size = |_, below: &[&usize]| Ok(below.iter().fold(1, |total, &size| (total + size).min(MAX_NODES + 1)));
-        Ok(self.fold(control, size)? <= MAX_NODES)
+    /// The nodes of the tree, or as many as a `usize` holds.
+    pub fn node_count(&self, control: &Control) -> Result<usize> {
+        self.fold(control, |_, below: &[&usize]| {
+            Ok(below.iter().fold(1, |total: usize, &&size| total.saturating_add(size)))
+        })
     }
 
     /// The whole tree. One that is too large is refused at once.
     pub fn to_tree(&self, control: &Control) -> Result<Tree> {
-        if !self.fits_tree(control)? {
+        if self.node_count(control)? > MAX_NODES {
             return Err(BuildError::TooLarge.into());
         }
         let mut builder = TreeBuilder::new(self.players().into());

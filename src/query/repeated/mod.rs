@@ -1,5 +1,97 @@
-//! Queries: repeated.
+//! Queries on repeated games: automata in play, patience, the folk theorem, tournaments and finite repetitions.
+//!
+//! Nothing here searches. A finite repetition is also a tree, and what needs that tree is left to `query::tree`.
 
-use crate::catalogue::Area;
+mod builtins;
+mod finite;
+mod folk;
+mod game;
+pub(crate) mod patience;
+mod play;
+mod tournament;
 
-pub static AREA: Area = Area::EMPTY;
+use super::shared::PROFILE;
+use super::tree::{self, LISTING, SPE};
+use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
+use crate::eval::Kind;
+
+const REPEATED: &[Kind] = &[Kind::Repeated];
+const STAGE_OR_REPEATED: &[Kind] = &[Kind::Table, Kind::Repeated];
+const CORNERS: Shape = Shape::List(&Shape::Numbers);
+
+pub static AREA: Area = Area {
+    queries: &[
+        Query {
+            name: "patience",
+            help: "The discounts at which automata are an equilibrium of a game that is repeated for ever.",
+            example: "patience of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) profile={Row: grim(1, 2), Col: grim(1, 2)}",
+            options: &[PROFILE.required()],
+            fields: &[
+                Field::new("nash", Shape::Any, "the least discount at which they are a Nash equilibrium, or Never"),
+                Field::new("spe", Shape::Any, "the least at which they are subgame perfect, or Never"),
+                Field::new("nash_ranges", CORNERS, "all those discounts, as pairs of ends; 1 itself is left out"),
+                Field::new("spe_ranges", CORNERS, "the same for subgame perfection"),
+                Field::EXACT,
+                Field::METHOD,
+            ],
+            ..Query::BLANK
+        },
+        Query {
+            name: "folk",
+            help: "The payoffs per round that repetition can sustain.",
+            example: "folk of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) target=(2, 5/2)",
+            options: &[QueryOption::new("target", Shape::Numbers, "payoffs per round to sustain, by player")],
+            fields: &[
+                Field::new("minmax", Shape::Numbers, "by player: what the others can hold them to"),
+                Field::new("punishments", Shape::Profile, "by player: the others' joint actions that do it"),
+                Field::new("feasible", CORNERS, "the corners of the payoffs that some play averages"),
+                Field::new(
+                    "enforceable",
+                    CORNERS,
+                    "the corners of those that give each player the minmax value or more",
+                ),
+                Field::new("holds", Shape::Truth, "whether the target is enforceable"),
+                Field::new("cycle", Shape::List(&Shape::Any), "action tuples whose average is the target, if it holds"),
+                Field::new("spe", CORNERS, "given a discount, the corners of two players' subgame-perfect payoffs"),
+                Field::EXACT,
+                Field::METHOD,
+            ],
+            ..Query::BLANK
+        },
+        Query {
+            name: "tournament",
+            help: "A round robin of automata in a symmetric repeated game. Each also meets itself.",
+            example: "tournament of repeated(bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]), rounds = 200) strategies=[tit_for_tat(1), always(2)]",
+            options: &[QueryOption::new("strategies", Shape::List(&Shape::Any), "the entrants").required()],
+            fields: &[
+                Field::new("scores", Shape::List(&Shape::Number), "each entrant's total payoff, in the list's order"),
+                Field::new("matches", Shape::List(&Shape::List(&Shape::Number)), "what each gets against each"),
+                Field::EXACT,
+                Field::METHOD,
+            ],
+            ..Query::BLANK
+        },
+    ],
+    cases: &[
+        Case::new("show", REPEATED, game::show),
+        Case::new("info", REPEATED, game::info),
+        Case::new("expected", REPEATED, play::expected).honouring(&["profile"]),
+        Case::new("best_response", REPEATED, play::best_response).honouring(&["player", "profile"]),
+        Case::new("verify", REPEATED, play::verify)
+            .honouring(&["nash", "equilibria", "profile", "epsilon"])
+            .words(&[SPE])
+            .fields(&[Field::new(
+                "history",
+                Shape::List(&Shape::Any),
+                "in a repeated game, the rounds before they would do it",
+            )]),
+        Case::new("spe", REPEATED, finite::subgame_perfect).honouring(LISTING),
+        Case::new("equilibria", REPEATED, finite::nash).honouring(LISTING),
+        Case::new("value", REPEATED, tree::value::value).when(game::is_finite),
+        Case::new("patience", STAGE_OR_REPEATED, patience::patience).honouring(&["profile"]),
+        Case::new("folk", STAGE_OR_REPEATED, folk::folk).honouring(&["target"]),
+        Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament).honouring(&["strategies"]),
+    ],
+    builtins: builtins::BUILTINS,
+    labels: &["Never"],
+};

@@ -4,7 +4,7 @@
 //! worked out once. A cell can be played before one of them if no player gains more by deviating than is lost by
 //! going on in that player's worst one. A mixed equilibrium of the stage game can be played before any.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::game::repeated::{Automaton, Horizon, MAX_TRANSITIONS, Machine, Reach, Repeated};
 use crate::game::{Label, Table};
@@ -103,7 +103,7 @@ impl Schedule {
     }
 
     /// The equilibrium that follows a cell.
-    pub fn after(&self, stage: &Table, round: usize, cell: usize) -> Option<usize> {
+    fn after(&self, stage: &Table, round: usize, cell: usize) -> Option<usize> {
         let Round { profile, next, threats, .. } = &self.rounds[round];
         let deviates = |&player: &usize| self.profiles[*profile][player][stage.action_at(cell, player)].is_zero();
         let mut deviators = (0..threats.len()).filter(deviates);
@@ -118,19 +118,24 @@ impl Schedule {
         std::iter::successors(Some(&self.rounds[start]), |round| round.next.map(|next| &self.rounds[next]))
     }
 
-    fn check(&self, game: &Repeated, control: &Control) -> Result<()> {
-        let (stage, rounds) = (&*game.stage, 0..self.rounds.len());
-        let targets =
-            |round| (0..stage.cells()).map(|cell| self.after(stage, round, cell).unwrap_or(0) as u32).collect();
-        let next: Vec<Vec<u32>> = rounds.map(targets).collect();
-        let automaton = |player: usize| Automaton {
-            states: Label::numbered(next.len()),
-            mixes: self.rounds.iter().map(|round| self.profiles[round.profile][player].clone()).collect(),
-            next: next.clone(),
+    /// The players' automata, whose first states are these equilibria.
+    pub fn automata(&self, stage: &Table, starts: &[usize]) -> Vec<Automaton> {
+        let (mut rounds, mut next) = (starts.iter().copied().collect::<IndexSet<usize>>(), Vec::<Vec<u32>>::new());
+        while let Some(&round) = rounds.get_index(next.len()) {
+            let target = |cell| self.after(stage, round, cell).map_or(0, |later| rounds.insert_full(later).0 as u32);
+            next.push((0..stage.cells()).map(target).collect());
+        }
+        let mixes = |player: usize| {
+            rounds.iter().map(|&round| self.profiles[self.rounds[round].profile][player].clone()).collect()
         };
-        let automata: Vec<Automaton> = (0..stage.players().len()).map(automaton).collect();
-        let machine =
-            Machine::from_starts(stage, &automata, (&self.starts, game.horizon.rounds()), Reach::All, control)?;
+        let automaton =
+            |player| Automaton { states: Label::numbered(next.len()), mixes: mixes(player), next: next.clone() };
+        (0..stage.players().len()).map(automaton).collect()
+    }
+
+    fn check(&self, game: &Repeated, control: &Control) -> Result<()> {
+        let (automata, starts) = (self.automata(&game.stage, &self.starts), (self.starts.len(), game.horizon.rounds()));
+        let machine = Machine::from_starts(&game.stage, &automata, starts, Reach::All, control)?;
         match subgame_deviation(&machine, &game.horizon, control)? {
             Some(_) => Err(Error::Failed("an equilibrium of the repeated game did not pass the check".into())),
             None => Ok(()),

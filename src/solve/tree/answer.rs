@@ -25,7 +25,7 @@ pub fn capacity(tree: &Tree) -> usize {
     (MAX_LISTED_NODES / tree.node_count()).clamp(4, MAX_LISTED)
 }
 
-pub(super) fn too_many(most: usize) -> Error {
+pub fn too_many(most: usize) -> Error {
     Error::Limit(format!("there are more than {most} equilibria to list, which is the limit for a tree of this size"))
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::game::tree::{Behaviour, SequenceForm, Tree};
+use crate::game::{Label, Table};
 use crate::math::{Control, Error, Rational, Result};
 
 /// The players who have a move.
@@ -126,6 +127,29 @@ impl<'a> Duel<'a> {
 
     pub fn is_constant_sum(&self) -> bool {
         self.tree.players().len() == 2 && self.tree.constant_sum().is_some()
+    }
+
+    /// The game as a table, if each side has one set.
+    pub fn table(&self) -> Option<Table> {
+        if self.sides.iter().any(|side| side.choices.len() != 1) {
+            return None;
+        }
+        let sizes = [0, 1].map(|side| self.sides[side].count - 1);
+        let actions =
+            |side: usize, sequence: usize| if sequence == 0 { 0..sizes[side] } else { sequence - 1..sequence };
+        let payoffs = |side: usize| {
+            let mut cells = vec![Rational::ZERO; sizes[0] * sizes[1]];
+            for (own, (other, payoff)) in
+                self.rows[side].iter().enumerate().flat_map(|(own, row)| row.iter().map(move |entry| (own, entry)))
+            {
+                let (first, second) = if side == 0 { (own, *other) } else { (*other, own) };
+                actions(0, first)
+                    .for_each(|row| actions(1, second).for_each(|column| cells[row * sizes[1] + column] += payoff));
+            }
+            cells
+        };
+        Table::count_cells(sizes).ok()?;
+        Table::new(Label::numbered(2), sizes.map(Label::numbered).into(), [0, 1].map(payoffs).into()).ok()
     }
 
     pub fn behaviour(&self, plans: [&[Rational]; 2]) -> Behaviour {

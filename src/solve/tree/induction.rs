@@ -127,6 +127,11 @@ impl Induction {
         Ok(())
     }
 
+    /// Whether some mover, in some subgame, has a choice of best actions.
+    pub fn has_ties(&self) -> bool {
+        self.ties_matter || self.stances.len() > self.classes.len()
+    }
+
     /// Whether the way some tie is broken changes someone's payoff in some subgame.
     pub fn ties_matter(&self) -> bool {
         self.ties_matter

@@ -5,6 +5,7 @@
 //! row for each sequence. Plans are bounded and the covering vector only changes payoffs, so the path cannot end on a ray.
 
 use super::duel::{Duel, Side};
+use crate::game::tree::Tree;
 use crate::math::linear::Scaled;
 use crate::math::pivot::lemke;
 use crate::math::{Control, Error, Integer, Rational, Result};
@@ -28,7 +29,26 @@ fn free(side: &Side) -> impl Iterator<Item = usize> + '_ {
     side.choices.iter().flat_map(|choice| choice.sequences.clone().skip(1))
 }
 
-pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
+/// The linear complementarity problem `w = q + M z` whose solutions are the equilibria.
+#[derive(Clone, Debug)]
+pub struct Lcp {
+    pub m: Vec<Vec<Integer>>,
+    pub q: Vec<Integer>,
+    pub covering: Vec<Integer>,
+    /// By the tree's move: its row. The weight of a set's first action is `w` there, and any other's is `z`.
+    pub rows: Vec<usize>,
+}
+
+/// For a tree in which at most two players move.
+pub fn lcp(tree: &Tree, control: &Control) -> Result<Lcp> {
+    problem(&Duel::new(tree, control)?, control)
+}
+
+fn row(duel: &Duel, side: usize, sequence: usize) -> usize {
+    side * (duel.sides[0].count - 1) + sequence - 1
+}
+
+fn problem(duel: &Duel, control: &Control) -> Result<Lcp> {
     let size = duel.sides[0].count + duel.sides[1].count - 2;
     if size > MAX_SEQUENCES {
         return Err(Error::Limit(format!(
@@ -36,7 +56,7 @@ pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]
         )));
     }
     // A free sequence's row and column are its weight's; a first action's are those of the multiplier of its sign.
-    let index = |side: usize, sequence: usize| side * (duel.sides[0].count - 1) + sequence - 1;
+    let index = |side: usize, sequence: usize| row(duel, side, sequence);
     let (mut m, mut q) = (vec![vec![Integer::ZERO; size]; size], vec![Integer::ZERO; size]);
     let mut covering = q.clone();
     for (side, (own, other)) in
@@ -66,13 +86,22 @@ pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]
             q[index(side, first)] = weight[0].clone();
         }
     }
+    let rows = (0..duel.tree.infoset_count()).flat_map(|infoset| {
+        let side = usize::from(duel.players[0] != Some(duel.tree.mover(infoset)));
+        duel.form.sequences(infoset).map(move |sequence| index(side, sequence))
+    });
+    Ok(Lcp { m, q, covering, rows: rows.collect() })
+}
+
+pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
+    let Lcp { m, q, covering, .. } = problem(duel, control)?;
     let solution = lemke(&m, &q, &covering, control)?;
     let solution = solution.ok_or_else(|| Error::Failed("Lemke's path ended without an equilibrium".into()))?;
     Ok([0, 1].map(|side| {
         let mut plan = vec![Rational::ONE];
         for choice in &duel.sides[side].choices {
             let part = |s| if s == choice.sequences.start { &solution.w } else { &solution.z };
-            let weight = |s| Rational::new(part(s)[index(side, s)].clone(), solution.denominator.clone());
+            let weight = |s| Rational::new(part(s)[row(duel, side, s)].clone(), solution.denominator.clone());
             plan.extend(choice.sequences.clone().map(weight));
         }
         plan

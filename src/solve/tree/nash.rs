@@ -12,15 +12,36 @@ use super::duel::Duel;
 use super::{Found, capacity, lemke, saddle};
 use crate::game::tree::{SequenceForm, Tree};
 use crate::math::{Control, Error, Rational, Result};
-use crate::solve::bimatrix::{Structure, number_distinct};
+use crate::solve::bimatrix::{self, ConvexSet, Structure, number_distinct};
 
 /// A complete search is refused if each player has more pure plans than this, once dominated actions are gone.
 const MAX_SEARCHED_PLANS: f64 = 50_000.0;
 
 type Plan = Vec<Rational>;
 
+fn plans(mixes: &[Vec<Rational>]) -> [Plan; 2] {
+    [0, 1].map(|side| [&[Rational::ONE], &mixes[side][..]].concat())
+}
+
 fn one(duel: &Duel, control: &Control) -> Result<[Plan; 2]> {
-    if duel.is_constant_sum() { saddle::solve(duel, control) } else { lemke::solve(duel, control) }
+    match duel.table() {
+        _ if duel.is_constant_sum() => saddle::solve(duel, control),
+        Some(table) => Ok(plans(&bimatrix::one_equilibrium(&table, control)?.profile)),
+        None => lemke::solve(duel, control),
+    }
+}
+
+/// Each convex set by its places among the `pairs`.
+fn corners_of(convex: &[ConvexSet], pairs: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let places: FxHashMap<(usize, usize), usize> = pairs.iter().copied().zip(0..).collect();
+    let corners = |set: &ConvexSet| {
+        set.left
+            .iter()
+            .flat_map(|&left| set.right.iter().map(move |&right| (left, right)))
+            .map(|pair| places[&pair])
+            .collect()
+    };
+    convex.iter().map(corners).collect()
 }
 
 /// By the linear program if the sum is constant, and otherwise by Lemke's algorithm.
@@ -33,6 +54,13 @@ pub fn one_equilibrium(tree: &Tree, control: &Control) -> Result<Found> {
 /// Every corner of the set of equilibria in realization plans, and its maximal convex sets.
 pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
     let duel = Duel::new(tree, control)?;
+    if let Some(table) = duel.table() {
+        let found = bimatrix::all_equilibria(&table, control)?;
+        let profiles =
+            found.corners.iter().map(|corner| duel.behaviour(plans(&corner.profile).each_ref().map(|plan| &plan[..])));
+        let sets = corners_of(&found.structure.sets, &found.pairs);
+        return Ok(Found { profiles: profiles.collect(), sets, doubt: None, stopped: !found.complete });
+    }
     let responses =
         Responses { duel: &duel, cases: std::slice::from_ref(&duel.rows), alive: duel.undominated(control)? };
     if !duel.is_constant_sum() {
@@ -96,11 +124,7 @@ fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
         }
     }
     let pairs: Vec<(usize, usize)> = lefts.iter().copied().zip(number_distinct(&partners).1).collect();
-    let places: FxHashMap<(usize, usize), usize> = pairs.iter().copied().zip(0..).collect();
-    let convex = if stopped { Vec::new() } else { Structure::new(&pairs, control)?.sets };
-    let sets =
-        convex.iter().map(|set| set.left.iter().flat_map(|&left| set.right.iter().map(move |&right| (left, right))));
-    let sets = sets.map(|corners| corners.map(|pair| places[&pair]).collect()).collect();
+    let sets = if stopped { Vec::new() } else { corners_of(&Structure::new(&pairs, control)?.sets, &pairs) };
     let profiles = lefts.iter().zip(&partners).map(|(&left, partner)| {
         duel.behaviour(if side == 0 { [&vertices[left], partner] } else { [partner, &vertices[left]] })
     });

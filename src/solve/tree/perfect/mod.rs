@@ -13,10 +13,24 @@ pub use pure::{each_payoff, pure};
 
 use super::Found;
 use crate::game::tree::{Behaviour, Exit, Node, Origin, Tree};
+use crate::math::polytope::Bits;
 use crate::math::{Control, Error, Rational, Result};
 
 /// Finds one equilibrium, or all, of a tree that has no proper subgame.
 pub type PieceSolver<'a> = &'a (dyn Fn(&Tree, &Control) -> Result<Found> + Sync);
+
+/// The most players who move in one piece.
+pub fn most_movers(tree: &Tree, control: &Control) -> Result<usize> {
+    let mut most = 0;
+    tree.fold_subgames(control, |piece, _: Vec<Exit<()>>| {
+        let above = |&exit: &usize| tree.ancestors(exit).take_while(|(node, _)| *node >= piece.root);
+        let movers =
+            piece.exits.iter().flat_map(above).filter_map(|(node, _)| Some(tree.mover(tree.infoset_at(node)?)));
+        most = most.max(movers.collect::<Bits>().len());
+        Ok(())
+    })?;
+    Ok(most)
+}
 
 /// One equilibrium, in which a tie goes to the first action, and whether no tie or piece left room for another.
 pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behaviour, bool)> {

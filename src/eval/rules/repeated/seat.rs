@@ -1,0 +1,178 @@
+//! A strategy of any kind as the automaton of one player.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{BuiltIn, Tabled};
+use crate::bail;
+use crate::diagnostic::{At, Diagnostic, Outcome, listed};
+use crate::eval::{Context, Strategy, distribution};
+use crate::game::repeated::Automaton;
+use crate::game::{Label, Table};
+use crate::math::Rational;
+use crate::value::Value;
+
+pub struct Seat<'a> {
+    cx: &'a Context,
+    stage: &'a Table,
+    player: usize,
+    has_rounded: Cell<bool>,
+}
+
+impl<'a> Seat<'a> {
+    pub fn new(cx: &'a Context, stage: &'a Table, player: usize) -> Seat<'a> {
+        Seat { cx, stage, player, has_rounded: Cell::new(false) }
+    }
+
+    /// Whether some probability was not rational.
+    pub fn has_rounded(&self) -> bool {
+        self.has_rounded.get()
+    }
+
+    /// An action or a distribution alone is played in every round.
+    pub fn automaton(&self, strategy: &Value) -> Outcome<Automaton> {
+        if let Some(written) = strategy.downcast::<Strategy>() {
+            return self
+                .written(written)
+                .map_err(|error| error.note(format!("this is in {strategy}, as {} plays it", self.name(self.player))));
+        }
+        if let Some(Tabled { stage, player, automaton }) = strategy.downcast() {
+            let fits = |seat: usize| stage.actions(seat) == self.stage.actions(seat);
+            if *player != self.player || stage.sizes() != self.stage.sizes() || !(0..stage.players().len()).all(fits) {
+                bail!(
+                    "this automaton was found for {} in a game with other actions or seats",
+                    stage.players()[*player]
+                );
+            }
+            return Ok(automaton.clone());
+        }
+        match strategy.downcast::<BuiltIn>() {
+            Some(BuiltIn::TitForTat(first)) => self.tit_for_tat(first),
+            Some(BuiltIn::Grim { first, punishment, expect }) => self.grim(first, punishment, expect.as_ref()),
+            Some(BuiltIn::Always(action)) => Ok(Automaton::always(self.stage, self.mix(action)?)),
+            None if matches!(strategy, Value::Function(_) | Value::Object(_) | Value::Game(_)) => Err(strategy
+                .unexpected("a strategy")
+                .help("write a `strategy` block, or use `always`, `tit_for_tat` or `grim`")),
+            None => Ok(Automaton::always(self.stage, self.mix(strategy)?)),
+        }
+    }
+
+    fn name(&self, player: usize) -> &Label {
+        &self.stage.players()[player]
+    }
+
+    fn action(&self, player: usize, action: &Value) -> Outcome<usize> {
+        action.position_in(self.stage.actions(player), &format!("an action of {}", self.name(player)))
+    }
+
+    fn mix(&self, given: &Value) -> Outcome<Vec<Rational>> {
+        let actions = self.stage.actions(self.player);
+        let mut mix = vec![Rational::ZERO; actions.len()];
+        // An action may itself be a list or a whole plan.
+        if let Some(action) = given.to_label().ok().and_then(|label| actions.iter().position(|action| *action == label))
+        {
+            mix[action] = Rational::ONE;
+            return Ok(mix);
+        }
+        let weighted = distribution::read(given)?;
+        self.has_rounded.update(|before| before || weighted.values().any(|odds| !matches!(odds, Value::Number(_))));
+        for (action, odds) in weighted.keys().zip(distribution::rounded(weighted.values())?) {
+            mix[self.action(self.player, action)?] += odds;
+        }
+        Ok(mix)
+    }
+
+    fn others(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.stage.players().len()).filter(|&other| other != self.player)
+    }
+
+    fn tit_for_tat(&self, first: &Value) -> Outcome<Automaton> {
+        let (stage, other) = (self.stage, 1 - self.player.min(1));
+        if stage.players().len() != 2 {
+            bail!("`tit_for_tat` copies the one other player, but this game has {} players", stage.players().len());
+        }
+        if let Some(lacking) = stage.actions(other).iter().find(|action| !stage.actions(self.player).contains(action)) {
+            bail!(
+                "`tit_for_tat` copies {}'s action, but {} cannot play {lacking}",
+                self.name(other),
+                self.name(self.player)
+            );
+        }
+        let copies: Vec<Label> =
+            (0..stage.cells()).map(|cell| stage.actions(other)[stage.action_at(cell, other)].clone()).collect();
+        let opening = self.mix(first)?;
+        let start = opening
+            .iter()
+            .position(Rational::is_one)
+            .map_or(Label::Tuple([].into()), |k| stage.actions(self.player)[k].clone());
+        Automaton::explore(stage, start.clone(), |state| {
+            Ok((if *state == start { opening.clone() } else { self.mix(&state.into())? }, copies.clone()))
+        })
+    }
+
+    fn grim(&self, first: &Value, punishment: &Value, expect: Option<&Value>) -> Outcome<Automaton> {
+        let mut agreed = vec![self.action(self.player, first)?; self.stage.players().len()];
+        for other in self.others() {
+            let wanted = expect.unwrap_or(first);
+            agreed[other] = self.action(other, wanted).map_err(|_| {
+                let (who, whom, choices) = (self.name(self.player), self.name(other), self.stage.actions(other));
+                Diagnostic::new(format!("{who}'s `grim` would expect {} of {whom}, who cannot play it", wanted.brief()))
+                    .help(format!(
+                        "say what to expect, as in `grim({}, {}, expect = {})`; {whom} has {}",
+                        first.brief(),
+                        punishment.brief(),
+                        Value::from(&choices[0]).brief(),
+                        listed(&choices[..choices.len().min(12)], "and")
+                    ))
+            })?;
+        }
+        let (agreed, cells) = (self.stage.cell(&agreed), 0..self.stage.cells());
+        Ok(Automaton {
+            states: ["Trusting", "Punishing"].map(Label::text).into(),
+            mixes: vec![self.mix(first)?, self.mix(punishment)?],
+            next: vec![cells.clone().map(|cell| u32::from(cell != agreed)).collect(), cells.map(|_| 1).collect()],
+        })
+    }
+
+    /// `own`, `other` and `last` after a cell. With more than two players, `other` lists the others' actions.
+    fn moves(&self, players: &Arc<[Label]>, cell: usize) -> [Value; 3] {
+        let action = |player: usize| Value::from(&self.stage.actions(player)[self.stage.action_at(cell, player)]);
+        let other = if players.len() == 2 { action(1 - self.player) } else { Value::list(self.others().map(action)) };
+        [action(self.player), other, Value::by_player(players, (0..players.len()).map(action))]
+    }
+
+    fn written(&self, strategy: &Strategy) -> Outcome<Automaton> {
+        let (lines, players) = (strategy.lines(self.cx)?, self.stage.players().into());
+        let names = lines.iter().map(|line| line.state.to_label().at(line.span)).collect::<Outcome<Vec<_>>>()?;
+        let mut places = FxHashMap::default();
+        for (name, line) in names.iter().zip(&lines) {
+            if places.insert(name, line).is_some() {
+                bail!(line.span => "the state {name} has two lines");
+            }
+        }
+        let Some(start) = names.first() else { bail!("this strategy has no state to start in") };
+        Automaton::explore(self.stage, start.clone(), |state| {
+            let line = places[state];
+            let next = |cell: usize| {
+                self.cx.tick()?;
+                let moves = self.moves(&players, cell);
+                let target = self.cx.call(&line.next, &moves)?;
+                if matches!(target, Value::Map(_)) {
+                    let error =
+                        Diagnostic::new("the next state cannot be drawn at random, since the others would not know it");
+                    return Err(error.help("let the state mix its action, and go on by what was played"));
+                }
+                target.to_label().ok().filter(|label| places.contains_key(label)).ok_or_else(|| {
+                    let error = Diagnostic::new(format!("{} is not a state of this strategy", target.brief()));
+                    error
+                        .note(format!("it would follow {state} when {} is played", moves[2].brief()))
+                        .suggest(&target.to_string(), &names)
+                })
+            };
+            let targets = (0..self.stage.cells()).map(next).collect::<Outcome<_>>().at(line.span)?;
+            Ok((self.mix(&line.action).at(line.span)?, targets))
+        })
+    }
+}

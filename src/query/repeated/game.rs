@@ -1,0 +1,141 @@
+//! The repeated game that a call is about, its profile as automata, and `show` and `info`.
+
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome, counted};
+use crate::eval::Context;
+use crate::eval::rules::repeated::{Repetition, Seat};
+use crate::game::repeated::{Automaton, Horizon, Repeated};
+use crate::game::tree::Census;
+use crate::game::{Label, Table};
+use crate::math::{Integer, Rational};
+use crate::query::tree::shape::info_record;
+use crate::query::{Call, Profile};
+use crate::value::{Page, Record, Style, Value};
+
+/// The most runs of equal rounds that are printed.
+const SHOWN_RUNS: usize = 8;
+
+/// A table alone stands for its repetition with average payoffs.
+pub fn rules(call: &Call) -> Outcome<Repeated> {
+    let game = call.game()?;
+    let alone = || Ok(Repeated { stage: game.table(&call.cx)?, horizon: Horizon::Average });
+    game.derived::<Repetition>().map_or_else(alone, |repetition| Ok(repetition.rules.clone()))
+}
+
+/// The same, for a question about play that never ends.
+pub fn endless(call: &Call) -> Outcome<Repeated> {
+    let rules = rules(call)?;
+    if rules.horizon.rounds().is_some() {
+        let error = Diagnostic::new(format!(
+            "`{}` is about play that never ends, but this game has a last round",
+            call.query.name
+        ));
+        return Err(error.help("leave `rounds` out, or ask for `spe` or `verify spe`"));
+    }
+    Ok(rules)
+}
+
+pub fn is_finite(call: &Call) -> Outcome<bool> {
+    Ok(rules(call)?.horizon.rounds().is_some())
+}
+
+/// Whether some strategy says what to do after each history, as in a tree, and is no automaton.
+pub fn is_by_history(cx: &Context, rules: &Repeated, profile: &Value) -> Outcome<bool> {
+    let start = Value::from(Label::sequence(&[]));
+    let by_history = |(player, strategy): &(usize, Value)| match strategy {
+        Value::Map(map) => map.contains_key(&start) && !rules.stage.actions(*player).contains(&Label::sequence(&[])),
+        other => matches!(other, Value::Function(_)),
+    };
+    Ok(rules.horizon.rounds().is_some()
+        && Profile::strategies(cx, rules.stage.players(), profile)?.iter().any(by_history))
+}
+
+/// An automaton for each player, and whether some probability was rounded. `absent` needs none.
+pub fn automata(
+    cx: &Context,
+    stage: &Table,
+    profile: &Value,
+    absent: Option<usize>,
+) -> Outcome<(Vec<Automaton>, bool)> {
+    let (given, mut automata, mut has_rounded) =
+        (Profile::strategies(cx, stage.players(), profile)?, Vec::new(), false);
+    for (player, name) in stage.players().iter().enumerate() {
+        let seat = Seat::new(cx, stage, player);
+        automata.push(match given.iter().find(|(own, _)| *own == player) {
+            _ if absent == Some(player) => seat.automaton(&(&stage.actions(player)[0]).into())?,
+            Some((_, strategy)) => seat.automaton(strategy)?,
+            None => bail!("the profile does not say what {name} does"),
+        });
+        has_rounded |= seat.has_rounded();
+    }
+    Ok((automata, has_rounded))
+}
+
+/// Those of `profile=`.
+pub fn given_automata(call: &Call, stage: &Table, absent: Option<usize>) -> Outcome<Vec<Automaton>> {
+    let (automata, has_rounded) = call.require("profile", |profile| automata(&call.cx, stage, profile, absent))?;
+    if has_rounded {
+        call.note_rounding();
+    }
+    Ok(automata)
+}
+
+pub fn cell_label(stage: &Table, cell: usize) -> Label {
+    let actions = stage.actions_at(cell).into_iter().enumerate();
+    Label::Tuple(actions.map(|(player, action)| stage.actions(player)[action].clone()).collect())
+}
+
+/// `(Cooperate, Defect), (Defect, Defect) × 199`.
+pub fn rounds_text<T: PartialEq>(rounds: &[T], text: impl Fn(&T) -> String, style: &Style) -> String {
+    let (runs, shown) = (rounds.chunk_by(|a, b| a == b), if style.in_full { usize::MAX } else { SHOWN_RUNS });
+    let run = |run: &[T]| if run.len() == 1 { text(&run[0]) } else { format!("{} × {}", text(&run[0]), run.len()) };
+    let rest = runs.clone().nth(shown).map(|_| format!("… ({} rounds in all)", rounds.len()));
+    runs.take(shown).map(run).chain(rest).collect::<Vec<_>>().join(", ")
+}
+
+/// How the rounds add up.
+pub fn units(horizon: &Horizon, style: &Style) -> String {
+    match horizon {
+        Horizon::Average => "long-run averages per round".into(),
+        Horizon::Finite { rounds, discount } if discount.is_one() => format!("sums over {}", counted(*rounds, "round")),
+        Horizon::Finite { rounds, discount } => {
+            format!("sums over {}, discounted by {}", counted(*rounds, "round"), style.number(discount))
+        }
+        Horizon::Discounted(discount) => format!("sums over all rounds, discounted by {}", style.number(discount)),
+    }
+}
+
+pub fn show(call: &Call) -> Outcome<Record> {
+    let (game, horizon) = (call.game()?, rules(call)?.horizon);
+    let base = game.derived::<Repetition>().map_or(game, |repetition| &repetition.base);
+    let (stage, name) = (call.again(&call.cx, base.clone(), &[]).answer()?, game.name().to_string());
+    Ok(Record::new().printed(move |cx, style| {
+        let mut page = Page::new(format!(
+            "{name}: all see each round's actions, and {}s are {}",
+            style.unit(),
+            units(&horizon, style)
+        ));
+        page.append(stage.page(cx, style).transpose()?.unwrap_or_default());
+        Ok(page)
+    }))
+}
+
+pub fn info(call: &Call) -> Outcome<Record> {
+    let Repeated { stage, horizon } = rules(call)?;
+    let sizes = stage.sizes();
+    let census = horizon.rounds().map(|rounds| {
+        let (cells, plays) = (Integer::from(stage.cells()), Integer::from(stage.cells()).pow(rounds));
+        let histories =
+            if stage.cells() == 1 { rounds.into() } else { (&plays - Integer::ONE) / (cells - Integer::ONE) };
+        let inner: usize = (0..sizes.len()).map(|player| sizes[..player].iter().product::<usize>()).sum();
+        // Within a round, a subgame also starts at each mover before whom nobody has a choice.
+        let starts = (0..sizes.len()).take_while(|&player| sizes[..player].iter().all(|&size| size == 1)).count();
+        Census { nodes: &histories * inner + plays, infosets: &histories * sizes.len(), subgames: histories * starts }
+    });
+    let is_open = sizes[..sizes.len() - 1].iter().all(|&size| size == 1);
+    Ok(info_record(
+        &call.players()?,
+        census,
+        [stage.constant_sum() == Some(Rational::ZERO), stage.is_symmetric(), true, is_open],
+    ))
+}

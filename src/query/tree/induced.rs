@@ -1,0 +1,77 @@
+//! Equilibria from backward induction as a result. Their tree is built only if a whole profile is asked for.
+
+use std::sync::Arc;
+
+use super::equilibria::Asked;
+use super::profiles::{outcome, outcome_text, strategies, tree_of};
+use crate::diagnostic::Outcome;
+use crate::eval::{Context, Game};
+use crate::game::Label;
+use crate::game::tree::{Behaviour, Positions, Tree};
+use crate::math::Control;
+use crate::query::listing::Listed;
+use crate::solve::tree::{Induction, Play};
+use crate::value::{Record, Style, Value};
+
+pub struct Induced {
+    pub game: Game,
+    pub positions: Arc<Positions>,
+    pub induction: Induction,
+    pub plays: Vec<Play>,
+    pub asked: Asked,
+    /// Whether mixing at ties joins them all.
+    pub is_connected: bool,
+    /// Whether whole profiles are too large for `--json`.
+    pub is_large: bool,
+}
+
+impl Induced {
+    pub fn behaviour(&self, cx: &Context, entry: usize) -> Outcome<(Arc<Tree>, Behaviour)> {
+        let tree =
+            tree_of(cx, &self.game).map_err(|error| error.help("`outcome` gives the path of play without the tree"))?;
+        Ok((tree.clone(), self.induction.behaviour(&self.positions, &tree, self.plays[entry], &cx.control)?))
+    }
+
+    pub fn play_text(&self, entry: usize, style: &Style) -> String {
+        let plays = self.induction.outcome(&self.positions, self.plays[entry], &Control::default());
+        plays.map_or_else(|_| "too many plays to list".into(), |plays| outcome_text(plays.into_iter(), style))
+    }
+}
+
+impl Listed for Induced {
+    fn count(&self) -> usize {
+        self.plays.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.induction.payoffs(self.plays[entry]).iter().map(Value::from).collect()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        if self.is_connected { 0 } else { entry }
+    }
+
+    fn strategies(&self, cx: &Context, entry: usize) -> Outcome<Value> {
+        self.behaviour(cx, entry).and_then(|(tree, profile)| strategies(&tree, &profile))
+    }
+
+    fn columns(&self, _: &[Label]) -> Vec<String> {
+        vec!["play".into()]
+    }
+
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        vec![self.play_text(entry, style)]
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let (tree, first) = self.behaviour(cx, 0)?;
+        self.asked.contains(cx, &tree, profile, Some(&first))
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let record = if self.is_large { record.on_request("strategies") } else { record };
+        record.lazy("outcome", move |cx| {
+            outcome(cx, &self.game, self.induction.outcome(&self.positions, self.plays[entry], &cx.control)?)
+        })
+    }
+}

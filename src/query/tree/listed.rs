@@ -1,0 +1,184 @@
+//! Equilibria of a tree as a result: their fields, their table, and which profiles are among them.
+
+use std::sync::Arc;
+
+use super::equilibria::Asked;
+use super::profiles::{interim, is_large, outcome, outcome_text, own_reach, plays, set_table, strategies};
+use super::sets::set_text;
+use crate::diagnostic::{Outcome, listed};
+use crate::eval::{Context, Game};
+use crate::game::Label;
+use crate::game::tree::Tree;
+use crate::math::Rational;
+use crate::query::listing::Listed;
+use crate::solve::check::tree::Concept;
+use crate::solve::tree::Equilibria;
+use crate::value::{Page, Record, Style, Value};
+
+/// So few equilibria are printed side by side, a row to a set, once a player has more sets than [`SETS_IN_A_CELL`].
+const SIDE_BY_SIDE: usize = 5;
+const SETS_IN_A_CELL: usize = 3;
+
+/// The most convex sets that are put in words.
+const TOLD: usize = 12;
+
+pub struct Listing {
+    pub game: Game,
+    pub tree: Arc<Tree>,
+    pub found: Equilibria,
+    pub asked: Asked,
+    /// Whether each entry has `interim`.
+    pub by_type: bool,
+}
+
+impl Listing {
+    fn profile(&self, entry: usize) -> &[Rational] {
+        &self.found.list[entry].profile
+    }
+
+    /// By set: whether what is done there tells this entry from others.
+    fn counted(&self, entry: usize) -> Vec<bool> {
+        match self.asked.concept {
+            Concept::SubgamePerfect => vec![true; self.tree.infoset_count()],
+            _ => own_reach(&self.tree, self.profile(entry)),
+        }
+    }
+
+    fn mix(&self, entry: usize, infoset: usize, style: &Style) -> String {
+        style.mix(self.tree.actions(infoset), &self.profile(entry)[self.tree.moves(infoset)])
+    }
+
+    fn side_by_side(&self, style: &Style, page: &mut Page) {
+        let (players, entries) = (Vec::from_iter(0..self.tree.players().len()), 0..self.count());
+        let counted: Vec<Vec<bool>> = entries.clone().map(|entry| self.counted(entry)).collect();
+        let title = |entry: usize| if self.count() == 1 { "plays".into() } else { format!("in {}", entry + 1) };
+        let cell = |infoset: usize, entry: usize| {
+            if counted[entry][infoset] { self.mix(entry, infoset, style) } else { String::new() }
+        };
+        set_table(page, &self.tree, &players, entries.clone().map(title).collect(), style, &cell);
+        page.gap();
+        for entry in entries {
+            let which = if self.count() == 1 { String::new() } else { format!(" in {}", entry + 1) };
+            page.line(format!("  {}s{which}: {}", style.unit(), style.payoffs(self.payoffs(entry))));
+        }
+    }
+
+    fn tell_sets(&self, style: &Style, page: &mut Page) {
+        let shown = if style.in_full { usize::MAX } else { TOLD };
+        page.gap();
+        for set in self.found.sets.iter().take(shown) {
+            let numbers: Vec<usize> = set.iter().map(|corner| corner + 1).collect();
+            let corners = match &numbers[..] {
+                [a, b, c, ..] if set.len() > 8 && !style.in_full => format!("{a}, {b}, {c} and {} more", set.len() - 3),
+                _ => listed(&numbers, "and"),
+            };
+            let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
+            let profiles: Vec<&[Rational]> = set.iter().map(|&corner| self.profile(corner)).collect();
+            match set_text(&self.tree, &profiles, &|corner, infoset| counted[corner][infoset], style) {
+                Some(words) if !self.asked.outcomes => page.line(format!("Between {corners}: {words}.")),
+                _ => page.line(format!("A continuum has the corners {corners}.")),
+            };
+        }
+        page.rest(shown, self.found.sets.len(), "sets");
+    }
+
+    fn tell_types(&self, style: &Style, page: &mut Page) {
+        let by_type = |entry: usize| {
+            interim(&self.tree, self.profile(entry))
+                .into_iter()
+                .flat_map(|(player, own)| own.into_iter().map(move |paid| (player, paid)))
+        };
+        let names = by_type(0).map(|(player, (own, _))| format!("{} {own}", self.tree.players()[player]));
+        let header: Vec<String> = [String::new()].into_iter().chain(names).collect();
+        let row = |entry: usize| {
+            [(entry + 1).to_string()]
+                .into_iter()
+                .chain(by_type(entry).map(|(_, (_, paid))| style.payoff(paid)))
+                .collect()
+        };
+        if style.in_full || header.len() <= 13 {
+            page.gap()
+                .line(format!("Each type's interim {}:", style.unit()))
+                .table(header, (0..self.count().min(style.rows())).map(row));
+        }
+    }
+}
+
+impl Listed for Listing {
+    fn count(&self) -> usize {
+        self.found.list.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.found.list[entry].payoffs.iter().map(Value::from).collect()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        self.found.list[entry].component
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        strategies(&self.tree, self.profile(entry))
+    }
+
+    fn columns(&self, players: &[Label]) -> Vec<String> {
+        if self.asked.outcomes { vec!["play".into()] } else { players.iter().map(Label::to_string).collect() }
+    }
+
+    /// Where there are many sets, those at which the first entries differ are told first.
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        let tree = &*self.tree;
+        if self.asked.outcomes {
+            let leaves = tree.outcome(self.profile(entry));
+            return vec![outcome_text(leaves.into_iter().map(|(leaf, odds)| (tree.play(leaf), odds)), style)];
+        }
+        let (counted, room) = (self.counted(entry), if style.in_full { usize::MAX } else { 2 * SETS_IN_A_CELL });
+        let mix = |entry: usize, infoset: usize| &self.profile(entry)[tree.moves(infoset)];
+        let varies =
+            |&infoset: &usize| (1..self.count().min(style.rows())).any(|other| mix(other, infoset) != mix(0, infoset));
+        let strategy = |player: usize| {
+            let (sets, count) =
+                (tree.infosets_of(player).filter(|&infoset| counted[infoset]), tree.infosets_of(player).len());
+            let told: Vec<usize> = sets.clone().filter(|infoset| count <= room || varies(infoset)).take(room).collect();
+            let part = |&infoset: &usize| match self.mix(entry, infoset, style) {
+                mix if count == 1 => mix,
+                mix => format!("{}: {mix}", tree.infoset_name(infoset)),
+            };
+            told.iter().map(part).chain((told.len() < sets.count()).then(|| "…".into())).collect::<Vec<_>>().join("; ")
+        };
+        (0..tree.players().len()).map(strategy).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        self.asked.contains(cx, &self.tree, profile, self.found.list.first().map(|first| &first.profile[..]))
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let (played, typed) = (self.clone(), self.clone());
+        let mut record = record.lazy("outcome", move |cx| {
+            outcome(cx, &played.game, plays(&played.tree, played.tree.outcome(played.profile(entry))))
+        });
+        if self.by_type {
+            record = record.lazy("interim", move |_| {
+                let payoffs = interim(&typed.tree, typed.profile(entry)).into_iter();
+                Ok(Value::map(payoffs.map(|(player, own)| (&typed.tree.players()[player], Value::map(own)))))
+            });
+        }
+        if is_large(&self.tree) { record.on_request("strategies") } else { record }
+    }
+
+    fn body(&self, _: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+        let has_many_sets =
+            (0..self.tree.players().len()).any(|player| self.tree.infosets_of(player).len() > SETS_IN_A_CELL);
+        if has_many_sets && !self.asked.outcomes && (1..=SIDE_BY_SIDE).contains(&self.count()) {
+            self.side_by_side(style, page);
+        } else {
+            table(page);
+        }
+        self.tell_sets(style, page);
+        if self.by_type && self.tree.has_types() && self.count() > 0 {
+            self.tell_types(style, page);
+        }
+        Ok(())
+    }
+}
