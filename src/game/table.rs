@@ -141,6 +141,19 @@ impl Table {
         (0..self.players.len()).map(mix).collect()
     }
 
+    /// The cells that a mixed profile reaches, in order, with their probabilities.
+    pub fn independent<'a>(
+        &'a self,
+        profile: &'a [Vec<Rational>],
+    ) -> impl ExactSizeIterator<Item = (usize, Rational)> + 'a {
+        let support = |mix: &Vec<Rational>| (0..mix.len()).filter(|&action| !mix[action].is_zero()).collect();
+        let chance =
+            |cell: usize| (0..profile.len()).map(|player| &profile[player][self.action_at(cell, player)]).product();
+        self.cells_among(&profile.iter().map(support).collect::<Vec<_>>())
+            .into_iter()
+            .map(move |cell| (cell, chance(cell)))
+    }
+
     /// What the payoffs add up to, if that is the same in every cell.
     pub fn constant_sum(&self) -> Option<Rational> {
         let total = |cell: usize| self.payoffs.iter().map(|own| &own[cell]).sum::<Rational>();

@@ -3,7 +3,7 @@
 use dashu_int::ops::BitTest;
 
 use super::certificate::Candidate;
-use super::standard::Standard;
+use super::standard::{Row, Standard};
 use crate::math::Integer;
 
 /// When errors are blown up, values that are far from their bounds are cut off here.
@@ -34,9 +34,15 @@ fn shrunk(value: &Integer, exponent: i64) -> f64 {
 }
 
 impl Scaling {
+    /// Leaves the variables in their own units.
+    pub fn of_rows(program: &Standard) -> Scaling {
+        let longest = |row: &Row| row.coefficients.iter().map(length).max().unwrap_or(0);
+        let (rows, columns) = (program.rows.iter().map(longest).collect(), vec![0; program.free.len()]);
+        Scaling { rows, columns, rhs: 0, costs: longest(&program.objective) }
+    }
+
     pub fn new(program: &Standard) -> Scaling {
-        let rows: Vec<i64> =
-            program.rows.iter().map(|row| row.coefficients.iter().map(length).max().unwrap_or(0)).collect();
+        let rows = Scaling::of_rows(program).rows;
         let mut columns = vec![None; program.free.len()];
         for (row, exponent) in program.rows.iter().zip(&rows) {
             row.terms().for_each(|(variable, entry)| {

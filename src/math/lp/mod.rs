@@ -15,3 +15,4 @@ mod standard;
 
 pub use program::{Optimum, Outcome, Program, Relation};
 pub use route::MAX_DENSE_ENTRIES;
+pub use sparse::Binaries;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::route::{self, Answer};
+use super::sparse::{self, Binaries};
 use super::standard::Standard;
 use crate::math::{Control, Error, Rational, Result};
 
@@ -120,6 +121,19 @@ impl Program {
     /// Some point that meets every constraint, if there is one.
     pub fn feasible_point(&self, control: &Control) -> Result<Option<Vec<Rational>>> {
         Ok(self.solve(Vec::new(), control)?.optimum().map(|optimum| optimum.primal))
+    }
+
+    /// Searches at most `most_nodes` nodes, in floats, for the best choice of 0 or 1 for each of `binaries`.
+    ///
+    /// A search that is stopped gives what it had.
+    pub fn guess_binaries(
+        &self,
+        objective: Vec<(usize, Rational)>,
+        binaries: &[usize],
+        most_nodes: u64,
+        control: &Control,
+    ) -> Option<Binaries> {
+        sparse::guess_binaries(&Standard::new(self, &collected(objective)), binaries, most_nodes, control)
     }
 
     fn solve(&self, objective: Vec<(usize, Rational)>, control: &Control) -> Result<Outcome> {

@@ -1,4 +1,4 @@
-//! A guess at the optimal vertex of a sparse program, from the revised simplex method of `microlp`.
+//! Guesses from `microlp`: the optimal vertex of a sparse program, and good values for binary variables.
 
 use std::time::Duration;
 
@@ -19,41 +19,58 @@ const NOISE: f64 = 1e-10;
 /// What seems to fix the primal solution and the dual one, or else what the solver believes of the program.
 pub(super) type Guess = std::result::Result<[Basis; 2], Verdict>;
 
-pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) -> Result<Guess> {
-    let (rhs, mut costs) = (scaling.rhs(program), scaling.costs(program));
+/// Runs the solver until it ends, is stopped, or has searched `most_nodes` nodes.
+fn run(
+    program: &Standard,
+    scaling: &Scaling,
+    binaries: &[usize],
+    most_nodes: u64,
+    control: &Control,
+) -> std::result::Result<SolveOutcome, microlp::Error> {
+    let mut kinds: Vec<_> =
+        program.free.iter().map(|&free| if free { variable() } else { variable().min(0) }).collect();
+    binaries.iter().for_each(|&index| kinds[index] = variable().binary());
     let mut unknowns = ProblemVariables::new();
-    let variables: Vec<_> =
-        program.free.iter().map(|&free| unknowns.add(if free { variable() } else { variable().min(0) })).collect();
+    let variables: Vec<_> = kinds.into_iter().map(|kind| unknowns.add(kind)).collect();
     let sum = |terms: &mut dyn Iterator<Item = (usize, f64)>| {
         let mut sum = Expression::default();
         terms.for_each(|(index, factor)| sum.add_mul(factor, variables[index]));
         sum
     };
-    let mut model = unknowns.maximise(sum(&mut costs.iter().copied().enumerate())).using(good_lp::microlp);
-    for (index, row) in program.rows.iter().enumerate() {
+    let mut model = unknowns.maximise(sum(&mut scaling.costs(program).into_iter().enumerate())).using(good_lp::microlp);
+    for (index, rhs) in scaling.rhs(program).into_iter().enumerate() {
         let used = sum(&mut scaling.terms(program, index));
-        model.add_constraint(if row.equation { used.eq(rhs[index]) } else { used.leq(rhs[index]) });
+        model.add_constraint(if program.rows[index].equation { used.eq(rhs) } else { used.leq(rhs) });
     }
     let mut options = SolveOptions::default();
     options.time_limit = Some(SLICE);
-    options.tolerances.feasibility = NOISE;
-    let mut outcome = model.as_inner().solve_with(options);
-    let solution = loop {
-        match outcome {
-            Ok(SolveOutcome::Solution(solution)) if solution.status() == microlp::SolutionStatus::Optimal => {
-                break solution;
-            }
-            Ok(unfinished) => {
-                control.report("pivots", unfinished.stats().lp_iterations, None)?;
-                outcome = unfinished.resume();
-            }
-            Err(microlp::Error::Infeasible) => return Ok(Err(Verdict::Infeasible)),
-            Err(_) => return Ok(Err(Verdict::Unbounded)),
-        }
-    };
+    if binaries.is_empty() {
+        // With a wider tolerance the answer keeps the solver's own perturbations, and is no vertex.
+        options.tolerances.feasibility = NOISE;
+    }
+    let mut outcome = model.as_inner().solve_with(options)?;
+    while !outcome.is_optimal()
+        && outcome.stats().nodes_solved < most_nodes
+        && control.report("pivots", outcome.stats().lp_iterations, None).is_ok()
+    {
+        let mut options = outcome.last_resume_options();
+        options.node_limit = Some(most_nodes - outcome.stats().nodes_solved);
+        outcome = outcome.resume_with(options)?;
+    }
+    Ok(outcome)
+}
 
+pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) -> Result<Guess> {
+    let outcome = run(program, scaling, &[], u64::MAX, control);
+    control.check()?;
+    let solution = match outcome {
+        Ok(SolveOutcome::Solution(solution)) => solution,
+        Err(microlp::Error::Infeasible) => return Ok(Err(Verdict::Infeasible)),
+        _ => return Ok(Err(Verdict::Unbounded)),
+    };
     let values: Vec<f64> = solution.iter().map(|(_, value)| value).collect();
-    let (prices, mut slacks) = (solution.duals().unwrap_or_default(), rhs);
+    let (prices, mut slacks, mut costs) =
+        (solution.duals().unwrap_or_default(), scaling.rhs(program), scaling.costs(program));
     for (row, price) in prices.iter().enumerate() {
         for (variable, entry) in scaling.terms(program, row) {
             slacks[row] -= entry * values[variable];
@@ -66,4 +83,26 @@ pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) ->
         Basis { rows: places(&slacks, true), columns: places(&values, false) },
         Basis { rows: places(prices, false), columns: places(&costs, true) },
     ]))
+}
+
+/// Values for the binary variables of a program. Nothing about them is proved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binaries {
+    pub values: Vec<bool>,
+    /// Whether the search, in floats, ran to its end.
+    pub seems_optimal: bool,
+}
+
+pub(super) fn guess_binaries(
+    program: &Standard,
+    binaries: &[usize],
+    most_nodes: u64,
+    control: &Control,
+) -> Option<Binaries> {
+    let outcome = run(program, &Scaling::of_rows(program), binaries, most_nodes, control).ok()?;
+    let values: Vec<f64> = outcome.solution()?.iter().map(|(_, value)| value).collect();
+    Some(Binaries {
+        values: binaries.iter().map(|&index| values[index] > 0.5).collect(),
+        seems_optimal: outcome.is_optimal(),
+    })
 }

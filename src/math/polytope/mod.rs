@@ -1,13 +1,15 @@
 //! The corners of a polyhedron, exactly, however degenerate it is.
 //!
-//! Nothing here knows of games, and no float is used.
+//! Nothing here knows of games.
 
 mod bits;
 mod cone;
+mod hull;
 
 pub use bits::Bits;
 use cone::Cone;
 pub use cone::MAX_CORNERS;
+pub use hull::{extreme_points, in_hull};
 
 use crate::math::linear::Scaled;
 use crate::math::{Control, Integer, Rational, Result};

@@ -1,5 +1,171 @@
-//! Queries: table.
+//! The queries on games in strategic form, other than those for the mixed equilibria of three players or more.
+//!
+//! Each file holds the records of a few queries, calls their solvers, and words their answers. None searches.
 
-use crate::catalogue::Area;
+mod correlation;
+mod description;
+mod dominance;
+mod equilibria;
+mod lists;
+mod objective;
+mod outcomes;
+mod security;
+mod selection;
+mod verification;
 
-pub static AREA: Area = Area::EMPTY;
+use std::sync::Arc;
+
+pub use lists::hull_text;
+
+use super::Call;
+use crate::catalogue::{Area, Case};
+use crate::diagnostic::{At, Diagnostic, Outcome, counted};
+use crate::eval::Kind;
+use crate::game::{Label, Table};
+use crate::math::Rational;
+use crate::value::{Page, Record, Style, Value};
+
+const TABLE: &[Kind] = &[Kind::Table];
+
+pub static AREA: Area = Area {
+    queries: &[
+        dominance::DOMINATED,
+        dominance::ELIMINATE,
+        dominance::RATIONALIZABLE,
+        security::MAXMIN,
+        security::MINMAX,
+        correlation::CORRELATED,
+        security::COMMIT,
+        outcomes::PARETO,
+    ],
+    cases: &[
+        description::SHOW,
+        Case::new("info", TABLE, description::info),
+        Case::new("expected", TABLE, outcomes::expected).honouring(&["profile"]),
+        Case::new("best_response", TABLE, outcomes::best_response).honouring(&["player", "profile"]),
+        verification::VERIFY,
+        equilibria::EQUILIBRIA,
+        selection::SELECT,
+        Case::new("value", TABLE, security::value),
+        Case::new("dominated", TABLE, dominance::dominated).honouring(&["weak", "pure"]),
+        Case::new("eliminate", TABLE, dominance::eliminate).honouring(&["weak", "pure"]),
+        Case::new("rationalizable", TABLE, dominance::rationalizable),
+        Case::new("maxmin", TABLE, security::maxmin).honouring(&["pure"]),
+        Case::new("minmax", TABLE, security::minmax).honouring(&["pure"]),
+        Case::new("correlated", TABLE, correlation::best).honouring(&["coarse", "maximize", "minimize"]),
+        Case::new("correlated", TABLE, correlation::corners).honouring(&["coarse", "corners"]),
+        Case::new("commit", TABLE, security::commit).honouring(&["player"]),
+        Case::new("pareto", TABLE, outcomes::pareto),
+    ],
+    ..Area::EMPTY
+};
+
+/// The game that a call is about, and the ways in which its parts become values and text.
+#[derive(Clone)]
+struct Subject {
+    name: Arc<str>,
+    table: Arc<Table>,
+    players: Arc<[Label]>,
+}
+
+impl Subject {
+    fn of(call: &Call) -> Outcome<Subject> {
+        let game = call.game()?;
+        let table = game.table(&call.cx)?;
+        Ok(Subject { name: game.name().into(), players: table.players().into(), table })
+    }
+
+    fn require_two_players(&self, what: &str) -> Outcome<()> {
+        match self.players.len() {
+            2 => Ok(()),
+            count => Err(Diagnostic::new(format!(
+                "{what} needs two players, and {} has {}",
+                self.name,
+                counted(count, "player")
+            ))),
+        }
+    }
+
+    /// By player, the action that corresponds to each of the first player's.
+    fn symmetry(&self, word: &str) -> Outcome<Vec<Vec<usize>>> {
+        self.table.symmetry().ok_or_else(|| {
+            Diagnostic::new(format!("`{word}` needs a symmetric game, and {} is not one", self.name))
+                .note("in a symmetric game, players who exchange their actions exchange their payoffs")
+        })
+    }
+
+    fn by_player<T: Into<Value>>(&self, items: impl IntoIterator<Item = T>) -> Value {
+        Value::by_player(&self.players, items)
+    }
+
+    /// A map from the players.
+    fn for_each_player(&self, value: impl Fn(usize) -> Value) -> Value {
+        Value::map(self.players.iter().enumerate().map(|(player, name)| (name, value(player))))
+    }
+
+    fn profile_value(&self, profile: &[Vec<Rational>]) -> Value {
+        self.for_each_player(|player| Value::map(self.table.actions(player).iter().zip(&profile[player])))
+    }
+
+    fn actions_at(&self, cell: usize) -> impl Iterator<Item = &Label> {
+        (0..self.players.len()).map(move |player| &self.table.actions(player)[self.table.action_at(cell, player)])
+    }
+
+    fn cell_value(&self, cell: usize) -> Value {
+        self.by_player(self.actions_at(cell))
+    }
+
+    fn cell_text(&self, cell: usize) -> String {
+        Label::Tuple(self.actions_at(cell).cloned().collect()).to_string()
+    }
+
+    fn mix_text(&self, style: &Style, player: usize, mix: &[Rational]) -> String {
+        style.mix(self.table.actions(player), mix)
+    }
+
+    /// The same, from the actions that are used.
+    fn mixture_text(&self, style: &Style, player: usize, mixture: &[(usize, Rational)]) -> String {
+        let actions: Vec<&Label> = mixture.iter().map(|&(action, _)| &self.table.actions(player)[action]).collect();
+        style.mix(&actions, mixture.iter().map(|(_, weight)| weight))
+    }
+
+    /// Adds a table with a row for each player.
+    fn tabulate(&self, page: &mut Page, style: &Style, header: &[&str], row: impl Fn(usize) -> Vec<String>) {
+        let (count, shown) = (self.players.len(), self.players.len().min(style.rows()));
+        let rows = (0..shown).map(|player| [vec![self.players[player].to_string()], row(player)].concat());
+        let header = header.first().map(|_| &"").into_iter().chain(header).map(|title| title.to_string());
+        page.table(header.collect(), rows).rest(shown, count, "players");
+    }
+
+    /// The user's profile, in which `absent` need not have a strategy.
+    fn read_profile(&self, call: &Call, absent: Option<usize>) -> Outcome<Vec<Vec<Rational>>> {
+        let profile = call.profile(&*self.table)?;
+        let mix =
+            |player| if Some(player) == absent { Ok(Vec::new()) } else { profile.require(&*self.table, player, 0) };
+        (0..self.players.len()).map(mix).collect::<Outcome<_>>().at(call.span_of("profile"))
+    }
+}
+
+/// Adds the fields that every exact answer has.
+fn solved(record: Record, method: &'static str) -> Record {
+    record.with("exact", true).with("method", method)
+}
+
+fn accuracy(style: &Style) -> &'static str {
+    if style.is_rounded { "approximate" } else { "exact" }
+}
+
+/// The items with commas between them, cut short if they are many.
+fn abridged<T: ToString>(style: &Style, items: impl ExactSizeIterator<Item = T>) -> String {
+    const MOST: usize = 20;
+    let count = items.len();
+    let shown = if style.in_full || count <= MOST { count } else { MOST / 2 };
+    let rest = (shown < count).then(|| format!("… ({count} in all)"));
+    items.take(shown).map(|item| item.to_string()).chain(rest).collect::<Vec<_>>().join(", ")
+}
+
+/// The cell of a profile in which nobody mixes.
+fn pure_cell(table: &Table, profile: &[Vec<Rational>]) -> Option<usize> {
+    let actions: Option<Vec<usize>> = profile.iter().map(|mix| mix.iter().position(Rational::is_one)).collect();
+    Some(table.cell(&actions?))
+}

@@ -3,18 +3,17 @@
 //! A node is a face of each player's best-response polytope. A label that is zero on neither is either zero on the
 //! first, or positive there and zero on the second; a branch with an empty face ends. Once every label is zero on one
 //! face, every pair of their vertices is an extreme equilibrium. The two branches share no point, so each is found
-//! once, however degenerate the game is.
+//! once, however degenerate the game is. For symmetric equilibria the second face is the mirror image of the first.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::face::{Face, Ground};
 use super::polytope::Polytope;
-use super::{Equilibria, Equilibrium};
+use super::{Equilibria, Equilibrium, GRACE};
 use crate::game::Table;
 use crate::math::polytope::Bits;
 use crate::math::{Control, Error, Rational, Result};
@@ -29,34 +28,69 @@ const SMALL: usize = 22;
 /// The first this many branchings on a path may be shared among threads.
 const SHARED_DEPTH: usize = 24;
 const PROBES: u32 = 24;
-/// How long a stopped search may take to put in order what it has.
-const GRACE: Duration = Duration::from_millis(150);
+/// A stopped search lists at most this many pure equilibria, and as many mixed ones.
+const SALVAGED: usize = 2_000;
+
+/// The equilibria that are sought: those that use only some actions, and perhaps only the symmetric ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// By player. Each action that is left out must be weakly dominated.
+    pub kept: Vec<Vec<usize>>,
+    /// Whether both must play alike. The kept actions then correspond in their order.
+    pub is_symmetric: bool,
+}
+
+impl Scope {
+    pub fn whole(table: &Table) -> Scope {
+        Scope { kept: table.all_actions(), is_symmetric: false }
+    }
+
+    /// A strategy over the kept actions, with zeros for the rest.
+    fn widened(&self, table: &Table, player: usize, strategy: &[Rational]) -> Vec<Rational> {
+        let mut mix = vec![Rational::ZERO; table.actions(player).len()];
+        self.kept[player].iter().zip(strategy).for_each(|(&action, probability)| mix[action] = probability.clone());
+        mix
+    }
+
+    pub(super) fn certified(&self, table: &Table, profile: [&[Rational]; 2], control: &Control) -> Result<Equilibrium> {
+        Equilibrium::certified(
+            table,
+            (0..2).map(|player| self.widened(table, player, profile[player])).collect(),
+            control,
+        )
+    }
+}
 
 /// Every extreme equilibrium of a two-player table. A search that is stopped gives what it had found.
 pub fn all_equilibria(table: &Table, control: &Control) -> Result<Equilibria> {
-    if table.players().len() != 2 {
-        return Err(Error::Invalid("this method needs a game of two players".into()));
-    }
-    let pure = pure_equilibria(table, control)?;
+    equilibria_within(table, &Scope::whole(table), control)
+}
+
+pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Result<Equilibria> {
+    super::require_two_players(table)?;
+    let reduced = table.restricted(&scope.kept)?;
+    let mut pure = pure_equilibria(&reduced, control)?;
+    pure.retain(|&cell| !scope.is_symmetric || reduced.action_at(cell, 0) == reduced.action_at(cell, 1));
     if pure.len() > MAX_EQUILIBRIA {
         return Err(too_many());
     }
-    let found = Mutex::new(Vec::new());
-    let outcome = search(table, &found, control);
-    let mut corners = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    match outcome {
-        Ok(()) => Equilibria::spanned_by(corners, true, control),
-        Err(Error::Stopped) => {
-            // The search finds equilibria in no useful order, and the pure ones are known anyway.
-            let grace = Control::default().with_timeout(GRACE);
-            corners.retain(|corner| corner.support_size() > 2);
-            for cell in pure {
-                corners.push(Equilibrium::certified(table, table.pure_profile(cell), &grace)?);
-            }
-            Equilibria::spanned_by(corners, false, &grace)
+    let found = Mutex::default();
+    let outcome = search(table, &reduced, scope, &found, control);
+    let Found { mut corners, hulls } = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (complete, grace) = (outcome.is_ok(), Control::default().with_timeout(GRACE));
+    if outcome == Err(Error::Stopped) {
+        // The search finds equilibria in no useful order, and the pure ones are known anyway.
+        corners.retain(|corner| corner.support_size() > 2);
+        corners.truncate(SALVAGED);
+        for profile in pure.into_iter().take(SALVAGED).map(|cell| reduced.pure_profile(cell)) {
+            corners.push(scope.certified(table, [&profile[0], &profile[1]], &grace)?);
         }
-        Err(error) => Err(error),
+    } else {
+        outcome?;
     }
+    let control = if complete { control } else { &grace };
+    let all = Equilibria::spanned_by(corners, complete, control)?;
+    if scope.is_symmetric { all.symmetric(&hulls, scope.kept.clone(), control) } else { Ok(all) }
 }
 
 fn too_many() -> Error {
@@ -65,14 +99,24 @@ fn too_many() -> Error {
     ))
 }
 
-fn search(table: &Table, found: &Mutex<Vec<Equilibrium>>, control: &Control) -> Result<()> {
-    let kept = eliminate(table, Dominance::QUICK, control)?.surviving;
-    let reduced = table.restricted(&kept)?;
+#[derive(Default)]
+struct Found {
+    corners: Vec<Equilibrium>,
+    /// In a symmetric search, the first player's strategies at the vertices of each leaf that has several.
+    hulls: Vec<Vec<Vec<Rational>>>,
+}
+
+/// `scoped` is the table with only the scope's actions.
+fn search(table: &Table, scoped: &Table, scope: &Scope, found: &Mutex<Found>, control: &Control) -> Result<()> {
+    let surviving = eliminate(scoped, Dominance::QUICK, control)?.surviving;
+    let reduced = scoped.restricted(&surviving)?;
+    let kept = surviving.iter().zip(&scope.kept).map(|(own, all)| own.iter().map(|&place| all[place]).collect());
+    let scope = Scope { kept: kept.collect(), is_symmetric: scope.is_symmetric };
     let grounds = Polytope::both(&reduced).map(Ground::new);
     let labels = grounds[0].polytope.labels();
-    let search = Search { table, kept: &kept, labels, found, nodes: AtomicUsize::new(0), control };
+    let search = Search { table, scope, labels, found, nodes: AtomicUsize::new(0), control };
     let root = Node { faces: [Face::whole(&grounds[0]), Face::whole(&grounds[1])], positive: Bits::default() };
-    if labels >= 2 * SMALL && search.is_hopeless(&root, reduced.cells() as f64)? {
+    if labels >= 2 * SMALL && !control.has_deadline() && search.is_hopeless(&root, reduced.cells() as f64)? {
         return Err(Error::Limit(format!(
             "finding all equilibria of this {} × {} game would take hours; `one` finds one and `pure` the pure ones, \
              and with `--timeout` the search lists what it finds in that time",
@@ -98,9 +142,9 @@ enum Step<'a> {
 
 struct Search<'a> {
     table: &'a Table,
-    kept: &'a [Vec<usize>],
+    scope: Scope,
     labels: usize,
-    found: &'a Mutex<Vec<Equilibrium>>,
+    found: &'a Mutex<Found>,
     nodes: AtomicUsize,
     control: &'a Control,
 }
@@ -127,17 +171,28 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// The same actions as the other player's.
+    fn mirrored(&self, labels: &Bits) -> Bits {
+        labels.iter().map(|label| (label + self.labels / 2) % self.labels).collect()
+    }
+
     fn fixed(&self, mut node: Node<'a>, side: usize, labels: &Bits) -> Result<Option<Node<'a>>> {
-        let inhabited = node.faces[side].fix(labels, self.control)?;
+        let inhabited = match self.scope.is_symmetric && side == 1 {
+            true => node.faces[0].fix(&self.mirrored(labels), self.control)?,
+            false => node.faces[side].fix(labels, self.control)?,
+        };
         Ok((inhabited && node.faces[0].zero.count_common(&node.positive) == 0).then_some(node))
     }
 
     fn step(&self, mut node: Node<'a>) -> Result<Step<'a>> {
-        let covered = node.faces[0].zero.union(&node.faces[1].zero);
+        let covered = match self.scope.is_symmetric {
+            true => node.faces[0].zero.union(&self.mirrored(&node.faces[0].zero)),
+            false => node.faces[0].zero.union(&node.faces[1].zero),
+        };
         if covered.len() == self.labels {
             return Ok(Step::Leaf(node));
         }
-        for side in 0..2 {
+        for side in 0..if self.scope.is_symmetric { 1 } else { 2 } {
             let forced = node.faces[side].take_positive(&covered);
             if !forced.is_empty() {
                 return Ok(Step::Branches([self.fixed(node, 1 - side, &forced)?, None]));
@@ -147,7 +202,12 @@ impl<'a> Search<'a> {
         let mut values = vec![0.0; 2 * self.labels];
         let (first, second) = values.split_at_mut(self.labels);
         node.faces[0].sample(first);
-        node.faces[1].sample(second);
+        if self.scope.is_symmetric {
+            second.copy_from_slice(first);
+            second.rotate_left(self.labels / 2);
+        } else {
+            node.faces[1].sample(second);
+        }
         let distance = |&label: &usize| (first[label] + 1e-6) * (second[label] + 1e-6);
         let open = (0..self.labels).filter(|&label| !covered.contains(label));
         let label: Bits = open.max_by(|a, b| distance(a).total_cmp(&distance(b))).into_iter().collect();
@@ -157,29 +217,30 @@ impl<'a> Search<'a> {
     }
 
     fn collect(&self, Node { faces: [first, second], positive }: Node<'a>) -> Result<()> {
+        let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
         let mut lefts = first.vertices(self.control)?;
+        if self.scope.is_symmetric && lefts.len() > 1 {
+            found()
+                .hulls
+                .push(lefts.iter().map(|vertex| self.scope.widened(self.table, 0, &vertex.strategy)).collect());
+        }
         lefts.retain(|vertex| vertex.zero.count_common(&positive) == 0);
-        let rights = if lefts.is_empty() { Vec::new() } else { second.vertices(self.control)? };
+        let rights =
+            if lefts.is_empty() || self.scope.is_symmetric { Vec::new() } else { second.vertices(self.control)? };
         if lefts.len() * rights.len() > MAX_EQUILIBRIA {
             return Err(too_many());
         }
-        for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
-            let profile = vec![self.widened(0, &left.strategy), self.widened(1, &right.strategy)];
-            let corner = Equilibrium::certified(self.table, profile, self.control)?;
-            let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
-            if found.len() == MAX_EQUILIBRIA {
-                return Err(too_many());
+        for left in &lefts {
+            for right in if self.scope.is_symmetric { std::slice::from_ref(left) } else { &rights } {
+                let corner = self.scope.certified(self.table, [&left.strategy, &right.strategy], self.control)?;
+                let corners = &mut found().corners;
+                if corners.len() == MAX_EQUILIBRIA {
+                    return Err(too_many());
+                }
+                corners.push(corner);
             }
-            found.push(corner);
         }
         Ok(())
-    }
-
-    /// The strategy with zeros for the actions that were eliminated.
-    fn widened(&self, player: usize, strategy: &[Rational]) -> Vec<Rational> {
-        let mut mix = vec![Rational::ZERO; self.table.actions(player).len()];
-        self.kept[player].iter().zip(strategy).for_each(|(&action, probability)| mix[action] = probability.clone());
-        mix
     }
 
     /// Estimates the size of the search from random paths, each standing for all that it passed by (Knuth, 1975).

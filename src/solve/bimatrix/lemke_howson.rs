@@ -22,9 +22,7 @@ const NUDGE: f64 = 1e-9;
 
 /// One Nash equilibrium of a two-player table: the first pure one if there is any.
 pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> {
-    if table.players().len() != 2 {
-        return Err(Error::Invalid("this method needs a game of two players".into()));
-    }
+    super::require_two_players(table)?;
     if let Some(&cell) = pure_equilibria(table, control)?.first() {
         return Equilibrium::certified(table, table.pure_profile(cell), control);
     }

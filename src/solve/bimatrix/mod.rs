@@ -3,17 +3,43 @@
 //! Nothing here knows of the language, or of games of more players.
 
 mod cliques;
+mod commitment;
 mod enumeration;
 mod equilibria;
+mod evolution;
 mod exact_face;
 mod face;
 mod float_face;
 mod lemke_howson;
+mod perfection;
 mod polytope;
+mod selection;
+mod symmetric;
 mod value;
 
+use std::time::Duration;
+
 pub use cliques::{ConvexSet, MAX_CONVEX_SETS, Structure, number_distinct};
-pub use enumeration::{MAX_EQUILIBRIA, all_equilibria};
+pub use commitment::{Commitment, commit};
+pub use enumeration::{MAX_EQUILIBRIA, Scope, all_equilibria, equilibria_within};
 pub use equilibria::{Equilibria, Equilibrium, in_hull};
+pub use evolution::is_evolutionarily_stable;
 pub use lemke_howson::one_equilibrium;
+pub use perfection::perfect_among;
+pub use selection::{MAX_MILP_CELLS, Optimality, best_by_milp};
+pub use symmetric::one_within;
 pub use value::value;
+
+use crate::game::Table;
+use crate::math::{Error, Result};
+
+/// How long a stopped search may take to put in order what it has.
+pub const GRACE: Duration = Duration::from_millis(150);
+
+fn require_two_players(table: &Table) -> Result<()> {
+    if table.players().len() == 2 {
+        Ok(())
+    } else {
+        Err(Error::Invalid("this method needs a game of two players".into()))
+    }
+}

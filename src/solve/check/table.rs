@@ -289,3 +289,26 @@ pub fn certify_dominance(
         Err(refuted("a dominating strategy"))
     }
 }
+
+/// An error unless no player gains by moving alone from a solver's cell.
+pub fn certify_cell(table: &Table, cell: usize) -> Result<()> {
+    let stays = |player: usize| {
+        let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+        let line = payoffs[cell - table.action_at(cell, player) * stride..].iter().step_by(stride);
+        line.take(table.actions(player).len()).all(|other| *other <= payoffs[cell])
+    };
+    if (0..table.players().len()).all(stays) { Ok(()) } else { Err(refuted("an equilibrium")) }
+}
+
+/// The deviation that gains most against any actions of the others, with a cell that has those actions. `None` if every
+/// strategy is dominant.
+pub fn greatest_regret(table: &Table, profile: &[Vec<Rational>]) -> Option<(usize, Deviation)> {
+    let regret = |player: usize, cell: usize| {
+        let line = table.payoffs(player)[cell..].iter().step_by(table.stride(player));
+        let payoffs: Vec<Rational> = line.take(profile[player].len()).cloned().collect();
+        let action = first_best(&payoffs);
+        (cell, Deviation { player, action, gain: &payoffs[action] - dot(&profile[player], &payoffs) })
+    };
+    let all = (0..profile.len()).flat_map(|player| table.against(player).map(move |cell| regret(player, cell)));
+    largest(all, |(_, deviation)| &deviation.gain)
+}

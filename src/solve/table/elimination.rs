@@ -33,6 +33,45 @@ pub fn dominated(table: &Table, kind: Dominance, control: &Control) -> Result<Ve
     Ok(by_player.collect::<Result<Vec<_>>>()?.concat())
 }
 
+/// By player, the actions that nothing dominates weakly.
+pub fn undominated_actions(table: &Table, control: &Control) -> Result<Vec<Vec<usize>>> {
+    let mut kept = table.all_actions();
+    remove(&mut kept, &dominated(table, Dominance::WEAK, control)?);
+    Ok(kept)
+}
+
+/// A mixture of the player's actions that weakly dominates `mix`.
+pub fn dominated_mix(table: &Table, player: usize, mix: &[Rational], control: &Control) -> Result<Option<Mixture>> {
+    let cases: Vec<usize> = table.against(player).collect();
+    let lines = lines(table, player, &(0..mix.len()).collect::<Vec<_>>(), &cases, control)?;
+    let used = || mix.iter().zip(&lines).filter(|(weight, _)| !weight.is_zero());
+    let paid = |case: usize| control.check().map(|()| used().map(|(weight, line)| weight * &line[case]).sum());
+    let target = (0..cases.len()).map(paid).collect::<Result<Vec<_>>>()?;
+    dominating_mixture(&target, &lines.iter().map(Vec::as_slice).collect::<Vec<_>>(), Dominance::WEAK, control)
+}
+
+/// `gone` is sorted by player and action.
+fn remove(kept: &mut [Vec<usize>], gone: &[Dominated]) {
+    for (player, own) in kept.iter_mut().enumerate() {
+        own.retain(|&action| gone.binary_search_by_key(&(player, action), |gone| (gone.player, gone.action)).is_err());
+    }
+}
+
+/// What each of the `actions` pays in each case.
+fn lines(
+    table: &Table,
+    player: usize,
+    actions: &[usize],
+    cases: &[usize],
+    control: &Control,
+) -> Result<Vec<Vec<Rational>>> {
+    let line = |&action: &usize| {
+        let payoffs = &table.payoffs(player)[action * table.stride(player)..];
+        control.check().map(|()| cases.iter().map(|&cell| payoffs[cell].clone()).collect())
+    };
+    actions.iter().map(line).collect()
+}
+
 pub fn eliminate(table: &Table, kind: Dominance, control: &Control) -> Result<Elimination> {
     let mut surviving = table.all_actions();
     let mut steps: Vec<Vec<Dominated>> = Vec::new();
@@ -48,11 +87,7 @@ pub fn eliminate(table: &Table, kind: Dominance, control: &Control) -> Result<El
         if step.is_empty() {
             return Ok(Elimination { steps, surviving });
         }
-        for (player, own) in surviving.iter_mut().enumerate() {
-            own.retain(|&action| {
-                step.binary_search_by_key(&(player, action), |gone| (gone.player, gone.action)).is_err()
-            });
-        }
+        remove(&mut surviving, &step);
         steps.push(step);
     }
 }
@@ -71,11 +106,7 @@ fn dominated_among(
     let mut others = kept.to_vec();
     others[player] = vec![0];
     let cases = table.cells_among(&others);
-    let line = |&action: &usize| {
-        let payoffs = &table.payoffs(player)[action * table.stride(player)..];
-        control.check().map(|()| cases.iter().map(|&cell| payoffs[cell].clone()).collect())
-    };
-    let lines: Vec<Vec<Rational>> = own.iter().map(line).collect::<Result<_>>()?;
+    let lines = lines(table, player, own, &cases, control)?;
     let safe = best_somewhere(&lines, kind.weak, control)?;
 
     // Whatever is dominated is dominated by actions that are not, so those already found need not be tried.

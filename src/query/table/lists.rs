@@ -1,0 +1,149 @@
+//! Equilibria of a table as a result: pure ones of any number of players, and the sets of two.
+
+use std::sync::Arc;
+
+use super::{Subject, outcomes};
+use crate::diagnostic::{Outcome, listed};
+use crate::eval::{Context, Game};
+use crate::game::Label;
+use crate::math::Rational;
+use crate::query::Profile;
+use crate::query::listing::Listed;
+use crate::solve::bimatrix::{ConvexSet, Equilibria};
+use crate::value::{Page, Record, Style, Value};
+
+pub(super) enum Entries {
+    /// Cells, in order.
+    Pure(Vec<usize>),
+    Mixed(Box<Equilibria>),
+}
+
+pub(super) struct List {
+    pub game: Game,
+    pub subject: Subject,
+    pub entries: Entries,
+    /// Sentences under the table.
+    pub notes: Vec<String>,
+}
+
+impl List {
+    fn profile(&self, entry: usize) -> Vec<Vec<Rational>> {
+        match &self.entries {
+            Entries::Pure(cells) => self.subject.table.pure_profile(cells[entry]),
+            Entries::Mixed(all) => all.corners[entry].profile.clone(),
+        }
+    }
+
+    fn set_text(&self, all: &Equilibria, set: &ConvexSet, style: &Style) -> String {
+        let Subject { table, players, .. } = &self.subject;
+        let sides = all.sides(set);
+        let text = |player: usize| hull_text(style, table.actions(player), &sides[player]);
+        match all.matching {
+            Some(_) => format!("both play the same: {}", text(0)),
+            None => format!("{} plays {}; {} plays {}", players[0], text(0), players[1], text(1)),
+        }
+    }
+}
+
+impl Listed for List {
+    fn count(&self) -> usize {
+        match &self.entries {
+            Entries::Pure(cells) => cells.len(),
+            Entries::Mixed(all) => all.corners.len(),
+        }
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        match &self.entries {
+            Entries::Pure(cells) => self.subject.table.payoffs_at(cells[entry]).into_iter().map(Value::from).collect(),
+            Entries::Mixed(all) => all.corners[entry].payoffs.iter().map(Value::from).collect(),
+        }
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        match &self.entries {
+            Entries::Pure(_) => entry,
+            Entries::Mixed(all) => all.structure.component_of[entry],
+        }
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        Ok(self.subject.profile_value(&self.profile(entry)))
+    }
+
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        self.profile(entry).iter().enumerate().map(|(player, mix)| self.subject.mix_text(style, player, mix)).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let table = &*self.subject.table;
+        let given = Profile::read(cx, table, profile)?;
+        if !given.is_rational() {
+            crate::bail!(
+                "`in` needs a profile of exact probabilities; `verify` with `epsilon=` takes approximate ones"
+            );
+        }
+        let mixes =
+            (0..table.players().len()).map(|player| given.require(table, player, 0)).collect::<Outcome<Vec<_>>>()?;
+        Ok(match &self.entries {
+            Entries::Pure(cells) => {
+                super::pure_cell(table, &mixes).is_some_and(|cell| cells.binary_search(&cell).is_ok())
+            }
+            Entries::Mixed(all) => all.contains(&mixes, &cx.control)?,
+        })
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let outcome = move |cx: &Context| outcomes::outcome(cx, &self.game, &self.subject, &self.profile(entry));
+        record.lazy("outcome", outcome).on_request("outcome")
+    }
+
+    fn body(&self, _: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+        table(page);
+        if let Entries::Mixed(all) = &self.entries
+            && !all.structure.is_finite()
+        {
+            let sets: Vec<_> = all.structure.sets.iter().filter(|set| set.left.len() + set.right.len() > 2).collect();
+            let shown = sets.len().min(style.rows());
+            let row = |set: &&ConvexSet| {
+                let piece = (all.structure.components > 1).then(|| format!("component {}", set.component + 1));
+                piece.into_iter().chain([self.set_text(all, set, style)]).collect()
+            };
+            page.gap().line(format!(
+                "Between the corners, every profile in {} is one too:",
+                if sets.len() == 1 { "this set" } else { "these sets" }
+            ));
+            page.table(Vec::new(), sets[..shown].iter().map(row)).rest(shown, sets.len(), "sets");
+        }
+        page.gap();
+        self.notes.iter().for_each(|note| _ = page.line(note));
+        Ok(())
+    }
+}
+
+/// All mixtures of some distributions over `actions`, in words that can follow "plays".
+pub fn hull_text(style: &Style, actions: &[Label], corners: &[&[Rational]]) -> String {
+    const SHOWN: usize = 6;
+    let used: Vec<usize> =
+        (0..actions.len()).filter(|&action| corners.iter().any(|mix| !mix[action].is_zero())).collect();
+    let is_pure = |mix: &&[Rational]| mix.iter().any(Rational::is_one);
+    match (corners, &used[..]) {
+        ([only], _) => style.mix(actions, *only),
+        _ if corners.len() == actions.len() && corners.iter().all(is_pure) => "anything".into(),
+        ([a, b], &[first, second]) if !corners.iter().all(is_pure) => {
+            let (low, high) = (style.number((&a[first]).min(&b[first])), style.number((&a[first]).max(&b[first])));
+            format!("{} with any probability from {low} to {high}, and otherwise {}", actions[first], actions[second])
+        }
+        _ => {
+            let shown = if style.in_full || corners.len() <= SHOWN { corners.len() } else { SHOWN - 2 };
+            let text = |mix: &&[Rational]| {
+                if is_pure(mix) { style.mix(actions, *mix) } else { format!("({})", style.mix(actions, *mix)) }
+            };
+            let rest = (shown < corners.len()).then(|| format!("{} more", corners.len() - shown));
+            format!(
+                "any mixture of {}",
+                listed(&corners[..shown].iter().map(text).chain(rest).collect::<Vec<_>>(), "and")
+            )
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The options `maximize=` and `minimize=`: a linear function of the payoffs.
+
+use std::sync::Arc;
+
+use crate::catalogue::{QueryOption, Shape};
+use crate::diagnostic::{At, Diagnostic, Outcome, Status};
+use crate::game::Label;
+use crate::math::Rational;
+use crate::math::linear::dot;
+use crate::math::polynomial::{Formula, Monomial};
+use crate::query::Call;
+use crate::value::{Style, Value};
+
+pub(super) const OPTIONS: &[QueryOption] = &[
+    QueryOption::new("maximize", Shape::Function, "a linear function of the payoffs, such as `sum` or `u => u[Ann]`"),
+    QueryOption::new("minimize", Shape::Function, "the same, to be made least"),
+];
+
+#[derive(Clone)]
+pub(super) struct Objective {
+    players: Arc<[Label]>,
+    factors: Vec<Rational>,
+    constant: Rational,
+    is_maximized: bool,
+}
+
+impl Objective {
+    /// Without either option it is the sum of the payoffs, maximised.
+    pub fn of(call: &Call) -> Outcome<Objective> {
+        let (players, is_maximized) = (call.players()?, !call.has("minimize"));
+        if call.has("maximize") && !is_maximized {
+            return Err(Diagnostic::new("give `maximize=` or `minimize=`, and not both").at(call.span_of("minimize")));
+        }
+        let name = if is_maximized { "maximize" } else { "minimize" };
+        let Some(function) = call.option(name) else {
+            return Ok(Objective {
+                factors: vec![Rational::ONE; players.len()],
+                players,
+                constant: Rational::ZERO,
+                is_maximized,
+            });
+        };
+        let not_linear = || {
+            Diagnostic::new(format!("`{name}=` needs a linear function of the payoffs, and this one is not linear"))
+                .help("add up payoffs with rational factors, as in `sum` or `u => 2 * u[1] - u[2]`")
+        };
+        let payoffs = Value::by_player(&players, (0..players.len()).map(Formula::variable));
+        let formula = call.cx.call(function, &[payoffs]).and_then(|value| value.formula());
+        let formula = formula
+            .map_err(|error| if error.status == Status::Symbolic { not_linear() } else { error })
+            .at(call.span_of(name))?;
+        let sum =
+            formula.as_multivariate().filter(|sum| sum.degree() <= 1).ok_or_else(not_linear).at(call.span_of(name))?;
+        let factors = (0..players.len()).map(|player| sum.coefficient(&Monomial::power(player, 1))).collect();
+        Ok(Objective { players, factors, constant: sum.coefficient(&Monomial::default()), is_maximized })
+    }
+
+    /// The weights of the sum that is to be made greatest.
+    pub fn weights(&self) -> Vec<Rational> {
+        self.factors.iter().map(|factor| if self.is_maximized { factor.clone() } else { -factor }).collect()
+    }
+
+    pub fn at(&self, payoffs: &[Rational]) -> Rational {
+        dot(&self.factors, payoffs) + &self.constant
+    }
+
+    /// `the highest total payoff`, in the game's own units.
+    pub fn text(&self, style: &Style) -> String {
+        let (extreme, unit) = (if self.is_maximized != style.in_costs { "highest" } else { "lowest" }, style.unit());
+        let counted: Vec<_> = self.players.iter().zip(&self.factors).filter(|(_, factor)| !factor.is_zero()).collect();
+        match &counted[..] {
+            _ if self.factors.iter().all(Rational::is_one) => format!("the {extreme} total {unit}"),
+            [(player, factor)] if factor.is_positive() => format!("the {extreme} {unit} for {player}"),
+            _ => format!("the {extreme} sum of {unit}s with weights {}", style.numbers(&self.factors)),
+        }
+    }
+}
