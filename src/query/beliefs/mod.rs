@@ -1,5 +1,187 @@
-//! Queries: beliefs.
+//! Queries about beliefs: `pbe`, `sequential`, and `verify` for them. Also the mixed equilibria of trees in which three
+//! or more players move.
+//!
+//! Nothing here searches: it reads the call, picks a solver and words the answer.
 
-use crate::catalogue::Area;
+mod answer;
+mod hidden;
+mod many;
+mod numbers;
+mod phrases;
+mod story;
+mod verify;
+mod working;
 
-pub static AREA: Area = Area::EMPTY;
+use std::sync::Arc;
+
+use answer::Answer;
+pub(super) use story::kind_name;
+
+use super::shared::{LISTING_WORDS, ONE, OUTCOMES, PURE, SYMMETRIC, UNDOMINATED};
+use super::tree::profiles::tree_of;
+use super::{Call, listing};
+use crate::bail;
+use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Word};
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::eval::Kind;
+use crate::game::tree::Tree;
+use crate::solve::beliefs::signalling::{Criterion, Signalling};
+use crate::solve::beliefs::{Concept, Request, solve};
+use crate::value::Record;
+
+const WEAK: Word = Word::new("weak", "with Bayes' rule only on the path");
+const INTUITIVE: Word = Word::new("intuitive", "in a signalling game, only those that pass the intuitive criterion");
+const D1: Word = Word::new("d1", "in a signalling game, only those whose beliefs off the path pass D1");
+
+const FINITE: &[Kind] = &[Kind::Table, Kind::Tree, Kind::Repeated];
+const LISTING: &[&str] = &["one", "pure", "symmetric", "undominated", "outcomes", "weak", "intuitive", "d1"];
+const OF_MANY: &[&str] = &["one", "symmetric", "outcomes"];
+
+const EXAMPLE: &str = "game Dinner {\n  players Guest, Host\n  types Guest ~ {Tough: 9/10, Soft: 1/10}\n  Guest chooses meal in {Beer, Quiche}\n  Host chooses reply in {Duel, Retreat}\n  let tough = type(Guest) == Tough\n  payoff Guest = (if tough == (meal == Beer) then 1 else 0) + (if reply == Retreat then 2 else 0)\n  payoff Host = if tough == (reply == Retreat) then 1 else 0\n}\npbe";
+
+pub static AREA: Area = Area {
+    queries: &[
+        Query {
+            name: "pbe",
+            help: "The perfect Bayesian equilibria, with beliefs on and off the path.",
+            example: EXAMPLE,
+            words: &[ONE, PURE, SYMMETRIC, UNDOMINATED, OUTCOMES, WEAK, INTUITIVE, D1],
+            fields: listing::FIELDS,
+            ..Query::BLANK
+        },
+        Query {
+            name: "sequential",
+            help: "The sequential equilibria, whose beliefs are the limits of those that trembles give.",
+            example: "game Niche {\n  players Entrant, Incumbent\n  Entrant chooses seen by nobody {\n    Out -> payoff 0, 2\n    Low -> Incumbent chooses { Fight -> payoff -1, -1; Share -> payoff 3, 0 }\n    High -> Incumbent chooses { Fight -> payoff -1, 1; Share -> payoff 2, 0 }\n  }\n}\nsequential",
+            words: LISTING_WORDS,
+            fields: listing::FIELDS,
+            ..Query::BLANK
+        },
+    ],
+    cases: &[
+        Case::new("pbe", FINITE, run).honouring(LISTING),
+        Case::new("sequential", FINITE, run).honouring(LISTING),
+        Case::new("verify", FINITE, verify::run)
+            .honouring(&["profile", "epsilon"])
+            .words(&[
+                Word::new("pbe", "a perfect Bayesian equilibrium"),
+                Word::new("sequential", "a sequential equilibrium"),
+                WEAK,
+                INTUITIVE,
+                D1,
+            ])
+            .options(&[QueryOption::new(
+                "beliefs",
+                Shape::Any,
+                "by player and set; any that will do are found for the rest",
+            )])
+            .fields(&[
+                Field::new(
+                    "condition",
+                    Shape::Label,
+                    "what fails: Beliefs, Rationality, BayesOnPath, BayesOffPath, Consistency or Criterion",
+                ),
+                Field::new("infoset", Shape::Any, "the information set at which it fails"),
+                Field::new("beliefs", Shape::Profile, "beliefs that support it, by player and set"),
+            ])
+            .when(|call| Ok(call.words().next().is_some())),
+        Case::new("equilibria", &[Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
+        Case::new("spe", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
+        Case::new("bne", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
+    ],
+    labels: &[
+        "Separating",
+        "Pooling",
+        "SemiSeparating",
+        "Beliefs",
+        "Rationality",
+        "BayesOnPath",
+        "BayesOffPath",
+        "Consistency",
+        "Criterion",
+    ],
+    ..Area::EMPTY
+};
+
+fn request(call: &Call) -> Outcome<Request> {
+    let is_sequential = call.query.name == "sequential" || call.has("sequential");
+    let clashes = [
+        ("intuitive", "d1", "D1 removes all that the intuitive criterion does, so `d1` alone is enough"),
+        ("sequential", "weak", "a sequential equilibrium follows Bayes' rule off the path too"),
+        ("sequential", "pbe", "every sequential equilibrium is perfect Bayesian, so `sequential` alone is enough"),
+    ];
+    if let Some((first, second, why)) = clashes.into_iter().find(|clash| call.has(clash.0) && call.has(clash.1)) {
+        return Err(Diagnostic::new(format!("`{first}` does not go with `{second}`"))
+            .at(call.span_of(second))
+            .help(why));
+    }
+    Ok(Request {
+        concept: if is_sequential {
+            Concept::Sequential
+        } else if call.has("weak") {
+            Concept::Weak
+        } else {
+            Concept::Perfect
+        },
+        criterion: call.has("d1").then_some(Criterion::D1).or(call.has("intuitive").then_some(Criterion::Intuitive)),
+        pure: call.has("pure"),
+        symmetric: call.has("symmetric"),
+        undominated: call.has("undominated"),
+        outcomes: call.has("outcomes"),
+        one: call.has("one"),
+    })
+}
+
+pub(super) fn noun(concept: Concept) -> &'static str {
+    match concept {
+        Concept::Weak => "weak perfect Bayesian equilibrium",
+        Concept::Perfect => "perfect Bayesian equilibrium",
+        Concept::Sequential => "sequential equilibrium",
+    }
+}
+
+fn recalled_tree(call: &Call) -> Outcome<Arc<Tree>> {
+    let tree = tree_of(&call.cx, call.game()?)?;
+    let help = "`expected`, `equilibria pure` and any query of `strategic(GAME)` work without it";
+    tree.require_perfect_recall().map_err(|error| Diagnostic::from(error).help(help))?;
+    Ok(tree)
+}
+
+/// What a game must be like to be a signalling game.
+pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
+
+fn signalling_game(call: &Call, tree: &Tree) -> Outcome<Signalling> {
+    let word = if call.has("d1") { "d1" } else { "intuitive" };
+    let error = Diagnostic::new(format!("`{word}` is for signalling games, and {} is not one", call.game()?.name()));
+    let help =
+        "`sequential` restricts beliefs off the path in any game, and `pbe undominated` drops dominated strategies";
+    Signalling::recognise(tree).ok_or_else(|| error.at(call.span_of(word)).note(SIGNALLING_SHAPE).help(help))
+}
+
+fn run(call: &Call) -> Outcome<Record> {
+    let (request, tree) = (request(call)?, recalled_tree(call)?);
+    if let Some(criterion) = request.criterion {
+        signalling_game(call, &tree)?;
+        if let Some(word) = ["symmetric", "undominated"].into_iter().find(|word| call.has(word)) {
+            bail!(call.span_of(word) => "`{word}` does not go with {}", story::criterion_name(criterion));
+        }
+    }
+    let found = solve(&tree, request, call.control())?;
+    let method = match () {
+        _ if found.1.is_some() => "signalling",
+        _ if request.pure => "search",
+        _ if request.one => "trembles",
+        _ => "subgames",
+    };
+    let words = [
+        ("symmetric", "symmetric"),
+        ("undominated", "undominated"),
+        ("pure", "pure"),
+        ("intuitive", "intuitive"),
+        ("d1", "D1"),
+    ];
+    let adjectives = words.into_iter().filter(|(word, _)| call.has(word)).map(|(_, adjective)| adjective);
+    let noun = Vec::from_iter(adjectives.chain([noun(request.concept)])).join(" ");
+    let noun = if request.outcomes { noun.replace("equilibrium", "outcome") } else { noun };
+    Answer::new(call, request, None, found)?.record(call, noun, method)
+}

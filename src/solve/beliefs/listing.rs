@@ -1,16 +1,42 @@
 //! A set of equilibria, by its corners.
 
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Duration;
+
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+
 use super::region::support;
-use crate::game::tree::Behaviour;
+use super::subsets::union;
+use super::{Concept, Request, Verdict};
+use crate::game::tree::{Behaviour, Tree};
+use crate::math::systems::Point;
+use crate::math::{Control, Error, Rational, Real, Result};
 use crate::solve::bimatrix::number_distinct;
-use crate::solve::check::beliefs::Belief;
+use crate::solve::check::beliefs::{Belief, fault, normalised};
+use crate::solve::check::tree::Concept::Nash;
+use crate::solve::tree::Found;
+
+/// How long a stopped search may take over each step of writing down what it had.
+pub(super) const GRACE: Duration = Duration::from_millis(40);
 
 /// Strategies, and beliefs that support them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Assessment {
+    /// Rounded, if there is `irrational`.
     pub profile: Behaviour,
-    /// By set.
+    /// By set. A Nash equilibrium has none.
     pub beliefs: Vec<Belief>,
+    pub irrational: Option<Arc<Irrational>>,
+}
+
+/// A profile that is not rational, or is known only roughly.
+#[derive(Clone, Debug)]
+pub struct Irrational {
+    pub profile: Vec<Real>,
+    /// A point whose first coordinates are the profile, at which other polynomials can be evaluated exactly.
+    pub point: Option<Point>,
 }
 
 /// Every isolated equilibrium and every corner of a set of them.
@@ -19,9 +45,54 @@ pub struct Listing {
     pub equilibria: Vec<Assessment>,
     /// For each, its component, numbered from 0 in the order of their first members.
     pub component_of: Vec<usize>,
+    /// Convex sets, by their corners. A signalling game has its families instead.
+    pub sets: Vec<Vec<usize>>,
     /// Why some may be missing.
     pub doubt: Option<String>,
     pub stopped: bool,
+}
+
+/// What a deviation may gain from the rounding of an irrational profile.
+pub fn rounding(tree: &Tree) -> Rational {
+    tree.payoff_vectors().flatten().map(Rational::abs).max().unwrap_or_default() / Rational::from(1_000_000_000)
+}
+
+impl Assessment {
+    pub(super) fn new(profile: Behaviour, beliefs: Vec<Belief>) -> Assessment {
+        Assessment { profile, beliefs, irrational: None }
+    }
+
+    /// The profile that a point starts with, without beliefs.
+    pub(super) fn at(tree: &Tree, point: &Point, control: &Control) -> Result<Assessment> {
+        let mut exact = point.coordinates(control)?;
+        exact.truncate(tree.move_count());
+        Ok(Assessment::of(tree, exact, Some(point.clone())))
+    }
+
+    /// A profile without beliefs, and the point that starts with it if there is one.
+    pub(super) fn of(tree: &Tree, exact: Vec<Real>, point: Option<Point>) -> Assessment {
+        if let Some(profile) = exact.iter().map(|odds| odds.as_rational().cloned()).collect() {
+            return Assessment::new(profile, Vec::new());
+        }
+        let round = |odds: &Real| odds.as_rational().cloned().or_else(|| Rational::from_f64(odds.to_f64()));
+        let near = Vec::from_iter(exact.iter().map(|odds| round(odds).unwrap_or_default()));
+        let mixes =
+            Vec::from_iter((0..tree.infoset_count()).filter_map(|infoset| normalised(&near[tree.moves(infoset)])));
+        Assessment {
+            profile: mixes.concat(),
+            beliefs: Vec::new(),
+            irrational: Some(Irrational { profile: exact, point }.into()),
+        }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.irrational.as_ref().is_none_or(|irrational| irrational.profile.iter().all(Real::is_exact))
+    }
+
+    pub(super) fn passes(&self, tree: &Tree, concept: Concept, control: &Control) -> Result<bool> {
+        let tolerance = if self.irrational.is_some() { rounding(tree) } else { Rational::ZERO };
+        Ok(fault(tree, &self.profile, &self.beliefs, concept, &tolerance, control)?.is_none())
+    }
 }
 
 impl Listing {
@@ -30,38 +101,121 @@ impl Listing {
         Listing { equilibria, component_of: number_distinct(groups).1, ..Listing::default() }
     }
 
-    pub(super) fn isolated(equilibria: Vec<Assessment>) -> Listing {
+    pub fn isolated(equilibria: Vec<Assessment>) -> Listing {
         Listing { component_of: (0..equilibria.len()).collect(), equilibria, ..Listing::default() }
     }
 
-    pub(super) fn stopped() -> Listing {
-        let mut listing = Listing::default();
-        listing.stop();
-        listing
+    /// Checked Nash equilibria, without beliefs.
+    pub(super) fn of_nash(tree: &Tree, found: Found, control: &Control) -> Result<Listing> {
+        let checked = found.checked(tree, Nash, control)?;
+        let list = checked.list.into_iter().map(|one| (Assessment::new(one.profile, Vec::new()), one.component));
+        let (equilibria, component_of) = list.unzip();
+        Ok(Listing { equilibria, component_of, sets: checked.sets, doubt: checked.doubt, stopped: checked.stopped })
     }
 
-    pub(super) fn stop(&mut self) {
-        (self.stopped, self.doubt) = (true, Some("the search was stopped".into()));
+    /// The rational ones.
+    pub(super) fn into_found(mut self) -> Found {
+        let rational: Vec<bool> = self.equilibria.iter().map(|one| one.irrational.is_none()).collect();
+        if rational.contains(&false) {
+            self.doubt.get_or_insert("a subgame has irrational equilibria, which were left out".into());
+            self.retain(&rational);
+        }
+        let profiles = self.equilibria.into_iter().map(|one| one.profile).collect();
+        Found { profiles, sets: self.sets, doubt: self.doubt, stopped: self.stopped }
     }
 
     /// Adds components.
     pub(super) fn append(&mut self, more: Listing) {
-        let before = self.components();
-        self.component_of.extend(more.component_of.iter().map(|component| before + component));
+        let (components, count) = (self.components(), self.equilibria.len());
+        self.component_of.extend(more.component_of.iter().map(|component| components + component));
+        self.sets.extend(more.sets.iter().map(|set| set.iter().map(|corner| count + corner).collect()));
         self.equilibria.extend(more.equilibria);
+    }
+
+    /// Keeps these, in this order.
+    pub(super) fn select(&mut self, order: &[usize]) {
+        let mut places = vec![None; self.equilibria.len()];
+        order.iter().enumerate().for_each(|(place, &old)| places[old] = Some(place));
+        let mut old: Vec<Option<Assessment>> = self.equilibria.drain(..).map(Some).collect();
+        self.equilibria = order.iter().filter_map(|&from| old[from].take()).collect();
+        self.component_of = number_distinct(order.iter().map(|&from| self.component_of[from])).1;
+        for set in &mut self.sets {
+            *set = set.iter().filter_map(|&corner| places[corner]).collect();
+            set.sort_unstable();
+        }
+        self.sets.retain(|set| set.len() > 1);
+        self.sets.sort();
+    }
+
+    pub(super) fn retain(&mut self, kept: &[bool]) {
+        self.select(&Vec::from_iter((0..kept.len()).filter(|&place| kept[place])));
+    }
+
+    /// Keeps the first of those with equal keys, in the place of them all.
+    pub(super) fn merge_by<K: Hash + Eq>(&mut self, key: impl Fn(&Assessment) -> K) {
+        let numbers = number_distinct(self.equilibria.iter().map(key)).1;
+        let (mut firsts, mut joined) = (Vec::new(), UnionFind::new(self.components()));
+        for (place, &number) in numbers.iter().enumerate() {
+            firsts.extend((number == firsts.len()).then_some(place));
+            joined.union(self.component_of[place], self.component_of[firsts[number]]);
+        }
+        self.component_of.iter_mut().for_each(|component| *component = joined.find(*component));
+        for set in &mut self.sets {
+            *set = union(&Vec::from_iter(set.iter().map(|&corner| firsts[numbers[corner]])), &[]);
+        }
+        self.select(&firsts);
+        self.sets.dedup();
+    }
+
+    /// Keeps one for each outcome, or only the first, if the request says so.
+    pub fn narrow(&mut self, tree: &Tree, request: Request) {
+        if request.outcomes {
+            self.merge_by(|one| tree.outcome(&one.profile));
+        }
+        if request.one && !self.equilibria.is_empty() {
+            self.select(&[0]);
+        }
     }
 
     /// Pure ones first, and then those that use earlier actions.
     pub(super) fn sort(&mut self) {
-        let mut all: Vec<_> =
-            std::mem::take(&mut self.equilibria).into_iter().zip(self.component_of.drain(..)).collect();
-        all.sort_by_cached_key(|(found, _)| {
-            let used = support(&found.profile);
-            (used.len(), used.iter().map(|&own| (own, -&found.profile[own])).collect::<Vec<_>>())
+        let mut order = Vec::from_iter(0..self.equilibria.len());
+        order.sort_by_cached_key(|&place| {
+            let profile = &self.equilibria[place].profile;
+            let used = support(profile);
+            (used.len(), used.iter().map(|&own| (own, -&profile[own])).collect::<Vec<_>>())
         });
-        let groups: Vec<usize>;
-        (self.equilibria, groups) = all.into_iter().unzip();
-        self.component_of = number_distinct(groups).1;
+        self.select(&order);
+    }
+
+    /// Finds the beliefs that are missing, and passes everything through the checker.
+    pub(super) fn certify(&mut self, tree: &Tree, concept: Concept, control: &Control) -> Result<()> {
+        let control = &if self.stopped { Control::default().with_timeout(GRACE) } else { control.clone() };
+        let failed = || Error::Failed("an equilibrium that was found did not pass the check".into());
+        let certify = |one: &mut Assessment| {
+            control.check()?;
+            if one.beliefs.len() < tree.infoset_count() {
+                let tolerance = if one.irrational.is_some() { rounding(tree) } else { Rational::ZERO };
+                let given = vec![None; tree.infoset_count()];
+                match super::verify(tree, &one.profile, given, concept, &tolerance, control)? {
+                    Verdict::Holds(beliefs) => one.beliefs = beliefs,
+                    Verdict::Undecided(infoset) => return Ok(Some(infoset)),
+                    Verdict::Fails(_) => return Err(failed()),
+                }
+            }
+            if one.passes(tree, concept, control)? { Ok(None) } else { Err(failed()) }
+        };
+        let verdicts: Vec<Result<Option<usize>>> =
+            self.equilibria.par_iter_mut().with_min_len(16).map(certify).collect();
+        let kept: Vec<bool> = verdicts.iter().map(|verdict| *verdict == Ok(None)).collect();
+        for verdict in verdicts {
+            match verdict {
+                Err(Error::Stopped) => self.stopped = true,
+                other => self.doubt = self.doubt.take().or(other?.map(|infoset| super::undecided(tree, infoset))),
+            }
+        }
+        self.retain(&kept);
+        Ok(())
     }
 
     pub fn components(&self) -> usize {
@@ -73,6 +227,6 @@ impl Listing {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.doubt.is_none()
+        self.doubt.is_none() && !self.stopped
     }
 }

@@ -1,22 +1,35 @@
-//! Equilibria with beliefs: weak and full perfect Bayesian, and sequential.
+//! Equilibria with beliefs: weak and full perfect Bayesian, and sequential. Also the Nash and subgame-perfect
+//! equilibria of trees with three or more players, which share their polynomials.
 //!
 //! Nothing here knows of the language. The conditions themselves are defined in [`crate::solve::check::beliefs`].
 
+mod agents;
 mod listing;
+mod logit;
+pub mod nash;
+mod one;
+mod piece;
+mod postpone;
 mod pure;
 mod region;
 pub mod signalling;
+mod split;
 mod subsets;
 mod support;
+mod tremble;
 
-pub use listing::{Assessment, Listing};
+pub use agents::Agents;
+pub use listing::{Assessment, Irrational, Listing, rounding};
+pub use one::one;
 pub use region::Mix;
-use signalling::{Account, Criterion, MAX_CORNERS, Signalling};
+use signalling::{Account, Criterion, Signalling};
+pub use split::Layout;
 pub use support::{Verdict, belief_corners, support, verify};
 
 use crate::game::tree::Tree;
-use crate::math::{Control, Result};
+use crate::math::{Control, Error, Rational, Result};
 pub use crate::solve::check::beliefs::Concept;
+use crate::solve::tree::{Admissibility, movers, symmetric_equilibria};
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,22 +37,84 @@ pub struct Request {
     pub concept: Concept,
     pub criterion: Option<Criterion>,
     pub pure: bool,
+    pub symmetric: bool,
+    pub undominated: bool,
     /// One for each path of play.
     pub outcomes: bool,
     pub one: bool,
 }
 
-fn undecided(tree: &Tree, infoset: usize) -> String {
+/// That the search for consistent beliefs gave up, as a clause.
+pub fn undecided(tree: &Tree, infoset: usize) -> String {
     let (player, name) = (&tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
     format!("the search for consistent beliefs for {player} at {name} reached its limit")
 }
 
+/// The checked equilibria, pure ones first, and for a signalling game their families.
 pub fn solve(tree: &Tree, request: Request, control: &Control) -> Result<(Listing, Option<Account>)> {
     tree.require_perfect_recall()?;
-    let (mut listing, account) = match Signalling::recognise(tree) {
-        Some(game) => signalling::solve(tree, &game, request, control).map(|(l, a)| (l, Some(a)))?,
-        None => (pure::equilibria(tree, request, usize::MAX, control)?, None),
+    let is_filtered = request.symmetric || request.undominated;
+    let game = Signalling::recognise(tree).filter(|_| !is_filtered);
+    if request.criterion.is_some() && game.is_none() {
+        return Err(Error::Invalid(
+            "a criterion refines all the equilibria of a signalling game, and no others".into(),
+        ));
+    }
+    if request.one && !request.pure && !is_filtered && request.criterion.is_none() {
+        return Ok((Listing::isolated(vec![one(tree, control)?]), None));
+    }
+    let (mut listing, mut account) = match &game {
+        Some(game) => {
+            let request = Request { outcomes: request.outcomes || request.one, ..request };
+            signalling::solve(tree, game, request, control).map(|(listing, account)| (listing, Some(account)))?
+        }
+        None if is_filtered => (filtered(tree, request, control)?, None),
+        None => (general(tree, request, control)?, None),
     };
     listing.sort();
+    listing.narrow(tree, Request { outcomes: request.outcomes && game.is_none(), ..request });
+    account = account.filter(|_| !request.one || listing.equilibria.is_empty());
+    // The trembles of a signalling game's sender can give any belief, so consistency asks nothing more there.
+    listing.certify(tree, if game.is_some() { Concept::Perfect } else { request.concept }, control)?;
     Ok((listing, account))
+}
+
+fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    match split::equilibria(tree, request, control) {
+        Err(Error::Stopped) => {
+            let quick = one(tree, &Control::default().with_timeout(listing::GRACE)).ok();
+            let fits = |one: &Assessment| !request.pure || one.profile.iter().all(Rational::is_integer);
+            Ok(Listing { stopped: true, ..Listing::isolated(quick.into_iter().filter(fits).collect()) })
+        }
+        Err(Error::Limit(reason)) if !request.pure => {
+            let mut listing = Listing { doubt: Some(reason), ..Listing::default() };
+            piece::add_samples(tree, Request { outcomes: true, ..request }, &mut listing, control)?;
+            Ok(listing)
+        }
+        Ok(mut listing) if listing.equilibria.is_empty() && listing.doubt.is_some() && !request.pure => {
+            piece::add_samples(tree, request, &mut listing, control).map(|()| listing)
+        }
+        other => other,
+    }
+}
+
+fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    let twins = request.symmetric.then(|| nash::twin_moves(tree, control)).transpose()?;
+    let layout = Layout::of(tree, control)?;
+    let mut listing = if twins.is_some() && !request.pure && layout.has_no_surprises && layout.pieces == 1 {
+        match movers(tree).len() {
+            2 => Listing::of_nash(tree, symmetric_equilibria(tree, control)?, control)?,
+            _ => nash::symmetric_equilibria(tree, control)?,
+        }
+    } else {
+        let mut all = general(tree, Request { one: false, outcomes: false, ..request }, control)?;
+        twins.iter().for_each(|twins| nash::keep_symmetric(&mut all, twins));
+        all
+    };
+    if request.undominated {
+        let mut judge = Admissibility::new(tree, control)?;
+        let found = listing.into_found().retaining(|profile| Ok(judge.dominated_plan(profile, control)?.is_none()))?;
+        listing = Listing::of_nash(tree, found, control)?;
+    }
+    Ok(listing)
 }

@@ -5,11 +5,12 @@
 //! that survives is an equilibrium if `support` finds beliefs for it.
 
 use super::support::{Verdict, support};
-use super::{Assessment, Listing, MAX_CORNERS, Request};
+use super::{Assessment, Listing, Request};
 use crate::game::tree::{Node, Tree};
 use crate::math::lp::{Program, Relation};
 use crate::math::{Control, Error, Rational, Result};
-use crate::solve::check::beliefs::Concept;
+use crate::solve::check::beliefs::{Concept, last_common_node};
+use crate::solve::tree::capacity;
 
 /// By move: it may still be made.
 type Open = Vec<bool>;
@@ -46,7 +47,7 @@ pub(super) fn equilibria(tree: &Tree, request: Request, patience: usize, control
     let ended = Search::new(tree, request.concept, control).and_then(|mut s| s.run(request, patience, &mut found));
     let mut listing = Listing::isolated(found);
     match ended {
-        Err(Error::Stopped) => listing.stop(),
+        Err(Error::Stopped) => listing.stopped = true,
         other => listing.doubt = other?,
     }
     Ok(listing)
@@ -56,9 +57,8 @@ impl<'a> Search<'a> {
     fn new(tree: &'a Tree, concept: Concept, control: &'a Control) -> Result<Search<'a>> {
         let ways = |infoset: usize| {
             control.check()?;
-            let (first, last) = (tree.first_member(infoset), tree.members(infoset).last().unwrap_or_default());
-            let common = tree.ancestors(last).map(|(above, _)| above).find(|&above| above < first);
-            let top = if first == last { first } else { common.filter(|_| concept > Concept::Weak).unwrap_or(0) };
+            let from_root = concept == Concept::Weak && tree.members(infoset).len() > 1;
+            let top = if from_root { 0 } else { last_common_node(tree, infoset) };
             let way = |node: usize| {
                 let mut way = Way { chance: Rational::ONE, moves: Vec::new() };
                 for (above, action) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
@@ -99,11 +99,11 @@ impl<'a> Search<'a> {
                     match support(tree, &profile, request.concept, self.control)? {
                         Verdict::Fails(_) => {}
                         Verdict::Undecided(infoset) => doubt = Some(super::undecided(tree, infoset)),
-                        Verdict::Holds(_) if found.len() == MAX_CORNERS => {
-                            return Ok(Some(format!("there are more than {MAX_CORNERS}; `outcomes` lists fewer")));
+                        Verdict::Holds(_) if found.len() == capacity(tree) => {
+                            return Ok(Some(format!("there are more than {}; `outcomes` lists fewer", found.len())));
                         }
                         Verdict::Holds(beliefs) => {
-                            found.push(Assessment { profile, beliefs });
+                            found.push(Assessment::new(profile, beliefs));
                             if request.one {
                                 return Ok(None);
                             }

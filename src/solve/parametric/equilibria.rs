@@ -30,7 +30,7 @@ pub struct Wanted {
 pub struct Corner {
     /// By side, by move.
     pub strategies: [Vec<Quotient>; 2],
-    /// By side. Plays in which neither moves are left out.
+    /// By side.
     pub payoffs: [Quotient; 2],
     pub component: usize,
 }
@@ -64,17 +64,17 @@ pub fn equilibria(
     control: &Control,
 ) -> Result<Vec<Regime<Vec<Corner>>>> {
     let mut sweep = Sweep::new(from, to, control)?;
-    sweep.require_defined(game.payoffs.iter().flatten().flatten().chain(&game.priors))?;
+    sweep.require_defined(game.payoffs.iter().flatten().flatten().chain(&game.odds))?;
     let solver = Solver { game, wanted, control };
     let mut envelopes = solver.envelopes(&sweep);
     let spans = sweep.cover(|sweep, value| {
         let mut stage = Stage { corners: Vec::new(), absent: game.priors.iter().map(Quotient::is_zero).collect() };
         let mut limits = Vec::new();
-        for prior in &game.priors {
-            if prior.at(value).is_some_and(|prior| prior.is_negative()) {
+        for odds in &game.odds {
+            if odds.at(value).is_some_and(|odds| odds.is_negative()) {
                 return Err(Error::Invalid(format!("a probability is negative at {value}; choose a narrower range")));
             }
-            limits.extend_from_slice(sweep.roots(prior.numerator())?);
+            limits.extend_from_slice(sweep.roots(odds.numerator())?);
         }
         for envelope in &mut envelopes {
             let vertices = envelope.vertices(sweep, value, control)?;
@@ -180,10 +180,11 @@ impl Solver<'_> {
                 let vertex = &stage.corners[side][places[side]].1;
                 Vec::from_iter((0..self.game.moves(side)).map(|own| vertex.variable(own)))
             });
-            let payoffs = self.game.payoffs.each_ref().map(|payoffs| {
+            let payoffs = [0, 1].map(|side| {
                 let rows = self.game.weighted_moves().filter(|&(row, _)| !strategies[0][row].is_zero());
-                rows.fold(Quotient::from(Rational::ZERO), |sum, (row, prior)| {
-                    let cells = payoffs[row].iter().zip(&strategies[1]).filter(|(_, odds)| !odds.is_zero());
+                rows.fold(self.game.unmoved[side].clone(), |sum, (row, prior)| {
+                    let cells =
+                        self.game.payoffs[side][row].iter().zip(&strategies[1]).filter(|(_, odds)| !odds.is_zero());
                     let worth = cells.fold(Quotient::from(Rational::ZERO), |sum, (paid, odds)| &sum + &(paid * odds));
                     &sum + &(&(prior * &strategies[0][row]) * &worth)
                 })

@@ -18,6 +18,10 @@ pub struct Parametric {
     pub sets: [Vec<Range<usize>>; 2],
     /// By side, by the first side's move, by the second's: the payoff, given the first side's set.
     pub(super) payoffs: [Vec<Vec<Quotient>>; 2],
+    /// By side: what the plays in which neither moves add to the expected payoff.
+    pub(super) unmoved: [Quotient; 2],
+    /// The probability of every outcome of chance.
+    pub(super) odds: Vec<Quotient>,
     /// The probability of each of the first side's sets.
     pub priors: Vec<Quotient>,
     /// In a signalling game, for each signal: the types that can send it, each with its move.
@@ -28,7 +32,15 @@ impl Parametric {
     /// Each matrix is by row, by column.
     pub fn bimatrix(row: Vec<Vec<Quotient>>, col: Vec<Vec<Quotient>>) -> Parametric {
         let sets = [ranges([row.len()]), ranges([row.first().map_or(0, Vec::len)])];
-        Parametric { sets, payoffs: [row, col], priors: vec![Rational::ONE.into()], signals: Vec::new() }
+        let unmoved = [(); 2].map(|()| Rational::ZERO.into());
+        Parametric {
+            sets,
+            payoffs: [row, col],
+            unmoved,
+            odds: Vec::new(),
+            priors: vec![Rational::ONE.into()],
+            signals: Vec::new(),
+        }
     }
 
     /// `tree` gives the shape. `number(node, index)` is a player's payoff at a leaf, or an outcome's probability.
@@ -58,7 +70,30 @@ impl Parametric {
                 }
             }
         }
-        Parametric { sets, payoffs, priors: game.types.iter().map(|sender| reach(sender.node, 0)).collect(), signals }
+        let is_idle = |&leaf: &usize| tree.ancestors(leaf).all(|(above, _)| tree.infoset_at(above).is_none());
+        let unmoved = [game.sender, game.receiver].map(|player| {
+            let idle = tree.leaves().map(|(leaf, _)| leaf).filter(is_idle);
+            idle.fold(Quotient::from(Rational::ZERO), |sum, leaf| &sum + &(&reach(leaf, 0) * &number(leaf, player)))
+        });
+        let draws = (0..tree.node_count()).filter(|&node| matches!(tree.node(node), Node::Chance(_)));
+        let odds = draws.flat_map(|node| (0..tree.branches(node).len()).map(move |outcome| (node, outcome)));
+        let odds = odds.map(|(node, outcome)| number(node, outcome)).collect();
+        Parametric {
+            sets,
+            payoffs,
+            unmoved,
+            odds,
+            priors: game.types.iter().map(|sender| reach(sender.node, 0)).collect(),
+            signals,
+        }
+    }
+
+    /// Whether the sides of a table can change places.
+    pub fn is_symmetric(&self) -> bool {
+        let mirrors = |(row, line): (usize, &Vec<Quotient>)| {
+            line.iter().zip(&self.payoffs[1]).all(|(own, other)| *own == other[row])
+        };
+        self.sets[0] == self.sets[1] && self.payoffs[0].iter().enumerate().all(mirrors)
     }
 
     pub(super) fn moves(&self, side: usize) -> usize {

@@ -10,8 +10,6 @@ mod receiver;
 mod search;
 mod shape;
 
-use std::time::Duration;
-
 use condition::{Condition, Piece};
 use corners::Corners;
 pub use corners::MAX_CORNERS;
@@ -21,14 +19,12 @@ pub use search::MAX_FACES;
 use search::{Plan, Search, Use};
 pub use shape::{Kind, Sending, Sends, Signal, Signalling, Type};
 
+use super::listing::GRACE;
 use super::region::{Mix, Point, centre, certain, support};
 use super::subsets::is_subset;
 use super::{Assessment, Listing, Request};
 use crate::game::tree::Tree;
 use crate::math::{Control, Error, Rational, Result};
-
-/// How long a stopped search may take to write down what it had.
-const GRACE: Duration = Duration::from_millis(50);
 
 /// A restriction on beliefs after a signal that is not sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,7 +179,7 @@ impl Solver<'_> {
     /// As many of the plans' outcomes as there is time for.
     fn salvage(&self, tree: &Tree, plans: &[Plan], families: &mut Vec<Family>) -> Listing {
         families.clear();
-        let mut listing = Listing::stopped();
+        let mut listing = Listing { stopped: true, ..Listing::default() };
         let _ = plans.iter().enumerate().try_for_each(|(number, plan)| {
             self.control.check()?;
             let (clique, mut corners) = (self.alone(number, plan)?, Corners::default());
@@ -210,7 +206,7 @@ impl Solver<'_> {
                 });
                 all[infoset] = belief.clone();
             }
-            Ok(Assessment { profile: self.game.join(tree, sends, &point[1..]), beliefs: all })
+            Ok(Assessment::new(self.game.join(tree, sends, &point[1..]), all))
         };
         let equilibria = corners.listed.iter().map(&mut assess).collect::<Result<_>>()?;
         Ok(Listing::new(equilibria, corners.components()))

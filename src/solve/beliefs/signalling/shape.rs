@@ -59,6 +59,20 @@ pub enum Kind {
     SemiSeparating,
 }
 
+impl Kind {
+    /// From each signal's probabilities, by type.
+    pub fn of<T: PartialEq>(sends: impl Iterator<Item = Vec<T>>, never: &T) -> Kind {
+        let sends: Vec<Vec<T>> = sends.collect();
+        if sends.iter().all(|sent| sent.windows(2).all(|pair| pair[0] == pair[1])) {
+            Kind::Pooling
+        } else if sends.iter().all(|sent| sent.iter().filter(|&odds| odds != never).count() < 2) {
+            Kind::Separating
+        } else {
+            Kind::SemiSeparating
+        }
+    }
+}
+
 /// A sender's strategy: by signal, each type's probability of sending it.
 pub type Sends = Vec<Mix>;
 
@@ -160,14 +174,10 @@ impl Signalling {
     }
 
     pub fn kind(&self, sends: &[Mix]) -> Kind {
-        let real = || (0..self.types.len()).filter(|&sender| !self.types[sender].prior.is_zero());
-        if sends.iter().all(|sent| real().zip(real().skip(1)).all(|(a, b)| sent[a] == sent[b])) {
-            Kind::Pooling
-        } else if sends.iter().all(|sent| real().filter(|&sender| !sent[sender].is_zero()).count() < 2) {
-            Kind::Separating
-        } else {
-            Kind::SemiSeparating
-        }
+        let real = |sent: &Mix| {
+            Vec::from_iter(sent.iter().zip(&self.types).filter(|(_, t)| !t.prior.is_zero()).map(|s| s.0.clone()))
+        };
+        Kind::of(sends.iter().map(real), &Rational::ZERO)
     }
 
     /// The sender's strategy and the reply to each signal, in a profile of the tree.

@@ -51,6 +51,13 @@ pub struct Arrival {
     pub link: Option<Link>,
 }
 
+/// The last node that every play into a set passes.
+pub fn last_common_node(tree: &Tree, infoset: usize) -> usize {
+    let first = tree.first_member(infoset);
+    let last = tree.members(infoset).last().unwrap_or(first);
+    [last].into_iter().chain(tree.ancestors(last).map(|(above, _)| above)).find(|&node| node <= first).unwrap_or(0)
+}
+
 /// One way into a set, read backwards.
 struct Way {
     weight: Rational,
@@ -100,9 +107,8 @@ impl Arrival {
         on_path: bool,
         concept: Concept,
     ) -> Option<Arrival> {
-        let (first, mover) = (tree.first_member(infoset), tree.mover(infoset));
-        let last = tree.members(infoset).skip(1).last()?;
-        let (top, _) = tree.ancestors(last).find(|&(above, _)| above < first)?;
+        let mover = tree.mover(infoset);
+        let top = Some(last_common_node(tree, infoset)).filter(|&top| top < tree.first_member(infoset))?;
         let ways: Vec<Way> = tree.members(infoset).map(|node| Way::new(tree, profile, mover, top, node)).collect();
         let fewest = ways.iter().map(Way::flukes).min()?;
         let believable = (0..ways.len()).filter(|&place| ways[place].flukes() == fewest);

@@ -8,7 +8,7 @@ mod rationality;
 
 use std::sync::Arc;
 
-pub use arrival::{Arrival, Link, Slip};
+pub use arrival::{Arrival, Link, Slip, last_common_node};
 pub use rationality::{Continuation, Outlook};
 
 use crate::game::tree::Tree;

@@ -60,7 +60,8 @@ impl<'a> Outlook<'a> {
         Ok(Outlook { tree, profile, arrivals, values, needs_plans })
     }
 
-    fn value(&self, node: usize, player: usize) -> &Rational {
+    /// What a player expects from a node on.
+    pub fn value(&self, node: usize, player: usize) -> &Rational {
         &self.values[node * self.tree.players().len() + player]
     }
 

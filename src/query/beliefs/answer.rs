@@ -1,0 +1,310 @@
+//! A list of equilibria in a tree as a result: its entries, who belongs to it, and how it prints.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::hidden::{beliefs_value, unseen};
+use super::numbers::Numbers;
+use super::phrases::Hull;
+use super::story::{Story, kind_name};
+use super::verify::is_supported;
+use crate::diagnostic::{Outcome, listed};
+use crate::eval::{Context, Game};
+use crate::game::tree::Tree;
+use crate::math::{Control, Rational};
+use crate::picture::Figure;
+use crate::query::listing::{self, Listed, Summary};
+use crate::query::presenting::{Marks, tree_figure};
+use crate::query::tree::equilibria::Asked;
+use crate::query::tree::profiles::{behaviour, is_large, outcome, require_names, set_table, tree_of};
+use crate::query::tree::sets::set_text;
+use crate::query::{Call, Profile, profile_value, strategy_text};
+use crate::solve::beliefs::signalling::{Account, Signalling};
+use crate::solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
+use crate::solve::check::beliefs::Outlook;
+use crate::solve::check::tree::{Concept as Plain, deviation};
+use crate::value::{Page, Record, Style, Value};
+
+/// How many equilibria one picture shows.
+const MAX_DRAWN: usize = 4;
+/// Up to this many profiles stand side by side, with a row for each set, if a player has more sets than fit a cell.
+const SIDE_BY_SIDE: usize = 4;
+const SETS_IN_A_CELL: usize = 4;
+const MAX_CORNERS_NAMED: usize = 12;
+/// Beliefs at a set of more nodes are shown by one member, and not as a set.
+const MAX_NODES_TOLD: usize = 6;
+
+pub struct Answer {
+    pub game: Game,
+    pub tree: Arc<Tree>,
+    pub request: Request,
+    /// What is asked of the profiles, if they come without beliefs.
+    pub plain: Option<Plain>,
+    pub listing: Listing,
+    pub account: Option<Account>,
+    pub signalling: Option<Signalling>,
+    /// By entry.
+    payoffs: Vec<Vec<Value>>,
+}
+
+impl Answer {
+    pub fn new(
+        call: &Call,
+        request: Request,
+        plain: Option<Plain>,
+        found: (Listing, Option<Account>),
+    ) -> Outcome<Answer> {
+        let (game, (listing, account)) = (call.game()?.clone(), found);
+        let tree = tree_of(&call.cx, &game)?;
+        let payoffs =
+            listing.equilibria.iter().map(|of| Numbers { tree: &tree, of }.payoffs()).collect::<Outcome<_>>()?;
+        let signalling = plain.is_none().then(|| Signalling::recognise(&tree)).flatten();
+        Ok(Answer { game, tree, request, plain, listing, account, signalling, payoffs })
+    }
+
+    pub fn record(self, call: &Call, noun: String, method: &'static str) -> Outcome<Record> {
+        let (request, listing) = (self.request, &self.listing);
+        let missing = match &listing.doubt {
+            _ if listing.stopped => Some("the search was stopped".into()),
+            _ if request.one && !listing.equilibria.is_empty() => Some("only one was asked for".into()),
+            doubt => doubt.clone(),
+        };
+        let summary = Summary {
+            noun,
+            finite: listing.is_finite(),
+            components: listing.components(),
+            missing,
+            exact: (0..listing.equilibria.len())
+                .map(|entry| self.numbers(entry).is_exact())
+                .fold_ok(true, |a, b| a && b)?,
+            method,
+        };
+        let answer = Arc::new(self);
+        let (explained, drawn) = (answer.clone(), answer.clone());
+        let record = listing::record(call, summary, answer)?;
+        Ok(record.explained(move |cx, style| explained.working(cx, style)).drawn(move |_, style| drawn.figure(style)))
+    }
+
+    pub fn numbers(&self, entry: usize) -> Numbers<'_> {
+        Numbers { tree: &self.tree, of: &self.listing.equilibria[entry] }
+    }
+
+    fn mix(&self, entry: usize, player: usize, set: usize) -> Vec<Value> {
+        self.tree.infosets_of(player).nth(set).map_or(Vec::new(), |infoset| self.numbers(entry).mix(infoset))
+    }
+
+    fn outcome(&self, cx: &Context, entry: usize) -> Outcome<Value> {
+        let leaves = self.numbers(entry).outcome()?.into_iter();
+        outcome(cx, &self.game, leaves.map(|(leaf, odds)| (self.tree.play(leaf), odds)))
+    }
+
+    fn interim(&self, entry: usize) -> Outcome<Value> {
+        let (tree, numbers, mut all) = (&self.tree, self.numbers(entry), Vec::new());
+        for (player, name) in tree.players().iter().enumerate() {
+            let mut own = Vec::new();
+            for label in tree.types_of(player) {
+                let given =
+                    Vec::from_iter((0..tree.players().len()).map(|other| (other == player).then(|| label.clone())));
+                let paid = numbers.payoff_given(player, tree.plays_given(&numbers.of.profile, &given))?;
+                own.extend(paid.map(|paid| (label, paid)));
+            }
+            all.extend((!own.is_empty()).then(|| (name, Value::map(own))));
+        }
+        Ok(Value::map(all))
+    }
+
+    fn figure(&self, style: &Style) -> Outcome<Figure> {
+        let (tree, listing) = (&*self.tree, &self.listing);
+        let firsts = (0..listing.equilibria.len()).unique_by(|&entry| listing.component_of[entry]).take(MAX_DRAWN);
+        let draw = |entry: usize| {
+            let numbers = self.numbers(entry);
+            let behaviour = Vec::from_iter((0..tree.infoset_count()).flat_map(|infoset| numbers.mix(infoset)));
+            let belief = |node: usize| {
+                let infoset =
+                    tree.infoset_at(node).filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
+                numbers.belief(infoset).ok()?.get(tree.members(infoset).position(|member| member == node)?).cloned()
+            };
+            tree_figure(tree, style, &Marks { behaviour: Some(&behaviour), belief: Some(&belief) })
+        };
+        let mut figures = firsts.map(draw).collect::<Outcome<Vec<_>>>()?;
+        match figures.len() {
+            0 => tree_figure(tree, style, &Marks::default()),
+            1 => Ok(figures.swap_remove(0)),
+            _ => Ok(Figure::Several(figures)),
+        }
+    }
+
+    /// A row for each set of several nodes: whose it is, and what is believed there.
+    fn belief_rows(&self, entry: usize, style: &Style, control: &Control) -> Outcome<Vec<Vec<String>>> {
+        let (tree, numbers) = (&*self.tree, self.numbers(entry));
+        let outlook = Outlook::new(tree, &numbers.of.profile, self.request.concept, control)?;
+        let arrivals = || outlook.arrivals.iter().flatten();
+        let free = arrivals().filter(|arrival| arrival.groups.len() > 1).count();
+        let mut rows = Vec::new();
+        for arrival in arrivals().sorted_by_key(|arrival| tree.mover(arrival.infoset)) {
+            let (infoset, labels) = (arrival.infoset, unseen(tree, arrival.infoset));
+            let belief = numbers.belief(infoset)?;
+            let mut text = match &numbers.of.irrational {
+                Some(_) => style.mix(&labels, belief),
+                None => Hull::new(&labels, [numbers.of.beliefs[infoset].clone()], style).belief(),
+            };
+            // The whole set of beliefs can be told where nothing ties it to those at other sets.
+            let is_linked = arrivals()
+                .any(|other| other.link.as_ref().is_some_and(|l| infoset == l.from || infoset == other.infoset));
+            let stands_alone = match self.request.concept {
+                Concept::Weak => !tree.parent_moves().iter().flatten().any(|own| tree.moves(infoset).contains(own)),
+                Concept::Perfect => !is_linked,
+                Concept::Sequential => {
+                    let slips = arrival.groups.iter().filter_map(|group| arrival.slips[group[0]].as_ref());
+                    free == 1 && !is_linked && slips.clone().all(|way| way.len() == 1) && slips.clone().all_unique()
+                }
+            };
+            if arrival.groups.len() > 1
+                && stands_alone
+                && arrival.groups.len() <= MAX_NODES_TOLD
+                && numbers.of.irrational.is_none()
+            {
+                text = Hull::new(&labels, belief_corners(&outlook, arrival, control)?, style).belief();
+            } else if arrival.groups.len() > 1 {
+                text = format!("for instance {text}");
+            }
+            let number = if rows.is_empty() { (entry + 1).to_string() } else { String::new() };
+            let place = format!("{} at {}", tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
+            rows.push(vec![number, place, if arrival.on_path { "on" } else { "off" }.into(), text]);
+        }
+        Ok(rows)
+    }
+
+    fn tell_sets(&self, style: &Style, page: &mut Page) {
+        let (sets, all) = (&self.listing.sets, &self.listing.equilibria);
+        let shown = sets.len().min(style.rows() / 5);
+        for set in &sets[..shown] {
+            let corners = match Vec::from_iter(set.iter().map(|corner| corner + 1)) {
+                many if many.len() > MAX_CORNERS_NAMED && !style.in_full => {
+                    format!("{} corners from {} on", many.len(), many[0])
+                }
+                few => listed(&few, "and"),
+            };
+            let profiles = Vec::from_iter(set.iter().map(|&corner| &all[corner].profile[..]));
+            let in_words = set.iter().all(|&corner| all[corner].irrational.is_none()) && !self.request.outcomes;
+            let text = in_words.then(|| set_text(&self.tree, &profiles, &|_, _| true, style)).flatten();
+            page.line(format!(
+                "So is everything between {corners}{}.",
+                text.map_or(String::new(), |text| format!(": {text}"))
+            ));
+        }
+        page.rest(shown, sets.len(), "sets");
+    }
+
+    fn tell_beliefs(&self, cx: &Context, style: &Style, page: &mut Page) -> Outcome<()> {
+        // Where nothing can surprise, beliefs only repeat the strategies.
+        if self.plain.is_some() || Layout::of(&self.tree, &cx.control)?.has_no_surprises {
+            return Ok(());
+        }
+        let (mut rows, mut shown) = (Vec::new(), 0);
+        while shown < self.count() && rows.len() < style.rows() {
+            rows.extend(self.belief_rows(shown, style, &cx.control)?);
+            shown += 1;
+        }
+        let total = rows.len();
+        rows.truncate(style.rows());
+        if !rows.is_empty() {
+            let kept = rows.len();
+            page.gap().table(["", "set", "path", "belief"].map(String::from).into(), rows);
+            if kept < total {
+                page.rest(kept, total, "sets")
+            } else {
+                page.rest(shown, self.count(), "entries' beliefs")
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Listed for Answer {
+    fn count(&self) -> usize {
+        self.listing.equilibria.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.payoffs[entry].clone()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        self.listing.component_of[entry]
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        require_names(&self.tree)?;
+        Ok(profile_value(&*self.tree, &|player, set| self.mix(entry, player, set)))
+    }
+
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        let text = |player| strategy_text(&*self.tree, player, style, &|set| self.mix(entry, player, set));
+        (0..self.tree.players().len()).map(text).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let given = Profile::read(cx, &*self.tree, profile)?;
+        let Request { pure, symmetric, undominated, .. } = self.request;
+        let concept = self.plain.unwrap_or(Plain::SubgamePerfect);
+        let asked = Asked { concept, one: false, pure, symmetric, undominated, outcomes: false };
+        let profile = behaviour(&self.tree, &given, asked.need())?;
+        if self.request.one || !given.is_rational() {
+            let slack = if given.is_rational() { Rational::ZERO } else { Rational::new(1, 1_000_000_000) };
+            let is_near = |listed: &[Rational]| listed.iter().zip(&profile).all(|(a, b)| (a - b).abs() <= slack);
+            return Ok(self.listing.equilibria.iter().any(|one| is_near(&one.profile)));
+        }
+        let is_equilibrium = match self.plain {
+            Some(concept) => deviation(&self.tree, &profile, concept, &cx.control)?.is_none(),
+            None => is_supported(&self.tree, &profile, self.request, &cx.control)?,
+        };
+        Ok(is_equilibrium && asked.objections(&self.tree, &cx.control)?(&profile)?.is_none())
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let (outcome, rest) = (self.clone(), self.clone());
+        let record = record.lazy("outcome", move |cx| outcome.outcome(cx, entry));
+        let record = if is_large(&self.tree) { record.on_request("strategies") } else { record };
+        match (self.plain, &self.signalling) {
+            (Some(Plain::BayesNash), _) => record.lazy("interim", move |_| rest.interim(entry)),
+            (Some(_), _) => record,
+            (None, signalling) => {
+                let record =
+                    record.lazy("beliefs", move |_| beliefs_value(&rest.tree, &|set| rest.numbers(entry).belief(set)));
+                let record = if is_large(&self.tree) { record.on_request("beliefs") } else { record };
+                let kind =
+                    |game: &Signalling| game.kind(&game.split(&self.tree, &self.listing.equilibria[entry].profile).0);
+                signalling.iter().fold(record, |record, game| record.with("kind", kind_name(kind(game))))
+            }
+        }
+    }
+
+    fn body(&self, cx: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+        if let Some(account) = &self.account {
+            Story::new(&self.tree, &account.game, style).tell(
+                account,
+                self.request.criterion,
+                self.request.outcomes,
+                page,
+            );
+            return Ok(());
+        }
+        let (tree, players) = (&*self.tree, Vec::from_iter(0..self.tree.players().len()));
+        if (1..=SIDE_BY_SIDE).contains(&self.count())
+            && players.iter().any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
+        {
+            let mix = |infoset: usize, entry: usize| style.mix(tree.actions(infoset), self.numbers(entry).mix(infoset));
+            set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix);
+            page.gap();
+            for (paid, number) in self.payoffs.iter().zip(1..) {
+                page.line(format!("The {}s of {number}: {}", style.unit(), style.payoffs(paid)));
+            }
+        } else {
+            table(page);
+        }
+        self.tell_sets(style, page.gap());
+        self.tell_beliefs(&cx.unstoppable(), style, page)
+    }
+}

@@ -1,0 +1,38 @@
+//! `equilibria`, `spe` and `bne` of trees in which three or more players move.
+
+use super::answer::Answer;
+use super::{recalled_tree, request};
+use crate::diagnostic::Outcome;
+use crate::query::Call;
+use crate::query::tree::equilibria::Asked;
+use crate::query::tree::profiles::tree_of;
+use crate::solve::beliefs::{Listing, nash, one};
+use crate::solve::check::tree::Concept;
+use crate::solve::tree::movers;
+use crate::value::Record;
+
+pub fn applies(call: &Call) -> Outcome<bool> {
+    Ok(movers(&*tree_of(&call.cx, call.game()?)?).len() > 2)
+}
+
+pub fn run(call: &Call) -> Outcome<Record> {
+    let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());
+    let asked = Asked::new(call);
+    let splits = asked.concept == Concept::SubgamePerfect && tree.subgame_roots().len() > 1;
+    let (mut listing, method) = if request.one && !request.symmetric {
+        (Listing::isolated(vec![one(&tree, control)?]), "agent_logit")
+    } else if request.symmetric && !splits {
+        (nash::symmetric_equilibria(&tree, control)?, "supports")
+    } else if splits {
+        let mut listing = nash::perfect_equilibria(&tree, request.outcomes && !request.symmetric, control)?;
+        if request.symmetric {
+            nash::keep_symmetric(&mut listing, &nash::twin_moves(&tree, control)?);
+        }
+        (listing, "subgames")
+    } else {
+        (nash::nash_equilibria(&tree, control)?, "supports")
+    };
+    listing.equilibria.iter_mut().for_each(|one| one.beliefs.clear());
+    listing.narrow(&tree, request);
+    Answer::new(call, request, Some(asked.concept), (listing, None))?.record(call, asked.noun(), method)
+}

@@ -1,0 +1,109 @@
+//! Convex sets of mixes and of beliefs, in words.
+
+use itertools::Itertools;
+
+use crate::diagnostic::listed;
+use crate::game::Label;
+use crate::math::Rational;
+use crate::solve::beliefs::Mix;
+use crate::value::Style;
+
+/// The most corners that a phrase spells out.
+const MAX_CORNERS: usize = 6;
+
+/// Mixes over named things, given by the corners of their set.
+pub struct Hull<'a> {
+    labels: &'a [Label],
+    corners: Vec<Mix>,
+    /// The things that some corner gives a chance.
+    used: Vec<usize>,
+    style: &'a Style,
+}
+
+/// `any mixture of (a), (b) and (c)`.
+pub fn any_mixture(corners: impl IntoIterator<Item = String>, style: &Style) -> String {
+    let mut corners = Vec::from_iter(corners.into_iter().map(|corner| format!("({corner})")));
+    if corners.len() > MAX_CORNERS && !style.in_full {
+        let rest = corners.split_off(MAX_CORNERS - 2);
+        corners.push(format!("{} more", rest.len()));
+    }
+    format!("any mixture of {}", listed(&corners, "and"))
+}
+
+impl<'a> Hull<'a> {
+    pub fn new(labels: &'a [Label], corners: impl IntoIterator<Item = Mix>, style: &'a Style) -> Hull<'a> {
+        let corners: Vec<Mix> = corners.into_iter().sorted().rev().dedup().collect();
+        let used = (0..labels.len()).filter(|&thing| corners.iter().any(|corner| !corner[thing].is_zero())).collect();
+        Hull { labels, corners, used, style }
+    }
+
+    pub fn len(&self) -> usize {
+        self.corners.len()
+    }
+
+    fn names(&self, conjunction: &str) -> String {
+        listed(&Vec::from_iter(self.used.iter().map(|&thing| &self.labels[thing])), conjunction)
+    }
+
+    /// Whether it is every distribution over the things that it uses.
+    pub fn is_simplex(&self) -> bool {
+        self.used.iter().all(|&thing| self.corners.iter().any(|corner| corner[thing].is_one()))
+    }
+
+    /// `at most 1/2`, for the first of two things.
+    fn range(&self) -> String {
+        let ends = self.corners.iter().map(|corner| &corner[self.used[0]]).minmax().into_option();
+        let (low, high) = ends.unwrap_or((&Rational::ZERO, &Rational::ONE));
+        match (self.style.number(low), self.style.number(high)) {
+            (only, _) if low == high => only,
+            (_, most) if low.is_zero() => format!("at most {most}"),
+            (least, _) if high.is_one() => format!("at least {least}"),
+            (least, most) => format!("from {least} to {most}"),
+        }
+    }
+
+    fn mixtures(&self) -> String {
+        let mix = |corner: &Mix| self.style.mix(self.labels, corner.iter());
+        if let [only] = &self.corners[..] { mix(only) } else { any_mixture(self.corners.iter().map(mix), self.style) }
+    }
+
+    /// After "plays" or "sends".
+    pub fn choice(&self) -> String {
+        match self.used[..] {
+            _ if self.len() == 1 => self.mixtures(),
+            _ if self.is_simplex() => format!("any mix of {}", self.names("and")),
+            [first, second] => {
+                let rest = if self.labels.len() > 2 {
+                    format!(" and otherwise {}", self.labels[second])
+                } else {
+                    String::new()
+                };
+                format!("{} with probability {}{rest}", self.labels[first], self.range())
+            }
+            _ => self.mixtures(),
+        }
+    }
+
+    /// After "believes".
+    pub fn belief(&self) -> String {
+        match self.used[..] {
+            [only] => format!("{} for sure", self.labels[only]),
+            _ if self.is_simplex() && self.used.len() == self.labels.len() => "anything".into(),
+            _ if self.is_simplex() => format!("{}, with any odds", self.names("or")),
+            [first, second] => {
+                let rest = if self.labels.len() > 2 {
+                    format!(" and otherwise {}", self.labels[second])
+                } else {
+                    String::new()
+                };
+                let range = self.range();
+                format!(
+                    "{} with {}{range}{rest}",
+                    self.labels[first],
+                    if range.starts_with("from") { "a probability " } else { "" }
+                )
+            }
+            _ => self.mixtures(),
+        }
+    }
+}
