@@ -16,7 +16,7 @@ fn each_point_is_a_logit_response_to_itself_and_the_limit_is_nash() {
         let (tensors, scale) = Tensors::scaled_together(&game, &control).unwrap();
         let logit = Logit::new(&tensors);
         let mut branch = logit.branch().unwrap();
-        branch.reach(7.0, &control).unwrap();
+        while !branch.step_towards(7.0, &control).unwrap() {}
         let profile = branch.probabilities();
         let weights: Vec<f64> =
             action_values(&game, &profile).iter().map(|own| (7.0 * own / scale.to_f64()).exp()).collect();

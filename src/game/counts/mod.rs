@@ -59,6 +59,24 @@ impl Counts {
         Counts::new(players.to_vec(), actions.to_vec(), payoffs)
     }
 
+    /// The game with only these actions.
+    pub fn restricted(&self, kept: &[usize]) -> Result<Counts> {
+        let (players, mut payoffs) = (self.population.players(), Vec::new());
+        for tally in Counts::tallies_of_others(players.len(), kept.len())?.iter() {
+            let mut whole = vec![0; self.actions().len()];
+            kept.iter().zip(tally).for_each(|(&action, count)| whole[action] = count);
+            let against = self.against(self.others.rank(&whole));
+            payoffs.extend(kept.iter().map(|&action| against[action].clone()));
+        }
+        Counts::new(players.to_vec(), kept.iter().map(|&action| self.actions()[action].clone()).collect(), payoffs)
+    }
+
+    /// The game of one player against all the others together, whose actions are the ranks of their tallies.
+    pub fn against_all(&self) -> Result<Table> {
+        let own = |action: usize| (0..self.others.count()).map(|rank| self.against(rank)[action].clone()).collect();
+        Table::matrix((0..self.actions().len()).map(own).collect())
+    }
+
     pub fn actions(&self) -> &[Label] {
         &self.population.classes()[0].actions
     }

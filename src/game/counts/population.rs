@@ -82,6 +82,17 @@ impl Population {
         actions
     }
 
+    /// The next profile in dictionary order that has the same tally, if there is one and the players are one class.
+    pub fn rearrange(actions: &mut [usize]) -> bool {
+        let Some(rise) = (1..actions.len()).rfind(|&player| actions[player - 1] < actions[player]) else {
+            return false;
+        };
+        actions[rise..].reverse();
+        let successor = rise + actions[rise..].partition_point(|&own| own <= actions[rise - 1]);
+        actions.swap(rise - 1, successor);
+        true
+    }
+
     /// How many profiles have this tally.
     pub fn arrangements(&self, tally: &[usize]) -> Integer {
         let mut ways = Integer::ONE;

@@ -1,5 +1,48 @@
-//! Queries: congestion.
+//! The queries on congestion games, with players or with a continuum of traffic.
+//!
+//! Nothing here solves. A query that has no case here is asked of the game's table, if it has players and is small.
 
-use crate::catalogue::Area;
+mod players;
+mod show;
+mod traffic;
 
-pub static AREA: Area = Area::EMPTY;
+use crate::catalogue::{Area, Case};
+use crate::diagnostic::Outcome;
+use crate::eval::Kind;
+use crate::eval::rules::congestion::{Users, view};
+use crate::query::Call;
+use crate::query::multiplayer::{anarchy, crowd, potential};
+
+const KIND: &[Kind] = &[Kind::Congestion];
+
+fn has_players(call: &Call) -> Outcome<bool> {
+    Ok(matches!(view(&call.cx, call.game()?)?.users, Users::Players(_)))
+}
+
+fn is_traffic(call: &Call) -> Outcome<bool> {
+    has_players(call).map(|has_players| !has_players)
+}
+
+pub static AREA: Area = Area {
+    cases: &[
+        Case::new("show", KIND, show::show),
+        Case::new("info", KIND, crowd::info).when(has_players),
+        Case::new("equilibria", KIND, players::equilibria)
+            .honouring(&["one", "pure", "strict", "symmetric", "outcomes"])
+            .when(has_players),
+        Case::new("expected", KIND, crowd::expected).honouring(&["profile"]).when(has_players),
+        Case::new("best_response", KIND, crowd::best_response).honouring(&["player", "profile"]).when(has_players),
+        Case::new("verify", KIND, crowd::verify).honouring(crowd::VERIFIED).when(has_players),
+        Case::new("anarchy", KIND, anarchy::answer).honouring(&["pure"]).when(has_players),
+        Case::new("potential", KIND, potential::answer).when(has_players),
+        Case::new("info", KIND, traffic::info).when(is_traffic),
+        Case::new("equilibria", KIND, traffic::equilibria).honouring(&["one", "pure", "outcomes"]).when(is_traffic),
+        Case::new("expected", KIND, traffic::expected).honouring(&["profile"]).when(is_traffic),
+        Case::new("verify", KIND, traffic::verify)
+            .honouring(&["nash", "equilibria", "profile", "epsilon"])
+            .when(is_traffic),
+        Case::new("anarchy", KIND, traffic::anarchy).honouring(&["pure"]).when(is_traffic),
+        Case::new("potential", KIND, traffic::potential).when(is_traffic),
+    ],
+    ..Area::EMPTY
+};

@@ -1,5 +1,108 @@
-//! Queries: multiplayer.
+//! Tables of other than two players, interchangeable families, and `qre`, `anarchy` and `potential` for any strategic game.
+//!
+//! Nothing here solves: it picks a solver and presents the answer. Congestion games share the parts that know only counts.
 
-use crate::catalogue::Area;
+pub(super) mod anarchy;
+pub(super) mod arena;
+pub(super) mod crowd;
+pub(super) mod equilibria;
+mod family;
+pub(super) mod found;
+pub(super) mod potential;
+mod qre;
+mod working;
 
-pub static AREA: Area = Area::EMPTY;
+use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
+use crate::eval::Kind;
+use crate::query::shared::{COSTS, PAYOFFS, PURE, STRATEGIES};
+
+const TABLE: &[Kind] = &[Kind::Table];
+
+const QRE: Query = Query {
+    name: "qre",
+    help: "The logit quantal response equilibrium at one λ, or the whole branch and the Nash equilibrium at its end.",
+    example: "qre of bimatrix([[4, 0], [3, 3]], [[4, 3], [0, 3]]) lambda=1",
+    options: &[QueryOption::new("lambda", Shape::Number, "how sharply players favour better actions; 0 is not at all")],
+    fields: &[
+        STRATEGIES,
+        PAYOFFS,
+        COSTS,
+        Field::new("limit", Shape::Profile, "without `lambda=`: the end of the branch, which `strategies` also is"),
+        Field::new(
+            "branch",
+            Shape::List(&Shape::Record(&[Field::new("lambda", Shape::Number, "λ at this point"), STRATEGIES])),
+            "the points that were followed, from λ = 0",
+        ),
+        Field::EXACT,
+        Field::METHOD,
+    ],
+    ..Query::BLANK
+};
+
+const ANARCHY: Query = Query {
+    name: "anarchy",
+    help: "The prices of anarchy and stability: how far the totals of the equilibria are from the best total.",
+    example: "anarchy of bimatrix([[6, 2], [7, 0]], [[6, 7], [2, 0]])",
+    words: &[PURE],
+    fields: &[
+        Field::new(
+            "ratio",
+            Shape::Number,
+            "the price of anarchy: the worst equilibrium against the optimum, at least 1",
+        ),
+        Field::new("stability", Shape::Number, "the price of stability: the same for the best equilibrium"),
+        Field::new("worst", Shape::Number, "the total payoff, or cost, of the worst equilibrium"),
+        Field::new("best", Shape::Number, "that of the best equilibrium"),
+        Field::new("optimum", Shape::Number, "that of the best outcome"),
+        Field::new("complete", Shape::Truth, "true only if it is proved that no equilibrium was overlooked"),
+        Field::EXACT,
+        Field::METHOD,
+    ],
+    ..Query::BLANK
+};
+
+const POTENTIAL: Query = Query {
+    name: "potential",
+    help: "The strongest kind of potential that the game has, or a cycle of improvements that rules out all.",
+    example: "potential of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]])",
+    fields: &[
+        Field::new("kind", Shape::Label, "Exact, Ordinal, Generalized or None"),
+        Field::new(
+            "function",
+            Shape::Any,
+            "a map from action tuples, in the game's units; a function of a profile if they are too many",
+        ),
+        Field::new(
+            "cycle",
+            Shape::List(&Shape::Any),
+            "if there is none: action tuples, each a gain for the one who moves",
+        ),
+        Field::EXACT,
+        Field::METHOD,
+    ],
+    ..Query::BLANK
+};
+
+pub static AREA: Area = Area {
+    queries: &[QRE, ANARCHY, POTENTIAL],
+    cases: &[
+        Case::new("equilibria", TABLE, equilibria::of_family)
+            .honouring(&["one", "pure", "strict", "dominant", "symmetric", "outcomes"])
+            .when(family::is_family),
+        Case::new("equilibria", TABLE, equilibria::of_table)
+            .honouring(&["one", "symmetric", "undominated", "outcomes"])
+            .when(|call| Ok(call.players()?.len() != 2)),
+        Case::new("show", TABLE, family::show).when(family::is_large),
+        Case::new("info", TABLE, crowd::info).when(family::is_large),
+        Case::new("expected", TABLE, crowd::expected).honouring(&["profile"]).when(family::is_large),
+        Case::new("best_response", TABLE, crowd::best_response)
+            .honouring(&["player", "profile"])
+            .when(family::is_large),
+        Case::new("verify", TABLE, crowd::verify).honouring(crowd::VERIFIED).when(family::is_large),
+        Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
+        Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
+        Case::new("potential", TABLE, potential::answer),
+    ],
+    labels: &["Exact", "Ordinal", "Generalized", "None"],
+    ..Area::EMPTY
+};

@@ -32,6 +32,10 @@ pub struct Standing {
 }
 
 impl Standing {
+    pub fn new(values: Vec<Rational>, mix: &[Rational]) -> Standing {
+        Standing { payoff: values.iter().zip(mix).map(|(value, odds)| value * odds).sum(), values }
+    }
+
     /// The first best action, and what it gains.
     pub fn deviation(&self) -> (usize, Rational) {
         let best = (0..self.values.len()).rev().max_by_key(|&action| &self.values[action]).unwrap_or(0);
@@ -63,7 +67,7 @@ pub trait Crowd: Anonymous {
         let mut others = groups.to_vec();
         others[group].size -= 1;
         let values = self.values(groups[group].class, &others, exact, control)?;
-        Ok(Standing { payoff: values.iter().zip(&groups[group].mix).map(|(value, odds)| value * odds).sum(), values })
+        Ok(Standing::new(values, &groups[group].mix))
     }
 
     /// Fails unless a solver's answer is a Nash equilibrium: exactly, or else within rounding.

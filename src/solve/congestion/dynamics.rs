@@ -1,5 +1,7 @@
 //! Best-response dynamics. Each move lowers Rosenthal's potential, so they end, and end at a pure equilibrium.
 
+use std::ops::Range;
+
 use crate::game::congestion::Congestion;
 use crate::game::counts::Anonymous;
 use crate::math::{Control, Rational, Result};
@@ -35,11 +37,16 @@ impl<'a> Dynamics<'a> {
 
     /// What each of the player's choices would cost, if the others stay.
     pub fn prices(&self, player: usize) -> Vec<Rational> {
-        let held = self.actions.get(player).map_or(&[][..], |&action| self.resources(player, action));
-        let price =
-            |&resource: &usize| &self.costs[resource][self.loads[resource] - usize::from(held.contains(&resource))];
-        let choices = 0..self.game.population().actions(player).len();
-        choices.map(|action| self.resources(player, action).iter().map(price).sum()).collect()
+        let population = self.game.population();
+        let held = self.actions.get(player).map(|&action| population.place(player, action));
+        self.prices_among(population.places()[population.class_of(player)].clone(), held)
+    }
+
+    /// What the choices at these places would cost someone who is now at `held`.
+    pub(super) fn prices_among(&self, places: Range<usize>, held: Option<usize>) -> Vec<Rational> {
+        let held = held.map_or(&[][..], |place| &self.game.choices()[place]);
+        let price = |&own: &usize| &self.costs[own][self.loads[own] - usize::from(held.contains(&own))];
+        self.game.choices()[places].iter().map(|choice| choice.iter().map(price).sum()).collect()
     }
 
     /// The next player who gains more than `least` by moving, and where to.

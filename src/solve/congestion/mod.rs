@@ -7,9 +7,11 @@ mod equilibration;
 mod mixed;
 mod optimum;
 mod pure;
+mod run;
 pub mod wardrop;
 
 pub use dynamics::{Dynamics, one_tally};
 pub use mixed::symmetric_equilibria;
 pub use optimum::best_tally;
 pub use pure::{MAX_LISTED, PureEquilibria, Unfinished, pure_equilibria};
+pub use run::{Run, Summary};

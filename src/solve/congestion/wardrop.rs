@@ -28,6 +28,9 @@ const SAMPLES: usize = 256;
 /// A share of a demand below this is rounding.
 const NEGLIGIBLE: f64 = 1e-10;
 
+/// Why a list that was asked to have just one is not complete.
+pub const ONLY_ONE: &str = "only one was asked for";
+
 #[derive(Clone, Debug)]
 pub struct Flow {
     /// By path.
@@ -97,6 +100,21 @@ pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<Str
     let best = described.collect::<Result<Vec<Flow>>>()?.into_iter().min_by(|a, b| a.total.compare(&b.total));
     let doubt = candidates.missing.filter(|_| !candidates.spans_totals);
     Ok((best.ok_or_else(|| Error::Failed("no flow with the least total cost was found".into()))?, doubt))
+}
+
+/// Beckmann's potential: the sum of the integrals of the costs up to the loads. Equilibria are its stationary points.
+pub fn potential(traffic: &Traffic, flows: &[Rational]) -> Result<Rational> {
+    let integral = |(resource, latency): (usize, &Latency)| {
+        let load: Rational =
+            traffic.paths().zip(flows).filter(|own| own.0.1.contains(&resource)).map(|own| own.1).sum();
+        match latency {
+            Latency::Polynomial(cost) => Ok(cost.integral(&Rational::ZERO).at(&load)),
+            Latency::Function(_) => {
+                Err(Error::Invalid("the potential of a flow is evaluated only for polynomial costs".into()))
+            }
+        }
+    };
+    traffic.latencies.iter().enumerate().map(integral).sum()
 }
 
 fn polynomials(traffic: &Traffic) -> Option<Vec<&Polynomial>> {
@@ -201,7 +219,7 @@ fn monotone(traffic: &Traffic, all: bool, control: &Control) -> Result<Flows> {
     let mut found =
         Flows { listed: vec![first], finite: true, components: 1, missing: None, spans_totals: true, method };
     match (all, exact) {
-        (false, _) => found.missing = Some("only one was asked for".into()),
+        (false, _) => found.missing = Some(ONLY_ONE.into()),
         (_, false) => found.missing = Some("it was found in floating point".into()),
         _ => add_splits(traffic, &mut found, control)?,
     }

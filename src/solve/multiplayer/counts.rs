@@ -39,6 +39,29 @@ pub fn pure_tallies(game: &Counts, strict: bool, control: &Control) -> Result<Ve
     control.check().map(|()| found)
 }
 
+/// The actions that are left when those that another beats against every tally have gone, round after round.
+pub fn undominated(game: &Counts, control: &Control) -> Result<Vec<usize>> {
+    let mut kept: Vec<usize> = (0..game.actions().len()).collect();
+    let mut ranks: Vec<usize> = (0..game.others().count()).collect();
+    loop {
+        let mut gone = Vec::new();
+        for &action in &kept {
+            control.check()?;
+            let beats =
+                |other: &usize| ranks.iter().all(|&rank| game.against(rank)[*other] > game.against(rank)[action]);
+            gone.extend(kept.iter().any(beats).then_some(action));
+        }
+        if gone.is_empty() {
+            return Ok(kept);
+        }
+        kept.retain(|action| !gone.contains(action));
+        ranks.retain(|&rank| {
+            let tally = game.others().tally(rank);
+            gone.iter().all(|&action| tally[action] == 0)
+        });
+    }
+}
+
 /// A tally with the greatest sum of payoffs.
 pub fn best_tally(game: &Counts, control: &Control) -> Result<Vec<usize>> {
     let mut best: Option<(Rational, Vec<usize>)> = None;
@@ -113,7 +136,7 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<Equili
 
 /// Each action's payoff against a common mix, unless that is too large. It is Newton's series in the counts of all
 /// actions but the first, so payoffs that are simple in the counts give a low degree however many play.
-fn polynomials(game: &Counts, control: &Control) -> Result<Option<PolynomialGame>> {
+pub fn polynomials(game: &Counts, control: &Control) -> Result<Option<PolynomialGame>> {
     let (tallies, actions) = (game.others(), game.actions().len());
     let max_degree = MAX_DEGREE[usize::from(actions > 2)];
     let mut series: Vec<Vec<Rational>> = (0..actions)

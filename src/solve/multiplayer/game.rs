@@ -28,11 +28,11 @@ impl PolynomialGame {
         PolynomialGame { ranges: ranges(&sizes), twins: vec![None; sizes.len()], sizes, values: values.concat() }
     }
 
-    pub(super) fn ranges(&self) -> &[Range<usize>] {
+    pub fn ranges(&self) -> &[Range<usize>] {
         &self.ranges
     }
 
-    pub(super) fn values(&self, block: usize) -> &[Multivariate] {
+    pub fn values(&self, block: usize) -> &[Multivariate] {
         &self.values[self.ranges[block].clone()]
     }
 

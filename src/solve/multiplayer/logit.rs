@@ -142,12 +142,6 @@ impl Branch<'_> {
         self.path.advance_to(lambda)
     }
 
-    /// Goes on until the branch first reaches `lambda`.
-    pub fn reach(&mut self, lambda: f64, control: &Control) -> Result<()> {
-        while self.lambda() < lambda && !self.step_towards(lambda, control)? {}
-        Ok(())
-    }
-
     /// Where the branch seems to be heading. A probability that still falls like a power of λ is taken to vanish, and the
     /// others are extrapolated in 1/λ.
     pub fn estimate(&self) -> Vec<f64> {

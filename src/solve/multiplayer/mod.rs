@@ -16,9 +16,9 @@ mod tensor;
 mod union;
 
 pub use game::PolynomialGame;
-pub use one::{one, one_near};
+pub use one::{inexact, one, one_near};
 pub use supports::{MAX_SEARCH_SECONDS, Swaps, all, all_up_to, refuse_if_long};
-pub use table::{all_equilibria, by_player, one_equilibrium};
+pub use table::{all_equilibria, by_player, one_equilibrium, polynomials, welfare};
 pub use tensor::Tensors;
 
 pub use crate::game::counts::ranges;

@@ -61,7 +61,8 @@ pub(super) fn rounded(guess: &[f64]) -> Point {
     Point::rational(guess.iter().map(|&own| Rational::from_f64(own).unwrap_or_default()).collect())
 }
 
-pub(super) fn inexact(guess: &[f64]) -> Vec<Real> {
+/// Floats as approximate probabilities. What is never played is exactly 0.
+pub fn inexact(guess: &[f64]) -> Vec<Real> {
     guess.iter().map(|&own| if own == 0.0 { Rational::ZERO.into() } else { own.into() }).collect()
 }
 
@@ -71,7 +72,7 @@ pub fn one_near(game: &PolynomialGame, guess: &[f64], control: &Control) -> Resu
     point.map(|point| game.equilibrium(point, control)).transpose()
 }
 
-fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
+pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
     let played =
         |range: std::ops::Range<usize>| (0..range.len()).filter(|own| profile[range.start + own] > 0.0).collect();
     ranges(sizes).into_iter().map(played).collect()

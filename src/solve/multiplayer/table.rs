@@ -1,7 +1,7 @@
 //! Tables as polynomial games. Dominated actions go first, and every answer is checked against the whole table.
 
 use super::game::Support;
-use super::one::{Search, first_of_all, inexact, lost, rounded, search};
+use super::one::{Search, first_of_all, inexact, lost, rounded, search, support_of};
 use super::supports::refuse_if_long;
 use super::{Doubt, Equilibria, Equilibrium, EquilibriumSet, PolynomialGame, Swaps, Tensors, all_up_to, ranges};
 use crate::game::Table;
@@ -78,6 +78,20 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> 
     reduced.restore(Equilibrium { component: 0, ..found }, control)
 }
 
+/// The sum of the players' payoffs in an equilibrium, as exactly as its probabilities are known.
+pub fn welfare(table: &Table, found: &Equilibrium, control: &Control) -> Result<Real> {
+    if let Some(sum) = found.payoffs.iter().map(Real::as_rational).sum::<Option<Rational>>() {
+        return Ok(sum.into());
+    }
+    if !found.is_exact() {
+        return Ok(found.payoffs.iter().map(Real::to_f64).sum::<f64>().into());
+    }
+    let support = support_of(&found.probabilities.iter().map(Real::to_f64).collect::<Vec<_>>(), &table.sizes());
+    let game = polynomials(table, &support, control)?;
+    let sum = support.iter().enumerate().map(|(player, own)| game.values(player)[own[0]].clone()).sum();
+    Ok(found.point.image(&[sum]).coordinates(control)?.swap_remove(0))
+}
+
 /// A flat profile, by player.
 pub fn by_player<T: Clone>(sizes: &[usize], flat: &[T]) -> Vec<Vec<T>> {
     ranges(sizes).into_iter().map(|range| flat[range].to_vec()).collect()
@@ -134,7 +148,7 @@ impl<'a> Reduced<'a> {
 }
 
 /// The value of every action, against mixes with these supports.
-fn polynomials(table: &Table, support: &Support, control: &Control) -> Result<PolynomialGame> {
+pub fn polynomials(table: &Table, support: &Support, control: &Control) -> Result<PolynomialGame> {
     let (sizes, mut values) = (table.sizes(), Vec::new());
     let blocks = ranges(&sizes);
     for (player, &size) in sizes.iter().enumerate() {

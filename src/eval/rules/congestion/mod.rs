@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Declaration, Event, Machine};
-use crate::diagnostic::{At, Diagnostic, Outcome, Status};
+use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::eval::{Context, Game};
 use crate::game::congestion::{Congestion, Demand, Latency, Traffic};
 use crate::game::counts::{Anonymous, Class, Population};
@@ -19,12 +19,18 @@ use crate::math::polynomial::Formula;
 use crate::math::{Error, Rational};
 use crate::source::Span;
 use crate::value::Value;
-use network::Network;
+pub use network::Network;
 
 /// The most costs that are stored: one for each resource and each load that it can have.
 pub const MAX_COSTS: usize = 20_000_000;
 
-#[derive(Clone)]
+pub struct View {
+    pub users: Users,
+    pub network: Network,
+    /// By resource, its cost as a formula in `load`, if it is one.
+    pub formulas: Vec<Option<String>>,
+}
+
 pub enum Users {
     Players(Arc<Congestion>),
     Traffic(Arc<Traffic>),
@@ -57,22 +63,32 @@ struct Declared {
 }
 
 /// The game's kind must be that of a congestion game.
-pub fn view(cx: &Context, game: &Game) -> Outcome<Users> {
-    let build = || {
+pub fn view(cx: &Context, game: &Game) -> Outcome<Arc<View>> {
+    game.view(cx, || {
         let machine = Machine::new(cx, game)?;
         let declared = Declared::gather(&machine)?;
-        match (declared.flows.first(), declared.wishes.is_empty()) {
-            (None, false) => Ok(Users::Players(declared.players(&machine)?.into())),
-            (Some(_), true) => Ok(Users::Traffic(declared.traffic(&machine)?.into())),
-            (Some(flow), false) => Err(Diagnostic::new("a game with a `flow` has no players").at(flow.3).help(
-                "leave out `players` for a continuum of traffic, or write `Driver[i] travels from S to T` for players",
-            )),
-            (None, true) => Err(Diagnostic::new("nobody uses these resources")
-                .at(machine.span())
-                .help("add players, or `flow 1 from S to T`")),
-        }
-    };
-    game.view(cx, build).map(|users| (*users).clone())
+        let users = match (declared.flows.first(), declared.wishes.is_empty()) {
+            (None, false) => Users::Players(declared.players(&machine)?.into()),
+            (Some(_), true) => Users::Traffic(declared.traffic(&machine)?.into()),
+            (Some(flow), false) => {
+                let help = "leave out `players` for a continuum of traffic, or write `Driver[i] travels from S to T`";
+                return Err(Diagnostic::new("a game with a `flow` has no players").at(flow.3).help(help));
+            }
+            (None, true) => {
+                let error = Diagnostic::new("nobody uses these resources").at(machine.span());
+                return Err(error.help("add players, or `flow 1 from S to T`"));
+            }
+        };
+        let formulas =
+            declared.resources.values().map(|own| own.formula(cx).map(|cost| cost.text(&["load"]))).collect();
+        Ok(View { users, network: declared.network, formulas })
+    })
+}
+
+impl Resource {
+    fn formula(&self, cx: &Context) -> Option<Formula> {
+        cx.call(&self.cost, &[Formula::variable(0).into()]).and_then(|cost| cost.formula()).ok()
+    }
 }
 
 impl Declared {
@@ -254,15 +270,10 @@ fn at_load(error: Diagnostic, name: &Label, load: &str) -> Diagnostic {
 
 /// A polynomial if the cost is one, and otherwise the function itself.
 fn latency(cx: &Context, name: &Label, resource: &Resource, capacity: &Rational) -> Outcome<Latency> {
-    match cx
-        .call(&resource.cost, &[Formula::variable(0).into()])
-        .and_then(|cost| cost.formula())
-        .map(|cost| cost.as_polynomial(0))
-    {
-        Ok(Some(polynomial)) => return Ok(Latency::Polynomial(polynomial)),
-        Err(error) if error.status == Status::Stopped => return Err(error),
-        _ => {}
+    if let Some(polynomial) = resource.formula(cx).and_then(|cost| cost.as_polynomial(0)) {
+        return Ok(Latency::Polynomial(polynomial));
     }
+    cx.control.check()?;
     // The load goes in as a rational, since the cost may compare it for equality.
     let (cx, cost, name) = (cx.unstoppable(), resource.cost.clone(), name.clone());
     let at = move |load: f64| {
@@ -278,7 +289,7 @@ fn latency(cx: &Context, name: &Label, resource: &Resource, capacity: &Rational)
 
 /// The game's strategic form.
 pub fn table(cx: &Context, game: &Game) -> Outcome<Table> {
-    match view(cx, game)? {
+    match &view(cx, game)?.users {
         Users::Players(congestion) => Ok(congestion.table(&cx.control)?),
         Users::Traffic(_) => {
             Err(Diagnostic::new(format!("{} is a continuum of traffic, and this needs players", game.name()))

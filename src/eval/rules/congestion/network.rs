@@ -12,19 +12,19 @@ use crate::game::Label;
 use crate::game::congestion::simple_paths;
 use crate::value::Value;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Network {
-    places: IndexSet<Label, FxBuildHasher>,
-    edges: Vec<(usize, usize)>,
+    pub places: IndexSet<Label, FxBuildHasher>,
+    pub edges: Vec<(usize, usize)>,
     /// By edge, its number among those with the same ends, if there are several.
     parallel: Vec<Option<usize>>,
     /// The resource of the first edge. The others follow.
-    first: usize,
+    pub first: usize,
 }
 
 impl Network {
     /// An edge without a name is called `"S-A"`, or `"S-A (2)"` among parallel ones.
-    pub fn new(edges: Vec<Edge>, resources: &mut Resources) -> Outcome<Network> {
+    pub(super) fn new(edges: Vec<Edge>, resources: &mut Resources) -> Outcome<Network> {
         let mut network = Network { first: resources.len(), ..Network::default() };
         for edge in &edges {
             let (from, to) = (edge.from.to_label().at(edge.span)?, edge.to.to_label().at(edge.span)?);
@@ -45,7 +45,7 @@ impl Network {
         Ok(network)
     }
 
-    pub fn paths(&self, cx: &Context, from: &Value, to: &Value, resources: &Resources) -> Outcome<Choices> {
+    pub(super) fn paths(&self, cx: &Context, from: &Value, to: &Value, resources: &Resources) -> Outcome<Choices> {
         if self.edges.is_empty() {
             return Err(
                 Diagnostic::new("there is no network to travel on").help("add one, as in `network { S -> T: load }`")

@@ -1,0 +1,170 @@
+//! A strategic game in whichever form is the most compact, and how its profiles read as text.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::family;
+use crate::diagnostic::Outcome;
+use crate::eval::rules::congestion::{self, Users};
+use crate::eval::rules::counts;
+use crate::eval::{Context, Kind};
+use crate::game::congestion::Congestion;
+use crate::game::counts::{Anonymous, Counts, Population};
+use crate::game::{Label, Table};
+use crate::math::{Control, Rational};
+use crate::query::{Call, Choices, Profile};
+use crate::solve::check::counts::{Crowd, Standing};
+use crate::solve::check::table::action_payoffs;
+use crate::value::{Style, Value};
+
+#[derive(Clone)]
+pub enum Arena {
+    Table(Arc<Table>),
+    Family(Arc<Counts>),
+    Congestion(Arc<Congestion>),
+}
+
+impl Choices for Population {
+    fn players(&self) -> &[Label] {
+        self.players()
+    }
+
+    fn set_count(&self, _: usize) -> usize {
+        1
+    }
+
+    fn set_name(&self, _: usize, _: usize) -> Label {
+        Label::sequence(&[])
+    }
+
+    fn set_actions(&self, player: usize, _: usize) -> &[Label] {
+        self.actions(player)
+    }
+}
+
+impl Arena {
+    pub fn of(call: &Call) -> Outcome<Arena> {
+        let (cx, game) = (&call.cx, call.game()?);
+        if game.kind(cx)? == Kind::Congestion
+            && let Users::Players(congestion) = &congestion::view(cx, game)?.users
+        {
+            return Ok(Arena::Congestion(congestion.clone()));
+        }
+        Ok(if family::is_family(call)? {
+            Arena::Family(counts::view(cx, game)?)
+        } else {
+            Arena::Table(game.table(cx)?)
+        })
+    }
+
+    pub fn crowd(&self) -> Option<&dyn Crowd> {
+        match self {
+            Arena::Table(_) => None,
+            Arena::Family(counts) => Some(&**counts),
+            Arena::Congestion(congestion) => Some(&**congestion),
+        }
+    }
+
+    pub fn choices(&self) -> &dyn Choices {
+        match self {
+            Arena::Table(table) => &**table,
+            Arena::Family(counts) => counts.population(),
+            Arena::Congestion(congestion) => congestion.population(),
+        }
+    }
+
+    pub fn players(&self) -> &[Label] {
+        self.choices().players()
+    }
+
+    pub fn actions(&self, player: usize) -> &[Label] {
+        self.choices().set_actions(player, 0)
+    }
+
+    /// Each player's mix, with that of `absent` taken to be the first action if it is not given.
+    pub fn mixes(&self, profile: &Profile, absent: Option<usize>) -> Outcome<Vec<Vec<Rational>>> {
+        let mix = |player: usize| match profile.require(self.choices(), player, 0) {
+            Err(_) if absent == Some(player) => Ok(self.pure(player, 0)),
+            given => given,
+        };
+        (0..self.players().len()).map(mix).collect()
+    }
+
+    pub fn pure(&self, player: usize, action: usize) -> Vec<Rational> {
+        (0..self.actions(player).len()).map(|own| u32::from(own == action).into()).collect()
+    }
+
+    /// How each group of like players with one mix fares, and each player's group. Floats may be used unless it is `exact`.
+    pub fn standings(
+        &self,
+        mixes: &[Vec<Rational>],
+        exact: bool,
+        control: &Control,
+    ) -> Outcome<(Vec<Standing>, Vec<usize>)> {
+        match (self, self.crowd()) {
+            (Arena::Table(table), _) => {
+                let standing = |(player, mix): (usize, &Vec<Rational>)| {
+                    Ok(Standing::new(action_payoffs(table, player, mixes, control)?, mix))
+                };
+                Ok((mixes.iter().enumerate().map(standing).collect::<Outcome<_>>()?, (0..mixes.len()).collect()))
+            }
+            (_, crowd) => {
+                let crowd = crowd.expect("what is no table is a crowd");
+                let (groups, group_of) = crowd.groups(mixes.to_vec());
+                let standings = (0..groups.len()).map(|group| crowd.standing(&groups, group, exact, control));
+                Ok((standings.collect::<Result<_, _>>()?, group_of))
+            }
+        }
+    }
+
+    /// The tuple of an action for each player.
+    pub fn tuple(&self, actions: &[usize]) -> Value {
+        Value::tuple(actions.iter().enumerate().map(|(player, &action)| &self.actions(player)[action]))
+    }
+
+    /// The actions of a pure profile, as the user wrote it.
+    pub fn read_pure(&self, cx: &Context, profile: &Value) -> Outcome<Vec<usize>> {
+        let mixes = self.mixes(&Profile::read(cx, self.choices(), profile)?, None)?;
+        let actions: Option<_> = mixes.iter().map(|mix| mix.iter().position(Rational::is_one)).collect();
+        actions.ok_or_else(|| profile.unexpected("an action for each player"))
+    }
+
+    /// `(Up, Left, Near)`, or among many, `Driver[1..70]: Fast; Driver[71..100]: Slow`.
+    pub fn pure_text(&self, actions: &[usize], style: &Style) -> String {
+        let names = actions.iter().enumerate().map(|(player, &action)| self.actions(player)[action].to_string());
+        if self.is_few() { format!("({})", names.format(", ")) } else { self.grouped(names, style) }
+    }
+
+    /// Whether each player can have a column.
+    pub fn is_few(&self) -> bool {
+        self.players().len() <= 6
+    }
+
+    /// One text for each player, with those who have the same named together.
+    pub fn grouped(&self, texts: impl Iterator<Item = String>, style: &Style) -> String {
+        const SHOWN: usize = 6;
+        let mut groups: IndexMap<String, Vec<usize>> = IndexMap::new();
+        texts.enumerate().for_each(|(player, text)| groups.entry(text).or_default().push(player));
+        let shown = if style.in_full { groups.len() } else { SHOWN };
+        let parts = groups.iter().take(shown).map(|(text, members)| format!("{}: {text}", self.names(members)));
+        parts.chain((groups.len() > shown).then(|| "…".into())).join("; ")
+    }
+
+    /// `Ann, Firm[1..4]`.
+    pub fn names(&self, members: &[usize]) -> String {
+        const SHOWN: usize = 4;
+        let players = self.players();
+        let follows = |a: &usize, b: &usize| matches!((&players[*a], &players[*b]), (Label::Member(f, i), Label::Member(g, j)) if f == g && i + 1 == *j);
+        let run = |run: &[usize]| match (&players[run[0]], &players[run[run.len() - 1]]) {
+            (Label::Member(family, first), Label::Member(_, last)) if first != last => {
+                format!("{family}[{first}..{last}]")
+            }
+            (only, _) => only.to_string(),
+        };
+        let runs: Vec<&[usize]> = members.chunk_by(follows).collect();
+        let rest = (runs.len() > SHOWN).then(|| format!("… ({} in all)", members.len()));
+        runs.into_iter().take(SHOWN).map(run).chain(rest).join(", ")
+    }
+}

@@ -1,0 +1,247 @@
+//! `info`, `expected`, `best_response` and `verify` for games whose table is never built.
+
+use std::sync::Arc;
+
+use super::arena::Arena;
+use super::working;
+use crate::diagnostic::{Outcome, counted, listed};
+use crate::eval::Game;
+use crate::math::{Integer, Rational};
+use crate::query::tree::play;
+use crate::query::{Call, Profile};
+use crate::solve::check::counts::Standing;
+use crate::value::{Page, Record, Sequence, Value};
+
+/// What `verify` honours here.
+pub const VERIFIED: &[&str] = &["nash", "equilibria", "pure", "strict", "profile", "epsilon"];
+
+const METHOD: &str = "counts";
+
+pub fn info(call: &Call) -> Outcome<Record> {
+    let (arena, name, players) = (Arena::of(call)?, call.game()?.name().to_string(), call.players()?);
+    let (classes, zero_sum) = match &arena {
+        Arena::Congestion(game) => {
+            let classes = arena.crowd().map_or(0, |crowd| crowd.population().classes().len());
+            (classes, game.costs().iter().flatten().all(Rational::is_zero))
+        }
+        Arena::Family(game) => {
+            (1, game.everyone().iter().all(|tally| arena.crowd().is_some_and(|own| own.welfare(&tally).is_zero())))
+        }
+        Arena::Table(table) => (table.players().len(), table.constant_sum().is_some_and(|sum| sum.is_zero())),
+    };
+    let sizes: Vec<usize> = (0..players.len()).map(|player| arena.actions(player).len()).collect();
+    // In the tree, the players move in order and see nothing.
+    let unbranched = sizes.iter().take_while(|&&size| size == 1).count();
+    let nodes = move |cx: &crate::eval::Context| {
+        let mut nodes = Integer::ONE;
+        for run in sizes.chunk_by(|a, b| a == b).rev() {
+            cx.tick()?;
+            let (size, leaves) = (run[0], Integer::from(run[0]).pow(run.len()));
+            let inner = if size == 1 { run.len().into() } else { (&leaves - Integer::ONE) / (size - 1) };
+            nodes = inner + leaves * nodes;
+        }
+        Ok(nodes.into())
+    };
+    let record = Record::new()
+        .with("players", Value::list(players.iter()))
+        .lazy("nodes", nodes)
+        .with("infosets", players.len())
+        .with("subgames", (unbranched + 1).min(players.len()))
+        .with("zero_sum", zero_sum)
+        .with("symmetric", classes == 1)
+        .with("perfect_recall", true)
+        .with("perfect_information", unbranched + 1 >= players.len());
+    Ok(record.printed(move |_, _| {
+        let kind = if let Arena::Congestion(game) = &arena {
+            format!("a congestion game on {}", counted(game.resources().len(), "resource"))
+        } else {
+            "a symmetric game in strategic form, stored by counts".into()
+        };
+        let mut page = Page::new(format!("{name} is {kind}"));
+        let classes = arena.crowd().map_or(&[][..], |crowd| crowd.population().classes());
+        let rows = classes
+            .iter()
+            .map(|own| vec![arena.names(&own.members), own.members.len().to_string(), own.actions.len().to_string()]);
+        page.table(["interchangeable players", "how many", "actions"].map(String::from).into(), rows.take(20)).rest(
+            classes.len().min(20),
+            classes.len(),
+            "",
+        );
+        Ok(page)
+    }))
+}
+
+/// A profile, and how each player fares under it.
+struct Review {
+    arena: Arena,
+    mixes: Vec<Vec<Rational>>,
+    standings: Vec<Standing>,
+    group_of: Vec<usize>,
+    exact: bool,
+}
+
+impl Review {
+    fn new(call: &Call, absent: Option<usize>) -> Outcome<Arc<Review>> {
+        let arena = Arena::of(call)?;
+        let profile = match call.has("profile") {
+            true => call.profile(arena.choices())?,
+            false => Profile::read(&call.cx, arena.choices(), &Value::map::<Value, Value>([]))?,
+        };
+        let mixes = arena.mixes(&profile, absent).map_err(|error| error.at(call.span_of("profile")))?;
+        let (standings, group_of) = arena.standings(&mixes, profile.is_rational(), call.control())?;
+        Ok(Arc::new(Review { arena, mixes, standings, group_of, exact: profile.is_rational() }))
+    }
+
+    fn of(&self, player: usize) -> &Standing {
+        &self.standings[self.group_of[player]]
+    }
+
+    fn record(self: &Arc<Review>) -> Record {
+        let review = self.clone();
+        Record::new().with("exact", true).with("method", METHOD).explained(move |_, style| {
+            let mut page = Page::new("What each action pays against the others' strategies");
+            working::values(&mut page, &review.arena, &review.mixes, (&review.standings, &review.group_of), style);
+            Ok(page)
+        })
+    }
+}
+
+/// The distribution over plays.
+pub fn outcome(game: &Game, arena: &Arena, mixes: &[Vec<Value>]) -> Outcome<Value> {
+    let is_played = |odds: &Value| odds.rational().map_or(true, |odds| !odds.is_zero());
+    let supports: Vec<Vec<usize>> =
+        mixes.iter().map(|mix| (0..mix.len()).filter(|&own| is_played(&mix[own])).collect()).collect();
+    Sequence::require_room(supports.iter().fold(mixes.len() + 1, |items, own| items.saturating_mul(own.len())))?;
+    let mut plays = vec![(Vec::new(), Value::from(1usize))];
+    for (player, support) in supports.iter().enumerate() {
+        let mut longer = Vec::new();
+        for (mut actions, odds) in plays {
+            for (place, &action) in support.iter().enumerate() {
+                let mut own = if place + 1 == support.len() { std::mem::take(&mut actions) } else { actions.clone() };
+                own.push(&arena.actions(player)[action]);
+                longer.push((own, crate::eval::arithmetic::multiply(&odds, &mixes[player][action])?));
+            }
+        }
+        plays = longer;
+    }
+    Ok(Value::map(plays.into_iter().map(|(actions, odds)| (Value::play(game, actions), odds))))
+}
+
+pub fn expected(call: &Call) -> Outcome<Record> {
+    let (review, game, players) = (Review::new(call, None)?, call.game()?.clone(), call.players()?);
+    let (name, played) = (game.name().to_string(), review.clone());
+    let record = review
+        .record()
+        .with("payoffs", Value::by_player(&players, (0..players.len()).map(|player| &review.of(player).payoff)))
+        .lazy("outcome", move |_| {
+            outcome(
+                &game,
+                &played.arena,
+                &played.mixes.iter().map(|mix| mix.iter().map(Value::from).collect()).collect::<Vec<_>>(),
+            )
+        })
+        .on_request("outcome");
+    Ok(record.printed(move |_, style| {
+        let mut page = Page::new(format!("Expected {}s in {name}", style.unit()));
+        let rows = working::groups(&review.group_of).into_iter().map(|members| {
+            let (arena, first) = (&review.arena, members[0]);
+            vec![
+                arena.names(&members),
+                style.mix(arena.actions(first), &review.mixes[first]),
+                style.payoff(&review.of(first).payoff),
+            ]
+        });
+        let shown = review.standings.len().min(style.rows());
+        page.table(vec![String::new(), "plays".into(), style.unit().into()], rows.take(shown)).rest(
+            shown,
+            review.standings.len(),
+            "",
+        );
+        Ok(page)
+    }))
+}
+
+pub fn best_response(call: &Call) -> Outcome<Record> {
+    let player = call.player()?;
+    let (review, name) = (Review::new(call, Some(player))?, call.game()?.name().to_string());
+    let (values, actions) = (&review.of(player).values, review.arena.actions(player));
+    let payoff = values.iter().max().cloned().unwrap_or_default();
+    let slack = review.slack(player);
+    let best: Vec<_> =
+        actions.iter().zip(values).filter(|own| own.1 + &slack >= payoff).map(|own| own.0.clone()).collect();
+    let record = review.record().with("actions", Value::list(&best)).with("strategy", &best[0]).with("payoff", &payoff);
+    Ok(record.printed(move |_, style| {
+        let (who, unit) = (&review.arena.players()[player], style.unit());
+        Ok(Page::new(format!(
+            "In {name}, {who} does best with {}, for a {unit} of {}",
+            listed(&best, "or"),
+            style.payoff(&payoff)
+        )))
+    }))
+}
+
+impl Review {
+    /// What the rounding of an irrational profile may make a deviation seem to gain.
+    fn slack(&self, player: usize) -> Rational {
+        let stake = self.of(player).values.iter().map(Rational::abs).max().unwrap_or_default();
+        if self.exact { Rational::ZERO } else { rounding(stake, self.mixes.len()) }
+    }
+}
+
+/// The most that rounding the probabilities of so many players to twelve digits is taken to change a payoff of this size.
+pub fn rounding(stake: Rational, players: usize) -> Rational {
+    stake.max(Rational::ONE) * Rational::new(players.max(100), 100_000_000_000i64)
+}
+
+pub fn verify(call: &Call) -> Outcome<Record> {
+    let (review, name) = (Review::new(call, None)?, call.game()?.name().to_string());
+    let epsilon = play::epsilon(call)?.unwrap_or_default();
+    let (strict, players) = (call.has("strict"), 0..review.mixes.len());
+    let noun = format!(
+        "{}Nash equilibrium",
+        if strict {
+            "strict "
+        } else if call.has("pure") {
+            "pure "
+        } else {
+            ""
+        }
+    );
+    let mixer =
+        players.clone().find(|&own| (strict || call.has("pure")) && !review.mixes[own].iter().any(Rational::is_one));
+    // For a strict one, the best of the actions that are not taken must lose.
+    let deviation = |player: usize| {
+        let (standing, mix) = (review.of(player), &review.mixes[player]);
+        let others = (0..mix.len()).rev().filter(|&action| !mix[action].is_one());
+        others
+            .max_by_key(|&action| &standing.values[action])
+            .map(|action| (&standing.values[action] - &standing.payoff, player, action))
+    };
+    let worst = players.rev().filter_map(deviation).max_by(|a, b| a.0.cmp(&b.0));
+    let breach = worst
+        .clone()
+        .filter(|(gain, player, _)| *gain > &epsilon + review.slack(*player) || (strict && !gain.is_negative()));
+    let gain = worst.map_or(Rational::ZERO, |own| own.0.max(Rational::ZERO));
+    let mut record = review.record().with("holds", breach.is_none() && mixer.is_none()).with("gain", &gain);
+    if let Some((_, player, action)) = breach {
+        record = record
+            .with("player", &review.arena.players()[player])
+            .with("deviation", &review.arena.actions(player)[action]);
+    } else if let Some(player) = mixer {
+        record = record.with("player", &review.arena.players()[player]);
+    }
+    Ok(record.printed(move |_, style| {
+        let (arena, holds) = (&review.arena, breach.is_none() && mixer.is_none());
+        let verdict = play::verdict(holds, &noun, &name, Some(&epsilon).filter(|own| !own.is_zero()), style);
+        Ok(Page::new(match (&breach, mixer) {
+            (Some((_, player, action)), _) => {
+                let (who, action) = (&arena.players()[*player], &arena.actions(*player)[*action]);
+                let change =
+                    if gain.is_zero() { "loses nothing".into() } else { format!("gains {}", style.number(&gain)) };
+                format!("{verdict}: {who} {change} by switching to {action}")
+            }
+            (_, Some(player)) => format!("{verdict}: {} mixes", arena.players()[player]),
+            _ => verdict,
+        }))
+    }))
+}

@@ -1,0 +1,61 @@
+//! When a game is taken by counts, and its table of tallies.
+
+use super::arena::Arena;
+use crate::diagnostic::Outcome;
+use crate::eval::rules::{Event, Machine, counts};
+use crate::picture::{Curve, Figure, Plot, require_legible};
+use crate::query::Call;
+use crate::value::{Page, Record};
+
+/// A family with more action profiles than this never has its table built, unless a query needs that.
+const SMALL_TABLE: usize = 256;
+
+/// Whether the game is three or more interchangeable players.
+pub fn is_family(call: &Call) -> Outcome<bool> {
+    Ok(call.game()?.is_interchangeable(&call.cx)? && call.players()?.len() > 2)
+}
+
+pub fn is_large(call: &Call) -> Outcome<bool> {
+    if !is_family(call)? {
+        return Ok(false);
+    }
+    let machine = Machine::new(&call.cx, call.game()?)?;
+    let Event::Moves(moves) = machine.advance(&mut machine.start())? else { return Ok(false) };
+    Ok(moves[0].count()?.saturating_pow(moves.len() as u32) > SMALL_TABLE)
+}
+
+pub fn show(call: &Call) -> Outcome<Record> {
+    const COLUMNS: usize = 12;
+    let (name, game) = (call.game()?.name().to_string(), counts::view(&call.cx, call.game()?)?);
+    let (arena, drawn) = (Arena::Family(game.clone()), game.clone());
+    let record = Record::new().printed(move |_, style| {
+        let (everyone, actions) = ((0..arena.players().len()).collect::<Vec<_>>(), game.actions());
+        let mut page =
+            Page::new(format!("{name}: the {} of each of {}, who move at once", style.unit(), arena.names(&everyone)));
+        let columns = if style.in_full { actions.len() } else { actions.len().min(COLUMNS) };
+        let row = |(rank, tally): (usize, Vec<usize>)| {
+            let taken =
+                tally.iter().zip(actions).filter(|own| *own.0 > 0).map(|(count, action)| format!("{count} × {action}"));
+            let payoffs = game.against(rank)[..columns].iter().map(|payoff| style.payoff(payoff));
+            [taken.collect::<Vec<_>>().join(", ")].into_iter().chain(payoffs).collect()
+        };
+        let header = ["the others".into()].into_iter().chain(actions[..columns].iter().map(ToString::to_string));
+        let rows = game.others().count();
+        page.table(header.collect(), game.others().iter().enumerate().take(style.rows()).map(row));
+        page.rest(rows.min(style.rows()), rows, "rows").rest(columns, actions.len(), "actions");
+        Ok(page)
+    });
+    Ok(record.drawn(move |_, style| {
+        let actions = drawn.actions();
+        require_legible(actions.len(), 2, "actions for each of many players")?;
+        let sign = if style.in_costs { -1.0 } else { 1.0 };
+        let curve = |action: usize| Curve {
+            name: actions[action].to_string(),
+            points: (0..drawn.others().count())
+                .map(|rank| (rank as f64, sign * drawn.against(rank)[action].to_f64()))
+                .collect(),
+        };
+        let axes = [format!("others who choose {}", actions[actions.len() - 1]), style.unit().into()];
+        Ok(Figure::Plot(Plot { axes, curves: (0..actions.len()).map(curve).collect(), ..Plot::default() }))
+    }))
+}
