@@ -17,9 +17,9 @@ use crate::query::tree::equilibria::{self as tree, Asked};
 use crate::query::tree::profiles::{strategies, tree_of};
 use crate::solve::bimatrix;
 use crate::solve::multiplayer::{self, Swaps, by_player};
-use crate::solve::repeated::{Schedule, Wanted};
+use crate::solve::repeated::{Round, Schedule, Wanted};
 use crate::solve::table::{Dominance, eliminate, pure_equilibria};
-use crate::value::{Record, Style, Value};
+use crate::value::{Page, Record, Style, Value};
 
 /// Up to this many nodes, every way of playing off the path is listed, if the stage game leaves more than one.
 const SEARCHED_NODES: usize = 400;
@@ -101,7 +101,8 @@ pub fn subgame_perfect(call: &Call) -> Outcome<Record> {
         _ => Some("those listed play a cell or a corner of the stage game's equilibria in each round"),
     };
     let summary = asked.summary(schedule.starts.len(), missing.map(String::from), "backward induction on rounds");
-    listing::record(call, summary, Arc::new(Scheduled { game: call.game()?.clone(), rules, schedule, asked }))
+    let listed = Arc::new(Scheduled { game: call.game()?.clone(), rules, schedule, asked });
+    Ok(listing::record(call, summary, listed.clone())?.explained(move |_, style| Ok(listed.working(style))))
 }
 
 struct Scheduled {
@@ -114,6 +115,48 @@ struct Scheduled {
 impl Scheduled {
     fn automata(&self, entry: usize) -> Vec<Automaton> {
         self.schedule.automata(&self.rules.stage, &self.schedule.starts[entry..=entry])
+    }
+
+    fn profile_text(&self, profile: usize, style: &Style) -> String {
+        let mixes = self.schedule.profiles[profile].iter().enumerate();
+        format!(
+            "({})",
+            mixes.map(|(player, mix)| style.mix(self.rules.stage.actions(player), mix)).collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    /// The rounds of the entry that pays most in all, from the last back.
+    fn working(&self, style: &Style) -> Page {
+        let (rounds, mut page) = (&self.schedule.rounds, Page::default());
+        page.line("The last round is an equilibrium of the stage game. An earlier one may be anything from which each");
+        page.line("player gains no more by deviating than is lost by going on in that player's worst equilibrium.")
+            .gap();
+        let best = self
+            .schedule
+            .starts
+            .iter()
+            .enumerate()
+            .max_by_key(|(_, start)| rounds[**start].payoffs.iter().sum::<Rational>());
+        if let Some((entry, &start)) = best {
+            let path: Vec<&Round> = self.schedule.path(start).collect();
+            let row = |(number, round): (usize, &&Round)| {
+                let threats = round.threats.iter().enumerate().map(|(player, &threat)| &rounds[threat].payoffs[player]);
+                let threats =
+                    if round.threats.is_empty() { "nobody is tempted".into() } else { style.payoffs(threats) };
+                vec![
+                    (number + 1).to_string(),
+                    self.profile_text(round.profile, style),
+                    style.payoffs(&round.payoffs),
+                    threats,
+                ]
+            };
+            let header =
+                ["round", "play", "worth from then on", "the later rounds' worth to a lone deviator"].map(String::from);
+            page.line(format!("In {}:", entry + 1))
+                .table(header.into(), path.iter().enumerate().rev().take(style.rows()).map(row));
+            page.rest(style.rows(), path.len(), "rounds");
+        }
+        page
     }
 
     fn behaviour(&self, tree: &Tree, entry: usize) -> Behaviour {
@@ -150,17 +193,7 @@ impl Listed for Scheduled {
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
         let path: Vec<usize> = self.schedule.path(self.schedule.starts[entry]).map(|round| round.profile).collect();
-        let text = |&profile: &usize| {
-            let mixes = self.schedule.profiles[profile].iter().enumerate();
-            format!(
-                "({})",
-                mixes
-                    .map(|(player, mix)| style.mix(self.rules.stage.actions(player), mix))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        };
-        vec![rounds_text(&path, text, style)]
+        vec![rounds_text(&path, |&profile| self.profile_text(profile, style), style)]
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {

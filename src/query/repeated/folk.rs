@@ -9,6 +9,7 @@ use crate::game::repeated::Horizon;
 use crate::game::{Label, Table};
 use crate::math::plane::contains;
 use crate::math::{Integer, Rational};
+use crate::picture::{Figure, Plot, Region};
 use crate::query::Call;
 use crate::solve::repeated::{Folk, PerfectPayoffs, cycle, perfect_payoffs};
 use crate::value::{Page, Record, Style, Value};
@@ -101,6 +102,76 @@ impl Answer {
         }
     }
 
+    fn working(&self, style: &Style) -> Page {
+        let (stage, mut page) = (&*self.stage, Page::default());
+        page.line("Feasible payoffs are the averages of the cells' payoffs. A player never accepts less than the minmax value:");
+        for (player, level) in self.folk.minmax.iter().enumerate() {
+            let (actions, odds) = self.punishment(player);
+            let paid = |action: usize| -> Rational {
+                level
+                    .punishment
+                    .iter()
+                    .map(|(cell, odds)| odds * &stage.payoffs(player)[cell + action * stage.stride(player)])
+                    .sum()
+            };
+            let each = stage
+                .actions(player)
+                .iter()
+                .enumerate()
+                .take(style.rows())
+                .map(|(k, action)| format!("{action}: {}", style.payoff(paid(k))));
+            let (who, secure) = (&stage.players()[player], style.mix(stage.actions(player), &level.strategy));
+            page.line(format!(
+                "  Against {}, {who} gets {}; and {secure} secures {}.",
+                style.mix(&actions, odds),
+                each.collect::<Vec<_>>().join(", "),
+                style.payoff(&level.value)
+            ));
+        }
+        if let Some((cycle, target)) = self.cycle.as_ref().zip(self.target.as_ref()) {
+            let terms: Vec<String> = cycle
+                .iter()
+                .map(|(cell, rounds)| format!("{rounds} × ({})", style.payoffs(stage.payoffs_at(*cell))))
+                .collect();
+            let length: Integer = cycle.iter().map(|(_, rounds)| rounds).sum();
+            page.gap().line(format!(
+                "The target is an average: ({}) / {length} = ({}).",
+                terms.join(" + "),
+                style.payoffs(target)
+            ));
+        }
+        if self.perfect.is_some() {
+            page.gap().line(
+                "With the discount δ, a cell can be played before the payoffs w if no player's gain from deviating",
+            );
+            page.line("is above δ/(1 − δ) times the fall from w to their worst payoff. The rest is cut away until nothing changes.");
+        }
+        page
+    }
+
+    fn figure(&self, style: &Style) -> Outcome<Figure> {
+        let [first, second] = self.stage.players() else { bail!("payoffs are drawn for two players") };
+        let sign = if style.in_costs { -1.0 } else { 1.0 };
+        let point = |payoffs: &[Rational]| (sign * payoffs[0].to_f64(), sign * payoffs[1].to_f64());
+        let region = |name: &str, corners: Vec<(f64, f64)>| Region { name: name.into(), corners };
+        let known = [("feasible", &self.folk.feasible), ("enforceable", &self.folk.enforceable)];
+        let known = known.map(|(name, corners)| region(name, corners.iter().map(|corner| point(corner)).collect()));
+        let perfect = self
+            .perfect
+            .iter()
+            .map(|(_, found)| region("subgame perfect", found.corners.iter().map(|corner| point(corner)).collect()));
+        let minmax: Vec<Rational> = self.folk.minmax.iter().map(|level| level.value.clone()).collect();
+        Ok(Figure::Plot(Plot {
+            axes: [first, second].map(|who| format!("{who}'s {} per round", style.unit())),
+            regions: known.into_iter().chain(perfect).filter(|region| !region.corners.is_empty()).collect(),
+            points: [("minmax".into(), point(&minmax))]
+                .into_iter()
+                .chain(self.target.iter().map(|target| ("target".into(), point(target))))
+                .collect(),
+            ..Plot::default()
+        }))
+    }
+
     fn page(&self, style: &Style) -> Page {
         let mut page = Page::new(format!("The folk theorem for {}, in {}s per round", self.name, style.unit()));
         let level = |player: usize| {
@@ -188,5 +259,8 @@ pub fn folk(call: &Call) -> Outcome<Record> {
     let method = if answer.perfect.is_some() { "Abreu and Sannikov's operator" } else { "linear programming" };
     let record =
         record.with("exact", answer.perfect.as_ref().is_none_or(|(_, found)| found.exact)).with("method", method);
+    let (told, pictured) = (answer.clone(), answer.clone());
+    let record =
+        record.explained(move |_, style| Ok(told.working(style))).drawn(move |_, style| pictured.figure(style));
     Ok(record.printed(move |_, style| Ok(answer.page(style))))
 }

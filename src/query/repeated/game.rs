@@ -109,7 +109,11 @@ pub fn show(call: &Call) -> Outcome<Record> {
     let (game, horizon) = (call.game()?, rules(call)?.horizon);
     let base = game.derived::<Repetition>().map_or(game, |repetition| &repetition.base);
     let (stage, name) = (call.again(&call.cx, base.clone(), &[]).answer()?, game.name().to_string());
-    Ok(Record::new().printed(move |cx, style| {
+    let record = stage
+        .figure()
+        .into_iter()
+        .fold(Record::new(), |record, figure| record.drawn(move |cx, style| figure(cx, style)));
+    Ok(record.printed(move |cx, style| {
         let mut page = Page::new(format!(
             "{name}: all see each round's actions, and {}s are {}",
             style.unit(),

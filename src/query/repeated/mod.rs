@@ -9,6 +9,7 @@ mod game;
 pub(crate) mod patience;
 mod play;
 mod tournament;
+mod working;
 
 use super::shared::PROFILE;
 use super::tree::{self, LISTING, SPE};

@@ -1,6 +1,7 @@
 //! `patience`: the discounts at which a profile is an equilibrium.
 
 use super::game::{endless, given_automata};
+use super::working::{drawn, thresholds};
 use crate::diagnostic::Outcome;
 use crate::query::Call;
 use crate::solve::parametric::Span;
@@ -8,9 +9,11 @@ use crate::solve::repeated::{self, Patience};
 use crate::value::{Page, Record, Style, Value};
 
 pub fn patience(call: &Call) -> Outcome<Record> {
-    let stage = endless(call)?.stage;
-    let found = repeated::patience(&stage, &given_automata(call, &stage, None)?, call.control())?;
-    record(call, found, "the roots of each deviation's gain")
+    let rules = endless(call)?;
+    let automata = given_automata(call, &rules.stage, None)?;
+    let found = repeated::patience(&rules.stage, &automata, call.control())?;
+    let record = drawn(record(call, found, "the roots of each deviation's gain")?, &rules, &automata);
+    Ok(record.explained(move |cx, style| thresholds(cx, &rules.stage, &automata, style)))
 }
 
 pub fn record(call: &Call, found: Patience, method: &'static str) -> Outcome<Record> {

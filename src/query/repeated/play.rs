@@ -1,6 +1,7 @@
 //! `expected`, `best_response` and `verify` for automata.
 
 use super::game::{cell_label, given_automata, is_by_history, rounds_text, rules, units};
+use super::working::worked;
 use crate::diagnostic::{Diagnostic, Outcome, listed};
 use crate::eval::rules::repeated::Tabled;
 use crate::eval::{Context, Game};
@@ -22,7 +23,7 @@ fn cells_text(stage: &Table, cells: &[usize], style: &Style) -> String {
 }
 
 /// The path of play, unless someone mixes on it.
-fn path_text(cx: &Context, rules: &Repeated, automata: &[Automaton], style: &Style) -> Outcome<Option<String>> {
+pub fn path_text(cx: &Context, rules: &Repeated, automata: &[Automaton], style: &Style) -> Outcome<Option<String>> {
     let machine = Machine::new(&rules.stage, automata, rules.horizon.rounds(), Reach::Path, &cx.control)?;
     let lone = |state: usize| Some(machine.cells(state, None)).filter(|cells| cells.len() == 1).map(|cells| cells[0].0);
     let Some(cells) = (0..machine.state_count()).map(lone).collect::<Option<Vec<usize>>>() else { return Ok(None) };
@@ -67,7 +68,8 @@ pub fn expected(call: &Call) -> Outcome<Record> {
     }
     let automata = given_automata(call, &rules.stage, None)?;
     let (payoffs, name) = (rules.expected(&automata, call.control())?, game.name().to_string());
-    let mut record = Record::new().with("payoffs", Value::by_player(&players, &payoffs));
+    let mut record =
+        worked(Record::new(), &rules, &automata, Reach::Path).with("payoffs", Value::by_player(&players, &payoffs));
     if rules.horizon.rounds().is_some() {
         let (rules, automata) = (rules.clone(), automata.clone());
         record = record.lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata)).on_request("outcome");
@@ -103,8 +105,9 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     };
     automata[player] = automaton.clone();
     let (payoff, name) = (policy.values.swap_remove(0), call.game()?.name().to_string());
-    let record =
-        Record::new().with("strategy", Value::object(Tabled { stage, player, automaton })).with("payoff", &payoff);
+    let record = worked(Record::new(), &rules, &automata, Reach::All)
+        .with("strategy", Value::object(Tabled { stage, player, automaton }))
+        .with("payoff", &payoff);
     Ok(record.with("exact", true).with("method", "policy iteration").printed(move |cx, style| {
         let (who, paid) = (&rules.stage.players()[player], style.payoff(&payoff));
         let mut page = Page::new(format!("{who}'s best response in {name} has the {} {paid}", style.unit()));
@@ -159,7 +162,7 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
     let (holds, is_single) =
         (gain <= epsilon.clone().unwrap_or_default(), perfect && rules.horizon != Horizon::Average);
-    let (mut record, stage) = (Record::new().with("holds", holds), &rules.stage);
+    let (mut record, stage) = (worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds), &rules.stage);
     if let Some(Deviation { player, action, history, .. }) = &found {
         record = record.with("player", &stage.players()[*player]).with("deviation", &stage.actions(*player)[*action]);
         record = record.with("history", Value::list(history.iter().map(|&cell| cell_label(stage, cell))));

@@ -1,6 +1,7 @@
 //! `tournament`: every strategy against every one.
 
 use super::game::{rules, units};
+use super::play::path_text;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Kind;
@@ -43,6 +44,24 @@ pub fn tournament(call: &Call) -> Outcome<Record> {
     let record = Record::new()
         .with("scores", Value::list(&scores))
         .with("matches", Value::list(matches.iter().map(Value::list)));
+    let (played, names) = (rules.clone(), entrants.clone());
+    let record = record.explained(move |cx, style| {
+        let (mut page, count) = (Page::default(), automata.len());
+        let pairs = (0..count).flat_map(|first| (first..count).map(move |second| (first, second)));
+        for (first, second) in pairs.take(style.rows()) {
+            let pair = [automata[first][0].clone(), automata[second][1].clone()];
+            let (paid, path) =
+                (style.payoffs(played.expected(&pair, &cx.control)?), path_text(cx, &played, &pair, style)?);
+            page.line(format!(
+                "{} against {}: {paid}. {}",
+                names[first],
+                names[second],
+                path.unwrap_or("Play is random.".into())
+            ));
+        }
+        page.rest(style.rows(), count * (count + 1) / 2, "matches");
+        Ok(page)
+    });
     Ok(record.with("exact", true).with("method", "the automata's Markov chains").printed(move |_, style| {
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by_key(|&entrant| std::cmp::Reverse(&scores[entrant]));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::induced::Induced;
 use super::listed::Listing;
 use super::profiles::{Need, behaviour, own_reach, require_names, tree_of};
+use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::{Context, Kind};
 use crate::game::tree::{Behaviour, Positions, SequenceForm, Tree};
@@ -174,7 +175,8 @@ fn list_induced(call: &Call, induced: Induced, missing: Option<String>) -> Outco
     if induced.is_connected {
         (summary.finite, summary.components) = (induced.count() == 1, 1);
     }
-    listing::record(call, summary, Arc::new(induced))
+    let induced = Arc::new(induced);
+    Ok(induced.worked(listing::record(call, summary, induced.clone())?))
 }
 
 /// The answer from the positions alone, unless the tree can give a better one.
@@ -252,7 +254,11 @@ fn list(
         ..asked.summary(found.list.len(), missing, method)
     };
     let listing = Listing { game: call.game()?.clone(), tree, found, asked, by_type: call.query.name == "bne" };
-    listing::record(call, summary, Arc::new(listing))
+    let (listing, how) =
+        (Arc::new(listing), if asked.concept == Concept::SubgamePerfect { BACKWARD_INDUCTION } else { INCENTIVES });
+    Ok(worked(listing::record(call, summary, listing.clone())?, how, move |_| {
+        evidence(&listing.tree, listing.count(), |entry| Ok(listing.found.list[entry].profile.clone()))
+    }))
 }
 
 const SYMMETRIC_VERTICES: &str = "symmetric vertex enumeration in sequence form";

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::equilibria::Asked;
 use super::profiles::{outcome, outcome_text, strategies, tree_of};
+use super::working::{BACKWARD_INDUCTION, MAX_EXPLAINED_NODES, evidence, too_large, worked};
 use crate::diagnostic::Outcome;
 use crate::eval::{Context, Game};
 use crate::game::Label;
@@ -30,6 +31,16 @@ impl Induced {
         let tree =
             tree_of(cx, &self.game).map_err(|error| error.help("`outcome` gives the path of play without the tree"))?;
         Ok((tree.clone(), self.induction.behaviour(&self.positions, &tree, self.plays[entry], &cx.control)?))
+    }
+
+    pub fn worked(self: &Arc<Self>, record: Record) -> Record {
+        let induced = self.clone();
+        worked(record, BACKWARD_INDUCTION, move |cx| {
+            if induced.positions.node_count(&cx.control)? > MAX_EXPLAINED_NODES {
+                return Err(too_large());
+            }
+            evidence(&tree_of(cx, &induced.game)?, induced.count(), |entry| Ok(induced.behaviour(cx, entry)?.1))
+        })
     }
 
     pub fn play_text(&self, entry: usize, style: &Style) -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::equilibria::Asked;
-use super::profiles::{interim, is_large, outcome, outcome_text, own_reach, plays, set_table, strategies};
+use super::profiles::{interim, is_large, name_text, outcome, outcome_text, own_reach, plays, set_table, strategies};
 use super::sets::set_text;
 use crate::diagnostic::{Outcome, listed};
 use crate::eval::{Context, Game};
@@ -48,6 +48,10 @@ impl Listing {
         style.mix(self.tree.actions(infoset), &self.profile(entry)[self.tree.moves(infoset)])
     }
 
+    fn play_text(&self, leaves: Vec<(usize, Rational)>, style: &Style) -> String {
+        outcome_text(leaves.into_iter().map(|(leaf, odds)| (self.tree.play(leaf), odds)), style)
+    }
+
     fn side_by_side(&self, style: &Style, page: &mut Page) {
         let (players, entries) = (Vec::from_iter(0..self.tree.players().len()), 0..self.count());
         let counted: Vec<Vec<bool>> = entries.clone().map(|entry| self.counted(entry)).collect();
@@ -59,7 +63,13 @@ impl Listing {
         page.gap();
         for entry in entries {
             let which = if self.count() == 1 { String::new() } else { format!(" in {}", entry + 1) };
-            page.line(format!("  {}s{which}: {}", style.unit(), style.payoffs(self.payoffs(entry))));
+            let leaves = self.tree.outcome(self.profile(entry));
+            let play = if leaves.len() <= 2 {
+                format!(", from the play {}", self.play_text(leaves, style))
+            } else {
+                String::new()
+            };
+            page.line(format!("  {}s{which}: {}{play}", style.unit(), style.payoffs(self.payoffs(entry))));
         }
     }
 
@@ -76,7 +86,7 @@ impl Listing {
             let profiles: Vec<&[Rational]> = set.iter().map(|&corner| self.profile(corner)).collect();
             match set_text(&self.tree, &profiles, &|corner, infoset| counted[corner][infoset], style) {
                 Some(words) if !self.asked.outcomes => page.line(format!("Between {corners}: {words}.")),
-                _ => page.line(format!("A continuum has the corners {corners}.")),
+                _ => page.line(format!("All that lies between {corners} belongs to the set too.")),
             };
         }
         page.rest(shown, self.found.sets.len(), "sets");
@@ -129,8 +139,7 @@ impl Listed for Listing {
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
         let tree = &*self.tree;
         if self.asked.outcomes {
-            let leaves = tree.outcome(self.profile(entry));
-            return vec![outcome_text(leaves.into_iter().map(|(leaf, odds)| (tree.play(leaf), odds)), style)];
+            return vec![self.play_text(tree.outcome(self.profile(entry)), style)];
         }
         let (counted, room) = (self.counted(entry), if style.in_full { usize::MAX } else { 2 * SETS_IN_A_CELL });
         let mix = |entry: usize, infoset: usize| &self.profile(entry)[tree.moves(infoset)];
@@ -142,7 +151,7 @@ impl Listed for Listing {
             let told: Vec<usize> = sets.clone().filter(|infoset| count <= room || varies(infoset)).take(room).collect();
             let part = |&infoset: &usize| match self.mix(entry, infoset, style) {
                 mix if count == 1 => mix,
-                mix => format!("{}: {mix}", tree.infoset_name(infoset)),
+                mix => format!("{}: {mix}", name_text(tree, infoset, style)),
             };
             told.iter().map(part).chain((told.len() < sets.count()).then(|| "…".into())).collect::<Vec<_>>().join("; ")
         };

@@ -11,6 +11,7 @@ pub(crate) mod profiles;
 pub(crate) mod sets;
 pub(crate) mod shape;
 pub(crate) mod value;
+mod working;
 
 use super::shared::{PURE, SYMMETRIC, UNDOMINATED};
 use crate::catalogue::{Area, Case, Field, QueryOption, Shape, Word};

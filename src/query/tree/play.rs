@@ -1,7 +1,8 @@
 //! `expected`, `best_response` and `verify`: questions about a given profile.
 
 use super::equilibria::Asked;
-use super::profiles::{Need, behaviour, outcome, play_text, plays, profile_table, require_names, tree_of};
+use super::profiles::{Need, behaviour, name_text, outcome, play_text, plays, profile_table, require_names, tree_of};
+use super::working::{BACKWARD_INDUCTION, INCENTIVES, Telling, worked_one};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, listed};
 use crate::game::Label;
@@ -54,7 +55,11 @@ pub fn expected(call: &Call) -> Outcome<Record> {
     };
     let (payoffs, name, listed) =
         (tree.payoffs_of(leaves.clone()), game.name().to_string(), (tree.clone(), leaves.clone()));
-    let record = Record::new().with("payoffs", Value::by_player(&players, &payoffs));
+    let how = (
+        Telling::Subgames,
+        "A node is worth the average of what follows it. These figures come before any types are given.",
+    );
+    let record = worked_one(Record::new(), how, &tree, &profile).with("payoffs", Value::by_player(&players, &payoffs));
     let record = record.lazy("outcome", move |cx| outcome(cx, &game, plays(&listed.0, listed.1.clone())));
     Ok(record.with("exact", true).with("method", "summing over plays").printed(move |_, style| {
         let mut page = Page::new(format!("Expected {}s in {name}{when}", style.unit()));
@@ -81,7 +86,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     let best = check::best_response(&tree, &profile, player, call.control())?;
     tree.follow(player, &best.plan, &mut profile);
     let whole = best.plan.iter().map(|action| action.or(Some(0))).collect();
-    let (mut record, mut table) = (Record::new(), Vec::new());
+    let (mut record, mut table) = (worked_one(Record::new(), INCENTIVES, &tree, &profile), Vec::new());
     if let Some((infoset, payoffs)) = tree.infosets_of(player).next().zip(best.action_payoffs) {
         table = tree.actions(infoset).iter().cloned().zip(payoffs).collect();
         record = record.with(
@@ -125,7 +130,7 @@ fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
     let mut others = tree.infosets_of(found.player).filter(|&other| other != found.infoset);
     let is_inside = |other: usize| tree.subtree(found.subgame).contains(&tree.first_member(other));
     let elsewhere = if others.any(is_inside) { " and responding best elsewhere" } else { "" };
-    let at = tree.infoset_name(found.infoset);
+    let at = name_text(tree, found.infoset, style);
     format!(
         "{place}{who} gains {} by playing {action} at the information set {at}{elsewhere}.",
         style.number(&found.gain)
@@ -162,7 +167,8 @@ pub fn verify(call: &Call) -> Outcome<Record> {
         (check::deviation(&tree, &profile, asked.concept, control)?, asked.objections(&tree, control)?(&profile)?);
     let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
     let holds = objection.is_none() && gain <= epsilon.clone().unwrap_or_default();
-    let mut record = Record::new().with("holds", holds);
+    let how = if asked.concept == Concept::SubgamePerfect { BACKWARD_INDUCTION } else { INCENTIVES };
+    let mut record = worked_one(Record::new(), how, &tree, &profile).with("holds", holds);
     if let Some(Deviation { player, infoset, action, .. }) = found {
         record = record.with("player", &tree.players()[player]).with("deviation", &tree.actions(infoset)[action]);
         record = record.with("infoset", tree.infoset_name(infoset));

@@ -123,6 +123,16 @@ pub fn interim(tree: &Tree, profile: &[Rational]) -> Vec<(usize, Vec<(Label, Rat
     (0..tree.players().len()).map(by_type).filter(|(_, payoffs)| !payoffs.is_empty()).collect()
 }
 
+/// A set's name, or the end of a long one.
+pub fn name_text(tree: &Tree, infoset: usize, style: &Style) -> String {
+    if style.in_full || tree.latest_observations(infoset).nth(SHOWN_MOVES / 2).is_none() {
+        return tree.infoset_name(infoset).to_string();
+    }
+    let seen = tree.observations(infoset);
+    let [first, before, last] = [0, seen.len() - 2, seen.len() - 1].map(|place| &seen[place]);
+    format!("({first}, … {} more …, {before}, {last})", seen.len() - 3)
+}
+
 /// `In, Fight`.
 pub fn play_text(steps: &[Step], style: &Style) -> String {
     let shown = if style.in_full || steps.len() <= SHOWN_MOVES { steps.len() } else { SHOWN_MOVES - 4 };
@@ -174,7 +184,7 @@ pub fn set_table(
             let cells: Vec<String> = (0..columns.len()).map(|column| cell(infoset, column)).collect();
             let who = if rows.len() == first { tree.players()[player].to_string() } else { String::new() };
             if cells.iter().any(|cell| !cell.is_empty()) {
-                rows.push([who, tree.infoset_name(infoset).to_string()].into_iter().chain(cells).collect());
+                rows.push([who, name_text(tree, infoset, style)].into_iter().chain(cells).collect());
             }
         }
         rest += infosets.len();

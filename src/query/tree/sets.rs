@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::profiles::name_text;
 use crate::diagnostic::listed;
 use crate::game::tree::Tree;
 use crate::math::Rational;
@@ -62,7 +63,7 @@ pub fn set_text(
     let strategy = |player: usize| {
         let part = |infoset: usize| match range_text(tree, infoset, &all[infoset], style) {
             range if tree.infosets_of(player).len() == 1 => range,
-            range => format!("{range} at {}", tree.infoset_name(infoset)),
+            range => format!("{range} at {}", name_text(tree, infoset, style)),
         };
         let parts: Vec<String> =
             tree.infosets_of(player).filter(|&infoset| all[infoset].len() >= least).map(part).collect();

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::equilibria::shared_positions;
-use super::profiles::{play_text, set_table};
+use super::profiles::{name_text, play_text, set_table};
 use crate::diagnostic::{Outcome, counted, listed};
 use crate::game::Label;
 use crate::game::tree::{Census, Lottery, Node, Position, Positions, Tree};
 use crate::math::Rational;
+use crate::picture::{Diagram, require_legible};
 use crate::query::Call;
+use crate::query::presenting::{Marks, tree_figure};
 use crate::value::{Page, Record, Style, Value};
 
 /// A game of perfect information with more nodes is described from its shared positions.
@@ -101,7 +103,7 @@ impl Drawing for TreeDrawing<'_> {
             Node::Chance(lottery) => format!("chance, the type of {}", names(&lottery.types_of)),
             Node::Decision { player, infoset } if self.tree.members(infoset).len() == 1 => names(&[player]),
             Node::Decision { player, infoset } => {
-                format!("{} at {}", names(&[player]), self.tree.infoset_name(infoset))
+                format!("{} at {}", names(&[player]), name_text(self.tree, infoset, style))
             }
         };
         self.hidden.get(&node).map_or(mover.clone(), |players| format!("{mover}, hidden from {}", names(players)))
@@ -210,12 +212,19 @@ fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) {
 
 pub fn show(call: &Call) -> Outcome<Record> {
     let (game, players) = (call.game()?.clone(), call.players()?);
-    let positions = shared_positions(call)?.map(|(positions, _)| positions);
-    Ok(Record::new().printed(move |cx, style| {
+    let positions = shared_positions(call)?;
+    let (pictured, nodes) = (game.clone(), positions.as_ref().map_or(0, |(_, nodes)| *nodes));
+    let record = Record::new().drawn(move |cx, style| {
+        require_legible(nodes, Diagram::MAX_NODES, "nodes")?;
+        tree_figure(&*pictured.tree(cx)?, style, &Marks::default())
+    });
+    Ok(record.printed(move |cx, style| {
         let lines = if style.in_full { BUILT_NODES } else { LINES };
         let (mut drawn, mut sets) = (Page::default(), Page::default());
         let (nodes, is_cut) = match &positions {
-            Some(positions) => (positions.census(&cx.control)?.nodes, draw(&mut drawn, &**positions, lines, style)),
+            Some((positions, _)) => {
+                (positions.census(&cx.control)?.nodes, draw(&mut drawn, &**positions, lines, style))
+            }
             None => {
                 let tree = game.tree(cx)?;
                 if !tree.has_perfect_information() {

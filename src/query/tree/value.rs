@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::equilibria::{induced, method_of_one, shared_positions};
 use super::profiles::{is_large, profile_table, strategies, tree_of};
+use super::working::{Telling, worked_one};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::tree::{Behaviour, Tree};
 use crate::math::Rational;
@@ -12,6 +13,9 @@ use crate::query::listing::Listed;
 use crate::solve::check::tree::Concept;
 use crate::solve::tree::{Found, commitment, one_equilibrium, perfect};
 use crate::value::{Page, Record, Style, Value};
+
+const SADDLE: &str = "Each strategy is a best response to the other, as the table shows, so each secures the value.";
+const COMMITMENT: &str = "Only the follower must respond best. The leader is bound, and may forgo a better action.";
 
 fn accuracy(style: &Style) -> &'static str {
     if style.is_rounded { "approximate" } else { "exact" }
@@ -67,7 +71,8 @@ pub fn value(call: &Call) -> Outcome<Record> {
         let read = Arc::new(induced(call, positions, nodes, false)?);
         let (shown, value) = (read.clone(), read.induction.payoffs(read.plays[0])[0].clone());
         let (is_large, heading) = (read.is_large, heading(value.clone()));
-        let record = Record::new().with("value", value).lazy("strategies", move |cx| read.strategies(cx, 0));
+        let record =
+            read.worked(Record::new()).with("value", value).lazy("strategies", move |cx| read.strategies(cx, 0));
         let record = record.with("exact", true).with("method", "backward induction").printed(move |cx, style| {
             let mut page = Page::new(heading(style));
             page.line(format!("One line of best play: {}", shown.play_text(0, style))).gap();
@@ -90,14 +95,16 @@ pub fn value(call: &Call) -> Outcome<Record> {
     )?;
     let mut saddle = found.list.into_iter().next().ok_or(crate::math::Error::Stopped)?;
     let (value, method) = (saddle.payoffs.swap_remove(0), method_of_one(&tree));
-    Ok(with_profile(Record::new().with("value", &value), tree, saddle.profile, heading(value)).with("method", method))
+    let record = worked_one(Record::new(), (Telling::Incentives, SADDLE), &tree, &saddle.profile);
+    Ok(with_profile(record.with("value", &value), tree, saddle.profile, heading(value)).with("method", method))
 }
 
 pub fn commit(call: &Call) -> Outcome<Record> {
     let (tree, leader, players) = (tree_of(&call.cx, call.game()?)?, call.player()?, call.players()?);
     let profile = commitment(&tree, leader, call.control())?;
     let (payoffs, name) = (tree.expected_payoffs(&profile, 0), call.game()?.name().to_string());
-    let record = Record::new().with("payoffs", Value::by_player(&players, &payoffs));
+    let record = worked_one(Record::new(), (Telling::Incentives, COMMITMENT), &tree, &profile)
+        .with("payoffs", Value::by_player(&players, &payoffs));
     let heading = move |style: &Style| {
         let (who, paid) = (&players[leader], style.payoffs(&payoffs));
         format!(

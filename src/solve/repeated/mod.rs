@@ -10,6 +10,6 @@ mod tournament;
 
 pub use finite::{Round, Schedule, Wanted};
 pub use folk::{Folk, cycle};
-pub use patience::{Patience, patience};
+pub use patience::{Patience, Temptation, patience, temptations};
 pub use self_generation::{PerfectPayoffs, perfect_payoffs};
 pub use tournament::tournament;

@@ -37,6 +37,42 @@ fn single_gains(options: &[Vec<Row>], values: &[Quotient], control: &Control) ->
     rows.map(|(row, value)| control.check().map(|()| &row.worth(values, &discount) - value)).collect()
 }
 
+/// What a player gets in a joint state by following the automaton, and by first taking an action once.
+#[derive(Clone, Debug)]
+pub struct Temptation {
+    pub state: usize,
+    pub player: usize,
+    pub action: usize,
+    pub following: Quotient,
+    pub deviating: Quotient,
+}
+
+impl Temptation {
+    pub fn gain(&self) -> Quotient {
+        &self.deviating - &self.following
+    }
+}
+
+/// By state, by player, by action.
+pub fn temptations(machine: &Machine, control: &Control) -> Result<Vec<Temptation>> {
+    let (discount, mut all) = (Polynomial::variable().into(), Vec::new());
+    for player in 0..machine.stage.players().len() {
+        let values = formulas(&machine.rows(player, control)?.iter().collect::<Vec<_>>(), control)?;
+        for (state, rows) in machine.options(player, control)?.iter().enumerate() {
+            control.check()?;
+            all.extend(rows.iter().enumerate().map(|(action, row)| Temptation {
+                state,
+                player,
+                action,
+                following: values[state].clone(),
+                deviating: row.worth(&values, &discount),
+            }));
+        }
+    }
+    all.sort_by_key(|temptation| temptation.state);
+    Ok(all)
+}
+
 fn is_positive(gain: &Quotient, discount: &Real) -> bool {
     let sign = sign_at(gain.numerator(), discount);
     sign != Ordering::Equal && sign == sign_at(gain.denominator(), discount)
@@ -68,12 +104,14 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
             "together the strategies have more than {MAX_STATES} states, which is the limit"
         )));
     }
-    let (mut gains, mut problems) = (IndexSet::<Quotient>::new(), Vec::new());
-    for player in 0..automata.len() {
-        let mut values = formulas(&machine.rows(player, control)?.iter().collect::<Vec<_>>(), control)?;
-        gains.extend(single_gains(&machine.options(player, control)?, &values, control)?);
-        let alone = Machine::new(stage, automata, None, Reach::Deviations(player), control)?;
-        problems.push((alone.options(player, control)?, alone, values.swap_remove(0)));
+    let (temptations, mut problems) = (temptations(&machine, control)?, Vec::new());
+    let gains = temptations
+        .iter()
+        .map(|found| control.check().map(|()| found.gain()))
+        .collect::<Result<IndexSet<Quotient>>>()?;
+    for first in temptations.into_iter().filter(|found| found.state == 0 && found.action == 0) {
+        let alone = Machine::new(stage, automata, None, Reach::Deviations(first.player), control)?;
+        problems.push((alone.options(first.player, control)?, alone, first.following));
     }
     let perfect = ranges(|_| Ok((gains.iter().cloned().collect(), Vec::new())), control)?;
     for span in &perfect {
