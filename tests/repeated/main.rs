@@ -1,3 +1,6 @@
 //! Repeated games against textbook values, and against the unfolded tree.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod queries;
 mod solvers;
