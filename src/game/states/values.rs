@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Stages;
 use super::structure::components;
 use crate::math::vector::chain::{ChainSolver, Rows, Values};
+use crate::math::vector::rounded_mix;
 use crate::math::{Control, Error, Rational, Real, Result, linear};
 
 /// Exact values are sought for at most this many stages,
@@ -94,13 +95,8 @@ impl Stages {
 
     /// The nearest profile of short rationals whose mixes add up to exactly 1.
     pub fn rounded_profile(&self, profile: &[f64]) -> Vec<Rational> {
-        const WHOLE: i64 = 1 << 48;
-        let mut shares: Vec<_> = profile.iter().map(|odds| (odds * WHOLE as f64).round() as i64).collect();
-        for moves in (0..self.count()).flat_map(|stage| (0..self.players()).map(move |own| self.moves(stage, own))) {
-            let missing = WHOLE - shares[moves.clone()].iter().sum::<i64>();
-            *shares[moves].iter_mut().max().expect("a player has an action") += missing;
-        }
-        shares.into_iter().map(|share| Rational::new(share, WHOLE)).collect()
+        let places = (0..self.count()).flat_map(|stage| (0..self.players()).map(move |own| self.moves(stage, own)));
+        places.flat_map(|moves| rounded_mix(&profile[moves])).collect()
     }
 
     /// What a cell pays a player now and, by these values, later.

@@ -1,12 +1,14 @@
 //! Loops over floats, on the vector instructions of the processor that runs them.
 //!
-//! Nothing here is exact, and nothing here knows what the numbers mean. No result depends on the number of threads.
+//! Nothing here knows what the numbers mean. No result depends on the number of threads.
 
 pub mod chain;
 mod matrix;
 mod softmax;
 
 use pulp::{Arch, Simd, WithSimd};
+
+use super::Rational;
 
 pub use matrix::Matrix;
 pub use softmax::{LEAST_WEIGHT, softmax, softmax_rows};
@@ -76,6 +78,15 @@ pub fn scale(values: &mut [f64], factor: f64) {
     for value in values {
         *value *= factor;
     }
+}
+
+/// The nearest short rationals to some probabilities that add up to exactly 1.
+pub fn rounded_mix(mix: &[f64]) -> Vec<Rational> {
+    const WHOLE: i64 = 1 << 48;
+    let mut shares: Vec<_> = mix.iter().map(|odds| (odds * WHOLE as f64).round() as i64).collect();
+    let missing = WHOLE - shares.iter().sum::<i64>();
+    shares.iter_mut().max().into_iter().for_each(|largest| *largest += missing);
+    shares.into_iter().map(|share| Rational::new(share, WHOLE)).collect()
 }
 
 #[inline(always)]

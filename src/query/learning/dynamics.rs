@@ -8,7 +8,7 @@ use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::game::{Label, Table};
 use crate::math::{self, Control};
-use crate::query::{Call, Profile};
+use crate::query::{Call, Choices, Profile};
 use crate::solve::learning::{self, Beliefs, Ending, PureObserver, Run};
 use crate::value::{Page, Record, Sequence, Style, Value};
 
@@ -97,8 +97,8 @@ pub fn unnamed(_: &Call) -> Outcome<Record> {
 }
 
 /// The action that `start=` gives each player, if any.
-fn first_actions(call: &Call, table: &Table) -> Outcome<Vec<Option<usize>>> {
-    let start = options::start(call, table)?;
+pub fn first_actions(call: &Call, choices: &dyn Choices) -> Outcome<Vec<Option<usize>>> {
+    let start = options::start(call, choices)?;
     let pure = |mix: &Option<Vec<f64>>| {
         mix.as_ref().map_or(Some(None), |mix| mix.iter().position(|&odds| odds == 1.0).map(Some))
     };
@@ -110,7 +110,7 @@ fn first_actions(call: &Call, table: &Table) -> Outcome<Vec<Option<usize>>> {
 
 pub fn best_response(call: &Call) -> Outcome<Record> {
     let (name, table) = (call.game()?.name().to_string(), call.game()?.table(&call.cx)?);
-    let start: Vec<_> = first_actions(call, &table)?.into_iter().map(Option::unwrap_or_default).collect();
+    let start: Vec<_> = first_actions(call, &*table)?.into_iter().map(Option::unwrap_or_default).collect();
     let (played, length) = (table.clone(), options::length(call)?);
     let path = Path::new(
         call,
@@ -187,7 +187,7 @@ pub fn fictitious(call: &Call) -> Outcome<Record> {
     let beliefs =
         call.read("counts", |counts| read_counts(call, &table, counts))?.unwrap_or_else(|| Beliefs::none(&table));
     let (played, counts, start, length) =
-        (table.clone(), beliefs.clone(), first_actions(call, &table)?, options::length(call)?);
+        (table.clone(), beliefs.clone(), first_actions(call, &*table)?, options::length(call)?);
     let path = Path::new(
         call,
         table,

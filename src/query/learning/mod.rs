@@ -4,11 +4,11 @@
 
 mod chart;
 mod data;
-mod dynamics;
+pub(super) mod dynamics;
 mod figures;
-mod options;
-mod rounds;
-mod run;
+pub(super) mod options;
+pub(super) mod rounds;
+pub(super) mod run;
 mod tables;
 mod trees;
 mod working;

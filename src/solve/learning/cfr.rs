@@ -9,12 +9,18 @@ use super::run::{Checkpoint, Ending, Guarantee, Length, Observer, Turn};
 use super::self_play::{Role, checked_mix};
 use super::treeplex::{Quad, Treeplex};
 use crate::game::tree::Tree;
-use crate::math::{Control, Error, Result, vector};
+use crate::math::vector::{self, rounded_mix};
+use crate::math::{Control, Error, Rational, Result};
+use crate::solve::check::tree::best_response;
 
 /// The most rounds of a run that has `until` and no length.
 const LIMIT: u64 = 1_000_000;
 /// Operations between two looks at the control.
 const WORK_BETWEEN_CHECKS: usize = 1 << 20;
+/// On a tree of up to this size, the gains found in floats are held against those of the exact checker, and may differ
+/// from them by this share of the range of the payoffs.
+const MAX_NODES_CHECKED: usize = 2000;
+const AGREEMENT: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cfr {
@@ -161,7 +167,23 @@ pub fn cfr(tree: &Tree, settings: &TreePlay, mut observer: Observer, control: &C
         player.by_move(&player.average()).for_each(|(number, odds)| average[number] = odds);
         player.by_move(&player.played).for_each(|(number, odds)| last[number] = odds);
     }
-    Ok(TreeRun { rounds, ending, standings: standings(&mut players, rounds), average, last, trace })
+    let standings = standings(&mut players, rounds);
+    if tree.node_count() <= MAX_NODES_CHECKED && ending != Ending::Stopped {
+        let profile = rounded(tree, &average);
+        for (own, (standing, player)) in standings.iter().zip(&players).enumerate() {
+            let response = best_response(tree, &profile, own, control)?;
+            let gain = (response.payoff - response.actual).to_f64();
+            if (gain - standing.gain).abs() > player.sets.scale.difference(AGREEMENT) {
+                return Err(Error::Failed("the gap of the average profile did not pass the check".into()));
+            }
+        }
+    }
+    Ok(TreeRun { rounds, ending, standings, average, last, trace })
+}
+
+/// Short rationals that add up to exactly 1 at each set.
+fn rounded(tree: &Tree, profile: &[f64]) -> Vec<Rational> {
+    (0..tree.infoset_count()).flat_map(|set| rounded_mix(&profile[tree.moves(set)])).collect()
 }
 
 fn standings(players: &mut [Player], rounds: u64) -> Vec<TreeStanding> {

@@ -32,6 +32,7 @@ const VANISHING: f64 = 1e-15;
 /// odds depend only on each other and on values, so in this order elimination keeps most of the zeros.
 struct Logit<'a> {
     game: &'a Stages,
+    control: &'a Control,
     first_odds: Vec<f64>,
     /// By player: the payoff that counts as 1, and the value that does.
     units: Vec<(f64, f64)>,
@@ -179,6 +180,10 @@ impl Homotopy for Logit<'_> {
     }
 
     fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
+        // A step may try many points, and a Jacobian of zeros ends each try at once.
+        if self.control.is_stopped() {
+            return;
+        }
         let profile = self.profile(point);
         places(self.game).for_each(|place| self.add(place, point, &profile, residual, jacobian));
     }
@@ -198,13 +203,14 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         Ok((payoff, payoff * steps(game, player, control)?))
     };
     let mut logit =
-        Logit { game, first_odds: Vec::new(), units: (0..game.players()).map(unit).collect::<Result<_>>()? };
+        Logit { game, control, first_odds: Vec::new(), units: (0..game.players()).map(unit).collect::<Result<_>>()? };
     let mut best = (f64::INFINITY, Vec::new());
     for attempt in 0..ATTEMPTS {
         let (mut random, spread) = (Xoshiro256PlusPlus::seed_from_u64(attempt), 0.1 + attempt as f64);
         let odds = game.move_count() - game.count() * game.players();
         logit.first_odds = (0..odds).map(|_| random.random_range(-spread..spread)).collect();
         best = std::cmp::min_by(best, logit.follow(control)?, |a, b| a.0.total_cmp(&b.0));
+        control.check()?;
         if best.0 <= GOOD_GAIN.sqrt() * WORST_GAIN.sqrt() {
             break;
         }
