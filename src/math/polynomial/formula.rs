@@ -10,7 +10,7 @@ pub const MAX_FORMULA_SIZE: usize = 50_000;
 /// The highest degree that they accept or give.
 pub const MAX_FORMULA_DEGREE: usize = 2_000;
 /// The most products of two coefficients that one checked operation may take.
-const MAX_WORK: usize = 2_000_000;
+const MAX_WORK: usize = 400_000;
 
 /// In lowest terms, with a monic denominator, so that equal functions are equal values: `x/x` is 1.
 ///

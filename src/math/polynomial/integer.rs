@@ -44,22 +44,27 @@ pub fn multiply(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
     trimmed(product)
 }
 
-/// A power by J. C. P. Miller's recurrence, which costs one short sum for each coefficient of the result.
-pub fn power(base: &[Integer], exponent: usize) -> Vec<Integer> {
-    let Some(order) = base.iter().position(|coefficient| !coefficient.is_zero()) else {
-        return if exponent == 0 { vec![Integer::ONE] } else { Vec::new() };
-    };
-    let base = &base[order..];
-    let terms: Vec<_> = base.iter().enumerate().skip(1).filter(|(_, a)| !a.is_zero()).collect();
-    let mut result = vec![base[0].pow(exponent)];
-    for k in 1..=(base.len() - 1) * exponent {
-        let mut sum = Integer::ZERO;
-        for &(j, a) in terms.iter().take_while(|(j, _)| *j <= k) {
-            sum += a * ((j * (exponent + 1)) as i64 - k as i64) * &result[k - j];
-        }
-        result.push(sum / (&base[0] * k));
+/// A product of powers by J. C. P. Miller's recurrence, which costs one short sum for each coefficient of the result.
+pub fn product_of_powers(powers: &[(Vec<Integer>, usize)]) -> Vec<Integer> {
+    // With the powers of x taken out, the result y obeys y' · whole = y · weighted.
+    let (mut whole, mut weighted) = (vec![Integer::ONE], Vec::new());
+    let (mut first, mut order, mut degree) = (Integer::ONE, 0, 0);
+    for (base, exponent) in powers.iter().filter(|power| power.1 > 0) {
+        let Some(zeros) = base.iter().position(|coefficient| !coefficient.is_zero()) else { return Vec::new() };
+        let base = &base[zeros..];
+        let slope: Vec<_> = base.iter().enumerate().skip(1).map(|(k, c)| c * (k * exponent)).collect();
+        let (old, new) = (multiply(&weighted, base), multiply(&slope, &whole));
+        whole = multiply(&whole, base);
+        weighted = (0..whole.len()).map(|k| old.get(k).into_iter().chain(new.get(k)).sum()).collect();
+        (first, order, degree) =
+            (first * base[0].pow(*exponent), order + zeros * exponent, degree + (base.len() - 1) * exponent);
     }
-    std::iter::repeat_n(Integer::ZERO, order * exponent).chain(result).collect()
+    let mut result = vec![first];
+    for k in 1..=degree {
+        let term = |j: usize| (&weighted[j - 1] - &whole[j] * (k - j)) * &result[k - j];
+        result.push((1..whole.len().min(k + 1)).map(term).sum::<Integer>() / (&whole[0] * k));
+    }
+    std::iter::repeat_n(Integer::ZERO, order).chain(result).collect()
 }
 
 /// The quotient, if it has integer coefficients and leaves no remainder.

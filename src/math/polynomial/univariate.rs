@@ -109,8 +109,18 @@ impl Polynomial {
 
     /// The caller bounds the size of the result.
     pub fn pow(&self, exponent: usize) -> Polynomial {
-        let (coefficients, scale) = self.cleared();
-        Polynomial::from_cleared(integer::power(&coefficients, exponent), &scale.pow(exponent))
+        Polynomial::product_of_powers(&[(self.clone(), exponent)])
+    }
+
+    /// Far quicker than multiplying the powers out.
+    pub fn product_of_powers(powers: &[(Polynomial, usize)]) -> Polynomial {
+        let (mut bases, mut scale) = (Vec::new(), Integer::ONE);
+        for (base, exponent) in powers {
+            let (coefficients, divisor) = base.cleared();
+            bases.push((coefficients, *exponent));
+            scale *= divisor.pow(*exponent);
+        }
+        Polynomial::from_cleared(integer::product_of_powers(&bases), &scale)
     }
 
     /// `self(inner(x))`.

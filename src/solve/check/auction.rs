@@ -1,1 +1,0 @@
-//! What a deviation gains: auction.
