@@ -41,28 +41,31 @@ impl Chart {
         if high <= low {
             return;
         }
-        let mut rows = vec![[' '; WIDTH]; HEIGHT];
+        let mut columns = [[' '; HEIGHT]; WIDTH];
         let row = |value: f64| {
             ((high.ln() - value.max(low).ln()) / (high.ln() - low.ln()) * (HEIGHT - 1) as f64).round() as usize
         };
-        for column in 0..WIDTH {
+        for (column, marks) in columns.iter_mut().enumerate() {
             let round = (last as f64).powf(column as f64 / (WIDTH - 1) as f64).round() as u64;
             let (_, regret, bound) = self.0[self.0.partition_point(|point| point.0 < round).min(self.0.len() - 1)];
-            rows[row(bound)][column] = '-';
-            rows[row(regret)][column] = '*';
+            marks[row(bound)] = '-';
+            marks[row(regret)] = '*';
         }
         let short =
             |value: f64| Style::default().number(format!("{value:.1e}").parse().unwrap_or(value)).replace('≈', "");
         let labels = [short(high), short(low)];
         let margin = labels.iter().map(String::len).max().unwrap_or(0);
         page.gap().line(format!("  {what} (*) and its bound (-), on logarithmic scales"));
-        for (index, row) in rows.iter().enumerate() {
+        for index in 0..HEIGHT {
             let label = match index {
                 0 => &labels[0],
                 _ if index == HEIGHT - 1 => &labels[1],
                 _ => "",
             };
-            page.line(format!("  {label:>margin$} │{}", String::from_iter(row).trim_end()));
+            page.line(format!(
+                "  {label:>margin$} │{}",
+                String::from_iter(columns.map(|marks| marks[index])).trim_end()
+            ));
         }
         page.line(format!("  {:margin$} └{}", "", "─".repeat(WIDTH)));
         page.line(format!("  {:margin$}  round 1{last:>rest$}", "", rest = WIDTH - "round 1".len()));

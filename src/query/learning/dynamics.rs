@@ -79,7 +79,14 @@ impl Path {
                     drawn.add(|| counts.iter().map(|own| own.iter().map(|count| count / total).collect()).collect());
                 };
                 rounds::first(path.len(), |keep| {
-                    (path.replay)(Some(&mut |actions: &[usize]| keep(add(actions))), &cx.control).map(drop)
+                    (path.replay)(
+                        Some(&mut |actions: &[usize]| {
+                            add(actions);
+                            keep(())
+                        }),
+                        &cx.control,
+                    )
+                    .map(drop)
                 })?;
                 figures::together(drawn.figures(&[]))
             },

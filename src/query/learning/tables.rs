@@ -105,7 +105,14 @@ pub fn with_rounds<T: 'static>(
             if path.is_drawn() {
                 let mixes = |turns: &[Turn]| turns.iter().map(|turn| turn.mix.to_vec()).collect();
                 rounds::first(run.rounds, |keep| {
-                    replay(Some(&mut |turns: &[Turn]| keep(path.add(|| mixes(turns)))), &cx.control).map(drop)
+                    replay(
+                        Some(&mut |turns: &[Turn]| {
+                            path.add(|| mixes(turns));
+                            keep(())
+                        }),
+                        &cx.control,
+                    )
+                    .map(drop)
                 })?;
             }
             let regret = figures::regret(table.players(), &run.trace);

@@ -92,7 +92,7 @@ impl Listed for Found {
         }
         self.view.print(page, style, &first.profile, &first.values);
         if first.method != Method::PureSearch {
-            view::print_accuracy(page, first);
+            view::print_accuracy(page, style, first);
         }
         Ok(())
     }
@@ -124,7 +124,10 @@ pub fn one(call: &Call) -> Outcome<Record> {
     let found = Arc::new(Found { view, equilibria });
     let summary =
         summary(&found, "Markov perfect equilibrium", Some("only one was sought".into()), found.equilibria[0].method);
-    Ok(with_work(view::with_accuracy(listing::record(call, summary, found.clone())?, &found.equilibria[0]), &found))
+    Ok(with_work(
+        view::with_accuracy(call, listing::record(call, summary, found.clone())?, &found.equilibria[0]),
+        &found,
+    ))
 }
 
 pub fn pure(call: &Call) -> Outcome<Record> {
@@ -161,7 +164,7 @@ pub fn value(call: &Call) -> Outcome<Record> {
         .with("value", &value)
         .lazy("strategies", move |cx| strategies.strategies(cx, 0))
         .lazy("values", move |_| Ok(values.view.values(&values.equilibria[0].values)));
-    Ok(with_work(view::with_accuracy(record, &found.equilibria[0]), &found).printed(move |_, style| {
+    Ok(with_work(view::with_accuracy(call, record, &found.equilibria[0]), &found).printed(move |_, style| {
         let (view, solution) = (&found.view, &found.equilibria[0]);
         let (worth, accuracy) = (style.payoff(&value), view::exactness(solution.is_exact(), style));
         let whose = format!("{}'s {}", view.players[0], style.unit());
@@ -171,7 +174,7 @@ pub fn value(call: &Call) -> Outcome<Record> {
             view.terms(style)
         ));
         view.print(&mut page, style, &solution.profile, &solution.values);
-        view::print_accuracy(&mut page, solution);
+        view::print_accuracy(&mut page, style, solution);
         Ok(page)
     }))
 }

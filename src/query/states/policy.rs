@@ -44,7 +44,7 @@ pub fn optimal(call: &Call) -> Outcome<Record> {
     let solution = optimal_policy(view.stages(), view::asked_method(call), call.control())?;
     let policy = Arc::new(Policy { view, source: Source::Optimal(solution) });
     let Source::Optimal(solution) = &policy.source else { unreachable!("it was just made so") };
-    Ok(view::with_accuracy(policy.record(), solution))
+    Ok(view::with_accuracy(call, policy.record(), solution))
 }
 
 pub fn given(call: &Call) -> Outcome<Record> {
@@ -149,7 +149,7 @@ impl Policy {
             page.table(header, stages.map(row)).rest(style.rows(), view.stationary().count(), "");
         }
         match &self.source {
-            Source::Optimal(solution) => view::print_accuracy(&mut page, solution),
+            Source::Optimal(solution) => view::print_accuracy(&mut page, style, solution),
             Source::Given { is_optimal, .. } => {
                 _ = page.gap().line(if *is_optimal { "  It is optimal." } else { "  It is not optimal." })
             }

@@ -9,6 +9,7 @@ use crate::diagnostic::{At, Outcome, counted};
 use crate::eval::Context;
 use crate::game::states::{Numbers, Set};
 use crate::math::{Rational, Real};
+use crate::query::tree::play;
 use crate::query::{Call, Choices, Profile};
 use crate::solve::check::states::assess;
 use crate::solve::states::{self, Solution};
@@ -200,31 +201,31 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     }))
 }
 
-/// Whether a gain is more than `epsilon=` allows, or without that more than rounding explains.
-fn counts(call: &Call, view: &View, player: usize, gain: &Real) -> Outcome<bool> {
-    let epsilon = call.read("epsilon", |epsilon| match epsilon.real()? {
-        negative if negative.compare(&Rational::ZERO.into()).is_lt() => {
-            bail!("`epsilon` is a gain, and cannot be negative")
-        }
-        epsilon => Ok(epsilon),
-    })?;
+/// Whether a gain is more than `epsilon` allows, or without that more than rounding explains.
+fn counts(epsilon: Option<&Rational>, view: &View, player: usize, gain: &Real) -> bool {
     let rounding = ROUNDING * view.stages().floats(player).largest_reward() * view.stages().unit(player).to_f64();
-    Ok(gain.compare(&epsilon.unwrap_or(if gain.is_exact() { Rational::ZERO.into() } else { rounding.into() })).is_gt())
+    let allowed =
+        epsilon.or(gain.is_exact().then_some(&Rational::ZERO)).map_or(rounding.into(), |exact| exact.clone().into());
+    gain.compare(&allowed).is_gt()
 }
 
 /// Who deviates, how, what it gains, and the same in words.
 type Failure = (usize, Value, Real, String);
 
-fn verdict(call: &Call, view: &Arc<View>, noun: &'static str, is_exact: bool, failure: Option<Failure>) -> Record {
-    let mut record = Record::new().with("holds", failure.is_none());
+fn verdict(
+    view: &Arc<View>,
+    epsilon: Option<Rational>,
+    noun: &'static str,
+    is_exact: bool,
+    failure: Option<Failure>,
+) -> Record {
+    let (view, mut record) = (view.clone(), Record::new().with("holds", failure.is_none()));
     if let Some((player, deviation, gain, _)) = &failure {
         record = record.with("player", &view.players[*player]).with("deviation", deviation).with("gain", gain);
     }
-    let (view, within) =
-        (view.clone(), call.option("epsilon").map(|epsilon| format!(", within {epsilon}")).unwrap_or_default());
     record.with("exact", is_exact).with("method", "deviations").printed(move |_, style| {
-        let (verb, accuracy) = (if failure.is_none() { "is" } else { "is not" }, view::exactness(is_exact, style));
-        let mut page = Page::new(format!("The profile {verb} {noun} of {}{within} ({accuracy})", view.name));
+        let verdict = play::verdict(failure.is_none(), noun, &view.name, epsilon.as_ref(), style);
+        let mut page = Page::new(format!("{verdict} ({})", view::exactness(is_exact, style)));
         if let Some((player, _, gain, how)) = &failure {
             page.line(format!("  {} gains {} {how}.", view.players[*player], style.number(gain)));
         }
@@ -236,13 +237,12 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
     if call.words().next().is_none() {
         bail!("say what to verify: `verify mpe` or `verify nash`");
     }
-    let view = View::of(call)?;
+    let (view, epsilon) = (View::of(call)?, play::epsilon(call)?);
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
     let found = assess(view.stages(), &profile, call.control())?;
-    counts(call, &view, 0, &Rational::ZERO.into())?;
     let mut failure = None;
     if let Some(best) = found.deviation
-        && counts(call, &view, best.player, &best.gain)?
+        && counts(epsilon.as_ref(), &view, best.player, &best.gain)
     {
         let (round, stage) = (best.stage / view.stationary().count(), best.stage % view.stationary().count());
         let sets = view.sets()[view.sets_at(stage)].iter().filter(|set| set.player == best.player);
@@ -252,13 +252,13 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
         let how = format!("from there on by playing {} {when}, and then keeping to the profile", texts.join(" and "));
         failure = Some((best.player, Value::map(moves), best.gain, how));
     }
-    let record = verdict(call, &view, "a Markov perfect equilibrium", found.values.is_exact(), failure);
+    let record = verdict(&view, epsilon, "Markov perfect equilibrium", found.values.is_exact(), failure);
     Ok(record.explained(move |cx, style| working::page(cx, style, &view, (&profile, &found.values), false)))
 }
 
 /// Only what can be gained from the start counts.
 pub fn verify_nash(call: &Call) -> Outcome<Record> {
-    let view = View::of(call)?;
+    let (view, epsilon) = (View::of(call)?, play::epsilon(call)?);
     let given = Given::read(call, &view)?;
     let values = assess(view.stages(), &given.on_path(call, &view, None)?, call.control())?.values;
     let (mut failure, mut is_exact): (Option<Failure>, _) = (None, values.is_exact());
@@ -269,10 +269,12 @@ pub fn verify_nash(call: &Call) -> Outcome<Record> {
             _ => (reply.payoff.to_f64() - own.to_f64()).into(),
         };
         is_exact &= gain.is_exact();
-        if counts(call, &view, player, &gain)? && failure.as_ref().is_none_or(|worst| gain.compare(&worst.2).is_gt()) {
+        if counts(epsilon.as_ref(), &view, player, &gain)
+            && failure.as_ref().is_none_or(|worst| gain.compare(&worst.2).is_gt())
+        {
             let strategy = reply.strategy(&view);
             failure = Some((player, strategy.clone(), gain, format!("from the start by playing {}", strategy.brief())));
         }
     }
-    Ok(verdict(call, &view, "a Nash equilibrium", is_exact, failure))
+    Ok(verdict(&view, epsilon, "Nash equilibrium", is_exact, failure))
 }

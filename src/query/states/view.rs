@@ -220,8 +220,9 @@ pub fn method_names(method: Method) -> (&'static str, &'static str) {
     METHODS.iter().find(|known| known.0 == method).map_or(("", ""), |known| (known.1, known.2))
 }
 
-pub fn with_accuracy(record: Record, solution: &Solution) -> Record {
-    let record = match solution.error {
+pub fn with_accuracy(call: &Call, record: Record, solution: &Solution) -> Record {
+    // A bound for the rounded game is none for the game as it was written.
+    let record = match solution.error.filter(|_| !call.game().is_ok_and(|game| game.is_rounded())) {
         Some(_) if solution.is_exact() => record.with("error", Rational::ZERO),
         Some(error) => record.with("error", error),
         None => record,
@@ -235,11 +236,11 @@ pub fn exactness(is_exact: bool, style: &Style) -> &'static str {
 }
 
 /// How the answer was found, and how good it is.
-pub fn print_accuracy(page: &mut Page, solution: &Solution) {
+pub fn print_accuracy(page: &mut Page, style: &Style, solution: &Solution) {
     // Two digits, rounded up, since it is a bound.
     let above = |bound: f64| if bound == 0.0 { "0".into() } else { format!("{:.1e}", bound * 1.05) };
     let quality = match solution.error {
-        _ if solution.is_exact() => String::new(),
+        _ if solution.is_exact() || style.is_rounded => String::new(),
         Some(error) => format!(" Every value is proved to be within {} of the true one.", above(error)),
         None if solution.gain == 0.0 => " No change of one move gains more than rounding hides.".into(),
         None => format!(" No change of one move gains more than {}.", above(solution.gain)),

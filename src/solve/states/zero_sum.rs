@@ -54,12 +54,11 @@ fn certify(part: &Stages, mut guess: Vec<Rational>, mut error: f64, control: &Co
         guess = guess.iter().map(|value| simplest_near(value, error)).collect();
         let first = |cell: usize| part.worth(cell, 0, |at| guess[at / 2].clone());
         let mut profile = Vec::with_capacity(part.move_count());
-        for stage in 0..part.count() {
+        for (stage, value) in guess.iter().enumerate() {
             let worth = |cell: usize, player: usize| if player == 0 { first(cell) } else { -first(cell) };
             profile.extend(stage_equilibrium(part, stage, worth, control)?.expect("two players move"));
             let played = part.played(stage, &profile, None);
-            let is_borne_out =
-                || played.iter().map(|(cell, share)| share * first(*cell)).sum::<Rational>() == guess[stage];
+            let is_borne_out = || played.iter().map(|(cell, share)| share * first(*cell)).sum::<Rational>() == *value;
             if !is_small && played.len() > 1 && !is_borne_out() {
                 break 'guesses;
             }
