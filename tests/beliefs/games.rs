@@ -73,6 +73,10 @@ impl Signals {
     }
 
     pub fn tree(&self) -> Tree {
+        build(2, &self.shape())
+    }
+
+    pub fn shape(&self) -> Shape {
         let reply = |(m, cells): (usize, &Vec<[Rational; 2]>)| {
             Shape::Move(1, m, cells.iter().map(|u| Shape::Pay(u.to_vec())).collect())
         };
@@ -81,7 +85,7 @@ impl Signals {
             .iter()
             .enumerate()
             .map(|(t, own)| Shape::Move(0, t, own.iter().enumerate().map(reply).collect()));
-        build(2, &Shape::Chance(self.prior.clone(), types.collect()))
+        Shape::Chance(self.prior.clone(), types.collect())
     }
 }
 

@@ -1,11 +1,13 @@
 //! Formulas in a parameter, against the ordinary solvers at single values.
 
 use rand::RngExt;
+use selten::game::Table;
 use selten::game::tree::Node;
 use selten::math::polynomial::{Polynomial, Quotient};
 use selten::math::{Control, Rational, Real};
 use selten::solve::beliefs::signalling::Signalling;
 use selten::solve::beliefs::{Request, solve};
+use selten::solve::bimatrix::all_equilibria;
 use selten::solve::parametric::{Corner, Parametric, Regime, Wanted, breakpoints, equilibria};
 
 use crate::games::{Random, Signals, q, seeded};
@@ -94,4 +96,24 @@ fn an_irrational_value_that_only_touches_a_tie_is_a_regime() {
     assert_eq!(Vec::from_iter(regimes.iter().map(|regime| regime.answer.len())), [1, 2, 1]);
     let [Real::Algebraic(root)] = &breakpoints(&regimes)[..] else { panic!("one irrational breakpoint") };
     assert_eq!(root.text(), "sqrt(2)");
+}
+
+#[test]
+fn table_formulas_agree_with_the_solver() {
+    for seed in 0..60 {
+        let random = &mut seeded(seed);
+        let (rows, columns) = (1 + seed % 3, 2 + seed / 3 % 2);
+        let [row, col] = [(); 2]
+            .map(|()| Vec::from_iter((0..rows).map(|_| Vec::from_iter((0..columns).map(|_| random_entry(random))))));
+        let regimes = vary(&Parametric::bimatrix(row.clone(), col.clone()), q(-2, 1), q(3, 1));
+        for x in samples(&regimes, -2, 3) {
+            let at = |matrix: &[Vec<Quotient>]| {
+                matrix.iter().map(|line| line.iter().map(|u| u.at(&x).unwrap()).collect()).collect()
+            };
+            let found = all_equilibria(&Table::bimatrix(at(&row), at(&col)).unwrap(), &Control::default()).unwrap();
+            let mut corners = Vec::from_iter(found.corners.iter().map(|corner| corner.profile.concat()));
+            corners.sort();
+            assert_eq!(predicted(&regimes, &x), (corners, found.structure.components), "seed {seed} at {x}");
+        }
+    }
 }

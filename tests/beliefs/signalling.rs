@@ -6,7 +6,7 @@ use selten::math::{Control, Rational};
 use selten::solve::beliefs::signalling::{Account, Criterion, Kind, Signalling, objection};
 use selten::solve::beliefs::{Concept, Listing, Mix, Request, solve, support};
 
-use crate::games::{Signals, grid, q, seeded};
+use crate::games::{Shape, Signals, build, grid, q, seeded};
 
 fn answer(tree: &Tree, request: Request) -> (Listing, Account) {
     let solution = solve(tree, request, &Control::default()).unwrap();
@@ -189,4 +189,27 @@ fn d1_leaves_the_cheapest_separation_in_spence() {
     let separating = (4..=10).map(|years| vec![0, years]);
     assert_eq!(sent(request), Vec::from_iter(separating.chain([vec![0], vec![1]])));
     assert_eq!(sent(Request { criterion: Some(Criterion::D1), ..request }), [vec![0, 4]]);
+}
+
+/// After a move without a choice the game is no signalling game, and is solved from its Nash equilibria.
+#[test]
+fn the_corners_are_those_of_the_faces_of_the_nash_set() {
+    for seed in 0..40 {
+        let range = if seed % 8 == 0 { i64::MAX } else { 2 + seed as i64 % 6 };
+        let mut game = Signals::random(&mut seeded(seed), [[2, 2, 3], [2, 3, 2], [3, 2, 2]][seed as usize % 3], range);
+        game.prior = vec![q(1, game.prior.len() as i64); game.prior.len()];
+        let direct = answer(&game.tree(), Request::default()).0;
+        let disguised = build(2, &Shape::Move(1, 99, vec![game.shape()]));
+        let request = Request { concept: Concept::Sequential, ..Request::default() };
+        let (general, account) = solve(&disguised, request, &Control::default()).unwrap();
+        assert!(account.is_none() && general.is_complete(), "seed {seed}: {:?}", general.doubt);
+        let corners = |listing: &Listing, skipped| {
+            Vec::from_iter(listing.equilibria.iter().map(|e| e.profile[skipped..].to_vec()))
+        };
+        assert_eq!(
+            (corners(&direct, 0), &direct.component_of),
+            (corners(&general, 1), &general.component_of),
+            "seed {seed}"
+        );
+    }
 }

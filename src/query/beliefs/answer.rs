@@ -190,7 +190,7 @@ impl Answer {
             let in_words = set.iter().all(|&corner| all[corner].irrational.is_none()) && !self.request.outcomes;
             let text = in_words.then(|| set_text(&self.tree, &profiles, &|_, _| true, style)).flatten();
             page.line(format!(
-                "So is everything between {corners}{}.",
+                "Everything between {corners} is one too{}.",
                 text.map_or(String::new(), |text| format!(": {text}"))
             ));
         }
@@ -199,7 +199,7 @@ impl Answer {
 
     fn tell_beliefs(&self, cx: &Context, style: &Style, page: &mut Page) -> Outcome<()> {
         // Where nothing can surprise, beliefs only repeat the strategies.
-        if self.plain.is_some() || Layout::of(&self.tree, &cx.control)?.has_no_surprises {
+        if self.plain.is_some() || Layout::of(&self.tree, &cx.control)?.needs_no_beliefs(self.request.concept) {
             return Ok(());
         }
         let (mut rows, mut shown) = (Vec::new(), 0);

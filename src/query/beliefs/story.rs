@@ -176,20 +176,17 @@ impl<'a> Story<'a> {
                         .iter()
                         .zip(family.replies[0][0].iter())
                         .map(|(name, u)| format!("{name} {}", self.gets(u, u)));
-                    format!(
-                        "gives any best reply that tempts no type. Where {}, {} {ways}",
-                        gets.format(" and "),
-                        self.receiver()
-                    )
+                    let (who, gets) = (self.receiver(), gets.format(" and "));
+                    format!("{who} gives any best reply that tempts no type. Where {gets}, {who} {ways}")
                 }
-                (_, true) => format!("for instance {ways}"),
-                _ => ways,
+                (_, true) => format!("for instance, {} {ways}", self.receiver()),
+                _ => format!("{} {ways}", self.receiver()),
             };
             told.entry(text).or_default().push(&self.signals[*signal]);
         }
         let sentence = |(text, signals): (&String, &Vec<&Label>)| {
             let verb = if signals.len() == 1 { "is" } else { "are" };
-            format!("{} {verb} off the path: {} {text}", listed(signals, "and"), self.receiver())
+            format!("{} {verb} off the path: {text}", listed(signals, "and"))
         };
         told.iter().map(sentence).collect()
     }
@@ -251,7 +248,7 @@ impl<'a> Story<'a> {
         let credible = self.named_types(&objection.credible, "or");
         let reason = match criterion {
             Criterion::Intuitive => format!("No type but {credible} could gain by {signal}"),
-            Criterion::D1 => format!("No type is as ready to send {signal} as {credible}"),
+            Criterion::D1 => format!("No other type is as ready to send {signal} as {credible}"),
         };
         let upshot = match (&objection.always_tempted[..], &objection.sometimes_tempted[..]) {
             ([], []) => "the reply there is not best".into(),

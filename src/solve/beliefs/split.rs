@@ -67,7 +67,7 @@ impl Layout {
     }
 
     /// Whether the concept's equilibria are the subgame-perfect ones.
-    pub(super) fn needs_no_beliefs(self, concept: Concept) -> bool {
+    pub fn needs_no_beliefs(self, concept: Concept) -> bool {
         self.has_no_surprises && !(concept == Concept::Weak && self.is_nested)
     }
 }
