@@ -48,6 +48,36 @@ fn an_equilibrium_may_hold_at_one_discount_only() {
 }
 
 #[test]
+fn a_constant_sum_games_value_adds_up_over_the_rounds() {
+    output(
+        "let stage = matrix([[3, -1], [-2, 1]])
+        let games = [repeated(stage), repeated(stage, discount = 1/2), repeated(stage, rounds = 70), repeated(stage, 1/2, 2)]
+        assert [(value of g).value for g in games] == [1/7, 2/7, 10, 3/14]
+        assert all([(verify spe of g profile=(value of g)).holds for g in games])",
+    );
+}
+
+#[test]
+fn among_three_players_a_strategy_must_say_whose_move_it_means() {
+    let script = |test: &str| {
+        format!(
+            "game Club {{
+              players P[1..3]
+              simultaneously {{ P[i] chooses a[i] in {{C, D}} }}
+              payoff P[i] = 2 * count(a, C) - (if a[i] == C then 3 else 0)
+            }}
+            strategy S {{
+              Nice: C -> if {test} then Angry else Nice
+              Angry: D -> Angry
+            }}
+            assert (patience profile=(S, S, S)).spe == 1/4"
+        )
+    };
+    output(&script("D in last"));
+    refused(&script("other == D"), 7, &["`other`", "last["]);
+}
+
+#[test]
 fn slips_are_refused() {
     let slips: [(&str, &[&str]); 9] = [
         ("repeated(Dilemma, discount = 1)", &["never ends", "rounds"]),

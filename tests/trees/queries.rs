@@ -45,7 +45,7 @@ fn words_narrow_the_set_and_its_members() {
         assert (equilibria one).equilibria[1] in (equilibria one) and not (equilibria one).complete
         assert (commit player=Incumbent).payoffs == (0, 2)
         {PARTNERS}assert (info).symmetric
-        assert (bne symmetric).payoffs == [(0, 0), (1/9, 1/9), (1/3, 1/3), (5/3, 5/3)] or (bne symmetric).count == 5
+        assert (bne symmetric).payoffs == [(0, 0), (1/9, 1/9), (2/3, 2/3), (5/3, 5/3)]
         assert all([e in (bne) for e in (bne symmetric).equilibria])
         assert (bne pure ex_post).payoffs == [(0, 0), (5/3, 5/3)]
         assert all([(verify ex_post profile=e).holds for e in (bne ex_post).equilibria])"

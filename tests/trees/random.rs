@@ -82,3 +82,27 @@ pub fn behaviour(seed: u64, tree: &Tree) -> Vec<Rational> {
     }
     profile
 }
+
+/// Two players of two types each move at once. With `mirrored`, they can change places.
+pub fn bayesian(seed: u64, mirrored: bool) -> Tree {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let tables: Vec<i64> = (0..32).map(|_| rng.random_range(0..3)).collect();
+    let (mut builder, two) = (TreeBuilder::new(Label::numbered(2)), Label::numbered(2));
+    let draw = |player| Lottery {
+        outcomes: two.clone(),
+        probabilities: vec![Rational::new(1, 3), Rational::new(2, 3)],
+        types_of: vec![player],
+    };
+    for play in 0..16 {
+        let [first, second, a, b] = [3, 2, 1, 0].map(|bit| play >> bit & 1);
+        for depth in builder.depth()..4 {
+            match depth {
+                0 | 1 => builder.chance(&draw(depth)).unwrap(),
+                _ => drop(builder.decision(depth - 2, &two, Some(&two[[first, second][depth - 2]])).unwrap()),
+            }
+        }
+        let other = usize::from(!mirrored) * 16 + second * 8 + first * 4 + b * 2 + a;
+        builder.leaf(&[tables[play].into(), tables[other].into()]).unwrap();
+    }
+    builder.finish()
+}

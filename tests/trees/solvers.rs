@@ -317,3 +317,27 @@ fn nim_is_solved_by_positions() {
         assert_eq!((payoffs, induction.path_count()), (vec![value.into()], (stones == 21).then_some(243)));
     }
 }
+
+#[test]
+fn ex_post_and_symmetric_sets_hold_exactly_the_equilibria_of_a_grid() {
+    let mut members = [0, 0];
+    for seed in 0..40 {
+        let (game, mirrored) = (random::bayesian(seed, seed % 2 == 0), seed % 2 == 0);
+        assert_eq!(game.is_symmetric(&go()).unwrap(), mirrored);
+        let (found, concept) = match mirrored {
+            true => (tree::symmetric_equilibria(&game, &go()), Concept::BayesNash),
+            false => (tree::ex_post_equilibria(&game, &go()), Concept::ExPost),
+        };
+        let found = found.unwrap().checked(&game, concept, &go()).unwrap();
+        for point in 0..if mirrored { 9 } else { 81 } {
+            let mut profile = game.uniform_behaviour();
+            for (place, infoset) in game.infosets_of(0).chain(game.infosets_of(1)).enumerate() {
+                let share = Rational::new(point / 3_u32.pow(place as u32 % if mirrored { 2 } else { 4 }) % 3, 2);
+                profile[game.moves(infoset)].clone_from_slice(&[Rational::ONE - &share, share]);
+            }
+            assert_eq!(is_listed(&found, &profile, Clone::clone), holds(&game, &profile, concept), "seed {seed}");
+            members[usize::from(mirrored)] += usize::from(holds(&game, &profile, concept));
+        }
+    }
+    assert!(members.iter().all(|&count| count > 5), "{members:?}");
+}

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Automaton;
-use crate::game::Table;
 use crate::game::tree::{Behaviour, BuildError, MAX_NODES, Tree, TreeBuilder};
+use crate::game::{Label, Table};
 use crate::math::{Control, Error, MAX_DIGITS, Rational, Result};
 
 /// The most rounds of a finite repetition.
@@ -55,6 +55,12 @@ impl Horizon {
     pub fn rounds(&self) -> Option<usize> {
         if let Horizon::Finite { rounds, .. } = self { Some(*rounds) } else { None }
     }
+}
+
+/// The tuple of a round's actions.
+pub fn cell_label(stage: &Table, cell: usize) -> Label {
+    let actions = stage.actions_at(cell).into_iter().enumerate();
+    Label::Tuple(actions.map(|(player, action)| stage.actions(player)[action].clone()).collect())
 }
 
 /// After each round, everyone sees everyone's action.

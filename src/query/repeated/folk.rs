@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::game::{cell_label, endless};
+use super::game::endless;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome, counted};
-use crate::game::repeated::Horizon;
+use crate::game::repeated::{Horizon, cell_label};
 use crate::game::{Label, Table};
 use crate::math::plane::contains;
 use crate::math::{Integer, Rational};

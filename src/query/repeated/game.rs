@@ -35,10 +35,6 @@ pub fn endless(call: &Call) -> Outcome<Repeated> {
     Ok(rules)
 }
 
-pub fn is_finite(call: &Call) -> Outcome<bool> {
-    Ok(rules(call)?.horizon.rounds().is_some())
-}
-
 /// Whether some strategy says what to do after each history, as in a tree, and is no automaton.
 pub fn is_by_history(cx: &Context, rules: &Repeated, profile: &Value) -> Outcome<bool> {
     let start = Value::from(Label::sequence(&[]));
@@ -80,11 +76,6 @@ pub fn given_automata(call: &Call, stage: &Table, absent: Option<usize>) -> Outc
     Ok(automata)
 }
 
-pub fn cell_label(stage: &Table, cell: usize) -> Label {
-    let actions = stage.actions_at(cell).into_iter().enumerate();
-    Label::Tuple(actions.map(|(player, action)| stage.actions(player)[action].clone()).collect())
-}
-
 /// `(Cooperate, Defect), (Defect, Defect) × 199`.
 pub fn rounds_text<T: PartialEq>(rounds: &[T], text: impl Fn(&T) -> String, style: &Style) -> String {
     let (runs, shown) = (rounds.chunk_by(|a, b| a == b), if style.in_full { usize::MAX } else { SHOWN_RUNS });
@@ -105,10 +96,34 @@ pub fn units(horizon: &Horizon, style: &Style) -> String {
     }
 }
 
+/// The same question about the stage game.
+fn of_stage(call: &Call) -> Outcome<Record> {
+    let game = call.game()?;
+    call.again(&call.cx, game.derived::<Repetition>().map_or(game, |repetition| &repetition.base).clone(), &[]).answer()
+}
+
+/// In a constant-sum game the past is no use to either player, so each repeats a strategy that is optimal in one round.
+pub fn value(call: &Call) -> Outcome<Record> {
+    let (stage, horizon, name) = (of_stage(call)?, rules(call)?.horizon, call.game()?.name().to_string());
+    let weight = match &horizon {
+        Horizon::Average => Rational::ONE,
+        Horizon::Discounted(discount) => (Rational::ONE - discount).recip(),
+        Horizon::Finite { rounds, discount } => (Rational::ONE - discount.pow(*rounds as i64))
+            .checked_div(&(Rational::ONE - discount))
+            .unwrap_or((*rounds).into()),
+    };
+    let (value, strategies) = (stage.get(&call.cx, "value")?.rounded()? * weight, stage.get(&call.cx, "strategies")?);
+    let record = Record::new().with("value", &value).with("strategies", strategies).with("exact", true);
+    Ok(record.with("method", "the stage game's value").printed(move |cx, style| {
+        let mut page = Page::new(format!("{name} has the value {}", style.payoff(&value)));
+        page.line(format!("Values are {}. Each round is played as the stage game is:", units(&horizon, style)));
+        page.gap().append(stage.page(cx, style).transpose()?.unwrap_or_default());
+        Ok(page)
+    }))
+}
+
 pub fn show(call: &Call) -> Outcome<Record> {
-    let (game, horizon) = (call.game()?, rules(call)?.horizon);
-    let base = game.derived::<Repetition>().map_or(game, |repetition| &repetition.base);
-    let (stage, name) = (call.again(&call.cx, base.clone(), &[]).answer()?, game.name().to_string());
+    let (stage, horizon, name) = (of_stage(call)?, rules(call)?.horizon, call.game()?.name().to_string());
     let record = stage
         .figure()
         .into_iter()

@@ -12,7 +12,7 @@ mod tournament;
 mod working;
 
 use super::shared::PROFILE;
-use super::tree::{self, LISTING, SPE};
+use super::tree::{LISTING, SPE};
 use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
 use crate::eval::Kind;
 
@@ -88,7 +88,7 @@ pub static AREA: Area = Area {
             )]),
         Case::new("spe", REPEATED, finite::subgame_perfect).honouring(LISTING),
         Case::new("equilibria", REPEATED, finite::nash).honouring(LISTING),
-        Case::new("value", REPEATED, tree::value::value).when(game::is_finite),
+        Case::new("value", REPEATED, game::value),
         Case::new("patience", STAGE_OR_REPEATED, patience::patience).honouring(&["profile"]),
         Case::new("folk", STAGE_OR_REPEATED, folk::folk).honouring(&["target"]),
         Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament).honouring(&["strategies"]),

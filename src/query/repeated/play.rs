@@ -1,11 +1,11 @@
 //! `expected`, `best_response` and `verify` for automata.
 
-use super::game::{cell_label, given_automata, is_by_history, rounds_text, rules, units};
+use super::game::{given_automata, is_by_history, rounds_text, rules, units};
 use super::working::worked;
 use crate::diagnostic::{Diagnostic, Outcome, listed};
 use crate::eval::rules::repeated::Tabled;
 use crate::eval::{Context, Game};
-use crate::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated};
+use crate::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated, cell_label};
 use crate::game::{Label, Table};
 use crate::math::Rational;
 use crate::query::Call;

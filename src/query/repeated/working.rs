@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::game::{cell_label, rounds_text, units};
+use super::game::{rounds_text, units};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
 use crate::game::Table;
-use crate::game::repeated::{Automaton, Machine, Reach, Repeated};
+use crate::game::repeated::{Automaton, Machine, Reach, Repeated, cell_label};
 use crate::picture::{Arc, Figure, Graph};
 use crate::solve::repeated::temptations;
 use crate::value::{Page, Record, Style};

@@ -10,7 +10,7 @@ pub(crate) mod play;
 pub(crate) mod profiles;
 pub(crate) mod sets;
 pub(crate) mod shape;
-pub(crate) mod value;
+mod value;
 mod working;
 
 use super::shared::{PURE, SYMMETRIC, UNDOMINATED};

@@ -104,7 +104,12 @@ impl Responses<'_> {
 
     /// The corners of the set of plans of `side` that make an equilibrium with the other's plan.
     pub fn partners(&self, side: usize, against: &[Rational], control: &Control) -> Result<Vec<Vec<Rational>>> {
-        self.search(side, &self.best_sequences(side, against), Some(against), control)
+        let best = self.best_sequences(side, against);
+        // Most vertices fail this test, which is far quicker than a search.
+        if self.duel.is_beaten(1 - side, against, &best) {
+            return control.check().map(|()| Vec::new());
+        }
+        self.search(side, &best, Some(against), control)
     }
 
     fn terms(&self, other: usize, layout: &Layout, against: Option<&[Rational]>) -> Vec<Term> {

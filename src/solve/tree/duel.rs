@@ -158,6 +158,25 @@ impl<'a> Duel<'a> {
         self.form.behaviour(self.tree, &by_player.collect::<Vec<_>>())
     }
 
+    /// Whether one sequence earns more than another against every plan among the other's `allowed` sequences.
+    pub fn beats(&self, side: usize, (better, worse): (usize, usize), allowed: &[bool]) -> bool {
+        let mut lead = vec![Rational::ZERO; allowed.len()];
+        self.rows[side][worse].iter().filter(|(t, _)| allowed[*t]).for_each(|(t, payoff)| lead[*t] += payoff);
+        self.rows[side][better].iter().filter(|(t, _)| allowed[*t]).for_each(|(t, payoff)| lead[*t] -= payoff);
+        self.sides[1 - side].settle(&mut lead, |t| allowed[t]);
+        lead[0].is_negative()
+    }
+
+    /// Whether the plan ends with an action that another beats against all the other's `allowed` sequences.
+    pub fn is_beaten(&self, side: usize, plan: &[Rational], allowed: &[bool]) -> bool {
+        let last = self.sides[side].last_sequences();
+        self.sides[side].choices.iter().any(|choice| {
+            let options = || choice.sequences.clone().filter(|&sequence| last[sequence]);
+            let mut used = options().filter(|&sequence| !plan[sequence].is_zero());
+            used.any(|worse| options().any(|better| better != worse && self.beats(side, (better, worse), allowed)))
+        })
+    }
+
     /// The sequences that are left when a last action goes, again and again, if another is better against every plan.
     pub fn undominated(&self, control: &Control) -> Result<[Vec<bool>; 2]> {
         let mut alive = [0, 1].map(|side| vec![true; self.sides[side].count]);
@@ -173,11 +192,7 @@ impl<'a> Duel<'a> {
                 for (worse, better) in options().flat_map(|worse| options().map(move |better| (worse, better))) {
                     if alive[side][worse] && alive[side][better] && sample[better] > sample[worse] {
                         control.check()?;
-                        let mut lead = vec![Rational::ZERO; other.count];
-                        self.rows[side][worse].iter().for_each(|(t, payoff)| lead[*t] += payoff);
-                        self.rows[side][better].iter().for_each(|(t, payoff)| lead[*t] -= payoff);
-                        other.settle(&mut lead, |t| alive[1 - side][t]);
-                        if lead[0].is_negative() {
+                        if self.beats(side, (better, worse), &alive[1 - side]) {
                             (alive[side][worse], quiet) = (false, 1);
                         }
                     }

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{BuiltIn, Tabled};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, listed};
-use crate::eval::{Context, Strategy, distribution};
-use crate::game::repeated::Automaton;
+use crate::eval::{Context, Line, Strategy, distribution};
+use crate::game::repeated::{Automaton, cell_label};
 use crate::game::{Label, Table};
 use crate::math::Rational;
 use crate::value::Value;
@@ -136,11 +136,24 @@ impl<'a> Seat<'a> {
         })
     }
 
-    /// `own`, `other` and `last` after a cell. With more than two players, `other` lists the others' actions.
-    fn moves(&self, players: &Arc<[Label]>, cell: usize) -> [Value; 3] {
+    /// The state that follows a cell. With more than two players, it must not depend on who `other` is.
+    fn follow(&self, line: &Line, players: &Arc<[Label]>, cell: usize) -> Outcome<Value> {
         let action = |player: usize| Value::from(&self.stage.actions(player)[self.stage.action_at(cell, player)]);
-        let other = if players.len() == 2 { action(1 - self.player) } else { Value::list(self.others().map(action)) };
-        [action(self.player), other, Value::by_player(players, (0..players.len()).map(action))]
+        let last = Value::by_player(players, (0..players.len()).map(action));
+        let by = |other: usize| self.cx.call(&line.next, &[action(self.player), action(other), last.clone()]);
+        let target = by(self.others().next().unwrap_or(self.player))?;
+        for other in self.others().skip(1) {
+            if by(other)? != target {
+                let error = Diagnostic::new(format!(
+                    "with {} players, `other` does not say whose move is meant",
+                    players.len()
+                ));
+                return Err(
+                    error.help(format!("write `last[{}]`, or ask whether an action is `in last`", players[other]))
+                );
+            }
+        }
+        Ok(target)
     }
 
     fn written(&self, strategy: &Strategy) -> Outcome<Automaton> {
@@ -157,8 +170,7 @@ impl<'a> Seat<'a> {
             let line = places[state];
             let next = |cell: usize| {
                 self.cx.tick()?;
-                let moves = self.moves(&players, cell);
-                let target = self.cx.call(&line.next, &moves)?;
+                let target = self.follow(line, &players, cell)?;
                 if matches!(target, Value::Map(_)) {
                     let error =
                         Diagnostic::new("the next state cannot be drawn at random, since the others would not know it");
@@ -167,7 +179,7 @@ impl<'a> Seat<'a> {
                 target.to_label().ok().filter(|label| places.contains_key(label)).ok_or_else(|| {
                     let error = Diagnostic::new(format!("{} is not a state of this strategy", target.brief()));
                     error
-                        .note(format!("it would follow {state} when {} is played", moves[2].brief()))
+                        .note(format!("it would follow {state} when {} is played", cell_label(self.stage, cell)))
                         .suggest(&target.to_string(), &names)
                 })
             };
