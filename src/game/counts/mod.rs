@@ -60,9 +60,10 @@ impl Counts {
     }
 
     /// The game with only these actions.
-    pub fn restricted(&self, kept: &[usize]) -> Result<Counts> {
+    pub fn restricted(&self, kept: &[usize], control: &Control) -> Result<Counts> {
         let (players, mut payoffs) = (self.population.players(), Vec::new());
         for tally in Counts::tallies_of_others(players.len(), kept.len())?.iter() {
+            control.check()?;
             let mut whole = vec![0; self.actions().len()];
             kept.iter().zip(tally).for_each(|(&action, count)| whole[action] = count);
             let against = self.against(self.others.rank(&whole));

@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves. A query that has no case here is asked of the game's table, if it has players and is small.
 
+mod dynamics;
 mod players;
 mod show;
 mod traffic;
@@ -35,6 +36,9 @@ pub static AREA: Area = Area {
         Case::new("verify", KIND, crowd::verify).honouring(crowd::VERIFIED).when(has_players),
         Case::new("anarchy", KIND, anarchy::answer).honouring(&["pure"]).when(has_players),
         Case::new("potential", KIND, potential::answer).when(has_players),
+        Case::new("dynamics", KIND, dynamics::best_response)
+            .honouring(&["best_response", "T", "start", "until", "file"])
+            .when(|call| Ok(call.has("best_response") && has_players(call)?)),
         Case::new("info", KIND, traffic::info).when(is_traffic),
         Case::new("equilibria", KIND, traffic::equilibria).honouring(&["one", "pure", "outcomes"]).when(is_traffic),
         Case::new("expected", KIND, traffic::expected).honouring(&["profile"]).when(is_traffic),

@@ -10,7 +10,7 @@ use crate::query::multiplayer::arena::Arena;
 use crate::query::multiplayer::equilibria::all_of_crowd;
 use crate::query::multiplayer::found::{Entries, Found, Mixed};
 use crate::solve::congestion::wardrop::ONLY_ONE;
-use crate::solve::congestion::{one_tally, pure_equilibria, symmetric_equilibria};
+use crate::solve::congestion::{by_dominance, one_tally, pure_equilibria, symmetric_equilibria};
 use crate::solve::multiplayer::Swaps;
 use crate::value::Record;
 
@@ -27,6 +27,8 @@ pub fn equilibria(call: &Call) -> Outcome<Record> {
         let classes = game.population().classes().len();
         found.tallies.retain(|tally| !symmetric || tally.iter().filter(|&&count| count > 0).count() == classes);
         (Entries::Tallies(found.tallies), found.unfinished.map(|reason| reason.to_string()), "counts")
+    } else if let Some(tally) = by_dominance(game, control)? {
+        (Entries::Tallies(vec![tally]), None, "dominance")
     } else if symmetric {
         (Entries::Mixed(Mixed::by_class(&arena, symmetric_equilibria(game, control)?)), None, "supports")
     } else {

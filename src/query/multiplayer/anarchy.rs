@@ -64,7 +64,10 @@ pub fn answer(call: &Call) -> Outcome<Record> {
             let found = congestion::pure_equilibria(game, false, control)?;
             (extremes(&**game, &found.tallies), found.unfinished.map(|reason| reason.to_string()))
         }
-        (Arena::Congestion(game), false) => mixed_in_crowd(&**game, control)?,
+        (Arena::Congestion(game), false) => match congestion::by_dominance(game, control)? {
+            Some(only) => (extremes(&**game, &[only]), None),
+            None => mixed_in_crowd(&**game, control)?,
+        },
     };
     let optimum = match &arena {
         Arena::Table(game) => of_cell(game, best_cell(game, control)?),

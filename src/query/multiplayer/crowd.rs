@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arena::Arena;
 use super::working;
 use crate::diagnostic::{Outcome, counted, listed};
-use crate::eval::Game;
+use crate::eval::{Context, Game};
 use crate::math::{Integer, Rational};
 use crate::query::tree::play;
 use crate::query::{Call, Profile};
@@ -32,7 +32,7 @@ pub fn info(call: &Call) -> Outcome<Record> {
     let sizes: Vec<usize> = (0..players.len()).map(|player| arena.actions(player).len()).collect();
     // In the tree, the players move in order and see nothing.
     let unbranched = sizes.iter().take_while(|&&size| size == 1).count();
-    let nodes = move |cx: &crate::eval::Context| {
+    let nodes = move |cx: &Context| {
         let mut nodes = Integer::ONE;
         for run in sizes.chunk_by(|a, b| a == b).rev() {
             cx.tick()?;

@@ -11,9 +11,10 @@ use crate::game::counts::{Anonymous, Counts, Population};
 use crate::math::{Control, Error, Integer, Result};
 use crate::query::Call;
 use crate::solve::congestion::wardrop::ONLY_ONE;
-use crate::solve::multiplayer::counts::{one_symmetric, pure_tallies, symmetric_equilibria, undominated};
+use crate::solve::multiplayer::counts::{one_symmetric, pure_tallies, symmetric_equilibria};
+use crate::solve::multiplayer::elimination::eliminate;
 use crate::solve::multiplayer::{Equilibria, Equilibrium, Swaps, all_equilibria, one_equilibrium, refuse_if_long};
-use crate::solve::table::{Dominance, dominant_actions, dominated};
+use crate::solve::table::{Dominance, dominant_actions, undominated_actions};
 use crate::value::Record;
 
 /// Pure equilibria are listed with every order of the players if that takes no more actions than this in all.
@@ -38,12 +39,9 @@ pub fn of_table(call: &Call) -> Outcome<Record> {
     let (whole, control) = (call.game()?.table(&call.cx)?, call.control());
     let arena = Arena::Table(whole.clone());
     // An equilibrium among the undominated actions is one of the whole game.
-    let mut kept: Vec<Vec<usize>> = whole.sizes().into_iter().map(|size| (0..size).collect()).collect();
-    let mut table = whole.clone();
+    let (mut kept, mut table) = (whole.all_actions(), whole.clone());
     if call.has("undominated") {
-        dominated(&whole, Dominance::WEAK, control)?
-            .iter()
-            .for_each(|gone| kept[gone.player].retain(|&own| own != gone.action));
+        kept = undominated_actions(&whole, control)?;
         table = Arc::new(whole.restricted(&kept)?);
     }
     if call.has("symmetric") {
@@ -115,8 +113,8 @@ pub fn of_family(call: &Call) -> Outcome<Record> {
 
 /// The actions that survive strict dominance, and the game of those.
 pub fn without_dominated(game: &Counts, control: &Control) -> Result<(Vec<usize>, Counts)> {
-    let kept = undominated(game, control)?;
-    game.restricted(&kept).map(|rest| (kept, rest))
+    let kept = eliminate(game, Dominance::QUICK, usize::MAX, control)?.0;
+    game.restricted(&kept, control).map(|rest| (kept, rest))
 }
 
 /// Every equilibrium, mixed ones too, and the table that they were found in.

@@ -9,6 +9,8 @@ use crate::value::{Page, Record};
 
 /// A family with more action profiles than this never has its table built, unless a query needs that.
 const SMALL_TABLE: usize = 256;
+/// Up to this many, dominance is asked of the table, which has the fuller working.
+const QUICK_TABLE: usize = 100_000;
 
 /// Whether the game is three or more interchangeable players.
 pub fn is_family(call: &Call) -> Outcome<bool> {
@@ -16,12 +18,20 @@ pub fn is_family(call: &Call) -> Outcome<bool> {
 }
 
 pub fn is_large(call: &Call) -> Outcome<bool> {
+    has_more_profiles(call, SMALL_TABLE)
+}
+
+pub fn is_huge(call: &Call) -> Outcome<bool> {
+    has_more_profiles(call, QUICK_TABLE)
+}
+
+fn has_more_profiles(call: &Call, profiles: usize) -> Outcome<bool> {
     if !is_family(call)? {
         return Ok(false);
     }
     let machine = Machine::new(&call.cx, call.game()?)?;
     let Event::Moves(moves) = machine.advance(&mut machine.start())? else { return Ok(false) };
-    Ok(moves[0].count()?.saturating_pow(moves.len() as u32) > SMALL_TABLE)
+    Ok(moves[0].count()?.saturating_pow(moves.len() as u32) > profiles)
 }
 
 pub fn show(call: &Call) -> Outcome<Record> {

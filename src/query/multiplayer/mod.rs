@@ -5,6 +5,7 @@
 pub(super) mod anarchy;
 pub(super) mod arena;
 pub(super) mod crowd;
+mod dominance;
 pub(super) mod equilibria;
 mod family;
 pub(super) mod found;
@@ -99,6 +100,9 @@ pub static AREA: Area = Area {
             .honouring(&["player", "profile"])
             .when(family::is_large),
         Case::new("verify", TABLE, crowd::verify).honouring(crowd::VERIFIED).when(family::is_large),
+        Case::new("dominated", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
+        Case::new("eliminate", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
+        Case::new("rationalizable", TABLE, dominance::answer).when(family::is_huge),
         Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),

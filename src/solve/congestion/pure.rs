@@ -45,12 +45,23 @@ struct Search<'a> {
     work: usize,
 }
 
+fn anything(game: &Congestion) -> Vec<Span> {
+    game.population().classes().iter().flat_map(|own| vec![[0, own.members.len()]; own.actions.len()]).collect()
+}
+
+/// The only equilibrium, mixed ones included, if removing strictly dominated choices evidently leaves one for each class.
+pub fn by_dominance(game: &Congestion, control: &Control) -> Result<Option<Vec<usize>>> {
+    let mut spans = anything(game);
+    if !Search::new(game, false).narrow(&mut spans) || spans.iter().any(|span| span[0] < span[1]) {
+        return Ok(None);
+    }
+    let tally: Vec<usize> = spans.iter().map(|span| span[0]).collect();
+    game.certify_tally(&tally, control).map(|()| Some(tally))
+}
+
 /// With `strict`, only those from which every move loses.
 pub fn pure_equilibria(game: &Congestion, strict: bool, control: &Control) -> Result<PureEquilibria> {
-    let (population, mut search) = (game.population(), Search::new(game, strict));
-    let classes = population.classes().iter();
-    let mut pending: Vec<Vec<Span>> =
-        vec![classes.flat_map(|own| vec![[0, own.members.len()]; own.actions.len()]).collect()];
+    let (mut search, mut pending) = (Search::new(game, strict), vec![anything(game)]);
     let (mut tallies, mut unfinished) = (Vec::new(), None);
     while let Some(mut spans) = pending.pop() {
         unfinished = match control.report("equilibria", tallies.len() as u64, None) {

@@ -39,29 +39,6 @@ pub fn pure_tallies(game: &Counts, strict: bool, control: &Control) -> Result<Ve
     control.check().map(|()| found)
 }
 
-/// The actions that are left when those that another beats against every tally have gone, round after round.
-pub fn undominated(game: &Counts, control: &Control) -> Result<Vec<usize>> {
-    let mut kept: Vec<usize> = (0..game.actions().len()).collect();
-    let mut ranks: Vec<usize> = (0..game.others().count()).collect();
-    loop {
-        let mut gone = Vec::new();
-        for &action in &kept {
-            control.check()?;
-            let beats =
-                |other: &usize| ranks.iter().all(|&rank| game.against(rank)[*other] > game.against(rank)[action]);
-            gone.extend(kept.iter().any(beats).then_some(action));
-        }
-        if gone.is_empty() {
-            return Ok(kept);
-        }
-        kept.retain(|action| !gone.contains(action));
-        ranks.retain(|&rank| {
-            let tally = game.others().tally(rank);
-            gone.iter().all(|&action| tally[action] == 0)
-        });
-    }
-}
-
 /// A tally with the greatest sum of payoffs.
 pub fn best_tally(game: &Counts, control: &Control) -> Result<Vec<usize>> {
     let mut best: Option<(Rational, Vec<usize>)> = None;

@@ -4,6 +4,7 @@
 //! Profiles are flat, block by block. Nothing here knows of the language, or of how a tree becomes such a game.
 
 pub mod counts;
+pub mod elimination;
 mod game;
 mod joint;
 pub mod logit;
