@@ -1,0 +1,42 @@
+//! What no change of names, order, scale or threads may change.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod finite;
+mod scaled;
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+/// An example's asserts hold whatever its games, players, actions and states are called.
+#[test]
+fn names_change_nothing() {
+    let given: BTreeSet<&str> = selten::catalogue::labels().chain(["T"]).collect();
+    for (_, text) in common::examples() {
+        let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+        let renamed = |word: &str| match word.starts_with(char::is_uppercase)
+            && !given.contains(word.trim_end_matches(|end| !is_letter(end)))
+        {
+            true => format!("Ω{word}"),
+            false => word.into(),
+        };
+        let script: String = text.split_inclusive(|character| !is_letter(character)).map(renamed).collect();
+        common::output(&script);
+    }
+}
+
+#[test]
+fn threads_change_nothing() {
+    for (path, _) in common::examples() {
+        let with = |threads| {
+            Command::new(env!("CARGO_BIN_EXE_selten"))
+                .args(["--json", "--threads", threads])
+                .arg(&path)
+                .output()
+                .unwrap()
+        };
+        let (one, several) = (with("1"), with("3"));
+        assert!(one.status.success() && one == several, "{path:?}");
+    }
+}
