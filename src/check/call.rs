@@ -1,5 +1,6 @@
 //! Calls: of built-ins, of the user's functions, and of games and strategies with their parameters.
 
+use super::order::ORDER_BLIND;
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
 use crate::catalogue::{self, Builtin, Shape};
@@ -8,9 +9,6 @@ use crate::game::Symbol;
 use crate::ir::{self, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ExprKind as Syntax};
-
-/// The built-ins whose answer does not depend on the order of their first argument's items.
-const ORDER_BLIND: &[&str] = &["sum", "product", "min", "max", "count", "len", "sort"];
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[Argument], span: Span) -> Typed {
@@ -112,7 +110,7 @@ impl Checker<'_> {
             (0..builtin.parameters.len().max(arguments.len())).map(|k| Symbol::new(parameter(k).name)).collect();
         let callee = Span { end: span.start + name.as_str().len() as u32, ..span };
         let positions = self.match_parameters(&names, arguments, callee);
-        let is_order_blind = ORDER_BLIND.contains(&builtin.name) && arguments.len() <= builtin.parameters.len();
+        let is_order_blind = ORDER_BLIND.contains(&builtin.name) && (arguments.len() == 1 || builtin.name == "count");
         let (mut values, mut first): (Vec<Option<ir::Expr>>, _) = (names.iter().map(|_| None).collect(), Type::Dynamic);
         for (Argument { value, .. }, position) in arguments.iter().zip(positions) {
             let typed = match parameter(position).shape {

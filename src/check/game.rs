@@ -37,8 +37,10 @@ impl Checker<'_> {
             checker.require_players(game);
             checker.block(&game.body);
             checker.emit(Op::Return, span);
-            let stages = checker.finish_stages();
+            let mut stages = checker.finish_stages();
             let Draft { steps, variables, traits, .. } = checker.game.take().unwrap_or_default();
+            let frame = checker.frame();
+            super::order::mark_unordered(&mut stages, &steps, &frame.reads, frame.slots);
             ir::Rules { steps, stages, variables, types, traits }
         });
         (ir::Expr { kind: ExprKind::Game(definition), span }, Type::Game(Some(parameters)))

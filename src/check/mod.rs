@@ -11,6 +11,7 @@ mod game;
 mod import;
 mod moves;
 mod name;
+mod order;
 mod query;
 mod scope;
 mod stage;

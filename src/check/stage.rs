@@ -138,6 +138,7 @@ impl Checker<'_> {
             entry: stage.entry,
             parameters: stage.own_slots.take(stage.parameters.len()).collect(),
             captured: stage.captured.into_iter().collect(),
+            is_unordered: Vec::new(),
         };
         all.into_iter().map(lowered).collect()
     }

@@ -37,6 +37,8 @@ pub struct Stage {
     pub parameters: Vec<Slot>,
     /// The variables from outside that it reads, itself or through the stages that it plays.
     pub captured: Vec<Slot>,
+    /// By parameter: if it is a list, nothing can tell in which order its items are.
+    pub is_unordered: Vec<bool>,
 }
 
 pub struct Step {

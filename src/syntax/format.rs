@@ -18,7 +18,7 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     super::parse(source)?;
     let code = super::scan(source).map_err(|error| vec![error])?.text;
     let mut marks = Marks::default();
-    Grammar::parse(Rule::script, &code).into_iter().flatten().for_each(|pair| marks.note(pair));
+    Grammar::parse(Rule::script, &code).into_iter().flatten().for_each(|pair| marks.note(pair, 0));
     let mut lines = lines(&source.text, &code, &marks);
     indent(&mut lines);
     for group in lines.chunk_by_mut(|a, b| a.table.is_some() && a.table == b.table) {
@@ -59,14 +59,22 @@ struct Marks {
 }
 
 impl Marks {
-    fn note(&mut self, pair: Pair<Rule>) {
+    /// `offset` is where the text that was parsed starts.
+    fn note(&mut self, pair: Pair<Rule>, offset: usize) {
         use Rule::*;
         let (parent, whole) = (pair.as_rule(), pair.as_span());
+        if parent == numeric_cells && pair.as_str().contains(|sign: char| sign.is_alphabetic() || "+*".contains(sign)) {
+            Grammar::parse(only_cells, pair.as_str().trim_end())
+                .into_iter()
+                .flatten()
+                .for_each(|part| self.note(part, whole.start()));
+        }
         if parent == table {
             self.tables.push(whole.start() + 1..whole.end() - 1);
         }
         for inner in pair.into_inner() {
-            let (from, until) = (inner.as_span().start(), inner.as_span().start() + inner.as_str().trim_end().len());
+            let from = offset + inner.as_span().start();
+            let until = from + inner.as_str().trim_end().len();
             match (parent, inner.as_rule()) {
                 (option, equals) | (_, range) => self.joined.extend([from, until]),
                 (_, negate | affirm) => self.joined.extend([until]),
@@ -74,7 +82,7 @@ impl Marks {
                 (_, add | subtract | multiply | remainder | comparison | tilde | equals | arrow | open_brace) => {
                     self.spaced.extend([from, until])
                 }
-                (braces, close_brace) => self.joined.extend([whole.start() + 1, from]),
+                (braces, close_brace) => self.joined.extend([offset + whole.start() + 1, from]),
                 (_, close_brace) => self.spaced.extend([from]),
                 (lambda, name | names) => self.spaced.extend([until]),
                 (lambda, expression) => self.spaced.extend([from]),
@@ -83,7 +91,7 @@ impl Marks {
             if (parent, inner.as_rule()) == (branch, arrow) {
                 self.arrows.insert(whole.start(), from);
             }
-            self.note(inner);
+            self.note(inner, offset);
         }
     }
 }

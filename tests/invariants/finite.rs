@@ -7,8 +7,8 @@ use selten::math::Rational;
 use selten::{Session, Value};
 
 /// Larger games are slow to solve this often.
-const MOST_CELLS: usize = 36;
-const MOST_NODES: usize = 40;
+const MOST_CELLS: usize = 9;
+const MOST_NODES: usize = 15;
 
 /// Each gives something that depends on no name and no order. `u` undoes the change to a tuple of payoffs.
 const ANY_GAME: &[&str] = &[

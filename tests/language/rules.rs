@@ -78,6 +78,33 @@ fn equal_positions_are_shared_across_running_payments() {
 }
 
 #[test]
+fn a_list_that_is_used_as_a_set_has_no_order() {
+    let game = |payoff: &str| {
+        format!(
+            "game Pick(n = 12) {{
+           players A
+           stage Turn(held) {{
+             A chooses x in [k for k in 1..n if k not in held]
+             let now = held + [x]
+             if len(now) == n {{ payoff {payoff} }} else {{ play Turn(now) }}
+           }}
+           play Turn([])
+         }}\n"
+        )
+    };
+    output(&(game("sum(now)") + "assert (info).nodes == sum([product(k + 1..12) for k in 0..12])"));
+    for payoff in ["now[1]", "index_of(now, 1)", "[k for k in now][1]", "sort(now, k => 0)[1]", "(() => now[1])()"] {
+        let last = "{Start: 4, 4: 3, (4, 3): 2}";
+        output(
+            &(game(payoff)
+                + &format!(
+                    "assert (spe pure outcomes of Pick(n = 4)).count == 6 and (expected of Pick(n = 4) profile={{A: {last}}}).payoffs[A] == 4"
+                )),
+        );
+    }
+}
+
+#[test]
 fn endless_rules_show_their_play() {
     refused(
         "game G { players A\nstage S { A chooses { Stop -> payoff 0; Go -> play S } }\nplay S }\ninfo",

@@ -253,10 +253,10 @@ impl<'a> Machine<'a> {
         }
         let position = (self.reports_positions && play.callers.is_none()).then(|| {
             let captured = stage.captured.iter().map(|&slot| play.slots[slot].clone());
-            Position {
-                stage: number,
-                values: arguments.iter().cloned().chain(captured).chain(play.account.standing()).collect(),
-            }
+            let arguments = arguments.iter().zip(&stage.is_unordered).map(|(argument, &is_unordered)| {
+                is_unordered.then(|| sorted(argument)).flatten().unwrap_or_else(|| argument.clone())
+            });
+            Position { stage: number, values: arguments.chain(captured).chain(play.account.standing()).collect() }
         });
         stage.parameters.iter().zip(arguments).for_each(|(&slot, argument)| play.slots[slot] = argument);
         play.next = stage.entry;
@@ -313,6 +313,17 @@ impl<'a> Machine<'a> {
             span: next.span,
         })
     }
+}
+
+/// A list of labels or rationals, in a standard order.
+fn sorted(list: &Value) -> Option<Value> {
+    let Value::List(items) = list else { return None };
+    let mut labels = items
+        .iter()
+        .map(|item| item.to_label().ok().filter(|label| !matches!(label, Label::List(_))))
+        .collect::<Option<Vec<_>>>()?;
+    labels.sort_unstable();
+    Some(Value::list(labels))
 }
 
 fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> Outcome<Opening> {
