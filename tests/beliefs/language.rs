@@ -164,3 +164,23 @@ fn slips_are_refused() {
     refused(&table("(if x > 1 then 1 else 0)"), 5, &["sweep"]);
     refused(&table("1/(x - 2)"), 8, &["divides by zero at 2"]);
 }
+
+#[test]
+fn irrational_equilibria_of_a_subgame_are_carried_up() {
+    output(
+        "game Alarm {
+           players Caller, Witness[1..3]
+           Caller chooses {
+             Quiet -> { payoff Caller = 9/10; payoff Witness[i] = 0 }
+             Shout -> {
+               simultaneously { Witness[i] chooses act[i] in {Help, Watch} }
+               payoff Caller = if Help in act then 1 else 0
+               payoff Witness[i] = if act[i] == Help then 1 else if Help in act then 2 else 0
+             }
+           }
+         }
+         let all = spe
+         assert all.count == 7 and all.complete and all.exact and (sequential).count == 7
+         assert any([near(e.strategies[Witness[1]][Watch], sqrt(1/2), 1e-12) for e in all.equilibria])",
+    );
+}

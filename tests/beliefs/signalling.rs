@@ -85,7 +85,7 @@ fn in_a_family(account: &Account, sends: &[Mix], replies: &[Mix], wholly: bool) 
 fn the_answer_has_just_the_equilibria_on_a_grid() {
     let control = &Control::default();
     let (mut members, mut refined_away) = (0, 0);
-    let sizes = [[2, 2, 2], [2, 2, 2], [2, 2, 3], [3, 2, 2], [2, 3, 2], [1, 2, 2], [2, 1, 3], [2, 2, 1]];
+    let sizes = [[2, 2, 2], [2, 2, 2], [2, 2, 3], [3, 2, 2], [2, 3, 2], [3, 1, 2], [2, 1, 3], [2, 2, 1]];
     for seed in 0..120 {
         let game = Signals::random(&mut seeded(seed), sizes[seed as usize % 8], 2 + seed as i64 % 5);
         let tree = &game.tree();

@@ -45,7 +45,7 @@ pub struct Answer {
     pub account: Option<Account>,
     pub signalling: Option<Signalling>,
     /// By entry.
-    payoffs: Vec<Vec<Value>>,
+    pub payoffs: Vec<Vec<Value>>,
 }
 
 impl Answer {
@@ -57,8 +57,11 @@ impl Answer {
     ) -> Outcome<Answer> {
         let (game, (listing, account)) = (call.game()?.clone(), found);
         let tree = tree_of(&call.cx, &game)?;
-        let payoffs =
-            listing.equilibria.iter().map(|of| Numbers { tree: &tree, of }.payoffs()).collect::<Outcome<_>>()?;
+        let payoffs = listing
+            .equilibria
+            .iter()
+            .map(|of| Numbers { tree: &tree, of, control: call.control() }.payoffs())
+            .collect::<Outcome<_>>()?;
         let signalling = plain.is_none().then(|| Signalling::recognise(&tree)).flatten();
         Ok(Answer { game, tree, request, plain, listing, account, signalling, payoffs })
     }
@@ -76,31 +79,41 @@ impl Answer {
             components: listing.components(),
             missing,
             exact: (0..listing.equilibria.len())
-                .map(|entry| self.numbers(entry).is_exact())
+                .map(|entry| self.numbers(entry, call.control()).is_exact())
                 .fold_ok(true, |a, b| a && b)?,
             method,
         };
         let answer = Arc::new(self);
         let (explained, drawn) = (answer.clone(), answer.clone());
         let record = listing::record(call, summary, answer)?;
-        Ok(record.explained(move |cx, style| explained.working(cx, style)).drawn(move |_, style| drawn.figure(style)))
+        Ok(record
+            .explained(move |cx, style| explained.working(cx, style))
+            .drawn(move |cx, style| drawn.figure(cx, style)))
     }
 
-    pub fn numbers(&self, entry: usize) -> Numbers<'_> {
-        Numbers { tree: &self.tree, of: &self.listing.equilibria[entry] }
+    pub fn numbers<'a>(&'a self, entry: usize, control: &'a Control) -> Numbers<'a> {
+        Numbers { tree: &self.tree, of: &self.listing.equilibria[entry], control }
+    }
+
+    fn mix_at(&self, entry: usize, infoset: usize) -> Vec<Value> {
+        let (one, moves) = (&self.listing.equilibria[entry], self.tree.moves(infoset));
+        match &one.irrational {
+            Some(irrational) => irrational.profile[moves].iter().map(Value::from).collect(),
+            None => one.profile[moves].iter().map(Value::from).collect(),
+        }
     }
 
     fn mix(&self, entry: usize, player: usize, set: usize) -> Vec<Value> {
-        self.tree.infosets_of(player).nth(set).map_or(Vec::new(), |infoset| self.numbers(entry).mix(infoset))
+        self.tree.infosets_of(player).nth(set).map_or(Vec::new(), |infoset| self.mix_at(entry, infoset))
     }
 
     fn outcome(&self, cx: &Context, entry: usize) -> Outcome<Value> {
-        let leaves = self.numbers(entry).outcome()?.into_iter();
+        let leaves = self.numbers(entry, &cx.control).outcome()?.into_iter();
         outcome(cx, &self.game, leaves.map(|(leaf, odds)| (self.tree.play(leaf), odds)))
     }
 
-    fn interim(&self, entry: usize) -> Outcome<Value> {
-        let (tree, numbers, mut all) = (&self.tree, self.numbers(entry), Vec::new());
+    fn interim(&self, cx: &Context, entry: usize) -> Outcome<Value> {
+        let (tree, numbers, mut all) = (&self.tree, self.numbers(entry, &cx.control), Vec::new());
         for (player, name) in tree.players().iter().enumerate() {
             let mut own = Vec::new();
             for label in tree.types_of(player) {
@@ -114,12 +127,12 @@ impl Answer {
         Ok(Value::map(all))
     }
 
-    fn figure(&self, style: &Style) -> Outcome<Figure> {
+    fn figure(&self, cx: &Context, style: &Style) -> Outcome<Figure> {
         let (tree, listing) = (&*self.tree, &self.listing);
         let firsts = (0..listing.equilibria.len()).unique_by(|&entry| listing.component_of[entry]).take(MAX_DRAWN);
         let draw = |entry: usize| {
-            let numbers = self.numbers(entry);
-            let behaviour = Vec::from_iter((0..tree.infoset_count()).flat_map(|infoset| numbers.mix(infoset)));
+            let numbers = self.numbers(entry, &cx.control);
+            let behaviour = Vec::from_iter((0..tree.infoset_count()).flat_map(|infoset| self.mix_at(entry, infoset)));
             let belief = |node: usize| {
                 let infoset =
                     tree.infoset_at(node).filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
@@ -137,7 +150,7 @@ impl Answer {
 
     /// A row for each set of several nodes: whose it is, and what is believed there.
     fn belief_rows(&self, entry: usize, style: &Style, control: &Control) -> Outcome<Vec<Vec<String>>> {
-        let (tree, numbers) = (&*self.tree, self.numbers(entry));
+        let (tree, numbers) = (&*self.tree, self.numbers(entry, control));
         let outlook = Outlook::new(tree, &numbers.of.profile, self.request.concept, control)?;
         let arrivals = || outlook.arrivals.iter().flatten();
         let free = arrivals().filter(|arrival| arrival.groups.len() > 1).count();
@@ -268,11 +281,12 @@ impl Listed for Answer {
         let record = record.lazy("outcome", move |cx| outcome.outcome(cx, entry));
         let record = if is_large(&self.tree) { record.on_request("strategies") } else { record };
         match (self.plain, &self.signalling) {
-            (Some(Plain::BayesNash), _) => record.lazy("interim", move |_| rest.interim(entry)),
+            (Some(Plain::BayesNash), _) => record.lazy("interim", move |cx| rest.interim(cx, entry)),
             (Some(_), _) => record,
             (None, signalling) => {
-                let record =
-                    record.lazy("beliefs", move |_| beliefs_value(&rest.tree, &|set| rest.numbers(entry).belief(set)));
+                let record = record.lazy("beliefs", move |cx| {
+                    beliefs_value(&rest.tree, &|set| rest.numbers(entry, &cx.control).belief(set))
+                });
                 let record = if is_large(&self.tree) { record.on_request("beliefs") } else { record };
                 let kind =
                     |game: &Signalling| game.kind(&game.split(&self.tree, &self.listing.equilibria[entry].profile).0);
@@ -295,7 +309,7 @@ impl Listed for Answer {
         if (1..=SIDE_BY_SIDE).contains(&self.count())
             && players.iter().any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
         {
-            let mix = |infoset: usize, entry: usize| style.mix(tree.actions(infoset), self.numbers(entry).mix(infoset));
+            let mix = |infoset: usize, entry: usize| style.mix(tree.actions(infoset), self.mix_at(entry, infoset));
             set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix);
             page.gap();
             for (paid, number) in self.payoffs.iter().zip(1..) {
@@ -305,6 +319,6 @@ impl Listed for Answer {
             table(page);
         }
         self.tell_sets(style, page.gap());
-        self.tell_beliefs(&cx.unstoppable(), style, page)
+        if self.listing.stopped { Ok(()) } else { self.tell_beliefs(&cx.unstoppable(), style, page) }
     }
 }

@@ -3,7 +3,8 @@
 use crate::diagnostic::Outcome;
 use crate::game::tree::{Node, Tree};
 use crate::math::polynomial::Multivariate;
-use crate::math::{Control, Rational};
+use crate::math::systems::Point;
+use crate::math::{Control, Error, Rational};
 use crate::solve::beliefs::{Agents, Assessment};
 use crate::solve::check::beliefs::last_common_node;
 use crate::value::Value;
@@ -11,6 +12,8 @@ use crate::value::Value;
 pub struct Numbers<'a> {
     pub tree: &'a Tree,
     pub of: &'a Assessment,
+    /// Once it stops, irrational numbers are only approximated.
+    pub control: &'a Control,
 }
 
 type Fraction = (Multivariate, Multivariate);
@@ -19,22 +22,16 @@ impl Numbers<'_> {
     /// `rounded` are their values at the rounded profile, and `fractions` the same in the probabilities of the moves.
     fn values(&self, rounded: Vec<Rational>, fractions: impl FnOnce(&Agents) -> Vec<Fraction>) -> Outcome<Vec<Value>> {
         let Some(irrational) = &self.of.irrational else { return Ok(rounded.into_iter().map(Value::from).collect()) };
-        let mut exact = match &irrational.point {
-            Some(point) => {
-                point.quotients(&fractions(&Agents::playing(self.tree, &self.of.profile)), &Control::default())?
-            }
-            None => Vec::new(),
+        let point = irrational.point.as_ref().filter(|_| !self.control.is_stopped());
+        let exactly =
+            |point: &Point| point.quotients(&fractions(&Agents::playing(self.tree, &self.of.profile)), self.control);
+        let mut exact = match point.map(exactly) {
+            None | Some(Err(Error::Stopped)) => Vec::new(),
+            Some(exact) => exact?,
         };
         exact.resize(rounded.len(), None);
         let rough = |near: Rational| if near.is_integer() { Value::from(near) } else { near.to_f64().into() };
         Ok(exact.into_iter().zip(rounded).map(|(exact, near)| exact.map_or_else(|| rough(near), Value::from)).collect())
-    }
-
-    pub fn mix(&self, infoset: usize) -> Vec<Value> {
-        match &self.of.irrational {
-            Some(irrational) => irrational.profile[self.tree.moves(infoset)].iter().map(Value::from).collect(),
-            None => self.of.profile[self.tree.moves(infoset)].iter().map(Value::from).collect(),
-        }
     }
 
     pub fn payoffs(&self) -> Outcome<Vec<Value>> {

@@ -41,13 +41,18 @@ impl<'a> Hull<'a> {
         self.corners.len()
     }
 
-    fn names(&self, conjunction: &str) -> String {
+    pub fn names(&self, conjunction: &str) -> String {
         listed(&Vec::from_iter(self.used.iter().map(|&thing| &self.labels[thing])), conjunction)
     }
 
     /// Whether it is every distribution over the things that it uses.
     pub fn is_simplex(&self) -> bool {
         self.used.iter().all(|&thing| self.corners.iter().any(|corner| corner[thing].is_one()))
+    }
+
+    /// Whether it can be told without its corners.
+    pub fn is_plain(&self) -> bool {
+        self.used.len() <= 2 || self.is_simplex()
     }
 
     /// `at most 1/2`, for the first of two things.

@@ -11,8 +11,8 @@ use crate::solve::beliefs::Mix;
 use crate::solve::beliefs::signalling::{Account, Criterion, Deterrent, Family, Kind, Objection, Signalling};
 use crate::value::{Page, Style};
 
-/// The most ways to deter a signal that are told with their beliefs.
-const MAX_TOLD: usize = 3;
+/// The most corners, or ways to deter a signal, that are told one by one.
+const MAX_TOLD: usize = 4;
 
 pub struct Story<'a> {
     tree: &'a Tree,
@@ -56,8 +56,15 @@ impl<'a> Story<'a> {
         Hull::new(self.game.signals[signal].infoset.map_or(&[], |set| self.tree.actions(set)), corners, self.style)
     }
 
+    fn is_too_many(&self, corners: usize) -> bool {
+        corners > MAX_TOLD && !self.style.in_full
+    }
+
     fn beliefs(&self, corners: impl IntoIterator<Item = Mix>) -> String {
-        Hull::new(&self.types, corners, self.style).belief()
+        match Hull::new(&self.types, corners, self.style) {
+            hull if self.is_too_many(hull.len()) && !hull.is_plain() => "anything that makes the reply best".into(),
+            hull => hull.belief(),
+        }
     }
 
     fn named_types(&self, types: &[usize], conjunction: &str) -> String {
@@ -114,6 +121,10 @@ impl<'a> Story<'a> {
         if hulls.iter().try_fold(1usize, |all, hull| all.checked_mul(hull.len())) == Some(family.sends.len()) {
             let sends = self.types.iter().zip(&hulls).map(|(name, hull)| format!("{name} sends {}", hull.choice()));
             return format!("{kind}: {}", sends.format(", "));
+        }
+        if self.is_too_many(family.sends.len()) {
+            let sends = self.types.iter().zip(&hulls).map(|(name, hull)| format!("{name} sends {}", hull.names("or")));
+            return format!("{kind}: {}, with any odds that keep the replies best", sends.format(", "));
         }
         let corner = |sends: &Vec<Mix>| {
             let mix = |(sender, name)| format!("{name}: {}", self.style.mix(&self.signals, of(sends, sender).iter()));
@@ -193,7 +204,7 @@ impl<'a> Story<'a> {
 
     fn deterrence(&self, signal: usize, deterrents: &[Deterrent]) -> String {
         let hulls = Vec::from_iter(deterrents.iter().map(|way| self.replies(signal, way.replies.iter().cloned())));
-        if deterrents.len() > MAX_TOLD && !self.style.in_full {
+        if self.is_too_many(deterrents.len()) {
             let (pure, mixed): (Vec<&Hull>, Vec<&Hull>) =
                 hulls.iter().partition(|hull| hull.len() == 1 && hull.is_simplex());
             let mut choices = Vec::from_iter(pure.iter().map(|hull| hull.choice()));

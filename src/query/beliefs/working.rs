@@ -26,7 +26,7 @@ impl Answer {
         for &entry in &firsts[..shown] {
             let one = &listing.equilibria[entry];
             let style = &Style { is_rounded: style.is_rounded || one.irrational.is_some(), ..*style };
-            let payoffs = style.payoffs(self.numbers(entry).payoffs()?);
+            let payoffs = style.payoffs(&self.payoffs[entry]);
             page.append(Page::new(format!("The equilibrium with {}s {payoffs}", style.unit())));
             let outlook = Outlook::new(tree, &one.profile, self.request.concept.max(Concept::Perfect), &cx.control)?;
             let reached = Vec::from_iter(tree.reached(&one.profile, 0).filter_map(|(node, _)| tree.infoset_at(node)));

@@ -21,6 +21,29 @@ use crate::solve::tree::Found;
 /// How long a stopped search may take over each step of writing down what it had.
 pub(super) const GRACE: Duration = Duration::from_millis(40);
 
+/// A control that, once the search is stopped, leaves a little time to finish with what it had.
+pub(super) struct Patience {
+    pub control: Control,
+    pub stopped: bool,
+}
+
+impl Patience {
+    pub fn new(stopped: bool, control: &Control) -> Patience {
+        Patience { control: if stopped { Control::default().with_timeout(GRACE) } else { control.clone() }, stopped }
+    }
+
+    /// Nothing if the time ran out.
+    pub fn attempt<T>(&mut self, step: impl FnOnce(&Control) -> Result<T>) -> Result<Option<T>> {
+        match self.control.check().and_then(|()| step(&self.control)) {
+            Err(Error::Stopped) => {
+                self.stopped = true;
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+}
+
 /// Strategies, and beliefs that support them.
 #[derive(Clone, Debug)]
 pub struct Assessment {
@@ -50,6 +73,8 @@ pub struct Listing {
     /// Why some may be missing.
     pub doubt: Option<String>,
     pub stopped: bool,
+    /// There is a continuum that the list does not show.
+    pub hides_continuum: bool,
 }
 
 /// What a deviation may gain from the rounding of an irrational profile.
@@ -110,7 +135,8 @@ impl Listing {
         let checked = found.checked(tree, Nash, control)?;
         let list = checked.list.into_iter().map(|one| (Assessment::new(one.profile, Vec::new()), one.component));
         let (equilibria, component_of) = list.unzip();
-        Ok(Listing { equilibria, component_of, sets: checked.sets, doubt: checked.doubt, stopped: checked.stopped })
+        let (sets, doubt, stopped) = (checked.sets, checked.doubt, checked.stopped);
+        Ok(Listing { equilibria, component_of, sets, doubt, stopped, hides_continuum: false })
     }
 
     /// The rational ones.
@@ -190,7 +216,7 @@ impl Listing {
 
     /// Finds the beliefs that are missing, and passes everything through the checker.
     pub(super) fn certify(&mut self, tree: &Tree, concept: Concept, control: &Control) -> Result<()> {
-        let control = &if self.stopped { Control::default().with_timeout(GRACE) } else { control.clone() };
+        let control = &Patience::new(self.stopped, control).control;
         let failed = || Error::Failed("an equilibrium that was found did not pass the check".into());
         let certify = |one: &mut Assessment| {
             control.check()?;
@@ -223,7 +249,7 @@ impl Listing {
     }
 
     pub fn is_finite(&self) -> bool {
-        self.components() == self.equilibria.len()
+        self.components() == self.equilibria.len() && !self.hides_continuum
     }
 
     pub fn is_complete(&self) -> bool {

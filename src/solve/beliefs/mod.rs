@@ -27,7 +27,7 @@ pub use split::Layout;
 pub use support::{Verdict, belief_corners, support, verify};
 
 use crate::game::tree::Tree;
-use crate::math::{Control, Error, Rational, Result};
+use crate::math::{Control, Error, Result};
 pub use crate::solve::check::beliefs::Concept;
 use crate::solve::tree::{Admissibility, movers, symmetric_equilibria};
 
@@ -46,8 +46,7 @@ pub struct Request {
 
 /// That the search for consistent beliefs gave up, as a clause.
 pub fn undecided(tree: &Tree, infoset: usize) -> String {
-    let (player, name) = (&tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
-    format!("the search for consistent beliefs for {player} at {name} reached its limit")
+    format!("the search for consistent beliefs for {} reached its limit", tree.players()[tree.mover(infoset)])
 }
 
 /// The checked equilibria, pure ones first, and for a signalling game their families.
@@ -80,22 +79,19 @@ pub fn solve(tree: &Tree, request: Request, control: &Control) -> Result<(Listin
 }
 
 fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
-    match split::equilibria(tree, request, control) {
-        Err(Error::Stopped) => {
-            let quick = one(tree, &Control::default().with_timeout(listing::GRACE)).ok();
-            let fits = |one: &Assessment| !request.pure || one.profile.iter().all(Rational::is_integer);
-            Ok(Listing { stopped: true, ..Listing::isolated(quick.into_iter().filter(fits).collect()) })
-        }
-        Err(Error::Limit(reason)) if !request.pure => {
-            let mut listing = Listing { doubt: Some(reason), ..Listing::default() };
-            piece::add_samples(tree, Request { outcomes: true, ..request }, &mut listing, control)?;
-            Ok(listing)
-        }
-        Ok(mut listing) if listing.equilibria.is_empty() && listing.doubt.is_some() && !request.pure => {
-            piece::add_samples(tree, request, &mut listing, control).map(|()| listing)
-        }
-        other => other,
+    // One is quickly found, and is something to show if the search for all is stopped.
+    let first = (!request.pure).then(|| one(tree, control).ok()).flatten();
+    let mut listing = match split::equilibria(tree, request, control) {
+        Err(Error::Stopped) => Listing { stopped: true, ..Listing::default() },
+        Err(Error::Limit(reason)) if !request.pure => Listing { doubt: Some(reason), ..Listing::default() },
+        other => other?,
+    };
+    if listing.equilibria.is_empty() && listing.stopped {
+        listing.append(Listing::isolated(first.into_iter().collect()));
+    } else if listing.equilibria.is_empty() && listing.doubt.is_some() && !request.pure {
+        piece::add_samples(tree, Request { outcomes: true, ..request }, &mut listing, control)?;
     }
+    Ok(listing)
 }
 
 fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {

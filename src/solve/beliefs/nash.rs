@@ -4,13 +4,13 @@
 //! strategic form is solved, and its mixtures are turned into behaviour.
 
 use super::agents::Agents;
-use super::listing::rounding;
-use super::{Assessment, Listing};
+use super::listing::{Patience, rounding};
+use super::{Assessment, Layout, Listing, Request, piece};
 use crate::game::tree::{Plan, SequenceForm, Tree};
 use crate::math::polynomial::Multivariate;
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::check::tree::{Concept, deviation};
-use crate::solve::multiplayer::{self, Doubt, Equilibria, Equilibrium, Swaps};
+use crate::solve::multiplayer::{self, Doubt, Equilibria, Equilibrium, EquilibriumSet, Swaps};
 use crate::solve::tree::{self, Found, movers, perfect};
 
 pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
@@ -23,14 +23,19 @@ pub(super) fn listed(
     read: impl Fn(&Equilibrium, &Control) -> Result<Assessment>,
     control: &Control,
 ) -> Result<Listing> {
-    let stopped = found.doubt == Some(Doubt::Stopped);
-    let control = if stopped { &Control::default() } else { control };
-    let equilibria = found.listed.iter().map(|one| read(one, control)).collect::<Result<_>>()?;
+    let (stopped, mut equilibria) = (found.doubt == Some(Doubt::Stopped), Vec::new());
+    let mut patience = Patience::new(stopped, control);
+    for one in &found.listed {
+        let Some(assessment) = patience.attempt(|control| read(one, control))? else { break };
+        equilibria.push(assessment);
+    }
+    let groups = found.listed[..equilibria.len()].iter().map(|one| one.component).collect();
+    let is_whole = |set: &EquilibriumSet| set.curved.is_none() && set.members.iter().all(|&k| k < equilibria.len());
     Ok(Listing {
-        sets: found.sets.into_iter().filter(|set| set.curved.is_none()).map(|set| set.members).collect(),
+        sets: found.sets.into_iter().filter(is_whole).map(|set| set.members).collect(),
         doubt: found.doubt.filter(|_| !stopped).map(|doubt| doubt.to_string()),
-        stopped,
-        ..Listing::new(equilibria, found.listed.iter().map(|one| one.component).collect())
+        stopped: patience.stopped,
+        ..Listing::new(equilibria, groups)
     })
 }
 
@@ -43,7 +48,7 @@ pub fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
     } else {
         by_plans(tree, control)?
     };
-    checked(tree, listing, control)
+    checked(tree, listing, Concept::Nash, control)
 }
 
 /// Those in which all players of a symmetric tree use the same strategy.
@@ -61,7 +66,7 @@ pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
         variables.iter().flatten().map(|&variable| Multivariate::variable(variable)).collect();
     let found = multiplayer::all(&Agents { tree, variables }.game(&infosets, None, control)?, control)?;
     let listing = listed(found, |one, control| Assessment::at(tree, &one.point.image(&spread), control), control)?;
-    checked(tree, listing, control)
+    checked(tree, listing, Concept::Nash, control)
 }
 
 /// For each move of a symmetric tree, the first player's move that it mirrors.
@@ -101,23 +106,24 @@ pub fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Res
         _ => nash_equilibria(piece, control).map(Listing::into_found),
     };
     let found = Found::or_stopped(perfect::all(tree, outcomes, &solver, control))?;
-    let listing = Listing::of_nash(tree, found, control)?;
-    for one in listing.equilibria.iter().filter(|_| !listing.stopped) {
-        if deviation(tree, &one.profile, Concept::SubgamePerfect, control)?.is_some() {
-            return Err(Error::Failed("a profile that was found is not subgame perfect".into()));
-        }
+    let mut listing = Listing::of_nash(tree, found, control)?;
+    if Layout::of(tree, &Control::default())?.has_no_surprises {
+        listing = piece::or_at_once(listing, tree, Request::default(), control)?;
     }
-    Ok(listing)
+    checked(tree, listing, Concept::SubgamePerfect, control)
 }
 
-fn checked(tree: &Tree, mut listing: Listing, control: &Control) -> Result<Listing> {
-    let control = if listing.stopped { &Control::default() } else { control };
+fn checked(tree: &Tree, mut listing: Listing, concept: Concept, control: &Control) -> Result<Listing> {
+    let (mut patience, mut kept) = (Patience::new(listing.stopped, control), Vec::new());
     for one in &listing.equilibria {
-        let gain = deviation(tree, &one.profile, Concept::Nash, control)?.map(|deviation| deviation.gain);
-        if gain.is_some_and(|gain| one.irrational.is_none() || gain > rounding(tree)) {
+        let best = patience.attempt(|control| deviation(tree, &one.profile, concept, control))?;
+        kept.push(best.is_some());
+        if best.flatten().is_some_and(|best| one.irrational.is_none() || best.gain > rounding(tree)) {
             return Err(Error::Failed("a profile that was found did not pass the check".into()));
         }
     }
+    listing.stopped = patience.stopped;
+    listing.retain(&kept);
     listing.sort();
     Ok(listing)
 }

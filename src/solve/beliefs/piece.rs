@@ -10,10 +10,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::agents::Agents;
-use super::listing::GRACE;
+use super::listing::Patience;
 use super::nash::{listed, nobody_moves_twice};
 use super::region::{centre, support as used};
-use super::{Assessment, Concept, Listing, Request, Verdict, one, pure, support, tremble, undecided};
+use super::{Assessment, Concept, Layout, Listing, Request, Verdict, one, pure, support, tremble, undecided};
 use crate::game::tree::{Behaviour, Tree};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::bimatrix::in_hull;
@@ -29,13 +29,40 @@ const PATIENCE: usize = 2_000_000;
 const TREMBLE_WORK: usize = 4_000;
 const MAX_TREMBLES: usize = 48;
 
+fn is_small(tree: &Tree) -> bool {
+    let supports = (0..tree.infoset_count()).map(|infoset| 2f64.powi(tree.actions(infoset).len() as i32) - 1.0);
+    supports.product::<f64>() <= MAX_SUPPORTS
+}
+
+/// Solving subgame by subgame can lose irrational equilibria and the inside of a continuum. Where it may have, a
+/// small game is solved again in one piece, and that answer is taken if it is complete.
+pub(super) fn or_at_once(by_subgames: Listing, tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    if by_subgames.doubt.is_none() || by_subgames.stopped || !is_small(tree) {
+        return Ok(by_subgames);
+    }
+    match proved(tree, request, control) {
+        Ok(whole) if whole.is_complete() => Ok(whole),
+        Ok(Listing { stopped: false, .. }) => Ok(by_subgames),
+        Ok(_) | Err(Error::Stopped) => Ok(Listing { stopped: true, ..by_subgames }),
+        Err(error) => Err(error),
+    }
+}
+
 pub(super) fn equilibria(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    let mut listing = proved(tree, request, control)?;
+    if listing.doubt.is_some() && !listing.stopped {
+        add_samples(tree, request, &mut listing, control)?;
+    }
+    Ok(listing)
+}
+
+fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
     let is_bilinear = movers(tree).len() <= 2 && nobody_moves_twice(tree);
-    let infosets = Vec::from_iter(0..tree.infoset_count());
-    let supports: f64 = infosets.iter().map(|&infoset| 2f64.powi(tree.actions(infoset).len() as i32) - 1.0).product();
+    let is_plain = Layout::of(tree, control)?.needs_no_beliefs(request.concept);
     let larger = if is_bilinear {
         all_equilibria(tree, control).and_then(|found| Listing::of_nash(tree, found, control))
-    } else if supports <= MAX_SUPPORTS {
+    } else if is_small(tree) {
+        let infosets = Vec::from_iter(0..tree.infoset_count());
         let game = Agents::new(tree).game(&infosets, Some(request.concept), control)?;
         let read = |one: &multiplayer::Equilibrium, control: &Control| Assessment::at(tree, &one.point, control);
         multiplayer::all(&game, control).and_then(|found| listed(found, read, control))
@@ -46,12 +73,11 @@ pub(super) fn equilibria(tree: &Tree, request: Request, control: &Control) -> Re
         Err(Error::Limit(reason)) => Listing { doubt: Some(reason), ..Listing::default() },
         other => other?,
     };
-    let control = &if larger.stopped { Control::default().with_timeout(GRACE) } else { control.clone() };
-    let mut listing = Sieve { tree, concept: request.concept, is_bilinear, control }.sift(larger)?;
-    if listing.doubt.is_some() && !listing.stopped {
-        add_samples(tree, request, &mut listing, control)?;
+    let control = &Patience::new(larger.stopped, control).control;
+    if is_plain && !is_bilinear {
+        return Ok(larger);
     }
-    Ok(listing)
+    Sieve { tree, concept: request.concept, is_bilinear, control }.sift(larger)
 }
 
 /// Adds the equilibria that incomplete methods find, unless the list has them.
@@ -139,9 +165,9 @@ impl Sieve<'_> {
             let suspects =
                 match (self.wavering(&corners, &middle)?, support(tree, &middle, self.concept, self.control)?) {
                     (Some(infoset), _) => {
-                        let (player, name) = (&tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
+                        let player = &tree.players()[tree.mover(infoset)];
                         found.doubt.get_or_insert(format!(
-                            "what {player} may believe at {name} varies along a continuum of strategies"
+                            "what {player} may believe off the path varies along a continuum of strategies"
                         ));
                         0..tree.move_count()
                     }

@@ -119,7 +119,8 @@ pub(super) fn equilibria(original: &Tree, request: Request, control: &Control) -
     if let Some(postponed) = &postponed {
         found.profiles.iter_mut().for_each(|profile| *profile = postponed.restore(original, profile));
     }
-    Listing::of_nash(original, found, control)
+    let listing = Listing::of_nash(original, found, control)?;
+    if request.pure { Ok(listing) } else { piece::or_at_once(listing, original, request, control) }
 }
 
 fn solve_piece(piece: &Tree, request: Request, is_nested: bool, control: &Control) -> Result<Found> {

@@ -144,8 +144,9 @@ impl Solver<'_> {
         let mut replies: Vec<Point> = piece.region.corners().cloned().collect();
         replies.sort();
         let deterrents = |signal| Ok((signal, self.deterrents(signal, &replies[0][0])?));
+        let kind = self.game.kind(&inside.collect::<Sends>());
         Ok(Family {
-            kind: self.game.kind(&inside.collect::<Sends>()),
+            kind: if sends.iter().all(|corner| self.game.kind(corner) == kind) { kind } else { Kind::SemiSeparating },
             unsent: self.unsent_signals(&clique.uses).map(deterrents).collect::<Result<_>>()?,
             sent: clique.uses.iter().map(|used| used.signal).collect(),
             sends,

@@ -167,6 +167,8 @@ impl Solver<'_> {
         let too_many = !self.request.outcomes && all.is_none();
         let corners = all.map_or_else(|| self.outcome_corners(&plans, &cliques), Ok)?;
         let mut listing = self.listing(tree, &plans, &corners)?;
+        let mut ways = families.iter().flat_map(|family| &family.unsent).flat_map(|(_, ways)| ways);
+        listing.hides_continuum = too_many && ways.any(|way| way.replies.len() > 1);
         listing.doubt = too_many.then(|| {
             format!(
                 "the replies off the path make more than {MAX_CORNERS} corners, so one is listed for each outcome, as \

@@ -117,7 +117,11 @@ impl Signalling {
             return None;
         }
         let read = |(sender, receiver)| Signalling::read(tree, sender, receiver, &starts);
-        [(a, b), (b, a)].into_iter().find_map(read).filter(|game| game.types.iter().any(|t| t.infoset.is_some()))
+        // Without a choice, or a signal that leaves the receiver in doubt, there is nothing to signal.
+        let leaves_doubt = |signal: &Signal| signal.infoset.is_some() && signal.senders().count() > 1;
+        let signals =
+            |game: &Signalling| game.types.iter().any(|t| t.infoset.is_some()) && game.signals.iter().any(leaves_doubt);
+        [(a, b), (b, a)].into_iter().filter_map(read).find(signals)
     }
 
     fn read(tree: &Tree, sender: usize, receiver: usize, starts: &[(usize, Rational)]) -> Option<Signalling> {
