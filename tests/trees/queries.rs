@@ -110,3 +110,18 @@ fn a_very_deep_game_is_solved_and_printed() {
     );
     assert!(printed.contains("20000 moves in all"), "{printed}");
 }
+
+#[test]
+fn large_games_give_one_equilibrium_and_refuse_all() {
+    let game = "let h(k) = (k * k * 7919 + k * 104729) % 1009
+        game Noise(n = 12, m = 6) {
+          players A, B
+          types A ~ uniform(1..n)
+          types B ~ uniform(1..n)
+          simultaneously { A chooses a in 1..m; B chooses b in 1..m }
+          let k = ((type(A) * n + type(B)) * m + a) * m + b
+          payoff h(3 * k + 1), h(h(k) + k) % 5
+        }\n";
+    output(&format!("{game}assert (verify bne profile=(bne one).equilibria[1]).holds"));
+    refused(&format!("{game}bne"), 10, &["limit", "`bne one`"]);
+}

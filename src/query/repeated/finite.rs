@@ -24,6 +24,9 @@ use crate::value::{Page, Record, Style, Value};
 /// Up to this many nodes, every way of playing off the path is listed, if the stage game leaves more than one.
 const SEARCHED_NODES: usize = 400;
 
+/// The same holds up to this many ways to follow the cells of one round by equilibria of the last.
+const SEARCHED_ENDINGS: usize = 4_096;
+
 /// Up to this many nodes, strategies are maps from histories; beyond it they are automata.
 const WRITTEN_NODES: usize = 20_000;
 
@@ -82,7 +85,10 @@ pub fn subgame_perfect(call: &Call) -> Outcome<Record> {
         true => (Vec::new(), pure_equilibria(&rules.stage, control)?.len() <= 1),
         false => mixed_equilibria(&rules.stage, asked.one, control)?,
     };
-    let is_small = rules.node_count().is_some_and(|nodes| nodes <= SEARCHED_NODES);
+    let endings =
+        (pure_equilibria(&rules.stage, control)?.len() + mixed.len()).saturating_pow(rules.stage.cells() as u32);
+    let is_small = rules.node_count().is_some_and(|nodes| nodes <= SEARCHED_NODES)
+        && (endings <= SEARCHED_ENDINGS || rules.horizon.rounds() == Some(1));
     if is_small && !is_unique && !asked.one && !(asked.pure && asked.outcomes) && tree::has_small_pieces(call)? {
         match tree::subgame_perfect(call) {
             Ok(answer) if answer.ready("complete") == Some(&true.into()) || control.is_stopped() => return Ok(answer),

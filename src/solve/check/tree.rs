@@ -95,8 +95,11 @@ impl Judge<'_> {
             match (self.tree.node(node), exit(node)) {
                 (Node::Leaf(payoffs), _) => {
                     let paid = reach * &payoffs[player];
-                    slots[slot].best += &paid;
-                    slots[slot].actual += paid;
+                    let Worth { best, actual } = &mut slots[slot];
+                    // The two are mostly equal, and a sum of long fractions is costly.
+                    let is_level = best == actual;
+                    *actual += &paid;
+                    *best = if is_level { actual.clone() } else { &*best + paid };
                 }
                 (_, Some(worth)) => {
                     slots[slot].best += &reach * worth.best;
@@ -269,6 +272,20 @@ pub fn deviation(tree: &Tree, profile: &[Rational], concept: Concept, control: &
         }
     }
     Ok(worst)
+}
+
+/// What the profile pays, or an error unless it is what the concept asks.
+pub fn certify(tree: &Tree, profile: &[Rational], concept: Concept, control: &Control) -> Result<Vec<Rational>> {
+    let payoffs = if matches!(concept, Concept::Nash | Concept::BayesNash) {
+        let paid = |player| {
+            best_response(tree, profile, player, control)
+                .map(|best| (best.payoff == best.actual).then_some(best.actual))
+        };
+        (0..tree.players().len()).map(paid).collect::<Result<_>>()?
+    } else {
+        deviation(tree, profile, concept, control)?.is_none().then(|| tree.expected_payoffs(profile, 0))
+    };
+    payoffs.ok_or_else(|| Error::Failed("a profile that was found did not pass the check".into()))
 }
 
 /// A way to play on from a position, in a list in which each comes after those that it refers to.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::game::tree::{Behaviour, Tree};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::bimatrix::number_distinct;
-use crate::solve::check::tree::{Concept, deviation};
+use crate::solve::check::tree::{Concept, certify};
 
 /// The most equilibria that are listed.
 pub const MAX_LISTED: usize = 100_000;
@@ -131,11 +131,9 @@ impl Found {
         let mut found = self.sorted();
         let patience = if found.stopped { Control::default().with_timeout(GRACE) } else { control.clone() };
         let verdict =
-            |profile: &Behaviour| match patience.check().and_then(|()| deviation(tree, profile, concept, &patience)) {
-                Ok(None) => Ok(Some(tree.expected_payoffs(profile, 0))),
-                Ok(Some(_)) => Err(Error::Failed("a profile that was found did not pass the check".into())),
+            |profile: &Behaviour| match patience.check().and_then(|()| certify(tree, profile, concept, &patience)) {
                 Err(Error::Stopped) => Ok(None),
-                Err(error) => Err(error),
+                verdict => verdict.map(Some),
             };
         let payoffs = match &found.profiles[..] {
             [lone] => vec![verdict(lone)?],

@@ -12,6 +12,9 @@ use crate::math::linear::dot;
 use crate::math::polytope::Polyhedron;
 use crate::math::{Control, Error, Rational, Result};
 
+/// The most pure plans that a search for corners may start from, once dominated actions are gone.
+const MAX_SEARCHED_PLANS: f64 = 50_000.0;
+
 /// The most probabilities that may vary at once in a search for corners.
 const MAX_VARIABLES: usize = 400;
 
@@ -164,7 +167,11 @@ impl Responses<'_> {
         control: &Control,
     ) -> Result<Vec<Vec<Rational>>> {
         let (other, layout) = (1 - side, Layout::new(&self.duel.sides[side], allowed));
-        if layout.count > MAX_VARIABLES {
+        if self.duel.sides[side].size(allowed).0 > MAX_SEARCHED_PLANS {
+            return Err(Error::Limit(format!(
+                "a complete search would start from more than {MAX_SEARCHED_PLANS} pure strategies, which is the limit"
+            )));
+        } else if layout.count > MAX_VARIABLES {
             return Err(Error::Limit(format!(
                 "more than {MAX_VARIABLES} probabilities vary at once in this game's equilibria, which is the limit"
             )));

@@ -5,6 +5,7 @@
 //! row for each sequence. Plans are bounded and the covering vector only changes payoffs, so the path cannot end on a ray.
 
 use super::duel::{Duel, Side};
+use super::guide;
 use crate::game::tree::Tree;
 use crate::math::linear::Scaled;
 use crate::math::pivot::lemke;
@@ -12,6 +13,9 @@ use crate::math::{Control, Error, Integer, Rational, Result};
 
 /// The most sequences that the two players may have together.
 const MAX_SEQUENCES: usize = 3_000;
+
+/// A larger problem is first tried in floats.
+const EXACT_ROWS: usize = 24;
 
 /// Rewrites a linear function of a plan without the first actions. Its constant is at the empty sequence.
 fn eliminate(side: &Side, function: &mut [Integer]) {
@@ -93,16 +97,23 @@ fn problem(duel: &Duel, control: &Control) -> Result<Lcp> {
     Ok(Lcp { m, q, covering, rows: rows.collect() })
 }
 
-pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
-    let Lcp { m, q, covering, .. } = problem(duel, control)?;
-    let solution = lemke(&m, &q, &covering, control)?;
+fn exactly(lcp: &Lcp, control: &Control) -> Result<[Vec<Rational>; 2]> {
+    let solution = lemke(&lcp.m, &lcp.q, &lcp.covering, control)?;
     let solution = solution.ok_or_else(|| Error::Failed("Lemke's path ended without an equilibrium".into()))?;
+    Ok([solution.z, solution.w]
+        .map(|numerators| Scaled { numerators, denominator: solution.denominator.clone() }.to_rationals()))
+}
+
+pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
+    let (lcp, second) = (problem(duel, control)?, row(duel, 1, 1));
+    let guided =
+        if lcp.q.len() > EXACT_ROWS { guide::solve(&lcp, [0..second, second..lcp.q.len()], control)? } else { None };
+    let [z, w] = guided.map_or_else(|| exactly(&lcp, control), Ok)?;
     Ok([0, 1].map(|side| {
         let mut plan = vec![Rational::ONE];
         for choice in &duel.sides[side].choices {
-            let part = |s| if s == choice.sequences.start { &solution.w } else { &solution.z };
-            let weight = |s| Rational::new(part(s)[row(duel, side, s)].clone(), solution.denominator.clone());
-            plan.extend(choice.sequences.clone().map(weight));
+            let part = |s| if s == choice.sequences.start { &w } else { &z };
+            plan.extend(choice.sequences.clone().map(|s| part(s)[row(duel, side, s)].clone()));
         }
         plan
     }))

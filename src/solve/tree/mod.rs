@@ -7,6 +7,7 @@ mod answer;
 mod commit;
 mod corners;
 mod duel;
+mod guide;
 mod induction;
 mod lemke;
 mod nash;

@@ -14,9 +14,6 @@ use crate::game::tree::{SequenceForm, Tree};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::bimatrix::{self, ConvexSet, Structure, number_distinct};
 
-/// A complete search is refused if each player has more pure plans than this, once dominated actions are gone.
-const MAX_SEARCHED_PLANS: f64 = 50_000.0;
-
 type Plan = Vec<Rational>;
 
 fn plans(mixes: &[Vec<Rational>]) -> [Plan; 2] {
@@ -90,11 +87,6 @@ pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
 fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Vec<Plan>)> {
     let sizes = [0, 1].map(|side| responses.duel.sides[side].size(&responses.alive[side]));
     let side = usize::from(sizes[1] < sizes[0]);
-    if sizes[side].0 > MAX_SEARCHED_PLANS {
-        return Err(Error::Limit(format!(
-            "each player has more than {MAX_SEARCHED_PLANS} pure strategies, so a complete search would take too long"
-        )));
-    }
     Ok((side, responses.vertices(side, control)?))
 }
 
