@@ -2,6 +2,7 @@
 //!
 //! A matrix is a slice of rows. Nothing here knows of inequalities.
 
+mod cholesky;
 mod elimination;
 mod float_tableau;
 mod lifting;
@@ -9,6 +10,7 @@ mod lu;
 mod modular;
 mod whole;
 
+pub use cholesky::Cholesky;
 pub use elimination::{Solutions, null_space, rank, solve, solve_all, solve_unique};
 pub use float_tableau::{BATCH, FloatTableau};
 pub use lifting::{Equation, solve_independent};

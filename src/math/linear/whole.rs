@@ -1,8 +1,13 @@
 //! Vectors of rationals as integers over one denominator, on which sums need no common divisors to be sought.
 
+use dashu_int::ops::BitTest;
 use num_integer::Integer as _;
+use rayon::prelude::*;
 
 use crate::math::{Integer, Rational};
+
+/// Vectors with this many bits in all are reduced on several threads.
+const SHARED_BITS: usize = 1_000_000;
 
 /// The vector `numerators / denominator`. The denominator is positive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +44,11 @@ impl Scaled {
                 Rational::new(numerator.clone(), self.denominator.clone())
             }
         };
-        self.numerators.iter().map(reduce).collect()
+        if self.numerators.len() * self.denominator.bit_len() < SHARED_BITS {
+            self.numerators.iter().map(reduce).collect()
+        } else {
+            self.numerators.par_iter().map(reduce).collect()
+        }
     }
 }
 

@@ -36,8 +36,20 @@ fn both<T: Send>(program: &Standard, first: impl FnOnce() -> T + Send, second: i
 
 impl Solutions {
     pub fn at(program: &Standard, primal: &Basis, dual: &Basis, control: &Control) -> Result<Solutions> {
+        let zeros = Scaled { numerators: vec![Integer::ZERO; program.rows.len()], denominator: Integer::ONE };
+        Solutions::near(program, primal, dual, &zeros, control)
+    }
+
+    /// The same, where prices that the basis leaves open stay as `guessed`.
+    pub fn near(
+        program: &Standard,
+        primal: &Basis,
+        dual: &Basis,
+        guessed: &Scaled,
+        control: &Control,
+    ) -> Result<Solutions> {
         let (primal, dual) =
-            both(program, || solve_primal(program, primal, control), || solve_dual(program, dual, control));
+            both(program, || solve_primal(program, primal, control), || solve_dual(program, dual, guessed, control));
         Ok(Solutions { primal: primal?, dual: dual? })
     }
 
@@ -45,6 +57,12 @@ impl Solutions {
         let (slacks, costs) =
             both(program, || slacks(program, &self.primal, control), || reduced_costs(program, &self.dual, control));
         Ok(Candidate { solutions: self, slacks: slacks?, reduced_costs: costs? })
+    }
+
+    /// The same solutions, if they are optimal.
+    pub fn proved(self, program: &Standard, control: &Control) -> Result<Option<Solutions>> {
+        let candidate = self.examine(program, control)?;
+        Ok(candidate.is_optimal(program).then_some(candidate.solutions))
     }
 
     /// In the terms in which the program was stated.
@@ -99,16 +117,23 @@ fn solve_primal(program: &Standard, basis: &Basis, control: &Control) -> Result<
     solve_for(basis.rows.iter().map(equation).collect(), &basis.columns, places.len(), control)
 }
 
-fn solve_dual(program: &Standard, basis: &Basis, control: &Control) -> Result<Scaled> {
-    let places = places(program, basis);
-    let mut equations = vec![Equation { terms: Vec::new(), rhs: Integer::ZERO }; basis.columns.len()];
+/// Solves for the change from the `guessed` prices.
+fn solve_dual(program: &Standard, basis: &Basis, guessed: &Scaled, control: &Control) -> Result<Scaled> {
+    let (places, excess) = (places(program, basis), reduced_costs(program, guessed, control)?);
+    let mut equations: Vec<_> =
+        basis.columns.iter().map(|&variable| Equation { terms: Vec::new(), rhs: -&excess[variable] }).collect();
     for (unknown, &row) in basis.rows.iter().enumerate() {
         let terms = program.rows[row].terms().filter_map(|(variable, entry)| Some((places[variable]?, entry)));
         terms.for_each(|(place, entry)| equations[place].terms.push((unknown, entry.clone())));
     }
-    let costs = program.objective.terms().filter_map(|(variable, cost)| Some((places[variable]?, cost)));
-    costs.for_each(|(place, cost)| equations[place].rhs = cost.clone());
-    solve_for(equations, &basis.rows, program.rows.len(), control)
+    let mut prices = solve_for(equations, &basis.rows, program.rows.len(), control)?;
+    prices
+        .numerators
+        .iter_mut()
+        .zip(&guessed.numerators)
+        .for_each(|(change, guess)| *change += guess * &prices.denominator);
+    prices.denominator *= &guessed.denominator;
+    Ok(prices)
 }
 
 fn slacks(program: &Standard, primal: &Scaled, control: &Control) -> Result<Vec<Integer>> {

@@ -21,8 +21,6 @@ const TOLERANCE: f64 = 1e-10;
 const NOISE: f64 = 1e-8;
 /// The perturbation of each pass, which repairs what the one before it left.
 const PERTURBATIONS: [f64; 6] = [1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-10];
-/// The search is given up after this many pivots for each row and column.
-const PIVOTS_PER_LINE: usize = 100;
 
 const ROWS: usize = 0;
 const COLUMNS: usize = 1;
@@ -142,8 +140,9 @@ impl<'a> DenseSimplex<'a> {
         }
     }
 
-    /// What the floats believe, or `None` if they do not settle.
-    pub fn optimize(&mut self) -> Result<Option<Verdict>> {
+    /// What the floats believe, or `None` if they do not settle within `patience` more pivots.
+    pub fn optimize(&mut self, patience: usize) -> Result<Option<Verdict>> {
+        let last = self.pivots + patience;
         self.settle()?;
         self.measure();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -163,7 +162,7 @@ impl<'a> DenseSimplex<'a> {
                 let blocked = &mut self.sides[1 - side].shifted[partner];
                 *blocked = larger(*blocked, TOLERANCE * 1e-2);
                 self.pivot(side, place, &entries, partner)?;
-                if self.pivots > PIVOTS_PER_LINE * self.bounds.len() {
+                if self.pivots > last {
                     return Ok(None);
                 }
             }

@@ -4,10 +4,13 @@ use dashu_int::ops::BitTest;
 
 use super::certificate::Candidate;
 use super::standard::{Row, Standard};
-use crate::math::Integer;
+use crate::math::linear::Scaled;
+use crate::math::{Integer, Rational};
 
 /// When errors are blown up, values that are far from their bounds are cut off here.
 const FAR: f64 = 1e6;
+/// Prices are rounded to this many bits after the point.
+const PRICE_BITS: i32 = 50;
 
 /// The powers of two that each part is divided by.
 pub(super) struct Scaling {
@@ -74,6 +77,16 @@ impl Scaling {
             .terms()
             .for_each(|(variable, cost)| costs[variable] = shrunk(cost, self.columns[variable] + self.costs));
         costs
+    }
+
+    /// Prices for all rows in the program's own units, from floats for some `rows`.
+    pub fn prices(&self, rows: &[usize], prices: &[f64]) -> Scaled {
+        let mut all = vec![Rational::ZERO; self.rows.len()];
+        for (&row, price) in rows.iter().zip(prices) {
+            let rounded = Rational::from((price * 2f64.powi(PRICE_BITS)) as i128);
+            all[row] = rounded * Rational::from(2).pow(self.costs - self.rows[row] - i64::from(PRICE_BITS));
+        }
+        Scaled::new(&all)
     }
 
     /// The candidate's values and its reduced costs, by variable and then by slack. Each list is scaled so that its

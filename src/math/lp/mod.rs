@@ -8,6 +8,7 @@ mod dense;
 mod exact;
 mod floats;
 mod folding;
+mod interior;
 mod program;
 mod route;
 mod sparse;

@@ -8,7 +8,7 @@ use super::dense::DenseSimplex;
 use super::floats::Scaling;
 use super::folding::Folding;
 use super::standard::{Row, Standard};
-use super::{exact, sparse};
+use super::{exact, interior, sparse};
 use crate::math::pivot::Verdict;
 use crate::math::{Control, Error, Integer, Result};
 
@@ -23,6 +23,10 @@ const SPARSE_FROM: usize = 4_000_000;
 /// A program is sparse if its rows or its columns have at most this many terms on average.
 const SHORT: usize = 20;
 const REFINEMENTS: usize = 12;
+/// A search in floats is given up after this many pivots for each row and column.
+const PIVOTS_PER_LINE: usize = 100;
+/// The interior-point method takes over after one pivot for this many variables.
+const VARIABLES_PER_PIVOT: usize = 10;
 
 pub(super) enum Answer {
     Optimal(Solutions),
@@ -40,20 +44,17 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
         && entries >= FOLDED_FROM
         && let Some(folding) = Folding::new(program, control)?
         && let Answer::Optimal(folded) = solve(&folding.fold(program), control)?
+        && let Some(solutions) = folding.unfold(folded).proved(program, control)?
     {
-        let candidate = folding.unfold(folded).examine(program, control)?;
-        if candidate.is_optimal(program) {
-            return Ok(Answer::Optimal(candidate.solutions));
-        }
+        return Ok(Answer::Optimal(solutions));
     }
     let scaling = Scaling::new(program);
     let mut start = Basis::default();
     if entries > MAX_DENSE_ENTRIES || (is_sparse && entries >= SPARSE_FROM) {
         match sparse::guess(program, &scaling, control)? {
             Ok([primal, dual]) => {
-                let candidate = Solutions::at(program, &primal, &dual, control)?.examine(program, control)?;
-                if candidate.is_optimal(program) {
-                    return Ok(Answer::Optimal(candidate.solutions));
+                if let Some(solutions) = Solutions::at(program, &primal, &dual, control)?.proved(program, control)? {
+                    return Ok(Answer::Optimal(solutions));
                 }
                 start = primal;
             }
@@ -66,6 +67,22 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
             "a linear program needs more than {MAX_DENSE_ENTRIES} entries, which is the limit"
         )));
     }
+    if start.columns.is_empty() && interior::suits(program) {
+        let mut simplex = DenseSimplex::new(program, &scaling, &start, control)?;
+        let verdict = simplex.optimize(program.free.len() / VARIABLES_PER_PIVOT)?;
+        start = simplex.basis();
+        drop(simplex);
+        let candidate = match verdict {
+            None => interior::guess(program, &scaling, control)?.map(|(face, prices)| {
+                start = face;
+                Solutions::near(program, &start, &start, &scaling.prices(&start.rows, &prices), control)
+            }),
+            Some(_) => Some(Solutions::at(program, &start, &start, control)),
+        };
+        if let Some(solutions) = candidate.map(|found| found?.proved(program, control)).transpose()?.flatten() {
+            return Ok(Answer::Optimal(solutions));
+        }
+    }
     refine(program, &scaling, start, control)
 }
 
@@ -76,7 +93,7 @@ fn refine(program: &Standard, scaling: &Scaling, mut basis: Basis, control: &Con
         if let Some(candidate) = refuted.as_ref().filter(|_| simplex.basis() == basis) {
             simplex.correct(scaling.errors(program, candidate));
         }
-        let verdict = simplex.optimize()?;
+        let verdict = simplex.optimize(PIVOTS_PER_LINE * (program.rows.len() + program.free.len()))?;
         let earlier = std::mem::replace(&mut basis, simplex.basis());
         if verdict == Some(Verdict::Infeasible) && is_infeasible(program, control)? {
             return Ok(Answer::Infeasible);

@@ -10,6 +10,8 @@ use crate::math::{Control, Error, Integer, Result};
 
 /// The most corners that a polyhedron may have, at the end or on the way.
 pub const MAX_CORNERS: usize = 500_000;
+/// Without a timeout, a cut is refused if it must compare more pairs of rays than this.
+const MAX_PAIRS: usize = 4_000_000_000;
 
 pub(super) struct Ray {
     pub direction: Vec<Integer>,
@@ -78,6 +80,12 @@ impl Cone {
     /// Where the edges from rays of negative height to rays of positive height reach zero.
     fn crossings(&self, heights: &[Integer], control: &Control) -> Result<Vec<Ray>> {
         let kept = heights.iter().filter(|height| **height >= Integer::ZERO).count();
+        if (heights.len() - kept) * heights.len() > MAX_PAIRS && !control.has_deadline() {
+            let met = heights.len();
+            let message =
+                format!("the search for corners has met {met} and may take hours; with `--timeout` it goes on");
+            return Err(Error::Limit(message));
+        }
         let mut found = Vec::new();
         let mut near: Vec<(usize, Bits)> = Vec::new();
         for (index, low) in self.rays.iter().enumerate().filter(|&(index, _)| heights[index] < Integer::ZERO) {
