@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -158,6 +158,15 @@ def number(value: Any) -> Fraction:
 def mixes(strategies: dict[str, dict[str, Any]]) -> list[list[Fraction]]:
     """A profile of a table, by player and by action."""
     return [[number(probability) for probability in mix.values()] for mix in strategies.values()]
+
+
+def is_nash(row: Matrix, col: Matrix, x: Sequence[Fraction], y: Sequence[Fraction]) -> bool:
+    def responds(payoffs: Matrix, own: Sequence[Fraction], other: Sequence[Fraction]) -> bool:
+        paid = [sum(int(line[j]) * p for j, p in enumerate(other) if p) for line in payoffs]
+        best = max(paid)
+        return sum(own) == 1 and min(own) >= 0 and all(u == best for u, p in zip(paid, own) if p)
+
+    return responds(row, x, y) and responds(col.T, y, x)
 
 
 def nfg(*payoffs: NDArray[Any]) -> str:

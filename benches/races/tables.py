@@ -1,7 +1,6 @@
 """Two-player tables: equilibria, values and correlation, and the time to start and to read."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ import pygambit
 from quantecon import game_theory
 from scipy import optimize, sparse
 
-from harness import Limit, Matrix, Ratio, Track, mixes, nfg, number, race, require, timed
+from harness import Limit, Matrix, Ratio, Track, is_nash, mixes, nfg, number, race, require, timed
 
 
 def quantecon_game(row: Matrix, col: Matrix) -> Any:
@@ -21,15 +20,6 @@ def table(cells: list[list[str]]) -> str:
     header = "".join(f" | C{column}" for column in range(len(cells[0])))
     rows = "\n".join(f"R{index} | {' | '.join(row)}" for index, row in enumerate(cells))
     return f"game Race {{\nplayers Row, Col\npayoffs {{\n{header}\n{rows}\n}}\n}}\n"
-
-
-def is_nash(row: Matrix, col: Matrix, x: list[Fraction], y: list[Fraction]) -> bool:
-    def responds(payoffs: Matrix, own: list[Fraction], other: list[Fraction]) -> bool:
-        paid = [sum(int(line[j]) * p for j, p in enumerate(other) if p) for line in payoffs]
-        best = max(paid)
-        return sum(own) == 1 and min(own) >= 0 and all(u == best for u, p in zip(paid, own) if p)
-
-    return responds(row, x, y) and responds(col.T, y, x)
 
 
 @race
