@@ -1,7 +1,12 @@
 //! Solvers for tables, checked against brute force, theorems and textbook values.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod correlation;
 mod dominance;
 mod nash;
+mod queries;
+mod refinements;
 mod values;
 
 use rand::{RngExt, SeedableRng};
@@ -67,4 +72,23 @@ fn is_nash(table: &Table, profile: &[Vec<Rational>]) -> bool {
         (0..profile[player].len())
             .all(|action| plain_payoff(table, player, &with_action(profile, player, action)) <= own)
     })
+}
+
+/// The symmetric game in which the second player faces what the first does in `base`.
+fn symmetric_table(size: usize, seed: u64) -> Table {
+    let base = table_of(&[size, size], seed);
+    let row: Vec<Vec<Rational>> = base.payoffs(0).chunks(size).map(<[_]>::to_vec).collect();
+    let col = (0..size).map(|own| (0..size).map(|other| row[other][own].clone()).collect()).collect();
+    Table::bimatrix(row, col).unwrap()
+}
+
+/// The second player's payoffs, less three times the first's: few pure equilibria, and little room to correlate.
+fn opposed(base: &Table) -> Table {
+    let second = base.payoffs(0).iter().zip(base.payoffs(1)).map(|(a, b)| b - a * Rational::from(3)).collect();
+    let actions = vec![base.actions(0).to_vec(), base.actions(1).to_vec()];
+    Table::new(base.players().to_vec(), actions, vec![base.payoffs(0).to_vec(), second]).unwrap()
+}
+
+fn midpoint(a: &[Rational], b: &[Rational]) -> Vec<Rational> {
+    a.iter().zip(b).map(|(a, b)| (a + b) / Rational::from(2)).collect()
 }

@@ -8,7 +8,7 @@ use selten::solve::bimatrix::{Structure, all_equilibria, one_equilibrium};
 use selten::solve::check::table::{best_deviation, certify, expected};
 use selten::solve::table::{pure_equilibria, strict_equilibria};
 
-use crate::{KINDS, bimatrix, is_nash, plain_payoff, random_table, table_of, with_action};
+use crate::{KINDS, bimatrix, is_nash, midpoint, opposed, plain_payoff, random_table, table_of, with_action};
 
 /// The corners of `{(x, v)}`: a strategy and a bound on what the other can get. Constraints are in the order of labels.
 fn best_response_corners(table: &Table, player: usize) -> Vec<Corner> {
@@ -63,9 +63,7 @@ fn a_profile_is_in_the_set_exactly_if_it_is_an_equilibrium() {
         let table = random_table(seed * KINDS + seed % 2, 2, 4);
         let found = all_equilibria(&table, &control).unwrap();
         for (a, b) in found.corners.iter().zip(found.corners.iter().cycle().skip(1)) {
-            let middle =
-                |(a, b): (&Vec<Rational>, _)| a.iter().zip(b).map(|(a, b)| (a + b) / Rational::from(2)).collect();
-            let profile: Vec<Vec<Rational>> = a.profile.iter().zip(&b.profile).map(middle).collect();
+            let profile = [0, 1].map(|player| midpoint(&a.profile[player], &b.profile[player]));
             let nash = is_nash(&table, &profile);
             assert_eq!(found.contains(&profile, &control).unwrap(), nash);
             verdicts[usize::from(nash)] += 1;
@@ -94,7 +92,7 @@ fn a_hopeless_search_is_refused_or_stopped() {
     assert!(
         matches!(all_equilibria(&table, &Control::default()), Err(Error::Limit(message)) if message.contains("hours"))
     );
-    let partial = all_equilibria(&table_of(&[21, 21], 3), &Control::default().with_timeout(Duration::from_millis(50)));
+    let partial = all_equilibria(&table, &Control::default().with_timeout(Duration::from_millis(50)));
     assert!(partial.map_or_else(|error| error == Error::Stopped, |found| !found.complete));
 }
 
@@ -102,11 +100,7 @@ fn a_hopeless_search_is_refused_or_stopped() {
 fn one_equilibrium_is_an_equilibrium() {
     let mut mixed = 0;
     for seed in 0..400 {
-        // Opposed interests leave few pure equilibria.
-        let base = random_table(seed, 2, 8);
-        let opposed = base.payoffs(0).iter().zip(base.payoffs(1)).map(|(a, b)| b - a * Rational::from(3)).collect();
-        let actions = vec![base.actions(0).to_vec(), base.actions(1).to_vec()];
-        let table = Table::new(base.players().to_vec(), actions, vec![base.payoffs(0).to_vec(), opposed]).unwrap();
+        let table = opposed(&random_table(seed, 2, 8));
         let found = one_equilibrium(&table, &Control::default()).unwrap();
         assert!(is_nash(&table, &found.profile));
         mixed += usize::from(found.support_size() > 2);

@@ -114,6 +114,14 @@ pub(super) fn best(call: &Call) -> Outcome<Record> {
         })
         .with("payoffs", subject.by_player(&found.payoffs))
         .with("objective", objective.at(&found.payoffs));
+    let (coarse, stated, shown, payoffs) =
+        (call.has("coarse"), objective.clone(), found.clone(), found.payoffs.clone());
+    let record = subject.explained(record, move |working| {
+        working.incentives(coarse, Some(&stated), Some(&shown.distribution));
+        Ok(())
+    });
+    let record =
+        subject.drawn(record, move |subject, style| subject.region(style, None, std::slice::from_ref(&payoffs)));
     Ok(solved(record, "linear_program").printed(move |_, style| {
         let mut page =
             Page::new(format!("A {noun} of {} with {} ({})", subject.name, objective.text(style), accuracy(style)));
@@ -125,14 +133,8 @@ pub(super) fn best(call: &Call) -> Outcome<Record> {
 
 fn tabulate(page: &mut Page, subject: &Subject, found: &Correlated, style: &Style) {
     let table = &subject.table;
-    if let [rows @ ..=GRID, columns @ ..=GRID] = table.sizes()[..] {
-        let header = [String::new()].into_iter().chain(table.actions(1).iter().map(ToString::to_string));
-        let row = |row: usize| {
-            let chances = (0..columns).map(|column| style.number(chance(found, table.cell(&[row, column]))));
-            [table.actions(0)[row].to_string()].into_iter().chain(chances).collect()
-        };
-        page.table(header.collect(), (0..rows).map(row));
-        return;
+    if matches!(table.sizes()[..], [..=GRID, ..=GRID]) {
+        return super::description::tabulate(page, subject, style, &|cell| style.number(chance(found, cell)));
     }
     let header = subject.players.iter().map(ToString::to_string).chain(["probability".into()]);
     let row = |(cell, chance): &(usize, Rational)| {
@@ -158,6 +160,12 @@ pub(super) fn corners(call: &Call) -> Outcome<Record> {
             Ok(best_disobedience(&member.table, &distribution_from(cx, &member, value)?.0, coarse, &cx.control)?
                 .is_none())
         });
+    let record = subject.explained(record, move |working| {
+        working.incentives(coarse, None, None);
+        Ok(())
+    });
+    let (points, name) = (region.clone(), noun.replace("equilibrium", "equilibria"));
+    let record = subject.drawn(record, move |subject, style| subject.region(style, Some(&name), &points));
     Ok(solved(record, "double_description").printed(move |_, style| {
         let (name, accuracy, unit) = (&subject.name, accuracy(style), style.unit());
         let mut page = Page::new(match corners.len() {

@@ -6,6 +6,7 @@ use super::{Subject, TABLE};
 use crate::catalogue::{Case, Field, Shape};
 use crate::diagnostic::{Outcome, counted, listed};
 use crate::query::Call;
+use crate::query::presenting::table_figure;
 use crate::value::{Page, Record, Style, Value};
 
 /// How many columns, and how many tables of a game of many players, are printed before the rest is summarised.
@@ -20,7 +21,8 @@ pub(super) const SHOW: Case = Case::new("show", TABLE, show).fields(&[
 
 fn show(call: &Call) -> Outcome<Record> {
     let (subject, printed) = (Subject::of(call)?, Subject::of(call)?);
-    Ok(Record::new()
+    Ok(subject
+        .drawn(Record::new(), |subject, style| table_figure(&subject.table, style, &[]))
         .with("players", Value::list(subject.players.iter()))
         .with("actions", subject.for_each_player(|player| Value::list(subject.table.actions(player))))
         .lazy("table", move |cx| {
@@ -33,40 +35,43 @@ fn show(call: &Call) -> Outcome<Record> {
 }
 
 fn page(subject: &Subject, style: &Style) -> Page {
-    let Subject { name, table, players } = subject;
-    let (sizes, unit) = (table.sizes(), style.unit());
-    let rows = sizes[0].min(style.rows());
-    if let [player] = &players[..] {
-        let mut page = Page::new(format!("{name}: {player} chooses among {}", counted(sizes[0], "action")));
-        let row = |cell: usize| vec![table.actions(0)[cell].to_string(), style.payoff(&table.payoffs(0)[cell])];
-        page.table(vec![String::new(), unit.into()], (0..rows).map(row)).rest(rows, sizes[0], "actions");
-        return page;
-    }
-    let order = if players.len() > 4 { "the players in order".into() } else { players.iter().join(", ") };
-    let (first, second) = (&players[0], &players[1]);
-    let mut page =
-        Page::new(format!("{name}: {first} chooses the row and {second} the column; {unit}s are for {order}"));
-    let (count, cut) = (table.stride(1), |count: usize, most| if style.in_full { count } else { count.min(most) });
-    let (columns, tables) = (cut(sizes[1], SCREEN_COLUMNS), cut(count, SCREEN_TABLES));
+    let (Subject { name, table, players }, unit) = (subject, style.unit());
+    let mut page = Page::new(match &players[..] {
+        [first, second, ..] => {
+            let order = if players.len() > 4 { "the players in order".into() } else { players.iter().join(", ") };
+            format!("{name}: {first} chooses the row and {second} the column; {unit}s are for {order}")
+        }
+        _ => format!("{name}: the {unit} of each action of {}", players[0]),
+    });
+    tabulate(&mut page, subject, style, &|cell| style.payoffs(table.payoffs_at(cell)));
+    page
+}
+
+/// Adds a grid of the cells' texts for each choice of the players after the first two.
+pub(super) fn tabulate(page: &mut Page, subject: &Subject, style: &Style, text: &dyn Fn(usize) -> String) {
+    let Subject { table, players, .. } = subject;
+    let cut = |count: usize, most| if style.in_full { count } else { count.min(most) };
+    let (height, names) = (table.actions(0).len(), if players.len() > 1 { table.actions(1) } else { &[] });
+    let (width, count) = (names.len().max(1), table.stride(0) / names.len().max(1));
+    let (rows, columns, tables) = (cut(height, style.rows()), cut(width, SCREEN_COLUMNS), cut(count, SCREEN_TABLES));
     for start in 0..tables {
         if players.len() > 2 {
-            let moves: Vec<_> = players
+            let moves = players
                 .iter()
                 .zip(subject.actions_at(start))
                 .skip(2)
-                .map(|(who, action)| format!("{who} plays {action}"))
-                .collect();
-            page.gap().line(format!("If {}:", listed(&moves, "and")));
+                .map(|(who, action)| format!("{who} plays {action}"));
+            page.gap().line(format!("If {}:", listed(&moves.collect::<Vec<_>>(), "and")));
         }
-        let header = [String::new()].into_iter().chain(table.actions(1)[..columns].iter().map(ToString::to_string));
+        let header =
+            names.first().map(|_| String::new()).into_iter().chain(names.iter().take(columns).map(ToString::to_string));
         let row = |row: usize| {
-            let cells = (0..columns).map(|column| style.payoffs(table.payoffs_at(start + table.cell(&[row, column]))));
+            let cells = (0..columns).map(|column| text(start + table.cell(&[row, column])));
             [table.actions(0)[row].to_string()].into_iter().chain(cells).collect()
         };
         page.table(header.collect(), (0..rows).map(row));
     }
-    page.rest(rows, sizes[0], "rows").rest(columns, sizes[1], "columns").rest(tables, count, "tables");
-    page
+    page.rest(rows, height, "rows").rest(columns, width, "columns").rest(tables, count, "tables");
 }
 
 pub(super) fn info(call: &Call) -> Outcome<Record> {

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Subject, abridged, accuracy, solved};
 use crate::catalogue::{Field, Query, Shape, Word};
 use crate::diagnostic::{Outcome, counted};
 use crate::eval::Game;
 use crate::query::Call;
+use crate::query::presenting::table_figure;
 use crate::solve::table::{self as solve, Dominance, Dominated, Dominators, Elimination};
 use crate::value::{Page, Record, Style, Value};
 
@@ -92,10 +95,26 @@ fn row(subject: &Subject, style: &Style, found: &Dominated) -> Vec<String> {
     ]
 }
 
+/// Adds the comparisons behind each round, and a picture that marks the cells that are left.
+fn with_working(subject: &Subject, record: Record, steps: Vec<Vec<Dominated>>, kind: Dominance) -> Record {
+    let gone: FxHashSet<(usize, usize)> = steps.iter().flatten().map(|gone| (gone.player, gone.action)).collect();
+    let record = subject.explained(record, move |working| {
+        working.dominance(&steps, kind.weak, kind.by);
+        Ok(())
+    });
+    subject.drawn(record, move |subject, style| {
+        let mut kept = subject.table.all_actions();
+        kept.iter_mut().enumerate().for_each(|(player, own)| own.retain(|&action| !gone.contains(&(player, action))));
+        table_figure(&subject.table, style, &subject.table.cells_among(&kept))
+    })
+}
+
 pub(super) fn dominated(call: &Call) -> Outcome<Record> {
     let (subject, kind) = (Subject::of(call)?, kind(call));
     let found = solve::dominated(&subject.table, kind, call.control())?;
-    Ok(solved(Record::new().with("actions", evidence(&subject, &found)), method(kind)).printed(move |_, style| {
+    let record =
+        with_working(&subject, Record::new().with("actions", evidence(&subject, &found)), vec![found.clone()], kind);
+    Ok(solved(record, method(kind)).printed(move |_, style| {
         let noun = format!("{} dominated action", adverb(kind.weak));
         let count = if found.is_empty() { format!("no {noun}") } else { counted(found.len(), &noun) };
         let mut page = Page::new(format!("{} has {count} ({}, {})", subject.name, dominators(kind), accuracy(style)));
@@ -136,7 +155,7 @@ pub(super) fn eliminate(call: &Call) -> Outcome<Record> {
             )
             .into())
         });
-    Ok(solved(record, method(kind)).printed(move |_, style| {
+    Ok(solved(with_working(&subject, record, found.steps.clone(), kind), method(kind)).printed(move |_, style| {
         let (name, adverb, terms) =
             (&subject.name, adverb(kind.weak), format!("{}, {}", dominators(kind), accuracy(style)));
         if found.steps.is_empty() {
@@ -164,6 +183,7 @@ pub(super) fn rationalizable(call: &Call) -> Outcome<Record> {
     let subject = Subject::of(call)?;
     let found = solve::eliminate(&subject.table, Dominance::STRICT, call.control())?;
     let record = Record::new().with("actions", surviving(&subject, &found));
+    let record = with_working(&subject, record, found.steps.clone(), Dominance::STRICT);
     Ok(solved(record, method(Dominance::STRICT)).printed(move |_, style| {
         let mut page = Page::new(format!("The rationalizable actions of {} ({})", subject.name, accuracy(style)));
         tabulate_surviving(&mut page, &subject, &found, style);

@@ -1,18 +1,16 @@
 //! `equilibria` and its words.
 
-use std::sync::Arc;
-
 use super::lists::{Entries, List};
 use super::{Subject, TABLE, abridged};
 use crate::catalogue::{Case, Word};
 use crate::diagnostic::{At, Outcome};
 use crate::math::{self, Control};
 use crate::query::Call;
-use crate::query::listing::{self, Summary};
+use crate::query::listing::Summary;
 use crate::solve::bimatrix::{
     Equilibria, Equilibrium, GRACE, Scope, equilibria_within, is_evolutionarily_stable, one_within, perfect_among,
 };
-use crate::solve::check::table::certify_cell;
+use crate::solve::check::table::certify_cells;
 use crate::solve::table::{
     coalition_deviation, dominant_actions, pure_equilibria, strict_equilibria, undominated_actions,
 };
@@ -95,7 +93,7 @@ fn equilibria(call: &Call) -> Outcome<Record> {
         false => (!complete).then(|| "the search was stopped".into()),
     };
     let summary = Summary { noun: noun(call), finite: components == count, components, missing, exact: true, method };
-    listing::record(call, summary, Arc::new(List { game: call.game()?.clone(), subject, entries, notes }))
+    List { game: call.game()?.clone(), subject, entries, notes }.record(call, summary)
 }
 
 fn pure(call: &Call, subject: &Subject, scope: &Scope, notes: &mut Vec<String>) -> Outcome<Vec<usize>> {
@@ -131,13 +129,13 @@ fn pure(call: &Call, subject: &Subject, scope: &Scope, notes: &mut Vec<String>) 
         if matching.as_deref().map_or(Ok(true), resists)?
             && !(call.has("strong") && coalition_deviation(table, cell, control)?.is_some())
         {
-            certify_cell(table, cell)?;
             cells.push(cell);
             if call.has("one") {
                 break;
             }
         }
     }
+    certify_cells(table, &cells, control)?;
     Ok(cells)
 }
 

@@ -7,8 +7,8 @@ use crate::diagnostic::{Outcome, listed};
 use crate::eval::{Context, Game};
 use crate::game::Label;
 use crate::math::Rational;
-use crate::query::Profile;
-use crate::query::listing::Listed;
+use crate::query::listing::{self, Listed, Summary};
+use crate::query::{Call, Profile};
 use crate::solve::bimatrix::{ConvexSet, Equilibria};
 use crate::value::{Page, Record, Style, Value};
 
@@ -27,6 +27,26 @@ pub(super) struct List {
 }
 
 impl List {
+    /// The result, with its working and its picture.
+    pub fn record(self, call: &Call, summary: Summary) -> Outcome<Record> {
+        let (list, is_milp) = (Arc::new(self), summary.method == "milp");
+        let (explained, drawn) = (list.clone(), list.clone());
+        let record = list.subject.explained(listing::record(call, summary, list.clone())?, move |working| {
+            if is_milp {
+                working.milp();
+            } else {
+                working.best_responses()?;
+            }
+            working.indifference(explained.count(), |entry| explained.profile(entry))
+        });
+        Ok(list.subject.drawn(record, move |subject, style| {
+            let profiles = (0..drawn.count()).map(|entry| drawn.profile(entry));
+            let cells: Vec<usize> =
+                profiles.clone().filter_map(|profile| super::pure_cell(&subject.table, &profile)).collect();
+            subject.responses(style, &cells, profiles)
+        }))
+    }
+
     fn profile(&self, entry: usize) -> Vec<Vec<Rational>> {
         match &self.entries {
             Entries::Pure(cells) => self.subject.table.pure_profile(cells[entry]),

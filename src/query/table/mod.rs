@@ -6,12 +6,14 @@ mod correlation;
 mod description;
 mod dominance;
 mod equilibria;
+mod figures;
 mod lists;
 mod objective;
 mod outcomes;
 mod security;
 mod selection;
 mod verification;
+mod working;
 
 use std::sync::Arc;
 

@@ -1,5 +1,7 @@
 //! `expected`, `best_response` and `pareto`.
 
+use itertools::Itertools;
+
 use super::{Subject, abridged, accuracy, solved};
 use crate::catalogue::{Field, Query, Shape};
 use crate::diagnostic::{Outcome, counted};
@@ -41,6 +43,8 @@ pub(super) fn expected(call: &Call) -> Outcome<Record> {
     });
     let plays = subject.table.independent(&profile).len();
     let record = if plays > WRITTEN_PLAYS { record.on_request("outcome") } else { record };
+    let given = profile.clone();
+    let record = subject.explained(record, move |working| working.action_payoffs(0..given.len(), &given));
     Ok(solved(record, "summation").printed(move |_, style| {
         let mut page = Page::new(format!("Expected {}s in {} ({})", style.unit(), subject.name, accuracy(style)));
         let row =
@@ -60,6 +64,9 @@ pub(super) fn best_response(call: &Call) -> Outcome<Record> {
         .with("actions", Value::list(best.iter().map(|&action| &names[action])))
         .with("strategy", &names[best[0]])
         .with("payoff", &payoff);
+    let given = profile.clone();
+    let record = subject.explained(record, move |working| working.action_payoffs(player..player + 1, &given));
+    let record = subject.drawn(record, |subject, style| subject.responses(style, &[], std::iter::empty()));
     Ok(solved(record, "summation").printed(move |cx, style| {
         let (names, who, unit) = (subject.table.actions(player), &subject.players[player], style.unit());
         let actions = abridged(style, best.iter().map(|&action| &names[action]));
@@ -84,6 +91,18 @@ pub(super) fn pareto(call: &Call) -> Outcome<Record> {
     let record = Record::new().lazy("outcomes", {
         let (subject, cells) = (subject.clone(), cells.clone());
         move |_| Ok(Value::list(cells.iter().map(|&cell| subject.cell_value(cell))))
+    });
+    let (explained, drawn) = (cells.clone(), cells.clone());
+    let record = subject.explained(record, move |working| {
+        working.improvements(&explained);
+        Ok(())
+    });
+    let record = subject.drawn(record, move |subject, style| {
+        subject.region(
+            style,
+            None,
+            &drawn.iter().map(|&cell| subject.table.payoffs_at(cell)).unique().collect::<Vec<_>>(),
+        )
     });
     Ok(solved(record, "sorting").printed(move |_, style| {
         let (count, shown) = (counted(cells.len(), "Pareto-efficient outcome"), cells.len().min(style.rows()));

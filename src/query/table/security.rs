@@ -74,6 +74,13 @@ pub(super) fn value(call: &Call) -> Outcome<Record> {
     let found = bimatrix::value(table, call.control())?;
     let record =
         Record::new().with("value", &found.payoffs[0]).with("strategies", subject.profile_value(&found.profile));
+    let record = subject.explained(record, |working| {
+        working.security(0, false, false);
+        working.security(0, true, false);
+        Ok(())
+    });
+    let saddle = found.clone();
+    let record = subject.drawn(record, move |subject, style| subject.envelope(style, &saddle.profile, &saddle.payoffs));
     Ok(solved(record, "linear_program").printed(move |_, style| {
         let (name, first, value) = (&subject.name, &subject.players[0], style.payoff(&found.payoffs[0]));
         let unit = if style.in_costs { "a cost of " } else { "" };
@@ -93,7 +100,12 @@ fn levels(call: &Call, subject: &Subject, values: &[Rational]) -> Outcome<Record
     } else {
         record
     };
-    Ok(solved(record, if call.has("pure") { "comparison" } else { "linear_program" }))
+    let (count, is_minmax, is_pure) = (values.len(), call.query.name == MINMAX.name, call.has("pure"));
+    let record = subject.explained(record, move |working| {
+        (0..count).for_each(|player| working.security(player, is_minmax, is_pure));
+        Ok(())
+    });
+    Ok(solved(record, if is_pure { "comparison" } else { "linear_program" }))
 }
 
 fn range(call: &Call) -> &'static str {
@@ -164,6 +176,11 @@ pub(super) fn commit(call: &Call) -> Outcome<Record> {
     let record = Record::new()
         .with("strategies", subject.profile_value(&found.profile))
         .with("payoffs", subject.by_player(&found.payoffs));
+    let reply = found.profile[1 - leader].iter().position(Rational::is_one).unwrap_or(0);
+    let record = subject.explained(record, move |working| {
+        working.commitment(leader, reply);
+        Ok(())
+    });
     Ok(solved(record, "linear_program").printed(move |_, style| {
         let (first, second) = (&subject.players[leader], &subject.players[1 - leader]);
         let mut page = Page::new(format!("{first}'s best commitment in {} ({})", subject.name, accuracy(style)));

@@ -13,7 +13,7 @@ use crate::diagnostic::{At, Diagnostic, Outcome, Status};
 use crate::eval::{Context, Game, Kind};
 use crate::math::linear::dot;
 use crate::math::{Control, Rational};
-use crate::query::listing::{self, Summary};
+use crate::query::listing::Summary;
 use crate::query::{Call, Choices, Profile};
 use crate::solve::bimatrix::{Equilibria, Optimality, best_by_milp};
 use crate::value::{Page, Record, Value};
@@ -74,11 +74,7 @@ fn by_milp(call: &Call, objective: &Objective) -> Outcome<Candidates> {
     let missing = Some("only the best was sought".into());
     let summary =
         Summary { noun: equilibria::noun(call), finite: true, components: 1, missing, exact: true, method: "milp" };
-    let all = listing::record(
-        call,
-        summary,
-        Arc::new(List { game: call.game()?.clone(), subject, entries, notes: Vec::new() }),
-    )?;
+    let all = List { game: call.game()?.clone(), subject, entries, notes: Vec::new() }.record(call, summary)?;
     let doubt = match optimality {
         Optimality::Proved => None,
         Optimality::Likely => Some("the search that found none better was in floats"),
@@ -119,7 +115,16 @@ fn choose(call: &Call, Candidates { all, doubt }: Candidates, objective: Objecti
     let chosen = Arc::new((**best).clone().with("component", 1usize));
     let (name, noun, member) = (call.game()?.name().to_string(), equilibria::noun(call), chosen.clone());
     let game = call.game()?.clone();
-    Ok(Record::new()
+    let mut record = Record::new();
+    if let Some(working) = all.working() {
+        let all = all.clone();
+        record = record.explained(move |cx, style| {
+            let mut page = working(cx, style)?;
+            page.gap().append(all.page(cx, style).transpose()?.unwrap_or_default());
+            Ok(page)
+        });
+    }
+    Ok(record
         .with("equilibria", Value::list([Value::Record(chosen.clone())]))
         .with("count", 1usize)
         .with("finite", true)

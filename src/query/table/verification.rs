@@ -7,6 +7,7 @@ use crate::diagnostic::{At, Diagnostic, Outcome, listed};
 use crate::math::Rational;
 use crate::query::Call;
 use crate::query::shared::{PURE, SYMMETRIC, UNDOMINATED};
+use crate::query::tree::play::{epsilon, verdict};
 use crate::solve::bimatrix::is_evolutionarily_stable;
 use crate::solve::check::table as check;
 use crate::solve::table::{Dominance, coalition_deviation, dominated, dominated_mix};
@@ -58,7 +59,7 @@ impl Objection {
 
 fn verify(call: &Call) -> Outcome<Record> {
     let subject = Subject::of(call)?;
-    let epsilon = read_epsilon(call)?;
+    let allowed = epsilon(call)?;
     let is_correlated = call.has("correlated") || call.has("coarse");
     let refinements: Vec<&str> =
         call.words().filter(|word| !["nash", "equilibria", "correlated", "coarse"].contains(word)).collect();
@@ -70,10 +71,16 @@ fn verify(call: &Call) -> Outcome<Record> {
         );
     }
     let is_allowed = |objection: &Objection| {
-        objection.deviation.as_ref().is_some_and(|(.., gain)| gain.is_positive() && *gain <= epsilon)
+        objection.deviation.as_ref().is_some_and(|(.., gain)| gain.is_positive() && Some(gain) <= allowed.as_ref())
     };
-    let (noun, objection) = if is_correlated {
-        (correlation::noun(call).into(), disobedience(call, &subject)?)
+    let (noun, objection, record) = if is_correlated {
+        let distribution = call.require("profile", |value| correlation::read_distribution(call, &subject, value))?;
+        let (objection, coarse) = (disobedience(call, &subject, &distribution)?, call.has("coarse"));
+        let record = subject.explained(Record::new(), move |working| {
+            working.incentives(coarse, None, Some(&distribution));
+            Ok(())
+        });
+        (correlation::noun(call).into(), objection, record)
     } else {
         let profile = subject.read_profile(call, None)?;
         let deviation = check::best_deviation(&subject.table, &profile, call.control())?;
@@ -89,11 +96,13 @@ fn verify(call: &Call) -> Outcome<Record> {
                 objection = refute(call, &subject, &profile, word).at(call.span_of(word))?.or(objection);
             }
         }
-        (equilibria::noun(call), objection)
+        let record =
+            subject.explained(Record::new(), move |working| working.action_payoffs(0..profile.len(), &profile));
+        (equilibria::noun(call), objection, record)
     };
 
     let holds = objection.as_ref().is_none_or(is_allowed);
-    let record = Record::new().with("holds", holds);
+    let record = record.with("holds", holds);
     let record = match objection.as_ref().and_then(|objection| objection.deviation.clone()) {
         Some((player, deviation, gain)) => {
             record.with("player", player).with("deviation", deviation).with("gain", gain)
@@ -101,25 +110,14 @@ fn verify(call: &Call) -> Outcome<Record> {
         None => record.with("gain", Rational::ZERO),
     };
     Ok(solved(record, "deviations").printed(move |_, style| {
-        let article = if noun.starts_with(['e', 'u']) { "an" } else { "a" };
-        let within = if epsilon.is_zero() { String::new() } else { format!(" within {}", style.number(&epsilon)) };
-        let verdict = if holds { "Yes: this is" } else { "No: this is not" };
-        let mut page = Page::new(format!("{verdict} {article} {noun} of {}{within}", subject.name));
+        let mut page = Page::new(verdict(holds, &noun, &subject.name, allowed.as_ref(), style));
         objection.iter().for_each(|objection| _ = page.line((objection.text)(style)));
         Ok(page)
     }))
 }
 
-fn read_epsilon(call: &Call) -> Outcome<Rational> {
-    let read = |value: &Value| {
-        Some(value.rounded()?).filter(|given| !given.is_negative()).ok_or_else(|| value.unexpected("a number from 0"))
-    };
-    Ok(call.read("epsilon", read)?.unwrap_or_default())
-}
-
-fn disobedience(call: &Call, subject: &Subject) -> Outcome<Option<Objection>> {
-    let distribution = call.require("profile", |value| correlation::read_distribution(call, subject, value))?;
-    let Some(found) = check::best_disobedience(&subject.table, &distribution, call.has("coarse"), call.control())?
+fn disobedience(call: &Call, subject: &Subject, distribution: &[(usize, Rational)]) -> Outcome<Option<Objection>> {
+    let Some(found) = check::best_disobedience(&subject.table, distribution, call.has("coarse"), call.control())?
     else {
         return Ok(None);
     };

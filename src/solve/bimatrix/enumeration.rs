@@ -22,7 +22,7 @@ use crate::solve::table::{Dominance, eliminate, pure_equilibria};
 /// The most extreme equilibria that are listed.
 pub const MAX_EQUILIBRIA: usize = 300_000;
 /// Without a timeout, a search is refused if it is expected to touch more entries of tableaus than this: some hours.
-const MAX_WORK: f64 = 1e13;
+const MAX_WORK: f64 = 5e11;
 /// Games with fewer labels than this are searched on one thread, and without an estimate.
 const SMALL: usize = 22;
 /// The first this many branchings on a path may be shared among threads.

@@ -95,9 +95,11 @@ impl<'a> Polytope<'a> {
             if line.len() < self.other {
                 let (low, high) = (self.payoffs(action).min(), self.payoffs(action).max());
                 let Some((low, high)) = low.zip(high).filter(|(low, high)| low != high) else { continue };
-                let range = high - low;
+                // Differences are taken exactly, and divided first only if floats could not hold them.
+                let unit = Some(high - low).filter(|range| !(1e-200..1e200).contains(&range.to_f64()));
+                let rise = |payoff: &Rational| unit.iter().fold(payoff - low, |rise, unit| rise / unit).to_f64();
                 line.clear();
-                line.extend(self.payoffs(action).map(|payoff| ((payoff - low) / &range).to_f64()));
+                line.extend(self.payoffs(action).map(rise));
             }
             let (low, high) =
                 line.iter().fold((f64::MAX, f64::MIN), |(low, high), &entry| (low.min(entry), high.max(entry)));

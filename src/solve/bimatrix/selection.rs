@@ -12,8 +12,8 @@ use crate::math::lp::{Program, Relation};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::table::{best_correlated, pure_equilibria};
 
-/// The search gives up after this many nodes, divided by the number of cells.
-const NODE_BUDGET: u64 = 50_000_000;
+/// Without a timeout, the search gives up after this many nodes, divided by the number of cells.
+const NODE_BUDGET: u64 = 10_000_000;
 /// The most cells that a game may have for this method.
 pub const MAX_MILP_CELLS: usize = 40_000;
 /// The bound from correlated equilibria is sought in games of at most this many cells.
@@ -104,7 +104,8 @@ fn propose(
     }
     program.constrain(objective.clone(), Relation::AtLeast, floor);
     let binaries: Vec<usize> = (0..polytopes[0].labels()).collect();
-    let nodes = NODE_BUDGET / (polytopes[0].own * polytopes[1].own) as u64;
+    let nodes =
+        if control.has_deadline() { u64::MAX } else { NODE_BUDGET / (polytopes[0].own * polytopes[1].own) as u64 };
     let found = program.guess_binaries(objective, &binaries, nodes, control)?;
     Some((used.map(|own| found.values[own].to_vec()), found.seems_optimal))
 }

@@ -2,6 +2,8 @@
 //!
 //! A profile gives each player a probability for each action. Sums run over supports only, and in integers.
 
+use rustc_hash::FxHashMap;
+
 use crate::game::Table;
 use crate::math::linear::{Scaled, dot, sum_of_products};
 use crate::math::{Control, Error, Integer, Rational, Result};
@@ -290,14 +292,20 @@ pub fn certify_dominance(
     }
 }
 
-/// An error unless no player gains by moving alone from a solver's cell.
-pub fn certify_cell(table: &Table, cell: usize) -> Result<()> {
-    let stays = |player: usize| {
-        let (payoffs, stride) = (table.payoffs(player), table.stride(player));
-        let line = payoffs[cell - table.action_at(cell, player) * stride..].iter().step_by(stride);
-        line.take(table.actions(player).len()).all(|other| *other <= payoffs[cell])
-    };
-    if (0..table.players().len()).all(stays) { Ok(()) } else { Err(refuted("an equilibrium")) }
+/// An error unless no player gains by moving alone from any of a solver's cells.
+pub fn certify_cells(table: &Table, cells: &[usize], control: &Control) -> Result<()> {
+    for (player, size) in table.sizes().into_iter().enumerate() {
+        control.check()?;
+        let (payoffs, stride, mut best) = (table.payoffs(player), table.stride(player), FxHashMap::default());
+        for &cell in cells {
+            let start = cell - table.action_at(cell, player) * stride;
+            let most = best.entry(start).or_insert_with(|| payoffs[start..].iter().step_by(stride).take(size).max());
+            if *most != Some(&payoffs[cell]) {
+                return Err(refuted("an equilibrium"));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The deviation that gains most against any actions of the others, with a cell that has those actions. `None` if every
