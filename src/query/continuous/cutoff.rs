@@ -1,0 +1,137 @@
+//! `bne cutoff`.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::blame;
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::eval::Context;
+use crate::eval::rules::continuous::{View, view};
+use crate::game::Label;
+use crate::math::Real;
+use crate::query::Call;
+use crate::query::listing::{self, Listed, Summary};
+use crate::solve::continuous::{CutoffEquilibrium, Cutoffs};
+use crate::value::{Page, Record, Style, Value};
+
+struct Found {
+    view: Arc<View>,
+    players: Arc<[Label]>,
+    game: Cutoffs,
+    listed: Vec<CutoffEquilibrium>,
+}
+
+pub fn run(call: &Call) -> Outcome<Record> {
+    let view = view(&call.cx, call.game()?)?;
+    let game = Cutoffs::new(&view.game, call.control()).map_err(|error| match view.game.has_continuous_types() {
+        true => blame(&view, error),
+        false => Diagnostic::from(error).at(call.span_of("cutoff")),
+    })?;
+    let (mut listed, mut missing) = game.equilibria(call.control())?;
+    if call.has("symmetric") {
+        if !listed.iter().map(|own| own.component).all_unique() {
+            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
+        }
+        let same = |a: &Real, b: &Real| {
+            if a.is_exact() { a.compare(b).is_eq() } else { (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs() }
+        };
+        listed.retain(|own| own.cutoffs.iter().all(|cutoff| same(cutoff, &own.cutoffs[0])));
+        listed.iter_mut().enumerate().for_each(|(k, own)| own.component = k);
+    }
+    if call.has("one") && listed.len() > 1 {
+        listed.truncate(1);
+        missing = Some("only one was asked for");
+    }
+    let components = listed.iter().map(|own| own.component + 1).max().unwrap_or(0);
+    let summary = Summary {
+        noun: "cutoff equilibrium".into(),
+        finite: components == listed.len(),
+        components,
+        missing: missing.map(String::from),
+        exact: listed.iter().all(|own| own.cutoffs.iter().chain(&own.payoffs).all(Real::is_exact)),
+        method: "indifference at the cutoffs",
+    };
+    let found = Arc::new(Found { view, players: call.players()?, game, listed });
+    let explained = found.clone();
+    Ok(listing::record(call, summary, found)?.explained(move |_, _| {
+        let mut page = Page::default();
+        for (player, name) in explained.players.iter().enumerate() {
+            let [low, high] = explained.actions(player);
+            page.line(format!("Whatever the others do, {high} gains on {low} as {name}'s type rises, so a best response is a cutoff."));
+        }
+        page.line("The type at a cutoff must be indifferent, given the others' cutoffs, unless it is the lowest or the highest.");
+        Ok(page)
+    }))
+}
+
+impl Found {
+    /// Of low types, and of high ones.
+    fn actions(&self, player: usize) -> [Label; 2] {
+        let (decision, low) = self.game.decisions[player];
+        let actions = self.view.game.decisions[decision].actions().unwrap_or_default();
+        [actions[low].clone(), actions[1 - low].clone()]
+    }
+
+    /// The action of every type, if all take the same.
+    fn only_action(&self, entry: usize, player: usize) -> Option<Label> {
+        let (cutoff, (least, most)) =
+            (self.listed[entry].cutoffs[player].to_f64(), self.game.distributions[player].range());
+        let [low, high] = self.actions(player);
+        (cutoff <= least).then_some(high).or((cutoff >= most).then_some(low))
+    }
+}
+
+impl Listed for Found {
+    fn count(&self) -> usize {
+        self.listed.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.listed[entry].payoffs.iter().map(Value::from).collect()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        self.listed[entry].component
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        let strategy = |player: usize| {
+            let cutoff = self.listed[entry].cutoffs[player].clone();
+            let [low, high] =
+                self.only_action(entry, player).map_or_else(|| self.actions(player), |only| [only.clone(), only]);
+            let text = format!("t => if t <= {} then {low} else {high}", Value::from(&cutoff));
+            Value::function(text, 1, move |_, given| {
+                Ok(if given[0].real()?.compare(&cutoff).is_le() { &low } else { &high }.into())
+            })
+        };
+        Ok(Value::map(self.players.iter().enumerate().map(|(player, name)| (name, strategy(player)))))
+    }
+
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        let text = |(player, cutoff): (usize, &Real)| {
+            let [low, high] = self.actions(player);
+            let switches = || format!("{low} up to {}, then {high}", style.number(cutoff));
+            self.only_action(entry, player).map_or_else(switches, |only| format!("always {only}"))
+        };
+        self.listed[entry].cutoffs.iter().enumerate().map(text).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let cutoffs = match profile {
+            Value::Record(record) if record.has("cutoffs") => record.get(cx, "cutoffs")?,
+            other => other.clone(),
+        };
+        match cutoffs.items() {
+            Ok(cutoffs) if cutoffs.len() == self.players.len() => {
+                Ok(self.game.holds(&cutoffs.iter().map(Value::float).collect::<Outcome<Vec<_>>>()?))
+            }
+            _ => Err(profile.unexpected("a tuple of cutoffs, one for each player")),
+        }
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        record.with("cutoffs", Value::by_player(&self.players, &self.listed[entry].cutoffs))
+    }
+}

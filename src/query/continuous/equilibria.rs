@@ -1,0 +1,227 @@
+//! `equilibria`, `bne` and `spe` with continuous actions.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::profiles::{Given, action_value, by_set, numbers_in, seen_text};
+use super::{blame, names, with_actions, working};
+use crate::bail;
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::eval::Context;
+use crate::eval::rules::continuous::View;
+use crate::game::continuous::{Continuous, Seen};
+use crate::math::Real;
+use crate::query::Call;
+use crate::query::listing::{self, Listed, Summary};
+use crate::solve::check::continuous::{Effort, Profile};
+use crate::solve::continuous::{Equilibrium, Reply, equilibria, reply};
+use crate::value::{Page, Record, Style, Value};
+
+/// With more players, an equilibrium has a row for each and not a column.
+const MOST_COLUMNS: usize = 6;
+
+struct Found {
+    view: Arc<View>,
+    listed: Vec<Equilibrium>,
+    is_bayesian: bool,
+}
+
+pub fn require_simultaneous(call: &Call, game: &Continuous) -> Outcome<()> {
+    if call.query.name != "spe" && !game.is_simultaneous() {
+        let error = Diagnostic::new(format!(
+            "in {} a player replies to another's move, so any threat makes a Nash equilibrium and they cannot be listed",
+            call.game()?.name()
+        ));
+        return Err(error.help("`spe` gives those whose threats are credible, and `verify nash` tests any profile"));
+    }
+    Ok(())
+}
+
+pub fn concept(call: &Call) -> &'static str {
+    match call.query.name {
+        "spe" => "subgame-perfect",
+        "bne" => "Bayes–Nash",
+        _ => "Nash",
+    }
+}
+
+/// `4`, or `High: 3; Low: 5`.
+pub fn strategy_text(game: &Continuous, player: usize, choice: &dyn Fn(usize) -> Option<String>) -> String {
+    let is_plain = game.decisions_of(player).count() == 1;
+    let text = |decision: usize| {
+        let labels = game.decisions[decision]
+            .seen
+            .iter()
+            .filter_map(|seen| if let Seen::Label(label) = seen { Some(label) } else { None })
+            .join(", ");
+        choice(decision)
+            .map(|choice| if is_plain || labels.is_empty() { choice } else { format!("{labels}: {choice}") })
+    };
+    game.decisions_of(player).filter_map(text).join("; ")
+}
+
+pub fn run(call: &Call) -> Outcome<Record> {
+    let view = with_actions(call)?;
+    let game = &view.game;
+    require_simultaneous(call, game)?;
+    let found = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
+    let mut listed = found.listed;
+    let mut missing =
+        found.doubt.or((found.may_mix && !call.has("pure")).then_some("mixed equilibria were not sought"));
+    if call.has("symmetric") {
+        if !listed.iter().map(|own| own.component).all_unique() {
+            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
+        }
+        let strategy = |own: &Equilibrium, player| {
+            Vec::from_iter(game.decisions_of(player).map(|k| own.choices[k].as_ref().map(Value::from)))
+        };
+        let near = |a: &Option<Value>, b: &Option<Value>| match (a, b) {
+            (Some(Value::Approximate(a)), Some(Value::Approximate(b))) => (a - b).abs() <= 1e-9 * a.abs(),
+            _ => a == b,
+        };
+        listed.retain(|own| {
+            (1..game.players.len()).all(|k| strategy(own, 0).iter().zip(&strategy(own, k)).all(|(a, b)| near(a, b)))
+        });
+        listed.iter_mut().enumerate().for_each(|(k, own)| own.component = k);
+    }
+    if call.has("one") && listed.len() > 1 {
+        listed.truncate(1);
+        missing = Some("only one was asked for");
+    }
+    let components = listed.iter().map(|own| own.component + 1).max().unwrap_or(0);
+    let is_exact = listed.iter().all(|own| own.choices.iter().flatten().chain(&own.payoffs).all(Real::is_exact));
+    let thing =
+        if call.has("outcomes") || (found.has_ties && !game.is_simultaneous()) { "outcome" } else { "equilibrium" };
+    let summary = Summary {
+        noun: call.words().filter(|word| ["pure", "symmetric"].contains(word)).chain([concept(call), thing]).join(" "),
+        finite: components == listed.len(),
+        components,
+        missing: missing.map(String::from),
+        exact: is_exact,
+        method: if game.is_simultaneous() { "first-order conditions" } else { "backward induction" },
+    };
+    let found = Arc::new(Found { view: view.clone(), listed, is_bayesian: call.query.name == "bne" });
+    let (explained, drawn) = (found.clone(), found.clone());
+    Ok(listing::record(call, summary, found)?
+        .explained(move |_, style| Ok(working::page(&explained.view.game, &explained.listed, style)))
+        .drawn(move |cx, _| working::figure(cx, &drawn.view.game, &drawn.listed)))
+}
+
+/// `y = 6 - x/2`, and the moves to which it is the reply.
+fn reply_row(game: &Continuous, piece: &Reply<Real>, style: &Style) -> Vec<String> {
+    let (own, leader) = (&game.decisions[piece.decision], &game.decisions[piece.leader].name);
+    let choice = match piece.choice.as_constant() {
+        Some(taken) if own.actions().is_some() => action_value(own, &taken.into()).to_string(),
+        _ => format!("{} = {}", own.name, piece.choice.text(&names(game, ""))),
+    };
+    let range = format!("for {} < {leader} < {}", style.number(&piece.ends[0]), style.number(&piece.ends[1]));
+    vec![format!("{}, having seen {}:", game.players[own.player], seen_text(game, own)), choice, range]
+}
+
+impl Listed for Found {
+    fn count(&self) -> usize {
+        self.listed.len()
+    }
+
+    fn payoffs(&self, entry: usize) -> Vec<Value> {
+        self.listed[entry].payoffs.iter().map(Value::from).collect()
+    }
+
+    fn component(&self, entry: usize) -> usize {
+        self.listed[entry].component
+    }
+
+    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+        let (game, played) = (&self.view.game, &self.listed[entry]);
+        let strategy = |player: usize| {
+            if game.decisions_of(player).all(|own| game.decisions[own].numbers_seen().next().is_none()) {
+                return by_set(game, player, &|own| {
+                    played.choices[own].as_ref().map(|choice| action_value(&game.decisions[own], choice))
+                });
+            }
+            let (view, played) = (self.view.clone(), played.clone());
+            Some(Value::function(format!("seen => {}'s reply", game.players[player]), 1, move |cx, given| {
+                let game = &view.game;
+                let Some((own, numbers)) =
+                    game.decisions_of(player).find_map(|own| Some((own, numbers_in(&game.decisions[own], &given[0])?)))
+                else {
+                    bail!("{} is not an information set of {}", given[0].brief(), game.players[player]);
+                };
+                Ok(action_value(&game.decisions[own], &reply(game, &played, own, &numbers, &cx.control)?))
+            }))
+        };
+        Ok(Value::map(game.players.iter().enumerate().filter_map(|(player, name)| Some((name, strategy(player)?)))))
+    }
+
+    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+        let game = &self.view.game;
+        let choice = |decision: usize| {
+            let (own, taken) = (&game.decisions[decision], self.listed[entry].choices[decision].as_ref()?);
+            Some(if own.actions().is_some() {
+                action_value(own, taken).to_string()
+            } else {
+                format!("{} = {}", own.name, style.number(taken))
+            })
+        };
+        (0..game.players.len()).map(|player| strategy_text(game, player, &choice)).collect()
+    }
+
+    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+        let given = Given::read(cx, &self.view.game, Some(profile))?;
+        let strategy = |decision: usize, seen: &[Real]| given.strategy(decision, seen);
+        let found = Profile::new(&self.view.game, &strategy, &cx.control).deviation(Effort::Subgames)?;
+        Ok(found.is_none_or(|found| found.is_rounding))
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        if !self.is_bayesian {
+            return record;
+        }
+        record.lazy("interim", move |cx| {
+            let (game, played) = (&self.view.game, &self.listed[entry]);
+            let strategy = |decision: usize, seen: &[Real]| reply(game, played, decision, seen, &cx.control);
+            let profile = Profile::new(game, &strategy, &cx.control);
+            let of_set = |decision: usize| {
+                let found = profile.best_response(decision)?;
+                let payoff =
+                    if found.is_approximate { found.current.to_f64().into() } else { Value::from(found.current) };
+                Ok((super::profiles::set_name(&game.decisions[decision], &[]), payoff))
+            };
+            let of_player = |(player, name)| {
+                Ok((name, Value::map(game.decisions_of(player).map(of_set).collect::<Outcome<Vec<_>>>()?)))
+            };
+            Ok(Value::map(game.players.iter().enumerate().map(of_player).collect::<Outcome<Vec<_>>>()?))
+        })
+    }
+
+    fn body(&self, _: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+        let game = &self.view.game;
+        match &self.listed[..] {
+            [only] if game.players.len() > MOST_COLUMNS => {
+                let rows = game.players.iter().zip(self.describe(0, style)).zip(&only.payoffs).take(style.rows());
+                let rows =
+                    rows.map(|((player, strategy), payoff)| vec![player.to_string(), strategy, style.payoff(payoff)]);
+                page.table(["player", "chooses", style.unit()].map(String::from).into(), rows);
+                page.rest(style.rows(), game.players.len(), "players");
+            }
+            _ => table(page),
+        }
+        let rows = self
+            .listed
+            .iter()
+            .flat_map(|own| &own.replies)
+            .map(|piece| reply_row(game, piece, style))
+            .unique()
+            .collect_vec();
+        if !rows.is_empty() {
+            let (shown, total) = (rows.len().min(style.rows()), rows.len());
+            page.gap()
+                .line("The replies, with any earlier moves as above:")
+                .gap()
+                .table(Vec::new(), rows.into_iter().take(shown));
+            page.rest(shown, total, "pieces");
+        }
+        Ok(())
+    }
+}

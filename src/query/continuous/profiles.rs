@@ -1,0 +1,128 @@
+//! Pure strategies in a continuous game, from the user's values and back.
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, Outcome, Status};
+use crate::eval::{Context, distribution};
+use crate::game::continuous::{Continuous, Decision, Seen};
+use crate::math::{Error, Rational, Real, Result};
+use crate::query::Profile;
+use crate::value::Value;
+
+/// `High, x`, or `nothing`.
+pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
+    let text = |seen: &Seen| match seen {
+        Seen::Label(label) => label.to_string(),
+        Seen::Number(earlier) => game.decisions[*earlier].name.clone(),
+    };
+    if decision.seen.is_empty() { "nothing".into() } else { decision.seen.iter().map(text).join(", ") }
+}
+
+/// The name of an information set, with these values for the continuous moves seen.
+pub fn set_name(decision: &Decision, numbers: &[Real]) -> Value {
+    let mut numbers = numbers.iter();
+    let mut parts = Vec::from_iter(decision.seen.iter().filter_map(|seen| match seen {
+        Seen::Label(label) => Some(Value::from(label)),
+        Seen::Number(_) => numbers.next().map(Value::from),
+    }));
+    match parts.len() {
+        0 => Value::text("Start"),
+        1 => parts.remove(0),
+        _ => Value::tuple(parts),
+    }
+}
+
+/// The continuous values in a set's name, if it is one of this decision's.
+pub fn numbers_in(decision: &Decision, name: &Value) -> Option<Vec<Real>> {
+    let parts = match (decision.seen.len(), name) {
+        (0, _) => return (*name == Value::text("Start")).then(Vec::new),
+        (1, _) => std::slice::from_ref(name),
+        (count, Value::Tuple(parts)) if parts.len() == count => &parts[..],
+        _ => return None,
+    };
+    let mut numbers = Vec::new();
+    for (seen, part) in decision.seen.iter().zip(parts) {
+        match seen {
+            Seen::Label(label) => (Value::from(label) == *part).then_some(())?,
+            Seen::Number(_) => numbers.push(part.real().ok()?),
+        }
+    }
+    Some(numbers)
+}
+
+/// The number itself, or the finite action that it counts.
+pub fn action_value(decision: &Decision, choice: &Real) -> Value {
+    decision.actions().map_or_else(|| choice.into(), |actions| (&actions[choice.to_f64() as usize]).into())
+}
+
+/// One value for a lone decision, and otherwise a map from the names of sets. None has seen a continuous move.
+pub fn by_set(game: &Continuous, player: usize, choice: &dyn Fn(usize) -> Option<Value>) -> Option<Value> {
+    match game.decisions_of(player).exactly_one() {
+        Ok(decision) => choice(decision),
+        Err(all) => Some(Value::map(all.filter_map(|own| Some((set_name(&game.decisions[own], &[]), choice(own)?))))),
+    }
+}
+
+/// The strategies that a user gave.
+pub struct Given<'a> {
+    cx: &'a Context,
+    game: &'a Continuous,
+    strategies: Vec<Option<Value>>,
+}
+
+impl<'a> Given<'a> {
+    pub fn read(cx: &'a Context, game: &'a Continuous, profile: Option<&Value>) -> Outcome<Given<'a>> {
+        let mut strategies = vec![None; game.players.len()];
+        for (player, strategy) in
+            profile.map(|profile| Profile::strategies(cx, &game.players, profile)).transpose()?.unwrap_or_default()
+        {
+            strategies[player] = Some(strategy);
+        }
+        Ok(Given { cx, game, strategies })
+    }
+
+    fn action(&self, decision: usize, numbers: &[Real]) -> Outcome<Real> {
+        let own = &self.game.decisions[decision];
+        let (who, name) = (&self.game.players[own.player], set_name(own, numbers));
+        let is_plain = self.game.decisions_of(own.player).count() == 1;
+        let missing = || {
+            Diagnostic::new(format!(
+                "the profile does not say what {who} does{}",
+                if is_plain { String::new() } else { format!(" at {name}") }
+            ))
+        };
+        let action = match self.strategies[own.player].as_ref().ok_or_else(missing)? {
+            function @ Value::Function(_) => self.cx.call(function, std::slice::from_ref(&name))?,
+            Value::Map(sets)
+                if !is_plain || sets.contains_key(&name) && own.actions().is_none() && !own.seen.is_empty() =>
+            {
+                sets.get(&name).ok_or_else(missing)?.clone()
+            }
+            action => action.clone(),
+        };
+        let action = match &action {
+            Value::Map(_) => {
+                let mix = distribution::read(&action)?;
+                let used = mix.iter().filter(|(_, odds)| **odds != Rational::ZERO.into()).exactly_one();
+                used.map_err(|_| {
+                    Diagnostic::new(format!("{who} mixes, and with continuous actions only pure strategies are taken"))
+                })?
+                .0
+                .clone()
+            }
+            _ => action,
+        };
+        match own.actions() {
+            Some(actions) => Ok(Rational::from(action.position_in(actions, &format!("an action of {who}"))?).into()),
+            None => action.real().map_err(|error| error.note(format!("this is in the strategy of {who}"))),
+        }
+    }
+
+    /// As the checker asks for it.
+    pub fn strategy(&self, decision: usize, numbers: &[Real]) -> Result<Real> {
+        self.action(decision, numbers).map_err(|error| match error.status {
+            Status::Stopped => Error::Stopped,
+            _ => Error::Invalid(error.message.clone()),
+        })
+    }
+}

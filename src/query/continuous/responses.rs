@@ -1,0 +1,154 @@
+//! `best_response`, `expected` and `verify` with continuous actions.
+
+use std::cell::Cell;
+
+use super::profiles::{Given, action_value, by_set, set_name};
+use super::with_actions;
+use crate::diagnostic::{At, Diagnostic, Outcome, listed};
+use crate::game::continuous::Continuous;
+use crate::math::{Rational, Real};
+use crate::query::Call;
+use crate::query::tree::play::{epsilon, verdict};
+use crate::solve::check::continuous::{Effort, Profile, nearby};
+use crate::value::{Page, Record, Value};
+
+/// Does some work on the user's profile. Where `blank` gives an action, the profile is not asked.
+fn on_profile<T>(
+    call: &Call,
+    game: &Continuous,
+    blank: &dyn Fn(usize, &[Real]) -> Option<Real>,
+    work: impl FnOnce(&Profile) -> crate::math::Result<T>,
+) -> Outcome<T> {
+    let (given, is_rounded) =
+        (Given::read(&call.cx, game, call.option("profile")).at(call.span_of("profile"))?, Cell::new(false));
+    let strategy = |decision: usize, seen: &[Real]| {
+        let action = blank(decision, seen).map_or_else(|| given.strategy(decision, seen), Ok)?;
+        is_rounded.set(is_rounded.get() || action.as_rational().is_none());
+        Ok(action)
+    };
+    let found = work(&Profile::new(game, &strategy, call.control())).at(call.span_of("profile"))?;
+    if is_rounded.get() {
+        call.note_rounding();
+    }
+    Ok(found)
+}
+
+fn require_one_move(call: &Call, game: &Continuous, player: usize) -> Outcome<()> {
+    let follows_own =
+        |own: usize| game.decisions[own].hears.iter().any(|&heard| game.decisions[heard].player == player);
+    if game.decisions_of(player).any(follows_own) {
+        let error = Diagnostic::new(format!(
+            "{} moves more than once in a play, and `{}` tries one continuous move at a time",
+            game.players[player],
+            call.text()
+        ));
+        return Err(error.help("`spe` and `verify spe` take such a game"));
+    }
+    Ok(())
+}
+
+pub fn best_response(call: &Call) -> Outcome<Record> {
+    let (view, player) = (with_actions(call)?, call.player()?);
+    let game = &view.game;
+    require_one_move(call, game, player)?;
+    let own = Vec::from_iter(game.decisions_of(player));
+    // Any action of the player's own will do while the best is sought.
+    let first = |decision: usize, seen: &[Real]| {
+        let own = Some(&game.decisions[decision]).filter(|own| own.player == player)?;
+        let value =
+            |k: usize| own.numbers_seen().zip(seen).find(|earlier| earlier.0 + 1 == k).map(|earlier| nearby(earlier.1));
+        Some(own.interval().and_then(|(low, _)| low.fix(&value)?.as_constant()).unwrap_or_default().into())
+    };
+    let best = on_profile(call, game, &first, |profile| {
+        own.iter().map(|&own| profile.best_response(own)).collect::<crate::math::Result<Vec<_>>>()
+    })?;
+    let choice = |decision: usize| own.iter().position(|&own| own == decision).and_then(|k| best[k].actions.first());
+    let payoff = match &best[..] {
+        [only] if game.is_simultaneous() => only.payoff.clone(),
+        _ => on_profile(call, game, &|decision, _| choice(decision).cloned(), |profile| profile.payoffs())?
+            .0
+            .swap_remove(player)
+            .into(),
+    };
+    let is_searched =
+        own.iter().any(|&own| game.decisions.iter().any(|later| later.numbers_seen().any(|seen| seen == own)));
+    let shown = |number: Value| if is_searched { number.float().map_or(number, Value::from) } else { number };
+    let value = |decision: usize, action: &Real| shown(action_value(&game.decisions[decision], action));
+    let strategy = by_set(game, player, &|decision| choice(decision).map(|action| value(decision, action)))
+        .unwrap_or(Value::map::<Value, Value>([]));
+    let (mut record, mut actions) = (Record::new(), vec![strategy.clone()]);
+    if let [only] = &best[..] {
+        actions = only
+            .actions
+            .iter()
+            .take(if is_searched { 1 } else { usize::MAX })
+            .map(|action| value(own[0], action))
+            .collect();
+        record = record.with("actions", Value::list(&actions));
+    }
+    let (who, payoff, is_indifferent) =
+        (game.players[player].clone(), shown(payoff.into()), best.len() == 1 && best[0].is_indifferent);
+    let record = record.with("strategy", strategy).with("payoff", &payoff).with("exact", !is_searched);
+    Ok(record.with("method", if is_searched { "search" } else { "roots of the slope" }).printed(move |_, style| {
+        let texts = Vec::from_iter(actions.iter().map(|action| style.number(action)));
+        let text = if is_indifferent { format!("anything from {}", texts.join(" to ")) } else { listed(&texts, "or") };
+        Ok(Page::new(format!("{who}'s best response is {text}, with the {} {}", style.unit(), style.payoff(&payoff))))
+    }))
+}
+
+pub fn expected(call: &Call) -> Outcome<Record> {
+    let (view, players, name) = (with_actions(call)?, call.players()?, call.game()?.name().to_string());
+    let payoffs = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?.0;
+    let record = Record::new()
+        .with("payoffs", Value::by_player(&players, &payoffs))
+        .with("exact", true)
+        .with("method", "direct");
+    Ok(record.printed(move |_, style| {
+        Ok(Page::new(format!("This profile's {}s in {name} are {}", style.unit(), style.payoffs(&payoffs))))
+    }))
+}
+
+pub fn verify(call: &Call) -> Outcome<Record> {
+    let (view, name, epsilon) = (with_actions(call)?, call.game()?.name().to_string(), epsilon(call)?);
+    let game = &view.game;
+    let (effort, noun) = match () {
+        _ if call.has("spe") => (Effort::Subgames, "subgame-perfect equilibrium"),
+        _ if call.has("bne") => (Effort::Path, "Bayes–Nash equilibrium"),
+        _ => (Effort::Path, "Nash equilibrium"),
+    };
+    if effort == Effort::Path {
+        (0..game.players.len()).try_for_each(|player| require_one_move(call, game, player))?;
+    }
+    let found =
+        on_profile(call, game, &|_, _| None, |profile| profile.deviation(effort))?.filter(|found| !found.is_rounding);
+    let gain = found.as_ref().map_or(Rational::ZERO.into(), |found| found.gain.clone());
+    let holds = gain.compare(&epsilon.clone().unwrap_or_default().into()).is_le();
+    let is_searched = game.decisions.iter().any(|own| own.numbers_seen().next().is_some());
+    let mut record = Record::new().with("holds", holds);
+    if let Some(found) = &found {
+        let own = &game.decisions[found.decision];
+        record = record.with("player", &game.players[own.player]).with("deviation", action_value(own, &found.action));
+    }
+    let record = record
+        .with("gain", gain)
+        .with("exact", !is_searched)
+        .with("method", if is_searched { "search" } else { "best responses" });
+    Ok(record.printed(move |_, style| {
+        let mut page = Page::new(verdict(holds, noun, &name, epsilon.as_ref(), style));
+        page.line(match &found {
+            None if is_searched => {
+                "A search found no gain. Moves that others reply to were tried at many points, not at all of them."
+                    .into()
+            }
+            None => "Nobody gains by deviating.".into(),
+            Some(found) => {
+                let own = &view.game.decisions[found.decision];
+                let place =
+                    if own.seen.is_empty() { String::new() } else { format!(" at {}", set_name(own, &found.after)) };
+                let (gain, action) = (style.number(&found.gain), style.number(action_value(own, &found.action)));
+                format!("{} gains {gain} by choosing {action}{place}.", view.game.players[own.player])
+            }
+        });
+        Ok(page)
+    }))
+}
