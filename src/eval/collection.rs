@@ -30,8 +30,7 @@ impl Frame<'_> {
         };
         let count =
             if steps.is_negative() { 0 } else { steps.floor().to_i64().map_or(usize::MAX, |steps| steps as usize + 1) };
-        // Long numbers take more room than short ones.
-        Sequence::require_room(count.saturating_mul((first.bits() + step.bits()).div_ceil(128).max(1)))?;
+        Sequence::require_room(count.saturating_mul(Value::from(&first + &step).weight()))?;
         Ok(Value::list((0..count).map(|position| &first + &step * Rational::from(position))))
     }
 

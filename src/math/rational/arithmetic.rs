@@ -15,8 +15,8 @@ fn wide(a: &Rational, b: &Rational) -> Option<(i128, i128, i128, i128)> {
 }
 
 #[inline(never)]
-fn big(a: &Rational, b: &Rational, operation: fn(BigRational, BigRational) -> BigRational) -> Rational {
-    operation(a.into(), b.into()).into()
+fn mul_big(a: &Rational, b: &Rational) -> Rational {
+    (BigRational::from(a) * BigRational::from(b)).into()
 }
 
 #[inline]
@@ -26,8 +26,22 @@ fn add(a: &Rational, b: &Rational) -> Rational {
         Some((an, ad, bn, bd)) => Rational::reduced(an * bd + bn * ad, ad * bd),
         None if a.is_zero() => b.clone(),
         None if b.is_zero() => a.clone(),
-        None => big(a, b, |a, b| a + b),
+        None => add_big(a, b),
     }
+}
+
+/// Knuth's way, in which a divisor is sought only within what the denominators share. It is far quicker than reducing the sum.
+#[inline(never)]
+fn add_big(a: &Rational, b: &Rational) -> Rational {
+    let (left, right) = (a.denominator(), b.denominator());
+    let shared = left.gcd(&right);
+    let own = left / &shared;
+    let sum = a.numerator() * (&right / &shared) + b.numerator() * &own;
+    if sum.is_zero() {
+        return Rational::ZERO;
+    }
+    let common = sum.gcd(&shared);
+    Rational::from_coprime(sum / &common, own * (right / common))
 }
 
 #[inline]
@@ -43,7 +57,7 @@ fn mul(a: &Rational, b: &Rational) -> Rational {
         None if a.is_zero() || b.is_zero() => Rational::ZERO,
         None if a.is_one() => b.clone(),
         None if b.is_one() => a.clone(),
-        None => big(a, b, |a, b| a * b),
+        None => mul_big(a, b),
     }
 }
 
