@@ -17,7 +17,7 @@
 //! let rows = |rows: [[i32; 2]; 2]| rows.map(|row| row.map(Rational::from).to_vec()).to_vec();
 //! let battle = selten::game::Table::bimatrix(rows([[2, 0], [0, 1]]), rows([[1, 0], [0, 2]]))?;
 //! let found = selten::solve::bimatrix::all_equilibria(&battle, &Control::default())?;
-//! assert_eq!(found.extreme.len(), 3);
+//! assert_eq!(found.corners.len(), 3);
 //! # Ok::<(), selten::math::Error>(())
 //! ```
 
