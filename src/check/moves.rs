@@ -39,6 +39,16 @@ impl Checker<'_> {
                 self.variable(*family).filter(|family| family.role == Role::Family).map(|family| family.slot)
             && self.variable(*text).is_none()
         {
+            if self.scope.globals.contains_key(text) && text.as_str().chars().count() > 1 {
+                let error = Diagnostic::new(format!(
+                    "this would mean every member, although `{text}` is defined outside the game"
+                ));
+                self.report(
+                    error
+                        .at(index.span)
+                        .help(format!("for that one member write `({text})`; for every member, an index such as `i`")),
+                );
+            }
             let index = self.declare(Name { text: *text, span: index.span }, Type::Number, Role::EveryIndex);
             return Who::Every { family, index };
         }

@@ -81,10 +81,7 @@ impl Call {
             return error.suggest(&given, methods);
         }
         let is_known_alone = fitting.iter().any(|case| case.takes(refused));
-        let error = Diagnostic::new(format!(
-            "`{}` cannot take `{refused}` for {subject}",
-            if is_known_alone { self.text() } else { name.into() }
-        ));
+        let error = Diagnostic::new(format!("`{name}` cannot take `{refused}` for {subject}"));
         let words =
             self.query.all_words().map(|word| word.name).filter(|word| fitting.iter().any(|case| case.takes(word)));
         let words: Vec<_> = words.map(|word| format!("`{word}`")).collect();

@@ -46,8 +46,10 @@ impl Value {
     pub(super) fn extent(&self) -> Extent {
         match self {
             // A long number counts for the items whose room it takes.
-Value::Number(number) if number.as_small().is_none() => Extent { items: 3 + (number.bits() / 192) as u32, ..Extent::default() },
-Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => Extent::default(),
+            Value::Number(number) if number.as_small().is_none() => {
+                Extent { items: 3 + (number.bits() / 192) as u32, ..Extent::default() }
+            }
+            Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => Extent::default(),
             Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => items.extent,
             Value::Map(map) => map.extent,
             Value::Function(function) => {

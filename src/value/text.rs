@@ -7,7 +7,7 @@ use crate::math::Rational;
 use crate::syntax::{is_plain_name, quoted};
 
 /// How many rows of an answer are printed before the rest is summarised.
-const SCREEN_ROWS: usize = 50;
+const SCREEN_ROWS: usize = 60;
 
 /// In an answer, a fraction whose parts have more bits than this is shown as a decimal.
 const READABLE_BITS: usize = 140;

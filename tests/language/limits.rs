@@ -20,7 +20,7 @@ fn what_is_too_large_is_refused() {
         past_a_limit(script);
     }
     past_a_limit("[big for big in [10^99_999] for k in 1..10^6]");
-past_a_limit("let square(x, k) = if k == 0 then x else square(x * x, k - 1)\nsquare(3, 99)");
+    past_a_limit("let square(x, k) = if k == 0 then x else square(x * x, k - 1)\nsquare(3, 99)");
     past_a_limit("let double(x, k) = if k == 0 then x else double([x, x], k - 1)\ndouble(1, 99)");
     past_a_limit("game G { players P[1..10^7] }\ninfo");
     past_a_limit(

@@ -60,6 +60,12 @@ fn a_family_keeps_its_own_indexes() {
 }
 
 #[test]
+fn a_top_level_name_is_not_taken_for_every_member() {
+    refused("let leader = 2\ngame G { players P[1..2]; payoff P[leader] = 1 }", 2, &["(leader)"]);
+    output("let i = 2\ngame G { players P[1..2]; payoff P[i] = i }\nassert (expected profile={}).payoffs == (1, 2)");
+}
+
+#[test]
 fn a_stage_returns_to_its_caller() {
     let rules = "players A
         play Down(3)

@@ -36,14 +36,14 @@ pub static AREA: Area = Area {
             help: "The sum of the items, or of a map's values.",
             example: "sum([1/2, 1/3]) == 5/6",
             run: |cx, given| {
-let mut stop = Ok(());
-let is_wanted = |_: &&Value| {
-stop = cx.tick();
-stop.is_ok()
-};
-let total = arithmetic::sum(contents(&given[0])?.take_while(is_wanted));
-stop.and(total)
-},
+                let mut stop = Ok(());
+                let is_wanted = |_: &&Value| {
+                    stop = cx.tick();
+                    stop.is_ok()
+                };
+                let total = arithmetic::sum(contents(&given[0])?.take_while(is_wanted));
+                stop.and(total)
+            },
         },
         Builtin {
             name: "product",
