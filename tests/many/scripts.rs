@@ -59,6 +59,18 @@ fn membership_covers_the_inside_of_a_continuum() {
 }
 
 #[test]
+fn a_curved_continuum_is_not_called_complete() {
+    output(
+        "game Curve { players A, B, C
+          simultaneously { A chooses a in {U, V}; B chooses b in {U, V}; C chooses c in {U, V} }
+          payoff 0, 0, (if c == V then 1 else if a == U and b == U then 2 else 0) }
+        let all = equilibria
+        assert not all.finite and not all.complete and all.components == 1
+        assert {A: {U: 5/7, V: 2/7}, B: {U: 7/10, V: 3/10}, C: {U: 1/9, V: 8/9}} in all",
+    );
+}
+
+#[test]
 fn a_cycle_in_a_family_brings_every_player_back() {
     output(
         "game Ring { players P[1..3]
@@ -84,7 +96,8 @@ fn flows_with_falling_costs_ties_and_roots() {
         game Tied { network { S -> T: 1; S -> T: 1 }; flow 2 from S to T }
         assert not (equilibria).finite and (equilibria).count == 2
         game Root { network { Flat = S -> T: 1; Bent = S -> T: 2 * sqrt(load) }; flow 1 from S to T }
-        assert near((equilibria).equilibria[1].loads[Bent], 1/4, 1e-9) and near((anarchy).ratio, 27/26, 1e-9)",
+        assert near((equilibria).equilibria[1].loads[Bent], 1/4, 1e-9) and near((anarchy).ratio, 27/26, 1e-9)
+        assert near((potential).function(Bent), 4/3, 1e-8)",
     );
 }
 

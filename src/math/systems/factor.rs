@@ -7,7 +7,7 @@ use crate::math::Rational;
 use crate::math::polynomial::{Monomial, Multivariate, Polynomial, factors};
 
 /// Longer polynomials are left whole.
-const MAX_TERMS: usize = 300;
+const MAX_TERMS: usize = 1100;
 
 pub fn monomial(powers: impl Iterator<Item = (usize, usize)>) -> Monomial {
     powers

@@ -18,6 +18,8 @@ use crate::value::{Page, Record, Sequence, Style, Value};
 /// The moves that are printed one by one, unless everything is asked for.
 const MOVES_SHOWN: usize = 12;
 
+type Compute = fn(&Played, &Context) -> Outcome<Value>;
+
 struct Played {
     arena: Arena,
     game: Arc<Congestion>,
@@ -50,7 +52,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     })?;
     let played = Arc::new(Played { arena, game, players: call.players()?, run, summaries: OnceLock::new() });
     let mut record = run::ending_fields(Record::new(), played.run.moves.len() as u64, played.run.ending);
-    let fields: [(&'static str, fn(&Played, &Context) -> Outcome<Value>); 11] = [
+    let fields: [(&'static str, Compute); 11] = [
         ("final", |own, _| Ok(own.profile(&|player| own.arena.pure(player, own.run.last[player])))),
         ("average", |own, cx| own.summaries(cx).map(|all| own.profile(&|player| all[player].mix.clone()))),
         ("payoffs", |own, cx| own.by_player(cx, |own| &own.payoff)),

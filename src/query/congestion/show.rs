@@ -48,7 +48,7 @@ pub fn show(call: &Call) -> Outcome<Record> {
     Ok(record.printed(move |_, style| {
         let names = resources(&view);
         let uses = |used: &[usize]| used.iter().map(|&resource| &names[resource]).join(", ");
-        let (users, choices): (String, Vec<(String, &Label, &[usize])>) = match &view.users {
+        let (users, choices): (String, Vec<_>) = match &view.users {
             Users::Players(game) => {
                 let (arena, population) = (Arena::Congestion(game.clone()), game.population());
                 let each = population.classes().iter().flat_map(|class| {

@@ -319,7 +319,7 @@ pub fn potential(call: &Call) -> Outcome<Record> {
     let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
     let function = Value::function("profile => its potential", 1, move |cx, given| {
         let (flows, exact) = roads.read(cx, &given[0])?;
-        let potential = wardrop::potential(&roads.traffic, &flows)?;
+        let potential = wardrop::potential(&roads.traffic, &flows, &cx.control)?;
         Ok(if exact { potential.into() } else { potential.to_f64().into() })
     });
     let record = Record::new().with("kind", "Exact").with("function", function).on_request("function");

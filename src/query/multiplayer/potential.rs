@@ -19,9 +19,12 @@ const SHOWN: usize = 32;
 /// The potential at a pure profile, in the game's units.
 type Function = Arc<dyn Fn(&[usize]) -> Rational + Send + Sync>;
 
+/// The cell of a pure profile, or the rank of its tally.
+type Numbering = Arc<dyn Fn(&[usize]) -> usize + Send + Sync>;
+
 pub fn answer(call: &Call) -> Outcome<Record> {
     let (arena, name) = (Arena::of(call)?, call.game()?.name().to_string());
-    let (found, number): (_, Arc<dyn Fn(&[usize]) -> usize + Send + Sync>) = match arena.clone() {
+    let (found, number): (_, Numbering) = match arena.clone() {
         Arena::Table(table) => {
             (potential::of_table(&table, call.control())?, Arc::new(move |actions| table.cell(actions)))
         }

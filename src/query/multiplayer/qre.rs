@@ -137,7 +137,6 @@ impl Trace {
     }
 
     fn page(&self, payoffs: &[f64], style: &Style) -> Page {
-        const MILESTONES: usize = 8;
         const MOST_COLUMNS: usize = 8;
         let mut page = Page::new(match &self.lambda {
             Some(lambda) => {
@@ -153,16 +152,35 @@ impl Trace {
             self.mixes(&self.end).into_iter().enumerate().map(row),
         );
         if self.lambda.is_none() && (style.in_full || self.end.len() <= MOST_COLUMNS) {
-            let moving = &self.points[..self.settled()];
-            let stride = if style.in_full { 1 } else { moving.len().div_ceil(MILESTONES) };
             let row = |(lambda, flat): &(f64, Vec<f64>)| {
                 let odds = flat.iter().map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
                 [Style { digits: None, ..*style }.number(lambda).replace('≈', "")].into_iter().chain(odds).collect()
             };
             page.gap().line("On the way there:").gap();
-            page.table(["λ".into()].into_iter().chain(self.names()).collect(), moving.iter().step_by(stride).map(row));
+            page.table(
+                ["λ".into()].into_iter().chain(self.names()).collect(),
+                self.milestones(style).into_iter().map(row),
+            );
         }
         page
+    }
+
+    /// Points between which play changes about equally.
+    fn milestones(&self, style: &Style) -> Vec<&(f64, Vec<f64>)> {
+        const MILESTONES: f64 = 8.0;
+        let change =
+            |pair: &[(f64, Vec<f64>)]| pair[0].1.iter().zip(&pair[1].1).map(|(a, b)| (a - b).abs()).sum::<f64>();
+        let moving = &self.points[..self.settled()];
+        let (apart, mut since) = (moving.windows(2).map(change).sum::<f64>() / MILESTONES, 0.0);
+        let mut shown = vec![&moving[0]];
+        for pair in moving.windows(2) {
+            since += change(pair);
+            if style.in_full || since >= apart {
+                shown.push(&pair[1]);
+                since = 0.0;
+            }
+        }
+        shown
     }
 
     /// How many points it takes to come close to the end for good.

@@ -10,6 +10,7 @@ use super::equilibration;
 use crate::game::congestion::{Demand, Latency, Traffic};
 use crate::math::algebraic::{rational_between, roots_between};
 use crate::math::linear::rank;
+use crate::math::numeric::{Accuracy, Curve};
 use crate::math::polynomial::{Multivariate, Polynomial};
 use crate::math::polytope::Polyhedron;
 use crate::math::systems::Point;
@@ -103,14 +104,18 @@ pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<Str
 }
 
 /// Beckmann's potential: the sum of the integrals of the costs up to the loads. Equilibria are its stationary points.
-pub fn potential(traffic: &Traffic, flows: &[Rational]) -> Result<Rational> {
+pub fn potential(traffic: &Traffic, flows: &[Rational], control: &Control) -> Result<Rational> {
     let integral = |(resource, latency): (usize, &Latency)| {
         let load: Rational =
             traffic.paths().zip(flows).filter(|own| own.0.1.contains(&resource)).map(|own| own.1).sum();
         match latency {
             Latency::Polynomial(cost) => Ok(cost.integral(&Rational::ZERO).at(&load)),
-            Latency::Function(_) => {
-                Err(Error::Invalid("the potential of a flow is evaluated only for polynomial costs".into()))
+            Latency::Function(_) if load.is_zero() => Ok(Rational::ZERO),
+            Latency::Function(cost) => {
+                let end = load.to_f64();
+                let tolerance = NEGLIGIBLE * end * cost(0.0)?.abs().max(cost(end)?.abs()).max(NEGLIGIBLE);
+                let integral = Curve::integral(&**cost, &Ok, &[0.0, end], Accuracy { tolerance, control })?;
+                Ok(Rational::from_f64(integral.end()).unwrap_or_default())
             }
         }
     };

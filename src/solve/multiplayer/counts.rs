@@ -29,7 +29,7 @@ pub fn pure_tallies(game: &Counts, strict: bool, control: &Control) -> Result<Ve
                 |other: usize| payoffs[action] > payoffs[other] || (!strict && payoffs[action] == payoffs[other]);
             (0..payoffs.len()).all(|other| other == action || beats(other))
         };
-        let running = rank % 1024 > 0 || !control.is_stopped();
+        let running = !rank.is_multiple_of(1024) || !control.is_stopped();
         let holds = (0..tally.len()).all(|action| tally[action] == 0 || content(action));
         running.then_some(holds.then_some(tally))
     };

@@ -80,7 +80,9 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
     const GROWTH: f64 = 2.6;
     const SECONDS: f64 = 2.5e-8;
     let freedom: usize = sizes.iter().map(|size| size - 1).sum();
-    let mut work = SECONDS;
+    // With more than three who choose, the sieve's programs are larger and its bounds weaker.
+    let choosers = sizes.iter().filter(|&&size| size > 1).count();
+    let mut work = SECONDS * if choosers > 3 { 2.5 * 2f64.powi(choosers as i32) } else { 1.0 };
     for (block, &size) in sizes.iter().enumerate() {
         // Unless payoffs tie, nobody mixes more actions than the others can make equally good.
         let (mut supports, mut own) = (1.0, 0.0);

@@ -62,13 +62,14 @@ impl<'a> Piece<'a> {
         Ok(boxed && point.touches(&self.continuum.conditions, control)? != Some(false))
     }
 
-    /// Proved if this piece is convex. Otherwise the other's points and their middle are taken as enough.
+    /// Whether the other is a polytope within this piece. If this is curved, the corners and the middle are taken as enough.
     fn covers(&self, other: &Piece, control: &Control) -> Result<bool> {
         let points = &other.continuum.points;
-        if !self.bounds.iter().zip(&other.bounds).all(|(own, other)| own.0 <= other.0 && other.1 <= own.1) {
+        let boxed = self.bounds.iter().zip(&other.bounds).all(|(own, other)| own.0 <= other.0 && other.1 <= own.1);
+        if !(boxed && other.continuum.convex) {
             return Ok(false);
         }
-        let middle = (other.continuum.convex && !self.continuum.convex).then(|| {
+        let middle = (!self.continuum.convex).then(|| {
             let corners: Vec<Vec<Rational>> = points.iter().map(Point::nearby).collect();
             let mean = |k: usize| corners.iter().map(|own| &own[k]).sum::<Rational>() / Rational::from(corners.len());
             Point::rational((0..self.bounds.len()).map(mean).collect())
@@ -158,12 +159,11 @@ fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Piece
     'pieces: for piece in order.into_iter().map(Piece::new) {
         control.check()?;
         for old in &kept {
-            // A convex piece stays beside a curved one unless it is evidently part of its boundary.
-            if (old.continuum.convex || piece.continuum.convex) && old.covers(&piece, control)? {
+            if old.covers(&piece, control)? {
                 continue 'pieces;
             }
         }
-        let covered = kept.iter().map(|old| Ok(piece.continuum.convex && piece.covers(old, control)?));
+        let covered = kept.iter().map(|old| piece.covers(old, control));
         let mut covered = covered.collect::<Result<Vec<bool>>>()?.into_iter();
         kept.retain(|_| covered.next() == Some(false));
         kept.push(piece);
