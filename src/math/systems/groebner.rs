@@ -10,6 +10,7 @@ use crate::math::{Control, Error, Rational, Result};
 
 /// A monomial's exponents are packed into one word, a byte for each.
 pub const MAX_VARIABLES: usize = 15;
+/// The highest degree of a monomial.
 const MAX_DEGREE: usize = 60;
 const EXPONENTS: u128 = u128::MAX >> 8;
 const GUARDS: u128 = EXPONENTS / 0xff * 0x80;

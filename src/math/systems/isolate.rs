@@ -15,6 +15,7 @@ use crate::math::{Control, Result};
 const SMALLEST_BOX: f64 = 1e-9;
 /// Boxes grow by this much for the proof, so that a root on a face is inside.
 const MARGIN: f64 = 1e-11;
+/// How often the box of a proved root is narrowed at most.
 const MAX_TIGHTENINGS: usize = 60;
 
 /// A simple root of as many of the equations as there are variables.

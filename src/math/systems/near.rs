@@ -12,6 +12,7 @@ use crate::math::algebraic::rational_between;
 use crate::math::linear::Lu;
 use crate::math::{Control, Result};
 
+/// The most steps of Newton's method.
 const MAX_ITERATIONS: usize = 30;
 /// A pivot of the Jacobian below this is taken for zero.
 const LEAST_PIVOT: f64 = 1e-7;

@@ -18,6 +18,7 @@ const BIFURCATION_STEP: f64 = 1e-6;
 const ROUNDING: f64 = 1e-13;
 /// Newton's method converges quadratically, so a correction this small leaves a far smaller error.
 const TOLERANCE: f64 = 1e-6;
+/// The most steps of Newton's method in one correction.
 const MAX_CORRECTIONS: usize = 8;
 /// The turn of the tangent in radians, and the ratio of the first two corrections, at which the step keeps its length.
 const EASY_TURN: f64 = 0.15;

@@ -17,9 +17,11 @@ use crate::math::{Control, Integer, Rational, Result};
 pub const MAX_EXACT_DEGREE: usize = 16;
 /// The most roots of a system that has to be solved over the rationals.
 const MAX_RATIONAL_DEGREE: usize = 64;
+/// The most primes from which one root is rebuilt.
 const MAX_PRIMES: usize = 400;
 /// The work allowed for one prime.
 const MODULAR_WORK: usize = 1_000_000;
+/// How many linear forms are tried.
 const MAX_FORMS: usize = 12;
 
 /// Coefficients, lowest first: of the monic minimal polynomial of t, and of each variable as a polynomial in t.

@@ -10,6 +10,7 @@ use crate::math::polynomial::Polynomial;
 use crate::math::{Control, Error, Integer, Rational, Result};
 use crate::solve::check::counts::savings;
 
+/// How often the traffic on every path is balanced at most.
 const MAX_SWEEPS: usize = 20_000;
 /// The flows have settled when no sweep moves more than this share of a demand.
 const SETTLED: f64 = 1e-14;

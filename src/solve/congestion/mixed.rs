@@ -9,6 +9,7 @@ use crate::math::{Control, Error, Rational, Result};
 use crate::solve::multiplayer::counts::certified;
 use crate::solve::multiplayer::{Equilibria, PolynomialGame, all, refuse_if_long};
 
+/// The highest degree of a cost in the load.
 const MAX_DEGREE: usize = 100;
 /// The largest size of one expected cost.
 const MAX_SIZE: usize = 5000;

@@ -16,6 +16,7 @@ const CLOSE: f64 = 1e-11;
 /// How many branches are followed, from different starts, and how often one support is tried on each.
 const MAX_BRANCHES: usize = 4;
 const MAX_TRIES: usize = 3;
+/// If the branches fail, all equilibria are searched provided that is expected to take no longer than this.
 const MAX_FALLBACK_SECONDS: f64 = 5.0;
 
 /// The game as far as it matters when only this support is played. Nothing if that is too large to write down.
