@@ -13,7 +13,7 @@ use crate::math::{Control, Error, Rational, Real, Result, linear};
 /// Exact values are sought for at most this many stages,
 pub const MAX_EXACT_STAGES: usize = 5000;
 /// of which at most this many lead back to each other under the profile,
-pub const MAX_EXACT_CYCLE: usize = 250;
+pub const MAX_EXACT_CYCLE: usize = 500;
 /// and only while the values take at most this many bits in all.
 const MAX_EXACT_BITS: usize = 1 << 24;
 

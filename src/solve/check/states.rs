@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::game::states::{Numbers, Stages};
 use crate::math::vector::chain::{ROWS_IN_A_PIECE, Values};
-use crate::math::vector::larger;
+use crate::math::vector::{self, larger};
 use crate::math::{Control, Error, Rational, Real, Result};
 
 /// One player's other action at one stage, and what it gains from that stage on.
@@ -88,8 +88,10 @@ pub struct Residuals {
     pub gain: f64,
     pub stage: usize,
     pub action: usize,
-    /// The most by which the worth of the mix differs from the value.
+    /// The most by which the worth of the best action differs from the value.
     pub mismatch: f64,
+    /// The largest worth of a cell, less the offset and without its sign.
+    pub largest: f64,
 }
 
 pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values) -> Residuals {
@@ -98,6 +100,7 @@ pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values)
         let offset = game.cells(first).start;
         let (mut cells, mut actions) = (vec![0.0; game.cells(stages.end - 1).end - offset], Vec::new());
         game.floats(player).worths(offset, values, &mut cells);
+        found.largest = vector::max(&cells).max(-vector::min(&cells));
         for stage in stages {
             let (mix, own) = (&profile[game.moves(stage, player)], game.cells(stage));
             let mut worths = &cells[own.start - offset..own.end - offset];
@@ -114,7 +117,7 @@ pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values)
                 .iter()
                 .zip(worths)
                 .fold((0.0, f64::MIN), |(sum, best), (odds, &worth)| (sum + odds * worth, larger(best, worth)));
-            found.mismatch = larger(found.mismatch, (earned - values.relative[stage]).abs());
+            found.mismatch = larger(found.mismatch, (best - values.relative[stage]).abs());
             if best - earned > found.gain {
                 let action = worths.iter().position(|&worth| worth == best).expect("some action is best");
                 found = Residuals { gain: best - earned, stage, action, ..found };
@@ -128,6 +131,7 @@ pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values)
     let pieces: Vec<_> = (0..game.count()).into_par_iter().step_by(ROWS_IN_A_PIECE).map(piece).collect();
     pieces.into_iter().fold(Residuals::default(), |all, next| Residuals {
         mismatch: larger(all.mismatch, next.mismatch),
+        largest: larger(all.largest, next.largest),
         ..if next.gain > all.gain { next } else { all }
     })
 }

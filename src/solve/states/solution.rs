@@ -110,23 +110,19 @@ impl Estimate {
     /// Values that one step of optimal play would move by at most r are within r times `steps` of the truth, where
     /// `steps` bounds the expected discounted number of stages.
     pub fn bounded(self, game: &Stages, steps: f64, method: Method) -> Result<Solution> {
-        let terms = match game.players() {
-            1 => 0,
-            _ => (0..game.count())
-                .map(|stage| game.cells(stage).len().min(2 * game.moves(stage, 1).len()) + game.moves(stage, 0).len())
-                .max()
-                .unwrap_or(0),
-        };
-        let [mut gain, mut slack, mut size] = [0.0f64; 3];
+        // Weighing cells by the other player's mix rounds twice for each action, counting the mix's own sum.
+        let widest = |player: usize| (0..game.count()).map(|stage| game.moves(stage, player).len()).max().unwrap_or(0);
+        let [mut gain, mut residual, mut size] = [0.0f64; 3];
         for (player, values) in self.values.iter().enumerate() {
-            let (found, rows) = (residuals(game, &self.profile, player, values), game.floats(player));
-            let (unit, rounding) =
-                (game.unit(player).to_f64(), rows.rounding(values) + rows.precision(values) * terms as f64 / 2.0);
+            let (found, unit) = (residuals(game, &self.profile, player, values), game.unit(player).to_f64());
+            let mixing =
+                if game.players() == 1 { 0.0 } else { (widest(1 - player) + 1) as f64 * f64::EPSILON * found.largest };
             gain = gain.max(found.gain * unit);
-            slack = slack.max((found.mismatch + rounding) * unit);
+            residual = residual.max((found.mismatch + game.floats(player).rounding(values) + mixing) * unit);
             size = size.max((values.offset.abs() + values.spread()) * unit);
         }
-        let error = steps * (gain + slack) + f64::EPSILON * size;
+        // A policy is only as good as the values if it takes the actions that are best by them.
+        let error = steps * if game.players() == 1 { residual + gain } else { residual } + f64::EPSILON * size;
         if !error.is_finite() {
             return Err(Error::Limit("this game is solved in floats, and its values are beyond their range".into()));
         }

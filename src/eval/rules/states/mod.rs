@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::tree::Unfolder;
 use super::{Audience, Declaration, Event, Machine, Move, Play, StateFamily, Visitor, walk};
@@ -87,12 +87,20 @@ impl Declared {
 /// The states, numbered in the order in which they are declared.
 struct Names {
     states: IndexSet<Value, FxBuildHasher>,
+    /// Those with one whole index again, since comparing values follows pointers, which is slow among many.
+    numbered: FxHashMap<(Symbol, i64), usize>,
     end: Value,
+}
+
+fn numbered(state: &Value) -> Option<(Symbol, i64)> {
+    let Value::Instance(family, indexes) = state else { return None };
+    if let [Value::Number(index)] = &indexes[..] { Some((*family, index.to_i64()?)) } else { None }
 }
 
 impl Names {
     fn new(machine: &Machine, families: &[(StateFamily, Span)]) -> Outcome<Names> {
-        let mut names = Names { states: IndexSet::default(), end: Symbol::new("end").into() };
+        let mut names =
+            Names { states: IndexSet::default(), numbered: FxHashMap::default(), end: Symbol::new("end").into() };
         for (family, span) in families {
             if names.states.len() + family.members.len() > MAX_STATES {
                 return Err(Diagnostic::limit(format!(
@@ -102,7 +110,9 @@ impl Names {
             }
             for member in 0..family.members.len() {
                 machine.cx.tick()?;
-                if !names.states.insert(family.state(member)) {
+                let state = family.state(member);
+                names.numbered.extend(numbered(&state).map(|key| (key, names.states.len())));
+                if !names.states.insert(state) {
                     bail!(*span => "the state {} is declared twice", family.state(member));
                 }
             }
@@ -120,7 +130,11 @@ impl Names {
     /// Without the chance of `end`. What has no chance need not be a state, as at the edge of a grid.
     fn distribution(&self, machine: &Machine, next: &Map) -> Outcome<Transition> {
         let odds = next.keys().zip(machine.game.settle_odds(next.values())?);
-        let number = |state: &Value| self.states.get_index_of(state).ok_or_else(|| self.unknown(state));
+        let number = |state: &Value| {
+            let found =
+                numbered(state).map_or_else(|| self.states.get_index_of(state), |key| self.numbered.get(&key).copied());
+            found.ok_or_else(|| self.unknown(state))
+        };
         odds.filter(|(state, odds)| **state != self.end && !odds.is_zero())
             .map(|(state, odds)| Ok((number(state)?, odds)))
             .collect()

@@ -215,7 +215,9 @@ impl Rows {
 
     /// A bound on how far a row's worth less a value is from the truth, if the row is the rounding of an exact one.
     pub fn rounding(&self, values: &Values) -> f64 {
-        (self.longest as f64 / 2.0 + 5.0) * self.precision(values)
+        // Each part counts once for each rounding that it goes through, from the exact row to the last subtraction.
+        let (leaked, sums) = (self.leak_range[1] * values.offset.abs(), self.longest as f64 + 8.0);
+        f64::EPSILON / 2.0 * (4.0 * self.largest_reward + 9.0 * leaked + sums * values.spread())
     }
 }
 
