@@ -10,11 +10,11 @@ use crate::math::vector::chain::{ChainSolver, Rows, Values};
 use crate::math::vector::rounded_mix;
 use crate::math::{Control, Error, Rational, Real, Result, linear};
 
-/// Exact values are sought for at most this many stages,
+/// The most states and moves in turn, counting each round of a horizon, whose values are found exactly.
 pub const MAX_EXACT_STAGES: usize = 5000;
-/// of which at most this many lead back to each other under the profile,
+/// The most states and moves in turn that may lead back to each other under a profile, for its values to be exact.
 pub const MAX_EXACT_CYCLE: usize = 500;
-/// and only while the values take at most this many bits in all.
+/// The most bits that the exact values of a game with states may take in all.
 const MAX_EXACT_BITS: usize = 1 << 24;
 
 /// A profile, or values: all exact, or all in floats.

@@ -2,7 +2,7 @@
 
 use crate::math::{Error, Rational, Real, Result};
 
-/// The most rounds that may be asked for.
+/// The most rounds of a run of learning.
 pub const MAX_ROUNDS: u64 = 1_000_000_000_000;
 
 /// How long a run goes on.

@@ -19,6 +19,7 @@ use crate::solve::check::states::residuals;
 
 /// The most unknowns, which are about the actions of all players in all the states that lead to each other.
 pub const MAX_UNKNOWNS: usize = 2000;
+/// The most steps along one path of logit equilibria of a game with states.
 const MAX_STEPS: u64 = 20_000;
 /// Each attempt starts from other odds.
 const ATTEMPTS: u64 = 4;

@@ -8,6 +8,7 @@ use crate::math::vector::chain::{ChainSolver, Rows, Values, in_pieces};
 use crate::math::vector::{self, larger};
 use crate::math::{Control, Error, Result};
 
+/// The most policies that policy iteration tries in floats.
 const MAX_ITERATIONS: u64 = 10_000;
 /// From this iteration on, each policy is valued in full, which makes the values rise.
 const CAREFUL_FROM: u64 = 10;

@@ -12,6 +12,7 @@ use crate::math::vector::chain::{Rows, Values};
 use crate::math::vector::{self, larger};
 use crate::math::{Control, Error, Result};
 
+/// The most pure Markov perfect equilibria that are listed.
 pub const MAX_PURE_EQUILIBRIA: usize = 10_000;
 /// The most numbers that the equilibria found, or the branches still to be tried, may hold in all.
 const MAX_NUMBERS: usize = 20_000_000;

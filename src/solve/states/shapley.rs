@@ -13,6 +13,7 @@ use crate::math::vector::chain::{ChainSolver, Values, in_pieces};
 use crate::math::vector::{self, larger};
 use crate::math::{Control, Result};
 
+/// The most steps of value iteration, or of Shapley's iteration.
 const MAX_SWEEPS: u64 = 10_000_000;
 /// Newton's method has stalled when this many steps have not halved its best residual.
 const PATIENCE: u64 = 100;
