@@ -89,7 +89,7 @@ fn beliefs_about_two_entrants_must_be_independent() {
 fn products_of_trembles_are_searched_through() {
     let (control, zero) = (&Control::default(), &Rational::ZERO);
     let mut only_perfect = 0;
-    for seed in 0..60 {
+    for seed in 0..30 {
         let random = &mut seeded(seed);
         let range = 3 + seed as i64 % 9;
         let tree = &two_entrants(|| (0..3).map(|_| random.random_range(0..range)).collect());

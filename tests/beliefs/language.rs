@@ -130,7 +130,7 @@ fn regimes_print_as_formulas_and_an_irrational_breakpoint_is_solved_exactly() {
                   }
                   let all = equilibria vary=x from=1 to=2
                   assert all.at(all.breakpoints[1]).exact and not all.at(all.breakpoints[1]).finite
-                  all";
+                  explain equilibria vary=x from=1 to=2";
     insta::assert_snapshot!(output(script));
 }
 

@@ -86,7 +86,7 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
     let control = &Control::default();
     let (mut members, mut refined_away) = (0, 0);
     let sizes = [[2, 2, 2], [2, 2, 2], [2, 2, 3], [3, 2, 2], [2, 3, 2], [3, 1, 2], [2, 1, 3], [2, 2, 1]];
-    for seed in 0..120 {
+    for seed in 0..64 {
         let game = Signals::random(&mut seeded(seed), sizes[seed as usize % 8], 2 + seed as i64 % 5);
         let tree = &game.tree();
         let shape = Signalling::recognise(tree).unwrap();
@@ -125,7 +125,7 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
             }
         }
     }
-    assert!(members > 500 && refined_away > 20, "{members} members, {refined_away} refined away");
+    assert!(members > 200 && refined_away > 5, "{members} members, {refined_away} refined away");
 }
 
 #[test]

@@ -31,6 +31,7 @@ const MAX_DRAWN: usize = 4;
 /// Up to this many profiles stand side by side, with a row for each set, if a player has more sets than fit a cell.
 const SIDE_BY_SIDE: usize = 4;
 const SETS_IN_A_CELL: usize = 4;
+/// The most corners of a set that are named one by one.
 const MAX_CORNERS_NAMED: usize = 12;
 /// Beliefs at a set of more nodes are shown by one member, and not as a set.
 const MAX_NODES_TOLD: usize = 6;

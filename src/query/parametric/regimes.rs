@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Outcome, counted, listed};
 use crate::eval::Context;
 use crate::game::{Label, Symbol};
 use crate::math::algebraic::value_at;
-use crate::math::polynomial::Quotient;
+use crate::math::polynomial::{Polynomial, Quotient};
 use crate::math::{Control, Rational, Real};
 use crate::picture::{Curve, Figure, Plot};
 use crate::query::Call;
@@ -47,6 +47,8 @@ const REGIME: &[Field] = &[
         "as in an ordinary result, with a function of the parameter for each number that varies",
     ),
     Field::new("count", Shape::Count, "how many those are"),
+    Field::new("payoffs", Shape::Any, "their distinct payoff tuples"),
+    Field::new("finite", Shape::Truth, "false if there is a continuum"),
     Field::new("components", Shape::Count, "how many connected pieces the whole set has"),
 ];
 
@@ -167,6 +169,7 @@ impl<E: Entry> Varied<E> {
         let name = game.name().split('(').next().unwrap_or_default().to_string();
         let (listed, printed, drawn, asked) = (varied.clone(), varied.clone(), varied.clone(), varied.clone());
         let (call, named, plotted) = (call.clone(), players.clone(), players.clone());
+        let explained = varied.clone();
         let at = move |cx: &Context, arguments: &[Value]| {
             // The ordinary solvers would round an irrational value, and so miss the ties that make it a breakpoint.
             let value = arguments[0].real()?;
@@ -188,6 +191,7 @@ impl<E: Entry> Varied<E> {
             .with("exact", true)
             .with("method", varied.method)
             .printed(move |_, style| Ok(printed.page(&name, style)))
+            .explained(move |_, style| Ok(explained.working(style)))
             .drawn(move |_, style| Ok(drawn.figure(&plotted, style))))
     }
 
@@ -274,6 +278,39 @@ impl<E: Entry> Varied<E> {
             (shown, rows) = (shown + 1, rows + regime.answer.len() + 3);
         }
         page.rest(shown, self.regimes.len(), "regimes");
+        page
+    }
+
+    /// The equation behind each breakpoint, and what changes there.
+    fn working(&self, style: &Style) -> Page {
+        let (mut page, points) =
+            (Page::new("Where a probability reaches 0, or another action becomes as good"), breakpoints(&self.regimes));
+        let count = |holds: &dyn Fn(&Span) -> bool| match self.regimes.iter().find(|regime| holds(&regime.span)) {
+            Some(Regime { answer, .. }) if components(answer) == answer.len() => answer.len().to_string(),
+            _ => "a continuum".into(),
+        };
+        let row = |point: &Real| {
+            let equation = match point {
+                Real::Algebraic(root) => Polynomial::from_integers(root.polynomial()),
+                _ => point.as_rational().map_or_else(Polynomial::default, |x| {
+                    Polynomial::from_integers(&[-x.numerator(), x.denominator()])
+                }),
+            };
+            vec![
+                format!("{} = 0", equation.text(self.range.parameter.as_str())),
+                style.number(point),
+                count(&|span| !span.is_point() && span.high.compare(point).is_eq()),
+                count(&|span| span.contains(point)),
+                count(&|span| !span.is_point() && span.low.compare(point).is_eq()),
+            ]
+        };
+        let shown = points.len().min(style.rows());
+        if points.is_empty() {
+            page.line("Nowhere inside the range does that change an equilibrium.");
+        } else {
+            let header = ["equation", "root", "equilibria below", "at", "above"].map(String::from).into();
+            page.table(header, points[..shown].iter().map(row)).rest(shown, points.len(), "breakpoints");
+        }
         page
     }
 

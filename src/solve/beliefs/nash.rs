@@ -6,8 +6,8 @@
 use super::agents::Agents;
 use super::listing::{Patience, rounding};
 use super::{Assessment, Layout, Listing, Request, piece};
-use crate::game::tree::{Plan, SequenceForm, Tree};
-use crate::math::polynomial::Multivariate;
+use crate::game::tree::{SequenceForm, Tree};
+use crate::math::polynomial::{Monomial, Multivariate};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::check::tree::{Concept, deviation};
 use crate::solve::multiplayer::{self, Doubt, Equilibria, Equilibrium, EquilibriumSet, Swaps};
@@ -130,18 +130,18 @@ fn checked(tree: &Tree, mut listing: Listing, concept: Concept, control: &Contro
 
 fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
     let (table, plans) = tree.strategic_form(true, control)?;
+    let found = multiplayer::all_equilibria(&table, Swaps::Distinct, control)?;
     // Each move's weight is the sum of the probabilities of the plans that make it.
-    let mut weights = vec![Multivariate::default(); tree.move_count()];
+    let mut terms = vec![Vec::new(); tree.move_count()];
     let owned = plans.iter().enumerate().flat_map(|(player, own)| own.iter().map(move |plan| (player, plan)));
-    for (variable, (player, plan)) in owned.collect::<Vec<(usize, &Plan)>>().into_iter().enumerate() {
-        for own in
-            tree.infosets_of(player).zip(plan).filter_map(|(set, action)| Some(tree.moves(set).start + (*action)?))
-        {
-            weights[own] = &weights[own] + &Multivariate::variable(variable);
-        }
+    for (variable, (player, plan)) in owned.enumerate().filter(|_| !found.listed.is_empty()) {
+        let made =
+            tree.infosets_of(player).zip(plan).filter_map(|(set, action)| Some(tree.moves(set).start + (*action)?));
+        made.for_each(|own| terms[own].push((Monomial::power(variable, 1), Rational::ONE)));
     }
+    let weights = Vec::from_iter(terms.into_iter().map(Multivariate::new));
     let read = |one: &Equilibrium, control: &Control| behaviour(tree, one, &weights, control);
-    let mut listing = listed(multiplayer::all_equilibria(&table, Swaps::Distinct, control)?, read, control)?;
+    let mut listing = listed(found, read, control)?;
     listing.merge_by(|one| one.profile.clone());
     Ok(listing)
 }

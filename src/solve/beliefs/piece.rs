@@ -27,6 +27,7 @@ const MAX_SUPPORTS: f64 = 7_000.0;
 const PATIENCE: usize = 2_000_000;
 /// How many patterns of trembles are tried, times the number of moves.
 const TREMBLE_WORK: usize = 4_000;
+/// The most patterns of trembles that are tried.
 const MAX_TREMBLES: usize = 48;
 
 fn is_small(tree: &Tree) -> bool {
