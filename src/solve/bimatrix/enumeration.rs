@@ -134,12 +134,6 @@ struct Node<'a> {
     positive: Bits,
 }
 
-enum Step<'a> {
-    /// Every label is zero on one of the faces.
-    Leaf(Node<'a>),
-    Branches([Option<Node<'a>>; 2]),
-}
-
 struct Search<'a> {
     table: &'a Table,
     scope: Scope,
@@ -158,14 +152,17 @@ impl<'a> Search<'a> {
             if steps % 64 == 0 {
                 self.control.report("branches", self.nodes.fetch_add(64, Ordering::Relaxed) as u64, None)?;
             }
-            match self.step(node)? {
-                Step::Leaf(node) => self.collect(node)?,
-                Step::Branches([Some(first), Some(second)]) if depth < SHARED_DEPTH => {
+            if self.is_leaf(&node) {
+                self.collect(node)?;
+                continue;
+            }
+            match self.branches(node)? {
+                [Some(first), Some(second)] if depth < SHARED_DEPTH => {
                     self.control.check()?;
                     let (a, b) = rayon::join(|| self.explore(first, depth + 1), || self.explore(second, depth + 1));
                     a.and(b)?;
                 }
-                Step::Branches(branches) => open.extend(branches.into_iter().rev().flatten()),
+                branches => open.extend(branches.into_iter().rev().flatten()),
             }
         }
         Ok(())
@@ -184,18 +181,24 @@ impl<'a> Search<'a> {
         Ok((inhabited && node.faces[0].zero.count_common(&node.positive) == 0).then_some(node))
     }
 
-    fn step(&self, mut node: Node<'a>) -> Result<Step<'a>> {
-        let covered = match self.scope.is_symmetric {
+    /// The labels that are zero on one of the faces.
+    fn covered(&self, node: &Node) -> Bits {
+        match self.scope.is_symmetric {
             true => node.faces[0].zero.union(&self.mirrored(&node.faces[0].zero)),
             false => node.faces[0].zero.union(&node.faces[1].zero),
-        };
-        if covered.len() == self.labels {
-            return Ok(Step::Leaf(node));
         }
+    }
+
+    fn is_leaf(&self, node: &Node) -> bool {
+        self.covered(node).len() == self.labels
+    }
+
+    fn branches(&self, mut node: Node<'a>) -> Result<[Option<Node<'a>>; 2]> {
+        let covered = self.covered(&node);
         for side in 0..if self.scope.is_symmetric { 1 } else { 2 } {
             let forced = node.faces[side].take_positive(&covered);
             if !forced.is_empty() {
-                return Ok(Step::Branches([self.fixed(node, 1 - side, &forced)?, None]));
+                return Ok([self.fixed(node, 1 - side, &forced)?, None]);
             }
         }
         // The label that is furthest from being zero on either side changes both branches most.
@@ -213,7 +216,7 @@ impl<'a> Search<'a> {
         let label: Bits = open.max_by(|a, b| distance(a).total_cmp(&distance(b))).into_iter().collect();
         let zero = self.fixed(node.clone(), 0, &label)?;
         node.positive = node.positive.union(&label);
-        Ok(Step::Branches([zero, self.fixed(node, 1, &label)?]))
+        Ok([zero, self.fixed(node, 1, &label)?])
     }
 
     fn collect(&self, Node { faces: [first, second], positive }: Node<'a>) -> Result<()> {
@@ -249,19 +252,18 @@ impl<'a> Search<'a> {
         let mut work = 0.0;
         for _ in 0..PROBES {
             let (mut next, mut weight) = (Some(root.clone()), cost_of_node / f64::from(PROBES));
-            while let Some(node) = next.take() {
+            while let Some(node) = next.take().filter(|node| !self.is_leaf(node)) {
                 self.control.check()?;
                 work += weight;
                 if work > MAX_WORK {
                     return Ok(true);
                 }
-                next = match self.step(node)? {
-                    Step::Leaf(_) => None,
-                    Step::Branches([Some(first), Some(second)]) => {
+                next = match self.branches(node)? {
+                    [Some(first), Some(second)] => {
                         weight *= 2.0;
                         Some(if random.random() { first } else { second })
                     }
-                    Step::Branches([first, second]) => first.or(second),
+                    [first, second] => first.or(second),
                 };
             }
         }

@@ -65,6 +65,9 @@ pub fn dominating_mixture(
     if margin.is_zero() && kind.weak { contest.weakly() } else { Ok(margin.is_positive().then_some(mixture)) }
 }
 
+/// A rival in a chain, and the cases that it wins.
+type Link = (usize, Vec<usize>);
+
 struct Contest<'a> {
     target: &'a [Rational],
     rivals: &'a [&'a [Rational]],
@@ -77,8 +80,7 @@ impl Contest<'_> {
     }
 
     /// Rivals, each no worse than the target in the cases where all before it tie, that leave no case tied.
-    /// Each comes with the cases that it wins.
-    fn chain(&self) -> Result<Option<Vec<(usize, Vec<usize>)>>> {
+    fn chain(&self) -> Result<Option<Vec<Link>>> {
         let mut open = vec![true; self.target.len()];
         let mut left = open.len();
         // A case in which a rival is worse stays an objection until it is closed, so each is looked at once.
@@ -105,7 +107,7 @@ impl Contest<'_> {
     }
 
     /// Gives each rival of a chain enough weight to make up, in its own cases, for those after it.
-    fn weigh(&self, chain: &[(usize, Vec<usize>)]) -> Result<Mixture> {
+    fn weigh(&self, chain: &[Link]) -> Result<Mixture> {
         let mut weights: Vec<(usize, Rational)> = Vec::new();
         for (rival, won) in chain.iter().rev() {
             self.control.check()?;
