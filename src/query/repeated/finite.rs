@@ -89,7 +89,8 @@ pub fn subgame_perfect(call: &Call) -> Outcome<Record> {
         (pure_equilibria(&rules.stage, control)?.len() + mixed.len()).saturating_pow(rules.stage.cells() as u32);
     let is_small = rules.node_count().is_some_and(|nodes| nodes <= SEARCHED_NODES)
         && (endings <= SEARCHED_ENDINGS || rules.horizon.rounds() == Some(1));
-    if is_small && !is_unique && !asked.one && !(asked.pure && asked.outcomes) && tree::has_small_pieces(call)? {
+    let is_settled = is_unique || asked.one || (asked.pure && asked.outcomes);
+    if is_small && !is_settled && tree::has_small_pieces(call)? {
         match tree::subgame_perfect(call) {
             Ok(answer) if answer.ready("complete") == Some(&true.into()) || control.is_stopped() => return Ok(answer),
             _ => {}

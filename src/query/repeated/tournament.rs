@@ -14,6 +14,7 @@ use crate::value::{Page, Record, Value};
 /// With more entrants, only their totals are printed.
 const SHOWN_MATCHES: usize = 10;
 
+/// The most strategies in a tournament.
 const MAX_ENTRANTS: usize = 2_000;
 
 pub fn tournament(call: &Call) -> Outcome<Record> {

@@ -18,6 +18,7 @@ const EXACT_BITS: usize = 192;
 const SLACK: f64 = 1e-14;
 const PRECISION: f64 = 1e-11;
 
+/// The most steps in floats towards the subgame-perfect payoffs.
 const MAX_STEPS: u64 = 50_000_000;
 
 /// Per round, anticlockwise. There are none if no equilibrium has pure actions.

@@ -287,7 +287,7 @@ impl Search<'_> {
         let exits = |profile| {
             layout.tree.outcome(profile).into_iter().map(|(leaf, odds)| (leaves.partition_point(|&k| k < leaf), odds))
         };
-        let corners: Vec<(Vec<Move>, Vec<(usize, Rational)>)> =
+        let corners: Vec<(Vec<Move>, Vec<_>)> =
             set.iter().map(|profile| (moves_of(tree, layout, profile), exits(profile).collect())).collect();
         let own = if piece.root == 0 {
             Shape { corners: corners.into_iter().map(|corner| (corner, Bits::default())).collect(), planes: 0 }
