@@ -116,6 +116,19 @@ fn other_distributions_are_integrated_within_their_stated_error() {
 }
 
 #[test]
+fn a_utility_may_level_off_or_be_meant_only_for_gains() {
+    // With constant absolute risk aversion 5, exp(5b) is the mean of exp(5y) over the rival's values y below v.
+    let levelling = sale(2, exponential("1"), FirstPrice, "0").with_utility(rule(|x| 1.0 - (-5.0 * x).exp()));
+    let found = solve(&levelling.unwrap());
+    for value in [0.5f64, 3.0, 20.0] {
+        let wanted = ((4.0 * value).exp_m1() / 4.0 / -(-value).exp_m1()).ln() / 5.0;
+        assert_near(found.conduct[0].bid.at_f64(value).unwrap(), wanted, 1e-7);
+    }
+    let daring = sale(2, uniform("0", "1"), FirstPrice, "0").with_utility(rule(|x| x * x)).unwrap();
+    assert_eq!(bid(&daring, "3/4"), "≈0.250000000");
+}
+
+#[test]
 fn common_values_allow_for_the_winners_curse() {
     let unit = |bidders, format| sale(bidders, uniform("0", "1"), format, "0");
     assert_eq!(formula(&unit(2, SecondPrice).with_value(sum_of_signals(2))), "2v");

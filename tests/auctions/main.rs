@@ -2,7 +2,11 @@
 
 mod checker;
 mod closed_forms;
+#[path = "../common/mod.rs"]
+mod common;
+mod continuous;
 mod refusals;
+mod scripts;
 mod simulation;
 mod unequal;
 

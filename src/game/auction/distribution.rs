@@ -15,8 +15,9 @@ use crate::math::{Control, Error, Integer, Rational, Real, Result};
 const MAX_CDF_DEGREE: usize = 200;
 /// The range of the parameters of `power` and `beta`.
 const SHAPE_RANGE: std::ops::RangeInclusive<f64> = 1e-2..=1e4;
-/// The range of the width of a support. Its ends may be this much farther from zero than from each other.
-const WIDTH_RANGE: std::ops::RangeInclusive<f64> = 1e-30..=1e30;
+/// The range of the width of a support.
+const WIDTH_RANGE: std::ops::RangeInclusive<f64> = 1e-100..=1e100;
+/// How many widths of a support its ends may be from zero.
 const MAX_OFFSET: f64 = 1e7;
 /// An unbounded support is cut off, for integration, where the logarithm of the probability above is this.
 const LN_TAIL: f64 = -50.0;
@@ -33,6 +34,7 @@ struct Data {
     low: Rational,
     high: Option<Rational>,
     range: (f64, f64),
+    floor: f64,
     shape: Shape,
     polynomial: Option<Polynomial>,
     is_exact: bool,
@@ -92,10 +94,20 @@ impl Data {
         let (range, width) = ((low.to_f64(), high.to_f64()), (&high - &low).to_f64());
         if !WIDTH_RANGE.contains(&width) || range.0.abs() > MAX_OFFSET * width {
             return Err(Error::Limit(format!(
-                "the support of {name} is out of range: its width must be from 1e-30 to 1e30, and at least 1e-7 of its ends"
+                "the support of {name} is out of range: its width must be from 1e-100 to 1e100, and at least 1e-7 of its ends"
             )));
         }
-        Ok(Data { name, low, high: Some(high), range, shape, polynomial: None, is_exact, samples: Vec::new() })
+        Ok(Data {
+            name,
+            low,
+            high: Some(high),
+            range,
+            floor: range.0,
+            shape,
+            polynomial: None,
+            is_exact,
+            samples: Vec::new(),
+        })
     }
 
     fn on_unit_interval(name: String, shape: Shape) -> Result<Data> {
@@ -129,6 +141,13 @@ impl Data {
     fn sampled(mut self) -> Result<Distribution> {
         self.samples =
             (0..=SAMPLES).map(|k| self.ln_cdf(self.value(k as f64 / SAMPLES as f64))).collect::<Result<_>>()?;
+        if self.samples[1] == f64::NEG_INFINITY {
+            let mut above = self.range.1;
+            for _ in 0..f64::MANTISSA_DIGITS + 8 {
+                let middle = self.floor.midpoint(above);
+                if self.ln_cdf(middle)?.is_finite() { above = middle } else { self.floor = middle }
+            }
+        }
         Ok(Distribution(Arc::new(self)))
     }
 }
@@ -211,6 +230,11 @@ impl Distribution {
         self.0.range
     }
 
+    /// The value at which the cdf starts to rise.
+    pub fn floor(&self) -> f64 {
+        self.0.floor
+    }
+
     /// The size of differences between values, against which errors are judged.
     pub fn scale(&self) -> f64 {
         (self.0.range.1 - self.0.range.0) / if self.high().is_some() { 1.0 } else { -LN_TAIL }
@@ -239,7 +263,7 @@ impl Distribution {
         let data = &*self.0;
         match data.shape {
             _ if ln_chance >= 0.0 => Ok(data.range.1),
-            _ if ln_chance == f64::NEG_INFINITY => Ok(data.range.0),
+            _ if ln_chance == f64::NEG_INFINITY => Ok(data.floor),
             Shape::Power(k) => Ok(data.value((ln_chance / k).exp())),
             Shape::Exponential => Ok(data.value(ln_one_minus_exp(ln_chance) / LN_TAIL)),
             _ => {

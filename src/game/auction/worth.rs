@@ -70,7 +70,7 @@ impl Worth {
         let Some(value) = &auction.value else { return Ok(auction.scale()) };
         let at = |chance: f64| value.at(&vec![distribution.quantile(chance.ln())?; auction.bidders()], "value");
         let (least, most) = (at(0.001)?, at(0.999)?);
-        Ok(((most - least).abs() + 1e-3 * most.abs()).max(1e-30))
+        Ok(((most - least).abs() + 1e-3 * most.abs()).max(1e-120))
     }
 
     pub fn scale(&self) -> f64 {

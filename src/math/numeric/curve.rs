@@ -9,6 +9,7 @@ use crate::math::{Control, Error, Result};
 
 pub(super) static BASIS: LazyLock<Basis> = LazyLock::new(|| Basis::new(16));
 
+/// The most pieces of one solution.
 const MAX_PIECES: usize = 5_000;
 /// How far past the tolerance a piece may be if halving no longer helps, because what is left is rounding.
 const NOISE_ALLOWANCE: f64 = 100.0;

@@ -130,7 +130,8 @@ pub fn schedules(cx: &Context, answer: &Answer, quantities: &[Quantity], style: 
             .as_ref()
             .filter(|_| excludes(schedule))
             .map(|cutoff| format!(" for v ≥ {}", style.number(cutoff)));
-        Some(format!("  {} = {formula}{}", quantity.symbol(), range.unwrap_or_default()))
+        let (formula, notes) = formula.split_at(formula.find(", where").unwrap_or(formula.len()));
+        Some(format!("  {} = {formula}{}{notes}", quantity.symbol(), range.unwrap_or_default()))
     };
     if answer.schedules(quantities[0]).all(|schedule| schedule.cutoff.is_none()) {
         page.line("  Nobody bids, because no value makes the reserve worth paying.");

@@ -115,7 +115,8 @@ fn reply_row(game: &Continuous, piece: &Reply<Real>, style: &Style) -> Vec<Strin
         Some(taken) if own.actions().is_some() => action_value(own, &taken.into()).to_string(),
         _ => format!("{} = {}", own.name, piece.choice.text(&names(game, ""))),
     };
-    let range = format!("for {} < {leader} < {}", style.number(&piece.ends[0]), style.number(&piece.ends[1]));
+    let sign = if own.interval().is_some() { '≤' } else { '<' };
+    let range = format!("for {} {sign} {leader} {sign} {}", style.number(&piece.ends[0]), style.number(&piece.ends[1]));
     vec![format!("{}, having seen {}:", game.players[own.player], seen_text(game, own)), choice, range]
 }
 

@@ -29,7 +29,7 @@ pub(super) struct Leader {
 impl Bottom {
     pub fn new(auction: &Auction, caution: &Caution) -> Result<Bottom> {
         let mut lows: Vec<_> =
-            auction.kinds.iter().enumerate().map(|(k, kind)| (kind.distribution.range().0, k)).collect();
+            auction.kinds.iter().enumerate().map(|(k, kind)| (kind.distribution.floor(), k)).collect();
         lows.sort_by(|a, b| b.0.total_cmp(&a.0));
         let ((value, kind), reserve) = (lows[0], auction.terms.reserve.to_f64());
         let floor = reserve.max(if auction.kinds[kind].members.len() > 1 { value } else { lows[1].0 });

@@ -1,13 +1,16 @@
 //! What the bidders' utility does to the first-order conditions of bidding.
 
-use crate::game::auction::Auction;
-use crate::math::Result;
+use crate::game::auction::{Auction, Format};
 use crate::math::numeric::derivative;
+use crate::math::{Error, Result};
 
 pub(super) struct Caution<'a> {
     auction: &'a Auction,
     /// The least gain whose utility stands clear of rounding.
     least: f64,
+    /// Where the utility has so nearly levelled off that its slope drowns in rounding, the slope goes on decaying as it
+    /// did: from this gain, from this slope, at this rate.
+    tail: Option<(f64, f64, f64)>,
 }
 
 impl<'a> Caution<'a> {
@@ -19,13 +22,36 @@ impl<'a> Caution<'a> {
                 least /= 2.0;
             }
         }
-        Ok(Caution { auction, least })
+        let mut caution = Caution { auction, least, tail: None };
+        let Some(utility) = &auction.utility else { return Ok(caution) };
+        if auction.terms.format == Format::AllPay && auction.satisfaction(-least).is_err() {
+            return Err(Error::Invalid(
+                "in an all-pay auction losers make a loss, so the utility needs values below 0".into(),
+            ));
+        }
+        let widest = auction.kinds.iter().map(|kind| kind.distribution.range().1).fold(0.0, f64::max);
+        let mut before = (least, caution.marginal(least)?);
+        while before.0 < widest {
+            let gain = 1.25 * before.0;
+            let (Ok(slope), Ok(level)) = (caution.marginal(gain), utility.at(&[gain], "utility")) else { break };
+            if slope > 0.0 && slope * gain < (before.1 * before.0).min(1e-3 * level.abs()) {
+                caution.tail = Some((gain, slope, (before.1 / slope).ln() / (gain - before.0)));
+                break;
+            }
+            before = (gain, slope);
+        }
+        Ok(caution)
     }
 
     /// The slope of the utility, from values on the same side of zero, where it may have a kink or an end.
     fn marginal(&self, gain: f64) -> Result<f64> {
+        if let Some((from, slope, decay)) = self.tail.filter(|tail| gain > tail.0) {
+            return Ok(slope * (decay * (from - gain)).exp());
+        }
         let size = gain.abs().max(self.least);
-        derivative(&|gain| self.auction.satisfaction(gain), size.copysign(gain), size / 128.0)
+        let level =
+            |gain: f64| self.auction.utility.as_ref().map_or(Ok(gain), |utility| utility.at(&[gain], "utility"));
+        derivative(&level, size.copysign(gain), size.min(self.auction.scale()) / 128.0)
     }
 
     /// The fear of ruin: utility over marginal utility. For a bidder neutral to risk it is the gain itself.
@@ -35,8 +61,7 @@ impl<'a> Caution<'a> {
         }
         let size = gain.max(self.least);
         let utility = self.auction.satisfaction(size)?;
-        // Where a utility has levelled off, rounding would make its slope zero.
-        Ok(gain / size * utility / self.marginal(size)?.max(1e-9 * utility / size))
+        Ok(gain / size * utility / self.marginal(size)?.max(1e-100 * utility / size))
     }
 
     /// How fast an all-pay bid rises with the chance to win (Fibich, Gavious and Sela, 2006).

@@ -71,7 +71,7 @@ impl Courses {
 
     pub fn bid(&self, side: usize, value: f64) -> Result<f64> {
         if let Some(leader) = &self.bottom.leader {
-            let is_rival = self.distributions[side].range().0 < leader.value;
+            let is_rival = self.distributions[side].floor() < leader.value;
             if value <= if is_rival { self.bottom.bid } else { leader.value } {
                 return Ok(self.bottom.bid);
             }

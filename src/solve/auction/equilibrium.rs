@@ -107,13 +107,13 @@ fn refuse_the_unsolved(auction: &Auction) -> Result<()> {
     let why = if is_common && auction.kinds.len() > 1 {
         "with a common value and unequal bidders, the first-order conditions do not single out a monotone equilibrium"
     } else if is_common && auction.utility.is_some() {
-        "with both a common value and a utility, bids depend on the whole lottery over the good's worth, and no formula for a monotone equilibrium is known"
+        "with both a common value and a utility, bids depend on the whole lottery over the good's worth, and Selten has no method to find a monotone equilibrium"
     } else if is_ranked(auction) {
         return Ok(());
     } else if terms.format == Format::AllPay {
-        "in an all-pay auction with unequal bidders, bids may have gaps and atoms, and no general monotone solution is known"
+        "in an all-pay auction with unequal bidders, bids may have gaps and atoms, so the first-order conditions do not give a monotone equilibrium"
     } else if terms.units > 1 {
-        "with unequal bidders and several units at the first price, no method is known to find a monotone equilibrium"
+        "with unequal bidders and several units at the first price, there is no reliable method to find a monotone equilibrium"
     } else {
         return Ok(());
     };

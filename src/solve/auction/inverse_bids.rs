@@ -57,7 +57,7 @@ impl<'a> Side<'a> {
 
     /// The slope of s in v, just below a value.
     fn hazard(&self, value: f64) -> Result<f64> {
-        let (low, high) = self.distribution.range();
+        let (low, high) = (self.distribution.floor(), self.distribution.range().1);
         let lower = value
             - 1e-6 * (value - low).min((high - value).abs() + 1e-6 * (high - low))
             - 8.0 * f64::EPSILON * value.abs();
@@ -172,7 +172,7 @@ impl BoundaryProblem for InverseBids<'_> {
             return Ok((contest.bid - self.bottom.bid, (0..=self.sides.len()).map(|k| f64::from(k == 0)).collect()));
         };
         let rivals =
-            self.sides.iter().map(|side| if side.distribution.range().0 == leader.value { 0.0 } else { side.count });
+            self.sides.iter().map(|side| if side.distribution.floor() == leader.value { 0.0 } else { side.count });
         let rivals = rivals.zip(&contest.points);
         let bid = leader.indifferent_bid(rivals.clone().map(|(count, point)| count * point.ln_chance).sum())?;
         let fear = self.caution.fear(leader.value - bid)?;

@@ -22,6 +22,7 @@ const LEADER_DEPTH: f64 = 100.0;
 const DEGREE: usize = 6;
 const MAX_ROUGH_REFINEMENTS: usize = 6;
 const MAX_REFINEMENTS: usize = 24;
+/// The most pieces of one solution.
 const MAX_PIECES: usize = 1_000;
 
 pub(super) fn first_price(auction: &Auction, control: &Control) -> Result<Vec<Conduct>> {
@@ -169,7 +170,7 @@ fn roughness(problem: &InverseBids, trial: &Trial, courses: &Courses) -> Vec<f64
 
 /// The least value at which every side can win, and the highest of all.
 fn span(problem: &InverseBids) -> (f64, f64) {
-    let ranges = problem.sides.iter().map(|side| side.distribution.range());
+    let ranges = problem.sides.iter().map(|side| (side.distribution.floor(), side.distribution.range().1));
     ranges.fold((problem.bottom.bid, problem.bottom.bid), |(low, high), range| (low.max(range.0), high.max(range.1)))
 }
 
@@ -207,7 +208,7 @@ fn first_guess<'a>(problem: &'a InverseBids<'a>, places: Vec<f64>) -> Result<Tri
     for (k, &place) in places.iter().enumerate() {
         let common =
             if place == 0.0 { high } else { root(&|value| Ok(place_of(problem, value)? - place), base, high)? };
-        let leads = |side: &Side| leader.is_some_and(|leader| side.distribution.range().0 == leader.value);
+        let leads = |side: &Side| leader.is_some_and(|leader| side.distribution.floor() == leader.value);
         let (mut state, mut ln_chance) = (vec![least_bid], 0.0);
         // A value past the support only has to keep a margin like the others'.
         let reach = states.last().map(|last| problem.examine(last)).transpose()?;

@@ -13,6 +13,7 @@ use crate::math::{Control, Error, Rational, Real, Result};
 const GLANCE: usize = 8;
 const SEARCH: usize = 48;
 const HISTORY_STEPS: usize = 12;
+/// The most grid points after which one subgame is tried.
 const MAX_HISTORIES: usize = 200;
 /// Where something was rounded, a gain below this share of the payoffs is no gain.
 const ROUNDING: f64 = 1e-9;

@@ -4,12 +4,17 @@
 use std::cmp::Ordering;
 
 use super::induction::{Bound, Outcome, Reply, Solver};
+use super::scope::too_curved;
 use crate::game::continuous::variable;
 use crate::math::algebraic::rational_between;
+use crate::math::numeric::maximum;
 use crate::math::polynomial::Formula;
 use crate::math::{Error, Real, Result};
+use crate::solve::check::continuous::nearby;
 
+/// The most pieces into which replies may cut a mover's interval.
 const MAX_STRETCHES: usize = 2_000;
+const SEARCH_STEPS: usize = 32;
 
 struct Stretch {
     ends: [Formula; 2],
@@ -88,9 +93,13 @@ impl Solver<'_> {
         bound: &Bound,
     ) -> Result<(Vec<Outcome>, Option<Formula>)> {
         let (player, range) = (self.game.decisions[decision].player, self.range(decision, bound)?);
-        let Some(stretches) = self.stretches(root, decision, bound, range.clone())? else {
-            return Ok((Vec::new(), None));
+        let stretches = match self.stretches(root, decision, bound, range.clone()) {
+            Err(error) if error == too_curved() && self.scope.free.is_empty() => {
+                return self.lead_by_search(root, decision, bound, &range);
+            }
+            stretches => stretches?,
         };
+        let Some(stretches) = stretches else { return Ok((Vec::new(), None)) };
         let (mut secured, mut candidates) = (Vec::new(), Vec::new());
         for point in 0..=stretches.len() {
             let (before, after) = (point.checked_sub(1).map(|k| &stretches[k]), stretches.get(point));
@@ -135,6 +144,44 @@ impl Solver<'_> {
             }
         }
         Ok((best, Some(level)))
+    }
+
+    /// Where the replies have no formula, they are solved for at each move that a search tries.
+    fn lead_by_search(
+        &mut self,
+        root: usize,
+        decision: usize,
+        bound: &Bound,
+        range: &[Formula; 2],
+    ) -> Result<(Vec<Outcome>, Option<Formula>)> {
+        let (game, control) = (self.game, self.scope.control);
+        let (low, high) = (nearby(&self.scope.real(&range[0])?), nearby(&self.scope.real(&range[1])?));
+        let (player, values) = (game.decisions[decision].player, self.scope.values.clone());
+        let follow = |solver: &mut Solver, share: f64| {
+            let (mut bound, share) = (bound.clone(), nearby(&share.clamp(0.0, 1.0).into()));
+            bound[decision] = Some((&low + (&high - &low) * share).into());
+            let outcome = solver.onward(root, root, &bound)?.into_iter().next();
+            outcome.ok_or_else(|| Error::Failed("after some moves no pure equilibrium was found".into()))
+        };
+        let worth = |share: f64| {
+            let mut solver = Solver::new(game, control);
+            solver.scope.values.clone_from(&values);
+            let outcome = follow(&mut solver, share)?;
+            Ok(solver.scope.real(&outcome.payoffs[player])?.to_f64())
+        };
+        let share = |step: usize| step.min(SEARCH_STEPS) as f64 / SEARCH_STEPS as f64;
+        let heights = (0..=SEARCH_STEPS).map(|step| worth(share(step))).collect::<Result<Vec<_>>>()?;
+        let top = (0..=SEARCH_STEPS).max_by(|&a, &b| heights[a].total_cmp(&heights[b])).unwrap_or(0);
+        let peak = maximum(&worth, share(top.saturating_sub(1)), share(top + 1), 1e-10)?;
+        let mut outcome = follow(self, if peak.1 > heights[top] { peak.0 } else { share(top) })?;
+        let continuous = outcome.choices.iter_mut().filter(|choice| game.decisions[*choice.0].interval().is_some());
+        for number in continuous.map(|choice| choice.1).chain(&mut outcome.payoffs) {
+            *number = self.scope.constant(self.scope.real(number)?.to_f64().into());
+        }
+        outcome.replies.clear();
+        self.doubt = Some("the replies have no formula, so the best move before them was searched for");
+        let level = outcome.payoffs[player].clone();
+        Ok((vec![outcome], Some(level)))
     }
 
     /// The pieces of the strategies of those who move next.

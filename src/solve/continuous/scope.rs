@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use indexmap::IndexSet;
 
 use crate::math::algebraic::{real_roots, value_at};
-use crate::math::polynomial::{Formula, Multivariate};
+use crate::math::polynomial::{Formula, Multivariate, Polynomial};
 use crate::math::{Control, Error, Rational, Real, Result};
 
 pub(super) struct Scope<'a> {
@@ -121,7 +121,7 @@ impl<'a> Scope<'a> {
             square.variables().into_iter().fold(square.clone(), |common, k| common.gcd(&square.derivative(k))).monic();
         let factor =
             square.checked_div(&(&base * &base)).and_then(|factor| factor.as_constant()).ok_or_else(too_curved)?;
-        let equation = crate::math::polynomial::Polynomial::new(vec![-factor, Rational::ZERO, Rational::ONE]);
+        let equation = Polynomial::new(vec![-factor, Rational::ZERO, Rational::ONE]);
         let root = real_roots(&equation, self.control)?.pop().ok_or_else(too_curved)?;
         Ok(self.constant(root) * Formula::from(base))
     }

@@ -1,5 +1,8 @@
 //! The continuous moves of one stage: concavity is checked, and the solver is chosen by the payoffs' shape.
 
+use indexmap::IndexSet;
+use itertools::Itertools;
+
 use super::curved;
 use super::induction::{Bound, Outcome, Solver, action};
 use super::quadratic::{self, Agent, Corners};
@@ -12,6 +15,8 @@ use crate::math::{Error, Rational, Real, Result};
 const CONCAVITY_PROBES: usize = 200;
 /// How many pieces of the later replies are tried from each start.
 const MAX_PIECES_TRIED: usize = 6;
+/// The most moves at once whose box has its corners tried.
+const MAX_CORNER_MOVES: usize = 6;
 
 impl Solver<'_> {
     pub(super) fn move_at_once(&mut self, root: usize, decisions: &[usize], bound: &Bound) -> Result<Vec<Outcome>> {
@@ -136,39 +141,61 @@ impl Solver<'_> {
                     Ok((variable(own), self.scope.real(&(x + (inside - x) * Formula::from(Rational::new(1, 1009))))?))
                 };
                 let trials = decisions.iter().zip(&point).zip(&inside).map(trial).collect::<Result<Vec<_>>>()?;
-                let Some(piece) = self.on_trial(&trials, |solver| solver.onward(root, root, &open))?.0.pop() else {
-                    break;
-                };
+                let (mut pieces, guards) = self.on_trial(&trials, |solver| solver.onward(root, root, &open))?;
+                let Some(piece) = pieces.pop() else { break };
                 let suggested = match self.corners(decisions, &piece.payoffs, bound) {
                     Err(Error::Invalid(_)) => break,
-                    suggested => suggested?.points,
+                    suggested => suggested?,
                 };
-                let fresh = Vec::from_iter(suggested.into_iter().filter(|point| !tried.contains(point)));
+                let fresh = Vec::from_iter(suggested.points.into_iter().filter(|point| !tried.contains(point)));
                 for candidate in &fresh {
                     found.extend(self.proved(root, decisions, &with(bound, decisions, candidate))?);
+                }
+                let is_all = pieces.is_empty() && tried.is_empty() && !suggested.is_continuum;
+                if is_all && self.hold_throughout(&guards, decisions, &ranges, bound)? {
+                    return Ok(found);
                 }
                 let Some(next) = fresh.first() else { break };
                 point.clone_from(next);
                 tried.extend(fresh);
             }
         }
-        self.doubt =
-            Some("where several move at once before others reply, each is proved, but not that there is no other");
+        self.doubt = Some("several move at once before others reply, and not every piece of the replies was tried");
         Ok(found)
+    }
+
+    /// Whether the guards are linear in the moves and keep their signs at every corner, so that there is one piece.
+    fn hold_throughout(
+        &mut self,
+        guards: &IndexSet<Multivariate>,
+        decisions: &[usize],
+        ranges: &[[Formula; 2]],
+        bound: &Bound,
+    ) -> Result<bool> {
+        for guard in guards {
+            if decisions.len() > MAX_CORNER_MOVES || decisions.iter().any(|&own| guard.degree_in(variable(own)) > 1) {
+                return Ok(false);
+            }
+            let mut signs = Vec::new();
+            for corner in ranges.iter().cloned().multi_cartesian_product() {
+                let value = self.bind(&guard.clone().into(), &with(bound, decisions, &corner))?;
+                signs.push(self.scope.sign(&value)?);
+            }
+            if !signs.iter().all_equal() || signs[0].is_eq() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The outcomes of these moves that no mover can improve on.
     fn proved(&mut self, root: usize, decisions: &[usize], bound: &Bound) -> Result<Vec<Outcome>> {
         let mut outcomes = self.onward(root, root, bound)?;
         for &own in decisions {
-            let (player, (best, level)) = (self.game.decisions[own].player, self.lead(root, own, bound)?);
+            let (player, level) = (self.game.decisions[own].player, self.lead(root, own, bound)?.1);
             let Some(level) = level else { return Ok(Vec::new()) };
-            for mut outcome in std::mem::take(&mut outcomes) {
+            for outcome in std::mem::take(&mut outcomes) {
                 if self.scope.compare(&outcome.payoffs[player], &level)?.is_ge() {
-                    let same = best.iter().find(|other| other.choices == outcome.choices);
-                    outcome.replies.extend(
-                        same.into_iter().flat_map(|same| &same.replies).filter(|reply| reply.leader == own).cloned(),
-                    );
                     outcomes.push(outcome);
                 }
             }

@@ -16,8 +16,11 @@ use crate::math::polynomial::Formula;
 use crate::source::Span;
 use crate::value::{Object, Value};
 
+/// The most nodes of a game with continuous moves.
 const MAX_NODES: usize = 50_000;
+/// The most information sets, those that differ only in continuous values counting as one.
 const MAX_DECISIONS: usize = 2_000;
+/// The most moves in one of its plays.
 const MAX_MOVES_IN_A_PLAY: usize = 400;
 
 pub const USE_A_GRID: &str = "a grid such as `0..10 step 1/10` makes the game finite, and then any payoffs will do";

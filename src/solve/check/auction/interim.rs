@@ -198,6 +198,10 @@ impl Prospect<'_> {
             };
             return Ok(accrued.at(field.groups[rivals].distribution.quantile(behind[rivals])?) - paid);
         }
+        // A utility is asked to rise only over gains, so a deviation is given no credit for a sure loss.
+        if format == Format::FirstPrice && bid > self.value && chance > 0.0 {
+            return Ok(-chance * self.satisfaction(bid)?.abs());
+        }
         let on_losing = if format == Format::AllPay && chance < 1.0 { field.auction.satisfaction(-bid)? } else { 0.0 };
         let on_winning = if chance > 0.0 { self.satisfaction(bid)? } else { 0.0 };
         Ok(chance * on_winning + (1.0 - chance) * on_losing)
