@@ -50,6 +50,9 @@ pub(super) fn first_price(auction: &Auction, control: &Control) -> Result<Vec<Co
             .high()
             .is_none_or(|high| reserve <= high)
             .then(|| Real::from(reserve.max(distribution.low()).clone()));
+        // Values below the start of the cdf never occur.
+        let is_late = |cutoff: &Real| cutoff.to_f64() < distribution.floor();
+        let cutoff = cutoff.map(|cutoff| if is_late(&cutoff) { distribution.floor().into() } else { cutoff });
         let side = competing.iter().position(|&k| k == kind);
         let (course, same) = (courses.clone().zip(side), courses.clone().zip(side));
         // A value too low ever to win is bid in full, which keeps the others from bidding less.

@@ -73,7 +73,7 @@ pub(super) fn ranks(auction: &Auction) -> Result<Vec<f64>> {
 
 pub(super) fn sample_values(distribution: &Distribution, ranks: &[f64]) -> Result<Vec<f64>> {
     const STEPS: u32 = 128;
-    let (low, high) = distribution.range();
+    let (low, high) = (distribution.floor(), distribution.range().1);
     let even = (0..STEPS).map(|k| Ok(low + (high - low) * f64::from(k) / f64::from(STEPS)));
     let mut values = even.chain(ranks.iter().map(|&rank| distribution.quantile(rank))).collect::<Result<Vec<_>>>()?;
     values.push(high);
