@@ -78,7 +78,7 @@ def leduc_exact(track: Track) -> Iterator[Ratio]:
 
 @race
 def tic_tac_toe(track: Track) -> Iterator[Ratio]:
-    # Unsorted, no two plays share a position, so the rules run at every node, as the peer's do.
+    # The rules as one would first write them, with no help in spotting equal positions.
     rules = (EXAMPLES / "trees" / "tic_tac_toe.game").read_text(encoding="utf-8")
     require("sort(mine + [square])" in rules, "the example no longer sorts the squares")
     run = track.run(track.write("game.game", rules.replace("sort(mine + [square])", "mine + [square]")), "value")
