@@ -12,6 +12,9 @@ const SCREEN_ROWS: usize = 60;
 /// In an answer, a fraction whose parts have more bits than this is shown as a decimal.
 const READABLE_BITS: usize = 140;
 
+/// So is an irrational whose exact text is longer than this.
+const READABLE_ROOT: usize = 80;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     /// Decimal places for every number that is not whole.
@@ -41,6 +44,9 @@ impl Style {
                     .filter(|x| x.is_normal())
                     .map_or_else(|| number.to_string(), |x| self.approximate(x, 12))
             }
+            Value::Irrational(number) if !self.in_full && self.digits.is_none() => Some(number.text())
+                .filter(|text| text.len() <= READABLE_ROOT)
+                .unwrap_or_else(|| self.approximate(number.to_f64(), 12)),
             Value::Approximate(number) => self.approximate(number, 6),
             other => self.value(&other),
         }
