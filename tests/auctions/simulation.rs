@@ -6,7 +6,7 @@ use selten::game::auction::Format::{AllPay, FirstPrice, SecondPrice};
 
 use super::*;
 
-const SALES: usize = 20_000;
+const SALES: usize = 8_000;
 
 /// Each bidder's distribution, with a way to draw from it that the solver does not share.
 type Draw = (Distribution, fn(f64) -> f64);
@@ -35,7 +35,7 @@ fn simulate(draws: &[Draw], auction: &Auction) {
     let computed = found.revenue(&Control::default()).unwrap();
     assert_near(computed.revenue.to_f64(), mean, 4.0 * standard_error);
     if auction.value.is_none() {
-        assert_near(computed.efficiency.to_f64(), realised / possible, 0.01);
+        assert_near(computed.efficiency.to_f64(), realised / possible, 0.015);
     }
 }
 

@@ -33,6 +33,7 @@ fn awkward_supports_leave_nobody_a_better_bid() {
         (vec![uniform("0", "1"), uniform("0", "1"), uniform("1/2", "2")], "0"),
         (vec![uniform("0", "1"), uniform("0", "2")], "1/2"),
         (vec![exponential("1"), uniform("0", "1")], "0"),
+        (vec![uniform("0", "2"), uniform("3/8", "3/4"), exponential("1/2")], "1/4"),
         (vec![cdf(rule(|v| (2.0 * v - 1.0).max(0.0))), uniform("0", "2")], "0"),
         ([vec![uniform("0", "1"); 500], vec![power("2"); 500]].concat(), "0"),
     ];

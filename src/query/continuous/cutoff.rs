@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::blame;
-use crate::bail;
+use super::equilibria::select;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
 use crate::eval::rules::continuous::{View, view};
@@ -29,27 +27,14 @@ pub fn run(call: &Call) -> Outcome<Record> {
         true => blame(&view, error),
         false => Diagnostic::from(error).at(call.span_of("cutoff")),
     })?;
-    let (mut listed, mut missing) = game.equilibria(call.control())?;
-    if call.has("symmetric") {
-        if !listed.iter().map(|own| own.component).all_unique() {
-            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
-        }
-        let same = |a: &Real, b: &Real| {
-            if a.is_exact() { a.compare(b).is_eq() } else { (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs() }
-        };
-        listed.retain(|own| own.cutoffs.iter().all(|cutoff| same(cutoff, &own.cutoffs[0])));
-        listed.iter_mut().enumerate().for_each(|(k, own)| own.component = k);
-    }
-    if call.has("one") && listed.len() > 1 {
-        listed.truncate(1);
-        missing = Some("only one was asked for");
-    }
-    let components = listed.iter().map(|own| own.component + 1).max().unwrap_or(0);
+    let (mut listed, doubt) = game.equilibria(call.control())?;
+    let cutoffs = |own: &CutoffEquilibrium| own.cutoffs.iter().map(|cutoff| vec![cutoff.clone()]).collect();
+    let (components, left_out) = select(call, &mut listed, |own| &mut own.component, &cutoffs)?;
     let summary = Summary {
         noun: "cutoff equilibrium".into(),
         finite: components == listed.len(),
         components,
-        missing: missing.map(String::from),
+        missing: left_out.or(doubt).map(String::from),
         exact: listed.iter().all(|own| own.cutoffs.iter().chain(&own.payoffs).all(Real::is_exact)),
         method: "indifference at the cutoffs",
     };

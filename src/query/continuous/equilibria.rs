@@ -61,35 +61,44 @@ pub fn strategy_text(game: &Continuous, player: usize, choice: &dyn Fn(usize) ->
     game.decisions_of(player).filter_map(text).join("; ")
 }
 
+/// Applies the words `symmetric` and `one`. Gives the number of components, and why some equilibria were left out.
+pub fn select<T>(
+    call: &Call,
+    listed: &mut Vec<T>,
+    component: fn(&mut T) -> &mut usize,
+    strategies: &dyn Fn(&T) -> Vec<Vec<Real>>,
+) -> Outcome<(usize, Option<&'static str>)> {
+    if call.has("symmetric") {
+        if !listed.iter_mut().map(|own| *component(own)).all_unique() {
+            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
+        }
+        let same = |(a, b): (&Real, &Real)| match a.is_exact() && b.is_exact() {
+            true => a.compare(b).is_eq(),
+            false => (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs(),
+        };
+        listed.retain(|own| {
+            strategies(own).iter().tuple_windows().all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(same))
+        });
+        listed.iter_mut().enumerate().for_each(|(k, own)| *component(own) = k);
+    }
+    let is_cut = call.has("one") && listed.len() > 1;
+    listed.truncate(if is_cut { 1 } else { usize::MAX });
+    let components = listed.iter_mut().map(|own| *component(own) + 1).max().unwrap_or(0);
+    Ok((components, is_cut.then_some("only one was asked for")))
+}
+
 pub fn run(call: &Call) -> Outcome<Record> {
     let view = with_actions(call)?;
     let game = &view.game;
     require_simultaneous(call, game)?;
     let found = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
     let mut listed = found.listed;
-    let mut missing =
-        found.doubt.or((found.may_mix && !call.has("pure")).then_some("mixed equilibria were not sought"));
-    if call.has("symmetric") {
-        if !listed.iter().map(|own| own.component).all_unique() {
-            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
-        }
-        let strategy = |own: &Equilibrium, player| {
-            Vec::from_iter(game.decisions_of(player).map(|k| own.choices[k].as_ref().map(Value::from)))
-        };
-        let near = |a: &Option<Value>, b: &Option<Value>| match (a, b) {
-            (Some(Value::Approximate(a)), Some(Value::Approximate(b))) => (a - b).abs() <= 1e-9 * a.abs(),
-            _ => a == b,
-        };
-        listed.retain(|own| {
-            (1..game.players.len()).all(|k| strategy(own, 0).iter().zip(&strategy(own, k)).all(|(a, b)| near(a, b)))
-        });
-        listed.iter_mut().enumerate().for_each(|(k, own)| own.component = k);
-    }
-    if call.has("one") && listed.len() > 1 {
-        listed.truncate(1);
-        missing = Some("only one was asked for");
-    }
-    let components = listed.iter().map(|own| own.component + 1).max().unwrap_or(0);
+    let strategy =
+        |own: &Equilibrium, player| Vec::from_iter(game.decisions_of(player).filter_map(|k| own.choices[k].clone()));
+    let strategies = |own: &Equilibrium| (0..game.players.len()).map(|player| strategy(own, player)).collect();
+    let (components, left_out) = select(call, &mut listed, |own| &mut own.component, &strategies)?;
+    let missing =
+        left_out.or(found.doubt).or((found.may_mix && !call.has("pure")).then_some("mixed equilibria were not sought"));
     let is_exact = listed.iter().all(|own| own.choices.iter().flatten().chain(&own.payoffs).all(Real::is_exact));
     let thing =
         if call.has("outcomes") || (found.has_ties && !game.is_simultaneous()) { "outcome" } else { "equilibrium" };

@@ -91,7 +91,7 @@ fn solve<'a>(problem: &'a InverseBids<'a>, control: &Control) -> Result<(Courses
         mesh = finer;
         trial = again(&trial, collocation_points(&mesh, DEGREE), 1, 1e2 * tolerance)?;
     }
-    trial = again(&trial, mesh, DEGREE, 10.0 * tolerance)?;
+    trial = again(&trial, mesh, DEGREE, 1e3 * tolerance)?;
     let mut before = Courses::new(problem, &trial)?;
     for _ in 0..MAX_REFINEMENTS {
         let thresholds = [1.0, 64.0, 4096.0].map(|excess| excess * tolerance);
@@ -107,7 +107,7 @@ fn solve<'a>(problem: &'a InverseBids<'a>, control: &Control) -> Result<(Courses
                 mesh[nearest] = top;
             }
         }
-        trial = again(&trial, mesh, DEGREE, 10.0 * tolerance)?;
+        trial = again(&trial, mesh, DEGREE, 1e3 * tolerance)?;
         before = Courses::new(problem, &trial)?;
     }
     let after = Courses::new(problem, &again(&trial, trial.mesh().to_vec(), DEGREE + 2, 10.0 * tolerance)?)?;
@@ -224,9 +224,14 @@ fn first_guess<'a>(problem: &'a InverseBids<'a>, places: Vec<f64>) -> Result<Tri
             state.push(side.state(value, own));
         }
         if let Some((side, leader)) = problem.sides.iter().position(leads).zip(leader) {
-            let (own, side_itself) = ((place - ln_chance).min(place / 2.0), &problem.sides[side]);
-            state[side + 1] =
-                side_itself.state(if place == 0.0 { high } else { side_itself.distribution.quantile(own)? }, own);
+            let (own, distribution) = ((place - ln_chance).min(place / 2.0), problem.sides[side].distribution);
+            let (value, least) = (distribution.quantile(own)?, common.min(reach));
+            let (value, own) = if k > 0 && least > value + 1e-6 * problem.scale {
+                (least, distribution.ln_cdf(least)?)
+            } else {
+                (value, own)
+            };
+            state[side + 1] = problem.sides[side].state(value, if place == 0.0 { 0.0 } else { own });
             state[0] = if k == 0 { leader.indifferent_bid(ln_chance)? } else { least_bid };
         }
         if let Some(before) = states.last().map(|state| state[0]) {

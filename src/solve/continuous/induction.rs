@@ -108,7 +108,7 @@ pub fn reply(
     let earlier = Vec::from_iter(game.decisions[decision].numbers_seen());
     let strays =
         |&(&k, value): &(&usize, &Real)| played.choices[k].as_ref().is_none_or(|own| own.compare(value).is_ne());
-    let deviator = earlier.iter().zip(seen).filter(strays).last().map(|(&k, _)| game.decisions[k].player);
+    let deviator = earlier.iter().zip(seen).rfind(strays).map(|(&k, _)| game.decisions[k].player);
     if let (None, Some(choice)) = (deviator, &played.choices[decision]) {
         return Ok(choice.clone());
     }

@@ -48,8 +48,8 @@ pub fn best_bid_ex_post(auction: &Auction, groups: &[Group], control: &Control) 
         }
         for _ in 0..RANDOM_BIDS.div_ceil(auction.bidders() * groups.len()) {
             let mut table = Table::new(samples[random.random_range(0..samples.len())]);
-            for group in 0..groups.len() {
-                (0..field.rivals(own, group)).try_for_each(|_| table.seat(&groups[group], 1, random.random()))?;
+            for (k, group) in groups.iter().enumerate() {
+                (0..field.rivals(own, k)).try_for_each(|_| table.seat(group, 1, random.random()))?;
             }
             consider(table)?;
         }
