@@ -11,7 +11,7 @@ use crate::source::{Source, Sources, Span};
 const LONGEST_LINE: usize = 400;
 
 pub fn render(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
-    let kind = if diagnostic.status == Status::Stopped { "stopped" } else { "error" };
+    let kind = if diagnostic.status == Status::Stopped { "interrupted" } else { "error" };
     let Some(span) = diagnostic.span else { return plain(diagnostic, kind, None) };
     let source = sources.get(span.source);
     let mut labels: Vec<(Span, &str)> =

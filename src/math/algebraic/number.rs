@@ -62,6 +62,14 @@ impl Algebraic {
         }
     }
 
+    /// The same, after one try with short ends, since reducing a bracket of thousands of digits is slow.
+    fn rounded<T>(&self, mut decide: impl FnMut(Rational, Rational) -> Option<T>) -> T {
+        let (Bracket { low, high, scale }, unit) = (&self.bracket, Integer::ONE << 120);
+        let end = |whole: Integer| Rational::new(whole, unit.clone());
+        decide(end((low * &unit).div_floor(scale)), end((high * &unit).div_floor(scale) + 1))
+            .unwrap_or_else(|| self.narrow_until(decide))
+    }
+
     /// Whether this number is a root of a divisor of its polynomial.
     pub(super) fn is_root_of(&self, divisor: &[Integer]) -> bool {
         let (low, high) = self.bracket.ends();
@@ -78,12 +86,12 @@ impl Algebraic {
     }
 
     pub fn to_f64(&self) -> f64 {
-        self.narrow_until(|low, high| Some(low.to_f64()).filter(|&x| x == high.to_f64()))
+        self.rounded(|low, high| Some(low.to_f64()).filter(|&x| x == high.to_f64()))
     }
 
     /// Correctly rounded to that many decimal places.
     pub fn to_decimal(&self, places: usize) -> String {
-        self.narrow_until(|low, high| Some(low.to_decimal(places)).filter(|text| *text == high.to_decimal(places)))
+        self.rounded(|low, high| Some(low.to_decimal(places)).filter(|text| *text == high.to_decimal(places)))
     }
 
     pub fn negated(&self) -> Algebraic {

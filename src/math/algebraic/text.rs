@@ -18,11 +18,13 @@ impl Algebraic {
     /// `(sqrt(5) - 1)/2`, `1 - (1/2)^(1/99)`, or `root of x^5 - x - 1 near 1.167303978`.
     pub fn text(&self) -> String {
         let polynomial = Polynomial::from_integers(self.polynomial());
+        let implicit = || format!("root of {} near {}", polynomial.text("x"), self.to_decimal(PLACES));
+        if !may_be_radical(self.polynomial()) {
+            return implicit();
+        }
         let x = Real::Algebraic(self.clone().into());
         let sign = |p: &Polynomial| sign_at(p, &x);
-        radical(&polynomial, &sign)
-            .or_else(|| reciprocal_radical(&polynomial, &sign))
-            .unwrap_or_else(|| format!("root of {} near {}", polynomial.text("x"), self.to_decimal(PLACES)))
+        radical(&polynomial, &sign).or_else(|| reciprocal_radical(&polynomial, &sign)).unwrap_or_else(implicit)
     }
 }
 
@@ -30,6 +32,16 @@ impl fmt::Display for Algebraic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text())
     }
+}
+
+/// Centred, the polynomial of a radical of degree other than 2 or 4 lacks its third highest term, and that of a radical's reciprocal
+/// its third lowest. This test is far quicker than centring long coefficients.
+fn may_be_radical(polynomial: &[Integer]) -> bool {
+    let degree = polynomial.len() - 1;
+    let lacks = |[a, b, c]: [usize; 3]| {
+        &polynomial[a] * &polynomial[c] * (2 * degree) == &polynomial[b] * &polynomial[b] * (degree - 1)
+    };
+    degree == 2 || degree == 4 || lacks([degree, degree - 1, degree - 2]) || lacks([0, 1, 2])
 }
 
 /// The sign of a polynomial at the number that is being written.
