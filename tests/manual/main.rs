@@ -84,7 +84,9 @@ fn the_manual_prints_what_it_says() {
     for page in pages.into_iter().chain([project().join("README.md")]) {
         let (mut session, folder, mut output) = (Session::new(), tempfile::tempdir().unwrap(), String::new());
         let text = std::fs::read_to_string(&page).unwrap();
-        let part = |(number, part): (usize, &str)| match part.split_once('\n').filter(|_| number % 2 == 1) {
+        let part = |(number, part): (usize, &str)| match Some(part.split_once('\n').unwrap_or((part, "")))
+            .filter(|_| number % 2 == 1)
+        {
             Some(("game", script)) => {
                 output = printed(&mut session, folder.path(), script);
                 part.to_string()

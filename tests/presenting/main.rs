@@ -54,7 +54,7 @@ fn every_example_reads_back_as_the_same_game() {
                 again.open(&file("written.game")).unwrap();
                 save(&mut again, "", &gambit.replace("first", "second"));
                 let body =
-                    |name: &str| std::fs::read_to_string(file(name)).unwrap().split_once('{').unwrap().1.to_string();
+                    |name: &str| std::fs::read_to_string(file(name)).unwrap().split_once("\" {").unwrap().1.to_string();
                 assert_eq!(body(gambit), body(&gambit.replace("first", "second")), "{name} of {path:?}");
             }
         }
