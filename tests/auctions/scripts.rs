@@ -61,6 +61,8 @@ fn a_reply_without_a_formula_is_searched_through() {
     // B replies with y = sqrt(9 - x), so A's best is x = 6.
     let asserts = "let found = spe\nassert not found.exact and near(found.equilibria[1].strategies[A], 6, 1e-6)";
     output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", asserts));
+    let printed = output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", "spe"));
+    assert!(printed.contains("y = ≈1.73205") && !printed.contains("sqrt"), "{printed}");
 }
 
 #[test]

@@ -37,7 +37,9 @@ impl<'a> Scope<'a> {
         if let Real::Rational(value) = value {
             return value.into();
         }
-        let is_it = |known: &Option<Real>| known.as_ref().is_some_and(|known| known.compare(&value).is_eq());
+        let is_it = |known: &Option<Real>| {
+            known.as_ref().is_some_and(|known| known.is_exact() == value.is_exact() && known.compare(&value).is_eq())
+        };
         Formula::variable((self.first_constant..self.values.len()).find(|&k| is_it(&self.values[k])).unwrap_or_else(
             || {
                 self.values.push(Some(value.clone()));
