@@ -19,6 +19,15 @@ fn two_uniform_bidders_follow_the_formula_of_griesmer_levitan_and_shubik() {
 }
 
 #[test]
+fn the_unit_of_money_does_not_matter() {
+    for unit in [1e-30, 1e30] {
+        let values = [uniform("0", &format!("{unit:e}")), uniform("0", &format!("{:e}", 2.0 * unit))];
+        let found = solve(&among(&values, FirstPrice, "0", 1));
+        assert_near(found.conduct[0].bid.at_f64(unit / 2.0).unwrap() / unit, 0.262_965_816, 1e-8);
+    }
+}
+
+#[test]
 fn a_much_stronger_bidder_shuts_the_other_out() {
     let found = solve(&among(&[uniform("0", "1"), uniform("2", "3")], FirstPrice, "0", 1));
     assert_near(found.conduct[1].bid.at_f64(2.5).unwrap(), 1.0, 1e-12);

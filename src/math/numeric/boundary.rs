@@ -25,6 +25,8 @@ pub trait BoundaryProblem {
     /// What is worked out at one state.
     type Local;
 
+    /// The size of the first component; the others are of about size 1.
+    fn unit(&self) -> f64;
     fn examine(&self, state: &[f64]) -> Result<Self::Local>;
     fn linearise(&self, local: &Self::Local) -> Linearised;
     /// What must be zero at the left end, and its gradient.
@@ -218,6 +220,11 @@ impl<'a, P: BoundaryProblem> Collocation<'a, P> {
                     }
                 }
             }
+        }
+        // Pivots are chosen by size, so all the equations must be in like units.
+        for row in (0..size).step_by(dimension) {
+            let entries = matrix[row * size..][..size].iter_mut().chain([&mut fixed[row], &mut share[row]]);
+            entries.for_each(|entry| *entry /= self.problem.unit());
         }
         let factors = Lu::new(matrix, size)?;
         Some(Affine { fixed: factors.solve(&fixed), share: factors.solve(&share) })

@@ -136,6 +136,10 @@ impl InverseBids<'_> {
 impl BoundaryProblem for InverseBids<'_> {
     type Local = Contest;
 
+    fn unit(&self) -> f64 {
+        self.scale
+    }
+
     fn examine(&self, state: &[f64]) -> Result<Contest> {
         let points =
             self.sides.iter().zip(&state[1..]).map(|(side, &state)| side.point(state)).collect::<Result<Vec<_>>>()?;
