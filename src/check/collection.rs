@@ -99,12 +99,12 @@ impl<'a> Checker<'a> {
 
     fn tuple(&mut self, parts: &[ast::Expr], span: Span, part: Item<'a>) -> Typed {
         let (parts, types): (Vec<_>, Vec<_>) = parts.iter().map(|expr| part(self, expr)).unzip();
-        (folded(parts, span, |values| Value::tuple(values), ExprKind::Tuple), Type::tuple(types))
+        (folded(parts, span, Value::tuple, ExprKind::Tuple), Type::tuple(types))
     }
 
     fn list(&mut self, items: &[ast::Expr], span: Span, item: Item<'a>) -> Typed {
         let (items, found) = joined(items.iter().map(|expr| item(self, expr)).collect());
-        (folded(items, span, |values| Value::list(values), ExprKind::List), Type::list(found))
+        (folded(items, span, Value::list, ExprKind::List), Type::list(found))
     }
 
     /// In `{L, R}` with a variable `R`, the variable is almost surely not what was meant.

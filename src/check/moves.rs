@@ -151,7 +151,7 @@ impl Checker<'_> {
         for step in steps {
             match &step.kind {
                 StepKind::Move(plain) if plain.mover.is_some() && matches!(plain.menu, Menu::Kept { .. }) => {
-                    moves.push((plain, self.any_move(plain)));
+                    moves.push((&**plain, self.any_move(plain)));
                 }
                 _ => {
                     let error =
@@ -173,7 +173,7 @@ impl Checker<'_> {
             self.report(Diagnostic::new("`simultaneously` needs at least one move").at(span));
         }
         // No move can use another's variable, so they are declared only now.
-        let keep = |(step, (mut lowered, item)): (&Box<ast::Move>, _)| {
+        let keep = |(step, (mut lowered, item)): (&ast::Move, _)| {
             self.keep(step, &mut lowered, item);
             lowered
         };

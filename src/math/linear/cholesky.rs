@@ -64,12 +64,11 @@ impl Cholesky {
 
 fn subtract_band(band: &mut Matrix, earlier: &Matrix) {
     let (terms, skipped) = (earlier.rows(), earlier.columns() - band.columns());
-    let (mut left, mut right) = (Matrix::zeros(terms, band.rows()), Matrix::zeros(terms, band.columns()));
+    let mut left = Matrix::zeros(terms, band.rows());
     for term in 0..terms {
-        right.row_mut(term).copy_from_slice(&earlier.row(term)[skipped..]);
-        left.row_mut(term).iter_mut().zip(right.row(term)).for_each(|(factor, entry)| *factor = -entry);
+        left.row_mut(term).iter_mut().zip(&earlier.row(term)[skipped..]).for_each(|(factor, entry)| *factor = -entry);
     }
-    band.add_outer_products(&left, &right, terms);
+    band.add_outer_products(&left, earlier, terms);
 }
 
 fn factor_band(band: &mut Matrix) {

@@ -26,7 +26,7 @@ const REFINEMENTS: usize = 12;
 /// A search in floats is given up after this many pivots for each row and column.
 const PIVOTS_PER_LINE: usize = 100;
 /// The interior-point method takes over after one pivot for this many variables.
-const VARIABLES_PER_PIVOT: usize = 10;
+const VARIABLES_PER_PIVOT: usize = 20;
 
 pub(super) enum Answer {
     Optimal(Solutions),

@@ -86,11 +86,13 @@ impl Matrix {
     }
 
     /// Adds the outer product of row t of `left` and row t of `right`, for each t below `terms`.
+    /// If `right` is wider than this matrix, its last columns count.
     pub fn add_outer_products(&mut self, left: &Matrix, right: &Matrix, terms: usize) {
-        assert!(left.columns == self.rows && right.columns == self.columns, "the factors do not fit the matrix");
+        let skipped = right.columns - self.columns;
+        assert!(left.columns == self.rows && skipped.is_multiple_of(LANES), "the factors do not fit the matrix");
         for first in (0..terms).step_by(TERMS_AT_ONCE) {
             let terms = first..terms.min(first + TERMS_AT_ONCE);
-            Arch::new().dispatch(OuterProducts { sum: self, left, right, terms });
+            Arch::new().dispatch(OuterProducts { sum: self, left, right, skipped, terms });
         }
     }
 
@@ -174,6 +176,8 @@ struct OuterProducts<'a> {
     sum: &'a mut Matrix,
     left: &'a Matrix,
     right: &'a Matrix,
+    /// How many of the first columns of `right` are left out.
+    skipped: usize,
     terms: Range<usize>,
 }
 
@@ -213,7 +217,7 @@ impl OuterProducts<'_> {
         let mut sums = [[simd.splat_f64s(0.0); VECTORS]; ROWS];
         let lefts = self.left.padded_rows(&self.terms).chunks_exact(self.left.stride);
         for (left, right) in lefts.zip(self.right.padded_rows(&self.terms).chunks_exact(self.right.stride)) {
-            let (left, right) = (&left[top..][..ROWS], S::as_simd_f64s(&right[column..][..width]).0);
+            let (left, right) = (&left[top..][..ROWS], S::as_simd_f64s(&right[self.skipped + column..][..width]).0);
             let right: [S::f64s; VECTORS] = from_fn(|vector| right[vector]);
             for (sums, &factor) in sums.iter_mut().zip(left) {
                 let factor = simd.splat_f64s(factor);

@@ -169,15 +169,9 @@ fn from_table(cx: &Context, game: &Game, table: &Table) -> Outcome<String> {
         return from_tree(cx, game, &*game.tree(cx)?);
     }
     let mut text = opening(game, players);
-    for other in 2..players.len() {
+    for (other, player) in players.iter().enumerate().skip(2) {
         let actions: Vec<_> = table.actions(other).iter().map(head).collect();
-        _ = writeln!(
-            text,
-            "{} chooses move{} in {{{}}} seen by nobody",
-            name(&players[other]),
-            other + 1,
-            actions.join(", ")
-        );
+        _ = writeln!(text, "{} chooses move{} in {{{}}} seen by nobody", name(player), other + 1, actions.join(", "));
     }
     for page in 0..table.stride(1) {
         let chose = |other: usize| {
