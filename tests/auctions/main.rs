@@ -5,6 +5,7 @@ mod closed_forms;
 #[path = "../common/mod.rs"]
 mod common;
 mod continuous;
+mod patience;
 mod refusals;
 mod scripts;
 mod simulation;

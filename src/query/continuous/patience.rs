@@ -7,8 +7,6 @@ use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::eval::Strategy;
 use crate::eval::rules::repeated::{BuiltIn, Seat};
-use crate::game::repeated::Automaton;
-use crate::game::{Label, Table};
 use crate::math::Rational;
 use crate::query::repeated::patience::record;
 use crate::query::{Call, Profile};
@@ -31,8 +29,15 @@ fn named(call: &Call, strategy: &Value) -> Outcome<(Vec<Value>, Option<Value>)> 
     })
 }
 
+/// The actions that a `strategy` block tests moves against.
+fn tested(call: &Call, strategy: &Value) -> Outcome<Vec<Rational>> {
+    let Some(written) = strategy.downcast::<Strategy>() else { return Ok(Vec::new()) };
+    let (players, lines) = (call.players()?, written.lines(&call.cx)?);
+    lines.iter().map(|line| line.tested(&call.cx, &players).ok_or_else(tells_apart)).flatten_ok().collect()
+}
+
 fn tells_apart() -> Diagnostic {
-    Diagnostic::new("with continuous actions, strategies must treat alike all the actions that none of them plays")
+    Diagnostic::new("with continuous actions, strategies must treat alike all the actions that none of them names")
         .help("test a move with `==`, as `grim` does; or use a grid of actions")
 }
 
@@ -57,6 +62,10 @@ pub fn run(call: &Call) -> Outcome<Record> {
         }
         let mut actions = vec![Vec::new(); players.len()];
         for (player, strategy) in &given {
+            for number in tested(call, strategy)? {
+                let possible = actions.iter_mut().zip(&ends).filter(|(_, (low, high))| (low..=high).contains(&&number));
+                possible.for_each(|(own, _)| own.push(number.clone()));
+            }
             let (own, expected) = named(call, strategy)?;
             own.iter().try_for_each(|action| action.rational().map(|action| actions[*player].push(action.clone())))?;
             for (expected, other) in expected.iter().cartesian_product(players.clone().filter(|other| other != player))
@@ -71,61 +80,14 @@ pub fn run(call: &Call) -> Outcome<Record> {
             ),
         ))
     })?;
-    // The other actions are stood for by the ends, and by points beside and between the named ones.
-    let strays = |player: usize| {
-        let (marks, (low, high)) = (&actions[player], &ends[player]);
-        let marks = Vec::from_iter([low].into_iter().chain(marks).chain([high]));
-        let shares = [
-            Rational::new(1, 2),
-            Rational::ZERO,
-            Rational::new(1, 1_000_000_007),
-            Rational::new(1_000_000_006, 1_000_000_007),
-            Rational::ONE,
-        ];
-        let points =
-            marks.windows(2).flat_map(|pair| shares.clone().map(|share| pair[0] + (pair[1] - pair[0]) * share));
-        points.filter(|point| !actions[player].contains(point)).collect_vec()
+    // One action that no strategy names stands for all the others.
+    let stray = |(named, (low, high)): (&Vec<Rational>, &(Rational, Rational))| {
+        (low + named.iter().find(|action| *action > low).unwrap_or(high)) / Rational::from(2)
     };
-    let strays = Vec::from_iter(players.clone().map(strays));
-    let first = Vec::from_iter(strays.iter().map(|own| own[0].clone()));
-    let (table, is_rounded) = stage_table(game, &actions, &first, call.control()).at(call.span_of("profile"))?;
-    let automata = |table: &Table| {
-        strategies
-            .iter()
-            .map(|(player, own)| Seat::new(&call.cx, table, *player).automaton(own))
-            .collect::<Outcome<Vec<_>>>()
-    };
-    let seated = automata(&table).at(call.span_of("profile"))?;
-    if strategies.iter().any(|own| own.1.downcast::<Strategy>().is_some()) {
-        for (player, stray) in
-            players.clone().flat_map(|player| strays[player].iter().map(move |stray| (player, stray)))
-        {
-            let mut labels = Vec::from_iter(players.clone().map(|own| table.actions(own).to_vec()));
-            labels[player][actions[player].len()] = Label::Number(stray.clone());
-            let other = Table::new(
-                game.players.clone(),
-                labels,
-                players.clone().map(|own| table.payoffs(own).to_vec()).collect(),
-            )?;
-            let alone = |cell: &usize| {
-                players.clone().all(|own| own == player || table.action_at(*cell, own) < actions[own].len())
-            };
-            let differs = |(a, b): (&Automaton, &Automaton)| {
-                a.states.len() != b.states.len()
-                    || a.states.iter().zip(&a.next).any(|(state, next)| {
-                        let same = b.states.iter().position(|own| own == state);
-                        same.is_none_or(|same| {
-                            (0..table.cells())
-                                .filter(alone)
-                                .any(|cell| a.states[next[cell] as usize] != b.states[b.next[same][cell] as usize])
-                        })
-                    })
-            };
-            if seated.iter().zip(&automata(&other)?).any(differs) {
-                return Err(tells_apart().at(call.span_of("profile")));
-            }
-        }
-    }
+    let strays = Vec::from_iter(actions.iter().zip(&ends).map(stray));
+    let (table, is_rounded) = stage_table(game, &actions, &strays, call.control()).at(call.span_of("profile"))?;
+    let seated = strategies.iter().map(|(player, own)| Seat::new(&call.cx, &table, *player).automaton(own));
+    let seated = seated.collect::<Outcome<Vec<_>>>().at(call.span_of("profile"))?;
     if is_rounded {
         call.note_rounding();
     }
