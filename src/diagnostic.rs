@@ -69,6 +69,11 @@ impl Diagnostic {
         self
     }
 
+    /// For a file that a script names: failing to read it is the script's error, and not a wrong call of the command.
+    pub fn within_script(self) -> Diagnostic {
+        if self.status == Status::WrongCall { self.with_status(Status::Error) } else { self }
+    }
+
     /// Sets the place, unless a more exact one is known.
     #[cold]
     pub fn at(mut self, span: Span) -> Diagnostic {

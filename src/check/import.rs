@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Checker, Scope, Setting, check};
-use crate::diagnostic::{Diagnostic, Status};
+use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 use crate::syntax::ast::Name;
 
@@ -67,9 +67,7 @@ impl Checker<'_> {
         }
         let imported = self.loader.import(&path).map(|scope| self.scope.include(&scope));
         for error in imported.as_ref().err().into_iter().flatten().cloned() {
-            // A file that a script names is part of the script, and not of the command's call.
-            let status = if error.status == Status::WrongCall { Status::Error } else { error.status };
-            self.report(error.with_status(status).at(file.span));
+            self.report(error.within_script().at(file.span));
         }
         imported.is_ok()
     }

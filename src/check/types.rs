@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::catalogue::{Field, Shape};
-use crate::game::{Label, Symbol};
+use crate::game::Symbol;
 
 #[derive(Clone, Debug)]
 pub enum Type {
@@ -41,14 +41,6 @@ impl Type {
 
     pub fn function(arity: usize, result: Type) -> Type {
         Type::Function(Some((arity, Arc::new(result.bounded()))))
-    }
-
-    pub fn of_label(label: &Label) -> Type {
-        match label {
-            Label::Text(text) => Type::Label(Some([*text].into())),
-            Label::Number(_) => Type::Number,
-            _ => Type::Dynamic,
-        }
     }
 
     fn bounded(self) -> Type {

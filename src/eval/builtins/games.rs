@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::bail;
 use crate::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
-use crate::diagnostic::{Outcome, Status, counted};
+use crate::diagnostic::{Diagnostic, Outcome, counted};
 use crate::eval::{Context, Game, Kind, files, rules};
 use crate::game::{Label, Table};
 use crate::math::Rational;
@@ -47,10 +47,8 @@ pub static AREA: Area = Area {
             run: |cx, given| {
                 let name = given[0].symbol()?.as_str();
                 let path = given.span.map_or_else(|| name.into(), |span| cx.sources.resolve(span, name));
-                // A file that a script names is part of the script, and not of the command's call.
-                cx.building(|| files::load(cx, &path)).map_err(|error| {
-                    if error.status == Status::WrongCall { error.with_status(Status::Error) } else { error }
-                })
+
+                cx.building(|| files::load(cx, &path)).map_err(Diagnostic::within_script)
             },
         },
     ],

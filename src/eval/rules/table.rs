@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::{Event, Machine, Moves, Options, Play, describe_play};
-use crate::diagnostic::{At, Outcome, Status};
+use super::walk::in_play;
+use super::{Event, Machine, Moves, Options, Play};
+use crate::diagnostic::{At, Outcome};
 use crate::game::Table;
 use crate::game::tree::{Node, Tree};
 use crate::ir::Op;
@@ -78,7 +79,9 @@ impl Round<'_> {
             machine.cx.tick()?;
             play.clone_from(&self.opening);
             let event = machine.choose(&mut play, &self.moves, &actions).and_then(|()| machine.advance(&mut play));
-            let Event::End = event.map_err(|error| self.in_cell(error, &actions))? else { return Ok(false) };
+            let Event::End = event.map_err(|error| in_play(machine, error, self.moves.iter().zip(&actions)))? else {
+                return Ok(false);
+            };
             for (own, amount) in payoffs.iter_mut().zip(play.payoffs()) {
                 own[cell] = machine.game.settle(amount).at(machine.span())?;
             }
@@ -90,16 +93,6 @@ impl Round<'_> {
             }
         }
         Ok(true)
-    }
-
-    fn in_cell(&self, error: crate::diagnostic::Diagnostic, actions: &[usize]) -> crate::diagnostic::Diagnostic {
-        let moves: Vec<_> =
-            self.moves.iter().zip(actions).map(|(one, &index)| (one.player, one.option(index).brief())).collect();
-        if error.status == Status::Stopped {
-            error
-        } else {
-            error.note(format!("the play: {}", describe_play(self.machine.players(), &moves)))
-        }
     }
 }
 

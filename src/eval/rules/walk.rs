@@ -54,14 +54,22 @@ struct Fork {
 pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> Outcome<()> {
     let mut walk = Walk { machine, visitor, forks: Vec::new(), spare: Vec::new(), length: 0, visited: 0 };
     walk.run(start).map_err(|error| {
-        let moves = walk.forks.iter().flat_map(|fork| fork.moves.iter().zip(&fork.indexes));
-        let moves: Vec<_> = moves.map(|(one, &index)| (one.player, one.option(index).brief())).collect();
-        if moves.is_empty() || error.status == Status::Stopped {
-            error
-        } else {
-            error.note(format!("the play: {}", describe_play(machine.players(), &moves)))
-        }
+        in_play(machine, error, walk.forks.iter().flat_map(|fork| fork.moves.iter().zip(&fork.indexes)))
     })
+}
+
+/// The error, with the play that led to it: each move, and the index of what was chosen there.
+pub(super) fn in_play<'a>(
+    machine: &Machine,
+    error: Diagnostic,
+    moves: impl Iterator<Item = (&'a Move, &'a usize)>,
+) -> Diagnostic {
+    let moves: Vec<_> = moves.map(|(one, &index)| (one.player, one.option(index).brief())).collect();
+    if moves.is_empty() || error.status == Status::Stopped {
+        error
+    } else {
+        error.note(format!("the play: {}", describe_play(machine.players(), &moves)))
+    }
 }
 
 /// `Ann chooses Left, chance draws Rain`; a long play is cut in the middle. `None` is chance.

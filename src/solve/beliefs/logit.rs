@@ -140,7 +140,7 @@ impl Values for AgentValues<'_> {
 pub(super) fn equilibrium(tree: &Tree, control: &Control) -> Result<Assessment> {
     let (values, mut rough) = (AgentValues::new(tree), None);
     for attempt in 0..MAX_BRANCHES {
-        let logit = Logit::tilted(&values, &|own| 1.0 + (attempt as f64 * (own + 1) as f64 * 0.618_033_988_75).fract());
+        let logit = Logit::tilted(&values, attempt);
         let (mut branch, mut next_guess) = (logit.branch()?, FIRST_GUESS);
         while branch.lambda() < LAST_GUESS {
             match branch.step_towards(f64::INFINITY, control) {

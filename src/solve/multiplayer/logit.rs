@@ -45,11 +45,13 @@ pub struct Branch<'a> {
 
 impl<'a> Logit<'a> {
     pub fn new(values: &'a dyn Values) -> Logit<'a> {
-        Logit::tilted(values, &|_| 1.0)
+        Logit::tilted(values, 0)
     }
 
-    /// Play starts in proportion to these weights, which also multiply the exponentials. Unequal ones undo bifurcations.
-    pub fn tilted(values: &'a dyn Values, weight: &dyn Fn(usize) -> f64) -> Logit<'a> {
+    /// Play starts in proportion to weights, which also multiply the exponentials. They are equal in attempt 0; each later
+    /// attempt has unequal ones of its own, which undo bifurcations.
+    pub fn tilted(values: &'a dyn Values, attempt: usize) -> Logit<'a> {
+        let weight = move |place: usize| 1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract();
         let ranges = ranges(values.sizes());
         let logs = |range: &Range<usize>| {
             let total: f64 = range.clone().map(weight).sum();

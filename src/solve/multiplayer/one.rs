@@ -82,8 +82,7 @@ pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
 pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
     let mut best = (CLOSE, None);
     for attempt in 0..MAX_BRANCHES {
-        let weight = |place: usize| 1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract();
-        let logit = Logit::tilted(values, &weight);
+        let logit = Logit::tilted(values, attempt);
         let (mut branch, mut next_guess, mut tried) = (logit.branch()?, FIRST_GUESS, Vec::new());
         while branch.lambda() < LAST_GUESS {
             match branch.step_towards(f64::INFINITY, control) {
