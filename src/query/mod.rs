@@ -6,6 +6,7 @@
 mod call;
 mod dispatch;
 pub mod listing;
+mod mixtures;
 pub mod presenting;
 mod profile;
 pub mod shared;

@@ -13,9 +13,16 @@ use crate::value::{Style, Value};
 /// Where the players of a game choose, and among what. Each player's sets are counted from 0.
 pub trait Choices {
     fn players(&self) -> &[Label];
-    fn set_count(&self, player: usize) -> usize;
-    fn set_name(&self, player: usize, set: usize) -> Label;
     fn set_actions(&self, player: usize, set: usize) -> &[Label];
+
+    /// Unless a game says otherwise, each player moves once, having seen nothing.
+    fn set_count(&self, _player: usize) -> usize {
+        1
+    }
+
+    fn set_name(&self, _player: usize, _set: usize) -> Label {
+        Label::sequence(&[])
+    }
 
     /// Whether the player's strategy is written as a lone action or distribution, and not as a map from sets.
     fn is_plain(&self, player: usize) -> bool {
@@ -26,14 +33,6 @@ pub trait Choices {
 impl Choices for Table {
     fn players(&self) -> &[Label] {
         self.players()
-    }
-
-    fn set_count(&self, _: usize) -> usize {
-        1
-    }
-
-    fn set_name(&self, _: usize, _: usize) -> Label {
-        Label::sequence(&[])
     }
 
     fn set_actions(&self, player: usize, _: usize) -> &[Label] {

@@ -5,11 +5,13 @@
 mod bits;
 mod cone;
 mod hull;
+mod shape;
 
 pub use bits::Bits;
 use cone::Cone;
 pub use cone::MAX_CORNERS;
 pub use hull::{extreme_points, in_hull};
+pub use shape::Shape;
 
 use crate::math::linear::Scaled;
 use crate::math::{Control, Integer, Rational, Result};

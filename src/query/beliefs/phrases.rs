@@ -5,11 +5,9 @@ use itertools::Itertools;
 use crate::diagnostic::listed;
 use crate::game::Label;
 use crate::math::Rational;
+use crate::query::mixtures::any_mixture;
 use crate::solve::beliefs::Mix;
 use crate::value::Style;
-
-/// The most corners that a phrase spells out.
-const MAX_CORNERS: usize = 6;
 
 /// Mixes over named things, given by the corners of their set.
 pub struct Hull<'a> {
@@ -18,16 +16,6 @@ pub struct Hull<'a> {
     /// The things that some corner gives a chance.
     used: Vec<usize>,
     style: &'a Style,
-}
-
-/// `any mixture of (a), (b) and (c)`.
-pub fn any_mixture(corners: impl IntoIterator<Item = String>, style: &Style) -> String {
-    let mut corners = Vec::from_iter(corners.into_iter().map(|corner| format!("({corner})")));
-    if corners.len() > MAX_CORNERS && !style.in_full {
-        let rest = corners.split_off(MAX_CORNERS - 2);
-        corners.push(format!("{} more", rest.len()));
-    }
-    format!("any mixture of {}", listed(&corners, "and"))
 }
 
 impl<'a> Hull<'a> {
@@ -69,7 +57,11 @@ impl<'a> Hull<'a> {
 
     fn mixtures(&self) -> String {
         let mix = |corner: &Mix| self.style.mix(self.labels, corner.iter());
-        if let [only] = &self.corners[..] { mix(only) } else { any_mixture(self.corners.iter().map(mix), self.style) }
+        if let [only] = &self.corners[..] {
+            mix(only)
+        } else {
+            any_mixture(self.corners.iter().map(|corner| format!("({})", mix(corner))), self.style)
+        }
     }
 
     /// After "plays" or "sends".

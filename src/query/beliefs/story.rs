@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::phrases::{Hull, any_mixture};
+use super::phrases::Hull;
 use crate::diagnostic::listed;
 use crate::game::Label;
 use crate::game::tree::Tree;
 use crate::math::Rational;
+use crate::query::mixtures::any_mixture;
 use crate::solve::beliefs::Mix;
 use crate::solve::beliefs::signalling::{Account, Criterion, Deterrent, Family, Kind, Objection, Signalling};
 use crate::value::{Page, Style};
@@ -133,7 +134,7 @@ impl<'a> Story<'a> {
         format!(
             "{kind}: {} plays {}",
             self.tree.players()[self.game.sender],
-            any_mixture(family.sends.iter().map(corner), self.style)
+            any_mixture(family.sends.iter().map(corner).map(|corner| format!("({corner})")), self.style)
         )
     }
 
@@ -168,7 +169,7 @@ impl<'a> Story<'a> {
             sentences.push(format!(
                 "{} plays {}",
                 self.receiver(),
-                any_mixture(family.replies.iter().map(corner), self.style)
+                any_mixture(family.replies.iter().map(corner).map(|corner| format!("({corner})")), self.style)
             ));
         }
         sentences

@@ -31,14 +31,6 @@ impl Choices for Population {
         self.players()
     }
 
-    fn set_count(&self, _: usize) -> usize {
-        1
-    }
-
-    fn set_name(&self, _: usize, _: usize) -> Label {
-        Label::sequence(&[])
-    }
-
     fn set_actions(&self, player: usize, _: usize) -> &[Label] {
         self.actions(player)
     }

@@ -13,7 +13,7 @@ use crate::eval::{Context, Game};
 use crate::game::Label;
 use crate::math::{Rational, Real};
 use crate::query::listing::{self, Listed, Summary};
-use crate::query::table::hull_text;
+use crate::query::mixtures::hull_text;
 use crate::query::{Call, Profile, profile_value};
 use crate::solve::multiplayer::{Equilibria, EquilibriumSet};
 use crate::value::{Page, Record, Style, Value};

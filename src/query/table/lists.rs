@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Subject, outcomes};
-use crate::diagnostic::{Outcome, listed};
+use crate::diagnostic::Outcome;
 use crate::eval::{Context, Game};
-use crate::game::Label;
 use crate::math::Rational;
 use crate::query::listing::{self, Listed, Summary};
+use crate::query::mixtures::hull_text;
 use crate::query::{Call, Profile};
 use crate::solve::bimatrix::{ConvexSet, Equilibria};
 use crate::value::{Page, Record, Style, Value};
@@ -138,32 +138,5 @@ impl Listed for List {
         page.gap();
         self.notes.iter().for_each(|note| _ = page.line(note));
         Ok(())
-    }
-}
-
-/// All mixtures of some distributions over `actions`, in words that can follow "plays".
-pub fn hull_text(style: &Style, actions: &[Label], corners: &[&[Rational]]) -> String {
-    const SHOWN: usize = 6;
-    let used: Vec<usize> =
-        (0..actions.len()).filter(|&action| corners.iter().any(|mix| !mix[action].is_zero())).collect();
-    let is_pure = |mix: &&[Rational]| mix.iter().any(Rational::is_one);
-    match (corners, &used[..]) {
-        ([only], _) => style.mix(actions, *only),
-        _ if corners.len() == actions.len() && corners.iter().all(is_pure) => "anything".into(),
-        ([a, b], &[first, second]) if !corners.iter().all(is_pure) => {
-            let (low, high) = (style.number((&a[first]).min(&b[first])), style.number((&a[first]).max(&b[first])));
-            format!("{} with any probability from {low} to {high}, and otherwise {}", actions[first], actions[second])
-        }
-        _ => {
-            let shown = if style.in_full || corners.len() <= SHOWN { corners.len() } else { SHOWN - 2 };
-            let text = |mix: &&[Rational]| {
-                if is_pure(mix) { style.mix(actions, *mix) } else { format!("({})", style.mix(actions, *mix)) }
-            };
-            let rest = (shown < corners.len()).then(|| format!("{} more", corners.len() - shown));
-            format!(
-                "any mixture of {}",
-                listed(&corners[..shown].iter().map(text).chain(rest).collect::<Vec<_>>(), "and")
-            )
-        }
     }
 }

@@ -17,8 +17,6 @@ mod working;
 
 use std::sync::Arc;
 
-pub use lists::hull_text;
-
 use super::Call;
 use crate::catalogue::{Area, Case};
 use crate::diagnostic::{At, Diagnostic, Outcome, counted};

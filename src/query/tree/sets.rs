@@ -6,7 +6,7 @@ use super::profiles::name_text;
 
 use crate::game::tree::Tree;
 use crate::math::Rational;
-use crate::query::table::hull_text;
+use crate::query::mixtures::hull_text;
 use crate::value::Style;
 
 /// In a game with more sets, only those whose play varies are told.

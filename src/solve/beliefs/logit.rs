@@ -14,13 +14,8 @@ use crate::math::systems::System;
 use crate::math::vector::{add_scaled, dot};
 use crate::math::{Control, Error, Rational, Real, Result};
 use crate::solve::check::beliefs::{Belief, last_common_node, normalised};
-use crate::solve::multiplayer::logit::{Logit, Values};
+use crate::solve::multiplayer::logit::{Branch, Logit, Values};
 
-/// The first and the last λ at which the limit is guessed, with payoffs scaled to a range of 1.
-const FIRST_GUESS: f64 = 50.0;
-const LAST_GUESS: f64 = 1e11;
-/// How many branches are followed, from different starts.
-const MAX_BRANCHES: usize = 4;
 /// How far a probability may move when a guess is rounded to simple fractions.
 const ROUNDINGS: [f64; 2] = [1e-3, 1e-7];
 
@@ -139,32 +134,18 @@ impl Values for AgentValues<'_> {
 /// Exact if it can be proved. Otherwise it is approximate, and no deviation gains more than rounding would explain.
 pub(super) fn equilibrium(tree: &Tree, control: &Control) -> Result<Assessment> {
     let (values, mut rough) = (AgentValues::new(tree), None);
-    for attempt in 0..MAX_BRANCHES {
-        let logit = Logit::tilted(&values, attempt);
-        let (mut branch, mut next_guess) = (logit.branch()?, FIRST_GUESS);
-        while branch.lambda() < LAST_GUESS {
-            match branch.step_towards(f64::INFINITY, control) {
-                Err(Error::Failed(_)) => break,
-                other => other?,
-            };
-            if branch.lambda() < next_guess {
-                continue;
-            }
-            next_guess = 4.0 * branch.lambda();
-            let estimate = branch.estimate();
-            if !estimate.iter().all(|odds| odds.is_finite()) {
-                continue;
-            }
-            let limit = Limit::new(&values, estimate, branch.logs(), branch.lambda());
-            if let Some(found) =
-                limit.rounded(control)?.map_or_else(|| limit.solved(control), |found| Ok(Some(found)))?
-            {
-                return Ok(found);
-            }
-            rough = limit.approximate(control)?.or(rough);
+    let judge = |branch: &Branch, estimate| {
+        let limit = Limit::new(&values, estimate, branch.logs(), branch.lambda());
+        let found = limit.rounded(control)?.map_or_else(|| limit.solved(control), |found| Ok(Some(found)))?;
+        if found.is_none() {
+            rough = limit.approximate(control)?.or(rough.take());
         }
-    }
-    rough.ok_or_else(|| Error::Failed("no equilibrium was found, since the logit branch could not be followed".into()))
+        Ok(found)
+    };
+    let found = Logit::guess_until(&values, judge, control)?;
+    found
+        .or(rough)
+        .ok_or_else(|| Error::Failed("no equilibrium was found, since the logit branch could not be followed".into()))
 }
 
 /// A guess at the end of the branch.

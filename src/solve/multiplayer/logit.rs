@@ -4,7 +4,7 @@
 //! 1995). The unknowns are the logarithms of the probabilities, which keeps the equations mild as some of them vanish
 //! (Turocy, *Games and Economic Behavior* 51, 2005).
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::ranges;
 use crate::math::systems::{Homotopy, Path};
@@ -19,6 +19,9 @@ const SETTLING: f64 = 1e6;
 const FARTHEST: f64 = 1e13;
 /// Estimates of the limit that agree this well have converged.
 const CONVERGED: f64 = 1e-11;
+/// The values of λ at which the limit is guessed, and how many branches are followed for that.
+const GUESSES: RangeInclusive<f64> = 20.0..=1e11;
+const MAX_BRANCHES: usize = 4;
 
 /// What each action is worth against a flat profile. Values should be about 1 in size.
 pub trait Values {
@@ -32,13 +35,14 @@ pub trait Values {
 /// The equations of the branch.
 pub struct Logit<'a> {
     values: &'a dyn Values,
+    pub attempt: usize,
     ranges: Vec<Range<usize>>,
     /// The logarithms of the probabilities at λ = 0.
     start: Vec<f64>,
 }
 
 pub struct Branch<'a> {
-    logit: &'a Logit<'a>,
+    pub logit: &'a Logit<'a>,
     path: Path<'a>,
     steps: usize,
 }
@@ -50,14 +54,14 @@ impl<'a> Logit<'a> {
 
     /// Play starts in proportion to weights, which also multiply the exponentials. They are equal in attempt 0; each later
     /// attempt has unequal ones of its own, which undo bifurcations.
-    pub fn tilted(values: &'a dyn Values, attempt: usize) -> Logit<'a> {
+    fn tilted(values: &'a dyn Values, attempt: usize) -> Logit<'a> {
         let weight = move |place: usize| 1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract();
         let ranges = ranges(values.sizes());
         let logs = |range: &Range<usize>| {
             let total: f64 = range.clone().map(weight).sum();
             range.clone().map(move |place| (weight(place) / total).ln())
         };
-        Logit { values, start: ranges.iter().flat_map(logs).collect(), ranges }
+        Logit { values, attempt, start: ranges.iter().flat_map(logs).collect(), ranges }
     }
 
     /// The branch at λ = 0.
@@ -68,6 +72,36 @@ impl<'a> Logit<'a> {
             )));
         }
         Ok(Branch { logit: self, path: Path::new(self, [&self.start[..], &[0.0]].concat())?, steps: 0 })
+    }
+
+    /// Follows one branch after another, each from its own start, and shows `judge` the likely limit each time that λ has
+    /// grown severalfold. It ends with the first answer that `judge` gives.
+    pub fn guess_until<T>(
+        values: &dyn Values,
+        mut judge: impl FnMut(&Branch, Vec<f64>) -> Result<Option<T>>,
+        control: &Control,
+    ) -> Result<Option<T>> {
+        for attempt in 0..MAX_BRANCHES {
+            let logit = Logit::tilted(values, attempt);
+            let (mut branch, mut next_guess) = (logit.branch()?, *GUESSES.start());
+            while branch.lambda() < *GUESSES.end() {
+                match branch.step_towards(f64::INFINITY, control) {
+                    Err(Error::Failed(_)) => break,
+                    other => other?,
+                };
+                if branch.lambda() < next_guess {
+                    continue;
+                }
+                next_guess = 3.0 * branch.lambda();
+                let guess = branch.estimate();
+                if guess.iter().all(|own| own.is_finite())
+                    && let Some(answer) = judge(&branch, guess)?
+                {
+                    return Ok(Some(answer));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// The most that a block gains by deviating from this profile.

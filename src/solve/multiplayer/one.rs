@@ -1,20 +1,16 @@
 //! One equilibrium of a large game: the logit branch suggests its support, and the system of that support proves it.
 
 use super::game::Support;
-use super::logit::{Logit, Values};
+use super::logit::{Branch, Logit, Values};
 use super::supports::expected_seconds;
 use super::{Equilibria, Equilibrium, PolynomialGame, all, ranges};
 use crate::math::systems::Point;
 use crate::math::{Control, Error, Rational, Real, Result};
 
-/// With values of about 1 in size: the first and last λ at which the support is guessed.
-const FIRST_GUESS: f64 = 20.0;
-const LAST_GUESS: f64 = 1e11;
 /// A guess is tried if no deviation gains more than the first. One that cannot be proved is given if none gains the second.
 const PROMISING: f64 = 1e-5;
 const CLOSE: f64 = 1e-11;
-/// How many branches are followed, from different starts, and how often one support is tried on each.
-const MAX_BRANCHES: usize = 4;
+/// How often one support is tried on each branch.
 const MAX_TRIES: usize = 3;
 /// If the branches fail, all equilibria are searched provided that is expected to take no longer than this.
 const MAX_FALLBACK_SECONDS: f64 = 5.0;
@@ -80,35 +76,21 @@ pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
 }
 
 pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
-    let mut best = (CLOSE, None);
-    for attempt in 0..MAX_BRANCHES {
-        let logit = Logit::tilted(values, attempt);
-        let (mut branch, mut next_guess, mut tried) = (logit.branch()?, FIRST_GUESS, Vec::new());
-        while branch.lambda() < LAST_GUESS {
-            match branch.step_towards(f64::INFINITY, control) {
-                Err(Error::Failed(_)) => break,
-                other => other?,
-            };
-            if branch.lambda() < next_guess {
-                continue;
-            }
-            next_guess = 3.0 * branch.lambda();
-            let guess = branch.estimate();
-            let (regret, support) = (logit.regret(&guess), support_of(&guess, values.sizes()));
-            if !guess.iter().all(|own| own.is_finite()) || regret > PROMISING {
-                continue;
-            }
-            if tried.iter().filter(|&old| *old == support).count() < MAX_TRIES {
-                match restrict(&support)?.map(|game| one_near(&game, &guess, control)).transpose()? {
-                    Some(Some(found)) => return Ok(Search::Proved(found)),
-                    None if regret < CLOSE / 100.0 => return Ok(Search::Unproved(Some(guess))),
-                    _ => tried.push(support),
-                }
-            }
-            if regret < best.0 {
-                best = (regret, Some(guess));
+    let (mut best, mut tried) = ((CLOSE, None), Vec::new());
+    let judge = |branch: &Branch, guess: Vec<f64>| {
+        let (regret, trial) = (branch.logit.regret(&guess), (branch.logit.attempt, support_of(&guess, values.sizes())));
+        if regret <= PROMISING && tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
+            match restrict(&trial.1)?.map(|game| one_near(&game, &guess, control)).transpose()? {
+                Some(Some(found)) => return Ok(Some(Search::Proved(found))),
+                None if regret < CLOSE / 100.0 => return Ok(Some(Search::Unproved(Some(guess)))),
+                _ => tried.push(trial),
             }
         }
-    }
-    Ok(Search::Unproved(best.1))
+        if regret < best.0 {
+            best = (regret, Some(guess));
+        }
+        Ok(None)
+    };
+    let found = Logit::guess_until(values, judge, control)?;
+    Ok(found.unwrap_or(Search::Unproved(best.1)))
 }

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use super::PieceSolver;
 use super::assembly::{Assembly, Move, Point, moves_of};
-use super::cell::{Cell, Range, Shape, span};
+use super::cell::{Cell, Range, span};
 use crate::game::tree::{Excerpt, Exit, Node, Piece, Tree};
-use crate::math::polytope::Bits;
+use crate::math::polytope::{Bits, Shape};
 use crate::math::{Control, Error, Rational, Result};
 use crate::solve::tree::answer::too_many;
 use crate::solve::tree::induction::digits;
@@ -178,7 +178,7 @@ impl Search<'_> {
                     return Err(too_many(MAX_CUT_CORNERS));
                 }
                 let lead = |points: &Vec<Point>| &points[first].payoffs[player] - &points[other].payoffs[player];
-                part = part.cut(lead, |from, to, share| self.between(piece, cells, [from, to], share), control)?;
+                part.cut(lead, |from, to, share| self.between(piece, cells, [from, to], share), control)?;
             }
             let best = |points: &Vec<Point>| -> Bits {
                 rivals.iter().copied().filter(|&k| points[k].payoffs[player] == points[first].payoffs[player]).collect()
