@@ -71,6 +71,7 @@ impl Sources {
     pub fn read_file(&self, path: &Path) -> Outcome<Arc<Source>> {
         let name = path.display().to_string();
         let file = std::fs::File::open(path).map_err(|cause| unreadable(&name, &cause.to_string()))?;
+        require_readable_size(&name, file.metadata().map_or(0, |facts| facts.len()))?;
         self.read(&name, Some(path), file)
     }
 
@@ -79,9 +80,7 @@ impl Sources {
         let mut bytes = Vec::new();
         std::io::Read::read_to_end(&mut reader.take(MAX_FILE_BYTES + 1), &mut bytes)
             .map_err(|cause| unreadable(name, &cause.to_string()))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Diagnostic::limit(format!("{name} has more than {MAX_FILE_BYTES} bytes, which is the limit")));
-        }
+        require_readable_size(name, bytes.len() as u64)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed || text.contains('\0') {
             return Err(unreadable(name, "it is not UTF-8 text").help("save it again with the encoding UTF-8"));
@@ -102,6 +101,13 @@ impl Sources {
         let source = self.get(span.source);
         source.path.as_deref().and_then(Path::parent).map_or_else(|| path.into(), |folder| folder.join(path))
     }
+}
+
+fn require_readable_size(name: &str, bytes: u64) -> Outcome<()> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(Diagnostic::limit(format!("{name} has more than {MAX_FILE_BYTES} bytes, which is the limit")));
+    }
+    Ok(())
 }
 
 fn unreadable(name: &str, cause: &str) -> Diagnostic {

@@ -83,7 +83,7 @@ impl Checker<'_> {
             (parts, types) = names.iter().map(|index| checker.name(index.text, index.span)).unzip();
             (None, (ir::Expr { kind: ExprKind::Tuple(parts), span }, Type::Dynamic))
         });
-        let members = ir::Expr { kind: ExprKind::Comprehension(Box::new(members)), span };
+
         self.in_block(|checker| {
             let indexes =
                 names.iter().zip(types).map(|(index, found)| checker.declare_variable(*index, found, Role::Plain));

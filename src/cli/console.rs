@@ -64,7 +64,7 @@ impl Console {
 
     pub fn print(&self, cx: &Context, value: &Value) -> Outcome<()> {
         if self.is_json {
-            return self.write(&(report::json(cx, value)?.to_string() + "\n"));
+            return self.write(&(report::json_text(cx, value)? + "\n"));
         }
         let text = report::text(cx, value, &self.style, self.colours_answers)?;
         let is_long = text.trim_end().contains('\n');

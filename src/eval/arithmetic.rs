@@ -47,6 +47,19 @@ pub fn apply(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
     }
 }
 
+/// The result, if it is a whole number that fits a machine word too.
+#[inline(always)]
+pub(super) fn in_words(operator: Operator, a: i64, b: i64) -> Option<i64> {
+    match operator {
+        Operator::Add => a.checked_add(b),
+        Operator::Subtract => a.checked_sub(b),
+        Operator::Multiply => a.checked_mul(b),
+        Operator::Divide => (a.checked_rem(b)? == 0).then(|| a / b),
+        Operator::Remainder => (b > 0).then(|| a.rem_euclid(b)),
+        Operator::Power => a.checked_pow(b.try_into().ok()?),
+    }
+}
+
 pub fn negate(value: &Value) -> Outcome<Value> {
     match value {
         Value::Number(number) => Ok((-number).into()),

@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexMap;
+use itertools::Either;
 use rayon::prelude::*;
 
 use super::expression::Frame;
 use super::{arithmetic, distribution};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
-use crate::ir::{Clause, Comprehension, Expr};
+use crate::ir::{Clause, Comprehension, Expr, ExprKind};
 use crate::math::Rational;
-use crate::value::{Sequence, Value};
+use crate::value::{MAX_ITEMS, Sequence, Value};
 
 /// What a `for` runs through: a list, a tuple, or a map's keys.
 pub fn iterable(value: Value) -> Outcome<Value> {
@@ -21,8 +22,33 @@ pub fn iterable(value: Value) -> Outcome<Value> {
     }
 }
 
+/// A comprehension that has made this many items works out whether it is bound to pass its limit.
+const FORESEEN_FROM: usize = 100_000;
+
+/// The numbers of a range, one at a time.
+pub(super) struct Progression {
+    next: Rational,
+    step: Rational,
+    count: usize,
+}
+
+impl Iterator for Progression {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        self.count = self.count.checked_sub(1)?;
+        let after = &self.next + &self.step;
+        Some(std::mem::replace(&mut self.next, after).into())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.count, Some(self.count))
+    }
+}
+
 impl Frame<'_> {
-    pub(super) fn range(&mut self, first: &Expr, last: &Expr, step: Option<&Expr>) -> Outcome<Value> {
+    pub(super) fn range(&mut self, first: &Expr, last: &Expr, step: Option<&Expr>) -> Outcome<Progression> {
         let mut number = |expr: &Expr| self.eval(expr)?.rational().cloned().at(expr.span);
         let (first, last, step) = (number(first)?, number(last)?, step.map_or(Ok(Rational::ONE), number)?);
         let Some(steps) = (last - &first).checked_div(&step) else {
@@ -31,7 +57,7 @@ impl Frame<'_> {
         let count =
             if steps.is_negative() { 0 } else { steps.floor().to_i64().map_or(usize::MAX, |steps| steps as usize + 1) };
         Sequence::require_room(count.saturating_mul(Value::from(&first + &step).weight()))?;
-        Ok(Value::list((0..count).map(|position| &first + &step * Rational::from(position))))
+        Ok(Progression { next: first, step, count })
     }
 
     pub(super) fn map(&mut self, entries: &[(Expr, Expr)], is_distribution: bool) -> Outcome<Value> {
@@ -49,7 +75,7 @@ impl Frame<'_> {
 
     pub(super) fn comprehension(&mut self, comprehension: &Comprehension) -> Outcome<Value> {
         let (mut keys, mut items, mut weight) = (Vec::new(), Vec::new(), 0);
-        let mut states = Vec::new();
+        let (mut states, mut is_foreseen) = (Vec::new(), false);
         self.each(&comprehension.clauses, &mut |frame: &mut Frame| {
             if let Some(key) = &comprehension.key {
                 keys.push(frame.key(key)?);
@@ -62,6 +88,14 @@ impl Frame<'_> {
                 weight += item.weight();
                 items.push(item);
             }
+            if weight > FORESEEN_FROM && !std::mem::replace(&mut is_foreseen, true) {
+                let mut apart = Frame { slots: &mut frame.slots.to_vec(), ..*frame };
+
+                Sequence::require_room(apart.least_items(
+                    &comprehension.clauses,
+                    Some(&comprehension.item).filter(|_| comprehension.key.is_none()),
+                ))?;
+            }
             Sequence::require_room(weight).map(|()| true)
         })?;
         if comprehension.is_sweep {
@@ -71,6 +105,46 @@ impl Frame<'_> {
             Some(_) => collect_map(keys.into_iter().zip(items).collect(), comprehension.is_distribution),
             None => Value::list(items).within_limits(),
         }
+    }
+
+    /// The number of ways through the clauses, counted until it is past `most`.
+    pub(super) fn count_ways(&mut self, clauses: &[Clause], most: usize) -> Outcome<usize> {
+        let mut count = 0;
+        self.each(clauses, &mut |_: &mut Frame| {
+            count += 1;
+            Ok(count <= most)
+        })?;
+        Ok(count)
+    }
+
+    /// How many items these clauses make at least, with those of the lists inside `item`, as far as that can be told
+    /// without making them. Counting ends past the limit on items.
+    fn least_items(&mut self, clauses: &[Clause], item: Option<&Expr>) -> usize {
+        let is_plain = |clause: &Clause| {
+            use ExprKind::*;
+            matches!(
+                clause,
+                Clause::For(_, Expr { kind: Range { .. } | Constant(_) | Local(_) | Captured(_) | Global(_), .. })
+            )
+        };
+        let (Some((Clause::For(_, last), outer)), true) = (clauses.split_last(), clauses.iter().all(is_plain)) else {
+            return 0;
+        };
+        let inner = item.filter(|item| matches!(item.kind, ExprKind::Range { .. } | ExprKind::Comprehension(_)));
+        let mut total = 0usize;
+        // An error is left for making the items to meet.
+        _ = self.each(if inner.is_some() { clauses } else { outer }, &mut |frame: &mut Frame| {
+            total += match (inner, &inner.unwrap_or(last).kind) {
+                (_, ExprKind::Range { first, last, step }) => frame.range(first, last, step.as_deref())?.count,
+                (_, ExprKind::Comprehension(inner)) if inner.key.is_none() => {
+                    frame.least_items(&inner.clauses, Some(&inner.item))
+                }
+                (Some(_), _) => 0,
+                (None, _) => iterable(frame.eval(last)?)?.items()?.len(),
+            };
+            Ok(total <= MAX_ITEMS)
+        });
+        total
     }
 
     /// The item for each state of the variables, on all cores. The error is the first in order, as it is on one core.
@@ -106,10 +180,19 @@ impl Frame<'_> {
             None => visit(self),
             Some((Clause::If(test), rest)) => Ok(!self.test(test)? || self.each(rest, visit)?),
             Some((Clause::For(pattern, items), rest)) => {
-                let list = iterable(self.eval(items)?).at(items.span)?;
-                for item in list.items()?.iter() {
+                let list;
+                let items = match &items.kind {
+                    ExprKind::Range { first, last, step } => {
+                        Either::Left(self.range(first, last, step.as_deref()).at(items.span)?)
+                    }
+                    _ => {
+                        list = iterable(self.eval(items)?).at(items.span)?;
+                        Either::Right(list.items()?.iter().cloned())
+                    }
+                };
+                for item in items {
                     self.cx.tick()?;
-                    self.bind(pattern, item.clone())?;
+                    self.bind(pattern, item)?;
                     if !(if rest.is_empty() { visit(self)? } else { self.each(rest, visit)? }) {
                         return Ok(false);
                     }

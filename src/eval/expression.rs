@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Context, Game, Strategy, access, arithmetic};
 use crate::bail;
 use crate::diagnostic::{At, Outcome, counted};
-use crate::ir::{Code, Comparison, Expr, ExprKind, Global, Pattern};
+use crate::ir::{Code, Comparison, Expr, ExprKind, Global, Operator, Pattern};
+use crate::source::Span;
 use crate::value::{Function, Value};
 
 /// What a slot holds before its variable is bound. No script can make it.
@@ -56,9 +57,10 @@ impl<'a> Frame<'a> {
 
     fn compute(&mut self, expr: &Expr) -> Outcome<Value> {
         match &expr.kind {
-            ExprKind::Arithmetic(operator, left, right) => {
-                let (a, b) = (self.prepare(left)?, self.prepare(right)?);
-                arithmetic::apply(*operator, self.read(left, &a), self.read(right, &b)).at(expr.span)
+            ExprKind::Arithmetic(..) => {
+                let mut other = None;
+                let word = self.word(expr, &mut other);
+                either(word, &mut other)
             }
             ExprKind::Index(base, index) => {
                 let (a, b) = (self.prepare(base)?, self.prepare(index)?);
@@ -79,8 +81,47 @@ impl<'a> Frame<'a> {
             | ExprKind::Quantified { .. } => self.test(expr).map(Value::Truth),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, expr.span),
             ExprKind::Builtin(builtin, arguments) => self.call_builtin(builtin, arguments, expr.span),
+            ExprKind::Global(global) if let Some(value) = global.value.get() => Ok(value.clone()),
             _ => self.compute_rarer(expr).at(expr.span),
         }
+    }
+
+    /// A whole number that fits a machine word. Any other result is left in `other`. Most arithmetic in rules is on such
+    /// numbers, and this way it never leaves the registers.
+    #[inline(always)]
+    fn word(&mut self, expr: &Expr, other: &mut Option<Outcome<Value>>) -> Option<i64> {
+        let at_hand = match &expr.kind {
+            ExprKind::Constant(value) => value,
+            ExprKind::Local(slot) => &self.slots[*slot],
+            ExprKind::Arithmetic(operator, left, right) => {
+                return self.combine(*operator, [left, right], expr.span, other);
+            }
+            _ => return word_or_else(self.compute(expr), other),
+        };
+        match at_hand {
+            Value::Number(number) if number.to_i64().is_some() => number.to_i64(),
+            value => word_or_else(Ok(value.clone()), other),
+        }
+    }
+
+    fn combine(
+        &mut self,
+        operator: Operator,
+        [left, right]: [&Expr; 2],
+        span: Span,
+        other: &mut Option<Outcome<Value>>,
+    ) -> Option<i64> {
+        let Some(a) = self.word(left, other) else {
+            let result = either(None, other).and_then(|a| {
+                let b = self.prepare(right)?;
+                arithmetic::apply(operator, &a, self.read(right, &b)).at(span)
+            });
+            return word_or_else(result, other);
+        };
+        let b = self.word(right, other);
+        b.and_then(|b| arithmetic::in_words(operator, a, b)).or_else(|| {
+            word_or_else(either(b, other).and_then(|b| arithmetic::apply(operator, &a.into(), &b).at(span)), other)
+        })
     }
 
     /// Apart from `compute`, so that the frames of a deep recursion stay small.
@@ -93,7 +134,7 @@ impl<'a> Frame<'a> {
             ExprKind::List(items) => Value::list(self.eval_all(items)?).within_limits(),
             ExprKind::Map { entries, is_distribution } => self.map(entries, *is_distribution),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension),
-            ExprKind::Range { first, last, step } => self.range(first, last, step.as_deref()),
+            ExprKind::Range { first, last, step } => self.range(first, last, step.as_deref()).map(Value::list),
             ExprKind::Negate(operand) => arithmetic::negate(&self.eval(operand)?),
             ExprKind::Lambda(code, captures) => Value::closure(code.clone(), self.eval_all(captures)?).within_limits(),
             ExprKind::Field(base, name, span) => access::field(self.cx, &self.eval(base)?, *name).at(*span),
@@ -153,6 +194,20 @@ impl<'a> Frame<'a> {
             _ => bail!("these {} cannot be filled from {}", counted(patterns.len(), "name"), value.described()),
         }
     }
+}
+
+#[inline]
+fn word_or_else(result: Outcome<Value>, other: &mut Option<Outcome<Value>>) -> Option<i64> {
+    let word = if let Ok(Value::Number(number)) = &result { number.to_i64() } else { None };
+    if word.is_none() {
+        *other = Some(result);
+    }
+    word
+}
+
+#[inline]
+fn either(word: Option<i64>, other: &mut Option<Outcome<Value>>) -> Outcome<Value> {
+    word.map_or_else(|| other.take().expect("what is no word was set aside"), |word| Ok(word.into()))
 }
 
 #[inline]

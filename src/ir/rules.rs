@@ -1,6 +1,6 @@
 //! A game's steps as a flat list with jumps, so that a play in progress is one position and its variables.
 
-use super::{Expr, Pattern, Slot};
+use super::{Comprehension, Expr, Pattern, Slot};
 use crate::game::Symbol;
 use crate::source::Span;
 use crate::syntax::ast::Cells;
@@ -106,7 +106,7 @@ pub enum Declaration {
     States {
         name: Symbol,
         indexes: Vec<Slot>,
-        members: Expr,
+        members: Comprehension,
         entry: usize,
     },
     /// Each with its cost as a function of the load.

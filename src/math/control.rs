@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::{Error, Result};
 
+/// Two of these in a row still end within a fifth of a second.
+const GRACE: Duration = Duration::from_millis(60);
+
 /// How far a computation has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -35,6 +38,11 @@ impl Control {
     pub fn with_timeout(&self, timeout: Duration) -> Control {
         let deadline = [self.deadline, Instant::now().checked_add(timeout)].into_iter().flatten().min();
         Control { shared: self.shared.clone(), deadline }
+    }
+
+    /// The handle for putting in order what a search has found: this one, or if it has stopped, one that lasts a moment.
+    pub fn with_grace(&self) -> Control {
+        if self.is_stopped() { Control::default().with_timeout(GRACE) } else { self.clone() }
     }
 
     /// Whether a timeout was set, which allows a search that would otherwise be refused as too long.
@@ -82,4 +90,9 @@ impl Control {
         let read = |progress: &Mutex<Option<Progress>>| *progress.lock().unwrap_or_else(PoisonError::into_inner);
         read(&self.shared.sweep).or_else(|| read(&self.shared.progress))
     }
+}
+
+/// Frees something large on another thread, so that a stop or a refusal need not wait for that.
+pub fn discard(large: impl Send + 'static) {
+    rayon::spawn(move || drop(large));
 }

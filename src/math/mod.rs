@@ -17,7 +17,7 @@ mod real;
 pub mod systems;
 pub mod vector;
 
-pub use control::{Control, Progress};
+pub use control::{Control, Progress, discard};
 pub use error::{Error, Result};
 pub use rational::{BigRational, Integer, MAX_DIGITS, ParseNumberError, Rational};
 pub use real::Real;

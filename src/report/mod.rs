@@ -8,5 +8,5 @@ mod json;
 mod text;
 
 pub use diagnostic::render;
-pub use json::json;
+pub use json::{json, json_text};
 pub use text::{page_text, text};

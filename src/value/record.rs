@@ -135,6 +135,14 @@ impl Record {
         }
     }
 
+    /// A field, which is not kept if it has to be computed.
+    pub fn glance(&self, cx: &Context, name: &str) -> Outcome<Value> {
+        match self.fields.iter().find(|field| field.name == name).map(|field| &field.content) {
+            Some(Content::Lazy(lazy)) if lazy.0.get().is_none() => (lazy.1)(cx),
+            _ => self.get(cx, name),
+        }
+    }
+
     pub fn has_page(&self) -> bool {
         self.page.is_some()
     }

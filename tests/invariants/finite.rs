@@ -11,7 +11,7 @@ const MOST_CELLS: usize = 9;
 const MOST_NODES: usize = 15;
 
 /// Each gives something that depends on no name and no order. `u` undoes the change to a tuple of payoffs.
-const ANY_GAME: &[&str] = &[
+pub const ANY_GAME: &[&str] = &[
     "ranges((equilibria pure).payoffs)",
     "ranges((equilibria).payoffs)",
     "(equilibria).components",
@@ -24,10 +24,11 @@ const ANY_GAME: &[&str] = &[
     "(verify sequential profile=(sequential one).equilibria[1]).holds",
     "u((expected profile=(value).strategies).payoffs)",
     "u((commit player=first).payoffs)[1]",
+    "u((equilibria one).payoffs[1])[1] == u([(best_response player=who profile=(equilibria one).equilibria[1]).payoff for who in (info).players])[1]",
     "(info).perfect_recall",
 ];
 
-const TABLES: &[&str] = &[
+pub const TABLES: &[&str] = &[
     "u((maxmin).values)",
     "u((minmax pure).values)",
     "sum(u((correlated).payoffs))",
@@ -41,7 +42,7 @@ const TABLES: &[&str] = &[
 ];
 
 /// A duplicate changes these.
-const COUNTS: &[&str] = &[
+pub const COUNTS: &[&str] = &[
     "(equilibria).count",
     "(equilibria strict).count",
     "(equilibria stable).count",

@@ -4,6 +4,7 @@
 mod common;
 
 mod finite;
+mod reordered;
 mod scaled;
 
 use std::collections::BTreeSet;
@@ -23,6 +24,17 @@ fn names_change_nothing() {
         };
         let script: String = text.split_inclusive(|character| !is_letter(character)).map(renamed).collect();
         common::output(&script);
+    }
+}
+
+#[test]
+fn every_query_that_solves_something_is_asked() {
+    let reordered = [finite::ANY_GAME, finite::TABLES, finite::COUNTS, reordered::SCRIPTS].concat().concat();
+    let scaled = [finite::ANY_GAME, finite::TABLES, finite::COUNTS, scaled::SCRIPTS].concat().concat();
+    for query in selten::catalogue::queries().filter(|query| !["show", "explain", "draw", "save"].contains(&query.name))
+    {
+        let call = format!("({}", query.name);
+        assert!(reordered.contains(&call) && scaled.contains(&call), "no invariant covers `{}`", query.name);
     }
 }
 

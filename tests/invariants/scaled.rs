@@ -3,7 +3,7 @@
 use selten::Session;
 use selten::math::Rational;
 
-const SCRIPTS: &[&str] = &[
+pub const SCRIPTS: &[&str] = &[
     "game Machine {
        players Owner
        discount 9/10

@@ -46,3 +46,30 @@ fn what_is_deep_within_the_limits_works() {
         "let total(n) = if n == 0 then 0 else n + total(n - 1)\nassert total(100_000) == 5_000_050_000",
     );
 }
+
+#[test]
+fn what_is_bound_to_be_too_large_is_refused_before_it_is_made() {
+    past_a_limit("[a + b for a in 1..10^5 for b in 1..10^5]");
+    past_a_limit("[[a + b for a in 1..10^5] for b in 1..10^5]");
+    past_a_limit("game G { players A; discount 1/2; state S(k in 1..10^7) { payoff 0; end } }\ninfo");
+    for seen in ["", "seen by nobody"] {
+        past_a_limit(&format!(
+            "game G {{ players A, B; for k in 1..40 {{ A chooses x[k] in 0..1 {seen} }}; payoff 0, 0 }}\ninfo"
+        ));
+    }
+}
+
+#[test]
+fn what_only_looks_too_large_is_made() {
+    crate::common::output("assert len([b for a in 1..10^5 for b in 1..(if a == 1 then 10^5 + 1 else 0)]) == 10^5 + 1");
+    // The first branch is bushy and the others end at once, so a glance at the first would mislead.
+    crate::common::output(
+        "game G {
+           players A
+           A chooses a in 1..1000
+           if a == 1 { A chooses b in 1..150; A chooses c in 1..150 }
+           payoff a
+         }
+         assert (info).nodes == 1 + 1000 + 150 + 150^2",
+    );
+}

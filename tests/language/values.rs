@@ -121,3 +121,17 @@ fn a_sweep_keeps_its_order_and_its_first_error() {
     assert_eq!(output("[(value of matrix([[k]])).value for k in 1..4]"), "[1, 2, 3, 4]\n");
     refused("[(value of matrix([[[0][k]]])).value for k in 1..50]", 1, &["no item 2"]);
 }
+
+/// Halves take the general way, and whole numbers the quick one.
+#[test]
+fn arithmetic_is_the_same_at_the_edges_of_machine_words() {
+    output(
+        "let edges = [sign * (2^bits + off) for sign in [-1, 1] for bits in [0, 2, 31, 32, 62, 63] for off in -1..1]
+         for a in edges { for b in edges {
+           let (x, y) = (a + 1/2, b + 1/2)
+           assert a + b == x + y - 1 and a - b == x - y and a * b == x * y - (x + y) / 2 + 1/4
+           assert b == 0 or (a / b == x / b - 1/2 / b and a % b == a - b * floor(x / b - 1/2 / b))
+         } }
+         assert [(-2)^63, 2^63, 2^-2, 0^0, -7 % 3, 7 % -3] == [-9223372036854775808, 9223372036854775808, 1/4, 1, 2, -2]",
+    );
+}

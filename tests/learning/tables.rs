@@ -161,3 +161,34 @@ fn settings_that_make_no_sense_are_refused() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+/// Each size has its own way to the fixed point, and the high rate makes the chain nearly fall apart.
+#[test]
+fn swap_plays_a_fixed_point_of_its_advice() {
+    for (size, rate) in [(2, 1.0), (3, 1.0), (3, 60.0), (5, 1.0), (40, 1.0), (40, 400.0)] {
+        let random = &mut random(size as u64);
+        let entries = (0..size).map(|_| (0..size).map(|_| Rational::from(random.random_range(0..100))).collect());
+        let table = Table::matrix(entries.collect()).unwrap();
+        let (tuning, start) =
+            (Tuning { rate: Some(rate), ..Tuning::default() }, Start { is_uniform: true, ..Start::default() });
+        let (mut totals, mut history) = (vec![vec![0.0f64; size]; size], Vec::new());
+        let mut observer = |turns: &[Turn]| {
+            let (Turn { mix, gains: scaled, .. }, mut advised) = (&turns[0], vec![0.0; size]);
+            for (totals, share) in totals.iter_mut().zip(*mix) {
+                let best = totals.iter().copied().fold(0.0, f64::max);
+                let weights: Vec<f64> = totals.iter().map(|total| (rate * (total - best)).exp()).collect();
+                advised
+                    .iter_mut()
+                    .zip(&weights)
+                    .for_each(|(sum, own)| *sum += share * own / weights.iter().sum::<f64>());
+                totals.iter_mut().zip(*scaled).for_each(|(total, gain)| *total += share * gain);
+            }
+            assert_near(&advised, mix, 1e-10);
+            history.push((mix.to_vec(), gains(&table, 0, &[mix.to_vec(), turns[1].mix.to_vec()])));
+            Ok(())
+        };
+        let settings = SelfPlay { tuning, start, ..both(Method::Swap, 20) };
+        let (run, ..) = self_play(&table, &settings, Some(&mut observer), &Control::default()).unwrap();
+        assert_near(&[run.standings[0].regrets.swap.to_f64()], &[regrets(&history)[2]], 1e-9);
+    }
+}

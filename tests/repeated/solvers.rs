@@ -45,7 +45,7 @@ fn automata(rng: &mut Random, stage: &Table, mixed: bool) -> Vec<Automaton> {
         };
         let mixes = (0..count).map(|_| mix()).collect();
         let next = (0..count).map(|_| (0..stage.cells()).map(|_| rng.random_range(0..count)).collect()).collect();
-        Automaton { states: Label::numbered(count as usize), mixes, next }
+        Automaton { states: Label::numbered(count as usize).into(), mixes, next }
     };
     stage.sizes().into_iter().map(one).collect()
 }

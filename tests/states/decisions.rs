@@ -129,3 +129,13 @@ fn a_best_response_agrees_with_plain_sweeps() {
         }
     }
 }
+
+/// In the last iterations on so many states, only those with a close second choice are looked at again.
+#[test]
+fn a_large_process_agrees_with_plain_sweeps() {
+    let shape = Shape { stages: 6000, players: 1, actions: 3, spread: 1000, ..PLAIN };
+    let game = random_game(shape, &ratio(3, 4), &mut random(1));
+    let found = solve(&game, None);
+    assert!(distance(&found.values.to_floats(), &swept(&game, &found.profile.to_floats(), 0, true)) < 1e-8);
+    assert!(found.error.unwrap() < 1e-8);
+}

@@ -6,7 +6,7 @@ use selten::math::polytope::{Corner, Polyhedron};
 use selten::math::{Control, Error, Rational};
 use selten::solve::bimatrix::{Structure, all_equilibria, one_equilibrium};
 use selten::solve::check::table::{best_deviation, certify, expected};
-use selten::solve::table::{pure_equilibria, strict_equilibria};
+use selten::solve::table::{pure_equilibria, strict_equilibria, strong_among};
 
 use crate::{KINDS, bimatrix, is_nash, midpoint, opposed, plain_payoff, random_table, table_of, with_action};
 
@@ -145,5 +145,94 @@ fn the_checker_agrees_with_sums_over_all_cells() {
         assert_eq!(found.as_ref().map(|found| found.gain.clone()), most.filter(Rational::is_positive));
         assert!(found.iter().all(|found| gain(found.player, found.action) == found.gain));
         assert_eq!(certify(&table, &profile, &control).is_ok(), found.is_none());
+    }
+}
+
+/// Doubling one player's payoffs changes no equilibrium, but hides that the sum is constant.
+#[test]
+fn a_constant_sum_changes_only_the_method() {
+    let (mut unique, mut several) = (0, 0);
+    for seed in 0..64 {
+        let base = table_of(&[6, 7], seed);
+        let paid = |factor: i32| {
+            Vec::from_iter(
+                base.payoffs(0).chunks(7).map(|row| row.iter().map(|own| own * Rational::from(factor)).collect()),
+            )
+        };
+        let [opposite, hidden] = [-1, -2].map(|factor| {
+            all_equilibria(&Table::bimatrix(paid(1), paid(factor)).unwrap(), &Control::default()).unwrap()
+        });
+        assert!(
+            opposite
+                .corners
+                .iter()
+                .map(|corner| &corner.profile)
+                .eq(hidden.corners.iter().map(|corner| &corner.profile)),
+            "seed {seed}"
+        );
+        *if opposite.corners.len() == 1 { &mut unique } else { &mut several } += 1;
+    }
+    assert!(unique > 10 && several > 10);
+}
+
+#[test]
+fn a_large_zero_sum_game_has_all_its_equilibria_at_once() {
+    let rows = Vec::from_iter(table_of(&[50, 50], 3).payoffs(0).chunks(50).map(<[_]>::to_vec));
+    let table =
+        Table::bimatrix(rows.clone(), rows.iter().map(|row| row.iter().map(|own| -own).collect()).collect()).unwrap();
+    let found = all_equilibria(&table, &Control::default()).unwrap();
+    assert!(found.complete && found.corners.len() == 1 && is_nash(&table, &found.corners[0].profile));
+}
+
+/// Each column is best for a short range of beliefs, in order, so an equilibrium lies wherever the row player's
+/// preference turns.
+#[test]
+fn a_thin_game_has_an_equilibrium_at_each_turn() {
+    let columns = || 0..200i64;
+    let row = |paid: &dyn Fn(i64) -> i64| columns().map(|column| Rational::from(paid(column))).collect();
+    let first = vec![row(&|column| if column / 50 % 2 == 0 { -1 } else { 1 }), row(&|_| 0)];
+    let second = vec![row(&|column| -column.pow(2)), row(&|column| -(199 - column).pow(2))];
+    let found = all_equilibria(&Table::bimatrix(first, second).unwrap(), &Control::default()).unwrap();
+    let mixed = found.corners.iter().map(|corner| corner.profile[1].iter().position(Rational::is_positive));
+    assert_eq!(mixed.collect::<BTreeSet<_>>(), [49, 99, 149].map(Some).into());
+}
+
+#[test]
+fn strong_equilibria_agree_with_their_definition() {
+    let control = Control::default();
+    for seed in 0..160 {
+        let table = random_table(seed, 1 + seed as usize % 3, 4);
+        let blocks = |cell: usize, other: usize| {
+            let moved = table.actions_at(cell).into_iter().zip(table.actions_at(other)).map(|(from, to)| from != to);
+            moved
+                .enumerate()
+                .all(|(player, moved)| !moved || table.payoffs(player)[other] > table.payoffs(player)[cell])
+        };
+        let strong =
+            (0..table.cells()).filter(|&cell| (0..table.cells()).all(|other| other == cell || !blocks(cell, other)));
+        let pure = pure_equilibria(&table, &control).unwrap();
+        assert_eq!(strong_among(&table, pure, &control).unwrap(), strong.collect::<Vec<_>>());
+    }
+}
+
+/// Added actions that a mixture dominates change the method, and the size of the tableaus, but no equilibrium.
+#[test]
+fn many_dominated_actions_change_no_equilibrium() {
+    for (seed, rows, added) in (0..24).map(|seed| (seed, 2 + seed as usize % 3, 24)).chain([(3, 5, 420)]) {
+        let base = table_of(&[rows, 4], seed);
+        let padded = |player: usize| {
+            let line = |row: &[Rational]| {
+                let blend = |k: i64| {
+                    (&row[0] * Rational::from(k) + &row[1] * Rational::from(added + 1 - k)) / Rational::from(added + 1)
+                };
+                row.iter().cloned().chain((1..=added).map(|k| blend(k) - Rational::new(1, 1000))).collect()
+            };
+            base.payoffs(player).chunks(4).map(line).collect()
+        };
+        let profiles = |table: &Table| {
+            let corners = all_equilibria(table, &Control::default()).unwrap().corners.into_iter();
+            Vec::from_iter(corners.map(|corner| (corner.profile[0].clone(), corner.profile[1][..4].to_vec())))
+        };
+        assert_eq!(profiles(&Table::bimatrix(padded(0), padded(1)).unwrap()), profiles(&base), "seed {seed}");
     }
 }

@@ -97,3 +97,14 @@ fn written_games_read_back() {
         assert!((0..tree.node_count()).all(|n| read.node(n) == tree.node(n) && read.branches(n) == tree.branches(n)));
     }
 }
+
+#[test]
+fn a_long_list_of_outcomes_may_have_any_labels() {
+    let label = |k: usize| if k % 1500 == 1499 { r#"} { \"\" 1 }"#.repeat(k / 3) } else { String::new() };
+    let outcomes: String = (0..6000).map(|k| format!("{{ \"{}\" {k} }}\n", label(k))).collect();
+    let cells: String = (1..=6000).map(|k| format!("{k} ")).collect();
+    let text = format!("NFG 1 R \"\" {{ \"A\" }} {{ 6000 }}\n{{\n{outcomes}}}\n{cells}");
+    assert_eq!(read_nfg(&text).unwrap().1.payoffs(0), Vec::from_iter((0..6000).map(Rational::from)));
+    let text = text.replace(" 5000 }", " 5o00 }");
+    assert_eq!(&text[read_nfg(&text).unwrap_err().range], "5o00");
+}

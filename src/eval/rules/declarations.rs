@@ -5,6 +5,7 @@ use super::moves::actions;
 use super::{Auction, Declaration, Edge, Event, Machine, Move, Play, StateFamily};
 use crate::diagnostic::{At, Outcome};
 use crate::eval::distribution;
+use crate::game::states::{MAX_STATES, require_few_states};
 use crate::ir;
 use crate::source::Span;
 
@@ -18,7 +19,8 @@ impl Machine<'_> {
                 Declaration::Start(distribution::read(&frame.eval(state)?).at(state.span)?)
             }
             ir::Declaration::States { name, indexes, members, entry } => {
-                let (members, mut opening) = (frame.eval(members)?.items()?.clone(), play.clone());
+                require_few_states(frame.count_ways(&members.clauses, MAX_STATES)?)?;
+                let (members, mut opening) = (frame.comprehension(members)?.items()?.clone(), play.clone());
                 (opening.next, opening.is_in_state) = (*entry, true);
                 Declaration::States(StateFamily { name: *name, members, indexes: indexes.clone(), opening })
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::account::Account;
 use super::{Event, Position, StateFamily};
@@ -236,7 +237,11 @@ impl<'a> Machine<'a> {
 
     fn play_stage(&self, play: &mut Play, number: usize, arguments: &[Expr]) -> Outcome<Option<Event>> {
         self.cx.tick()?;
-        let (stage, arguments) = (&self.rules.stages[number], self.frame(play).eval_all(arguments)?);
+        let (stage, mut frame, mut given) =
+            (&self.rules.stages[number], self.frame(play), SmallVec::<[Value; 8]>::new());
+        for argument in arguments {
+            given.push(frame.eval(argument)?);
+        }
         if !self.returns_at(play.next) {
             let depth = play.callers.as_ref().map_or(1, |caller| caller.depth + 1);
             if depth > MAX_CALL_DEPTH {
@@ -253,12 +258,12 @@ impl<'a> Machine<'a> {
         }
         let position = (self.reports_positions && play.callers.is_none()).then(|| {
             let captured = stage.captured.iter().map(|&slot| play.slots[slot].clone());
-            let arguments = arguments.iter().zip(&stage.is_unordered).map(|(argument, &is_unordered)| {
+            let arguments = given.iter().zip(&stage.is_unordered).map(|(argument, &is_unordered)| {
                 is_unordered.then(|| sorted(argument)).flatten().unwrap_or_else(|| argument.clone())
             });
             Position { stage: number, values: arguments.chain(captured).chain(play.account.standing()).collect() }
         });
-        stage.parameters.iter().zip(arguments).for_each(|(&slot, argument)| play.slots[slot] = argument);
+        stage.parameters.iter().zip(given.drain(..)).for_each(|(&slot, argument)| play.slots[slot] = argument);
         play.next = stage.entry;
         Ok(position.map(Event::Position))
     }

@@ -17,6 +17,7 @@ mod replay;
 pub mod states;
 mod table;
 mod tree;
+mod vastness;
 mod walk;
 
 use std::sync::Arc;

@@ -91,7 +91,12 @@ impl Machine<'_> {
         let (step, audience) = (play.next - 1, self.audience(play, &written.audience, player)?);
         let mut frame = self.frame(play);
         let options = frame.eval(&written.options)?;
-        let options = if player.is_some() { actions(&options) } else { lottery(&options) }.at(written.options.span)?;
+        let options = match (player, &written.options.kind, options) {
+            // A range has no repeats to look for.
+            (Some(_), ir::ExprKind::Range { .. }, Value::List(range)) if !range.is_empty() => Options::Actions(range),
+            (Some(_), _, options) => actions(&options).at(written.options.span)?,
+            (None, _, options) => lottery(&options).at(written.options.span)?,
+        };
         let target = match &written.target {
             ir::Target::Branches(_) => Target::Branches(step),
             ir::Target::Variable { slot, indexes } => {

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::vastness::{SAMPLED_FROM, refuse_if_vast};
 use super::{Machine, Move, Play, Position, Visitor, walk};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::tree::{BuildError, MAX_NODES, Positions, PositionsBuilder};
-use crate::math::Rational;
+use crate::math::{Rational, discard};
 use crate::value::Map;
 
 /// Positions are remembered for as long as one in this many has come up again, after as many free ones.
@@ -26,8 +27,11 @@ pub fn unfold(machine: &Machine) -> Outcome<Positions> {
         waiting: Vec::new(),
         payoffs: Vec::new(),
     };
-    walk(&machine, machine.start(), &mut unfolder)?;
-    Ok(unfolder.builder.finish(unfolder.built[0]))
+    let walked = walk(&machine, machine.start(), &mut unfolder);
+    if unfolder.known.len() > SAMPLED_FROM {
+        discard((unfolder.known, unfolder.waiting));
+    }
+    walked.map(|()| unfolder.builder.finish(unfolder.built[0]))
 }
 
 struct Unfolder<'a> {
@@ -55,7 +59,7 @@ struct Waiting {
 
 impl Unfolder<'_> {
     fn is_remembering(&self) -> bool {
-        let free = if self.hits == 0 && self.finished > 20_000 { 0 } else { FREE_POSITIONS };
+        let free = if self.hits == 0 && self.finished > SAMPLED_FROM { 0 } else { FREE_POSITIONS };
         self.known.len() < free + PATIENCE * self.hits
     }
 
@@ -64,6 +68,10 @@ impl Unfolder<'_> {
         self.finished += 1;
         if self.finished > MAX_NODES {
             return Err(BuildError::TooLarge.into());
+        }
+        // Nothing will be shared from here on, so the positions are as many as the tree's nodes.
+        if self.hits == 0 && self.finished == SAMPLED_FROM + 1 {
+            refuse_if_vast(self.machine)?;
         }
         while let Some(Waiting { position, paid, .. }) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
             self.known.extend(position.map(|position| (position, Some(node))));

@@ -1,5 +1,6 @@
 //! Unfolds rules into a tree, whose information sets come from what each player has seen.
 
+use super::vastness::{SAMPLED_FROM, refuse_if_vast};
 use super::{Audience, Machine, Move, Options, Play, Visitor, describe_play, walk};
 use crate::diagnostic::{Diagnostic, Outcome, listed};
 use crate::game::Label;
@@ -9,7 +10,7 @@ use crate::value::{Map, Value};
 
 pub fn unfold(machine: &Machine) -> Outcome<Tree> {
     let builder = TreeBuilder::new(machine.players().to_vec());
-    let mut unfolder = Unfolder { machine, builder, payoffs: Vec::new() };
+    let mut unfolder = Unfolder { machine, builder, payoffs: Vec::new(), is_sampled: false };
     walk(machine, machine.start(), &mut unfolder)?;
     Ok(unfolder.builder.finish())
 }
@@ -43,6 +44,8 @@ pub(super) struct Unfolder<'a> {
     pub machine: &'a Machine<'a>,
     pub builder: TreeBuilder,
     pub payoffs: Vec<Rational>,
+    /// Whether the size of the whole tree has been estimated, or need not be.
+    pub is_sampled: bool,
 }
 
 impl Visitor for Unfolder<'_> {
@@ -77,6 +80,9 @@ impl Visitor for Unfolder<'_> {
     }
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> Outcome<()> {
+        if self.builder.node_count() > SAMPLED_FROM && !std::mem::replace(&mut self.is_sampled, true) {
+            refuse_if_vast(self.machine)?;
+        }
         self.machine.settle(play.payoffs(), &mut self.payoffs)?;
         Ok(self.builder.leaf(&self.payoffs)?)
     }

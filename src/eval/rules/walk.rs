@@ -6,6 +6,7 @@ use super::{Audience, Event, Machine, Move, Moves, Play, Position};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, Status};
 use crate::game::Label;
+use crate::math::discard;
 use crate::value::{Map, Value};
 
 /// The most moves in one play.
@@ -54,7 +55,9 @@ struct Fork {
 pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> Outcome<()> {
     let mut walk = Walk { machine, visitor, forks: Vec::new(), spare: Vec::new(), length: 0, visited: 0 };
     walk.run(start).map_err(|error| {
-        in_play(machine, error, walk.forks.iter().flat_map(|fork| fork.moves.iter().zip(&fork.indexes)))
+        let error = in_play(machine, error, walk.forks.iter().flat_map(|fork| fork.moves.iter().zip(&fork.indexes)));
+        discard(walk.forks);
+        error
     })
 }
 
@@ -64,7 +67,8 @@ pub(super) fn in_play<'a>(
     error: Diagnostic,
     moves: impl Iterator<Item = (&'a Move, &'a usize)>,
 ) -> Diagnostic {
-    let moves: Vec<_> = moves.map(|(one, &index)| (one.player, one.option(index).brief())).collect();
+    let brief = |value: &'a Value| std::fmt::from_fn(|out| out.write_str(&value.brief()));
+    let moves: Vec<_> = moves.map(|(one, &index)| (one.player, brief(one.option(index)))).collect();
     if moves.is_empty() || error.status == Status::Stopped {
         error
     } else {

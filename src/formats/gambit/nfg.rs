@@ -37,15 +37,14 @@ pub fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
 fn read_outcomes(scanner: &mut Scanner, players: usize) -> Read<Vec<Rational>> {
     let mut payoffs = vec![Rational::ZERO; players];
     loop {
-        let common = scanner.take_some(Rule::outcomes)?;
-        let parts = if common.is_empty() { scanner.take(Rule::outcome_or_end)? } else { common };
-        let before = payoffs.len();
-        for list in parts.filter(|part| part.as_rule() == Rule::numbers) {
+        let mut plain = scanner.take_outcomes(players)?;
+        if plain.is_empty() {
+            let Some(list) = scanner.take(Rule::outcome_or_end)?.find(|part| part.as_rule() == Rule::numbers) else {
+                return Ok(payoffs);
+            };
             scanner.payoffs(list.as_str(), players, &mut payoffs)?;
         }
-        if payoffs.len() == before {
-            return Ok(payoffs);
-        }
+        payoffs.append(&mut plain);
     }
 }
 

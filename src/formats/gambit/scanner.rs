@@ -5,6 +5,7 @@ use std::ops::Range;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
+use rayon::prelude::*;
 
 use super::labels::{distinct, unquote};
 use crate::formats::FormatError;
@@ -19,6 +20,7 @@ pub(super) type Read<T> = Result<T, FormatError>;
 
 /// How much text is parsed at once where records are many.
 const WINDOW: usize = 1 << 14;
+const MOST_STRETCHES: usize = 64;
 
 fn is_gap(c: char) -> bool {
     c.is_whitespace() || c == ','
@@ -42,11 +44,13 @@ pub(super) fn required<'a>(parts: &mut Pairs<'a, Rule>, rule: Rule) -> Pair<'a, 
 pub(super) struct Scanner<'a> {
     text: &'a str,
     rest: &'a str,
+    /// How many stretches of outcomes to read next. It grows while they prove plain.
+    stretches: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str) -> Scanner<'a> {
-        Scanner { text, rest: text }
+        Scanner { text, rest: text, stretches: 1 }
     }
 
     /// What is still to be read, from its first word on.
@@ -60,18 +64,47 @@ impl<'a> Scanner<'a> {
 
     /// The parts of the next record.
     pub(super) fn take(&mut self, rule: Rule) -> Read<Pairs<'a, Rule>> {
-        self.take_from(rule, self.rest())
-    }
-
-    /// As [`Scanner::take`], for a rule that repeats: it takes what lies wholly within a short stretch.
-    pub(super) fn take_some(&mut self, rule: Rule) -> Read<Pairs<'a, Rule>> {
-        self.take_from(rule, &self.rest()[..self.rest().floor_char_boundary(WINDOW)])
-    }
-
-    fn take_from(&mut self, rule: Rule, input: &'a str) -> Read<Pairs<'a, Rule>> {
+        let input = self.rest();
         let record = required(&mut Grammar::parse(rule, input).map_err(|error| self.unexpected(input, error))?, rule);
         self.rest = &self.rest()[record.as_span().end()..];
         Ok(record.into_inner())
+    }
+
+    /// The payoffs of the plain outcomes that come next, or of as many as some stretches of text hold. The stretches are
+    /// read side by side. Each is cut after a brace, and counts only if the one before it was read to its end.
+    pub(super) fn take_outcomes(&mut self, players: usize) -> Read<Vec<Rational>> {
+        let mut rest = self.rest;
+        let stretches = std::iter::from_fn(|| {
+            let stretch;
+            (stretch, rest) = rest.split_at(rest[..rest.floor_char_boundary(WINDOW)].rfind('}')? + 1);
+            Some(stretch)
+        });
+        let stretches: Vec<&str> = stretches.take(self.stretches).collect();
+        let read = |stretch: &&str| {
+            let mut parsed =
+                Grammar::parse(Rule::outcomes, stretch).map_err(|error| self.unexpected(stretch, error))?;
+            let (outcomes, mut payoffs) = (required(&mut parsed, Rule::outcomes), Vec::new());
+            let length = outcomes.as_span().end();
+            outcomes.into_inner().try_for_each(|list| self.payoffs(list.as_str(), players, &mut payoffs))?;
+            Ok((length, payoffs))
+        };
+        let found: Vec<Read<_>> = if stretches.len() > 1 {
+            stretches.par_iter().map(read).collect()
+        } else {
+            stretches.iter().map(read).collect()
+        };
+        let mut all = Vec::new();
+        self.stretches = MOST_STRETCHES.min(2 * self.stretches);
+        for (stretch, found) in stretches.iter().zip(found) {
+            let (length, mut payoffs) = found?;
+            all.append(&mut payoffs);
+            self.rest = &self.rest[length..];
+            if length < stretch.len() {
+                self.stretches = 1;
+                break;
+            }
+        }
+        Ok(all)
     }
 
     fn unexpected(&self, input: &str, error: pest::error::Error<Rule>) -> FormatError {

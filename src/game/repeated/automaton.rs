@@ -1,5 +1,7 @@
 //! One player's strategy in a repeated game, as a finite automaton.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 
 use crate::game::{Label, Table};
@@ -8,14 +10,14 @@ use crate::math::{Error, Rational};
 /// The most that an automaton's states times the stage game's cells may be.
 pub const MAX_TRANSITIONS: usize = 5_000_000;
 
-/// It starts in state 0.
+/// It starts in state 0, and is cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Automaton {
-    pub states: Vec<Label>,
+    pub states: Arc<[Label]>,
     /// By state, by action.
-    pub mixes: Vec<Vec<Rational>>,
+    pub mixes: Arc<[Vec<Rational>]>,
     /// By state, by the cell that was played.
-    pub next: Vec<Vec<u32>>,
+    pub next: Arc<[Vec<u32>]>,
 }
 
 impl Automaton {
@@ -35,10 +37,10 @@ impl Automaton {
             mixes.push(mix);
             next.push(targets.into_iter().map(|target| states.insert_full(target).0 as u32).collect());
         }
-        Ok(Automaton { states: states.into_iter().collect(), mixes, next })
+        Ok(Automaton { states: states.into_iter().collect(), mixes: mixes.into(), next: next.into() })
     }
 
     pub fn always(stage: &Table, mix: Vec<Rational>) -> Automaton {
-        Automaton { states: vec![Label::text("Always")], mixes: vec![mix], next: vec![vec![0; stage.cells()]] }
+        Automaton { states: [Label::text("Always")].into(), mixes: [mix].into(), next: [vec![0; stage.cells()]].into() }
     }
 }

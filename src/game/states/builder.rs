@@ -15,6 +15,13 @@ pub const MAX_STATES: usize = 5_000_000;
 /// Marks a successor that is still the number of a state, whose first stage is not yet known.
 const STATE: u32 = 1 << 31;
 
+pub fn require_few_states(count: usize) -> Result<()> {
+    if count > MAX_STATES {
+        return Err(Error::Limit(format!("this game has more than {MAX_STATES} states, which is the limit")));
+    }
+    Ok(())
+}
+
 pub struct StatesBuilder {
     players: Vec<Label>,
     names: Vec<Label>,
@@ -64,9 +71,7 @@ impl StatesBuilder {
         transitions: &[Vec<(usize, Rational)>],
         control: &Control,
     ) -> Result<()> {
-        if self.names.len() == MAX_STATES {
-            return Err(Error::Limit(format!("this game has more than {MAX_STATES} states, which is the limit")));
-        }
+        require_few_states(self.names.len() + 1)?;
         tree.require_perfect_recall()?;
         self.hides_nothing &= tree.has_perfect_information();
         let mut cutting = Cutting {

@@ -56,18 +56,20 @@ fn width(matrix: &[Vec<Rational>]) -> usize {
     matrix.first().map_or(0, Vec::len)
 }
 
+fn equation(row: &[Rational], rhs: &Rational) -> Equation {
+    let mut whole = Scaled::new(row.iter().chain([rhs])).numerators;
+    let rhs = whole.pop().unwrap_or_default();
+    Equation { terms: whole.into_iter().enumerate().filter(|(_, entry)| !entry.is_zero()).collect(), rhs }
+}
+
 /// The solution of a large square system, unless it may be singular.
 fn lifted(matrix: &[Vec<Rational>], rhs: &[Rational], control: &Control) -> Result<Option<Vec<Rational>>> {
     let size = matrix.len();
     if size < LIFTED_SIZE || size != width(matrix) {
         return Ok(None);
     }
-    let equation = |(row, rhs): (&Vec<Rational>, &Rational)| {
-        let mut whole = Scaled::new(row.iter().chain([rhs])).numerators;
-        let rhs = whole.pop().unwrap_or_default();
-        Equation { terms: whole.into_iter().enumerate().filter(|(_, entry)| !entry.is_zero()).collect(), rhs }
-    };
-    let (solution, rank) = solve_independent(&matrix.iter().zip(rhs).map(equation).collect::<Vec<_>>(), size, control)?;
+    let equations: Vec<Equation> = matrix.iter().zip(rhs).map(|(row, rhs)| equation(row, rhs)).collect();
+    let (solution, rank) = solve_independent(&equations, size, control)?;
     Ok((rank == size).then(|| solution.to_rationals()))
 }
 
@@ -98,6 +100,12 @@ pub fn solve_all(
 ) -> Result<Option<Solutions>> {
     let tableau = eliminate(matrix, rhs, columns, control)?;
     Ok(point(&tableau).map(|point| Solutions { point, directions: directions(&tableau) }))
+}
+
+/// Whether a square matrix is invertible modulo a prime, which proves it invertible. Very rarely one that is invertible is not.
+pub fn is_surely_regular(matrix: &[Vec<Rational>], control: &Control) -> Result<bool> {
+    let equations: Vec<Equation> = matrix.iter().map(|row| equation(row, &Rational::ZERO)).collect();
+    Ok(solve_independent(&equations, matrix.len(), control)?.1 == matrix.len())
 }
 
 pub fn rank(matrix: &[Vec<Rational>], control: &Control) -> Result<usize> {

@@ -7,6 +7,7 @@
 use rayon::prelude::*;
 
 use crate::math::vector::{Matrix, add_scaled, dot, vectorized};
+use crate::math::{Control, Result};
 
 /// How many pivots make a batch.
 pub const BATCH: usize = 32;
@@ -27,19 +28,24 @@ pub struct FloatTableau {
 
 impl FloatTableau {
     /// `fill` writes the entries of each row, which start as zeros.
-    pub fn new(rows: usize, columns: usize, mut fill: impl FnMut(usize, &mut [f64])) -> FloatTableau {
+    pub fn new(
+        rows: usize,
+        columns: usize,
+        mut fill: impl FnMut(usize, &mut [f64]),
+        control: &Control,
+    ) -> Result<FloatTableau> {
         let band = |first: usize| {
             let mut band = Matrix::zeros(BAND.min(rows - first), columns);
             (0..band.rows()).for_each(|row| fill(first + row, band.row_mut(row)));
-            band
+            control.check().map(|()| band)
         };
-        let bands = (0..rows).step_by(BAND).map(band).collect();
-        FloatTableau {
+        let bands = (0..rows).step_by(BAND).map(band).collect::<Result<_>>()?;
+        Ok(FloatTableau {
             bands,
             pending: Vec::new(),
             down: Matrix::zeros(BATCH, rows),
             across: Matrix::zeros(BATCH, columns),
-        }
+        })
     }
 
     pub fn row(&self, row: usize) -> Vec<f64> {

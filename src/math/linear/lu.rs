@@ -1,6 +1,9 @@
 //! Dense LU factors in floats, by Gaussian elimination with partial pivoting (Golub and Van Loan, chapter 3).
 
-use crate::math::vector::{add_scaled, dot};
+use crate::math::vector::{add_scaled, dot, vectorized};
+
+/// So many pivots are applied together.
+const PANEL: usize = 6;
 
 /// The factors of a square matrix, from which systems with it or its transpose are solved in quadratic time.
 #[derive(Clone, Debug)]
@@ -15,30 +18,64 @@ pub struct Lu {
 
 impl Lu {
     /// Factors a matrix given row by row. `None` if a pivot is zero or not finite.
-    pub fn new(mut factors: Vec<f64>, size: usize) -> Option<Lu> {
+    pub fn new(factors: Vec<f64>, size: usize) -> Option<Lu> {
         assert_eq!(factors.len(), size * size, "the matrix is square");
-        let mut order: Vec<usize> = (0..size).collect();
-        let mut odd = false;
-        for step in 0..size {
-            let height = |row: usize| factors[row * size + step].abs();
-            let best = (step..size).max_by(|&a, &b| height(a).total_cmp(&height(b)))?;
-            if !height(best).is_normal() {
-                return None;
-            }
-            let (upper, lower) = factors.split_at_mut((step + 1) * size);
-            let leading = &mut upper[step * size..];
-            if best != step {
-                leading.swap_with_slice(&mut lower[(best - step - 1) * size..][..size]);
-                order.swap(step, best);
-                odd = !odd;
-            }
-            for row in lower.chunks_exact_mut(size).filter(|row| row[step] != 0.0) {
-                let factor = row[step] / leading[step];
-                row[step] = factor;
-                add_scaled(&mut row[step + 1..], -factor, &leading[step + 1..]);
+        let (mut lu, mut is_regular) = (Lu { size, factors, order: (0..size).collect(), odd: false }, true);
+        vectorized(
+            #[inline(always)]
+            || {
+                for first in (0..size).step_by(PANEL) {
+                    let panel = first..size.min(first + PANEL);
+                    is_regular = is_regular && panel.clone().all(|step| lu.pivot(step, panel.end));
+                    if is_regular && panel.end < size {
+                        lu.update_right_of(first);
+                    }
+                }
+            },
+        );
+        is_regular.then_some(lu)
+    }
+
+    /// Clears one column, in the columns before `end` only.
+    fn pivot(&mut self, step: usize, end: usize) -> bool {
+        let size = self.size;
+        let heights = self.factors[step * size + step..].iter().step_by(size).map(|entry| entry.abs());
+        let (best, height) = (step..).zip(heights).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let (upper, lower) = self.factors.split_at_mut((step + 1) * size);
+        let leading = &mut upper[step * size..];
+        if best != step {
+            leading.swap_with_slice(&mut lower[(best - step - 1) * size..][..size]);
+            self.order.swap(step, best);
+            self.odd = !self.odd;
+        }
+        for row in lower.chunks_exact_mut(size).filter(|row| row[step] != 0.0) {
+            let factor = row[step] / leading[step];
+            row[step] = factor;
+            add_scaled(&mut row[step + 1..end], -factor, &leading[step + 1..end]);
+        }
+        height.is_normal()
+    }
+
+    /// Applies a whole panel's pivots to the later columns, in one pass over each row.
+    #[inline(always)]
+    fn update_right_of(&mut self, first: usize) {
+        let (size, end) = (self.size, first + PANEL);
+        let (panel, lower) = self.factors[first * size..].split_at_mut(PANEL * size);
+        for (row, earlier) in (1..PANEL).flat_map(|row| (0..row).map(move |earlier| (row, earlier))) {
+            let (above, own) = panel.split_at_mut(row * size);
+            let factor = own[first + earlier];
+            add_scaled(&mut own[end..size], -factor, &above[earlier * size + end..]);
+        }
+        let leading: [&[f64]; PANEL] = std::array::from_fn(|row| &panel[row * size + end..][..size - end]);
+        for row in lower.chunks_exact_mut(size) {
+            let factors: [f64; PANEL] = std::array::from_fn(|step| row[first + step]);
+            if factors != [0.0; PANEL] {
+                for (column, entry) in row[end..][..size - end].iter_mut().enumerate() {
+                    *entry =
+                        factors.iter().zip(leading).fold(*entry, |entry, (factor, line)| entry - factor * line[column]);
+                }
             }
         }
-        Some(Lu { size, factors, order, odd })
     }
 
     fn row(&self, index: usize) -> &[f64] {

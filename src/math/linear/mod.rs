@@ -11,7 +11,7 @@ mod modular;
 mod whole;
 
 pub use cholesky::Cholesky;
-pub use elimination::{Solutions, null_space, rank, solve, solve_all, solve_unique};
+pub use elimination::{Solutions, is_surely_regular, null_space, rank, solve, solve_all, solve_unique};
 pub use float_tableau::{BATCH, FloatTableau};
 pub use lifting::{Equation, solve_independent};
 pub use lu::Lu;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::math::{Integer, Rational};
 
-/// Vectors with this many bits in all are reduced on several threads.
-const SHARED_BITS: usize = 1_000_000;
+/// Vectors with this many bits in all are reduced together, on several threads.
+const LONG_BITS: usize = 200_000;
 
 /// The vector `numerators / denominator`. The denominator is positive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,23 +37,37 @@ impl Scaled {
     }
 
     pub fn to_rationals(&self) -> Vec<Rational> {
+        let used = || self.numerators.iter().filter(|numerator| !numerator.is_zero());
+        if used().count() * self.denominator.bit_len() < LONG_BITS {
+            let reduce = |numerator: &Integer| match numerator.is_zero() {
+                true => Rational::ZERO,
+                false => Rational::new(numerator.clone(), self.denominator.clone()),
+            };
+            return self.numerators.iter().map(reduce).collect();
+        }
+        // Whatever cancels in an entry divides their product too, so one long search for a divisor serves all.
+        let times = |a: Integer, b: Integer| a * b % &self.denominator;
+        let cancelling =
+            used().cloned().collect::<Vec<_>>().into_par_iter().reduce(|| Integer::ONE, times).gcd(&self.denominator);
         let reduce = |numerator: &Integer| {
             if numerator.is_zero() {
-                Rational::ZERO
-            } else {
-                Rational::new(numerator.clone(), self.denominator.clone())
+                return Rational::ZERO;
             }
+            let common = numerator.gcd(&cancelling);
+            Rational::from_coprime(numerator / &common, &self.denominator / &common)
         };
-        if self.numerators.len() * self.denominator.bit_len() < SHARED_BITS {
-            self.numerators.iter().map(reduce).collect()
-        } else {
-            self.numerators.par_iter().map(reduce).collect()
-        }
+        self.numerators.par_iter().map(reduce).collect()
     }
 }
 
 pub fn dot(a: &[Rational], b: &[Rational]) -> Rational {
-    a.iter().zip(b).filter(|(a, b)| !a.is_zero() && !b.is_zero()).map(|(a, b)| a * b).sum()
+    let terms = || a.iter().zip(b).filter(|(a, b)| !a.is_zero() && !b.is_zero());
+    if terms().all(|(a, b)| a.as_small().is_some() && b.as_small().is_some()) {
+        return terms().map(|(a, b)| a * b).sum();
+    }
+    // Long fractions are reduced once, and not after each term.
+    let (a, b) = (Scaled::new(terms().map(|(a, _)| a)), Scaled::new(terms().map(|(_, b)| b)));
+    Rational::new(sum_of_products(a.numerators.iter().zip(&b.numerators)), a.denominator * b.denominator)
 }
 
 /// The sum of the products of pairs of integers.

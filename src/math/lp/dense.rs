@@ -109,8 +109,13 @@ impl<'a> DenseSimplex<'a> {
         let costs = scaling.costs(program).into_iter().map(|cost| -cost).collect();
         let sides =
             [Side::new(columns..columns + rows, scaling.rhs(program), &bounds), Side::new(0..columns, costs, &bounds)];
-        let mut simplex =
-            DenseSimplex { tableau: FloatTableau::new(rows, columns, fill), sides, bounds, pivots: 0, control };
+        let mut simplex = DenseSimplex {
+            tableau: FloatTableau::new(rows, columns, fill, control)?,
+            sides,
+            bounds,
+            pivots: 0,
+            control,
+        };
         let mut tight = basis.rows.clone();
         for &column in &basis.columns {
             let entries = simplex.tableau.column(column);
@@ -147,6 +152,7 @@ impl<'a> DenseSimplex<'a> {
         self.measure();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         for size in PERTURBATIONS {
+            self.control.check()?;
             let Some(side) = [ROWS, COLUMNS].into_iter().find(|&side| self.sides[side].steepest().is_some()) else {
                 break;
             };

@@ -3,6 +3,8 @@
 //! It serves programs with many short rows, on which the simplex method crawls. Each step factors one dense matrix with
 //! a row for each variable. Near the end, each variable or its reduced cost is tiny, and that says which is zero.
 
+use itertools::Itertools;
+
 use super::certificate::Basis;
 use super::floats::Scaling;
 use super::standard::Standard;
@@ -93,6 +95,21 @@ impl Problem {
         }
     }
 
+    /// Which variables and slacks stay positive. Rounding can leave the last steps along an edge that is nearly level
+    /// untaken. Then there are too few tight rows to fix a vertex, and the least convincing pairs make up for them.
+    fn positive_pairs(&self, point: &Point) -> Vec<bool> {
+        let count = self.costs.len();
+        let lead = |pair: usize| point.primal[pair] * count as f64 / point.dual[pair];
+        let mut positive: Vec<bool> = (0..point.primal.len()).map(|pair| lead(pair) > 1.0).collect();
+        let binds =
+            |row: &usize| !positive[count + row] && self.rows[*row].iter().any(|&(variable, _)| positive[variable]);
+        let fixed = (0..self.rows.len()).filter(binds).count() + self.equations.len();
+        let loose = positive[..count].iter().filter(|&&is| is).count().saturating_sub(fixed);
+        let doubtful = positive.iter().positions(|&is| is).k_smallest_by(loose, |&a, &b| lead(a).total_cmp(&lead(b)));
+        doubtful.for_each(|pair| positive[pair] = false);
+        positive
+    }
+
     fn newton<'a>(
         &'a self,
         point: &'a Point,
@@ -103,11 +120,11 @@ impl Problem {
         let weights: Vec<f64> = point.dual.iter().zip(&point.primal).map(|(dual, primal)| dual / primal).collect();
         let fill = |variable: usize, line: &mut [f64]| {
             for &(row, place) in &self.places[variable] {
-                let terms = &self.rows[row][place..];
-                let weight = weights[count + row] * terms[0].1;
-                terms.iter().for_each(|&(other, entry)| line[other - variable] += weight * entry);
+                let terms = &self.rows[row][..=place];
+                let weight = weights[count + row] * terms[place].1;
+                terms.iter().for_each(|&(other, entry)| line[other] += weight * entry);
             }
-            line[0] = line[0] * (1.0 + 1e-14) + weights[variable];
+            line[variable] = line[variable] * (1.0 + 1e-14) + weights[variable];
         };
         factors.factor(fill, control)?;
         let mut solved = self.equations.clone();
@@ -216,7 +233,8 @@ pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) ->
         }
     }
 
-    let is_positive = |pair: usize| point.primal[pair] * count as f64 > point.dual[pair];
+    let positive = problem.positive_pairs(&point);
+    let is_positive = |pair: usize| positive[pair];
     let tight = (count..pairs).filter(|&pair| !is_positive(pair)).map(|pair| (rows[pair - count], point.dual[pair]));
     let mut tight: Vec<(usize, f64)> = tight.chain(equations.into_iter().zip(point.prices.iter().copied())).collect();
     tight.sort_by_key(|&(row, _)| row);

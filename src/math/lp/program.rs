@@ -133,11 +133,16 @@ impl Program {
         most_nodes: u64,
         control: &Control,
     ) -> Option<Binaries> {
-        sparse::guess_binaries(&Standard::new(self, &collected(objective)), binaries, most_nodes, control)
+        sparse::guess_binaries(
+            &Standard::new(self, &collected(objective), control).ok()?,
+            binaries,
+            most_nodes,
+            control,
+        )
     }
 
     fn solve(&self, objective: Vec<(usize, Rational)>, control: &Control) -> Result<Outcome> {
-        let program = Standard::new(self, &objective);
+        let program = Standard::new(self, &objective, control)?;
         Ok(match route::solve(&program, control)? {
             Answer::Optimal(solutions) => Outcome::Optimal(solutions.optimum(&program)),
             Answer::Infeasible => Outcome::Infeasible,

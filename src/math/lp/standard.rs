@@ -1,9 +1,10 @@
 //! The form in which every method sees a program: integers, maximised, with rows that say `≤` or `=`.
 
+use super::program::Constraint;
 use super::{Program, Relation};
 use crate::math::linear::Scaled;
 use crate::math::pivot::Bound;
-use crate::math::{Integer, Rational};
+use crate::math::{Control, Integer, Rational, Result};
 
 pub(super) struct Standard {
     pub free: Vec<bool>,
@@ -49,13 +50,14 @@ impl Row {
 }
 
 impl Standard {
-    pub fn new(program: &Program, objective: &[(usize, Rational)]) -> Standard {
-        Standard {
+    pub fn new(program: &Program, objective: &[(usize, Rational)], control: &Control) -> Result<Standard> {
+        let row = |row: &Constraint| control.check().map(|()| Row::new(&row.terms, row.relation, &row.rhs));
+        Ok(Standard {
             free: program.free.clone(),
-            rows: program.constraints.iter().map(|row| Row::new(&row.terms, row.relation, &row.rhs)).collect(),
+            rows: program.constraints.iter().map(row).collect::<Result<_>>()?,
             objective: Row::new(objective, Relation::Equal, &Rational::ZERO),
             is_loosened: false,
-        }
+        })
     }
 
     pub fn terms(&self) -> usize {

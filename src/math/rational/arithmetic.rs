@@ -16,6 +16,9 @@ fn wide(a: &Rational, b: &Rational) -> Option<(i128, i128, i128, i128)> {
 
 #[inline(never)]
 fn mul_big(a: &Rational, b: &Rational) -> Rational {
+    if a.is_integer() && b.is_integer() {
+        return (a.numerator() * b.numerator()).into();
+    }
     (BigRational::from(a) * BigRational::from(b)).into()
 }
 
@@ -34,6 +37,9 @@ fn add(a: &Rational, b: &Rational) -> Rational {
 #[inline(never)]
 fn add_big(a: &Rational, b: &Rational) -> Rational {
     let (left, right) = (a.denominator(), b.denominator());
+    if left.is_one() || right.is_one() {
+        return Rational::from_coprime(a.numerator() * &right + b.numerator() * &left, left * right);
+    }
     let shared = left.gcd(&right);
     let own = left / &shared;
     let sum = a.numerator() * (&right / &shared) + b.numerator() * &own;

@@ -44,6 +44,7 @@ impl Rational {
         let (numerator, denominator) = (numerator.into(), denominator.into());
         match (i64::try_from(&numerator), i64::try_from(&denominator)) {
             (Ok(n), Ok(d)) => Rational::reduced(n.into(), d.into()),
+            (_, Ok(1)) => numerator.into(),
             _ => BigRational::new(numerator, denominator).into(),
         }
     }
@@ -59,7 +60,8 @@ impl Rational {
     fn reduced(numerator: i128, denominator: i128) -> Rational {
         assert!(denominator != 0, "a rational was divided by zero");
         if let (Ok(n), Ok(d)) = (u64::try_from(numerator.abs()), u64::try_from(denominator.abs())) {
-            let common = n.gcd(&d);
+            // One division first, since the binary method is slow on numbers of unequal length.
+            let common = (n.max(d).checked_rem(n.min(d))).map_or(d, |rest| rest.gcd(&n.min(d)));
             let sign = numerator.signum() * denominator.signum();
             return Rational::from_wide(sign * i128::from(n / common), i128::from(d / common));
         }
@@ -178,7 +180,14 @@ impl Ord for Rational {
 }
 
 fn compare_big(a: &Rational, b: &Rational) -> Ordering {
-    a.sign().cmp(&b.sign()).then_with(|| (a.numerator() * b.denominator()).cmp(&(b.numerator() * a.denominator())))
+    match (&a.0, &b.0) {
+        (Repr::Big(a), Repr::Big(b)) if a.1 == b.1 => a.0.cmp(&b.0),
+        (Repr::Big(a), Repr::Big(b)) if a.0.sign() == b.0.sign() => (&a.0 * &b.1).cmp(&(&b.0 * &a.1)),
+        _ => a
+            .sign()
+            .cmp(&b.sign())
+            .then_with(|| (a.numerator() * b.denominator()).cmp(&(b.numerator() * a.denominator()))),
+    }
 }
 
 impl PartialOrd for Rational {

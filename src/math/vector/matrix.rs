@@ -50,6 +50,15 @@ impl Matrix {
         &mut self.entries[self.offset + row * self.stride..][..self.columns]
     }
 
+    /// The matrix whose columns are these rows.
+    pub fn transposed(&self, rows: &[usize]) -> Matrix {
+        let mut turned = Matrix::zeros(self.columns, rows.len());
+        for column in 0..self.columns {
+            turned.row_mut(column).iter_mut().zip(rows).for_each(|(entry, &row)| *entry = self.row(row)[column]);
+        }
+        turned
+    }
+
     /// `product = self * right`.
     pub fn times(&self, right: &[f64], product: &mut [f64]) {
         let piece = |first: usize, product: &mut [f64]| {
@@ -86,13 +95,11 @@ impl Matrix {
     }
 
     /// Adds the outer product of row t of `left` and row t of `right`, for each t below `terms`.
-    /// If `right` is wider than this matrix, its last columns count.
     pub fn add_outer_products(&mut self, left: &Matrix, right: &Matrix, terms: usize) {
-        let skipped = right.columns - self.columns;
-        assert!(left.columns == self.rows && skipped.is_multiple_of(LANES), "the factors do not fit the matrix");
+        assert!((left.columns, right.columns) == (self.rows, self.columns), "the factors do not fit the matrix");
         for first in (0..terms).step_by(TERMS_AT_ONCE) {
             let terms = first..terms.min(first + TERMS_AT_ONCE);
-            Arch::new().dispatch(OuterProducts { sum: self, left, right, skipped, terms });
+            Arch::new().dispatch(OuterProducts { sum: self, left, right, terms });
         }
     }
 
@@ -176,8 +183,7 @@ struct OuterProducts<'a> {
     sum: &'a mut Matrix,
     left: &'a Matrix,
     right: &'a Matrix,
-    /// How many of the first columns of `right` are left out.
-    skipped: usize,
+
     terms: Range<usize>,
 }
 
@@ -202,12 +208,13 @@ impl WithSimd for OuterProducts<'_> {
 impl OuterProducts<'_> {
     #[inline(always)]
     fn strip<S: Simd, const VECTORS: usize>(&mut self, simd: S, column: usize) {
-        let grouped = self.sum.rows / ROWS_AT_ONCE * ROWS_AT_ONCE;
-        for row in (0..grouped).step_by(ROWS_AT_ONCE) {
-            self.tile::<S, ROWS_AT_ONCE, VECTORS>(simd, row, column);
-        }
-        for row in grouped..self.sum.rows {
-            self.tile::<S, 1, VECTORS>(simd, row, column);
+        // With a fourth row, a sum would no longer fit the registers.
+        for row in (0..self.sum.rows).step_by(3) {
+            match self.sum.rows - row {
+                1 => self.tile::<S, 1, VECTORS>(simd, row, column),
+                2 => self.tile::<S, 2, VECTORS>(simd, row, column),
+                _ => self.tile::<S, 3, VECTORS>(simd, row, column),
+            }
         }
     }
 
@@ -217,7 +224,7 @@ impl OuterProducts<'_> {
         let mut sums = [[simd.splat_f64s(0.0); VECTORS]; ROWS];
         let lefts = self.left.padded_rows(&self.terms).chunks_exact(self.left.stride);
         for (left, right) in lefts.zip(self.right.padded_rows(&self.terms).chunks_exact(self.right.stride)) {
-            let (left, right) = (&left[top..][..ROWS], S::as_simd_f64s(&right[self.skipped + column..][..width]).0);
+            let (left, right) = (&left[top..][..ROWS], S::as_simd_f64s(&right[column..][..width]).0);
             let right: [S::f64s; VECTORS] = from_fn(|vector| right[vector]);
             for (sums, &factor) in sums.iter_mut().zip(left) {
                 let factor = simd.splat_f64s(factor);

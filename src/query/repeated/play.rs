@@ -99,7 +99,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
         .map(|state| (0..stage.cells()).map(|cell| machine.next(state, cell).unwrap_or(0) as u32).collect())
         .collect();
     let automaton = Automaton {
-        states: Label::numbered(policy.actions.len()),
+        states: Label::numbered(policy.actions.len()).into(),
         mixes: policy.actions.iter().map(pure).collect(),
         next,
     };

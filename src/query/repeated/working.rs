@@ -135,7 +135,7 @@ fn diagram(stage: &Table, player: usize, automaton: &Automaton, style: &Style) -
         }));
     }
     Figure::Graph(Graph {
-        nodes: automaton.states.iter().zip(&automaton.mixes).map(name).collect(),
+        nodes: automaton.states.iter().zip(automaton.mixes.iter()).map(name).collect(),
         arcs,
         start: Some(0),
     })

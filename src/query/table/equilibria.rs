@@ -8,12 +8,10 @@ use crate::math::{self, Control};
 use crate::query::Call;
 use crate::query::listing::Summary;
 use crate::solve::bimatrix::{
-    Equilibria, Equilibrium, GRACE, Scope, equilibria_within, is_evolutionarily_stable, one_within, perfect_among,
+    Equilibria, Equilibrium, Scope, equilibria_within, is_evolutionarily_stable, one_within, perfect_among,
 };
 use crate::solve::check::table::certify_cells;
-use crate::solve::table::{
-    coalition_deviation, dominant_actions, pure_equilibria, strict_equilibria, undominated_actions,
-};
+use crate::solve::table::{dominant_actions, pure_equilibria, strict_equilibria, strong_among, undominated_actions};
 use crate::value::Record;
 
 pub(super) const STRICT: Word = Word::new("strict", "any player who deviates loses");
@@ -118,7 +116,8 @@ fn pure(call: &Call, subject: &Subject, scope: &Scope, notes: &mut Vec<String>) 
     let matching = call.has("ess").then(|| subject.symmetry("ess")).transpose()?;
     let is_strict = call.has("strict") || call.has("stable");
     let mut cells = Vec::new();
-    for cell in if is_strict { strict_equilibria(table, control)? } else { pure_equilibria(table, control)? } {
+    let all = if is_strict { strict_equilibria(table, control)? } else { pure_equilibria(table, control)? };
+    for cell in if call.has("strong") { strong_among(table, all, control)? } else { all } {
         call.cx.tick()?;
         let place = |player: usize| places[player][table.action_at(cell, player)];
         if !players.clone().all(|player| place(player).is_some() && (!scope.is_symmetric || place(player) == place(0)))
@@ -126,9 +125,7 @@ fn pure(call: &Call, subject: &Subject, scope: &Scope, notes: &mut Vec<String>) 
             continue;
         }
         let resists = |matching| is_evolutionarily_stable(table, matching, &table.pure_profile(cell), control);
-        if matching.as_deref().map_or(Ok(true), resists)?
-            && !(call.has("strong") && coalition_deviation(table, cell, control)?.is_some())
-        {
+        if matching.as_deref().map_or(Ok(true), resists)? {
             cells.push(cell);
             if call.has("one") {
                 break;
@@ -143,7 +140,7 @@ fn mixed(call: &Call, subject: &Subject, scope: &Scope) -> Outcome<(Equilibria, 
     let (table, control) = (&*subject.table, call.control());
     let matching = call.has("ess").then(|| subject.symmetry("ess")).transpose()?;
     let refined = |mut all: Equilibria| -> math::Result<Equilibria> {
-        let control = if control.is_stopped() { Control::default().with_timeout(GRACE) } else { control.clone() };
+        let control = control.with_grace();
         if call.has("perfect") {
             all = perfect_among(table, &all, &control)?;
         }

@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 use std::sync::Arc;
-use std::time::Duration;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -18,9 +17,6 @@ use crate::solve::check::beliefs::{Belief, fault, normalised};
 use crate::solve::check::tree::Concept::Nash;
 use crate::solve::tree::Found;
 
-/// How long a stopped search may take over each step of writing down what it had.
-pub(super) const GRACE: Duration = Duration::from_millis(40);
-
 /// A control that, once the search is stopped, leaves a little time to finish with what it had.
 pub(super) struct Patience {
     pub control: Control,
@@ -29,7 +25,7 @@ pub(super) struct Patience {
 
 impl Patience {
     pub fn new(stopped: bool, control: &Control) -> Patience {
-        Patience { control: if stopped { Control::default().with_timeout(GRACE) } else { control.clone() }, stopped }
+        Patience { control: if stopped { control.with_grace() } else { control.clone() }, stopped }
     }
 
     /// Nothing if the time ran out.

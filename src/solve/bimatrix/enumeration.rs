@@ -6,17 +6,20 @@
 //! once, however degenerate the game is. For symmetric equilibria the second face is the mirror image of the first.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::exact_face::Vertex;
 use super::face::{Face, Ground};
 use super::polytope::Polytope;
-use super::{Equilibria, Equilibrium, GRACE};
+use super::thin::{pair_vertices, thin_side};
+use super::value::Optimum;
+use super::{Equilibria, Equilibrium};
 use crate::game::Table;
 use crate::math::polytope::Bits;
-use crate::math::{Control, Error, Rational, Result};
+use crate::math::{Control, Error, Rational, Result, discard};
 use crate::solve::table::{Dominance, eliminate, pure_equilibria};
 
 /// The most extreme equilibria that are listed.
@@ -28,8 +31,8 @@ const SMALL: usize = 22;
 /// The first this many branchings on a path may be shared among threads.
 const SHARED_DEPTH: usize = 24;
 const PROBES: u32 = 24;
-/// A stopped search lists at most this many pure equilibria, and as many mixed ones.
-const SALVAGED: usize = 2_000;
+/// A stopped search lists pure equilibria with at most this many probabilities in all, and as many of mixed ones.
+const SALVAGED: usize = 60_000;
 
 /// The equilibria that are sought: those that use only some actions, and perhaps only the symmetric ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,18 +80,23 @@ pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Res
     let found = Mutex::default();
     let outcome = search(table, &reduced, scope, &found, control);
     let Found { mut corners, hulls } = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let (complete, grace) = (outcome.is_ok(), Control::default().with_timeout(GRACE));
+    let complete = outcome.is_ok();
     if outcome == Err(Error::Stopped) {
         // The search finds equilibria in no useful order, and the pure ones are known anyway.
         corners.retain(|corner| corner.support_size() > 2);
-        corners.truncate(SALVAGED);
-        for profile in pure.into_iter().take(SALVAGED).map(|cell| reduced.pure_profile(cell)) {
-            corners.push(scope.certified(table, [&profile[0], &profile[1]], &grace)?);
+        let (most, grace) = (SALVAGED.div_ceil(table.sizes().iter().sum()), control.with_grace());
+        discard(corners.split_off(most.min(corners.len())));
+        let certified = |profile: Vec<Vec<_>>| scope.certified(table, [&profile[0], &profile[1]], &grace);
+        for corner in pure.into_iter().take(most).map(|cell| certified(reduced.pure_profile(cell))) {
+            match corner {
+                Err(Error::Stopped) => break,
+                corner => corners.push(corner?),
+            }
         }
     } else {
         outcome?;
     }
-    let control = if complete { control } else { &grace };
+    let control = &if complete { control.clone() } else { control.with_grace() };
     let all = Equilibria::spanned_by(corners, complete, control)?;
     if scope.is_symmetric { all.symmetric(&hulls, scope.kept.clone(), control) } else { Ok(all) }
 }
@@ -112,10 +120,25 @@ fn search(table: &Table, scoped: &Table, scope: &Scope, found: &Mutex<Found>, co
     let reduced = scoped.restricted(&surviving)?;
     let kept = surviving.iter().zip(&scope.kept).map(|(own, all)| own.iter().map(|&place| all[place]).collect());
     let scope = Scope { kept: kept.collect(), is_symmetric: scope.is_symmetric };
+    let known = (reduced.sizes().iter().sum::<usize>() >= SMALL / 2 && reduced.constant_sum().is_some())
+        .then(|| Optimum::new(&reduced, control))
+        .transpose()?;
+    if let Some(only) = known.as_ref().filter(|known| known.is_unique) {
+        let only = scope.certified(table, [&only.profile[0], &only.profile[1]], control)?;
+        found.lock().unwrap_or_else(PoisonError::into_inner).corners.push(only);
+        return Ok(());
+    }
     let grounds = Polytope::both(&reduced).map(Ground::new);
     let labels = grounds[0].polytope.labels();
     let search = Search { table, scope, labels, found, nodes: AtomicUsize::new(0), control };
-    let root = Node { faces: [Face::whole(&grounds[0]), Face::whole(&grounds[1])], positive: Bits::default() };
+    if let Some(side) = thin_side(&grounds).filter(|_| known.is_none()) {
+        return pair_vertices(&grounds, side, |[lefts, rights]| search.record(lefts, rights), control);
+    }
+    let mut root = Node { faces: [Face::whole(&grounds[0]), Face::whole(&grounds[1])], positive: Bits::default() };
+    for (side, labels) in known.iter().flat_map(|known| known.forced.iter().enumerate()) {
+        let narrowed = search.fixed(root, side, labels)?;
+        root = narrowed.ok_or_else(|| Error::Failed("the optimal strategies did not pass the check".into()))?;
+    }
     if labels >= 2 * SMALL && !control.has_deadline() && search.is_hopeless(&root, reduced.cells() as f64)? {
         return Err(Error::Limit(format!(
             "finding all equilibria of this {} × {} game would take hours; `one` finds one and `pure` the pure ones, \
@@ -134,6 +157,12 @@ struct Node<'a> {
     positive: Bits,
 }
 
+impl Node<'_> {
+    fn restore(&mut self, control: &Control) -> Result<bool> {
+        Ok(self.faces[0].restore(control)? && self.faces[1].restore(control)?)
+    }
+}
+
 struct Search<'a> {
     table: &'a Table,
     scope: Scope,
@@ -147,7 +176,10 @@ impl<'a> Search<'a> {
     fn explore(&self, root: Node<'a>, depth: usize) -> Result<()> {
         let mut open = vec![root];
         let mut steps = 0;
-        while let Some(node) = open.pop() {
+        while let Some(mut node) = open.pop() {
+            if !node.restore(self.control)? {
+                continue;
+            }
             steps += 1;
             if steps % 64 == 0 {
                 self.control.report("branches", self.nodes.fetch_add(64, Ordering::Relaxed) as u64, None)?;
@@ -166,6 +198,10 @@ impl<'a> Search<'a> {
             }
         }
         Ok(())
+    }
+
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The same actions as the other player's.
@@ -216,27 +252,36 @@ impl<'a> Search<'a> {
         let label: Bits = open.max_by(|a, b| distance(a).total_cmp(&distance(b))).into_iter().collect();
         let zero = self.fixed(node.clone(), 0, &label)?;
         node.positive = node.positive.union(&label);
-        Ok([zero, self.fixed(node, 1, &label)?])
+        let mut positive = self.fixed(node, 1, &label)?;
+        if zero.is_some() {
+            positive.iter_mut().flat_map(|node| &mut node.faces).for_each(Face::shelve);
+        }
+        Ok([zero, positive])
     }
 
     fn collect(&self, Node { faces: [first, second], positive }: Node<'a>) -> Result<()> {
-        let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
         let mut lefts = first.vertices(self.control)?;
         if self.scope.is_symmetric && lefts.len() > 1 {
-            found()
+            self.found()
                 .hulls
                 .push(lefts.iter().map(|vertex| self.scope.widened(self.table, 0, &vertex.strategy)).collect());
         }
         lefts.retain(|vertex| vertex.zero.count_common(&positive) == 0);
-        let rights =
-            if lefts.is_empty() || self.scope.is_symmetric { Vec::new() } else { second.vertices(self.control)? };
+        if self.scope.is_symmetric {
+            return lefts.chunks(1).try_for_each(|own| self.record(own, own));
+        }
+        if lefts.is_empty() { Ok(()) } else { self.record(&lefts, &second.vertices(self.control)?) }
+    }
+
+    /// Any of the first player's vertices goes with any of the second's.
+    fn record(&self, lefts: &[Vertex], rights: &[Vertex]) -> Result<()> {
         if lefts.len() * rights.len() > MAX_EQUILIBRIA {
             return Err(too_many());
         }
-        for left in &lefts {
-            for right in if self.scope.is_symmetric { std::slice::from_ref(left) } else { &rights } {
+        for left in lefts {
+            for right in rights {
                 let corner = self.scope.certified(self.table, [&left.strategy, &right.strategy], self.control)?;
-                let corners = &mut found().corners;
+                let corners = &mut self.found().corners;
                 if corners.len() == MAX_EQUILIBRIA {
                     return Err(too_many());
                 }
@@ -252,11 +297,14 @@ impl<'a> Search<'a> {
         let mut work = 0.0;
         for _ in 0..PROBES {
             let (mut next, mut weight) = (Some(root.clone()), cost_of_node / f64::from(PROBES));
-            while let Some(node) = next.take().filter(|node| !self.is_leaf(node)) {
+            while let Some(mut node) = next.take().filter(|node| !self.is_leaf(node)) {
                 self.control.check()?;
                 work += weight;
                 if work > MAX_WORK {
                     return Ok(true);
+                }
+                if !node.restore(self.control)? {
+                    break;
                 }
                 next = match self.branches(node)? {
                     [Some(first), Some(second)] => {

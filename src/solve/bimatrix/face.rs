@@ -10,6 +10,8 @@ use super::polytope::{Line, Polytope};
 use crate::math::polytope::Bits;
 use crate::math::{Control, Result};
 
+const SHELVED_ENTRIES: usize = 2_000;
+
 /// What all faces of one polytope share.
 pub(super) struct Ground<'a> {
     pub polytope: Polytope<'a>,
@@ -39,6 +41,8 @@ pub(super) struct Face<'a> {
 enum Form {
     Float(FloatFace),
     Exact(ExactFace),
+    /// Only the labels are kept.
+    Shelved,
 }
 
 impl<'a> Face<'a> {
@@ -46,10 +50,28 @@ impl<'a> Face<'a> {
         Face { ground, zero: Bits::default(), form: Form::Float(FloatFace::whole(ground)) }
     }
 
+    /// Gives up a large tableau, of which a deep search would otherwise hold one for each branch that waits.
+    pub fn shelve(&mut self) {
+        let polytope = &self.ground.polytope;
+        if polytope.own.saturating_sub(self.zero.len()) * polytope.other > SHELVED_ENTRIES {
+            self.form = Form::Shelved;
+        }
+    }
+
+    /// Makes the tableau of a shelved face again. False if it proves to be empty.
+    pub fn restore(&mut self, control: &Control) -> Result<bool> {
+        if !matches!(self.form, Form::Shelved) {
+            return Ok(true);
+        }
+        self.form = Form::Float(FloatFace::whole(self.ground));
+        self.fix(&self.zero.clone(), control)
+    }
+
     /// Keeps the part where these labels are zero too. False if nothing is left.
     pub fn fix(&mut self, labels: &Bits, control: &Control) -> Result<bool> {
         self.zero = self.zero.union(labels);
         match &mut self.form {
+            Form::Shelved => self.restore(control),
             Form::Exact(face) => face.fix(self.ground, labels, &mut self.zero, control),
             Form::Float(face) => match face.fix(self.ground, labels, &self.zero, control)? {
                 Verdict::Inhabited => Ok(true),
@@ -69,6 +91,7 @@ impl<'a> Face<'a> {
         match &mut self.form {
             Form::Float(face) => face.take_positive(self.ground, &self.zero, covered),
             Form::Exact(face) => face.take_positive(self.ground, covered),
+            Form::Shelved => Bits::default(),
         }
     }
 
@@ -77,17 +100,18 @@ impl<'a> Face<'a> {
         match &self.form {
             Form::Float(face) => face.sample(self.ground, values),
             Form::Exact(face) => face.sample(self.ground, values),
+            Form::Shelved => {}
         }
     }
 
     /// The vertices other than the origin.
     pub fn vertices(mut self, control: &Control) -> Result<Vec<Vertex>> {
-        if matches!(self.form, Form::Float(_)) {
+        if !matches!(self.form, Form::Exact(_)) {
             self.make_exact(control)?;
         }
         match &self.form {
             Form::Exact(face) => face.vertices(self.ground, control),
-            Form::Float(_) => Ok(Vec::new()),
+            _ => Ok(Vec::new()),
         }
     }
 }

@@ -58,14 +58,15 @@ fn follow(
 fn in_floats(table: &Table, polytopes: &[Polytope; 2], control: &Control) -> Result<Option<Equilibrium>> {
     let labels = polytopes[0].labels();
     let floats = polytopes.each_ref().map(Polytope::floats);
-    let origins = || [0, 1].map(|side| Vertex::origin(&polytopes[side], &floats[side]));
-    let mut starts = origins();
+    let origin = |side: usize| Vertex::origin(&polytopes[side], &floats[side], control);
+    let origins = || Ok::<_, Error>([origin(0)?, origin(1)?]);
+    let mut starts = origins()?;
     let (mut cap, mut tries, mut failures, mut pivots) = (FIRST_CAP, labels, 0, 0);
     let mut missing = 0;
     loop {
         for _ in 0..tries {
             // A short path leaves the tableaus as they were, and a long one needs its own.
-            let mut copies = (cap > 2 * BATCH as u64).then(origins);
+            let mut copies = (cap > 2 * BATCH as u64).then(origins).transpose()?;
             let walks_far = copies.is_some();
             let vertices = copies.as_mut().unwrap_or(&mut starts);
             let ended = follow(polytopes, missing, cap, |side, entering| {
@@ -106,13 +107,17 @@ struct Vertex {
 }
 
 impl Vertex {
-    fn origin(polytope: &Polytope, floats: &[f64]) -> Vertex {
+    fn origin(polytope: &Polytope, floats: &[f64], control: &Control) -> Result<Vertex> {
         let (rows, columns) = (polytope.other, polytope.own);
-        let tableau =
-            FloatTableau::new(rows, columns, |row, line| line.copy_from_slice(&floats[row * columns..][..columns]));
+        let tableau = FloatTableau::new(
+            rows,
+            columns,
+            |row, line| line.copy_from_slice(&floats[row * columns..][..columns]),
+            control,
+        )?;
         let mut vertex = Vertex { tableau, rhs: vec![0.0; rows], basic: vec![0; rows], nonbasic: vec![0; columns] };
         vertex.rewind();
-        vertex
+        Ok(vertex)
     }
 
     fn rewind(&mut self) {

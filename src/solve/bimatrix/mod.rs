@@ -15,9 +15,8 @@ mod perfection;
 mod polytope;
 mod selection;
 mod symmetric;
+mod thin;
 mod value;
-
-use std::time::Duration;
 
 pub use cliques::{ConvexSet, MAX_CONVEX_SETS, Structure, number_distinct};
 pub use commitment::{Commitment, commit};
@@ -32,9 +31,6 @@ pub use value::value;
 
 use crate::game::Table;
 use crate::math::{Error, Result};
-
-/// How long a stopped search may take to put in order what it has.
-pub const GRACE: Duration = Duration::from_millis(150);
 
 fn require_two_players(table: &Table) -> Result<()> {
     if table.players().len() == 2 {

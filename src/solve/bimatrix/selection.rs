@@ -49,8 +49,7 @@ pub fn best_by_milp(table: &Table, weights: &[Rational], control: &Control) -> R
     let mut optimality = Optimality::Unknown;
     if let Some((supports, has_ended)) = propose(&polytopes, weights, &dot(weights, &best.payoffs), control) {
         // What a stopped search had found is still worth solving.
-        let control =
-            if control.is_stopped() { Control::default().with_timeout(super::GRACE) } else { control.clone() };
+        let control = control.with_grace();
         let strategies = (0..2)
             .map(|player| best_on_supports(&polytopes[player], player, &supports, &weights[1 - player], &control));
         if let Ok(Some(profile)) = strategies.collect::<Result<Option<Vec<_>>>>()

@@ -3,8 +3,6 @@
 //! All three regrets are linear in the joint play, so only that is kept. It is the sum of the outer products of the
 //! players' mixes, which are gathered in blocks and added by a second thread while the next block is played.
 
-use std::time::Duration;
-
 use super::payoffs::{Payoffs, independent};
 use super::run::{Checkpoint, Ending, Gap, Guarantee, Length, Observer, Run, Standing, Turn};
 use super::scale::Scale;
@@ -16,8 +14,6 @@ const ROUNDS_IN_A_BLOCK: usize = 256;
 const WORK_IN_A_BLOCK: usize = 1 << 25;
 /// Below this many operations, waking a thread costs more than it saves.
 const WORK_FOR_A_THREAD: usize = 1 << 19;
-/// How long a stopped run may take to sum up what it has.
-pub(super) const GRACE: Duration = Duration::from_millis(150);
 
 /// What happened in one round, by player.
 pub(super) struct Round {
@@ -161,7 +157,7 @@ pub(super) fn run<'a>(
         };
         std::mem::swap(&mut filling, &mut full);
         if control.report("rounds", engine.rounds, length.rounds).is_err() {
-            grace = Some(Control::default().with_timeout(GRACE));
+            grace = Some(control.with_grace());
             ending = ending.or(Some(Ending::Stopped));
         }
         if engine.rounds == checkpoint || ending.is_some() {

@@ -112,7 +112,7 @@ impl<'a> Visits<'a> {
     }
 
     pub fn into_run(self, rounds: u64, ending: Ending, trace: Vec<Checkpoint>, control: &Control) -> Result<Run> {
-        let grace = Control::default().with_timeout(super::engine::GRACE);
+        let grace = control.with_grace();
         let (table, control) = (self.table, if ending == Ending::Stopped { &grace } else { control });
         let standing = |player: usize| {
             let (payoff, regrets) = self.score(player, control)?;

@@ -9,6 +9,7 @@
 use std::f64::consts::E;
 
 use super::run::Guarantee;
+use super::stationary::stationary;
 use crate::math::vector::{self, softmax};
 use crate::math::{Error, Result};
 
@@ -187,8 +188,11 @@ impl Learner {
                 }
             }
             Method::Swap => {
-                for (scores, probability) in self.scores.chunks_mut(gains.len()).zip(&self.mix) {
-                    vector::add_scaled(scores, self.rate * probability, gains);
+                // With the size known, the loops of a small game unroll.
+                match gains.len() {
+                    2 => self.credit_each_advice(&gains[..2]),
+                    3 => self.credit_each_advice(&gains[..3]),
+                    _ => self.credit_each_advice(gains),
                 }
                 vector::softmax_rows(&mut self.scores, &mut self.memory, gains.len());
                 stationary(&mut self.memory, &mut self.mix);
@@ -199,6 +203,13 @@ impl Learner {
                 softmax(&mut self.scores, &mut self.mix);
                 self.explore();
             }
+        }
+    }
+
+    #[inline(always)]
+    fn credit_each_advice(&mut self, gains: &[f64]) {
+        for (scores, probability) in self.scores.chunks_exact_mut(gains.len()).zip(&self.mix[..gains.len()]) {
+            vector::add_scaled(scores, self.rate * probability, gains);
         }
     }
 
@@ -242,37 +253,4 @@ impl Learner {
 /// How far any of e^`log_sums` sums of draws, each within a range of 1, strays above its mean (Azuma and Hoeffding).
 pub(super) fn luck(log_sums: f64, rounds: u64) -> f64 {
     (rounds as f64 * (log_sums + RUNS_PER_FAILURE.ln()) / 2.0).sqrt()
-}
-
-/// The stationary distribution of a positive chain, which is used up. The elimination of Grassmann, Taksar and Heyman
-/// (1985) never subtracts, so it stays accurate when the chain almost falls apart.
-fn stationary(chain: &mut [f64], distribution: &mut [f64]) {
-    // With the size known, the loops of a small chain unroll.
-    match distribution.len() {
-        2 => eliminate(&mut chain[..4], &mut distribution[..2]),
-        3 => eliminate(&mut chain[..9], &mut distribution[..3]),
-        _ => vector::vectorized(
-            #[inline(always)]
-            || eliminate(chain, distribution),
-        ),
-    }
-}
-
-#[inline(always)]
-fn eliminate(chain: &mut [f64], distribution: &mut [f64]) {
-    let n = distribution.len();
-    for last in (1..n).rev() {
-        let (above, row) = chain.split_at_mut(last * n);
-        let per_exit = 1.0 / vector::sum(&row[..last]);
-        for other in above.chunks_exact_mut(n) {
-            other[last] *= per_exit;
-            let through = other[last];
-            vector::add_scaled(&mut other[..last], through, &row[..last]);
-        }
-    }
-    distribution[0] = 1.0;
-    for state in 1..n {
-        distribution[state] = (0..state).map(|from| distribution[from] * chain[from * n + state]).sum();
-    }
-    vector::scale(distribution, 1.0 / vector::sum(distribution));
 }

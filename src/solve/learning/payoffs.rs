@@ -1,10 +1,16 @@
 //! A table's payoffs in floats on [0, 1], laid out so that what each action earns is one product.
 
+use rayon::prelude::*;
+
 use super::run::Regrets;
 use super::scale::Scale;
 use crate::game::Table;
 use crate::math::vector::{self, Matrix};
 use crate::math::{Control, Result};
+
+/// Scoring takes so many actions on one thread, and so many such bands between two summings up.
+const ACTIONS_AT_ONCE: usize = 36;
+const BANDS_AT_ONCE: usize = 16;
 
 pub(super) struct Payoffs<'a> {
     pub table: &'a Table,
@@ -77,15 +83,26 @@ impl<'a> Payoffs<'a> {
 
 /// The payoff and regrets of playing action a on occasion t with weight `weights[a][t]`, where it earns `gains[a][t]`.
 pub(super) fn score(weights: &Matrix, gains: &Matrix, scale: &Scale, control: &Control) -> Result<(f64, Regrets)> {
-    let (mut instead, mut throughout) = (vec![0.0; gains.rows()], vec![0.0; gains.rows()]);
-    let (mut payoff, mut internal, mut swap) = (0.0, 0.0f64, 0.0);
-    for action in (0..gains.rows()).filter(|&action| vector::max(weights.row(action)) > 0.0) {
-        control.check()?;
-        gains.times(weights.row(action), &mut instead);
-        let earned = instead[action];
-        throughout.iter_mut().zip(&instead).for_each(|(regret, instead)| *regret += instead - earned);
-        let regret = vector::max(&instead) - earned;
-        (payoff, internal, swap) = (payoff + earned, internal.max(regret), swap + regret);
+    let played: Vec<usize> = (0..gains.rows()).filter(|&action| vector::max(weights.row(action)) > 0.0).collect();
+    let by_occasion = gains.transposed(&Vec::from_iter(0..gains.rows()));
+    // A row for each of some actions: what each action would have earned in its place.
+    let replaced = |actions: &[usize]| {
+        let mut instead = Matrix::zeros(actions.len(), gains.rows());
+        instead.add_outer_products(&weights.transposed(actions), &by_occasion, gains.columns());
+        control.check().map(|()| instead)
+    };
+    let (mut payoff, mut internal, mut swap, mut throughout) = (0.0, 0.0f64, 0.0, vec![0.0; gains.rows()]);
+    for batch in played.chunks(ACTIONS_AT_ONCE * BANDS_AT_ONCE) {
+        let bands: Result<Vec<Matrix>> = match batch.len() > ACTIONS_AT_ONCE {
+            true => batch.par_chunks(ACTIONS_AT_ONCE).map(replaced).collect(),
+            false => replaced(batch).map(|band| vec![band]),
+        };
+        for (instead, &action) in bands?.iter().flat_map(|band| (0..band.rows()).map(|row| band.row(row))).zip(batch) {
+            let earned = instead[action];
+            throughout.iter_mut().zip(instead).for_each(|(regret, instead)| *regret += instead - earned);
+            let regret = vector::max(instead) - earned;
+            (payoff, internal, swap) = (payoff + earned, internal.max(regret), swap + regret);
+        }
     }
     let [external, internal, swap] = [vector::max(&throughout), internal, swap].map(|x| scale.difference(x).into());
     Ok((scale.payoff(payoff), Regrets { external, internal, swap }))

@@ -1,7 +1,6 @@
 //! Joins the solutions on all supports into one answer: the maximal sets, their corners, and the connected pieces.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -13,8 +12,6 @@ use crate::math::systems::{Continuum, Point, Solutions};
 use crate::math::{Control, Error, Rational, Real, Result};
 use crate::solve::bimatrix::number_distinct;
 
-/// How long a search that was stopped may take to put together what it had found.
-const GRACE: Duration = Duration::from_millis(60);
 /// Approximate equilibria this close are the same.
 const SAME: f64 = 1e-11;
 
@@ -25,7 +22,7 @@ pub fn assemble(
     swaps: Swaps,
     control: &Control,
 ) -> Result<Equilibria> {
-    let grace = || Control::default().with_timeout(GRACE);
+    let grace = || control.with_grace();
     let first = if doubt == Some(Doubt::Stopped) { grace() } else { control.clone() };
     match join(game, &found, swaps, &first) {
         Ok(joined) => {

@@ -128,8 +128,11 @@ impl Schedule {
         let mixes = |player: usize| {
             rounds.iter().map(|&round| self.profiles[self.rounds[round].profile][player].clone()).collect()
         };
-        let automaton =
-            |player| Automaton { states: Label::numbered(next.len()), mixes: mixes(player), next: next.clone() };
+        let automaton = |player| Automaton {
+            states: Label::numbered(next.len()).into(),
+            mixes: mixes(player),
+            next: next[..].into(),
+        };
         (0..stage.players().len()).map(automaton).collect()
     }
 

@@ -14,6 +14,8 @@ const MAX_ITERATIONS: u64 = 10_000;
 const CAREFUL_FROM: u64 = 10;
 /// A rough valuation cuts the residual at least to this share.
 const ROUGH: f64 = 0.1;
+/// Once the values hardly move, only the contested stages are looked at, if they are fewer than one in this many.
+const FEW: usize = 5;
 
 /// One player's choices: at each stage, one of a run of rows.
 pub(super) struct Process<'a> {
@@ -25,6 +27,22 @@ pub(super) struct Policy {
     pub cells: Vec<u32>,
     pub iterations: u64,
     pub converged: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Improvement {
+    /// The largest.
+    pub residual: f64,
+    switches: usize,
+    contested: Vec<usize>,
+}
+
+impl Improvement {
+    #[inline(always)]
+    fn note(&mut self, residual: f64, cell: &mut u32, best: u32) {
+        self.residual = larger(self.residual, residual.abs());
+        self.switches += usize::from(std::mem::replace(cell, best) != best);
+    }
 }
 
 impl Process<'_> {
@@ -39,30 +57,52 @@ impl Process<'_> {
         (place, best)
     }
 
-    /// Switches each stage to its best cell. Returns the largest residual and the number of switches.
-    pub fn improve(&self, values: &Values, cells: &mut [u32]) -> (f64, usize) {
+    /// Switches each stage to its best cell, and notes the stages at which another comes within `room` of it.
+    pub fn improve(&self, values: &Values, cells: &mut [u32], room: f64) -> Improvement {
+        let are_level = values.relative.iter().all(|&value| value == 0.0);
         let pieces = in_pieces(cells, |first, cells| {
             let bounds = &self.first_cells[first..=first + cells.len()];
-            let (offset, mut residual, mut switches) = (bounds[0] as usize, 0.0, 0);
+            let (offset, mut found) = (bounds[0] as usize, Improvement::default());
             let mut worths = vec![0.0; bounds[cells.len()] as usize - offset];
-            self.rows.worths(offset, values, &mut worths);
-            for ((cell, bounds), value) in cells.iter_mut().zip(bounds.windows(2)).zip(&values.relative[first..]) {
-                let (place, best) =
-                    Process::best(worths[bounds[0] as usize - offset..bounds[1] as usize - offset].iter().copied());
-                residual = larger(residual, (best - value).abs());
-                switches += usize::from(std::mem::replace(cell, bounds[0] + place) != bounds[0] + place);
+            match are_level {
+                true => self.rows.worths_at_level(offset, values.offset, &mut worths),
+                false => self.rows.worths(offset, values, &mut worths),
             }
-            (residual, switches)
+            for ((cell, bounds), stage) in cells.iter_mut().zip(bounds.windows(2)).zip(first..) {
+                let own = &worths[bounds[0] as usize - offset..bounds[1] as usize - offset];
+                let (place, best) = Process::best(own.iter().copied());
+                found.note(best - values.relative[stage], cell, bounds[0] + place);
+                if room > 0.0 && own.iter().filter(|&&worth| worth >= best - room).count() > 1 {
+                    found.contested.push(stage);
+                }
+            }
+            found
         });
-        pieces.into_iter().fold((0.0, 0), |a, b| (larger(a.0, b.0), a.1 + b.1))
+        let contested = pieces.iter().flat_map(|piece| &piece.contested).copied().collect();
+        let residual = pieces.iter().map(|piece| piece.residual).fold(0.0, larger);
+        Improvement { residual, switches: pieces.iter().map(|piece| piece.switches).sum(), contested }
+    }
+
+    /// The same for some stages only, where the residual of the others is known.
+    fn improve_at(&self, stages: &[usize], values: &Values, cells: &mut [u32], residual: f64) -> Improvement {
+        let mut found = Improvement { residual, ..Improvement::default() };
+        for &stage in stages {
+            let (cell, best) = self.best_at(stage, values);
+            found.note(best - values.relative[stage], &mut cells[stage], cell);
+        }
+        found
+    }
+
+    fn best_at(&self, stage: usize, values: &Values) -> (u32, f64) {
+        let own = self.first_cells[stage]..self.first_cells[stage + 1];
+        let (place, best) = Process::best(own.clone().map(|cell| self.rows.worth(cell as usize, values)));
+        (own.start + place, best)
     }
 
     /// Gives each of these stages in turn its best cell and that cell's worth.
     pub fn sweep(&self, stages: impl Iterator<Item = usize>, values: &mut Values, cells: &mut [u32]) {
         for stage in stages {
-            let own = self.first_cells[stage]..self.first_cells[stage + 1];
-            let (place, best) = Process::best(own.clone().map(|cell| self.rows.worth(cell as usize, values)));
-            (cells[stage], values.relative[stage]) = (own.start + place, best);
+            (cells[stage], values.relative[stage]) = self.best_at(stage, values);
         }
     }
 
@@ -72,10 +112,24 @@ impl Process<'_> {
         let (mut cells, mut chain, mut solver) =
             (vec![u32::MAX; stages.len()], Rows::default(), ChainSolver::default());
         // The residual that was left by the last valuation, if that was a full one.
-        let (mut floor, mut selected) = (None, Vec::new());
+        let (mut floor, mut selected, mut switched) = (None, Vec::new(), stages.len());
+        // The values at which every stage was last looked at, and those that were then contested within `room`.
+        let (mut compared, mut contested, mut room, mut left) = (values.clone(), Vec::new(), 0.0, 0.0);
         for iterations in 0..MAX_ITERATIONS {
             control.report("iterations", iterations, None)?;
-            let (residual, switches) = self.improve(values, &mut cells);
+            let drift = self.rows.drift(&compared, values);
+            let Improvement { residual, switches, .. } =
+                if drift < room && contested.len() * FEW < stages.len() && iterations <= CAREFUL_FROM {
+                    self.improve_at(&contested, values, &mut cells, left)
+                } else {
+                    room = if switched * FEW * FEW < stages.len() { drift / 2.0 } else { 0.0 };
+                    compared.relative.copy_from_slice(&values.relative);
+                    compared.offset = values.offset;
+                    let mut found = self.improve(values, &mut cells, room);
+                    contested = std::mem::take(&mut found.contested);
+                    found
+                };
+            switched = switches;
             let goal = goal.max(self.rows.precision(values));
             if residual <= goal || floor.is_some_and(|floor| residual <= 2.0 * floor + self.rows.rounding(values)) {
                 let converged = residual <= goal.max(1e3 * self.rows.rounding(values));
@@ -87,7 +141,7 @@ impl Process<'_> {
             chain.select(self.rows, &cells, &selected);
             selected.clone_from(&cells);
             let share = if iterations < CAREFUL_FROM { ROUGH.min(switches as f64 / stages.len() as f64) } else { 0.0 };
-            let left = solver.solve(&chain, values, [residual * share, goal], control)?;
+            left = solver.solve(&chain, values, [residual * share, goal], control)?;
             floor = (residual * share <= goal || left <= goal).then_some(left);
         }
         Ok(Policy { cells, iterations: MAX_ITERATIONS, converged: false })
@@ -117,7 +171,7 @@ pub(super) fn durations(game: &Stages, player: usize, control: &Control) -> Resu
     let counting = rows.counting_steps();
     let (mut policy, values) = optimize(game, &counting, SLACK, control)?;
     let process = Process { rows: &counting, first_cells: game.first_cells() };
-    let residual = process.improve(&values, &mut policy.cells).0 + counting.rounding(&values);
+    let residual = process.improve(&values, &mut policy.cells, 0.0).residual + counting.rounding(&values);
     let durations: Vec<_> = (0..game.count()).map(|stage| values.at(stage) / (1.0 - residual)).collect();
     if residual < 0.5 && vector::sum(&durations).is_finite() {
         return Ok(durations);

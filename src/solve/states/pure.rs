@@ -216,7 +216,8 @@ impl Search<'_> {
         let (process, mut values) = (Process { rows: &rows, first_cells: &first_cells }, Values::zeros(game.count()));
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
-        let error = self.steps[player] * (process.improve(&values, &mut policy.cells).0 + rows.rounding(&values))
+        let error = self.steps[player]
+            * (process.improve(&values, &mut policy.cells, 0.0).residual + rows.rounding(&values))
             + self.margins[player];
         let Bounds { low, high, is_tight } = &mut branch.bounds[player];
         for stage in 0..game.count() {

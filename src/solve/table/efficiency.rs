@@ -47,16 +47,45 @@ pub fn pareto_frontier(table: &Table, control: &Control) -> Result<Vec<usize>> {
 
 /// The first cell that some players can reach from this one together, each of them gaining.
 pub fn coalition_deviation(table: &Table, cell: usize, control: &Control) -> Result<Option<usize>> {
-    let players = 0..table.players().len();
-    let own = table.actions_at(cell);
-    let gains = |player: usize, other: usize| table.payoffs(player)[other] > table.payoffs(player)[cell];
-    for other in (0..table.cells()).filter(|&other| other != cell) {
-        if other % 4096 == 0 {
-            control.check()?;
+    control.check()?;
+    Ok(tempting(table, cell).find(|&other| is_reachable(table, cell, other)))
+}
+
+/// Those of these cells that no coalition can improve on, in order.
+pub fn strong_among(table: &Table, mut cells: Vec<usize>, control: &Control) -> Result<Vec<usize>> {
+    let paid = |cell: usize| (0..table.players().len()).map(move |player| &table.payoffs(player)[cell]);
+    cells.sort_by(|&a, &b| paid(a).cmp(paid(b)));
+    let mut strong = Vec::new();
+    // Many equilibria are alike in their payoffs, and the same cells tempt them all.
+    for alike in cells.chunk_by(|&a, &b| paid(a).eq(paid(b))) {
+        let mut standing = alike.to_vec();
+        control.check()?;
+        for (count, other) in tempting(table, alike[0]).enumerate() {
+            if count % 256 == 0 {
+                control.check()?;
+            }
+            standing.retain(|&cell| !is_reachable(table, cell, other));
+            if standing.is_empty() {
+                break;
+            }
         }
-        if players.clone().all(|player| gains(player, other) || table.action_at(other, player) == own[player]) {
-            return Ok(Some(other));
-        }
+        strong.append(&mut standing);
     }
-    Ok(None)
+    strong.sort_unstable();
+    Ok(strong)
+}
+
+fn gains(table: &Table, player: usize, cell: usize, other: usize) -> bool {
+    table.payoffs(player)[other] > table.payoffs(player)[cell]
+}
+
+/// The cells that pay somebody more.
+fn tempting(table: &Table, cell: usize) -> impl Iterator<Item = usize> {
+    (0..table.cells()).filter(move |&other| (0..table.players().len()).any(|player| gains(table, player, cell, other)))
+}
+
+/// Whether all who must move gain.
+fn is_reachable(table: &Table, cell: usize, other: usize) -> bool {
+    let stays = |player: usize| table.action_at(other, player) == table.action_at(cell, player);
+    (0..table.players().len()).all(|player| gains(table, player, cell, other) || stays(player))
 }

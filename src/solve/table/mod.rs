@@ -12,7 +12,7 @@ mod security;
 
 pub use correlated::{Correlated, MAX_CORNER_CELLS, MAX_INCENTIVE_TERMS, best_correlated, correlated_corners};
 pub use dominance::{Dominance, Dominators, Mixture, dominating_mixture};
-pub use efficiency::{coalition_deviation, pareto_frontier};
+pub use efficiency::{coalition_deviation, pareto_frontier, strong_among};
 pub use elimination::{Dominated, Elimination, dominated, dominated_mix, eliminate, undominated_actions};
 pub use matrix_game::{Saddle, solve_matrix_game};
 pub use pure::{Dominant, dominant_actions, pure_equilibria, strict_equilibria};

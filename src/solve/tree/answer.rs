@@ -1,7 +1,6 @@
 //! Sets of equilibria in a tree: as a search finds them, and as they are shown once checked.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -16,9 +15,6 @@ pub const MAX_LISTED: usize = 100_000;
 
 /// The most that the number of listed profiles times the number of nodes may be.
 pub const MAX_LISTED_NODES: usize = 10_000_000;
-
-/// How long a stopped search may spend on checking what it had found.
-const GRACE: Duration = Duration::from_millis(80);
 
 /// How many whole profiles of this tree may be listed.
 pub fn capacity(tree: &Tree) -> usize {
@@ -129,7 +125,7 @@ impl Found {
     /// Passes every profile through the checker, and works out the components.
     pub fn checked(self, tree: &Tree, concept: Concept, control: &Control) -> Result<Equilibria> {
         let mut found = self.sorted();
-        let patience = if found.stopped { Control::default().with_timeout(GRACE) } else { control.clone() };
+        let patience = if found.stopped { control.with_grace() } else { control.clone() };
         let verdict =
             |profile: &Behaviour| match patience.check().and_then(|()| certify(tree, profile, concept, &patience)) {
                 Err(Error::Stopped) => Ok(None),

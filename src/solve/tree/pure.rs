@@ -17,6 +17,8 @@ use crate::math::{Control, Error, Rational, Result};
 
 /// A complete search is refused if it would try more paths of play, or profiles of all but one player, than this.
 const MAX_TRIALS: f64 = 1e9;
+/// Without a timeout, so is one in which those trials times the nodes are more than this.
+const MAX_WORK: f64 = 3e11;
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +103,9 @@ impl<'a> Search<'a> {
             return Err(Error::Limit(format!(
                 "there are more than {MAX_TRIALS} pure profiles to try, so a complete search would take too long"
             )));
+        }
+        if keep != Keep::One && !control.has_deadline() && others.min(paths) * tree.node_count() as f64 > MAX_WORK {
+            return Err(Error::Limit("trying every pure profile of this game would take hours; with `--timeout` the search lists what it finds in that time".into()));
         }
         Ok(Search {
             sides: players.map(|player| Side::new(&form, player)).collect(),

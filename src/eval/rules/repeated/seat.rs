@@ -131,8 +131,8 @@ impl<'a> Seat<'a> {
         let (agreed, cells) = (self.stage.cell(&agreed), 0..self.stage.cells());
         Ok(Automaton {
             states: ["Trusting", "Punishing"].map(Label::text).into(),
-            mixes: vec![self.mix(first)?, self.mix(punishment)?],
-            next: vec![cells.clone().map(|cell| u32::from(cell != agreed)).collect(), cells.map(|_| 1).collect()],
+            mixes: [self.mix(first)?, self.mix(punishment)?].into(),
+            next: [cells.clone().map(|cell| u32::from(cell != agreed)).collect(), cells.map(|_| 1).collect()].into(),
         })
     }
 

@@ -14,7 +14,7 @@ use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, counted};
 use crate::eval::{Context, Game};
 use crate::game::Symbol;
-use crate::game::states::{MAX_STATES, States, StatesBuilder};
+use crate::game::states::{States, StatesBuilder, require_few_states};
 use crate::game::tree::{Tree, TreeBuilder};
 use crate::math::Rational;
 use crate::source::Span;
@@ -102,12 +102,7 @@ impl Names {
         let mut names =
             Names { states: IndexSet::default(), numbered: FxHashMap::default(), end: Symbol::new("end").into() };
         for (family, span) in families {
-            if names.states.len() + family.members.len() > MAX_STATES {
-                return Err(Diagnostic::limit(format!(
-                    "this game has more than {MAX_STATES} states, which is the limit"
-                ))
-                .at(*span));
-            }
+            require_few_states(names.states.len() + family.members.len()).at(*span)?;
             for member in 0..family.members.len() {
                 machine.cx.tick()?;
                 let state = family.state(member);
@@ -190,7 +185,7 @@ fn unfold_state(
     let (mut play, mut builder) = (Play::default(), TreeBuilder::new(machine.players().to_vec()));
     machine.enter(&mut play, family, member);
     builder.observe_all(&family.state(member).to_label()?);
-    let tree = Unfolder { machine, builder, payoffs: Vec::new() };
+    let tree = Unfolder { machine, builder, payoffs: Vec::new(), is_sampled: true };
     let mut state = State { tree, names, transitions: Vec::new(), has_named_sets: false };
     walk(machine, play, &mut state)?;
     Ok((state.tree.builder.finish(), state.transitions, state.has_named_sets))

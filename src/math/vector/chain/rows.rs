@@ -191,10 +191,7 @@ impl Rows {
     pub fn worths(&self, first: usize, values: &Values, worths: &mut [f64]) {
         let rows = first..first + worths.len();
         let terms = self.starts[rows.start] as usize..self.starts[rows.end] as usize;
-        for ((worth, reward), leak) in worths.iter_mut().zip(&self.rewards[rows.clone()]).zip(&self.leaks[rows.clone()])
-        {
-            *worth = reward - leak * values.offset;
-        }
+        self.worths_at_level(first, values.offset, worths);
         let (targets, weights) = (&self.targets[terms.clone()], &self.weights[terms.clone()]);
         // Short rows of one length need no loop each.
         match (terms.len() == self.longest * worths.len()).then_some(self.longest) {
@@ -206,6 +203,23 @@ impl Rows {
                 worths.iter_mut().zip(rows).for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative))
             }
         }
+    }
+
+    /// The same where every value equals the offset.
+    pub fn worths_at_level(&self, first: usize, offset: f64, worths: &mut [f64]) {
+        let rewards = worths.iter_mut().zip(&self.rewards[first..]);
+        // These loops wait for memory, so it pays not to read leaks that are all the same.
+        match self.leak_range {
+            [least, most] if least == most => rewards.for_each(|(worth, reward)| *worth = reward - least * offset),
+            _ => rewards.zip(&self.leaks[first..]).for_each(|((worth, reward), leak)| *worth = reward - leak * offset),
+        }
+    }
+
+    /// A bound on how much any row has gained on any other, from some values to others.
+    pub fn drift(&self, from: &Values, to: &Values) -> f64 {
+        let moves = from.relative.iter().zip(&to.relative).map(|(from, to)| to - from);
+        let (fall, rise) = moves.fold((0.0, 0.0), |(fall, rise), moved| (larger(fall, -moved), larger(rise, moved)));
+        fall + rise + (self.leak_range[1] - self.leak_range[0]) * (to.offset - from.offset).abs()
     }
 
     /// The size of the numbers that go into a row's worth, times the precision of floats.

@@ -19,7 +19,6 @@ pub use search::MAX_FACES;
 use search::{Plan, Search, Use};
 pub use shape::{Kind, Sending, Sends, Signal, Signalling, Type};
 
-use super::listing::GRACE;
 use super::region::{Mix, Point, centre, certain, support};
 use super::subsets::is_subset;
 use super::{Assessment, Listing, Request};
@@ -85,7 +84,7 @@ pub(super) fn solve(tree: &Tree, game: &Signalling, request: Request, control: &
     });
     let listing = match finished {
         Err(Error::Stopped) => {
-            let control = &Control::default().with_timeout(GRACE);
+            let control = &control.with_grace();
             Solver { control, ..solver }.salvage(tree, &plans, &mut account.families)
         }
         other => other?,

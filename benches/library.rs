@@ -1,0 +1,12 @@
+//! Asks a query about a file through the library, as `selten FILE -e QUERY` does through the command. `survey.py` times it.
+
+use std::path::Path;
+
+fn main() -> Result<(), selten::Error> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [file, query] = &arguments[..] else { return Ok(eprintln!("this is run by benches/survey.py")) };
+    let mut session = selten::Session::new();
+    session.open(Path::new(file))?;
+    let answer = session.eval(query)?;
+    session.text(&answer).map(|text| print!("{text}"))
+}
