@@ -1,7 +1,7 @@
 //! A table of numbers or labels, as spreadsheets save it.
 //!
-//! Around a block of numbers, a title, a header, a column of row labels and empty rows are left out. A file with no
-//! numbers is returned whole.
+//! Around a block of numbers, a title, a header, a column of row labels, a row of totals and empty rows are left out.
+//! A file with no numbers is returned whole.
 
 use std::ops::Range;
 
@@ -53,6 +53,9 @@ pub fn read(text: &str) -> Result<Vec<Vec<Label>>, FormatError> {
             last.cells.len() > margin + 1 && rows[headers..].iter().all(|row| !row.cells[margin].is_number());
         first_column += usize::from(is_under_corner || is_labelled);
         rows.drain(..headers);
+        if first_column > margin && is_total(&rows, margin) {
+            rows.pop();
+        }
     }
     check_shape(&rows, first_column)?;
     let label = |cell| match cell {
@@ -61,6 +64,18 @@ pub fn read(text: &str) -> Result<Vec<Vec<Label>>, FormatError> {
         Cell::Empty => Label::text(""),
     };
     Ok(rows.into_iter().map(|row| row.cells.into_iter().skip(first_column).map(label).collect()).collect())
+}
+
+/// Whether the last row is labelled as a total, and adds up those above it.
+fn is_total(rows: &[Row], label: usize) -> bool {
+    let Some((last, above)) = rows.split_last().filter(|(_, above)| !above.is_empty()) else { return false };
+    let is_named = matches!(&last.cells[label], Cell::Text(text) if text.to_lowercase().split_whitespace().any(|word| ["total", "totals", "sum"].contains(&word.trim_end_matches(':'))));
+    let number = |row: &Row, column: usize| {
+        if let Some(Cell::Number(number)) = row.cells.get(column) { Some(number.clone()) } else { None }
+    };
+    is_named
+        && (label + 1..last.cells.len())
+            .all(|column| number(last, column) == above.iter().map(|row| number(row, column)).sum())
 }
 
 fn check_shape(rows: &[Row], first_column: usize) -> Result<(), FormatError> {

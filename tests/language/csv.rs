@@ -19,6 +19,8 @@ fn a_spreadsheet_reads_like_a_clean_file() {
         "Payoffs, in euros; by row\n\nLeft,Right\n\"1\",\"1/2\"\n-3,4\n",
         ",Left,Right\nTop,1,0.5\nBottom,-3,4\n",
         "Row,Left,Right\nTop,1,0.5\nBottom,-3,4\n",
+        "Row,Left,Right\nTop,1,0.5\nBottom,-3,4\nGrand total,-2,4.5\n",
+        "Part,1,0.5\nTotal,-3,4\n",
         ",0,1\n0,1,0.5\n1,-3,4\n",
         ",,\n,1,0.5\n,-3,4\n",
     ] {
