@@ -114,3 +114,27 @@ fn slips_are_refused() {
     refused("qre of matrix([[1]]) lambda=-1", 1, &["negative"]);
     assert!(error(&format!("{MAJORITY}equilibria symmetric")).contains("not a symmetric game"));
 }
+
+/// Only the others' sum modulo 3 matters, so 60 players have the levels of 4, whose table is built.
+#[test]
+fn security_levels_by_counts_are_those_of_the_table() {
+    let game = |name: &str, players: usize, extra: &str| {
+        format!(
+            "game {name} {{
+               players P[1..{players}]
+               simultaneously {{ P[i] chooses x[i] in 0..1 }}
+               payoff P[i] = (if x[i] == 1 then (sum(x) - 1) % 3 else 3 - 2 * (sum(x) % 3)) {extra}
+             }}\n"
+        )
+    };
+    output(&format!(
+        "{}{}for pair in [[maxmin of G for G in [Many, Few]], [maxmin pure of G for G in [Many, Few]],
+                          [minmax of G for G in [Many, Few]], [minmax pure of G for G in [Many, Few]]] {{
+           assert pair[1].values[1] == pair[2].values[1] and pair[1].method == \"counts\" and pair[2].method != \"counts\"
+         }}
+         assert (maxmin of Many).strategies[P[60]] == (maxmin of Few).strategies[P[1]]
+         assert all([len(others) == 59 for others in keys((minmax of Many).punishments[P[2]])])",
+        game("Many", 60, ""),
+        game("Few", 4, "+ 0 * i"),
+    ));
+}

@@ -11,6 +11,7 @@ mod family;
 pub(super) mod found;
 pub(super) mod potential;
 mod qre;
+mod security;
 mod working;
 
 use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
@@ -103,6 +104,8 @@ pub static AREA: Area = Area {
         Case::new("dominated", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
         Case::new("eliminate", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
         Case::new("rationalizable", TABLE, dominance::answer).when(family::is_huge),
+        Case::new("maxmin", TABLE, security::answer).honouring(&["pure"]).when(family::is_huge),
+        Case::new("minmax", TABLE, security::answer).honouring(&["pure"]).when(family::is_huge),
         Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),
