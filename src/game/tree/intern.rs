@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::Lottery;
@@ -10,52 +11,23 @@ use crate::math::Rational;
 
 pub(super) const NONE: u32 = u32::MAX;
 
-pub(super) fn hash(key: impl Hash) -> usize {
-    FxBuildHasher.hash_one(key) as usize
+pub(super) fn hash(key: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(key)
 }
 
-/// An index of the ids 0, 1, … whose keys lie in the caller's arrays. It takes a third of a hash map's memory.
-#[derive(Debug)]
-pub(super) struct Index {
-    slots: Vec<u32>,
-    len: usize,
-}
-
-impl Default for Index {
-    fn default() -> Index {
-        Index { slots: vec![NONE; 16], len: 0 }
-    }
-}
+/// An index of the ids 0, 1, … whose keys lie in the caller's arrays, and so are not kept twice.
+#[derive(Debug, Default)]
+pub(super) struct Index(HashTable<u32>);
 
 impl Index {
-    fn probe(&self, hash: usize, matches: impl Fn(usize) -> bool) -> usize {
-        let mask = self.slots.len() - 1;
-        let mut slot = hash & mask;
-        while self.slots[slot] != NONE && !matches(self.slots[slot] as usize) {
-            slot = (slot + 1) & mask;
-        }
-        slot
-    }
-
-    pub(super) fn find(&self, hash: usize, matches: impl Fn(usize) -> bool) -> Option<u32> {
-        Some(self.slots[self.probe(hash, matches)]).filter(|&id| id != NONE)
+    pub(super) fn find(&self, hash: u64, matches: impl Fn(usize) -> bool) -> Option<u32> {
+        self.0.find(hash, |&id| matches(id as usize)).copied()
     }
 
     /// Gives the next id to the key that the caller has just stored.
-    pub(super) fn push(&mut self, hash_of: impl Fn(usize) -> usize) -> u32 {
-        let mut missing = self.len..self.len + 1;
-        self.len += 1;
-        if self.len * 3 > self.slots.len() * 2 {
-            let size = self.slots.len() * 2;
-            self.slots.clear();
-            self.slots.resize(size, NONE);
-            missing.start = 0;
-        }
-        for id in missing {
-            let slot = self.probe(hash_of(id), |_| false);
-            self.slots[slot] = id as u32;
-        }
-        self.len as u32 - 1
+    pub(super) fn push(&mut self, hash_of: impl Fn(usize) -> u64) -> u32 {
+        let id = self.0.len();
+        *self.0.insert_unique(hash_of(id), id as u32, |&earlier| hash_of(earlier as usize)).get()
     }
 
     /// The id of `key` in `items`, where it is added if it is new.

@@ -10,6 +10,8 @@ use crate::math::{Control, Error, Integer, Result};
 
 /// The most corners that a polyhedron may have, at the end or on the way.
 pub const MAX_CORNERS: usize = 500_000;
+/// The most that those corners times the dimension may be, which bounds the memory.
+const MAX_COORDINATES: usize = 32_000_000;
 /// Without a timeout, a cut is refused if it must compare more pairs of rays than this.
 const MAX_PAIRS: usize = 4_000_000_000;
 
@@ -102,9 +104,10 @@ impl Cone {
                     control.check()?;
                 }
             }
-            if kept + found.len() > MAX_CORNERS {
+            let most = MAX_CORNERS.min(MAX_COORDINATES / low.direction.len());
+            if kept + found.len() > most {
                 return Err(Error::Limit(format!(
-                    "the search met more than {MAX_CORNERS} corners, which is the limit"
+                    "the search met more than {most} corners, which is the limit at this size"
                 )));
             }
             control.check()?;

@@ -104,14 +104,14 @@ impl<'a> Face<'a> {
         }
     }
 
-    /// The vertices other than the origin.
+    /// The vertices other than the origin, each with all its zero labels.
     pub fn vertices(mut self, control: &Control) -> Result<Vec<Vertex>> {
         if !matches!(self.form, Form::Exact(_)) {
             self.make_exact(control)?;
         }
-        match &self.form {
-            Form::Exact(face) => face.vertices(self.ground, control),
-            _ => Ok(Vec::new()),
-        }
+        let Form::Exact(face) = &self.form else { return Ok(Vec::new()) };
+        let mut vertices = face.vertices(self.ground, control)?;
+        vertices.iter_mut().for_each(|vertex| vertex.zero = vertex.zero.union(&self.zero));
+        Ok(vertices)
     }
 }

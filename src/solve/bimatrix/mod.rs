@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of the language, or of games of more players.
 
+mod branching;
 mod cliques;
 mod commitment;
 mod enumeration;

@@ -5,7 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::exact_face::{ExactFace, Vertex};
+use super::enumeration::Harvest;
+use super::exact_face::ExactFace;
 use super::face::Ground;
 use crate::math::polytope::Bits;
 use crate::math::{Control, Result};
@@ -18,19 +19,13 @@ pub(super) fn thin_side(grounds: &[Ground; 2]) -> Option<usize> {
     grounds.iter().position(|ground| ground.polytope.own <= ACTIONS[0] && ground.polytope.other >= ACTIONS[1])
 }
 
-/// Gives `take` the first player's vertices and the second's, any two of which are an equilibrium. None comes twice.
-pub(super) fn pair_vertices(
-    grounds: &[Ground; 2],
-    side: usize,
-    take: impl Fn([&[Vertex]; 2]) -> Result<()> + Sync,
-    control: &Control,
-) -> Result<()> {
+pub(super) fn pair_vertices(grounds: &[Ground; 2], side: usize, harvest: &Harvest, control: &Control) -> Result<()> {
     let vertices = |ground: &Ground, mut zero: Bits| {
         ExactFace::new(ground, &mut zero, control)?.map_or(Ok(Vec::new()), |face| face.vertices(ground, control))
     };
     vertices(&grounds[side], Bits::default())?.par_chunks(1).try_for_each(|own| {
         let missing = (0..grounds[side].polytope.labels()).filter(|&label| !own[0].zero.contains(label));
         let partners = vertices(&grounds[1 - side], missing.collect())?;
-        take(if side == 0 { [own, &partners] } else { [&partners, own] })
+        if side == 0 { harvest.record(own, &partners) } else { harvest.record(&partners, own) }
     })
 }

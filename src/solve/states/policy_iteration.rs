@@ -3,8 +3,10 @@
 //! While much of the policy still changes it is valued only roughly (Puterman and Shin, 1978). If the iteration goes on
 //! for long, news is creeping along a path of states, and sweeps that use each new value at once carry it all the way.
 
+use rayon::prelude::*;
+
 use crate::game::states::Stages;
-use crate::math::vector::chain::{ChainSolver, Rows, Values, in_pieces};
+use crate::math::vector::chain::{ChainSolver, ROWS_IN_A_PIECE, Rows, Values, in_pieces};
 use crate::math::vector::{self, larger};
 use crate::math::{Control, Error, Result};
 
@@ -86,8 +88,9 @@ impl Process<'_> {
     /// The same for some stages only, where the residual of the others is known.
     fn improve_at(&self, stages: &[usize], values: &Values, cells: &mut [u32], residual: f64) -> Improvement {
         let mut found = Improvement { residual, ..Improvement::default() };
-        for &stage in stages {
-            let (cell, best) = self.best_at(stage, values);
+        let bests: Vec<_> =
+            stages.par_iter().with_min_len(ROWS_IN_A_PIECE / 4).map(|&stage| self.best_at(stage, values)).collect();
+        for (&stage, (cell, best)) in stages.iter().zip(bests) {
             found.note(best - values.relative[stage], &mut cells[stage], cell);
         }
         found

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::ROWS_IN_A_PIECE;
 use crate::math::vector::{larger, max, min, scale};
 
 /// Values as a common offset plus small differences. Near a discount of 1 the offset is huge, and keeping it apart
@@ -112,22 +115,37 @@ impl Rows {
 
     /// Becomes these rows of `source`, from having been the rows `before`, which are none for new ones.
     pub fn select(&mut self, source: &Rows, rows: &[u32], before: &[u32]) {
-        let changes = || (0..before.len()).filter(|&own| rows[own] != before[own]).map(|own| (own, rows[own] as usize));
-        if !before.is_empty() && changes().all(|(own, row)| self.span(own).len() == source.span(row).len()) {
-            for (own, row) in changes() {
-                for (slot, (target, weight)) in self.span(own).zip(source.terms(row)) {
-                    (self.targets[slot], self.weights[slot]) = (target, weight);
-                }
-                (self.rewards[own], self.leaks[own]) = (source.rewards[row], source.leaks[row]);
-            }
-            (self.largest_reward, self.leak_range) = (source.largest_reward, [min(&self.leaks), max(&self.leaks)]);
-        } else {
-            let terms = rows.iter().map(|&row| source.span(row as usize).len()).sum();
-            *self = Rows { targets: Vec::with_capacity(terms), weights: Vec::with_capacity(terms), ..Rows::default() };
-            for row in rows.iter().map(|&row| row as usize) {
-                self.push(source.rewards[row], source.leaks[row], source.terms(row));
-            }
+        let length = |&row: &u32| source.span(row as usize).len();
+        let is_even = source.targets.len() == source.longest * source.len();
+        let fits = !before.is_empty()
+            && (is_even || rows.iter().zip(before).all(|(new, old)| new == old || length(new) == length(old)));
+        if !fits {
+            let ends = rows.iter().scan(0, |end, row| {
+                *end += if is_even { source.longest } else { length(row) } as u32;
+                Some(*end)
+            });
+            self.starts = [0].into_iter().chain(ends).collect();
+            let terms = self.starts[rows.len()] as usize;
+            (self.targets, self.weights) = (vec![0; terms], vec![0.0; terms]);
+            (self.rewards, self.leaks) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+            self.longest = self.starts.windows(2).map(|ends| (ends[1] - ends[0]) as usize).max().unwrap_or(0);
         }
+        let (starts, mut targets, mut weights) = (&self.starts, &mut self.targets[..], &mut self.weights[..]);
+        let own = self.rewards.chunks_mut(ROWS_IN_A_PIECE).zip(self.leaks.chunks_mut(ROWS_IN_A_PIECE));
+        let pieces = own.zip((0..).step_by(ROWS_IN_A_PIECE)).map(|((rewards, leaks), first)| {
+            let terms = ..(starts[first + rewards.len()] - starts[first]) as usize;
+            let terms =
+                targets.split_off_mut(terms).zip(weights.split_off_mut(terms)).expect("the rows hold these terms");
+            (first, rewards, leaks, terms)
+        });
+        pieces.collect::<Vec<_>>().into_par_iter().for_each(|(first, rewards, leaks, (targets, weights))| {
+            for own in (first..first + rewards.len()).filter(|&own| !fits || rows[own] != before[own]) {
+                let (row, start) = (rows[own] as usize, (starts[own] - starts[first]) as usize);
+                (start..).zip(source.terms(row)).for_each(|(slot, term)| (targets[slot], weights[slot]) = term);
+                (rewards[own - first], leaks[own - first]) = (source.rewards[row], source.leaks[row]);
+            }
+        });
+        (self.largest_reward, self.leak_range) = (source.largest_reward, [min(&self.leaks), max(&self.leaks)]);
     }
 
     /// The chain with these rewards that also stops after each step with a chance of one in `length`.
