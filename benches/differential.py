@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares all extreme equilibria of many small random games, most of them degenerate, with Gambit's and lrsnash's."""
+"""Compares answers with Gambit's and lrsnash's on small random tables, and with OpenSpiel's on poker and dice."""
 
 import shutil
 import sys
@@ -11,15 +11,17 @@ import prepare
 
 def main() -> int:
     parser = prepare.options(__doc__)
-    parser.add_argument("--games", type=int, default=10_000, help="how many games to draw (default: 10000)")
+    parser.add_argument("--games", type=int, default=10_000, help="how many tables to draw (default: 10000)")
     arguments = parser.parse_args()
     prepare.enter(arguments)
 
     import numpy as np
 
-    from comparison import compare
+    from comparisons import cards, tables
     from harness import Track
 
+    # Exact answers run to thousands of digits.
+    sys.set_int_max_str_digits(0)
     lrsnash = shutil.which("lrsnash")
     print(
         f"seed {arguments.seed}"
@@ -27,10 +29,11 @@ def main() -> int:
     )
     with tempfile.TemporaryDirectory() as folder:
         track = Track(arguments.binary, Path(folder), np.random.default_rng(arguments.seed))
-        tally = compare(track, arguments.games, lrsnash)
-    print(f"{tally.games} games, {tally.degenerate} degenerate, {tally.equilibria} extreme equilibria")
-    print(f"Selten was wrong in {tally.ours_wrong}, and a peer in {tally.theirs_wrong}")
-    return 1 if tally.ours_wrong else 0
+        tally = tables.compare(track, arguments.games, lrsnash)
+        print(f"{tally.games} games, {tally.degenerate} degenerate, {tally.equilibria} extreme equilibria")
+        print(f"Selten was wrong in {tally.ours_wrong}, and a peer in {tally.theirs_wrong}")
+        are_trees_right = cards.compare(track)
+    return 0 if are_trees_right and not tally.ours_wrong else 1
 
 
 if __name__ == "__main__":

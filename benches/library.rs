@@ -4,7 +4,10 @@ use std::path::Path;
 
 fn main() -> Result<(), selten::Error> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [file, query] = &arguments[..] else { return Ok(eprintln!("this is run by benches/survey.py")) };
+    let [file, query] = &arguments[..] else {
+        eprintln!("this is run by benches/survey.py");
+        return Ok(());
+    };
     let mut session = selten::Session::new();
     session.open(Path::new(file))?;
     let answer = session.eval(query)?;

@@ -1,6 +1,7 @@
 """Gets the peers and the binary ready. It needs only the standard library."""
 
 import argparse
+import json
 import os
 import secrets
 import subprocess
@@ -39,6 +40,14 @@ def build_selten() -> Path:
     target = HERE.parent / "target"
     subprocess.run(["cargo", "build", "--release", "--target-dir", target], cwd=HERE.parent, check=True)
     return target / "release" / "selten"
+
+
+def build_library_user() -> Path:
+    """The program in `library.rs`."""
+    command = ["cargo", "build", "--release", "--bench", "library", "--message-format", "json"]
+    built = subprocess.run(command, cwd=HERE.parent, check=True, stdout=subprocess.PIPE)
+    artifacts = map(json.loads, built.stdout.splitlines())
+    return next(Path(one["executable"]) for one in artifacts if one.get("target", {}).get("name") == "library")
 
 
 def enter(arguments: argparse.Namespace) -> None:

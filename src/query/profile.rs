@@ -8,7 +8,7 @@ use crate::eval::{Context, distribution};
 use crate::game::tree::Tree;
 use crate::game::{Label, Table};
 use crate::math::{Rational, Real};
-use crate::value::{Style, Value};
+use crate::value::{MAX_ITEMS, Style, Value};
 
 /// Where the players of a game choose, and among what. Each player's sets are counted from 0.
 pub trait Choices {
@@ -22,6 +22,11 @@ pub trait Choices {
 
     fn set_name(&self, _player: usize, _set: usize) -> Label {
         Label::sequence(&[])
+    }
+
+    /// An error if the sets' names are too long to go through.
+    fn require_names(&self) -> Outcome<()> {
+        Ok(())
     }
 
     /// Whether the player's strategy is written as a lone action or distribution, and not as a map from sets.
@@ -57,6 +62,16 @@ impl Choices for Tree {
     fn set_actions(&self, player: usize, set: usize) -> &[Label] {
         self.actions(nth_infoset(self, player, set))
     }
+
+    /// A name holds all that was seen, so a very deep game's names are too many to write out.
+    fn require_names(&self) -> Outcome<()> {
+        if self.name_volume() <= MAX_ITEMS {
+            return Ok(());
+        }
+        Err(Diagnostic::limit(format!(
+            "the names of this game's information sets hold more than {MAX_ITEMS} values, which is the limit"
+        )))
+    }
 }
 
 fn nth_infoset(tree: &Tree, player: usize, set: usize) -> usize {
@@ -73,6 +88,7 @@ pub struct Profile {
 impl Profile {
     /// From a map of players to strategies, a tuple of strategies, or a result that has `strategies`.
     pub fn read(cx: &Context, choices: &dyn Choices, value: &Value) -> Outcome<Profile> {
+        choices.require_names()?;
         let players = choices.players();
         let mut mixes: Vec<_> = (0..players.len()).map(|player| vec![None; choices.set_count(player)]).collect();
         for (player, strategy) in Profile::strategies(cx, players, value)? {

@@ -79,3 +79,14 @@ fn a_product_of_irreducible_polynomials_is_taken_apart() {
     parts.sort();
     assert_eq!(found, parts);
 }
+
+#[test]
+fn a_polynomial_of_high_degree_has_the_value_of_its_factors() {
+    let [x, y] = [0, 2].map(Multivariate::variable);
+    let base = &(&x * &Multivariate::constant(Rational::new(2, 3))) + &(&(&x * &y) - &Multivariate::one());
+    let power = (1..9).fold(base.clone(), |power, _| &power * &base);
+    for point in [[(1, 7), (1, 11), (-5, 6)], [(0, 1), (1, 2), (3, 1)], [(3, 2), (1, 1), (0, 1)]] {
+        let point = point.map(|(top, bottom)| Rational::new(top, bottom));
+        assert_eq!(power.at(&point), base.at(&point).pow(9));
+    }
+}

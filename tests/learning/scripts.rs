@@ -96,3 +96,19 @@ fn slips_are_refused() {
     }
     refused(&format!("{GUESS}regret method=hedge"), 10, &["strategic(Guess)"]);
 }
+
+/// The names of all sets of so deep a tree would take gigabytes.
+#[test]
+fn a_very_deep_tree_is_learned_without_naming_its_sets() {
+    let mut session = selten::Session::new();
+    let rules = "game Deep {
+        players Ann
+        stage Turn(k) { Ann chooses { Stop -> payoff k % 7; Go -> if k == 7000 { payoff 0 } else { play Turn(k + 1) } } }
+        play Turn(1)
+      }
+      regret T=1";
+    let run = session.eval(rules).unwrap();
+    let json = session.json(&run).unwrap();
+    assert!(json["nash_gap"].is_number() && json["average"].is_null());
+    assert_eq!(session.field(&run, "average").unwrap_err().exit_code(), 3);
+}

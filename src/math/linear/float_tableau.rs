@@ -106,22 +106,23 @@ impl FloatTableau {
     }
 
     /// Applies the waiting pivots. Returns the sums of the squares in each row and in each column.
-    pub fn apply(&mut self) -> [Vec<f64>; 2] {
+    pub fn apply(&mut self, control: &Control) -> Result<[Vec<f64>; 2]> {
         let (rows, columns) = (self.down.columns(), self.across.columns());
         let mut bands = std::mem::take(&mut self.bands);
-        let update = |(index, band): (usize, &mut Matrix)| self.apply_to_band(index * BAND, band);
-        let parts: Vec<[Vec<f64>; 2]> = match rows * columns >= SHARED_CELLS {
+        let update =
+            |(index, band): (usize, &mut Matrix)| control.check().map(|()| self.apply_to_band(index * BAND, band));
+        let parts: Result<Vec<[Vec<f64>; 2]>> = match rows * columns >= SHARED_CELLS {
             true => bands.par_iter_mut().enumerate().map(update).collect(),
             false => bands.iter_mut().enumerate().map(update).collect(),
         };
         self.bands = bands;
         self.rewind();
         let mut squares = [Vec::with_capacity(rows), vec![0.0; columns]];
-        for [rows, columns] in parts {
+        for [rows, columns] in parts? {
             squares[0].extend(rows);
             add_scaled(&mut squares[1], 1.0, &columns);
         }
-        squares
+        Ok(squares)
     }
 
     fn apply_to_band(&self, first: usize, band: &mut Matrix) -> [Vec<f64>; 2] {

@@ -149,10 +149,9 @@ impl<'a> DenseSimplex<'a> {
     pub fn optimize(&mut self, patience: usize) -> Result<Option<Verdict>> {
         let last = self.pivots + patience;
         self.settle()?;
-        self.measure();
+        self.measure()?;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         for size in PERTURBATIONS {
-            self.control.check()?;
             let Some(side) = [ROWS, COLUMNS].into_iter().find(|&side| self.sides[side].steepest().is_some()) else {
                 break;
             };
@@ -232,15 +231,16 @@ impl<'a> DenseSimplex<'a> {
         std::mem::swap(&mut rows.signed[row], &mut columns.signed[column]);
         self.pivots += 1;
         if self.tableau.is_due() {
-            self.measure();
+            self.measure()?;
             self.control.report("pivots", self.pivots as u64, None)?;
         }
         Ok(())
     }
 
-    fn measure(&mut self) {
-        for (side, squares) in self.sides.iter_mut().zip(self.tableau.apply()) {
+    fn measure(&mut self) -> Result<()> {
+        for (side, squares) in self.sides.iter_mut().zip(self.tableau.apply(self.control)?) {
             side.lengths = squares.into_iter().map(|sum| sum + 1.0).collect();
         }
+        Ok(())
     }
 }

@@ -8,7 +8,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Polynomial;
-use crate::math::Rational;
+use crate::math::linear::Scaled;
+use crate::math::{Integer, Rational};
+
+/// From this degree on, a value is summed in integers and reduced once.
+const FRACTION_FREE_DEGREE: usize = 6;
 
 /// A product of powers of variables. They are ordered by degree, and then with lower-numbered variables the greater.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -231,7 +235,19 @@ impl Multivariate {
 
     /// `point` has a value for every variable that occurs.
     pub fn at(&self, point: &[Rational]) -> Rational {
-        self.fix(&|variable| Some(point[variable].clone())).leading()
+        let degree = self.degree();
+        if degree < FRACTION_FREE_DEGREE {
+            return self.fix(&|variable| Some(point[variable].clone())).leading();
+        }
+        let variables = self.terms.iter().flat_map(|(monomial, _)| monomial.powers());
+        let unit = Rational::common_denominator(variables.map(|(variable, _)| &point[variable]));
+        let Scaled { numerators, denominator } = Scaled::new(self.terms.iter().map(|(_, coefficient)| coefficient));
+        let whole = |variable: usize| point[variable].numerator() * (&unit / point[variable].denominator());
+        let term = |((monomial, _), coefficient): (&(Monomial, Rational), Integer)| {
+            let powers = monomial.powers().map(|(variable, exponent)| whole(variable).pow(exponent));
+            powers.fold(coefficient * unit.pow(degree - monomial.degree()), |product, power| product * power)
+        };
+        Rational::new(self.terms.iter().zip(numerators).map(term).sum::<Integer>(), denominator * unit.pow(degree))
     }
 
     pub fn at_f64(&self, point: &[f64]) -> f64 {

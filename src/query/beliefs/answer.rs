@@ -17,9 +17,9 @@ use crate::picture::Figure;
 use crate::query::listing::{self, Listed, Summary};
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::equilibria::Asked;
-use crate::query::tree::profiles::{behaviour, is_large, outcome, require_names, set_table, tree_of};
+use crate::query::tree::profiles::{behaviour, is_large, outcome, set_table, tree_of};
 use crate::query::tree::sets::set_text;
-use crate::query::{Call, Profile, profile_value, strategy_text};
+use crate::query::{Call, Choices, Profile, profile_value, strategy_text};
 use crate::solve::beliefs::signalling::{Account, Signalling};
 use crate::solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
 use crate::solve::check::beliefs::Outlook;
@@ -157,6 +157,7 @@ impl Answer {
         let free = arrivals().filter(|arrival| arrival.groups.len() > 1).count();
         let mut rows = Vec::new();
         for arrival in arrivals().sorted_by_key(|arrival| tree.mover(arrival.infoset)) {
+            control.check()?;
             let (infoset, labels) = (arrival.infoset, unseen(tree, arrival.infoset));
             let belief = numbers.belief(infoset)?;
             let mut text = match &numbers.of.irrational {
@@ -250,7 +251,7 @@ impl Listed for Answer {
     }
 
     fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
-        require_names(&self.tree)?;
+        self.tree.require_names()?;
         Ok(profile_value(&*self.tree, &|player, set| self.mix(entry, player, set)))
     }
 
@@ -311,7 +312,7 @@ impl Listed for Answer {
             && players.iter().any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
         {
             let mix = |infoset: usize, entry: usize| style.mix(tree.actions(infoset), self.mix_at(entry, infoset));
-            set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix);
+            set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix)?;
             page.gap();
             for (paid, number) in self.payoffs.iter().zip(1..) {
                 page.line(format!("The {}s of {number}: {}", style.unit(), style.payoffs(paid)));

@@ -8,8 +8,7 @@ use crate::eval::{Context, distribution};
 use crate::game::Label;
 use crate::game::tree::{Node, Tree};
 use crate::math::Rational;
-use crate::query::Profile;
-use crate::query::tree::profiles::require_names;
+use crate::query::{Choices, Profile};
 use crate::solve::check::beliefs::Belief;
 use crate::value::Value;
 
@@ -74,7 +73,7 @@ pub fn unseen(tree: &Tree, infoset: usize) -> Vec<Label> {
 
 /// By player, by set, by unseen value.
 pub fn beliefs_value(tree: &Tree, belief: &dyn Fn(usize) -> Outcome<Vec<Value>>) -> Outcome<Value> {
-    require_names(tree)?;
+    tree.require_names()?;
     let at =
         |infoset| Ok((tree.infoset_name(infoset), Value::map(unseen(tree, infoset).into_iter().zip(belief(infoset)?))));
     let of = |(player, name)| Ok((name, Value::map(tree.infosets_of(player).map(at).collect::<Outcome<Vec<_>>>()?)));

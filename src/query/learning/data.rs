@@ -163,9 +163,11 @@ pub fn learn(call: &Call) -> Outcome<Record> {
                 &[(String::new(), Label::numbered(actions))],
             )
         });
-    Ok(rounds::with_history(record, replay, (rounds, actions), |turns: &[Turn]| match turns[0].action {
-        Some(action) => (action + 1).into(),
-        None => Value::map((1usize..).zip(turns[0].mix)),
+    Ok(rounds::with_history(record, replay, (rounds, actions), |turns: &[Turn]| {
+        Ok(match turns[0].action {
+            Some(action) => (action + 1).into(),
+            None => Value::map((1usize..).zip(turns[0].mix)),
+        })
     }))
 }
 

@@ -35,7 +35,13 @@ pub fn with_file<T>(
     let mut answer = None;
     let written = files::write(&path, |file| {
         let (mut writer, mut round) = (csv::Writer::from_writer(file), first);
-        let failed = |error: csv::Error| math::Error::Failed(format!("cannot write {}: {error}", path.display()));
+        let failed = |error: csv::Error| {
+            math::Error::Failed(format!(
+                "cannot write {}: {}",
+                path.display(),
+                Diagnostic::from(std::io::Error::from(error)).message
+            ))
+        };
         writer.write_record(["round".into()].into_iter().chain(header().into_iter().map(heading))).map_err(failed)?;
         let mut row = |cells: Vec<String>| {
             round += 1;
@@ -114,11 +120,13 @@ pub fn with_history<T: 'static>(
     record: Record,
     replay: Replay<T>,
     (rounds, size): (u64, usize),
-    value: impl Fn(&[Turn]) -> Value + Send + Sync + 'static,
+    value: impl Fn(&[Turn]) -> Outcome<Value> + Send + Sync + 'static,
 ) -> Record {
     let history = move |cx: &crate::eval::Context| {
         Sequence::require_room(size.saturating_mul(rounds as usize))?;
-        first(rounds, |keep| replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop))
+        first(rounds, |keep| replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop))?
+            .into_iter()
+            .collect::<Outcome<Vec<_>>>()
             .map(Value::list)
     };
     record.lazy("history", history).on_request("history")

@@ -119,9 +119,9 @@ pub fn with_rounds<T: 'static>(
             figures::together(regret.into_iter().chain(path.figures(&run.average)).collect())
         });
     rounds::with_history(record, replay, (run.rounds, size), move |turns: &[Turn]| {
-        match turns.iter().map(|turn| turn.action).collect::<Option<Vec<_>>>() {
+        Ok(match turns.iter().map(|turn| turn.action).collect::<Option<Vec<_>>>() {
             Some(actions) => run::actions(&table, &actions),
             None => profile_value(&*table, &|player, _| turns[player].mix.iter().map(Value::from).collect()),
-        }
+        })
     })
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::Label;
 use crate::game::tree::Tree;
 use crate::math::Real;
-use crate::query::{Call, profile_value};
+use crate::query::{Call, Choices, profile_value};
 use crate::solve::learning::{Cfr, Ending, Guarantee, Role, TreePlay, TreeRun, TreeStanding, Turn, cfr};
 use crate::value::{Page, Record, Style, Value};
 
@@ -42,9 +42,10 @@ fn by_move(tree: &Tree, player: usize, strategy: &[f64], all: &mut Vec<f64>) {
     moves(tree, player).zip(strategy).for_each(|(number, &odds)| all[number] = odds);
 }
 
-fn profile(tree: &Tree, odds: &[f64]) -> Value {
+fn profile(tree: &Tree, odds: &[f64]) -> Outcome<Value> {
+    tree.require_names()?;
     let sets: Vec<Vec<_>> = (0..tree.players().len()).map(|player| tree.infosets_of(player).collect()).collect();
-    profile_value(tree, &|player, set| odds[tree.moves(sets[player][set])].iter().map(Value::from).collect())
+    Ok(profile_value(tree, &|player, set| odds[tree.moves(sets[player][set])].iter().map(Value::from).collect()))
 }
 
 fn settings(call: &Call, tree: &Tree) -> Outcome<TreePlay> {
@@ -65,7 +66,10 @@ fn settings(call: &Call, tree: &Tree) -> Outcome<TreePlay> {
 
 pub fn regret(call: &Call) -> Outcome<Record> {
     let (game, tree) = (call.game()?, call.game()?.tree(&call.cx)?);
-    let settings = settings(call, &tree)?;
+    let (settings, names) = (settings(call, &tree)?, tree.require_names());
+    if call.has("file") {
+        names.clone()?;
+    }
     let (played, asked) = (tree.clone(), settings.clone());
     let replay: Replay<_> = Arc::new(move |observer, control| cfr(&played, &asked, observer, control));
     let columns = |(player, name): (usize, &Label)| {
@@ -81,7 +85,7 @@ pub fn regret(call: &Call) -> Outcome<Record> {
     let by_player = |field: fn(&TreeStanding) -> f64| Value::by_player(&players, run.standings.iter().map(field));
     let lazily = |field: fn(&TreeRun) -> &[f64]| {
         let (tree, run) = (tree.clone(), run.clone());
-        move |_: &_| Ok(profile(&tree, field(&run)))
+        move |_: &_| profile(&tree, field(&run))
     };
     let record = Record::new()
         .with("external", by_player(|own| own.external))
@@ -90,6 +94,7 @@ pub fn regret(call: &Call) -> Outcome<Record> {
         .lazy("final", lazily(|run| &run.last))
         .with("payoffs", by_player(|own| own.payoff))
         .with("nash_gap", run.nash_gap());
+    let record = if names.is_ok() { record } else { record.on_request("average").on_request("final") };
     let record = run::ending_fields(record, run.rounds, run.ending).with("exact", false);
     let record =
         Chart::new(&run.trace).with_field(record.with("method", options::common_names(METHODS, &settings.roles).0));
@@ -117,7 +122,12 @@ pub fn regret(call: &Call) -> Outcome<Record> {
         turns.iter().enumerate().for_each(|(player, turn)| by_move(&tree, player, turn.mix, &mut odds));
         profile(&tree, &odds)
     });
-    Ok(record.printed(move |_, style| Ok(page(&name, &shown, &settings, &run, style))))
+    Ok(record.printed(move |_, style| {
+        if style.in_full {
+            names.clone()?;
+        }
+        Ok(page(&name, &shown, &settings, &run, style))
+    }))
 }
 
 fn page(name: &str, tree: &Tree, settings: &TreePlay, run: &TreeRun, style: &Style) -> Page {

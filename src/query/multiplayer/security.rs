@@ -61,10 +61,10 @@ pub fn answer(call: &Call) -> Outcome<Record> {
         };
         let (verb, how) = match is_minmax {
             true => {
-                let parts = tallies
-                    .iter()
-                    .zip(&chances)
-                    .map(|(tally, chance)| format!("{} with probability {}", counted(tally), style.number(chance)));
+                let parts = tallies.iter().zip(&chances).map(|(tally, chance)| match chance.is_one() {
+                    true => counted(tally),
+                    false => format!("{} with probability {}", counted(tally), style.number(chance)),
+                });
                 ("be held to", format!("if the others, who may correlate, play {}", parts.format(", and ")))
             }
             false => ("secure", format!("by playing {}", style.mix(game.actions(), &strategy))),

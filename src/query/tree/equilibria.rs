@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::induced::Induced;
 use super::listed::Listing;
-use super::profiles::{Need, behaviour, own_reach, require_names, tree_of};
+use super::profiles::{Need, behaviour, own_reach, tree_of};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::{Context, Kind};
 use crate::game::tree::{Behaviour, Positions, SequenceForm, Tree};
 use crate::math::{self, Control, Error, Rational};
 use crate::query::listing::{self, Listed, Summary};
-use crate::query::{Call, Profile};
+use crate::query::{Call, Choices, Profile};
 use crate::solve::check::tree::{Concept, deviation};
 use crate::solve::table::pure_equilibria;
 use crate::solve::tree::{self, Admissibility, Found, Induction, Keep, MAX_LISTED, perfect};
@@ -114,7 +114,7 @@ impl Asked {
 
     /// Whether the profile is in the whole set; or, if only one was asked for, whether it plays as `first` does.
     pub fn contains(&self, cx: &Context, tree: &Tree, profile: &Value, first: Option<&[Rational]>) -> Outcome<bool> {
-        require_names(tree)?;
+        tree.require_names()?;
         let profile = behaviour(tree, &Profile::read(cx, tree, profile)?, self.need())?;
         if self.one {
             let agrees = |first: &[Rational]| {

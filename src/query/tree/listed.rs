@@ -52,14 +52,14 @@ impl Listing {
         outcome_text(leaves.into_iter().map(|(leaf, odds)| (self.tree.play(leaf), odds)), style)
     }
 
-    fn side_by_side(&self, style: &Style, page: &mut Page) {
+    fn side_by_side(&self, style: &Style, page: &mut Page) -> Outcome<()> {
         let (players, entries) = (Vec::from_iter(0..self.tree.players().len()), 0..self.count());
         let counted: Vec<Vec<bool>> = entries.clone().map(|entry| self.counted(entry)).collect();
         let title = |entry: usize| if self.count() == 1 { "plays".into() } else { format!("in {}", entry + 1) };
         let cell = |infoset: usize, entry: usize| {
             if counted[entry][infoset] { self.mix(entry, infoset, style) } else { String::new() }
         };
-        set_table(page, &self.tree, &players, entries.clone().map(title).collect(), style, &cell);
+        set_table(page, &self.tree, &players, entries.clone().map(title).collect(), style, &cell)?;
         page.gap();
         for entry in entries {
             let which = if self.count() == 1 { String::new() } else { format!(" in {}", entry + 1) };
@@ -71,6 +71,7 @@ impl Listing {
             };
             page.line(format!("  {}s{which}: {}{play}", style.unit(), style.payoffs(self.payoffs(entry))));
         }
+        Ok(())
     }
 
     fn tell_sets(&self, style: &Style, page: &mut Page) {
@@ -180,7 +181,7 @@ impl Listed for Listing {
         let has_many_sets =
             (0..self.tree.players().len()).any(|player| self.tree.infosets_of(player).len() > SETS_IN_A_CELL);
         if has_many_sets && !self.asked.outcomes && (1..=SIDE_BY_SIDE).contains(&self.count()) {
-            self.side_by_side(style, page);
+            self.side_by_side(style, page)?;
         } else {
             table(page);
         }

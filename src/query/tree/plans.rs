@@ -1,13 +1,13 @@
 //! The built-ins that go between a tree and its whole plans.
 
-use super::profiles::{require_names, tree_of};
+use super::profiles::tree_of;
 use crate::bail;
 use crate::catalogue::{Arguments, Builtin, Parameter, Shape};
 use crate::diagnostic::Outcome;
 use crate::eval::{Context, Game, Kind, distribution};
 use crate::game::tree::{Plan, Tree};
 use crate::math::{Rational, Real};
-use crate::query::{Profile, strategy_value};
+use crate::query::{Choices, Profile, strategy_value};
 use crate::value::Value;
 
 const GAME: Parameter = Parameter::new("game", Shape::Game);
@@ -46,7 +46,7 @@ fn strategic(cx: &Context, given: &Arguments) -> Outcome<Value> {
         return Ok(given[0].clone());
     }
     let tree = tree_of(cx, game)?;
-    require_names(&tree)?;
+    tree.require_names()?;
     let table = tree.strategic_form(reduced, &cx.control).map_err(|error| {
         crate::diagnostic::Diagnostic::from(error).help("`equilibria`, `value` and `spe` work on the tree itself")
     })?;
@@ -56,7 +56,7 @@ fn strategic(cx: &Context, given: &Arguments) -> Outcome<Value> {
 
 fn player_of(cx: &Context, given: &Arguments) -> Outcome<(std::sync::Arc<Tree>, usize)> {
     let (game, tree) = (given[0].game()?, tree_of(cx, given[0].game()?)?);
-    require_names(&tree)?;
+    tree.require_names()?;
     Ok((tree.clone(), given[1].position_in(tree.players(), &format!("a player of {}", game.name()))?))
 }
 

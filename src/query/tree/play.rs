@@ -1,14 +1,14 @@
 //! `expected`, `best_response` and `verify`: questions about a given profile.
 
 use super::equilibria::Asked;
-use super::profiles::{Need, behaviour, name_text, outcome, play_text, plays, profile_table, require_names, tree_of};
+use super::profiles::{Need, behaviour, name_text, outcome, play_text, plays, profile_table, tree_of};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, Telling, worked_one};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, listed};
 use crate::game::Label;
 use crate::game::tree::{Node, Tree, Types};
 use crate::math::Rational;
-use crate::query::{Call, Profile};
+use crate::query::{Call, Choices, Profile};
 use crate::solve::check::tree::{self as check, Concept, Deviation};
 use crate::value::{Page, Record, Style, Value};
 
@@ -39,7 +39,7 @@ fn types_text(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
 pub fn expected(call: &Call) -> Outcome<Record> {
     let (game, players) = (call.game()?.clone(), call.players()?);
     let tree = tree_of(&call.cx, &game)?;
-    require_names(&tree)?;
+    tree.require_names()?;
     let types = call.read("given", |given| read_types(&tree, given))?.unwrap_or_default();
     let profile = behaviour(&tree, &call.profile(&*tree)?, Need::Path(&types)).at(call.span_of("profile"))?;
     let (leaves, given) = (tree.outcome_given(&profile, &types), types_text(&tree, &types));
@@ -79,7 +79,7 @@ pub fn expected(call: &Call) -> Outcome<Record> {
 
 pub fn best_response(call: &Call) -> Outcome<Record> {
     let (tree, player) = (tree_of(&call.cx, call.game()?)?, call.player()?);
-    require_names(&tree)?;
+    tree.require_names()?;
     let nothing = || Profile::read(&call.cx, &*tree, &Value::map::<Value, Value>([]));
     let given = if call.has("profile") { call.profile(&*tree)? } else { nothing()? };
     let mut profile = behaviour(&tree, &given, Need::Against(player)).at(call.span_of("profile"))?;
@@ -105,7 +105,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
                 style.payoff(&payoff)
             ));
             if table.is_empty() {
-                profile_table(&mut page, &tree, &[player], &profile, style);
+                profile_table(&mut page, &tree, &[player], &profile, style)?;
             } else {
                 let row = |(action, paid): &(Label, Rational)| {
                     vec![action.to_string(), style.payoff(paid), if *paid == payoff { "best" } else { "" }.into()]
@@ -154,7 +154,7 @@ pub fn verdict(holds: bool, noun: &str, game: &str, epsilon: Option<&Rational>, 
 
 pub fn verify(call: &Call) -> Outcome<Record> {
     let (tree, asked, control) = (tree_of(&call.cx, call.game()?)?, Asked::new(call), call.control());
-    require_names(&tree)?;
+    tree.require_names()?;
     if call.has("spe") && asked.concept == Concept::ExPost {
         bail!(call.span_of("ex_post") => "`spe` and `ex_post` are two questions; verify one at a time");
     }

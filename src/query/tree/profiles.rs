@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::Outcome;
 use crate::eval::rules::repeated::Repetition;
 use crate::eval::{Context, Game};
 use crate::game::Label;
 use crate::game::tree::{Behaviour, Step, Tree};
 use crate::math::Rational;
-use crate::query::{Profile, profile_value};
-use crate::value::{MAX_ITEMS, Page, Style, Value};
+use crate::query::{Choices, Profile, profile_value};
+use crate::value::{Page, Style, Value};
 
 /// In a larger tree, whole profiles are left out of `--json` unless they are named.
 const JSON_NODES: usize = 200_000;
@@ -27,16 +27,6 @@ pub fn tree_of(cx: &Context, game: &Game) -> Outcome<Arc<Tree>> {
 
 pub fn is_large(tree: &Tree) -> bool {
     tree.node_count() > JSON_NODES || tree.name_volume() > 10 * JSON_NODES
-}
-
-/// A name holds all that was seen, so a very deep game's names are too many to write out.
-pub fn require_names(tree: &Tree) -> Outcome<()> {
-    if tree.name_volume() <= MAX_ITEMS {
-        return Ok(());
-    }
-    Err(Diagnostic::limit(format!(
-        "the names of this game's information sets hold more than {MAX_ITEMS} values, which is the limit"
-    )))
 }
 
 /// The sets at which a question needs to know what is done.
@@ -88,7 +78,7 @@ pub fn strategies<T>(tree: &Tree, profile: &[T]) -> Outcome<Value>
 where
     for<'a> &'a T: Into<Value>,
 {
-    require_names(tree)?;
+    tree.require_names()?;
     let moves = |player, set| tree.infosets_of(player).nth(set).map(|infoset| tree.moves(infoset)).unwrap_or_default();
     Ok(profile_value(tree, &|player, set| profile[moves(player, set)].iter().map(Into::into).collect()))
 }
@@ -174,7 +164,10 @@ pub fn set_table(
     columns: Vec<String>,
     style: &Style,
     cell: &dyn Fn(usize, usize) -> String,
-) {
+) -> Outcome<()> {
+    if style.in_full {
+        tree.require_names()?;
+    }
     let (room, mut rows, mut rest) = (style.rows() / players.len().max(1), Vec::new(), 0);
     for &player in players {
         let (mut infosets, first) = (tree.infosets_of(player), rows.len());
@@ -194,14 +187,21 @@ pub fn set_table(
         rest,
         "information sets",
     );
+    Ok(())
 }
 
 /// One profile, set by set, without the sets that a player's own moves rule out.
-pub fn profile_table(page: &mut Page, tree: &Tree, players: &[usize], profile: &[Rational], style: &Style) {
+pub fn profile_table(
+    page: &mut Page,
+    tree: &Tree,
+    players: &[usize],
+    profile: &[Rational],
+    style: &Style,
+) -> Outcome<()> {
     let reached = own_reach(tree, profile);
     let mix = |infoset: usize, _| match reached[infoset] {
         true => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
         false => String::new(),
     };
-    set_table(page, tree, players, vec!["plays".into()], style, &mix);
+    set_table(page, tree, players, vec!["plays".into()], style, &mix)
 }

@@ -188,7 +188,7 @@ fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) ->
     count > lines
 }
 
-fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) {
+fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> Outcome<()> {
     const PLAYS: usize = 3;
     let cannot_tell = |infoset: usize, _| {
         let (members, shown) = (tree.members(infoset), if style.in_full { usize::MAX } else { PLAYS });
@@ -207,7 +207,7 @@ fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) {
         vec!["cannot tell apart".into()],
         style,
         &cannot_tell,
-    );
+    )
 }
 
 pub fn show(call: &Call) -> Outcome<Record> {
@@ -228,7 +228,7 @@ pub fn show(call: &Call) -> Outcome<Record> {
             None => {
                 let tree = game.tree(cx)?;
                 if !tree.has_perfect_information() {
-                    tell_sets(&mut sets, &tree, style);
+                    tell_sets(&mut sets, &tree, style)?;
                 }
                 (tree.node_count().into(), draw(&mut drawn, &TreeDrawing::new(&tree), lines, style))
             }

@@ -33,7 +33,7 @@ fn with_profile(
     let record = record.lazy("strategies", move |_| strategies(&read.0, &read.1)).with("exact", true).printed(
         move |_, style| {
             let mut page = Page::new(heading(style));
-            profile_table(&mut page, &shown.0, &[0, 1], &shown.1, style);
+            profile_table(&mut page, &shown.0, &[0, 1], &shown.1, style)?;
             Ok(page)
         },
     );
@@ -78,7 +78,7 @@ pub fn value(call: &Call) -> Outcome<Record> {
             page.line(format!("One line of best play: {}", shown.play_text(0, style))).gap();
             if !shown.is_large {
                 let (tree, profile) = shown.behaviour(cx, 0)?;
-                profile_table(&mut page, &tree, &[0, 1], &profile, style);
+                profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
             }
             Ok(page)
         });

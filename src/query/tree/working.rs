@@ -68,7 +68,7 @@ pub fn worked(
                 page.line(format!("Equilibrium {number} of {count}:"));
             }
             match telling {
-                Telling::Incentives => incentives(&mut page, &tree, profile, style),
+                Telling::Incentives => incentives(&mut page, &tree, profile, style)?,
                 Telling::Subgames => subgames(cx, &mut page, &tree, profile, style)?,
             }
             page.gap();
@@ -136,7 +136,7 @@ fn compare(tree: &Tree, infoset: usize, reach: &[Rational], values: &[Vec<Ration
     Some(comparison(tree, infoset, payoffs, style))
 }
 
-fn incentives(page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style) {
+fn incentives(page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style) -> Outcome<()> {
     let (values, mut reach) = (values(tree, profile), vec![Rational::ZERO; tree.node_count()]);
     tree.reached(profile, 0).for_each(|(node, odds)| reach[node] = odds);
     let cell = |infoset: usize, column: usize| match column {
@@ -146,7 +146,7 @@ fn incentives(page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style)
     };
     let columns =
         vec!["reached with".into(), "plays".into(), format!("each action's {}, by Bayes' rule", style.unit())];
-    set_table(page, tree, &Vec::from_iter(0..tree.players().len()), columns, style, &cell);
+    set_table(page, tree, &Vec::from_iter(0..tree.players().len()), columns, style, &cell)
 }
 
 fn subgames(cx: &Context, page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style) -> Outcome<()> {

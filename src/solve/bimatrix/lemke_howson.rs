@@ -72,7 +72,7 @@ fn in_floats(table: &Table, polytopes: &[Polytope; 2], control: &Control) -> Res
             let ended = follow(polytopes, missing, cap, |side, entering| {
                 pivots += 1;
                 if walks_far && vertices[side].tableau.is_due() {
-                    vertices[side].tableau.apply();
+                    vertices[side].tableau.apply(control)?;
                     control.report("pivots", pivots, None)?;
                 }
                 Ok(vertices[side].enter(entering))

@@ -16,7 +16,7 @@ use crate::eval::{Context, Game};
 use crate::game::Symbol;
 use crate::game::states::{States, StatesBuilder, require_few_states};
 use crate::game::tree::{Tree, TreeBuilder};
-use crate::math::Rational;
+use crate::math::{Rational, discard};
 use crate::source::Span;
 use crate::value::{Map, Value};
 
@@ -192,7 +192,16 @@ fn unfold_state(
 }
 
 fn unfold(machine: &Machine) -> Outcome<States> {
-    let (declared, control) = (Declared::read(machine)?, &machine.cx.control);
+    let declared = Declared::read(machine)?;
+    let states = unfold_declared(machine, &declared);
+    if states.is_err() {
+        discard(declared);
+    }
+    states
+}
+
+fn unfold_declared(machine: &Machine, declared: &Declared) -> Outcome<States> {
+    let control = &machine.cx.control;
     let (names, discount_span) =
         (Names::new(machine, &declared.families)?, declared.discount.as_ref().map_or(machine.span(), |own| own.1));
     let mut builder = StatesBuilder::new(machine.players().to_vec(), declared.discounts(machine)?).at(discount_span)?;

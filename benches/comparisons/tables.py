@@ -1,4 +1,4 @@
-"""The work of `differential.py`. A disagreement is settled by testing the disputed profiles in exact arithmetic."""
+"""Extreme equilibria against Gambit and lrsnash. A disputed profile is tested in exact arithmetic."""
 
 import subprocess
 from dataclasses import dataclass

@@ -1,0 +1,1 @@
+"""The work of `differential.py`, one file for each kind of game."""
