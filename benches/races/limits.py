@@ -38,6 +38,12 @@ PAST_A_LIMIT = {
       play S(A, B, []) }\ninfo""",
     "nodes of shared positions": (EXAMPLES / "trees" / "nim.game").read_text(encoding="utf-8").split("# The first")[0]
     + "regret T=1 of Nim(stones = 200)",
+    "different positions": PAIR
+    + """stage S(k, heaps) {
+        A chooses x in 1..40
+        if k == 30 { payoff heaps[1], 0 } else { play S(k + 1, sort(heaps + [x])) }
+      }
+      play S(1, []) }\ninfo""",
     "moves in a play": PAIR + "stage S(k) { A chooses x in 0..1; play S(k + 1) }\nplay S(0) }\ninfo",
     "steps without a move": PAIR + "stage S(k) { play S(k + 1) }\nplay S(0) }\ninfo",
     "states": PAIR + "discount 1/2; state S(k in 1..10^7) { payoff 0, 0; end } }\ninfo",

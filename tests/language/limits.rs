@@ -60,6 +60,20 @@ fn what_is_bound_to_be_too_large_is_refused_before_it_is_made() {
 }
 
 #[test]
+fn positions_are_counted_as_they_are_shared() {
+    let game = |most: usize| {
+        format!("game G {{
+           players A
+           stage S(k, total) {{ A chooses x in 1..{most}; if k == 6 {{ payoff 0 }} else {{ play S(k + 1, total + x^(if {most} > 99 then 3 else 1)) }} }}
+           play S(1, 0)
+         }}
+         assert (info).nodes > {most}^6")
+    };
+    crate::common::output(&game(70));
+    past_a_limit(&game(3000));
+}
+
+#[test]
 fn what_only_looks_too_large_is_made() {
     crate::common::output("assert len([b for a in 1..10^5 for b in 1..(if a == 1 then 10^5 + 1 else 0)]) == 10^5 + 1");
     // The first branch is bushy and the others end at once, so a glance at the first would mislead.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::vastness::{SAMPLED_FROM, refuse_if_vast};
+use super::vastness::{SAMPLED_FROM, refuse_vast_positions, refuse_vast_tree};
 use super::{Machine, Move, Play, Position, Visitor, walk};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::tree::{BuildError, MAX_NODES, Positions, PositionsBuilder};
@@ -71,7 +71,9 @@ impl Unfolder<'_> {
         }
         // Nothing will be shared from here on, so the positions are as many as the tree's nodes.
         if self.hits == 0 && self.finished == SAMPLED_FROM + 1 {
-            refuse_if_vast(self.machine)?;
+            refuse_vast_tree(self.machine)?;
+        } else if self.hits > 0 && self.finished == 3 * SAMPLED_FROM {
+            refuse_vast_positions(self.machine)?;
         }
         while let Some(Waiting { position, paid, .. }) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
             self.known.extend(position.map(|position| (position, Some(node))));

@@ -1,6 +1,6 @@
 //! Unfolds rules into a tree, whose information sets come from what each player has seen.
 
-use super::vastness::{SAMPLED_FROM, refuse_if_vast};
+use super::vastness::{SAMPLED_FROM, refuse_vast_tree};
 use super::{Audience, Machine, Move, Options, Play, Visitor, describe_play, walk};
 use crate::diagnostic::{Diagnostic, Outcome, listed};
 use crate::game::Label;
@@ -81,7 +81,7 @@ impl Visitor for Unfolder<'_> {
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> Outcome<()> {
         if self.builder.node_count() > SAMPLED_FROM && !std::mem::replace(&mut self.is_sampled, true) {
-            refuse_if_vast(self.machine)?;
+            refuse_vast_tree(self.machine)?;
         }
         self.machine.settle(play.payoffs(), &mut self.payoffs)?;
         Ok(self.builder.leaf(&self.payoffs)?)

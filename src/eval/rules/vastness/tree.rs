@@ -1,4 +1,4 @@
-//! Tells a tree that is past the limit on nodes from a small sample of its plays, long before unfolding would.
+//! The size of a tree in which nothing is shared.
 //!
 //! A few plays are followed side by side, and those that end are replaced from the others. That gives an unbiased
 //! estimate of the number of nodes (Knuth, 1975; Rubinstein, 2013). We bet on each estimate being above the limit. On a
@@ -7,12 +7,11 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Event, Machine, Moves, Play};
-use crate::diagnostic::{Outcome, Status};
-use crate::game::tree::{BuildError, MAX_NODES};
+use super::{move_at_random, refuse_if};
+use crate::diagnostic::Outcome;
+use crate::eval::rules::{Event, Machine, Moves, Play};
+use crate::game::tree::MAX_NODES;
 
-/// Unfolding asks once it has made this many nodes, so that small games pay nothing.
-pub(super) const SAMPLED_FROM: usize = 20_000;
 /// The stake at which the tree is refused, and that at which sampling gives up.
 const CONVINCING: f64 = 1e12;
 const HOPELESS: f64 = 1e-3;
@@ -21,21 +20,16 @@ const PLAYS: usize = 16;
 const DEEPEST: usize = 500;
 const MOST_MOVES: usize = 200_000;
 
-/// An error if the rules unfold to more than [`MAX_NODES`]. The sample is the same on every run.
-pub(super) fn refuse_if_vast(machine: &Machine) -> Outcome<()> {
+pub fn refuse_vast_tree(machine: &Machine) -> Outcome<()> {
+    refuse_if(is_vast(machine))
+}
+
+fn is_vast(machine: &Machine) -> Outcome<bool> {
     let (mut sampler, mut stake) = (Sampler { machine, random: Xoshiro256PlusPlus::seed_from_u64(0), moves: 0 }, 1.0);
-    while sampler.moves < MOST_MOVES && stake > HOPELESS {
-        match sampler.nodes() {
-            Ok(nodes) => stake *= 1.0 - SHARE_BET + SHARE_BET * nodes / MAX_NODES as f64,
-            Err(error) if error.status == Status::Stopped => return Err(error),
-            // Unfolding reports a slip in the rules, with the play that leads to it.
-            Err(_) => break,
-        }
-        if stake > CONVINCING {
-            return Err(BuildError::TooLarge.into());
-        }
+    while sampler.moves < MOST_MOVES && (HOPELESS..CONVINCING).contains(&stake) {
+        stake *= 1.0 - SHARE_BET + SHARE_BET * sampler.nodes()? / MAX_NODES as f64;
     }
-    Ok(())
+    Ok(stake >= CONVINCING)
 }
 
 struct Sampler<'a> {
@@ -76,10 +70,9 @@ impl Sampler<'_> {
             left < 0.0
         };
         let fork = forks.iter().find(is_drawn).unwrap_or(&forks[0]);
-        let draws = fork.moves.iter().map(|one| Ok(self.random.random_range(0..one.count()?)));
-        let (indexes, mut play) = (draws.collect::<Outcome<Vec<_>>>()?, fork.play.clone());
-        self.moves += indexes.len();
-        self.machine.choose(&mut play, &fork.moves, &indexes)?;
+        let mut play = fork.play.clone();
+        self.moves += fork.moves.len();
+        move_at_random(self.machine, &mut play, &fork.moves, &mut self.random)?;
         self.next_fork(play)
     }
 
