@@ -90,11 +90,8 @@ impl Frame<'_> {
             }
             if weight > FORESEEN_FROM && !std::mem::replace(&mut is_foreseen, true) {
                 let mut apart = Frame { slots: &mut frame.slots.to_vec(), ..*frame };
-
-                Sequence::require_room(apart.least_items(
-                    &comprehension.clauses,
-                    Some(&comprehension.item).filter(|_| comprehension.key.is_none()),
-                ))?;
+                let item = comprehension.key.is_none().then_some(&comprehension.item);
+                Sequence::require_room(apart.least_items(&comprehension.clauses, item))?;
             }
             Sequence::require_room(weight).map(|()| true)
         })?;

@@ -102,7 +102,7 @@ pub fn solve_all(
     Ok(point(&tableau).map(|point| Solutions { point, directions: directions(&tableau) }))
 }
 
-/// Whether a square matrix is invertible modulo a prime, which proves it invertible. Very rarely one that is invertible is not.
+/// Whether a square matrix is invertible modulo a prime. That proves it invertible, and very rarely fails if it is.
 pub fn is_surely_regular(matrix: &[Vec<Rational>], control: &Control) -> Result<bool> {
     let equations: Vec<Equation> = matrix.iter().map(|row| equation(row, &Rational::ZERO)).collect();
     Ok(solve_independent(&equations, matrix.len(), control)?.1 == matrix.len())

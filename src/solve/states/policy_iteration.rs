@@ -47,6 +47,34 @@ impl Improvement {
     }
 }
 
+/// The stages at which a switch is still possible, for as long as the values stay near those that were compared.
+struct Shortlist {
+    compared: Values,
+    contested: Vec<usize>,
+    room: f64,
+    last_switches: usize,
+}
+
+impl Shortlist {
+    fn new(values: &Values) -> Shortlist {
+        Shortlist { compared: values.clone(), contested: Vec::new(), room: 0.0, last_switches: values.relative.len() }
+    }
+
+    /// `residual` is that of the present cells, if it is known.
+    fn improve(&mut self, process: &Process, values: &Values, cells: &mut [u32], residual: Option<f64>) -> Improvement {
+        let drift = process.rows.drift(&self.compared, values);
+        if let Some(residual) = residual.filter(|_| drift < self.room && self.contested.len() * FEW < cells.len()) {
+            return process.improve_at(&self.contested, values, cells, residual);
+        }
+        self.room = if self.last_switches * FEW * FEW < cells.len() { drift / 2.0 } else { 0.0 };
+        self.compared.relative.copy_from_slice(&values.relative);
+        self.compared.offset = values.offset;
+        let mut found = process.improve(values, cells, self.room);
+        (self.contested, self.last_switches) = (std::mem::take(&mut found.contested), found.switches);
+        found
+    }
+}
+
 impl Process<'_> {
     /// The first best of these worths, and its place.
     #[inline(always)]
@@ -115,24 +143,11 @@ impl Process<'_> {
         let (mut cells, mut chain, mut solver) =
             (vec![u32::MAX; stages.len()], Rows::default(), ChainSolver::default());
         // The residual that was left by the last valuation, if that was a full one.
-        let (mut floor, mut selected, mut switched) = (None, Vec::new(), stages.len());
-        // The values at which every stage was last looked at, and those that were then contested within `room`.
-        let (mut compared, mut contested, mut room, mut left) = (values.clone(), Vec::new(), 0.0, 0.0);
+        let (mut floor, mut selected) = (None, Vec::new());
+        let (mut shortlist, mut left) = (Shortlist::new(values), None);
         for iterations in 0..MAX_ITERATIONS {
             control.report("iterations", iterations, None)?;
-            let drift = self.rows.drift(&compared, values);
-            let Improvement { residual, switches, .. } =
-                if drift < room && contested.len() * FEW < stages.len() && iterations <= CAREFUL_FROM {
-                    self.improve_at(&contested, values, &mut cells, left)
-                } else {
-                    room = if switched * FEW * FEW < stages.len() { drift / 2.0 } else { 0.0 };
-                    compared.relative.copy_from_slice(&values.relative);
-                    compared.offset = values.offset;
-                    let mut found = self.improve(values, &mut cells, room);
-                    contested = std::mem::take(&mut found.contested);
-                    found
-                };
-            switched = switches;
+            let Improvement { residual, switches, .. } = shortlist.improve(self, values, &mut cells, left);
             let goal = goal.max(self.rows.precision(values));
             if residual <= goal || floor.is_some_and(|floor| residual <= 2.0 * floor + self.rows.rounding(values)) {
                 let converged = residual <= goal.max(1e3 * self.rows.rounding(values));
@@ -144,8 +159,9 @@ impl Process<'_> {
             chain.select(self.rows, &cells, &selected);
             selected.clone_from(&cells);
             let share = if iterations < CAREFUL_FROM { ROUGH.min(switches as f64 / stages.len() as f64) } else { 0.0 };
-            left = solver.solve(&chain, values, [residual * share, goal], control)?;
-            floor = (residual * share <= goal || left <= goal).then_some(left);
+            let reached = solver.solve(&chain, values, [residual * share, goal], control)?;
+            floor = (residual * share <= goal || reached <= goal).then_some(reached);
+            left = (iterations < CAREFUL_FROM).then_some(reached);
         }
         Ok(Policy { cells, iterations: MAX_ITERATIONS, converged: false })
     }
