@@ -98,7 +98,12 @@ def reading(track: Track) -> Iterator[Limit]:
     row, col = track.payoffs(2, 1000, 1000)
     pairs = [[f"{a}, {b}" for a, b in zip(*lines)] for lines in zip(row.tolist(), col.tolist())]
     track.write("table.csv", "".join(",".join(map(str, line)) + "\n" for line in row.tolist()))
+    outcomes = "".join(f'{{ "" {pair} }}\n' for column in zip(*pairs) for pair in column)
+    listed = (
+        f'NFG 1 R "" {{ "P1" "P2" }} {{ 1000 1000 }}\n{{\n{outcomes}}}\n{" ".join(map(str, range(1, 10**6 + 1)))}\n'
+    )
     files = {
+        ".nfg with outcomes": (track.write("outcomes.nfg", listed), '{"P1": 1000, "P2": 999}'),
         ".game": (track.write("table.game", table(pairs)), "{Row: R999, Col: C998}"),
         ".nfg": (track.write("table.nfg", nfg(row, col)), '{"P1": 1000, "P2": 999}'),
         ".csv": (track.write("csv.game", 'let game = matrix(load("table.csv"))\n'), "{Row: 1000, Col: 999}"),

@@ -1,6 +1,7 @@
 //! Unfolds rules that hide nothing. A final `play` with the same arguments and captured values is unfolded once.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::vastness::{SAMPLED_FROM, refuse_vast_positions, refuse_vast_tree};
 use super::{Machine, Move, Play, Position, Visitor, walk};
@@ -19,7 +20,7 @@ pub fn unfold(machine: &Machine) -> Outcome<Positions> {
     let mut unfolder = Unfolder {
         machine: &machine,
         builder: PositionsBuilder::new(machine.players().to_vec()),
-        known: FxHashMap::default(),
+        known: IndexMap::default(),
         hits: 0,
         finished: 0,
         depth: 0,
@@ -29,7 +30,7 @@ pub fn unfold(machine: &Machine) -> Outcome<Positions> {
     };
     let walked = walk(&machine, machine.start(), &mut unfolder);
     if unfolder.known.len() > SAMPLED_FROM {
-        discard((unfolder.known, unfolder.waiting));
+        discard(unfolder.known);
     }
     walked.map(|()| unfolder.builder.finish(unfolder.built[0]))
 }
@@ -38,7 +39,7 @@ struct Unfolder<'a> {
     machine: &'a Machine<'a>,
     builder: PositionsBuilder,
     /// `None` while it is being unfolded.
-    known: FxHashMap<Position, Option<u32>>,
+    known: IndexMap<Position, Option<u32>, FxBuildHasher>,
     hits: usize,
     finished: usize,
     /// How many nodes are open.
@@ -52,7 +53,8 @@ struct Unfolder<'a> {
 /// A final `play` that is being unfolded.
 struct Waiting {
     depth: usize,
-    position: Option<Position>,
+    /// Its place among the known positions, if it is to be remembered.
+    place: Option<usize>,
     /// The running payments before it, which are no part of the position.
     paid: Option<Vec<Rational>>,
 }
@@ -75,8 +77,8 @@ impl Unfolder<'_> {
         } else if self.hits > 0 && self.finished == 3 * SAMPLED_FROM {
             refuse_vast_positions(self.machine)?;
         }
-        while let Some(Waiting { position, paid, .. }) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
-            self.known.extend(position.map(|position| (position, Some(node))));
+        while let Some(Waiting { place, paid, .. }) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
+            place.into_iter().for_each(|place| self.known[place] = Some(node));
             if let Some(paid) = paid {
                 node = self.builder.paying(&paid, node)?;
             }
@@ -108,9 +110,8 @@ impl Visitor for Unfolder<'_> {
         let paid = play.take_payoffs().map(settled).transpose()?;
         let is_wanted = self.is_remembering();
         let known = if is_wanted || self.hits > 0 { self.known.get(&position).copied() } else { None };
-        let position = (is_wanted && known.is_none()).then_some(position);
-        self.known.extend(position.clone().map(|position| (position, None)));
-        self.waiting.push(Waiting { depth: self.depth, position, paid });
+        let place = (is_wanted && known.is_none()).then(|| self.known.insert_full(position, None).0);
+        self.waiting.push(Waiting { depth: self.depth, place, paid });
         match known {
             None => Ok(false),
             Some(Some(node)) => {
