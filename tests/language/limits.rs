@@ -87,3 +87,19 @@ fn what_only_looks_too_large_is_made() {
          assert (info).nodes == 1 + 1000 + 150 + 150^2",
     );
 }
+
+#[test]
+fn a_play_is_refused_only_past_its_limit() {
+    let game = |last: i64| {
+        format!(
+            "game G {{
+               players A
+               stage S(k) {{ A chooses {{ Stop -> payoff k; Go -> if k == {last} {{ payoff 0 }} else {{ play S(k + 1) }} }} }}
+               play S(1)
+             }}
+             assert (info).nodes == 2 * {last} + 1"
+        )
+    };
+    crate::common::output(&game(25_000));
+    past_a_limit(&game(-1));
+}

@@ -11,6 +11,8 @@ use crate::value::{Map, Value};
 
 /// The most moves in one play.
 pub const MAX_PLAY_LENGTH: usize = 300_000;
+/// The first play that gets this long is followed further on its own, which takes no memory.
+const SCOUTED_FROM: usize = 20_000;
 
 /// Hears of a tree's nodes in depth-first order. Simultaneous moves come as one node under another.
 pub trait Visitor {
@@ -53,7 +55,8 @@ struct Fork {
 }
 
 pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> Outcome<()> {
-    let mut walk = Walk { machine, visitor, forks: Vec::new(), spare: Vec::new(), length: 0, visited: 0 };
+    let mut walk =
+        Walk { machine, visitor, forks: Vec::new(), spare: Vec::new(), length: 0, has_scouted: false, visited: 0 };
     walk.run(start).map_err(|error| {
         let error = in_play(machine, error, walk.forks.iter().flat_map(|fork| fork.moves.iter().zip(&fork.indexes)));
         discard(walk.forks);
@@ -105,6 +108,7 @@ struct Walk<'a> {
     /// Plays whose allocations can be used again.
     spare: Vec<Play>,
     length: usize,
+    has_scouted: bool,
     visited: u64,
 }
 
@@ -157,7 +161,8 @@ impl Walk<'_> {
 
     fn open(&mut self, play: Play, moves: Moves) -> Outcome<()> {
         self.length += moves.len();
-        if self.length > MAX_PLAY_LENGTH {
+        let is_scouted = self.length > SCOUTED_FROM && !std::mem::replace(&mut self.has_scouted, true);
+        if self.length > MAX_PLAY_LENGTH || (is_scouted && self.goes_past_limit(play.clone(), moves.clone())?) {
             let error = Diagnostic::limit(format!(
                 "a play of this game has more than {MAX_PLAY_LENGTH} moves, which is the limit"
             ));
@@ -175,6 +180,27 @@ impl Walk<'_> {
         fork.enter_from(0, self.visitor)?;
         self.forks.push(fork);
         Ok(())
+    }
+
+    /// Whether play goes on past the limit if everyone keeps taking the option that led here.
+    fn goes_past_limit(&self, mut play: Play, mut moves: Moves) -> Outcome<bool> {
+        let (machine, mut length) = (self.machine, self.length);
+        let habit = self.forks.last().map_or(0, |fork| fork.indexes[0]);
+        for _ in 0..4 * MAX_PLAY_LENGTH {
+            machine.cx.tick()?;
+            let indexes = Vec::from_iter(moves.iter().map(|one| habit.min(one.count().map_or(0, |count| count - 1))));
+            moves = match machine.choose(&mut play, &moves, &indexes).and_then(|()| machine.advance(&mut play)) {
+                Ok(Event::Moves(moves)) => moves,
+                Ok(Event::Reveal { .. } | Event::Position(_)) => Vec::new(),
+                // The walk itself reports a slip, when it gets there.
+                _ => break,
+            };
+            length += moves.len();
+            if length > MAX_PLAY_LENGTH {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Turns to the next option that has not been tried. False if there is none.

@@ -1,9 +1,13 @@
 //! Reading `.nfg` files, whose cells run with the first player's action changing fastest.
 
+use rayon::prelude::*;
+
 use super::scanner::{Read, Rule, Scanner, words};
 use crate::formats::FormatError;
 use crate::game::{Label, Table};
 use crate::math::Rational;
+
+const CELLS_FOR_A_THREAD: usize = 1 << 14;
 
 /// The title and the game.
 pub fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
@@ -61,23 +65,29 @@ fn read_cells(
     if list.len() + 1 < 2 * needed {
         return Err(short());
     }
-    let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
     let mut words = words(list);
-    for cell in first_player_fastest(sizes) {
-        if let Some(outcomes) = outcomes {
+    let payoffs = if let Some(outcomes) = outcomes {
+        let (mut numbers, listed) = (vec![0; cells], outcomes.len() / players - 1);
+        for cell in first_player_fastest(sizes) {
             let word = words.next().ok_or_else(short)?;
-            let Some(paid) = outcomes.chunks(players).nth(scanner.count(word)?) else {
-                return Err(
-                    scanner.error(word, format!("the file lists only {} outcomes", outcomes.len() / players - 1))
-                );
-            };
-            payoffs.iter_mut().zip(paid).for_each(|(own, payoff)| own[cell] = payoff.clone());
-        } else {
+            numbers[cell] = scanner.count(word)?;
+            if numbers[cell] > listed {
+                return Err(scanner.error(word, format!("the file lists only {listed} outcomes")));
+            }
+        }
+        let numbers = || numbers.par_iter().with_min_len(CELLS_FOR_A_THREAD);
+        (0..players)
+            .map(|player| numbers().map(|number| outcomes[number * players + player].clone()).collect())
+            .collect()
+    } else {
+        let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
+        for cell in first_player_fastest(sizes) {
             for own in &mut payoffs {
                 own[cell] = scanner.number(words.next().ok_or_else(short)?)?;
             }
         }
-    }
+        payoffs
+    };
     match words.next() {
         Some(extra) => Err(scanner.error(extra, format!("the table is full before this: it takes {needed} {things}"))),
         None => Ok(payoffs),
