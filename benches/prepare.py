@@ -42,12 +42,13 @@ def build_selten() -> Path:
     return target / "release" / "selten"
 
 
-def build_library_user() -> Path:
-    """The program in `library.rs`."""
-    command = ["cargo", "build", "--release", "--bench", "library", "--message-format", "json"]
+def build_both_interfaces() -> tuple[Path, Path]:
+    """The command, and the program in `library.rs`. Built apart, each would compile the crate anew."""
+    command = ["cargo", "build", "--release", "--bin", "selten", "--bench", "library", "--message-format", "json"]
     built = subprocess.run(command, cwd=HERE.parent, check=True, stdout=subprocess.PIPE)
-    artifacts = map(json.loads, built.stdout.splitlines())
-    return next(Path(one["executable"]) for one in artifacts if one.get("target", {}).get("name") == "library")
+    artifacts = [one for one in map(json.loads, built.stdout.splitlines()) if one.get("executable")]
+    programs = {one["target"]["name"]: Path(one["executable"]) for one in artifacts}
+    return programs["selten"], programs["library"]
 
 
 def enter(arguments: argparse.Namespace) -> None:

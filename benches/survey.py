@@ -73,8 +73,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - {shape.name for shape in SHAPES}:
         parser.error(f"no shape is called {', '.join(sorted(unknown))}")
-    arguments.library = None if arguments.binary else prepare.build_library_user()
-    arguments.binary = (arguments.binary or prepare.build_selten()).resolve()
+    programs = (arguments.binary.resolve(), None) if arguments.binary else prepare.build_both_interfaces()
+    arguments.binary, arguments.library = programs
 
     print(f"seed {arguments.seed}")
     tally: Counter[str] = Counter()

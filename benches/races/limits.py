@@ -61,6 +61,7 @@ ENDLESS = [
     ("table", 60, "correlated; equilibria maximize=sum method=milp; dynamics fictitious T=10^9"),
     ("ties", 1000, "equilibria; eliminate weak; equilibria undominated; show"),
     ("ties", 30, "equilibria; equilibria perfect; correlated corners; anarchy"),
+    ("curved", 400, "correlated"),
     ("fractions", 300, "equilibria one; maxmin; commit player=Row"),
     ("three_players", 30, "equilibria; equilibria one; correlated; qre"),
     ("family", 150, "equilibria symmetric"),

@@ -1,5 +1,6 @@
 //! Guesses from `microlp`: the optimal vertex of a sparse program, and good values for binary variables.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use good_lp::{Expression, ProblemVariables, SolverModel, variable};
@@ -9,7 +10,7 @@ use super::certificate::Basis;
 use super::floats::Scaling;
 use super::standard::Standard;
 use crate::math::pivot::Verdict;
-use crate::math::{Control, Result};
+use crate::math::{Control, Error, Result};
 
 /// The solver is left alone for this long at a time.
 const SLICE: Duration = Duration::from_millis(100);
@@ -26,7 +27,7 @@ fn run(
     binaries: &[usize],
     most_nodes: u64,
     control: &Control,
-) -> std::result::Result<SolveOutcome, microlp::Error> {
+) -> Result<std::result::Result<SolveOutcome, microlp::Error>> {
     let mut kinds: Vec<_> =
         program.free.iter().map(|&free| if free { variable() } else { variable().min(0) }).collect();
     binaries.iter().for_each(|&index| kinds[index] = variable().binary());
@@ -39,6 +40,7 @@ fn run(
     };
     let mut model = unknowns.maximise(sum(&mut scaling.costs(program).into_iter().enumerate())).using(good_lp::microlp);
     for (index, rhs) in scaling.rhs(program).into_iter().enumerate() {
+        control.check()?;
         let used = sum(&mut scaling.terms(program, index));
         model.add_constraint(if program.rows[index].equation { used.eq(rhs) } else { used.leq(rhs) });
     }
@@ -48,20 +50,40 @@ fn run(
         // With a wider tolerance the answer keeps the solver's own perturbations, and is no vertex.
         options.tolerances.feasibility = NOISE;
     }
-    let mut outcome = model.as_inner().solve_with(options)?;
-    while !outcome.is_optimal()
-        && outcome.stats().nodes_solved < most_nodes
-        && control.report("pivots", outcome.stats().lp_iterations, None).is_ok()
-    {
-        let mut options = outcome.last_resume_options();
-        options.node_limit = Some(most_nodes - outcome.stats().nodes_solved);
-        outcome = outcome.resume_with(options)?;
+    let problem = model.as_inner().clone();
+    let mut outcome = unless_stopped(move || problem.solve_with(options), control)?;
+    let goes_on = |so_far: &SolveOutcome| {
+        !so_far.is_optimal()
+            && so_far.stats().nodes_solved < most_nodes
+            && control.report("pivots", so_far.stats().lp_iterations, None).is_ok()
+    };
+    loop {
+        outcome = match outcome {
+            Ok(so_far) if goes_on(&so_far) => {
+                let mut options = so_far.last_resume_options();
+                options.node_limit = Some(most_nodes - so_far.stats().nodes_solved);
+                so_far.resume_with(options)
+            }
+            ended => return Ok(ended),
+        };
     }
-    Ok(outcome)
+}
+
+/// The solver's preparation ignores its time limit, so it runs on a thread that a stop can leave behind.
+fn unless_stopped<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static, control: &Control) -> Result<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || _ = sender.send(work()));
+    loop {
+        match receiver.recv_timeout(SLICE / 4) {
+            Ok(done) => return Ok(done),
+            Err(RecvTimeoutError::Timeout) => control.check()?,
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::Failed("the sparse solver failed".into())),
+        }
+    }
 }
 
 pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) -> Result<Guess> {
-    let outcome = run(program, scaling, &[], u64::MAX, control);
+    let outcome = run(program, scaling, &[], u64::MAX, control)?;
     control.check()?;
     let solution = match outcome {
         Ok(SolveOutcome::Solution(solution)) => solution,
@@ -99,7 +121,7 @@ pub(super) fn guess_binaries(
     most_nodes: u64,
     control: &Control,
 ) -> Option<Binaries> {
-    let outcome = run(program, &Scaling::of_rows(program), binaries, most_nodes, control).ok()?;
+    let outcome = run(program, &Scaling::of_rows(program), binaries, most_nodes, control).ok()?.ok()?;
     let values: Vec<f64> = outcome.solution()?.iter().map(|(_, value)| value).collect();
     Some(Binaries {
         values: binaries.iter().map(|&index| values[index] > 0.5).collect(),
