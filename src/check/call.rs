@@ -43,7 +43,7 @@ impl Checker<'_> {
             }
         };
         let arguments = arguments.iter().map(|given| (given.name.map(|name| name.text), self.argument(&given.value).0));
-        (ir::Expr { kind: ExprKind::Call(Box::new(callee), arguments.collect()), span }, result)
+        (ir::Expr { kind: ExprKind::call(callee, arguments.collect()), span }, result)
     }
 
     fn argument(&mut self, value: &ast::Expr) -> Typed {
@@ -114,17 +114,32 @@ impl Checker<'_> {
         let (mut values, mut first): (Vec<Option<ir::Expr>>, _) = (names.iter().map(|_| None).collect(), Type::Dynamic);
         for (Argument { value, .. }, position) in arguments.iter().zip(positions) {
             let typed = match parameter(position).shape {
-                _ if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves) => self.symmetric(value),
+                _ if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves) => {
+                    self.note_sum_of_moves(builtin);
+                    self.symmetric(value)
+                }
                 Shape::Distribution => self.distribution(value),
                 _ => self.argument(value),
             };
-            first = if position == 0 { typed.1.clone() } else { first };
+            if position == 0 {
+                first = typed.1.clone();
+            } else if builtin.name == "count"
+                && let Some(list) = &values[0]
+            {
+                self.require_possible_member((&typed.0, &typed.1), (list, &first));
+            }
             values[position] = Some(self.require(typed, &parameter(position).shape.into()));
         }
         if let Some(missing) = (0..values.len()).find(|&k| values[k].is_none() && !parameter(k).is_optional) {
             return self.fail(span, Diagnostic::new(format!("`{name}` needs its argument `{}`", names[missing])));
         }
         (ir::Expr { kind: lowered(builtin, values), span }, result(builtin, first))
+    }
+
+    fn note_sum_of_moves(&mut self, builtin: &Builtin) {
+        if let Some(draft) = &mut self.game {
+            draft.traits.sums_moves |= builtin.name == "sum";
+        }
     }
 
     fn type_of(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Typed {

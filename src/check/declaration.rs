@@ -186,7 +186,7 @@ impl Checker<'_> {
             let mut state = constant(line.state.text, span);
             if !indexes.is_empty() {
                 let indexes = indexes.iter().map(|index| (None, checker.name(index.text, index.span).0)).collect();
-                state = ir::Expr { kind: ExprKind::Call(Box::new(state), indexes), span };
+                state = ir::Expr { kind: ExprKind::call(state, indexes), span };
             }
             let action = match line.action.kind {
                 ast::ExprKind::Name(_) => checker.declaring(&line.action).0,

@@ -123,7 +123,9 @@ impl Checker<'_> {
         let text = self.loader.sources.excerpt(span).split_whitespace().collect::<Vec<_>>().join(" ");
         self.function(text, parameters, span, |checker| {
             checker.frame().myself = name.map(|name| (name.text, Type::function(parameters.len(), Type::Dynamic)));
-            checker.phrase(body)
+            let (mut body, result) = checker.phrase(body);
+            super::liveness::release_parameters(&mut body, parameters.len());
+            (body, result)
         })
     }
 

@@ -123,7 +123,7 @@ impl Checker<'_> {
             }
             StepKind::Let(binding) => {
                 let ((value, found), outer) = (self.bound_value(binding), self.frame().variables.len());
-                let pattern = self.bind(&binding.pattern, found);
+                let pattern = self.bind_let(&binding.pattern, found);
                 let bound: Vec<_> = self.frame().variables[outer..].iter().map(|new| (new.name, new.slot)).collect();
                 self.draft().variables.extend(bound);
                 Op::Let(pattern, value)
@@ -167,7 +167,8 @@ impl Checker<'_> {
                 return (name.text, None);
             };
             let indexes = self.expect(indexes, &Type::list(Type::Number));
-            (name.text, Some((self.declare(*name, Type::list(Type::Label(None)), Role::Family), indexes)))
+            let members = Type::list(Type::Label(Some([name.text].into())));
+            (name.text, Some((self.declare(*name, members, Role::Family), indexes)))
         };
         Op::Players(players.iter().map(player).collect())
     }

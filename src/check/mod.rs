@@ -9,6 +9,7 @@ mod declaration;
 mod expression;
 mod game;
 mod import;
+mod liveness;
 mod moves;
 mod name;
 mod order;
@@ -123,7 +124,10 @@ impl<'a> Checker<'a> {
     /// Checks something whose variables end with it.
     fn in_block<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frame().variables.len();
+        let around = std::mem::replace(&mut self.frame().block_start, outer);
         let result = inside(self);
+        self.report_unread_lets(outer);
+        self.frame().block_start = around;
         self.frame().variables.truncate(outer);
         result
     }

@@ -12,6 +12,7 @@ use crate::value::Value;
 impl Checker<'_> {
     /// An expression that must be one player.
     pub(super) fn player(&mut self, expr: &ast::Expr) -> ir::Expr {
+        self.tell_members_apart();
         let players = self.game.as_ref().and_then(|draft| draft.players.clone()).unwrap_or_default();
         match expr.kind {
             Syntax::Name(name) if self.role(expr) == Some(Role::Family) => {
@@ -190,6 +191,10 @@ impl Checker<'_> {
                 Menu::Branches(branches) => (checker.branches(branches, step), Type::Dynamic, vec![]),
                 Menu::Kept { variable, indexes, options } => {
                     let is_every = matches!(mover, Some(Who::Every { .. }));
+                    // With a second index the moves are lists, which `sum` joins in order.
+                    if indexes.len() != 1 {
+                        checker.tell_members_apart();
+                    }
                     if is_every && !indexes.iter().any(|index| checker.role(index) == Some(Role::EveryIndex)) {
                         let error =
                             Diagnostic::new("each member needs a place of their own for this move").at(variable.span);

@@ -17,7 +17,15 @@ impl Checker<'_> {
     pub(super) fn declare(&mut self, name: Name, found: Type, role: Role) -> Slot {
         let frame = self.frame();
         let slot = frame.new_slot();
-        frame.variables.push(Variable { name: name.text, slot, found, role, span: name.span });
+        frame.variables.push(Variable {
+            name: name.text,
+            slot,
+            found,
+            role,
+            span: name.span,
+            hides: false,
+            is_read: false,
+        });
         slot
     }
 
@@ -28,6 +36,40 @@ impl Checker<'_> {
                 let types = self.unpack(parts.len(), found, *span);
                 ir::Pattern::Tuple(parts.iter().zip(types).map(|(part, found)| self.bind(part, found)).collect(), *span)
             }
+        }
+    }
+
+    /// The same for a `let` inside a block.
+    pub(super) fn bind_let(&mut self, pattern: &ast::Pattern, found: Type) -> ir::Pattern {
+        let first = self.frame().variables.len();
+        let pattern = self.bind(pattern, found);
+        for position in first..self.frame().variables.len() {
+            let frame = self.frame();
+            let name = frame.variables[position].name;
+            let is_outer = frame.variables[..frame.block_start].iter().any(|outer| outer.name == name);
+            let hides = is_outer || self.is_outside_frame(name) || self.scope.globals.contains_key(&name);
+            self.frame().variables[position].hides = hides && name.as_str() != "_";
+        }
+        pattern
+    }
+
+    fn is_outside_frame(&self, name: Symbol) -> bool {
+        self.frames.iter().rev().skip(1).any(|frame| frame.find(name).is_some())
+    }
+
+    /// A `let` that hides a name and is never read was most likely meant to change that name.
+    pub(super) fn report_unread_lets(&mut self, first: usize) {
+        let variables = self.frame().variables[first..].iter();
+        let unread: Vec<Variable> = variables.filter(|variable| variable.hides && !variable.is_read).cloned().collect();
+        for Variable { name, span, .. } in unread {
+            let error =
+                Diagnostic::new(format!("this `let` makes a new `{name}`, which nothing reads before its block ends"))
+                    .at(span)
+                    .note(format!("a `let` never changes the `{name}` outside its block"))
+                    .help(
+                        "to add up over a loop, write `sum([… for …])` after it; otherwise give this one another name",
+                    );
+            self.report(error);
         }
     }
 
@@ -102,9 +144,10 @@ impl Checker<'_> {
     /// Finds a variable from the frame at `depth`, which captures it if it lies further out.
     fn local(&mut self, depth: usize, name: Symbol, span: Span) -> Option<(ExprKind, Type)> {
         let frame = &mut self.frames[depth.checked_sub(1)?];
-        if let Some(Variable { slot, found, .. }) = frame.find(name).cloned() {
-            frame.reads.push(slot);
-            return Some((ExprKind::Local(slot), found));
+        if let Some(variable) = frame.variables.iter_mut().rfind(|variable| variable.name == name) {
+            variable.is_read = true;
+            frame.reads.push(variable.slot);
+            return Some((ExprKind::Local(variable.slot), variable.found.clone()));
         }
         if let Some((_, found)) = frame.myself.as_ref().filter(|(own, _)| *own == name) {
             return Some((ExprKind::Myself, found.clone()));

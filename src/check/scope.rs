@@ -92,6 +92,9 @@ pub(super) struct Variable {
     pub found: Type,
     pub role: Role,
     pub span: Span,
+    /// It comes from a `let`, and a name from outside its block is hidden by it.
+    pub hides: bool,
+    pub is_read: bool,
 }
 
 /// The variables of one function, game or statement.
@@ -99,6 +102,8 @@ pub(super) struct Variable {
 pub(super) struct Frame {
     /// Those in scope, the innermost last.
     pub variables: Vec<Variable>,
+    /// How many of them stand outside the innermost block.
+    pub block_start: usize,
     pub slots: usize,
     /// What it takes from the frame around it.
     pub captures: Vec<(Symbol, ir::Expr)>,

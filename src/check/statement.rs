@@ -166,7 +166,7 @@ impl Checker<'_> {
             Statement::Assert(test) => return ir::Statement::Assert(*self.test(test)),
             Statement::Let(binding) => {
                 let (value, found) = self.bound_value(binding);
-                return ir::Statement::Let(self.bind(&binding.pattern, found), value);
+                return ir::Statement::Let(self.bind_let(&binding.pattern, found), value);
             }
             Statement::For { pattern, items, body } => {
                 let (items, item) = self.items(items);
@@ -175,7 +175,7 @@ impl Checker<'_> {
                     ir::Statement::For {
                         pattern,
                         items,
-                        body: body.iter().map(|inner| checker.statement(inner)).collect(),
+                        body: checker.in_block(|checker| body.iter().map(|inner| checker.statement(inner)).collect()),
                     }
                 });
             }

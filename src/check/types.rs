@@ -104,6 +104,19 @@ impl Type {
         self.is_dynamic() || other.is_dynamic() || std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
+    /// The parts of the two types, or the types themselves, that show that no values of them are equal.
+    pub fn never_equal<'a>(&'a self, other: &'a Type) -> Option<(&'a Type, &'a Type)> {
+        match (self, other) {
+            (Type::Label(Some(a)), Type::Label(Some(b))) if !a.iter().any(|label| b.contains(label)) => {
+                Some((self, other))
+            }
+            (Type::Tuple(Some(a)), Type::Tuple(Some(b))) => a.iter().zip(b.iter()).find_map(|(a, b)| a.never_equal(b)),
+            // Lists are equal if both are empty, but nobody tests for that in this way.
+            (Type::List(a), Type::List(b)) => a.never_equal(b),
+            _ => (!self.may_equal(other)).then_some((self, other)),
+        }
+    }
+
     /// With its article.
     pub fn name(&self) -> &'static str {
         match self {

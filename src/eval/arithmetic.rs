@@ -1,12 +1,15 @@
 //! `+ - * / % ^` on numbers, formulas, lists and tuples.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::Context;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::ir::Operator;
+use crate::math::approximate::{Approximate, Operand};
 use crate::math::{MAX_DIGITS, Rational};
-use crate::value::{Index, Sequence, Value};
+use crate::value::{Index, Sequence, Value, decided_by_rounding};
 
 /// [`MAX_DIGITS`] in bits.
 const MAX_BITS: usize = MAX_DIGITS * 3322 / 1000 + 1;
@@ -28,12 +31,12 @@ pub fn divide(a: &Value, b: &Value) -> Outcome<Value> {
 }
 
 /// 0 if there are no terms.
-pub fn sum<'a>(terms: impl IntoIterator<Item = &'a Value>) -> Outcome<Value> {
+pub fn sum<'a>(cx: &Context, terms: impl IntoIterator<Item = &'a Value>) -> Outcome<Value> {
     let mut terms = terms.into_iter();
     match terms.next() {
         None => Ok(Rational::ZERO.into()),
         Some(first) if first.is_number() || first.items().is_ok() => {
-            terms.try_fold(first.clone(), |total, term| add(&total, term))
+            terms.try_fold(first.clone(), |total, term| cx.paced(apply_to(Operator::Add, total, term)?))
         }
         Some(first) => Err(first.unexpected("a number")),
     }
@@ -45,6 +48,22 @@ pub fn apply(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
         (Value::Number(a), Value::Number(b)) => exact(operator, a, b),
         _ => mixed(operator, a, b),
     }
+}
+
+/// The same, which grows a list in place if nothing else holds it.
+#[inline]
+pub fn apply_to(operator: Operator, mut a: Value, b: &Value) -> Outcome<Value> {
+    if let (Operator::Add, Value::List(list), Value::List(more)) = (operator, &mut a, b)
+        && let Some(list) = Arc::get_mut(list)
+    {
+        Sequence::require_room(list.len() + more.len())?;
+        list.index = Index::From(1);
+        for item in more.iter() {
+            list.push(item.clone());
+        }
+        return a.within_limits();
+    }
+    apply(operator, &a, b)
 }
 
 /// The result, if it is a whole number that fits a machine word too.
@@ -65,15 +84,40 @@ pub fn negate(value: &Value) -> Outcome<Value> {
         Value::Number(number) => Ok((-number).into()),
         Value::Formula(formula) => Ok((-&**formula).into()),
         Value::Tuple(parts) => each_part(parts, |_, part| negate(part)),
+        Value::Approximate(number) => Ok(Value::Approximate(number.negated())),
         _ => Ok(value.real()?.negated().into()),
     }
 }
 
-/// An approximate result, if it is a finite number.
-pub fn finite(number: f64) -> Outcome<Value> {
+/// How a number compares with 0.
+pub fn sign(number: &Value) -> Outcome<Ordering> {
     match number {
-        _ if number.is_finite() => Ok(number.into()),
-        _ if number.is_nan() => bail!("the result is not a real number"),
+        Value::Approximate(_) => {
+            let sign = number.operand()?.compare(&Operand::Rational(Rational::ZERO));
+            sign.ok_or_else(|| decided_by_rounding(format!("the sign of {number}")))
+        }
+        _ => Ok(number.real()?.compare(&Rational::ZERO.into())),
+    }
+}
+
+/// Whether a number is below 0 by more than rounding.
+pub fn is_negative(number: &Value) -> bool {
+    sign(number).is_ok_and(Ordering::is_lt)
+}
+
+pub fn floor(number: &Value) -> Outcome<Value> {
+    if let Value::Number(number) = number {
+        return Ok(number.floor().into());
+    }
+    let whole = number.operand()?.floor().map(Value::from);
+    whole.ok_or_else(|| decided_by_rounding(format!("between which whole numbers {number} lies")))
+}
+
+/// An approximate result, if it is a finite number.
+pub fn finite(number: Approximate) -> Outcome<Value> {
+    match number.to_f64() {
+        float if float.is_finite() => Ok(Value::Approximate(number)),
+        float if float.is_nan() => bail!("the result is not a real number"),
         _ => Err(Diagnostic::limit("the result is too large for an approximate number, which ends near 1e308")),
     }
 }
@@ -122,25 +166,8 @@ fn power(base: &Rational, exponent: &Rational) -> Outcome<Value> {
             bail!("a negative number has no real root of even degree")
         }
         None => {
-            let sign = if base.is_negative() && has_odd(times) { -1.0 } else { 1.0 };
-            let size = Some(base.abs().to_f64()).filter(|size| size.is_normal());
-            finite(
-                sign * size
-                    .map_or_else(|| (ln(&base.abs()) * exponent.to_f64()).exp(), |size| size.powf(exponent.to_f64())),
-            )
-        }
-    }
-}
-
-/// Of a positive rational, even one that is past the range of floats.
-pub fn ln(number: &Rational) -> f64 {
-    let bits = |whole| Rational::from(whole).bits() as i64;
-    match number.to_f64() {
-        float if (0.5..2.0).contains(&float) => (number - Rational::ONE).to_f64().ln_1p(),
-        float if float.is_normal() => float.ln(),
-        _ => {
-            let shift = bits(number.numerator()) - bits(number.denominator());
-            (number / Rational::from(2).pow(shift)).to_f64().ln() + shift as f64 * std::f64::consts::LN_2
+            let size = Operand::Rational(base.abs()).power(Operand::Rational(exponent.clone()));
+            finite(if base.is_negative() && has_odd(times) { size.negated() } else { size })
         }
     }
 }
@@ -166,7 +193,7 @@ fn mixed(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
             bail!("arithmetic needs numbers, but this has {}", if a.is_number() { b } else { a }.described())
         }
         (_, Value::Formula(_), _) | (_, _, Value::Formula(_)) => symbolic(operator, a, b),
-        _ => approximate(operator, a.float()?, b.float()?),
+        _ => approximate(operator, a, b),
     }
 }
 
@@ -189,15 +216,19 @@ fn symbolic(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
     Ok(result?.into())
 }
 
-fn approximate(operator: Operator, a: f64, b: f64) -> Outcome<Value> {
+fn approximate(operator: Operator, a: &Value, b: &Value) -> Outcome<Value> {
+    let (left, right) = (a.operand()?, b.operand()?);
     finite(match operator {
-        Operator::Add => a + b,
-        Operator::Subtract => a - b,
-        Operator::Multiply => a * b,
-        Operator::Divide | Operator::Remainder if b == 0.0 => return Err(by_zero()),
-        Operator::Divide => a / b,
-        Operator::Remainder => a - b * (a / b).floor(),
-        Operator::Power if a == 0.0 && b < 0.0 => return Err(by_zero()),
-        Operator::Power => a.powf(b),
+        Operator::Add => left.plus(right),
+        Operator::Subtract => left.minus(right),
+        Operator::Multiply => left.times(right),
+        Operator::Divide if sign(b)?.is_eq() => return Err(by_zero()),
+        Operator::Divide => left.over(right),
+        Operator::Remainder => {
+            let multiple = multiply(b, &floor(&divide(a, b)?)?)?;
+            left.minus(multiple.operand()?)
+        }
+        Operator::Power if is_negative(b) && sign(a)?.is_eq() => return Err(by_zero()),
+        Operator::Power => left.power(right),
     })
 }

@@ -11,12 +11,16 @@ use crate::bail;
 use crate::catalogue::{self, Arguments, Builtin};
 use crate::diagnostic::{At, Diagnostic, Outcome, counted};
 use crate::game::Symbol;
-use crate::ir::Expr;
+use crate::ir::{Call, Expr};
 use crate::source::Span;
-use crate::value::{Function, Value};
+use crate::value::{Function, MAX_ITEMS, Value, items_held};
 
 /// How deep calls may nest.
 pub const MAX_CALL_DEPTH: usize = 120_000;
+
+/// How many items the calls of a recursion may hold together, from [`RECURSION_FROM`] calls deep.
+const MAX_ITEMS_HELD: usize = 2 * MAX_ITEMS;
+const RECURSION_FROM: usize = 16;
 
 /// Enough for the deepest expression between two calls. With less left, the stack grows by a new segment.
 const STACK_RESERVE: usize = 1 << 20;
@@ -26,20 +30,35 @@ type Slots = SmallVec<[Value; 6]>;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
+    static HELD_BEFORE: Cell<isize> = const { Cell::new(0) };
 }
 
 /// Runs one level of a recursion that the user controls.
 #[inline]
 pub(super) fn deeper<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     let depth = DEPTH.get();
-    if depth >= MAX_CALL_DEPTH {
-        let error = Diagnostic::limit(format!("calls nest more than {MAX_CALL_DEPTH} deep, which is the limit"));
-        return Err(error.help("does this recursion have a case in which it stops?"));
+    if depth >= RECURSION_FROM {
+        require_room_at(depth)?;
     }
     DEPTH.set(depth + 1);
     let result = stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, work);
     DEPTH.set(depth);
     result
+}
+
+fn require_room_at(depth: usize) -> Outcome<()> {
+    if depth == RECURSION_FROM {
+        HELD_BEFORE.set(items_held());
+    }
+    if depth >= MAX_CALL_DEPTH {
+        let error = Diagnostic::limit(format!("calls nest more than {MAX_CALL_DEPTH} deep, which is the limit"));
+        return Err(error.help("does this recursion have a case in which it stops?"));
+    }
+    if items_held().wrapping_sub(HELD_BEFORE.get()) > MAX_ITEMS_HELD as isize {
+        let message = format!("the calls of this recursion hold more than {MAX_ITEMS_HELD} items, which is the limit");
+        return Err(Diagnostic::limit(message).help("a call keeps each list that it still needs once the next returns"));
+    }
+    Ok(())
 }
 
 impl Context {
@@ -70,17 +89,29 @@ impl Context {
             && let Some(builtin) = catalogue::overloads(named.name).find(|builtin| builtin.accepts(arguments.len()))
         {
             let values: Vec<_> = arguments.into_iter().map(Some).collect();
-            return (builtin.run)(self, &Arguments { values: &values, span: None });
+            return self.run_builtin(builtin, &Arguments { values: &values, span: None });
         }
         bail!("`{}` cannot take {}", Value::Function(function.clone()).brief(), counted(arguments.len(), "argument"))
+    }
+
+    #[inline]
+    fn run_builtin(&self, builtin: &Builtin, arguments: &Arguments) -> Outcome<Value> {
+        if let Some(first) = arguments.get(0) {
+            self.paced(first)?;
+        }
+        (builtin.run)(self, arguments)
     }
 }
 
 impl Frame<'_> {
-    pub(super) fn call(&mut self, callee: &Expr, arguments: &[(Option<Symbol>, Expr)], span: Span) -> Outcome<Value> {
+    pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome<Value> {
+        let Call { callee, arguments, released } = call;
         let (callee, mut values) = (self.eval(callee)?, Slots::new());
         for (_, argument) in arguments {
             values.push(self.eval(argument)?);
+        }
+        for &slot in released {
+            self.slots[slot] = UNSET;
         }
         let is_plain = arguments.iter().all(|(name, _)| name.is_none());
         match &callee {
@@ -107,6 +138,6 @@ impl Frame<'_> {
         for argument in arguments {
             values.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
         }
-        (builtin.run)(self.cx, &Arguments { values: &values, span: Some(span) }).at(span)
+        self.cx.run_builtin(builtin, &Arguments { values: &values, span: Some(span) }).at(span)
     }
 }

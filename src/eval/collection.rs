@@ -7,12 +7,12 @@ use itertools::Either;
 use rayon::prelude::*;
 
 use super::expression::Frame;
-use super::{arithmetic, distribution};
+use super::{Context, arithmetic, distribution};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::ir::{Clause, Comprehension, Expr, ExprKind};
 use crate::math::Rational;
-use crate::value::{MAX_ITEMS, Sequence, Value};
+use crate::value::{Index, MAX_ITEMS, Sequence, Value};
 
 /// What a `for` runs through: a list, a tuple, or a map's keys.
 pub fn iterable(value: Value) -> Outcome<Value> {
@@ -60,12 +60,21 @@ impl Frame<'_> {
         Ok(Progression { next: first, step, count })
     }
 
+    pub(super) fn listed_range(&mut self, first: &Expr, last: &Expr, step: Option<&Expr>) -> Outcome<Value> {
+        let range = self.range(first, last, step)?;
+        let mut items = Vec::with_capacity(range.count);
+        for item in range {
+            items.push(self.cx.paced(item)?);
+        }
+        Ok(Value::List(Sequence::new(items, Index::From(1)).into()))
+    }
+
     pub(super) fn map(&mut self, entries: &[(Expr, Expr)], is_distribution: bool) -> Outcome<Value> {
         let mut pairs = Vec::with_capacity(entries.len());
         for (key, value) in entries {
             pairs.push((self.key(key)?, self.eval(value)?));
         }
-        collect_map(pairs, is_distribution)
+        collect_map(self.cx, pairs, is_distribution)
     }
 
     fn key(&mut self, expr: &Expr) -> Outcome<Value> {
@@ -99,7 +108,7 @@ impl Frame<'_> {
             items = self.sweep(&comprehension.item, states)?;
         }
         match comprehension.key {
-            Some(_) => collect_map(keys.into_iter().zip(items).collect(), comprehension.is_distribution),
+            Some(_) => collect_map(self.cx, keys.into_iter().zip(items).collect(), comprehension.is_distribution),
             None => Value::list(items).within_limits(),
         }
     }
@@ -201,7 +210,7 @@ impl Frame<'_> {
 }
 
 /// In a distribution an outcome that comes twice adds up. In any other map it is an error.
-fn collect_map(pairs: Vec<(Value, Value)>, is_distribution: bool) -> Outcome<Value> {
+fn collect_map(cx: &Context, pairs: Vec<(Value, Value)>, is_distribution: bool) -> Outcome<Value> {
     let mut entries = IndexMap::with_capacity_and_hasher(pairs.len(), Default::default());
     let mut repeated = None;
     let twice = |key: &Value| {
@@ -209,10 +218,11 @@ fn collect_map(pairs: Vec<(Value, Value)>, is_distribution: bool) -> Outcome<Val
             .note("only in a distribution, whose probabilities add up to 1, does a repeated outcome add up")
     };
     for (key, value) in pairs {
-        match entries.get_mut(&key) {
+        match entries.get_mut(cx.paced(&key)?) {
             None => _ = entries.insert(key, value),
             Some(known) if value.is_number() => {
                 *known = arithmetic::add(known, &value).map_err(|_| twice(&key))?;
+                cx.paced(&*known)?;
                 repeated = Some(key);
             }
             Some(_) => return Err(twice(&key)),
@@ -220,7 +230,10 @@ fn collect_map(pairs: Vec<(Value, Value)>, is_distribution: bool) -> Outcome<Val
     }
     let map = Value::Map(crate::value::Map::new(entries).into()).within_limits()?;
     match repeated {
-        Some(key) if !is_distribution && distribution::read(&map).is_err() => Err(twice(&key)),
+        Some(key) if !is_distribution && distribution::read(cx, &map).is_err() => {
+            cx.control.check()?;
+            Err(twice(&key))
+        }
         _ => Ok(map),
     }
 }

@@ -1,5 +1,6 @@
 //! What every evaluation has at hand: the handle that stops it, the sources, and the clock.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,6 +8,10 @@ use std::time::{Duration, Instant};
 use crate::diagnostic::Outcome;
 use crate::math::Control;
 use crate::source::Sources;
+
+use crate::value::Value;
+
+const TICKS_BETWEEN_CHECKS: usize = 64;
 
 /// Where one query's time went.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +30,7 @@ pub struct Context {
 }
 
 thread_local! {
-    static TICKS: Cell<u32> = const { Cell::new(0) };
+    static TICKS: Cell<usize> = const { Cell::new(0) };
     static BUILDING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
@@ -44,9 +49,29 @@ impl Context {
     /// Cheap enough for every turn of a loop. Now and then it checks whether to stop.
     #[inline]
     pub fn tick(&self) -> Outcome<()> {
-        let ticks = TICKS.get().wrapping_add(1);
-        TICKS.set(ticks);
-        if ticks.is_multiple_of(64) { Ok(self.control.check()?) } else { Ok(()) }
+        self.spend(1)
+    }
+
+    /// The same for a step that is worth this many turns.
+    #[inline]
+    pub fn spend(&self, turns: usize) -> Outcome<()> {
+        let ticks = TICKS.get() + turns;
+        if ticks < TICKS_BETWEEN_CHECKS {
+            TICKS.set(ticks);
+            return Ok(());
+        }
+        TICKS.set(0);
+        Ok(self.control.check()?)
+    }
+
+    /// Counts the work of making or reading a value, and hands it back.
+    #[inline]
+    pub fn paced<V: Borrow<Value>>(&self, value: V) -> Outcome<V> {
+        match value.borrow() {
+            Value::Formula(_) | Value::Irrational(_) => self.spend(TICKS_BETWEEN_CHECKS)?,
+            other => self.spend(other.weight())?,
+        }
+        Ok(value)
     }
 
     /// Counts the work as building a game, and not as solving it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::arithmetic;
+use super::{Context, arithmetic};
 use crate::bail;
 use crate::diagnostic::Outcome;
 use crate::math::Rational;
@@ -14,7 +14,7 @@ use crate::value::{Map, Value};
 const SLACK: f64 = 1e-9;
 
 /// The value as a checked distribution. A lone outcome stands for certainty.
-pub fn read(value: &Value) -> Outcome<Arc<Map>> {
+pub fn read(cx: &Context, value: &Value) -> Outcome<Arc<Map>> {
     let map = match value {
         Value::Map(map) => map,
         Value::List(_) => {
@@ -31,28 +31,28 @@ pub fn read(value: &Value) -> Outcome<Arc<Map>> {
             _ if !probability.is_number() => {
                 bail!("the probability of {} is {}, not a number", outcome.brief(), probability.described())
             }
-            _ if probability.compare(&Rational::ZERO.into())?.is_lt() => {
+            _ if arithmetic::is_negative(probability) => {
                 bail!("the probability of {} is {}, which is negative", outcome.brief(), probability.brief())
             }
             _ => {}
         }
     }
-    match arithmetic::sum(map.values())? {
+    match arithmetic::sum(cx, map.values())? {
         Value::Number(total) if total.is_one() => Ok(map.clone()),
-        Value::Approximate(total) if (total - 1.0).abs() <= SLACK => Ok(map.clone()),
+        Value::Approximate(total) if (total.to_f64() - 1.0).abs() <= SLACK => Ok(map.clone()),
         Value::Formula(_) => bail!("these probabilities do not add up to 1 for every value of the parameter"),
         total => bail!("these probabilities add up to {}, not 1", total.brief()),
     }
 }
 
 /// The distribution of these weighted outcomes. One that comes twice adds up.
-pub fn collect(weighted: impl IntoIterator<Item = Outcome<(Value, Value)>>) -> Outcome<Value> {
+pub fn collect(cx: &Context, weighted: impl IntoIterator<Item = Outcome<(Value, Value)>>) -> Outcome<Value> {
     let mut entries: IndexMap<Value, Value, _> = IndexMap::default();
     for pair in weighted {
         let (outcome, weight) = pair?;
         outcome.require_comparable()?;
         let total = entries.entry(outcome).or_insert(Rational::ZERO.into());
-        *total = arithmetic::add(total, &weight)?;
+        *total = cx.paced(arithmetic::add(total, &weight)?)?;
     }
     Value::Map(Arc::new(Map::new(entries))).within_limits()
 }

@@ -6,14 +6,15 @@ use super::{Context, Game, Strategy, access, arithmetic};
 use crate::bail;
 use crate::diagnostic::{At, Outcome, counted};
 use crate::ir::{Code, Comparison, Expr, ExprKind, Global, Operator, Pattern};
+use crate::math::approximate::Approximate;
 use crate::source::Span;
 use crate::value::{Function, Value};
 
 /// What a slot holds before its variable is bound. No script can make it.
-pub const UNSET: Value = Value::Approximate(f64::NAN);
+pub const UNSET: Value = Value::Approximate(Approximate::Sample(f64::NAN));
 
 pub fn is_unset(value: &Value) -> bool {
-    matches!(value, Value::Approximate(number) if number.is_nan())
+    matches!(value, Value::Approximate(Approximate::Sample(number)) if number.is_nan())
 }
 
 /// The variables of one running function, game or statement.
@@ -79,7 +80,7 @@ impl<'a> Frame<'a> {
             | ExprKind::Or(..)
             | ExprKind::Compare(..)
             | ExprKind::Quantified { .. } => self.test(expr).map(Value::Truth),
-            ExprKind::Call(callee, arguments) => self.call(callee, arguments, expr.span),
+            ExprKind::Call(call) => self.call(call, expr.span),
             ExprKind::Builtin(builtin, arguments) => self.call_builtin(builtin, arguments, expr.span),
             ExprKind::Global(global) if let Some(value) = global.value.get() => Ok(value.clone()),
             _ => self.compute_rarer(expr).at(expr.span),
@@ -114,13 +115,15 @@ impl<'a> Frame<'a> {
         let Some(a) = self.word(left, other) else {
             let result = either(None, other).and_then(|a| {
                 let b = self.prepare(right)?;
-                arithmetic::apply(operator, &a, self.read(right, &b)).at(span)
+                let result = arithmetic::apply_to(operator, a, self.read(right, &b));
+                result.and_then(|result| self.cx.paced(result)).at(span)
             });
             return word_or_else(result, other);
         };
         let b = self.word(right, other);
         b.and_then(|b| arithmetic::in_words(operator, a, b)).or_else(|| {
-            word_or_else(either(b, other).and_then(|b| arithmetic::apply(operator, &a.into(), &b).at(span)), other)
+            let apply = |b| self.cx.paced(arithmetic::apply(operator, &a.into(), &b)?);
+            word_or_else(either(b, other).and_then(|b| apply(b).at(span)), other)
         })
     }
 
@@ -134,8 +137,9 @@ impl<'a> Frame<'a> {
             ExprKind::List(items) => Value::list(self.eval_all(items)?).within_limits(),
             ExprKind::Map { entries, is_distribution } => self.map(entries, *is_distribution),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension),
-            ExprKind::Range { first, last, step } => self.range(first, last, step.as_deref()).map(Value::list),
-            ExprKind::Negate(operand) => arithmetic::negate(&self.eval(operand)?),
+            ExprKind::Range { first, last, step } => self.listed_range(first, last, step.as_deref()),
+            ExprKind::Negate(operand) => self.cx.paced(arithmetic::negate(&self.eval(operand)?)?),
+            ExprKind::Release(value, slot) => self.eval(value).inspect(|_| self.slots[*slot] = UNSET),
             ExprKind::Lambda(code, captures) => Value::closure(code.clone(), self.eval_all(captures)?).within_limits(),
             ExprKind::Field(base, name, span) => access::field(self.cx, &self.eval(base)?, *name).at(*span),
             ExprKind::TypeOf(types, player) => access::type_of(&self.eval(types)?, &self.eval(player)?),
@@ -212,6 +216,9 @@ fn either(word: Option<i64>, other: &mut Option<Outcome<Value>>) -> Outcome<Valu
 
 #[inline]
 pub(super) fn holds(cx: &Context, comparison: Comparison, left: &Value, right: &Value) -> Outcome<bool> {
+    if matches!(right, Value::List(_) | Value::Tuple(_) | Value::Map(_)) {
+        cx.paced(right)?;
+    }
     Ok(match comparison {
         Comparison::Equal => left.equals(right)?,
         Comparison::Unequal => !left.equals(right)?,

@@ -206,7 +206,7 @@ impl Game {
 
     /// It is one simultaneous, finite move by a family whose members no step tells apart. This builds nothing.
     pub fn is_interchangeable(&self, cx: &Context) -> Outcome<bool> {
-        Ok(self.traits().is_interchangeable && rules::is_one_round(&Machine::new(cx, self)?)?)
+        Ok(self.traits().is_interchangeable && rules::is_anonymous_round(&Machine::new(cx, self)?)?)
     }
 
     fn form(&self, cx: &Context) -> Outcome<Form> {

@@ -24,4 +24,4 @@ pub use game::{Derived, Game, Kind};
 pub use query::current_game;
 pub use rules::cell_value;
 pub use statement::{define, run};
-pub use strategy::{Line, Strategy};
+pub use strategy::{LastMove, Line, MoveTest, Strategy};

@@ -42,13 +42,79 @@ impl Line {
     }
 }
 
+/// The variables of an automaton's line that hold the last moves, in the order of their slots.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LastMove {
+    Own,
+    Other,
+    Anyone,
+}
+
+/// A place where a line tests whether a move was one of some actions.
+pub struct MoveTest {
+    pub of: LastMove,
+    pub actions: Vec<Value>,
+    pub span: Span,
+}
+
+impl Line {
+    pub fn move_tests(&self, cx: &Context) -> Vec<MoveTest> {
+        let Value::Function(function) = &self.next else { return vec![] };
+        let Function::Closure(closure) = &**function else { return vec![] };
+        let mut frame = Frame { cx, slots: &mut vec![UNSET; closure.code.slots], function: Some(function) };
+        let mut tests = Vec::new();
+        let mut pending = vec![&closure.code.body];
+        while let Some(expr) = pending.pop() {
+            tests.extend(frame.move_test(expr));
+            pending.extend(expr.parts().into_iter().rev());
+        }
+        tests
+    }
+}
+
+fn last_move(expr: &Expr) -> Option<LastMove> {
+    match &expr.kind {
+        ExprKind::Local(0) => Some(LastMove::Own),
+        ExprKind::Local(1) => Some(LastMove::Other),
+        ExprKind::Index(base, _) if is_last(base) => Some(LastMove::Anyone),
+        _ => None,
+    }
+}
+
+fn is_last(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Local(2))
+}
+
+/// Whether it is the same whatever was played.
+fn is_fixed(expr: &Expr) -> bool {
+    !matches!(expr.kind, ExprKind::Local(_)) && expr.parts().into_iter().all(is_fixed)
+}
+
 impl Frame<'_> {
+    fn move_test(&mut self, expr: &Expr) -> Option<MoveTest> {
+        use Comparison::{Equal, In, NotIn, Unequal};
+        let (of, fixed, is_several) = match &expr.kind {
+            ExprKind::Builtin(builtin, arguments) if builtin.name == "count" => match &arguments[..] {
+                [Some(moves), Some(action)] if is_last(moves) => (LastMove::Anyone, action, false),
+                _ => return None,
+            },
+            ExprKind::Compare(left, chain) => match &chain[..] {
+                [(In | NotIn, right)] if is_last(right) => (LastMove::Anyone, &**left, false),
+                [(In | NotIn, right)] => (last_move(left)?, right, true),
+                [(Equal | Unequal, right)] if is_last(left) => (LastMove::Anyone, right, true),
+                [(Equal | Unequal, right)] if is_fixed(right) => (last_move(left)?, right, false),
+                [(Equal | Unequal, right)] => (last_move(right)?, &**left, false),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let value = is_fixed(fixed).then(|| self.eval(fixed))?.ok()?;
+        let actions = if is_several { value.items().ok()?.to_vec() } else { vec![value] };
+        Some(MoveTest { of, actions, span: fixed.span })
+    }
     fn tests(&mut self, expr: &Expr, numbers: &mut Vec<Rational>) -> Option<()> {
         use Comparison::{Equal, In, NotIn, Unequal};
-        let is_move = |side: &Expr| match &side.kind {
-            ExprKind::Index(base, _) => matches!(base.kind, ExprKind::Local(2)),
-            kind => matches!(kind, ExprKind::Local(0..=2)),
-        };
+        let is_move = |side: &Expr| is_last(side) || last_move(side).is_some();
         match &expr.kind {
             ExprKind::If(parts) => parts.iter().try_for_each(|part| self.tests(part, numbers)),
             ExprKind::And(a, b) | ExprKind::Or(a, b) => [a, b].iter().try_for_each(|part| self.tests(part, numbers)),

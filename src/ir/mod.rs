@@ -2,6 +2,7 @@
 //!
 //! This is data only. `check` makes it and `eval` runs it.
 
+mod parts;
 mod rules;
 
 use std::sync::{Arc, OnceLock};
@@ -109,7 +110,9 @@ pub enum ExprKind {
     If(Box<[Expr; 3]>),
     /// With the values that it captures.
     Lambda(Arc<Function>, Vec<Expr>),
-    Call(Box<Expr>, Vec<(Option<Symbol>, Expr)>),
+    Call(Box<Call>),
+    /// The expression's value. After it nothing reads this slot, so it is emptied.
+    Release(Box<Expr>, Slot),
     Builtin(&'static Builtin, Vec<Option<Expr>>),
     Index(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, Symbol, Span),
@@ -119,6 +122,19 @@ pub enum ExprKind {
     Game(Arc<Definition<Rules>>),
     /// Its body gives a list for each line, of tuples `(state, action, (own, other, last) => next state)`.
     Strategy(Arc<Definition<Vec<Expr>>>),
+}
+
+pub struct Call {
+    pub callee: Expr,
+    pub arguments: Vec<(Option<Symbol>, Expr)>,
+    /// The slots that nothing reads after the arguments. They are emptied, so that a recursion does not keep them.
+    pub released: Vec<Slot>,
+}
+
+impl ExprKind {
+    pub fn call(callee: Expr, arguments: Vec<(Option<Symbol>, Expr)>) -> ExprKind {
+        ExprKind::Call(Box::new(Call { callee, arguments, released: Vec::new() }))
+    }
 }
 
 pub struct Comprehension {

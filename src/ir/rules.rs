@@ -30,6 +30,8 @@ pub struct Traits {
     pub hides: bool,
     /// The players are one family, and no step can tell its members apart.
     pub is_interchangeable: bool,
+    /// `sum` reads the family's moves. It does tell the members apart if those hold lists, which it joins in order.
+    pub sums_moves: bool,
 }
 
 pub struct Stage {

@@ -3,6 +3,7 @@
 //! Nothing here knows of games, the language, the terminal or files.
 
 pub mod algebraic;
+pub mod approximate;
 mod control;
 mod error;
 pub mod linear;

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Choices, Profile};
+use crate::bail;
 use crate::catalogue::Query;
 use crate::diagnostic::{At, Diagnostic, Outcome};
 use crate::eval::{Context, Game};
 use crate::game::Label;
-use crate::math::Control;
+use crate::math::{Control, Rational};
+use crate::solve::check::{Rounded, Tolerance};
 use crate::source::Span;
 use crate::value::Value;
 
@@ -26,6 +28,11 @@ pub struct Call {
     pub(super) words: Vec<(&'static str, Span)>,
     pub(super) options: Vec<(&'static str, Value, Span)>,
     pub(super) has_rounded_input: Arc<AtomicBool>,
+}
+
+/// What was rounded in a game and a profile of it.
+pub fn rounded(game: &Game, is_profile_rational: bool) -> Rounded {
+    if game.is_rounded() { Rounded::Payoffs } else { Rounded::Probabilities.unless(is_profile_rational) }
 }
 
 impl Call {
@@ -119,6 +126,21 @@ impl Call {
             self.note_rounding();
         }
         Ok(profile)
+    }
+
+    /// What counts as a gain, given `epsilon=` and what has been rounded in reading the game and the options so far.
+    pub fn tolerance(&self, of_game: impl FnOnce(Rounded) -> Tolerance) -> Outcome<Tolerance> {
+        let is_rational = !self.has_rounded_input.load(Ordering::Relaxed);
+        Ok(of_game(rounded(self.game()?, is_rational)).allowing(self.epsilon()?))
+    }
+
+    pub fn epsilon(&self) -> Outcome<Option<Rational>> {
+        self.read("epsilon", |value| match value.rounded()? {
+            allowed if allowed.is_negative() => {
+                bail!("`epsilon` is the gain that is allowed, so it cannot be negative")
+            }
+            allowed => Ok(allowed),
+        })
     }
 
     /// Says that an option was rounded, so that every quantity in the answer is shown as approximate.

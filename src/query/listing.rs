@@ -150,7 +150,8 @@ impl List {
 
     fn distinct_payoffs(&self) -> Outcome<Value> {
         let all: Vec<Value> = (0..self.listed.count()).map(|entry| self.payoffs(entry)).collect();
-        let mut sorted: Vec<&Value> = Value::order(&all)?.into_iter().map(|position| &all[position]).collect();
+        let mut sorted: Vec<&Value> =
+            Value::order(&all, Value::compare_as_rounded)?.into_iter().map(|position| &all[position]).collect();
         sorted.dedup();
         Ok(Value::list(sorted))
     }

@@ -24,9 +24,9 @@ pub mod states;
 pub mod table;
 pub mod tree;
 
-pub use call::Call;
+pub use call::{Call, rounded};
 pub use dispatch::no_game;
-pub use profile::{Choices, Profile, profile_value, strategy_text, strategy_value};
+pub use profile::{Choices, Profile, is_same_but_for_rounding, profile_value, strategy_value};
 
 use crate::catalogue::Area;
 

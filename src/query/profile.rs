@@ -8,7 +8,7 @@ use crate::eval::{Context, distribution};
 use crate::game::tree::Tree;
 use crate::game::{Label, Table};
 use crate::math::{Rational, Real};
-use crate::value::{MAX_ITEMS, Style, Value};
+use crate::value::{MAX_ITEMS, Value};
 
 /// Where the players of a game choose, and among what. Each player's sets are counted from 0.
 pub trait Choices {
@@ -83,6 +83,8 @@ fn nth_infoset(tree: &Tree, player: usize, set: usize) -> usize {
 pub struct Profile {
     /// By player, by set, by action.
     mixes: Vec<Vec<Option<Vec<Real>>>>,
+    /// Some probability is a rational that an answer about a rounded game showed as approximate.
+    is_from_rounded_game: bool,
 }
 
 impl Profile {
@@ -91,10 +93,12 @@ impl Profile {
         choices.require_names()?;
         let players = choices.players();
         let mut mixes: Vec<_> = (0..players.len()).map(|player| vec![None; choices.set_count(player)]).collect();
+        let mut is_from_rounded_game = false;
         for (player, strategy) in Profile::strategies(cx, players, value)? {
+            is_from_rounded_game |= holds_approximate(&strategy);
             mixes[player] = Profile::read_strategy(cx, choices, player, &strategy)?;
         }
-        Ok(Profile { mixes })
+        Ok(Profile { mixes, is_from_rounded_game })
     }
 
     /// Each player whom the profile names, with their strategy as it was written.
@@ -134,7 +138,7 @@ impl Profile {
         strategy: &Value,
     ) -> Outcome<Vec<Option<Vec<Real>>>> {
         let (who, sets) = (&choices.players()[player], 0..choices.set_count(player));
-        let mix_at = |set, given: &Value| mix(choices, player, set, given).map(Some);
+        let mix_at = |set, given: &Value| mix(cx, choices, player, set, given).map(Some);
         let names_its_set = |map: &crate::value::Map| {
             let name = choices.set_name(player, 0);
             map.len() == 1 && map.contains_key(&Value::from(&name)) && !choices.set_actions(player, 0).contains(&name)
@@ -167,7 +171,12 @@ impl Profile {
     }
 
     pub fn is_rational(&self) -> bool {
-        self.mixes.iter().flatten().flatten().flatten().all(|probability| probability.as_rational().is_some())
+        !self.is_from_rounded_game && !self.has_irrational()
+    }
+
+    /// Whether some probability has to be rounded.
+    pub fn has_irrational(&self) -> bool {
+        self.mixes.iter().flatten().flatten().flatten().any(|probability| probability.as_rational().is_none())
     }
 
     /// The mix as it was given.
@@ -200,7 +209,7 @@ fn at(choices: &dyn Choices, player: usize, set: usize) -> String {
     if choices.is_plain(player) { String::new() } else { format!(" at {}", choices.set_name(player, set)) }
 }
 
-fn mix(choices: &dyn Choices, player: usize, set: usize, given: &Value) -> Outcome<Vec<Real>> {
+fn mix(cx: &Context, choices: &dyn Choices, player: usize, set: usize, given: &Value) -> Outcome<Vec<Real>> {
     let actions = choices.set_actions(player, set);
     let whose = || format!("{}{}", choices.players()[player], at(choices, player, set));
     let mut mix = vec![Real::from(Rational::ZERO); actions.len()];
@@ -210,12 +219,22 @@ fn mix(choices: &dyn Choices, player: usize, set: usize, given: &Value) -> Outco
         return Ok(mix);
     }
     let weighted =
-        distribution::read(given).map_err(|error| error.note(format!("this is in the strategy of {}", whose())))?;
+        distribution::read(cx, given).map_err(|error| error.note(format!("this is in the strategy of {}", whose())))?;
     let finder = Finder::new(actions, weighted.len());
     for (action, probability) in weighted.iter() {
-        mix[finder.find(action, || format!("an action of {}", whose()))?] = probability.real()?;
+        mix[finder.find(action, || format!("an action of {}", whose()))?] = match probability.unrounded() {
+            Some(rational) => rational.clone().into(),
+            None => probability.real()?,
+        };
     }
     Ok(mix)
+}
+
+fn holds_approximate(strategy: &Value) -> bool {
+    match strategy {
+        Value::Map(map) => map.values().any(holds_approximate),
+        other => matches!(other, Value::Approximate(_)),
+    }
 }
 
 /// Finds values among labels, through an index if there are many to find.
@@ -251,18 +270,7 @@ pub fn strategy_value(choices: &dyn Choices, player: usize, mix: &dyn Fn(usize) 
     }
 }
 
-/// `2/3 Opera + 1/3 Football`, or `Strong: Beer; Weak: Quiche`.
-pub fn strategy_text(choices: &dyn Choices, player: usize, style: &Style, mix: &dyn Fn(usize) -> Vec<Value>) -> String {
-    const SHOWN: usize = 8;
-    let (sets, at) = (choices.set_count(player), |set| style.mix(choices.set_actions(player, set), mix(set)));
-    if choices.is_plain(player) {
-        return at(0);
-    }
-    let shown = if style.in_full || sets <= SHOWN { sets } else { SHOWN - 2 };
-    let rest = (shown < sets).then(|| format!("… ({sets} sets in all)"));
-    (0..shown)
-        .map(|set| format!("{}: {}", choices.set_name(player, set), at(set)))
-        .chain(rest)
-        .collect::<Vec<_>>()
-        .join("; ")
+/// For probabilities of which some were rounded.
+pub fn is_same_but_for_rounding(a: &[Rational], b: &[Rational]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a - b).abs() <= Rational::new(1, 1_000_000_000))
 }

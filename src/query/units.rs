@@ -7,7 +7,11 @@ use super::Call;
 use crate::catalogue::{Field, Shape};
 use crate::diagnostic::Outcome;
 use crate::eval::arithmetic::negate;
+use crate::math::approximate::Approximate;
 use crate::value::{Page, Record, Sequence, Style, Value};
+
+/// How far, for its size, rounding to twelve digits moves a number.
+const TWELVE_DIGITS: f64 = 5e-12;
 
 #[derive(Clone, Copy)]
 struct Units {
@@ -88,7 +92,9 @@ impl Units {
             (Value::Record(record), Shape::Record(fields)) => {
                 self.record((**record).clone(), fields.into(), false).into()
             }
-            (Value::Number(_) | Value::Irrational(_), _) if is_quantity && self.is_rounded => value.float()?.into(),
+            (Value::Number(_) | Value::Irrational(_), _) if is_quantity && self.is_rounded => {
+                Value::Approximate(Approximate::within(value.operand()?, TWELVE_DIGITS))
+            }
             (Value::List(items), _) => Value::List(each(items, inner)?),
             (Value::Tuple(items), _) => Value::Tuple(each(items, inner)?),
             (Value::Map(map), _) => {

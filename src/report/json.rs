@@ -52,7 +52,7 @@ impl Serialize for Json<'_> {
                 Some(whole) => out.serialize_i64(whole),
                 None => out.collect_str(number),
             },
-            Value::Approximate(number) => out.serialize_f64(*number),
+            Value::Approximate(number) => out.serialize_f64(number.to_f64()),
             Value::Irrational(number) => {
                 let polynomial = Value::list(number.polynomial().iter().cloned().map(Rational::from));
                 let mut object = out.serialize_map(None)?;

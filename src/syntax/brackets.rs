@@ -2,6 +2,7 @@
 //!
 //! A parser that fails far from an unclosed bracket cannot say which one it was. This pass can.
 
+use super::pasted::mend_table;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::source::{SourceId, Span};
 
@@ -9,7 +10,8 @@ use crate::source::{SourceId, Span};
 pub const MAX_NESTING: usize = 256;
 
 pub struct Scanned {
-    /// The same length as the source, with spaces for comments and for line ends inside `( )` and `[ ]`.
+    /// The same length as the source, with spaces for comments and for line ends inside `( )` and `[ ]`, and
+    /// with `|` for the tabs of a pasted table.
     pub text: String,
     /// Where each line starts that is outside every bracket.
     pub outer_lines: Vec<usize>,
@@ -51,6 +53,9 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
                 Some(opener) if partner(bytes[opener]) == char::from(closer) => {
                     if suspect.is_none() && closer == b'}' && closes_outer_block(text, opener, at) {
                         suspect = Some(opener);
+                    }
+                    if closer == b'}' {
+                        mend_table(source, text, &mut bytes, opener + 1..at).map_err(Unbalanced::Wrong)?;
                     }
                 }
                 opener => return Err(Unbalanced::Wrong(mismatch(source, text, opener, at))),

@@ -99,6 +99,9 @@ impl Failure<'_> {
                 "these are a word processor's curly quotes; text goes between plain ones, `\"`"
             }
             "–" | "—" => "this is a word processor's dash; write a minus sign, `-`",
+            "+" | "-" | "−" | "*" if self.before.trim().is_empty() => {
+                "to go on from the line above, end that line with this sign"
+            }
             "&&" | "&" => "write `and`",
             "||" => "write `or`",
             "!" => "write `not`",

@@ -6,6 +6,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::Rule;
 use super::ast::{Argument, Clause, Comparison, Expr, ExprKind, Name, Operator, Pattern, Query};
+use super::margin::Margin;
 use super::node::{Children, Node};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
@@ -71,9 +72,14 @@ pub fn number(text: &str, span: Span) -> Outcome<Rational> {
 pub fn plain_numbers(text: &str, numbers: &mut Vec<Rational>) -> Option<()> {
     for part in text.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
         let digits = part.strip_prefix(b"-").unwrap_or(part);
+        if has_leading_zero(digits) {
+            return None;
+        }
         if (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
             let size = digits.iter().fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
             numbers.push(if digits.len() < part.len() { -size } else { size }.into());
+        } else if part.split(|byte| b"+/".contains(byte)).any(|number| has_leading_zero(number.trim_ascii())) {
+            return None;
         } else {
             numbers.push(str::from_utf8(part).ok().filter(|part| !part.ends_with('.'))?.parse().ok()?);
         }
@@ -81,9 +87,19 @@ pub fn plain_numbers(text: &str, numbers: &mut Vec<Rational>) -> Option<()> {
     Some(())
 }
 
+fn has_leading_zero(number: &[u8]) -> bool {
+    matches!(number, [b'0', b'0'..=b'9' | b'_', ..])
+}
+
 fn primary(node: Node) -> Outcome<Expr> {
     let span = node.span();
     let kind = match node.rule() {
+        Rule::number if has_leading_zero(node.text().as_bytes()) => {
+            let error = Diagnostic::new(format!("the number {} starts with a zero", node.text())).at(span);
+            return Err(
+                error.help("a comma separates two values, so a thousand is `1000` or `1_000`, and a twentieth `0.05`")
+            );
+        }
         Rule::number => ExprKind::Number(number(node.text(), span)?),
         Rule::name => ExprKind::Name(node.name().text),
         Rule::text => ExprKind::Text(node.name().text),
@@ -126,7 +142,9 @@ fn list(mut parts: Children) -> Outcome<ExprKind> {
 
 fn braces(mut parts: Children) -> Outcome<ExprKind> {
     let mut entries: Vec<(Expr, Option<Expr>)> = Vec::new();
+    let mut margin = Margin::default();
     while let Some(entry) = parts.optional(Rule::entry) {
+        margin.admit(&entry)?;
         let (span, mut sides) = (entry.span(), entry.children());
         let (key, value) = (expression(sides.required())?, sides.next().map(expression).transpose()?);
         if entries.first().is_some_and(|first| first.1.is_some() != value.is_some()) {

@@ -7,7 +7,9 @@ mod brackets;
 mod errors;
 mod expression;
 mod format;
+mod margin;
 mod node;
+mod pasted;
 mod statement;
 mod step;
 mod table;
@@ -54,8 +56,8 @@ pub fn parse(source: &Source) -> Result<Vec<ast::Statement>, Vec<Diagnostic>> {
     while errors.len() < MAX_ERRORS {
         match parse_as(Rule::script, &text[offset..], Origin::new(source.id, offset)) {
             Ok(nodes) => {
-                for node in nodes {
-                    statement::statement(node).map_or_else(|error| errors.push(error), |found| statements.push(found));
+                for statement in statement::statements(nodes) {
+                    statement.map_or_else(|error| errors.push(error), |found| statements.push(found));
                 }
                 break;
             }

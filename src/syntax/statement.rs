@@ -3,12 +3,19 @@
 use super::Rule;
 use super::ast::{Binding, Clause, Definition, Line, Statement};
 use super::expression::{clauses, expression, named, names, pattern};
+use super::margin::Margin;
 use super::node::{Children, Node};
 use super::step::block;
 use crate::diagnostic::Outcome;
 use crate::source::Span;
 
-pub fn statement(node: Node) -> Outcome<Statement> {
+/// The statements of one block.
+pub fn statements(nodes: Children) -> impl Iterator<Item = Outcome<Statement>> {
+    let mut margin = Margin::default();
+    nodes.map(move |node| margin.admit(&node).and_then(|()| statement(node)))
+}
+
+fn statement(node: Node) -> Outcome<Statement> {
     if matches!(node.rule(), Rule::query | Rule::expression) {
         return Ok(Statement::Print(expression(node)?));
     }
@@ -22,7 +29,7 @@ pub fn statement(node: Node) -> Outcome<Statement> {
         _ => Statement::For {
             pattern: pattern(parts.required()),
             items: expression(parts.required())?,
-            body: parts.map(statement).collect::<Outcome<_>>()?,
+            body: statements(parts).collect::<Outcome<_>>()?,
         },
     })
 }

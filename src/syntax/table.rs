@@ -22,6 +22,10 @@ pub fn table(node: Node) -> Outcome<Table> {
     let has_outer_bars = lines[0].text().starts_with('|');
     let spans: Vec<Span> = lines.iter().map(Node::span).collect();
     let rows = lines.into_iter().map(row).collect::<Outcome<Vec<_>>>()?;
+    if rows.iter().all(|(_, cells)| width(cells) == 0) {
+        let error = Diagnostic::new("the rows of this table have no cells").at(spans[0]);
+        return Err(error.help("put `|` or a tab before each cell, as in `T | 1, 1 | 0, 0`"));
+    }
     let header_span = header.span();
     let columns = columns(header, has_outer_bars, width(&rows[0].1))?;
     if let Some(((head, cells), span)) = rows.iter().zip(spans).find(|((_, cells), _)| width(cells) != columns.len()) {

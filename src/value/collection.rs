@@ -1,5 +1,6 @@
 //! Lists, tuples and maps. Each knows its own size, so that limits cost nothing to enforce.
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -16,6 +17,46 @@ pub const MAX_ITEMS: usize = 20_000_000;
 
 /// How deep collections and functions may lie inside one another.
 pub const MAX_DEPTH: usize = 1_000;
+
+thread_local! {
+    static HELD: Cell<isize> = const { Cell::new(0) };
+}
+
+/// The items of the collections that this thread has made, less those that it has freed. Only differences mean anything.
+pub fn items_held() -> isize {
+    HELD.get()
+}
+
+/// A collection's share of [`items_held`].
+struct Held(u32);
+
+impl Held {
+    #[inline]
+    fn new(items: usize) -> Held {
+        let mut held = Held(0);
+        held.add(items);
+        held
+    }
+
+    #[inline]
+    fn add(&mut self, items: usize) {
+        self.0 += items as u32;
+        HELD.set(HELD.get().wrapping_add(items as isize));
+    }
+}
+
+impl Clone for Held {
+    fn clone(&self) -> Held {
+        Held::new(self.0 as usize)
+    }
+}
+
+impl Drop for Held {
+    #[inline]
+    fn drop(&mut self) {
+        HELD.set(HELD.get().wrapping_sub(self.0 as isize));
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
@@ -92,11 +133,12 @@ pub struct Sequence {
     items: Vec<Value>,
     pub index: Index,
     extent: Extent,
+    held: Held,
 }
 
 impl Sequence {
     pub fn new(items: Vec<Value>, index: Index) -> Sequence {
-        Sequence { extent: Extent::of(&items), items, index }
+        Sequence { extent: Extent::of(&items), held: Held::new(items.len()), items, index }
     }
 
     #[inline]
@@ -115,6 +157,7 @@ impl Sequence {
 
     pub fn push(&mut self, item: Value) {
         self.extent = self.extent.with(&item);
+        self.held.add(1);
         self.items.push(item);
     }
 }
@@ -132,6 +175,7 @@ impl Deref for Sequence {
 pub struct Map {
     entries: IndexMap<Value, Value, FxBuildHasher>,
     extent: Extent,
+    held: Held,
 }
 
 impl Map {
@@ -142,11 +186,12 @@ impl Map {
             depth: keys.depth.max(values.depth),
             is_special: keys.is_special || values.is_special,
         };
-        Map { entries, extent }
+        Map { held: Held::new(2 * entries.len()), entries, extent }
     }
 
     pub fn insert(&mut self, key: Value, value: Value) {
         self.extent = self.extent.with(&key).with(&value);
+        self.held.add(2);
         self.entries.insert(key, value);
     }
 }

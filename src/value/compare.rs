@@ -1,15 +1,13 @@
-//! Equality, order and nearness.
-
-use std::cmp::Ordering;
+//! Equality and nearness.
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Value;
+use super::{Index, Value};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
-use crate::math::{Rational, Real};
+use crate::math::Real;
 
 impl PartialEq for Value {
     #[inline]
@@ -27,7 +25,7 @@ fn same_structure(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Truth(a), Truth(b)) => a == b,
         (Member(a, i), Member(b, j)) => a == b && i == j,
-        (Approximate(a), Approximate(b)) => a.to_bits() == b.to_bits(),
+        (Approximate(a), Approximate(b)) => a == b,
         (Irrational(a), Irrational(b)) => a == b,
         (Formula(a), Formula(b)) => a == b,
         (Instance(a, i), Instance(b, j)) => a == b && i[..] == j[..],
@@ -49,7 +47,7 @@ impl Hash for Value {
             Value::Truth(truth) => truth.hash(state),
             Value::Text(text) => text.hash(state),
             Value::Member(family, index) => (family, index).hash(state),
-            Value::Approximate(number) => number.to_bits().hash(state),
+            Value::Approximate(number) => number.to_f64().to_bits().hash(state),
             Value::Number(number) => number.hash(state),
             Value::Formula(formula) => formula.hash(state),
             Value::Instance(family, indexes) => (family, &indexes[..]).hash(state),
@@ -105,49 +103,29 @@ impl Value {
         }
     }
 
-    /// The language's `<`: numbers by size, labels by their text, and tuples and lists from the left.
-    #[inline]
-    pub fn compare(&self, other: &Value) -> Outcome<Ordering> {
-        match (self, other) {
-            (Value::Number(a), Value::Number(b)) => Ok(a.cmp(b)),
-            _ => self.compare_others(other),
-        }
-    }
-
-    fn compare_others(&self, other: &Value) -> Outcome<Ordering> {
+    /// Whether no expression can tell the two apart. Unlike `==`, it sees the order of a map and the indexes of a list.
+    pub fn is_identical(&self, other: &Value) -> bool {
         use Value::*;
-        Ok(match (self, other) {
-            // As fractions, so that the order stays transitive among numbers that round to one float.
-            (Number(a), Approximate(b)) => a.cmp(&Rational::from_f64(*b).unwrap_or_default()),
-            (Approximate(_), Number(_)) => other.compare_others(self)?.reverse(),
-            (a, b) if a.is_number() && b.is_number() => a.real()?.compare(&b.real()?),
-            (Truth(a), Truth(b)) => a.cmp(b),
-            (a, b) if a.is_label() && b.is_label() => a.to_label()?.cmp(&b.to_label()?),
+        match (self, other) {
             (Tuple(a), Tuple(b)) | (List(a), List(b)) => {
-                let mut orders = a.iter().zip(b.iter()).map(|(a, b)| a.compare(b));
-                orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(a.len().cmp(&b.len())))?
+                let is_indexed_alike = match (&a.index, &b.index) {
+                    (Index::From(a), Index::From(b)) => a == b,
+                    (Index::Players(a), Index::Players(b)) => a == b,
+                    (Index::Play(a), Index::Play(b)) => a.is_same(b),
+                    _ => false,
+                };
+                Arc::ptr_eq(a, b) || (is_indexed_alike && Value::are_identical(a, b))
             }
-            (a, b) => bail!("{} and {} cannot be put in order", a.described(), b.described()),
-        })
+            (Map(a), Map(b)) => {
+                let mut pairs = a.keys().zip(b.keys()).chain(a.values().zip(b.values()));
+                Arc::ptr_eq(a, b) || (a.len() == b.len() && pairs.all(|(a, b)| a.is_identical(b)))
+            }
+            _ => self == other,
+        }
     }
 
-    /// The positions of the values in rising order. Ties keep theirs.
-    pub fn order(values: &[Value]) -> Outcome<Vec<usize>> {
-        // A merge by hand, because a library sort may panic when a comparison fails.
-        fn sorted(values: &[Value], positions: std::ops::Range<usize>) -> Outcome<Vec<usize>> {
-            if positions.len() <= 1 {
-                return Ok(positions.collect());
-            }
-            let middle = positions.start + positions.len() / 2;
-            let (left, right) = (sorted(values, positions.start..middle)?, sorted(values, middle..positions.end)?);
-            let mut failure = None;
-            let goes_first = |a: &usize, b: &usize| {
-                values[*a].compare(&values[*b]).map_or_else(|error| failure.replace(error).is_some(), Ordering::is_le)
-            };
-            let merged = itertools::Itertools::merge_by(left.into_iter(), right, goes_first).collect();
-            failure.map_or(Ok(merged), Err)
-        }
-        sorted(values, 0..values.len())
+    pub fn are_identical(a: &[Value], b: &[Value]) -> bool {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_identical(b))
     }
 
     /// Whether every number lies within `tolerance` of its counterpart, and all else is equal.

@@ -6,6 +6,7 @@ use super::{Index, Map, Record, Sequence, Value};
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::Game;
 use crate::game::{Label, Symbol};
+use crate::math::approximate::{Approximate, Operand};
 use crate::math::polynomial::Formula;
 use crate::math::{Integer, Rational, Real};
 
@@ -28,13 +29,13 @@ from! {
     Integer => |number| Value::Number(number.into());
     Rational => |number| Value::Number(number);
     &Rational => |number| Value::Number(number.clone());
-    f64 => |number| Value::Approximate(number);
-    &f64 => |number| Value::Approximate(*number);
+    f64 => |number| Value::Approximate(Approximate::Estimate(number));
+    &f64 => |number| (*number).into();
     &Real => |number| number.clone().into();
     Real => |number| match number {
         Real::Rational(number) => Value::Number(number),
         Real::Algebraic(number) => Value::Irrational(number),
-        Real::Approximate(number) => Value::Approximate(number),
+        Real::Approximate(number) => number.into(),
     };
     Formula => |formula| formula.as_constant().map_or_else(|| Value::Formula(Arc::new(formula)), Value::Number);
     &str => |text| Value::text(text);
@@ -92,7 +93,22 @@ impl Value {
         match self {
             Value::Number(number) => Ok(Real::Rational(number.clone())),
             Value::Irrational(number) => Ok(Real::Algebraic(number.clone())),
-            Value::Approximate(number) => Ok(Real::Approximate(*number)),
+            Value::Approximate(number) => Ok(Real::Approximate(number.to_f64())),
+            _ => Err(self.unexpected("a number")),
+        }
+    }
+
+    /// A point at which a numerical method tries a user's function. No test on it is refused for its rounding.
+    pub fn sample(point: f64) -> Value {
+        Value::Approximate(Approximate::Sample(point))
+    }
+
+    #[inline]
+    pub fn operand(&self) -> Outcome<Operand> {
+        match self {
+            Value::Number(number) => Ok(Operand::Rational(number.clone())),
+            Value::Irrational(number) => Ok(Operand::Algebraic(number.clone())),
+            Value::Approximate(number) => Ok(Operand::Approximate(number.clone())),
             _ => Err(self.unexpected("a number")),
         }
     }
@@ -101,12 +117,25 @@ impl Value {
         self.real().map(|number| number.to_f64())
     }
 
+    /// A rational; or the one that an answer about a rounded game shows as this approximate number.
+    pub fn unrounded(&self) -> Option<&Rational> {
+        match self {
+            Value::Number(number) => Some(number),
+            Value::Approximate(number) => number.stands_for(),
+            _ => None,
+        }
+    }
+
     /// A rational as it is, and any other number to twelve significant digits.
     pub fn rounded(&self) -> Outcome<Rational> {
-        match self {
-            Value::Number(number) => Ok(number.clone()),
-            _ => format!("{:.11e}", self.float()?).parse().map_err(|_| self.unexpected("a finite number")),
+        if let Some(number) = self.unrounded() {
+            return Ok(number.clone());
         }
+        let float = match self {
+            Value::Approximate(number) => number.without_noise(),
+            _ => self.float()?,
+        };
+        format!("{float:.11e}").parse().map_err(|_| self.unexpected("a finite number"))
     }
 
     /// A rational or a formula, as a formula.

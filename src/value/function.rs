@@ -29,10 +29,12 @@ pub struct Closure {
 }
 
 impl Function {
-    /// True for closures of one text over equal values.
+    /// True for closures of one text over identical values.
     pub(super) fn is_same(&self, other: &Function) -> bool {
         match (self, other) {
-            (Function::Closure(a), Function::Closure(b)) => Arc::ptr_eq(&a.code, &b.code) && a.captured == b.captured,
+            (Function::Closure(a), Function::Closure(b)) => {
+                Arc::ptr_eq(&a.code, &b.code) && Value::are_identical(&a.captured, &b.captured)
+            }
             _ => false,
         }
     }

@@ -6,6 +6,7 @@ mod collection;
 mod compare;
 mod convert;
 mod function;
+mod order;
 mod page;
 mod record;
 mod text;
@@ -13,8 +14,9 @@ mod text;
 use std::any::Any;
 use std::sync::Arc;
 
-pub use collection::{Index, MAX_DEPTH, MAX_ITEMS, Map, Sequence};
+pub use collection::{Index, MAX_DEPTH, MAX_ITEMS, Map, Sequence, items_held};
 pub use function::{Closure, Function};
+pub use order::{Comparer, decided_by_rounding};
 pub use page::{Block, Page};
 pub use record::Record;
 pub use text::Style;
@@ -23,6 +25,7 @@ use crate::eval::Game;
 use crate::game::{Label, Symbol};
 use crate::math::Rational;
 use crate::math::algebraic::Algebraic;
+use crate::math::approximate::Approximate;
 use crate::math::polynomial::Formula;
 
 /// `==` and hashing in Rust are structural. The language's `==` is [`Value::equals`].
@@ -33,7 +36,7 @@ pub enum Value {
     /// `Firm[2]`.
     Member(Symbol, i64),
     /// Always finite.
-    Approximate(f64),
+    Approximate(Approximate),
     Number(Rational),
     Irrational(Arc<Algebraic>),
     /// A number that depends on a continuous action, a type or a parameter. Never a constant.
@@ -110,6 +113,14 @@ impl Value {
 
     pub fn is_label(&self) -> bool {
         matches!(self, Value::Text(_) | Value::Member(..) | Value::Instance(..))
+    }
+
+    /// Whether `+` joins it, or a part of it, to another, so that the order of a sum's terms shows.
+    pub fn is_joined_by_sum(&self) -> bool {
+        match self {
+            Value::Tuple(parts) => parts.iter().any(Value::is_joined_by_sum),
+            _ => matches!(self, Value::List(_)),
+        }
     }
 
     pub fn is_continuous(&self) -> bool {

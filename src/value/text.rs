@@ -47,7 +47,7 @@ impl Style {
             Value::Irrational(number) if !self.in_full && self.digits.is_none() => Some(number.text())
                 .filter(|text| text.len() <= READABLE_ROOT)
                 .unwrap_or_else(|| self.approximate(number.to_f64(), 12)),
-            Value::Approximate(number) => self.approximate(number, 6),
+            Value::Approximate(number) => self.approximate(number.to_f64(), 6),
             other => self.value(&other),
         }
     }
@@ -165,7 +165,7 @@ impl Style {
             (Value::Number(number), _) => number.to_string(),
             (Value::Irrational(number), Some(places)) => format!("≈{}", number.to_decimal(places)),
             (Value::Irrational(number), None) => number.text(),
-            (Value::Approximate(number), _) => self.approximate(*number, 12),
+            (Value::Approximate(number), _) => self.approximate(number.to_f64(), 12),
             (Value::Truth(truth), _) => truth.to_string(),
             (Value::Text(label), _) if is_plain_name(label.as_str()) => label.to_string(),
             (Value::Text(label), _) => quoted(label.as_str()),

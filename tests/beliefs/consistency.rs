@@ -4,6 +4,7 @@ use rand::RngExt;
 use selten::game::tree::Tree;
 use selten::math::{Control, Rational};
 use selten::solve::beliefs::{Concept, Verdict, support, verify};
+use selten::solve::check::Tolerance;
 use selten::solve::check::beliefs::{Belief, Flaw, fault, normalised};
 
 use crate::games::{Random, Shape, build, pay, q, random_tree, seeded};
@@ -36,7 +37,7 @@ fn random_trembles(random: &mut Random, tree: &Tree) -> Vec<(u32, Rational)> {
 
 #[test]
 fn the_limits_of_trembles_are_consistent_and_can_be_completed() {
-    let (control, anything) = (&Control::default(), &q(100, 1));
+    let (control, anything) = (&Control::default(), &Tolerance::EXACT.allowing(Some(q(100, 1))));
     for seed in 0..300 {
         let random = &mut seeded(seed);
         let tree = &random_tree(random, 2 + seed as usize % 3, 5, 5);
@@ -70,7 +71,7 @@ fn two_entrants(mut replies: impl FnMut() -> Vec<i64>) -> Tree {
 
 #[test]
 fn beliefs_about_two_entrants_must_be_independent() {
-    let (control, zero) = (&Control::default(), &Rational::ZERO);
+    let (control, zero) = (&Control::default(), &Tolerance::EXACT);
     let tree = &two_entrants(|| vec![0]);
     let both = (0..tree.infoset_count()).find(|&set| tree.members(set).len() == 4).unwrap();
     let verdict = |weights: [i64; 4], concept| {
@@ -87,7 +88,7 @@ fn beliefs_about_two_entrants_must_be_independent() {
 
 #[test]
 fn products_of_trembles_are_searched_through() {
-    let (control, zero) = (&Control::default(), &Rational::ZERO);
+    let (control, zero) = (&Control::default(), &Tolerance::EXACT);
     let mut only_perfect = 0;
     for seed in 0..30 {
         let random = &mut seeded(seed);

@@ -27,7 +27,8 @@ fn the_pure_search_misses_nothing_and_the_concepts_are_nested() {
                 Verdict::Holds(beliefs) => {
                     for weaker in &CONCEPTS[..=rank] {
                         assert_eq!(
-                            fault(tree, profile, &beliefs, *weaker, &Rational::ZERO, control).unwrap(),
+                            fault(tree, profile, &beliefs, *weaker, &selten::solve::check::Tolerance::EXACT, control)
+                                .unwrap(),
                             None,
                             "seed {seed}"
                         );

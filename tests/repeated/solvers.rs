@@ -52,7 +52,9 @@ fn automata(rng: &mut Random, stage: &Table, mixed: bool) -> Vec<Automaton> {
 
 fn gains(game: &Repeated, automata: &[Automaton]) -> [Rational; 2] {
     let machine = Machine::new(&game.stage, automata, game.horizon.rounds(), Reach::All, &go()).unwrap();
-    let found = [nash_deviation(game, automata, &go()), subgame_deviation(&machine, &game.horizon, &go())];
+    let exact = &selten::solve::check::Tolerance::EXACT;
+    let found =
+        [nash_deviation(game, automata, exact, &go()), subgame_deviation(&machine, &game.horizon, exact, &go())];
     found.map(|found| found.unwrap().map_or(Rational::ZERO, |found| found.gain))
 }
 

@@ -30,7 +30,7 @@ fn a_machine_is_repaired() {
     assert_eq!(solve(&game, None).values, Numbers::Exact(vec![ratio(8650, 127), ratio(7150, 127)]));
     let running = assess(&game, &Numbers::Exact(game.pure_profile(&[0, 1])), &Control::default()).unwrap();
     assert_eq!(running.values, Numbers::Exact(vec![ratio(2080, 37), 40.into()]));
-    let deviation = running.deviation.unwrap();
+    let deviation = &running.deviations[0];
     assert_eq!((deviation.stage, deviation.action, deviation.gain.as_rational()), (1, 1, Some(&ratio(207, 37))));
 }
 

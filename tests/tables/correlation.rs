@@ -1,6 +1,6 @@
 use selten::math::{Control, Rational};
 use selten::solve::bimatrix::{all_equilibria, commit, one_equilibrium};
-use selten::solve::check::table::best_disobedience;
+use selten::solve::check::table::disobediences;
 use selten::solve::table::{best_correlated, correlated_corners, pareto_frontier};
 
 use crate::{opposed, random_table, table_of};
@@ -17,12 +17,20 @@ fn nash_lies_within_correlated_which_lies_within_coarse() {
         let nash = all_equilibria(&table, &control).unwrap().corners;
         for equilibrium in &nash {
             let distribution: Vec<_> = table.independent(&equilibrium.profile).collect();
-            assert_eq!(best_disobedience(&table, &distribution, false, &control).unwrap(), None);
+            assert_eq!(
+                selten::solve::check::Tolerance::EXACT
+                    .worst(disobediences(&table, &distribution, false, &control).unwrap()),
+                None
+            );
         }
         // The lowest total shows the differences more often than the highest.
         let [fine, coarse] =
             [false, true].map(|coarse| best_correlated(&table, coarse, &[(-1).into(), (-1).into()], &control).unwrap());
-        assert_eq!(best_disobedience(&table, &fine.distribution, true, &control).unwrap(), None);
+        assert_eq!(
+            selten::solve::check::Tolerance::EXACT
+                .worst(disobediences(&table, &fine.distribution, true, &control).unwrap()),
+            None
+        );
         let lows = [
             nash.iter().map(|found| total(&found.payoffs)).min().unwrap(),
             total(&fine.payoffs),

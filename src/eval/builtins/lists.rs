@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use itertools::Itertools;
+use indexmap::IndexSet;
+use itertools::{Either, Itertools};
+use rustc_hash::FxBuildHasher;
 
 use super::numbers::choose;
 use crate::bail;
@@ -10,7 +12,7 @@ use crate::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::{Context, arithmetic};
 use crate::math::Rational;
-use crate::value::{Index, Sequence, Value};
+use crate::value::{Comparer, Index, Sequence, Value};
 
 const LIST: Shape = Shape::List(&Shape::Any);
 const XS: Parameter = Parameter::new("xs", LIST);
@@ -35,15 +37,7 @@ pub static AREA: Area = Area {
             returns: Shape::Any,
             help: "The sum of the items, or of a map's values.",
             example: "sum([1/2, 1/3]) == 5/6",
-            run: |cx, given| {
-                let mut stop = Ok(());
-                let is_wanted = |_: &&Value| {
-                    stop = cx.tick();
-                    stop.is_ok()
-                };
-                let total = arithmetic::sum(contents(&given[0])?.take_while(is_wanted));
-                stop.and(total)
-            },
+            run: |cx, given| arithmetic::sum(cx, contents(&given[0])?),
         },
         Builtin {
             name: "product",
@@ -52,7 +46,7 @@ pub static AREA: Area = Area {
             help: "The product of the items, or of a map's values.",
             example: "product(1..5) == 120",
             run: |cx, given| {
-                let times = |total: Value, factor| cx.tick().and_then(|()| arithmetic::multiply(&total, factor));
+                let times = |total: Value, factor| cx.paced(arithmetic::multiply(&total, factor)?);
                 contents(&given[0])?.try_fold(Rational::ONE.into(), times)
             },
         },
@@ -62,7 +56,7 @@ pub static AREA: Area = Area {
             returns: Shape::Any,
             help: "The least item of a list, or the least of several arguments.",
             example: "min(3, 1/2) == 1/2 and min([4, 2]) == 2",
-            run: |_, given| extreme(given, Ordering::Less),
+            run: |cx, given| extreme(cx, given, Ordering::Less),
         },
         Builtin {
             name: "max",
@@ -70,7 +64,7 @@ pub static AREA: Area = Area {
             returns: Shape::Any,
             help: "The greatest item of a list, or the greatest of several arguments.",
             example: "max(3, 1/2) == 3 and max([4, 2]) == 4",
-            run: |_, given| extreme(given, Ordering::Greater),
+            run: |cx, given| extreme(cx, given, Ordering::Greater),
         },
         Builtin {
             name: "argmin",
@@ -102,11 +96,7 @@ pub static AREA: Area = Area {
             returns: LIST,
             help: "The items without repeats, in the order in which they first come.",
             example: "distinct([2, 1, 2]) == [2, 1]",
-            run: |_, given| {
-                let mut seen = rustc_hash::FxHashSet::default();
-                given[0].require_comparable()?;
-                Ok(Value::list(given[0].items()?.iter().filter(|item| seen.insert(*item))))
-            },
+            run: distinct,
         },
         Builtin {
             name: "all",
@@ -191,26 +181,85 @@ pub static AREA: Area = Area {
 };
 
 /// The items of a list or a tuple, or the values of a map.
-fn contents(collection: &Value) -> Outcome<impl Iterator<Item = &Value>> {
+fn contents(collection: &Value) -> Outcome<impl Iterator<Item = &Value> + Clone> {
     let map = if let Value::Map(map) = collection { Some(map) } else { None };
     let items: &[Value] = if map.is_some() { &[] } else { collection.items()? };
     Ok(items.iter().chain(map.into_iter().flat_map(|map| map.values())))
 }
 
 /// The position and the value of the first that no other beats.
-fn first_extreme<'a>(mut values: impl Iterator<Item = &'a Value>, wanted: Ordering) -> Outcome<(usize, &'a Value)> {
+fn first_extreme<'a>(
+    cx: &Context,
+    mut values: impl Iterator<Item = &'a Value>,
+    wanted: Ordering,
+    compare: Comparer,
+) -> Outcome<(usize, &'a Value)> {
     let Some(first) = values.next() else { bail!("an empty list has no least or greatest item") };
-    (1..)
-        .zip(values)
-        .try_fold((0, first), |best, other| Ok(if other.1.compare(best.1)? == wanted { other } else { best }))
+    let mut best = (0, first);
+    for (position, value) in (1..).zip(values) {
+        if compare(cx.paced(value)?, best.1)? == wanted {
+            best = (position, value);
+        }
+    }
+    Ok(best)
 }
 
-fn extreme(given: &Arguments, wanted: Ordering) -> Outcome<Value> {
-    let (_, best) = match given.values.len() {
-        1 => first_extreme(contents(&given[0])?, wanted)?,
-        _ => first_extreme(given.values.iter().flatten(), wanted)?,
+/// The same where rounding does not decide it. Near ties among those that are beaten do no harm.
+fn proved_extreme<'a>(
+    cx: &Context,
+    values: impl Iterator<Item = &'a Value> + Clone,
+    wanted: Ordering,
+) -> Outcome<(usize, &'a Value)> {
+    first_extreme(cx, values.clone(), wanted, Value::compare).or_else(|_| {
+        let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
+        let is_rival = |(_, value): &(usize, &Value)| !leader.compare(value).is_ok_and(|order| order == wanted);
+        let rivals: Vec<(usize, &Value)> = values.enumerate().filter(is_rival).collect();
+        let (best, _) = first_extreme(cx, rivals.iter().map(|(_, value)| *value), wanted, Value::compare)?;
+        Ok(rivals[best])
+    })
+}
+
+fn extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> Outcome<Value> {
+    let values = match given.values.len() {
+        1 => Either::Left(contents(&given[0])?),
+        _ => Either::Right(given.values.iter().flatten()),
     };
-    Ok(best.clone())
+    let error = match proved_extreme(cx, values.clone(), wanted) {
+        Ok((_, best)) => return Ok(best.clone()),
+        Err(error) => error,
+    };
+
+    // Of numbers too close to tell apart either will do, and the result is approximate.
+    let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
+    if !leader.is_number() {
+        return Err(error);
+    }
+    let mut best = leader.clone();
+    for rival in values.filter(|value| !leader.compare(value).is_ok_and(|order| order == wanted)) {
+        best = arithmetic::finite(best.operand()?.or(rival.operand()?))?;
+    }
+    Ok(best)
+}
+
+fn distinct(cx: &Context, given: &Arguments) -> Outcome<Value> {
+    given[0].require_comparable()?;
+    let mut seen = IndexSet::with_hasher(FxBuildHasher);
+    for item in given[0].items()?.iter() {
+        seen.insert(cx.paced(item)?);
+    }
+    Ok(Value::list(seen))
+}
+
+/// The list of these values, which may be very many.
+fn gathered(cx: &Context, values: impl Iterator<Item = Value>) -> Outcome<Value> {
+    let mut list = Sequence::new(Vec::new(), Index::From(1));
+    let mut weight = 0;
+    for value in values {
+        weight += value.weight();
+        Sequence::require_room(weight)?;
+        list.push(cx.paced(value)?);
+    }
+    Value::List(list.into()).within_limits()
 }
 
 fn ranks(cx: &Context, items: &[Value], by: &Value) -> Outcome<Vec<Value>> {
@@ -220,9 +269,9 @@ fn ranks(cx: &Context, items: &[Value], by: &Value) -> Outcome<Vec<Value>> {
 fn place_of_extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> Outcome<Value> {
     if let Some(by) = given.get(1) {
         let items = given[0].items()?;
-        return Ok(items[first_extreme(ranks(cx, items, by)?.iter(), wanted)?.0].clone());
+        return Ok(items[proved_extreme(cx, ranks(cx, items, by)?.iter(), wanted)?.0].clone());
     }
-    let (position, _) = first_extreme(contents(&given[0])?, wanted)?;
+    let (position, _) = proved_extreme(cx, contents(&given[0])?, wanted)?;
     Ok(match &given[0] {
         Value::Map(map) => map.keys()[position].clone(),
         other => match &other.items()?.index {
@@ -235,36 +284,41 @@ fn place_of_extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> Outcom
 fn sort(cx: &Context, given: &Arguments) -> Outcome<Value> {
     let items = given[0].items()?;
     let ranks = given.get(1).map(|by| ranks(cx, items, by)).transpose()?;
-    Ok(Value::list(Value::order(ranks.as_deref().unwrap_or(items))?.into_iter().map(|position| &items[position])))
+    // Approximate numbers that are too close to tell apart read the same in either order.
+    let is_order_unseen = ranks.is_none() && items.iter().all(|item| matches!(item, Value::Approximate(_)));
+    let compare: Comparer = if is_order_unseen { Value::compare_as_rounded } else { Value::compare };
+    let order = Value::order(ranks.as_deref().unwrap_or(items), |a, b| compare(cx.paced(a)?, b))?;
+    gathered(cx, order.into_iter().map(|position| items[position].clone()))
 }
 
-fn zip(_: &Context, given: &Arguments) -> Outcome<Value> {
+fn zip(cx: &Context, given: &Arguments) -> Outcome<Value> {
     let lists = given.values.iter().flatten().map(Value::items).collect::<Outcome<Vec<_>>>()?;
     if let Some(odd) = lists.iter().find(|list| list.len() != lists[0].len()) {
         bail!("`zip` needs lists of one length, but these have {} and {} items", lists[0].len(), odd.len());
     }
-    Value::list((0..lists[0].len()).map(|position| Value::tuple(lists.iter().map(|list| &list[position]))))
-        .within_limits()
+    Sequence::require_room(lists.len().saturating_mul(lists[0].len()))?;
+    gathered(cx, (0..lists[0].len()).map(|position| Value::tuple(lists.iter().map(|list| &list[position]))))
 }
 
 fn subsets(cx: &Context, given: &Arguments) -> Outcome<Value> {
     let items = given[0].items()?;
-    let sizes = given.get(1).map(Value::count).transpose()?.map_or(0..=items.len(), |size| size..=size);
+    let sizes =
+        given.get(1).map(Value::count).transpose()?.map_or(0..=items.len(), |size| size..=size.min(items.len()));
     let mut weight = 0usize;
     for size in sizes.clone() {
         weight =
             weight.saturating_add(choose(cx, items.len(), size)?.count().unwrap_or(usize::MAX).saturating_mul(size));
         Sequence::require_room(weight)?;
     }
-    Value::list(sizes.flat_map(|size| items.iter().combinations(size)).map(Value::list)).within_limits()
+    gathered(cx, sizes.flat_map(|size| items.iter().combinations(size)).map(Value::list))
 }
 
-fn permutations(_: &Context, given: &Arguments) -> Outcome<Value> {
+fn permutations(cx: &Context, given: &Arguments) -> Outcome<Value> {
     let items = given[0].items()?;
     let size = given.get(1).map_or(Ok(items.len()), Value::count)?;
     if size > items.len() {
         return Ok(Value::list([false; 0]));
     }
     Sequence::require_room((items.len() - size + 1..=items.len()).fold(size, usize::saturating_mul))?;
-    Value::list(items.iter().permutations(size).map(Value::list)).within_limits()
+    gathered(cx, items.iter().permutations(size).map(Value::list))
 }

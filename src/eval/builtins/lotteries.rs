@@ -6,7 +6,7 @@ use std::slice::from_ref;
 use crate::bail;
 use crate::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
 use crate::diagnostic::Outcome;
-use crate::eval::arithmetic::{self, add, divide, multiply, subtract};
+use crate::eval::arithmetic::{self, divide, is_negative, multiply, subtract};
 use crate::eval::distribution::{collect, read};
 use crate::eval::{Context, access};
 use crate::ir::Operator;
@@ -26,9 +26,9 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The same probability for each item.",
             example: "uniform({Heads, Tails}) == {Heads: 1/2, Tails: 1/2}",
-            run: |_, given| match given[0].items()? {
+            run: |cx, given| match given[0].items()? {
                 items if items.is_empty() => bail!("a distribution needs at least one outcome"),
-                items => collect(items.iter().map(|item| Ok((item.clone(), Rational::new(1, items.len()).into())))),
+                items => collect(cx, items.iter().map(|item| Ok((item.clone(), Rational::new(1, items.len()).into())))),
             },
         },
         Builtin {
@@ -45,7 +45,7 @@ pub static AREA: Area = Area {
             returns: Shape::Any,
             help: "The expected outcome, or the expected value of a function of it.",
             example: "expect({0: 1/2, 100: 1/2}, sqrt) == 5",
-            run: |cx, given| expectation(cx, &*read(&given[0])?, given.get(1)),
+            run: |cx, given| expectation(cx, &*read(cx, &given[0])?, given.get(1)),
         },
         Builtin {
             name: "certainty_equivalent",
@@ -73,11 +73,11 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The compound lottery: a with probability p, and otherwise b.",
             example: "mix(1/2, {0: 1/2, 100: 1/2}, 100) == {0: 1/4, 100: 3/4}",
-            run: |_, given| {
-                let parts = [(read(&given[1])?, given[0].clone()), (read(&given[2])?, complement(&given[0])?)];
+            run: |cx, given| {
+                let parts = [(read(cx, &given[1])?, given[0].clone()), (read(cx, &given[2])?, complement(&given[0])?)];
                 let weighted =
                     parts.iter().flat_map(|(part, weight)| part.iter().map(move |(outcome, p)| (outcome, weight, p)));
-                collect(weighted.map(|(outcome, weight, p)| Ok((outcome.clone(), multiply(weight, p)?))))
+                collect(cx, weighted.map(|(outcome, weight, p)| Ok((outcome.clone(), multiply(weight, p)?))))
             },
         },
         Builtin {
@@ -88,7 +88,10 @@ pub static AREA: Area = Area {
             example: "marginal(uniform(1..4), x => x % 2) == {1: 1/2, 0: 1/2}",
             run: |cx, given| {
                 collect(
-                    read(&given[0])?.iter().map(|(outcome, p)| Ok((cx.call(&given[1], from_ref(outcome))?, p.clone()))),
+                    cx,
+                    read(cx, &given[0])?
+                        .iter()
+                        .map(|(outcome, p)| Ok((cx.call(&given[1], from_ref(outcome))?, p.clone()))),
                 )
             },
         },
@@ -98,7 +101,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The probability that the outcome passes the test.",
             example: "probability(uniform(1..6), x => x > 4) == 1/3",
-            run: |cx, given| arithmetic::sum(passing(cx, given)?.iter().map(|(_, p)| p)),
+            run: |cx, given| arithmetic::sum(cx, passing(cx, given)?.iter().map(|(_, p)| p)),
         },
         Builtin {
             name: "condition",
@@ -106,7 +109,7 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The distribution given that the outcome passes the test.",
             example: "condition(uniform(1..3), x => x > 1) == {2: 1/2, 3: 1/2}",
-            run: |cx, given| normalised(passing(cx, given)?),
+            run: |cx, given| normalised(cx, passing(cx, given)?),
         },
         Builtin {
             name: "posterior",
@@ -128,7 +131,7 @@ fn is_zero(number: &Value) -> bool {
 /// 1 − p, for a probability p.
 fn complement(p: &Value) -> Outcome<Value> {
     let rest = subtract(&Rational::ONE.into(), p)?;
-    if [p, &rest].iter().any(|number| number.compare(&Rational::ZERO.into()).is_ok_and(Ordering::is_lt)) {
+    if is_negative(p) || is_negative(&rest) {
         bail!("a probability lies between 0 and 1, but this is {}", p.brief());
     }
     Ok(rest)
@@ -140,41 +143,45 @@ fn binomial(cx: &Context, given: &Arguments) -> Outcome<Value> {
     Sequence::require_room(tries.saturating_mul(tries) / 8)?;
     let power = |base, times: usize| arithmetic::apply(Operator::Power, base, &times.into());
     let mut ways = Rational::ONE;
-    collect((0..=tries).map(|successes| {
-        cx.control.check()?;
-        let odds =
-            multiply(&multiply(&power(success, successes)?, &power(&failure, tries - successes)?)?, &(&ways).into())?;
-        ways *= Rational::new(tries - successes, successes + 1);
-        Ok((successes.into(), odds))
-    }))
+    collect(
+        cx,
+        (0..=tries).map(|successes| {
+            cx.control.check()?;
+            let odds = multiply(
+                &multiply(&power(success, successes)?, &power(&failure, tries - successes)?)?,
+                &(&ways).into(),
+            )?;
+            ways *= Rational::new(tries - successes, successes + 1);
+            Ok((successes.into(), odds))
+        }),
+    )
 }
 
 fn expectation(cx: &Context, lottery: &Map, utility: Option<&Value>) -> Outcome<Value> {
     let term = |(outcome, p): (&Value, &Value)| {
-        multiply(p, &utility.map_or(Ok(outcome.clone()), |u| cx.call(u, from_ref(outcome)))?)
+        cx.paced(multiply(p, &utility.map_or(Ok(outcome.clone()), |u| cx.call(u, from_ref(outcome)))?)?)
     };
-    arithmetic::sum(&lottery.iter().filter(|(_, p)| !is_zero(p)).map(term).collect::<Outcome<Vec<_>>>()?)
+    arithmetic::sum(cx, &lottery.iter().filter(|(_, p)| !is_zero(p)).map(term).collect::<Outcome<Vec<_>>>()?)
 }
 
 fn risk(cx: &Context, given: &Arguments) -> Outcome<Value> {
-    let lottery = read(&given[0])?;
+    let lottery = read(cx, &given[0])?;
     let (sure, risky) =
         (cx.call(&given[1], &[expectation(cx, &lottery, None)?])?, expectation(cx, &lottery, Some(&given[1]))?);
-    let is_rounding = !(sure.real()?.is_exact() && risky.real()?.is_exact())
-        && sure.is_near(&risky, &(1e-13 * sure.float()?.abs()).into())?;
     Ok(Value::text(match sure.compare(&risky)? {
-        Ordering::Greater if !is_rounding => "Averse",
-        Ordering::Less if !is_rounding => "Seeking",
-        _ => "Neutral",
+        Ordering::Greater => "Averse",
+        Ordering::Less => "Seeking",
+        Ordering::Equal => "Neutral",
     }))
 }
 
 /// Bisects between the outcomes of least and greatest utility. It is exact if a simple fraction has just that utility.
 fn certainty_equivalent(cx: &Context, given: &Arguments) -> Outcome<Value> {
-    let lottery = read(&given[0])?;
+    let lottery = read(cx, &given[0])?;
     let (utility, target) = (|x: &Value| cx.call(&given[1], from_ref(x)), expectation(cx, &lottery, Some(&given[1]))?);
     let outcomes: Vec<&Value> = lottery.iter().filter(|(_, p)| !is_zero(p)).map(|(outcome, _)| outcome).collect();
-    let order = Value::order(&outcomes.iter().map(|outcome| utility(outcome)).collect::<Outcome<Vec<_>>>()?)?;
+    let levels = outcomes.iter().map(|outcome| utility(outcome)).collect::<Outcome<Vec<_>>>()?;
+    let order = Value::order(&levels, |a, b| cx.paced(a)?.compare_as_rounded(b))?;
     let (worst, best) = (outcomes[order[0]], outcomes[order[order.len() - 1]]);
     let is_exactly = |x: &Value| utility(x).is_ok_and(|reached| reached.equals(&target).unwrap_or(false));
     let mean = expectation(cx, &lottery, None)?;
@@ -184,10 +191,14 @@ fn certainty_equivalent(cx: &Context, given: &Arguments) -> Outcome<Value> {
     let (mut below, mut above) = (worst.float()?, best.float()?);
     while ![below, above].contains(&below.midpoint(above)) {
         let middle = below.midpoint(above);
-        *(if utility(&middle.into())?.compare(&target)?.is_lt() { &mut below } else { &mut above }) = middle;
+        *(if utility(&Value::sample(middle))?.compare_as_rounded(&target)?.is_lt() {
+            &mut below
+        } else {
+            &mut above
+        }) = middle;
     }
     let range = utility(best)?.float()? - utility(worst)?.float()?;
-    if (utility(&above.into())?.float()? - target.float()?).abs() > 1e-6 * range {
+    if (utility(&Value::sample(above))?.float()? - target.float()?).abs() > 1e-6 * range {
         bail!("no sure amount has the lottery's expected utility, {}: the utility jumps past it", target.brief());
     }
     let fraction =
@@ -199,7 +210,7 @@ fn certainty_equivalent(cx: &Context, given: &Arguments) -> Outcome<Value> {
 /// The outcomes of the first argument that pass the second, with their probabilities.
 fn passing(cx: &Context, given: &Arguments) -> Outcome<Vec<(Value, Value)>> {
     let mut kept = Vec::new();
-    for (outcome, p) in read(&given[0])?.iter() {
+    for (outcome, p) in read(cx, &given[0])?.iter() {
         if cx.call(&given[1], from_ref(outcome))?.truth()? {
             kept.push((outcome.clone(), p.clone()));
         }
@@ -213,18 +224,18 @@ fn posterior(cx: &Context, given: &Arguments) -> Outcome<Value> {
             Value::Map(map) => access::entry(map, state)?.clone(),
             function => cx.call(function, from_ref(state))?,
         };
-        if !matches!(likelihood, Value::Formula(_)) && likelihood.real()?.compare(&Rational::ZERO.into()).is_lt() {
+        if !matches!(likelihood, Value::Formula(_)) && likelihood.real().map(|_| is_negative(&likelihood))? {
             bail!("the likelihood in {} is {}, which is negative", state.brief(), likelihood.brief());
         }
-        Ok((state.clone(), multiply(p, &likelihood)?))
+        Ok((state.clone(), cx.paced(multiply(p, &likelihood)?)?))
     };
-    normalised(read(&given[0])?.iter().map(joint).collect::<Outcome<_>>()?)
+    normalised(cx, read(cx, &given[0])?.iter().map(joint).collect::<Outcome<_>>()?)
 }
 
-fn normalised(weighted: Vec<(Value, Value)>) -> Outcome<Value> {
-    let total = weighted.iter().try_fold(Rational::ZERO.into(), |total, (_, weight)| add(&total, weight))?;
+fn normalised(cx: &Context, weighted: Vec<(Value, Value)>) -> Outcome<Value> {
+    let total = arithmetic::sum(cx, weighted.iter().map(|(_, weight)| weight))?;
     if is_zero(&total) {
         bail!("what this conditions on has probability zero, so Bayes' rule does not apply");
     }
-    collect(weighted.into_iter().map(|(outcome, weight)| Ok((outcome, divide(&weight, &total)?))))
+    collect(cx, weighted.into_iter().map(|(outcome, weight)| Ok((outcome, divide(&weight, &total)?))))
 }

@@ -6,8 +6,9 @@ use crate::bail;
 use crate::catalogue::{Area, Builtin, Parameter, Shape};
 use crate::diagnostic::Outcome;
 use crate::eval::Context;
-use crate::eval::arithmetic::{self, bounded, finite};
+use crate::eval::arithmetic::{self, bounded, finite, floor, sign};
 use crate::ir::Operator;
+use crate::math::approximate::Operand;
 use crate::math::{Integer, Rational};
 use crate::value::Value;
 
@@ -21,7 +22,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The size of a number.",
             example: "abs(-2/3) == 2/3",
-            run: |_, x| if sign(&x[0])?.is_lt() { arithmetic::negate(&x[0]) } else { Ok(x[0].clone()) },
+            run: |_, x| abs(&x[0]),
         },
         Builtin {
             name: "sign",
@@ -29,11 +30,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "-1, 0 or 1.",
             example: "sign(-5) == -1",
-            run: |_, x| {
-                sign(&x[0]).map(|sign| {
-                    if let Value::Approximate(_) = x[0] { f64::from(sign as i8).into() } else { (sign as i64).into() }
-                })
-            },
+            run: |_, x| Ok((sign(&x[0])? as i64).into()),
         },
         Builtin {
             name: "floor",
@@ -57,10 +54,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The square root: exact if it is rational, and approximate otherwise.",
             example: "sqrt(4/9) == 2/3",
-            run: |_, x| match sign(&x[0])? {
-                Ordering::Less => bail!("{} is negative, so it has no square root", x[0].brief()),
-                _ => arithmetic::apply(Operator::Power, &x[0], &Rational::new(1, 2).into()),
-            },
+            run: |_, x| sqrt(&x[0]),
         },
         Builtin {
             name: "exp",
@@ -68,7 +62,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "e to the power x, approximately.",
             example: "near(exp(1), 2.718281828, 1e-9)",
-            run: |_, x| finite(x[0].float()?.exp()),
+            run: |_, x| finite(x[0].operand()?.exp()),
         },
         Builtin {
             name: "ln",
@@ -76,7 +70,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The natural logarithm, approximately.",
             example: "near(ln(exp(2)), 2, 1e-12)",
-            run: |_, x| finite(ln(&x[0])?),
+            run: |_, x| finite(with_logarithm(&x[0])?.ln()),
         },
         Builtin {
             name: "log2",
@@ -84,14 +78,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The logarithm to base 2, approximately.",
             example: "near(log2(8), 3, 1e-12)",
-            run: |_, x| {
-                let natural = ln(&x[0])?;
-                finite(
-                    Some(x[0].float()?)
-                        .filter(|float| float.is_normal())
-                        .map_or(natural / std::f64::consts::LN_2, f64::log2),
-                )
-            },
+            run: |_, x| finite(with_logarithm(&x[0])?.log2()),
         },
         Builtin {
             name: "choose",
@@ -119,20 +106,29 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
-fn sign(x: &Value) -> Outcome<Ordering> {
-    Ok(x.real()?.compare(&Rational::ZERO.into()))
-}
-
-fn floor(x: &Value) -> Outcome<Value> {
-    if let Value::Number(number) = x { Ok(number.floor().into()) } else { Ok(x.float()?.floor().into()) }
-}
-
-fn ln(x: &Value) -> Outcome<f64> {
-    match x {
-        _ if sign(x)?.is_le() => bail!("{} is not positive, so it has no logarithm", x.brief()),
-        Value::Number(number) => Ok(arithmetic::ln(number)),
-        _ => Ok(x.float()?.ln()),
+fn abs(x: &Value) -> Outcome<Value> {
+    match sign(x) {
+        Ok(Ordering::Less) => arithmetic::negate(x),
+        Ok(_) => Ok(x.clone()),
+        Err(_) if x.float()? < 0.0 => finite(arithmetic::negate(x)?.operand()?.or(x.operand()?)),
+        Err(_) => finite(x.operand()?.or(arithmetic::negate(x)?.operand()?)),
     }
+}
+
+fn sqrt(x: &Value) -> Outcome<Value> {
+    // Whatever is no number is refused as such.
+    x.operand()?;
+    if arithmetic::is_negative(x) {
+        bail!("{} is negative, so it has no square root", x.brief());
+    }
+    arithmetic::apply(Operator::Power, x, &Rational::new(1, 2).into())
+}
+
+fn with_logarithm(x: &Value) -> Outcome<Operand> {
+    if sign(x)?.is_le() {
+        bail!("{} is not positive, so it has no logarithm", x.brief());
+    }
+    x.operand()
 }
 
 pub fn choose(cx: &Context, n: usize, k: usize) -> Outcome<Value> {

@@ -16,7 +16,7 @@ impl Machine<'_> {
             ir::Declaration::Discount(rates) => Declaration::Discount(frame.eval(rates)?),
             ir::Declaration::Horizon(rounds) => Declaration::Horizon(frame.eval(rounds)?),
             ir::Declaration::Start(state) => {
-                Declaration::Start(distribution::read(&frame.eval(state)?).at(state.span)?)
+                Declaration::Start(distribution::read(self.cx, &frame.eval(state)?).at(state.span)?)
             }
             ir::Declaration::States { name, indexes, members, entry } => {
                 require_few_states(frame.count_ways(&members.clauses, MAX_STATES)?)?;

@@ -1,5 +1,6 @@
 //! What the machine stops at, for its driver to deal with.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -122,10 +123,22 @@ impl Move {
 }
 
 /// A stage with its arguments and the outer variables that it reads, and whether a payment has closed the play.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct Position {
     pub(super) stage: usize,
     pub(super) values: Vec<Value>,
+}
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Position) -> bool {
+        self.stage == other.stage && Value::are_identical(&self.values, &other.values)
+    }
+}
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.stage, &self.values).hash(state);
+    }
 }
 
 pub enum Declaration {

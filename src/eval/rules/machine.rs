@@ -314,21 +314,19 @@ impl<'a> Machine<'a> {
             bail!("a transition leads from one state to another, so it stands inside a `state`");
         }
         Ok(Event::Transition {
-            next: distribution::read(&self.frame(play).eval(next)?).at(next.span)?,
+            next: distribution::read(self.cx, &self.frame(play).eval(next)?).at(next.span)?,
             span: next.span,
         })
     }
 }
 
-/// A list of labels or rationals, in a standard order.
+/// The list in a standard order, if it has one and no sum of its items would show the order that it had.
 fn sorted(list: &Value) -> Option<Value> {
     let Value::List(items) = list else { return None };
-    let mut labels = items
-        .iter()
-        .map(|item| item.to_label().ok().filter(|label| !matches!(label, Label::List(_))))
-        .collect::<Option<Vec<_>>>()?;
-    labels.sort_unstable();
-    Some(Value::list(labels))
+    let labelled = items.iter().map(|item| Some((item.to_label().ok().filter(|_| !item.is_joined_by_sum())?, item)));
+    let mut labelled = labelled.collect::<Option<Vec<_>>>()?;
+    labelled.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    Some(Value::list(labelled.into_iter().map(|(_, item)| item)))
 }
 
 fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> Outcome<Opening> {

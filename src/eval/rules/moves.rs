@@ -9,8 +9,8 @@ use super::event::Target;
 use super::{Audience, Event, Machine, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome};
-use crate::eval::distribution;
 use crate::eval::expression::UNSET;
+use crate::eval::{Context, distribution};
 use crate::ir::{self, Expr, Op, Who};
 use crate::source::Span;
 use crate::syntax::ast::Cells;
@@ -52,11 +52,11 @@ pub(super) fn actions(value: &Value) -> Outcome<Options> {
     }
 }
 
-fn lottery(value: &Value) -> Outcome<Options> {
+fn lottery(cx: &Context, value: &Value) -> Outcome<Options> {
     if value.is_continuous() {
         Ok(Options::Continuous(value.clone()))
     } else {
-        distribution::read(value).map(Options::Lottery)
+        distribution::read(cx, value).map(Options::Lottery)
     }
 }
 
@@ -95,7 +95,7 @@ impl Machine<'_> {
             // A range has no repeats to look for.
             (Some(_), ir::ExprKind::Range { .. }, Value::List(range)) if !range.is_empty() => Options::Actions(range),
             (Some(_), _, options) => actions(&options).at(written.options.span)?,
-            (None, _, options) => lottery(&options).at(written.options.span)?,
+            (None, _, options) => lottery(self.cx, &options).at(written.options.span)?,
         };
         let target = match &written.target {
             ir::Target::Branches(_) => Target::Branches(step),
@@ -168,7 +168,7 @@ impl Machine<'_> {
 
     pub(super) fn types(&self, play: &mut Play, owners: &[Who], written: &Expr, span: Span) -> Outcome<Event> {
         let draw = |play: &mut Play, types_of: SmallVec<[usize; 2]>| {
-            let options = lottery(&self.frame(play).eval(written)?).at(written.span)?;
+            let options = lottery(self.cx, &self.frame(play).eval(written)?).at(written.span)?;
             self.check_types(play, &types_of, &options)?;
             let audience = Audience::Only(types_of.clone());
             Ok(Move { player: None, options, audience, infoset: None, types_of, span, target: Target::Types })

@@ -21,13 +21,19 @@ fn one_round(machine: &Machine) -> Outcome<Option<(Play, Moves)>> {
     Ok((is_finite && moves.len() == machine.players().len()).then_some((play, moves)))
 }
 
-pub fn is_one_round(machine: &Machine) -> Outcome<bool> {
+/// Whether rules whose text tells no member of their family apart are one round, in which no move does either.
+pub fn is_anonymous_round(machine: &Machine) -> Outcome<bool> {
     let steps = || machine.rules.steps.iter().map(|step| &step.op);
     let is_plain = steps().filter(|op| matches!(op, Op::Moves(_))).count() == 1
         && !steps().any(|op| {
             matches!(op, Op::Types { .. } | Op::Reveal { .. } | Op::Play { .. } | Op::Next { .. } | Op::Declare(_))
         });
-    Ok(is_plain && one_round(machine)?.is_some())
+    if !is_plain {
+        return Ok(false);
+    }
+    let Some((_, moves)) = one_round(machine)? else { return Ok(false) };
+    let is_joined_in_order = (0..moves[0].count()?).any(|action| moves[0].option(action).is_joined_by_sum());
+    Ok(!(machine.rules.traits.sums_moves && is_joined_in_order))
 }
 
 /// `None` unless every play ends after one round.

@@ -12,18 +12,19 @@ use super::verify::is_supported;
 use crate::diagnostic::{Outcome, listed};
 use crate::eval::{Context, Game};
 use crate::game::tree::Tree;
-use crate::math::{Control, Rational};
+use crate::math::Control;
 use crate::picture::Figure;
 use crate::query::listing::{self, Listed, Summary};
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::equilibria::Asked;
-use crate::query::tree::profiles::{behaviour, is_large, outcome, set_table, tree_of};
-use crate::query::tree::sets::set_text;
-use crate::query::{Call, Choices, Profile, profile_value, strategy_text};
+use crate::query::tree::profiles::{behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of};
+use crate::query::tree::sets::{between_text, set_text};
+use crate::query::{Call, Choices, Profile, is_same_but_for_rounding, profile_value, rounded};
 use crate::solve::beliefs::signalling::{Account, Signalling};
 use crate::solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
+use crate::solve::check::Tolerance;
 use crate::solve::check::beliefs::Outlook;
-use crate::solve::check::tree::{Concept as Plain, deviation};
+use crate::solve::check::tree::{Concept as Plain, deviation_beyond};
 use crate::value::{Page, Record, Style, Value};
 
 /// How many equilibria one picture shows.
@@ -104,6 +105,19 @@ impl Answer {
         }
     }
 
+    /// Whether a strategy must be best also where the player's own moves never lead.
+    fn counts_every_set(&self) -> bool {
+        !matches!(self.plain, Some(Plain::Nash | Plain::BayesNash))
+    }
+
+    /// By set: whether what is done there is part of the entry.
+    fn counted(&self, entry: usize) -> Vec<bool> {
+        match self.counts_every_set() {
+            true => vec![true; self.tree.infoset_count()],
+            false => own_reach(&self.tree, &self.listing.equilibria[entry].profile),
+        }
+    }
+
     fn mix(&self, entry: usize, player: usize, set: usize) -> Vec<Value> {
         self.tree.infosets_of(player).nth(set).map_or(Vec::new(), |infoset| self.mix_at(entry, infoset))
     }
@@ -139,7 +153,11 @@ impl Answer {
                     tree.infoset_at(node).filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
                 numbers.belief(infoset).ok()?.get(tree.members(infoset).position(|member| member == node)?).cloned()
             };
-            tree_figure(tree, style, &Marks { behaviour: Some(&behaviour), belief: Some(&belief) })
+            tree_figure(
+                tree,
+                style,
+                &Marks { behaviour: Some(&behaviour), counted: Some(&self.counted(entry)), belief: Some(&belief) },
+            )
         };
         let mut figures = firsts.map(draw).collect::<Outcome<Vec<_>>>()?;
         match figures.len() {
@@ -203,11 +221,12 @@ impl Answer {
             };
             let profiles = Vec::from_iter(set.iter().map(|&corner| &all[corner].profile[..]));
             let in_words = set.iter().all(|&corner| all[corner].irrational.is_none()) && !self.request.outcomes;
-            let text = in_words.then(|| set_text(&self.tree, &profiles, &|_, _| true, style)).flatten();
-            page.line(format!(
-                "Everything between {corners} is one too{}.",
-                text.map_or(String::new(), |text| format!(": {text}"))
-            ));
+            let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
+            let counts = |corner: usize, infoset: usize| counted[corner][infoset];
+            page.line(match in_words.then(|| set_text(&self.tree, &profiles, &counts, style)).flatten() {
+                Some(words) => format!("Between {corners}: {words}."),
+                None => between_text(&self.tree, &corners, &profiles, &counts, self.counts_every_set()),
+            });
         }
         page.rest(shown, sets.len(), "sets");
     }
@@ -256,7 +275,8 @@ impl Listed for Answer {
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let text = |player| strategy_text(&*self.tree, player, style, &|set| self.mix(entry, player, set));
+        let counted = self.counted(entry);
+        let text = |player| strategy_text(&self.tree, player, &counted, style, &|set| self.mix_at(entry, set));
         (0..self.tree.players().len()).map(text).collect()
     }
 
@@ -266,14 +286,21 @@ impl Listed for Answer {
         let concept = self.plain.unwrap_or(Plain::SubgamePerfect);
         let asked = Asked { concept, one: false, pure, symmetric, undominated, outcomes: false };
         let profile = behaviour(&self.tree, &given, asked.need())?;
-        if self.request.one || !given.is_rational() {
-            let slack = if given.is_rational() { Rational::ZERO } else { Rational::new(1, 1_000_000_000) };
-            let is_near = |listed: &[Rational]| listed.iter().zip(&profile).all(|(a, b)| (a - b).abs() <= slack);
-            return Ok(self.listing.equilibria.iter().any(|one| is_near(&one.profile)));
+        if self.request.one {
+            let is_same = |entry: usize| {
+                let counted = self.counted(entry);
+                let mut moves = (0..counted.len()).filter(|&set| counted[set]).map(|set| self.tree.moves(set));
+                moves.all(|moves| {
+                    let (listed, asked) = (&self.listing.equilibria[entry].profile[moves.clone()], &profile[moves]);
+                    listed == asked || (!given.is_rational() && is_same_but_for_rounding(listed, asked))
+                })
+            };
+            return Ok((0..self.count()).any(is_same));
         }
+        let tolerance = Tolerance::of_tree(rounded(&self.game, given.is_rational()), &self.tree);
         let is_equilibrium = match self.plain {
-            Some(concept) => deviation(&self.tree, &profile, concept, &cx.control)?.is_none(),
-            None => is_supported(&self.tree, &profile, self.request, &cx.control)?,
+            Some(concept) => deviation_beyond(&self.tree, &profile, concept, &tolerance, &cx.control)?.is_none(),
+            None => is_supported(&self.tree, &profile, self.request, &tolerance, &cx.control)?,
         };
         Ok(is_equilibrium && asked.objections(&self.tree, &cx.control)?(&profile)?.is_none())
     }
@@ -311,7 +338,11 @@ impl Listed for Answer {
         if (1..=SIDE_BY_SIDE).contains(&self.count())
             && players.iter().any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
         {
-            let mix = |infoset: usize, entry: usize| style.mix(tree.actions(infoset), self.mix_at(entry, infoset));
+            let counted: Vec<Vec<bool>> = (0..self.count()).map(|entry| self.counted(entry)).collect();
+            let mix = |infoset: usize, entry: usize| match counted[entry][infoset] {
+                true => style.mix(tree.actions(infoset), self.mix_at(entry, infoset)),
+                false => String::new(),
+            };
             set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix)?;
             page.gap();
             for (paid, number) in self.payoffs.iter().zip(1..) {

@@ -106,8 +106,8 @@ pub fn read(cx: &Context, tree: &Tree, given: &Value) -> Outcome<(Vec<Option<Bel
         for (name, belief) in entries {
             let infoset = infosets[name.position_in(&names, &format!("an information set of {who}"))?];
             let place = format!("{who} at {}", tree.infoset_name(infoset));
-            let weighted =
-                distribution::read(&belief).map_err(|error| error.note(format!("this is the belief of {place}")))?;
+            let weighted = distribution::read(cx, &belief)
+                .map_err(|error| error.note(format!("this is the belief of {place}")))?;
             let labels = unseen(tree, infoset);
             let mut odds = vec![Rational::ZERO; labels.len()];
             for ((value, given), share) in weighted.iter().zip(distribution::rounded(weighted.values())?) {

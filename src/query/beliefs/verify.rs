@@ -10,11 +10,11 @@ use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::tree::Tree;
 use crate::math::{Control, Rational};
-use crate::query::Call;
-use crate::query::tree::play::epsilon;
 use crate::query::tree::profiles::{Need, behaviour};
+use crate::query::{Call, is_same_but_for_rounding};
 use crate::solve::beliefs::signalling::{Signalling, objection};
 use crate::solve::beliefs::{self, Request, Verdict, undecided};
+use crate::solve::check::Tolerance;
 use crate::solve::check::beliefs::{Belief, Fault, Flaw, fault};
 use crate::value::{Page, Record, Style, Value};
 
@@ -24,9 +24,15 @@ fn gave_up(tree: &Tree, infoset: usize) -> Diagnostic {
 }
 
 /// Whether some beliefs make a profile an equilibrium that passes the request's criterion.
-pub fn is_supported(tree: &Tree, profile: &[Rational], request: Request, control: &Control) -> Outcome<bool> {
+pub fn is_supported(
+    tree: &Tree,
+    profile: &[Rational],
+    request: Request,
+    tolerance: &Tolerance,
+    control: &Control,
+) -> Outcome<bool> {
     match (
-        beliefs::support(tree, profile, request.concept, control)?,
+        beliefs::verify(tree, profile, vec![None; tree.infoset_count()], request.concept, tolerance, control)?,
         request.criterion.zip(Signalling::recognise(tree)),
     ) {
         (Verdict::Undecided(infoset), _) => Err(gave_up(tree, infoset)),
@@ -43,11 +49,17 @@ pub fn run(call: &Call) -> Outcome<Record> {
     let stated = call.profile(&*tree)?;
     let profile = behaviour(&tree, &stated, Need::Everywhere)?;
     let given = call.read("beliefs", |given| hidden::read(&call.cx, &tree, given))?;
-    let (given, is_rational) = given.unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
-    let mut tolerance = epsilon(call)?.unwrap_or_default();
-    if !is_rational || !stated.is_rational() {
+    let (mut given, is_rational) = given.unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
+    if !is_rational {
         call.note_rounding();
-        tolerance += beliefs::rounding(&tree);
+    }
+    let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
+    if !is_rational || !stated.is_rational() {
+        let unstated = vec![None; tree.infoset_count()];
+        if let Verdict::Holds(found) = beliefs::verify(&tree, &profile, unstated, request.concept, &tolerance, control)?
+        {
+            take_for_rounded(&mut given, found);
+        }
     }
     let verdict = beliefs::verify(&tree, &profile, given, request.concept, &tolerance, control)?;
     let record = Record::new().with("holds", verdict.holds());
@@ -84,6 +96,15 @@ pub fn run(call: &Call) -> Outcome<Record> {
         }
     };
     Ok(record.with("exact", true).with("method", "beliefs"))
+}
+
+/// Rounded numbers never fit Bayes' rule exactly, so a given belief stands for one that does and differs by rounding.
+fn take_for_rounded(given: &mut [Option<Belief>], found: Vec<Belief>) {
+    for (given, found) in given.iter_mut().zip(found) {
+        if given.as_ref().is_some_and(|given| is_same_but_for_rounding(given, &found)) {
+            *given = Some(found);
+        }
+    }
 }
 
 fn belief_text(tree: &Tree, infoset: usize, belief: &Belief, style: &Style) -> String {

@@ -17,10 +17,9 @@ use crate::game::counts::{Class, Population};
 use crate::math::{Rational, Real};
 use crate::query::listing::{self, Listed, Summary};
 use crate::query::multiplayer::anarchy::{self, Total, Totals};
-use crate::query::multiplayer::crowd::rounding;
-use crate::query::tree::play;
 use crate::query::{Call, Profile, profile_value};
 use crate::solve::check::counts::{path_costs, savings};
+use crate::solve::check::{Rounded, Tolerance};
 use crate::solve::congestion::wardrop::{self, Flow, Flows};
 use crate::value::{Page, Record, Style, Value};
 
@@ -79,12 +78,11 @@ impl Roads {
     fn breach(
         &self,
         (flows, exact): &(Vec<Rational>, bool),
-        epsilon: &Rational,
+        epsilon: Option<Rational>,
     ) -> Outcome<Option<(usize, usize, Rational)>> {
-        let dearest = path_costs(&self.traffic, flows)?.iter().map(|cost| cost.to_f64().abs()).fold(0.0, f64::max);
-        let slack = if *exact { Rational::ZERO } else { rounding(Rational::from_f64(dearest).unwrap_or_default(), 1) };
+        let tolerance = Tolerance::of_flows(Rounded::Payoffs.unless(*exact), &self.traffic, flows)?.allowing(epsilon);
         let worst = savings(&self.traffic, flows)?.into_iter().enumerate().rev().max_by(|a, b| a.1.1.cmp(&b.1.1));
-        Ok(worst.map(|(demand, (path, saving))| (demand, path, saving)).filter(|own| own.2 > epsilon + slack))
+        Ok(worst.map(|(demand, (path, saving))| (demand, path, saving)).filter(|own| own.2 > tolerance.allowed(own.0)))
     }
 
     /// `1/2 on Wide, 1/2 on Narrow`.
@@ -175,7 +173,7 @@ impl Listed for Listing {
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
-        Ok(self.roads.breach(&self.roads.read(cx, profile)?, &Rational::ZERO)?.is_none())
+        Ok(self.roads.breach(&self.roads.read(cx, profile)?, None)?.is_none())
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
@@ -267,8 +265,8 @@ pub fn expected(call: &Call) -> Outcome<Record> {
 
 pub fn verify(call: &Call) -> Outcome<Record> {
     let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
-    let (profile, epsilon) = (roads.profile(call)?, play::epsilon(call)?.unwrap_or_default());
-    let breach = roads.breach(&profile, &epsilon).at(call.span_of("profile"))?;
+    let (profile, epsilon) = (roads.profile(call)?, call.epsilon()?);
+    let breach = roads.breach(&profile, epsilon).at(call.span_of("profile"))?;
     let gain = savings(&roads.traffic, &profile.0)?.into_iter().map(|own| own.1).max().unwrap_or_default();
     let mut record = Record::new().with("holds", breach.is_none()).with("gain", gain);
     if let Some((demand, path, _)) = breach {

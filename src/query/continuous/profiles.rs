@@ -102,7 +102,7 @@ impl<'a> Given<'a> {
         };
         let action = match &action {
             Value::Map(_) => {
-                let mix = distribution::read(&action)?;
+                let mix = distribution::read(self.cx, &action)?;
                 let used = mix.iter().filter(|(_, odds)| **odds != Rational::ZERO.into()).exactly_one();
                 used.map_err(|_| {
                     Diagnostic::new(format!("{who} mixes, and with continuous actions only pure strategies are taken"))

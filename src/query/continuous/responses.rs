@@ -8,7 +8,8 @@ use crate::diagnostic::{At, Diagnostic, Outcome, listed};
 use crate::game::continuous::Continuous;
 use crate::math::{Rational, Real};
 use crate::query::Call;
-use crate::query::tree::play::{epsilon, verdict};
+use crate::query::tree::play::verdict;
+use crate::solve::check::Tolerance;
 use crate::solve::check::continuous::{Effort, Profile, nearby};
 use crate::value::{Page, Record, Value};
 
@@ -109,7 +110,7 @@ pub fn expected(call: &Call) -> Outcome<Record> {
 }
 
 pub fn verify(call: &Call) -> Outcome<Record> {
-    let (view, name, epsilon) = (with_actions(call)?, call.game()?.name().to_string(), epsilon(call)?);
+    let (view, name, epsilon) = (with_actions(call)?, call.game()?.name().to_string(), call.epsilon()?);
     let game = &view.game;
     let (effort, noun) = match () {
         _ if call.has("spe") => (Effort::Subgames, "subgame-perfect equilibrium"),
@@ -134,7 +135,7 @@ pub fn verify(call: &Call) -> Outcome<Record> {
         .with("exact", !is_searched)
         .with("method", if is_searched { "search" } else { "best responses" });
     Ok(record.printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, noun, &name, epsilon.as_ref(), style));
+        let mut page = Page::new(verdict(holds, noun, &name, &Tolerance::EXACT.allowing(epsilon.clone()), style));
         page.line(match &found {
             None if is_searched => {
                 "A search found no gain. Moves that others reply to were tried at many points, not at all of them."

@@ -109,7 +109,7 @@ fn subject(call: &Call) -> Outcome<Numbers> {
 
 /// An action, or a distribution over the actions, which are numbered from 1.
 fn read_mix(call: &Call, mix: &Value, actions: usize) -> Outcome<Vec<(usize, Rational)>> {
-    let mix = distribution::read(mix)?;
+    let mix = distribution::read(&call.cx, mix)?;
     if mix.values().any(|odds| odds.rational().is_err()) {
         call.note_rounding();
     }

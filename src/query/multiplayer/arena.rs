@@ -17,6 +17,7 @@ use crate::math::{Control, Rational};
 use crate::query::{Call, Choices, Profile};
 use crate::solve::check::counts::{Crowd, Standing};
 use crate::solve::check::table::action_payoffs;
+use crate::solve::check::{Rounded, Tolerance};
 use crate::value::{Style, Value};
 
 #[derive(Clone)]
@@ -108,6 +109,14 @@ impl Arena {
                 let standings = (0..groups.len()).map(|group| crowd.standing(&groups, group, exact, control));
                 Ok((standings.collect::<Result<_, _>>()?, group_of))
             }
+        }
+    }
+
+    pub fn tolerance(&self, rounded: Rounded, standings: &[Standing]) -> Tolerance {
+        match self {
+            Arena::Table(table) => Tolerance::of_table(rounded, table),
+            Arena::Family(counts) => counts.tolerance(rounded, standings),
+            Arena::Congestion(congestion) => congestion.tolerance(rounded, standings),
         }
     }
 

@@ -9,6 +9,7 @@ use crate::eval::{Context, Game};
 use crate::math::{Integer, Rational};
 use crate::query::tree::play;
 use crate::query::{Call, Profile};
+use crate::solve::check::Tolerance;
 use crate::solve::check::counts::Standing;
 use crate::value::{Page, Record, Sequence, Value};
 
@@ -77,7 +78,7 @@ struct Review {
     mixes: Vec<Vec<Rational>>,
     standings: Vec<Standing>,
     group_of: Vec<usize>,
-    exact: bool,
+    tolerance: Tolerance,
 }
 
 impl Review {
@@ -89,7 +90,8 @@ impl Review {
         };
         let mixes = arena.mixes(&profile, absent).map_err(|error| error.at(call.span_of("profile")))?;
         let (standings, group_of) = arena.standings(&mixes, profile.is_rational(), call.control())?;
-        Ok(Arc::new(Review { arena, mixes, standings, group_of, exact: profile.is_rational() }))
+        let tolerance = call.tolerance(|rounded| arena.tolerance(rounded, &standings))?;
+        Ok(Arc::new(Review { arena, mixes, standings, group_of, tolerance }))
     }
 
     fn of(&self, player: usize) -> &Standing {
@@ -166,7 +168,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     let (review, name) = (Review::new(call, Some(player))?, call.game()?.name().to_string());
     let (values, actions) = (&review.of(player).values, review.arena.actions(player));
     let payoff = values.iter().max().cloned().unwrap_or_default();
-    let slack = review.slack(player);
+    let slack = review.tolerance.rounding(player);
     let best: Vec<_> =
         actions.iter().zip(values).filter(|own| own.1 + &slack >= payoff).map(|own| own.0.clone()).collect();
     let record = review.record().with("actions", Value::list(&best)).with("strategy", &best[0]).with("payoff", &payoff);
@@ -180,22 +182,9 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     }))
 }
 
-impl Review {
-    /// What the rounding of an irrational profile may make a deviation seem to gain.
-    fn slack(&self, player: usize) -> Rational {
-        let stake = self.of(player).values.iter().map(Rational::abs).max().unwrap_or_default();
-        if self.exact { Rational::ZERO } else { rounding(stake, self.mixes.len()) }
-    }
-}
-
-/// The most that rounding the probabilities of so many players to twelve digits is taken to change a payoff of this size.
-pub fn rounding(stake: Rational, players: usize) -> Rational {
-    stake.max(Rational::ONE) * Rational::new(players.max(100), 100_000_000_000i64)
-}
-
 pub fn verify(call: &Call) -> Outcome<Record> {
     let (review, name) = (Review::new(call, None)?, call.game()?.name().to_string());
-    let epsilon = play::epsilon(call)?.unwrap_or_default();
+
     let (strict, players) = (call.has("strict"), 0..review.mixes.len());
     let noun = format!(
         "{}Nash equilibrium",
@@ -220,8 +209,8 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     let worst = players.rev().filter_map(deviation).max_by(|a, b| a.0.cmp(&b.0));
     let breach = worst
         .clone()
-        .filter(|(gain, player, _)| *gain > &epsilon + review.slack(*player) || (strict && !gain.is_negative()));
-    let gain = worst.map_or(Rational::ZERO, |own| own.0.max(Rational::ZERO));
+        .filter(|(gain, player, _)| *gain > review.tolerance.allowed(*player) || (strict && !gain.is_negative()));
+    let gain = worst.filter(|own| own.0 > review.tolerance.rounding(own.1)).map_or(Rational::ZERO, |own| own.0);
     let mut record = review.record().with("holds", breach.is_none() && mixer.is_none()).with("gain", &gain);
     if let Some((_, player, action)) = breach {
         record = record
@@ -232,7 +221,7 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     }
     Ok(record.printed(move |_, style| {
         let (arena, holds) = (&review.arena, breach.is_none() && mixer.is_none());
-        let verdict = play::verdict(holds, &noun, &name, Some(&epsilon).filter(|own| !own.is_zero()), style);
+        let verdict = play::verdict(holds, &noun, &name, &review.tolerance, style);
         Ok(Page::new(match (&breach, mixer) {
             (Some((_, player, action)), _) => {
                 let (who, action) = (&arena.players()[*player], &arena.actions(*player)[*action]);

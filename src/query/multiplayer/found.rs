@@ -14,7 +14,7 @@ use crate::game::Label;
 use crate::math::{Rational, Real};
 use crate::query::listing::{self, Listed, Summary};
 use crate::query::mixtures::hull_text;
-use crate::query::{Call, Profile, profile_value};
+use crate::query::{Call, Profile, profile_value, rounded};
 use crate::solve::multiplayer::{Equilibria, EquilibriumSet};
 use crate::value::{Page, Record, Style, Value};
 
@@ -281,14 +281,11 @@ impl Listed for Found {
             return Ok((0..self.count()).any(|entry| self.is_entry(entry, &profile)));
         }
         let (standings, group_of) = self.arena.standings(&mixes, profile.is_rational(), &cx.control)?;
+        let tolerance = self.arena.tolerance(rounded(&self.game, profile.is_rational()), &standings);
         let is_strict = self.words.contains(&"strict");
         let holds = |(player, mix): (usize, &Vec<Rational>)| {
             let standing = &standings[group_of[player]];
-            let slack = if profile.is_rational() {
-                Rational::ZERO
-            } else {
-                crowd::rounding(standing.payoff.abs(), mixes.len())
-            };
+
             let in_place = match &self.entries {
                 Entries::Mixed(own) => {
                     mix.iter().zip(&own.places[player]).all(|(odds, place)| odds.is_zero() || place.is_some())
@@ -296,7 +293,7 @@ impl Listed for Found {
                 _ => mix.iter().any(Rational::is_one),
             };
             let alone = !is_strict || standing.values.iter().filter(|&value| *value == standing.payoff).count() == 1;
-            in_place && alone && standing.deviation().1 <= slack
+            in_place && alone && standing.deviation().1 <= tolerance.rounding(player)
         };
         // Those who share a place of the flat profile must agree on its probability.
         let place = |player: usize, action: usize| match (&self.entries, self.arena.crowd()) {

@@ -46,6 +46,8 @@ pub fn table_figure(table: &Table, style: &Style, marked: &[usize]) -> Outcome<F
 pub struct Marks<'a> {
     /// A probability for each of the tree's moves.
     pub behaviour: Option<&'a [Value]>,
+    /// By set: whether the behaviour there is part of the answer. If this is left out, all of it is.
+    pub counted: Option<&'a [bool]>,
     /// By node: its mover's belief that play is there.
     pub belief: Option<&'a dyn Fn(usize) -> Option<Value>>,
 }
@@ -58,16 +60,17 @@ pub fn tree_figure(tree: &Tree, style: &Style, marks: &Marks) -> Outcome<Figure>
             Node::Leaf(payoffs) => (style.payoffs(payoffs), None),
             Node::Chance(lottery) => ("Chance".into(), Some(lottery.probabilities.iter().map(Value::from).collect())),
             Node::Decision { player, infoset } => {
-                (tree.players()[player].to_string(), marks.behaviour.map(|all| all[tree.moves(infoset)].into()))
+                let behaviour = marks.behaviour.filter(|_| marks.counted.is_none_or(|counted| counted[infoset]));
+                (tree.players()[player].to_string(), behaviour.map(|all| all[tree.moves(infoset)].into()))
             }
         };
         let infoset = tree.infoset_at(node);
         let branch = |(action, child): (usize, usize)| {
             let (name, odds) = (&tree.branches(node)[action], odds.as_ref().map(|odds| &odds[action]));
             let is = |number: Rational| {
-                odds.is_some_and(|odds| odds.compare(&number.into()).is_ok_and(|order| order.is_eq()))
+                odds.is_some_and(|odds| odds.compare_as_rounded(&number.into()).is_ok_and(|order| order.is_eq()))
             };
-            let is_taken = marks.behaviour.is_some() && !is(Rational::ZERO);
+            let is_taken = marks.behaviour.is_some() && odds.is_some() && !is(Rational::ZERO);
             is_reached[child] = is_reached[node] && is_taken;
             let shown = odds.filter(|_| infoset.is_none() || !(is(Rational::ZERO) || is(Rational::ONE)));
             let text = shown.map_or_else(|| name.to_string(), |odds| format!("{name} ({})", style.number(odds)));

@@ -11,11 +11,12 @@ use crate::game::repeated::{Automaton, Repeated};
 use crate::game::tree::{Behaviour, Tree};
 use crate::game::{Label, Table};
 use crate::math::{Control, Error, Rational, Real, Result};
-use crate::query::Call;
 use crate::query::listing::{self, Listed};
 use crate::query::tree::equilibria::{self as tree, Asked};
 use crate::query::tree::profiles::{strategies, tree_of};
+use crate::query::{Call, rounded};
 use crate::solve::bimatrix;
+use crate::solve::check::Tolerance;
 use crate::solve::multiplayer::{self, Swaps, by_player};
 use crate::solve::repeated::{Round, Schedule, Wanted};
 use crate::solve::table::{Dominance, eliminate, pure_equilibria};
@@ -208,12 +209,14 @@ impl Listed for Scheduled {
             let tree = tree_of(cx, &self.game)?;
             return self.asked.contains(
                 cx,
+                &self.game,
                 &tree,
                 profile,
                 (self.count() > 0).then(|| self.behaviour(&tree, 0)).as_deref(),
             );
         }
-        let (given, _) = automata(cx, &self.rules.stage, profile, None)?;
+        let (given, has_rounded) = automata(cx, &self.rules.stage, profile, None)?;
+        let tolerance = Tolerance::of_repeated(rounded(&self.game, !has_rounded), &self.rules);
         let is_pure = given.iter().flat_map(|automaton| automaton.mixes.iter().flatten()).all(Rational::is_integer);
         let is_first = || {
             Ok::<_, Diagnostic>(
@@ -224,7 +227,7 @@ impl Listed for Scheduled {
         };
         Ok((is_pure || !self.asked.pure)
             && (!self.asked.one || is_first()?)
-            && deviation(cx, &self.rules, &given, true)?.is_none())
+            && deviation(cx, &self.rules, &given, true, &tolerance)?.is_none())
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {

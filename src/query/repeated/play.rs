@@ -10,7 +10,8 @@ use crate::game::{Label, Table};
 use crate::math::Rational;
 use crate::query::Call;
 use crate::query::tree::equilibria::Asked;
-use crate::query::tree::play::{self as tree, epsilon, verdict};
+use crate::query::tree::play::{self as tree, verdict};
+use crate::solve::check::Tolerance;
 use crate::solve::check::repeated::{Deviation, best_policy, nash_deviation, subgame_deviation};
 use crate::value::{Page, Record, Sequence, Style, Value};
 
@@ -143,11 +144,17 @@ fn deviation_text(
 }
 
 /// The best deviation from a Nash equilibrium, or from a subgame-perfect one.
-pub fn deviation(cx: &Context, rules: &Repeated, automata: &[Automaton], perfect: bool) -> Outcome<Option<Deviation>> {
+pub fn deviation(
+    cx: &Context,
+    rules: &Repeated,
+    automata: &[Automaton],
+    perfect: bool,
+    tolerance: &Tolerance,
+) -> Outcome<Option<Deviation>> {
     let all = || Machine::new(&rules.stage, automata, rules.horizon.rounds(), Reach::All, &cx.control);
     let found = match perfect {
-        true => subgame_deviation(&all()?, &rules.horizon, &cx.control),
-        false => nash_deviation(rules, automata, &cx.control),
+        true => subgame_deviation(&all()?, &rules.horizon, tolerance, &cx.control),
+        false => nash_deviation(rules, automata, tolerance, &cx.control),
     };
     found.map_err(Diagnostic::from)
 }
@@ -157,11 +164,12 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     if wants_tree(call, &rules)? {
         return tree::verify(call);
     }
-    let (automata, perfect, epsilon) = (given_automata(call, &rules.stage, None)?, call.has("spe"), epsilon(call)?);
-    let found = deviation(&call.cx, &rules, &automata, perfect)?;
+    let (automata, perfect) = (given_automata(call, &rules.stage, None)?, call.has("spe"));
+    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
+    let found = deviation(&call.cx, &rules, &automata, perfect, &tolerance)?;
     let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
     let (holds, is_single) =
-        (gain <= epsilon.clone().unwrap_or_default(), perfect && rules.horizon != Horizon::Average);
+        (found.iter().all(|found| tolerance.allows(found)), perfect && rules.horizon != Horizon::Average);
     let (mut record, stage) = (worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds), &rules.stage);
     if let Some(Deviation { player, action, history, .. }) = &found {
         record = record.with("player", &stage.players()[*player]).with("deviation", &stage.actions(*player)[*action]);
@@ -170,7 +178,7 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     let (method, noun) = (if is_single { "one-shot deviations" } else { "policy iteration" }, Asked::new(call).noun());
     let name = call.game()?.name().to_string();
     Ok(record.with("gain", gain).with("exact", true).with("method", method).printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, &noun, &name, epsilon.as_ref(), style));
+        let mut page = Page::new(verdict(holds, &noun, &name, &tolerance, style));
         match &found {
             Some(found) => page
                 .line(deviation_text(&rules, &automata, found, is_single, style))

@@ -51,7 +51,7 @@ pub fn given(call: &Call) -> Outcome<Record> {
     let view = process(call)?;
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
     let found = assess(view.stages(), &profile, call.control())?;
-    let (is_exact, is_optimal) = (found.values.is_exact(), found.deviation.is_none());
+    let (is_exact, is_optimal) = (found.values.is_exact(), found.deviations.is_empty());
     let policy = Arc::new(Policy { view, source: Source::Given { profile, values: found.values, is_optimal } });
     Ok(policy.record().with("exact", is_exact).with("method", "policy_evaluation"))
 }

@@ -11,12 +11,10 @@ use crate::game::states::{Numbers, Set};
 use crate::math::{Rational, Real};
 use crate::query::tree::play;
 use crate::query::{Call, Choices, Profile};
-use crate::solve::check::states::assess;
+use crate::solve::check::states::{Deviation, assess};
+use crate::solve::check::{Rounded, Tolerance};
 use crate::solve::states::{self, Solution};
 use crate::value::{Page, Record, Style, Value};
-
-/// Where a profile or its values are approximate, a gain below this share of the largest payoff is taken for rounding.
-const ROUNDING: f64 = 1e-7;
 
 pub struct Given {
     /// Where nothing was said, it takes the first action.
@@ -201,12 +199,9 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     }))
 }
 
-/// Whether a gain is more than `epsilon` allows, or without that more than rounding explains.
-fn counts(epsilon: Option<&Rational>, view: &View, player: usize, gain: &Real) -> bool {
-    let rounding = ROUNDING * view.stages().floats(player).largest_reward() * view.stages().unit(player).to_f64();
-    let allowed =
-        epsilon.or(gain.is_exact().then_some(&Rational::ZERO)).map_or(rounding.into(), |exact| exact.clone().into());
-    gain.compare(&allowed).is_gt()
+/// `is_exact` says whether the values were.
+fn tolerance(call: &Call, view: &View, is_exact: bool) -> Outcome<Tolerance> {
+    call.tolerance(|rounded| Tolerance::of_states(rounded.max(Rounded::Payoffs.unless(is_exact)), view.stages()))
 }
 
 /// Who deviates, how, what it gains, and the same in words.
@@ -214,7 +209,7 @@ type Failure = (usize, Value, Real, String);
 
 fn verdict(
     view: &Arc<View>,
-    epsilon: Option<Rational>,
+    tolerance: Tolerance,
     noun: &'static str,
     is_exact: bool,
     failure: Option<Failure>,
@@ -224,7 +219,7 @@ fn verdict(
         record = record.with("player", &view.players[*player]).with("deviation", deviation).with("gain", gain);
     }
     record.with("exact", is_exact).with("method", "deviations").printed(move |_, style| {
-        let verdict = play::verdict(failure.is_none(), noun, &view.name, epsilon.as_ref(), style);
+        let verdict = play::verdict(failure.is_none(), noun, &view.name, &tolerance, style);
         let mut page = Page::new(format!("{verdict} ({})", view::exactness(is_exact, style)));
         if let Some((player, _, gain, how)) = &failure {
             page.line(format!("  {} gains {} {how}.", view.players[*player], style.number(gain)));
@@ -237,13 +232,12 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
     if call.words().next().is_none() {
         bail!("say what to verify: `verify mpe` or `verify nash`");
     }
-    let (view, epsilon) = (View::of(call)?, play::epsilon(call)?);
+    let view = View::of(call)?;
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
     let found = assess(view.stages(), &profile, call.control())?;
     let mut failure = None;
-    if let Some(best) = found.deviation
-        && counts(epsilon.as_ref(), &view, best.player, &best.gain)
-    {
+    let tolerance = tolerance(call, &view, found.values.is_exact())?;
+    if let Some(best) = tolerance.worst(found.deviations).filter(|best| !tolerance.allows(best)) {
         let (round, stage) = (best.stage / view.stationary().count(), best.stage % view.stationary().count());
         let sets = view.sets()[view.sets_at(stage)].iter().filter(|set| set.player == best.player);
         let moves: Vec<_> = sets.map(|set| (&set.name, &set.actions[set.action_in(best.action)])).collect();
@@ -252,29 +246,30 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
         let how = format!("from there on by playing {} {when}, and then keeping to the profile", texts.join(" and "));
         failure = Some((best.player, Value::map(moves), best.gain, how));
     }
-    let record = verdict(&view, epsilon, "Markov perfect equilibrium", found.values.is_exact(), failure);
+    let record = verdict(&view, tolerance, "Markov perfect equilibrium", found.values.is_exact(), failure);
     Ok(record.explained(move |cx, style| working::page(cx, style, &view, (&profile, &found.values), false)))
 }
 
 /// Only what can be gained from the start counts.
 pub fn verify_nash(call: &Call) -> Outcome<Record> {
-    let (view, epsilon) = (View::of(call)?, play::epsilon(call)?);
+    let view = View::of(call)?;
     let given = Given::read(call, &view)?;
     let values = assess(view.stages(), &given.on_path(call, &view, None)?, call.control())?.values;
-    let (mut failure, mut is_exact): (Option<Failure>, _) = (None, values.is_exact());
+    let (mut replies, mut deviations) = (Vec::new(), Vec::new());
     for (player, own) in view.expected_payoffs(&values).into_iter().enumerate() {
         let reply = Reply::new(call, &view, &given, player)?;
         let gain: Real = match (reply.payoff.as_rational(), own.as_rational()) {
             (Some(best), Some(own)) => (best - own).into(),
             _ => (reply.payoff.to_f64() - own.to_f64()).into(),
         };
-        is_exact &= gain.is_exact();
-        if counts(epsilon.as_ref(), &view, player, &gain)
-            && failure.as_ref().is_none_or(|worst| gain.compare(&worst.2).is_gt())
-        {
-            let strategy = reply.strategy(&view);
-            failure = Some((player, strategy.clone(), gain, format!("from the start by playing {}", strategy.brief())));
-        }
+        deviations.push(Deviation { stage: 0, player, action: 0, gain });
+        replies.push(reply);
     }
-    Ok(verdict(&view, epsilon, "Nash equilibrium", is_exact, failure))
+    let is_exact = deviations.iter().all(|deviation| deviation.gain.is_exact());
+    let tolerance = tolerance(call, &view, is_exact)?;
+    let failure = tolerance.worst(deviations).filter(|worst| !tolerance.allows(worst)).map(|worst| {
+        let strategy = replies[worst.player].strategy(&view);
+        (worst.player, strategy.clone(), worst.gain, format!("from the start by playing {}", strategy.brief()))
+    });
+    Ok(verdict(&view, tolerance, "Nash equilibrium", is_exact, failure))
 }

@@ -11,7 +11,8 @@ use crate::math::Rational;
 use crate::math::polytope::extreme_points;
 use crate::query::shared::{COSTS, PAYOFFS};
 use crate::query::{Call, Profile};
-use crate::solve::check::table::best_disobedience;
+use crate::solve::check::table::disobediences;
+use crate::solve::check::{Rounded, Tolerance};
 use crate::solve::table::{Correlated, best_correlated, correlated_corners};
 use crate::value::{Page, Record, Style, Value};
 
@@ -87,7 +88,7 @@ fn distribution_from(cx: &Context, subject: &Subject, value: &Value) -> Outcome<
         };
         Ok(table.cell(&actions.iter().enumerate().map(position).collect::<Outcome<Vec<_>>>()?))
     };
-    let given = distribution::read(value)?;
+    let given = distribution::read(cx, value)?;
     let cells = given.keys().map(cell).collect::<Outcome<Vec<_>>>()?;
     let weighted =
         cells.into_iter().zip(distribution::rounded(given.values())?).filter(|(_, chance)| !chance.is_zero());
@@ -157,8 +158,9 @@ pub(super) fn corners(call: &Call) -> Outcome<Record> {
         .with("region", Value::list(region.iter().map(|payoffs| subject.by_player(payoffs))))
         .with("complete", true)
         .with_members(move |cx, value| {
-            Ok(best_disobedience(&member.table, &distribution_from(cx, &member, value)?.0, coarse, &cx.control)?
-                .is_none())
+            let (distribution, is_exact) = distribution_from(cx, &member, value)?;
+            let tolerance = Tolerance::of_table(Rounded::Probabilities.unless(is_exact), &member.table);
+            Ok(tolerance.worst(disobediences(&member.table, &distribution, coarse, &cx.control)?).is_none())
         });
     let record = subject.explained(record, move |working| {
         working.incentives(coarse, None, None);

@@ -98,7 +98,7 @@ impl Listed for List {
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
         let table = &*self.subject.table;
         let given = Profile::read(cx, table, profile)?;
-        if !given.is_rational() {
+        if given.has_irrational() {
             crate::bail!(
                 "`in` needs a profile of exact probabilities; `verify` with `epsilon=` takes approximate ones"
             );

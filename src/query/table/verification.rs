@@ -7,8 +7,9 @@ use crate::diagnostic::{At, Diagnostic, Outcome, listed};
 use crate::math::Rational;
 use crate::query::Call;
 use crate::query::shared::{PURE, SYMMETRIC, UNDOMINATED};
-use crate::query::tree::play::{epsilon, verdict};
+use crate::query::tree::play::verdict;
 use crate::solve::bimatrix::is_evolutionarily_stable;
+use crate::solve::check::Tolerance;
 use crate::solve::check::table as check;
 use crate::solve::table::{Dominance, coalition_deviation, dominated, dominated_mix};
 use crate::value::{Page, Record, Style, Value};
@@ -32,12 +33,14 @@ pub(super) const VERIFY: Case =
 struct Objection {
     /// Who deviates, to what, and for what gain, if it is a matter of deviating.
     deviation: Option<(Value, Value, Rational)>,
+    /// Its gain is no more than `epsilon=`.
+    is_allowed: bool,
     text: Box<dyn Fn(&Style) -> String + Send + Sync>,
 }
 
 impl Objection {
     fn stated(text: String) -> Objection {
-        Objection { deviation: None, text: Box::new(move |_| text.clone()) }
+        Objection { deviation: None, is_allowed: false, text: Box::new(move |_| text.clone()) }
     }
 
     /// `how` follows "by": `playing Defect`.
@@ -48,7 +51,11 @@ impl Objection {
             (_, true) => format!("{who} saves {} by {how}.", style.number(&amount)),
             _ => format!("{who} gains {} by {how}.", style.number(&amount)),
         };
-        Objection { deviation: Some((player, deviation, gain)), text: Box::new(text) }
+        Objection { deviation: Some((player, deviation, gain)), is_allowed: false, text: Box::new(text) }
+    }
+
+    fn allowed_if(self, is_allowed: bool) -> Objection {
+        Objection { is_allowed, ..self }
     }
 
     fn switch(subject: &Subject, player: usize, action: usize, gain: Rational, when: &str) -> Objection {
@@ -59,7 +66,7 @@ impl Objection {
 
 fn verify(call: &Call) -> Outcome<Record> {
     let subject = Subject::of(call)?;
-    let allowed = epsilon(call)?;
+    let tolerance;
     let is_correlated = call.has("correlated") || call.has("coarse");
     let refinements: Vec<&str> =
         call.words().filter(|word| !["nash", "equilibria", "correlated", "coarse"].contains(word)).collect();
@@ -70,12 +77,11 @@ fn verify(call: &Call) -> Outcome<Record> {
             Diagnostic::new(format!("`{word}` does not go with a correlated equilibrium")).at(call.span_of(word))
         );
     }
-    let is_allowed = |objection: &Objection| {
-        objection.deviation.as_ref().is_some_and(|(.., gain)| gain.is_positive() && Some(gain) <= allowed.as_ref())
-    };
+    let is_allowed = |objection: &Objection| objection.is_allowed;
     let (noun, objection, record) = if is_correlated {
         let distribution = call.require("profile", |value| correlation::read_distribution(call, &subject, value))?;
-        let (objection, coarse) = (disobedience(call, &subject, &distribution)?, call.has("coarse"));
+        tolerance = call.tolerance(|rounded| Tolerance::of_table(rounded, &subject.table))?;
+        let (objection, coarse) = (disobedience(call, &subject, &distribution, &tolerance)?, call.has("coarse"));
         let record = subject.explained(Record::new(), move |working| {
             working.incentives(coarse, None, Some(&distribution));
             Ok(())
@@ -83,9 +89,12 @@ fn verify(call: &Call) -> Outcome<Record> {
         (correlation::noun(call).into(), objection, record)
     } else {
         let profile = subject.read_profile(call, None)?;
-        let deviation = check::best_deviation(&subject.table, &profile, call.control())?;
-        let mut objection =
-            deviation.map(|found| Objection::switch(&subject, found.player, found.action, found.gain, ""));
+        tolerance = call.tolerance(|rounded| Tolerance::of_table(rounded, &subject.table))?;
+        let deviation = tolerance.worst(check::deviations(&subject.table, &profile, call.control())?);
+        let mut objection = deviation.map(|found| {
+            let is_allowed = tolerance.allows(&found);
+            Objection::switch(&subject, found.player, found.action, found.gain, "").allowed_if(is_allowed)
+        });
         for word in refinements {
             if call.has("epsilon") && !["pure", "symmetric", "undominated", "dominant"].contains(&word) {
                 return Err(
@@ -93,7 +102,7 @@ fn verify(call: &Call) -> Outcome<Record> {
                 );
             }
             if objection.as_ref().is_none_or(is_allowed) {
-                objection = refute(call, &subject, &profile, word).at(call.span_of(word))?.or(objection);
+                objection = refute(call, &subject, &profile, word, &tolerance).at(call.span_of(word))?.or(objection);
             }
         }
         let record =
@@ -110,34 +119,50 @@ fn verify(call: &Call) -> Outcome<Record> {
         None => record.with("gain", Rational::ZERO),
     };
     Ok(solved(record, "deviations").printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, &noun, &subject.name, allowed.as_ref(), style));
+        let mut page = Page::new(verdict(holds, &noun, &subject.name, &tolerance, style));
         objection.iter().for_each(|objection| _ = page.line((objection.text)(style)));
         Ok(page)
     }))
 }
 
-fn disobedience(call: &Call, subject: &Subject, distribution: &[(usize, Rational)]) -> Outcome<Option<Objection>> {
-    let Some(found) = check::best_disobedience(&subject.table, distribution, call.has("coarse"), call.control())?
-    else {
-        return Ok(None);
-    };
+fn disobedience(
+    call: &Call,
+    subject: &Subject,
+    distribution: &[(usize, Rational)],
+    tolerance: &Tolerance,
+) -> Outcome<Option<Objection>> {
+    let rules = check::disobediences(&subject.table, distribution, call.has("coarse"), call.control())?;
+    let Some(found) = tolerance.worst(rules) else { return Ok(None) };
+    let is_allowed = tolerance.allows(&found);
     if call.has("coarse") {
-        return Ok(Some(Objection::switch(subject, found.player, found.rule[0].1, found.gain, " whatever the advice")));
+        return Ok(Some(
+            Objection::switch(subject, found.player, found.rule[0].1, found.gain, " whatever the advice")
+                .allowed_if(is_allowed),
+        ));
     }
     let names = subject.table.actions(found.player);
     let rule = found.rule.iter().map(|&(advice, action)| (&names[advice], &names[action]));
     let how =
         super::abridged(&Style::default(), rule.clone().map(|(advice, action)| format!("{action} when told {advice}")));
-    Ok(Some(Objection::gain(
-        (&subject.players[found.player]).into(),
-        Value::map(rule),
-        found.gain,
-        format!("playing {how}"),
-    )))
+    Ok(Some(
+        Objection::gain(
+            (&subject.players[found.player]).into(),
+            Value::map(rule),
+            found.gain,
+            format!("playing {how}"),
+        )
+        .allowed_if(is_allowed),
+    ))
 }
 
 /// Why a Nash equilibrium does not deserve the word.
-fn refute(call: &Call, subject: &Subject, profile: &[Vec<Rational>], word: &str) -> Outcome<Option<Objection>> {
+fn refute(
+    call: &Call,
+    subject: &Subject,
+    profile: &[Vec<Rational>],
+    word: &str,
+    tolerance: &Tolerance,
+) -> Outcome<Option<Objection>> {
     let (table, control) = (&*subject.table, call.control());
     if matches!(word, "ess" | "perfect") {
         subject.require_two_players(&format!("`{word}`"))?;
@@ -176,7 +201,7 @@ fn refute(call: &Call, subject: &Subject, profile: &[Vec<Rational>], word: &str)
             };
             (0..2).map(by).find_map(Outcome::transpose).transpose()?
         }
-        "dominant" => regret(subject, profile),
+        "dominant" => regret(subject, profile, tolerance),
         _ => match pure_cell(table, profile) {
             None => {
                 let mixer = profile.iter().position(|mix| !mix.iter().any(Rational::is_one)).unwrap_or(0);
@@ -203,16 +228,20 @@ fn dominance(subject: &Subject, player: usize, what: String, by: Vec<(usize, Rat
             subject.mixture_text(style, player, &by)
         )
     };
-    Objection { deviation: None, text: Box::new(text) }
+    Objection { deviation: None, is_allowed: false, text: Box::new(text) }
 }
 
 /// The most that any player gains by a switch, against any actions of the others.
-fn regret(subject: &Subject, profile: &[Vec<Rational>]) -> Option<Objection> {
-    let (cell, found) = check::greatest_regret(&subject.table, profile)?;
+fn regret(subject: &Subject, profile: &[Vec<Rational>], tolerance: &Tolerance) -> Option<Objection> {
+    let (cell, found) = check::greatest_regret(&subject.table, profile, tolerance)?;
+    let is_allowed = tolerance.allows(&found);
     let others =
         subject.players.iter().zip(subject.actions_at(cell)).enumerate().filter(|&(player, _)| player != found.player);
     let moves: Vec<_> = others.map(|(_, (who, action))| format!("{who} plays {action}")).collect();
-    Some(Objection::switch(subject, found.player, found.action, found.gain, &format!(" if {}", listed(&moves, "and"))))
+    Some(
+        Objection::switch(subject, found.player, found.action, found.gain, &format!(" if {}", listed(&moves, "and")))
+            .allowed_if(is_allowed),
+    )
 }
 
 fn indifference(

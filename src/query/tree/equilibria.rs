@@ -7,12 +7,13 @@ use super::listed::Listing;
 use super::profiles::{Need, behaviour, own_reach, tree_of};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, Outcome, Status};
-use crate::eval::{Context, Kind};
+use crate::eval::{Context, Game, Kind};
 use crate::game::tree::{Behaviour, Positions, SequenceForm, Tree};
 use crate::math::{self, Control, Error, Rational};
 use crate::query::listing::{self, Listed, Summary};
-use crate::query::{Call, Choices, Profile};
-use crate::solve::check::tree::{Concept, deviation};
+use crate::query::{Call, Choices, Profile, rounded};
+use crate::solve::check::Tolerance;
+use crate::solve::check::tree::{Concept, deviation, deviation_beyond};
 use crate::solve::table::pure_equilibria;
 use crate::solve::tree::{self, Admissibility, Found, Induction, Keep, MAX_LISTED, perfect};
 use crate::value::{Record, Value};
@@ -113,9 +114,18 @@ impl Asked {
     }
 
     /// Whether the profile is in the whole set; or, if only one was asked for, whether it plays as `first` does.
-    pub fn contains(&self, cx: &Context, tree: &Tree, profile: &Value, first: Option<&[Rational]>) -> Outcome<bool> {
+    pub fn contains(
+        &self,
+        cx: &Context,
+        game: &Game,
+        tree: &Tree,
+        profile: &Value,
+        first: Option<&[Rational]>,
+    ) -> Outcome<bool> {
         tree.require_names()?;
-        let profile = behaviour(tree, &Profile::read(cx, tree, profile)?, self.need())?;
+        let given = Profile::read(cx, tree, profile)?;
+        let profile = behaviour(tree, &given, self.need())?;
+        let tolerance = Tolerance::of_tree(rounded(game, given.is_rational()), tree);
         if self.one {
             let agrees = |first: &[Rational]| {
                 let reached = own_reach(tree, first);
@@ -125,7 +135,7 @@ impl Asked {
                 return Ok(false);
             }
         }
-        Ok(deviation(tree, &profile, self.concept, &cx.control)?.is_none()
+        Ok(deviation_beyond(tree, &profile, self.concept, &tolerance, &cx.control)?.is_none()
             && self.objections(tree, &cx.control)?(&profile)?.is_none())
     }
 

@@ -76,7 +76,7 @@ impl Listed for Induced {
 
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
         let (tree, first) = self.behaviour(cx, 0)?;
-        self.asked.contains(cx, &tree, profile, Some(&first))
+        self.asked.contains(cx, &self.game, &tree, profile, Some(&first))
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {

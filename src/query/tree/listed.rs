@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::equilibria::Asked;
 use super::profiles::{interim, is_large, name_text, outcome, outcome_text, own_reach, plays, set_table, strategies};
-use super::sets::set_text;
+use super::sets::{between_text, set_text};
 use crate::diagnostic::{Outcome, listed};
 use crate::eval::{Context, Game};
 use crate::game::Label;
@@ -85,9 +85,11 @@ impl Listing {
             };
             let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
             let profiles: Vec<&[Rational]> = set.iter().map(|&corner| self.profile(corner)).collect();
-            match set_text(&self.tree, &profiles, &|corner, infoset| counted[corner][infoset], style) {
+            let counts = |corner: usize, infoset: usize| counted[corner][infoset];
+            let by_subgames = self.asked.concept == Concept::SubgamePerfect;
+            match set_text(&self.tree, &profiles, &counts, style) {
                 Some(words) if !self.asked.outcomes => page.line(format!("Between {corners}: {words}.")),
-                _ => page.line(format!("All that lies between {corners} belongs to the set too.")),
+                _ => page.line(between_text(&self.tree, &corners, &profiles, &counts, by_subgames)),
             };
         }
         page.rest(shown, self.found.sets.len(), "sets");
@@ -160,7 +162,13 @@ impl Listed for Listing {
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
-        self.asked.contains(cx, &self.tree, profile, self.found.list.first().map(|first| &first.profile[..]))
+        self.asked.contains(
+            cx,
+            &self.game,
+            &self.tree,
+            profile,
+            self.found.list.first().map(|first| &first.profile[..]),
+        )
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {

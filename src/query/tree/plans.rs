@@ -90,7 +90,7 @@ fn read_plan(cx: &Context, tree: &Tree, player: usize, written: &Value) -> Outco
 }
 
 fn behavioural(cx: &Context, given: &Arguments) -> Outcome<Value> {
-    let ((tree, player), weighted) = (player_of(cx, given)?, distribution::read(&given[2])?);
+    let ((tree, player), weighted) = (player_of(cx, given)?, distribution::read(cx, &given[2])?);
     let (odds, is_exact) = settled(&weighted.values().cloned().collect::<Vec<_>>())?;
     let plans = weighted.keys().map(|plan| read_plan(cx, &tree, player, plan)).collect::<Outcome<Vec<_>>>()?;
     let (mut profile, infosets) = (vec![Rational::ZERO; tree.move_count()], Vec::from_iter(tree.infosets_of(player)));

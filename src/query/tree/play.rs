@@ -9,11 +9,9 @@ use crate::game::Label;
 use crate::game::tree::{Node, Tree, Types};
 use crate::math::Rational;
 use crate::query::{Call, Choices, Profile};
+use crate::solve::check::Tolerance;
 use crate::solve::check::tree::{self as check, Concept, Deviation};
 use crate::value::{Page, Record, Style, Value};
-
-/// The gain that rounding a profile's irrational probabilities may cause, as a share of the largest payoff.
-const ROUNDING: i64 = 1_000_000_000;
 
 fn read_types(tree: &Tree, given: &Value) -> Outcome<Types> {
     let mut types = vec![None; tree.players().len()];
@@ -137,18 +135,11 @@ fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
     )
 }
 
-/// The `epsilon=` of a call, which is not negative.
-pub fn epsilon(call: &Call) -> Outcome<Option<Rational>> {
-    call.read("epsilon", |value| match value.rounded()? {
-        allowed if allowed.is_negative() => bail!("`epsilon` is the gain that is allowed, so it cannot be negative"),
-        allowed => Ok(allowed),
-    })
-}
-
 /// `This profile is not a Nash equilibrium of Entry`.
-pub fn verdict(holds: bool, noun: &str, game: &str, epsilon: Option<&Rational>, style: &Style) -> String {
+pub fn verdict(holds: bool, noun: &str, game: &str, tolerance: &Tolerance, style: &Style) -> String {
     let (not, article) = (if holds { "" } else { "not " }, if noun.starts_with(['e', 'u']) { "an" } else { "a" });
-    let within = epsilon.map_or(String::new(), |epsilon| format!(", within {}", style.number(epsilon)));
+    let within =
+        tolerance.epsilon.as_ref().map_or(String::new(), |epsilon| format!(", within {}", style.number(epsilon)));
     format!("This profile is {not}{article} {noun} of {game}{within}")
 }
 
@@ -160,13 +151,13 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     }
     let given = call.profile(&*tree)?;
     let profile = behaviour(&tree, &given, asked.need()).at(call.span_of("profile"))?;
-    let rounding =
-        || tree.payoff_vectors().flatten().map(Rational::abs).max().unwrap_or_default() / Rational::from(ROUNDING);
-    let epsilon = epsilon(call)?.or_else(|| (!given.is_rational()).then(rounding));
-    let (found, objection) =
-        (check::deviation(&tree, &profile, asked.concept, control)?, asked.objections(&tree, control)?(&profile)?);
+    let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
+    let (found, objection) = (
+        check::deviation_beyond(&tree, &profile, asked.concept, &tolerance, control)?,
+        asked.objections(&tree, control)?(&profile)?,
+    );
     let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
-    let holds = objection.is_none() && gain <= epsilon.clone().unwrap_or_default();
+    let holds = objection.is_none() && found.iter().all(|found| tolerance.allows(found));
     let how = if asked.concept == Concept::SubgamePerfect { BACKWARD_INDUCTION } else { INCENTIVES };
     let mut record = worked_one(Record::new(), how, &tree, &profile).with("holds", holds);
     if let Some(Deviation { player, infoset, action, .. }) = found {
@@ -175,7 +166,7 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     }
     let name = call.game()?.name().to_string();
     Ok(record.with("gain", gain).with("exact", true).with("method", "best responses").printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, &asked.noun(), &name, epsilon.as_ref(), style));
+        let mut page = Page::new(verdict(holds, &asked.noun(), &name, &tolerance, style));
         page.line(
             found.as_ref().map_or("Nobody gains by deviating.".into(), |found| deviation_text(&tree, found, style)),
         );

@@ -205,3 +205,23 @@ pub fn profile_table(
     };
     set_table(page, tree, players, vec!["plays".into()], style, &mix)
 }
+
+/// `2/3 Opera + 1/3 Football`, or `Strong: Beer; Weak: Quiche`, with only the sets that are `counted`.
+pub fn strategy_text(
+    tree: &Tree,
+    player: usize,
+    counted: &[bool],
+    style: &Style,
+    mix: &dyn Fn(usize) -> Vec<Value>,
+) -> String {
+    const SHOWN: usize = 8;
+    let sets: Vec<usize> = tree.infosets_of(player).filter(|&infoset| counted[infoset]).collect();
+    let at = |infoset: usize| style.mix(tree.actions(infoset), mix(infoset));
+    if tree.infosets_of(player).len() == 1 {
+        return at(sets[0]);
+    }
+    let shown = if style.in_full || sets.len() <= SHOWN { sets.len() } else { SHOWN - 2 };
+    let rest = (shown < sets.len()).then(|| format!("… ({} sets in all)", sets.len()));
+    let parts = sets[..shown].iter().map(|&infoset| format!("{}: {}", tree.infoset_name(infoset), at(infoset)));
+    parts.chain(rest).collect::<Vec<_>>().join("; ")
+}

@@ -1,6 +1,7 @@
 //! A convex set of equilibria in words: "Entrant plays Out; Incumbent plays Fight with any probability from 1/2 to 1".
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::profiles::name_text;
 
@@ -43,4 +44,36 @@ pub fn set_text(
         .filter(|&infoset| all[infoset].len() >= least);
     let rest = (least > 1).then(|| "the rest is the same".into());
     Some(told.map(part).chain(rest).collect::<Vec<_>>().join("; "))
+}
+
+/// Says in which sense all that lies between the corners is an equilibrium, where [`set_text`] has no words.
+///
+/// The set is convex in plans, or with `by_subgames` in those of each subgame. Between two profiles in that sense lies
+/// another than the one whose every probability is in between, once a player's earlier move varies along with a later.
+pub fn between_text(
+    tree: &Tree,
+    names: &str,
+    corners: &[&[Rational]],
+    counts: &dyn Fn(usize, usize) -> bool,
+    by_subgames: bool,
+) -> String {
+    let varies = |infoset: usize| {
+        let counted = (0..corners.len()).filter(|&corner| counts(corner, infoset));
+        !counted.map(|corner| &corners[corner][tree.moves(infoset)]).all_equal()
+    };
+    let roots = if by_subgames { tree.subgame_roots() } else { vec![0] };
+    let follows_varying_move = |infoset: usize| {
+        let node = tree.first_member(infoset);
+        let way = [node].into_iter().chain(tree.ancestors(node).map(|(above, _)| above));
+        let earlier = way.take_while_inclusive(|node| roots.binary_search(node).is_err()).skip(1);
+        earlier
+            .filter_map(|node| tree.infoset_at(node))
+            .any(|own| tree.mover(own) == tree.mover(infoset) && varies(own))
+    };
+    let is_by_moves = !(0..tree.infoset_count()).any(|infoset| varies(infoset) && follows_varying_move(infoset));
+
+    let what = if is_by_moves { "strategies" } else { "whole plans" };
+
+    let within = if by_subgames && !is_by_moves && roots.len() > 1 { " and in every subgame" } else { "" };
+    format!("Between {names}: any mixture of their {what}, with the same weights for every player{within}.")
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::profiles::{name_text, play_text, set_table};
+use super::profiles::{name_text, own_reach, play_text, set_table};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
 use crate::game::tree::{Behaviour, Exit, Node, Tree};
@@ -79,7 +79,12 @@ pub fn worked(
         let (tree, profiles, _) = drawn(cx)?;
         let figure = |profile: Option<&Behaviour>| {
             let values: Option<Vec<Value>> = profile.map(|profile| profile.iter().map(Value::from).collect());
-            tree_figure(&tree, style, &Marks { behaviour: values.as_deref(), belief: None })
+            let counted = profile.filter(|_| telling == Telling::Incentives).map(|profile| own_reach(&tree, profile));
+            tree_figure(
+                &tree,
+                style,
+                &Marks { behaviour: values.as_deref(), counted: counted.as_deref(), belief: None },
+            )
         };
         if profiles.is_empty() {
             figure(None)

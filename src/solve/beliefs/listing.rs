@@ -15,6 +15,7 @@ use crate::math::{Control, Error, Rational, Real, Result};
 use crate::solve::bimatrix::number_distinct;
 use crate::solve::check::beliefs::{Belief, fault, normalised};
 use crate::solve::check::tree::Concept::Nash;
+use crate::solve::check::{Rounded, Tolerance};
 use crate::solve::tree::Found;
 
 /// A control that, once the search is stopped, leaves a little time to finish with what it had.
@@ -73,11 +74,6 @@ pub struct Listing {
     pub hides_continuum: bool,
 }
 
-/// What a deviation may gain from the rounding of an irrational profile.
-pub fn rounding(tree: &Tree) -> Rational {
-    tree.payoff_vectors().flatten().map(Rational::abs).max().unwrap_or_default() / Rational::from(1_000_000_000)
-}
-
 impl Assessment {
     pub(super) fn new(profile: Behaviour, beliefs: Vec<Belief>) -> Assessment {
         Assessment { profile, beliefs, irrational: None }
@@ -110,9 +106,12 @@ impl Assessment {
         self.irrational.as_ref().is_none_or(|irrational| irrational.profile.iter().all(Real::is_exact))
     }
 
+    pub(super) fn tolerance(&self, tree: &Tree) -> Tolerance {
+        Tolerance::of_tree(Rounded::Probabilities.unless(self.irrational.is_none()), tree)
+    }
+
     pub(super) fn passes(&self, tree: &Tree, concept: Concept, control: &Control) -> Result<bool> {
-        let tolerance = if self.irrational.is_some() { rounding(tree) } else { Rational::ZERO };
-        Ok(fault(tree, &self.profile, &self.beliefs, concept, &tolerance, control)?.is_none())
+        Ok(fault(tree, &self.profile, &self.beliefs, concept, &self.tolerance(tree), control)?.is_none())
     }
 }
 
@@ -217,7 +216,7 @@ impl Listing {
         let certify = |one: &mut Assessment| {
             control.check()?;
             if one.beliefs.len() < tree.infoset_count() {
-                let tolerance = if one.irrational.is_some() { rounding(tree) } else { Rational::ZERO };
+                let tolerance = one.tolerance(tree);
                 let given = vec![None; tree.infoset_count()];
                 match super::verify(tree, &one.profile, given, concept, &tolerance, control)? {
                     Verdict::Holds(beliefs) => one.beliefs = beliefs,

@@ -19,7 +19,7 @@ mod support;
 mod tremble;
 
 pub use agents::Agents;
-pub use listing::{Assessment, Irrational, Listing, rounding};
+pub use listing::{Assessment, Irrational, Listing};
 pub use one::one;
 pub use region::Mix;
 use signalling::{Account, Criterion, Signalling};

@@ -4,12 +4,12 @@
 //! strategic form is solved, and its mixtures are turned into behaviour.
 
 use super::agents::Agents;
-use super::listing::{Patience, rounding};
+use super::listing::Patience;
 use super::{Assessment, Layout, Listing, Request, piece};
 use crate::game::tree::{SequenceForm, Tree};
 use crate::math::polynomial::{Monomial, Multivariate};
 use crate::math::{Control, Error, Rational, Result};
-use crate::solve::check::tree::{Concept, deviation};
+use crate::solve::check::tree::{Concept, deviation_beyond};
 use crate::solve::multiplayer::{self, Doubt, Equilibria, Equilibrium, EquilibriumSet, Swaps};
 use crate::solve::tree::{self, Found, movers, perfect};
 
@@ -116,9 +116,10 @@ pub fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Res
 fn checked(tree: &Tree, mut listing: Listing, concept: Concept, control: &Control) -> Result<Listing> {
     let (mut patience, mut kept) = (Patience::new(listing.stopped, control), Vec::new());
     for one in &listing.equilibria {
-        let best = patience.attempt(|control| deviation(tree, &one.profile, concept, control))?;
+        let best =
+            patience.attempt(|control| deviation_beyond(tree, &one.profile, concept, &one.tolerance(tree), control))?;
         kept.push(best.is_some());
-        if best.flatten().is_some_and(|best| one.irrational.is_none() || best.gain > rounding(tree)) {
+        if best.flatten().is_some() {
             return Err(Error::Failed("a profile that was found did not pass the check".into()));
         }
     }

@@ -7,13 +7,11 @@ use std::ops::{AddAssign, Mul};
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
+use super::{Rounded, Tolerance};
 use crate::game::congestion::{Congestion, Latency, Traffic};
 use crate::game::counts::{Anonymous, Counts, differences};
 use crate::math::linear::Scaled;
 use crate::math::{Control, Error, Integer, Rational, Real, Result};
-
-/// The most that a deviation may gain from an approximate answer, relative to the payoffs at stake.
-const ROUNDING: f64 = 1e-7;
 
 /// Players who take the same mix, and so can be dealt with together.
 #[derive(Clone, Debug)]
@@ -72,12 +70,20 @@ pub trait Crowd: Anonymous {
 
     /// Fails unless a solver's answer is a Nash equilibrium: exactly, or else within rounding.
     fn certify(&self, groups: &[Group], exact: bool, control: &Control) -> Result<()> {
-        for group in 0..groups.len() {
-            let standing = self.standing(groups, group, exact, control)?;
-            let stake = standing.values.iter().map(Rational::abs).max().unwrap_or_default().max(self.unit());
-            require_no_gain(&standing.deviation().1, &stake, exact)?;
+        let standings = (0..groups.len()).map(|group| self.standing(groups, group, exact, control));
+        let standings = standings.collect::<Result<Vec<_>>>()?;
+        let tolerance = self.tolerance(Rounded::Payoffs.unless(exact), &standings);
+        standings.iter().try_for_each(|standing| require_no_gain(&standing.deviation().1, &tolerance))
+    }
+
+    /// What is at stake is the same for all players. Their payoffs are summed in floats unless the profile is rational.
+    fn tolerance(&self, rounded: Rounded, standings: &[Standing]) -> Tolerance {
+        if rounded == Rounded::Nothing {
+            return Tolerance::EXACT;
         }
-        Ok(())
+        let values = standings.iter().flat_map(|standing| &standing.values);
+        let largest = values.map(Rational::abs).fold(self.unit(), Rational::max);
+        Tolerance::new(Rounded::Payoffs, self.population().players().len(), |_| [&largest])
     }
 
     /// The same for a pure profile, given by its tally.
@@ -95,8 +101,8 @@ pub trait Crowd: Anonymous {
     fn unit(&self) -> Rational;
 }
 
-fn require_no_gain(gain: &Rational, stake: &Rational, exact: bool) -> Result<()> {
-    if !gain.is_positive() || (!exact && gain.checked_div(stake).is_some_and(|share| share.to_f64() <= ROUNDING)) {
+fn require_no_gain(gain: &Rational, tolerance: &Tolerance) -> Result<()> {
+    if *gain <= tolerance.rounding(0) {
         return Ok(());
     }
     Err(Error::Failed("a solver's answer did not pass the check".into()))
@@ -266,9 +272,20 @@ pub fn savings(traffic: &Traffic, flows: &[Rational]) -> Result<Vec<(usize, Rati
     Ok(traffic.places().into_iter().zip(traffic.demands.iter().map(|demand| &demand.amount)).map(saving).collect())
 }
 
+impl Tolerance {
+    /// Each demand stands where a player would.
+    pub fn of_flows(rounded: Rounded, traffic: &Traffic, flows: &[Rational]) -> Result<Tolerance> {
+        if rounded == Rounded::Nothing {
+            return Ok(Tolerance::EXACT);
+        }
+        let dearest = path_costs(traffic, flows)?.iter().map(|cost| cost.to_f64().abs()).fold(0.0, f64::max);
+        let dearest = Rational::from_f64(dearest).unwrap_or_default();
+        Ok(Tolerance::new(Rounded::Payoffs, traffic.demands.len(), |_| [&dearest]))
+    }
+}
+
 /// Fails unless a solver's flows are a Wardrop equilibrium: exactly, or else within rounding.
 pub fn certify_flows(traffic: &Traffic, flows: &[Rational], exact: bool) -> Result<()> {
-    let dearest = path_costs(traffic, flows)?.iter().map(|cost| cost.to_f64().abs()).fold(0.0, f64::max);
-    let stake = Rational::from_f64(dearest).unwrap_or_default();
-    savings(traffic, flows)?.iter().try_for_each(|(_, saving)| require_no_gain(saving, &stake, exact))
+    let tolerance = Tolerance::of_flows(Rounded::Payoffs.unless(exact), traffic, flows)?;
+    savings(traffic, flows)?.iter().try_for_each(|(_, saving)| require_no_gain(saving, &tolerance))
 }

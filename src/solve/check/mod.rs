@@ -9,4 +9,7 @@ pub mod counts;
 pub mod repeated;
 pub mod states;
 pub mod table;
+mod tolerance;
 pub mod tree;
+
+pub use tolerance::{Gain, Rounded, Tolerance};

@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use super::tolerance::has_gain;
+use super::{Rounded, Tolerance};
 use crate::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated, Row, discounted_values, long_run};
 use crate::math::{Control, Rational, Result};
 
@@ -130,22 +132,49 @@ fn one_shot(
     Ok(gain.is_positive().then(|| deviation_at(machine, state, (player, action), gain)))
 }
 
-fn worst(players: usize, found: impl Fn(usize) -> Result<Option<Deviation>>) -> Result<Option<Deviation>> {
-    let all = (0..players).rev().map(found).collect::<Result<Vec<_>>>()?;
-    Ok(all.into_iter().flatten().max_by(|a, b| a.gain.cmp(&b.gain)))
+has_gain!(Deviation);
+
+fn worst(
+    players: usize,
+    tolerance: &Tolerance,
+    found: impl Fn(usize) -> Result<Option<Deviation>>,
+) -> Result<Option<Deviation>> {
+    let all = (0..players).map(found).collect::<Result<Vec<_>>>()?;
+    Ok(tolerance.worst(all.into_iter().flatten()))
+}
+
+impl Tolerance {
+    pub fn of_repeated(rounded: Rounded, game: &Repeated) -> Tolerance {
+        let rounds = match &game.horizon {
+            Horizon::Average => Rational::ONE,
+            Horizon::Finite { rounds, .. } => Rational::from(*rounds),
+            Horizon::Discounted(discount) => (Rational::ONE - discount).recip(),
+        };
+        Tolerance::of_table(rounded, &game.stage).summed_over(&rounds)
+    }
 }
 
 /// The best deviation of any length, with its gain as seen from the start.
-pub fn nash_deviation(game: &Repeated, automata: &[Automaton], control: &Control) -> Result<Option<Deviation>> {
-    worst(automata.len(), |player| {
+pub fn nash_deviation(
+    game: &Repeated,
+    automata: &[Automaton],
+    tolerance: &Tolerance,
+    control: &Control,
+) -> Result<Option<Deviation>> {
+    worst(automata.len(), tolerance, |player| {
         let machine = Machine::new(&game.stage, automata, game.horizon.rounds(), Reach::Deviations(player), control)?;
         any_deviation(&machine, player, &game.horizon, 1, control)
     })
 }
 
 /// The best deviation after any history that the machine follows, with its gain as seen from there.
-pub fn subgame_deviation(machine: &Machine, horizon: &Horizon, control: &Control) -> Result<Option<Deviation>> {
-    worst(machine.stage.players().len(), |player| match horizon.discount() {
+pub fn subgame_deviation(
+    machine: &Machine,
+    horizon: &Horizon,
+    tolerance: &Tolerance,
+    control: &Control,
+) -> Result<Option<Deviation>> {
+    worst(machine.stage.players().len(), tolerance, |player| match horizon.discount() {
         Some(discount) => one_shot(machine, player, horizon, discount, control),
         None => any_deviation(machine, player, horizon, machine.state_count(), control),
     })

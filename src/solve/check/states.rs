@@ -5,6 +5,7 @@
 
 use rayon::prelude::*;
 
+use super::{Gain, Rounded, Tolerance};
 use crate::game::states::{Numbers, Stages};
 use crate::math::vector::chain::{ROWS_IN_A_PIECE, Values};
 use crate::math::vector::{self, larger};
@@ -19,11 +20,41 @@ pub struct Deviation {
     pub gain: Real,
 }
 
+impl Gain for Deviation {
+    fn player(&self) -> usize {
+        self.player
+    }
+
+    fn gain(&self) -> Rational {
+        self.gain.as_rational().cloned().or_else(|| Rational::from_f64(self.gain.to_f64())).unwrap_or_default()
+    }
+}
+
+impl Tolerance {
+    /// A value is at most a player's largest reward in every round, and is summed in floats unless all is exact.
+    pub fn of_states(rounded: Rounded, game: &Stages) -> Tolerance {
+        let largest_value = |player: usize| {
+            let reward =
+                Rational::from_f64(game.floats(player).largest_reward()).unwrap_or_default() * game.unit(player);
+            reward
+                .checked_div(&(Rational::ONE - game.discount(player)))
+                .unwrap_or(reward * Rational::from(game.count()))
+        };
+        let largest: Vec<Rational> = (0..game.players()).map(largest_value).collect();
+        Tolerance::new(
+            Rounded::Payoffs.unless(rounded == Rounded::Nothing),
+            game.players(),
+            |player| [&largest[player]],
+        )
+    }
+}
+
 /// What a profile is worth, and the best way to leave it.
 #[derive(Clone, Debug)]
 pub struct Assessment {
     pub values: Numbers,
-    pub deviation: Option<Deviation>,
+    /// That of each player who gains.
+    pub deviations: Vec<Deviation>,
 }
 
 /// Exactly if the profile is exact and the game is small enough, and otherwise in floats.
@@ -31,8 +62,8 @@ pub fn assess(game: &Stages, profile: &Numbers, control: &Control) -> Result<Ass
     if let Numbers::Exact(profile) = profile {
         match game.exact_values(profile, control) {
             Ok(values) => {
-                let deviation = best_deviation(game, profile, &values, control)?;
-                return Ok(Assessment { values: Numbers::Exact(values), deviation });
+                let deviations = deviations(game, profile, &values, control)?;
+                return Ok(Assessment { values: Numbers::Exact(values), deviations });
             }
             Err(Error::Limit(_)) => {}
             Err(error) => return Err(error),
@@ -45,18 +76,19 @@ pub fn assess(game: &Stages, profile: &Numbers, control: &Control) -> Result<Ass
         let size = gain * game.unit(player).to_f64();
         (gain > game.floats(player).rounding(values)).then(|| Deviation { stage, player, action, gain: size.into() })
     };
-    let deviation = values.iter().enumerate().filter_map(deviation).rev().max_by(|a, b| a.gain.compare(&b.gain));
-    Ok(Assessment { values: game.in_units(&values)?, deviation })
+    let deviations = values.iter().enumerate().filter_map(deviation).collect();
+    Ok(Assessment { values: game.in_units(&values)?, deviations })
 }
 
-/// The first of the one-shot deviations that gain most, given the profile's own values.
-pub fn best_deviation(
+/// For each player who gains, the first of the one-shot deviations that gain most, given the profile's own values.
+pub fn deviations(
     game: &Stages,
     profile: &[Rational],
     values: &[Rational],
     control: &Control,
-) -> Result<Option<Deviation>> {
-    let (mut best, mut most) = (None, Rational::ZERO);
+) -> Result<Vec<Deviation>> {
+    let mut best = vec![None; game.players()];
+    let mut most = vec![Rational::ZERO; game.players()];
     let rounded: Vec<_> = (0..game.players()).map(|player| game.rounded_values(player, values)).collect();
     for (stage, player) in (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player))) {
         control.check()?;
@@ -72,13 +104,13 @@ pub fn best_deviation(
             }
             let worth = |cell: usize| game.worth(cell + action * stride, player, |at| values[at].clone());
             let worth: Rational = others.iter().map(|(cell, share)| share * worth(*cell)).sum();
-            if worth > *value && &worth - value > most {
-                most = worth - value;
-                best = Some(Deviation { stage, player, action, gain: most.clone().into() });
+            if worth > *value && &worth - value > most[player] {
+                most[player] = worth - value;
+                best[player] = Some(Deviation { stage, player, action, gain: most[player].clone().into() });
             }
         }
     }
-    Ok(best)
+    Ok(best.into_iter().flatten().collect())
 }
 
 /// How far one player's values in floats are from fitting a profile, in multiples of the player's unit.

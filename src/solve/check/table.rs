@@ -4,6 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Tolerance;
+use super::tolerance::has_gain;
 use crate::game::Table;
 use crate::math::linear::{Scaled, dot, sum_of_products};
 use crate::math::{Control, Error, Integer, Rational, Result};
@@ -24,6 +26,8 @@ pub struct Disobedience {
     pub rule: Vec<(usize, usize)>,
     pub gain: Rational,
 }
+
+has_gain!(Deviation, Disobedience);
 
 /// A distribution over the others' actions: `weights` on the `cells` in which the player takes their first action.
 struct Belief {
@@ -123,12 +127,12 @@ pub fn expected(table: &Table, profile: &[Vec<Rational>], control: &Control) -> 
 
 /// The deviation that gains most, the first of them if several do. `None` at a Nash equilibrium.
 pub fn best_deviation(table: &Table, profile: &[Vec<Rational>], control: &Control) -> Result<Option<Deviation>> {
-    let deviations = review(table, &scaled(profile), control)?.into_iter().map(|(_, deviation)| deviation);
-    Ok(largest(deviations, |deviation| &deviation.gain))
+    Ok(Tolerance::EXACT.worst(deviations(table, profile, control)?))
 }
 
-fn largest<T>(items: impl IntoIterator<Item = T>, gain: impl Fn(&T) -> &Rational) -> Option<T> {
-    items.into_iter().filter(|item| gain(item).is_positive()).reduce(|a, b| if gain(&b) > gain(&a) { b } else { a })
+/// Each player's best action.
+pub fn deviations(table: &Table, profile: &[Vec<Rational>], control: &Control) -> Result<Vec<Deviation>> {
+    Ok(review(table, &scaled(profile), control)?.into_iter().map(|(_, deviation)| deviation).collect())
 }
 
 fn is_distribution(mix: &Scaled) -> bool {
@@ -184,15 +188,15 @@ fn payoffs_by_advice(
         .collect()
 }
 
-/// The rule that gains most against probabilities on cells; `None` at a correlated equilibrium.
+/// Each player's best rule against probabilities on cells.
 ///
 /// If `coarse`, a rule must take one action whatever the advice.
-pub fn best_disobedience(
+pub fn disobediences(
     table: &Table,
     distribution: &[(usize, Rational)],
     coarse: bool,
     control: &Control,
-) -> Result<Option<Disobedience>> {
+) -> Result<Vec<Disobedience>> {
     let cells: Vec<usize> = distribution.iter().map(|&(cell, _)| cell).collect();
     let weights = Scaled::new(distribution.iter().map(|(_, probability)| probability));
     let mut rules = Vec::new();
@@ -210,7 +214,7 @@ pub fn best_disobedience(
         }
         rules.push(Disobedience { player, rule, gain: gain / Rational::from(weights.denominator.clone()) });
     }
-    Ok(largest(rules, |rule| &rule.gain))
+    Ok(rules)
 }
 
 /// The payoffs of a solver's answer, or an error if it is not a correlated (or a coarse correlated) equilibrium.
@@ -223,7 +227,7 @@ pub fn certify_correlated(
     if !is_distribution(&Scaled::new(distribution.iter().map(|(_, probability)| probability))) {
         return Err(refuted("a distribution"));
     }
-    match best_disobedience(table, distribution, coarse, control)? {
+    match Tolerance::EXACT.worst(disobediences(table, distribution, coarse, control)?) {
         None => Ok(expected_from(table, distribution)),
         Some(_) => Err(refuted("a correlated equilibrium")),
     }
@@ -310,7 +314,7 @@ pub fn certify_cells(table: &Table, cells: &[usize], control: &Control) -> Resul
 
 /// The deviation that gains most against any actions of the others, with a cell that has those actions. `None` if every
 /// strategy is dominant.
-pub fn greatest_regret(table: &Table, profile: &[Vec<Rational>]) -> Option<(usize, Deviation)> {
+pub fn greatest_regret(table: &Table, profile: &[Vec<Rational>], tolerance: &Tolerance) -> Option<(usize, Deviation)> {
     let regret = |player: usize, cell: usize| {
         let line = table.payoffs(player)[cell..].iter().step_by(table.stride(player));
         let payoffs: Vec<Rational> = line.take(profile[player].len()).cloned().collect();
@@ -318,5 +322,6 @@ pub fn greatest_regret(table: &Table, profile: &[Vec<Rational>]) -> Option<(usiz
         (cell, Deviation { player, action, gain: &payoffs[action] - dot(&profile[player], &payoffs) })
     };
     let all = (0..profile.len()).flat_map(|player| table.against(player).map(move |cell| regret(player, cell)));
-    largest(all, |(_, deviation)| &deviation.gain)
+    let real = all.filter(|(_, deviation)| deviation.gain > tolerance.rounding(deviation.player));
+    real.reduce(|first, other| if other.1.gain > first.1.gain { other } else { first })
 }

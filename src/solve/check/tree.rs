@@ -5,6 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Tolerance;
+use super::tolerance::has_gain;
 use crate::game::Label;
 use crate::game::tree::{Exit, Node, Plan, Position, Positions, Tree, Types};
 use crate::math::{Control, Error, Rational, Result};
@@ -34,6 +36,8 @@ pub struct Deviation {
     /// The types given which the gain is counted.
     pub given: Types,
 }
+
+has_gain!(Deviation);
 
 /// One best pure strategy against the others' behaviour.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -157,7 +161,7 @@ impl Judge<'_> {
         Ok(Some(Deviation { gain, given, ..found }))
     }
 
-    fn in_subgames(&self) -> Result<Option<Deviation>> {
+    fn in_subgames(&self, tolerance: &Tolerance) -> Result<Option<Deviation>> {
         let (mut problem, mut worst) = (Problem::default(), None);
         self.tree.fold_subgames(self.control, |piece, exits: Vec<Exit<Vec<Worth>>>| {
             let worth = |player: usize| {
@@ -166,7 +170,7 @@ impl Judge<'_> {
                     Exit::Leaf(_) => None,
                 };
                 self.solve(&mut problem, (player, piece.root), &[], exit)?;
-                keep_worse(&mut worst, self.deviation(&problem, (player, piece.root)));
+                keep_worse(tolerance, &mut worst, self.deviation(&problem, (player, piece.root)));
                 Ok(problem.slots[0].clone())
             };
             (0..self.tree.players().len()).map(worth).collect()
@@ -214,9 +218,9 @@ fn best_of(worths: &[Worth]) -> usize {
     (1..worths.len()).fold(0, |best, other| if worths[other].best > worths[best].best { other } else { best })
 }
 
-fn keep_worse(worst: &mut Option<Deviation>, found: Option<Deviation>) {
-    if found.as_ref().map(|found| &found.gain) > worst.as_ref().map(|worst| &worst.gain) {
-        *worst = found;
+fn keep_worse(tolerance: &Tolerance, worst: &mut Option<Deviation>, found: Option<Deviation>) {
+    if found.is_some() {
+        *worst = tolerance.worst(worst.take().into_iter().chain(found));
     }
 }
 
@@ -246,6 +250,17 @@ pub fn best_response(tree: &Tree, profile: &[Rational], player: usize, control: 
 
 /// The deviation that gains most, unless the profile is what the concept asks.
 pub fn deviation(tree: &Tree, profile: &[Rational], concept: Concept, control: &Control) -> Result<Option<Deviation>> {
+    deviation_beyond(tree, profile, concept, &Tolerance::EXACT, control)
+}
+
+/// The same among those that gain more than rounding explains.
+pub fn deviation_beyond(
+    tree: &Tree,
+    profile: &[Rational],
+    concept: Concept,
+    tolerance: &Tolerance,
+    control: &Control,
+) -> Result<Option<Deviation>> {
     let (judge, players, mut worst) = (Judge { tree, profile, control }, 0..tree.players().len(), None);
     if concept == Concept::Nash && !tree.has_perfect_recall() {
         for player in players {
@@ -253,13 +268,13 @@ pub fn deviation(tree: &Tree, profile: &[Rational], concept: Concept, control: &
                 Some(_) => judge.deviation_by_plans(player)?,
                 None => judge.deviation_given(player, Vec::new())?,
             };
-            keep_worse(&mut worst, found);
+            keep_worse(tolerance, &mut worst, found);
         }
         return Ok(worst);
     }
     tree.require_perfect_recall()?;
     if concept == Concept::SubgamePerfect {
-        return judge.in_subgames();
+        return judge.in_subgames(tolerance);
     }
     let everyones = if concept == Concept::ExPost { tree.type_profiles() } else { Vec::new() };
     for player in players.clone() {
@@ -268,7 +283,7 @@ pub fn deviation(tree: &Tree, profile: &[Rational], concept: Concept, control: &
         let mut cases: Vec<Types> = own.into_iter().map(only).chain(everyones.iter().cloned()).collect();
         cases.extend(cases.is_empty().then(Vec::new));
         for given in cases {
-            keep_worse(&mut worst, judge.deviation_given(player, given)?);
+            keep_worse(tolerance, &mut worst, judge.deviation_given(player, given)?);
         }
     }
     Ok(worst)

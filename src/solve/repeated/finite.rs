@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::game::repeated::{Automaton, Horizon, MAX_TRANSITIONS, Machine, Reach, Repeated};
 use crate::game::{Label, Table};
 use crate::math::{Control, Error, Rational, Result};
+use crate::solve::check::Tolerance;
 use crate::solve::check::repeated::subgame_deviation;
 use crate::solve::check::table::{action_payoffs, expected};
 
@@ -139,7 +140,7 @@ impl Schedule {
     fn check(&self, game: &Repeated, control: &Control) -> Result<()> {
         let (automata, starts) = (self.automata(&game.stage, &self.starts), (self.starts.len(), game.horizon.rounds()));
         let machine = Machine::from_starts(&game.stage, &automata, starts, Reach::All, control)?;
-        match subgame_deviation(&machine, &game.horizon, control)? {
+        match subgame_deviation(&machine, &game.horizon, &Tolerance::EXACT, control)? {
             Some(_) => Err(Error::Failed("an equilibrium of the repeated game did not pass the check".into())),
             None => Ok(()),
         }

@@ -13,6 +13,7 @@ use crate::game::repeated::{Automaton, Horizon, Machine, Reach, Row, discounted_
 use crate::math::algebraic::{rational_between, sign_at};
 use crate::math::polynomial::{Polynomial, Quotient};
 use crate::math::{Control, Error, Rational, Real, Result};
+use crate::solve::check::Tolerance;
 use crate::solve::check::repeated::{best_policy, subgame_deviation};
 use crate::solve::parametric::{Span, Sweep, assemble};
 
@@ -118,7 +119,7 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
         let Some(inside) = rational_between(&span.low, &span.high).or(span.low.as_rational().cloned()) else {
             continue;
         };
-        if subgame_deviation(&machine, &Horizon::Discounted(inside), control)?.is_some() {
+        if subgame_deviation(&machine, &Horizon::Discounted(inside), &Tolerance::EXACT, control)?.is_some() {
             return Err(Error::Failed("a range of discounts did not pass the check".into()));
         }
     }

@@ -10,7 +10,7 @@ use crate::game::states::{Numbers, Stages};
 use crate::math::linear::{self, Scaled};
 use crate::math::pivot::lemke;
 use crate::math::{Control, Rational, Result};
-use crate::solve::check::states::best_deviation;
+use crate::solve::check::states::deviations;
 
 /// The most unknowns, one for each action and two for each stage, for Lemke's algorithm from scratch.
 const MAX_UNKNOWNS: usize = 120;
@@ -60,7 +60,7 @@ pub(super) fn solve_near(game: &Stages, guess: &Numbers, control: &Control) -> R
         return Ok(None);
     }
     let values = game.exact_values(&profile, control)?;
-    Ok(best_deviation(game, &profile, &values, control)?.is_none().then_some(profile))
+    Ok(deviations(game, &profile, &values, control)?.is_empty().then_some(profile))
 }
 
 /// Nothing, if the game is not of this kind or is too large.

@@ -3,7 +3,7 @@
 use crate::game::states::{Numbers, Stages};
 use crate::math::vector::chain::Values;
 use crate::math::{Control, Error, Rational, Real, Result, algebraic};
-use crate::solve::check::states::{assess, best_deviation, residuals};
+use crate::solve::check::states::{assess, deviations, residuals};
 
 /// Values in floats are sought to within this, or to within this share of the largest payoff if that is less.
 const ACCURACY: f64 = 1e-9;
@@ -62,7 +62,7 @@ impl Solution {
         method: Method,
         control: &Control,
     ) -> Result<Option<Solution>> {
-        let holds = best_deviation(game, &profile, &values, control)?.is_none();
+        let holds = deviations(game, &profile, &values, control)?.is_empty();
         let (profile, values) = (Numbers::Exact(profile), Numbers::Exact(values));
         Ok(holds.then_some(Solution {
             profile,
@@ -79,9 +79,9 @@ impl Solution {
     pub(super) fn checked(game: &Stages, profile: Numbers, method: Method, control: &Control) -> Result<Solution> {
         let found = assess(game, &profile, control)?;
         let (is_exact, gain) =
-            (found.values.is_exact(), found.deviation.as_ref().map_or(0.0, |best| best.gain.to_f64()));
+            (found.values.is_exact(), found.deviations.iter().map(|best| best.gain.to_f64()).fold(0.0, f64::max));
         let allowed = |player: usize| WORST_GAIN * game.floats(player).largest_reward() * game.unit(player).to_f64();
-        if found.deviation.is_some_and(|best| is_exact || gain > allowed(best.player)) {
+        if found.deviations.iter().any(|best| is_exact || best.gain.to_f64() > allowed(best.player)) {
             return Err(Error::Failed(format!("the search ended at a profile from which a player gains {gain:.3e}")));
         }
         let profile = if is_exact { profile } else { Numbers::Approximate(profile.to_floats()) };

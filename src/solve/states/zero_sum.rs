@@ -10,7 +10,7 @@ use super::{shapley, single_controller};
 use crate::game::states::{MAX_EXACT_STAGES, Numbers, Stages};
 use crate::math::vector::chain::Values;
 use crate::math::{Control, Rational, Result};
-use crate::solve::check::states::best_deviation;
+use crate::solve::check::states::deviations;
 
 /// A part with at most this many cells has its guess sharpened by exact Newton steps.
 const FEW_CELLS: usize = 64;
@@ -64,7 +64,7 @@ fn certify(part: &Stages, mut guess: Vec<Rational>, mut error: f64, control: &Co
             }
         }
         let values = part.exact_values(&profile, control)?;
-        if best_deviation(part, &profile, &values, control)?.is_none() {
+        if deviations(part, &profile, &values, control)?.is_empty() {
             return Ok(Some((Numbers::Exact(profile), Method::Pollatschek)));
         }
         // A Newton step about doubles the digits that are right.

@@ -44,7 +44,7 @@ pub fn function(
     Ok(Function::new(move |point| {
         // The function may be called long after the query that met it has had its time.
         let cx = if timed.control.is_stopped() { &untimed } else { &timed };
-        let value = cx.call(&given, &arguments(point.iter().map(Value::from).collect()));
+        let value = cx.call(&given, &arguments(point.iter().copied().map(Value::sample).collect()));
         value.and_then(|value| value.float()).map_err(|error| match error.status {
             Status::Stopped => Error::Stopped,
             _ => Error::Invalid(error.message.clone()),

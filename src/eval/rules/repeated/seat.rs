@@ -3,15 +3,18 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{BuiltIn, Tabled};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, Outcome, listed};
-use crate::eval::{Context, Line, Strategy, distribution};
+use crate::eval::{Context, LastMove, Line, MoveTest, Strategy, distribution};
 use crate::game::repeated::{Automaton, cell_label};
 use crate::game::{Label, Table};
 use crate::math::Rational;
+use crate::source::Span;
 use crate::value::Value;
 
 pub struct Seat<'a> {
@@ -76,7 +79,7 @@ impl<'a> Seat<'a> {
             mix[action] = Rational::ONE;
             return Ok(mix);
         }
-        let weighted = distribution::read(given)?;
+        let weighted = distribution::read(self.cx, given)?;
         self.has_rounded.update(|before| before || weighted.values().any(|odds| !matches!(odds, Value::Number(_))));
         for (action, odds) in weighted.keys().zip(distribution::rounded(weighted.values())?) {
             mix[self.action(self.player, action)?] += odds;
@@ -156,6 +159,41 @@ impl<'a> Seat<'a> {
         Ok(target)
     }
 
+    /// Refuses a test for an action that nobody in question has. In a family of states it need fit only one member.
+    fn require_possible_tests(&self, lines: &[Line]) -> Outcome<()> {
+        let mut slips: IndexMap<Span, Option<Diagnostic>> = IndexMap::new();
+        for line in lines {
+            self.cx.tick()?;
+            for test in line.move_tests(self.cx) {
+                let slip = self.impossible_action(&test);
+                let known = slips.entry(test.span).or_insert_with(|| slip.clone());
+                known.take_if(|_| slip.is_none());
+            }
+        }
+        slips.into_values().flatten().next().map_or(Ok(()), Err)
+    }
+
+    fn impossible_action(&self, test: &MoveTest) -> Option<Diagnostic> {
+        let everyone = 0..self.stage.players().len();
+        let movers: Vec<usize> = match test.of {
+            LastMove::Own => vec![self.player],
+            LastMove::Other if everyone.len() > 1 => self.others().collect(),
+            _ => everyone.clone().collect(),
+        };
+        let has =
+            |player: usize, action: &Value| self.stage.actions(player).iter().any(|own| Value::from(own) == *action);
+
+        // A list may serve several seats, and a range of numbers need not be a range of actions.
+        let is_unknown = |action: &&Value| action.is_label() && !everyone.clone().any(|player| has(player, action));
+        let can_hold = test.actions.iter().any(|action| movers.iter().any(|&mover| has(mover, action)));
+        let action = test.actions.iter().find(is_unknown).or(test.actions.first().filter(|_| !can_hold))?;
+
+        let names: Vec<&Label> = movers.iter().map(|&mover| self.name(mover)).collect();
+        let message = format!("this tests for {}, which is no action of {}", action.brief(), listed(&names, "or"));
+        let choices = movers.iter().flat_map(|&mover| self.stage.actions(mover)).unique();
+        Some(Diagnostic::new(message).at(test.span).suggest(&action.to_string(), choices))
+    }
+
     fn written(&self, strategy: &Strategy) -> Outcome<Automaton> {
         let (lines, players) = (strategy.lines(self.cx)?, self.stage.players().into());
         let names = lines.iter().map(|line| line.state.to_label().at(line.span)).collect::<Outcome<Vec<_>>>()?;
@@ -165,6 +203,7 @@ impl<'a> Seat<'a> {
                 bail!(line.span => "the state {name} has two lines");
             }
         }
+        self.require_possible_tests(&lines)?;
         let Some(start) = names.first() else { bail!("this strategy has no state to start in") };
         Automaton::explore(self.stage, start.clone(), |state| {
             let line = places[state];

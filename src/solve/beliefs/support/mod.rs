@@ -11,6 +11,7 @@ use crate::game::tree::Tree;
 use crate::math::linear::dot;
 use crate::math::lp::{Program, Relation};
 use crate::math::{Control, Rational, Result};
+use crate::solve::check::Tolerance;
 use crate::solve::check::beliefs::{Arrival, Belief, Concept, Fault, Flaw, Outlook, normalised};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl Verdict {
 
 /// Whether some beliefs make the profile an equilibrium of a game with perfect recall.
 pub fn support(tree: &Tree, profile: &[Rational], concept: Concept, control: &Control) -> Result<Verdict> {
-    verify(tree, profile, vec![None; tree.infoset_count()], concept, &Rational::ZERO, control)
+    verify(tree, profile, vec![None; tree.infoset_count()], concept, &Tolerance::EXACT, control)
 }
 
 /// The same where beliefs are `given` at some sets, and gains up to `tolerance` do not count.
@@ -39,7 +40,7 @@ pub fn verify(
     profile: &[Rational],
     given: Vec<Option<Belief>>,
     concept: Concept,
-    tolerance: &Rational,
+    tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Verdict> {
     let outlook = &Outlook::new(tree, profile, concept, control)?;
@@ -83,7 +84,7 @@ fn combine(vectors: &[impl AsRef<[Rational]>], shares: &[Rational]) -> Vec<Ratio
 struct Search<'a> {
     outlook: &'a Outlook<'a>,
     beliefs: Vec<Option<Belief>>,
-    tolerance: &'a Rational,
+    tolerance: &'a Tolerance,
     control: &'a Control,
 }
 
@@ -147,7 +148,8 @@ impl Search<'_> {
             for ((arrival, images), belief) in line.iter().zip(&beliefs) {
                 let Some(belief) = belief else { continue };
                 let gains = self.outlook.best_continuation(arrival.infoset, belief).gains;
-                let excess: Vec<Rational> = gains.iter().map(|gain| gain - self.tolerance).collect();
+                let allowed = self.tolerance.allowed(self.outlook.tree.mover(arrival.infoset));
+                let excess: Vec<Rational> = gains.iter().map(|gain| gain - &allowed).collect();
                 if dot(&excess, belief).is_positive() {
                     program.constrain(row(images, &excess), Relation::AtMost, Rational::ZERO);
                     solved = false;

@@ -16,6 +16,7 @@ use crate::math::lp::{Program, Relation};
 use crate::math::{Control, Rational, Result};
 use crate::solve::beliefs::region::{Mix, Region, centre, certain, support};
 use crate::solve::beliefs::subsets::{is_subset, maximal, union};
+use crate::solve::check::Tolerance;
 use crate::solve::check::beliefs::{Arrival, Belief, Fault, Flaw, Outlook, Slip, normalised};
 
 /// The most supports and parts of polytopes that are tried for one group of sets.
@@ -38,7 +39,7 @@ type Trembles = Vec<(Rational, Rational)>;
 pub(super) fn consistent_beliefs(
     outlook: &Outlook,
     fixed: &[Option<Belief>],
-    tolerance: &Rational,
+    tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Verdict> {
     let off_path = || outlook.arrivals.iter().flatten().filter(|arrival| !arrival.on_path);
@@ -103,7 +104,7 @@ impl Demand {
         arrival: &Arrival,
         slips: &IndexSet<Slip>,
         fixed: Option<&Belief>,
-        tolerance: &Rational,
+        tolerance: &Tolerance,
     ) -> Demand {
         let mut places: IndexMap<Vec<usize>, Vec<usize>> = IndexMap::new();
         for (place, way) in arrival.slips.iter().enumerate() {
@@ -126,7 +127,8 @@ impl Demand {
                 .collect(),
             None => {
                 let changes = outlook.single_changes(arrival.infoset).into_iter();
-                changes.map(|change| change.gains.iter().map(|gain| gain - tolerance).collect()).collect()
+                let allowed = tolerance.allowed(outlook.tree.mover(arrival.infoset));
+                changes.map(|change| change.gains.iter().map(|gain| gain - &allowed).collect()).collect()
             }
         };
         let limits = forms.iter().map(|form| images.iter().map(|image| dot(image, form)).collect::<Vec<_>>());

@@ -61,7 +61,7 @@ pub fn fault(
     profile: &[Rational],
     beliefs: &[Belief],
     concept: Concept,
-    tolerance: &Rational,
+    tolerance: &super::Tolerance,
     control: &Control,
 ) -> Result<Option<Fault>> {
     let outlook = Outlook::new(tree, profile, concept, control)?;

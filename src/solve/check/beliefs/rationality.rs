@@ -9,6 +9,7 @@ use super::{Arrival, Belief, Concept, Flaw};
 use crate::game::tree::{Node, Tree};
 use crate::math::linear::dot;
 use crate::math::{Control, Rational, Result};
+use crate::solve::check::Tolerance;
 
 /// What a profile implies before any belief is chosen.
 pub struct Outlook<'a> {
@@ -87,10 +88,14 @@ impl<'a> Outlook<'a> {
         changes.max_by_key(|change| dot(&change.gains, belief)).expect("a set has an action")
     }
 
-    pub fn irrationality(&self, infoset: usize, belief: &Belief, tolerance: &Rational) -> Option<Flaw> {
+    pub fn irrationality(&self, infoset: usize, belief: &Belief, tolerance: &Tolerance) -> Option<Flaw> {
         let Continuation { action, gains } = self.best_continuation(infoset, belief);
         let gain = dot(&gains, belief);
-        (gain > *tolerance).then(|| Flaw::Rationality { belief: belief.clone(), action, gain })
+        (gain > tolerance.allowed(self.tree.mover(infoset))).then(|| Flaw::Rationality {
+            belief: belief.clone(),
+            action,
+            gain,
+        })
     }
 
     /// Each leaf that the others let the mover reach from a node: its probability times its payoff, and the mover's
