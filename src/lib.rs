@@ -25,6 +25,7 @@ pub mod catalogue;
 pub mod check;
 pub mod cli;
 pub mod diagnostic;
+pub mod disk;
 pub mod eval;
 pub mod formats;
 pub mod game;

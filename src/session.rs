@@ -9,7 +9,7 @@ use crate::check::{self, Loader, Scope, Setting, Type};
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::{self, Context, Game, Kind};
 use crate::game::{Label, Symbol};
-use crate::source::{Source, Sources};
+use crate::source::Source;
 use crate::value::{Style, Value};
 use crate::{ir, report, syntax};
 
@@ -20,16 +20,26 @@ pub const STACK_BYTES: usize = 128 << 20;
 #[derive(Clone)]
 pub struct Error {
     pub diagnostics: Vec<Diagnostic>,
-    sources: Sources,
+    /// The texts that they point at.
+    sources: Vec<Arc<Source>>,
 }
 
 impl Error {
     pub fn render(&self, colour: bool) -> String {
-        self.diagnostics
-            .iter()
-            .map(|diagnostic| report::render(diagnostic, &self.sources, colour))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut reports = Vec::new();
+        for diagnostic in &self.diagnostics {
+            let source =
+                self.sources.iter().find(|source| diagnostic.span.is_some_and(|span| span.source == source.id));
+            reports.push(report::render(diagnostic, source.map(Arc::as_ref), colour));
+        }
+        reports.join("\n")
+    }
+
+    /// Both, to be reported together.
+    pub fn and(mut self, other: Error) -> Error {
+        self.diagnostics.extend(other.diagnostics);
+        self.sources.extend(other.sources);
+        self
     }
 
     pub fn exit_code(&self) -> u8 {
@@ -52,7 +62,11 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 /// A text that has been checked, and can be run.
-pub struct Program(Vec<ir::Unit>);
+pub struct Program {
+    units: Vec<ir::Unit>,
+    /// An error points into it.
+    _source: Arc<Source>,
+}
 
 /// Takes each printed value, with the context in which to read its fields.
 pub type Printer<'a> = dyn FnMut(&Context, Value) -> Outcome<()> + Send + 'a;
@@ -63,6 +77,8 @@ pub struct Session {
     pub context: Context,
     pub scope: Scope,
     settings: Arc<[Setting]>,
+    /// The texts of their values.
+    setting_sources: Vec<Arc<Source>>,
 }
 
 impl Session {
@@ -113,13 +129,17 @@ impl Session {
 
     /// Replaces every top-level `let` and parameter default of each name, in all that is run from now on.
     pub fn set(&mut self, settings: &[(&str, &str)]) -> Result<(), Error> {
-        let setting = |(name, text): &(&str, &str)| {
-            let value =
-                syntax::parse_expression(&self.context.sources.add(&format!("--set {name}"), None, text.to_string()));
+        let mut parsed = Vec::new();
+        let mut sources = Vec::new();
+        for (name, text) in settings {
+            let source = self.context.sources.add(&format!("--set {name}"), None, text.to_string());
+            let value = syntax::parse_expression(&source);
             let value = value.map_err(|error| self.error(error.with_status(Status::WrongCall)))?;
-            Ok(Setting { name: Symbol::new(name), value, is_used: false.into() })
-        };
-        self.settings = settings.iter().map(setting).collect::<Result<_, _>>()?;
+            parsed.push(Setting { name: Symbol::new(name), value, is_used: false.into() });
+            sources.push(source);
+        }
+        self.settings = parsed.into();
+        self.setting_sources = sources;
         Ok(())
     }
 
@@ -130,12 +150,10 @@ impl Session {
         self.settings.iter().map(|setting| setting.name).filter(|&name| !is_used(name)).collect()
     }
 
-    /// Takes a script as `import` would, or loads a Gambit file. Its last game becomes the current one.
+    /// Takes a script as `import` would, or the game in another kind of file. Its last game becomes the current one.
     pub fn open(&mut self, path: &Path) -> Result<(), Error> {
-        if eval::files::is_gambit(path) {
-            let game = eval::files::load(&self.context, path)
-                .and_then(|game| game.game().cloned())
-                .map_err(|error| self.error(error))?;
+        if eval::files::is_loadable(path) {
+            let game = eval::files::game(&self.context, path).map_err(|error| self.error(error))?;
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let is_free = syntax::is_plain_name(&stem)
                 && crate::catalogue::query(&stem).is_none()
@@ -149,16 +167,16 @@ impl Session {
     }
 
     /// Takes a script's definitions, as [`Session::open`] does a file's.
-    pub fn adopt(&mut self, source: &Source) -> Result<(), Error> {
+    pub fn adopt(&mut self, source: &Arc<Source>) -> Result<(), Error> {
         let mut apart = Session { scope: Scope::default(), ..self.clone() };
         apart.compile(source).map(|_| self.scope.adopt(&apart.scope))
     }
 
     /// Checks a text and takes on its definitions. Nothing is run.
-    pub fn compile(&mut self, source: &Source) -> Result<Program, Error> {
+    pub fn compile(&mut self, source: &Arc<Source>) -> Result<Program, Error> {
         let mut loader = self.loader();
         on_large_stack(|| check::check(source, &mut self.scope, &mut loader))
-            .map(Program)
+            .map(|units| Program { units, _source: source.clone() })
             .map_err(|errors| self.errors(errors))
     }
 
@@ -166,7 +184,7 @@ impl Session {
     pub fn execute(&self, program: &Program, print: &mut Printer) -> Result<(), Error> {
         let cx = &self.context;
         let result = on_large_stack(|| {
-            program.0.iter().try_for_each(|unit| eval::run(cx, unit, &mut |value| print(&cx.timed(), value)))
+            program.units.iter().try_for_each(|unit| eval::run(cx, unit, &mut |value| print(&cx.timed(), value)))
         });
         result.map_err(|mut error| {
             if let Some(partial) = error.partial.take() {
@@ -181,7 +199,7 @@ impl Session {
     }
 
     /// Checks and runs a text. If that fails, the session is as it was.
-    pub fn perform(&mut self, source: &Source, print: &mut Printer) -> Result<(), Error> {
+    pub fn perform(&mut self, source: &Arc<Source>, print: &mut Printer) -> Result<(), Error> {
         let before = self.scope.clone();
         self.compile(source).and_then(|program| self.execute(&program, print)).inspect_err(|_| self.scope = before)
     }
@@ -204,14 +222,17 @@ impl Session {
     }
 
     pub fn errors(&self, diagnostics: Vec<Diagnostic>) -> Error {
-        Error { diagnostics, sources: self.context.sources.clone() }
+        let places = diagnostics.iter().filter_map(|diagnostic| diagnostic.span);
+        let sources = places.filter_map(|span| self.context.sources.get(span.source)).collect();
+        self.context.sources.release();
+        Error { diagnostics, sources }
     }
 
     fn loader(&self) -> Loader {
         Loader::new(self.context.sources.clone(), self.settings.clone())
     }
 
-    fn collect(&mut self, source: &Source) -> Result<Vec<Value>, Error> {
+    fn collect(&mut self, source: &Arc<Source>) -> Result<Vec<Value>, Error> {
         let mut values = Vec::new();
         self.perform(source, &mut |_, value| {
             values.push(value);
@@ -221,15 +242,22 @@ impl Session {
     }
 }
 
-/// Runs the work on a stack of [`STACK_BYTES`], unless this thread's is about as large.
+/// Runs the work on a stack of [`STACK_BYTES`], unless this thread's is about as large or no thread can be started.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     if stacker::remaining_stack().is_some_and(|left| left > STACK_BYTES / 2) {
         return work();
     }
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    let mut work = Some(work);
+    let mut run = || work.take().expect("the work is done once")();
+    let ended = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &mut run);
+        thread.map(|thread| thread.join())
+    });
+    match ended {
+        Ok(Ok(result)) => result,
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(_) => run(),
+    }
 }
 
 /// The names of a finite game's players, actions and sets.

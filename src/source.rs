@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use crate::diagnostic::{Diagnostic, Outcome, Status};
+use rustc_hash::FxHashMap;
 
-/// The largest file that is read, in bytes.
-pub const MAX_FILE_BYTES: u64 = 500_000_000;
+use crate::diagnostic::Outcome;
+use crate::disk::{Disk, unreadable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SourceId(u32);
@@ -33,6 +33,10 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
     }
+
+    pub fn contains(self, inner: Span) -> bool {
+        inner.source == self.source && self.start <= inner.start && inner.end <= self.end
+    }
 }
 
 #[derive(Debug)]
@@ -46,6 +50,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn excerpt(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
     /// The line and the column of a byte, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
@@ -54,62 +62,88 @@ impl Source {
     }
 }
 
-/// Every text of a session. Clones share the list.
+/// The texts of a session, and the files that they come from. Clones share them.
+///
+/// A text lasts as long as its `Arc<Source>`, which a program, a definition, a function and an error each hold.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Arc<Mutex<Vec<Arc<Source>>>>);
+pub struct Sources {
+    pub disk: Disk,
+    index: Arc<Mutex<Index>>,
+}
+
+#[derive(Debug, Default)]
+struct Index {
+    by_id: FxHashMap<SourceId, Weak<Source>>,
+    last_id: u32,
+    held: Vec<Arc<Source>>,
+}
 
 impl Sources {
     pub fn add(&self, name: &str, path: Option<&Path>, text: String) -> Arc<Source> {
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
-        let mut sources = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let id = SourceId(sources.len() as u32);
+        let mut index = self.index();
+        index.last_id = index.last_id.wrapping_add(1);
+        let id = SourceId(index.last_id);
         let source = Arc::new(Source { id, name: name.into(), path: path.map(Path::to_path_buf), text });
-        sources.push(source.clone());
+
+        // A full index drops what is gone, and makes as much room again as it still needs.
+        if index.by_id.len() == index.by_id.capacity() {
+            index.by_id.retain(|_, source| source.strong_count() > 0);
+            let living = index.by_id.len();
+            index.by_id.reserve(living);
+        }
+        index.by_id.insert(id, Arc::downgrade(&source));
         source
     }
 
     pub fn read_file(&self, path: &Path) -> Outcome<Arc<Source>> {
-        let name = path.display().to_string();
-        let file = std::fs::File::open(path).map_err(|cause| unreadable(&name, &cause.to_string()))?;
-        require_readable_size(&name, file.metadata().map_or(0, |facts| facts.len()))?;
-        self.read(&name, Some(path), file)
+        self.decode(&path.display().to_string(), Some(path), &self.disk.read(path)?)
     }
 
-    /// Reads UTF-8, or the UTF-16 that a byte-order mark announces.
-    pub fn read(&self, name: &str, path: Option<&Path>, reader: impl std::io::Read) -> Outcome<Arc<Source>> {
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut reader.take(MAX_FILE_BYTES + 1), &mut bytes)
-            .map_err(|cause| unreadable(name, &cause.to_string()))?;
-        require_readable_size(name, bytes.len() as u64)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    pub fn read_standard_input(&self) -> Outcome<Arc<Source>> {
+        const NAME: &str = "<stdin>";
+        self.decode(NAME, None, &self.disk.read_standard_input(NAME)?)
+    }
+
+    /// Takes UTF-8, or the UTF-16 that a byte-order mark announces.
+    fn decode(&self, name: &str, path: Option<&Path>, bytes: &[u8]) -> Outcome<Arc<Source>> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed || text.contains('\0') {
             return Err(unreadable(name, "it is not UTF-8 text").help("save it again with the encoding UTF-8"));
         }
         Ok(self.add(name, path, text.into_owned()))
     }
 
-    pub fn get(&self, id: SourceId) -> Arc<Source> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)[id.0 as usize].clone()
+    /// The text, unless nothing holds it any more.
+    pub fn get(&self, id: SourceId) -> Option<Arc<Source>> {
+        self.index().by_id.get(&id)?.upgrade()
+    }
+
+    /// How many texts something holds.
+    pub fn count(&self) -> usize {
+        self.index().by_id.values().filter(|source| source.strong_count() > 0).count()
+    }
+
+    /// Holds a text for a diagnostic that is on its way to the session, which then calls [`Sources::release`].
+    pub fn hold(&self, source: Arc<Source>) {
+        self.index().held.push(source);
+    }
+
+    pub fn release(&self) {
+        self.index().held.clear();
     }
 
     pub fn excerpt(&self, span: Span) -> String {
-        self.get(span.source).text.get(span.range()).unwrap_or_default().into()
+        self.get(span.source).map(|source| source.excerpt(span).into()).unwrap_or_default()
     }
 
     /// A path that was written at `span`: it is relative to that script's folder.
     pub fn resolve(&self, span: Span, path: &str) -> PathBuf {
-        let source = self.get(span.source);
-        source.path.as_deref().and_then(Path::parent).map_or_else(|| path.into(), |folder| folder.join(path))
+        let script = self.get(span.source).and_then(|source| source.path.clone());
+        script.as_deref().and_then(Path::parent).map_or_else(|| path.into(), |folder| folder.join(path))
     }
-}
 
-fn require_readable_size(name: &str, bytes: u64) -> Outcome<()> {
-    if bytes > MAX_FILE_BYTES {
-        return Err(Diagnostic::limit(format!("{name} has more than {MAX_FILE_BYTES} bytes, which is the limit")));
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
-    Ok(())
-}
-
-fn unreadable(name: &str, cause: &str) -> Diagnostic {
-    Diagnostic::new(format!("cannot read {name}: {cause}")).with_status(Status::WrongCall)
 }

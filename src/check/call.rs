@@ -133,6 +133,7 @@ impl Checker<'_> {
         if let Some(missing) = (0..values.len()).find(|&k| values[k].is_none() && !parameter(k).is_optional) {
             return self.fail(span, Diagnostic::new(format!("`{name}` needs its argument `{}`", names[missing])));
         }
+        self.references.note_call(builtin, &values, span);
         (ir::Expr { kind: lowered(builtin, values), span }, result(builtin, first))
     }
 

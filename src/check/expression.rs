@@ -142,7 +142,9 @@ impl Checker<'_> {
             }
             body(checker)
         });
-        let code = Arc::new(ir::Function { text, arity: parameters.len(), slots: frame.slots, body });
+        let origin = self.origin(span);
+        let captures = frame.captures.iter().map(|(name, _)| *name).collect();
+        let code = Arc::new(ir::Function { text, origin, captures, arity: parameters.len(), slots: frame.slots, body });
         let kind = match frame.captures.is_empty() {
             true => ExprKind::Constant(Value::closure(code, vec![])),
             false => ExprKind::Lambda(code, frame.captures.into_iter().map(|(_, capture)| capture).collect()),

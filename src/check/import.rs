@@ -30,7 +30,7 @@ impl Loader {
 
     /// A script's definitions. Nothing in it is run.
     pub fn import(&mut self, path: &Path) -> Result<Scope, Vec<Diagnostic>> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        let identity = self.sources.disk.canonical(path);
         if let Some(scope) = self.imported.get(&identity) {
             return Ok(scope.clone());
         }
@@ -50,7 +50,7 @@ impl Loader {
         self.open.push(identity.clone());
         let checked = check(&source, &mut scope, self);
         self.open.pop();
-        checked?;
+        checked.inspect_err(|_| self.sources.hold(source))?;
         self.imported.insert(identity, scope.clone());
         Ok(scope)
     }

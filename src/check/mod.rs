@@ -14,6 +14,7 @@ mod moves;
 mod name;
 mod order;
 mod query;
+mod references;
 mod scope;
 mod stage;
 mod statement;
@@ -32,7 +33,8 @@ use crate::ir;
 use crate::source::{Source, Span};
 use crate::syntax::{self, ast};
 use crate::value::Value;
-use scope::{Frame, References};
+use references::References;
+use scope::Frame;
 
 /// The most errors that are reported for one text.
 const MAX_ERRORS: usize = 20;

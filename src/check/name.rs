@@ -7,7 +7,7 @@ use super::{Checker, Type, Typed, constant};
 use crate::catalogue;
 use crate::diagnostic::{Diagnostic, counted, nearest};
 use crate::game::{Label, Symbol};
-use crate::ir::{self, ExprKind, Slot};
+use crate::ir::{self, ExprKind, Referent, Slot};
 use crate::source::Span;
 use crate::syntax::STEP_WORDS;
 use crate::syntax::ast::{self, Name};
@@ -119,7 +119,7 @@ impl Checker<'_> {
     /// An expression in a place where no game would make sense, so that a name which is both is the label.
     pub(super) fn operand(&mut self, expr: &ast::Expr) -> Typed {
         match expr.kind {
-            ast::ExprKind::Name(name) if self.is_label_and_game(name) => label(name, expr.span),
+            ast::ExprKind::Name(name) if self.is_label_and_game(name) => self.known_label(name, expr.span),
             _ => self.expression(expr),
         }
     }
@@ -135,7 +135,7 @@ impl Checker<'_> {
         let (kind, found) = self.local(self.frames.len(), name, span).or_else(|| {
             let entry = self.scope.globals.get(&name)?;
             self.queries += usize::from(entry.asks);
-            self.references.globals.insert(name, entry.global.clone());
+            self.references.mention(span, Referent::Global(entry.global.clone()));
             Some((ExprKind::Global(entry.global.clone()), entry.found.clone()))
         })?;
         Some((ir::Expr { kind, span }, found))
@@ -150,6 +150,7 @@ impl Checker<'_> {
             return Some((ExprKind::Local(variable.slot), variable.found.clone()));
         }
         if let Some((_, found)) = frame.myself.as_ref().filter(|(own, _)| *own == name) {
+            self.references.mention(span, Referent::Itself);
             return Some((ExprKind::Myself, found.clone()));
         }
         let (kind, found) = self.local(depth - 1, name, span)?;
@@ -164,7 +165,7 @@ impl Checker<'_> {
     /// A function that is defined further down, if this is the body of another.
     pub(super) fn later_function(&mut self, name: Symbol, span: Span) -> Option<Typed> {
         let global = self.later.iter().find(|global| global.name == name).filter(|_| self.frames.len() > 1)?;
-        self.references.globals.insert(name, global.clone());
+        self.references.mention(span, Referent::Later(global.clone()));
         Some((ir::Expr { kind: ExprKind::Global(global.clone()), span }, Type::Function(None)))
     }
 
@@ -178,8 +179,7 @@ impl Checker<'_> {
             return found;
         }
         if self.is_label(name) {
-            self.references.labels.insert(name);
-            return label(name, span);
+            return self.known_label(name, span);
         }
         if let Some(builtin) = catalogue::overloads(name.as_str()).next() {
             return (constant(Value::Function(Arc::new(Function::Builtin(builtin))), span), Type::Function(None));
@@ -194,7 +194,7 @@ impl Checker<'_> {
 
     pub(super) fn declare_label(&mut self, name: Symbol, span: Span) -> Typed {
         self.add_label(name);
-        label(name, span)
+        self.known_label(name, span)
     }
 
     pub(super) fn declare_head(&mut self, head: &ast::Head) -> Value {

@@ -18,6 +18,7 @@ impl Checker<'_> {
         let Some(lowered) = self.lower_query(query.name, &query.words, query.options.iter().collect(), query) else {
             return (constant(false, span), Type::Dynamic);
         };
+        self.references.note_query(&lowered, span);
         let inner = lowered.inner.iter().flat_map(|inner| inner.record.all_fields());
         let found = Type::Record(lowered.record.all_fields().chain(inner).copied().collect());
         (ir::Expr { kind: ExprKind::Query(Box::new(lowered)), span }, found)

@@ -123,17 +123,3 @@ impl Frame {
         self.variables.iter().rfind(|variable| variable.name == name)
     }
 }
-
-#[derive(Default)]
-pub(super) struct References {
-    pub globals: IndexMap<Symbol, Arc<ir::Global>, FxBuildHasher>,
-    pub labels: IndexSet<Symbol, FxBuildHasher>,
-    pub declared: IndexSet<Symbol, FxBuildHasher>,
-}
-
-impl References {
-    pub fn origin(&self, span: Span, defaults: Vec<Span>) -> ir::Origin {
-        let (labels, declared) = (self.labels.iter().copied().collect(), self.declared.iter().copied().collect());
-        ir::Origin { span, uses: self.globals.values().cloned().collect(), labels, declared, defaults }
-    }
-}

@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::scope::{Entry, References, Role};
+use super::references::References;
+use super::scope::{Entry, Role};
 use super::{Checker, Scope, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Game;
@@ -60,11 +61,7 @@ impl Checker<'_> {
         let queries = self.queries;
         self.references = References::default();
         let ((value, found), frame) = self.in_frame(value);
-        global.code.get_or_init(|| ir::Code {
-            value,
-            slots: frame.slots,
-            origin: self.references.origin(span, vec![]),
-        });
+        global.code.get_or_init(|| ir::Code { value, slots: frame.slots, origin: self.whole_origin(span) });
         let asks = self.queries > queries;
         self.scope.define(Entry { global: global.clone(), found, asks });
         ir::Statement::Define(global)
@@ -106,8 +103,7 @@ impl Checker<'_> {
             is_sweep: false,
         };
         let item = |list, position: usize| expr(ExprKind::Index(Box::new(list), Box::new(constant(position, span))));
-        let (value, origin) =
-            (item(expr(ExprKind::Comprehension(Box::new(once))), 1), self.references.origin(span, vec![]));
+        let (value, origin) = (item(expr(ExprKind::Comprehension(Box::new(once))), 1), self.whole_origin(span));
         whole.code.get_or_init(|| ir::Code { value, slots: frame.slots, origin });
         let asks = self.queries > queries;
         for (variable, position) in frame.variables.into_iter().zip(1..) {
@@ -124,7 +120,7 @@ impl Checker<'_> {
     fn settable(&mut self, name: Name, value: &ast::Expr) -> Typed {
         // The replaced value is checked all the same, for the labels that it declares.
         let written = self.phrase(value);
-        self.setting(name.text).unwrap_or(written)
+        self.setting(name.text).inspect(|_| self.note_setting(name.text, value.span)).unwrap_or(written)
     }
 
     fn setting(&mut self, name: Symbol) -> Option<Typed> {
@@ -150,9 +146,8 @@ impl Checker<'_> {
             (parameters.collect(), body(checker))
         });
         let Name { text: name, span } = definition.name;
-        let origin = self
-            .references
-            .origin(definition.span, definition.parameters.iter().map(|(_, default)| default.span).collect());
+        let defaults = definition.parameters.iter().map(|(_, default)| default.span).collect();
+        let origin = ir::Origin { defaults, ..self.whole_origin(definition.span) };
         (
             Arc::new(ir::Definition { name, span, origin, parameters, slots: frame.slots, body }),
             names.map(|name| name.text).collect(),

@@ -11,7 +11,7 @@ use clap::{ColorChoice, Parser, Subcommand};
 #[derive(Parser)]
 #[command(name = "selten", version, after_help = EXIT_STATUS, disable_help_subcommand = true)]
 pub struct Arguments {
-    /// A .game script to run, or a .nfg or .efg file to load
+    /// A .game script to run, or a .nfg, .efg or .csv file with a game
     pub file: Option<PathBuf>,
 
     /// Take FILE's definitions, and run this text instead; may be repeated
@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, global = true)]
     pub all: bool,
 
-    /// Use at most N threads [default: one for each core]
+    /// Use at most N threads, and never more than one for each core
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
 

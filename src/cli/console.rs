@@ -78,16 +78,8 @@ impl Console {
     }
 
     pub fn write(&self, text: &str) -> Outcome<()> {
-        match self
-            .cleared(|_| std::io::stdout().lock().write_all(text.as_bytes()).and_then(|()| std::io::stdout().flush()))
-        {
-            Ok(()) => Ok(()),
-            // The reader, such as `head`, has all that it wants.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
-            Err(error) => {
-                Err(Diagnostic::new(format!("cannot write the answer: {error}")).with_status(Status::WrongCall))
-            }
-        }
+        let mut output = std::io::stdout().lock();
+        unless_reader_left(self.cleared(|_| output.write_all(text.as_bytes()).and_then(|()| output.flush())))
     }
 
     /// Writes to standard error. If that fails, there is nowhere left to say so.
@@ -111,7 +103,8 @@ impl Console {
         }
         let (done, finished) = mpsc::channel::<()>();
         let result = std::thread::scope(|scope| {
-            scope.spawn(move || {
+            // Without this thread the work is done all the same, and shows no progress.
+            _ = std::thread::Builder::new().spawn_scoped(scope, move || {
                 while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
                     self.show_progress(control.progress());
                 }
@@ -135,5 +128,16 @@ impl Console {
             spinner.set_message(format!("{count}, {} s; Ctrl-C stops", elapsed.as_secs()));
             spinner.tick();
         }
+    }
+}
+
+/// Whether a write to standard output failed. A reader such as `head` that has all it wants is no failure: the script goes
+/// on unheard, so that it writes its files and ends with its own status.
+pub fn unless_reader_left(written: std::io::Result<()>) -> Outcome<()> {
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write the answer: {error}")).with_status(Status::WrongCall))
+        }
+        _ => Ok(()),
     }
 }

@@ -7,9 +7,10 @@ mod assistant;
 mod console;
 mod gallery;
 mod repl;
+mod threads;
 mod tools;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -17,8 +18,8 @@ use std::sync::Arc;
 use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Status};
-use crate::eval::files::is_gambit;
-use crate::session::{STACK_BYTES, on_large_stack};
+use crate::eval::files::is_loadable;
+use crate::session::on_large_stack;
 use crate::{Error, Session};
 use arguments::{Arguments, Command};
 use console::Console;
@@ -33,7 +34,10 @@ pub fn main() -> ExitCode {
             words[position] = "--color=always".into();
         }
     }
-    let arguments = Arguments::parse_from(words);
+    let arguments = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(reply) => return ExitCode::from(print_reply(&reply)),
+    };
     let (console, mut session) = (Console::new(&arguments), Session::new());
     let status = on_large_stack(|| match prepare(&arguments, &console, &mut session) {
         Ok(()) => dispatch(&arguments, &console, &mut session),
@@ -44,12 +48,25 @@ pub fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
+/// Prints the help, the version or what is wrong with the call, and gives the exit status.
+fn print_reply(reply: &clap::Error) -> u8 {
+    match console::unless_reader_left(reply.print()) {
+        Ok(()) if reply.use_stderr() => Status::WrongCall.exit_code(),
+        Ok(()) => 0,
+        Err(error) => {
+            let error = Session::new().error(error);
+            // If this fails too, there is nowhere left to say so.
+            _ = std::io::stderr().write_all(error.to_string().as_bytes());
+            error.exit_code()
+        }
+    }
+}
+
 fn prepare(arguments: &Arguments, console: &Console, session: &mut Session) -> Result<(), Error> {
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
-    // Without these two the defaults hold: rayon's own pool, and a Ctrl-C that ends the process.
-    _ = threads.stack_size(STACK_BYTES / 8).build_global();
     let control = session.context.control.clone();
+    // This fails only where no thread can be started, which the next step reports.
     _ = ctrlc::set_handler(move || if control.is_cancelled() { std::process::exit(3) } else { control.cancel() });
+    threads::start(arguments.threads.map(usize::from)).map_err(|error| session.error(error))?;
     session.context.timeout = arguments.timeout;
     if arguments.time {
         let console = console.clone();
@@ -106,13 +123,13 @@ fn run(arguments: &Arguments, console: &Console, session: &mut Session, wants_re
     let sources = session.context.sources.clone();
     let only_defines = wants_repl || !arguments.texts.is_empty();
     let script = match &arguments.file {
-        Some(file) if only_defines || is_gambit(file) => {
+        Some(file) if only_defines || is_loadable(file) => {
             session.open(file)?;
             Ok((!only_defines).then(|| sources.add("show", None, "show".into())))
         }
         Some(file) => sources.read_file(file).map(Some),
         None if only_defines => Ok(None),
-        None => sources.read("<stdin>", None, std::io::stdin().lock()).map(Some),
+        None => sources.read_standard_input().map(Some),
     };
     let script = script.map_err(|error| session.error(error))?;
     let texts = arguments.texts.iter().map(|text| sources.add("-e", None, text.clone()));

@@ -17,7 +17,7 @@ use crate::{Error, Session, eval};
 /// Each command, what follows it, and what it does.
 pub const COMMANDS: &[[&str; 3]] = &[
     [":help", "[TOPIC]", "this overview, or help on a query, a built-in or a step"],
-    [":load", "FILE", "take the definitions of a .game file, or the game of a .nfg or .efg file"],
+    [":load", "FILE", "take the definitions of a .game file, or the game of a .nfg, .efg or .csv file"],
     [":reload", "", "load the same files again"],
     [":games", "", "list the games that are defined"],
     [":examples", "[NAME]", "list the gallery of classic games, or show one and take its definitions"],

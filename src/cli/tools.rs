@@ -12,7 +12,8 @@ use crate::{Error, Session, catalogue, syntax};
 pub fn check(mut session: Session, file: &Path) -> Result<(), Error> {
     session.open(file)?;
     let (cx, info) = (&session.context, catalogue::query("info").expect("`info` is a query"));
-    let asked = Span::new(cx.sources.add(&file.display().to_string(), None, info.name.into()).id, 0..info.name.len());
+    let question = cx.sources.add(&file.display().to_string(), None, info.name.into());
+    let asked = Span::new(question.id, 0..info.name.len());
     let build = |game: Game| {
         let span = game.span().unwrap_or(asked);
         Call::new(&cx.timed(), info, game.into(), vec![], vec![], None, span)
@@ -20,8 +21,7 @@ pub fn check(mut session: Session, file: &Path) -> Result<(), Error> {
             .map_err(|error| session.error(error))
     };
     let failures = session.games().into_iter().filter_map(|(_, game)| game.and_then(build).err());
-    let failures: Vec<_> = failures.flat_map(|failure| failure.diagnostics).collect();
-    if failures.is_empty() { Ok(()) } else { Err(session.errors(failures)) }
+    failures.reduce(Error::and).map_or(Ok(()), Err)
 }
 
 pub fn format(session: &Session, file: &Path, only_checks: bool) -> Result<(), Error> {
@@ -38,7 +38,11 @@ pub fn format(session: &Session, file: &Path, only_checks: bool) -> Result<(), E
             let error = Diagnostic::new(format!("{} is not formatted", source.name)).help("`selten fmt` formats it");
             Err(error.at(Span::new(source.id, same..same)))
         }
-        _ => files::write(file, |out| Ok(out.write_all(formatted.as_bytes())?))
+        _ => session
+            .context
+            .sources
+            .disk
+            .rewrite(file, |out| Ok(out.write_all(formatted.as_bytes())?))
             .map_err(|error| error.with_status(Status::WrongCall)),
     };
     result.map_err(|error| session.error(error))

@@ -138,6 +138,7 @@ impl Frame<'_> {
         for argument in arguments {
             values.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
         }
-        self.cx.run_builtin(builtin, &Arguments { values: &values, span: Some(span) }).at(span)
+        let result = self.cx.run_builtin(builtin, &Arguments { values: &values, span: Some(span) });
+        result.map_err(|error| super::advice::about_arguments(self.cx, error, arguments, &values)).at(span)
     }
 }

@@ -110,6 +110,11 @@ impl Game {
         self.rules().into_iter().flat_map(Instance::parameters)
     }
 
+    /// By parameter: the value that was given in place of its default.
+    pub fn arguments(&self) -> &[Option<Value>] {
+        self.rules().map_or(&[], |rules| &rules.given)
+    }
+
     pub(super) fn rules(&self) -> Option<&Instance<Rules>> {
         if let Source::Rules(rules) = &self.0.source { Some(rules) } else { None }
     }

@@ -12,7 +12,7 @@ use crate::value::Value;
 pub struct Instance<Body> {
     pub definition: Arc<Definition<Body>>,
     /// By parameter: the value that replaces its default.
-    given: Vec<Option<Value>>,
+    pub given: Vec<Option<Value>>,
     /// Every slot, with the parameters filled in.
     pub slots: Vec<Value>,
 }

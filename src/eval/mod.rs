@@ -3,6 +3,7 @@
 //! Nothing here reads source text, prints, or picks a solver; `query` does the last.
 
 mod access;
+mod advice;
 pub mod arithmetic;
 pub mod builtins;
 mod call;

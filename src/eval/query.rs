@@ -22,7 +22,10 @@ pub fn current_game(cx: &Context, latest: Option<&Candidate>) -> Outcome<Option<
 impl Frame<'_> {
     pub(super) fn query(&mut self, query: &Query, span: Span) -> Outcome<Value> {
         let cx = self.cx.timed();
-        let record = cx.timing(|| cx.building(|| self.prepare_call(&cx, query, span))?.answer())?;
+        let record = cx.timing(|| {
+            let call = cx.building(|| self.prepare_call(&cx, query, span))?;
+            call.answer().map_err(|error| super::advice::about_subject(&cx, error, query, &call.subject))
+        })?;
         if cx.control.is_stopped() && record.ready("complete") == Some(&Value::Truth(false)) {
             let mut stop = Diagnostic::from(math::Error::Stopped);
             (stop.message, stop.partial) = ("stopped before the search was complete".into(), Some(record.into()));

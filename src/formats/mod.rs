@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use crate::math::Error;
+
 pub mod csv;
 pub mod gambit;
 
@@ -17,4 +19,11 @@ pub struct FormatError {
     pub help: Option<String>,
     /// The file may be right, but it is past a stated limit.
     pub is_limit: bool,
+}
+
+/// A stop, or a limit that has no place in the text.
+impl From<Error> for FormatError {
+    fn from(error: Error) -> FormatError {
+        FormatError { range: 0..0, message: error.to_string(), help: None, is_limit: matches!(error, Error::Limit(_)) }
+    }
 }

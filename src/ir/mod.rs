@@ -2,11 +2,13 @@
 //!
 //! This is data only. `check` makes it and `eval` runs it.
 
+mod origin;
 mod parts;
 mod rules;
 
 use std::sync::{Arc, OnceLock};
 
+pub use origin::*;
 pub use rules::*;
 
 pub use crate::syntax::ast::{Comparison, Operator};
@@ -52,19 +54,6 @@ pub struct Code {
     pub value: Expr,
     pub slots: usize,
     pub origin: Origin,
-}
-
-/// A definition's text and what that refers to, so that `save` can write it into a script of its own.
-#[derive(Clone)]
-pub struct Origin {
-    /// For a `let`, what follows that word.
-    pub span: Span,
-    pub uses: Vec<Arc<Global>>,
-    /// The labels that it names bare, and those that it declares.
-    pub labels: Vec<Symbol>,
-    pub declared: Vec<Symbol>,
-    /// Where its parameters' defaults are written.
-    pub defaults: Vec<Span>,
 }
 
 pub enum Pattern {
@@ -155,6 +144,9 @@ pub enum Clause {
 pub struct Function {
     /// How it prints.
     pub text: String,
+    pub origin: Origin,
+    /// The names of what it captures.
+    pub captures: Vec<Symbol>,
     pub arity: usize,
     pub slots: usize,
     pub body: Expr,

@@ -1,14 +1,23 @@
 //! A scene as a LaTeX document of one TikZ picture, which compiles alone and can be pasted into a paper.
 
+use super::latex_text::{GLYPH, GLYPH_DEFINITION, escaped};
 use super::scene::{Anchor, Kind, Pen, Scene, Shape};
+
+const OPENING: &str = r"\documentclass[tikz,border=10pt]{standalone}
+\ifdefined\Umathchar
+  \usepackage{fontspec} % \setmainfont chooses a font for other scripts than Latin and Greek
+\else
+  \usepackage[T1]{fontenc}
+  \usepackage{lmodern}
+\fi
+\begin{document}
+\begin{tikzpicture}[x=1pt, y=-1pt, line join=round, every node/.style={inner sep=0pt, text height=1.5ex, text depth=0.25ex}]
+";
 
 pub fn write(scene: &Scene) -> String {
     let shapes: String = scene.shapes().map(|shape| format!("  {}\n", command(shape))).collect();
-    format!(
-        "\\documentclass[tikz,border=10pt]{{standalone}}\n\\usepackage[T1]{{fontenc}}\n\\usepackage{{lmodern}}\n\\begin{{document}}\n\
-         \\begin{{tikzpicture}}[x=1pt, y=-1pt, line join=round, every node/.style={{inner sep=0pt, text height=1.5ex, text depth=0.25ex}}]\n\
-         {shapes}\\end{{tikzpicture}}\n\\end{{document}}\n"
-    )
+    let definitions = if shapes.contains(GLYPH) { GLYPH_DEFINITION } else { "" };
+    format!("{OPENING}{definitions}{shapes}\\end{{tikzpicture}}\n\\end{{document}}\n")
 }
 
 fn command(Shape { points, kind }: &Shape) -> String {
@@ -31,8 +40,11 @@ fn command(Shape { points, kind }: &Shape) -> String {
                 Anchor::Middle => "center",
                 Anchor::End => "east",
             };
-            let text: String = text.chars().map(escaped).collect();
-            format!("\\node[anchor={anchor}{}] at {path} {{{text}}};", if *is_bold { ", font=\\bfseries" } else { "" })
+            let text = escaped(text);
+            format!(
+                "\\node[anchor={anchor}{}] at {path} {{{text}}};",
+                if *is_bold { ", font=\\bfseries\\boldmath" } else { "" }
+            )
         }
     }
 }
@@ -45,30 +57,4 @@ fn stroke(pen: &Pen) -> String {
     let dashes: Vec<_> = pen.dashes.chunks(2).map(|dash| format!("on {}pt off {}pt", dash[0], dash[1])).collect();
     let dashes = if dashes.is_empty() { String::new() } else { format!(", dash pattern={}", dashes.join(" ")) };
     format!("draw={}, line width={}pt{dashes}", colour(pen.grey), pen.width)
-}
-
-/// The characters that pdfLaTeX has only in mathematics, and their commands.
-const SYMBOLS: &str = "≈approx ≤leq ≥geq ≠neq ×times ·cdot →to ∞infty √surd ∈in αalpha βbeta γgamma δdelta εvarepsilon \
-ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta \
-ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega";
-
-fn escaped(character: char) -> String {
-    match character {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{character}"),
-        '\\' => "\\textbackslash{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '"' => "\\textquotedbl{}".into(),
-        '`' => "\\textasciigrave{}".into(),
-        '−' => "$-$".into(),
-        '′' => "$'$".into(),
-        // Two of these in a row would join into another sign.
-        '-' | '<' | '>' | '\'' | ',' => format!("{character}{{}}"),
-        _ if character.is_control() => " ".into(),
-        _ if character.is_ascii() => character.into(),
-        _ => SYMBOLS
-            .split(' ')
-            .find_map(|symbol| symbol.strip_prefix(character))
-            .map_or(character.into(), |name| format!("${{\\{name}}}$")),
-    }
 }

@@ -6,6 +6,7 @@
 mod graph;
 mod grid;
 mod latex;
+mod latex_text;
 mod plot;
 mod scene;
 mod signalling;

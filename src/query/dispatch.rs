@@ -51,6 +51,19 @@ impl Call {
         given.filter(move |name| !case.takes(name) && !is_method(name))
     }
 
+    /// The same query, with its words and options, about the strategic form of its game.
+    fn of_strategic_form(&self) -> String {
+        let game = self.game().map_or("", |game| game.name());
+        let mut text = format!("{} of strategic({game})", self.text());
+        for (name, _, span) in &self.options {
+            let value = self.cx.sources.excerpt(*span);
+            // A query as an option's value stands in parentheses, which its place leaves out.
+            let is_query = catalogue::query(value.split(' ').next().unwrap_or_default()).is_some();
+            text += &if is_query { format!(" {name}=({value})") } else { format!(" {name}={value}") };
+        }
+        text
+    }
+
     fn misfit(&self, kind: Option<Kind>, fitting: &[&Case]) -> Diagnostic {
         let subject = format!("{}, which is {}", self.subject.brief(), kind.map_or("data", Kind::name));
         let name = self.query.name;
@@ -68,7 +81,7 @@ impl Call {
             let error = Diagnostic::new(format!("`{}` does not fit {subject}", self.text()));
             let error = error.help(format!("these queries do: {}", listed(&others, "and")));
             return if wants_table {
-                error.note(format!("`{name} of strategic({})` asks it of the strategic form", self.subject.brief()))
+                error.note(format!("`{}` asks it of the strategic form", self.of_strategic_form()))
             } else {
                 error
             };

@@ -5,29 +5,28 @@ use std::ops::Range;
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
 use crate::diagnostic::{Diagnostic, Status};
-use crate::source::{Source, Sources, Span};
+use crate::source::{Source, Span};
 
 /// A line longer than this many bytes, such as a row of a huge table, is not shown.
 const LONGEST_LINE: usize = 400;
 
-pub fn render(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
+/// `source` is the text in which its place lies.
+pub fn render(diagnostic: &Diagnostic, source: Option<&Source>, colour: bool) -> String {
     let kind = if diagnostic.status == Status::Stopped { "interrupted" } else { "error" };
-    let Some(span) = diagnostic.span else { return plain(diagnostic, kind, None) };
-    let source = sources.get(span.source);
+    let (Some(span), Some(source)) = (diagnostic.span, source) else { return plain(diagnostic, kind, None) };
     let mut labels: Vec<(Span, &str)> =
         diagnostic.labels.iter().map(|(span, remark)| (*span, remark.as_str())).collect();
-    let is_covered =
-        |(inner, _): &(Span, &str)| inner.source == span.source && span.start <= inner.start && inner.end <= span.end;
+    let is_covered = |(inner, _): &(Span, &str)| span.contains(*inner);
     if !labels.iter().any(is_covered) {
         labels.insert(0, (span, "here"));
     }
-    labels.retain(|(other, _)| other.source == span.source && is_showable(&source, *other));
+    labels.retain(|(other, _)| other.source == span.source && is_showable(source, *other));
     labels.sort_by_key(|(other, _)| other.start);
-    if !is_showable(&source, span) {
+    if !is_showable(source, span) {
         let (line, column) = source.position(span.start as usize);
         return plain(diagnostic, kind, Some(format!("{}:{line}:{column}", source.name)));
     }
-    let place = |span: Span| (source.name.clone(), first_line(&source, span));
+    let place = |span: Span| (source.name.clone(), first_line(source, span));
     let config = Config::default().with_color(colour).with_index_type(IndexType::Byte);
     let mut report =
         Report::build(ReportKind::Custom(kind, if colour { Color::Red } else { Color::Primary }), place(span));

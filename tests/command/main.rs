@@ -1,7 +1,13 @@
 //! The command as a process: its calls, flags and exit statuses.
 
+mod advice;
+mod inputs;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(unix)]
 mod repl;
+mod saving;
+mod sources;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -25,6 +31,10 @@ impl Folder {
     fn with(self, name: &str, content: impl AsRef<[u8]>) -> Folder {
         std::fs::write(self.0.path().join(name), content).unwrap();
         self
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn command(&self) -> Command {
@@ -159,24 +169,37 @@ fn the_gallery_and_the_completions_come_with_the_binary() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
-    let mut child = Folder::new()
-        .command()
-        .current_dir(".")
-        .args(["-e", "for k in 1..10^6 { k }"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let done = child.wait_with_output().unwrap();
-    assert!(done.status.success() && done.stderr.is_empty());
+fn a_csv_file_is_a_game() {
+    let folder = Folder::new().with("pd.csv", ",C,D\nC,\"3,3\",\"0,5\"\nD,\"5,0\",\"1,1\"\n").with("one.csv", "1,2\n");
+    assert!(folder.prints(&["pd.csv"]).contains("5, 0"));
+    assert_eq!(
+        folder.prints(&["pd.csv", "-e", "(best_response player=Col profile={Row: C}).actions == [D]"]),
+        "true\n"
+    );
+    assert!(folder.run(&["one.csv"]).2.contains("zero_sum = true"));
+}
+
+#[test]
+fn a_script_whose_reader_has_left_goes_on_and_ends_with_its_own_status() {
+    let folder = Folder::new();
+    for (ending, status) in [("save of matrix([[1]]) file=\"after.nfg\"", 0), ("assert 1 == 2", 1)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let done =
+            folder.command().args(["-e", "for k in 1..100 { k }", "-e", ending]).stdout(writer).output().unwrap();
+        assert_eq!((done.status.code(), done.stderr.is_empty()), (Some(status), status == 0));
+    }
+    assert!(folder.read("after.nfg").starts_with("NFG"));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {
     let folder = Folder::new();
-    let done = folder.command().arg("hawk.game").stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
-    assert!(done.status.code() == Some(2) && String::from_utf8_lossy(&done.stderr).contains("cannot write"));
+    for arguments in [&["hawk.game"][..], &["hawk.game", "--json"], &["--help"], &["--version"], &["examples"]] {
+        let done =
+            folder.command().args(arguments).stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+        assert_eq!(done.status.code(), Some(2), "{arguments:?}");
+        assert!(String::from_utf8_lossy(&done.stderr).contains("cannot write"), "{arguments:?}");
+    }
 }

@@ -124,3 +124,16 @@ fn input_is_highlighted_unless_colour_is_off() {
     let mut plain = Terminal::open(&folder, &[], &[]);
     assert!(!plain.types("let x = nope\r").0.exp_string("Help").unwrap().contains("\x1b[3"));
 }
+
+#[test]
+fn a_file_that_was_loaded_is_not_overwritten_unless_it_is_as_the_session_saved_it() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, &[], &[]);
+    terminal.types(":load hawk.game\r").types("save file=\"hawk.game\"\r").sees("would overwrite");
+    terminal.types("save file=\"own.game\"\r").sees("Wrote").types(":load own.game\r").sees("Loaded");
+    terminal.types("save file=\"own.game\"\r").sees("Wrote");
+    let edited = format!("# my notes\n{}", folder.read("own.game"));
+    let folder = folder.with("own.game", &edited);
+    terminal.types("save file=\"own.game\"\r").sees("would overwrite").quits();
+    assert_eq!((folder.read("hawk.game"), folder.read("own.game")), (crate::HAWK.into(), edited));
+}

@@ -73,13 +73,19 @@ fn other_programs_files() {
         "NFG 1 R \"t\" { \"A\" \"B\" } { { \"x\" \"y\" } { \"z\" } } \"\"\n{ { \"\" 1, 2 } { \"o\" 3, 4 } }\n2 0",
         "EFG 2 R \"t\" { \"A\" \"B\" }\nc \"\" 1 \"\" { \"h\" 1/2 \"t\" 1/2 } 0\np \"\" 1 1 \"\" { \"l\" \"r\" } 1 \"\" { 1, 1 }\nt \"\" 2 \"\" { 0, 2 }\nt \"\" 0\np \"\" 1 1 0\nt \"\" 2\nt \"\" 1\n",
         "Title\n;L;R\nT;1,5;2\nB;\"3\";4\n",
+        ",L,R,Mean\nT,\"1,2\",\"3,4\",\"2,3\"\nTotal,\"1,2\",\"3,4\",\n\nNote: x\n",
     ];
     mutations(&files.map(String::from), 10, |text| {
-        for range in [gambit::read_nfg(text).err(), gambit::read_efg(text).err(), csv::read(text).err()]
-            .into_iter()
-            .flatten()
-            .map(|error| error.range)
-        {
+        let control = selten::math::Control::default();
+        let errors = [
+            gambit::read_nfg(text, &control).err(),
+            gambit::read_efg(text, &control).err(),
+            csv::read_rows(text, Default::default(), &control).err(),
+            csv::read_records(text, Default::default(), &control).err(),
+            csv::read_table(text, false, Default::default(), &control).err(),
+            csv::read_table(text, true, Default::default(), &control).err(),
+        ];
+        for range in errors.into_iter().flatten().map(|error| error.range) {
             assert!(text.get(range).is_some());
         }
     });

@@ -2,11 +2,13 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod latex;
+mod released;
+mod saving;
 
 use std::path::Path;
 
 use selten::Session;
-use selten::eval::Kind;
 
 const AWKWARD: &str = r#"game Awkward {
   players "A <b>", "50% & \\_"
@@ -24,52 +26,6 @@ fn opened(path: &Path, query: &str) -> serde_json::Value {
     session.open(path).unwrap();
     let answer = session.eval(query).unwrap();
     session.json(&answer).unwrap()
-}
-
-/// Saved as rules, and as a Gambit file, and from that as a script again, each game of the gallery stays itself.
-#[test]
-fn every_example_reads_back_as_the_same_game() {
-    for (path, _) in common::examples() {
-        let (folder, mut session) = (tempfile::tempdir().unwrap(), Session::new());
-        session.open(&path).unwrap();
-        for (name, game) in session.games() {
-            let file = |name: &str| folder.path().join(name);
-            let save = |session: &mut Session, of: &str, to: &str| {
-                session.run(&format!("save {of} file={:?}", file(to))).unwrap()
-            };
-            let facts = session.eval(&format!("info of {name}")).and_then(|info| session.json(&info)).unwrap();
-            let is_same = |saved: &str| {
-                let mut found = opened(&file(saved), "info");
-                found["game"] = facts["game"].clone();
-                assert_eq!(found, facts, "{name} of {path:?} as {saved}");
-            };
-            save(&mut session, &format!("of {name}"), "rules.game");
-            is_same("rules.game");
-            let kind = game.unwrap().kind(&session.context).unwrap();
-            if matches!(kind, Kind::Table | Kind::Tree) && facts["nodes"].as_u64().is_some_and(|nodes| nodes < 2_000) {
-                let gambit = if kind == Kind::Table { "first.nfg" } else { "first.efg" };
-                save(&mut session, &format!("of {name}"), gambit);
-                save(&mut session, &format!("of load({:?})", file(gambit)), "written.game");
-                let mut again = Session::new();
-                again.open(&file("written.game")).unwrap();
-                save(&mut again, "", &gambit.replace("first", "second"));
-                let body =
-                    |name: &str| std::fs::read_to_string(file(name)).unwrap().split_once("\" {").unwrap().1.to_string();
-                assert_eq!(body(gambit), body(&gambit.replace("first", "second")), "{name} of {path:?}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_saved_script_takes_its_arguments_and_definitions_along() {
-    let folder = tempfile::tempdir().unwrap();
-    let script =
-        "let levels = {Low, High}\nlet scale = 10\nlet worth(x) = if x == High then scale else 1\nlet unused = 1
-        game G(k = 1, by = x => x) { players A; A chooses x in levels; payoff by(k * worth(x)) }
-        save of G(k = 3, by = y => y + 1) file=\"saved.game\"";
-    run(folder.path(), script).unwrap();
-    assert_eq!(opened(&folder.path().join("saved.game"), "(equilibria).payoffs"), serde_json::json!([[31]]));
 }
 
 #[test]
@@ -99,7 +55,7 @@ fn a_failure_leaves_the_earlier_file() {
     std::fs::write(folder.path().join("kept.svg"), "earlier").unwrap();
     let too_large = run(folder.path(), "draw of matrix([1..100 for k in 1..100]) file=\"kept.svg\"").unwrap_err();
     assert!(too_large.to_string().contains("cannot be read"), "{too_large}");
-    let interrupted = selten::eval::files::write(&folder.path().join("kept.svg"), |file| {
+    let interrupted = selten::disk::Disk::default().write(&folder.path().join("kept.svg"), |file| {
         file.write_all(b"half")?;
         Err(selten::math::Error::Stopped.into())
     });

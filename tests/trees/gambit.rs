@@ -1,4 +1,6 @@
-use selten::formats::gambit::{read_efg, read_nfg, write_efg, write_nfg};
+use selten::formats::FormatError;
+use selten::formats::gambit::{self, write_efg, write_nfg};
+use selten::game::tree::Tree;
 use selten::game::{Label, Table};
 use selten::math::{Control, Rational};
 
@@ -17,6 +19,14 @@ t "" 1"#;
 
 const OUTCOMES: &str = r#"NFG 1 R "t" { "A" "B" } { { "u" "d" } { "l" "m" "r" } } ""
 { { "" 1, 2 } { "a \" }" 3 4 } { "" 5,6 } } 1 2 3 0 1 2"#;
+
+fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
+    gambit::read_nfg(text, &Control::default())
+}
+
+fn read_efg(text: &str) -> Result<(String, Tree), FormatError> {
+    gambit::read_efg(text, &Control::default())
+}
 
 fn texts(labels: &[Label]) -> Vec<String> {
     labels.iter().map(Label::to_string).collect()
@@ -107,4 +117,25 @@ fn a_long_list_of_outcomes_may_have_any_labels() {
     assert_eq!(read_nfg(&text).unwrap().1.payoffs(0), Vec::from_iter((0..6000).map(Rational::from)));
     let text = text.replace(" 5000 }", " 5o00 }");
     assert_eq!(&text[read_nfg(&text).unwrap_err().range], "5o00");
+}
+
+#[test]
+fn rounded_chances_are_read_however_they_were_printed() {
+    let chances = |written: &str| {
+        let branches: String = written.split(' ').map(|odds| format!("\"\" {odds} ")).collect();
+        let leaves = "t \"\" 0\n".repeat(written.split(' ').count());
+        let read = read_efg(&format!("EFG 2 R \"\" {{ \"A\" }} c \"\" 1 \"\" {{ {branches}}} 0\n{leaves}"));
+        read.map(|(_, tree)| tree.lotteries()[0].probabilities.clone())
+    };
+    for thirds in ["3.33333e-01 6.66666E-1", "0.3333 0.6666", "0.0333333e1 0.666666", "3333e-4 6666e-4"] {
+        assert_eq!(chances(thirds).unwrap(), [Rational::new(1, 3), Rational::new(2, 3)], "{thirds}");
+    }
+    for rounded in
+        ["0.333333 0.633333 0.0333333", "1e-07 1", "0.999999 1.23457e-06", "0.3333 0.6333 0.03333", "1/3 0.666667"]
+    {
+        assert!(chances(rounded).unwrap().iter().sum::<Rational>().is_one(), "{rounded}");
+    }
+    for wrong in ["0.33 0.66", "3e-1 6e-1", "0.333333 0.633333 0.0333", "1e-07 0.999", "0.5 0.49999999 0.00001"] {
+        assert!(chances(wrong).unwrap_err().message.contains("add up to"), "{wrong}");
+    }
 }

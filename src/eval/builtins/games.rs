@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use crate::bail;
 use crate::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
-use crate::diagnostic::{Diagnostic, Outcome, counted};
-use crate::eval::{Context, Game, Kind, files, rules};
+use crate::diagnostic::{Outcome, counted};
+use crate::eval::{Context, Game, Kind, rules};
 use crate::game::{Label, Table};
 use crate::math::Rational;
 use crate::value::Value;
@@ -37,19 +37,6 @@ pub static AREA: Area = Area {
             help: "A player's actions, in the game's order.",
             example: "actions(matrix([[1, 2, 3]]), Col) == [1, 2, 3]",
             run: actions,
-        },
-        Builtin {
-            name: "load",
-            parameters: &[Parameter::new("file", Shape::Label)],
-            returns: Shape::Any,
-            help: "The game in a .nfg or .efg file, or the rows of a .csv file. The path is relative to the script.",
-            example: "",
-            run: |cx, given| {
-                let name = given[0].symbol()?.as_str();
-                let path = given.span.map_or_else(|| name.into(), |span| cx.sources.resolve(span, name));
-
-                cx.building(|| files::load(cx, &path)).map_err(Diagnostic::within_script)
-            },
         },
     ],
     labels: &["Row", "Col", "Start"],

@@ -2,6 +2,7 @@
 //!
 //! Those that belong to one kind of game stand with that kind's queries.
 
+pub mod files;
 mod games;
 mod lists;
 mod lotteries;
@@ -9,4 +10,4 @@ mod numbers;
 
 use crate::catalogue::Area;
 
-pub static AREAS: &[&Area] = &[&numbers::AREA, &lists::AREA, &lotteries::AREA, &games::AREA];
+pub static AREAS: &[&Area] = &[&numbers::AREA, &lists::AREA, &lotteries::AREA, &games::AREA, &files::AREA];

@@ -10,13 +10,19 @@ use super::scanner::{Read, Rule, Scanner, optional, required, words};
 use crate::formats::FormatError;
 use crate::game::Label;
 use crate::game::tree::{BuildError, Lottery, Tree, TreeBuilder};
-use crate::math::Rational;
+use crate::math::{Control, Rational};
 
 /// Probabilities with this many decimal places may be rounded, as in `0.333333`, and are scaled to add up to 1.
-const ROUNDED_PLACES: usize = 4;
+const ROUNDED_PLACES: i64 = 4;
+
+/// How many significant digits `%g` prints, before it drops the zeros at their end.
+const USUAL_DIGITS: i64 = 6;
+
+/// Programs that print floats in full give more digits than are right.
+const FLOAT_DIGITS: i64 = 15;
 
 /// The title and the game. Each player's information sets are listed in the order of their numbers in the file.
-pub fn read_efg(text: &str) -> Result<(String, Tree), FormatError> {
+pub fn read_efg(text: &str, control: &Control) -> Result<(String, Tree), FormatError> {
     let mut scanner = Scanner::new(text);
     let mut header = scanner.take(Rule::efg_header)?;
     let (title, players) = scanner.preamble(&mut header, "2")?;
@@ -35,6 +41,9 @@ pub fn read_efg(text: &str) -> Result<(String, Tree), FormatError> {
         if reader.scanner.rest().is_empty() {
             let missing = reader.builder.play().pop().map(|step| format!("no node follows the action {}", step.action));
             return Err(reader.scanner.cut_off(missing.as_deref().unwrap_or("it has no nodes")));
+        }
+        if reader.builder.node_count().is_multiple_of(1024) {
+            control.check()?;
         }
         reader.node()?;
     }
@@ -95,21 +104,21 @@ impl<'a> Reader<'a> {
     }
 
     fn lottery(&self, list: Pair<'a, Rule>) -> Read<Lottery> {
-        let (place, mut probabilities, mut places) = (list.as_str(), Vec::new(), 0);
+        let place = list.as_str();
+        let mut written = Vec::new();
+        let mut probabilities = Vec::new();
         for word in list.clone().into_inner().filter(|part| part.as_rule() == Rule::number).map(|part| part.as_str()) {
             let probability = self.scanner.number(word)?;
             if probability.is_negative() {
                 return Err(self.scanner.error(word, "a probability cannot be negative"));
             }
             probabilities.push(probability);
-            places = places.max(word.split_once('.').map_or(0, |(_, digits)| digits.len()));
+            written.push(word);
         }
         let outcomes = self.scanner.labels(list, "a chance move needs an outcome")?;
         let sum: Rational = probabilities.iter().sum();
         if !sum.is_one() {
-            // Programs that print floats give more digits than are right.
-            let rounding = Rational::from(outcomes.len()) * Rational::from(10).pow(-(places.min(15) as i64));
-            if places < ROUNDED_PLACES || sum.is_zero() || (&sum - &Rational::ONE).abs() > rounding {
+            if sum.is_zero() || (&sum - &Rational::ONE).abs() > most_rounding(&written) {
                 return Err(self.scanner.error(place, format!("these probabilities add up to {sum}, not 1")));
             }
             probabilities.iter_mut().for_each(|probability| *probability /= &sum);
@@ -153,6 +162,25 @@ impl<'a> Reader<'a> {
             Entry::Occupied(_) => Err(changed(&self.scanner, written, "outcome", "other payoffs")),
         }
     }
+}
+
+/// How far rounding may have moved the sum of these probabilities, whether a program fixed their decimal places, as
+/// `%f` does, or their significant digits, as `%g` and `%e` do.
+fn most_rounding(probabilities: &[&str]) -> Rational {
+    let mut places = 0;
+    let mut digits = 0;
+    for word in probabilities.iter().filter(|word| !word.contains('/')) {
+        let (mantissa, exponent) = word.split_once(['e', 'E']).unwrap_or((word, "0"));
+        let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len() as i64);
+        places = places.max(decimals - exponent.parse().unwrap_or(0));
+        digits = digits.max(mantissa.trim_start_matches(['+', '0', '.']).replace('.', "").len() as i64);
+    }
+    if places < ROUNDED_PLACES {
+        return Rational::ZERO;
+    }
+    // The largest probabilities have about as many places as significant digits, however many the smallest have.
+    let digits = if digits < ROUNDED_PLACES { USUAL_DIGITS } else { digits };
+    Rational::from(probabilities.len()) * Rational::from(10).pow(-places.min(digits).min(FLOAT_DIGITS))
 }
 
 fn undescribed(scanner: &Scanner, number: &str, thing: &str, parts: &str) -> FormatError {

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 use super::scanner::{Read, Rule, Scanner, words};
 use crate::formats::FormatError;
 use crate::game::{Label, Table};
-use crate::math::Rational;
+use crate::math::{Control, Rational};
 
 const CELLS_FOR_A_THREAD: usize = 1 << 14;
+const CELLS_BETWEEN_CHECKS: usize = 1 << 14;
 
 /// The title and the game.
-pub fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
+pub fn read_nfg(text: &str, control: &Control) -> Result<(String, Table), FormatError> {
     let mut scanner = Scanner::new(text);
     let mut header = scanner.take(Rule::nfg_header)?;
     let place = header.as_str();
@@ -30,17 +31,18 @@ pub fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
         return Err(scanner.error(place, message));
     }
     let cells = Table::count_cells(sizes.iter().copied()).map_err(|error| scanner.refusal(place, error))?;
-    let outcomes = scanner.skip('{').then(|| read_outcomes(&mut scanner, players.len())).transpose()?;
-    let payoffs = read_cells(&scanner, &sizes, cells, outcomes.as_deref())?;
+    let outcomes = scanner.skip('{').then(|| read_outcomes(&mut scanner, players.len(), control)).transpose()?;
+    let payoffs = read_cells(&scanner, &sizes, cells, outcomes.as_deref(), control)?;
     let actions = named.into_iter().zip(sizes).map(|(labels, size)| labels.unwrap_or_else(|| Label::numbered(size)));
     let table = Table::new(players, actions.collect(), payoffs).map_err(|error| scanner.refusal(place, error))?;
     Ok((title, table))
 }
 
 /// One payoff vector after another. Outcome 0 pays nothing.
-fn read_outcomes(scanner: &mut Scanner, players: usize) -> Read<Vec<Rational>> {
+fn read_outcomes(scanner: &mut Scanner, players: usize, control: &Control) -> Read<Vec<Rational>> {
     let mut payoffs = vec![Rational::ZERO; players];
     loop {
+        control.check()?;
         let mut plain = scanner.take_outcomes(players)?;
         if plain.is_empty() {
             let Some(list) = scanner.take(Rule::outcome_or_end)?.find(|part| part.as_rule() == Rule::numbers) else {
@@ -58,6 +60,7 @@ fn read_cells(
     sizes: &[usize],
     cells: usize,
     outcomes: Option<&[Rational]>,
+    control: &Control,
 ) -> Read<Vec<Vec<Rational>>> {
     let (players, list) = (sizes.len(), scanner.rest());
     let (needed, things) = if outcomes.is_some() { (cells, "outcome numbers") } else { (cells * players, "payoffs") };
@@ -68,7 +71,10 @@ fn read_cells(
     let mut words = words(list);
     let payoffs = if let Some(outcomes) = outcomes {
         let (mut numbers, listed) = (vec![0; cells], outcomes.len() / players - 1);
-        for cell in first_player_fastest(sizes) {
+        for (done, cell) in first_player_fastest(sizes).enumerate() {
+            if done.is_multiple_of(CELLS_BETWEEN_CHECKS) {
+                control.check()?;
+            }
             let word = words.next().ok_or_else(short)?;
             numbers[cell] = scanner.count(word)?;
             if numbers[cell] > listed {
@@ -81,7 +87,10 @@ fn read_cells(
             .collect()
     } else {
         let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
-        for cell in first_player_fastest(sizes) {
+        for (done, cell) in first_player_fastest(sizes).enumerate() {
+            if done.is_multiple_of(CELLS_BETWEEN_CHECKS) {
+                control.check()?;
+            }
             for own in &mut payoffs {
                 own[cell] = scanner.number(words.next().ok_or_else(short)?)?;
             }

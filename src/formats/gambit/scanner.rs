@@ -179,7 +179,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn refusal(&self, part: &str, error: Error) -> FormatError {
-        FormatError { is_limit: matches!(error, Error::Limit(_)), ..self.error(part, error.to_string()) }
+        FormatError { range: self.range(part), ..error.into() }
     }
 
     pub(super) fn cut_off(&self, missing: &str) -> FormatError {

@@ -5,6 +5,7 @@
 
 mod ball;
 mod normal_form;
+mod text;
 
 use std::cmp::Ordering;
 use std::hash::{DefaultHasher, Hash, Hasher};

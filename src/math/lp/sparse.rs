@@ -72,7 +72,8 @@ fn run(
 /// The solver's preparation ignores its time limit, so it runs on a thread that a stop can leave behind.
 fn unless_stopped<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static, control: &Control) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || _ = sender.send(work()));
+    let thread = std::thread::Builder::new().spawn(move || _ = sender.send(work()));
+    thread.map_err(|cause| Error::Limit(format!("the system's limits allow no further thread: {cause}")))?;
     loop {
         match receiver.recv_timeout(SLICE / 4) {
             Ok(done) => return Ok(done),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{At, Diagnostic, Outcome};
-use crate::eval::files;
 use crate::game::Label;
 use crate::math::{self, Control};
 use crate::query::Call;
@@ -33,7 +32,7 @@ pub fn with_file<T>(
         return Err(Diagnostic::new("a run is written as a `.csv` file").at(call.span_of("file")));
     }
     let mut answer = None;
-    let written = files::write(&path, |file| {
+    let written = call.cx.sources.disk.write(&path, |file| {
         let (mut writer, mut round) = (csv::Writer::from_writer(file), first);
         let failed = |error: csv::Error| {
             math::Error::Failed(format!(

@@ -110,23 +110,14 @@ fn save(call: &Call) -> Outcome<Record> {
     let text = match files::extension(&path).as_str() {
         "nfg" => gambit::write_nfg(game.name(), &*game.table(cx)?, call.control())?,
         "efg" => gambit::write_efg(game.name(), &*game.tree(cx)?, call.control())?,
-        "game" => script::of_game(cx, game)?,
+        "game" => script::of_game(cx, game, &path)?,
         _ => bail!(call.span_of("file") => "`save` writes `.game`, `.nfg` and `.efg` files"),
     };
-    if cx
-        .sources
-        .get(call.span.source)
-        .path
-        .as_ref()
-        .is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok())
-    {
-        bail!(call.span_of("file") => "this would overwrite the script that is running");
-    }
     written(call, &path, &text)
 }
 
 fn written(call: &Call, path: &Path, text: &str) -> Outcome<Record> {
-    files::write(path, |file| Ok(file.write_all(text.as_bytes())?)).at(call.span_of("file"))?;
+    call.cx.sources.disk.write(path, |file| Ok(file.write_all(text.as_bytes())?)).at(call.span_of("file"))?;
     let name = path.display().to_string();
     Ok(Record::new().with("file", name.as_str()).printed(move |_, _| {
         let mut page = Page::default();

@@ -1,0 +1,227 @@
+//! A game as a `.game` script that stands alone.
+//!
+//! The script is a list of definitions: the game, and all that it reaches. Each is text with holes where it refers to
+//! another. Names are chosen last, so that none hides another, and no hole can be filled with the wrong thing.
+
+mod built;
+mod rules;
+mod values;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::catalogue;
+use crate::check::{self, Loader, Scope};
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::eval::{Context, Game};
+use crate::game::Symbol;
+use crate::ir::Global;
+use crate::value::Value;
+
+/// The text of a script that will stand at `path`.
+pub fn of_game(cx: &Context, game: &Game, path: &Path) -> Outcome<String> {
+    let text = Script::new(cx, path).ending_with(game).and_then(|text| checked(cx, &text).map(|_| text));
+    text.map_err(|mut error| {
+        if !error.is_stop() {
+            error.message = format!("{} cannot be written as a script: {}", game.name(), error.message);
+            error.notes.push("a finite game can be saved as `.nfg` or `.efg` instead".into());
+        }
+        error
+    })
+}
+
+/// The definitions of a text that was written here, in which no name of the user's is known.
+fn checked(cx: &Context, text: &str) -> Outcome<Scope> {
+    let source = cx.sources.add("the saved script", None, text.into());
+    let mut scope = Scope::default();
+    let mut loader = Loader::new(cx.sources.clone(), Arc::default());
+    check::check(&source, &mut scope, &mut loader).map_err(|errors| Diagnostic::new(&errors[0].message))?;
+    Ok(scope)
+}
+
+/// The position of a definition in [`Script::definitions`].
+type Id = usize;
+
+#[derive(Clone)]
+enum Piece {
+    Text(String),
+    Name(Id),
+}
+
+/// Text with holes for the names of definitions.
+#[derive(Clone, Default)]
+struct Draft(Vec<Piece>);
+
+impl Draft {
+    fn text(&mut self, text: &str) -> &mut Draft {
+        match self.0.last_mut() {
+            Some(Piece::Text(last)) => last.push_str(text),
+            _ => self.0.push(Piece::Text(text.into())),
+        }
+        self
+    }
+
+    fn name(&mut self, id: Id) -> &mut Draft {
+        self.0.push(Piece::Name(id));
+        self
+    }
+
+    fn append(&mut self, other: Draft) -> &mut Draft {
+        self.0.extend(other.0);
+        self
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|piece| words(if let Piece::Text(text) = piece { text } else { "" }))
+    }
+}
+
+/// Everything in a text that may be a name, in its comments and quotes too.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_sign =
+        |c: char| c.is_whitespace() || "−×·÷≤≥≠→".contains(c) || (c.is_ascii_punctuation() && !"_'".contains(c));
+    text.split(is_sign).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+}
+
+struct Definition {
+    /// The name that it gets unless that would change the meaning of something.
+    wish: String,
+    /// The user's text refers to it by that name, so no variable hides it in any of its holes.
+    is_users_name: bool,
+    draft: Draft,
+}
+
+struct Script<'a> {
+    cx: &'a Context,
+    path: &'a Path,
+    definitions: Vec<Definition>,
+    /// Each comes after those that it needs.
+    order: Vec<Id>,
+    globals: FxHashMap<*const Global, Id>,
+    /// The functions and games that have a definition.
+    values: Vec<(Value, Id)>,
+    /// Functions that others call from further up, and that are still to be written.
+    later: Vec<(Arc<Global>, Id)>,
+    /// The labels that stand without quotes, and those that the script's own definitions declare.
+    labels: IndexSet<Symbol>,
+    declared: FxHashSet<Symbol>,
+}
+
+impl<'a> Script<'a> {
+    fn new(cx: &'a Context, path: &'a Path) -> Script<'a> {
+        Script {
+            cx,
+            path,
+            definitions: Vec::new(),
+            order: Vec::new(),
+            globals: FxHashMap::default(),
+            values: Vec::new(),
+            later: Vec::new(),
+            labels: IndexSet::new(),
+            declared: FxHashSet::default(),
+        }
+    }
+
+    /// The whole text. The game comes last, so that it is the current one.
+    fn ending_with(mut self, game: &Game) -> Outcome<String> {
+        let last = self.open(&rules::wish(game), true);
+        let draft = self.game(game, last)?;
+        while let Some((global, id)) = self.later.pop() {
+            self.write_global(&global, id)?;
+        }
+        self.close(last, draft);
+        self.declare_labels();
+
+        let names = self.names();
+        let mut text = String::new();
+        for &id in &self.order {
+            for piece in &self.definitions[id].draft.0 {
+                text.push_str(match piece {
+                    Piece::Text(text) => text,
+                    Piece::Name(id) => &names[*id],
+                });
+            }
+            text.push('\n');
+        }
+        Ok(text)
+    }
+
+    /// Starts a definition, which others can name from now on.
+    fn open(&mut self, wish: &str, is_users_name: bool) -> Id {
+        self.definitions.push(Definition { wish: wish.into(), is_users_name, draft: Draft::default() });
+        self.definitions.len() - 1
+    }
+
+    fn close(&mut self, id: Id, draft: Draft) {
+        self.definitions[id].draft = draft;
+        self.order.push(id);
+    }
+
+    /// A new `let` with this value.
+    fn define(&mut self, wish: &str, value: Draft) -> Id {
+        let id = self.open(wish, false);
+        self.close(id, binding(id, value));
+        id
+    }
+
+    /// Declares the labels that were declared by something that is not saved. It stands first, where no variable is.
+    fn declare_labels(&mut self) {
+        let is_known =
+            |label: &&Symbol| self.declared.contains(label) || catalogue::labels().any(|own| own == label.as_str());
+        let missing: Vec<&str> =
+            self.labels.iter().filter(|label| !is_known(label)).map(|label| label.as_str()).collect();
+        if !missing.is_empty() {
+            let mut list = Draft::default();
+            list.text(&format!("{{{}}}", missing.join(", ")));
+            self.define("labels_used", list);
+            self.order.rotate_right(1);
+        }
+    }
+
+    /// By definition. They are named from the last up, so that those nearest to the game keep their names.
+    fn names(&self) -> Vec<String> {
+        let all_words: FxHashSet<&str> = self.definitions.iter().flat_map(|own| own.draft.words()).collect();
+        let mut words_below = FxHashSet::default();
+        let mut taken = FxHashSet::default();
+        let mut suffixes: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut names = vec![String::new(); self.definitions.len()];
+        for &id in self.order.iter().rev() {
+            let Definition { wish, is_users_name, draft } = &self.definitions[id];
+            let would_clash = match is_users_name {
+                true => words_below.contains(wish.as_str()) && self.means_something_else(wish),
+                false => all_words.contains(wish.as_str()) || self.means_something_else(wish),
+            };
+            let mut name = wish.clone();
+            if would_clash || taken.contains(&name) {
+                let suffix = suffixes.entry(wish).or_insert(1);
+                while name == *wish || all_words.contains(name.as_str()) || taken.contains(&name) {
+                    *suffix += 1;
+                    name = format!("{wish}_{suffix}");
+                }
+            }
+            words_below.extend(draft.words());
+            taken.insert(name.clone());
+            names[id] = name;
+        }
+        names
+    }
+
+    /// Whether this word may stand for a label, a built-in or a query, which a definition of that name would hide.
+    fn means_something_else(&self, word: &str) -> bool {
+        let symbol = Symbol::new(word);
+        self.labels.contains(&symbol)
+            || self.declared.contains(&symbol)
+            || catalogue::labels().any(|label| label == word)
+            || catalogue::overloads(word).next().is_some()
+            || catalogue::query(word).is_some()
+    }
+}
+
+fn binding(id: Id, value: Draft) -> Draft {
+    let mut draft = Draft::default();
+    draft.text("let ").name(id).text(" = ").append(value);
+    draft
+}
