@@ -133,6 +133,9 @@ fn records_keep_every_column() {
     reads("kind,10\nLow,1\n", "records header", "kind 10: Low 1");
     is_refused("Low,1\nHigh,2\n", "records", &["header"]);
     is_refused("1,2\n3,4\n", "records", &["header"]);
+    is_refused("kind,pay\n,EUR\nLow,1\n", "records", &["units"]);
+    is_refused("kind,pay\nLow,1\nkind,pay\nHigh,2\n", "records", &["repeats the header"]);
+    reads("kind,pay\nLow,NA\nHigh,2\n", "records", "kind pay: Low NA; High 2");
     is_refused("a,a\n1,2\n", "records", &["two columns"]);
     is_refused("a\n\"1,200\"\n300\n", "records", &["1,200"]);
 }

@@ -228,6 +228,8 @@ fn games_that_built_ins_make() {
         "(4, 0)",
     );
     stays_the_same(&tree.replace("a * b", "sqrt(2)"), "strategic(T)", "(equilibria pure OF).exact", "false");
+    let named = "game T { players A, B; A chooses a in {L, R}; B chooses b in 1..2; payoff b, 1 }";
+    stays_the_same(named, "strategic(T)", "(expected OF profile=(R, {\"L\": 1, \"R\": 2})).payoffs", "(2, 1)");
     stays_the_same("", "matrix([[sqrt(2), 0], [0, 1]])", "(value OF).exact", "false");
     stays_the_same("", "(eliminate of matrix([[1, 2], [3, 4]])).game", "(value OF).value", "3");
     stays_the_same("", "repeated(matrix([[1]]), discount = sqrt(1/2))", "(expected OF profile=(1, 1)).exact", "false");
@@ -249,6 +251,10 @@ fn what_cannot_be_written_is_refused_with_the_reason() {
     let computed = "game G(name = \"data.csv\") { players P; payoff load(name)[1][1] }";
     for (script, reason) in [
         (format!("{computed}\nsave file=\"other/g.game\""), "path is computed"),
+        (
+            "game G { players P; discount 1/2; state S { payoff 1; transition S } }\nsave file=\"other/g.efg\"".into(),
+            "with states",
+        ),
         (format!("{idle}\nsave of G(k = (spe)) file=\"other/g.game\""), "argument `k`"),
         (format!("{idle}\nsave of G(k = (spe).payoffs[1]) file=\"other/g.game\""), "read by player"),
     ] {

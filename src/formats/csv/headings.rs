@@ -79,6 +79,25 @@ fn is_data_unless_needed(purpose: Purpose) -> Result<bool, String> {
     }
 }
 
+/// Records may have words among numbers, so a row of units, or the header of a file that was joined on, would pass as one.
+pub(super) fn require_one_header(header: &Row, rows: &[Row], has_numbers: &[bool]) -> Read<()> {
+    let help = "a header is one row; take this one out of the file";
+    if !has_numbers.contains(&true) {
+        return Ok(());
+    }
+    if let Some(row) = rows.iter().find(|row| row.cells == header.cells) {
+        return Err(row.error("this row repeats the header", help));
+    }
+    let first = &rows[0];
+    let is_unit = |(cell, &is_over_numbers): (&Cell, &bool)| {
+        is_over_numbers && cell.is_word() && (first.cells[0].is_empty() || !cell.may_be_missing())
+    };
+    if !first.cells.iter().any(Cell::looks_like_data) && first.cells.iter().zip(has_numbers).any(is_unit) {
+        return Err(first.error("this row has words over numbers, as units or a second header would", help));
+    }
+    Ok(())
+}
+
 /// `rows` are those under the header, and there is one at least.
 pub(super) fn has_labels(header: Option<&Row>, rows: &[Row], purpose: Purpose) -> Read<bool> {
     let column = || rows.iter().map(|row| &row.cells[0]);
@@ -91,10 +110,14 @@ pub(super) fn has_labels(header: Option<&Row>, rows: &[Row], purpose: Purpose) -
     let verdict = match column().find(|cell| !cell.is_number() && !cell.is_empty()) {
         None => are_labels_of_numbers(header, rows, purpose),
         Some(_) if column().all(Cell::is_word) => are_labels_of_words(rows, purpose),
+        Some(_) if !column().any(Cell::looks_like_data) => Err("this row's cell in it is empty".into()),
         Some(text) => Err(format!("`{text}` is not a number")),
     };
     verdict.map_err(|cause| {
-        let is_odd = |row: &&Row| cause.starts_with(&format!("`{}`", row.cells[0]));
+        let is_odd = |row: &&Row| match &row.cells[0] {
+            Cell::Empty => cause.ends_with("empty"),
+            cell => cause.starts_with(&format!("`{cell}`")),
+        };
         let message = format!("the first column may hold labels or data: {cause}");
         let help = "give `labels = true` if it names the rows, and `labels = false` if it is data";
         rows.iter().find(is_odd).unwrap_or(&rows[0]).error(message, help)

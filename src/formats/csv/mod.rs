@@ -82,7 +82,11 @@ pub fn read_records(text: &str, options: Options, control: &Control) -> Read<(Ve
     let sheet = Sheet::read(text, Purpose::Records, options, control)?;
     let has_numbers = sheet.columns_with_numbers();
     sheet.require(control, |column, cell| !(has_numbers[column] && matches!(cell, Cell::Garbled(_))))?;
-    Ok((sheet.column_names()?, sheet.into_data()))
+    let names = sheet.column_names()?;
+    if let Some(header) = &sheet.header {
+        headings::require_one_header(header, &sheet.rows, &has_numbers)?;
+    }
+    Ok((names, sheet.into_data()))
 }
 
 /// A game of `Row` and `Col`, whose actions are the headings, or else numbers from 1.
@@ -177,6 +181,9 @@ impl Sheet {
         let Some(header) = &self.header else { return Ok(Label::numbered(self.columns.len())) };
         let names: Vec<Label> = self.columns.iter().map(|&column| header.cells[column].clone().into()).collect();
         match names.iter().duplicates().next() {
+            Some(name) if *name == Label::text("") => {
+                Err(header.error("two columns have no heading", "a header is one row, with a name for each column"))
+            }
             Some(name) => Err(header.error(format!("two columns are headed `{name}`"), "give each a name of its own")),
             None => Ok(names),
         }

@@ -107,6 +107,10 @@ fn draw(call: &Call) -> Outcome<Record> {
 
 fn save(call: &Call) -> Outcome<Record> {
     let (cx, game, path) = (&call.cx, call.game()?, call.file()?.unwrap_or_default());
+    if files::is_gambit(&path) && game.kind(cx)? == Kind::States {
+        let error = Diagnostic::new(format!("{} is a game with states, which Gambit's files cannot hold", game.name()));
+        return Err(error.help("save it as `.game`"));
+    }
     let text = match files::extension(&path).as_str() {
         "nfg" => gambit::write_nfg(game.name(), &*game.table(cx)?, call.control())?,
         "efg" => gambit::write_efg(game.name(), &*game.tree(cx)?, call.control())?,

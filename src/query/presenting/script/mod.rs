@@ -19,7 +19,7 @@ use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::{Context, Game};
 use crate::game::Symbol;
 use crate::ir::Global;
-use crate::value::Value;
+use crate::value::Function;
 
 /// The text of a script that will stand at `path`.
 pub fn of_game(cx: &Context, game: &Game, path: &Path) -> Outcome<String> {
@@ -101,8 +101,9 @@ struct Script<'a> {
     /// Each comes after those that it needs.
     order: Vec<Id>,
     globals: FxHashMap<*const Global, Id>,
-    /// The functions and games that have a definition.
-    values: Vec<(Value, Id)>,
+    /// The values that have a definition. Each function is held, so that no other takes its address.
+    functions: FxHashMap<*const Function, (Arc<Function>, Id)>,
+    games: Vec<(Game, Id)>,
     /// Functions that others call from further up, and that are still to be written.
     later: Vec<(Arc<Global>, Id)>,
     /// The labels that stand without quotes, and those that the script's own definitions declare.
@@ -118,7 +119,8 @@ impl<'a> Script<'a> {
             definitions: Vec::new(),
             order: Vec::new(),
             globals: FxHashMap::default(),
-            values: Vec::new(),
+            functions: FxHashMap::default(),
+            games: Vec::new(),
             later: Vec::new(),
             labels: IndexSet::new(),
             declared: FxHashSet::default(),

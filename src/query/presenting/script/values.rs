@@ -6,11 +6,14 @@ use super::rules::{self, function_name};
 use super::{Draft, Id, Script, binding, checked};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval;
 use crate::eval::rules::continuous::Interval;
+use crate::eval::{self, Game};
 use crate::game::Symbol;
 use crate::syntax::{self, is_plain_name};
 use crate::value::{Function, Index, Sequence, Value};
+
+/// Past this many, the labels in data stand in quotes alone.
+const MOST_LABELS_DECLARED: usize = 200;
 
 /// Whether it is written with labels, exact numbers and brackets alone.
 pub fn is_literal(value: &Value) -> bool {
@@ -89,7 +92,7 @@ impl Script<'_> {
     }
 
     pub(super) fn note_label(&mut self, label: Symbol) {
-        if is_plain_name(label.as_str()) {
+        if !self.labels.contains(&label) && is_plain_name(label.as_str()) {
             self.labels.insert(label);
         }
     }
@@ -100,7 +103,13 @@ impl Script<'_> {
             Value::Truth(truth) => draft.text(&truth.to_string()),
             Value::Number(number) => draft.text(&number.to_string()),
             Value::Approximate(_) | Value::Irrational(_) => draft.text(&value.operand()?.expression()),
-            Value::Text(label) => draft.text(&quoted(label.as_str())?),
+            Value::Text(label) => {
+                // Queries about the saved game can then name it without quotes. No built-in starts with a capital.
+                if label.as_str().starts_with(char::is_uppercase) && self.labels.len() < MOST_LABELS_DECLARED {
+                    self.note_label(*label);
+                }
+                draft.text(&quoted(label.as_str())?)
+            }
             Value::Member(family, index) => draft.text(&format!("{}[{index}]", quoted(family.as_str())?)),
             Value::Instance(family, indexes) => {
                 self.write_all(indexes, draft.text(&format!("{family}(")))?;
@@ -126,7 +135,8 @@ impl Script<'_> {
                 draft.text("}")
             }
             Value::Function(function) if let Function::Builtin(builtin) = &**function => draft.text(builtin.name),
-            Value::Function(_) | Value::Game(_) => draft.name(self.definition(value)?),
+            Value::Function(function) => draft.name(self.function_definition(function)?),
+            Value::Game(game) => draft.name(self.game_definition(game)?),
             Value::Object(_) if let Some(Interval(low, high)) = value.downcast() => {
                 self.write_all(&[low.clone(), high.clone()], draft.text("interval("))?;
                 draft.text(")")
@@ -144,25 +154,30 @@ impl Script<'_> {
         Ok(())
     }
 
-    /// That of a function or a game, which is written once however often it comes.
-    fn definition(&mut self, value: &Value) -> Outcome<Id> {
-        if let Some((_, id)) = self.values.iter().find(|(known, _)| is_identical(known, value)) {
+    /// A function is written once, however often it comes.
+    fn function_definition(&mut self, function: &Arc<Function>) -> Outcome<Id> {
+        if let Some((_, id)) = self.functions.get(&Arc::as_ptr(function)) {
             return Ok(*id);
         }
-        let id;
-        let draft = match value {
-            Value::Game(game) => {
-                id = self.open(&rules::wish(game), false);
-                self.game(game, id)?
-            }
-            Value::Function(function) if let Function::Closure(closure) = &**function => {
-                id = self.open(function_name(&closure.code.origin).unwrap_or("function"), false);
-                self.closure(closure, id)?
-            }
-            _ => return Err(unwritable(value)),
+        let Function::Closure(closure) = &**function else {
+            return Err(unwritable(&Value::Function(function.clone())));
         };
+        let id = self.open(function_name(&closure.code.origin).unwrap_or("function"), false);
+        let draft = self.closure(closure, id)?;
         self.close(id, draft);
-        self.values.push((value.clone(), id));
+        self.functions.insert(Arc::as_ptr(function), (function.clone(), id));
+        Ok(id)
+    }
+
+    /// So is a game.
+    fn game_definition(&mut self, game: &Game) -> Outcome<Id> {
+        if let Some((_, id)) = self.games.iter().find(|(known, _)| known.is_same(game)) {
+            return Ok(*id);
+        }
+        let id = self.open(&rules::wish(game), false);
+        let draft = self.game(game, id)?;
+        self.close(id, draft);
+        self.games.push((game.clone(), id));
         Ok(id)
     }
 
@@ -172,14 +187,6 @@ impl Script<'_> {
         let Ok(scope) = checked(self.cx, &format!("let again = {text}")) else { return false };
         let value = scope.globals().next().and_then(|(global, ..)| eval::define(self.cx, global).ok());
         value.is_some_and(|value| value.to_string() == text)
-    }
-}
-
-fn is_identical(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Function(a), Value::Function(b)) => Arc::ptr_eq(a, b),
-        (Value::Game(a), Value::Game(b)) => a.is_same(b),
-        _ => false,
     }
 }
 
