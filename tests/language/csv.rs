@@ -67,6 +67,11 @@ fn a_spreadsheet_reads_like_a_clean_file() {
         reads(text, "", "1 1/2; -3 4");
     }
     reads("Rain,Sun\nSun,Sun\n", "", "Rain Sun; Sun Sun");
+    reads(
+        "-.5,-0.25,999999999999999999,1234567890123456789.5,007\n",
+        "",
+        "-1/2 -1/4 999999999999999999 2469135780246913579/2 7",
+    );
     reads("loss\n1\n2\n3\n", "", "1; 2; 3");
     reads("1,2,3\n2,5,6\n", "", "1 2 3; 2 5 6");
 }

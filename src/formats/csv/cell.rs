@@ -127,10 +127,22 @@ impl CellReader {
     /// `line` is the place of the field's row.
     #[inline]
     pub fn read(&mut self, field: &str, line: &Range<usize>) -> Read<Cell> {
-        match field.parse::<i64>() {
-            Ok(whole) => Ok(Cell::Number(whole.into())),
-            Err(_) => self.read_other(field.trim(), line),
+        match short_number(field) {
+            Some((number, None)) => Ok(Cell::Number(number)),
+            Some((number, Some(b'.'))) if self.delimiter == b',' && self.decimal != Some(',') => {
+                Ok(Cell::Number(number))
+            }
+            Some((number, Some(_))) if self.is_finding_marks() => {
+                self.note_mark(field, line);
+                Ok(Cell::Number(number))
+            }
+            _ => self.read_other(field.trim(), line),
         }
+    }
+
+    /// Whether either mark may be the decimal one, so that the cells must tell.
+    fn is_finding_marks(&self) -> bool {
+        self.delimiter != b',' && self.decimal.is_none() && !self.reads_pairs
     }
 
     fn read_other(&mut self, field: &str, line: &Range<usize>) -> Read<Cell> {
@@ -143,7 +155,7 @@ impl CellReader {
         };
         match read {
             Ok(cell) => {
-                if self.delimiter != b',' && self.decimal.is_none() && !self.reads_pairs {
+                if self.is_finding_marks() {
                     self.note_mark(field, line);
                 }
                 Ok(cell)
@@ -185,11 +197,12 @@ impl CellReader {
     }
 
     fn note_mark(&mut self, field: &str, line: &Range<usize>) {
-        let Some((_, decimals)) = field.split_once(['.', ',']) else { return };
-        let mark = usize::from(field.contains(','));
+        let Some(place) = field.bytes().position(|byte| byte == b'.' || byte == b',') else { return };
+        let mark = usize::from(field.as_bytes()[place] == b',');
+        let decimals = &field[place + 1..];
         let is_whole_number = decimals.bytes().all(|byte| byte.is_ascii_digit()) && !is_padded(decimals);
         self.like_pairs += usize::from(mark == 1 && is_whole_number);
-        if !may_group_thousands(field) {
+        if decimals.len() < 3 || !may_group_thousands(field) {
             self.is_decimal[mark] = true;
         } else if self.doubtful[mark].is_none() {
             self.doubtful[mark] = Some(FormatError {
@@ -212,6 +225,30 @@ impl CellReader {
     pub fn may_be_pairs(&self, numbers: usize) -> bool {
         self.delimiter == b'\t' && self.like_pairs >= numbers
     }
+}
+
+/// What nearly every cell of a large file is: a few digits, perhaps with a minus sign and with one mark, which is returned.
+#[inline]
+fn short_number(field: &str) -> Option<(Rational, Option<u8>)> {
+    let digits = field.strip_prefix('-').unwrap_or(field).as_bytes();
+    if digits.len() > 18 || !digits.last()?.is_ascii_digit() {
+        return None;
+    }
+    let mut size: i64 = 0;
+    let mut scale: i64 = 1;
+    let mut mark = None;
+    for &byte in digits {
+        match byte {
+            b'0'..=b'9' => {
+                size = 10 * size + i64::from(byte - b'0');
+                scale *= if mark.is_some() { 10 } else { 1 };
+            }
+            b'.' | b',' if mark.is_none() => mark = Some(byte),
+            _ => return None,
+        }
+    }
+    let whole = Rational::from(if digits.len() < field.len() { -size } else { size });
+    Some((if mark.is_some() { whole / Rational::from(scale) } else { whole }, mark))
 }
 
 /// Those of `3,1`, `(3, 1)`, `0,5; 1,5` and `0,5, 1,5`.

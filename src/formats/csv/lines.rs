@@ -60,7 +60,7 @@ pub(super) fn block(text: &str, reader: &mut CellReader, control: &Control) -> R
 
     let indent = |line: &Line| line.row.cells.iter().take_while(|cell| cell.is_empty()).count();
     let margin = lines.iter().map(indent).min().unwrap_or(0);
-    for line in &mut lines {
+    for line in lines.iter_mut().filter(|_| margin > 0) {
         line.row.cells.drain(..margin);
         line.fields -= margin;
     }
@@ -94,7 +94,7 @@ fn lines(text: &str, reader: &mut CellReader, control: &Control) -> Read<Vec<Lin
             continue;
         }
         let between = lines.last().and_then(|above| text.get(above.row.range.end..range.start)).unwrap_or_default();
-        let follows_gap = between.matches('\n').nth(1).is_some();
+        let follows_gap = between.len() > 1 && between.matches('\n').nth(1).is_some();
         let row = Row { cells, range };
 
         // A quote that is never closed takes in the rows after it.
@@ -117,11 +117,11 @@ fn trimmed(text: &str, start: u64, end: u64) -> Range<usize> {
 fn leave_out_remarks(lines: &mut Vec<Line>) {
     let has_data = lines.iter().any(Line::has_data);
     let body = || lines.iter().filter(|line| !has_data || line.has_data());
-    let filled = body().map(Line::filled).max().unwrap_or(0);
+    let is_wide = body().any(|line| line.filled() > 1);
     let width = body().map(|line| line.row.cells.len()).max().unwrap_or(0);
     let is_double_spaced = lines.len() > 2 && lines[1..].iter().all(|line| line.follows_gap);
     let is_set_off = |line: &Line| line.follows_gap && !is_double_spaced;
-    let is_lone_text = |line: &Line| filled > 1 && line.filled() == 1 && !line.has_data();
+    let is_lone_text = |line: &Line| is_wide && !line.has_data() && line.filled() == 1;
 
     let is_title = |(line, next): (&Line, &Line)| {
         let reaches_last_column = line.row.cells.len() == width;
@@ -152,9 +152,9 @@ fn restore_corner(lines: &mut [Line], width: usize) {
 
 /// The blame goes to the short rows or to the long ones, whichever are fewer.
 fn require_width(lines: &[Line], width: usize) -> Read<()> {
-    let (short, long): (Vec<&Line>, Vec<&Line>) = lines.iter().partition(|line| line.fields < width);
-    let Some(first_short) = short.first() else { return Ok(()) };
-    let (odd, usual) = if short.len() <= long.len() { (first_short, &long[0]) } else { (&long[0], first_short) };
+    let Some(first_short) = lines.iter().find(|line| line.fields < width) else { return Ok(()) };
+    let long: Vec<&Line> = lines.iter().filter(|line| line.fields >= width).collect();
+    let (odd, usual) = if 2 * long.len() >= lines.len() { (first_short, long[0]) } else { (long[0], first_short) };
     let message = format!("this row has {}, but another has {}", counted(odd.fields, "cell"), usual.fields);
     Err(odd.row.error(message, "every row needs the same number of cells, and a cell with a comma in it needs quotes"))
 }

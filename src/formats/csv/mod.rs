@@ -205,8 +205,15 @@ impl Sheet {
 
     fn into_data(self) -> Vec<Vec<Label>> {
         let mut data = Vec::with_capacity(self.rows.len());
-        for mut row in self.rows {
-            data.push(self.columns.iter().map(|&column| std::mem::take(&mut row.cells[column]).into()).collect());
+        for Row { mut cells, .. } in self.rows {
+            // The cells stay where they are in memory, which saves a copy of the whole file.
+            if self.columns.len() < cells.len() {
+                for (position, &column) in self.columns.iter().enumerate() {
+                    cells.swap(position, column);
+                }
+                cells.truncate(self.columns.len());
+            }
+            data.push(cells.into_iter().map(Label::from).collect());
         }
         data
     }

@@ -71,9 +71,12 @@ fn verdict(summary: Summary, fits: bool, others: usize, totals: Option<bool>) ->
 }
 
 pub(super) fn leave_out_rows(rows: &mut Vec<Row>, header: Option<&Row>, totals: Option<bool>) -> Read<()> {
+    if rows.iter().all(|row| Summary::of(&row.cells[0]).is_none()) {
+        return Ok(());
+    }
     let summaries: Vec<Option<Summary>> = rows.iter().map(|row| Summary::of(&row.cells[0])).collect();
     let others: Vec<&Row> = rows.iter().zip(&summaries).filter(|(_, own)| own.is_none()).map(|(row, _)| row).collect();
-    if others.is_empty() || others.len() == rows.len() || rows[0].cells.len() == 1 {
+    if others.is_empty() || rows[0].cells.len() == 1 {
         return Ok(());
     }
 

@@ -164,8 +164,10 @@ impl Writer<'_> {
             self.text.push_str(&head);
             for column in 0..table.actions(1).len() {
                 let cell = row * table.stride(0) + column * table.stride(1) + page;
-                let amounts = self.amounts((0..self.players.len()).map(|player| &table.payoffs(player)[cell]));
-                self.text.extend([" | ", &amounts]);
+                for player in 0..self.players.len() {
+                    let amount = self.amount(&table.payoffs(player)[cell]);
+                    _ = write!(self.text, "{}{amount}", if player == 0 { " | " } else { ", " });
+                }
             }
             self.text.push('\n');
         }

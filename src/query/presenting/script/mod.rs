@@ -81,8 +81,11 @@ impl Draft {
 
 /// Everything in a text that may be a name, in its comments and quotes too.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_sign =
-        |c: char| c.is_whitespace() || "−×·÷≤≥≠→".contains(c) || (c.is_ascii_punctuation() && !"_'".contains(c));
+    let is_sign = |c: char| match c {
+        '_' | '\'' => false,
+        '\0'..='\x7f' => !c.is_ascii_alphanumeric(),
+        _ => c.is_whitespace() || "−×·÷≤≥≠→".contains(c),
+    };
     text.split(is_sign).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
 }
 
@@ -185,13 +188,14 @@ impl<'a> Script<'a> {
 
     /// By definition. They are named from the last up, so that those nearest to the game keep their names.
     fn names(&self) -> Vec<String> {
-        let all_words: FxHashSet<&str> = self.definitions.iter().flat_map(|own| own.draft.words()).collect();
-        let mut words_below = FxHashSet::default();
+        let own_words: Vec<FxHashSet<&str>> = self.definitions.iter().map(|own| own.draft.words().collect()).collect();
+        let all_words: FxHashSet<&str> = own_words.iter().flatten().copied().collect();
+        let mut words_below: FxHashSet<&str> = FxHashSet::default();
         let mut taken = FxHashSet::default();
         let mut suffixes: FxHashMap<&str, usize> = FxHashMap::default();
         let mut names = vec![String::new(); self.definitions.len()];
         for &id in self.order.iter().rev() {
-            let Definition { wish, is_users_name, draft } = &self.definitions[id];
+            let Definition { wish, is_users_name, .. } = &self.definitions[id];
             let would_clash = match is_users_name {
                 true => words_below.contains(wish.as_str()) && self.means_something_else(wish),
                 false => all_words.contains(wish.as_str()) || self.means_something_else(wish),
@@ -204,7 +208,7 @@ impl<'a> Script<'a> {
                     name = format!("{wish}_{suffix}");
                 }
             }
-            words_below.extend(draft.words());
+            words_below.extend(&own_words[id]);
             taken.insert(name.clone());
             names[id] = name;
         }
