@@ -1,5 +1,6 @@
 //! Polynomial systems, games of three or more players, counts and congestion.
 
+mod awkward;
 #[path = "../common/mod.rs"]
 mod common;
 mod congestion;

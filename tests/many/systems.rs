@@ -100,10 +100,6 @@ fn a_guess_on_a_curve_becomes_a_simple_point_of_it() {
 struct Cubic;
 
 impl Homotopy for Cubic {
-    fn dimension(&self) -> usize {
-        1
-    }
-
     fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
         residual[0] = point[0].powi(3) - point[0] - point[1];
         jacobian.copy_from_slice(&[3.0 * point[0].powi(2) - 1.0, -1.0]);
@@ -112,9 +108,23 @@ impl Homotopy for Cubic {
 
 #[test]
 fn a_path_is_followed_round_its_folds() {
-    let (mut path, mut turned) = (Path::new(&Cubic, vec![-2.0, -6.0]).unwrap(), false);
-    while !path.advance_to(6.0).unwrap() {
+    let control = Control::default();
+    let mut path = Path::new(&Cubic, vec![-2.0, -6.0], &control).unwrap();
+    let mut turned = false;
+    let landed = loop {
+        if let Some(point) = path.advance(6.0, &control).unwrap() {
+            break point;
+        }
         turned |= path.tangent()[1] < 0.0;
-    }
-    assert!(turned && near(path.point(), &[2.0, 6.0], 1e-12));
+    };
+    assert!(turned && near(&landed, &[2.0, 6.0], 1e-12));
+}
+
+#[test]
+fn a_goal_just_below_a_fold_is_reached_before_the_fold() {
+    let control = Control::default();
+    let mut path = Path::new(&Cubic, vec![-2.0, -6.0], &control).unwrap();
+    let wanted = -(1.0f64 / 3.0).sqrt() - 1e-3;
+    let landed = std::iter::repeat_with(|| path.advance(wanted.powi(3) - wanted, &control).unwrap()).flatten().next();
+    assert!((landed.unwrap()[0] - wanted).abs() < 1e-9);
 }

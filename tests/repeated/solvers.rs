@@ -7,6 +7,7 @@ use selten::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated};
 use selten::game::{Label, Table};
 use selten::math::plane::{contains, hull};
 use selten::math::{Control, Rational};
+use selten::solve::bimatrix::all_equilibria;
 use selten::solve::check::repeated::{nash_deviation, subgame_deviation};
 use selten::solve::check::tree::{Concept, deviation};
 use selten::solve::repeated::{Folk, Schedule, Wanted, cycle, patience, perfect_payoffs};
@@ -16,7 +17,7 @@ fn go() -> Control {
     Control::default()
 }
 
-fn stage(rng: &mut Random, sizes: &[usize], range: i64) -> Arc<Table> {
+pub fn stage(rng: &mut Random, sizes: &[usize], range: i64) -> Arc<Table> {
     let cells: usize = sizes.iter().product();
     let payoffs = sizes.iter().map(|_| (0..cells).map(|_| rng.random_range(0..range).into()).collect()).collect();
     Arc::new(
@@ -141,16 +142,17 @@ fn the_dilemmas_perfect_payoffs_only_shift() {
         let corner = |pair: [i64; 2]| pair.map(|quarters| Rational::new(quarters, 4) + Rational::from(shift));
         let patient = found(Rational::new(9, 10));
         assert_eq!(
-            (patient.corners, patient.exact),
-            ([[12, 12], [39, 12], [36, 36], [12, 39]].map(corner).into(), true)
+            (patient.corners, patient.error),
+            ([[12, 12], [39, 12], [36, 36], [12, 39]].map(corner).into(), None)
         );
         assert_eq!(found(Rational::ZERO).corners, [corner([12, 12])]);
     }
 }
 
 /// One step of the operator of Abreu, Pearce and Stacchetti, which keeps every corner of every cell's continuations.
-fn generated(stage: &Table, discount: f64, region: &[[f64; 2]]) -> Vec<[f64; 2]> {
-    let mut points = Vec::new();
+/// `stationary` are the payoffs of the stage game's equilibria.
+fn generated(stage: &Table, stationary: &[[f64; 2]], discount: f64, region: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    let mut points = stationary.to_vec();
     for cell in 0..stage.cells() {
         let paid = [0, 1].map(|player| stage.payoffs(player)[cell].to_f64());
         let later = [0, 1].into_iter().fold(region.to_vec(), |later, player| {
@@ -182,10 +184,12 @@ fn perfect_payoffs_are_the_limit_of_plain_self_generation() {
         let ours: Vec<[f64; 2]> = found.corners.iter().map(|corner| corner.each_ref().map(Rational::to_f64)).collect();
         let whole =
             hull((0..stage.cells()).map(|cell| [0, 1].map(|player| stage.payoffs(player)[cell].to_f64())).collect());
-        let theirs = (0..60).fold(whole, |region, _| generated(&stage, discount.to_f64(), &region));
+        let equilibria = all_equilibria(&stage, &go()).unwrap().corners;
+        let stationary: Vec<_> = equilibria.iter().map(|own| [0, 1].map(|p| own.payoffs[p].to_f64())).collect();
+        let theirs = (0..60).fold(whole, |region, _| generated(&stage, &stationary, discount.to_f64(), &region));
         let within = |inner: &[[f64; 2]], outer: &[[f64; 2]]| inner.iter().all(|corner| contains(outer, corner, &1e-6));
         assert!(within(&ours, &theirs) && within(&theirs, &ours), "seed {seed}: {ours:?} {theirs:?}");
-        approximate += usize::from(!found.exact);
+        approximate += usize::from(found.error.is_some());
     }
     assert!(approximate > 3 && approximate < 37);
 }
@@ -198,8 +202,10 @@ fn enforceable_corners_have_cycles_for_any_number_of_players() {
         assert!(!folk.enforceable.is_empty());
         assert!(folk.feasible.iter().all(|corner| (0..stage.cells()).any(|cell| stage.payoffs_at(cell) == *corner)));
         for corner in &folk.enforceable {
-            assert!(corner.iter().zip(&folk.minmax).all(|(payoff, level)| *payoff >= level.value));
-            assert!(cycle(&stage, corner, &go()).unwrap().is_some());
+            assert!(corner.iter().zip(&folk.minmax).all(|(payoff, level)| payoff.to_f64() >= level.value.to_f64()));
+            if let Some(exact) = corner.iter().map(|payoff| payoff.as_rational().cloned()).collect::<Option<Vec<_>>>() {
+                assert!(cycle(&stage, &exact, &go()).unwrap().is_some());
+            }
         }
     }
     let target =

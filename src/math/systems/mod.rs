@@ -15,12 +15,14 @@ mod interval;
 mod isolate;
 mod lifting;
 mod near;
+mod newton;
 mod path;
 mod point;
 mod shape;
 mod sweep;
 
 pub use interval::Interval;
+pub use newton::{Equations, Linearization, Newton, equilibrate};
 pub use path::{Homotopy, Path};
 pub use point::Point;
 pub use shape::MAX_EXACT_DEGREE;

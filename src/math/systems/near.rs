@@ -5,17 +5,19 @@
 
 use super::case::Case;
 use super::decompose::any_solution;
-use super::floats::{length, regular_part};
 use super::interval::{Enclosure, Interval, middles, points};
-use super::{Point, System};
+use super::{Equations, Linearization, Newton, Point, System};
 use crate::math::algebraic::rational_between;
-use crate::math::linear::Lu;
 use crate::math::{Control, Result};
 
-/// The most steps of Newton's method.
-const MAX_ITERATIONS: usize = 30;
-/// A pivot of the Jacobian below this is taken for zero.
-const LEAST_PIVOT: f64 = 1e-7;
+const NEWTON: Newton = Newton {
+    max_steps: 30,
+    tolerance: 1e-15,
+    rounding: 0.0,
+    longest_step: 1.0,
+    max_contraction: f64::INFINITY,
+    least_pivot: Some(1e-7),
+};
 /// How far a free variable may move, at first and then if that fails.
 const MOVES: [f64; 2] = [1e-2, 1e-6];
 /// The radius of the box around a regular root.
@@ -54,26 +56,22 @@ impl System {
     }
 }
 
-/// A better guess, and the variables that the equations determine there.
-fn sharpen(system: &System, mut guess: Vec<f64>, control: &Control) -> Result<(Vec<f64>, Vec<usize>)> {
-    let equations: Vec<Enclosure> = system.zero.iter().map(|own| Enclosure::new(own, system.variables)).collect();
-    let mut bound = Vec::new();
-    for _ in 0..MAX_ITERATIONS {
-        control.check()?;
-        let here = points(&guess);
-        let jacobian: Vec<Vec<f64>> = equations.iter().map(|own| middles(&own.gradient(&here))).collect();
-        let largest = jacobian.iter().flatten().fold(0f64, |most, entry| most.max(entry.abs()));
-        let rows;
-        (rows, bound) = regular_part(jacobian.clone(), LEAST_PIVOT * largest.min(1.0));
-        let square = rows.iter().flat_map(|&row| bound.iter().map(move |&column| (row, column)));
-        let Some(factors) = Lu::new(square.map(|(row, column)| jacobian[row][column]).collect(), rows.len()) else {
-            break;
-        };
-        let change = factors.solve(&rows.iter().map(|&row| equations[row].value(&here).middle()).collect::<Vec<_>>());
-        if !(1e-15..1.0).contains(&length(&change)) {
-            break;
+/// The equations of a system, in floats.
+struct Floats(Vec<Enclosure>);
+
+impl Equations for Floats {
+    fn linearize(&mut self, point: &[f64]) -> Linearization {
+        let here = points(point);
+        Linearization {
+            residual: self.0.iter().map(|own| own.value(&here).middle()).collect(),
+            jacobian: self.0.iter().flat_map(|own| middles(&own.gradient(&here))).collect(),
         }
-        bound.iter().zip(&change).for_each(|(&variable, by)| guess[variable] -= by);
     }
-    Ok((guess, bound))
+}
+
+/// A better guess, and the variables that the equations determine there.
+fn sharpen(system: &System, guess: Vec<f64>, control: &Control) -> Result<(Vec<f64>, Vec<usize>)> {
+    let mut equations = Floats(system.zero.iter().map(|own| Enclosure::new(own, system.variables)).collect());
+    let found = NEWTON.solve(&mut equations, guess, control)?;
+    Ok((found.point, found.factors.map(|factors| factors.columns).unwrap_or_default()))
 }

@@ -31,6 +31,11 @@ const QRE: Query = Query {
         COSTS,
         Field::new("limit", Shape::Profile, "without `lambda=`: the end of the branch, which `strategies` also is"),
         Field::new(
+            "converged",
+            Shape::Truth,
+            "without `lambda=`: whether floats could follow the branch until it settled",
+        ),
+        Field::new(
             "branch",
             Shape::List(&Shape::Record(&[Field::new("lambda", Shape::Number, "λ at this point"), STRATEGIES])),
             "the points that were followed, from λ = 0",
@@ -105,7 +110,7 @@ pub static AREA: Area = Area {
         Case::new("eliminate", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
         Case::new("rationalizable", TABLE, dominance::answer).when(family::is_huge),
         Case::new("maxmin", TABLE, security::answer).honouring(&["pure"]).when(family::is_huge),
-        Case::new("minmax", TABLE, security::answer).honouring(&["pure"]).when(family::is_huge),
+        Case::new("minmax", TABLE, security::answer).honouring(&["pure", "independent"]).when(family::is_huge),
         Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),

@@ -5,19 +5,17 @@ use std::sync::Arc;
 use super::arena::Arena;
 use super::working;
 use crate::bail;
-use crate::diagnostic::Outcome;
+use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::distribution;
-use crate::game::Table;
 use crate::math::{Control, Rational};
 use crate::picture::{Curve, Figure, Plot, require_legible};
 use crate::query::{Call, profile_value};
-use crate::solve::multiplayer::counts::Averages;
-use crate::solve::multiplayer::logit::{Branch, Logit, Values};
-use crate::solve::multiplayer::{Tensors, by_player, inexact};
+use crate::solve::check::logit::{Checker, Situations};
+use crate::solve::multiplayer::logit::Values;
+use crate::solve::multiplayer::quantal::{self, End, LogitPoint, distance};
+use crate::solve::multiplayer::{Averages, Tensors, by_player, inexact};
 use crate::value::{Page, Record, Style, Value};
 
-/// With payoffs scaled to 1, a larger λ cannot be told from the limit in floating point.
-const AS_GOOD_AS_LIMIT: f64 = 1e11;
 /// `--json` writes the branch if it has at most this many numbers.
 const WRITTEN: usize = 20_000;
 
@@ -25,79 +23,99 @@ struct Trace {
     name: String,
     arena: Arena,
     sizes: Vec<usize>,
-    /// λ and the flat profile, from λ = 0.
-    points: Vec<(f64, Vec<f64>)>,
+    /// From λ = 0, which multiplies the payoffs as written.
+    points: Vec<LogitPoint>,
+    /// The λ that was asked for.
     lambda: Option<Value>,
-    end: Vec<f64>,
+    /// The flat profile of the answer, and what it is.
+    last: Vec<f64>,
+    end: End,
 }
 
 pub fn answer(call: &Call) -> Outcome<Record> {
-    let (lambda, control) = (call.read("lambda", Value::rounded)?, call.control());
+    let lambda = call.read("lambda", Value::rounded)?;
     if lambda.as_ref().is_some_and(Rational::is_negative) {
         bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
     }
+    let control = call.control();
     let arena = Arena::of(call)?;
-    let (values, scale): (Box<dyn Values>, Rational) = match &arena {
-        Arena::Family(game) => {
-            Averages::new(game, control).map(|own| (own.scale.clone(), own)).map(|own| (Box::new(own.1) as _, own.0))?
-        }
-        _ => Tensors::scaled_together(&*call.game()?.table(&call.cx)?, control)
-            .map(|own| (Box::new(own.0) as _, own.1))?,
+    let table;
+    let (game, found): (&dyn Situations, _) = if let Arena::Family(game) = &arena {
+        let averages = Averages::new(game, control)?;
+        (&**game, follow(&**game, &averages, &averages.scale, lambda, control)?)
+    } else {
+        table = call.game()?.table(&call.cx)?;
+        let (tensors, scale) = Tensors::scaled_together(&table, control)?;
+        (&*table, follow(&*table, &tensors, &scale, lambda, control)?)
     };
-    let logit = Logit::new(&*values);
-    let (mut branch, mut points) = (logit.branch()?, Vec::new());
-    let unscaled = |lambda: f64| Rational::from_f64(lambda).map_or(0.0, |own| (own / &scale).to_f64().min(f64::MAX));
-    let mut visit = |branch: &Branch| points.push((unscaled(branch.lambda()), branch.probabilities()));
-    visit(&branch);
-    let end = match lambda.map(|own| (own * &scale).to_f64()).filter(|&goal| goal < AS_GOOD_AS_LIMIT) {
-        Some(goal) => {
-            while branch.lambda() < goal {
-                let reached = branch.step_towards(goal, control)?;
-                visit(&branch);
-                if reached {
-                    break;
-                }
-            }
-            branch.probabilities()
-        }
-        None => branch.limit(&mut visit, control)?,
-    };
-    let (name, sizes) = (call.game()?.name().into(), values.sizes().to_vec());
-    let trace = Arc::new(Trace { name, arena, sizes, points, lambda: call.option("lambda").cloned(), end });
-    let payoffs = trace.payoffs(control)?;
-    let (followed, printed, explained, drawn) = (trace.clone(), trace.clone(), trace.clone(), trace.clone());
+    let sizes = game.block_sizes();
+    let by_block: Vec<f64> = (0..sizes.len()).map(|block| game.expected_payoff(block, &found.profile)).collect();
+    if by_block.iter().any(|own| !own.is_finite()) {
+        bail!("the payoffs of {} are too large for floating point", call.game()?.name());
+    }
+    let payoffs: Vec<f64> = by_block.into_iter().cycle().take(game.player_count()).collect();
+    let trace = Arc::new(Trace {
+        name: call.game()?.name().into(),
+        arena,
+        sizes,
+        points: found.points,
+        lambda: call.option("lambda").cloned(),
+        last: found.profile,
+        end: found.end,
+    });
+    if trace.lambda.is_some() && matches!(trace.end, End::Heading | End::Lost) {
+        return Err(trace.out_of_reach().at(call.span_of("lambda")));
+    }
+
+    let followed = trace.clone();
     let mut record = Record::new()
-        .with("strategies", trace.profile(&trace.end))
+        .with("strategies", trace.profile(&trace.last))
         .with("payoffs", Value::by_player(&call.players()?, &payoffs))
         .lazy("branch", move |cx| {
-            let point = |(lambda, flat): &(f64, Vec<f64>)| {
-                cx.tick().map(|()| Record::new().with("lambda", lambda).with("strategies", followed.profile(flat)))
-            };
-            followed.points.iter().map(point).collect::<Outcome<Vec<_>>>().map(Value::list)
+            let mut points = Vec::new();
+            for point in &followed.points {
+                cx.tick()?;
+                let strategies = followed.profile(&point.profile);
+                points.push(Record::new().with("lambda", point.lambda).with("strategies", strategies));
+            }
+            Ok(Value::list(points))
         })
         .with("exact", false)
         .with("method", "logit");
-    if trace.lambda.is_none() {
-        record = record.with("limit", trace.profile(&trace.end));
+    if trace.end == End::Lost {
+        let lost = trace.clone();
+        record = record.lazy("limit", move |_| Err(lost.out_of_reach())).on_request("limit");
+    } else if trace.lambda.is_none() {
+        record = record.with("limit", trace.profile(&trace.last));
     }
-    if trace.lambda.is_some() || trace.points.len() * trace.end.len().max(payoffs.len()) > WRITTEN {
+    if trace.lambda.is_none() {
+        record = record.with("converged", trace.end == End::Limit);
+    }
+    if trace.lambda.is_some() || trace.points.len() * trace.last.len().max(payoffs.len()) > WRITTEN {
         record = record.on_request("branch");
     }
+    let explained = trace.clone();
+    let drawn = trace.clone();
     Ok(record
-        .printed(move |_, style| Ok(printed.page(&payoffs, style)))
+        .printed(move |_, style| Ok(trace.page(&payoffs, style)))
         .explained(move |cx, style| explained.working(&cx.control, style))
         .drawn(move |_, _| drawn.figure()))
 }
 
-/// Each player's expected payoff, in floats.
-fn expected(table: &Table, mixes: &[Vec<f64>]) -> Vec<f64> {
-    let weights = mixes.iter().fold(vec![1.0], |all: Vec<f64>, mix| {
-        all.iter().flat_map(|weight| mix.iter().map(move |odds| weight * odds)).collect()
-    });
-    let own = |player: usize| {
-        weights.iter().zip(table.payoffs(player)).filter(|own| *own.0 > 0.0).map(|own| own.0 * own.1.to_f64()).sum()
-    };
-    (0..mixes.len()).map(own).collect()
+/// `values` are the game's payoffs over `scale`. Both λ and the result are in the units of the game.
+fn follow(
+    game: &dyn Situations,
+    values: &dyn Values,
+    scale: &Rational,
+    lambda: Option<Rational>,
+    control: &Control,
+) -> Outcome<quantal::Trace> {
+    let goal = lambda.map_or(f64::INFINITY, |lambda| (lambda * scale).to_f64());
+    let mut found = quantal::trace(values, &mut Checker::new(game, scale.clone()), goal, control)?;
+    for point in &mut found.points {
+        point.lambda = Rational::from_f64(point.lambda).map_or(0.0, |own| (own / scale).to_f64().min(f64::MAX));
+    }
+    Ok(found)
 }
 
 impl Trace {
@@ -114,21 +132,8 @@ impl Trace {
     /// By player.
     fn rounded(&self) -> Outcome<Vec<Vec<Rational>>> {
         let mixes =
-            self.mixes(&self.end).iter().map(|mix| distribution::rounded(mix.iter())).collect::<Outcome<Vec<_>>>()?;
+            self.mixes(&self.last).iter().map(|mix| distribution::rounded(mix.iter())).collect::<Outcome<Vec<_>>>()?;
         Ok(mixes.into_iter().cycle().take(self.arena.players().len()).collect())
-    }
-
-    fn payoffs(&self, control: &Control) -> Outcome<Vec<f64>> {
-        let payoffs = if let Arena::Table(table) = &self.arena {
-            expected(table, &by_player(&self.sizes, &self.end))
-        } else {
-            let (standings, group_of) = self.arena.standings(&self.rounded()?, false, control)?;
-            group_of.iter().map(|&group| standings[group].payoff.to_f64()).collect()
-        };
-        if payoffs.iter().any(|own| !own.is_finite()) {
-            bail!("the payoffs of {} are too large for floating point", self.name);
-        }
-        Ok(payoffs)
     }
 
     fn whose(&self, block: usize) -> String {
@@ -136,24 +141,63 @@ impl Trace {
         self.arena.names(&members)
     }
 
+    /// The last point that was followed.
+    fn reached(&self) -> &LogitPoint {
+        &self.points[self.points.len() - 1]
+    }
+
+    fn out_of_reach(&self) -> Diagnostic {
+        let reached = Style::default().number(self.reached().lambda);
+        Diagnostic::new(format!("floating point cannot follow the logit branch of {} past λ = {reached}", self.name))
+            .help("`equilibria one` finds a Nash equilibrium by other means")
+    }
+
+    fn heading(&self, style: &Style) -> String {
+        let name = &self.name;
+        let at =
+            |lambda: Value| format!("The logit equilibrium of {name} at λ = {} (approximate)", style.number(lambda));
+        match (&self.lambda, self.end) {
+            (Some(lambda), _) => at(lambda.clone()),
+            (None, End::Lost) => at(self.reached().lambda.into()),
+            (None, End::Heading) => format!("The logit branch of {name} heads for this Nash equilibrium (approximate)"),
+            (None, _) => format!("The logit branch of {name} ends at this Nash equilibrium (approximate)"),
+        }
+    }
+
+    /// How the answer falls short of what was asked.
+    fn caveat(&self, style: &Style) -> Option<String> {
+        let LogitPoint { lambda, profile } = self.reached();
+        match self.end {
+            End::Goal => None,
+            End::Limit if self.lambda.is_none() => None,
+            End::Limit => {
+                Some("The branch has settled long before this λ, so this is its limit, a Nash equilibrium.".into())
+            }
+            End::Heading => Some(format!(
+                "It may end at another: floating point gives out at λ = {}, with a probability still {} away.",
+                style.number(*lambda),
+                style.number(distance(profile, &self.last))
+            )),
+            End::Lost => Some("Floating point cannot follow the branch any further, so its limit is not known.".into()),
+        }
+    }
+
     fn page(&self, payoffs: &[f64], style: &Style) -> Page {
         const MOST_COLUMNS: usize = 8;
-        let mut page = Page::new(match &self.lambda {
-            Some(lambda) => {
-                format!("The logit equilibrium of {} at λ = {} (approximate)", self.name, style.number(lambda))
-            }
-            None => format!("The logit branch of {} ends at this Nash equilibrium (approximate)", self.name),
-        });
+        let mut page = Page::new(self.heading(style));
         let row = |(block, mix): (usize, Vec<Value>)| {
             vec![self.whose(block), style.mix(self.arena.actions(block), mix), style.payoff(payoffs[block])]
         };
         page.table(
             vec![String::new(), "plays".into(), style.unit().into()],
-            self.mixes(&self.end).into_iter().enumerate().map(row),
+            self.mixes(&self.last).into_iter().enumerate().map(row),
         );
-        if self.lambda.is_none() && (style.in_full || self.end.len() <= MOST_COLUMNS) {
-            let row = |(lambda, flat): &(f64, Vec<f64>)| {
-                let odds = flat.iter().map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
+        if let Some(caveat) = self.caveat(style) {
+            page.gap().line(caveat);
+        }
+        if self.lambda.is_none() && (style.in_full || self.last.len() <= MOST_COLUMNS) {
+            let row = |LogitPoint { lambda, profile }: &LogitPoint| {
+                let odds = profile.iter().map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
                 [Style { digits: None, ..*style }.number(lambda).replace('≈', "")].into_iter().chain(odds).collect()
             };
             page.gap().line("On the way there:").gap();
@@ -166,10 +210,10 @@ impl Trace {
     }
 
     /// Points between which play changes about equally.
-    fn milestones(&self, style: &Style) -> Vec<&(f64, Vec<f64>)> {
+    fn milestones(&self, style: &Style) -> Vec<&LogitPoint> {
         const MILESTONES: f64 = 8.0;
         let change =
-            |pair: &[(f64, Vec<f64>)]| pair[0].1.iter().zip(&pair[1].1).map(|(a, b)| (a - b).abs()).sum::<f64>();
+            |pair: &[LogitPoint]| pair[0].profile.iter().zip(&pair[1].profile).map(|(a, b)| (a - b).abs()).sum::<f64>();
         let moving = &self.points[..self.settled()];
         let (apart, mut since) = (moving.windows(2).map(change).sum::<f64>() / MILESTONES, 0.0);
         let mut shown = vec![&moving[0]];
@@ -185,7 +229,7 @@ impl Trace {
 
     /// How many points it takes to come close to the end for good.
     fn settled(&self) -> usize {
-        let far = |point: &(f64, Vec<f64>)| point.1.iter().zip(&self.end).any(|(own, end)| (own - end).abs() > 5e-3);
+        let far = |point: &LogitPoint| distance(&point.profile, &self.last) > 5e-3;
         self.points.iter().rposition(far).map_or(1, |last| last + 2).min(self.points.len())
     }
 
@@ -218,9 +262,9 @@ impl Trace {
         let is_drawn = self.sizes.iter().flat_map(|&size| (0..size).map(move |action| size > 2 || action + 1 < size));
         let points = &self.points
             [..if self.lambda.is_some() { self.points.len() } else { self.settled().max(8).min(self.points.len()) }];
-        let curve = |(place, name)| Curve {
+        let curve = |(place, name): (usize, String)| Curve {
             name,
-            points: points.iter().map(|(lambda, flat): &(f64, Vec<f64>)| (*lambda, flat[place])).collect(),
+            points: points.iter().map(|point| (point.lambda, point.profile[place])).collect(),
         };
         let curves: Vec<Curve> =
             self.names().into_iter().enumerate().zip(is_drawn).filter(|own| own.1).map(|own| curve(own.0)).collect();

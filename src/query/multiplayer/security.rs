@@ -7,6 +7,8 @@ use crate::eval::rules::counts;
 use crate::game::Table;
 use crate::math::Rational;
 use crate::query::Call;
+use crate::query::table::punishment::between;
+use crate::solve::multiplayer::minmax::punishment_by_counts;
 use crate::solve::table::{Security, pure_maxmin, pure_minmax, security};
 use crate::value::{Page, Record, Value};
 
@@ -27,15 +29,30 @@ pub fn answer(call: &Call) -> Outcome<Record> {
     let game = counts::view(&call.cx, &whole)?;
     let row = |action: usize| (0..game.others().count()).map(|rank| game.against(rank)[action].clone()).collect();
     let duel = Table::matrix((0..game.actions().len()).map(row).collect())?;
-    let Security { value, strategy, punishment } = level(call, &duel, is_minmax)?;
+    let mut found = level(call, &duel, is_minmax)?;
+    // Punishers who correlate give the lower bound on what independent ones can do.
+    let is_independent = call.has("independent") && !call.has("pure");
+    let lower = found.value.clone();
+    let mut common_mix = None;
+    if is_independent {
+        let independent = punishment_by_counts(&game, &duel, &found, call.control())?;
+        found = Security { value: independent.value, punishment: independent.tallies, ..found };
+        common_mix = independent.mix;
+    }
+    let Security { value, strategy, punishment } = found;
+    let is_exact = value == lower;
     let (ranks, chances): (Vec<usize>, Vec<Rational>) = punishment.into_iter().unzip();
     let tallies: Vec<Vec<usize>> = ranks.into_iter().map(|rank| game.others().tally(rank)).collect();
 
     let for_all = |own: Value| Value::map(players.iter().map(|player| (player, own.clone())));
-    let by_player = |own: Rational| Value::by_player(&players, vec![own; players.len()]);
+    let known = |own: Rational| if is_exact { Value::from(own) } else { own.to_f64().into() };
+    let by_player = |own: Rational| Value::by_player(&players, vec![known(own); players.len()]);
     let mut record = Record::new().with("values", by_player(value.clone()));
     if whole.in_costs() {
         record = record.with("costs", by_player(-&value));
+    }
+    if is_independent {
+        record = record.with("bounds", for_all(Value::tuple([&lower, &value])));
     }
     record = if is_minmax {
         let tuple = |tally: &Vec<usize>| {
@@ -48,18 +65,31 @@ pub fn answer(call: &Call) -> Outcome<Record> {
     } else {
         record.with("strategies", for_all(Value::map(game.actions().iter().zip(&strategy))))
     };
-    let record = record.explained(|_, _| {
+    let record = record.explained(move |_, _| {
         let mut page = Page::new("How the level is found");
         page.line("One player's actions meet every tally of the others, which `show` lists, in a zero-sum game.");
+        if is_independent {
+            page.line(
+                "Its value is a lower bound. The best certain tally, or a mix that all take, gives an upper one.",
+            );
+        }
         Ok(page)
     });
-    let range = if call.has("pure") { "pure" } else { "mixed" };
-    Ok(record.with("exact", true).with("method", "counts").printed(move |_, style| {
+    let range = match (call.has("pure"), is_independent) {
+        (true, _) => "pure strategies",
+        (_, true) => "independent mixtures",
+        _ => "mixed strategies",
+    };
+    Ok(record.with("exact", is_exact).with("method", "counts").printed(move |_, style| {
         let counted = |tally: &Vec<usize>| {
             let taken = tally.iter().zip(game.actions()).filter(|(count, _)| **count > 0);
             format!("({})", taken.map(|(count, action)| format!("{count} × {action}")).join(", "))
         };
         let (verb, how) = match is_minmax {
+            true if is_independent => match &common_mix {
+                Some(mix) => ("be held to", format!("if each of the others plays {}", style.mix(game.actions(), mix))),
+                None => ("be held to", format!("if the others play {}", counted(&tallies[0]))),
+            },
             true => {
                 let parts = tallies.iter().zip(&chances).map(|(tally, chance)| match chance.is_one() {
                     true => counted(tally),
@@ -69,10 +99,12 @@ pub fn answer(call: &Call) -> Outcome<Record> {
             }
             false => ("secure", format!("by playing {}", style.mix(game.actions(), &strategy))),
         };
-        let accuracy = if style.is_rounded { "approximate" } else { "exact" };
-        let mut page =
-            Page::new(format!("What each player of {} can {verb} ({range} strategies, {accuracy})", whole.name()));
-        page.line(format!("A {} of {}, {how}.", style.unit(), style.payoff(&value)));
+        let (amount, accuracy) = match is_exact {
+            true => (format!("of {}", style.payoff(&value)), if style.is_rounded { "approximate" } else { "exact" }),
+            false => (between(&lower.clone().into(), &value.clone().into(), style), "bounds"),
+        };
+        let mut page = Page::new(format!("What each player of {} can {verb} ({range}, {accuracy})", whole.name()));
+        page.line(format!("A {} {amount}, {how}.", style.unit()));
         Ok(page)
     }))
 }

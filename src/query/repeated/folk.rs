@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::game::endless;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, Outcome, counted};
+use crate::game::Table;
 use crate::game::repeated::{Horizon, cell_label};
-use crate::game::{Label, Table};
-use crate::math::plane::contains;
-use crate::math::{Integer, Rational};
+use crate::math::{Control, Integer, Rational, Real};
 use crate::picture::{Figure, Plot, Region};
 use crate::query::Call;
-use crate::solve::repeated::{Folk, PerfectPayoffs, cycle, perfect_payoffs};
+use crate::query::table::punishment::Punishments;
+use crate::solve::repeated::{Folk, PerfectPayoffs, Undeterred, Verdict, cycle, perfect_payoffs, undeterred};
 use crate::value::{Page, Record, Style, Value};
 
 /// The most rounds of a cycle that are written out one by one.
@@ -21,41 +21,47 @@ struct Answer {
     name: String,
     stage: Arc<Table>,
     folk: Folk,
-    perfect: Option<(Rational, PerfectPayoffs)>,
+    discount: Option<Rational>,
+    /// For two players with a discount.
+    perfect: Option<PerfectPayoffs>,
     target: Option<Vec<Rational>>,
     /// The rounds of each cell, if the target is feasible.
     cycle: Option<Vec<(usize, Integer)>>,
 }
 
 impl Answer {
-    /// A player whom the target pays less than the minmax value.
-    fn underpaid(&self) -> Option<usize> {
-        self.target.as_ref()?.iter().zip(&self.folk.minmax).position(|(paid, level)| *paid < level.value)
+    fn punishments(&self) -> Punishments<'_> {
+        Punishments { table: &self.stage, minmax: &self.folk.minmax }
     }
 
-    /// The others' actions, or the one other's, with their probabilities.
-    fn punishment(&self, player: usize) -> (Vec<Label>, Vec<Rational>) {
-        let others = |cell: usize| {
-            let seats = (0..self.stage.players().len()).filter(|&other| other != player);
-            match seats
-                .map(|other| self.stage.actions(other)[self.stage.action_at(cell, other)].clone())
-                .collect::<Vec<_>>()
-            {
-                lone if lone.len() == 1 => lone[0].clone(),
-                several => Label::Tuple(several.into()),
-            }
-        };
-        self.folk.minmax[player].punishment.iter().map(|(cell, odds)| (others(*cell), odds.clone())).unzip()
+    /// Nothing unless there is a feasible target.
+    fn verdict(&self) -> Option<Verdict> {
+        self.cycle.as_ref().and(self.target.as_ref()).map(|target| self.folk.verdict(target))
     }
 
-    fn perfect_corners(&self) -> Option<Vec<Vec<Value>>> {
-        let (_, found) = self.perfect.as_ref()?;
-        let number = |number: &Rational| if found.exact { number.into() } else { number.to_f64().into() };
-        Some(found.corners.iter().map(|corner| corner.iter().map(number).collect()).collect())
+    fn holds(&self) -> bool {
+        self.verdict() == Some(Verdict::Enforceable)
+    }
+
+    fn is_exact(&self) -> bool {
+        let corners_are_exact = self.folk.enforceable.iter().flatten().all(Real::is_exact);
+        corners_are_exact && self.punishments().is_exact() && self.perfect.iter().all(|found| found.error.is_none())
+    }
+
+    /// The corners of each set of payoffs that is known, by its name.
+    fn regions(&self) -> Vec<(&'static str, Vec<Vec<Real>>)> {
+        let feasible = self.folk.feasible.iter().map(|corner| corner.iter().cloned().map(Real::from).collect());
+        let mut regions = vec![("feasible", feasible.collect()), ("enforceable", self.folk.enforceable.clone())];
+        if let Some(found) = &self.perfect {
+            let number = |own: &Rational| if found.error.is_none() { own.clone().into() } else { own.to_f64().into() };
+            let corners = found.corners.iter().map(|corner| corner.iter().map(number).collect());
+            regions.push(("subgame perfect", corners.collect()));
+        }
+        regions
     }
 
     fn rounds(&self) -> Outcome<Value> {
-        let cycle = self.cycle.as_deref().filter(|_| self.underpaid().is_none()).unwrap_or_default();
+        let cycle = self.cycle.as_deref().filter(|_| self.holds()).unwrap_or_default();
         let length: Integer = cycle.iter().map(|(_, rounds)| rounds).sum();
         if length > MAX_CYCLE.into() {
             return Err(Diagnostic::limit(format!(
@@ -74,13 +80,24 @@ impl Answer {
             page.line(format!("{text} is not feasible: no play averages it."));
             return;
         };
-        if let Some(player) = self.underpaid() {
-            let level = style.payoff(&self.folk.minmax[player].value);
-            page.line(format!(
-                "{text} is feasible but not enforceable: {} can secure {level} by deviating.",
-                players[player]
-            ));
-            return;
+        match self.folk.verdict(target) {
+            Verdict::Enforceable => {}
+            Verdict::Underpaid(player) => {
+                let level = &self.folk.minmax[player];
+                let secured = if level.is_exact() { level.value.clone() } else { level.lower_bound().to_f64().into() };
+                let (who, secured) = (&players[player], style.payoff(secured));
+                page.line(format!("{text} is feasible but not enforceable: {who} can secure {secured} by deviating."));
+                return;
+            }
+            Verdict::Undecided(player) => {
+                page.line(format!("{text} is feasible, but it is not known whether it is enforceable:"));
+                page.line(format!(
+                    "{}'s {} lies within the bounds on the minmax value.",
+                    players[player],
+                    style.unit()
+                ));
+                return;
+            }
         }
         page.line(format!(
             "{text} is enforceable. Repeat this cycle, and meet a deviation with its punishment for ever:"
@@ -91,43 +108,57 @@ impl Answer {
             cycle.iter().map(|(cell, rounds)| vec![rounds.to_string(), cell_label(&self.stage, *cell).to_string()]),
         );
         page.gap().line("That is a Nash equilibrium with average payoffs.");
-        if let Some((discount, found)) = &self.perfect {
-            let slack = if found.exact { Rational::ZERO } else { Rational::new(1, 1_000_000_000) };
-            let not =
-                if contains(&found.corners, &[target[0].clone(), target[1].clone()], &slack) { "" } else { "not " };
-            page.line(format!(
-                "At the discount {}, the target is {not}among the subgame-perfect payoffs.",
-                style.number(discount)
-            ));
+        if let Some(discount) = &self.discount {
+            self.tell_discounted(target, discount, page, style);
         }
     }
 
-    fn working(&self, style: &Style) -> Page {
-        let (stage, mut page) = (&*self.stage, Page::default());
-        page.line("Feasible payoffs are the averages of the cells' payoffs. A player never accepts less than the minmax value:");
-        for (player, level) in self.folk.minmax.iter().enumerate() {
-            let (actions, odds) = self.punishment(player);
-            let paid = |action: usize| -> Rational {
-                level
-                    .punishment
-                    .iter()
-                    .map(|(cell, odds)| odds * &stage.payoffs(player)[cell + action * stage.stride(player)])
-                    .sum()
-            };
-            let each = stage
-                .actions(player)
-                .iter()
-                .enumerate()
-                .take(style.rows())
-                .map(|(k, action)| format!("{action}: {}", style.payoff(paid(k))));
-            let (who, secure) = (&stage.players()[player], style.mix(stage.actions(player), &level.strategy));
-            page.line(format!(
-                "  Against {}, {who} gets {}; and {secure} secures {}.",
-                style.mix(&actions, odds),
-                each.collect::<Vec<_>>().join(", "),
-                style.payoff(&level.value)
-            ));
+    /// The target is denied only with a proof that covers mixed actions too.
+    fn tell_discounted(&self, target: &[Rational], discount: &Rational, page: &mut Page, style: &Style) {
+        let start = format!("At the discount {}", style.number(discount));
+        if let Some(Undeterred { cell, player }) = undeterred(&self.stage, &self.folk, target, discount) {
+            let cell = cell_label(&self.stage, cell);
+            page.line(format!("{start}, no equilibrium gives the target: it needs {cell} in every round,"));
+            page.line(format!("and {} gains by deviating even if punished for ever.", self.stage.players()[player]));
+            return;
         }
+        let Some(found) = &self.perfect else {
+            page.line(format!("{start}, the players may be too impatient for it: that is not settled here."));
+            return;
+        };
+        if !found.contains(&[target[0].clone(), target[1].clone()]) {
+            page.line(format!("{start}, pure actions and equilibria of the stage game do not sustain the target."));
+            page.line("Whether other mixed play does is not settled here.");
+        } else if found.error.is_none() {
+            page.line(format!("{start}, the target is among the subgame-perfect payoffs."));
+        } else {
+            page.line(format!("{start}, the target is among the subgame-perfect payoffs, within rounding."));
+        }
+    }
+
+    /// What the subgame-perfect corners are, and whether they are all.
+    fn tell_perfect(&self, found: &PerfectPayoffs, discount: &Rational, page: &mut Page, style: &Style) {
+        let start =
+            format!("Subgame perfect means at the discount {}, with public randomisation", style.number(discount));
+        let is_listed = |corner: &Vec<Real>| {
+            found.corners.iter().any(|own| own.iter().zip(corner).all(|(own, other)| Some(own) == other.as_rational()))
+        };
+        if found.error.is_none() && self.folk.enforceable.iter().all(is_listed) {
+            page.line(format!("{start}."));
+            return;
+        }
+        page.line(format!("{start}, where each round plays"));
+        page.line("pure actions or an equilibrium of the stage game. Other mixed play may sustain more.");
+        if !found.has_all_equilibria {
+            page.line("The stage game is too large to find all its mixed equilibria, so some may be left out.");
+        }
+    }
+
+    fn working(&self, style: &Style, control: &Control) -> Outcome<Page> {
+        let stage = &*self.stage;
+        let mut page = Page::default();
+        page.line("Feasible payoffs are the averages of the cells' payoffs. A player never accepts less than the minmax value:");
+        self.punishments().explain(&mut page, style, control)?;
         if let Some((cycle, target)) = self.cycle.as_ref().zip(self.target.as_ref()) {
             let terms: Vec<String> = cycle
                 .iter()
@@ -144,68 +175,58 @@ impl Answer {
             page.gap().line(
                 "With the discount δ, a cell can be played before the payoffs w if no player's gain from deviating",
             );
-            page.line("is above δ/(1 − δ) times the fall from w to their worst payoff. The rest is cut away until nothing changes.");
+            page.line(
+                "is above δ/(1 − δ) times the fall from w to their worst payoff. An equilibrium of the stage game,",
+            );
+            page.line("mixed or not, can be played before any. The rest is cut away until nothing changes.");
         }
-        page
+        Ok(page)
     }
 
     fn figure(&self, style: &Style) -> Outcome<Figure> {
         let [first, second] = self.stage.players() else { bail!("payoffs are drawn for two players") };
         let sign = if style.in_costs { -1.0 } else { 1.0 };
-        let point = |payoffs: &[Rational]| (sign * payoffs[0].to_f64(), sign * payoffs[1].to_f64());
-        let region = |name: &str, corners: Vec<(f64, f64)>| Region { name: name.into(), corners };
-        let known = [("feasible", &self.folk.feasible), ("enforceable", &self.folk.enforceable)];
-        let known = known.map(|(name, corners)| region(name, corners.iter().map(|corner| point(corner)).collect()));
-        let perfect = self
-            .perfect
-            .iter()
-            .map(|(_, found)| region("subgame perfect", found.corners.iter().map(|corner| point(corner)).collect()));
-        let minmax: Vec<Rational> = self.folk.minmax.iter().map(|level| level.value.clone()).collect();
+        let point = |payoffs: &[Real]| (sign * payoffs[0].to_f64(), sign * payoffs[1].to_f64());
+        let region = |(name, corners): (&str, Vec<Vec<Real>>)| Region {
+            name: name.into(),
+            corners: corners.iter().map(|corner| point(corner)).collect(),
+        };
+        let mut points = vec![("minmax".into(), point(&self.punishments().values()))];
+        if let Some(target) = &self.target {
+            points.push(("target".into(), point(&target.iter().cloned().map(Real::from).collect::<Vec<_>>())));
+        }
         Ok(Figure::Plot(Plot {
             axes: [first, second].map(|who| format!("{who}'s {} per round", style.unit())),
-            regions: known.into_iter().chain(perfect).filter(|region| !region.corners.is_empty()).collect(),
-            points: [("minmax".into(), point(&minmax))]
-                .into_iter()
-                .chain(self.target.iter().map(|target| ("target".into(), point(target))))
-                .collect(),
+            regions: self.regions().into_iter().map(region).collect(),
+            points,
             ..Plot::default()
         }))
     }
 
     fn page(&self, style: &Style) -> Page {
         let mut page = Page::new(format!("The folk theorem for {}, in {}s per round", self.name, style.unit()));
-        let level = |player: usize| {
-            let (actions, odds) = self.punishment(player);
-            vec![
-                self.stage.players()[player].to_string(),
-                style.payoff(&self.folk.minmax[player].value),
-                style.mix(&actions, odds),
-            ]
+        let punishments = self.punishments();
+        let level = |(victim, name): (usize, String)| {
+            vec![name, punishments.value_text(victim, style), punishments.text(victim, style)]
         };
-        page.table(vec![String::new(), "minmax".into(), "punished by".into()], (0..self.folk.minmax.len()).map(level));
-        let values =
-            |corners: &[Vec<Rational>]| corners.iter().map(|corner| corner.iter().map(Value::from).collect()).collect();
-        let regions = [
-            ("feasible", Some(values(&self.folk.feasible))),
-            ("enforceable", Some(values(&self.folk.enforceable))),
-            ("subgame perfect", self.perfect_corners()),
-        ];
-        let row = |(name, corners): (&str, Option<Vec<Vec<Value>>>)| {
-            let (corners, shown) = (corners?, if style.in_full { usize::MAX } else { 12 });
+        let levels = self.stage.players().iter().map(ToString::to_string).enumerate().map(level);
+        page.table(vec![String::new(), "minmax".into(), "punished by".into()], levels);
+        let row = |(name, corners): (&str, Vec<Vec<Real>>)| {
+            let shown = if style.in_full { usize::MAX } else { 12 };
             let rest = (corners.len() > shown || corners.is_empty())
                 .then(|| format!("({} in all)", counted(corners.len(), "corner")));
             let texts = corners.into_iter().take(shown).map(|corner| format!("({})", style.payoffs(corner)));
-            Some(vec![name.into(), texts.chain(rest).collect::<Vec<_>>().join("  ")])
+            vec![name.into(), texts.chain(rest).collect::<Vec<_>>().join("  ")]
         };
-        page.gap().table(vec![String::new(), "corners".into()], regions.into_iter().filter_map(row)).gap();
+        page.gap().table(vec![String::new(), "corners".into()], self.regions().into_iter().map(row)).gap();
         if self.folk.minmax.len() > 2 {
-            page.line("The punishers may correlate their actions.");
+            page.line("Each punisher mixes on their own, since the players have no private way to correlate.");
         }
-        if let Some((discount, _)) = &self.perfect {
-            page.line(format!(
-                "Subgame perfect means at the discount {}, with pure actions and public randomisation.",
-                style.number(discount)
-            ));
+        if !punishments.is_exact() {
+            page.line("Some minmax value is only bounded, so more may be enforceable than these punishments show.");
+        }
+        if let Some((found, discount)) = self.perfect.as_ref().zip(self.discount.as_ref()) {
+            self.tell_perfect(found, discount, &mut page, style);
         }
         self.target.iter().for_each(|target| self.tell_target(target, page.gap(), style));
         page
@@ -226,41 +247,43 @@ pub fn folk(call: &Call) -> Outcome<Record> {
         }
         payoffs.iter().map(|payoff| payoff.rational().cloned()).collect::<Outcome<Vec<_>>>()
     })?;
-    let perfect = match rules.horizon {
-        Horizon::Discounted(discount) if players.len() == 2 => {
-            Some((discount.clone(), perfect_payoffs(&rules.stage, &discount, control)?))
-        }
+    let discount = if let Horizon::Discounted(discount) = rules.horizon { Some(discount) } else { None };
+    let perfect = match &discount {
+        Some(discount) if players.len() == 2 => Some(perfect_payoffs(&rules.stage, discount, control)?),
         _ => None,
     };
     let cycle = target.as_ref().map(|target| cycle(&rules.stage, target, control)).transpose()?.flatten();
-    let (name, folk) = (call.game()?.name().into(), Folk::new(&rules.stage, control)?);
-    let answer = Arc::new(Answer { name, stage: rules.stage, folk, perfect, target, cycle });
-    let corners =
-        |corners: &[Vec<Rational>]| Value::list(corners.iter().map(|corner| Value::by_player(&players, corner)));
-    let punishments = (0..players.len())
-        .map(|player| answer.punishment(player))
-        .map(|(actions, odds)| Value::map(actions.into_iter().zip(odds)));
+    let folk = Folk::new(&rules.stage, control)?;
+    let name = call.game()?.name().into();
+    let answer = Arc::new(Answer { name, stage: rules.stage, folk, discount, perfect, target, cycle });
+
+    let punishments = answer.punishments();
     let mut record = Record::new()
-        .with("minmax", Value::by_player(&players, answer.folk.minmax.iter().map(|level| &level.value)))
-        .with("punishments", Value::map(players.iter().zip(punishments)))
-        .with("feasible", corners(&answer.folk.feasible))
-        .with("enforceable", corners(&answer.folk.enforceable));
-    if answer.target.is_some() {
-        let (listed, is_long) =
-            (answer.clone(), answer.cycle.iter().flatten().any(|(_, rounds)| *rounds > 10_000.into()));
-        record = record
-            .with("holds", answer.cycle.is_some() && answer.underpaid().is_none())
-            .lazy("cycle", move |_| listed.rounds());
-        record = if is_long { record.on_request("cycle") } else { record };
+        .with("minmax", Value::by_player(&players, punishments.values()))
+        .with("punishments", punishments.joint());
+    if players.len() > 2 {
+        record = record.with("bounds", punishments.bounds());
     }
-    if let Some(corners) = answer.perfect_corners() {
-        record = record.with("spe", Value::list(corners.into_iter().map(|corner| Value::by_player(&players, corner))));
+    for (field, (_, corners)) in ["feasible", "enforceable", "spe"].into_iter().zip(answer.regions()) {
+        record = record.with(field, Value::list(corners.into_iter().map(|corner| Value::by_player(&players, corner))));
+    }
+    if answer.target.is_some() {
+        let listed = answer.clone();
+        record = record
+            .with("holds", answer.holds())
+            .with("decided", !matches!(answer.verdict(), Some(Verdict::Undecided(_))))
+            .lazy("cycle", move |_| listed.rounds());
+        if answer.cycle.iter().flatten().any(|(_, rounds)| *rounds > 10_000.into()) {
+            record = record.on_request("cycle");
+        }
     }
     let method = if answer.perfect.is_some() { "Abreu and Sannikov's operator" } else { "linear programming" };
-    let record =
-        record.with("exact", answer.perfect.as_ref().is_none_or(|(_, found)| found.exact)).with("method", method);
-    let (told, pictured) = (answer.clone(), answer.clone());
-    let record =
-        record.explained(move |_, style| Ok(told.working(style))).drawn(move |_, style| pictured.figure(style));
-    Ok(record.printed(move |_, style| Ok(answer.page(style))))
+    let explained = answer.clone();
+    let drawn = answer.clone();
+    Ok(record
+        .with("exact", answer.is_exact())
+        .with("method", method)
+        .explained(move |cx, style| explained.working(style, &cx.control))
+        .drawn(move |_, style| drawn.figure(style))
+        .printed(move |_, style| Ok(answer.page(style))))
 }

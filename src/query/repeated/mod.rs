@@ -12,6 +12,7 @@ mod tournament;
 mod working;
 
 use super::shared::PROFILE;
+use super::table::punishment::BOUNDS;
 use super::tree::{LISTING, SPE};
 use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
 use crate::eval::Kind;
@@ -43,17 +44,27 @@ pub static AREA: Area = Area {
             example: "folk of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) target=(2, 5/2)",
             options: &[QueryOption::new("target", Shape::Numbers, "payoffs per round to sustain, by player")],
             fields: &[
-                Field::new("minmax", Shape::Numbers, "by player: what the others can hold them to"),
+                Field::new(
+                    "minmax",
+                    Shape::Numbers,
+                    "by player: what the others, each mixing on their own, can hold them to",
+                ),
                 Field::new("punishments", Shape::Profile, "by player: the others' joint actions that do it"),
+                BOUNDS,
                 Field::new("feasible", CORNERS, "the corners of the payoffs that some play averages"),
                 Field::new(
                     "enforceable",
                     CORNERS,
                     "the corners of those that give each player the minmax value or more",
                 ),
-                Field::new("holds", Shape::Truth, "whether the target is enforceable"),
+                Field::new("holds", Shape::Truth, "whether the target is proved to be enforceable"),
+                Field::new("decided", Shape::Truth, "false if the bounds on the minmax values leave that open"),
                 Field::new("cycle", Shape::List(&Shape::Any), "action tuples whose average is the target, if it holds"),
-                Field::new("spe", CORNERS, "given a discount, the corners of two players' subgame-perfect payoffs"),
+                Field::new(
+                    "spe",
+                    CORNERS,
+                    "given a discount, the corners of two players' subgame-perfect payoffs in pure actions and the stage game's equilibria",
+                ),
                 Field::EXACT,
                 Field::METHOD,
             ],

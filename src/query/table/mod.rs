@@ -10,6 +10,7 @@ mod figures;
 mod lists;
 mod objective;
 mod outcomes;
+pub(super) mod punishment;
 mod security;
 mod selection;
 mod verification;
@@ -51,7 +52,7 @@ pub static AREA: Area = Area {
         Case::new("eliminate", TABLE, dominance::eliminate).honouring(&["weak", "pure"]),
         Case::new("rationalizable", TABLE, dominance::rationalizable),
         Case::new("maxmin", TABLE, security::maxmin).honouring(&["pure"]),
-        Case::new("minmax", TABLE, security::minmax).honouring(&["pure"]),
+        Case::new("minmax", TABLE, security::minmax).honouring(&["pure", "independent"]),
         Case::new("correlated", TABLE, correlation::best).honouring(&["coarse", "maximize", "minimize"]),
         Case::new("correlated", TABLE, correlation::corners).honouring(&["coarse", "corners"]),
         Case::new("commit", TABLE, security::commit).honouring(&["player"]),

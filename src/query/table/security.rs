@@ -1,24 +1,27 @@
 //! `value`, `maxmin`, `minmax` and `commit`.
 
+use super::punishment::{BOUNDS, Punishments};
 use super::{Subject, accuracy, solved};
 use crate::catalogue::{Field, Query, Shape, Word};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::game::Label;
-use crate::math::Rational;
+use crate::math::{Rational, Real};
 use crate::query::Call;
 use crate::query::shared::{COSTS, PAYOFFS, PLAYER, STRATEGIES};
 use crate::solve::bimatrix;
+use crate::solve::multiplayer::minmax;
 use crate::solve::table::{pure_maxmin, pure_minmax, security};
 use crate::value::{Page, Record, Value};
 
-const PURE: &[Word] = &[Word::new("pure", "over actions only, and not over mixtures")];
+const PURE: Word = Word::new("pure", "over actions only, and not over mixtures");
+const INDEPENDENT: Word = Word::new("independent", "each of the others mixes on their own");
 const VALUES: Field = Field::new("values", Shape::Numbers, "by player, as payoffs");
 
 pub(super) const MAXMIN: Query = Query {
     name: "maxmin",
     help: "The most that each player can be sure of, whatever the others do.",
     example: "maxmin of bimatrix([[2, 0], [0, 1]], [[1, 0], [0, 2]])",
-    words: PURE,
+    words: &[PURE],
     fields: &[
         VALUES,
         COSTS,
@@ -31,9 +34,9 @@ pub(super) const MAXMIN: Query = Query {
 
 pub(super) const MINMAX: Query = Query {
     name: "minmax",
-    help: "The least that the others can hold each player to. They may correlate.",
+    help: "The least that the others can hold each player to. They may correlate, unless they are `independent`.",
     example: "minmax of bimatrix([[2, 0], [0, 1]], [[1, 0], [0, 2]])",
-    words: PURE,
+    words: &[PURE, INDEPENDENT],
     fields: &[
         VALUES,
         COSTS,
@@ -43,6 +46,8 @@ pub(super) const MINMAX: Query = Query {
             "with two players, how each holds the other down; otherwise as `punishments`",
         ),
         Field::new("punishments", Shape::Profile, "by the player held down, a distribution over the others' actions"),
+        Field::new("mixtures", Shape::Profile, "with `independent`: by the player held down, each other player's mix"),
+        BOUNDS,
         Field::EXACT,
         Field::METHOD,
     ],
@@ -134,6 +139,9 @@ pub(super) fn maxmin(call: &Call) -> Outcome<Record> {
 }
 
 pub(super) fn minmax(call: &Call) -> Outcome<Record> {
+    if call.has("independent") && !call.has("pure") {
+        return independent_minmax(call);
+    }
     let (subject, range) = (Subject::of(call)?, range(call));
     let (table, count) = (&subject.table, subject.players.len());
     let level = |player: usize| {
@@ -164,6 +172,49 @@ pub(super) fn minmax(call: &Call) -> Outcome<Record> {
             Page::new(format!("What each player of {} can be held to ({range}, {})", subject.name, accuracy(style)));
         let by = if count == 2 { "if the other plays" } else { "if the others, who may correlate, play" };
         let row = |victim: usize| vec![style.payoff(&values[victim]), style.mix(&named[victim].0, &named[victim].1)];
+        subject.tabulate(&mut page, style, &[style.unit(), by], row);
+        Ok(page)
+    }))
+}
+
+fn independent_minmax(call: &Call) -> Outcome<Record> {
+    let subject = Subject::of(call)?;
+    let count = subject.players.len();
+    let found = minmax::independent_minmax(&subject.table, call.control())?;
+    let punishments = Punishments { table: &subject.table, minmax: &found };
+    let values = punishments.values();
+    let is_exact = punishments.is_exact();
+    let mut record = Record::new().with("values", subject.by_player(&values));
+    if call.game()?.in_costs() {
+        record = record.with("costs", subject.by_player(values.iter().map(Real::negated)));
+    }
+    let strategy =
+        |player: usize| Value::map(subject.table.actions(player).iter().zip(&found[1 - player].mixtures[player]));
+    record = record
+        .with("strategies", if count == 2 { subject.for_each_player(strategy) } else { punishments.joint() })
+        .with("punishments", punishments.joint())
+        .with("mixtures", punishments.mixtures())
+        .with("bounds", punishments.bounds())
+        .with("exact", is_exact)
+        .with("method", "branch_and_bound");
+
+    let table = subject.table.clone();
+    let explained = found.clone();
+    let record = record.explained(move |cx, style| {
+        let mut page = Page::default();
+        page.line("Each of the others mixes on their own, and the player then takes a best response:");
+        Punishments { table: &table, minmax: &explained }.explain(&mut page, style, &cx.control)?;
+        Ok(page)
+    });
+    Ok(record.printed(move |_, style| {
+        let punishments = Punishments { table: &subject.table, minmax: &found };
+        let accuracy = if is_exact { accuracy(style) } else { "bounds" };
+        let mut page = Page::new(format!(
+            "What each player of {} can be held to (independent mixtures, {accuracy})",
+            subject.name
+        ));
+        let by = if count == 2 { "if the other plays" } else { "if the others play" };
+        let row = |victim: usize| vec![punishments.value_text(victim, style), punishments.text(victim, style)];
         subject.tabulate(&mut page, style, &[style.unit(), by], row);
         Ok(page)
     }))

@@ -5,6 +5,8 @@
 //! equilibria", 2010). Floats only suggest which moves are made and which nodes are believed in. The probabilities,
 //! and the sizes of the trembles that matter, are then solved for exactly.
 
+use itertools::Itertools;
+
 use super::agents::Agents;
 use super::{Assessment, Concept, Verdict, support};
 use crate::game::tree::{Node, Tree};
@@ -14,10 +16,12 @@ use crate::math::systems::System;
 use crate::math::vector::{add_scaled, dot};
 use crate::math::{Control, Error, Rational, Real, Result};
 use crate::solve::check::beliefs::{Belief, last_common_node, normalised};
-use crate::solve::multiplayer::logit::{Branch, Logit, Values};
+use crate::solve::multiplayer::logit::{Branch, Logit, Next, Values, follow_branches};
 
 /// How far a probability may move when a guess is rounded to simple fractions.
 const ROUNDINGS: [f64; 2] = [1e-3, 1e-7];
+/// A branch is left once λ is this large, and its product with the finest difference of payoffs is the second.
+const ENOUGH: [f64; 2] = [1e11, 1e7];
 
 /// A node that can be believed in.
 struct Way {
@@ -36,6 +40,27 @@ struct AgentValues<'a> {
     ways: Vec<Vec<Way>>,
     /// By node, by player: scaled payoffs at the leaves.
     payoffs: Vec<f64>,
+    /// The least difference between two of one player's scaled payoffs.
+    finest: f64,
+}
+
+/// How one player's payoffs become floats.
+struct Scale<'a> {
+    /// One of the two that are closest, since floats are finest near 0.
+    origin: &'a Rational,
+    range: Rational,
+    /// The distance of those two, over the range.
+    finest: f64,
+}
+
+impl<'a> Scale<'a> {
+    /// Nothing if the payoffs are all the same.
+    fn new(tree: &'a Tree, player: usize) -> Option<Scale<'a>> {
+        let sorted: Vec<&Rational> = tree.payoff_vectors().map(|paid| &paid[player]).sorted().dedup().collect();
+        let closest = sorted.windows(2).min_by_key(|pair| pair[1] - pair[0])?;
+        let range = sorted[sorted.len() - 1] - sorted[0];
+        Some(Scale { origin: closest[0], finest: ((closest[1] - closest[0]) / &range).to_f64(), range })
+    }
 }
 
 impl<'a> AgentValues<'a> {
@@ -62,18 +87,17 @@ impl<'a> AgentValues<'a> {
         };
         let players = tree.players().len();
         let mut payoffs = vec![0.0; tree.node_count() * players];
+        let mut finest: f64 = 1.0;
         for player in 0..players {
-            let own = || tree.payoff_vectors().map(|paid| &paid[player]);
-            let least = own().min().cloned().unwrap_or_default();
-            let range = own().max().cloned().unwrap_or_default() - &least;
+            let Some(scale) = Scale::new(tree, player) else { continue };
+            finest = finest.min(scale.finest);
             for (leaf, paid) in tree.leaves() {
-                payoffs[leaf * players + player] =
-                    (&paid[player] - &least).checked_div(&range).map_or(0.0, |u| u.to_f64());
+                payoffs[leaf * players + player] = ((&paid[player] - scale.origin) / &scale.range).to_f64();
             }
         }
         let infosets = 0..tree.infoset_count();
         let sizes = infosets.clone().map(|infoset| tree.actions(infoset).len()).collect();
-        AgentValues { tree, sizes, ways: infosets.map(ways).collect(), payoffs }
+        AgentValues { tree, sizes, ways: infosets.map(ways).collect(), payoffs, finest }
     }
 
     fn belief(&self, infoset: usize, logs: &[f64]) -> Vec<f64> {
@@ -98,7 +122,7 @@ impl Values for AgentValues<'_> {
         &self.sizes
     }
 
-    fn evaluate(&self, logs: &[f64], values: &mut [f64], jacobian: &mut [f64]) {
+    fn evaluate(&self, logs: &[f64], _: f64, values: &mut [f64], jacobian: &mut [f64]) {
         let (tree, players, size) = (self.tree, self.tree.players().len(), logs.len());
         let (mut odds, mut worth) = (vec![1.0; tree.node_count()], self.payoffs.clone());
         for node in (1..tree.node_count()).rev() {
@@ -133,16 +157,21 @@ impl Values for AgentValues<'_> {
 
 /// Exact if it can be proved. Otherwise it is approximate, and no deviation gains more than rounding would explain.
 pub(super) fn equilibrium(tree: &Tree, control: &Control) -> Result<Assessment> {
-    let (values, mut rough) = (AgentValues::new(tree), None);
-    let judge = |branch: &Branch, estimate| {
-        let limit = Limit::new(&values, estimate, branch.logs(), branch.lambda());
-        let found = limit.rounded(control)?.map_or_else(|| limit.solved(control), |found| Ok(Some(found)))?;
-        if found.is_none() {
-            rough = limit.approximate(control)?.or(rough.take());
+    let values = AgentValues::new(tree);
+    let mut rough = None;
+    let judge = |_, branch: &Branch| {
+        let limit = Limit::new(&values, branch.guess(), &branch.scores(), branch.lambda());
+        if let Some(found) = limit.rounded(control)? {
+            return Ok(Next::Finish(found));
         }
-        Ok(found)
+        if let Some(found) = limit.solved(control)? {
+            return Ok(Next::Finish(found));
+        }
+        rough = limit.approximate(control)?.or(rough.take());
+        let is_enough = branch.lambda() >= ENOUGH[0] && branch.lambda() * values.finest >= ENOUGH[1];
+        Ok(if is_enough { Next::Restart } else { Next::Follow })
     };
-    let found = Logit::guess_until(&values, judge, control)?;
+    let found = follow_branches(&mut Logit::new(&values)?, judge, control)?;
     found
         .or(rough)
         .ok_or_else(|| Error::Failed("no equilibrium was found, since the logit branch could not be followed".into()))

@@ -6,6 +6,7 @@ pub mod auction;
 pub mod beliefs;
 pub mod continuous;
 pub mod counts;
+pub mod logit;
 pub mod repeated;
 pub mod states;
 pub mod table;

@@ -3,9 +3,8 @@
 
 use rayon::prelude::*;
 
-use super::logit::Values;
 use super::one::{Search, inexact, lost, rounded, search};
-use super::{Doubt, Equilibria, Equilibrium, PolynomialGame, all};
+use super::{Averages, Doubt, Equilibria, Equilibrium, PolynomialGame, all};
 use crate::game::counts::{Anonymous, Counts, differences};
 use crate::math::polynomial::{Monomial, Multivariate};
 use crate::math::{Control, Error, Rational, Result};
@@ -190,83 +189,4 @@ fn by_bisection(game: &Counts, control: &Control) -> Result<Equilibria> {
         .enumerate()
         .map(|(component, mix)| Ok(Equilibrium { component, ..approximately(game, mix, control)? }));
     Ok(Equilibria { listed: listed.collect::<Result<_>>()?, sets: Vec::new(), components: mixes.len(), doubt })
-}
-
-/// The game in floats, for what each action is worth against a common mix.
-pub struct Averages {
-    sizes: [usize; 1],
-    others: f64,
-    /// For each tally of the others: the logarithm of its number of arrangements, and its counts that are not zero.
-    tallies: Vec<(f64, Vec<(usize, f64)>)>,
-    /// By tally, by action: the payoff less that of the first action, over the scale.
-    leads: Vec<f64>,
-    /// The most that changing from the first action changes a payoff, or 1 if it never does.
-    pub scale: Rational,
-}
-
-impl Averages {
-    pub fn new(game: &Counts, control: &Control) -> Result<Averages> {
-        let (others, actions) = (game.others(), game.actions().len());
-        let leads = || {
-            (0..others.count()).map(|rank| game.against(rank)).flat_map(|own| own.iter().map(|payoff| payoff - &own[0]))
-        };
-        let scale = leads().map(|lead| lead.abs()).max().filter(Rational::is_positive).unwrap_or(Rational::ONE);
-        let mut factorials = vec![0.0];
-        (1..=others.players()).for_each(|k| factorials.push(factorials[k - 1] + (k as f64).ln()));
-        let describe = |tally: Vec<usize>| {
-            let ways = factorials[others.players()] - tally.iter().map(|&count| factorials[count]).sum::<f64>();
-            let counts =
-                tally.into_iter().enumerate().filter(|own| own.1 > 0).map(|(action, count)| (action, count as f64));
-            control.check().map(|()| (ways, counts.collect()))
-        };
-        Ok(Averages {
-            sizes: [actions],
-            others: others.players() as f64,
-            tallies: others.iter().map(describe).collect::<Result<_>>()?,
-            leads: leads().map(|lead| (lead / &scale).to_f64()).collect(),
-            scale,
-        })
-    }
-
-    /// The logarithm of each tally's probability.
-    fn weights(&self, logs: &[f64]) -> impl Iterator<Item = f64> {
-        self.tallies
-            .iter()
-            .map(|(ways, counts)| ways + counts.iter().map(|&(action, count)| count * logs[action]).sum::<f64>())
-    }
-
-    /// Whether the second of two actions is the better, however little is at stake.
-    fn second_leads(&self, logs: &[f64]) -> bool {
-        let terms = || self.weights(logs).zip(self.leads.iter().skip(1).step_by(2)).filter(|own| *own.1 != 0.0);
-        let likeliest = terms().map(|own| own.0).fold(f64::MIN, f64::max);
-        terms().map(|(weight, lead)| (weight - likeliest).exp() * lead).sum::<f64>() > 0.0
-    }
-}
-
-impl Values for Averages {
-    fn sizes(&self) -> &[usize] {
-        &self.sizes
-    }
-
-    /// The mix is first scaled to add up to 1, since a power as high as the number of players would magnify any excess.
-    fn evaluate(&self, logs: &[f64], values: &mut [f64], jacobian: &mut [f64]) {
-        let total = logs.iter().map(|log| log.exp()).sum::<f64>().ln();
-        let (logs, actions): (Vec<f64>, _) = (logs.iter().map(|log| log - total).collect(), logs.len());
-        for ((weight, (_, counts)), leads) in
-            self.weights(&logs).zip(&self.tallies).zip(self.leads.chunks_exact(actions))
-        {
-            if weight > -60.0 {
-                let weight = weight.exp();
-                for (action, lead) in leads.iter().enumerate() {
-                    values[action] += weight * lead;
-                    counts
-                        .iter()
-                        .for_each(|&(other, count)| jacobian[action * actions + other] += weight * lead * count);
-                }
-            }
-        }
-        for (row, value) in jacobian.chunks_exact_mut(actions).zip(values) {
-            row.iter_mut().zip(&logs).for_each(|(slope, log)| *slope -= self.others * log.exp() * *value);
-        }
-    }
 }

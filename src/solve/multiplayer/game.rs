@@ -89,7 +89,7 @@ impl Values for PolynomialGame {
         &self.sizes
     }
 
-    fn evaluate(&self, logs: &[f64], values: &mut [f64], jacobian: &mut [f64]) {
+    fn evaluate(&self, logs: &[f64], _: f64, values: &mut [f64], jacobian: &mut [f64]) {
         for ((polynomial, value), row) in self.values.iter().zip(values).zip(jacobian.chunks_exact_mut(logs.len())) {
             for (monomial, coefficient) in polynomial.terms() {
                 let log: f64 = monomial.powers().map(|(variable, exponent)| exponent as f64 * logs[variable]).sum();

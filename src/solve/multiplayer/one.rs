@@ -1,15 +1,20 @@
 //! One equilibrium of a large game: the logit branch suggests its support, and the system of that support proves it.
 
 use super::game::Support;
-use super::logit::{Branch, Logit, Values};
+use super::indifference::{regret, sharpened};
+use super::logit::{Branch, Logit, Next, Values, follow_branches};
 use super::supports::expected_seconds;
 use super::{Equilibria, Equilibrium, PolynomialGame, all, ranges};
 use crate::math::systems::Point;
 use crate::math::{Control, Error, Rational, Real, Result};
 
-/// A guess is tried if no deviation gains more than the first. One that cannot be proved is given if none gains the second.
+/// A guess is tried if its regret is no more than the first, and its relative regret no more than the second.
 const PROMISING: f64 = 1e-5;
+const PROMISING_SHARE: f64 = 1e-2;
+/// One that cannot be proved is given if its regret is no more than this.
 const CLOSE: f64 = 1e-11;
+/// A branch that has reached such a guess is left at this λ.
+const ENOUGH: f64 = 1e9;
 /// How often one support is tried on each branch.
 const MAX_TRIES: usize = 3;
 /// If the branches fail, all equilibria are searched provided that is expected to take no longer than this.
@@ -76,21 +81,38 @@ pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
 }
 
 pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
-    let (mut best, mut tried) = ((CLOSE, None), Vec::new());
-    let judge = |branch: &Branch, guess: Vec<f64>| {
-        let (regret, trial) = (branch.logit.regret(&guess), (branch.logit.attempt, support_of(&guess, values.sizes())));
-        if regret <= PROMISING && tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
-            match restrict(&trial.1)?.map(|game| one_near(&game, &guess, control)).transpose()? {
-                Some(Some(found)) => return Ok(Some(Search::Proved(found))),
-                None if regret < CLOSE / 100.0 => return Ok(Some(Search::Unproved(Some(guess)))),
-                _ => tried.push(trial),
+    let mut tried = Vec::new();
+    // The guess with the least relative regret, of those from which no deviation gains more than rounding.
+    let mut best: Option<(f64, Vec<f64>)> = None;
+    let judge = |attempt: usize, branch: &Branch| {
+        let mut guess = branch.guess();
+        let mut left = regret(values, &guess);
+        if left.gain <= PROMISING && left.relative <= PROMISING_SHARE {
+            let trial = (attempt, support_of(&guess, values.sizes()));
+            let mut is_too_large = false;
+            if tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
+                match restrict(&trial.1)? {
+                    Some(game) => {
+                        if let Some(found) = one_near(&game, &guess, control)? {
+                            return Ok(Next::Finish(Search::Proved(found)));
+                        }
+                        tried.push(trial);
+                    }
+                    None => is_too_large = true,
+                }
+            }
+            guess = sharpened(values, &guess, control)?;
+            left = regret(values, &guess);
+            if is_too_large && left.relative <= CLOSE {
+                return Ok(Next::Finish(Search::Unproved(Some(guess))));
             }
         }
-        if regret < best.0 {
-            best = (regret, Some(guess));
+        if left.gain <= CLOSE && best.as_ref().is_none_or(|(least, _)| left.relative <= *least) {
+            best = Some((left.relative, guess));
         }
-        Ok(None)
+        let has_ended = branch.lambda() > ENOUGH && left.relative <= CLOSE;
+        Ok(if has_ended { Next::Restart } else { Next::Follow })
     };
-    let found = Logit::guess_until(values, judge, control)?;
-    Ok(found.unwrap_or(Search::Unproved(best.1)))
+    let found = follow_branches(&mut Logit::new(values)?, judge, control)?;
+    Ok(found.unwrap_or(Search::Unproved(best.map(|(_, guess)| guess))))
 }

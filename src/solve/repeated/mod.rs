@@ -9,7 +9,7 @@ mod self_generation;
 mod tournament;
 
 pub use finite::{Round, Schedule, Wanted};
-pub use folk::{Folk, cycle};
+pub use folk::{Folk, Undeterred, Verdict, cycle, undeterred};
 pub use patience::{Patience, Temptation, patience, temptations};
 pub use self_generation::{PerfectPayoffs, perfect_payoffs};
 pub use tournament::tournament;

@@ -2,8 +2,9 @@
 //!
 //! Each player takes each action with odds that grow as e^(λ · its worth), where worth counts the values that this play
 //! itself brings about. At λ = 0 there is one such profile, and the path from it reaches an equilibrium as λ grows
-//! (Eibelshäuser and Poensgen, 2019). The odds at λ = 0 are slightly uneven, so that the path does not fork. It nears
-//! its end as a series in 1/λ, so three points on it give the end by extrapolation.
+//! (Eibelshäuser and Poensgen, 2019). The odds at λ = 0 are slightly uneven, so that the path does not fork.
+
+use std::cell::Cell;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -11,53 +12,71 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::policy_iteration::steps;
 use super::solution::WORST_GAIN;
 use crate::game::states::Stages;
-use crate::math::systems::{Homotopy, Path};
+use crate::math::systems::Homotopy;
 use crate::math::vector::chain::Values;
 use crate::math::vector::{self, softmax};
 use crate::math::{Control, Error, Result};
 use crate::solve::check::states::residuals;
+use crate::solve::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
 
 /// The most unknowns, which are about the actions of all players in all the states that lead to each other.
 pub const MAX_UNKNOWNS: usize = 2000;
-/// The most steps along one path of logit equilibria of a game with states.
-const MAX_STEPS: u64 = 20_000;
-/// Each attempt starts from other odds.
-const ATTEMPTS: u64 = 4;
-/// The path is left once no move gains more than this share of the largest payoff, or once λ has doubled this often.
+/// A branch is left once no move gains more than this share of the largest payoff, or else at this λ.
 const GOOD_GAIN: f64 = 1e-13;
-const DOUBLINGS: i32 = 40;
-/// A probability below this is on its way to 0.
-const VANISHING: f64 = 1e-15;
+const ENOUGH: f64 = 1e13;
+/// No other branch is followed if one has brought the gain down to this.
+const FAIR_GAIN: f64 = 3e-10;
 
-/// The unknowns are the log odds of each action against its player's first, then the values, and then λ. Each stage's
-/// odds depend only on each other and on values, so in this order elimination keeps most of the zeros.
-struct Logit<'a> {
+/// The unknowns are the log odds of each action against its player's base action, then the values, and then λ. Each
+/// stage's odds depend only on each other and on values, so in this order elimination keeps most of the zeros.
+///
+/// A *block* is one player at one stage.
+struct MarkovLogit<'a> {
     game: &'a Stages,
-    control: &'a Control,
-    first_odds: Vec<f64>,
+    /// By block.
+    sizes: Vec<usize>,
+    bases: Vec<Cell<usize>>,
+    /// By move: the logarithm of its weight at λ = 0.
+    prior: Vec<f64>,
     /// By player: the payoff that counts as 1, and the value that does.
     units: Vec<(f64, f64)>,
 }
 
-impl Logit<'_> {
-    /// The unknown for a player's second action at a stage.
-    fn odds(&self, stage: usize, player: usize) -> usize {
-        self.game.moves(stage, player).start - (stage * self.game.players() + player)
+impl MarkovLogit<'_> {
+    fn block(&self, stage: usize, player: usize) -> usize {
+        stage * self.game.players() + player
+    }
+
+    /// The actions that have an unknown, each with it.
+    fn odds(&self, stage: usize, player: usize) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
+        let block = self.block(stage, player);
+        let base = self.bases[block].get();
+        let first = self.game.moves(stage, player).start - block;
+        (0..self.sizes[block]).filter(move |&action| action != base).zip(first..)
     }
 
     fn value(&self, stage: usize, player: usize) -> usize {
-        self.first_odds.len() + stage * self.game.players() + player
+        self.prior.len() - self.sizes.len() + self.block(stage, player)
     }
 
-    fn profile(&self, point: &[f64]) -> Vec<f64> {
-        let (mut profile, mut scores) = (vec![0.0; self.game.move_count()], Vec::new());
+    fn profile(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        let mut profile = vec![0.0; scores.len()];
         for (stage, player) in places(self.game) {
-            let mix = &mut profile[self.game.moves(stage, player)];
-            scores.clear();
-            scores.extend([0.0].iter().chain(&point[self.odds(stage, player)..][..mix.len() - 1]));
-            softmax(&mut scores, mix);
+            let moves = self.game.moves(stage, player);
+            softmax(&mut scores[moves.clone()], &mut profile[moves]);
         }
         profile
+    }
+
+    /// Writes the scores of the moves as odds against the base actions.
+    fn write_odds(&self, scores: &[f64], unknowns: &mut [f64]) {
+        for (stage, player) in places(self.game) {
+            let own = &scores[self.game.moves(stage, player)];
+            let base = self.bases[self.block(stage, player)].get();
+            for (action, unknown) in self.odds(stage, player) {
+                unknowns[unknown] = own[action] - own[base];
+            }
+        }
     }
 
     /// One player's equations at one stage.
@@ -69,20 +88,31 @@ impl Logit<'_> {
         residual: &mut [f64],
         jacobian: &mut [f64],
     ) {
-        let (game, width, lambda) = (self.game, point.len(), point[point.len() - 1]);
-        let (rows, (payoff_unit, value_unit)) = (game.floats(player), self.units[player]);
-        let (mix, first, own) =
-            (&profile[game.moves(stage, player)], self.odds(stage, player), self.value(stage, player));
-        let (mut worths, steps) = (vec![0.0; mix.len()], value_unit / payoff_unit);
-        for (base, share) in game.played(stage, profile, Some(player)) {
-            for (action, cell) in game.alternatives(stage, base, player).enumerate() {
+        let game = self.game;
+        let width = point.len();
+        let lambda = point[width - 1];
+        let rows = game.floats(player);
+        let (payoff_unit, value_unit) = self.units[player];
+        let steps = value_unit / payoff_unit;
+        let mix = &profile[game.moves(stage, player)];
+        let base = self.bases[self.block(stage, player)].get();
+        let odds: Vec<(usize, usize)> = self.odds(stage, player).collect();
+        let own = self.value(stage, player);
+
+        // What each action is worth, and how that changes with the values and with the others' odds.
+        let mut worths = vec![0.0; mix.len()];
+        for (first_cell, share) in game.played(stage, profile, Some(player)) {
+            for (action, cell) in game.alternatives(stage, first_cell, player).enumerate() {
                 // Records that this action's worth grows at this rate with an unknown.
                 let mut slope = |unknown: usize, rate: f64| {
                     jacobian[own * width + unknown] -= mix[action] * rate / steps;
-                    match action {
-                        0 => (first..first + mix.len() - 1)
-                            .for_each(|row| jacobian[row * width + unknown] += lambda * rate),
-                        _ => jacobian[(first + action - 1) * width + unknown] -= lambda * rate,
+                    if action == base {
+                        for (_, row) in &odds {
+                            jacobian[row * width + unknown] += lambda * rate;
+                        }
+                    } else {
+                        let (_, row) = odds[action - usize::from(action > base)];
+                        jacobian[row * width + unknown] -= lambda * rate;
                     }
                 };
                 let mut worth = rows.reward(cell) / payoff_unit;
@@ -92,82 +122,27 @@ impl Logit<'_> {
                 }
                 for other in (0..game.players()).filter(|&other| other != player) {
                     let taken = game.action_at(stage, cell, other);
-                    for (theirs, odds) in profile[game.moves(stage, other)].iter().enumerate().skip(1) {
-                        slope(
-                            self.odds(stage, other) + theirs - 1,
-                            share * worth * (f64::from(theirs == taken) - odds),
-                        );
+                    let their_mix = &profile[game.moves(stage, other)];
+                    for (theirs, unknown) in self.odds(stage, other) {
+                        slope(unknown, share * worth * (f64::from(theirs == taken) - their_mix[theirs]));
                     }
                 }
                 worths[action] += share * worth;
             }
         }
+
+        // The value is the mean worth, and the odds are logit.
         let mean = vector::dot(mix, &worths);
         residual[own] = point[own] - mean / steps;
         jacobian[own * width + own] += 1.0;
-        for (action, row) in (1..mix.len()).zip(first..) {
-            residual[row] = point[row] - self.first_odds[row] - lambda * (worths[action] - worths[0]);
+        let prior = &self.prior[game.moves(stage, player)];
+        for (action, row) in odds {
+            let lead = worths[action] - worths[base];
+            residual[row] = point[row] - (prior[action] - prior[base]) - lambda * lead;
             jacobian[row * width + row] += 1.0;
-            jacobian[row * width + width - 1] = worths[0] - worths[action];
+            jacobian[row * width + width - 1] = -lead;
             jacobian[own * width + row] -= mix[action] * (worths[action] - mean) / steps;
         }
-    }
-
-    /// The most that one move gains, as a share of its player's largest payoff.
-    fn gain(&self, profile: &[f64], control: &Control) -> Result<f64> {
-        let gain = |(player, values): (usize, &Values)| {
-            let gain = residuals(self.game, profile, player, values).gain - self.game.floats(player).rounding(values);
-            gain / self.units[player].0
-        };
-        Ok(self.game.float_values(profile, control)?.iter().enumerate().map(gain).fold(0.0, f64::max))
-    }
-
-    /// The best profile on the path or at its end, with its gain.
-    fn follow(&self, control: &Control) -> Result<(f64, Vec<f64>)> {
-        let mut start = self.first_odds.clone();
-        let mut best = (f64::INFINITY, self.profile(&start));
-        let values = self.game.float_values(&best.1, control)?;
-        start.extend(
-            places(self.game).map(|(stage, player)| values[player].at(stage) / self.units[player].1).chain([0.0]),
-        );
-        let Ok(mut path) = Path::new(self, start) else { return Ok(best) };
-        let (mut doublings, mut points) = (0, Vec::new());
-        for step in 0..MAX_STEPS {
-            control.report("steps", step, None)?;
-            match path.advance_to(2f64.powi(doublings + 2)) {
-                Ok(true) => points.push(self.profile(path.point())),
-                Ok(false) => continue,
-                Err(_) => break,
-            }
-            doublings += 1;
-            if let [.., far, middle, near] = &points[..] {
-                let end = self.extrapolate([far, middle, near]);
-                let gain = self.gain(&end, control)?;
-                if gain < best.0 {
-                    best = (gain, end);
-                }
-            }
-            if best.0 <= GOOD_GAIN || doublings == DOUBLINGS {
-                break;
-            }
-        }
-        Ok(best)
-    }
-
-    /// The profile at 1/λ = 0, from those at λ, 2λ and 4λ.
-    fn extrapolate(&self, [far, middle, near]: [&Vec<f64>; 3]) -> Vec<f64> {
-        let limit =
-            |at: usize| if near[at] < VANISHING { 0.0 } else { (8.0 * near[at] - 6.0 * middle[at] + far[at]).max(0.0) };
-        let mut end: Vec<_> = (0..near.len()).map(limit).collect();
-        for (stage, player) in places(self.game) {
-            let mix = &mut end[self.game.moves(stage, player)];
-            let total = vector::sum(mix);
-            match total.is_normal() {
-                true => mix.iter_mut().for_each(|odds| *odds /= total),
-                false => mix.copy_from_slice(&near[self.game.moves(stage, player)]),
-            }
-        }
-        end
     }
 }
 
@@ -175,19 +150,74 @@ fn places(game: &Stages) -> impl Iterator<Item = (usize, usize)> + '_ {
     (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player)))
 }
 
-impl Homotopy for Logit<'_> {
-    fn dimension(&self) -> usize {
-        self.game.move_count()
+impl Homotopy for MarkovLogit<'_> {
+    fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
+        let profile = self.profile(self.scores(point));
+        for place in places(self.game) {
+            self.add(place, point, &profile, residual, jacobian);
+        }
     }
 
-    fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
-        // A step may try many points, and a Jacobian of zeros ends each try at once.
-        if self.control.is_stopped() {
-            return;
+    /// Odds against an action that is out of play are all huge, and their differences are lost. The equations change
+    /// as the unknowns do, so the orientation stays.
+    fn change_unknowns(&self, point: &mut [f64], [tangent, earlier]: [&mut [f64]; 2]) {
+        let scores = [&*point, &*tangent, &*earlier].map(|unknowns| self.scores(unknowns));
+        for ((stage, player), base) in places(self.game).zip(&self.bases) {
+            if let Some(better) = better_base(&scores[0][self.game.moves(stage, player)], base.get()) {
+                base.set(better);
+            }
         }
-        let profile = self.profile(point);
-        places(self.game).for_each(|place| self.add(place, point, &profile, residual, jacobian));
+        for (scores, unknowns) in scores.iter().zip([point, tangent, earlier]) {
+            self.write_odds(scores, unknowns);
+        }
     }
+}
+
+impl LogitEquations for MarkovLogit<'_> {
+    fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    fn start(&mut self, attempt: usize, control: &Control) -> Result<Vec<f64>> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
+        let spread = 0.1 + attempt as f64;
+        for (stage, player) in places(self.game) {
+            for own in self.game.moves(stage, player).skip(1) {
+                self.prior[own] = random.random_range(-spread..spread);
+            }
+        }
+        let mut start = vec![0.0; self.prior.len() + 1];
+        self.write_odds(&self.prior, &mut start);
+        let values = self.game.float_values(&self.profile(self.prior.clone()), control)?;
+        for (stage, player) in places(self.game) {
+            start[self.value(stage, player)] = values[player].at(stage) / self.units[player].1;
+        }
+        Ok(start)
+    }
+
+    fn scores(&self, unknowns: &[f64]) -> Vec<f64> {
+        let mut scores = vec![0.0; self.prior.len()];
+        for (stage, player) in places(self.game) {
+            let first = self.game.moves(stage, player).start;
+            for (action, unknown) in self.odds(stage, player) {
+                scores[first + action] = unknowns[unknown];
+            }
+        }
+        scores
+    }
+}
+
+fn payoff_unit(game: &Stages, player: usize) -> f64 {
+    Some(game.floats(player).largest_reward()).filter(|&payoff| payoff > 0.0).unwrap_or(1.0)
+}
+
+/// The most that one move gains, as a share of its player's largest payoff.
+fn gain(game: &Stages, profile: &[f64], control: &Control) -> Result<f64> {
+    let own = |(player, values): (usize, &Values)| {
+        let gain = residuals(game, profile, player, values).gain - game.floats(player).rounding(values);
+        gain / payoff_unit(game, player)
+    };
+    Ok(game.float_values(profile, control)?.iter().enumerate().map(own).fold(0.0, f64::max))
 }
 
 pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
@@ -198,26 +228,40 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
             game.move_count()
         )));
     }
-    let unit = |player: usize| {
-        let payoff = game.floats(player).largest_reward();
-        let payoff = if payoff > 0.0 { payoff } else { 1.0 };
-        Ok((payoff, payoff * steps(game, player, control)?))
-    };
-    let mut logit =
-        Logit { game, control, first_odds: Vec::new(), units: (0..game.players()).map(unit).collect::<Result<_>>()? };
-    let mut best = (f64::INFINITY, Vec::new());
-    for attempt in 0..ATTEMPTS {
-        let (mut random, spread) = (Xoshiro256PlusPlus::seed_from_u64(attempt), 0.1 + attempt as f64);
-        let odds = game.move_count() - game.count() * game.players();
-        logit.first_odds = (0..odds).map(|_| random.random_range(-spread..spread)).collect();
-        best = std::cmp::min_by(best, logit.follow(control)?, |a, b| a.0.total_cmp(&b.0));
-        control.check()?;
-        if best.0 <= GOOD_GAIN.sqrt() * WORST_GAIN.sqrt() {
-            break;
+    let mut units = Vec::new();
+    for player in 0..game.players() {
+        let payoff = payoff_unit(game, player);
+        units.push((payoff, payoff * steps(game, player, control)?));
+    }
+    let sizes: Vec<usize> = places(game).map(|(stage, player)| game.moves(stage, player).len()).collect();
+    let bases = vec![Cell::new(0); sizes.len()];
+    let mut equations = MarkovLogit { game, sizes, bases, prior: vec![0.0; game.move_count()], units };
+
+    let mut least = f64::INFINITY;
+    let mut best = Vec::new();
+    let mut best_attempt = 0;
+    let judge = |attempt: usize, branch: &Branch| {
+        if least <= FAIR_GAIN && attempt > best_attempt {
+            return Ok(Next::Finish(()));
         }
+        let guess = branch.guess();
+        let gain = gain(game, &guess, control)?;
+        if gain < least {
+            least = gain;
+            best = guess;
+            best_attempt = attempt;
+        }
+        Ok(if least <= GOOD_GAIN {
+            Next::Finish(())
+        } else if branch.lambda() < ENOUGH {
+            Next::Follow
+        } else {
+            Next::Restart
+        })
+    };
+    follow_branches(&mut equations, judge, control)?;
+    if least <= WORST_GAIN {
+        return Ok(best);
     }
-    if best.0 <= WORST_GAIN {
-        return Ok(best.1);
-    }
-    Err(Error::Failed(format!("the homotopy lost its path {ATTEMPTS} times before it reached an equilibrium")))
+    Err(Error::Failed("the homotopy lost its path before it reached an equilibrium".into()))
 }
