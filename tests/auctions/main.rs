@@ -5,7 +5,9 @@ mod closed_forms;
 #[path = "../common/mod.rs"]
 mod common;
 mod continuous;
+mod efficiency;
 mod patience;
+mod random;
 mod refusals;
 mod scripts;
 mod simulation;

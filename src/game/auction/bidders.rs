@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Distribution, Function, Terms, short};
+use super::{Distribution, Format, Function, Terms, short};
 use crate::game::Label;
 use crate::math::numeric::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};
 use crate::math::polynomial::Polynomial;
@@ -53,14 +53,20 @@ impl Auction {
 
     /// It is an error unless the utility rises with the gain. A linear one changes nothing.
     pub fn with_utility(mut self, utility: Function) -> Result<Auction> {
-        const STEPS: usize = 64;
-        let gain = |k: usize| self.scale() * k as f64 / STEPS as f64;
-        let levels = (0..=STEPS).map(|k| utility.at(&[gain(k)], "utility")).collect::<Result<Vec<_>>>()?;
-        if let Some(k) = (0..STEPS).find(|&k| levels[k + 1] < levels[k] || levels[1] == levels[0]) {
-            let place = short(gain(k));
-            return Err(Error::Invalid(format!(
-                "a utility must rise with the gain, but this one does not just after {place}"
-            )));
+        // A winner may gain more than the width of any support, and in an all-pay auction a loser pays.
+        let mut highest = f64::NEG_INFINITY;
+        let mut least_price = f64::INFINITY;
+        for Kind { distribution, .. } in &self.kinds {
+            highest = highest.max(distribution.quantile(-1e-9)?);
+            least_price = least_price.min(distribution.floor());
+        }
+        if self.terms.units >= self.bidders() || self.terms.format == Format::AllPay {
+            least_price = self.terms.reserve.to_f64();
+        }
+        require_rising(&utility, 0.0, self.scale(), true)?;
+        require_rising(&utility, 0.0, highest - least_price, false)?;
+        if self.terms.format == Format::AllPay {
+            require_rising(&utility, -highest, 0.0, false)?;
         }
         let is_linear = utility.formula().and_then(|formula| formula.as_polynomial(0)).is_some_and(|p| p.degree() == 1);
         self.utility = (!is_linear).then_some(utility);
@@ -110,6 +116,29 @@ impl Auction {
         let rivals = self.kinds.iter().enumerate().map(rivals).collect::<Result<SmallVec<[_; 4]>>>()?;
         Ok(ln_win_chance(self.terms.units, &rivals))
     }
+}
+
+/// It is an error if a utility falls between two gains. Unless it must rise `at_once`, it may be level or have no value.
+fn require_rising(utility: &Function, low: f64, high: f64, at_once: bool) -> Result<()> {
+    const STEPS: u32 = 64;
+    let mut before: Option<(f64, f64)> = None;
+    for step in (0..=STEPS).filter(|_| low < high) {
+        let gain = low + (high - low) * f64::from(step) / f64::from(STEPS);
+        let level = match utility.at(&[gain], "utility") {
+            Err(Error::Invalid(_)) if !at_once => continue,
+            level => level?,
+        };
+        if let Some((place, earlier)) = before
+            && (level < earlier || (at_once && step == 1 && level == earlier))
+        {
+            let place = short(place);
+            return Err(Error::Invalid(format!(
+                "a utility must rise with the gain, but this one does not just after {place}"
+            )));
+        }
+        before = Some((gain, level));
+    }
+    Ok(())
 }
 
 /// The logarithm of the chance that fewer than `units` rivals are ahead. They come in groups: how many, and the

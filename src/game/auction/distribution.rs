@@ -5,9 +5,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::tabulated::Tabulated;
 use super::{Function, short};
 use crate::math::algebraic::{rational_between, roots_between};
-use crate::math::numeric::{derivative, ln_beta, ln_incomplete_beta, ln_one_minus_exp, root};
+use crate::math::numeric::{Scalar, derivative, ln_beta, ln_incomplete_beta, ln_one_minus_exp, root};
 use crate::math::polynomial::{Polynomial, integer};
 use crate::math::{Control, Error, Integer, Rational, Real, Result};
 
@@ -57,7 +58,7 @@ enum Shape {
         below: Vec<f64>,
         above: Vec<f64>,
     },
-    Function(Function),
+    Tabulated(Tabulated),
 }
 
 fn rational(x: &Real) -> Result<Rational> {
@@ -134,22 +135,27 @@ impl Data {
                 lower if lower < 0.5 => lower.max(0.0).ln(),
                 _ => (-bernstein_at(above, t).max(0.0)).ln_1p(),
             },
-            Shape::Function(cdf) => cdf.at(&[value], "cdf")?.clamp(0.0, 1.0).ln(),
+            Shape::Tabulated(table) => table.ln_cdf(value),
         })
     }
 
     fn sampled(mut self) -> Result<Distribution> {
         self.samples =
             (0..=SAMPLES).map(|k| self.ln_cdf(self.value(k as f64 / SAMPLES as f64))).collect::<Result<_>>()?;
-        if self.samples[1] == f64::NEG_INFINITY {
-            let mut above = self.range.1;
-            for _ in 0..f64::MANTISSA_DIGITS + 8 {
-                let middle = self.floor.midpoint(above);
-                if self.ln_cdf(middle)?.is_finite() { above = middle } else { self.floor = middle }
-            }
+        if self.samples[1] == f64::NEG_INFINITY && !matches!(self.shape, Shape::Tabulated(_)) {
+            self.floor = last_zero(&|value| Ok(self.ln_cdf(value)?.exp()), self.range)?;
         }
         Ok(Distribution(Arc::new(self)))
     }
+}
+
+/// The highest value at which a cdf is still 0.
+fn last_zero(cdf: Scalar, (mut low, mut high): (f64, f64)) -> Result<f64> {
+    for _ in 0..f64::MANTISSA_DIGITS + 8 {
+        let middle = low.midpoint(high);
+        if cdf(middle)? > 0.0 { high = middle } else { low = middle }
+    }
+    Ok(low)
 }
 
 fn bernstein(polynomial: &Polynomial) -> Vec<f64> {
@@ -200,8 +206,7 @@ impl Distribution {
     pub fn from_cdf(cdf: Function, low: &Real, high: &Real, control: &Control) -> Result<Distribution> {
         let rule = cdf.formula().map_or_else(|| "…".to_string(), |formula| format!("v => {}", formula.text(&["v"])));
         let polynomial = cdf.formula().and_then(|formula| formula.as_polynomial(0));
-        let mut data =
-            Data::new(written(&format!("cdf({rule}, "), &[low, high]), low, high, Shape::Function(cdf.clone()))?;
+        let mut data = Data::new(written(&format!("cdf({rule}, "), &[low, high]), low, high, Shape::Power(1.0))?;
         match polynomial.filter(|p| p.degree() <= MAX_CDF_DEGREE && data.is_exact) {
             Some(polynomial) => {
                 let high = rational(high)?;
@@ -211,7 +216,13 @@ impl Distribution {
                     Shape::Bernstein { below: bernstein(&along), above: bernstein(&(Polynomial::one() - &along)) };
                 data.polynomial = Some(along);
             }
-            None => validate_function(&cdf, &data)?,
+            None => {
+                validate_function(&cdf, &data)?;
+                let start = last_zero(&|value| cdf.at(&[value], "cdf"), data.range)?;
+                let table = Tabulated::new(&cdf, data.range.0, start, data.range.1, control)?;
+                data.floor = table.floor;
+                data.shape = Shape::Tabulated(table);
+            }
         }
         data.sampled()
     }
@@ -233,6 +244,11 @@ impl Distribution {
     /// The value at which the cdf starts to rise.
     pub fn floor(&self) -> f64 {
         self.0.floor
+    }
+
+    /// An estimate of how far the rounding of a user's cdf may move the lowest bids.
+    pub fn error(&self) -> f64 {
+        if let Shape::Tabulated(table) = &self.0.shape { table.error } else { 0.0 }
     }
 
     /// The size of differences between values, against which errors are judged.

@@ -5,6 +5,7 @@
 mod bidders;
 mod distribution;
 mod function;
+mod tabulated;
 mod terms;
 mod worth;
 
@@ -12,4 +13,4 @@ pub use bidders::{Auction, Kind, ln_win_chance};
 pub use distribution::Distribution;
 pub use function::{Function, short};
 pub use terms::{Award, Format, Terms};
-pub use worth::{Moments, Worth};
+pub use worth::{Keenest, Moments, Worth};

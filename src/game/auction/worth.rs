@@ -10,11 +10,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{Auction, Distribution, Function};
 use crate::math::numeric::{Accuracy, Curve, ln_one_minus_exp};
 use crate::math::polynomial::Multivariate;
+use crate::math::systems::is_ever_positive;
 use crate::math::{Control, Error, Rational, Result};
 
 /// The most signals, besides a bidder's own and the pivotal one, over which a value that is no polynomial is averaged.
 const MAX_AVERAGED_SIGNALS: usize = 2;
-const PROBES: usize = 24;
+const PROBES: usize = 64;
 const TOLERANCE: f64 = 1e-12;
 
 /// A term of a polynomial value: the exponents of the signals, those of the rivals as counts by exponent.
@@ -24,6 +25,16 @@ pub struct Moments {
     pub pivotal: usize,
     pub above: BTreeMap<usize, usize>,
     pub below: BTreeMap<usize, usize>,
+}
+
+/// Which signals value the good most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keenest {
+    /// And whether a bidder wants the good at all depends on their own signal alone.
+    Highest,
+    /// And everyone wants the good.
+    Lowest,
+    Unknown,
 }
 
 /// The expected common value. Every rival draws from one distribution.
@@ -83,6 +94,38 @@ impl Worth {
             Average::Polynomial { terms, .. } => Some(terms),
             Average::Integral { .. } => None,
         }
+    }
+
+    fn polynomial(&self) -> Option<&Multivariate> {
+        self.value.formula()?.as_multivariate()
+    }
+
+    /// False if that is not proved.
+    fn is_never_negative(&self, polynomial: &Multivariate, control: &Control) -> Result<bool> {
+        let range = |_| (self.distribution.low().clone(), self.distribution.high().cloned());
+        Ok(is_ever_positive(&-polynomial, &range, control)? == Some(false))
+    }
+
+    /// False if that is not proved.
+    pub fn rises_with_own_signal(&self, control: &Control) -> Result<bool> {
+        self.polynomial().map_or(Ok(false), |value| self.is_never_negative(&value.derivative(0), control))
+    }
+
+    /// As far as algebra proves it.
+    pub fn keenest(&self, control: &Control) -> Result<Keenest> {
+        let Some(value) = self.polynomial() else { return Ok(Keenest::Unknown) };
+        // How much more than a rival a bidder values the good, for each unit by which their signal is higher.
+        let rivals_value = value.renamed(&|k| if k < 2 { 1 - k } else { k });
+        let lead = Multivariate::variable(0) - Multivariate::variable(1);
+        let Some(premium) = (value - rivals_value).checked_div(&lead) else { return Ok(Keenest::Unknown) };
+        let is_wanted = self.is_never_negative(value, control)?;
+        Ok(if (is_wanted || value.variables() == [0]) && self.is_never_negative(&premium, control)? {
+            Keenest::Highest
+        } else if is_wanted && self.is_never_negative(&-premium, control)? {
+            Keenest::Lowest
+        } else {
+            Keenest::Unknown
+        })
     }
 
     pub fn at(&self, own: f64, pivotal: f64, control: &Control) -> Result<f64> {
@@ -192,9 +235,11 @@ fn by_moments(
 fn depth(value: &Function, distribution: &Distribution, rivals: usize, units: usize, scale: f64) -> Result<usize> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut depth = units;
-    for _ in 0..PROBES {
-        let ceiling: f64 = random.random_range(0.2..1.0);
-        let draw = |_| distribution.quantile((ceiling * random.random::<f64>()).ln());
+    for probe in 0..PROBES {
+        // A low signal may matter only where all are low, or all are high.
+        let width = 0.5f64.powi(probe as i32 / 2 % 8) * random.random_range(0.5..1.0);
+        let floor = if probe % 2 == 0 { 0.0 } else { 1.0 - width };
+        let draw = |_| distribution.quantile((floor + width * random.random::<f64>()).ln());
         let mut signals = (0..=rivals).map(draw).collect::<Result<Vec<_>>>()?;
         let unsorted = value.at(&signals, "value")?;
         signals[1..].sort_by(|a, b| b.total_cmp(a));

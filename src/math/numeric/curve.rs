@@ -80,6 +80,14 @@ impl Curve {
         Ok(curve)
     }
 
+    /// Joins on a curve that starts where this one ends.
+    pub fn append(&mut self, rest: Curve) {
+        self.error += rest.error;
+        self.breaks.extend(&rest.breaks[1..]);
+        self.knots.extend(&rest.knots[1..]);
+        self.pieces.extend(rest.pieces);
+    }
+
     /// Past either end it stays at its value there.
     pub fn at(&self, x: f64) -> f64 {
         match self.breaks.partition_point(|&end| end < x) {
@@ -101,16 +109,14 @@ impl Curve {
         &self.breaks
     }
 
-    /// The size of a piece's highest terms, which is about the error that it makes.
-    pub fn tail(&self, piece: usize) -> f64 {
-        self.pieces[piece].iter().rev().zip([1.0, 0.25]).map(|(c, weight)| c.abs() * weight).fold(0.0, f64::max)
-    }
-
     /// Where a rising curve reaches a height, or the end that comes nearest.
     pub fn reaches(&self, height: f64) -> Result<f64> {
         let next = self.knots.partition_point(|&knot| knot < height);
-        let (low, high) = (self.breaks[next.saturating_sub(1)], self.breaks[next.min(self.pieces.len())]);
-        super::root(&|x| Ok(self.at(x) - height), low, high)
+        if next == 0 || next == self.knots.len() {
+            return Ok(self.breaks[next.min(self.pieces.len())]);
+        }
+        let share = super::root(&|t| Ok(evaluate(&self.pieces[next - 1], t) - height), 0.0, 1.0)?;
+        Ok(self.breaks[next - 1] + share * (self.breaks[next] - self.breaks[next - 1]))
     }
 
     /// An estimate of the largest error: the sum of those of the pieces.

@@ -25,11 +25,26 @@ fn sample(f: Scalar, points: &[f64]) -> Result<Vec<f64>> {
     points.iter().map(|&x| f(x)).collect()
 }
 
+/// Whether a function bends between a piece's first two points, where collocation does not look, by enough to matter.
+fn hides_a_kink(points: &[f64], values: &[f64], weights: &[f64], tolerance: f64) -> bool {
+    if points[1] - points[0] < 1e3 * f64::EPSILON * points[0].abs() {
+        return false;
+    }
+    // The first value's distance from the polynomial through the others is a multiple of the highest coefficient.
+    let coefficients = BASIS.coefficients(values);
+    let highest = coefficients[BASIS.degree()].abs() - 64.0 * f64::EPSILON * coefficients[0].abs();
+    let distance = 2.0 * BASIS.degree() as f64 * highest;
+    distance * (weights[1] - weights[0]).abs().min(1.0) > 16.0 * tolerance
+}
+
 impl Curve {
     /// The integral of `f` against `weight`, from the first of `breaks` up to each point.
     pub fn integral(f: Scalar, weight: Scalar, breaks: &[f64], accuracy: Accuracy) -> Result<Curve> {
         let step = |points: &[f64], start: f64| {
             let (weights, values) = (sample(weight, points)?, sample(f, points)?);
+            if hides_a_kink(points, &values, &weights, accuracy.tolerance) {
+                return Ok(None);
+            }
             let slopes = BASIS.differentiate(&weights);
             let rates: Vec<f64> = values.iter().zip(&slopes).map(|(value, slope)| value * slope).collect();
             let Some(antiderivative) = &*ANTIDERIVATIVE else { return Ok(None) };
@@ -50,6 +65,9 @@ impl Curve {
     ) -> Result<Curve> {
         let step = |points: &[f64], start: f64| {
             let (weights, settings) = (sample(weight, points)?, sample(setting, points)?);
+            if hides_a_kink(points, &settings, &weights, accuracy.tolerance) {
+                return Ok(None);
+            }
             let slopes = BASIS.differentiate(&weights);
             let mut values = vec![start; points.len()];
             let nudge = 1e4 * accuracy.tolerance + 1e-10 * start.abs();
@@ -97,10 +115,8 @@ impl Curve {
         let breaks: Vec<f64> = offsets.map(|offset| floor + offset).take_while(|&x| x < high).chain([high]).collect();
         let mut curve = Curve::fit(setting, &[low, breaks[0]], accuracy)?;
         let rest = Curve::solution(setting, rate, weight, curve.end(), &breaks, accuracy)?;
-        curve.error += rest.error + (curve.end() - setting(floor)?).abs();
-        curve.breaks.extend(&rest.breaks[1..]);
-        curve.knots.extend(&rest.knots[1..]);
-        curve.pieces.extend(rest.pieces);
+        curve.error += (curve.end() - setting(floor)?).abs();
+        curve.append(rest);
         Ok(curve)
     }
 

@@ -2,14 +2,14 @@
 //!
 //! Nothing here is exact, and nothing here may decide an answer that is called exact.
 
-mod boundary;
 mod chebyshev;
 mod curve;
 mod evolve;
+mod mesh;
 mod scalar;
 mod special;
 
-pub use boundary::{BoundaryProblem, Collocation, Linearised, collocation_points};
 pub use curve::{Accuracy, Curve};
+pub use mesh::{MAX_ORDER, Mesh, Truncation, Weights};
 pub use scalar::{Scalar, derivative, maximum, root};
 pub use special::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};

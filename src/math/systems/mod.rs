@@ -19,6 +19,7 @@ mod newton;
 mod path;
 mod point;
 mod shape;
+mod signs;
 mod sweep;
 
 pub use interval::Interval;
@@ -26,6 +27,7 @@ pub use newton::{Equations, Linearization, Newton, equilibrate};
 pub use path::{Homotopy, Path};
 pub use point::Point;
 pub use shape::MAX_EXACT_DEGREE;
+pub use signs::{Ranges, is_ever_positive};
 
 use crate::math::polynomial::Multivariate;
 

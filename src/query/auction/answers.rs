@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::pages::{self, Answer, Quantity};
 use super::working;
+use crate::bail;
 use crate::diagnostic::{At, Outcome};
 use crate::eval::Context;
 use crate::eval::arithmetic::subtract;
@@ -75,6 +76,9 @@ pub fn bid(call: &Call) -> Outcome<Record> {
 
 pub fn payment(call: &Call) -> Outcome<Record> {
     let answer = solve(call)?;
+    if answer.equilibrium.has_ties()? {
+        bail!("a range of signals makes one bid here, and the chance to win is not worked out for bids that tie");
+    }
     let record = with_functions(Record::new(), &answer, Quantity::Payment, ["payment", "payments"]);
     let record = with_functions(record, &answer, Quantity::Win, ["win", "wins"]);
     Ok(of_schedules(record, answer, &[Quantity::Payment, Quantity::Win]))
@@ -115,7 +119,7 @@ pub fn revenue(call: &Call) -> Outcome<Record> {
     let is_exact = earned.revenue.is_exact() && earned.efficiency.is_exact();
     let is_exact = is_exact && record.ready("difference").is_none_or(|difference| difference.rational().is_ok());
     let (explained, drawn) = (answer.clone(), answer.clone());
-    Ok(finish(record, is_exact, earned.error, found.largest_gain, found.method)
+    Ok(finish(record, is_exact, earned.error.max(earned.sampling_error), found.largest_gain, found.method)
         .explained(move |_, style| Ok(working::revenue(&explained, style)))
         .drawn(move |_, _| pages::schedules_figure(&drawn, &[Quantity::Payment]))
         .printed(move |_, style| pages::revenue(&answer, &earned, compared.as_ref(), style)))

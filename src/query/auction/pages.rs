@@ -228,9 +228,15 @@ pub fn revenue(
     }
     let lost = subtract(&Rational::ONE.into(), &(&earned.efficiency).into())?;
     page.line(match lost.float()? {
+        ..1e-12 if auction.value.is_some() && !earned.efficiency.is_exact() => {
+            "At all the signals that were tried, the bidders who value the good most get it.".into()
+        }
         0.0 => "The bidders who value the good most get it, so nothing of its worth is lost.".into(),
         _ => format!("A share {} of the possible surplus is lost.", style.number(lost)),
     });
+    if earned.sampling_error > 1e-12 {
+        page.line(format!("That is estimated from a sample of signals, to within {}.", bound(earned.sampling_error)));
+    }
     closing(&mut page, found.inexact_because.as_ref().filter(|_| !earned.revenue.is_exact()), found.largest_gain);
     Ok(page)
 }
@@ -240,6 +246,9 @@ pub fn reserve(game: &str, auction: &Auction, best: &Reserve, style: &Style) -> 
     let mut page =
         Page::new(format!("{game}: the best reserve is {reserve} ({}; {accuracy})", terms_text(auction, false)));
     page.line(format!("  With it the seller expects {}.", style.number(&best.revenue)));
+    if !best.is_by_virtual_values {
+        page.line("  It is the highest peak that a search of reserves found.");
+    }
     closing(&mut page, best.inexact_because.as_ref(), best.largest_gain);
     page
 }

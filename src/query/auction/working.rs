@@ -101,7 +101,7 @@ pub fn reserve(auction: &Auction, best: &Reserve, style: &Style) -> Page {
             "Revenue equivalence does not hold here, so the auction is solved afresh at each reserve that is tried.",
         );
         page.line(format!(
-            "The revenue is compared at a dozen reserves, and then narrowed down to its peak at {}.",
+            "The revenue is compared at a dozen reserves or more, and its peaks are narrowed down. The highest is at {}.",
             style.number(&best.reserve)
         ));
         return page;

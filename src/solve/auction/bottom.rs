@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::caution::Caution;
 use crate::game::auction::Auction;
 use crate::math::Result;
-use crate::math::numeric::root;
+use crate::math::numeric::{maximum, root};
 
 const SAMPLES: usize = 256;
 
@@ -54,7 +54,12 @@ impl Bottom {
             Ok(slope)
         };
         let from = point(best.saturating_sub(1));
-        let bid = if slope(from)? <= 0.0 { from } else { root(&slope, from, point(best + 1))? };
+        let mut bid = if slope(from)? <= 0.0 { from } else { root(&slope, from, point(best + 1))? };
+        // A density blurs a kink in a cdf, at which the height itself places the peak well.
+        let (peak, height) = maximum(&ln_payoff, from, point(best + 1), 0.0)?;
+        if height > ln_payoff(bid)? + 1e-11 * (1.0 + height.abs()) {
+            bid = peak;
+        }
         Ok(Bottom {
             bid,
             leader: Some(Leader { auction: Arc::new(auction.clone()), kind, value, ln_payoff: ln_payoff(bid)? }),

@@ -8,7 +8,8 @@ use super::schedule::ClosedForm;
 use super::{Conduct, Schedule};
 use crate::game::auction::{Auction, Format, Worth};
 use crate::math::algebraic::{rational_between, roots_between, value_at};
-use crate::math::polynomial::{Polynomial, Quotient};
+use crate::math::polynomial::{Multivariate, Polynomial, Quotient};
+use crate::math::systems::is_ever_positive;
 use crate::math::{Control, Error, Rational, Real, Result};
 
 /// The highest degree of the chance to win.
@@ -32,10 +33,16 @@ pub(super) struct Polynomials {
     accrued: Polynomial,
     /// The chance times the worth of the good on winning.
     stake: Polynomial,
+    /// The worth of the good, win or lose.
+    expected: Polynomial,
 }
 
 fn too_high(what: &str, limit: usize) -> Error {
     Error::Limit(format!("{what} has a degree above {limit}, the limit for an exact answer"))
+}
+
+fn unproved() -> Error {
+    Error::Limit("the good's worth is not shown to rise with the signal, so only a search vouches for the bids".into())
 }
 
 fn at(function: impl Into<Quotient>, x: &Real, control: &Control) -> Result<Real> {
@@ -75,19 +82,56 @@ impl Polynomials {
         let density = chance.derivative();
         let against_chance =
             |f: &Quotient| (&density * f.numerator()).div_rem(f.denominator()).0.integral(&Rational::ZERO);
-        let (margin, stake) = match worth {
-            None => (value.clone().into(), &value * &chance),
+        let (margin, stake, expected) = match worth {
+            None => (value.clone().into(), &value * &chance, value.clone()),
             Some(worth) => {
                 let (mut margin, mut stake) = (Quotient::from(Rational::ZERO), Polynomial::ZERO);
+                let mut expected = Polynomial::ZERO;
                 for (exponent, factor) in by_own_exponent(worth, &value, &cdf, control)? {
-                    stake += &(value.pow(exponent) * against_chance(&factor));
+                    let accrued = against_chance(&factor);
+                    expected += &value.pow(exponent).scaled(&accrued.at(&Rational::ONE));
+                    stake += &(value.pow(exponent) * accrued);
                     margin += &(Quotient::from(value.pow(exponent)) * factor);
                 }
-                (margin, stake)
+                (margin, stake, expected)
             }
         };
         let (accrued, bidders) = (against_chance(&margin), auction.bidders().into());
-        Ok(Polynomials { format, bidders, is_private: worth.is_none(), value, cdf, chance, margin, accrued, stake })
+        Ok(Polynomials {
+            format,
+            bidders,
+            is_private: worth.is_none(),
+            value,
+            cdf,
+            chance,
+            margin,
+            accrued,
+            stake,
+            expected,
+        })
+    }
+
+    /// The same, if the first-order conditions are sure to give an equilibrium: a higher signal must mean a higher worth,
+    /// both against given rivals and on tying with one.
+    pub fn proved(auction: &Auction, worth: Option<&Worth>, control: &Control) -> Result<Polynomials> {
+        let polynomials = Polynomials::new(auction, worth, control)?;
+        let Some(worth) = worth else { return Ok(polynomials) };
+        let (over, under) = (polynomials.margin.numerator(), polynomials.margin.denominator());
+        let fall = Multivariate::from_polynomial(&(over * under.derivative() - over.derivative() * under), 0);
+        let may_fall = is_ever_positive(&fall, &|_| (Rational::ZERO, Some(Rational::ONE)), control)? != Some(false);
+        if may_fall || !worth.rises_with_own_signal(control)? {
+            return Err(unproved());
+        }
+        Ok(polynomials)
+    }
+
+    /// It is an error if the bids would fall from the reserve, as they may where the others' signals are bad news.
+    fn require_rising_start(&self, cutoff: &Real, reserve: &Real, control: &Control) -> Result<()> {
+        let least = if self.format == Format::AllPay { &Rational::ZERO.into() } else { reserve };
+        if !self.is_private && at(self.margin.clone(), cutoff, control)?.compare(least).is_lt() {
+            return Err(unproved());
+        }
+        Ok(())
     }
 
     /// What the least type that takes part pays, were it at each position.
@@ -111,6 +155,7 @@ impl Polynomials {
     /// Gives the schedules of `conduct` their formulas.
     pub fn complete(&self, conduct: &Conduct, reserve: &Rational, control: &Control) -> Result<Conduct> {
         let Some(position) = self.cutoff(reserve, control)? else { return Ok(conduct.clone()) };
+        self.require_rising_start(&position, &reserve.clone().into(), control)?;
         let constant = at(self.entry_payment(reserve) - &self.accrued, &position, control)?;
         let paid_over = |divisor: &Polynomial| ClosedForm::shifted(&self.value, &self.accrued, &constant, divisor);
         let cutoff = Some(at(self.value.clone(), &position, control)?);
@@ -155,9 +200,22 @@ impl Polynomials {
         if actual.compare(&ideal).is_eq() {
             return Ok(Some(Rational::ONE.into()));
         }
-        let surplus = self.total_above(&self.stake);
-        let most = ideal.as_rational().map(|ideal| surplus.at(ideal)).filter(Rational::is_positive);
-        most.map(|most| at(surplus.scaled(&most.recip()), &actual, control)).transpose()
+        let Some(ideal) = ideal.as_rational() else { return Ok(None) };
+        self.surplus_as_share(reserve, &self.total_above(&self.stake).at(ideal), control)
+    }
+
+    /// The worth of what is sold, as a share of `most`; nothing unless that is positive.
+    pub fn surplus_as_share(&self, reserve: &Rational, most: &Rational, control: &Control) -> Result<Option<Real>> {
+        if !most.is_positive() {
+            return Ok(None);
+        }
+        let cutoff = self.cutoff(reserve, control)?.unwrap_or(Rational::ONE.into());
+        at(self.total_above(&self.stake).scaled(&most.recip()), &cutoff, control).map(Some)
+    }
+
+    /// The sum of what the good is worth to those who lose, if everyone takes part.
+    pub fn worth_to_losers(&self) -> Rational {
+        self.total_above(&(&self.expected - &self.stake)).at(&Rational::ZERO)
     }
 
     /// The reserve that earns most, and what it earns (Riley and Samuelson, "Optimal auctions", 1981).
@@ -188,7 +246,11 @@ impl Polynomials {
             _ if self.is_private => self.value.clone().into(),
             _ => Quotient::new(self.stake.clone(), self.chance.clone()),
         };
-        Ok((at(reserve, cutoff, control)?, revenue))
+        let reserve = at(reserve, cutoff, control)?;
+        if cutoff.compare(&Rational::ONE.into()).is_lt() {
+            self.require_rising_start(cutoff, &reserve, control)?;
+        }
+        Ok((reserve, revenue))
     }
 }
 

@@ -1,97 +1,119 @@
-//! A solution of `inverse_bids` as curves, and the bid functions that are read off them.
+//! A solution of `boundary` as curves, and the bid functions that are read off them.
 
 use super::bottom::Bottom;
-use super::inverse_bids::InverseBids;
+use super::boundary::Trial;
+use super::inverse_bids::{InverseBids, Side};
 use crate::game::auction::Distribution;
 use crate::math::Result;
-use crate::math::numeric::{BoundaryProblem, Collocation, Curve, root};
+use crate::math::numeric::{Curve, root};
 
-pub(super) type Trial<'a> = Collocation<'a, InverseBids<'a>>;
+/// The weight of the value in a rank, for each spread of values.
+const VALUE_WEIGHT: f64 = 1e-2;
 
-/// The bid, and for each side its value and the logarithm of its cdf, along S.
+/// Along the mesh: S and the bid, and what each side does.
 pub(super) struct Courses {
-    pub bids: Curve,
-    pub values: Vec<Curve>,
-    pub ln_chances: Vec<Curve>,
-    /// S at each side's highest bid.
-    pub tops: Vec<f64>,
-    distributions: Vec<Distribution>,
+    places: Curve,
+    bids: Curve,
+    sides: Vec<Course>,
     bottom: Bottom,
 }
 
+struct Course {
+    distribution: Distribution,
+    values: Curve,
+    ln_chances: Curve,
+    ranks: Curve,
+    /// Where it makes its highest bid.
+    top: f64,
+}
+
+/// A measure of a type that rises briskly both where values are rare, so that s hardly moves, and where they are crowded.
+pub(super) fn rank(distribution: &Distribution, value: f64, ln_chance: f64) -> f64 {
+    ln_chance + VALUE_WEIGHT * value / distribution.scale()
+}
+
 impl Courses {
-    pub fn new(problem: &InverseBids, trial: &Trial) -> Result<Courses> {
-        let sides = 0..problem.sides.len();
-        let mut courses = Courses {
-            bids: trial.curve(&|contest| contest.bid),
-            values: sides.clone().map(|side| trial.curve(&|contest| contest.points[side].value)).collect(),
-            ln_chances: sides.clone().map(|side| trial.curve(&|contest| contest.points[side].ln_chance)).collect(),
-            tops: Vec::new(),
-            distributions: problem.sides.iter().map(|side| side.distribution.clone()).collect(),
-            bottom: problem.bottom.clone(),
-        };
-        courses.tops = sides.map(|side| courses.top(problem, side)).collect::<Result<_>>()?;
+    pub fn new(trial: &Trial) -> Result<Courses> {
+        let problem = trial.problem;
+        let mut lists = vec![trial.places(), trial.contests.iter().map(|contest| contest.bid).collect()];
+        for (k, Side { distribution, .. }) in problem.sides.iter().enumerate() {
+            let values = Vec::from_iter(trial.contests.iter().map(|contest| contest.value(k)));
+            let ln_chances = Vec::from_iter(trial.contests.iter().map(|contest| contest.bidders[k].ln_chance));
+            let ranks = values.iter().zip(&ln_chances).map(|(&value, &own)| rank(distribution, value, own)).collect();
+            lists.extend([values, ln_chances, ranks]);
+        }
+        let mut curves = trial.mesh.curves(lists).into_iter();
+        let mut next = || curves.next().expect("each list has its curve");
+        let mut courses = Courses { places: next(), bids: next(), sides: Vec::new(), bottom: problem.bottom.clone() };
+        for side in &problem.sides {
+            let distribution = side.distribution.clone();
+            courses.sides.push(Course { distribution, values: next(), ln_chances: next(), ranks: next(), top: 0.0 });
+        }
+        for side in 0..problem.sides.len() {
+            courses.sides[side].top = courses.top(problem, side)?;
+        }
         Ok(courses)
     }
 
-    pub fn state(&self, problem: &InverseBids, place: f64) -> Vec<f64> {
-        let of_side =
-            |side: usize| problem.sides[side].state(self.values[side].at(place), self.ln_chances[side].at(place));
-        std::iter::once(self.bids.at(place)).chain((0..self.values.len()).map(of_side)).collect()
-    }
-
-    /// The value levels off as it reaches the end of its support, so the place is found from where that end's own
-    /// first-order condition changes sign.
-    fn top(&self, problem: &InverseBids, side: usize) -> Result<f64> {
-        let (mesh, high) = (self.bids.breaks(), self.distributions[side].range().1);
-        let past = mesh.partition_point(|&place| self.values[side].at(place) <= high);
-        if past + 2 >= mesh.len() {
-            return Ok(0.0);
-        }
-        let eagerness = |place: f64| {
-            let mut state = self.state(problem, place);
-            state[side + 1] = problem.sides[side].state(high, 0.0);
-            Ok(problem.examine(&state)?.rate(side))
+    /// The value levels off as it reaches the end of its support, so the place is found from that end's own first-order
+    /// condition: with β at its margin, the others' rates add up to 1.
+    fn top(&self, problem: &InverseBids, own: usize) -> Result<f64> {
+        let crowding = |point: f64| {
+            let bid = self.bids.at(point);
+            let margin = problem.caution.fear((problem.sides[own].top - bid).max(0.0))?;
+            let mut rates = -1.0;
+            for (side, course) in problem.sides.iter().zip(&self.sides) {
+                let other = problem.caution.fear((course.values.at(point).min(side.top) - bid).max(0.0))?;
+                if other > margin {
+                    rates += side.count * (1.0 - margin / other);
+                }
+            }
+            Ok(rates)
         };
-        root(&eagerness, mesh[past.saturating_sub(2)], mesh[past + 1])
+        let mesh = self.bids.breaks();
+        let last = mesh[mesh.len() - 1];
+        if crowding(last)? <= 0.0 {
+            return Ok(last);
+        }
+        root(&crowding, mesh[0], last)
     }
 
-    /// S at the bid of this value.
-    fn place(&self, side: usize, value: f64) -> Result<f64> {
-        let (distribution, top) = (&self.distributions[side], self.tops[side]);
-        let ((low, high), ln_chance) = (distribution.range(), distribution.ln_cdf(value)?);
-        // Where values are rare, s hardly moves with them and cannot place them.
-        if ln_chance > -0.01
-            && distribution.density(value.min(high - 1e-9 * (high - low)))? * distribution.scale() < 0.01
-        {
-            return self.values[side].reaches(value);
+    /// Where along the mesh a value makes its bid.
+    fn point(&self, side: usize, value: f64) -> Result<f64> {
+        let Course { distribution, ranks, top, .. } = &self.sides[side];
+        if value >= distribution.range().1 {
+            return Ok(*top);
         }
-        Ok(if ln_chance >= 0.0 { top } else { self.ln_chances[side].reaches(ln_chance)?.min(top) })
+        let rank = rank(distribution, value - self.bottom.bid, distribution.ln_cdf(value)?);
+        Ok(ranks.reaches(rank)?.min(*top))
     }
 
     pub fn bid(&self, side: usize, value: f64) -> Result<f64> {
+        let (course, least) = (&self.sides[side], self.bottom.bid);
         if let Some(leader) = &self.bottom.leader {
-            let is_rival = self.distributions[side].floor() < leader.value;
-            if value <= if is_rival { self.bottom.bid } else { leader.value } {
-                return Ok(self.bottom.bid);
+            let is_rival = course.distribution.floor() < leader.value;
+            if value <= if is_rival { least } else { leader.value } {
+                return Ok(least);
             }
-            if is_rival && value < self.values[side].at(f64::NEG_INFINITY) {
-                return Ok(leader.rival_bid(value)?.max(self.bottom.bid));
+            if is_rival && value - least < course.values.at(f64::NEG_INFINITY) {
+                return Ok(leader.rival_bid(value)?.max(least));
             }
         }
-        Ok(self.bids.at(self.place(side, value)?).max(self.bottom.bid))
+        Ok(least + self.bids.at(self.point(side, value)?).max(0.0))
     }
 
     pub fn chance(&self, side: usize, value: f64) -> Result<f64> {
-        let (place, ln_chance) = (self.place(side, value)?, self.distributions[side].ln_cdf(value)?);
-        let own = self.ln_chances[side].at(place);
+        let (course, point) = (&self.sides[side], self.point(side, value)?);
+        let ln_chance = course.distribution.ln_cdf(value)?;
+        let own = course.ln_chances.at(point);
+        let ln_rivals = self.places.at(point) - own;
         let ln_win = match &self.bottom.leader {
             Some(leader) if value == leader.value && !ln_chance.is_finite() => {
                 leader.ln_least_chance(self.bottom.bid)?
             }
             // Below the mesh, the others fall away in proportion.
-            None if ln_chance < own - 1e-6 && place == self.bids.breaks()[0] => (place - own) * ln_chance / own,
-            _ => place - own,
+            None if ln_chance < own - 1e-6 && point == self.bids.breaks()[0] => ln_rivals * ln_chance / own,
+            _ => ln_rivals,
         };
         Ok(ln_win.exp().min(1.0))
     }

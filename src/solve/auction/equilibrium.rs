@@ -30,6 +30,13 @@ pub enum Method {
     BoundaryValue,
 }
 
+/// What an auction is solved for. Only an answer needs its error measured.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Answer,
+    Search,
+}
+
 /// The equilibrium in which bids rise with values, and bidders of one kind bid alike.
 #[derive(Clone)]
 pub struct Equilibrium {
@@ -48,7 +55,8 @@ impl Conduct {
     /// Staying out is a bid below the reserve.
     pub(super) fn new(bid: Schedule, win: Schedule, payment: Schedule, terms: &Terms) -> Conduct {
         let outside = if terms.reserve.is_positive() { Rational::ZERO } else { &terms.reserve - Rational::ONE };
-        Conduct { bid: Schedule { outside, ..bid }, win, payment }
+        let error = bid.error + bid.distribution.error();
+        Conduct { bid: Schedule { outside, error, ..bid }, win, payment }
     }
 
     pub(super) fn pay_as_bid(bid: &Schedule, win: &Schedule) -> Schedule {
@@ -59,9 +67,9 @@ impl Conduct {
 }
 
 pub fn equilibrium(auction: &Auction, control: &Control) -> Result<Equilibrium> {
-    let mut found = unchecked(auction, control)?;
+    let mut found = unchecked(auction, Purpose::Answer, control)?;
     found.check(control)?;
-    let closed = Polynomials::new(auction, found.ranked.worth.as_deref(), control).and_then(|polynomials| {
+    let closed = Polynomials::proved(auction, found.ranked.worth.as_deref(), control).and_then(|polynomials| {
         Ok((polynomials.complete(&found.conduct[0], &auction.terms.reserve, control)?, polynomials))
     });
     match closed {
@@ -82,7 +90,7 @@ pub(super) fn is_ranked(auction: &Auction) -> bool {
 }
 
 /// The solution in floats alone.
-pub(super) fn unchecked(auction: &Auction, control: &Control) -> Result<Equilibrium> {
+pub(super) fn unchecked(auction: &Auction, purpose: Purpose, control: &Control) -> Result<Equilibrium> {
     refuse_the_unsolved(auction)?;
     let worth = Worth::new(auction, &auction.kinds[0].distribution, control)?.map(Arc::new);
     let ranked = Ranked { auction: Arc::new(auction.clone()), worth, kind: 0, control: control.clone() };
@@ -90,7 +98,7 @@ pub(super) fn unchecked(auction: &Auction, control: &Control) -> Result<Equilibr
         let of_kind = |kind| Ranked { kind, ..ranked.clone() }.conduct();
         ((0..auction.kinds.len()).map(of_kind).collect::<Result<_>>()?, Method::Integration)
     } else {
-        (unequal::first_price(auction, control)?, Method::BoundaryValue)
+        (unequal::first_price(auction, purpose, control)?, Method::BoundaryValue)
     };
     Ok(Equilibrium { conduct, method, inexact_because: None, largest_gain: 0.0, ranked, polynomials: None })
 }
@@ -123,6 +131,21 @@ fn refuse_the_unsolved(auction: &Auction) -> Result<()> {
 impl Equilibrium {
     pub fn auction(&self) -> &Auction {
         &self.ranked.auction
+    }
+
+    /// Whether a range of signals makes one bid, so that the chance to win is not that of having a high signal.
+    pub fn has_ties(&self) -> Result<bool> {
+        const STEPS: u32 = 64;
+        let (bid, auction) = (&self.conduct[0].bid, self.auction());
+        let Some(cutoff) = bid.cutoff.as_ref().filter(|_| auction.value.is_some()) else { return Ok(false) };
+        if auction.terms.format == Format::AllPay {
+            return Ok(bid.at_f64(bid.distribution.range().1)? == auction.terms.reserve.to_f64());
+        }
+        let low = cutoff.to_f64().max(bid.distribution.quantile(-7.0)?);
+        let width = bid.distribution.quantile(-1e-3)? - low;
+        let at = |step: u32| bid.at_f64(low + width * f64::from(step) / f64::from(STEPS));
+        let bids = (0..=STEPS).map(at).collect::<Result<Vec<_>>>()?;
+        Ok(width > 0.0 && bids.windows(2).any(|pair| pair[1] - pair[0] <= 8.0 * f64::EPSILON * pair[0].abs()))
     }
 
     pub(super) fn check(&mut self, control: &Control) -> Result<()> {

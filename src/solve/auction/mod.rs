@@ -4,9 +4,11 @@
 //! by algebra alone, and is given only if the two agree. Nothing here knows of the language.
 
 mod bottom;
+mod boundary;
 mod caution;
 mod closed_form;
 mod course;
+mod efficiency;
 mod equilibrium;
 mod inverse_bids;
 mod ranked;
