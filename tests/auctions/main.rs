@@ -1,6 +1,7 @@
 //! Auctions with continuous values.
 
 mod checker;
+mod claims;
 mod closed_forms;
 #[path = "../common/mod.rs"]
 mod common;

@@ -84,6 +84,7 @@ pub struct Continuous {
     pub nodes: Vec<Node>,
     /// By node, if a subgame starts there. A leaf starts none.
     pub stages: Vec<Option<Stage>>,
+    is_simultaneous: bool,
 }
 
 impl Node {
@@ -142,12 +143,26 @@ impl Continuous {
                 stages[place] = Some(stage);
             }
         }
-        Continuous { players, decisions, nodes, stages }
+        // To be called on only after some action is to see it.
+        let hides_subgame = |(place, node): (usize, &Node)| match node {
+            Node::Move(_, children) if children.len() > 1 => {
+                stages[place + 1..=ends[place]].iter().any(Option::is_some)
+            }
+            _ => false,
+        };
+        let is_simultaneous =
+            decisions.iter().all(|decision| decision.hears.is_empty()) && !nodes.iter().enumerate().any(hides_subgame);
+        Continuous { players, decisions, nodes, stages, is_simultaneous }
     }
 
     /// Nobody sees a player's move before making their own.
     pub fn is_simultaneous(&self) -> bool {
-        self.decisions.iter().all(|decision| decision.hears.is_empty())
+        self.is_simultaneous
+    }
+
+    /// Somebody sees a continuous move, so that their strategy is a function.
+    pub fn has_replies_to_numbers(&self) -> bool {
+        self.decisions.iter().any(|decision| decision.numbers_seen().next().is_some())
     }
 
     pub fn has_continuous_types(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::blame;
-use super::equilibria::select;
+use super::equilibria::{Selection, is_symmetric, select};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::Context;
 use crate::eval::rules::continuous::{View, view};
@@ -11,7 +11,7 @@ use crate::game::Label;
 use crate::math::Real;
 use crate::query::Call;
 use crate::query::listing::{self, Listed, Summary};
-use crate::solve::continuous::{CutoffEquilibrium, Cutoffs};
+use crate::solve::continuous::{CutoffEquilibria, CutoffEquilibrium, Cutoffs};
 use crate::value::{Page, Record, Style, Value};
 
 struct Found {
@@ -19,6 +19,8 @@ struct Found {
     players: Arc<[Label]>,
     game: Cutoffs,
     listed: Vec<CutoffEquilibrium>,
+    /// Only symmetric equilibria were asked for.
+    is_symmetric: bool,
 }
 
 pub fn run(call: &Call) -> Outcome<Record> {
@@ -27,18 +29,19 @@ pub fn run(call: &Call) -> Outcome<Record> {
         true => blame(&view, error),
         false => Diagnostic::from(error).at(call.span_of("cutoff")),
     })?;
-    let (mut listed, doubt) = game.equilibria(call.control())?;
+    let CutoffEquilibria { mut listed, doubt, has_continuum } = game.equilibria(call.control())?;
+    let others = (game.has_level_gain && !call.has("cutoff")).then_some("only equilibria in cutoffs were sought");
     let cutoffs = |own: &CutoffEquilibrium| own.cutoffs.iter().map(|cutoff| vec![cutoff.clone()]).collect();
-    let (components, left_out) = select(call, &mut listed, |own| &mut own.component, &cutoffs)?;
+    let Selection { components, is_finite, left_out } = select(call, &mut listed, |own| &mut own.component, &cutoffs)?;
     let summary = Summary {
         noun: "cutoff equilibrium".into(),
-        finite: components == listed.len(),
+        finite: is_finite && !has_continuum,
         components,
-        missing: left_out.or(doubt).map(String::from),
+        missing: left_out.or(doubt).or(others).map(String::from),
         exact: listed.iter().all(|own| own.cutoffs.iter().chain(&own.payoffs).all(Real::is_exact)),
         method: "indifference at the cutoffs",
     };
-    let found = Arc::new(Found { view, players: call.players()?, game, listed });
+    let found = Arc::new(Found { view, players: call.players()?, game, listed, is_symmetric: call.has("symmetric") });
     let explained = found.clone();
     Ok(listing::record(call, summary, found)?.explained(move |_, _| {
         let mut page = Page::default();
@@ -110,7 +113,9 @@ impl Listed for Found {
         };
         match cutoffs.items() {
             Ok(cutoffs) if cutoffs.len() == self.players.len() => {
-                Ok(self.game.holds(&cutoffs.iter().map(Value::float).collect::<Outcome<Vec<_>>>()?))
+                let cutoffs = cutoffs.iter().map(Value::real).collect::<Outcome<Vec<_>>>()?;
+                let strategies = Vec::from_iter(cutoffs.iter().map(|cutoff| vec![cutoff.clone()]));
+                Ok(self.game.holds(&cutoffs) && (!self.is_symmetric || is_symmetric(&strategies)))
             }
             _ => Err(profile.unexpected("a tuple of cutoffs, one for each player")),
         }

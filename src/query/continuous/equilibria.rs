@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::members::{Issued, is_equilibrium};
 use super::profiles::{Given, action_value, by_set, numbers_in, seen_text};
 use super::{blame, names, with_actions, working};
 use crate::bail;
@@ -14,7 +15,7 @@ use crate::game::continuous::{Continuous, Seen};
 use crate::math::Real;
 use crate::query::Call;
 use crate::query::listing::{self, Listed, Summary};
-use crate::solve::check::continuous::{Effort, Profile};
+use crate::solve::check::continuous::Profile;
 use crate::solve::continuous::{Equilibrium, Reply, equilibria, reply};
 use crate::value::{Page, Record, Style, Value};
 
@@ -24,7 +25,12 @@ const MOST_COLUMNS: usize = 6;
 struct Found {
     view: Arc<View>,
     listed: Vec<Equilibrium>,
+    issued: Arc<Issued>,
+    /// Some reply may not be the only best one.
+    has_ties: bool,
     is_bayesian: bool,
+    /// Only symmetric equilibria were asked for.
+    is_symmetric: bool,
 }
 
 pub fn require_simultaneous(call: &Call, game: &Continuous) -> Outcome<()> {
@@ -61,30 +67,43 @@ pub fn strategy_text(game: &Continuous, player: usize, choice: &dyn Fn(usize) ->
     game.decisions_of(player).filter_map(text).join("; ")
 }
 
-/// Applies the words `symmetric` and `one`. Gives the number of components, and why some equilibria were left out.
+/// Whether all the players' strategies are the same numbers.
+pub fn is_symmetric(strategies: &[Vec<Real>]) -> bool {
+    let same = |(a, b): (&Real, &Real)| match a.is_exact() && b.is_exact() {
+        true => a.compare(b).is_eq(),
+        false => (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs(),
+    };
+    strategies.iter().tuple_windows().all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(same))
+}
+
+/// What is left of a list of equilibria.
+pub struct Selection {
+    pub components: usize,
+    /// Each component of the whole list is one equilibrium.
+    pub is_finite: bool,
+    /// Why some were left out.
+    pub left_out: Option<&'static str>,
+}
+
+/// Applies the words `symmetric` and `one`.
 pub fn select<T>(
     call: &Call,
     listed: &mut Vec<T>,
     component: fn(&mut T) -> &mut usize,
     strategies: &dyn Fn(&T) -> Vec<Vec<Real>>,
-) -> Outcome<(usize, Option<&'static str>)> {
+) -> Outcome<Selection> {
+    let is_finite = listed.iter_mut().map(|own| *component(own)).all_unique();
     if call.has("symmetric") {
-        if !listed.iter_mut().map(|own| *component(own)).all_unique() {
+        if !is_finite {
             bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
         }
-        let same = |(a, b): (&Real, &Real)| match a.is_exact() && b.is_exact() {
-            true => a.compare(b).is_eq(),
-            false => (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs(),
-        };
-        listed.retain(|own| {
-            strategies(own).iter().tuple_windows().all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(same))
-        });
+        listed.retain(|own| is_symmetric(&strategies(own)));
         listed.iter_mut().enumerate().for_each(|(k, own)| *component(own) = k);
     }
     let is_cut = call.has("one") && listed.len() > 1;
     listed.truncate(if is_cut { 1 } else { usize::MAX });
     let components = listed.iter_mut().map(|own| *component(own) + 1).max().unwrap_or(0);
-    Ok((components, is_cut.then_some("only one was asked for")))
+    Ok(Selection { components, is_finite, left_out: is_cut.then_some("only one was asked for") })
 }
 
 pub fn run(call: &Call) -> Outcome<Record> {
@@ -96,7 +115,8 @@ pub fn run(call: &Call) -> Outcome<Record> {
     let strategy =
         |own: &Equilibrium, player| Vec::from_iter(game.decisions_of(player).filter_map(|k| own.choices[k].clone()));
     let strategies = |own: &Equilibrium| (0..game.players.len()).map(|player| strategy(own, player)).collect();
-    let (components, left_out) = select(call, &mut listed, |own| &mut own.component, &strategies)?;
+    let Selection { components, is_finite, left_out } =
+        select(call, &mut listed, |own| &mut own.component, &strategies)?;
     let missing =
         left_out.or(found.doubt).or((found.may_mix && !call.has("pure")).then_some("mixed equilibria were not sought"));
     let is_exact = listed.iter().all(|own| own.choices.iter().flatten().chain(&own.payoffs).all(Real::is_exact));
@@ -104,13 +124,20 @@ pub fn run(call: &Call) -> Outcome<Record> {
         if call.has("outcomes") || (found.has_ties && !game.is_simultaneous()) { "outcome" } else { "equilibrium" };
     let summary = Summary {
         noun: call.words().filter(|word| ["pure", "symmetric"].contains(word)).chain([concept(call), thing]).join(" "),
-        finite: components == listed.len(),
+        finite: is_finite && !found.has_continuum && (!found.can_blend || call.has("pure")),
         components,
         missing: missing.map(String::from),
-        exact: is_exact,
+        exact: is_exact && !found.is_rounded,
         method: if game.is_simultaneous() { "first-order conditions" } else { "backward induction" },
     };
-    let found = Arc::new(Found { view: view.clone(), listed, is_bayesian: call.query.name == "bne" });
+    let found = Arc::new(Found {
+        view: view.clone(),
+        listed,
+        issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
+        has_ties: found.has_ties || found.doubt.is_some(),
+        is_bayesian: call.query.name == "bne",
+        is_symmetric: call.has("symmetric"),
+    });
     let (explained, drawn) = (found.clone(), found.clone());
     Ok(listing::record(call, summary, found)?
         .explained(move |_, style| Ok(working::page(&explained.view.game, &explained.listed, style)))
@@ -161,7 +188,9 @@ impl Listed for Found {
                 Ok(action_value(&game.decisions[own], &reply(game, &played, own, &numbers, &cx.control)?))
             }))
         };
-        Ok(Value::map(game.players.iter().enumerate().filter_map(|(player, name)| Some((name, strategy(player)?)))))
+        let profile =
+            Value::map(game.players.iter().enumerate().filter_map(|(player, name)| Some((name, strategy(player)?))));
+        Ok(if game.has_replies_to_numbers() { self.issued.keep(played, profile) } else { profile })
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
@@ -178,10 +207,18 @@ impl Listed for Found {
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
-        let given = Given::read(cx, &self.view.game, Some(profile))?;
+        let game = &self.view.game;
+        let given = Given::read(cx, game, Some(profile))?;
+        let without_ties = if self.has_ties { &[] } else { &self.listed[..] };
+        if !is_equilibrium(cx, game, &given, &self.issued, without_ties)? {
+            return Ok(false);
+        } else if !self.is_symmetric {
+            return Ok(true);
+        }
         let strategy = |decision: usize, seen: &[Real]| given.strategy(decision, seen);
-        let found = Profile::new(&self.view.game, &strategy, &cx.control).deviation(Effort::Subgames)?;
-        Ok(found.is_none_or(|found| found.is_rounding))
+        let actions = Profile::new(game, &strategy, &cx.control).actions()?;
+        let of_player = |player| Vec::from_iter(game.decisions_of(player).filter_map(|k| actions[k].clone()));
+        Ok(is_symmetric(&Vec::from_iter((0..game.players.len()).map(of_player))))
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {

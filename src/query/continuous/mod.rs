@@ -4,6 +4,7 @@
 
 mod cutoff;
 mod equilibria;
+mod members;
 mod patience;
 mod profiles;
 mod responses;

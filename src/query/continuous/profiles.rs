@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Outcome, Status};
 use crate::eval::{Context, distribution};
-use crate::game::continuous::{Continuous, Decision, Seen};
+use crate::game::continuous::{Continuous, Decision, Seen, variable};
+use crate::math::polynomial::Formula;
 use crate::math::{Error, Rational, Real, Result};
 use crate::query::Profile;
 use crate::value::Value;
@@ -20,10 +21,13 @@ pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
 
 /// The name of an information set, with these values for the continuous moves seen.
 pub fn set_name(decision: &Decision, numbers: &[Real]) -> Value {
-    let mut numbers = numbers.iter();
+    name_with(decision, numbers.iter().map(Value::from))
+}
+
+fn name_with(decision: &Decision, mut numbers: impl Iterator<Item = Value>) -> Value {
     let mut parts = Vec::from_iter(decision.seen.iter().filter_map(|seen| match seen {
         Seen::Label(label) => Some(Value::from(label)),
-        Seen::Number(_) => numbers.next().map(Value::from),
+        Seen::Number(_) => numbers.next(),
     }));
     match parts.len() {
         0 => Value::text("Start"),
@@ -115,6 +119,21 @@ impl<'a> Given<'a> {
         match own.actions() {
             Some(actions) => Ok(Rational::from(action.position_in(actions, &format!("an action of {who}"))?).into()),
             None => action.real().map_err(|error| error.note(format!("this is in the strategy of {who}"))),
+        }
+    }
+
+    pub fn is_same(&self, other: &Given) -> bool {
+        self.strategies == other.strategies
+    }
+
+    /// What is chosen in an interval, as a formula in the moves seen, if it is one.
+    pub fn formula(&self, decision: usize) -> Option<Formula> {
+        let own = &self.game.decisions[decision];
+        own.interval()?;
+        let name = name_with(own, own.numbers_seen().map(|seen| Formula::variable(variable(seen)).into()));
+        match self.strategies[own.player].as_ref()? {
+            function @ Value::Function(_) => self.cx.call(function, &[name]).ok()?.formula().ok(),
+            constant => constant.formula().ok(),
         }
     }
 

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
 use crate::diagnostic::{At, Diagnostic, Outcome, listed};
+use crate::eval::rules::continuous::USE_A_GRID;
 use crate::game::continuous::Continuous;
 use crate::math::{Rational, Real};
 use crate::query::Call;
@@ -48,6 +49,23 @@ fn require_one_move(call: &Call, game: &Continuous, player: usize) -> Outcome<()
     Ok(())
 }
 
+/// One move is tried at a time, which is enough only if a subgame starts between any two that a player makes.
+fn require_subgame_between_moves(game: &Continuous) -> Outcome<()> {
+    for (_, stage) in game.subgames() {
+        for own in stage.decisions.iter().map(|&decision| &game.decisions[decision]) {
+            let is_own = |earlier: &usize| game.decisions[*earlier].player == own.player;
+            if own.hears.iter().any(|earlier| is_own(earlier) && stage.decisions.contains(earlier)) {
+                let who = &game.players[own.player];
+                let message = format!(
+                    "{who} moves twice before a subgame starts, and with continuous actions one move is tried at a time"
+                );
+                return Err(Diagnostic::new(message).help(USE_A_GRID));
+            }
+        }
+    }
+    Ok(())
+}
+
 pub fn best_response(call: &Call) -> Outcome<Record> {
     let (view, player) = (with_actions(call)?, call.player()?);
     let game = &view.game;
@@ -65,7 +83,7 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     })?;
     let choice = |decision: usize| own.iter().position(|&own| own == decision).and_then(|k| best[k].actions.first());
     let payoff = match &best[..] {
-        [only] if game.is_simultaneous() => only.payoff.clone(),
+        [only] if game.is_simultaneous() && only.reach.is_one() => only.payoff.clone(),
         _ => on_profile(call, game, &|decision, _| choice(decision).cloned(), |profile| profile.payoffs())?
             .0
             .swap_remove(player)
@@ -93,7 +111,12 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     Ok(record.with("method", if is_searched { "search" } else { "roots of the slope" }).printed(move |_, style| {
         let texts = Vec::from_iter(actions.iter().map(|action| style.number(action)));
         let text = if is_indifferent { format!("anything from {}", texts.join(" to ")) } else { listed(&texts, "or") };
-        Ok(Page::new(format!("{who}'s best response is {text}, with the {} {}", style.unit(), style.payoff(&payoff))))
+        let mut page =
+            Page::new(format!("{who}'s best response is {text}, with the {} {}", style.unit(), style.payoff(&payoff)));
+        if is_searched {
+            page.line("It is the best that a search found. Others reply to this move, so it was tried at many points, not at all.");
+        }
+        Ok(page)
     }))
 }
 
@@ -119,12 +142,14 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     };
     if effort == Effort::Path {
         (0..game.players.len()).try_for_each(|player| require_one_move(call, game, player))?;
+    } else {
+        require_subgame_between_moves(game)?;
     }
     let found =
         on_profile(call, game, &|_, _| None, |profile| profile.deviation(effort))?.filter(|found| !found.is_rounding);
     let gain = found.as_ref().map_or(Rational::ZERO.into(), |found| found.gain.clone());
     let holds = gain.compare(&epsilon.clone().unwrap_or_default().into()).is_le();
-    let is_searched = game.decisions.iter().any(|own| own.numbers_seen().next().is_some());
+    let is_searched = game.has_replies_to_numbers();
     let mut record = Record::new().with("holds", holds);
     if let Some(found) = &found {
         let own = &game.decisions[found.decision];

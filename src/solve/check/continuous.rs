@@ -3,6 +3,8 @@
 //! Against fixed actions a payoff is a polynomial in the mover's own, and its maximum is found exactly, whatever its
 //! shape. A move that others reply to is searched, since their strategies are known only by asking them.
 
+use std::cell::Cell;
+
 use crate::game::continuous::{Continuous, Node, variable};
 use crate::math::algebraic::{roots_between, value_at};
 use crate::math::numeric::maximum;
@@ -37,8 +39,10 @@ pub struct BestResponse {
     /// Given that the decision is reached: what they pay, and what the strategy does.
     pub payoff: Real,
     pub current: Rational,
+    /// The chance that it is reached.
+    pub reach: Rational,
     pub is_indifferent: bool,
-    /// Some action was not rational, or the best was searched for.
+    /// Some action was not rational, or the best was found in floats.
     pub is_approximate: bool,
 }
 
@@ -72,6 +76,12 @@ pub struct Profile<'a> {
 struct Play {
     actions: Vec<Option<Real>>,
     leaves: Vec<(usize, Rational, bool)>,
+}
+
+impl Play {
+    fn is_rounded(&self) -> bool {
+        self.actions.iter().flatten().any(|own| own.as_rational().is_none())
+    }
 }
 
 impl<'a> Profile<'a> {
@@ -163,12 +173,17 @@ impl<'a> Profile<'a> {
         Ok((sum, mass))
     }
 
+    /// By decision, if it is reached.
+    pub fn actions(&self) -> Result<Vec<Option<Real>>> {
+        Ok(self.play(None, None)?.actions)
+    }
+
     /// What each player expects, and whether some action was rounded on the way.
     pub fn payoffs(&self) -> Result<(Vec<Rational>, bool)> {
         let play = self.play(None, None)?;
         let payoffs =
             (0..self.game.players.len()).map(|player| Ok(self.total(&play, player, false, None)?.0.coefficient(0)));
-        Ok((payoffs.collect::<Result<_>>()?, play.actions.iter().flatten().any(|own| own.as_rational().is_none())))
+        Ok((payoffs.collect::<Result<_>>()?, play.is_rounded()))
     }
 
     pub fn best_response(&self, decision: usize) -> Result<BestResponse> {
@@ -181,8 +196,11 @@ impl<'a> Profile<'a> {
             let (sum, mass) = self.total(play, own.player, true, open)?;
             Ok(if mass.is_zero() { sum } else { sum.scaled(&mass.recip()) })
         };
+        let is_rounded = Cell::new(play.is_rounded());
         let worth = |action: Real| -> Result<Rational> {
-            Ok(mean(&self.play(Some(decision), Some(action))?, None)?.coefficient(0))
+            let play = self.play(Some(decision), Some(action))?;
+            is_rounded.set(is_rounded.get() || play.is_rounded());
+            Ok(mean(&play, None)?.coefficient(0))
         };
         let is_answered = self.game.decisions.iter().any(|later| later.numbers_seen().any(|seen| seen == decision))
             || self.game.nodes.iter().any(|node| matches!(node, Node::Chance(all) if all.iter().any(|own| own.0.variables().contains(&variable(decision)))));
@@ -226,8 +244,9 @@ impl<'a> Profile<'a> {
             .map_or(current.clone().into(), Real::clone);
         let actions =
             options.into_iter().filter(|option| option.1.compare(&payoff).is_eq()).map(|option| option.0).collect();
-        let is_approximate = is_answered || play.actions.iter().flatten().any(|own| own.as_rational().is_none());
-        Ok(BestResponse { actions, payoff, current, is_indifferent, is_approximate })
+        let reach = play.leaves.iter().filter(|leaf| leaf.2).map(|leaf| &leaf.1).sum();
+        let is_approximate = is_rounded.get() || !payoff.is_exact();
+        Ok(BestResponse { actions, payoff, current, reach, is_indifferent, is_approximate })
     }
 
     /// The deviation at one decision that gains most, if any gains.
@@ -242,8 +261,7 @@ impl<'a> Profile<'a> {
                 let response = subgame.respond(decision, effort)?;
                 let less_current = Polynomial::new(vec![-&response.current, Rational::ONE]).into();
                 let Some(gain) = value_at(&less_current, &response.payoff, self.control)? else { continue };
-                let is_rounding = (response.is_approximate || !self.game.is_simultaneous())
-                    && gain.to_f64() <= ROUNDING * size.max(ROUNDING);
+                let is_rounding = response.is_approximate && gain.to_f64() <= ROUNDING * size.max(ROUNDING);
                 let is_better = |best: &Deviation| {
                     (best.is_rounding && !is_rounding)
                         || (best.is_rounding == is_rounding && gain.compare(&best.gain).is_gt())

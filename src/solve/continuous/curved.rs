@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::quadratic::{PLACES, Place};
 use crate::math::linear::Lu;
 use crate::math::polynomial::Multivariate;
-use crate::math::systems::System;
+use crate::math::systems::{Solutions, System};
 use crate::math::{Control, Rational, Real, Result};
 
 /// The most unknowns, and the highest product of the marginals' degrees, that algebra takes on.
@@ -18,10 +18,13 @@ const MAX_STEPS: usize = 60;
 
 pub(super) const NUMERIC: &str = "they were found by Newton's method from several starting points";
 
-/// Connected sets of solutions, each by the values of `outputs` at its corners.
+/// Sets of solutions, each by the values of `outputs` at its corners. Convex sets that meet share a corner.
 pub(super) struct Sets {
     pub sets: Vec<Vec<Vec<Real>>>,
-    pub is_complete: bool,
+    /// Why the sets' hulls may not be all the solutions.
+    pub doubt: Option<&'static str>,
+    /// Some set is not the hull of its points.
+    pub is_curved: bool,
 }
 
 /// Nothing if the problem is too large for algebra.
@@ -30,7 +33,7 @@ pub(super) fn exactly(marginals: &[Multivariate], outputs: &[Multivariate], cont
     if size > MAX_EXACT_UNKNOWNS || marginals.iter().map(|m| m.degree().max(1)).product::<usize>() > MAX_EXACT_ROOTS {
         return Ok(None);
     }
-    let mut found = Sets { sets: Vec::new(), is_complete: true };
+    let mut all = Solutions::default();
     for places in (0..size).map(|_| PLACES).multi_cartesian_product() {
         let mut system = System { variables: size, ..System::default() };
         for (k, place) in places.into_iter().enumerate() {
@@ -44,12 +47,45 @@ pub(super) fn exactly(marginals: &[Multivariate], outputs: &[Multivariate], cont
             system.nonnegative.extend([above, below, pull]);
         }
         let solutions = system.solve(control)?;
-        found.is_complete &= !solutions.undecided;
-        for set in solutions.points.chunks(1).chain(solutions.continua.iter().map(|continuum| &continuum.points[..])) {
-            found.sets.push(set.iter().map(|point| point.image(outputs).coordinates(control)).collect::<Result<_>>()?);
+        all.undecided |= solutions.undecided;
+        all.points.extend(solutions.points);
+        all.continua.extend(solutions.continua);
+    }
+
+    // Continua may cross, or hold a point that another case gave, away from their corners.
+    for (k, first) in all.continua.iter().enumerate().filter(|own| own.1.convex) {
+        for second in all.continua[..k].iter().filter(|own| own.convex) {
+            let both = [&first.conditions, &second.conditions];
+            let zero = both.iter().flat_map(|own| &own.zero).cloned().collect();
+            let nonnegative = both.iter().flat_map(|own| own.inequalities()).cloned().collect();
+            let shared = System { variables: size, zero, nonnegative, positive: Vec::new() }.solve(control)?;
+            all.undecided |= shared.undecided;
+            all.points.extend(shared.samples().cloned());
         }
     }
-    Ok(Some(found))
+    let mut sets = Vec::new();
+    for point in &all.points {
+        sets.push(vec![point.image(outputs).coordinates(control)?]);
+    }
+    for continuum in &all.continua {
+        let images = continuum.points.iter().map(|point| point.image(outputs).coordinates(control));
+        let mut set = images.collect::<Result<Vec<_>>>()?;
+        for (point, alone) in all.points.iter().zip(&sets) {
+            match point.touches(&continuum.conditions, control)? {
+                Some(true) => set.push(alone[0].clone()),
+                Some(false) => {}
+                None => all.undecided = true,
+            }
+        }
+        sets.push(set);
+    }
+
+    let is_curved = all.continua.iter().any(|continuum| !continuum.convex);
+    let doubt = match is_curved {
+        true => Some("infinitely many lie on a curve or a surface, of which only a few points are listed"),
+        false => all.undecided.then_some("some of the equations could not be settled"),
+    };
+    Ok(Some(Sets { sets, doubt, is_curved }))
 }
 
 /// The distinct solutions that are reached from points on the diagonal and scattered over the cube.

@@ -10,13 +10,15 @@ use itertools::Itertools;
 use super::curved;
 use super::quadratic::Corners;
 use super::scope::Scope;
+use crate::game::Label;
 use crate::game::auction::Distribution;
 use crate::game::continuous::{Continuous, Range, Seen, variable};
 use crate::math::numeric::{Accuracy, Curve};
-use crate::math::polynomial::Multivariate;
+use crate::math::polynomial::{Monomial, Multivariate, Polynomial};
+use crate::math::systems::is_ever_positive;
 use crate::math::{Control, Error, Rational, Real, Result};
 
-/// The most by which the type at a cutoff may prefer one action, as a share of the payoffs' size.
+/// The most by which the type at a cutoff may prefer one action, as a share of what is at stake between them.
 const NEGLIGIBLE: f64 = 1e-9;
 
 pub struct Cutoffs {
@@ -27,7 +29,10 @@ pub struct Cutoffs {
     payoffs: Vec<Vec<Multivariate>>,
     /// By player, by exponent: the integral of that power of the type up to each value.
     moments: Vec<Vec<Curve>>,
-    is_monotone_by_proof: bool,
+    /// In the same form: what a player gains by the low action, at the profiles in which they take it, and 0 at the rest.
+    advantages: Vec<Vec<Multivariate>>,
+    /// Against some actions a player's type does not matter, so that a best response need not be a cutoff.
+    pub has_level_gain: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,10 +42,25 @@ pub struct CutoffEquilibrium {
     pub component: usize,
 }
 
+/// The corners of the set of equilibria.
+pub struct CutoffEquilibria {
+    pub listed: Vec<CutoffEquilibrium>,
+    /// Why some may be missing.
+    pub doubt: Option<&'static str>,
+    /// There is a continuum that the components do not show.
+    pub has_continuum: bool,
+}
+
 /// What sums and products of moments need.
 trait Number: Clone + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {}
 impl Number for f64 {}
+impl Number for Rational {}
 impl Number for Multivariate {}
+
+/// The integral of a power of a type against its cdf, up to each position.
+fn moment((value, cdf): &(Polynomial, &Polynomial), power: usize) -> Polynomial {
+    (value.pow(power) * cdf.derivative()).integral(&Rational::ZERO)
+}
 
 impl Cutoffs {
     pub fn new(game: &Continuous, control: &Control) -> Result<Cutoffs> {
@@ -86,16 +106,15 @@ impl Cutoffs {
             payoffs: table(&decisions)?,
             decisions,
             moments: Vec::new(),
-            is_monotone_by_proof: true,
+            advantages: Vec::new(),
+            has_level_gain: false,
         };
+        cutoffs.find_advantages();
         for (player, name) in game.players.iter().enumerate() {
-            cutoffs.decisions[player].1 = cutoffs.low_action(player).ok_or_else(|| {
-                Error::Invalid(format!(
-                    "{name}'s type does not always favour the same action, so a best response need not be a cutoff"
-                ))
-            })?;
+            cutoffs.decisions[player].1 = cutoffs.low_action(player, name, control)?;
         }
         cutoffs.payoffs = table(&cutoffs.decisions)?;
+        cutoffs.find_advantages();
         for (player, distribution) in cutoffs.distributions.iter().enumerate() {
             let degree = cutoffs.payoffs.iter().flatten().map(|payoff| payoff.degree_in(player)).max().unwrap_or(0);
             let (low, high) = distribution.range();
@@ -108,39 +127,43 @@ impl Cutoffs {
         Ok(cutoffs)
     }
 
-    /// The action that loses ground as the type rises. A slope that is linear in each type is settled at the corners.
-    fn low_action(&mut self, player: usize) -> Option<usize> {
-        let profiles = (0..self.payoffs.len()).filter(|profile| profile >> player & 1 == 0);
-        let slopes = profiles
-            .map(|low| (&self.payoffs[low | 1 << player][player] - &self.payoffs[low][player]).derivative(player));
-        let (mut rises, mut falls) = (false, false);
-        for slope in slopes.unique().collect_vec() {
-            let variables = slope.variables();
-            let is_linear = variables.iter().all(|&k| slope.degree_in(k) == 1);
-            self.is_monotone_by_proof &= is_linear;
-            let steps: usize = if is_linear { 1 } else { (32 >> variables.len().min(4)).max(2) };
-            for point in variables.iter().map(|_| 0..=steps).multi_cartesian_product() {
-                let value = |k: usize| {
-                    let (own, share) =
-                        (&self.distributions[k], Rational::new(point[variables.binary_search(&k).ok()?], steps));
-                    Some(own.low() + (own.high().cloned().or(Rational::from_f64(own.range().1))? - own.low()) * share)
-                };
-                let slope = slope.fix(&value).leading();
-                (rises, falls) = (rises || slope.is_positive(), falls || slope.is_negative());
-            }
-        }
-        (rises != falls).then_some(usize::from(falls))
+    fn find_advantages(&mut self) {
+        let advantage = |profile: usize, player: usize| {
+            &self.payoffs[profile][player] - &self.payoffs[profile | 1 << player][player]
+        };
+        let of_profile = |profile| (0..self.decisions.len()).map(|player| advantage(profile, player)).collect();
+        self.advantages = (0..self.payoffs.len()).map(of_profile).collect();
     }
 
-    /// A player's mean payoff. `factor` gives, for a player, a side of the cutoff and an exponent, the mean on that side.
+    /// The action that loses ground as the type rises, whatever the others' actions and types.
+    fn low_action(&mut self, player: usize, name: &Label, control: &Control) -> Result<usize> {
+        let profiles = (0..self.payoffs.len()).filter(|profile| profile >> player & 1 == 0);
+        let slopes = profiles.map(|profile| self.advantages[profile][player].derivative(player)).unique().collect_vec();
+        self.has_level_gain |= slopes.iter().any(Multivariate::is_zero);
+        let range = |k: usize| (self.distributions[k].low().clone(), self.distributions[k].high().cloned());
+        let mut how = "does not always favour";
+        for (action, sign) in [Rational::ONE, -Rational::ONE].iter().enumerate() {
+            let gains = slopes.iter().map(|slope| is_ever_positive(&slope.scaled(sign), &range, control));
+            let gains = gains.collect::<Result<Vec<_>>>()?;
+            if gains.contains(&Some(true)) || slopes.iter().all(Multivariate::is_zero) {
+                continue;
+            } else if !gains.contains(&None) {
+                return Ok(action);
+            }
+            how = "could not be proved always to favour";
+        }
+        Err(Error::Invalid(format!("{name}'s type {how} the same action, so a best response need not be a cutoff")))
+    }
+
+    /// A player's mean of a table. `factor` gives, for a player, a side of the cutoff and an exponent, the mean on that side.
     fn mean<T: Number>(
         &self,
+        table: &[Vec<Multivariate>],
         player: usize,
         number: &dyn Fn(&Rational) -> T,
         factor: &dyn Fn(usize, bool, usize) -> T,
     ) -> T {
-        let terms = self
-            .payoffs
+        let terms = table
             .iter()
             .enumerate()
             .flat_map(|(profile, own)| own[player].terms().iter().map(move |term| (profile, term)));
@@ -168,12 +191,15 @@ impl Cutoffs {
         };
         let marginal = |player: usize| {
             let factor = |k: usize, is_high: bool, power: usize| match k == player {
-                true => at(k, power) * number(&Rational::from(if is_high { -1 } else { 1 })),
+                true => at(k, power),
                 false => side(k, is_high, power),
             };
-            self.mean(player, number, &factor)
+            self.mean(&self.advantages, player, number, &factor)
         };
-        [players.clone().map(marginal).collect(), players.map(|player| self.mean(player, number, &side)).collect()]
+        [
+            players.clone().map(marginal).collect(),
+            players.map(|player| self.mean(&self.payoffs, player, number, &side)).collect(),
+        ]
     }
 
     fn in_floats(&self, cutoffs: &[f64]) -> [Vec<f64>; 2] {
@@ -181,43 +207,73 @@ impl Cutoffs {
         self.marginals_and_payoffs(&Rational::to_f64, &below, &|k, power| cutoffs[k].powi(power as i32))
     }
 
-    /// Whether no type gains by the other action. It is judged in floats, from integrals that algebra did not give.
-    pub fn holds(&self, cutoffs: &[f64]) -> bool {
-        let [marginals, _] = self.in_floats(cutoffs);
-        let sizes = Vec::from_iter(self.distributions.iter().map(|own| own.range().0.abs() + own.scale()));
-        let size = self.payoffs.iter().flatten().flat_map(Multivariate::terms).map(|(monomial, coefficient)| {
-            coefficient.abs().to_f64()
-                * monomial.powers().map(|(k, power)| sizes[k].powi(power as i32)).product::<f64>()
-        });
-        let slack = NEGLIGIBLE * size.fold(0.0, f64::max);
-        self.distributions.iter().zip(cutoffs).zip(marginals).all(|((own, &cutoff), marginal)| {
-            (marginal <= slack || cutoff >= own.range().1) && (marginal >= -slack || cutoff <= own.range().0)
+    /// Whether no type gains by the other action: exactly, if the cutoffs are rational and the cdfs polynomials.
+    pub fn holds(&self, cutoffs: &[Real]) -> bool {
+        let (Some(polynomials), true) = (self.polynomials(), cutoffs.iter().all(|own| own.as_rational().is_some()))
+        else {
+            return self.holds_in_floats(cutoffs);
+        };
+        let position = |((value, _), cutoff): (&(Polynomial, _), &Rational)| {
+            ((cutoff - value.coefficient(0)) / value.leading()).clamp(Rational::ZERO, Rational::ONE)
+        };
+        let positions =
+            Vec::from_iter(polynomials.iter().zip(cutoffs.iter().flat_map(Real::as_rational)).map(position));
+        let below = |k: usize, power: usize| {
+            let sum = moment(&polynomials[k], power);
+            (sum.at(&positions[k]), sum.at(&Rational::ONE))
+        };
+        let at = |k: usize, power: usize| polynomials[k].0.pow(power).at(&positions[k]);
+        let [marginals, _] = self.marginals_and_payoffs(&Rational::clone, &below, &at);
+        positions.iter().zip(marginals).all(|(position, marginal)| {
+            (!marginal.is_positive() || position.is_one()) && (!marginal.is_negative() || position.is_zero())
         })
     }
 
+    /// The same, from integrals that algebra did not give.
+    fn holds_in_floats(&self, cutoffs: &[Real]) -> bool {
+        let ranges = Vec::from_iter(self.distributions.iter().map(Distribution::range));
+        let within = |((own, &(low, high)), cutoff): ((&Distribution, &(f64, f64)), &Real)| {
+            cutoff.to_f64().clamp(low, if own.high().is_some() { high } else { f64::MAX })
+        };
+        let cutoffs = Vec::from_iter(self.distributions.iter().zip(&ranges).zip(cutoffs).map(within));
+        let [marginals, _] = self.in_floats(&cutoffs);
+        let sizes = Vec::from_iter(self.distributions.iter().map(|own| own.range().0.abs() + own.scale()));
+        let size = |(monomial, coefficient): &(Monomial, Rational)| {
+            coefficient.abs().to_f64()
+                * monomial.powers().map(|(k, power)| sizes[k].powi(power as i32)).product::<f64>()
+        };
+        marginals.iter().enumerate().all(|(player, &marginal)| {
+            let terms = self.advantages.iter().flat_map(|own| own[player].terms());
+            let slack = NEGLIGIBLE * terms.map(size).fold(0.0, f64::max);
+            let (low, high) = ranges[player];
+            (marginal <= slack || cutoffs[player] >= high) && (marginal >= -slack || cutoffs[player] <= low)
+        })
+    }
+
+    /// By player: the type and its cdf, in the position along the support.
+    fn polynomials(&self) -> Option<Vec<(Polynomial, &Polynomial)>> {
+        self.distributions.iter().map(|own| own.value_by_position().zip(own.polynomial())).collect()
+    }
+
     fn exactly(&self, control: &Control) -> Result<Option<curved::Sets>> {
-        let polynomials = self.distributions.iter().map(|own| own.value_by_position().zip(own.polynomial()));
-        let Some(polynomials) = polynomials.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let Some(polynomials) = self.polynomials().filter(|all| all.len() <= curved::MAX_EXACT_UNKNOWNS) else {
+            return Ok(None);
+        };
         let below = |k: usize, power: usize| {
-            let sum = (polynomials[k].0.pow(power) * polynomials[k].1.derivative()).integral(&Rational::ZERO);
+            let sum = moment(&polynomials[k], power);
             (Multivariate::from_polynomial(&sum, k), sum.at(&Rational::ONE).into())
         };
         let at = |k: usize, power: usize| Multivariate::from_polynomial(&polynomials[k].0.pow(power), k);
-        if polynomials.len() > curved::MAX_EXACT_UNKNOWNS {
-            return Ok(None);
-        }
         let [marginals, payoffs] = self.marginals_and_payoffs(&|number| number.clone().into(), &below, &at);
         curved::exactly(&marginals, &Vec::from_iter((0..payoffs.len()).map(|k| at(k, 1)).chain(payoffs)), control)
     }
 
-    /// With the reason why some may be missing.
-    pub fn equilibria(&self, control: &Control) -> Result<(Vec<CutoffEquilibrium>, Option<&'static str>)> {
+    pub fn equilibria(&self, control: &Control) -> Result<CutoffEquilibria> {
         let (size, mut scope, mut corners) = (self.decisions.len(), Scope::new(0, control), Corners::default());
-        let (sets, doubt) = match self.exactly(control)? {
-            Some(found) if !found.is_complete => (found.sets, Some("some of the equations could not be settled")),
-            Some(found) => {
-                (found.sets, (!self.is_monotone_by_proof).then_some("that higher types lean one way was only tested"))
-            }
+        let exact = self.exactly(control)?;
+        let has_continuum = exact.as_ref().is_some_and(|found| found.is_curved);
+        let (sets, doubt) = match exact {
+            Some(found) => (found.sets, found.doubt),
             None => {
                 // A support without end is spread out so that most starts fall where its types are.
                 let value = |(own, &t): (&Distribution, &f64)| {
@@ -247,7 +303,7 @@ impl Cutoffs {
         for (point, component) in corners.points.iter().zip(corners.pieces) {
             let mut cutoffs = point.iter().map(|number| scope.real(number)).collect::<Result<Vec<_>>>()?;
             let payoffs = cutoffs.split_off(size);
-            if !self.holds(&Vec::from_iter(cutoffs.iter().map(Real::to_f64))) {
+            if !self.holds_in_floats(&cutoffs) {
                 return Err(Error::Failed("a set of cutoffs did not pass the check".into()));
             }
             listed.push(CutoffEquilibrium { cutoffs, payoffs, component });
@@ -259,6 +315,6 @@ impl Cutoffs {
         listed
             .iter_mut()
             .for_each(|found| found.component = pieces.iter().position(|&piece| piece == found.component).unwrap_or(0));
-        Ok((listed, doubt))
+        Ok(CutoffEquilibria { listed, doubt, has_continuum })
     }
 }

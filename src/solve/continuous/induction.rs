@@ -46,8 +46,16 @@ pub(super) struct Solver<'a> {
     pub doubt: Option<&'static str>,
     /// Some subgame has several equilibria.
     pub has_ties: bool,
-    /// Some player might mix.
+    /// Some player might mix, whatever the outcomes turn out to be.
     pub may_mix: bool,
+    /// Some lone mover has two moves that are both part of an equilibrium.
+    pub has_choice: bool,
+    /// Some move is followed by an equilibrium that its mover would accept, and by one that they would not.
+    pub has_slack: bool,
+    /// There is a continuum that the outcomes do not show as a piece.
+    pub has_continuum: bool,
+    /// Some best move was searched for.
+    pub has_searched: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -68,12 +76,19 @@ pub struct Equilibria {
     pub has_ties: bool,
     /// False if every equilibrium is sure to be pure.
     pub may_mix: bool,
+    /// A mover can mix between outcomes.
+    pub can_blend: bool,
+    /// There is a continuum of pure equilibria that the components do not show.
+    pub has_continuum: bool,
+    /// Floats decided which outcomes are equilibria.
+    pub is_rounded: bool,
 }
 
 /// The pure subgame-perfect equilibria, each checked against deviations along its path.
 pub fn equilibria(game: &Continuous, control: &Control) -> Result<Equilibria> {
     let mut solver = Solver::new(game, control);
     let outcomes = solver.solve(0, &vec![None; game.decisions.len()])?;
+    let can_blend = solver.can_blend(&outcomes);
     let mut listed = Vec::new();
     for (outcome, component) in solver.in_order(outcomes)? {
         let real = |formula: &Formula| solver.scope.real(formula);
@@ -92,8 +107,15 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<Equilibria> {
         found.certify(game, control)?;
         listed.push(found);
     }
-    let doubt = solver.doubt.or(solver.scope.has_rounded.then_some("some numbers were compared in floats"));
-    Ok(Equilibria { listed, doubt, has_ties: solver.has_ties, may_mix: solver.may_mix })
+    Ok(Equilibria {
+        listed,
+        doubt: solver.doubt(),
+        has_ties: solver.has_ties,
+        may_mix: solver.may_mix || can_blend,
+        can_blend,
+        has_continuum: solver.has_continuum,
+        is_rounded: solver.scope.has_rounded || solver.has_searched,
+    })
 }
 
 /// What is chosen at a decision in equilibrium, after the continuous moves that it has seen. Among several equilibria
@@ -150,7 +172,23 @@ impl<'a> Solver<'a> {
             doubt: None,
             has_ties: false,
             may_mix: false,
+            has_choice: false,
+            has_slack: false,
+            has_continuum: false,
+            has_searched: false,
         }
+    }
+
+    pub fn doubt(&self) -> Option<&'static str> {
+        self.doubt.or(self.scope.has_rounded.then_some("some numbers were compared in floats"))
+    }
+
+    /// Whether mixing by an indifferent mover may give other outcomes than these, which are those of the whole game.
+    ///
+    /// A mixture pays the earlier movers between what its parts do. So it can stand only where two of its parts do, or
+    /// where one does with something to spare. That is why a tie at a limit price leaves the outcome unique.
+    pub fn can_blend(&self, outcomes: &[Outcome]) -> bool {
+        self.has_choice && (outcomes.len() > 1 || self.has_slack)
     }
 
     /// Sorted by their choices, each with the number of its connected piece.
@@ -309,7 +347,10 @@ impl<'a> Solver<'a> {
             if candidates.iter().any(|outcome| outcome.piece.is_some()) && (root != 0 || !finite.is_empty()) {
                 self.doubt =
                     Some("a part of the game has a continuum of equilibria, of which only the corners were followed");
+                self.has_continuum = true;
             }
+            let kept_before = found.len();
+            let offered = candidates.len();
             'candidates: for mut outcome in candidates {
                 outcome.piece = outcome.piece.filter(|_| root == 0 && finite.is_empty());
                 for &own in &continuous {
@@ -341,6 +382,10 @@ impl<'a> Solver<'a> {
                 }
                 found.push(outcome);
             }
+            self.has_slack |= (1..offered).contains(&(found.len() - kept_before));
+        }
+        if let [mover] = decisions {
+            self.has_choice |= !found.iter().map(|outcome| outcome.choices.get(mover)).all_equal();
         }
         Ok(found)
     }

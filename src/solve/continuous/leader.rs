@@ -75,6 +75,7 @@ impl Solver<'_> {
                 if is_tied {
                     self.doubt =
                         Some("after a whole range of moves there are several replies, and only one was followed");
+                    self.has_continuum = true;
                 }
                 let limit = |end: &Formula| outcome.payoffs[player].substitute(own, end);
                 stretches
@@ -134,11 +135,14 @@ impl Solver<'_> {
         for stretch in stretches.iter().filter(|stretch| stretch.direction.is_eq()) {
             if self.scope.compare(&stretch.limits[0], &level)?.is_ge() {
                 self.doubt = Some("a whole range of moves is equally good, and only its ends are listed");
+                self.has_continuum = true;
             }
         }
         let (replies, mut best) = (self.replies(decision, &stretches), Vec::new());
         for mut outcome in candidates {
-            if self.scope.compare(&outcome.payoffs[player], &level)?.is_ge() {
+            let order = self.scope.compare(&outcome.payoffs[player], &level)?;
+            self.has_slack |= order.is_gt();
+            if order.is_ge() {
                 outcome.replies.splice(0..0, replies.iter().cloned());
                 best.push(outcome);
             }
@@ -179,7 +183,9 @@ impl Solver<'_> {
             *number = self.scope.constant(self.scope.real(number)?.to_f64().into());
         }
         outcome.replies.clear();
-        self.doubt = Some("the replies have no formula, so the best move before them was searched for");
+        self.doubt =
+            Some("the replies have no formula, so the best move before them was searched for, and is not proved");
+        self.has_searched = true;
         let level = outcome.payoffs[player].clone();
         Ok((vec![outcome], Some(level)))
     }

@@ -12,7 +12,7 @@ mod scope;
 mod simultaneous;
 mod varied;
 
-pub use cutoff::{CutoffEquilibrium, Cutoffs};
+pub use cutoff::{CutoffEquilibria, CutoffEquilibrium, Cutoffs};
 pub use induction::{Equilibria, Equilibrium, Reply, equilibria, reply};
 pub use patience::stage_table;
 pub use varied::{Formulas, equilibria_for_every_value};

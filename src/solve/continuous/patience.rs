@@ -32,11 +32,14 @@ pub fn stage_table(
             Ok(named[player][taken[player]].clone().into())
         };
         let profile = Profile::new(game, &strategy, control);
+        let expected = profile.payoffs()?.0;
         for (decision, player) in game.decisions.iter().map(|decision| decision.player).enumerate() {
             let best = profile.best_response(decision)?;
             is_rounded |= best.payoff.as_rational().is_none();
-            payoffs[player][cell] = best.current;
-            payoffs[player][cell + (named[player].len() - taken[player]) * blank.stride(player)] = nearby(&best.payoff);
+            let gain = (nearby(&best.payoff) - best.current) * best.reach;
+            payoffs[player][cell] = expected[player].clone();
+            payoffs[player][cell + (named[player].len() - taken[player]) * blank.stride(player)] =
+                gain + &expected[player];
         }
     }
     Ok((Table::new(game.players.clone(), actions, payoffs)?, is_rounded))

@@ -9,10 +9,9 @@ use super::quadratic::{self, Agent, Corners};
 use super::scope::too_curved;
 use crate::game::continuous::variable;
 use crate::math::polynomial::{Formula, Multivariate};
+use crate::math::systems::is_ever_positive;
 use crate::math::{Error, Rational, Real, Result};
 
-/// At how many points of the box a payoff that is not quadratic is tested for concavity.
-const CONCAVITY_PROBES: usize = 200;
 /// How many pieces of the later replies are tried from each start.
 const MAX_PIECES_TRIED: usize = 6;
 /// The most moves at once whose box has its corners tried.
@@ -83,21 +82,17 @@ impl Solver<'_> {
         let marginals = agents.iter().map(|agent| on_cube(&agent.marginal)).collect::<Result<Vec<_>>>()?;
         outputs.extend(payoffs.iter().map(on_cube).collect::<Result<Vec<_>>>()?);
         for (k, marginal) in marginals.iter().enumerate() {
-            let curvature = marginal.derivative(k);
-            let noise = 1e-12 * curvature.terms().iter().map(|term| term.1.abs().to_f64()).sum::<f64>();
-            let coordinate =
-                |probe: usize, k: usize| ((probe % 9 + probe / 9 * (k * k + k + 1) * (probe + k)) % 9) as f64 / 8.0;
-            if (0..CONCAVITY_PROBES)
-                .any(|probe| curvature.at_f64(&Vec::from_iter((0..size).map(|k| coordinate(probe, k)))) > noise)
-            {
-                return Err(self.not_concave(decisions[k]));
+            match is_ever_positive(&marginal.derivative(k), &|_| (Rational::ZERO, Some(Rational::ONE)), control)? {
+                Some(true) => return Err(self.not_concave(decisions[k])),
+                Some(false) => {}
+                None => self.doubt = Some("a payoff could not be proved concave"),
             }
         }
         self.may_mix = true;
         let sets = match curved::exactly(&marginals, &outputs, control)? {
             Some(found) => {
-                self.doubt =
-                    self.doubt.or((!found.is_complete).then_some("some of the equations could not be settled"));
+                self.doubt = self.doubt.or(found.doubt);
+                self.has_continuum |= found.is_curved;
                 found.sets
             }
             None => {
@@ -151,6 +146,7 @@ impl Solver<'_> {
                 for candidate in &fresh {
                     found.extend(self.proved(root, decisions, &with(bound, decisions, candidate))?);
                 }
+                self.has_continuum |= suggested.is_continuum && found.len() > 1;
                 let is_all = pieces.is_empty() && tried.is_empty() && !suggested.is_continuum;
                 if is_all && self.hold_throughout(&guards, decisions, &ranges, bound)? {
                     return Ok(found);

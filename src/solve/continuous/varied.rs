@@ -23,9 +23,9 @@ fn no_formula() -> Error {
 fn solve(solver: &mut Solver, only_pure: bool) -> Result<Vec<Formulas>> {
     let count = solver.game.decisions.len();
     let outcomes = solver.solve(0, &vec![None; count])?;
-    if let Some(doubt) = solver.doubt {
+    if let Some(doubt) = solver.doubt() {
         return Err(Error::Invalid(format!("the equilibria cannot be given for every value, because {doubt}")));
-    } else if solver.may_mix && !only_pure {
+    } else if (solver.may_mix || solver.can_blend(&outcomes)) && !only_pure {
         return Err(Error::Invalid(
             "this game may have mixed equilibria, which are not sought; add the word `pure`".into(),
         ));
