@@ -65,7 +65,7 @@ impl std::error::Error for Error {}
 pub struct Program {
     units: Vec<ir::Unit>,
     /// An error points into it.
-    _source: Arc<Source>,
+    source: Arc<Source>,
 }
 
 /// Takes each printed value, with the context in which to read its fields.
@@ -176,15 +176,17 @@ impl Session {
     pub fn compile(&mut self, source: &Arc<Source>) -> Result<Program, Error> {
         let mut loader = self.loader();
         on_large_stack(|| check::check(source, &mut self.scope, &mut loader))
-            .map(|units| Program { units, _source: source.clone() })
+            .map(|units| Program { units, source: source.clone() })
             .map_err(|errors| self.errors(errors))
     }
 
     /// What a stopped search had found is printed too, before the error is returned.
-    pub fn execute(&self, program: &Program, print: &mut Printer) -> Result<(), Error> {
+    pub fn execute(&self, program: Program, print: &mut Printer) -> Result<(), Error> {
         let cx = &self.context;
+        let Program { units, source: _kept_for_errors } = program;
         let result = on_large_stack(|| {
-            program.units.iter().try_for_each(|unit| eval::run(cx, unit, &mut |value| print(&cx.timed(), value)))
+            // Each statement is dropped once it has run, and with it any name that only it could still read.
+            units.into_iter().try_for_each(|unit| eval::run(cx, &unit, &mut |value| print(&cx.timed(), value)))
         });
         result.map_err(|mut error| {
             if let Some(partial) = error.partial.take() {
@@ -201,7 +203,7 @@ impl Session {
     /// Checks and runs a text. If that fails, the session is as it was.
     pub fn perform(&mut self, source: &Arc<Source>, print: &mut Printer) -> Result<(), Error> {
         let before = self.scope.clone();
-        self.compile(source).and_then(|program| self.execute(&program, print)).inspect_err(|_| self.scope = before)
+        self.compile(source).and_then(|program| self.execute(program, print)).inspect_err(|_| self.scope = before)
     }
 
     /// The games that have a name. One that needs a solver to come about is left out until it has been used.

@@ -63,8 +63,8 @@ impl Scope {
     pub(super) fn define(&mut self, entry: Entry) {
         let (global, earlier) = (entry.global.clone(), self.current.clone());
         match entry.found {
-            Type::Game(_) => self.current = Some(Arc::new(ir::Candidate { global, earlier: None })),
-            Type::Dynamic => self.current = Some(Arc::new(ir::Candidate { global, earlier })),
+            Type::Game(_) => self.current = Some(ir::Candidate::new(global, None)),
+            Type::Dynamic => self.current = Some(ir::Candidate::new(global, earlier)),
             _ => {}
         }
         self.globals.insert(entry.global.name, entry);

@@ -1,7 +1,7 @@
 //! The statements of a script, and its top-level definitions.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock};
 
 use super::references::References;
 use super::scope::{Entry, Role};
@@ -13,14 +13,10 @@ use crate::ir::{self, ExprKind, Global};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Pattern, Statement};
 
-fn new_global(name: Symbol) -> Arc<Global> {
-    Arc::new(Global { name, code: OnceLock::new(), value: OnceLock::new() })
-}
-
 impl Scope {
     /// Defines a game that comes from elsewhere than a script, and makes it the current one.
     pub fn define_game(&mut self, name: &str, game: Game) {
-        let global = new_global(Symbol::new(name));
+        let global = Global::new(Symbol::new(name));
         global.value.get_or_init(|| game.into());
         self.define(Entry { global, found: Type::Game(None), asks: false });
     }
@@ -32,7 +28,7 @@ impl Checker<'_> {
             Statement::Let(ast::Binding { pattern: Pattern::Name(name), parameters: Some(_), .. }) => Some(name.text),
             _ => None,
         });
-        self.later = functions.map(new_global).collect();
+        self.later = functions.map(Global::new).collect();
         let mut units = Vec::new();
         for statement in statements {
             let queries = self.queries;
@@ -40,10 +36,10 @@ impl Checker<'_> {
                 Statement::Import(file) if self.import(*file) => continue,
                 Statement::Import(_) => break,
                 Statement::Game(game) => {
-                    (self.define(new_global(game.name.text), game.span, |checker| checker.game(game)), 0)
+                    (self.define(Global::new(game.name.text), game.span, |checker| checker.game(game)), 0)
                 }
                 Statement::Strategy(strategy) => (
-                    self.define(new_global(strategy.name.text), strategy.span, |checker| checker.strategy(strategy)),
+                    self.define(Global::new(strategy.name.text), strategy.span, |checker| checker.strategy(strategy)),
                     0,
                 ),
                 Statement::Let(binding) => (self.top_level_let(binding), 0),
@@ -52,7 +48,12 @@ impl Checker<'_> {
                     (statement, frame.slots)
                 }
             };
-            units.push(ir::Unit { statement, slots, asks: self.queries > queries });
+            units.push(ir::Unit {
+                statement,
+                slots,
+                asks: self.queries > queries,
+                current: self.scope.current.clone(),
+            });
         }
         units
     }
@@ -61,7 +62,7 @@ impl Checker<'_> {
         let queries = self.queries;
         self.references = References::default();
         let ((value, found), frame) = self.in_frame(value);
-        global.code.get_or_init(|| ir::Code { value, slots: frame.slots, origin: self.whole_origin(span) });
+        global.set_code(ir::Code { value, slots: frame.slots, origin: self.whole_origin(span) });
         let asks = self.queries > queries;
         self.scope.define(Entry { global: global.clone(), found, asks });
         ir::Statement::Define(global)
@@ -71,11 +72,11 @@ impl Checker<'_> {
         match (&binding.pattern, &binding.parameters) {
             (Pattern::Name(name), Some(_)) => {
                 let position = self.later.iter().position(|global| global.name == name.text);
-                let global = position.map_or_else(|| new_global(name.text), |position| self.later.remove(position));
+                let global = position.map_or_else(|| Global::new(name.text), |position| self.later.remove(position));
                 self.define(global, name.span.to(binding.value.span), |checker| checker.bound_value(binding))
             }
             (Pattern::Name(name), None) => {
-                self.define(new_global(name.text), name.span.to(binding.value.span), |checker| {
+                self.define(Global::new(name.text), name.span.to(binding.value.span), |checker| {
                     checker.settable(*name, &binding.value)
                 })
             }
@@ -87,7 +88,7 @@ impl Checker<'_> {
 
     /// `let (a, b) = pair` is a nameless definition of the flat tuple of its parts, and one that reads each.
     fn unpack_globals(&mut self, pattern: &Pattern, value: &ast::Expr, span: Span) -> ir::Statement {
-        let (whole, queries) = (new_global(Symbol::new("")), self.queries);
+        let (whole, queries) = (Global::new(Symbol::new("")), self.queries);
         let ((pattern, value), frame) = self.in_frame(|checker| {
             let (value, found) = checker.phrase(value);
             (checker.bind(pattern, found), value)
@@ -104,10 +105,10 @@ impl Checker<'_> {
         };
         let item = |list, position: usize| expr(ExprKind::Index(Box::new(list), Box::new(constant(position, span))));
         let (value, origin) = (item(expr(ExprKind::Comprehension(Box::new(once))), 1), self.whole_origin(span));
-        whole.code.get_or_init(|| ir::Code { value, slots: frame.slots, origin });
+        whole.set_code(ir::Code { value, slots: frame.slots, origin });
         let asks = self.queries > queries;
         for (variable, position) in frame.variables.into_iter().zip(1..) {
-            self.define(new_global(variable.name), span, |checker| {
+            self.define(Global::new(variable.name), span, |checker| {
                 checker.queries += usize::from(asks);
                 let part = (item(expr(ExprKind::Global(whole.clone())), position), variable.found);
                 checker.setting(variable.name).unwrap_or(part)

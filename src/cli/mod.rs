@@ -138,10 +138,7 @@ fn run(arguments: &Arguments, console: &Console, session: &mut Session, wants_re
     if arguments.file.is_some() || !wants_repl {
         require_settings_used(session)?;
     }
-    let result =
-        programs.iter().try_for_each(|program| session.execute(program, &mut |cx, value| console.print(cx, &value)));
-    std::mem::forget(programs);
-    result
+    programs.into_iter().try_for_each(|program| session.execute(program, &mut |cx, value| console.print(cx, &value)))
 }
 
 fn require_settings_used(session: &Session) -> Result<(), Error> {

@@ -46,9 +46,8 @@ fn about_value(cx: &Context, error: Diagnostic, written: &Expr, value: &Value) -
 }
 
 fn current_name(cx: &Context, latest: Option<&Candidate>) -> Option<&'static str> {
-    let mut candidates = std::iter::successors(latest, |candidate| candidate.earlier.as_deref());
-    let current = candidates.find(|candidate| matches!(force(cx, &candidate.global), Ok(Value::Game(_))))?;
-    Some(current.global.name.as_str())
+    let current = latest?.globals().find(|global| matches!(force(cx, global), Ok(Value::Game(_))))?;
+    Some(current.name.as_str())
 }
 
 /// Advice has the game as the first argument of a call, as in `strategic(G)` and `repeated(G, rounds = 200)`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Context, Game, Strategy, access, arithmetic};
 use crate::bail;
 use crate::diagnostic::{At, Outcome, counted};
-use crate::ir::{Code, Comparison, Expr, ExprKind, Global, Operator, Pattern};
+use crate::ir::{Comparison, Expr, ExprKind, Global, Operator, Pattern};
 use crate::math::approximate::Approximate;
 use crate::source::Span;
 use crate::value::{Function, Value};
@@ -236,7 +236,10 @@ pub(super) fn force(cx: &Context, global: &Global) -> Outcome<Value> {
     if let Some(value) = global.value.get() {
         return Ok(value.clone());
     }
-    let Code { value: code, slots, .. } = global.code.get().expect("a script runs only once all of it is checked");
-    let value = super::call::deeper(|| Frame::new(cx, &mut vec![UNSET; *slots]).eval(code))?;
-    Ok(global.value.get_or_init(|| value).clone())
+    // Another thread may have computed it meanwhile, and dropped the code.
+    let Some(code) = global.code() else {
+        return Ok(global.value.get().expect("a script runs only once all of it is checked").clone());
+    };
+    let value = super::call::deeper(|| Frame::new(cx, &mut vec![UNSET; code.slots]).eval(&code.value))?;
+    Ok(global.keep(value).clone())
 }

@@ -11,8 +11,8 @@ use crate::value::Value;
 
 /// The latest of these names that holds a game.
 pub fn current_game(cx: &Context, latest: Option<&Candidate>) -> Outcome<Option<Value>> {
-    for candidate in std::iter::successors(latest, |candidate| candidate.earlier.as_deref()) {
-        if let game @ Value::Game(_) = force(cx, &candidate.global)? {
+    for global in latest.into_iter().flat_map(Candidate::globals) {
+        if let game @ Value::Game(_) = force(cx, &global)? {
             return Ok(Some(game));
         }
     }

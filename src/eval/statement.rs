@@ -12,7 +12,11 @@ type Print<'a> = dyn FnMut(Value) -> Outcome<()> + 'a;
 /// Runs a top-level statement, and hands each value that it prints to `print`.
 pub fn run(cx: &Context, unit: &Unit, print: &mut Print) -> Outcome<()> {
     let cx = if unit.asks { cx.clone() } else { cx.timed() };
-    Frame::new(&cx, &mut vec![UNSET; unit.slots]).statement(&unit.statement, print)
+    Frame::new(&cx, &mut vec![UNSET; unit.slots]).statement(&unit.statement, print)?;
+    if let Some(current) = &unit.current {
+        current.prune();
+    }
+    Ok(())
 }
 
 /// The value of a top-level name.

@@ -2,12 +2,14 @@
 //!
 //! This is data only. `check` makes it and `eval` runs it.
 
+mod global;
 mod origin;
 mod parts;
 mod rules;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+pub use global::{Candidate, Code, Global};
 pub use origin::*;
 pub use rules::*;
 
@@ -40,20 +42,8 @@ pub struct Unit {
     pub slots: usize,
     /// It asks a query, which has a timeout of its own.
     pub asks: bool,
-}
-
-/// A top-level name. Its value is computed on first use.
-pub struct Global {
-    pub name: Symbol,
-    /// A function is named before it is checked, so that others can call it.
-    pub code: OnceLock<Code>,
-    pub value: OnceLock<Value>,
-}
-
-pub struct Code {
-    pub value: Expr,
-    pub slots: usize,
-    pub origin: Origin,
+    /// What the current game may be after it.
+    pub current: Option<Arc<Candidate>>,
 }
 
 pub enum Pattern {
@@ -180,10 +170,4 @@ pub struct Query {
 pub enum Subject {
     Given(Expr),
     Current(Option<Arc<Candidate>>),
-}
-
-/// A top-level name that may hold a game, and those before it. The current game is the first that does.
-pub struct Candidate {
-    pub global: Arc<Global>,
-    pub earlier: Option<Arc<Candidate>>,
 }

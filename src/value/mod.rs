@@ -115,6 +115,18 @@ impl Value {
         matches!(self, Value::Text(_) | Value::Member(..) | Value::Instance(..))
     }
 
+    /// Whether it can be written with labels, exact numbers and brackets alone.
+    pub fn is_literal(&self) -> bool {
+        match self {
+            Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => true,
+            Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => {
+                matches!(items.index, Index::From(1)) && items.iter().all(Value::is_literal)
+            }
+            Value::Map(map) => map.iter().all(|(key, value)| key.is_literal() && value.is_literal()),
+            _ => false,
+        }
+    }
+
     /// Whether `+` joins it, or a part of it, to another, so that the order of a sum's terms shows.
     pub fn is_joined_by_sum(&self) -> bool {
         match self {

@@ -5,9 +5,11 @@ use crate::bail;
 use crate::diagnostic::{At, Outcome};
 use crate::eval::rules::auction::{function, view};
 use crate::game::auction::{Auction, Function};
+use crate::math::Rational;
 use crate::math::polynomial::Formula;
 use crate::query::{Call, Profile};
-use crate::solve::check::auction::{BetterBid, Group, NEGLIGIBLE, best_bid, best_bid_ex_post, unit_of_gain};
+use crate::solve::check::auction::{BetterBid, Group, best_bid, best_bid_ex_post, unit_of_gain};
+use crate::solve::check::{Rounded, Tolerance};
 use crate::value::{Page, Record, Style, Value};
 
 /// The most bidders whose values are listed.
@@ -40,11 +42,8 @@ pub fn run(call: &Call) -> Outcome<Record> {
     let better =
         Group::from_bids(auction, &bids, call.control()).and_then(|groups| search(auction, &groups, call.control()));
     let better = better.at(call.span_of("profile"))?;
-    let epsilon = call.read("epsilon", Value::float)?.unwrap_or(0.0);
-    if epsilon < 0.0 {
-        bail!(call.span_of("epsilon") => "`epsilon` cannot be negative");
-    }
-    let allowed = epsilon + NEGLIGIBLE * unit_of_gain(auction)?;
+    let stake = Rational::from_f64(unit_of_gain(auction)?).unwrap_or_default();
+    let allowed = call.tolerance(|_| Tolerance::new(Rounded::Payoffs, 1, |_| [&stake]))?.allowed(0).to_f64();
     let (holds, game) = (better.gain <= allowed, call.game()?.name().to_string());
     let mut record = Record::new().with("holds", holds);
     if !holds {

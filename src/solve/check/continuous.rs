@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use super::{Rounded, Tolerance};
 use crate::game::continuous::{Continuous, Node, variable};
 use crate::math::algebraic::{roots_between, value_at};
 use crate::math::numeric::maximum;
@@ -44,6 +45,8 @@ pub struct BestResponse {
     pub is_indifferent: bool,
     /// Some action was not rational, or the best was found in floats.
     pub is_approximate: bool,
+    /// What the strategy pays, and what each action does that was compared with it.
+    at_stake: Vec<Rational>,
 }
 
 #[derive(Clone, Debug)]
@@ -237,6 +240,7 @@ impl<'a> Profile<'a> {
             }
         }
         let current = mean(&play, None)?.coefficient(0);
+        let at_stake = options.iter().map(|option| nearby(&option.1)).chain([current.clone()]).collect();
         let payoff = options
             .iter()
             .map(|option| &option.1)
@@ -246,7 +250,7 @@ impl<'a> Profile<'a> {
             options.into_iter().filter(|option| option.1.compare(&payoff).is_eq()).map(|option| option.0).collect();
         let reach = play.leaves.iter().filter(|leaf| leaf.2).map(|leaf| &leaf.1).sum();
         let is_approximate = is_rounded.get() || !payoff.is_exact();
-        Ok(BestResponse { actions, payoff, current, reach, is_indifferent, is_approximate })
+        Ok(BestResponse { actions, payoff, current, reach, is_indifferent, is_approximate, at_stake })
     }
 
     /// The deviation at one decision that gains most, if any gains.
@@ -254,14 +258,16 @@ impl<'a> Profile<'a> {
         let mut best: Option<Deviation> = None;
         for subgame in if effort == Effort::Subgames { self.subgames()? } else { vec![self.clone()] } {
             let play = subgame.play(None, None)?;
-            let size = subgame.payoffs()?.0.iter().map(|payoff| payoff.abs().to_f64()).fold(0.0, f64::max);
+
             for decision in
                 (0..play.actions.len()).filter(|&k| play.actions[k].is_some() && subgame.history[k].is_none())
             {
                 let response = subgame.respond(decision, effort)?;
                 let less_current = Polynomial::new(vec![-&response.current, Rational::ONE]).into();
                 let Some(gain) = value_at(&less_current, &response.payoff, self.control)? else { continue };
-                let is_rounding = response.is_approximate && gain.to_f64() <= ROUNDING * size.max(ROUNDING);
+                let tolerance =
+                    Tolerance::new(Rounded::Payoffs.unless(!response.is_approximate), 1, |_| &response.at_stake);
+                let is_rounding = gain.compare(&tolerance.rounding(0).into()).is_le();
                 let is_better = |best: &Deviation| {
                     (best.is_rounding && !is_rounding)
                         || (best.is_rounding == is_rounding && gain.compare(&best.gain).is_gt())

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::policy_iteration::steps;
-use super::solution::WORST_GAIN;
+
 use crate::game::states::Stages;
 use crate::math::systems::Homotopy;
 use crate::math::vector::chain::Values;
@@ -18,6 +18,9 @@ use crate::math::vector::{self, softmax};
 use crate::math::{Control, Error, Result};
 use crate::solve::check::states::residuals;
 use crate::solve::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
+
+/// A profile goes to the checker if no move gains more than this share of the player's largest payoff.
+const WORTH_CHECKING: f64 = 1e-6;
 
 /// The most unknowns, which are about the actions of all players in all the states that lead to each other.
 pub const MAX_UNKNOWNS: usize = 2000;
@@ -260,7 +263,7 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         })
     };
     follow_branches(&mut equations, judge, control)?;
-    if least <= WORST_GAIN {
+    if least <= WORTH_CHECKING {
         return Ok(best);
     }
     Err(Error::Failed("the homotopy lost its path before it reached an equilibrium".into()))

@@ -4,11 +4,10 @@ use crate::game::states::{Numbers, Stages};
 use crate::math::vector::chain::Values;
 use crate::math::{Control, Error, Rational, Real, Result, algebraic};
 use crate::solve::check::states::{assess, deviations, residuals};
+use crate::solve::check::{Rounded, Tolerance};
 
 /// Values in floats are sought to within this, or to within this share of the largest payoff if that is less.
 const ACCURACY: f64 = 1e-9;
-/// An equilibrium in floats is refused if a move gains more than this share of the player's largest payoff.
-pub(super) const WORST_GAIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
@@ -80,8 +79,7 @@ impl Solution {
         let found = assess(game, &profile, control)?;
         let (is_exact, gain) =
             (found.values.is_exact(), found.deviations.iter().map(|best| best.gain.to_f64()).fold(0.0, f64::max));
-        let allowed = |player: usize| WORST_GAIN * game.floats(player).largest_reward() * game.unit(player).to_f64();
-        if found.deviations.iter().any(|best| is_exact || best.gain.to_f64() > allowed(best.player)) {
+        if Tolerance::of_states(Rounded::Payoffs.unless(is_exact), game).worst(found.deviations).is_some() {
             return Err(Error::Failed(format!("the search ended at a profile from which a player gains {gain:.3e}")));
         }
         let profile = if is_exact { profile } else { Numbers::Approximate(profile.to_floats()) };

@@ -113,8 +113,8 @@ impl Script<'_> {
     }
 
     fn statement(&mut self, global: &Global, id: Id) -> Outcome<Draft> {
-        // A part of `let (a, b) = …` has no text of its own.
-        let code = global.code.get().filter(|code| !code.origin.text().starts_with('('));
+        // A part of `let (a, b) = …` has no text of its own, and large data has let go of its text.
+        let code = global.code().filter(|code| !code.origin.text().starts_with('('));
         let Some(code) = code else {
             let value = eval::define(self.cx, global)?;
             return self.data(&value, id).map_err(|error| error.note(format!("it is in `{}`", global.name)));
@@ -133,7 +133,7 @@ impl Script<'_> {
         let is_found = |mention: &Mention| matches!(mention.referent, Referent::File(..) | Referent::Query(_));
         if origin.mentions.iter().any(is_found) {
             let value = eval::define(self.cx, global)?;
-            if super::values::is_literal(&value) {
+            if value.is_literal() {
                 return self.data(&value, id);
             }
         }

@@ -15,18 +15,6 @@ use crate::value::{Function, Index, Sequence, Value};
 /// Past this many, the labels in data stand in quotes alone.
 const MOST_LABELS_DECLARED: usize = 200;
 
-/// Whether it is written with labels, exact numbers and brackets alone.
-pub fn is_literal(value: &Value) -> bool {
-    match value {
-        Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => true,
-        Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => {
-            is_plain(items) && items.iter().all(is_literal)
-        }
-        Value::Map(map) => map.iter().all(|(key, value)| is_literal(key) && is_literal(value)),
-        _ => false,
-    }
-}
-
 /// Whether its items are read by their positions from 1, and in no other way.
 fn is_plain(items: &Sequence) -> bool {
     matches!(items.index, Index::From(1))
@@ -58,7 +46,7 @@ impl Script<'_> {
     /// but that of a definition of its own.
     pub(super) fn argument(&mut self, parameter: Symbol, value: &Value) -> Outcome<Draft> {
         let expression = self.expression(value)?;
-        if is_literal(value) || matches!(expression.0[..], [super::Piece::Name(_)]) {
+        if value.is_literal() || matches!(expression.0[..], [super::Piece::Name(_)]) {
             return Ok(expression);
         }
         let mut draft = Draft::default();
