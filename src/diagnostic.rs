@@ -3,11 +3,9 @@
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
-use crate::math;
 use crate::source::Span;
-use crate::value::Value;
 
-pub type Outcome<T> = Result<T, Diagnostic>;
+pub type SourceResult<T> = Result<T, Diagnostic>;
 
 /// The kind of failure, which decides the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +45,8 @@ pub struct Details {
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub help: Option<String>,
-    /// What a stopped search had found.
-    pub partial: Option<Value>,
+    /// The number under which the evaluator keeps what a stopped search had found.
+    pub partial: Option<usize>,
 }
 
 impl Diagnostic {
@@ -56,7 +54,15 @@ impl Diagnostic {
     #[cold]
     pub fn new(message: impl Into<String>) -> Diagnostic {
         let (status, message) = (Status::Error, message.into());
-        let details = Details { status, message, span: None, labels: vec![], notes: vec![], help: None, partial: None };
+        let details = Details {
+            status,
+            message,
+            span: None,
+            labels: vec![],
+            notes: vec![],
+            help: None,
+            partial: None,
+        };
         Diagnostic(Box::new(details))
     }
 
@@ -71,7 +77,11 @@ impl Diagnostic {
 
     /// For a file that a script names: failing to read it is the script's error, and not a wrong call of the command.
     pub fn within_script(self) -> Diagnostic {
-        if self.status == Status::WrongCall { self.with_status(Status::Error) } else { self }
+        if self.status == Status::WrongCall {
+            self.with_status(Status::Error)
+        } else {
+            self
+        }
     }
 
     /// Sets the place, unless a more exact one is known.
@@ -97,11 +107,21 @@ impl Diagnostic {
     }
 
     /// Suggests the nearest of `known` to `wrong`, or else lists them if they are few.
-    pub fn suggest<T: Display>(self, wrong: &str, known: impl IntoIterator<Item = T>) -> Diagnostic {
-        let known: Vec<String> = known.into_iter().take(100_000).map(|name| name.to_string()).collect();
+    pub fn suggest<T: Display>(
+        self,
+        wrong: &str,
+        known: impl IntoIterator<Item = T>,
+    ) -> Diagnostic {
+        let known: Vec<String> = known
+            .into_iter()
+            .take(100_000)
+            .map(|name| name.to_string())
+            .collect();
         match nearest(wrong, &known) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
-            None if (1..=24).contains(&known.len()) => self.help(format!("the choices are {}", listed(&known, "and"))),
+            None if (1..=24).contains(&known.len()) => {
+                self.help(format!("the choices are {}", listed(&known, "and")))
+            }
             None => self,
         }
     }
@@ -115,16 +135,23 @@ impl Diagnostic {
 /// The name that `wrong` is most likely a slip for, if any is close.
 pub fn nearest<'a>(wrong: &str, known: &'a [String]) -> Option<&'a String> {
     let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
-    let close = known.iter().filter(|name| *name != wrong && name.len().abs_diff(wrong.len()) <= 8 && length <= 200);
+    let close = known
+        .iter()
+        .filter(|name| *name != wrong && name.len().abs_diff(wrong.len()) <= 8 && length <= 200);
     let distances = close.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
-    distances.filter(|(distance, _)| *distance <= (length + 1) / 3 && *distance < length).min().map(|(_, name)| name)
+    distances
+        .filter(|(distance, _)| *distance <= (length + 1) / 3 && *distance < length)
+        .min()
+        .map(|(_, name)| name)
 }
 
 /// `a`, `a and b`, `a, b and c`.
 pub fn listed<T: Display>(items: &[T], conjunction: &str) -> String {
     let texts: Vec<String> = items.iter().map(T::to_string).collect();
     match texts.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
         _ => texts.concat(),
     }
 }
@@ -147,12 +174,12 @@ impl DerefMut for Diagnostic {
     }
 }
 
-impl From<math::Error> for Diagnostic {
-    fn from(error: math::Error) -> Diagnostic {
+impl From<selten_math::Error> for Diagnostic {
+    fn from(error: selten_math::Error) -> Diagnostic {
         let status = match error {
-            math::Error::Stopped => Status::Stopped,
-            math::Error::Limit(_) => Status::Limit,
-            math::Error::Invalid(_) | math::Error::Failed(_) => Status::Error,
+            selten_math::Error::Stopped => Status::Stopped,
+            selten_math::Error::Limit(_) => Status::Limit,
+            selten_math::Error::Invalid(_) | selten_math::Error::Failed(_) => Status::Error,
         };
         Diagnostic::new(error.to_string()).with_status(status)
     }
@@ -160,12 +187,12 @@ impl From<math::Error> for Diagnostic {
 
 /// Adds a place to a failure that has none.
 pub trait At<T> {
-    fn at(self, span: Span) -> Outcome<T>;
+    fn at(self, span: Span) -> SourceResult<T>;
 }
 
 impl<T, E: Into<Diagnostic>> At<T> for Result<T, E> {
     #[inline]
-    fn at(self, span: Span) -> Outcome<T> {
+    fn at(self, span: Span) -> SourceResult<T> {
         self.map_err(|error| error.into().at(span))
     }
 }

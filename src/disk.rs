@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tempfile::TempPath;
 
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome, Status};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
 
 /// The largest file that is read, in bytes.
 pub const MAX_FILE_BYTES: u64 = 500_000_000;
@@ -43,12 +43,16 @@ struct Stamp {
 
 impl Stamp {
     fn of(facts: &Metadata) -> Stamp {
-        Stamp { identity: identity(facts), length: facts.len(), modified: facts.modified().ok() }
+        Stamp {
+            identity: identity(facts),
+            length: facts.len(),
+            modified: facts.modified().ok(),
+        }
     }
 }
 
 impl Disk {
-    pub fn read(&self, path: &Path) -> Outcome<Vec<u8>> {
+    pub fn read(&self, path: &Path) -> SourceResult<Vec<u8>> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(|cause| unreadable(&name, &cause.to_string()))?;
         require_readable_size(&name, file.metadata().map_or(0, |facts| facts.len()))?;
@@ -56,14 +60,18 @@ impl Disk {
         read_all(&name, file)
     }
 
-    pub fn read_standard_input(&self, name: &str) -> Outcome<Vec<u8>> {
+    pub fn read_standard_input(&self, name: &str) -> SourceResult<Vec<u8>> {
         // The shell may have put a file behind it.
         self.note_read(Path::new("/dev/stdin"));
         read_all(name, io::stdin().lock())
     }
 
     /// Writes a query's result. The file may be one that was read only if it holds what this session wrote.
-    pub fn write(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Outcome<()> {
+    pub fn write(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> SourceResult<()>,
+    ) -> SourceResult<()> {
         self.require_unread(path)?;
         self.rewrite(path, |file| {
             fill(file)?;
@@ -71,13 +79,19 @@ impl Disk {
             self.require_unread(path)
         })?;
         if let Ok(facts) = path.metadata() {
-            self.ledger().written.insert(self.canonical(path), Stamp::of(&facts));
+            self.ledger()
+                .written
+                .insert(self.canonical(path), Stamp::of(&facts));
         }
         Ok(())
     }
 
     /// Writes a file anew even if it was read, as the formatter does.
-    pub fn rewrite(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Outcome<()> {
+    pub fn rewrite(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> SourceResult<()>,
+    ) -> SourceResult<()> {
         replace(&self.canonical(path), fill).map_err(|error| unwritable(path, error))
     }
 
@@ -105,8 +119,10 @@ impl Disk {
         ledger.read.insert(path);
     }
 
-    fn require_unread(&self, path: &Path) -> Outcome<()> {
-        let Ok(facts) = path.metadata() else { return Ok(()) };
+    fn require_unread(&self, path: &Path) -> SourceResult<()> {
+        let Ok(facts) = path.metadata() else {
+            return Ok(());
+        };
         let target = self.canonical(path);
         let ledger = self.ledger();
         if ledger.written.get(&target) == Some(&Stamp::of(&facts)) {
@@ -116,8 +132,13 @@ impl Disk {
         // A deleted file's number is used again, so the file that was read must still have it.
         let identity = identity(&facts);
         let other_name = identity.and_then(|identity| ledger.read_by_identity.get(&identity));
-        if ledger.read.contains(&target) || other_name.is_some_and(|name| identity_at(name) == identity) {
-            let error = Diagnostic::new(format!("this would overwrite {}, which this run has read", path.display()));
+        if ledger.read.contains(&target)
+            || other_name.is_some_and(|name| identity_at(name) == identity)
+        {
+            let error = Diagnostic::new(format!(
+                "this would overwrite {}, which this run has read",
+                path.display()
+            ));
             return Err(error.help("give `file=` another name"));
         }
         Ok(())
@@ -126,7 +147,9 @@ impl Disk {
 
 /// The folder in which a file stands, which is never the empty path.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub fn unreadable(name: &str, cause: &str) -> Diagnostic {
@@ -143,34 +166,53 @@ fn unwritable(path: &Path, mut error: Diagnostic) -> Diagnostic {
 impl From<io::Error> for Diagnostic {
     fn from(error: io::Error) -> Diagnostic {
         // Without the name of the temporary file, which means nothing to a user.
-        Diagnostic::new(error.to_string().split(" at path ").next().unwrap_or_default())
+        Diagnostic::new(
+            error
+                .to_string()
+                .split(" at path ")
+                .next()
+                .unwrap_or_default(),
+        )
     }
 }
 
-fn read_all(name: &str, reader: impl Read) -> Outcome<Vec<u8>> {
+fn read_all(name: &str, reader: impl Read) -> SourceResult<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, &cause.to_string()))?;
+    reader
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(name, &cause.to_string()))?;
     require_readable_size(name, bytes.len() as u64)?;
     Ok(bytes)
 }
 
-fn require_readable_size(name: &str, bytes: u64) -> Outcome<()> {
+fn require_readable_size(name: &str, bytes: u64) -> SourceResult<()> {
     if bytes > MAX_FILE_BYTES {
-        return Err(Diagnostic::limit(format!("{name} has more than {MAX_FILE_BYTES} bytes, which is the limit")));
+        return Err(Diagnostic::limit(format!(
+            "{name} has more than {MAX_FILE_BYTES} bytes, which is the limit"
+        )));
     }
     Ok(())
 }
 
 /// Fills a file that has no name, so that the system removes it however the process ends, and names it once it is whole.
-fn replace(target: &Path, fill: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Outcome<()> {
+fn replace(
+    target: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> SourceResult<()>,
+) -> SourceResult<()> {
     let earlier = target.metadata().ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file() || earlier.permissions().readonly()) {
+    if earlier
+        .as_ref()
+        .is_some_and(|earlier| !earlier.is_file() || earlier.permissions().readonly())
+    {
         bail!("it is read-only, or not an ordinary file");
     }
     let folder = folder_of(target);
     let mut writer = BufWriter::new(tempfile::tempfile_in(folder)?);
     fill(&mut writer)?;
-    let mut nameless = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+    let mut nameless = writer
+        .into_inner()
+        .map_err(io::IntoInnerError::into_error)?;
 
     // Only a rename replaces a file in one step, so it first gets a name beside the target.
     let beside = linked(&nameless, folder).or_else(|_| copied(&mut nameless, folder))?;
@@ -189,7 +231,9 @@ fn linked(nameless: &File, folder: &Path) -> io::Result<TempPath> {
     nameless.sync_all()?;
     let open_file = format!("/proc/self/fd/{}", nameless.as_raw_fd());
     let link = |name: &Path| Ok(linkat(CWD, &open_file, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-    Ok(tempfile::Builder::new().make_in(folder, link)?.into_temp_path())
+    Ok(tempfile::Builder::new()
+        .make_in(folder, link)?
+        .into_temp_path())
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -21,24 +21,23 @@
 //! # Ok::<(), selten::math::Error>(())
 //! ```
 
-pub mod catalogue;
+pub mod builtins;
 pub mod check;
 pub mod cli;
 pub mod diagnostic;
 pub mod disk;
-pub mod eval;
 pub mod formats;
-pub mod game;
-pub mod ir;
-pub mod math;
 pub mod picture;
 pub mod query;
 pub mod report;
+pub mod runtime;
 mod session;
-pub mod solve;
 pub mod source;
 pub mod syntax;
-pub mod value;
 
-pub use session::{Error, Printer, Program, Session};
-pub use value::Value;
+pub use runtime::value::Value;
+pub use selten_game as game;
+pub use selten_math as math;
+pub use selten_solve as solve;
+pub use selten_verify as verify;
+pub use session::{CATALOGUE, Error, Printer, Program, Session};

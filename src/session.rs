@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crate::check::{self, Loader, Scope, Setting, Type};
-use crate::diagnostic::{Diagnostic, Outcome, Status};
-use crate::eval::{self, Context, Game, Kind};
-use crate::game::{Label, Symbol};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::runtime::catalogue::Catalogue;
+use crate::runtime::eval::{self, Context, Game, Kind};
+use crate::runtime::ir;
+use crate::runtime::value::{Style, Value};
 use crate::source::Source;
-use crate::value::{Style, Value};
-use crate::{ir, report, syntax};
+use crate::{builtins, query, report, syntax};
+use selten_game::{Label, Symbol};
 
 /// The checker and the evaluator recurse as deep as a script nests, so they run on a stack of this size.
 pub const STACK_BYTES: usize = 128 << 20;
@@ -28,8 +30,10 @@ impl Error {
     pub fn render(&self, colour: bool) -> String {
         let mut reports = Vec::new();
         for diagnostic in &self.diagnostics {
-            let source =
-                self.sources.iter().find(|source| diagnostic.span.is_some_and(|span| span.source == source.id));
+            let source = self
+                .sources
+                .iter()
+                .find(|source| diagnostic.span.is_some_and(|span| span.source == source.id));
             reports.push(report::render(diagnostic, source.map(Arc::as_ref), colour));
         }
         reports.join("\n")
@@ -43,7 +47,11 @@ impl Error {
     }
 
     pub fn exit_code(&self) -> u8 {
-        self.diagnostics.iter().map(|diagnostic| diagnostic.status.exit_code()).min().unwrap_or(1)
+        self.diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.status.exit_code())
+            .min()
+            .unwrap_or(1)
     }
 }
 
@@ -69,9 +77,13 @@ pub struct Program {
 }
 
 /// Takes each printed value, with the context in which to read its fields.
-pub type Printer<'a> = dyn FnMut(&Context, Value) -> Outcome<()> + Send + 'a;
+pub type Printer<'a> = dyn FnMut(&Context, Value) -> SourceResult<()> + Send + 'a;
 
-#[derive(Clone, Default)]
+pub static CATALOGUE: Catalogue = Catalogue {
+    areas: &[builtins::AREAS, query::AREAS],
+};
+
+#[derive(Clone)]
 pub struct Session {
     /// Holds the timeout, and the handle that cancels from another thread.
     pub context: Context,
@@ -81,9 +93,20 @@ pub struct Session {
     setting_sources: Vec<Arc<Source>>,
 }
 
+impl Default for Session {
+    fn default() -> Session {
+        Session::new()
+    }
+}
+
 impl Session {
     pub fn new() -> Session {
-        Session::default()
+        Session {
+            context: Context::new(&CATALOGUE),
+            scope: Scope::default(),
+            settings: Arc::default(),
+            setting_sources: Vec::new(),
+        }
     }
 
     /// Runs a script, and returns the values that it prints. If it fails, it defines nothing.
@@ -94,24 +117,35 @@ impl Session {
 
     /// The same for a file, whose paths are relative to it.
     pub fn run_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Value>, Error> {
-        let source = self.context.sources.read_file(path.as_ref()).map_err(|error| self.error(error))?;
+        let source = self
+            .context
+            .sources
+            .read_file(path.as_ref())
+            .map_err(|error| self.error(error))?;
         self.collect(&source)
     }
 
     /// The last value that a script prints.
     pub fn eval(&mut self, text: &str) -> Result<Value, Error> {
-        self.run(text)?.pop().ok_or_else(|| self.error(Diagnostic::new("this text gives no value")))
+        self.run(text)?
+            .pop()
+            .ok_or_else(|| self.error(Diagnostic::new("this text gives no value")))
     }
 
     /// A result's field.
     pub fn field(&self, result: &Value, name: &str) -> Result<Value, Error> {
-        let Value::Record(record) = result else { return Err(self.error(result.unexpected("a result"))) };
-        record.get(&self.context, name).map_err(|error| self.error(error))
+        let Value::Record(record) = result else {
+            return Err(self.error(result.unexpected("a result")));
+        };
+        record
+            .get(&self.context, name)
+            .map_err(|error| self.error(error))
     }
 
     /// A value as the command prints it.
     pub fn text(&self, value: &Value) -> Result<String, Error> {
-        report::text(&self.context, value, &Style::default(), false).map_err(|error| self.error(error))
+        report::text(&self.context, value, &Style::default(), false)
+            .map_err(|error| self.error(error))
     }
 
     /// A value as `--json` writes it.
@@ -122,7 +156,9 @@ impl Session {
     /// Gives a game from Rust a name, and makes it the current one. Its labels become known.
     pub fn define(&mut self, name: &str, game: Game) -> Result<(), Error> {
         let labels = labels(&self.context, &game).map_err(|error| self.error(error))?;
-        labels.into_iter().for_each(|label| self.scope.declare_label(label));
+        labels
+            .into_iter()
+            .for_each(|label| self.scope.declare_label(label));
         self.scope.define_game(name, game);
         Ok(())
     }
@@ -132,10 +168,17 @@ impl Session {
         let mut parsed = Vec::new();
         let mut sources = Vec::new();
         for (name, text) in settings {
-            let source = self.context.sources.add(&format!("--set {name}"), None, text.to_string());
+            let source = self
+                .context
+                .sources
+                .add(&format!("--set {name}"), None, text.to_string());
             let value = syntax::parse_expression(&source);
             let value = value.map_err(|error| self.error(error.with_status(Status::WrongCall)))?;
-            parsed.push(Setting { name: Symbol::new(name), value, is_used: false.into() });
+            parsed.push(Setting {
+                name: Symbol::new(name),
+                value,
+                is_used: false.into(),
+            });
             sources.push(source);
         }
         self.settings = parsed.into();
@@ -145,9 +188,16 @@ impl Session {
 
     /// The names in [`Session::set`] that nothing has matched so far.
     pub fn unused_settings(&self) -> Vec<Symbol> {
-        let is_used =
-            |name| self.settings.iter().any(|setting| setting.name == name && setting.is_used.load(Ordering::Relaxed));
-        self.settings.iter().map(|setting| setting.name).filter(|&name| !is_used(name)).collect()
+        let is_used = |name| {
+            self.settings
+                .iter()
+                .any(|setting| setting.name == name && setting.is_used.load(Ordering::Relaxed))
+        };
+        self.settings
+            .iter()
+            .map(|setting| setting.name)
+            .filter(|&name| !is_used(name))
+            .collect()
     }
 
     /// Takes a script as `import` would, or the game in another kind of file. Its last game becomes the current one.
@@ -156,8 +206,8 @@ impl Session {
             let game = eval::files::game(&self.context, path).map_err(|error| self.error(error))?;
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let is_free = syntax::is_plain_name(&stem)
-                && crate::catalogue::query(&stem).is_none()
-                && crate::catalogue::overloads(&stem).next().is_none();
+                && CATALOGUE.query(&stem).is_none()
+                && CATALOGUE.overloads(&stem).next().is_none();
             return self.define(if is_free { &stem } else { "loaded" }, game);
         }
         let mut loader = self.loader();
@@ -168,32 +218,47 @@ impl Session {
 
     /// Takes a script's definitions, as [`Session::open`] does a file's.
     pub fn adopt(&mut self, source: &Arc<Source>) -> Result<(), Error> {
-        let mut apart = Session { scope: Scope::default(), ..self.clone() };
-        apart.compile(source).map(|_| self.scope.adopt(&apart.scope))
+        let mut apart = Session {
+            scope: Scope::default(),
+            ..self.clone()
+        };
+        apart
+            .compile(source)
+            .map(|_| self.scope.adopt(&apart.scope))
     }
 
     /// Checks a text and takes on its definitions. Nothing is run.
     pub fn compile(&mut self, source: &Arc<Source>) -> Result<Program, Error> {
         let mut loader = self.loader();
         on_large_stack(|| check::check(source, &mut self.scope, &mut loader))
-            .map(|units| Program { units, source: source.clone() })
+            .map(|units| Program {
+                units,
+                source: source.clone(),
+            })
             .map_err(|errors| self.errors(errors))
     }
 
     /// What a stopped search had found is printed too, before the error is returned.
     pub fn execute(&self, program: Program, print: &mut Printer) -> Result<(), Error> {
         let cx = &self.context;
-        let Program { units, source: _kept_for_errors } = program;
+        let Program {
+            units,
+            source: _kept_for_errors,
+        } = program;
         let result = on_large_stack(|| {
             // Each statement is dropped once it has run, and with it any name that only it could still read.
-            units.into_iter().try_for_each(|unit| eval::run(cx, &unit, &mut |value| print(&cx.timed(), value)))
+            units
+                .into_iter()
+                .try_for_each(|unit| eval::run(cx, &unit, &mut |value| print(&cx.timed(), value)))
         });
         result.map_err(|mut error| {
-            if let Some(partial) = error.partial.take() {
+            if let Some(partial) = cx.take_partial_answer(error.partial) {
                 // The stop is what must be reported, whatever happens to this.
                 _ = print(&cx.unstoppable(), partial);
             }
-            if let (Status::Stopped, false, Some(timeout)) = (error.status, cx.control.is_cancelled(), cx.timeout) {
+            if let (Status::Stopped, false, Some(timeout)) =
+                (error.status, cx.control.is_cancelled(), cx.timeout)
+            {
                 error = error.note(format!("the timeout is {} s", timeout.as_secs_f64()));
             }
             self.error(error)
@@ -203,13 +268,16 @@ impl Session {
     /// Checks and runs a text. If that fails, the session is as it was.
     pub fn perform(&mut self, source: &Arc<Source>, print: &mut Printer) -> Result<(), Error> {
         let before = self.scope.clone();
-        self.compile(source).and_then(|program| self.execute(program, print)).inspect_err(|_| self.scope = before)
+        self.compile(source)
+            .and_then(|program| self.execute(program, print))
+            .inspect_err(|_| self.scope = before)
     }
 
     /// The games that have a name. One that needs a solver to come about is left out until it has been used.
     pub fn games(&self) -> Vec<(Symbol, Result<Game, Error>)> {
         let game = |(global, found, asks): (&Arc<ir::Global>, &Type, bool)| {
-            let may_be = global.value.get().is_some() || (!asks && matches!(found, Type::Game(_) | Type::Dynamic));
+            let may_be = global.value.get().is_some()
+                || (!asks && matches!(found, Type::Game(_) | Type::Dynamic));
             match may_be.then(|| on_large_stack(|| eval::define(&self.context, global)))? {
                 Ok(Value::Game(game)) => Some((global.name, Ok(game))),
                 Ok(_) => None,
@@ -225,13 +293,22 @@ impl Session {
 
     pub fn errors(&self, diagnostics: Vec<Diagnostic>) -> Error {
         let places = diagnostics.iter().filter_map(|diagnostic| diagnostic.span);
-        let sources = places.filter_map(|span| self.context.sources.get(span.source)).collect();
+        let sources = places
+            .filter_map(|span| self.context.sources.get(span.source))
+            .collect();
         self.context.sources.release();
-        Error { diagnostics, sources }
+        Error {
+            diagnostics,
+            sources,
+        }
     }
 
     fn loader(&self) -> Loader {
-        Loader::new(self.context.sources.clone(), self.settings.clone())
+        Loader::new(
+            &CATALOGUE,
+            self.context.sources.clone(),
+            self.settings.clone(),
+        )
     }
 
     fn collect(&mut self, source: &Arc<Source>) -> Result<Vec<Value>, Error> {
@@ -252,7 +329,9 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut run = || work.take().expect("the work is done once")();
     let ended = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &mut run);
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, &mut run);
         thread.map(|thread| thread.join())
     });
     match ended {
@@ -263,22 +342,42 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// The names of a finite game's players, actions and sets.
-fn labels(cx: &Context, game: &Game) -> Outcome<Vec<Symbol>> {
+fn labels(cx: &Context, game: &Game) -> SourceResult<Vec<Symbol>> {
     let mut labels = game.players(cx)?.to_vec();
     match game.kind(cx)? {
         Kind::Table => {
             let table = game.table(cx)?;
-            labels.extend((0..table.players().len()).flat_map(|player| table.actions(player)).cloned());
+            labels.extend(
+                (0..table.players().len())
+                    .flat_map(|player| table.actions(player))
+                    .cloned(),
+            );
         }
         Kind::Tree => {
             let tree = game.tree(cx)?;
+            labels.extend((0..tree.infoset_count()).flat_map(|set| {
+                tree.actions(set)
+                    .iter()
+                    .cloned()
+                    .chain([tree.infoset_name(set)])
+            }));
             labels.extend(
-                (0..tree.infoset_count())
-                    .flat_map(|set| tree.actions(set).iter().cloned().chain([tree.infoset_name(set)])),
+                tree.lotteries()
+                    .iter()
+                    .flat_map(|lottery| &lottery.outcomes)
+                    .cloned(),
             );
-            labels.extend(tree.lotteries().iter().flat_map(|lottery| &lottery.outcomes).cloned());
         }
         _ => {}
     }
-    Ok(labels.into_iter().filter_map(|label| if let Label::Text(text) = label { Some(text) } else { None }).collect())
+    Ok(labels
+        .into_iter()
+        .filter_map(|label| {
+            if let Label::Text(text) = label {
+                Some(text)
+            } else {
+                None
+            }
+        })
+        .collect())
 }

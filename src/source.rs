@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Outcome;
+use crate::diagnostic::SourceResult;
 use crate::disk::{Disk, unreadable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,7 +22,11 @@ pub struct Span {
 
 impl Span {
     pub fn new(source: SourceId, range: Range<usize>) -> Span {
-        Span { source, start: range.start as u32, end: range.end as u32 }
+        Span {
+            source,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -31,7 +35,10 @@ impl Span {
 
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
+        Span {
+            end: last.end,
+            ..self
+        }
     }
 
     pub fn contains(self, inner: Span) -> bool {
@@ -58,7 +65,10 @@ impl Source {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (
+            before.matches('\n').count() + 1,
+            before[line_start..].chars().count() + 1,
+        )
     }
 }
 
@@ -80,11 +90,20 @@ struct Index {
 
 impl Sources {
     pub fn add(&self, name: &str, path: Option<&Path>, text: String) -> Arc<Source> {
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
+        let text = if text.contains('\r') {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text
+        };
         let mut index = self.index();
         index.last_id = index.last_id.wrapping_add(1);
         let id = SourceId(index.last_id);
-        let source = Arc::new(Source { id, name: name.into(), path: path.map(Path::to_path_buf), text });
+        let source = Arc::new(Source {
+            id,
+            name: name.into(),
+            path: path.map(Path::to_path_buf),
+            text,
+        });
 
         // A full index drops what is gone, and makes as much room again as it still needs.
         if index.by_id.len() == index.by_id.capacity() {
@@ -96,20 +115,25 @@ impl Sources {
         source
     }
 
-    pub fn read_file(&self, path: &Path) -> Outcome<Arc<Source>> {
-        self.decode(&path.display().to_string(), Some(path), &self.disk.read(path)?)
+    pub fn read_file(&self, path: &Path) -> SourceResult<Arc<Source>> {
+        self.decode(
+            &path.display().to_string(),
+            Some(path),
+            &self.disk.read(path)?,
+        )
     }
 
-    pub fn read_standard_input(&self) -> Outcome<Arc<Source>> {
+    pub fn read_standard_input(&self) -> SourceResult<Arc<Source>> {
         const NAME: &str = "<stdin>";
         self.decode(NAME, None, &self.disk.read_standard_input(NAME)?)
     }
 
     /// Takes UTF-8, or the UTF-16 that a byte-order mark announces.
-    fn decode(&self, name: &str, path: Option<&Path>, bytes: &[u8]) -> Outcome<Arc<Source>> {
+    fn decode(&self, name: &str, path: Option<&Path>, bytes: &[u8]) -> SourceResult<Arc<Source>> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed || text.contains('\0') {
-            return Err(unreadable(name, "it is not UTF-8 text").help("save it again with the encoding UTF-8"));
+            return Err(unreadable(name, "it is not UTF-8 text")
+                .help("save it again with the encoding UTF-8"));
         }
         Ok(self.add(name, path, text.into_owned()))
     }
@@ -121,7 +145,11 @@ impl Sources {
 
     /// How many texts something holds.
     pub fn count(&self) -> usize {
-        self.index().by_id.values().filter(|source| source.strong_count() > 0).count()
+        self.index()
+            .by_id
+            .values()
+            .filter(|source| source.strong_count() > 0)
+            .count()
     }
 
     /// Holds a text for a diagnostic that is on its way to the session, which then calls [`Sources::release`].
@@ -134,13 +162,18 @@ impl Sources {
     }
 
     pub fn excerpt(&self, span: Span) -> String {
-        self.get(span.source).map(|source| source.excerpt(span).into()).unwrap_or_default()
+        self.get(span.source)
+            .map(|source| source.excerpt(span).into())
+            .unwrap_or_default()
     }
 
     /// A path that was written at `span`: it is relative to that script's folder.
     pub fn resolve(&self, span: Span, path: &str) -> PathBuf {
         let script = self.get(span.source).and_then(|source| source.path.clone());
-        script.as_deref().and_then(Path::parent).map_or_else(|| path.into(), |folder| folder.join(path))
+        script
+            .as_deref()
+            .and_then(Path::parent)
+            .map_or_else(|| path.into(), |folder| folder.join(path))
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {

@@ -2,10 +2,10 @@
 
 use super::{Checker, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, ExprKind};
+use crate::runtime::ir::{self, ExprKind};
+use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax};
-use crate::value::Value;
 
 type Item<'a> = fn(&mut Checker<'a>, &ast::Expr) -> Typed;
 
@@ -40,11 +40,16 @@ impl<'a> Checker<'a> {
                 return self.list(items, span, Self::declaring);
             }
             Syntax::Map(entries) => {
-                let (keys, values): (Vec<Typed>, Vec<Typed>) =
-                    entries.iter().map(|(key, value)| (self.declaring(key), self.declaring(value))).unzip();
+                let (keys, values): (Vec<Typed>, Vec<Typed>) = entries
+                    .iter()
+                    .map(|(key, value)| (self.declaring(key), self.declaring(value)))
+                    .unzip();
                 let ((keys, key), (values, value)) = (joined(keys), joined(values));
                 (
-                    ExprKind::Map { entries: keys.into_iter().zip(values).collect(), is_distribution },
+                    ExprKind::Map {
+                        entries: keys.into_iter().zip(values).collect(),
+                        is_distribution,
+                    },
                     Type::map(key, value),
                 )
             }
@@ -53,7 +58,13 @@ impl<'a> Checker<'a> {
                     Some(key) => (Some(checker.declaring(key)), checker.declaring(item)),
                     None => (None, checker.phrase(item)),
                 });
-                (ExprKind::Comprehension(Box::new(ir::Comprehension { is_distribution, ..comprehension })), found)
+                (
+                    ExprKind::Comprehension(Box::new(ir::Comprehension {
+                        is_distribution,
+                        ..comprehension
+                    })),
+                    found,
+                )
             }
             _ => return self.expression(expr),
         };
@@ -67,13 +78,25 @@ impl<'a> Checker<'a> {
         body: impl FnOnce(&mut Self) -> (Option<Typed>, Typed),
     ) -> (ir::Comprehension, Type) {
         self.in_block(|checker| {
-            let clauses = clauses.iter().map(|clause| checker.clause(clause)).collect();
+            let clauses = clauses
+                .iter()
+                .map(|clause| checker.clause(clause))
+                .collect();
             let queries = checker.queries;
             let (key, (item, item_type)) = body(checker);
             let (key, key_type) = key.unzip();
-            let found = key_type.map_or_else(|| Type::list(item_type.clone()), |key| Type::map(key, item_type.clone()));
+            let found = key_type.map_or_else(
+                || Type::list(item_type.clone()),
+                |key| Type::map(key, item_type.clone()),
+            );
             (
-                ir::Comprehension { key, item, clauses, is_distribution: false, is_sweep: checker.queries > queries },
+                ir::Comprehension {
+                    key,
+                    item,
+                    clauses,
+                    is_distribution: false,
+                    is_sweep: checker.queries > queries,
+                },
                 found,
             )
         })
@@ -93,35 +116,63 @@ impl<'a> Checker<'a> {
     pub(super) fn items(&mut self, expr: &ast::Expr) -> Typed {
         let (items, found) = self.expression(expr);
         let item = found.item();
-        let found = if matches!(found, Type::Map(..)) { Type::Dynamic } else { found };
-        (self.require((items, found), &Type::list(Type::Dynamic)), item)
+        let found = if matches!(found, Type::Map(..)) {
+            Type::Dynamic
+        } else {
+            found
+        };
+        (
+            self.require((items, found), &Type::list(Type::Dynamic)),
+            item,
+        )
     }
 
     fn tuple(&mut self, parts: &[ast::Expr], span: Span, part: Item<'a>) -> Typed {
         let (parts, types): (Vec<_>, Vec<_>) = parts.iter().map(|expr| part(self, expr)).unzip();
-        (folded(parts, span, Value::tuple, ExprKind::Tuple), Type::tuple(types))
+        (
+            folded(parts, span, Value::tuple, ExprKind::Tuple),
+            Type::tuple(types),
+        )
     }
 
     fn list(&mut self, items: &[ast::Expr], span: Span, item: Item<'a>) -> Typed {
         let (items, found) = joined(items.iter().map(|expr| item(self, expr)).collect());
-        (folded(items, span, Value::list, ExprKind::List), Type::list(found))
+        (
+            folded(items, span, Value::list, ExprKind::List),
+            Type::list(found),
+        )
     }
 
     /// In `{L, R}` with a variable `R`, the variable is almost surely not what was meant.
     fn refuse_mixture(&mut self, items: &[ast::Expr]) {
-        let names = items
-            .iter()
-            .filter_map(|item| if let Syntax::Name(name) = item.kind { Some((name, item.span)) } else { None });
+        let names = items.iter().filter_map(|item| {
+            if let Syntax::Name(name) = item.kind {
+                Some((name, item.span))
+            } else {
+                None
+            }
+        });
         let (variables, labels): (Vec<_>, Vec<_>) =
             names.partition(|(name, _)| self.is_variable(*name) && !self.is_label_and_game(*name));
-        let (Some(&(name, span)), Some(&(label, label_span))) = (variables.first(), labels.first()) else { return };
-        let error = Diagnostic::new(format!("this list mixes the label {label} with the variable `{name}`"))
-            .at(span)
-            .label(span, "a variable")
-            .label(label_span, "a label")
-            .help(format!("for the label write \"{name}\", in quotes; for the variable's value write `({name})`"));
+        let (Some(&(name, span)), Some(&(label, label_span))) = (variables.first(), labels.first())
+        else {
+            return;
+        };
+        let error = Diagnostic::new(format!(
+            "this list mixes the label {label} with the variable `{name}`"
+        ))
+        .at(span)
+        .label(span, "a variable")
+        .label(label_span, "a label")
+        .help(format!(
+            "for the label write \"{name}\", in quotes; for the variable's value write `({name})`"
+        ));
         let defined = self.variable(name).map(|variable| variable.span);
-        self.report(defined.into_iter().fold(error, |error, span| error.label(span, "it is defined here")));
+        self.report(
+            defined
+                .into_iter()
+                .fold(error, |error, span| error.label(span, "it is defined here")),
+        );
     }
 }
 
@@ -137,10 +188,18 @@ fn folded(
     value: fn(Vec<Value>) -> Value,
     kind: fn(Vec<ir::Expr>) -> ExprKind,
 ) -> ir::Expr {
-    let values =
-        items.iter().map(|item| if let ExprKind::Constant(value) = &item.kind { Some(value.clone()) } else { None });
+    let values = items.iter().map(|item| {
+        if let ExprKind::Constant(value) = &item.kind {
+            Some(value.clone())
+        } else {
+            None
+        }
+    });
     match values.collect() {
         Some(values) => constant(value(values), span),
-        None => ir::Expr { kind: kind(items), span },
+        None => ir::Expr {
+            kind: kind(items),
+            span,
+        },
     }
 }

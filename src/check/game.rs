@@ -4,10 +4,10 @@ use super::scope::Role;
 use super::stage::Stages;
 use super::{Checker, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
-use crate::game::{Label, Symbol};
-use crate::ir::{self, ExprKind, Op, Slot};
+use crate::runtime::ir::{self, ExprKind, Op, Slot};
 use crate::source::Span;
 use crate::syntax::ast::{self, Cells, Name, StepKind};
+use selten_game::{Label, Symbol};
 
 /// The game that is being checked.
 #[derive(Default)]
@@ -30,29 +30,60 @@ impl Checker<'_> {
         let span = game.name.span;
         let (definition, parameters) = self.definition(game, |checker| {
             checker.game = Some(Draft {
-                traits: ir::Traits { is_interchangeable: true, ..Default::default() },
+                traits: ir::Traits {
+                    is_interchangeable: true,
+                    ..Default::default()
+                },
                 ..Default::default()
             });
-            let types = checker.declare(Name { text: Symbol::new("type"), span }, Type::Dynamic, Role::Types);
+            let types = checker.declare(
+                Name {
+                    text: Symbol::new("type"),
+                    span,
+                },
+                Type::Dynamic,
+                Role::Types,
+            );
             checker.require_players(game);
             checker.block(&game.body);
             checker.emit(Op::Return, span);
             let mut stages = checker.finish_stages();
-            let Draft { steps, variables, traits, .. } = checker.game.take().unwrap_or_default();
+            let Draft {
+                steps,
+                variables,
+                traits,
+                ..
+            } = checker.game.take().unwrap_or_default();
             let frame = checker.frame();
             super::order::mark_unordered(&mut stages, &steps, &frame.reads, frame.slots);
-            ir::Rules { steps, stages, variables, types, traits }
+            ir::Rules {
+                steps,
+                stages,
+                variables,
+                types,
+                traits,
+            }
         });
-        (ir::Expr { kind: ExprKind::Game(definition), span }, Type::Game(Some(parameters)))
+        (
+            ir::Expr {
+                kind: ExprKind::Game(definition),
+                span,
+            },
+            Type::Game(Some(parameters)),
+        )
     }
 
     fn require_players(&mut self, game: &ast::Definition<ast::Block>) {
-        let first = game.body.iter().find(|step| !matches!(step.kind, StepKind::Let(_)));
+        let first = game
+            .body
+            .iter()
+            .find(|step| !matches!(step.kind, StepKind::Let(_)));
         let has = |test: fn(&StepKind) -> bool| game.body.iter().any(|step| test(&step.kind));
         let is_flow = has(|kind| matches!(kind, StepKind::Network(_) | StepKind::Flow { .. }))
             && !has(|kind| matches!(kind, StepKind::Players(_)));
         if !is_flow && !first.is_some_and(|step| matches!(step.kind, StepKind::Players(_))) {
-            let error = Diagnostic::new("a game starts by naming its players").help("write `players Ann, Bob` first");
+            let error = Diagnostic::new("a game starts by naming its players")
+                .help("write `players Ann, Bob` first");
             self.report(error.at(first.map_or(game.name.span, |step| step.span)));
         }
     }
@@ -71,7 +102,9 @@ impl Checker<'_> {
     /// An expression in a place where a family's moves, or the index of its every member, keep it interchangeable.
     pub(super) fn symmetric(&mut self, expr: &ast::Expr) -> Typed {
         let found = match (&expr.kind, self.role(expr)) {
-            (ast::ExprKind::Name(name), Some(Role::Moves | Role::EveryIndex)) => self.lookup(*name, expr.span),
+            (ast::ExprKind::Name(name), Some(Role::Moves | Role::EveryIndex)) => {
+                self.lookup(*name, expr.span)
+            }
             _ => None,
         };
         found.unwrap_or_else(|| self.expression(expr))
@@ -122,27 +155,53 @@ impl Checker<'_> {
                 Op::ZeroSum
             }
             StepKind::Let(binding) => {
-                let ((value, found), outer) = (self.bound_value(binding), self.frame().variables.len());
+                let ((value, found), outer) =
+                    (self.bound_value(binding), self.frame().variables.len());
                 let pattern = self.bind_let(&binding.pattern, found);
-                let bound: Vec<_> = self.frame().variables[outer..].iter().map(|new| (new.name, new.slot)).collect();
+                let bound: Vec<_> = self.frame().variables[outer..]
+                    .iter()
+                    .map(|new| (new.name, new.slot))
+                    .collect();
                 self.draft().variables.extend(bound);
                 Op::Let(pattern, value)
             }
             StepKind::If { test, yes, no } => return self.fork(test, yes, no, span),
-            StepKind::For { pattern, items, body } => return self.repeat(pattern, items, body, span),
+            StepKind::For {
+                pattern,
+                items,
+                body,
+            } => return self.repeat(pattern, items, body, span),
             StepKind::Move(lone) => return self.lone_move(lone),
             StepKind::Simultaneously(moves) => return self.simultaneously(moves, span),
-            StepKind::Pay { is_cost, payee, amounts } => self.payment(*is_cost, payee.as_ref(), amounts),
-            StepKind::PayTable { is_cost, movers, table } => self.payment_table(*is_cost, movers, table, span),
-            StepKind::Stage { name, parameters, body } => return self.stage(*name, parameters, body),
+            StepKind::Pay {
+                is_cost,
+                payee,
+                amounts,
+            } => self.payment(*is_cost, payee.as_ref(), amounts),
+            StepKind::PayTable {
+                is_cost,
+                movers,
+                table,
+            } => self.payment_table(*is_cost, movers, table, span),
+            StepKind::Stage {
+                name,
+                parameters,
+                body,
+            } => return self.stage(*name, parameters, body),
             StepKind::Play { name, arguments } => return self.play(*name, arguments, span),
             StepKind::End => Op::End,
             StepKind::Continue => Op::Continue,
             StepKind::Reveal { value, audience } => {
                 self.draft().traits.hides = true;
-                Op::Reveal { value: self.expression(value).0, audience: self.audience(Some(audience)) }
+                Op::Reveal {
+                    value: self.expression(value).0,
+                    audience: self.audience(Some(audience)),
+                }
             }
-            StepKind::Types { owners, distribution } => self.types(owners, distribution),
+            StepKind::Types {
+                owners,
+                distribution,
+            } => self.types(owners, distribution),
             StepKind::Prior { owners, table } => self.prior(owners, table, span),
             _ => return self.declaration(step),
         };
@@ -150,25 +209,45 @@ impl Checker<'_> {
     }
 
     fn players(&mut self, players: &[(Name, Option<ast::Expr>)], span: Span) -> Op {
-        if self.draft().players.replace(players.iter().map(|(name, _)| name.text).collect()).is_some() {
-            self.report(Diagnostic::new("the players are named once, at the start of the game").at(span));
+        if self
+            .draft()
+            .players
+            .replace(players.iter().map(|(name, _)| name.text).collect())
+            .is_some()
+        {
+            self.report(
+                Diagnostic::new("the players are named once, at the start of the game").at(span),
+            );
         }
         if !matches!(players, [(_, Some(_))]) {
             self.tell_members_apart();
         }
-        self.require_distinct(players.iter().map(|(name, _)| (Label::Text(name.text), name.span)), "a player");
+        self.require_distinct(
+            players
+                .iter()
+                .map(|(name, _)| (Label::Text(name.text), name.span)),
+            "a player",
+        );
         let player = |(name, indexes): &(Name, Option<ast::Expr>)| {
             self.add_label(name.text);
             let Some(indexes) = indexes else {
                 if let Some(hidden) = self.variable(name.text).map(|variable| variable.span) {
-                    let error = Diagnostic::new(format!("`{}` is both a player and a variable", name.text));
-                    self.report(error.at(name.span).label(hidden, "the variable is defined here"));
+                    let error =
+                        Diagnostic::new(format!("`{}` is both a player and a variable", name.text));
+                    self.report(
+                        error
+                            .at(name.span)
+                            .label(hidden, "the variable is defined here"),
+                    );
                 }
                 return (name.text, None);
             };
             let indexes = self.expect(indexes, &Type::list(Type::Number));
             let members = Type::list(Type::Label(Some([name.text].into())));
-            (name.text, Some((self.declare(*name, members, Role::Family), indexes)))
+            (
+                name.text,
+                Some((self.declare(*name, members, Role::Family), indexes)),
+            )
         };
         Op::Players(players.iter().map(player).collect())
     }
@@ -183,15 +262,31 @@ impl Checker<'_> {
         self.land(skip_no);
     }
 
-    fn repeat(&mut self, pattern: &ast::Pattern, items: &ast::Expr, body: &[ast::Step], span: Span) {
+    fn repeat(
+        &mut self,
+        pattern: &ast::Pattern,
+        items: &ast::Expr,
+        body: &[ast::Step],
+        span: Span,
+    ) {
         self.announce_indexed_moves(body);
         let (list, item) = self.items(items);
         let (slot, counter) = (self.frame().new_slot(), self.frame().new_slot());
         self.emit(Op::Let(ir::Pattern::Slot(slot), list), span);
-        self.emit(Op::Let(ir::Pattern::Slot(counter), constant(0usize, span)), span);
+        self.emit(
+            Op::Let(ir::Pattern::Slot(counter), constant(0usize, span)),
+            span,
+        );
         self.in_block(|checker| {
             let pattern = checker.bind(pattern, item);
-            let next = checker.emit(Op::Next { pattern, items: slot, exit: 0 }, items.span);
+            let next = checker.emit(
+                Op::Next {
+                    pattern,
+                    items: slot,
+                    exit: 0,
+                },
+                items.span,
+            );
             checker.block(body);
             checker.emit(Op::Jump(next), span);
             checker.land(next);
@@ -200,7 +295,11 @@ impl Checker<'_> {
 
     fn note_units(&mut self, is_cost: bool) {
         let traits = &mut self.draft().traits;
-        *(if is_cost { &mut traits.has_costs } else { &mut traits.has_payoffs }) = true;
+        *(if is_cost {
+            &mut traits.has_costs
+        } else {
+            &mut traits.has_payoffs
+        }) = true;
     }
 
     fn payment(&mut self, is_cost: bool, payee: Option<&ast::Expr>, amounts: &[ast::Expr]) -> Op {
@@ -215,19 +314,35 @@ impl Checker<'_> {
                 [lone] => checker.expect(lone, &Type::Number),
                 _ => {
                     let span = amounts[0].span.to(amounts[amounts.len() - 1].span);
-                    let parts = amounts.iter().map(|amount| checker.expect(amount, &Type::Number)).collect();
-                    ir::Expr { kind: ExprKind::Tuple(parts), span }
+                    let parts = amounts
+                        .iter()
+                        .map(|amount| checker.expect(amount, &Type::Number))
+                        .collect();
+                    ir::Expr {
+                        kind: ExprKind::Tuple(parts),
+                        span,
+                    }
                 }
             };
-            Op::Pay { is_cost, payee, amount }
+            Op::Pay {
+                is_cost,
+                payee,
+                amount,
+            }
         })
     }
 
     /// A number, or one for each player.
     fn amounts(&mut self, expr: &ast::Expr) -> ir::Expr {
         if let ast::ExprKind::Tuple(parts) = &expr.kind {
-            let parts = parts.iter().map(|part| self.expect(part, &Type::Number)).collect();
-            return ir::Expr { kind: ExprKind::Tuple(parts), span: expr.span };
+            let parts = parts
+                .iter()
+                .map(|part| self.expect(part, &Type::Number))
+                .collect();
+            return ir::Expr {
+                kind: ExprKind::Tuple(parts),
+                span: expr.span,
+            };
         }
         match self.expression(expr) {
             (amounts, Type::Tuple(_) | Type::List(_)) => amounts,
@@ -235,16 +350,44 @@ impl Checker<'_> {
         }
     }
 
-    fn payment_table(&mut self, is_cost: bool, movers: &[ast::Expr], table: &ast::Table, span: Span) -> Op {
+    fn payment_table(
+        &mut self,
+        is_cost: bool,
+        movers: &[ast::Expr],
+        table: &ast::Table,
+        span: Span,
+    ) -> Op {
         self.note_units(is_cost);
         self.tell_members_apart();
         self.draft().traits.hides = true;
-        let movers = if let [row, column] = movers { Some([self.player(row), self.player(column)]) } else { None };
+        let movers = if let [row, column] = movers {
+            Some([self.player(row), self.player(column)])
+        } else {
+            None
+        };
         self.require_even_cells(table, span);
         let table = self.table(table, Self::amounts);
-        let (rows, columns) = (crate::value::Value::list(&table.rows), crate::value::Value::list(&table.columns));
-        let keyword = Span { end: span.start + if is_cost { "costs".len() } else { "payoffs".len() } as u32, ..span };
-        self.emit(Op::TableMoves { movers, rows, columns }, keyword);
+        let (rows, columns) = (
+            crate::runtime::value::Value::list(&table.rows),
+            crate::runtime::value::Value::list(&table.columns),
+        );
+        let keyword = Span {
+            end: span.start
+                + if is_cost {
+                    "costs".len()
+                } else {
+                    "payoffs".len()
+                } as u32,
+            ..span
+        };
+        self.emit(
+            Op::TableMoves {
+                movers,
+                rows,
+                columns,
+            },
+            keyword,
+        );
         Op::PayTable { is_cost, table }
     }
 
@@ -252,33 +395,65 @@ impl Checker<'_> {
     fn require_even_cells(&mut self, table: &ast::Table, span: Span) {
         let widths = table.rows.iter().flat_map(|(_, cells)| match cells {
             Cells::Numbers(row) => {
-                vec![(row.cell(0).len(), Span { start: row.places[0].0, end: row.places[0].1, ..span })]
+                vec![(
+                    row.cell(0).len(),
+                    Span {
+                        start: row.places[0].0,
+                        end: row.places[0].1,
+                        ..span
+                    },
+                )]
             }
             Cells::Expressions(cells) => {
-                let width =
-                    |cell: &ast::Expr| if let ast::ExprKind::Tuple(parts) = &cell.kind { parts.len() } else { 1 };
+                let width = |cell: &ast::Expr| {
+                    if let ast::ExprKind::Tuple(parts) = &cell.kind {
+                        parts.len()
+                    } else {
+                        1
+                    }
+                };
                 cells.iter().map(|cell| (width(cell), cell.span)).collect()
             }
         });
         let mut tuples = widths.filter(|(width, _)| *width > 1);
-        let Some((width, first)) = tuples.next() else { return };
+        let Some((width, first)) = tuples.next() else {
+            return;
+        };
         if let Some((odd, span)) = tuples.find(|(other, _)| *other != width) {
-            let error = Diagnostic::new(format!("this cell has {odd} payoffs, but the first has {width}"));
+            let error = Diagnostic::new(format!(
+                "this cell has {odd} payoffs, but the first has {width}"
+            ));
             self.report(error.at(span).label(first, format!("{width} payoffs")));
         }
     }
 
-    pub(super) fn table(&mut self, table: &ast::Table, cell: fn(&mut Self, &ast::Expr) -> ir::Expr) -> ir::Table {
+    pub(super) fn table(
+        &mut self,
+        table: &ast::Table,
+        cell: fn(&mut Self, &ast::Expr) -> ir::Expr,
+    ) -> ir::Table {
         let mut heads = |heads: Vec<&ast::Head>, what| {
-            self.require_distinct(heads.iter().map(|head| (head.label.clone(), head.span)), what);
-            heads.into_iter().map(|head| self.declare_head(head)).collect()
+            self.require_distinct(
+                heads.iter().map(|head| (head.label.clone(), head.span)),
+                what,
+            );
+            heads
+                .into_iter()
+                .map(|head| self.declare_head(head))
+                .collect()
         };
         let columns = heads(table.columns.iter().collect(), "a column");
         let rows = heads(table.rows.iter().map(|(head, _)| head).collect(), "a row");
         let cells = table.rows.iter().map(|(_, cells)| match cells {
             Cells::Numbers(numbers) => Cells::Numbers(numbers.clone()),
-            Cells::Expressions(cells) => Cells::Expressions(cells.iter().map(|expr| cell(self, expr)).collect()),
+            Cells::Expressions(cells) => {
+                Cells::Expressions(cells.iter().map(|expr| cell(self, expr)).collect())
+            }
         });
-        ir::Table { rows, columns, cells: cells.collect() }
+        ir::Table {
+            rows,
+            columns,
+            cells: cells.collect(),
+        }
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Checker, Scope, Setting, check};
 use crate::diagnostic::Diagnostic;
+use crate::runtime::catalogue::Catalogue;
 use crate::source::Sources;
 use crate::syntax::ast::Name;
 
@@ -14,8 +15,8 @@ use crate::syntax::ast::Name;
 const MAX_IMPORT_DEPTH: usize = 100;
 
 /// What the checker needs from outside a text: other files, and the command's `--set`s.
-#[derive(Default)]
 pub struct Loader {
+    pub catalogue: &'static Catalogue,
     pub sources: Sources,
     pub settings: Arc<[Setting]>,
     /// A file that several others import is checked once.
@@ -24,8 +25,18 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(sources: Sources, settings: Arc<[Setting]>) -> Loader {
-        Loader { sources, settings, ..Loader::default() }
+    pub fn new(
+        catalogue: &'static Catalogue,
+        sources: Sources,
+        settings: Arc<[Setting]>,
+    ) -> Loader {
+        Loader {
+            catalogue,
+            sources,
+            settings,
+            imported: FxHashMap::default(),
+            open: Vec::new(),
+        }
     }
 
     /// A script's definitions. Nothing in it is run.
@@ -60,12 +71,15 @@ impl Checker<'_> {
     /// False if it failed, so that the names it would have given are not reported as well.
     pub(super) fn import(&mut self, file: Name) -> bool {
         let path = self.loader.sources.resolve(file.span, file.text.as_str());
-        if crate::eval::files::is_loadable(&path) {
+        if crate::runtime::eval::files::is_loadable(&path) {
             let error = Diagnostic::new("`import` takes a `.game` script").at(file.span);
             self.report(error.help(format!("write `let g = load(\"{}\")`", file.text)));
             return false;
         }
-        let imported = self.loader.import(&path).map(|scope| self.scope.include(&scope));
+        let imported = self
+            .loader
+            .import(&path)
+            .map(|scope| self.scope.include(&scope));
         for error in imported.as_ref().err().into_iter().flatten().cloned() {
             self.report(error.within_script().at(file.span));
         }

@@ -3,7 +3,7 @@
 //! A recursion then holds only the lists that it still needs, and a list that nothing else holds grows in place.
 
 use super::constant;
-use crate::ir::{Expr, ExprKind, Operator};
+use crate::runtime::ir::{Expr, ExprKind, Operator};
 
 /// The parameters are the function's first slots.
 pub fn release_parameters(body: &mut Expr, parameters: usize) {
@@ -14,7 +14,10 @@ pub fn release_parameters(body: &mut Expr, parameters: usize) {
 fn visit(expr: &mut Expr, is_live: &mut Vec<bool>) {
     match &mut expr.kind {
         // A part of these may run many times, or out of order.
-        ExprKind::Local(_) | ExprKind::Comprehension(_) | ExprKind::Quantified { .. } | ExprKind::Query(_) => {
+        ExprKind::Local(_)
+        | ExprKind::Comprehension(_)
+        | ExprKind::Quantified { .. }
+        | ExprKind::Query(_) => {
             return note_reads(expr, is_live);
         }
         ExprKind::If(parts) => {
@@ -27,18 +30,27 @@ fn visit(expr: &mut Expr, is_live: &mut Vec<bool>) {
             }
             return visit(test, is_live);
         }
-        ExprKind::Call(call) => call.released = (0..is_live.len()).filter(|&slot| !is_live[slot]).collect(),
+        ExprKind::Call(call) => {
+            call.released = (0..is_live.len()).filter(|&slot| !is_live[slot]).collect()
+        }
         ExprKind::Arithmetic(Operator::Add, left, right) if may_be_list(right) => {
             if let ExprKind::Local(slot) = left.kind
                 && is_live.get(slot) == Some(&false)
             {
                 let value = std::mem::replace(&mut **right, constant(false, expr.span));
-                **right = Expr { span: value.span, kind: ExprKind::Release(Box::new(value), slot) };
+                **right = Expr {
+                    span: value.span,
+                    kind: ExprKind::Release(Box::new(value), slot),
+                };
             }
         }
         // A variable that is an operand of these is read in place, after the other operands are computed.
         ExprKind::Index(..) | ExprKind::Compare(..) => {
-            for operand in expr.parts().into_iter().filter(|operand| matches!(operand.kind, ExprKind::Local(_))) {
+            for operand in expr
+                .parts()
+                .into_iter()
+                .filter(|operand| matches!(operand.kind, ExprKind::Local(_)))
+            {
                 note_reads(operand, is_live);
             }
         }
@@ -64,7 +76,10 @@ fn note_reads(expr: &Expr, is_live: &mut [bool]) {
 fn may_be_list(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Constant(value) => !value.is_number(),
-        ExprKind::Local(_) | ExprKind::Captured(_) | ExprKind::Arithmetic(..) | ExprKind::Index(..) => false,
+        ExprKind::Local(_)
+        | ExprKind::Captured(_)
+        | ExprKind::Arithmetic(..)
+        | ExprKind::Index(..) => false,
         _ => true,
     }
 }

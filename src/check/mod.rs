@@ -28,13 +28,13 @@ pub use scope::Scope;
 pub use types::Type;
 
 use crate::diagnostic::Diagnostic;
-use crate::game::Symbol;
-use crate::ir;
+use crate::runtime::ir;
+use crate::runtime::value::Value;
 use crate::source::{Source, Span};
 use crate::syntax::{self, ast};
-use crate::value::Value;
 use references::References;
 use scope::Frame;
+use selten_game::Symbol;
 
 /// The most errors that are reported for one text.
 const MAX_ERRORS: usize = 20;
@@ -47,14 +47,27 @@ pub struct Setting {
 }
 
 /// Checks a text in `scope`, and adds its definitions to it if there is no error.
-pub fn check(source: &Source, scope: &mut Scope, loader: &mut Loader) -> Result<Vec<ir::Unit>, Vec<Diagnostic>> {
+pub fn check(
+    source: &Source,
+    scope: &mut Scope,
+    loader: &mut Loader,
+) -> Result<Vec<ir::Unit>, Vec<Diagnostic>> {
     let statements = syntax::parse(source)?;
     let mut checker = Checker::new(scope.clone(), loader);
     let mut units = checker.script(&statements);
     if checker.has_unknown_names {
         // A label is known throughout its file, so one that was used early may have been declared since.
-        let Scope { labels, families, .. } = checker.scope;
-        checker = Checker::new(Scope { labels, families, ..scope.clone() }, loader);
+        let Scope {
+            labels, families, ..
+        } = checker.scope;
+        checker = Checker::new(
+            Scope {
+                labels,
+                families,
+                ..scope.clone()
+            },
+            loader,
+        );
         units = checker.script(&statements);
     }
     if !checker.errors.is_empty() {
@@ -113,7 +126,9 @@ impl<'a> Checker<'a> {
     }
 
     fn frame(&mut self) -> &mut Frame {
-        self.frames.last_mut().expect("every expression is checked in a frame")
+        self.frames
+            .last_mut()
+            .expect("every expression is checked in a frame")
     }
 
     /// Checks something in a frame of its own, and returns that too.
@@ -136,5 +151,8 @@ impl<'a> Checker<'a> {
 }
 
 fn constant(value: impl Into<Value>, span: Span) -> ir::Expr {
-    ir::Expr { kind: ir::ExprKind::Constant(value.into()), span }
+    ir::Expr {
+        kind: ir::ExprKind::Constant(value.into()),
+        span,
+    }
 }

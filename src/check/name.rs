@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::scope::{Role, Variable};
 use super::{Checker, Type, Typed, constant};
-use crate::catalogue;
 use crate::diagnostic::{Diagnostic, counted, nearest};
-use crate::game::{Label, Symbol};
-use crate::ir::{self, ExprKind, Referent, Slot};
+use crate::runtime::ir::{self, ExprKind, Referent, Slot};
+use crate::runtime::value::{Function, Value};
 use crate::source::Span;
 use crate::syntax::STEP_WORDS;
 use crate::syntax::ast::{self, Name};
-use crate::value::{Function, Value};
+use selten_game::{Label, Symbol};
 
 impl Checker<'_> {
     pub(super) fn declare(&mut self, name: Name, found: Type, role: Role) -> Slot {
@@ -34,7 +33,14 @@ impl Checker<'_> {
             ast::Pattern::Name(name) => ir::Pattern::Slot(self.declare(*name, found, Role::Plain)),
             ast::Pattern::Tuple(parts, span) => {
                 let types = self.unpack(parts.len(), found, *span);
-                ir::Pattern::Tuple(parts.iter().zip(types).map(|(part, found)| self.bind(part, found)).collect(), *span)
+                ir::Pattern::Tuple(
+                    parts
+                        .iter()
+                        .zip(types)
+                        .map(|(part, found)| self.bind(part, found))
+                        .collect(),
+                    *span,
+                )
             }
         }
     }
@@ -46,21 +52,31 @@ impl Checker<'_> {
         for position in first..self.frame().variables.len() {
             let frame = self.frame();
             let name = frame.variables[position].name;
-            let is_outer = frame.variables[..frame.block_start].iter().any(|outer| outer.name == name);
-            let hides = is_outer || self.is_outside_frame(name) || self.scope.globals.contains_key(&name);
+            let is_outer = frame.variables[..frame.block_start]
+                .iter()
+                .any(|outer| outer.name == name);
+            let hides =
+                is_outer || self.is_outside_frame(name) || self.scope.globals.contains_key(&name);
             self.frame().variables[position].hides = hides && name.as_str() != "_";
         }
         pattern
     }
 
     fn is_outside_frame(&self, name: Symbol) -> bool {
-        self.frames.iter().rev().skip(1).any(|frame| frame.find(name).is_some())
+        self.frames
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|frame| frame.find(name).is_some())
     }
 
     /// A `let` that hides a name and is never read was most likely meant to change that name.
     pub(super) fn report_unread_lets(&mut self, first: usize) {
         let variables = self.frame().variables[first..].iter();
-        let unread: Vec<Variable> = variables.filter(|variable| variable.hides && !variable.is_read).cloned().collect();
+        let unread: Vec<Variable> = variables
+            .filter(|variable| variable.hides && !variable.is_read)
+            .cloned()
+            .collect();
         for Variable { name, span, .. } in unread {
             let error =
                 Diagnostic::new(format!("this `let` makes a new `{name}`, which nothing reads before its block ends"))
@@ -80,17 +96,28 @@ impl Checker<'_> {
             Type::Tuple(None) | Type::List(_) | Type::Dynamic => return vec![found.item(); names],
             other => other.name().into(),
         };
-        self.report(Diagnostic::new(format!("these {names} names cannot be filled from {mismatch}")).at(span));
+        self.report(
+            Diagnostic::new(format!(
+                "these {names} names cannot be filled from {mismatch}"
+            ))
+            .at(span),
+        );
         vec![Type::Dynamic; names]
     }
 
     /// Reports each name that comes a second time. `what` says what they are: `"a parameter"`.
-    pub(super) fn require_distinct(&mut self, names: impl IntoIterator<Item = (Label, Span)>, what: &str) {
+    pub(super) fn require_distinct(
+        &mut self,
+        names: impl IntoIterator<Item = (Label, Span)>,
+        what: &str,
+    ) {
         let mut seen = rustc_hash::FxHashMap::default();
         for (name, span) in names {
             if let Some(first) = seen.insert(name.clone(), span) {
                 self.report(
-                    Diagnostic::new(format!("{name} is {what} twice")).at(span).label(first, "it is first here"),
+                    Diagnostic::new(format!("{name} is {what} twice"))
+                        .at(span)
+                        .label(first, "it is first here"),
                 );
             }
         }
@@ -101,32 +128,49 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_variable(&self, name: Symbol) -> bool {
-        self.variable(name).is_some_and(|variable| variable.role != Role::Types)
+        self.variable(name)
+            .is_some_and(|variable| variable.role != Role::Types)
             || self.scope.globals.contains_key(&name)
-            || self.frames.iter().any(|frame| frame.myself.as_ref().is_some_and(|(own, _)| *own == name))
+            || self
+                .frames
+                .iter()
+                .any(|frame| frame.myself.as_ref().is_some_and(|(own, _)| *own == name))
     }
 
     pub(super) fn is_label(&self, name: Symbol) -> bool {
-        self.scope.labels.contains(&name) || catalogue::labels().any(|label| label == name.as_str())
+        self.scope.labels.contains(&name)
+            || self
+                .loader
+                .catalogue
+                .labels()
+                .any(|label| label == name.as_str())
     }
 
     /// A game is often called after one of its actions, such as `Hawk`.
     pub(super) fn is_label_and_game(&self, name: Symbol) -> bool {
-        let is_game = self.scope.globals.get(&name).is_some_and(|entry| matches!(entry.found, Type::Game(_)));
+        let is_game = self
+            .scope
+            .globals
+            .get(&name)
+            .is_some_and(|entry| matches!(entry.found, Type::Game(_)));
         is_game && self.variable(name).is_none() && self.is_label(name)
     }
 
     /// An expression in a place where no game would make sense, so that a name which is both is the label.
     pub(super) fn operand(&mut self, expr: &ast::Expr) -> Typed {
         match expr.kind {
-            ast::ExprKind::Name(name) if self.is_label_and_game(name) => self.known_label(name, expr.span),
+            ast::ExprKind::Name(name) if self.is_label_and_game(name) => {
+                self.known_label(name, expr.span)
+            }
             _ => self.expression(expr),
         }
     }
 
     /// The role of the variable that this expression is, if it is one.
     pub(super) fn role(&self, expr: &ast::Expr) -> Option<Role> {
-        let ast::ExprKind::Name(name) = expr.kind else { return None };
+        let ast::ExprKind::Name(name) = expr.kind else {
+            return None;
+        };
         self.variable(name).map(|variable| variable.role)
     }
 
@@ -135,7 +179,8 @@ impl Checker<'_> {
         let (kind, found) = self.local(self.frames.len(), name, span).or_else(|| {
             let entry = self.scope.globals.get(&name)?;
             self.queries += usize::from(entry.asks);
-            self.references.mention(span, Referent::Global(entry.global.clone()));
+            self.references
+                .mention(span, Referent::Global(entry.global.clone()));
             Some((ExprKind::Global(entry.global.clone()), entry.found.clone()))
         })?;
         Some((ir::Expr { kind, span }, found))
@@ -144,7 +189,11 @@ impl Checker<'_> {
     /// Finds a variable from the frame at `depth`, which captures it if it lies further out.
     fn local(&mut self, depth: usize, name: Symbol, span: Span) -> Option<(ExprKind, Type)> {
         let frame = &mut self.frames[depth.checked_sub(1)?];
-        if let Some(variable) = frame.variables.iter_mut().rfind(|variable| variable.name == name) {
+        if let Some(variable) = frame
+            .variables
+            .iter_mut()
+            .rfind(|variable| variable.name == name)
+        {
             variable.is_read = true;
             frame.reads.push(variable.slot);
             return Some((ExprKind::Local(variable.slot), variable.found.clone()));
@@ -155,22 +204,39 @@ impl Checker<'_> {
         }
         let (kind, found) = self.local(depth - 1, name, span)?;
         let captures = &mut self.frames[depth - 1].captures;
-        let position = captures.iter().position(|(captured, _)| *captured == name).unwrap_or_else(|| {
-            captures.push((name, ir::Expr { kind, span }));
-            captures.len() - 1
-        });
+        let position = captures
+            .iter()
+            .position(|(captured, _)| *captured == name)
+            .unwrap_or_else(|| {
+                captures.push((name, ir::Expr { kind, span }));
+                captures.len() - 1
+            });
         Some((ExprKind::Captured(position), found))
     }
 
     /// A function that is defined further down, if this is the body of another.
     pub(super) fn later_function(&mut self, name: Symbol, span: Span) -> Option<Typed> {
-        let global = self.later.iter().find(|global| global.name == name).filter(|_| self.frames.len() > 1)?;
-        self.references.mention(span, Referent::Later(global.clone()));
-        Some((ir::Expr { kind: ExprKind::Global(global.clone()), span }, Type::Function(None)))
+        let global = self
+            .later
+            .iter()
+            .find(|global| global.name == name)
+            .filter(|_| self.frames.len() > 1)?;
+        self.references
+            .mention(span, Referent::Later(global.clone()));
+        Some((
+            ir::Expr {
+                kind: ExprKind::Global(global.clone()),
+                span,
+            },
+            Type::Function(None),
+        ))
     }
 
     pub(super) fn name(&mut self, name: Symbol, span: Span) -> Typed {
-        if self.variable(name).is_some_and(|variable| variable.role != Role::Plain) {
+        if self
+            .variable(name)
+            .is_some_and(|variable| variable.role != Role::Plain)
+        {
             self.tell_members_apart();
         }
         if self.is_variable(name)
@@ -181,10 +247,14 @@ impl Checker<'_> {
         if self.is_label(name) {
             return self.known_label(name, span);
         }
-        if let Some(builtin) = catalogue::overloads(name.as_str()).next() {
-            return (constant(Value::Function(Arc::new(Function::Builtin(builtin))), span), Type::Function(None));
+        if let Some(builtin) = self.loader.catalogue.overloads(name.as_str()).next() {
+            return (
+                constant(Value::Function(Arc::new(Function::Builtin(builtin))), span),
+                Type::Function(None),
+            );
         }
-        self.later_function(name, span).unwrap_or_else(|| self.unknown(name, span, "name"))
+        self.later_function(name, span)
+            .unwrap_or_else(|| self.unknown(name, span, "name"))
     }
 
     pub(super) fn add_label(&mut self, name: Symbol) {
@@ -210,13 +280,27 @@ impl Checker<'_> {
         if self.errors.len() >= super::MAX_ERRORS {
             return self.fail(span, error);
         }
-        let variables = self.frames.iter().flat_map(|frame| &frame.variables).map(|variable| variable.name);
-        let own = variables.chain(self.scope.globals.keys().copied()).chain(self.scope.labels()).map(Symbol::as_str);
-        let given = catalogue::labels().chain(catalogue::builtins().map(|builtin| builtin.name));
-        let known: Vec<String> =
-            own.chain(given).chain(catalogue::queries().map(|query| query.name)).map(Into::into).collect();
+        let variables = self
+            .frames
+            .iter()
+            .flat_map(|frame| &frame.variables)
+            .map(|variable| variable.name);
+        let own = variables
+            .chain(self.scope.globals.keys().copied())
+            .chain(self.scope.labels())
+            .map(Symbol::as_str);
+        let given = self
+            .loader
+            .catalogue
+            .labels()
+            .chain(self.loader.catalogue.builtins().map(|builtin| builtin.name));
+        let known: Vec<String> = own
+            .chain(given)
+            .chain(self.loader.catalogue.queries().map(|query| query.name))
+            .map(Into::into)
+            .collect();
         let help = match nearest(name.as_str(), &known) {
-            _ if catalogue::query(name.as_str()).is_some() => {
+            _ if self.loader.catalogue.query(name.as_str()).is_some() => {
                 format!("inside a larger expression a query stands in parentheses: `({name})`")
             }
             _ if self.later.iter().any(|global| global.name == name) => {

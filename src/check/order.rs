@@ -3,7 +3,9 @@
 //! Two plays that reach the same squares in another order are then one position. The proof is by counting: a variable's
 //! order is unseen if every reading of it is one of those recognised here as blind to order.
 
-use crate::ir::{Clause, Comparison, Expr, ExprKind, Op, Operator, Pattern, Slot, Stage, Step};
+use crate::runtime::ir::{
+    Clause, Comparison, Expr, ExprKind, Op, Operator, Pattern, Slot, Stage, Step,
+};
 
 /// The built-ins whose answer does not depend on the order of their first argument's items.
 pub const ORDER_BLIND: &[&str] = &["sum", "product", "min", "max", "count", "len", "sort"];
@@ -25,28 +27,43 @@ struct Readings {
 
 /// `reads` has a slot once for each place in the rules that reads it.
 pub fn mark_unordered(stages: &mut [Stage], steps: &[Step], reads: &[Slot], slots: usize) {
-    let mut readings = Readings { seeing: vec![0; slots], passed: Vec::new() };
+    let mut readings = Readings {
+        seeing: vec![0; slots],
+        passed: Vec::new(),
+    };
     reads.iter().for_each(|&slot| readings.seeing[slot] += 1);
     for step in steps {
         match &step.op {
             Op::Let(Pattern::Slot(slot), value) => readings.visit(value, Order::PassedTo(*slot)),
-            Op::JumpUnless(value, _) | Op::Pay { amount: value, .. } => readings.visit(value, Order::Seen),
-            Op::Moves(moves) => moves.iter().for_each(|one| readings.visit(&one.options, Order::Seen)),
+            Op::JumpUnless(value, _) | Op::Pay { amount: value, .. } => {
+                readings.visit(value, Order::Seen)
+            }
+            Op::Moves(moves) => moves
+                .iter()
+                .for_each(|one| readings.visit(&one.options, Order::Seen)),
             // A loop reads its list from a slot that no expression names.
             Op::Next { items, .. } => readings.seeing[*items] += 1,
             Op::Play { stage, arguments } => {
                 let passed = arguments.iter().zip(&stages[*stage].parameters);
-                passed.for_each(|(argument, &slot)| readings.visit(argument, Order::PassedTo(slot)));
+                passed
+                    .for_each(|(argument, &slot)| readings.visit(argument, Order::PassedTo(slot)));
             }
             _ => {}
         }
     }
     let Readings { mut seeing, passed } = readings;
-    while let Some(&(from, _)) = passed.iter().find(|&&(from, to)| seeing[from] == 0 && seeing[to] > 0) {
+    while let Some(&(from, _)) = passed
+        .iter()
+        .find(|&&(from, to)| seeing[from] == 0 && seeing[to] > 0)
+    {
         seeing[from] = 1;
     }
     for stage in stages {
-        stage.is_unordered = stage.parameters.iter().map(|&slot| seeing[slot] == 0).collect();
+        stage.is_unordered = stage
+            .parameters
+            .iter()
+            .map(|&slot| seeing[slot] == 0)
+            .collect();
     }
 }
 
@@ -58,22 +75,39 @@ impl Readings {
                 self.seeing[*slot] -= 1;
                 self.passed.push((*slot, other));
             }
-            (ExprKind::Arithmetic(Operator::Add, left, right), _) => {
-                [left, right].iter().for_each(|side| self.visit(side, order))
+            (ExprKind::Arithmetic(Operator::Add, left, right), _) => [left, right]
+                .iter()
+                .for_each(|side| self.visit(side, order)),
+            (
+                ExprKind::Arithmetic(_, left, right)
+                | ExprKind::And(left, right)
+                | ExprKind::Or(left, right),
+                _,
+            ) => {
+                [left, right]
+                    .iter()
+                    .for_each(|side| self.visit(side, Order::Seen));
             }
-            (ExprKind::Arithmetic(_, left, right) | ExprKind::And(left, right) | ExprKind::Or(left, right), _) => {
-                [left, right].iter().for_each(|side| self.visit(side, Order::Seen));
+            (ExprKind::Not(operand) | ExprKind::Negate(operand), _) => {
+                self.visit(operand, Order::Seen)
             }
-            (ExprKind::Not(operand) | ExprKind::Negate(operand), _) => self.visit(operand, Order::Seen),
-            (ExprKind::If(parts), _) => {
-                parts.iter().zip([Order::Seen, order, order]).for_each(|(part, order)| self.visit(part, order))
-            }
+            (ExprKind::If(parts), _) => parts
+                .iter()
+                .zip([Order::Seen, order, order])
+                .for_each(|(part, order)| self.visit(part, order)),
             (ExprKind::Compare(first, chain), _) => {
                 self.visit(first, Order::Seen);
                 let is_membership = matches!(chain[..], [(Comparison::In | Comparison::NotIn, _)]);
-                chain
-                    .iter()
-                    .for_each(|(_, right)| self.visit(right, if is_membership { Order::Unseen } else { Order::Seen }));
+                chain.iter().for_each(|(_, right)| {
+                    self.visit(
+                        right,
+                        if is_membership {
+                            Order::Unseen
+                        } else {
+                            Order::Seen
+                        },
+                    )
+                });
             }
             (ExprKind::Builtin(builtin, arguments), _) => {
                 let is_lone = builtin.name == "count" || arguments.iter().flatten().count() == 1;
@@ -83,7 +117,10 @@ impl Readings {
                     self.visit(argument, if is_blind { Order::Unseen } else { Order::Seen });
                 }
             }
-            (ExprKind::Comprehension(comprehension) | ExprKind::Quantified { comprehension, .. }, _) => {
+            (
+                ExprKind::Comprehension(comprehension) | ExprKind::Quantified { comprehension, .. },
+                _,
+            ) => {
                 self.visit(&comprehension.item, Order::Seen);
                 for Clause::For(_, part) | Clause::If(part) in &comprehension.clauses {
                     self.visit(part, Order::Seen);

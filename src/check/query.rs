@@ -1,58 +1,121 @@
 //! Queries, checked against their records in the catalogue.
 
 use super::{Checker, Type, Typed, constant};
-use crate::catalogue::{self, Query, Shape, Subject, Takes};
 use crate::diagnostic::Diagnostic;
-use crate::game::Label;
-use crate::ir::{self, ExprKind};
+use crate::runtime::catalogue::{Query, Shape, Subject, Takes};
+use crate::runtime::ir::{self, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
+use selten_game::Label;
 
 type Options<'a> = Vec<&'a (Name, ast::Expr)>;
 
 impl Checker<'_> {
     pub(super) fn query(&mut self, query: &ast::Query, span: Span) -> Typed {
         self.queries += 1;
-        let given = query.words.iter().chain(query.options.iter().map(|(name, _)| name));
-        self.require_distinct(given.map(|name| (Label::Text(name.text), name.span)), "given");
-        let Some(lowered) = self.lower_query(query.name, &query.words, query.options.iter().collect(), query) else {
+        let given = query
+            .words
+            .iter()
+            .chain(query.options.iter().map(|(name, _)| name));
+        self.require_distinct(
+            given.map(|name| (Label::Text(name.text), name.span)),
+            "given",
+        );
+        let Some(lowered) = self.lower_query(
+            query.name,
+            &query.words,
+            query.options.iter().collect(),
+            query,
+        ) else {
             return (constant(false, span), Type::Dynamic);
         };
         self.references.note_query(&lowered, span);
-        let inner = lowered.inner.iter().flat_map(|inner| inner.record.all_fields());
-        let found = Type::Record(lowered.record.all_fields().chain(inner).copied().collect());
-        (ir::Expr { kind: ExprKind::Query(Box::new(lowered)), span }, found)
+        let inner = lowered
+            .inner
+            .iter()
+            .flat_map(|inner| self.loader.catalogue.fields(inner.record));
+        let found = Type::Record(
+            self.loader
+                .catalogue
+                .fields(lowered.record)
+                .chain(inner)
+                .copied()
+                .collect(),
+        );
+        (
+            ir::Expr {
+                kind: ExprKind::Query(Box::new(lowered)),
+                span,
+            },
+            found,
+        )
     }
 
-    fn lower_query(&mut self, name: Name, words: &[Name], options: Options, whole: &ast::Query) -> Option<ir::Query> {
-        let Some(record) = catalogue::query(name.text.as_str()) else {
+    fn lower_query(
+        &mut self,
+        name: Name,
+        words: &[Name],
+        options: Options,
+        whole: &ast::Query,
+    ) -> Option<ir::Query> {
+        let Some(record) = self.loader.catalogue.query(name.text.as_str()) else {
             self.no_such_query(name);
             return None;
         };
         let (words, options, inner) = match (record.subject, words.split_first()) {
             (Subject::Query { .. }, Some((inner, rest))) => {
-                let is_own = |option: &&(Name, _)| record.all_options().any(|own| own.name == option.0.text.as_str());
+                let is_own = |option: &&(Name, _)| {
+                    self.loader
+                        .catalogue
+                        .options(record)
+                        .any(|own| own.name == option.0.text.as_str())
+                };
                 let (own, others) = options.into_iter().partition(is_own);
-                (&[][..], own, Some(Box::new(self.lower_query(*inner, rest, others, whole)?)))
+                (
+                    &[][..],
+                    own,
+                    Some(Box::new(self.lower_query(*inner, rest, others, whole)?)),
+                )
             }
             (Subject::Query { is_optional: false }, None) => {
                 let error = Diagnostic::new(format!("`{}` needs a query after it", record.name));
-                self.report(error.at(name.span).help(format!("for instance `{} equilibria`", record.name)));
+                self.report(
+                    error
+                        .at(name.span)
+                        .help(format!("for instance `{} equilibria`", record.name)),
+                );
                 return None;
             }
             _ => (words, options, None),
         };
         for missing in record.options.iter().filter(|option| option.is_required) {
-            if !options.iter().any(|(given, _)| given.text.as_str() == missing.name) {
+            if !options
+                .iter()
+                .any(|(given, _)| given.text.as_str() == missing.name)
+            {
                 let error = Diagnostic::new(format!("`{}` needs `{}=`", record.name, missing.name));
-                self.report(error.at(name.span).help(format!("`{}=` is {}", missing.name, missing.help)));
+                self.report(
+                    error
+                        .at(name.span)
+                        .help(format!("`{}=` is {}", missing.name, missing.help)),
+                );
             }
         }
         Some(ir::Query {
             record,
-            words: words.iter().filter_map(|&word| self.word(record, word)).collect(),
-            options: options.into_iter().filter_map(|(name, value)| self.option(record, *name, value)).collect(),
-            subject: if inner.is_some() { ir::Subject::Current(None) } else { self.subject(record, whole) },
+            words: words
+                .iter()
+                .filter_map(|&word| self.word(record, word))
+                .collect(),
+            options: options
+                .into_iter()
+                .filter_map(|(name, value)| self.option(record, *name, value))
+                .collect(),
+            subject: if inner.is_some() {
+                ir::Subject::Current(None)
+            } else {
+                self.subject(record, whole)
+            },
             inner,
         })
     }
@@ -60,10 +123,22 @@ impl Checker<'_> {
     fn no_such_query(&mut self, name: Name) {
         if self.is_variable(name.text)
             || self.is_label(name.text)
-            || catalogue::overloads(name.text.as_str()).next().is_some()
+            || self
+                .loader
+                .catalogue
+                .overloads(name.text.as_str())
+                .next()
+                .is_some()
         {
-            let error = Diagnostic::new(format!("`{}` is not a query, so nothing can follow it like this", name.text));
-            self.report(error.at(name.span).help("is a comma, an operator or a pair of parentheses missing after it?"));
+            let error = Diagnostic::new(format!(
+                "`{}` is not a query, so nothing can follow it like this",
+                name.text
+            ));
+            self.report(
+                error
+                    .at(name.span)
+                    .help("is a comma, an operator or a pair of parentheses missing after it?"),
+            );
         } else {
             self.unknown(name.text, name.span, "query");
         }
@@ -71,11 +146,13 @@ impl Checker<'_> {
 
     fn subject(&mut self, record: &Query, query: &ast::Query) -> ir::Subject {
         match &query.subject {
-            Some(subject) if record.subject == Subject::GameOrData => ir::Subject::Given(self.expression(subject).0),
+            Some(subject) if record.subject == Subject::GameOrData => {
+                ir::Subject::Given(self.expression(subject).0)
+            }
             Some(subject) => ir::Subject::Given(self.expect(subject, &Type::Game(None))),
             None => {
                 if self.scope.current.is_none() {
-                    self.report(crate::query::no_game(record).at(query.name.span));
+                    self.report(crate::runtime::call::no_game(record).at(query.name.span));
                 }
                 ir::Subject::Current(self.scope.current.clone())
             }
@@ -84,30 +161,60 @@ impl Checker<'_> {
 
     fn word(&mut self, record: &'static Query, word: Name) -> Option<(&'static str, Span)> {
         let text = word.text.as_str();
-        if let Some(known) = record.all_words().find(|known| known.name == text) {
+        if let Some(known) = self
+            .loader
+            .catalogue
+            .words(record)
+            .find(|known| known.name == text)
+        {
             return Some((known.name, word.span));
         }
-        let error = Diagnostic::new(format!("`{}` has no word `{text}`", record.name)).at(word.span);
+        let error =
+            Diagnostic::new(format!("`{}` has no word `{text}`", record.name)).at(word.span);
         self.report(if self.is_variable(word.text) {
             error.help(format!("to name the game, write `of {text}`"))
-        } else if record.all_options().any(|option| option.name == text) {
+        } else if self
+            .loader
+            .catalogue
+            .options(record)
+            .any(|option| option.name == text)
+        {
             error.help(format!("it is an option: write `{text}=…`"))
         } else {
-            error.suggest(text, record.all_words().map(|known| known.name))
+            error.suggest(
+                text,
+                self.loader.catalogue.words(record).map(|known| known.name),
+            )
         });
         None
     }
 
-    fn option(&mut self, record: &'static Query, name: Name, value: &ast::Expr) -> Option<(&'static str, ir::Expr)> {
-        let (text, methods) = (name.text.as_str(), record.methods());
-        let (name, takes) = match record.all_options().find(|option| option.name == text) {
+    fn option(
+        &mut self,
+        record: &'static Query,
+        name: Name,
+        value: &ast::Expr,
+    ) -> Option<(&'static str, ir::Expr)> {
+        let (text, methods) = (name.text.as_str(), self.loader.catalogue.methods(record));
+        let (name, takes) = match self
+            .loader
+            .catalogue
+            .options(record)
+            .find(|option| option.name == text)
+        {
             Some(option) => (option.name, option.takes),
             None if text == "method" && !methods.is_empty() => {
                 return Some(("method", self.option_word(value, &methods)));
             }
             None => {
-                let known = record.all_options().map(|option| option.name).chain(methods.first().map(|_| "method"));
-                let error = Diagnostic::new(format!("`{}` has no option `{text}`", record.name)).suggest(text, known);
+                let known = self
+                    .loader
+                    .catalogue
+                    .options(record)
+                    .map(|option| option.name)
+                    .chain(methods.first().map(|_| "method"));
+                let error = Diagnostic::new(format!("`{}` has no option `{text}`", record.name))
+                    .suggest(text, known);
                 self.report(error.at(name.span));
                 return None;
             }
@@ -130,7 +237,8 @@ impl Checker<'_> {
                 self.has_unknown_names = true;
                 self.fail(
                     value.span,
-                    Diagnostic::new(format!("`{name}` is not known here")).suggest(name.as_str(), words),
+                    Diagnostic::new(format!("`{name}` is not known here"))
+                        .suggest(name.as_str(), words),
                 )
                 .0
             }

@@ -5,12 +5,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::name::label;
 use super::{Checker, Typed};
-use crate::catalogue::Builtin;
-use crate::eval::builtins::files;
-use crate::game::Symbol;
-use crate::ir::{self, ExprKind, Mention, Referent, Subject};
+use crate::builtins::files;
+use crate::runtime::catalogue::Builtin;
+use crate::runtime::ir::{self, ExprKind, Mention, Referent, Subject};
+use crate::runtime::value::Value;
 use crate::source::Span;
-use crate::value::Value;
+use selten_game::Symbol;
 
 #[derive(Default)]
 pub(super) struct References {
@@ -33,7 +33,12 @@ impl References {
         self.mention(span, Referent::Query(candidates));
     }
 
-    pub fn note_call(&mut self, builtin: &'static Builtin, arguments: &[Option<ir::Expr>], span: Span) {
+    pub fn note_call(
+        &mut self,
+        builtin: &'static Builtin,
+        arguments: &[Option<ir::Expr>],
+        span: Span,
+    ) {
         if files::is_reader(builtin) {
             self.mention(span, Referent::File(builtin, constants(arguments)));
         }
@@ -41,7 +46,10 @@ impl References {
 
     /// Where the mentions of the text that has just been checked begin.
     fn first_within(&self, span: Span) -> usize {
-        self.mentions.iter().rposition(|mention| !span.contains(mention.span)).map_or(0, |outside| outside + 1)
+        self.mentions
+            .iter()
+            .rposition(|mention| !span.contains(mention.span))
+            .map_or(0, |outside| outside + 1)
     }
 }
 
@@ -62,7 +70,11 @@ impl Checker<'_> {
     pub(super) fn origin(&self, span: Span) -> ir::Origin {
         let references = &self.references;
         ir::Origin {
-            source: self.loader.sources.get(span.source).expect("a text is held while it is checked"),
+            source: self
+                .loader
+                .sources
+                .get(span.source)
+                .expect("a text is held while it is checked"),
             span,
             mentions: references.mentions[references.first_within(span)..].to_vec(),
             declared: Vec::new(),
@@ -72,7 +84,10 @@ impl Checker<'_> {
 
     /// The same for a whole definition, with the labels that it declares.
     pub(super) fn whole_origin(&self, span: Span) -> ir::Origin {
-        ir::Origin { declared: self.references.declared.iter().copied().collect(), ..self.origin(span) }
+        ir::Origin {
+            declared: self.references.declared.iter().copied().collect(),
+            ..self.origin(span)
+        }
     }
 
     pub(super) fn known_label(&mut self, name: Symbol, span: Span) -> Typed {
@@ -82,9 +97,19 @@ impl Checker<'_> {
 
     /// Notes that the setting of this name, which has just been checked, stands in for the value at `replaced`.
     pub(super) fn note_setting(&mut self, name: Symbol, replaced: Span) {
-        let Some(setting) = self.loader.settings.iter().rfind(|setting| setting.name == name) else { return };
+        let Some(setting) = self
+            .loader
+            .settings
+            .iter()
+            .rfind(|setting| setting.name == name)
+        else {
+            return;
+        };
         let origin = self.origin(setting.value.span);
-        self.references.mentions.truncate(self.references.first_within(origin.span));
-        self.references.mention(replaced, Referent::Setting(Box::new(origin)));
+        self.references
+            .mentions
+            .truncate(self.references.first_within(origin.span));
+        self.references
+            .mention(replaced, Referent::Setting(Box::new(origin)));
     }
 }

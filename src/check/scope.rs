@@ -6,9 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Type;
-use crate::game::Symbol;
-use crate::ir::{self, Slot};
+use crate::runtime::ir::{self, Slot};
 use crate::source::Span;
+use selten_game::Symbol;
 
 /// Everything that a file or a REPL has defined so far. A clone is a point to go back to.
 #[derive(Clone, Default)]
@@ -31,7 +31,9 @@ pub(super) struct Entry {
 impl Scope {
     /// Each top-level name with its type, and whether using it may ask a query.
     pub fn globals(&self) -> impl Iterator<Item = (&Arc<ir::Global>, &Type, bool)> {
-        self.globals.values().map(|entry| (&entry.global, &entry.found, entry.asks))
+        self.globals
+            .values()
+            .map(|entry| (&entry.global, &entry.found, entry.asks))
     }
 
     pub fn labels(&self) -> impl Iterator<Item = Symbol> + '_ {
@@ -49,7 +51,12 @@ impl Scope {
 
     /// Takes over another file's definitions and labels.
     pub(super) fn include(&mut self, other: &Scope) {
-        self.globals.extend(other.globals.iter().map(|(name, entry)| (*name, entry.clone())));
+        self.globals.extend(
+            other
+                .globals
+                .iter()
+                .map(|(name, entry)| (*name, entry.clone())),
+        );
         self.labels.extend(&other.labels);
         self.families.extend(&other.families);
     }
@@ -120,6 +127,8 @@ impl Frame {
     }
 
     pub fn find(&self, name: Symbol) -> Option<&Variable> {
-        self.variables.iter().rfind(|variable| variable.name == name)
+        self.variables
+            .iter()
+            .rfind(|variable| variable.name == name)
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::scope::Role;
 use super::{Checker, Type};
 use crate::diagnostic::{Diagnostic, counted};
-use crate::game::{Label, Symbol};
-use crate::ir::{self, Op, Slot};
+use crate::runtime::ir::{self, Op, Slot};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Name, StepKind};
+use selten_game::{Label, Symbol};
 
 #[derive(Default)]
 pub(super) struct Stages {
@@ -44,7 +44,10 @@ impl Checker<'_> {
         let (stages, mut names) = (&mut self.draft().stages, Vec::new());
         let outer = stages.visible.len();
         for step in steps {
-            if let StepKind::Stage { name, parameters, .. } = &step.kind {
+            if let StepKind::Stage {
+                name, parameters, ..
+            } = &step.kind
+            {
                 let parameters = parameters.iter().map(|parameter| parameter.text).collect();
                 stages.visible.push(stages.all.len());
                 stages.all.push(Stage {
@@ -63,22 +66,41 @@ impl Checker<'_> {
 
     fn find_stage(&mut self, name: Name) -> Option<usize> {
         let stages = &self.draft().stages;
-        let found = stages.visible.iter().copied().rfind(|&stage| stages.all[stage].name.text == name.text);
+        let found = stages
+            .visible
+            .iter()
+            .copied()
+            .rfind(|&stage| stages.all[stage].name.text == name.text);
         if found.is_none() {
-            let known = stages.visible.iter().map(|&stage| stages.all[stage].name.text);
-            let error = Diagnostic::new(format!("unknown stage `{}`", name.text)).suggest(name.text.as_str(), known);
+            let known = stages
+                .visible
+                .iter()
+                .map(|&stage| stages.all[stage].name.text);
+            let error = Diagnostic::new(format!("unknown stage `{}`", name.text))
+                .suggest(name.text.as_str(), known);
             self.report(error.at(name.span));
         }
         found
     }
 
     pub(super) fn stage(&mut self, name: Name, parameters: &[Name], body: &[ast::Step]) {
-        let Some(number) = self.find_stage(name) else { return };
-        self.require_distinct(parameters.iter().map(|name| (Label::Text(name.text), name.span)), "a parameter");
+        let Some(number) = self.find_stage(name) else {
+            return;
+        };
+        self.require_distinct(
+            parameters
+                .iter()
+                .map(|name| (Label::Text(name.text), name.span)),
+            "a parameter",
+        );
         let skip = self.emit(Op::Jump(0), name.span);
-        let (entry, first_slot, first_read) = (self.here(), self.frame().slots, self.frame().reads.len());
+        let (entry, first_slot, first_read) =
+            (self.here(), self.frame().slots, self.frame().reads.len());
         let stages = &mut self.draft().stages;
-        let outer = (stages.current.replace(number), std::mem::replace(&mut stages.first_own_slot, first_slot));
+        let outer = (
+            stages.current.replace(number),
+            std::mem::replace(&mut stages.first_own_slot, first_slot),
+        );
         self.in_block(|checker| {
             for &parameter in parameters {
                 checker.declare_variable(parameter, Type::Dynamic, Role::Plain);
@@ -88,7 +110,11 @@ impl Checker<'_> {
         self.emit(Op::Return, name.span);
         self.land(skip);
         let own_slots = first_slot..self.frame().slots;
-        let captured = self.frame().reads[first_read..].iter().copied().filter(|&slot| slot < first_slot).collect();
+        let captured = self.frame().reads[first_read..]
+            .iter()
+            .copied()
+            .filter(|&slot| slot < first_slot)
+            .collect();
         let stages = &mut self.draft().stages;
         (stages.current, stages.first_own_slot) = outer;
         let stage = &mut stages.all[number];
@@ -96,22 +122,48 @@ impl Checker<'_> {
     }
 
     pub(super) fn play(&mut self, name: Name, arguments: &[Argument], span: Span) {
-        let values: Vec<_> = arguments.iter().map(|argument| self.expression(&argument.value).0).collect();
-        let Some(stage) = self.find_stage(name) else { return };
-        let Stage { name: defined, parameters, .. } = &self.draft().stages.all[stage];
+        let values: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.expression(&argument.value).0)
+            .collect();
+        let Some(stage) = self.find_stage(name) else {
+            return;
+        };
+        let Stage {
+            name: defined,
+            parameters,
+            ..
+        } = &self.draft().stages.all[stage];
         let (defined, parameters) = (defined.span, parameters.clone());
         if parameters.len() != arguments.len() {
             let wanted = counted(parameters.len(), "argument");
-            let error =
-                Diagnostic::new(format!("the stage {} takes {wanted}, but it is given {}", name.text, arguments.len()));
+            let error = Diagnostic::new(format!(
+                "the stage {} takes {wanted}, but it is given {}",
+                name.text,
+                arguments.len()
+            ));
             return self.report(error.at(span).label(defined, "it is defined here"));
         }
-        let mut placed: Vec<_> =
-            self.match_parameters(&parameters, arguments, name.span).into_iter().zip(values).collect();
+        let mut placed: Vec<_> = self
+            .match_parameters(&parameters, arguments, name.span)
+            .into_iter()
+            .zip(values)
+            .collect();
         placed.sort_by_key(|(position, _)| *position);
         let (slots, stages) = (self.frame().slots, &mut self.draft().stages);
-        stages.plays.push(Play { stage, from: stages.current, slots, span });
-        self.emit(Op::Play { stage, arguments: placed.into_iter().map(|(_, value)| value).collect() }, span);
+        stages.plays.push(Play {
+            stage,
+            from: stages.current,
+            slots,
+            span,
+        });
+        self.emit(
+            Op::Play {
+                stage,
+                arguments: placed.into_iter().map(|(_, value)| value).collect(),
+            },
+            span,
+        );
     }
 
     pub(super) fn finish_stages(&mut self) -> Vec<ir::Stage> {
@@ -126,12 +178,32 @@ impl Checker<'_> {
             }
         }
         for play in &plays {
-            let is_at_hand =
-                |slot: &Slot| *slot < play.slots || play.from.is_some_and(|from| !all[from].own_slots.contains(slot));
-            if let Some(late) = all[play.stage].captured.iter().find(|slot| !is_at_hand(slot)) {
-                let name = self.draft().variables.iter().find(|(_, slot)| slot == late).map(|(name, _)| name.as_str());
-                let message = format!("this stage uses `{}`, which is not known yet", name.unwrap_or("a variable"));
-                self.report(Diagnostic::new(message).at(play.span).help("play the stage further down"));
+            let is_at_hand = |slot: &Slot| {
+                *slot < play.slots
+                    || play
+                        .from
+                        .is_some_and(|from| !all[from].own_slots.contains(slot))
+            };
+            if let Some(late) = all[play.stage]
+                .captured
+                .iter()
+                .find(|slot| !is_at_hand(slot))
+            {
+                let name = self
+                    .draft()
+                    .variables
+                    .iter()
+                    .find(|(_, slot)| slot == late)
+                    .map(|(name, _)| name.as_str());
+                let message = format!(
+                    "this stage uses `{}`, which is not known yet",
+                    name.unwrap_or("a variable")
+                );
+                self.report(
+                    Diagnostic::new(message)
+                        .at(play.span)
+                        .help("play the stage further down"),
+                );
             }
         }
         let lowered = |stage: Stage| ir::Stage {

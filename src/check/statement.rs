@@ -7,25 +7,33 @@ use super::references::References;
 use super::scope::{Entry, Role};
 use super::{Checker, Scope, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
-use crate::eval::Game;
-use crate::game::{Label, Symbol};
-use crate::ir::{self, ExprKind, Global};
+use crate::runtime::eval::Game;
+use crate::runtime::ir::{self, ExprKind, Global};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Pattern, Statement};
+use selten_game::{Label, Symbol};
 
 impl Scope {
     /// Defines a game that comes from elsewhere than a script, and makes it the current one.
     pub fn define_game(&mut self, name: &str, game: Game) {
         let global = Global::new(Symbol::new(name));
         global.value.get_or_init(|| game.into());
-        self.define(Entry { global, found: Type::Game(None), asks: false });
+        self.define(Entry {
+            global,
+            found: Type::Game(None),
+            asks: false,
+        });
     }
 }
 
 impl Checker<'_> {
     pub(super) fn script(&mut self, statements: &[Statement]) -> Vec<ir::Unit> {
         let functions = statements.iter().filter_map(|statement| match statement {
-            Statement::Let(ast::Binding { pattern: Pattern::Name(name), parameters: Some(_), .. }) => Some(name.text),
+            Statement::Let(ast::Binding {
+                pattern: Pattern::Name(name),
+                parameters: Some(_),
+                ..
+            }) => Some(name.text),
             _ => None,
         });
         self.later = functions.map(Global::new).collect();
@@ -35,11 +43,16 @@ impl Checker<'_> {
             let (statement, slots) = match statement {
                 Statement::Import(file) if self.import(*file) => continue,
                 Statement::Import(_) => break,
-                Statement::Game(game) => {
-                    (self.define(Global::new(game.name.text), game.span, |checker| checker.game(game)), 0)
-                }
+                Statement::Game(game) => (
+                    self.define(Global::new(game.name.text), game.span, |checker| {
+                        checker.game(game)
+                    }),
+                    0,
+                ),
                 Statement::Strategy(strategy) => (
-                    self.define(Global::new(strategy.name.text), strategy.span, |checker| checker.strategy(strategy)),
+                    self.define(Global::new(strategy.name.text), strategy.span, |checker| {
+                        checker.strategy(strategy)
+                    }),
                     0,
                 ),
                 Statement::Let(binding) => (self.top_level_let(binding), 0),
@@ -58,28 +71,49 @@ impl Checker<'_> {
         units
     }
 
-    fn define(&mut self, global: Arc<Global>, span: Span, value: impl FnOnce(&mut Self) -> Typed) -> ir::Statement {
+    fn define(
+        &mut self,
+        global: Arc<Global>,
+        span: Span,
+        value: impl FnOnce(&mut Self) -> Typed,
+    ) -> ir::Statement {
         let queries = self.queries;
         self.references = References::default();
         let ((value, found), frame) = self.in_frame(value);
-        global.set_code(ir::Code { value, slots: frame.slots, origin: self.whole_origin(span) });
+        global.set_code(ir::Code {
+            value,
+            slots: frame.slots,
+            origin: self.whole_origin(span),
+        });
         let asks = self.queries > queries;
-        self.scope.define(Entry { global: global.clone(), found, asks });
+        self.scope.define(Entry {
+            global: global.clone(),
+            found,
+            asks,
+        });
         ir::Statement::Define(global)
     }
 
     fn top_level_let(&mut self, binding: &ast::Binding) -> ir::Statement {
         match (&binding.pattern, &binding.parameters) {
             (Pattern::Name(name), Some(_)) => {
-                let position = self.later.iter().position(|global| global.name == name.text);
-                let global = position.map_or_else(|| Global::new(name.text), |position| self.later.remove(position));
-                self.define(global, name.span.to(binding.value.span), |checker| checker.bound_value(binding))
-            }
-            (Pattern::Name(name), None) => {
-                self.define(Global::new(name.text), name.span.to(binding.value.span), |checker| {
-                    checker.settable(*name, &binding.value)
+                let position = self
+                    .later
+                    .iter()
+                    .position(|global| global.name == name.text);
+                let global = position.map_or_else(
+                    || Global::new(name.text),
+                    |position| self.later.remove(position),
+                );
+                self.define(global, name.span.to(binding.value.span), |checker| {
+                    checker.bound_value(binding)
                 })
             }
+            (Pattern::Name(name), None) => self.define(
+                Global::new(name.text),
+                name.span.to(binding.value.span),
+                |checker| checker.settable(*name, &binding.value),
+            ),
             (pattern @ Pattern::Tuple(_, span), _) => {
                 self.unpack_globals(pattern, &binding.value, span.to(binding.value.span))
             }
@@ -87,14 +121,23 @@ impl Checker<'_> {
     }
 
     /// `let (a, b) = pair` is a nameless definition of the flat tuple of its parts, and one that reads each.
-    fn unpack_globals(&mut self, pattern: &Pattern, value: &ast::Expr, span: Span) -> ir::Statement {
+    fn unpack_globals(
+        &mut self,
+        pattern: &Pattern,
+        value: &ast::Expr,
+        span: Span,
+    ) -> ir::Statement {
         let (whole, queries) = (Global::new(Symbol::new("")), self.queries);
         let ((pattern, value), frame) = self.in_frame(|checker| {
             let (value, found) = checker.phrase(value);
             (checker.bind(pattern, found), value)
         });
         let expr = |kind| ir::Expr { kind, span };
-        let parts = frame.variables.iter().map(|variable| expr(ExprKind::Local(variable.slot))).collect();
+        let parts = frame
+            .variables
+            .iter()
+            .map(|variable| expr(ExprKind::Local(variable.slot)))
+            .collect();
         let clauses = vec![ir::Clause::For(pattern, expr(ExprKind::List(vec![value])))];
         let once = ir::Comprehension {
             key: None,
@@ -103,14 +146,29 @@ impl Checker<'_> {
             is_distribution: false,
             is_sweep: false,
         };
-        let item = |list, position: usize| expr(ExprKind::Index(Box::new(list), Box::new(constant(position, span))));
-        let (value, origin) = (item(expr(ExprKind::Comprehension(Box::new(once))), 1), self.whole_origin(span));
-        whole.set_code(ir::Code { value, slots: frame.slots, origin });
+        let item = |list, position: usize| {
+            expr(ExprKind::Index(
+                Box::new(list),
+                Box::new(constant(position, span)),
+            ))
+        };
+        let (value, origin) = (
+            item(expr(ExprKind::Comprehension(Box::new(once))), 1),
+            self.whole_origin(span),
+        );
+        whole.set_code(ir::Code {
+            value,
+            slots: frame.slots,
+            origin,
+        });
         let asks = self.queries > queries;
         for (variable, position) in frame.variables.into_iter().zip(1..) {
             self.define(Global::new(variable.name), span, |checker| {
                 checker.queries += usize::from(asks);
-                let part = (item(expr(ExprKind::Global(whole.clone())), position), variable.found);
+                let part = (
+                    item(expr(ExprKind::Global(whole.clone())), position),
+                    variable.found,
+                );
                 checker.setting(variable.name).unwrap_or(part)
             });
         }
@@ -121,7 +179,9 @@ impl Checker<'_> {
     fn settable(&mut self, name: Name, value: &ast::Expr) -> Typed {
         // The replaced value is checked all the same, for the labels that it declares.
         let written = self.phrase(value);
-        self.setting(name.text).inspect(|_| self.note_setting(name.text, value.span)).unwrap_or(written)
+        self.setting(name.text)
+            .inspect(|_| self.note_setting(name.text, value.span))
+            .unwrap_or(written)
     }
 
     fn setting(&mut self, name: Symbol) -> Option<Typed> {
@@ -138,19 +198,42 @@ impl Checker<'_> {
         body: impl FnOnce(&mut Self) -> Body,
     ) -> (Arc<ir::Definition<Body>>, Arc<[Symbol]>) {
         let names = definition.parameters.iter().map(|(name, _)| name);
-        self.require_distinct(names.clone().map(|name| (Label::Text(name.text), name.span)), "a parameter");
+        self.require_distinct(
+            names
+                .clone()
+                .map(|name| (Label::Text(name.text), name.span)),
+            "a parameter",
+        );
         let ((parameters, body), frame) = self.in_frame(|checker| {
             let parameters = definition.parameters.iter().map(|(name, default)| {
                 let default = checker.settable(*name, default).0;
-                ir::Parameter { name: name.text, slot: checker.declare(*name, Type::Dynamic, Role::Plain), default }
+                ir::Parameter {
+                    name: name.text,
+                    slot: checker.declare(*name, Type::Dynamic, Role::Plain),
+                    default,
+                }
             });
             (parameters.collect(), body(checker))
         });
         let Name { text: name, span } = definition.name;
-        let defaults = definition.parameters.iter().map(|(_, default)| default.span).collect();
-        let origin = ir::Origin { defaults, ..self.whole_origin(definition.span) };
+        let defaults = definition
+            .parameters
+            .iter()
+            .map(|(_, default)| default.span)
+            .collect();
+        let origin = ir::Origin {
+            defaults,
+            ..self.whole_origin(definition.span)
+        };
         (
-            Arc::new(ir::Definition { name, span, origin, parameters, slots: frame.slots, body }),
+            Arc::new(ir::Definition {
+                name,
+                span,
+                origin,
+                parameters,
+                slots: frame.slots,
+                body,
+            }),
             names.map(|name| name.text).collect(),
         )
     }
@@ -164,14 +247,20 @@ impl Checker<'_> {
                 let (value, found) = self.bound_value(binding);
                 return ir::Statement::Let(self.bind_let(&binding.pattern, found), value);
             }
-            Statement::For { pattern, items, body } => {
+            Statement::For {
+                pattern,
+                items,
+                body,
+            } => {
                 let (items, item) = self.items(items);
                 return self.in_block(|checker| {
                     let pattern = checker.bind(pattern, item);
                     ir::Statement::For {
                         pattern,
                         items,
-                        body: checker.in_block(|checker| body.iter().map(|inner| checker.statement(inner)).collect()),
+                        body: checker.in_block(|checker| {
+                            body.iter().map(|inner| checker.statement(inner)).collect()
+                        }),
                     }
                 });
             }
@@ -179,7 +268,14 @@ impl Checker<'_> {
             Statement::Strategy(strategy) => strategy.name,
             Statement::Import(file) => *file,
         };
-        let error = Diagnostic::new("games, strategies and imports stand at the top level, outside `for`");
-        ir::Statement::Print(self.fail(misplaced.span, error.help("give a game parameters, and call it in the loop")).0)
+        let error =
+            Diagnostic::new("games, strategies and imports stand at the top level, outside `for`");
+        ir::Statement::Print(
+            self.fail(
+                misplaced.span,
+                error.help("give a game parameters, and call it in the loop"),
+            )
+            .0,
+        )
     }
 }

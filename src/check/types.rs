@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::catalogue::{Field, Shape};
-use crate::game::Symbol;
+use crate::runtime::catalogue::{Field, Shape};
+use selten_game::Symbol;
 
 #[derive(Clone, Debug)]
 pub enum Type {
@@ -44,7 +44,11 @@ impl Type {
     }
 
     fn bounded(self) -> Type {
-        if self.size() > MAX_DETAIL { Type::Dynamic } else { self }
+        if self.size() > MAX_DETAIL {
+            Type::Dynamic
+        } else {
+            self
+        }
     }
 
     fn size(&self) -> usize {
@@ -61,7 +65,12 @@ impl Type {
         let join = |a: &Type, b: &Type| a.clone().join(b.clone());
         match (&self, &other) {
             (Type::Label(Some(a)), Type::Label(Some(b))) if a.len() + b.len() <= MAX_DETAIL => {
-                Type::Label(Some(a.iter().chain(b.iter().filter(|label| !a.contains(label))).copied().collect()))
+                Type::Label(Some(
+                    a.iter()
+                        .chain(b.iter().filter(|label| !a.contains(label)))
+                        .copied()
+                        .collect(),
+                ))
             }
             (Type::Label(_), Type::Label(_)) => Type::Label(None),
             (Type::Tuple(Some(a)), Type::Tuple(Some(b))) if a.len() == b.len() => {
@@ -78,7 +87,10 @@ impl Type {
     }
 
     pub fn join_all(types: impl IntoIterator<Item = Type>) -> Type {
-        types.into_iter().reduce(Type::join).unwrap_or(Type::Dynamic)
+        types
+            .into_iter()
+            .reduce(Type::join)
+            .unwrap_or(Type::Dynamic)
     }
 
     /// The type of what a `for` or a move takes from it.
@@ -97,20 +109,29 @@ impl Type {
     /// False only if no value has both types. A tuple serves where a list is wanted.
     pub fn fits(&self, wanted: &Type) -> bool {
         self.may_equal(wanted)
-            || matches!((self, wanted), (Type::Tuple(_), Type::List(_)) | (Type::List(_), Type::Tuple(_)))
+            || matches!(
+                (self, wanted),
+                (Type::Tuple(_), Type::List(_)) | (Type::List(_), Type::Tuple(_))
+            )
     }
 
     pub fn may_equal(&self, other: &Type) -> bool {
-        self.is_dynamic() || other.is_dynamic() || std::mem::discriminant(self) == std::mem::discriminant(other)
+        self.is_dynamic()
+            || other.is_dynamic()
+            || std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
     /// The parts of the two types, or the types themselves, that show that no values of them are equal.
     pub fn never_equal<'a>(&'a self, other: &'a Type) -> Option<(&'a Type, &'a Type)> {
         match (self, other) {
-            (Type::Label(Some(a)), Type::Label(Some(b))) if !a.iter().any(|label| b.contains(label)) => {
+            (Type::Label(Some(a)), Type::Label(Some(b)))
+                if !a.iter().any(|label| b.contains(label)) =>
+            {
                 Some((self, other))
             }
-            (Type::Tuple(Some(a)), Type::Tuple(Some(b))) => a.iter().zip(b.iter()).find_map(|(a, b)| a.never_equal(b)),
+            (Type::Tuple(Some(a)), Type::Tuple(Some(b))) => {
+                a.iter().zip(b.iter()).find_map(|(a, b)| a.never_equal(b))
+            }
             // Lists are equal if both are empty, but nobody tests for that in this way.
             (Type::List(a), Type::List(b)) => a.never_equal(b),
             _ => (!self.may_equal(other)).then_some((self, other)),

@@ -15,7 +15,12 @@ pub struct Arguments {
     pub file: Option<PathBuf>,
 
     /// Take FILE's definitions, and run this text instead; may be repeated
-    #[arg(short = 'e', long = "eval", value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(
+        short = 'e',
+        long = "eval",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
     pub texts: Vec<String>,
 
     /// Take FILE's definitions, and go on in the REPL

@@ -8,10 +8,11 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use super::{gallery, repl};
+use crate::CATALOGUE;
 use crate::Session;
-use crate::catalogue::{self, Query, Subject, Takes};
 use crate::check::Type;
 use crate::report::help;
+use crate::runtime::catalogue::{Query, Subject, Takes};
 use crate::source::Sources;
 use crate::syntax::{self, INNER_WORDS, RESERVED, STATEMENT_WORDS, STEP_WORDS};
 
@@ -24,7 +25,10 @@ fn is_letter(character: char) -> bool {
 }
 
 fn keywords() -> impl Iterator<Item = &'static str> {
-    [RESERVED, STATEMENT_WORDS, STEP_WORDS, INNER_WORDS].into_iter().flatten().copied()
+    [RESERVED, STATEMENT_WORDS, STEP_WORDS, INNER_WORDS]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// Where the text's last part starts, if `is_inside` says which characters outside brackets belong to it.
@@ -58,53 +62,100 @@ impl Assistant {
             _ => {}
         }
         if let Some(base) = before.strip_suffix('.').filter(|base| !base.ends_with('.')) {
-            return self.fields(&base[start_of_last(base, |character| is_letter(character) || character == '.')..]);
+            return self.fields(
+                &base[start_of_last(base, |character| is_letter(character) || character == '.')..],
+            );
         }
-        let phrase = &before[start_of_last(before, |character| !matches!(character, '\n' | ';' | ','))..];
+        let phrase =
+            &before[start_of_last(before, |character| !matches!(character, '\n' | ';' | ','))..];
         let words: Vec<&str> = phrase.split_whitespace().collect();
-        let queries: Vec<&Query> = words.iter().filter_map(|word| catalogue::query(word)).collect();
-        let Some(&query) =
-            queries.iter().find(|query| !matches!(query.subject, Subject::Query { .. })).or(queries.first())
+        let queries: Vec<&Query> = words
+            .iter()
+            .filter_map(|word| CATALOGUE.query(word))
+            .collect();
+        let Some(&query) = queries
+            .iter()
+            .find(|query| !matches!(query.subject, Subject::Query { .. }))
+            .or(queries.first())
         else {
             return self.names().chain(keywords().map(String::from)).collect();
         };
-        let options = || queries.iter().flat_map(|query| query.all_options());
+        let options = || queries.iter().flat_map(|query| CATALOGUE.options(query));
         if let Some(option) = words.last().and_then(|last| last.strip_suffix('=')) {
-            return match options().find(|known| known.name == option).map(|known| known.takes) {
+            return match options()
+                .find(|known| known.name == option)
+                .map(|known| known.takes)
+            {
                 Some(Takes::Words(words)) => strings(&mut words.iter().copied()),
-                None if option == "method" => strings(&mut query.methods().into_iter().map(|method| method as &str)),
+                None if option == "method" => strings(
+                    &mut CATALOGUE
+                        .methods(query)
+                        .into_iter()
+                        .map(|method| method as &str),
+                ),
                 _ => self.names().collect(),
             };
         }
         if !before.ends_with(' ')
-            || words
-                .last()
-                .is_some_and(|last| *last == "of" || !last.ends_with(|end| is_letter(end) || ")]}\"".contains(end)))
+            || words.last().is_some_and(|last| {
+                *last == "of" || !last.ends_with(|end| is_letter(end) || ")]}\"".contains(end))
+            })
         {
             return self.names().collect();
         }
-        let inner =
-            catalogue::queries().filter(|_| matches!(query.subject, Subject::Query { .. })).map(|query| query.name);
-        let words = query.all_words().map(|word| word.name).chain(inner).chain(["of"]).map(String::from);
-        let method = query.methods().first().map(|_| "method");
-        words.chain(options().map(|option| option.name).chain(method).map(|name| format!("{name}="))).collect()
+        let inner = CATALOGUE
+            .queries()
+            .filter(|_| matches!(query.subject, Subject::Query { .. }))
+            .map(|query| query.name);
+        let words = CATALOGUE
+            .words(query)
+            .map(|word| word.name)
+            .chain(inner)
+            .chain(["of"])
+            .map(String::from);
+        let method = CATALOGUE.methods(query).first().map(|_| "method");
+        words
+            .chain(
+                options()
+                    .map(|option| option.name)
+                    .chain(method)
+                    .map(|name| format!("{name}=")),
+            )
+            .collect()
     }
 
     fn names(&self) -> impl Iterator<Item = String> {
         let scope = &self.session.scope;
-        let own = scope.globals().map(|(global, ..)| global.name).chain(scope.labels()).map(|name| name.as_str());
-        let given =
-            catalogue::queries().map(|query| query.name).chain(catalogue::builtins().map(|builtin| builtin.name));
-        own.filter(|name| syntax::is_plain_name(name)).chain(given).chain(catalogue::labels()).map(String::from)
+        let own = scope
+            .globals()
+            .map(|(global, ..)| global.name)
+            .chain(scope.labels())
+            .map(|name| name.as_str());
+        let given = CATALOGUE
+            .queries()
+            .map(|query| query.name)
+            .chain(CATALOGUE.builtins().map(|builtin| builtin.name));
+        own.filter(|name| syntax::is_plain_name(name))
+            .chain(given)
+            .chain(CATALOGUE.labels())
+            .map(String::from)
     }
 
     /// The checker knows them, so nothing is run.
     fn fields(&self, base: &str) -> Vec<String> {
         let mut session = self.session.clone();
-        let is_checked =
-            session.compile(&session.context.sources.add("", None, format!("let completing' = {base}"))).is_ok();
+        let is_checked = session
+            .compile(
+                &session
+                    .context
+                    .sources
+                    .add("", None, format!("let completing' = {base}")),
+            )
+            .is_ok();
         match session.scope.globals().last() {
-            Some((_, Type::Record(fields), _)) if is_checked => fields.iter().map(|field| field.name.into()).collect(),
+            Some((_, Type::Record(fields), _)) if is_checked => {
+                fields.iter().map(|field| field.name.into()).collect()
+            }
             _ => vec![],
         }
     }
@@ -113,23 +164,40 @@ impl Assistant {
 impl Completer for Assistant {
     type Candidate = String;
 
-    fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = &line[..cursor];
-        if typed.trim_start().starts_with(":load ") || !typed.matches('"').count().is_multiple_of(2) {
+        if typed.trim_start().starts_with(":load ") || !typed.matches('"').count().is_multiple_of(2)
+        {
             let (start, paths) = FilenameCompleter::new().complete_path(line, cursor)?;
-            return Ok((start, paths.into_iter().map(|path| path.replacement).collect()));
+            return Ok((
+                start,
+                paths.into_iter().map(|path| path.replacement).collect(),
+            ));
         }
         let (before, word) = typed.split_at(typed.trim_end_matches(is_letter).len());
         if word.is_empty()
             && (before.trim().is_empty()
-                || before.rsplit('\n').next().is_some_and(|last| last.trim().is_empty() || last.contains('|')))
+                || before
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|last| last.trim().is_empty() || last.contains('|')))
         {
             // A tab at the start of a line, or in a table, is spacing.
             return Ok((cursor, vec!["  ".into()]));
         }
         Ok((
             before.len(),
-            self.candidates(before).into_iter().filter(|name| name.starts_with(word)).sorted().dedup().collect(),
+            self.candidates(before)
+                .into_iter()
+                .filter(|name| name.starts_with(word))
+                .sorted()
+                .dedup()
+                .collect(),
         ))
     }
 }
@@ -146,12 +214,23 @@ impl Highlighter for Assistant {
                 _ if !is_letter(first) => (first.len_utf8(), ""),
                 _ => match &rest[..until(&|character| !is_letter(character))] {
                     word if keywords().any(|keyword| keyword == word) => (word.len(), "35"),
-                    word if catalogue::query(word).is_some() => (word.len(), "1;34"),
-                    word => (word.len(), if catalogue::overloads(word).next().is_some() { "34" } else { "" }),
+                    word if CATALOGUE.query(word).is_some() => (word.len(), "1;34"),
+                    word => (
+                        word.len(),
+                        if CATALOGUE.overloads(word).next().is_some() {
+                            "34"
+                        } else {
+                            ""
+                        },
+                    ),
                 },
             };
             let token = &rest[..length];
-            painted += &if colour.is_empty() { token.into() } else { format!("\x1b[{colour}m{token}\x1b[0m") };
+            painted += &if colour.is_empty() {
+                token.into()
+            } else {
+                format!("\x1b[{colour}m{token}\x1b[0m")
+            };
             rest = &rest[length..];
         }
         painted.into()
@@ -166,7 +245,11 @@ impl Validator for Assistant {
     fn validate(&self, typed: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let is_unfinished = !typed.input().starts_with(':')
             && syntax::is_unfinished(&Sources::default().add("", None, typed.input().into()));
-        Ok(if is_unfinished { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        Ok(if is_unfinished {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
     }
 }
 

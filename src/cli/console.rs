@@ -9,11 +9,11 @@ use clap::ColorChoice;
 use indicatif::ProgressBar;
 
 use super::arguments::Arguments;
-use crate::diagnostic::{Diagnostic, Outcome, Status};
-use crate::eval::{Context, Timing};
-use crate::math::{Control, Progress};
-use crate::value::{Page, Style, Value};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::runtime::eval::{Context, Timing};
+use crate::runtime::value::{Page, Style, Value};
 use crate::{Error, report};
+use selten_math::{Control, Progress};
 
 /// Work that lasts longer than this shows progress.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -40,16 +40,26 @@ struct State {
 impl Console {
     pub fn new(arguments: &Arguments) -> Console {
         let colours = |is_terminal: bool| match arguments.color {
-            ColorChoice::Auto => is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            ColorChoice::Auto => {
+                is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            }
             choice => choice == ColorChoice::Always,
         };
         Console {
-            style: Style { digits: arguments.digits.map(usize::from), in_full: arguments.all, ..Style::default() },
+            style: Style {
+                digits: arguments.digits.map(usize::from),
+                in_full: arguments.all,
+                ..Style::default()
+            },
             is_quiet: arguments.quiet,
             colours_answers: colours(std::io::stdout().is_terminal()),
             colours_errors: colours(std::io::stderr().is_terminal()),
             is_json: arguments.json,
-            state: Arc::new(Mutex::new(State { spinner: None, since: Instant::now(), was_long: None })),
+            state: Arc::new(Mutex::new(State {
+                spinner: None,
+                since: Instant::now(),
+                was_long: None,
+            })),
         }
     }
 
@@ -62,24 +72,32 @@ impl Console {
         result
     }
 
-    pub fn print(&self, cx: &Context, value: &Value) -> Outcome<()> {
+    pub fn print(&self, cx: &Context, value: &Value) -> SourceResult<()> {
         if self.is_json {
             return self.write(&(report::json_text(cx, value)? + "\n"));
         }
         let text = report::text(cx, value, &self.style, self.colours_answers)?;
         let is_long = text.trim_end().contains('\n');
-        let needs_gap =
-            self.cleared(|state| state.was_long.replace(is_long).is_some_and(|was_long| was_long || is_long));
+        let needs_gap = self.cleared(|state| {
+            state
+                .was_long
+                .replace(is_long)
+                .is_some_and(|was_long| was_long || is_long)
+        });
         self.write(&if needs_gap { format!("\n{text}") } else { text })
     }
 
-    pub fn page(&self, page: &Page) -> Outcome<()> {
+    pub fn page(&self, page: &Page) -> SourceResult<()> {
         self.write(&report::page_text(page, self.colours_answers))
     }
 
-    pub fn write(&self, text: &str) -> Outcome<()> {
+    pub fn write(&self, text: &str) -> SourceResult<()> {
         let mut output = std::io::stdout().lock();
-        unless_reader_left(self.cleared(|_| output.write_all(text.as_bytes()).and_then(|()| output.flush())))
+        unless_reader_left(self.cleared(|_| {
+            output
+                .write_all(text.as_bytes())
+                .and_then(|()| output.flush())
+        }))
     }
 
     /// Writes to standard error. If that fails, there is nowhere left to say so.
@@ -92,7 +110,11 @@ impl Console {
     }
 
     pub fn report_timing(&self, Timing { built, solved }: Timing) {
-        self.remark(&format!("built in {:.4} s, solved in {:.4} s\n", built.as_secs_f64(), solved.as_secs_f64()));
+        self.remark(&format!(
+            "built in {:.4} s, solved in {:.4} s\n",
+            built.as_secs_f64(),
+            solved.as_secs_f64()
+        ));
     }
 
     /// Does the work, and on a terminal shows its progress once it has lasted a while.
@@ -120,8 +142,16 @@ impl Console {
         let elapsed = state.since.elapsed();
         if elapsed >= PATIENCE {
             let count = match progress {
-                Some(Progress { unit, done, total: Some(total) }) => format!("{done} of {total} {unit}"),
-                Some(Progress { unit, done, total: None }) => format!("{done} {unit}"),
+                Some(Progress {
+                    unit,
+                    done,
+                    total: Some(total),
+                }) => format!("{done} of {total} {unit}"),
+                Some(Progress {
+                    unit,
+                    done,
+                    total: None,
+                }) => format!("{done} {unit}"),
                 None => "working".into(),
             };
             let spinner = state.spinner.get_or_insert_with(ProgressBar::new_spinner);
@@ -133,10 +163,11 @@ impl Console {
 
 /// Whether a write to standard output failed. A reader such as `head` that has all it wants is no failure: the script goes
 /// on unheard, so that it writes its files and ends with its own status.
-pub fn unless_reader_left(written: std::io::Result<()>) -> Outcome<()> {
+pub fn unless_reader_left(written: std::io::Result<()>) -> SourceResult<()> {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Diagnostic::new(format!("cannot write the answer: {error}")).with_status(Status::WrongCall))
+            Err(Diagnostic::new(format!("cannot write the answer: {error}"))
+                .with_status(Status::WrongCall))
         }
         _ => Ok(()),
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::{Diagnostic, Status};
-use crate::eval::files::is_loadable;
+use crate::runtime::eval::files::is_loadable;
 use crate::session::on_large_stack;
 use crate::{Error, Session};
 use arguments::{Arguments, Command};
@@ -29,7 +29,9 @@ pub fn main() -> ExitCode {
     let mut words: Vec<_> = std::env::args_os().collect();
     for position in 0..words.len() {
         if words[position] == "--color"
-            && !words.get(position + 1).is_some_and(|when| ["auto", "always", "never"].map(Into::into).contains(when))
+            && !words
+                .get(position + 1)
+                .is_some_and(|when| ["auto", "always", "never"].map(Into::into).contains(when))
         {
             words[position] = "--color=always".into();
         }
@@ -65,18 +67,32 @@ fn print_reply(reply: &clap::Error) -> u8 {
 fn prepare(arguments: &Arguments, console: &Console, session: &mut Session) -> Result<(), Error> {
     let control = session.context.control.clone();
     // This fails only where no thread can be started, which the next step reports.
-    _ = ctrlc::set_handler(move || if control.is_cancelled() { std::process::exit(3) } else { control.cancel() });
+    _ = ctrlc::set_handler(move || {
+        if control.is_cancelled() {
+            std::process::exit(3)
+        } else {
+            control.cancel()
+        }
+    });
     threads::start(arguments.threads.map(usize::from)).map_err(|error| session.error(error))?;
     session.context.timeout = arguments.timeout;
     if arguments.time {
         let console = console.clone();
         session.context.on_timing = Some(Arc::new(move |timing| console.report_timing(timing)));
     }
-    session.set(&arguments.settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect::<Vec<_>>())
+    session.set(
+        &arguments
+            .settings
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn status(console: &Console, result: Result<(), Error>) -> u8 {
-    result.inspect_err(|error| console.report(error)).map_or_else(|error| error.exit_code(), |()| 0)
+    result
+        .inspect_err(|error| console.report(error))
+        .map_or_else(|error| error.exit_code(), |()| 0)
 }
 
 fn dispatch(arguments: &Arguments, console: &Console, session: &mut Session) -> u8 {
@@ -86,25 +102,44 @@ fn dispatch(arguments: &Arguments, console: &Console, session: &mut Session) -> 
     }
     let is_bare = arguments.file.is_none() && arguments.texts.is_empty();
     let wants_repl = arguments.interactive || (is_bare && std::io::stdin().is_terminal());
-    let result = console.watching(&control, || run(arguments, console, session, wants_repl)).and_then(|()| {
-        let ended = if wants_repl { repl::run(session, console, arguments.file.clone()) } else { Ok(()) };
-        ended.map_err(|error| {
-            session.error(Diagnostic::new(format!("cannot read the terminal: {error}")).with_status(Status::WrongCall))
-        })
-    });
+    let result = console
+        .watching(&control, || run(arguments, console, session, wants_repl))
+        .and_then(|()| {
+            let ended = if wants_repl {
+                repl::run(session, console, arguments.file.clone())
+            } else {
+                Ok(())
+            };
+            ended.map_err(|error| {
+                session.error(
+                    Diagnostic::new(format!("cannot read the terminal: {error}"))
+                        .with_status(Status::WrongCall),
+                )
+            })
+        });
     status(console, result)
 }
 
 fn subcommand(command: &Command, console: &Console, session: &Session) -> u8 {
     let each = |files: &[PathBuf], work: &dyn Fn(&Path) -> Result<(), Error>| {
-        files.iter().map(|file| status(console, work(file))).max().unwrap_or(0)
+        files
+            .iter()
+            .map(|file| status(console, work(file)))
+            .max()
+            .unwrap_or(0)
     };
     let written = match command {
         Command::Check { files } => {
             let worst = each(files, &|file| tools::check(session.clone(), file));
-            return if worst == 0 { status(console, require_settings_used(session)) } else { worst };
+            return if worst == 0 {
+                status(console, require_settings_used(session))
+            } else {
+                worst
+            };
         }
-        Command::Fmt { check, files } => return each(files, &|file| tools::format(session, file, *check)),
+        Command::Fmt { check, files } => {
+            return each(files, &|file| tools::format(session, file, *check));
+        }
         Command::Examples { name: None } => console.page(&gallery::index()),
         Command::Examples { name: Some(name) } => gallery::script(name)
             .map_err(|error| error.with_status(Status::WrongCall))
@@ -119,7 +154,12 @@ fn subcommand(command: &Command, console: &Console, session: &Session) -> u8 {
 }
 
 /// Checks every text before it runs the first.
-fn run(arguments: &Arguments, console: &Console, session: &mut Session, wants_repl: bool) -> Result<(), Error> {
+fn run(
+    arguments: &Arguments,
+    console: &Console,
+    session: &mut Session,
+    wants_repl: bool,
+) -> Result<(), Error> {
     let sources = session.context.sources.clone();
     let only_defines = wants_repl || !arguments.texts.is_empty();
     let script = match &arguments.file {
@@ -132,18 +172,28 @@ fn run(arguments: &Arguments, console: &Console, session: &mut Session, wants_re
         None => sources.read_standard_input().map(Some),
     };
     let script = script.map_err(|error| session.error(error))?;
-    let texts = arguments.texts.iter().map(|text| sources.add("-e", None, text.clone()));
-    let programs =
-        script.into_iter().chain(texts).map(|source| session.compile(&source)).collect::<Result<Vec<_>, _>>()?;
+    let texts = arguments
+        .texts
+        .iter()
+        .map(|text| sources.add("-e", None, text.clone()));
+    let programs = script
+        .into_iter()
+        .chain(texts)
+        .map(|source| session.compile(&source))
+        .collect::<Result<Vec<_>, _>>()?;
     if arguments.file.is_some() || !wants_repl {
         require_settings_used(session)?;
     }
-    programs.into_iter().try_for_each(|program| session.execute(program, &mut |cx, value| console.print(cx, &value)))
+    programs.into_iter().try_for_each(|program| {
+        session.execute(program, &mut |cx, value| console.print(cx, &value))
+    })
 }
 
 fn require_settings_used(session: &Session) -> Result<(), Error> {
     session.unused_settings().first().map_or(Ok(()), |name| {
-        let error = Diagnostic::new(format!("`--set {name}=…` matches no top-level `let` and no parameter"));
+        let error = Diagnostic::new(format!(
+            "`--set {name}=…` matches no top-level `let` and no parameter"
+        ));
         Err(session.error(error.with_status(Status::WrongCall)))
     })
 }

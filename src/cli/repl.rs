@@ -9,18 +9,31 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 use super::assistant::Assistant;
 use super::console::Console;
 use super::gallery;
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::report::help;
-use crate::value::{Page, Style, Value};
-use crate::{Error, Session, eval};
+use crate::runtime::eval;
+use crate::runtime::value::{Page, Style, Value};
+use crate::{Error, Session};
 
 /// Each command, what follows it, and what it does.
 pub const COMMANDS: &[[&str; 3]] = &[
-    [":help", "[TOPIC]", "this overview, or help on a query, a built-in or a step"],
-    [":load", "FILE", "take the definitions of a .game file, or the game of a .nfg, .efg or .csv file"],
+    [
+        ":help",
+        "[TOPIC]",
+        "this overview, or help on a query, a built-in or a step",
+    ],
+    [
+        ":load",
+        "FILE",
+        "take the definitions of a .game file, or the game of a .nfg, .efg or .csv file",
+    ],
     [":reload", "", "load the same files again"],
     [":games", "", "list the games that are defined"],
-    [":examples", "[NAME]", "list the gallery of classic games, or show one and take its definitions"],
+    [
+        ":examples",
+        "[NAME]",
+        "list the gallery of classic games, or show one and take its definitions",
+    ],
     [":all", "", "print the last answer whole"],
     [":quit", "", "leave; so does Ctrl-D"],
 ];
@@ -34,10 +47,20 @@ struct Repl<'a> {
     last: Option<Value>,
 }
 
-pub fn run(session: &mut Session, console: &Console, loaded: Option<PathBuf>) -> Result<(), ReadlineError> {
-    let colours = if console.colours_answers { ColorMode::Forced } else { ColorMode::Disabled };
-    let config =
-        Config::builder().completion_type(CompletionType::List).color_mode(colours).max_history_size(HISTORY_LINES)?;
+pub fn run(
+    session: &mut Session,
+    console: &Console,
+    loaded: Option<PathBuf>,
+) -> Result<(), ReadlineError> {
+    let colours = if console.colours_answers {
+        ColorMode::Forced
+    } else {
+        ColorMode::Disabled
+    };
+    let config = Config::builder()
+        .completion_type(CompletionType::List)
+        .color_mode(colours)
+        .max_history_size(HISTORY_LINES)?;
     let mut editor: Editor<Assistant, DefaultHistory> = Editor::with_config(config.build())?;
     let mut history = history_file();
     // There is none the first time.
@@ -49,7 +72,12 @@ pub fn run(session: &mut Session, console: &Console, loaded: Option<PathBuf>) ->
             ". Try :help or :examples. Tab completes; :quit leaves.\n"
         ));
     }
-    let mut repl = Repl { session, console, loaded: loaded.into_iter().collect(), last: None };
+    let mut repl = Repl {
+        session,
+        console,
+        loaded: loaded.into_iter().collect(),
+        last: None,
+    };
     loop {
         editor.set_helper(Some(Assistant::new(repl.session.clone())));
         let line = match editor.readline("selten> ") {
@@ -63,7 +91,10 @@ pub fn run(session: &mut Session, console: &Console, loaded: Option<PathBuf>) ->
             Err(error) => return Err(error),
         };
         editor.add_history_entry(line.trim_end())?;
-        if let Some((file, Err(error))) = history.as_ref().map(|file| (file, editor.append_history(file))) {
+        if let Some((file, Err(error))) = history
+            .as_ref()
+            .map(|file| (file, editor.append_history(file)))
+        {
             console.remark(&format!(
                 "warning: the history is not kept, since {} cannot be written: {error}\n",
                 file.display()
@@ -84,8 +115,13 @@ pub fn run(session: &mut Session, console: &Console, loaded: Option<PathBuf>) ->
 
 /// `SELTEN_HISTORY`, or a file in the user's state folder.
 fn history_file() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let state = || variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+    let variable = |name| {
+        std::env::var_os(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
+    let state =
+        || variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")));
     let file = variable("SELTEN_HISTORY").or_else(|| Some(state()?.join("selten/history")))?;
     // If this fails, so does the first write, which says why.
     _ = file.parent().map(std::fs::create_dir_all);
@@ -95,11 +131,16 @@ fn history_file() -> Option<PathBuf> {
 impl Repl<'_> {
     fn perform(&mut self, line: String) -> Result<(), Error> {
         if line.trim_start().starts_with(':') {
-            let (command, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+            let (command, rest) = line
+                .trim()
+                .split_once(char::is_whitespace)
+                .unwrap_or((line.trim(), ""));
             return self.command(command, rest.trim().trim_matches('"'));
         }
         let (source, mut last) = (self.session.context.sources.add("<repl>", None, line), None);
-        let result = self.session.perform(&source, &mut |cx, value| self.console.print(cx, last.insert(value)));
+        let result = self.session.perform(&source, &mut |cx, value| {
+            self.console.print(cx, last.insert(value))
+        });
         self.last = last.or(self.last.take());
         result
     }
@@ -110,16 +151,23 @@ impl Repl<'_> {
             (":help" | ":h" | ":?", topic) => help::topic(topic),
             (":load", "") => Err(Diagnostic::new("`:load` needs a file")),
             (":load", file) => return self.load(&[file.into()]),
-            (":reload", _) if self.loaded.is_empty() => Err(Diagnostic::new("no file has been loaded yet")),
+            (":reload", _) if self.loaded.is_empty() => {
+                Err(Diagnostic::new("no file has been loaded yet"))
+            }
             (":reload", _) => return self.load(&self.loaded.clone()),
             (":games", _) => self.games(),
             (":examples", "") => Ok(gallery::index()),
             (":examples", name) => return self.example(name),
-            (":all", _) => return self.print_whole().map_err(|error| self.session.error(error)),
+            (":all", _) => {
+                return self
+                    .print_whole()
+                    .map_err(|error| self.session.error(error));
+            }
             _ => Err(Diagnostic::new(format!("unknown command `{command}`"))
                 .suggest(command, COMMANDS.iter().map(|[name, ..]| name))),
         };
-        page.and_then(|page| self.console.page(&page)).map_err(|error| self.session.error(error))
+        page.and_then(|page| self.console.page(&page))
+            .map_err(|error| self.session.error(error))
     }
 
     fn load(&mut self, files: &[PathBuf]) -> Result<(), Error> {
@@ -128,39 +176,63 @@ impl Repl<'_> {
         *self.session = session;
         self.loaded.retain(|known| !files.contains(known));
         self.loaded.extend_from_slice(files);
-        self.announce(&files.iter().map(|file| Path::display(file).to_string()).collect::<Vec<_>>().join(", "))
+        self.announce(
+            &files
+                .iter()
+                .map(|file| Path::display(file).to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 
     fn example(&mut self, name: &str) -> Result<(), Error> {
         let text = gallery::script(name).map_err(|error| self.session.error(error))?;
-        self.session.adopt(&self.session.context.sources.add(&format!("{name}.game"), None, text.into()))?;
-        self.console.write(&format!("{text}\n")).map_err(|error| self.session.error(error))?;
+        self.session.adopt(&self.session.context.sources.add(
+            &format!("{name}.game"),
+            None,
+            text.into(),
+        ))?;
+        self.console
+            .write(&format!("{text}\n"))
+            .map_err(|error| self.session.error(error))?;
         self.announce(name)
     }
 
     fn announce(&self, loaded: &str) -> Result<(), Error> {
         let current = self.current().map_err(|error| self.session.error(error))?;
-        let current = current.map(|game| format!(" Queries are now about {game}.")).unwrap_or_default();
+        let current = current
+            .map(|game| format!(" Queries are now about {game}."))
+            .unwrap_or_default();
         self.console.remark(&format!("Loaded {loaded}.{current}\n"));
         Ok(())
     }
 
-    fn current(&self) -> Outcome<Option<Value>> {
-        eval::current_game(&self.session.context, self.session.scope.candidates().map(|latest| &**latest))
+    fn current(&self) -> SourceResult<Option<Value>> {
+        eval::current_game(
+            &self.session.context,
+            self.session.scope.candidates().map(|latest| &**latest),
+        )
     }
 
-    fn games(&self) -> Outcome<Page> {
+    fn games(&self) -> SourceResult<Page> {
         let (current, games, mut page) = (self.current()?, self.session.games(), Page::default());
         let row = |(name, game): (_, Result<eval::Game, _>)| {
             let game = game.ok()?;
-            let parameters: Vec<_> =
-                game.parameters().map(|(name, value)| format!("{name} = {}", value.brief())).collect();
-            let is_current =
-                current.as_ref().is_some_and(|current| current.game().is_ok_and(|current| current.is_same(&game)));
+            let parameters: Vec<_> = game
+                .parameters()
+                .map(|(name, value)| format!("{name} = {}", value.brief()))
+                .collect();
+            let is_current = current
+                .as_ref()
+                .is_some_and(|current| current.game().is_ok_and(|current| current.is_same(&game)));
             Some(vec![
                 format!("{name}"),
                 parameters.join(", "),
-                if is_current { "(current)".into() } else { String::new() },
+                if is_current {
+                    "(current)".into()
+                } else {
+                    String::new()
+                },
             ])
         };
         if games.is_empty() {
@@ -171,10 +243,16 @@ impl Repl<'_> {
         Ok(page)
     }
 
-    fn print_whole(&self) -> Outcome<()> {
-        let last = self.last.as_ref().ok_or_else(|| Diagnostic::new("nothing has been printed yet"))?;
+    fn print_whole(&self) -> SourceResult<()> {
+        let last = self
+            .last
+            .as_ref()
+            .ok_or_else(|| Diagnostic::new("nothing has been printed yet"))?;
         let mut console = self.console.clone();
-        console.style = Style { in_full: true, ..console.style };
+        console.style = Style {
+            in_full: true,
+            ..console.style
+        };
         console.print(&self.session.context, last)
     }
 }

@@ -5,11 +5,11 @@ use std::sync::mpsc::{self, Sender};
 
 use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::session::STACK_BYTES;
 
 /// Starts one for each core, or fewer if `most` or the system's limits say so.
-pub fn start(most: Option<usize>) -> Outcome<()> {
+pub fn start(most: Option<usize>) -> SourceResult<()> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let wanted = most.map_or(cores, |most| most.min(cores));
 
@@ -25,15 +25,22 @@ pub fn start(most: Option<usize>) -> Outcome<()> {
     }
 
     let pool = ThreadPoolBuilder::new().num_threads(waiting.len());
-    let hand_over =
-        |worker: ThreadBuilder| waiting[worker.index()].send(worker).map_err(|_| io::ErrorKind::Other.into());
-    pool.spawn_handler(hand_over).build_global().map_err(refusal)
+    let hand_over = |worker: ThreadBuilder| {
+        waiting[worker.index()]
+            .send(worker)
+            .map_err(|_| io::ErrorKind::Other.into())
+    };
+    pool.spawn_handler(hand_over)
+        .build_global()
+        .map_err(refusal)
 }
 
 /// A thread that runs the worker that it is sent, and ends if the sender is dropped instead.
 fn start_one() -> io::Result<Sender<ThreadBuilder>> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().stack_size(STACK_BYTES / 8).spawn(move || receiver.recv().map(ThreadBuilder::run))?;
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES / 8)
+        .spawn(move || receiver.recv().map(ThreadBuilder::run))?;
     Ok(sender)
 }
 

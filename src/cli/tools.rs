@@ -2,17 +2,23 @@
 
 use std::path::Path;
 
+use crate::CATALOGUE;
 use crate::diagnostic::{Diagnostic, Status};
-use crate::eval::{Game, files};
-use crate::query::Call;
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Game, files};
 use crate::source::Span;
-use crate::{Error, Session, catalogue, syntax};
+use crate::{Error, Session, syntax};
 
 /// Builds each game by asking `info`, which solves nothing.
 pub fn check(mut session: Session, file: &Path) -> Result<(), Error> {
     session.open(file)?;
-    let (cx, info) = (&session.context, catalogue::query("info").expect("`info` is a query"));
-    let question = cx.sources.add(&file.display().to_string(), None, info.name.into());
+    let (cx, info) = (
+        &session.context,
+        CATALOGUE.query("info").expect("`info` is a query"),
+    );
+    let question = cx
+        .sources
+        .add(&file.display().to_string(), None, info.name.into());
     let asked = Span::new(question.id, 0..info.name.len());
     let build = |game: Game| {
         let span = game.span().unwrap_or(asked);
@@ -20,22 +26,37 @@ pub fn check(mut session: Session, file: &Path) -> Result<(), Error> {
             .answer()
             .map_err(|error| session.error(error))
     };
-    let failures = session.games().into_iter().filter_map(|(_, game)| game.and_then(build).err());
+    let failures = session
+        .games()
+        .into_iter()
+        .filter_map(|(_, game)| game.and_then(build).err());
     failures.reduce(Error::and).map_or(Ok(()), Err)
 }
 
 pub fn format(session: &Session, file: &Path, only_checks: bool) -> Result<(), Error> {
     if files::is_loadable(file) {
-        return Err(session
-            .error(Diagnostic::new(format!("{} is not a script", file.display())).with_status(Status::WrongCall)));
+        return Err(session.error(
+            Diagnostic::new(format!("{} is not a script", file.display()))
+                .with_status(Status::WrongCall),
+        ));
     }
-    let source = session.context.sources.read_file(file).map_err(|error| session.error(error))?;
+    let source = session
+        .context
+        .sources
+        .read_file(file)
+        .map_err(|error| session.error(error))?;
     let formatted = syntax::format(&source).map_err(|errors| session.errors(errors))?;
     let result = match () {
         _ if formatted == source.text => Ok(()),
         _ if only_checks => {
-            let same = source.text.bytes().zip(formatted.bytes()).take_while(|(old, new)| old == new).count();
-            let error = Diagnostic::new(format!("{} is not formatted", source.name)).help("`selten fmt` formats it");
+            let same = source
+                .text
+                .bytes()
+                .zip(formatted.bytes())
+                .take_while(|(old, new)| old == new)
+                .count();
+            let error = Diagnostic::new(format!("{} is not formatted", source.name))
+                .help("`selten fmt` formats it");
             Err(error.at(Span::new(source.id, same..same)))
         }
         _ => session

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::math::Error;
+use selten_math::Error;
 
 pub mod csv;
 pub mod gambit;
@@ -24,6 +24,11 @@ pub struct FormatError {
 /// A stop, or a limit that has no place in the text.
 impl From<Error> for FormatError {
     fn from(error: Error) -> FormatError {
-        FormatError { range: 0..0, message: error.to_string(), help: None, is_limit: matches!(error, Error::Limit(_)) }
+        FormatError {
+            range: 0..0,
+            message: error.to_string(),
+            help: None,
+            is_limit: matches!(error, Error::Limit(_)),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::require_legible;
 use super::scene::{Anchor, Bounds, LINE_HEIGHT, Pen, Scene, widest};
-use crate::math::Result;
+use selten_math::Result;
 
 pub struct Grid {
     /// The row player and the column player.
@@ -22,11 +22,19 @@ impl Grid {
 
     pub(super) fn scene(&self) -> Result<Scene> {
         require_legible(self.cells.len(), Grid::MAX_CELLS, "cells")?;
-        let (width, height) = (1.1 * widest(self.cells.iter().chain(&self.columns)) + 20.0, 2.0 * LINE_HEIGHT);
-        let centre = |row: usize, column: usize| ((column as f64 + 0.5) * width, (row as f64 + 0.5) * height);
+        let (width, height) = (
+            1.1 * widest(self.cells.iter().chain(&self.columns)) + 20.0,
+            2.0 * LINE_HEIGHT,
+        );
+        let centre = |row: usize, column: usize| {
+            ((column as f64 + 0.5) * width, (row as f64 + 0.5) * height)
+        };
         let (mut scene, columns) = (Scene::default(), self.columns.len());
         for (cell, text) in self.cells.iter().enumerate() {
-            let (at, is_marked) = (centre(cell / columns, cell % columns), self.marked.contains(&cell));
+            let (at, is_marked) = (
+                centre(cell / columns, cell % columns),
+                self.marked.contains(&cell),
+            );
             scene.area(
                 Bounds::around(at, width, height).corners(),
                 if is_marked { 0.85 } else { 1.0 },
@@ -35,15 +43,36 @@ impl Grid {
             scene.styled_text(at, text, Anchor::Middle, is_marked);
         }
         for (column, name) in self.columns.iter().enumerate() {
-            scene.text((centre(0, column).0, -0.8 * LINE_HEIGHT), name, Anchor::Middle);
+            scene.text(
+                (centre(0, column).0, -0.8 * LINE_HEIGHT),
+                name,
+                Anchor::Middle,
+            );
         }
         for (row, name) in self.rows.iter().enumerate() {
             scene.text((-8.0, centre(row, 0).1), name, Anchor::End);
         }
-        let (middle, bottom) = (columns as f64 * width / 2.0, self.rows.len() as f64 * height);
-        scene.styled_text((-20.0 - widest(&self.rows), bottom / 2.0), &self.players[0], Anchor::End, true);
-        scene.styled_text((middle, -2.1 * LINE_HEIGHT), &self.players[1], Anchor::Middle, true);
-        scene.text((middle, bottom + LINE_HEIGHT), &self.caption, Anchor::Middle);
+        let (middle, bottom) = (
+            columns as f64 * width / 2.0,
+            self.rows.len() as f64 * height,
+        );
+        scene.styled_text(
+            (-20.0 - widest(&self.rows), bottom / 2.0),
+            &self.players[0],
+            Anchor::End,
+            true,
+        );
+        scene.styled_text(
+            (middle, -2.1 * LINE_HEIGHT),
+            &self.players[1],
+            Anchor::Middle,
+            true,
+        );
+        scene.text(
+            (middle, bottom + LINE_HEIGHT),
+            &self.caption,
+            Anchor::Middle,
+        );
         Ok(scene)
     }
 }

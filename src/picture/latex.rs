@@ -15,26 +15,47 @@ const OPENING: &str = r"\documentclass[tikz,border=10pt]{standalone}
 ";
 
 pub fn write(scene: &Scene) -> String {
-    let shapes: String = scene.shapes().map(|shape| format!("  {}\n", command(shape))).collect();
-    let definitions = if shapes.contains(GLYPH) { GLYPH_DEFINITION } else { "" };
+    let shapes: String = scene
+        .shapes()
+        .map(|shape| format!("  {}\n", command(shape)))
+        .collect();
+    let definitions = if shapes.contains(GLYPH) {
+        GLYPH_DEFINITION
+    } else {
+        ""
+    };
     format!("{OPENING}{definitions}{shapes}\\end{{tikzpicture}}\n\\end{{document}}\n")
 }
 
 fn command(Shape { points, kind }: &Shape) -> String {
-    let path = points.iter().map(|(x, y)| format!("({x:.1},{y:.1})")).collect::<Vec<_>>().join(" -- ");
+    let path = points
+        .iter()
+        .map(|(x, y)| format!("({x:.1},{y:.1})"))
+        .collect::<Vec<_>>()
+        .join(" -- ");
     match kind {
         Kind::Line(pen) => format!("\\path[{}] {path};", stroke(pen)),
         Kind::Area { fill, outline } => {
             format!(
                 "\\path[fill={}{}] {path} -- cycle;",
                 colour(*fill),
-                outline.map(|pen| format!(", {}", stroke(&pen))).unwrap_or_default()
+                outline
+                    .map(|pen| format!(", {}", stroke(&pen)))
+                    .unwrap_or_default()
             )
         }
         Kind::Dot { radius, fill } => {
-            format!("\\path[fill={}, {}] {path} circle[radius={radius}pt];", colour(*fill), stroke(&Pen::PLAIN))
+            format!(
+                "\\path[fill={}, {}] {path} circle[radius={radius}pt];",
+                colour(*fill),
+                stroke(&Pen::PLAIN)
+            )
         }
-        Kind::Text { text, anchor, is_bold } => {
+        Kind::Text {
+            text,
+            anchor,
+            is_bold,
+        } => {
             let anchor = match anchor {
                 Anchor::Start => "west",
                 Anchor::Middle => "center",
@@ -43,7 +64,11 @@ fn command(Shape { points, kind }: &Shape) -> String {
             let text = escaped(text);
             format!(
                 "\\node[anchor={anchor}{}] at {path} {{{text}}};",
-                if *is_bold { ", font=\\bfseries\\boldmath" } else { "" }
+                if *is_bold {
+                    ", font=\\bfseries\\boldmath"
+                } else {
+                    ""
+                }
             )
         }
     }
@@ -54,7 +79,19 @@ fn colour(grey: f64) -> String {
 }
 
 fn stroke(pen: &Pen) -> String {
-    let dashes: Vec<_> = pen.dashes.chunks(2).map(|dash| format!("on {}pt off {}pt", dash[0], dash[1])).collect();
-    let dashes = if dashes.is_empty() { String::new() } else { format!(", dash pattern={}", dashes.join(" ")) };
-    format!("draw={}, line width={}pt{dashes}", colour(pen.grey), pen.width)
+    let dashes: Vec<_> = pen
+        .dashes
+        .chunks(2)
+        .map(|dash| format!("on {}pt off {}pt", dash[0], dash[1]))
+        .collect();
+    let dashes = if dashes.is_empty() {
+        String::new()
+    } else {
+        format!(", dash pattern={}", dashes.join(" "))
+    };
+    format!(
+        "draw={}, line width={}pt{dashes}",
+        colour(pen.grey),
+        pen.width
+    )
 }

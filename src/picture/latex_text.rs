@@ -66,7 +66,10 @@ fn with_accents(character: char, marks: &[char]) -> String {
     let mut marks = marks.to_vec();
     let parts: Vec<char> = character.nfd().collect();
     let is_buildable = parts[0].is_ascii_alphabetic() || in_table(GREEK, parts[0]).is_some();
-    if !is_in_text_font(character) && is_buildable && parts[1..].iter().all(|&part| accent(part).is_some()) {
+    if !is_in_text_font(character)
+        && is_buildable
+        && parts[1..].iter().all(|&part| accent(part).is_some())
+    {
         base = parts[0];
         marks.splice(..0, parts[1..].iter().copied());
     }
@@ -74,9 +77,16 @@ fn with_accents(character: char, marks: &[char]) -> String {
     let accents = marks.into_iter().filter_map(accent);
     match in_table(GREEK, base).or_else(|| in_table(SIGNS, base)) {
         Some(sign) => {
-            format!("${{{}}}$", accents.fold(sign.into(), |inner, (_, accent)| format!("{accent}{{{inner}}}")))
+            format!(
+                "${{{}}}$",
+                accents.fold(sign.into(), |inner, (_, accent)| format!(
+                    "{accent}{{{inner}}}"
+                ))
+            )
         }
-        None => accents.fold(in_text(base), |inner, (accent, _)| format!("{accent}{{{inner}}}")),
+        None => accents.fold(in_text(base), |inner, (accent, _)| {
+            format!("{accent}{{{inner}}}")
+        }),
     }
 }
 
@@ -93,15 +103,22 @@ fn in_text(character: char) -> String {
         '\u{200b}'..='\u{200f}' | '\u{fe0e}' | '\u{fe0f}' | '\u{feff}' => String::new(),
         _ if character.is_control() || character.is_whitespace() => " ".into(),
         _ if is_in_text_font(character) => character.into(),
-        '⁰'..='ⁿ' | 'ʰ'..='ʸ' | 'ᴬ'..='ᵡ' => format!("\\textsuperscript{{{}}}", in_plain_form(character)),
-        '₀'..='ₜ' | 'ᵢ'..='ᵪ' | 'ⱼ' => format!("\\textsubscript{{{}}}", in_plain_form(character)),
+        '⁰'..='ⁿ' | 'ʰ'..='ʸ' | 'ᴬ'..='ᵡ' => {
+            format!("\\textsuperscript{{{}}}", in_plain_form(character))
+        }
+        '₀'..='ₜ' | 'ᵢ'..='ᵪ' | 'ⱼ' => {
+            format!("\\textsubscript{{{}}}", in_plain_form(character))
+        }
         _ => in_plain_form(character),
     }
 }
 
 /// `⅓` as `1/3`, and `𝑥` as `x`. A character that has no such form is left to [`GLYPH`].
 fn in_plain_form(character: char) -> String {
-    let plain: String = character.nfkc().map(|part| if part == '⁄' { '/' } else { part }).collect();
+    let plain: String = character
+        .nfkc()
+        .map(|part| if part == '⁄' { '/' } else { part })
+        .collect();
     if plain.contains(character) {
         return format!("{GLYPH}{{{character}}}{{{:04X}}}", u32::from(character));
     }
@@ -116,9 +133,14 @@ fn in_table(table: &'static str, character: char) -> Option<&'static str> {
     if character.is_ascii() {
         return None;
     }
-    table.split_ascii_whitespace().find_map(|entry| entry.strip_prefix(character))
+    table
+        .split_ascii_whitespace()
+        .find_map(|entry| entry.strip_prefix(character))
 }
 
 fn accent(mark: char) -> Option<(&'static str, &'static str)> {
-    ACCENTS.iter().find(|(known, ..)| *known == mark).map(|&(_, in_text, in_mathematics)| (in_text, in_mathematics))
+    ACCENTS
+        .iter()
+        .find(|(known, ..)| *known == mark)
+        .map(|&(_, in_text, in_mathematics)| (in_text, in_mathematics))
 }

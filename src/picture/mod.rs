@@ -20,8 +20,8 @@ pub use plot::{Curve, Plot, Region};
 pub use simplex::Simplex;
 pub use tree::{Branch, Diagram, Fork};
 
-use crate::math::{Error, Result};
 use scene::Scene;
+use selten_math::{Error, Result};
 
 pub enum Figure {
     Grid(Grid),
@@ -56,9 +56,9 @@ impl Figure {
             Figure::Plot(plot) => plot.scene(),
             Figure::Simplex(simplex) => Ok(simplex.scene()),
             Figure::Graph(graph) => graph.scene(),
-            Figure::Several(figures) => {
-                figures.iter().try_fold(Scene::default(), |all, figure| Ok(all.above(figure.scene()?)))
-            }
+            Figure::Several(figures) => figures.iter().try_fold(Scene::default(), |all, figure| {
+                Ok(all.above(figure.scene()?))
+            }),
         }
     }
 }
@@ -68,5 +68,7 @@ pub fn require_legible(count: usize, most: usize, things: &str) -> Result<()> {
     if count <= most {
         return Ok(());
     }
-    Err(Error::Limit(format!("this picture would have {count} {things}, and more than {most} cannot be read")))
+    Err(Error::Limit(format!(
+        "this picture would have {count} {things}, and more than {most} cannot be read"
+    )))
 }

@@ -9,12 +9,18 @@ pub const LINE_HEIGHT: f64 = 14.0;
 
 /// No font is measured, so this allows for a wide one.
 pub fn text_width(text: &str) -> f64 {
-    let capitals = text.chars().filter(|letter| letter.is_uppercase() || "mw≈%&@".contains(*letter)).count();
+    let capitals = text
+        .chars()
+        .filter(|letter| letter.is_uppercase() || "mw≈%&@".contains(*letter))
+        .count();
     FONT_SIZE * (0.58 * text.width() as f64 + 0.2 * capitals as f64)
 }
 
 pub fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
-    texts.into_iter().map(|text| text_width(text)).fold(0.0, f64::max)
+    texts
+        .into_iter()
+        .map(|text| text_width(text))
+        .fold(0.0, f64::max)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,14 +33,38 @@ pub struct Pen {
 }
 
 impl Pen {
-    pub const PLAIN: Pen = Pen { width: 0.8, dashes: &[], grey: 0.0 };
-    pub const HEAVY: Pen = Pen { width: 2.4, ..Pen::PLAIN };
-    pub const DASHED: Pen = Pen { dashes: &[3.0, 3.0], ..Pen::PLAIN };
+    pub const PLAIN: Pen = Pen {
+        width: 0.8,
+        dashes: &[],
+        grey: 0.0,
+    };
+    pub const HEAVY: Pen = Pen {
+        width: 2.4,
+        ..Pen::PLAIN
+    };
+    pub const DASHED: Pen = Pen {
+        dashes: &[3.0, 3.0],
+        ..Pen::PLAIN
+    };
 
     /// Curves are told apart by their dashes.
     pub fn for_curve(number: usize) -> Pen {
-        const DASHES: [&[f64]; 5] = [&[], &[7.0, 4.0], &[1.5, 3.0], &[8.0, 3.0, 1.5, 3.0], &[3.0, 3.0]];
-        Pen { width: 1.6, dashes: DASHES[number % 5], grey: if (number / 5).is_multiple_of(2) { 0.0 } else { 0.55 } }
+        const DASHES: [&[f64]; 5] = [
+            &[],
+            &[7.0, 4.0],
+            &[1.5, 3.0],
+            &[8.0, 3.0, 1.5, 3.0],
+            &[3.0, 3.0],
+        ];
+        Pen {
+            width: 1.6,
+            dashes: DASHES[number % 5],
+            grey: if (number / 5).is_multiple_of(2) {
+                0.0
+            } else {
+                0.55
+            },
+        }
     }
 }
 
@@ -53,9 +83,19 @@ pub struct Shape {
 
 pub enum Kind {
     Line(Pen),
-    Area { fill: f64, outline: Option<Pen> },
-    Dot { radius: f64, fill: f64 },
-    Text { text: String, anchor: Anchor, is_bold: bool },
+    Area {
+        fill: f64,
+        outline: Option<Pen>,
+    },
+    Dot {
+        radius: f64,
+        fill: f64,
+    },
+    Text {
+        text: String,
+        anchor: Anchor,
+        is_bold: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +108,12 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn around((x, y): Point, width: f64, height: f64) -> Bounds {
-        Bounds { left: x - width / 2.0, top: y - height / 2.0, right: x + width / 2.0, bottom: y + height / 2.0 }
+        Bounds {
+            left: x - width / 2.0,
+            top: y - height / 2.0,
+            right: x + width / 2.0,
+            bottom: y + height / 2.0,
+        }
     }
 
     fn of_text((x, y): Point, text: &str, anchor: Anchor, is_bold: bool) -> Bounds {
@@ -83,11 +128,19 @@ impl Bounds {
 
     fn union(self, other: Bounds) -> Bounds {
         let (left, top) = (self.left.min(other.left), self.top.min(other.top));
-        Bounds { left, top, right: self.right.max(other.right), bottom: self.bottom.max(other.bottom) }
+        Bounds {
+            left,
+            top,
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
     }
 
     fn meets(self, other: Bounds) -> bool {
-        self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
+        self.left < other.right
+            && other.left < self.right
+            && self.top < other.bottom
+            && other.top < self.bottom
     }
 
     pub fn contains(self, point: Point) -> bool {
@@ -95,31 +148,55 @@ impl Bounds {
     }
 
     fn is_crossed(self, from: Point, to: Point) -> bool {
-        let corners =
-            [(self.left, self.top), (self.right, self.top), (self.left, self.bottom), (self.right, self.bottom)];
-        let sides = corners.map(|(x, y)| (to.0 - from.0) * (y - from.1) > (to.1 - from.1) * (x - from.0));
+        let corners = [
+            (self.left, self.top),
+            (self.right, self.top),
+            (self.left, self.bottom),
+            (self.right, self.bottom),
+        ];
+        let sides =
+            corners.map(|(x, y)| (to.0 - from.0) * (y - from.1) > (to.1 - from.1) * (x - from.0));
         self.meets(Bounds::around(from, 0.0, 0.0).union(Bounds::around(to, 0.0, 0.0)))
             && sides.contains(&true)
             && sides.contains(&false)
     }
 
     pub fn corners(self) -> Vec<Point> {
-        vec![(self.left, self.top), (self.right, self.top), (self.right, self.bottom), (self.left, self.bottom)]
+        vec![
+            (self.left, self.top),
+            (self.right, self.top),
+            (self.right, self.bottom),
+            (self.left, self.bottom),
+        ]
     }
 }
 
 impl Shape {
     fn bounds(&self) -> Option<Bounds> {
         match &self.kind {
-            Kind::Text { text, anchor, is_bold } => Some(Bounds::of_text(self.points[0], text, *anchor, *is_bold)),
-            Kind::Dot { radius, .. } => Some(Bounds::around(self.points[0], 2.0 * radius, 2.0 * radius)),
-            _ => self.points.iter().map(|&point| Bounds::around(point, 0.0, 0.0)).reduce(Bounds::union),
+            Kind::Text {
+                text,
+                anchor,
+                is_bold,
+            } => Some(Bounds::of_text(self.points[0], text, *anchor, *is_bold)),
+            Kind::Dot { radius, .. } => {
+                Some(Bounds::around(self.points[0], 2.0 * radius, 2.0 * radius))
+            }
+            _ => self
+                .points
+                .iter()
+                .map(|&point| Bounds::around(point, 0.0, 0.0))
+                .reduce(Bounds::union),
         }
     }
 
     /// How bad it is for a label to lie on this shape.
     fn hindrance(&self, label: Bounds) -> usize {
-        let is_crossed = || self.points.windows(2).any(|ends| label.is_crossed(ends[0], ends[1]));
+        let is_crossed = || {
+            self.points
+                .windows(2)
+                .any(|ends| label.is_crossed(ends[0], ends[1]))
+        };
         match &self.kind {
             Kind::Text { .. } | Kind::Dot { .. } => {
                 100 * usize::from(self.bounds().is_some_and(|own| own.meets(label)))
@@ -136,22 +213,36 @@ pub struct Scene {
 
 impl Scene {
     pub fn line(&mut self, points: impl Into<Vec<Point>>, pen: Pen) {
-        self.shapes.push(Shape { points: points.into(), kind: Kind::Line(pen) });
+        self.shapes.push(Shape {
+            points: points.into(),
+            kind: Kind::Line(pen),
+        });
     }
 
     pub fn area(&mut self, mut points: Vec<Point>, fill: f64, outline: Option<Pen>) {
         points.extend(points.first().copied());
-        self.shapes.push(Shape { points, kind: Kind::Area { fill, outline } });
+        self.shapes.push(Shape {
+            points,
+            kind: Kind::Area { fill, outline },
+        });
     }
 
     pub fn dot(&mut self, at: Point, radius: f64, fill: f64) {
-        self.shapes.push(Shape { points: vec![at], kind: Kind::Dot { radius, fill } });
+        self.shapes.push(Shape {
+            points: vec![at],
+            kind: Kind::Dot { radius, fill },
+        });
     }
 
     /// An arrowhead at `tip`, which points away from `from`.
     pub fn arrowhead(&mut self, from: Point, (x, y): Point) {
         let angle = (y - from.1).atan2(x - from.0);
-        let barb = |turn: f64| (x - 8.0 * (angle + turn).cos(), y - 8.0 * (angle + turn).sin());
+        let barb = |turn: f64| {
+            (
+                x - 8.0 * (angle + turn).cos(),
+                y - 8.0 * (angle + turn).sin(),
+            )
+        };
         self.area(vec![(x, y), barb(0.4), barb(-0.4)], 0.0, None);
     }
 
@@ -161,7 +252,14 @@ impl Scene {
 
     pub fn styled_text(&mut self, at: Point, text: &str, anchor: Anchor, is_bold: bool) {
         if !text.is_empty() {
-            self.shapes.push(Shape { points: vec![at], kind: Kind::Text { text: text.into(), anchor, is_bold } });
+            self.shapes.push(Shape {
+                points: vec![at],
+                kind: Kind::Text {
+                    text: text.into(),
+                    anchor,
+                    is_bold,
+                },
+            });
         }
     }
 
@@ -177,41 +275,76 @@ impl Scene {
 
     /// Puts a label beside one of `spots`, the first if possible, where it covers the least.
     pub fn label(&mut self, spots: &[Point], text: &str) {
-        const SIDES: [Point; 8] =
-            [(0.0, -1.0), (1.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+        const SIDES: [Point; 8] = [
+            (0.0, -1.0),
+            (1.0, -1.0),
+            (1.0, 0.0),
+            (0.0, 1.0),
+            (-1.0, 0.0),
+            (-1.0, -1.0),
+            (1.0, 1.0),
+            (-1.0, 1.0),
+        ];
         let (half_width, half_height) = (text_width(text) / 2.0, LINE_HEIGHT / 2.0);
         let ring = |gap: f64| {
             spots.iter().flat_map(move |&(x, y)| {
-                SIDES.map(|(dx, dy)| ((x, y), gap, (x + dx * (half_width + gap), y + dy * (half_height + gap))))
+                SIDES.map(|(dx, dy)| {
+                    (
+                        (x, y),
+                        gap,
+                        (x + dx * (half_width + gap), y + dy * (half_height + gap)),
+                    )
+                })
             })
         };
         let cost = |&(_, gap, at): &(Point, f64, Point)| {
             let bounds = Bounds::of_text(at, text, Anchor::Middle, false);
-            self.shapes.iter().map(|shape| shape.hindrance(bounds)).sum::<usize>() * 20 + gap as usize
+            self.shapes
+                .iter()
+                .map(|shape| shape.hindrance(bounds))
+                .sum::<usize>()
+                * 20
+                + gap as usize
         };
-        let Some((spot, gap, at)) = [4.0, 10.0, 24.0, 40.0].into_iter().flat_map(ring).min_by_key(cost) else { return };
+        let Some((spot, gap, at)) = [4.0, 10.0, 24.0, 40.0]
+            .into_iter()
+            .flat_map(ring)
+            .min_by_key(cost)
+        else {
+            return;
+        };
         if gap > 10.0 {
             let near = (
                 spot.0.clamp(at.0 - half_width, at.0 + half_width),
                 spot.1.clamp(at.1 - half_height, at.1 + half_height),
             );
-            self.line([spot, near], Pen { width: 0.4, grey: 0.4, dashes: &[] });
+            self.line(
+                [spot, near],
+                Pen {
+                    width: 0.4,
+                    grey: 0.4,
+                    dashes: &[],
+                },
+            );
         }
         self.text(at, text, Anchor::Middle);
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.shapes.iter().filter_map(Shape::bounds).reduce(Bounds::union).unwrap_or(Bounds::around(
-            (0.0, 0.0),
-            0.0,
-            0.0,
-        ))
+        self.shapes
+            .iter()
+            .filter_map(Shape::bounds)
+            .reduce(Bounds::union)
+            .unwrap_or(Bounds::around((0.0, 0.0), 0.0, 0.0))
     }
 
     pub fn add_title(&mut self, title: &str) {
         let bounds = self.bounds();
         self.styled_text(
-            (bounds.left.midpoint(bounds.right), bounds.top - 1.5 * LINE_HEIGHT),
+            (
+                bounds.left.midpoint(bounds.right),
+                bounds.top - 1.5 * LINE_HEIGHT,
+            ),
             title,
             Anchor::Middle,
             true,
@@ -222,10 +355,17 @@ impl Scene {
         let (upper, own) = (self.bounds(), lower.bounds());
         let (dx, dy) = (
             upper.left - own.left,
-            upper.bottom - own.top + if self.shapes.is_empty() { 0.0 } else { 2.0 * LINE_HEIGHT },
+            upper.bottom - own.top
+                + if self.shapes.is_empty() {
+                    0.0
+                } else {
+                    2.0 * LINE_HEIGHT
+                },
         );
-        let moved =
-            |shape: Shape| Shape { points: shape.points.iter().map(|(x, y)| (x + dx, y + dy)).collect(), ..shape };
+        let moved = |shape: Shape| Shape {
+            points: shape.points.iter().map(|(x, y)| (x + dx, y + dy)).collect(),
+            ..shape
+        };
         self.shapes.extend(lower.shapes.into_iter().map(moved));
         self
     }
@@ -233,7 +373,10 @@ impl Scene {
     /// In the order in which they are painted.
     pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
         let is_text = |shape: &&Shape| matches!(shape.kind, Kind::Text { .. });
-        self.shapes.iter().filter(move |shape| !is_text(shape)).chain(self.shapes.iter().filter(is_text))
+        self.shapes
+            .iter()
+            .filter(move |shape| !is_text(shape))
+            .chain(self.shapes.iter().filter(is_text))
     }
 }
 

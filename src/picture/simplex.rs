@@ -14,26 +14,54 @@ pub struct Simplex {
 const CORNERS: [Point; 3] = [(150.0, -260.0), (0.0, 0.0), (300.0, 0.0)];
 
 fn place(mix: &[f64; 3]) -> Point {
-    mix.iter().zip(CORNERS).fold((0.0, 0.0), |(x, y), (weight, corner)| (x + weight * corner.0, y + weight * corner.1))
+    mix.iter()
+        .zip(CORNERS)
+        .fold((0.0, 0.0), |(x, y), (weight, corner)| {
+            (x + weight * corner.0, y + weight * corner.1)
+        })
 }
 
 impl Simplex {
     pub(super) fn scene(&self) -> Scene {
-        let (mut scene, mut legend) = (Scene::default(), Legend { at: (260.0, -240.0), names: Vec::new() });
+        let (mut scene, mut legend) = (
+            Scene::default(),
+            Legend {
+                at: (260.0, -240.0),
+                names: Vec::new(),
+            },
+        );
         scene.area(CORNERS.into(), 1.0, Some(Pen::PLAIN));
         for (action, (x, y)) in self.actions.iter().zip(CORNERS) {
-            scene.text((x, if y < 0.0 { y - LINE_HEIGHT } else { y + LINE_HEIGHT }), action, Anchor::Middle);
+            scene.text(
+                (
+                    x,
+                    if y < 0.0 {
+                        y - LINE_HEIGHT
+                    } else {
+                        y + LINE_HEIGHT
+                    },
+                ),
+                action,
+                Anchor::Middle,
+            );
         }
         for (name, path) in &self.paths {
             legend.draw(&mut scene, name, thinned(path.iter().map(place)));
-            for (end, fill) in
-                path.first().map(|start| (start, 1.0)).into_iter().chain(path.last().map(|end| (end, 0.0)))
+            for (end, fill) in path
+                .first()
+                .map(|start| (start, 1.0))
+                .into_iter()
+                .chain(path.last().map(|end| (end, 0.0)))
             {
                 scene.dot(place(end), 3.0, fill);
             }
         }
-        self.points.iter().for_each(|(_, mix)| scene.dot(place(mix), 3.0, 0.6));
-        self.points.iter().for_each(|(text, mix)| scene.label(&[place(mix)], text));
+        self.points
+            .iter()
+            .for_each(|(_, mix)| scene.dot(place(mix), 3.0, 0.6));
+        self.points
+            .iter()
+            .for_each(|(text, mix)| scene.label(&[place(mix)], text));
         scene
     }
 }

@@ -19,10 +19,20 @@ pub fn write(scene: &Scene, title: &str) -> String {
 }
 
 fn element(Shape { points, kind }: &Shape) -> String {
-    let path = || points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ");
+    let path = || {
+        points
+            .iter()
+            .map(|(x, y)| format!("{x:.1},{y:.1}"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let (x, y) = points.first().copied().unwrap_or_default();
     match kind {
-        Kind::Line(pen) => format!("<polyline points=\"{}\" fill=\"none\"{}/>", path(), stroke(pen)),
+        Kind::Line(pen) => format!(
+            "<polyline points=\"{}\" fill=\"none\"{}/>",
+            path(),
+            stroke(pen)
+        ),
         Kind::Area { fill, outline } => {
             format!(
                 "<polygon points=\"{}\" fill=\"{}\"{}/>",
@@ -36,13 +46,21 @@ fn element(Shape { points, kind }: &Shape) -> String {
             colour(*fill),
             stroke(&Pen::PLAIN)
         ),
-        Kind::Text { text, anchor, is_bold } => {
+        Kind::Text {
+            text,
+            anchor,
+            is_bold,
+        } => {
             let anchor = match anchor {
                 Anchor::Start => "start",
                 Anchor::Middle => "middle",
                 Anchor::End => "end",
             };
-            let weight = if *is_bold { " font-weight=\"bold\"" } else { "" };
+            let weight = if *is_bold {
+                " font-weight=\"bold\""
+            } else {
+                ""
+            };
             format!(
                 "<text x=\"{x:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\"{weight}>{}</text>",
                 y + 0.35 * FONT_SIZE,
@@ -57,14 +75,31 @@ fn colour(grey: f64) -> String {
 }
 
 fn stroke(pen: &Pen) -> String {
-    let dashes = pen.dashes.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
-    let dashes = if dashes.is_empty() { dashes } else { format!(" stroke-dasharray=\"{dashes}\"") };
-    format!(" stroke=\"{}\" stroke-width=\"{}\"{dashes}", colour(pen.grey), pen.width)
+    let dashes = pen
+        .dashes
+        .iter()
+        .map(f64::to_string)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let dashes = if dashes.is_empty() {
+        dashes
+    } else {
+        format!(" stroke-dasharray=\"{dashes}\"")
+    };
+    format!(
+        " stroke=\"{}\" stroke-width=\"{}\"{dashes}",
+        colour(pen.grey),
+        pen.width
+    )
 }
 
 /// XML has no way to write most control characters, so they become spaces.
 fn escaped(text: &str) -> String {
-    let text =
-        text.replace(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'), " ");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    let text = text.replace(
+        |character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    );
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }

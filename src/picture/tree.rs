@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::require_legible;
 use super::scene::{Anchor, LINE_HEIGHT, Pen, Point, Scene, bow, text_width};
-use crate::math::Result;
+use selten_math::Result;
 
 /// The nodes in depth-first order.
 pub struct Diagram {
@@ -35,7 +35,10 @@ impl Branch {
     pub(super) fn pen(&self) -> Pen {
         match (self.is_on_path, self.is_taken) {
             (true, _) => Pen::HEAVY,
-            (false, true) => Pen { grey: 0.6, ..Pen::HEAVY },
+            (false, true) => Pen {
+                grey: 0.6,
+                ..Pen::HEAVY
+            },
             (false, false) => Pen::PLAIN,
         }
     }
@@ -53,11 +56,26 @@ impl Diagram {
         let mut scene = Scene::default();
         for (node, fork) in self.nodes.iter().enumerate() {
             for branch in &fork.branches {
-                let ((x, y), elbow, child) = (places[branch.child], elbows[branch.child], &self.nodes[branch.child]);
-                let start = (Scene::box_of(places[node], &fork.text).right, places[node].1);
+                let ((x, y), elbow, child) = (
+                    places[branch.child],
+                    elbows[branch.child],
+                    &self.nodes[branch.child],
+                );
+                let start = (
+                    Scene::box_of(places[node], &fork.text).right,
+                    places[node].1,
+                );
                 scene.line([start, (elbow, y), (x, y)], branch.pen());
-                scene.text((elbow + 3.0, y - 0.62 * LINE_HEIGHT), &branch.text, Anchor::Start);
-                scene.text((elbow + 3.0, y + 0.7 * LINE_HEIGHT), &child.belief, Anchor::Start);
+                scene.text(
+                    (elbow + 3.0, y - 0.62 * LINE_HEIGHT),
+                    &branch.text,
+                    Anchor::Start,
+                );
+                scene.text(
+                    (elbow + 3.0, y + 0.7 * LINE_HEIGHT),
+                    &child.belief,
+                    Anchor::Start,
+                );
             }
         }
         self.join_infosets(&mut scene, &places);
@@ -69,7 +87,14 @@ impl Diagram {
                 scene.boxed(
                     (x, y),
                     &fork.text,
-                    if fork.is_chance { Pen { grey: 0.6, ..Pen::PLAIN } } else { Pen::PLAIN },
+                    if fork.is_chance {
+                        Pen {
+                            grey: 0.6,
+                            ..Pen::PLAIN
+                        }
+                    } else {
+                        Pen::PLAIN
+                    },
                 );
             }
         }
@@ -81,9 +106,16 @@ impl Diagram {
         let mut depths = vec![0; self.nodes.len()];
         // By depth: the widest label of a branch into it, and half its widest box.
         let mut columns: Vec<(f64, f64)> = vec![(0.0, 0.0); self.nodes.len() + 1];
-        for (node, fork) in self.nodes.iter().enumerate().filter(|(_, fork)| !fork.branches.is_empty()) {
+        for (node, fork) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, fork)| !fork.branches.is_empty())
+        {
             let depth = depths[node];
-            columns[depth].1 = columns[depth].1.max(Scene::box_of((0.0, 0.0), &fork.text).right);
+            columns[depth].1 = columns[depth]
+                .1
+                .max(Scene::box_of((0.0, 0.0), &fork.text).right);
             for branch in &fork.branches {
                 depths[branch.child] = depth + 1;
                 columns[depth + 1].0 = columns[depth + 1]
@@ -102,7 +134,9 @@ impl Diagram {
         let (mut places, mut line) = (vec![(0.0, 0.0); self.nodes.len()], 0.0);
         for (node, fork) in self.nodes.iter().enumerate().rev() {
             let y = match (fork.branches.first(), fork.branches.last()) {
-                (Some(first), Some(last)) => f64::midpoint(places[first.child].1, places[last.child].1),
+                (Some(first), Some(last)) => {
+                    f64::midpoint(places[first.child].1, places[last.child].1)
+                }
                 _ => {
                     line -= 1.9 * LINE_HEIGHT;
                     line
@@ -110,20 +144,44 @@ impl Diagram {
             };
             places[node] = (columns[depths[node]].1, y);
         }
-        (places, depths.into_iter().map(|depth| columns[depth].0).collect())
+        (
+            places,
+            depths.into_iter().map(|depth| columns[depth].0).collect(),
+        )
     }
 
     /// A dashed line goes straight to the next member, and bows out where other nodes lie between.
     fn join_infosets(&self, scene: &mut Scene, places: &[Point]) {
         let mut last: BTreeMap<usize, usize> = BTreeMap::new();
-        for (node, set) in self.nodes.iter().enumerate().filter_map(|(node, fork)| Some((node, fork.infoset?))) {
-            let Some(before) = last.insert(set, node) else { continue };
+        for (node, set) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter_map(|(node, fork)| Some((node, fork.infoset?)))
+        {
+            let Some(before) = last.insert(set, node) else {
+                continue;
+            };
             let (from, to) = (places[before], places[node]);
-            let between = (before + 1..node).filter(|&other| places[other].0 == to.0).count();
-            let edge = |node: usize| (Scene::box_of(places[node], &self.nodes[node].text).right, places[node].1);
+            let between = (before + 1..node)
+                .filter(|&other| places[other].0 == to.0)
+                .count();
+            let edge = |node: usize| {
+                (
+                    Scene::box_of(places[node], &self.nodes[node].text).right,
+                    places[node].1,
+                )
+            };
             match between {
                 0 => scene.line([from, to], Pen::DASHED),
-                _ => scene.line(bow(edge(before), edge(node), FAN * (0.4 + 0.15 * (set % 4) as f64)), Pen::DASHED),
+                _ => scene.line(
+                    bow(
+                        edge(before),
+                        edge(node),
+                        FAN * (0.4 + 0.15 * (set % 4) as f64),
+                    ),
+                    Pen::DASHED,
+                ),
             }
         }
     }

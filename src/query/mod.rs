@@ -3,14 +3,8 @@
 //! Nothing here parses, searches or prints. Each folder serves one kind of game, and adds to the catalogue through its
 //! `AREA`.
 
-mod call;
-mod dispatch;
-pub mod listing;
-mod mixtures;
+pub mod common;
 pub mod presenting;
-mod profile;
-pub mod shared;
-mod units;
 
 pub mod auction;
 pub mod beliefs;
@@ -24,15 +18,11 @@ pub mod states;
 pub mod table;
 pub mod tree;
 
-pub use call::{Call, rounded};
-pub use dispatch::no_game;
-pub use profile::{Choices, Profile, is_same_but_for_rounding, profile_value, strategy_value};
-
-use crate::catalogue::Area;
+use crate::runtime::catalogue::Area;
 
 /// Cases are tried in this order, so the more special come first.
 pub static AREAS: &[&Area] = &[
-    &shared::AREA,
+    &common::records::AREA,
     &congestion::AREA,
     &multiplayer::AREA,
     &table::AREA,

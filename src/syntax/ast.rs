@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::game::{Label, Symbol};
-use crate::math::Rational;
 use crate::source::Span;
+use selten_game::{Label, Symbol};
+use selten_math::Rational;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Name {
@@ -19,7 +19,11 @@ pub enum Statement {
     Let(Binding),
     Assert(Expr),
     Import(Name),
-    For { pattern: Pattern, items: Expr, body: Vec<Statement> },
+    For {
+        pattern: Pattern,
+        items: Expr,
+        body: Vec<Statement>,
+    },
     Print(Expr),
 }
 
@@ -245,7 +249,11 @@ pub struct Move {
 
 #[derive(Debug)]
 pub enum Menu {
-    Kept { variable: Name, indexes: Vec<Expr>, options: Expr },
+    Kept {
+        variable: Name,
+        indexes: Vec<Expr>,
+        options: Expr,
+    },
     Branches(Vec<Branch>),
 }
 

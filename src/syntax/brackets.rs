@@ -3,7 +3,7 @@
 //! A parser that fails far from an unclosed bracket cannot say which one it was. This pass can.
 
 use super::pasted::mend_table;
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::source::{SourceId, Span};
 
 /// How deep brackets may nest.
@@ -30,11 +30,16 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
     // The first brace whose partner is indented less than it is: most likely the one that lacks its own.
     let mut suspect = None;
     let mut at = 0;
-    while let Some(skipped) = bytes[at..].iter().position(|&byte| MATTERS[usize::from(byte)]) {
+    while let Some(skipped) = bytes[at..]
+        .iter()
+        .position(|&byte| MATTERS[usize::from(byte)])
+    {
         at += skipped;
         match bytes[at] {
             b'#' => {
-                let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+                let end = text[at..]
+                    .find('\n')
+                    .map_or(text.len(), |length| at + length);
                 bytes[at..end].fill(b' ');
                 at = end - 1;
             }
@@ -45,8 +50,11 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
                 Some(_) => {}
             },
             b'(' | b'[' | b'{' if open.len() == MAX_NESTING => {
-                let message = format!("brackets nest more than {MAX_NESTING} deep here, which is the limit");
-                return Err(Unbalanced::Wrong(Diagnostic::limit(message).at(Span::new(source, at..at + 1))));
+                let message =
+                    format!("brackets nest more than {MAX_NESTING} deep here, which is the limit");
+                return Err(Unbalanced::Wrong(
+                    Diagnostic::limit(message).at(Span::new(source, at..at + 1)),
+                ));
             }
             b'(' | b'[' | b'{' => open.push(at),
             closer => match open.pop() {
@@ -55,7 +63,8 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
                         suspect = Some(opener);
                     }
                     if closer == b'}' {
-                        mend_table(source, text, &mut bytes, opener + 1..at).map_err(Unbalanced::Wrong)?;
+                        mend_table(source, text, &mut bytes, opener + 1..at)
+                            .map_err(Unbalanced::Wrong)?;
                     }
                 }
                 opener => return Err(Unbalanced::Wrong(mismatch(source, text, opener, at))),
@@ -65,7 +74,10 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
     }
     match open.last() {
         Some(&opener) => Err(Unbalanced::Open(unclosed(source, text, opener, suspect))),
-        None => Ok(Scanned { text: String::from_utf8(bytes).expect("whole characters were blanked"), outer_lines }),
+        None => Ok(Scanned {
+            text: String::from_utf8(bytes).expect("whole characters were blanked"),
+            outer_lines,
+        }),
     }
 }
 
@@ -94,15 +106,23 @@ pub fn quoted_length(text: &str) -> Option<usize> {
         escaped = byte == b'\\' && !escaped;
         closes
     };
-    Some(text.bytes().skip(1).take_while(|&byte| byte != b'\n').position(closes)? + 2)
+    Some(
+        text.bytes()
+            .skip(1)
+            .take_while(|&byte| byte != b'\n')
+            .position(closes)?
+            + 2,
+    )
 }
 
-fn closing_quote(source: SourceId, text: &str, opener: usize) -> Outcome<usize> {
+fn closing_quote(source: SourceId, text: &str, opener: usize) -> SourceResult<usize> {
     if let Some(length) = quoted_length(&text[opener..]) {
         return Ok(opener + length - 1);
     }
     let span = Span::new(source, opener..opener + 1);
-    Err(Diagnostic::new("this text has no closing `\"` on its line").at(span).label(span, "it starts here"))
+    Err(Diagnostic::new("this text has no closing `\"` on its line")
+        .at(span)
+        .label(span, "it starts here"))
 }
 
 fn closes_outer_block(text: &str, opener: usize, closer: usize) -> bool {
@@ -115,23 +135,34 @@ fn closes_outer_block(text: &str, opener: usize, closer: usize) -> bool {
 }
 
 fn unclosed(source: SourceId, text: &str, opener: usize, suspect: Option<usize>) -> Diagnostic {
-    let (byte, span) = (text.as_bytes()[opener], Span::new(source, opener..opener + 1));
+    let (byte, span) = (
+        text.as_bytes()[opener],
+        Span::new(source, opener..opener + 1),
+    );
     let error = Diagnostic::new(format!("this `{}` is never closed", char::from(byte)))
         .at(span)
         .label(span, "opened here")
         .help(format!("add the missing `{}`", partner(byte)));
     match suspect.filter(|&inner| inner > opener) {
-        Some(inner) => error.label(Span::new(source, inner..inner + 1), "going by the indentation, this one lacks it"),
+        Some(inner) => error.label(
+            Span::new(source, inner..inner + 1),
+            "going by the indentation, this one lacks it",
+        ),
         None => error,
     }
 }
 
 fn mismatch(source: SourceId, text: &str, opener: Option<usize>, closer: usize) -> Diagnostic {
-    let (found, span) = (&text[closer..=closer], Span::new(source, closer..closer + 1));
+    let (found, span) = (
+        &text[closer..=closer],
+        Span::new(source, closer..closer + 1),
+    );
     match opener {
-        Some(opener) => unclosed(source, text, opener, None).label(span, format!("this `{found}` comes first")),
-        None => {
-            Diagnostic::new(format!("this `{found}` closes nothing")).at(span).help("remove it, or open one before it")
+        Some(opener) => {
+            unclosed(source, text, opener, None).label(span, format!("this `{found}` comes first"))
         }
+        None => Diagnostic::new(format!("this `{found}` closes nothing"))
+            .at(span)
+            .help("remove it, or open one before it"),
     }
 }

@@ -19,22 +19,33 @@ struct Failure<'a> {
 
 pub fn explain(error: &Error<Rule>, text: &str, origin: Origin) -> Diagnostic {
     let (InputLocation::Pos(mut at) | InputLocation::Span((mut at, _))) = error.location;
-    let ErrorVariant::ParsingError { positives: tried, .. } = &error.variant else {
+    let ErrorVariant::ParsingError {
+        positives: tried, ..
+    } = &error.variant
+    else {
         return Diagnostic::limit("this is nested too deeply to read").at(origin.span(at..at));
     };
     let first_on_line = text[..at].trim_end_matches(' ').ends_with('\n');
-    let unfinished = tried.iter().any(|rule| matches!(rule, Rule::then_word | Rule::else_word | Rule::block));
+    let unfinished = tried
+        .iter()
+        .any(|rule| matches!(rule, Rule::then_word | Rule::else_word | Rule::block));
     let is_step = tried.contains(&Rule::close_brace) || tried.contains(&Rule::EOI);
     if text[at..].trim().is_empty() || (first_on_line && unfinished && !is_step) {
         // What is missing belongs after the last thing written, and not on a later line.
         at = text[..at].trim_end().len();
     }
     let rest = text[at..].split('\n').next().unwrap_or_default().trim_end();
-    let failure =
-        Failure { before: text[..at].rsplit('\n').next().unwrap_or_default(), found: token(rest), rest, tried };
+    let failure = Failure {
+        before: text[..at].rsplit('\n').next().unwrap_or_default(),
+        found: token(rest),
+        rest,
+        tried,
+    };
     let span = origin.span(at..at + failure.found.len());
     let expected = failure.expected();
-    let diagnostic = Diagnostic::new(failure.message(&expected)).at(span).label(span, format!("expected {expected}"));
+    let diagnostic = Diagnostic::new(failure.message(&expected))
+        .at(span)
+        .label(span, format!("expected {expected}"));
     match failure.advice() {
         Some(advice) => diagnostic.help(advice),
         None => diagnostic,
@@ -46,9 +57,17 @@ fn is_letter(character: char) -> bool {
 }
 
 fn token(text: &str) -> &str {
-    let pair = ["->", "=>", "==", "&&", "||", "**", "//", "..", ":="].into_iter().find(|sign| text.starts_with(sign));
-    let word = &text[..text.find(|character| !is_letter(character)).unwrap_or(text.len())];
-    pair.unwrap_or(if word.is_empty() { &text[..text.ceil_char_boundary(1.min(text.len()))] } else { word })
+    let pair = ["->", "=>", "==", "&&", "||", "**", "//", "..", ":="]
+        .into_iter()
+        .find(|sign| text.starts_with(sign));
+    let word = &text[..text
+        .find(|character| !is_letter(character))
+        .unwrap_or(text.len())];
+    pair.unwrap_or(if word.is_empty() {
+        &text[..text.ceil_char_boundary(1.min(text.len()))]
+    } else {
+        word
+    })
 }
 
 impl Failure<'_> {
@@ -57,21 +76,37 @@ impl Failure<'_> {
     }
 
     fn expected(&self) -> String {
-        let wants_value = [Rule::expression, Rule::number].into_iter().any(|rule| self.tried(rule));
+        let wants_value = [Rule::expression, Rule::number]
+            .into_iter()
+            .any(|rule| self.tried(rule));
         let wants_step = self.tried(Rule::players_word) || self.tried(Rule::zero_sum);
         if wants_step || (wants_value && self.tried(Rule::EOI)) {
-            return if wants_step { "a step of the game" } else { "a statement" }.into();
+            return if wants_step {
+                "a step of the game"
+            } else {
+                "a statement"
+            }
+            .into();
         }
         let mut wanted: Vec<&str> = Vec::new();
-        for description in self.tried.iter().filter_map(|&rule| describe(rule, wants_value)) {
+        for description in self
+            .tried
+            .iter()
+            .filter_map(|&rule| describe(rule, wants_value))
+        {
             if !wanted.contains(&description) {
                 wanted.push(description);
             }
         }
         if wanted.is_empty() {
-            let is_enclosed = self.before.matches(['(', '[']).count() > self.before.matches([')', ']']).count();
+            let is_enclosed =
+                self.before.matches(['(', '[']).count() > self.before.matches([')', ']']).count();
             wanted.extend(self.tried(Rule::add).then_some("an operator"));
-            wanted.push(if is_enclosed { "a comma" } else { "the end of the line" });
+            wanted.push(if is_enclosed {
+                "a comma"
+            } else {
+                "the end of the line"
+            });
         }
         listed(&wanted, "or")
     }
@@ -80,13 +115,21 @@ impl Failure<'_> {
         match self.found {
             "=" if !self.tried(Rule::expression) => "`=` cannot stand here".into(),
             "" => format!("expected {expected}, but the line ends here"),
-            found if found.chars().all(char::is_control) => format!("expected {expected}, but found {found:?}"),
+            found if found.chars().all(char::is_control) => {
+                format!("expected {expected}, but found {found:?}")
+            }
             found => format!("expected {expected}, but found `{found}`"),
         }
     }
 
     fn advice(&self) -> Option<String> {
-        let opening = token(self.before.rsplit(['{', ';', '>']).next().unwrap_or_default().trim_start());
+        let opening = token(
+            self.before
+                .rsplit(['{', ';', '>'])
+                .next()
+                .unwrap_or_default()
+                .trim_start(),
+        );
         let last = self.before.trim_end().chars().last().unwrap_or(' ');
         let slip_for = |wrong: &str, words: &[&str]| {
             let words: Vec<String> = words.iter().map(|word| word.to_string()).collect();
@@ -108,32 +151,54 @@ impl Failure<'_> {
             "/" if last == '/' => "a comment starts with `#`",
             "//" => "a comment starts with `#`",
             "*" if last == '*' => "a power is written `^`",
-            "|" => "a table goes inside `payoffs { }`, with a header line and a name at the start of each row",
+            "|" => {
+                "a table goes inside `payoffs { }`, with a header line and a name at the start of each row"
+            }
             "=" if opening == "let" => "compare with `==`",
-            "=" if self.before.trim() == opening => return Some(format!("define a name with `let {opening} = …`")),
+            "=" if self.before.trim() == opening => {
+                return Some(format!("define a name with `let {opening} = …`"));
+            }
             "=" if self.tried(Rule::add) => "compare with `==`",
             found if found.starts_with('\'') => "text goes between double quotes, `\"`",
             found
                 if RESERVED.contains(&found)
-                    && (self.tried(Rule::name) || self.tried(Rule::pattern) || self.tried(Rule::head)) =>
+                    && (self.tried(Rule::name)
+                        || self.tried(Rule::pattern)
+                        || self.tried(Rule::head)) =>
             {
-                return Some(format!("`{found}` is a reserved word; as a label it needs quotes, \"{found}\""));
+                return Some(format!(
+                    "`{found}` is a reserved word; as a label it needs quotes, \"{found}\""
+                ));
             }
-            found if last.is_ascii_digit() && self.before.ends_with(last) && found.starts_with(is_letter) => {
+            found
+                if last.is_ascii_digit()
+                    && self.before.ends_with(last)
+                    && found.starts_with(is_letter) =>
+            {
                 return Some(format!("a product needs its sign: `{last} * {found}`"));
             }
             found if self.tried(Rule::chooses_word) && !STEP_WORDS.contains(&opening) => {
-                let slip = slip_for(found, &["chooses", "uses", "travels"]).or_else(|| slip_for(opening, STEP_WORDS));
-                return slip.or(Some("a move is written `Ann chooses x in {Low, High}`".into()));
+                let slip = slip_for(found, &["chooses", "uses", "travels"])
+                    .or_else(|| slip_for(opening, STEP_WORDS));
+                return slip.or(Some(
+                    "a move is written `Ann chooses x in {Low, High}`".into(),
+                ));
             }
             _ if opening == "game" && self.tried(Rule::equals) => {
                 "every parameter needs a default, as in `game Name(n = 2)`"
             }
-            _ if self.tried(Rule::else_word) && self.rest.is_empty() => "an `if` that gives a value needs an `else`",
+            _ if self.tried(Rule::else_word) && self.rest.is_empty() => {
+                "an `if` that gives a value needs an `else`"
+            }
             _ if self.tried(Rule::then_word) => "a value is chosen with `if … then … else …`",
             "then" => "in a game's rules, steps are chosen with `if … { … } else { … }`",
-            _ if STEP_WORDS.contains(&opening) && self.tried(Rule::EOI) => "a step belongs inside `game Name { … }`",
-            _ => return slip_for(opening, STATEMENT_WORDS).filter(|_| self.before.trim_start().starts_with(opening)),
+            _ if STEP_WORDS.contains(&opening) && self.tried(Rule::EOI) => {
+                "a step belongs inside `game Name { … }`"
+            }
+            _ => {
+                return slip_for(opening, STATEMENT_WORDS)
+                    .filter(|_| self.before.trim_start().starts_with(opening));
+            }
         };
         Some(advice.into())
     }
@@ -142,9 +207,15 @@ impl Failure<'_> {
 fn describe(rule: Rule, wants_value: bool) -> Option<&'static str> {
     Some(match rule {
         Rule::expression | Rule::number | Rule::argument | Rule::entry => "a value",
-        Rule::name | Rule::pattern | Rule::player | Rule::variable | Rule::parameter if !wants_value => "a name",
+        Rule::name | Rule::pattern | Rule::player | Rule::variable | Rule::parameter
+            if !wants_value =>
+        {
+            "a name"
+        }
         Rule::mover if !wants_value => "a player",
-        Rule::head | Rule::branch | Rule::heading | Rule::edge | Rule::resource | Rule::line => "a label",
+        Rule::head | Rule::branch | Rule::heading | Rule::edge | Rule::resource | Rule::line => {
+            "a label"
+        }
         Rule::equals => "`=`",
         Rule::arrow => "`->`",
         Rule::colon => "`:`",

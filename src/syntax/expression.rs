@@ -9,9 +9,9 @@ use super::ast::{Argument, Clause, Comparison, Expr, ExprKind, Name, Operator, P
 use super::margin::Margin;
 use super::node::{Children, Node};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::math::{ParseNumberError, Rational};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::source::Span;
+use selten_math::{ParseNumberError, Rational};
 
 /// How many operators may enclose one another in an expression. It bounds the depth of every later pass.
 pub const MAX_OPERATORS: usize = 2_000;
@@ -32,16 +32,23 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 });
 
 /// An expression, a mover or a query.
-pub fn expression(node: Node) -> Outcome<Expr> {
+pub fn expression(node: Node) -> SourceResult<Expr> {
     if node.rule() == Rule::query {
-        return Ok(Expr { span: node.span(), kind: ExprKind::Query(Box::new(query(node.children())?)) });
+        return Ok(Expr {
+            span: node.span(),
+            kind: ExprKind::Query(Box::new(query(node.children())?)),
+        });
     }
     let (span, mut origin) = (node.span(), node.origin);
     let parts = node.pair.into_inner();
     origin.operators += parts.len().div_ceil(2);
     if origin.operators > MAX_OPERATORS {
-        let message = format!("this expression has more than {MAX_OPERATORS} operators in a chain, which is the limit");
-        return Err(Diagnostic::limit(message).at(span).help("put the terms in a list, and use `sum` or `product`"));
+        let message = format!(
+            "this expression has more than {MAX_OPERATORS} operators in a chain, which is the limit"
+        );
+        return Err(Diagnostic::limit(message)
+            .at(span)
+            .help("put the terms in a list, and use `sum` or `product`"));
     }
     PRECEDENCE
         .map_primary(|pair| primary(Node { pair, origin }))
@@ -51,17 +58,27 @@ pub fn expression(node: Node) -> Outcome<Expr> {
         .parse(parts)
 }
 
-pub fn expressions<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Outcome<Vec<Expr>> {
-    nodes.filter(|node| node.rule() != Rule::comma).map(expression).collect()
+pub fn expressions<'a>(nodes: impl Iterator<Item = Node<'a>>) -> SourceResult<Vec<Expr>> {
+    nodes
+        .filter(|node| node.rule() != Rule::comma)
+        .map(expression)
+        .collect()
 }
 
 /// One expression, or the tuple of several.
 pub fn tuple(mut parts: Vec<Expr>) -> Option<Expr> {
     let span = parts.first()?.span.to(parts.last()?.span);
-    if parts.len() == 1 { parts.pop() } else { Some(Expr { kind: ExprKind::Tuple(parts), span }) }
+    if parts.len() == 1 {
+        parts.pop()
+    } else {
+        Some(Expr {
+            kind: ExprKind::Tuple(parts),
+            span,
+        })
+    }
 }
 
-pub fn number(text: &str, span: Span) -> Outcome<Rational> {
+pub fn number(text: &str, span: Span) -> SourceResult<Rational> {
     text.parse().map_err(|error: ParseNumberError| match error {
         ParseNumberError::TooLong => Diagnostic::limit(error.to_string()).at(span),
         _ => Diagnostic::new(error.to_string()).at(span),
@@ -70,18 +87,40 @@ pub fn number(text: &str, span: Span) -> Outcome<Rational> {
 
 /// Appends numbers that are separated by commas, or gives up if the text is anything else.
 pub fn plain_numbers(text: &str, numbers: &mut Vec<Rational>) -> Option<()> {
-    for part in text.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
+    for part in text
+        .as_bytes()
+        .split(|&byte| byte == b',')
+        .map(<[u8]>::trim_ascii)
+    {
         let digits = part.strip_prefix(b"-").unwrap_or(part);
         if has_leading_zero(digits) {
             return None;
         }
         if (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-            let size = digits.iter().fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
-            numbers.push(if digits.len() < part.len() { -size } else { size }.into());
-        } else if part.split(|byte| b"+/".contains(byte)).any(|number| has_leading_zero(number.trim_ascii())) {
+            let size = digits
+                .iter()
+                .fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
+            numbers.push(
+                if digits.len() < part.len() {
+                    -size
+                } else {
+                    size
+                }
+                .into(),
+            );
+        } else if part
+            .split(|byte| b"+/".contains(byte))
+            .any(|number| has_leading_zero(number.trim_ascii()))
+        {
             return None;
         } else {
-            numbers.push(str::from_utf8(part).ok().filter(|part| !part.ends_with('.'))?.parse().ok()?);
+            numbers.push(
+                str::from_utf8(part)
+                    .ok()
+                    .filter(|part| !part.ends_with('.'))?
+                    .parse()
+                    .ok()?,
+            );
         }
     }
     Some(())
@@ -91,11 +130,12 @@ fn has_leading_zero(number: &[u8]) -> bool {
     matches!(number, [b'0', b'0'..=b'9' | b'_', ..])
 }
 
-fn primary(node: Node) -> Outcome<Expr> {
+fn primary(node: Node) -> SourceResult<Expr> {
     let span = node.span();
     let kind = match node.rule() {
         Rule::number if has_leading_zero(node.text().as_bytes()) => {
-            let error = Diagnostic::new(format!("the number {} starts with a zero", node.text())).at(span);
+            let error =
+                Diagnostic::new(format!("the number {} starts with a zero", node.text())).at(span);
             return Err(
                 error.help("a comma separates two values, so a thousand is `1000` or `1_000`, and a twentieth `0.05`")
             );
@@ -106,7 +146,10 @@ fn primary(node: Node) -> Outcome<Expr> {
         Rule::truth => ExprKind::Truth(node.text() == "true"),
         Rule::lambda => {
             let mut parts = node.children();
-            ExprKind::Lambda(names(parts.required()), Box::new(expression(parts.required())?))
+            ExprKind::Lambda(
+                names(parts.required()),
+                Box::new(expression(parts.required())?),
+            )
         }
         Rule::conditional => {
             let mut parts = node.children();
@@ -123,7 +166,7 @@ fn primary(node: Node) -> Outcome<Expr> {
     Ok(Expr { kind, span })
 }
 
-fn list(mut parts: Children) -> Outcome<ExprKind> {
+fn list(mut parts: Children) -> SourceResult<ExprKind> {
     if let Some(token) = parts.optional(Rule::numbers) {
         let mut numbers = Vec::new();
         return match plain_numbers(token.text(), &mut numbers) {
@@ -135,20 +178,37 @@ fn list(mut parts: Children) -> Outcome<ExprKind> {
         return Ok(ExprKind::List(vec![]));
     };
     match parts.optional(Rule::clauses) {
-        Some(node) => Ok(ExprKind::Comprehension { key: None, item: Box::new(first), clauses: clauses(node)? }),
-        None => Ok(ExprKind::List([Ok(first)].into_iter().chain(parts.map(expression)).collect::<Outcome<_>>()?)),
+        Some(node) => Ok(ExprKind::Comprehension {
+            key: None,
+            item: Box::new(first),
+            clauses: clauses(node)?,
+        }),
+        None => Ok(ExprKind::List(
+            [Ok(first)]
+                .into_iter()
+                .chain(parts.map(expression))
+                .collect::<SourceResult<_>>()?,
+        )),
     }
 }
 
-fn braces(mut parts: Children) -> Outcome<ExprKind> {
+fn braces(mut parts: Children) -> SourceResult<ExprKind> {
     let mut entries: Vec<(Expr, Option<Expr>)> = Vec::new();
     let mut margin = Margin::default();
     while let Some(entry) = parts.optional(Rule::entry) {
         margin.admit(&entry)?;
         let (span, mut sides) = (entry.span(), entry.children());
-        let (key, value) = (expression(sides.required())?, sides.next().map(expression).transpose()?);
-        if entries.first().is_some_and(|first| first.1.is_some() != value.is_some()) {
-            let error = Diagnostic::new("between `{ }`, either every entry is `key: value` or none is").at(span);
+        let (key, value) = (
+            expression(sides.required())?,
+            sides.next().map(expression).transpose()?,
+        );
+        if entries
+            .first()
+            .is_some_and(|first| first.1.is_some() != value.is_some())
+        {
+            let error =
+                Diagnostic::new("between `{ }`, either every entry is `key: value` or none is")
+                    .at(span);
             return Err(error.label(entries[0].0.span, "the first entry has the other form"));
         }
         entries.push((key, value));
@@ -158,17 +218,26 @@ fn braces(mut parts: Children) -> Outcome<ExprKind> {
             (key, Some(value)) => (Some(Box::new(key)), value),
             (item, None) => (None, item),
         };
-        return Ok(ExprKind::Comprehension { key, item: Box::new(item), clauses: clauses(node)? });
+        return Ok(ExprKind::Comprehension {
+            key,
+            item: Box::new(item),
+            clauses: clauses(node)?,
+        });
     }
     Ok(if entries.first().is_some_and(|first| first.1.is_none()) {
         ExprKind::Set(entries.into_iter().map(|(item, _)| item).collect())
     } else {
-        ExprKind::Map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
+        ExprKind::Map(
+            entries
+                .into_iter()
+                .filter_map(|(key, value)| Some((key, value?)))
+                .collect(),
+        )
     })
 }
 
 /// The clauses of a comprehension, or the indexes of a family of states.
-pub fn clauses(mut node: Node) -> Outcome<Vec<Clause>> {
+pub fn clauses(mut node: Node) -> SourceResult<Vec<Clause>> {
     node.origin.operators += node.pair.clone().into_inner().len();
     let clause = |node: Node| {
         let (rule, mut parts) = (node.rule(), node.children());
@@ -186,34 +255,50 @@ pub fn pattern(node: Node) -> Pattern {
     }
     let span = node.span();
     let mut parts: Vec<Pattern> = node.children().map(pattern).collect();
-    if parts.len() == 1 { parts.remove(0) } else { Pattern::Tuple(parts, span) }
+    if parts.len() == 1 {
+        parts.remove(0)
+    } else {
+        Pattern::Tuple(parts, span)
+    }
 }
 
 /// A name, or names in parentheses.
 pub fn names(node: Node) -> Vec<Name> {
-    if node.rule() == Rule::name { vec![node.name()] } else { node.children().map(|part| part.name()).collect() }
+    if node.rule() == Rule::name {
+        vec![node.name()]
+    } else {
+        node.children().map(|part| part.name()).collect()
+    }
 }
 
-pub fn arguments(call: Node) -> Outcome<Vec<Argument>> {
+pub fn arguments(call: Node) -> SourceResult<Vec<Argument>> {
     let argument = |node: Node| {
         let mut parts = node.children();
-        Ok(Argument { name: parts.optional(Rule::name).map(|name| name.name()), value: expression(parts.required())? })
+        Ok(Argument {
+            name: parts.optional(Rule::name).map(|name| name.name()),
+            value: expression(parts.required())?,
+        })
     };
     call.children().map(argument).collect()
 }
 
 /// `name = value`, as an option or a parameter.
-pub fn named(node: Node) -> Outcome<(Name, Expr)> {
+pub fn named(node: Node) -> SourceResult<(Name, Expr)> {
     let mut parts = node.children();
     Ok((parts.required().name(), expression(parts.required())?))
 }
 
-pub fn index(node: Node) -> Outcome<Expr> {
+pub fn index(node: Node) -> SourceResult<Expr> {
     Ok(tuple(expressions(node.children())?).expect("an index has a part"))
 }
 
-fn query(mut parts: Children) -> Outcome<Query> {
-    let mut query = Query { name: parts.required().name(), words: vec![], subject: None, options: vec![] };
+fn query(mut parts: Children) -> SourceResult<Query> {
+    let mut query = Query {
+        name: parts.required().name(),
+        words: vec![],
+        subject: None,
+        options: vec![],
+    };
     for part in parts {
         match part.rule() {
             Rule::name => query.words.push(part.name()),
@@ -237,7 +322,7 @@ fn prefix(operator: Node, operand: Expr) -> Expr {
     Expr { kind, span }
 }
 
-fn postfix(operand: Expr, operator: Node) -> Outcome<Expr> {
+fn postfix(operand: Expr, operator: Node) -> SourceResult<Expr> {
     let (span, operand) = (operand.span.to(operator.span()), Box::new(operand));
     let kind = match operator.rule() {
         Rule::call => ExprKind::Call(operand, arguments(operator)?),
@@ -247,13 +332,27 @@ fn postfix(operand: Expr, operator: Node) -> Outcome<Expr> {
     Ok(Expr { kind, span })
 }
 
-fn infix(mut left: Expr, operator: Node, right: Expr) -> Outcome<Expr> {
+fn infix(mut left: Expr, operator: Node, right: Expr) -> SourceResult<Expr> {
     let span = left.span.to(right.span);
     match (operator.rule(), &mut left.kind) {
-        (Rule::comparison, ExprKind::Compare(_, chain)) => chain.push((comparison(operator.text()), right)),
-        (Rule::step_by, ExprKind::Range { step: step @ None, .. }) => *step = Some(Box::new(right)),
-        (Rule::step_by, _) => bail!(operator.span() => "`step` follows a range, as in `0..1 step 1/4`"),
-        _ => return Ok(Expr { kind: binary(Box::new(left), &operator, Box::new(right)), span }),
+        (Rule::comparison, ExprKind::Compare(_, chain)) => {
+            chain.push((comparison(operator.text()), right))
+        }
+        (
+            Rule::step_by,
+            ExprKind::Range {
+                step: step @ None, ..
+            },
+        ) => *step = Some(Box::new(right)),
+        (Rule::step_by, _) => {
+            bail!(operator.span() => "`step` follows a range, as in `0..1 step 1/4`")
+        }
+        _ => {
+            return Ok(Expr {
+                kind: binary(Box::new(left), &operator, Box::new(right)),
+                span,
+            });
+        }
     }
     Ok(Expr { span, ..left })
 }
@@ -262,8 +361,16 @@ fn binary(left: Box<Expr>, operator: &Node, right: Box<Expr>) -> ExprKind {
     let operator = match operator.rule() {
         Rule::and => return ExprKind::And(left, right),
         Rule::or => return ExprKind::Or(left, right),
-        Rule::range => return ExprKind::Range { first: left, last: right, step: None },
-        Rule::comparison => return ExprKind::Compare(left, vec![(comparison(operator.text()), *right)]),
+        Rule::range => {
+            return ExprKind::Range {
+                first: left,
+                last: right,
+                step: None,
+            };
+        }
+        Rule::comparison => {
+            return ExprKind::Compare(left, vec![(comparison(operator.text()), *right)]);
+        }
         Rule::add => Operator::Add,
         Rule::subtract => Operator::Subtract,
         Rule::multiply => Operator::Multiply,

@@ -18,22 +18,37 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     super::parse(source)?;
     let code = super::scan(source).map_err(|error| vec![error])?.text;
     let mut marks = Marks::default();
-    Grammar::parse(Rule::script, &code).into_iter().flatten().for_each(|pair| marks.note(pair, 0));
+    Grammar::parse(Rule::script, &code)
+        .into_iter()
+        .flatten()
+        .for_each(|pair| marks.note(pair, 0));
     let mut lines = lines(&source.text, &code, &marks);
     indent(&mut lines);
     for group in lines.chunk_by_mut(|a, b| a.table.is_some() && a.table == b.table) {
         align_table(group);
     }
-    for group in lines.chunk_by_mut(|a, b| a.arrow.is_some() && b.arrow.is_some() && a.indent == b.indent) {
+    for group in
+        lines.chunk_by_mut(|a, b| a.arrow.is_some() && b.arrow.is_some() && a.indent == b.indent)
+    {
         align_arrows(group);
     }
     let mut text = String::new();
-    for Line { indent, code, comment, .. } in &lines {
+    for Line {
+        indent,
+        code,
+        comment,
+        ..
+    } in &lines
+    {
         if !code.is_empty() || !comment.is_empty() {
             text.extend([
                 " ".repeat(*indent).as_str(),
                 code,
-                if code.is_empty() || comment.is_empty() { "" } else { "  " },
+                if code.is_empty() || comment.is_empty() {
+                    ""
+                } else {
+                    "  "
+                },
                 comment,
                 "\n",
             ]);
@@ -41,7 +56,11 @@ pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
             text.push('\n');
         }
     }
-    Ok(if text.is_empty() { text } else { text.trim_end().to_string() + "\n" })
+    Ok(if text.is_empty() {
+        text
+    } else {
+        text.trim_end().to_string() + "\n"
+    })
 }
 
 /// What the parser knows of places in the text, in bytes.
@@ -63,7 +82,11 @@ impl Marks {
     fn note(&mut self, pair: Pair<Rule>, offset: usize) {
         use Rule::*;
         let (parent, whole) = (pair.as_rule(), pair.as_span());
-        if parent == numeric_cells && pair.as_str().contains(|sign: char| sign.is_alphabetic() || "+*".contains(sign)) {
+        if parent == numeric_cells
+            && pair
+                .as_str()
+                .contains(|sign: char| sign.is_alphabetic() || "+*".contains(sign))
+        {
             Grammar::parse(only_cells, pair.as_str().trim_end())
                 .into_iter()
                 .flatten()
@@ -79,9 +102,11 @@ impl Marks {
                 (option, equals) | (_, range) => self.joined.extend([from, until]),
                 (_, negate | affirm) => self.joined.extend([until]),
                 (_, heading) => self.verbatim.extend([(from, until)]),
-                (_, add | subtract | multiply | remainder | comparison | tilde | equals | arrow | open_brace) => {
-                    self.spaced.extend([from, until])
-                }
+                (
+                    _,
+                    add | subtract | multiply | remainder | comparison | tilde | equals | arrow
+                    | open_brace,
+                ) => self.spaced.extend([from, until]),
                 (braces, close_brace) => self.joined.extend([offset + whole.start() + 1, from]),
                 (_, close_brace) => self.spaced.extend([from]),
                 (lambda, name | names) => self.spaced.extend([until]),
@@ -121,7 +146,11 @@ fn lines<'a>(text: &'a str, code: &str, marks: &Marks) -> Vec<Line<'a>> {
             .checked_sub(1)
             .filter(|&table| range.end <= marks.tables[table].end);
         let line = respaced(code, range.clone(), marks);
-        Line { comment: whole[range.len()..].trim(), table: table.filter(|_| !code[range].contains(';')), ..line }
+        Line {
+            comment: whole[range.len()..].trim(),
+            table: table.filter(|_| !code[range].contains(';')),
+            ..line
+        }
     };
     text.split('\n').map(line).collect()
 }
@@ -131,7 +160,8 @@ fn is_space(character: char) -> bool {
 }
 
 fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
-    let (mut line, mut at, mut last_end, mut arrow) = (Line::default(), range.start, range.start, None);
+    let (mut line, mut at, mut last_end, mut arrow) =
+        (Line::default(), range.start, range.start, None);
     while let Some(skipped) = code[at..range.end].find(|character| !is_space(character)) {
         at += skipped;
         let (rest, before) = (&code[at..range.end], line.code.chars().next_back());
@@ -141,7 +171,8 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
             None if next == '"' => super::brackets::quoted_length(rest).unwrap_or(rest.len()),
             None => next.len_utf8(),
         };
-        let is_marked = |places: &BTreeSet<usize>| places.contains(&at) || places.contains(&last_end);
+        let is_marked =
+            |places: &BTreeSet<usize>| places.contains(&at) || places.contains(&last_end);
         let is_spaced = match before {
             None => false,
             Some(_) if matches!(next, ',' | ';' | ')' | ']') => false,
@@ -153,8 +184,14 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
             Some(_) => next != ':' && (skipped > 0 || is_marked(&marks.spaced)),
         };
         line.code.push_str(if is_spaced { " " } else { "" });
-        arrow = if before.is_none() { marks.arrows.get(&at).copied() } else { arrow };
-        line.arrow = line.arrow.or((arrow == Some(at)).then_some(line.code.len()));
+        arrow = if before.is_none() {
+            marks.arrows.get(&at).copied()
+        } else {
+            arrow
+        };
+        line.arrow = line
+            .arrow
+            .or((arrow == Some(at)).then_some(line.code.len()));
         match &rest[..length] {
             "|" => line.bars.push(line.code.len()),
             bracket @ ("(" | ")" | "[" | "]" | "{" | "}") => line.brackets.push_str(bracket),
@@ -171,22 +208,38 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
 fn indent(lines: &mut [Line]) {
     let (mut open, mut previous): (Vec<(char, usize)>, &str) = (Vec::new(), "");
     for line in lines {
-        let word = |text: Option<&str>, words: &[&str]| text.is_some_and(|word| words.contains(&word));
+        let word =
+            |text: Option<&str>, words: &[&str]| text.is_some_and(|word| words.contains(&word));
         let continues = previous.ends_with(['=', '+', '-', '*', '/', '^', '<', '>', '~', ':'])
-            || word(previous.rsplit(' ').next(), &["and", "or", "then", "else", "in"])
+            || word(
+                previous.rsplit(' ').next(),
+                &["and", "or", "then", "else", "in"],
+            )
             || (word(line.code.split(' ').next(), &["then", "else"]) && !previous.ends_with('}'));
         line.indent = match open.last() {
             Some(&(_, outer)) if line.code.starts_with([')', ']', '}']) => outer,
             Some(&('(' | '[', outer)) => outer + INDENT,
             innermost => {
                 innermost.map_or(0, |(_, outer)| outer + INDENT)
-                    + if continues && line.table.is_none() { INDENT } else { 0 }
+                    + if continues && line.table.is_none() {
+                        INDENT
+                    } else {
+                        0
+                    }
             }
         };
         for bracket in line.brackets.chars() {
-            if "([{".contains(bracket) { open.push((bracket, line.indent)) } else { _ = open.pop() }
+            if "([{".contains(bracket) {
+                open.push((bracket, line.indent))
+            } else {
+                _ = open.pop()
+            }
         }
-        previous = if line.code.is_empty() { previous } else { &line.code };
+        previous = if line.code.is_empty() {
+            previous
+        } else {
+            &line.code
+        };
     }
 }
 
@@ -195,7 +248,11 @@ fn padded(text: &str, width: usize) -> String {
 }
 
 fn align_arrows(lines: &mut [Line]) {
-    let width = lines.iter().filter_map(|line| Some(line.code[..line.arrow?].width())).max().unwrap_or(0);
+    let width = lines
+        .iter()
+        .filter_map(|line| Some(line.code[..line.arrow?].width()))
+        .max()
+        .unwrap_or(0);
     for line in lines {
         if let Some((head, rest)) = line.arrow.map(|arrow| line.code.split_at(arrow)) {
             line.code = padded(head, width) + rest;
@@ -205,10 +262,21 @@ fn align_arrows(lines: &mut [Line]) {
 
 /// In a column with a negative number, the other numbers leave room for its sign.
 fn align_signs(rows: &mut [Option<Vec<String>>]) {
-    let cells = rows.iter().flatten().skip(1).flat_map(|row| row.iter().enumerate());
-    let signed: BTreeSet<usize> =
-        cells.filter(|(column, cell)| *column > 0 && cell.starts_with('-')).map(|(column, _)| column).collect();
-    for (column, cell) in rows.iter_mut().flatten().skip(1).flat_map(|row| row.iter_mut().enumerate()) {
+    let cells = rows
+        .iter()
+        .flatten()
+        .skip(1)
+        .flat_map(|row| row.iter().enumerate());
+    let signed: BTreeSet<usize> = cells
+        .filter(|(column, cell)| *column > 0 && cell.starts_with('-'))
+        .map(|(column, _)| column)
+        .collect();
+    for (column, cell) in rows
+        .iter_mut()
+        .flatten()
+        .skip(1)
+        .flat_map(|row| row.iter_mut().enumerate())
+    {
         if signed.contains(&column) && cell.starts_with(|first: char| first.is_ascii_digit()) {
             cell.insert(0, ' ');
         }
@@ -216,7 +284,9 @@ fn align_signs(rows: &mut [Option<Vec<String>>]) {
 }
 
 fn align_table(lines: &mut [Line]) {
-    let is_rule = |line: &Line| line.code.contains('-') && line.code.chars().all(|sign| "|-:+ ".contains(sign));
+    let is_rule = |line: &Line| {
+        line.code.contains('-') && line.code.chars().all(|sign| "|-:+ ".contains(sign))
+    };
     let cells = |line: &Line| {
         let starts = [0].into_iter().chain(line.bars.iter().map(|bar| bar + 1));
         starts
@@ -226,25 +296,45 @@ fn align_table(lines: &mut [Line]) {
     };
     let mut rows: Vec<Option<Vec<String>>> = lines
         .iter()
-        .map(|line| (line.table.is_some() && !line.code.is_empty() && !is_rule(line)).then(|| cells(line)))
+        .map(|line| {
+            (line.table.is_some() && !line.code.is_empty() && !is_rule(line)).then(|| cells(line))
+        })
         .collect();
     align_signs(&mut rows);
     let mut widths: Vec<usize> = Vec::new();
     for row in rows.iter().flatten() {
         widths.resize(widths.len().max(row.len()), 0);
-        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
+        widths
+            .iter_mut()
+            .zip(row)
+            .for_each(|(width, cell)| *width = cell.width().max(*width));
     }
     let laid_out = |cells: Vec<String>, bar: &str| {
         let line = cells.join(bar);
         // With outer bars there is nothing before the first.
-        line[usize::from(widths.first() == Some(&0) && cells.len() > 1)..].trim_end().to_string()
+        line[usize::from(widths.first() == Some(&0) && cells.len() > 1)..]
+            .trim_end()
+            .to_string()
     };
     for (line, row) in lines.iter_mut().zip(rows) {
         if let Some(row) = row {
-            line.code = laid_out(row.iter().zip(&widths).map(|(cell, &width)| padded(cell, width)).collect(), " | ");
+            line.code = laid_out(
+                row.iter()
+                    .zip(&widths)
+                    .map(|(cell, &width)| padded(cell, width))
+                    .collect(),
+                " | ",
+            );
         } else if line.table.is_some() && is_rule(line) && widths.len() > 1 {
-            let rule = laid_out(widths.iter().map(|&width| "-".repeat(width)).collect(), "-|-");
-            line.code = if widths.last() == Some(&0) { rule[..rule.len() - 1].into() } else { rule };
+            let rule = laid_out(
+                widths.iter().map(|&width| "-".repeat(width)).collect(),
+                "-|-",
+            );
+            line.code = if widths.last() == Some(&0) {
+                rule[..rule.len() - 1].into()
+            } else {
+                rule
+            };
         }
     }
 }

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::node::Node;
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::{Diagnostic, SourceResult};
 
 const TAB: &str = "        ";
 
@@ -16,17 +16,26 @@ pub struct Margin {
 
 impl Margin {
     /// Takes the next one, unless it looks like the rest of the one before.
-    pub fn admit(&mut self, node: &Node) -> Outcome<()> {
+    pub fn admit(&mut self, node: &Node) -> SourceResult<()> {
         let text = node.pair.get_input();
         let start = node.pair.as_span().start();
         let end = start + node.text().len();
-        let Some((first_above, end_above)) = self.above.replace((start, end)) else { return Ok(()) };
+        let Some((first_above, end_above)) = self.above.replace((start, end)) else {
+            return Ok(());
+        };
         let gap = &text[end_above..start];
         if !gap.contains('\n') {
             self.above = Some((first_above, end));
             return Ok(());
         }
-        let Some(sign) = node.text().chars().next().filter(|first| "+-−".contains(*first)) else { return Ok(()) };
+        let Some(sign) = node
+            .text()
+            .chars()
+            .next()
+            .filter(|first| "+-−".contains(*first))
+        else {
+            return Ok(());
+        };
         if gap.contains([',', ';']) || column(text, start) <= column(text, first_above) {
             return Ok(());
         }

@@ -7,9 +7,9 @@ use pest::iterators::{Pair, Pairs};
 
 use super::Rule;
 use super::ast::Name;
-use crate::diagnostic::Outcome;
-use crate::game::Symbol;
+use crate::diagnostic::SourceResult;
 use crate::source::{SourceId, Span};
+use selten_game::Symbol;
 
 /// Where the parsed text lies in its source.
 #[derive(Clone, Copy)]
@@ -22,11 +22,18 @@ pub struct Origin {
 
 impl Origin {
     pub fn new(source: SourceId, offset: usize) -> Origin {
-        Origin { source, offset, operators: 0 }
+        Origin {
+            source,
+            offset,
+            operators: 0,
+        }
     }
 
     pub fn span(self, range: Range<usize>) -> Span {
-        Span::new(self.source, self.offset + range.start..self.offset + range.end)
+        Span::new(
+            self.source,
+            self.offset + range.start..self.offset + range.end,
+        )
     }
 }
 
@@ -56,25 +63,42 @@ impl<'a> Node<'a> {
     }
 
     /// Parses this token's own text by another rule.
-    pub fn parse_again(&self, rule: Rule) -> Outcome<Children<'a>> {
-        super::parse_as(rule, self.text(), Origin { offset: self.span().start as usize, ..self.origin })
+    pub fn parse_again(&self, rule: Rule) -> SourceResult<Children<'a>> {
+        super::parse_as(
+            rule,
+            self.text(),
+            Origin {
+                offset: self.span().start as usize,
+                ..self.origin
+            },
+        )
     }
 
     /// A name, or a text in quotes.
     pub fn name(&self) -> Name {
-        Name { text: unquoted(self.text()), span: self.span() }
+        Name {
+            text: unquoted(self.text()),
+            span: self.span(),
+        }
     }
 }
 
 pub fn unquoted(text: &str) -> Symbol {
-    let Some(inner) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+    let Some(inner) = text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    else {
         return Symbol::new(text);
     };
     let mut plain = String::new();
     let mut characters = inner.chars().peekable();
     while let Some(character) = characters.next() {
         // Any other backslash stands for itself, as in a Windows path.
-        let escaped = if character == '\\' { characters.next_if(|next| matches!(next, '"' | '\\')) } else { None };
+        let escaped = if character == '\\' {
+            characters.next_if(|next| matches!(next, '"' | '\\'))
+        } else {
+            None
+        };
         plain.push(escaped.unwrap_or(character));
     }
     Symbol::new(&plain)
@@ -87,7 +111,10 @@ pub struct Children<'a> {
 
 impl<'a> Children<'a> {
     pub fn new(pairs: Pairs<'a, Rule>, origin: Origin) -> Children<'a> {
-        Children { pairs: pairs.peekable(), origin }
+        Children {
+            pairs: pairs.peekable(),
+            origin,
+        }
     }
 
     /// A child that the grammar guarantees.
@@ -98,11 +125,20 @@ impl<'a> Children<'a> {
     /// The next child, if it is of this rule.
     pub fn optional(&mut self, rule: Rule) -> Option<Node<'a>> {
         self.skip_punctuation();
-        self.pairs.next_if(|pair| pair.as_rule() == rule).map(|pair| Node { pair, origin: self.origin })
+        self.pairs
+            .next_if(|pair| pair.as_rule() == rule)
+            .map(|pair| Node {
+                pair,
+                origin: self.origin,
+            })
     }
 
     fn skip_punctuation(&mut self) {
-        while self.pairs.next_if(|pair| is_punctuation(pair.as_rule())).is_some() {}
+        while self
+            .pairs
+            .next_if(|pair| is_punctuation(pair.as_rule()))
+            .is_some()
+        {}
     }
 }
 
@@ -111,7 +147,10 @@ impl<'a> Iterator for Children<'a> {
 
     fn next(&mut self) -> Option<Node<'a>> {
         self.skip_punctuation();
-        self.pairs.next().map(|pair| Node { pair, origin: self.origin })
+        self.pairs.next().map(|pair| Node {
+            pair,
+            origin: self.origin,
+        })
     }
 }
 

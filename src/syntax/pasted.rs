@@ -6,14 +6,19 @@ use std::ops::Range;
 use pest::Parser;
 
 use super::{Grammar, Rule, quoted_length};
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::source::{SourceId, Span};
 
 /// How many bytes before its brace a table's step may start.
 const LONGEST_OPENING: usize = 200;
 
 /// `inside` is what lies between two braces, and `code` is `text` with its comments blanked so far.
-pub fn mend_table(source: SourceId, text: &str, code: &mut [u8], inside: Range<usize>) -> Outcome<()> {
+pub fn mend_table(
+    source: SourceId,
+    text: &str,
+    code: &mut [u8],
+    inside: Range<usize>,
+) -> SourceResult<()> {
     if !opens_table(&code[..inside.start - 1]) {
         return Ok(());
     }
@@ -32,8 +37,16 @@ pub fn mend_table(source: SourceId, text: &str, code: &mut [u8], inside: Range<u
     }
 
     // Tabs at the start of a line are indentation, except for one more in the header, which follows the empty corner.
-    let margins: Vec<usize> = lines.iter().take(2).map(|line| margin(&code[line.clone()]).len()).collect();
-    let tabs: Vec<usize> = lines.iter().take(2).map(|line| count_tabs(margin(&code[line.clone()]))).collect();
+    let margins: Vec<usize> = lines
+        .iter()
+        .take(2)
+        .map(|line| margin(&code[line.clone()]).len())
+        .collect();
+    let tabs: Vec<usize> = lines
+        .iter()
+        .take(2)
+        .map(|line| count_tabs(margin(&code[line.clone()])))
+        .collect();
     for line in &lines {
         separate_cells(&mut code[line.clone()]);
     }
@@ -47,16 +60,29 @@ pub fn mend_table(source: SourceId, text: &str, code: &mut [u8], inside: Range<u
 fn opens_table(before: &[u8]) -> bool {
     let recent = before[before.len().saturating_sub(LONGEST_OPENING)..].trim_ascii_end();
     let recent = String::from_utf8_lossy(recent);
-    let line = recent.rsplit(['\n', '{', ';', '>', '→']).next().unwrap_or_default();
-    let steps = [0].into_iter().chain(line.match_indices(',').map(|(comma, _)| comma + 1));
+    let line = recent
+        .rsplit(['\n', '{', ';', '>', '→'])
+        .next()
+        .unwrap_or_default();
+    let steps = [0]
+        .into_iter()
+        .chain(line.match_indices(',').map(|(comma, _)| comma + 1));
     let mut steps = steps.map(|start| line[start..].trim_start());
-    steps.any(|step| step.starts_with(['p', 'c', 't']) && Grammar::parse(Rule::table_opening, step).is_ok())
+    steps.any(|step| {
+        step.starts_with(['p', 'c', 't']) && Grammar::parse(Rule::table_opening, step).is_ok()
+    })
 }
 
-fn refuse_lost_row(source: SourceId, line: &str, start: usize, separator: char) -> Outcome<()> {
+fn refuse_lost_row(
+    source: SourceId,
+    line: &str,
+    start: usize,
+    separator: char,
+) -> SourceResult<()> {
     let row = line.trim_start_matches([' ', '\t', '|']);
-    let is_lost =
-        row.strip_prefix('#').is_some_and(|rest| !rest.starts_with([' ', '\t']) && rest.trim_end().contains(separator));
+    let is_lost = row
+        .strip_prefix('#')
+        .is_some_and(|rest| !rest.starts_with([' ', '\t']) && rest.trim_end().contains(separator));
     if !is_lost {
         return Ok(());
     }
@@ -83,7 +109,12 @@ fn separate_cells(line: &mut [u8]) {
     let mut is_after_separator = false;
     while at < end {
         match line[at] {
-            b'"' => at += str::from_utf8(&line[at..]).ok().and_then(quoted_length).map_or(0, |length| length - 1),
+            b'"' => {
+                at += str::from_utf8(&line[at..])
+                    .ok()
+                    .and_then(quoted_length)
+                    .map_or(0, |length| length - 1)
+            }
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth -= 1,
             b'\t' if depth == 0 && !is_after_separator => line[at] = b'|',

@@ -7,25 +7,33 @@ use super::statement::{binding, indexes};
 use super::table::table;
 use super::{MAX_OPERATORS, Rule};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::game::Label;
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::source::Span;
+use selten_game::Label;
 
 /// A block, or one step that stands for a block.
-pub fn block(mut node: Node) -> Outcome<Block> {
+pub fn block(mut node: Node) -> SourceResult<Block> {
     // A chain of `else if` nests without brackets.
     node.origin.operators += 1;
     if node.origin.operators > MAX_OPERATORS {
-        return Err(
-            Diagnostic::limit(format!("steps nest more than {MAX_OPERATORS} deep, which is the limit")).at(node.span())
-        );
+        return Err(Diagnostic::limit(format!(
+            "steps nest more than {MAX_OPERATORS} deep, which is the limit"
+        ))
+        .at(node.span()));
     }
-    if node.rule() == Rule::block { node.children().map(step).collect() } else { Ok(vec![step(node)?]) }
+    if node.rule() == Rule::block {
+        node.children().map(step).collect()
+    } else {
+        Ok(vec![step(node)?])
+    }
 }
 
-fn step(node: Node) -> Outcome<Step> {
+fn step(node: Node) -> SourceResult<Step> {
     let (rule, span, mut parts) = (node.rule(), node.span(), node.children());
-    let is_cost = parts.optional(Rule::cost_word).or_else(|| parts.optional(Rule::costs_word)).is_some();
+    let is_cost = parts
+        .optional(Rule::cost_word)
+        .or_else(|| parts.optional(Rule::costs_word))
+        .is_some();
     let mut next = || expression(parts.required());
     let kind = match rule {
         Rule::zero_sum => StepKind::ZeroSum,
@@ -34,24 +42,52 @@ fn step(node: Node) -> Outcome<Step> {
         Rule::horizon => StepKind::Horizon(next()?),
         Rule::start => StepKind::Start(next()?),
         Rule::transition => StepKind::Transition(next()?),
-        Rule::uses => StepKind::Uses { user: next()?, choices: next()? },
-        Rule::travels => StepKind::Travels { traveller: next()?, from: next()?, to: next()? },
-        Rule::flow => StepKind::Flow { amount: next()?, from: next()?, to: next()? },
-        Rule::reveal => StepKind::Reveal { value: next()?, audience: expressions(parts)? },
-        Rule::auction => StepKind::Auction { format: next()?, options: parts.map(named).collect::<Outcome<_>>()? },
-        Rule::fork => {
-            StepKind::If { test: next()?, yes: block(parts.required())?, no: parts.next().map_or(Ok(vec![]), block)? }
-        }
-        Rule::players => StepKind::Players(parts.map(player).collect::<Outcome<_>>()?),
+        Rule::uses => StepKind::Uses {
+            user: next()?,
+            choices: next()?,
+        },
+        Rule::travels => StepKind::Travels {
+            traveller: next()?,
+            from: next()?,
+            to: next()?,
+        },
+        Rule::flow => StepKind::Flow {
+            amount: next()?,
+            from: next()?,
+            to: next()?,
+        },
+        Rule::reveal => StepKind::Reveal {
+            value: next()?,
+            audience: expressions(parts)?,
+        },
+        Rule::auction => StepKind::Auction {
+            format: next()?,
+            options: parts.map(named).collect::<SourceResult<_>>()?,
+        },
+        Rule::fork => StepKind::If {
+            test: next()?,
+            yes: block(parts.required())?,
+            no: parts.next().map_or(Ok(vec![]), block)?,
+        },
+        Rule::players => StepKind::Players(parts.map(player).collect::<SourceResult<_>>()?),
         Rule::choice | Rule::chance => StepKind::Move(Box::new(any_move(parts, span)?)),
         Rule::simultaneously => StepKind::Simultaneously(block(parts.required())?),
         Rule::payment => {
-            let payee = parts.optional(Rule::payee).map(|payee| expression(payee.children().required())).transpose()?;
-            StepKind::Pay { is_cost, payee, amounts: expressions(parts)? }
+            let payee = parts
+                .optional(Rule::payee)
+                .map(|payee| expression(payee.children().required()))
+                .transpose()?;
+            StepKind::Pay {
+                is_cost,
+                payee,
+                amounts: expressions(parts)?,
+            }
         }
-        Rule::payment_table => {
-            StepKind::PayTable { is_cost, movers: movers(&mut parts)?, table: table(parts.required())? }
-        }
+        Rule::payment_table => StepKind::PayTable {
+            is_cost,
+            movers: movers(&mut parts)?,
+            table: table(parts.required())?,
+        },
         Rule::binding => StepKind::Let(binding(parts)?),
         Rule::each => StepKind::For {
             pattern: pattern(parts.required()),
@@ -63,11 +99,18 @@ fn step(node: Node) -> Outcome<Step> {
             parameters: parts.optional(Rule::names).map_or(vec![], names),
             body: block(parts.required())?,
         },
-        Rule::play => {
-            StepKind::Play { name: parts.required().name(), arguments: parts.next().map_or(Ok(vec![]), arguments)? }
-        }
-        Rule::types => StepKind::Types { owners: movers(&mut parts)?, distribution: expression(parts.required())? },
-        Rule::prior => StepKind::Prior { owners: movers(&mut parts)?, table: table(parts.required())? },
+        Rule::play => StepKind::Play {
+            name: parts.required().name(),
+            arguments: parts.next().map_or(Ok(vec![]), arguments)?,
+        },
+        Rule::types => StepKind::Types {
+            owners: movers(&mut parts)?,
+            distribution: expression(parts.required())?,
+        },
+        Rule::prior => StepKind::Prior {
+            owners: movers(&mut parts)?,
+            table: table(parts.required())?,
+        },
         Rule::discount => StepKind::Discount(expressions(parts)?),
         Rule::state => StepKind::State {
             name: parts.required().name(),
@@ -75,76 +118,102 @@ fn step(node: Node) -> Outcome<Step> {
             body: block(parts.required())?,
         },
         Rule::transition_table => StepKind::Transitions(table(parts.required())?),
-        Rule::resources => StepKind::Resources(parts.map(resource).collect::<Outcome<_>>()?),
-        _ => StepKind::Network(parts.map(edge).collect::<Outcome<_>>()?),
+        Rule::resources => StepKind::Resources(parts.map(resource).collect::<SourceResult<_>>()?),
+        _ => StepKind::Network(parts.map(edge).collect::<SourceResult<_>>()?),
     };
     Ok(Step { kind, span })
 }
 
-fn movers(parts: &mut Children) -> Outcome<Vec<Expr>> {
+fn movers(parts: &mut Children) -> SourceResult<Vec<Expr>> {
     expressions(std::iter::from_fn(|| parts.optional(Rule::mover)))
 }
 
-fn player(node: Node) -> Outcome<(super::ast::Name, Option<Expr>)> {
+fn player(node: Node) -> SourceResult<(super::ast::Name, Option<Expr>)> {
     let mut parts = node.children();
-    Ok((parts.required().name(), parts.next().map(expression).transpose()?))
+    Ok((
+        parts.required().name(),
+        parts.next().map(expression).transpose()?,
+    ))
 }
 
-fn any_move(mut parts: Children, mut span: Span) -> Outcome<Move> {
+fn any_move(mut parts: Children, mut span: Span) -> SourceResult<Move> {
     let mover = parts.optional(Rule::mover).map(expression).transpose()?;
     let (mut menu, mut audience, mut infoset) = (Menu::Branches(vec![]), None, None);
     while let Some(part) = parts.next() {
         match part.rule() {
             Rule::seen if audience.is_none() => audience = Some(expressions(part.children())?),
-            Rule::at if infoset.is_none() => infoset = Some(expression(part.children().required())?),
+            Rule::at if infoset.is_none() => {
+                infoset = Some(expression(part.children().required())?)
+            }
             Rule::seen | Rule::at => bail!(part.span() => "this move already says so"),
             Rule::variable => {
                 let mut names = part.children();
                 let variable = names.required().name();
-                let indexes = names.map(index).collect::<Outcome<_>>()?;
-                menu = Menu::Kept { variable, indexes, options: expression(parts.required())? };
+                let indexes = names.map(index).collect::<SourceResult<_>>()?;
+                menu = Menu::Kept {
+                    variable,
+                    indexes,
+                    options: expression(parts.required())?,
+                };
             }
             _ => {
                 span.end = part.span().start + 1;
-                menu = Menu::Branches(part.children().map(branch).collect::<Outcome<_>>()?);
+                menu = Menu::Branches(part.children().map(branch).collect::<SourceResult<_>>()?);
             }
         }
     }
-    Ok(Move { mover, menu, audience, infoset, span })
+    Ok(Move {
+        mover,
+        menu,
+        audience,
+        infoset,
+        span,
+    })
 }
 
-fn branch(node: Node) -> Outcome<Branch> {
+fn branch(node: Node) -> SourceResult<Branch> {
     let mut parts = node.children();
     Ok(Branch {
         head: head(parts.required())?,
-        probability: parts.optional(Rule::expression).map(expression).transpose()?,
+        probability: parts
+            .optional(Rule::expression)
+            .map(expression)
+            .transpose()?,
         body: block(parts.required())?,
     })
 }
 
-fn resource(node: Node) -> Outcome<(Head, Expr)> {
+fn resource(node: Node) -> SourceResult<(Head, Expr)> {
     let mut parts = node.children();
     Ok((head(parts.required())?, expression(parts.required())?))
 }
 
-fn edge(node: Node) -> Outcome<Edge> {
+fn edge(node: Node) -> SourceResult<Edge> {
     let mut parts = node.children();
     let (first, second) = (head(parts.required())?, head(parts.required())?);
     let (name, from, to) = match parts.optional(Rule::head) {
         Some(third) => (Some(first), second, head(third)?),
         None => (None, first, second),
     };
-    Ok(Edge { name, from, to, cost: expression(parts.required())? })
+    Ok(Edge {
+        name,
+        from,
+        to,
+        cost: expression(parts.required())?,
+    })
 }
 
 /// The head of a branch, a row or a column. Whatever is not a number or a truth value is a label.
-pub fn head(node: Node) -> Outcome<Head> {
+pub fn head(node: Node) -> SourceResult<Head> {
     let (text, span) = (node.text(), node.span());
     // Markdown tables often have their headings in bold.
-    let text = text.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(text);
+    let text = text
+        .strip_prefix("**")
+        .and_then(|rest| rest.strip_suffix("**"))
+        .unwrap_or(text);
     let label = match text.parse() {
         _ if text == "true" || text == "false" => Label::Truth(text == "true"),
-        Err(crate::math::ParseNumberError::Malformed) => Label::Text(unquoted(text)),
+        Err(selten_math::ParseNumberError::Malformed) => Label::Text(unquoted(text)),
         Err(_) => Label::Number(number(text, span)?),
         Ok(number) => Label::Number(number),
     };

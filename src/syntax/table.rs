@@ -8,29 +8,44 @@ use super::expression::{expressions, plain_numbers, tuple};
 use super::node::{Children, Node};
 use super::step::head;
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome, counted};
+use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::source::Span;
 
-pub fn table(node: Node) -> Outcome<Table> {
+pub fn table(node: Node) -> SourceResult<Table> {
     let (span, mut parts) = (node.span(), node.children());
     let header = parts.next();
     let lines: Vec<Node> = parts.filter(|line| line.rule() == Rule::row).collect();
     let (Some(header), false) = (header, lines.is_empty()) else {
         let error = Diagnostic::new("a table needs a header and at least one row").at(span);
-        return Err(error.help("write the columns' names, `| L | R`, and under them rows such as `T | 1, 1 | 0, 0`"));
+        return Err(error.help(
+            "write the columns' names, `| L | R`, and under them rows such as `T | 1, 1 | 0, 0`",
+        ));
     };
     let has_outer_bars = lines[0].text().starts_with('|');
     let spans: Vec<Span> = lines.iter().map(Node::span).collect();
-    let rows = lines.into_iter().map(row).collect::<Outcome<Vec<_>>>()?;
+    let rows = lines
+        .into_iter()
+        .map(row)
+        .collect::<SourceResult<Vec<_>>>()?;
     if rows.iter().all(|(_, cells)| width(cells) == 0) {
         let error = Diagnostic::new("the rows of this table have no cells").at(spans[0]);
         return Err(error.help("put `|` or a tab before each cell, as in `T | 1, 1 | 0, 0`"));
     }
     let header_span = header.span();
     let columns = columns(header, has_outer_bars, width(&rows[0].1))?;
-    if let Some(((head, cells), span)) = rows.iter().zip(spans).find(|((_, cells), _)| width(cells) != columns.len()) {
-        let (found, wanted) = (counted(width(cells), "cell"), counted(columns.len(), "column"));
-        let error = Diagnostic::new(format!("the row {} has {found}, but the table has {wanted}", head.label));
+    if let Some(((head, cells), span)) = rows
+        .iter()
+        .zip(spans)
+        .find(|((_, cells), _)| width(cells) != columns.len())
+    {
+        let (found, wanted) = (
+            counted(width(cells), "cell"),
+            counted(columns.len(), "column"),
+        );
+        let error = Diagnostic::new(format!(
+            "the row {} has {found}, but the table has {wanted}",
+            head.label
+        ));
         let error = error.at(span).label(span, found).label(header_span, wanted);
         return Err(error.help("cells are separated by `|`, and the payoffs in a cell by `,`"));
     }
@@ -44,7 +59,7 @@ fn width(cells: &Cells<Expr>) -> usize {
     }
 }
 
-fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> Outcome<Vec<Head>> {
+fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> SourceResult<Vec<Head>> {
     let span = header.span();
     let mut fields: Vec<Option<Node>> = vec![None];
     for part in header.children() {
@@ -58,14 +73,20 @@ fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> Outcome<Vec<
         fields.remove(0);
     }
     // The corner is empty or a caption such as `Ann \ Bob`. It may be left out, if the columns then fit the rows.
-    if fields.first().is_some_and(|corner| corner.is_none() || fields.len() != row_width) {
+    if fields
+        .first()
+        .is_some_and(|corner| corner.is_none() || fields.len() != row_width)
+    {
         fields.remove(0);
     }
     let unnamed = || Diagnostic::new("a column of this table has no name").at(span);
-    fields.into_iter().map(|field| head(field.ok_or_else(unnamed)?)).collect()
+    fields
+        .into_iter()
+        .map(|field| head(field.ok_or_else(unnamed)?))
+        .collect()
 }
 
-fn row(node: Node) -> Outcome<(Head, Cells<Expr>)> {
+fn row(node: Node) -> SourceResult<(Head, Cells<Expr>)> {
     let mut parts = node.children();
     parts.optional(Rule::bar);
     let head = head(parts.required())?;
@@ -74,28 +95,41 @@ fn row(node: Node) -> Outcome<(Head, Cells<Expr>)> {
     };
     match numeric_cells(token.text(), token.span().start) {
         Some(cells) => Ok((head, Cells::Numbers(Arc::new(cells)))),
-        None => Ok((head, expression_cells(token.parse_again(Rule::only_cells)?)?)),
+        None => Ok((
+            head,
+            expression_cells(token.parse_again(Rule::only_cells)?)?,
+        )),
     }
 }
 
-fn expression_cells(parts: Children) -> Outcome<Cells<Expr>> {
+fn expression_cells(parts: Children) -> SourceResult<Cells<Expr>> {
     let mut nodes: Vec<Node> = parts.collect();
     nodes.pop_if(|last| last.text() == "|");
     let cell = |node: Node| match (node.span(), tuple(expressions(node.children())?)) {
         (_, Some(cell)) => Ok(cell),
         (span, None) => bail!(span => "the cell after this `|` is empty"),
     };
-    Ok(Cells::Expressions(nodes.into_iter().map(cell).collect::<Outcome<_>>()?))
+    Ok(Cells::Expressions(
+        nodes.into_iter().map(cell).collect::<SourceResult<_>>()?,
+    ))
 }
 
 fn numeric_cells(text: &str, start: u32) -> Option<NumericCells> {
     let text = text.strip_suffix('|').unwrap_or(text);
     let count = |wanted: u8| text.bytes().filter(|&byte| byte == wanted).count();
-    let (mut numbers, mut places) = (Vec::with_capacity(count(b'|') + count(b',')), Vec::with_capacity(count(b'|')));
+    let (mut numbers, mut places) = (
+        Vec::with_capacity(count(b'|') + count(b',')),
+        Vec::with_capacity(count(b'|')),
+    );
     let (mut at, mut width) = (start + 1, None);
     for field in text.get(1..)?.split('|') {
         let (cell, before) = (field.trim_ascii(), numbers.len());
-        plain_numbers(cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(cell), &mut numbers)?;
+        plain_numbers(
+            cell.strip_prefix('(')
+                .and_then(|rest| rest.strip_suffix(')'))
+                .unwrap_or(cell),
+            &mut numbers,
+        )?;
         if *width.get_or_insert(numbers.len()) != numbers.len() - before {
             return None;
         }

@@ -1,12 +1,13 @@
 //! What games with continuous actions or types call complete, finite, exact or a member.
 
-use super::common::{output, refused};
+use crate::common::{output, refused};
 
 fn duel(moves: &str, payoffs: &str, rest: &str) -> String {
     format!("game G(k = 1) {{\n  players A, B\n  {moves}\n  payoff {payoffs}\n}}\n{rest}")
 }
 
-const AT_ONCE: &str = "simultaneously { A chooses x in interval(0, 1); B chooses y in interval(0, 1) }";
+const AT_ONCE: &str =
+    "simultaneously { A chooses x in interval(0, 1); B chooses y in interval(0, 1) }";
 const IN_TURN: &str = "A chooses x in interval(0, 1); B chooses y in interval(0, 1)";
 const ENTRY: &str = "A chooses x in interval(0, 1); B chooses act in {In, Out}";
 
@@ -15,24 +16,48 @@ fn a_mover_who_can_mix_leaves_the_pure_outcomes_incomplete() {
     let open = "assert not (spe).complete and not (spe).finite and (spe pure).complete and (spe pure).finite";
     output(&duel(IN_TURN, "(x - 1/2)^2, -(y - x)^2", open));
     // B is indifferent only at x = 1, and A goes there if B is likely enough to come in.
-    output(&duel(ENTRY, "(if act == In then 3 else 0) - x, (if act == In then x - 1 else 0)", open));
+    output(&duel(
+        ENTRY,
+        "(if act == In then 3 else 0) - x, (if act == In then x - 1 else 0)",
+        open,
+    ));
     // A goes there whatever B does.
-    output(&duel(ENTRY, "x + (if act == In then 1 else 0), (if act == In then x - 1 else 0)", open));
+    output(&duel(
+        ENTRY,
+        "x + (if act == In then 1 else 0), (if act == In then x - 1 else 0)",
+        open,
+    ));
     let varied = "spe vary=k from=1/4 to=3/4";
-    refused(&duel(IN_TURN, "(x - k)^2, -(y - x)^2", varied), 4, &["pure"]);
+    refused(
+        &duel(IN_TURN, "(x - k)^2, -(y - x)^2", varied),
+        4,
+        &["pure"],
+    );
 }
 
 /// If B came in now and then at x = 1/2, A would rather go a little higher.
 #[test]
 fn a_tie_at_a_limit_quantity_leaves_the_outcome_unique() {
     let payoffs = "(if act == Out then 2 else 0) - x, (if act == In then 1/2 - x else 0)";
-    output(&duel(ENTRY, payoffs, "assert (spe).complete and (spe).finite and (spe).payoffs == [(3/2, 0)]"));
+    output(&duel(
+        ENTRY,
+        payoffs,
+        "assert (spe).complete and (spe).finite and (spe).payoffs == [(3/2, 0)]",
+    ));
 }
 
 #[test]
 fn a_continuum_is_never_called_finite() {
-    output(&duel(IN_TURN, "x - y, -(y - x)^2", "assert not (spe pure).finite"));
-    output(&duel(AT_ONCE, "-(x - y)^2, -(y - x)^2", "assert not (equilibria one).finite"));
+    output(&duel(
+        IN_TURN,
+        "x - y, -(y - x)^2",
+        "assert not (spe pure).finite",
+    ));
+    output(&duel(
+        AT_ONCE,
+        "-(x - y)^2, -(y - x)^2",
+        "assert not (equilibria one).finite",
+    ));
 }
 
 #[test]
@@ -40,23 +65,39 @@ fn a_curve_is_not_spanned_by_corners() {
     let asserts = "let found = equilibria pure
         assert not found.complete and not found.finite
         assert {A: 1/4, B: 1/2} in found and {A: 1/2, B: 1/2} not in found";
-    output(&duel(AT_ONCE, "x * y^2 - x^2 / 2, x * y - y^3 / 3", asserts));
+    output(&duel(
+        AT_ONCE,
+        "x * y^2 - x^2 / 2, x * y - y^3 / 3",
+        asserts,
+    ));
 }
 
 /// Each is content wherever the other plays 1/2, and otherwise wants 0.
 #[test]
 fn lines_that_cross_are_one_component() {
     let asserts = "let found = equilibria pure\nassert found.complete and found.components == 1";
-    output(&duel(AT_ONCE, "-(x - 1/2)^2 * (y - 1/2)^2, -(x - 1/2)^2 * (y - 1/2)^2", asserts));
+    output(&duel(
+        AT_ONCE,
+        "-(x - 1/2)^2 * (y - 1/2)^2, -(x - 1/2)^2 * (y - 1/2)^2",
+        asserts,
+    ));
 }
 
 #[test]
 fn concavity_is_proved() {
     // The second derivative is 1/10000 − (x − 1/16)², which is positive only between the eighths.
     let payoff = "x^2 / 20000 - (x - 1/16)^4 / 12";
-    refused(&duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"), 4, &["not concave in x"]);
+    refused(
+        &duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"),
+        4,
+        &["not concave in x"],
+    );
     let payoff = "x^2 * (1/20000 - (y - 1/16)^2) - (x - 1/16)^4";
-    refused(&duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"), 4, &["not concave in x"]);
+    refused(
+        &duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"),
+        4,
+        &["not concave in x"],
+    );
     let asserts = "assert (equilibria pure).complete and {A: 1/3, B: 1/3} in (equilibria pure)";
     output(&duel(AT_ONCE, "-(x - y)^4, -(y - 1/3)^2", asserts));
 }
@@ -64,10 +105,18 @@ fn concavity_is_proved() {
 #[test]
 fn a_reply_is_a_member_only_by_proof() {
     let with = |rest: &str| duel(IN_TURN, "y, -(y - x)^2", rest);
-    output(&with("assert (spe).equilibria[1] in (spe) and {A: 1, B: (spe).equilibria[1].strategies[B]} in (spe)"));
-    output(&with("assert {A: 1, B: x => x} in (spe) and {A: 1, B: x => 1} not in (spe)"));
+    output(&with(
+        "assert (spe).equilibria[1] in (spe) and {A: 1, B: (spe).equilibria[1].strategies[B]} in (spe)",
+    ));
+    output(&with(
+        "assert {A: 1, B: x => x} in (spe) and {A: 1, B: x => 1} not in (spe)",
+    ));
     output(&with("assert {A: 1 - 1e-12, B: x => x} not in (spe)"));
-    refused(&with("{A: 1, B: x => if 0.40 < x < 0.41 then 0 else x} in (spe)"), 6, &["verify"]);
+    refused(
+        &with("{A: 1, B: x => if 0.40 < x < 0.41 then 0 else x} in (spe)"),
+        6,
+        &["verify"],
+    );
 }
 
 #[test]
@@ -75,14 +124,22 @@ fn an_exact_gain_counts_however_small() {
     let moves = "A chooses act in {L, R}; B chooses y in interval(0, 1)";
     let asserts = "let wrong = {A: L, B: {L: 1/2, R: 1/2 + 1e-9}}
         assert wrong not in (spe) and not (verify spe profile=wrong).holds";
-    output(&duel(moves, "(if act == L then 1 else 0), 1 - (y - 1/2)^2", asserts));
+    output(&duel(
+        moves,
+        "(if act == L then 1 else 0), 1 - (y - 1/2)^2",
+        asserts,
+    ));
 }
 
 #[test]
 fn membership_follows_the_word_symmetric() {
     let asserts = "assert {A: 1, B: 0} in (equilibria pure) and {A: 1, B: 0} not in (equilibria pure symmetric)
         assert {A: 1/2, B: 1/2} in (equilibria pure symmetric)";
-    output(&duel(AT_ONCE, "x * (3 - 2 * x - 4 * y) + x^2, y * (3 - 2 * y - 4 * x) + y^2", asserts));
+    output(&duel(
+        AT_ONCE,
+        "x * (3 - 2 * x - 4 * y) + x^2, y * (3 - 2 * y - 4 * x) + y^2",
+        asserts,
+    ));
 }
 
 #[test]
@@ -142,9 +199,19 @@ const GIFT: &str = "(if Give in act then 1 else 0) - (if act[i] == Give then typ
 fn cutoffs_are_members_only_if_they_are_equilibria() {
     let asserts = "assert (2/3, 2/3) in (bne cutoff) and (2/3, 2/3 + 1e-12) not in (bne cutoff)";
     output(&gift(2, "uniform(0, 2)", GIFT, asserts));
-    output(&gift(2, "exponential(1)", &format!("10^12 + {GIFT}"), "assert (1/2, 1/2) not in (bne cutoff)"));
+    output(&gift(
+        2,
+        "exponential(1)",
+        &format!("10^12 + {GIFT}"),
+        "assert (1/2, 1/2) not in (bne cutoff)",
+    ));
     // A cutoff past the end of the support is the same strategy as one at the end.
-    output(&gift(2, "uniform(1/4, 3/4)", GIFT, "assert (-5, 5) in (bne cutoff)"));
+    output(&gift(
+        2,
+        "uniform(1/4, 3/4)",
+        GIFT,
+        "assert (-5, 5) in (bne cutoff)",
+    ));
 }
 
 #[test]
@@ -158,8 +225,17 @@ fn a_curve_of_cutoffs_is_not_spanned_by_corners() {
 #[test]
 fn that_higher_types_lean_one_way_is_proved() {
     let with = |cost: &str, rest: &str| {
-        gift(2, "uniform(0, 1)", &format!("(if act[i] == Give then 1/2 - ({cost}) else 0)"), rest)
+        gift(
+            2,
+            "uniform(0, 1)",
+            &format!("(if act[i] == Give then 1/2 - ({cost}) else 0)"),
+            rest,
+        )
     };
     output(&with("type(D[i])^3", "assert (bne cutoff).complete"));
-    refused(&with("(type(D[i]) - 1/32)^3 - type(D[i]) / 10^6", "bne cutoff"), 5, &["does not always favour"]);
+    refused(
+        &with("(type(D[i]) - 1/32)^3 - type(D[i]) / 10^6", "bne cutoff"),
+        5,
+        &["does not always favour"],
+    );
 }

@@ -1,6 +1,6 @@
 //! Answers about auctions where the usual assumptions fail.
 
-use super::common::{output, refused};
+use crate::common::{output, refused};
 
 fn sale(bidders: usize, types: &str, step: &str, rest: &str) -> String {
     format!("game Sale {{ players B[1..{bidders}]; types B[i] ~ {types}; auction {step} }}\n{rest}")
@@ -17,23 +17,57 @@ fn assert_efficiency(bidders: usize, step: &str, test: &str) {
 fn the_lowest_signals_may_value_the_good_most() {
     let value = "value=(own, others) => own + 2 * sum(others)";
     for format in ["first_price", "second_price", "all_pay"] {
-        assert_efficiency(2, &format!("{format} {value}"), "found.exact and share == 4/5");
-        assert_efficiency(5, &format!("{format} {value}"), "share == (5 - 5/6) / (5 - 1/6)");
-        assert_efficiency(4, &format!("{format} units=2 {value}"), "share == (8 - 7/5) / (8 - 3/5)");
+        assert_efficiency(
+            2,
+            &format!("{format} {value}"),
+            "found.exact and share == 4/5",
+        );
+        assert_efficiency(
+            5,
+            &format!("{format} {value}"),
+            "share == (5 - 5/6) / (5 - 1/6)",
+        );
+        assert_efficiency(
+            4,
+            &format!("{format} units=2 {value}"),
+            "share == (8 - 7/5) / (8 - 3/5)",
+        );
     }
     // A signal x wins 2x on average, so a reserve of 1 keeps out those below 1/2.
-    assert_efficiency(2, &format!("second_price reserve=1 {value}"), "share == (7/6) / (5/3)");
+    assert_efficiency(
+        2,
+        &format!("second_price reserve=1 {value}"),
+        "share == (7/6) / (5/3)",
+    );
     // Of two exponential signals the higher is 3/2 on average, and the lower 1/2.
     let test = "assert near((auction revenue).efficiency, (5/2) / (7/2), 1e-9)";
-    output(&sale(2, "exponential(1)", &format!("second_price {value}"), test));
+    output(&sale(
+        2,
+        "exponential(1)",
+        &format!("second_price {value}"),
+        test,
+    ));
 }
 
 #[test]
 fn the_highest_signal_is_efficient_where_it_values_the_good_most() {
-    for value in ["own + sum(others)", "own + sum(others) / 2", "own * (1 + sum(others))", "own^2 - 1/4"] {
-        assert_efficiency(3, &format!("second_price value=(own, others) => {value}"), "share == 1");
+    for value in [
+        "own + sum(others)",
+        "own + sum(others) / 2",
+        "own * (1 + sum(others))",
+        "own^2 - 1/4",
+    ] {
+        assert_efficiency(
+            3,
+            &format!("second_price value=(own, others) => {value}"),
+            "share == 1",
+        );
     }
-    assert_efficiency(3, "second_price value=(own, others) => own + max(others) / 2", "near(share, 1, 1e-9)");
+    assert_efficiency(
+        3,
+        "second_price value=(own, others) => own + max(others) / 2",
+        "near(share, 1, 1e-9)",
+    );
 }
 
 /// The good is wanted if the signals add up to more than 1, which no bidder alone can tell.
@@ -43,24 +77,43 @@ fn a_good_that_may_be_a_burden_is_sold_when_it_should_not_be() {
     let step = "second_price value=(own, others) => own + sum(others) - 1";
     assert_efficiency(2, step, "near(share, 8/9, 1e-9)");
     // With three, signals from 1/2 up win 3·∫x²(2x − 1) = 17/32 of the possible 13/24.
-    assert_efficiency(3, step, "found.error < 1e-3 and near(share, 51/52, found.error)");
+    assert_efficiency(
+        3,
+        step,
+        "found.error < 1e-3 and near(share, 51/52, found.error)",
+    );
 }
 
 #[test]
 fn a_value_that_is_no_polynomial_may_favour_the_second_highest_signal() {
     let step = "second_price value=(own, others) => own + 2 * max(others)";
     assert_efficiency(2, step, "near(share, 4/5, 1e-9)");
-    assert_efficiency(3, step, "found.error < 1e-3 and near(share, (3/4 + 1) / (1/2 + 3/2), found.error)");
+    assert_efficiency(
+        3,
+        step,
+        "found.error < 1e-3 and near(share, (3/4 + 1) / (1/2 + 3/2), found.error)",
+    );
 }
 
 #[test]
 fn bids_are_exact_only_where_they_are_proved_to_be_an_equilibrium() {
     let with = |value: &str, rest: &str| {
-        sale(2, "uniform(0, 1)", &format!("second_price value=(own, others) => {value}"), rest)
+        sale(
+            2,
+            "uniform(0, 1)",
+            &format!("second_price value=(own, others) => {value}"),
+            rest,
+        )
     };
-    output(&with("own - sum(others) / 2", "assert (auction bid).bid(1/2) == 1/4 and (auction bid).exact"));
+    output(&with(
+        "own - sum(others) / 2",
+        "assert (auction bid).bid(1/2) == 1/4 and (auction bid).exact",
+    ));
     // The worth falls over the last millionth of the signals, which no search notices.
-    output(&with("own - own^2 * 0.5000005", "assert not (auction bid).exact"));
+    output(&with(
+        "own - own^2 * 0.5000005",
+        "assert not (auction bid).exact",
+    ));
     refused(&with("1 - own", "auction bid"), 1, &["monotone"]);
     refused(&with("max(own, 1/2)", "auction payment"), 2, &["tie"]);
 }
@@ -75,7 +128,16 @@ fn a_utility_must_rise_over_every_gain_and_loss_that_can_occur() {
         }
         auction revenue";
     refused(script, 5, &["must rise"]);
-    refused(&sale(2, "uniform(0, 1)", "all_pay utility=x => x^2", "auction bid"), 1, &["must rise"]);
+    refused(
+        &sale(
+            2,
+            "uniform(0, 1)",
+            "all_pay utility=x => x^2",
+            "auction bid",
+        ),
+        1,
+        &["must rise"],
+    );
 }
 
 /// A rare rich bidder makes a second peak of the revenue.

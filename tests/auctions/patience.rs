@@ -14,6 +14,13 @@ fn every_action_that_a_strategy_singles_out_is_seen() {
     assert_eq!(output(&script("own == 3 and other == 3")), "9/17\n");
     assert_eq!(output(&script("last == (3, 3)")), "9/17\n");
     // Selling 4.1 is never punished, so it always pays.
-    assert_eq!(output(&script("own in [3, 4.1] and other in [3, 4 + 1/10]")), "Never\n");
-    refused(&script("own == 3 and other == 3 or 4.1 < own < 4.2 or 4.1 < other < 4.2"), 3, &["grid"]);
+    assert_eq!(
+        output(&script("own in [3, 4.1] and other in [3, 4 + 1/10]")),
+        "Never\n"
+    );
+    refused(
+        &script("own == 3 and other == 3 or 4.1 < own < 4.2 or 4.1 < other < 4.2"),
+        3,
+        &["grid"],
+    );
 }

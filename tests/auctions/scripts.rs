@@ -1,6 +1,6 @@
 //! Auctions and continuous games, through the language.
 
-use super::common::{output, refused};
+use crate::common::{output, refused};
 
 const SALE: &str = "game Sale(n = 2, least = 0, values = uniform(0, 1)) {
   players Bidder[1..n]
@@ -12,23 +12,48 @@ fn duel(moves: &str, payoffs: &str, rest: &str) -> String {
     format!("game G(k = 1) {{\n  players A, B\n  {moves}\n  payoff {payoffs}\n}}\n{rest}")
 }
 
-const AT_ONCE: &str = "simultaneously { A chooses x in interval(0, 12); B chooses y in interval(0, 12) }";
+const AT_ONCE: &str =
+    "simultaneously { A chooses x in interval(0, 12); B chooses y in interval(0, 12) }";
 const IN_TURN: &str = "A chooses x in interval(0, 12); B chooses y in interval(0, 12)";
 const COURNOT: &str = "x * (12 - x - y), y * (12 - x - y)";
 
 #[test]
 fn a_bid_prints_as_a_formula_or_as_a_table() {
-    assert!(output(&format!("{SALE}auction bid of Sale(least = 1/2)")).contains("b(v) = (v^2 + 1/4)/(2v) for v ≥ 1/2"));
-    let table = output(&format!("{SALE}auction bid of Sale(values = exponential(1))"));
-    assert!(table.contains("to within") && table.contains("≈0.418023"), "{table}");
+    assert!(
+        output(&format!("{SALE}auction bid of Sale(least = 1/2)"))
+            .contains("b(v) = (v^2 + 1/4)/(2v) for v ≥ 1/2")
+    );
+    let table = output(&format!(
+        "{SALE}auction bid of Sale(values = exponential(1))"
+    ));
+    assert!(
+        table.contains("to within") && table.contains("≈0.418023"),
+        "{table}"
+    );
 }
 
 #[test]
 fn slips_in_an_auction_are_refused_where_they_stand() {
-    refused(&format!("{SALE}auction bid of Sale(values = uniform([0, 1]))"), 4, &["bids", "uniform(0, 1)"]);
-    refused(&format!("{SALE}auction bid of Sale(values = cdf(v => 2 * v, 0, 1))"), 6, &["from 0 to 1"]);
-    refused(&format!("{SALE}(auction bid).bid(2)"), 6, &["no bidder has the value 2"]);
-    refused(&format!("{SALE}verify bne profile={{Bidder[1]: v => v}}"), 6, &["Bidder[2]"]);
+    refused(
+        &format!("{SALE}auction bid of Sale(values = uniform([0, 1]))"),
+        4,
+        &["bids", "uniform(0, 1)"],
+    );
+    refused(
+        &format!("{SALE}auction bid of Sale(values = cdf(v => 2 * v, 0, 1))"),
+        6,
+        &["from 0 to 1"],
+    );
+    refused(
+        &format!("{SALE}(auction bid).bid(2)"),
+        6,
+        &["no bidder has the value 2"],
+    );
+    refused(
+        &format!("{SALE}verify bne profile={{Bidder[1]: v => v}}"),
+        6,
+        &["Bidder[2]"],
+    );
 }
 
 #[test]
@@ -48,12 +73,44 @@ fn finite_bids_split_ties_and_respect_the_reserve() {
 
 #[test]
 fn payoffs_that_jump_or_are_not_concave_point_to_a_grid() {
-    refused(&duel(AT_ONCE, "(if x < y then x else 0), y", "equilibria pure"), 4, &["grid"]);
-    refused(&duel(AT_ONCE, "x^2, y", "equilibria pure"), 4, &["not concave in x", "grid"]);
-    refused(&duel(AT_ONCE, "x^3 - x, y", "equilibria pure"), 4, &["not concave in x", "grid"]);
-    refused(&duel(AT_ONCE, "x / (x + y), y", "equilibria pure"), 4, &["not a polynomial", "grid"]);
-    refused(&duel(AT_ONCE, "(if k > 1 then x else 0), y", "equilibria pure vary=k from=0 to=2"), 4, &["sweep"]);
-    refused(&duel(&format!("types A ~ {{1: 1/2, 2: 1/2}}; {IN_TURN}"), COURNOT, "spe"), 3, &["beliefs"]);
+    refused(
+        &duel(AT_ONCE, "(if x < y then x else 0), y", "equilibria pure"),
+        4,
+        &["grid"],
+    );
+    refused(
+        &duel(AT_ONCE, "x^2, y", "equilibria pure"),
+        4,
+        &["not concave in x", "grid"],
+    );
+    refused(
+        &duel(AT_ONCE, "x^3 - x, y", "equilibria pure"),
+        4,
+        &["not concave in x", "grid"],
+    );
+    refused(
+        &duel(AT_ONCE, "x / (x + y), y", "equilibria pure"),
+        4,
+        &["not a polynomial", "grid"],
+    );
+    refused(
+        &duel(
+            AT_ONCE,
+            "(if k > 1 then x else 0), y",
+            "equilibria pure vary=k from=0 to=2",
+        ),
+        4,
+        &["sweep"],
+    );
+    refused(
+        &duel(
+            &format!("types A ~ {{1: 1/2, 2: 1/2}}; {IN_TURN}"),
+            COURNOT,
+            "spe",
+        ),
+        3,
+        &["beliefs"],
+    );
 }
 
 #[test]
@@ -62,7 +119,10 @@ fn a_reply_without_a_formula_is_searched_through() {
     let asserts = "let found = spe\nassert not found.exact and near(found.equilibria[1].strategies[A], 6, 1e-6)";
     output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", asserts));
     let printed = output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", "spe"));
-    assert!(printed.contains("y = ≈1.73205") && !printed.contains("sqrt"), "{printed}");
+    assert!(
+        printed.contains("y = ≈1.73205") && !printed.contains("sqrt"),
+        "{printed}"
+    );
 }
 
 #[test]

@@ -31,17 +31,38 @@ let scared = {Entrant: Out, Incumbent: Fight}
 
 #[test]
 fn a_signalling_game_is_told_family_by_family() {
-    insta::assert_snapshot!(output(&format!("{BEER}pbe d1\nexplain pbe of BeerQuiche(strong = 1/5)")));
+    insta::assert_snapshot!(output(&format!(
+        "{BEER}pbe d1\nexplain pbe of BeerQuiche(strong = 1/5)"
+    )));
 }
 
 #[test]
 fn verify_names_the_condition_that_fails() {
     let condition = |query: &str| output(&format!("{BEER}(verify {query}).condition"));
-    let believing = |signal: &str| format!("beliefs={{Receiver: {{{signal}: {{Strong: 3/5, Weak: 2/5}}}}}}");
-    assert_eq!(condition("pbe profile=pool(Beer, Retreat, Retreat)"), "Rationality\n");
-    assert_eq!(condition(&format!("pbe profile=pool(Beer, Retreat, Duel) {}", believing("Quiche"))), "Rationality\n");
-    assert_eq!(condition(&format!("pbe profile=pool(Beer, Retreat, Duel) {}", believing("Beer"))), "BayesOnPath\n");
-    assert_eq!(condition("intuitive profile=pool(Quiche, Duel, Retreat)"), "Criterion\n");
+    let believing =
+        |signal: &str| format!("beliefs={{Receiver: {{{signal}: {{Strong: 3/5, Weak: 2/5}}}}}}");
+    assert_eq!(
+        condition("pbe profile=pool(Beer, Retreat, Retreat)"),
+        "Rationality\n"
+    );
+    assert_eq!(
+        condition(&format!(
+            "pbe profile=pool(Beer, Retreat, Duel) {}",
+            believing("Quiche")
+        )),
+        "Rationality\n"
+    );
+    assert_eq!(
+        condition(&format!(
+            "pbe profile=pool(Beer, Retreat, Duel) {}",
+            believing("Beer")
+        )),
+        "BayesOnPath\n"
+    );
+    assert_eq!(
+        condition("intuitive profile=pool(Quiche, Duel, Retreat)"),
+        "Criterion\n"
+    );
     output(
         "game Hidden {
            players Ann, Bob
@@ -64,7 +85,9 @@ fn verify_names_the_condition_that_fails() {
 fn only_sequential_forbids_signalling_what_one_does_not_know() {
     let asserts = "assert scared in (pbe) and not (scared in (sequential)) and (sequential).complete and (pbe).complete
                    assert (sequential).payoffs == [(5, 6)] and (pbe).payoffs == [(2, 10), (5, 6)]";
-    insta::assert_snapshot!(output(&format!("{BLIND}{asserts}\npbe\nverify sequential profile=scared")));
+    insta::assert_snapshot!(output(&format!(
+        "{BLIND}{asserts}\npbe\nverify sequential profile=scared"
+    )));
 }
 
 #[test]
@@ -136,26 +159,57 @@ fn regimes_print_as_formulas_and_an_irrational_breakpoint_is_solved_exactly() {
 
 #[test]
 fn slips_are_refused() {
-    let beliefs =
-        |given: &str| format!("{BEER}verify pbe profile=pool(Beer, Retreat, Duel) beliefs={{Receiver: {given}}}");
-    refused(&beliefs("{Quiche: {Strong: 1/2, Weak: 1/3}}"), 11, &["5/6", "Receiver at Quiche"]);
+    let beliefs = |given: &str| {
+        format!("{BEER}verify pbe profile=pool(Beer, Retreat, Duel) beliefs={{Receiver: {given}}}")
+    };
+    refused(
+        &beliefs("{Quiche: {Strong: 1/2, Weak: 1/3}}"),
+        11,
+        &["5/6", "Receiver at Quiche"],
+    );
     refused(&beliefs("{Quiche: Duel}"), 11, &["Duel", "Strong"]);
     refused(&beliefs("{Duel: Weak}"), 11, &["information set", "Quiche"]);
     refused(
-        &format!("{BEER}verify pbe profile={{Sender: {{Strong: Beer, Weak: Beer}}, Receiver: {{Beer: Duel}}}}"),
+        &format!(
+            "{BEER}verify pbe profile={{Sender: {{Strong: Beer, Weak: Beer}}, Receiver: {{Beer: Duel}}}}"
+        ),
         11,
         &["Quiche"],
     );
     refused(&format!("{BEER}pbe intuitive d1"), 11, &["d1"]);
-    refused(&format!("{BLIND}pbe intuitive"), 13, &["signalling game", "sequential"]);
+    refused(
+        &format!("{BLIND}pbe intuitive"),
+        13,
+        &["signalling game", "sequential"],
+    );
     let forgetful = "game Driver {\n players Ann\n Ann chooses at infoset X {\n Exit -> payoff 0
                      On -> Ann chooses at infoset X { Exit -> payoff 4; On -> payoff 1 } } }\n";
-    refused(&format!("{forgetful}sequential"), 6, &["perfect recall", "strategic"]);
+    refused(
+        &format!("{forgetful}sequential"),
+        6,
+        &["perfect recall", "strategic"],
+    );
 
-    refused(&format!("{BEER}pbe vary=weak from=0 to=1"), 11, &["no parameter weak", "strong"]);
-    refused(&format!("{BEER}pbe vary=strong from=1 to=0"), 11, &["less than"]);
-    refused(&format!("{BEER}pbe vary=strong from=0 to=2"), 11, &["negative"]);
-    refused(&format!("{BEER}equilibria vary=strong from=0 to=1"), 11, &["two-player table", "sweep"]);
+    refused(
+        &format!("{BEER}pbe vary=weak from=0 to=1"),
+        11,
+        &["no parameter weak", "strong"],
+    );
+    refused(
+        &format!("{BEER}pbe vary=strong from=1 to=0"),
+        11,
+        &["less than"],
+    );
+    refused(
+        &format!("{BEER}pbe vary=strong from=0 to=2"),
+        11,
+        &["negative"],
+    );
+    refused(
+        &format!("{BEER}equilibria vary=strong from=0 to=1"),
+        11,
+        &["two-player table", "sweep"],
+    );
     let table = |cell: &str| {
         format!(
             "game G(x = 1) {{\n players A, B\n payoffs {{\n | L\n T | {cell}, 0\n }}\n}}\nequilibria vary=x from=0 to=3"

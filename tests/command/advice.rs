@@ -1,15 +1,19 @@
 //! Advice that names a game runs as printed.
 
-use crate::Folder;
+use crate::command::Folder;
 
 const TREE: &str = r#"EFG 2 R "" { "A" "B" } p "" 1 1 "" { "l" "r" } 0 t "" 1 "" { 1 1 }
 p "" 2 1 "" { "u" "d" } 0 t "" 2 "" { 0 0 } t "" 3 "" { 2 3 }"#;
 
-const RULES: &str = "game G(f = x => x) { players A, B; A chooses a in 1..2; B chooses b in 1..2; payoff f(a), b }";
+const RULES: &str =
+    "game G(f = x => x) { players A, B; A chooses a in 1..2; B chooses b in 1..2; payoff f(a), b }";
 
 #[test]
 fn for_a_game_under_any_name_or_none() {
-    let folder = Folder::new().with("hint.efg", TREE).with("two words.efg", TREE).with("rules.game", RULES);
+    let folder = Folder::new()
+        .with("hint.efg", TREE)
+        .with("two words.efg", TREE)
+        .with("rules.game", RULES);
     for (opening, question) in [
         (&["hint.efg"][..], "pareto"),
         (&["two words.efg"], "explain pareto"),
@@ -21,11 +25,21 @@ fn for_a_game_under_any_name_or_none() {
         (&["-e", "let mine = load(\"hint.efg\")"], "pareto"),
         (&[], "repeated(load(\"hint.efg\"))"),
         (&[], "save of load(\"hint.efg\") file=\"table.nfg\""),
-        (&["rules.game", "-e", "let double(x) = 2 * x"], "pareto of G(f = double)"),
-        (&["rules.game", "-e", "let old = G; let G = 3"], "pareto of old"),
+        (
+            &["rules.game", "-e", "let double(x) = 2 * x"],
+            "pareto of G(f = double)",
+        ),
+        (
+            &["rules.game", "-e", "let old = G; let G = 3"],
+            "pareto of old",
+        ),
     ] {
         let (status, _, errors) = folder.run(&[opening, &["-e", question]].concat());
-        let advice = errors.split('`').skip(1).step_by(2).find(|quoted| quoted.contains("strategic("));
+        let advice = errors
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .find(|quoted| quoted.contains("strategic("));
         assert!(status == 1 && advice.is_some(), "{question}:\n{errors}");
         folder.prints(&[opening, &["-e", advice.unwrap()]].concat());
     }
@@ -33,6 +47,12 @@ fn for_a_game_under_any_name_or_none() {
 
 #[test]
 fn for_a_matrix() {
-    let (_, _, errors) = Folder::new().run(&["-e", "tournament of matrix([[0, 1], [-1, 0]]) strategies=[1, 2]"]);
-    assert!(errors.contains("`tournament of repeated(matrix([[0, 1], [-1, 0]]), rounds = 200)`"), "{errors}");
+    let (_, _, errors) = Folder::new().run(&[
+        "-e",
+        "tournament of matrix([[0, 1], [-1, 0]]) strategies=[1, 2]",
+    ]);
+    assert!(
+        errors.contains("`tournament of repeated(matrix([[0, 1], [-1, 0]]), rounds = 200)`"),
+        "{errors}"
+    );
 }

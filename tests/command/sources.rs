@@ -12,7 +12,12 @@ fn a_text_goes_with_the_last_thing_that_came_from_it() {
         let error = session.perform(&source, &mut |_, _| Ok(())).err();
         (Arc::downgrade(&source), error)
     };
-    assert!(perform("[x => x, (value of matrix([[1]]))]").0.upgrade().is_none());
+    assert!(
+        perform("[x => x, (value of matrix([[1]]))]")
+            .0
+            .upgrade()
+            .is_none()
+    );
 
     let (definition, _) = perform("let inverse = x => 1 / x");
     let (call, error) = perform("inverse(0)");
@@ -24,12 +29,21 @@ fn a_text_goes_with_the_last_thing_that_came_from_it() {
 
 #[test]
 fn a_loaded_file_is_let_go_even_if_it_is_wrong() {
-    let folder = crate::Folder::new().with("good.csv", "1,2\n").with("bad.csv", "1,2\n3\n");
+    let folder = crate::command::Folder::new()
+        .with("good.csv", "1,2\n")
+        .with("bad.csv", "1,2\n3\n");
     let mut session = Session::new();
     for (file, is_good) in [("good.csv", true), ("bad.csv", false)] {
-        let loaded = session.run(&format!("let rows = load({:?})", folder.0.path().join(file)));
+        let loaded = session.run(&format!(
+            "let rows = load({:?})",
+            folder.0.path().join(file)
+        ));
         assert_eq!(loaded.is_ok(), is_good);
-        assert!(loaded.err().is_none_or(|error| error.to_string().contains("bad.csv:2:1")));
+        assert!(
+            loaded
+                .err()
+                .is_none_or(|error| error.to_string().contains("bad.csv:2:1"))
+        );
         // The one text that is left is that of the `let` which did not fail.
         assert_eq!(session.context.sources.count(), 1);
     }

@@ -28,7 +28,9 @@ fn check_listed(session: &mut Session, game: &str) -> usize {
     let mut checked = 0;
     for (query, words) in QUERIES {
         session.context.timeout = Some(Duration::from_millis(400));
-        let Ok(count) = session.eval(&format!("let found = {query} of {game}\nlen(found.equilibria)")) else {
+        let Ok(count) = session.eval(&format!(
+            "let found = {query} of {game}\nlen(found.equilibria)"
+        )) else {
             continue;
         };
         session.context.timeout = None;
@@ -38,12 +40,17 @@ fn check_listed(session: &mut Session, game: &str) -> usize {
         }
         for entry in 1..=count.count().unwrap().min(12) {
             let profile = format!("found.equilibria[{entry}]");
-            let beliefs =
-                if matches!(*words, "pbe" | "sequential") { format!("beliefs={profile}.beliefs") } else { "".into() };
+            let beliefs = if matches!(*words, "pbe" | "sequential") {
+                format!("beliefs={profile}.beliefs")
+            } else {
+                "".into()
+            };
             let script = format!(
                 "assert (verify {words} of {game} profile={profile} {beliefs}).holds\nassert {profile} in found"
             );
-            session.run(&script).unwrap_or_else(|error| panic!("{query} of {game}: {error}"));
+            session
+                .run(&script)
+                .unwrap_or_else(|error| panic!("{query} of {game}: {error}"));
             checked += 1;
         }
     }
@@ -54,8 +61,11 @@ fn check_listed(session: &mut Session, game: &str) -> usize {
 fn every_listed_equilibrium_of_every_example_passes_verify() {
     let mut checked = 0;
     // Their trees take long to build in a test, and other tests check their equilibria.
-    let is_large =
-        |path: &std::path::Path| ["tic_tac_toe.game", "liars_dice.game"].iter().any(|name| path.ends_with(name));
+    let is_large = |path: &std::path::Path| {
+        ["tic_tac_toe.game", "liars_dice.game"]
+            .iter()
+            .any(|name| path.ends_with(name))
+    };
     for (path, _) in examples().into_iter().filter(|(path, _)| !is_large(path)) {
         let mut session = Session::new();
         session.open(&path).unwrap();
@@ -68,9 +78,16 @@ fn every_listed_equilibrium_of_every_example_passes_verify() {
 
 #[test]
 fn irrational_equilibria_pass_at_any_scale_and_in_any_view() {
-    for (scale, offset) in [("1", "0"), ("10^-15", "0"), ("10^15", "0"), ("1", "10^6"), ("sqrt(2)", "0")] {
-        let pay =
-            format!("payoff P[i] = {offset} + {scale} * (if a[i] == Help then 1 else if Help in a then 2 else 0)");
+    for (scale, offset) in [
+        ("1", "0"),
+        ("10^-15", "0"),
+        ("10^15", "0"),
+        ("1", "10^6"),
+        ("sqrt(2)", "0"),
+    ] {
+        let pay = format!(
+            "payoff P[i] = {offset} + {scale} * (if a[i] == Help then 1 else if Help in a then 2 else 0)"
+        );
         let script = format!(
             "game Table(n = 3) {{ players P[1..n]; simultaneously {{ P[i] chooses a[i] in {{Help, Wait}} }}; {pay} }}
              game Tree {{ players P[1..3]; for k in 1..3 {{ P[k] chooses a[k] in {{Help, Wait}} seen by nobody }}
@@ -85,7 +102,9 @@ fn irrational_equilibria_pass_at_any_scale_and_in_any_view() {
                 "let p = sqrt(2) / 2 + 1/10
                  assert not (verify nash of {game} profile={{who: {{Help: 1 - p, Wait: p}} for who in (info of {game}).players}}).holds"
             );
-            session.run(&near_miss).unwrap_or_else(|error| panic!("{scale}, {offset}: {error}"));
+            session
+                .run(&near_miss)
+                .unwrap_or_else(|error| panic!("{scale}, {offset}: {error}"));
         }
     }
 }
@@ -110,7 +129,9 @@ fn one_players_large_payoffs_do_not_hide_anothers_gain() {
 #[test]
 fn answers_about_a_rounded_game_pass() {
     let mut session = Session::new();
-    session.run("let G = bimatrix([[0, sqrt(7)], [sqrt(2), 1]], [[0, sqrt(2)], [sqrt(7), 1]])").unwrap();
+    session
+        .run("let G = bimatrix([[0, sqrt(7)], [sqrt(2), 1]], [[0, sqrt(2)], [sqrt(7), 1]])")
+        .unwrap();
     assert!(check_listed(&mut session, "G") > 10);
     output(
         "assert (verify nash of matrix([[sqrt(3), 0], [0, sqrt(3)], [sqrt(3) / 2, sqrt(3) / 2]]) profile={Row: 3, Col: uniform(1..2)}).holds",
@@ -129,5 +150,8 @@ fn a_nash_equilibrium_is_printed_without_the_moves_that_its_own_plans_rule_out()
          }
          equilibria",
     );
-    assert!(printed.contains("Start: Out") && !printed.contains("Left") && !printed.contains("Right"), "{printed}");
+    assert!(
+        printed.contains("Start: Out") && !printed.contains("Left") && !printed.contains("Right"),
+        "{printed}"
+    );
 }

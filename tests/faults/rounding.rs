@@ -27,7 +27,10 @@ fn identities_are_ties() {
         ("log2(8)", "3"),
         ("ln(1000) / ln(10)", "3"),
         ("2^log2(5)", "5"),
-        ("sum([sqrt(k) for k in 1..500])", "sum([sqrt(k) for k in 1..500])"),
+        (
+            "sum([sqrt(k) for k in 1..500])",
+            "sum([sqrt(k) for k in 1..500])",
+        ),
     ] {
         output(&format!(
             "let (a, b) = ({a}, {b})\nassert a <= b and a >= b and not a < b and sign(a - b) == 0 and argmax([b, a]) == 1"

@@ -27,7 +27,11 @@ fn every_script_does_what_its_comments_say() {
 
 fn check(path: &Path) {
     let script = std::fs::read_to_string(path).unwrap();
-    let said = |opening: &'static str| script.lines().filter_map(move |line| line.strip_prefix(opening));
+    let said = |opening: &'static str| {
+        script
+            .lines()
+            .filter_map(move |line| line.strip_prefix(opening))
+    };
     let name = path.display();
 
     let mut session = Session::new();
@@ -47,7 +51,10 @@ fn check(path: &Path) {
     }
 
     let values = result.unwrap_or_else(|error| panic!("{error}"));
-    let printed: String = values.iter().map(|value| session.text(value).unwrap()).collect();
+    let printed: String = values
+        .iter()
+        .map(|value| session.text(value).unwrap())
+        .collect();
     for text in said("# prints: ") {
         assert!(printed.contains(text), "{name} does not print {text}");
     }
@@ -59,10 +66,16 @@ fn check(path: &Path) {
 fn check_refusal(path: &Path, error: &str, expectation: &str) {
     let (place, words) = expectation.split_once(", naming: ").unwrap();
     if let Some(line) = place.strip_prefix(" on line ") {
-        assert!(error.contains(&format!(".game:{line}:")), "not on line {line}:\n{error}");
+        assert!(
+            error.contains(&format!(".game:{line}:")),
+            "not on line {line}:\n{error}"
+        );
     }
     assert!(!error.contains("assertion failed"), "{error}");
-    let is_source = |line: &&str| line.trim_start().starts_with(|first: char| first.is_ascii_digit());
+    let is_source = |line: &&str| {
+        line.trim_start()
+            .starts_with(|first: char| first.is_ascii_digit())
+    };
     let message: String = error.lines().filter(|line| !is_source(line)).collect();
     let message = message.replace(&path.display().to_string(), "");
     for word in words.split(", ") {

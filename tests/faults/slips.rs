@@ -34,7 +34,9 @@ fn things_that_are_never_equal_are_not_compared() {
     ] {
         refused(&in_a_game(&format!("let test = {test}")), 3, &[word]);
     }
-    output(&in_a_game("let test = P[1] != P[2] and A not in P and y[1] == y[2] and Left in y and x in {Up}"));
+    output(&in_a_game(
+        "let test = P[1] != P[2] and A not in P and y[1] == y[2] and Left in y and x in {Up}",
+    ));
     output("let low = {Low, Mid}\nassert Low != Mid and \"High\" not in low");
 }
 
@@ -58,17 +60,40 @@ fn an_automaton_tests_only_for_actions() {
     ] {
         refused(&script(test), 2, &["no action"]);
     }
-    for test in ["other == R", "other in {R, D}", "own == D", "R in last", "last == (U, R)", "count(last, D) > 0"] {
+    for test in [
+        "other == R",
+        "other in {R, D}",
+        "own == D",
+        "R in last",
+        "last == (U, R)",
+        "count(last, D) > 0",
+    ] {
         output(&script(test));
     }
 }
 
 #[test]
 fn a_let_does_not_change_an_outer_name() {
-    refused("let total = 0\nfor k in 1..3 { let total = total + k }\ntotal", 2, &["total", "sum("]);
-    refused(&in_a_game("let cost = 0; if x == Up { let cost = 1 }"), 3, &["cost"]);
-    refused(&in_a_game("let t = 0; for k in 1..2 { let t = t + k; let t = 2 * t }"), 3, &["`t`"]);
-    refused(&in_a_game("let (a, b) = (0, 1); for k in 1..2 { let (a, b) = (b, a + b) }"), 3, &["`a`", "`b`"]);
+    refused(
+        "let total = 0\nfor k in 1..3 { let total = total + k }\ntotal",
+        2,
+        &["total", "sum("],
+    );
+    refused(
+        &in_a_game("let cost = 0; if x == Up { let cost = 1 }"),
+        3,
+        &["cost"],
+    );
+    refused(
+        &in_a_game("let t = 0; for k in 1..2 { let t = t + k; let t = 2 * t }"),
+        3,
+        &["`t`"],
+    );
+    refused(
+        &in_a_game("let (a, b) = (0, 1); for k in 1..2 { let (a, b) = (b, a + b) }"),
+        3,
+        &["`a`", "`b`"],
+    );
     output("let total = 0\nfor k in 1..3 { let total = total + k; total }");
     output(&in_a_game("let t = 0; let t = t + 1"));
 }
@@ -78,17 +103,32 @@ fn a_line_does_not_go_on_with_a_sign() {
     refused("let a = 1\n\t+ 2", 2, &["`+`"]);
     refused("for k in 1..2 {\n  let a = k\n    − 2\n}", 3, &["`−`"]);
     refused("let xs = {\n  10\n    - 3\n}", 3, &["`-`"]);
-    refused("game G { players A\n  payoff 10\n    - 3 }", 3, &["line above"]);
-    assert_eq!(output("1\n-2\nfor k in 1..1 { k\n                -k }\nlen({ 1,\n       -1 })"), "1\n-2\n1\n-1\n2\n");
+    refused(
+        "game G { players A\n  payoff 10\n    - 3 }",
+        3,
+        &["line above"],
+    );
+    assert_eq!(
+        output("1\n-2\nfor k in 1..1 { k\n                -k }\nlen({ 1,\n       -1 })"),
+        "1\n-2\n1\n-1\n2\n"
+    );
 }
 
 #[test]
 fn a_number_has_no_leading_zero() {
-    for script in ["007", "[1,000]", "[1, -02]", "[1/02]", "1,05.5", "0_1"].map(|text| format!("let x = ({text})")) {
+    for script in ["007", "[1,000]", "[1, -02]", "[1/02]", "1,05.5", "0_1"]
+        .map(|text| format!("let x = ({text})"))
+    {
         refused(&script, 1, &["zero"]);
     }
-    refused("game G { players A, B; zero_sum; payoffs {\n | L | R\nT | 1,000 | 2,000\n} }", 3, &["000"]);
-    output("assert 0.05 + 1e-02 + 0 == 0.06\ngame G { players A, B; payoffs { | 01 | 02; 007 | 0, 0 | 1, 1 } }\nshow");
+    refused(
+        "game G { players A, B; zero_sum; payoffs {\n | L | R\nT | 1,000 | 2,000\n} }",
+        3,
+        &["000"],
+    );
+    output(
+        "assert 0.05 + 1e-02 + 0 == 0.06\ngame G { players A, B; payoffs { | 01 | 02; 007 | 0, 0 | 1, 1 } }\nshow",
+    );
 }
 
 fn table(body: &str) -> String {
@@ -108,7 +148,10 @@ fn a_table_may_be_pasted_with_tabs() {
         assert_eq!(output(&(table(body) + "show")), typed, "{body}");
         let source = selten::source::Sources::default().add("", None, table(body));
         let formatted = selten::syntax::format(&source).unwrap();
-        assert!(formatted.contains("T ") && formatted.contains("| 0, -5"), "{formatted}");
+        assert!(
+            formatted.contains("T ") && formatted.contains("| 0, -5"),
+            "{formatted}"
+        );
         assert_eq!(output(&(formatted + "show")), typed, "{body}");
     }
     refused(&table("\tL\tR\nT\t\t1,1"), 5, &["1 cell", "2 columns"]);
@@ -117,7 +160,11 @@ fn a_table_may_be_pasted_with_tabs() {
 
 #[test]
 fn a_table_loses_no_row() {
-    refused(&table("| L\nT | 1, 1\n#2 | 0, 0"), 6, &["comment", "\"#2\""]);
+    refused(
+        &table("| L\nT | 1, 1\n#2 | 0, 0"),
+        6,
+        &["comment", "\"#2\""],
+    );
     refused(&table("\tL\nT\t1,1\n#2\t0,0"), 6, &["comment"]);
     refused(&table("L R\nT 1,1 0,0"), 5, &["`|`"]);
     refused(&table("|\nT |"), 5, &["`|`"]);

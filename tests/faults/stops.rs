@@ -56,15 +56,24 @@ fn a_list_that_grows_in_place_is_not_seen_by_others() {
 fn a_recursion_that_must_keep_too_much_is_refused() {
     let script = "let long = 1..1_000_000\nlet f(n) = if n == 0 then 0 else len([long + [n], f(n - 1)])\nf(10_000)";
     let error = Session::new().run(script).unwrap_err();
-    assert!(error.exit_code() == 3 && error.to_string().contains("recursion"), "{error}");
+    assert!(
+        error.exit_code() == 3 && error.to_string().contains("recursion"),
+        "{error}"
+    );
 }
 
 #[test]
 fn a_hidden_definition_is_freed() {
     for (first, next) in [
         ("let xs = 1..2000", "let xs = [x + 1 for x in xs]"),
-        ("let same(x) = x; let xs = same(1..2000)", "let xs = same(1..2000)"),
-        ("let xs = 1..2000", "let ys = xs + [1]; let n = len(xs); let xs = ys + [n]"),
+        (
+            "let same(x) = x; let xs = same(1..2000)",
+            "let xs = same(1..2000)",
+        ),
+        (
+            "let xs = 1..2000",
+            "let ys = xs + [1]; let n = len(xs); let xs = ys + [n]",
+        ),
     ] {
         let mut session = Session::new();
         session.run(first).unwrap();
@@ -75,7 +84,11 @@ fn a_hidden_definition_is_freed() {
 
     // Also while the script is still running.
     let mut session = Session::new();
-    let source = session.context.sources.add("", None, "let xs = 1..2000\nxs\nlet xs = xs + [1]\nxs".into());
+    let source = session.context.sources.add(
+        "",
+        None,
+        "let xs = 1..2000\nxs\nlet xs = xs + [1]\nxs".into(),
+    );
     let mut printed: Vec<Weak<_>> = Vec::new();
     let mut print = |_: &_, value: selten::Value| {
         assert!(printed.iter().all(|earlier| earlier.upgrade().is_none()));

@@ -8,12 +8,24 @@ fn a_family_is_counted_only_where_that_is_the_same_game() {
     for (menu, index, payment) in [
         ("[[1], [2]]", "[i]", "payoff P[i] = sum(q)[1]"),
         ("[(0, [1]), (1, [2])]", "[i]", "payoff P[i] = sum(q)[2][1]"),
-        ("[[1], [2]]", "[i]", "payoff P[i] = count(q, q[i]) + max(q)[1]"),
+        (
+            "[[1], [2]]",
+            "[i]",
+            "payoff P[i] = count(q, q[i]) + max(q)[1]",
+        ),
         ("1..2", "[1][i]", "payoff P[i] = sum(q)[1]"),
         ("1..2", "[i][1]", "payoff P[i] = sum(q)[1]"),
-        ("1..2", "[i]", "payoff P[i] = 0; continue; payoff boss = max(q)"),
+        (
+            "1..2",
+            "[i]",
+            "payoff P[i] = 0; continue; payoff boss = max(q)",
+        ),
         ("1..2", "[i]", "payoff \"P[2]\" = sum(q)"),
-        ("1..3", "[i]", "payoff P[i] = q[i] * (7 - sum(q)) + sort(q)[2]"),
+        (
+            "1..3",
+            "[i]",
+            "payoff P[i] = q[i] * (7 - sum(q)) + sort(q)[2]",
+        ),
     ] {
         let game = |name: &str, extra: &str| {
             format!(
@@ -38,7 +50,11 @@ fn positions_are_shared_only_where_nothing_tells_them_apart() {
         ("[{1: 0, 2: 0}]", "[{2: 0, 1: 0}]", "keys(held[1])[1]"),
         ("made({1: 0, 2: 0})", "made({2: 0, 1: 0})", "held(0)"),
         ("[0, 5]", "from_zero", "held[1] + 1"),
-        ("[(0, [1]), (0, [2])]", "[(0, [2]), (0, [1])]", "sum(held)[2][1]"),
+        (
+            "[(0, [1]), (0, [2])]",
+            "[(0, [2]), (0, [1])]",
+            "sum(held)[2][1]",
+        ),
         ("[1, 2]", "[2, 1]", "sum(held)"),
     ] {
         let game = |name: &str, seen: &str| {

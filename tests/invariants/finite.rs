@@ -1,9 +1,9 @@
 //! Every table and tree of the gallery, changed in ways that leave its answers as they were.
 
-use selten::eval::{Game, Kind};
 use selten::game::tree::{Lottery, Node, Tree, TreeBuilder};
 use selten::game::{Label, Table};
 use selten::math::Rational;
+use selten::runtime::eval::{Game, Kind};
 use selten::{Session, Value};
 
 /// Larger games are slow to solve this often.
@@ -64,12 +64,24 @@ enum Change {
 
 impl Change {
     fn factor(self) -> Rational {
-        Rational::from(10).pow(if let Change::Scale(power) = self { power } else { 0 })
+        Rational::from(10).pow(if let Change::Scale(power) = self {
+            power
+        } else {
+            0
+        })
     }
 
     /// The old player in each new place.
     fn players(self, count: usize) -> Vec<usize> {
-        (0..count).map(|player| if self == Change::ReversePlayers { count - 1 - player } else { player }).collect()
+        (0..count)
+            .map(|player| {
+                if self == Change::ReversePlayers {
+                    count - 1 - player
+                } else {
+                    player
+                }
+            })
+            .collect()
     }
 
     /// The old action in each new place, with its name.
@@ -85,40 +97,81 @@ impl Change {
 
     fn table(self, old: &Table) -> Table {
         let players = self.players(old.players().len());
-        let actions: Vec<_> = players.iter().map(|&player| self.actions(old.actions(player), player == 0)).collect();
-        let cells = actions.iter().zip(&players).fold(vec![0], |cells: Vec<usize>, (own, &player)| {
+        let actions: Vec<_> = players
+            .iter()
+            .map(|&player| self.actions(old.actions(player), player == 0))
+            .collect();
+        let cells =
+            actions
+                .iter()
+                .zip(&players)
+                .fold(vec![0], |cells: Vec<usize>, (own, &player)| {
+                    cells
+                        .iter()
+                        .flat_map(|cell| {
+                            own.iter()
+                                .map(move |(action, _)| cell + action * old.stride(player))
+                        })
+                        .collect()
+                });
+        let payoffs = players.iter().map(|&player| {
             cells
                 .iter()
-                .flat_map(|cell| own.iter().map(move |(action, _)| cell + action * old.stride(player)))
+                .map(|&cell| &old.payoffs(player)[cell] * self.factor())
                 .collect()
         });
-        let payoffs = players
+        let names = actions
             .iter()
-            .map(|&player| cells.iter().map(|&cell| &old.payoffs(player)[cell] * self.factor()).collect());
-        let names = actions.iter().map(|own| own.iter().map(|(_, name)| name.clone()).collect()).collect();
-        Table::new(players.iter().map(|&player| old.players()[player].clone()).collect(), names, payoffs.collect())
-            .unwrap()
+            .map(|own| own.iter().map(|(_, name)| name.clone()).collect())
+            .collect();
+        Table::new(
+            players
+                .iter()
+                .map(|&player| old.players()[player].clone())
+                .collect(),
+            names,
+            payoffs.collect(),
+        )
+        .unwrap()
     }
 
     fn tree(self, old: &Tree) -> Tree {
         let players = self.players(old.players().len());
-        let (mut builder, mut pending) =
-            (TreeBuilder::new(players.iter().map(|&player| old.players()[player].clone()).collect()), vec![0]);
+        let (mut builder, mut pending) = (
+            TreeBuilder::new(
+                players
+                    .iter()
+                    .map(|&player| old.players()[player].clone())
+                    .collect(),
+            ),
+            vec![0],
+        );
         while let Some(node) = pending.pop() {
             let children: Vec<usize> = old.children(node).collect();
-            let (order, names): (Vec<usize>, Vec<Label>) = self.actions(old.branches(node), false).into_iter().unzip();
+            let (order, names): (Vec<usize>, Vec<Label>) =
+                self.actions(old.branches(node), false).into_iter().unzip();
             match old.node(node) {
-                Node::Leaf(payoffs) => {
-                    builder.leaf(&players.iter().map(|&player| &payoffs[player] * self.factor()).collect::<Vec<_>>())
-                }
-                Node::Chance(Lottery { probabilities, types_of, .. }) => builder.chance(&Lottery {
+                Node::Leaf(payoffs) => builder.leaf(
+                    &players
+                        .iter()
+                        .map(|&player| &payoffs[player] * self.factor())
+                        .collect::<Vec<_>>(),
+                ),
+                Node::Chance(Lottery {
+                    probabilities,
+                    types_of,
+                    ..
+                }) => builder.chance(&Lottery {
                     outcomes: names,
-                    probabilities: order.iter().map(|&outcome| probabilities[outcome].clone()).collect(),
+                    probabilities: order
+                        .iter()
+                        .map(|&outcome| probabilities[outcome].clone())
+                        .collect(),
                     types_of: types_of.iter().map(|&owner| players[owner]).collect(),
                 }),
-                Node::Decision { player, infoset } => {
-                    builder.decision(players[player], &names, Some(&old.infoset_name(infoset))).map(|_| ())
-                }
+                Node::Decision { player, infoset } => builder
+                    .decision(players[player], &names, Some(&old.infoset_name(infoset)))
+                    .map(|_| ()),
             }
             .unwrap();
             pending.extend(order.iter().rev().map(|&action| children[action]));
@@ -134,8 +187,11 @@ impl Change {
             Kind::Table => Game::from_table("G", self.table(&game.table(cx).unwrap()), None),
             _ => Game::from_tree("G", self.tree(&game.tree(cx).unwrap()), None),
         };
-        let places: Vec<usize> =
-            self.players(game.players(cx).unwrap().len()).iter().map(|player| player + 1).collect();
+        let places: Vec<usize> = self
+            .players(game.players(cx).unwrap().len())
+            .iter()
+            .map(|player| player + 1)
+            .collect();
         session.define("G", changed).unwrap();
         let helpers = format!(
             "let first = (info).players[{}]
@@ -145,7 +201,10 @@ impl Change {
             self.factor()
         );
         session.run(&helpers).unwrap();
-        questions.iter().map(|question| session.eval(question).ok()).collect()
+        questions
+            .iter()
+            .map(|question| session.eval(question).ok())
+            .collect()
     }
 }
 
@@ -159,7 +218,11 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
             let (cx, kind) = (&session.context, game.kind(&session.context).unwrap());
             let questions = match kind {
                 _ if game.players(cx).unwrap().len() > 3 => continue,
-                Kind::Table if game.table(cx).is_ok_and(|table| table.cells() <= MOST_CELLS) => {
+                Kind::Table
+                    if game
+                        .table(cx)
+                        .is_ok_and(|table| table.cells() <= MOST_CELLS) =>
+                {
                     [ANY_GAME, TABLES, COUNTS].concat()
                 }
                 Kind::Tree
@@ -185,11 +248,19 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
                     (Change::DuplicateAction, _) => &questions[..questions.len() - COUNTS.len()],
                     _ => &questions[..],
                 };
-                for ((question, old), new) in asked.iter().zip(&before).zip(change.answers(&game, kind, asked)) {
+                for ((question, old), new) in asked
+                    .iter()
+                    .zip(&before)
+                    .zip(change.answers(&game, kind, asked))
+                {
                     let is_near = |(old, new): (&Value, &Value)| {
-                        old.is_near(new, &Rational::new(1, 1_000_000_000).into()).unwrap()
+                        old.is_near(new, &Rational::new(1, 1_000_000_000).into())
+                            .unwrap()
                     };
-                    let agree = old.as_ref().zip(new.as_ref()).map_or(old.is_none() && new.is_none(), is_near);
+                    let agree = old
+                        .as_ref()
+                        .zip(new.as_ref())
+                        .map_or(old.is_none() && new.is_none(), is_near);
                     assert!(
                         agree,
                         "{change:?} of {} in {path:?} changes {question} from {old:?} to {new:?}",
@@ -200,5 +271,9 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
             }
         }
     }
-    assert_eq!(answered, [ANY_GAME, TABLES, COUNTS].concat().into_iter().collect(), "some question was never answered");
+    assert_eq!(
+        answered,
+        [ANY_GAME, TABLES, COUNTS].concat().into_iter().collect(),
+        "some question was never answered"
+    );
 }

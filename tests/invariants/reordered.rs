@@ -72,11 +72,15 @@ fn order_and_spare_actions_change_nothing() {
                 _ => part.replace('¦', ", "),
             };
             let text: String = script.split(['«', '»']).enumerate().map(arranged).collect();
-            Session::new().eval(&format!("let spare = {spare}\n{text}")).unwrap_or_else(|error| panic!("{error}"))
+            Session::new()
+                .eval(&format!("let spare = {spare}\n{text}"))
+                .unwrap_or_else(|error| panic!("{error}"))
         };
         let plain = answer(false, "[]");
         for changed in [answer(true, "[]"), answer(false, "{Spare}")] {
-            let is_same = plain.is_near(&changed, &Rational::new(1, 1_000_000).into()).unwrap();
+            let is_same = plain
+                .is_near(&changed, &Rational::new(1, 1_000_000).into())
+                .unwrap();
             assert!(is_same, "{plain} became {changed} in\n{script}");
         }
     }

@@ -7,9 +7,18 @@ use selten::math::Control;
 /// From words such as `header no_labels`.
 fn options(words: &str) -> Options {
     let has = |word: &str| words.split(' ').contains(&word);
-    let truth = |name: &str| has(name).then_some(true).or(has(&format!("no_{name}")).then_some(false));
+    let truth = |name: &str| {
+        has(name)
+            .then_some(true)
+            .or(has(&format!("no_{name}")).then_some(false))
+    };
     let decimal = has("point").then_some('.').or(has("comma").then_some(','));
-    Options { header: truth("header"), labels: truth("labels"), totals: truth("totals"), decimal }
+    Options {
+        header: truth("header"),
+        labels: truth("labels"),
+        totals: truth("totals"),
+        decimal,
+    }
 }
 
 fn joined(rows: &[Vec<Label>]) -> String {
@@ -26,21 +35,32 @@ fn read(text: &str, words: &str) -> Result<String, FormatError> {
     if words.contains("matrix") {
         let table = read_table(text, !words.contains("bimatrix"), options(words), &control)?;
         let actions = joined(&[table.actions(0).into(), table.actions(1).into()]);
-        return Ok(format!("{actions}: {:?} {:?}", table.payoffs(0), table.payoffs(1)));
+        return Ok(format!(
+            "{actions}: {:?} {:?}",
+            table.payoffs(0),
+            table.payoffs(1)
+        ));
     }
     read_rows(text, options(words), &control).map(|rows| joined(&rows))
 }
 
 #[track_caller]
 fn reads(text: &str, words: &str, expected: &str) {
-    assert_eq!(read(text, words).unwrap_or_else(|error| panic!("{text:?}: {error}")), expected, "{text:?}");
+    assert_eq!(
+        read(text, words).unwrap_or_else(|error| panic!("{text:?}: {error}")),
+        expected,
+        "{text:?}"
+    );
 }
 
 #[track_caller]
 fn is_refused(text: &str, words: &str, causes: &[&str]) {
     let error = read(text, words).expect_err(text);
     let said = format!("{error} {}", error.help.as_deref().unwrap_or_default());
-    assert!(causes.iter().all(|cause| said.contains(cause)), "{text:?}: {said}");
+    assert!(
+        causes.iter().all(|cause| said.contains(cause)),
+        "{text:?}: {said}"
+    );
 }
 
 #[test]
@@ -81,14 +101,33 @@ fn a_doubt_names_the_option_that_settles_it() {
     for (text, option, if_true, if_false) in [
         ("Price,10,20\nLow,3,-1\n", "header", "3 -1", "10 20; 3 -1"),
         ("0,1,2\n5,6,7\n", "header", "5 6 7", "0 1 2; 5 6 7"),
-        ("Ann,Bob\nRock,Paper\n", "header", "Rock Paper", "Ann Bob; Rock Paper"),
-        ("Year,A\n2021,5\n2022,7\n2023,5\n", "labels", "5; 7; 5", "2021 5; 2022 7; 2023 5"),
+        (
+            "Ann,Bob\nRock,Paper\n",
+            "header",
+            "Rock Paper",
+            "Ann Bob; Rock Paper",
+        ),
+        (
+            "Year,A\n2021,5\n2022,7\n2023,5\n",
+            "labels",
+            "5; 7; 5",
+            "2021 5; 2022 7; 2023 5",
+        ),
         ("kind,pay\nLow,1\nLow,2\n", "labels", "1; 2", "Low 1; Low 2"),
-        ("name,choice,pay\nAnn,C,1\nBob,D,2\n", "labels", "C 1; D 2", "Ann C 1; Bob D 2"),
+        (
+            "name,choice,pay\nAnn,C,1\nBob,D,2\n",
+            "labels",
+            "C 1; D 2",
+            "Ann C 1; Bob D 2",
+        ),
         (",Nice,Mean\nT,3,0\n", "totals", "3", "3 0"),
         ("Row,L\nT,1\nB,2\nTotal,4\n", "totals", "1; 2", "1; 2; 4"),
     ] {
-        is_refused(text, "", &[&format!("{option} = true"), &format!("{option} = false")]);
+        is_refused(
+            text,
+            "",
+            &[&format!("{option} = true"), &format!("{option} = false")],
+        );
         reads(text, option, if_true);
         reads(text, &format!("no_{option}"), if_false);
     }
@@ -134,13 +173,25 @@ fn records_keep_every_column() {
         "round kind Total note: 1 Low 5 ; 2 Low NA late; 3 High 7 ",
     );
     reads("Ann,Bob\nRock,Paper\n", "records", "Ann Bob: Rock Paper");
-    reads("kind,pay\nLow,1\nHigh,2\nTotal,3\n", "records", "kind pay: Low 1; High 2");
+    reads(
+        "kind,pay\nLow,1\nHigh,2\nTotal,3\n",
+        "records",
+        "kind pay: Low 1; High 2",
+    );
     reads("kind,10\nLow,1\n", "records header", "kind 10: Low 1");
     is_refused("Low,1\nHigh,2\n", "records", &["header"]);
     is_refused("1,2\n3,4\n", "records", &["header"]);
     is_refused("kind,pay\n,EUR\nLow,1\n", "records", &["units"]);
-    is_refused("kind,pay\nLow,1\nkind,pay\nHigh,2\n", "records", &["repeats the header"]);
-    reads("kind,pay\nLow,NA\nHigh,2\n", "records", "kind pay: Low NA; High 2");
+    is_refused(
+        "kind,pay\nLow,1\nkind,pay\nHigh,2\n",
+        "records",
+        &["repeats the header"],
+    );
+    reads(
+        "kind,pay\nLow,NA\nHigh,2\n",
+        "records",
+        "kind pay: Low NA; High 2",
+    );
     is_refused("a,a\n1,2\n", "records", &["two columns"]);
     is_refused("a\n\"1,200\"\n300\n", "records", &["1,200"]);
 }
@@ -155,9 +206,17 @@ fn a_table_is_a_game() {
     ] {
         reads(text, "bimatrix", "T; L R: [3, 0] [1/2, -5]");
     }
-    reads("Bid;0;1;2\n7;1,2;3,4;5,6\n", "bimatrix", "7; 0 1 2: [1, 3, 5] [2, 4, 6]");
+    reads(
+        "Bid;0;1;2\n7;1,2;3,4;5,6\n",
+        "bimatrix",
+        "7; 0 1 2: [1, 3, 5] [2, 4, 6]",
+    );
     reads("1,2;3,4\n", "bimatrix", "1; 1 2: [1, 3] [2, 4]");
-    reads(",10,20\nLow,3,-1\n", "matrix", "Low; 10 20: [3, -1] [-3, 1]");
+    reads(
+        ",10,20\nLow,3,-1\n",
+        "matrix",
+        "Low; 10 20: [3, -1] [-3, 1]",
+    );
     reads("3,-1\n", "matrix", "1; 1 2: [3, -1] [-3, 1]");
     is_refused(",L\nT,3\n", "bimatrix", &["zero_sum"]);
     is_refused(",L\nT,\"3,1\"\n", "matrix", &["3,1", "zero_sum"]);

@@ -3,12 +3,24 @@ use crate::common::{error, refused};
 /// The first line of each script says where it must fail, and with which words.
 #[test]
 fn every_common_slip_is_refused() {
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language/slips")).unwrap() {
+    for entry in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language/slips")).unwrap()
+    {
         let path = entry.unwrap().path();
         let script = std::fs::read_to_string(&path).unwrap();
-        let (line, words) =
-            script.lines().next().unwrap().strip_prefix("# error on line ").unwrap().split_once(", naming: ").unwrap();
-        refused(&script, line.parse().unwrap(), &words.split(", ").collect::<Vec<_>>());
+        let (line, words) = script
+            .lines()
+            .next()
+            .unwrap()
+            .strip_prefix("# error on line ")
+            .unwrap()
+            .split_once(", naming: ")
+            .unwrap();
+        refused(
+            &script,
+            line.parse().unwrap(),
+            &words.split(", ").collect::<Vec<_>>(),
+        );
         insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), error(&script));
     }
 }
@@ -39,8 +51,18 @@ fn syntax_errors_name_their_cause() {
 
 #[test]
 fn independent_errors_come_together() {
-    assert_eq!(error("let a = (1 +)\nlet b = 2\nlet c = [1 2]").matches("error:").count(), 2);
-    assert_eq!(error("let a = nope\nlet b = a + 1\nlet c = true + 1\nsqrt(1, 2)").matches("error:").count(), 3);
+    assert_eq!(
+        error("let a = (1 +)\nlet b = 2\nlet c = [1 2]")
+            .matches("error:")
+            .count(),
+        2
+    );
+    assert_eq!(
+        error("let a = nope\nlet b = a + 1\nlet c = true + 1\nsqrt(1, 2)")
+            .matches("error:")
+            .count(),
+        3
+    );
 }
 
 #[test]

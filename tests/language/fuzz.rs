@@ -23,18 +23,27 @@ fn mutations(seeds: &[String], share: usize, mut try_out: impl FnMut(&str)) {
         let seed = seeds.choose(&mut random).unwrap();
         let mut pieces: Vec<&str> = seed
             .split_inclusive(|character: char| !character.is_alphanumeric())
-            .flat_map(|piece| <[&str; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1))))
+            .flat_map(|piece| {
+                <[&str; 2]>::from(piece.split_at(piece.floor_char_boundary(piece.len() - 1)))
+            })
             .collect();
         for _ in 0..random.random_range(1..3) {
-            let numbers: Vec<usize> =
-                (0..pieces.len()).filter(|&at| pieces[at].starts_with(|first: char| first.is_ascii_digit())).collect();
-            let (at, other) = (random.random_range(0..pieces.len()), random.random_range(0..pieces.len()));
+            let numbers: Vec<usize> = (0..pieces.len())
+                .filter(|&at| pieces[at].starts_with(|first: char| first.is_ascii_digit()))
+                .collect();
+            let (at, other) = (
+                random.random_range(0..pieces.len()),
+                random.random_range(0..pieces.len()),
+            );
             match random.random_range(0..8) {
                 0 => pieces[at] = "",
                 1 => pieces[at] = pieces[other],
                 2 => pieces.truncate(at + 1),
                 3 => pieces.insert(at, SCRAPS.choose(&mut random).unwrap()),
-                _ => pieces[*numbers.choose(&mut random).unwrap_or(&at)] = SCRAPS[13..21].choose(&mut random).unwrap(),
+                _ => {
+                    pieces[*numbers.choose(&mut random).unwrap_or(&at)] =
+                        SCRAPS[13..21].choose(&mut random).unwrap()
+                }
             }
         }
         let text = pieces.concat();
@@ -45,25 +54,40 @@ fn mutations(seeds: &[String], share: usize, mut try_out: impl FnMut(&str)) {
 
 #[test]
 fn scripts() {
-    let scripts: Vec<String> =
-        crate::common::examples().into_iter().map(|(_, text)| text).filter(|text| !text.contains("file=")).collect();
+    let scripts: Vec<String> = crate::common::examples()
+        .into_iter()
+        .map(|(_, text)| text)
+        .filter(|text| !text.contains("file="))
+        .collect();
     let uncommented = |text: &String| {
-        text.lines().filter(|line| !line.starts_with('#')).map(|line| line.replacen("assert ", "", 1) + "\n").collect()
+        text.lines()
+            .filter(|line| !line.starts_with('#'))
+            .map(|line| line.replacen("assert ", "", 1) + "\n")
+            .collect()
     };
-    mutations(&scripts.iter().map(uncommented).collect::<Vec<_>>(), 1, |text| {
-        let mut session = Session::new();
-        session.context.timeout = Some(Duration::from_millis(20));
-        match session.run(text) {
-            Ok(values) => {
-                session.context = session.context.timed();
-                values.iter().for_each(|value| _ = (session.text(value), session.json(value)));
+    mutations(
+        &scripts.iter().map(uncommented).collect::<Vec<_>>(),
+        1,
+        |text| {
+            let mut session = Session::new();
+            session.context.timeout = Some(Duration::from_millis(20));
+            match session.run(text) {
+                Ok(values) => {
+                    session.context = session.context.timed();
+                    values
+                        .iter()
+                        .for_each(|value| _ = (session.text(value), session.json(value)));
+                }
+                Err(error) => assert!(
+                    error.to_string().contains("<text>:"),
+                    "no place in: {error}"
+                ),
             }
-            Err(error) => assert!(error.to_string().contains("<text>:"), "no place in: {error}"),
-        }
-        if let Some(once) = crate::format::formatted(text) {
-            assert_eq!(crate::format::formatted(&once), Some(once));
-        }
-    });
+            if let Some(once) = crate::language::format::formatted(text) {
+                assert_eq!(crate::language::format::formatted(&once), Some(once));
+            }
+        },
+    );
 }
 
 #[test]

@@ -40,7 +40,11 @@ fn what_is_too_deep_is_refused() {
 
 #[test]
 fn what_is_deep_within_the_limits_works() {
-    crate::common::output(&format!("assert {}1{} == 1", "(".repeat(250), ")".repeat(250)));
+    crate::common::output(&format!(
+        "assert {}1{} == 1",
+        "(".repeat(250),
+        ")".repeat(250)
+    ));
     crate::common::output(&format!("assert {}1 == 1000", "1 + ".repeat(999)));
     crate::common::output(
         "let total(n) = if n == 0 then 0 else n + total(n - 1)\nassert total(100_000) == 5_000_050_000",
@@ -51,7 +55,9 @@ fn what_is_deep_within_the_limits_works() {
 fn what_is_bound_to_be_too_large_is_refused_before_it_is_made() {
     past_a_limit("[a + b for a in 1..10^5 for b in 1..10^5]");
     past_a_limit("[[a + b for a in 1..10^5] for b in 1..10^5]");
-    past_a_limit("game G { players A; discount 1/2; state S(k in 1..10^7) { payoff 0; end } }\ninfo");
+    past_a_limit(
+        "game G { players A; discount 1/2; state S(k in 1..10^7) { payoff 0; end } }\ninfo",
+    );
     for seen in ["", "seen by nobody"] {
         past_a_limit(&format!(
             "game G {{ players A, B; for k in 1..40 {{ A chooses x[k] in 0..1 {seen} }}; payoff 0, 0 }}\ninfo"
@@ -75,7 +81,9 @@ fn positions_are_counted_as_they_are_shared() {
 
 #[test]
 fn what_only_looks_too_large_is_made() {
-    crate::common::output("assert len([b for a in 1..10^5 for b in 1..(if a == 1 then 10^5 + 1 else 0)]) == 10^5 + 1");
+    crate::common::output(
+        "assert len([b for a in 1..10^5 for b in 1..(if a == 1 then 10^5 + 1 else 0)]) == 10^5 + 1",
+    );
     // The first branch is bushy and the others end at once, so a glance at the first would mislead.
     crate::common::output(
         "game G {

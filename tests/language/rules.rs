@@ -1,7 +1,11 @@
 use crate::common::{output, refused};
 
 fn paid(rules: &str, profile: &str) -> String {
-    output(&format!("game G {{\n{rules}\n}}\n(expected profile={profile}).payoffs")).trim().into()
+    output(&format!(
+        "game G {{\n{rules}\n}}\n(expected profile={profile}).payoffs"
+    ))
+    .trim()
+    .into()
 }
 
 #[test]
@@ -14,7 +18,10 @@ fn every_way_of_writing_a_table_is_the_same_game() {
         "| L | R; T | 1, 2 | 6-3, 4; B | 5, 6 | 7, 8",
     ] {
         assert_eq!(
-            paid(&format!("players Ann, Bob\npayoffs {{\n{table}\n}}"), "{Ann: T, Bob: R}"),
+            paid(
+                &format!("players Ann, Bob\npayoffs {{\n{table}\n}}"),
+                "{Ann: T, Bob: R}"
+            ),
             "(3, 4)",
             "{table}"
         );
@@ -23,30 +30,66 @@ fn every_way_of_writing_a_table_is_the_same_game() {
 
 #[test]
 fn a_table_may_name_its_movers() {
-    assert_eq!(paid("players A, B\npayoffs B, A { | L | R; T | 1, 2 | 3, 4 }", "{A: R, B: T}"), "(4, 3)");
-    assert_eq!(paid("players A, B\nzero_sum\ncosts { | Don't go | 1/2; T | 1 | 3 }", "{A: T, B: 1/2}"), "(-3, 3)");
-    refused("game G { players A, B, C\npayoffs { | L | R\nT | 1, 2, 3 | 3, 4 } }", 3, &["2 payoffs", "3"]);
+    assert_eq!(
+        paid(
+            "players A, B\npayoffs B, A { | L | R; T | 1, 2 | 3, 4 }",
+            "{A: R, B: T}"
+        ),
+        "(4, 3)"
+    );
+    assert_eq!(
+        paid(
+            "players A, B\nzero_sum\ncosts { | Don't go | 1/2; T | 1 | 3 }",
+            "{A: T, B: 1/2}"
+        ),
+        "(-3, 3)"
+    );
+    refused(
+        "game G { players A, B, C\npayoffs { | L | R\nT | 1, 2, 3 | 3, 4 } }",
+        3,
+        &["2 payoffs", "3"],
+    );
 }
 
 #[test]
 fn zero_sum_pays_once() {
-    for payment in ["payoff 2", "payoff B = -2", "payoff 2, -2", "payoff A = 2; payoff B = -2", "cost B = 2"] {
+    for payment in [
+        "payoff 2",
+        "payoff B = -2",
+        "payoff 2, -2",
+        "payoff A = 2; payoff B = -2",
+        "cost B = 2",
+    ] {
         assert_eq!(
-            paid(&format!("players A, B; zero_sum; A chooses x in [1]; {payment}"), "{A: 1}"),
+            paid(
+                &format!("players A, B; zero_sum; A chooses x in [1]; {payment}"),
+                "{A: 1}"
+            ),
             "(2, -2)",
             "{payment}"
         );
     }
-    refused("game G { players A, B; zero_sum; payoff A = 2\npayoff B = 2 }\ninfo", 2, &["zero_sum"]);
+    refused(
+        "game G { players A, B; zero_sum; payoff A = 2\npayoff B = 2 }\ninfo",
+        2,
+        &["zero_sum"],
+    );
 }
 
 #[test]
 fn payments_add_up_only_when_asked() {
     assert_eq!(
-        paid("players A; for k in 1..3 { A chooses x[k] in [k]; payoff x[k]; continue }; payoff sum(x)", "{}"),
+        paid(
+            "players A; for k in 1..3 { A chooses x[k] in [k]; payoff x[k]; continue }; payoff sum(x)",
+            "{}"
+        ),
         "(12)"
     );
-    refused("game G { players A\npayoff 1\npayoff 2 }\ninfo", 2, &["continue"]);
+    refused(
+        "game G { players A\npayoff 1\npayoff 2 }\ninfo",
+        2,
+        &["continue"],
+    );
 }
 
 #[test]
@@ -54,15 +97,24 @@ fn a_family_keeps_its_own_indexes() {
     let rules = "players P[0..2]\nsimultaneously { P[i] chooses q[i] in [10 * i] }\npayoff P[i] = q[(i + 1) % 3] + i";
     assert_eq!(paid(rules, "{}"), "(10, 21, 2)");
     assert_eq!(
-        paid("players P[1..2]\nfor k in [2, 1] { P[k] chooses x[k] in [k] }\npayoff x[1], len(x)", "{}"),
+        paid(
+            "players P[1..2]\nfor k in [2, 1] { P[k] chooses x[k] in [k] }\npayoff x[1], len(x)",
+            "{}"
+        ),
         "(1, 2)"
     );
 }
 
 #[test]
 fn a_top_level_name_is_not_taken_for_every_member() {
-    refused("let leader = 2\ngame G { players P[1..2]; payoff P[leader] = 1 }", 2, &["(leader)"]);
-    output("let i = 2\ngame G { players P[1..2]; payoff P[i] = i }\nassert (expected profile={}).payoffs == (1, 2)");
+    refused(
+        "let leader = 2\ngame G { players P[1..2]; payoff P[leader] = 1 }",
+        2,
+        &["(leader)"],
+    );
+    output(
+        "let i = 2\ngame G { players P[1..2]; payoff P[i] = i }\nassert (expected profile={}).payoffs == (1, 2)",
+    );
 }
 
 #[test]
@@ -72,7 +124,11 @@ fn a_stage_returns_to_its_caller() {
         stage Down(k) { if k > 0 { play Down(k - 1); payoff k; continue } }
         A chooses x in [0]";
     assert_eq!(paid(rules, "{A: 0}"), "(6)");
-    refused("game G { players A\nplay S\nlet late = 1\nstage S { payoff late } }", 2, &["late"]);
+    refused(
+        "game G { players A\nplay S\nlet late = 1\nstage S { payoff late } }",
+        2,
+        &["late"],
+    );
 }
 
 #[test]
@@ -99,7 +155,13 @@ fn a_list_that_is_used_as_a_set_has_no_order() {
         )
     };
     output(&(game("sum(now)") + "assert (info).nodes == sum([product(k + 1..12) for k in 0..12])"));
-    for payoff in ["now[1]", "index_of(now, 1)", "[k for k in now][1]", "sort(now, k => 0)[1]", "(() => now[1])()"] {
+    for payoff in [
+        "now[1]",
+        "index_of(now, 1)",
+        "[k for k in now][1]",
+        "sort(now, k => 0)[1]",
+        "(() => now[1])()",
+    ] {
         let last = "{Start: 4, 4: 3, (4, 3): 2}";
         output(
             &(game(payoff)

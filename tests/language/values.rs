@@ -9,7 +9,10 @@ fn numbers_are_exact() {
          assert 3 − 1 × 2 ≤ 1 ≠ 2 ≥ 2 and 0 < 1/2 <= 1 and not 1 < 1
          assert near(sqrt(2), 1.41421356237, 1e-10) and near(ln(10^400), 400 * ln(10), 1e-9) and sqrt(10^400) == 10^200",
     );
-    assert_eq!(output("sqrt(2); 1/3 + exp(0); 6/4"), "≈1.41421356237\n≈1.33333333333\n3/2\n");
+    assert_eq!(
+        output("sqrt(2); 1/3 + exp(0); 6/4"),
+        "≈1.41421356237\n≈1.33333333333\n3/2\n"
+    );
 }
 
 #[test]
@@ -63,7 +66,9 @@ fn functions_capture_and_recurse() {
 
 #[test]
 fn labels_are_known_throughout_their_file() {
-    output("let early = Late\nlet declared = {Late, L', δ}\nassert early == \"Late\" and δ in declared");
+    output(
+        "let early = Late\nlet declared = {Late, L', δ}\nassert early == \"Late\" and δ in declared",
+    );
     output(
         "game Hawk { players Ann; Ann chooses x in {Hawk, Dove}; payoff 0 }\nassert {Hawk: 1}[Hawk] == 1 and Hawk in actions(Hawk, Ann)",
     );
@@ -76,7 +81,13 @@ fn labels_are_known_throughout_their_file() {
 
 #[test]
 fn approximate_numbers_have_no_equality() {
-    for script in ["sqrt(2) == 1", "sqrt(2) in [1]", "{sqrt(2): 1}", "distinct([exp(1)])", "(1, ln(2)) != (1, 1)"] {
+    for script in [
+        "sqrt(2) == 1",
+        "sqrt(2) in [1]",
+        "{sqrt(2): 1}",
+        "distinct([exp(1)])",
+        "(1, ln(2)) != (1, 1)",
+    ] {
         refused(script, 1, &["near"]);
     }
 }
@@ -92,19 +103,41 @@ fn lotteries_and_bayes_rule() {
     );
     refused("expect({1: 1/2, 2: 1/3})", 1, &["5/6"]);
     refused("expect({1: 3/2, 2: -1/2})", 1, &["negative"]);
-    refused("condition(uniform(1..3), x => x > 3)", 1, &["probability zero"]);
+    refused(
+        "condition(uniform(1..3), x => x > 3)",
+        1,
+        &["probability zero"],
+    );
 }
 
 #[test]
 fn an_import_runs_only_what_is_used() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    write("library.game", "let broken = 1/0\nlet hands = {Rock, Paper}\nassert false\n42");
-    write("main.game", "import \"library.game\"\nindex_of(hands, Paper)");
+    write(
+        "library.game",
+        "let broken = 1/0\nlet hands = {Rock, Paper}\nassert false\n42",
+    );
+    write(
+        "main.game",
+        "import \"library.game\"\nindex_of(hands, Paper)",
+    );
     write("circle.game", "import \"circle.game\"");
     let mut session = selten::Session::new();
-    assert_eq!(format!("{:?}", session.run_file(folder.path().join("main.game")).unwrap()), "[2]");
-    assert!(session.run_file(folder.path().join("circle.game")).unwrap_err().to_string().contains("imports itself"));
+    assert_eq!(
+        format!(
+            "{:?}",
+            session.run_file(folder.path().join("main.game")).unwrap()
+        ),
+        "[2]"
+    );
+    assert!(
+        session
+            .run_file(folder.path().join("circle.game"))
+            .unwrap_err()
+            .to_string()
+            .contains("imports itself")
+    );
 }
 
 #[test]
@@ -118,8 +151,15 @@ fn a_failed_text_defines_nothing() {
 
 #[test]
 fn a_sweep_keeps_its_order_and_its_first_error() {
-    assert_eq!(output("[(value of matrix([[k]])).value for k in 1..4]"), "[1, 2, 3, 4]\n");
-    refused("[(value of matrix([[[0][k]]])).value for k in 1..50]", 1, &["no item 2"]);
+    assert_eq!(
+        output("[(value of matrix([[k]])).value for k in 1..4]"),
+        "[1, 2, 3, 4]\n"
+    );
+    refused(
+        "[(value of matrix([[[0][k]]])).value for k in 1..50]",
+        1,
+        &["no item 2"],
+    );
 }
 
 /// Halves take the general way, and whole numbers the quick one.

@@ -64,16 +64,19 @@ fn a_game_in_costs_reports_costs() {
 fn a_run_is_written_as_csv_in_which_labels_stay_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.csv");
-    let game =
-        "game G {\n players Ann\n Ann chooses x in {\"=1+1\", \"a,b\"}\n payoff (if x == \"a,b\" then 0 else 2)\n}\n";
-    output(&format!("{game}regret sampled T=2 method={{Ann: \"=1+1\"}} file={path:?}"));
+    let game = "game G {\n players Ann\n Ann chooses x in {\"=1+1\", \"a,b\"}\n payoff (if x == \"a,b\" then 0 else 2)\n}\n";
+    output(&format!(
+        "{game}regret sampled T=2 method={{Ann: \"=1+1\"}} file={path:?}"
+    ));
     let expected = "round,Ann P(=1+1),\"Ann P(a,b)\",Ann action,Ann payoff,Ann regret,Ann bound\n\
                     1,1.0,0.0,'=1+1,2.0,0.0,\n2,1.0,0.0,'=1+1,2.0,0.0,\n";
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
     assert!(error(&format!("{game}regret gamma=1/2 file={path:?}")).contains("exp3"));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
     std::fs::write(&path, "left,right\n0,1\n1,0.5\n").unwrap();
-    output(&format!("assert (regret of losses(load({path:?}))).best == 1"));
+    output(&format!(
+        "assert (regret of losses(load({path:?}))).best == 1"
+    ));
 }
 
 #[test]
@@ -87,14 +90,24 @@ fn slips_are_refused() {
         ("regret of losses([[0, 1], [1]])", &["row 2"]),
         ("regret of losses([[0, 1]]) played=[3]", &["1 to 2"]),
         ("regret of losses([[0, 1]]) T=2", &["only 1 round"]),
-        ("regret of advice([[0, 1], [0, 1]], [0, 1]) method=halving", &["perfect expert", "round 2"]),
+        (
+            "regret of advice([[0, 1], [0, 1]], [0, 1]) method=halving",
+            &["perfect expert", "round 2"],
+        ),
         ("dynamics", &["fictitious"]),
-        ("dynamics fictitious counts={Row: {3: 1}}", &["an action of Col"]),
+        (
+            "dynamics fictitious counts={Row: {3: 1}}",
+            &["an action of Col"],
+        ),
         ("dynamics best_response start=uniform", &["not from a mix"]),
     ] {
         refused(&format!("{PENNIES}{query}"), 2, words);
     }
-    refused(&format!("{GUESS}regret method=hedge"), 10, &["strategic(Guess)"]);
+    refused(
+        &format!("{GUESS}regret method=hedge"),
+        10,
+        &["strategic(Guess)"],
+    );
 }
 
 /// The names of all sets of so deep a tree would take gigabytes.

@@ -45,7 +45,10 @@ fn a_large_family_answers_without_its_table() {
         assert (potential).function(lone) == 59 and (info).nodes == 2^61 - 1
         assert len(keys((dominated).actions[Witness[1]])) == 0"
     ));
-    assert!(error(&format!("{VOLUNTEER}equilibria of Volunteer(n = 60)")).contains("`equilibria symmetric`"));
+    assert!(
+        error(&format!("{VOLUNTEER}equilibria of Volunteer(n = 60)"))
+            .contains("`equilibria symmetric`")
+    );
 }
 
 #[test]
@@ -103,14 +106,40 @@ fn flows_with_falling_costs_ties_and_roots() {
 
 #[test]
 fn slips_are_refused() {
-    let trip = |edges: &str, rest: &str| format!("game G {{\nplayers D[1..2]\nnetwork {{ {edges} }}\n{rest}\n}}\nshow");
-    refused(&trip("T -> S: 1", "D[i] travels from S to T"), 4, &["no path from S to T"]);
-    refused(&trip("S -> T: 1 / (load - 2)", "D[i] travels from S to T"), 3, &["S-T", "load of 2"]);
-    refused(&trip("S -> T: 1", "D[1] travels from S to T"), 1, &["D[2] has no choices"]);
+    let trip = |edges: &str, rest: &str| {
+        format!("game G {{\nplayers D[1..2]\nnetwork {{ {edges} }}\n{rest}\n}}\nshow")
+    };
+    refused(
+        &trip("T -> S: 1", "D[i] travels from S to T"),
+        4,
+        &["no path from S to T"],
+    );
+    refused(
+        &trip("S -> T: 1 / (load - 2)", "D[i] travels from S to T"),
+        3,
+        &["S-T", "load of 2"],
+    );
+    refused(
+        &trip("S -> T: 1", "D[1] travels from S to T"),
+        1,
+        &["D[2] has no choices"],
+    );
     refused(&trip("S -> T: 1", "flow 1 from S to T"), 4, &["no players"]);
-    refused(&trip("R = S -> T: 1", "D[i] uses { Both: [R, R] }"), 4, &["twice"]);
-    refused("assert (anarchy of matrix([[1, -1], [-1, 1]])).ratio == 1", 1, &["not positive", "`optimum`"]);
-    refused("anarchy pure of matrix([[1, -1], [-1, 1]])", 1, &["no pure equilibrium"]);
+    refused(
+        &trip("R = S -> T: 1", "D[i] uses { Both: [R, R] }"),
+        4,
+        &["twice"],
+    );
+    refused(
+        "assert (anarchy of matrix([[1, -1], [-1, 1]])).ratio == 1",
+        1,
+        &["not positive", "`optimum`"],
+    );
+    refused(
+        "anarchy pure of matrix([[1, -1], [-1, 1]])",
+        1,
+        &["no pure equilibrium"],
+    );
     refused("qre of matrix([[1]]) lambda=-1", 1, &["negative"]);
     assert!(error(&format!("{MAJORITY}equilibria symmetric")).contains("not a symmetric game"));
 }

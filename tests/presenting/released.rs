@@ -7,17 +7,34 @@ use selten::Session;
 #[track_caller]
 fn holds(file: &str, tests: &[&str]) {
     let mut session = Session::new();
-    session.open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/presenting/released").join(file)).unwrap();
+    session
+        .open(
+            &Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("tests/presenting/released")
+                .join(file),
+        )
+        .unwrap();
     for test in tests {
-        session.run(&format!("assert {test}")).unwrap_or_else(|error| panic!("{file}: {error}"));
+        session
+            .run(&format!("assert {test}"))
+            .unwrap_or_else(|error| panic!("{file}: {error}"));
     }
 }
 
 #[test]
 fn rules() {
-    holds("arguments.game", &["(spe).payoffs == [(31,)]", "actions(Choice, A) == [\"Low\", High]"]);
+    holds(
+        "arguments.game",
+        &[
+            "(spe).payoffs == [(31,)]",
+            "actions(Choice, A) == [\"Low\", High]",
+        ],
+    );
     holds("auction.game", &["(auction revenue).revenue == 8/15"]);
-    holds("repeated.game", &["(expected profile=(always(C), always(D))).costs == (50, 0)"]);
+    holds(
+        "repeated.game",
+        &["(expected profile=(always(C), always(D))).costs == (50, 0)"],
+    );
 }
 
 #[test]
@@ -29,8 +46,12 @@ fn a_table() {
         ("-1", "L", "5, 6, 2"),
         ("-1", r#""r \\ s""#, "7, 10^30, 3"),
     ] {
-        tests.push(format!("(expected profile=({ann}, {bob}, \"in ∨ out\")).payoffs == ({paid})"));
-        tests.push(format!("(expected profile=({ann}, {bob}, 2)).payoffs == ({paid} + 1)"));
+        tests.push(format!(
+            "(expected profile=({ann}, {bob}, \"in ∨ out\")).payoffs == ({paid})"
+        ));
+        tests.push(format!(
+            "(expected profile=({ann}, {bob}, 2)).payoffs == ({paid} + 1)"
+        ));
     }
     for file in ["table.nfg", "table.game"] {
         holds(file, &tests.iter().map(String::as_str).collect::<Vec<_>>());

@@ -84,9 +84,18 @@ fn slips_are_refused() {
         ("repeated(Dilemma, discount = 3/2)", &["between 0 and 1"]),
         ("repeated(Dilemma, rounds = 0)", &["at least one round"]),
         ("spe of repeated(Dilemma)", &["folk"]),
-        ("patience of repeated(Dilemma, rounds = 3) profile=both(C)", &["last round"]),
-        ("patience of matrix([[1, 2], [3, 4]]) profile=(grim(1, 2, expect = 3), 1)", &["expect", "Col"]),
-        ("patience of matrix([[1, 2, 3]]) profile=both(tit_for_tat(1))", &["cannot play 2"]),
+        (
+            "patience of repeated(Dilemma, rounds = 3) profile=both(C)",
+            &["last round"],
+        ),
+        (
+            "patience of matrix([[1, 2], [3, 4]]) profile=(grim(1, 2, expect = 3), 1)",
+            &["expect", "Col"],
+        ),
+        (
+            "patience of matrix([[1, 2, 3]]) profile=both(tit_for_tat(1))",
+            &["cannot play 2"],
+        ),
         ("tournament strategies=[C]", &["rounds = 200"]),
         ("folk target=(1, 2, 3)", &["2 players"]),
     ];

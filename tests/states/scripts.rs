@@ -105,12 +105,32 @@ fn slips_show_the_state_and_the_actions() {
         )
     };
     for (heading, steps, line, words) in [
-        ("discount 1/2", "payoff 1", 6, &["transition", "At(1)", "Up"][..]),
-        ("discount 1/2", "transition At(k + 1)", 6, &["At(4)", "At(3)", "Up"]),
-        ("discount 1/2", "transition {At(1): 1/2, At(2): 1/k}", 6, &["3/2", "At(1)", "Up"]),
+        (
+            "discount 1/2",
+            "payoff 1",
+            6,
+            &["transition", "At(1)", "Up"][..],
+        ),
+        (
+            "discount 1/2",
+            "transition At(k + 1)",
+            6,
+            &["At(4)", "At(3)", "Up"],
+        ),
+        (
+            "discount 1/2",
+            "transition {At(1): 1/2, At(2): 1/k}",
+            6,
+            &["3/2", "At(1)", "Up"],
+        ),
         ("discount 3/2", "end", 3, &["0 to 1", "3/2"]),
         ("discount 1/2, 1/2", "end", 3, &["2 discounts"]),
-        ("discount 1", "if a == Up { end }; transition At(2)", 3, &["At(2)", "Down", "for ever"]),
+        (
+            "discount 1",
+            "if a == Up { end }; transition At(2)",
+            3,
+            &["At(2)", "Down", "for ever"],
+        ),
         ("horizon 0", "end", 3, &["at least one"]),
         ("discount 1/2; start At(7)", "end", 3, &["At(7)"]),
         ("discount 1/2; payoff 1", "end", 3, &["inside a `state`"]),
@@ -120,5 +140,9 @@ fn slips_show_the_state_and_the_actions() {
     }
     refused(&format!("{ENTRY}policy"), 7, &["mpe"]);
     refused(&format!("{ENTRY}value"), 7, &["constant sum"]);
-    refused(&format!("{ENTRY}expected profile={{Entrant: {{Open: Enter}}}}"), 7, &["Incumbent", "Shared"]);
+    refused(
+        &format!("{ENTRY}expected profile={{Entrant: {{Open: Enter}}}}"),
+        7,
+        &["Incumbent", "Shared"],
+    );
 }

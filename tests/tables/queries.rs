@@ -5,7 +5,10 @@ const TIED: &str = "game Tied {\n players Row, Col\n payoffs {\n | L | R\n T | 3
 const FIRMS: &str = "game Firms {\n players A, B, C\n simultaneously { A chooses a in 0..1; B chooses b in 0..1; C chooses c in 0..1 }\n cost a + 2 * (1 - a * b), b + 2 * (1 - b * c), c + 3 * (1 - a * c)\n}\n";
 
 fn answers(game: &str, queries: &[&str]) -> String {
-    queries.iter().map(|query| format!("> {query}\n{}\n", output(&format!("{game}{query}")))).collect()
+    queries
+        .iter()
+        .map(|query| format!("> {query}\n{}\n", output(&format!("{game}{query}"))))
+        .collect()
 }
 
 #[test]
@@ -25,9 +28,21 @@ fn answers_read_well() {
         "verify correlated profile=(Dare, Dare)",
     ];
     insta::assert_snapshot!("chicken", answers(CHICKEN, &two));
-    let tied = ["equilibria", "equilibria perfect", "eliminate weak", "verify strict profile={Row: T, Col: L}"];
+    let tied = [
+        "equilibria",
+        "equilibria perfect",
+        "eliminate weak",
+        "verify strict profile={Row: T, Col: L}",
+    ];
     insta::assert_snapshot!("tied", answers(TIED, &tied));
-    let three = ["show", "equilibria pure", "equilibria strong", "minmax", "correlated", "rationalizable"];
+    let three = [
+        "show",
+        "equilibria pure",
+        "equilibria strong",
+        "minmax",
+        "correlated",
+        "rationalizable",
+    ];
     insta::assert_snapshot!("firms", answers(FIRMS, &three));
 }
 
@@ -45,7 +60,12 @@ fn the_working_uses_the_games_own_numbers() {
     insta::assert_snapshot!(
         "working",
         answers(CHICKEN, &two)
-            + &answers("", &["explain eliminate of bimatrix([[3, 0], [0, 3], [1, 1]], [[1, 0], [3, 2], [0, 5]])"])
+            + &answers(
+                "",
+                &[
+                    "explain eliminate of bimatrix([[3, 0], [0, 3], [1, 1]], [[1, 0], [3, 2], [0, 5]])"
+                ]
+            )
     );
 }
 
@@ -64,7 +84,15 @@ fn payoffs_that_floats_cannot_tell_apart_are_told_apart() {
 #[test]
 fn each_listed_equilibrium_is_verified_under_its_own_word_and_no_other_is() {
     for game in [CHICKEN, TIED] {
-        for word in ["pure", "strict", "stable", "strong", "dominant", "undominated", "perfect"] {
+        for word in [
+            "pure",
+            "strict",
+            "stable",
+            "strong",
+            "dominant",
+            "undominated",
+            "perfect",
+        ] {
             output(&format!(
                 "{game}assert all([(verify {word} profile=e).holds == (e in (equilibria {word})) for e in (equilibria).equilibria])"
             ));
@@ -99,13 +127,32 @@ fn a_lone_player_is_a_game_too() {
 fn slips_are_refused_with_their_cause() {
     let line = CHICKEN.lines().count() + 1;
     let refuse = |query: &str, words: &[&str]| refused(&format!("{CHICKEN}{query}"), line, words);
-    refuse("value", &["not a constant-sum game", "maxmin", "(Swerve, Dare)"]);
+    refuse(
+        "value",
+        &["not a constant-sum game", "maxmin", "(Swerve, Dare)"],
+    );
     refuse("correlated maximize=u => u[Row] * u[Col]", &["not linear"]);
     refuse("equilibria maximize=min", &["not linear"]);
     refuse("correlated maximize=sum minimize=sum", &["not both"]);
-    refuse("verify correlated profile={Dare: 1}", &["not a tuple of 2 actions"]);
-    refuse("verify nash profile={Row: Dare}", &["does not say what Col does"]);
-    refuse("verify nash profile=(Dare, Dare) epsilon=-1", &["cannot be negative"]);
-    refuse("equilibria ess of matrix([[1, 2]])", &["needs a symmetric game"]);
-    refused(&format!("{FIRMS}commit player=A"), FIRMS.lines().count() + 1, &["needs two players"]);
+    refuse(
+        "verify correlated profile={Dare: 1}",
+        &["not a tuple of 2 actions"],
+    );
+    refuse(
+        "verify nash profile={Row: Dare}",
+        &["does not say what Col does"],
+    );
+    refuse(
+        "verify nash profile=(Dare, Dare) epsilon=-1",
+        &["cannot be negative"],
+    );
+    refuse(
+        "equilibria ess of matrix([[1, 2]])",
+        &["needs a symmetric game"],
+    );
+    refused(
+        &format!("{FIRMS}commit player=A"),
+        FIRMS.lines().count() + 1,
+        &["needs two players"],
+    );
 }

@@ -28,10 +28,10 @@ const FORGETFUL: &str = "game Forgetful {
 
 #[test]
 fn answers_read_like_a_textbooks() {
-    let entry =
-        "show\nequilibria\nexplain spe\nverify spe profile={Entrant: Out, Incumbent: Fight}\ncommit player=Incumbent";
+    let entry = "show\nequilibria\nexplain spe\nverify spe profile={Entrant: Out, Incumbent: Fight}\ncommit player=Incumbent";
     insta::assert_snapshot!(output(&format!("{ENTRY}{entry}")));
-    let partners = "show\nbne\nexplain verify bne profile={Ann: t => Work, Bob: {Keen: Work, Idle: Shirk}}";
+    let partners =
+        "show\nbne\nexplain verify bne profile={Ann: t => Work, Bob: {Keen: Work, Idle: Shirk}}";
     insta::assert_snapshot!(output(&format!("{PARTNERS}{partners}")));
 }
 
@@ -64,11 +64,25 @@ fn a_gain_is_counted_from_where_the_concept_stands() {
 
 #[test]
 fn a_profile_may_leave_out_only_what_does_not_matter() {
-    output(&format!("{ENTRY}assert (expected profile={{Entrant: Out}}).payoffs == (0, 2)"));
-    refused(&format!("{ENTRY}verify nash profile={{Entrant: Out}}"), 8, &["does not say", "Incumbent"]);
-    refused(&format!("{ENTRY}expected profile={{Entrant: Out}} given={{Entrant: In}}"), 8, &["no type"]);
+    output(&format!(
+        "{ENTRY}assert (expected profile={{Entrant: Out}}).payoffs == (0, 2)"
+    ));
+    refused(
+        &format!("{ENTRY}verify nash profile={{Entrant: Out}}"),
+        8,
+        &["does not say", "Incumbent"],
+    );
+    refused(
+        &format!("{ENTRY}expected profile={{Entrant: Out}} given={{Entrant: In}}"),
+        8,
+        &["no type"],
+    );
     refused(&format!("{ENTRY}value"), 8, &["no value", "spe"]);
-    refused(&format!("{ENTRY}equilibria symmetric"), 8, &["change places"]);
+    refused(
+        &format!("{ENTRY}equilibria symmetric"),
+        8,
+        &["change places"],
+    );
 }
 
 #[test]
@@ -78,8 +92,16 @@ fn with_imperfect_recall_what_is_defined_works() {
         assert (verify nash profile={{Ann: {{First: R, Second: R}}}}).gain == 1
         assert (best_response player=Ann).payoff == 2"
     ));
-    refused(&format!("{FORGETFUL}spe"), 7, &["perfect recall", "Second", "strategic"]);
-    refused(&format!("{FORGETFUL}behavioural(Forgetful, Ann, {{{{First: L, Second: L}}: 1}})"), 7, &["perfect recall"]);
+    refused(
+        &format!("{FORGETFUL}spe"),
+        7,
+        &["perfect recall", "Second", "strategic"],
+    );
+    refused(
+        &format!("{FORGETFUL}behavioural(Forgetful, Ann, {{{{First: L, Second: L}}: 1}})"),
+        7,
+        &["perfect recall"],
+    );
 }
 
 #[test]
@@ -122,6 +144,8 @@ fn large_games_give_one_equilibrium_and_refuse_all() {
           let k = ((type(A) * n + type(B)) * m + a) * m + b
           payoff h(3 * k + 1), h(h(k) + k) % 5
         }\n";
-    output(&format!("{game}assert (verify bne profile=(bne one).equilibria[1]).holds"));
+    output(&format!(
+        "{game}assert (verify bne profile=(bne one).equilibria[1]).holds"
+    ));
     refused(&format!("{game}bne"), 10, &["limit", "`bne one`"]);
 }

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::Read;
 use crate::formats::FormatError;
-use crate::game::Label;
-use crate::math::{ParseNumberError, Rational};
+use selten_game::Label;
+use selten_math::{ParseNumberError, Rational};
 
 /// What word processors put for a minus sign.
 const DASHES: [char; 7] = ['−', '‐', '‑', '‒', '–', '—', '－'];
@@ -16,7 +16,9 @@ const DASHES: [char; 7] = ['−', '‐', '‑', '‒', '–', '—', '－'];
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// What programs and people write where a number is missing.
-const MISSING: [&str; 11] = ["na", "n/a", "n.a.", "nan", "null", "none", "inf", "-inf", "∞", "?", "."];
+const MISSING: [&str; 11] = [
+    "na", "n/a", "n.a.", "nan", "null", "none", "inf", "-inf", "∞", "?", ".",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Cell {
@@ -55,7 +57,8 @@ impl Cell {
     pub fn may_be_missing(&self) -> bool {
         let Cell::Word(word) = self else { return false };
         let is_dash = word.chars().all(|c| c == '-' || DASHES.contains(&c));
-        let is_spreadsheet_error = word.starts_with('#') && (word.ends_with(['!', '?']) || &**word == "#N/A");
+        let is_spreadsheet_error =
+            word.starts_with('#') && (word.ends_with(['!', '?']) || &**word == "#N/A");
         is_dash || is_spreadsheet_error || MISSING.contains(&word.to_lowercase().as_str())
     }
 
@@ -99,7 +102,9 @@ impl From<Cell> for Label {
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Cell::Garbled(text) | Cell::Word(text) => f.write_str(&text[..text.floor_char_boundary(60)]),
+            Cell::Garbled(text) | Cell::Word(text) => {
+                f.write_str(&text[..text.floor_char_boundary(60)])
+            }
             other => Label::from(other.clone()).fmt(f),
         }
     }
@@ -121,7 +126,14 @@ pub(super) struct CellReader {
 
 impl CellReader {
     pub fn new(delimiter: u8, reads_pairs: bool, decimal: Option<char>) -> CellReader {
-        CellReader { delimiter, reads_pairs, decimal, is_decimal: [false; 2], doubtful: [None, None], like_pairs: 0 }
+        CellReader {
+            delimiter,
+            reads_pairs,
+            decimal,
+            is_decimal: [false; 2],
+            doubtful: [None, None],
+            like_pairs: 0,
+        }
     }
 
     /// `line` is the place of the field's row.
@@ -160,7 +172,9 @@ impl CellReader {
                 }
                 Ok(cell)
             }
-            Err(ParseNumberError::Malformed) if is_garbled(field) => Ok(Cell::Garbled(field.into())),
+            Err(ParseNumberError::Malformed) if is_garbled(field) => {
+                Ok(Cell::Garbled(field.into()))
+            }
             Err(ParseNumberError::Malformed) => Ok(Cell::Word(field.into())),
             Err(error) => Err(FormatError {
                 range: line.clone(),
@@ -184,7 +198,9 @@ impl CellReader {
             text = text.replace(DASHES, "-").into();
         }
         if let Some(decimal) = self.decimal {
-            text = without_groups(&text, decimal).ok_or(ParseNumberError::Malformed)?.into();
+            text = without_groups(&text, decimal)
+                .ok_or(ParseNumberError::Malformed)?
+                .into();
         } else if allows_comma && text.contains(',') {
             text = text.replace(',', ".").into();
         }
@@ -193,14 +209,21 @@ impl CellReader {
             return Err(ParseNumberError::Malformed);
         }
         let number: Rational = text.parse()?;
-        Ok(if hundredths.is_some() { number / Rational::from(100) } else { number })
+        Ok(if hundredths.is_some() {
+            number / Rational::from(100)
+        } else {
+            number
+        })
     }
 
     fn note_mark(&mut self, field: &str, line: &Range<usize>) {
-        let Some(place) = field.bytes().position(|byte| byte == b'.' || byte == b',') else { return };
+        let Some(place) = field.bytes().position(|byte| byte == b'.' || byte == b',') else {
+            return;
+        };
         let mark = usize::from(field.as_bytes()[place] == b',');
         let decimals = &field[place + 1..];
-        let is_whole_number = decimals.bytes().all(|byte| byte.is_ascii_digit()) && !is_padded(decimals);
+        let is_whole_number =
+            decimals.bytes().all(|byte| byte.is_ascii_digit()) && !is_padded(decimals);
         self.like_pairs += usize::from(mark == 1 && is_whole_number);
         if decimals.len() < 3 || !may_group_thousands(field) {
             self.is_decimal[mark] = true;
@@ -208,7 +231,10 @@ impl CellReader {
             self.doubtful[mark] = Some(FormatError {
                 range: line.clone(),
                 message: format!("in `{field}` the mark may be for decimals or for thousands"),
-                help: Some("say which is the decimal mark, with `decimal = \".\"` or `decimal = \",\"`".into()),
+                help: Some(
+                    "say which is the decimal mark, with `decimal = \".\"` or `decimal = \",\"`"
+                        .into(),
+                ),
                 is_limit: false,
             });
         }
@@ -217,8 +243,12 @@ impl CellReader {
     /// Fails if the cells that were read leave the meaning of a mark open.
     pub fn require_clear_marks(&self) -> Read<()> {
         let usual = usize::from(self.delimiter == b';');
-        let is_clear = |mark: usize| !self.is_decimal[1 - mark] && (self.is_decimal[mark] || mark == usual);
-        (0..2).filter(|&mark| !is_clear(mark)).find_map(|mark| self.doubtful[mark].clone()).map_or(Ok(()), Err)
+        let is_clear =
+            |mark: usize| !self.is_decimal[1 - mark] && (self.is_decimal[mark] || mark == usual);
+        (0..2)
+            .filter(|&mark| !is_clear(mark))
+            .find_map(|mark| self.doubtful[mark].clone())
+            .map_or(Ok(()), Err)
     }
 
     /// Whether all of so many numbers may be pairs, as in a game that was pasted with tabs.
@@ -247,28 +277,49 @@ fn short_number(field: &str) -> Option<(Rational, Option<u8>)> {
             _ => return None,
         }
     }
-    let whole = Rational::from(if digits.len() < field.len() { -size } else { size });
-    Some((if mark.is_some() { whole / Rational::from(scale) } else { whole }, mark))
+    let whole = Rational::from(if digits.len() < field.len() {
+        -size
+    } else {
+        size
+    });
+    Some((
+        if mark.is_some() {
+            whole / Rational::from(scale)
+        } else {
+            whole
+        },
+        mark,
+    ))
 }
 
 /// Those of `3,1`, `(3, 1)`, `0,5; 1,5` and `0,5, 1,5`.
 fn halves(field: &str) -> Option<[&str; 2]> {
     let bare = |(open, close)| field.strip_prefix(open)?.strip_suffix(close);
-    let field = [('(', ')'), ('[', ']')].into_iter().find_map(bare).unwrap_or(field);
+    let field = [('(', ')'), ('[', ']')]
+        .into_iter()
+        .find_map(bare)
+        .unwrap_or(field);
     if let Some(halves) = field.split_once(';').or_else(|| field.split_once(", ")) {
         return Some(halves.into());
     }
     // `1,000` and `0,05` are no pairs, and `0,5,1` is one in two ways.
-    field.split_once(',').filter(|(_, second)| !is_padded(second) && !second.contains(',')).map(Into::into)
+    field
+        .split_once(',')
+        .filter(|(_, second)| !is_padded(second) && !second.contains(','))
+        .map(Into::into)
 }
 
 fn is_padded(number: &str) -> bool {
-    number.strip_prefix('0').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    number
+        .strip_prefix('0')
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn may_group_thousands(number: &str) -> bool {
     let digits = number.trim_matches(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
-    let Some((whole, decimals)) = digits.split_once(['.', ',']) else { return false };
+    let Some((whole, decimals)) = digits.split_once(['.', ',']) else {
+        return false;
+    };
     decimals.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
 }
 
@@ -289,14 +340,19 @@ fn without_groups(text: &str, decimal: char) -> Option<String> {
 
 /// Whether text that is no number has digits, and nothing that makes it a name, a date, a time or a range.
 fn is_garbled(text: &str) -> bool {
-    let mut parts = text.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|part| !part.is_empty());
+    let mut parts = text
+        .split(|c: char| c.is_whitespace() || c == ',' || c == ';')
+        .filter(|part| !part.is_empty());
     let has_digits = text.contains(char::is_numeric);
     if has_digits && parts.all(|part| part.parse::<Rational>().is_ok()) {
         return true;
     }
     let inside = text.trim_matches(|c: char| !c.is_numeric());
-    let has_dotted_date =
-        inside.matches('.').count() == 2 && inside.split('.').nth(1).is_some_and(|month| month.len() < 3);
+    let has_dotted_date = inside.matches('.').count() == 2
+        && inside
+            .split('.')
+            .nth(1)
+            .is_some_and(|month| month.len() < 3);
     let is_date_or_range = has_dotted_date || inside.contains(['-', '/', ':', '_', '–']);
     has_digits && !text.contains(char::is_alphabetic) && (!is_date_or_range || inside.contains(','))
 }

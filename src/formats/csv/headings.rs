@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::cell::Cell;
 use super::{Purpose, Read, Row};
-use crate::math::Rational;
+use selten_math::Rational;
 
 /// So many cells that count up are more likely an index than data.
 const SHORTEST_INDEX: usize = 3;
@@ -20,16 +20,26 @@ pub(super) fn has_header(rows: &[Row], purpose: Purpose) -> Read<bool> {
     };
     verdict.map_err(|cause| {
         let message = format!("this row may be a header or data: {cause}");
-        first.error(message, "give `header = true` if it names the columns, and `header = false` if it is data")
+        first.error(
+            message,
+            "give `header = true` if it names the columns, and `header = false` if it is data",
+        )
     })
 }
 
 /// An error is the cause of the doubt.
 fn is_header_of_words(first: &Row, below: &[Row], purpose: Purpose) -> Result<bool, String> {
-    if let Some(last) = first.cells.last().filter(|_| after_corner(first).iter().all(Cell::may_be_missing)) {
+    if let Some(last) = first
+        .cells
+        .last()
+        .filter(|_| after_corner(first).iter().all(Cell::may_be_missing))
+    {
         return Err(format!("`{last}` may stand for a missing number"));
     }
-    let has_data = below.iter().flat_map(|row| &row.cells).any(Cell::looks_like_data);
+    let has_data = below
+        .iter()
+        .flat_map(|row| &row.cells)
+        .any(Cell::looks_like_data);
     if has_data || purpose != Purpose::Rows || first.cells[0].is_empty() {
         return Ok(true);
     }
@@ -63,10 +73,15 @@ fn is_header_with_numbers(first: &Row, below: &[Row], purpose: Purpose) -> Resul
     for (column, cell) in first.cells.iter().enumerate() {
         let is_text = !cell.is_number() && !cell.is_empty();
         if is_text && below.iter().any(|row| row.cells[column].is_number()) {
-            return Err(format!("`{cell}` is not a number, as the cells below it are"));
+            return Err(format!(
+                "`{cell}` is not a number, as the cells below it are"
+            ));
         }
     }
-    if first.cells.len() >= SHORTEST_INDEX && *corner == Cell::Number(Rational::ZERO) && counts_up(first.cells.iter()) {
+    if first.cells.len() >= SHORTEST_INDEX
+        && *corner == Cell::Number(Rational::ZERO)
+        && counts_up(first.cells.iter())
+    {
         return Err("it counts 0, 1, 2, as the header that pandas writes does".into());
     }
     is_data_unless_needed(purpose)
@@ -74,7 +89,9 @@ fn is_header_with_numbers(first: &Row, below: &[Row], purpose: Purpose) -> Resul
 
 fn is_data_unless_needed(purpose: Purpose) -> Result<bool, String> {
     match purpose {
-        Purpose::Records => Err("it looks like data, but `records` needs the columns' names".into()),
+        Purpose::Records => {
+            Err("it looks like data, but `records` needs the columns' names".into())
+        }
         _ => Ok(false),
     }
 }
@@ -92,8 +109,13 @@ pub(super) fn require_one_header(header: &Row, rows: &[Row], has_numbers: &[bool
     let is_unit = |(cell, &is_over_numbers): (&Cell, &bool)| {
         is_over_numbers && cell.is_word() && (first.cells[0].is_empty() || !cell.may_be_missing())
     };
-    if !first.cells.iter().any(Cell::looks_like_data) && first.cells.iter().zip(has_numbers).any(is_unit) {
-        return Err(first.error("this row has words over numbers, as units or a second header would", help));
+    if !first.cells.iter().any(Cell::looks_like_data)
+        && first.cells.iter().zip(has_numbers).any(is_unit)
+    {
+        return Err(first.error(
+            "this row has words over numbers, as units or a second header would",
+            help,
+        ));
     }
     Ok(())
 }
@@ -110,7 +132,9 @@ pub(super) fn has_labels(header: Option<&Row>, rows: &[Row], purpose: Purpose) -
     let verdict = match column().find(|cell| !cell.is_number() && !cell.is_empty()) {
         None => are_labels_of_numbers(header, rows, purpose),
         Some(_) if column().all(Cell::is_word) => are_labels_of_words(rows, purpose),
-        Some(_) if !column().any(Cell::looks_like_data) => Err("this row's cell in it is empty".into()),
+        Some(_) if !column().any(Cell::looks_like_data) => {
+            Err("this row's cell in it is empty".into())
+        }
         Some(text) => Err(format!("`{text}` is not a number")),
     };
     verdict.map_err(|cause| {
@@ -120,15 +144,24 @@ pub(super) fn has_labels(header: Option<&Row>, rows: &[Row], purpose: Purpose) -
         };
         let message = format!("the first column may hold labels or data: {cause}");
         let help = "give `labels = true` if it names the rows, and `labels = false` if it is data";
-        rows.iter().find(is_odd).unwrap_or(&rows[0]).error(message, help)
+        rows.iter()
+            .find(is_odd)
+            .unwrap_or(&rows[0])
+            .error(message, help)
     })
 }
 
-fn are_labels_of_numbers(header: Option<&Row>, rows: &[Row], purpose: Purpose) -> Result<bool, String> {
+fn are_labels_of_numbers(
+    header: Option<&Row>,
+    rows: &[Row],
+    purpose: Purpose,
+) -> Result<bool, String> {
     if rows.len() >= SHORTEST_INDEX && counts_up(rows.iter().map(|row| &row.cells[0])) {
         return Err("it counts up by one, as an index or the years do".into());
     }
-    let Some(header) = header else { return Ok(false) };
+    let Some(header) = header else {
+        return Ok(false);
+    };
     if header.cells[0].is_word() && after_corner(header).iter().all(Cell::is_number) {
         return Err("its heading is the only one that is no number".into());
     }
@@ -142,12 +175,18 @@ fn are_labels_of_words(rows: &[Row], purpose: Purpose) -> Result<bool, String> {
     if purpose == Purpose::Matrix {
         return Ok(true);
     }
-    if !rows.iter().flat_map(|row| &row.cells).any(Cell::looks_like_data) {
+    if !rows
+        .iter()
+        .flat_map(|row| &row.cells)
+        .any(Cell::looks_like_data)
+    {
         return Ok(false);
     }
     let column = || rows.iter().map(|row| &row.cells[0]);
     if let Some(repeated) = column().duplicates().next() {
-        return Err(format!("`{repeated}` comes twice; `records` keeps every column"));
+        return Err(format!(
+            "`{repeated}` comes twice; `records` keeps every column"
+        ));
     }
     let is_text = |position: usize| rows.iter().all(|row| row.cells[position].is_word());
     if (1..rows[0].cells.len()).any(is_text) {
@@ -163,13 +202,17 @@ fn after_corner(row: &Row) -> &[Cell] {
 
 /// Whether the first row's cell is found below it too, as a heading would not be.
 fn comes_again(first: &Row, below: &[Row], column: usize) -> bool {
-    below.iter().any(|row| row.cells[column] == first.cells[column])
+    below
+        .iter()
+        .any(|row| row.cells[column] == first.cells[column])
 }
 
 fn counts_up<'a>(cells: impl Iterator<Item = &'a Cell>) -> bool {
     let mut expected = None;
     for cell in cells {
-        let Cell::Number(number) = cell else { return false };
+        let Cell::Number(number) = cell else {
+            return false;
+        };
         if !number.is_integer() || expected.is_some_and(|expected| *number != expected) {
             return false;
         }

@@ -13,9 +13,9 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::FormatError;
-use crate::game::{Label, Table};
-use crate::math::Control;
 use cell::{Cell, CellReader};
+use selten_game::{Label, Table};
+use selten_math::Control;
 
 type Read<T> = Result<T, FormatError>;
 
@@ -50,7 +50,12 @@ struct Row {
 
 impl Row {
     fn error(&self, message: impl Into<String>, help: impl Into<String>) -> FormatError {
-        FormatError { range: self.range.clone(), message: message.into(), help: Some(help.into()), is_limit: false }
+        FormatError {
+            range: self.range.clone(),
+            message: message.into(),
+            help: Some(help.into()),
+            is_limit: false,
+        }
     }
 }
 
@@ -78,10 +83,16 @@ pub fn read_rows(text: &str, options: Options, control: &Control) -> Read<Vec<Ve
 }
 
 /// The columns' names, and the rows with every column. An empty cell is the empty label.
-pub fn read_records(text: &str, options: Options, control: &Control) -> Read<(Vec<Label>, Vec<Vec<Label>>)> {
+pub fn read_records(
+    text: &str,
+    options: Options,
+    control: &Control,
+) -> Read<(Vec<Label>, Vec<Vec<Label>>)> {
     let sheet = Sheet::read(text, Purpose::Records, options, control)?;
     let has_numbers = sheet.columns_with_numbers();
-    sheet.require(control, |column, cell| !(has_numbers[column] && matches!(cell, Cell::Garbled(_))))?;
+    sheet.require(control, |column, cell| {
+        !(has_numbers[column] && matches!(cell, Cell::Garbled(_)))
+    })?;
     let names = sheet.column_names()?;
     if let Some(header) = &sheet.header {
         headings::require_one_header(header, &sheet.rows, &has_numbers)?;
@@ -90,12 +101,24 @@ pub fn read_records(text: &str, options: Options, control: &Control) -> Read<(Ve
 }
 
 /// A game of `Row` and `Col`, whose actions are the headings, or else numbers from 1.
-pub fn read_table(text: &str, is_zero_sum: bool, options: Options, control: &Control) -> Read<Table> {
-    let purpose = if is_zero_sum { Purpose::Matrix } else { Purpose::Bimatrix };
+pub fn read_table(
+    text: &str,
+    is_zero_sum: bool,
+    options: Options,
+    control: &Control,
+) -> Read<Table> {
+    let purpose = if is_zero_sum {
+        Purpose::Matrix
+    } else {
+        Purpose::Bimatrix
+    };
     let sheet = Sheet::read(text, purpose, options, control)?;
     let actions = vec![sheet.row_names()?, sheet.column_names()?];
     if let (Some(header), true) = (&sheet.header, actions[1].contains(&Label::text(""))) {
-        return Err(header.error("a column has no heading", "each column needs the name of its action"));
+        return Err(header.error(
+            "a column has no heading",
+            "each column needs the name of its action",
+        ));
     }
 
     let mut own = Vec::new();
@@ -112,22 +135,39 @@ pub fn read_table(text: &str, is_zero_sum: bool, options: Options, control: &Con
             other.push(second);
         }
     }
-    Ok(Table::new(vec!["Row".into(), "Col".into()], actions, vec![own, other])?)
+    Ok(Table::new(
+        vec!["Row".into(), "Col".into()],
+        actions,
+        vec![own, other],
+    )?)
 }
 
 impl Sheet {
     fn read(text: &str, purpose: Purpose, options: Options, control: &Control) -> Read<Sheet> {
-        let mut reader = CellReader::new(lines::delimiter(text), purpose == Purpose::Bimatrix, options.decimal);
+        let mut reader = CellReader::new(
+            lines::delimiter(text),
+            purpose == Purpose::Bimatrix,
+            options.decimal,
+        );
         let (mut rows, margin) = lines::block(text, &mut reader, control)?;
-        if purpose == Purpose::Bimatrix && !rows.iter().flat_map(|row| &row.cells).any(Cell::is_pair) {
-            return Err(rows[rows.len() - 1].error("no cell of this file is a pair of payoffs", PAIRS));
+        if purpose == Purpose::Bimatrix
+            && !rows.iter().flat_map(|row| &row.cells).any(Cell::is_pair)
+        {
+            return Err(
+                rows[rows.len() - 1].error("no cell of this file is a pair of payoffs", PAIRS)
+            );
         }
 
         // Each step leaves less in doubt for the next: a row of totals would hide that the others' labels count up.
-        let has_header = options.header.map_or_else(|| headings::has_header(&rows, purpose), Ok)?;
+        let has_header = options
+            .header
+            .map_or_else(|| headings::has_header(&rows, purpose), Ok)?;
         let header = has_header.then(|| rows.remove(0));
         if let (Some(header), true) = (&header, rows.is_empty() && purpose != Purpose::Records) {
-            return Err(header.error("this file has no rows under its header", "was all of it saved?"));
+            return Err(header.error(
+                "this file has no rows under its header",
+                "was all of it saved?",
+            ));
         }
         totals::leave_out_rows(&mut rows, header.as_ref(), options.totals)?;
         let has_labels = match (purpose, options.labels) {
@@ -138,30 +178,52 @@ impl Sheet {
         let first = header.as_ref().unwrap_or_else(|| &rows[0]);
         let mut columns: Vec<usize> = (usize::from(has_labels)..first.cells.len()).collect();
         if columns.is_empty() {
-            return Err(first.error("this file has no column beside its labels", "leave `labels = true` out"));
+            return Err(first.error(
+                "this file has no column beside its labels",
+                "leave `labels = true` out",
+            ));
         }
         if let Some(header) = header.as_ref().filter(|_| purpose != Purpose::Records) {
             totals::leave_out_columns(&mut columns, header, &rows, options.totals)?;
         }
 
-        if purpose == Purpose::Rows && has_header && has_labels && reader.may_be_pairs(rows.len() * columns.len()) {
+        if purpose == Purpose::Rows
+            && has_header
+            && has_labels
+            && reader.may_be_pairs(rows.len() * columns.len())
+        {
             let help = "`table` reads them as pairs of payoffs, and `decimal = \",\"` as numbers";
-            return Err(rows[0].error("each cell may be a pair, or a number with a decimal comma", help));
+            return Err(rows[0].error(
+                "each cell may be a pair, or a number with a decimal comma",
+                help,
+            ));
         }
-        Ok(Sheet { header, rows, has_labels, columns, margin })
+        Ok(Sheet {
+            header,
+            rows,
+            has_labels,
+            columns,
+            margin,
+        })
     }
 
     /// By position.
     fn columns_with_numbers(&self) -> Vec<bool> {
         let width = self.rows.first().map_or(0, |row| row.cells.len());
-        (0..width).map(|column| self.rows.iter().any(|row| row.cells[column].is_number())).collect()
+        (0..width)
+            .map(|column| self.rows.iter().any(|row| row.cells[column].is_number()))
+            .collect()
     }
 
     /// Fails at the first cell of the data that does not fit its column.
     fn require(&self, control: &Control, fits: impl Fn(usize, &Cell) -> bool) -> Read<()> {
         for row in &self.rows {
             control.check()?;
-            if let Some(&column) = self.columns.iter().find(|&&column| !fits(column, &row.cells[column])) {
+            if let Some(&column) = self
+                .columns
+                .iter()
+                .find(|&&column| !fits(column, &row.cells[column]))
+            {
                 return Err(self.misfit(row, column, Purpose::Rows));
             }
         }
@@ -171,20 +233,38 @@ impl Sheet {
     fn misfit(&self, row: &Row, column: usize, purpose: Purpose) -> FormatError {
         let place = self.margin + column + 1;
         match &row.cells[column] {
-            Cell::Empty => row.error(format!("cell {place} of this row is empty"), "give it a value; 0 is not assumed"),
-            cell if purpose == Purpose::Bimatrix => row.error(format!("`{cell}` in cell {place} is not a pair"), PAIRS),
-            cell => row.error(format!("`{cell}` in cell {place} is not a number"), cell.advice()),
+            Cell::Empty => row.error(
+                format!("cell {place} of this row is empty"),
+                "give it a value; 0 is not assumed",
+            ),
+            cell if purpose == Purpose::Bimatrix => {
+                row.error(format!("`{cell}` in cell {place} is not a pair"), PAIRS)
+            }
+            cell => row.error(
+                format!("`{cell}` in cell {place} is not a number"),
+                cell.advice(),
+            ),
         }
     }
 
     fn column_names(&self) -> Read<Vec<Label>> {
-        let Some(header) = &self.header else { return Ok(Label::numbered(self.columns.len())) };
-        let names: Vec<Label> = self.columns.iter().map(|&column| header.cells[column].clone().into()).collect();
+        let Some(header) = &self.header else {
+            return Ok(Label::numbered(self.columns.len()));
+        };
+        let names: Vec<Label> = self
+            .columns
+            .iter()
+            .map(|&column| header.cells[column].clone().into())
+            .collect();
         match names.iter().duplicates().next() {
-            Some(name) if *name == Label::text("") => {
-                Err(header.error("two columns have no heading", "a header is one row, with a name for each column"))
-            }
-            Some(name) => Err(header.error(format!("two columns are headed `{name}`"), "give each a name of its own")),
+            Some(name) if *name == Label::text("") => Err(header.error(
+                "two columns have no heading",
+                "a header is one row, with a name for each column",
+            )),
+            Some(name) => Err(header.error(
+                format!("two columns are headed `{name}`"),
+                "give each a name of its own",
+            )),
             None => Ok(names),
         }
     }
@@ -200,7 +280,11 @@ impl Sheet {
         if let Some(row) = self.rows.iter().duplicates_by(|row| &row.cells[0]).next() {
             return Err(row.error(format!("two rows are labelled `{}`", row.cells[0]), help));
         }
-        Ok(self.rows.iter().map(|row| row.cells[0].clone().into()).collect())
+        Ok(self
+            .rows
+            .iter()
+            .map(|row| row.cells[0].clone().into())
+            .collect())
     }
 
     fn into_data(self) -> Vec<Vec<Label>> {

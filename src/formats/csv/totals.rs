@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use super::{Read, Row};
-use crate::math::Rational;
+use selten_math::Rational;
 
 const SUMS: [&str; 4] = ["total", "totals", "sum", "sums"];
 const MEANS: [&str; 5] = ["mean", "means", "average", "averages", "avg"];
@@ -22,12 +22,22 @@ struct Summary {
 
 impl Summary {
     fn of(heading: &Cell) -> Option<Summary> {
-        let Cell::Word(heading) = heading else { return None };
-        let is_among = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-        let words = || heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let Cell::Word(heading) = heading else {
+            return None;
+        };
+        let is_among =
+            |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let words = || {
+            heading
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| !word.is_empty())
+        };
         let word = words().find(|word| is_among(&SUMS, word) || is_among(&MEANS, word))?;
         let is_plain = words().filter(|word| !is_among(&QUALIFIERS, word)).count() == 1;
-        Some(Summary { is_mean: is_among(&MEANS, word), is_plain })
+        Some(Summary {
+            is_mean: is_among(&MEANS, word),
+            is_plain,
+        })
     }
 
     /// Whether the cell is the summary of the others, as far as its decimals go.
@@ -47,8 +57,12 @@ impl Summary {
 
     fn doubt(self, row: &Row, line: &str, heading: &Cell) -> crate::formats::FormatError {
         let summary = if self.is_mean { "mean" } else { "sum" };
-        let message = format!("the {line} `{heading}` is not the {summary} of the others, so it may be data");
-        row.error(message, "give `totals = true` to leave it out, and `totals = false` to keep it")
+        let message =
+            format!("the {line} `{heading}` is not the {summary} of the others, so it may be data");
+        row.error(
+            message,
+            "give `totals = true` to leave it out, and `totals = false` to keep it",
+        )
     }
 }
 
@@ -56,7 +70,9 @@ impl Summary {
 fn is_rounding_of(shown: &Rational, exact: &Rational) -> bool {
     let unit = |places: i64| Rational::from(10).pow(-places);
     let places = (1..MOST_PLACES).find(|&places| (shown / unit(places)).is_integer());
-    let places = places.filter(|_| !shown.is_integer()).unwrap_or(MOST_PLACES);
+    let places = places
+        .filter(|_| !shown.is_integer())
+        .unwrap_or(MOST_PLACES);
     (shown - exact).abs() * Rational::from(2) <= unit(places)
 }
 
@@ -70,18 +86,29 @@ fn verdict(summary: Summary, fits: bool, others: usize, totals: Option<bool>) ->
     }
 }
 
-pub(super) fn leave_out_rows(rows: &mut Vec<Row>, header: Option<&Row>, totals: Option<bool>) -> Read<()> {
+pub(super) fn leave_out_rows(
+    rows: &mut Vec<Row>,
+    header: Option<&Row>,
+    totals: Option<bool>,
+) -> Read<()> {
     if rows.iter().all(|row| Summary::of(&row.cells[0]).is_none()) {
         return Ok(());
     }
-    let summaries: Vec<Option<Summary>> = rows.iter().map(|row| Summary::of(&row.cells[0])).collect();
-    let others: Vec<&Row> = rows.iter().zip(&summaries).filter(|(_, own)| own.is_none()).map(|(row, _)| row).collect();
+    let summaries: Vec<Option<Summary>> =
+        rows.iter().map(|row| Summary::of(&row.cells[0])).collect();
+    let others: Vec<&Row> = rows
+        .iter()
+        .zip(&summaries)
+        .filter(|(_, own)| own.is_none())
+        .map(|(row, _)| row)
+        .collect();
     if others.is_empty() || rows[0].cells.len() == 1 {
         return Ok(());
     }
 
     // Where a row of sums meets a column of means, the cell may be either.
-    let is_data = |column: &usize| header.is_none_or(|header| Summary::of(&header.cells[*column]).is_none());
+    let is_data =
+        |column: &usize| header.is_none_or(|header| Summary::of(&header.cells[*column]).is_none());
     let mut columns: Vec<usize> = (1..rows[0].cells.len()).filter(is_data).collect();
     if columns.is_empty() {
         columns.extend(1..rows[0].cells.len());
@@ -93,10 +120,21 @@ pub(super) fn leave_out_rows(rows: &mut Vec<Row>, header: Option<&Row>, totals: 
             is_kept.push(true);
             continue;
         };
-        let has_numbers = columns.iter().any(|&column| !row.cells[column].numbers().is_empty());
-        let fits_at =
-            |&column: &usize| summary.fits(&row.cells[column], others.iter().map(|other| &other.cells[column]));
-        let is_left_out = verdict(summary, has_numbers && columns.iter().all(fits_at), others.len(), totals);
+        let has_numbers = columns
+            .iter()
+            .any(|&column| !row.cells[column].numbers().is_empty());
+        let fits_at = |&column: &usize| {
+            summary.fits(
+                &row.cells[column],
+                others.iter().map(|other| &other.cells[column]),
+            )
+        };
+        let is_left_out = verdict(
+            summary,
+            has_numbers && columns.iter().all(fits_at),
+            others.len(),
+            totals,
+        );
         is_kept.push(!is_left_out.ok_or_else(|| summary.doubt(row, "row", &row.cells[0]))?);
     }
     let mut is_kept = is_kept.into_iter();
@@ -110,8 +148,11 @@ pub(super) fn leave_out_columns(
     rows: &[Row],
     totals: Option<bool>,
 ) -> Read<()> {
-    let others: Vec<usize> =
-        columns.iter().copied().filter(|&column| Summary::of(&header.cells[column]).is_none()).collect();
+    let others: Vec<usize> = columns
+        .iter()
+        .copied()
+        .filter(|&column| Summary::of(&header.cells[column]).is_none())
+        .collect();
     if others.is_empty() {
         return Ok(());
     }
@@ -124,7 +165,8 @@ pub(super) fn leave_out_columns(
         };
         let fits_in = |row: &&Row| {
             let cell = &row.cells[column];
-            !cell.numbers().is_empty() && summary.fits(cell, others.iter().map(|&other| &row.cells[other]))
+            !cell.numbers().is_empty()
+                && summary.fits(cell, others.iter().map(|&other| &row.cells[other]))
         };
         let misfit = rows.iter().find(|row| !fits_in(row));
         let is_left_out = verdict(summary, misfit.is_none(), others.len(), totals);

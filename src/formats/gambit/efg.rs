@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::labels::{Namer, unquote};
 use super::scanner::{Read, Rule, Scanner, optional, required, words};
 use crate::formats::FormatError;
-use crate::game::Label;
-use crate::game::tree::{BuildError, Lottery, Tree, TreeBuilder};
-use crate::math::{Control, Rational};
+use selten_game::Label;
+use selten_game::tree::{BuildError, Lottery, Tree, TreeBuilder};
+use selten_math::{Control, Rational};
 
 /// Probabilities with this many decimal places may be rounded, as in `0.333333`, and are scaled to add up to 1.
 const ROUNDED_PLACES: i64 = 4;
@@ -39,8 +39,14 @@ pub fn read_efg(text: &str, control: &Control) -> Result<(String, Tree), FormatE
     };
     while !reader.builder.is_finished() {
         if reader.scanner.rest().is_empty() {
-            let missing = reader.builder.play().pop().map(|step| format!("no node follows the action {}", step.action));
-            return Err(reader.scanner.cut_off(missing.as_deref().unwrap_or("it has no nodes")));
+            let missing = reader
+                .builder
+                .play()
+                .pop()
+                .map(|step| format!("no node follows the action {}", step.action));
+            return Err(reader
+                .scanner
+                .cut_off(missing.as_deref().unwrap_or("it has no nodes")));
         }
         if reader.builder.node_count().is_multiple_of(1024) {
             control.check()?;
@@ -48,9 +54,18 @@ pub fn read_efg(text: &str, control: &Control) -> Result<(String, Tree), FormatE
         reader.node()?;
     }
     if let Some(extra) = words(reader.scanner.rest()).next() {
-        return Err(reader.scanner.error(extra, "the tree is whole before this: every action already has its node"));
+        return Err(reader.scanner.error(
+            extra,
+            "the tree is whole before this: every action already has its node",
+        ));
     }
-    Ok((title, reader.builder.finish().listing_infosets_by(|infoset| reader.numbers[infoset] as u64)))
+    Ok((
+        title,
+        reader
+            .builder
+            .finish()
+            .listing_infosets_by(|infoset| reader.numbers[infoset] as u64),
+    ))
 }
 
 struct Reader<'a> {
@@ -80,23 +95,49 @@ impl<'a> Reader<'a> {
         let outcome = self.outcome(&mut parts)?;
         if outcome != 0 {
             let before = &self.paid[self.paid.len() - 1].1;
-            self.paid.push((depth + 1, before.iter().zip(&self.outcomes[&outcome]).map(|(a, b)| a + b).collect()));
+            self.paid.push((
+                depth + 1,
+                before
+                    .iter()
+                    .zip(&self.outcomes[&outcome])
+                    .map(|(a, b)| a + b)
+                    .collect(),
+            ));
         }
         if built.is_none() {
             built = Some(self.builder.leaf(&self.paid[self.paid.len() - 1].1));
         }
-        built.transpose().map(drop).map_err(|error| self.scanner.refusal(place, error.into()))
+        built
+            .transpose()
+            .map(drop)
+            .map_err(|error| self.scanner.refusal(place, error.into()))
     }
 
     fn chance(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
         let written = required(parts, Rule::count).as_str();
         optional(parts, Rule::text);
-        let given = optional(parts, Rule::lottery).map(|list| self.lottery(list)).transpose()?;
+        let given = optional(parts, Rule::lottery)
+            .map(|list| self.lottery(list))
+            .transpose()?;
         let lottery = match (self.lotteries.entry(self.scanner.count(written)?), given) {
             (Entry::Vacant(entry), Some(given)) => entry.insert(given),
-            (Entry::Vacant(_), None) => return Err(undescribed(&self.scanner, written, "chance move", "outcomes")),
-            (Entry::Occupied(known), Some(given)) if known.get().probabilities != given.probabilities => {
-                return Err(changed(&self.scanner, written, "chance move", "other probabilities"));
+            (Entry::Vacant(_), None) => {
+                return Err(undescribed(
+                    &self.scanner,
+                    written,
+                    "chance move",
+                    "outcomes",
+                ));
+            }
+            (Entry::Occupied(known), Some(given))
+                if known.get().probabilities != given.probabilities =>
+            {
+                return Err(changed(
+                    &self.scanner,
+                    written,
+                    "chance move",
+                    "other probabilities",
+                ));
             }
             (Entry::Occupied(known), _) => known.into_mut(),
         };
@@ -107,7 +148,12 @@ impl<'a> Reader<'a> {
         let place = list.as_str();
         let mut written = Vec::new();
         let mut probabilities = Vec::new();
-        for word in list.clone().into_inner().filter(|part| part.as_rule() == Rule::number).map(|part| part.as_str()) {
+        for word in list
+            .clone()
+            .into_inner()
+            .filter(|part| part.as_rule() == Rule::number)
+            .map(|part| part.as_str())
+        {
             let probability = self.scanner.number(word)?;
             if probability.is_negative() {
                 return Err(self.scanner.error(word, "a probability cannot be negative"));
@@ -115,33 +161,69 @@ impl<'a> Reader<'a> {
             probabilities.push(probability);
             written.push(word);
         }
-        let outcomes = self.scanner.labels(list, "a chance move needs an outcome")?;
+        let outcomes = self
+            .scanner
+            .labels(list, "a chance move needs an outcome")?;
         let sum: Rational = probabilities.iter().sum();
         if !sum.is_one() {
             if sum.is_zero() || (&sum - &Rational::ONE).abs() > most_rounding(&written) {
-                return Err(self.scanner.error(place, format!("these probabilities add up to {sum}, not 1")));
+                return Err(self
+                    .scanner
+                    .error(place, format!("these probabilities add up to {sum}, not 1")));
             }
-            probabilities.iter_mut().for_each(|probability| *probability /= &sum);
+            probabilities
+                .iter_mut()
+                .for_each(|probability| *probability /= &sum);
         }
-        Ok(Lottery { outcomes, probabilities, types_of: Vec::new() })
+        Ok(Lottery {
+            outcomes,
+            probabilities,
+            types_of: Vec::new(),
+        })
     }
 
     fn decision(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
-        let (mover, written) = (required(parts, Rule::count).as_str(), required(parts, Rule::count).as_str());
+        let (mover, written) = (
+            required(parts, Rule::count).as_str(),
+            required(parts, Rule::count).as_str(),
+        );
         let (players, number) = (self.namers.len(), self.scanner.count(written)?);
-        let Some(player) = self.scanner.count(mover)?.checked_sub(1).filter(|&player| player < players) else {
-            return Err(self.scanner.error(mover, format!("the players are numbered from 1 to {players}")));
+        let Some(player) = self
+            .scanner
+            .count(mover)?
+            .checked_sub(1)
+            .filter(|&player| player < players)
+        else {
+            return Err(self.scanner.error(
+                mover,
+                format!("the players are numbered from 1 to {players}"),
+            ));
         };
-        let name = optional(parts, Rule::text).map(|text| unquote(text.as_str())).unwrap_or_default();
-        let given = optional(parts, Rule::labels).map(|list| self.scanner.labels(list, "a move needs an action"));
+        let name = optional(parts, Rule::text)
+            .map(|text| unquote(text.as_str()))
+            .unwrap_or_default();
+        let given = optional(parts, Rule::labels)
+            .map(|list| self.scanner.labels(list, "a move needs an action"));
         let (name, actions) = match (self.infosets.entry((player, number)), given.transpose()?) {
             (Entry::Vacant(entry), Some(actions)) => {
                 self.numbers.push(number);
                 entry.insert((self.namers[player].label(&name, number), actions))
             }
-            (Entry::Vacant(_), None) => return Err(undescribed(&self.scanner, written, "information set", "actions")),
+            (Entry::Vacant(_), None) => {
+                return Err(undescribed(
+                    &self.scanner,
+                    written,
+                    "information set",
+                    "actions",
+                ));
+            }
             (Entry::Occupied(known), Some(actions)) if known.get().1 != actions => {
-                return Err(changed(&self.scanner, written, "information set", "other actions"));
+                return Err(changed(
+                    &self.scanner,
+                    written,
+                    "information set",
+                    "other actions",
+                ));
             }
             (Entry::Occupied(known), _) => known.into_mut(),
         };
@@ -152,13 +234,18 @@ impl<'a> Reader<'a> {
         let written = required(parts, Rule::count).as_str();
         let (number, mut payoffs) = (self.scanner.count(written)?, Vec::new());
         if let Some(list) = parts.find(|part| part.as_rule() == Rule::numbers) {
-            self.scanner.payoffs(list.as_str(), self.namers.len(), &mut payoffs)?;
+            self.scanner
+                .payoffs(list.as_str(), self.namers.len(), &mut payoffs)?;
         }
         match self.outcomes.entry(number) {
-            Entry::Vacant(_) if payoffs.is_empty() => Err(undescribed(&self.scanner, written, "outcome", "payoffs")),
+            Entry::Vacant(_) if payoffs.is_empty() => {
+                Err(undescribed(&self.scanner, written, "outcome", "payoffs"))
+            }
             Entry::Vacant(entry) => Ok(*entry.insert_entry(payoffs).key()),
             Entry::Occupied(known) if payoffs.is_empty() || *known.get() == payoffs => Ok(number),
-            Entry::Occupied(_) if number == 0 => Err(self.scanner.error(written, "outcome 0 cannot have payoffs")),
+            Entry::Occupied(_) if number == 0 => {
+                Err(self.scanner.error(written, "outcome 0 cannot have payoffs"))
+            }
             Entry::Occupied(_) => Err(changed(&self.scanner, written, "outcome", "other payoffs")),
         }
     }
@@ -171,22 +258,40 @@ fn most_rounding(probabilities: &[&str]) -> Rational {
     let mut digits = 0;
     for word in probabilities.iter().filter(|word| !word.contains('/')) {
         let (mantissa, exponent) = word.split_once(['e', 'E']).unwrap_or((word, "0"));
-        let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len() as i64);
+        let decimals = mantissa
+            .split_once('.')
+            .map_or(0, |(_, decimals)| decimals.len() as i64);
         places = places.max(decimals - exponent.parse().unwrap_or(0));
-        digits = digits.max(mantissa.trim_start_matches(['+', '0', '.']).replace('.', "").len() as i64);
+        digits = digits.max(
+            mantissa
+                .trim_start_matches(['+', '0', '.'])
+                .replace('.', "")
+                .len() as i64,
+        );
     }
     if places < ROUNDED_PLACES {
         return Rational::ZERO;
     }
     // The largest probabilities have about as many places as significant digits, however many the smallest have.
-    let digits = if digits < ROUNDED_PLACES { USUAL_DIGITS } else { digits };
-    Rational::from(probabilities.len()) * Rational::from(10).pow(-places.min(digits).min(FLOAT_DIGITS))
+    let digits = if digits < ROUNDED_PLACES {
+        USUAL_DIGITS
+    } else {
+        digits
+    };
+    Rational::from(probabilities.len())
+        * Rational::from(10).pow(-places.min(digits).min(FLOAT_DIGITS))
 }
 
 fn undescribed(scanner: &Scanner, number: &str, thing: &str, parts: &str) -> FormatError {
-    scanner.error(number, format!("this is the first use of {thing} {number}, so its {parts} must follow"))
+    scanner.error(
+        number,
+        format!("this is the first use of {thing} {number}, so its {parts} must follow"),
+    )
 }
 
 fn changed(scanner: &Scanner, number: &str, thing: &str, difference: &str) -> FormatError {
-    scanner.error(number, format!("{thing} {number} had {difference} earlier in the file"))
+    scanner.error(
+        number,
+        format!("{thing} {number} had {difference} earlier in the file"),
+    )
 }

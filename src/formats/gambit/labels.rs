@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::game::Label;
-use crate::math::Rational;
+use selten_game::Label;
+use selten_math::Rational;
 
 pub(super) fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
@@ -45,14 +45,21 @@ pub(super) fn unquote(quoted: &str) -> Cow<'_, str> {
 fn coded(text: &str) -> Option<(char, usize)> {
     let digits = text.strip_prefix("u{")?;
     let digits = &digits[..digits.bytes().take(7).position(|byte| byte == b'}')?];
-    Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, digits.len() + 3))
+    Some((
+        char::from_u32(u32::from_str_radix(digits, 16).ok()?)?,
+        digits.len() + 3,
+    ))
 }
 
 /// A number, if the text is how that number prints.
 fn label(text: &str) -> Label {
-    let plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-' || byte == b'/');
+    let plain = text
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'-' || byte == b'/');
     let number = plain.then(|| text.parse::<Rational>().ok()).flatten();
-    number.filter(|number| number.to_string() == text).map_or_else(|| Label::text(text), Label::Number)
+    number
+        .filter(|number| number.to_string() == text)
+        .map_or_else(|| Label::text(text), Label::Number)
 }
 
 /// Keeps texts apart: an empty one becomes its number, and `Bet` is `Bet_2` the second time.
@@ -64,7 +71,11 @@ pub(super) struct Namer {
 
 impl Namer {
     pub(super) fn text(&mut self, text: &str, number: usize) -> String {
-        let stem = if text.trim().is_empty() { number.to_string() } else { text.into() };
+        let stem = if text.trim().is_empty() {
+            number.to_string()
+        } else {
+            text.into()
+        };
         let (mut name, mut suffix) = (stem.clone(), self.taken.get(&stem).copied().unwrap_or(1));
         while self.taken.contains_key(&name) {
             suffix += 1;
@@ -95,5 +106,8 @@ pub(super) fn distinct_texts<T: AsRef<str>>(texts: &[T]) -> Vec<String> {
 }
 
 pub(super) fn distinct<'a>(quoted: impl Iterator<Item = &'a str>) -> Vec<Label> {
-    distinct_texts(&quoted.map(unquote).collect::<Vec<_>>()).iter().map(|text| label(text)).collect()
+    distinct_texts(&quoted.map(unquote).collect::<Vec<_>>())
+        .iter()
+        .map(|text| label(text))
+        .collect()
 }

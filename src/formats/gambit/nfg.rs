@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::scanner::{Read, Rule, Scanner, words};
 use crate::formats::FormatError;
-use crate::game::{Label, Table};
-use crate::math::{Control, Rational};
+use selten_game::{Label, Table};
+use selten_math::{Control, Rational};
 
 const CELLS_FOR_A_THREAD: usize = 1 << 14;
 const CELLS_BETWEEN_CHECKS: usize = 1 << 14;
@@ -19,22 +19,39 @@ pub fn read_nfg(text: &str, control: &Control) -> Result<(String, Table), Format
     let (mut named, mut sizes) = (Vec::new(), Vec::new());
     for part in header.filter(|part| matches!(part.as_rule(), Rule::labels | Rule::count)) {
         let (written, needs_action) = (part.as_str(), "each player needs an action");
-        let labels = (part.as_rule() == Rule::labels).then(|| scanner.labels(part, needs_action)).transpose()?;
-        match labels.as_ref().map_or_else(|| scanner.count(written), |labels| Ok(labels.len()))? {
+        let labels = (part.as_rule() == Rule::labels)
+            .then(|| scanner.labels(part, needs_action))
+            .transpose()?;
+        match labels
+            .as_ref()
+            .map_or_else(|| scanner.count(written), |labels| Ok(labels.len()))?
+        {
             0 => return Err(scanner.error(written, needs_action)),
             size => sizes.push(size),
         }
         named.push(labels);
     }
     if sizes.len() != players.len() {
-        let message = format!("there are {} players, but actions for {}", players.len(), sizes.len());
+        let message = format!(
+            "there are {} players, but actions for {}",
+            players.len(),
+            sizes.len()
+        );
         return Err(scanner.error(place, message));
     }
-    let cells = Table::count_cells(sizes.iter().copied()).map_err(|error| scanner.refusal(place, error))?;
-    let outcomes = scanner.skip('{').then(|| read_outcomes(&mut scanner, players.len(), control)).transpose()?;
+    let cells =
+        Table::count_cells(sizes.iter().copied()).map_err(|error| scanner.refusal(place, error))?;
+    let outcomes = scanner
+        .skip('{')
+        .then(|| read_outcomes(&mut scanner, players.len(), control))
+        .transpose()?;
     let payoffs = read_cells(&scanner, &sizes, cells, outcomes.as_deref(), control)?;
-    let actions = named.into_iter().zip(sizes).map(|(labels, size)| labels.unwrap_or_else(|| Label::numbered(size)));
-    let table = Table::new(players, actions.collect(), payoffs).map_err(|error| scanner.refusal(place, error))?;
+    let actions = named
+        .into_iter()
+        .zip(sizes)
+        .map(|(labels, size)| labels.unwrap_or_else(|| Label::numbered(size)));
+    let table = Table::new(players, actions.collect(), payoffs)
+        .map_err(|error| scanner.refusal(place, error))?;
     Ok((title, table))
 }
 
@@ -45,7 +62,10 @@ fn read_outcomes(scanner: &mut Scanner, players: usize, control: &Control) -> Re
         control.check()?;
         let mut plain = scanner.take_outcomes(players)?;
         if plain.is_empty() {
-            let Some(list) = scanner.take(Rule::outcome_or_end)?.find(|part| part.as_rule() == Rule::numbers) else {
+            let Some(list) = scanner
+                .take(Rule::outcome_or_end)?
+                .find(|part| part.as_rule() == Rule::numbers)
+            else {
                 return Ok(payoffs);
             };
             scanner.payoffs(list.as_str(), players, &mut payoffs)?;
@@ -63,8 +83,17 @@ fn read_cells(
     control: &Control,
 ) -> Read<Vec<Vec<Rational>>> {
     let (players, list) = (sizes.len(), scanner.rest());
-    let (needed, things) = if outcomes.is_some() { (cells, "outcome numbers") } else { (cells * players, "payoffs") };
-    let short = || scanner.cut_off(&format!("it has {} of the {needed} {things}", words(list).count()));
+    let (needed, things) = if outcomes.is_some() {
+        (cells, "outcome numbers")
+    } else {
+        (cells * players, "payoffs")
+    };
+    let short = || {
+        scanner.cut_off(&format!(
+            "it has {} of the {needed} {things}",
+            words(list).count()
+        ))
+    };
     if list.len() + 1 < 2 * needed {
         return Err(short());
     }
@@ -83,7 +112,11 @@ fn read_cells(
         }
         let numbers = || numbers.par_iter().with_min_len(CELLS_FOR_A_THREAD);
         (0..players)
-            .map(|player| numbers().map(|number| outcomes[number * players + player].clone()).collect())
+            .map(|player| {
+                numbers()
+                    .map(|number| outcomes[number * players + player].clone())
+                    .collect()
+            })
             .collect()
     } else {
         let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
@@ -98,7 +131,10 @@ fn read_cells(
         payoffs
     };
     match words.next() {
-        Some(extra) => Err(scanner.error(extra, format!("the table is full before this: it takes {needed} {things}"))),
+        Some(extra) => Err(scanner.error(
+            extra,
+            format!("the table is full before this: it takes {needed} {things}"),
+        )),
         None => Ok(payoffs),
     }
 }

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::labels::{distinct, unquote};
 use crate::formats::FormatError;
-use crate::game::Label;
-use crate::math::{Error, ParseNumberError, Rational};
+use selten_game::Label;
+use selten_math::{Error, ParseNumberError, Rational};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/gambit.pest"]
@@ -33,12 +33,17 @@ pub(super) fn words(list: &str) -> impl Iterator<Item = &str> {
 
 /// The text of the next token if it is of this kind.
 pub(super) fn optional<'a>(parts: &mut Pairs<'a, Rule>, rule: Rule) -> Option<Pair<'a, Rule>> {
-    parts.peek().filter(|part| part.as_rule() == rule).and_then(|_| parts.next())
+    parts
+        .peek()
+        .filter(|part| part.as_rule() == rule)
+        .and_then(|_| parts.next())
 }
 
 /// The next token of a kind that the grammar guarantees.
 pub(super) fn required<'a>(parts: &mut Pairs<'a, Rule>, rule: Rule) -> Pair<'a, Rule> {
-    parts.find(|part| part.as_rule() == rule).expect("the grammar requires this token")
+    parts
+        .find(|part| part.as_rule() == rule)
+        .expect("the grammar requires this token")
 }
 
 pub(super) struct Scanner<'a> {
@@ -50,7 +55,11 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str) -> Scanner<'a> {
-        Scanner { text, rest: text, stretches: 1 }
+        Scanner {
+            text,
+            rest: text,
+            stretches: 1,
+        }
     }
 
     /// What is still to be read, from its first word on.
@@ -59,13 +68,19 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn skip(&mut self, prefix: char) -> bool {
-        self.rest().strip_prefix(prefix).inspect(|rest| self.rest = rest).is_some()
+        self.rest()
+            .strip_prefix(prefix)
+            .inspect(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// The parts of the next record.
     pub(super) fn take(&mut self, rule: Rule) -> Read<Pairs<'a, Rule>> {
         let input = self.rest();
-        let record = required(&mut Grammar::parse(rule, input).map_err(|error| self.unexpected(input, error))?, rule);
+        let record = required(
+            &mut Grammar::parse(rule, input).map_err(|error| self.unexpected(input, error))?,
+            rule,
+        );
         self.rest = &self.rest()[record.as_span().end()..];
         Ok(record.into_inner())
     }
@@ -76,16 +91,19 @@ impl<'a> Scanner<'a> {
         let mut rest = self.rest;
         let stretches = std::iter::from_fn(|| {
             let stretch;
-            (stretch, rest) = rest.split_at(rest[..rest.floor_char_boundary(WINDOW)].rfind('}')? + 1);
+            (stretch, rest) =
+                rest.split_at(rest[..rest.floor_char_boundary(WINDOW)].rfind('}')? + 1);
             Some(stretch)
         });
         let stretches: Vec<&str> = stretches.take(self.stretches).collect();
         let read = |stretch: &&str| {
-            let mut parsed =
-                Grammar::parse(Rule::outcomes, stretch).map_err(|error| self.unexpected(stretch, error))?;
+            let mut parsed = Grammar::parse(Rule::outcomes, stretch)
+                .map_err(|error| self.unexpected(stretch, error))?;
             let (outcomes, mut payoffs) = (required(&mut parsed, Rule::outcomes), Vec::new());
             let length = outcomes.as_span().end();
-            outcomes.into_inner().try_for_each(|list| self.payoffs(list.as_str(), players, &mut payoffs))?;
+            outcomes
+                .into_inner()
+                .try_for_each(|list| self.payoffs(list.as_str(), players, &mut payoffs))?;
             Ok((length, payoffs))
         };
         let found: Vec<Read<_>> = if stretches.len() > 1 {
@@ -127,20 +145,38 @@ impl<'a> Scanner<'a> {
     }
 
     /// The title and the players.
-    pub(super) fn preamble(&self, header: &mut Pairs<'a, Rule>, version: &str) -> Read<(String, Vec<Label>)> {
+    pub(super) fn preamble(
+        &self,
+        header: &mut Pairs<'a, Rule>,
+        version: &str,
+    ) -> Read<(String, Vec<Label>)> {
         let written = required(header, Rule::version).as_str();
         if written != version {
-            return Err(self.error(written, format!("only version {version} of this format is known")));
+            return Err(self.error(
+                written,
+                format!("only version {version} of this format is known"),
+            ));
         }
         let title = unquote(required(header, Rule::text).as_str()).into_owned();
-        Ok((title, self.labels(required(header, Rule::labels), "a game needs a player")?))
+        Ok((
+            title,
+            self.labels(required(header, Rule::labels), "a game needs a player")?,
+        ))
     }
 
     /// The texts of a list, kept apart. There must be one.
     pub(super) fn labels(&self, list: Pair<'a, Rule>, if_empty: &str) -> Read<Vec<Label>> {
         let place = list.as_str();
-        let labels = distinct(list.into_inner().filter(|part| part.as_rule() == Rule::text).map(|text| text.as_str()));
-        if labels.is_empty() { Err(self.error(place, if_empty)) } else { Ok(labels) }
+        let labels = distinct(
+            list.into_inner()
+                .filter(|part| part.as_rule() == Rule::text)
+                .map(|text| text.as_str()),
+        );
+        if labels.is_empty() {
+            Err(self.error(place, if_empty))
+        } else {
+            Ok(labels)
+        }
     }
 
     #[inline]
@@ -152,11 +188,17 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn count(&self, word: &str) -> Read<usize> {
-        word.parse().map_err(|_| self.error(word, "expected a whole number of ordinary size here"))
+        word.parse()
+            .map_err(|_| self.error(word, "expected a whole number of ordinary size here"))
     }
 
     /// Adds one payoff for each player to `payoffs`.
-    pub(super) fn payoffs(&self, list: &str, players: usize, payoffs: &mut Vec<Rational>) -> Read<()> {
+    pub(super) fn payoffs(
+        &self,
+        list: &str,
+        players: usize,
+        payoffs: &mut Vec<Rational>,
+    ) -> Read<()> {
         let before = payoffs.len();
         for word in words(list) {
             payoffs.push(self.number(word)?);
@@ -165,7 +207,10 @@ impl<'a> Scanner<'a> {
         if found == players {
             return Ok(());
         }
-        Err(self.error(list.trim(), format!("an outcome needs a payoff for each player: {players}, not {found}")))
+        Err(self.error(
+            list.trim(),
+            format!("an outcome needs a payoff for each player: {players}, not {found}"),
+        ))
     }
 
     /// `part` is a slice of the file's text.
@@ -175,18 +220,29 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn error(&self, part: &str, message: impl Into<String>) -> FormatError {
-        FormatError { range: self.range(part), message: message.into(), help: None, is_limit: false }
+        FormatError {
+            range: self.range(part),
+            message: message.into(),
+            help: None,
+            is_limit: false,
+        }
     }
 
     pub(super) fn refusal(&self, part: &str, error: Error) -> FormatError {
-        FormatError { range: self.range(part), ..error.into() }
+        FormatError {
+            range: self.range(part),
+            ..error.into()
+        }
     }
 
     pub(super) fn cut_off(&self, missing: &str) -> FormatError {
         let text = self.text.trim_end();
         let last = &text[text.floor_char_boundary(text.len().saturating_sub(1))..];
         let help = Some("the file may have been cut off when it was saved or copied".into());
-        FormatError { help, ..self.error(last, format!("the file ends too soon: {missing}")) }
+        FormatError {
+            help,
+            ..self.error(last, format!("the file ends too soon: {missing}"))
+        }
     }
 }
 

@@ -4,15 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::labels::{Namer, distinct_texts, quote};
 use super::nfg::first_player_fastest;
-use crate::game::tree::{Node, Tree};
-use crate::game::{Label, Table};
-use crate::math::{Control, Rational, Result};
+use selten_game::tree::{Node, Tree};
+use selten_game::{Label, Table};
+use selten_math::{Control, Rational, Result};
 
 /// A set whose name has more values is known by its number, since names would make a deep game's file quadratic.
 const LONGEST_NAME: usize = 32;
 
 fn quoted(labels: &[Label]) -> Vec<String> {
-    distinct_texts(&labels.iter().map(Label::to_string).collect::<Vec<_>>()).iter().map(|text| quote(text)).collect()
+    distinct_texts(&labels.iter().map(Label::to_string).collect::<Vec<_>>())
+        .iter()
+        .map(|text| quote(text))
+        .collect()
 }
 
 fn braced(parts: &[String]) -> String {
@@ -25,8 +28,15 @@ fn texts<'a>(numbers: impl IntoIterator<Item = &'a Rational>) -> Vec<String> {
 
 pub fn write_nfg(title: &str, table: &Table, control: &Control) -> Result<String> {
     let players = 0..table.players().len();
-    let actions: Vec<String> = players.clone().map(|player| braced(&quoted(table.actions(player)))).collect();
-    let mut file = format!("NFG 1 R {} {}\n", quote(title), braced(&quoted(table.players())));
+    let actions: Vec<String> = players
+        .clone()
+        .map(|player| braced(&quoted(table.actions(player))))
+        .collect();
+    let mut file = format!(
+        "NFG 1 R {} {}\n",
+        quote(title),
+        braced(&quoted(table.players()))
+    );
     file += &format!("{}\n\"\"\n\n", braced(&actions));
     for (done, cell) in first_player_fastest(&table.sizes()).enumerate() {
         if done % 4096 == 0 {
@@ -39,15 +49,29 @@ pub fn write_nfg(title: &str, table: &Table, control: &Control) -> Result<String
 }
 
 pub fn write_efg(title: &str, tree: &Tree, control: &Control) -> Result<String> {
-    let mut file = format!("EFG 2 R {} {}\n\"\"\n\n", quote(title), braced(&quoted(tree.players())));
+    let mut file = format!(
+        "EFG 2 R {} {}\n\"\"\n\n",
+        quote(title),
+        braced(&quoted(tree.players()))
+    );
     let mut infosets = vec![String::new(); tree.infoset_count()];
     for player in 0..tree.players().len() {
         let mut namer = Namer::default();
         for (infoset, number) in tree.infosets_of(player).zip(1..) {
             control.check()?;
-            let short = tree.latest_observations(infoset).nth(LONGEST_NAME).is_none();
-            let name = if short { tree.infoset_name(infoset).to_string() } else { String::new() };
-            let (name, actions) = (quote(&namer.text(&name, number)), braced(&quoted(tree.actions(infoset))));
+            let short = tree
+                .latest_observations(infoset)
+                .nth(LONGEST_NAME)
+                .is_none();
+            let name = if short {
+                tree.infoset_name(infoset).to_string()
+            } else {
+                String::new()
+            };
+            let (name, actions) = (
+                quote(&namer.text(&name, number)),
+                braced(&quoted(tree.actions(infoset))),
+            );
             infosets[infoset] = format!("p \"\" {} {number} {name} {actions} 0\n", player + 1);
         }
     }
@@ -60,14 +84,21 @@ pub fn write_efg(title: &str, tree: &Tree, control: &Control) -> Result<String> 
             Node::Decision { infoset, .. } => file += &infosets[infoset],
             Node::Chance(lottery) => {
                 chance_moves += 1;
-                let branches = quoted(&lottery.outcomes).into_iter().zip(&lottery.probabilities);
-                let branches: Vec<String> = branches.map(|(outcome, odds)| format!("{outcome} {odds}")).collect();
+                let branches = quoted(&lottery.outcomes)
+                    .into_iter()
+                    .zip(&lottery.probabilities);
+                let branches: Vec<String> = branches
+                    .map(|(outcome, odds)| format!("{outcome} {odds}"))
+                    .collect();
                 file += &format!("c \"\" {chance_moves} \"\" {} 0\n", braced(&branches));
             }
             Node::Leaf(payoffs) => {
                 let next = outcomes.len() + 1;
                 let number = *outcomes.entry(payoffs).or_insert(next);
-                file += &format!("t \"\" {number} \"{number}\" {{ {} }}\n", texts(payoffs).join(", "));
+                file += &format!(
+                    "t \"\" {number} \"{number}\" {{ {} }}\n",
+                    texts(payoffs).join(", ")
+                );
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use crate::catalogue::{Arguments, Builtin, Parameter, Shape};
-use crate::diagnostic::Outcome;
-use crate::eval::rules::auction::function;
-use crate::game::auction::Distribution;
-use crate::value::Value;
+use crate::diagnostic::SourceResult;
+use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
+use crate::runtime::rules::auction::function;
+use crate::runtime::value::Value;
+use selten_game::auction::Distribution;
 
 const fn number(name: &'static str) -> Parameter {
     Parameter::new(name, Shape::Number)
@@ -14,7 +14,12 @@ const fn number(name: &'static str) -> Parameter {
 
 macro_rules! two_bidders {
     ($values:literal, $test:literal) => {
-        concat!("game Sale { players Bidder[1..2]; types Bidder[i] ~ ", $values, "; auction first_price }\n", $test)
+        concat!(
+            "game Sale { players Bidder[1..2]; types Bidder[i] ~ ",
+            $values,
+            "; auction first_price }\n",
+            $test
+        )
     };
 }
 
@@ -25,7 +30,12 @@ pub const BUILTINS: &[Builtin] = &[
         returns: Shape::Any,
         help: "A continuous type, equally likely to lie anywhere from one number to another.",
         example: two_bidders!("uniform(10, 20)", "(auction bid).bid(14) == 12"),
-        run: |_, given| Ok(Value::object(Distribution::uniform(&given[0].real()?, &given[1].real()?)?)),
+        run: |_, given| {
+            Ok(Value::object(Distribution::uniform(
+                &given[0].real()?,
+                &given[1].real()?,
+            )?))
+        },
     },
     Builtin {
         name: "power",
@@ -40,7 +50,10 @@ pub const BUILTINS: &[Builtin] = &[
         parameters: &[number("rate")],
         returns: Shape::Any,
         help: "A continuous type from 0 up, with the cdf 1 - exp(-rate * v).",
-        example: two_bidders!("exponential(1)", "near((auction revenue).revenue, 1/2, 1e-9)"),
+        example: two_bidders!(
+            "exponential(1)",
+            "near((auction revenue).revenue, 1/2, 1e-9)"
+        ),
         run: |_, given| Ok(Value::object(Distribution::exponential(&given[0].real()?)?)),
     },
     Builtin {
@@ -49,18 +62,34 @@ pub const BUILTINS: &[Builtin] = &[
         returns: Shape::Any,
         help: "A continuous type from 0 to 1, with a density in proportion to v^(a - 1) * (1 - v)^(b - 1).",
         example: two_bidders!("beta(2, 2)", "(auction bid).bid(1) == 1/2"),
-        run: |_, given| remembered(given, || Ok(Distribution::beta(&given[0].real()?, &given[1].real()?)?)),
+        run: |_, given| {
+            remembered(given, || {
+                Ok(Distribution::beta(&given[0].real()?, &given[1].real()?)?)
+            })
+        },
     },
     Builtin {
         name: "cdf",
-        parameters: &[Parameter::new("f", Shape::Function), number("low"), number("high")],
+        parameters: &[
+            Parameter::new("f", Shape::Function),
+            number("low"),
+            number("high"),
+        ],
         returns: Shape::Any,
         help: "A continuous type with this cdf, which rises from 0 at one number to 1 at another.",
-        example: two_bidders!("cdf(v => (v + v^2) / 2, 0, 1)", "(auction bid).bid(1) == 7/12"),
+        example: two_bidders!(
+            "cdf(v => (v + v^2) / 2, 0, 1)",
+            "(auction bid).bid(1) == 7/12"
+        ),
         run: |cx, given| {
             remembered(given, || {
                 let cdf = function(cx, &given[0], 1, |value| value)?;
-                Ok(Distribution::from_cdf(cdf, &given[1].real()?, &given[2].real()?, &cx.control)?)
+                Ok(Distribution::from_cdf(
+                    cdf,
+                    &given[1].real()?,
+                    &given[2].real()?,
+                    &cx.control,
+                )?)
             })
         },
     },
@@ -68,13 +97,18 @@ pub const BUILTINS: &[Builtin] = &[
 
 /// A family's distribution is evaluated once for each member, and checking and tabulating it is not cheap, so the last
 /// one is kept. The built-ins that come here differ in their numbers of arguments.
-fn remembered(given: &Arguments, make: impl FnOnce() -> Outcome<Distribution>) -> Outcome<Value> {
+fn remembered(
+    given: &Arguments,
+    make: impl FnOnce() -> SourceResult<Distribution>,
+) -> SourceResult<Value> {
     thread_local! {
         static LAST: RefCell<Option<(Vec<Option<Value>>, Value)>> = const { RefCell::new(None) };
     }
-    if let Some(known) =
-        LAST.with_borrow(|last| last.as_ref().filter(|last| last.0 == given.values).map(|last| last.1.clone()))
-    {
+    if let Some(known) = LAST.with_borrow(|last| {
+        last.as_ref()
+            .filter(|last| last.0 == given.values)
+            .map(|last| last.1.clone())
+    }) {
         return Ok(known);
     }
     let made = Value::object(make()?);

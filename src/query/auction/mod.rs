@@ -8,13 +8,13 @@ mod pages;
 mod verify;
 mod working;
 
-use super::Call;
-use crate::catalogue::{Area, Case, Field, Query, Shape, Word};
-use crate::diagnostic::{Outcome, counted};
-use crate::eval::Kind;
-use crate::eval::rules::auction::view;
-use crate::game::auction::Auction;
-use crate::value::{Page, Record, Value};
+use crate::diagnostic::{SourceResult, counted};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Case, Field, Query, Shape, Word};
+use crate::runtime::eval::Kind;
+use crate::runtime::rules::auction::view;
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::auction::Auction;
 
 const AUCTION: &[Kind] = &[Kind::Auction];
 const BY_PLAYER: Shape = Shape::Map(&Shape::Function);
@@ -26,22 +26,40 @@ pub static AREA: Area = Area {
         example: "game Sale {\n  players Bidder[1..3]\n  types Bidder[i] ~ uniform(0, 1)\n  auction first_price\n}\nauction bid",
         words: &[
             Word::new("bid", "the bid as a function of the value; the default"),
-            Word::new("payment", "the expected payment and the chance to win, as functions of the value"),
-            Word::new("revenue", "the seller's expected revenue, and the efficiency"),
+            Word::new(
+                "payment",
+                "the expected payment and the chance to win, as functions of the value",
+            ),
+            Word::new(
+                "revenue",
+                "the seller's expected revenue, and the efficiency",
+            ),
             Word::new("reserve", "the reserve that earns most, and its revenue"),
         ],
         fields: &[
             Field::new("bid", Shape::Function, "of the value, if all bid alike"),
             Field::new("bids", BY_PLAYER, "the same by player"),
-            Field::new("strategies", BY_PLAYER, "the bids as a profile, for `verify`"),
-            Field::new("formula", Shape::Label, "the bid or the payment as text, if it has a closed form"),
+            Field::new(
+                "strategies",
+                BY_PLAYER,
+                "the bids as a profile, for `verify`",
+            ),
+            Field::new(
+                "formula",
+                Shape::Label,
+                "the bid or the payment as text, if it has a closed form",
+            ),
             Field::new(
                 "payment",
                 Shape::Function,
                 "what a bidder with a value expects to pay, if the bidders are equal",
             ),
             Field::new("payments", BY_PLAYER, "the same by player"),
-            Field::new("win", Shape::Function, "the chance that a bidder with a value wins, if the bidders are equal"),
+            Field::new(
+                "win",
+                Shape::Function,
+                "the chance that a bidder with a value wins, if the bidders are equal",
+            ),
             Field::new("wins", BY_PLAYER, "the same by player"),
             Field::new("revenue", Shape::Number, "the seller's, in expectation"),
             Field::new(
@@ -55,8 +73,16 @@ pub static AREA: Area = Area {
                 "the revenue less that at the second price; at the second price, less that at the first",
             ),
             Field::new("reserve", Shape::Number, "the best one"),
-            Field::new("error", Shape::Number, "an estimate of the largest error; 0 if the answer is exact"),
-            Field::new("gain", Shape::Number, "the most that any type was found to gain by another bid"),
+            Field::new(
+                "error",
+                Shape::Number,
+                "an estimate of the largest error; 0 if the answer is exact",
+            ),
+            Field::new(
+                "gain",
+                Shape::Number,
+                "the most that any type was found to gain by another bid",
+            ),
             Field::EXACT,
             Field::METHOD,
         ],
@@ -71,9 +97,16 @@ pub static AREA: Area = Area {
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .words(&[
                 Word::new("bne", "a Bayes–Nash equilibrium"),
-                Word::new("ex_post", "an equilibrium even when all the types are known"),
+                Word::new(
+                    "ex_post",
+                    "an equilibrium even when all the types are known",
+                ),
             ])
-            .fields(&[Field::new("value", Shape::Number, "in an auction, the value at which the player deviates")]),
+            .fields(&[Field::new(
+                "value",
+                Shape::Number,
+                "in an auction, the value at which the player deviates",
+            )]),
         Case::new("show", AUCTION, show),
         Case::new("info", AUCTION, info),
     ],
@@ -84,7 +117,11 @@ pub static AREA: Area = Area {
 /// `first-price, 3 bidders, reserve 1/2`.
 fn terms_text(auction: &Auction, with_reserve: bool) -> String {
     let terms = &auction.terms;
-    let reserve = if auction.is_exact { Value::from(&terms.reserve) } else { terms.reserve.to_f64().into() };
+    let reserve = if auction.is_exact {
+        Value::from(&terms.reserve)
+    } else {
+        terms.reserve.to_f64().into()
+    };
     let parts = [
         Some(terms.format.to_string()),
         Some(counted(auction.bidders(), "bidder")),
@@ -98,21 +135,44 @@ fn terms_text(auction: &Auction, with_reserve: bool) -> String {
 fn kind_name(auction: &Auction, kind: usize) -> String {
     match auction.kinds[kind].members[..] {
         [first, second] => format!("{} and {}", auction.players[first], auction.players[second]),
-        [first, _, ref rest @ ..] => format!("{} and {} more", auction.players[first], rest.len() + 1),
+        [first, _, ref rest @ ..] => {
+            format!("{} and {} more", auction.players[first], rest.len() + 1)
+        }
         ref alone => auction.players[alone[0]].to_string(),
     }
 }
 
-fn show(call: &Call) -> Outcome<Record> {
-    let (view, name) = (view(&call.cx, call.game()?)?, call.game()?.name().to_string());
+fn show(call: &Call) -> SourceResult<Record> {
+    let (view, name) = (
+        view(&call.cx, call.game()?)?,
+        call.game()?.name().to_string(),
+    );
     let drawn = view.clone();
     let record = Record::new().printed(move |_, _| {
         let auction = &view.0;
-        let mut page = Page::new(format!("{name} is a sealed-bid auction ({})", terms_text(auction, true)));
-        let row = |kind: usize| vec![kind_name(auction, kind), auction.kinds[kind].distribution.to_string()];
-        let drawn = if auction.value.is_some() { "signal" } else { "value" };
-        page.table(vec!["bidders".into(), drawn.into()], (0..auction.kinds.len()).map(row)).gap();
-        page.line(format!("Each bidder sees only their own {drawn}, and all bid at once."));
+        let mut page = Page::new(format!(
+            "{name} is a sealed-bid auction ({})",
+            terms_text(auction, true)
+        ));
+        let row = |kind: usize| {
+            vec![
+                kind_name(auction, kind),
+                auction.kinds[kind].distribution.to_string(),
+            ]
+        };
+        let drawn = if auction.value.is_some() {
+            "signal"
+        } else {
+            "value"
+        };
+        page.table(
+            vec!["bidders".into(), drawn.into()],
+            (0..auction.kinds.len()).map(row),
+        )
+        .gap();
+        page.line(format!(
+            "Each bidder sees only their own {drawn}, and all bid at once."
+        ));
         if auction.value.is_some() {
             page.line("The good's worth depends on everyone's signals.");
         }
@@ -124,7 +184,7 @@ fn show(call: &Call) -> Outcome<Record> {
     Ok(record.drawn(move |_, _| pages::distributions_figure(&drawn.0)))
 }
 
-fn info(call: &Call) -> Outcome<Record> {
+fn info(call: &Call) -> SourceResult<Record> {
     let auction = &view(&call.cx, call.game()?)?.0;
     Ok(Record::new()
         .with("players", Value::list(&auction.players))

@@ -2,13 +2,16 @@
 
 use super::kind_name;
 use super::pages::{Answer, Quantity, excludes};
-use crate::game::auction::{Auction, Format};
-use crate::solve::auction::{Method, Reserve, Schedule};
-use crate::value::{Page, Style};
+use crate::runtime::value::{Page, Style};
+use selten_game::auction::{Auction, Format};
+use selten_solve::auction::{Method, Reserve, Schedule};
 
 /// ` = FORMULA`, if there is a short one.
 fn equals(schedule: &Schedule) -> String {
-    schedule.short_formula().map(|formula| format!(" = {formula}")).unwrap_or_default()
+    schedule
+        .short_formula()
+        .map(|formula| format!(" = {formula}"))
+        .unwrap_or_default()
 }
 
 fn unequal(page: &mut Page, answer: &Answer, style: &Style) {
@@ -25,13 +28,23 @@ fn unequal(page: &mut Page, answer: &Answer, style: &Style) {
     let row = |(kind, bid): (usize, &Schedule)| {
         let (low, high) = bid.distribution().range();
         let at = |value: f64| {
-            bid.cutoff.as_ref().and_then(|_| bid.at_f64(value).ok()).map_or("none".into(), |bid| style.number(bid))
+            bid.cutoff
+                .as_ref()
+                .and_then(|_| bid.at_f64(value).ok())
+                .map_or("none".into(), |bid| style.number(bid))
         };
         let least = bid.cutoff.as_ref().map_or(low, |cutoff| cutoff.to_f64());
-        vec![kind_name(auction, kind), bid.distribution().to_string(), at(least), at(high)]
+        vec![
+            kind_name(auction, kind),
+            bid.distribution().to_string(),
+            at(least),
+            at(high),
+        ]
     };
     page.table(
-        ["bidder", "values", "lowest bid", "highest bid"].map(String::from).into(),
+        ["bidder", "values", "lowest bid", "highest bid"]
+            .map(String::from)
+            .into(),
         answer.schedules(Quantity::Bid).enumerate().map(row),
     );
 }
@@ -52,20 +65,30 @@ pub fn schedules(answer: &Answer, quantities: &[Quantity], style: &Style) -> Pag
             format!("among the {} highest", auction.terms.units)
         };
         page.line(format!("If all bid by one rising function b, the value v wins when it is {place}, with the chance"));
-        page.gap().line(format!("  G(v){}", equals(&conduct.win))).gap();
+        page.gap()
+            .line(format!("  G(v){}", equals(&conduct.win)))
+            .gap();
         if auction.value.is_some() {
             page.line("Let w(v) be the good's expected worth to a bidder with the signal v who ties for it.");
         }
-        page.line("No bidder may gain by bidding as a slightly different value would, so").gap();
+        page.line("No bidder may gain by bidding as a slightly different value would, so")
+            .gap();
         page.line(match (format, auction.utility.is_some()) {
             (Format::SecondPrice, _) => "  b(v) = w(v)".to_string(),
             (Format::FirstPrice, false) => format!("  (G(v) b(v))' = {worth} G'(v)"),
             (Format::AllPay, false) => format!("  b'(v) = {worth} G'(v)"),
             (Format::FirstPrice, true) => "  G(v) u'(v - b) b' = G'(v) (u(v - b) - u(0))".into(),
-            (Format::AllPay, true) => "  (G(v) u'(v - b) + (1 - G(v)) u'(-b)) b' = G'(v) (u(v - b) - u(-b))".into(),
+            (Format::AllPay, true) => {
+                "  (G(v) u'(v - b) + (1 - G(v)) u'(-b)) b' = G'(v) (u(v - b) - u(-b))".into()
+            }
         });
         page.gap();
-        if let Some(cutoff) = conduct.bid.cutoff.as_ref().filter(|_| excludes(&conduct.bid)) {
+        if let Some(cutoff) = conduct
+            .bid
+            .cutoff
+            .as_ref()
+            .filter(|_| excludes(&conduct.bid))
+        {
             page.line(format!(
                 "The least value that gains by taking part is {}, and the solution starts there.",
                 style.number(cutoff)
@@ -77,11 +100,20 @@ pub fn schedules(answer: &Answer, quantities: &[Quantity], style: &Style) -> Pag
     if quantities[0] == Quantity::Payment {
         let how = match format {
             Format::FirstPrice => "the bid times the chance to win",
-            Format::SecondPrice => "the mean, over the sales that it wins, of the highest losing bid or the reserve",
+            Format::SecondPrice => {
+                "the mean, over the sales that it wins, of the highest losing bid or the reserve"
+            }
             Format::AllPay => "the bid itself",
         };
-        let formula = if answer.is_shared(Quantity::Payment) { equals(&conduct.payment) } else { String::new() };
-        page.gap().line(format!("A value's expected payment is {how}:")).gap().line(format!("  payment(v){formula}"));
+        let formula = if answer.is_shared(Quantity::Payment) {
+            equals(&conduct.payment)
+        } else {
+            String::new()
+        };
+        page.gap()
+            .line(format!("A value's expected payment is {how}:"))
+            .gap()
+            .line(format!("  payment(v){formula}"));
     }
     page
 }
@@ -114,7 +146,10 @@ pub fn reserve(auction: &Auction, best: &Reserve, style: &Style) -> Page {
     page.line(
         "A reserve sets the least value x that takes part. Raising x loses the sales to bidders just at x, and raises",
     );
-    page.line("the price to those above it. The revenue rises as long as the virtual value is negative:").gap();
+    page.line(
+        "the price to those above it. The revenue rises as long as the virtual value is negative:",
+    )
+    .gap();
     page.line(format!("  {virtual_value}")).gap();
     if auction.kinds.len() > 1 {
         page.line("With unequal bidders, each one's counts by the chance that they win at x.");

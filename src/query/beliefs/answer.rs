@@ -9,23 +9,26 @@ use super::numbers::Numbers;
 use super::phrases::Hull;
 use super::story::{Story, kind_name};
 use super::verify::is_supported;
-use crate::diagnostic::{Outcome, listed};
-use crate::eval::{Context, Game};
-use crate::game::tree::Tree;
-use crate::math::Control;
+use crate::diagnostic::{SourceResult, listed};
 use crate::picture::Figure;
-use crate::query::listing::{self, Listed, Summary};
+use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding, profile_value};
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::equilibria::Asked;
-use crate::query::tree::profiles::{behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of};
+use crate::query::tree::profiles::{
+    behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of,
+};
 use crate::query::tree::sets::{between_text, set_text};
-use crate::query::{Call, Choices, Profile, is_same_but_for_rounding, profile_value, rounded};
-use crate::solve::beliefs::signalling::{Account, Signalling};
-use crate::solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
-use crate::solve::check::Tolerance;
-use crate::solve::check::beliefs::Outlook;
-use crate::solve::check::tree::{Concept as Plain, deviation_beyond};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::{Call, rounded};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::tree::Tree;
+use selten_math::Control;
+use selten_solve::beliefs::signalling::{Account, Signalling};
+use selten_solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
+use selten_verify::Tolerance;
+use selten_verify::beliefs::ProfileAnalysis;
+use selten_verify::tree::{Concept as Plain, deviation_beyond};
 
 /// How many equilibria one picture shows.
 const MAX_DRAWN: usize = 4;
@@ -56,23 +59,44 @@ impl Answer {
         request: Request,
         plain: Option<Plain>,
         found: (Listing, Option<Account>),
-    ) -> Outcome<Answer> {
+    ) -> SourceResult<Answer> {
         let (game, (listing, account)) = (call.game()?.clone(), found);
         let tree = tree_of(&call.cx, &game)?;
         let payoffs = listing
             .equilibria
             .iter()
-            .map(|of| Numbers { tree: &tree, of, control: call.control() }.payoffs())
-            .collect::<Outcome<_>>()?;
-        let signalling = plain.is_none().then(|| Signalling::recognise(&tree)).flatten();
-        Ok(Answer { game, tree, request, plain, listing, account, signalling, payoffs })
+            .map(|of| {
+                Numbers {
+                    tree: &tree,
+                    of,
+                    control: call.control(),
+                }
+                .payoffs()
+            })
+            .collect::<SourceResult<_>>()?;
+        let signalling = plain
+            .is_none()
+            .then(|| Signalling::recognise(&tree))
+            .flatten();
+        Ok(Answer {
+            game,
+            tree,
+            request,
+            plain,
+            listing,
+            account,
+            signalling,
+            payoffs,
+        })
     }
 
-    pub fn record(self, call: &Call, noun: String, method: &'static str) -> Outcome<Record> {
+    pub fn record(self, call: &Call, noun: String, method: &'static str) -> SourceResult<Record> {
         let (request, listing) = (self.request, &self.listing);
         let missing = match &listing.doubt {
             _ if listing.stopped => Some("the search was stopped".into()),
-            _ if request.one && !listing.equilibria.is_empty() => Some("only one was asked for".into()),
+            _ if request.one && !listing.equilibria.is_empty() => {
+                Some("only one was asked for".into())
+            }
             doubt => doubt.clone(),
         };
         let summary = Summary {
@@ -94,7 +118,11 @@ impl Answer {
     }
 
     pub fn numbers<'a>(&'a self, entry: usize, control: &'a Control) -> Numbers<'a> {
-        Numbers { tree: &self.tree, of: &self.listing.equilibria[entry], control }
+        Numbers {
+            tree: &self.tree,
+            of: &self.listing.equilibria[entry],
+            control,
+        }
     }
 
     fn mix_at(&self, entry: usize, infoset: usize) -> Vec<Value> {
@@ -119,22 +147,31 @@ impl Answer {
     }
 
     fn mix(&self, entry: usize, player: usize, set: usize) -> Vec<Value> {
-        self.tree.infosets_of(player).nth(set).map_or(Vec::new(), |infoset| self.mix_at(entry, infoset))
+        self.tree
+            .infosets_of(player)
+            .nth(set)
+            .map_or(Vec::new(), |infoset| self.mix_at(entry, infoset))
     }
 
-    fn outcome(&self, cx: &Context, entry: usize) -> Outcome<Value> {
+    fn outcome(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
         let leaves = self.numbers(entry, &cx.control).outcome()?.into_iter();
-        outcome(cx, &self.game, leaves.map(|(leaf, odds)| (self.tree.play(leaf), odds)))
+        outcome(
+            cx,
+            &self.game,
+            leaves.map(|(leaf, odds)| (self.tree.play(leaf), odds)),
+        )
     }
 
-    fn interim(&self, cx: &Context, entry: usize) -> Outcome<Value> {
+    fn interim(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
         let (tree, numbers, mut all) = (&self.tree, self.numbers(entry, &cx.control), Vec::new());
         for (player, name) in tree.players().iter().enumerate() {
             let mut own = Vec::new();
             for label in tree.types_of(player) {
-                let given =
-                    Vec::from_iter((0..tree.players().len()).map(|other| (other == player).then(|| label.clone())));
-                let paid = numbers.payoff_given(player, tree.plays_given(&numbers.of.profile, &given))?;
+                let given = Vec::from_iter(
+                    (0..tree.players().len()).map(|other| (other == player).then(|| label.clone())),
+                );
+                let paid =
+                    numbers.payoff_given(player, tree.plays_given(&numbers.of.profile, &given))?;
                 own.extend(paid.map(|paid| (label, paid)));
             }
             all.extend((!own.is_empty()).then(|| (name, Value::map(own))));
@@ -142,24 +179,37 @@ impl Answer {
         Ok(Value::map(all))
     }
 
-    fn figure(&self, cx: &Context, style: &Style) -> Outcome<Figure> {
+    fn figure(&self, cx: &Context, style: &Style) -> SourceResult<Figure> {
         let (tree, listing) = (&*self.tree, &self.listing);
-        let firsts = (0..listing.equilibria.len()).unique_by(|&entry| listing.component_of[entry]).take(MAX_DRAWN);
+        let firsts = (0..listing.equilibria.len())
+            .unique_by(|&entry| listing.component_of[entry])
+            .take(MAX_DRAWN);
         let draw = |entry: usize| {
             let numbers = self.numbers(entry, &cx.control);
-            let behaviour = Vec::from_iter((0..tree.infoset_count()).flat_map(|infoset| self.mix_at(entry, infoset)));
+            let behaviour = Vec::from_iter(
+                (0..tree.infoset_count()).flat_map(|infoset| self.mix_at(entry, infoset)),
+            );
             let belief = |node: usize| {
-                let infoset =
-                    tree.infoset_at(node).filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
-                numbers.belief(infoset).ok()?.get(tree.members(infoset).position(|member| member == node)?).cloned()
+                let infoset = tree
+                    .infoset_at(node)
+                    .filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
+                numbers
+                    .belief(infoset)
+                    .ok()?
+                    .get(tree.members(infoset).position(|member| member == node)?)
+                    .cloned()
             };
             tree_figure(
                 tree,
                 style,
-                &Marks { behaviour: Some(&behaviour), counted: Some(&self.counted(entry)), belief: Some(&belief) },
+                &Marks {
+                    behaviour: Some(&behaviour),
+                    counted: Some(&self.counted(entry)),
+                    belief: Some(&belief),
+                },
             )
         };
-        let mut figures = firsts.map(draw).collect::<Outcome<Vec<_>>>()?;
+        let mut figures = firsts.map(draw).collect::<SourceResult<Vec<_>>>()?;
         match figures.len() {
             0 => tree_figure(tree, style, &Marks::default()),
             1 => Ok(figures.swap_remove(0)),
@@ -168,11 +218,19 @@ impl Answer {
     }
 
     /// A row for each set of several nodes: whose it is, and what is believed there.
-    fn belief_rows(&self, entry: usize, style: &Style, control: &Control) -> Outcome<Vec<Vec<String>>> {
+    fn belief_rows(
+        &self,
+        entry: usize,
+        style: &Style,
+        control: &Control,
+    ) -> SourceResult<Vec<Vec<String>>> {
         let (tree, numbers) = (&*self.tree, self.numbers(entry, control));
-        let outlook = Outlook::new(tree, &numbers.of.profile, self.request.concept, control)?;
+        let outlook =
+            ProfileAnalysis::new(tree, &numbers.of.profile, self.request.concept, control)?;
         let arrivals = || outlook.arrivals.iter().flatten();
-        let free = arrivals().filter(|arrival| arrival.groups.len() > 1).count();
+        let free = arrivals()
+            .filter(|arrival| arrival.groups.len() > 1)
+            .count();
         let mut rows = Vec::new();
         for arrival in arrivals().sorted_by_key(|arrival| tree.mover(arrival.infoset)) {
             control.check()?;
@@ -183,14 +241,28 @@ impl Answer {
                 None => Hull::new(&labels, [numbers.of.beliefs[infoset].clone()], style).belief(),
             };
             // The whole set of beliefs can be told where nothing ties it to those at other sets.
-            let is_linked = arrivals()
-                .any(|other| other.link.as_ref().is_some_and(|l| infoset == l.from || infoset == other.infoset));
+            let is_linked = arrivals().any(|other| {
+                other
+                    .link
+                    .as_ref()
+                    .is_some_and(|l| infoset == l.from || infoset == other.infoset)
+            });
             let stands_alone = match self.request.concept {
-                Concept::Weak => !tree.parent_moves().iter().flatten().any(|own| tree.moves(infoset).contains(own)),
+                Concept::Weak => !tree
+                    .parent_moves()
+                    .iter()
+                    .flatten()
+                    .any(|own| tree.moves(infoset).contains(own)),
                 Concept::Perfect => !is_linked,
                 Concept::Sequential => {
-                    let slips = arrival.groups.iter().filter_map(|group| arrival.slips[group[0]].as_ref());
-                    free == 1 && !is_linked && slips.clone().all(|way| way.len() == 1) && slips.clone().all_unique()
+                    let slips = arrival
+                        .groups
+                        .iter()
+                        .filter_map(|group| arrival.slips[group[0]].as_ref());
+                    free == 1
+                        && !is_linked
+                        && slips.clone().all(|way| way.len() == 1)
+                        && slips.clone().all_unique()
                 }
             };
             if arrival.groups.len() > 1
@@ -198,13 +270,27 @@ impl Answer {
                 && arrival.groups.len() <= MAX_NODES_TOLD
                 && numbers.of.irrational.is_none()
             {
-                text = Hull::new(&labels, belief_corners(&outlook, arrival, control)?, style).belief();
+                text =
+                    Hull::new(&labels, belief_corners(&outlook, arrival, control)?, style).belief();
             } else if arrival.groups.len() > 1 {
                 text = format!("for instance {text}");
             }
-            let number = if rows.is_empty() { (entry + 1).to_string() } else { String::new() };
-            let place = format!("{} at {}", tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
-            rows.push(vec![number, place, if arrival.on_path { "on" } else { "off" }.into(), text]);
+            let number = if rows.is_empty() {
+                (entry + 1).to_string()
+            } else {
+                String::new()
+            };
+            let place = format!(
+                "{} at {}",
+                tree.players()[tree.mover(infoset)],
+                tree.infoset_name(infoset)
+            );
+            rows.push(vec![
+                number,
+                place,
+                if arrival.on_path { "on" } else { "off" }.into(),
+                text,
+            ]);
         }
         Ok(rows)
     }
@@ -220,20 +306,34 @@ impl Answer {
                 few => listed(&few, "and"),
             };
             let profiles = Vec::from_iter(set.iter().map(|&corner| &all[corner].profile[..]));
-            let in_words = set.iter().all(|&corner| all[corner].irrational.is_none()) && !self.request.outcomes;
+            let in_words = set.iter().all(|&corner| all[corner].irrational.is_none())
+                && !self.request.outcomes;
             let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
             let counts = |corner: usize, infoset: usize| counted[corner][infoset];
-            page.line(match in_words.then(|| set_text(&self.tree, &profiles, &counts, style)).flatten() {
-                Some(words) => format!("Between {corners}: {words}."),
-                None => between_text(&self.tree, &corners, &profiles, &counts, self.counts_every_set()),
-            });
+            page.line(
+                match in_words
+                    .then(|| set_text(&self.tree, &profiles, &counts, style))
+                    .flatten()
+                {
+                    Some(words) => format!("Between {corners}: {words}."),
+                    None => between_text(
+                        &self.tree,
+                        &corners,
+                        &profiles,
+                        &counts,
+                        self.counts_every_set(),
+                    ),
+                },
+            );
         }
         page.rest(shown, sets.len(), "sets");
     }
 
-    fn tell_beliefs(&self, cx: &Context, style: &Style, page: &mut Page) -> Outcome<()> {
+    fn tell_beliefs(&self, cx: &Context, style: &Style, page: &mut Page) -> SourceResult<()> {
         // Where nothing can surprise, beliefs only repeat the strategies.
-        if self.plain.is_some() || Layout::of(&self.tree, &cx.control)?.needs_no_beliefs(self.request.concept) {
+        if self.plain.is_some()
+            || Layout::of(&self.tree, &cx.control)?.needs_no_beliefs(self.request.concept)
+        {
             return Ok(());
         }
         let (mut rows, mut shown) = (Vec::new(), 0);
@@ -245,7 +345,8 @@ impl Answer {
         rows.truncate(style.rows());
         if !rows.is_empty() {
             let kept = rows.len();
-            page.gap().table(["", "set", "path", "belief"].map(String::from).into(), rows);
+            page.gap()
+                .table(["", "set", "path", "belief"].map(String::from).into(), rows);
             if kept < total {
                 page.rest(kept, total, "sets")
             } else {
@@ -269,37 +370,63 @@ impl Listed for Answer {
         self.listing.component_of[entry]
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
         self.tree.require_names()?;
-        Ok(profile_value(&*self.tree, &|player, set| self.mix(entry, player, set)))
+        Ok(profile_value(&*self.tree, &|player, set| {
+            self.mix(entry, player, set)
+        }))
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
         let counted = self.counted(entry);
-        let text = |player| strategy_text(&self.tree, player, &counted, style, &|set| self.mix_at(entry, set));
+        let text = |player| {
+            strategy_text(&self.tree, player, &counted, style, &|set| {
+                self.mix_at(entry, set)
+            })
+        };
         (0..self.tree.players().len()).map(text).collect()
     }
 
-    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+    fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let given = Profile::read(cx, &*self.tree, profile)?;
-        let Request { pure, symmetric, undominated, .. } = self.request;
+        let Request {
+            pure,
+            symmetric,
+            undominated,
+            ..
+        } = self.request;
         let concept = self.plain.unwrap_or(Plain::SubgamePerfect);
-        let asked = Asked { concept, one: false, pure, symmetric, undominated, outcomes: false };
+        let asked = Asked {
+            concept,
+            one: false,
+            pure,
+            symmetric,
+            undominated,
+            outcomes: false,
+        };
         let profile = behaviour(&self.tree, &given, asked.need())?;
         if self.request.one {
             let is_same = |entry: usize| {
                 let counted = self.counted(entry);
-                let mut moves = (0..counted.len()).filter(|&set| counted[set]).map(|set| self.tree.moves(set));
+                let mut moves = (0..counted.len())
+                    .filter(|&set| counted[set])
+                    .map(|set| self.tree.moves(set));
                 moves.all(|moves| {
-                    let (listed, asked) = (&self.listing.equilibria[entry].profile[moves.clone()], &profile[moves]);
-                    listed == asked || (!given.is_rational() && is_same_but_for_rounding(listed, asked))
+                    let (listed, asked) = (
+                        &self.listing.equilibria[entry].profile[moves.clone()],
+                        &profile[moves],
+                    );
+                    listed == asked
+                        || (!given.is_rational() && is_same_but_for_rounding(listed, asked))
                 })
             };
             return Ok((0..self.count()).any(is_same));
         }
         let tolerance = Tolerance::of_tree(rounded(&self.game, given.is_rational()), &self.tree);
         let is_equilibrium = match self.plain {
-            Some(concept) => deviation_beyond(&self.tree, &profile, concept, &tolerance, &cx.control)?.is_none(),
+            Some(concept) => {
+                deviation_beyond(&self.tree, &profile, concept, &tolerance, &cx.control)?.is_none()
+            }
             None => is_supported(&self.tree, &profile, self.request, &tolerance, &cx.control)?,
         };
         Ok(is_equilibrium && asked.objections(&self.tree, &cx.control)?(&profile)?.is_none())
@@ -308,23 +435,48 @@ impl Listed for Answer {
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
         let (outcome, rest) = (self.clone(), self.clone());
         let record = record.lazy("outcome", move |cx| outcome.outcome(cx, entry));
-        let record = if is_large(&self.tree) { record.on_request("strategies") } else { record };
+        let record = if is_large(&self.tree) {
+            record.on_request("strategies")
+        } else {
+            record
+        };
         match (self.plain, &self.signalling) {
-            (Some(Plain::BayesNash), _) => record.lazy("interim", move |cx| rest.interim(cx, entry)),
+            (Some(Plain::BayesNash), _) => {
+                record.lazy("interim", move |cx| rest.interim(cx, entry))
+            }
             (Some(_), _) => record,
             (None, signalling) => {
                 let record = record.lazy("beliefs", move |cx| {
-                    beliefs_value(&rest.tree, &|set| rest.numbers(entry, &cx.control).belief(set))
+                    beliefs_value(&rest.tree, &|set| {
+                        rest.numbers(entry, &cx.control).belief(set)
+                    })
                 });
-                let record = if is_large(&self.tree) { record.on_request("beliefs") } else { record };
-                let kind =
-                    |game: &Signalling| game.kind(&game.split(&self.tree, &self.listing.equilibria[entry].profile).0);
-                signalling.iter().fold(record, |record, game| record.with("kind", kind_name(kind(game))))
+                let record = if is_large(&self.tree) {
+                    record.on_request("beliefs")
+                } else {
+                    record
+                };
+                let kind = |game: &Signalling| {
+                    game.kind(
+                        &game
+                            .split(&self.tree, &self.listing.equilibria[entry].profile)
+                            .0,
+                    )
+                };
+                signalling.iter().fold(record, |record, game| {
+                    record.with("kind", kind_name(kind(game)))
+                })
             }
         }
     }
 
-    fn body(&self, cx: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+    fn body(
+        &self,
+        cx: &Context,
+        style: &Style,
+        page: &mut Page,
+        table: &dyn Fn(&mut Page),
+    ) -> SourceResult<()> {
         if let Some(account) = &self.account {
             Story::new(&self.tree, &account.game, style).tell(
                 account,
@@ -336,22 +488,40 @@ impl Listed for Answer {
         }
         let (tree, players) = (&*self.tree, Vec::from_iter(0..self.tree.players().len()));
         if (1..=SIDE_BY_SIDE).contains(&self.count())
-            && players.iter().any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
+            && players
+                .iter()
+                .any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
         {
-            let counted: Vec<Vec<bool>> = (0..self.count()).map(|entry| self.counted(entry)).collect();
+            let counted: Vec<Vec<bool>> =
+                (0..self.count()).map(|entry| self.counted(entry)).collect();
             let mix = |infoset: usize, entry: usize| match counted[entry][infoset] {
                 true => style.mix(tree.actions(infoset), self.mix_at(entry, infoset)),
                 false => String::new(),
             };
-            set_table(page, tree, &players, (1..=self.count()).map(|entry| entry.to_string()).collect(), style, &mix)?;
+            set_table(
+                page,
+                tree,
+                &players,
+                (1..=self.count()).map(|entry| entry.to_string()).collect(),
+                style,
+                &mix,
+            )?;
             page.gap();
             for (paid, number) in self.payoffs.iter().zip(1..) {
-                page.line(format!("The {}s of {number}: {}", style.unit(), style.payoffs(paid)));
+                page.line(format!(
+                    "The {}s of {number}: {}",
+                    style.unit(),
+                    style.payoffs(paid)
+                ));
             }
         } else {
             table(page);
         }
         self.tell_sets(style, page.gap());
-        if self.listing.stopped { Ok(()) } else { self.tell_beliefs(&cx.unstoppable(), style, page) }
+        if self.listing.stopped {
+            Ok(())
+        } else {
+            self.tell_beliefs(&cx.unstoppable(), style, page)
+        }
     }
 }

@@ -2,20 +2,20 @@
 
 use super::answer::Answer;
 use super::{recalled_tree, request};
-use crate::diagnostic::Outcome;
-use crate::query::Call;
+use crate::diagnostic::SourceResult;
 use crate::query::tree::equilibria::Asked;
 use crate::query::tree::profiles::tree_of;
-use crate::solve::beliefs::{Listing, nash, one};
-use crate::solve::check::tree::Concept;
-use crate::solve::tree::movers;
-use crate::value::Record;
+use crate::runtime::call::Call;
+use crate::runtime::value::Record;
+use selten_solve::beliefs::{Listing, nash, one};
+use selten_solve::tree::movers;
+use selten_verify::tree::Concept;
 
-pub fn applies(call: &Call) -> Outcome<bool> {
+pub fn applies(call: &Call) -> SourceResult<bool> {
     Ok(movers(&*tree_of(&call.cx, call.game()?)?).len() > 2)
 }
 
-pub fn run(call: &Call) -> Outcome<Record> {
+pub fn run(call: &Call) -> SourceResult<Record> {
     let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());
     let asked = Asked::new(call);
     let splits = asked.concept == Concept::SubgamePerfect && tree.subgame_roots().len() > 1;
@@ -24,7 +24,8 @@ pub fn run(call: &Call) -> Outcome<Record> {
     } else if request.symmetric && !splits {
         (nash::symmetric_equilibria(&tree, control)?, "supports")
     } else if splits {
-        let mut listing = nash::perfect_equilibria(&tree, request.outcomes && !request.symmetric, control)?;
+        let mut listing =
+            nash::perfect_equilibria(&tree, request.outcomes && !request.symmetric, control)?;
         if request.symmetric {
             nash::keep_symmetric(&mut listing, &nash::twin_moves(&tree, control)?);
         }
@@ -32,7 +33,14 @@ pub fn run(call: &Call) -> Outcome<Record> {
     } else {
         (nash::nash_equilibria(&tree, control)?, "supports")
     };
-    listing.equilibria.iter_mut().for_each(|one| one.beliefs.clear());
+    listing
+        .equilibria
+        .iter_mut()
+        .for_each(|one| one.beliefs.clear());
     listing.narrow(&tree, request);
-    Answer::new(call, request, Some(asked.concept), (listing, None))?.record(call, asked.noun(), method)
+    Answer::new(call, request, Some(asked.concept), (listing, None))?.record(
+        call,
+        asked.noun(),
+        method,
+    )
 }

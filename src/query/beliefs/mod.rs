@@ -17,24 +17,40 @@ use std::sync::Arc;
 use answer::Answer;
 pub(super) use story::kind_name;
 
-use super::shared::{LISTING_WORDS, ONE, OUTCOMES, PURE, SYMMETRIC, UNDOMINATED};
+use super::common::records::{LISTING_WORDS, ONE, OUTCOMES, PURE, SYMMETRIC, UNDOMINATED};
 use super::tree::profiles::tree_of;
-use super::{Call, listing};
 use crate::bail;
-use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Word};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::Kind;
-use crate::game::tree::Tree;
-use crate::solve::beliefs::signalling::{Criterion, Signalling};
-use crate::solve::beliefs::{Concept, Request, solve};
-use crate::value::Record;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::listing;
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Word};
+use crate::runtime::eval::Kind;
+use crate::runtime::value::Record;
+use selten_game::tree::Tree;
+use selten_solve::beliefs::signalling::{Criterion, Signalling};
+use selten_solve::beliefs::{Concept, Request, solve};
 
 const WEAK: Word = Word::new("weak", "with Bayes' rule only on the path");
-const INTUITIVE: Word = Word::new("intuitive", "in a signalling game, only those that pass the intuitive criterion");
-const D1: Word = Word::new("d1", "in a signalling game, only those whose beliefs off the path pass D1");
+const INTUITIVE: Word = Word::new(
+    "intuitive",
+    "in a signalling game, only those that pass the intuitive criterion",
+);
+const D1: Word = Word::new(
+    "d1",
+    "in a signalling game, only those whose beliefs off the path pass D1",
+);
 
 const FINITE: &[Kind] = &[Kind::Table, Kind::Tree, Kind::Repeated];
-const LISTING: &[&str] = &["one", "pure", "symmetric", "undominated", "outcomes", "weak", "intuitive", "d1"];
+const LISTING: &[&str] = &[
+    "one",
+    "pure",
+    "symmetric",
+    "undominated",
+    "outcomes",
+    "weak",
+    "intuitive",
+    "d1",
+];
 const OF_MANY: &[&str] = &["one", "symmetric", "outcomes"];
 
 const EXAMPLE: &str = "game Dinner {\n  players Guest, Host\n  types Guest ~ {Tough: 9/10, Soft: 1/10}\n  Guest chooses meal in {Beer, Quiche}\n  Host chooses reply in {Duel, Retreat}\n  let tough = type(Guest) == Tough\n  payoff Guest = (if tough == (meal == Beer) then 1 else 0) + (if reply == Retreat then 2 else 0)\n  payoff Host = if tough == (reply == Retreat) then 1 else 0\n}\npbe";
@@ -103,17 +119,34 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
-fn request(call: &Call) -> Outcome<Request> {
+fn request(call: &Call) -> SourceResult<Request> {
     let is_sequential = call.query.name == "sequential" || call.has("sequential");
     let clashes = [
-        ("intuitive", "d1", "D1 removes all that the intuitive criterion does, so `d1` alone is enough"),
-        ("sequential", "weak", "a sequential equilibrium follows Bayes' rule off the path too"),
-        ("sequential", "pbe", "every sequential equilibrium is perfect Bayesian, so `sequential` alone is enough"),
+        (
+            "intuitive",
+            "d1",
+            "D1 removes all that the intuitive criterion does, so `d1` alone is enough",
+        ),
+        (
+            "sequential",
+            "weak",
+            "a sequential equilibrium follows Bayes' rule off the path too",
+        ),
+        (
+            "sequential",
+            "pbe",
+            "every sequential equilibrium is perfect Bayesian, so `sequential` alone is enough",
+        ),
     ];
-    if let Some((first, second, why)) = clashes.into_iter().find(|clash| call.has(clash.0) && call.has(clash.1)) {
-        return Err(Diagnostic::new(format!("`{first}` does not go with `{second}`"))
-            .at(call.span_of(second))
-            .help(why));
+    if let Some((first, second, why)) = clashes
+        .into_iter()
+        .find(|clash| call.has(clash.0) && call.has(clash.1))
+    {
+        return Err(
+            Diagnostic::new(format!("`{first}` does not go with `{second}`"))
+                .at(call.span_of(second))
+                .help(why),
+        );
     }
     Ok(Request {
         concept: if is_sequential {
@@ -123,7 +156,10 @@ fn request(call: &Call) -> Outcome<Request> {
         } else {
             Concept::Perfect
         },
-        criterion: call.has("d1").then_some(Criterion::D1).or(call.has("intuitive").then_some(Criterion::Intuitive)),
+        criterion: call
+            .has("d1")
+            .then_some(Criterion::D1)
+            .or(call.has("intuitive").then_some(Criterion::Intuitive)),
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
         undominated: call.has("undominated"),
@@ -140,29 +176,40 @@ pub(super) fn noun(concept: Concept) -> &'static str {
     }
 }
 
-fn recalled_tree(call: &Call) -> Outcome<Arc<Tree>> {
+fn recalled_tree(call: &Call) -> SourceResult<Arc<Tree>> {
     let tree = tree_of(&call.cx, call.game()?)?;
     let help = "`expected`, `equilibria pure` and any query of `strategic(GAME)` work without it";
-    tree.require_perfect_recall().map_err(|error| Diagnostic::from(error).help(help))?;
+    tree.require_perfect_recall()
+        .map_err(|error| Diagnostic::from(error).help(help))?;
     Ok(tree)
 }
 
 /// What a game must be like to be a signalling game.
 pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
 
-fn signalling_game(call: &Call, tree: &Tree) -> Outcome<Signalling> {
+fn signalling_game(call: &Call, tree: &Tree) -> SourceResult<Signalling> {
     let word = if call.has("d1") { "d1" } else { "intuitive" };
-    let error = Diagnostic::new(format!("`{word}` is for signalling games, and {} is not one", call.game()?.name()));
-    let help =
-        "`sequential` restricts beliefs off the path in any game, and `pbe undominated` drops dominated strategies";
-    Signalling::recognise(tree).ok_or_else(|| error.at(call.span_of(word)).note(SIGNALLING_SHAPE).help(help))
+    let error = Diagnostic::new(format!(
+        "`{word}` is for signalling games, and {} is not one",
+        call.game()?.name()
+    ));
+    let help = "`sequential` restricts beliefs off the path in any game, and `pbe undominated` drops dominated strategies";
+    Signalling::recognise(tree).ok_or_else(|| {
+        error
+            .at(call.span_of(word))
+            .note(SIGNALLING_SHAPE)
+            .help(help)
+    })
 }
 
-fn run(call: &Call) -> Outcome<Record> {
+fn run(call: &Call) -> SourceResult<Record> {
     let (request, tree) = (request(call)?, recalled_tree(call)?);
     if let Some(criterion) = request.criterion {
         signalling_game(call, &tree)?;
-        if let Some(word) = ["symmetric", "undominated"].into_iter().find(|word| call.has(word)) {
+        if let Some(word) = ["symmetric", "undominated"]
+            .into_iter()
+            .find(|word| call.has(word))
+        {
             bail!(call.span_of(word) => "`{word}` does not go with {}", story::criterion_name(criterion));
         }
     }
@@ -180,8 +227,15 @@ fn run(call: &Call) -> Outcome<Record> {
         ("intuitive", "intuitive"),
         ("d1", "D1"),
     ];
-    let adjectives = words.into_iter().filter(|(word, _)| call.has(word)).map(|(_, adjective)| adjective);
+    let adjectives = words
+        .into_iter()
+        .filter(|(word, _)| call.has(word))
+        .map(|(_, adjective)| adjective);
     let noun = Vec::from_iter(adjectives.chain([noun(request.concept)])).join(" ");
-    let noun = if request.outcomes { noun.replace("equilibrium", "outcome") } else { noun };
+    let noun = if request.outcomes {
+        noun.replace("equilibrium", "outcome")
+    } else {
+        noun
+    };
     Answer::new(call, request, None, found)?.record(call, noun, method)
 }

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use crate::diagnostic::listed;
-use crate::game::Label;
-use crate::math::Rational;
-use crate::query::mixtures::any_mixture;
-use crate::solve::beliefs::Mix;
-use crate::value::Style;
+use crate::query::common::mixtures::any_mixture;
+use crate::runtime::value::Style;
+use selten_game::Label;
+use selten_math::Rational;
+use selten_solve::beliefs::Mix;
 
 /// Mixes over named things, given by the corners of their set.
 pub struct Hull<'a> {
@@ -19,10 +19,21 @@ pub struct Hull<'a> {
 }
 
 impl<'a> Hull<'a> {
-    pub fn new(labels: &'a [Label], corners: impl IntoIterator<Item = Mix>, style: &'a Style) -> Hull<'a> {
+    pub fn new(
+        labels: &'a [Label],
+        corners: impl IntoIterator<Item = Mix>,
+        style: &'a Style,
+    ) -> Hull<'a> {
         let corners: Vec<Mix> = corners.into_iter().sorted().rev().dedup().collect();
-        let used = (0..labels.len()).filter(|&thing| corners.iter().any(|corner| !corner[thing].is_zero())).collect();
-        Hull { labels, corners, used, style }
+        let used = (0..labels.len())
+            .filter(|&thing| corners.iter().any(|corner| !corner[thing].is_zero()))
+            .collect();
+        Hull {
+            labels,
+            corners,
+            used,
+            style,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -30,12 +41,17 @@ impl<'a> Hull<'a> {
     }
 
     pub fn names(&self, conjunction: &str) -> String {
-        listed(&Vec::from_iter(self.used.iter().map(|&thing| &self.labels[thing])), conjunction)
+        listed(
+            &Vec::from_iter(self.used.iter().map(|&thing| &self.labels[thing])),
+            conjunction,
+        )
     }
 
     /// Whether it is every distribution over the things that it uses.
     pub fn is_simplex(&self) -> bool {
-        self.used.iter().all(|&thing| self.corners.iter().any(|corner| corner[thing].is_one()))
+        self.used
+            .iter()
+            .all(|&thing| self.corners.iter().any(|corner| corner[thing].is_one()))
     }
 
     /// Whether it can be told without its corners.
@@ -45,7 +61,12 @@ impl<'a> Hull<'a> {
 
     /// `at most 1/2`, for the first of two things.
     fn range(&self) -> String {
-        let ends = self.corners.iter().map(|corner| &corner[self.used[0]]).minmax().into_option();
+        let ends = self
+            .corners
+            .iter()
+            .map(|corner| &corner[self.used[0]])
+            .minmax()
+            .into_option();
         let (low, high) = ends.unwrap_or((&Rational::ZERO, &Rational::ONE));
         match (self.style.number(low), self.style.number(high)) {
             (only, _) if low == high => only,
@@ -60,7 +81,12 @@ impl<'a> Hull<'a> {
         if let [only] = &self.corners[..] {
             mix(only)
         } else {
-            any_mixture(self.corners.iter().map(|corner| format!("({})", mix(corner))), self.style)
+            any_mixture(
+                self.corners
+                    .iter()
+                    .map(|corner| format!("({})", mix(corner))),
+                self.style,
+            )
         }
     }
 
@@ -75,7 +101,11 @@ impl<'a> Hull<'a> {
                 } else {
                     String::new()
                 };
-                format!("{} with probability {}{rest}", self.labels[first], self.range())
+                format!(
+                    "{} with probability {}{rest}",
+                    self.labels[first],
+                    self.range()
+                )
             }
             _ => self.mixtures(),
         }
@@ -97,7 +127,11 @@ impl<'a> Hull<'a> {
                 format!(
                     "{} with {}{range}{rest}",
                     self.labels[first],
-                    if range.starts_with("from") { "a probability " } else { "" }
+                    if range.starts_with("from") {
+                        "a probability "
+                    } else {
+                        ""
+                    }
                 )
             }
             _ => self.mixtures(),

@@ -7,16 +7,17 @@ use super::phrases::Hull;
 use super::story::{Story, criterion_name};
 use super::{noun, recalled_tree, request, signalling_game};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::game::tree::Tree;
-use crate::math::{Control, Rational};
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::profile::is_same_but_for_rounding;
 use crate::query::tree::profiles::{Need, behaviour};
-use crate::query::{Call, is_same_but_for_rounding};
-use crate::solve::beliefs::signalling::{Signalling, objection};
-use crate::solve::beliefs::{self, Request, Verdict, undecided};
-use crate::solve::check::Tolerance;
-use crate::solve::check::beliefs::{Belief, Fault, Flaw, fault};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::tree::Tree;
+use selten_math::{Control, Rational};
+use selten_solve::beliefs::signalling::{Signalling, objection};
+use selten_solve::beliefs::{self, Request, Verdict, undecided};
+use selten_verify::Tolerance;
+use selten_verify::beliefs::{Belief, Fault, Flaw, fault};
 
 fn gave_up(tree: &Tree, infoset: usize) -> Diagnostic {
     Diagnostic::limit(undecided(tree, infoset))
@@ -30,9 +31,16 @@ pub fn is_supported(
     request: Request,
     tolerance: &Tolerance,
     control: &Control,
-) -> Outcome<bool> {
+) -> SourceResult<bool> {
     match (
-        beliefs::verify(tree, profile, vec![None; tree.infoset_count()], request.concept, tolerance, control)?,
+        beliefs::verify(
+            tree,
+            profile,
+            vec![None; tree.infoset_count()],
+            request.concept,
+            tolerance,
+            control,
+        )?,
         request.criterion.zip(Signalling::recognise(tree)),
     ) {
         (Verdict::Undecided(infoset), _) => Err(gave_up(tree, infoset)),
@@ -43,21 +51,31 @@ pub fn is_supported(
     }
 }
 
-pub fn run(call: &Call) -> Outcome<Record> {
+pub fn run(call: &Call) -> SourceResult<Record> {
     let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());
-    let game = request.criterion.map(|_| signalling_game(call, &tree)).transpose()?;
+    let game = request
+        .criterion
+        .map(|_| signalling_game(call, &tree))
+        .transpose()?;
     let stated = call.profile(&*tree)?;
     let profile = behaviour(&tree, &stated, Need::Everywhere)?;
     let given = call.read("beliefs", |given| hidden::read(&call.cx, &tree, given))?;
-    let (mut given, is_rational) = given.unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
+    let (mut given, is_rational) =
+        given.unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
     if !is_rational {
         call.note_rounding();
     }
     let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
     if !is_rational || !stated.is_rational() {
         let unstated = vec![None; tree.infoset_count()];
-        if let Verdict::Holds(found) = beliefs::verify(&tree, &profile, unstated, request.concept, &tolerance, control)?
-        {
+        if let Verdict::Holds(found) = beliefs::verify(
+            &tree,
+            &profile,
+            unstated,
+            request.concept,
+            &tolerance,
+            control,
+        )? {
             take_for_rounded(&mut given, found);
         }
     }
@@ -68,29 +86,51 @@ pub fn run(call: &Call) -> Outcome<Record> {
         Verdict::Undecided(infoset) => return Err(gave_up(&tree, infoset)),
         Verdict::Fails(fault) => failure(record, tree, fault, claim),
         Verdict::Holds(beliefs) => {
-            if fault(&tree, &profile, &beliefs, request.concept, &tolerance, control)?.is_some() {
+            if fault(
+                &tree,
+                &profile,
+                &beliefs,
+                request.concept,
+                &tolerance,
+                control,
+            )?
+            .is_some()
+            {
                 bail!("the beliefs that were found did not pass the check");
             }
             let refinement = request.criterion.zip(game);
-            let objected =
-                refinement.as_ref().map(|(criterion, game)| objection(&tree, game, &profile, *criterion, control));
+            let objected = refinement
+                .as_ref()
+                .map(|(criterion, game)| objection(&tree, game, &profile, *criterion, control));
             match refinement.zip(objected.transpose()?.flatten()) {
                 None => {
-                    let passes =
-                        request.criterion.map_or(String::new(), |c| format!(", and passes {}", criterion_name(c)));
-                    success(record, tree, beliefs, format!("This profile is {claim}{passes}"))
+                    let passes = request.criterion.map_or(String::new(), |c| {
+                        format!(", and passes {}", criterion_name(c))
+                    });
+                    success(
+                        record,
+                        tree,
+                        beliefs,
+                        format!("This profile is {claim}{passes}"),
+                    )
                 }
                 Some(((criterion, game), objection)) => {
                     let signal = game.signals[objection.signal].label.clone();
                     let record = record.with("holds", false).with("condition", "Criterion");
-                    record.with("player", &tree.players()[game.sender]).with("deviation", signal).printed(
-                        move |_, style| {
-                            let mut page =
-                                Page::new(format!("This profile is {claim}, but fails {}", criterion_name(criterion)));
-                            page.line(format!("{}.", Story::new(&tree, &game, style).objection(&objection, criterion)));
+                    record
+                        .with("player", &tree.players()[game.sender])
+                        .with("deviation", signal)
+                        .printed(move |_, style| {
+                            let mut page = Page::new(format!(
+                                "This profile is {claim}, but fails {}",
+                                criterion_name(criterion)
+                            ));
+                            page.line(format!(
+                                "{}.",
+                                Story::new(&tree, &game, style).objection(&objection, criterion)
+                            ));
                             Ok(page)
-                        },
-                    )
+                        })
                 }
             }
         }
@@ -101,7 +141,10 @@ pub fn run(call: &Call) -> Outcome<Record> {
 /// Rounded numbers never fit Bayes' rule exactly, so a given belief stands for one that does and differs by rounding.
 fn take_for_rounded(given: &mut [Option<Belief>], found: Vec<Belief>) {
     for (given, found) in given.iter_mut().zip(found) {
-        if given.as_ref().is_some_and(|given| is_same_but_for_rounding(given, &found)) {
+        if given
+            .as_ref()
+            .is_some_and(|given| is_same_but_for_rounding(given, &found))
+        {
             *given = Some(found);
         }
     }
@@ -113,23 +156,41 @@ fn belief_text(tree: &Tree, infoset: usize, belief: &Belief, style: &Style) -> S
 
 fn success(record: Record, tree: Arc<Tree>, beliefs: Vec<Belief>, heading: String) -> Record {
     let (listed, read) = (beliefs.clone(), tree.clone());
-    let record =
-        record.lazy("beliefs", move |_| beliefs_value(&read, &|set| Ok(listed[set].iter().map(Value::from).collect())));
+    let record = record.lazy("beliefs", move |_| {
+        beliefs_value(&read, &|set| {
+            Ok(listed[set].iter().map(Value::from).collect())
+        })
+    });
     record.printed(move |_, style| {
         let mut page = Page::new(&heading);
-        let unsure = Vec::from_iter((0..tree.infoset_count()).filter(|&infoset| beliefs[infoset].len() > 1));
+        let unsure =
+            Vec::from_iter((0..tree.infoset_count()).filter(|&infoset| beliefs[infoset].len() > 1));
         let shown = unsure.len().min(style.rows());
         for &infoset in &unsure[..shown] {
-            let (who, name) = (&tree.players()[tree.mover(infoset)], tree.infoset_name(infoset));
-            page.line(format!("At {name}, {who} believes {}.", belief_text(&tree, infoset, &beliefs[infoset], style)));
+            let (who, name) = (
+                &tree.players()[tree.mover(infoset)],
+                tree.infoset_name(infoset),
+            );
+            page.line(format!(
+                "At {name}, {who} believes {}.",
+                belief_text(&tree, infoset, &beliefs[infoset], style)
+            ));
         }
         page.rest(shown, unsure.len(), "sets");
         Ok(page)
     })
 }
 
-fn failure(record: Record, tree: Arc<Tree>, Fault { infoset, flaw }: Fault, claim: String) -> Record {
-    let (who, name) = (tree.players()[tree.mover(infoset)].clone(), tree.infoset_name(infoset));
+fn failure(
+    record: Record,
+    tree: Arc<Tree>,
+    Fault { infoset, flaw }: Fault,
+    claim: String,
+) -> Record {
+    let (who, name) = (
+        tree.players()[tree.mover(infoset)].clone(),
+        tree.infoset_name(infoset),
+    );
     let (condition, in_words) = match flaw {
         Flaw::Beliefs => ("Beliefs", "no beliefs will do"),
         Flaw::Rationality { .. } => ("Rationality", "sequential rationality fails"),
@@ -137,9 +198,14 @@ fn failure(record: Record, tree: Arc<Tree>, Fault { infoset, flaw }: Fault, clai
         Flaw::BayesOffPath(_) => ("BayesOffPath", "Bayes' rule fails off the path"),
         Flaw::Consistency => ("Consistency", "the beliefs are not consistent"),
     };
-    let mut record = record.with("condition", condition).with("player", &who).with("infoset", &name);
+    let mut record = record
+        .with("condition", condition)
+        .with("player", &who)
+        .with("infoset", &name);
     if let Flaw::Rationality { action, gain, .. } = &flaw {
-        record = record.with("deviation", &tree.actions(infoset)[*action]).with("gain", gain);
+        record = record
+            .with("deviation", &tree.actions(infoset)[*action])
+            .with("gain", gain);
     }
     record.printed(move |_, style| {
         let told = |belief: &Belief| belief_text(&tree, infoset, belief, style);

@@ -7,20 +7,23 @@ mod players;
 mod show;
 mod traffic;
 
-use crate::catalogue::{Area, Case};
-use crate::diagnostic::Outcome;
-use crate::eval::Kind;
-use crate::eval::rules::congestion::{Users, view};
-use crate::query::Call;
+use crate::diagnostic::SourceResult;
 use crate::query::multiplayer::{anarchy, crowd, potential};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Case};
+use crate::runtime::eval::Kind;
+use crate::runtime::rules::congestion::{Users, view};
 
 const KIND: &[Kind] = &[Kind::Congestion];
 
-fn has_players(call: &Call) -> Outcome<bool> {
-    Ok(matches!(view(&call.cx, call.game()?)?.users, Users::Players(_)))
+fn has_players(call: &Call) -> SourceResult<bool> {
+    Ok(matches!(
+        view(&call.cx, call.game()?)?.users,
+        Users::Players(_)
+    ))
 }
 
-fn is_traffic(call: &Call) -> Outcome<bool> {
+fn is_traffic(call: &Call) -> SourceResult<bool> {
     has_players(call).map(|has_players| !has_players)
 }
 
@@ -31,21 +34,35 @@ pub static AREA: Area = Area {
         Case::new("equilibria", KIND, players::equilibria)
             .honouring(&["one", "pure", "strict", "symmetric", "outcomes"])
             .when(has_players),
-        Case::new("expected", KIND, crowd::expected).honouring(&["profile"]).when(has_players),
-        Case::new("best_response", KIND, crowd::best_response).honouring(&["player", "profile"]).when(has_players),
-        Case::new("verify", KIND, crowd::verify).honouring(crowd::VERIFIED).when(has_players),
-        Case::new("anarchy", KIND, anarchy::answer).honouring(&["pure"]).when(has_players),
+        Case::new("expected", KIND, crowd::expected)
+            .honouring(&["profile"])
+            .when(has_players),
+        Case::new("best_response", KIND, crowd::best_response)
+            .honouring(&["player", "profile"])
+            .when(has_players),
+        Case::new("verify", KIND, crowd::verify)
+            .honouring(crowd::VERIFIED)
+            .when(has_players),
+        Case::new("anarchy", KIND, anarchy::answer)
+            .honouring(&["pure"])
+            .when(has_players),
         Case::new("potential", KIND, potential::answer).when(has_players),
         Case::new("dynamics", KIND, dynamics::best_response)
             .honouring(&["best_response", "T", "start", "until", "file"])
             .when(|call| Ok(call.has("best_response") && has_players(call)?)),
         Case::new("info", KIND, traffic::info).when(is_traffic),
-        Case::new("equilibria", KIND, traffic::equilibria).honouring(&["one", "pure", "outcomes"]).when(is_traffic),
-        Case::new("expected", KIND, traffic::expected).honouring(&["profile"]).when(is_traffic),
+        Case::new("equilibria", KIND, traffic::equilibria)
+            .honouring(&["one", "pure", "outcomes"])
+            .when(is_traffic),
+        Case::new("expected", KIND, traffic::expected)
+            .honouring(&["profile"])
+            .when(is_traffic),
         Case::new("verify", KIND, traffic::verify)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .when(is_traffic),
-        Case::new("anarchy", KIND, traffic::anarchy).honouring(&["pure"]).when(is_traffic),
+        Case::new("anarchy", KIND, traffic::anarchy)
+            .honouring(&["pure"])
+            .when(is_traffic),
         Case::new("potential", KIND, traffic::potential).when(is_traffic),
     ],
     ..Area::EMPTY

@@ -8,13 +8,13 @@ use std::sync::{Mutex, PoisonError};
 use itertools::Itertools;
 
 use super::profiles::Given;
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::Context;
-use crate::game::continuous::Continuous;
-use crate::math::Real;
-use crate::solve::check::continuous::{Effort, Profile};
-use crate::solve::continuous::Equilibrium;
-use crate::value::Value;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::eval::Context;
+use crate::runtime::value::Value;
+use selten_game::continuous::Continuous;
+use selten_math::Real;
+use selten_solve::continuous::Equilibrium;
+use selten_verify::continuous::{Effort, Profile};
 
 /// The profiles with replies that the answers about one game have given out, each with the moves that it makes.
 #[derive(Default)]
@@ -33,7 +33,12 @@ impl Issued {
     }
 
     fn profiles(&self) -> Vec<Value> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|own| own.1.clone()).collect()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .map(|own| own.1.clone())
+            .collect()
     }
 }
 
@@ -44,7 +49,7 @@ pub fn is_equilibrium(
     given: &Given,
     issued: &Issued,
     without_ties: &[Equilibrium],
-) -> Outcome<bool> {
+) -> SourceResult<bool> {
     for profile in issued.profiles() {
         if Given::read(cx, game, Some(&profile))?.is_same(given) {
             return Ok(true);
@@ -55,7 +60,9 @@ pub fn is_equilibrium(
     if found.is_some_and(|found| !found.is_rounding) {
         return Ok(false);
     }
-    let is_written = |played: &Equilibrium| (0..game.decisions.len()).all(|own| agrees(game, given, played, own));
+    let is_written = |played: &Equilibrium| {
+        (0..game.decisions.len()).all(|own| agrees(game, given, played, own))
+    };
     if !game.has_replies_to_numbers() || without_ties.iter().any(is_written) {
         return Ok(true);
     }
@@ -71,16 +78,27 @@ fn agrees(game: &Continuous, given: &Given, played: &Equilibrium, decision: usiz
     let leader = match game.decisions[decision].numbers_seen().at_most_one() {
         Ok(Some(leader)) => leader,
         Ok(None) => {
-            let choices = given.strategy(decision, &[]).ok().zip(played.choices[decision].as_ref());
+            let choices = given
+                .strategy(decision, &[])
+                .ok()
+                .zip(played.choices[decision].as_ref());
             return choices.is_some_and(|(written, found)| is_equal(&written, found));
         }
         Err(_) => return false,
     };
-    let pieces = played.replies.iter().filter(|piece| piece.decision == decision);
-    let (Ok(piece), Some((low, high))) = (pieces.exactly_one(), game.decisions[leader].interval()) else {
+    let pieces = played
+        .replies
+        .iter()
+        .filter(|piece| piece.decision == decision);
+    let (Ok(piece), Some((low, high))) = (pieces.exactly_one(), game.decisions[leader].interval())
+    else {
         return false;
     };
     let mut ends = [low, high].into_iter().zip(&piece.ends);
-    ends.all(|(end, reached)| end.as_constant().is_some_and(|end| is_equal(&end.into(), reached)))
-        && given.formula(decision).is_some_and(|formula| formula == piece.choice)
+    ends.all(|(end, reached)| {
+        end.as_constant()
+            .is_some_and(|end| is_equal(&end.into(), reached))
+    }) && given
+        .formula(decision)
+        .is_some_and(|formula| formula == piece.choice)
 }

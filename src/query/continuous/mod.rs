@@ -13,22 +13,25 @@ mod working;
 
 use std::sync::Arc;
 
-use super::Call;
 use super::parametric::regimes::{FIELDS, OPTIONS};
 use crate::bail;
-use crate::catalogue::{Area, Builtin, Case, Parameter, Shape, Word};
-use crate::diagnostic::{Diagnostic, Outcome, listed};
-use crate::eval::Kind;
-use crate::eval::rules::continuous::{Interval, USE_A_GRID, View, view};
-use crate::game::continuous::{Continuous, Decision, Node, Range};
-use crate::math::Error;
-use crate::value::{Page, Record, Value};
+use crate::diagnostic::{Diagnostic, SourceResult, listed};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Builtin, Case, Parameter, Shape, Word};
+use crate::runtime::eval::Kind;
+use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::continuous::{Continuous, Decision, Node, Range};
+use selten_math::Error;
 
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
 const WORDS: &[&str] = &["one", "pure", "symmetric", "outcomes"];
 
 const fn varying(query: &'static str) -> Case {
-    let case = Case::new(query, CONTINUOUS, varied::run).honouring(&["pure"]).options(OPTIONS).fields(FIELDS);
+    let case = Case::new(query, CONTINUOUS, varied::run)
+        .honouring(&["pure"])
+        .options(OPTIONS)
+        .fields(FIELDS);
     case.when(|call| Ok(call.has("vary") || call.has("from") || call.has("to")))
 }
 
@@ -43,11 +46,14 @@ pub static AREA: Area = Area {
                 "cutoff",
                 "with a continuous type and two actions each, the types at which players switch",
             )])
-            .when(|call| Ok(call.has("cutoff") || view(&call.cx, call.game()?)?.game.has_continuous_types())),
+            .when(|call| {
+                Ok(call.has("cutoff") || view(&call.cx, call.game()?)?.game.has_continuous_types())
+            }),
         Case::new("equilibria", CONTINUOUS, equilibria::run).honouring(WORDS),
         Case::new("spe", CONTINUOUS, equilibria::run).honouring(WORDS),
         Case::new("bne", CONTINUOUS, equilibria::run).honouring(WORDS),
-        Case::new("best_response", CONTINUOUS, responses::best_response).honouring(&["player", "profile"]),
+        Case::new("best_response", CONTINUOUS, responses::best_response)
+            .honouring(&["player", "profile"]),
         Case::new("expected", CONTINUOUS, responses::expected).honouring(&["profile"]),
         Case::new("verify", CONTINUOUS, responses::verify).honouring(&[
             "nash",
@@ -64,15 +70,28 @@ pub static AREA: Area = Area {
     ],
     builtins: &[Builtin {
         name: "interval",
-        parameters: &[Parameter::new("low", Shape::Number), Parameter::new("high", Shape::Number)],
+        parameters: &[
+            Parameter::new("low", Shape::Number),
+            Parameter::new("high", Shape::Number),
+        ],
         returns: Shape::Any,
         help: "A continuous action: any number from one end to the other.",
         example: "game Monopoly { players Firm; Firm chooses q in interval(0, 12); payoff Firm = q * (12 - q) }\n(spe).equilibria[1].payoffs[Firm] == 36",
         run: |_, given| {
-            let [low, high] = [&given[0], &given[1]]
-                .map(|end| if end.is_number() { Ok(end.clone()) } else { Err(end.unexpected("a number")) });
+            let [low, high] = [&given[0], &given[1]].map(|end| {
+                if end.is_number() {
+                    Ok(end.clone())
+                } else {
+                    Err(end.unexpected("a number"))
+                }
+            });
             let (low, high) = (low?, high?);
-            if low.real().ok().zip(high.real().ok()).is_some_and(|(low, high)| low.compare(&high).is_gt()) {
+            if low
+                .real()
+                .ok()
+                .zip(high.real().ok())
+                .is_some_and(|(low, high)| low.compare(&high).is_gt())
+            {
                 bail!("this interval is empty: {low} is above {high}");
             }
             Ok(Value::object(Interval(low, high)))
@@ -82,7 +101,7 @@ pub static AREA: Area = Area {
 };
 
 /// The game, which must have no continuous types.
-fn with_actions(call: &Call) -> Outcome<Arc<View>> {
+fn with_actions(call: &Call) -> SourceResult<Arc<View>> {
     let view = view(&call.cx, call.game()?)?;
     if view.game.has_continuous_types() {
         let error = Diagnostic::new(format!(
@@ -107,52 +126,85 @@ fn blame(view: &View, error: Error) -> Diagnostic {
 
 /// The name of each variable, from the parameter on.
 fn names<'a>(game: &'a Continuous, parameter: &'a str) -> Vec<&'a str> {
-    std::iter::once(parameter).chain(game.decisions.iter().map(|decision| decision.name.as_str())).collect()
+    std::iter::once(parameter)
+        .chain(game.decisions.iter().map(|decision| decision.name.as_str()))
+        .collect()
 }
 
-fn show(call: &Call) -> Outcome<Record> {
-    let (view, name) = (view(&call.cx, call.game()?)?, call.game()?.name().to_string());
+fn show(call: &Call) -> SourceResult<Record> {
+    let (view, name) = (
+        view(&call.cx, call.game()?)?,
+        call.game()?.name().to_string(),
+    );
     Ok(Record::new().printed(move |_, style| {
         let (game, names) = (&view.game, names(&view.game, ""));
         let mut page = Page::new(format!(
             "{name} is a game with continuous {}",
-            if game.has_continuous_types() { "types" } else { "actions" }
+            if game.has_continuous_types() {
+                "types"
+            } else {
+                "actions"
+            }
         ));
         let row = |own: &Decision| {
             let range = match &own.range {
                 Range::Interval(low, high) => {
-                    format!("{} from {} to {}", own.name, low.text(&names), high.text(&names))
+                    format!(
+                        "{} from {} to {}",
+                        own.name,
+                        low.text(&names),
+                        high.text(&names)
+                    )
                 }
                 Range::Actions(actions) => listed(actions, "or"),
                 Range::Type(distribution) => format!("has a type from {distribution}"),
             };
-            vec![game.players[own.player].to_string(), range, profiles::seen_text(game, own)]
+            vec![
+                game.players[own.player].to_string(),
+                range,
+                profiles::seen_text(game, own),
+            ]
         };
         let shown = game.decisions.len().min(style.rows());
         page.table(
-            ["player", "chooses", "having seen"].map(String::from).into(),
+            ["player", "chooses", "having seen"]
+                .map(String::from)
+                .into(),
             game.decisions[..shown].iter().map(row),
         );
         page.rest(shown, game.decisions.len(), "moves");
         if game.decisions.iter().all(|own| own.interval().is_some())
-            && game.nodes.iter().filter(|node| matches!(node, Node::Leaf(_))).count() == 1
+            && game
+                .nodes
+                .iter()
+                .filter(|node| matches!(node, Node::Leaf(_)))
+                .count()
+                == 1
         {
-            let (payoffs, sign) = (game.expected(0, &|_| 0), if style.in_costs { "pays" } else { "gets" });
+            let (payoffs, sign) = (
+                game.expected(0, &|_| 0),
+                if style.in_costs { "pays" } else { "gets" },
+            );
             page.gap();
             for (player, payoff) in game.players.iter().zip(payoffs).take(style.rows() / 5) {
-                page.line(format!("{player} {sign} {}", if style.in_costs { -payoff } else { payoff }.text(&names)));
+                page.line(format!(
+                    "{player} {sign} {}",
+                    if style.in_costs { -payoff } else { payoff }.text(&names)
+                ));
             }
         }
         Ok(page)
     }))
 }
 
-fn info(call: &Call) -> Outcome<Record> {
+fn info(call: &Call) -> SourceResult<Record> {
     let game = &view(&call.cx, call.game()?)?.game;
     let cancels = |node: &Node| match node {
-        Node::Leaf(payoffs) => {
-            payoffs.iter().cloned().reduce(|sum, payoff| sum + payoff).is_some_and(|sum| sum.is_zero())
-        }
+        Node::Leaf(payoffs) => payoffs
+            .iter()
+            .cloned()
+            .reduce(|sum, payoff| sum + payoff)
+            .is_some_and(|sum| sum.is_zero()),
         _ => true,
     };
     Ok(Record::new()
@@ -161,6 +213,9 @@ fn info(call: &Call) -> Outcome<Record> {
         .with("perfect_recall", true)
         .with(
             "perfect_information",
-            game.nodes.iter().zip(&game.stages).all(|(node, stage)| !matches!(node, Node::Move(..)) || stage.is_some()),
+            game.nodes
+                .iter()
+                .zip(&game.stages)
+                .all(|(node, stage)| !matches!(node, Node::Move(..)) || stage.is_some()),
         ))
 }

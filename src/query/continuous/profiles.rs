@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Outcome, Status};
-use crate::eval::{Context, distribution};
-use crate::game::continuous::{Continuous, Decision, Seen, variable};
-use crate::math::polynomial::Formula;
-use crate::math::{Error, Rational, Real, Result};
-use crate::query::Profile;
-use crate::value::Value;
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::query::common::profile::Profile;
+use crate::runtime::eval::{Context, distribution};
+use crate::runtime::value::Value;
+use selten_game::continuous::{Continuous, Decision, Seen, variable};
+use selten_math::polynomial::Formula;
+use selten_math::{Error, Rational, Real, Result};
 
 /// `High, x`, or `nothing`.
 pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
@@ -16,7 +16,11 @@ pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
         Seen::Label(label) => label.to_string(),
         Seen::Number(earlier) => game.decisions[*earlier].name.clone(),
     };
-    if decision.seen.is_empty() { "nothing".into() } else { decision.seen.iter().map(text).join(", ") }
+    if decision.seen.is_empty() {
+        "nothing".into()
+    } else {
+        decision.seen.iter().map(text).join(", ")
+    }
 }
 
 /// The name of an information set, with these values for the continuous moves seen.
@@ -56,14 +60,23 @@ pub fn numbers_in(decision: &Decision, name: &Value) -> Option<Vec<Real>> {
 
 /// The number itself, or the finite action that it counts.
 pub fn action_value(decision: &Decision, choice: &Real) -> Value {
-    decision.actions().map_or_else(|| choice.into(), |actions| (&actions[choice.to_f64() as usize]).into())
+    decision.actions().map_or_else(
+        || choice.into(),
+        |actions| (&actions[choice.to_f64() as usize]).into(),
+    )
 }
 
 /// One value for a lone decision, and otherwise a map from the names of sets. None has seen a continuous move.
-pub fn by_set(game: &Continuous, player: usize, choice: &dyn Fn(usize) -> Option<Value>) -> Option<Value> {
+pub fn by_set(
+    game: &Continuous,
+    player: usize,
+    choice: &dyn Fn(usize) -> Option<Value>,
+) -> Option<Value> {
     match game.decisions_of(player).exactly_one() {
         Ok(decision) => choice(decision),
-        Err(all) => Some(Value::map(all.filter_map(|own| Some((set_name(&game.decisions[own], &[]), choice(own)?))))),
+        Err(all) => Some(Value::map(all.filter_map(|own| {
+            Some((set_name(&game.decisions[own], &[]), choice(own)?))
+        }))),
     }
 }
 
@@ -75,30 +88,47 @@ pub struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    pub fn read(cx: &'a Context, game: &'a Continuous, profile: Option<&Value>) -> Outcome<Given<'a>> {
+    pub fn read(
+        cx: &'a Context,
+        game: &'a Continuous,
+        profile: Option<&Value>,
+    ) -> SourceResult<Given<'a>> {
         let mut strategies = vec![None; game.players.len()];
-        for (player, strategy) in
-            profile.map(|profile| Profile::strategies(cx, &game.players, profile)).transpose()?.unwrap_or_default()
+        for (player, strategy) in profile
+            .map(|profile| Profile::strategies(cx, &game.players, profile))
+            .transpose()?
+            .unwrap_or_default()
         {
             strategies[player] = Some(strategy);
         }
-        Ok(Given { cx, game, strategies })
+        Ok(Given {
+            cx,
+            game,
+            strategies,
+        })
     }
 
-    fn action(&self, decision: usize, numbers: &[Real]) -> Outcome<Real> {
+    fn action(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
         let own = &self.game.decisions[decision];
         let (who, name) = (&self.game.players[own.player], set_name(own, numbers));
         let is_plain = self.game.decisions_of(own.player).count() == 1;
         let missing = || {
             Diagnostic::new(format!(
                 "the profile does not say what {who} does{}",
-                if is_plain { String::new() } else { format!(" at {name}") }
+                if is_plain {
+                    String::new()
+                } else {
+                    format!(" at {name}")
+                }
             ))
         };
         let action = match self.strategies[own.player].as_ref().ok_or_else(missing)? {
             function @ Value::Function(_) => self.cx.call(function, std::slice::from_ref(&name))?,
             Value::Map(sets)
-                if !is_plain || sets.contains_key(&name) && own.actions().is_none() && !own.seen.is_empty() =>
+                if !is_plain
+                    || sets.contains_key(&name)
+                        && own.actions().is_none()
+                        && !own.seen.is_empty() =>
             {
                 sets.get(&name).ok_or_else(missing)?.clone()
             }
@@ -107,9 +137,14 @@ impl<'a> Given<'a> {
         let action = match &action {
             Value::Map(_) => {
                 let mix = distribution::read(self.cx, &action)?;
-                let used = mix.iter().filter(|(_, odds)| **odds != Rational::ZERO.into()).exactly_one();
+                let used = mix
+                    .iter()
+                    .filter(|(_, odds)| **odds != Rational::ZERO.into())
+                    .exactly_one();
                 used.map_err(|_| {
-                    Diagnostic::new(format!("{who} mixes, and with continuous actions only pure strategies are taken"))
+                    Diagnostic::new(format!(
+                        "{who} mixes, and with continuous actions only pure strategies are taken"
+                    ))
                 })?
                 .0
                 .clone()
@@ -117,8 +152,13 @@ impl<'a> Given<'a> {
             _ => action,
         };
         match own.actions() {
-            Some(actions) => Ok(Rational::from(action.position_in(actions, &format!("an action of {who}"))?).into()),
-            None => action.real().map_err(|error| error.note(format!("this is in the strategy of {who}"))),
+            Some(actions) => Ok(Rational::from(
+                action.position_in(actions, &format!("an action of {who}"))?,
+            )
+            .into()),
+            None => action
+                .real()
+                .map_err(|error| error.note(format!("this is in the strategy of {who}"))),
         }
     }
 
@@ -130,7 +170,11 @@ impl<'a> Given<'a> {
     pub fn formula(&self, decision: usize) -> Option<Formula> {
         let own = &self.game.decisions[decision];
         own.interval()?;
-        let name = name_with(own, own.numbers_seen().map(|seen| Formula::variable(variable(seen)).into()));
+        let name = name_with(
+            own,
+            own.numbers_seen()
+                .map(|seen| Formula::variable(variable(seen)).into()),
+        );
         match self.strategies[own.player].as_ref()? {
             function @ Value::Function(_) => self.cx.call(function, &[name]).ok()?.formula().ok(),
             constant => constant.formula().ok(),
@@ -139,9 +183,10 @@ impl<'a> Given<'a> {
 
     /// As the checker asks for it.
     pub fn strategy(&self, decision: usize, numbers: &[Real]) -> Result<Real> {
-        self.action(decision, numbers).map_err(|error| match error.status {
-            Status::Stopped => Error::Stopped,
-            _ => Error::Invalid(error.message.clone()),
-        })
+        self.action(decision, numbers)
+            .map_err(|error| match error.status {
+                Status::Stopped => Error::Stopped,
+                _ => Error::Invalid(error.message.clone()),
+            })
     }
 }

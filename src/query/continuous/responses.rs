@@ -4,25 +4,27 @@ use std::cell::Cell;
 
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
-use crate::diagnostic::{At, Diagnostic, Outcome, listed};
-use crate::eval::rules::continuous::USE_A_GRID;
-use crate::game::continuous::Continuous;
-use crate::math::{Rational, Real};
-use crate::query::Call;
+use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
 use crate::query::tree::play::verdict;
-use crate::solve::check::Tolerance;
-use crate::solve::check::continuous::{Effort, Profile, nearby};
-use crate::value::{Page, Record, Value};
+use crate::runtime::call::Call;
+use crate::runtime::rules::continuous::USE_A_GRID;
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::continuous::Continuous;
+use selten_math::{Rational, Real};
+use selten_verify::Tolerance;
+use selten_verify::continuous::{Effort, Profile, nearby};
 
 /// Does some work on the user's profile. Where `blank` gives an action, the profile is not asked.
 fn on_profile<T>(
     call: &Call,
     game: &Continuous,
     blank: &dyn Fn(usize, &[Real]) -> Option<Real>,
-    work: impl FnOnce(&Profile) -> crate::math::Result<T>,
-) -> Outcome<T> {
-    let (given, is_rounded) =
-        (Given::read(&call.cx, game, call.option("profile")).at(call.span_of("profile"))?, Cell::new(false));
+    work: impl FnOnce(&Profile) -> selten_math::Result<T>,
+) -> SourceResult<T> {
+    let (given, is_rounded) = (
+        Given::read(&call.cx, game, call.option("profile")).at(call.span_of("profile"))?,
+        Cell::new(false),
+    );
     let strategy = |decision: usize, seen: &[Real]| {
         let action = blank(decision, seen).map_or_else(|| given.strategy(decision, seen), Ok)?;
         is_rounded.set(is_rounded.get() || action.as_rational().is_none());
@@ -35,9 +37,13 @@ fn on_profile<T>(
     Ok(found)
 }
 
-fn require_one_move(call: &Call, game: &Continuous, player: usize) -> Outcome<()> {
-    let follows_own =
-        |own: usize| game.decisions[own].hears.iter().any(|&heard| game.decisions[heard].player == player);
+fn require_one_move(call: &Call, game: &Continuous, player: usize) -> SourceResult<()> {
+    let follows_own = |own: usize| {
+        game.decisions[own]
+            .hears
+            .iter()
+            .any(|&heard| game.decisions[heard].player == player)
+    };
     if game.decisions_of(player).any(follows_own) {
         let error = Diagnostic::new(format!(
             "{} moves more than once in a play, and `{}` tries one continuous move at a time",
@@ -50,11 +56,19 @@ fn require_one_move(call: &Call, game: &Continuous, player: usize) -> Outcome<()
 }
 
 /// One move is tried at a time, which is enough only if a subgame starts between any two that a player makes.
-fn require_subgame_between_moves(game: &Continuous) -> Outcome<()> {
+fn require_subgame_between_moves(game: &Continuous) -> SourceResult<()> {
     for (_, stage) in game.subgames() {
-        for own in stage.decisions.iter().map(|&decision| &game.decisions[decision]) {
+        for own in stage
+            .decisions
+            .iter()
+            .map(|&decision| &game.decisions[decision])
+        {
             let is_own = |earlier: &usize| game.decisions[*earlier].player == own.player;
-            if own.hears.iter().any(|earlier| is_own(earlier) && stage.decisions.contains(earlier)) {
+            if own
+                .hears
+                .iter()
+                .any(|earlier| is_own(earlier) && stage.decisions.contains(earlier))
+            {
                 let who = &game.players[own.player];
                 let message = format!(
                     "{who} moves twice before a subgame starts, and with continuous actions one move is tried at a time"
@@ -66,7 +80,7 @@ fn require_subgame_between_moves(game: &Continuous) -> Outcome<()> {
     Ok(())
 }
 
-pub fn best_response(call: &Call) -> Outcome<Record> {
+pub fn best_response(call: &Call) -> SourceResult<Record> {
     let (view, player) = (with_actions(call)?, call.player()?);
     let game = &view.game;
     require_one_move(call, game, player)?;
@@ -74,27 +88,59 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     // Any action of the player's own will do while the best is sought.
     let first = |decision: usize, seen: &[Real]| {
         let own = Some(&game.decisions[decision]).filter(|own| own.player == player)?;
-        let value =
-            |k: usize| own.numbers_seen().zip(seen).find(|earlier| earlier.0 + 1 == k).map(|earlier| nearby(earlier.1));
-        Some(own.interval().and_then(|(low, _)| low.fix(&value)?.as_constant()).unwrap_or_default().into())
+        let value = |k: usize| {
+            own.numbers_seen()
+                .zip(seen)
+                .find(|earlier| earlier.0 + 1 == k)
+                .map(|earlier| nearby(earlier.1))
+        };
+        Some(
+            own.interval()
+                .and_then(|(low, _)| low.fix(&value)?.as_constant())
+                .unwrap_or_default()
+                .into(),
+        )
     };
     let best = on_profile(call, game, &first, |profile| {
-        own.iter().map(|&own| profile.best_response(own)).collect::<crate::math::Result<Vec<_>>>()
+        own.iter()
+            .map(|&own| profile.best_response(own))
+            .collect::<selten_math::Result<Vec<_>>>()
     })?;
-    let choice = |decision: usize| own.iter().position(|&own| own == decision).and_then(|k| best[k].actions.first());
+    let choice = |decision: usize| {
+        own.iter()
+            .position(|&own| own == decision)
+            .and_then(|k| best[k].actions.first())
+    };
     let payoff = match &best[..] {
         [only] if game.is_simultaneous() && only.reach.is_one() => only.payoff.clone(),
-        _ => on_profile(call, game, &|decision, _| choice(decision).cloned(), |profile| profile.payoffs())?
-            .0
-            .swap_remove(player)
-            .into(),
+        _ => on_profile(
+            call,
+            game,
+            &|decision, _| choice(decision).cloned(),
+            |profile| profile.payoffs(),
+        )?
+        .0
+        .swap_remove(player)
+        .into(),
     };
-    let is_searched =
-        own.iter().any(|&own| game.decisions.iter().any(|later| later.numbers_seen().any(|seen| seen == own)));
-    let shown = |number: Value| if is_searched { number.float().map_or(number, Value::from) } else { number };
-    let value = |decision: usize, action: &Real| shown(action_value(&game.decisions[decision], action));
-    let strategy = by_set(game, player, &|decision| choice(decision).map(|action| value(decision, action)))
-        .unwrap_or(Value::map::<Value, Value>([]));
+    let is_searched = own.iter().any(|&own| {
+        game.decisions
+            .iter()
+            .any(|later| later.numbers_seen().any(|seen| seen == own))
+    });
+    let shown = |number: Value| {
+        if is_searched {
+            number.float().map_or(number, Value::from)
+        } else {
+            number
+        }
+    };
+    let value =
+        |decision: usize, action: &Real| shown(action_value(&game.decisions[decision], action));
+    let strategy = by_set(game, player, &|decision| {
+        choice(decision).map(|action| value(decision, action))
+    })
+    .unwrap_or(Value::map::<Value, Value>([]));
     let (mut record, mut actions) = (Record::new(), vec![strategy.clone()]);
     if let [only] = &best[..] {
         actions = only
@@ -105,9 +151,15 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
             .collect();
         record = record.with("actions", Value::list(&actions));
     }
-    let (who, payoff, is_indifferent) =
-        (game.players[player].clone(), shown(payoff.into()), best.len() == 1 && best[0].is_indifferent);
-    let record = record.with("strategy", strategy).with("payoff", &payoff).with("exact", !is_searched);
+    let (who, payoff, is_indifferent) = (
+        game.players[player].clone(),
+        shown(payoff.into()),
+        best.len() == 1 && best[0].is_indifferent,
+    );
+    let record = record
+        .with("strategy", strategy)
+        .with("payoff", &payoff)
+        .with("exact", !is_searched);
     Ok(record.with("method", if is_searched { "search" } else { "roots of the slope" }).printed(move |_, style| {
         let texts = Vec::from_iter(actions.iter().map(|action| style.number(action)));
         let text = if is_indifferent { format!("anything from {}", texts.join(" to ")) } else { listed(&texts, "or") };
@@ -120,20 +172,32 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
     }))
 }
 
-pub fn expected(call: &Call) -> Outcome<Record> {
-    let (view, players, name) = (with_actions(call)?, call.players()?, call.game()?.name().to_string());
+pub fn expected(call: &Call) -> SourceResult<Record> {
+    let (view, players, name) = (
+        with_actions(call)?,
+        call.players()?,
+        call.game()?.name().to_string(),
+    );
     let payoffs = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?.0;
     let record = Record::new()
         .with("payoffs", Value::by_player(&players, &payoffs))
         .with("exact", true)
         .with("method", "direct");
     Ok(record.printed(move |_, style| {
-        Ok(Page::new(format!("This profile's {}s in {name} are {}", style.unit(), style.payoffs(&payoffs))))
+        Ok(Page::new(format!(
+            "This profile's {}s in {name} are {}",
+            style.unit(),
+            style.payoffs(&payoffs)
+        )))
     }))
 }
 
-pub fn verify(call: &Call) -> Outcome<Record> {
-    let (view, name, epsilon) = (with_actions(call)?, call.game()?.name().to_string(), call.epsilon()?);
+pub fn verify(call: &Call) -> SourceResult<Record> {
+    let (view, name, epsilon) = (
+        with_actions(call)?,
+        call.game()?.name().to_string(),
+        call.epsilon()?,
+    );
     let game = &view.game;
     let (effort, noun) = match () {
         _ if call.has("spe") => (Effort::Subgames, "subgame-perfect equilibrium"),
@@ -145,20 +209,32 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     } else {
         require_subgame_between_moves(game)?;
     }
-    let found =
-        on_profile(call, game, &|_, _| None, |profile| profile.deviation(effort))?.filter(|found| !found.is_rounding);
-    let gain = found.as_ref().map_or(Rational::ZERO.into(), |found| found.gain.clone());
-    let holds = gain.compare(&epsilon.clone().unwrap_or_default().into()).is_le();
+    let found = on_profile(call, game, &|_, _| None, |profile| {
+        profile.deviation(effort)
+    })?
+    .filter(|found| !found.is_rounding);
+    let gain = found
+        .as_ref()
+        .map_or(Rational::ZERO.into(), |found| found.gain.clone());
+    let holds = gain
+        .compare(&epsilon.clone().unwrap_or_default().into())
+        .is_le();
     let is_searched = game.has_replies_to_numbers();
     let mut record = Record::new().with("holds", holds);
     if let Some(found) = &found {
         let own = &game.decisions[found.decision];
-        record = record.with("player", &game.players[own.player]).with("deviation", action_value(own, &found.action));
+        record = record
+            .with("player", &game.players[own.player])
+            .with("deviation", action_value(own, &found.action));
     }
-    let record = record
-        .with("gain", gain)
-        .with("exact", !is_searched)
-        .with("method", if is_searched { "search" } else { "best responses" });
+    let record = record.with("gain", gain).with("exact", !is_searched).with(
+        "method",
+        if is_searched {
+            "search"
+        } else {
+            "best responses"
+        },
+    );
     Ok(record.printed(move |_, style| {
         let mut page = Page::new(verdict(holds, noun, &name, &Tolerance::EXACT.allowing(epsilon.clone()), style));
         page.line(match &found {

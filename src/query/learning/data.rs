@@ -9,18 +9,28 @@ use super::options::{self, LEARNERS, Methods};
 use super::rounds::{self, Columns, Replay};
 use super::{figures, run, working};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome, counted};
-use crate::eval::distribution;
-use crate::game::Label;
-use crate::math::{Rational, Real};
-use crate::query::Call;
-use crate::solve::learning::{Advice, Checkpoint, Data, Ending, Method, Role, Score, Start, Turn, Vote, Voting};
-use crate::value::{Object, Page, Record, Value};
+use crate::diagnostic::{Diagnostic, SourceResult, counted};
+use crate::runtime::call::Call;
+use crate::runtime::eval::distribution;
+use crate::runtime::value::{Object, Page, Record, Value};
+use selten_game::Label;
+use selten_math::{Rational, Real};
+use selten_solve::learning::{
+    Advice, Checkpoint, Data, Ending, Method, Role, Score, Start, Turn, Vote, Voting,
+};
 
 const VOTINGS: Methods<Voting> = &[
-    (Voting::WeightedMajority, "weighted_majority", "Weighted majority"),
+    (
+        Voting::WeightedMajority,
+        "weighted_majority",
+        "Weighted majority",
+    ),
     (Voting::Halving, "halving", "Halving"),
-    (Voting::IteratedHalving, "iterated_halving", "Iterated halving"),
+    (
+        Voting::IteratedHalving,
+        "iterated_halving",
+        "Iterated halving",
+    ),
 ];
 /// The rounds of a vote that are printed, unless everything is asked for.
 const VOTES_SHOWN: usize = 20;
@@ -38,8 +48,14 @@ impl Object for Numbers {
     }
 
     fn text(&self) -> String {
-        let (rounds, actions) = (counted(self.data.rounds(), "round"), counted(self.data.actions(), "action"));
-        format!("{}({rounds}, {actions})", if self.is_loss { "losses" } else { "gains" })
+        let (rounds, actions) = (
+            counted(self.data.rounds(), "round"),
+            counted(self.data.actions(), "action"),
+        );
+        format!(
+            "{}({rounds}, {actions})",
+            if self.is_loss { "losses" } else { "gains" }
+        )
     }
 }
 
@@ -56,28 +72,43 @@ impl Object for Forecasts {
     }
 
     fn text(&self) -> String {
-        format!("advice({}, {})", counted(self.size.0, "round"), counted(self.size.1, "expert"))
+        format!(
+            "advice({}, {})",
+            counted(self.size.0, "round"),
+            counted(self.size.1, "expert")
+        )
     }
 }
 
-fn read_rows<T>(rows: &Value, mut entry: impl FnMut(&Value) -> Outcome<T>) -> Outcome<Vec<Vec<T>>> {
+fn read_rows<T>(
+    rows: &Value,
+    mut entry: impl FnMut(&Value) -> SourceResult<T>,
+) -> SourceResult<Vec<Vec<T>>> {
     let row = |(row, round): (&Value, usize)| {
-        let entries = row.items().and_then(|row| row.iter().map(&mut entry).collect());
+        let entries = row
+            .items()
+            .and_then(|row| row.iter().map(&mut entry).collect());
         entries.map_err(|error| error.note(format!("this is in row {round}")))
     };
     rows.items()?.iter().zip(1..).map(row).collect()
 }
 
-pub fn numbers(rows: &Value, is_loss: bool) -> Outcome<Value> {
+pub fn numbers(rows: &Value, is_loss: bool) -> SourceResult<Value> {
     let mut is_rounded = false;
     let gains = read_rows(rows, |entry| {
         is_rounded |= entry.rational().is_err();
-        entry.rounded().map(|number| if is_loss { -number } else { number })
+        entry
+            .rounded()
+            .map(|number| if is_loss { -number } else { number })
     })?;
-    Ok(Value::object(Numbers { data: Arc::new(Data::new(gains)?), is_loss, is_rounded }))
+    Ok(Value::object(Numbers {
+        data: Arc::new(Data::new(gains)?),
+        is_loss,
+        is_rounded,
+    }))
 }
 
-pub fn advice(rows: &Value, outcomes: &Value) -> Outcome<Value> {
+pub fn advice(rows: &Value, outcomes: &Value) -> SourceResult<Value> {
     let mut names = IndexSet::new();
     let mut number = |forecast: &Value| Ok(names.insert_full(forecast.to_label()?).0);
     let forecasts = read_rows(rows, &mut number)?;
@@ -86,61 +117,105 @@ pub fn advice(rows: &Value, outcomes: &Value) -> Outcome<Value> {
         Value::List(row) if row.len() == 1 => number(&row[0]),
         _ => number(outcome),
     };
-    let outcomes = outcomes.items()?.iter().map(outcome).collect::<Outcome<_>>()?;
+    let outcomes = outcomes
+        .items()?
+        .iter()
+        .map(outcome)
+        .collect::<SourceResult<_>>()?;
     let size = (forecasts.len(), forecasts.first().map_or(0, Vec::len));
-    Ok(Value::object(Forecasts { advice: Advice::new(forecasts, outcomes)?, names: names.into_iter().collect(), size }))
+    Ok(Value::object(Forecasts {
+        advice: Advice::new(forecasts, outcomes)?,
+        names: names.into_iter().collect(),
+        size,
+    }))
 }
 
 /// To a learner, advice is a loss of 1 for each mistake.
-fn subject(call: &Call) -> Outcome<Numbers> {
-    match (call.subject.downcast::<Numbers>(), call.subject.downcast::<Forecasts>()) {
+fn subject(call: &Call) -> SourceResult<Numbers> {
+    match (
+        call.subject.downcast::<Numbers>(),
+        call.subject.downcast::<Forecasts>(),
+    ) {
         (Some(numbers), _) => {
             if numbers.is_rounded {
                 call.note_rounding();
             }
             Ok(numbers.clone())
         }
-        (_, Some(forecasts)) => {
-            Ok(Numbers { data: Arc::new(forecasts.advice.to_data()?), is_loss: true, is_rounded: false })
-        }
-        _ => Err(call.subject.unexpected("a game, or `losses(…)`, `gains(…)` or `advice(…)`")),
+        (_, Some(forecasts)) => Ok(Numbers {
+            data: Arc::new(forecasts.advice.to_data()?),
+            is_loss: true,
+            is_rounded: false,
+        }),
+        _ => Err(call
+            .subject
+            .unexpected("a game, or `losses(…)`, `gains(…)` or `advice(…)`")),
     }
 }
 
 /// An action, or a distribution over the actions, which are numbered from 1.
-fn read_mix(call: &Call, mix: &Value, actions: usize) -> Outcome<Vec<(usize, Rational)>> {
+fn read_mix(call: &Call, mix: &Value, actions: usize) -> SourceResult<Vec<(usize, Rational)>> {
     let mix = distribution::read(&call.cx, mix)?;
     if mix.values().any(|odds| odds.rational().is_err()) {
         call.note_rounding();
     }
     let number = |action: &Value| match action.count() {
         Ok(number) if (1..=actions).contains(&number) => Ok(number - 1),
-        _ => {
-            Err(Diagnostic::new(format!("{} is not an action: they are numbered from 1 to {actions}", action.brief())))
-        }
+        _ => Err(Diagnostic::new(format!(
+            "{} is not an action: they are numbered from 1 to {actions}",
+            action.brief()
+        ))),
     };
-    mix.keys().map(number).zip(distribution::rounded(mix.values())?).map(|(action, odds)| Ok((action?, odds))).collect()
+    mix.keys()
+        .map(number)
+        .zip(distribution::rounded(mix.values())?)
+        .map(|(action, odds)| Ok((action?, odds)))
+        .collect()
 }
 
-pub fn learn(call: &Call) -> Outcome<Record> {
+pub fn learn(call: &Call) -> SourceResult<Record> {
     let mut numbers = subject(call)?;
     if let Some(rounds) = options::length(call)?.rounds {
         if rounds > numbers.data.rounds() as u64 {
             bail!(call.span_of("T") => "T is {rounds}, and the data has only {}", counted(numbers.data.rounds(), "round"));
         }
-        numbers.data = Arc::new(Data::new(numbers.data.rows().take(rounds as usize).map(<[_]>::to_vec).collect())?);
+        numbers.data = Arc::new(Data::new(
+            numbers
+                .data
+                .rows()
+                .take(rounds as usize)
+                .map(<[_]>::to_vec)
+                .collect(),
+        )?);
     }
     let (data, actions) = (numbers.data.clone(), numbers.data.actions());
-    let (method, tuning) = (options::method(call, LEARNERS, "losses or gains")?, options::tuning(call)?);
+    let (method, tuning) = (
+        options::method(call, LEARNERS, "losses or gains")?,
+        options::tuning(call)?,
+    );
     let mix = |given: &Value| {
         let mut mix = vec![0.0; actions];
-        read_mix(call, given, actions)?.into_iter().for_each(|(action, odds)| mix[action] = odds.to_f64());
+        read_mix(call, given, actions)?
+            .into_iter()
+            .for_each(|(action, odds)| mix[action] = odds.to_f64());
         Ok(mix)
     };
-    let mixes = if options::starts_uniform(call) { Vec::new() } else { vec![call.read("start", mix)?] };
-    let (start, is_sampled) = (Start { mixes, is_uniform: true, seed: options::seed(call)? }, call.has("sampled"));
-    let replay: Replay<_> =
-        Arc::new(move |observer, control| data.learn((method, tuning), &start, is_sampled, observer, control));
+    let mixes = if options::starts_uniform(call) {
+        Vec::new()
+    } else {
+        vec![call.read("start", mix)?]
+    };
+    let (start, is_sampled) = (
+        Start {
+            mixes,
+            is_uniform: true,
+            seed: options::seed(call)?,
+        },
+        call.has("sampled"),
+    );
+    let replay: Replay<_> = Arc::new(move |observer, control| {
+        data.learn((method, tuning), &start, is_sampled, observer, control)
+    });
     let columns = || {
         vec![Columns {
             player: String::new(),
@@ -148,12 +223,32 @@ pub fn learn(call: &Call) -> Outcome<Record> {
             draws: is_sampled || method == Method::Exp3,
         }]
     };
-    let score = rounds::play(call, &replay, columns, if numbers.is_loss { "loss" } else { "gain" })?;
-    let (role, trace, again, rounds) =
-        (Role::Learner(method), score.trace.clone(), replay.clone(), numbers.data.rounds() as u64);
+    let score = rounds::play(
+        call,
+        &replay,
+        columns,
+        if numbers.is_loss { "loss" } else { "gain" },
+    )?;
+    let (role, trace, again, rounds) = (
+        Role::Learner(method),
+        score.trace.clone(),
+        replay.clone(),
+        numbers.data.rounds() as u64,
+    );
     let record = Chart::new(&trace)
-        .with_field(record(call, &numbers, score, options::names(LEARNERS, &role)))
-        .drawn(move |_, _| figures::together(figures::regret(&["the learner".into()], &trace).into_iter().collect()))
+        .with_field(record(
+            call,
+            &numbers,
+            score,
+            options::names(LEARNERS, &role),
+        ))
+        .drawn(move |_, _| {
+            figures::together(
+                figures::regret(&["the learner".into()], &trace)
+                    .into_iter()
+                    .collect(),
+            )
+        })
         .explained(move |cx, style| {
             working::first_rounds(
                 cx,
@@ -163,31 +258,57 @@ pub fn learn(call: &Call) -> Outcome<Record> {
                 &[(String::new(), Label::numbered(actions))],
             )
         });
-    Ok(rounds::with_history(record, replay, (rounds, actions), |turns: &[Turn]| {
-        Ok(match turns[0].action {
-            Some(action) => (action + 1).into(),
-            None => Value::map((1usize..).zip(turns[0].mix)),
-        })
-    }))
+    Ok(rounds::with_history(
+        record,
+        replay,
+        (rounds, actions),
+        |turns: &[Turn]| {
+            Ok(match turns[0].action {
+                Some(action) => (action + 1).into(),
+                None => Value::map((1usize..).zip(turns[0].mix)),
+            })
+        },
+    ))
 }
 
-pub fn score(call: &Call) -> Outcome<Record> {
+pub fn score(call: &Call) -> SourceResult<Record> {
     let numbers = subject(call)?;
     let score = call.require("played", |played| {
-        let mixes = played.items()?.iter().map(|mix| read_mix(call, mix, numbers.data.actions()));
-        Ok(numbers.data.score(&mixes.collect::<Outcome<Vec<_>>>()?, call.control())?)
+        let mixes = played
+            .items()?
+            .iter()
+            .map(|mix| read_mix(call, mix, numbers.data.actions()));
+        Ok(numbers
+            .data
+            .score(&mixes.collect::<SourceResult<Vec<_>>>()?, call.control())?)
     })?;
     let history = call.require("played", |played| Ok(played.clone()))?;
-    let record =
-        record(call, &numbers, score, ("played", "the given play")).with("history", history).on_request("history");
+    let record = record(call, &numbers, score, ("played", "the given play"))
+        .with("history", history)
+        .on_request("history");
     Ok(record.explained(|_, _| Ok(working::sentences(&working::REGRETS))))
 }
 
-fn record(call: &Call, numbers: &Numbers, score: Score, (word, method): (&str, &'static str)) -> Record {
-    let (rounds, is_exact, is_loss) = (numbers.data.rounds() as u64, score.total.is_exact(), numbers.is_loss);
+fn record(
+    call: &Call,
+    numbers: &Numbers,
+    score: Score,
+    (word, method): (&str, &'static str),
+) -> Record {
+    let (rounds, is_exact, is_loss) = (
+        numbers.data.rounds() as u64,
+        score.total.is_exact(),
+        numbers.is_loss,
+    );
     let signed = |gain: Real| if is_loss { gain.negated() } else { gain };
-    let (total, best) = (signed(score.total.clone()), signed(score.best.1.clone().into()));
-    let (mix, regrets) = (|mix: &[Real]| Value::map((1usize..).zip(mix)), &score.standing.regrets);
+    let (total, best) = (
+        signed(score.total.clone()),
+        signed(score.best.1.clone().into()),
+    );
+    let (mix, regrets) = (
+        |mix: &[Real]| Value::map((1usize..).zip(mix)),
+        &score.standing.regrets,
+    );
     let record = Record::new()
         .with("external", &regrets.external)
         .with("internal", &regrets.internal)
@@ -197,40 +318,90 @@ fn record(call: &Call, numbers: &Numbers, score: Score, (word, method): (&str, &
         .with("best", &best)
         .with("average", mix(&score.average))
         .with("final", mix(&score.last));
-    let (record, name) = (run::ending_fields(record, rounds, Ending::Finished), call.subject.to_string());
-    record.with("exact", is_exact).with("method", word).printed(move |_, style| {
-        let (rate, actions) =
-            (score.rate.map(|rate| format!(" at rate {}", style.number(rate))), Label::numbered(score.last.len()));
-        let note = run::ending_note(Ending::Finished, is_exact && !style.is_rounded);
-        let mut page = Page::new(format!("Regret of {method}{} against {name} {note}", rate.unwrap_or_default()));
-        let unit = if is_loss { "loss" } else { "gain" };
-        let rows = [
-            [format!("total {unit}"), style.number(&total)],
-            [format!("{unit} of the best action, {}", score.best.0 + 1), style.number(&best)],
-            ["average play".into(), run::mix_text(&actions, &score.average, style)],
-            ["final play".into(), run::mix_text(&actions, &score.last, style)],
-        ];
-        page.table(Vec::new(), rows.map(Vec::from));
-        run::print_regrets(&mut page, style, &[String::new()], std::slice::from_ref(&score.standing), rounds);
-        Chart::new(&score.trace).print(&mut page, "external regret per round");
-        Ok(page)
-    })
+    let (record, name) = (
+        run::ending_fields(record, rounds, Ending::Finished),
+        call.subject.to_string(),
+    );
+    record
+        .with("exact", is_exact)
+        .with("method", word)
+        .printed(move |_, style| {
+            let (rate, actions) = (
+                score
+                    .rate
+                    .map(|rate| format!(" at rate {}", style.number(rate))),
+                Label::numbered(score.last.len()),
+            );
+            let note = run::ending_note(Ending::Finished, is_exact && !style.is_rounded);
+            let mut page = Page::new(format!(
+                "Regret of {method}{} against {name} {note}",
+                rate.unwrap_or_default()
+            ));
+            let unit = if is_loss { "loss" } else { "gain" };
+            let rows = [
+                [format!("total {unit}"), style.number(&total)],
+                [
+                    format!("{unit} of the best action, {}", score.best.0 + 1),
+                    style.number(&best),
+                ],
+                [
+                    "average play".into(),
+                    run::mix_text(&actions, &score.average, style),
+                ],
+                [
+                    "final play".into(),
+                    run::mix_text(&actions, &score.last, style),
+                ],
+            ];
+            page.table(Vec::new(), rows.map(Vec::from));
+            run::print_regrets(
+                &mut page,
+                style,
+                &[String::new()],
+                std::slice::from_ref(&score.standing),
+                rounds,
+            );
+            Chart::new(&score.trace).print(&mut page, "external regret per round");
+            Ok(page)
+        })
 }
 
-pub fn is_vote(call: &Call) -> Outcome<bool> {
-    let has_learner = call.option("method").is_some_and(|word| options::named(LEARNERS, word).is_some());
+pub fn is_vote(call: &Call) -> SourceResult<bool> {
+    let has_learner = call
+        .option("method")
+        .is_some_and(|word| options::named(LEARNERS, word).is_some());
     Ok(call.subject.downcast::<Forecasts>().is_some() && !has_learner && !call.has("played"))
 }
 
-pub fn vote(call: &Call) -> Outcome<Record> {
-    let forecasts = call.subject.downcast::<Forecasts>().expect("this case is taken only for advice");
-    let (voting, names) = (options::method(call, VOTINGS, "advice")?, Arc::new(forecasts.names.clone()));
-    let header = || ["prediction", "outcome", "mistakes", "best expert's mistakes", "bound"].map(String::from).into();
+pub fn vote(call: &Call) -> SourceResult<Record> {
+    let forecasts = call
+        .subject
+        .downcast::<Forecasts>()
+        .expect("this case is taken only for advice");
+    let (voting, names) = (
+        options::method(call, VOTINGS, "advice")?,
+        Arc::new(forecasts.names.clone()),
+    );
+    let header = || {
+        [
+            "prediction",
+            "outcome",
+            "mistakes",
+            "best expert's mistakes",
+            "bound",
+        ]
+        .map(String::from)
+        .into()
+    };
     let votes = Arc::new(rounds::with_file(call, (1, header), |mut rows| {
         let votes = forecasts.advice.vote(voting, call.control())?;
         for vote in &votes.rounds {
             let Some(rows) = &mut rows else { break };
-            let numbers = [vote.mistakes.to_string(), vote.best.to_string(), vote.bound.to_string()];
+            let numbers = [
+                vote.mistakes.to_string(),
+                vote.best.to_string(),
+                vote.bound.to_string(),
+            ];
             rows(
                 [vote.prediction, vote.outcome]
                     .map(|name| rounds::cell(&names[name]))
@@ -241,7 +412,10 @@ pub fn vote(call: &Call) -> Outcome<Record> {
         }
         Ok(votes)
     })?);
-    let (last, rounds) = (votes.rounds[votes.rounds.len() - 1], votes.rounds.len() as u64);
+    let (last, rounds) = (
+        votes.rounds[votes.rounds.len() - 1],
+        votes.rounds.len() as u64,
+    );
     let (word, method) = options::names(VOTINGS, &Role::Learner(voting));
     let point = |(vote, round): (&Vote, u64)| Checkpoint {
         round,
@@ -254,8 +428,18 @@ pub fn vote(call: &Call) -> Outcome<Record> {
         .with("mistakes", last.mistakes)
         .with("best", last.best)
         .with("bound", last.bound)
-        .with("external", (Rational::from(last.mistakes) - Rational::from(last.best)) / Rational::from(rounds))
-        .lazy("history", move |_| Ok(Value::list(history.rounds.iter().map(|vote| &predictions[vote.prediction]))))
+        .with(
+            "external",
+            (Rational::from(last.mistakes) - Rational::from(last.best)) / Rational::from(rounds),
+        )
+        .lazy("history", move |_| {
+            Ok(Value::list(
+                history
+                    .rounds
+                    .iter()
+                    .map(|vote| &predictions[vote.prediction]),
+            ))
+        })
         .on_request("history");
     let record = chart.with_field(run::ending_fields(record, rounds, Ending::Finished));
     let tally = votes.clone();

@@ -13,9 +13,11 @@ mod tables;
 mod trees;
 mod working;
 
-use crate::catalogue::{Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word};
-use crate::eval::Kind;
-use crate::query::shared::{COSTS, PAYOFFS};
+use crate::query::common::records::{COSTS, PAYOFFS};
+use crate::runtime::catalogue::{
+    Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word,
+};
+use crate::runtime::eval::Kind;
 
 const METHODS: &[&str] = &[
     "hedge",
@@ -34,25 +36,53 @@ const METHODS: &[&str] = &[
 
 const ROUNDS: QueryOption = QueryOption::new("T", Shape::Count, "the number of rounds");
 const UNTIL: QueryOption = QueryOption::new("until", Shape::Number, "the gap at which to stop");
-const START: QueryOption =
-    QueryOption::taking("start", Takes::Words(&["uniform"]), "a profile to start from, or `uniform`");
-const SEED: QueryOption = QueryOption::new("seed", Shape::Count, "decides the nudge at the start and every draw");
-const FILE: QueryOption = QueryOption::new("file", Shape::Label, "a `.csv` file to write the rounds to");
+const START: QueryOption = QueryOption::taking(
+    "start",
+    Takes::Words(&["uniform"]),
+    "a profile to start from, or `uniform`",
+);
+const SEED: QueryOption = QueryOption::new(
+    "seed",
+    Shape::Count,
+    "decides the nudge at the start and every draw",
+);
+const FILE: QueryOption =
+    QueryOption::new("file", Shape::Label, "a `.csv` file to write the rounds to");
 
 /// Against data the first ones are plain numbers, and so have no fixed shape.
 const FIELDS: &[Field] = &[
-    Field::new("external", Shape::Any, "by player: the regret per round for not playing one action throughout"),
-    Field::new("internal", Shape::Any, "by player: the regret per round for not replacing one action with another"),
+    Field::new(
+        "external",
+        Shape::Any,
+        "by player: the regret per round for not playing one action throughout",
+    ),
+    Field::new(
+        "internal",
+        Shape::Any,
+        "by player: the regret per round for not replacing one action with another",
+    ),
     Field::new(
         "swap",
         Shape::Any,
         "by player: the regret per round for not replacing each action with the best for it",
     ),
-    Field::new("bound", Shape::Any, "by player: what the method guarantees, or the range of the payoffs if nothing"),
+    Field::new(
+        "bound",
+        Shape::Any,
+        "by player: what the method guarantees, or the range of the payoffs if nothing",
+    ),
     Field::new("average", Shape::Profile, "the average profile"),
     Field::new("final", Shape::Profile, "the last round's profile"),
-    Field::new("joint", Shape::Distribution, "the average distribution over action tuples"),
-    Field::new("history", Shape::List(&Shape::Any), "each round's actions, or its profile where mixes are played"),
+    Field::new(
+        "joint",
+        Shape::Distribution,
+        "the average distribution over action tuples",
+    ),
+    Field::new(
+        "history",
+        Shape::List(&Shape::Any),
+        "each round's actions, or its profile where mixes are played",
+    ),
     Field::new(
         "trace",
         Shape::List(&Shape::Any),
@@ -60,20 +90,52 @@ const FIELDS: &[Field] = &[
     ),
     PAYOFFS,
     COSTS,
-    Field::new("nash_gap", Shape::Number, "the most that one player gains by deviating from `average`"),
-    Field::new("ce_gap", Shape::Number, "the most that one player gains by disobeying `joint`"),
-    Field::new("cce_gap", Shape::Number, "the most that one player gains by ignoring `joint`"),
+    Field::new(
+        "nash_gap",
+        Shape::Number,
+        "the most that one player gains by deviating from `average`",
+    ),
+    Field::new(
+        "ce_gap",
+        Shape::Number,
+        "the most that one player gains by disobeying `joint`",
+    ),
+    Field::new(
+        "cce_gap",
+        Shape::Number,
+        "the most that one player gains by ignoring `joint`",
+    ),
     Field::new("rounds", Shape::Count, "how many rounds were played"),
-    Field::new("converged", Shape::Truth, "the run came to rest, or reached the gap after `until=`"),
-    Field::new("complete", Shape::Truth, "false if the run was stopped, or reached a limit"),
+    Field::new(
+        "converged",
+        Shape::Truth,
+        "the run came to rest, or reached the gap after `until=`",
+    ),
+    Field::new(
+        "complete",
+        Shape::Truth,
+        "false if the run was stopped, or reached a limit",
+    ),
     Field::EXACT,
     Field::METHOD,
 ];
 
 const DATA_FIELDS: &[Field] = &[
-    Field::new("total", Shape::Number, "against data: the learner's loss, or gain"),
-    Field::new("best", Shape::Number, "against data: that of the best action, or the best expert's mistakes"),
-    Field::new("mistakes", Shape::Count, "against advice: how often the vote was wrong"),
+    Field::new(
+        "total",
+        Shape::Number,
+        "against data: the learner's loss, or gain",
+    ),
+    Field::new(
+        "best",
+        Shape::Number,
+        "against data: that of the best action, or the best expert's mistakes",
+    ),
+    Field::new(
+        "mistakes",
+        Shape::Count,
+        "against advice: how often the vote was wrong",
+    ),
 ];
 
 const ROWS: Parameter = Parameter::new("rows", Shape::List(&Shape::Any));
@@ -85,8 +147,14 @@ pub static AREA: Area = Area {
             help: "A run of no-regret learning: in a game, or by one learner against data.",
             example: "regret of matrix([[3, -1], [-2, 1]]) T=1000",
             words: &[
-                Word::new("sampled", "players draw an action, instead of playing their mix"),
-                Word::new("doubling", "learners start afresh after 1, 2, 4, … rounds, and so need not know T"),
+                Word::new(
+                    "sampled",
+                    "players draw an action, instead of playing their mix",
+                ),
+                Word::new(
+                    "doubling",
+                    "learners start afresh after 1, 2, 4, … rounds, and so need not know T",
+                ),
             ],
             options: &[
                 ROUNDS,
@@ -95,8 +163,16 @@ pub static AREA: Area = Area {
                     Takes::Words(METHODS),
                     "a learner; or by player, a learner, `best_response` or a strategy",
                 ),
-                QueryOption::new("rate", Shape::Number, "the learning rate, for payoffs scaled to [0, 1]"),
-                QueryOption::new("gamma", Shape::Number, "the share of exp3's play that explores"),
+                QueryOption::new(
+                    "rate",
+                    Shape::Number,
+                    "the learning rate, for payoffs scaled to [0, 1]",
+                ),
+                QueryOption::new(
+                    "gamma",
+                    Shape::Number,
+                    "the share of exp3's play that explores",
+                ),
                 START,
                 SEED,
                 UNTIL,
@@ -115,15 +191,32 @@ pub static AREA: Area = Area {
             help: "Where simple ways of adapting lead: best responses, fictitious play or the replicator dynamics.",
             example: "dynamics fictitious of matrix([[1, -1], [-1, 1]]) T=7",
             words: &[
-                Word::new("best_response", "the players take turns to switch to a best reply"),
-                Word::new("fictitious", "all best respond to how often the others have played each action"),
-                Word::new("replicator", "each action's share grows by how much it beats the mean"),
+                Word::new(
+                    "best_response",
+                    "the players take turns to switch to a best reply",
+                ),
+                Word::new(
+                    "fictitious",
+                    "all best respond to how often the others have played each action",
+                ),
+                Word::new(
+                    "replicator",
+                    "each action's share grows by how much it beats the mean",
+                ),
             ],
             options: &[
                 ROUNDS,
                 START,
-                QueryOption::new("counts", Shape::Any, "for `fictitious`: how often each player has seen each action"),
-                QueryOption::new("rate", Shape::Number, "for `replicator`: the length of a step"),
+                QueryOption::new(
+                    "counts",
+                    Shape::Any,
+                    "for `fictitious`: how often each player has seen each action",
+                ),
+                QueryOption::new(
+                    "rate",
+                    Shape::Number,
+                    "for `replicator`: the length of a step",
+                ),
                 SEED,
                 UNTIL,
                 FILE,
@@ -134,14 +227,23 @@ pub static AREA: Area = Area {
     ],
     cases: &[
         Case::new("regret", &[Kind::Table], tables::regret)
-            .honouring(&["sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until", "file"])
+            .honouring(&[
+                "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until",
+                "file",
+            ])
             .when(|call| Ok(!trees::is_asked_for(call))),
         Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret)
             .honouring(&["T", "method", "start", "seed", "until", "file"]),
-        Case::new("regret", &[], data::score).honouring(&["played"]).when(|call| Ok(call.has("played"))),
-        Case::new("regret", &[], data::vote).honouring(&["method", "file"]).when(data::is_vote),
+        Case::new("regret", &[], data::score)
+            .honouring(&["played"])
+            .when(|call| Ok(call.has("played"))),
+        Case::new("regret", &[], data::vote)
+            .honouring(&["method", "file"])
+            .when(data::is_vote),
         Case::new("regret", &[], data::learn)
-            .honouring(&["sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "file"])
+            .honouring(&[
+                "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "file",
+            ])
             .fields(DATA_FIELDS)
             .when(|call| Ok(!call.has("played") && !data::is_vote(call)?)),
         Case::new("dynamics", &[Kind::Table], dynamics::best_response)

@@ -2,51 +2,75 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{At, Diagnostic, Outcome};
-use crate::game::Label;
-use crate::math::{self, Control};
-use crate::query::Call;
-use crate::solve::learning::{Observer, Turn};
-use crate::value::{Record, Sequence, Value};
+use crate::diagnostic::{At, Diagnostic, SourceResult};
+use crate::runtime::call::Call;
+use crate::runtime::value::{Record, Sequence, Value};
+use selten_game::Label;
+use selten_math::Control;
+use selten_solve::learning::{Observer, Turn};
 
 /// Takes the cells of one row.
-pub type Rows<'a> = &'a mut dyn FnMut(Vec<String>) -> math::Result<()>;
+pub type Rows<'a> = &'a mut dyn FnMut(Vec<String>) -> selten_math::Result<()>;
 
 /// A name as a cell. A spreadsheet would run one that starts like a formula, unless an apostrophe comes first.
 pub fn cell(name: &Label) -> String {
-    if let Label::Number(number) = name { number.to_f64().to_string() } else { heading(name.to_string()) }
+    if let Label::Number(number) = name {
+        number.to_f64().to_string()
+    } else {
+        heading(name.to_string())
+    }
 }
 
 fn heading(text: String) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text
+    }
 }
 
 /// Does `work`, and if `file=` asks for it, writes the rows that it gives, numbered from `first`.
 pub fn with_file<T>(
     call: &Call,
     (first, header): (u64, impl FnOnce() -> Vec<String>),
-    work: impl FnOnce(Option<Rows>) -> math::Result<T>,
-) -> Outcome<T> {
-    let Some(path) = call.file()? else { return Ok(work(None)?) };
-    if path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("csv")) {
+    work: impl FnOnce(Option<Rows>) -> selten_math::Result<T>,
+) -> SourceResult<T> {
+    let Some(path) = call.file()? else {
+        return Ok(work(None)?);
+    };
+    if path
+        .extension()
+        .is_none_or(|extension| !extension.eq_ignore_ascii_case("csv"))
+    {
         return Err(Diagnostic::new("a run is written as a `.csv` file").at(call.span_of("file")));
     }
     let mut answer = None;
     let written = call.cx.sources.disk.write(&path, |file| {
         let (mut writer, mut round) = (csv::Writer::from_writer(file), first);
         let failed = |error: csv::Error| {
-            math::Error::Failed(format!(
+            selten_math::Error::Failed(format!(
                 "cannot write {}: {}",
                 path.display(),
                 Diagnostic::from(std::io::Error::from(error)).message
             ))
         };
-        writer.write_record(["round".into()].into_iter().chain(header().into_iter().map(heading))).map_err(failed)?;
+        writer
+            .write_record(
+                ["round".into()]
+                    .into_iter()
+                    .chain(header().into_iter().map(heading)),
+            )
+            .map_err(failed)?;
         let mut row = |cells: Vec<String>| {
             round += 1;
-            writer.write_record([(round - 1).to_string()].into_iter().chain(cells)).map_err(failed)
+            writer
+                .write_record([(round - 1).to_string()].into_iter().chain(cells))
+                .map_err(failed)
         };
-        answer.insert(work(Some(&mut row))).as_ref().map_err(Clone::clone)?;
+        answer
+            .insert(work(Some(&mut row)))
+            .as_ref()
+            .map_err(Clone::clone)?;
         Ok(writer.flush()?)
     });
     // A run that fails is not the file's fault.
@@ -64,22 +88,45 @@ pub struct Columns {
 }
 
 /// A run of mixes, which can be played any number of times.
-pub type Replay<T> = Arc<dyn Fn(Observer, &Control) -> math::Result<T> + Send + Sync>;
+pub type Replay<T> = Arc<dyn Fn(Observer, &Control) -> selten_math::Result<T> + Send + Sync>;
 
 /// Plays a run, and writes its file. `unit` is `"payoff"`, or the name of its negative.
-pub fn play<T>(call: &Call, replay: &Replay<T>, columns: impl FnOnce() -> Vec<Columns>, unit: &str) -> Outcome<T> {
-    let columns = if call.has("file") { columns() } else { Vec::new() };
+pub fn play<T>(
+    call: &Call,
+    replay: &Replay<T>,
+    columns: impl FnOnce() -> Vec<Columns>,
+    unit: &str,
+) -> SourceResult<T> {
+    let columns = if call.has("file") {
+        columns()
+    } else {
+        Vec::new()
+    };
     let header = || {
-        let own = |Columns { player, actions, draws }: &Columns| {
+        let own = |Columns {
+                       player,
+                       actions,
+                       draws,
+                   }: &Columns| {
             let mix = actions.iter().map(|action| format!("{player}P({action})"));
-            let rest = draws.then_some("action").into_iter().chain([unit, "regret", "bound"]);
-            mix.chain(rest.map(|name| format!("{player}{name}"))).collect::<Vec<_>>()
+            let rest = draws
+                .then_some("action")
+                .into_iter()
+                .chain([unit, "regret", "bound"]);
+            mix.chain(rest.map(|name| format!("{player}{name}")))
+                .collect::<Vec<_>>()
         };
         columns.iter().flat_map(own).collect()
     };
-    let sign = if ["payoff", "gain"].contains(&unit) { 1.0 } else { -1.0 };
+    let sign = if ["payoff", "gain"].contains(&unit) {
+        1.0
+    } else {
+        -1.0
+    };
     with_file(call, (1, header), |rows| {
-        let Some(rows) = rows else { return replay(None, call.control()) };
+        let Some(rows) = rows else {
+            return replay(None, call.control());
+        };
         let number = |number: f64| format!("{:?}", number + 0.0);
         let mut observer = |turns: &[Turn]| {
             let mut cells = Vec::new();
@@ -101,15 +148,19 @@ pub fn play<T>(call: &Call, replay: &Replay<T>, columns: impl FnOnce() -> Vec<Co
 /// The first `count` entries that `work` gives. A run that was stopped would otherwise go on past where it had come.
 pub fn first<T>(
     count: u64,
-    work: impl FnOnce(&mut dyn FnMut(T) -> math::Result<()>) -> math::Result<()>,
-) -> Outcome<Vec<T>> {
+    work: impl FnOnce(&mut dyn FnMut(T) -> selten_math::Result<()>) -> selten_math::Result<()>,
+) -> SourceResult<Vec<T>> {
     let mut entries = Vec::new();
     let ended = work(&mut |entry| {
         entries.push(entry);
-        if entries.len() as u64 == count { Err(math::Error::Stopped) } else { Ok(()) }
+        if entries.len() as u64 == count {
+            Err(selten_math::Error::Stopped)
+        } else {
+            Ok(())
+        }
     });
     if (entries.len() as u64) < count {
-        ended.and(Err(math::Error::Stopped))?;
+        ended.and(Err(selten_math::Error::Stopped))?;
     }
     Ok(entries)
 }
@@ -119,14 +170,16 @@ pub fn with_history<T: 'static>(
     record: Record,
     replay: Replay<T>,
     (rounds, size): (u64, usize),
-    value: impl Fn(&[Turn]) -> Outcome<Value> + Send + Sync + 'static,
+    value: impl Fn(&[Turn]) -> SourceResult<Value> + Send + Sync + 'static,
 ) -> Record {
-    let history = move |cx: &crate::eval::Context| {
+    let history = move |cx: &crate::runtime::eval::Context| {
         Sequence::require_room(size.saturating_mul(rounds as usize))?;
-        first(rounds, |keep| replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop))?
-            .into_iter()
-            .collect::<Outcome<Vec<_>>>()
-            .map(Value::list)
+        first(rounds, |keep| {
+            replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop)
+        })?
+        .into_iter()
+        .collect::<SourceResult<Vec<_>>>()
+        .map(Value::list)
     };
     record.lazy("history", history).on_request("history")
 }

@@ -8,13 +8,16 @@ use super::chart::Chart;
 use super::options::{self, LEARNERS};
 use super::rounds::{self, Columns, Replay};
 use super::{figures, run, working};
-use crate::diagnostic::Outcome;
-use crate::game::Table;
-use crate::query::{Call, profile_value};
-use crate::solve::learning::{Ending, Gap, Guarantee, Method, Role, Run, SelfPlay, Turn, self_play};
-use crate::value::{Page, Record, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::profile::profile_value;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::Table;
+use selten_solve::learning::{
+    Ending, Gap, Guarantee, Method, Role, Run, SelfPlay, Turn, self_play,
+};
 
-pub fn regret(call: &Call) -> Outcome<Record> {
+pub fn regret(call: &Call) -> SourceResult<Record> {
     let (game, table) = (call.game()?, call.game()?.table(&call.cx)?);
     let settings = SelfPlay {
         roles: options::roles(call, &*table, LEARNERS, "a table")?,
@@ -24,35 +27,59 @@ pub fn regret(call: &Call) -> Outcome<Record> {
         is_sampled: call.has("sampled"),
     };
     let (played, asked) = (table.clone(), settings.clone());
-    let replay: Replay<_> = Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
-    let draws = |player: usize| settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3);
+    let replay: Replay<_> =
+        Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
+    let draws = |player: usize| {
+        settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3)
+    };
     let (run, gap, rates) = play(call, &table, &replay, draws)?;
-    let (run, name, (word, method)) =
-        (Arc::new(run), game.name().to_string(), options::common_names(LEARNERS, &settings.roles));
+    let (run, name, (word, method)) = (
+        Arc::new(run),
+        game.name().to_string(),
+        options::common_names(LEARNERS, &settings.roles),
+    );
     let rules = settings.roles.iter().map(working::rule).unique().collect();
     let record = Chart::new(&run.trace).with_field(run::fields(&table, &run, word));
     let record = with_rounds(record, (&table, &run), replay, rules);
     Ok(record.printed(move |_, style| {
-        let (rounds, note) = (run::rounds_text(run.rounds), run::ending_note(run.ending, false));
+        let (rounds, note) = (
+            run::rounds_text(run.rounds),
+            run::ending_note(run.ending, false),
+        );
         let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
         let row = |player: usize| {
-            let rate = rates[player].map(|rate| format!(", rate {}", style.number(rate))).unwrap_or_default();
+            let rate = rates[player]
+                .map(|rate| format!(", rate {}", style.number(rate)))
+                .unwrap_or_default();
             vec![
                 table.players()[player].to_string(),
-                format!("{}{rate}", options::names(LEARNERS, &settings.roles[player]).1),
+                format!(
+                    "{}{rate}",
+                    options::names(LEARNERS, &settings.roles[player]).1
+                ),
                 run::mix_text(table.actions(player), &run.average[player], style),
                 style.payoff(&run.standings[player].payoff),
             ]
         };
-        page.table(["", "method", "average play", style.unit()].map(String::from).into(), (0..rates.len()).map(row));
+        page.table(
+            ["", "method", "average play", style.unit()]
+                .map(String::from)
+                .into(),
+            (0..rates.len()).map(row),
+        );
         if let Some(until) = settings.length.until {
             let kind = match gap {
                 Gap::Nash => "Nash",
                 Gap::Correlated => "correlated",
                 Gap::Coarse => "coarse correlated",
             };
-            let verb = if run.ending == Ending::Converged { "has fallen" } else { "has not fallen" };
-            page.gap().line(format!("  The {kind} gap {verb} to {until}."));
+            let verb = if run.ending == Ending::Converged {
+                "has fallen"
+            } else {
+                "has not fallen"
+            };
+            page.gap()
+                .line(format!("  The {kind} gap {verb} to {until}."));
         }
         run::print_measures(&mut page, style, &table, &run, &promises(&table, &run, gap));
         Ok(page)
@@ -61,25 +88,51 @@ pub fn regret(call: &Call) -> Outcome<Record> {
 
 /// The bounds on the gaps that follow from those on the regrets.
 fn promises(table: &Table, run: &Run, gap: Gap) -> Vec<(Gap, f64)> {
-    if run.standings.iter().any(|own| own.guarantee == Guarantee::Nothing) {
+    if run
+        .standings
+        .iter()
+        .any(|own| own.guarantee == Guarantee::Nothing)
+    {
         return Vec::new();
     }
     let bounds = || run.standings.iter().map(|own| own.bound);
-    let (largest, is_zero_sum) =
-        (bounds().fold(0.0, f64::max), table.players().len() == 2 && table.constant_sum().is_some());
-    let more = [(gap == Gap::Correlated).then_some((gap, largest)), is_zero_sum.then(|| (Gap::Nash, bounds().sum()))];
-    more.into_iter().flatten().chain([(Gap::Coarse, largest)]).collect()
+    let (largest, is_zero_sum) = (
+        bounds().fold(0.0, f64::max),
+        table.players().len() == 2 && table.constant_sum().is_some(),
+    );
+    let more = [
+        (gap == Gap::Correlated).then_some((gap, largest)),
+        is_zero_sum.then(|| (Gap::Nash, bounds().sum())),
+    ];
+    more.into_iter()
+        .flatten()
+        .chain([(Gap::Coarse, largest)])
+        .collect()
 }
 
 /// Plays a run of mixes on a table, and writes its file.
-pub fn play<T>(call: &Call, table: &Table, replay: &Replay<T>, draws: impl Fn(usize) -> bool) -> Outcome<T> {
+pub fn play<T>(
+    call: &Call,
+    table: &Table,
+    replay: &Replay<T>,
+    draws: impl Fn(usize) -> bool,
+) -> SourceResult<T> {
     let own = |(player, name)| Columns {
         player: format!("{name} "),
         actions: table.actions(player).to_vec(),
         draws: draws(player),
     };
-    let unit = if call.game()?.in_costs() { "cost" } else { "payoff" };
-    rounds::play(call, replay, || table.players().iter().enumerate().map(own).collect(), unit)
+    let unit = if call.game()?.in_costs() {
+        "cost"
+    } else {
+        "payoff"
+    };
+    rounds::play(
+        call,
+        replay,
+        || table.players().iter().enumerate().map(own).collect(),
+        unit,
+    )
 }
 
 /// Adds what needs the rounds: the working, which opens with the `rules`, the picture, and `history`. There a round is
@@ -95,9 +148,18 @@ pub fn with_rounds<T: 'static>(
     let record = record
         .explained(move |cx, style| {
             let (table, run, replay) = &explained;
-            let players =
-                table.players().iter().enumerate().map(|(own, name)| (name.to_string(), table.actions(own).to_vec()));
-            working::first_rounds(cx, style, &rules, (replay, run.rounds), &players.collect::<Vec<_>>())
+            let players = table
+                .players()
+                .iter()
+                .enumerate()
+                .map(|(own, name)| (name.to_string(), table.actions(own).to_vec()));
+            working::first_rounds(
+                cx,
+                style,
+                &rules,
+                (replay, run.rounds),
+                &players.collect::<Vec<_>>(),
+            )
         })
         .drawn(move |cx, _| {
             let (table, run, replay) = &drawn;
@@ -116,12 +178,30 @@ pub fn with_rounds<T: 'static>(
                 })?;
             }
             let regret = figures::regret(table.players(), &run.trace);
-            figures::together(regret.into_iter().chain(path.figures(&run.average)).collect())
+            figures::together(
+                regret
+                    .into_iter()
+                    .chain(path.figures(&run.average))
+                    .collect(),
+            )
         });
-    rounds::with_history(record, replay, (run.rounds, size), move |turns: &[Turn]| {
-        Ok(match turns.iter().map(|turn| turn.action).collect::<Option<Vec<_>>>() {
-            Some(actions) => run::actions(&table, &actions),
-            None => profile_value(&*table, &|player, _| turns[player].mix.iter().map(Value::from).collect()),
-        })
-    })
+    rounds::with_history(
+        record,
+        replay,
+        (run.rounds, size),
+        move |turns: &[Turn]| {
+            Ok(
+                match turns
+                    .iter()
+                    .map(|turn| turn.action)
+                    .collect::<Option<Vec<_>>>()
+                {
+                    Some(actions) => run::actions(&table, &actions),
+                    None => profile_value(&*table, &|player, _| {
+                        turns[player].mix.iter().map(Value::from).collect()
+                    }),
+                },
+            )
+        },
+    )
 }

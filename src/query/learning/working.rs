@@ -1,19 +1,21 @@
 //! What `explain` shows of a run: the rule, and its first rounds with their numbers.
 
 use super::rounds::{self, Replay};
-use crate::diagnostic::Outcome;
-use crate::eval::Context;
-use crate::game::{Label, Table};
-use crate::solve::learning::{Beliefs, Cfr, Method, Role, Turn, Voting};
-use crate::value::{Page, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Style, Value};
+use selten_game::{Label, Table};
+use selten_solve::learning::{Beliefs, Cfr, Method, Role, Turn, Voting};
 
 const ROUNDS_SHOWN: u64 = 5;
 /// A longer list of numbers is cut short, and so is a longer list of players.
 const ITEMS_SHOWN: usize = 6;
-const BEST_RESPONDER: &str = "A best responder sees the others' play for the round, and takes the first best reply.";
+const BEST_RESPONDER: &str =
+    "A best responder sees the others' play for the round, and takes the first best reply.";
 const FIXED: &str = "A fixed strategy never changes.";
 
-pub const REPLICATOR: &str = "Each action's share grows at the rate by which it earns more than the mix.";
+pub const REPLICATOR: &str =
+    "Each action's share grows at the rate by which it earns more than the mix.";
 pub const REGRETS: [&str; 3] = [
     "External regret is the most that one action, played in every round, would have done better.",
     "Internal regret is the most that playing one action b wherever one action a was played would have done better.",
@@ -77,7 +79,9 @@ pub fn voting(voting: Voting) -> &'static [&'static str] {
 
 pub fn sentences(sentences: &[&str]) -> Page {
     let mut page = Page::default();
-    sentences.iter().for_each(|sentence| _ = page.line(*sentence));
+    sentences
+        .iter()
+        .for_each(|sentence| _ = page.line(*sentence));
     page.gap();
     page
 }
@@ -93,7 +97,9 @@ fn by_action<T: Into<Value>>(
         .zip(numbers)
         .take(ITEMS_SHOWN)
         .map(|(action, number)| format!("{action}: {}", text(number.into())));
-    each.chain((actions.len() > ITEMS_SHOWN).then(|| "…".into())).collect::<Vec<_>>().join(", ")
+    each.chain((actions.len() > ITEMS_SHOWN).then(|| "…".into()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// `players` has each one's name and actions. In a tree those are the actions at their first set.
@@ -103,39 +109,80 @@ pub fn first_rounds<T>(
     rules: &[&str],
     (replay, rounds): (&Replay<T>, u64),
     players: &[(String, Vec<Label>)],
-) -> Outcome<Page> {
+) -> SourceResult<Page> {
     let (mut page, mut has_gains) = (sentences(rules), false);
-    let short = |number: Value| Style { digits: style.digits.or(Some(4)), ..*style }.number(number);
+    let short = |number: Value| {
+        Style {
+            digits: style.digits.or(Some(4)),
+            ..*style
+        }
+        .number(number)
+    };
     let mut rows = |turns: &[Turn]| -> Vec<Vec<String>> {
         has_gains = !turns[0].gains.is_empty();
         let row = |(turn, (name, actions)): (&Turn, &(String, Vec<Label>))| {
-            let drawn = turn.action.map(|action| format!("; draws {}", actions[action])).unwrap_or_default();
+            let drawn = turn
+                .action
+                .map(|action| format!("; draws {}", actions[action]))
+                .unwrap_or_default();
             let gains = has_gains.then(|| by_action(actions, turn.gains, short));
-            let cells = [name.clone(), format!("{}{drawn}", by_action(actions, turn.mix, short))];
-            cells.into_iter().chain(gains).chain([style.number(turn.regret)]).collect()
+            let cells = [
+                name.clone(),
+                format!("{}{drawn}", by_action(actions, turn.mix, short)),
+            ];
+            cells
+                .into_iter()
+                .chain(gains)
+                .chain([style.number(turn.regret)])
+                .collect()
         };
-        turns.iter().zip(players).take(ITEMS_SHOWN).map(row).collect()
+        turns
+            .iter()
+            .zip(players)
+            .take(ITEMS_SHOWN)
+            .map(row)
+            .collect()
     };
     let shown = rounds::first(rounds.min(ROUNDS_SHOWN), |keep| {
         replay(Some(&mut |turns: &[Turn]| keep(rows(turns))), &cx.control).map(drop)
     })?;
-    let numbered = shown.into_iter().zip(1..).flat_map(|(rows, round): (_, u64)| {
-        rows.into_iter().map(move |row| [round.to_string()].into_iter().chain(row).collect())
-    });
-    let header =
-        ["round", "", "plays"].into_iter().chain(has_gains.then_some("each action earns, from 0 (worst) to 1 (best)"));
-    page.table(header.chain(["regret per round so far"]).map(String::from).collect(), numbered);
+    let numbered = shown
+        .into_iter()
+        .zip(1..)
+        .flat_map(|(rows, round): (_, u64)| {
+            rows.into_iter()
+                .map(move |row| [round.to_string()].into_iter().chain(row).collect())
+        });
+    let header = ["round", "", "plays"]
+        .into_iter()
+        .chain(has_gains.then_some("each action earns, from 0 (worst) to 1 (best)"));
+    page.table(
+        header
+            .chain(["regret per round so far"])
+            .map(String::from)
+            .collect(),
+        numbered,
+    );
     Ok(page)
 }
 
-pub fn fictitious(style: &Style, table: &Table, mut beliefs: Beliefs, rounds: &[Vec<usize>]) -> Page {
+pub fn fictitious(
+    style: &Style,
+    table: &Table,
+    mut beliefs: Beliefs,
+    rounds: &[Vec<usize>],
+) -> Page {
     let mut page = sentences(&[
         "Each player weighs the others' actions by their counts, and takes the first action that does best.",
     ]);
     let mut rows = Vec::new();
     for (actions, round) in rounds.iter().zip(1u64..) {
         for (player, name) in table.players().iter().enumerate().take(ITEMS_SHOWN) {
-            let scores = by_action(table.actions(player), beliefs.scores(table, player), |score| style.payoff(score));
+            let scores = by_action(
+                table.actions(player),
+                beliefs.scores(table, player),
+                |score| style.payoff(score),
+            );
             rows.push(vec![
                 round.to_string(),
                 name.to_string(),
@@ -146,7 +193,12 @@ pub fn fictitious(style: &Style, table: &Table, mut beliefs: Beliefs, rounds: &[
         beliefs.observe(actions);
     }
     page.table(
-        vec!["round".into(), String::new(), format!("total {} against the counts", style.unit()), "plays".into()],
+        vec![
+            "round".into(),
+            String::new(),
+            format!("total {} against the counts", style.unit()),
+            "plays".into(),
+        ],
         rows,
     );
     page
@@ -157,11 +209,20 @@ pub fn best_responses(style: &Style, table: &Table, path: &[Vec<usize>]) -> Page
         "The players take turns. One who can gain, given the others' actions, moves to the first best action.",
     ]);
     let row = |(pair, number): (&[Vec<usize>], u64)| {
-        let mover = (0..pair[0].len()).find(|&player| pair[0][player] != pair[1][player]).unwrap_or_default();
-        let (actions, first) = (table.actions(mover), table.cell(&pair[0]) - pair[0][mover] * table.stride(mover));
-        let payoffs = by_action(actions, table.payoffs(mover)[first..].iter().step_by(table.stride(mover)), |payoff| {
-            style.payoff(payoff)
-        });
+        let mover = (0..pair[0].len())
+            .find(|&player| pair[0][player] != pair[1][player])
+            .unwrap_or_default();
+        let (actions, first) = (
+            table.actions(mover),
+            table.cell(&pair[0]) - pair[0][mover] * table.stride(mover),
+        );
+        let payoffs = by_action(
+            actions,
+            table.payoffs(mover)[first..]
+                .iter()
+                .step_by(table.stride(mover)),
+            |payoff| style.payoff(payoff),
+        );
         vec![
             number.to_string(),
             table.players()[mover].to_string(),
@@ -170,7 +231,12 @@ pub fn best_responses(style: &Style, table: &Table, path: &[Vec<usize>]) -> Page
         ]
     };
     page.table(
-        vec!["move".into(), "by".into(), format!("{} of each action", style.unit()), "from".into()],
+        vec![
+            "move".into(),
+            "by".into(),
+            format!("{} of each action", style.unit()),
+            "from".into(),
+        ],
         path.windows(2).zip(1..).map(row),
     );
     page

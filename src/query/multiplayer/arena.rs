@@ -6,22 +6,23 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::family;
-use crate::diagnostic::Outcome;
-use crate::eval::rules::congestion::{self, Users};
-use crate::eval::rules::counts;
-use crate::eval::{Context, Kind};
-use crate::game::congestion::Congestion;
-use crate::game::counts::{Anonymous, Counts, Population};
-use crate::game::{Label, Table};
-use crate::math::{Control, Rational};
-use crate::query::{Call, Choices, Profile};
-use crate::solve::check::counts::{Crowd, Standing};
-use crate::solve::check::table::action_payoffs;
-use crate::solve::check::{Rounded, Tolerance};
-use crate::value::{Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::profile::{Choices, Profile};
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Context, Kind};
+use crate::runtime::rules::congestion::{self, Users};
+use crate::runtime::rules::counts;
+use crate::runtime::value::{Style, Value};
+use selten_game::congestion::Congestion;
+use selten_game::counts::{Anonymous, Counts, Population};
+use selten_game::{Label, Table};
+use selten_math::{Control, Rational};
+use selten_verify::counts::{ActionValues, AnonymousGame};
+use selten_verify::table::action_payoffs;
+use selten_verify::{Rounded, Tolerance};
 
 #[derive(Clone)]
-pub enum Arena {
+pub enum StrategicGame {
     Table(Arc<Table>),
     Family(Arc<Counts>),
     Congestion(Arc<Congestion>),
@@ -37,34 +38,34 @@ impl Choices for Population {
     }
 }
 
-impl Arena {
-    pub fn of(call: &Call) -> Outcome<Arena> {
+impl StrategicGame {
+    pub fn of(call: &Call) -> SourceResult<StrategicGame> {
         let (cx, game) = (&call.cx, call.game()?);
         if game.kind(cx)? == Kind::Congestion
             && let Users::Players(congestion) = &congestion::view(cx, game)?.users
         {
-            return Ok(Arena::Congestion(congestion.clone()));
+            return Ok(StrategicGame::Congestion(congestion.clone()));
         }
         Ok(if family::is_family(call)? {
-            Arena::Family(counts::view(cx, game)?)
+            StrategicGame::Family(counts::view(cx, game)?)
         } else {
-            Arena::Table(game.table(cx)?)
+            StrategicGame::Table(game.table(cx)?)
         })
     }
 
-    pub fn crowd(&self) -> Option<&dyn Crowd> {
+    pub fn crowd(&self) -> Option<&dyn AnonymousGame> {
         match self {
-            Arena::Table(_) => None,
-            Arena::Family(counts) => Some(&**counts),
-            Arena::Congestion(congestion) => Some(&**congestion),
+            StrategicGame::Table(_) => None,
+            StrategicGame::Family(counts) => Some(&**counts),
+            StrategicGame::Congestion(congestion) => Some(&**congestion),
         }
     }
 
     pub fn choices(&self) -> &dyn Choices {
         match self {
-            Arena::Table(table) => &**table,
-            Arena::Family(counts) => counts.population(),
-            Arena::Congestion(congestion) => congestion.population(),
+            StrategicGame::Table(table) => &**table,
+            StrategicGame::Family(counts) => counts.population(),
+            StrategicGame::Congestion(congestion) => congestion.population(),
         }
     }
 
@@ -77,7 +78,11 @@ impl Arena {
     }
 
     /// Each player's mix, with that of `absent` taken to be the first action if it is not given.
-    pub fn mixes(&self, profile: &Profile, absent: Option<usize>) -> Outcome<Vec<Vec<Rational>>> {
+    pub fn mixes(
+        &self,
+        profile: &Profile,
+        absent: Option<usize>,
+    ) -> SourceResult<Vec<Vec<Rational>>> {
         let mix = |player: usize| match profile.require(self.choices(), player, 0) {
             Err(_) if absent == Some(player) => Ok(self.pure(player, 0)),
             given => given,
@@ -86,7 +91,9 @@ impl Arena {
     }
 
     pub fn pure(&self, player: usize, action: usize) -> Vec<Rational> {
-        (0..self.actions(player).len()).map(|own| u32::from(own == action).into()).collect()
+        (0..self.actions(player).len())
+            .map(|own| u32::from(own == action).into())
+            .collect()
     }
 
     /// How each group of like players with one mix fares, and each player's group. Floats may be used unless it is `exact`.
@@ -95,47 +102,73 @@ impl Arena {
         mixes: &[Vec<Rational>],
         exact: bool,
         control: &Control,
-    ) -> Outcome<(Vec<Standing>, Vec<usize>)> {
+    ) -> SourceResult<(Vec<ActionValues>, Vec<usize>)> {
         match (self, self.crowd()) {
-            (Arena::Table(table), _) => {
+            (StrategicGame::Table(table), _) => {
                 let standing = |(player, mix): (usize, &Vec<Rational>)| {
-                    Ok(Standing::new(action_payoffs(table, player, mixes, control)?, mix))
+                    Ok(ActionValues::new(
+                        action_payoffs(table, player, mixes, control)?,
+                        mix,
+                    ))
                 };
-                Ok((mixes.iter().enumerate().map(standing).collect::<Outcome<_>>()?, (0..mixes.len()).collect()))
+                Ok((
+                    mixes
+                        .iter()
+                        .enumerate()
+                        .map(standing)
+                        .collect::<SourceResult<_>>()?,
+                    (0..mixes.len()).collect(),
+                ))
             }
             (_, crowd) => {
                 let crowd = crowd.expect("what is no table is a crowd");
                 let (groups, group_of) = crowd.groups(mixes.to_vec());
-                let standings = (0..groups.len()).map(|group| crowd.standing(&groups, group, exact, control));
+                let standings =
+                    (0..groups.len()).map(|group| crowd.standing(&groups, group, exact, control));
                 Ok((standings.collect::<Result<_, _>>()?, group_of))
             }
         }
     }
 
-    pub fn tolerance(&self, rounded: Rounded, standings: &[Standing]) -> Tolerance {
+    pub fn tolerance(&self, rounded: Rounded, standings: &[ActionValues]) -> Tolerance {
         match self {
-            Arena::Table(table) => Tolerance::of_table(rounded, table),
-            Arena::Family(counts) => counts.tolerance(rounded, standings),
-            Arena::Congestion(congestion) => congestion.tolerance(rounded, standings),
+            StrategicGame::Table(table) => Tolerance::of_table(rounded, table),
+            StrategicGame::Family(counts) => counts.tolerance(rounded, standings),
+            StrategicGame::Congestion(congestion) => congestion.tolerance(rounded, standings),
         }
     }
 
     /// The tuple of an action for each player.
     pub fn tuple(&self, actions: &[usize]) -> Value {
-        Value::tuple(actions.iter().enumerate().map(|(player, &action)| &self.actions(player)[action]))
+        Value::tuple(
+            actions
+                .iter()
+                .enumerate()
+                .map(|(player, &action)| &self.actions(player)[action]),
+        )
     }
 
     /// The actions of a pure profile, as the user wrote it.
-    pub fn read_pure(&self, cx: &Context, profile: &Value) -> Outcome<Vec<usize>> {
+    pub fn read_pure(&self, cx: &Context, profile: &Value) -> SourceResult<Vec<usize>> {
         let mixes = self.mixes(&Profile::read(cx, self.choices(), profile)?, None)?;
-        let actions: Option<_> = mixes.iter().map(|mix| mix.iter().position(Rational::is_one)).collect();
+        let actions: Option<_> = mixes
+            .iter()
+            .map(|mix| mix.iter().position(Rational::is_one))
+            .collect();
         actions.ok_or_else(|| profile.unexpected("an action for each player"))
     }
 
     /// `(Up, Left, Near)`, or among many, `Driver[1..70]: Fast; Driver[71..100]: Slow`.
     pub fn pure_text(&self, actions: &[usize], style: &Style) -> String {
-        let names = actions.iter().enumerate().map(|(player, &action)| self.actions(player)[action].to_string());
-        if self.is_few() { format!("({})", names.format(", ")) } else { self.grouped(names, style) }
+        let names = actions
+            .iter()
+            .enumerate()
+            .map(|(player, &action)| self.actions(player)[action].to_string());
+        if self.is_few() {
+            format!("({})", names.format(", "))
+        } else {
+            self.grouped(names, style)
+        }
     }
 
     /// Whether each player can have a column.
@@ -147,10 +180,17 @@ impl Arena {
     pub fn grouped(&self, texts: impl Iterator<Item = String>, style: &Style) -> String {
         const SHOWN: usize = 6;
         let mut groups: IndexMap<String, Vec<usize>> = IndexMap::new();
-        texts.enumerate().for_each(|(player, text)| groups.entry(text).or_default().push(player));
+        texts
+            .enumerate()
+            .for_each(|(player, text)| groups.entry(text).or_default().push(player));
         let shown = if style.in_full { groups.len() } else { SHOWN };
-        let parts = groups.iter().take(shown).map(|(text, members)| format!("{}: {text}", self.names(members)));
-        parts.chain((groups.len() > shown).then(|| "…".into())).join("; ")
+        let parts = groups
+            .iter()
+            .take(shown)
+            .map(|(text, members)| format!("{}: {text}", self.names(members)));
+        parts
+            .chain((groups.len() > shown).then(|| "…".into()))
+            .join("; ")
     }
 
     /// `Ann, Firm[1..4]`.

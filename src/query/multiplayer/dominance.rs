@@ -2,32 +2,60 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Outcome, counted};
-use crate::eval::rules::counts;
-use crate::eval::{Context, Game};
-use crate::game::counts::Anonymous;
-use crate::query::Call;
-use crate::solve::multiplayer::elimination::eliminate;
-use crate::solve::table::{Dominance, Dominated, Dominators};
-use crate::value::{Page, Record, Value};
+use crate::diagnostic::{SourceResult, counted};
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::counts;
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::counts::Anonymous;
+use selten_solve::multiplayer::elimination::eliminate;
+use selten_solve::table::{Dominance, Dominated, Dominators};
 
-pub fn answer(call: &Call) -> Outcome<Record> {
+pub fn answer(call: &Call) -> SourceResult<Record> {
     let (whole, players) = (call.game()?.clone(), call.players()?);
-    let (game, is_one_round) = (counts::view(&call.cx, &whole)?, call.query.name == "dominated");
-    let kind =
-        Dominance { weak: call.has("weak"), by: if call.has("pure") { Dominators::Pure } else { Dominators::Mixed } };
-    let (kept, steps) = eliminate(&game, kind, if is_one_round { 1 } else { usize::MAX }, call.control())?;
-    let (names, for_all) =
-        (game.actions(), |own: Value| Value::map(players.iter().map(|player| (player, own.clone()))));
+    let (game, is_one_round) = (
+        counts::view(&call.cx, &whole)?,
+        call.query.name == "dominated",
+    );
+    let kind = Dominance {
+        weak: call.has("weak"),
+        by: if call.has("pure") {
+            Dominators::Pure
+        } else {
+            Dominators::Mixed
+        },
+    };
+    let (kept, steps) = eliminate(
+        &game,
+        kind,
+        if is_one_round { 1 } else { usize::MAX },
+        call.control(),
+    )?;
+    let (names, for_all) = (game.actions(), |own: Value| {
+        Value::map(players.iter().map(|player| (player, own.clone())))
+    });
     let dominator = |own: &Dominated| match &own.by[..] {
         [(action, _)] => Value::from(&names[*action]),
-        mixture => Value::map(mixture.iter().map(|(action, weight)| (&names[*action], weight))),
+        mixture => Value::map(
+            mixture
+                .iter()
+                .map(|(action, weight)| (&names[*action], weight)),
+        ),
     };
-    let evidence =
-        |step: &[Dominated]| for_all(Value::map(step.iter().map(|own| (&names[own.action], dominator(own)))));
-    let mut record = Record::new().with("actions", for_all(Value::list(kept.iter().map(|&action| &names[action]))));
+    let evidence = |step: &[Dominated]| {
+        for_all(Value::map(
+            step.iter().map(|own| (&names[own.action], dominator(own))),
+        ))
+    };
+    let mut record = Record::new().with(
+        "actions",
+        for_all(Value::list(kept.iter().map(|&action| &names[action]))),
+    );
     if is_one_round {
-        record = record.with("actions", evidence(steps.first().map_or(&[], Vec::as_slice)));
+        record = record.with(
+            "actions",
+            evidence(steps.first().map_or(&[], Vec::as_slice)),
+        );
     } else if call.query.name == "eliminate" {
         let (game, kept, whole) = (game.clone(), kept.clone(), whole.clone());
         let smaller = move |cx: &Context| {
@@ -35,7 +63,10 @@ pub fn answer(call: &Call) -> Outcome<Record> {
             Ok(Game::from_table(format!("{}, reduced", whole.name()), table, Some(&whole)).into())
         };
         record = record
-            .with("steps", Value::list(steps.iter().map(|step| evidence(step))))
+            .with(
+                "steps",
+                Value::list(steps.iter().map(|step| evidence(step))),
+            )
             .lazy("game", smaller)
             .on_request("game");
     }

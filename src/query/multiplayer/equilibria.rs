@@ -2,26 +2,32 @@
 
 use std::sync::Arc;
 
-use super::arena::Arena;
+use super::arena::StrategicGame;
 use super::found::{Entries, Found, Mixed};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::rules::counts;
-use crate::game::Table;
-use crate::game::counts::{Anonymous, Counts, Population};
-use crate::math::{Control, Error, Integer, Result};
-use crate::query::Call;
-use crate::solve::congestion::wardrop::ONLY_ONE;
-use crate::solve::multiplayer::counts::{one_symmetric, pure_tallies, symmetric_equilibria};
-use crate::solve::multiplayer::elimination::eliminate;
-use crate::solve::multiplayer::{Equilibria, Equilibrium, Swaps, all_equilibria, one_equilibrium, refuse_if_long};
-use crate::solve::table::{Dominance, dominant_actions, undominated_actions};
-use crate::value::Record;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::call::Call;
+use crate::runtime::rules::counts;
+use crate::runtime::value::Record;
+use selten_game::Table;
+use selten_game::counts::{Anonymous, Counts, Population};
+use selten_math::{Control, Error, Integer, Result};
+use selten_solve::congestion::wardrop::ONLY_ONE;
+use selten_solve::multiplayer::counts::{one_symmetric, pure_tallies, symmetric_equilibria};
+use selten_solve::multiplayer::elimination::eliminate;
+use selten_solve::multiplayer::{
+    Equilibria, Equilibrium, Swaps, all_equilibria, one_equilibrium, refuse_if_long,
+};
+use selten_solve::table::{Dominance, dominant_actions, undominated_actions};
 
 /// Pure equilibria are listed with every order of the players if that takes no more actions than this in all.
 const MAX_LISTED_ACTIONS: usize = 2_000_000;
 
 fn alone(found: Equilibrium) -> Equilibria {
-    Equilibria { listed: vec![found], components: 1, ..Equilibria::default() }
+    Equilibria {
+        listed: vec![found],
+        components: 1,
+        ..Equilibria::default()
+    }
 }
 
 fn only_one(call: &Call) -> Option<String> {
@@ -35,9 +41,9 @@ fn symmetric(call: &Call, game: &Counts) -> Result<(Equilibria, &'static str)> {
     }
 }
 
-pub fn of_table(call: &Call) -> Outcome<Record> {
+pub fn of_table(call: &Call) -> SourceResult<Record> {
     let (whole, control) = (call.game()?.table(&call.cx)?, call.control());
-    let arena = Arena::Table(whole.clone());
+    let arena = StrategicGame::Table(whole.clone());
     // An equilibrium among the undominated actions is one of the whole game.
     let (mut kept, mut table) = (whole.all_actions(), whole.clone());
     if call.has("undominated") {
@@ -46,14 +52,24 @@ pub fn of_table(call: &Call) -> Outcome<Record> {
     }
     if call.has("symmetric") {
         let not_symmetric = || {
-            let error = Diagnostic::new(format!("{} is not a symmetric game", call.subject.brief()))
-                .at(call.span_of("symmetric"));
+            let error =
+                Diagnostic::new(format!("{} is not a symmetric game", call.subject.brief()))
+                    .at(call.span_of("symmetric"));
             error.help("that needs the same actions for all, and payoffs that change places when two players do")
         };
-        let matching = whole.symmetry().and(table.symmetry()).ok_or_else(not_symmetric)?;
+        let matching = whole
+            .symmetry()
+            .and(table.symmetry())
+            .ok_or_else(not_symmetric)?;
         let (found, method) = symmetric(call, &Counts::from_table(&table, &matching)?)?;
         let places = |(player, size): (usize, usize)| {
-            (0..size).map(|action| matching[player].iter().position(|&own| kept[player][own] == action)).collect()
+            (0..size)
+                .map(|action| {
+                    matching[player]
+                        .iter()
+                        .position(|&own| kept[player][own] == action)
+                })
+                .collect()
         };
         let mixed = Mixed {
             found,
@@ -64,21 +80,30 @@ pub fn of_table(call: &Call) -> Outcome<Record> {
     }
     let (found, method) = match call.has("one") {
         true => (alone(one_equilibrium(&table, control)?), "logit"),
-        false => (all_equilibria(&table, Swaps::Distinct, control)?, "supports"),
+        false => (
+            all_equilibria(&table, Swaps::Distinct, control)?,
+            "supports",
+        ),
     };
-    let mixed = Mixed::by_player(&arena, found, &|player, action| kept[player].binary_search(&action).is_ok());
+    let mixed = Mixed::by_player(&arena, found, &|player, action| {
+        kept[player].binary_search(&action).is_ok()
+    });
     Found::record(call, arena, Entries::Mixed(mixed), only_one(call), method)
 }
 
-pub fn of_family(call: &Call) -> Outcome<Record> {
+pub fn of_family(call: &Call) -> SourceResult<Record> {
     let (game, control) = (counts::view(&call.cx, call.game()?)?, call.control());
-    let arena = Arena::Family(game.clone());
-    let is_pure = ["pure", "strict", "dominant"].iter().any(|word| call.has(word));
+    let arena = StrategicGame::Family(game.clone());
+    let is_pure = ["pure", "strict", "dominant"]
+        .iter()
+        .any(|word| call.has(word));
     if is_pure || call.has("one") {
         let mut tallies = pure_tallies(&game, call.has("strict"), control)?;
         if call.has("dominant") {
             let dominant = dominant_actions(&game.against_all()?, 0, control)?.actions;
-            tallies.retain(|tally| (0..tally.len()).all(|action| tally[action] == 0 || dominant.contains(&action)));
+            tallies.retain(|tally| {
+                (0..tally.len()).all(|action| tally[action] == 0 || dominant.contains(&action))
+            });
         }
         tallies.retain(|tally| !call.has("symmetric") || tally.contains(&arena.players().len()));
         if is_pure || !tallies.is_empty() {
@@ -102,8 +127,20 @@ pub fn of_family(call: &Call) -> Outcome<Record> {
     let (kept, rest) = without_dominated(&game, control)?;
     let mixed = match kept[..] {
         [only] => {
-            let tally = (0..game.actions().len()).map(|action| if action == only { arena.players().len() } else { 0 });
-            return Found::record(call, arena.clone(), Entries::Tallies(vec![tally.collect()]), None, "dominance");
+            let tally = (0..game.actions().len()).map(|action| {
+                if action == only {
+                    arena.players().len()
+                } else {
+                    0
+                }
+            });
+            return Found::record(
+                call,
+                arena.clone(),
+                Entries::Tallies(vec![tally.collect()]),
+                None,
+                "dominance",
+            );
         }
         _ => all_of_crowd(&rest, Swaps::Distinct, control)?.0,
     };
@@ -118,38 +155,66 @@ pub fn without_dominated(game: &Counts, control: &Control) -> Result<(Vec<usize>
 }
 
 /// Every equilibrium, mixed ones too, and the table that they were found in.
-pub fn all_of_crowd(game: &dyn Anonymous, swaps: Swaps, control: &Control) -> Outcome<(Equilibria, Table)> {
+pub fn all_of_crowd(
+    game: &dyn Anonymous,
+    swaps: Swaps,
+    control: &Control,
+) -> SourceResult<(Equilibria, Table)> {
     const BUILT_ANYWAY: usize = 100_000;
     let population = game.population();
     let players = 0..population.players().len();
-    let sizes: Vec<usize> = players.clone().map(|player| population.actions(player).len()).collect();
+    let sizes: Vec<usize> = players
+        .clone()
+        .map(|player| population.actions(player).len())
+        .collect();
     let solve = || {
         // A small table may yet shrink by dominance.
-        if sizes.iter().fold(1usize, |cells, &size| cells.saturating_mul(size)) > BUILT_ANYWAY {
+        if sizes
+            .iter()
+            .fold(1usize, |cells, &size| cells.saturating_mul(size))
+            > BUILT_ANYWAY
+        {
             let twin = |player: usize| {
-                player.checked_sub(1).filter(|&own| population.class_of(own) == population.class_of(player))
+                player
+                    .checked_sub(1)
+                    .filter(|&own| population.class_of(own) == population.class_of(player))
             };
-            refuse_if_long(&sizes, &players.clone().map(twin).collect::<Vec<_>>(), control)?;
+            refuse_if_long(
+                &sizes,
+                &players.clone().map(twin).collect::<Vec<_>>(),
+                control,
+            )?;
         }
         let table = game.table(control)?;
         Ok((all_equilibria(&table, swaps, control)?, table))
     };
     solve().map_err(|error: Error| match error {
-        Error::Limit(_) => {
-            Diagnostic::from(error).help("among many players, `equilibria pure` and `equilibria symmetric` are quick")
-        }
+        Error::Limit(_) => Diagnostic::from(error)
+            .help("among many players, `equilibria pure` and `equilibria symmetric` are quick"),
         other => other.into(),
     })
 }
 
 fn in_every_order(population: &Population, tallies: Vec<Vec<usize>>) -> (Entries, Option<String>) {
-    let total: Integer = tallies.iter().take(MAX_LISTED_ACTIONS).map(|tally| population.arrangements(tally)).sum();
-    if &total * population.players().len() > MAX_LISTED_ACTIONS.into() && total > tallies.len().into() {
+    let total: Integer = tallies
+        .iter()
+        .take(MAX_LISTED_ACTIONS)
+        .map(|tally| population.arrangements(tally))
+        .sum();
+    if &total * population.players().len() > MAX_LISTED_ACTIONS.into()
+        && total > tallies.len().into()
+    {
         let digits = total.to_string();
-        let total = if digits.len() > 15 { format!("over 10^{}", digits.len() - 1) } else { digits };
+        let total = if digits.len() > 15 {
+            format!("over 10^{}", digits.len() - 1)
+        } else {
+            digits
+        };
         return (
             Entries::Tallies(tallies),
-            Some(format!("the players can change places in each of these, which makes {total} in all")),
+            Some(format!(
+                "the players can change places in each of these, which makes {total} in all"
+            )),
         );
     }
     let mut profiles = Vec::new();

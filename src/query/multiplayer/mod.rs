@@ -14,9 +14,9 @@ mod qre;
 mod security;
 mod working;
 
-use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
-use crate::eval::Kind;
-use crate::query::shared::{COSTS, PAYOFFS, PURE, STRATEGIES};
+use crate::query::common::records::{COSTS, PAYOFFS, PURE, STRATEGIES};
+use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
+use crate::runtime::eval::Kind;
 
 const TABLE: &[Kind] = &[Kind::Table];
 
@@ -24,12 +24,20 @@ const QRE: Query = Query {
     name: "qre",
     help: "The logit quantal response equilibrium at one λ, or the whole branch and the Nash equilibrium at its end.",
     example: "qre of bimatrix([[4, 0], [3, 3]], [[4, 3], [0, 3]]) lambda=1",
-    options: &[QueryOption::new("lambda", Shape::Number, "how sharply players favour better actions; 0 is not at all")],
+    options: &[QueryOption::new(
+        "lambda",
+        Shape::Number,
+        "how sharply players favour better actions; 0 is not at all",
+    )],
     fields: &[
         STRATEGIES,
         PAYOFFS,
         COSTS,
-        Field::new("limit", Shape::Profile, "without `lambda=`: the end of the branch, which `strategies` also is"),
+        Field::new(
+            "limit",
+            Shape::Profile,
+            "without `lambda=`: the end of the branch, which `strategies` also is",
+        ),
         Field::new(
             "converged",
             Shape::Truth,
@@ -37,7 +45,10 @@ const QRE: Query = Query {
         ),
         Field::new(
             "branch",
-            Shape::List(&Shape::Record(&[Field::new("lambda", Shape::Number, "λ at this point"), STRATEGIES])),
+            Shape::List(&Shape::Record(&[
+                Field::new("lambda", Shape::Number, "λ at this point"),
+                STRATEGIES,
+            ])),
             "the points that were followed, from λ = 0",
         ),
         Field::EXACT,
@@ -57,11 +68,23 @@ const ANARCHY: Query = Query {
             Shape::Number,
             "the price of anarchy: the worst equilibrium against the optimum, at least 1",
         ),
-        Field::new("stability", Shape::Number, "the price of stability: the same for the best equilibrium"),
-        Field::new("worst", Shape::Number, "the total payoff, or cost, of the worst equilibrium"),
+        Field::new(
+            "stability",
+            Shape::Number,
+            "the price of stability: the same for the best equilibrium",
+        ),
+        Field::new(
+            "worst",
+            Shape::Number,
+            "the total payoff, or cost, of the worst equilibrium",
+        ),
         Field::new("best", Shape::Number, "that of the best equilibrium"),
         Field::new("optimum", Shape::Number, "that of the best outcome"),
-        Field::new("complete", Shape::Truth, "true only if it is proved that no equilibrium was overlooked"),
+        Field::new(
+            "complete",
+            Shape::Truth,
+            "true only if it is proved that no equilibrium was overlooked",
+        ),
         Field::EXACT,
         Field::METHOD,
     ],
@@ -101,16 +124,28 @@ pub static AREA: Area = Area {
             .when(|call| Ok(call.players()?.len() != 2)),
         Case::new("show", TABLE, family::show).when(family::is_large),
         Case::new("info", TABLE, crowd::info).when(family::is_large),
-        Case::new("expected", TABLE, crowd::expected).honouring(&["profile"]).when(family::is_large),
+        Case::new("expected", TABLE, crowd::expected)
+            .honouring(&["profile"])
+            .when(family::is_large),
         Case::new("best_response", TABLE, crowd::best_response)
             .honouring(&["player", "profile"])
             .when(family::is_large),
-        Case::new("verify", TABLE, crowd::verify).honouring(crowd::VERIFIED).when(family::is_large),
-        Case::new("dominated", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
-        Case::new("eliminate", TABLE, dominance::answer).honouring(&["weak", "pure"]).when(family::is_huge),
+        Case::new("verify", TABLE, crowd::verify)
+            .honouring(crowd::VERIFIED)
+            .when(family::is_large),
+        Case::new("dominated", TABLE, dominance::answer)
+            .honouring(&["weak", "pure"])
+            .when(family::is_huge),
+        Case::new("eliminate", TABLE, dominance::answer)
+            .honouring(&["weak", "pure"])
+            .when(family::is_huge),
         Case::new("rationalizable", TABLE, dominance::answer).when(family::is_huge),
-        Case::new("maxmin", TABLE, security::answer).honouring(&["pure"]).when(family::is_huge),
-        Case::new("minmax", TABLE, security::answer).honouring(&["pure", "independent"]).when(family::is_huge),
+        Case::new("maxmin", TABLE, security::answer)
+            .honouring(&["pure"])
+            .when(family::is_huge),
+        Case::new("minmax", TABLE, security::answer)
+            .honouring(&["pure", "independent"])
+            .when(family::is_huge),
         Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::arena::Arena;
-use crate::diagnostic::Outcome;
-use crate::game::counts::{Anonymous, Counts};
-use crate::math::Rational;
-use crate::query::Call;
-use crate::solve::multiplayer::potential::{self, Potential};
-use crate::value::{Page, Record, Style, Value};
+use super::arena::StrategicGame;
+use crate::diagnostic::SourceResult;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::counts::{Anonymous, Counts};
+use selten_math::Rational;
+use selten_solve::multiplayer::potential::{self, Potential};
 
 /// The function is a map if the game has at most this many profiles, and is printed in full up to the second number.
 const MAX_MAPPED: usize = 200_000;
@@ -22,44 +22,54 @@ type Function = Arc<dyn Fn(&[usize]) -> Rational + Send + Sync>;
 /// The cell of a pure profile, or the rank of its tally.
 type Numbering = Arc<dyn Fn(&[usize]) -> usize + Send + Sync>;
 
-pub fn answer(call: &Call) -> Outcome<Record> {
-    let (arena, name) = (Arena::of(call)?, call.game()?.name().to_string());
+pub fn answer(call: &Call) -> SourceResult<Record> {
+    let (arena, name) = (StrategicGame::of(call)?, call.game()?.name().to_string());
     let (found, number): (_, Numbering) = match arena.clone() {
-        Arena::Table(table) => {
-            (potential::of_table(&table, call.control())?, Arc::new(move |actions| table.cell(actions)))
-        }
-        Arena::Family(game) => {
+        StrategicGame::Table(table) => (
+            potential::of_table(&table, call.control())?,
+            Arc::new(move |actions| table.cell(actions)),
+        ),
+        StrategicGame::Family(game) => {
             let everyone = game.everyone();
             (
                 potential::of_counts(&game, call.control())?,
                 Arc::new(move |actions| everyone.rank(&game.population().tally(actions))),
             )
         }
-        Arena::Congestion(game) => {
-            let rosenthal =
-                Arc::new(move |actions: &[usize]| game.potential(&game.loads(&game.population().tally(actions))));
+        StrategicGame::Congestion(game) => {
+            let rosenthal = Arc::new(move |actions: &[usize]| {
+                game.potential(&game.loads(&game.population().tally(actions)))
+            });
             let formula = "Rosenthal's: for each resource, add up its costs at the loads 1, 2, … up to its load.";
-            return Ok(with_function(arena, name, "Exact", rosenthal, formula).with("method", "rosenthal"));
+            return Ok(
+                with_function(arena, name, "Exact", rosenthal, formula).with("method", "rosenthal")
+            );
         }
     };
     let whole = |heights: Vec<usize>| heights.into_iter().map(Rational::from).collect();
     let (kind, values, source): (_, Vec<Rational>, _) = match found {
-        Potential::Exact(values) => {
-            ("Exact", values, "It is 0 where all take their first action, and follows from there one move at a time.")
-        }
+        Potential::Exact(values) => (
+            "Exact",
+            values,
+            "It is 0 where all take their first action, and follows from there one move at a time.",
+        ),
         Potential::Ordinal(heights) => (
             "Ordinal",
             whole(heights),
             "It counts the gains on the longest path to each profile on which no mover loses.",
         ),
-        Potential::Generalized(heights) => {
-            ("Generalized", whole(heights), "It counts the moves on the longest path of gains to each profile.")
-        }
+        Potential::Generalized(heights) => (
+            "Generalized",
+            whole(heights),
+            "It counts the moves on the longest path of gains to each profile.",
+        ),
         Potential::None(cycle) => {
             let profiles = match &arena {
-                Arena::Family(game) => unrolled(game, &cycle),
-                Arena::Table(table) => cycle.iter().map(|&cell| table.actions_at(cell)).collect(),
-                Arena::Congestion(_) => Vec::new(),
+                StrategicGame::Family(game) => unrolled(game, &cycle),
+                StrategicGame::Table(table) => {
+                    cycle.iter().map(|&cell| table.actions_at(cell)).collect()
+                }
+                StrategicGame::Congestion(_) => Vec::new(),
             };
             return with_cycle(call, arena, profiles);
         }
@@ -70,9 +80,10 @@ pub fn answer(call: &Call) -> Outcome<Record> {
 }
 
 /// The first profiles, with the last player's action changing fastest.
-fn profiles(arena: &Arena, count: usize) -> impl Iterator<Item = Vec<usize>> + '_ {
+fn profiles(arena: &StrategicGame, count: usize) -> impl Iterator<Item = Vec<usize>> + '_ {
     let next = |actions: &Vec<usize>| {
-        let mover = (0..actions.len()).rfind(|&player| actions[player] + 1 < arena.actions(player).len())?;
+        let mover = (0..actions.len())
+            .rfind(|&player| actions[player] + 1 < arena.actions(player).len())?;
         let mut next = actions.clone();
         next[mover] += 1;
         next[mover + 1..].fill(0);
@@ -81,23 +92,48 @@ fn profiles(arena: &Arena, count: usize) -> impl Iterator<Item = Vec<usize>> + '
     std::iter::successors(Some(vec![0; arena.players().len()]), next).take(count)
 }
 
-fn with_function(arena: Arena, name: String, kind: &'static str, function: Function, source: &'static str) -> Record {
-    let cells =
-        (0..arena.players().len()).fold(1usize, |cells, player| cells.saturating_mul(arena.actions(player).len()));
-    let (read, evaluate) = (arena.clone(), function.clone());
-    let record = Record::new().with("kind", kind).with("exact", true).lazy("function", move |_| {
-        if cells.saturating_mul(read.players().len()) <= 2 * MAX_MAPPED {
-            return Ok(Value::map(profiles(&read, cells).map(|actions| (read.tuple(&actions), evaluate(&actions)))));
-        }
-        let (arena, function) = (read.clone(), evaluate.clone());
-        Ok(Value::function("profile => its potential", 1, move |cx, given| {
-            Ok(function(&arena.read_pure(cx, &given[0])?).into())
-        }))
+fn with_function(
+    arena: StrategicGame,
+    name: String,
+    kind: &'static str,
+    function: Function,
+    source: &'static str,
+) -> Record {
+    let cells = (0..arena.players().len()).fold(1usize, |cells, player| {
+        cells.saturating_mul(arena.actions(player).len())
     });
-    let record = if cells > MAX_MAPPED / arena.players().len() { record.on_request("function") } else { record };
+    let (read, evaluate) = (arena.clone(), function.clone());
+    let record = Record::new()
+        .with("kind", kind)
+        .with("exact", true)
+        .lazy("function", move |_| {
+            if cells.saturating_mul(read.players().len()) <= 2 * MAX_MAPPED {
+                return Ok(Value::map(
+                    profiles(&read, cells)
+                        .map(|actions| (read.tuple(&actions), evaluate(&actions))),
+                ));
+            }
+            let (arena, function) = (read.clone(), evaluate.clone());
+            Ok(Value::function(
+                "profile => its potential",
+                1,
+                move |cx, given| Ok(function(&arena.read_pure(cx, &given[0])?).into()),
+            ))
+        });
+    let record = if cells > MAX_MAPPED / arena.players().len() {
+        record.on_request("function")
+    } else {
+        record
+    };
     let meaning = move |style: &Style| match kind {
-        "Exact" => format!("A move changes it by as much as it changes the mover's {}.", style.unit()),
-        "Ordinal" => format!("A move changes it in the same direction as the mover's {}.", style.unit()),
+        "Exact" => format!(
+            "A move changes it by as much as it changes the mover's {}.",
+            style.unit()
+        ),
+        "Ordinal" => format!(
+            "A move changes it in the same direction as the mover's {}.",
+            style.unit()
+        ),
         _ => format!(
             "It {} whenever a mover gains. Some notes call this ordinal.",
             if style.in_costs { "falls" } else { "rises" }
@@ -115,16 +151,27 @@ fn with_function(arena: Arena, name: String, kind: &'static str, function: Funct
     });
     record.printed(move |_, style| {
         let article = if kind == "Generalized" { "a" } else { "an" };
-        let mut page = Page::new(format!("{name} has {article} {} potential", kind.to_lowercase()));
+        let mut page = Page::new(format!(
+            "{name} has {article} {} potential",
+            kind.to_lowercase()
+        ));
         page.line(meaning(style));
-        if matches!(arena, Arena::Congestion(_)) {
+        if matches!(arena, StrategicGame::Congestion(_)) {
             page.line(format!("It is {source}"));
         }
         if arena.is_few() {
             let shown = cells.min(if style.in_full { MAX_MAPPED } else { SHOWN });
-            let row = |actions: Vec<usize>| vec![arena.pure_text(&actions, style), style.number(function(&actions))];
+            let row = |actions: Vec<usize>| {
+                vec![
+                    arena.pure_text(&actions, style),
+                    style.number(function(&actions)),
+                ]
+            };
             page.gap()
-                .table(vec!["profile".into(), "potential".into()], profiles(&arena, shown).map(row))
+                .table(
+                    vec!["profile".into(), "potential".into()],
+                    profiles(&arena, shown).map(row),
+                )
                 .rest(shown, cells, "profiles");
         } else {
             page.line("`.function` gives its value at a profile.");
@@ -143,16 +190,23 @@ fn unrolled(game: &Counts, ranks: &[usize]) -> Vec<Vec<usize>> {
             return seen.into_iter().skip(first).collect();
         }
         let (now, next) = (population.tally(&actions), everyone.tally(next));
-        let mover = actions.iter().position(|&action| now[action] > next[action]).unwrap_or(0);
-        actions[mover] = (0..now.len()).find(|&action| now[action] < next[action]).unwrap_or(0);
+        let mover = actions
+            .iter()
+            .position(|&action| now[action] > next[action])
+            .unwrap_or(0);
+        actions[mover] = (0..now.len())
+            .find(|&action| now[action] < next[action])
+            .unwrap_or(0);
     }
     Vec::new()
 }
 
-fn with_cycle(call: &Call, arena: Arena, cycle: Vec<Vec<usize>>) -> Outcome<Record> {
+fn with_cycle(call: &Call, arena: StrategicGame, cycle: Vec<Vec<usize>>) -> SourceResult<Record> {
     let name = call.game()?.name().to_string();
-    let record =
-        Record::new().with("kind", "None").with("cycle", Value::list(cycle.iter().map(|actions| arena.tuple(actions))));
+    let record = Record::new().with("kind", "None").with(
+        "cycle",
+        Value::list(cycle.iter().map(|actions| arena.tuple(actions))),
+    );
     let record = record.with("exact", true).with("method", "deviations").explained(|_, _| {
         let mut page = Page::new("Why there is no potential");
         page.line("A potential of any kind improves with each move that gains, and so could not come back to where it started.");
@@ -165,11 +219,21 @@ fn with_cycle(call: &Call, arena: Arena, cycle: Vec<Vec<usize>>) -> Outcome<Reco
         ));
         let row = |step: usize| {
             let (from, to) = (&cycle[step], &cycle[(step + 1) % cycle.len()]);
-            let mover = (0..from.len()).find(|&player| from[player] != to[player]).unwrap_or(0);
-            let mixes: Vec<_> = from.iter().enumerate().map(|(player, &action)| arena.pure(player, action)).collect();
+            let mover = (0..from.len())
+                .find(|&player| from[player] != to[player])
+                .unwrap_or(0);
+            let mixes: Vec<_> = from
+                .iter()
+                .enumerate()
+                .map(|(player, &action)| arena.pure(player, action))
+                .collect();
             let (standings, group_of) = arena.standings(&mixes, true, &cx.control)?;
             let standing = &standings[group_of[mover]];
-            let change = format!("{} to {}", style.payoff(&standing.payoff), style.payoff(&standing.values[to[mover]]));
+            let change = format!(
+                "{} to {}",
+                style.payoff(&standing.payoff),
+                style.payoff(&standing.values[to[mover]])
+            );
             Ok(vec![
                 arena.pure_text(from, style),
                 arena.players()[mover].to_string(),
@@ -178,8 +242,14 @@ fn with_cycle(call: &Call, arena: Arena, cycle: Vec<Vec<usize>>) -> Outcome<Reco
             ])
         };
         let shown = cycle.len().min(style.rows());
-        let header = ["from", "mover", "switches to", style.unit()].map(String::from).into();
-        page.table(header, (0..shown).map(row).collect::<Outcome<Vec<_>>>()?).rest(shown, cycle.len(), "moves");
+        let header = ["from", "mover", "switches to", style.unit()]
+            .map(String::from)
+            .into();
+        page.table(
+            header,
+            (0..shown).map(row).collect::<SourceResult<Vec<_>>>()?,
+        )
+        .rest(shown, cycle.len(), "moves");
         Ok(page)
     }))
 }

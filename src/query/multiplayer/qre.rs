@@ -2,26 +2,27 @@
 
 use std::sync::Arc;
 
-use super::arena::Arena;
+use super::arena::StrategicGame;
 use super::working;
 use crate::bail;
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::distribution;
-use crate::math::{Control, Rational};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot, require_legible};
-use crate::query::{Call, profile_value};
-use crate::solve::check::logit::{Checker, Situations};
-use crate::solve::multiplayer::logit::Values;
-use crate::solve::multiplayer::quantal::{self, End, LogitPoint, distance};
-use crate::solve::multiplayer::{Averages, Tensors, by_player, inexact};
-use crate::value::{Page, Record, Style, Value};
+use crate::query::common::profile::profile_value;
+use crate::runtime::call::Call;
+use crate::runtime::eval::distribution;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_math::{Control, Rational};
+use selten_solve::multiplayer::logit::Values;
+use selten_solve::multiplayer::quantal::{self, End, LogitPoint, distance};
+use selten_solve::multiplayer::{Averages, Tensors, by_player, inexact};
+use selten_verify::logit::{Checker, Situations};
 
 /// `--json` writes the branch if it has at most this many numbers.
 const WRITTEN: usize = 20_000;
 
 struct Trace {
     name: String,
-    arena: Arena,
+    arena: StrategicGame,
     sizes: Vec<usize>,
     /// From λ = 0, which multiplies the payoffs as written.
     points: Vec<LogitPoint>,
@@ -32,28 +33,40 @@ struct Trace {
     end: End,
 }
 
-pub fn answer(call: &Call) -> Outcome<Record> {
+pub fn answer(call: &Call) -> SourceResult<Record> {
     let lambda = call.read("lambda", Value::rounded)?;
     if lambda.as_ref().is_some_and(Rational::is_negative) {
         bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
     }
     let control = call.control();
-    let arena = Arena::of(call)?;
+    let arena = StrategicGame::of(call)?;
     let table;
-    let (game, found): (&dyn Situations, _) = if let Arena::Family(game) = &arena {
+    let (game, found): (&dyn Situations, _) = if let StrategicGame::Family(game) = &arena {
         let averages = Averages::new(game, control)?;
-        (&**game, follow(&**game, &averages, &averages.scale, lambda, control)?)
+        (
+            &**game,
+            follow(&**game, &averages, &averages.scale, lambda, control)?,
+        )
     } else {
         table = call.game()?.table(&call.cx)?;
         let (tensors, scale) = Tensors::scaled_together(&table, control)?;
         (&*table, follow(&*table, &tensors, &scale, lambda, control)?)
     };
     let sizes = game.block_sizes();
-    let by_block: Vec<f64> = (0..sizes.len()).map(|block| game.expected_payoff(block, &found.profile)).collect();
+    let by_block: Vec<f64> = (0..sizes.len())
+        .map(|block| game.expected_payoff(block, &found.profile))
+        .collect();
     if by_block.iter().any(|own| !own.is_finite()) {
-        bail!("the payoffs of {} are too large for floating point", call.game()?.name());
+        bail!(
+            "the payoffs of {} are too large for floating point",
+            call.game()?.name()
+        );
     }
-    let payoffs: Vec<f64> = by_block.into_iter().cycle().take(game.player_count()).collect();
+    let payoffs: Vec<f64> = by_block
+        .into_iter()
+        .cycle()
+        .take(game.player_count())
+        .collect();
     let trace = Arc::new(Trace {
         name: call.game()?.name().into(),
         arena,
@@ -76,7 +89,11 @@ pub fn answer(call: &Call) -> Outcome<Record> {
             for point in &followed.points {
                 cx.tick()?;
                 let strategies = followed.profile(&point.profile);
-                points.push(Record::new().with("lambda", point.lambda).with("strategies", strategies));
+                points.push(
+                    Record::new()
+                        .with("lambda", point.lambda)
+                        .with("strategies", strategies),
+                );
             }
             Ok(Value::list(points))
         })
@@ -84,14 +101,17 @@ pub fn answer(call: &Call) -> Outcome<Record> {
         .with("method", "logit");
     if trace.end == End::Lost {
         let lost = trace.clone();
-        record = record.lazy("limit", move |_| Err(lost.out_of_reach())).on_request("limit");
+        record = record
+            .lazy("limit", move |_| Err(lost.out_of_reach()))
+            .on_request("limit");
     } else if trace.lambda.is_none() {
         record = record.with("limit", trace.profile(&trace.last));
     }
     if trace.lambda.is_none() {
         record = record.with("converged", trace.end == End::Limit);
     }
-    if trace.lambda.is_some() || trace.points.len() * trace.last.len().max(payoffs.len()) > WRITTEN {
+    if trace.lambda.is_some() || trace.points.len() * trace.last.len().max(payoffs.len()) > WRITTEN
+    {
         record = record.on_request("branch");
     }
     let explained = trace.clone();
@@ -109,11 +129,17 @@ fn follow(
     scale: &Rational,
     lambda: Option<Rational>,
     control: &Control,
-) -> Outcome<quantal::Trace> {
+) -> SourceResult<quantal::Trace> {
     let goal = lambda.map_or(f64::INFINITY, |lambda| (lambda * scale).to_f64());
-    let mut found = quantal::trace(values, &mut Checker::new(game, scale.clone()), goal, control)?;
+    let mut found = quantal::trace(
+        values,
+        &mut Checker::new(game, scale.clone()),
+        goal,
+        control,
+    )?;
     for point in &mut found.points {
-        point.lambda = Rational::from_f64(point.lambda).map_or(0.0, |own| (own / scale).to_f64().min(f64::MAX));
+        point.lambda = Rational::from_f64(point.lambda)
+            .map_or(0.0, |own| (own / scale).to_f64().min(f64::MAX));
     }
     Ok(found)
 }
@@ -121,23 +147,40 @@ fn follow(
 impl Trace {
     /// By block. A family has only one.
     fn mixes(&self, flat: &[f64]) -> Vec<Vec<Value>> {
-        by_player(&self.sizes, &inexact(flat).into_iter().map(Value::from).collect::<Vec<_>>())
+        by_player(
+            &self.sizes,
+            &inexact(flat)
+                .into_iter()
+                .map(Value::from)
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn profile(&self, flat: &[f64]) -> Value {
         let mixes = self.mixes(flat);
-        profile_value(self.arena.choices(), &|player, _| mixes[player % mixes.len()].clone())
+        profile_value(self.arena.choices(), &|player, _| {
+            mixes[player % mixes.len()].clone()
+        })
     }
 
     /// By player.
-    fn rounded(&self) -> Outcome<Vec<Vec<Rational>>> {
-        let mixes =
-            self.mixes(&self.last).iter().map(|mix| distribution::rounded(mix.iter())).collect::<Outcome<Vec<_>>>()?;
-        Ok(mixes.into_iter().cycle().take(self.arena.players().len()).collect())
+    fn rounded(&self) -> SourceResult<Vec<Vec<Rational>>> {
+        let mixes = self
+            .mixes(&self.last)
+            .iter()
+            .map(|mix| distribution::rounded(mix.iter()))
+            .collect::<SourceResult<Vec<_>>>()?;
+        Ok(mixes
+            .into_iter()
+            .cycle()
+            .take(self.arena.players().len())
+            .collect())
     }
 
     fn whose(&self, block: usize) -> String {
-        let members: Vec<usize> = (block..self.arena.players().len()).step_by(self.sizes.len()).collect();
+        let members: Vec<usize> = (block..self.arena.players().len())
+            .step_by(self.sizes.len())
+            .collect();
         self.arena.names(&members)
     }
 
@@ -148,19 +191,30 @@ impl Trace {
 
     fn out_of_reach(&self) -> Diagnostic {
         let reached = Style::default().number(self.reached().lambda);
-        Diagnostic::new(format!("floating point cannot follow the logit branch of {} past λ = {reached}", self.name))
-            .help("`equilibria one` finds a Nash equilibrium by other means")
+        Diagnostic::new(format!(
+            "floating point cannot follow the logit branch of {} past λ = {reached}",
+            self.name
+        ))
+        .help("`equilibria one` finds a Nash equilibrium by other means")
     }
 
     fn heading(&self, style: &Style) -> String {
         let name = &self.name;
-        let at =
-            |lambda: Value| format!("The logit equilibrium of {name} at λ = {} (approximate)", style.number(lambda));
+        let at = |lambda: Value| {
+            format!(
+                "The logit equilibrium of {name} at λ = {} (approximate)",
+                style.number(lambda)
+            )
+        };
         match (&self.lambda, self.end) {
             (Some(lambda), _) => at(lambda.clone()),
             (None, End::Lost) => at(self.reached().lambda.into()),
-            (None, End::Heading) => format!("The logit branch of {name} heads for this Nash equilibrium (approximate)"),
-            (None, _) => format!("The logit branch of {name} ends at this Nash equilibrium (approximate)"),
+            (None, End::Heading) => {
+                format!("The logit branch of {name} heads for this Nash equilibrium (approximate)")
+            }
+            (None, _) => {
+                format!("The logit branch of {name} ends at this Nash equilibrium (approximate)")
+            }
         }
     }
 
@@ -186,7 +240,11 @@ impl Trace {
         const MOST_COLUMNS: usize = 8;
         let mut page = Page::new(self.heading(style));
         let row = |(block, mix): (usize, Vec<Value>)| {
-            vec![self.whose(block), style.mix(self.arena.actions(block), mix), style.payoff(payoffs[block])]
+            vec![
+                self.whose(block),
+                style.mix(self.arena.actions(block), mix),
+                style.payoff(payoffs[block]),
+            ]
         };
         page.table(
             vec![String::new(), "plays".into(), style.unit().into()],
@@ -197,8 +255,18 @@ impl Trace {
         }
         if self.lambda.is_none() && (style.in_full || self.last.len() <= MOST_COLUMNS) {
             let row = |LogitPoint { lambda, profile }: &LogitPoint| {
-                let odds = profile.iter().map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
-                [Style { digits: None, ..*style }.number(lambda).replace('≈', "")].into_iter().chain(odds).collect()
+                let odds = profile
+                    .iter()
+                    .map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
+                [Style {
+                    digits: None,
+                    ..*style
+                }
+                .number(lambda)
+                .replace('≈', "")]
+                .into_iter()
+                .chain(odds)
+                .collect()
             };
             page.gap().line("On the way there:").gap();
             page.table(
@@ -212,8 +280,14 @@ impl Trace {
     /// Points between which play changes about equally.
     fn milestones(&self, style: &Style) -> Vec<&LogitPoint> {
         const MILESTONES: f64 = 8.0;
-        let change =
-            |pair: &[LogitPoint]| pair[0].profile.iter().zip(&pair[1].profile).map(|(a, b)| (a - b).abs()).sum::<f64>();
+        let change = |pair: &[LogitPoint]| {
+            pair[0]
+                .profile
+                .iter()
+                .zip(&pair[1].profile)
+                .map(|(a, b)| (a - b).abs())
+                .sum::<f64>()
+        };
         let moving = &self.points[..self.settled()];
         let (apart, mut since) = (moving.windows(2).map(change).sum::<f64>() / MILESTONES, 0.0);
         let mut shown = vec![&moving[0]];
@@ -230,45 +304,95 @@ impl Trace {
     /// How many points it takes to come close to the end for good.
     fn settled(&self) -> usize {
         let far = |point: &LogitPoint| distance(&point.profile, &self.last) > 5e-3;
-        self.points.iter().rposition(far).map_or(1, |last| last + 2).min(self.points.len())
+        self.points
+            .iter()
+            .rposition(far)
+            .map_or(1, |last| last + 2)
+            .min(self.points.len())
     }
 
     fn names(&self) -> Vec<String> {
         let owner = |block: usize| {
-            if self.sizes.len() == 1 { String::new() } else { format!("{}: ", self.arena.players()[block]) }
+            if self.sizes.len() == 1 {
+                String::new()
+            } else {
+                format!("{}: ", self.arena.players()[block])
+            }
         };
         (0..self.sizes.len())
-            .flat_map(|block| self.arena.actions(block).iter().map(move |action| format!("{}{action}", owner(block))))
+            .flat_map(|block| {
+                self.arena
+                    .actions(block)
+                    .iter()
+                    .map(move |action| format!("{}{action}", owner(block)))
+            })
             .collect()
     }
 
-    fn working(&self, control: &Control, style: &Style) -> Outcome<Page> {
-        let (mut page, mixes) = (Page::new("How the logit equilibrium is found"), self.rounded()?);
+    fn working(&self, control: &Control, style: &Style) -> SourceResult<Page> {
+        let (mut page, mixes) = (
+            Page::new("How the logit equilibrium is found"),
+            self.rounded()?,
+        );
         let sign = if style.in_costs { "−" } else { "" };
-        page.line(format!("Each action is played in proportion to exp({sign}λ × its expected {}).", style.unit()));
+        page.line(format!(
+            "Each action is played in proportion to exp({sign}λ × its expected {}).",
+            style.unit()
+        ));
         page.line(format!(
             "At λ = 0 play is uniform. From there, {} steps follow the solution as λ grows.",
             self.points.len() - 1
         ));
-        page.gap().line(format!("At the end, the {} of each action is:", style.unit()));
+        page.gap().line(format!(
+            "At the end, the {} of each action is:",
+            style.unit()
+        ));
         let (standings, group_of) = self.arena.standings(&mixes, false, control)?;
-        working::values(&mut page, &self.arena, &mixes, (&standings, &group_of), &Style { is_rounded: true, ..*style });
+        working::values(
+            &mut page,
+            &self.arena,
+            &mixes,
+            (&standings, &group_of),
+            &Style {
+                is_rounded: true,
+                ..*style
+            },
+        );
         Ok(page)
     }
 
     /// A player with two actions needs only one curve.
-    fn figure(&self) -> Outcome<Figure> {
+    fn figure(&self) -> SourceResult<Figure> {
         const MOST_CURVES: usize = 12;
-        let is_drawn = self.sizes.iter().flat_map(|&size| (0..size).map(move |action| size > 2 || action + 1 < size));
-        let points = &self.points
-            [..if self.lambda.is_some() { self.points.len() } else { self.settled().max(8).min(self.points.len()) }];
+        let is_drawn = self
+            .sizes
+            .iter()
+            .flat_map(|&size| (0..size).map(move |action| size > 2 || action + 1 < size));
+        let points = &self.points[..if self.lambda.is_some() {
+            self.points.len()
+        } else {
+            self.settled().max(8).min(self.points.len())
+        }];
         let curve = |(place, name): (usize, String)| Curve {
             name,
-            points: points.iter().map(|point| (point.lambda, point.profile[place])).collect(),
+            points: points
+                .iter()
+                .map(|point| (point.lambda, point.profile[place]))
+                .collect(),
         };
-        let curves: Vec<Curve> =
-            self.names().into_iter().enumerate().zip(is_drawn).filter(|own| own.1).map(|own| curve(own.0)).collect();
+        let curves: Vec<Curve> = self
+            .names()
+            .into_iter()
+            .enumerate()
+            .zip(is_drawn)
+            .filter(|own| own.1)
+            .map(|own| curve(own.0))
+            .collect();
         require_legible(curves.len(), MOST_CURVES, "curves")?;
-        Ok(Figure::Plot(Plot { axes: ["λ".into(), "probability".into()], curves, ..Plot::default() }))
+        Ok(Figure::Plot(Plot {
+            axes: ["λ".into(), "probability".into()],
+            curves,
+            ..Plot::default()
+        }))
     }
 }

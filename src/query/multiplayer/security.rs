@@ -2,32 +2,42 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::Outcome;
-use crate::eval::rules::counts;
-use crate::game::Table;
-use crate::math::Rational;
-use crate::query::Call;
+use crate::diagnostic::SourceResult;
 use crate::query::table::punishment::between;
-use crate::solve::multiplayer::minmax::punishment_by_counts;
-use crate::solve::table::{Security, pure_maxmin, pure_minmax, security};
-use crate::value::{Page, Record, Value};
+use crate::runtime::call::Call;
+use crate::runtime::rules::counts;
+use crate::runtime::value::{Page, Record, Value};
+use selten_game::Table;
+use selten_math::Rational;
+use selten_solve::multiplayer::minmax::punishment_by_counts;
+use selten_solve::table::{Security, pure_maxmin, pure_minmax, security};
 
-fn level(call: &Call, duel: &Table, is_minmax: bool) -> Outcome<Security> {
+fn level(call: &Call, duel: &Table, is_minmax: bool) -> SourceResult<Security> {
     if !call.has("pure") {
         return Ok(security(duel, 0, call.control())?);
     }
     let ((action, secured), (rank, imposed)) = (pure_maxmin(duel, 0), pure_minmax(duel, 0));
     Ok(Security {
         value: if is_minmax { imposed } else { secured },
-        strategy: (0..duel.actions(0).len()).map(|own| u32::from(own == action).into()).collect(),
+        strategy: (0..duel.actions(0).len())
+            .map(|own| u32::from(own == action).into())
+            .collect(),
         punishment: vec![(rank, Rational::ONE)],
     })
 }
 
-pub fn answer(call: &Call) -> Outcome<Record> {
-    let (whole, players, is_minmax) = (call.game()?.clone(), call.players()?, call.query.name == "minmax");
+pub fn answer(call: &Call) -> SourceResult<Record> {
+    let (whole, players, is_minmax) = (
+        call.game()?.clone(),
+        call.players()?,
+        call.query.name == "minmax",
+    );
     let game = counts::view(&call.cx, &whole)?;
-    let row = |action: usize| (0..game.others().count()).map(|rank| game.against(rank)[action].clone()).collect();
+    let row = |action: usize| {
+        (0..game.others().count())
+            .map(|rank| game.against(rank)[action].clone())
+            .collect()
+    };
     let duel = Table::matrix((0..game.actions().len()).map(row).collect())?;
     let mut found = level(call, &duel, is_minmax)?;
     // Punishers who correlate give the lower bound on what independent ones can do.
@@ -36,16 +46,33 @@ pub fn answer(call: &Call) -> Outcome<Record> {
     let mut common_mix = None;
     if is_independent {
         let independent = punishment_by_counts(&game, &duel, &found, call.control())?;
-        found = Security { value: independent.value, punishment: independent.tallies, ..found };
+        found = Security {
+            value: independent.value,
+            punishment: independent.tallies,
+            ..found
+        };
         common_mix = independent.mix;
     }
-    let Security { value, strategy, punishment } = found;
+    let Security {
+        value,
+        strategy,
+        punishment,
+    } = found;
     let is_exact = value == lower;
     let (ranks, chances): (Vec<usize>, Vec<Rational>) = punishment.into_iter().unzip();
-    let tallies: Vec<Vec<usize>> = ranks.into_iter().map(|rank| game.others().tally(rank)).collect();
+    let tallies: Vec<Vec<usize>> = ranks
+        .into_iter()
+        .map(|rank| game.others().tally(rank))
+        .collect();
 
     let for_all = |own: Value| Value::map(players.iter().map(|player| (player, own.clone())));
-    let known = |own: Rational| if is_exact { Value::from(own) } else { own.to_f64().into() };
+    let known = |own: Rational| {
+        if is_exact {
+            Value::from(own)
+        } else {
+            own.to_f64().into()
+        }
+    };
     let by_player = |own: Rational| Value::by_player(&players, vec![known(own); players.len()]);
     let mut record = Record::new().with("values", by_player(value.clone()));
     if whole.in_costs() {
@@ -57,13 +84,21 @@ pub fn answer(call: &Call) -> Outcome<Record> {
     record = if is_minmax {
         let tuple = |tally: &Vec<usize>| {
             Value::tuple(
-                game.actions().iter().zip(tally).flat_map(|(action, &count)| std::iter::repeat_n(action, count)),
+                game.actions()
+                    .iter()
+                    .zip(tally)
+                    .flat_map(|(action, &count)| std::iter::repeat_n(action, count)),
             )
         };
         let punishments = for_all(Value::map(tallies.iter().map(tuple).zip(&chances)));
-        record.with("strategies", punishments.clone()).with("punishments", punishments)
+        record
+            .with("strategies", punishments.clone())
+            .with("punishments", punishments)
     } else {
-        record.with("strategies", for_all(Value::map(game.actions().iter().zip(&strategy))))
+        record.with(
+            "strategies",
+            for_all(Value::map(game.actions().iter().zip(&strategy))),
+        )
     };
     let record = record.explained(move |_, _| {
         let mut page = Page::new("How the level is found");
@@ -80,31 +115,81 @@ pub fn answer(call: &Call) -> Outcome<Record> {
         (_, true) => "independent mixtures",
         _ => "mixed strategies",
     };
-    Ok(record.with("exact", is_exact).with("method", "counts").printed(move |_, style| {
-        let counted = |tally: &Vec<usize>| {
-            let taken = tally.iter().zip(game.actions()).filter(|(count, _)| **count > 0);
-            format!("({})", taken.map(|(count, action)| format!("{count} × {action}")).join(", "))
-        };
-        let (verb, how) = match is_minmax {
-            true if is_independent => match &common_mix {
-                Some(mix) => ("be held to", format!("if each of the others plays {}", style.mix(game.actions(), mix))),
-                None => ("be held to", format!("if the others play {}", counted(&tallies[0]))),
-            },
-            true => {
-                let parts = tallies.iter().zip(&chances).map(|(tally, chance)| match chance.is_one() {
-                    true => counted(tally),
-                    false => format!("{} with probability {}", counted(tally), style.number(chance)),
-                });
-                ("be held to", format!("if the others, who may correlate, play {}", parts.format(", and ")))
-            }
-            false => ("secure", format!("by playing {}", style.mix(game.actions(), &strategy))),
-        };
-        let (amount, accuracy) = match is_exact {
-            true => (format!("of {}", style.payoff(&value)), if style.is_rounded { "approximate" } else { "exact" }),
-            false => (between(&lower.clone().into(), &value.clone().into(), style), "bounds"),
-        };
-        let mut page = Page::new(format!("What each player of {} can {verb} ({range}, {accuracy})", whole.name()));
-        page.line(format!("A {} {amount}, {how}.", style.unit()));
-        Ok(page)
-    }))
+    Ok(record
+        .with("exact", is_exact)
+        .with("method", "counts")
+        .printed(move |_, style| {
+            let counted = |tally: &Vec<usize>| {
+                let taken = tally
+                    .iter()
+                    .zip(game.actions())
+                    .filter(|(count, _)| **count > 0);
+                format!(
+                    "({})",
+                    taken
+                        .map(|(count, action)| format!("{count} × {action}"))
+                        .join(", ")
+                )
+            };
+            let (verb, how) = match is_minmax {
+                true if is_independent => match &common_mix {
+                    Some(mix) => (
+                        "be held to",
+                        format!(
+                            "if each of the others plays {}",
+                            style.mix(game.actions(), mix)
+                        ),
+                    ),
+                    None => (
+                        "be held to",
+                        format!("if the others play {}", counted(&tallies[0])),
+                    ),
+                },
+                true => {
+                    let parts =
+                        tallies
+                            .iter()
+                            .zip(&chances)
+                            .map(|(tally, chance)| match chance.is_one() {
+                                true => counted(tally),
+                                false => format!(
+                                    "{} with probability {}",
+                                    counted(tally),
+                                    style.number(chance)
+                                ),
+                            });
+                    (
+                        "be held to",
+                        format!(
+                            "if the others, who may correlate, play {}",
+                            parts.format(", and ")
+                        ),
+                    )
+                }
+                false => (
+                    "secure",
+                    format!("by playing {}", style.mix(game.actions(), &strategy)),
+                ),
+            };
+            let (amount, accuracy) = match is_exact {
+                true => (
+                    format!("of {}", style.payoff(&value)),
+                    if style.is_rounded {
+                        "approximate"
+                    } else {
+                        "exact"
+                    },
+                ),
+                false => (
+                    between(&lower.clone().into(), &value.clone().into(), style),
+                    "bounds",
+                ),
+            };
+            let mut page = Page::new(format!(
+                "What each player of {} can {verb} ({range}, {accuracy})",
+                whole.name()
+            ));
+            page.line(format!("A {} {amount}, {how}.", style.unit()));
+            Ok(page)
+        }))
 }

@@ -2,17 +2,17 @@
 
 use itertools::Itertools;
 
-use super::arena::Arena;
+use super::arena::StrategicGame;
 use super::found::{Entries, Found, Mixed};
-use crate::diagnostic::Outcome;
-use crate::eval::{Context, distribution};
-use crate::math::Rational;
-use crate::math::polynomial::Multivariate;
-use crate::math::systems::System;
-use crate::query::listing::Listed;
-use crate::solve::check::counts::Standing;
-use crate::solve::multiplayer::{counts, polynomials};
-use crate::value::{Page, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::listing::Listed;
+use crate::runtime::eval::{Context, distribution};
+use crate::runtime::value::{Page, Style, Value};
+use selten_math::Rational;
+use selten_math::polynomial::Multivariate;
+use selten_math::systems::System;
+use selten_solve::multiplayer::{counts, polynomials};
+use selten_verify::counts::ActionValues;
 
 /// How many equilibria, groups of players and actions are gone through, and the most terms in an equation.
 const SHOWN: usize = 12;
@@ -21,20 +21,23 @@ const MAX_TERMS: usize = 24;
 /// The members of each group.
 pub fn groups(group_of: &[usize]) -> Vec<Vec<usize>> {
     let mut groups = vec![Vec::new(); group_of.iter().max().map_or(0, |last| last + 1)];
-    group_of.iter().enumerate().for_each(|(player, &group)| groups[group].push(player));
+    group_of
+        .iter()
+        .enumerate()
+        .for_each(|(player, &group)| groups[group].push(player));
     groups
 }
 
 /// A row for each group of players, with what each action pays them. Those that they play have a star.
 pub fn values(
     page: &mut Page,
-    arena: &Arena,
+    arena: &StrategicGame,
     mixes: &[Vec<Rational>],
-    (standings, group_of): (&[Standing], &[usize]),
+    (standings, group_of): (&[ActionValues], &[usize]),
     style: &Style,
 ) {
     let shown = if style.in_full { usize::MAX } else { SHOWN };
-    let row = |(members, standing): (Vec<usize>, &Standing)| {
+    let row = |(members, standing): (Vec<usize>, &ActionValues)| {
         let (actions, mix) = (arena.actions(members[0]), &mixes[members[0]]);
         let cell = |own: usize| {
             format!(
@@ -44,76 +47,136 @@ pub fn values(
                 style.payoff(&standing.values[own])
             )
         };
-        let order = (0..actions.len()).sorted_by_key(|&own| actions.len() > shown && mix[own].is_zero());
+        let order =
+            (0..actions.len()).sorted_by_key(|&own| actions.len() > shown && mix[own].is_zero());
         [arena.names(&members)]
             .into_iter()
             .chain(order.take(shown).map(cell))
             .chain((actions.len() > shown).then(|| "…".into()))
             .collect()
     };
-    page.table(Vec::new(), groups(group_of).into_iter().zip(standings).take(shown).map(row));
-    page.rest(standings.len().min(shown), standings.len(), "groups of players");
+    page.table(
+        Vec::new(),
+        groups(group_of)
+            .into_iter()
+            .zip(standings)
+            .take(shown)
+            .map(row),
+    );
+    page.rest(
+        standings.len().min(shown),
+        standings.len(),
+        "groups of players",
+    );
 }
 
 /// The name of the probability at each place.
-fn names(arena: &Arena, mixed: &Mixed) -> Vec<String> {
-    let mut names = vec![String::new(); mixed.places.iter().flatten().flatten().max().map_or(0, |last| last + 1)];
+fn names(arena: &StrategicGame, mixed: &Mixed) -> Vec<String> {
+    let mut names = vec![
+        String::new();
+        mixed
+            .places
+            .iter()
+            .flatten()
+            .flatten()
+            .max()
+            .map_or(0, |last| last + 1)
+    ];
     let is_shared = mixed.blocks.iter().all_equal();
     for (player, places) in mixed.places.iter().enumerate().rev() {
-        for (action, &place) in
-            arena.actions(player).iter().zip(places).filter_map(|own| Some((own.0, own.1.as_ref()?)))
+        for (action, &place) in arena
+            .actions(player)
+            .iter()
+            .zip(places)
+            .filter_map(|own| Some((own.0, own.1.as_ref()?)))
         {
-            names[place] =
-                if is_shared { format!("P({action})") } else { format!("P({}: {action})", arena.players()[player]) };
+            names[place] = if is_shared {
+                format!("P({action})")
+            } else {
+                format!("P({}: {action})", arena.players()[player])
+            };
         }
     }
     names
 }
 
 /// The equations and inequalities of a curved set, apart from those that any profile meets.
-pub fn conditions(arena: &Arena, mixed: &Mixed, system: &System) -> String {
+pub fn conditions(arena: &StrategicGame, mixed: &Mixed, system: &System) -> String {
     let names = names(arena, mixed);
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let is_sum = |own: &Multivariate| {
-        let block = |place: usize| mixed.places.iter().find(|places| places.contains(&Some(place)));
+        let block = |place: usize| {
+            mixed
+                .places
+                .iter()
+                .find(|places| places.contains(&Some(place)))
+        };
         own.degree() == 1
             && own.variables().into_iter().map(block).all_equal()
             && own.terms().iter().all(|term| term.1.abs().is_one())
     };
-    let unplayed =
-        system.zero.iter().filter(|own| own.terms().len() == 1 && own.degree() == 1).map(|own| own.text(&names));
-    let unplayed =
-        Some(unplayed.sorted().join(" = ")).filter(|text| !text.is_empty()).map(|text| format!("{text} = 0"));
-    let equations = system.zero.iter().filter(|own| !is_sum(own)).map(|own| format!("{} = 0", own.text(&names)));
-    let inequalities = system.inequalities().filter(|own| !is_sum(own)).map(|own| format!("{} ≥ 0", own.text(&names)));
-    unplayed.into_iter().chain(equations).chain(inequalities).join(", ")
+    let unplayed = system
+        .zero
+        .iter()
+        .filter(|own| own.terms().len() == 1 && own.degree() == 1)
+        .map(|own| own.text(&names));
+    let unplayed = Some(unplayed.sorted().join(" = "))
+        .filter(|text| !text.is_empty())
+        .map(|text| format!("{text} = 0"));
+    let equations = system
+        .zero
+        .iter()
+        .filter(|own| !is_sum(own))
+        .map(|own| format!("{} = 0", own.text(&names)));
+    let inequalities = system
+        .inequalities()
+        .filter(|own| !is_sum(own))
+        .map(|own| format!("{} ≥ 0", own.text(&names)));
+    unplayed
+        .into_iter()
+        .chain(equations)
+        .chain(inequalities)
+        .join(", ")
 }
 
-pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> Outcome<Page> {
+pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> SourceResult<Page> {
     let (arena, unit) = (&found.arena, style.unit());
     let mut page = Page::new("Why these are equilibria");
     page.line(match (&found.entries, arena) {
         (Entries::Mixed(_), _) => "The actions that a player mixes must tie, and no other may do better. Each choice of supports gives such equations.",
-        (_, Arena::Congestion(_)) => "Only the loads matter. A move takes 1 from the loads that it leaves and adds 1 to those that it joins.",
+        (_, StrategicGame::Congestion(_)) => "Only the loads matter. A move takes 1 from the loads that it leaves and adds 1 to those that it joins.",
         _ => "Only the numbers on each action matter, so each way to share the players among the actions is tested once.",
     });
-    let shown = found.count().min(if style.in_full { usize::MAX } else { SHOWN });
+    let shown = found
+        .count()
+        .min(if style.in_full { usize::MAX } else { SHOWN });
     for entry in 0..shown {
         let given = found.mixes(entry);
-        let exact = given.iter().flatten().all(|odds| matches!(odds, Value::Number(_)));
-        let mixes = given.iter().map(|mix| distribution::rounded(mix.iter())).collect::<Outcome<Vec<_>>>()?;
+        let exact = given
+            .iter()
+            .flatten()
+            .all(|odds| matches!(odds, Value::Number(_)));
+        let mixes = given
+            .iter()
+            .map(|mix| distribution::rounded(mix.iter()))
+            .collect::<SourceResult<Vec<_>>>()?;
         page.gap().line(format!("Equilibrium {}", entry + 1));
         for equation in ties(cx, found, &mixes, style)? {
             page.line(format!("  {equation}"));
         }
         let (standings, group_of) = arena.standings(&mixes, exact, &cx.control)?;
-        page.line(format!("  The {unit} of each action, with a star on those that are played:"));
+        page.line(format!(
+            "  The {unit} of each action, with a star on those that are played:"
+        ));
         values(
             &mut page,
             arena,
             &mixes,
             (&standings, &group_of),
-            &Style { is_rounded: style.is_rounded || !exact, ..*style },
+            &Style {
+                is_rounded: style.is_rounded || !exact,
+                ..*style
+            },
         );
     }
     page.rest(shown, found.count(), "equilibria");
@@ -121,38 +184,73 @@ pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> Outcome<Page> {
 }
 
 /// For each player who mixes, that the payoffs of their actions are equal.
-fn ties(cx: &Context, found: &Found, mixes: &[Vec<Rational>], style: &Style) -> Outcome<Vec<String>> {
-    let (arena, Entries::Mixed(mixed)) = (&found.arena, &found.entries) else { return Ok(Vec::new()) };
-    let support: Vec<Vec<usize>> =
-        mixes.iter().map(|mix| (0..mix.len()).filter(|&own| !mix[own].is_zero()).collect()).collect();
+fn ties(
+    cx: &Context,
+    found: &Found,
+    mixes: &[Vec<Rational>],
+    style: &Style,
+) -> SourceResult<Vec<String>> {
+    let (arena, Entries::Mixed(mixed)) = (&found.arena, &found.entries) else {
+        return Ok(Vec::new());
+    };
+    let support: Vec<Vec<usize>> = mixes
+        .iter()
+        .map(|mix| (0..mix.len()).filter(|&own| !mix[own].is_zero()).collect())
+        .collect();
     let cells = |sizes: &mut dyn Iterator<Item = usize>| sizes.fold(1usize, usize::saturating_mul);
     let is_shared = mixed.blocks.iter().all_equal();
     let game = match (arena, arena.crowd()) {
-        (Arena::Family(game), _) if is_shared => counts::polynomials(game, &cx.control)?,
+        (StrategicGame::Family(game), _) if is_shared => counts::polynomials(game, &cx.control)?,
         _ if cells(&mut support.iter().map(Vec::len)) > 2 * MAX_TERMS => None,
-        (Arena::Table(table), _) => Some(polynomials(table, &support, &cx.control)?),
-        (_, Some(crowd)) if cells(&mut mixes.iter().map(Vec::len)) <= 4096 => {
-            Some(polynomials(&crowd.table(&cx.control)?, &support, &cx.control)?)
-        }
+        (StrategicGame::Table(table), _) => Some(polynomials(table, &support, &cx.control)?),
+        (_, Some(crowd)) if cells(&mut mixes.iter().map(Vec::len)) <= 4096 => Some(polynomials(
+            &crowd.table(&cx.control)?,
+            &support,
+            &cx.control,
+        )?),
         _ => None,
     };
-    let Some(game) = game else { return Ok(Vec::new()) };
+    let Some(game) = game else {
+        return Ok(Vec::new());
+    };
     let blocks = 0..game.ranges().len();
-    let owner =
-        |player: usize| if blocks.len() == 1 { String::new() } else { format!("{}: ", arena.players()[player]) };
+    let owner = |player: usize| {
+        if blocks.len() == 1 {
+            String::new()
+        } else {
+            format!("{}: ", arena.players()[player])
+        }
+    };
     let names: Vec<String> = blocks
         .clone()
-        .flat_map(|own| arena.actions(own).iter().map(move |action| format!("P({}{action})", owner(own))))
+        .flat_map(|own| {
+            arena
+                .actions(own)
+                .iter()
+                .map(move |action| format!("P({}{action})", owner(own)))
+        })
         .collect();
-    let (names, flat): (Vec<&str>, _) = (names.iter().map(String::as_str).collect(), mixes[..blocks.len()].concat());
-    let settled = |place: usize| Some(flat[place].clone()).filter(|odds| odds.is_zero() || odds.is_one());
+    let (names, flat): (Vec<&str>, _) = (
+        names.iter().map(String::as_str).collect(),
+        mixes[..blocks.len()].concat(),
+    );
+    let settled =
+        |place: usize| Some(flat[place].clone()).filter(|odds| odds.is_zero() || odds.is_one());
     let mut lines = Vec::new();
     for player in blocks.clone().filter(|&player| support[player].len() > 1) {
-        let sides: Vec<_> = support[player].iter().map(|&action| game.values(player)[action].fix(&settled)).collect();
+        let sides: Vec<_> = support[player]
+            .iter()
+            .map(|&action| game.values(player)[action].fix(&settled))
+            .collect();
         if sides.iter().all(|side| side.terms().len() <= MAX_TERMS) {
-            let sides =
-                sides.iter().map(|side| if style.in_costs { -side } else { side.clone() }.text(&names)).join("  =  ");
-            let actions = support[player].iter().map(|&action| &arena.actions(player)[action]).join(", ");
+            let sides = sides
+                .iter()
+                .map(|side| if style.in_costs { -side } else { side.clone() }.text(&names))
+                .join("  =  ");
+            let actions = support[player]
+                .iter()
+                .map(|&action| &arena.actions(player)[action])
+                .join(", ");
             lines.push(format!("{}{actions} tie:  {sides}", owner(player)));
         }
     }

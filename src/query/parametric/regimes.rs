@@ -5,23 +5,27 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::bail;
-use crate::catalogue::{Field, QueryOption, Shape, Takes};
-use crate::diagnostic::{Diagnostic, Outcome, counted, listed};
-use crate::eval::Context;
-use crate::game::{Label, Symbol};
-use crate::math::algebraic::value_at;
-use crate::math::polynomial::{Polynomial, Quotient};
-use crate::math::{Control, Rational, Real};
+use crate::diagnostic::{Diagnostic, SourceResult, counted, listed};
 use crate::picture::{Curve, Figure, Plot};
-use crate::query::Call;
-use crate::solve::parametric::{Regime, Span, breakpoints};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Field, QueryOption, Shape, Takes};
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::{Label, Symbol};
+use selten_math::algebraic::value_at;
+use selten_math::polynomial::{Polynomial, Quotient};
+use selten_math::{Control, Rational, Real};
+use selten_solve::parametric::{Regime, Span, breakpoints};
 
 /// How many points a drawn curve has in each regime.
 const CURVE_POINTS: usize = 48;
 
 pub const OPTIONS: &[QueryOption] = &[
-    QueryOption::taking("vary", Takes::Name, "a parameter of the game, for all of whose values it is solved at once"),
+    QueryOption::taking(
+        "vary",
+        Takes::Name,
+        "a parameter of the game, for all of whose values it is solved at once",
+    ),
     QueryOption::new("from", Shape::Number, "the least value of that parameter"),
     QueryOption::new("to", Shape::Number, "its greatest value"),
 ];
@@ -32,14 +36,26 @@ pub const FIELDS: &[Field] = &[
         Shape::List(&Shape::Number),
         "with `vary`: the inner values at which the equilibria change their form",
     ),
-    Field::new("regimes", Shape::List(&Shape::Record(REGIME)), "with `vary`: the spans between and at the breakpoints"),
-    Field::new("at", Shape::Function, "with `vary`: the ordinary result at one value"),
+    Field::new(
+        "regimes",
+        Shape::List(&Shape::Record(REGIME)),
+        "with `vary`: the spans between and at the breakpoints",
+    ),
+    Field::new(
+        "at",
+        Shape::Function,
+        "with `vary`: the ordinary result at one value",
+    ),
 ];
 
 const REGIME: &[Field] = &[
     Field::new("from", Shape::Number, "its lower end"),
     Field::new("to", Shape::Number, "its upper end"),
-    Field::new("includes_from", Shape::Truth, "whether the lower end belongs to it"),
+    Field::new(
+        "includes_from",
+        Shape::Truth,
+        "whether the lower end belongs to it",
+    ),
     Field::new("includes_to", Shape::Truth, "whether the upper end does"),
     Field::new(
         "equilibria",
@@ -49,7 +65,11 @@ const REGIME: &[Field] = &[
     Field::new("count", Shape::Count, "how many those are"),
     Field::new("payoffs", Shape::Any, "their distinct payoff tuples"),
     Field::new("finite", Shape::Truth, "false if there is a continuum"),
-    Field::new("components", Shape::Count, "how many connected pieces the whole set has"),
+    Field::new(
+        "components",
+        Shape::Count,
+        "how many connected pieces the whole set has",
+    ),
 ];
 
 /// What a call asks to vary.
@@ -61,22 +81,31 @@ pub struct Range {
 }
 
 impl Range {
-    pub fn read(call: &Call) -> Outcome<Range> {
+    pub fn read(call: &Call) -> SourceResult<Range> {
         let (game, parameter) = (call.game()?, call.require("vary", Value::symbol)?);
         let known = Vec::from_iter(game.parameters().map(|(name, _)| name));
         if !known.contains(&parameter) {
-            let error =
-                Diagnostic::new(format!("{} has no parameter {parameter}", game.name())).at(call.span_of("vary"));
+            let error = Diagnostic::new(format!("{} has no parameter {parameter}", game.name()))
+                .at(call.span_of("vary"));
             return Err(match known.is_empty() {
-                true => error.help(format!("give it one, as in `game Name({parameter} = 1) {{ … }}`")),
+                true => error.help(format!(
+                    "give it one, as in `game Name({parameter} = 1) {{ … }}`"
+                )),
                 false => error.suggest(parameter.as_str(), known),
             });
         }
-        let (from, to) = (call.require("from", Value::rational)?.clone(), call.require("to", Value::rational)?.clone());
+        let (from, to) = (
+            call.require("from", Value::rational)?.clone(),
+            call.require("to", Value::rational)?.clone(),
+        );
         if from >= to {
             bail!(call.span_of("to") => "`from` must be less than `to`, but they are {from} and {to}");
         }
-        Ok(Range { parameter, from, to })
+        Ok(Range {
+            parameter,
+            from,
+            to,
+        })
     }
 }
 
@@ -86,43 +115,61 @@ pub struct Formulas<'a> {
     pub span: &'a Span,
 }
 
-fn evaluate(formula: &Quotient, value: &Real) -> Outcome<Value> {
+fn evaluate(formula: &Quotient, value: &Real) -> SourceResult<Value> {
     let result = value_at(formula, value, &Control::default())?;
-    result.map(Value::from).ok_or_else(|| Diagnostic::new("this formula divides by zero there"))
+    result
+        .map(Value::from)
+        .ok_or_else(|| Diagnostic::new("this formula divides by zero there"))
 }
 
 impl Formulas<'_> {
     /// The number, if the formula has only one value in the regime.
     pub fn constant(&self, formula: &Quotient) -> Option<Value> {
-        formula
-            .as_constant()
-            .map(Value::from)
-            .or_else(|| self.span.is_point().then(|| evaluate(formula, &self.span.low).ok())?)
+        formula.as_constant().map(Value::from).or_else(|| {
+            self.span
+                .is_point()
+                .then(|| evaluate(formula, &self.span.low).ok())?
+        })
     }
 
     /// A number, or a function of the parameter that prints as its formula.
     pub fn value(&self, formula: &Quotient) -> Value {
         self.constant(formula).unwrap_or_else(|| {
             let (text, formula) = (formula.text(self.parameter.as_str()), formula.clone());
-            Value::function(text, 1, move |_, arguments| evaluate(&formula, &arguments[0].real()?))
+            Value::function(text, 1, move |_, arguments| {
+                evaluate(&formula, &arguments[0].real()?)
+            })
         })
     }
 
     pub fn text(&self, formula: &Quotient, style: &Style) -> String {
-        self.constant(formula).map_or_else(|| formula.text(self.parameter.as_str()), |number| style.number(number))
+        self.constant(formula).map_or_else(
+            || formula.text(self.parameter.as_str()),
+            |number| style.number(number),
+        )
     }
 
     /// In the game's own units.
     pub fn payoffs(&self, payoffs: &[Quotient], style: &Style) -> String {
         payoffs
             .iter()
-            .map(|paid| if style.in_costs { self.text(&-paid, style) } else { self.text(paid, style) })
+            .map(|paid| {
+                if style.in_costs {
+                    self.text(&-paid, style)
+                } else {
+                    self.text(paid, style)
+                }
+            })
             .join(", ")
     }
 
     /// `Hawk with probability 4/harm, else Dove`.
     pub fn mix(&self, actions: &[Label], odds: &[Quotient], style: &Style) -> String {
-        if let Some(numbers) = odds.iter().map(|odds| self.constant(odds)).collect::<Option<Vec<Value>>>() {
+        if let Some(numbers) = odds
+            .iter()
+            .map(|odds| self.constant(odds))
+            .collect::<Option<Vec<Value>>>()
+        {
             return style.mix(actions, numbers);
         }
         let mut used = Vec::from_iter(actions.iter().zip(odds).filter(|(_, odds)| !odds.is_zero()));
@@ -160,30 +207,58 @@ pub struct Varied<E> {
 }
 
 fn components(entries: &[impl Entry]) -> usize {
-    entries.iter().map(|entry| entry.component() + 1).max().unwrap_or(0)
+    entries
+        .iter()
+        .map(|entry| entry.component() + 1)
+        .max()
+        .unwrap_or(0)
 }
 
 impl<E: Entry> Varied<E> {
-    pub fn record(self, call: &Call) -> Outcome<Record> {
+    pub fn record(self, call: &Call) -> SourceResult<Record> {
         let (game, players, varied) = (call.game()?.clone(), call.players()?, Arc::new(self));
-        let name = game.name().split('(').next().unwrap_or_default().to_string();
-        let (listed, printed, drawn, asked) = (varied.clone(), varied.clone(), varied.clone(), varied.clone());
+        let name = game
+            .name()
+            .split('(')
+            .next()
+            .unwrap_or_default()
+            .to_string();
+        let (listed, printed, drawn, asked) = (
+            varied.clone(),
+            varied.clone(),
+            varied.clone(),
+            varied.clone(),
+        );
         let (call, named, plotted) = (call.clone(), players.clone(), players.clone());
         let explained = varied.clone();
         let at = move |cx: &Context, arguments: &[Value]| {
             // The ordinary solvers would round an irrational value, and so miss the ties that make it a breakpoint.
             let value = arguments[0].real()?;
-            let holding = asked.regimes.iter().find(|regime| regime.span.contains(&value));
+            let holding = asked
+                .regimes
+                .iter()
+                .find(|regime| regime.span.contains(&value));
             if let (Real::Algebraic(_), Some(regime)) = (&value, holding) {
-                return Ok(asked.regime(&Span::point(value), &regime.answer, &named).into());
+                return Ok(asked
+                    .regime(&Span::point(value), &regime.answer, &named)
+                    .into());
             }
-            let fixed = game.with_arguments(cx, &[(Some(asked.range.parameter), arguments[0].clone())])?;
-            Ok(call.again(&cx.timed(), fixed, &["vary", "from", "to"]).answer()?.into())
+            let fixed =
+                game.with_arguments(cx, &[(Some(asked.range.parameter), arguments[0].clone())])?;
+            Ok(call
+                .again(&cx.timed(), fixed, &["vary", "from", "to"])
+                .answer()?
+                .into())
         };
         Ok(Record::new()
             .with("breakpoints", Value::list(breakpoints(&varied.regimes)))
             .lazy("regimes", move |_| {
-                Ok(Value::list(listed.regimes.iter().map(|r| listed.regime(&r.span, &r.answer, &players))))
+                Ok(Value::list(
+                    listed
+                        .regimes
+                        .iter()
+                        .map(|r| listed.regime(&r.span, &r.answer, &players)),
+                ))
             })
             .with("at", Value::function("at".to_string(), 1, at))
             .on_request("at")
@@ -196,10 +271,22 @@ impl<E: Entry> Varied<E> {
     }
 
     fn regime(self: &Arc<Self>, span: &Span, entries: &[E], players: &Arc<[Label]>) -> Record {
-        let formulas = Formulas { parameter: self.range.parameter, span };
-        let paid = |entry: &E| Value::by_player(players, entry.payoffs().iter().map(|paid| formulas.value(paid)));
-        let entry =
-            |entry: &E| entry.fields(&formulas).with("payoffs", paid(entry)).with("component", entry.component() + 1);
+        let formulas = Formulas {
+            parameter: self.range.parameter,
+            span,
+        };
+        let paid = |entry: &E| {
+            Value::by_player(
+                players,
+                entry.payoffs().iter().map(|paid| formulas.value(paid)),
+            )
+        };
+        let entry = |entry: &E| {
+            entry
+                .fields(&formulas)
+                .with("payoffs", paid(entry))
+                .with("component", entry.component() + 1)
+        };
         let (varied, shown) = (self.clone(), span.clone());
         Record::new()
             .with("from", &span.low)
@@ -230,35 +317,63 @@ impl<E: Entry> Varied<E> {
     }
 
     fn tell(&self, span: &Span, entries: &[E], style: &Style, page: &mut Page) {
-        let formulas = Formulas { parameter: self.range.parameter, span };
+        let formulas = Formulas {
+            parameter: self.range.parameter,
+            span,
+        };
         let (pieces, is_finite) = (components(entries), components(entries) == entries.len());
         let remark = match entries.len() {
             0 => " none".into(),
             corners if !is_finite => {
-                format!(" infinitely many, in {} with {corners} corners", counted(pieces, "component"))
+                format!(
+                    " infinitely many, in {} with {corners} corners",
+                    counted(pieces, "component")
+                )
             }
             _ => String::new(),
         };
-        page.line(format!("for {}:{remark}", span.text(self.range.parameter.as_str(), |end| style.number(end))));
+        page.line(format!(
+            "for {}:{remark}",
+            span.text(self.range.parameter.as_str(), |end| style.number(end))
+        ));
         let has_pieces = !is_finite && pieces > 1;
-        let tail = [format!("{}s", style.unit())].into_iter().chain(has_pieces.then(|| "component".into()));
-        let header = [String::new()].into_iter().chain(self.columns.iter().cloned()).chain(tail).collect();
+        let tail = [format!("{}s", style.unit())]
+            .into_iter()
+            .chain(has_pieces.then(|| "component".into()));
+        let header = [String::new()]
+            .into_iter()
+            .chain(self.columns.iter().cloned())
+            .chain(tail)
+            .collect();
         let row = |(entry, number): (&E, usize)| {
             let tail = [formulas.payoffs(entry.payoffs(), style)]
                 .into_iter()
                 .chain(has_pieces.then(|| (entry.component() + 1).to_string()));
-            [number.to_string()].into_iter().chain(entry.describe(&formulas, style)).chain(tail).collect()
+            [number.to_string()]
+                .into_iter()
+                .chain(entry.describe(&formulas, style))
+                .chain(tail)
+                .collect()
         };
         let shown = entries.len().min(style.rows() / 2);
         if shown > 0 {
-            page.table(header, entries[..shown].iter().zip(1..).map(row)).rest(shown, entries.len(), "");
+            page.table(header, entries[..shown].iter().zip(1..).map(row))
+                .rest(shown, entries.len(), "");
         }
         page.gap();
     }
 
     fn page(&self, name: &str, style: &Style) -> Page {
-        let Range { parameter, from, to } = &self.range;
-        let points = Vec::from_iter(breakpoints(&self.regimes).iter().map(|point| style.number(point)));
+        let Range {
+            parameter,
+            from,
+            to,
+        } = &self.range;
+        let points = Vec::from_iter(
+            breakpoints(&self.regimes)
+                .iter()
+                .map(|point| style.number(point)),
+        );
         let changes = match points.len() {
             0 => "no breakpoint".into(),
             1..=4 => format!("a change at {}", listed(&points, "and")),
@@ -283,10 +398,18 @@ impl<E: Entry> Varied<E> {
 
     /// The equation behind each breakpoint, and what changes there.
     fn working(&self, style: &Style) -> Page {
-        let (mut page, points) =
-            (Page::new("Where a probability reaches 0, or another action becomes as good"), breakpoints(&self.regimes));
-        let count = |holds: &dyn Fn(&Span) -> bool| match self.regimes.iter().find(|regime| holds(&regime.span)) {
-            Some(Regime { answer, .. }) if components(answer) == answer.len() => answer.len().to_string(),
+        let (mut page, points) = (
+            Page::new("Where a probability reaches 0, or another action becomes as good"),
+            breakpoints(&self.regimes),
+        );
+        let count = |holds: &dyn Fn(&Span) -> bool| match self
+            .regimes
+            .iter()
+            .find(|regime| holds(&regime.span))
+        {
+            Some(Regime { answer, .. }) if components(answer) == answer.len() => {
+                answer.len().to_string()
+            }
             _ => "a continuum".into(),
         };
         let row = |point: &Real| {
@@ -308,26 +431,51 @@ impl<E: Entry> Varied<E> {
         if points.is_empty() {
             page.line("Nowhere inside the range does that change an equilibrium.");
         } else {
-            let header = ["equation", "root", "equilibria below", "at", "above"].map(String::from).into();
-            page.table(header, points[..shown].iter().map(row)).rest(shown, points.len(), "breakpoints");
+            let header = ["equation", "root", "equilibria below", "at", "above"]
+                .map(String::from)
+                .into();
+            page.table(header, points[..shown].iter().map(row)).rest(
+                shown,
+                points.len(),
+                "breakpoints",
+            );
         }
         page
     }
 
     /// Each player's payoff in every equilibrium, against the parameter.
     fn figure(&self, players: &[Label], style: &Style) -> Figure {
-        let marks = breakpoints(&self.regimes).iter().map(|point| (style.number(point), point.to_f64())).collect();
-        let mut plot = Plot { axes: [self.range.parameter.to_string(), style.unit().into()], marks, ..Plot::default() };
+        let marks = breakpoints(&self.regimes)
+            .iter()
+            .map(|point| (style.number(point), point.to_f64()))
+            .collect();
+        let mut plot = Plot {
+            axes: [self.range.parameter.to_string(), style.unit().into()],
+            marks,
+            ..Plot::default()
+        };
         for Regime { span, answer } in &self.regimes {
-            let (low, high, sign) = (span.low.to_f64(), span.high.to_f64(), if style.in_costs { -1.0 } else { 1.0 });
-            for (player, paid) in answer.iter().flat_map(|entry| players.iter().zip(entry.payoffs())).unique() {
+            let (low, high, sign) = (
+                span.low.to_f64(),
+                span.high.to_f64(),
+                if style.in_costs { -1.0 } else { 1.0 },
+            );
+            for (player, paid) in answer
+                .iter()
+                .flat_map(|entry| players.iter().zip(entry.payoffs()))
+                .unique()
+            {
                 let point = |step: usize| {
                     let x = low + (high - low) * step as f64 / CURVE_POINTS as f64;
-                    Some((x, sign * paid.numerator().at_f64(x) / paid.denominator().at_f64(x)))
-                        .filter(|(_, y)| y.is_finite())
+                    Some((
+                        x,
+                        sign * paid.numerator().at_f64(x) / paid.denominator().at_f64(x),
+                    ))
+                    .filter(|(_, y)| y.is_finite())
                 };
                 if span.is_point() {
-                    plot.points.extend(point(0).map(|point| (String::new(), point)));
+                    plot.points
+                        .extend(point(0).map(|point| (String::new(), point)));
                 } else {
                     plot.curves.push(Curve {
                         name: player.to_string(),

@@ -1,17 +1,17 @@
 //! A game's payoffs and probabilities as functions of one parameter, read by playing its rules with a formula.
 
-use crate::diagnostic::{Diagnostic, Outcome, Status};
-use crate::eval::rules::{Machine, Move, Options, Play, Visitor, walk};
-use crate::eval::{Context, Game};
-use crate::game::tree::Tree;
-use crate::game::{Symbol, Table};
-use crate::math::polynomial::{Formula, Quotient};
-use crate::solve::beliefs::signalling::Signalling;
-use crate::solve::parametric::Parametric;
-use crate::value::{Map, Value};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::{Machine, Move, Options, Play, Visitor, walk};
+use crate::runtime::value::{Map, Value};
+use selten_game::tree::Tree;
+use selten_game::{Symbol, Table};
+use selten_math::polynomial::{Formula, Quotient};
+use selten_solve::beliefs::signalling::Signalling;
+use selten_solve::parametric::Parametric;
 
 /// The same rules, with the parameter as the variable 0.
-pub fn with_formula(cx: &Context, game: &Game, parameter: Symbol) -> Outcome<Game> {
+pub fn with_formula(cx: &Context, game: &Game, parameter: Symbol) -> SourceResult<Game> {
     game.with_arguments(cx, &[(Some(parameter), Formula::variable(0).into())])
 }
 
@@ -26,14 +26,25 @@ pub fn suggest_sweep(error: Diagnostic, game: &Game, parameter: Symbol) -> Diagn
     )
 }
 
-fn visit(cx: &Context, game: &Game, parameter: Symbol, visitor: &mut dyn Visitor) -> Outcome<()> {
+fn visit(
+    cx: &Context,
+    game: &Game,
+    parameter: Symbol,
+    visitor: &mut dyn Visitor,
+) -> SourceResult<()> {
     let symbolic = with_formula(cx, game, parameter)?;
-    let walked = Machine::new(cx, &symbolic).and_then(|machine| walk(&machine, machine.start(), visitor));
+    let walked =
+        Machine::new(cx, &symbolic).and_then(|machine| walk(&machine, machine.start(), visitor));
     walked.map_err(|error| suggest_sweep(error, game, parameter))
 }
 
-fn quotients<'a>(numbers: impl IntoIterator<Item = &'a Value>) -> Outcome<Vec<Quotient>> {
-    let quotient = |number: &Value| number.formula()?.as_quotient(0).ok_or_else(|| number.unexpected("a number"));
+fn quotients<'a>(numbers: impl IntoIterator<Item = &'a Value>) -> SourceResult<Vec<Quotient>> {
+    let quotient = |number: &Value| {
+        number
+            .formula()?
+            .as_quotient(0)
+            .ok_or_else(|| number.unexpected("a number"))
+    };
     numbers.into_iter().map(quotient).collect()
 }
 
@@ -45,24 +56,41 @@ struct Cells<'a> {
 }
 
 impl Visitor for Cells<'_> {
-    fn chosen(&mut self, moves: &[Move], indexes: &[usize]) -> Outcome<()> {
+    fn chosen(&mut self, moves: &[Move], indexes: &[usize]) -> SourceResult<()> {
         for (one, &index) in moves.iter().zip(indexes) {
             let player = one.player.unwrap_or_default();
-            self.actions[player] = one.option(index).position_in(self.table.actions(player), "an action")?;
+            self.actions[player] = one
+                .option(index)
+                .position_in(self.table.actions(player), "an action")?;
         }
         Ok(())
     }
 
-    fn finish(&mut self, play: &Play, _: Option<&Map>) -> Outcome<()> {
+    fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
         let [row, column] = self.actions;
-        self.payoffs.iter_mut().zip(quotients(play.payoffs())?).for_each(|(own, paid)| own[row][column] = paid);
+        self.payoffs
+            .iter_mut()
+            .zip(quotients(play.payoffs())?)
+            .for_each(|(own, paid)| own[row][column] = paid);
         Ok(())
     }
 }
 
-pub fn table(cx: &Context, game: &Game, parameter: Symbol, table: &Table) -> Outcome<Parametric> {
-    let blank = vec![vec![Quotient::from(crate::math::Rational::ZERO); table.actions(1).len()]; table.actions(0).len()];
-    let mut cells = Cells { table, actions: [0; 2], payoffs: [blank.clone(), blank] };
+pub fn table(
+    cx: &Context,
+    game: &Game,
+    parameter: Symbol,
+    table: &Table,
+) -> SourceResult<Parametric> {
+    let blank = vec![
+        vec![Quotient::from(selten_math::Rational::ZERO); table.actions(1).len()];
+        table.actions(0).len()
+    ];
+    let mut cells = Cells {
+        table,
+        actions: [0; 2],
+        payoffs: [blank.clone(), blank],
+    };
     visit(cx, game, parameter, &mut cells)?;
     let [row, col] = cells.payoffs;
     Ok(Parametric::bimatrix(row, col))
@@ -75,21 +103,22 @@ struct Nodes<'a> {
 }
 
 impl Visitor for Nodes<'_> {
-    fn enter(&mut self, one: &Move) -> Outcome<Option<Vec<usize>>> {
+    fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
         let (listed, offered) = (self.tree.branches(self.numbers.len()), one.labels()?);
-        self.numbers.push(if let Options::Lottery(odds) = &one.options {
-            quotients(odds.values())?
-        } else {
-            Vec::new()
-        });
+        self.numbers
+            .push(if let Options::Lottery(odds) = &one.options {
+                quotients(odds.values())?
+            } else {
+                Vec::new()
+            });
         listed
             .iter()
             .map(|label| Value::from(label).position_in(&offered, "an action"))
-            .collect::<Outcome<_>>()
+            .collect::<SourceResult<_>>()
             .map(Some)
     }
 
-    fn finish(&mut self, play: &Play, _: Option<&Map>) -> Outcome<()> {
+    fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
         quotients(play.payoffs()).map(|payoffs| self.numbers.push(payoffs))
     }
 }
@@ -100,8 +129,13 @@ pub fn signalling(
     parameter: Symbol,
     tree: &Tree,
     shape: &Signalling,
-) -> Outcome<Parametric> {
-    let mut nodes = Nodes { tree, numbers: Vec::new() };
+) -> SourceResult<Parametric> {
+    let mut nodes = Nodes {
+        tree,
+        numbers: Vec::new(),
+    };
     visit(cx, game, parameter, &mut nodes)?;
-    Ok(Parametric::signalling(tree, shape, |node, index| nodes.numbers[node][index].clone()))
+    Ok(Parametric::signalling(tree, shape, |node, index| {
+        nodes.numbers[node][index].clone()
+    }))
 }

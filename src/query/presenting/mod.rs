@@ -7,20 +7,35 @@ use std::path::Path;
 
 pub use figures::{Marks, table_figure, tree_figure};
 
-use super::Call;
 use crate::bail;
-use crate::catalogue::{self, Area, Case, Field, Query, QueryOption, Shape, Subject};
-use crate::diagnostic::{At, Diagnostic, Outcome};
-use crate::eval::{Kind, files};
+use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::formats::gambit;
 use crate::picture::Format;
-use crate::value::{Page, Record, Style};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Subject};
+use crate::runtime::eval::{Kind, files};
+use crate::runtime::value::{Page, Record, Style};
 
-const EVERY_KIND: &[Kind] =
-    &[Kind::Table, Kind::Tree, Kind::Continuous, Kind::States, Kind::Repeated, Kind::Congestion, Kind::Auction];
-const FILE: QueryOption =
-    QueryOption::new("file", Shape::Label, "the file to write, relative to the script").required();
-const WRITTEN: &[Field] = &[Field::new("file", Shape::Label, "the file that was written")];
+const EVERY_KIND: &[Kind] = &[
+    Kind::Table,
+    Kind::Tree,
+    Kind::Continuous,
+    Kind::States,
+    Kind::Repeated,
+    Kind::Congestion,
+    Kind::Auction,
+];
+const FILE: QueryOption = QueryOption::new(
+    "file",
+    Shape::Label,
+    "the file to write, relative to the script",
+)
+.required();
+const WRITTEN: &[Field] = &[Field::new(
+    "file",
+    Shape::Label,
+    "the file that was written",
+)];
 
 pub static AREA: Area = Area {
     queries: &[
@@ -64,7 +79,7 @@ fn presented(call: &Call) -> Call {
     let show = || {
         Call::new(
             &call.cx,
-            catalogue::query("show").expect("`show` is a query"),
+            call.cx.catalogue.query("show").expect("`show` is a query"),
             call.subject.clone(),
             vec![],
             vec![],
@@ -75,21 +90,26 @@ fn presented(call: &Call) -> Call {
     call.inner.as_deref().cloned().unwrap_or_else(show)
 }
 
-fn explain(call: &Call) -> Outcome<Record> {
+fn explain(call: &Call) -> SourceResult<Record> {
     let asked = presented(call);
     let answer = asked.answer()?;
     let Some(working) = answer.working() else {
-        let error = Diagnostic::new(format!("`{}` of {} has no working to show", asked.text(), asked.subject));
+        let error = Diagnostic::new(format!(
+            "`{}` of {} has no working to show",
+            asked.text(),
+            asked.subject
+        ));
         return Err(error.help(format!("`{}` alone gives the answer", asked.text())));
     };
     Ok(answer.clone().printed(move |cx, style| {
         let mut page = working(cx, style)?;
-        page.gap().append(answer.page(cx, style).transpose()?.unwrap_or_default());
+        page.gap()
+            .append(answer.page(cx, style).transpose()?.unwrap_or_default());
         Ok(page)
     }))
 }
 
-fn draw(call: &Call) -> Outcome<Record> {
+fn draw(call: &Call) -> SourceResult<Record> {
     let (asked, path) = (presented(call), call.file()?.unwrap_or_default());
     let format = match files::extension(&path).as_str() {
         "svg" => Format::Svg,
@@ -97,18 +117,36 @@ fn draw(call: &Call) -> Outcome<Record> {
         _ => bail!(call.span_of("file") => "`draw` writes `.svg` and `.tex` files"),
     };
     let Some(figure) = asked.answer()?.figure() else {
-        let error = Diagnostic::new(format!("`{}` of {} has no picture", asked.text(), asked.subject));
-        return Err(if call.inner.is_some() { error.help("`draw` alone draws the game") } else { error });
+        let error = Diagnostic::new(format!(
+            "`{}` of {} has no picture",
+            asked.text(),
+            asked.subject
+        ));
+        return Err(if call.inner.is_some() {
+            error.help("`draw` alone draws the game")
+        } else {
+            error
+        });
     };
-    let title =
-        if call.inner.is_some() { format!("{}: {}", asked.subject, asked.text()) } else { asked.subject.to_string() };
-    written(call, &path, &figure(&call.cx, &Style::default())?.write(&title, format)?)
+    let title = if call.inner.is_some() {
+        format!("{}: {}", asked.subject, asked.text())
+    } else {
+        asked.subject.to_string()
+    };
+    written(
+        call,
+        &path,
+        &figure(&call.cx, &Style::default())?.write(&title, format)?,
+    )
 }
 
-fn save(call: &Call) -> Outcome<Record> {
+fn save(call: &Call) -> SourceResult<Record> {
     let (cx, game, path) = (&call.cx, call.game()?, call.file()?.unwrap_or_default());
     if files::is_gambit(&path) && game.kind(cx)? == Kind::States {
-        let error = Diagnostic::new(format!("{} is a game with states, which Gambit's files cannot hold", game.name()));
+        let error = Diagnostic::new(format!(
+            "{} is a game with states, which Gambit's files cannot hold",
+            game.name()
+        ));
         return Err(error.help("save it as `.game`"));
     }
     let text = match files::extension(&path).as_str() {
@@ -120,12 +158,18 @@ fn save(call: &Call) -> Outcome<Record> {
     written(call, &path, &text)
 }
 
-fn written(call: &Call, path: &Path, text: &str) -> Outcome<Record> {
-    call.cx.sources.disk.write(path, |file| Ok(file.write_all(text.as_bytes())?)).at(call.span_of("file"))?;
+fn written(call: &Call, path: &Path, text: &str) -> SourceResult<Record> {
+    call.cx
+        .sources
+        .disk
+        .write(path, |file| Ok(file.write_all(text.as_bytes())?))
+        .at(call.span_of("file"))?;
     let name = path.display().to_string();
-    Ok(Record::new().with("file", name.as_str()).printed(move |_, _| {
-        let mut page = Page::default();
-        page.line(format!("Wrote {name}"));
-        Ok(page)
-    }))
+    Ok(Record::new()
+        .with("file", name.as_str())
+        .printed(move |_, _| {
+            let mut page = Page::default();
+            page.line(format!("Wrote {name}"));
+            Ok(page)
+        }))
 }

@@ -1,11 +1,11 @@
 //! `repeated`, and the strategies that are built in.
 
-use crate::catalogue::{Arguments, Builtin, Parameter, Shape};
-use crate::diagnostic::Outcome;
-use crate::eval::rules::repeated::{BuiltIn, Repetition};
-use crate::eval::{Context, Game};
-use crate::game::repeated::{Horizon, Repeated};
-use crate::value::Value;
+use crate::diagnostic::SourceResult;
+use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::repeated::{BuiltIn, Repetition};
+use crate::runtime::value::Value;
+use selten_game::repeated::{Horizon, Repeated};
 
 const ACTION: Parameter = Parameter::new("action", Shape::Any);
 
@@ -40,7 +40,11 @@ pub const BUILTINS: &[Builtin] = &[
     },
     Builtin {
         name: "grim",
-        parameters: &[ACTION, Parameter::new("punishment", Shape::Any), Parameter::optional("expect", Shape::Any)],
+        parameters: &[
+            ACTION,
+            Parameter::new("punishment", Shape::Any),
+            Parameter::optional("expect", Shape::Any),
+        ],
         returns: Shape::Any,
         help: "The strategy that plays an action while it has done so and the others have played `expect`, which is that action unless given, and then punishes for good.",
         example: "(patience of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) profile=(grim(1, 2), grim(1, 2))).spe == 1/2",
@@ -54,18 +58,31 @@ pub const BUILTINS: &[Builtin] = &[
     },
 ];
 
-fn repeated(cx: &Context, given: &Arguments) -> Outcome<Value> {
-    let (base, rounds) = (given[0].game()?.clone(), given.get(2).map(Value::count).transpose()?);
+fn repeated(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let (base, rounds) = (
+        given[0].game()?.clone(),
+        given.get(2).map(Value::count).transpose()?,
+    );
     let horizon = Horizon::new(rounds, given.get(1).map(Value::rounded).transpose()?)?;
-    let rules = Repeated { stage: base.table(cx)?, horizon };
-    let named = |(place, name): (usize, &str)| given.get(place).map(|value| format!(", {name} = {value}"));
+    let rules = Repeated {
+        stage: base.table(cx)?,
+        horizon,
+    };
+    let named =
+        |(place, name): (usize, &str)| given.get(place).map(|value| format!(", {name} = {value}"));
     let name = format!(
         "repeated({}{})",
         base.name(),
-        [(2, "rounds"), (1, "discount")].into_iter().filter_map(named).collect::<String>()
+        [(2, "rounds"), (1, "discount")]
+            .into_iter()
+            .filter_map(named)
+            .collect::<String>()
     );
     let game = Game::derive(name, Repetition { base, rules });
     // Settling a discount that was rounded marks the game as rounded.
-    given.get(1).map(|discount| game.settle(discount)).transpose()?;
+    given
+        .get(1)
+        .map(|discount| game.settle(discount))
+        .transpose()?;
     Ok(game.into())
 }

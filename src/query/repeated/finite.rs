@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use super::game::{automata, is_by_history, rounds_text, rules};
 use super::play::{deviation, outcome};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::rules::repeated::Tabled;
-use crate::eval::{Context, Game};
-use crate::game::repeated::{Automaton, Repeated};
-use crate::game::tree::{Behaviour, Tree};
-use crate::game::{Label, Table};
-use crate::math::{Control, Error, Rational, Real, Result};
-use crate::query::listing::{self, Listed};
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::listing::{self, Listed};
 use crate::query::tree::equilibria::{self as tree, Asked};
 use crate::query::tree::profiles::{strategies, tree_of};
-use crate::query::{Call, rounded};
-use crate::solve::bimatrix;
-use crate::solve::check::Tolerance;
-use crate::solve::multiplayer::{self, Swaps, by_player};
-use crate::solve::repeated::{Round, Schedule, Wanted};
-use crate::solve::table::{Dominance, eliminate, pure_equilibria};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::{Call, rounded};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::repeated::Tabled;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::repeated::{Automaton, Repeated};
+use selten_game::tree::{Behaviour, Tree};
+use selten_game::{Label, Table};
+use selten_math::{Control, Error, Rational, Real, Result};
+use selten_solve::bimatrix;
+use selten_solve::multiplayer::{self, Swaps, by_player};
+use selten_solve::repeated::{Round, Schedule, Wanted};
+use selten_solve::table::{Dominance, eliminate, pure_equilibria};
+use selten_verify::Tolerance;
 
 /// Up to this many nodes, every way of playing off the path is listed, if the stage game leaves more than one.
 const SEARCHED_NODES: usize = 400;
@@ -33,40 +33,63 @@ const WRITTEN_NODES: usize = 20_000;
 
 type Mixes = Vec<Vec<Rational>>;
 
-fn finite(call: &Call) -> Outcome<Repeated> {
+fn finite(call: &Call) -> SourceResult<Repeated> {
     Some(rules(call)?).filter(|rules| rules.horizon.rounds().is_some()).ok_or_else(|| {
         Diagnostic::new("a game that is repeated for ever has too many equilibria to list")
             .help("`folk` gives their payoffs, and `verify spe` and `patience` test a profile of automata")
     })
 }
 
-pub fn nash(call: &Call) -> Outcome<Record> {
+pub fn nash(call: &Call) -> SourceResult<Record> {
     finite(call)?;
-    if call.has("one") && !call.has("pure") { subgame_perfect(call) } else { tree::nash(call) }
+    if call.has("one") && !call.has("pure") {
+        subgame_perfect(call)
+    } else {
+        tree::nash(call)
+    }
 }
 
 /// The stage game's equilibria that are rational and not pure, and whether it has no more than one equilibrium of any kind.
 fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<Mixes>, bool)> {
-    if eliminate(stage, Dominance::QUICK, control)?.surviving.iter().all(|actions| actions.len() == 1) {
+    if eliminate(stage, Dominance::QUICK, control)?
+        .surviving
+        .iter()
+        .all(|actions| actions.len() == 1)
+    {
         return Ok((Vec::new(), true));
     } else if one && !pure_equilibria(stage, control)?.is_empty() {
         return Ok((Vec::new(), false));
     }
     let rational = |found: &multiplayer::Equilibrium| {
-        let flat: Option<Vec<Rational>> =
-            found.probabilities.iter().map(|odds| Real::as_rational(odds).cloned()).collect();
+        let flat: Option<Vec<Rational>> = found
+            .probabilities
+            .iter()
+            .map(|odds| Real::as_rational(odds).cloned())
+            .collect();
         flat.map(|flat| by_player(&stage.sizes(), &flat))
     };
     let (mut found, is_unique): (Vec<Mixes>, bool) = match (stage.players().len(), one) {
-        (2, true) => (vec![bimatrix::one_equilibrium(stage, control)?.profile], false),
+        (2, true) => (
+            vec![bimatrix::one_equilibrium(stage, control)?.profile],
+            false,
+        ),
         (2, false) => {
             let all = bimatrix::all_equilibria(stage, control)?;
             let is_unique = all.complete && all.corners.len() == 1;
-            (all.corners.into_iter().map(|corner| corner.profile).collect(), is_unique)
+            (
+                all.corners
+                    .into_iter()
+                    .map(|corner| corner.profile)
+                    .collect(),
+                is_unique,
+            )
         }
         _ => {
             let all = multiplayer::all_equilibria(stage, Swaps::Distinct, control)?;
-            (all.listed.iter().filter_map(rational).collect(), all.doubt.is_none() && all.listed.len() == 1)
+            (
+                all.listed.iter().filter_map(rational).collect(),
+                all.doubt.is_none() && all.listed.len() == 1,
+            )
         }
     };
     if found.is_empty() {
@@ -77,40 +100,76 @@ fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<
     Ok((found, is_unique))
 }
 
-pub fn subgame_perfect(call: &Call) -> Outcome<Record> {
+pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
     let (rules, asked, control) = (finite(call)?, Asked::new(call), call.control());
     if asked.symmetric || asked.undominated {
         return tree::subgame_perfect(call);
     }
     let (mixed, is_unique) = match asked.pure {
-        true => (Vec::new(), pure_equilibria(&rules.stage, control)?.len() <= 1),
+        true => (
+            Vec::new(),
+            pure_equilibria(&rules.stage, control)?.len() <= 1,
+        ),
         false => mixed_equilibria(&rules.stage, asked.one, control)?,
     };
-    let endings =
-        (pure_equilibria(&rules.stage, control)?.len() + mixed.len()).saturating_pow(rules.stage.cells() as u32);
-    let is_small = rules.node_count().is_some_and(|nodes| nodes <= SEARCHED_NODES)
+    let endings = (pure_equilibria(&rules.stage, control)?.len() + mixed.len())
+        .saturating_pow(rules.stage.cells() as u32);
+    let is_small = rules
+        .node_count()
+        .is_some_and(|nodes| nodes <= SEARCHED_NODES)
         && (endings <= SEARCHED_ENDINGS || rules.horizon.rounds() == Some(1));
     let is_settled = is_unique || asked.one || (asked.pure && asked.outcomes);
     if is_small && !is_settled && tree::has_small_pieces(call)? {
         match tree::subgame_perfect(call) {
-            Ok(answer) if answer.ready("complete") == Some(&true.into()) || control.is_stopped() => return Ok(answer),
+            Ok(answer)
+                if answer.ready("complete") == Some(&true.into()) || control.is_stopped() =>
+            {
+                return Ok(answer);
+            }
             _ => {}
         }
     }
     let solve = |wanted| Schedule::new(&rules, mixed.clone(), wanted, control);
-    let by_path =
-        (asked.outcomes && !asked.one).then(|| solve(Wanted::EachPath)).transpose()?.filter(|found| !found.sampled);
+    let by_path = (asked.outcomes && !asked.one)
+        .then(|| solve(Wanted::EachPath))
+        .transpose()?
+        .filter(|found| !found.sampled);
     let has_paths = by_path.is_some();
-    let schedule = by_path.map_or_else(|| solve(if asked.one { Wanted::One } else { Wanted::EachPayoff }), Ok)?;
+    let schedule = by_path.map_or_else(
+        || {
+            solve(if asked.one {
+                Wanted::One
+            } else {
+                Wanted::EachPayoff
+            })
+        },
+        Ok,
+    )?;
     let missing = match () {
         _ if is_unique || (has_paths && asked.pure) => None,
-        _ if schedule.sampled => Some("their payoffs are too many to list, so these are a sample that spans them"),
-        _ if asked.pure => Some("ties can be broken in too many ways to list, so one stands for each payoff"),
-        _ => Some("those listed play a cell or a corner of the stage game's equilibria in each round"),
+        _ if schedule.sampled => {
+            Some("their payoffs are too many to list, so these are a sample that spans them")
+        }
+        _ if asked.pure => {
+            Some("ties can be broken in too many ways to list, so one stands for each payoff")
+        }
+        _ => Some(
+            "those listed play a cell or a corner of the stage game's equilibria in each round",
+        ),
     };
-    let summary = asked.summary(schedule.starts.len(), missing.map(String::from), "backward induction on rounds");
-    let listed = Arc::new(Scheduled { game: call.game()?.clone(), rules, schedule, asked });
-    Ok(listing::record(call, summary, listed.clone())?.explained(move |_, style| Ok(listed.working(style))))
+    let summary = asked.summary(
+        schedule.starts.len(),
+        missing.map(String::from),
+        "backward induction on rounds",
+    );
+    let listed = Arc::new(Scheduled {
+        game: call.game()?.clone(),
+        rules,
+        schedule,
+        asked,
+    });
+    Ok(listing::record(call, summary, listed.clone())?
+        .explained(move |_, style| Ok(listed.working(style))))
 }
 
 struct Scheduled {
@@ -122,14 +181,18 @@ struct Scheduled {
 
 impl Scheduled {
     fn automata(&self, entry: usize) -> Vec<Automaton> {
-        self.schedule.automata(&self.rules.stage, &self.schedule.starts[entry..=entry])
+        self.schedule
+            .automata(&self.rules.stage, &self.schedule.starts[entry..=entry])
     }
 
     fn profile_text(&self, profile: usize, style: &Style) -> String {
         let mixes = self.schedule.profiles[profile].iter().enumerate();
         format!(
             "({})",
-            mixes.map(|(player, mix)| style.mix(self.rules.stage.actions(player), mix)).collect::<Vec<_>>().join(", ")
+            mixes
+                .map(|(player, mix)| style.mix(self.rules.stage.actions(player), mix))
+                .collect::<Vec<_>>()
+                .join(", ")
         )
     }
 
@@ -148,9 +211,16 @@ impl Scheduled {
         if let Some((entry, &start)) = best {
             let path: Vec<&Round> = self.schedule.path(start).collect();
             let row = |(number, round): (usize, &&Round)| {
-                let threats = round.threats.iter().enumerate().map(|(player, &threat)| &rounds[threat].payoffs[player]);
-                let threats =
-                    if round.threats.is_empty() { "nobody is tempted".into() } else { style.payoffs(threats) };
+                let threats = round
+                    .threats
+                    .iter()
+                    .enumerate()
+                    .map(|(player, &threat)| &rounds[threat].payoffs[player]);
+                let threats = if round.threats.is_empty() {
+                    "nobody is tempted".into()
+                } else {
+                    style.payoffs(threats)
+                };
                 vec![
                     (number + 1).to_string(),
                     self.profile_text(round.profile, style),
@@ -158,10 +228,17 @@ impl Scheduled {
                     threats,
                 ]
             };
-            let header =
-                ["round", "play", "worth from then on", "the later rounds' worth to a lone deviator"].map(String::from);
-            page.line(format!("In {}:", entry + 1))
-                .table(header.into(), path.iter().enumerate().rev().take(style.rows()).map(row));
+            let header = [
+                "round",
+                "play",
+                "worth from then on",
+                "the later rounds' worth to a lone deviator",
+            ]
+            .map(String::from);
+            page.line(format!("In {}:", entry + 1)).table(
+                header.into(),
+                path.iter().enumerate().rev().take(style.rows()).map(row),
+            );
             page.rest(style.rows(), path.len(), "rounds");
         }
         page
@@ -178,20 +255,39 @@ impl Listed for Scheduled {
     }
 
     fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.schedule.rounds[self.schedule.starts[entry]].payoffs.iter().map(Value::from).collect()
+        self.schedule.rounds[self.schedule.starts[entry]]
+            .payoffs
+            .iter()
+            .map(Value::from)
+            .collect()
     }
 
     fn component(&self, entry: usize) -> usize {
         entry
     }
 
-    fn strategies(&self, cx: &Context, entry: usize) -> Outcome<Value> {
-        if self.rules.node_count().is_some_and(|nodes| nodes <= WRITTEN_NODES) {
-            return tree_of(cx, &self.game).and_then(|tree| strategies(&tree, &self.behaviour(&tree, entry)));
+    fn strategies(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
+        if self
+            .rules
+            .node_count()
+            .is_some_and(|nodes| nodes <= WRITTEN_NODES)
+        {
+            return tree_of(cx, &self.game)
+                .and_then(|tree| strategies(&tree, &self.behaviour(&tree, entry)));
         }
-        let (stage, automata) = (&self.rules.stage, self.automata(entry).into_iter().enumerate());
+        let (stage, automata) = (
+            &self.rules.stage,
+            self.automata(entry).into_iter().enumerate(),
+        );
         Ok(Value::map(automata.map(|(player, automaton)| {
-            (&stage.players()[player], Value::object(Tabled { stage: stage.clone(), player, automaton }))
+            (
+                &stage.players()[player],
+                Value::object(Tabled {
+                    stage: stage.clone(),
+                    player,
+                    automaton,
+                }),
+            )
         })))
     }
 
@@ -200,11 +296,19 @@ impl Listed for Scheduled {
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let path: Vec<usize> = self.schedule.path(self.schedule.starts[entry]).map(|round| round.profile).collect();
-        vec![rounds_text(&path, |&profile| self.profile_text(profile, style), style)]
+        let path: Vec<usize> = self
+            .schedule
+            .path(self.schedule.starts[entry])
+            .map(|round| round.profile)
+            .collect();
+        vec![rounds_text(
+            &path,
+            |&profile| self.profile_text(profile, style),
+            style,
+        )]
     }
 
-    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+    fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         if is_by_history(cx, &self.rules, profile)? {
             let tree = tree_of(cx, &self.game)?;
             return self.asked.contains(
@@ -212,12 +316,17 @@ impl Listed for Scheduled {
                 &self.game,
                 &tree,
                 profile,
-                (self.count() > 0).then(|| self.behaviour(&tree, 0)).as_deref(),
+                (self.count() > 0)
+                    .then(|| self.behaviour(&tree, 0))
+                    .as_deref(),
             );
         }
         let (given, has_rounded) = automata(cx, &self.rules.stage, profile, None)?;
         let tolerance = Tolerance::of_repeated(rounded(&self.game, !has_rounded), &self.rules);
-        let is_pure = given.iter().flat_map(|automaton| automaton.mixes.iter().flatten()).all(Rational::is_integer);
+        let is_pure = given
+            .iter()
+            .flat_map(|automaton| automaton.mixes.iter().flatten())
+            .all(Rational::is_integer);
         let is_first = || {
             Ok::<_, Diagnostic>(
                 self.count() > 0
@@ -231,8 +340,17 @@ impl Listed for Scheduled {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let is_long = self.rules.node_count().is_none_or(|nodes| nodes > WRITTEN_NODES);
-        let record = record.lazy("outcome", move |cx| outcome(cx, &self.game, &self.rules, &self.automata(entry)));
-        if is_long { record.on_request("outcome").on_request("strategies") } else { record }
+        let is_long = self
+            .rules
+            .node_count()
+            .is_none_or(|nodes| nodes > WRITTEN_NODES);
+        let record = record.lazy("outcome", move |cx| {
+            outcome(cx, &self.game, &self.rules, &self.automata(entry))
+        });
+        if is_long {
+            record.on_request("outcome").on_request("strategies")
+        } else {
+            record
+        }
     }
 }

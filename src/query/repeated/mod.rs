@@ -11,11 +11,11 @@ mod play;
 mod tournament;
 mod working;
 
-use super::shared::PROFILE;
+use super::common::records::PROFILE;
 use super::table::punishment::BOUNDS;
 use super::tree::{LISTING, SPE};
-use crate::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
-use crate::eval::Kind;
+use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
+use crate::runtime::eval::Kind;
 
 const REPEATED: &[Kind] = &[Kind::Repeated];
 const STAGE_OR_REPEATED: &[Kind] = &[Kind::Table, Kind::Repeated];
@@ -29,9 +29,21 @@ pub static AREA: Area = Area {
             example: "patience of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) profile={Row: grim(1, 2), Col: grim(1, 2)}",
             options: &[PROFILE.required()],
             fields: &[
-                Field::new("nash", Shape::Any, "the least discount at which they are a Nash equilibrium, or Never"),
-                Field::new("spe", Shape::Any, "the least at which they are subgame perfect, or Never"),
-                Field::new("nash_ranges", CORNERS, "all those discounts, as pairs of ends; 1 itself is left out"),
+                Field::new(
+                    "nash",
+                    Shape::Any,
+                    "the least discount at which they are a Nash equilibrium, or Never",
+                ),
+                Field::new(
+                    "spe",
+                    Shape::Any,
+                    "the least at which they are subgame perfect, or Never",
+                ),
+                Field::new(
+                    "nash_ranges",
+                    CORNERS,
+                    "all those discounts, as pairs of ends; 1 itself is left out",
+                ),
                 Field::new("spe_ranges", CORNERS, "the same for subgame perfection"),
                 Field::EXACT,
                 Field::METHOD,
@@ -42,24 +54,48 @@ pub static AREA: Area = Area {
             name: "folk",
             help: "The payoffs per round that repetition can sustain.",
             example: "folk of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) target=(2, 5/2)",
-            options: &[QueryOption::new("target", Shape::Numbers, "payoffs per round to sustain, by player")],
+            options: &[QueryOption::new(
+                "target",
+                Shape::Numbers,
+                "payoffs per round to sustain, by player",
+            )],
             fields: &[
                 Field::new(
                     "minmax",
                     Shape::Numbers,
                     "by player: what the others, each mixing on their own, can hold them to",
                 ),
-                Field::new("punishments", Shape::Profile, "by player: the others' joint actions that do it"),
+                Field::new(
+                    "punishments",
+                    Shape::Profile,
+                    "by player: the others' joint actions that do it",
+                ),
                 BOUNDS,
-                Field::new("feasible", CORNERS, "the corners of the payoffs that some play averages"),
+                Field::new(
+                    "feasible",
+                    CORNERS,
+                    "the corners of the payoffs that some play averages",
+                ),
                 Field::new(
                     "enforceable",
                     CORNERS,
                     "the corners of those that give each player the minmax value or more",
                 ),
-                Field::new("holds", Shape::Truth, "whether the target is proved to be enforceable"),
-                Field::new("decided", Shape::Truth, "false if the bounds on the minmax values leave that open"),
-                Field::new("cycle", Shape::List(&Shape::Any), "action tuples whose average is the target, if it holds"),
+                Field::new(
+                    "holds",
+                    Shape::Truth,
+                    "whether the target is proved to be enforceable",
+                ),
+                Field::new(
+                    "decided",
+                    Shape::Truth,
+                    "false if the bounds on the minmax values leave that open",
+                ),
+                Field::new(
+                    "cycle",
+                    Shape::List(&Shape::Any),
+                    "action tuples whose average is the target, if it holds",
+                ),
                 Field::new(
                     "spe",
                     CORNERS,
@@ -74,10 +110,20 @@ pub static AREA: Area = Area {
             name: "tournament",
             help: "A round robin of automata in a symmetric repeated game. Each also meets itself.",
             example: "tournament of repeated(bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]), rounds = 200) strategies=[tit_for_tat(1), always(2)]",
-            options: &[QueryOption::new("strategies", Shape::List(&Shape::Any), "the entrants").required()],
+            options: &[
+                QueryOption::new("strategies", Shape::List(&Shape::Any), "the entrants").required(),
+            ],
             fields: &[
-                Field::new("scores", Shape::List(&Shape::Number), "each entrant's total payoff, in the list's order"),
-                Field::new("matches", Shape::List(&Shape::List(&Shape::Number)), "what each gets against each"),
+                Field::new(
+                    "scores",
+                    Shape::List(&Shape::Number),
+                    "each entrant's total payoff, in the list's order",
+                ),
+                Field::new(
+                    "matches",
+                    Shape::List(&Shape::List(&Shape::Number)),
+                    "what each gets against each",
+                ),
                 Field::EXACT,
                 Field::METHOD,
             ],
@@ -102,7 +148,8 @@ pub static AREA: Area = Area {
         Case::new("value", REPEATED, game::value),
         Case::new("patience", STAGE_OR_REPEATED, patience::patience).honouring(&["profile"]),
         Case::new("folk", STAGE_OR_REPEATED, folk::folk).honouring(&["target"]),
-        Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament).honouring(&["strategies"]),
+        Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament)
+            .honouring(&["strategies"]),
     ],
     builtins: builtins::BUILTINS,
     labels: &["Never"],

@@ -2,27 +2,49 @@
 
 use super::game::{endless, given_automata};
 use super::working::{drawn, thresholds};
-use crate::diagnostic::Outcome;
-use crate::query::Call;
-use crate::solve::parametric::Span;
-use crate::solve::repeated::{self, Patience};
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_solve::parametric::Span;
+use selten_solve::repeated::{self, Patience};
 
-pub fn patience(call: &Call) -> Outcome<Record> {
+pub fn patience(call: &Call) -> SourceResult<Record> {
     let rules = endless(call)?;
     let automata = given_automata(call, &rules.stage, None)?;
     let found = repeated::patience(&rules.stage, &automata, call.control())?;
-    let record = drawn(record(call, found, "the roots of each deviation's gain")?, &rules, &automata);
+    let record = drawn(
+        record(call, found, "the roots of each deviation's gain")?,
+        &rules,
+        &automata,
+    );
     Ok(record.explained(move |cx, style| thresholds(cx, &rules.stage, &automata, style)))
 }
 
-pub fn record(call: &Call, found: Patience, method: &'static str) -> Outcome<Record> {
-    let least = |spans: &[Span]| spans.first().map_or(Value::text("Never"), |first| (&first.low).into());
-    let ranges = |spans: &[Span]| Value::list(spans.iter().map(|span| Value::tuple([&span.low, &span.high])));
-    let is_exact = found.nash.iter().chain(&found.perfect).all(|span| span.low.is_exact() && span.high.is_exact());
+pub fn record(call: &Call, found: Patience, method: &'static str) -> SourceResult<Record> {
+    let least = |spans: &[Span]| {
+        spans
+            .first()
+            .map_or(Value::text("Never"), |first| (&first.low).into())
+    };
+    let ranges = |spans: &[Span]| {
+        Value::list(
+            spans
+                .iter()
+                .map(|span| Value::tuple([&span.low, &span.high])),
+        )
+    };
+    let is_exact = found
+        .nash
+        .iter()
+        .chain(&found.perfect)
+        .all(|span| span.low.is_exact() && span.high.is_exact());
     let name = call.game()?.name().to_string();
-    let record = Record::new().with("nash", least(&found.nash)).with("spe", least(&found.perfect));
-    let record = record.with("nash_ranges", ranges(&found.nash)).with("spe_ranges", ranges(&found.perfect));
+    let record = Record::new()
+        .with("nash", least(&found.nash))
+        .with("spe", least(&found.perfect));
+    let record = record
+        .with("nash_ranges", ranges(&found.nash))
+        .with("spe_ranges", ranges(&found.perfect));
     Ok(record.with("exact", is_exact).with("method", method).printed(move |_, style: &Style| {
         let text = |spans: &[Span]| match spans {
             [] => "never".into(),

@@ -2,20 +2,20 @@
 
 use super::game::{given_automata, is_by_history, rounds_text, rules, units};
 use super::working::worked;
-use crate::diagnostic::{Diagnostic, Outcome, listed};
-use crate::eval::rules::repeated::Tabled;
-use crate::eval::{Context, Game};
-use crate::game::repeated::{Automaton, Horizon, Machine, Reach, Repeated, cell_label};
-use crate::game::{Label, Table};
-use crate::math::Rational;
-use crate::query::Call;
+use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::query::tree::equilibria::Asked;
 use crate::query::tree::play::{self as tree, verdict};
-use crate::solve::check::Tolerance;
-use crate::solve::check::repeated::{Deviation, best_policy, nash_deviation, subgame_deviation};
-use crate::value::{Page, Record, Sequence, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::repeated::Tabled;
+use crate::runtime::value::{Page, Record, Sequence, Style, Value};
+use selten_game::repeated::{Automaton, Horizon, Machine, Reach, Repeated, cell_label};
+use selten_game::{Label, Table};
+use selten_math::Rational;
+use selten_verify::Tolerance;
+use selten_verify::repeated::{Deviation, best_policy, nash_deviation, subgame_deviation};
 
-fn wants_tree(call: &Call, rules: &Repeated) -> Outcome<bool> {
+fn wants_tree(call: &Call, rules: &Repeated) -> SourceResult<bool> {
     Ok(call.read("profile", |profile| is_by_history(&call.cx, rules, profile))? == Some(true))
 }
 
@@ -24,26 +24,74 @@ fn cells_text(stage: &Table, cells: &[usize], style: &Style) -> String {
 }
 
 /// The path of play, unless someone mixes on it.
-pub fn path_text(cx: &Context, rules: &Repeated, automata: &[Automaton], style: &Style) -> Outcome<Option<String>> {
-    let machine = Machine::new(&rules.stage, automata, rules.horizon.rounds(), Reach::Path, &cx.control)?;
-    let lone = |state: usize| Some(machine.cells(state, None)).filter(|cells| cells.len() == 1).map(|cells| cells[0].0);
-    let Some(cells) = (0..machine.state_count()).map(lone).collect::<Option<Vec<usize>>>() else { return Ok(None) };
+pub fn path_text(
+    cx: &Context,
+    rules: &Repeated,
+    automata: &[Automaton],
+    style: &Style,
+) -> SourceResult<Option<String>> {
+    let machine = Machine::new(
+        &rules.stage,
+        automata,
+        rules.horizon.rounds(),
+        Reach::Path,
+        &cx.control,
+    )?;
+    let lone = |state: usize| {
+        Some(machine.cells(state, None))
+            .filter(|cells| cells.len() == 1)
+            .map(|cells| cells[0].0)
+    };
+    let Some(cells) = (0..machine.state_count())
+        .map(lone)
+        .collect::<Option<Vec<usize>>>()
+    else {
+        return Ok(None);
+    };
     let text = |cells: &[usize]| cells_text(&rules.stage, cells, style);
-    Ok(Some(match machine.next(cells.len() - 1, cells[cells.len() - 1]) {
-        None => format!("Play: {}.", text(&cells)),
-        Some(again) => {
-            let opening = if again == 0 { String::new() } else { format!("{}, and then ", text(&cells[..again])) };
-            let again_and_again = if again + 1 == cells.len() { "for ever" } else { "over and over" };
-            format!("Play: {opening}{} {again_and_again}.", text(&cells[again..]))
-        }
-    }))
+    Ok(Some(
+        match machine.next(cells.len() - 1, cells[cells.len() - 1]) {
+            None => format!("Play: {}.", text(&cells)),
+            Some(again) => {
+                let opening = if again == 0 {
+                    String::new()
+                } else {
+                    format!("{}, and then ", text(&cells[..again]))
+                };
+                let again_and_again = if again + 1 == cells.len() {
+                    "for ever"
+                } else {
+                    "over and over"
+                };
+                format!(
+                    "Play: {opening}{} {again_and_again}.",
+                    text(&cells[again..])
+                )
+            }
+        },
+    ))
 }
 
 /// The distribution over the plays of a finite repetition.
-pub fn outcome(cx: &Context, game: &Game, rules: &Repeated, automata: &[Automaton]) -> Outcome<Value> {
+pub fn outcome(
+    cx: &Context,
+    game: &Game,
+    rules: &Repeated,
+    automata: &[Automaton],
+) -> SourceResult<Value> {
     let stage = &*rules.stage;
-    let machine = Machine::new(stage, automata, rules.horizon.rounds(), Reach::Path, &cx.control)?;
-    let (mut plays, mut history, mut pending) = (Vec::new(), Vec::new(), vec![(Some(0), Rational::ONE, 0, None)]);
+    let machine = Machine::new(
+        stage,
+        automata,
+        rules.horizon.rounds(),
+        Reach::Path,
+        &cx.control,
+    )?;
+    let (mut plays, mut history, mut pending) = (
+        Vec::new(),
+        Vec::new(),
+        vec![(Some(0), Rational::ONE, 0, None)],
+    );
     while let Some((state, reach, round, cell)) = pending.pop() {
         cx.tick()?;
         history.truncate(round);
@@ -51,53 +99,95 @@ pub fn outcome(cx: &Context, game: &Game, rules: &Repeated, automata: &[Automato
         let Some(state) = state else {
             Sequence::require_room((plays.len() + 1) * history.len() * automata.len())?;
             let actions = |&cell: &usize| {
-                (0..automata.len()).map(move |player| &stage.actions(player)[stage.action_at(cell, player)])
+                (0..automata.len())
+                    .map(move |player| &stage.actions(player)[stage.action_at(cell, player)])
             };
             plays.push((Value::play(game, history.iter().flat_map(actions)), reach));
             continue;
         };
         let cells = machine.cells(state, None).into_iter().rev();
-        pending.extend(cells.map(|(cell, odds)| (machine.next(state, cell), &reach * odds, history.len(), Some(cell))));
+        pending.extend(cells.map(|(cell, odds)| {
+            (
+                machine.next(state, cell),
+                &reach * odds,
+                history.len(),
+                Some(cell),
+            )
+        }));
     }
     Ok(Value::map(plays))
 }
 
-pub fn expected(call: &Call) -> Outcome<Record> {
+pub fn expected(call: &Call) -> SourceResult<Record> {
     let (rules, players, game) = (rules(call)?, call.players()?, call.game()?.clone());
     if wants_tree(call, &rules)? {
         return tree::expected(call);
     }
     let automata = given_automata(call, &rules.stage, None)?;
-    let (payoffs, name) = (rules.expected(&automata, call.control())?, game.name().to_string());
-    let mut record =
-        worked(Record::new(), &rules, &automata, Reach::Path).with("payoffs", Value::by_player(&players, &payoffs));
+    let (payoffs, name) = (
+        rules.expected(&automata, call.control())?,
+        game.name().to_string(),
+    );
+    let mut record = worked(Record::new(), &rules, &automata, Reach::Path)
+        .with("payoffs", Value::by_player(&players, &payoffs));
     if rules.horizon.rounds().is_some() {
         let (rules, automata) = (rules.clone(), automata.clone());
-        record = record.lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata)).on_request("outcome");
+        record = record
+            .lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata))
+            .on_request("outcome");
     }
-    Ok(record.with("exact", true).with("method", "the automata's Markov chain").printed(move |cx, style| {
-        let mut page = Page::new(format!("Expected {}s in {name}, as {}", style.unit(), units(&rules.horizon, style)));
-        page.table(
-            Vec::new(),
-            players.iter().zip(&payoffs).map(|(who, paid)| vec![who.to_string(), style.payoff(paid)]),
-        );
-        path_text(cx, &rules, &automata, style)?.inspect(|path| _ = page.gap().line(path));
-        Ok(page)
-    }))
+    Ok(record
+        .with("exact", true)
+        .with("method", "the automata's Markov chain")
+        .printed(move |cx, style| {
+            let mut page = Page::new(format!(
+                "Expected {}s in {name}, as {}",
+                style.unit(),
+                units(&rules.horizon, style)
+            ));
+            page.table(
+                Vec::new(),
+                players
+                    .iter()
+                    .zip(&payoffs)
+                    .map(|(who, paid)| vec![who.to_string(), style.payoff(paid)]),
+            );
+            path_text(cx, &rules, &automata, style)?.inspect(|path| _ = page.gap().line(path));
+            Ok(page)
+        }))
 }
 
-pub fn best_response(call: &Call) -> Outcome<Record> {
+pub fn best_response(call: &Call) -> SourceResult<Record> {
     let (rules, player, control) = (rules(call)?, call.player()?, call.control());
     if wants_tree(call, &rules)? {
         return tree::best_response(call);
     }
-    let (stage, mut automata) = (rules.stage.clone(), given_automata(call, &rules.stage, Some(player))?);
-    let machine = Machine::new(&stage, &automata, rules.horizon.rounds(), Reach::All, control)?;
-    let (mut policy, states) = (best_policy(&machine, player, &rules.horizon, control)?, 0..machine.state_count());
-    let pure =
-        |&best: &usize| (0..stage.actions(player).len()).map(|action| u32::from(action == best).into()).collect();
+    let (stage, mut automata) = (
+        rules.stage.clone(),
+        given_automata(call, &rules.stage, Some(player))?,
+    );
+    let machine = Machine::new(
+        &stage,
+        &automata,
+        rules.horizon.rounds(),
+        Reach::All,
+        control,
+    )?;
+    let (mut policy, states) = (
+        best_policy(&machine, player, &rules.horizon, control)?,
+        0..machine.state_count(),
+    );
+    let pure = |&best: &usize| {
+        (0..stage.actions(player).len())
+            .map(|action| u32::from(action == best).into())
+            .collect()
+    };
     let next = states
-        .map(|state| (0..stage.cells()).map(|cell| machine.next(state, cell).unwrap_or(0) as u32).collect())
+        .map(|state| {
+            (0..stage.cells())
+                .map(|cell| machine.next(state, cell).unwrap_or(0) as u32)
+                .collect()
+        })
         .collect();
     let automaton = Automaton {
         states: Label::numbered(policy.actions.len()).into(),
@@ -105,18 +195,41 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
         next,
     };
     automata[player] = automaton.clone();
-    let (payoff, name) = (policy.values.swap_remove(0), call.game()?.name().to_string());
+    let (payoff, name) = (
+        policy.values.swap_remove(0),
+        call.game()?.name().to_string(),
+    );
     let record = worked(Record::new(), &rules, &automata, Reach::All)
-        .with("strategy", Value::object(Tabled { stage, player, automaton }))
+        .with(
+            "strategy",
+            Value::object(Tabled {
+                stage,
+                player,
+                automaton,
+            }),
+        )
         .with("payoff", &payoff);
-    Ok(record.with("exact", true).with("method", "policy iteration").printed(move |cx, style| {
-        let (who, paid) = (&rules.stage.players()[player], style.payoff(&payoff));
-        let mut page = Page::new(format!("{who}'s best response in {name} has the {} {paid}", style.unit()));
-        let opening = style.mix(rules.stage.actions(player), &automata[player].mixes[0]);
-        page.line(path_text(cx, &rules, &automata, style)?.unwrap_or(format!("It opens with {opening}.")));
-        page.line(format!("The {}s are {}.", style.unit(), units(&rules.horizon, style)));
-        Ok(page)
-    }))
+    Ok(record
+        .with("exact", true)
+        .with("method", "policy iteration")
+        .printed(move |cx, style| {
+            let (who, paid) = (&rules.stage.players()[player], style.payoff(&payoff));
+            let mut page = Page::new(format!(
+                "{who}'s best response in {name} has the {} {paid}",
+                style.unit()
+            ));
+            let opening = style.mix(rules.stage.actions(player), &automata[player].mixes[0]);
+            page.line(
+                path_text(cx, &rules, &automata, style)?
+                    .unwrap_or(format!("It opens with {opening}.")),
+            );
+            page.line(format!(
+                "The {}s are {}.",
+                style.unit(),
+                units(&rules.horizon, style)
+            ));
+            Ok(page)
+        }))
 }
 
 fn deviation_text(
@@ -132,14 +245,32 @@ fn deviation_text(
         history => format!("After {}", cells_text(stage, history, style)),
     };
     let state = |player: usize| {
-        (automata[player].states.len() > 1)
-            .then(|| format!("{} in the state {}", players[player], automata[player].states[found.states[player]]))
+        (automata[player].states.len() > 1).then(|| {
+            format!(
+                "{} in the state {}",
+                players[player], automata[player].states[found.states[player]]
+            )
+        })
     };
-    let states: Vec<String> = (0..players.len()).filter(|_| !found.history.is_empty()).filter_map(state).collect();
-    let states = if states.is_empty() { String::new() } else { format!(", with {}", listed(&states, "and")) };
-    let (who, action, gain) =
-        (&players[found.player], &stage.actions(found.player)[found.action], style.number(&found.gain));
-    let then = if is_single { "once, and then following the strategy" } else { "and responding best from then on" };
+    let states: Vec<String> = (0..players.len())
+        .filter(|_| !found.history.is_empty())
+        .filter_map(state)
+        .collect();
+    let states = if states.is_empty() {
+        String::new()
+    } else {
+        format!(", with {}", listed(&states, "and"))
+    };
+    let (who, action, gain) = (
+        &players[found.player],
+        &stage.actions(found.player)[found.action],
+        style.number(&found.gain),
+    );
+    let then = if is_single {
+        "once, and then following the strategy"
+    } else {
+        "and responding best from then on"
+    };
     format!("{when}{states}, {who} gains {gain} by playing {action} {then}.")
 }
 
@@ -150,8 +281,16 @@ pub fn deviation(
     automata: &[Automaton],
     perfect: bool,
     tolerance: &Tolerance,
-) -> Outcome<Option<Deviation>> {
-    let all = || Machine::new(&rules.stage, automata, rules.horizon.rounds(), Reach::All, &cx.control);
+) -> SourceResult<Option<Deviation>> {
+    let all = || {
+        Machine::new(
+            &rules.stage,
+            automata,
+            rules.horizon.rounds(),
+            Reach::All,
+            &cx.control,
+        )
+    };
     let found = match perfect {
         true => subgame_deviation(&all()?, &rules.horizon, tolerance, &cx.control),
         false => nash_deviation(rules, automata, tolerance, &cx.control),
@@ -159,7 +298,7 @@ pub fn deviation(
     found.map_err(Diagnostic::from)
 }
 
-pub fn verify(call: &Call) -> Outcome<Record> {
+pub fn verify(call: &Call) -> SourceResult<Record> {
     let rules = rules(call)?;
     if wants_tree(call, &rules)? {
         return tree::verify(call);
@@ -167,25 +306,54 @@ pub fn verify(call: &Call) -> Outcome<Record> {
     let (automata, perfect) = (given_automata(call, &rules.stage, None)?, call.has("spe"));
     let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
     let found = deviation(&call.cx, &rules, &automata, perfect, &tolerance)?;
-    let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
-    let (holds, is_single) =
-        (found.iter().all(|found| tolerance.allows(found)), perfect && rules.horizon != Horizon::Average);
-    let (mut record, stage) = (worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds), &rules.stage);
-    if let Some(Deviation { player, action, history, .. }) = &found {
-        record = record.with("player", &stage.players()[*player]).with("deviation", &stage.actions(*player)[*action]);
-        record = record.with("history", Value::list(history.iter().map(|&cell| cell_label(stage, cell))));
+    let gain = found
+        .as_ref()
+        .map_or(Rational::ZERO, |found| found.gain.clone());
+    let (holds, is_single) = (
+        found.iter().all(|found| tolerance.allows(found)),
+        perfect && rules.horizon != Horizon::Average,
+    );
+    let (mut record, stage) = (
+        worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds),
+        &rules.stage,
+    );
+    if let Some(Deviation {
+        player,
+        action,
+        history,
+        ..
+    }) = &found
+    {
+        record = record
+            .with("player", &stage.players()[*player])
+            .with("deviation", &stage.actions(*player)[*action]);
+        record = record.with(
+            "history",
+            Value::list(history.iter().map(|&cell| cell_label(stage, cell))),
+        );
     }
-    let (method, noun) = (if is_single { "one-shot deviations" } else { "policy iteration" }, Asked::new(call).noun());
+    let (method, noun) = (
+        if is_single {
+            "one-shot deviations"
+        } else {
+            "policy iteration"
+        },
+        Asked::new(call).noun(),
+    );
     let name = call.game()?.name().to_string();
-    Ok(record.with("gain", gain).with("exact", true).with("method", method).printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, &noun, &name, &tolerance, style));
-        match &found {
-            Some(found) => page
-                .line(deviation_text(&rules, &automata, found, is_single, style))
-                .line(format!("Gains are {}.", units(&rules.horizon, style))),
-            None if perfect => page.line("Nobody gains by deviating, after any history."),
-            None => page.line("Nobody gains by deviating, for any number of rounds."),
-        };
-        Ok(page)
-    }))
+    Ok(record
+        .with("gain", gain)
+        .with("exact", true)
+        .with("method", method)
+        .printed(move |_, style| {
+            let mut page = Page::new(verdict(holds, &noun, &name, &tolerance, style));
+            match &found {
+                Some(found) => page
+                    .line(deviation_text(&rules, &automata, found, is_single, style))
+                    .line(format!("Gains are {}.", units(&rules.horizon, style))),
+                None if perfect => page.line("Nobody gains by deviating, after any history."),
+                None => page.line("Nobody gains by deviating, for any number of rounds."),
+            };
+            Ok(page)
+        }))
 }

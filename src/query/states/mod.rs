@@ -10,24 +10,45 @@ mod show;
 mod view;
 mod working;
 
-use crate::catalogue::{Area, Case, Field, Query, Shape, Word};
-use crate::eval::Kind;
-use crate::query::listing;
-use crate::query::shared::{COSTS, ONE, PAYOFFS, PROFILE, PURE, STRATEGIES};
+use crate::query::common::listing;
+use crate::query::common::records::{COSTS, ONE, PAYOFFS, PROFILE, PURE, STRATEGIES};
+use crate::runtime::catalogue::{Area, Case, Field, Query, Shape, Word};
+use crate::runtime::eval::Kind;
 
 const STATES: &[Kind] = &[Kind::States];
-const VALUES: Field = Field::new("values", Shape::Map(&Shape::Numbers), "by state and player, in a game with states");
+const VALUES: Field = Field::new(
+    "values",
+    Shape::Map(&Shape::Numbers),
+    "by state and player, in a game with states",
+);
 const ACCURACY: &[Field] = &[
     VALUES,
-    Field::new("error", Shape::Any, "with states: a proved bound on the error of every value"),
-    Field::new("iterations", Shape::Count, "with states: the steps that the method took"),
+    Field::new(
+        "error",
+        Shape::Any,
+        "with states: a proved bound on the error of every value",
+    ),
+    Field::new(
+        "iterations",
+        Shape::Count,
+        "with states: the steps that the method took",
+    ),
 ];
-const POLICY: Field =
-    Field::new("policy", Shape::Map(&Shape::Any), "by state: the action, or with a horizon a list of them by round");
-const WORTHS: Field =
-    Field::new("values", Shape::Map(&Shape::Number), "by state: the discounted sum of the payoffs from there on");
-const Q: Field =
-    Field::new("q", Shape::Map(&Shape::Map(&Shape::Number)), "by state and action: the value of taking it once");
+const POLICY: Field = Field::new(
+    "policy",
+    Shape::Map(&Shape::Any),
+    "by state: the action, or with a horizon a list of them by round",
+);
+const WORTHS: Field = Field::new(
+    "values",
+    Shape::Map(&Shape::Number),
+    "by state: the discounted sum of the payoffs from there on",
+);
+const Q: Field = Field::new(
+    "q",
+    Shape::Map(&Shape::Map(&Shape::Number)),
+    "by state and action: the value of taking it once",
+);
 
 pub static AREA: Area = Area {
     queries: &[

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use super::view::{self, View};
 use super::working;
 use crate::bail;
-use crate::diagnostic::{At, Outcome, counted};
-use crate::eval::Context;
-use crate::game::states::{Numbers, Set};
-use crate::math::{Rational, Real};
+use crate::diagnostic::{At, SourceResult, counted};
+use crate::query::common::profile::{Choices, Profile};
 use crate::query::tree::play;
-use crate::query::{Call, Choices, Profile};
-use crate::solve::check::states::{Deviation, assess};
-use crate::solve::check::{Rounded, Tolerance};
-use crate::solve::states::{self, Solution};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::states::{Numbers, Set};
+use selten_math::{Rational, Real};
+use selten_solve::states::{self, Solution};
+use selten_verify::states::{Deviation, assess};
+use selten_verify::{Rounded, Tolerance};
 
 pub struct Given {
     /// Where nothing was said, it takes the first action.
@@ -25,9 +26,10 @@ pub struct Given {
 }
 
 impl Given {
-    pub fn read(call: &Call, view: &View) -> Outcome<Given> {
+    pub fn read(call: &Call, view: &View) -> SourceResult<Given> {
         let nothing = Value::map::<Value, Value>([]);
-        let given = Given::of(&call.cx, view, call.option("profile").unwrap_or(&nothing)).at(call.span_of("profile"))?;
+        let given = Given::of(&call.cx, view, call.option("profile").unwrap_or(&nothing))
+            .at(call.span_of("profile"))?;
         if !given.is_exact {
             call.note_rounding();
         }
@@ -35,26 +37,50 @@ impl Given {
     }
 
     /// A lone player's strategy needs no name around it.
-    pub fn of(cx: &Context, view: &View, written: &Value) -> Outcome<Given> {
+    pub fn of(cx: &Context, view: &View, written: &Value) -> SourceResult<Given> {
         let is_bare = match written {
             Value::Map(map) => {
-                view.players.len() == 1 && !map.is_empty() && !map.contains_key(&Value::from(&view.players[0]))
+                view.players.len() == 1
+                    && !map.is_empty()
+                    && !map.contains_key(&Value::from(&view.players[0]))
             }
             other => view.players.len() == 1 && matches!(other, Value::Function(_)),
         };
-        let mut strategies =
-            if is_bare { vec![(0, written.clone())] } else { Profile::strategies(cx, &view.players, written)? };
-        for (player, strategy) in strategies.iter_mut().filter(|(_, strategy)| matches!(strategy, Value::Function(_))) {
-            let at = |set: &Set| cx.call(strategy, &[(&set.name).into()]).map(|choice| (set.name.clone(), choice));
-            *strategy = Value::map(view.sets_of(*player).map(at).collect::<Outcome<Vec<_>>>()?);
+        let mut strategies = if is_bare {
+            vec![(0, written.clone())]
+        } else {
+            Profile::strategies(cx, &view.players, written)?
+        };
+        for (player, strategy) in strategies
+            .iter_mut()
+            .filter(|(_, strategy)| matches!(strategy, Value::Function(_)))
+        {
+            let at = |set: &Set| {
+                cx.call(strategy, &[(&set.name).into()])
+                    .map(|choice| (set.name.clone(), choice))
+            };
+            *strategy = Value::map(
+                view.sets_of(*player)
+                    .map(at)
+                    .collect::<SourceResult<Vec<_>>>()?,
+            );
         }
         let in_round = |round: usize| {
-            let own = strategies
-                .iter()
-                .map(|(player, strategy)| Ok((&view.players[*player], Given::in_round(view, strategy, round)?)));
-            Profile::read(cx, view, &Value::map(own.collect::<Outcome<Vec<_>>>()?))
+            let own = strategies.iter().map(|(player, strategy)| {
+                Ok((
+                    &view.players[*player],
+                    Given::in_round(view, strategy, round)?,
+                ))
+            });
+            Profile::read(
+                cx,
+                view,
+                &Value::map(own.collect::<SourceResult<Vec<_>>>()?),
+            )
         };
-        let rounds = (0..view.rounds()).map(in_round).collect::<Outcome<Vec<_>>>()?;
+        let rounds = (0..view.rounds())
+            .map(in_round)
+            .collect::<SourceResult<Vec<_>>>()?;
         let (mut missing, mut counts) = (Vec::new(), vec![0; view.players.len()]);
         let profile = view.profile(|set, round| {
             counts[set.player] += usize::from(round == 0);
@@ -62,49 +88,85 @@ impl Given {
             cx.tick().map(|()| {
                 rounds[round].rational(set.player, own).unwrap_or_else(|| {
                     missing.extend((set.actions.len() > 1).then_some((set.player, own, round)));
-                    (0..set.actions.len()).map(|action| u32::from(action == 0).into()).collect()
+                    (0..set.actions.len())
+                        .map(|action| u32::from(action == 0).into())
+                        .collect()
                 })
             })
         })?;
-        Ok(Given { profile, is_exact: rounds.iter().all(Profile::is_rational), missing })
+        Ok(Given {
+            profile,
+            is_exact: rounds.iter().all(Profile::is_rational),
+            missing,
+        })
     }
 
     /// With a horizon, a list in place of an action has one for each round.
-    fn in_round(view: &View, strategy: &Value, round: usize) -> Outcome<Value> {
-        let (Some(horizon), Value::Map(map)) = (view.horizon(), strategy) else { return Ok(strategy.clone()) };
+    fn in_round(view: &View, strategy: &Value, round: usize) -> SourceResult<Value> {
+        let (Some(horizon), Value::Map(map)) = (view.horizon(), strategy) else {
+            return Ok(strategy.clone());
+        };
         let pick = |(set, choice): (&Value, &Value)| match choice {
-            Value::List(rounds) if rounds.len() == horizon => Ok((set.clone(), rounds[round].clone())),
+            Value::List(rounds) if rounds.len() == horizon => {
+                Ok((set.clone(), rounds[round].clone()))
+            }
             Value::List(rounds) => {
-                bail!("the strategy at {set} lists {}, and the horizon is {horizon}", counted(rounds.len(), "round"))
+                bail!(
+                    "the strategy at {set} lists {}, and the horizon is {horizon}",
+                    counted(rounds.len(), "round")
+                )
             }
             _ => Ok((set.clone(), choice.clone())),
         };
-        Ok(Value::map(map.iter().map(pick).collect::<Outcome<Vec<_>>>()?))
+        Ok(Value::map(
+            map.iter().map(pick).collect::<SourceResult<Vec<_>>>()?,
+        ))
     }
 
     /// The profile, if it says what is done wherever `matters`, which is given a player and a stage.
-    pub fn complete(&self, view: &View, matters: impl Fn((usize, usize)) -> bool) -> Outcome<Numbers> {
-        let place =
-            |&(player, set, round): &(usize, usize, usize)| (player, view.in_round(view.set(player, set).stage, round));
-        if let Some(&(player, set, _)) = self.missing.iter().find(|missing| matters(place(missing))) {
-            bail!("the profile does not say what {} does at {}", view.players[player], view.set_name(player, set));
+    pub fn complete(
+        &self,
+        view: &View,
+        matters: impl Fn((usize, usize)) -> bool,
+    ) -> SourceResult<Numbers> {
+        let place = |&(player, set, round): &(usize, usize, usize)| {
+            (player, view.in_round(view.set(player, set).stage, round))
+        };
+        if let Some(&(player, set, _)) = self.missing.iter().find(|missing| matters(place(missing)))
+        {
+            bail!(
+                "the profile does not say what {} does at {}",
+                view.players[player],
+                view.set_name(player, set)
+            );
         }
         let profile = Numbers::Exact(self.profile.clone());
-        Ok(if self.is_exact { profile } else { Numbers::Approximate(profile.to_floats()) })
+        Ok(if self.is_exact {
+            profile
+        } else {
+            Numbers::Approximate(profile.to_floats())
+        })
     }
 
-    pub fn everywhere(&self, call: &Call, view: &View) -> Outcome<Numbers> {
+    pub fn everywhere(&self, call: &Call, view: &View) -> SourceResult<Numbers> {
         self.complete(view, |_| true).at(call.span_of("profile"))
     }
 
     /// Only where play can come from the start, and not for the player who is `free`.
-    fn on_path(&self, call: &Call, view: &View, free: Option<usize>) -> Outcome<Numbers> {
-        let is_reached = if self.missing.is_empty() { Vec::new() } else { view.reached(&self.profile, free) };
-        self.complete(view, |(player, stage)| Some(player) != free && is_reached[stage]).at(call.span_of("profile"))
+    fn on_path(&self, call: &Call, view: &View, free: Option<usize>) -> SourceResult<Numbers> {
+        let is_reached = if self.missing.is_empty() {
+            Vec::new()
+        } else {
+            view.reached(&self.profile, free)
+        };
+        self.complete(view, |(player, stage)| {
+            Some(player) != free && is_reached[stage]
+        })
+        .at(call.span_of("profile"))
     }
 }
 
-pub fn expected(call: &Call) -> Outcome<Record> {
+pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
     let given = Given::read(call, &view)?;
     let (profile, is_whole) = (given.on_path(call, &view, None)?, given.missing.is_empty());
@@ -115,21 +177,29 @@ pub fn expected(call: &Call) -> Outcome<Record> {
         let [(view, values), (shown, worths)] = [(); 2].map(|()| (view.clone(), values.clone()));
         let profile = profile.clone();
         record = record.lazy("values", move |_| Ok(view.values(&values)));
-        record = record.explained(move |cx, style| working::page(cx, style, &shown, (&profile, &worths), false));
+        record = record.explained(move |cx, style| {
+            working::page(cx, style, &shown, (&profile, &worths), false)
+        });
     }
-    Ok(record.with("exact", values.is_exact()).with("method", "policy_evaluation").printed(move |_, style| {
-        let (accuracy, worth) = (view::exactness(values.is_exact(), style), style.payoffs(&payoffs));
-        let mut page = Page::new(format!(
-            "Expected {}s in {}, with {}: {worth} ({accuracy})",
-            style.unit(),
-            view.name,
-            view.terms(style)
-        ));
-        if is_whole {
-            view.print(&mut page, style, &profile, &values);
-        }
-        Ok(page)
-    }))
+    Ok(record
+        .with("exact", values.is_exact())
+        .with("method", "policy_evaluation")
+        .printed(move |_, style| {
+            let (accuracy, worth) = (
+                view::exactness(values.is_exact(), style),
+                style.payoffs(&payoffs),
+            );
+            let mut page = Page::new(format!(
+                "Expected {}s in {}, with {}: {worth} ({accuracy})",
+                style.unit(),
+                view.name,
+                view.terms(style)
+            ));
+            if is_whole {
+                view.print(&mut page, style, &profile, &values);
+            }
+            Ok(page)
+        }))
 }
 
 /// One player's best policy against the others.
@@ -143,20 +213,39 @@ struct Reply {
 }
 
 impl Reply {
-    fn new(call: &Call, view: &View, given: &Given, player: usize) -> Outcome<Reply> {
+    fn new(call: &Call, view: &View, given: &Given, player: usize) -> SourceResult<Reply> {
         let stages = view.stages();
-        let solution =
-            states::best_response(stages, player, &given.on_path(call, view, Some(player))?, call.control())?;
+        let solution = states::best_response(
+            stages,
+            player,
+            &given.on_path(call, view, Some(player))?,
+            call.control(),
+        )?;
         let mut profile = given.profile.clone();
         let moves = (0..stages.count()).flat_map(|stage| stages.moves(stage, player));
-        moves.enumerate().for_each(|(own, at)| profile[at] = solution.profile.rational_at(own));
-        let starts = view.start().iter().map(|(state, odds)| odds * solution.values.rational_at(view.root(*state)));
-        Ok(Reply { player, profile: Numbers::Exact(profile), payoff: solution.values.derived(starts.sum()), solution })
+        moves
+            .enumerate()
+            .for_each(|(own, at)| profile[at] = solution.profile.rational_at(own));
+        let starts = view
+            .start()
+            .iter()
+            .map(|(state, odds)| odds * solution.values.rational_at(view.root(*state)));
+        Ok(Reply {
+            player,
+            profile: Numbers::Exact(profile),
+            payoff: solution.values.derived(starts.sum()),
+            solution,
+        })
     }
 
     fn strategy(&self, view: &View) -> Value {
-        let choices = |set: &Set| view.by_round(|round| View::choice(set, view.mix(set, round, &self.profile)));
-        Value::map(view.sets_of(self.player).map(|set| (&set.name, choices(set))))
+        let choices = |set: &Set| {
+            view.by_round(|round| View::choice(set, view.mix(set, round, &self.profile)))
+        };
+        Value::map(
+            view.sets_of(self.player)
+                .map(|set| (&set.name, choices(set))),
+        )
     }
 
     fn print(&self, page: &mut Page, style: &Style, view: &View) {
@@ -170,38 +259,57 @@ impl Reply {
         let header = vec![
             "state".into(),
             "action".into(),
-            view.value_heading(style).replacen("values", "value", 1).replacen("costs", "cost", 1),
+            view.value_heading(style)
+                .replacen("values", "value", 1)
+                .replacen("costs", "cost", 1),
         ];
-        page.table(header, view.sets_of(self.player).take(style.rows()).map(row)).rest(
-            style.rows(),
-            view.set_count(self.player),
-            "",
-        );
+        page.table(
+            header,
+            view.sets_of(self.player).take(style.rows()).map(row),
+        )
+        .rest(style.rows(), view.set_count(self.player), "");
     }
 }
 
-pub fn best_response(call: &Call) -> Outcome<Record> {
+pub fn best_response(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
-    let reply = Arc::new(Reply::new(call, &view, &Given::read(call, &view)?, call.player()?)?);
+    let reply = Arc::new(Reply::new(
+        call,
+        &view,
+        &Given::read(call, &view)?,
+        call.player()?,
+    )?);
     let strategy = (reply.clone(), view.clone());
-    let record =
-        Record::new().lazy("strategy", move |_| Ok(strategy.0.strategy(&strategy.1))).with("payoff", &reply.payoff);
-    Ok(record.with("exact", reply.payoff.is_exact()).with("method", "policy_iteration").printed(move |_, style| {
-        let (who, worth, accuracy) =
-            (&view.players[reply.player], style.payoff(&reply.payoff), view::exactness(reply.payoff.is_exact(), style));
-        let mut page = Page::new(format!(
-            "A best response of {who} in {}, with a {} of {worth} ({accuracy})",
-            view.name,
-            style.unit()
-        ));
-        reply.print(&mut page, style, &view);
-        Ok(page)
-    }))
+    let record = Record::new()
+        .lazy("strategy", move |_| Ok(strategy.0.strategy(&strategy.1)))
+        .with("payoff", &reply.payoff);
+    Ok(record
+        .with("exact", reply.payoff.is_exact())
+        .with("method", "policy_iteration")
+        .printed(move |_, style| {
+            let (who, worth, accuracy) = (
+                &view.players[reply.player],
+                style.payoff(&reply.payoff),
+                view::exactness(reply.payoff.is_exact(), style),
+            );
+            let mut page = Page::new(format!(
+                "A best response of {who} in {}, with a {} of {worth} ({accuracy})",
+                view.name,
+                style.unit()
+            ));
+            reply.print(&mut page, style, &view);
+            Ok(page)
+        }))
 }
 
 /// `is_exact` says whether the values were.
-fn tolerance(call: &Call, view: &View, is_exact: bool) -> Outcome<Tolerance> {
-    call.tolerance(|rounded| Tolerance::of_states(rounded.max(Rounded::Payoffs.unless(is_exact)), view.stages()))
+fn tolerance(call: &Call, view: &View, is_exact: bool) -> SourceResult<Tolerance> {
+    call.tolerance(|rounded| {
+        Tolerance::of_states(
+            rounded.max(Rounded::Payoffs.unless(is_exact)),
+            view.stages(),
+        )
+    })
 }
 
 /// Who deviates, how, what it gains, and the same in words.
@@ -216,19 +324,29 @@ fn verdict(
 ) -> Record {
     let (view, mut record) = (view.clone(), Record::new().with("holds", failure.is_none()));
     if let Some((player, deviation, gain, _)) = &failure {
-        record = record.with("player", &view.players[*player]).with("deviation", deviation).with("gain", gain);
+        record = record
+            .with("player", &view.players[*player])
+            .with("deviation", deviation)
+            .with("gain", gain);
     }
-    record.with("exact", is_exact).with("method", "deviations").printed(move |_, style| {
-        let verdict = play::verdict(failure.is_none(), noun, &view.name, &tolerance, style);
-        let mut page = Page::new(format!("{verdict} ({})", view::exactness(is_exact, style)));
-        if let Some((player, _, gain, how)) = &failure {
-            page.line(format!("  {} gains {} {how}.", view.players[*player], style.number(gain)));
-        }
-        Ok(page)
-    })
+    record
+        .with("exact", is_exact)
+        .with("method", "deviations")
+        .printed(move |_, style| {
+            let verdict = play::verdict(failure.is_none(), noun, &view.name, &tolerance, style);
+            let mut page = Page::new(format!("{verdict} ({})", view::exactness(is_exact, style)));
+            if let Some((player, _, gain, how)) = &failure {
+                page.line(format!(
+                    "  {} gains {} {how}.",
+                    view.players[*player],
+                    style.number(gain)
+                ));
+            }
+            Ok(page)
+        })
 }
 
-pub fn verify_perfect(call: &Call) -> Outcome<Record> {
+pub fn verify_perfect(call: &Call) -> SourceResult<Record> {
     if call.words().next().is_none() {
         bail!("say what to verify: `verify mpe` or `verify nash`");
     }
@@ -237,24 +355,57 @@ pub fn verify_perfect(call: &Call) -> Outcome<Record> {
     let found = assess(view.stages(), &profile, call.control())?;
     let mut failure = None;
     let tolerance = tolerance(call, &view, found.values.is_exact())?;
-    if let Some(best) = tolerance.worst(found.deviations).filter(|best| !tolerance.allows(best)) {
-        let (round, stage) = (best.stage / view.stationary().count(), best.stage % view.stationary().count());
-        let sets = view.sets()[view.sets_at(stage)].iter().filter(|set| set.player == best.player);
-        let moves: Vec<_> = sets.map(|set| (&set.name, &set.actions[set.action_in(best.action)])).collect();
-        let texts: Vec<_> = moves.iter().map(|(set, action)| format!("{action} at {set}")).collect();
-        let when = if view.horizon().is_some() { format!("in round {}", round + 1) } else { "once".into() };
-        let how = format!("from there on by playing {} {when}, and then keeping to the profile", texts.join(" and "));
+    if let Some(best) = tolerance
+        .worst(found.deviations)
+        .filter(|best| !tolerance.allows(best))
+    {
+        let (round, stage) = (
+            best.stage / view.stationary().count(),
+            best.stage % view.stationary().count(),
+        );
+        let sets = view.sets()[view.sets_at(stage)]
+            .iter()
+            .filter(|set| set.player == best.player);
+        let moves: Vec<_> = sets
+            .map(|set| (&set.name, &set.actions[set.action_in(best.action)]))
+            .collect();
+        let texts: Vec<_> = moves
+            .iter()
+            .map(|(set, action)| format!("{action} at {set}"))
+            .collect();
+        let when = if view.horizon().is_some() {
+            format!("in round {}", round + 1)
+        } else {
+            "once".into()
+        };
+        let how = format!(
+            "from there on by playing {} {when}, and then keeping to the profile",
+            texts.join(" and ")
+        );
         failure = Some((best.player, Value::map(moves), best.gain, how));
     }
-    let record = verdict(&view, tolerance, "Markov perfect equilibrium", found.values.is_exact(), failure);
-    Ok(record.explained(move |cx, style| working::page(cx, style, &view, (&profile, &found.values), false)))
+    let record = verdict(
+        &view,
+        tolerance,
+        "Markov perfect equilibrium",
+        found.values.is_exact(),
+        failure,
+    );
+    Ok(record.explained(move |cx, style| {
+        working::page(cx, style, &view, (&profile, &found.values), false)
+    }))
 }
 
 /// Only what can be gained from the start counts.
-pub fn verify_nash(call: &Call) -> Outcome<Record> {
+pub fn verify_nash(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
     let given = Given::read(call, &view)?;
-    let values = assess(view.stages(), &given.on_path(call, &view, None)?, call.control())?.values;
+    let values = assess(
+        view.stages(),
+        &given.on_path(call, &view, None)?,
+        call.control(),
+    )?
+    .values;
     let (mut replies, mut deviations) = (Vec::new(), Vec::new());
     for (player, own) in view.expected_payoffs(&values).into_iter().enumerate() {
         let reply = Reply::new(call, &view, &given, player)?;
@@ -262,14 +413,33 @@ pub fn verify_nash(call: &Call) -> Outcome<Record> {
             (Some(best), Some(own)) => (best - own).into(),
             _ => (reply.payoff.to_f64() - own.to_f64()).into(),
         };
-        deviations.push(Deviation { stage: 0, player, action: 0, gain });
+        deviations.push(Deviation {
+            stage: 0,
+            player,
+            action: 0,
+            gain,
+        });
         replies.push(reply);
     }
     let is_exact = deviations.iter().all(|deviation| deviation.gain.is_exact());
     let tolerance = tolerance(call, &view, is_exact)?;
-    let failure = tolerance.worst(deviations).filter(|worst| !tolerance.allows(worst)).map(|worst| {
-        let strategy = replies[worst.player].strategy(&view);
-        (worst.player, strategy.clone(), worst.gain, format!("from the start by playing {}", strategy.brief()))
-    });
-    Ok(verdict(&view, tolerance, "Nash equilibrium", is_exact, failure))
+    let failure = tolerance
+        .worst(deviations)
+        .filter(|worst| !tolerance.allows(worst))
+        .map(|worst| {
+            let strategy = replies[worst.player].strategy(&view);
+            (
+                worst.player,
+                strategy.clone(),
+                worst.gain,
+                format!("from the start by playing {}", strategy.brief()),
+            )
+        });
+    Ok(verdict(
+        &view,
+        tolerance,
+        "Nash equilibrium",
+        is_exact,
+        failure,
+    ))
 }

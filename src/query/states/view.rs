@@ -3,13 +3,14 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::diagnostic::Outcome;
-use crate::game::Label;
-use crate::game::states::{Numbers, Set, States};
-use crate::math::{Rational, Real};
-use crate::query::{Call, Choices};
-use crate::solve::states::{Method, Solution};
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::profile::Choices;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::Label;
+use selten_game::states::{Numbers, Set, States};
+use selten_math::{Rational, Real};
+use selten_solve::states::{Method, Solution};
 
 pub struct View {
     game: Arc<States>,
@@ -49,13 +50,21 @@ impl Choices for View {
 }
 
 impl View {
-    pub fn of(call: &Call) -> Outcome<Arc<View>> {
+    pub fn of(call: &Call) -> SourceResult<Arc<View>> {
         let written = call.game()?;
         written.view(&call.cx, || {
             let game = written.states(&call.cx)?;
             let mut sets = vec![Vec::new(); game.players().len()];
-            game.sets().iter().zip(0..).for_each(|(set, number)| sets[set.player].push(number));
-            Ok(View { name: written.name().into(), players: game.players().into(), sets, game })
+            game.sets()
+                .iter()
+                .zip(0..)
+                .for_each(|(set, number)| sets[set.player].push(number));
+            Ok(View {
+                name: written.name().into(),
+                players: game.players().into(),
+                sets,
+                game,
+            })
         })
     }
 
@@ -73,19 +82,32 @@ impl View {
 
     /// What holds at a set: one value, or with a horizon a list of them by round.
     pub fn by_round(&self, value: impl Fn(usize) -> Value) -> Value {
-        self.horizon().map_or_else(|| value(0), |rounds| Value::list((0..rounds).map(&value)))
+        self.horizon()
+            .map_or_else(|| value(0), |rounds| Value::list((0..rounds).map(&value)))
     }
 
     /// With a probability for every action.
     pub fn strategies(&self, profile: &Numbers) -> Value {
-        let at = |set: &Set| self.by_round(|round| Value::map(set.actions.iter().zip(self.mix(set, round, profile))));
-        let strategy = |player: usize| Value::map(self.sets_of(player).map(|set| (&set.name, at(set))));
-        Value::map(self.players.iter().enumerate().map(|(player, name)| (name, strategy(player))))
+        let at = |set: &Set| {
+            self.by_round(|round| Value::map(set.actions.iter().zip(self.mix(set, round, profile))))
+        };
+        let strategy =
+            |player: usize| Value::map(self.sets_of(player).map(|set| (&set.name, at(set))));
+        Value::map(
+            self.players
+                .iter()
+                .enumerate()
+                .map(|(player, name)| (name, strategy(player))),
+        )
     }
 
     /// The action, or the distribution if there are several.
     pub fn choice(set: &Set, mix: Vec<Real>) -> Value {
-        let mut used = set.actions.iter().zip(&mix).filter(|(_, odds)| !is_zero(odds));
+        let mut used = set
+            .actions
+            .iter()
+            .zip(&mix)
+            .filter(|(_, odds)| !is_zero(odds));
         match (used.next(), used.next()) {
             (Some((action, _)), None) => action.into(),
             _ => Value::map(set.actions.iter().zip(mix)),
@@ -93,22 +115,44 @@ impl View {
     }
 
     pub fn choice_text(&self, set: &Set, round: usize, profile: &Numbers, style: &Style) -> String {
-        let mix = self.mix(set, round, profile).into_iter().map(|odds| readable(style, odds));
-        style.mix(&set.actions, mix.map(|odds| if is_zero(&odds) { Rational::ZERO.into() } else { odds }))
+        let mix = self
+            .mix(set, round, profile)
+            .into_iter()
+            .map(|odds| readable(style, odds));
+        style.mix(
+            &set.actions,
+            mix.map(|odds| {
+                if is_zero(&odds) {
+                    Rational::ZERO.into()
+                } else {
+                    odds
+                }
+            }),
+        )
     }
 
     /// The same through all the rounds: `Run in 1–3; Repair in 4`.
     pub fn plan_text(&self, set: &Set, profile: &Numbers, style: &Style) -> String {
         const SPELLS_SHOWN: usize = 4;
-        let texts: Vec<_> =
-            (0..self.rounds()).map(|round| (round + 1, self.choice_text(set, round, profile, style))).collect();
+        let texts: Vec<_> = (0..self.rounds())
+            .map(|round| (round + 1, self.choice_text(set, round, profile, style)))
+            .collect();
         let spells: Vec<_> = texts.chunk_by(|a, b| a.1 == b.1).collect();
         let spell = |spell: &&[(usize, String)]| match spell {
             [(_, text), ..] if spells.len() == 1 => text.clone(),
             [(round, text)] => format!("{text} in round {round}"),
-            _ => format!("{} in rounds {}–{}", spell[0].1, spell[0].0, spell[spell.len() - 1].0),
+            _ => format!(
+                "{} in rounds {}–{}",
+                spell[0].1,
+                spell[0].0,
+                spell[spell.len() - 1].0
+            ),
         };
-        let shown = if style.in_full { spells.len() } else { SPELLS_SHOWN };
+        let shown = if style.in_full {
+            spells.len()
+        } else {
+            SPELLS_SHOWN
+        };
         spells
             .iter()
             .take(shown)
@@ -119,14 +163,25 @@ impl View {
     }
 
     /// At a stage of the first round, by player.
-    pub fn values_at<'a>(&self, stage: usize, values: &'a Numbers) -> impl Iterator<Item = Real> + use<'a> {
+    pub fn values_at<'a>(
+        &self,
+        stage: usize,
+        values: &'a Numbers,
+    ) -> impl Iterator<Item = Real> + use<'a> {
         (stage * self.players.len()..(stage + 1) * self.players.len()).map(|at| values.at(at))
     }
 
     /// By state and player.
     pub fn values(&self, values: &Numbers) -> Value {
-        let at = |state: usize| Value::by_player(&self.players, self.values_at(self.root(state), values));
-        Value::map(self.names().iter().enumerate().map(|(state, name)| (name, at(state))))
+        let at = |state: usize| {
+            Value::by_player(&self.players, self.values_at(self.root(state), values))
+        };
+        Value::map(
+            self.names()
+                .iter()
+                .enumerate()
+                .map(|(state, name)| (name, at(state))),
+        )
     }
 
     /// A state's own name, or that of the first move at a later stage of it.
@@ -145,34 +200,66 @@ impl View {
                 plan if set.name == *name => plan,
                 plan => format!("{}: {plan}", set.name),
             };
-            let own =
-                |player: usize| sets.iter().filter(|set| set.player == player).map(text).collect::<Vec<_>>().join("; ");
+            let own = |player: usize| {
+                sets.iter()
+                    .filter(|set| set.player == player)
+                    .map(text)
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            };
             let plays = (0..self.players.len()).map(own);
             [name.to_string()]
                 .into_iter()
                 .chain(plays)
-                .chain([self.values_at(stage, values).map(|value| worth(style, value)).collect::<Vec<_>>().join(", ")])
+                .chain([self
+                    .values_at(stage, values)
+                    .map(|value| worth(style, value))
+                    .collect::<Vec<_>>()
+                    .join(", ")])
                 .collect()
         };
-        let header = ["state".into()].into_iter().chain(self.players.iter().map(Label::to_string));
+        let header = ["state".into()]
+            .into_iter()
+            .chain(self.players.iter().map(Label::to_string));
         let (count, last) = (self.stationary().count(), self.value_heading(style));
-        page.table(header.chain([last]).collect(), (0..count.min(style.rows())).map(row)).rest(style.rows(), count, "");
+        page.table(
+            header.chain([last]).collect(),
+            (0..count.min(style.rows())).map(row),
+        )
+        .rest(style.rows(), count, "");
     }
 
     pub fn value_heading(&self, style: &Style) -> String {
-        let (noun, plural) =
-            (if style.in_costs { "cost" } else { "value" }, if self.players.len() > 1 { "s" } else { "" });
-        format!("{noun}{plural}{}", if self.horizon().is_some() { " in round 1" } else { "" })
+        let (noun, plural) = (
+            if style.in_costs { "cost" } else { "value" },
+            if self.players.len() > 1 { "s" } else { "" },
+        );
+        format!(
+            "{noun}{plural}{}",
+            if self.horizon().is_some() {
+                " in round 1"
+            } else {
+                ""
+            }
+        )
     }
 
     /// `discount 9/10, horizon 5`.
     pub fn terms(&self, style: &Style) -> String {
-        let mut discounts: Vec<_> = (0..self.players.len()).map(|player| self.stationary().discount(player)).collect();
+        let mut discounts: Vec<_> = (0..self.players.len())
+            .map(|player| self.stationary().discount(player))
+            .collect();
         if discounts.iter().all(|discount| *discount == discounts[0]) {
             discounts.truncate(1);
         }
-        let discounts: Vec<_> = discounts.into_iter().map(|discount| style.number(discount)).collect();
-        let horizon = self.horizon().map(|rounds| format!(", horizon {rounds}")).unwrap_or_default();
+        let discounts: Vec<_> = discounts
+            .into_iter()
+            .map(|discount| style.number(discount))
+            .collect();
+        let horizon = self
+            .horizon()
+            .map(|rounds| format!(", horizon {rounds}"))
+            .unwrap_or_default();
         format!("discount {}{horizon}", discounts.join(" and "))
     }
 }
@@ -180,7 +267,9 @@ impl View {
 /// A long fraction says little in a table, so it is shown as a decimal unless everything is asked for.
 fn readable(style: &Style, number: Real) -> Real {
     const READABLE_BITS: usize = 24;
-    let is_long = number.as_rational().is_some_and(|exact| !exact.is_integer() && exact.bits() > READABLE_BITS);
+    let is_long = number
+        .as_rational()
+        .is_some_and(|exact| !exact.is_integer() && exact.bits() > READABLE_BITS);
     if is_long && !style.in_full && style.digits.is_none() && number.to_f64().is_normal() {
         number.to_f64().into()
     } else {
@@ -194,58 +283,116 @@ pub fn worth(style: &Style, value: Real) -> String {
 }
 
 fn is_zero(odds: &Real) -> bool {
-    odds.as_rational().map_or(odds.to_f64() == 0.0, Rational::is_zero)
+    odds.as_rational()
+        .map_or(odds.to_f64() == 0.0, Rational::is_zero)
 }
 
 /// Each method with its word and its name in a sentence.
 const METHODS: [(Method, &str, &str); 10] = [
-    (Method::BackwardInduction, "backward_induction", "backward induction"),
-    (Method::PolicyIteration, "policy_iteration", "policy iteration"),
+    (
+        Method::BackwardInduction,
+        "backward_induction",
+        "backward induction",
+    ),
+    (
+        Method::PolicyIteration,
+        "policy_iteration",
+        "policy iteration",
+    ),
     (Method::ValueIteration, "value_iteration", "value iteration"),
     (Method::Shapley, "shapley", "Shapley's iteration"),
-    (Method::Pollatschek, "pollatschek", "the safeguarded method of Pollatschek and Avi-Itzhak"),
-    (Method::Separable, "separable", "one table, since the game is separable"),
-    (Method::SingleController, "single_controller", "Lemke's algorithm, since one player controls the transitions"),
-    (Method::BestResponses, "best_responses", "best responses in turn"),
+    (
+        Method::Pollatschek,
+        "pollatschek",
+        "the safeguarded method of Pollatschek and Avi-Itzhak",
+    ),
+    (
+        Method::Separable,
+        "separable",
+        "one table, since the game is separable",
+    ),
+    (
+        Method::SingleController,
+        "single_controller",
+        "Lemke's algorithm, since one player controls the transitions",
+    ),
+    (
+        Method::BestResponses,
+        "best_responses",
+        "best responses in turn",
+    ),
     (Method::Homotopy, "homotopy", "the logit homotopy"),
     (Method::PureSearch, "branch_and_bound", "branch and bound"),
 ];
 
 pub fn asked_method(call: &Call) -> Option<Method> {
-    METHODS.iter().find(|known| Some(known.1) == call.method()).map(|known| known.0)
+    METHODS
+        .iter()
+        .find(|known| Some(known.1) == call.method())
+        .map(|known| known.0)
 }
 
 /// A method's word, and its name in a sentence.
 pub fn method_names(method: Method) -> (&'static str, &'static str) {
-    METHODS.iter().find(|known| known.0 == method).map_or(("", ""), |known| (known.1, known.2))
+    METHODS
+        .iter()
+        .find(|known| known.0 == method)
+        .map_or(("", ""), |known| (known.1, known.2))
 }
 
 pub fn with_accuracy(call: &Call, record: Record, solution: &Solution) -> Record {
     // A bound for the rounded game is none for the game as it was written.
-    let record = match solution.error.filter(|_| !call.game().is_ok_and(|game| game.is_rounded())) {
+    let record = match solution
+        .error
+        .filter(|_| !call.game().is_ok_and(|game| game.is_rounded()))
+    {
         Some(_) if solution.is_exact() => record.with("error", Rational::ZERO),
         Some(error) => record.with("error", error),
         None => record,
     };
     let method = method_names(solution.method).0;
-    record.with("iterations", solution.iterations).with("exact", solution.is_exact()).with("method", method)
+    record
+        .with("iterations", solution.iterations)
+        .with("exact", solution.is_exact())
+        .with("method", method)
 }
 
 pub fn exactness(is_exact: bool, style: &Style) -> &'static str {
-    if is_exact && !style.is_rounded { "exact" } else { "approximate" }
+    if is_exact && !style.is_rounded {
+        "exact"
+    } else {
+        "approximate"
+    }
 }
 
 /// How the answer was found, and how good it is.
 pub fn print_accuracy(page: &mut Page, style: &Style, solution: &Solution) {
     // Two digits, rounded up, since it is a bound.
-    let above = |bound: f64| if bound == 0.0 { "0".into() } else { format!("{:.1e}", bound * 1.05) };
+    let above = |bound: f64| {
+        if bound == 0.0 {
+            "0".into()
+        } else {
+            format!("{:.1e}", bound * 1.05)
+        }
+    };
     let quality = match solution.error {
         _ if solution.is_exact() || style.is_rounded => String::new(),
-        Some(error) => format!(" Every value is proved to be within {} of the true one.", above(error)),
-        None if solution.gain == 0.0 => " No change of one move gains more than rounding hides.".into(),
-        None => format!(" No change of one move gains more than {}.", above(solution.gain)),
+        Some(error) => format!(
+            " Every value is proved to be within {} of the true one.",
+            above(error)
+        ),
+        None if solution.gain == 0.0 => {
+            " No change of one move gains more than rounding hides.".into()
+        }
+        None => format!(
+            " No change of one move gains more than {}.",
+            above(solution.gain)
+        ),
     };
-    page.gap().line(format!("  Found by {}.{quality}", method_names(solution.method).1));
+    page.gap().line(format!(
+        "  Found by {}.{quality}",
+        method_names(solution.method).1
+    ));
     if !solution.converged {
         page.line(format!(
             "  The iteration stopped at its limit after {} steps, before it had converged.",

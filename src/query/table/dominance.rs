@@ -5,19 +5,26 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Subject, abridged, accuracy, solved};
-use crate::catalogue::{Field, Query, Shape, Word};
-use crate::diagnostic::{Outcome, counted};
-use crate::eval::Game;
-use crate::query::Call;
+use crate::diagnostic::{SourceResult, counted};
 use crate::query::presenting::table_figure;
-use crate::solve::table::{self as solve, Dominance, Dominated, Dominators, Elimination};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Field, Query, Shape, Word};
+use crate::runtime::eval::Game;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_solve::table::{self as solve, Dominance, Dominated, Dominators, Elimination};
 
 const WORDS: &[Word] = &[
-    Word::new("weak", "never better and sometimes worse, where the default is always worse"),
+    Word::new(
+        "weak",
+        "never better and sometimes worse, where the default is always worse",
+    ),
     Word::new("pure", "only an action may dominate, and no mixture"),
 ];
-const SURVIVING: Field = Field::new("actions", Shape::Any, "by player, the actions that are left");
+const SURVIVING: Field = Field::new(
+    "actions",
+    Shape::Any,
+    "by player, the actions that are left",
+);
 
 pub(super) const DOMINATED: Query = Query {
     name: "dominated",
@@ -25,7 +32,11 @@ pub(super) const DOMINATED: Query = Query {
     example: "dominated of bimatrix([[3, 0], [0, 3], [1, 1]], [[1, 0], [3, 2], [0, 5]])",
     words: WORDS,
     fields: &[
-        Field::new("actions", Shape::Any, "by player, a map from each dominated action to what dominates it"),
+        Field::new(
+            "actions",
+            Shape::Any,
+            "by player, a map from each dominated action to what dominates it",
+        ),
         Field::EXACT,
         Field::METHOD,
     ],
@@ -38,7 +49,11 @@ pub(super) const ELIMINATE: Query = Query {
     example: "eliminate of bimatrix([[3, 0], [0, 3], [1, 1]], [[1, 0], [3, 2], [0, 5]])",
     words: WORDS,
     fields: &[
-        Field::new("steps", Shape::List(&Shape::Any), "for each round, what `dominated` gives as its `actions`"),
+        Field::new(
+            "steps",
+            Shape::List(&Shape::Any),
+            "for each round, what `dominated` gives as its `actions`",
+        ),
         SURVIVING,
         Field::new("game", Shape::Game, "the game with only those actions"),
         Field::EXACT,
@@ -56,11 +71,22 @@ pub(super) const RATIONALIZABLE: Query = Query {
 };
 
 fn kind(call: &Call) -> Dominance {
-    Dominance { weak: call.has("weak"), by: if call.has("pure") { Dominators::Pure } else { Dominators::Mixed } }
+    Dominance {
+        weak: call.has("weak"),
+        by: if call.has("pure") {
+            Dominators::Pure
+        } else {
+            Dominators::Mixed
+        },
+    }
 }
 
 fn method(kind: Dominance) -> &'static str {
-    if kind.by == Dominators::Pure { "comparison" } else { "linear_program" }
+    if kind.by == Dominators::Pure {
+        "comparison"
+    } else {
+        "linear_program"
+    }
 }
 
 fn adverb(weak: bool) -> &'static str {
@@ -68,7 +94,11 @@ fn adverb(weak: bool) -> &'static str {
 }
 
 fn dominators(kind: Dominance) -> &'static str {
-    if kind.by == Dominators::Pure { "by actions only" } else { "by actions or mixtures" }
+    if kind.by == Dominators::Pure {
+        "by actions only"
+    } else {
+        "by actions or mixtures"
+    }
 }
 
 /// By player, a map from each dominated action to an action or a distribution.
@@ -77,11 +107,21 @@ fn evidence(subject: &Subject, found: &[Dominated]) -> Value {
         let names = subject.table.actions(player);
         let entry = |found: &Dominated| match &found.by[..] {
             [(action, _)] => (&names[found.action], Value::from(&names[*action])),
-            mixture => {
-                (&names[found.action], Value::map(mixture.iter().map(|(action, weight)| (&names[*action], weight))))
-            }
+            mixture => (
+                &names[found.action],
+                Value::map(
+                    mixture
+                        .iter()
+                        .map(|(action, weight)| (&names[*action], weight)),
+                ),
+            ),
         };
-        Value::map(found.iter().filter(|found| found.player == player).map(entry))
+        Value::map(
+            found
+                .iter()
+                .filter(|found| found.player == player)
+                .map(entry),
+        )
     })
 }
 
@@ -96,56 +136,94 @@ fn row(subject: &Subject, style: &Style, found: &Dominated) -> Vec<String> {
 }
 
 /// Adds the comparisons behind each round, and a picture that marks the cells that are left.
-fn with_working(subject: &Subject, record: Record, steps: Vec<Vec<Dominated>>, kind: Dominance) -> Record {
-    let gone: FxHashSet<(usize, usize)> = steps.iter().flatten().map(|gone| (gone.player, gone.action)).collect();
+fn with_working(
+    subject: &Subject,
+    record: Record,
+    steps: Vec<Vec<Dominated>>,
+    kind: Dominance,
+) -> Record {
+    let gone: FxHashSet<(usize, usize)> = steps
+        .iter()
+        .flatten()
+        .map(|gone| (gone.player, gone.action))
+        .collect();
     let record = subject.explained(record, move |working| {
         working.dominance(&steps, kind.weak, kind.by);
         Ok(())
     });
     subject.drawn(record, move |subject, style| {
         let mut kept = subject.table.all_actions();
-        kept.iter_mut().enumerate().for_each(|(player, own)| own.retain(|&action| !gone.contains(&(player, action))));
+        kept.iter_mut()
+            .enumerate()
+            .for_each(|(player, own)| own.retain(|&action| !gone.contains(&(player, action))));
         table_figure(&subject.table, style, &subject.table.cells_among(&kept))
     })
 }
 
-pub(super) fn dominated(call: &Call) -> Outcome<Record> {
+pub(super) fn dominated(call: &Call) -> SourceResult<Record> {
     let (subject, kind) = (Subject::of(call)?, kind(call));
     let found = solve::dominated(&subject.table, kind, call.control())?;
-    let record =
-        with_working(&subject, Record::new().with("actions", evidence(&subject, &found)), vec![found.clone()], kind);
+    let record = with_working(
+        &subject,
+        Record::new().with("actions", evidence(&subject, &found)),
+        vec![found.clone()],
+        kind,
+    );
     Ok(solved(record, method(kind)).printed(move |_, style| {
         let noun = format!("{} dominated action", adverb(kind.weak));
-        let count = if found.is_empty() { format!("no {noun}") } else { counted(found.len(), &noun) };
-        let mut page = Page::new(format!("{} has {count} ({}, {})", subject.name, dominators(kind), accuracy(style)));
+        let count = if found.is_empty() {
+            format!("no {noun}")
+        } else {
+            counted(found.len(), &noun)
+        };
+        let mut page = Page::new(format!(
+            "{} has {count} ({}, {})",
+            subject.name,
+            dominators(kind),
+            accuracy(style)
+        ));
         let shown = found.len().min(style.rows());
-        page.table(Vec::new(), found[..shown].iter().map(|found| row(&subject, style, found))).rest(
-            shown,
-            found.len(),
-            "",
-        );
+        page.table(
+            Vec::new(),
+            found[..shown]
+                .iter()
+                .map(|found| row(&subject, style, found)),
+        )
+        .rest(shown, found.len(), "");
         Ok(page)
     }))
 }
 
 fn surviving(subject: &Subject, found: &Elimination) -> Value {
     subject.for_each_player(|player| {
-        Value::list(found.surviving[player].iter().map(|&action| &subject.table.actions(player)[action]))
+        Value::list(
+            found.surviving[player]
+                .iter()
+                .map(|&action| &subject.table.actions(player)[action]),
+        )
     })
 }
 
 fn tabulate_surviving(page: &mut Page, subject: &Subject, found: &Elimination, style: &Style) {
-    let names =
-        |player: usize| found.surviving[player].iter().map(move |&action| &subject.table.actions(player)[action]);
-    subject.tabulate(page, style, &[], |player| vec![abridged(style, names(player))]);
+    let names = |player: usize| {
+        found.surviving[player]
+            .iter()
+            .map(move |&action| &subject.table.actions(player)[action])
+    };
+    subject.tabulate(page, style, &[], |player| {
+        vec![abridged(style, names(player))]
+    });
 }
 
-pub(super) fn eliminate(call: &Call) -> Outcome<Record> {
+pub(super) fn eliminate(call: &Call) -> SourceResult<Record> {
     let (subject, kind, game) = (Subject::of(call)?, kind(call), call.game()?.clone());
     let found = Arc::new(solve::eliminate(&subject.table, kind, call.control())?);
     let (table, kept) = (subject.table.clone(), found.clone());
     let record = Record::new()
-        .with("steps", Value::list(found.steps.iter().map(|step| evidence(&subject, step))))
+        .with(
+            "steps",
+            Value::list(found.steps.iter().map(|step| evidence(&subject, step))),
+        )
         .with("actions", surviving(&subject, &found))
         .lazy("game", move |_| {
             Ok(Game::from_table(
@@ -179,17 +257,24 @@ pub(super) fn eliminate(call: &Call) -> Outcome<Record> {
     }))
 }
 
-pub(super) fn rationalizable(call: &Call) -> Outcome<Record> {
+pub(super) fn rationalizable(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
     let found = solve::eliminate(&subject.table, Dominance::STRICT, call.control())?;
     let record = Record::new().with("actions", surviving(&subject, &found));
     let record = with_working(&subject, record, found.steps.clone(), Dominance::STRICT);
-    Ok(solved(record, method(Dominance::STRICT)).printed(move |_, style| {
-        let mut page = Page::new(format!("The rationalizable actions of {} ({})", subject.name, accuracy(style)));
-        tabulate_surviving(&mut page, &subject, &found, style);
-        if subject.players.len() > 2 {
-            page.gap().line("A player may believe that the others correlate their actions.");
-        }
-        Ok(page)
-    }))
+    Ok(
+        solved(record, method(Dominance::STRICT)).printed(move |_, style| {
+            let mut page = Page::new(format!(
+                "The rationalizable actions of {} ({})",
+                subject.name,
+                accuracy(style)
+            ));
+            tabulate_surviving(&mut page, &subject, &found, style);
+            if subject.players.len() > 2 {
+                page.gap()
+                    .line("A player may believe that the others correlate their actions.");
+            }
+            Ok(page)
+        }),
+    )
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{Subject, outcomes};
-use crate::diagnostic::Outcome;
-use crate::eval::{Context, Game};
-use crate::math::Rational;
-use crate::query::listing::{self, Listed, Summary};
-use crate::query::mixtures::hull_text;
-use crate::query::{Call, Profile};
-use crate::solve::bimatrix::{ConvexSet, Equilibria};
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::mixtures::hull_text;
+use crate::query::common::profile::Profile;
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_math::Rational;
+use selten_solve::bimatrix::{ConvexSet, Equilibria};
 
 pub(super) enum Entries {
     /// Cells, in order.
@@ -28,21 +29,26 @@ pub(super) struct List {
 
 impl List {
     /// The result, with its working and its picture.
-    pub fn record(self, call: &Call, summary: Summary) -> Outcome<Record> {
+    pub fn record(self, call: &Call, summary: Summary) -> SourceResult<Record> {
         let (list, is_milp) = (Arc::new(self), summary.method == "milp");
         let (explained, drawn) = (list.clone(), list.clone());
-        let record = list.subject.explained(listing::record(call, summary, list.clone())?, move |working| {
-            if is_milp {
-                working.milp();
-            } else {
-                working.best_responses()?;
-            }
-            working.indifference(explained.count(), |entry| explained.profile(entry))
-        });
+        let record = list.subject.explained(
+            listing::record(call, summary, list.clone())?,
+            move |working| {
+                if is_milp {
+                    working.milp();
+                } else {
+                    working.best_responses()?;
+                }
+                working.indifference(explained.count(), |entry| explained.profile(entry))
+            },
+        );
         Ok(list.subject.drawn(record, move |subject, style| {
             let profiles = (0..drawn.count()).map(|entry| drawn.profile(entry));
-            let cells: Vec<usize> =
-                profiles.clone().filter_map(|profile| super::pure_cell(&subject.table, &profile)).collect();
+            let cells: Vec<usize> = profiles
+                .clone()
+                .filter_map(|profile| super::pure_cell(&subject.table, &profile))
+                .collect();
             subject.responses(style, &cells, profiles)
         }))
     }
@@ -60,7 +66,13 @@ impl List {
         let text = |player: usize| hull_text(style, table.actions(player), &sides[player]);
         match all.matching {
             Some(_) => format!("both play the same: {}", text(0)),
-            None => format!("{} plays {}; {} plays {}", players[0], text(0), players[1], text(1)),
+            None => format!(
+                "{} plays {}; {} plays {}",
+                players[0],
+                text(0),
+                players[1],
+                text(1)
+            ),
         }
     }
 }
@@ -75,7 +87,13 @@ impl Listed for List {
 
     fn payoffs(&self, entry: usize) -> Vec<Value> {
         match &self.entries {
-            Entries::Pure(cells) => self.subject.table.payoffs_at(cells[entry]).into_iter().map(Value::from).collect(),
+            Entries::Pure(cells) => self
+                .subject
+                .table
+                .payoffs_at(cells[entry])
+                .into_iter()
+                .map(Value::from)
+                .collect(),
             Entries::Mixed(all) => all.corners[entry].payoffs.iter().map(Value::from).collect(),
         }
     }
@@ -87,15 +105,19 @@ impl Listed for List {
         }
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> Outcome<Value> {
+    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
         Ok(self.subject.profile_value(&self.profile(entry)))
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        self.profile(entry).iter().enumerate().map(|(player, mix)| self.subject.mix_text(style, player, mix)).collect()
+        self.profile(entry)
+            .iter()
+            .enumerate()
+            .map(|(player, mix)| self.subject.mix_text(style, player, mix))
+            .collect()
     }
 
-    fn contains(&self, cx: &Context, profile: &Value) -> Outcome<bool> {
+    fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let table = &*self.subject.table;
         let given = Profile::read(cx, table, profile)?;
         if given.has_irrational() {
@@ -103,37 +125,59 @@ impl Listed for List {
                 "`in` needs a profile of exact probabilities; `verify` with `epsilon=` takes approximate ones"
             );
         }
-        let mixes =
-            (0..table.players().len()).map(|player| given.require(table, player, 0)).collect::<Outcome<Vec<_>>>()?;
+        let mixes = (0..table.players().len())
+            .map(|player| given.require(table, player, 0))
+            .collect::<SourceResult<Vec<_>>>()?;
         Ok(match &self.entries {
-            Entries::Pure(cells) => {
-                super::pure_cell(table, &mixes).is_some_and(|cell| cells.binary_search(&cell).is_ok())
-            }
+            Entries::Pure(cells) => super::pure_cell(table, &mixes)
+                .is_some_and(|cell| cells.binary_search(&cell).is_ok()),
             Entries::Mixed(all) => all.contains(&mixes, &cx.control)?,
         })
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let outcome = move |cx: &Context| outcomes::outcome(cx, &self.game, &self.subject, &self.profile(entry));
+        let outcome = move |cx: &Context| {
+            outcomes::outcome(cx, &self.game, &self.subject, &self.profile(entry))
+        };
         record.lazy("outcome", outcome).on_request("outcome")
     }
 
-    fn body(&self, _: &Context, style: &Style, page: &mut Page, table: &dyn Fn(&mut Page)) -> Outcome<()> {
+    fn body(
+        &self,
+        _: &Context,
+        style: &Style,
+        page: &mut Page,
+        table: &dyn Fn(&mut Page),
+    ) -> SourceResult<()> {
         table(page);
         if let Entries::Mixed(all) = &self.entries
             && !all.structure.is_finite()
         {
-            let sets: Vec<_> = all.structure.sets.iter().filter(|set| set.left.len() + set.right.len() > 2).collect();
+            let sets: Vec<_> = all
+                .structure
+                .sets
+                .iter()
+                .filter(|set| set.left.len() + set.right.len() > 2)
+                .collect();
             let shown = sets.len().min(style.rows());
             let row = |set: &&ConvexSet| {
-                let piece = (all.structure.components > 1).then(|| format!("component {}", set.component + 1));
-                piece.into_iter().chain([self.set_text(all, set, style)]).collect()
+                let piece = (all.structure.components > 1)
+                    .then(|| format!("component {}", set.component + 1));
+                piece
+                    .into_iter()
+                    .chain([self.set_text(all, set, style)])
+                    .collect()
             };
             page.gap().line(format!(
                 "Between the corners, every profile in {} is one too:",
-                if sets.len() == 1 { "this set" } else { "these sets" }
+                if sets.len() == 1 {
+                    "this set"
+                } else {
+                    "these sets"
+                }
             ));
-            page.table(Vec::new(), sets[..shown].iter().map(row)).rest(shown, sets.len(), "sets");
+            page.table(Vec::new(), sets[..shown].iter().map(row))
+                .rest(shown, sets.len(), "sets");
         }
         page.gap();
         self.notes.iter().for_each(|note| _ = page.line(note));

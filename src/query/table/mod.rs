@@ -18,13 +18,13 @@ mod working;
 
 use std::sync::Arc;
 
-use super::Call;
-use crate::catalogue::{Area, Case};
-use crate::diagnostic::{At, Diagnostic, Outcome, counted};
-use crate::eval::Kind;
-use crate::game::{Label, Table};
-use crate::math::Rational;
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Area, Case};
+use crate::runtime::eval::Kind;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::{Label, Table};
+use selten_math::Rational;
 
 const TABLE: &[Kind] = &[Kind::Table];
 
@@ -43,7 +43,8 @@ pub static AREA: Area = Area {
         description::SHOW,
         Case::new("info", TABLE, description::info),
         Case::new("expected", TABLE, outcomes::expected).honouring(&["profile"]),
-        Case::new("best_response", TABLE, outcomes::best_response).honouring(&["player", "profile"]),
+        Case::new("best_response", TABLE, outcomes::best_response)
+            .honouring(&["player", "profile"]),
         verification::VERIFY,
         equilibria::EQUILIBRIA,
         selection::SELECT,
@@ -53,7 +54,8 @@ pub static AREA: Area = Area {
         Case::new("rationalizable", TABLE, dominance::rationalizable),
         Case::new("maxmin", TABLE, security::maxmin).honouring(&["pure"]),
         Case::new("minmax", TABLE, security::minmax).honouring(&["pure", "independent"]),
-        Case::new("correlated", TABLE, correlation::best).honouring(&["coarse", "maximize", "minimize"]),
+        Case::new("correlated", TABLE, correlation::best)
+            .honouring(&["coarse", "maximize", "minimize"]),
         Case::new("correlated", TABLE, correlation::corners).honouring(&["coarse", "corners"]),
         Case::new("commit", TABLE, security::commit).honouring(&["player"]),
         Case::new("pareto", TABLE, outcomes::pareto),
@@ -70,13 +72,17 @@ struct Subject {
 }
 
 impl Subject {
-    fn of(call: &Call) -> Outcome<Subject> {
+    fn of(call: &Call) -> SourceResult<Subject> {
         let game = call.game()?;
         let table = game.table(&call.cx)?;
-        Ok(Subject { name: game.name().into(), players: table.players().into(), table })
+        Ok(Subject {
+            name: game.name().into(),
+            players: table.players().into(),
+            table,
+        })
     }
 
-    fn require_two_players(&self, what: &str) -> Outcome<()> {
+    fn require_two_players(&self, what: &str) -> SourceResult<()> {
         match self.players.len() {
             2 => Ok(()),
             count => Err(Diagnostic::new(format!(
@@ -88,10 +94,13 @@ impl Subject {
     }
 
     /// By player, the action that corresponds to each of the first player's.
-    fn symmetry(&self, word: &str) -> Outcome<Vec<Vec<usize>>> {
+    fn symmetry(&self, word: &str) -> SourceResult<Vec<Vec<usize>>> {
         self.table.symmetry().ok_or_else(|| {
-            Diagnostic::new(format!("`{word}` needs a symmetric game, and {} is not one", self.name))
-                .note("in a symmetric game, players who exchange their actions exchange their payoffs")
+            Diagnostic::new(format!(
+                "`{word}` needs a symmetric game, and {} is not one",
+                self.name
+            ))
+            .note("in a symmetric game, players who exchange their actions exchange their payoffs")
         })
     }
 
@@ -101,15 +110,23 @@ impl Subject {
 
     /// A map from the players.
     fn for_each_player(&self, value: impl Fn(usize) -> Value) -> Value {
-        Value::map(self.players.iter().enumerate().map(|(player, name)| (name, value(player))))
+        Value::map(
+            self.players
+                .iter()
+                .enumerate()
+                .map(|(player, name)| (name, value(player))),
+        )
     }
 
     fn profile_value(&self, profile: &[Vec<Rational>]) -> Value {
-        self.for_each_player(|player| Value::map(self.table.actions(player).iter().zip(&profile[player])))
+        self.for_each_player(|player| {
+            Value::map(self.table.actions(player).iter().zip(&profile[player]))
+        })
     }
 
     fn actions_at(&self, cell: usize) -> impl Iterator<Item = &Label> {
-        (0..self.players.len()).map(move |player| &self.table.actions(player)[self.table.action_at(cell, player)])
+        (0..self.players.len())
+            .map(move |player| &self.table.actions(player)[self.table.action_at(cell, player)])
     }
 
     fn cell_value(&self, cell: usize) -> Value {
@@ -126,24 +143,48 @@ impl Subject {
 
     /// The same, from the actions that are used.
     fn mixture_text(&self, style: &Style, player: usize, mixture: &[(usize, Rational)]) -> String {
-        let actions: Vec<&Label> = mixture.iter().map(|&(action, _)| &self.table.actions(player)[action]).collect();
+        let actions: Vec<&Label> = mixture
+            .iter()
+            .map(|&(action, _)| &self.table.actions(player)[action])
+            .collect();
         style.mix(&actions, mixture.iter().map(|(_, weight)| weight))
     }
 
     /// Adds a table with a row for each player.
-    fn tabulate(&self, page: &mut Page, style: &Style, header: &[&str], row: impl Fn(usize) -> Vec<String>) {
+    fn tabulate(
+        &self,
+        page: &mut Page,
+        style: &Style,
+        header: &[&str],
+        row: impl Fn(usize) -> Vec<String>,
+    ) {
         let (count, shown) = (self.players.len(), self.players.len().min(style.rows()));
-        let rows = (0..shown).map(|player| [vec![self.players[player].to_string()], row(player)].concat());
-        let header = header.first().map(|_| &"").into_iter().chain(header).map(|title| title.to_string());
-        page.table(header.collect(), rows).rest(shown, count, "players");
+        let rows =
+            (0..shown).map(|player| [vec![self.players[player].to_string()], row(player)].concat());
+        let header = header
+            .first()
+            .map(|_| &"")
+            .into_iter()
+            .chain(header)
+            .map(|title| title.to_string());
+        page.table(header.collect(), rows)
+            .rest(shown, count, "players");
     }
 
     /// The user's profile, in which `absent` need not have a strategy.
-    fn read_profile(&self, call: &Call, absent: Option<usize>) -> Outcome<Vec<Vec<Rational>>> {
+    fn read_profile(&self, call: &Call, absent: Option<usize>) -> SourceResult<Vec<Vec<Rational>>> {
         let profile = call.profile(&*self.table)?;
-        let mix =
-            |player| if Some(player) == absent { Ok(Vec::new()) } else { profile.require(&*self.table, player, 0) };
-        (0..self.players.len()).map(mix).collect::<Outcome<_>>().at(call.span_of("profile"))
+        let mix = |player| {
+            if Some(player) == absent {
+                Ok(Vec::new())
+            } else {
+                profile.require(&*self.table, player, 0)
+            }
+        };
+        (0..self.players.len())
+            .map(mix)
+            .collect::<SourceResult<_>>()
+            .at(call.span_of("profile"))
     }
 }
 
@@ -153,20 +194,36 @@ fn solved(record: Record, method: &'static str) -> Record {
 }
 
 fn accuracy(style: &Style) -> &'static str {
-    if style.is_rounded { "approximate" } else { "exact" }
+    if style.is_rounded {
+        "approximate"
+    } else {
+        "exact"
+    }
 }
 
 /// The items with commas between them, cut short if they are many.
 fn abridged<T: ToString>(style: &Style, items: impl ExactSizeIterator<Item = T>) -> String {
     const MOST: usize = 20;
     let count = items.len();
-    let shown = if style.in_full || count <= MOST { count } else { MOST / 2 };
+    let shown = if style.in_full || count <= MOST {
+        count
+    } else {
+        MOST / 2
+    };
     let rest = (shown < count).then(|| format!("… ({count} in all)"));
-    items.take(shown).map(|item| item.to_string()).chain(rest).collect::<Vec<_>>().join(", ")
+    items
+        .take(shown)
+        .map(|item| item.to_string())
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The cell of a profile in which nobody mixes.
 fn pure_cell(table: &Table, profile: &[Vec<Rational>]) -> Option<usize> {
-    let actions: Option<Vec<usize>> = profile.iter().map(|mix| mix.iter().position(Rational::is_one)).collect();
+    let actions: Option<Vec<usize>> = profile
+        .iter()
+        .map(|mix| mix.iter().position(Rational::is_one))
+        .collect();
     Some(table.cell(&actions?))
 }

@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use crate::catalogue::{QueryOption, Shape};
-use crate::diagnostic::{At, Diagnostic, Outcome, Status};
-use crate::game::Label;
-use crate::math::Rational;
-use crate::math::linear::dot;
-use crate::math::polynomial::{Formula, Monomial};
-use crate::query::Call;
-use crate::value::{Style, Value};
+use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{QueryOption, Shape};
+use crate::runtime::value::{Style, Value};
+use selten_game::Label;
+use selten_math::Rational;
+use selten_math::linear::dot;
+use selten_math::polynomial::{Formula, Monomial};
 
 pub(super) const OPTIONS: &[QueryOption] = &[
-    QueryOption::new("maximize", Shape::Function, "a linear function of the payoffs, such as `sum` or `u => u[Ann]`"),
+    QueryOption::new(
+        "maximize",
+        Shape::Function,
+        "a linear function of the payoffs, such as `sum` or `u => u[Ann]`",
+    ),
     QueryOption::new("minimize", Shape::Function, "the same, to be made least"),
 ];
 
@@ -26,10 +30,13 @@ pub(super) struct Objective {
 
 impl Objective {
     /// Without either option it is the sum of the payoffs, maximised.
-    pub fn of(call: &Call) -> Outcome<Objective> {
+    pub fn of(call: &Call) -> SourceResult<Objective> {
         let (players, is_maximized) = (call.players()?, !call.has("minimize"));
         if call.has("maximize") && !is_maximized {
-            return Err(Diagnostic::new("give `maximize=` or `minimize=`, and not both").at(call.span_of("minimize")));
+            return Err(
+                Diagnostic::new("give `maximize=` or `minimize=`, and not both")
+                    .at(call.span_of("minimize")),
+            );
         }
         let name = if is_maximized { "maximize" } else { "minimize" };
         let Some(function) = call.option(name) else {
@@ -41,23 +48,53 @@ impl Objective {
             });
         };
         let not_linear = || {
-            Diagnostic::new(format!("`{name}=` needs a linear function of the payoffs, and this one is not linear"))
-                .help("add up payoffs with rational factors, as in `sum` or `u => 2 * u[1] - u[2]`")
+            Diagnostic::new(format!(
+                "`{name}=` needs a linear function of the payoffs, and this one is not linear"
+            ))
+            .help("add up payoffs with rational factors, as in `sum` or `u => 2 * u[1] - u[2]`")
         };
         let payoffs = Value::by_player(&players, (0..players.len()).map(Formula::variable));
-        let formula = call.cx.call(function, &[payoffs]).and_then(|value| value.formula());
+        let formula = call
+            .cx
+            .call(function, &[payoffs])
+            .and_then(|value| value.formula());
         let formula = formula
-            .map_err(|error| if error.status == Status::Symbolic { not_linear() } else { error })
+            .map_err(|error| {
+                if error.status == Status::Symbolic {
+                    not_linear()
+                } else {
+                    error
+                }
+            })
             .at(call.span_of(name))?;
-        let sum =
-            formula.as_multivariate().filter(|sum| sum.degree() <= 1).ok_or_else(not_linear).at(call.span_of(name))?;
-        let factors = (0..players.len()).map(|player| sum.coefficient(&Monomial::power(player, 1))).collect();
-        Ok(Objective { players, factors, constant: sum.coefficient(&Monomial::default()), is_maximized })
+        let sum = formula
+            .as_multivariate()
+            .filter(|sum| sum.degree() <= 1)
+            .ok_or_else(not_linear)
+            .at(call.span_of(name))?;
+        let factors = (0..players.len())
+            .map(|player| sum.coefficient(&Monomial::power(player, 1)))
+            .collect();
+        Ok(Objective {
+            players,
+            factors,
+            constant: sum.coefficient(&Monomial::default()),
+            is_maximized,
+        })
     }
 
     /// The weights of the sum that is to be made greatest.
     pub fn weights(&self) -> Vec<Rational> {
-        self.factors.iter().map(|factor| if self.is_maximized { factor.clone() } else { -factor }).collect()
+        self.factors
+            .iter()
+            .map(|factor| {
+                if self.is_maximized {
+                    factor.clone()
+                } else {
+                    -factor
+                }
+            })
+            .collect()
     }
 
     pub fn at(&self, payoffs: &[Rational]) -> Rational {
@@ -66,12 +103,29 @@ impl Objective {
 
     /// `the highest total payoff`, in the game's own units.
     pub fn text(&self, style: &Style) -> String {
-        let (extreme, unit) = (if self.is_maximized != style.in_costs { "highest" } else { "lowest" }, style.unit());
-        let counted: Vec<_> = self.players.iter().zip(&self.factors).filter(|(_, factor)| !factor.is_zero()).collect();
+        let (extreme, unit) = (
+            if self.is_maximized != style.in_costs {
+                "highest"
+            } else {
+                "lowest"
+            },
+            style.unit(),
+        );
+        let counted: Vec<_> = self
+            .players
+            .iter()
+            .zip(&self.factors)
+            .filter(|(_, factor)| !factor.is_zero())
+            .collect();
         match &counted[..] {
             _ if self.factors.iter().all(Rational::is_one) => format!("the {extreme} total {unit}"),
-            [(player, factor)] if factor.is_positive() => format!("the {extreme} {unit} for {player}"),
-            _ => format!("the {extreme} sum of {unit}s with weights {}", style.numbers(&self.factors)),
+            [(player, factor)] if factor.is_positive() => {
+                format!("the {extreme} {unit} for {player}")
+            }
+            _ => format!(
+                "the {extreme} sum of {unit}s with weights {}",
+                style.numbers(&self.factors)
+            ),
         }
     }
 }

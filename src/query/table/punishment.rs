@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use crate::catalogue::{Field, Shape};
-use crate::diagnostic::Outcome;
-use crate::game::{Label, Table};
-use crate::math::{Control, Rational, Real};
-use crate::solve::check::table::action_payoffs;
-use crate::solve::multiplayer::minmax::{Minmax, Proof, rational_below};
-use crate::value::{Page, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::runtime::catalogue::{Field, Shape};
+use crate::runtime::value::{Page, Style, Value};
+use selten_game::{Label, Table};
+use selten_math::{Control, Rational, Real};
+use selten_solve::multiplayer::minmax::{Minmax, Proof, rational_below};
+use selten_verify::table::action_payoffs;
 
 pub const BOUNDS: Field = Field::new(
     "bounds",
@@ -31,34 +31,62 @@ impl Punishments<'_> {
 
     /// By player. Where a value is only bounded, it is about what the punishment leaves.
     pub fn values(self) -> Vec<Real> {
-        let value = |own: &Minmax| if own.is_exact() { own.value.clone() } else { own.value.to_f64().into() };
+        let value = |own: &Minmax| {
+            if own.is_exact() {
+                own.value.clone()
+            } else {
+                own.value.to_f64().into()
+            }
+        };
         self.minmax.iter().map(value).collect()
     }
 
     /// By player: the least and the most that the value can be.
     pub fn bounds(self) -> Value {
-        self.by_victim(|victim| Value::tuple([self.minmax[victim].lower_bound(), self.minmax[victim].value.clone()]))
+        self.by_victim(|victim| {
+            Value::tuple([
+                self.minmax[victim].lower_bound(),
+                self.minmax[victim].value.clone(),
+            ])
+        })
     }
 
     /// By victim: a distribution over the others' actions.
     pub fn joint(self) -> Value {
         self.by_victim(|victim| {
             let punishment = self.minmax[victim].punishment.iter();
-            Value::map(punishment.map(|(cell, chance)| (others_at(self.table, victim, *cell), chance)))
+            Value::map(
+                punishment.map(|(cell, chance)| (others_at(self.table, victim, *cell), chance)),
+            )
         })
     }
 
     /// By victim, by punisher, by action.
     pub fn mixtures(self) -> Value {
         self.by_victim(|victim| {
-            let mix =
-                |other: usize| Value::map(self.table.actions(other).iter().zip(&self.minmax[victim].mixtures[other]));
-            Value::map(self.punishers(victim).map(|other| (&self.table.players()[other], mix(other))))
+            let mix = |other: usize| {
+                Value::map(
+                    self.table
+                        .actions(other)
+                        .iter()
+                        .zip(&self.minmax[victim].mixtures[other]),
+                )
+            };
+            Value::map(
+                self.punishers(victim)
+                    .map(|other| (&self.table.players()[other], mix(other))),
+            )
         })
     }
 
     fn by_victim(self, value: impl Fn(usize) -> Value) -> Value {
-        Value::map(self.table.players().iter().enumerate().map(|(victim, name)| (name, value(victim))))
+        Value::map(
+            self.table
+                .players()
+                .iter()
+                .enumerate()
+                .map(|(victim, name)| (name, value(victim))),
+        )
     }
 
     fn punishers(self, victim: usize) -> impl Iterator<Item = usize> {
@@ -67,7 +95,11 @@ impl Punishments<'_> {
 
     pub fn value_text(self, victim: usize, style: &Style) -> String {
         let own = &self.minmax[victim];
-        if own.is_exact() { style.payoff(&own.value) } else { between(&own.lower_bound(), &own.value, style) }
+        if own.is_exact() {
+            style.payoff(&own.value)
+        } else {
+            between(&own.lower_bound(), &own.value, style)
+        }
     }
 
     /// `(Up, Left)`, or if several mix, `Ann: 1/2 Up + 1/2 Down; Bob: 1/3 Left + 2/3 Right`.
@@ -81,19 +113,31 @@ impl Punishments<'_> {
                 Some(chance) if !own.is_exact() && !chance.is_integer() => chance.to_f64().into(),
                 _ => chance.clone(),
             };
-            let mix = style.mix(self.table.actions(other), own.mixtures[other].iter().map(shown));
-            if self.minmax.len() == 2 { mix } else { format!("{}: {mix}", self.table.players()[other]) }
+            let mix = style.mix(
+                self.table.actions(other),
+                own.mixtures[other].iter().map(shown),
+            );
+            if self.minmax.len() == 2 {
+                mix
+            } else {
+                format!("{}: {mix}", self.table.players()[other])
+            }
         };
         self.punishers(victim).map(mix).join("; ")
     }
 
     /// For each player: what each action pays against the punishment, and why no other is harsher.
-    pub fn explain(self, page: &mut Page, style: &Style, control: &Control) -> Outcome<()> {
+    pub fn explain(self, page: &mut Page, style: &Style, control: &Control) -> SourceResult<()> {
         for (victim, own) in self.minmax.iter().enumerate() {
             let who = &self.table.players()[victim];
             let actions = self.table.actions(victim);
-            let paid = actions.iter().zip(self.payoffs_against(victim, control)?).take(style.rows());
-            let each = paid.map(|(action, payoff)| format!("{action}: {}", style.payoff(payoff))).join(", ");
+            let paid = actions
+                .iter()
+                .zip(self.payoffs_against(victim, control)?)
+                .take(style.rows());
+            let each = paid
+                .map(|(action, payoff)| format!("{action}: {}", style.payoff(payoff)))
+                .join(", ");
             let start = format!("  Against {}, {who} gets {each}", self.text(victim, style));
             let value = self.value_text(victim, style);
             let reason = match &own.proof {
@@ -116,26 +160,53 @@ impl Punishments<'_> {
         Ok(())
     }
 
-    fn payoffs_against(self, victim: usize, control: &Control) -> Outcome<Vec<Real>> {
+    fn payoffs_against(self, victim: usize, control: &Control) -> SourceResult<Vec<Real>> {
         let own = &self.minmax[victim];
-        let profile: Vec<Vec<Rational>> =
-            own.mixtures.iter().map(|mix| mix.iter().map(rational_below).collect()).collect();
+        let profile: Vec<Vec<Rational>> = own
+            .mixtures
+            .iter()
+            .map(|mix| mix.iter().map(rational_below).collect())
+            .collect();
         let payoffs = action_payoffs(self.table, victim, &profile, control)?;
-        if own.is_exact() && own.mixtures.iter().flatten().all(|chance| chance.as_rational().is_some()) {
+        if own.is_exact()
+            && own
+                .mixtures
+                .iter()
+                .flatten()
+                .all(|chance| chance.as_rational().is_some())
+        {
             return Ok(payoffs.into_iter().map(Real::from).collect());
         }
         // What is left of a zero by the rounding of the mixtures is not shown.
-        let largest = self.table.payoffs(victim).iter().map(|payoff| payoff.to_f64().abs()).fold(0.0, f64::max);
-        let rounded = |payoff: Rational| Some(payoff.to_f64()).filter(|own| own.abs() > 1e-13 * largest).unwrap_or(0.0);
-        Ok(payoffs.into_iter().map(|payoff| rounded(payoff).into()).collect())
+        let largest = self
+            .table
+            .payoffs(victim)
+            .iter()
+            .map(|payoff| payoff.to_f64().abs())
+            .fold(0.0, f64::max);
+        let rounded = |payoff: Rational| {
+            Some(payoff.to_f64())
+                .filter(|own| own.abs() > 1e-13 * largest)
+                .unwrap_or(0.0)
+        };
+        Ok(payoffs
+            .into_iter()
+            .map(|payoff| rounded(payoff).into())
+            .collect())
     }
 }
 
 /// The others' actions in a cell, or the one other's.
 fn others_at(table: &Table, victim: usize, cell: usize) -> Label {
     let others = (0..table.players().len()).filter(|&other| other != victim);
-    let actions: Vec<Label> = others.map(|other| table.actions(other)[table.action_at(cell, other)].clone()).collect();
-    if let [lone] = &actions[..] { lone.clone() } else { Label::Tuple(actions.into()) }
+    let actions: Vec<Label> = others
+        .map(|other| table.actions(other)[table.action_at(cell, other)].clone())
+        .collect();
+    if let [lone] = &actions[..] {
+        lone.clone()
+    } else {
+        Label::Tuple(actions.into())
+    }
 }
 
 /// `between ≈1.2 and ≈1.3`, in the game's own units, or one number if the two read the same.
@@ -145,5 +216,9 @@ pub fn between(lower: &Real, upper: &Real, style: &Style) -> String {
         ends.reverse();
     }
     let [low, high] = ends;
-    if low == high { low } else { format!("between {low} and {high}") }
+    if low == high {
+        low
+    } else {
+        format!("between {low} and {high}")
+    }
 }

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use super::lists::{Entries, List};
 use super::objective::{self, Objective};
 use super::{Subject, accuracy, equilibria};
-use crate::catalogue::{Case, Field, Shape};
-use crate::diagnostic::{At, Diagnostic, Outcome, Status};
-use crate::eval::{Context, Game, Kind};
-use crate::math::linear::dot;
-use crate::math::{Control, Rational};
-use crate::query::listing::Summary;
-use crate::query::{Call, Choices, Profile};
-use crate::solve::bimatrix::{Equilibria, Optimality, best_by_milp};
-use crate::value::{Page, Record, Value};
+use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
+use crate::query::common::listing::Summary;
+use crate::query::common::profile::{Choices, Profile};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::{Case, Field, Shape};
+use crate::runtime::eval::{Context, Game, Kind};
+use crate::runtime::value::{Page, Record, Value};
+use selten_math::linear::dot;
+use selten_math::{Control, Rational};
+use selten_solve::bimatrix::{Equilibria, Optimality, best_by_milp};
 
 pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tree], select)
     .honouring(&["one", "pure", "symmetric", "undominated", "outcomes"])
@@ -24,7 +25,11 @@ pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tre
     .options(objective::OPTIONS)
     .methods(&["enumeration", "milp"])
     .fields(&[
-        Field::new("optimal", Shape::Truth, "with `maximize=` or `minimize=`: true only if no equilibrium is better"),
+        Field::new(
+            "optimal",
+            Shape::Truth,
+            "with `maximize=` or `minimize=`: true only if no equilibrium is better",
+        ),
         Field::new("objective", Shape::Number, "the value of that function"),
     ])
     .when(|call| Ok(call.has("maximize") || call.has("minimize")));
@@ -35,7 +40,7 @@ struct Candidates {
     doubt: Option<&'static str>,
 }
 
-fn select(call: &Call) -> Outcome<Record> {
+fn select(call: &Call) -> SourceResult<Record> {
     let objective = Objective::of(call)?;
     let fits_milp = call.game()?.kind(&call.cx)? == Kind::Table
         && call.players()?.len() == 2
@@ -43,9 +48,13 @@ fn select(call: &Call) -> Outcome<Record> {
     let candidates = match call.method() {
         Some("milp") if fits_milp => by_milp(call, &objective)?,
         Some("milp") => {
-            let error = Diagnostic::new("`method=milp` chooses among all the equilibria of a table of two players");
-            return Err(error.help("leave it out, and the best of those that the query lists is chosen"))
-                .at(call.span_of("method"));
+            let error = Diagnostic::new(
+                "`method=milp` chooses among all the equilibria of a table of two players",
+            );
+            return Err(
+                error.help("leave it out, and the best of those that the query lists is chosen")
+            )
+            .at(call.span_of("method"));
         }
         Some(_) => by_enumeration(call)?,
         None => match by_enumeration(call) {
@@ -56,25 +65,48 @@ fn select(call: &Call) -> Outcome<Record> {
     choose(call, candidates, objective)
 }
 
-fn by_enumeration(call: &Call) -> Outcome<Candidates> {
-    let all = call.again(&call.cx, call.game()?.clone(), &["maximize", "minimize", "method", "one"]).answer()?;
+fn by_enumeration(call: &Call) -> SourceResult<Candidates> {
+    let all = call
+        .again(
+            &call.cx,
+            call.game()?.clone(),
+            &["maximize", "minimize", "method", "one"],
+        )
+        .answer()?;
     let holds = |field| all.get(&call.cx, field)?.truth();
     let doubt = match () {
-        _ if !holds("complete")? => Some("the list of equilibria that it was chosen from is not complete"),
-        _ if !holds("finite")? && call.players()?.len() > 2 => Some("a better one may lie inside a continuum"),
+        _ if !holds("complete")? => {
+            Some("the list of equilibria that it was chosen from is not complete")
+        }
+        _ if !holds("finite")? && call.players()?.len() > 2 => {
+            Some("a better one may lie inside a continuum")
+        }
         _ => None,
     };
     Ok(Candidates { all, doubt })
 }
 
-fn by_milp(call: &Call, objective: &Objective) -> Outcome<Candidates> {
+fn by_milp(call: &Call, objective: &Objective) -> SourceResult<Candidates> {
     let subject = Subject::of(call)?;
     let (best, optimality) = best_by_milp(&subject.table, &objective.weights(), call.control())?;
-    let entries = Entries::Mixed(Equilibria::spanned_by(vec![best], false, &Control::default())?.into());
+    let entries =
+        Entries::Mixed(Equilibria::spanned_by(vec![best], false, &Control::default())?.into());
     let missing = Some("only the best was sought".into());
-    let summary =
-        Summary { noun: equilibria::noun(call), finite: true, components: 1, missing, exact: true, method: "milp" };
-    let all = List { game: call.game()?.clone(), subject, entries, notes: Vec::new() }.record(call, summary)?;
+    let summary = Summary {
+        noun: equilibria::noun(call),
+        finite: true,
+        components: 1,
+        missing,
+        exact: true,
+        method: "milp",
+    };
+    let all = List {
+        game: call.game()?.clone(),
+        subject,
+        entries,
+        notes: Vec::new(),
+    }
+    .record(call, summary)?;
     let doubt = match optimality {
         Optimality::Proved => None,
         Optimality::Likely => Some("the search that found none better was in floats"),
@@ -83,22 +115,40 @@ fn by_milp(call: &Call, objective: &Objective) -> Outcome<Candidates> {
     Ok(Candidates { all, doubt })
 }
 
-fn choose(call: &Call, Candidates { all, doubt }: Candidates, objective: Objective) -> Outcome<Record> {
+fn choose(
+    call: &Call,
+    Candidates { all, doubt }: Candidates,
+    objective: Objective,
+) -> SourceResult<Record> {
     let (cx, weights) = (call.cx.unstoppable(), objective.weights());
     let mut listed = Vec::new();
     for entry in all.get(&cx, "equilibria")?.items()?.iter() {
-        let Value::Record(entry) = entry else { continue };
+        let Value::Record(entry) = entry else {
+            continue;
+        };
         let payoffs = entry.get(&cx, "payoffs")?;
-        let rounded = payoffs.items()?.iter().map(Value::rounded).collect::<Outcome<Vec<Rational>>>()?;
+        let rounded = payoffs
+            .items()?
+            .iter()
+            .map(Value::rounded)
+            .collect::<SourceResult<Vec<Rational>>>()?;
         listed.push((dot(&weights, &rounded), entry.clone(), payoffs, rounded));
     }
-    let Some((worth, best, payoffs, rounded)) = listed.iter().rev().max_by_key(|(worth, ..)| worth) else {
+    let Some((worth, best, payoffs, rounded)) = listed.iter().rev().max_by_key(|(worth, ..)| worth)
+    else {
         return Ok(all.with("optimal", false));
     };
-    let is_rational =
-        |payoffs: &Value| payoffs.items().is_ok_and(|all| all.iter().all(|payoff| payoff.rational().is_ok()));
+    let is_rational = |payoffs: &Value| {
+        payoffs
+            .items()
+            .is_ok_and(|all| all.iter().all(|payoff| payoff.rational().is_ok()))
+    };
     let size = |payoffs: &[Rational]| {
-        weights.iter().zip(payoffs).map(|(weight, payoff)| (weight * payoff).abs()).sum::<Rational>()
+        weights
+            .iter()
+            .zip(payoffs)
+            .map(|(weight, payoff)| (weight * payoff).abs())
+            .sum::<Rational>()
     };
     // Irrational payoffs are compared to twelve digits, so a rival within ten may be the better one.
     let is_close = |(other, _, own, near): &(Rational, _, Value, Vec<Rational>)| {
@@ -106,21 +156,29 @@ fn choose(call: &Call, Candidates { all, doubt }: Candidates, objective: Objecti
             && !(is_rational(own) && is_rational(payoffs))
             && (worth - other) * Rational::from(10).pow(10) <= size(near) + size(rounded)
     };
-    let doubt = doubt.or(listed.iter().any(is_close).then_some("another is too close to tell apart"));
+    let doubt = doubt.or(listed
+        .iter()
+        .any(is_close)
+        .then_some("another is too close to tell apart"));
     let ties = listed.iter().filter(|(other, ..)| other == worth).count();
     let complete = doubt.is_none() && ties == 1 && all.get(&cx, "complete")?.truth()?;
     let exact = all.get(&cx, "exact")?.truth()? && is_rational(payoffs);
     let value = objective.at(rounded);
 
     let chosen = Arc::new((**best).clone().with("component", 1usize));
-    let (name, noun, member) = (call.game()?.name().to_string(), equilibria::noun(call), chosen.clone());
+    let (name, noun, member) = (
+        call.game()?.name().to_string(),
+        equilibria::noun(call),
+        chosen.clone(),
+    );
     let game = call.game()?.clone();
     let mut record = Record::new();
     if let Some(working) = all.working() {
         let all = all.clone();
         record = record.explained(move |cx, style| {
             let mut page = working(cx, style)?;
-            page.gap().append(all.page(cx, style).transpose()?.unwrap_or_default());
+            page.gap()
+                .append(all.page(cx, style).transpose()?.unwrap_or_default());
             Ok(page)
         });
     }
@@ -130,28 +188,58 @@ fn choose(call: &Call, Candidates { all, doubt }: Candidates, objective: Objecti
         .with("finite", true)
         .with("components", 1usize)
         .with("payoffs", Value::list([payoffs]))
-        .with("objective", if exact { Value::from(value) } else { value.to_f64().into() })
+        .with(
+            "objective",
+            if exact {
+                Value::from(value)
+            } else {
+                value.to_f64().into()
+            },
+        )
         .with("optimal", doubt.is_none() && !game.is_rounded())
         .with("complete", complete)
         .with("exact", exact)
         .with("method", all.get(&cx, "method")?)
-        .with_members(move |cx, profile| is_same_profile(cx, &game, profile, &Value::Record(member.clone())))
+        .with_members(move |cx, profile| {
+            is_same_profile(cx, &game, profile, &Value::Record(member.clone()))
+        })
         .printed(move |cx, style| {
-            let accuracy = if exact { accuracy(style) } else { "approximate" };
-            let proof = doubt.map_or("proved best".into(), |doubt| format!("not proved best: {doubt}"));
-            let mut page =
-                Page::new(format!("The {noun} of {name} with {} ({accuracy}; {proof})", objective.text(style)));
-            page.append(chosen.page(cx, style).unwrap_or_else(|| Ok(Page::default()))?);
+            let accuracy = if exact {
+                accuracy(style)
+            } else {
+                "approximate"
+            };
+            let proof = doubt.map_or("proved best".into(), |doubt| {
+                format!("not proved best: {doubt}")
+            });
+            let mut page = Page::new(format!(
+                "The {noun} of {name} with {} ({accuracy}; {proof})",
+                objective.text(style)
+            ));
+            page.append(
+                chosen
+                    .page(cx, style)
+                    .unwrap_or_else(|| Ok(Page::default()))?,
+            );
             if ties > 1 {
-                page.gap().line(format!("It is the first of {ties} listed equilibria that are equally good."));
+                page.gap().line(format!(
+                    "It is the first of {ties} listed equilibria that are equally good."
+                ));
             }
             Ok(page)
         }))
 }
 
-fn is_same_profile(cx: &Context, game: &Game, given: &Value, whole: &Value) -> Outcome<bool> {
-    let choices: Arc<dyn Choices> = if game.kind(cx)? == Kind::Table { game.table(cx)? } else { game.tree(cx)? };
-    let (given, whole) = (Profile::read(cx, &*choices, given)?, Profile::read(cx, &*choices, whole)?);
+fn is_same_profile(cx: &Context, game: &Game, given: &Value, whole: &Value) -> SourceResult<bool> {
+    let choices: Arc<dyn Choices> = if game.kind(cx)? == Kind::Table {
+        game.table(cx)?
+    } else {
+        game.tree(cx)?
+    };
+    let (given, whole) = (
+        Profile::read(cx, &*choices, given)?,
+        Profile::read(cx, &*choices, whole)?,
+    );
     for player in 0..choices.players().len() {
         for set in 0..choices.set_count(player) {
             if given.require(&*choices, player, set)? != whole.require(&*choices, player, set)? {

@@ -2,13 +2,13 @@
 
 use super::profiles::tree_of;
 use crate::bail;
-use crate::catalogue::{Arguments, Builtin, Parameter, Shape};
-use crate::diagnostic::Outcome;
-use crate::eval::{Context, Game, Kind, distribution};
-use crate::game::tree::{Plan, Tree};
-use crate::math::{Rational, Real};
-use crate::query::{Choices, Profile, strategy_value};
-use crate::value::Value;
+use crate::diagnostic::SourceResult;
+use crate::query::common::profile::{Choices, Profile, strategy_value};
+use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
+use crate::runtime::eval::{Context, Game, Kind, distribution};
+use crate::runtime::value::Value;
+use selten_game::tree::{Plan, Tree};
+use selten_math::{Rational, Real};
 
 const GAME: Parameter = Parameter::new("game", Shape::Game);
 const PLAYER: Parameter = Parameter::new("player", Shape::Label);
@@ -40,67 +40,116 @@ pub const BUILTINS: &[Builtin] = &[
     },
 ];
 
-fn strategic(cx: &Context, given: &Arguments) -> Outcome<Value> {
-    let (game, reduced) = (given[0].game()?, given.get(1).map(Value::truth).transpose()? == Some(true));
+fn strategic(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let (game, reduced) = (
+        given[0].game()?,
+        given.get(1).map(Value::truth).transpose()? == Some(true),
+    );
     if game.kind(cx)? == Kind::Table {
         return Ok(given[0].clone());
     }
     let tree = tree_of(cx, game)?;
     tree.require_names()?;
     let table = tree.strategic_form(reduced, &cx.control).map_err(|error| {
-        crate::diagnostic::Diagnostic::from(error).help("`equilibria`, `value` and `spe` work on the tree itself")
+        crate::diagnostic::Diagnostic::from(error)
+            .help("`equilibria`, `value` and `spe` work on the tree itself")
     })?;
-    let name = format!("strategic({}{})", game.name(), if reduced { ", reduced = true" } else { "" });
+    let name = format!(
+        "strategic({}{})",
+        game.name(),
+        if reduced { ", reduced = true" } else { "" }
+    );
     Ok(Game::from_table(name, table.0, Some(game)).into())
 }
 
-fn player_of(cx: &Context, given: &Arguments) -> Outcome<(std::sync::Arc<Tree>, usize)> {
+fn player_of(cx: &Context, given: &Arguments) -> SourceResult<(std::sync::Arc<Tree>, usize)> {
     let (game, tree) = (given[0].game()?, tree_of(cx, given[0].game()?)?);
     tree.require_names()?;
-    Ok((tree.clone(), given[1].position_in(tree.players(), &format!("a player of {}", game.name()))?))
+    Ok((
+        tree.clone(),
+        given[1].position_in(tree.players(), &format!("a player of {}", game.name()))?,
+    ))
 }
 
 /// The probabilities as rationals, and whether they were so already.
-fn settled(numbers: &[Value]) -> Outcome<(Vec<Rational>, bool)> {
-    Ok((distribution::rounded(numbers.iter())?, numbers.iter().all(|number| matches!(number, Value::Number(_)))))
+fn settled(numbers: &[Value]) -> SourceResult<(Vec<Rational>, bool)> {
+    Ok((
+        distribution::rounded(numbers.iter())?,
+        numbers
+            .iter()
+            .all(|number| matches!(number, Value::Number(_))),
+    ))
 }
 
 fn probability(number: &Rational, is_exact: bool) -> Value {
-    if is_exact { number.into() } else { number.to_f64().into() }
+    if is_exact {
+        number.into()
+    } else {
+        number.to_f64().into()
+    }
 }
 
-fn read_plan(cx: &Context, tree: &Tree, player: usize, written: &Value) -> Outcome<Plan> {
-    let action = |mix: Vec<Real>| match mix.iter().position(|odds| odds.as_rational().is_some_and(Rational::is_one)) {
+fn read_plan(cx: &Context, tree: &Tree, player: usize, written: &Value) -> SourceResult<Plan> {
+    let action = |mix: Vec<Real>| match mix
+        .iter()
+        .position(|odds| odds.as_rational().is_some_and(Rational::is_one))
+    {
         Some(action) => Ok(action),
-        None => bail!("a plan takes one action at each set, but {} mixes", written.brief()),
+        None => bail!(
+            "a plan takes one action at each set, but {} mixes",
+            written.brief()
+        ),
     };
     let mixes = Profile::read_strategy(cx, tree, player, written)?.into_iter();
-    let plan: Plan = mixes.map(|mix| mix.map(action).transpose()).collect::<Outcome<_>>()?;
-    let needed = tree.reduced(player, &plan.iter().map(|action| action.or(Some(0))).collect(), &tree.places());
+    let plan: Plan = mixes
+        .map(|mix| mix.map(action).transpose())
+        .collect::<SourceResult<_>>()?;
+    let needed = tree.reduced(
+        player,
+        &plan.iter().map(|action| action.or(Some(0))).collect(),
+        &tree.places(),
+    );
     match tree
         .infosets_of(player)
         .zip(plan.iter().zip(needed))
         .find(|(_, (given, needed))| given.is_none() && needed.is_some())
     {
         Some((infoset, _)) => {
-            bail!("the plan {} does not say what to do at {}", written.brief(), tree.infoset_name(infoset))
+            bail!(
+                "the plan {} does not say what to do at {}",
+                written.brief(),
+                tree.infoset_name(infoset)
+            )
         }
         None => Ok(plan),
     }
 }
 
-fn behavioural(cx: &Context, given: &Arguments) -> Outcome<Value> {
+fn behavioural(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let ((tree, player), weighted) = (player_of(cx, given)?, distribution::read(cx, &given[2])?);
     let (odds, is_exact) = settled(&weighted.values().cloned().collect::<Vec<_>>())?;
-    let plans = weighted.keys().map(|plan| read_plan(cx, &tree, player, plan)).collect::<Outcome<Vec<_>>>()?;
-    let (mut profile, infosets) = (vec![Rational::ZERO; tree.move_count()], Vec::from_iter(tree.infosets_of(player)));
-    tree.behave_as(player, &plans.into_iter().zip(odds).collect::<Vec<_>>(), &mut profile)?;
+    let plans = weighted
+        .keys()
+        .map(|plan| read_plan(cx, &tree, player, plan))
+        .collect::<SourceResult<Vec<_>>>()?;
+    let (mut profile, infosets) = (
+        vec![Rational::ZERO; tree.move_count()],
+        Vec::from_iter(tree.infosets_of(player)),
+    );
+    tree.behave_as(
+        player,
+        &plans.into_iter().zip(odds).collect::<Vec<_>>(),
+        &mut profile,
+    )?;
     Ok(strategy_value(&*tree, player, &|set| {
-        profile[tree.moves(infosets[set])].iter().map(|odds| probability(odds, is_exact)).collect()
+        profile[tree.moves(infosets[set])]
+            .iter()
+            .map(|odds| probability(odds, is_exact))
+            .collect()
     }))
 }
 
-fn mixed(cx: &Context, given: &Arguments) -> Outcome<Value> {
+fn mixed(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let (tree, player) = player_of(cx, given)?;
     let strategy = Profile::read(cx, &*tree, &Value::map([(&given[1], &given[2])]))?;
     let mut profile = vec![Rational::ZERO; tree.move_count()];
@@ -108,8 +157,11 @@ fn mixed(cx: &Context, given: &Arguments) -> Outcome<Value> {
         profile[tree.moves(infoset)].clone_from_slice(&strategy.require(&*tree, player, set)?);
     }
     let mixture = tree.mixture(player, &profile, &cx.control)?;
-    Value::map(
-        mixture.iter().map(|(plan, odds)| (tree.plan_label(player, plan), probability(odds, strategy.is_rational()))),
-    )
+    Value::map(mixture.iter().map(|(plan, odds)| {
+        (
+            tree.plan_label(player, plan),
+            probability(odds, strategy.is_rational()),
+        )
+    }))
     .within_limits()
 }

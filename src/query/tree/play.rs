@@ -1,19 +1,22 @@
 //! `expected`, `best_response` and `verify`: questions about a given profile.
 
 use super::equilibria::Asked;
-use super::profiles::{Need, behaviour, name_text, outcome, play_text, plays, profile_table, tree_of};
+use super::profiles::{
+    Need, behaviour, name_text, outcome, play_text, plays, profile_table, tree_of,
+};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, Telling, worked_one};
 use crate::bail;
-use crate::diagnostic::{At, Diagnostic, Outcome, listed};
-use crate::game::Label;
-use crate::game::tree::{Node, Tree, Types};
-use crate::math::Rational;
-use crate::query::{Call, Choices, Profile};
-use crate::solve::check::Tolerance;
-use crate::solve::check::tree::{self as check, Concept, Deviation};
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
+use crate::query::common::profile::{Choices, Profile};
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::Label;
+use selten_game::tree::{Node, Tree, Types};
+use selten_math::Rational;
+use selten_verify::Tolerance;
+use selten_verify::tree::{self as check, Concept, Deviation};
 
-fn read_types(tree: &Tree, given: &Value) -> Outcome<Types> {
+fn read_types(tree: &Tree, given: &Value) -> SourceResult<Types> {
     let mut types = vec![None; tree.players().len()];
     for (name, own) in given.entries()?.iter() {
         let player = name.position_in(tree.players(), "a player of this game")?;
@@ -29,73 +32,127 @@ fn read_types(tree: &Tree, given: &Value) -> Outcome<Types> {
 
 /// `Ann is Strong and Bob is Weak`.
 fn types_text(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
-    let parts: Vec<String> =
-        tree.players().iter().zip(types).filter_map(|(who, own)| Some(format!("{who} is {}", own.as_ref()?))).collect();
+    let parts: Vec<String> = tree
+        .players()
+        .iter()
+        .zip(types)
+        .filter_map(|(who, own)| Some(format!("{who} is {}", own.as_ref()?)))
+        .collect();
     (!parts.is_empty()).then(|| listed(&parts, "and"))
 }
 
-pub fn expected(call: &Call) -> Outcome<Record> {
+pub fn expected(call: &Call) -> SourceResult<Record> {
     let (game, players) = (call.game()?.clone(), call.players()?);
     let tree = tree_of(&call.cx, &game)?;
     tree.require_names()?;
-    let types = call.read("given", |given| read_types(&tree, given))?.unwrap_or_default();
-    let profile = behaviour(&tree, &call.profile(&*tree)?, Need::Path(&types)).at(call.span_of("profile"))?;
-    let (leaves, given) = (tree.outcome_given(&profile, &types), types_text(&tree, &types));
+    let types = call
+        .read("given", |given| read_types(&tree, given))?
+        .unwrap_or_default();
+    let profile =
+        behaviour(&tree, &call.profile(&*tree)?, Need::Path(&types)).at(call.span_of("profile"))?;
+    let (leaves, given) = (
+        tree.outcome_given(&profile, &types),
+        types_text(&tree, &types),
+    );
     if leaves.is_empty() {
         bail!(call.span_of("given") => "the probability that {} is 0, so nothing follows from it", given.unwrap_or_default());
     }
-    let is_open = |player: usize| types.get(player).is_none_or(Option::is_none) && !tree.types_of(player).is_empty();
+    let is_open = |player: usize| {
+        types.get(player).is_none_or(Option::is_none) && !tree.types_of(player).is_empty()
+    };
     let when = match given {
         Some(given) if (0..players.len()).any(is_open) => format!(", interim: given that {given}"),
         Some(given) => format!(", ex post: given that {given}"),
         None if tree.has_types() => ", ex ante".into(),
         None => String::new(),
     };
-    let (payoffs, name, listed) =
-        (tree.payoffs_of(leaves.clone()), game.name().to_string(), (tree.clone(), leaves.clone()));
+    let (payoffs, name, listed) = (
+        tree.payoffs_of(leaves.clone()),
+        game.name().to_string(),
+        (tree.clone(), leaves.clone()),
+    );
     let how = (
         Telling::Subgames,
         "A node is worth the average of what follows it. These figures come before any types are given.",
     );
-    let record = worked_one(Record::new(), how, &tree, &profile).with("payoffs", Value::by_player(&players, &payoffs));
-    let record = record.lazy("outcome", move |cx| outcome(cx, &game, plays(&listed.0, listed.1.clone())));
-    Ok(record.with("exact", true).with("method", "summing over plays").printed(move |_, style| {
-        let mut page = Page::new(format!("Expected {}s in {name}{when}", style.unit()));
-        page.table(
-            Vec::new(),
-            players.iter().zip(&payoffs).map(|(who, paid)| vec![who.to_string(), style.payoff(paid)]),
-        );
-        let row = |(leaf, odds): &(usize, Rational)| {
-            let paid = if let Node::Leaf(paid) = tree.node(*leaf) { style.payoffs(paid) } else { String::new() };
-            vec![play_text(&tree.play(*leaf), style), style.number(odds), paid]
-        };
-        let header = vec!["play".into(), "probability".into(), format!("{}s", style.unit())];
-        page.gap().table(header, leaves.iter().take(style.rows()).map(row)).rest(style.rows(), leaves.len(), "plays");
-        Ok(page)
-    }))
+    let record = worked_one(Record::new(), how, &tree, &profile)
+        .with("payoffs", Value::by_player(&players, &payoffs));
+    let record = record.lazy("outcome", move |cx| {
+        outcome(cx, &game, plays(&listed.0, listed.1.clone()))
+    });
+    Ok(record
+        .with("exact", true)
+        .with("method", "summing over plays")
+        .printed(move |_, style| {
+            let mut page = Page::new(format!("Expected {}s in {name}{when}", style.unit()));
+            page.table(
+                Vec::new(),
+                players
+                    .iter()
+                    .zip(&payoffs)
+                    .map(|(who, paid)| vec![who.to_string(), style.payoff(paid)]),
+            );
+            let row = |(leaf, odds): &(usize, Rational)| {
+                let paid = if let Node::Leaf(paid) = tree.node(*leaf) {
+                    style.payoffs(paid)
+                } else {
+                    String::new()
+                };
+                vec![
+                    play_text(&tree.play(*leaf), style),
+                    style.number(odds),
+                    paid,
+                ]
+            };
+            let header = vec![
+                "play".into(),
+                "probability".into(),
+                format!("{}s", style.unit()),
+            ];
+            page.gap()
+                .table(header, leaves.iter().take(style.rows()).map(row))
+                .rest(style.rows(), leaves.len(), "plays");
+            Ok(page)
+        }))
 }
 
-pub fn best_response(call: &Call) -> Outcome<Record> {
+pub fn best_response(call: &Call) -> SourceResult<Record> {
     let (tree, player) = (tree_of(&call.cx, call.game()?)?, call.player()?);
     tree.require_names()?;
     let nothing = || Profile::read(&call.cx, &*tree, &Value::map::<Value, Value>([]));
-    let given = if call.has("profile") { call.profile(&*tree)? } else { nothing()? };
+    let given = if call.has("profile") {
+        call.profile(&*tree)?
+    } else {
+        nothing()?
+    };
     let mut profile = behaviour(&tree, &given, Need::Against(player)).at(call.span_of("profile"))?;
     let best = check::best_response(&tree, &profile, player, call.control())?;
     tree.follow(player, &best.plan, &mut profile);
     let whole = best.plan.iter().map(|action| action.or(Some(0))).collect();
-    let (mut record, mut table) = (worked_one(Record::new(), INCENTIVES, &tree, &profile), Vec::new());
+    let (mut record, mut table) = (
+        worked_one(Record::new(), INCENTIVES, &tree, &profile),
+        Vec::new(),
+    );
     if let Some((infoset, payoffs)) = tree.infosets_of(player).next().zip(best.action_payoffs) {
         table = tree.actions(infoset).iter().cloned().zip(payoffs).collect();
         record = record.with(
             "actions",
-            Value::list(table.iter().filter(|(_, paid)| *paid == best.payoff).map(|(action, _)| action)),
+            Value::list(
+                table
+                    .iter()
+                    .filter(|(_, paid)| *paid == best.payoff)
+                    .map(|(action, _)| action),
+            ),
         );
     }
-    let record = record.with("strategy", tree.plan_label(player, &whole)).with("payoff", &best.payoff);
+    let record = record
+        .with("strategy", tree.plan_label(player, &whole))
+        .with("payoff", &best.payoff);
     let (name, payoff) = (call.game()?.name().to_string(), best.payoff);
-    Ok(record.with("exact", true).with("method", "backward induction over the player's sets").printed(
-        move |_, style| {
+    Ok(record
+        .with("exact", true)
+        .with("method", "backward induction over the player's sets")
+        .printed(move |_, style| {
             let who = &tree.players()[player];
             let mut page = Page::new(format!(
                 "{who}'s best response in {name} has the {} {}",
@@ -106,28 +163,49 @@ pub fn best_response(call: &Call) -> Outcome<Record> {
                 profile_table(&mut page, &tree, &[player], &profile, style)?;
             } else {
                 let row = |(action, paid): &(Label, Rational)| {
-                    vec![action.to_string(), style.payoff(paid), if *paid == payoff { "best" } else { "" }.into()]
+                    vec![
+                        action.to_string(),
+                        style.payoff(paid),
+                        if *paid == payoff { "best" } else { "" }.into(),
+                    ]
                 };
                 let mut rows: Vec<_> = table.iter().collect();
                 rows.sort_by_key(|(_, paid)| table.len() > style.rows() && *paid != payoff);
-                page.table(vec!["action".into(), style.unit().into()], rows.into_iter().take(style.rows()).map(row));
+                page.table(
+                    vec!["action".into(), style.unit().into()],
+                    rows.into_iter().take(style.rows()).map(row),
+                );
                 page.rest(style.rows(), table.len(), "actions");
             }
             Ok(page)
-        },
-    ))
+        }))
 }
 
 fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
-    let (who, action) = (&tree.players()[found.player], &tree.actions(found.infoset)[found.action]);
+    let (who, action) = (
+        &tree.players()[found.player],
+        &tree.actions(found.infoset)[found.action],
+    );
     let place = match types_text(tree, &found.given) {
         Some(given) => format!("Given that {given}, "),
-        None if found.subgame > 0 => format!("In the subgame after {}, ", play_text(&tree.play(found.subgame), style)),
+        None if found.subgame > 0 => format!(
+            "In the subgame after {}, ",
+            play_text(&tree.play(found.subgame), style)
+        ),
         None => String::new(),
     };
-    let mut others = tree.infosets_of(found.player).filter(|&other| other != found.infoset);
-    let is_inside = |other: usize| tree.subtree(found.subgame).contains(&tree.first_member(other));
-    let elsewhere = if others.any(is_inside) { " and responding best elsewhere" } else { "" };
+    let mut others = tree
+        .infosets_of(found.player)
+        .filter(|&other| other != found.infoset);
+    let is_inside = |other: usize| {
+        tree.subtree(found.subgame)
+            .contains(&tree.first_member(other))
+    };
+    let elsewhere = if others.any(is_inside) {
+        " and responding best elsewhere"
+    } else {
+        ""
+    };
     let at = name_text(tree, found.infoset, style);
     format!(
         "{place}{who} gains {} by playing {action} at the information set {at}{elsewhere}.",
@@ -136,15 +214,33 @@ fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
 }
 
 /// `This profile is not a Nash equilibrium of Entry`.
-pub fn verdict(holds: bool, noun: &str, game: &str, tolerance: &Tolerance, style: &Style) -> String {
-    let (not, article) = (if holds { "" } else { "not " }, if noun.starts_with(['e', 'u']) { "an" } else { "a" });
-    let within =
-        tolerance.epsilon.as_ref().map_or(String::new(), |epsilon| format!(", within {}", style.number(epsilon)));
+pub fn verdict(
+    holds: bool,
+    noun: &str,
+    game: &str,
+    tolerance: &Tolerance,
+    style: &Style,
+) -> String {
+    let (not, article) = (
+        if holds { "" } else { "not " },
+        if noun.starts_with(['e', 'u']) {
+            "an"
+        } else {
+            "a"
+        },
+    );
+    let within = tolerance.epsilon.as_ref().map_or(String::new(), |epsilon| {
+        format!(", within {}", style.number(epsilon))
+    });
     format!("This profile is {not}{article} {noun} of {game}{within}")
 }
 
-pub fn verify(call: &Call) -> Outcome<Record> {
-    let (tree, asked, control) = (tree_of(&call.cx, call.game()?)?, Asked::new(call), call.control());
+pub fn verify(call: &Call) -> SourceResult<Record> {
+    let (tree, asked, control) = (
+        tree_of(&call.cx, call.game()?)?,
+        Asked::new(call),
+        call.control(),
+    );
     tree.require_names()?;
     if call.has("spe") && asked.concept == Concept::ExPost {
         bail!(call.span_of("ex_post") => "`spe` and `ex_post` are two questions; verify one at a time");
@@ -156,21 +252,45 @@ pub fn verify(call: &Call) -> Outcome<Record> {
         check::deviation_beyond(&tree, &profile, asked.concept, &tolerance, control)?,
         asked.objections(&tree, control)?(&profile)?,
     );
-    let gain = found.as_ref().map_or(Rational::ZERO, |found| found.gain.clone());
+    let gain = found
+        .as_ref()
+        .map_or(Rational::ZERO, |found| found.gain.clone());
     let holds = objection.is_none() && found.iter().all(|found| tolerance.allows(found));
-    let how = if asked.concept == Concept::SubgamePerfect { BACKWARD_INDUCTION } else { INCENTIVES };
+    let how = if asked.concept == Concept::SubgamePerfect {
+        BACKWARD_INDUCTION
+    } else {
+        INCENTIVES
+    };
     let mut record = worked_one(Record::new(), how, &tree, &profile).with("holds", holds);
-    if let Some(Deviation { player, infoset, action, .. }) = found {
-        record = record.with("player", &tree.players()[player]).with("deviation", &tree.actions(infoset)[action]);
+    if let Some(Deviation {
+        player,
+        infoset,
+        action,
+        ..
+    }) = found
+    {
+        record = record
+            .with("player", &tree.players()[player])
+            .with("deviation", &tree.actions(infoset)[action]);
         record = record.with("infoset", tree.infoset_name(infoset));
     }
     let name = call.game()?.name().to_string();
-    Ok(record.with("gain", gain).with("exact", true).with("method", "best responses").printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, &asked.noun(), &name, &tolerance, style));
-        page.line(
-            found.as_ref().map_or("Nobody gains by deviating.".into(), |found| deviation_text(&tree, found, style)),
-        );
-        objection.iter().for_each(|objection| _ = page.line(objection));
-        Ok(page)
-    }))
+    Ok(record
+        .with("gain", gain)
+        .with("exact", true)
+        .with("method", "best responses")
+        .printed(move |_, style| {
+            let mut page = Page::new(verdict(holds, &asked.noun(), &name, &tolerance, style));
+            page.line(
+                found
+                    .as_ref()
+                    .map_or("Nobody gains by deviating.".into(), |found| {
+                        deviation_text(&tree, found, style)
+                    }),
+            );
+            objection
+                .iter()
+                .for_each(|objection| _ = page.line(objection));
+            Ok(page)
+        }))
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Outcome;
-use crate::eval::rules::repeated::Repetition;
-use crate::eval::{Context, Game};
-use crate::game::Label;
-use crate::game::tree::{Behaviour, Step, Tree};
-use crate::math::Rational;
-use crate::query::{Choices, Profile, profile_value};
-use crate::value::{Page, Style, Value};
+use crate::diagnostic::SourceResult;
+use crate::query::common::profile::{Choices, Profile, profile_value};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::rules::repeated::Repetition;
+use crate::runtime::value::{Page, Style, Value};
+use selten_game::Label;
+use selten_game::tree::{Behaviour, Step, Tree};
+use selten_math::Rational;
 
 /// In a larger tree, whole profiles are left out of `--json` unless they are named.
 const JSON_NODES: usize = 200_000;
@@ -18,7 +18,7 @@ const JSON_NODES: usize = 200_000;
 const SHOWN_MOVES: usize = 16;
 
 /// The tree of a game, or of a finite repetition.
-pub fn tree_of(cx: &Context, game: &Game) -> Outcome<Arc<Tree>> {
+pub fn tree_of(cx: &Context, game: &Game) -> SourceResult<Arc<Tree>> {
     match game.derived::<Repetition>() {
         Some(repetition) => game.view(cx, || Ok(repetition.rules.to_tree(&cx.control)?)),
         None => game.tree(cx),
@@ -42,7 +42,7 @@ pub enum Need<'a> {
 }
 
 /// A set that is left out and not needed gets its first action.
-pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> Outcome<Behaviour> {
+pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> SourceResult<Behaviour> {
     let (mut behaviour, places) = (tree.pure_behaviour(|_| 0), tree.places());
     let mut is_missing = vec![false; tree.infoset_count()];
     for (infoset, missing) in is_missing.iter_mut().enumerate() {
@@ -55,9 +55,14 @@ pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> Outcome<Behaviou
         let mut pending = vec![0];
         while let Some(node) = pending.pop() {
             match tree.infoset_at(node) {
-                Some(infoset) if Some(tree.mover(infoset)) == free => pending.extend(tree.children(node)),
+                Some(infoset) if Some(tree.mover(infoset)) == free => {
+                    pending.extend(tree.children(node))
+                }
                 Some(infoset) if is_missing[infoset] => return Some(infoset),
-                _ => pending.extend(tree.branches_taken(&behaviour, node, types).map(|(child, _)| child)),
+                _ => pending.extend(
+                    tree.branches_taken(&behaviour, node, types)
+                        .map(|(child, _)| child),
+                ),
             }
         }
         None
@@ -66,21 +71,33 @@ pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> Outcome<Behaviou
     let needed = first.and_then(|first| match need {
         Need::Path(types) => met(None, types),
         Need::Against(player) => met(Some(player), &[]),
-        Need::Deviations => (0..tree.players().len()).map(Some).chain([None]).find_map(|free| met(free, &[])),
+        Need::Deviations => (0..tree.players().len())
+            .map(Some)
+            .chain([None])
+            .find_map(|free| met(free, &[])),
         Need::Everywhere => Some(first),
     });
-    needed.map(|infoset| profile.require(tree, tree.mover(infoset), places[infoset])).transpose()?;
+    needed
+        .map(|infoset| profile.require(tree, tree.mover(infoset), places[infoset]))
+        .transpose()?;
     Ok(behaviour)
 }
 
 /// The `strategies` of a flat profile, whose numbers may be of any kind.
-pub fn strategies<T>(tree: &Tree, profile: &[T]) -> Outcome<Value>
+pub fn strategies<T>(tree: &Tree, profile: &[T]) -> SourceResult<Value>
 where
     for<'a> &'a T: Into<Value>,
 {
     tree.require_names()?;
-    let moves = |player, set| tree.infosets_of(player).nth(set).map(|infoset| tree.moves(infoset)).unwrap_or_default();
-    Ok(profile_value(tree, &|player, set| profile[moves(player, set)].iter().map(Into::into).collect()))
+    let moves = |player, set| {
+        tree.infosets_of(player)
+            .nth(set)
+            .map(|infoset| tree.moves(infoset))
+            .unwrap_or_default()
+    };
+    Ok(profile_value(tree, &|player, set| {
+        profile[moves(player, set)].iter().map(Into::into).collect()
+    }))
 }
 
 /// The `outcome`: a map from plays to their probabilities.
@@ -88,15 +105,31 @@ pub fn outcome<T: Into<Value>>(
     cx: &Context,
     game: &Game,
     plays: impl IntoIterator<Item = (Vec<Step>, T)>,
-) -> Outcome<Value> {
+) -> SourceResult<Value> {
     let entry = |(steps, odds): (Vec<Step>, T)| {
-        cx.tick().map(|()| (Value::play(game, steps.into_iter().map(|step| step.action)), odds))
+        cx.tick().map(|()| {
+            (
+                Value::play(game, steps.into_iter().map(|step| step.action)),
+                odds,
+            )
+        })
     };
-    Value::map(plays.into_iter().map(entry).collect::<Outcome<Vec<_>>>()?).within_limits()
+    Value::map(
+        plays
+            .into_iter()
+            .map(entry)
+            .collect::<SourceResult<Vec<_>>>()?,
+    )
+    .within_limits()
 }
 
-pub fn plays(tree: &Tree, leaves: Vec<(usize, Rational)>) -> impl Iterator<Item = (Vec<Step>, Rational)> {
-    leaves.into_iter().map(|(leaf, odds)| (tree.play(leaf), odds))
+pub fn plays(
+    tree: &Tree,
+    leaves: Vec<(usize, Rational)>,
+) -> impl Iterator<Item = (Vec<Step>, Rational)> {
+    leaves
+        .into_iter()
+        .map(|(leaf, odds)| (tree.play(leaf), odds))
 }
 
 /// By player who has types, by type: that player's payoff given it.
@@ -105,17 +138,32 @@ pub fn interim(tree: &Tree, profile: &[Rational]) -> Vec<(usize, Vec<(Label, Rat
         let given = |own: Label| {
             let mut types = vec![None; player];
             types.push(Some(own.clone()));
-            let leaves = Some(tree.outcome_given(profile, &types)).filter(|leaves| !leaves.is_empty())?;
+            let leaves =
+                Some(tree.outcome_given(profile, &types)).filter(|leaves| !leaves.is_empty())?;
             Some((own, tree.payoffs_of(leaves).swap_remove(player)))
         };
-        (player, tree.types_of(player).into_iter().filter_map(given).collect::<Vec<_>>())
+        (
+            player,
+            tree.types_of(player)
+                .into_iter()
+                .filter_map(given)
+                .collect::<Vec<_>>(),
+        )
     };
-    (0..tree.players().len()).map(by_type).filter(|(_, payoffs)| !payoffs.is_empty()).collect()
+    (0..tree.players().len())
+        .map(by_type)
+        .filter(|(_, payoffs)| !payoffs.is_empty())
+        .collect()
 }
 
 /// A set's name, or the end of a long one.
 pub fn name_text(tree: &Tree, infoset: usize, style: &Style) -> String {
-    if style.in_full || tree.latest_observations(infoset).nth(SHOWN_MOVES / 2).is_none() {
+    if style.in_full
+        || tree
+            .latest_observations(infoset)
+            .nth(SHOWN_MOVES / 2)
+            .is_none()
+    {
         return tree.infoset_name(infoset).to_string();
     }
     let seen = tree.observations(infoset);
@@ -125,13 +173,25 @@ pub fn name_text(tree: &Tree, infoset: usize, style: &Style) -> String {
 
 /// `In, Fight`.
 pub fn play_text(steps: &[Step], style: &Style) -> String {
-    let shown = if style.in_full || steps.len() <= SHOWN_MOVES { steps.len() } else { SHOWN_MOVES - 4 };
+    let shown = if style.in_full || steps.len() <= SHOWN_MOVES {
+        steps.len()
+    } else {
+        SHOWN_MOVES - 4
+    };
     let rest = (shown < steps.len()).then(|| format!("… ({} moves in all)", steps.len()));
-    steps[..shown].iter().map(|step| step.action.to_string()).chain(rest).collect::<Vec<_>>().join(", ")
+    steps[..shown]
+        .iter()
+        .map(|step| step.action.to_string())
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// `1/2 (In, Fight) + 1/2 (Out)`.
-pub fn outcome_text(plays: impl ExactSizeIterator<Item = (Vec<Step>, Rational)>, style: &Style) -> String {
+pub fn outcome_text(
+    plays: impl ExactSizeIterator<Item = (Vec<Step>, Rational)>,
+    style: &Style,
+) -> String {
     let (count, shown) = (plays.len(), if style.in_full { usize::MAX } else { 4 });
     let term = |(steps, odds): (Vec<Step>, Rational)| match count {
         1 => play_text(&steps, style),
@@ -149,7 +209,8 @@ pub fn outcome_text(plays: impl ExactSizeIterator<Item = (Vec<Step>, Rational)>,
 pub fn own_reach(tree: &Tree, profile: &[Rational]) -> Vec<bool> {
     let mut reached: Vec<bool> = Vec::with_capacity(tree.infoset_count());
     for parent in tree.parent_moves() {
-        let leads = |number: usize| !profile[number].is_zero() && reached[tree.locate_move(number).0];
+        let leads =
+            |number: usize| !profile[number].is_zero() && reached[tree.locate_move(number).0];
         reached.push(parent.is_none_or(leads) || !tree.has_perfect_recall());
     }
     reached
@@ -164,7 +225,7 @@ pub fn set_table(
     columns: Vec<String>,
     style: &Style,
     cell: &dyn Fn(usize, usize) -> String,
-) -> Outcome<()> {
+) -> SourceResult<()> {
     if style.in_full {
         tree.require_names()?;
     }
@@ -174,19 +235,33 @@ pub fn set_table(
         while rows.len() - first < room.max(1)
             && let Some(infoset) = infosets.next()
         {
-            let cells: Vec<String> = (0..columns.len()).map(|column| cell(infoset, column)).collect();
-            let who = if rows.len() == first { tree.players()[player].to_string() } else { String::new() };
+            let cells: Vec<String> = (0..columns.len())
+                .map(|column| cell(infoset, column))
+                .collect();
+            let who = if rows.len() == first {
+                tree.players()[player].to_string()
+            } else {
+                String::new()
+            };
             if cells.iter().any(|cell| !cell.is_empty()) {
-                rows.push([who, name_text(tree, infoset, style)].into_iter().chain(cells).collect());
+                rows.push(
+                    [who, name_text(tree, infoset, style)]
+                        .into_iter()
+                        .chain(cells)
+                        .collect(),
+                );
             }
         }
         rest += infosets.len();
     }
-    page.table([String::new(), "at".into()].into_iter().chain(columns).collect(), rows).rest(
-        0,
-        rest,
-        "information sets",
-    );
+    page.table(
+        [String::new(), "at".into()]
+            .into_iter()
+            .chain(columns)
+            .collect(),
+        rows,
+    )
+    .rest(0, rest, "information sets");
     Ok(())
 }
 
@@ -197,7 +272,7 @@ pub fn profile_table(
     players: &[usize],
     profile: &[Rational],
     style: &Style,
-) -> Outcome<()> {
+) -> SourceResult<()> {
     let reached = own_reach(tree, profile);
     let mix = |infoset: usize, _| match reached[infoset] {
         true => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
@@ -215,13 +290,22 @@ pub fn strategy_text(
     mix: &dyn Fn(usize) -> Vec<Value>,
 ) -> String {
     const SHOWN: usize = 8;
-    let sets: Vec<usize> = tree.infosets_of(player).filter(|&infoset| counted[infoset]).collect();
+    let sets: Vec<usize> = tree
+        .infosets_of(player)
+        .filter(|&infoset| counted[infoset])
+        .collect();
     let at = |infoset: usize| style.mix(tree.actions(infoset), mix(infoset));
     if tree.infosets_of(player).len() == 1 {
         return at(sets[0]);
     }
-    let shown = if style.in_full || sets.len() <= SHOWN { sets.len() } else { SHOWN - 2 };
+    let shown = if style.in_full || sets.len() <= SHOWN {
+        sets.len()
+    } else {
+        SHOWN - 2
+    };
     let rest = (shown < sets.len()).then(|| format!("… ({} sets in all)", sets.len()));
-    let parts = sets[..shown].iter().map(|&infoset| format!("{}: {}", tree.infoset_name(infoset), at(infoset)));
+    let parts = sets[..shown]
+        .iter()
+        .map(|&infoset| format!("{}: {}", tree.infoset_name(infoset), at(infoset)));
     parts.chain(rest).collect::<Vec<_>>().join("; ")
 }

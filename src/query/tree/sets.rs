@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::profiles::name_text;
 
-use crate::game::tree::Tree;
-use crate::math::Rational;
-use crate::query::mixtures::hull_text;
-use crate::value::Style;
+use crate::query::common::mixtures::hull_text;
+use crate::runtime::value::Style;
+use selten_game::tree::Tree;
+use selten_math::Rational;
 
 /// In a game with more sets, only those whose play varies are told.
 const TOLD_SETS: usize = 5;
@@ -23,15 +23,29 @@ pub fn set_text(
 ) -> Option<String> {
     let mixes = |infoset: usize| -> Vec<&[Rational]> {
         let counted = (0..corners.len()).filter(|&corner| counts(corner, infoset));
-        counted.map(|corner| &corners[corner][tree.moves(infoset)]).collect::<IndexSet<_>>().into_iter().collect()
+        counted
+            .map(|corner| &corners[corner][tree.moves(infoset)])
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect()
     };
     let all: Vec<Vec<&[Rational]>> = (0..tree.infoset_count()).map(mixes).collect();
-    if all.iter().try_fold(1, |count: usize, mixes| count.checked_mul(mixes.len().max(1))) != Some(corners.len()) {
+    if all.iter().try_fold(1, |count: usize, mixes| {
+        count.checked_mul(mixes.len().max(1))
+    }) != Some(corners.len())
+    {
         return None;
     }
-    let least = if all.iter().filter(|mixes| !mixes.is_empty()).count() <= TOLD_SETS { 1 } else { 2 };
+    let least = if all.iter().filter(|mixes| !mixes.is_empty()).count() <= TOLD_SETS {
+        1
+    } else {
+        2
+    };
     let part = |infoset: usize| {
-        let (player, range) = (tree.mover(infoset), hull_text(style, tree.actions(infoset), &all[infoset]));
+        let (player, range) = (
+            tree.mover(infoset),
+            hull_text(style, tree.actions(infoset), &all[infoset]),
+        );
         let at = if tree.infosets_of(player).len() == 1 {
             String::new()
         } else {
@@ -59,21 +73,42 @@ pub fn between_text(
 ) -> String {
     let varies = |infoset: usize| {
         let counted = (0..corners.len()).filter(|&corner| counts(corner, infoset));
-        !counted.map(|corner| &corners[corner][tree.moves(infoset)]).all_equal()
+        !counted
+            .map(|corner| &corners[corner][tree.moves(infoset)])
+            .all_equal()
     };
-    let roots = if by_subgames { tree.subgame_roots() } else { vec![0] };
+    let roots = if by_subgames {
+        tree.subgame_roots()
+    } else {
+        vec![0]
+    };
     let follows_varying_move = |infoset: usize| {
         let node = tree.first_member(infoset);
-        let way = [node].into_iter().chain(tree.ancestors(node).map(|(above, _)| above));
-        let earlier = way.take_while_inclusive(|node| roots.binary_search(node).is_err()).skip(1);
+        let way = [node]
+            .into_iter()
+            .chain(tree.ancestors(node).map(|(above, _)| above));
+        let earlier = way
+            .take_while_inclusive(|node| roots.binary_search(node).is_err())
+            .skip(1);
         earlier
             .filter_map(|node| tree.infoset_at(node))
             .any(|own| tree.mover(own) == tree.mover(infoset) && varies(own))
     };
-    let is_by_moves = !(0..tree.infoset_count()).any(|infoset| varies(infoset) && follows_varying_move(infoset));
+    let is_by_moves =
+        !(0..tree.infoset_count()).any(|infoset| varies(infoset) && follows_varying_move(infoset));
 
-    let what = if is_by_moves { "strategies" } else { "whole plans" };
+    let what = if is_by_moves {
+        "strategies"
+    } else {
+        "whole plans"
+    };
 
-    let within = if by_subgames && !is_by_moves && roots.len() > 1 { " and in every subgame" } else { "" };
-    format!("Between {names}: any mixture of their {what}, with the same weights for every player{within}.")
+    let within = if by_subgames && !is_by_moves && roots.len() > 1 {
+        " and in every subgame"
+    } else {
+        ""
+    };
+    format!(
+        "Between {names}: any mixture of their {what}, with the same weights for every player{within}."
+    )
 }

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::equilibria::shared_positions;
 use super::profiles::{name_text, play_text, set_table};
-use crate::diagnostic::{Outcome, counted, listed};
-use crate::game::Label;
-use crate::game::tree::{Census, Lottery, Node, Position, Positions, Tree};
-use crate::math::Rational;
+use crate::diagnostic::{SourceResult, counted, listed};
 use crate::picture::{Diagram, require_legible};
-use crate::query::Call;
 use crate::query::presenting::{Marks, tree_figure};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::Label;
+use selten_game::tree::{Census, Lottery, Node, Position, Positions, Tree};
+use selten_math::Rational;
 
 /// A game of perfect information with more nodes is described from its shared positions.
 const BUILT_NODES: usize = 100_000;
@@ -27,28 +27,67 @@ const MAX_INDENT: usize = 40;
 /// The fields of `info`. `facts` are `zero_sum`, `symmetric`, `perfect_recall` and `perfect_information`.
 pub fn info_record(players: &Arc<[Label]>, census: Option<Census>, facts: [bool; 4]) -> Record {
     let mut record = Record::new().with("players", Value::list(players.iter()));
-    if let Some(Census { nodes, infosets, subgames }) = census {
-        record = record.with("nodes", nodes).with("infosets", infosets).with("subgames", subgames);
+    if let Some(Census {
+        nodes,
+        infosets,
+        subgames,
+    }) = census
+    {
+        record = record
+            .with("nodes", nodes)
+            .with("infosets", infosets)
+            .with("subgames", subgames);
     }
-    let names = ["zero_sum", "symmetric", "perfect_recall", "perfect_information"];
-    names.into_iter().zip(facts).fold(record, |record, (name, fact)| record.with(name, fact))
+    let names = [
+        "zero_sum",
+        "symmetric",
+        "perfect_recall",
+        "perfect_information",
+    ];
+    names
+        .into_iter()
+        .zip(facts)
+        .fold(record, |record, (name, fact)| record.with(name, fact))
 }
 
-pub fn info(call: &Call) -> Outcome<Record> {
+pub fn info(call: &Call) -> SourceResult<Record> {
     let (game, players, control) = (call.game()?, call.players()?, call.control());
     if let Some((positions, nodes)) = shared_positions(call)? {
         // Players who move in turn can change places only if chance decides who starts.
-        let may_mirror = nodes <= BUILT_NODES && matches!(positions.position(positions.root()), Position::Chance(_));
-        let symmetric = players.len() == 1 || (may_mirror && game.tree(&call.cx)?.is_symmetric(control)?);
+        let may_mirror = nodes <= BUILT_NODES
+            && matches!(positions.position(positions.root()), Position::Chance(_));
+        let symmetric =
+            players.len() == 1 || (may_mirror && game.tree(&call.cx)?.is_symmetric(control)?);
         let zero_sum = positions.constant_sum(control)? == Some(Rational::ZERO);
-        return Ok(info_record(&players, Some(positions.census(control)?), [zero_sum, symmetric, true, true]));
+        return Ok(info_record(
+            &players,
+            Some(positions.census(control)?),
+            [zero_sum, symmetric, true, true],
+        ));
     }
     let tree = game.tree(&call.cx)?;
-    let [nodes, infosets, subgames] =
-        [tree.node_count(), tree.infoset_count(), tree.subgame_roots().len()].map(Into::into);
+    let [nodes, infosets, subgames] = [
+        tree.node_count(),
+        tree.infoset_count(),
+        tree.subgame_roots().len(),
+    ]
+    .map(Into::into);
     let zero_sum = tree.constant_sum() == Some(Rational::ZERO);
-    let facts = [zero_sum, tree.is_symmetric(control)?, tree.has_perfect_recall(), tree.has_perfect_information()];
-    Ok(info_record(&players, Some(Census { nodes, infosets, subgames }), facts))
+    let facts = [
+        zero_sum,
+        tree.is_symmetric(control)?,
+        tree.has_perfect_recall(),
+        tree.has_perfect_information(),
+    ];
+    Ok(info_record(
+        &players,
+        Some(Census {
+            nodes,
+            infosets,
+            subgames,
+        }),
+        facts,
+    ))
 }
 
 /// What can be drawn: its root, each place's text, and its branches.
@@ -61,7 +100,11 @@ trait Drawing {
 }
 
 fn outcome_text(lottery: &Lottery, index: usize, style: &Style) -> String {
-    format!("{} ({})", lottery.outcomes[index], style.number(&lottery.probabilities[index]))
+    format!(
+        "{} ({})",
+        lottery.outcomes[index],
+        style.number(&lottery.probabilities[index])
+    )
 }
 
 struct TreeDrawing<'a> {
@@ -75,7 +118,11 @@ impl<'a> TreeDrawing<'a> {
         let mut hidden: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
         for infoset in 0..tree.infoset_count() {
             for (earlier, later) in tree.members(infoset).zip(tree.members(infoset).skip(1)) {
-                let fork = tree.ancestors(later).map(|(node, _)| node).find(|&node| node <= earlier).unwrap_or(0);
+                let fork = tree
+                    .ancestors(later)
+                    .map(|(node, _)| node)
+                    .find(|&node| node <= earlier)
+                    .unwrap_or(0);
                 let players = hidden.entry(fork).or_default();
                 if let Err(place) = players.binary_search(&tree.mover(infoset)) {
                     players.insert(place, tree.mover(infoset));
@@ -95,18 +142,32 @@ impl Drawing for TreeDrawing<'_> {
 
     fn text(&self, &node: &usize, style: &Style) -> String {
         let names = |players: &[usize]| {
-            listed(&players.iter().map(|&player| &self.tree.players()[player]).collect::<Vec<_>>(), "and")
+            listed(
+                &players
+                    .iter()
+                    .map(|&player| &self.tree.players()[player])
+                    .collect::<Vec<_>>(),
+                "and",
+            )
         };
         let mover = match self.tree.node(node) {
             Node::Leaf(payoffs) => style.payoffs(payoffs),
             Node::Chance(lottery) if lottery.types_of.is_empty() => "chance".into(),
             Node::Chance(lottery) => format!("chance, the type of {}", names(&lottery.types_of)),
-            Node::Decision { player, infoset } if self.tree.members(infoset).len() == 1 => names(&[player]),
+            Node::Decision { player, infoset } if self.tree.members(infoset).len() == 1 => {
+                names(&[player])
+            }
             Node::Decision { player, infoset } => {
-                format!("{} at {}", names(&[player]), name_text(self.tree, infoset, style))
+                format!(
+                    "{} at {}",
+                    names(&[player]),
+                    name_text(self.tree, infoset, style)
+                )
             }
         };
-        self.hidden.get(&node).map_or(mover.clone(), |players| format!("{mover}, hidden from {}", names(players)))
+        self.hidden.get(&node).map_or(mover.clone(), |players| {
+            format!("{mover}, hidden from {}", names(players))
+        })
     }
 
     fn children(&self, &node: &usize) -> Vec<usize> {
@@ -139,7 +200,15 @@ impl Drawing for Positions {
 
     fn children(&self, (position, paid): &Self::Place) -> Vec<Self::Place> {
         self.children(*position)
-            .map(|child| (child, paid.iter().zip(self.payment(child)).map(|(a, b)| a + b).collect()))
+            .map(|child| {
+                (
+                    child,
+                    paid.iter()
+                        .zip(self.payment(child))
+                        .map(|(a, b)| a + b)
+                        .collect(),
+                )
+            })
             .collect()
     }
 
@@ -156,17 +225,29 @@ impl Drawing for Positions {
 fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) -> bool {
     let (mut level, mut depth, mut count) = (vec![drawing.root()], 0, 1);
     while !level.is_empty() && count <= lines {
-        level = level.iter().flat_map(|place| drawing.children(place)).collect();
+        level = level
+            .iter()
+            .flat_map(|place| drawing.children(place))
+            .collect();
         count += level.len();
         depth += usize::from(count <= lines || depth == 0);
     }
     // A place, the text of the branch to it, and for each level above whether a later branch is still to come.
-    let (mut pending, mut rails) = (vec![(drawing.root(), String::new(), 0, false)], Vec::<bool>::new());
+    let (mut pending, mut rails) = (
+        vec![(drawing.root(), String::new(), 0, false)],
+        Vec::<bool>::new(),
+    );
     for _ in 0..lines {
-        let Some((place, branch, level, has_next)) = pending.pop() else { break };
+        let Some((place, branch, level, has_next)) = pending.pop() else {
+            break;
+        };
         rails.truncate(level);
-        let indent: String =
-            rails.iter().skip(1).take(MAX_INDENT).map(|&rail| if rail { "│  " } else { "   " }).collect();
+        let indent: String = rails
+            .iter()
+            .skip(1)
+            .take(MAX_INDENT)
+            .map(|&rail| if rail { "│  " } else { "   " })
+            .collect();
         let (joint, children) = (
             if level == 0 {
                 ""
@@ -177,29 +258,59 @@ fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) ->
             },
             drawing.children(&place),
         );
-        let more = if level == depth && !children.is_empty() { " …" } else { "" };
-        page.line(format!("  {indent}{joint}{branch}{}{more}", drawing.text(&place, style)));
+        let more = if level == depth && !children.is_empty() {
+            " …"
+        } else {
+            ""
+        };
+        page.line(format!(
+            "  {indent}{joint}{branch}{}{more}",
+            drawing.text(&place, style)
+        ));
         rails.push(has_next);
         let last = children.len();
-        for (index, child) in children.into_iter().enumerate().take(if level < depth { lines } else { 0 }).rev() {
-            pending.push((child, format!("{}: ", drawing.branch(&place, index, style)), level + 1, index + 1 < last));
+        for (index, child) in children
+            .into_iter()
+            .enumerate()
+            .take(if level < depth { lines } else { 0 })
+            .rev()
+        {
+            pending.push((
+                child,
+                format!("{}: ", drawing.branch(&place, index, style)),
+                level + 1,
+                index + 1 < last,
+            ));
         }
     }
     count > lines
 }
 
-fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> Outcome<()> {
+fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> SourceResult<()> {
     const PLAYS: usize = 3;
     let cannot_tell = |infoset: usize, _| {
-        let (members, shown) = (tree.members(infoset), if style.in_full { usize::MAX } else { PLAYS });
+        let (members, shown) = (
+            tree.members(infoset),
+            if style.in_full { usize::MAX } else { PLAYS },
+        );
         let play = |node: usize| {
-            if node == 0 { "the start".into() } else { format!("({})", play_text(&tree.play(node), style)) }
+            if node == 0 {
+                "the start".into()
+            } else {
+                format!("({})", play_text(&tree.play(node), style))
+            }
         };
         let rest = (members.len() > shown).then(|| format!("{} more", members.len() - shown));
         let plays: Vec<String> = members.clone().take(shown).map(play).chain(rest).collect();
-        if members.len() > 1 { listed(&plays, "and") } else { String::new() }
+        if members.len() > 1 {
+            listed(&plays, "and")
+        } else {
+            String::new()
+        }
     };
-    page.gap().line("A player's information set is named by what the player has seen.").gap();
+    page.gap()
+        .line("A player's information set is named by what the player has seen.")
+        .gap();
     set_table(
         page,
         tree,
@@ -210,10 +321,13 @@ fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> Outcome<()> {
     )
 }
 
-pub fn show(call: &Call) -> Outcome<Record> {
+pub fn show(call: &Call) -> SourceResult<Record> {
     let (game, players) = (call.game()?.clone(), call.players()?);
     let positions = shared_positions(call)?;
-    let (pictured, nodes) = (game.clone(), positions.as_ref().map_or(0, |(_, nodes)| *nodes));
+    let (pictured, nodes) = (
+        game.clone(),
+        positions.as_ref().map_or(0, |(_, nodes)| *nodes),
+    );
     let record = Record::new().drawn(move |cx, style| {
         require_legible(nodes, Diagram::MAX_NODES, "nodes")?;
         tree_figure(&*pictured.tree(cx)?, style, &Marks::default())
@@ -222,22 +336,40 @@ pub fn show(call: &Call) -> Outcome<Record> {
         let lines = if style.in_full { BUILT_NODES } else { LINES };
         let (mut drawn, mut sets) = (Page::default(), Page::default());
         let (nodes, is_cut) = match &positions {
-            Some((positions, _)) => {
-                (positions.census(&cx.control)?.nodes, draw(&mut drawn, &**positions, lines, style))
-            }
+            Some((positions, _)) => (
+                positions.census(&cx.control)?.nodes,
+                draw(&mut drawn, &**positions, lines, style),
+            ),
             None => {
                 let tree = game.tree(cx)?;
                 if !tree.has_perfect_information() {
                     tell_sets(&mut sets, &tree, style)?;
                 }
-                (tree.node_count().into(), draw(&mut drawn, &TreeDrawing::new(&tree), lines, style))
+                (
+                    tree.node_count().into(),
+                    draw(&mut drawn, &TreeDrawing::new(&tree), lines, style),
+                )
             }
         };
-        let size = usize::try_from(&nodes)
-            .map_or_else(|_| format!("{} nodes", style.number(nodes.clone())), |count| counted(count, "node"));
-        let seen = if sets.blocks.is_empty() { "; everyone sees every move" } else { "" };
-        let names = players.iter().map(Label::to_string).collect::<Vec<_>>().join(", ");
-        let mut page = Page::new(format!("{}: a tree of {size}, with {}s to {names}{seen}", game.name(), style.unit()));
+        let size = usize::try_from(&nodes).map_or_else(
+            |_| format!("{} nodes", style.number(nodes.clone())),
+            |count| counted(count, "node"),
+        );
+        let seen = if sets.blocks.is_empty() {
+            "; everyone sees every move"
+        } else {
+            ""
+        };
+        let names = players
+            .iter()
+            .map(Label::to_string)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let mut page = Page::new(format!(
+            "{}: a tree of {size}, with {}s to {names}{seen}",
+            game.name(),
+            style.unit()
+        ));
         page.append(drawn);
         if is_cut && style.in_full {
             page.line("  … and more below: `save` writes the whole tree to a file");

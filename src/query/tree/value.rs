@@ -5,20 +5,26 @@ use std::sync::Arc;
 use super::equilibria::{induced, method_of_one, shared_positions};
 use super::profiles::{is_large, profile_table, strategies, tree_of};
 use super::working::{Telling, worked_one};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::game::tree::{Behaviour, Tree};
-use crate::math::Rational;
-use crate::query::Call;
-use crate::query::listing::Listed;
-use crate::solve::check::tree::Concept;
-use crate::solve::tree::{Found, commitment, one_equilibrium, perfect};
-use crate::value::{Page, Record, Style, Value};
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::listing::Listed;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::tree::{Behaviour, Tree};
+use selten_math::Rational;
+use selten_solve::tree::{Found, commitment, one_equilibrium, perfect};
+use selten_verify::tree::Concept;
 
-const SADDLE: &str = "Each strategy is a best response to the other, as the table shows, so each secures the value.";
-const COMMITMENT: &str = "Only the follower must respond best. The leader is bound, and may forgo a better action.";
+const SADDLE: &str =
+    "Each strategy is a best response to the other, as the table shows, so each secures the value.";
+const COMMITMENT: &str =
+    "Only the follower must respond best. The leader is bound, and may forgo a better action.";
 
 fn accuracy(style: &Style) -> &'static str {
-    if style.is_rounded { "approximate" } else { "exact" }
+    if style.is_rounded {
+        "approximate"
+    } else {
+        "exact"
+    }
 }
 
 /// The fields and the page of an answer that is one profile. `heading` gets the style.
@@ -30,17 +36,22 @@ fn with_profile(
 ) -> Record {
     let (large, read) = (is_large(&tree), Arc::new((tree, profile)));
     let shown = read.clone();
-    let record = record.lazy("strategies", move |_| strategies(&read.0, &read.1)).with("exact", true).printed(
-        move |_, style| {
+    let record = record
+        .lazy("strategies", move |_| strategies(&read.0, &read.1))
+        .with("exact", true)
+        .printed(move |_, style| {
             let mut page = Page::new(heading(style));
             profile_table(&mut page, &shown.0, &[0, 1], &shown.1, style)?;
             Ok(page)
-        },
-    );
-    if large { record.on_request("strategies") } else { record }
+        });
+    if large {
+        record.on_request("strategies")
+    } else {
+        record
+    }
 }
 
-pub fn value(call: &Call) -> Outcome<Record> {
+pub fn value(call: &Call) -> SourceResult<Record> {
     let (game, players, control) = (call.game()?, call.players()?, call.control());
     let require = |sum: Option<Rational>| {
         let problem = if players.len() == 2 {
@@ -69,42 +80,86 @@ pub fn value(call: &Call) -> Outcome<Record> {
     if let Some((positions, nodes)) = shared_positions(call)? {
         require(positions.constant_sum(control)?)?;
         let read = Arc::new(induced(call, positions, nodes, false)?);
-        let (shown, value) = (read.clone(), read.induction.payoffs(read.plays[0])[0].clone());
+        let (shown, value) = (
+            read.clone(),
+            read.induction.payoffs(read.plays[0])[0].clone(),
+        );
         let (is_large, heading) = (read.is_large, heading(value.clone()));
-        let record =
-            read.worked(Record::new()).with("value", value).lazy("strategies", move |cx| read.strategies(cx, 0));
-        let record = record.with("exact", true).with("method", "backward induction").printed(move |cx, style| {
-            let mut page = Page::new(heading(style));
-            page.line(format!("One line of best play: {}", shown.play_text(0, style))).gap();
-            if !shown.is_large {
-                let (tree, profile) = shown.behaviour(cx, 0)?;
-                profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
-            }
-            Ok(page)
+        let record = read
+            .worked(Record::new())
+            .with("value", value)
+            .lazy("strategies", move |cx| read.strategies(cx, 0));
+        let record = record
+            .with("exact", true)
+            .with("method", "backward induction")
+            .printed(move |cx, style| {
+                let mut page = Page::new(heading(style));
+                page.line(format!(
+                    "One line of best play: {}",
+                    shown.play_text(0, style)
+                ))
+                .gap();
+                if !shown.is_large {
+                    let (tree, profile) = shown.behaviour(cx, 0)?;
+                    profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
+                }
+                Ok(page)
+            });
+        return Ok(if is_large {
+            record.on_request("strategies")
+        } else {
+            record
         });
-        return Ok(if is_large { record.on_request("strategies") } else { record });
     }
     let tree = tree_of(&call.cx, game)?;
     require(tree.constant_sum())?;
     let help = format!("`value of strategic({})` mixes whole plans", game.name());
-    tree.require_perfect_recall().map_err(|error| Diagnostic::from(error).help(help))?;
+    tree.require_perfect_recall()
+        .map_err(|error| Diagnostic::from(error).help(help))?;
     let found = Found::isolated(vec![perfect::one(&tree, &one_equilibrium, control)?.0]).checked(
         &tree,
         Concept::Nash,
         control,
     )?;
-    let mut saddle = found.list.into_iter().next().ok_or(crate::math::Error::Stopped)?;
+    let mut saddle = found
+        .list
+        .into_iter()
+        .next()
+        .ok_or(selten_math::Error::Stopped)?;
     let (value, method) = (saddle.payoffs.swap_remove(0), method_of_one(&tree));
-    let record = worked_one(Record::new(), (Telling::Incentives, SADDLE), &tree, &saddle.profile);
-    Ok(with_profile(record.with("value", &value), tree, saddle.profile, heading(value)).with("method", method))
+    let record = worked_one(
+        Record::new(),
+        (Telling::Incentives, SADDLE),
+        &tree,
+        &saddle.profile,
+    );
+    Ok(with_profile(
+        record.with("value", &value),
+        tree,
+        saddle.profile,
+        heading(value),
+    )
+    .with("method", method))
 }
 
-pub fn commit(call: &Call) -> Outcome<Record> {
-    let (tree, leader, players) = (tree_of(&call.cx, call.game()?)?, call.player()?, call.players()?);
+pub fn commit(call: &Call) -> SourceResult<Record> {
+    let (tree, leader, players) = (
+        tree_of(&call.cx, call.game()?)?,
+        call.player()?,
+        call.players()?,
+    );
     let profile = commitment(&tree, leader, call.control())?;
-    let (payoffs, name) = (tree.expected_payoffs(&profile, 0), call.game()?.name().to_string());
-    let record = worked_one(Record::new(), (Telling::Incentives, COMMITMENT), &tree, &profile)
-        .with("payoffs", Value::by_player(&players, &payoffs));
+    let (payoffs, name) = (
+        tree.expected_payoffs(&profile, 0),
+        call.game()?.name().to_string(),
+    );
+    let record = worked_one(
+        Record::new(),
+        (Telling::Incentives, COMMITMENT),
+        &tree,
+        &profile,
+    )
+    .with("payoffs", Value::by_player(&players, &payoffs));
     let heading = move |style: &Style| {
         let (who, paid) = (&players[leader], style.payoffs(&payoffs));
         format!(
@@ -113,5 +168,6 @@ pub fn commit(call: &Call) -> Outcome<Record> {
             accuracy(style)
         )
     };
-    Ok(with_profile(record, tree, profile, heading).with("method", "branch and bound on linear programs"))
+    Ok(with_profile(record, tree, profile, heading)
+        .with("method", "branch and bound on linear programs"))
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::profiles::{name_text, own_reach, play_text, set_table};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::Context;
-use crate::game::tree::{Behaviour, Exit, Node, Tree};
-use crate::math::Rational;
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::Figure;
 use crate::query::presenting::{Marks, tree_figure};
-use crate::value::{Page, Record, Style, Value};
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::tree::{Behaviour, Exit, Node, Tree};
+use selten_math::Rational;
 
 /// The most nodes of a tree whose working is shown.
 pub const MAX_EXPLAINED_NODES: usize = 20_000;
@@ -26,8 +26,10 @@ pub enum Telling {
     Subgames,
 }
 
-pub const BACKWARD_INDUCTION: (Telling, &str) =
-    (Telling::Subgames, "Solve the smallest subgames first, and replace each by what it is worth.");
+pub const BACKWARD_INDUCTION: (Telling, &str) = (
+    Telling::Subgames,
+    "Solve the smallest subgames first, and replace each by what it is worth.",
+);
 
 pub const INCENTIVES: (Telling, &str) = (
     Telling::Incentives,
@@ -38,8 +40,18 @@ pub const INCENTIVES: (Telling, &str) = (
 pub type Evidence = (Arc<Tree>, Vec<Behaviour>, usize);
 
 /// The first of these profiles.
-pub fn evidence(tree: &Arc<Tree>, count: usize, profile: impl Fn(usize) -> Outcome<Behaviour>) -> Outcome<Evidence> {
-    Ok((tree.clone(), (0..count.min(SHOWN_PROFILES)).map(profile).collect::<Outcome<_>>()?, count))
+pub fn evidence(
+    tree: &Arc<Tree>,
+    count: usize,
+    profile: impl Fn(usize) -> SourceResult<Behaviour>,
+) -> SourceResult<Evidence> {
+    Ok((
+        tree.clone(),
+        (0..count.min(SHOWN_PROFILES))
+            .map(profile)
+            .collect::<SourceResult<_>>()?,
+        count,
+    ))
 }
 
 pub fn too_large() -> Diagnostic {
@@ -52,7 +64,7 @@ pub fn too_large() -> Diagnostic {
 pub fn worked(
     record: Record,
     (telling, method): (Telling, &'static str),
-    evidence: impl Fn(&Context) -> Outcome<Evidence> + Send + Sync + 'static,
+    evidence: impl Fn(&Context) -> SourceResult<Evidence> + Send + Sync + 'static,
 ) -> Record {
     let drawn = Arc::new(evidence);
     let told = drawn.clone();
@@ -78,26 +90,52 @@ pub fn worked(
     record.drawn(move |cx, style| {
         let (tree, profiles, _) = drawn(cx)?;
         let figure = |profile: Option<&Behaviour>| {
-            let values: Option<Vec<Value>> = profile.map(|profile| profile.iter().map(Value::from).collect());
-            let counted = profile.filter(|_| telling == Telling::Incentives).map(|profile| own_reach(&tree, profile));
+            let values: Option<Vec<Value>> =
+                profile.map(|profile| profile.iter().map(Value::from).collect());
+            let counted = profile
+                .filter(|_| telling == Telling::Incentives)
+                .map(|profile| own_reach(&tree, profile));
             tree_figure(
                 &tree,
                 style,
-                &Marks { behaviour: values.as_deref(), counted: counted.as_deref(), belief: None },
+                &Marks {
+                    behaviour: values.as_deref(),
+                    counted: counted.as_deref(),
+                    belief: None,
+                },
             )
         };
         if profiles.is_empty() {
             figure(None)
         } else {
-            profiles.iter().map(Some).map(figure).collect::<Outcome<_>>().map(Figure::Several)
+            profiles
+                .iter()
+                .map(Some)
+                .map(figure)
+                .collect::<SourceResult<_>>()
+                .map(Figure::Several)
         }
     })
 }
 
 /// The same for an answer that is one profile.
-pub fn worked_one(record: Record, how: (Telling, &'static str), tree: &Arc<Tree>, profile: &Behaviour) -> Record {
-    let (tree, profile) = (tree.clone(), (tree.node_count() <= MAX_EXPLAINED_NODES).then(|| profile.clone()));
-    worked(record, how, move |_| Ok((tree.clone(), vec![profile.clone().ok_or_else(too_large)?], 1)))
+pub fn worked_one(
+    record: Record,
+    how: (Telling, &'static str),
+    tree: &Arc<Tree>,
+    profile: &Behaviour,
+) -> Record {
+    let (tree, profile) = (
+        tree.clone(),
+        (tree.node_count() <= MAX_EXPLAINED_NODES).then(|| profile.clone()),
+    );
+    worked(record, how, move |_| {
+        Ok((
+            tree.clone(),
+            vec![profile.clone().ok_or_else(too_large)?],
+            1,
+        ))
+    })
 }
 
 /// By node: what each player expects from there on.
@@ -105,7 +143,9 @@ fn values(tree: &Tree, profile: &[Rational]) -> Vec<Vec<Rational>> {
     let mut values = vec![Vec::new(); tree.node_count()];
     for node in (0..tree.node_count()).rev() {
         let mean = |player: usize| {
-            tree.branches_taken(profile, node, &[]).map(|(child, odds)| odds * &values[child][player]).sum()
+            tree.branches_taken(profile, node, &[])
+                .map(|(child, odds)| odds * &values[child][player])
+                .sum()
         };
         values[node] = match tree.node(node) {
             Node::Leaf(payoffs) => payoffs.into(),
@@ -123,12 +163,23 @@ fn comparison(tree: &Tree, infoset: usize, payoffs: Vec<Rational>, style: &Style
         paid.sort_by(|a, b| b.1.cmp(&a.1));
         paid.truncate(SHOWN_ACTIONS / 2);
     }
-    let parts = paid.into_iter().map(|(action, payoff)| format!("{action}: {}", style.payoff(payoff)));
-    parts.chain(is_cut.then(|| "…".into())).collect::<Vec<_>>().join(", ")
+    let parts = paid
+        .into_iter()
+        .map(|(action, payoff)| format!("{action}: {}", style.payoff(payoff)));
+    parts
+        .chain(is_cut.then(|| "…".into()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Each action's payoff at a set, with its nodes weighted by their chances. Nothing if none has a chance.
-fn compare(tree: &Tree, infoset: usize, reach: &[Rational], values: &[Vec<Rational>], style: &Style) -> Option<String> {
+fn compare(
+    tree: &Tree,
+    infoset: usize,
+    reach: &[Rational],
+    values: &[Vec<Rational>],
+    style: &Style,
+) -> Option<String> {
     let total: Rational = tree.members(infoset).map(|node| &reach[node]).sum();
     let mut payoffs = vec![Rational::ZERO; tree.actions(infoset).len()];
     for node in tree.members(infoset) {
@@ -141,36 +192,85 @@ fn compare(tree: &Tree, infoset: usize, reach: &[Rational], values: &[Vec<Ration
     Some(comparison(tree, infoset, payoffs, style))
 }
 
-fn incentives(page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style) -> Outcome<()> {
-    let (values, mut reach) = (values(tree, profile), vec![Rational::ZERO; tree.node_count()]);
-    tree.reached(profile, 0).for_each(|(node, odds)| reach[node] = odds);
+fn incentives(
+    page: &mut Page,
+    tree: &Tree,
+    profile: &[Rational],
+    style: &Style,
+) -> SourceResult<()> {
+    let (values, mut reach) = (
+        values(tree, profile),
+        vec![Rational::ZERO; tree.node_count()],
+    );
+    tree.reached(profile, 0)
+        .for_each(|(node, odds)| reach[node] = odds);
     let cell = |infoset: usize, column: usize| match column {
-        0 => style.number(tree.members(infoset).map(|node| &reach[node]).sum::<Rational>()),
+        0 => style.number(
+            tree.members(infoset)
+                .map(|node| &reach[node])
+                .sum::<Rational>(),
+        ),
         1 => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
         _ => compare(tree, infoset, &reach, &values, style).unwrap_or("off the path".into()),
     };
-    let columns =
-        vec!["reached with".into(), "plays".into(), format!("each action's {}, by Bayes' rule", style.unit())];
-    set_table(page, tree, &Vec::from_iter(0..tree.players().len()), columns, style, &cell)
+    let columns = vec![
+        "reached with".into(),
+        "plays".into(),
+        format!("each action's {}, by Bayes' rule", style.unit()),
+    ];
+    set_table(
+        page,
+        tree,
+        &Vec::from_iter(0..tree.players().len()),
+        columns,
+        style,
+        &cell,
+    )
 }
 
-fn subgames(cx: &Context, page: &mut Page, tree: &Tree, profile: &[Rational], style: &Style) -> Outcome<()> {
-    let (values, mut reach, mut told) = (values(tree, profile), vec![Rational::ZERO; tree.node_count()], Vec::new());
+fn subgames(
+    cx: &Context,
+    page: &mut Page,
+    tree: &Tree,
+    profile: &[Rational],
+    style: &Style,
+) -> SourceResult<()> {
+    let (values, mut reach, mut told) = (
+        values(tree, profile),
+        vec![Rational::ZERO; tree.node_count()],
+        Vec::new(),
+    );
     tree.fold_subgames(&cx.control, |piece, exits: Vec<Exit<usize>>| {
-        let height =
-            exits.iter().map(|exit| if let Exit::Subgame(height) = exit { height + 1 } else { 0 }).max().unwrap_or(0);
+        let height = exits
+            .iter()
+            .map(|exit| {
+                if let Exit::Subgame(height) = exit {
+                    height + 1
+                } else {
+                    0
+                }
+            })
+            .max()
+            .unwrap_or(0);
         let (mut pending, mut infosets) = (vec![(piece.root, Rational::ONE)], Vec::new());
         while let Some((node, odds)) = pending.pop() {
             if piece.exits.binary_search(&node).is_err() {
-                infosets.extend(tree.infoset_at(node).filter(|&infoset| tree.first_member(infoset) == node));
+                infosets.extend(
+                    tree.infoset_at(node)
+                        .filter(|&infoset| tree.first_member(infoset) == node),
+                );
                 pending.extend(
-                    tree.children(node).zip(tree.odds(profile, node)).map(|(child, step)| (child, &odds * step)),
+                    tree.children(node)
+                        .zip(tree.odds(profile, node))
+                        .map(|(child, step)| (child, &odds * step)),
                 );
                 reach[node] = odds;
             }
         }
         infosets.sort_unstable();
-        let compared = infosets.into_iter().map(|infoset| (infoset, compare(tree, infoset, &reach, &values, style)));
+        let compared = infosets
+            .into_iter()
+            .map(|infoset| (infoset, compare(tree, infoset, &reach, &values, style)));
         told.push((height, piece.root, compared.collect::<Vec<_>>()));
         Ok(height)
     })?;
@@ -179,7 +279,11 @@ fn subgames(cx: &Context, page: &mut Page, tree: &Tree, profile: &[Rational], st
     let (skipped, mut rows) = (told.len().saturating_sub(style.rows()), Vec::new());
     for (_, root, infosets) in &told[skipped..] {
         let mut ends = [
-            if *root == 0 { "the start".into() } else { play_text(&tree.play(*root), style) },
+            if *root == 0 {
+                "the start".into()
+            } else {
+                play_text(&tree.play(*root), style)
+            },
             style.payoffs(&values[*root]),
         ];
         let mut row = |middle: [String; 3]| {
@@ -203,6 +307,17 @@ fn subgames(cx: &Context, page: &mut Page, tree: &Tree, profile: &[Rational], st
         }
     }
     page.rest(0, skipped, "subgames, which are smaller");
-    page.table(["after", "mover", "compares", "and plays", "so the subgame is worth"].map(String::from).into(), rows);
+    page.table(
+        [
+            "after",
+            "mover",
+            "compares",
+            "and plays",
+            "so the subgame is worth",
+        ]
+        .map(String::from)
+        .into(),
+        rows,
+    );
     Ok(())
 }

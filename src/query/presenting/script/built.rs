@@ -6,13 +6,13 @@ use itertools::Itertools;
 
 use super::values::{approximate, quoted};
 use super::{Draft, Id, Script};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::{Context, Game, Kind};
-use crate::game::tree::{Node, Tree};
-use crate::game::{Label, Symbol, Table};
-use crate::math::Rational;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::eval::{Context, Game, Kind};
+use crate::runtime::value::Value;
 use crate::syntax::{self, is_plain_name};
-use crate::value::Value;
+use selten_game::tree::{Node, Tree};
+use selten_game::{Label, Symbol, Table};
+use selten_math::Rational;
 
 /// A tree goes on in a new stage at this depth, so that its brackets nest within the limit.
 const STAGE_DEPTH: usize = 40;
@@ -21,10 +21,16 @@ const STAGE_DEPTH: usize = 40;
 const OPENING: &str = "game Saved";
 
 /// The statement that defines the game as `id`.
-pub fn game(script: &mut Script, game: &Game, id: Id) -> Outcome<Draft> {
+pub fn game(script: &mut Script, game: &Game, id: Id) -> SourceResult<Draft> {
     let cx = script.cx;
     let players = game.players(cx)?;
-    let mut writer = Writer { cx, game, players: &players, labels: Vec::new(), text: format!("{OPENING} {{\n") };
+    let mut writer = Writer {
+        cx,
+        game,
+        players: &players,
+        labels: Vec::new(),
+        text: format!("{OPENING} {{\n"),
+    };
     writer.players()?;
     let mut draft = Draft::default();
     draft.text("game ").name(id);
@@ -32,18 +38,26 @@ pub fn game(script: &mut Script, game: &Game, id: Id) -> Outcome<Draft> {
         writer.tree(&*game.tree(cx)?)?;
     } else {
         let table = game.table(cx)?;
-        let has_headings = (0..players.len()).flat_map(|player| table.actions(player)).all(is_heading);
+        let has_headings = (0..players.len())
+            .flat_map(|player| table.actions(player))
+            .all(is_heading);
         if players.len() == 1 || !has_headings {
             let steps = writer.listed_table(script, &table)?;
-            draft.text(&writer.text[OPENING.len()..].replace("\nplayers", "\n  players")).append(steps).text("}");
+            draft
+                .text(&writer.text[OPENING.len()..].replace("\nplayers", "\n  players"))
+                .append(steps)
+                .text("}");
             script.declared.extend(writer.labels);
             return Ok(draft);
         }
         writer.table(&table)?;
     }
     script.declared.extend(writer.labels);
-    let source = cx.sources.add("the saved script", None, writer.text + "}\n");
-    let formatted = syntax::format(&source).map_err(|errors| Diagnostic::new(&errors[0].message))?;
+    let source = cx
+        .sources
+        .add("the saved script", None, writer.text + "}\n");
+    let formatted =
+        syntax::format(&source).map_err(|errors| Diagnostic::new(&errors[0].message))?;
     draft.text(formatted[OPENING.len()..].trim_end());
     Ok(draft)
 }
@@ -64,20 +78,20 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     /// A label as the head of a row or a branch.
-    fn head(&mut self, label: &Label) -> Outcome<String> {
+    fn head(&mut self, label: &Label) -> SourceResult<String> {
         match label {
             Label::Number(_) | Label::Truth(_) => Ok(label.to_string()),
             _ => self.name(&label.to_string()),
         }
     }
 
-    fn heads(&mut self, labels: &[Label], separator: &str) -> Outcome<String> {
+    fn heads(&mut self, labels: &[Label], separator: &str) -> SourceResult<String> {
         let heads: Vec<String> = labels.iter().map(|label| self.head(label)).try_collect()?;
         Ok(heads.join(separator))
     }
 
     /// The words of the language, and the variables that are written here, start with a small letter.
-    fn name(&mut self, text: &str) -> Outcome<String> {
+    fn name(&mut self, text: &str) -> SourceResult<String> {
         if text.starts_with(char::is_uppercase) && is_plain_name(text) {
             self.labels.push(Symbol::new(text));
             return Ok(text.into());
@@ -85,7 +99,7 @@ impl Writer<'_> {
         quoted(text)
     }
 
-    fn player(&mut self, player: usize) -> Outcome<String> {
+    fn player(&mut self, player: usize) -> SourceResult<String> {
         match &self.players[player] {
             Label::Member(family, index) => Ok(format!("{}[{index}]", self.name(family.as_str())?)),
             other => self.name(&other.to_string()),
@@ -93,9 +107,8 @@ impl Writer<'_> {
     }
 
     /// The members of a family stand together.
-    fn players(&mut self) -> Outcome<()> {
-        let is_same_family =
-            |a: &Label, b: &Label| matches!((a, b), (Label::Member(a, _), Label::Member(b, _)) if a == b);
+    fn players(&mut self) -> SourceResult<()> {
+        let is_same_family = |a: &Label, b: &Label| matches!((a, b), (Label::Member(a, _), Label::Member(b, _)) if a == b);
         let mut names = Vec::new();
         for group in self.players.chunk_by(is_same_family) {
             names.push(match (&group[0], &group[group.len() - 1]) {
@@ -110,11 +123,19 @@ impl Writer<'_> {
     }
 
     fn unit(&self) -> &'static str {
-        if self.game.in_costs() { "cost" } else { "payoff" }
+        if self.game.in_costs() {
+            "cost"
+        } else {
+            "payoff"
+        }
     }
 
     fn amount(&self, payoff: &Rational) -> Rational {
-        if self.game.in_costs() { -payoff } else { payoff.clone() }
+        if self.game.in_costs() {
+            -payoff
+        } else {
+            payoff.clone()
+        }
     }
 
     fn amounts<'a>(&self, payoffs: impl Iterator<Item = &'a Rational>) -> String {
@@ -122,17 +143,25 @@ impl Writer<'_> {
     }
 
     /// The last step of a game whose numbers were rounded. It pays nothing, and keeps the answers from being called exact.
-    fn rounding_step(&mut self) -> Outcome<String> {
+    fn rounding_step(&mut self) -> SourceResult<String> {
         let player = self.player(0)?;
-        Ok(format!("{} {player} = {} - 1  # The numbers above are rounded.\n", self.unit(), approximate(&1)))
+        Ok(format!(
+            "{} {player} = {} - 1  # The numbers above are rounded.\n",
+            self.unit(),
+            approximate(&1)
+        ))
     }
 
     /// The players after the first two move unseen, and their moves pick the table.
-    fn table(&mut self, table: &Table) -> Outcome<()> {
+    fn table(&mut self, table: &Table) -> SourceResult<()> {
         for other in 2..self.players.len() {
             let player = self.player(other)?;
             let actions = self.heads(table.actions(other), ", ")?;
-            _ = writeln!(self.text, "{player} chooses move{} in {{{actions}}} seen by nobody", other + 1);
+            _ = writeln!(
+                self.text,
+                "{player} chooses move{} in {{{actions}}} seen by nobody",
+                other + 1
+            );
         }
         for page in 0..table.stride(1) {
             let mut tests = Vec::new();
@@ -155,7 +184,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn page(&mut self, table: &Table, page: usize) -> Outcome<()> {
+    fn page(&mut self, table: &Table, page: usize) -> SourceResult<()> {
         let columns = self.heads(table.actions(1), " | ")?;
         _ = writeln!(self.text, "{}s {{\n| {columns}", self.unit());
         for (row, action) in table.actions(0).iter().enumerate() {
@@ -166,7 +195,11 @@ impl Writer<'_> {
                 let cell = row * table.stride(0) + column * table.stride(1) + page;
                 for player in 0..self.players.len() {
                     let amount = self.amount(&table.payoffs(player)[cell]);
-                    _ = write!(self.text, "{}{amount}", if player == 0 { " | " } else { ", " });
+                    _ = write!(
+                        self.text,
+                        "{}{amount}",
+                        if player == 0 { " | " } else { ", " }
+                    );
                 }
             }
             self.text.push('\n');
@@ -176,30 +209,43 @@ impl Writer<'_> {
     }
 
     /// For actions that can head no row, such as whole plans: each has a place, and the cells are one list.
-    fn listed_table(&mut self, script: &mut Script, table: &Table) -> Outcome<Draft> {
+    fn listed_table(&mut self, script: &mut Script, table: &Table) -> SourceResult<Draft> {
         let mut steps = Draft::default();
         let mut cell = Draft::default();
         steps.text("  simultaneously {\n");
         cell.text("1");
         for player in 0..self.players.len() {
             let offsets = (0..).map(|action: usize| action * table.stride(player));
-            let offsets = script.expression(&Value::map(table.actions(player).iter().zip(offsets)))?;
+            let offsets =
+                script.expression(&Value::map(table.actions(player).iter().zip(offsets)))?;
             let offsets = script.define(&format!("offsets{}", player + 1), offsets);
-            steps.text(&format!("    {} chooses move{} in keys(", self.player(player)?, player + 1));
+            steps.text(&format!(
+                "    {} chooses move{} in keys(",
+                self.player(player)?,
+                player + 1
+            ));
             steps.name(offsets).text(")\n");
-            cell.text(" + ").name(offsets).text(&format!("[move{}]", player + 1));
+            cell.text(" + ")
+                .name(offsets)
+                .text(&format!("[move{}]", player + 1));
         }
 
         let mut cells = Draft::default();
         cells.text("[\n");
         for cell in 0..table.cells() {
             self.cx.tick()?;
-            let amounts = self.amounts((0..self.players.len()).map(|player| &table.payoffs(player)[cell]));
+            let amounts =
+                self.amounts((0..self.players.len()).map(|player| &table.payoffs(player)[cell]));
             cells.text(&format!("  [{amounts}],\n"));
         }
         cells.text("]");
         let cells = script.define("cells", cells);
-        steps.text(&format!("  }}\n  {} ", self.unit())).name(cells).text("[").append(cell).text("]\n");
+        steps
+            .text(&format!("  }}\n  {} ", self.unit()))
+            .name(cells)
+            .text("[")
+            .append(cell)
+            .text("]\n");
         if self.game.is_rounded() {
             steps.text(&format!("  continue\n  {}", self.rounding_step()?));
         }
@@ -207,7 +253,7 @@ impl Writer<'_> {
     }
 
     /// Every move names its information set, so it does not matter who sees what.
-    fn tree(&mut self, tree: &Tree) -> Outcome<()> {
+    fn tree(&mut self, tree: &Tree) -> SourceResult<()> {
         let mut stages = Vec::new();
         self.subtree(tree, 0, 0, &mut stages)?;
         while let Some(node) = stages.pop() {
@@ -218,7 +264,13 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn subtree(&mut self, tree: &Tree, node: usize, depth: usize, stages: &mut Vec<usize>) -> Outcome<()> {
+    fn subtree(
+        &mut self,
+        tree: &Tree,
+        node: usize,
+        depth: usize,
+        stages: &mut Vec<usize>,
+    ) -> SourceResult<()> {
         self.cx.tick()?;
         let mut odds: &[Rational] = &[];
         let step = match tree.node(node) {
@@ -247,7 +299,10 @@ impl Writer<'_> {
         _ = writeln!(self.text, "{step} {{");
         for (action, child) in tree.children(node).enumerate() {
             let head = self.head(&tree.branches(node)[action])?;
-            let odds = odds.get(action).map(|odds| format!(": {odds}")).unwrap_or_default();
+            let odds = odds
+                .get(action)
+                .map(|odds| format!(": {odds}"))
+                .unwrap_or_default();
             _ = write!(self.text, "{head}{odds} -> ");
             self.subtree(tree, child, depth + 1, stages)?;
         }

@@ -13,32 +13,40 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::catalogue;
 use crate::check::{self, Loader, Scope};
-use crate::diagnostic::{Diagnostic, Outcome};
-use crate::eval::{Context, Game};
-use crate::game::Symbol;
-use crate::ir::Global;
-use crate::value::Function;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::ir::Global;
+use crate::runtime::value::Function;
+use selten_game::Symbol;
 
 /// The text of a script that will stand at `path`.
-pub fn of_game(cx: &Context, game: &Game, path: &Path) -> Outcome<String> {
-    let text = Script::new(cx, path).ending_with(game).and_then(|text| checked(cx, &text).map(|_| text));
+pub fn of_game(cx: &Context, game: &Game, path: &Path) -> SourceResult<String> {
+    let text = Script::new(cx, path)
+        .ending_with(game)
+        .and_then(|text| checked(cx, &text).map(|_| text));
     text.map_err(|mut error| {
         if !error.is_stop() {
-            error.message = format!("{} cannot be written as a script: {}", game.name(), error.message);
-            error.notes.push("a finite game can be saved as `.nfg` or `.efg` instead".into());
+            error.message = format!(
+                "{} cannot be written as a script: {}",
+                game.name(),
+                error.message
+            );
+            error
+                .notes
+                .push("a finite game can be saved as `.nfg` or `.efg` instead".into());
         }
         error
     })
 }
 
 /// The definitions of a text that was written here, in which no name of the user's is known.
-fn checked(cx: &Context, text: &str) -> Outcome<Scope> {
+fn checked(cx: &Context, text: &str) -> SourceResult<Scope> {
     let source = cx.sources.add("the saved script", None, text.into());
     let mut scope = Scope::default();
-    let mut loader = Loader::new(cx.sources.clone(), Arc::default());
-    check::check(&source, &mut scope, &mut loader).map_err(|errors| Diagnostic::new(&errors[0].message))?;
+    let mut loader = Loader::new(cx.catalogue, cx.sources.clone(), Arc::default());
+    check::check(&source, &mut scope, &mut loader)
+        .map_err(|errors| Diagnostic::new(&errors[0].message))?;
     Ok(scope)
 }
 
@@ -75,7 +83,13 @@ impl Draft {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|piece| words(if let Piece::Text(text) = piece { text } else { "" }))
+        self.0.iter().flat_map(|piece| {
+            words(if let Piece::Text(text) = piece {
+                text
+            } else {
+                ""
+            })
+        })
     }
 }
 
@@ -86,7 +100,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         '\0'..='\x7f' => !c.is_ascii_alphanumeric(),
         _ => c.is_whitespace() || "−×·÷≤≥≠→".contains(c),
     };
-    text.split(is_sign).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+    text.split(is_sign)
+        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
 }
 
 struct Definition {
@@ -131,7 +146,7 @@ impl<'a> Script<'a> {
     }
 
     /// The whole text. The game comes last, so that it is the current one.
-    fn ending_with(mut self, game: &Game) -> Outcome<String> {
+    fn ending_with(mut self, game: &Game) -> SourceResult<String> {
         let last = self.open(&rules::wish(game), true);
         let draft = self.game(game, last)?;
         while let Some((global, id)) = self.later.pop() {
@@ -156,7 +171,11 @@ impl<'a> Script<'a> {
 
     /// Starts a definition, which others can name from now on.
     fn open(&mut self, wish: &str, is_users_name: bool) -> Id {
-        self.definitions.push(Definition { wish: wish.into(), is_users_name, draft: Draft::default() });
+        self.definitions.push(Definition {
+            wish: wish.into(),
+            is_users_name,
+            draft: Draft::default(),
+        });
         self.definitions.len() - 1
     }
 
@@ -174,10 +193,16 @@ impl<'a> Script<'a> {
 
     /// Declares the labels that were declared by something that is not saved. It stands first, where no variable is.
     fn declare_labels(&mut self) {
-        let is_known =
-            |label: &&Symbol| self.declared.contains(label) || catalogue::labels().any(|own| own == label.as_str());
-        let missing: Vec<&str> =
-            self.labels.iter().filter(|label| !is_known(label)).map(|label| label.as_str()).collect();
+        let is_known = |label: &&Symbol| {
+            self.declared.contains(label)
+                || self.cx.catalogue.labels().any(|own| own == label.as_str())
+        };
+        let missing: Vec<&str> = self
+            .labels
+            .iter()
+            .filter(|label| !is_known(label))
+            .map(|label| label.as_str())
+            .collect();
         if !missing.is_empty() {
             let mut list = Draft::default();
             list.text(&format!("{{{}}}", missing.join(", ")));
@@ -188,14 +213,22 @@ impl<'a> Script<'a> {
 
     /// By definition. They are named from the last up, so that those nearest to the game keep their names.
     fn names(&self) -> Vec<String> {
-        let own_words: Vec<FxHashSet<&str>> = self.definitions.iter().map(|own| own.draft.words().collect()).collect();
+        let own_words: Vec<FxHashSet<&str>> = self
+            .definitions
+            .iter()
+            .map(|own| own.draft.words().collect())
+            .collect();
         let all_words: FxHashSet<&str> = own_words.iter().flatten().copied().collect();
         let mut words_below: FxHashSet<&str> = FxHashSet::default();
         let mut taken = FxHashSet::default();
         let mut suffixes: FxHashMap<&str, usize> = FxHashMap::default();
         let mut names = vec![String::new(); self.definitions.len()];
         for &id in self.order.iter().rev() {
-            let Definition { wish, is_users_name, .. } = &self.definitions[id];
+            let Definition {
+                wish,
+                is_users_name,
+                ..
+            } = &self.definitions[id];
             let would_clash = match is_users_name {
                 true => words_below.contains(wish.as_str()) && self.means_something_else(wish),
                 false => all_words.contains(wish.as_str()) || self.means_something_else(wish),
@@ -220,9 +253,9 @@ impl<'a> Script<'a> {
         let symbol = Symbol::new(word);
         self.labels.contains(&symbol)
             || self.declared.contains(&symbol)
-            || catalogue::labels().any(|label| label == word)
-            || catalogue::overloads(word).next().is_some()
-            || catalogue::query(word).is_some()
+            || self.cx.catalogue.labels().any(|label| label == word)
+            || self.cx.catalogue.overloads(word).next().is_some()
+            || self.cx.catalogue.query(word).is_some()
     }
 }
 

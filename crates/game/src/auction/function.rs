@@ -1,0 +1,80 @@
+//! A function that a user wrote.
+
+use std::fmt;
+use std::sync::Arc;
+
+use selten_math::polynomial::Formula;
+use selten_math::{Error, Result};
+
+type Call = dyn Fn(&[f64]) -> Result<f64> + Send + Sync;
+
+/// A formula in the variables 0, 1, … where it is one, and otherwise a rule that can only be called.
+#[derive(Clone)]
+pub struct Function {
+    formula: Option<Arc<Formula>>,
+    call: Arc<Call>,
+}
+
+impl Function {
+    pub fn new(call: impl Fn(&[f64]) -> Result<f64> + Send + Sync + 'static) -> Function {
+        Function {
+            formula: None,
+            call: Arc::new(call),
+        }
+    }
+
+    pub fn from_formula(formula: Formula) -> Function {
+        let formula = Arc::new(formula);
+        let shared = formula.clone();
+        Function {
+            formula: Some(formula),
+            call: Arc::new(move |point| Ok(shared.at_f64(point))),
+        }
+    }
+
+    pub fn formula(&self) -> Option<&Formula> {
+        self.formula.as_deref()
+    }
+
+    /// Always finite. `role` names the function if it has no value there.
+    pub fn at(&self, point: &[f64], role: &str) -> Result<f64> {
+        let place = || {
+            point
+                .iter()
+                .take(4)
+                .map(|&x| short(x))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        match (self.call)(point) {
+            Ok(value) if value.is_finite() => Ok(value),
+            Ok(_) => Err(Error::Invalid(format!(
+                "the {role} has no value at {}",
+                place()
+            ))),
+            Err(Error::Invalid(why)) => Err(Error::Invalid(format!(
+                "the {role} has no value at {}: {why}",
+                place()
+            ))),
+            Err(other) => Err(other),
+        }
+    }
+}
+
+/// Six significant digits, for a message.
+pub fn short(x: f64) -> String {
+    let rounded: f64 = format!("{x:.5e}").parse().unwrap_or(x);
+    if x == 0.0 || (1e-4..1e12).contains(&x.abs()) {
+        format!("{}", rounded + 0.0)
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Function")
+            .field("formula", &self.formula)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,251 @@
+//! A game with continuous actions or types, as a tree in which such a move has one branch and a variable.
+//!
+//! Nothing here solves it.
+
+use crate::Label;
+use crate::auction::Distribution;
+use selten_math::Rational;
+use selten_math::polynomial::Formula;
+
+/// The variable that stands for a varied parameter.
+pub const PARAMETER: usize = 0;
+
+/// The variable that stands for what is chosen at a decision.
+pub fn variable(decision: usize) -> usize {
+    decision + 1
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Range {
+    Interval(Formula, Formula),
+    Actions(Vec<Label>),
+    /// Nobody chooses: it is the player's type.
+    Type(Distribution),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Seen {
+    Label(Label),
+    /// What was chosen at this continuous decision.
+    Number(usize),
+}
+
+/// An information set; or all of them, if they differ only in continuous values that were seen.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub player: usize,
+    /// Of its variable in the rules.
+    pub name: String,
+    pub range: Range,
+    pub seen: Vec<Seen>,
+    /// The decisions of players whose results it has seen.
+    pub hears: Vec<usize>,
+}
+
+impl Decision {
+    /// The continuous decisions that it has seen, in order.
+    pub fn numbers_seen(&self) -> impl Iterator<Item = usize> + '_ {
+        self.seen.iter().filter_map(|seen| {
+            if let Seen::Number(decision) = seen {
+                Some(*decision)
+            } else {
+                None
+            }
+        })
+    }
+
+    pub fn actions(&self) -> Option<&[Label]> {
+        if let Range::Actions(actions) = &self.range {
+            Some(actions)
+        } else {
+            None
+        }
+    }
+
+    pub fn interval(&self) -> Option<(&Formula, &Formula)> {
+        if let Range::Interval(low, high) = &self.range {
+            Some((low, high))
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Node {
+    Leaf(Vec<Formula>),
+    /// Each child with its probability.
+    Chance(Vec<(Formula, usize)>),
+    /// The decision, and a child for each action or one for a continuous move.
+    Move(usize, Vec<usize>),
+}
+
+/// What lies between the start of a subgame and the starts of those inside it.
+#[derive(Clone, Debug, Default)]
+pub struct Stage {
+    pub decisions: Vec<usize>,
+    /// The continuous decisions that came before.
+    pub history: Vec<usize>,
+    /// Only leaves follow.
+    pub is_last: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Continuous {
+    pub players: Vec<Label>,
+    pub decisions: Vec<Decision>,
+    /// In depth-first order.
+    pub nodes: Vec<Node>,
+    /// By node, if a subgame starts there. A leaf starts none.
+    pub stages: Vec<Option<Stage>>,
+    is_simultaneous: bool,
+}
+
+impl Node {
+    fn children(&self) -> Vec<usize> {
+        match self {
+            Node::Leaf(_) => Vec::new(),
+            Node::Chance(children) => children.iter().map(|child| child.1).collect(),
+            Node::Move(_, children) => children.clone(),
+        }
+    }
+}
+
+impl Continuous {
+    pub fn new(players: Vec<Label>, decisions: Vec<Decision>, nodes: Vec<Node>) -> Continuous {
+        let (mut histories, mut places) = (
+            vec![Vec::new(); nodes.len()],
+            vec![(usize::MAX, 0); decisions.len()],
+        );
+        for (place, node) in nodes.iter().enumerate() {
+            let mut history = histories[place].clone();
+            if let Node::Move(decision, _) = *node {
+                places[decision] = (places[decision].0.min(place), place);
+                history.extend(decisions[decision].actions().is_none().then_some(decision));
+            }
+            node.children()
+                .into_iter()
+                .for_each(|child| histories[child].clone_from(&history));
+        }
+        // Of the decisions under each node: their first and last nodes, and how much of the history all of them saw.
+        let (mut reach, mut ends) = (
+            vec![(usize::MAX, 0, usize::MAX); nodes.len()],
+            Vec::from_iter(0..nodes.len()),
+        );
+        let mut stages = vec![None; nodes.len()];
+        for (place, node) in nodes.iter().enumerate().rev() {
+            if let Node::Move(decision, _) = *node {
+                let saw = |earlier: &&usize| {
+                    decisions[decision]
+                        .numbers_seen()
+                        .any(|seen| seen == **earlier)
+                };
+                reach[place] = (
+                    places[decision].0,
+                    places[decision].1,
+                    histories[place].iter().take_while(saw).count(),
+                );
+            }
+            for child in node.children() {
+                let (own, other) = (reach[place], reach[child]);
+                reach[place] = (own.0.min(other.0), own.1.max(other.1), own.2.min(other.2));
+                ends[place] = ends[place].max(ends[child]);
+            }
+            let (first, last, known) = reach[place];
+            if place == 0
+                || (known != usize::MAX
+                    && first >= place
+                    && last <= ends[place]
+                    && known >= histories[place].len())
+            {
+                let mut stage = Stage {
+                    decisions: Vec::new(),
+                    history: histories[place].clone(),
+                    is_last: true,
+                };
+                let mut pending = vec![place];
+                while let Some(inner) = pending.pop() {
+                    if stages[inner].is_some() {
+                        stage.is_last = false;
+                        continue;
+                    }
+                    if let Node::Move(decision, _) = nodes[inner] {
+                        stage.decisions.push(decision);
+                    }
+                    pending.extend(nodes[inner].children());
+                }
+                stage.decisions.sort_unstable();
+                stage.decisions.dedup();
+                stages[place] = Some(stage);
+            }
+        }
+        // To be called on only after some action is to see it.
+        let hides_subgame = |(place, node): (usize, &Node)| match node {
+            Node::Move(_, children) if children.len() > 1 => {
+                stages[place + 1..=ends[place]].iter().any(Option::is_some)
+            }
+            _ => false,
+        };
+        let is_simultaneous = decisions.iter().all(|decision| decision.hears.is_empty())
+            && !nodes.iter().enumerate().any(hides_subgame);
+        Continuous {
+            players,
+            decisions,
+            nodes,
+            stages,
+            is_simultaneous,
+        }
+    }
+
+    /// Nobody sees a player's move before making their own.
+    pub fn is_simultaneous(&self) -> bool {
+        self.is_simultaneous
+    }
+
+    /// Somebody sees a continuous move, so that their strategy is a function.
+    pub fn has_replies_to_numbers(&self) -> bool {
+        self.decisions
+            .iter()
+            .any(|decision| decision.numbers_seen().next().is_some())
+    }
+
+    pub fn has_continuous_types(&self) -> bool {
+        self.decisions
+            .iter()
+            .any(|decision| matches!(decision.range, Range::Type(_)))
+    }
+
+    /// Each with the node at which it starts.
+    pub fn subgames(&self) -> impl Iterator<Item = (usize, &Stage)> {
+        self.stages
+            .iter()
+            .enumerate()
+            .filter_map(|(node, stage)| Some((node, stage.as_ref()?)))
+    }
+
+    /// The decisions that a player makes.
+    pub fn decisions_of(&self, player: usize) -> impl Iterator<Item = usize> + '_ {
+        let is_own =
+            move |own: &Decision| own.player == player && !matches!(own.range, Range::Type(_));
+        (0..self.decisions.len()).filter(move |&decision| is_own(&self.decisions[decision]))
+    }
+
+    /// Everyone's expected payoff from a node on, if each finite decision takes the action that `action` gives.
+    pub fn expected(&self, node: usize, action: &dyn Fn(usize) -> usize) -> Vec<Formula> {
+        match &self.nodes[node] {
+            Node::Leaf(payoffs) => payoffs.clone(),
+            Node::Move(_, children) if children.len() == 1 => self.expected(children[0], action),
+            Node::Move(decision, children) => self.expected(children[action(*decision)], action),
+            Node::Chance(children) => {
+                let mut total = vec![Formula::constant(Rational::ZERO); self.players.len()];
+                for (odds, child) in children {
+                    total
+                        .iter_mut()
+                        .zip(self.expected(*child, action))
+                        .for_each(|(sum, own)| *sum += &(odds * own));
+                }
+                total
+            }
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! A stochastic game with its names: the states, and the information sets within them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Numbers, Stages};
+use crate::Label;
+use selten_math::{Rational, Real};
+
+/// An information set. Usually it is its player's only one at its stage, and the stage's actions are its own. Where
+/// something is hidden a player may have several, and the stage's actions are then plans, with an action for each.
+#[derive(Clone, Debug)]
+pub struct Set {
+    pub name: Label,
+    pub player: usize,
+    pub actions: Arc<[Label]>,
+    /// In the first round.
+    pub stage: usize,
+    /// How far apart two plans are that differ by one in the action here.
+    pub(super) stride: usize,
+    /// The player's own set and action at this stage that lead here.
+    pub(super) parent: Option<(u32, u32)>,
+}
+
+impl Set {
+    /// The action that a plan takes here.
+    pub fn action_in(&self, plan: usize) -> usize {
+        plan / self.stride % self.actions.len()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct States {
+    pub(super) players: Vec<Label>,
+    pub(super) names: Vec<Label>,
+    /// By state: the stage that begins it. Its other stages follow that one.
+    pub(super) roots: Vec<u32>,
+    /// In the order of their stages.
+    pub(super) sets: Vec<Set>,
+    pub(super) start: Vec<(usize, Rational)>,
+    pub(super) stationary: Stages,
+    pub(super) unrolled: Option<Stages>,
+    pub(super) hides_nothing: bool,
+}
+
+impl States {
+    pub fn players(&self) -> &[Label] {
+        &self.players
+    }
+
+    /// Of the states.
+    pub fn names(&self) -> &[Label] {
+        &self.names
+    }
+
+    /// The stage that begins a state, in the first round.
+    pub fn root(&self, state: usize) -> usize {
+        self.roots[state] as usize
+    }
+
+    /// The state that a stage of the first round is part of.
+    pub fn state_of(&self, stage: usize) -> usize {
+        self.roots.partition_point(|&root| root as usize <= stage) - 1
+    }
+
+    pub fn sets(&self) -> &[Set] {
+        &self.sets
+    }
+
+    /// The numbers of the sets at a stage of the first round.
+    pub fn sets_at(&self, stage: usize) -> Range<usize> {
+        self.sets.partition_point(|set| set.stage < stage)
+            ..self.sets.partition_point(|set| set.stage <= stage)
+    }
+
+    /// The states in which play may start, with their probabilities.
+    pub fn start(&self) -> &[(usize, Rational)] {
+        &self.start
+    }
+
+    /// The game to solve. With a horizon, each round has its own copy of every stage.
+    pub fn stages(&self) -> &Stages {
+        self.unrolled.as_ref().unwrap_or(&self.stationary)
+    }
+
+    /// The game as it is written, without its horizon.
+    pub fn stationary(&self) -> &Stages {
+        &self.stationary
+    }
+
+    pub fn horizon(&self) -> Option<usize> {
+        self.unrolled
+            .as_ref()
+            .map(|unrolled| unrolled.count() / self.stationary.count())
+    }
+
+    /// Whether each move is made alone, knowing all that has happened in its state.
+    pub fn has_perfect_information(&self) -> bool {
+        self.hides_nothing
+    }
+
+    /// The copy of a stage in a round, which is counted from 0.
+    pub fn in_round(&self, stage: usize, round: usize) -> usize {
+        round * self.stationary.count() + stage
+    }
+
+    /// What each player expects at the start.
+    pub fn expected_payoffs(&self, values: &Numbers) -> Vec<Real> {
+        let expected = |player: usize| {
+            let value =
+                |state: usize| values.rational_at(self.root(state) * self.players.len() + player);
+            values.derived(
+                self.start
+                    .iter()
+                    .map(|(state, odds)| odds * value(*state))
+                    .sum(),
+            )
+        };
+        (0..self.players.len()).map(expected).collect()
+    }
+
+    /// By stage: whether play from the start can come there, while one player, if any, may leave the profile.
+    pub fn reached(&self, profile: &[Rational], free: Option<usize>) -> Vec<bool> {
+        let (stages, mut is_reached) = (self.stages(), vec![false; self.stages().count()]);
+        let mut pending: Vec<_> = self
+            .start
+            .iter()
+            .filter(|start| !start.1.is_zero())
+            .map(|start| self.root(start.0))
+            .collect();
+        while let Some(stage) = pending.pop() {
+            if std::mem::replace(&mut is_reached[stage], true) {
+                continue;
+            }
+            for (cell, _) in stages.played(stage, profile, free) {
+                let cells = free.map_or(vec![cell], |player| {
+                    stages.alternatives(stage, cell, player).collect()
+                });
+                pending.extend(
+                    cells
+                        .into_iter()
+                        .flat_map(|cell| stages.successors(cell))
+                        .map(|next| next.0 as usize),
+                );
+            }
+        }
+        is_reached
+    }
+
+    /// Whether a plan's own earlier actions lead to a set.
+    fn leads_to(&self, set: &Set, plan: usize) -> bool {
+        let mut earlier =
+            std::iter::successors(set.parent, |&(above, _)| self.sets[above as usize].parent);
+        earlier.all(|(above, action)| self.sets[above as usize].action_in(plan) == action as usize)
+    }
+
+    /// A profile's mix at a set in a round.
+    pub fn mix(&self, set: &Set, round: usize, profile: &Numbers) -> Vec<Real> {
+        let plans = self
+            .stages()
+            .moves(self.in_round(set.stage, round), set.player);
+        if plans.len() == set.actions.len() {
+            return plans.map(|number| profile.at(number)).collect();
+        }
+        let used = || {
+            plans
+                .clone()
+                .map(|number| profile.rational_at(number))
+                .enumerate()
+                .filter(|plan| !plan.1.is_zero())
+        };
+        let is_reached = used().any(|(plan, _)| self.leads_to(set, plan));
+        let mut mix = vec![Rational::ZERO; set.actions.len()];
+        for (plan, odds) in used().filter(|&(plan, _)| !is_reached || self.leads_to(set, plan)) {
+            mix[set.action_in(plan)] += odds;
+        }
+        let total: Rational = mix.iter().sum();
+        mix.into_iter()
+            .map(|weight| profile.derived(weight / &total))
+            .collect()
+    }
+
+    /// The profile that has a given mix at each set in each round.
+    pub fn profile<E>(
+        &self,
+        mut mix: impl FnMut(&Set, usize) -> Result<Vec<Rational>, E>,
+    ) -> Result<Vec<Rational>, E> {
+        let mut profile = vec![Rational::ONE; self.stages().move_count()];
+        for (set, round) in self
+            .sets
+            .iter()
+            .flat_map(|set| (0..self.horizon().unwrap_or(1)).map(move |at| (set, at)))
+        {
+            let (mix, plans) = (
+                mix(set, round)?,
+                self.stages()
+                    .moves(self.in_round(set.stage, round), set.player),
+            );
+            profile[plans]
+                .iter_mut()
+                .enumerate()
+                .for_each(|(plan, odds)| *odds *= &mix[set.action_in(plan)]);
+        }
+        Ok(profile)
+    }
+
+    /// In a decision process, what each action at a set is worth in a round, if play then goes on as `values` says.
+    /// Where the player has other sets at the stage, the best is done at those.
+    pub fn action_values(&self, set: &Set, round: usize, values: &Numbers) -> Vec<Real> {
+        let mut best = vec![None; set.actions.len()];
+        for (plan, cell) in self
+            .stages()
+            .cells(self.in_round(set.stage, round))
+            .enumerate()
+        {
+            if self.leads_to(set, plan) {
+                let worth = Some(self.stages().worth(cell, 0, |at| values.rational_at(at)));
+                best[set.action_in(plan)] = worth.max(best[set.action_in(plan)].take());
+            }
+        }
+        best.into_iter()
+            .map(|worth| values.derived(worth.expect("some plan takes each action")))
+            .collect()
+    }
+
+    /// Each set of a stage of the first round that a cell's plans lead to, with the action that they take there.
+    pub fn choices(&self, stage: usize, cell: usize) -> impl Iterator<Item = (&Set, &Label)> {
+        self.sets[self.sets_at(stage)]
+            .iter()
+            .filter_map(move |set| {
+                let plan = self.stationary.action_at(stage, cell, set.player);
+                self.leads_to(set, plan)
+                    .then(|| (set, &set.actions[set.action_in(plan)]))
+            })
+    }
+}

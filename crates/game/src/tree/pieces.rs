@@ -1,0 +1,141 @@
+//! A tree cut at the roots of its subgames. A *piece* is a subgame without the smaller subgames inside it.
+
+use super::{Node, Tree, TreeBuilder};
+use crate::Label;
+use selten_math::{Control, Rational, Result};
+
+/// Where play leaves a piece: at a leaf, or into a subgame that is already solved.
+#[derive(Clone, Debug)]
+pub enum Exit<'a, T> {
+    Leaf(&'a [Rational]),
+    Subgame(T),
+}
+
+/// A piece, with its exits in the tree's order.
+#[derive(Clone, Debug)]
+pub struct Piece<'a> {
+    pub tree: &'a Tree,
+    pub root: usize,
+    pub exits: Vec<usize>,
+}
+
+/// A piece as a game of its own.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub tree: Tree,
+    pub origins: Vec<Origin>,
+}
+
+/// What an information set of an [`Excerpt`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Infoset(usize),
+    /// The choice among the payoffs that this exit offers.
+    Exit(usize),
+}
+
+impl Tree {
+    /// Solves each subgame from the solutions of those inside it, and returns the whole game's.
+    pub fn fold_subgames<'a, T>(
+        &'a self,
+        control: &Control,
+        mut solve: impl FnMut(&Piece<'a>, Vec<Exit<'a, T>>) -> Result<T>,
+    ) -> Result<T> {
+        let roots = self.subgame_roots();
+        let mut solved: Vec<(usize, T)> = Vec::new();
+        let mut piece = Piece {
+            tree: self,
+            root: 0,
+            exits: Vec::new(),
+        };
+        for (done, &root) in roots.iter().rev().enumerate() {
+            if done % 64 == 0 {
+                control.report("subgames", done as u64, Some(roots.len() as u64))?;
+            }
+            let (mut node, mut exits) = (root, Vec::new());
+            piece.root = root;
+            piece.exits.clear();
+            while node < self.subtree(root).end {
+                let exit = match self.node(node) {
+                    Node::Leaf(payoffs) => Some(Exit::Leaf(payoffs)),
+                    _ => solved
+                        .pop_if(|(below, _)| *below == node)
+                        .map(|(_, solution)| Exit::Subgame(solution)),
+                };
+                piece.exits.extend(exit.is_some().then_some(node));
+                node = if exit.is_some() {
+                    self.subtree(node).end
+                } else {
+                    node + 1
+                };
+                exits.extend(exit);
+            }
+            solved.push((root, solve(&piece, exits)?));
+        }
+        Ok(solved.swap_remove(0).1)
+    }
+}
+
+impl Piece<'_> {
+    /// Whether the piece is one move, so that its exits are the root's children.
+    pub fn is_one_move(&self) -> bool {
+        self.exits.iter().all(|&exit| {
+            self.tree
+                .parent(exit)
+                .is_some_and(|(parent, _)| parent == self.root)
+        })
+    }
+
+    /// The piece with `offers[k]` paid at its `k`th exit. Where an exit offers several payoff vectors, one more
+    /// player, who is paid nothing, chooses among them.
+    pub fn excerpt(&self, offers: &[Vec<&[Rational]>]) -> Result<Excerpt> {
+        let (tree, umpire) = (self.tree, self.tree.players().len());
+        let mut players = tree.players().to_vec();
+        players.extend(
+            offers
+                .iter()
+                .any(|offer| offer.len() > 1)
+                .then(|| Label::text("")),
+        );
+        let count = players.len();
+        let mut builder = TreeBuilder::new(players);
+        let (mut node, mut exit, mut origins, mut payoffs) = (self.root, 0, Vec::new(), Vec::new());
+        while !builder.is_finished() {
+            if self.exits[exit] == node {
+                if offers[exit].len() > 1 {
+                    builder.decision(
+                        umpire,
+                        &Label::numbered(offers[exit].len()),
+                        Some(&Label::Number(exit.into())),
+                    )?;
+                    origins.push(Origin::Exit(exit));
+                }
+                for offer in &offers[exit] {
+                    payoffs.clear();
+                    payoffs.extend_from_slice(offer);
+                    payoffs.resize(count, Rational::ZERO);
+                    builder.leaf(&payoffs)?;
+                }
+                (node, exit) = (tree.subtree(node).end, exit + 1);
+                continue;
+            }
+            if let Node::Decision { player, infoset } = tree.node(node) {
+                builder.decision(
+                    player,
+                    tree.actions(infoset),
+                    Some(&Label::Number(infoset.into())),
+                )?;
+                origins.extend(
+                    (tree.first_member(infoset) == node).then_some(Origin::Infoset(infoset)),
+                );
+            } else if let Node::Chance(lottery) = tree.node(node) {
+                builder.chance(lottery)?;
+            }
+            node += 1;
+        }
+        Ok(Excerpt {
+            tree: builder.finish(),
+            origins,
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! A function held as polynomial pieces, which are halved until their Chebyshev series have died away
+//! (Pachón, Platte and Trefethen, "Piecewise-smooth chebfuns", 2010). Kinks, jumps and singular ends need no warning.
+
+use std::sync::LazyLock;
+
+use super::Scalar;
+use super::chebyshev::{Basis, evaluate};
+use crate::{Control, Error, Result};
+
+pub(super) static BASIS: LazyLock<Basis> = LazyLock::new(|| Basis::new(16));
+
+/// The most pieces of one solution.
+const MAX_PIECES: usize = 5_000;
+/// How far past the tolerance a piece may be if halving no longer helps, because what is left is rounding.
+const NOISE_ALLOWANCE: f64 = 100.0;
+/// How many roundings of its argument or its value a piece may be off by.
+const ROUNDINGS: f64 = 64.0 * f64::EPSILON;
+
+/// The absolute error to aim at on each piece, and the handle that stops the work.
+#[derive(Clone, Copy)]
+pub struct Accuracy<'a> {
+    pub tolerance: f64,
+    pub control: &'a Control,
+}
+
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub(super) breaks: Vec<f64>,
+    /// The value at each break.
+    pub(super) knots: Vec<f64>,
+    /// The Chebyshev coefficients of each piece.
+    pub(super) pieces: Vec<Vec<f64>>,
+    pub(super) error: f64,
+}
+
+/// From a piece's points and the value at the first, the values at them all; nothing if the piece is too wide.
+pub(super) type Step<'a> = &'a dyn Fn(&[f64], f64) -> Result<Option<Vec<f64>>>;
+
+impl Curve {
+    /// `f` from the first of `breaks` to the last. The ones between say where to start new pieces.
+    pub fn fit(f: Scalar, breaks: &[f64], accuracy: Accuracy) -> Result<Curve> {
+        let step = |points: &[f64], _| {
+            points
+                .iter()
+                .map(|&x| f(x))
+                .collect::<Result<_>>()
+                .map(Some)
+        };
+        Curve::grow(&step, f(breaks[0])?, breaks, accuracy)
+    }
+
+    /// Adds pieces from left to right.
+    pub(super) fn grow(
+        step: Step,
+        start: f64,
+        breaks: &[f64],
+        accuracy: Accuracy,
+    ) -> Result<Curve> {
+        let mut curve = Curve {
+            breaks: vec![breaks[0]],
+            knots: vec![start],
+            pieces: Vec::new(),
+            error: accuracy.tolerance,
+        };
+        let mut pending: Vec<_> = breaks[1..]
+            .iter()
+            .rev()
+            .map(|&end| (end, f64::INFINITY))
+            .collect();
+        while let Some((high, wider_error)) = pending.pop() {
+            let low = curve.breaks[curve.pieces.len()];
+            if high <= low {
+                continue;
+            }
+            accuracy.control.check()?;
+            let reach = ROUNDINGS * low.abs().max(high.abs()) + f64::MIN_POSITIVE.sqrt();
+            let mut error = f64::INFINITY;
+            let values = step(&BASIS.points(low, high), curve.end())?;
+            if let Some(values) =
+                values.filter(|values| values.iter().all(|value| value.is_finite()))
+            {
+                let coefficients = BASIS.coefficients(&values);
+                let swing: f64 = coefficients[1..].iter().map(|c| c.abs()).sum();
+                let rounding =
+                    ROUNDINGS * coefficients[0].abs() + 4.0 * swing * reach / (high - low);
+                error = (4.0
+                    * coefficients
+                        .iter()
+                        .rev()
+                        .take(3)
+                        .map(|c| c.abs())
+                        .sum::<f64>()
+                    - rounding)
+                    .max(0.0);
+                let allowance = if error > wider_error / 2.0 {
+                    NOISE_ALLOWANCE
+                } else {
+                    1.0
+                };
+                if error <= accuracy.tolerance * allowance {
+                    curve.breaks.push(high);
+                    curve.knots.push(values[BASIS.degree()]);
+                    curve.pieces.push(coefficients);
+                    curve.error += error + f64::EPSILON * swing;
+                    continue;
+                }
+            }
+            if high - low < reach || curve.pieces.len() + pending.len() > MAX_PIECES {
+                return Err(Error::Failed(format!(
+                    "the integration did not converge near {low:.6}"
+                )));
+            }
+            pending.extend([(high, error), (low.midpoint(high), error)]);
+        }
+        curve.error += 4.0
+            * f64::EPSILON
+            * curve
+                .knots
+                .iter()
+                .fold(0.0, |most, knot| knot.abs().max(most));
+        Ok(curve)
+    }
+
+    /// Joins on a curve that starts where this one ends.
+    pub fn append(&mut self, rest: Curve) {
+        self.error += rest.error;
+        self.breaks.extend(&rest.breaks[1..]);
+        self.knots.extend(&rest.knots[1..]);
+        self.pieces.extend(rest.pieces);
+    }
+
+    /// Past either end it stays at its value there.
+    pub fn at(&self, x: f64) -> f64 {
+        match self.breaks.partition_point(|&end| end < x) {
+            0 => self.knots[0],
+            next if next == self.breaks.len() || self.breaks[next] == x => {
+                self.knots[next.min(self.pieces.len())]
+            }
+            next => {
+                let (low, high) = (self.breaks[next - 1], self.breaks[next]);
+                evaluate(&self.pieces[next - 1], (x - low) / (high - low))
+            }
+        }
+    }
+
+    /// The value at the right end.
+    pub fn end(&self) -> f64 {
+        self.knots[self.pieces.len()]
+    }
+
+    pub fn breaks(&self) -> &[f64] {
+        &self.breaks
+    }
+
+    /// Where a rising curve reaches a height, or the end that comes nearest.
+    pub fn reaches(&self, height: f64) -> Result<f64> {
+        let next = self.knots.partition_point(|&knot| knot < height);
+        if next == 0 || next == self.knots.len() {
+            return Ok(self.breaks[next.min(self.pieces.len())]);
+        }
+        let share = super::root(
+            &|t| Ok(evaluate(&self.pieces[next - 1], t) - height),
+            0.0,
+            1.0,
+        )?;
+        Ok(self.breaks[next - 1] + share * (self.breaks[next] - self.breaks[next - 1]))
+    }
+
+    /// An estimate of the largest error: the sum of those of the pieces.
+    pub fn error(&self) -> f64 {
+        self.error
+    }
+}

@@ -1,0 +1,294 @@
+//! The value of symbolic evaluation: a quotient of polynomials in numbered variables.
+
+use std::ops::{Add, Div, Mul, Neg};
+
+use super::{Multivariate, Polynomial, Quotient};
+use crate::{Error, Rational, Result};
+
+/// The largest [`Formula::size`] that the checked operations accept or give.
+pub const MAX_FORMULA_SIZE: usize = 50_000;
+/// The highest degree that they accept or give.
+pub const MAX_FORMULA_DEGREE: usize = 2_000;
+/// The most products of two coefficients that one checked operation may take.
+const MAX_WORK: usize = 400_000;
+
+/// In lowest terms, with a monic denominator, so that equal functions are equal values: `x/x` is 1.
+///
+/// The operators do not bound their results, and `/` panics on zero; what users write goes through the `checked_`
+/// operations and [`Formula::pow`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Formula {
+    numerator: Multivariate,
+    denominator: Multivariate,
+}
+
+fn too_large() -> Error {
+    Error::Limit(format!(
+        "this formula is too large to work with: the limits are {MAX_FORMULA_SIZE} terms and degree {MAX_FORMULA_DEGREE}"
+    ))
+}
+
+fn division_by_zero() -> Error {
+    Error::Invalid("division by zero".into())
+}
+
+/// Both, divided by their greatest common divisor.
+fn cancelled(a: &Multivariate, b: &Multivariate) -> (Multivariate, Multivariate) {
+    let common = a.gcd(b);
+    let divided = |p: &Multivariate| {
+        (common.degree() > 0)
+            .then(|| p.checked_div(&common))
+            .flatten()
+    };
+    divided(a)
+        .zip(divided(b))
+        .unwrap_or_else(|| (a.clone(), b.clone()))
+}
+
+impl Formula {
+    /// Panics if the denominator is zero.
+    pub fn new(numerator: &Multivariate, denominator: &Multivariate) -> Formula {
+        let (numerator, denominator) = cancelled(numerator, denominator);
+        Formula::from_coprime(numerator, denominator)
+    }
+
+    fn from_coprime(numerator: Multivariate, denominator: Multivariate) -> Formula {
+        let scale = denominator.leading().recip();
+        if scale.is_one() {
+            return Formula {
+                numerator,
+                denominator,
+            };
+        }
+        Formula {
+            numerator: numerator.scaled(&scale),
+            denominator: denominator.scaled(&scale),
+        }
+    }
+
+    pub fn variable(variable: usize) -> Formula {
+        Multivariate::variable(variable).into()
+    }
+
+    pub fn constant(value: Rational) -> Formula {
+        Multivariate::constant(value).into()
+    }
+
+    pub fn from_quotient(quotient: &Quotient, variable: usize) -> Formula {
+        Formula {
+            numerator: Multivariate::from_polynomial(quotient.numerator(), variable),
+            denominator: Multivariate::from_polynomial(quotient.denominator(), variable),
+        }
+    }
+
+    pub fn numerator(&self) -> &Multivariate {
+        &self.numerator
+    }
+
+    pub fn denominator(&self) -> &Multivariate {
+        &self.denominator
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.numerator.is_zero()
+    }
+
+    pub fn as_constant(&self) -> Option<Rational> {
+        self.as_multivariate()?.as_constant()
+    }
+
+    /// Nothing if it divides by a variable.
+    pub fn as_multivariate(&self) -> Option<&Multivariate> {
+        (self.denominator.degree() == 0).then_some(&self.numerator)
+    }
+
+    /// Nothing if it divides by the variable, or another occurs.
+    pub fn as_polynomial(&self, variable: usize) -> Option<Polynomial> {
+        self.as_multivariate()?.as_polynomial(variable)
+    }
+
+    /// Nothing if another variable occurs.
+    pub fn as_quotient(&self, variable: usize) -> Option<Quotient> {
+        Some(Quotient::from_coprime(
+            self.numerator.as_polynomial(variable)?,
+            self.denominator.as_polynomial(variable)?,
+        ))
+    }
+
+    /// Those that occur, in order.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables = [self.numerator.variables(), self.denominator.variables()].concat();
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+
+    /// About how many machine words its coefficients fill.
+    pub fn size(&self) -> usize {
+        self.numerator.size() + self.denominator.size()
+    }
+
+    /// The greater of the degrees above and below the line.
+    pub fn degree(&self) -> usize {
+        self.numerator.degree().max(self.denominator.degree())
+    }
+
+    fn bounded(self) -> Result<Formula> {
+        if self.size() > MAX_FORMULA_SIZE || self.degree() > MAX_FORMULA_DEGREE {
+            Err(too_large())
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub fn checked_add(&self, other: &Formula) -> Result<Formula> {
+        let work = self.size() * other.denominator.size() + other.size() * self.denominator.size();
+        if work > MAX_WORK {
+            Err(too_large())
+        } else {
+            (self + other).bounded()
+        }
+    }
+
+    pub fn checked_sub(&self, other: &Formula) -> Result<Formula> {
+        self.checked_add(&-other)
+    }
+
+    pub fn checked_mul(&self, other: &Formula) -> Result<Formula> {
+        if self.size() * other.size() > MAX_WORK {
+            Err(too_large())
+        } else {
+            (self * other).bounded()
+        }
+    }
+
+    pub fn checked_div(&self, divisor: &Formula) -> Result<Formula> {
+        self.checked_mul(&divisor.recip()?)
+    }
+
+    fn recip(&self) -> Result<Formula> {
+        if self.is_zero() {
+            return Err(division_by_zero());
+        }
+        Ok(Formula::from_coprime(
+            self.denominator.clone(),
+            self.numerator.clone(),
+        ))
+    }
+
+    pub fn pow(&self, exponent: i64) -> Result<Formula> {
+        let mut square = if exponent < 0 {
+            self.recip()?
+        } else {
+            self.clone()
+        };
+        let (mut power, mut rest) = (Formula::constant(Rational::ONE), exponent.unsigned_abs());
+        while rest > 0 {
+            if rest % 2 == 1 {
+                power = power.checked_mul(&square)?;
+            }
+            rest /= 2;
+            if rest > 0 {
+                square = square.checked_mul(&square)?;
+            }
+        }
+        Ok(power)
+    }
+
+    pub fn derivative(&self, variable: usize) -> Formula {
+        let (top, bottom) = (&self.numerator, &self.denominator);
+        Formula::new(
+            &(top.derivative(variable) * bottom - top * bottom.derivative(variable)),
+            &(bottom * bottom),
+        )
+    }
+
+    /// With `value` in the place of one variable. It is an error if the denominator becomes zero.
+    pub fn substitute(&self, variable: usize, value: &Formula) -> Result<Formula> {
+        let horner = |p: &Multivariate| {
+            let mut coefficients = p.coefficients_in(variable).into_iter().rev();
+            coefficients.try_fold(Formula::constant(Rational::ZERO), |sum, c| {
+                sum.checked_mul(value)?.checked_add(&c.into())
+            })
+        };
+        horner(&self.numerator)?.checked_div(&horner(&self.denominator)?)
+    }
+
+    /// With numbers in the place of those variables that `value` gives one for; nothing at a pole.
+    pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Option<Formula> {
+        let denominator = self.denominator.fix(value);
+        (!denominator.is_zero()).then(|| Formula::new(&self.numerator.fix(value), &denominator))
+    }
+
+    /// Nothing at a pole. `point` has a value for every variable that occurs.
+    pub fn at(&self, point: &[Rational]) -> Option<Rational> {
+        self.numerator
+            .at(point)
+            .checked_div(&self.denominator.at(point))
+    }
+
+    pub fn at_f64(&self, point: &[f64]) -> f64 {
+        self.numerator.at_f64(point) / self.denominator.at_f64(point)
+    }
+}
+
+impl From<Multivariate> for Formula {
+    fn from(numerator: Multivariate) -> Formula {
+        Formula {
+            numerator,
+            denominator: Multivariate::one(),
+        }
+    }
+}
+
+impl From<Rational> for Formula {
+    fn from(value: Rational) -> Formula {
+        Formula::constant(value)
+    }
+}
+
+impl Add for &Formula {
+    type Output = Formula;
+    fn add(self, other: &Formula) -> Formula {
+        if self.denominator == other.denominator {
+            return Formula::new(&(&self.numerator + &other.numerator), &self.denominator);
+        }
+        let (ours, theirs) = cancelled(&self.denominator, &other.denominator);
+        Formula::new(
+            &(&self.numerator * &theirs + &other.numerator * ours),
+            &(&self.denominator * theirs),
+        )
+    }
+}
+
+impl Neg for &Formula {
+    type Output = Formula;
+    fn neg(self) -> Formula {
+        Formula {
+            numerator: -&self.numerator,
+            denominator: self.denominator.clone(),
+        }
+    }
+}
+
+impl Mul for &Formula {
+    type Output = Formula;
+    fn mul(self, other: &Formula) -> Formula {
+        let (a, d) = cancelled(&self.numerator, &other.denominator);
+        let (c, b) = cancelled(&other.numerator, &self.denominator);
+        Formula::from_coprime(a * c, b * d)
+    }
+}
+
+impl Div for &Formula {
+    type Output = Formula;
+    fn div(self, other: &Formula) -> Formula {
+        self.mul(&Formula::from_coprime(
+            other.denominator.clone(),
+            other.numerator.clone(),
+        ))
+    }
+}
+
+ring!(Formula);
+by_value!(Formula: Div div DivAssign div_assign);

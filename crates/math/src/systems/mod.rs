@@ -1,0 +1,86 @@
+//! Systems of polynomial equations and inequalities, solved with proof, and the paths of homotopies.
+//!
+//! Interval arithmetic settles what is regular, and exact algebra what is not. What neither settles within its limits is
+//! reported as undecided. Nothing here knows of games.
+
+mod case;
+mod characteristic;
+mod decompose;
+mod factor;
+mod field;
+mod floats;
+mod groebner;
+mod hull;
+mod interval;
+mod isolate;
+mod lifting;
+mod near;
+mod newton;
+mod path;
+mod point;
+mod shape;
+mod signs;
+mod sweep;
+
+pub use interval::Interval;
+pub use newton::{Equations, Linearization, Newton, equilibrate};
+pub use path::{Homotopy, Path};
+pub use point::Point;
+pub use shape::MAX_EXACT_DEGREE;
+pub use signs::{Ranges, is_ever_positive};
+
+use crate::polynomial::Multivariate;
+
+/// Conditions on some variables, numbered from 0. Its linear conditions must confine each of them to [0, 1].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct System {
+    pub variables: usize,
+    pub zero: Vec<Multivariate>,
+    pub nonnegative: Vec<Multivariate>,
+    pub positive: Vec<Multivariate>,
+}
+
+/// The points and continua may overlap, and a point may come twice.
+#[derive(Clone, Debug, Default)]
+pub struct Solutions {
+    pub points: Vec<Point>,
+    pub continua: Vec<Continuum>,
+    /// Whether some part could not be settled, so that solutions may be missing.
+    pub undecided: bool,
+}
+
+/// Infinitely many solutions.
+#[derive(Clone, Debug)]
+pub struct Continuum {
+    /// What its members satisfy.
+    pub conditions: System,
+    /// If it is convex, its closure is the hull of these. Otherwise they are its corners and one other member.
+    pub points: Vec<Point>,
+    pub convex: bool,
+}
+
+impl System {
+    pub fn inequalities(&self) -> impl Iterator<Item = &Multivariate> {
+        self.nonnegative.iter().chain(&self.positive)
+    }
+
+    /// The same kinds of condition, on other polynomials.
+    pub fn map(&self, variables: usize, change: &dyn Fn(&Multivariate) -> Multivariate) -> System {
+        let all = |polynomials: &[Multivariate]| polynomials.iter().map(change).collect();
+        System {
+            variables,
+            zero: all(&self.zero),
+            nonnegative: all(&self.nonnegative),
+            positive: all(&self.positive),
+        }
+    }
+}
+
+impl Solutions {
+    /// The points, then those of each continuum.
+    pub fn samples(&self) -> impl Iterator<Item = &Point> {
+        self.points
+            .iter()
+            .chain(self.continua.iter().flat_map(|continuum| &continuum.points))
+    }
+}

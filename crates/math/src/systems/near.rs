@@ -1,0 +1,108 @@
+//! Turns an approximate solution into a proved one.
+//!
+//! Newton's method sharpens it, on as many equations as are independent there. If they leave some variables free, those
+//! are set to simple rationals nearby. What is left is solved in a small box.
+
+use super::case::Case;
+use super::decompose::any_solution;
+use super::interval::{Enclosure, Interval, middles, points};
+use super::{Equations, Linearization, Newton, Point, System};
+use crate::algebraic::rational_between;
+use crate::{Control, Result};
+
+const NEWTON: Newton = Newton {
+    max_steps: 30,
+    tolerance: 1e-15,
+    rounding: 0.0,
+    longest_step: 1.0,
+    max_contraction: f64::INFINITY,
+    least_pivot: Some(1e-7),
+};
+/// How far a free variable may move, at first and then if that fails.
+const MOVES: [f64; 2] = [1e-2, 1e-6];
+/// The radius of the box around a regular root.
+const RADIUS: f64 = 1e-10;
+
+impl System {
+    /// A solution, close to the guess if there is one there. There may be one even if none is found.
+    pub fn solve_near(&self, guess: &[f64], control: &Control) -> Result<Option<Point>> {
+        let mut case = Case::new(self, vec![points(guess)]);
+        if !case.simplify(control)? {
+            return Ok(None);
+        }
+        let (guess, bound) = sharpen(&case.system, middles(&case.regions[0]), control)?;
+        let around = |radius: f64| {
+            let side = |&value: &f64| {
+                Interval::point(value)
+                    .widened(radius)
+                    .intersection(Interval::UNIT)
+            };
+            guess
+                .iter()
+                .map(side)
+                .collect::<Option<Vec<_>>>()
+                .into_iter()
+                .collect()
+        };
+        if bound.len() == guess.len() {
+            case.regions = around(RADIUS);
+            return any_solution(case, control);
+        }
+        for distance in MOVES {
+            let mut fixed = case.clone();
+            fixed.regions = around(10.0 * distance);
+            for (variable, &value) in guess
+                .iter()
+                .enumerate()
+                .filter(|own| !bound.contains(&own.0))
+            {
+                let reach = distance * value.min(1.0 - value);
+                let simple = rational_between(&(value - reach).into(), &(value + reach).into());
+                fixed = simple
+                    .into_iter()
+                    .fold(fixed, |fixed, simple| fixed.with_value(variable, simple));
+            }
+            if let Some(point) = any_solution(fixed, control)? {
+                return Ok(Some(point));
+            }
+        }
+        case.regions = around(MOVES[0]);
+        any_solution(case, control)
+    }
+}
+
+/// The equations of a system, in floats.
+struct Floats(Vec<Enclosure>);
+
+impl Equations for Floats {
+    fn linearize(&mut self, point: &[f64]) -> Linearization {
+        let here = points(point);
+        Linearization {
+            residual: self.0.iter().map(|own| own.value(&here).middle()).collect(),
+            jacobian: self
+                .0
+                .iter()
+                .flat_map(|own| middles(&own.gradient(&here)))
+                .collect(),
+        }
+    }
+}
+
+/// A better guess, and the variables that the equations determine there.
+fn sharpen(system: &System, guess: Vec<f64>, control: &Control) -> Result<(Vec<f64>, Vec<usize>)> {
+    let mut equations = Floats(
+        system
+            .zero
+            .iter()
+            .map(|own| Enclosure::new(own, system.variables))
+            .collect(),
+    );
+    let found = NEWTON.solve(&mut equations, guess, control)?;
+    Ok((
+        found.point,
+        found
+            .factors
+            .map(|factors| factors.columns)
+            .unwrap_or_default(),
+    ))
+}

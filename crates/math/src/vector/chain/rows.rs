@@ -1,0 +1,341 @@
+//! Sparse rows, each worth a reward plus a weighted sum of values.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::ROWS_IN_A_PIECE;
+use crate::vector::{larger, max, min, scale};
+
+/// Values as a common offset plus small differences. Near a discount of 1 the offset is huge, and keeping it apart
+/// keeps the digits of the differences, on which every choice depends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Values {
+    pub offset: f64,
+    pub relative: Vec<f64>,
+}
+
+impl Values {
+    pub fn zeros(count: usize) -> Values {
+        Values {
+            offset: 0.0,
+            relative: vec![0.0; count],
+        }
+    }
+
+    pub fn at(&self, index: usize) -> f64 {
+        self.offset + self.relative[index]
+    }
+
+    /// The largest of the differences, without its sign.
+    pub fn spread(&self) -> f64 {
+        max(&self.relative).max(-min(&self.relative))
+    }
+
+    /// Moves what the values have in common into the offset.
+    pub fn centre(&mut self) {
+        let (low, high) = (min(&self.relative), max(&self.relative));
+        if low * high > 0.0 {
+            let offset = self.offset + (low + high) / 2.0;
+            self.relative
+                .iter_mut()
+                .for_each(|value| *value -= offset - self.offset);
+            self.offset = offset;
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    weights: Vec<f64>,
+    rewards: Vec<f64>,
+    /// One less the sum of the row's weights, found without subtracting.
+    leaks: Vec<f64>,
+    longest: usize,
+    largest_reward: f64,
+    leak_range: [f64; 2],
+}
+
+impl Default for Rows {
+    fn default() -> Rows {
+        Rows {
+            starts: vec![0],
+            targets: Vec::new(),
+            weights: Vec::new(),
+            rewards: Vec::new(),
+            leaks: Vec::new(),
+            longest: 0,
+            largest_reward: 0.0,
+            leak_range: [1.0, 0.0],
+        }
+    }
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.rewards.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rewards.is_empty()
+    }
+
+    /// The rewards and the weights together.
+    pub fn entries(&self) -> usize {
+        self.len() + self.targets.len()
+    }
+
+    pub fn push(&mut self, reward: f64, leak: f64, terms: impl IntoIterator<Item = (u32, f64)>) {
+        for (target, weight) in terms {
+            self.targets.push(target);
+            self.weights.push(weight);
+        }
+        self.close(reward, leak);
+    }
+
+    /// Adds the row that is worth this mixture of rows of `source`.
+    pub fn push_mixture(&mut self, source: &Rows, mixture: impl IntoIterator<Item = (usize, f64)>) {
+        let (mut reward, mut leak) = (0.0, 0.0);
+        for (row, share) in mixture.into_iter().filter(|&(_, share)| share > 0.0) {
+            for (target, weight) in source.terms(row) {
+                self.targets.push(target);
+                self.weights.push(share * weight);
+            }
+            (reward, leak) = (
+                reward + share * source.rewards[row],
+                leak + share * source.leaks[row],
+            );
+        }
+        self.close(reward, leak);
+    }
+
+    #[inline]
+    fn close(&mut self, reward: f64, leak: f64) {
+        self.starts.push(self.targets.len() as u32);
+        self.longest = self.longest.max(self.span(self.len()).len());
+        self.largest_reward = larger(self.largest_reward, reward.abs());
+        self.leak_range = [
+            -larger(-self.leak_range[0], -leak),
+            larger(self.leak_range[1], leak),
+        ];
+        self.rewards.push(reward);
+        self.leaks.push(leak);
+    }
+
+    /// Becomes these rows of `source`, from having been the rows `before`, which are none for new ones.
+    pub fn select(&mut self, source: &Rows, rows: &[u32], before: &[u32]) {
+        let length = |&row: &u32| source.span(row as usize).len();
+        let is_even = source.targets.len() == source.longest * source.len();
+        let fits = !before.is_empty()
+            && (is_even
+                || rows
+                    .iter()
+                    .zip(before)
+                    .all(|(new, old)| new == old || length(new) == length(old)));
+        if !fits {
+            let ends = rows.iter().scan(0, |end, row| {
+                *end += if is_even { source.longest } else { length(row) } as u32;
+                Some(*end)
+            });
+            self.starts = [0].into_iter().chain(ends).collect();
+            let terms = self.starts[rows.len()] as usize;
+            (self.targets, self.weights) = (vec![0; terms], vec![0.0; terms]);
+            (self.rewards, self.leaks) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+            self.longest = self
+                .starts
+                .windows(2)
+                .map(|ends| (ends[1] - ends[0]) as usize)
+                .max()
+                .unwrap_or(0);
+        }
+        let (starts, mut targets, mut weights) =
+            (&self.starts, &mut self.targets[..], &mut self.weights[..]);
+        let own = self
+            .rewards
+            .chunks_mut(ROWS_IN_A_PIECE)
+            .zip(self.leaks.chunks_mut(ROWS_IN_A_PIECE));
+        let pieces = own
+            .zip((0..).step_by(ROWS_IN_A_PIECE))
+            .map(|((rewards, leaks), first)| {
+                let terms = ..(starts[first + rewards.len()] - starts[first]) as usize;
+                let terms = targets
+                    .split_off_mut(terms)
+                    .zip(weights.split_off_mut(terms))
+                    .expect("the rows hold these terms");
+                (first, rewards, leaks, terms)
+            });
+        pieces.collect::<Vec<_>>().into_par_iter().for_each(
+            |(first, rewards, leaks, (targets, weights))| {
+                for own in
+                    (first..first + rewards.len()).filter(|&own| !fits || rows[own] != before[own])
+                {
+                    let (row, start) = (rows[own] as usize, (starts[own] - starts[first]) as usize);
+                    (start..)
+                        .zip(source.terms(row))
+                        .for_each(|(slot, term)| (targets[slot], weights[slot]) = term);
+                    (rewards[own - first], leaks[own - first]) =
+                        (source.rewards[row], source.leaks[row]);
+                }
+            },
+        );
+        (self.largest_reward, self.leak_range) =
+            (source.largest_reward, [min(&self.leaks), max(&self.leaks)]);
+    }
+
+    /// The chain with these rewards that also stops after each step with a chance of one in `length`.
+    pub fn shortened(mut self, rewards: &[f64], length: f64) -> Rows {
+        let stop = 1.0 / length;
+        scale(&mut self.weights, 1.0 - stop);
+        self.leaks
+            .iter_mut()
+            .chain(&mut self.leak_range)
+            .for_each(|leak| *leak = stop + (1.0 - stop) * *leak);
+        self.rewards.copy_from_slice(rewards);
+        Rows {
+            largest_reward: max(rewards).max(-min(rewards)),
+            ..self
+        }
+    }
+
+    /// The same weights, with a reward of 1 in every row.
+    pub fn counting_steps(&self) -> Rows {
+        Rows {
+            rewards: vec![1.0; self.len()],
+            largest_reward: 1.0,
+            ..self.clone()
+        }
+    }
+
+    #[inline(always)]
+    fn span(&self, row: usize) -> Range<usize> {
+        self.starts[row] as usize..self.starts[row + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn terms(&self, row: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
+        self.targets[self.span(row)]
+            .iter()
+            .copied()
+            .zip(self.weights[self.span(row)].iter().copied())
+    }
+
+    pub fn reward(&self, row: usize) -> f64 {
+        self.rewards[row]
+    }
+
+    pub fn leaks(&self) -> &[f64] {
+        &self.leaks
+    }
+
+    pub fn least_leak(&self) -> f64 {
+        self.leak_range[0]
+    }
+
+    /// Whether raising all values alike raises the worth of all rows alike, and by less.
+    pub fn has_even_leak(&self) -> bool {
+        self.leak_range[0] > 1e-100 && self.leak_range[1] <= self.leak_range[0] * (1.0 + 1e-9)
+    }
+
+    /// Without its sign.
+    pub fn largest_reward(&self) -> f64 {
+        self.largest_reward
+    }
+
+    #[inline(always)]
+    pub fn weighted_sum(&self, row: usize, values: &[f64]) -> f64 {
+        self.terms(row).fold(0.0, |sum, (target, weight)| {
+            sum + weight * values[target as usize]
+        })
+    }
+
+    /// Less the offset.
+    #[inline(always)]
+    pub fn worth(&self, row: usize, values: &Values) -> f64 {
+        self.rewards[row] - self.leaks[row] * values.offset
+            + self.weighted_sum(row, &values.relative)
+    }
+
+    /// [`Rows::worth`] of the rows from `first` on.
+    pub fn worths(&self, first: usize, values: &Values, worths: &mut [f64]) {
+        let rows = first..first + worths.len();
+        let terms = self.starts[rows.start] as usize..self.starts[rows.end] as usize;
+        self.worths_at_level(first, values.offset, worths);
+        let (targets, weights) = (&self.targets[terms.clone()], &self.weights[terms.clone()]);
+        // Short rows of one length need no loop each.
+        match (terms.len() == self.longest * worths.len()).then_some(self.longest) {
+            Some(1) => add_even_rows::<1>(targets, weights, &values.relative, worths),
+            Some(2) => add_even_rows::<2>(targets, weights, &values.relative, worths),
+            Some(3) => add_even_rows::<3>(targets, weights, &values.relative, worths),
+            Some(4) => add_even_rows::<4>(targets, weights, &values.relative, worths),
+            _ => worths
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative)),
+        }
+    }
+
+    /// The same where every value equals the offset.
+    pub fn worths_at_level(&self, first: usize, offset: f64, worths: &mut [f64]) {
+        let rewards = worths.iter_mut().zip(&self.rewards[first..]);
+        // These loops wait for memory, so it pays not to read leaks that are all the same.
+        match self.leak_range {
+            [least, most] if least == most => {
+                rewards.for_each(|(worth, reward)| *worth = reward - least * offset)
+            }
+            _ => rewards
+                .zip(&self.leaks[first..])
+                .for_each(|((worth, reward), leak)| *worth = reward - leak * offset),
+        }
+    }
+
+    /// A bound on how much any row has gained on any other, from some values to others.
+    pub fn drift(&self, from: &Values, to: &Values) -> f64 {
+        let moves = from
+            .relative
+            .iter()
+            .zip(&to.relative)
+            .map(|(from, to)| to - from);
+        let (fall, rise) = moves.fold((0.0, 0.0), |(fall, rise), moved| {
+            (larger(fall, -moved), larger(rise, moved))
+        });
+        fall + rise + (self.leak_range[1] - self.leak_range[0]) * (to.offset - from.offset).abs()
+    }
+
+    /// The size of the numbers that go into a row's worth, times the precision of floats.
+    pub fn precision(&self, values: &Values) -> f64 {
+        f64::EPSILON
+            * (self.largest_reward + self.leak_range[1] * values.offset.abs() + values.spread())
+    }
+
+    /// A bound on how far a row's worth less a value is from the truth, if the row is the rounding of an exact one.
+    pub fn rounding(&self, values: &Values) -> f64 {
+        // Each part counts once for each rounding that it goes through, from the exact row to the last subtraction.
+        let (leaked, sums) = (
+            self.leak_range[1] * values.offset.abs(),
+            self.longest as f64 + 8.0,
+        );
+        f64::EPSILON / 2.0 * (4.0 * self.largest_reward + 9.0 * leaked + sums * values.spread())
+    }
+}
+
+#[inline(always)]
+fn add_even_rows<const LENGTH: usize>(
+    targets: &[u32],
+    weights: &[f64],
+    values: &[f64],
+    sums: &mut [f64],
+) {
+    for ((sum, targets), weights) in sums
+        .iter_mut()
+        .zip(targets.as_chunks::<LENGTH>().0)
+        .zip(weights.as_chunks::<LENGTH>().0)
+    {
+        *sum += targets
+            .iter()
+            .zip(weights)
+            .map(|(&target, weight)| weight * values[target as usize])
+            .sum::<f64>();
+    }
+}

@@ -1,0 +1,4 @@
+//! The kernels, against their definitions.
+
+mod algebra;
+mod linear;

@@ -1,0 +1,171 @@
+//! Equilibria with beliefs: weak and full perfect Bayesian, and sequential. Also the Nash and subgame-perfect
+//! equilibria of trees with three or more players, which share their polynomials.
+//!
+//! Nothing here knows of the language. The conditions themselves are defined in [`selten_verify::beliefs`].
+
+mod agents;
+mod listing;
+mod logit;
+pub mod nash;
+mod one;
+mod piece;
+mod postpone;
+mod pure;
+mod region;
+pub mod signalling;
+mod split;
+mod subsets;
+mod support;
+mod tremble;
+
+pub use agents::Agents;
+pub use listing::{Assessment, Irrational, Listing};
+pub use one::one;
+pub use region::Mix;
+use signalling::{Account, Criterion, Signalling};
+pub use split::Layout;
+pub use support::{Verdict, belief_corners, support, verify};
+
+use crate::tree::{Admissibility, movers, symmetric_equilibria};
+use selten_game::tree::Tree;
+use selten_math::{Control, Error, Result};
+pub use selten_verify::beliefs::Concept;
+
+/// Which equilibria are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    pub concept: Concept,
+    pub criterion: Option<Criterion>,
+    pub pure: bool,
+    pub symmetric: bool,
+    pub undominated: bool,
+    /// One for each path of play.
+    pub outcomes: bool,
+    pub one: bool,
+}
+
+/// That the search for consistent beliefs gave up, as a clause.
+pub fn undecided(tree: &Tree, infoset: usize) -> String {
+    format!(
+        "the search for consistent beliefs for {} reached its limit",
+        tree.players()[tree.mover(infoset)]
+    )
+}
+
+/// The checked equilibria, pure ones first, and for a signalling game their families.
+pub fn solve(
+    tree: &Tree,
+    request: Request,
+    control: &Control,
+) -> Result<(Listing, Option<Account>)> {
+    tree.require_perfect_recall()?;
+    let is_filtered = request.symmetric || request.undominated;
+    let game = Signalling::recognise(tree).filter(|_| !is_filtered);
+    if request.criterion.is_some() && game.is_none() {
+        return Err(Error::Invalid(
+            "a criterion refines all the equilibria of a signalling game, and no others".into(),
+        ));
+    }
+    if request.one && !request.pure && !is_filtered && request.criterion.is_none() {
+        return Ok((Listing::isolated(vec![one(tree, control)?]), None));
+    }
+    let (mut listing, mut account) = match &game {
+        Some(game) => {
+            let request = Request {
+                outcomes: request.outcomes || request.one,
+                ..request
+            };
+            signalling::solve(tree, game, request, control)
+                .map(|(listing, account)| (listing, Some(account)))?
+        }
+        None if is_filtered => (filtered(tree, request, control)?, None),
+        None => (general(tree, request, control)?, None),
+    };
+    listing.sort();
+    listing.narrow(
+        tree,
+        Request {
+            outcomes: request.outcomes && game.is_none(),
+            ..request
+        },
+    );
+    account = account.filter(|_| !request.one || listing.equilibria.is_empty());
+    // The trembles of a signalling game's sender can give any belief, so consistency asks nothing more there.
+    listing.certify(
+        tree,
+        if game.is_some() {
+            Concept::Perfect
+        } else {
+            request.concept
+        },
+        control,
+    )?;
+    Ok((listing, account))
+}
+
+fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    // One is quickly found, and is something to show if the search for all is stopped.
+    let first = (!request.pure).then(|| one(tree, control).ok()).flatten();
+    let mut listing = match split::equilibria(tree, request, control) {
+        Err(Error::Stopped) => Listing {
+            stopped: true,
+            ..Listing::default()
+        },
+        Err(Error::Limit(reason)) if !request.pure => Listing {
+            doubt: Some(reason),
+            ..Listing::default()
+        },
+        other => other?,
+    };
+    if listing.equilibria.is_empty() && listing.stopped {
+        listing.append(Listing::isolated(first.into_iter().collect()));
+    } else if listing.equilibria.is_empty() && listing.doubt.is_some() && !request.pure {
+        piece::add_samples(
+            tree,
+            Request {
+                outcomes: true,
+                ..request
+            },
+            &mut listing,
+            control,
+        )?;
+    }
+    Ok(listing)
+}
+
+fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+    let twins = request
+        .symmetric
+        .then(|| nash::twin_moves(tree, control))
+        .transpose()?;
+    let layout = Layout::of(tree, control)?;
+    let mut listing =
+        if twins.is_some() && !request.pure && layout.has_no_surprises && layout.pieces == 1 {
+            match movers(tree).len() {
+                2 => Listing::of_nash(tree, symmetric_equilibria(tree, control)?, control)?,
+                _ => nash::symmetric_equilibria(tree, control)?,
+            }
+        } else {
+            let mut all = general(
+                tree,
+                Request {
+                    one: false,
+                    outcomes: false,
+                    ..request
+                },
+                control,
+            )?;
+            twins
+                .iter()
+                .for_each(|twins| nash::keep_symmetric(&mut all, twins));
+            all
+        };
+    if request.undominated {
+        let mut judge = Admissibility::new(tree, control)?;
+        let found = listing
+            .into_found()
+            .retaining(|profile| Ok(judge.dominated_plan(profile, control)?.is_none()))?;
+        listing = Listing::of_nash(tree, found, control)?;
+    }
+    Ok(listing)
+}

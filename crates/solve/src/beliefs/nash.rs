@@ -1,0 +1,248 @@
+//! Nash and subgame-perfect equilibria of trees in which three or more players move.
+//!
+//! Where nobody moves twice in a play, as in a Bayesian game, each set is a player of its own. Otherwise the reduced
+//! strategic form is solved, and its mixtures are turned into behaviour.
+
+use super::agents::Agents;
+use super::listing::Patience;
+use super::{Assessment, Layout, Listing, Request, piece};
+use crate::multiplayer::{self, Doubt, Equilibria, Equilibrium, EquilibriumSet, Swaps};
+use crate::tree::{self, Found, movers, perfect};
+use selten_game::tree::{SequenceForm, Tree};
+use selten_math::polynomial::{Monomial, Multivariate};
+use selten_math::{Control, Error, Rational, Result};
+use selten_verify::tree::{Concept, deviation_beyond};
+
+pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
+    tree.parent_moves().iter().all(Option::is_none)
+}
+
+/// `read` turns one of the polynomial game's equilibria into a profile of the tree.
+pub(super) fn listed(
+    found: Equilibria,
+    read: impl Fn(&Equilibrium, &Control) -> Result<Assessment>,
+    control: &Control,
+) -> Result<Listing> {
+    let (stopped, mut equilibria) = (found.doubt == Some(Doubt::Stopped), Vec::new());
+    let mut patience = Patience::new(stopped, control);
+    for one in &found.listed {
+        let Some(assessment) = patience.attempt(|control| read(one, control))? else {
+            break;
+        };
+        equilibria.push(assessment);
+    }
+    let groups = found.listed[..equilibria.len()]
+        .iter()
+        .map(|one| one.component)
+        .collect();
+    let is_whole = |set: &EquilibriumSet| {
+        set.curved.is_none() && set.members.iter().all(|&k| k < equilibria.len())
+    };
+    Ok(Listing {
+        sets: found
+            .sets
+            .into_iter()
+            .filter(is_whole)
+            .map(|set| set.members)
+            .collect(),
+        doubt: found
+            .doubt
+            .filter(|_| !stopped)
+            .map(|doubt| doubt.to_string()),
+        stopped: patience.stopped,
+        ..Listing::new(equilibria, groups)
+    })
+}
+
+/// Every Nash equilibrium of a tree with perfect recall.
+pub fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
+    tree.require_perfect_recall()?;
+    let listing = if nobody_moves_twice(tree) {
+        let game =
+            Agents::new(tree).game(&Vec::from_iter(0..tree.infoset_count()), None, control)?;
+        listed(
+            multiplayer::all(&game, control)?,
+            |one, control| Assessment::at(tree, &one.point, control),
+            control,
+        )?
+    } else {
+        by_plans(tree, control)?
+    };
+    checked(tree, listing, Concept::Nash, control)
+}
+
+/// Those in which all players of a symmetric tree use the same strategy.
+pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
+    let twins = twin_moves(tree, control)?;
+    if !nobody_moves_twice(tree) {
+        let mut listing = nash_equilibria(tree, control)?;
+        keep_symmetric(&mut listing, &twins);
+        return Ok(listing);
+    }
+    let infosets = Vec::from_iter(tree.infosets_of(0));
+    let own: Vec<usize> = infosets
+        .iter()
+        .flat_map(|&infoset| tree.moves(infoset))
+        .collect();
+    let variables: Vec<Option<usize>> = twins
+        .iter()
+        .map(|twin| own.iter().position(|own| own == twin))
+        .collect();
+    let spread: Vec<Multivariate> = variables
+        .iter()
+        .flatten()
+        .map(|&variable| Multivariate::variable(variable))
+        .collect();
+    let found = multiplayer::all(
+        &Agents { tree, variables }.game(&infosets, None, control)?,
+        control,
+    )?;
+    let listing = listed(
+        found,
+        |one, control| Assessment::at(tree, &one.point.image(&spread), control),
+        control,
+    )?;
+    checked(tree, listing, Concept::Nash, control)
+}
+
+/// For each move of a symmetric tree, the first player's move that it mirrors.
+pub fn twin_moves(tree: &Tree, control: &Control) -> Result<Vec<usize>> {
+    let form = SequenceForm::new(tree, control)?;
+    let moves = |player: usize| {
+        Vec::from_iter(
+            form.infosets(player)
+                .iter()
+                .flat_map(|&infoset| tree.moves(infoset)),
+        )
+    };
+    let mut twins = Vec::from_iter(0..tree.move_count());
+    for other in 1..tree.players().len() {
+        let image = form.mirror(tree, other, control)?;
+        let image = image.ok_or_else(|| {
+            Error::Invalid("`symmetric` needs players who can all change places".into())
+        })?;
+        let theirs = moves(other);
+        moves(0)
+            .into_iter()
+            .zip(&image[1..])
+            .for_each(|(own, sequence)| twins[theirs[sequence - 1]] = own);
+    }
+    Ok(twins)
+}
+
+/// Keeps the listed ones in which all play alike. A continuum may hold others between its corners.
+pub fn keep_symmetric(listing: &mut Listing, twins: &[usize]) {
+    let alike = |one: &Assessment| {
+        twins
+            .iter()
+            .zip(&one.profile)
+            .all(|(&twin, odds)| one.profile[twin] == *odds)
+    };
+    let kept: Vec<bool> = listing.equilibria.iter().map(alike).collect();
+    let sizes = |listing: &Listing| listing.equilibria.len() - listing.components();
+    let before = sizes(listing);
+    listing.retain(&kept);
+    if sizes(listing) != before {
+        listing
+            .doubt
+            .get_or_insert("a continuum may have symmetric members between its corners".into());
+    }
+}
+
+/// Every subgame-perfect equilibrium, or one for each path of play.
+pub fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Result<Listing> {
+    if tree.subgame_roots().len() == 1 {
+        return nash_equilibria(tree, control);
+    }
+    let solver = |piece: &Tree, control: &Control| match movers(piece).len() {
+        0..=2 => tree::all_equilibria(piece, control),
+        _ => nash_equilibria(piece, control).map(Listing::into_found),
+    };
+    let found = Found::or_stopped(perfect::all(tree, outcomes, &solver, control))?;
+    let mut listing = Listing::of_nash(tree, found, control)?;
+    if Layout::of(tree, &Control::default())?.has_no_surprises {
+        listing = piece::or_at_once(listing, tree, Request::default(), control)?;
+    }
+    checked(tree, listing, Concept::SubgamePerfect, control)
+}
+
+fn checked(
+    tree: &Tree,
+    mut listing: Listing,
+    concept: Concept,
+    control: &Control,
+) -> Result<Listing> {
+    let (mut patience, mut kept) = (Patience::new(listing.stopped, control), Vec::new());
+    for one in &listing.equilibria {
+        let best = patience.attempt(|control| {
+            deviation_beyond(tree, &one.profile, concept, &one.tolerance(tree), control)
+        })?;
+        kept.push(best.is_some());
+        if best.flatten().is_some() {
+            return Err(Error::Failed(
+                "a profile that was found did not pass the check".into(),
+            ));
+        }
+    }
+    listing.stopped = patience.stopped;
+    listing.retain(&kept);
+    listing.sort();
+    Ok(listing)
+}
+
+fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
+    let (table, plans) = tree.strategic_form(true, control)?;
+    let found = multiplayer::all_equilibria(&table, Swaps::Distinct, control)?;
+    // Each move's weight is the sum of the probabilities of the plans that make it.
+    let mut terms = vec![Vec::new(); tree.move_count()];
+    let owned = plans
+        .iter()
+        .enumerate()
+        .flat_map(|(player, own)| own.iter().map(move |plan| (player, plan)));
+    for (variable, (player, plan)) in owned.enumerate().filter(|_| !found.listed.is_empty()) {
+        let made = tree
+            .infosets_of(player)
+            .zip(plan)
+            .filter_map(|(set, action)| Some(tree.moves(set).start + (*action)?));
+        made.for_each(|own| terms[own].push((Monomial::power(variable, 1), Rational::ONE)));
+    }
+    let weights = Vec::from_iter(terms.into_iter().map(Multivariate::new));
+    let read = |one: &Equilibrium, control: &Control| behaviour(tree, one, &weights, control);
+    let mut listing = listed(found, read, control)?;
+    listing.merge_by(|one| one.profile.clone());
+    Ok(listing)
+}
+
+/// The behaviour of a mixture of plans, with the first action wherever a player's own moves never lead.
+fn behaviour(
+    tree: &Tree,
+    one: &Equilibrium,
+    weights: &[Multivariate],
+    control: &Control,
+) -> Result<Assessment> {
+    let total = |own: usize| {
+        weights[tree.moves(tree.locate_move(own).0)]
+            .iter()
+            .cloned()
+            .sum::<Multivariate>()
+    };
+    let fractions = Vec::from_iter(
+        weights
+            .iter()
+            .enumerate()
+            .map(|(own, weight)| (weight.clone(), total(own))),
+    );
+    let first = |own: usize| Rational::from(usize::from(tree.locate_move(own).1 == 0)).into();
+    let shares = one
+        .point
+        .quotients(&fractions, control)?
+        .into_iter()
+        .enumerate();
+    Ok(Assessment::of(
+        tree,
+        shares
+            .map(|(own, share)| share.unwrap_or_else(|| first(own)))
+            .collect(),
+        None,
+    ))
+}

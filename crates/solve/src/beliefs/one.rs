@@ -1,0 +1,97 @@
+//! One sequential equilibrium, subgame by subgame from the smallest up.
+
+use super::region::{Mix, certain};
+use super::{Assessment, Concept, Request, Verdict, logit, pure, support, tremble};
+use crate::tree::{movers, one_equilibrium};
+use selten_game::tree::{Exit, Node, Origin, Tree};
+use selten_math::{Control, Error, Rational, Result};
+
+/// How many nodes the search for a pure equilibrium may look at, before the logit branch is followed.
+const PATIENCE: usize = 100_000;
+
+/// It is exact for two players. For more, it is exact unless it says otherwise.
+pub fn one(tree: &Tree, control: &Control) -> Result<Assessment> {
+    tree.require_perfect_recall()?;
+    let found = if tree.subgame_roots().len() == 1 {
+        whole(tree, control)?
+    } else {
+        by_subgames(tree, control)?
+    };
+    match found.passes(tree, Concept::Sequential, control)? {
+        true => Ok(found),
+        false => Err(Error::Failed(
+            "the equilibrium that was found did not pass the check".into(),
+        )),
+    }
+}
+
+fn by_subgames(tree: &Tree, control: &Control) -> Result<Assessment> {
+    let mut found = Assessment::new(
+        vec![Rational::ZERO; tree.move_count()],
+        vec![certain(1, 0); tree.infoset_count()],
+    );
+    let mut is_rational = true;
+    tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Rational>>>| {
+        let offers = Vec::from_iter(exits.iter().map(|exit| match exit {
+            Exit::Leaf(payoffs) => vec![*payoffs],
+            Exit::Subgame(payoffs) => vec![&payoffs[..]],
+        }));
+        if let Node::Decision { player, infoset } = tree.node(piece.root)
+            && piece.is_one_move()
+        {
+            let best = (0..offers.len())
+                .rev()
+                .max_by_key(|&action| &offers[action][0][player])
+                .unwrap_or(0);
+            found.profile[tree.moves(infoset).start + best] = Rational::ONE;
+            return Ok(offers[best][0].into());
+        }
+        let excerpt = piece.excerpt(&offers)?;
+        let solved = whole(&excerpt.tree, control)?;
+        is_rational &= solved.irrational.is_none();
+        for (own, origin) in excerpt.origins.iter().enumerate() {
+            if let Origin::Infoset(infoset) = *origin {
+                found.profile[tree.moves(infoset)]
+                    .clone_from_slice(&solved.profile[excerpt.tree.moves(own)]);
+                found.beliefs[infoset] = Mix::clone(&solved.beliefs[own]);
+            }
+        }
+        Ok(excerpt.tree.expected_payoffs(&solved.profile, 0))
+    })?;
+    // Irrational payoffs cannot be handed up exactly, so all the equations are then solved together.
+    if is_rational {
+        Ok(found)
+    } else {
+        logit::equilibrium(tree, control)
+    }
+}
+
+fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
+    if tree.infoset_count() == 0 {
+        return Ok(Assessment::new(Vec::new(), Vec::new()));
+    }
+    if movers(tree).len() <= 2 {
+        // A Nash equilibrium is quicker to find, and is often sequential already.
+        for profile in one_equilibrium(tree, control)?.profiles {
+            if let Verdict::Holds(beliefs) = support(tree, &profile, Concept::Sequential, control)?
+            {
+                return Ok(Assessment::new(profile, beliefs));
+            }
+        }
+        // Trembles say nothing of the sets that chance never leads to.
+        let found = tremble::equilibrium(tree, |_| 1, control)?;
+        if found.passes(tree, Concept::Sequential, control)? {
+            return Ok(found);
+        }
+    }
+    let request = Request {
+        concept: Concept::Sequential,
+        pure: true,
+        one: true,
+        ..Request::default()
+    };
+    let pure = pure::equilibria(tree, request, PATIENCE, control)?
+        .equilibria
+        .pop();
+    pure.map_or_else(|| logit::equilibrium(tree, control), Ok)
+}

@@ -1,0 +1,242 @@
+//! The search for all extreme equilibria that branches on labels (Audet, Hansen, Jaumard and Savard, 2001).
+//!
+//! A node is a face of each player's best-response polytope. A label that is zero on neither is either zero on the
+//! first, or positive there and zero on the second; a branch with an empty face ends. Once every label is zero on one
+//! face, every pair of their vertices is an extreme equilibrium. The two branches share no point, so each is found
+//! once, however degenerate the game is. For symmetric equilibria the second face is the mirror image of the first.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::enumeration::Harvest;
+use super::face::{Face, Ground};
+use selten_math::polytope::Bits;
+use selten_math::{Control, Error, Result};
+
+/// Without a timeout, a search is refused if it is expected to touch more entries of tableaus than this: some hours.
+const MAX_WORK: f64 = 5e11;
+/// Games with fewer labels than this are searched on one thread, and without an estimate.
+const SMALL: usize = 22;
+/// The first this many branchings on a path may be shared among threads.
+const SHARED_DEPTH: usize = 24;
+const PROBES: u32 = 24;
+
+/// `forced` has, by player, labels that are known to be zero in every equilibrium.
+pub(super) fn branch(
+    grounds: &[Ground; 2],
+    forced: &[Bits],
+    harvest: &Harvest,
+    control: &Control,
+) -> Result<()> {
+    let (polytope, is_symmetric) = (&grounds[0].polytope, harvest.scope.is_symmetric);
+    let search = Search {
+        is_symmetric,
+        labels: polytope.labels(),
+        harvest,
+        nodes: AtomicUsize::new(0),
+        control,
+    };
+    let mut root = Node {
+        faces: grounds.each_ref().map(Face::whole),
+        positive: Bits::default(),
+    };
+    for (side, labels) in forced.iter().enumerate() {
+        let narrowed = search.fixed(root, side, labels)?;
+        root = narrowed
+            .ok_or_else(|| Error::Failed("the optimal strategies did not pass the check".into()))?;
+    }
+    let cells = (polytope.own * polytope.other) as f64;
+    if search.labels >= 2 * SMALL && !control.has_deadline() && search.is_hopeless(&root, cells)? {
+        return Err(Error::Limit(format!(
+            "finding all equilibria of this {} × {} game would take hours; `one` finds one and `pure` the pure ones, \
+             and with `--timeout` the search lists what it finds in that time",
+            harvest.table.actions(0).len(),
+            harvest.table.actions(1).len(),
+        )));
+    }
+    search.explore(
+        root,
+        if search.labels < SMALL {
+            SHARED_DEPTH
+        } else {
+            0
+        },
+    )
+}
+
+#[derive(Clone)]
+struct Node<'a> {
+    faces: [Face<'a>; 2],
+    /// Labels that are positive at the first player's point. The points at which they are zero lie in other branches.
+    positive: Bits,
+}
+
+impl Node<'_> {
+    fn restore(&mut self, control: &Control) -> Result<bool> {
+        let is_inhabited = self.faces[0].restore(control)? && self.faces[1].restore(control)?;
+        Ok(is_inhabited && self.faces[0].zero.count_common(&self.positive) == 0)
+    }
+}
+
+struct Search<'a> {
+    is_symmetric: bool,
+    labels: usize,
+    harvest: &'a Harvest<'a>,
+    nodes: AtomicUsize,
+    control: &'a Control,
+}
+
+impl<'a> Search<'a> {
+    fn explore(&self, root: Node<'a>, depth: usize) -> Result<()> {
+        let mut open = vec![root];
+        let mut steps = 0;
+        while let Some(mut node) = open.pop() {
+            if !node.restore(self.control)? {
+                continue;
+            }
+            steps += 1;
+            if steps % 64 == 0 {
+                self.control.report(
+                    "branches",
+                    self.nodes.fetch_add(64, Ordering::Relaxed) as u64,
+                    None,
+                )?;
+            }
+            if self.is_leaf(&node) {
+                self.collect(node)?;
+                continue;
+            }
+            match self.branches(node)? {
+                [Some(first), Some(second)] if depth < SHARED_DEPTH => {
+                    self.control.check()?;
+                    let (a, b) = rayon::join(
+                        || self.explore(first, depth + 1),
+                        || self.explore(second, depth + 1),
+                    );
+                    a.and(b)?;
+                }
+                branches => open.extend(branches.into_iter().rev().flatten()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The same actions as the other player's.
+    fn mirrored(&self, labels: &Bits) -> Bits {
+        labels
+            .iter()
+            .map(|label| (label + self.labels / 2) % self.labels)
+            .collect()
+    }
+
+    fn fixed(&self, mut node: Node<'a>, side: usize, labels: &Bits) -> Result<Option<Node<'a>>> {
+        let inhabited = match self.is_symmetric && side == 1 {
+            true => node.faces[0].fix(&self.mirrored(labels), self.control)?,
+            false => node.faces[side].fix(labels, self.control)?,
+        };
+        Ok((inhabited && node.faces[0].zero.count_common(&node.positive) == 0).then_some(node))
+    }
+
+    /// The labels that are zero on one of the faces.
+    fn covered(&self, node: &Node) -> Bits {
+        match self.is_symmetric {
+            true => node.faces[0]
+                .zero
+                .union(&self.mirrored(&node.faces[0].zero)),
+            false => node.faces[0].zero.union(&node.faces[1].zero),
+        }
+    }
+
+    fn is_leaf(&self, node: &Node) -> bool {
+        self.covered(node).len() == self.labels
+    }
+
+    fn branches(&self, mut node: Node<'a>) -> Result<[Option<Node<'a>>; 2]> {
+        let covered = self.covered(&node);
+        for side in 0..if self.is_symmetric { 1 } else { 2 } {
+            let forced = node.faces[side].take_positive(&covered);
+            if !forced.is_empty() {
+                return Ok([self.fixed(node, 1 - side, &forced)?, None]);
+            }
+        }
+        // The label that is furthest from being zero on either side changes both branches most.
+        let mut values = vec![0.0; 2 * self.labels];
+        let (first, second) = values.split_at_mut(self.labels);
+        node.faces[0].sample(first);
+        if self.is_symmetric {
+            second.copy_from_slice(first);
+            second.rotate_left(self.labels / 2);
+        } else {
+            node.faces[1].sample(second);
+        }
+        let distance = |&label: &usize| (first[label] + 1e-6) * (second[label] + 1e-6);
+        let open = (0..self.labels).filter(|&label| !covered.contains(label));
+        let label: Bits = open
+            .max_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .into_iter()
+            .collect();
+        let zero = self.fixed(node.clone(), 0, &label)?;
+        node.positive = node.positive.union(&label);
+        let mut positive = self.fixed(node, 1, &label)?;
+        if zero.is_some() {
+            positive
+                .iter_mut()
+                .flat_map(|node| &mut node.faces)
+                .for_each(Face::shelve);
+        }
+        Ok([zero, positive])
+    }
+
+    fn collect(
+        &self,
+        Node {
+            faces: [first, second],
+            positive,
+        }: Node<'a>,
+    ) -> Result<()> {
+        let mut lefts = first.vertices(self.control)?;
+        if self.is_symmetric && lefts.len() > 1 {
+            self.harvest.record_hull(&lefts);
+        }
+        lefts.retain(|vertex| vertex.zero.count_common(&positive) == 0);
+        if self.is_symmetric {
+            return lefts
+                .chunks(1)
+                .try_for_each(|own| self.harvest.record(own, own));
+        }
+        if lefts.is_empty() {
+            Ok(())
+        } else {
+            self.harvest.record(&lefts, &second.vertices(self.control)?)
+        }
+    }
+
+    /// Estimates the size of the search from random paths, each standing for all that it passed by (Knuth, 1975).
+    fn is_hopeless(&self, root: &Node<'a>, cost_of_node: f64) -> Result<bool> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut work = 0.0;
+        for _ in 0..PROBES {
+            let (mut next, mut weight) = (Some(root.clone()), cost_of_node / f64::from(PROBES));
+            while let Some(mut node) = next.take().filter(|node| !self.is_leaf(node)) {
+                self.control.check()?;
+                work += weight;
+                if work > MAX_WORK {
+                    return Ok(true);
+                }
+                if !node.restore(self.control)? {
+                    break;
+                }
+                next = match self.branches(node)? {
+                    [Some(first), Some(second)] => {
+                        weight *= 2.0;
+                        Some(if random.random() { first } else { second })
+                    }
+                    [first, second] => first.or(second),
+                };
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,222 @@
+//! All extreme equilibria of two players: which search a game gets, and what is kept when it is stopped.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::branching::branch;
+use super::exact_face::Vertex;
+use super::face::Ground;
+use super::polytope::Polytope;
+use super::thin::{pair_vertices, thin_side};
+use super::value::Optimum;
+use super::{Equilibria, Equilibrium};
+use crate::table::{Dominance, eliminate, pure_equilibria};
+use selten_game::Table;
+use selten_math::{Control, Error, Rational, Result, discard};
+
+/// The most extreme equilibria that are listed.
+pub const MAX_EQUILIBRIA: usize = 300_000;
+/// From this many actions in all, a constant-sum game starts from its linear program.
+const PROGRAMMED_FROM: usize = 11;
+/// A stopped search lists pure equilibria with at most this many probabilities in all, and as many of mixed ones.
+const SALVAGED: usize = 60_000;
+
+/// The equilibria that are sought: those that use only some actions, and perhaps only the symmetric ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// By player. Each action that is left out must be weakly dominated.
+    pub kept: Vec<Vec<usize>>,
+    /// Whether both must play alike. The kept actions then correspond in their order.
+    pub is_symmetric: bool,
+}
+
+impl Scope {
+    pub fn whole(table: &Table) -> Scope {
+        Scope {
+            kept: table.all_actions(),
+            is_symmetric: false,
+        }
+    }
+
+    /// A strategy over the kept actions, with zeros for the rest.
+    fn widened(&self, table: &Table, player: usize, strategy: &[Rational]) -> Vec<Rational> {
+        let mut mix = vec![Rational::ZERO; table.actions(player).len()];
+        self.kept[player]
+            .iter()
+            .zip(strategy)
+            .for_each(|(&action, probability)| mix[action] = probability.clone());
+        mix
+    }
+
+    pub(super) fn certified(
+        &self,
+        table: &Table,
+        profile: [&[Rational]; 2],
+        control: &Control,
+    ) -> Result<Equilibrium> {
+        Equilibrium::certified(
+            table,
+            (0..2)
+                .map(|player| self.widened(table, player, profile[player]))
+                .collect(),
+            control,
+        )
+    }
+}
+
+/// Every extreme equilibrium of a two-player table. A search that is stopped gives what it had found.
+pub fn all_equilibria(table: &Table, control: &Control) -> Result<Equilibria> {
+    equilibria_within(table, &Scope::whole(table), control)
+}
+
+pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Result<Equilibria> {
+    super::require_two_players(table)?;
+    let reduced = table.restricted(&scope.kept)?;
+    let mut pure = pure_equilibria(&reduced, control)?;
+    pure.retain(|&cell| {
+        !scope.is_symmetric || reduced.action_at(cell, 0) == reduced.action_at(cell, 1)
+    });
+    if pure.len() > MAX_EQUILIBRIA {
+        return Err(too_many());
+    }
+    let found = Mutex::default();
+    let outcome = search(table, &reduced, scope, &found, control);
+    let Found { mut corners, hulls } = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let complete = outcome.is_ok();
+    if outcome == Err(Error::Stopped) {
+        // The search finds equilibria in no useful order, and the pure ones are known anyway.
+        corners.retain(|corner| corner.support_size() > 2);
+        let (most, grace) = (
+            SALVAGED.div_ceil(table.sizes().iter().sum()),
+            control.with_grace(),
+        );
+        discard(corners.split_off(most.min(corners.len())));
+        let certified =
+            |profile: Vec<Vec<_>>| scope.certified(table, [&profile[0], &profile[1]], &grace);
+        for corner in pure
+            .into_iter()
+            .take(most)
+            .map(|cell| certified(reduced.pure_profile(cell)))
+        {
+            match corner {
+                Err(Error::Stopped) => break,
+                corner => corners.push(corner?),
+            }
+        }
+    } else {
+        outcome?;
+    }
+    let control = &if complete {
+        control.clone()
+    } else {
+        control.with_grace()
+    };
+    let all = Equilibria::spanned_by(corners, complete, control)?;
+    if scope.is_symmetric {
+        all.symmetric(&hulls, scope.kept.clone(), control)
+    } else {
+        Ok(all)
+    }
+}
+
+fn too_many() -> Error {
+    Error::Limit(format!(
+        "this game has more than {MAX_EQUILIBRIA} extreme equilibria, which is the limit; `one` or `pure` asks for fewer"
+    ))
+}
+
+#[derive(Default)]
+struct Found {
+    corners: Vec<Equilibrium>,
+    /// In a symmetric search, the first player's strategies at the vertices of each leaf that has several.
+    hulls: Vec<Vec<Vec<Rational>>>,
+}
+
+/// Checks and keeps what a search finds, on any of its threads.
+pub(super) struct Harvest<'a> {
+    pub table: &'a Table,
+    /// The actions that the search is among.
+    pub scope: Scope,
+    found: &'a Mutex<Found>,
+    control: &'a Control,
+}
+
+impl Harvest<'_> {
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Any of the first player's vertices goes with any of the second's.
+    pub fn record(&self, lefts: &[Vertex], rights: &[Vertex]) -> Result<()> {
+        if lefts.len() * rights.len() > MAX_EQUILIBRIA {
+            return Err(too_many());
+        }
+        let mut pairs = lefts.iter().flat_map(|left| {
+            rights
+                .iter()
+                .map(move |right| [&left.strategy[..], &right.strategy])
+        });
+        pairs.try_for_each(|profile| self.record_one(profile))
+    }
+
+    fn record_one(&self, profile: [&[Rational]; 2]) -> Result<()> {
+        let corner = self.scope.certified(self.table, profile, self.control)?;
+        let corners = &mut self.found().corners;
+        corners.push(corner);
+        if corners.len() > MAX_EQUILIBRIA {
+            Err(too_many())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Both players may use any one mixture of these.
+    pub fn record_hull(&self, vertices: &[Vertex]) {
+        let hull = vertices
+            .iter()
+            .map(|vertex| self.scope.widened(self.table, 0, &vertex.strategy))
+            .collect();
+        self.found().hulls.push(hull);
+    }
+}
+
+/// `scoped` is the table with only the scope's actions.
+fn search(
+    table: &Table,
+    scoped: &Table,
+    scope: &Scope,
+    found: &Mutex<Found>,
+    control: &Control,
+) -> Result<()> {
+    let surviving = eliminate(scoped, Dominance::QUICK, control)?.surviving;
+    let reduced = scoped.restricted(&surviving)?;
+    let kept = surviving
+        .iter()
+        .zip(&scope.kept)
+        .map(|(own, all)| own.iter().map(|&place| all[place]).collect());
+    let harvest = Harvest {
+        table,
+        scope: Scope {
+            kept: kept.collect(),
+            is_symmetric: scope.is_symmetric,
+        },
+        found,
+        control,
+    };
+    let grounds = || Polytope::both(&reduced).map(Ground::new);
+    if reduced.sizes().iter().sum::<usize>() >= PROGRAMMED_FROM && reduced.constant_sum().is_some()
+    {
+        return match Optimum::new(&reduced, control)? {
+            Optimum {
+                is_unique: true,
+                profile,
+                ..
+            } => harvest.record_one([&profile[0], &profile[1]]),
+            Optimum { forced, .. } => branch(&grounds(), &forced, &harvest, control),
+        };
+    }
+    let grounds = grounds();
+    match thin_side(&grounds) {
+        Some(side) => pair_vertices(&grounds, side, &harvest, control),
+        None => branch(&grounds, &[], &harvest, control),
+    }
+}

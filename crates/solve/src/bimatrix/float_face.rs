@@ -1,0 +1,249 @@
+//! A face in floats, kept feasible by the dual simplex method.
+//!
+//! Rounding can make it believe in points that are not there, which only costs time. It calls a face empty only on a
+//! combination of the original constraints that is contradictory beyond its rounding error (Farkas, 1902; Neumaier
+//! and Shcherbina, 2004).
+
+use super::face::Ground;
+use selten_math::polytope::Bits;
+use selten_math::{Control, Result};
+
+/// A face counts as inhabited if it has a point at which every label that is not fixed is at least this.
+const ROOM: f64 = 1e-10;
+/// Entries below this are not pivoted on.
+const NOISE: f64 = 1e-9;
+/// The stop is polled on each pivot only in tableaus of at least this many entries.
+const LARGE: usize = 10_000;
+
+pub(super) enum Verdict {
+    Inhabited,
+    Empty,
+    /// The face is empty by a hair, or has labels that are zero without being fixed.
+    Doubtful,
+}
+
+/// Row `i` says `x[basic[i]] + Σ cells[i][j] · x[nonbasic[j]] = rhs[i]`.
+#[derive(Clone)]
+pub(super) struct FloatFace {
+    /// Rows of `stride` numbers: the right-hand side, and then the entries.
+    cells: Vec<f64>,
+    stride: usize,
+    basic: Vec<usize>,
+    /// The first `live` may grow. The rest are fixed slacks, whose entries are the multipliers of a proof.
+    nonbasic: Vec<usize>,
+    live: usize,
+    /// Positive reduced costs of the live columns, which keep the dual pivots from cycling.
+    costs: Vec<f64>,
+}
+
+impl FloatFace {
+    pub fn whole(ground: &Ground) -> FloatFace {
+        let (own, labels) = (ground.polytope.own, ground.polytope.labels());
+        FloatFace {
+            cells: ground
+                .floats
+                .chunks(own)
+                .flat_map(|row| [1.0].iter().chain(row))
+                .copied()
+                .collect(),
+            stride: own + 1,
+            basic: (own..labels).collect(),
+            nonbasic: (0..own).collect(),
+            live: own,
+            costs: (0..own)
+                .map(|action| 1.0 + (action as f64 * std::f64::consts::SQRT_2).fract())
+                .collect(),
+        }
+    }
+
+    fn row(&self, row: usize) -> (f64, &[f64]) {
+        let cells = &self.cells[row * self.stride..];
+        (cells[0], &cells[1..=self.live])
+    }
+
+    /// `zero` already holds the `labels`.
+    pub fn fix(
+        &mut self,
+        ground: &Ground,
+        labels: &Bits,
+        zero: &Bits,
+        control: &Control,
+    ) -> Result<Verdict> {
+        for column in (0..self.live).rev() {
+            if labels.contains(ground.polytope.label(self.nonbasic[column])) {
+                self.retire(ground, column);
+            }
+        }
+        for row in 0..self.basic.len() {
+            if labels.contains(ground.polytope.label(self.basic[row])) {
+                let sign = if self.row(row).0 < 0.0 { -1.0 } else { 1.0 };
+                let Some(column) = self.entering(row, sign) else {
+                    return Ok(self.refute(ground, zero, row, -sign));
+                };
+                self.pivot(row, column, control)?;
+                self.retire(ground, column);
+            }
+        }
+        for _ in 0..8 * (self.basic.len() + self.live) + 1 {
+            let Some(row) = self.most_violated() else {
+                return Ok(Verdict::Inhabited);
+            };
+            let Some(column) = self.entering(row, -1.0) else {
+                return Ok(self.refute(ground, zero, row, 1.0));
+            };
+            self.pivot(row, column, control)?;
+        }
+        Ok(Verdict::Doubtful)
+    }
+
+    /// The row that falls furthest short of `ROOM` for its length, when each live column is at `ROOM`.
+    fn most_violated(&self) -> Option<usize> {
+        let mut worst = (None, 0.0);
+        for row in 0..self.basic.len() {
+            let (rhs, entries) = self.row(row);
+            if rhs > 1e3 * ROOM {
+                continue;
+            }
+            let short = ROOM * (1.0 + entries.iter().sum::<f64>()) - rhs;
+            let score = short * short.abs()
+                / (1.0 + entries.iter().map(|entry| entry * entry).sum::<f64>());
+            if score > worst.1 {
+                worst = (Some(row), score);
+            }
+        }
+        worst.0
+    }
+
+    /// The dual ratio test, among the row's entries of this sign.
+    fn entering(&self, row: usize, sign: f64) -> Option<usize> {
+        let mut best = (None, 1.0, 0.0);
+        for (column, (entry, &cost)) in self.row(row).1.iter().zip(&self.costs).enumerate() {
+            let rate = sign * entry;
+            if rate > NOISE && cost * best.2 < best.1 * rate {
+                best = (Some(column), cost, rate);
+            }
+        }
+        best.0
+    }
+
+    fn pivot(&mut self, row: usize, column: usize, control: &Control) -> Result<()> {
+        let width = self.nonbasic.len() + 1;
+        let (before, rest) = self.cells.split_at_mut(row * self.stride);
+        let (leading, after) = rest.split_at_mut(self.stride);
+        let leading = &mut leading[..width];
+        let inverse = std::mem::replace(&mut leading[column + 1], 1.0).recip();
+        leading.iter_mut().for_each(|entry| *entry *= inverse);
+        for other in before
+            .chunks_exact_mut(self.stride)
+            .chain(after.chunks_exact_mut(self.stride))
+        {
+            let factor = other[column + 1];
+            other[..width]
+                .iter_mut()
+                .zip(&*leading)
+                .for_each(|(entry, lead)| *entry -= factor * lead);
+            other[column + 1] = -factor * inverse;
+        }
+        let factor = std::mem::take(&mut self.costs[column]);
+        self.costs
+            .iter_mut()
+            .zip(&leading[1..])
+            .for_each(|(cost, lead)| *cost = (*cost - factor * lead).max(NOISE));
+        std::mem::swap(&mut self.basic[row], &mut self.nonbasic[column]);
+        if self.cells.len() >= LARGE {
+            control.check()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Fixes a live column at zero. An action's column is of no further use, and goes.
+    fn retire(&mut self, ground: &Ground, column: usize) {
+        self.live -= 1;
+        self.costs.swap_remove(column);
+        self.swap_columns(column, self.live);
+        if self.nonbasic[self.live] < ground.polytope.own {
+            self.swap_columns(self.live, self.nonbasic.len() - 1);
+            self.nonbasic.pop();
+        }
+    }
+
+    fn swap_columns(&mut self, a: usize, b: usize) {
+        self.nonbasic.swap(a, b);
+        self.cells
+            .chunks_exact_mut(self.stride)
+            .for_each(|row| row.swap(a + 1, b + 1));
+    }
+
+    fn refute(&self, ground: &Ground, zero: &Bits, row: usize, sign: f64) -> Verdict {
+        if self.contradicts(ground, zero, row, sign) {
+            Verdict::Empty
+        } else {
+            Verdict::Doubtful
+        }
+    }
+
+    /// Whether the row, times `sign`, proves that no point has the `zero` labels zero.
+    ///
+    /// With multipliers `λ` on the constraints, non-negative unless they are tight, every point has
+    /// `(λ B) · x ≤ Σ λ`. Since `x ≥ 0` and `Σ x ≤ 1`, the left side is at least the least of 0 and the entries of `λ B`.
+    fn contradicts(&self, ground: &Ground, zero: &Bits, row: usize, sign: f64) -> bool {
+        let polytope = &ground.polytope;
+        let entries = self
+            .nonbasic
+            .iter()
+            .zip(&self.cells[row * self.stride + 1..]);
+        let mut combined: smallvec::SmallVec<[f64; 32]> = smallvec::smallvec![0.0; polytope.own];
+        let (mut total, mut size, mut terms) = (0.0, 0.0, 0.0);
+        for (&variable, entry) in entries.chain([(&self.basic[row], &1.0)]) {
+            let multiplier = sign * entry;
+            if variable >= polytope.own
+                && (multiplier > 0.0 || zero.contains(polytope.label(variable)))
+            {
+                let constraint = &ground.floats[(variable - polytope.own) * polytope.own..];
+                combined
+                    .iter_mut()
+                    .zip(constraint)
+                    .for_each(|(sum, entry)| *sum += multiplier * entry);
+                (total, size, terms) = (total + multiplier, size + multiplier.abs(), terms + 1.0);
+            }
+        }
+        // Each sum errs by less than `terms · ε` of its terms' sizes, and each entry by less than `4 ε`.
+        let bound = total + 4.0 * (terms + 4.0) * f64::EPSILON * size + f64::MIN_POSITIVE;
+        let mut usable = combined
+            .iter()
+            .enumerate()
+            .filter(|&(action, _)| !zero.contains(polytope.label(action)));
+        size < 1e100 && bound < 0.0 && usable.all(|(_, &entry)| bound < entry)
+    }
+
+    pub fn take_positive(&mut self, ground: &Ground, zero: &Bits, covered: &Bits) -> Bits {
+        let mut positive = Bits::default();
+        for row in (0..self.basic.len()).rev() {
+            let (rhs, entries) = self.row(row);
+            if rhs < 1e3 * ROOM || entries.iter().any(|&entry| entry > 0.0) {
+                continue;
+            }
+            let label = ground.polytope.label(self.basic[row]);
+            if !covered.contains(label) {
+                let mut supposed = zero.clone();
+                supposed.insert(label);
+                if !self.contradicts(ground, &supposed, row, -1.0) {
+                    continue;
+                }
+                positive.insert(label);
+            }
+            let last = self.cells.len() - self.stride;
+            self.cells.copy_within(last.., row * self.stride);
+            self.cells.truncate(last);
+            self.basic.swap_remove(row);
+        }
+        positive
+    }
+
+    pub fn sample(&self, ground: &Ground, values: &mut [f64]) {
+        for (row, &variable) in self.basic.iter().enumerate() {
+            values[ground.polytope.label(variable)] = self.row(row).0;
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Points of the unit cube at which each coordinate is at an end that its marginal pushes against, or its marginal is
+//! zero. A few polynomial marginals are solved by algebra, and any others by Newton's method on the projected
+//! equations (Qi and Sun, "A nonsmooth version of Newton's method", 1993).
+
+use itertools::Itertools;
+
+use super::quadratic::{PLACES, Place};
+use selten_math::linear::Lu;
+use selten_math::polynomial::Multivariate;
+use selten_math::systems::{Solutions, System};
+use selten_math::{Control, Rational, Real, Result};
+
+/// The most unknowns, and the highest product of the marginals' degrees, that algebra takes on.
+pub(super) const MAX_EXACT_UNKNOWNS: usize = 4;
+const MAX_EXACT_ROOTS: usize = 100;
+const STARTS: usize = 40;
+const MAX_STEPS: usize = 60;
+
+pub(super) const NUMERIC: &str = "they were found by Newton's method from several starting points";
+
+/// Sets of solutions, each by the values of `outputs` at its corners. Convex sets that meet share a corner.
+pub(super) struct Sets {
+    pub sets: Vec<Vec<Vec<Real>>>,
+    /// Why the sets' hulls may not be all the solutions.
+    pub doubt: Option<&'static str>,
+    /// Some set is not the hull of its points.
+    pub is_curved: bool,
+}
+
+/// Nothing if the problem is too large for algebra.
+pub(super) fn exactly(
+    marginals: &[Multivariate],
+    outputs: &[Multivariate],
+    control: &Control,
+) -> Result<Option<Sets>> {
+    let size = marginals.len();
+    if size > MAX_EXACT_UNKNOWNS
+        || marginals
+            .iter()
+            .map(|m| m.degree().max(1))
+            .product::<usize>()
+            > MAX_EXACT_ROOTS
+    {
+        return Ok(None);
+    }
+    let mut all = Solutions::default();
+    for places in (0..size).map(|_| PLACES).multi_cartesian_product() {
+        let mut system = System {
+            variables: size,
+            ..System::default()
+        };
+        for (k, place) in places.into_iter().enumerate() {
+            let (above, below) = (
+                Multivariate::variable(k),
+                Multivariate::one() - Multivariate::variable(k),
+            );
+            let (zero, pull) = match place {
+                Place::Low => (above.clone(), -&marginals[k]),
+                Place::Inside => (marginals[k].clone(), Multivariate::constant(Rational::ZERO)),
+                Place::High => (below.clone(), marginals[k].clone()),
+            };
+            system.zero.push(zero);
+            system.nonnegative.extend([above, below, pull]);
+        }
+        let solutions = system.solve(control)?;
+        all.undecided |= solutions.undecided;
+        all.points.extend(solutions.points);
+        all.continua.extend(solutions.continua);
+    }
+
+    // Continua may cross, or hold a point that another case gave, away from their corners.
+    for (k, first) in all.continua.iter().enumerate().filter(|own| own.1.convex) {
+        for second in all.continua[..k].iter().filter(|own| own.convex) {
+            let both = [&first.conditions, &second.conditions];
+            let zero = both.iter().flat_map(|own| &own.zero).cloned().collect();
+            let nonnegative = both
+                .iter()
+                .flat_map(|own| own.inequalities())
+                .cloned()
+                .collect();
+            let shared = System {
+                variables: size,
+                zero,
+                nonnegative,
+                positive: Vec::new(),
+            }
+            .solve(control)?;
+            all.undecided |= shared.undecided;
+            all.points.extend(shared.samples().cloned());
+        }
+    }
+    let mut sets = Vec::new();
+    for point in &all.points {
+        sets.push(vec![point.image(outputs).coordinates(control)?]);
+    }
+    for continuum in &all.continua {
+        let images = continuum
+            .points
+            .iter()
+            .map(|point| point.image(outputs).coordinates(control));
+        let mut set = images.collect::<Result<Vec<_>>>()?;
+        for (point, alone) in all.points.iter().zip(&sets) {
+            match point.touches(&continuum.conditions, control)? {
+                Some(true) => set.push(alone[0].clone()),
+                Some(false) => {}
+                None => all.undecided = true,
+            }
+        }
+        sets.push(set);
+    }
+
+    let is_curved = all.continua.iter().any(|continuum| !continuum.convex);
+    let doubt = match is_curved {
+        true => Some(
+            "infinitely many lie on a curve or a surface, of which only a few points are listed",
+        ),
+        false => all
+            .undecided
+            .then_some("some of the equations could not be settled"),
+    };
+    Ok(Some(Sets {
+        sets,
+        doubt,
+        is_curved,
+    }))
+}
+
+/// The distinct solutions that are reached from points on the diagonal and scattered over the cube.
+pub(super) fn numerically(
+    size: usize,
+    marginals: &dyn Fn(&[f64]) -> Vec<f64>,
+    control: &Control,
+) -> Result<Vec<Vec<f64>>> {
+    let mut found: Vec<Vec<f64>> = Vec::new();
+    for start in 0..STARTS.min(2 + 400 / size) {
+        let coordinate = |k: usize| {
+            (0.5 + start as f64 * 0.309_017
+                + (start % 2 * (k + 1) * (k + start)) as f64 * 0.414_214)
+                .fract()
+        };
+        if let Some(point) = newton((0..size).map(coordinate).collect(), marginals, control)?
+            && !found
+                .iter()
+                .any(|known| known.iter().zip(&point).all(|(a, b)| (a - b).abs() < 1e-6))
+        {
+            found.push(point);
+        }
+    }
+    Ok(found)
+}
+
+fn newton(
+    mut point: Vec<f64>,
+    marginals: &dyn Fn(&[f64]) -> Vec<f64>,
+    control: &Control,
+) -> Result<Option<Vec<f64>>> {
+    const NUDGE: f64 = 1e-7;
+    let size = point.len();
+    for _ in 0..MAX_STEPS {
+        control.check()?;
+        let (here, mut matrix) = (marginals(&point), vec![0.0; size * size]);
+        for column in 0..size {
+            let (mut moved, nudge) = (point.clone(), NUDGE.copysign(0.5 - point[column]));
+            moved[column] += nudge;
+            marginals(&moved)
+                .iter()
+                .enumerate()
+                .for_each(|(row, there)| matrix[row * size + column] = (here[row] - there) / nudge);
+        }
+        let mut rhs = here.clone();
+        for (k, row) in matrix.chunks_mut(size).enumerate() {
+            let aim = point[k]
+                + here[k]
+                    / row
+                        .iter()
+                        .map(|slope| slope.abs())
+                        .sum::<f64>()
+                        .max(f64::MIN_POSITIVE);
+            if aim <= 0.0 || aim >= 1.0 {
+                row.fill(0.0);
+                (row[k], rhs[k]) = (1.0, aim.clamp(0.0, 1.0) - point[k]);
+            }
+        }
+        let Some(factors) = Lu::new(matrix, size) else {
+            return Ok(None);
+        };
+        let step = factors.solve(&rhs);
+        point
+            .iter_mut()
+            .zip(&step)
+            .for_each(|(x, change)| *x = (*x + change).clamp(0.0, 1.0));
+        if step.iter().all(|change| change.abs() < 1e-13) {
+            return Ok(Some(point));
+        }
+    }
+    Ok(None)
+}

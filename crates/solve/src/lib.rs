@@ -1,0 +1,16 @@
+//! The solvers: one algorithm to a file, in folders by kind of game.
+//!
+//! Nothing here knows of the language, the terminal or files.
+
+pub mod auction;
+pub mod beliefs;
+pub mod bimatrix;
+pub mod congestion;
+pub mod continuous;
+pub mod learning;
+pub mod multiplayer;
+pub mod parametric;
+pub mod repeated;
+pub mod states;
+pub mod table;
+pub mod tree;

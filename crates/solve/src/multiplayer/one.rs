@@ -1,0 +1,163 @@
+//! One equilibrium of a large game: the logit branch suggests its support, and the system of that support proves it.
+
+use super::game::Support;
+use super::indifference::{regret, sharpened};
+use super::logit::{Branch, Logit, Next, Values, follow_branches};
+use super::supports::expected_seconds;
+use super::{Equilibria, Equilibrium, PolynomialGame, all, ranges};
+use selten_math::systems::Point;
+use selten_math::{Control, Error, Rational, Real, Result};
+
+/// A guess is tried if its regret is no more than the first, and its relative regret no more than the second.
+const PROMISING: f64 = 1e-5;
+const PROMISING_SHARE: f64 = 1e-2;
+/// One that cannot be proved is given if its regret is no more than this.
+const CLOSE: f64 = 1e-11;
+/// A branch that has reached such a guess is left at this λ.
+const ENOUGH: f64 = 1e9;
+/// How often one support is tried on each branch.
+const MAX_TRIES: usize = 3;
+/// If the branches fail, all equilibria are searched provided that is expected to take no longer than this.
+const MAX_FALLBACK_SECONDS: f64 = 5.0;
+
+/// The game as far as it matters when only this support is played. Nothing if that is too large to write down.
+type Restrict<'a> = &'a dyn Fn(&Support) -> Result<Option<PolynomialGame>>;
+
+/// `values` guides the search; it may be the game itself.
+pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Result<Equilibrium> {
+    match search(values, &|_| Ok(Some(game.clone())), control)? {
+        Search::Proved(found) => Ok(found),
+        Search::Unproved(guess) => first_of_all(game.sizes(), &|| all(game, control))?.map_or_else(
+            || approximately(game, &guess.ok_or_else(lost)?, control),
+            Ok,
+        ),
+    }
+}
+
+pub(super) enum Search {
+    Proved(Equilibrium),
+    /// A profile that is an equilibrium within the precision of floats, if there was any.
+    Unproved(Option<Vec<f64>>),
+}
+
+/// The last resort, which only a small game can afford.
+pub(super) fn first_of_all(
+    sizes: &[usize],
+    all: &dyn Fn() -> Result<Equilibria>,
+) -> Result<Option<Equilibrium>> {
+    if expected_seconds(sizes, &vec![None; sizes.len()]) > MAX_FALLBACK_SECONDS {
+        return Ok(None);
+    }
+    Ok(all()?.listed.into_iter().next())
+}
+
+pub(super) fn lost() -> Error {
+    Error::Failed(
+        "no equilibrium was found, since the logit branch could not be followed in floating point"
+            .into(),
+    )
+}
+
+fn approximately(game: &PolynomialGame, guess: &[f64], control: &Control) -> Result<Equilibrium> {
+    let found = game.equilibrium(rounded(guess), control)?;
+    Ok(Equilibrium {
+        probabilities: inexact(guess),
+        payoffs: found
+            .payoffs
+            .iter()
+            .map(|own| own.to_f64().into())
+            .collect(),
+        ..found
+    })
+}
+
+pub(super) fn rounded(guess: &[f64]) -> Point {
+    Point::rational(
+        guess
+            .iter()
+            .map(|&own| Rational::from_f64(own).unwrap_or_default())
+            .collect(),
+    )
+}
+
+/// Floats as approximate probabilities. What is never played is exactly 0.
+pub fn inexact(guess: &[f64]) -> Vec<Real> {
+    guess
+        .iter()
+        .map(|&own| {
+            if own == 0.0 {
+                Rational::ZERO.into()
+            } else {
+                own.into()
+            }
+        })
+        .collect()
+}
+
+/// A proved equilibrium whose support is that of the guess, and which is close to it if there is one there.
+pub fn one_near(
+    game: &PolynomialGame,
+    guess: &[f64],
+    control: &Control,
+) -> Result<Option<Equilibrium>> {
+    let point = game
+        .conditions(&support_of(guess, game.sizes()))
+        .solve_near(guess, control)?;
+    point
+        .map(|point| game.equilibrium(point, control))
+        .transpose()
+}
+
+pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
+    let played = |range: std::ops::Range<usize>| {
+        (0..range.len())
+            .filter(|own| profile[range.start + own] > 0.0)
+            .collect()
+    };
+    ranges(sizes).into_iter().map(played).collect()
+}
+
+pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
+    let mut tried = Vec::new();
+    // The guess with the least relative regret, of those from which no deviation gains more than rounding.
+    let mut best: Option<(f64, Vec<f64>)> = None;
+    let judge = |attempt: usize, branch: &Branch| {
+        let mut guess = branch.guess();
+        let mut left = regret(values, &guess);
+        if left.gain <= PROMISING && left.relative <= PROMISING_SHARE {
+            let trial = (attempt, support_of(&guess, values.sizes()));
+            let mut is_too_large = false;
+            if tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
+                match restrict(&trial.1)? {
+                    Some(game) => {
+                        if let Some(found) = one_near(&game, &guess, control)? {
+                            return Ok(Next::Finish(Search::Proved(found)));
+                        }
+                        tried.push(trial);
+                    }
+                    None => is_too_large = true,
+                }
+            }
+            guess = sharpened(values, &guess, control)?;
+            left = regret(values, &guess);
+            if is_too_large && left.relative <= CLOSE {
+                return Ok(Next::Finish(Search::Unproved(Some(guess))));
+            }
+        }
+        if left.gain <= CLOSE
+            && best
+                .as_ref()
+                .is_none_or(|(least, _)| left.relative <= *least)
+        {
+            best = Some((left.relative, guess));
+        }
+        let has_ended = branch.lambda() > ENOUGH && left.relative <= CLOSE;
+        Ok(if has_ended {
+            Next::Restart
+        } else {
+            Next::Follow
+        })
+    };
+    let found = follow_branches(&mut Logit::new(values)?, judge, control)?;
+    Ok(found.unwrap_or(Search::Unproved(best.map(|(_, guess)| guess))))
+}

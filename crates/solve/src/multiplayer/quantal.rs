@@ -1,0 +1,223 @@
+//! The principal logit branch as an answer: every point of it, and its limit, has passed the checker.
+//!
+//! A branch can stand still for many powers of ten, and move again once λ is large enough to feel a smaller payoff. So
+//! standing still is not enough: a guess is the limit only if it is also an equilibrium, at the scale of what is at
+//! stake in it.
+
+use super::branch::{Branch, LogitEquations, unless_lost};
+use super::indifference::{regret, sharpened};
+use super::logit::{Logit, Values};
+use selten_math::algebraic::rational_between;
+use selten_math::{Control, Result};
+use selten_verify::logit::Checker;
+
+/// The limit is not believed before this λ, with values of at most 1 in size.
+const SETTLING: f64 = 1e6;
+/// Guesses that agree this well have converged.
+const CONVERGED: f64 = 1e-8;
+/// Where floats give out sooner, a limit is still known if its error is at most this.
+const SETTLED: f64 = 1e-4;
+/// A guess with a larger relative regret is not worth sharpening while the branch goes on.
+const PROMISING: f64 = 1e-3;
+/// Below this λ, rounding cannot hide a wrong ratio between two actions from the quick check.
+const PAIRS_FROM: f64 = 1e4;
+/// Where the branch is lost, probabilities that fall this slowly are taken to vanish, in turn.
+const SLOW_RATES: [f64; 3] = [0.15, 1e-2, 1e-4];
+
+pub struct LogitPoint {
+    pub lambda: f64,
+    pub profile: Vec<f64>,
+}
+
+pub struct Trace {
+    /// From λ = 0.
+    pub points: Vec<LogitPoint>,
+    pub profile: Vec<f64>,
+    pub end: End,
+}
+
+/// What the profile of a trace is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// The logit equilibrium at the λ that was asked for.
+    Goal,
+    /// The Nash equilibrium at which the branch has settled.
+    Limit,
+    /// A Nash equilibrium for which the branch was heading when floats gave out.
+    Heading,
+    /// The last logit equilibrium that floats could reach.
+    Lost,
+}
+
+/// A guess at the limit, and how far it is from the one before.
+struct Guess {
+    profile: Vec<f64>,
+    change: f64,
+}
+
+/// Follows the branch until λ first reaches `goal`, which may be infinite.
+pub fn trace(
+    values: &dyn Values,
+    checker: &mut Checker,
+    goal: f64,
+    control: &Control,
+) -> Result<Trace> {
+    let mut logit = Logit::new(values)?;
+    let start = logit.start(0, control)?;
+    let mut branch = Branch::new(&logit, start, control)?;
+    let mut points = vec![LogitPoint {
+        lambda: 0.0,
+        profile: branch.probabilities(),
+    }];
+    let mut guesses: Vec<Guess> = Vec::new();
+    let mut limit = None;
+    while branch.lambda() < goal {
+        let Some(landed) = unless_lost(branch.advance(goal, control))? else {
+            break;
+        };
+        let point = match landed {
+            Some(profile) => LogitPoint {
+                lambda: goal,
+                profile,
+            },
+            None => LogitPoint {
+                lambda: branch.lambda(),
+                profile: branch.probabilities(),
+            },
+        };
+        if point.lambda == goal {
+            points.extend(passes_as_answer(checker, &point, control)?.then_some(point));
+            break;
+        }
+        if checker.is_logit(&point.profile, point.lambda, control)? {
+            points.push(point);
+        }
+        if limit.is_some() || !branch.is_due_a_guess() {
+            continue;
+        }
+        let profile = branch.guess();
+        let change = guesses
+            .last()
+            .map_or(1.0, |earlier| distance(&earlier.profile, &profile));
+        let guess = Guess { profile, change };
+        if branch.lambda() >= SETTLING
+            && change <= CONVERGED
+            && regret(values, &guess.profile).relative <= PROMISING
+        {
+            limit = guess.limit(values, checker, control)?;
+        }
+        if limit.is_some() && goal.is_infinite() {
+            break;
+        }
+        guesses.push(guess);
+    }
+
+    let last = &points[points.len() - 1];
+    let (profile, end) = if last.lambda >= goal {
+        (last.profile.clone(), End::Goal)
+    } else if let Some(limit) = limit {
+        (limit, End::Limit)
+    } else if let Some(found) = salvage(values, checker, &branch, &guesses, control)? {
+        found
+    } else {
+        while points.len() > 1 && !passes_as_answer(checker, &points[points.len() - 1], control)? {
+            points.pop();
+        }
+        (points[points.len() - 1].profile.clone(), End::Lost)
+    };
+    Ok(Trace {
+        points,
+        profile,
+        end,
+    })
+}
+
+/// The best that can be said of the limit when floats have given out.
+fn salvage(
+    values: &dyn Values,
+    checker: &Checker,
+    branch: &Branch,
+    guesses: &[Guess],
+    control: &Control,
+) -> Result<Option<(Vec<f64>, End)>> {
+    // Guesses that near their limit as slowly as 1/ln λ are still ln λ times their change away from it.
+    let has_settled = |guess: &Guess| guess.change * branch.lambda().ln() <= SETTLED;
+
+    // Rounding grows with λ, so the best of the last guesses need not be the very last.
+    let mut latest: Vec<&Guess> = guesses.iter().rev().take(3).collect();
+    latest.sort_by(|a, b| a.change.total_cmp(&b.change));
+    for guess in latest {
+        if let Some(limit) = guess.limit(values, checker, control)? {
+            return Ok(Some((
+                limit,
+                if has_settled(guess) {
+                    End::Limit
+                } else {
+                    End::Heading
+                },
+            )));
+        }
+    }
+    for rate in SLOW_RATES {
+        let found = sharpened(values, &branch.guess_with(rate), control)?;
+        if checker.is_nash(&found, control)? {
+            let is_there = distance(&found, &branch.probabilities()) <= SETTLED;
+            let end = if is_there && guesses.last().is_some_and(has_settled) {
+                End::Limit
+            } else {
+                End::Heading
+            };
+            return Ok(Some((found, end)));
+        }
+    }
+    Ok(None)
+}
+
+/// The check of the point that is given as the answer.
+fn passes_as_answer(checker: &mut Checker, point: &LogitPoint, control: &Control) -> Result<bool> {
+    if point.lambda < PAIRS_FROM {
+        checker.is_logit(&point.profile, point.lambda, control)
+    } else {
+        checker.is_logit_in_pairs(&point.profile, point.lambda, control)
+    }
+}
+
+impl Guess {
+    /// A Nash equilibrium within the guess's error, if one is found.
+    fn limit(
+        &self,
+        values: &dyn Values,
+        checker: &Checker,
+        control: &Control,
+    ) -> Result<Option<Vec<f64>>> {
+        // Along a continuum of equilibria, nothing but simple fractions can make a guess any sharper.
+        if let Some(simple) = in_simple_fractions(&self.profile, 4.0 * self.change + 1e-12)
+            && checker.is_nash(&simple, control)?
+        {
+            return Ok(Some(simple));
+        }
+        let profile = sharpened(values, &self.profile, control)?;
+        let holds =
+            distance(&profile, &self.profile) <= SETTLED && checker.is_nash(&profile, control)?;
+        Ok(holds.then_some(profile))
+    }
+}
+
+/// The profile, if each probability is within `error` of a fraction that is too simple for that to be chance.
+fn in_simple_fractions(profile: &[f64], error: f64) -> Option<Vec<f64>> {
+    let most = 0.1 / error.sqrt();
+    let simple = |&own: &f64| {
+        let fraction = rational_between(&(own - error).into(), &(own + error).into())?;
+        let (_, denominator) = fraction.as_small()?;
+        (denominator as f64 <= most).then(|| fraction.to_f64())
+    };
+    profile.iter().map(simple).collect()
+}
+
+/// The largest difference of two probabilities.
+pub fn distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a - b).abs())
+        .fold(0.0, f64::max)
+}

@@ -1,0 +1,301 @@
+//! One Markov perfect equilibrium of any stochastic game, as the end of a path of logit equilibria.
+//!
+//! Each player takes each action with odds that grow as e^(λ · its worth), where worth counts the values that this play
+//! itself brings about. At λ = 0 there is one such profile, and the path from it reaches an equilibrium as λ grows
+//! (Eibelshäuser and Poensgen, 2019). The odds at λ = 0 are slightly uneven, so that the path does not fork.
+
+use std::cell::Cell;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::policy_iteration::steps;
+
+use crate::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
+use selten_game::states::Stages;
+use selten_math::systems::Homotopy;
+use selten_math::vector::chain::Values;
+use selten_math::vector::{self, softmax};
+use selten_math::{Control, Error, Result};
+use selten_verify::states::residuals;
+
+/// A profile goes to the checker if no move gains more than this share of the player's largest payoff.
+const WORTH_CHECKING: f64 = 1e-6;
+
+/// The most unknowns, which are about the actions of all players in all the states that lead to each other.
+pub const MAX_UNKNOWNS: usize = 2000;
+/// A branch is left once no move gains more than this share of the largest payoff, or else at this λ.
+const GOOD_GAIN: f64 = 1e-13;
+const ENOUGH: f64 = 1e13;
+/// No other branch is followed if one has brought the gain down to this.
+const FAIR_GAIN: f64 = 3e-10;
+
+/// The unknowns are the log odds of each action against its player's base action, then the values, and then λ. Each
+/// stage's odds depend only on each other and on values, so in this order elimination keeps most of the zeros.
+///
+/// A *block* is one player at one stage.
+struct MarkovLogit<'a> {
+    game: &'a Stages,
+    /// By block.
+    sizes: Vec<usize>,
+    bases: Vec<Cell<usize>>,
+    /// By move: the logarithm of its weight at λ = 0.
+    prior: Vec<f64>,
+    /// By player: the payoff that counts as 1, and the value that does.
+    units: Vec<(f64, f64)>,
+}
+
+impl MarkovLogit<'_> {
+    fn block(&self, stage: usize, player: usize) -> usize {
+        stage * self.game.players() + player
+    }
+
+    /// The actions that have an unknown, each with it.
+    fn odds(
+        &self,
+        stage: usize,
+        player: usize,
+    ) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
+        let block = self.block(stage, player);
+        let base = self.bases[block].get();
+        let first = self.game.moves(stage, player).start - block;
+        (0..self.sizes[block])
+            .filter(move |&action| action != base)
+            .zip(first..)
+    }
+
+    fn value(&self, stage: usize, player: usize) -> usize {
+        self.prior.len() - self.sizes.len() + self.block(stage, player)
+    }
+
+    fn profile(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        let mut profile = vec![0.0; scores.len()];
+        for (stage, player) in places(self.game) {
+            let moves = self.game.moves(stage, player);
+            softmax(&mut scores[moves.clone()], &mut profile[moves]);
+        }
+        profile
+    }
+
+    /// Writes the scores of the moves as odds against the base actions.
+    fn write_odds(&self, scores: &[f64], unknowns: &mut [f64]) {
+        for (stage, player) in places(self.game) {
+            let own = &scores[self.game.moves(stage, player)];
+            let base = self.bases[self.block(stage, player)].get();
+            for (action, unknown) in self.odds(stage, player) {
+                unknowns[unknown] = own[action] - own[base];
+            }
+        }
+    }
+
+    /// One player's equations at one stage.
+    fn add(
+        &self,
+        (stage, player): (usize, usize),
+        point: &[f64],
+        profile: &[f64],
+        residual: &mut [f64],
+        jacobian: &mut [f64],
+    ) {
+        let game = self.game;
+        let width = point.len();
+        let lambda = point[width - 1];
+        let rows = game.floats(player);
+        let (payoff_unit, value_unit) = self.units[player];
+        let steps = value_unit / payoff_unit;
+        let mix = &profile[game.moves(stage, player)];
+        let base = self.bases[self.block(stage, player)].get();
+        let odds: Vec<(usize, usize)> = self.odds(stage, player).collect();
+        let own = self.value(stage, player);
+
+        // What each action is worth, and how that changes with the values and with the others' odds.
+        let mut worths = vec![0.0; mix.len()];
+        for (first_cell, share) in game.played(stage, profile, Some(player)) {
+            for (action, cell) in game.alternatives(stage, first_cell, player).enumerate() {
+                // Records that this action's worth grows at this rate with an unknown.
+                let mut slope = |unknown: usize, rate: f64| {
+                    jacobian[own * width + unknown] -= mix[action] * rate / steps;
+                    if action == base {
+                        for (_, row) in &odds {
+                            jacobian[row * width + unknown] += lambda * rate;
+                        }
+                    } else {
+                        let (_, row) = odds[action - usize::from(action > base)];
+                        jacobian[row * width + unknown] -= lambda * rate;
+                    }
+                };
+                let mut worth = rows.reward(cell) / payoff_unit;
+                for (next, weight) in rows.terms(cell) {
+                    worth += weight * steps * point[self.value(next as usize, player)];
+                    slope(self.value(next as usize, player), share * weight * steps);
+                }
+                for other in (0..game.players()).filter(|&other| other != player) {
+                    let taken = game.action_at(stage, cell, other);
+                    let their_mix = &profile[game.moves(stage, other)];
+                    for (theirs, unknown) in self.odds(stage, other) {
+                        slope(
+                            unknown,
+                            share * worth * (f64::from(theirs == taken) - their_mix[theirs]),
+                        );
+                    }
+                }
+                worths[action] += share * worth;
+            }
+        }
+
+        // The value is the mean worth, and the odds are logit.
+        let mean = vector::dot(mix, &worths);
+        residual[own] = point[own] - mean / steps;
+        jacobian[own * width + own] += 1.0;
+        let prior = &self.prior[game.moves(stage, player)];
+        for (action, row) in odds {
+            let lead = worths[action] - worths[base];
+            residual[row] = point[row] - (prior[action] - prior[base]) - lambda * lead;
+            jacobian[row * width + row] += 1.0;
+            jacobian[row * width + width - 1] = -lead;
+            jacobian[own * width + row] -= mix[action] * (worths[action] - mean) / steps;
+        }
+    }
+}
+
+fn places(game: &Stages) -> impl Iterator<Item = (usize, usize)> + '_ {
+    (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player)))
+}
+
+impl Homotopy for MarkovLogit<'_> {
+    fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
+        let profile = self.profile(self.scores(point));
+        for place in places(self.game) {
+            self.add(place, point, &profile, residual, jacobian);
+        }
+    }
+
+    /// Odds against an action that is out of play are all huge, and their differences are lost. The equations change
+    /// as the unknowns do, so the orientation stays.
+    fn change_unknowns(&self, point: &mut [f64], [tangent, earlier]: [&mut [f64]; 2]) {
+        let scores = [&*point, &*tangent, &*earlier].map(|unknowns| self.scores(unknowns));
+        for ((stage, player), base) in places(self.game).zip(&self.bases) {
+            if let Some(better) =
+                better_base(&scores[0][self.game.moves(stage, player)], base.get())
+            {
+                base.set(better);
+            }
+        }
+        for (scores, unknowns) in scores.iter().zip([point, tangent, earlier]) {
+            self.write_odds(scores, unknowns);
+        }
+    }
+}
+
+impl LogitEquations for MarkovLogit<'_> {
+    fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    fn start(&mut self, attempt: usize, control: &Control) -> Result<Vec<f64>> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
+        let spread = 0.1 + attempt as f64;
+        for (stage, player) in places(self.game) {
+            for own in self.game.moves(stage, player).skip(1) {
+                self.prior[own] = random.random_range(-spread..spread);
+            }
+        }
+        let mut start = vec![0.0; self.prior.len() + 1];
+        self.write_odds(&self.prior, &mut start);
+        let values = self
+            .game
+            .float_values(&self.profile(self.prior.clone()), control)?;
+        for (stage, player) in places(self.game) {
+            start[self.value(stage, player)] = values[player].at(stage) / self.units[player].1;
+        }
+        Ok(start)
+    }
+
+    fn scores(&self, unknowns: &[f64]) -> Vec<f64> {
+        let mut scores = vec![0.0; self.prior.len()];
+        for (stage, player) in places(self.game) {
+            let first = self.game.moves(stage, player).start;
+            for (action, unknown) in self.odds(stage, player) {
+                scores[first + action] = unknowns[unknown];
+            }
+        }
+        scores
+    }
+}
+
+fn payoff_unit(game: &Stages, player: usize) -> f64 {
+    Some(game.floats(player).largest_reward())
+        .filter(|&payoff| payoff > 0.0)
+        .unwrap_or(1.0)
+}
+
+/// The most that one move gains, as a share of its player's largest payoff.
+fn gain(game: &Stages, profile: &[f64], control: &Control) -> Result<f64> {
+    let own = |(player, values): (usize, &Values)| {
+        let gain =
+            residuals(game, profile, player, values).gain - game.floats(player).rounding(values);
+        gain / payoff_unit(game, player)
+    };
+    Ok(game
+        .float_values(profile, control)?
+        .iter()
+        .enumerate()
+        .map(own)
+        .fold(0.0, f64::max))
+}
+
+pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
+    if game.move_count() > MAX_UNKNOWNS {
+        return Err(Error::Limit(format!(
+            "this game needs the homotopy, which takes at most {MAX_UNKNOWNS} actions in states that lead to each \
+             other; it has {}",
+            game.move_count()
+        )));
+    }
+    let mut units = Vec::new();
+    for player in 0..game.players() {
+        let payoff = payoff_unit(game, player);
+        units.push((payoff, payoff * steps(game, player, control)?));
+    }
+    let sizes: Vec<usize> = places(game)
+        .map(|(stage, player)| game.moves(stage, player).len())
+        .collect();
+    let bases = vec![Cell::new(0); sizes.len()];
+    let mut equations = MarkovLogit {
+        game,
+        sizes,
+        bases,
+        prior: vec![0.0; game.move_count()],
+        units,
+    };
+
+    let mut least = f64::INFINITY;
+    let mut best = Vec::new();
+    let mut best_attempt = 0;
+    let judge = |attempt: usize, branch: &Branch| {
+        if least <= FAIR_GAIN && attempt > best_attempt {
+            return Ok(Next::Finish(()));
+        }
+        let guess = branch.guess();
+        let gain = gain(game, &guess, control)?;
+        if gain < least {
+            least = gain;
+            best = guess;
+            best_attempt = attempt;
+        }
+        Ok(if least <= GOOD_GAIN {
+            Next::Finish(())
+        } else if branch.lambda() < ENOUGH {
+            Next::Follow
+        } else {
+            Next::Restart
+        })
+    };
+    follow_branches(&mut equations, judge, control)?;
+    if least <= WORTH_CHECKING {
+        return Ok(best);
+    }
+    Err(Error::Failed(
+        "the homotopy lost its path before it reached an equilibrium".into(),
+    ))
+}

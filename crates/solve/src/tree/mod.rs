@@ -1,0 +1,29 @@
+//! Nash and subgame-perfect equilibria, values and commitment in trees, exactly.
+//!
+//! Nothing here knows of the language or of beliefs, and nothing builds the strategic form of a game with perfect
+//! recall. Mixed equilibria of three or more movers come from the caller, as a [`PieceSolver`].
+
+mod answer;
+mod commit;
+mod corners;
+mod duel;
+mod guide;
+mod induction;
+mod lemke;
+mod nash;
+pub mod perfect;
+mod pure;
+mod saddle;
+mod undominated;
+
+pub use answer::{
+    Equilibria, Equilibrium, Found, MAX_LISTED, MAX_LISTED_NODES, capacity, too_many,
+};
+pub use commit::commitment;
+pub use duel::movers;
+pub use induction::{Induction, Play};
+pub use lemke::{Lcp, lcp};
+pub use nash::{all_equilibria, ex_post_equilibria, one_equilibrium, symmetric_equilibria};
+pub use perfect::PieceSolver;
+pub use pure::{Keep, pure_equilibria};
+pub use undominated::Admissibility;

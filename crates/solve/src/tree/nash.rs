@@ -1,0 +1,240 @@
+//! The Nash equilibria of a tree in which at most two players move.
+//!
+//! The vertices of the player who has fewer are listed, and for each the face of the other's plans that complete an
+//! equilibrium. In a constant-sum game one solution gives both faces at once.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::answer::too_many;
+use super::corners::Responses;
+use super::duel::Duel;
+use super::{Found, capacity, lemke, saddle};
+use crate::bimatrix::{self, ConvexSet, Structure, number_distinct};
+use selten_game::tree::{SequenceForm, Tree};
+use selten_math::{Control, Error, Rational, Result};
+
+type Plan = Vec<Rational>;
+
+fn plans(mixes: &[Vec<Rational>]) -> [Plan; 2] {
+    [0, 1].map(|side| [&[Rational::ONE], &mixes[side][..]].concat())
+}
+
+fn one(duel: &Duel, control: &Control) -> Result<[Plan; 2]> {
+    match duel.table() {
+        _ if duel.is_constant_sum() => saddle::solve(duel, control),
+        Some(table) => Ok(plans(&bimatrix::one_equilibrium(&table, control)?.profile)),
+        None => lemke::solve(duel, control),
+    }
+}
+
+/// Each convex set by its places among the `pairs`.
+fn corners_of(convex: &[ConvexSet], pairs: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let places: FxHashMap<(usize, usize), usize> = pairs.iter().copied().zip(0..).collect();
+    let corners = |set: &ConvexSet| {
+        set.left
+            .iter()
+            .flat_map(|&left| set.right.iter().map(move |&right| (left, right)))
+            .map(|pair| places[&pair])
+            .collect()
+    };
+    convex.iter().map(corners).collect()
+}
+
+/// By the linear program if the sum is constant, and otherwise by Lemke's algorithm.
+pub fn one_equilibrium(tree: &Tree, control: &Control) -> Result<Found> {
+    let duel = Duel::new(tree, control)?;
+    let [first, second] = one(&duel, control)?;
+    Ok(Found::isolated(vec![duel.behaviour([&first, &second])]))
+}
+
+/// Every corner of the set of equilibria in realization plans, and its maximal convex sets.
+pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
+    let duel = Duel::new(tree, control)?;
+    if let Some(table) = duel.table() {
+        let found = bimatrix::all_equilibria(&table, control)?;
+        let profiles = found
+            .corners
+            .iter()
+            .map(|corner| duel.behaviour(plans(&corner.profile).each_ref().map(|plan| &plan[..])));
+        let sets = corners_of(&found.structure.sets, &found.pairs);
+        return Ok(Found {
+            profiles: profiles.collect(),
+            sets,
+            doubt: None,
+            stopped: !found.complete,
+        });
+    }
+    let responses = Responses {
+        duel: &duel,
+        cases: std::slice::from_ref(&duel.rows),
+        alive: duel.undominated(control)?,
+    };
+    if !duel.is_constant_sum() {
+        return enumerate(&responses, control);
+    }
+    let [first, second] = one(&duel, control)?;
+    let (firsts, seconds) = (
+        responses.partners(0, &second, control)?,
+        responses.partners(1, &first, control)?,
+    );
+    if firsts.len() * seconds.len() > capacity(tree) {
+        return Err(too_many(capacity(tree)));
+    }
+    let profiles = firsts
+        .iter()
+        .flat_map(|first| seconds.iter().map(|second| duel.behaviour([first, second])));
+    Ok(Found {
+        sets: vec![(0..firsts.len() * seconds.len()).collect()],
+        ..Found::isolated(profiles.collect())
+    })
+}
+
+/// The profiles that are equilibria whichever types are drawn, even if all are made known.
+pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
+    let duel = Duel::new(tree, control)?;
+    let case = |types: &Vec<_>| {
+        SequenceForm::given(tree, types, control)
+            .map(|form| [0, 1].map(|side| duel.rows_of(&form, side, side)))
+    };
+    let cases = tree
+        .type_profiles()
+        .iter()
+        .map(case)
+        .collect::<Result<Vec<_>>>()?;
+    let alive = [0, 1].map(|side| vec![true; duel.sides[side].count]);
+    enumerate(
+        &Responses {
+            duel: &duel,
+            cases: &cases,
+            alive,
+        },
+        control,
+    )
+}
+
+/// The vertices of the side that has fewer pure plans, and that side.
+fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Vec<Plan>)> {
+    let sizes = [0, 1].map(|side| responses.duel.sides[side].size(&responses.alive[side]));
+    let side = usize::from(sizes[1] < sizes[0]);
+    Ok((side, responses.vertices(side, control)?))
+}
+
+fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
+    let (duel, (side, vertices)) = (responses.duel, fewer_vertices(responses, control)?);
+    let (mut lefts, mut partners, mut stopped) = (Vec::new(), Vec::new(), false);
+    for (chunk, first) in vertices.chunks(64).zip((0..).step_by(64)) {
+        let search = |vertex: &Plan| responses.partners(1 - side, vertex, control);
+        let faces: Vec<_> = if vertices.len() > 16 {
+            chunk.par_iter().map(search).collect()
+        } else {
+            chunk.iter().map(search).collect()
+        };
+        for (face, left) in faces.into_iter().zip(first..) {
+            match face {
+                Ok(face) => partners.extend(face),
+                Err(Error::Stopped) => stopped = true,
+                Err(error) => return Err(error),
+            }
+            lefts.resize(partners.len(), left);
+        }
+        if partners.len() > capacity(duel.tree) {
+            return Err(too_many(capacity(duel.tree)));
+        }
+        if stopped {
+            break;
+        }
+    }
+    let pairs: Vec<(usize, usize)> = lefts
+        .iter()
+        .copied()
+        .zip(number_distinct(&partners).1)
+        .collect();
+    let sets = if stopped {
+        Vec::new()
+    } else {
+        corners_of(&Structure::new(&pairs, control)?.sets, &pairs)
+    };
+    let profiles = lefts.iter().zip(&partners).map(|(&left, partner)| {
+        duel.behaviour(if side == 0 {
+            [&vertices[left], partner]
+        } else {
+            [partner, &vertices[left]]
+        })
+    });
+    Ok(Found {
+        profiles: profiles.collect(),
+        sets,
+        doubt: None,
+        stopped,
+    })
+}
+
+/// The equilibria in which both players of a symmetric game use the same strategy.
+pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
+    let duel = Duel::new(tree, control)?;
+    let image = if tree.players().len() == 2 {
+        duel.form.mirror(tree, 1, control)?
+    } else {
+        None
+    };
+    let image = image
+        .ok_or_else(|| Error::Invalid("this needs two players who can change places".into()))?;
+    let responses = Responses {
+        duel: &duel,
+        cases: std::slice::from_ref(&duel.rows),
+        alive: duel.undominated(control)?,
+    };
+    let (side, vertices) = fewer_vertices(&responses, control)?;
+    let mirrored = |plan: &Plan| {
+        let mut twin = plan.clone();
+        for (first, &second) in image.iter().enumerate() {
+            let (from, to) = if side == 0 {
+                (first, second)
+            } else {
+                (second, first)
+            };
+            twin[to] = plan[from].clone();
+        }
+        twin
+    };
+    let is_best = |twin: &Plan, best: &[bool]| {
+        twin.iter()
+            .zip(best)
+            .all(|(weight, &best)| best || weight.is_zero())
+    };
+    let mut corners = Vec::new();
+    for plan in vertices {
+        control.check()?;
+        let (twin, best) = (mirrored(&plan), responses.best_sequences(1 - side, &plan));
+        corners.extend(is_best(&twin, &best).then_some((plan, twin, best)));
+    }
+    let answers = |a: usize, b: usize| is_best(&corners[a].1, &corners[b].2);
+    let mut pairs = Vec::new();
+    for a in 0..corners.len() {
+        control.check()?;
+        pairs.extend(
+            (0..corners.len())
+                .filter(|&b| answers(a, b) && answers(b, a))
+                .map(|b| (a, b)),
+        );
+    }
+    let convex = Structure::new(&pairs, control)?.sets.into_iter();
+    let sets = convex.map(|set| {
+        set.left
+            .into_iter()
+            .filter(|corner| set.right.binary_search(corner).is_ok())
+            .collect()
+    });
+    let profiles = corners.iter().map(|(plan, twin, _)| {
+        duel.behaviour(if side == 0 {
+            [plan, twin]
+        } else {
+            [twin, plan]
+        })
+    });
+    Ok(Found {
+        sets: sets.collect(),
+        ..Found::isolated(profiles.collect())
+    })
+}

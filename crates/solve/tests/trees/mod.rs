@@ -1,0 +1,5 @@
+//! Trees: building, Gambit's files, and the solvers against brute force.
+
+mod random;
+mod solvers;
+mod structure;

@@ -1,0 +1,35 @@
+//! What a better bid gains in an auction with continuous values, against any bid functions at all.
+//!
+//! This works from the rules alone: it inverts the rivals' functions to learn what each bid wins, and searches types and
+//! bids. It uses no first-order condition, and it is done in floats.
+
+mod ex_post;
+mod interim;
+mod rivals;
+
+pub use ex_post::best_bid_ex_post;
+pub use interim::best_bid;
+pub use rivals::Group;
+
+use selten_game::auction::{Auction, Worth};
+use selten_math::Result;
+
+/// A gain below this share of [`unit_of_gain`] cannot be told from rounding.
+pub const NEGLIGIBLE: f64 = 1e-9;
+
+#[derive(Clone, Debug, Default)]
+pub struct BetterBid {
+    pub bidder: usize,
+    pub value: f64,
+    /// Nothing for staying out.
+    pub bid: Option<f64>,
+    /// Never negative.
+    pub gain: f64,
+    /// Everyone's value, if the bid is better only once they are known.
+    pub values: Vec<f64>,
+}
+
+/// The utility of the spread of values.
+pub fn unit_of_gain(auction: &Auction) -> Result<f64> {
+    auction.satisfaction(Worth::spread(auction, &auction.kinds[0].distribution)?)
+}

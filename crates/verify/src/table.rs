@@ -1,0 +1,488 @@
+//! What a deviation gains in a table, from a mixed profile or from a distribution over cells.
+//!
+//! A profile gives each player a probability for each action. Sums run over supports only, and in integers.
+
+use rustc_hash::FxHashMap;
+
+use super::Tolerance;
+use super::tolerance::has_gain;
+use selten_game::Table;
+use selten_math::linear::{Scaled, dot, sum_of_products};
+use selten_math::{Control, Error, Integer, Rational, Result};
+
+/// A player's best action, and what it gains over their strategy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deviation {
+    pub player: usize,
+    pub action: usize,
+    pub gain: Rational,
+}
+
+/// A player's best rule from advice to actions, and what it gains before the advice is known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Disobedience {
+    pub player: usize,
+    /// The advice that is not followed, each with the action taken in its place.
+    pub rule: Vec<(usize, usize)>,
+    pub gain: Rational,
+}
+
+has_gain!(Deviation, Disobedience);
+
+/// A distribution over the others' actions: `weights` on the `cells` in which the player takes their first action.
+struct Belief {
+    player: usize,
+    cells: Vec<usize>,
+    weights: Scaled,
+}
+
+impl Belief {
+    fn from_profile(table: &Table, player: usize, mixes: &[Scaled]) -> Belief {
+        let mut cells = vec![0];
+        let mut weights = Scaled {
+            numerators: vec![Integer::ONE],
+            denominator: Integer::ONE,
+        };
+        for (other, mix) in mixes
+            .iter()
+            .enumerate()
+            .filter(|&(other, _)| other != player)
+        {
+            let support = mix
+                .numerators
+                .iter()
+                .enumerate()
+                .filter(|(_, weight)| !weight.is_zero());
+            let joint = cells
+                .iter()
+                .zip(&weights.numerators)
+                .flat_map(|(cell, weight)| {
+                    support.clone().map(move |(action, own)| {
+                        (cell + action * table.stride(other), weight * own)
+                    })
+                });
+            (cells, weights.numerators) = joint.unzip();
+            weights.denominator *= &mix.denominator;
+        }
+        Belief {
+            player,
+            cells,
+            weights,
+        }
+    }
+
+    /// What `earner` gets when the player takes `action`, times the weights' denominator.
+    fn scaled_payoff(&self, table: &Table, earner: usize, action: usize) -> Rational {
+        let payoffs = &table.payoffs(earner)[action * table.stride(self.player)..];
+        let paid = Scaled::new(self.cells.iter().map(|&cell| &payoffs[cell]));
+        Rational::new(
+            sum_of_products(paid.numerators.iter().zip(&self.weights.numerators)),
+            paid.denominator,
+        )
+    }
+
+    fn scaled_payoffs(
+        &self,
+        table: &Table,
+        earner: usize,
+        control: &Control,
+    ) -> Result<Vec<Rational>> {
+        let actions = 0..table.actions(self.player).len();
+        actions
+            .map(|action| {
+                control
+                    .check()
+                    .map(|()| self.scaled_payoff(table, earner, action))
+            })
+            .collect()
+    }
+
+    fn unscaled(&self, payoff: &Rational) -> Rational {
+        Rational::new(
+            payoff.numerator(),
+            payoff.denominator() * &self.weights.denominator,
+        )
+    }
+
+    /// The player's payoff from `mix`, and their first best action with its gain.
+    fn review(
+        &self,
+        table: &Table,
+        mix: &Scaled,
+        control: &Control,
+    ) -> Result<(Rational, Deviation)> {
+        let payoffs = self.scaled_payoffs(table, self.player, control)?;
+        let action = first_best(&payoffs);
+        let used = mix
+            .numerators
+            .iter()
+            .zip(&payoffs)
+            .filter(|(weight, payoff)| !weight.is_zero() && **payoff != payoffs[action]);
+        let lost: Rational = used
+            .map(|(weight, payoff)| (&payoffs[action] - payoff) * Rational::from(weight.clone()))
+            .sum();
+        let gain = self.unscaled(&(lost / Rational::from(mix.denominator.clone())));
+        Ok((
+            self.unscaled(&payoffs[action]) - &gain,
+            Deviation {
+                player: self.player,
+                action,
+                gain,
+            },
+        ))
+    }
+}
+
+fn first_best(payoffs: &[Rational]) -> usize {
+    (1..payoffs.len()).fold(0, |best, action| {
+        if payoffs[action] > payoffs[best] {
+            action
+        } else {
+            best
+        }
+    })
+}
+
+fn scaled(profile: &[Vec<Rational>]) -> Vec<Scaled> {
+    profile.iter().map(Scaled::new).collect()
+}
+
+/// What each of the player's actions pays against the others' strategies. The player's own strategy may be empty.
+pub fn action_payoffs(
+    table: &Table,
+    player: usize,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let belief = Belief::from_profile(table, player, &scaled(profile));
+    Ok(belief
+        .scaled_payoffs(table, player, control)?
+        .iter()
+        .map(|payoff| belief.unscaled(payoff))
+        .collect())
+}
+
+/// All of the player's best actions against the others' strategies, and what they pay.
+pub fn best_responses(
+    table: &Table,
+    player: usize,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<(Vec<usize>, Rational)> {
+    let belief = Belief::from_profile(table, player, &scaled(profile));
+    let payoffs = belief.scaled_payoffs(table, player, control)?;
+    let best = &payoffs[first_best(&payoffs)];
+    Ok((
+        (0..payoffs.len())
+            .filter(|&action| payoffs[action] == *best)
+            .collect(),
+        belief.unscaled(best),
+    ))
+}
+
+fn review(
+    table: &Table,
+    mixes: &[Scaled],
+    control: &Control,
+) -> Result<Vec<(Rational, Deviation)>> {
+    let review =
+        |(player, mix)| Belief::from_profile(table, player, mixes).review(table, mix, control);
+    mixes.iter().enumerate().map(review).collect()
+}
+
+/// Each player's expected payoff.
+pub fn expected(
+    table: &Table,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    Ok(review(table, &scaled(profile), control)?
+        .into_iter()
+        .map(|(payoff, _)| payoff)
+        .collect())
+}
+
+/// The deviation that gains most, the first of them if several do. `None` at a Nash equilibrium.
+pub fn best_deviation(
+    table: &Table,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Option<Deviation>> {
+    Ok(Tolerance::EXACT.worst(deviations(table, profile, control)?))
+}
+
+/// Each player's best action.
+pub fn deviations(
+    table: &Table,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Vec<Deviation>> {
+    Ok(review(table, &scaled(profile), control)?
+        .into_iter()
+        .map(|(_, deviation)| deviation)
+        .collect())
+}
+
+fn is_distribution(mix: &Scaled) -> bool {
+    let weights = &mix.numerators;
+    weights.iter().all(|weight| *weight >= Integer::ZERO)
+        && weights.iter().sum::<Integer>() == mix.denominator
+}
+
+fn refuted(what: &str) -> Error {
+    Error::Failed(format!(
+        "the solver's answer did not pass the check: it is not {what}"
+    ))
+}
+
+/// The payoffs of a solver's answer, or an error if it is not a Nash equilibrium.
+pub fn certify(
+    table: &Table,
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let mixes = scaled(profile);
+    if !profile.iter().map(Vec::len).eq(table.sizes()) || !mixes.iter().all(is_distribution) {
+        return Err(refuted("a profile of strategies"));
+    }
+    let (payoffs, deviations): (_, Vec<_>) = review(table, &mixes, control)?.into_iter().unzip();
+    if deviations.iter().all(|deviation| deviation.gain.is_zero()) {
+        Ok(payoffs)
+    } else {
+        Err(refuted("an equilibrium"))
+    }
+}
+
+/// Each player's expected payoff from probabilities on cells.
+pub fn expected_from(table: &Table, distribution: &[(usize, Rational)]) -> Vec<Rational> {
+    let weights = Scaled::new(distribution.iter().map(|(_, probability)| probability));
+    let belief = Belief {
+        player: 0,
+        cells: distribution.iter().map(|&(cell, _)| cell).collect(),
+        weights,
+    };
+    (0..table.players().len())
+        .map(|earner| belief.unscaled(&belief.scaled_payoff(table, earner, 0)))
+        .collect()
+}
+
+/// By advice that the player may get: what each action pays then, times the probability of that advice.
+fn payoffs_by_advice(
+    table: &Table,
+    player: usize,
+    cells: &[usize],
+    weights: &Scaled,
+    control: &Control,
+) -> Result<Vec<(usize, Vec<Rational>)>> {
+    let mut told = vec![(Vec::new(), Vec::new()); table.actions(player).len()];
+    for (&cell, weight) in cells.iter().zip(&weights.numerators) {
+        let advice = table.action_at(cell, player);
+        told[advice].0.push(cell - advice * table.stride(player));
+        told[advice].1.push(weight.clone());
+    }
+    let given = told
+        .into_iter()
+        .enumerate()
+        .filter(|(_, (cells, _))| !cells.is_empty());
+    given
+        .map(|(advice, (cells, numerators))| {
+            let belief = Belief {
+                player,
+                cells,
+                weights: Scaled {
+                    numerators,
+                    denominator: Integer::ONE,
+                },
+            };
+            Ok((advice, belief.scaled_payoffs(table, player, control)?))
+        })
+        .collect()
+}
+
+/// Each player's best rule against probabilities on cells.
+///
+/// If `coarse`, a rule must take one action whatever the advice.
+pub fn disobediences(
+    table: &Table,
+    distribution: &[(usize, Rational)],
+    coarse: bool,
+    control: &Control,
+) -> Result<Vec<Disobedience>> {
+    let cells: Vec<usize> = distribution.iter().map(|&(cell, _)| cell).collect();
+    let weights = Scaled::new(distribution.iter().map(|(_, probability)| probability));
+    let mut rules = Vec::new();
+    for (player, size) in table.sizes().into_iter().enumerate() {
+        let by_advice = payoffs_by_advice(table, player, &cells, &weights, control)?;
+        let total = |action: usize| by_advice.iter().map(|(_, payoffs)| &payoffs[action]).sum();
+        let fixed = coarse.then(|| first_best(&(0..size).map(total).collect::<Vec<Rational>>()));
+        let (mut rule, mut gain) = (Vec::new(), Rational::ZERO);
+        for (advice, payoffs) in &by_advice {
+            let action = fixed.unwrap_or_else(|| first_best(payoffs));
+            if coarse || payoffs[action] > payoffs[*advice] {
+                gain += &payoffs[action] - &payoffs[*advice];
+                rule.push((*advice, action));
+            }
+        }
+        rules.push(Disobedience {
+            player,
+            rule,
+            gain: gain / Rational::from(weights.denominator.clone()),
+        });
+    }
+    Ok(rules)
+}
+
+/// The payoffs of a solver's answer, or an error if it is not a correlated (or a coarse correlated) equilibrium.
+pub fn certify_correlated(
+    table: &Table,
+    distribution: &[(usize, Rational)],
+    coarse: bool,
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    if !is_distribution(&Scaled::new(
+        distribution.iter().map(|(_, probability)| probability),
+    )) {
+        return Err(refuted("a distribution"));
+    }
+    match Tolerance::EXACT.worst(disobediences(table, distribution, coarse, control)?) {
+        None => Ok(expected_from(table, distribution)),
+        Some(_) => Err(refuted("a correlated equilibrium")),
+    }
+}
+
+/// The least that the player's `mix` can pay, whatever the others do.
+pub fn guarantee(
+    table: &Table,
+    player: usize,
+    mix: &[Rational],
+    control: &Control,
+) -> Result<Rational> {
+    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let weights = Scaled::new(mix);
+    let unit = Rational::from(weights.denominator);
+    let (support, weights): (Vec<usize>, Vec<Rational>) = weights
+        .numerators
+        .into_iter()
+        .map(Rational::from)
+        .enumerate()
+        .filter(|(_, weight)| !weight.is_zero())
+        .unzip();
+    let mut least: Option<Rational> = None;
+    for cell in table.against(player) {
+        control.check()?;
+        let paid: Vec<Rational> = support
+            .iter()
+            .map(|action| payoffs[cell + action * stride].clone())
+            .collect();
+        least = least.into_iter().chain([dot(&paid, &weights)]).min();
+    }
+    Ok(least.unwrap_or_default() / unit)
+}
+
+/// The most that the player can get when the others draw their actions from these probabilities on cells.
+pub fn best_against(
+    table: &Table,
+    player: usize,
+    distribution: &[(usize, Rational)],
+    control: &Control,
+) -> Result<Rational> {
+    let own = |cell: usize| table.action_at(cell, player) * table.stride(player);
+    let belief = Belief {
+        player,
+        cells: distribution
+            .iter()
+            .map(|&(cell, _)| cell - own(cell))
+            .collect(),
+        weights: Scaled::new(distribution.iter().map(|(_, probability)| probability)),
+    };
+    let payoffs = belief.scaled_payoffs(table, player, control)?;
+    Ok(belief.unscaled(&payoffs[first_best(&payoffs)]))
+}
+
+/// Whether a solver's `mixture` dominates the action strictly in these `cases`, which are cells of the player's first
+/// action. It is an error if it does not dominate, or does so only weakly where that is not allowed.
+pub fn certify_dominance(
+    table: &Table,
+    player: usize,
+    action: usize,
+    mixture: &[(usize, Rational)],
+    cases: &[usize],
+    weak: bool,
+) -> Result<bool> {
+    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let weights = Scaled::new(mixture.iter().map(|(_, weight)| weight));
+    let edge = |&cell: &usize| match mixture {
+        [(rival, _)] => payoffs[cell + rival * stride].cmp(&payoffs[cell + action * stride]),
+        _ => {
+            let actions = mixture.iter().map(|&(rival, _)| rival).chain([action]);
+            let paid =
+                Scaled::new(actions.map(|action| &payoffs[cell + action * stride])).numerators;
+            sum_of_products(paid.iter().zip(&weights.numerators))
+                .cmp(&(&paid[mixture.len()] * &weights.denominator))
+        }
+    };
+    let edges: Vec<_> = cases.iter().map(edge).collect();
+    let strictly = edges.iter().all(|edge| edge.is_gt());
+    let weakly = edges.iter().all(|edge| edge.is_ge()) && edges.iter().any(|edge| edge.is_gt());
+    if is_distribution(&weights) && (strictly || weak && weakly) {
+        Ok(strictly)
+    } else {
+        Err(refuted("a dominating strategy"))
+    }
+}
+
+/// An error unless no player gains by moving alone from any of a solver's cells.
+pub fn certify_cells(table: &Table, cells: &[usize], control: &Control) -> Result<()> {
+    for (player, size) in table.sizes().into_iter().enumerate() {
+        control.check()?;
+        let (payoffs, stride, mut best) = (
+            table.payoffs(player),
+            table.stride(player),
+            FxHashMap::default(),
+        );
+        for &cell in cells {
+            let start = cell - table.action_at(cell, player) * stride;
+            let most = best
+                .entry(start)
+                .or_insert_with(|| payoffs[start..].iter().step_by(stride).take(size).max());
+            if *most != Some(&payoffs[cell]) {
+                return Err(refuted("an equilibrium"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The deviation that gains most against any actions of the others, with a cell that has those actions. `None` if every
+/// strategy is dominant.
+pub fn greatest_regret(
+    table: &Table,
+    profile: &[Vec<Rational>],
+    tolerance: &Tolerance,
+) -> Option<(usize, Deviation)> {
+    let regret = |player: usize, cell: usize| {
+        let line = table.payoffs(player)[cell..]
+            .iter()
+            .step_by(table.stride(player));
+        let payoffs: Vec<Rational> = line.take(profile[player].len()).cloned().collect();
+        let action = first_best(&payoffs);
+        (
+            cell,
+            Deviation {
+                player,
+                action,
+                gain: &payoffs[action] - dot(&profile[player], &payoffs),
+            },
+        )
+    };
+    let all = (0..profile.len())
+        .flat_map(|player| table.against(player).map(move |cell| regret(player, cell)));
+    let real = all.filter(|(_, deviation)| deviation.gain > tolerance.rounding(deviation.player));
+    real.reduce(|first, other| {
+        if other.1.gain > first.1.gain {
+            other
+        } else {
+            first
+        }
+    })
+}

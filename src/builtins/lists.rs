@@ -1,0 +1,413 @@
+//! Built-ins on lists, tuples and maps.
+
+use std::cmp::Ordering;
+
+use indexmap::IndexSet;
+use itertools::{Either, Itertools};
+use rustc_hash::FxBuildHasher;
+
+use super::numbers::choose;
+use crate::bail;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
+use crate::runtime::eval::{Context, arithmetic};
+use crate::runtime::value::{Comparer, Index, Sequence, Value};
+use selten_math::Rational;
+
+const LIST: Shape = Shape::List(&Shape::Any);
+const XS: Parameter = Parameter::new("xs", LIST);
+const COLLECTION: Parameter = Parameter::new("xs", Shape::Any);
+const ITEM: Parameter = Parameter::new("x", Shape::Any);
+const BY: Parameter = Parameter::optional("by", Shape::Function);
+const SEVERAL: &[Parameter] = &[Parameter {
+    repeats: true,
+    ..COLLECTION
+}];
+
+pub static AREA: Area = Area {
+    builtins: &[
+        Builtin {
+            name: "len",
+            parameters: &[COLLECTION],
+            returns: Shape::Count,
+            help: "How many items a list, a tuple or a map has.",
+            example: "len(0..10) == 11",
+            run: |_, given| {
+                Ok(if let Value::Map(map) = &given[0] {
+                    map.len()
+                } else {
+                    given[0].items()?.len()
+                }
+                .into())
+            },
+        },
+        Builtin {
+            name: "sum",
+            parameters: &[COLLECTION],
+            returns: Shape::Any,
+            help: "The sum of the items, or of a map's values.",
+            example: "sum([1/2, 1/3]) == 5/6",
+            run: |cx, given| arithmetic::sum(cx, contents(&given[0])?),
+        },
+        Builtin {
+            name: "product",
+            parameters: &[COLLECTION],
+            returns: Shape::Number,
+            help: "The product of the items, or of a map's values.",
+            example: "product(1..5) == 120",
+            run: |cx, given| {
+                let times = |total: Value, factor| cx.paced(arithmetic::multiply(&total, factor)?);
+                contents(&given[0])?.try_fold(Rational::ONE.into(), times)
+            },
+        },
+        Builtin {
+            name: "min",
+            parameters: SEVERAL,
+            returns: Shape::Any,
+            help: "The least item of a list, or the least of several arguments.",
+            example: "min(3, 1/2) == 1/2 and min([4, 2]) == 2",
+            run: |cx, given| extreme(cx, given, Ordering::Less),
+        },
+        Builtin {
+            name: "max",
+            parameters: SEVERAL,
+            returns: Shape::Any,
+            help: "The greatest item of a list, or the greatest of several arguments.",
+            example: "max(3, 1/2) == 3 and max([4, 2]) == 4",
+            run: |cx, given| extreme(cx, given, Ordering::Greater),
+        },
+        Builtin {
+            name: "argmin",
+            parameters: &[COLLECTION, BY],
+            returns: Shape::Any,
+            help: "The first index or key of the least value; with a function, the first item that minimises it.",
+            example: "argmin([5, 2, 2]) == 2 and argmin(0..9, x => (x - 3)^2) == 3",
+            run: |cx, given| place_of_extreme(cx, given, Ordering::Less),
+        },
+        Builtin {
+            name: "argmax",
+            parameters: &[COLLECTION, BY],
+            returns: Shape::Any,
+            help: "The first index or key of the greatest value; with a function, the first item that maximises it.",
+            example: "argmax({Low: 1, High: 2}) == High",
+            run: |cx, given| place_of_extreme(cx, given, Ordering::Greater),
+        },
+        Builtin {
+            name: "sort",
+            parameters: &[XS, BY],
+            returns: LIST,
+            help: "The items in rising order, or in that of a function of them. Ties keep their order.",
+            example: "sort([3, 1, 2]) == [1, 2, 3] and sort([1, 2], x => -x) == [2, 1]",
+            run: sort,
+        },
+        Builtin {
+            name: "distinct",
+            parameters: &[XS],
+            returns: LIST,
+            help: "The items without repeats, in the order in which they first come.",
+            example: "distinct([2, 1, 2]) == [2, 1]",
+            run: distinct,
+        },
+        Builtin {
+            name: "all",
+            parameters: &[XS],
+            returns: Shape::Truth,
+            help: "Whether every item is true. A comprehension stops at the first that is not.",
+            example: "all([x > 0 for x in 1..3])",
+            run: |_, given| {
+                given[0]
+                    .items()?
+                    .iter()
+                    .try_fold(true, |all, item| Ok(all & item.truth()?))
+                    .map(Value::Truth)
+            },
+        },
+        Builtin {
+            name: "any",
+            parameters: &[XS],
+            returns: Shape::Truth,
+            help: "Whether some item is true. A comprehension stops at the first that is.",
+            example: "any([x > 2 for x in 1..3])",
+            run: |_, given| {
+                given[0]
+                    .items()?
+                    .iter()
+                    .try_fold(false, |any, item| Ok(any | item.truth()?))
+                    .map(Value::Truth)
+            },
+        },
+        Builtin {
+            name: "count",
+            parameters: &[COLLECTION, ITEM],
+            returns: Shape::Count,
+            help: "How often x occurs among the items.",
+            example: "count([1, 2, 1], 1) == 2",
+            run: |_, given| {
+                contents(&given[0])?
+                    .try_fold(0, |count, item| {
+                        Ok(count + usize::from(item.equals(&given[1])?))
+                    })
+                    .map(Value::from)
+            },
+        },
+        Builtin {
+            name: "keys",
+            parameters: &[Parameter::new("map", Shape::Map(&Shape::Any))],
+            returns: LIST,
+            help: "A map's keys, in its order.",
+            example: "keys({Heads: 1/2, Tails: 1/2}) == [Heads, Tails]",
+            run: |_, given| Ok(Value::list(given[0].entries()?.keys())),
+        },
+        Builtin {
+            name: "index_of",
+            parameters: &[XS, ITEM],
+            returns: Shape::Count,
+            help: "The index at which x first occurs.",
+            example: "index_of({Low, High}, High) == 2",
+            run: |_, given| {
+                let items = given[0].items()?;
+                given[1].is_among(&given[0], items)?;
+                let position = items.iter().position(|item| *item == given[1]);
+                let missing = || {
+                    Diagnostic::new(format!(
+                        "{} is not in {}",
+                        given[1].brief(),
+                        given[0].brief()
+                    ))
+                };
+                Ok((items.first_index() + position.ok_or_else(missing)? as i64).into())
+            },
+        },
+        Builtin {
+            name: "zip",
+            parameters: &[Parameter {
+                repeats: true,
+                ..XS
+            }],
+            returns: LIST,
+            help: "The tuples of the first items, the second items and so on, of lists of one length.",
+            example: "zip([1, 2], [3, 4]) == [(1, 3), (2, 4)]",
+            run: zip,
+        },
+        Builtin {
+            name: "subsets",
+            parameters: &[XS, Parameter::optional("size", Shape::Count)],
+            returns: LIST,
+            help: "Every sublist, the shortest first; or those of one size.",
+            example: "subsets([1, 2]) == [[], [1], [2], [1, 2]] and len(subsets(1..5, 2)) == 10",
+            run: subsets,
+        },
+        Builtin {
+            name: "permutations",
+            parameters: &[XS, Parameter::optional("size", Shape::Count)],
+            returns: LIST,
+            help: "Every order of the items, or of that many of them.",
+            example: "permutations([1, 2]) == [[1, 2], [2, 1]] and len(permutations(1..4, 2)) == 12",
+            run: permutations,
+        },
+    ],
+    ..Area::EMPTY
+};
+
+/// The items of a list or a tuple, or the values of a map.
+fn contents(collection: &Value) -> SourceResult<impl Iterator<Item = &Value> + Clone> {
+    let map = if let Value::Map(map) = collection {
+        Some(map)
+    } else {
+        None
+    };
+    let items: &[Value] = if map.is_some() {
+        &[]
+    } else {
+        collection.items()?
+    };
+    Ok(items
+        .iter()
+        .chain(map.into_iter().flat_map(|map| map.values())))
+}
+
+/// The position and the value of the first that no other beats.
+fn first_extreme<'a>(
+    cx: &Context,
+    mut values: impl Iterator<Item = &'a Value>,
+    wanted: Ordering,
+    compare: Comparer,
+) -> SourceResult<(usize, &'a Value)> {
+    let Some(first) = values.next() else {
+        bail!("an empty list has no least or greatest item")
+    };
+    let mut best = (0, first);
+    for (position, value) in (1..).zip(values) {
+        if compare(cx.paced(value)?, best.1)? == wanted {
+            best = (position, value);
+        }
+    }
+    Ok(best)
+}
+
+/// The same where rounding does not decide it. Near ties among those that are beaten do no harm.
+fn proved_extreme<'a>(
+    cx: &Context,
+    values: impl Iterator<Item = &'a Value> + Clone,
+    wanted: Ordering,
+) -> SourceResult<(usize, &'a Value)> {
+    first_extreme(cx, values.clone(), wanted, Value::compare).or_else(|_| {
+        let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
+        let is_rival = |(_, value): &(usize, &Value)| {
+            !leader.compare(value).is_ok_and(|order| order == wanted)
+        };
+        let rivals: Vec<(usize, &Value)> = values.enumerate().filter(is_rival).collect();
+        let (best, _) = first_extreme(
+            cx,
+            rivals.iter().map(|(_, value)| *value),
+            wanted,
+            Value::compare,
+        )?;
+        Ok(rivals[best])
+    })
+}
+
+fn extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> SourceResult<Value> {
+    let values = match given.values.len() {
+        1 => Either::Left(contents(&given[0])?),
+        _ => Either::Right(given.values.iter().flatten()),
+    };
+    let error = match proved_extreme(cx, values.clone(), wanted) {
+        Ok((_, best)) => return Ok(best.clone()),
+        Err(error) => error,
+    };
+
+    // Of numbers too close to tell apart either will do, and the result is approximate.
+    let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
+    if !leader.is_number() {
+        return Err(error);
+    }
+    let mut best = leader.clone();
+    for rival in values.filter(|value| !leader.compare(value).is_ok_and(|order| order == wanted)) {
+        best = arithmetic::finite(best.operand()?.or(rival.operand()?))?;
+    }
+    Ok(best)
+}
+
+fn distinct(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    given[0].require_comparable()?;
+    let mut seen = IndexSet::with_hasher(FxBuildHasher);
+    for item in given[0].items()?.iter() {
+        seen.insert(cx.paced(item)?);
+    }
+    Ok(Value::list(seen))
+}
+
+/// The list of these values, which may be very many.
+fn gathered(cx: &Context, values: impl Iterator<Item = Value>) -> SourceResult<Value> {
+    let mut list = Sequence::new(Vec::new(), Index::From(1));
+    let mut weight = 0;
+    for value in values {
+        weight += value.weight();
+        Sequence::require_room(weight)?;
+        list.push(cx.paced(value)?);
+    }
+    Value::List(list.into()).within_limits()
+}
+
+fn ranks(cx: &Context, items: &[Value], by: &Value) -> SourceResult<Vec<Value>> {
+    items
+        .iter()
+        .map(|item| cx.call(by, std::slice::from_ref(item)))
+        .collect()
+}
+
+fn place_of_extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> SourceResult<Value> {
+    if let Some(by) = given.get(1) {
+        let items = given[0].items()?;
+        return Ok(items[proved_extreme(cx, ranks(cx, items, by)?.iter(), wanted)?.0].clone());
+    }
+    let (position, _) = proved_extreme(cx, contents(&given[0])?, wanted)?;
+    Ok(match &given[0] {
+        Value::Map(map) => map.keys()[position].clone(),
+        other => match &other.items()?.index {
+            Index::From(first) => (first + position as i64).into(),
+            _ => (position + 1).into(),
+        },
+    })
+}
+
+fn sort(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = given[0].items()?;
+    let ranks = given.get(1).map(|by| ranks(cx, items, by)).transpose()?;
+    // Approximate numbers that are too close to tell apart read the same in either order.
+    let is_order_unseen = ranks.is_none()
+        && items
+            .iter()
+            .all(|item| matches!(item, Value::Approximate(_)));
+    let compare: Comparer = if is_order_unseen {
+        Value::compare_as_rounded
+    } else {
+        Value::compare
+    };
+    let order = Value::order(ranks.as_deref().unwrap_or(items), |a, b| {
+        compare(cx.paced(a)?, b)
+    })?;
+    gathered(
+        cx,
+        order.into_iter().map(|position| items[position].clone()),
+    )
+}
+
+fn zip(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let lists = given
+        .values
+        .iter()
+        .flatten()
+        .map(Value::items)
+        .collect::<SourceResult<Vec<_>>>()?;
+    if let Some(odd) = lists.iter().find(|list| list.len() != lists[0].len()) {
+        bail!(
+            "`zip` needs lists of one length, but these have {} and {} items",
+            lists[0].len(),
+            odd.len()
+        );
+    }
+    Sequence::require_room(lists.len().saturating_mul(lists[0].len()))?;
+    gathered(
+        cx,
+        (0..lists[0].len()).map(|position| Value::tuple(lists.iter().map(|list| &list[position]))),
+    )
+}
+
+fn subsets(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = given[0].items()?;
+    let sizes = given
+        .get(1)
+        .map(Value::count)
+        .transpose()?
+        .map_or(0..=items.len(), |size| size..=size.min(items.len()));
+    let mut weight = 0usize;
+    for size in sizes.clone() {
+        weight = weight.saturating_add(
+            choose(cx, items.len(), size)?
+                .count()
+                .unwrap_or(usize::MAX)
+                .saturating_mul(size),
+        );
+        Sequence::require_room(weight)?;
+    }
+    gathered(
+        cx,
+        sizes
+            .flat_map(|size| items.iter().combinations(size))
+            .map(Value::list),
+    )
+}
+
+fn permutations(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = given[0].items()?;
+    let size = given.get(1).map_or(Ok(items.len()), Value::count)?;
+    if size > items.len() {
+        return Ok(Value::list([false; 0]));
+    }
+    Sequence::require_room(
+        (items.len() - size + 1..=items.len()).fold(size, usize::saturating_mul),
+    )?;
+    gathered(cx, items.iter().permutations(size).map(Value::list))
+}

@@ -1,0 +1,6 @@
+//! What the queries of all kinds of game share: their records, their results, and the wording of both.
+
+pub mod listing;
+pub mod mixtures;
+pub mod profile;
+pub mod records;

@@ -1,0 +1,88 @@
+//! Looking into values: `x[i]`, `x.field`, `x in xs` and `type(player)`.
+
+use super::Context;
+use crate::bail;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::value::{Index, Map, Sequence, Value};
+use selten_game::Symbol;
+
+#[inline]
+pub fn index(base: &Value, index: &Value) -> SourceResult<Value> {
+    match base {
+        Value::List(items) | Value::Tuple(items) => item(items, index).cloned(),
+        Value::Map(map) => entry(map, index).cloned(),
+        Value::Text(family) => Ok(Value::Member(*family, index.integer()?)),
+        _ => bail!("{} cannot be indexed with `[ ]`", base.described()),
+    }
+}
+
+#[inline]
+fn item<'a>(items: &'a Sequence, index: &Value) -> SourceResult<&'a Value> {
+    let number = match (&items.index, index) {
+        (Index::Players(players), _) if !index.is_number() => {
+            return Ok(&items[index.position_in(players, "a player")?]);
+        }
+        (Index::From(_), Value::Member(_, number)) => *number,
+        _ => index.integer()?,
+    };
+    let first = items.first_index();
+    let found = number
+        .checked_sub(first)
+        .and_then(|position| items.get(usize::try_from(position).ok()?));
+    found.ok_or_else(|| match items.len() {
+        0 => Diagnostic::new(format!("there is no item {number}: this is empty")),
+        count => Diagnostic::new(format!(
+            "there is no item {number}: they run from {first} to {}",
+            first + (count as i64 - 1)
+        )),
+    })
+}
+
+pub fn entry<'a>(map: &'a Map, key: &Value) -> SourceResult<&'a Value> {
+    key.require_comparable()?;
+    // A play of one move is a tuple of one, and a label from a file is only text.
+    let alike = || {
+        map.get(&Value::tuple([key]))
+            .or_else(|| map.get(&Value::text(&key.to_string())))
+    };
+    map.get(key).or_else(alike).ok_or_else(|| {
+        Diagnostic::new(format!("this map has no key {}", key.brief()))
+            .suggest(&key.to_string(), map.keys())
+    })
+}
+
+#[inline]
+pub fn contains(cx: &Context, collection: &Value, item: &Value) -> SourceResult<bool> {
+    match collection {
+        Value::List(items) | Value::Tuple(items) => item.is_among(collection, items),
+        Value::Map(map) => item.require_comparable().map(|()| map.contains_key(item)),
+        Value::Record(record) => record.contains(cx, item),
+        _ => Err(collection.unexpected("a list, a map or a set of equilibria")),
+    }
+}
+
+pub fn field(cx: &Context, base: &Value, name: Symbol) -> SourceResult<Value> {
+    let missing = || Diagnostic::new(format!("{} has no field `{name}`", base.described()));
+    match base {
+        Value::Record(record) => record.get(cx, name.as_str()),
+        Value::Tuple(actions) => match &actions.index {
+            Index::Play(game) => crate::runtime::rules::variable(cx, game, actions, name),
+            _ => Err(missing()),
+        },
+        Value::Map(_) => Err(missing().help(format!("a map is read with `[{name}]`"))),
+        _ => Err(missing()),
+    }
+}
+
+pub fn type_of(types: &Value, player: &Value) -> SourceResult<Value> {
+    let drawn = if let Value::Map(types) = types {
+        types.get(player)
+    } else {
+        None
+    };
+    let missing = || {
+        Diagnostic::new(format!("{player} has no type here"))
+            .help(format!("draw one first: `types {player} ~ …`"))
+    };
+    drawn.cloned().ok_or_else(missing)
+}

@@ -1,0 +1,228 @@
+//! The value of a `strategy` definition: an automaton that is not yet tied to a game.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::expression::{Frame, UNSET};
+use super::instance::Instance;
+use crate::diagnostic::SourceResult;
+use crate::runtime::ir::{Comparison, Definition, Expr, ExprKind};
+use crate::runtime::value::{Function, Object, Value};
+use crate::source::Span;
+use selten_game::{Label, Symbol};
+use selten_math::Rational;
+use selten_math::polynomial::Formula;
+
+pub struct Strategy(Instance<Vec<Expr>>);
+
+/// One state of an automaton.
+pub struct Line {
+    pub state: Value,
+    /// An action, or a distribution over actions.
+    pub action: Value,
+    /// A function of `own`, `other` and `last` that gives the next state.
+    pub next: Value,
+    pub span: Span,
+}
+
+impl Line {
+    /// The numbers that `next` tests the last moves against, if tests for equality are all that it does with them.
+    /// Then it treats every other move alike.
+    pub fn tested(&self, cx: &Context, players: &Arc<[Label]>) -> Option<Vec<Rational>> {
+        let Value::Function(function) = &self.next else {
+            return None;
+        };
+        let Function::Closure(closure) = &**function else {
+            return None;
+        };
+        // The moves are an unknown, so that whatever depends on them in any other way fails.
+        let unknown = Value::from(Formula::variable(0));
+        let mut slots = vec![
+            unknown.clone(),
+            unknown.clone(),
+            Value::by_player(players, players.iter().map(|_| &unknown)),
+        ];
+        slots.resize(closure.code.slots, UNSET);
+        let mut numbers = Vec::new();
+        Frame {
+            cx,
+            slots: &mut slots,
+            function: Some(function),
+        }
+        .tests(&closure.code.body, &mut numbers)?;
+        Some(numbers)
+    }
+}
+
+/// The variables of an automaton's line that hold the last moves, in the order of their slots.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LastMove {
+    Own,
+    Other,
+    Anyone,
+}
+
+/// A place where a line tests whether a move was one of some actions.
+pub struct MoveTest {
+    pub of: LastMove,
+    pub actions: Vec<Value>,
+    pub span: Span,
+}
+
+impl Line {
+    pub fn move_tests(&self, cx: &Context) -> Vec<MoveTest> {
+        let Value::Function(function) = &self.next else {
+            return vec![];
+        };
+        let Function::Closure(closure) = &**function else {
+            return vec![];
+        };
+        let mut frame = Frame {
+            cx,
+            slots: &mut vec![UNSET; closure.code.slots],
+            function: Some(function),
+        };
+        let mut tests = Vec::new();
+        let mut pending = vec![&closure.code.body];
+        while let Some(expr) = pending.pop() {
+            tests.extend(frame.move_test(expr));
+            pending.extend(expr.parts().into_iter().rev());
+        }
+        tests
+    }
+}
+
+fn last_move(expr: &Expr) -> Option<LastMove> {
+    match &expr.kind {
+        ExprKind::Local(0) => Some(LastMove::Own),
+        ExprKind::Local(1) => Some(LastMove::Other),
+        ExprKind::Index(base, _) if is_last(base) => Some(LastMove::Anyone),
+        _ => None,
+    }
+}
+
+fn is_last(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Local(2))
+}
+
+/// Whether it is the same whatever was played.
+fn is_fixed(expr: &Expr) -> bool {
+    !matches!(expr.kind, ExprKind::Local(_)) && expr.parts().into_iter().all(is_fixed)
+}
+
+impl Frame<'_> {
+    fn move_test(&mut self, expr: &Expr) -> Option<MoveTest> {
+        use Comparison::{Equal, In, NotIn, Unequal};
+        let (of, fixed, is_several) = match &expr.kind {
+            ExprKind::Builtin(builtin, arguments) if builtin.name == "count" => {
+                match &arguments[..] {
+                    [Some(moves), Some(action)] if is_last(moves) => {
+                        (LastMove::Anyone, action, false)
+                    }
+                    _ => return None,
+                }
+            }
+            ExprKind::Compare(left, chain) => match &chain[..] {
+                [(In | NotIn, right)] if is_last(right) => (LastMove::Anyone, &**left, false),
+                [(In | NotIn, right)] => (last_move(left)?, right, true),
+                [(Equal | Unequal, right)] if is_last(left) => (LastMove::Anyone, right, true),
+                [(Equal | Unequal, right)] if is_fixed(right) => (last_move(left)?, right, false),
+                [(Equal | Unequal, right)] => (last_move(right)?, &**left, false),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let value = is_fixed(fixed).then(|| self.eval(fixed))?.ok()?;
+        let actions = if is_several {
+            value.items().ok()?.to_vec()
+        } else {
+            vec![value]
+        };
+        Some(MoveTest {
+            of,
+            actions,
+            span: fixed.span,
+        })
+    }
+    fn tests(&mut self, expr: &Expr, numbers: &mut Vec<Rational>) -> Option<()> {
+        use Comparison::{Equal, In, NotIn, Unequal};
+        let is_move = |side: &Expr| is_last(side) || last_move(side).is_some();
+        match &expr.kind {
+            ExprKind::If(parts) => parts.iter().try_for_each(|part| self.tests(part, numbers)),
+            ExprKind::And(a, b) | ExprKind::Or(a, b) => {
+                [a, b].iter().try_for_each(|part| self.tests(part, numbers))
+            }
+            ExprKind::Not(operand) => self.tests(operand, numbers),
+            ExprKind::Compare(left, chain) => match &chain[..] {
+                [(Equal | Unequal | In | NotIn, right)] if is_move(left) != is_move(right) => {
+                    let (moves, fixed) = if is_move(left) {
+                        (&**left, right)
+                    } else {
+                        (right, &**left)
+                    };
+                    let fixed = self.eval(moves).and_then(|_| self.eval(fixed)).ok()?;
+                    let mut fixed = fixed
+                        .items()
+                        .map_or(std::slice::from_ref(&fixed), |several| several)
+                        .iter();
+                    fixed.try_for_each(|number| {
+                        number
+                            .rational()
+                            .ok()
+                            .map(|number| numbers.push(number.clone()))
+                    })
+                }
+                _ => self.eval(expr).ok().map(|_| ()),
+            },
+            _ => self
+                .eval(expr)
+                .and_then(|value| value.require_comparable())
+                .ok(),
+        }
+    }
+}
+
+impl Strategy {
+    pub(crate) fn new(
+        cx: &Context,
+        definition: &Arc<Definition<Vec<Expr>>>,
+    ) -> SourceResult<Strategy> {
+        Instance::new(cx, definition).map(Strategy)
+    }
+
+    pub(crate) fn with_arguments(
+        &self,
+        cx: &Context,
+        arguments: &[(Option<Symbol>, Value)],
+    ) -> SourceResult<Strategy> {
+        self.0.with_arguments(cx, arguments).map(Strategy)
+    }
+
+    /// Every state, with families written out. Play starts in the first.
+    pub fn lines(&self, cx: &Context) -> SourceResult<Vec<Line>> {
+        let (mut slots, mut lines) = (self.0.slots.clone(), Vec::new());
+        for line in &self.0.definition.body {
+            for state in Frame::new(cx, &mut slots).eval(line)?.items()?.iter() {
+                let [state, action, next] =
+                    std::array::from_fn(|part| state.items().map(|parts| parts[part].clone()));
+                lines.push(Line {
+                    state: state?,
+                    action: action?,
+                    next: next?,
+                    span: line.span,
+                });
+            }
+        }
+        Ok(lines)
+    }
+}
+
+impl Object for Strategy {
+    fn kind(&self) -> &'static str {
+        "a strategy"
+    }
+
+    fn text(&self) -> String {
+        self.0.name()
+    }
+}

@@ -1,0 +1,324 @@
+//! Payments: what each player has been paid in a play, and the slips that would pay twice or not at all.
+
+use super::{Machine, Play};
+use crate::bail;
+use crate::diagnostic::{At, Diagnostic, SourceResult, counted, listed};
+use crate::runtime::eval::arithmetic::{add, negate};
+use crate::runtime::ir::{Expr, Table, Who};
+use crate::runtime::value::Value;
+use crate::source::Span;
+use crate::syntax::ast::Cells;
+use selten_math::{Rational, Real};
+
+#[derive(Clone, Default)]
+pub(super) struct Account {
+    totals: Vec<Value>,
+    /// By player: the `payoff` step that has paid them since the last `continue`. Empty if there was none at all.
+    paid_at: Vec<Option<Span>>,
+    /// In a zero-sum game, what the last payment took from the other player.
+    implied: Option<Value>,
+    has_paid: bool,
+    is_zero_sum: bool,
+    /// The row player and the column player of the last table.
+    pub movers: [usize; 2],
+}
+
+impl Account {
+    pub fn new(players: usize, zero: Value) -> Account {
+        Account {
+            totals: vec![zero; players],
+            ..Account::default()
+        }
+    }
+
+    pub fn copy(&mut self, other: &Account) {
+        self.totals.clone_from(&other.totals);
+        self.paid_at.clone_from(&other.paid_at);
+        self.implied.clone_from(&other.implied);
+        (self.has_paid, self.is_zero_sum, self.movers) =
+            (other.has_paid, other.is_zero_sum, other.movers);
+    }
+
+    pub fn has_paid(&self) -> bool {
+        self.has_paid
+    }
+
+    /// The `payoff` step after which no player may move.
+    pub fn closed_at(&self) -> Option<Span> {
+        self.paid_at.iter().flatten().max().copied()
+    }
+
+    pub fn carry_on(&mut self) {
+        self.paid_at.clear();
+        self.implied = None;
+    }
+
+    /// All that later steps can tell of the payments so far.
+    pub fn standing(&self) -> impl Iterator<Item = Value> + '_ {
+        let flags = usize::from(self.has_paid) + 2 * usize::from(self.is_zero_sum);
+        [flags.into()]
+            .into_iter()
+            .chain(self.paid_at.iter().map(|step| step.is_some().into()))
+            .chain(self.implied.clone())
+    }
+
+    #[inline]
+    pub fn credit(&mut self, player: usize, amount: &Value, is_cost: bool) -> SourceResult<()> {
+        let total = &mut self.totals[player];
+        *total = match amount {
+            _ if !amount.is_number() => return Err(amount.unexpected("a number")),
+            _ if is_cost => add(total, &negate(amount)?)?,
+            _ if matches!(total, Value::Number(zero) if zero.is_zero()) => amount.clone(),
+            _ => add(total, amount)?,
+        };
+        self.has_paid = true;
+        Ok(())
+    }
+}
+
+impl Play {
+    /// What each player has been paid so far. A cost is a negative payoff.
+    pub fn payoffs(&self) -> &[Value] {
+        &self.account.totals
+    }
+
+    /// The payments so far, which the play then forgets; or nothing if all are 0.
+    pub fn take_payoffs(&mut self) -> Option<Vec<Value>> {
+        let (totals, zero) = (&mut self.account.totals, Value::from(Rational::ZERO));
+        totals.iter().any(|total| *total != zero).then(|| {
+            totals
+                .iter_mut()
+                .map(|total| std::mem::replace(total, zero.clone()))
+                .collect()
+        })
+    }
+
+    /// Whether the step `zero_sum` has run.
+    pub fn is_zero_sum(&self) -> bool {
+        self.account.is_zero_sum
+    }
+}
+
+/// A cell of plain numbers as the expression that it was written as.
+pub fn cell_value(numbers: &[Rational]) -> Value {
+    if let [lone] = numbers {
+        lone.into()
+    } else {
+        Value::tuple(numbers)
+    }
+}
+
+fn cancel(a: &Value, b: &Value) -> SourceResult<bool> {
+    match add(a, b)? {
+        Value::Approximate(_) => {
+            negate(a)?.is_near(b, &Real::Approximate(1e-12 * a.float()?.abs()))
+        }
+        total => Ok(total == Rational::ZERO.into()),
+    }
+}
+
+fn not_zero_sum(a: &Value, b: &Value) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the game is `zero_sum`, but {} and {} do not add up to 0",
+        a.brief(),
+        b.brief()
+    ))
+    .help("a lone number pays the first player, and the other loses it")
+}
+
+impl Machine<'_> {
+    pub(super) fn zero_sum(&self, play: &mut Play) -> SourceResult<()> {
+        if self.players().len() != 2 {
+            bail!(
+                "`zero_sum` needs two players, but this game has {}",
+                self.players().len()
+            );
+        }
+        if play.account.has_paid {
+            bail!("`zero_sum` comes before anything is paid");
+        }
+        play.account.is_zero_sum = true;
+        Ok(())
+    }
+
+    /// Fails if a `payoff` step has closed the play, so that no player may move at `span`.
+    pub(super) fn require_open(&self, play: &Play, span: Span) -> SourceResult<()> {
+        play.account.closed_at().map_or(Ok(()), |paid| {
+            Err(after_payoff(
+                "a player moves after this payoff",
+                paid,
+                span,
+                "the later move",
+            ))
+        })
+    }
+
+    pub(super) fn pay(
+        &self,
+        play: &mut Play,
+        payee: Option<&Who>,
+        amount: &Expr,
+        is_cost: bool,
+        span: Span,
+    ) -> SourceResult<()> {
+        let mut pay_one = |play: &mut Play, player| {
+            let value = self.frame(play).eval(amount)?;
+            self.close(play, player, span)?;
+            self.pay_one(&mut play.account, player, &value, is_cost)
+                .at(amount.span)
+        };
+        match (payee, &self.only_paying) {
+            (Some(Who::Every { family, index }), Some(chosen)) => {
+                chosen.iter().try_for_each(|&player| {
+                    play.slots[*index] =
+                        (play.slots[*family].items()?.first_index() + player as i64).into();
+                    pay_one(play, player)
+                })
+            }
+            (Some(payee), _) => self.each(play, payee, &mut pay_one),
+            (None, _) => {
+                let (value, players) = (self.frame(play).eval(amount)?, self.players().len());
+                (0..players).try_for_each(|player| self.close(play, player, span))?;
+                self.pay_all(&mut play.account, parts(&value), &mut (0..players), is_cost)
+                    .at(amount.span)
+            }
+        }
+    }
+
+    fn close(&self, play: &mut Play, player: usize, span: Span) -> SourceResult<()> {
+        play.account.paid_at.resize(self.players().len(), None);
+        match play.account.paid_at[player].replace(span) {
+            Some(first) => {
+                let message = format!("{} is paid again after this payoff", self.players()[player]);
+                Err(after_payoff(&message, first, span, "the second payment"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn pay_one(
+        &self,
+        account: &mut Account,
+        player: usize,
+        amount: &Value,
+        is_cost: bool,
+    ) -> SourceResult<()> {
+        if !account.is_zero_sum || !amount.is_number() {
+            return account.credit(player, amount, is_cost);
+        }
+        let payoff = if is_cost {
+            negate(amount)?
+        } else {
+            amount.clone()
+        };
+        // Paying each of the two by name is a pair, which is paid as written.
+        match account.implied.replace(payoff.clone()) {
+            Some(first) if cancel(&first, &payoff)? => Ok(()),
+            Some(first) => Err(not_zero_sum(&first, &payoff)),
+            None => account
+                .credit(player, &payoff, false)
+                .and_then(|()| account.credit(1 - player, &payoff, true)),
+        }
+    }
+
+    /// Pays one amount to each of `payees`.
+    #[inline]
+    fn pay_all(
+        &self,
+        account: &mut Account,
+        amounts: &[Value],
+        payees: &mut dyn Iterator<Item = usize>,
+        is_cost: bool,
+    ) -> SourceResult<()> {
+        let payees: smallvec::SmallVec<[usize; 4]> = payees.collect();
+        match amounts {
+            [lone] if account.is_zero_sum => account
+                .credit(payees[0], lone, is_cost)
+                .and_then(|()| account.credit(payees[1], lone, !is_cost)),
+            [a, b] if account.is_zero_sum && !cancel(a, b)? => Err(not_zero_sum(a, b)),
+            _ if amounts.len() != payees.len() => Err(self.miscounted(amounts.len(), &payees)),
+            _ => payees
+                .iter()
+                .zip(amounts)
+                .try_for_each(|(&player, amount)| account.credit(player, amount, is_cost)),
+        }
+    }
+
+    fn miscounted(&self, given: usize, payees: &[usize]) -> Diagnostic {
+        let names: Vec<_> = payees
+            .iter()
+            .skip(given)
+            .take(5)
+            .map(|&player| &self.players()[player])
+            .collect();
+        let counts = format!(
+            "{} for {}",
+            counted(given, "payoff"),
+            counted(payees.len(), "player")
+        );
+        match (&names[..], payees.len()) {
+            ([], _) => Diagnostic::new(format!("this has {counts}")),
+            ([other], 2) => Diagnostic::new(format!("this has no payoff for {other}")).help(format!(
+                "add one after a comma, or write `zero_sum` if {other} loses what the other player wins"
+            )),
+            _ => Diagnostic::new(format!("this has {counts}, and none for {}", listed(&names, "and"))),
+        }
+    }
+
+    pub(super) fn pay_table(
+        &self,
+        play: &mut Play,
+        table: &Table,
+        is_cost: bool,
+    ) -> SourceResult<()> {
+        let ([row, column], movers) = (play.cell, play.account.movers);
+        let pay = |account: &mut Account, amounts: &[Value]| {
+            // A pair pays the two movers, and a longer cell everyone.
+            let everyone = if amounts.len() > 2 {
+                self.players().len()
+            } else {
+                0
+            };
+            self.pay_all(
+                account,
+                amounts,
+                &mut movers
+                    .into_iter()
+                    .chain((0..everyone).filter(|other| !movers.contains(other))),
+                is_cost,
+            )
+        };
+        match &table.cells[row] {
+            Cells::Expressions(cells) => {
+                let value = self.frame(play).eval(&cells[column])?;
+                pay(&mut play.account, parts(&value)).at(cells[column].span)
+            }
+            Cells::Numbers(cells) => {
+                let amounts: smallvec::SmallVec<[Value; 3]> =
+                    cells.cell(column).iter().map(Value::from).collect();
+                let (start, end) = cells.places[column];
+                pay(&mut play.account, &amounts).at(Span {
+                    start,
+                    end,
+                    ..self.span()
+                })
+            }
+        }
+    }
+}
+
+fn parts(value: &Value) -> &[Value] {
+    if let Value::Tuple(parts) | Value::List(parts) = value {
+        parts
+    } else {
+        std::slice::from_ref(value)
+    }
+}
+
+fn after_payoff(message: &str, paid: Span, later: Span, what: &str) -> Diagnostic {
+    Diagnostic::new(message)
+        .at(paid)
+        .label(paid, "paid here")
+        .label(later, what)
+        .help("add `end` if the game stops after the payoff, or `continue` if it is a running payment")
+}

@@ -1,0 +1,248 @@
+//! From the `auction` step to an [`Auction`], or with `bids=` to the payoffs of one play. Nothing here finds a bid.
+
+use std::sync::Arc;
+
+use super::{Auction as Step, Declaration, Event, Machine, Move, Options, Play};
+use crate::bail;
+use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
+use crate::runtime::eval::arithmetic::{add, multiply, negate, subtract};
+use crate::runtime::eval::{Context, Game};
+use crate::runtime::value::{Object, Value};
+use crate::source::Span;
+use selten_game::auction::{Auction, Award, Distribution, Format, Function, Terms};
+use selten_math::polynomial::Formula;
+use selten_math::{Error, Rational};
+
+impl Object for Distribution {
+    fn kind(&self) -> &'static str {
+        "a continuous distribution"
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+
+    fn is_continuous(&self) -> bool {
+        true
+    }
+}
+
+/// A user's function of `count` numbers, which `arguments` arranges as it takes them: a formula if it is one.
+pub fn function(
+    cx: &Context,
+    given: &Value,
+    count: usize,
+    arguments: fn(Vec<Value>) -> Vec<Value>,
+) -> SourceResult<Function> {
+    let variables = (0..count).map(|k| Formula::variable(k).into()).collect();
+    match cx
+        .call(given, &arguments(variables))
+        .and_then(|value| value.formula())
+    {
+        Ok(formula) => return Ok(Function::from_formula(formula)),
+        Err(error) if matches!(error.status, Status::Symbolic | Status::Limit) => {}
+        Err(error) => return Err(error),
+    }
+    let (timed, untimed, given) = (cx.clone(), cx.unstoppable(), given.clone());
+    Ok(Function::new(move |point| {
+        // The function may be called long after the query that met it has had its time.
+        let cx = if timed.control.is_stopped() {
+            &untimed
+        } else {
+            &timed
+        };
+        let value = cx.call(
+            &given,
+            &arguments(point.iter().copied().map(Value::sample).collect()),
+        );
+        value
+            .and_then(|value| value.float())
+            .map_err(|error| match error.status {
+                Status::Stopped => Error::Stopped,
+                _ => Error::Invalid(error.message.clone()),
+            })
+    }))
+}
+
+/// The arguments of `value=`: the bidder's own signal, and the list of the others'.
+fn own_and_others(mut signals: Vec<Value>) -> Vec<Value> {
+    let others = signals.split_off(1);
+    signals.push(Value::list(others));
+    signals
+}
+
+fn read<T>(
+    step: &Step,
+    name: &str,
+    read: impl FnOnce(&Value) -> SourceResult<T>,
+) -> SourceResult<Option<T>> {
+    step.option(name)
+        .map(|(value, span)| read(value).at(span))
+        .transpose()
+}
+
+fn terms(step: &Step, settle: &dyn Fn(&Value) -> SourceResult<Rational>) -> SourceResult<Terms> {
+    let (written, span) = &step.format;
+    let Some(format) = Format::ALL
+        .into_iter()
+        .find(|format| *written == Value::text(format.name()))
+    else {
+        let error =
+            Diagnostic::new(format!("{} is not a format of auction", written.brief())).at(*span);
+        return Err(error.suggest(&written.to_string(), Format::ALL.map(Format::name)));
+    };
+    let (reserve, units) = (
+        read(step, "reserve", settle)?,
+        read(step, "units", Value::count)?,
+    );
+    let terms = Terms {
+        format,
+        reserve: reserve.unwrap_or_default(),
+        units: units.unwrap_or(1),
+    };
+    terms.validate()?;
+    Ok(terms)
+}
+
+fn typeless(machine: &Machine, bidder: usize) -> Diagnostic {
+    let bidder = &machine.players()[bidder];
+    Diagnostic::new(format!("{bidder} has no value for the good"))
+        .help(format!("draw one before the auction: `types {bidder} ~ …`"))
+}
+
+/// What each bidder expects to get from these bids, with ties split evenly.
+pub(super) fn settle(
+    machine: &Machine,
+    play: &Play,
+    step: &Step,
+    bids: &[Value],
+) -> SourceResult<Vec<Value>> {
+    let (cx, settle) = (machine.cx, |number: &Value| machine.game.settle(number));
+    let awards =
+        terms(step, &settle)?.awards(&bids.iter().map(settle).collect::<SourceResult<Vec<_>>>()?);
+    let signal = |bidder| {
+        machine
+            .type_of(play, bidder)
+            .cloned()
+            .ok_or_else(|| typeless(machine, bidder))
+    };
+    let signals = (0..bids.len())
+        .map(signal)
+        .collect::<SourceResult<Vec<_>>>()?;
+    let utility = |gain: Value| {
+        read(step, "utility", |u| cx.call(u, std::slice::from_ref(&gain)))
+            .map(|level| level.unwrap_or(gain))
+    };
+    let payoff = |(bidder, award): (usize, &Award)| {
+        let mut payoff = Value::from(Rational::ZERO);
+        if award.chance.is_positive() {
+            let common = read(step, "value", |value| {
+                let mut ordered = signals.clone();
+                ordered[..=bidder].rotate_right(1);
+                cx.call(value, &own_and_others(ordered))
+            })?;
+            let gain = subtract(
+                common.as_ref().unwrap_or(&signals[bidder]),
+                &(&award.paid_on_winning).into(),
+            )?;
+            payoff = multiply(&(&award.chance).into(), &utility(gain)?)?;
+        }
+        if !award.chance.is_one() {
+            let on_losing = utility(negate(&(&award.paid_on_losing).into())?)?;
+            payoff = add(
+                &payoff,
+                &multiply(&(Rational::ONE - &award.chance).into(), &on_losing)?,
+            )?;
+        }
+        Ok(payoff)
+    };
+    awards.iter().enumerate().map(payoff).collect()
+}
+
+/// The auction of a game whose bids are continuous, and where its step is written.
+pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
+    game.view(cx, || {
+        let machine = Machine::new(cx, game)?;
+        let (mut play, mut draws) = (machine.start(), vec![None; machine.players().len()]);
+        let alone = |span| {
+            Diagnostic::new("an auction with continuous bids has only its bidders' types, and then the `auction` step")
+                .at(span)
+                .help("with finite types and `bids=` it is an ordinary game, which may have any other steps")
+        };
+        let (step, span) = loop {
+            match machine.advance(&mut play)? {
+                Event::Moves(moves) if moves.iter().all(|one| !one.types_of.is_empty()) => {
+                    let stand_in = |one: &Move| match one.options {
+                        Options::Continuous(_) => Formula::variable(one.types_of[0]).into(),
+                        _ => one.option(0).clone(),
+                    };
+                    machine.choose_values(&mut play, &moves, &moves.iter().map(stand_in).collect::<Vec<_>>())?;
+                    moves
+                        .iter()
+                        .for_each(|one| one.types_of.iter().for_each(|&owner| draws[owner] = Some(one.clone())));
+                }
+                Event::Declare(declaration, span) => match *declaration {
+                    Declaration::Auction(step) => break (step, span),
+                    _ => return Err(alone(span)),
+                },
+                Event::Moves(moves) => return Err(alone(moves[0].span)),
+                Event::Reveal { span, .. } => return Err(alone(span)),
+                _ => return Err(alone(machine.span())),
+            }
+        };
+        if !matches!(machine.advance(&mut play)?, Event::End) || play.account.has_paid() {
+            return Err(alone(play.account.closed_at().unwrap_or(span)));
+        }
+        let of_bidder = |(bidder, draw): (usize, &Option<Move>)| {
+            distribution(draw.as_ref().ok_or_else(|| typeless(&machine, bidder))?)
+        };
+        let distributions = draws.iter().enumerate().map(of_bidder).collect::<SourceResult<Vec<_>>>().at(span)?;
+        Ok((build(&machine, &step, &distributions).at(span)?, span))
+    })
+}
+
+fn distribution(draw: &Move) -> SourceResult<Distribution> {
+    if let Options::Continuous(range) = &draw.options {
+        let Some(distribution) = range.downcast::<Distribution>() else {
+            bail!(draw.span => "a type is drawn from a distribution such as `uniform(0, 1)`, and {range} is none");
+        };
+        return Ok(distribution.clone());
+    }
+    let values: Option<Vec<_>> = (0..draw.count()?)
+        .map(|k| draw.option(k).rational().ok())
+        .collect();
+    let ends = values
+        .as_ref()
+        .and_then(|values| values.iter().min().zip(values.iter().max()))
+        .filter(|ends| ends.0 != ends.1);
+    let interval = ends.map_or("uniform(0, 1)".into(), |(low, high)| {
+        format!("uniform({low}, {high})")
+    });
+    Err(Diagnostic::new("an auction with finitely many types needs `bids=`, the list of possible bids")
+        .label(draw.span, format!("this draws one of {} values", draw.count()?))
+        .help(format!(
+            "for every value in an interval write `{interval}`, with no brackets; or add, say, `bids=0..10`"
+        )))
+}
+
+fn build(machine: &Machine, step: &Step, distributions: &[Distribution]) -> SourceResult<Auction> {
+    let mut auction = Auction::new(
+        machine.players().to_vec(),
+        distributions,
+        terms(step, &Value::rounded)?,
+    )?;
+    auction.is_exact = step
+        .option("reserve")
+        .is_none_or(|(reserve, _)| reserve.rational().is_ok());
+    if let Some(value) = read(step, "value", |value| {
+        function(machine.cx, value, distributions.len(), own_and_others)
+    })? {
+        auction = auction.with_value(value);
+    }
+    match step.option("utility") {
+        Some((utility, span)) => auction
+            .with_utility(function(machine.cx, utility, 1, |gain| gain).at(span)?)
+            .at(span),
+        None => Ok(auction),
+    }
+}

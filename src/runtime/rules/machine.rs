@@ -1,0 +1,490 @@
+//! Steps through a game's rules until something needs its driver: a move, a declaration, or the end of the play.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::account::Account;
+use super::{Event, Position, StateFamily};
+use crate::bail;
+use crate::diagnostic::{At, Diagnostic, SourceResult};
+use crate::runtime::eval::collection::iterable;
+use crate::runtime::eval::expression::{Frame, is_unset};
+use crate::runtime::eval::{Context, Game, MAX_CALL_DEPTH, distribution};
+use crate::runtime::ir::{Expr, Op, Rules, Slot, Step, Who};
+use crate::runtime::value::{Index, Sequence, Value};
+use crate::source::Span;
+use selten_game::{Label, Symbol};
+use selten_math::Rational;
+
+pub const MAX_PLAYERS: usize = 1_000_000;
+
+/// How many steps may run between two moves.
+pub const MAX_IDLE_STEPS: usize = 10_000_000;
+
+/// A play in progress. Clone it to try several actions.
+#[derive(Default)]
+pub struct Play {
+    pub(super) next: usize,
+    pub(super) slots: Vec<Value>,
+    callers: Option<Arc<Caller>>,
+    pub(super) account: Account,
+    /// The step of the last table, and the row and the column that were chosen in it.
+    pub(super) table: Option<usize>,
+    pub(super) cell: [usize; 2],
+    pub(super) last_move: Option<Span>,
+    pub(super) bids: Vec<Value>,
+    pub(super) is_in_state: bool,
+}
+
+/// A stage that is waiting for the one it plays.
+struct Caller {
+    next: usize,
+    slots: Vec<Value>,
+    depth: usize,
+    outer: Option<Arc<Caller>>,
+}
+
+impl Drop for Caller {
+    /// Without recursion, since the chain may be very long.
+    fn drop(&mut self) {
+        let mut outer = self.outer.take();
+        while let Some(mut caller) = outer.and_then(Arc::into_inner) {
+            outer = caller.outer.take();
+        }
+    }
+}
+
+impl Clone for Play {
+    fn clone(&self) -> Play {
+        let mut play = Play::default();
+        play.clone_from(self);
+        play
+    }
+
+    /// Keeps its allocations, which matters once for every node.
+    fn clone_from(&mut self, other: &Play) {
+        self.slots.clone_from(&other.slots);
+        self.callers.clone_from(&other.callers);
+        self.account.copy(&other.account);
+        self.bids.clone_from(&other.bids);
+        (self.next, self.table, self.cell) = (other.next, other.table, other.cell);
+        (self.last_move, self.is_in_state) = (other.last_move, other.is_in_state);
+    }
+}
+
+/// The players, and the play just after they are named.
+struct Opening {
+    players: Arc<[Label]>,
+    numbers: FxHashMap<Value, usize>,
+    play: Play,
+}
+
+pub struct Machine<'a> {
+    pub cx: &'a Context,
+    pub game: &'a Game,
+    pub(super) rules: &'a Rules,
+    opening: Arc<Opening>,
+    /// Whether to stop at each final `play`.
+    pub reports_positions: bool,
+    /// If set, `payoff Firm[i] = …` pays only these players, one for each action of an interchangeable family.
+    pub only_paying: Option<Vec<usize>>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(cx: &'a Context, game: &'a Game) -> SourceResult<Machine<'a>> {
+        let Some(instance) = game.rules() else {
+            bail!("{} is not written as rules", game.name())
+        };
+        let rules = &instance.definition.body;
+        let opening = game.view(cx, || open(cx, rules, instance.slots.clone()))?;
+        Ok(Machine {
+            cx,
+            game,
+            rules,
+            opening,
+            reports_positions: false,
+            only_paying: None,
+        })
+    }
+
+    pub fn players(&self) -> &Arc<[Label]> {
+        &self.opening.players
+    }
+
+    /// The game's name where it is defined.
+    pub fn span(&self) -> Span {
+        self.rules.steps[self.rules.steps.len() - 1].span
+    }
+
+    pub fn start(&self) -> Play {
+        self.opening.play.clone()
+    }
+
+    /// Makes `play` the start of one of a family's states.
+    pub fn enter(&self, play: &mut Play, family: &StateFamily, member: usize) {
+        play.clone_from(&family.opening);
+        for (&slot, index) in family.indexes.iter().zip(
+            family.members[member]
+                .items()
+                .into_iter()
+                .flat_map(|all| all.iter()),
+        ) {
+            play.slots[slot] = index.clone();
+        }
+    }
+
+    /// The type that has been drawn for a player.
+    pub fn type_of<'p>(&self, play: &'p Play, player: usize) -> Option<&'p Value> {
+        let Value::Map(types) = &play.slots[self.rules.types] else {
+            return None;
+        };
+        types.get(&Value::from(&self.players()[player]))
+    }
+
+    pub(super) fn frame<'p>(&'p self, play: &'p mut Play) -> Frame<'p> {
+        Frame::new(self.cx, &mut play.slots)
+    }
+
+    pub(super) fn player(&self, play: &mut Play, expr: &Expr) -> SourceResult<usize> {
+        let player = self.frame(play).eval(expr)?;
+        self.number_of(&player).at(expr.span)
+    }
+
+    pub(super) fn number_of(&self, player: &Value) -> SourceResult<usize> {
+        self.opening.numbers.get(player).map_or_else(
+            || player.position_in(self.players(), "a player of this game"),
+            |&number| Ok(number),
+        )
+    }
+
+    /// Visits one player; or every member of a family, with their index bound.
+    pub(super) fn each(
+        &self,
+        play: &mut Play,
+        who: &Who,
+        visit: &mut dyn FnMut(&mut Play, usize) -> SourceResult<()>,
+    ) -> SourceResult<()> {
+        match who {
+            Who::One(expr) => self
+                .player(play, expr)
+                .and_then(|player| visit(play, player)),
+            Who::Every { family, index } => {
+                let members = play.slots[*family].items()?.clone();
+                let Some(first) = members.first() else {
+                    return Ok(());
+                };
+                let first = self.number_of(first)?;
+                (0..members.len()).try_for_each(|position| {
+                    play.slots[*index] = (members.first_index() + position as i64).into();
+                    self.cx.tick()?;
+                    visit(play, first + position)
+                })
+            }
+        }
+    }
+
+    pub fn advance(&self, play: &mut Play) -> SourceResult<Event> {
+        for _ in 0..MAX_IDLE_STEPS {
+            let step = &self.rules.steps[play.next];
+            play.next += 1;
+            if let Some(event) = self.run(play, step).at(step.span)? {
+                return Ok(event);
+            }
+        }
+        let error = Diagnostic::limit(format!(
+            "these rules run {MAX_IDLE_STEPS} steps without a move, which is the limit"
+        ));
+        Err(error
+            .at(self.rules.steps[play.next].span)
+            .help("does a stage play itself without end?"))
+    }
+
+    #[inline]
+    fn run(&self, play: &mut Play, step: &Step) -> SourceResult<Option<Event>> {
+        let span = step.span;
+        match &step.op {
+            Op::Let(pattern, value) => {
+                let mut frame = self.frame(play);
+                frame
+                    .eval(value)
+                    .and_then(|value| frame.bind(pattern, value))?;
+            }
+            Op::Jump(target) => play.next = *target,
+            Op::JumpUnless(test, target) => {
+                if !self.frame(play).test(test)? {
+                    play.next = *target;
+                }
+            }
+            Op::Next {
+                pattern,
+                items,
+                exit,
+            } => match self.next_item(play, *items)? {
+                Some(item) => self.frame(play).bind(pattern, item)?,
+                None => play.next = *exit,
+            },
+            Op::Moves(moves) => return self.moves(play, moves).map(Some),
+            Op::TableMoves {
+                movers,
+                rows,
+                columns,
+            } => {
+                return self
+                    .table_moves(play, movers, [rows, columns], span)
+                    .map(Some);
+            }
+            Op::Types {
+                owners,
+                distribution,
+            } => return self.types(play, owners, distribution, span).map(Some),
+            Op::Reveal { value, audience } => {
+                let value = self.frame(play).eval(value)?;
+                return Ok(Some(Event::Reveal {
+                    value,
+                    audience: self.audience(play, audience, None)?,
+                    span,
+                }));
+            }
+            Op::PayTable { is_cost, table } => self.pay_table(play, table, *is_cost)?,
+            Op::Pay {
+                is_cost,
+                payee,
+                amount,
+            } => self.pay(play, payee.as_ref(), amount, *is_cost, span)?,
+            Op::ZeroSum => self.zero_sum(play)?,
+            Op::Continue => play.account.carry_on(),
+            Op::Play { stage, arguments } => return self.play_stage(play, *stage, arguments),
+            Op::Return => match play.callers.take() {
+                Some(caller) => self.resume(play, &caller),
+                None => return self.run_out(play, span).map(Some),
+            },
+            Op::End => return self.end(play, span).map(Some),
+            Op::Transition(next) => return self.transition(play, next).map(Some),
+            Op::Transitions(table) => return self.table_transition(play, table, span).map(Some),
+            Op::Declare(declaration) => return self.declare(play, declaration, span),
+            Op::Players(_) => bail!("the players are named once, at the start of the game"),
+        }
+        Ok(None)
+    }
+
+    fn next_item(&self, play: &mut Play, list: Slot) -> SourceResult<Option<Value>> {
+        self.cx.tick()?;
+        let position = play.slots[list + 1].count()?;
+        if position == 0 {
+            play.slots[list] = iterable(play.slots[list].clone())?;
+        }
+        play.slots[list + 1] = (position + 1).into();
+        Ok(play.slots[list].items()?.get(position).cloned())
+    }
+
+    fn play_stage(
+        &self,
+        play: &mut Play,
+        number: usize,
+        arguments: &[Expr],
+    ) -> SourceResult<Option<Event>> {
+        self.cx.tick()?;
+        let (stage, mut frame, mut given) = (
+            &self.rules.stages[number],
+            self.frame(play),
+            SmallVec::<[Value; 8]>::new(),
+        );
+        for argument in arguments {
+            given.push(frame.eval(argument)?);
+        }
+        if !self.returns_at(play.next) {
+            let depth = play.callers.as_ref().map_or(1, |caller| caller.depth + 1);
+            if depth > MAX_CALL_DEPTH {
+                let error = Diagnostic::limit(format!(
+                    "stages nest more than {MAX_CALL_DEPTH} deep, which is the limit"
+                ));
+                return Err(error.help("does this stage have a way to end?"));
+            }
+            play.callers = Some(Arc::new(Caller {
+                next: play.next,
+                slots: play.slots.clone(),
+                depth,
+                outer: play.callers.take(),
+            }));
+        }
+        let position = (self.reports_positions && play.callers.is_none()).then(|| {
+            let captured = stage.captured.iter().map(|&slot| play.slots[slot].clone());
+            let arguments =
+                given
+                    .iter()
+                    .zip(&stage.is_unordered)
+                    .map(|(argument, &is_unordered)| {
+                        is_unordered
+                            .then(|| sorted(argument))
+                            .flatten()
+                            .unwrap_or_else(|| argument.clone())
+                    });
+            Position {
+                stage: number,
+                values: arguments
+                    .chain(captured)
+                    .chain(play.account.standing())
+                    .collect(),
+            }
+        });
+        stage
+            .parameters
+            .iter()
+            .zip(given.drain(..))
+            .for_each(|(&slot, argument)| play.slots[slot] = argument);
+        play.next = stage.entry;
+        Ok(position.map(Event::Position))
+    }
+
+    /// Whether nothing is left to do from this step on.
+    fn returns_at(&self, mut step: usize) -> bool {
+        while let Op::Jump(target) = self.rules.steps[step].op {
+            step = target;
+        }
+        matches!(self.rules.steps[step].op, Op::Return)
+    }
+
+    /// The caller gets its variables back. Those that only the stage bound stay, as fields of the play.
+    fn resume(&self, play: &mut Play, caller: &Caller) {
+        for (slot, value) in caller.slots.iter().enumerate() {
+            if slot != self.rules.types && !is_unset(value) {
+                play.slots[slot] = value.clone();
+            }
+        }
+        (play.next, play.callers) = (caller.next, caller.outer.clone());
+    }
+
+    fn run_out(&self, play: &Play, span: Span) -> SourceResult<Event> {
+        if !play.is_in_state {
+            return self.end(play, span);
+        }
+        let error = Diagnostic::new("this way through the state ends without a `transition`");
+        let last = play.account.closed_at().or(play.last_move).unwrap_or(span);
+        Err(error.at(last).help(
+            "add `transition STATE` to say where play goes on, or `end` if the game stops here",
+        ))
+    }
+
+    fn end(&self, play: &Play, span: Span) -> SourceResult<Event> {
+        let traits = self.rules.traits;
+        if play.account.has_paid()
+            || traits.has_states
+            || traits.has_congestion
+            || traits.has_auction
+        {
+            return Ok(Event::End);
+        }
+        let error = Diagnostic::new("nothing is paid in this play")
+            .help("every way through the rules needs a `payoff`, even if it is 0");
+        Err(play
+            .last_move
+            .into_iter()
+            .fold(error, |error, last| {
+                error.at(last).label(last, "this is its last move")
+            })
+            .at(span))
+    }
+
+    pub(super) fn transition(&self, play: &mut Play, next: &Expr) -> SourceResult<Event> {
+        if !play.is_in_state {
+            bail!("a transition leads from one state to another, so it stands inside a `state`");
+        }
+        Ok(Event::Transition {
+            next: distribution::read(self.cx, &self.frame(play).eval(next)?).at(next.span)?,
+            span: next.span,
+        })
+    }
+}
+
+/// The list in a standard order, if it has one and no sum of its items would show the order that it had.
+fn sorted(list: &Value) -> Option<Value> {
+    let Value::List(items) = list else {
+        return None;
+    };
+    let labelled = items.iter().map(|item| {
+        Some((
+            item.to_label().ok().filter(|_| !item.is_joined_by_sum())?,
+            item,
+        ))
+    });
+    let mut labelled = labelled.collect::<Option<Vec<_>>>()?;
+    labelled.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    Some(Value::list(labelled.into_iter().map(|(_, item)| item)))
+}
+
+fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> SourceResult<Opening> {
+    let (mut play, mut players) = (
+        Play {
+            slots,
+            ..Play::default()
+        },
+        Vec::new(),
+    );
+    for step in &rules.steps {
+        let mut frame = Frame::new(cx, &mut play.slots);
+        match &step.op {
+            Op::Let(pattern, value) => frame
+                .eval(value)
+                .and_then(|value| frame.bind(pattern, value))?,
+            Op::Players(names) => {
+                for (name, family) in names {
+                    let Some((slot, indexes)) = family else {
+                        players.push(Label::Text(*name));
+                        continue;
+                    };
+                    let members = members(*name, &frame.eval(indexes)?).at(indexes.span)?;
+                    players.extend(
+                        members
+                            .iter()
+                            .map(Value::to_label)
+                            .collect::<SourceResult<Vec<_>>>()?,
+                    );
+                    frame.slots[*slot] = Value::List(Arc::new(members));
+                }
+                if players.is_empty() {
+                    bail!(step.span => "a game needs at least one player");
+                }
+                play.next += 1;
+                break;
+            }
+            _ => break,
+        }
+        play.next += 1;
+    }
+    play.account = Account::new(players.len(), Rational::ZERO.into());
+    let numbers = players.iter().map(Value::from).zip(0..).collect();
+    Ok(Opening {
+        players: players.into(),
+        numbers,
+        play,
+    })
+}
+
+fn members(family: Symbol, indexes: &Value) -> SourceResult<Sequence> {
+    if indexes.items()?.len() > MAX_PLAYERS {
+        return Err(Diagnostic::limit(format!(
+            "this family has more than {MAX_PLAYERS} players, which is the limit"
+        )));
+    }
+    let indexes = indexes
+        .items()?
+        .iter()
+        .map(Value::integer)
+        .collect::<SourceResult<Vec<_>>>()?;
+    if indexes
+        .windows(2)
+        .any(|pair| pair[0].checked_add(1) != Some(pair[1]))
+    {
+        bail!("a family's members are numbered by a range such as `1..n`");
+    }
+    let first = Index::From(indexes.first().copied().unwrap_or(1));
+    Ok(Sequence::new(
+        indexes
+            .into_iter()
+            .map(|index| Value::Member(family, index))
+            .collect(),
+        first,
+    ))
+}

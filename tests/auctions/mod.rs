@@ -1,0 +1,4 @@
+mod claims;
+mod efficiency;
+mod patience;
+mod scripts;

@@ -1,0 +1,9 @@
+//! The language itself: scripts in, text out.
+
+mod csv;
+mod errors;
+mod format;
+mod fuzz;
+mod limits;
+mod rules;
+mod values;

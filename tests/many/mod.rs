@@ -1,0 +1,2 @@
+mod logit;
+mod scripts;

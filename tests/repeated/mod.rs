@@ -1,0 +1,2 @@
+mod folk;
+mod queries;

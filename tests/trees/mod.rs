@@ -1,0 +1,5 @@
+mod gambit;
+mod queries;
+#[allow(dead_code)]
+#[path = "../../crates/solve/tests/trees/random.rs"]
+mod random;
