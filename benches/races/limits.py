@@ -105,8 +105,8 @@ def stops(track: Track) -> Iterator[Limit]:
     for name, size, queries in ENDLESS:
         file = track.write("game.game", scripts[name](Random(int(track.random.integers(10**9))), size))
         for query in queries.split("; "):
-            # Without a timeout, a search that would take hours is refused.
-            command = [str(track.binary), str(file), "--timeout", "100", "-e", query]
+            # Otherwise a search that would take hours is refused.
+            command = [str(track.binary), str(file), "--unlimited", "-e", query]
             runs = {moment: measure(command, patience=moment + 5, interrupt=moment) for moment in INTERRUPTS}
             for run in runs.values():
                 require(run.status in (0, 3), f"{query} on {name} {size}: status {run.status}, {run.errors[:300]}")

@@ -47,6 +47,10 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
 
+    /// Run a search that would be refused as taking too long; with --timeout, it lists what it finds in that time
+    #[arg(long, global = true)]
+    pub unlimited: bool,
+
     /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,

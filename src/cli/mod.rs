@@ -76,6 +76,9 @@ fn prepare(arguments: &Arguments, console: &Console, session: &mut Session) -> R
     });
     threads::start(arguments.threads.map(usize::from)).map_err(|error| session.error(error))?;
     session.context.timeout = arguments.timeout;
+    if arguments.unlimited {
+        session.context.control = session.context.control.unlimited();
+    }
     if arguments.time {
         let console = console.clone();
         session.context.on_timing = Some(Arc::new(move |timing| console.report_timing(timing)));

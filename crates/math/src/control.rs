@@ -23,6 +23,7 @@ pub struct Progress {
 pub struct Control {
     shared: Arc<Shared>,
     deadline: Option<Instant>,
+    is_unlimited: bool,
 }
 
 #[derive(Debug, Default)]
@@ -41,8 +42,8 @@ impl Control {
             .flatten()
             .min();
         Control {
-            shared: self.shared.clone(),
             deadline,
+            ..self.clone()
         }
     }
 
@@ -55,9 +56,17 @@ impl Control {
         }
     }
 
-    /// Whether a timeout was set, which allows a search that would otherwise be refused as too long.
-    pub fn has_deadline(&self) -> bool {
-        self.deadline.is_some()
+    /// The same handle, under which no search is refused or cut short for the time that it would take.
+    pub fn unlimited(&self) -> Control {
+        Control {
+            is_unlimited: true,
+            ..self.clone()
+        }
+    }
+
+    /// Limits on memory hold either way.
+    pub fn limits_work(&self) -> bool {
+        !self.is_unlimited
     }
 
     pub fn cancel(&self) {

@@ -12,7 +12,7 @@ use crate::{Control, Error, Integer, Result};
 pub const MAX_CORNERS: usize = 500_000;
 /// The most that those corners times the dimension may be, which bounds the memory.
 const MAX_COORDINATES: usize = 32_000_000;
-/// Without a timeout, a cut is refused if it must compare more pairs of rays than this.
+/// Unless work is unlimited, a cut is refused if it must compare more pairs of rays than this.
 const MAX_PAIRS: usize = 4_000_000_000;
 
 pub(super) struct Ray {
@@ -106,10 +106,10 @@ impl Cone {
             .iter()
             .filter(|height| **height >= Integer::ZERO)
             .count();
-        if (heights.len() - kept) * heights.len() > MAX_PAIRS && !control.has_deadline() {
+        if (heights.len() - kept) * heights.len() > MAX_PAIRS && control.limits_work() {
             let met = heights.len();
             let message = format!(
-                "the search for corners has met {met} and may take hours; with `--timeout` it goes on"
+                "the search for corners has met {met} and may take hours; with `--unlimited` it goes on"
             );
             return Err(Error::Limit(message));
         }

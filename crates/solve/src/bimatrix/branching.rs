@@ -15,7 +15,7 @@ use super::face::{Face, Ground};
 use selten_math::polytope::Bits;
 use selten_math::{Control, Error, Result};
 
-/// Without a timeout, a search is refused if it is expected to touch more entries of tableaus than this: some hours.
+/// Unless work is unlimited, a search is refused if it is expected to touch more entries of tableaus than this: some hours.
 const MAX_WORK: f64 = 5e11;
 /// Games with fewer labels than this are searched on one thread, and without an estimate.
 const SMALL: usize = 22;
@@ -48,10 +48,10 @@ pub(super) fn branch(
             .ok_or_else(|| Error::Failed("the optimal strategies did not pass the check".into()))?;
     }
     let cells = (polytope.own * polytope.other) as f64;
-    if search.labels >= 2 * SMALL && !control.has_deadline() && search.is_hopeless(&root, cells)? {
+    if search.labels >= 2 * SMALL && control.limits_work() && search.is_hopeless(&root, cells)? {
         return Err(Error::Limit(format!(
             "finding all equilibria of this {} × {} game would take hours; `one` finds one and `pure` the pure ones, \
-             and with `--timeout` the search lists what it finds in that time",
+             and with `--unlimited` the search lists what it finds until it is stopped",
             harvest.table.actions(0).len(),
             harvest.table.actions(1).len(),
         )));

@@ -12,7 +12,7 @@ use selten_math::linear::dot;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Error, Rational, Result};
 
-/// Without a timeout, the search gives up after this many nodes, divided by the number of cells.
+/// Unless work is unlimited, the search gives up after this many nodes, divided by the number of cells.
 const NODE_BUDGET: u64 = 10_000_000;
 /// The most cells that a game may have for this method.
 pub const MAX_MILP_CELLS: usize = 40_000;
@@ -143,10 +143,10 @@ fn propose(
     }
     program.constrain(objective.clone(), Relation::AtLeast, floor);
     let binaries: Vec<usize> = (0..polytopes[0].labels()).collect();
-    let nodes = if control.has_deadline() {
-        u64::MAX
-    } else {
+    let nodes = if control.limits_work() {
         NODE_BUDGET / (polytopes[0].own * polytopes[1].own) as u64
+    } else {
+        u64::MAX
     };
     let found = program.guess_binaries(objective, &binaries, nodes, control)?;
     Some((

@@ -10,7 +10,7 @@ use selten_game::counts::Anonymous;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Error, Rational, Result};
 
-/// How many entries of linear programs are dealt with before a search without a timeout is refused.
+/// How many entries of linear programs are dealt with before a search is refused.
 const MAX_WORK: usize = 30_000_000;
 
 /// The variables are the counts, then the loads, then the resources' totals.
@@ -61,9 +61,9 @@ pub fn best_tally(game: &Congestion, control: &Control) -> Result<Vec<usize>> {
     };
     let mut pending = vec![search.root()];
     while let Some(node) = pending.pop() {
-        if search.work > MAX_WORK && !control.has_deadline() {
+        if search.work > MAX_WORK && control.limits_work() {
             return Err(Error::Limit(
-                "finding the least total cost would take long; set --timeout to search for that long".into(),
+                "finding the least total cost would take long; with `--unlimited` the search goes on".into(),
             ));
         }
         pending.extend(search.explore(node, control)?);

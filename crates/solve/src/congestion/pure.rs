@@ -12,7 +12,7 @@ use selten_verify::counts::AnonymousGame;
 
 /// The most equilibria that are listed.
 pub const MAX_LISTED: usize = 100_000;
-/// How many uses of a resource are looked at before a search without a timeout gives up: some seconds' worth.
+/// How many uses of a resource are looked at before a search gives up: some seconds' worth.
 const MAX_WORK: usize = 200_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,9 +21,7 @@ pub enum Unfinished {
     Stopped,
     #[error("only the first {MAX_LISTED} are listed")]
     TooMany,
-    #[error(
-        "a full search would take long; ask for `one`, or set --timeout to search for that long"
-    )]
+    #[error("a full search would take long; ask for `one`, or search on with `--unlimited`")]
     TooLong,
 }
 
@@ -77,7 +75,7 @@ pub fn pure_equilibria(
         unfinished = match control.report("equilibria", tallies.len() as u64, None) {
             Err(_) => Some(Unfinished::Stopped),
             _ if tallies.len() == MAX_LISTED => Some(Unfinished::TooMany),
-            _ => (search.work > MAX_WORK && !control.has_deadline()).then_some(Unfinished::TooLong),
+            _ => (search.work > MAX_WORK && control.limits_work()).then_some(Unfinished::TooLong),
         };
         if unfinished.is_some() {
             break;

@@ -17,7 +17,7 @@ use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Continuum, Interval, Point, Solutions};
 use selten_math::{Control, Error, Result};
 
-/// A search that is expected to take longer is refused, unless the caller has set a timeout.
+/// A search that is expected to take longer is refused, unless work is unlimited.
 pub const MAX_SEARCH_SECONDS: f64 = 600.0;
 /// The most regions of one support that the sieve examines, and the most when like players make it degenerate.
 const MAX_REGIONS: usize = 2_000_000;
@@ -138,7 +138,7 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
 /// Fails with a limit if a full search would take too long. `twins` gives each block's last earlier equal, if it has one.
 pub fn refuse_if_long(sizes: &[usize], twins: &[Option<usize>], control: &Control) -> Result<()> {
     let work = expected_seconds(sizes, twins);
-    if work <= MAX_SEARCH_SECONDS || control.has_deadline() {
+    if work <= MAX_SEARCH_SECONDS || !control.limits_work() {
         return Ok(());
     }
     let time = if work < 7200.0 {
@@ -147,7 +147,7 @@ pub fn refuse_if_long(sizes: &[usize], twins: &[Option<usize>], control: &Contro
         "hours or more".into()
     };
     Err(Error::Limit(format!(
-        "finding all equilibria of this game would take {time}; ask for `one` or `pure`, or set --timeout to search for a while"
+        "finding all equilibria of this game would take {time}; ask for `one` or `pure`, or search on with `--unlimited`"
     )))
 }
 

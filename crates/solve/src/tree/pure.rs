@@ -17,7 +17,7 @@ use selten_math::{Control, Error, Rational, Result};
 
 /// A complete search is refused if it would try more paths of play, or profiles of all but one player, than this.
 const MAX_TRIALS: f64 = 1e9;
-/// Without a timeout, so is one in which those trials times the nodes are more than this.
+/// Unless work is unlimited, so is one in which those trials times the nodes are more than this.
 const MAX_WORK: f64 = 3e11;
 
 /// Which equilibria are wanted.
@@ -136,10 +136,10 @@ impl<'a> Search<'a> {
             )));
         }
         if keep != Keep::One
-            && !control.has_deadline()
+            && control.limits_work()
             && others.min(paths) * tree.node_count() as f64 > MAX_WORK
         {
-            return Err(Error::Limit("trying every pure profile of this game would take hours; with `--timeout` the search lists what it finds in that time".into()));
+            return Err(Error::Limit("trying every pure profile of this game would take hours; with `--unlimited` the search lists what it finds until it is stopped".into()));
         }
         Ok(Search {
             sides: players.map(|player| Side::new(&form, player)).collect(),

@@ -227,14 +227,16 @@ fn one_equilibrium_of_large_and_of_tied_games() {
 }
 
 #[test]
-fn a_long_search_is_refused_unless_it_has_a_timeout() {
+fn a_long_search_is_refused_unless_work_is_unlimited() {
     let game = random(&[9, 9, 9], 1000, 0);
     let refusal = all_equilibria(&game, Swaps::Distinct, &Control::default());
     assert!(matches!(refusal, Err(Error::Limit(message)) if message.contains("`one`")));
     let found = all_equilibria(
         &game,
         Swaps::Distinct,
-        &Control::default().with_timeout(Duration::from_millis(500)),
+        &Control::default()
+            .unlimited()
+            .with_timeout(Duration::from_millis(500)),
     );
     assert!(matches!(
         found,

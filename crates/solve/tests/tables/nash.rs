@@ -143,7 +143,9 @@ fn a_hopeless_search_is_refused_or_stopped() {
     );
     let partial = all_equilibria(
         &table,
-        &Control::default().with_timeout(Duration::from_millis(50)),
+        &Control::default()
+            .unlimited()
+            .with_timeout(Duration::from_millis(50)),
     );
     assert!(partial.map_or_else(|error| error == Error::Stopped, |found| !found.complete));
 }
