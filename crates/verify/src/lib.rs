@@ -4,6 +4,7 @@
 
 pub mod auction;
 pub mod beliefs;
+mod checked;
 pub mod continuous;
 pub mod counts;
 pub mod logit;
@@ -13,4 +14,5 @@ pub mod table;
 mod tolerance;
 pub mod tree;
 
+pub use checked::Checked;
 pub use tolerance::{Gain, Rounded, Tolerance};
