@@ -1,8 +1,10 @@
 //! The handle through which a long loop is stopped and reports how far it is.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Error, Result};
 
@@ -76,11 +78,7 @@ impl Control {
     /// Makes the handle ready for new work.
     pub fn reset(&self) {
         self.shared.cancelled.store(false, Ordering::Relaxed);
-        *self
-            .shared
-            .progress
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = None;
+        *lock(&self.shared.progress) = None;
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -117,22 +115,26 @@ impl Control {
             done,
             total: Some(total),
         });
-        *self
-            .shared
-            .sweep
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = progress;
+        *lock(&self.shared.sweep) = progress;
     }
 
     pub fn progress(&self) -> Option<Progress> {
-        let read = |progress: &Mutex<Option<Progress>>| {
-            *progress.lock().unwrap_or_else(PoisonError::into_inner)
-        };
-        read(&self.shared.sweep).or_else(|| read(&self.shared.progress))
+        let sweep = *lock(&self.shared.sweep);
+        sweep.or_else(|| *lock(&self.shared.progress))
     }
 }
 
-/// Frees something large on another thread, so that a stop or a refusal need not wait for that.
+fn lock(progress: &Mutex<Option<Progress>>) -> MutexGuard<'_, Option<Progress>> {
+    progress.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Frees something large on another thread, if there is one, so that a stop or a refusal need not wait for that.
 pub fn discard(large: impl Send + 'static) {
-    rayon::spawn(move || drop(large));
+    // Where there are no threads, rayon's pool is the calling thread, and a spawned job may never run.
+    let is_alone = rayon::current_num_threads() == 1 && rayon::current_thread_index().is_some();
+    if is_alone {
+        drop(large);
+    } else {
+        rayon::spawn(move || drop(large));
+    }
 }

@@ -1,5 +1,6 @@
 //! Guesses from `microlp`: the optimal vertex of a sparse program, and good values for binary variables.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -61,8 +62,8 @@ fn run(
         // With a wider tolerance the answer keeps the solver's own perturbations, and is no vertex.
         options.tolerances.feasibility = NOISE;
     }
-    let problem = model.as_inner().clone();
-    let mut outcome = unless_stopped(move || problem.solve_with(options), control)?;
+    let problem = Arc::new(model.as_inner().clone());
+    let mut outcome = unless_stopped(move || problem.solve_with(options.clone()), control)?;
     let goes_on = |so_far: &SolveOutcome| {
         !so_far.is_optimal()
             && so_far.stats().nodes_solved < most_nodes
@@ -83,17 +84,17 @@ fn run(
 }
 
 /// The solver's preparation ignores its time limit, so it runs on a thread that a stop can leave behind.
+/// Where no thread can be started it runs on this one.
 fn unless_stopped<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
+    work: impl Fn() -> T + Clone + Send + 'static,
     control: &Control,
 ) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
-    let thread = std::thread::Builder::new().spawn(move || _ = sender.send(work()));
-    thread.map_err(|cause| {
-        Error::Limit(format!(
-            "the system's limits allow no further thread: {cause}"
-        ))
-    })?;
+    let job = work.clone();
+    let thread = std::thread::Builder::new().spawn(move || _ = sender.send(job()));
+    if thread.is_err() {
+        return Ok(work());
+    }
     loop {
         match receiver.recv_timeout(SLICE / 4) {
             Ok(done) => return Ok(done),
