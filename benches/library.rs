@@ -1,6 +1,10 @@
 //! Asks a query about a file through the library, as `selten FILE -e QUERY` does through the command. `survey.py` times it.
 
-use std::path::Path;
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    reason = "it is a shell, as the command is"
+)]
 
 fn main() -> Result<(), selten::Error> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -9,7 +13,8 @@ fn main() -> Result<(), selten::Error> {
         return Ok(());
     };
     let mut session = selten::Session::new();
-    session.open(Path::new(file))?;
+    session.open(file)?;
     let answer = session.eval(query)?;
-    session.text(&answer).map(|text| print!("{text}"))
+    print!("{}", session.text(&answer)?);
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
+pub use crate::prose::{counted, listed};
 use crate::source::Span;
 
 pub type SourceResult<T> = Result<T, Diagnostic>;
@@ -145,22 +146,6 @@ pub fn nearest<'a>(wrong: &str, known: &'a [String]) -> Option<&'a String> {
         .map(|(_, name)| name)
 }
 
-/// `a`, `a and b`, `a, b and c`.
-pub fn listed<T: Display>(items: &[T], conjunction: &str) -> String {
-    let texts: Vec<String> = items.iter().map(T::to_string).collect();
-    match texts.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
-            format!("{} {conjunction} {last}", rest.join(", "))
-        }
-        _ => texts.concat(),
-    }
-}
-
-/// `1 cell`, `2 cells`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl Deref for Diagnostic {
     type Target = Details;
     fn deref(&self) -> &Details {
@@ -198,7 +183,6 @@ impl<T, E: Into<Diagnostic>> At<T> for Result<T, E> {
 }
 
 /// Returns a diagnostic with a formatted message, at a span if one is given: `bail!(span => "…")`.
-#[macro_export]
 macro_rules! bail {
     ($span:expr => $($message:tt)+) => {
         return Err($crate::diagnostic::Diagnostic::new(format!($($message)+)).at($span))
@@ -207,3 +191,4 @@ macro_rules! bail {
         return Err($crate::diagnostic::Diagnostic::new(format!($($message)+)))
     };
 }
+pub(crate) use bail;

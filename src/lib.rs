@@ -20,24 +20,45 @@
 //! assert_eq!(found.corners.len(), 3);
 //! # Ok::<(), selten::math::Error>(())
 //! ```
+//!
+//! [`Session::define`] gives such a game a name in the language.
+//!
+//! A session reads and writes files through its [`Host`]. Without the default feature `cli`, which is the command, the
+//! crate needs no terminal, no thread and no file system, and compiles for `wasm32-unknown-unknown`.
 
-pub mod builtins;
-pub mod check;
-pub mod cli;
-pub mod diagnostic;
-pub mod disk;
-pub mod formats;
-pub mod picture;
-pub mod query;
-pub mod report;
-pub mod runtime;
+// What a public item mentions is public too, so nothing of the language may show through one.
+#![warn(unnameable_types)]
+
+mod builtins;
+mod check;
+mod diagnostic;
+mod files;
+mod formats;
+mod host;
+mod picture;
+mod prose;
+mod query;
+mod report;
+mod runtime;
 mod session;
-pub mod source;
-pub mod syntax;
+mod source;
+mod stack;
+mod syntax;
 
-pub use runtime::value::Value;
+use diagnostic::bail;
+
+#[cfg(not(target_os = "unknown"))]
+pub use host::DiskHost;
+pub use host::{Host, MemoryHost, Metadata};
+pub use runtime::eval::files::is_game_file;
+pub use runtime::eval::{Kind as GameKind, Timing};
+pub use session::{
+    BuiltinEntry, Error, FiniteGame, NamedGame, Output, Place, Printer, Problem, Program,
+    QueryEntry, Script, Session, TextStyle, Token, Value, Vocabulary, aligned,
+};
+pub use stack::on_large_stack;
+
 pub use selten_game as game;
 pub use selten_math as math;
 pub use selten_solve as solve;
 pub use selten_verify as verify;
-pub use session::{CATALOGUE, Error, Printer, Program, Session};

@@ -6,9 +6,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::SourceResult;
-use crate::disk::{Disk, unreadable};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SourceId(u32);
 
@@ -65,19 +62,17 @@ impl Source {
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (
-            before.matches('\n').count() + 1,
-            before[line_start..].chars().count() + 1,
-        )
+        let line = before.matches('\n').count() + 1;
+        let column = before[line_start..].chars().count() + 1;
+        (line, column)
     }
 }
 
-/// The texts of a session, and the files that they come from. Clones share them.
+/// The texts of a session. Clones share them.
 ///
 /// A text lasts as long as its `Arc<Source>`, which a program, a definition, a function and an error each hold.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    pub disk: Disk,
     index: Arc<Mutex<Index>>,
 }
 
@@ -115,41 +110,20 @@ impl Sources {
         source
     }
 
-    pub fn read_file(&self, path: &Path) -> SourceResult<Arc<Source>> {
-        self.decode(
-            &path.display().to_string(),
-            Some(path),
-            &self.disk.read(path)?,
-        )
-    }
-
-    pub fn read_standard_input(&self) -> SourceResult<Arc<Source>> {
-        const NAME: &str = "<stdin>";
-        self.decode(NAME, None, &self.disk.read_standard_input(NAME)?)
-    }
-
-    /// Takes UTF-8, or the UTF-16 that a byte-order mark announces.
-    fn decode(&self, name: &str, path: Option<&Path>, bytes: &[u8]) -> SourceResult<Arc<Source>> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed || text.contains('\0') {
-            return Err(unreadable(name, "it is not UTF-8 text")
-                .help("save it again with the encoding UTF-8"));
-        }
-        Ok(self.add(name, path, text.into_owned()))
-    }
-
     /// The text, unless nothing holds it any more.
     pub fn get(&self, id: SourceId) -> Option<Arc<Source>> {
         self.index().by_id.get(&id)?.upgrade()
     }
 
     /// How many texts something holds.
+    #[cfg(test)]
     pub fn count(&self) -> usize {
-        self.index()
+        let index = self.index();
+        let living = index
             .by_id
             .values()
-            .filter(|source| source.strong_count() > 0)
-            .count()
+            .filter(|source| source.strong_count() > 0);
+        living.count()
     }
 
     /// Holds a text for a diagnostic that is on its way to the session, which then calls [`Sources::release`].
@@ -162,18 +136,20 @@ impl Sources {
     }
 
     pub fn excerpt(&self, span: Span) -> String {
-        self.get(span.source)
-            .map(|source| source.excerpt(span).into())
-            .unwrap_or_default()
+        match self.get(span.source) {
+            Some(source) => source.excerpt(span).into(),
+            None => String::new(),
+        }
     }
 
     /// A path that was written at `span`: it is relative to that script's folder.
     pub fn resolve(&self, span: Span, path: &str) -> PathBuf {
-        let script = self.get(span.source).and_then(|source| source.path.clone());
-        script
-            .as_deref()
-            .and_then(Path::parent)
-            .map_or_else(|| path.into(), |folder| folder.join(path))
+        if let Some(script) = self.get(span.source)
+            && let Some(folder) = script.path.as_deref().and_then(Path::parent)
+        {
+            return folder.join(path);
+        }
+        path.into()
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {

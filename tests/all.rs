@@ -1,5 +1,12 @@
 //! The language and the command, as users meet them. The solvers are tested in their own crates.
 
+#![allow(
+    clippy::disallowed_macros,
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "tests set up files and processes"
+)]
+
 mod acceptance;
 mod auctions;
 mod beliefs;
@@ -8,7 +15,9 @@ mod common;
 mod faults;
 mod invariants;
 mod language;
+mod layers;
 mod learning;
+mod library;
 mod manual;
 mod many;
 mod presenting;

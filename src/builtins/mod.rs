@@ -2,7 +2,7 @@
 //!
 //! Those that belong to one kind of game stand with that kind's queries.
 
-pub mod files;
+mod files;
 mod games;
 mod lists;
 mod lotteries;

@@ -5,7 +5,6 @@ use rustc_hash::FxBuildHasher;
 
 use super::name::label;
 use super::{Checker, Typed};
-use crate::builtins::files;
 use crate::runtime::catalogue::Builtin;
 use crate::runtime::ir::{self, ExprKind, Mention, Referent, Subject};
 use crate::runtime::value::Value;
@@ -39,7 +38,7 @@ impl References {
         arguments: &[Option<ir::Expr>],
         span: Span,
     ) {
-        if files::is_reader(builtin) {
+        if builtin.reads_file() {
             self.mention(span, Referent::File(builtin, constants(arguments)));
         }
     }

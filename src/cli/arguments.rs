@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -71,6 +72,21 @@ pub struct Arguments {
     pub command: Option<Command>,
 }
 
+impl Arguments {
+    /// Those with which this process was called. The error may also be the help or the version.
+    pub fn of_process() -> Result<Arguments, clap::Error> {
+        // A bare `--color` means `--color=always`, and takes no file for its value.
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        for position in 0..words.len() {
+            let next = words.get(position + 1).and_then(|word| word.to_str());
+            if words[position] == "--color" && !matches!(next, Some("auto" | "always" | "never")) {
+                words[position] = "--color=always".into();
+            }
+        }
+        Arguments::try_parse_from(words)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Parse, type-check and build the games, and solve nothing
@@ -96,10 +112,13 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 an error in the script or a fa
 2 a wrong call or an unreadable file; 3 stopped by a limit, the timeout or Ctrl-C.";
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let positive = text.parse().ok().filter(|seconds: &f64| *seconds > 0.0);
-    positive
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("it needs a positive number of seconds")
+    if let Ok(seconds) = text.parse::<f64>()
+        && seconds > 0.0
+        && let Ok(duration) = Duration::try_from_secs_f64(seconds)
+    {
+        return Ok(duration);
+    }
+    Err("it needs a positive number of seconds")
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -1,29 +1,27 @@
 //! Where output goes: answers to standard output, and diagnostics and progress to standard error.
 
-use std::io::{ErrorKind, IsTerminal, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use clap::ColorChoice;
 use indicatif::ProgressBar;
+use selten::math::{Control, Progress};
+use selten::{Error, Output, TextStyle, Timing};
 
 use super::arguments::Arguments;
-use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use crate::runtime::eval::{Context, Timing};
-use crate::runtime::value::{Page, Style, Value};
-use crate::{Error, report};
-use selten_math::{Control, Progress};
 
 /// Work that lasts longer than this shows progress.
-const PATIENCE: Duration = Duration::from_secs(1);
-const REFRESH: Duration = Duration::from_millis(100);
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
+/// Clones share the progress line.
 #[derive(Clone)]
 pub struct Console {
-    pub style: Style,
+    /// That of answers.
+    pub style: TextStyle,
     pub is_quiet: bool,
-    pub colours_answers: bool,
     colours_errors: bool,
     is_json: bool,
     state: Arc<Mutex<State>>,
@@ -39,136 +37,143 @@ struct State {
 
 impl Console {
     pub fn new(arguments: &Arguments) -> Console {
-        let colours = |is_terminal: bool| match arguments.color {
-            ColorChoice::Auto => {
-                is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            }
-            choice => choice == ColorChoice::Always,
+        let style = TextStyle {
+            digits: arguments.digits.map(usize::from),
+            in_full: arguments.all,
+            colour: has_colour(arguments.color, io::stdout()),
+        };
+        let state = State {
+            spinner: None,
+            since: Instant::now(),
+            was_long: None,
         };
         Console {
-            style: Style {
-                digits: arguments.digits.map(usize::from),
-                in_full: arguments.all,
-                ..Style::default()
-            },
+            style,
             is_quiet: arguments.quiet,
-            colours_answers: colours(std::io::stdout().is_terminal()),
-            colours_errors: colours(std::io::stderr().is_terminal()),
+            colours_errors: has_colour(arguments.color, io::stderr()),
             is_json: arguments.json,
-            state: Arc::new(Mutex::new(State {
-                spinner: None,
-                since: Instant::now(),
-                was_long: None,
-            })),
+            state: Arc::new(Mutex::new(state)),
         }
     }
 
-    /// Takes the progress line away, and keeps it away while something else is written.
-    fn cleared<T>(&self, write: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.spinner.take().inspect(ProgressBar::finish_and_clear);
-        let result = write(&mut state);
-        state.since = Instant::now();
-        result
-    }
-
-    pub fn print(&self, cx: &Context, value: &Value) -> SourceResult<()> {
+    pub fn print(&self, output: &Output) -> Result<(), Error> {
         if self.is_json {
-            return self.write(&(report::json_text(cx, value)? + "\n"));
+            return self.write(&(output.json_text()? + "\n"));
         }
-        let text = report::text(cx, value, &self.style, self.colours_answers)?;
+
+        // An answer of several lines is set off from its neighbours.
+        let mut text = output.text(self.style)?;
         let is_long = text.trim_end().contains('\n');
-        let needs_gap = self.cleared(|state| {
-            state
-                .was_long
-                .replace(is_long)
-                .is_some_and(|was_long| was_long || is_long)
+        let was_long = self.state().was_long.replace(is_long);
+        if was_long.is_some_and(|was_long| was_long || is_long) {
+            text.insert(0, '\n');
+        }
+        self.write(&text)
+    }
+
+    /// Writes to standard output.
+    pub fn write(&self, text: &str) -> Result<(), Error> {
+        let mut output = io::stdout().lock();
+        let written = self.without_progress(|| {
+            output.write_all(text.as_bytes())?;
+            output.flush()
         });
-        self.write(&if needs_gap { format!("\n{text}") } else { text })
-    }
-
-    pub fn page(&self, page: &Page) -> SourceResult<()> {
-        self.write(&report::page_text(page, self.colours_answers))
-    }
-
-    pub fn write(&self, text: &str) -> SourceResult<()> {
-        let mut output = std::io::stdout().lock();
-        unless_reader_left(self.cleared(|_| {
-            output
-                .write_all(text.as_bytes())
-                .and_then(|()| output.flush())
-        }))
+        unless_reader_left(written)
     }
 
     /// Writes to standard error. If that fails, there is nowhere left to say so.
     pub fn remark(&self, text: &str) {
-        self.cleared(|_| _ = std::io::stderr().write_all(text.as_bytes()));
+        _ = self.without_progress(|| io::stderr().write_all(text.as_bytes()));
     }
 
     pub fn report(&self, error: &Error) {
         self.remark(&error.render(self.colours_errors));
     }
 
-    pub fn report_timing(&self, Timing { built, solved }: Timing) {
-        self.remark(&format!(
-            "built in {:.4} s, solved in {:.4} s\n",
-            built.as_secs_f64(),
-            solved.as_secs_f64()
-        ));
+    pub fn report_timing(&self, timing: Timing) {
+        let built = timing.built.as_secs_f64();
+        let solved = timing.solved.as_secs_f64();
+        self.remark(&format!("built in {built:.4} s, solved in {solved:.4} s\n"));
     }
 
     /// Does the work, and on a terminal shows its progress once it has lasted a while.
     pub fn watching<T>(&self, control: &Control, work: impl FnOnce() -> T) -> T {
-        self.cleared(|state| state.was_long = None);
-        if self.is_quiet || !std::io::stderr().is_terminal() {
+        self.start_afresh();
+        if self.is_quiet || !io::stderr().is_terminal() {
             return work();
         }
-        let (done, finished) = mpsc::channel::<()>();
+        let (done, finished) = mpsc::channel();
         let result = std::thread::scope(|scope| {
             // Without this thread the work is done all the same, and shows no progress.
-            _ = std::thread::Builder::new().spawn_scoped(scope, move || {
-                while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-                    self.show_progress(control.progress());
-                }
-            });
-            let _done = done;
+            let watcher = std::thread::Builder::new();
+            _ = watcher.spawn_scoped(scope, move || self.watch(control, &finished));
+            let _dropped_when_done = done;
             work()
         });
-        self.cleared(|_| result)
+        self.start_afresh();
+        result
     }
 
-    fn show_progress(&self, progress: Option<Progress>) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let elapsed = state.since.elapsed();
-        if elapsed >= PATIENCE {
-            let count = match progress {
-                Some(Progress {
-                    unit,
-                    done,
-                    total: Some(total),
-                }) => format!("{done} of {total} {unit}"),
-                Some(Progress {
-                    unit,
-                    done,
-                    total: None,
-                }) => format!("{done} {unit}"),
-                None => "working".into(),
-            };
-            let spinner = state.spinner.get_or_insert_with(ProgressBar::new_spinner);
-            spinner.set_message(format!("{count}, {} s; Ctrl-C stops", elapsed.as_secs()));
-            spinner.tick();
+    fn start_afresh(&self) {
+        self.without_progress(|| ());
+        self.state().was_long = None;
+    }
+
+    /// Takes the progress line away, and keeps it away while something else is written.
+    fn without_progress<T>(&self, write: impl FnOnce() -> T) -> T {
+        let mut state = self.state();
+        if let Some(spinner) = state.spinner.take() {
+            spinner.finish_and_clear();
         }
+        let result = write();
+        state.since = Instant::now();
+        result
+    }
+
+    /// Shows progress until the other end of `finished` is dropped.
+    fn watch(&self, control: &Control, finished: &Receiver<()>) {
+        while finished.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            let count = control.progress().map_or("working".into(), progress_text);
+            let mut state = self.state();
+            let elapsed = state.since.elapsed();
+            if elapsed >= PROGRESS_DELAY {
+                let spinner = state.spinner.get_or_insert_with(ProgressBar::new_spinner);
+                spinner.set_message(format!("{count}, {} s; Ctrl-C stops", elapsed.as_secs()));
+                spinner.tick();
+            }
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// Whether a write to standard output failed. A reader such as `head` that has all it wants is no failure: the script goes
 /// on unheard, so that it writes its files and ends with its own status.
-pub fn unless_reader_left(written: std::io::Result<()>) -> SourceResult<()> {
+pub fn unless_reader_left(written: io::Result<()>) -> Result<(), Error> {
     match written {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Diagnostic::new(format!("cannot write the answer: {error}"))
-                .with_status(Status::WrongCall))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::wrong_call(format!(
+            "cannot write the answer: {error}"
+        ))),
         _ => Ok(()),
+    }
+}
+
+fn has_colour(choice: ColorChoice, stream: impl IsTerminal) -> bool {
+    match choice {
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+        ColorChoice::Auto => {
+            let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+            stream.is_terminal() && !is_unwanted
+        }
+    }
+}
+
+fn progress_text(Progress { unit, done, total }: Progress) -> String {
+    match total {
+        Some(total) => format!("{done} of {total} {unit}"),
+        None => format!("{done} {unit}"),
     }
 }

@@ -1,258 +1,219 @@
 //! The REPL. A line that fails, or is stopped, changes nothing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustyline::error::ReadlineError;
-use rustyline::history::DefaultHistory;
-use rustyline::{ColorMode, CompletionType, Config, Editor};
+use selten::{Error, NamedGame, Session, Value};
 
-use super::assistant::Assistant;
 use super::console::Console;
 use super::gallery;
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::report::help;
-use crate::runtime::eval;
-use crate::runtime::value::{Page, Style, Value};
-use crate::{Error, Session};
+use super::line_editor::LineEditor;
 
-/// Each command, what follows it, and what it does.
-pub const COMMANDS: &[[&str; 3]] = &[
-    [
-        ":help",
-        "[TOPIC]",
-        "this overview, or help on a query, a built-in or a step",
-    ],
-    [
-        ":load",
-        "FILE",
-        "take the definitions of a .game file, or the game of a .nfg, .efg or .csv file",
-    ],
-    [":reload", "", "load the same files again"],
-    [":games", "", "list the games that are defined"],
-    [
-        ":examples",
-        "[NAME]",
-        "list the gallery of classic games, or show one and take its definitions",
-    ],
-    [":all", "", "print the last answer whole"],
-    [":quit", "", "leave; so does Ctrl-D"],
+pub struct Command {
+    pub name: &'static str,
+    /// What follows the name.
+    argument: &'static str,
+    help: &'static str,
+}
+
+pub const COMMANDS: &[Command] = &[
+    Command {
+        name: ":help",
+        argument: "[TOPIC]",
+        help: "this overview, or help on a query, a built-in or a step",
+    },
+    Command {
+        name: ":load",
+        argument: "FILE",
+        help: "take the definitions of a .game file, or the game of a .nfg, .efg or .csv file",
+    },
+    Command {
+        name: ":reload",
+        argument: "",
+        help: "load the same files again",
+    },
+    Command {
+        name: ":games",
+        argument: "",
+        help: "list the games that are defined",
+    },
+    Command {
+        name: ":examples",
+        argument: "[NAME]",
+        help: "list the gallery of classic games, or show one and take its definitions",
+    },
+    Command {
+        name: ":all",
+        argument: "",
+        help: "print the last answer whole",
+    },
+    Command {
+        name: ":quit",
+        argument: "",
+        help: "leave; so does Ctrl-D",
+    },
 ];
 
-const HISTORY_LINES: usize = 5_000;
+const BANNER: &str = concat!(
+    "Selten ",
+    env!("CARGO_PKG_VERSION"),
+    ". Try :help or :examples. Tab completes; :quit leaves.\n"
+);
 
 struct Repl<'a> {
     session: &'a mut Session,
     console: &'a Console,
+    /// The files for `:reload`, the latest last.
     loaded: Vec<PathBuf>,
+    /// The answer for `:all`.
     last: Option<Value>,
 }
 
-pub fn run(
-    session: &mut Session,
-    console: &Console,
-    loaded: Option<PathBuf>,
-) -> Result<(), ReadlineError> {
-    let colours = if console.colours_answers {
-        ColorMode::Forced
-    } else {
-        ColorMode::Disabled
-    };
-    let config = Config::builder()
-        .completion_type(CompletionType::List)
-        .color_mode(colours)
-        .max_history_size(HISTORY_LINES)?;
-    let mut editor: Editor<Assistant, DefaultHistory> = Editor::with_config(config.build())?;
-    let mut history = history_file();
-    // There is none the first time.
-    _ = history.as_ref().map(|file| editor.load_history(file));
+/// `loaded` is the file that the session has taken already.
+pub fn run(session: &mut Session, console: &Console, loaded: Option<PathBuf>) -> Result<(), Error> {
+    let mut editor = LineEditor::new(console).map_err(unreadable)?;
     if !console.is_quiet {
-        console.remark(concat!(
-            "Selten ",
-            env!("CARGO_PKG_VERSION"),
-            ". Try :help or :examples. Tab completes; :quit leaves.\n"
-        ));
+        console.remark(BANNER);
     }
+    let control = session.control().clone();
     let mut repl = Repl {
         session,
         console,
-        loaded: loaded.into_iter().collect(),
+        loaded: Vec::from_iter(loaded),
         last: None,
     };
-    loop {
-        editor.set_helper(Some(Assistant::new(repl.session.clone())));
-        let line = match editor.readline("selten> ") {
-            Ok(line) => line,
-            Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => return Ok(()),
-            Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
-                console.remark("error: that line is not UTF-8 text\n");
-                continue;
-            }
-            Err(error) => return Err(error),
-        };
-        editor.add_history_entry(line.trim_end())?;
-        if let Some((file, Err(error))) = history
-            .as_ref()
-            .map(|file| (file, editor.append_history(file)))
-        {
-            console.remark(&format!(
-                "warning: the history is not kept, since {} cannot be written: {error}\n",
-                file.display()
-            ));
-            history = None;
-        }
+
+    while let Some(line) = editor.read(repl.session).map_err(unreadable)? {
         if matches!(line.trim(), ":quit" | ":q" | ":exit") {
-            return Ok(());
+            break;
         }
-        let control = repl.session.context.control.clone();
+
+        // A Ctrl-C stops only the line during which it comes.
         control.reset();
         if let Err(error) = console.watching(&control, || repl.perform(line)) {
             console.report(&error);
         }
         control.reset();
     }
+    Ok(())
 }
 
-/// `SELTEN_HISTORY`, or a file in the user's state folder.
-fn history_file() -> Option<PathBuf> {
-    let variable = |name| {
-        std::env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    let state =
-        || variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-    let file = variable("SELTEN_HISTORY").or_else(|| Some(state()?.join("selten/history")))?;
-    // If this fails, so does the first write, which says why.
-    _ = file.parent().map(std::fs::create_dir_all);
-    Some(file)
+fn unreadable(error: ReadlineError) -> Error {
+    Error::wrong_call(format!("cannot read the terminal: {error}"))
 }
 
 impl Repl<'_> {
     fn perform(&mut self, line: String) -> Result<(), Error> {
-        if line.trim_start().starts_with(':') {
-            let (command, rest) = line
-                .trim()
+        let trimmed = line.trim();
+        if trimmed.starts_with(':') {
+            let (command, argument) = trimmed
                 .split_once(char::is_whitespace)
-                .unwrap_or((line.trim(), ""));
-            return self.command(command, rest.trim().trim_matches('"'));
+                .unwrap_or((trimmed, ""));
+            return self.command(command, argument.trim().trim_matches('"'));
         }
-        let (source, mut last) = (self.session.context.sources.add("<repl>", None, line), None);
-        let result = self.session.perform(&source, &mut |cx, value| {
-            self.console.print(cx, last.insert(value))
-        });
-        self.last = last.or(self.last.take());
-        result
+        let script = self.session.script("<repl>", line);
+        self.session.perform(&script, &mut |output| {
+            self.last = Some(output.value().clone());
+            self.console.print(&output)
+        })
     }
 
     fn command(&mut self, command: &str, argument: &str) -> Result<(), Error> {
-        let page = match (command, argument) {
-            (":help" | ":h" | ":?", "") => Ok(help::overview(COMMANDS)),
-            (":help" | ":h" | ":?", topic) => help::topic(topic),
-            (":load", "") => Err(Diagnostic::new("`:load` needs a file")),
-            (":load", file) => return self.load(&[file.into()]),
+        match (command, argument) {
+            (":help" | ":h" | ":?", topic) => self.help(topic),
+            (":load", "") => Err(Error::new("`:load` needs a file")),
+            (":load", file) => self.load(&[file.into()]),
             (":reload", _) if self.loaded.is_empty() => {
-                Err(Diagnostic::new("no file has been loaded yet"))
+                Err(Error::new("no file has been loaded yet"))
             }
-            (":reload", _) => return self.load(&self.loaded.clone()),
-            (":games", _) => self.games(),
-            (":examples", "") => Ok(gallery::index()),
-            (":examples", name) => return self.example(name),
-            (":all", _) => {
-                return self
-                    .print_whole()
-                    .map_err(|error| self.session.error(error));
+            (":reload", _) => self.load(&self.loaded.clone()),
+            (":games", _) => self.list_games(),
+            (":examples", "") => self.console.write(&gallery::index()),
+            (":examples", name) => self.example(name),
+            (":all", _) => self.print_whole(),
+            _ => {
+                let error = Error::new(format!("unknown command `{command}`"));
+                Err(error.suggest(command, COMMANDS.iter().map(|known| known.name)))
             }
-            _ => Err(Diagnostic::new(format!("unknown command `{command}`"))
-                .suggest(command, COMMANDS.iter().map(|[name, ..]| name))),
-        };
-        page.and_then(|page| self.console.page(&page))
-            .map_err(|error| self.session.error(error))
+        }
     }
 
+    fn help(&self, topic: &str) -> Result<(), Error> {
+        let colour = self.console.style.colour;
+        if !topic.is_empty() {
+            return self.console.write(&self.session.help(topic, colour)?);
+        }
+        let mut rows = Vec::new();
+        for command in COMMANDS {
+            let form = format!("{} {}", command.name, command.argument);
+            rows.push(vec![form, command.help.into()]);
+        }
+        self.console.write(&self.session.overview(rows, colour))
+    }
+
+    /// Takes all the files, or none.
     fn load(&mut self, files: &[PathBuf]) -> Result<(), Error> {
         let mut session = self.session.clone();
-        files.iter().try_for_each(|file| session.open(file))?;
+        let mut names = Vec::new();
+        for file in files {
+            session.open(file)?;
+            names.push(file.display().to_string());
+        }
         *self.session = session;
         self.loaded.retain(|known| !files.contains(known));
         self.loaded.extend_from_slice(files);
-        self.announce(
-            &files
-                .iter()
-                .map(|file| Path::display(file).to_string())
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
+        self.announce(&names.join(", "))
     }
 
     fn example(&mut self, name: &str) -> Result<(), Error> {
-        let text = gallery::script(name).map_err(|error| self.session.error(error))?;
-        self.session.adopt(&self.session.context.sources.add(
-            &format!("{name}.game"),
-            None,
-            text.into(),
-        ))?;
-        self.console
-            .write(&format!("{text}\n"))
-            .map_err(|error| self.session.error(error))?;
+        let text = gallery::script(name)?;
+        let script = self.session.script(&format!("{name}.game"), text);
+        self.session.adopt(&script)?;
+        self.console.write(&format!("{text}\n"))?;
         self.announce(name)
     }
 
     fn announce(&self, loaded: &str) -> Result<(), Error> {
-        let current = self.current().map_err(|error| self.session.error(error))?;
-        let current = current
-            .map(|game| format!(" Queries are now about {game}."))
-            .unwrap_or_default();
-        self.console.remark(&format!("Loaded {loaded}.{current}\n"));
+        let remark = match self.session.current_game()? {
+            Some(game) => format!("Loaded {loaded}. Queries are now about {game}.\n"),
+            None => format!("Loaded {loaded}.\n"),
+        };
+        self.console.remark(&remark);
         Ok(())
     }
 
-    fn current(&self) -> SourceResult<Option<Value>> {
-        eval::current_game(
-            &self.session.context,
-            self.session.scope.candidates().map(|latest| &**latest),
-        )
-    }
-
-    fn games(&self) -> SourceResult<Page> {
-        let (current, games, mut page) = (self.current()?, self.session.games(), Page::default());
-        let row = |(name, game): (_, Result<eval::Game, _>)| {
-            let game = game.ok()?;
-            let parameters: Vec<_> = game
-                .parameters()
-                .map(|(name, value)| format!("{name} = {}", value.brief()))
-                .collect();
-            let is_current = current
-                .as_ref()
-                .is_some_and(|current| current.game().is_ok_and(|current| current.is_same(&game)));
-            Some(vec![
-                format!("{name}"),
-                parameters.join(", "),
-                if is_current {
-                    "(current)".into()
-                } else {
-                    String::new()
-                },
-            ])
-        };
+    fn list_games(&self) -> Result<(), Error> {
+        let current = self.session.current_game()?;
+        let games = self.session.games();
         if games.is_empty() {
-            page.line("No game is defined yet.")
-        } else {
-            page.table(vec![], games.into_iter().filter_map(row))
-        };
-        Ok(page)
+            return self.console.write("No game is defined yet.\n");
+        }
+        let rows = games
+            .into_iter()
+            .flatten()
+            .map(|game| game_row(game, current.as_ref()));
+        self.console.write(&selten::aligned(rows))
     }
 
-    fn print_whole(&self) -> SourceResult<()> {
-        let last = self
-            .last
-            .as_ref()
-            .ok_or_else(|| Diagnostic::new("nothing has been printed yet"))?;
-        let mut console = self.console.clone();
-        console.style = Style {
-            in_full: true,
-            ..console.style
+    fn print_whole(&self) -> Result<(), Error> {
+        let Some(last) = &self.last else {
+            return Err(Error::new("nothing has been printed yet"));
         };
-        console.print(&self.session.context, last)
+        let mut console = self.console.clone();
+        console.style.in_full = true;
+        console.print(&self.session.output(last))
     }
+}
+
+fn game_row(named: NamedGame, current: Option<&Value>) -> Vec<String> {
+    let mut parameters = Vec::new();
+    for (name, value) in &named.parameters {
+        parameters.push(format!("{name} = {}", value.brief()));
+    }
+    let mark = if current == Some(&named.game) {
+        "(current)"
+    } else {
+        ""
+    };
+    vec![named.name, parameters.join(", "), mark.into()]
 }

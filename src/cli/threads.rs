@@ -4,12 +4,12 @@ use std::io;
 use std::sync::mpsc::{self, Sender};
 
 use rayon::{ThreadBuilder, ThreadPoolBuilder};
+use selten::Error;
 
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::session::STACK_BYTES;
+const STACK_BYTES: usize = 16 << 20;
 
 /// Starts one for each core, or fewer if `most` or the system's limits say so.
-pub fn start(most: Option<usize>) -> SourceResult<()> {
+pub fn start(most: Option<usize>) -> Result<(), Error> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let wanted = most.map_or(cores, |most| most.min(cores));
 
@@ -24,13 +24,9 @@ pub fn start(most: Option<usize>) -> SourceResult<()> {
         waiting.push(thread);
     }
 
-    let pool = ThreadPoolBuilder::new().num_threads(waiting.len());
-    let hand_over = |worker: ThreadBuilder| {
-        waiting[worker.index()]
-            .send(worker)
-            .map_err(|_| io::ErrorKind::Other.into())
-    };
-    pool.spawn_handler(hand_over)
+    ThreadPoolBuilder::new()
+        .num_threads(waiting.len())
+        .spawn_handler(|worker| hand_over(worker, &waiting))
         .build_global()
         .map_err(refusal)
 }
@@ -39,12 +35,17 @@ pub fn start(most: Option<usize>) -> SourceResult<()> {
 fn start_one() -> io::Result<Sender<ThreadBuilder>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new()
-        .stack_size(STACK_BYTES / 8)
+        .stack_size(STACK_BYTES)
         .spawn(move || receiver.recv().map(ThreadBuilder::run))?;
     Ok(sender)
 }
 
-fn refusal(cause: impl std::fmt::Display) -> Diagnostic {
-    let error = Diagnostic::limit(format!("no thread can be started: {cause}"));
+fn hand_over(worker: ThreadBuilder, waiting: &[Sender<ThreadBuilder>]) -> io::Result<()> {
+    let thread = &waiting[worker.index()];
+    thread.send(worker).map_err(|_| io::ErrorKind::Other.into())
+}
+
+fn refusal(cause: impl std::fmt::Display) -> Error {
+    let error = Error::limit(format!("no thread can be started: {cause}"));
     error.help("raise the system's limit on memory or on processes")
 }

@@ -4,336 +4,186 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use crate::CATALOGUE;
+use super::forms::FORMS;
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::runtime::catalogue::{Builtin, Query, Takes};
+use crate::runtime::catalogue::{Catalogue, Query, QueryOption, Takes};
 use crate::runtime::value::Page;
 
-/// The words that it is found by, its form, and what it does.
-const FORMS: &[[&str; 3]] = &[
-    [
-        "game",
-        "game Name(a = 1) { STEPS }",
-        "defines a game; every parameter has a default",
-    ],
-    [
-        "let",
-        "let x = 1/3; let f(x) = x^2",
-        "names a value or a function",
-    ],
-    [
-        "assert",
-        "assert TEST",
-        "stops the script unless the test holds, and shows both sides",
-    ],
-    [
-        "import",
-        "import \"file.game\"",
-        "takes a file's definitions, and skips its asserts and printing",
-    ],
-    ["for", "for k in xs { … }", "repeats statements or steps"],
-    [
-        "strategy",
-        "strategy Name { State: action -> next }",
-        "an automaton for a repeated game; the last moves are `own`, `other` and `last[Player]`",
-    ],
-    [
-        "players",
-        "players Ann, Bob; players Firm[1..n]",
-        "the first step of a game",
-    ],
-    [
-        "chooses",
-        "Ann chooses x in {Low, High}",
-        "a move, kept in `x`; `interval(a, b)` makes it continuous",
-    ],
-    [
-        "chooses",
-        "Ann chooses { In -> STEP; Out -> STEP }",
-        "a move with a branch for each action",
-    ],
-    [
-        "chance",
-        "chance c ~ DISTRIBUTION",
-        "a chance move; or with branches, `chance { Rain: 1/3 -> STEP; … }`",
-    ],
-    [
-        "simultaneously",
-        "simultaneously { MOVES }",
-        "plain moves that are seen only afterwards; `Firm[i]` means every member",
-    ],
-    [
-        "payoff cost",
-        "payoff 3, -1; payoff Ann = e",
-        "what the players get; `cost` has the same forms",
-    ],
-    [
-        "payoffs costs table",
-        "payoffs { TABLE }",
-        "two players move at once; rows of cells between `|`, under a header",
-    ],
-    [
-        "zero_sum",
-        "zero_sum",
-        "a lone number pays the first player, and the other loses it",
-    ],
-    [
-        "if",
-        "if TEST { STEPS } else { STEPS }",
-        "chooses steps; `if … then … else …` chooses a value",
-    ],
-    [
-        "stage play",
-        "stage Name(args) { STEPS }; play Name(args)",
-        "a named piece of the rules, which may be recursive, and its use",
-    ],
-    [
-        "end continue",
-        "end; continue",
-        "the game stops here; what was paid so far is a running payment",
-    ],
-    [
-        "seen",
-        "MOVE seen by Ann; MOVE seen by nobody",
-        "who sees a move; without this, everyone does",
-    ],
-    [
-        "reveal",
-        "reveal VALUE to Bob",
-        "shows a value, and not the moves behind it",
-    ],
-    [
-        "infoset",
-        "Ann chooses at infoset NAME …",
-        "moves with the same name are one information set",
-    ],
-    [
-        "types type",
-        "types Ann ~ DISTRIBUTION",
-        "a chance move that only Ann sees; its value is `type(Ann)`",
-    ],
-    [
-        "prior",
-        "prior { TABLE }",
-        "two players' correlated types, the first player's as rows",
-    ],
-    [
-        "state",
-        "state Name(k in 0..9) { STEPS }",
-        "a state, or a family of them, in a stochastic game",
-    ],
-    [
-        "transition transitions",
-        "transition STATE_OR_DISTRIBUTION",
-        "where play goes on; `transitions { TABLE }` says it by cell",
-    ],
-    [
-        "discount horizon start",
-        "discount 9/10; horizon 10; start STATE",
-        "how the states' payoffs add up, and where play starts",
-    ],
-    [
-        "resources uses",
-        "resources { A: load }; Job[i] uses { Fast: [A] }",
-        "a congestion game",
-    ],
-    [
-        "network travels flow",
-        "network { S -> T: load }; Driver[i] travels from S to T",
-        "a congestion game on a graph; `flow 1 from S to T` is a continuum",
-    ],
-    [
-        "auction",
-        "auction first_price reserve=0",
-        "an auction: `first_price`, `second_price` or `all_pay`; also `units=`, `utility=`, `value=`, `bids=`",
-    ],
-];
+/// How many names stand in a row of the overview.
+const NAMES_IN_A_ROW: usize = 7;
 
-pub fn topics() -> impl Iterator<Item = &'static str> {
-    let records = CATALOGUE
-        .queries()
-        .map(|query| query.name)
-        .chain(CATALOGUE.builtins().map(|builtin| builtin.name));
-    records
-        .chain(FORMS.iter().flat_map(|[words, ..]| words.split(' ')))
-        .chain(["steps"])
+const REFERENCE_OPENING: &str = "# Reference\n\n\
+This page is generated from the catalogue, which `:help` reads too. \
+Do not edit it: see [the architecture](architecture.md).\n\n";
+
+/// A query's words, its options or its fields.
+struct Section {
+    title: &'static str,
+    /// Each name with its help.
+    rows: Vec<[String; 2]>,
 }
 
-fn row(cells: &[&str]) -> Vec<String> {
-    cells.iter().map(|cell| cell.to_string()).collect()
+/// The names that [`topic`] knows.
+pub fn topics(catalogue: &Catalogue) -> Vec<&'static str> {
+    let mut topics: Vec<&str> = catalogue.queries().map(|query| query.name).collect();
+    topics.extend(catalogue.builtins().map(|builtin| builtin.name));
+    topics.extend(FORMS.iter().flat_map(|form| form.topics.split(' ')));
+    topics.push("steps");
+    topics
 }
 
-pub fn overview(commands: &[[&str; 3]]) -> Page {
+pub fn overview(catalogue: &Catalogue, commands: Vec<Vec<String>>) -> Page {
     let mut page = Page::new(
         "Write a game as its rules, then ask a query: NAME WORD… [of GAME] [option=value …]",
     );
-    let mut section = |title: &str, names: &mut dyn Iterator<Item = &str>| {
-        page.line(title)
-            .table(
-                vec![],
-                names
-                    .unique()
-                    .chunks(7)
-                    .into_iter()
-                    .map(|names| names.map(String::from).collect()),
-            )
-            .gap();
-    };
-    section("Queries", &mut CATALOGUE.queries().map(|query| query.name));
-    section(
-        "Built-ins",
-        &mut CATALOGUE.builtins().map(|builtin| builtin.name),
-    );
-    page.line("Commands").table(
-        vec![],
-        commands
-            .iter()
-            .map(|[name, argument, help]| row(&[&format!("{name} {argument}"), help])),
-    );
-    page.gap()
-        .line("`:help steps` lists what a game's rules can say.");
+    let queries = catalogue.queries().map(|query| query.name);
+    page.line("Queries").table(vec![], in_rows(queries)).gap();
+    let builtins = catalogue.builtins().map(|builtin| builtin.name);
+    page.line("Built-ins")
+        .table(vec![], in_rows(builtins))
+        .gap();
+    page.line("Commands").table(vec![], commands).gap();
+    page.line("`:help steps` lists what a game's rules can say.");
     page
 }
 
-pub fn topic(name: &str) -> SourceResult<Page> {
+/// All that has this name: a query, built-ins, and the forms of steps.
+pub fn topic(catalogue: &Catalogue, name: &str) -> SourceResult<Page> {
     let mut page = Page::default();
-    if let Some(query) = CATALOGUE.query(name) {
+    if let Some(query) = catalogue.query(name) {
         page.append(Page::new(format!("{}: {}", query.name, query.help)));
-        for (title, rows) in parts(query)
-            .into_iter()
-            .filter(|(_, rows)| !rows.is_empty())
-        {
-            page.line(title)
-                .table(vec![], rows.into_iter().map(Vec::from))
-                .gap();
+        for Section { title, rows } in sections(catalogue, query) {
+            page.line(title);
+            page.table(vec![], rows.into_iter().map(Vec::from)).gap();
         }
-        page.line("Example")
-            .table(vec![], query.example.lines().map(|line| row(&[line])))
-            .gap();
+        page.line("Example");
+        page.table(vec![], as_column(query.example)).gap();
     }
-    for builtin in CATALOGUE.overloads(name) {
-        page.append(Page::new(format!(
-            "{}: {}",
-            builtin.signature(),
-            builtin.help
-        )))
-        .table(vec![], builtin.example.lines().map(|line| row(&[line])))
-        .gap();
+
+    for builtin in catalogue.overloads(name) {
+        let heading = format!("{}: {}", builtin.signature(), builtin.help);
+        page.append(Page::new(heading));
+        page.table(vec![], as_column(builtin.example)).gap();
     }
-    let forms: Vec<_> = FORMS
-        .iter()
-        .filter(|[words, ..]| name == "steps" || words.split(' ').contains(&name))
-        .map(|form| row(&form[1..]))
-        .collect();
+
+    let mut forms = Vec::new();
+    for form in FORMS {
+        if name == "steps" || form.topics.split(' ').contains(&name) {
+            forms.push(vec![form.syntax.into(), form.help.into()]);
+        }
+    }
     if forms.is_empty() && page.blocks.is_empty() {
         return Err(Diagnostic::new(format!("there is no help on `{name}`"))
             .help("`:help` lists the topics")
-            .suggest(name, topics()));
+            .suggest(name, topics(catalogue)));
     }
     page.table(vec![], forms);
     Ok(page)
 }
 
-/// A query's words, options and fields, each with its help.
-fn parts(query: &'static Query) -> [(&'static str, Vec<[String; 2]>); 3] {
-    let option = |option: &crate::runtime::catalogue::QueryOption| {
-        let words = if let Takes::Words(words) = option.takes {
-            format!(" ({})", words.join(", "))
-        } else {
-            String::new()
-        };
-        [
-            format!("{}=", option.name),
-            format!(
-                "{}{words}{}",
-                option.help,
-                if option.is_required { "; required" } else { "" }
-            ),
-        ]
-    };
-    let methods = Some(CATALOGUE.methods(query)).filter(|methods| {
-        !methods.is_empty()
-            && CATALOGUE
-                .options(query)
-                .all(|option| option.name != "method")
-    });
-    let methods = methods.map(|methods| {
-        [
-            "method=".into(),
-            format!("forces an algorithm ({})", methods.join(", ")),
-        ]
-    });
-    [
-        (
-            "Words",
-            CATALOGUE
-                .words(query)
-                .map(|word| [word.name.into(), word.help.into()])
-                .collect(),
-        ),
-        (
-            "Options",
-            CATALOGUE
-                .options(query)
-                .map(option)
-                .chain(methods)
-                .collect(),
-        ),
-        (
-            "Fields",
-            CATALOGUE
-                .fields(query)
-                .map(|field| [field.name.into(), field.help.into()])
-                .collect(),
-        ),
-    ]
-}
-
 /// The text of `docs/reference.md`.
-pub fn reference() -> String {
-    let cell = |text: &str| text.replace('|', "\\|");
-    let mut text = String::from(
-        "# Reference\n\nThis page is generated from the catalogue, which `:help` reads too. Do not edit it: see [the architecture](architecture.md).\n\n",
-    );
+pub fn reference(catalogue: &Catalogue) -> String {
+    let mut text = String::from(REFERENCE_OPENING);
     text.push_str("## Statements and steps\n\n| Form | Meaning |\n|---|---|\n");
-    FORMS
-        .iter()
-        .for_each(|[_, form, help]| _ = writeln!(text, "| `{}` | {} |", cell(form), cell(help)));
-    text.push_str("\n## Queries\n");
-    for query in CATALOGUE.queries() {
-        let kinds = CATALOGUE
-            .cases(query)
-            .flat_map(|case| case.kinds)
-            .map(|kind| kind.name())
-            .unique()
-            .join("; ");
-        _ = write!(
-            text,
-            "\n### {}\n\n{}\n\nIt fits {kinds}.\n\n```\n{}\n```\n",
-            query.name, query.help, query.example
-        );
-        for (title, rows) in parts(query)
-            .into_iter()
-            .filter(|(_, rows)| !rows.is_empty())
-        {
-            _ = writeln!(text, "\n| {title} | |\n|---|---|");
-            rows.iter()
-                .for_each(|[name, help]| _ = writeln!(text, "| `{name}` | {} |", cell(help)));
-        }
+    for form in FORMS {
+        _ = writeln!(text, "| `{}` | {} |", cell(form.syntax), cell(form.help));
     }
+
+    text.push_str("\n## Queries\n");
+    for query in catalogue.queries() {
+        write_query(&mut text, catalogue, query);
+    }
+
     text.push_str("\n## Built-ins\n\n| Call | Gives | Example |\n|---|---|---|\n");
-    for builtin @ Builtin { help, example, .. } in CATALOGUE.builtins() {
-        let example = if example.is_empty() {
-            String::new()
-        } else {
-            format!("`{}`", cell(&example.replace('\n', "; ")))
+    for builtin in catalogue.builtins() {
+        let example = match builtin.example {
+            "" => String::new(),
+            example => format!("`{}`", cell(&example.replace('\n', "; "))),
         };
+        let signature = builtin.signature();
         _ = writeln!(
             text,
-            "| `{}` | {} | {example} |",
-            builtin.signature(),
-            cell(help)
+            "| `{signature}` | {} | {example} |",
+            cell(builtin.help)
         );
     }
     text
+}
+
+fn write_query(text: &mut String, catalogue: &Catalogue, query: &'static Query) {
+    let kinds = catalogue.cases(query).flat_map(|case| case.kinds);
+    let kinds = kinds.map(|kind| kind.name()).unique().join("; ");
+    _ = writeln!(text, "\n### {}\n\n{}\n", query.name, query.help);
+    _ = writeln!(text, "It fits {kinds}.\n\n```\n{}\n```", query.example);
+    for Section { title, rows } in sections(catalogue, query) {
+        _ = writeln!(text, "\n| {title} | |\n|---|---|");
+        for [name, help] in rows {
+            _ = writeln!(text, "| `{name}` | {} |", cell(&help));
+        }
+    }
+}
+
+/// Those that are not empty.
+fn sections(catalogue: &Catalogue, query: &'static Query) -> Vec<Section> {
+    let words = catalogue
+        .words(query)
+        .map(|word| [word.name.into(), word.help.into()]);
+    let fields = catalogue
+        .fields(query)
+        .map(|field| [field.name.into(), field.help.into()]);
+
+    // A case's methods make `method=` known, even if no record lists it.
+    let mut options: Vec<[String; 2]> = catalogue.options(query).map(option_row).collect();
+    let methods = catalogue.methods(query);
+    if !methods.is_empty()
+        && catalogue
+            .options(query)
+            .all(|option| option.name != "method")
+    {
+        let help = format!("forces an algorithm ({})", methods.join(", "));
+        options.push(["method=".into(), help]);
+    }
+
+    let mut sections = vec![
+        Section {
+            title: "Words",
+            rows: words.collect(),
+        },
+        Section {
+            title: "Options",
+            rows: options,
+        },
+        Section {
+            title: "Fields",
+            rows: fields.collect(),
+        },
+    ];
+    sections.retain(|section| !section.rows.is_empty());
+    sections
+}
+
+fn option_row(option: &QueryOption) -> [String; 2] {
+    let mut help = option.help.to_string();
+    if let Takes::Words(words) = option.takes {
+        _ = write!(help, " ({})", words.join(", "));
+    }
+    if option.is_required {
+        help.push_str("; required");
+    }
+    [format!("{}=", option.name), help]
+}
+
+/// Each name once.
+fn in_rows(names: impl Iterator<Item = &'static str>) -> Vec<Vec<String>> {
+    let names: Vec<String> = names.unique().map(String::from).collect();
+    names.chunks(NAMES_IN_A_ROW).map(Vec::from).collect()
+}
+
+fn as_column(text: &str) -> impl Iterator<Item = Vec<String>> {
+    text.lines().map(|line| vec![line.into()])
+}
+
+/// A text in a table of Markdown.
+fn cell(text: &str) -> String {
+    text.replace('|', "\\|")
 }

@@ -3,6 +3,7 @@
 //! Everything here returns text; nothing writes to the terminal.
 
 mod diagnostic;
+mod forms;
 pub mod help;
 mod json;
 mod text;

@@ -16,7 +16,7 @@ mod table;
 
 use pest::Parser;
 
-pub use brackets::{MAX_NESTING, quoted_length};
+pub use brackets::quoted_length;
 pub use expression::MAX_OPERATORS;
 pub use format::format;
 

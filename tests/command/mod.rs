@@ -7,8 +7,6 @@ mod limits;
 #[cfg(unix)]
 mod repl;
 mod saving;
-mod sources;
-
 use std::io::Write;
 use std::process::{Command, Stdio};
 

@@ -1,24 +1,18 @@
 //! Scripts in, text out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use selten::Session;
+use selten::{MemoryHost, Session};
 
 /// Runs a script, whose asserts must hold, and returns what it prints.
 #[track_caller]
 pub fn output(script: &str) -> String {
     let mut session = Session::new();
-    let values = session
-        .run(script)
-        .unwrap_or_else(|error| panic!("{error}"));
-    values
-        .iter()
-        .map(|value| {
-            session
-                .text(value)
-                .unwrap_or_else(|error| panic!("{error}"))
-        })
-        .collect()
+    let mut text = String::new();
+    for value in session.run(script).unwrap() {
+        text += &session.text(&value).unwrap();
+    }
+    text
 }
 
 /// Runs a script that must fail, and returns its diagnostics.
@@ -38,29 +32,61 @@ pub fn refused(script: &str, line: usize, words: &[&str]) {
         error.contains(&format!("<text>:{line}:")),
         "not on line {line}:\n{error}"
     );
-    let is_source = |text: &&str| {
-        text.trim_start()
-            .starts_with(|first: char| first.is_ascii_digit())
-    };
-    let message: String = error.lines().filter(|text| !is_source(text)).collect();
+    let message: String = error.lines().filter(|line| !quotes_source(line)).collect();
     for word in words {
         assert!(message.contains(word), "`{word}` is not named:\n{error}");
     }
 }
 
+fn quotes_source(line: &str) -> bool {
+    line.trim_start()
+        .starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// A script as `selten fmt` leaves it, if it parses.
+pub fn formatted(text: &str) -> Option<String> {
+    let session = Session::new();
+    session.format(&session.script("", text)).ok()
+}
+
+/// A session whose one file, which is in memory, has this name and text.
+pub fn session_with_file(name: &str, text: &str) -> Session {
+    let files = MemoryHost::default();
+    files.insert(name, text);
+    Session::with_host(files)
+}
+
+/// The text of a file in memory.
+#[track_caller]
+pub fn text_of(files: &MemoryHost, name: &str) -> String {
+    String::from_utf8(files.get(name).unwrap().to_vec()).unwrap()
+}
+
+pub fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The files with this ending in a folder and below it, in order.
+pub fn files_under(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path, ending));
+        } else if path.extension().is_some_and(|own| own == ending) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
 /// The path and the text of every script in `examples/`, in order.
 pub fn examples() -> Vec<(PathBuf, String)> {
-    let entries = |folder: PathBuf| {
-        std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.unwrap().path())
-    };
-    let files = entries(concat!(env!("CARGO_MANIFEST_DIR"), "/examples").into()).flat_map(entries);
-    let scripts = files.filter(|path| path.extension().is_some_and(|ending| ending == "game"));
-    let mut scripts: Vec<_> = scripts
-        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
-        .collect();
-    scripts.sort();
+    let mut scripts = Vec::new();
+    for path in files_under(&project().join("examples"), "game") {
+        let text = std::fs::read_to_string(&path).unwrap();
+        scripts.push((path, text));
+    }
     scripts
 }

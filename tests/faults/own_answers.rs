@@ -27,18 +27,18 @@ const QUERIES: &[(&str, &str)] = &[
 fn check_listed(session: &mut Session, game: &str) -> usize {
     let mut checked = 0;
     for (query, words) in QUERIES {
-        session.context.timeout = Some(Duration::from_millis(400));
+        session.set_timeout(Some(Duration::from_millis(400)));
         let Ok(count) = session.eval(&format!(
             "let found = {query} of {game}\nlen(found.equilibria)"
         )) else {
             continue;
         };
-        session.context.timeout = None;
+        session.set_timeout(None);
         // `verify` takes no continuous types outside auctions.
         if session.run("found.equilibria[1].cutoffs").is_ok() {
             continue;
         }
-        for entry in 1..=count.count().unwrap().min(12) {
+        for entry in 1..=count.to_string().parse::<usize>().unwrap().min(12) {
             let profile = format!("found.equilibria[{entry}]");
             let beliefs = if matches!(*words, "pbe" | "sequential") {
                 format!("beliefs={profile}.beliefs")
@@ -69,8 +69,8 @@ fn every_listed_equilibrium_of_every_example_passes_verify() {
     for (path, _) in examples().into_iter().filter(|(path, _)| !is_large(path)) {
         let mut session = Session::new();
         session.open(&path).unwrap();
-        for (game, _) in session.games() {
-            checked += check_listed(&mut session, game.as_str());
+        for game in session.games() {
+            checked += check_listed(&mut session, &game.unwrap().name);
         }
     }
     assert!(checked > 300, "{checked}");

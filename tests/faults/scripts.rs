@@ -36,7 +36,7 @@ fn check(path: &Path) {
 
     let mut session = Session::new();
     if said("# stops with: ").next().is_some() {
-        session.context.timeout = Some(Duration::from_millis(100));
+        session.set_timeout(Some(Duration::from_millis(100)));
         let status = session.run_file(path).err().map(|error| error.exit_code());
         return assert!(matches!(status, None | Some(3)), "{name}");
     }

@@ -146,8 +146,7 @@ fn a_table_may_be_pasted_with_tabs() {
         "\t| L\t| Far right\nT\t| 3, 3\t| 0, -5\nB\t| 1/2, 0\t| 1, 1",
     ] {
         assert_eq!(output(&(table(body) + "show")), typed, "{body}");
-        let source = selten::source::Sources::default().add("", None, table(body));
-        let formatted = selten::syntax::format(&source).unwrap();
+        let formatted = crate::common::formatted(&table(body)).unwrap();
         assert!(
             formatted.contains("T ") && formatted.contains("| 0, -5"),
             "{formatted}"

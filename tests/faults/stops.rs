@@ -1,6 +1,5 @@
 //! Long work can be stopped, and takes no more memory than it needs.
 
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use selten::Session;
@@ -23,7 +22,7 @@ fn every_long_computation_heeds_the_timeout() {
     ] {
         let mut session = Session::new();
         session.run(long).unwrap();
-        session.context.timeout = Some(Duration::from_millis(50));
+        session.set_timeout(Some(Duration::from_millis(50)));
         let error = session.run(script).expect_err(script);
         assert!(error.to_string().contains("stopped"), "{script}: {error}");
     }
@@ -60,41 +59,4 @@ fn a_recursion_that_must_keep_too_much_is_refused() {
         error.exit_code() == 3 && error.to_string().contains("recursion"),
         "{error}"
     );
-}
-
-#[test]
-fn a_hidden_definition_is_freed() {
-    for (first, next) in [
-        ("let xs = 1..2000", "let xs = [x + 1 for x in xs]"),
-        (
-            "let same(x) = x; let xs = same(1..2000)",
-            "let xs = same(1..2000)",
-        ),
-        (
-            "let xs = 1..2000",
-            "let ys = xs + [1]; let n = len(xs); let xs = ys + [n]",
-        ),
-    ] {
-        let mut session = Session::new();
-        session.run(first).unwrap();
-        let earlier = Arc::downgrade(session.eval("xs").unwrap().items().unwrap());
-        session.run(next).unwrap();
-        assert!(earlier.upgrade().is_none(), "{next}");
-    }
-
-    // Also while the script is still running.
-    let mut session = Session::new();
-    let source = session.context.sources.add(
-        "",
-        None,
-        "let xs = 1..2000\nxs\nlet xs = xs + [1]\nxs".into(),
-    );
-    let mut printed: Vec<Weak<_>> = Vec::new();
-    let mut print = |_: &_, value: selten::Value| {
-        assert!(printed.iter().all(|earlier| earlier.upgrade().is_none()));
-        printed.push(Arc::downgrade(value.items()?));
-        Ok(())
-    };
-    session.perform(&source, &mut print).unwrap();
-    assert_eq!(printed.len(), 2);
 }

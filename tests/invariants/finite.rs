@@ -3,8 +3,7 @@
 use selten::game::tree::{Lottery, Node, Tree, TreeBuilder};
 use selten::game::{Label, Table};
 use selten::math::Rational;
-use selten::runtime::eval::{Game, Kind};
-use selten::{Session, Value};
+use selten::{FiniteGame, GameKind as Kind, Session, Value};
 
 /// Larger games are slow to solve this often.
 const MOST_CELLS: usize = 9;
@@ -180,15 +179,15 @@ impl Change {
     }
 
     /// Each question's answer, or nothing where it does not fit the game.
-    fn answers(self, game: &Game, kind: Kind, questions: &[&str]) -> Vec<Option<Value>> {
+    fn answers(self, game: &Value, kind: Kind, questions: &[&str]) -> Vec<Option<Value>> {
         let mut session = Session::new();
-        let cx = &session.context.clone();
-        let changed = match kind {
-            Kind::Table => Game::from_table("G", self.table(&game.table(cx).unwrap()), None),
-            _ => Game::from_tree("G", self.tree(&game.tree(cx).unwrap()), None),
+        let tree = session.tree(game).unwrap();
+        let changed: FiniteGame = match kind {
+            Kind::Table => self.table(&session.table(game).unwrap()).into(),
+            _ => self.tree(&tree).into(),
         };
         let places: Vec<usize> = self
-            .players(game.players(cx).unwrap().len())
+            .players(tree.players().len())
             .iter()
             .map(|player| player + 1)
             .collect();
@@ -214,13 +213,17 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
     for (path, _) in crate::common::examples() {
         let mut session = Session::new();
         session.open(&path).unwrap();
-        for game in session.games().into_iter().map(|(_, game)| game.unwrap()) {
-            let (cx, kind) = (&session.context, game.kind(&session.context).unwrap());
+        for named in session.games().into_iter().map(Result::unwrap) {
+            let game = named.game;
+            let kind = session.kind(&game).unwrap();
+            let players = session
+                .clone()
+                .eval(&format!("(info of {}).players", named.name));
             let questions = match kind {
-                _ if game.players(cx).unwrap().len() > 3 => continue,
+                _ if players.unwrap().items().unwrap().len() > 3 => continue,
                 Kind::Table
-                    if game
-                        .table(cx)
+                    if session
+                        .table(&game)
                         .is_ok_and(|table| table.cells() <= MOST_CELLS) =>
                 {
                     [ANY_GAME, TABLES, COUNTS].concat()
@@ -228,8 +231,8 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
                 Kind::Tree
                     if session
                         .clone()
-                        .eval(&format!("(info of {}).nodes <= {MOST_NODES}", game.name()))
-                        .is_ok_and(|small| small == true.into()) =>
+                        .eval(&format!("(info of {}).nodes <= {MOST_NODES}", named.name))
+                        .is_ok_and(|small| small.as_truth() == Some(true)) =>
                 {
                     ANY_GAME.into()
                 }
@@ -254,8 +257,7 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
                     .zip(change.answers(&game, kind, asked))
                 {
                     let is_near = |(old, new): (&Value, &Value)| {
-                        old.is_near(new, &Rational::new(1, 1_000_000_000).into())
-                            .unwrap()
+                        old.is_near(new, &Rational::new(1, 1_000_000_000))
                     };
                     let agree = old
                         .as_ref()
@@ -264,7 +266,7 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
                     assert!(
                         agree,
                         "{change:?} of {} in {path:?} changes {question} from {old:?} to {new:?}",
-                        game.name()
+                        named.name
                     );
                     answered.extend(old.as_ref().map(|_| *question));
                 }

@@ -10,7 +10,8 @@ use std::process::Command;
 /// An example's asserts hold whatever its games, players, actions and states are called.
 #[test]
 fn names_change_nothing() {
-    let given: BTreeSet<&str> = selten::CATALOGUE.labels().chain(["T"]).collect();
+    let mut given = BTreeSet::from_iter(selten::Session::new().vocabulary().labels);
+    given.insert("T");
     for (_, text) in crate::common::examples() {
         let is_letter = |character: char| character.is_alphanumeric() || character == '_';
         let renamed = |word: &str| match word.starts_with(char::is_uppercase)
@@ -45,8 +46,10 @@ fn every_query_that_solves_something_is_asked() {
     ]
     .concat()
     .concat();
-    for query in selten::CATALOGUE
-        .queries()
+    for query in selten::Session::new()
+        .vocabulary()
+        .queries
+        .iter()
         .filter(|query| !["show", "explain", "draw", "save"].contains(&query.name))
     {
         let call = format!("({}", query.name);

@@ -78,9 +78,7 @@ fn order_and_spare_actions_change_nothing() {
         };
         let plain = answer(false, "[]");
         for changed in [answer(true, "[]"), answer(false, "{Spare}")] {
-            let is_same = plain
-                .is_near(&changed, &Rational::new(1, 1_000_000).into())
-                .unwrap();
+            let is_same = plain.is_near(&changed, &Rational::new(1, 1_000_000));
             assert!(is_same, "{plain} became {changed} in\n{script}");
         }
     }

@@ -50,9 +50,7 @@ fn a_change_of_units_changes_only_the_units() {
         for scale in ["1e30", "1e-30"] {
             let (plain, scaled) = (answer("1"), answer(scale));
             assert!(
-                plain
-                    .is_near(&scaled, &Rational::new(1, 1_000_000).into())
-                    .unwrap(),
+                plain.is_near(&scaled, &Rational::new(1, 1_000_000)),
                 "with s = {scale}, {plain} became {scaled} in\n{script}"
             );
         }

@@ -1,66 +1,82 @@
+//! CSV files as people save them.
+
 use itertools::Itertools;
-use selten::formats::FormatError;
-use selten::formats::csv::{Options, read_records, read_rows, read_table};
-use selten::game::Label;
-use selten::math::Control;
+use selten::{Error, Value};
 
-/// From words such as `header no_labels`.
-fn options(words: &str) -> Options {
-    let has = |word: &str| words.split(' ').contains(&word);
-    let truth = |name: &str| {
-        has(name)
-            .then_some(true)
-            .or(has(&format!("no_{name}")).then_some(false))
-    };
-    let decimal = has("point").then_some('.').or(has("comma").then_some(','));
-    Options {
-        header: truth("header"),
-        labels: truth("labels"),
-        totals: truth("totals"),
-        decimal,
+use crate::common::session_with_file;
+
+/// The arguments that words such as `header no_labels` stand for.
+fn arguments(words: &str) -> String {
+    let mut text = String::from("\"a.csv\"");
+    for word in words.split_whitespace() {
+        text += &match word {
+            "records" | "bimatrix" => continue,
+            "matrix" => ", zero_sum = true".into(),
+            "point" => ", decimal = \".\"".into(),
+            "comma" => ", decimal = \",\"".into(),
+            _ if let Some(option) = word.strip_prefix("no_") => format!(", {option} = false"),
+            option => format!(", {option} = true"),
+        };
     }
-}
-
-fn joined(rows: &[Vec<Label>]) -> String {
-    rows.iter().map(|row| row.iter().join(" ")).join("; ")
+    text
 }
 
 /// What the words ask for: `records`, a `bimatrix`, a `matrix`, or else rows.
-fn read(text: &str, words: &str) -> Result<String, FormatError> {
-    let control = Control::default();
+fn read(text: &str, words: &str) -> Result<String, Error> {
+    let mut session = session_with_file("a.csv", text);
+    let arguments = arguments(words);
     if words.contains("records") {
-        let (names, rows) = read_records(text, options(words), &control)?;
-        return Ok(format!("{}: {}", names.iter().join(" "), joined(&rows)));
+        return Ok(records_text(
+            &session.eval(&format!("records({arguments})"))?,
+        ));
     }
     if words.contains("matrix") {
-        let table = read_table(text, !words.contains("bimatrix"), options(words), &control)?;
-        let actions = joined(&[table.actions(0).into(), table.actions(1).into()]);
+        let game = session.eval(&format!("table({arguments})"))?;
+        let table = session.table(&game)?;
+        let actions = (0..2)
+            .map(|player| table.actions(player).iter().join(" "))
+            .join("; ");
         return Ok(format!(
             "{actions}: {:?} {:?}",
             table.payoffs(0),
             table.payoffs(1)
         ));
     }
-    read_rows(text, options(words), &control).map(|rows| joined(&rows))
+    let rows = session
+        .eval(&format!("load({arguments})"))?
+        .items()
+        .unwrap();
+    Ok(rows
+        .iter()
+        .map(|row| row.items().unwrap().iter().join(" "))
+        .join("; "))
+}
+
+/// The names of the columns, and then the rows.
+fn records_text(records: &Value) -> String {
+    let mut names = String::new();
+    let mut rows = Vec::new();
+    for record in records.items().unwrap() {
+        let entries = record.entries().unwrap();
+        names = entries.iter().map(|(name, _)| name).join(" ");
+        rows.push(entries.iter().map(|(_, cell)| cell).join(" "));
+    }
+    format!("{names}: {}", rows.join("; "))
 }
 
 #[track_caller]
 fn reads(text: &str, words: &str, expected: &str) {
-    assert_eq!(
-        read(text, words).unwrap_or_else(|error| panic!("{text:?}: {error}")),
-        expected,
-        "{text:?}"
-    );
+    assert_eq!(read(text, words).unwrap(), expected, "{text:?}");
 }
 
 #[track_caller]
 fn is_refused(text: &str, words: &str, causes: &[&str]) {
-    let error = read(text, words).expect_err(text);
-    let said = format!("{error} {}", error.help.as_deref().unwrap_or_default());
-    assert!(
-        causes.iter().all(|cause| said.contains(cause)),
-        "{text:?}: {said}"
-    );
+    let problem = read(text, words).expect_err(text).problems().remove(0);
+    assert_eq!(problem.place.unwrap().source, "a.csv");
+    let said = format!("{} {}", problem.message, problem.help.unwrap_or_default());
+    for cause in causes {
+        assert!(said.contains(cause), "{text:?}: {said}");
+    }
 }
 
 #[test]

@@ -1,8 +1,4 @@
-use selten::source::Sources;
-
-pub fn formatted(text: &str) -> Option<String> {
-    selten::syntax::format(&Sources::default().add("", None, text.into())).ok()
-}
+use crate::common::formatted;
 
 #[test]
 fn it_aligns_tables_and_keeps_comments() {

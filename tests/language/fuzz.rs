@@ -4,11 +4,11 @@
 
 use std::time::Duration;
 
+use crate::common::{formatted, session_with_file};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use selten::Session;
-use selten::formats::{csv, gambit};
 
 #[rustfmt::skip]
 const SCRAPS: &[&str] = &[
@@ -70,21 +70,21 @@ fn scripts() {
         1,
         |text| {
             let mut session = Session::new();
-            session.context.timeout = Some(Duration::from_millis(20));
+            session.set_timeout(Some(Duration::from_millis(20)));
             match session.run(text) {
                 Ok(values) => {
-                    session.context = session.context.timed();
-                    values
-                        .iter()
-                        .for_each(|value| _ = (session.text(value), session.json(value)));
+                    for value in &values {
+                        _ = session.text(value);
+                        _ = session.json(value);
+                    }
                 }
                 Err(error) => assert!(
                     error.to_string().contains("<text>:"),
                     "no place in: {error}"
                 ),
             }
-            if let Some(once) = crate::language::format::formatted(text) {
-                assert_eq!(crate::language::format::formatted(&once), Some(once));
+            if let Some(once) = formatted(text) {
+                assert_eq!(formatted(&once), Some(once));
             }
         },
     );
@@ -100,17 +100,20 @@ fn other_programs_files() {
         ",L,R,Mean\nT,\"1,2\",\"3,4\",\"2,3\"\nTotal,\"1,2\",\"3,4\",\n\nNote: x\n",
     ];
     mutations(&files.map(String::from), 10, |text| {
-        let control = selten::math::Control::default();
-        let errors = [
-            gambit::read_nfg(text, &control).err(),
-            gambit::read_efg(text, &control).err(),
-            csv::read_rows(text, Default::default(), &control).err(),
-            csv::read_records(text, Default::default(), &control).err(),
-            csv::read_table(text, false, Default::default(), &control).err(),
-            csv::read_table(text, true, Default::default(), &control).err(),
-        ];
-        for range in errors.into_iter().flatten().map(|error| error.range) {
-            assert!(text.get(range).is_some());
+        let mut errors = Vec::new();
+        for name in ["a.nfg", "a.efg", "a.csv"] {
+            errors.extend(session_with_file(name, text).open(name).err());
+        }
+        for script in [
+            r#"load("a.csv")"#,
+            r#"records("a.csv")"#,
+            r#"table("a.csv", zero_sum = true)"#,
+        ] {
+            errors.extend(session_with_file("a.csv", text).run(script).err());
+        }
+        for error in errors {
+            let place = error.problems().remove(0).place.unwrap();
+            assert!(text.get(place.range).is_some());
         }
     });
 }

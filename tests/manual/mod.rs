@@ -2,49 +2,37 @@
 //!
 //! `SELTEN_BLESS=1` writes the reference page and the manual's outputs anew.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use selten::Session;
+use selten::{MemoryHost, Session};
 
-fn project() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
+use crate::common::{examples, files_under, formatted, project};
+
+/// A session whose files are in memory, so that a script may write.
+fn scratch_session() -> Session {
+    Session::with_host(MemoryHost::default())
 }
 
-/// Runs a text as a file in a scratch folder, where it may write.
-fn printed(session: &mut Session, folder: &Path, script: &str) -> String {
-    std::fs::write(folder.join("example.game"), script).unwrap();
-    let values = session
-        .run_file(folder.join("example.game"))
-        .unwrap_or_else(|error| panic!("{error}"));
+/// What the command would print. Each value must also be fit for JSON.
+fn printed(session: &mut Session, script: &str) -> String {
     let mut text = String::new();
-    let mut was_long = None;
-    for value in &values {
-        session
-            .json(value)
-            .unwrap_or_else(|error| panic!("{error}"));
-        let next = session
-            .text(value)
-            .unwrap_or_else(|error| panic!("{error}"));
+    let mut was_long = false;
+    for value in session.run(script).unwrap() {
+        session.json(&value).unwrap();
+        let next = session.text(&value).unwrap();
         let is_long = next.trim_end().contains('\n');
-        text += if was_long
-            .replace(is_long)
-            .is_some_and(|was_long| was_long || is_long)
-        {
-            "\n"
-        } else {
-            ""
-        };
+        if !text.is_empty() && (was_long || is_long) {
+            text.push('\n');
+        }
         text += &next;
+        was_long = is_long;
     }
-    text.replace(&format!("{}/", folder.display()), "")
+    text
 }
 
-fn alone(script: &str) -> String {
-    printed(
-        &mut Session::new(),
-        tempfile::tempdir().unwrap().path(),
-        script,
-    )
+fn printed_alone(script: &str) -> String {
+    printed(&mut scratch_session(), script)
 }
 
 fn require_current(path: &Path, wanted: &str) {
@@ -52,10 +40,8 @@ fn require_current(path: &Path, wanted: &str) {
         std::fs::write(path, wanted).unwrap();
     }
     let found = std::fs::read_to_string(path).unwrap();
-    let difference = found
-        .lines()
-        .zip(wanted.lines())
-        .find(|(found, wanted)| found != wanted);
+    let mut lines = found.lines().zip(wanted.lines());
+    let difference = lines.find(|(found, wanted)| found != wanted);
     assert!(
         found == wanted,
         "{} is out of date: {difference:#?}",
@@ -65,115 +51,80 @@ fn require_current(path: &Path, wanted: &str) {
 
 #[test]
 fn every_example_runs_prints_and_is_formatted() {
-    let examples = crate::common::examples();
+    let examples = examples();
     assert!(examples.len() >= 40);
+    let mut names = BTreeSet::new();
     for (path, text) in &examples {
-        assert_eq!(
-            examples
-                .iter()
-                .filter(|(other, _)| other.file_name() == path.file_name())
-                .count(),
-            1,
-            "{path:?} is not unique"
-        );
-        assert!(
-            text.starts_with("# ") && text.contains("assert "),
-            "{path:?} needs a comment and an assert"
-        );
-        assert!(!alone(text).is_empty(), "{path:?} prints nothing");
-        require_current(
-            path,
-            &selten::syntax::format(&selten::source::Sources::default().add(
-                "",
-                None,
-                text.clone(),
-            ))
-            .unwrap(),
-        );
+        assert!(names.insert(path.file_name()), "{path:?} is not unique");
+        assert!(text.starts_with("# "), "{path:?} needs a comment");
+        assert!(text.contains("assert "), "{path:?} needs an assert");
+        assert!(!printed_alone(text).is_empty(), "{path:?} prints nothing");
+        require_current(path, &formatted(text).unwrap());
     }
 }
 
 #[test]
 fn every_example_of_the_catalogue_runs() {
-    for query in selten::CATALOGUE.queries() {
-        assert!(!alone(query.example).is_empty(), "{}", query.name);
+    let vocabulary = Session::new().vocabulary();
+    for query in vocabulary.queries {
+        assert!(!printed_alone(query.example).is_empty(), "{}", query.name);
     }
-    for builtin in selten::CATALOGUE
-        .builtins()
-        .filter(|builtin| !builtin.example.is_empty())
-    {
-        assert_eq!(alone(builtin.example), "true\n", "{}", builtin.name);
+    for builtin in vocabulary.builtins {
+        if !builtin.example.is_empty() {
+            assert_eq!(printed_alone(builtin.example), "true\n", "{}", builtin.name);
+        }
     }
 }
 
 #[test]
 fn the_reference_is_the_catalogue() {
-    require_current(
-        &project().join("docs/reference.md"),
-        &selten::report::help::reference(),
-    );
+    let page = project().join("docs/reference.md");
+    require_current(&page, &Session::new().reference());
+}
+
+#[test]
+fn the_manual_prints_what_it_says() {
+    let mut pages = files_under(&project().join("docs"), "md");
+    pages.push(project().join("README.md"));
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        require_current(&page, &with_true_outputs(&text));
+    }
 }
 
 /// A page's `game` blocks run in order in one session. An `output` block is what the one before it prints.
-#[test]
-fn the_manual_prints_what_it_says() {
-    let pages = std::fs::read_dir(project().join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let pages: Vec<PathBuf> = pages
-        .filter(|page| page.extension().is_some_and(|ending| ending == "md"))
-        .collect();
-    for page in pages.into_iter().chain([project().join("README.md")]) {
-        let (mut session, folder, mut output) =
-            (Session::new(), tempfile::tempdir().unwrap(), String::new());
-        let text = std::fs::read_to_string(&page).unwrap();
-        let part =
-            |(number, part): (usize, &str)| match Some(part.split_once('\n').unwrap_or((part, "")))
-                .filter(|_| number % 2 == 1)
-            {
-                Some(("game", script)) => {
-                    output = printed(&mut session, folder.path(), script);
-                    part.to_string()
-                }
-                Some(("output", _)) => format!("output\n{}", output.trim_end()),
-                _ => part.to_string(),
-            };
-        require_current(
-            &page,
-            &text
-                .split("\n```")
-                .enumerate()
-                .map(part)
-                .collect::<Vec<_>>()
-                .join("\n```"),
-        );
+fn with_true_outputs(page: &str) -> String {
+    const FENCE: &str = "\n```";
+    let mut session = scratch_session();
+    let mut output = String::new();
+    let mut parts: Vec<String> = page.split(FENCE).map(String::from).collect();
+
+    // Every second part is a block, and starts with its language.
+    for block in parts.iter_mut().skip(1).step_by(2) {
+        match block.split_once('\n').unwrap_or((block, "")) {
+            ("game", script) => output = printed(&mut session, script),
+            ("output", _) => *block = format!("output\n{}", output.trim_end()),
+            _ => {}
+        }
     }
+    parts.join(FENCE)
 }
 
 #[test]
 fn the_editor_grammar_knows_every_word() {
-    use selten::syntax::{INNER_WORDS, RESERVED, STATEMENT_WORDS, STEP_WORDS};
     let path = project().join("editors/selten.tmLanguage.json");
-    let mut grammar: serde_json::Value =
-        serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
-    let any_of = |mut words: Vec<&str>| {
-        words.sort_unstable();
-        words.dedup();
-        serde_json::Value::from(format!("\\b({})\\b(?!')", words.join("|")))
-    };
-    grammar["repository"]["keyword"]["match"] =
-        any_of([RESERVED, STATEMENT_WORDS, STEP_WORDS, INNER_WORDS].concat());
-    grammar["repository"]["query"]["match"] = any_of(
-        selten::CATALOGUE
-            .queries()
-            .map(|query| query.name)
-            .collect(),
-    );
-    grammar["repository"]["builtin"]["match"] = any_of(
-        selten::CATALOGUE
-            .builtins()
-            .map(|builtin| builtin.name)
-            .collect(),
-    );
+    let text = std::fs::read_to_string(&path).unwrap();
+    let mut grammar: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let vocabulary = Session::new().vocabulary();
+    let rules = &mut grammar["repository"];
+    rules["keyword"]["match"] = any_of(vocabulary.keywords);
+    rules["query"]["match"] = any_of(vocabulary.queries.iter().map(|query| query.name));
+    rules["builtin"]["match"] = any_of(vocabulary.builtins.iter().map(|builtin| builtin.name));
     require_current(&path, &format!("{grammar:#}\n"));
+}
+
+/// The regular expression for these words.
+fn any_of(words: impl IntoIterator<Item = &'static str>) -> serde_json::Value {
+    let words = Vec::from_iter(BTreeSet::from_iter(words));
+    format!("\\b({})\\b(?!')", words.join("|")).into()
 }

@@ -1,5 +1,6 @@
 //! `save` and `draw`: what is written reads back, and users' text stays text.
 
+mod gallery;
 mod latex;
 mod released;
 mod saving;
@@ -19,11 +20,20 @@ fn run(folder: &Path, script: &str) -> Result<Vec<selten::Value>, selten::Error>
     Session::new().run_file(folder.join("main.game"))
 }
 
-fn opened(path: &Path, query: &str) -> serde_json::Value {
+fn open(path: &Path) -> Session {
     let mut session = Session::new();
     session.open(path).unwrap();
+    session
+}
+
+/// An answer as JSON, without the name of its game.
+fn answer(session: &mut Session, query: &str) -> serde_json::Value {
     let answer = session.eval(query).unwrap();
-    session.json(&answer).unwrap()
+    let mut json = session.json(&answer).unwrap();
+    if let Some(fields) = json.as_object_mut() {
+        fields.remove("game");
+    }
+    json
 }
 
 #[test]
@@ -32,55 +42,36 @@ fn labels_stay_text_in_every_format() {
     let writes = "save file=\"a.nfg\"; save file=\"a.efg\"; save of load(\"a.efg\") file=\"a.game\"; draw file=\"a.svg\"; draw file=\"a.tex\"";
     run(folder.path(), &format!("{AWKWARD}{writes}")).unwrap();
     let query = "(equilibria).equilibria[1].strategies";
+    let original = answer(&mut open(&folder.path().join("main.game")), query);
     for saved in ["a.nfg", "a.efg", "a.game"] {
-        assert_eq!(
-            opened(&folder.path().join(saved), query),
-            opened(&folder.path().join("main.game"), query),
-            "{saved}"
-        );
+        let mut again = open(&folder.path().join(saved));
+        assert_eq!(answer(&mut again, query), original, "{saved}");
     }
-    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
-    assert!(read("a.svg").contains(">A &lt;b&gt;<") && read("a.svg").contains(">50% &amp; \\_<"));
-    assert!(
-        read("a.tex").contains(r"{50\% \& \textbackslash{}\_}")
-            && read("a.tex").contains(r"x\_1 \$\textasciicircum{}\textasciitilde{}\{\#\}")
-    );
+    let svg = std::fs::read_to_string(folder.path().join("a.svg")).unwrap();
+    assert!(svg.contains(">A &lt;b&gt;<"));
+    assert!(svg.contains(">50% &amp; \\_<"));
+    let latex = std::fs::read_to_string(folder.path().join("a.tex")).unwrap();
+    assert!(latex.contains(r"{50\% \& \textbackslash{}\_}"));
+    assert!(latex.contains(r"x\_1 \$\textasciicircum{}\textasciitilde{}\{\#\}"));
 }
 
 #[test]
 fn a_failure_leaves_the_earlier_file() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("kept.svg"), "earlier").unwrap();
-    let too_large = run(
-        folder.path(),
-        "draw of matrix([1..100 for k in 1..100]) file=\"kept.svg\"",
-    )
-    .unwrap_err();
-    assert!(
-        too_large.to_string().contains("cannot be read"),
-        "{too_large}"
-    );
-    let interrupted =
-        selten::disk::Disk::default().write(&folder.path().join("kept.svg"), |file| {
-            file.write_all(b"half")?;
-            Err(selten::math::Error::Stopped.into())
-        });
-    assert!(interrupted.is_err());
-    assert!(
-        run(folder.path(), "save of matrix([[1]]) file=\"main.game\"")
-            .unwrap_err()
-            .to_string()
-            .contains("overwrite")
-    );
-    assert!(
-        run(folder.path(), "save of matrix([[1]]) file=\"none/a.nfg\"")
-            .unwrap_err()
-            .to_string()
-            .contains("cannot write")
-    );
-    assert_eq!(
-        std::fs::read_to_string(folder.path().join("kept.svg")).unwrap(),
-        "earlier"
-    );
+    let kept = folder.path().join("kept.svg");
+    std::fs::write(&kept, "earlier").unwrap();
+    for (script, cause) in [
+        (
+            "draw of matrix([1..100 for k in 1..100]) file=\"kept.svg\"",
+            "cannot be read",
+        ),
+        ("save of matrix([[1]]) file=\"main.game\"", "overwrite"),
+        ("save of matrix([[1]]) file=\"none/a.nfg\"", "cannot write"),
+    ] {
+        let error = run(folder.path(), script).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert!(!error.contains("at path"), "{error}");
+    }
+    assert_eq!(std::fs::read_to_string(kept).unwrap(), "earlier");
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }

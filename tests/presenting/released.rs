@@ -1,23 +1,15 @@
 //! The files in `released/` were written by `save` of version 0.1.0. They are never changed, and every version opens them whole.
 
-use std::path::Path;
-
-use selten::Session;
+use crate::common::project;
+use crate::presenting::open;
 
 #[track_caller]
 fn holds(file: &str, tests: &[&str]) {
-    let mut session = Session::new();
-    session
-        .open(
-            &Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("tests/presenting/released")
-                .join(file),
-        )
-        .unwrap();
+    let mut session = open(&project().join("tests/presenting/released").join(file));
     for test in tests {
-        session
-            .run(&format!("assert {test}"))
-            .unwrap_or_else(|error| panic!("{file}: {error}"));
+        if let Err(error) = session.run(&format!("assert {test}")) {
+            panic!("{file}: {error}");
+        }
     }
 }
 

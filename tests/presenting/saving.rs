@@ -1,165 +1,42 @@
 //! A saved game has the answers of the game that was saved.
 
-use std::path::Path;
+use crate::presenting::{answer, open, run};
 
-use selten::Session;
-use selten::game::tree::{Node, Tree};
-use selten::runtime::eval::{Context, Game, Kind};
-
-use crate::presenting::run;
-
-/// A larger tree is compared by its `info` alone.
-const MOST_NODES: u64 = 2_000;
-
-fn open(path: &Path) -> (Session, Game) {
-    let mut session = Session::new();
-    session.open(path).unwrap_or_else(|error| panic!("{error}"));
-    let latest = session.scope.candidates().map(|latest| &**latest);
-    let game = selten::runtime::eval::current_game(&session.context, latest)
-        .unwrap()
-        .unwrap()
-        .game()
-        .unwrap()
-        .clone();
-    (session, game)
-}
-
-/// An answer as JSON, without the name of its game.
-fn answer(session: &mut Session, query: &str) -> serde_json::Value {
-    let answer = session
-        .eval(query)
-        .unwrap_or_else(|error| panic!("{error}"));
-    let mut json = session.json(&answer).unwrap();
-    json.as_object_mut().map(|fields| fields.remove("game"));
-    json
-}
-
-/// Each node with its branches, and with its payoffs, its probabilities or the first node of its information set.
-fn outline(cx: &Context, game: &Game) -> Vec<String> {
-    let tree: &Tree = &game.tree(cx).unwrap();
-    let line = |node: usize| {
-        let branches: Vec<String> = tree
-            .branches(node)
-            .iter()
-            .map(ToString::to_string)
-            .collect();
-        match tree.node(node) {
-            Node::Leaf(payoffs) => format!("{payoffs:?}"),
-            Node::Chance(lottery) => format!("{branches:?} {:?}", lottery.probabilities),
-            Node::Decision { player, infoset } => {
-                format!(
-                    "{branches:?} {} {:?}",
-                    tree.players()[player],
-                    tree.members(infoset).next()
-                )
-            }
-        }
-    };
-    (0..tree.node_count()).map(line).collect()
-}
-
-#[test]
-fn every_example_reads_back_as_the_same_game_in_every_format() {
-    for (path, _) in crate::common::examples() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = |name: &str| folder.path().join(name);
-        let mut session = Session::new();
-        session.open(&path).unwrap();
-        for (name, game) in session.games() {
-            let game = game.unwrap();
-            let cx = session.context.clone();
-            let facts = answer(&mut session, &format!("info of {name}"));
-            session
-                .run(&format!("save of {name} file={:?}", file("rules.game")))
-                .unwrap();
-            let (mut again, saved) = open(&file("rules.game"));
-            assert_eq!(answer(&mut again, "info"), facts, "{name} of {path:?}");
-            if facts["nodes"]
-                .as_u64()
-                .is_some_and(|nodes| nodes > MOST_NODES)
-            {
-                continue;
-            }
-
-            // A table's or a tree's every number is compared, and for the other kinds what `show` prints.
-            let kind = game.kind(&cx).unwrap();
-            let is_counted =
-                game.is_interchangeable(&cx).unwrap() && game.players(&cx).unwrap().len() > 5;
-            if !matches!(kind, Kind::Table | Kind::Tree) || is_counted {
-                let shown = |session: &mut Session, of: &str| {
-                    let shown = session.eval(&format!("show of {of}")).unwrap();
-                    session
-                        .text(&shown)
-                        .unwrap()
-                        .lines()
-                        .skip(1)
-                        .map(String::from)
-                        .collect::<Vec<_>>()
-                };
-                let saved_name = again.games().last().unwrap().0;
-                assert_eq!(
-                    shown(&mut again, saved_name.as_str()),
-                    shown(&mut session, name.as_str()),
-                    "{path:?}"
-                );
-                continue;
-            }
-            let whole = outline(&cx, &game);
-            assert_eq!(outline(&cx, &saved), whole, "{name} of {path:?}");
-            let formats: &[&str] = if kind == Kind::Table {
-                &["g.efg", "g.nfg"]
-            } else {
-                &["g.efg"]
-            };
-            for format in formats.iter().filter(|_| whole.len() as u64 <= MOST_NODES) {
-                session
-                    .run(&format!("save of {name} file={:?}", file(format)))
-                    .unwrap();
-                let (mut loaded, game) = open(&file(format));
-                assert_eq!(outline(&cx, &game), whole, "{name} of {path:?} as {format}");
-                loaded
-                    .run(&format!("save file={:?}", file("written.game")))
-                    .unwrap();
-                assert_eq!(
-                    outline(&cx, &open(&file("written.game")).1),
-                    whole,
-                    "{name} of {path:?} from {format}"
-                );
-            }
-        }
-    }
-}
+/// The files that a script may read.
+const INPUTS: [(&str, &str); 3] = [
+    (
+        "library.game",
+        "let c = 1\nlet bonus(x) = if x == High then max(c, 10) else c\nlet levels = {Low, High}",
+    ),
+    ("data.csv", "kind,pay\nLow,7\nHigh,9\n"),
+    (
+        "one.nfg",
+        "NFG 1 R \"\" { \"A\" \"B\" } { 3 1 } 4 0 6 0 5 0",
+    ),
+];
 
 /// Saves `game` into another folder, takes the files that the script read away, and asks both games.
 #[track_caller]
 fn stays_the_same(script: &str, game: &str, query: &str, expected: &str) {
-    let (folder, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let library =
-        "let c = 1\nlet bonus(x) = if x == High then max(c, 10) else c\nlet levels = {Low, High}";
-    std::fs::write(folder.path().join("library.game"), library).unwrap();
-    std::fs::write(folder.path().join("data.csv"), "kind,pay\nLow,7\nHigh,9\n").unwrap();
-    std::fs::write(
-        folder.path().join("one.nfg"),
-        "NFG 1 R \"\" { \"A\" \"B\" } { 3 1 } 4 0 6 0 5 0",
-    )
-    .unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in INPUTS {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let elsewhere = tempfile::tempdir().unwrap();
     let saved = elsewhere.path().join("saved.game");
-    let saving = format!(
-        "save of {game} file={saved:?}\nassert {}",
-        query.replace(" OF", &format!(" of {game}")) + " == " + expected
-    );
+    let question = query.replace(" OF", &format!(" of {game}"));
+    let saving = format!("save of {game} file={saved:?}\nassert {question} == {expected}");
     let script = if script.contains("SAVE") {
         script.replace("SAVE", &saving)
     } else {
         format!("{script}\n{saving}")
     };
-    run(folder.path(), &script).unwrap_or_else(|error| panic!("{error}"));
+    run(folder.path(), &script).unwrap();
     drop(folder);
+
     let text = std::fs::read_to_string(&saved).unwrap();
-    let asked = open(&saved).0.run(&format!(
-        "assert {} == {expected}",
-        query.replace(" OF", "")
-    ));
+    let question = query.replace(" OF", "");
+    let asked = open(&saved).run(&format!("assert {question} == {expected}"));
     asked.unwrap_or_else(|error| panic!("{error}\n{text}"));
 }
 
@@ -170,10 +47,13 @@ fn pays(script: &str, game: &str, payoff: &str) {
 
 const APPLY: &str = "game G(k = 1, f = x => x) { players P; P chooses x in 1..2; payoff f(k * x) }";
 
+/// A game of one move `x` that pays this.
+fn paid(amount: &str) -> String {
+    format!("game G {{ players P; P chooses x in 1..2; payoff {amount} }}")
+}
+
 #[test]
 fn names_keep_their_meanings() {
-    let paid =
-        |amount: &str| format!("game G {{ players P; P chooses x in 1..2; payoff {amount} }}");
     pays(
         &format!(
             "let c = 1; let f(x) = c * x; let c = 5; let c = c + 1\n{}",
@@ -303,7 +183,6 @@ fn a_default_still_follows_the_parameters_before_it() {
     )
     .unwrap();
     open(&folder.path().join("g.game"))
-        .0
         .run("assert [(spe of g).payoffs[1][1] for g in [G, G(a = 5)]] == [4, 10]")
         .unwrap();
 }
@@ -417,7 +296,6 @@ fn what_cannot_be_written_is_refused_with_the_reason() {
     )
     .unwrap();
     open(&folder.path().join("beside.game"))
-        .0
         .run("assert (spe).payoffs == [(7,)]")
         .unwrap();
 }
@@ -430,13 +308,11 @@ fn labels_that_print_alike_stay_apart_in_gambits_files() {
         B chooses b in 1..2
         cost b, {1: 1, "1": 2, "1_2": 3, (1, 2): 4, "(1, 2)": 5, "": 6}[a] * (2 * b - 3) }"#;
     run(folder.path(), &format!("{game}\nsave file=\"g.efg\"")).unwrap();
-    let (mut session, loaded) = open(&folder.path().join("g.efg"));
-    assert_eq!(loaded.tree(&session.context).unwrap().infoset_count(), 7);
+    let mut loaded = open(&folder.path().join("g.efg"));
+    assert_eq!(answer(&mut loaded, "(info).infosets"), 7);
+    let mut original = open(&folder.path().join("main.game"));
     assert_eq!(
-        answer(&mut session, "(spe).payoffs"),
-        answer(
-            &mut open(&folder.path().join("main.game")).0,
-            "(spe).payoffs"
-        )
+        answer(&mut loaded, "(spe).payoffs"),
+        answer(&mut original, "(spe).payoffs")
     );
 }

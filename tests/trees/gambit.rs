@@ -1,9 +1,14 @@
-use selten::formats::FormatError;
-use selten::formats::gambit::{self, write_efg, write_nfg};
+//! Gambit's files, read and written.
+
+use std::ops::Range;
+use std::sync::Arc;
+
 use selten::game::tree::Tree;
 use selten::game::{Label, Table};
-use selten::math::{Control, Rational};
+use selten::math::Rational;
+use selten::{Error, FiniteGame, MemoryHost, Session, Value};
 
+use crate::common::{session_with_file, text_of};
 use crate::trees::random::{self, SMALL, Shape};
 
 const TREE: &str = r#"EFG 2 R "A \"toll\"" { "Ann" "Ann" } "a comment"
@@ -20,12 +25,36 @@ t "" 1"#;
 const OUTCOMES: &str = r#"NFG 1 R "t" { "A" "B" } { { "u" "d" } { "l" "m" "r" } } ""
 { { "" 1, 2 } { "a \" }" 3 4 } { "" 5,6 } } 1 2 3 0 1 2"#;
 
-fn read_nfg(text: &str) -> Result<(String, Table), FormatError> {
-    gambit::read_nfg(text, &Control::default())
+fn load(name: &str, text: &str) -> Result<Value, Error> {
+    session_with_file(name, text).eval(&format!("load({name:?})"))
 }
 
-fn read_efg(text: &str) -> Result<(String, Tree), FormatError> {
-    gambit::read_efg(text, &Control::default())
+fn read_nfg(text: &str) -> Result<Arc<Table>, Error> {
+    Session::new().table(&load("a.nfg", text)?)
+}
+
+fn read_efg(text: &str) -> Result<Arc<Tree>, Error> {
+    Session::new().tree(&load("a.efg", text)?)
+}
+
+/// The text of the file to which a game of this name is saved.
+fn saved(name: &str, game: impl Into<FiniteGame>, file: &str) -> String {
+    let files = MemoryHost::default();
+    let mut session = Session::with_host(files.clone());
+    session.define(name, game).unwrap();
+    session.run(&format!("save file={file:?}")).unwrap();
+    text_of(&files, file)
+}
+
+fn message(error: &Error) -> String {
+    error.problems().remove(0).message
+}
+
+/// The bytes of the file at which an error points.
+fn range(error: &Error) -> Range<usize> {
+    let place = error.problems().remove(0).place.unwrap();
+    assert!(place.source.starts_with("a."), "{error}");
+    place.range
 }
 
 fn texts(labels: &[Label]) -> Vec<String> {
@@ -34,11 +63,8 @@ fn texts(labels: &[Label]) -> Vec<String> {
 
 #[test]
 fn a_tree_with_inner_payoffs_and_loose_labels() {
-    let (title, tree) = read_efg(&TREE.replace('\n', "\r\n")).unwrap();
-    assert_eq!(
-        (title.as_str(), texts(tree.players())),
-        ("A \"toll\"", vec!["Ann".into(), "Ann_2".into()])
-    );
+    let tree = read_efg(&TREE.replace('\n', "\r\n")).unwrap();
+    assert_eq!(texts(tree.players()), ["Ann", "Ann_2"]);
     let paid: Vec<String> = tree
         .leaves()
         .map(|(_, payoffs)| format!("{payoffs:?}"))
@@ -58,29 +84,24 @@ fn a_tree_with_inner_payoffs_and_loose_labels() {
         .map(|set| tree.infoset_name(set))
         .collect();
     assert_eq!(names, [Label::text("x"), Label::Number(7.into())]);
-    assert_eq!(
-        (texts(tree.actions(0)).join(" "), tree.actions(1)),
-        ("go go_2".into(), &names[1..])
-    );
+    assert_eq!(texts(tree.actions(0)), ["go", "go_2"]);
+    assert_eq!(tree.actions(1), &names[1..]);
     assert_eq!(tree.lotteries()[0].probabilities[0], Rational::new(1, 3));
 }
 
 #[test]
 fn both_layouts_of_a_table_run_down_the_columns() {
-    let listed = read_nfg(r#"NFG 1 D "t" { "A" "B" } { 2 3 } 1 2 3 4 5 6 0 0 1 2 3.0 4"#)
-        .unwrap()
-        .1;
-    for table in [listed, read_nfg(OUTCOMES).unwrap().1] {
-        assert_eq!(
-            format!("{:?} {:?}", table.payoffs(0), table.payoffs(1)),
-            "[1, 5, 1, 3, 0, 3] [2, 6, 2, 4, 0, 4]"
-        );
+    let listed = r#"NFG 1 D "t" { "A" "B" } { 2 3 } 1 2 3 4 5 6 0 0 1 2 3.0 4"#;
+    for text in [listed, OUTCOMES] {
+        let table = read_nfg(text).unwrap();
+        assert_eq!(table.payoffs(0), [1, 5, 1, 3, 0, 3].map(Rational::from));
+        assert_eq!(table.payoffs(1), [2, 6, 2, 4, 0, 4].map(Rational::from));
     }
 }
 
 #[test]
-fn faults_are_named_and_placed() {
-    let tree_faults = [
+fn faults_in_a_tree_are_named_and_placed() {
+    for (old, new, cause, place) in [
         ("0.333333 }", "0.3 }", "add up to", "{ \"\" 0.3"),
         ("2 3 \"x\"", "3 3 \"x\"", "from 1 to 2", "3 3"),
         ("2 7 0", "2 8 0", "its actions must follow", "8"),
@@ -93,48 +114,40 @@ fn faults_are_named_and_placed() {
         ("t \"\" 1", "t \"oops 1", "no closing quote", "\"oops"),
         ("\nt \"\" 1", "", "no node follows the action go_2", "}"),
         ("EFG", "NFG", "`EFG`", "NFG"),
-    ];
-    for (old, new, cause, place) in tree_faults {
+    ] {
         let text = TREE.replace(old, new);
         let error = read_efg(&text).unwrap_err();
-        assert!(
-            error.message.contains(cause) && text[error.range.start..].starts_with(place),
-            "{new}: {error:?}"
-        );
+        assert!(message(&error).contains(cause), "{error}");
+        assert!(text[range(&error).start..].starts_with(place), "{error}");
     }
+}
+
+#[test]
+fn faults_in_a_table_are_named() {
     for (old, new, cause) in [
         ("0 1 2", "0 1", "5 of the 6"),
         ("3 0 1", "3 9 1", "only 3"),
         ("0 1 2", "0 1 2 2", "full"),
     ] {
-        assert!(
-            read_nfg(&OUTCOMES.replace(old, new))
-                .unwrap_err()
-                .message
-                .contains(cause),
-            "{new}"
-        );
+        let error = read_nfg(&OUTCOMES.replace(old, new)).unwrap_err();
+        assert!(message(&error).contains(cause), "{error}");
     }
-    assert!(
-        read_nfg(r#"NFG 1 R "" { "" "" } { 99999 99999 } 1"#)
-            .unwrap_err()
-            .is_limit
-    );
+    let too_large = read_nfg(r#"NFG 1 R "" { "" "" } { 99999 99999 } 1"#);
+    assert_eq!(too_large.unwrap_err().exit_code(), 3);
 }
 
 #[test]
 fn a_file_cut_anywhere_is_refused() {
     for end in 0..TREE.len() {
-        assert!(read_efg(&TREE[..end]).unwrap_err().range.end <= end);
+        assert!(range(&read_efg(&TREE[..end]).unwrap_err()).end <= end);
     }
     for end in 0..OUTCOMES.len() {
-        assert!(read_nfg(&OUTCOMES[..end]).unwrap_err().range.end <= end);
+        assert!(range(&read_nfg(&OUTCOMES[..end]).unwrap_err()).end <= end);
     }
 }
 
 #[test]
-fn written_games_read_back() {
-    let control = Control::default();
+fn a_written_table_reads_back() {
     let odd = [
         "é",
         " a  b ",
@@ -145,78 +158,72 @@ fn written_games_read_back() {
         "007",
     ]
     .map(Label::text);
-    let payoffs = (1..3)
-        .map(|player| {
-            (0..21)
-                .map(|cell| Rational::new(cell - 9, player))
-                .collect()
-        })
-        .collect();
-    let table = Table::new(
-        odd[..2].into(),
-        vec![odd.into(), Label::numbered(3)],
-        payoffs,
-    )
-    .unwrap();
-    let file = write_nfg("naïve", &table, &control).unwrap();
+    let mut payoffs = Vec::new();
+    for player in 1..3 {
+        payoffs.push((-9..12).map(|cell| Rational::new(cell, player)).collect());
+    }
+    let actions = vec![odd.to_vec(), Label::numbered(3)];
+    let table = Table::new(odd[..2].into(), actions, payoffs).unwrap();
+    let file = saved("naïve", table.clone(), "a.nfg");
     assert!(file.is_ascii());
-    assert_eq!(read_nfg(&file).unwrap(), ("naïve".into(), table));
+    assert!(file.starts_with(r#"NFG 1 R "na\u{ef}ve""#), "{file}");
+    assert_eq!(*read_nfg(&file).unwrap(), table);
+}
+
+#[test]
+fn a_written_tree_reads_back() {
+    let shape = Shape {
+        players: 3,
+        depth: 4,
+        forgetful: 10,
+        ..SMALL
+    };
     for seed in 0..40 {
-        let tree = random::tree(
-            seed,
-            Shape {
-                players: 3,
-                depth: 4,
-                forgetful: 10,
-                ..SMALL
-            },
-        );
-        let read = read_efg(&write_efg("", &tree, &control).unwrap())
-            .unwrap()
-            .1;
+        let tree = random::tree(seed, shape);
+        let file = saved("Random", random::tree(seed, shape), "a.efg");
+        let read = read_efg(&file).unwrap();
         assert_eq!(read.node_count(), tree.node_count());
-        assert!(
-            (0..tree.node_count())
-                .all(|n| read.node(n) == tree.node(n) && read.branches(n) == tree.branches(n))
-        );
+        for node in 0..tree.node_count() {
+            assert!(read.node(node) == tree.node(node));
+            assert_eq!(read.branches(node), tree.branches(node));
+        }
     }
 }
 
 #[test]
 fn a_long_list_of_outcomes_may_have_any_labels() {
-    let label = |k: usize| {
-        if k % 1500 == 1499 {
-            r#"} { \"\" 1 }"#.repeat(k / 3)
-        } else {
-            String::new()
-        }
-    };
-    let outcomes: String = (0..6000)
-        .map(|k| format!("{{ \"{}\" {k} }}\n", label(k)))
-        .collect();
-    let cells: String = (1..=6000).map(|k| format!("{k} ")).collect();
+    let mut outcomes = String::new();
+    let mut cells = String::new();
+    for k in 0..6000 {
+        let repeats = if k % 1500 == 1499 { k / 3 } else { 0 };
+        let label = r#"} { \"\" 1 }"#.repeat(repeats);
+        outcomes += &format!("{{ \"{label}\" {k} }}\n");
+        cells += &format!("{} ", k + 1);
+    }
     let text = format!("NFG 1 R \"\" {{ \"A\" }} {{ 6000 }}\n{{\n{outcomes}}}\n{cells}");
-    assert_eq!(
-        read_nfg(&text).unwrap().1.payoffs(0),
-        Vec::from_iter((0..6000).map(Rational::from))
-    );
+    let expected = Vec::from_iter((0..6000).map(Rational::from));
+    assert_eq!(read_nfg(&text).unwrap().payoffs(0), expected);
+
     let text = text.replace(" 5000 }", " 5o00 }");
-    assert_eq!(&text[read_nfg(&text).unwrap_err().range], "5o00");
+    assert_eq!(&text[range(&read_nfg(&text).unwrap_err())], "5o00");
+}
+
+/// The probabilities that are read for a chance move which is written with these.
+fn chances(written: &str) -> Result<Vec<Rational>, Error> {
+    let mut branches = String::new();
+    let mut leaves = String::new();
+    for probability in written.split(' ') {
+        branches += &format!("\"\" {probability} ");
+        leaves += "t \"\" 0\n";
+    }
+    let tree = read_efg(&format!(
+        "EFG 2 R \"\" {{ \"A\" }} c \"\" 1 \"\" {{ {branches}}} 0\n{leaves}"
+    ))?;
+    Ok(tree.lotteries()[0].probabilities.clone())
 }
 
 #[test]
 fn rounded_chances_are_read_however_they_were_printed() {
-    let chances = |written: &str| {
-        let branches: String = written
-            .split(' ')
-            .map(|odds| format!("\"\" {odds} "))
-            .collect();
-        let leaves = "t \"\" 0\n".repeat(written.split(' ').count());
-        let read = read_efg(&format!(
-            "EFG 2 R \"\" {{ \"A\" }} c \"\" 1 \"\" {{ {branches}}} 0\n{leaves}"
-        ));
-        read.map(|(_, tree)| tree.lotteries()[0].probabilities.clone())
-    };
     for thirds in [
         "3.33333e-01 6.66666E-1",
         "0.3333 0.6666",
@@ -236,10 +243,8 @@ fn rounded_chances_are_read_however_they_were_printed() {
         "0.3333 0.6333 0.03333",
         "1/3 0.666667",
     ] {
-        assert!(
-            chances(rounded).unwrap().iter().sum::<Rational>().is_one(),
-            "{rounded}"
-        );
+        let sum: Rational = chances(rounded).unwrap().iter().sum();
+        assert!(sum.is_one(), "{rounded}");
     }
     for wrong in [
         "0.33 0.66",
@@ -248,9 +253,7 @@ fn rounded_chances_are_read_however_they_were_printed() {
         "1e-07 0.999",
         "0.5 0.49999999 0.00001",
     ] {
-        assert!(
-            chances(wrong).unwrap_err().message.contains("add up to"),
-            "{wrong}"
-        );
+        let error = chances(wrong).unwrap_err();
+        assert!(message(&error).contains("add up to"), "{wrong}");
     }
 }

@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use web_time::Instant;
-
+use super::clock::{self, Instant};
 use super::{Error, Result};
 
 /// Two of these in a row still end within a fifth of a second.
@@ -39,7 +38,7 @@ struct Shared {
 impl Control {
     /// The same handle, which also stops after `timeout`, or at its own deadline if that is sooner.
     pub fn with_timeout(&self, timeout: Duration) -> Control {
-        let deadline = [self.deadline, Instant::now().checked_add(timeout)]
+        let deadline = [self.deadline, clock::now().checked_add(timeout)]
             .into_iter()
             .flatten()
             .min();
@@ -89,7 +88,7 @@ impl Control {
         self.is_cancelled()
             || self
                 .deadline
-                .is_some_and(|deadline| Instant::now() >= deadline)
+                .is_some_and(|deadline| clock::now() >= deadline)
     }
 
     /// A long loop calls this, or [`Control::report`], at least every few hundredths of a second.

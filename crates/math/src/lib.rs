@@ -4,6 +4,7 @@
 
 pub mod algebraic;
 pub mod approximate;
+pub mod clock;
 mod control;
 mod error;
 pub mod linear;

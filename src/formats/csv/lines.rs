@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::cell::{Cell, CellReader};
 use super::{Read, Row};
-use crate::diagnostic::counted;
 use crate::formats::FormatError;
+use crate::prose::counted;
 use selten_math::Control;
 
 /// How many lines at the end of a file show its delimiter. Those at the start may be titles, with any punctuation.

@@ -45,7 +45,7 @@ pub fn with_file<T>(
         return Err(Diagnostic::new("a run is written as a `.csv` file").at(call.span_of("file")));
     }
     let mut answer = None;
-    let written = call.cx.sources.disk.write(&path, |file| {
+    let written = call.cx.files.write(&path, |file| {
         let (mut writer, mut round) = (csv::Writer::from_writer(file), first);
         let failed = |error: csv::Error| {
             selten_math::Error::Failed(format!(

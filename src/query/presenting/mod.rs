@@ -160,8 +160,7 @@ fn save(call: &Call) -> SourceResult<Record> {
 
 fn written(call: &Call, path: &Path, text: &str) -> SourceResult<Record> {
     call.cx
-        .sources
-        .disk
+        .files
         .write(path, |file| Ok(file.write_all(text.as_bytes())?))
         .at(call.span_of("file"))?;
     let name = path.display().to_string();

@@ -25,6 +25,8 @@ pub struct Parameter {
     pub is_optional: bool,
     /// Further arguments may follow this one.
     pub repeats: bool,
+    /// It is the path of a file that the built-in reads.
+    pub is_file: bool,
 }
 
 impl Parameter {
@@ -34,6 +36,7 @@ impl Parameter {
             shape,
             is_optional: false,
             repeats: false,
+            is_file: false,
         }
     }
 
@@ -46,6 +49,10 @@ impl Parameter {
 }
 
 impl Builtin {
+    pub fn reads_file(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.is_file)
+    }
+
     pub fn accepts(&self, arguments: usize) -> bool {
         let required = self
             .parameters

@@ -22,10 +22,6 @@ pub const MAX_CALL_DEPTH: usize = 120_000;
 const MAX_ITEMS_HELD: usize = 2 * MAX_ITEMS;
 const RECURSION_FROM: usize = 16;
 
-/// Enough for the deepest expression between two calls. With less left, the stack grows by a new segment.
-const STACK_RESERVE: usize = 1 << 20;
-const STACK_SEGMENT: usize = 32 << 20;
-
 type Slots = SmallVec<[Value; 6]>;
 
 thread_local! {
@@ -41,7 +37,7 @@ pub(crate) fn deeper<T>(work: impl FnOnce() -> SourceResult<T>) -> SourceResult<
         require_room_at(depth)?;
     }
     DEPTH.set(depth + 1);
-    let result = stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, work);
+    let result = crate::stack::with_room(work);
     DEPTH.set(depth);
     result
 }

@@ -1,23 +1,26 @@
-//! What every evaluation has at hand: the handle that stops it, the sources, and the clock.
+//! What every evaluation has at hand: the catalogue, the handle that stops it, the sources, the files and the clock.
 
 use std::borrow::Borrow;
 use std::cell::Cell;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crate::diagnostic::SourceResult;
+use crate::files::Files;
 use crate::runtime::catalogue::Catalogue;
-use crate::source::Sources;
-use selten_math::Control;
-
 use crate::runtime::value::Value;
+use crate::source::{Source, Sources};
+use selten_math::{Control, clock};
 
 const TICKS_BETWEEN_CHECKS: usize = 64;
 
 /// Where one query's time went.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
+    /// Into the game and the options.
     pub built: Duration,
+    /// Into all the rest.
     pub solved: Duration,
 }
 
@@ -26,6 +29,7 @@ pub struct Context {
     pub catalogue: &'static Catalogue,
     pub control: Control,
     pub sources: Sources,
+    pub files: Files,
     /// For each query.
     pub timeout: Option<Duration>,
     pub on_timing: Option<Arc<dyn Fn(Timing) + Send + Sync>>,
@@ -34,50 +38,50 @@ pub struct Context {
 }
 
 thread_local! {
-    static TICKS: Cell<usize> = const { Cell::new(0) };
+    /// The work that has been done since the last check.
+static TICKS: Cell<usize> = const { Cell::new(0) };
+    /// The time that has gone into building games.
     static BUILDING: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 impl Context {
-    pub fn new(catalogue: &'static Catalogue) -> Context {
+    pub fn new(catalogue: &'static Catalogue, files: Files) -> Context {
         Context {
             catalogue,
             control: Control::default(),
             sources: Sources::default(),
+            files,
             timeout: None,
             on_timing: None,
             partial_answers: Arc::default(),
         }
     }
 
+    /// The text of a file.
+    pub fn read(&self, path: &Path) -> SourceResult<Arc<Source>> {
+        self.files.read(path, &self.sources)
+    }
+
     /// Keeps what a stopped search had found, and returns the number by which to take it.
-    pub(crate) fn keep_partial_answer(&self, answer: Value) -> usize {
-        let mut answers = self
-            .partial_answers
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+    pub fn keep_partial_answer(&self, answer: Value) -> usize {
+        let mut answers = self.partial_answers();
         answers.push(answer);
         answers.len() - 1
     }
 
     /// Takes one, and forgets the others.
     pub fn take_partial_answer(&self, number: Option<usize>) -> Option<Value> {
-        let mut answers = self
-            .partial_answers
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        std::mem::take(&mut *answers).into_iter().nth(number?)
+        let answers = std::mem::take(&mut *self.partial_answers());
+        answers.into_iter().nth(number?)
     }
+
     /// The same, with the timeout running from now.
     pub fn timed(&self) -> Context {
-        let control = self.timeout.map_or_else(
-            || self.control.clone(),
-            |timeout| self.control.with_timeout(timeout),
-        );
-        Context {
-            control,
-            ..self.clone()
+        let mut timed = self.clone();
+        if let Some(timeout) = self.timeout {
+            timed.control = self.control.with_timeout(timeout);
         }
+        timed
     }
 
     /// The same, which nothing stops: for presenting what a stopped search had found.
@@ -118,23 +122,30 @@ impl Context {
     }
 
     /// Counts the work as building a game, and not as solving it.
-    pub(crate) fn building<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (before, start) = (BUILDING.get(), Instant::now());
+    pub fn building<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = BUILDING.get();
+        let start = clock::now();
         let result = work();
         BUILDING.set(before + start.elapsed());
         result
     }
 
-    pub(crate) fn timing<T>(&self, query: impl FnOnce() -> SourceResult<T>) -> SourceResult<T> {
-        let (before, start) = (BUILDING.get(), Instant::now());
+    /// Runs a query, and reports where its time went.
+    pub fn timing<T>(&self, query: impl FnOnce() -> SourceResult<T>) -> SourceResult<T> {
+        let before = BUILDING.get();
+        let start = clock::now();
         let result = query()?;
         if let Some(report) = &self.on_timing {
             let built = BUILDING.get() - before;
-            report(Timing {
-                built,
-                solved: start.elapsed().saturating_sub(built),
-            });
+            let solved = start.elapsed().saturating_sub(built);
+            report(Timing { built, solved });
         }
         Ok(result)
+    }
+
+    fn partial_answers(&self) -> MutexGuard<'_, Vec<Value>> {
+        self.partial_answers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }

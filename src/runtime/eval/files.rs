@@ -9,11 +9,10 @@ use crate::runtime::value::Value;
 use crate::source::Span;
 use selten_math::Control;
 
+/// In small letters.
 pub fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
 }
 
 pub fn is_gambit(path: &Path) -> bool {
@@ -24,41 +23,42 @@ pub fn is_csv(path: &Path) -> bool {
     matches!(extension(path).as_str(), "csv" | "tsv")
 }
 
-pub fn is_loadable(path: &Path) -> bool {
+/// Whether its ending is that of a game from another program (`.nfg`, `.efg`, `.csv` or `.tsv`), and not of a script.
+pub fn is_game_file(path: &Path) -> bool {
     is_gambit(path) || is_csv(path)
 }
 
-/// The game in a file for which [`is_loadable`] holds.
+/// The game in a file for which [`is_game_file`] holds.
 pub fn game(cx: &Context, path: &Path) -> SourceResult<Game> {
     match extension(path).as_str() {
-        "nfg" => Ok(Game::from_table(
-            name(path),
-            parsed(cx, path, gambit::read_nfg)?.1,
-            None,
-        )),
-        "efg" => Ok(Game::from_tree(
-            name(path),
-            parsed(cx, path, gambit::read_efg)?.1,
-            None,
-        )),
+        "nfg" => {
+            let (_, table) = parse(cx, path, gambit::read_nfg)?;
+            Ok(Game::from_table(file_name(path), table, None))
+        }
+        "efg" => {
+            let (_, tree) = parse(cx, path, gambit::read_efg)?;
+            Ok(Game::from_tree(file_name(path), tree, None))
+        }
         _ => table(cx, path, false, csv::Options::default()),
     }
 }
 
+/// The game in a CSV file.
 pub fn table(
     cx: &Context,
     path: &Path,
     is_zero_sum: bool,
     options: csv::Options,
 ) -> SourceResult<Game> {
-    let table = parsed(cx, path, |text, control| {
+    let table = parse(cx, path, |text, control| {
         csv::read_table(text, is_zero_sum, options, control)
     })?;
-    Ok(Game::from_table(name(path), table, None))
+    Ok(Game::from_table(file_name(path), table, None))
 }
 
+/// A CSV file as a list of lists.
 pub fn rows(cx: &Context, path: &Path, options: csv::Options) -> SourceResult<Value> {
-    let rows = parsed(cx, path, |text, control| {
+    let rows = parse(cx, path, |text, control| {
         csv::read_rows(text, options, control)
     })?;
     let mut lists = Vec::with_capacity(rows.len());
@@ -69,8 +69,9 @@ pub fn rows(cx: &Context, path: &Path, options: csv::Options) -> SourceResult<Va
     Ok(Value::list(lists))
 }
 
+/// A CSV file as a list of maps by column name.
 pub fn records(cx: &Context, path: &Path, options: csv::Options) -> SourceResult<Value> {
-    let (names, rows) = parsed(cx, path, |text, control| {
+    let (names, rows) = parse(cx, path, |text, control| {
         csv::read_records(text, options, control)
     })?;
     let mut maps = Vec::with_capacity(rows.len());
@@ -81,37 +82,32 @@ pub fn records(cx: &Context, path: &Path, options: csv::Options) -> SourceResult
     Ok(Value::list(maps))
 }
 
-fn name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
+fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into()
 }
 
 /// The file's text is let go once it has been read, unless there is an error to show in it.
-fn parsed<T>(
+fn parse<T>(
     cx: &Context,
     path: &Path,
     read: impl FnOnce(&str, &Control) -> Result<T, FormatError>,
 ) -> SourceResult<T> {
-    let source = cx.sources.read_file(path)?;
-    let FormatError {
-        range,
-        message,
-        help,
-        is_limit,
-    } = match read(&source.text, &cx.control) {
+    let source = cx.read(path)?;
+    let fault = match read(&source.text, &cx.control) {
         Ok(content) => return Ok(content),
-        Err(error) => error,
+        Err(fault) => fault,
     };
+
+    // A stop is no fault of the file.
     cx.control.check()?;
-    let mut error = if is_limit {
-        Diagnostic::limit(message)
+    let mut error = if fault.is_limit {
+        Diagnostic::limit(fault.message)
     } else {
-        Diagnostic::new(message)
+        Diagnostic::new(fault.message)
     };
-    error.help = help;
-    let span = Span::new(source.id, range);
+    error.help = fault.help;
+    let span = Span::new(source.id, fault.range);
     cx.sources.hold(source);
     Err(error.at(span))
 }

@@ -92,11 +92,6 @@ impl Play {
                 .collect()
         })
     }
-
-    /// Whether the step `zero_sum` has run.
-    pub fn is_zero_sum(&self) -> bool {
-        self.account.is_zero_sum
-    }
 }
 
 /// A cell of plain numbers as the expression that it was written as.

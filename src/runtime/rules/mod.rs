@@ -26,10 +26,10 @@ pub use account::cell_value;
 pub use event::{
     Auction, Audience, Declaration, Edge, Event, Move, Moves, Options, Position, StateFamily,
 };
-pub use machine::{MAX_IDLE_STEPS, MAX_PLAYERS, Machine, Play};
+pub use machine::{MAX_IDLE_STEPS, Machine, Play};
 pub(super) use replay::variable;
 pub(super) use table::is_anonymous_round;
-pub use walk::{MAX_PLAY_LENGTH, Visitor, describe_play, walk};
+pub use walk::{Visitor, describe_play, walk};
 
 use crate::diagnostic::{SourceResult, Status};
 use selten_game::Table;

@@ -14,7 +14,7 @@ mod text;
 use std::any::Any;
 use std::sync::Arc;
 
-pub use collection::{Index, MAX_DEPTH, MAX_ITEMS, Map, Sequence, items_held};
+pub use collection::{Index, MAX_ITEMS, Map, Sequence, items_held};
 pub use function::{Closure, Function};
 pub use order::{Comparer, decided_by_rounding};
 pub use page::{Block, Page};

@@ -85,6 +85,7 @@ fn run(
 
 /// The solver's preparation ignores its time limit, so it runs on a thread that a stop can leave behind.
 /// Where no thread can be started it runs on this one.
+#[allow(clippy::disallowed_methods, reason = "the thread is not required")]
 fn unless_stopped<T: Send + 'static>(
     work: impl Fn() -> T + Clone + Send + 'static,
     control: &Control,

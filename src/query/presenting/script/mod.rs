@@ -44,7 +44,7 @@ pub fn of_game(cx: &Context, game: &Game, path: &Path) -> SourceResult<String> {
 fn checked(cx: &Context, text: &str) -> SourceResult<Scope> {
     let source = cx.sources.add("the saved script", None, text.into());
     let mut scope = Scope::default();
-    let mut loader = Loader::new(cx.catalogue, cx.sources.clone(), Arc::default());
+    let mut loader = Loader::new(cx, Arc::default());
     check::check(&source, &mut scope, &mut loader)
         .map_err(|errors| Diagnostic::new(&errors[0].message))?;
     Ok(scope)

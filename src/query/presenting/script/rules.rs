@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Draft, Id, Script, binding, built, words};
 use crate::diagnostic::{At, Diagnostic, SourceResult};
-use crate::disk::folder_of;
+use crate::host::folder_of;
 use crate::runtime::catalogue::{Arguments, Builtin};
 use crate::runtime::eval::{self, Game};
 use crate::runtime::ir::{ExprKind, Global, Mention, Origin, Referent};
@@ -16,10 +16,6 @@ use crate::runtime::value::{Closure, Value};
 use crate::source::Span;
 use crate::syntax::is_plain_name;
 use selten_game::repeated::Horizon;
-
-/// Enough stack for one definition, and how much more is taken when a long chain of them has left less.
-const STACK_RESERVE: usize = 1 << 20;
-const STACK_SEGMENT: usize = 32 << 20;
 
 /// What stands in place of a part of a text. An empty span is a place at which to insert.
 struct Edit {
@@ -126,8 +122,7 @@ impl Script<'_> {
 
     pub(super) fn write_global(&mut self, global: &Global, id: Id) -> SourceResult<()> {
         self.cx.tick()?;
-        let draft =
-            stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, || self.statement(global, id))?;
+        let draft = crate::stack::with_room(|| self.statement(global, id))?;
         self.close(id, draft);
         Ok(())
     }
@@ -355,13 +350,13 @@ impl Script<'_> {
 
     /// A path that is computed cannot be followed now, so it must lead to the same file from the saved script.
     fn require_same_folder(&self, origin: &Origin) -> SourceResult<()> {
-        let disk = &self.cx.sources.disk;
+        let files = &self.cx.files;
         let folder = origin
             .source
             .path
             .as_deref()
             .map_or(Path::new("."), folder_of);
-        if disk.canonical(folder) == disk.canonical(folder_of(self.path)) {
+        if files.canonical(folder) == files.canonical(folder_of(self.path)) {
             return Ok(());
         }
         let error = Diagnostic::new(
