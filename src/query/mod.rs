@@ -20,7 +20,7 @@ pub mod tree;
 
 use crate::runtime::catalogue::Area;
 
-/// Cases are tried in this order, so the more special come first.
+/// The order is that of the reference page.
 pub static AREAS: &[&Area] = &[
     &common::records::AREA,
     &congestion::AREA,

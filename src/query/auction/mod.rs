@@ -10,6 +10,7 @@ mod working;
 
 use crate::diagnostic::{SourceResult, counted};
 use crate::runtime::call::Call;
+use crate::runtime::catalogue::Condition::Asks;
 use crate::runtime::catalogue::{Area, Case, Field, Query, Shape, Word};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::auction::view;
@@ -90,9 +91,15 @@ pub static AREA: Area = Area {
     }],
     cases: &[
         Case::new("auction", AUCTION, answers::bid).honouring(&["bid"]),
-        Case::new("auction", AUCTION, answers::payment).honouring(&["payment"]),
-        Case::new("auction", AUCTION, answers::revenue).honouring(&["revenue"]),
-        Case::new("auction", AUCTION, answers::reserve).honouring(&["reserve"]),
+        Case::new("auction", AUCTION, answers::payment)
+            .honouring(&["payment"])
+            .provided(&[Asks(&["payment"])]),
+        Case::new("auction", AUCTION, answers::revenue)
+            .honouring(&["revenue"])
+            .provided(&[Asks(&["revenue"])]),
+        Case::new("auction", AUCTION, answers::reserve)
+            .honouring(&["reserve"])
+            .provided(&[Asks(&["reserve"])]),
         Case::new("verify", AUCTION, verify::run)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .words(&[

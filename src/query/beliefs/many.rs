@@ -4,16 +4,12 @@ use super::answer::Answer;
 use super::{recalled_tree, request};
 use crate::diagnostic::SourceResult;
 use crate::query::tree::equilibria::Asked;
-use crate::query::tree::profiles::tree_of;
+
 use crate::runtime::call::Call;
 use crate::runtime::value::Record;
 use selten_solve::beliefs::{Listing, nash, one};
-use selten_solve::tree::movers;
-use selten_verify::tree::Concept;
 
-pub fn applies(call: &Call) -> SourceResult<bool> {
-    Ok(movers(&*tree_of(&call.cx, call.game()?)?).len() > 2)
-}
+use selten_verify::tree::Concept;
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());

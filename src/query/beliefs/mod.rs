@@ -18,12 +18,19 @@ use answer::Answer;
 pub(super) use story::kind_name;
 
 use super::common::records::{LISTING_WORDS, ONE, OUTCOMES, PURE, SYMMETRIC, UNDOMINATED};
+use super::repeated::LAST_ROUND;
+use super::tree::equilibria::{has_small_pieces, has_two_movers};
 use super::tree::profiles::tree_of;
-use crate::bail;
+use super::tree::{DOMINANCE, SYMMETRY};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::listing;
+use crate::query::common::needs::PERFECT_RECALL;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Word};
+use crate::runtime::catalogue::Condition::{Apart, Asks, Needs, When, WordsNeed};
+use crate::runtime::catalogue::Instead::Asking;
+use crate::runtime::catalogue::{
+    Area, Case, Condition, Field, Lack, Need, Query, QueryOption, Shape, Word,
+};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Record;
 use selten_game::tree::Tree;
@@ -53,6 +60,41 @@ const LISTING: &[&str] = &[
 ];
 const OF_MANY: &[&str] = &["one", "symmetric", "outcomes"];
 
+const CRITERIA: &[&str] = &["intuitive", "d1"];
+
+const ONE_CRITERION: Condition = Apart(
+    &["intuitive"],
+    &["d1"],
+    "D1 removes all that the intuitive criterion does",
+);
+const MANY_MOVERS: &[Condition] = &[
+    Needs(&PERFECT_RECALL),
+    When(|call| Ok(!has_two_movers(call)?)),
+    SYMMETRY,
+];
+const LISTABLE: &[Condition] = &[
+    ONE_CRITERION,
+    Apart(
+        CRITERIA,
+        &["symmetric", "undominated"],
+        "a criterion refines all the equilibria of a signalling game",
+    ),
+    Needs(&LAST_ROUND),
+    Needs(&PERFECT_RECALL),
+    WordsNeed(CRITERIA, &SIGNALLING),
+    SYMMETRY,
+    DOMINANCE,
+];
+
+pub(super) const SIGNALLING: Need = Need {
+    what: "a signalling game",
+    lack: |call| {
+        let is_one = Signalling::recognise(&*tree_of(&call.cx, call.game()?)?).is_some();
+        Ok(Lack::unless(is_one, call, "is not one")?.map(|lack| lack.note(SIGNALLING_SHAPE)))
+    },
+    instead: &[Asking("sequential"), Asking("pbe undominated")],
+};
+
 const EXAMPLE: &str = "game Dinner {\n  players Guest, Host\n  types Guest ~ {Tough: 9/10, Soft: 1/10}\n  Guest chooses meal in {Beer, Quiche}\n  Host chooses reply in {Duel, Retreat}\n  let tough = type(Guest) == Tough\n  payoff Guest = (if tough == (meal == Beer) then 1 else 0) + (if reply == Retreat then 2 else 0)\n  payoff Host = if tough == (reply == Retreat) then 1 else 0\n}\npbe";
 
 pub static AREA: Area = Area {
@@ -75,8 +117,8 @@ pub static AREA: Area = Area {
         },
     ],
     cases: &[
-        Case::new("pbe", FINITE, run).honouring(LISTING),
-        Case::new("sequential", FINITE, run).honouring(LISTING),
+        Case::new("pbe", FINITE, run).honouring(LISTING).provided(LISTABLE),
+        Case::new("sequential", FINITE, run).honouring(LISTING).provided(LISTABLE),
         Case::new("verify", FINITE, verify::run)
             .honouring(&["profile", "epsilon"])
             .words(&[
@@ -100,12 +142,21 @@ pub static AREA: Area = Area {
                 Field::new("infoset", Shape::Any, "the information set at which it fails"),
                 Field::new("beliefs", Shape::Profile, "beliefs that support it, by player and set"),
             ])
-            .when(|call| Ok(call.words().next().is_some())),
-        Case::new("equilibria", &[Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
-        Case::new("spe", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
-        Case::new("bne", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).when(many::applies),
-    ],
-    labels: &[
+            .provided(&[
+                Asks(&["pbe", "sequential", "weak", "intuitive", "d1"]),
+                ONE_CRITERION,
+                Apart(&["sequential"], &["weak"], "a sequential equilibrium follows Bayes' rule off the path too"),
+                Apart(&["sequential"], &["pbe"], "every sequential equilibrium is perfect Bayesian"),
+                Needs(&LAST_ROUND),
+                Needs(&PERFECT_RECALL),
+                WordsNeed(CRITERIA, &SIGNALLING),
+            ]),
+        Case::new("equilibria", &[Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
+        Case::new("bne", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
+        Case::new("spe", &[Kind::Table, Kind::Tree], many::run)
+            .honouring(OF_MANY)
+            .provided(&[Needs(&PERFECT_RECALL), When(|call| Ok(!has_small_pieces(call)?)), SYMMETRY]),
+    ], labels: &[
         "Separating",
         "Pooling",
         "SemiSeparating",
@@ -121,33 +172,7 @@ pub static AREA: Area = Area {
 
 fn request(call: &Call) -> SourceResult<Request> {
     let is_sequential = call.query.name == "sequential" || call.has("sequential");
-    let clashes = [
-        (
-            "intuitive",
-            "d1",
-            "D1 removes all that the intuitive criterion does, so `d1` alone is enough",
-        ),
-        (
-            "sequential",
-            "weak",
-            "a sequential equilibrium follows Bayes' rule off the path too",
-        ),
-        (
-            "sequential",
-            "pbe",
-            "every sequential equilibrium is perfect Bayesian, so `sequential` alone is enough",
-        ),
-    ];
-    if let Some((first, second, why)) = clashes
-        .into_iter()
-        .find(|clash| call.has(clash.0) && call.has(clash.1))
-    {
-        return Err(
-            Diagnostic::new(format!("`{first}` does not go with `{second}`"))
-                .at(call.span_of(second))
-                .help(why),
-        );
-    }
+
     Ok(Request {
         concept: if is_sequential {
             Concept::Sequential
@@ -204,15 +229,7 @@ fn signalling_game(call: &Call, tree: &Tree) -> SourceResult<Signalling> {
 
 fn run(call: &Call) -> SourceResult<Record> {
     let (request, tree) = (request(call)?, recalled_tree(call)?);
-    if let Some(criterion) = request.criterion {
-        signalling_game(call, &tree)?;
-        if let Some(word) = ["symmetric", "undominated"]
-            .into_iter()
-            .find(|word| call.has(word))
-        {
-            bail!(call.span_of(word) => "`{word}` does not go with {}", story::criterion_name(criterion));
-        }
-    }
+
     let found = solve(&tree, request, call.control())?;
     let method = match () {
         _ if found.1.is_some() => "signalling",

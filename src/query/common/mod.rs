@@ -2,5 +2,6 @@
 
 pub mod listing;
 pub mod mixtures;
+pub mod needs;
 pub mod profile;
 pub mod records;

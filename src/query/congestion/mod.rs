@@ -8,9 +8,10 @@ mod show;
 mod traffic;
 
 use crate::diagnostic::SourceResult;
-use crate::query::multiplayer::{anarchy, crowd, potential};
+use crate::query::multiplayer::crowd;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Area, Case};
+use crate::runtime::catalogue::Condition::{Asks, When};
+use crate::runtime::catalogue::{Area, Case, Condition};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::congestion::{Users, view};
 
@@ -23,47 +24,49 @@ fn has_players(call: &Call) -> SourceResult<bool> {
     ))
 }
 
-fn is_traffic(call: &Call) -> SourceResult<bool> {
-    has_players(call).map(|has_players| !has_players)
-}
+const PLAYERS: &[Condition] = &[When(has_players)];
+const TRAFFIC: &[Condition] = &[When(|call| Ok(!has_players(call)?))];
 
 pub static AREA: Area = Area {
     cases: &[
-        Case::new("show", KIND, show::show),
-        Case::new("info", KIND, crowd::info).when(has_players),
+        Case::new("show", KIND, show::show).shortcut(),
+        Case::new("info", KIND, crowd::info)
+            .provided(PLAYERS)
+            .shortcut(),
         Case::new("equilibria", KIND, players::equilibria)
             .honouring(&["one", "pure", "strict", "symmetric", "outcomes"])
-            .when(has_players),
+            .provided(PLAYERS)
+            .shortcut(),
         Case::new("expected", KIND, crowd::expected)
             .honouring(&["profile"])
-            .when(has_players),
+            .provided(PLAYERS)
+            .shortcut(),
         Case::new("best_response", KIND, crowd::best_response)
             .honouring(&["player", "profile"])
-            .when(has_players),
+            .provided(PLAYERS)
+            .shortcut(),
         Case::new("verify", KIND, crowd::verify)
             .honouring(crowd::VERIFIED)
-            .when(has_players),
-        Case::new("anarchy", KIND, anarchy::answer)
-            .honouring(&["pure"])
-            .when(has_players),
-        Case::new("potential", KIND, potential::answer).when(has_players),
+            .provided(PLAYERS)
+            .shortcut(),
         Case::new("dynamics", KIND, dynamics::best_response)
             .honouring(&["best_response", "T", "start", "until", "file"])
-            .when(|call| Ok(call.has("best_response") && has_players(call)?)),
-        Case::new("info", KIND, traffic::info).when(is_traffic),
+            .provided(&[When(has_players), Asks(&["best_response"])])
+            .shortcut(),
+        Case::new("info", KIND, traffic::info).provided(TRAFFIC),
         Case::new("equilibria", KIND, traffic::equilibria)
             .honouring(&["one", "pure", "outcomes"])
-            .when(is_traffic),
+            .provided(TRAFFIC),
         Case::new("expected", KIND, traffic::expected)
             .honouring(&["profile"])
-            .when(is_traffic),
+            .provided(TRAFFIC),
         Case::new("verify", KIND, traffic::verify)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
-            .when(is_traffic),
+            .provided(TRAFFIC),
         Case::new("anarchy", KIND, traffic::anarchy)
             .honouring(&["pure"])
-            .when(is_traffic),
-        Case::new("potential", KIND, traffic::potential).when(is_traffic),
+            .provided(TRAFFIC),
+        Case::new("potential", KIND, traffic::potential).provided(TRAFFIC),
     ],
     ..Area::EMPTY
 };

@@ -5,6 +5,7 @@
 mod cutoff;
 mod equilibria;
 mod members;
+mod needs;
 mod patience;
 mod profiles;
 mod responses;
@@ -13,11 +14,16 @@ mod working;
 
 use std::sync::Arc;
 
+use self::needs::{
+    CONTINUOUS_TYPES, FINITE_TYPES, ONE_MOVE_IN_A_PLAY, ONE_MOVE_IN_A_SUBGAME, SIMULTANEOUS,
+};
+use super::parametric::VARIES;
 use super::parametric::regimes::{FIELDS, OPTIONS};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Area, Builtin, Case, Parameter, Shape, Word};
+use crate::runtime::catalogue::Condition::{Needs, When, WordsNeed};
+use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Parameter, Shape, Word};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
 use crate::runtime::value::{Page, Record, Value};
@@ -27,44 +33,64 @@ use selten_math::Error;
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
 const WORDS: &[&str] = &["one", "pure", "symmetric", "outcomes"];
 
-const fn varying(query: &'static str) -> Case {
-    let case = Case::new(query, CONTINUOUS, varied::run)
+const OF_ACTIONS: Condition = Needs(&FINITE_TYPES);
+
+const fn varying(query: &'static str, conditions: &'static [Condition]) -> Case {
+    Case::new(query, CONTINUOUS, varied::run)
         .honouring(&["pure"])
         .options(OPTIONS)
-        .fields(FIELDS);
-    case.when(|call| Ok(call.has("vary") || call.has("from") || call.has("to")))
+        .fields(FIELDS)
+        .provided(conditions)
 }
 
 pub static AREA: Area = Area {
     cases: &[
-        varying("equilibria"),
-        varying("spe"),
-        varying("bne"),
+        varying("equilibria", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
+        varying("spe", &[VARIES, OF_ACTIONS]),
+        varying("bne", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         Case::new("bne", CONTINUOUS, cutoff::run)
             .honouring(&["one", "pure", "symmetric"])
             .words(&[Word::new(
                 "cutoff",
                 "with a continuous type and two actions each, the types at which players switch",
             )])
-            .when(|call| {
-                Ok(call.has("cutoff") || view(&call.cx, call.game()?)?.game.has_continuous_types())
-            }),
-        Case::new("equilibria", CONTINUOUS, equilibria::run).honouring(WORDS),
-        Case::new("spe", CONTINUOUS, equilibria::run).honouring(WORDS),
-        Case::new("bne", CONTINUOUS, equilibria::run).honouring(WORDS),
+            .provided(&[
+                WordsNeed(&["cutoff"], &CONTINUOUS_TYPES),
+                When(needs::has_continuous_types),
+            ]),
+        Case::new("equilibria", CONTINUOUS, equilibria::run)
+            .honouring(WORDS)
+            .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
+        Case::new("spe", CONTINUOUS, equilibria::run)
+            .honouring(WORDS)
+            .provided(&[OF_ACTIONS]),
+        Case::new("bne", CONTINUOUS, equilibria::run)
+            .honouring(WORDS)
+            .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
-            .honouring(&["player", "profile"]),
-        Case::new("expected", CONTINUOUS, responses::expected).honouring(&["profile"]),
-        Case::new("verify", CONTINUOUS, responses::verify).honouring(&[
-            "nash",
-            "equilibria",
-            "pure",
-            "bne",
-            "spe",
-            "profile",
-            "epsilon",
-        ]),
-        Case::new("patience", CONTINUOUS, patience::run).honouring(&["profile"]),
+            .honouring(&["player", "profile"])
+            .provided(&[OF_ACTIONS, Needs(&ONE_MOVE_IN_A_PLAY)]),
+        Case::new("expected", CONTINUOUS, responses::expected)
+            .honouring(&["profile"])
+            .provided(&[OF_ACTIONS]),
+        Case::new("verify", CONTINUOUS, responses::verify)
+            .honouring(&[
+                "nash",
+                "equilibria",
+                "pure",
+                "bne",
+                "spe",
+                "profile",
+                "epsilon",
+            ])
+            .provided(&[
+                OF_ACTIONS,
+                Needs(&ONE_MOVE_IN_A_PLAY),
+                WordsNeed(&["spe"], &ONE_MOVE_IN_A_SUBGAME),
+            ]),
+        Case::new("patience", CONTINUOUS, patience::run)
+            .honouring(&["profile"])
+            .provided(&[OF_ACTIONS]),
         Case::new("show", CONTINUOUS, show),
         Case::new("info", CONTINUOUS, info),
     ],
@@ -100,20 +126,8 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
-/// The game, which must have no continuous types.
 fn with_actions(call: &Call) -> SourceResult<Arc<View>> {
-    let view = view(&call.cx, call.game()?)?;
-    if view.game.has_continuous_types() {
-        let error = Diagnostic::new(format!(
-            "`{}` does not fit {}, which has continuous types",
-            call.text(),
-            call.game()?.name()
-        ));
-        return Err(
-            error.help("`bne cutoff` does, if each player has two actions; otherwise draw the types from a grid")
-        );
-    }
-    Ok(view)
+    view(&call.cx, call.game()?)
 }
 
 /// A solver's complaint about the payoffs points at them.

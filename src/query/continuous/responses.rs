@@ -4,10 +4,10 @@ use std::cell::Cell;
 
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
-use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
+use crate::diagnostic::{At, SourceResult, listed};
 use crate::query::tree::play::verdict;
 use crate::runtime::call::Call;
-use crate::runtime::rules::continuous::USE_A_GRID;
+
 use crate::runtime::value::{Page, Record, Value};
 use selten_game::continuous::Continuous;
 use selten_math::{Rational, Real};
@@ -37,53 +37,10 @@ fn on_profile<T>(
     Ok(found)
 }
 
-fn require_one_move(call: &Call, game: &Continuous, player: usize) -> SourceResult<()> {
-    let follows_own = |own: usize| {
-        game.decisions[own]
-            .hears
-            .iter()
-            .any(|&heard| game.decisions[heard].player == player)
-    };
-    if game.decisions_of(player).any(follows_own) {
-        let error = Diagnostic::new(format!(
-            "{} moves more than once in a play, and `{}` tries one continuous move at a time",
-            game.players[player],
-            call.text()
-        ));
-        return Err(error.help("`spe` and `verify spe` take such a game"));
-    }
-    Ok(())
-}
-
-/// One move is tried at a time, which is enough only if a subgame starts between any two that a player makes.
-fn require_subgame_between_moves(game: &Continuous) -> SourceResult<()> {
-    for (_, stage) in game.subgames() {
-        for own in stage
-            .decisions
-            .iter()
-            .map(|&decision| &game.decisions[decision])
-        {
-            let is_own = |earlier: &usize| game.decisions[*earlier].player == own.player;
-            if own
-                .hears
-                .iter()
-                .any(|earlier| is_own(earlier) && stage.decisions.contains(earlier))
-            {
-                let who = &game.players[own.player];
-                let message = format!(
-                    "{who} moves twice before a subgame starts, and with continuous actions one move is tried at a time"
-                );
-                return Err(Diagnostic::new(message).help(USE_A_GRID));
-            }
-        }
-    }
-    Ok(())
-}
-
 pub fn best_response(call: &Call) -> SourceResult<Record> {
     let (view, player) = (with_actions(call)?, call.player()?);
     let game = &view.game;
-    require_one_move(call, game, player)?;
+
     let own = Vec::from_iter(game.decisions_of(player));
     // Any action of the player's own will do while the best is sought.
     let first = |decision: usize, seen: &[Real]| {
@@ -204,11 +161,7 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         _ if call.has("bne") => (Effort::Path, "Bayes–Nash equilibrium"),
         _ => (Effort::Path, "Nash equilibrium"),
     };
-    if effort == Effort::Path {
-        (0..game.players.len()).try_for_each(|player| require_one_move(call, game, player))?;
-    } else {
-        require_subgame_between_moves(game)?;
-    }
+
     let found = on_profile(call, game, &|_, _| None, |profile| {
         profile.deviation(effort)
     })?

@@ -148,11 +148,6 @@ impl Path {
     }
 }
 
-pub fn unnamed(_: &Call) -> SourceResult<Record> {
-    Err(Diagnostic::new("say which dynamics to follow")
-        .help("write `dynamics best_response`, `dynamics fictitious` or `dynamics replicator`"))
-}
-
 /// The action that `start=` gives each player, if any.
 pub fn first_actions(call: &Call, choices: &dyn Choices) -> SourceResult<Vec<Option<usize>>> {
     let start = options::start(call, choices)?;

@@ -13,9 +13,14 @@ mod tables;
 mod trees;
 mod working;
 
+use crate::diagnostic::SourceResult;
+use crate::query::common::needs::PERFECT_RECALL;
 use crate::query::common::records::{COSTS, PAYOFFS};
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::Condition::{Asks, Needs, When, WordsNeed};
 use crate::runtime::catalogue::{
-    Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word,
+    Area, Builtin, Case, Field, Lack, Need, Parameter, Query, QueryOption, Shape, Subject, Takes,
+    Word,
 };
 use crate::runtime::eval::Kind;
 
@@ -140,6 +145,19 @@ const DATA_FIELDS: &[Field] = &[
 
 const ROWS: Parameter = Parameter::new("rows", Shape::List(&Shape::Any));
 
+const TABLE: Need = Need {
+    what: "a table",
+    lack: |call| {
+        let lack = Lack::unless(!is_tree(call)?, call, "is a game tree")?;
+        Ok(lack.map(|lack| lack.note("the methods for trees are cfr, cfr_plus and dcfr")))
+    },
+    instead: &[],
+};
+
+fn is_tree(call: &Call) -> SourceResult<bool> {
+    Ok(call.game()?.kind(&call.cx)? == Kind::Tree)
+}
+
 pub static AREA: Area = Area {
     queries: &[
         Query {
@@ -231,33 +249,38 @@ pub static AREA: Area = Area {
                 "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until",
                 "file",
             ])
-            .when(|call| Ok(!trees::is_asked_for(call))),
+            .provided(&[When(|call| Ok(!trees::is_asked_for(call)))]),
         Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret)
-            .honouring(&["T", "method", "start", "seed", "until", "file"]),
+            .honouring(&["T", "method", "start", "seed", "until", "file"])
+            .provided(&[
+                When(|call| Ok(is_tree(call)? || trees::is_asked_for(call))),
+                WordsNeed(
+                    &["hedge", "optimistic", "regret_matching", "swap", "exp3"],
+                    &TABLE,
+                ),
+                Needs(&PERFECT_RECALL),
+            ]),
         Case::new("regret", &[], data::score)
             .honouring(&["played"])
-            .when(|call| Ok(call.has("played"))),
+            .provided(&[Asks(&["played"])]),
         Case::new("regret", &[], data::vote)
             .honouring(&["method", "file"])
-            .when(data::is_vote),
+            .provided(&[When(data::is_vote)]),
         Case::new("regret", &[], data::learn)
             .honouring(&[
                 "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "file",
             ])
             .fields(DATA_FIELDS)
-            .when(|call| Ok(!call.has("played") && !data::is_vote(call)?)),
+            .provided(&[When(|call| Ok(!data::is_vote(call)?))]),
         Case::new("dynamics", &[Kind::Table], dynamics::best_response)
             .honouring(&["best_response", "T", "start", "until", "file"])
-            .when(|call| Ok(call.has("best_response"))),
+            .provided(&[Asks(&["best_response"])]),
         Case::new("dynamics", &[Kind::Table], dynamics::fictitious)
             .honouring(&["fictitious", "T", "start", "counts", "until", "file"])
-            .when(|call| Ok(call.has("fictitious"))),
+            .provided(&[Asks(&["fictitious"])]),
         Case::new("dynamics", &[Kind::Table], dynamics::replicator)
             .honouring(&["replicator", "T", "start", "rate", "seed", "until", "file"])
-            .when(|call| Ok(call.has("replicator"))),
-        Case::new("dynamics", &[Kind::Table], dynamics::unnamed)
-            .honouring(&["T", "start", "counts", "rate", "seed", "until", "file"])
-            .when(|call| Ok(call.words().next().is_none())),
+            .provided(&[Asks(&["replicator"])]),
     ],
     builtins: &[
         Builtin {

@@ -14,11 +14,15 @@ mod qre;
 mod security;
 mod working;
 
+use crate::query::common::needs::SYMMETRIC_TABLE;
 use crate::query::common::records::{COSTS, PAYOFFS, PURE, STRATEGIES};
-use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
+use crate::runtime::catalogue::Condition::{When, WordsNeed};
+use crate::runtime::catalogue::{Area, Case, Condition, Field, Query, QueryOption, Shape};
 use crate::runtime::eval::Kind;
 
 const TABLE: &[Kind] = &[Kind::Table];
+const LARGE_FAMILY: &[Condition] = &[When(family::is_large)];
+const HUGE_FAMILY: &[Condition] = &[When(family::is_huge)];
 
 const QRE: Query = Query {
     name: "qre",
@@ -118,34 +122,51 @@ pub static AREA: Area = Area {
     cases: &[
         Case::new("equilibria", TABLE, equilibria::of_family)
             .honouring(&["one", "pure", "strict", "dominant", "symmetric", "outcomes"])
-            .when(family::is_family),
+            .provided(&[When(family::is_family)])
+            .shortcut(),
         Case::new("equilibria", TABLE, equilibria::of_table)
             .honouring(&["one", "symmetric", "undominated", "outcomes"])
-            .when(|call| Ok(call.players()?.len() != 2)),
-        Case::new("show", TABLE, family::show).when(family::is_large),
-        Case::new("info", TABLE, crowd::info).when(family::is_large),
+            .provided(&[
+                When(|call| Ok(call.players()?.len() != 2)),
+                WordsNeed(&["symmetric"], &SYMMETRIC_TABLE),
+            ]),
+        Case::new("show", TABLE, family::show)
+            .provided(LARGE_FAMILY)
+            .shortcut(),
+        Case::new("info", TABLE, crowd::info)
+            .provided(LARGE_FAMILY)
+            .shortcut(),
         Case::new("expected", TABLE, crowd::expected)
             .honouring(&["profile"])
-            .when(family::is_large),
+            .provided(LARGE_FAMILY)
+            .shortcut(),
         Case::new("best_response", TABLE, crowd::best_response)
             .honouring(&["player", "profile"])
-            .when(family::is_large),
+            .provided(LARGE_FAMILY)
+            .shortcut(),
         Case::new("verify", TABLE, crowd::verify)
             .honouring(crowd::VERIFIED)
-            .when(family::is_large),
+            .provided(LARGE_FAMILY)
+            .shortcut(),
         Case::new("dominated", TABLE, dominance::answer)
             .honouring(&["weak", "pure"])
-            .when(family::is_huge),
+            .provided(HUGE_FAMILY)
+            .shortcut(),
         Case::new("eliminate", TABLE, dominance::answer)
             .honouring(&["weak", "pure"])
-            .when(family::is_huge),
-        Case::new("rationalizable", TABLE, dominance::answer).when(family::is_huge),
+            .provided(HUGE_FAMILY)
+            .shortcut(),
+        Case::new("rationalizable", TABLE, dominance::answer)
+            .provided(HUGE_FAMILY)
+            .shortcut(),
         Case::new("maxmin", TABLE, security::answer)
             .honouring(&["pure"])
-            .when(family::is_huge),
+            .provided(HUGE_FAMILY)
+            .shortcut(),
         Case::new("minmax", TABLE, security::answer)
             .honouring(&["pure", "independent"])
-            .when(family::is_huge),
+            .provided(HUGE_FAMILY)
+            .shortcut(),
         Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),

@@ -10,11 +10,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use regimes::{Entry, FIELDS, Formulas, OPTIONS, Range, Varied};
 
-use super::beliefs::{SIGNALLING_SHAPE, kind_name};
+use super::beliefs::{SIGNALLING, SIGNALLING_SHAPE, kind_name};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Area, Case};
+use crate::runtime::catalogue::Condition::{Asks, WordsNeed};
+use crate::runtime::catalogue::Instead::Asking;
+use crate::runtime::catalogue::{Area, Case, Condition, Lack, Names, Need};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::{Record, Style, Value};
 use selten_game::Label;
@@ -26,19 +28,59 @@ use selten_solve::parametric::{Corner, Parametric, Regime, Wanted, equilibria};
 
 const FINITE: &[Kind] = &[Kind::Table, Kind::Tree];
 
-const fn varying(query: &'static str, words: &'static [&'static str]) -> Case {
+pub const VARIES: Condition = Asks(&["vary"]);
+
+const SWEEP: &str = "a comprehension over the parameter's values samples any game";
+
+const BIMATRIX: Need = Need {
+    what: "a table of two players, or continuous actions",
+    lack: |call| {
+        Ok(Lack::unless(is_bimatrix(call)?, call, "has neither")?.map(|lack| lack.note(SWEEP)))
+    },
+    instead: &[Asking("pbe")],
+};
+
+const BIMATRIX_OR_SIGNALLING: Need = Need {
+    what: "a signalling game or a table of two players",
+    lack: |call| {
+        if is_bimatrix(call)? || (SIGNALLING.lack)(call)?.is_none() {
+            return Ok(None);
+        }
+        Ok(Lack::unless(false, call, "is neither")?
+            .map(|lack| lack.note(format!("{SIGNALLING_SHAPE}; {SWEEP}"))))
+    },
+    instead: &[],
+};
+
+fn is_bimatrix(call: &Call) -> SourceResult<bool> {
+    Ok(call.players()?.len() == 2 && call.game()?.kind(&call.cx)? == Kind::Table)
+}
+
+const fn varying(query: &'static str, words: Names, conditions: &'static [Condition]) -> Case {
     Case::new(query, FINITE, run)
         .honouring(words)
         .options(OPTIONS)
         .fields(FIELDS)
-        .when(|call| Ok(call.has("vary") || call.has("from") || call.has("to")))
+        .provided(conditions)
 }
 
 pub static AREA: Area = Area {
     cases: &[
-        varying("equilibria", &["pure", "symmetric"]),
-        varying("pbe", &["pure", "weak"]),
-        varying("sequential", &["pure"]),
+        varying(
+            "equilibria",
+            &["pure", "symmetric"],
+            &[VARIES, WordsNeed(&["vary"], &BIMATRIX)],
+        ),
+        varying(
+            "pbe",
+            &["pure", "weak"],
+            &[VARIES, WordsNeed(&["vary"], &BIMATRIX_OR_SIGNALLING)],
+        ),
+        varying(
+            "sequential",
+            &["pure"],
+            &[VARIES, WordsNeed(&["vary"], &BIMATRIX_OR_SIGNALLING)],
+        ),
     ],
     ..Area::EMPTY
 };
@@ -60,32 +102,13 @@ struct Equilibrium {
     component: usize,
 }
 
-fn misfit(call: &Call) -> SourceResult<Diagnostic> {
-    let (name, query) = (call.game()?.name(), call.query.name);
-    let error =
-        Diagnostic::new(format!("`{query} vary=` does not fit {name}")).at(call.span_of("vary"));
-    let error = error.note(
-        "it is for `equilibria` of a two-player table or of continuous actions, and for `pbe` of a signalling game",
-    );
-    let error = if query == "equilibria" {
-        error
-    } else {
-        error.note(SIGNALLING_SHAPE)
-    };
-    Ok(error.help(format!(
-        "a sweep works for any game: `[(x, ({query} of Game(parameter = x)).payoffs) for x in 0..1 step 1/10]`"
-    )))
-}
-
 fn run(call: &Call) -> SourceResult<Record> {
     let (cx, game, range) = (&call.cx, call.game()?, Range::read(call)?);
     let wanted = Wanted {
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
     };
-    if call.players()?.len() != 2 {
-        return Err(misfit(call)?);
-    }
+
     let tree = game.tree(cx)?;
     let (parametric, signalling) = if game.kind(cx)? == Kind::Table {
         (
@@ -93,10 +116,8 @@ fn run(call: &Call) -> SourceResult<Record> {
             None,
         )
     } else {
-        let Some(shape) = Signalling::recognise(&tree).filter(|_| call.query.name != "equilibria")
-        else {
-            return Err(misfit(call)?);
-        };
+        let shape =
+            Signalling::recognise(&tree).expect("the case needs a table or a signalling game");
         (
             symbolic::signalling(cx, game, range.parameter, &tree, &shape)?,
             Some(shape),

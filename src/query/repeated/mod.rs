@@ -6,16 +6,23 @@ mod builtins;
 mod finite;
 mod folk;
 mod game;
+mod needs;
 pub(crate) mod patience;
 mod play;
 mod tournament;
 mod working;
 
+use self::needs::{NO_LAST_ROUND, REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
 use super::common::records::PROFILE;
 use super::table::punishment::BOUNDS;
+use super::tree::{DOMINANCE, SYMMETRY};
 use super::tree::{LISTING, SPE};
+use crate::query::common::needs::CONSTANT_SUM;
+use crate::runtime::catalogue::Condition::Needs;
 use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
 use crate::runtime::eval::Kind;
+
+pub(super) use needs::LAST_ROUND;
 
 const REPEATED: &[Kind] = &[Kind::Repeated];
 const STAGE_OR_REPEATED: &[Kind] = &[Kind::Table, Kind::Repeated];
@@ -143,14 +150,29 @@ pub static AREA: Area = Area {
                 Shape::List(&Shape::Any),
                 "in a repeated game, the rounds before they would do it",
             )]),
-        Case::new("spe", REPEATED, finite::subgame_perfect).honouring(LISTING),
-        Case::new("equilibria", REPEATED, finite::nash).honouring(LISTING),
-        Case::new("value", REPEATED, game::value),
-        Case::new("patience", STAGE_OR_REPEATED, patience::patience).honouring(&["profile"]),
-        Case::new("folk", STAGE_OR_REPEATED, folk::folk).honouring(&["target"]),
+        Case::new("spe", REPEATED, finite::subgame_perfect)
+            .honouring(LISTING)
+            .provided(&[Needs(&LAST_ROUND), SYMMETRY, DOMINANCE]),
+        Case::new("equilibria", REPEATED, finite::nash)
+            .honouring(LISTING)
+            .provided(&[
+                Needs(&LAST_ROUND),
+                SYMMETRY,
+                DOMINANCE,
+                Needs(&TWO_PLAYERS_OR_FEWER_EQUILIBRIA),
+            ]),
+        Case::new("value", REPEATED, game::value).provided(&[Needs(&CONSTANT_SUM)]),
+        Case::new("patience", STAGE_OR_REPEATED, patience::patience)
+            .honouring(&["profile"])
+            .provided(&[Needs(&NO_LAST_ROUND)]),
+        Case::new("folk", STAGE_OR_REPEATED, folk::folk)
+            .honouring(&["target"])
+            .provided(&[Needs(&NO_LAST_ROUND)]),
         Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament)
-            .honouring(&["strategies"]),
+            .honouring(&["strategies"])
+            .provided(&[Needs(&TWO_LIKE_SEATS), Needs(&REPETITION)]),
     ],
     builtins: builtins::BUILTINS,
+    conversions: &[needs::TWO_HUNDRED_ROUNDS],
     labels: &["Never"],
 };

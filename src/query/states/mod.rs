@@ -11,8 +11,11 @@ mod view;
 mod working;
 
 use crate::query::common::listing;
+use crate::query::common::needs::{ONE_PLAYER, lack_of_players};
 use crate::query::common::records::{COSTS, ONE, PAYOFFS, PROFILE, PURE, STRATEGIES};
-use crate::runtime::catalogue::{Area, Case, Field, Query, Shape, Word};
+use crate::runtime::catalogue::Condition::{Asks, Needs, WordsNeed};
+use crate::runtime::catalogue::Instead::Asking;
+use crate::runtime::catalogue::{Area, Case, Field, Lack, Need, Query, Shape, Word};
 use crate::runtime::eval::Kind;
 
 const STATES: &[Kind] = &[Kind::States];
@@ -49,6 +52,18 @@ const Q: Field = Field::new(
     Shape::Map(&Shape::Map(&Shape::Number)),
     "by state and action: the value of taking it once",
 );
+
+const ZERO_SUM: Need = Need {
+    what: "two players, one discount and a constant sum",
+    lack: |call| {
+        let is_zero_sum = view::View::of(call)?.stages().constant_sums().is_some();
+        match lack_of_players(call, 2)? {
+            None => Lack::unless(is_zero_sum, call, "has no such sum"),
+            lack => Ok(lack),
+        }
+    },
+    instead: &[Asking("policy"), Asking("mpe")],
+};
 
 pub static AREA: Area = Area {
     queries: &[
@@ -98,24 +113,24 @@ pub static AREA: Area = Area {
         ]),
         Case::new("policy", STATES, policy::optimal)
             .methods(&["policy_iteration", "value_iteration"])
-            .when(|call| Ok(!call.has("profile"))),
-        Case::new("policy", STATES, policy::given).honouring(&["profile"]).when(|call| Ok(call.has("profile"))),
-        Case::new("mpe", STATES, equilibria::pure).honouring(&["pure"]).when(|call| Ok(call.has("pure"))),
+            .provided(&[Needs(&ONE_PLAYER)]),
+        Case::new("policy", STATES, policy::given).honouring(&["profile"]).provided(&[Needs(&ONE_PLAYER), Asks(&["profile"])]),
+        Case::new("mpe", STATES, equilibria::pure).honouring(&["pure"]).provided(&[Asks(&["pure"])]),
         Case::new("mpe", STATES, equilibria::one)
             .honouring(&["one"])
             .methods(&["shapley", "pollatschek", "homotopy"])
             .fields(ACCURACY.split_at(1).1)
-            .when(|call| Ok(!call.has("pure"))),
-        Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).fields(ACCURACY),
+            .provided(&[WordsNeed(&["shapley", "pollatschek"], &ZERO_SUM)]),
+        Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).provided(&[Needs(&ZERO_SUM)]).fields(ACCURACY),
         Case::new("expected", STATES, profiles::expected).honouring(&["profile"]).fields(&[VALUES]),
         Case::new("best_response", STATES, profiles::best_response).honouring(&["player", "profile"]),
         Case::new("verify", STATES, profiles::verify_nash)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
-            .when(|call| Ok(call.has("nash") || call.has("equilibria"))),
+            .provided(&[Asks(&["nash", "equilibria"])]),
         Case::new("verify", STATES, profiles::verify_perfect)
             .honouring(&["spe", "profile", "epsilon"])
             .words(&[Word::new("mpe", "a Markov perfect equilibrium")])
-            .when(|call| Ok(!call.has("nash") && !call.has("equilibria"))),
+            .provided(&[Asks(&["mpe", "spe"])]),
     ],
     ..Area::EMPTY
 };

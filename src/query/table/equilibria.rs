@@ -1,11 +1,11 @@
 //! `equilibria` and its words.
 
 use super::lists::{Entries, List};
-use super::{Subject, TABLE, abridged};
+use super::{Subject, abridged};
 use crate::diagnostic::{At, SourceResult};
 use crate::query::common::listing::Summary;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Case, Word};
+use crate::runtime::catalogue::Word;
 use crate::runtime::value::Record;
 use selten_math::Control;
 use selten_solve::bimatrix::{
@@ -41,14 +41,7 @@ pub(super) const WORDS: &[Word] = &[STRICT, STABLE, STRONG, DOMINANT, ESS, PERFE
 /// The words that only pure equilibria can satisfy.
 const PURE_WORDS: [&str; 5] = ["pure", "strict", "stable", "strong", "dominant"];
 
-pub(super) const EQUILIBRIA: Case = Case::new("equilibria", TABLE, equilibria)
-    .honouring(&["one", "pure", "symmetric", "undominated", "outcomes"])
-    .words(WORDS)
-    .when(|call| {
-        Ok(call.players()?.len() == 2 || is_pure(call) || call.has("ess") || call.has("perfect"))
-    });
-
-fn is_pure(call: &Call) -> bool {
+pub(super) fn is_pure(call: &Call) -> bool {
     PURE_WORDS.iter().any(|word| call.has(word))
 }
 
@@ -99,7 +92,7 @@ fn scope(call: &Call, subject: &Subject) -> SourceResult<Scope> {
     Ok(scope)
 }
 
-fn equilibria(call: &Call) -> SourceResult<Record> {
+pub(super) fn equilibria(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
     let scope = scope(call, &subject)?;
     let mut notes = Vec::new();

@@ -19,14 +19,23 @@ mod working;
 use std::sync::Arc;
 
 use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
+use crate::query::common::needs::{CONSTANT_SUM, SYMMETRIC_TABLE, TWO_PLAYERS};
+use crate::query::tree::LISTING;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Area, Case};
+use crate::runtime::catalogue::Condition::{Apart, Asks, Needs, When, WordsNeed};
+use crate::runtime::catalogue::{Area, Case, Condition};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::{Label, Table};
 use selten_math::Rational;
 
 const TABLE: &[Kind] = &[Kind::Table];
+
+const ONE_OBJECTIVE: Condition = Apart(
+    &["maximize"],
+    &["minimize"],
+    "one function is made as large, or as small, as it can be",
+);
 
 pub static AREA: Area = Area {
     queries: &[
@@ -46,18 +55,30 @@ pub static AREA: Area = Area {
         Case::new("best_response", TABLE, outcomes::best_response)
             .honouring(&["player", "profile"]),
         verification::VERIFY,
-        equilibria::EQUILIBRIA,
+        Case::new("equilibria", TABLE, equilibria::equilibria)
+            .honouring(LISTING)
+            .words(equilibria::WORDS)
+            .provided(&[
+                WordsNeed(&["ess", "perfect"], &TWO_PLAYERS),
+                When(|call| Ok(call.players()?.len() == 2 || equilibria::is_pure(call))),
+                WordsNeed(&["ess", "symmetric"], &SYMMETRIC_TABLE),
+            ]),
         selection::SELECT,
-        Case::new("value", TABLE, security::value),
+        Case::new("value", TABLE, security::value).provided(&[Needs(&CONSTANT_SUM)]),
         Case::new("dominated", TABLE, dominance::dominated).honouring(&["weak", "pure"]),
         Case::new("eliminate", TABLE, dominance::eliminate).honouring(&["weak", "pure"]),
         Case::new("rationalizable", TABLE, dominance::rationalizable),
         Case::new("maxmin", TABLE, security::maxmin).honouring(&["pure"]),
         Case::new("minmax", TABLE, security::minmax).honouring(&["pure", "independent"]),
         Case::new("correlated", TABLE, correlation::best)
-            .honouring(&["coarse", "maximize", "minimize"]),
-        Case::new("correlated", TABLE, correlation::corners).honouring(&["coarse", "corners"]),
-        Case::new("commit", TABLE, security::commit).honouring(&["player"]),
+            .honouring(&["coarse", "maximize", "minimize"])
+            .provided(&[ONE_OBJECTIVE]),
+        Case::new("correlated", TABLE, correlation::corners)
+            .honouring(&["coarse", "corners"])
+            .provided(&[Asks(&["corners"])]),
+        Case::new("commit", TABLE, security::commit)
+            .honouring(&["player"])
+            .provided(&[Needs(&TWO_PLAYERS)]),
         Case::new("pareto", TABLE, outcomes::pareto),
     ],
     ..Area::EMPTY

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use super::lists::{Entries, List};
 use super::objective::{self, Objective};
 use super::{Subject, accuracy, equilibria};
-use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
+use crate::diagnostic::{SourceResult, Status};
 use crate::query::common::listing::Summary;
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::{Case, Field, Shape};
+use crate::runtime::catalogue::Condition::{Asks, Delegates, WordsNeed};
+use crate::runtime::catalogue::{Case, Field, Lack, Need, Shape};
 use crate::runtime::eval::{Context, Game, Kind};
 use crate::runtime::value::{Page, Record, Value};
 use selten_math::linear::dot;
@@ -32,7 +33,32 @@ pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tre
         ),
         Field::new("objective", Shape::Number, "the value of that function"),
     ])
-    .when(|call| Ok(call.has("maximize") || call.has("minimize")));
+    .provided(&[
+        Asks(&["maximize", "minimize"]),
+        super::ONE_OBJECTIVE,
+        Delegates(listing_call),
+        WordsNeed(&["milp"], &PLAIN_BIMATRIX),
+    ]);
+
+const PLAIN_BIMATRIX: Need = Need {
+    what: "a table of two players and no word but `one`",
+    lack: |call| Ok((!fits_milp(call)?).then(|| Lack::new("this call is not of that kind"))),
+    instead: &[],
+};
+
+fn fits_milp(call: &Call) -> SourceResult<bool> {
+    let is_bimatrix = call.game()?.kind(&call.cx)? == Kind::Table && call.players()?.len() == 2;
+    Ok(is_bimatrix && call.words().all(|word| word == "one"))
+}
+
+/// The call that lists the equilibria to choose among.
+fn listing_call(call: &Call) -> SourceResult<Call> {
+    Ok(call.again(
+        &call.cx,
+        call.game()?.clone(),
+        &["maximize", "minimize", "method", "one"],
+    ))
+}
 
 /// The equilibria to choose among, and why a better one may be missing.
 struct Candidates {
@@ -42,23 +68,13 @@ struct Candidates {
 
 fn select(call: &Call) -> SourceResult<Record> {
     let objective = Objective::of(call)?;
-    let fits_milp = call.game()?.kind(&call.cx)? == Kind::Table
-        && call.players()?.len() == 2
-        && call.words().all(|word| word == "one");
     let candidates = match call.method() {
-        Some("milp") if fits_milp => by_milp(call, &objective)?,
-        Some("milp") => {
-            let error = Diagnostic::new(
-                "`method=milp` chooses among all the equilibria of a table of two players",
-            );
-            return Err(
-                error.help("leave it out, and the best of those that the query lists is chosen")
-            )
-            .at(call.span_of("method"));
-        }
+        Some("milp") => by_milp(call, &objective)?,
         Some(_) => by_enumeration(call)?,
         None => match by_enumeration(call) {
-            Err(error) if error.status == Status::Limit && fits_milp => by_milp(call, &objective)?,
+            Err(error) if error.status == Status::Limit && fits_milp(call)? => {
+                by_milp(call, &objective)?
+            }
             other => other?,
         },
     };
@@ -66,13 +82,7 @@ fn select(call: &Call) -> SourceResult<Record> {
 }
 
 fn by_enumeration(call: &Call) -> SourceResult<Candidates> {
-    let all = call
-        .again(
-            &call.cx,
-            call.game()?.clone(),
-            &["maximize", "minimize", "method", "one"],
-        )
-        .answer()?;
+    let all = listing_call(call)?.answer()?;
     let holds = |field| all.get(&call.cx, field)?.truth();
     let doubt = match () {
         _ if !holds("complete")? => {

@@ -3,9 +3,11 @@
 use super::equilibria::{self, DOMINANT, ESS, PERFECT, STABLE, STRICT, STRONG};
 use super::{Subject, TABLE, correlation, pure_cell, solved};
 use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
+use crate::query::common::needs::{SYMMETRIC_TABLE, TWO_PLAYERS};
 use crate::query::common::records::{PURE, SYMMETRIC, UNDOMINATED};
 use crate::query::tree::play::verdict;
 use crate::runtime::call::Call;
+use crate::runtime::catalogue::Condition::{Apart, WordsNeed};
 use crate::runtime::catalogue::{Case, Word};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::Rational;
@@ -31,7 +33,34 @@ pub(super) const VERIFY: Case = Case::new("verify", TABLE, verify)
             "a correlated equilibrium; the profile is a distribution over tuples of actions",
         ),
         Word::new("coarse", "a coarse correlated equilibrium"),
+    ])
+    .provided(&[
+        Apart(
+            &["correlated", "coarse"],
+            NASH_WORDS,
+            "the profile of a correlated equilibrium is one distribution, and no strategies",
+        ),
+        Apart(
+            &["strict", "stable", "strong", "ess", "perfect"],
+            &["epsilon"],
+            "it has no version that allows a gain",
+        ),
+        WordsNeed(&["ess", "perfect"], &TWO_PLAYERS),
+        WordsNeed(&["ess", "symmetric"], &SYMMETRIC_TABLE),
     ]);
+
+const NASH_WORDS: &[&str] = &[
+    "nash",
+    "pure",
+    "symmetric",
+    "undominated",
+    "strict",
+    "stable",
+    "strong",
+    "dominant",
+    "ess",
+    "perfect",
+];
 
 /// Why a profile fails.
 struct Objection {

@@ -5,6 +5,7 @@
 pub(crate) mod equilibria;
 mod induced;
 mod listed;
+pub(crate) mod needs;
 mod plans;
 pub(crate) mod play;
 pub(crate) mod profiles;
@@ -13,8 +14,15 @@ pub(crate) mod shape;
 mod value;
 mod working;
 
+use self::needs::{
+    FEW_MOVERS, FEW_MOVERS_IN_EACH_SUBGAME, NOBODY_ABSENT_MINDED, RECALL_UNLESS_PURE,
+};
 use super::common::records::{PURE, SYMMETRIC, UNDOMINATED};
-use crate::runtime::catalogue::{Area, Case, Field, QueryOption, Shape, Word};
+use crate::query::common::needs::{
+    CONSTANT_SUM, PERFECT_RECALL, SYMMETRIC_TREE, TWO_PLAYERS, TWO_PLAYERS_WHO_MOVE,
+};
+use crate::runtime::catalogue::Condition::{Apart, Needs, When, WordsNeed};
+use crate::runtime::catalogue::{Area, Case, Condition, Field, QueryOption, Shape, Word};
 use crate::runtime::eval::Kind;
 
 const TREE: &[Kind] = &[Kind::Tree];
@@ -26,6 +34,9 @@ const EX_POST: Word = Word::new(
     "nobody would deviate even if all types were made known",
 );
 pub(crate) const SPE: Word = Word::new("spe", "a subgame-perfect equilibrium");
+
+pub(crate) const SYMMETRY: Condition = WordsNeed(&["symmetric"], &SYMMETRIC_TREE);
+pub(crate) const DOMINANCE: Condition = WordsNeed(&["undominated"], &TWO_PLAYERS_WHO_MOVE);
 
 pub static AREA: Area = Area {
     cases: &[
@@ -40,6 +51,14 @@ pub static AREA: Area = Area {
             )]),
         Case::new("best_response", TREE, play::best_response).honouring(&["player", "profile"]),
         Case::new("verify", TREE_OR_TABLE, play::verify)
+            .provided(&[
+                When(play::is_about_tree),
+                Apart(&["spe"], &["ex_post"], "they are two questions"),
+                WordsNeed(&["spe", "bne", "ex_post", "undominated"], &PERFECT_RECALL),
+                Needs(&NOBODY_ABSENT_MINDED),
+                SYMMETRY,
+                DOMINANCE,
+            ])
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .words(&[
                 SPE,
@@ -54,19 +73,38 @@ pub static AREA: Area = Area {
                 Shape::Any,
                 "in a tree, the information set at which they would do it",
             )]),
-        Case::new("value", TREE, value::value),
-        Case::new("commit", TREE, value::commit).honouring(&["player"]),
+        Case::new("value", TREE, value::value)
+            .provided(&[Needs(&CONSTANT_SUM), Needs(&PERFECT_RECALL)]),
+        Case::new("commit", TREE, value::commit)
+            .honouring(&["player"])
+            .provided(&[Needs(&TWO_PLAYERS), Needs(&PERFECT_RECALL)]),
         Case::new("equilibria", TREE, equilibria::nash)
             .honouring(LISTING)
-            .when(equilibria::has_two_movers),
+            .provided(&[
+                Needs(&RECALL_UNLESS_PURE),
+                SYMMETRY,
+                DOMINANCE,
+                Needs(&FEW_MOVERS),
+            ]),
         Case::new("bne", TREE_OR_TABLE, equilibria::nash)
             .honouring(LISTING)
             .words(&[EX_POST])
-            .when(equilibria::has_two_movers),
+            .provided(&[
+                Needs(&PERFECT_RECALL),
+                SYMMETRY,
+                DOMINANCE,
+                Needs(&FEW_MOVERS),
+            ]),
         Case::new("spe", TREE_OR_TABLE, equilibria::subgame_perfect)
             .honouring(LISTING)
-            .when(equilibria::has_small_pieces),
+            .provided(&[
+                Needs(&PERFECT_RECALL),
+                SYMMETRY,
+                DOMINANCE,
+                Needs(&FEW_MOVERS_IN_EACH_SUBGAME),
+            ]),
     ],
     builtins: plans::BUILTINS,
+    conversions: &[needs::STRATEGIC_FORM],
     ..Area::EMPTY
 };

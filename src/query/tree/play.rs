@@ -9,6 +9,7 @@ use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
+use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_game::tree::{Node, Tree, Types};
@@ -235,6 +236,12 @@ pub fn verdict(
     format!("This profile is {not}{article} {noun} of {game}{within}")
 }
 
+/// A table has a case of its own, unless the concept is one of trees.
+pub fn is_about_tree(call: &Call) -> SourceResult<bool> {
+    let names_tree_concept = ["spe", "bne", "ex_post"].iter().any(|word| call.has(word));
+    Ok(names_tree_concept || call.game()?.kind(&call.cx)? == Kind::Tree)
+}
+
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let (tree, asked, control) = (
         tree_of(&call.cx, call.game()?)?,
@@ -242,9 +249,7 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         call.control(),
     );
     tree.require_names()?;
-    if call.has("spe") && asked.concept == Concept::ExPost {
-        bail!(call.span_of("ex_post") => "`spe` and `ex_post` are two questions; verify one at a time");
-    }
+
     let given = call.profile(&*tree)?;
     let profile = behaviour(&tree, &given, asked.need()).at(call.span_of("profile"))?;
     let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;

@@ -1,177 +1,179 @@
-//! Picks the case that answers a call, or says which queries would fit.
-
-use itertools::Itertools;
+//! Picks the one case that answers a call, or finds the one thing that keeps every case from it.
 
 use super::Call;
-use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
-use crate::runtime::catalogue::{Case, Query, Subject};
+use crate::diagnostic::{At, SourceResult};
+use crate::runtime::catalogue::{Case, Condition, Lack, Names, Need, Subject};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::{Record, Value};
 
-pub fn no_game(query: &Query) -> Diagnostic {
-    Diagnostic::new(format!("there is no game for `{}` to be about", query.name)).help(format!(
-        "define one first with `game`, or name one: `{} of GAME`",
-        query.name
-    ))
+/// Why a case does not fit a call. Of the reasons of all cases, the first in this list is the one to tell.
+pub enum Misfit {
+    /// With the word that has the need, unless the case itself has it.
+    Lacks {
+        word: Option<&'static str>,
+        need: &'static Need,
+        lack: Lack,
+    },
+    Clash {
+        first: &'static str,
+        second: &'static str,
+        why: &'static str,
+    },
+    /// The call has none of these, one of which would do.
+    Unasked(Vec<&'static str>),
+    /// The case would ignore these words and options.
+    Ignores(Vec<&'static str>),
+    /// Another case is in charge of such calls.
+    Elsewhere,
+    /// The case is for other kinds of game.
+    OtherKind,
 }
 
-/// Whether the case is for games of this kind; `None` is data.
-fn serves(case: &Case, kind: Option<Kind>) -> bool {
-    kind.map_or(case.kinds.is_empty(), |kind| case.kinds.contains(&kind))
+impl Misfit {
+    fn rank(&self) -> (usize, usize) {
+        match self {
+            Misfit::Lacks { .. } => (0, 0),
+            Misfit::Clash { .. } => (1, 0),
+            Misfit::Unasked(_) => (2, 0),
+            Misfit::Ignores(names) => (3, names.len()),
+            Misfit::Elsewhere => (4, 0),
+            Misfit::OtherKind => (5, 0),
+        }
+    }
+
+    /// The better reason of the two.
+    fn or(self, other: Misfit) -> Misfit {
+        match (self, other) {
+            (Misfit::Unasked(mut names), Misfit::Unasked(more)) => {
+                names.extend(more);
+                Misfit::Unasked(names)
+            }
+            (first, second) => std::cmp::min_by_key(first, second, Misfit::rank),
+        }
+    }
 }
 
 impl Call {
     pub fn answer(&self) -> SourceResult<Record> {
-        let case = self.case().at(self.span)?;
+        let case = match self.dispatch().at(self.span)? {
+            Ok(case) => case,
+            Err(misfit) => return Err(self.refusal(misfit).at(self.span)),
+        };
         let record = (case.run)(self).at(self.span)?;
         Ok(self.in_own_units(record))
     }
 
-    fn case(&self) -> SourceResult<&'static Case> {
-        let kind = match &self.subject {
-            Value::Object(_) if self.query.subject != Subject::Game => None,
-            other => Some(other.game()?.kind(&self.cx)?),
+    /// Whether some case fits. A game that cannot be built fits none.
+    pub fn is_accepted(&self) -> bool {
+        matches!(self.dispatch(), Ok(Ok(_)))
+    }
+
+    /// The outer error is one in building the game.
+    fn dispatch(&self) -> SourceResult<Result<&'static Case, Misfit>> {
+        let mut reason = Misfit::OtherKind;
+        for is_shortcut in [true, false] {
+            let mut fitting = None;
+            for case in self.cases()? {
+                if case.is_shortcut != is_shortcut {
+                    continue;
+                }
+                match self.misfit(case)? {
+                    Some(misfit) => reason = reason.or(misfit),
+                    None => {
+                        debug_assert!(
+                            fitting.is_none(),
+                            "two cases fit `{}` of {}",
+                            self.text(),
+                            self.subject
+                        );
+                        fitting = Some(case);
+                    }
+                }
+            }
+            if let Some(case) = fitting {
+                return Ok(Ok(case));
+            }
+        }
+        Ok(Err(reason))
+    }
+
+    /// The kind of the game; nothing if the query is about data.
+    pub(super) fn kind(&self) -> SourceResult<Option<Kind>> {
+        match &self.subject {
+            Value::Object(_) if self.query.subject != Subject::Game => Ok(None),
+            other => other.game()?.kind(&self.cx).map(Some),
+        }
+    }
+
+    /// The query's cases for this kind of game.
+    pub(super) fn cases(&self) -> SourceResult<Vec<&'static Case>> {
+        let kind = self.kind()?;
+        // A congestion game with players is a table too.
+        let is_table_too = kind == Some(Kind::Congestion) && !self.players()?.is_empty();
+        let serves = |case: &&Case| match kind {
+            Some(kind) => {
+                case.kinds.contains(&kind) || (is_table_too && case.kinds.contains(&Kind::Table))
+            }
+            None => case.kinds.is_empty(),
         };
-        let mut fitting: Vec<&Case> = self
-            .cx
-            .catalogue
-            .cases(self.query)
-            .filter(|case| serves(case, kind))
+        Ok(self.cx.catalogue.cases(self.query).filter(serves).collect())
+    }
+
+    fn misfit(&self, case: &Case) -> SourceResult<Option<Misfit>> {
+        let ignored: Vec<_> = self
+            .names()
+            .filter(|name| !self.is_honoured(case, name))
             .collect();
-        // What no case of its own answers, a congestion game can answer as a table.
-        if kind == Some(Kind::Congestion) && !self.players()?.is_empty() {
-            fitting.extend(
-                self.cx
-                    .catalogue
-                    .cases(self.query)
-                    .filter(|case| serves(case, Some(Kind::Table))),
-            );
+        if !ignored.is_empty() {
+            return Ok(Some(Misfit::Ignores(ignored)));
         }
-        for case in fitting
-            .iter()
-            .filter(|case| self.refused_by(case).next().is_none())
-        {
-            if (case.applies)(self)? {
-                return Ok(case);
+        for condition in case.conditions {
+            if let Some(misfit) = self.failure(condition)? {
+                return Ok(Some(misfit));
             }
         }
-        Err(self.misfit(kind, &fitting))
+        Ok(None)
     }
 
-    /// The words and options of this call that the case would ignore.
-    fn refused_by(&self, case: &Case) -> impl Iterator<Item = &'static str> {
-        let is_method = |name: &str| {
-            name == "method"
-                && self
-                    .method()
-                    .is_some_and(|method| case.methods.contains(&method))
-        };
-        let given = self
-            .words()
-            .chain(self.options.iter().map(|(name, ..)| *name));
-        given.filter(move |name| !case.takes(name) && !is_method(name))
+    pub(super) fn is_honoured(&self, case: &Case, name: &str) -> bool {
+        let is_its_method = self
+            .method()
+            .is_some_and(|method| case.methods.contains(&method));
+        case.takes(name) || (name == "method" && is_its_method)
     }
 
-    /// The same query, with its words and options, about the strategic form of its game.
-    fn of_strategic_form(&self) -> String {
-        let game = self.game().map_or("", |game| game.name());
-        let mut text = format!("{} of strategic({game})", self.text());
-        for (name, _, span) in &self.options {
-            let value = self.cx.sources.excerpt(*span);
-            // A query as an option's value stands in parentheses, which its place leaves out.
-            let is_query = self
-                .cx
-                .catalogue
-                .query(value.split(' ').next().unwrap_or_default())
-                .is_some();
-            text += &if is_query {
-                format!(" {name}=({value})")
-            } else {
-                format!(" {name}={value}")
-            };
-        }
-        text
-    }
-
-    fn misfit(&self, kind: Option<Kind>, fitting: &[&Case]) -> Diagnostic {
-        let subject = format!(
-            "{}, which is {}",
-            self.subject.brief(),
-            kind.map_or("data", Kind::name)
-        );
-        let name = self.query.name;
-        let nearest = fitting
-            .iter()
-            .filter(|case| (case.applies)(self).unwrap_or(false))
-            .min_by_key(|case| self.refused_by(case).count());
-        let Some(refused) = nearest.and_then(|case| self.refused_by(case).next()) else {
-            let is_served = |query: &&'static Query| {
-                query.name != name
-                    && self
-                        .cx
-                        .catalogue
-                        .cases(query)
-                        .any(|case| serves(case, kind))
-            };
-            let others: Vec<_> = self
-                .cx
-                .catalogue
-                .queries()
-                .filter(is_served)
-                .map(|query| format!("`{}`", query.name))
-                .collect();
-            let wants_table = kind == Some(Kind::Tree)
-                && self
-                    .cx
-                    .catalogue
-                    .cases(self.query)
-                    .any(|case| serves(case, Some(Kind::Table)));
-            let error = Diagnostic::new(format!("`{}` does not fit {subject}", self.text()));
-            let error = error.help(format!("these queries do: {}", listed(&others, "and")));
-            return if wants_table {
-                error.note(format!(
-                    "`{}` asks it of the strategic form",
-                    self.of_strategic_form()
-                ))
-            } else {
-                error
-            };
-        };
-        if refused == "method" {
-            let methods: Vec<_> = fitting
-                .iter()
-                .flat_map(|case| case.methods)
-                .unique()
-                .collect();
-            let given = self
-                .option("method")
-                .map(Value::to_string)
-                .unwrap_or_default();
-            let error = Diagnostic::new(format!(
-                "`{}` has no method {given} for {subject}",
-                self.text()
-            ))
-            .at(self.span_of(refused));
-            return error.suggest(&given, methods);
-        }
-        let is_known_alone = fitting.iter().any(|case| case.takes(refused));
-        let error = Diagnostic::new(format!("`{name}` cannot take `{refused}` for {subject}"));
-        let words = self
-            .cx
-            .catalogue
-            .words(self.query)
-            .map(|word| word.name)
-            .filter(|word| fitting.iter().any(|case| case.takes(word)));
-        let words: Vec<_> = words.map(|word| format!("`{word}`")).collect();
-        let help = match () {
-            _ if is_known_alone => {
-                format!(
-                    "`{refused}` does not go with the rest of this call, or with this game's shape"
-                )
+    fn failure(&self, condition: &Condition) -> SourceResult<Option<Misfit>> {
+        Ok(match *condition {
+            Condition::Asks(names) => self
+                .first_of(names)
+                .is_none()
+                .then(|| Misfit::Unasked(names.to_vec())),
+            Condition::When(is_in_charge) => (!is_in_charge(self)?).then_some(Misfit::Elsewhere),
+            Condition::Needs(need) => self.lacking(None, need)?,
+            Condition::WordsNeed(names, need) => match self.first_of(names) {
+                Some(word) => self.lacking(Some(word), need)?,
+                None => None,
+            },
+            Condition::Apart(firsts, seconds, why) => {
+                let both = self.first_of(firsts).zip(self.first_of(seconds));
+                both.map(|(first, second)| Misfit::Clash { first, second, why })
             }
-            _ if words.is_empty() => "leave it out".into(),
-            _ => format!("here it takes {}", listed(&words, "and")),
-        };
-        error.at(self.span_of(refused)).help(help)
+            Condition::Delegates(passed_on) => passed_on(self)?.dispatch()?.err(),
+        })
+    }
+
+    fn lacking(
+        &self,
+        word: Option<&'static str>,
+        need: &'static Need,
+    ) -> SourceResult<Option<Misfit>> {
+        Ok((need.lack)(self)?.map(|lack| Misfit::Lacks { word, need, lack }))
+    }
+
+    fn first_of(&self, names: Names) -> Option<&'static str> {
+        names
+            .iter()
+            .copied()
+            .find(|&name| self.has(name) || self.method() == Some(name))
     }
 }

@@ -1,9 +1,10 @@
 //! One query as it was asked, with its game and its options evaluated.
 
 mod dispatch;
+mod refusal;
 mod units;
 
-pub use dispatch::no_game;
+pub use refusal::no_game;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,6 +28,8 @@ pub struct Call {
     /// The game, or the data.
     pub subject: Value,
     pub span: Span,
+    /// Where the game is named after `of`, if it is.
+    pub subject_span: Option<Span>,
     /// The query that this one is about.
     pub inner: Option<Box<Call>>,
     words: Vec<(&'static str, Span)>,
@@ -53,13 +56,13 @@ impl Call {
         inner: Option<Call>,
         span: Span,
     ) -> Call {
-        let (cx, inner) = (cx.clone(), inner.map(Box::new));
         Call {
-            cx,
+            cx: cx.clone(),
             query,
             subject,
             span,
-            inner,
+            subject_span: None,
+            inner: inner.map(Box::new),
             words,
             options,
             has_rounded_input: Arc::default(),
@@ -102,6 +105,12 @@ impl Call {
 
     pub fn words(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.words.iter().map(|(word, _)| *word)
+    }
+
+    /// The words, and the names of the options.
+    fn names(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.words()
+            .chain(self.options.iter().map(|(name, ..)| *name))
     }
 
     /// The query and its words: `equilibria pure`.

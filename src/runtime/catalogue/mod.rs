@@ -3,12 +3,14 @@
 //! The checker, the evaluator, `:help`, completion and the reference page read these records. Nothing here runs one.
 
 mod builtin;
+mod condition;
 mod query;
 mod shape;
 
 use itertools::Itertools;
 
 pub use builtin::{Arguments, Builtin, Parameter};
+pub use condition::{Condition, Conversion, Instead, Lack, Names, Need};
 pub use query::{Case, Query, QueryOption, Subject, Takes, Word};
 pub use shape::{Field, Shape};
 
@@ -17,6 +19,7 @@ pub struct Area {
     pub queries: &'static [Query],
     pub cases: &'static [Case],
     pub builtins: &'static [Builtin],
+    pub conversions: &'static [Conversion],
     /// Labels that its answers hold, which every script knows.
     pub labels: &'static [&'static str],
 }
@@ -26,6 +29,7 @@ impl Area {
         queries: &[],
         cases: &[],
         builtins: &[],
+        conversions: &[],
         labels: &[],
     };
 }
@@ -101,6 +105,10 @@ impl Catalogue {
     /// The built-ins of this name. Several differ in how many arguments they take.
     pub fn overloads<'a>(&self, name: &'a str) -> impl Iterator<Item = &'static Builtin> + use<'a> {
         self.builtins().filter(move |builtin| builtin.name == name)
+    }
+
+    pub fn conversions(&self) -> impl Iterator<Item = &'static Conversion> + use<> {
+        self.areas().flat_map(|area| area.conversions)
     }
 
     /// The labels that need no declaration.

@@ -1,6 +1,6 @@
 //! The record of a query, and of each way to answer it.
 
-use super::{Field, Shape};
+use super::{Condition, Field, Shape};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Kind;
@@ -100,8 +100,8 @@ impl QueryOption {
 
 /// One way to answer a query.
 ///
-/// It is taken if the game is of one of its `kinds`, it honours every word, option and method that was asked for, and
-/// `applies` agrees. So no word is ever ignored: a call that no case takes is an error.
+/// It fits a call if the game is of one of its `kinds`, it honours every word, option and method that was asked for, and
+/// its `conditions` hold. So no word is ever ignored. At most one case fits, whatever their order.
 pub struct Case {
     pub query: &'static str,
     /// With none, the subject is data and not a game.
@@ -114,7 +114,9 @@ pub struct Case {
     pub more_words: &'static [Word],
     pub more_options: &'static [QueryOption],
     pub more_fields: &'static [Field],
-    pub applies: fn(&Call) -> SourceResult<bool>,
+    pub conditions: &'static [Condition],
+    /// It works on a compact view of the game. The cases for the plain view fit only what no such case does.
+    pub is_shortcut: bool,
     pub run: fn(&Call) -> SourceResult<Record>,
 }
 
@@ -124,16 +126,16 @@ impl Case {
         kinds: &'static [Kind],
         run: fn(&Call) -> SourceResult<Record>,
     ) -> Case {
-        let (more_words, more_options, more_fields) = (&[], &[], &[]);
         Case {
             query,
             kinds,
             honours: &[],
             methods: &[],
-            more_words,
-            more_options,
-            more_fields,
-            applies: |_| Ok(true),
+            more_words: &[],
+            more_options: &[],
+            more_fields: &[],
+            conditions: &[],
+            is_shortcut: false,
             run,
         }
     }
@@ -146,8 +148,15 @@ impl Case {
         Case { methods, ..self }
     }
 
-    pub const fn when(self, applies: fn(&Call) -> SourceResult<bool>) -> Case {
-        Case { applies, ..self }
+    pub const fn provided(self, conditions: &'static [Condition]) -> Case {
+        Case { conditions, ..self }
+    }
+
+    pub const fn shortcut(self) -> Case {
+        Case {
+            is_shortcut: true,
+            ..self
+        }
     }
 
     pub const fn words(self, more_words: &'static [Word]) -> Case {

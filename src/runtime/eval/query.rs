@@ -52,14 +52,19 @@ impl Frame<'_> {
             .options
             .iter()
             .map(|(name, value)| Ok((*name, self.eval(value)?, value.span)));
-        Ok(Call::new(
+        let options = options.collect::<SourceResult<_>>()?;
+        let mut call = Call::new(
             cx,
             query.record,
             subject,
             query.words.clone(),
-            options.collect::<SourceResult<_>>()?,
+            options,
             inner,
             span,
-        ))
+        );
+        if let Subject::Given(subject) = &query.subject {
+            call.subject_span = Some(subject.span);
+        }
+        Ok(call)
     }
 }
