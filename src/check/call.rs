@@ -12,11 +12,11 @@ use selten_game::Symbol;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[Argument], span: Span) -> Typed {
-        let (callee, found) = match callee.kind {
-            Syntax::Name(name) if !self.is_variable(name) => {
-                match self.later_function(name, callee.span) {
+        let (callee, found) = match &callee.kind {
+            Syntax::Name(name) if !self.is_variable(name.clone()) => {
+                match self.later_function(name.clone(), callee.span) {
                     _ if self.role(callee) == Some(Role::Types) => {
-                        return self.type_of(name, arguments, span);
+                        return self.type_of(name.clone(), arguments, span);
                     }
                     _ if self.scope.families.contains(&name) => {
                         (constant(name, callee.span), Type::Label(None))
@@ -28,10 +28,10 @@ impl Checker<'_> {
                         .next()
                         .is_some() =>
                     {
-                        return self.builtin(name, arguments, span);
+                        return self.builtin(name.clone(), arguments, span);
                     }
                     Some(function) => function,
-                    None => self.unknown(name, callee.span, "function"),
+                    None => self.unknown(name.clone(), callee.span, "function"),
                 }
             }
             _ => self.expression(callee),
@@ -64,7 +64,7 @@ impl Checker<'_> {
         };
         let arguments = arguments.iter().map(|given| {
             (
-                given.name.map(|name| name.text),
+                given.name.clone().map(|name| name.text),
                 self.argument(&given.value).0,
             )
         });
@@ -78,8 +78,8 @@ impl Checker<'_> {
     }
 
     fn argument(&mut self, value: &ast::Expr) -> Typed {
-        match value.kind {
-            Syntax::Name(name) if self.is_label(name) => self.expression(value),
+        match &value.kind {
+            Syntax::Name(name) if self.is_label(name.clone()) => self.expression(value),
             _ => self.phrase(value),
         }
     }
@@ -90,7 +90,7 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Type {
-        if let Some(name) = arguments.iter().find_map(|argument| argument.name) {
+        if let Some(name) = arguments.iter().find_map(|argument| argument.name.clone()) {
             let error = Diagnostic::new("a function's arguments are given in order, without names");
             self.report(error.at(name.span).help("to compare, write `==`"));
         }
@@ -118,10 +118,13 @@ impl Checker<'_> {
         let whose = self.loader.sources.excerpt(callee);
         let mut positions = Vec::new();
         for (order, argument) in arguments.iter().enumerate() {
-            let span = argument.name.map_or(argument.value.span, |name| name.span);
+            let span = argument
+                .name
+                .clone()
+                .map_or(argument.value.span, |name| name.span);
             let error = match (
-                argument.name,
-                argument.name.map_or(Some(order), |name| {
+                argument.name.clone(),
+                argument.name.clone().map_or(Some(order), |name| {
                     parameters.iter().position(|known| *known == name.text)
                 }),
             ) {

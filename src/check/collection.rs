@@ -12,7 +12,7 @@ type Item<'a> = fn(&mut Checker<'a>, &ast::Expr) -> Typed;
 impl<'a> Checker<'a> {
     /// An expression in a place that needs a distribution, where an outcome that comes twice adds up.
     pub(super) fn distribution(&mut self, expr: &ast::Expr) -> Typed {
-        match expr.kind {
+        match &expr.kind {
             Syntax::Map(_) | Syntax::Comprehension { .. } => self.collection(expr, true),
             _ => self.expression(expr),
         }
@@ -21,8 +21,10 @@ impl<'a> Checker<'a> {
     /// An expression in a place where a bare name that is no variable declares a label.
     pub(super) fn declaring(&mut self, expr: &ast::Expr) -> Typed {
         match &expr.kind {
-            Syntax::Name(name) if !self.is_variable(*name) || self.is_label_and_game(*name) => {
-                self.declare_label(*name, expr.span)
+            Syntax::Name(name)
+                if !self.is_variable(name.clone()) || self.is_label_and_game(name.clone()) =>
+            {
+                self.declare_label(name.clone(), expr.span)
             }
             Syntax::Tuple(parts) => self.tuple(parts, expr.span, Self::declaring),
             Syntax::List(items) => self.list(items, expr.span, Self::declaring),
@@ -146,14 +148,15 @@ impl<'a> Checker<'a> {
     /// In `{L, R}` with a variable `R`, the variable is almost surely not what was meant.
     fn refuse_mixture(&mut self, items: &[ast::Expr]) {
         let names = items.iter().filter_map(|item| {
-            if let Syntax::Name(name) = item.kind {
+            if let Syntax::Name(name) = &item.kind {
                 Some((name, item.span))
             } else {
                 None
             }
         });
-        let (variables, labels): (Vec<_>, Vec<_>) =
-            names.partition(|(name, _)| self.is_variable(*name) && !self.is_label_and_game(*name));
+        let (variables, labels): (Vec<_>, Vec<_>) = names.partition(|(name, _)| {
+            self.is_variable(name.clone().clone()) && !self.is_label_and_game(name.clone().clone())
+        });
         let (Some(&(name, span)), Some(&(label, label_span))) = (variables.first(), labels.first())
         else {
             return;
@@ -167,7 +170,7 @@ impl<'a> Checker<'a> {
         .help(format!(
             "for the label write \"{name}\", in quotes; for the variable's value write `({name})`"
         ));
-        let defined = self.variable(name).map(|variable| variable.span);
+        let defined = self.variable(name.clone()).map(|variable| variable.span);
         self.report(
             defined
                 .into_iter()

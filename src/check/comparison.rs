@@ -79,7 +79,7 @@ impl Checker<'_> {
             for label in labels.filter(|_| matches!(item.1, Type::Label(_))) {
                 self.require_possible_equality(
                     item,
-                    (collection.0, &Type::Label(Some([label].into()))),
+                    (collection.0, &Type::Label(Some([label.clone()].into()))),
                 );
             }
         }

@@ -19,7 +19,7 @@ impl Checker<'_> {
                 name,
                 indexes,
                 body,
-            } => return self.state(*name, indexes, body),
+            } => return self.state(name.clone(), indexes, body),
             StepKind::Transition(target) => Op::Transition(self.in_state(span).next_state(target)),
             StepKind::Transitions(table) => {
                 Op::Transitions(self.in_state(span).table(table, Self::next_state))
@@ -88,13 +88,13 @@ impl Checker<'_> {
     }
 
     fn declare_state(&mut self, name: Name, indexes: &[Clause]) -> Vec<Name> {
-        self.add_label(name.text);
+        self.add_label(name.text.clone());
         if !indexes.is_empty() {
             self.scope.families.insert(name.text);
         }
         let names = indexes.iter().filter_map(|clause| {
             if let Clause::For(Pattern::Name(name), _) = clause {
-                Some(*name)
+                Some(name.clone())
             } else {
                 None
             }
@@ -103,12 +103,16 @@ impl Checker<'_> {
     }
 
     fn state(&mut self, name: Name, clauses: &[Clause], body: &[ast::Step]) {
-        let (names, span, mut types) = (self.declare_state(name, clauses), name.span, Vec::new());
+        let (names, span, mut types) = (
+            self.declare_state(name.clone(), clauses),
+            name.span,
+            Vec::new(),
+        );
         let (members, _) = self.comprehension(clauses, |checker| {
             let parts;
             (parts, types) = names
                 .iter()
-                .map(|index| checker.name(index.text, index.span))
+                .map(|index| checker.name(index.text.clone(), index.span))
                 .unzip();
             (
                 None,
@@ -126,7 +130,7 @@ impl Checker<'_> {
             let indexes = names
                 .iter()
                 .zip(types)
-                .map(|(index, found)| checker.declare_variable(*index, found, Role::Plain));
+                .map(|(index, found)| checker.declare_variable(index.clone(), found, Role::Plain));
             let (indexes, entry) = (indexes.collect(), checker.here() + 2);
             let op = checker.about_states(
                 Declaration::States {
@@ -196,8 +200,10 @@ impl Checker<'_> {
 
     /// A node of the network. No top-level name hides one.
     fn place(&mut self, expr: &ast::Expr) -> ir::Expr {
-        match expr.kind {
-            ast::ExprKind::Name(name) if self.is_label(name) && self.variable(name).is_none() => {
+        match &expr.kind {
+            ast::ExprKind::Name(name)
+                if self.is_label(name.clone()) && self.variable(name.clone()).is_none() =>
+            {
                 constant(name, expr.span)
             }
             _ => self.expression(expr).0,
@@ -225,7 +231,7 @@ impl Checker<'_> {
         self.require_distinct(
             options
                 .iter()
-                .map(|(name, _)| (Label::Text(name.text), name.span)),
+                .map(|(name, _)| (Label::Text(name.text.clone()), name.span)),
             "given",
         );
         let format = self.option_word(format, AUCTION_FORMATS);
@@ -240,7 +246,7 @@ impl Checker<'_> {
                         .1
                 }
             };
-            (name.text, self.expect(value, &wanted))
+            (name.text.clone(), self.expect(value, &wanted))
         };
         Declaration::Auction {
             format,
@@ -258,7 +264,7 @@ impl Checker<'_> {
         let indexes: Vec<_> = strategy
             .body
             .iter()
-            .map(|line| self.declare_state(line.state, &line.indexes))
+            .map(|line| self.declare_state(line.state.clone(), &line.indexes))
             .collect();
         let (definition, parameters) = self.definition(strategy, |checker| {
             strategy
@@ -280,11 +286,11 @@ impl Checker<'_> {
     fn line(&mut self, line: &ast::Line, indexes: &[Name]) -> ir::Expr {
         let span = line.state.span;
         let (states, _) = self.comprehension(&line.indexes, |checker| {
-            let mut state = constant(line.state.text, span);
+            let mut state = constant(line.state.text.clone(), span);
             if !indexes.is_empty() {
                 let indexes = indexes
                     .iter()
-                    .map(|index| (None, checker.name(index.text, index.span).0))
+                    .map(|index| (None, checker.name(index.text.clone(), index.span).0))
                     .collect();
                 state = ir::Expr {
                     kind: ExprKind::call(state, indexes),

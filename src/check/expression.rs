@@ -15,13 +15,13 @@ use selten_game::Label;
 impl Checker<'_> {
     /// An expression in a place where a lone name may be a query.
     pub(super) fn phrase(&mut self, expr: &ast::Expr) -> Typed {
-        match expr.kind {
+        match &expr.kind {
             Syntax::Name(text)
-                if !self.is_variable(text)
+                if !self.is_variable(text.clone())
                     && self.loader.catalogue.query(text.as_str()).is_some() =>
             {
                 let name = Name {
-                    text,
+                    text: text.clone(),
                     span: expr.span,
                 };
                 self.query(
@@ -47,8 +47,8 @@ impl Checker<'_> {
                 Type::list(Type::Number),
             ),
             Syntax::Truth(truth) => (ExprKind::Constant((*truth).into()), Type::Truth),
-            Syntax::Text(text) => return label(*text, span),
-            Syntax::Name(name) => return self.name(*name, span),
+            Syntax::Text(text) => return label(text.clone(), span),
+            Syntax::Name(name) => return self.name(name.clone(), span),
             Syntax::Parentheses(inner) => return self.phrase(inner),
             Syntax::Tuple(_)
             | Syntax::List(_)
@@ -108,7 +108,7 @@ impl Checker<'_> {
             Syntax::Lambda(parameters, body) => return self.lambda(None, parameters, body, span),
             Syntax::Call(callee, arguments) => return self.call(callee, arguments, span),
             Syntax::Index(base, index) => self.index(base, index),
-            Syntax::Field(base, name) => self.field(base, *name),
+            Syntax::Field(base, name) => self.field(base, name.clone()),
             Syntax::Query(query) => return self.query(query, span),
         };
         (ir::Expr { kind, span }, found)
@@ -209,7 +209,7 @@ impl Checker<'_> {
         self.require_distinct(
             parameters
                 .iter()
-                .map(|name| (Label::Text(name.text), name.span)),
+                .map(|name| (Label::Text(name.text.clone()), name.span)),
             "a parameter",
         );
         let text = self
@@ -236,13 +236,17 @@ impl Checker<'_> {
         body: impl FnOnce(&mut Self) -> Typed,
     ) -> Typed {
         let ((body, result), frame) = self.in_frame(|checker| {
-            for &parameter in parameters {
-                checker.declare(parameter, Type::Dynamic, Role::Plain);
+            for parameter in parameters {
+                checker.declare(parameter.clone(), Type::Dynamic, Role::Plain);
             }
             body(checker)
         });
         let origin = self.origin(span);
-        let captures = frame.captures.iter().map(|(name, _)| *name).collect();
+        let captures = frame
+            .captures
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect();
         let code = Arc::new(ir::Function {
             text,
             origin,
@@ -272,7 +276,7 @@ impl Checker<'_> {
     pub(super) fn bound_value(&mut self, binding: &ast::Binding) -> Typed {
         match (&binding.pattern, &binding.parameters) {
             (ast::Pattern::Name(name), Some(parameters)) => self.lambda(
-                Some(*name),
+                Some(name.clone()),
                 parameters,
                 &binding.value,
                 name.span.to(binding.value.span),

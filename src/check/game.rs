@@ -103,7 +103,7 @@ impl Checker<'_> {
     pub(super) fn symmetric(&mut self, expr: &ast::Expr) -> Typed {
         let found = match (&expr.kind, self.role(expr)) {
             (ast::ExprKind::Name(name), Some(Role::Moves | Role::EveryIndex)) => {
-                self.lookup(*name, expr.span)
+                self.lookup(name.clone(), expr.span)
             }
             _ => None,
         };
@@ -141,7 +141,7 @@ impl Checker<'_> {
 
     /// Declares a variable that is also a field of a play.
     pub(super) fn declare_variable(&mut self, name: Name, found: Type, role: Role) -> Slot {
-        let slot = self.declare(name, found, role);
+        let slot = self.declare(name.clone(), found, role);
         self.draft().variables.push((name.text, slot));
         slot
     }
@@ -160,7 +160,7 @@ impl Checker<'_> {
                 let pattern = self.bind_let(&binding.pattern, found);
                 let bound: Vec<_> = self.frame().variables[outer..]
                     .iter()
-                    .map(|new| (new.name, new.slot))
+                    .map(|new| (new.name.clone(), new.slot))
                     .collect();
                 self.draft().variables.extend(bound);
                 Op::Let(pattern, value)
@@ -187,8 +187,8 @@ impl Checker<'_> {
                 name,
                 parameters,
                 body,
-            } => return self.stage(*name, parameters, body),
-            StepKind::Play { name, arguments } => return self.play(*name, arguments, span),
+            } => return self.stage(name.clone(), parameters, body),
+            StepKind::Play { name, arguments } => return self.play(name.clone(), arguments, span),
             StepKind::End => Op::End,
             StepKind::Continue => Op::Continue,
             StepKind::Reveal { value, audience } => {
@@ -212,7 +212,7 @@ impl Checker<'_> {
         if self
             .draft()
             .players
-            .replace(players.iter().map(|(name, _)| name.text).collect())
+            .replace(players.iter().map(|(name, _)| name.text.clone()).collect())
             .is_some()
         {
             self.report(
@@ -225,13 +225,16 @@ impl Checker<'_> {
         self.require_distinct(
             players
                 .iter()
-                .map(|(name, _)| (Label::Text(name.text), name.span)),
+                .map(|(name, _)| (Label::Text(name.text.clone()), name.span)),
             "a player",
         );
         let player = |(name, indexes): &(Name, Option<ast::Expr>)| {
-            self.add_label(name.text);
+            self.add_label(name.text.clone());
             let Some(indexes) = indexes else {
-                if let Some(hidden) = self.variable(name.text).map(|variable| variable.span) {
+                if let Some(hidden) = self
+                    .variable(name.text.clone())
+                    .map(|variable| variable.span)
+                {
                     let error =
                         Diagnostic::new(format!("`{}` is both a player and a variable", name.text));
                     self.report(
@@ -240,13 +243,13 @@ impl Checker<'_> {
                             .label(hidden, "the variable is defined here"),
                     );
                 }
-                return (name.text, None);
+                return (name.text.clone(), None);
             };
             let indexes = self.expect(indexes, &Type::list(Type::Number));
-            let members = Type::list(Type::Label(Some([name.text].into())));
+            let members = Type::list(Type::Label(Some([name.text.clone()].into())));
             (
-                name.text,
-                Some((self.declare(*name, members, Role::Family), indexes)),
+                name.text.clone(),
+                Some((self.declare(name.clone(), members, Role::Family), indexes)),
             )
         };
         Op::Players(players.iter().map(player).collect())

@@ -86,7 +86,7 @@ struct Checker<'a> {
     /// The innermost is last.
     frames: Vec<Frame>,
     /// Functions that are defined further down, which only other functions may call so early.
-    later: Vec<Arc<ir::Global>>,
+    later: Vec<Arc<ir::Forward>>,
     game: Option<game::Draft>,
     /// How many queries have been met, directly or through a name.
     queries: usize,

@@ -18,7 +18,7 @@ impl Checker<'_> {
             .as_ref()
             .and_then(|draft| draft.players.clone())
             .unwrap_or_default();
-        match expr.kind {
+        match &expr.kind {
             Syntax::Name(name) if self.role(expr) == Some(Role::Family) => {
                 let error = Diagnostic::new(format!("`{name}` is a family of players"));
                 self.fail(
@@ -31,11 +31,11 @@ impl Checker<'_> {
             }
             // A player's name is never hidden by a top-level one, such as the game that an earlier script called so.
             Syntax::Name(name) | Syntax::Text(name)
-                if players.contains(&name) && self.variable(name).is_none() =>
+                if players.contains(&name) && self.variable(name.clone()).is_none() =>
             {
                 constant(name, expr.span)
             }
-            Syntax::Name(name) if !self.is_variable(name) && !players.is_empty() => {
+            Syntax::Name(name) if !self.is_variable(name.clone()) && !players.is_empty() => {
                 let error = Diagnostic::new(format!("{name} is not a player of this game"));
                 self.fail(expr.span, error.suggest(name.as_str(), players))
                     .0
@@ -49,10 +49,10 @@ impl Checker<'_> {
         if let Syntax::Index(family, index) = &expr.kind
             && let (Syntax::Name(family), Syntax::Name(text)) = (&family.kind, &index.kind)
             && let Some(family) = self
-                .variable(*family)
+                .variable(family.clone())
                 .filter(|family| family.role == Role::Family)
                 .map(|family| family.slot)
-            && self.variable(*text).is_none()
+            && self.variable(text.clone()).is_none()
         {
             if self.scope.globals.contains_key(text) && text.as_str().chars().count() > 1 {
                 let error = Diagnostic::new(format!(
@@ -64,7 +64,7 @@ impl Checker<'_> {
             }
             let index = self.declare(
                 Name {
-                    text: *text,
+                    text: text.clone(),
                     span: index.span,
                 },
                 Type::Number,
@@ -80,13 +80,16 @@ impl Checker<'_> {
         let Syntax::Index(family, index) = &expr.kind else {
             return None;
         };
-        let Syntax::Name(name) = family.kind else {
+        let Syntax::Name(name) = &family.kind else {
             return None;
         };
         if self.role(family) != Some(Role::Family) || self.role(index) != Some(Role::EveryIndex) {
             return None;
         }
-        let (family, index) = (self.lookup(name, family.span)?.0, self.symmetric(index).0);
+        let (family, index) = (
+            self.lookup(name.clone(), family.span)?.0,
+            self.symmetric(index).0,
+        );
         Some(ir::Expr {
             kind: ExprKind::Index(Box::new(family), Box::new(index)),
             span: expr.span,
@@ -121,8 +124,8 @@ impl Checker<'_> {
 
     /// A player, a family or a list of players.
     fn viewer(&mut self, expr: &ast::Expr) -> Who {
-        match expr.kind {
-            Syntax::Name(name) if !self.is_variable(name) => self.who(expr),
+        match &expr.kind {
+            Syntax::Name(name) if !self.is_variable(name.clone()) => self.who(expr),
             Syntax::Index(..) => self.who(expr),
             _ => Who::One(self.expression(expr).0),
         }
@@ -154,10 +157,10 @@ impl Checker<'_> {
             } => {
                 let floor = self.draft().stages.first_own_slot;
                 let is_known = self
-                    .variable(variable.text)
+                    .variable(variable.text.clone())
                     .is_some_and(|known| known.role == Role::Moves && known.slot >= floor);
                 if !indexes.is_empty() && !is_known {
-                    let slot = self.declare_variable(*variable, Type::Dynamic, Role::Moves);
+                    let slot = self.declare_variable(variable.clone(), Type::Dynamic, Role::Moves);
                     self.emit(
                         Op::Let(
                             ir::Pattern::Slot(slot),
@@ -223,9 +226,10 @@ impl Checker<'_> {
         let kept = moves.iter().filter_map(|(step, _)| match &step.menu {
             Menu::Kept {
                 variable, indexes, ..
-            } if indexes.is_empty() => {
-                Some((selten_game::Label::Text(variable.text), variable.span))
-            }
+            } if indexes.is_empty() => Some((
+                selten_game::Label::Text(variable.text.clone()),
+                variable.span,
+            )),
             _ => None,
         });
         self.require_distinct(kept.collect::<Vec<_>>(), "the name of a move");
@@ -331,7 +335,7 @@ impl Checker<'_> {
             return;
         };
         if indexes.is_empty() {
-            *slot = self.declare_variable(*variable, item, Role::Plain);
+            *slot = self.declare_variable(variable.clone(), item, Role::Plain);
         } else if let Some(list) = self
             .frame()
             .variables
@@ -481,10 +485,10 @@ impl Checker<'_> {
     /// The player or the family that an expression plainly names.
     fn named_player(&self, expr: &ast::Expr) -> Option<Symbol> {
         match &expr.kind {
-            Syntax::Name(name) if self.variable(*name).is_none() => Some(*name),
+            Syntax::Name(name) if self.variable(name.clone()).is_none() => Some(name.clone()),
             Syntax::Index(family, _) if self.role(family) == Some(Role::Family) => {
-                if let Syntax::Name(name) = family.kind {
-                    Some(name)
+                if let Syntax::Name(name) = &family.kind {
+                    Some(name.clone())
                 } else {
                     None
                 }

@@ -30,7 +30,9 @@ impl Checker<'_> {
 
     pub(super) fn bind(&mut self, pattern: &ast::Pattern, found: Type) -> ir::Pattern {
         match pattern {
-            ast::Pattern::Name(name) => ir::Pattern::Slot(self.declare(*name, found, Role::Plain)),
+            ast::Pattern::Name(name) => {
+                ir::Pattern::Slot(self.declare(name.clone(), found, Role::Plain))
+            }
             ast::Pattern::Tuple(parts, span) => {
                 let types = self.unpack(parts.len(), found, *span);
                 ir::Pattern::Tuple(
@@ -51,12 +53,13 @@ impl Checker<'_> {
         let pattern = self.bind(pattern, found);
         for position in first..self.frame().variables.len() {
             let frame = self.frame();
-            let name = frame.variables[position].name;
+            let name = frame.variables[position].name.clone();
             let is_outer = frame.variables[..frame.block_start]
                 .iter()
                 .any(|outer| outer.name == name);
-            let hides =
-                is_outer || self.is_outside_frame(name) || self.scope.globals.contains_key(&name);
+            let hides = is_outer
+                || self.is_outside_frame(name.clone())
+                || self.scope.globals.contains_key(&name);
             self.frame().variables[position].hides = hides && name.as_str() != "_";
         }
         pattern
@@ -67,7 +70,7 @@ impl Checker<'_> {
             .iter()
             .rev()
             .skip(1)
-            .any(|frame| frame.find(name).is_some())
+            .any(|frame| frame.find(name.clone()).is_some())
     }
 
     /// A `let` that hides a name and is never read was most likely meant to change that name.
@@ -124,11 +127,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable(&self, name: Symbol) -> Option<&Variable> {
-        self.frames.iter().rev().find_map(|frame| frame.find(name))
+        self.frames
+            .iter()
+            .rev()
+            .find_map(|frame| frame.find(name.clone()))
     }
 
     pub(super) fn is_variable(&self, name: Symbol) -> bool {
-        self.variable(name)
+        self.variable(name.clone())
             .is_some_and(|variable| variable.role != Role::Types)
             || self.scope.globals.contains_key(&name)
             || self
@@ -153,14 +159,14 @@ impl Checker<'_> {
             .globals
             .get(&name)
             .is_some_and(|entry| matches!(entry.found, Type::Game(_)));
-        is_game && self.variable(name).is_none() && self.is_label(name)
+        is_game && self.variable(name.clone()).is_none() && self.is_label(name)
     }
 
     /// An expression in a place where no game would make sense, so that a name which is both is the label.
     pub(super) fn operand(&mut self, expr: &ast::Expr) -> Typed {
-        match expr.kind {
-            ast::ExprKind::Name(name) if self.is_label_and_game(name) => {
-                self.known_label(name, expr.span)
+        match &expr.kind {
+            ast::ExprKind::Name(name) if self.is_label_and_game(name.clone()) => {
+                self.known_label(name.clone(), expr.span)
             }
             _ => self.expression(expr),
         }
@@ -168,21 +174,23 @@ impl Checker<'_> {
 
     /// The role of the variable that this expression is, if it is one.
     pub(super) fn role(&self, expr: &ast::Expr) -> Option<Role> {
-        let ast::ExprKind::Name(name) = expr.kind else {
+        let ast::ExprKind::Name(name) = &expr.kind else {
             return None;
         };
-        self.variable(name).map(|variable| variable.role)
+        self.variable(name.clone()).map(|variable| variable.role)
     }
 
     /// A variable or a definition. Unlike [`Checker::name`], it does not count as telling a family's members apart.
     pub(super) fn lookup(&mut self, name: Symbol, span: Span) -> Option<Typed> {
-        let (kind, found) = self.local(self.frames.len(), name, span).or_else(|| {
-            let entry = self.scope.globals.get(&name)?;
-            self.queries += usize::from(entry.asks);
-            self.references
-                .mention(span, Referent::Global(entry.global.clone()));
-            Some((ExprKind::Global(entry.global.clone()), entry.found.clone()))
-        })?;
+        let (kind, found) = self
+            .local(self.frames.len(), name.clone(), span)
+            .or_else(|| {
+                let entry = self.scope.globals.get(&name)?;
+                self.queries += usize::from(entry.asks);
+                self.references
+                    .mention(span, Referent::Global(entry.global.clone()));
+                Some((ExprKind::Global(entry.global.clone()), entry.found.clone()))
+            })?;
         Some((ir::Expr { kind, span }, found))
     }
 
@@ -202,7 +210,7 @@ impl Checker<'_> {
             self.references.mention(span, Referent::Itself);
             return Some((ExprKind::Myself, found.clone()));
         }
-        let (kind, found) = self.local(depth - 1, name, span)?;
+        let (kind, found) = self.local(depth - 1, name.clone(), span)?;
         let captures = &mut self.frames[depth - 1].captures;
         let position = captures
             .iter()
@@ -225,7 +233,7 @@ impl Checker<'_> {
             .mention(span, Referent::Later(global.clone()));
         Some((
             ir::Expr {
-                kind: ExprKind::Global(global.clone()),
+                kind: ExprKind::Later(global.clone()),
                 span,
             },
             Type::Function(None),
@@ -234,17 +242,17 @@ impl Checker<'_> {
 
     pub(super) fn name(&mut self, name: Symbol, span: Span) -> Typed {
         if self
-            .variable(name)
+            .variable(name.clone())
             .is_some_and(|variable| variable.role != Role::Plain)
         {
             self.tell_members_apart();
         }
-        if self.is_variable(name)
-            && let Some(found) = self.lookup(name, span)
+        if self.is_variable(name.clone())
+            && let Some(found) = self.lookup(name.clone(), span)
         {
             return found;
         }
-        if self.is_label(name) {
+        if self.is_label(name.clone()) {
             return self.known_label(name, span);
         }
         if let Some(builtin) = self.loader.catalogue.overloads(name.as_str()).next() {
@@ -253,23 +261,23 @@ impl Checker<'_> {
                 Type::Function(None),
             );
         }
-        self.later_function(name, span)
+        self.later_function(name.clone(), span)
             .unwrap_or_else(|| self.unknown(name, span, "name"))
     }
 
     pub(super) fn add_label(&mut self, name: Symbol) {
-        self.scope.labels.insert(name);
+        self.scope.labels.insert(name.clone());
         self.references.declared.insert(name);
     }
 
     pub(super) fn declare_label(&mut self, name: Symbol, span: Span) -> Typed {
-        self.add_label(name);
+        self.add_label(name.clone());
         self.known_label(name, span)
     }
 
     pub(super) fn declare_head(&mut self, head: &ast::Head) -> Value {
-        if let Label::Text(text) = head.label {
-            self.add_label(text);
+        if let Label::Text(text) = &head.label {
+            self.add_label(text.clone());
         }
         (&head.label).into()
     }
@@ -284,20 +292,24 @@ impl Checker<'_> {
             .frames
             .iter()
             .flat_map(|frame| &frame.variables)
-            .map(|variable| variable.name);
+            .map(|variable| variable.name.clone());
         let own = variables
-            .chain(self.scope.globals.keys().copied())
+            .chain(self.scope.globals.keys().cloned())
             .chain(self.scope.labels())
-            .map(Symbol::as_str);
+            .map(|name| name.to_string());
         let given = self
             .loader
             .catalogue
             .labels()
             .chain(self.loader.catalogue.builtins().map(|builtin| builtin.name));
         let known: Vec<String> = own
-            .chain(given)
-            .chain(self.loader.catalogue.queries().map(|query| query.name))
-            .map(Into::into)
+            .chain(given.map(String::from))
+            .chain(
+                self.loader
+                    .catalogue
+                    .queries()
+                    .map(|query| query.name.to_string()),
+            )
             .collect();
         let help = match nearest(name.as_str(), &known) {
             _ if self.loader.catalogue.query(name.as_str()).is_some() => {
@@ -320,5 +332,8 @@ impl Checker<'_> {
 }
 
 pub(super) fn label(name: Symbol, span: Span) -> Typed {
-    (constant(name, span), Type::Label(Some([name].into())))
+    (
+        constant(name.clone(), span),
+        Type::Label(Some([name].into())),
+    )
 }

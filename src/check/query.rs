@@ -18,11 +18,11 @@ impl Checker<'_> {
             .iter()
             .chain(query.options.iter().map(|(name, _)| name));
         self.require_distinct(
-            given.map(|name| (Label::Text(name.text), name.span)),
+            given.map(|name| (Label::Text(name.text.clone()), name.span)),
             "given",
         );
         let Some(lowered) = self.lower_query(
-            query.name,
+            query.name.clone(),
             &query.words,
             query.options.iter().collect(),
             query,
@@ -74,7 +74,12 @@ impl Checker<'_> {
                 (
                     &[][..],
                     own,
-                    Some(Box::new(self.lower_query(*inner, rest, others, whole)?)),
+                    Some(Box::new(self.lower_query(
+                        inner.clone(),
+                        rest,
+                        others,
+                        whole,
+                    )?)),
                 )
             }
             (Subject::Query { is_optional: false }, None) => {
@@ -105,11 +110,11 @@ impl Checker<'_> {
             record,
             words: words
                 .iter()
-                .filter_map(|&word| self.word(record, word))
+                .filter_map(|word| self.word(record, word.clone()))
                 .collect(),
             options: options
                 .into_iter()
-                .filter_map(|(name, value)| self.option(record, *name, value))
+                .filter_map(|(name, value)| self.option(record, name.clone(), value))
                 .collect(),
             subject: if inner.is_some() {
                 ir::Subject::Current(None)
@@ -121,8 +126,8 @@ impl Checker<'_> {
     }
 
     fn no_such_query(&mut self, name: Name) {
-        if self.is_variable(name.text)
-            || self.is_label(name.text)
+        if self.is_variable(name.text.clone())
+            || self.is_label(name.text.clone())
             || self
                 .loader
                 .catalogue
@@ -171,7 +176,7 @@ impl Checker<'_> {
         }
         let error =
             Diagnostic::new(format!("`{}` has no word `{text}`", record.name)).at(word.span);
-        self.report(if self.is_variable(word.text) {
+        self.report(if self.is_variable(word.text.clone()) {
             error.help(format!("to name the game, write `of {text}`"))
         } else if self
             .loader
@@ -223,7 +228,7 @@ impl Checker<'_> {
             (Takes::Value(Shape::Distribution), _) => self.distribution(value).0,
             (Takes::Value(shape), _) => self.expect(value, &shape.into()),
             (Takes::Words(words), _) => self.option_word(value, words),
-            (Takes::Name, Syntax::Name(bare)) => constant(*bare, value.span),
+            (Takes::Name, Syntax::Name(bare)) => constant(bare.clone(), value.span),
             (Takes::Name, _) => self.expect(value, &Type::Label(None)),
         };
         Some((name, value))
@@ -231,9 +236,11 @@ impl Checker<'_> {
 
     /// One of `words`, which no variable can hide; or else any expression.
     pub(super) fn option_word(&mut self, value: &ast::Expr, words: &[&str]) -> ir::Expr {
-        match value.kind {
+        match &value.kind {
             Syntax::Name(name) if words.contains(&name.as_str()) => constant(name, value.span),
-            Syntax::Name(name) if !self.is_variable(name) && !self.is_label(name) => {
+            Syntax::Name(name)
+                if !self.is_variable(name.clone()) && !self.is_label(name.clone()) =>
+            {
                 self.has_unknown_names = true;
                 self.fail(
                     value.span,

@@ -78,19 +78,20 @@ impl Checker<'_> {
             mentions: references.mentions[references.first_within(span)..].to_vec(),
             declared: Vec::new(),
             defaults: Vec::new(),
+            cycles: self.scope.cycles.clone(),
         }
     }
 
     /// The same for a whole definition, with the labels that it declares.
     pub(super) fn whole_origin(&self, span: Span) -> ir::Origin {
         ir::Origin {
-            declared: self.references.declared.iter().copied().collect(),
+            declared: self.references.declared.iter().cloned().collect(),
             ..self.origin(span)
         }
     }
 
     pub(super) fn known_label(&mut self, name: Symbol, span: Span) -> Typed {
-        self.references.mention(span, Referent::Label(name));
+        self.references.mention(span, Referent::Label(name.clone()));
         label(name, span)
     }
 

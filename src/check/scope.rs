@@ -18,6 +18,8 @@ pub struct Scope {
     /// The labels that name families of states.
     pub(super) families: FxHashSet<Symbol>,
     pub(super) current: Option<Arc<ir::Candidate>>,
+    /// The functions that close a cycle of calls, which an [`ir::Forward`] does not hold.
+    pub(super) cycles: Arc<[Arc<ir::Global>]>,
 }
 
 #[derive(Clone)]
@@ -37,7 +39,7 @@ impl Scope {
     }
 
     pub fn labels(&self) -> impl Iterator<Item = Symbol> + '_ {
-        self.labels.iter().copied()
+        self.labels.iter().cloned()
     }
 
     pub fn declare_label(&mut self, label: Symbol) {
@@ -55,10 +57,19 @@ impl Scope {
             other
                 .globals
                 .iter()
-                .map(|(name, entry)| (*name, entry.clone())),
+                .map(|(name, entry)| (name.clone(), entry.clone())),
         );
-        self.labels.extend(&other.labels);
-        self.families.extend(&other.families);
+        self.labels.extend(other.labels.iter().cloned());
+        self.families.extend(other.families.iter().cloned());
+        for function in other.cycles.iter() {
+            self.hold_cycle(function);
+        }
+    }
+
+    pub(super) fn hold_cycle(&mut self, function: &Arc<ir::Global>) {
+        if !self.cycles.iter().any(|held| Arc::ptr_eq(held, function)) {
+            self.cycles = self.cycles.iter().chain([function]).cloned().collect();
+        }
     }
 
     /// The same, and its last game becomes the current one.
@@ -74,7 +85,7 @@ impl Scope {
             Type::Dynamic => self.current = Some(ir::Candidate::new(global, earlier)),
             _ => {}
         }
-        self.globals.insert(entry.global.name, entry);
+        self.globals.insert(entry.global.name.clone(), entry);
     }
 }
 

@@ -48,16 +48,19 @@ impl Checker<'_> {
                 name, parameters, ..
             } = &step.kind
             {
-                let parameters = parameters.iter().map(|parameter| parameter.text).collect();
+                let parameters = parameters
+                    .iter()
+                    .map(|parameter| parameter.text.clone())
+                    .collect();
                 stages.visible.push(stages.all.len());
                 stages.all.push(Stage {
-                    name: *name,
+                    name: name.clone(),
                     parameters,
                     entry: 0,
                     own_slots: 0..0,
                     captured: BTreeSet::new(),
                 });
-                names.push((Label::Text(name.text), name.span));
+                names.push((Label::Text(name.text.clone()), name.span));
             }
         }
         self.require_distinct(names, "a stage");
@@ -75,7 +78,7 @@ impl Checker<'_> {
             let known = stages
                 .visible
                 .iter()
-                .map(|&stage| stages.all[stage].name.text);
+                .map(|&stage| stages.all[stage].name.text.clone());
             let error = Diagnostic::new(format!("unknown stage `{}`", name.text))
                 .suggest(name.text.as_str(), known);
             self.report(error.at(name.span));
@@ -84,13 +87,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn stage(&mut self, name: Name, parameters: &[Name], body: &[ast::Step]) {
-        let Some(number) = self.find_stage(name) else {
+        let Some(number) = self.find_stage(name.clone()) else {
             return;
         };
         self.require_distinct(
             parameters
                 .iter()
-                .map(|name| (Label::Text(name.text), name.span)),
+                .map(|name| (Label::Text(name.text.clone()), name.span)),
             "a parameter",
         );
         let skip = self.emit(Op::Jump(0), name.span);
@@ -102,8 +105,8 @@ impl Checker<'_> {
             std::mem::replace(&mut stages.first_own_slot, first_slot),
         );
         self.in_block(|checker| {
-            for &parameter in parameters {
-                checker.declare_variable(parameter, Type::Dynamic, Role::Plain);
+            for parameter in parameters {
+                checker.declare_variable(parameter.clone(), Type::Dynamic, Role::Plain);
             }
             checker.block(body);
         });
@@ -126,7 +129,7 @@ impl Checker<'_> {
             .iter()
             .map(|argument| self.expression(&argument.value).0)
             .collect();
-        let Some(stage) = self.find_stage(name) else {
+        let Some(stage) = self.find_stage(name.clone()) else {
             return;
         };
         let Stage {

@@ -33,26 +33,28 @@ impl Checker<'_> {
                 pattern: Pattern::Name(name),
                 parameters: Some(_),
                 ..
-            }) => Some(name.text),
+            }) => Some(name.text.clone()),
             _ => None,
         });
-        self.later = functions.map(Global::new).collect();
+        self.later = functions.map(ir::Forward::new).collect();
         let mut units = Vec::new();
         for statement in statements {
             let queries = self.queries;
             let (statement, slots) = match statement {
-                Statement::Import(file) if self.import(*file) => continue,
+                Statement::Import(file) if self.import(file.clone()) => continue,
                 Statement::Import(_) => break,
                 Statement::Game(game) => (
-                    self.define(Global::new(game.name.text), game.span, |checker| {
+                    self.define(Global::new(game.name.text.clone()), game.span, |checker| {
                         checker.game(game)
                     }),
                     0,
                 ),
                 Statement::Strategy(strategy) => (
-                    self.define(Global::new(strategy.name.text), strategy.span, |checker| {
-                        checker.strategy(strategy)
-                    }),
+                    self.define(
+                        Global::new(strategy.name.text.clone()),
+                        strategy.span,
+                        |checker| checker.strategy(strategy),
+                    ),
                     0,
                 ),
                 Statement::Let(binding) => (self.top_level_let(binding), 0),
@@ -101,18 +103,22 @@ impl Checker<'_> {
                     .later
                     .iter()
                     .position(|global| global.name == name.text);
-                let global = position.map_or_else(
-                    || Global::new(name.text),
-                    |position| self.later.remove(position),
+                let forward = position.map(|position| self.later.remove(position));
+                let global = Global::new(name.text.clone());
+                let statement = self.define(
+                    global.clone(),
+                    name.span.to(binding.value.span),
+                    |checker| checker.bound_value(binding),
                 );
-                self.define(global, name.span.to(binding.value.span), |checker| {
-                    checker.bound_value(binding)
-                })
+                if forward.is_some_and(|forward| forward.resolve(&global)) {
+                    self.scope.hold_cycle(&global);
+                }
+                statement
             }
             (Pattern::Name(name), None) => self.define(
-                Global::new(name.text),
+                Global::new(name.text.clone()),
                 name.span.to(binding.value.span),
-                |checker| checker.settable(*name, &binding.value),
+                |checker| checker.settable(name.clone(), &binding.value),
             ),
             (pattern @ Pattern::Tuple(_, span), _) => {
                 self.unpack_globals(pattern, &binding.value, span.to(binding.value.span))
@@ -163,7 +169,7 @@ impl Checker<'_> {
         });
         let asks = self.queries > queries;
         for (variable, position) in frame.variables.into_iter().zip(1..) {
-            self.define(Global::new(variable.name), span, |checker| {
+            self.define(Global::new(variable.name.clone()), span, |checker| {
                 checker.queries += usize::from(asks);
                 let part = (
                     item(expr(ExprKind::Global(whole.clone())), position),
@@ -179,7 +185,7 @@ impl Checker<'_> {
     fn settable(&mut self, name: Name, value: &ast::Expr) -> Typed {
         // The replaced value is checked all the same, for the labels that it declares.
         let written = self.phrase(value);
-        self.setting(name.text)
+        self.setting(name.text.clone())
             .inspect(|_| self.note_setting(name.text, value.span))
             .unwrap_or(written)
     }
@@ -201,21 +207,21 @@ impl Checker<'_> {
         self.require_distinct(
             names
                 .clone()
-                .map(|name| (Label::Text(name.text), name.span)),
+                .map(|name| (Label::Text(name.text.clone()), name.span)),
             "a parameter",
         );
         let ((parameters, body), frame) = self.in_frame(|checker| {
             let parameters = definition.parameters.iter().map(|(name, default)| {
-                let default = checker.settable(*name, default).0;
+                let default = checker.settable(name.clone(), default).0;
                 ir::Parameter {
-                    name: name.text,
-                    slot: checker.declare(*name, Type::Dynamic, Role::Plain),
+                    name: name.text.clone(),
+                    slot: checker.declare(name.clone(), Type::Dynamic, Role::Plain),
                     default,
                 }
             });
             (parameters.collect(), body(checker))
         });
-        let Name { text: name, span } = definition.name;
+        let Name { text: name, span } = definition.name.clone();
         let defaults = definition
             .parameters
             .iter()
@@ -234,7 +240,7 @@ impl Checker<'_> {
                 slots: frame.slots,
                 body,
             }),
-            names.map(|name| name.text).collect(),
+            names.map(|name| name.text.clone()).collect(),
         )
     }
 
@@ -264,9 +270,9 @@ impl Checker<'_> {
                     }
                 });
             }
-            Statement::Game(game) => game.name,
-            Statement::Strategy(strategy) => strategy.name,
-            Statement::Import(file) => *file,
+            Statement::Game(game) => game.name.clone(),
+            Statement::Strategy(strategy) => strategy.name.clone(),
+            Statement::Import(file) => file.clone(),
         };
         let error =
             Diagnostic::new("games, strategies and imports stand at the top level, outside `for`");

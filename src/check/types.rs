@@ -68,7 +68,7 @@ impl Type {
                 Type::Label(Some(
                     a.iter()
                         .chain(b.iter().filter(|label| !a.contains(label)))
-                        .copied()
+                        .cloned()
                         .collect(),
                 ))
             }

@@ -6,7 +6,7 @@ use crate::source::Span;
 use selten_game::{Label, Symbol};
 use selten_math::Rational;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Name {
     pub text: Symbol,
     pub span: Span,

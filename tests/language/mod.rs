@@ -3,6 +3,7 @@
 mod csv;
 mod errors;
 mod format;
+mod freeing;
 mod fuzz;
 mod limits;
 mod rules;

@@ -58,13 +58,6 @@ impl From<Rational> for Label {
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = |parts: &[Label]| {
-            parts
-                .iter()
-                .map(Label::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
         match self {
             Label::Truth(truth) => write!(f, "{truth}"),
             Label::Number(number) => write!(f, "{number}"),
@@ -82,4 +75,9 @@ impl fmt::Display for Label {
             }
         }
     }
+}
+
+fn joined(parts: &[Label]) -> String {
+    let texts: Vec<String> = parts.iter().map(Label::to_string).collect();
+    texts.join(", ")
 }

@@ -77,9 +77,9 @@ impl Entry for Equilibrium {
 pub fn run(call: &Call) -> SourceResult<Record> {
     let (game, range) = (call.game()?, Range::read(call)?);
     require_simultaneous(call, &with_actions(call)?.game)?;
-    let symbolic = with_formula(&call.cx, game, range.parameter)
+    let symbolic = with_formula(&call.cx, game, range.parameter.clone())
         .and_then(|symbolic| view(&call.cx, &symbolic));
-    let view = symbolic.map_err(|error| suggest_sweep(error, game, range.parameter))?;
+    let view = symbolic.map_err(|error| suggest_sweep(error, game, range.parameter.clone()))?;
     let ends = (range.from.clone(), range.to.clone());
     let found = equilibria_for_every_value(&view.game, ends, call.has("pure"), call.control())
         .map_err(|error| match error {

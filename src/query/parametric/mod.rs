@@ -112,14 +112,14 @@ fn run(call: &Call) -> SourceResult<Record> {
     let tree = game.tree(cx)?;
     let (parametric, signalling) = if game.kind(cx)? == Kind::Table {
         (
-            symbolic::table(cx, game, range.parameter, &*game.table(cx)?)?,
+            symbolic::table(cx, game, range.parameter.clone(), &*game.table(cx)?)?,
             None,
         )
     } else {
         let shape =
             Signalling::recognise(&tree).expect("the case needs a table or a signalling game");
         (
-            symbolic::signalling(cx, game, range.parameter, &tree, &shape)?,
+            symbolic::signalling(cx, game, range.parameter.clone(), &tree, &shape)?,
             Some(shape),
         )
     };

@@ -84,7 +84,7 @@ impl Range {
     pub fn read(call: &Call) -> SourceResult<Range> {
         let (game, parameter) = (call.game()?, call.require("vary", Value::symbol)?);
         let known = Vec::from_iter(game.parameters().map(|(name, _)| name));
-        if !known.contains(&parameter) {
+        if !known.contains(parameter) {
             let error = Diagnostic::new(format!("{} has no parameter {parameter}", game.name()))
                 .at(call.span_of("vary"));
             return Err(match known.is_empty() {
@@ -102,7 +102,7 @@ impl Range {
             bail!(call.span_of("to") => "`from` must be less than `to`, but they are {from} and {to}");
         }
         Ok(Range {
-            parameter,
+            parameter: parameter.clone(),
             from,
             to,
         })
@@ -243,8 +243,10 @@ impl<E: Entry> Varied<E> {
                     .regime(&Span::point(value), &regime.answer, &named)
                     .into());
             }
-            let fixed =
-                game.with_arguments(cx, &[(Some(asked.range.parameter), arguments[0].clone())])?;
+            let fixed = game.with_arguments(
+                cx,
+                &[(Some(asked.range.parameter.clone()), arguments[0].clone())],
+            )?;
             Ok(call
                 .again(&cx.timed(), fixed, &["vary", "from", "to"])
                 .answer()?
@@ -272,7 +274,7 @@ impl<E: Entry> Varied<E> {
 
     fn regime(self: &Arc<Self>, span: &Span, entries: &[E], players: &Arc<[Label]>) -> Record {
         let formulas = Formulas {
-            parameter: self.range.parameter,
+            parameter: self.range.parameter.clone(),
             span,
         };
         let paid = |entry: &E| {
@@ -318,7 +320,7 @@ impl<E: Entry> Varied<E> {
 
     fn tell(&self, span: &Span, entries: &[E], style: &Style, page: &mut Page) {
         let formulas = Formulas {
-            parameter: self.range.parameter,
+            parameter: self.range.parameter.clone(),
             span,
         };
         let (pieces, is_finite) = (components(entries), components(entries) == entries.len());

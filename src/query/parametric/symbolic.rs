@@ -32,7 +32,7 @@ fn visit(
     parameter: Symbol,
     visitor: &mut dyn Visitor,
 ) -> SourceResult<()> {
-    let symbolic = with_formula(cx, game, parameter)?;
+    let symbolic = with_formula(cx, game, parameter.clone())?;
     let walked =
         Machine::new(cx, &symbolic).and_then(|machine| walk(&machine, machine.start(), visitor));
     walked.map_err(|error| suggest_sweep(error, game, parameter))

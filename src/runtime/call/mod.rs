@@ -166,7 +166,7 @@ impl Call {
     }
 
     /// The word after `method=`.
-    pub fn method(&self) -> Option<&'static str> {
+    pub fn method(&self) -> Option<&str> {
         if let Some(Value::Text(method)) = self.option("method") {
             Some(method.as_str())
         } else {

@@ -23,7 +23,7 @@ pub(crate) fn about_subject(
         (Some(inner), _) => about_subject(cx, error, inner, subject),
         (None, Subject::Given(written)) => about_value(cx, error, written, subject),
         (None, Subject::Current(latest)) => match current_name(cx, latest.as_deref()) {
-            Some(name) => reworded(error, subject, name),
+            Some(name) => reworded(error, subject, &name),
             None => error,
         },
     }
@@ -50,11 +50,11 @@ fn about_value(cx: &Context, error: Diagnostic, written: &Expr, value: &Value) -
     }
 }
 
-fn current_name(cx: &Context, latest: Option<&Candidate>) -> Option<&'static str> {
+fn current_name(cx: &Context, latest: Option<&Candidate>) -> Option<String> {
     let current = latest?
         .globals()
         .find(|global| matches!(force(cx, global), Ok(Value::Game(_))))?;
-    Some(current.name.as_str())
+    Some(current.name.to_string())
 }
 
 /// Advice has the game as the first argument of a call, as in `strategic(G)` and `repeated(G, rounds = 200)`.

@@ -143,7 +143,7 @@ impl Frame<'_> {
         let is_plain = arguments.iter().all(|(name, _)| name.is_none());
         match &callee {
             Value::Function(function) if is_plain => self.cx.apply(function, values).at(span),
-            Value::Text(family) if is_plain => Value::instance(*family, values.into_vec())
+            Value::Text(family) if is_plain => Value::instance(family.clone(), values.into_vec())
                 .within_limits()
                 .at(span),
             _ => self.call_definition(&callee, arguments, values).at(span),
@@ -159,7 +159,7 @@ impl Frame<'_> {
     ) -> SourceResult<Value> {
         let given: Vec<_> = arguments
             .iter()
-            .map(|(name, _)| *name)
+            .map(|(name, _)| name.clone())
             .zip(values)
             .collect();
         match (callee, callee.downcast::<Strategy>()) {

@@ -146,6 +146,10 @@ impl<'a> Frame<'a> {
                 self.function.expect("only a function names itself").clone(),
             )),
             ExprKind::Global(global) => force(self.cx, global),
+            ExprKind::Later(forward) => match forward.held() {
+                Some(function) => force(self.cx, function),
+                None => force(self.cx, &*forward.global()?),
+            },
             ExprKind::Tuple(parts) => Value::tuple(self.eval_all(parts)?).within_limits(),
             ExprKind::List(items) => Value::list(self.eval_all(items)?).within_limits(),
             ExprKind::Map {
@@ -164,7 +168,7 @@ impl<'a> Frame<'a> {
                 Value::closure(code.clone(), self.eval_all(captures)?).within_limits()
             }
             ExprKind::Field(base, name, span) => {
-                access::field(self.cx, &self.eval(base)?, *name).at(*span)
+                access::field(self.cx, &self.eval(base)?, name.clone()).at(*span)
             }
             ExprKind::TypeOf(types, player) => {
                 access::type_of(&self.eval(types)?, &self.eval(player)?)

@@ -55,9 +55,10 @@ impl<Body> Instance<Body> {
             },
             mut given,
         ) = (&*self.definition, self.given.clone());
-        let names = || parameters.iter().map(|parameter| parameter.name);
+        let names = || parameters.iter().map(|parameter| parameter.name.clone());
         for (order, (name, value)) in arguments.iter().enumerate() {
             let place = name
+                .clone()
                 .map_or(Some(order), |name| names().position(|known| known == name))
                 .and_then(|place| given.get_mut(place));
             *place.ok_or_else(|| match name {
@@ -76,7 +77,7 @@ impl<Body> Instance<Body> {
         self.definition
             .parameters
             .iter()
-            .map(|parameter| (parameter.name, &self.slots[parameter.slot]))
+            .map(|parameter| (parameter.name.clone(), &self.slots[parameter.slot]))
     }
 
     /// `Hawk`, or `Hawk(c = 6)`.
@@ -93,7 +94,7 @@ impl<Body> Instance<Body> {
         let arguments: Vec<_> = given
             .map(|((name, value), _)| format!("{name} = {}", shown(value)))
             .collect();
-        let name = self.definition.name;
+        let name = self.definition.name.clone();
         if arguments.is_empty() {
             name.to_string()
         } else {

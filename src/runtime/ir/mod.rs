@@ -1,7 +1,8 @@
-//! The checked program: names are resolved to slots, labels are interned, and a game's steps are a flat list.
+//! The checked program: names are resolved to slots, and a game's steps are a flat list.
 //!
 //! This is data only. `check` makes it and `eval` runs it.
 
+mod forward;
 mod global;
 mod origin;
 mod parts;
@@ -9,6 +10,7 @@ mod rules;
 
 use std::sync::Arc;
 
+pub use forward::Forward;
 pub use global::{Candidate, Code, Global};
 pub use origin::*;
 pub use rules::*;
@@ -63,6 +65,8 @@ pub enum ExprKind {
     /// The function that is running.
     Myself,
     Global(Arc<Global>),
+    /// A function that is defined further down.
+    Later(Arc<Forward>),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Map {

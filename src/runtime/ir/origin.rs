@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Candidate, Global};
+use super::{Candidate, Forward, Global};
 use crate::runtime::catalogue::Builtin;
 use crate::runtime::value::Value;
 use crate::source::{Source, Span};
@@ -20,6 +20,8 @@ pub struct Origin {
     pub declared: Vec<Symbol>,
     /// Where its parameters' defaults are written.
     pub defaults: Vec<Span>,
+    /// The functions that had closed a cycle of calls by then. Holding them lets the code outlive its scope.
+    pub cycles: Arc<[Arc<Global>]>,
 }
 
 impl Origin {
@@ -38,7 +40,7 @@ pub struct Mention {
 pub enum Referent {
     Global(Arc<Global>),
     /// A function that is defined further down.
-    Later(Arc<Global>),
+    Later(Arc<Forward>),
     /// The named function in whose body this stands.
     Itself,
     Label(Symbol),

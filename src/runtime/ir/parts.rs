@@ -8,7 +8,7 @@ macro_rules! parts {
         use ExprKind::*;
         let mut parts = Vec::new();
         match $($borrow)+ $expr.kind {
-            Constant(_) | Local(_) | Captured(_) | Myself | Global(_) | Game(_) | Strategy(_) => {}
+            Constant(_) | Local(_) | Captured(_) | Myself | Global(_) | Later(_) | Game(_) | Strategy(_) => {}
             Tuple(items) | List(items) | Lambda(_, items) => parts.extend(items),
             Map { entries, .. } => {
                 for (key, value) in entries {

@@ -34,7 +34,7 @@ impl Machine<'_> {
                     (frame.comprehension(members)?.items()?.clone(), play.clone());
                 (opening.next, opening.is_in_state) = (*entry, true);
                 Declaration::States(StateFamily {
-                    name: *name,
+                    name: name.clone(),
                     members,
                     indexes: indexes.clone(),
                     opening,
@@ -97,7 +97,7 @@ impl Machine<'_> {
                 let format = (frame.eval(format)?, format.span);
                 let options = options
                     .iter()
-                    .map(|(name, value)| Ok((*name, frame.eval(value)?, value.span)));
+                    .map(|(name, value)| Ok((name.clone(), frame.eval(value)?, value.span)));
                 let auction = Auction {
                     format,
                     options: options.collect::<SourceResult<_>>()?,

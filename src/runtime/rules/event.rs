@@ -192,9 +192,9 @@ impl StateFamily {
     pub fn state(&self, member: usize) -> Value {
         match &self.members[member] {
             Value::Tuple(indexes) if !indexes.is_empty() => {
-                Value::Instance(self.name, indexes.clone())
+                Value::instance(self.name.clone(), indexes.to_vec())
             }
-            _ => Value::Text(self.name),
+            _ => Value::Text(self.name.clone()),
         }
     }
 }

@@ -431,10 +431,10 @@ fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> SourceResult<Opening>
             Op::Players(names) => {
                 for (name, family) in names {
                     let Some((slot, indexes)) = family else {
-                        players.push(Label::Text(*name));
+                        players.push(Label::Text(name.clone()));
                         continue;
                     };
-                    let members = members(*name, &frame.eval(indexes)?).at(indexes.span)?;
+                    let members = members(name.clone(), &frame.eval(indexes)?).at(indexes.span)?;
                     players.extend(
                         members
                             .iter()
@@ -483,7 +483,7 @@ fn members(family: Symbol, indexes: &Value) -> SourceResult<Sequence> {
     Ok(Sequence::new(
         indexes
             .into_iter()
-            .map(|index| Value::Member(family, index))
+            .map(|index| Value::Member(family.clone(), index))
             .collect(),
         first,
     ))

@@ -42,7 +42,7 @@ pub fn variable(cx: &Context, game: &Game, actions: &[Value], name: Symbol) -> S
         .rules
         .variables
         .iter()
-        .map(|&(name, slot)| (name, &play.slots[slot]));
+        .map(|(name, slot)| (name.clone(), &play.slots[*slot]));
     let types = (Symbol::new("type"), &play.slots[machine.rules.types]);
     let bound: Vec<_> = game
         .parameters()

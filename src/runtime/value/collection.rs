@@ -100,7 +100,8 @@ impl Value {
             Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => {
                 Extent::default()
             }
-            Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => items.extent,
+            Value::Tuple(items) | Value::List(items) => items.extent,
+            Value::Instance(instance) => instance.indexes.extent,
             Value::Map(map) => map.extent,
             Value::Function(function) => {
                 let depth = if let Function::Closure(closure) = &**function {

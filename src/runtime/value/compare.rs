@@ -28,7 +28,7 @@ fn same_structure(a: &Value, b: &Value) -> bool {
         (Approximate(a), Approximate(b)) => a == b,
         (Irrational(a), Irrational(b)) => a == b,
         (Formula(a), Formula(b)) => a == b,
-        (Instance(a, i), Instance(b, j)) => a == b && i[..] == j[..],
+        (Instance(a), Instance(b)) => a.family == b.family && a.indexes[..] == b.indexes[..],
         (Tuple(a), Tuple(b)) | (List(a), List(b)) => Arc::ptr_eq(a, b) || a[..] == b[..],
         (Map(a), Map(b)) => Arc::ptr_eq(a, b) || ***a == ***b,
         (Function(a), Function(b)) => Arc::ptr_eq(a, b) || a.is_same(b),
@@ -50,7 +50,7 @@ impl Hash for Value {
             Value::Approximate(number) => number.to_f64().to_bits().hash(state),
             Value::Number(number) => number.hash(state),
             Value::Formula(formula) => formula.hash(state),
-            Value::Instance(family, indexes) => (family, &indexes[..]).hash(state),
+            Value::Instance(instance) => (&instance.family, &instance.indexes[..]).hash(state),
             Value::Tuple(items) | Value::List(items) => items[..].hash(state),
             // Equal maps may list their entries in different orders.
             Value::Map(map) => map
@@ -94,7 +94,11 @@ impl Value {
             ))
             .help("use `near(a, b, tolerance)`, as in `near(a, b, 1e-9)`")),
             Value::Formula(_) => Err(self.unexpected("a number")),
-            Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => {
+            Value::Instance(instance) => instance
+                .indexes
+                .iter()
+                .try_for_each(Value::require_comparable),
+            Value::Tuple(items) | Value::List(items) => {
                 items.iter().try_for_each(Value::require_comparable)
             }
             Value::Map(map) => map.values().try_for_each(Value::require_comparable),

@@ -41,13 +41,14 @@ from! {
     &str => |text| Value::text(text);
     String => |text| Value::text(&text);
     Symbol => |text| Value::Text(text);
+    &Symbol => |text| Value::Text(text.clone());
     Label => |label| (&label).into();
     &Label => |label| match label {
         Label::Truth(truth) => Value::Truth(*truth),
         Label::Number(number) => number.into(),
-        Label::Text(text) => Value::Text(*text),
-        Label::Member(family, index) => Value::Member(*family, *index),
-        Label::Instance(family, indexes) => Value::instance(*family, indexes.iter().map(Value::from).collect()),
+        Label::Text(text) => Value::Text(text.clone()),
+        Label::Member(family, index) => Value::Member(family.clone(), *index),
+        Label::Instance(family, indexes) => Value::instance(family.clone(), indexes.iter().map(Value::from).collect()),
         Label::Tuple(parts) => Value::tuple(parts.iter()),
         Label::List(parts) => Value::list(parts.iter()),
         Label::Map(entries) => Value::map(entries.iter().map(|(key, value)| (key, value))),
@@ -59,7 +60,8 @@ from! {
 
 impl Value {
     pub fn instance(family: Symbol, indexes: Vec<Value>) -> Value {
-        Value::Instance(family, Arc::new(Sequence::new(indexes, Index::From(1))))
+        let indexes = Sequence::new(indexes, Index::From(1));
+        Value::Instance(Arc::new(super::Instance { family, indexes }))
     }
 
     /// The error for finding this where `wanted`, such as `"a number"`, was needed.
@@ -171,9 +173,9 @@ impl Value {
         usize::try_from(self.integer()?).map_err(|_| self.unexpected("a whole number from 0"))
     }
 
-    pub fn symbol(&self) -> SourceResult<Symbol> {
+    pub fn symbol(&self) -> SourceResult<&Symbol> {
         match self {
-            Value::Text(text) => Ok(*text),
+            Value::Text(text) => Ok(text),
             _ => Err(self.unexpected("a label")),
         }
     }
@@ -215,9 +217,11 @@ impl Value {
         Ok(match self {
             Value::Truth(truth) => Label::Truth(*truth),
             Value::Number(number) => Label::Number(number.clone()),
-            Value::Text(text) => Label::Text(*text),
-            Value::Member(family, index) => Label::Member(*family, *index),
-            Value::Instance(family, indexes) => Label::Instance(*family, all(indexes)?),
+            Value::Text(text) => Label::Text(text.clone()),
+            Value::Member(family, index) => Label::Member(family.clone(), *index),
+            Value::Instance(instance) => {
+                Label::Instance(instance.family.clone(), all(&instance.indexes)?)
+            }
             Value::Tuple(items) => Label::Tuple(all(items)?),
             Value::List(items) => Label::List(all(items)?),
             Value::Map(map) => {

@@ -42,7 +42,7 @@ pub enum Value {
     /// A number that depends on a continuous action, a type or a parameter. Never a constant.
     Formula(Arc<Formula>),
     /// `Stock(3)`.
-    Instance(Symbol, Arc<Sequence>),
+    Instance(Arc<Instance>),
     Tuple(Arc<Sequence>),
     List(Arc<Sequence>),
     Map(Arc<Map>),
@@ -50,6 +50,12 @@ pub enum Value {
     Game(Game),
     Record(Arc<Record>),
     Object(Arc<dyn Object>),
+}
+
+/// A member of a family of states.
+pub struct Instance {
+    pub family: Symbol,
+    pub indexes: Sequence,
 }
 
 /// A value that only certain built-ins and queries look into: a continuous distribution, an interval, an automaton.
@@ -142,7 +148,8 @@ impl Value {
     pub fn is_literal(&self) -> bool {
         match self {
             Value::Truth(_) | Value::Text(_) | Value::Member(..) | Value::Number(_) => true,
-            Value::Tuple(items) | Value::List(items) | Value::Instance(_, items) => {
+            Value::Instance(instance) => instance.indexes.iter().all(Value::is_literal),
+            Value::Tuple(items) | Value::List(items) => {
                 matches!(items.index, Index::From(1)) && items.iter().all(Value::is_literal)
             }
             Value::Map(map) => map

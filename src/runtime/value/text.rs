@@ -182,9 +182,9 @@ impl Style {
         match value {
             Value::Tuple(parts) => items("(", &mut parts.iter().map(|part| (None, part)), ')'),
             Value::List(parts) => items("[", &mut parts.iter().map(|part| (None, part)), ']'),
-            Value::Instance(family, parts) => items(
-                &format!("{family}("),
-                &mut parts.iter().map(|part| (None, part)),
+            Value::Instance(instance) => items(
+                &format!("{}(", instance.family),
+                &mut instance.indexes.iter().map(|part| (None, part)),
                 ')',
             ),
             Value::Map(map) => items(

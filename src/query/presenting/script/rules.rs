@@ -60,12 +60,14 @@ impl Script<'_> {
             .zip(&origin.defaults)
         {
             let Some(argument) = argument else { continue };
-            let draft = self.argument(parameter, argument).map_err(|error| {
-                let error = error.note(format!("it is in the argument `{parameter}`"));
-                error.help(format!(
-                    "make it the default of `{parameter}`, or give it with `--set`"
-                ))
-            })?;
+            let draft = self
+                .argument(parameter.clone(), argument)
+                .map_err(|error| {
+                    let error = error.note(format!("it is in the argument `{parameter}`"));
+                    error.help(format!(
+                        "make it the default of `{parameter}`, or give it with `--set`"
+                    ))
+                })?;
             edits.push(Edit {
                 span: *default,
                 draft,
@@ -265,11 +267,11 @@ impl Script<'_> {
         {
             replaced_words.extend(words(origin.source.excerpt(*default)));
         }
-        for &label in &origin.declared {
+        for label in &origin.declared {
             if replaced_words.contains(label.as_str()) {
-                self.note_label(label);
+                self.note_label(label.clone());
             } else {
-                self.declared.insert(label);
+                self.declared.insert(label.clone());
             }
         }
 
@@ -293,12 +295,12 @@ impl Script<'_> {
         let span = mention.span;
         let named = match &mention.referent {
             Referent::Global(global) => Some(self.global(global, false)?),
-            Referent::Later(global) => Some(self.global(global, true)?),
+            Referent::Later(forward) => Some(self.global(&forward.global()?, true)?),
             Referent::Itself => own,
             Referent::File(builtin, Some(arguments)) => Some(self.file(builtin, arguments, span)?),
             Referent::File(_, None) => return self.require_same_folder(origin),
             Referent::Label(label) => {
-                self.note_label(*label);
+                self.note_label(label.clone());
                 None
             }
             Referent::Query(Some(candidates)) => {
@@ -320,8 +322,8 @@ impl Script<'_> {
                 span,
                 referent: Referent::Label(label),
             },
-        ] = setting.mentions[..]
-            && span == setting.span
+        ] = &setting.mentions[..]
+            && *span == setting.span
         {
             return self.expression(&label.into());
         }

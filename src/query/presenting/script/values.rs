@@ -100,15 +100,18 @@ impl Script<'_> {
                 if label.as_str().starts_with(char::is_uppercase)
                     && self.labels.len() < MOST_LABELS_DECLARED
                 {
-                    self.note_label(*label);
+                    self.note_label(label.clone());
                 }
                 draft.text(&quoted(label.as_str())?)
             }
             Value::Member(family, index) => {
                 draft.text(&format!("{}[{index}]", quoted(family.as_str())?))
             }
-            Value::Instance(family, indexes) => {
-                self.write_all(indexes, draft.text(&format!("{family}(")))?;
+            Value::Instance(instance) => {
+                self.write_all(
+                    &instance.indexes,
+                    draft.text(&format!("{}(", instance.family)),
+                )?;
                 draft.text(")")
             }
             Value::List(items) if is_plain(items) => {

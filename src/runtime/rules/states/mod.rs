@@ -111,11 +111,11 @@ struct Names {
 }
 
 fn numbered(state: &Value) -> Option<(Symbol, i64)> {
-    let Value::Instance(family, indexes) = state else {
+    let Value::Instance(instance) = state else {
         return None;
     };
-    if let [Value::Number(index)] = &indexes[..] {
-        Some((*family, index.to_i64()?))
+    if let [Value::Number(index)] = &instance.indexes[..] {
+        Some((instance.family.clone(), index.to_i64()?))
     } else {
         None
     }
@@ -168,12 +168,10 @@ impl Names {
 
     fn unknown(&self, state: &Value) -> Diagnostic {
         let error = Diagnostic::new(format!("{} is not a state of this game", state.brief()));
-        let family = |state: &Value| {
-            if let Value::Instance(name, _) | Value::Text(name) = state {
-                Some(*name)
-            } else {
-                None
-            }
+        let family = |state: &Value| match state {
+            Value::Instance(instance) => Some(instance.family.clone()),
+            Value::Text(name) => Some(name.clone()),
+            _ => None,
         };
         let mut members = self
             .states
