@@ -2,6 +2,7 @@
 
 mod gallery;
 mod latex;
+mod pictures;
 mod released;
 mod saving;
 

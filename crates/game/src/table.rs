@@ -196,7 +196,7 @@ impl Table {
     }
 
     /// The cells that a mixed profile reaches, in order, with their probabilities.
-    pub fn independent<'a>(
+    pub fn product_distribution<'a>(
         &'a self,
         profile: &'a [Vec<Rational>],
     ) -> impl ExactSizeIterator<Item = (usize, Rational)> + 'a {

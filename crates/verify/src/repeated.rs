@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::tolerance::has_gain;
 use super::{Rounded, Tolerance};
 use selten_game::repeated::{
-    Automaton, Horizon, Machine, Reach, Repeated, Row, discounted_values, long_run,
+    Automaton, Horizon, ProductAutomaton, Reach, Repeated, Row, discounted_values, long_run,
 };
 use selten_math::{Control, Rational, Result};
 
@@ -46,7 +46,7 @@ fn improve<T: Ord>(action: &mut usize, options: &[Row], worth: impl Fn(&Row) -> 
 
 /// The player's best response in every state. It keeps to the player's own automaton where nothing is better.
 pub fn best_policy(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     player: usize,
     horizon: &Horizon,
     control: &Control,
@@ -98,7 +98,7 @@ pub fn best_policy(
 
 /// Follows the strategies from `start` to the first state in which the policy leaves them.
 fn departure(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     player: usize,
     policy: &Policy,
     start: usize,
@@ -136,7 +136,7 @@ fn departure(
 }
 
 fn deviation_at(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     state: usize,
     (player, action): (usize, usize),
     gain: Rational,
@@ -155,7 +155,7 @@ fn deviation_at(
 
 /// The best of all deviations from one of the first `starts` states on.
 fn any_deviation(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     player: usize,
     horizon: &Horizon,
     starts: usize,
@@ -175,7 +175,7 @@ fn any_deviation(
 }
 
 fn one_shot(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     player: usize,
     horizon: &Horizon,
     discount: &Rational,
@@ -233,7 +233,7 @@ pub fn nash_deviation(
     control: &Control,
 ) -> Result<Option<Deviation>> {
     worst(automata.len(), tolerance, |player| {
-        let machine = Machine::new(
+        let machine = ProductAutomaton::new(
             &game.stage,
             automata,
             game.horizon.rounds(),
@@ -246,7 +246,7 @@ pub fn nash_deviation(
 
 /// The best deviation after any history that the machine follows, with its gain as seen from there.
 pub fn subgame_deviation(
-    machine: &Machine,
+    machine: &ProductAutomaton,
     horizon: &Horizon,
     tolerance: &Tolerance,
     control: &Control,

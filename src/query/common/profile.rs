@@ -66,7 +66,7 @@ impl Choices for Tree {
 
     /// A name holds all that was seen, so a very deep game's names are too many to write out.
     fn require_names(&self) -> SourceResult<()> {
-        if self.name_volume() <= MAX_ITEMS {
+        if self.total_name_length() <= MAX_ITEMS {
             return Ok(());
         }
         Err(Diagnostic::limit(format!(

@@ -292,7 +292,7 @@ impl Listed for Found {
                 .enumerate()
                 .filter_map(|(player, name)| Some((name, strategy(player)?))),
         );
-        Ok(if game.has_replies_to_numbers() {
+        Ok(if game.observes_continuous_move() {
             self.issued.keep(played, profile)
         } else {
             profile

@@ -63,7 +63,7 @@ pub fn is_equilibrium(
     let is_written = |played: &Equilibrium| {
         (0..game.decisions.len()).all(|own| agrees(game, given, played, own))
     };
-    if !game.has_replies_to_numbers() || without_ties.iter().any(is_written) {
+    if !game.observes_continuous_move() || without_ties.iter().any(is_written) {
         return Ok(true);
     }
     let error = Diagnostic::new(

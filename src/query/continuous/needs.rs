@@ -94,7 +94,7 @@ fn earlier_own_moves<'a>(
     game: &'a Continuous,
     own: &'a Decision,
 ) -> impl Iterator<Item = usize> + 'a {
-    own.hears
+    own.observed
         .iter()
         .copied()
         .filter(|&heard| game.decisions[heard].player == own.player)

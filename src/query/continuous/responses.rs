@@ -172,7 +172,7 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     let holds = gain
         .compare(&epsilon.clone().unwrap_or_default().into())
         .is_le();
-    let is_searched = game.has_replies_to_numbers();
+    let is_searched = game.observes_continuous_move();
     let mut record = Record::new().with("holds", holds);
     if let Some(found) = &found {
         let own = &game.decisions[found.decision];

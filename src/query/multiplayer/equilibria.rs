@@ -220,7 +220,7 @@ fn in_every_order(population: &Population, tallies: Vec<Vec<usize>>) -> (Entries
     let mut profiles = Vec::new();
     for mut actions in tallies.iter().map(|tally| population.assign(tally)) {
         profiles.push(actions.clone());
-        while Population::rearrange(&mut actions) {
+        while Population::next_permutation(&mut actions) {
             profiles.push(actions.clone());
         }
     }

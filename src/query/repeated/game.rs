@@ -9,7 +9,7 @@ use crate::runtime::eval::Context;
 use crate::runtime::rules::repeated::{Repetition, Seat};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::repeated::{Automaton, Horizon, Repeated};
-use selten_game::tree::Census;
+use selten_game::tree::TreeSize;
 use selten_game::{Label, Table};
 use selten_math::{Integer, Rational};
 
@@ -225,7 +225,7 @@ pub fn show(call: &Call) -> SourceResult<Record> {
 pub fn info(call: &Call) -> SourceResult<Record> {
     let Repeated { stage, horizon } = rules(call)?;
     let sizes = stage.sizes();
-    let census = horizon.rounds().map(|rounds| {
+    let size = horizon.rounds().map(|rounds| {
         let (cells, plays) = (
             Integer::from(stage.cells()),
             Integer::from(stage.cells()).pow(rounds),
@@ -242,7 +242,7 @@ pub fn info(call: &Call) -> SourceResult<Record> {
         let starts = (0..sizes.len())
             .take_while(|&player| sizes[..player].iter().all(|&size| size == 1))
             .count();
-        Census {
+        TreeSize {
             nodes: &histories * inner + plays,
             infosets: &histories * sizes.len(),
             subgames: histories * starts,
@@ -251,7 +251,7 @@ pub fn info(call: &Call) -> SourceResult<Record> {
     let is_open = sizes[..sizes.len() - 1].iter().all(|&size| size == 1);
     Ok(info_record(
         &call.players()?,
-        census,
+        size,
         [
             stage.constant_sum() == Some(Rational::ZERO),
             stage.is_symmetric(),

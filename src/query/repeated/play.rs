@@ -9,7 +9,7 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::rules::repeated::Tabled;
 use crate::runtime::value::{Page, Record, Sequence, Style, Value};
-use selten_game::repeated::{Automaton, Horizon, Machine, Reach, Repeated, cell_label};
+use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Repeated, cell_label};
 use selten_game::{Label, Table};
 use selten_math::Rational;
 use selten_verify::Tolerance;
@@ -30,7 +30,7 @@ pub fn path_text(
     automata: &[Automaton],
     style: &Style,
 ) -> SourceResult<Option<String>> {
-    let machine = Machine::new(
+    let machine = ProductAutomaton::new(
         &rules.stage,
         automata,
         rules.horizon.rounds(),
@@ -80,7 +80,7 @@ pub fn outcome(
     automata: &[Automaton],
 ) -> SourceResult<Value> {
     let stage = &*rules.stage;
-    let machine = Machine::new(
+    let machine = ProductAutomaton::new(
         stage,
         automata,
         rules.horizon.rounds(),
@@ -166,7 +166,7 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         rules.stage.clone(),
         given_automata(call, &rules.stage, Some(player))?,
     );
-    let machine = Machine::new(
+    let machine = ProductAutomaton::new(
         &stage,
         &automata,
         rules.horizon.rounds(),
@@ -283,7 +283,7 @@ pub fn deviation(
     tolerance: &Tolerance,
 ) -> SourceResult<Option<Deviation>> {
     let all = || {
-        Machine::new(
+        ProductAutomaton::new(
             &rules.stage,
             automata,
             rules.horizon.rounds(),

@@ -8,13 +8,13 @@ use crate::picture::{Arc, Figure, Graph};
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style};
 use selten_game::Table;
-use selten_game::repeated::{Automaton, Machine, Reach, Repeated, cell_label};
+use selten_game::repeated::{Automaton, ProductAutomaton, Reach, Repeated, cell_label};
 use selten_solve::repeated::temptations;
 
 /// The most joint states whose working is shown.
 const MAX_EXPLAINED_STATES: usize = 5_000;
 
-fn history_text(machine: &Machine, state: usize, style: &Style) -> String {
+fn history_text(machine: &ProductAutomaton, state: usize, style: &Style) -> String {
     match &machine.history(state)[..] {
         [] => "the start".into(),
         cells => rounds_text(
@@ -25,7 +25,7 @@ fn history_text(machine: &Machine, state: usize, style: &Style) -> String {
     }
 }
 
-fn played(machine: &Machine, state: usize, style: &Style) -> String {
+fn played(machine: &ProductAutomaton, state: usize, style: &Style) -> String {
     let mix = |player: usize| style.mix(machine.stage.actions(player), machine.mix(state, player));
     (0..machine.stage.players().len())
         .map(mix)
@@ -42,7 +42,8 @@ fn states(
     style: &Style,
 ) -> SourceResult<Page> {
     let (stage, players) = (&*rules.stage, 0..automata.len());
-    let machine = Machine::new(stage, automata, rules.horizon.rounds(), reach, &cx.control)?;
+    let machine =
+        ProductAutomaton::new(stage, automata, rules.horizon.rounds(), reach, &cx.control)?;
     if machine.state_count() > MAX_EXPLAINED_STATES {
         return Err(Diagnostic::limit(format!(
             "the working is shown for up to {MAX_EXPLAINED_STATES} joint states, and there are more"
@@ -115,7 +116,7 @@ pub fn thresholds(
     automata: &[Automaton],
     style: &Style,
 ) -> SourceResult<Page> {
-    let machine = Machine::new(stage, automata, None, Reach::All, &cx.control)?;
+    let machine = ProductAutomaton::new(stage, automata, None, Reach::All, &cx.control)?;
     let mut found = temptations(&machine, &cx.control)?;
     found.retain(|found| !machine.mix(found.state, found.player)[found.action].is_one());
     let rows = found.iter().take(style.rows()).map(|found| {

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::states::{Numbers, Set};
+use selten_game::states::{Infoset, Numbers};
 use selten_solve::states::{Solution, optimal_policy};
 use selten_verify::states::assess;
 
@@ -87,7 +87,7 @@ impl Policy {
         }
     }
 
-    fn by_set(&self, cx: &Context, value: impl Fn(&Set) -> Value) -> SourceResult<Value> {
+    fn by_set(&self, cx: &Context, value: impl Fn(&Infoset) -> Value) -> SourceResult<Value> {
         let entries = self
             .view
             .sets()
@@ -96,7 +96,7 @@ impl Policy {
         Ok(Value::map(entries.collect::<SourceResult<Vec<_>>>()?))
     }
 
-    fn choice(&self, set: &Set, round: usize) -> Value {
+    fn choice(&self, set: &Infoset, round: usize) -> Value {
         View::choice(set, self.view.mix(set, round, self.numbers().0))
     }
 
@@ -178,7 +178,7 @@ impl Policy {
         ));
         let stages = 0..view.stationary().count().min(style.rows());
         let sets_at = |stage: usize| &view.sets()[view.sets_at(stage)];
-        let is_brief = |set: &Set| style.in_full || set.actions.len() <= ACTIONS_SHOWN;
+        let is_brief = |set: &Infoset| style.in_full || set.actions.len() <= ACTIONS_SHOWN;
         if stages.clone().any(|stage| {
             sets_at(stage)
                 .iter()
@@ -187,7 +187,7 @@ impl Policy {
             view.print(&mut page, style, profile, values);
         } else {
             let row = |stage: usize| {
-                let worths = |set: &Set| {
+                let worths = |set: &Infoset| {
                     let each = set.actions.iter().zip(view.action_values(set, 0, values));
                     each.map(|(action, worth)| format!("{action}: {}", view::worth(style, worth)))
                         .collect::<Vec<_>>()

@@ -11,7 +11,7 @@ use crate::query::tree::play;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::states::{Numbers, Set};
+use selten_game::states::{Infoset, Numbers};
 use selten_math::{Rational, Real};
 use selten_solve::states::{self, Solution};
 use selten_verify::states::{Deviation, assess};
@@ -55,7 +55,7 @@ impl Given {
             .iter_mut()
             .filter(|(_, strategy)| matches!(strategy, Value::Function(_)))
         {
-            let at = |set: &Set| {
+            let at = |set: &Infoset| {
                 cx.call(strategy, &[(&set.name).into()])
                     .map(|choice| (set.name.clone(), choice))
             };
@@ -239,7 +239,7 @@ impl Reply {
     }
 
     fn strategy(&self, view: &View) -> Value {
-        let choices = |set: &Set| {
+        let choices = |set: &Infoset| {
             view.by_round(|round| View::choice(set, view.mix(set, round, &self.profile)))
         };
         Value::map(
@@ -249,7 +249,7 @@ impl Reply {
     }
 
     fn print(&self, page: &mut Page, style: &Style, view: &View) {
-        let row = |set: &Set| {
+        let row = |set: &Infoset| {
             vec![
                 set.name.to_string(),
                 view.plan_text(set, &self.profile, style),

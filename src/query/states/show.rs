@@ -6,7 +6,7 @@ use crate::diagnostic::{SourceResult, counted};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
-use selten_game::states::Set;
+use selten_game::states::Infoset;
 use selten_math::Rational;
 
 /// A stage at which two players move is a grid if it has at most this many columns.
@@ -118,7 +118,7 @@ fn page(view: &View, style: &Style) -> Page {
                 (room, shown) = (room - a.actions.len(), shown + cells.len());
             }
             _ => {
-                let chosen = |(set, action): (&Set, &Label)| {
+                let chosen = |(set, action): (&Infoset, &Label)| {
                     let who = if view.players.len() > 1 {
                         format!("{} ", view.players[set.player])
                     } else {

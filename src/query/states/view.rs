@@ -8,7 +8,7 @@ use crate::query::common::profile::Choices;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
-use selten_game::states::{Numbers, Set, States};
+use selten_game::states::{Infoset, Numbers, States};
 use selten_math::{Rational, Real};
 use selten_solve::states::{Method, Solution};
 
@@ -68,11 +68,11 @@ impl View {
         })
     }
 
-    pub fn set(&self, player: usize, set: usize) -> &Set {
+    pub fn set(&self, player: usize, set: usize) -> &Infoset {
         &self.game.sets()[self.sets[player][set] as usize]
     }
 
-    pub fn sets_of(&self, player: usize) -> impl Iterator<Item = &Set> {
+    pub fn sets_of(&self, player: usize) -> impl Iterator<Item = &Infoset> {
         (0..self.sets[player].len()).map(move |set| self.set(player, set))
     }
 
@@ -88,7 +88,7 @@ impl View {
 
     /// With a probability for every action.
     pub fn strategies(&self, profile: &Numbers) -> Value {
-        let at = |set: &Set| {
+        let at = |set: &Infoset| {
             self.by_round(|round| Value::map(set.actions.iter().zip(self.mix(set, round, profile))))
         };
         let strategy =
@@ -102,7 +102,7 @@ impl View {
     }
 
     /// The action, or the distribution if there are several.
-    pub fn choice(set: &Set, mix: Vec<Real>) -> Value {
+    pub fn choice(set: &Infoset, mix: Vec<Real>) -> Value {
         let mut used = set
             .actions
             .iter()
@@ -114,7 +114,13 @@ impl View {
         }
     }
 
-    pub fn choice_text(&self, set: &Set, round: usize, profile: &Numbers, style: &Style) -> String {
+    pub fn choice_text(
+        &self,
+        set: &Infoset,
+        round: usize,
+        profile: &Numbers,
+        style: &Style,
+    ) -> String {
         let mix = self
             .mix(set, round, profile)
             .into_iter()
@@ -132,7 +138,7 @@ impl View {
     }
 
     /// The same through all the rounds: `Run in 1–3; Repair in 4`.
-    pub fn plan_text(&self, set: &Set, profile: &Numbers, style: &Style) -> String {
+    pub fn plan_text(&self, set: &Infoset, profile: &Numbers, style: &Style) -> String {
         const SPELLS_SHOWN: usize = 4;
         let texts: Vec<_> = (0..self.rounds())
             .map(|round| (round + 1, self.choice_text(set, round, profile, style)))
@@ -196,7 +202,7 @@ impl View {
     pub fn print(&self, page: &mut Page, style: &Style, profile: &Numbers, values: &Numbers) {
         let row = |stage: usize| {
             let (name, sets) = (self.stage_name(stage), &self.sets()[self.sets_at(stage)]);
-            let text = |set: &Set| match self.plan_text(set, profile, style) {
+            let text = |set: &Infoset| match self.plan_text(set, profile, style) {
                 plan if set.name == *name => plan,
                 plan => format!("{}: {plan}", set.name),
             };

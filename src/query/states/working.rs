@@ -4,7 +4,7 @@ use super::view::{View, worth};
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
-use selten_game::states::{Numbers, Set};
+use selten_game::states::{Infoset, Numbers};
 use selten_math::Rational;
 use selten_solve::states::first_iterates;
 
@@ -142,7 +142,7 @@ pub fn page(
         places.map(|(stage, player)| equation(stage, player)),
     )
     .gap();
-    let choice = |set: &Set| {
+    let choice = |set: &Infoset| {
         let (others, stride) = (
             stages.played(set.stage, &mixes, Some(set.player)),
             stages.stride(set.stage, set.player),

@@ -115,7 +115,10 @@ fn distribution_from(
         let mixes = (0..players.len())
             .map(|player| profile.require(table, player, 0))
             .collect::<SourceResult<Vec<_>>>()?;
-        return Ok((table.independent(&mixes).collect(), profile.is_rational()));
+        return Ok((
+            table.product_distribution(&mixes).collect(),
+            profile.is_rational(),
+        ));
     }
     let cell = |key: &Value| {
         let lone = (players.len() == 1).then(|| std::slice::from_ref(key));

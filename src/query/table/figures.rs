@@ -110,7 +110,7 @@ impl Subject {
                 table,
                 style,
                 &table
-                    .independent(profile)
+                    .product_distribution(profile)
                     .map(|(cell, _)| cell)
                     .collect::<Vec<_>>(),
             );

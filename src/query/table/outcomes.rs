@@ -44,7 +44,7 @@ pub(super) fn outcome(
     };
     subject
         .table
-        .independent(profile)
+        .product_distribution(profile)
         .map(play)
         .collect::<SourceResult<Vec<_>>>()
         .map(Value::map)
@@ -60,7 +60,7 @@ pub(super) fn expected(call: &Call) -> SourceResult<Record> {
             let (subject, profile) = (subject.clone(), profile.clone());
             move |cx| outcome(cx, &game, &subject, &profile)
         });
-    let plays = subject.table.independent(&profile).len();
+    let plays = subject.table.product_distribution(&profile).len();
     let record = if plays > WRITTEN_PLAYS {
         record.on_request("outcome")
     } else {

@@ -111,7 +111,7 @@ impl Working<'_> {
     fn belief(&self, player: usize, profile: &[Vec<Rational>]) -> Vec<(usize, Rational)> {
         let mut profile = profile.to_vec();
         profile[player] = vec![Rational::ONE];
-        self.subject.table.independent(&profile).collect()
+        self.subject.table.product_distribution(&profile).collect()
     }
 
     pub fn best_responses(&mut self) -> SourceResult<()> {

@@ -26,7 +26,7 @@ pub fn tree_of(cx: &Context, game: &Game) -> SourceResult<Arc<Tree>> {
 }
 
 pub fn is_large(tree: &Tree) -> bool {
-    tree.node_count() > JSON_NODES || tree.name_volume() > 10 * JSON_NODES
+    tree.node_count() > JSON_NODES || tree.total_name_length() > 10 * JSON_NODES
 }
 
 /// The sets at which a question needs to know what is done.

@@ -12,7 +12,7 @@ use crate::query::presenting::{Marks, tree_figure};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
-use selten_game::tree::{Census, Lottery, Node, Position, Positions, Tree};
+use selten_game::tree::{Lottery, Node, Position, Positions, Tree, TreeSize};
 use selten_math::Rational;
 
 /// A game of perfect information with more nodes is described from its shared positions.
@@ -25,13 +25,13 @@ const LINES: usize = 64;
 const MAX_INDENT: usize = 40;
 
 /// The fields of `info`. `facts` are `zero_sum`, `symmetric`, `perfect_recall` and `perfect_information`.
-pub fn info_record(players: &Arc<[Label]>, census: Option<Census>, facts: [bool; 4]) -> Record {
+pub fn info_record(players: &Arc<[Label]>, size: Option<TreeSize>, facts: [bool; 4]) -> Record {
     let mut record = Record::new().with("players", Value::list(players.iter()));
-    if let Some(Census {
+    if let Some(TreeSize {
         nodes,
         infosets,
         subgames,
-    }) = census
+    }) = size
     {
         record = record
             .with("nodes", nodes)
@@ -61,7 +61,7 @@ pub fn info(call: &Call) -> SourceResult<Record> {
         let zero_sum = positions.constant_sum(control)? == Some(Rational::ZERO);
         return Ok(info_record(
             &players,
-            Some(positions.census(control)?),
+            Some(positions.tree_size(control)?),
             [zero_sum, symmetric, true, true],
         ));
     }
@@ -81,7 +81,7 @@ pub fn info(call: &Call) -> SourceResult<Record> {
     ];
     Ok(info_record(
         &players,
-        Some(Census {
+        Some(TreeSize {
             nodes,
             infosets,
             subgames,
@@ -337,7 +337,7 @@ pub fn show(call: &Call) -> SourceResult<Record> {
         let (mut drawn, mut sets) = (Page::default(), Page::default());
         let (nodes, is_cut) = match &positions {
             Some((positions, _)) => (
-                positions.census(&cx.control)?.nodes,
+                positions.tree_size(&cx.control)?.nodes,
                 draw(&mut drawn, &**positions, lines, style),
             ),
             None => {

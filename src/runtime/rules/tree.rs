@@ -5,7 +5,7 @@ use super::{Audience, Machine, Move, Options, Play, Visitor, describe_play, walk
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::value::{Map, Value};
 use selten_game::Label;
-use selten_game::tree::{BuildError, Clash, Lottery, Tree, TreeBuilder};
+use selten_game::tree::{ActionMismatch, BuildError, Lottery, Tree, TreeBuilder};
 use selten_math::Rational;
 
 pub fn unfold(machine: &Machine) -> SourceResult<Tree> {
@@ -67,7 +67,7 @@ impl Visitor for Unfolder<'_> {
         self.builder
             .decision(player, &actions, name.as_ref())
             .map_err(|error| match error {
-                BuildError::Clash(clash) => clashing(
+                BuildError::ActionMismatch(clash) => clashing(
                     self.machine.players(),
                     player,
                     &actions,
@@ -111,7 +111,7 @@ fn clashing(
     players: &[Label],
     player: usize,
     actions: &[Label],
-    clash: &Clash,
+    clash: &ActionMismatch,
     is_named: bool,
 ) -> Diagnostic {
     let offers = |actions: &[Label]| match actions {

@@ -39,7 +39,7 @@ pub struct Decision {
     pub range: Range,
     pub seen: Vec<Seen>,
     /// The decisions of players whose results it has seen.
-    pub hears: Vec<usize>,
+    pub observed: Vec<usize>,
 }
 
 impl Decision {
@@ -186,7 +186,9 @@ impl Continuous {
             }
             _ => false,
         };
-        let is_simultaneous = decisions.iter().all(|decision| decision.hears.is_empty())
+        let is_simultaneous = decisions
+            .iter()
+            .all(|decision| decision.observed.is_empty())
             && !nodes.iter().enumerate().any(hides_subgame);
         Continuous {
             players,
@@ -203,7 +205,7 @@ impl Continuous {
     }
 
     /// Somebody sees a continuous move, so that their strategy is a function.
-    pub fn has_replies_to_numbers(&self) -> bool {
+    pub fn observes_continuous_move(&self) -> bool {
         self.decisions
             .iter()
             .any(|decision| decision.numbers_seen().next().is_some())

@@ -105,7 +105,7 @@ impl Population {
     }
 
     /// The next profile in dictionary order that has the same tally, if there is one and the players are one class.
-    pub fn rearrange(actions: &mut [usize]) -> bool {
+    pub fn next_permutation(actions: &mut [usize]) -> bool {
         let Some(rise) = (1..actions.len()).rfind(|&player| actions[player - 1] < actions[player])
         else {
             return false;

@@ -4,10 +4,10 @@
 
 mod automaton;
 mod chain;
-mod machine;
+mod product;
 mod repetition;
 
 pub use automaton::{Automaton, MAX_TRANSITIONS};
 pub use chain::{LongRun, Row, Scalar, discounted_values, long_run};
-pub use machine::{MAX_JOINT_STATES, Machine, Reach};
+pub use product::{MAX_JOINT_STATES, ProductAutomaton, Reach};
 pub use repetition::{Horizon, MAX_ROUNDS, Repeated, cell_label};

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Set, StagesBuilder, States};
+use super::{Infoset, StagesBuilder, States};
 use crate::Label;
 use crate::tree::{Node, Tree};
 use selten_math::{Control, Error, Rational, Result};
@@ -28,7 +28,7 @@ pub struct StatesBuilder {
     players: Vec<Label>,
     names: Vec<Label>,
     roots: Vec<u32>,
-    sets: Vec<Set>,
+    sets: Vec<Infoset>,
     stages: StagesBuilder,
     hides_nothing: bool,
 }
@@ -194,7 +194,7 @@ impl StatesBuilder {
                 let actions = shared.unwrap_or_else(|| Arc::from(tree.actions(infoset)));
                 let (name, stage) = (tree.infoset_name(infoset), self.stages.count());
                 cutting.sets[infoset] = Some(self.sets.len());
-                self.sets.push(Set {
+                self.sets.push(Infoset {
                     name,
                     player,
                     actions,
@@ -266,7 +266,7 @@ impl StatesBuilder {
             .then(|| game.stationary.endless_cell())
             .flatten()
         {
-            let chosen = |(set, action): (&Set, &Label)| {
+            let chosen = |(set, action): (&Infoset, &Label)| {
                 format!("{} chooses {action}", game.players[set.player])
             };
             let choices: Vec<_> = game.choices(stage, cell).map(chosen).collect();

@@ -10,6 +10,6 @@ mod structure;
 mod values;
 
 pub use builder::{MAX_STATES, StatesBuilder, require_few_states};
-pub use named::{Set, States};
+pub use named::{Infoset, States};
 pub use stages::{MAX_STAGE_ENTRIES, Stages, StagesBuilder};
 pub use values::{MAX_EXACT_CYCLE, MAX_EXACT_STAGES, Numbers};

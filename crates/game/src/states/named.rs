@@ -10,7 +10,7 @@ use selten_math::{Rational, Real};
 /// An information set. Usually it is its player's only one at its stage, and the stage's actions are its own. Where
 /// something is hidden a player may have several, and the stage's actions are then plans, with an action for each.
 #[derive(Clone, Debug)]
-pub struct Set {
+pub struct Infoset {
     pub name: Label,
     pub player: usize,
     pub actions: Arc<[Label]>,
@@ -22,7 +22,7 @@ pub struct Set {
     pub(super) parent: Option<(u32, u32)>,
 }
 
-impl Set {
+impl Infoset {
     /// The action that a plan takes here.
     pub fn action_in(&self, plan: usize) -> usize {
         plan / self.stride % self.actions.len()
@@ -36,7 +36,7 @@ pub struct States {
     /// By state: the stage that begins it. Its other stages follow that one.
     pub(super) roots: Vec<u32>,
     /// In the order of their stages.
-    pub(super) sets: Vec<Set>,
+    pub(super) sets: Vec<Infoset>,
     pub(super) start: Vec<(usize, Rational)>,
     pub(super) stationary: Stages,
     pub(super) unrolled: Option<Stages>,
@@ -63,7 +63,7 @@ impl States {
         self.roots.partition_point(|&root| root as usize <= stage) - 1
     }
 
-    pub fn sets(&self) -> &[Set] {
+    pub fn sets(&self) -> &[Infoset] {
         &self.sets
     }
 
@@ -148,14 +148,14 @@ impl States {
     }
 
     /// Whether a plan's own earlier actions lead to a set.
-    fn leads_to(&self, set: &Set, plan: usize) -> bool {
+    fn leads_to(&self, set: &Infoset, plan: usize) -> bool {
         let mut earlier =
             std::iter::successors(set.parent, |&(above, _)| self.sets[above as usize].parent);
         earlier.all(|(above, action)| self.sets[above as usize].action_in(plan) == action as usize)
     }
 
     /// A profile's mix at a set in a round.
-    pub fn mix(&self, set: &Set, round: usize, profile: &Numbers) -> Vec<Real> {
+    pub fn mix(&self, set: &Infoset, round: usize, profile: &Numbers) -> Vec<Real> {
         let plans = self
             .stages()
             .moves(self.in_round(set.stage, round), set.player);
@@ -183,7 +183,7 @@ impl States {
     /// The profile that has a given mix at each set in each round.
     pub fn profile<E>(
         &self,
-        mut mix: impl FnMut(&Set, usize) -> Result<Vec<Rational>, E>,
+        mut mix: impl FnMut(&Infoset, usize) -> Result<Vec<Rational>, E>,
     ) -> Result<Vec<Rational>, E> {
         let mut profile = vec![Rational::ONE; self.stages().move_count()];
         for (set, round) in self
@@ -206,7 +206,7 @@ impl States {
 
     /// In a decision process, what each action at a set is worth in a round, if play then goes on as `values` says.
     /// Where the player has other sets at the stage, the best is done at those.
-    pub fn action_values(&self, set: &Set, round: usize, values: &Numbers) -> Vec<Real> {
+    pub fn action_values(&self, set: &Infoset, round: usize, values: &Numbers) -> Vec<Real> {
         let mut best = vec![None; set.actions.len()];
         for (plan, cell) in self
             .stages()
@@ -224,7 +224,7 @@ impl States {
     }
 
     /// Each set of a stage of the first round that a cell's plans lead to, with the action that they take there.
-    pub fn choices(&self, stage: usize, cell: usize) -> impl Iterator<Item = (&Set, &Label)> {
+    pub fn choices(&self, stage: usize, cell: usize) -> impl Iterator<Item = (&Infoset, &Label)> {
         self.sets[self.sets_at(stage)]
             .iter()
             .filter_map(move |set| {

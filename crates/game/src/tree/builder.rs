@@ -14,7 +14,7 @@ pub const MAX_NODES: usize = 20_000_000;
 
 /// Two places that look the same to a player and offer different actions.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clash {
+pub struct ActionMismatch {
     pub name: Label,
     pub earlier_play: Vec<Step>,
     pub earlier_actions: Vec<Label>,
@@ -25,14 +25,14 @@ pub enum BuildError {
     #[error("this game's tree has more than {MAX_NODES} nodes, which is the limit")]
     TooLarge,
     #[error("the information set {} offers different actions in two places", .0.name)]
-    Clash(Box<Clash>),
+    ActionMismatch(Box<ActionMismatch>),
 }
 
 impl From<BuildError> for Error {
     fn from(error: BuildError) -> Error {
         match error {
             BuildError::TooLarge => Error::Limit(error.to_string()),
-            BuildError::Clash(_) => Error::Invalid(error.to_string()),
+            BuildError::ActionMismatch(_) => Error::Invalid(error.to_string()),
         }
     }
 }
@@ -242,7 +242,7 @@ impl TreeBuilder {
                     above.map(|(node, index)| self.step(node, index)).collect();
                 earlier_play.reverse();
                 let name = Label::sequence(&self.names.names.sequence(infoset.name));
-                BuildError::Clash(Box::new(Clash {
+                BuildError::ActionMismatch(Box::new(ActionMismatch {
                     name,
                     earlier_play,
                     earlier_actions: listed.into(),

@@ -16,10 +16,10 @@ mod symmetry;
 mod types;
 
 pub use behaviour::Behaviour;
-pub use builder::{BuildError, Clash, MAX_NODES, TreeBuilder};
+pub use builder::{ActionMismatch, BuildError, MAX_NODES, TreeBuilder};
 pub use nodes::{Lottery, Node, Step, Tree};
-pub use pieces::{Excerpt, Exit, Origin, Piece};
+pub use pieces::{Exit, Origin, Piece, PieceGame};
 pub use plans::{MAX_PLANS, Plan};
-pub use positions::{Census, Position, Positions, PositionsBuilder};
+pub use positions::{Position, Positions, PositionsBuilder, TreeSize};
 pub use sequence_form::SequenceForm;
 pub use types::Types;

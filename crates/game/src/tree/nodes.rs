@@ -252,7 +252,7 @@ impl Tree {
     }
 
     /// How many values the names of all sets hold together.
-    pub fn name_volume(&self) -> usize {
+    pub fn total_name_length(&self) -> usize {
         let lengths = self.names.lengths();
         self.infosets
             .iter()

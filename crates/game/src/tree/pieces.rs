@@ -21,12 +21,12 @@ pub struct Piece<'a> {
 
 /// A piece as a game of its own.
 #[derive(Clone, Debug)]
-pub struct Excerpt {
+pub struct PieceGame {
     pub tree: Tree,
     pub origins: Vec<Origin>,
 }
 
-/// What an information set of an [`Excerpt`] stands for.
+/// What an information set of an [`PieceGame`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Infoset(usize),
@@ -88,7 +88,7 @@ impl Piece<'_> {
 
     /// The piece with `offers[k]` paid at its `k`th exit. Where an exit offers several payoff vectors, one more
     /// player, who is paid nothing, chooses among them.
-    pub fn excerpt(&self, offers: &[Vec<&[Rational]>]) -> Result<Excerpt> {
+    pub fn to_game(&self, offers: &[Vec<&[Rational]>]) -> Result<PieceGame> {
         let (tree, umpire) = (self.tree, self.tree.players().len());
         let mut players = tree.players().to_vec();
         players.extend(
@@ -133,7 +133,7 @@ impl Piece<'_> {
             }
             node += 1;
         }
-        Ok(Excerpt {
+        Ok(PieceGame {
             tree: builder.finish(),
             origins,
         })

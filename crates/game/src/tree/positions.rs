@@ -38,7 +38,7 @@ pub struct Positions {
 
 /// The size of the tree. Each of its inner nodes starts a subgame.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct TreeSize {
     pub nodes: Integer,
     pub infosets: Integer,
     pub subgames: Integer,
@@ -121,18 +121,18 @@ impl Positions {
         visit(self.root(), &values)
     }
 
-    pub fn census(&self, control: &Control) -> Result<Census> {
-        self.fold(control, |position, below: &[&Census]| {
-            let sum = |own: bool, count: fn(&Census) -> &Integer| {
+    pub fn tree_size(&self, control: &Control) -> Result<TreeSize> {
+        self.fold(control, |position, below: &[&TreeSize]| {
+            let sum = |own: bool, count: fn(&TreeSize) -> &Integer| {
                 below
                     .iter()
-                    .fold(Integer::from(own), |total, census| total + count(census))
+                    .fold(Integer::from(own), |total, size| total + count(size))
             };
-            Ok(Census {
-                nodes: sum(true, |census| &census.nodes),
-                infosets: sum(self.heads[position].mover < LEAF, |census| &census.infosets),
-                subgames: sum(!below.is_empty() || position == self.root(), |census| {
-                    &census.subgames
+            Ok(TreeSize {
+                nodes: sum(true, |size| &size.nodes),
+                infosets: sum(self.heads[position].mover < LEAF, |size| &size.infosets),
+                subgames: sum(!below.is_empty() || position == self.root(), |size| {
+                    &size.subgames
                 }),
             })
         })

@@ -46,7 +46,7 @@ fn by_subgames(tree: &Tree, control: &Control) -> Result<Assessment> {
             found.profile[tree.moves(infoset).start + best] = Rational::ONE;
             return Ok(offers[best][0].into());
         }
-        let excerpt = piece.excerpt(&offers)?;
+        let excerpt = piece.to_game(&offers)?;
         let solved = whole(&excerpt.tree, control)?;
         is_rational &= solved.irrational.is_none();
         for (own, origin) in excerpt.origins.iter().enumerate() {

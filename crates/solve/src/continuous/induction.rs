@@ -401,7 +401,7 @@ impl<'a> Solver<'a> {
             .map_or(&[][..], |stage| &stage.decisions);
         if decisions.iter().any(|&own| {
             game.decisions[own]
-                .hears
+                .observed
                 .iter()
                 .any(|heard| decisions.contains(heard))
         }) {

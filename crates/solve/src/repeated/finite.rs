@@ -6,7 +6,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use selten_game::repeated::{Automaton, Horizon, MAX_TRANSITIONS, Machine, Reach, Repeated};
+use selten_game::repeated::{
+    Automaton, Horizon, MAX_TRANSITIONS, ProductAutomaton, Reach, Repeated,
+};
 use selten_game::{Label, Table};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Tolerance;
@@ -206,11 +208,15 @@ impl Schedule {
     }
 
     fn check(&self, game: &Repeated, control: &Control) -> Result<()> {
-        let (automata, starts) = (
-            self.automata(&game.stage, &self.starts),
-            (self.starts.len(), game.horizon.rounds()),
-        );
-        let machine = Machine::from_starts(&game.stage, &automata, starts, Reach::All, control)?;
+        let automata = self.automata(&game.stage, &self.starts);
+        let machine = ProductAutomaton::from_starts(
+            &game.stage,
+            &automata,
+            self.starts.len(),
+            game.horizon.rounds(),
+            Reach::All,
+            control,
+        )?;
         match subgame_deviation(&machine, &game.horizon, &Tolerance::EXACT, control)? {
             Some(_) => Err(Error::Failed(
                 "an equilibrium of the repeated game did not pass the check".into(),

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 
 use crate::parametric::{Span, Sweep, assemble};
 use selten_game::Table;
-use selten_game::repeated::{Automaton, Horizon, Machine, Reach, Row, discounted_values};
+use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Row, discounted_values};
 use selten_math::algebraic::{rational_between, sign_at};
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
@@ -67,7 +67,7 @@ impl Temptation {
 }
 
 /// By state, by player, by action.
-pub fn temptations(machine: &Machine, control: &Control) -> Result<Vec<Temptation>> {
+pub fn temptations(machine: &ProductAutomaton, control: &Control) -> Result<Vec<Temptation>> {
     let (discount, mut all) = (Polynomial::variable().into(), Vec::new());
     for player in 0..machine.stage.players().len() {
         let values = formulas(
@@ -127,7 +127,7 @@ fn ranges(
 }
 
 pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Result<Patience> {
-    let machine = Machine::new(stage, automata, None, Reach::All, control)?;
+    let machine = ProductAutomaton::new(stage, automata, None, Reach::All, control)?;
     if machine.state_count() > MAX_STATES {
         return Err(Error::Limit(format!(
             "together the strategies have more than {MAX_STATES} states, which is the limit"
@@ -142,7 +142,7 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
         .into_iter()
         .filter(|found| found.state == 0 && found.action == 0)
     {
-        let alone = Machine::new(
+        let alone = ProductAutomaton::new(
             stage,
             automata,
             None,

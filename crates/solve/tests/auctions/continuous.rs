@@ -33,17 +33,17 @@ impl Quadratic {
     fn game(&self, in_turn: bool, extra: &Formula) -> Continuous {
         let number = |c: i64| Formula::constant(c.into());
         let decision = |player: usize| {
-            let hears = Vec::from_iter((in_turn && player == 1).then_some(0));
+            let observed = Vec::from_iter((in_turn && player == 1).then_some(0));
             let (range, seen) = (
                 Range::Interval(number(0), number(4)),
-                hears.iter().map(|&k| Seen::Number(k)).collect(),
+                observed.iter().map(|&k| Seen::Number(k)).collect(),
             );
             Decision {
                 player,
                 name: format!("x{player}"),
                 range,
                 seen,
-                hears,
+                observed,
             }
         };
         let payoff = |player: usize| {

@@ -46,7 +46,7 @@ fn is_nash(game: &Table, profile: &[f64]) -> bool {
         .map(|&own| Rational::from_f64(own).unwrap())
         .collect();
     let mixes = by_player(&game.sizes(), &exact);
-    let cells: Vec<(usize, Rational)> = game.independent(&mixes).collect();
+    let cells: Vec<(usize, Rational)> = game.product_distribution(&mixes).collect();
     for (player, mix) in mixes.iter().enumerate() {
         for played in (0..mix.len()).filter(|&action| mix[action].is_positive()) {
             for other in 0..mix.len() {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use selten_game::repeated::{Automaton, Horizon, Machine, Reach, Repeated};
+use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Repeated};
 use selten_game::{Label, Table};
 use selten_math::plane::{contains, hull};
 use selten_math::{Control, Rational};
@@ -79,7 +79,7 @@ fn automata(rng: &mut Random, stage: &Table, mixed: bool) -> Vec<Automaton> {
 }
 
 fn gains(game: &Repeated, automata: &[Automaton]) -> [Rational; 2] {
-    let machine = Machine::new(
+    let machine = ProductAutomaton::new(
         &game.stage,
         automata,
         game.horizon.rounds(),

@@ -20,7 +20,7 @@ fn nash_lies_within_correlated_which_lies_within_coarse() {
         };
         let nash = all_equilibria(&table, &control).unwrap().corners;
         for equilibrium in &nash {
-            let distribution: Vec<_> = table.independent(&equilibrium.profile).collect();
+            let distribution: Vec<_> = table.product_distribution(&equilibrium.profile).collect();
             assert_eq!(
                 selten_verify::Tolerance::EXACT
                     .worst(disobediences(&table, &distribution, false, &control).unwrap()),

@@ -108,7 +108,8 @@ fn a_menu_may_be_reordered_but_not_changed() {
         assert_eq!(builder.decision(1, &menu(actions), None), Ok(order));
         (0..2).for_each(|_| builder.leaf(&[Rational::ZERO, Rational::ONE]).unwrap());
     }
-    let Err(BuildError::Clash(clash)) = builder.decision(1, &menu(["L", "M"]), None) else {
+    let Err(BuildError::ActionMismatch(clash)) = builder.decision(1, &menu(["L", "M"]), None)
+    else {
         panic!("no clash")
     };
     assert_eq!(
@@ -182,14 +183,14 @@ pub fn nim(stones: usize) -> Positions {
 #[test]
 fn shared_positions_count_and_expand_to_their_tree() {
     let control = Control::default();
-    let (census, tree) = (
-        nim(10).census(&control).unwrap(),
+    let (size, tree) = (
+        nim(10).tree_size(&control).unwrap(),
         nim(10).to_tree(&control).unwrap(),
     );
     // The plays are the compositions of 10 into parts of at most 3: a tribonacci number.
     assert_eq!(tree.leaves().count(), 274);
     assert_eq!(
-        [census.nodes, census.infosets],
+        [size.nodes, size.infosets],
         [tree.node_count(), tree.infoset_count()].map(Integer::from)
     );
     assert!(

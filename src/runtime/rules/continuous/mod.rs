@@ -231,7 +231,7 @@ impl Unfolder<'_> {
         )?;
         for (one, (value, decision)) in moves.iter().zip(made) {
             knowledge.has_moved |= one.player.is_some();
-            for (player, (seen, hears)) in knowledge.by_player.iter_mut().enumerate() {
+            for (player, (seen, observed)) in knowledge.by_player.iter_mut().enumerate() {
                 let Some(shown) = one.seen_by(player, value) else {
                     continue;
                 };
@@ -239,7 +239,7 @@ impl Unfolder<'_> {
                     (Options::Continuous(_), Some(decision)) => Seen::Number(*decision),
                     _ => Seen::Label(shown.to_label().at(one.span)?),
                 });
-                hears.extend(decision.filter(|_| one.player.is_some()));
+                observed.extend(decision.filter(|_| one.player.is_some()));
             }
         }
         self.go_on(play, knowledge)
@@ -303,7 +303,7 @@ impl Unfolder<'_> {
             self.range(one)?,
             one.player.or(one.types_of.first().copied()).unwrap_or(0),
         );
-        let ((seen, hears), who) = (
+        let ((seen, observed), who) = (
             &knowledge.by_player[player],
             &self.machine.players()[player],
         );
@@ -334,7 +334,7 @@ impl Unfolder<'_> {
                 name: self.name(one, player),
                 range,
                 seen: seen.clone(),
-                hears: hears.clone(),
+                observed: observed.clone(),
             });
         } else if self.decisions[decision].seen != *seen {
             let error = Diagnostic::new(format!(
@@ -344,9 +344,9 @@ impl Unfolder<'_> {
         } else if self.decisions[decision].range != range {
             bail!("two places look the same to {who}, but offer different actions");
         } else {
-            let known = &mut self.decisions[decision].hears;
+            let known = &mut self.decisions[decision].observed;
             known.extend(Vec::from_iter(
-                hears.iter().filter(|heard| !known.contains(heard)),
+                observed.iter().filter(|heard| !known.contains(heard)),
             ));
         }
         Ok(decision)

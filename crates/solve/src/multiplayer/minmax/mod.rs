@@ -78,7 +78,7 @@ impl Minmax {
     ) -> Self {
         mixtures[victim] = table.pure_profile(0).swap_remove(victim);
         let punishment = table
-            .independent(&mixtures)
+            .product_distribution(&mixtures)
             .map(|(cell, chance)| (cell, chance.into()))
             .collect();
         mixtures[victim].clear();

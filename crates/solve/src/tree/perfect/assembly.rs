@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use selten_game::tree::{Behaviour, Excerpt, Origin, Tree};
+use selten_game::tree::{Behaviour, Origin, PieceGame, Tree};
 use selten_math::Rational;
 
 /// A profile of one subgame, and what it pays there. A leaf has no part.
@@ -28,7 +28,7 @@ pub(super) struct Assembly {
 }
 
 /// A profile of a piece, as moves of the whole tree.
-pub(super) fn moves_of(tree: &Tree, excerpt: &Excerpt, profile: &[Rational]) -> Vec<Move> {
+pub(super) fn moves_of(tree: &Tree, excerpt: &PieceGame, profile: &[Rational]) -> Vec<Move> {
     let (mut weights, mut moves) = (profile.to_vec(), Vec::new());
     for (own, (origin, parent)) in excerpt
         .origins

@@ -14,7 +14,7 @@ use super::cell::{Cell, Range, span};
 use crate::tree::answer::too_many;
 use crate::tree::induction::digits;
 use crate::tree::{Found, capacity, movers};
-use selten_game::tree::{Excerpt, Exit, Node, Piece, Tree};
+use selten_game::tree::{Exit, Node, Piece, PieceGame, Tree};
 use selten_math::polytope::{Bits, Shape};
 use selten_math::{Control, Error, Rational, Result};
 
@@ -324,7 +324,7 @@ impl Search<'_> {
     /// The cells above a chance move, or above a piece of several moves.
     fn play(&mut self, piece: &Piece, mut exits: Vec<Vec<Cell>>) -> Result<Vec<Cell>> {
         let excerpt = |cells: &[&Cell]| {
-            piece.excerpt(
+            piece.to_game(
                 &cells
                     .iter()
                     .map(|cell| vec![&cell.first().payoffs[..]])
@@ -392,7 +392,7 @@ impl Search<'_> {
     fn combine(
         &mut self,
         piece: &Piece,
-        (layout, movers): (&Excerpt, &[usize]),
+        (layout, movers): (&PieceGame, &[usize]),
         set: &[&[Rational]],
         cells: &[&Cell],
         joint: &Joint,

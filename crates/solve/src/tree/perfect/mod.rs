@@ -88,7 +88,7 @@ pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behav
                 Ok(Vec::new())
             }
             _ => {
-                let excerpt = piece.excerpt(&paid.map(|paid| vec![paid]).collect::<Vec<_>>())?;
+                let excerpt = piece.to_game(&paid.map(|paid| vec![paid]).collect::<Vec<_>>())?;
                 let solved = first(&excerpt.tree)?;
                 for (own, origin) in excerpt.origins.iter().enumerate() {
                     if let Origin::Infoset(infoset) = origin {

@@ -46,7 +46,7 @@ fn solve(tree: &Tree, keep: Keep, by_payoffs: bool, control: &Control) -> Result
             .iter()
             .map(|points| points.iter().map(|point| &point.payoffs[..]).collect())
             .collect();
-        let excerpt = piece.excerpt(&offers)?;
+        let excerpt = piece.to_game(&offers)?;
         // Any equilibrium of an inner subgame may be the threat that one of the whole game needs.
         let keep = if keep == Keep::One && piece.root > 0 {
             Keep::Outcomes

@@ -26,7 +26,7 @@ type Joint = SmallVec<[u32; 4]>;
 
 /// Joint states are numbered by the length of the shortest history that leads to them.
 #[derive(Clone, Debug)]
-pub struct Machine<'a> {
+pub struct ProductAutomaton<'a> {
     pub stage: &'a Table,
     automata: &'a [Automaton],
     states: IndexSet<Joint, FxBuildHasher>,
@@ -34,25 +34,26 @@ pub struct Machine<'a> {
     origins: Vec<Option<(usize, usize)>>,
 }
 
-impl<'a> Machine<'a> {
+impl<'a> ProductAutomaton<'a> {
     pub fn new(
         stage: &'a Table,
         automata: &'a [Automaton],
         rounds: Option<usize>,
         reach: Reach,
         control: &Control,
-    ) -> Result<Machine<'a>> {
-        Machine::from_starts(stage, automata, (1, rounds), reach, control)
+    ) -> Result<ProductAutomaton<'a>> {
+        ProductAutomaton::from_starts(stage, automata, 1, rounds, reach, control)
     }
 
     /// Its first states are those in which every automaton is in the same one of its first `starts` states.
     pub fn from_starts(
         stage: &'a Table,
         automata: &'a [Automaton],
-        (starts, rounds): (usize, Option<usize>),
+        starts: usize,
+        rounds: Option<usize>,
         reach: Reach,
         control: &Control,
-    ) -> Result<Machine<'a>> {
+    ) -> Result<ProductAutomaton<'a>> {
         let joint = |start: usize| {
             automata
                 .iter()
@@ -62,7 +63,7 @@ impl<'a> Machine<'a> {
         };
         let states: IndexSet<Joint, _> = (0..starts).map(joint).collect();
         let (mut machine, mut followed) = (
-            Machine {
+            ProductAutomaton {
                 stage,
                 automata,
                 origins: vec![None; states.len()],
@@ -223,7 +224,7 @@ impl<'a> Machine<'a> {
 impl Repeated {
     /// What each player gets when each follows an automaton.
     pub fn expected(&self, automata: &[Automaton], control: &Control) -> Result<Vec<Rational>> {
-        let machine = Machine::new(
+        let machine = ProductAutomaton::new(
             &self.stage,
             automata,
             self.horizon.rounds(),
