@@ -155,7 +155,7 @@ impl<'a> Checker<'a> {
             }
         });
         let (variables, labels): (Vec<_>, Vec<_>) = names.partition(|(name, _)| {
-            self.is_variable(name.clone().clone()) && !self.is_label_and_game(name.clone().clone())
+            self.is_variable((*name).clone()) && !self.is_label_and_game((*name).clone())
         });
         let (Some(&(name, span)), Some(&(label, label_span))) = (variables.first(), labels.first())
         else {

@@ -3,7 +3,6 @@
 mod csv;
 mod errors;
 mod format;
-mod freeing;
 mod fuzz;
 mod limits;
 mod rules;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::rounds::{self, Replay};
 use super::{figures, options, run, tables, working};
 use crate::bail;
-use crate::diagnostic::{At, Diagnostic, SourceResult};
+use crate::diagnostic::{At, SourceResult};
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Sequence, Style, Value};
