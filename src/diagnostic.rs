@@ -54,7 +54,8 @@ impl Diagnostic {
     /// The message starts in lower case and has no final stop. Whoever knows the place adds it.
     #[cold]
     pub fn new(message: impl Into<String>) -> Diagnostic {
-        let (status, message) = (Status::Error, message.into());
+        let status = Status::Error;
+        let message = message.into();
         let details = Details {
             status,
             message,
@@ -135,7 +136,8 @@ impl Diagnostic {
 
 /// The name that `wrong` is most likely a slip for, if any is close.
 pub fn nearest<'a>(wrong: &str, known: &'a [String]) -> Option<&'a String> {
-    let (lower, length) = (wrong.to_lowercase(), wrong.chars().count());
+    let lower = wrong.to_lowercase();
+    let length = wrong.chars().count();
     let close = known
         .iter()
         .filter(|name| *name != wrong && name.len().abs_diff(wrong.len()) <= 8 && length <= 200);

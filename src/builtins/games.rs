@@ -85,7 +85,8 @@ fn from_matrices(builtin: &str, row: &Value, column: Option<&Value>) -> SourceRe
         || Ok((own.iter().map(|payoff| -payoff).collect(), rows)),
         |column| entries(column, &mut rounded),
     )?;
-    let (columns, other_columns) = (own.len() / rows, other.len() / other_rows);
+    let columns = own.len() / rows;
+    let other_columns = other.len() / other_rows;
     if (rows, columns) != (other_rows, other_columns) {
         bail!("Row's matrix is {rows}×{columns}, but Col's is {other_rows}×{other_columns}");
     }

@@ -168,7 +168,9 @@ fn complement(p: &Value) -> SourceResult<Value> {
 }
 
 fn binomial(cx: &Context, given: &Arguments) -> SourceResult<Value> {
-    let (tries, success, failure) = (given[0].count()?, &given[1], complement(&given[1])?);
+    let tries = given[0].count()?;
+    let success = &given[1];
+    let failure = complement(&given[1])?;
     // Each probability has about as many digits as there are tries.
     Sequence::require_room(tries.saturating_mul(tries) / 8)?;
     let power = |base, times: usize| arithmetic::apply(Operator::Power, base, &times.into());
@@ -209,10 +211,8 @@ fn expectation(cx: &Context, lottery: &Map, utility: Option<&Value>) -> SourceRe
 
 fn risk(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let lottery = read(cx, &given[0])?;
-    let (sure, risky) = (
-        cx.call(&given[1], &[expectation(cx, &lottery, None)?])?,
-        expectation(cx, &lottery, Some(&given[1]))?,
-    );
+    let sure = cx.call(&given[1], &[expectation(cx, &lottery, None)?])?;
+    let risky = expectation(cx, &lottery, Some(&given[1]))?;
     Ok(Value::text(match sure.compare(&risky)? {
         Ordering::Greater => "Averse",
         Ordering::Less => "Seeking",
@@ -223,10 +223,8 @@ fn risk(cx: &Context, given: &Arguments) -> SourceResult<Value> {
 /// Bisects between the outcomes of least and greatest utility. It is exact if a simple fraction has just that utility.
 fn certainty_equivalent(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let lottery = read(cx, &given[0])?;
-    let (utility, target) = (
-        |x: &Value| cx.call(&given[1], from_ref(x)),
-        expectation(cx, &lottery, Some(&given[1]))?,
-    );
+    let utility = |x: &Value| cx.call(&given[1], from_ref(x));
+    let target = expectation(cx, &lottery, Some(&given[1]))?;
     let outcomes: Vec<&Value> = lottery
         .iter()
         .filter(|(_, p)| !is_zero(p))
@@ -237,14 +235,16 @@ fn certainty_equivalent(cx: &Context, given: &Arguments) -> SourceResult<Value> 
         .map(|outcome| utility(outcome))
         .collect::<SourceResult<Vec<_>>>()?;
     let order = Value::order(&levels, |a, b| cx.paced(a)?.compare_as_rounded(b))?;
-    let (worst, best) = (outcomes[order[0]], outcomes[order[order.len() - 1]]);
+    let worst = outcomes[order[0]];
+    let best = outcomes[order[order.len() - 1]];
     let is_exactly =
         |x: &Value| utility(x).is_ok_and(|reached| reached.equals(&target).unwrap_or(false));
     let mean = expectation(cx, &lottery, None)?;
     if outcomes.len() == 1 || is_exactly(&mean) {
         return Ok(mean);
     }
-    let (mut below, mut above) = (worst.float()?, best.float()?);
+    let mut below = worst.float()?;
+    let mut above = best.float()?;
     while ![below, above].contains(&below.midpoint(above)) {
         let middle = below.midpoint(above);
         *(if utility(&Value::sample(middle))?

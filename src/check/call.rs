@@ -185,8 +185,8 @@ impl Checker<'_> {
         let positions = self.match_parameters(&names, arguments, callee);
         let is_order_blind = ORDER_BLIND.contains(&builtin.name)
             && (arguments.len() == 1 || builtin.name == "count");
-        let (mut values, mut first): (Vec<Option<ir::Expr>>, _) =
-            (names.iter().map(|_| None).collect(), Type::Dynamic);
+        let mut values: Vec<Option<ir::Expr>> = names.iter().map(|_| None).collect();
+        let mut first: _ = Type::Dynamic;
         for (Argument { value, .. }, position) in arguments.iter().zip(positions) {
             let typed = match parameter(position).shape {
                 _ if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves) => {

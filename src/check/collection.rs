@@ -46,7 +46,8 @@ impl<'a> Checker<'a> {
                     .iter()
                     .map(|(key, value)| (self.declaring(key), self.declaring(value)))
                     .unzip();
-                let ((keys, key), (values, value)) = (joined(keys), joined(values));
+                let (keys, key) = joined(keys);
+                let (values, value) = joined(values);
                 (
                     ExprKind::Map {
                         entries: keys.into_iter().zip(values).collect(),

@@ -51,7 +51,8 @@ impl Checker<'_> {
                     return;
                 };
                 let traits = &mut self.draft().traits;
-                (traits.has_congestion, traits.has_costs) = (true, true);
+                traits.has_congestion = true;
+                traits.has_costs = true;
                 Op::Declare(Box::new(declaration))
             }
         };
@@ -103,11 +104,9 @@ impl Checker<'_> {
     }
 
     fn state(&mut self, name: Name, clauses: &[Clause], body: &[ast::Step]) {
-        let (names, span, mut types) = (
-            self.declare_state(name.clone(), clauses),
-            name.span,
-            Vec::new(),
-        );
+        let names = self.declare_state(name.clone(), clauses);
+        let span = name.span;
+        let mut types = Vec::new();
         let (members, _) = self.comprehension(clauses, |checker| {
             let parts;
             (parts, types) = names
@@ -131,7 +130,8 @@ impl Checker<'_> {
                 .iter()
                 .zip(types)
                 .map(|(index, found)| checker.declare_variable(index.clone(), found, Role::Plain));
-            let (indexes, entry) = (indexes.collect(), checker.here() + 2);
+            let indexes = indexes.collect();
+            let entry = checker.here() + 2;
             let op = checker.about_states(
                 Declaration::States {
                     name: name.text,
@@ -211,13 +211,11 @@ impl Checker<'_> {
     }
 
     fn cost_of_load(&mut self, cost: &ast::Expr) -> ir::Expr {
-        let (load, text) = (
-            Name {
-                text: Symbol::new("load"),
-                span: cost.span,
-            },
-            self.loader.sources.excerpt(cost.span),
-        );
+        let load = Name {
+            text: Symbol::new("load"),
+            span: cost.span,
+        };
+        let text = self.loader.sources.excerpt(cost.span);
         self.function(text, &[load], cost.span, |checker| {
             (checker.expect(cost, &Type::Number), Type::Number)
         })
@@ -226,7 +224,8 @@ impl Checker<'_> {
 
     fn auction(&mut self, format: &ast::Expr, options: &[(Name, ast::Expr)]) -> Declaration {
         let traits = &mut self.draft().traits;
-        (traits.has_payoffs, traits.hides) = (true, true);
+        traits.has_payoffs = true;
+        traits.hides = true;
         traits.has_auction |= !options.iter().any(|(name, _)| name.text.as_str() == "bids");
         self.require_distinct(
             options

@@ -59,8 +59,9 @@ impl Checker<'_> {
             }
             Syntax::Range { first, last, step } => {
                 let mut number = |expr: &ast::Expr| Box::new(self.expect(expr, &Type::Number));
-                let (first, last, step) =
-                    (number(first), number(last), step.as_deref().map(number));
+                let first = number(first);
+                let last = number(last);
+                let step = step.as_deref().map(number);
                 (
                     ExprKind::Range { first, last, step },
                     Type::list(Type::Number),
@@ -95,11 +96,9 @@ impl Checker<'_> {
             Syntax::Arithmetic(operator, left, right) => self.arithmetic(*operator, left, right),
             Syntax::Compare(first, chain) => (self.comparison(first, chain), Type::Truth),
             Syntax::If(parts) => {
-                let (test, yes, no) = (
-                    *self.test(&parts[0]),
-                    self.expression(&parts[1]),
-                    self.expression(&parts[2]),
-                );
+                let test = *self.test(&parts[0]);
+                let yes = self.expression(&parts[1]);
+                let no = self.expression(&parts[2]);
                 (
                     ExprKind::If(Box::new([test, yes.0, no.0])),
                     yes.1.join(no.1),
@@ -166,7 +165,8 @@ impl Checker<'_> {
         right: &ast::Expr,
     ) -> (ExprKind, Type) {
         use Operator::*;
-        let (left, right) = (self.expression(left), self.expression(right));
+        let left = self.expression(left);
+        let right = self.expression(right);
         let (left_wanted, right_wanted, result) = match (operator, &left.1, &right.1) {
             (Add, Type::List(_), Type::List(_)) => (
                 Type::Dynamic,
@@ -189,10 +189,8 @@ impl Checker<'_> {
             | (Multiply, _, Type::Dynamic) => (Type::Number, Type::Number, Type::Dynamic),
             _ => (Type::Number, Type::Number, Type::Number),
         };
-        let (left, right) = (
-            self.require(left, &left_wanted),
-            self.require(right, &right_wanted),
-        );
+        let left = self.require(left, &left_wanted);
+        let right = self.require(right, &right_wanted);
         (
             ExprKind::Arithmetic(operator, Box::new(left), Box::new(right)),
             result,
@@ -295,7 +293,8 @@ impl Checker<'_> {
                 self.operand(expr)
             }
         };
-        let ((base, found), (index, _)) = (part(base), part(index));
+        let (base, found) = part(base);
+        let (index, _) = part(index);
         let item = match (&found, &index.kind) {
             (Type::Tuple(Some(parts)), ExprKind::Constant(position)) => {
                 let part = position
@@ -324,7 +323,8 @@ impl Checker<'_> {
     }
 
     fn field(&mut self, base: &ast::Expr, name: Name) -> (ExprKind, Type) {
-        let ((base, found), wanted) = (self.phrase(base), name.text.as_str());
+        let (base, found) = self.phrase(base);
+        let wanted = name.text.as_str();
         let missing = || {
             Diagnostic::new(format!(
                 "{} has no field `{wanted}`",

@@ -155,8 +155,8 @@ impl Checker<'_> {
                 Op::ZeroSum
             }
             StepKind::Let(binding) => {
-                let ((value, found), outer) =
-                    (self.bound_value(binding), self.frame().variables.len());
+                let (value, found) = self.bound_value(binding);
+                let outer = self.frame().variables.len();
                 let pattern = self.bind_let(&binding.pattern, found);
                 let bound: Vec<_> = self.frame().variables[outer..]
                     .iter()
@@ -274,7 +274,8 @@ impl Checker<'_> {
     ) {
         self.announce_indexed_moves(body);
         let (list, item) = self.items(items);
-        let (slot, counter) = (self.frame().new_slot(), self.frame().new_slot());
+        let slot = self.frame().new_slot();
+        let counter = self.frame().new_slot();
         self.emit(Op::Let(ir::Pattern::Slot(slot), list), span);
         self.emit(
             Op::Let(ir::Pattern::Slot(counter), constant(0usize, span)),
@@ -370,10 +371,8 @@ impl Checker<'_> {
         };
         self.require_even_cells(table, span);
         let table = self.table(table, Self::amounts);
-        let (rows, columns) = (
-            crate::runtime::value::Value::list(&table.rows),
-            crate::runtime::value::Value::list(&table.columns),
-        );
+        let rows = crate::runtime::value::Value::list(&table.rows);
+        let columns = crate::runtime::value::Value::list(&table.columns);
         let keyword = Span {
             end: span.start
                 + if is_cost {

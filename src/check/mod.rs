@@ -98,7 +98,9 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(scope: Scope, loader: &'a mut Loader) -> Checker<'a> {
-        let (frames, later, errors) = (vec![], vec![], vec![]);
+        let frames = vec![];
+        let later = vec![];
+        let errors = vec![];
         Checker {
             scope,
             loader,

@@ -86,10 +86,8 @@ impl Checker<'_> {
         if self.role(family) != Some(Role::Family) || self.role(index) != Some(Role::EveryIndex) {
             return None;
         }
-        let (family, index) = (
-            self.lookup(name.clone(), family.span)?.0,
-            self.symmetric(index).0,
-        );
+        let family = self.lookup(name.clone(), family.span)?.0;
+        let index = self.symmetric(index).0;
         Some(ir::Expr {
             kind: ExprKind::Index(Box::new(family), Box::new(index)),
             span: expr.span,
@@ -189,7 +187,8 @@ impl Checker<'_> {
         let Menu::Branches(branches) = &step.menu else {
             return;
         };
-        let (mut targets, mut exits) = (Vec::new(), Vec::new());
+        let mut targets = Vec::new();
+        let mut exits = Vec::new();
         for branch in branches {
             targets.push(((&branch.head.label).into(), self.here()));
             self.block(&branch.body);
@@ -310,10 +309,8 @@ impl Checker<'_> {
                 );
             }
             let infoset = step.infoset.as_ref().map(|name| checker.declaring(name).0);
-            let (target, audience) = (
-                Target::Variable { slot: 0, indexes },
-                checker.audience(step.audience.as_deref()),
-            );
+            let target = Target::Variable { slot: 0, indexes };
+            let audience = checker.audience(step.audience.as_deref());
             (
                 ir::Move {
                     mover,
@@ -358,7 +355,8 @@ impl Checker<'_> {
 
     /// The list of a player's branches, or the distribution over those of chance.
     fn branches(&mut self, branches: &[ast::Branch], step: &ast::Move) -> ir::Expr {
-        let (span, is_chance) = (step.span, step.mover.is_none());
+        let span = step.span;
+        let is_chance = step.mover.is_none();
         self.require_distinct(
             branches
                 .iter()

@@ -200,7 +200,8 @@ impl Checker<'_> {
         name: Name,
         value: &ast::Expr,
     ) -> Option<(&'static str, ir::Expr)> {
-        let (text, methods) = (name.text.as_str(), self.loader.catalogue.methods(record));
+        let text = name.text.as_str();
+        let methods = self.loader.catalogue.methods(record);
         let (name, takes) = match self
             .loader
             .catalogue

@@ -79,7 +79,8 @@ impl Scope {
     }
 
     pub(super) fn define(&mut self, entry: Entry) {
-        let (global, earlier) = (entry.global.clone(), self.current.clone());
+        let global = entry.global.clone();
+        let earlier = self.current.clone();
         match entry.found {
             Type::Game(_) => self.current = Some(ir::Candidate::new(global, None)),
             Type::Dynamic => self.current = Some(ir::Candidate::new(global, earlier)),

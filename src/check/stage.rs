@@ -41,7 +41,8 @@ struct Play {
 impl Checker<'_> {
     /// Makes a block's stages known to all of it, and returns how many were known before.
     pub(super) fn announce_stages(&mut self, steps: &[ast::Step]) -> usize {
-        let (stages, mut names) = (&mut self.draft().stages, Vec::new());
+        let stages = &mut self.draft().stages;
+        let mut names = Vec::new();
         let outer = stages.visible.len();
         for step in steps {
             if let StepKind::Stage {
@@ -97,8 +98,9 @@ impl Checker<'_> {
             "a parameter",
         );
         let skip = self.emit(Op::Jump(0), name.span);
-        let (entry, first_slot, first_read) =
-            (self.here(), self.frame().slots, self.frame().reads.len());
+        let entry = self.here();
+        let first_slot = self.frame().slots;
+        let first_read = self.frame().reads.len();
         let stages = &mut self.draft().stages;
         let outer = (
             stages.current.replace(number),
@@ -121,7 +123,9 @@ impl Checker<'_> {
         let stages = &mut self.draft().stages;
         (stages.current, stages.first_own_slot) = outer;
         let stage = &mut stages.all[number];
-        (stage.entry, stage.own_slots, stage.captured) = (entry, own_slots, captured);
+        stage.entry = entry;
+        stage.own_slots = own_slots;
+        stage.captured = captured;
     }
 
     pub(super) fn play(&mut self, name: Name, arguments: &[Argument], span: Span) {
@@ -137,7 +141,8 @@ impl Checker<'_> {
             parameters,
             ..
         } = &self.draft().stages.all[stage];
-        let (defined, parameters) = (defined.span, parameters.clone());
+        let defined = defined.span;
+        let parameters = parameters.clone();
         if parameters.len() != arguments.len() {
             let wanted = counted(parameters.len(), "argument");
             let error = Diagnostic::new(format!(
@@ -153,7 +158,8 @@ impl Checker<'_> {
             .zip(values)
             .collect();
         placed.sort_by_key(|(position, _)| *position);
-        let (slots, stages) = (self.frame().slots, &mut self.draft().stages);
+        let slots = self.frame().slots;
+        let stages = &mut self.draft().stages;
         stages.plays.push(Play {
             stage,
             from: stages.current,

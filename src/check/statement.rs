@@ -133,7 +133,8 @@ impl Checker<'_> {
         value: &ast::Expr,
         span: Span,
     ) -> ir::Statement {
-        let (whole, queries) = (Global::new(Symbol::new("")), self.queries);
+        let whole = Global::new(Symbol::new(""));
+        let queries = self.queries;
         let ((pattern, value), frame) = self.in_frame(|checker| {
             let (value, found) = checker.phrase(value);
             (checker.bind(pattern, found), value)
@@ -158,10 +159,8 @@ impl Checker<'_> {
                 Box::new(constant(position, span)),
             ))
         };
-        let (value, origin) = (
-            item(expr(ExprKind::Comprehension(Box::new(once))), 1),
-            self.whole_origin(span),
-        );
+        let value = item(expr(ExprKind::Comprehension(Box::new(once))), 1);
+        let origin = self.whole_origin(span);
         whole.set_code(ir::Code {
             value,
             slots: frame.slots,

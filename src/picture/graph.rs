@@ -30,19 +30,22 @@ impl Graph {
     pub(super) fn scene(&self) -> Result<Scene> {
         require_legible(self.nodes.len(), MAX_DRAWN_NODES, "nodes")?;
         require_legible(self.arcs.len(), MAX_DRAWN_ARCS, "arrows")?;
-        let (places, mut scene) = (self.places(), Scene::default());
+        let places = self.places();
+        let mut scene = Scene::default();
         let boxes: Vec<_> = places
             .iter()
             .zip(&self.nodes)
             .map(|(&at, text)| Scene::box_of(at, text))
             .collect();
-        let (mut drawn, mut spots) = (BTreeMap::new(), Vec::new());
+        let mut drawn = BTreeMap::new();
+        let mut spots = Vec::new();
         for arc in &self.arcs {
             let earlier = *drawn
                 .entry((arc.from, arc.to))
                 .and_modify(|count| *count += 1.0)
                 .or_insert(0.0);
-            let (from, to) = (places[arc.from], places[arc.to]);
+            let from = places[arc.from];
+            let to = places[arc.to];
             let is_blocked = |path: &[Point]| {
                 (0..boxes.len()).any(|node| {
                     node != arc.from
@@ -124,10 +127,8 @@ impl Graph {
 
 /// A loop on a node: above it, then below it, then larger ones.
 fn ring((x, y): Point, earlier: f64) -> Vec<Point> {
-    let (radius, side) = (
-        17.0 + 14.0 * (earlier / 2.0).floor(),
-        if earlier % 2.0 == 0.0 { -1.0 } else { 1.0 },
-    );
+    let radius = 17.0 + 14.0 * (earlier / 2.0).floor();
+    let side = if earlier % 2.0 == 0.0 { -1.0 } else { 1.0 };
     let at = |step: i32| (f64::from(step) * TAU / 40.0).sin_cos();
     (0..=40)
         .map(at)

@@ -22,19 +22,16 @@ impl Grid {
 
     pub(super) fn scene(&self) -> Result<Scene> {
         require_legible(self.cells.len(), Grid::MAX_CELLS, "cells")?;
-        let (width, height) = (
-            1.1 * widest(self.cells.iter().chain(&self.columns)) + 20.0,
-            2.0 * LINE_HEIGHT,
-        );
+        let width = 1.1 * widest(self.cells.iter().chain(&self.columns)) + 20.0;
+        let height = 2.0 * LINE_HEIGHT;
         let centre = |row: usize, column: usize| {
             ((column as f64 + 0.5) * width, (row as f64 + 0.5) * height)
         };
-        let (mut scene, columns) = (Scene::default(), self.columns.len());
+        let mut scene = Scene::default();
+        let columns = self.columns.len();
         for (cell, text) in self.cells.iter().enumerate() {
-            let (at, is_marked) = (
-                centre(cell / columns, cell % columns),
-                self.marked.contains(&cell),
-            );
+            let at = centre(cell / columns, cell % columns);
+            let is_marked = self.marked.contains(&cell);
             scene.area(
                 Bounds::around(at, width, height).corners(),
                 if is_marked { 0.85 } else { 1.0 },
@@ -52,10 +49,8 @@ impl Grid {
         for (row, name) in self.rows.iter().enumerate() {
             scene.text((-8.0, centre(row, 0).1), name, Anchor::End);
         }
-        let (middle, bottom) = (
-            columns as f64 * width / 2.0,
-            self.rows.len() as f64 * height,
-        );
+        let middle = columns as f64 * width / 2.0;
+        let bottom = self.rows.len() as f64 * height;
         scene.styled_text(
             (-20.0 - widest(&self.rows), bottom / 2.0),
             &self.players[0],

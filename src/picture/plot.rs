@@ -112,21 +112,18 @@ impl Plot {
             .flatten()
             .chain(self.points.iter().map(|(_, at)| at))
             .filter(|(x, y)| x.is_finite() && y.is_finite());
-        let (across, up) = (
-            Axis::over(all.clone().map(|at| at.0))?,
-            Axis::over(all.map(|at| at.1))?,
-        );
-        let (x_ticks, y_ticks) = (across.ticks(), up.ticks());
+        let across = Axis::over(all.clone().map(|at| at.0))?;
+        let up = Axis::over(all.map(|at| at.1))?;
+        let x_ticks = across.ticks();
+        let y_ticks = up.ticks();
         let width =
             WIDTH.max(x_ticks.len() as f64 * (widest(x_ticks.iter().map(|(_, text)| text)) + 8.0));
         let place = |&(x, y): &(f64, f64)| (width * across.share(x), -HEIGHT * up.share(y));
-        let (mut scene, mut legend) = (
-            Scene::default(),
-            Legend {
-                at: (width + 24.0, -HEIGHT),
-                names: Vec::new(),
-            },
-        );
+        let mut scene = Scene::default();
+        let mut legend = Legend {
+            at: (width + 24.0, -HEIGHT),
+            names: Vec::new(),
+        };
         for (number, region) in self.regions.iter().enumerate() {
             let fill = 0.92 - 0.17 * (number % 4) as f64;
             scene.area(

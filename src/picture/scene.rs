@@ -127,7 +127,8 @@ impl Bounds {
     }
 
     fn union(self, other: Bounds) -> Bounds {
-        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
+        let left = self.left.min(other.left);
+        let top = self.top.min(other.top);
         Bounds {
             left,
             top,
@@ -285,7 +286,8 @@ impl Scene {
             (1.0, 1.0),
             (-1.0, 1.0),
         ];
-        let (half_width, half_height) = (text_width(text) / 2.0, LINE_HEIGHT / 2.0);
+        let half_width = text_width(text) / 2.0;
+        let half_height = LINE_HEIGHT / 2.0;
         let ring = |gap: f64| {
             spots.iter().flat_map(move |&(x, y)| {
                 SIDES.map(|(dx, dy)| {
@@ -352,16 +354,15 @@ impl Scene {
     }
 
     pub fn above(mut self, lower: Scene) -> Scene {
-        let (upper, own) = (self.bounds(), lower.bounds());
-        let (dx, dy) = (
-            upper.left - own.left,
-            upper.bottom - own.top
-                + if self.shapes.is_empty() {
-                    0.0
-                } else {
-                    2.0 * LINE_HEIGHT
-                },
-        );
+        let upper = self.bounds();
+        let own = lower.bounds();
+        let dx = upper.left - own.left;
+        let dy = upper.bottom - own.top
+            + if self.shapes.is_empty() {
+                0.0
+            } else {
+                2.0 * LINE_HEIGHT
+            };
         let moved = |shape: Shape| Shape {
             points: shape.points.iter().map(|(x, y)| (x + dx, y + dy)).collect(),
             ..shape
@@ -382,7 +383,8 @@ impl Scene {
 
 /// Points along a curve from one point to another, whose middle lies `bulge` to the left of the straight way.
 pub fn bow(from: Point, to: Point, bulge: f64) -> Vec<Point> {
-    let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+    let dx = to.0 - from.0;
+    let dy = to.1 - from.1;
     let length = dx.hypot(dy).max(1.0);
     let at = |step: i32| {
         let t = f64::from(step) / 40.0;

@@ -50,20 +50,23 @@ pub fn scene(diagram: &Diagram) -> Option<Scene> {
                 .flatten()
                 .map(|fork| fork.branches.len())
                 .max()? as f64;
-    let (elbow, mut scene) = (arm + half_box(receivers[0][0]) + 30.0, Scene::default());
+    let elbow = arm + half_box(receivers[0][0]) + 30.0;
+    let mut scene = Scene::default();
     let end = elbow + widest(replies().map(|reply| &reply.text)) + 10.0;
     for side in [-1.0, 1.0] {
         scene.line([(side * arm, -rise), (side * arm, rise)], Pen::DASHED);
     }
     for (row, up) in [-1.0, 1.0].into_iter().enumerate() {
-        let (y, sender) = (up * rise, senders[row]);
+        let y = up * rise;
+        let sender = senders[row];
         scene.line([(0.0, 0.0), (0.0, y)], root.branches[row].pen());
         scene.text((6.0, y / 2.0), &root.branches[row].text, Anchor::Start);
         for (column, (side, outward)) in [(-1.0, Anchor::End), (1.0, Anchor::Start)]
             .into_iter()
             .enumerate()
         {
-            let (signal, receiver) = (&sender.branches[column], receivers[row][column]);
+            let signal = &sender.branches[column];
+            let receiver = receivers[row][column];
             scene.line([(0.0, y), (side * arm, y)], signal.pen());
             scene.text(
                 (side * (half_box(sender) + 15.0), y - 0.7 * LINE_HEIGHT),

@@ -23,13 +23,11 @@ fn place(mix: &[f64; 3]) -> Point {
 
 impl Simplex {
     pub(super) fn scene(&self) -> Scene {
-        let (mut scene, mut legend) = (
-            Scene::default(),
-            Legend {
-                at: (260.0, -240.0),
-                names: Vec::new(),
-            },
-        );
+        let mut scene = Scene::default();
+        let mut legend = Legend {
+            at: (260.0, -240.0),
+            names: Vec::new(),
+        };
         scene.area(CORNERS.into(), 1.0, Some(Pen::PLAIN));
         for (action, (x, y)) in self.actions.iter().zip(CORNERS) {
             scene.text(

@@ -6,8 +6,10 @@ const MARGIN: f64 = 10.0;
 
 pub fn write(scene: &Scene, title: &str) -> String {
     let bounds = scene.bounds();
-    let (left, top) = (bounds.left - MARGIN, bounds.top - MARGIN);
-    let (width, height) = (bounds.right - left + MARGIN, bounds.bottom - top + MARGIN);
+    let left = bounds.left - MARGIN;
+    let top = bounds.top - MARGIN;
+    let width = bounds.right - left + MARGIN;
+    let height = bounds.bottom - top + MARGIN;
     let shapes: String = scene.shapes().map(|shape| element(shape) + "\n").collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}pt\" height=\"{height:.0}pt\" \

@@ -56,11 +56,9 @@ impl Diagram {
         let mut scene = Scene::default();
         for (node, fork) in self.nodes.iter().enumerate() {
             for branch in &fork.branches {
-                let ((x, y), elbow, child) = (
-                    places[branch.child],
-                    elbows[branch.child],
-                    &self.nodes[branch.child],
-                );
+                let (x, y) = places[branch.child];
+                let elbow = elbows[branch.child];
+                let child = &self.nodes[branch.child];
                 let start = (
                     Scene::box_of(places[node], &fork.text).right,
                     places[node].1,
@@ -131,7 +129,8 @@ impl Diagram {
             (elbow, right - half_box)
         };
         let columns: Vec<(f64, f64)> = columns.iter().map(column).collect();
-        let (mut places, mut line) = (vec![(0.0, 0.0); self.nodes.len()], 0.0);
+        let mut places = vec![(0.0, 0.0); self.nodes.len()];
+        let mut line = 0.0;
         for (node, fork) in self.nodes.iter().enumerate().rev() {
             let y = match (fork.branches.first(), fork.branches.last()) {
                 (Some(first), Some(last)) => {
@@ -162,7 +161,8 @@ impl Diagram {
             let Some(before) = last.insert(set, node) else {
                 continue;
             };
-            let (from, to) = (places[before], places[node]);
+            let from = places[before];
+            let to = places[node];
             let between = (before + 1..node)
                 .filter(|&other| places[other].0 == to.0)
                 .count();

@@ -146,7 +146,8 @@ fn a_game_outlives_its_session() {
     );
     let game = Session::new().eval(&script).unwrap();
     let mut session = Session::new();
-    session.define("G", game).unwrap();
+    let tree = session.tree(&game).unwrap();
+    session.define("G", Arc::unwrap_or_clone(tree)).unwrap();
     session
         .run("assert (equilibria of G).payoffs == [(20,)]")
         .unwrap();
@@ -157,4 +158,3 @@ fn a_value_takes_three_words() {
     assert_eq!(size_of::<Value>(), 24);
     assert_eq!(size_of::<Option<Value>>(), 24);
 }
-

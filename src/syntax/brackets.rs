@@ -82,7 +82,9 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
 }
 
 const MATTERS: [bool; 256] = {
-    let (mut table, bytes, mut k) = ([false; 256], b"#\"\n()[]{}", 0);
+    let mut table = [false; 256];
+    let bytes = b"#\"\n()[]{}";
+    let mut k = 0;
     while k < bytes.len() {
         table[bytes[k] as usize] = true;
         k += 1;
@@ -135,10 +137,8 @@ fn closes_outer_block(text: &str, opener: usize, closer: usize) -> bool {
 }
 
 fn unclosed(source: SourceId, text: &str, opener: usize, suspect: Option<usize>) -> Diagnostic {
-    let (byte, span) = (
-        text.as_bytes()[opener],
-        Span::new(source, opener..opener + 1),
-    );
+    let byte = text.as_bytes()[opener];
+    let span = Span::new(source, opener..opener + 1);
     let error = Diagnostic::new(format!("this `{}` is never closed", char::from(byte)))
         .at(span)
         .label(span, "opened here")
@@ -153,10 +153,8 @@ fn unclosed(source: SourceId, text: &str, opener: usize, suspect: Option<usize>)
 }
 
 fn mismatch(source: SourceId, text: &str, opener: Option<usize>, closer: usize) -> Diagnostic {
-    let (found, span) = (
-        &text[closer..=closer],
-        Span::new(source, closer..closer + 1),
-    );
+    let found = &text[closer..=closer];
+    let span = Span::new(source, closer..closer + 1);
     match opener {
         Some(opener) => {
             unclosed(source, text, opener, None).label(span, format!("this `{found}` comes first"))

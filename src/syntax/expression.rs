@@ -39,7 +39,8 @@ pub fn expression(node: Node) -> SourceResult<Expr> {
             kind: ExprKind::Query(Box::new(query(node.children())?)),
         });
     }
-    let (span, mut origin) = (node.span(), node.origin);
+    let span = node.span();
+    let mut origin = node.origin;
     let parts = node.pair.into_inner();
     origin.operators += parts.len().div_ceil(2);
     if origin.operators > MAX_OPERATORS {
@@ -197,11 +198,10 @@ fn braces(mut parts: Children) -> SourceResult<ExprKind> {
     let mut margin = Margin::default();
     while let Some(entry) = parts.optional(Rule::entry) {
         margin.admit(&entry)?;
-        let (span, mut sides) = (entry.span(), entry.children());
-        let (key, value) = (
-            expression(sides.required())?,
-            sides.next().map(expression).transpose()?,
-        );
+        let span = entry.span();
+        let mut sides = entry.children();
+        let key = expression(sides.required())?;
+        let value = sides.next().map(expression).transpose()?;
         if entries
             .first()
             .is_some_and(|first| first.1.is_some() != value.is_some())
@@ -240,7 +240,8 @@ fn braces(mut parts: Children) -> SourceResult<ExprKind> {
 pub fn clauses(mut node: Node) -> SourceResult<Vec<Clause>> {
     node.origin.operators += node.pair.clone().into_inner().len();
     let clause = |node: Node| {
-        let (rule, mut parts) = (node.rule(), node.children());
+        let rule = node.rule();
+        let mut parts = node.children();
         Ok(match rule {
             Rule::filter => Clause::If(expression(parts.required())?),
             _ => Clause::For(pattern(parts.required()), expression(parts.required())?),
@@ -323,7 +324,8 @@ fn prefix(operator: Node, operand: Expr) -> Expr {
 }
 
 fn postfix(operand: Expr, operator: Node) -> SourceResult<Expr> {
-    let (span, operand) = (operand.span.to(operator.span()), Box::new(operand));
+    let span = operand.span.to(operator.span());
+    let operand = Box::new(operand);
     let kind = match operator.rule() {
         Rule::call => ExprKind::Call(operand, arguments(operator)?),
         Rule::index => ExprKind::Index(operand, Box::new(index(operator)?)),

@@ -81,7 +81,8 @@ impl Marks {
     /// `offset` is where the text that was parsed starts.
     fn note(&mut self, pair: Pair<Rule>, offset: usize) {
         use Rule::*;
-        let (parent, whole) = (pair.as_rule(), pair.as_span());
+        let parent = pair.as_rule();
+        let whole = pair.as_span();
         if parent == numeric_cells
             && pair
                 .as_str()
@@ -160,11 +161,14 @@ fn is_space(character: char) -> bool {
 }
 
 fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
-    let (mut line, mut at, mut last_end, mut arrow) =
-        (Line::default(), range.start, range.start, None);
+    let mut line = Line::default();
+    let mut at = range.start;
+    let mut last_end = range.start;
+    let mut arrow = None;
     while let Some(skipped) = code[at..range.end].find(|character| !is_space(character)) {
         at += skipped;
-        let (rest, before) = (&code[at..range.end], line.code.chars().next_back());
+        let rest = &code[at..range.end];
+        let before = line.code.chars().next_back();
         let next = rest.chars().next().unwrap_or(' ');
         let length = match marks.verbatim.get(&at) {
             Some(end) => end - at,
@@ -206,7 +210,8 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
 
 /// A line stands one step in from the line that opened its innermost bracket, and one more if it continues another.
 fn indent(lines: &mut [Line]) {
-    let (mut open, mut previous): (Vec<(char, usize)>, &str) = (Vec::new(), "");
+    let mut open: Vec<(char, usize)> = Vec::new();
+    let mut previous: &str = "";
     for line in lines {
         let word =
             |text: Option<&str>, words: &[&str]| text.is_some_and(|word| words.contains(&word));

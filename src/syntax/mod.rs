@@ -54,7 +54,8 @@ const MAX_ERRORS: usize = 10;
 
 pub fn parse(source: &Source) -> Result<Vec<ast::Statement>, Vec<Diagnostic>> {
     let Scanned { text, outer_lines } = scan(source).map_err(|error| vec![error])?;
-    let (mut statements, mut errors) = (Vec::new(), Vec::new());
+    let mut statements = Vec::new();
+    let mut errors = Vec::new();
     let mut offset = 0;
     while errors.len() < MAX_ERRORS {
         match parse_as(

@@ -19,7 +19,9 @@ fn statement(node: Node) -> SourceResult<Statement> {
     if matches!(node.rule(), Rule::query | Rule::expression) {
         return Ok(Statement::Print(expression(node)?));
     }
-    let (rule, span, mut parts) = (node.rule(), node.span(), node.children());
+    let rule = node.rule();
+    let span = node.span();
+    let mut parts = node.children();
     Ok(match rule {
         Rule::game => Statement::Game(definition(span, parts, |mut rest| block(rest.required()))?),
         Rule::strategy => {

@@ -29,7 +29,9 @@ pub fn block(mut node: Node) -> SourceResult<Block> {
 }
 
 fn step(node: Node) -> SourceResult<Step> {
-    let (rule, span, mut parts) = (node.rule(), node.span(), node.children());
+    let rule = node.rule();
+    let span = node.span();
+    let mut parts = node.children();
     let is_cost = parts
         .optional(Rule::cost_word)
         .or_else(|| parts.optional(Rule::costs_word))
@@ -138,7 +140,9 @@ fn player(node: Node) -> SourceResult<(super::ast::Name, Option<Expr>)> {
 
 fn any_move(mut parts: Children, mut span: Span) -> SourceResult<Move> {
     let mover = parts.optional(Rule::mover).map(expression).transpose()?;
-    let (mut menu, mut audience, mut infoset) = (Menu::Branches(vec![]), None, None);
+    let mut menu = Menu::Branches(vec![]);
+    let mut audience = None;
+    let mut infoset = None;
     while let Some(part) = parts.next() {
         match part.rule() {
             Rule::seen if audience.is_none() => audience = Some(expressions(part.children())?),
@@ -190,7 +194,8 @@ fn resource(node: Node) -> SourceResult<(Head, Expr)> {
 
 fn edge(node: Node) -> SourceResult<Edge> {
     let mut parts = node.children();
-    let (first, second) = (head(parts.required())?, head(parts.required())?);
+    let first = head(parts.required())?;
+    let second = head(parts.required())?;
     let (name, from, to) = match parts.optional(Rule::head) {
         Some(third) => (Some(first), second, head(third)?),
         None => (None, first, second),
@@ -205,7 +210,8 @@ fn edge(node: Node) -> SourceResult<Edge> {
 
 /// The head of a branch, a row or a column. Whatever is not a number or a truth value is a label.
 pub fn head(node: Node) -> SourceResult<Head> {
-    let (text, span) = (node.text(), node.span());
+    let text = node.text();
+    let span = node.span();
     // Markdown tables often have their headings in bold.
     let text = text
         .strip_prefix("**")

@@ -12,7 +12,8 @@ use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::source::Span;
 
 pub fn table(node: Node) -> SourceResult<Table> {
-    let (span, mut parts) = (node.span(), node.children());
+    let span = node.span();
+    let mut parts = node.children();
     let header = parts.next();
     let lines: Vec<Node> = parts.filter(|line| line.rule() == Rule::row).collect();
     let (Some(header), false) = (header, lines.is_empty()) else {
@@ -38,10 +39,8 @@ pub fn table(node: Node) -> SourceResult<Table> {
         .zip(spans)
         .find(|((_, cells), _)| width(cells) != columns.len())
     {
-        let (found, wanted) = (
-            counted(width(cells), "cell"),
-            counted(columns.len(), "column"),
-        );
+        let found = counted(width(cells), "cell");
+        let wanted = counted(columns.len(), "column");
         let error = Diagnostic::new(format!(
             "the row {} has {found}, but the table has {wanted}",
             head.label
@@ -117,13 +116,13 @@ fn expression_cells(parts: Children) -> SourceResult<Cells<Expr>> {
 fn numeric_cells(text: &str, start: u32) -> Option<NumericCells> {
     let text = text.strip_suffix('|').unwrap_or(text);
     let count = |wanted: u8| text.bytes().filter(|&byte| byte == wanted).count();
-    let (mut numbers, mut places) = (
-        Vec::with_capacity(count(b'|') + count(b',')),
-        Vec::with_capacity(count(b'|')),
-    );
-    let (mut at, mut width) = (start + 1, None);
+    let mut numbers = Vec::with_capacity(count(b'|') + count(b','));
+    let mut places = Vec::with_capacity(count(b'|'));
+    let mut at = start + 1;
+    let mut width = None;
     for field in text.get(1..)?.split('|') {
-        let (cell, before) = (field.trim_ascii(), numbers.len());
+        let cell = field.trim_ascii();
+        let before = numbers.len();
         plain_numbers(
             cell.strip_prefix('(')
                 .and_then(|rest| rest.strip_suffix(')'))

@@ -108,7 +108,8 @@ fn sums_of_roots_are_in_the_order_of_their_squares() {
         let free: i128 = random.random_range(1..50);
         let size = [10, 10_000, 100_000_000][random.random_range(0..3)];
         let [x, y]: [i128; 2] = [(); 2].map(|()| random.random_range(1..size));
-        let (a, b) = (free * x * x, free * y * y);
+        let a = free * x * x;
+        let b = free * y * y;
         let c = free * (x + y) * (x + y) + random.random_range(-1..=1);
         let expected = (4 * a * b).cmp(&(c - a - b).pow(2)) as i32;
         match session.eval(&format!("sign(sqrt({a}) + sqrt({b}) - sqrt({c}))")) {

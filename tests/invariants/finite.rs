@@ -136,15 +136,13 @@ impl Change {
 
     fn tree(self, old: &Tree) -> Tree {
         let players = self.players(old.players().len());
-        let (mut builder, mut pending) = (
-            TreeBuilder::new(
-                players
-                    .iter()
-                    .map(|&player| old.players()[player].clone())
-                    .collect(),
-            ),
-            vec![0],
+        let mut builder = TreeBuilder::new(
+            players
+                .iter()
+                .map(|&player| old.players()[player].clone())
+                .collect(),
         );
+        let mut pending = vec![0];
         while let Some(node) = pending.pop() {
             let children: Vec<usize> = old.children(node).collect();
             let (order, names): (Vec<usize>, Vec<Label>) =

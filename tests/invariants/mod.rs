@@ -71,7 +71,8 @@ fn threads_change_nothing() {
                 .output()
                 .unwrap()
         };
-        let (one, several) = (with("1"), with("3"));
+        let one = with("1");
+        let several = with("3");
         assert!(one.status.success() && one == several, "{path:?}");
     }
 }

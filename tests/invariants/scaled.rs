@@ -48,7 +48,8 @@ fn a_change_of_units_changes_only_the_units() {
                 .unwrap_or_else(|error| panic!("with s = {scale}: {error}"))
         };
         for scale in ["1e30", "1e-30"] {
-            let (plain, scaled) = (answer("1"), answer(scale));
+            let plain = answer("1");
+            let scaled = answer(scale);
             assert!(
                 plain.is_near(&scaled, &Rational::new(1, 1_000_000)),
                 "with s = {scale}, {plain} became {scaled} in\n{script}"

@@ -31,10 +31,8 @@ fn mutations(seeds: &[String], share: usize, mut try_out: impl FnMut(&str)) {
             let numbers: Vec<usize> = (0..pieces.len())
                 .filter(|&at| pieces[at].starts_with(|first: char| first.is_ascii_digit()))
                 .collect();
-            let (at, other) = (
-                random.random_range(0..pieces.len()),
-                random.random_range(0..pieces.len()),
-            );
+            let at = random.random_range(0..pieces.len());
+            let other = random.random_range(0..pieces.len());
             match random.random_range(0..8) {
                 0 => pieces[at] = "",
                 1 => pieces[at] = pieces[other],

@@ -63,7 +63,8 @@ impl Table {
 
     /// The players are `Row` and `Col`, and the actions are 1, 2, ….
     pub fn bimatrix(row: Vec<Vec<Rational>>, col: Vec<Vec<Rational>>) -> Result<Table> {
-        let (rows, cols) = (row.len(), row.first().map_or(0, Vec::len));
+        let rows = row.len();
+        let cols = row.first().map_or(0, Vec::len);
         if col.len() != rows || row.iter().chain(&col).any(|line| line.len() != cols) {
             return Err(Error::Invalid(format!(
                 "both matrices need {rows} rows of {cols} numbers"
@@ -262,7 +263,8 @@ impl Table {
         let cells = self.cells_among(matching);
         (1..self.players.len()).all(|other| {
             (0..self.cells()).all(|place| {
-                let (a, b) = (self.action_at(place, 0), self.action_at(place, other));
+                let a = self.action_at(place, 0);
+                let b = self.action_at(place, other);
                 let swapped = place + b * self.strides[0] + a * self.strides[other]
                     - a * self.strides[0]
                     - b * self.strides[other];

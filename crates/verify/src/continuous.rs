@@ -144,13 +144,11 @@ impl<'a> Profile<'a> {
 
     fn play(&self, watched: Option<usize>, forced: Option<Real>) -> Result<Play> {
         self.control.check()?;
-        let (mut play, mut pending) = (
-            Play {
-                actions: self.history.clone(),
-                leaves: Vec::new(),
-            },
-            vec![(self.root, Rational::ONE, false)],
-        );
+        let mut play = Play {
+            actions: self.history.clone(),
+            leaves: Vec::new(),
+        };
+        let mut pending = vec![(self.root, Rational::ONE, false)];
         watched
             .into_iter()
             .for_each(|decision| play.actions[decision].clone_from(&forced));
@@ -199,12 +197,10 @@ impl<'a> Profile<'a> {
         let slack =
             nearby(&(ROUNDING * (low.abs() + high.abs()).to_f64() * f64::from(is_rounded)).into());
         if !(&low - &slack..=&high + slack).contains(&nearby(action)) {
-            let (own, shown) = (
-                &self.game.decisions[decision],
-                action
-                    .as_rational()
-                    .map_or(action.to_f64().to_string(), Rational::to_string),
-            );
+            let own = &self.game.decisions[decision];
+            let shown = action
+                .as_rational()
+                .map_or(action.to_f64().to_string(), Rational::to_string);
             return Err(Error::Invalid(format!(
                 "{} cannot choose {shown}: {} lies from {low} to {high}",
                 self.game.players[own.player], own.name
@@ -221,7 +217,8 @@ impl<'a> Profile<'a> {
         only_watched: bool,
         open: Option<usize>,
     ) -> Result<(Polynomial, Rational)> {
-        let (mut sum, mut mass) = (Polynomial::ZERO, Rational::ZERO);
+        let mut sum = Polynomial::ZERO;
+        let mut mass = Rational::ZERO;
         for (leaf, odds, _) in play.leaves.iter().filter(|leaf| leaf.2 || !only_watched) {
             if let Node::Leaf(payoffs) = &self.game.nodes[*leaf] {
                 sum += &Profile::fixed(&payoffs[player], &play.actions, open)?.scaled(odds);
@@ -249,10 +246,8 @@ impl<'a> Profile<'a> {
     }
 
     fn respond(&self, decision: usize, effort: Effort) -> Result<BestResponse> {
-        let (own, play) = (
-            &self.game.decisions[decision],
-            self.play(Some(decision), None)?,
-        );
+        let own = &self.game.decisions[decision];
+        let play = self.play(Some(decision), None)?;
         let mean = |play: &Play, open: Option<usize>| -> Result<Polynomial> {
             let (sum, mass) = self.total(play, own.player, true, open)?;
             Ok(if mass.is_zero() {
@@ -269,7 +264,8 @@ impl<'a> Profile<'a> {
         };
         let is_answered = self.game.decisions.iter().any(|later| later.numbers_seen().any(|seen| seen == decision))
             || self.game.nodes.iter().any(|node| matches!(node, Node::Chance(all) if all.iter().any(|own| own.0.variables().contains(&variable(decision)))));
-        let (mut options, mut is_indifferent): (Vec<(Real, Real)>, _) = (Vec::new(), false);
+        let mut options: Vec<(Real, Real)> = Vec::new();
+        let mut is_indifferent: _ = false;
         match self.ends(decision, &play.actions)? {
             None => {
                 for action in
@@ -292,10 +288,8 @@ impl<'a> Profile<'a> {
                     let best = (0..=steps)
                         .max_by(|&a, &b| options[a].1.compare(&options[b].1))
                         .unwrap_or(0);
-                    let (from, to) = (
-                        point(best.saturating_sub(1)).to_f64(),
-                        point(best + 1).to_f64(),
-                    );
+                    let from = point(best.saturating_sub(1)).to_f64();
+                    let to = point(best + 1).to_f64();
                     let inside = |x: f64| nearby(&x.into()).clamp(low.clone(), high.clone());
                     let peak = maximum(
                         &|x| Ok(worth(inside(x).into())?.to_f64()),
@@ -383,10 +377,8 @@ impl<'a> Profile<'a> {
                 if gain.compare(&Rational::ZERO.into()).is_gt()
                     && best.as_ref().is_none_or(is_better)
                 {
-                    let (after, action) = (
-                        subgame.seen(decision, &play.actions),
-                        response.actions[0].clone(),
-                    );
+                    let after = subgame.seen(decision, &play.actions);
+                    let action = response.actions[0].clone();
                     best = Some(Deviation {
                         decision,
                         after,

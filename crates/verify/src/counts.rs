@@ -63,7 +63,8 @@ pub trait AnonymousGame: Anonymous {
 
     /// The groups of a profile, and each player's.
     fn groups(&self, profile: Vec<Vec<Rational>>) -> (Vec<Group>, Vec<usize>) {
-        let (mut groups, mut known) = (Vec::<Group>::new(), FxHashMap::default());
+        let mut groups = Vec::<Group>::new();
+        let mut known = FxHashMap::default();
         let join = |(player, mix): (usize, Vec<Rational>)| {
             let class = self.population().class_of(player);
             let group = *known.entry((class, mix.clone())).or_insert(groups.len());
@@ -223,9 +224,11 @@ where
     T: Clone + Zero + From<u8> + AddAssign,
     for<'a> &'a T: Mul<Output = T>,
 {
-    let (tallies, actions) = (game.others(), certain.len());
+    let tallies = game.others();
+    let actions = certain.len();
     let mut weights = vec![T::zero(); tallies.count()];
-    let (first, mut reached) = (tallies.rank(certain), tallies.rank(certain));
+    let first = tallies.rank(certain);
+    let mut reached = tallies.rank(certain);
     weights[first] = 1.into();
     let mut raised: Vec<Vec<usize>> = Vec::new();
     for mix in mixes
@@ -331,7 +334,8 @@ fn expected_cost(
     .unwrap_or_default();
     let mut sums = vec![Rational::ONE];
     for (size, odds) in users.iter().filter(|own| !own.1.is_one()) {
-        let (earlier, mut term) = (std::mem::take(&mut sums), Rational::ONE);
+        let earlier = std::mem::take(&mut sums);
+        let mut term = Rational::ONE;
         sums.resize(series.len().min(earlier.len() + size), Rational::ZERO);
         for chosen in 0..sums.len().min(size + 1) {
             control.check()?;

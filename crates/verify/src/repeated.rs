@@ -38,7 +38,8 @@ fn improve<T: Ord>(action: &mut usize, options: &[Row], worth: impl Fn(&Row) -> 
     for (other, row) in options.iter().enumerate() {
         let worth = worth(row);
         if worth > best {
-            (*action, best) = (other, worth);
+            *action = other;
+            best = worth;
         }
     }
     best
@@ -51,7 +52,8 @@ pub fn best_policy(
     horizon: &Horizon,
     control: &Control,
 ) -> Result<Policy> {
-    let (options, states) = (machine.options(player, control)?, 0..machine.state_count());
+    let options = machine.options(player, control)?;
+    let states = 0..machine.state_count();
     let usual = |state| {
         machine
             .mix(state, player)
@@ -104,7 +106,8 @@ fn departure(
     start: usize,
     gain: Rational,
 ) -> Option<Deviation> {
-    let (mut came_from, mut pending) = (vec![None; machine.state_count()], VecDeque::from([start]));
+    let mut came_from = vec![None; machine.state_count()];
+    let mut pending = VecDeque::from([start]);
     while let Some(state) = pending.pop_front() {
         if !machine.mix(state, player)[policy.actions[state]].is_one() {
             let steps =
@@ -161,10 +164,8 @@ fn any_deviation(
     starts: usize,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let (policy, values) = (
-        best_policy(machine, player, horizon, control)?,
-        machine.values(player, horizon, control)?,
-    );
+    let policy = best_policy(machine, player, horizon, control)?;
+    let values = machine.values(player, horizon, control)?;
     let gains = (0..starts)
         .rev()
         .map(|state| (state, &policy.values[state] - &values[state]));
@@ -181,10 +182,8 @@ fn one_shot(
     discount: &Rational,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let (values, mut best) = (
-        machine.values(player, horizon, control)?,
-        (Rational::ZERO, 0, 0),
-    );
+    let values = machine.values(player, horizon, control)?;
+    let mut best = (Rational::ZERO, 0, 0);
     for (state, value) in values.iter().enumerate() {
         control.check()?;
         for action in 0..machine.stage.actions(player).len() {

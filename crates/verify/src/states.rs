@@ -117,10 +117,8 @@ pub fn deviations(
         (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player)))
     {
         control.check()?;
-        let (others, stride) = (
-            game.played(stage, profile, Some(player)),
-            game.stride(stage, player),
-        );
+        let others = game.played(stage, profile, Some(player));
+        let stride = game.stride(stage, player);
         let value = &values[stage * game.players() + player];
         for (action, _) in profile[game.moves(stage, player)]
             .iter()
@@ -172,25 +170,20 @@ pub struct Residuals {
 
 pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values) -> Residuals {
     let piece = |first: usize| {
-        let (stages, mut found) = (
-            first..game.count().min(first + ROWS_IN_A_PIECE),
-            Residuals::default(),
-        );
+        let stages = first..game.count().min(first + ROWS_IN_A_PIECE);
+        let mut found = Residuals::default();
         let offset = game.cells(first).start;
-        let (mut cells, mut actions) = (
-            vec![0.0; game.cells(stages.end - 1).end - offset],
-            Vec::new(),
-        );
+        let mut cells = vec![0.0; game.cells(stages.end - 1).end - offset];
+        let mut actions = Vec::new();
         game.floats(player).worths(offset, values, &mut cells);
         found.largest = vector::max(&cells).max(-vector::min(&cells));
         for stage in stages {
-            let (mix, own) = (&profile[game.moves(stage, player)], game.cells(stage));
+            let mix = &profile[game.moves(stage, player)];
+            let own = game.cells(stage);
             let mut worths = &cells[own.start - offset..own.end - offset];
             if worths.len() > mix.len() {
-                let (others, stride) = (
-                    game.played(stage, profile, Some(player)),
-                    game.stride(stage, player),
-                );
+                let others = game.played(stage, profile, Some(player));
+                let stride = game.stride(stage, player);
                 let worth = |action| {
                     others
                         .iter()

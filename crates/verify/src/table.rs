@@ -315,7 +315,8 @@ pub fn disobediences(
         let by_advice = payoffs_by_advice(table, player, &cells, &weights, control)?;
         let total = |action: usize| by_advice.iter().map(|(_, payoffs)| &payoffs[action]).sum();
         let fixed = coarse.then(|| first_best(&(0..size).map(total).collect::<Vec<Rational>>()));
-        let (mut rule, mut gain) = (Vec::new(), Rational::ZERO);
+        let mut rule = Vec::new();
+        let mut gain = Rational::ZERO;
         for (advice, payoffs) in &by_advice {
             let action = fixed.unwrap_or_else(|| first_best(payoffs));
             if coarse || payoffs[action] > payoffs[*advice] {
@@ -357,7 +358,8 @@ pub fn guarantee(
     mix: &[Rational],
     control: &Control,
 ) -> Result<Rational> {
-    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
     let weights = Scaled::new(mix);
     let unit = Rational::from(weights.denominator);
     let (support, weights): (Vec<usize>, Vec<Rational>) = weights
@@ -409,7 +411,8 @@ pub fn certify_dominance(
     cases: &[usize],
     weak: bool,
 ) -> Result<bool> {
-    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
     let weights = Scaled::new(mixture.iter().map(|(_, weight)| weight));
     let edge = |&cell: &usize| match mixture {
         [(rival, _)] => payoffs[cell + rival * stride].cmp(&payoffs[cell + action * stride]),
@@ -435,11 +438,9 @@ pub fn certify_dominance(
 pub fn certify_cells(table: &Table, cells: &[usize], control: &Control) -> Result<()> {
     for (player, size) in table.sizes().into_iter().enumerate() {
         control.check()?;
-        let (payoffs, stride, mut best) = (
-            table.payoffs(player),
-            table.stride(player),
-            FxHashMap::default(),
-        );
+        let payoffs = table.payoffs(player);
+        let stride = table.stride(player);
+        let mut best = FxHashMap::default();
         for &cell in cells {
             let start = cell - table.action_at(cell, player) * stride;
             let most = best

@@ -170,13 +170,12 @@ impl Judge<'_> {
             let mix = &self.profile[self.tree.moves(infoset)];
             let own = &problem.slots[first..first + mix.len()];
             (0..mix.len()).for_each(|action| reach[first + action] = &reach[parent] * &mix[action]);
-            let (action, mean) = (
-                best_of(own),
-                own.iter()
-                    .zip(mix)
-                    .map(|(w, odds)| &w.best * odds)
-                    .sum::<Rational>(),
-            );
+            let action = best_of(own);
+            let mean = own
+                .iter()
+                .zip(mix)
+                .map(|(w, odds)| &w.best * odds)
+                .sum::<Rational>();
             (
                 (&own[action].best - mean) * &reach[parent],
                 std::cmp::Reverse(infoset),
@@ -216,7 +215,8 @@ impl Judge<'_> {
     }
 
     fn in_subgames(&self, tolerance: &Tolerance) -> Result<Option<Deviation>> {
-        let (mut problem, mut worst) = (Problem::default(), None);
+        let mut problem = Problem::default();
+        let mut worst = None;
         self.tree
             .fold_subgames(self.control, |piece, exits: Vec<Exit<Vec<Worth>>>| {
                 let worth = |player: usize| {
@@ -240,13 +240,15 @@ impl Judge<'_> {
     fn by_plans(&self, player: usize) -> Result<Response> {
         let tree = self.tree;
         if let Some(infoset) = tree.absent_minded_infoset(player) {
-            let (who, name) = (&tree.players()[player], tree.infoset_name(infoset));
+            let who = &tree.players()[player];
+            let name = tree.infoset_name(infoset);
             return Err(Error::Invalid(format!(
                 "this needs perfect recall: {who} can pass the information set {name} twice in one play, so the best \
                  strategy may be a mix that no comparison of actions finds"
             )));
         }
-        let (mut trial, mut payoffs) = (self.profile.to_vec(), Vec::new());
+        let mut trial = self.profile.to_vec();
+        let mut payoffs = Vec::new();
         let mut plans = tree.plans(player, true, self.control)?;
         for plan in &plans {
             self.control.check()?;
@@ -256,10 +258,8 @@ impl Judge<'_> {
                 ..Worth::default()
             });
         }
-        let (best, actual) = (
-            best_of(&payoffs),
-            tree.expected_payoffs(self.profile, 0).swap_remove(player),
-        );
+        let best = best_of(&payoffs);
+        let actual = tree.expected_payoffs(self.profile, 0).swap_remove(player);
         Ok(Response {
             plan: plans.swap_remove(best),
             payoff: payoffs.swap_remove(best).best,
@@ -379,15 +379,13 @@ pub fn deviation_beyond(
     tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let (judge, players, mut worst) = (
-        Judge {
-            tree,
-            profile,
-            control,
-        },
-        0..tree.players().len(),
-        None,
-    );
+    let judge = Judge {
+        tree,
+        profile,
+        control,
+    };
+    let players = 0..tree.players().len();
+    let mut worst = None;
     if concept == Concept::Nash && !tree.has_perfect_recall() {
         for player in players {
             let found = match tree.forgetful_infoset(Some(player)) {

@@ -10,7 +10,8 @@ use selten_math::Rational;
 const SHORTEST_INDEX: usize = 3;
 
 pub(super) fn has_header(rows: &[Row], purpose: Purpose) -> Read<bool> {
-    let (first, below) = (&rows[0], &rows[1..]);
+    let first = &rows[0];
+    let below = &rows[1..];
     let verdict = if purpose == Purpose::Bimatrix {
         Ok(first.cells[0].is_empty() || !first.cells.iter().any(Cell::is_pair))
     } else if first.cells.iter().any(Cell::looks_like_data) {
@@ -50,7 +51,8 @@ fn is_header_of_words(first: &Row, below: &[Row], purpose: Purpose) -> Result<bo
 }
 
 fn is_header_with_numbers(first: &Row, below: &[Row], purpose: Purpose) -> Result<bool, String> {
-    let (corner, headings) = (&first.cells[0], after_corner(first));
+    let corner = &first.cells[0];
+    let headings = after_corner(first);
     let labels = || below.iter().map(|row| &row.cells[0]);
     if below.is_empty() && purpose != Purpose::Records {
         return Ok(false);

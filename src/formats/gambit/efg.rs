@@ -85,7 +85,8 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn node(&mut self) -> Read<()> {
         let mut parts = self.scanner.take(Rule::node)?;
-        let (place, depth) = (parts.as_str(), self.builder.depth());
+        let place = parts.as_str();
+        let depth = self.builder.depth();
         while self.paid.pop_if(|(from, _)| *from > depth).is_some() {}
         let mut built = match required(&mut parts, Rule::kind).as_str() {
             "c" => Some(self.chance(&mut parts)?),
@@ -183,11 +184,10 @@ impl<'a> Reader<'a> {
     }
 
     fn decision(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
-        let (mover, written) = (
-            required(parts, Rule::count).as_str(),
-            required(parts, Rule::count).as_str(),
-        );
-        let (players, number) = (self.namers.len(), self.scanner.count(written)?);
+        let mover = required(parts, Rule::count).as_str();
+        let written = required(parts, Rule::count).as_str();
+        let players = self.namers.len();
+        let number = self.scanner.count(written)?;
         let Some(player) = self
             .scanner
             .count(mover)?
@@ -232,7 +232,8 @@ impl<'a> Reader<'a> {
 
     fn outcome(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<usize> {
         let written = required(parts, Rule::count).as_str();
-        let (number, mut payoffs) = (self.scanner.count(written)?, Vec::new());
+        let number = self.scanner.count(written)?;
+        let mut payoffs = Vec::new();
         if let Some(list) = parts.find(|part| part.as_rule() == Rule::numbers) {
             self.scanner
                 .payoffs(list.as_str(), self.namers.len(), &mut payoffs)?;

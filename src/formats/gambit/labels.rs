@@ -76,7 +76,8 @@ impl Namer {
         } else {
             text.into()
         };
-        let (mut name, mut suffix) = (stem.clone(), self.taken.get(&stem).copied().unwrap_or(1));
+        let mut name = stem.clone();
+        let mut suffix = self.taken.get(&stem).copied().unwrap_or(1);
         while self.taken.contains_key(&name) {
             suffix += 1;
             name = format!("{stem}_{suffix}");
@@ -98,7 +99,8 @@ pub(super) fn distinct_texts<T: AsRef<str>>(texts: &[T]) -> Vec<String> {
         .map(|(text, place)| (text.trim().is_empty() || !seen.insert(text), place))
         .collect();
     order.sort_unstable();
-    let (mut namer, mut names) = (Namer::default(), vec![String::new(); texts.len()]);
+    let mut namer = Namer::default();
+    let mut names = vec![String::new(); texts.len()];
     for (_, place) in order {
         names[place] = namer.text(texts[place].as_ref(), place + 1);
     }

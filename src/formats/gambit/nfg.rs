@@ -16,9 +16,11 @@ pub fn read_nfg(text: &str, control: &Control) -> Result<(String, Table), Format
     let mut header = scanner.take(Rule::nfg_header)?;
     let place = header.as_str();
     let (title, players) = scanner.preamble(&mut header, "1")?;
-    let (mut named, mut sizes) = (Vec::new(), Vec::new());
+    let mut named = Vec::new();
+    let mut sizes = Vec::new();
     for part in header.filter(|part| matches!(part.as_rule(), Rule::labels | Rule::count)) {
-        let (written, needs_action) = (part.as_str(), "each player needs an action");
+        let written = part.as_str();
+        let needs_action = "each player needs an action";
         let labels = (part.as_rule() == Rule::labels)
             .then(|| scanner.labels(part, needs_action))
             .transpose()?;
@@ -82,7 +84,8 @@ fn read_cells(
     outcomes: Option<&[Rational]>,
     control: &Control,
 ) -> Read<Vec<Vec<Rational>>> {
-    let (players, list) = (sizes.len(), scanner.rest());
+    let players = sizes.len();
+    let list = scanner.rest();
     let (needed, things) = if outcomes.is_some() {
         (cells, "outcome numbers")
     } else {
@@ -99,7 +102,8 @@ fn read_cells(
     }
     let mut words = words(list);
     let payoffs = if let Some(outcomes) = outcomes {
-        let (mut numbers, listed) = (vec![0; cells], outcomes.len() / players - 1);
+        let mut numbers = vec![0; cells];
+        let listed = outcomes.len() / players - 1;
         for (done, cell) in first_player_fastest(sizes).enumerate() {
             if done.is_multiple_of(CELLS_BETWEEN_CHECKS) {
                 control.check()?;

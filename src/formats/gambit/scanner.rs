@@ -99,7 +99,8 @@ impl<'a> Scanner<'a> {
         let read = |stretch: &&str| {
             let mut parsed = Grammar::parse(Rule::outcomes, stretch)
                 .map_err(|error| self.unexpected(stretch, error))?;
-            let (outcomes, mut payoffs) = (required(&mut parsed, Rule::outcomes), Vec::new());
+            let outcomes = required(&mut parsed, Rule::outcomes);
+            let mut payoffs = Vec::new();
             let length = outcomes.as_span().end();
             outcomes
                 .into_inner()

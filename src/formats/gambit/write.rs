@@ -68,14 +68,13 @@ pub fn write_efg(title: &str, tree: &Tree, control: &Control) -> Result<String> 
             } else {
                 String::new()
             };
-            let (name, actions) = (
-                quote(&namer.text(&name, number)),
-                braced(&quoted(tree.actions(infoset))),
-            );
+            let name = quote(&namer.text(&name, number));
+            let actions = braced(&quoted(tree.actions(infoset)));
             infosets[infoset] = format!("p \"\" {} {number} {name} {actions} 0\n", player + 1);
         }
     }
-    let (mut outcomes, mut chance_moves) = (FxHashMap::default(), 0);
+    let mut outcomes = FxHashMap::default();
+    let mut chance_moves = 0;
     for node in 0..tree.node_count() {
         if node % 4096 == 0 {
             control.check()?;

@@ -51,10 +51,8 @@ fn with_functions(
 ) -> Record {
     let schedules: Vec<_> = answer.schedules(quantity).collect();
     let function = |kinds: std::ops::Range<usize>| {
-        let (answer, text) = (
-            answer.clone(),
-            quantity.function_text(schedules[kinds.start]),
-        );
+        let answer = answer.clone();
+        let text = quantity.function_text(schedules[kinds.start]);
         Value::function(text, 1, move |cx, given| {
             let value = given[0].real()?;
             let mut found = answer
@@ -103,7 +101,9 @@ fn of_schedules(
         };
         record = record.lazy("formula", formula);
     }
-    let (printed, explained, drawn) = (answer.clone(), answer.clone(), answer.clone());
+    let printed = answer.clone();
+    let explained = answer.clone();
+    let drawn = answer.clone();
     finish(
         record,
         answer.is_exact(quantities),
@@ -183,7 +183,8 @@ pub fn benchmark(cx: &Context, auction: &Auction) -> SourceResult<(Format, Optio
 
 pub fn revenue(call: &Call) -> SourceResult<Record> {
     let answer = solve(call)?;
-    let (found, auction) = (&answer.equilibrium, answer.equilibrium.auction());
+    let found = &answer.equilibrium;
+    let auction = answer.equilibrium.auction();
     let earned = found.revenue(call.control())?;
     let mut record = Record::new()
         .with("revenue", &earned.revenue)
@@ -202,7 +203,8 @@ pub fn revenue(call: &Call) -> SourceResult<Record> {
         && record
             .ready("difference")
             .is_none_or(|difference| difference.rational().is_ok());
-    let (explained, drawn) = (answer.clone(), answer.clone());
+    let explained = answer.clone();
+    let drawn = answer.clone();
     Ok(finish(
         record,
         is_exact,
@@ -216,16 +218,16 @@ pub fn revenue(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn reserve(call: &Call) -> SourceResult<Record> {
-    let (view, name) = (
-        view(&call.cx, call.game()?)?,
-        call.game()?.name().to_string(),
-    );
+    let view = view(&call.cx, call.game()?)?;
+    let name = call.game()?.name().to_string();
     let best = best_reserve(&view.0, call.control()).at(view.1)?;
     let record = Record::new()
         .with("reserve", &best.reserve)
         .with("revenue", &best.revenue);
-    let (explained, drawn, found, marked) =
-        (view.clone(), view.clone(), best.clone(), best.clone());
+    let explained = view.clone();
+    let drawn = view.clone();
+    let found = best.clone();
+    let marked = best.clone();
     Ok(finish(
         record,
         best.revenue.is_exact(),

@@ -150,10 +150,8 @@ fn kind_name(auction: &Auction, kind: usize) -> String {
 }
 
 fn show(call: &Call) -> SourceResult<Record> {
-    let (view, name) = (
-        view(&call.cx, call.game()?)?,
-        call.game()?.name().to_string(),
-    );
+    let view = view(&call.cx, call.game()?)?;
+    let name = call.game()?.name().to_string();
     let drawn = view.clone();
     let record = Record::new().printed(move |_, _| {
         let auction = &view.0;

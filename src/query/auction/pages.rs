@@ -141,14 +141,13 @@ pub fn schedules(
     quantities: &[Quantity],
     style: &Style,
 ) -> SourceResult<Page> {
-    let (found, is_exact) = (&answer.equilibrium, answer.is_exact(quantities));
-    let (auction, first) = (
-        found.auction(),
-        answer
-            .schedules(quantities[0])
-            .next()
-            .expect("there is a kind of bidder"),
-    );
+    let found = &answer.equilibrium;
+    let is_exact = answer.is_exact(quantities);
+    let auction = found.auction();
+    let first = answer
+        .schedules(quantities[0])
+        .next()
+        .expect("there is a kind of bidder");
     let what = if quantities[0] == Quantity::Bid {
         "the equilibrium bids"
     } else {
@@ -232,7 +231,8 @@ fn table(
         .flat_map(|k| [k.distribution.low().clone(), shown_high(&k.distribution)])
         .collect();
     values.sort();
-    let (low, width) = (values[0].clone(), &values[values.len() - 1] - &values[0]);
+    let low = values[0].clone();
+    let width = &values[values.len() - 1] - &values[0];
     values.extend((1..STEPS).map(|step| &low + &width * Rational::new(step, STEPS)));
     values.sort();
     values.dedup();
@@ -257,7 +257,8 @@ fn table(
         }
     }
     let cell = |value: &Rational, &(quantity, schedule): &(Quantity, &Schedule)| {
-        let (distribution, point) = (schedule.distribution(), Real::from(value.clone()));
+        let distribution = schedule.distribution();
+        let point = Real::from(value.clone());
         cx.control.check()?;
         Ok(match &schedule.cutoff {
             _ if value < distribution.low()
@@ -304,7 +305,8 @@ pub fn revenue(
     compared: Option<&(Format, Option<Revenue>)>,
     style: &Style,
 ) -> SourceResult<Page> {
-    let (found, auction) = (&answer.equilibrium, answer.equilibrium.auction());
+    let found = &answer.equilibrium;
+    let auction = answer.equilibrium.auction();
     let accuracy = accuracy(earned.revenue.is_exact(), earned.error);
     let amount = style.number(&earned.revenue);
     let mut page = Page::new(format!(
@@ -375,10 +377,8 @@ pub fn revenue(
 }
 
 pub fn reserve(game: &str, auction: &Auction, best: &Reserve, style: &Style) -> Page {
-    let (reserve, accuracy) = (
-        style.number(&best.reserve),
-        accuracy(best.reserve.is_exact(), best.reserve_error),
-    );
+    let reserve = style.number(&best.reserve);
+    let accuracy = accuracy(best.reserve.is_exact(), best.reserve_error);
     let mut page = Page::new(format!(
         "{game}: the best reserve is {reserve} ({}; {accuracy})",
         terms_text(auction, false)

@@ -41,7 +41,8 @@ fn bids(call: &Call, auction: &Auction, profile: &Value) -> SourceResult<Vec<Fun
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let (view, is_ex_post) = (view(&call.cx, call.game()?)?, call.has("ex_post"));
+    let view = view(&call.cx, call.game()?)?;
+    let is_ex_post = call.has("ex_post");
     let auction = &view.0;
     let bids = call.require("profile", |profile| bids(call, auction, profile))?;
     let search = if is_ex_post {
@@ -57,7 +58,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .tolerance(|_| Tolerance::new(Rounded::Payoffs, 1, |_| [&stake]))?
         .allowed(0)
         .to_f64();
-    let (holds, game) = (better.gain <= allowed, call.game()?.name().to_string());
+    let holds = better.gain <= allowed;
+    let game = call.game()?.name().to_string();
     let mut record = Record::new().with("holds", holds);
     if !holds {
         let deviation = better.bid.map_or(Value::text("stay out"), Value::from);
@@ -109,7 +111,8 @@ fn deviation_text(auction: &Auction, better: &BetterBid, style: &Style) -> Strin
     let action = better.bid.map_or("staying out".into(), |bid| {
         format!("bidding {}", style.number(bid))
     });
-    let (bidder, gain) = (&auction.players[better.bidder], style.number(better.gain));
+    let bidder = &auction.players[better.bidder];
+    let gain = style.number(better.gain);
     match better.values.len() {
         1..=MOST_LISTED => {
             format!(

@@ -50,8 +50,11 @@ fn unequal(page: &mut Page, answer: &Answer, style: &Style) {
 }
 
 pub fn schedules(answer: &Answer, quantities: &[Quantity], style: &Style) -> Page {
-    let (found, auction) = (&answer.equilibrium, answer.equilibrium.auction());
-    let (conduct, format, mut page) = (&found.conduct[0], auction.terms.format, Page::default());
+    let found = &answer.equilibrium;
+    let auction = answer.equilibrium.auction();
+    let conduct = &found.conduct[0];
+    let format = auction.terms.format;
+    let mut page = Page::default();
     let worth = if auction.value.is_some() { "w(v)" } else { "v" };
     if found.method == Method::BoundaryValue {
         unequal(&mut page, answer, style);
@@ -154,7 +157,8 @@ pub fn reserve(auction: &Auction, best: &Reserve, style: &Style) -> Page {
     if auction.kinds.len() > 1 {
         page.line("With unequal bidders, each one's counts by the chance that they win at x.");
     }
-    let (reserve, revenue) = (style.number(&best.reserve), style.number(&best.revenue));
+    let reserve = style.number(&best.reserve);
+    let revenue = style.number(&best.revenue);
     page.line(format!("Of the places where it turns positive, the best earns {revenue}; the reserve {reserve} leaves that x indifferent."));
     page
 }

@@ -60,7 +60,8 @@ impl Answer {
         plain: Option<Plain>,
         found: (Listing, Option<Account>),
     ) -> SourceResult<Answer> {
-        let (game, (listing, account)) = (call.game()?.clone(), found);
+        let game = call.game()?.clone();
+        let (listing, account) = found;
         let tree = tree_of(&call.cx, &game)?;
         let payoffs = listing
             .equilibria
@@ -91,7 +92,8 @@ impl Answer {
     }
 
     pub fn record(self, call: &Call, noun: String, method: &'static str) -> SourceResult<Record> {
-        let (request, listing) = (self.request, &self.listing);
+        let request = self.request;
+        let listing = &self.listing;
         let missing = match &listing.doubt {
             _ if listing.stopped => Some("the search was stopped".into()),
             _ if request.one && !listing.equilibria.is_empty() => {
@@ -110,7 +112,8 @@ impl Answer {
             method,
         };
         let answer = Arc::new(self);
-        let (explained, drawn) = (answer.clone(), answer.clone());
+        let explained = answer.clone();
+        let drawn = answer.clone();
         let record = listing::record(call, summary, answer)?;
         Ok(record
             .explained(move |cx, style| explained.working(cx, style))
@@ -126,7 +129,8 @@ impl Answer {
     }
 
     fn mix_at(&self, entry: usize, infoset: usize) -> Vec<Value> {
-        let (one, moves) = (&self.listing.equilibria[entry], self.tree.moves(infoset));
+        let one = &self.listing.equilibria[entry];
+        let moves = self.tree.moves(infoset);
         match &one.irrational {
             Some(irrational) => irrational.profile[moves].iter().map(Value::from).collect(),
             None => one.profile[moves].iter().map(Value::from).collect(),
@@ -163,7 +167,9 @@ impl Answer {
     }
 
     fn interim(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
-        let (tree, numbers, mut all) = (&self.tree, self.numbers(entry, &cx.control), Vec::new());
+        let tree = &self.tree;
+        let numbers = self.numbers(entry, &cx.control);
+        let mut all = Vec::new();
         for (player, name) in tree.players().iter().enumerate() {
             let mut own = Vec::new();
             for label in tree.types_of(player) {
@@ -180,7 +186,8 @@ impl Answer {
     }
 
     fn figure(&self, cx: &Context, style: &Style) -> SourceResult<Figure> {
-        let (tree, listing) = (&*self.tree, &self.listing);
+        let tree = &*self.tree;
+        let listing = &self.listing;
         let firsts = (0..listing.equilibria.len())
             .unique_by(|&entry| listing.component_of[entry])
             .take(MAX_DRAWN);
@@ -224,7 +231,8 @@ impl Answer {
         style: &Style,
         control: &Control,
     ) -> SourceResult<Vec<Vec<String>>> {
-        let (tree, numbers) = (&*self.tree, self.numbers(entry, control));
+        let tree = &*self.tree;
+        let numbers = self.numbers(entry, control);
         let outlook =
             ProfileAnalysis::new(tree, &numbers.of.profile, self.request.concept, control)?;
         let arrivals = || outlook.arrivals.iter().flatten();
@@ -234,7 +242,8 @@ impl Answer {
         let mut rows = Vec::new();
         for arrival in arrivals().sorted_by_key(|arrival| tree.mover(arrival.infoset)) {
             control.check()?;
-            let (infoset, labels) = (arrival.infoset, unseen(tree, arrival.infoset));
+            let infoset = arrival.infoset;
+            let labels = unseen(tree, arrival.infoset);
             let belief = numbers.belief(infoset)?;
             let mut text = match &numbers.of.irrational {
                 Some(_) => style.mix(&labels, belief),
@@ -296,7 +305,8 @@ impl Answer {
     }
 
     fn tell_sets(&self, style: &Style, page: &mut Page) {
-        let (sets, all) = (&self.listing.sets, &self.listing.equilibria);
+        let sets = &self.listing.sets;
+        let all = &self.listing.equilibria;
         let shown = sets.len().min(style.rows() / 5);
         for set in &sets[..shown] {
             let corners = match Vec::from_iter(set.iter().map(|corner| corner + 1)) {
@@ -336,7 +346,8 @@ impl Answer {
         {
             return Ok(());
         }
-        let (mut rows, mut shown) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut shown = 0;
         while shown < self.count() && rows.len() < style.rows() {
             rows.extend(self.belief_rows(shown, style, &cx.control)?);
             shown += 1;
@@ -412,10 +423,8 @@ impl Listed for Answer {
                     .filter(|&set| counted[set])
                     .map(|set| self.tree.moves(set));
                 moves.all(|moves| {
-                    let (listed, asked) = (
-                        &self.listing.equilibria[entry].profile[moves.clone()],
-                        &profile[moves],
-                    );
+                    let listed = &self.listing.equilibria[entry].profile[moves.clone()];
+                    let asked = &profile[moves];
                     listed == asked
                         || (!given.is_rational() && is_same_but_for_rounding(listed, asked))
                 })
@@ -433,7 +442,8 @@ impl Listed for Answer {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let (outcome, rest) = (self.clone(), self.clone());
+        let outcome = self.clone();
+        let rest = self.clone();
         let record = record.lazy("outcome", move |cx| outcome.outcome(cx, entry));
         let record = if is_large(&self.tree) {
             record.on_request("strategies")
@@ -486,7 +496,8 @@ impl Listed for Answer {
             );
             return Ok(());
         }
-        let (tree, players) = (&*self.tree, Vec::from_iter(0..self.tree.players().len()));
+        let tree = &*self.tree;
+        let players = Vec::from_iter(0..self.tree.players().len());
         if (1..=SIDE_BY_SIDE).contains(&self.count())
             && players
                 .iter()

@@ -136,17 +136,16 @@ pub fn beliefs_value(
 
 /// The beliefs that a map gives, by set, and whether all its numbers were rational.
 pub fn read(cx: &Context, tree: &Tree, given: &Value) -> SourceResult<(Vec<Option<Belief>>, bool)> {
-    let (mut beliefs, mut is_rational) = (vec![None; tree.infoset_count()], true);
+    let mut beliefs = vec![None; tree.infoset_count()];
+    let mut is_rational = true;
     if !matches!(given, Value::Map(_)) {
         return Err(given
             .unexpected("beliefs")
             .help("they map players to sets to distributions: `{Bob: {SET: {VALUE: 1/2, …}}}`"));
     }
     for (player, own) in Profile::strategies(cx, tree.players(), given)? {
-        let (who, infosets) = (
-            &tree.players()[player],
-            Vec::from_iter(tree.infosets_of(player)),
-        );
+        let who = &tree.players()[player];
+        let infosets = Vec::from_iter(tree.infosets_of(player));
         let names = Vec::from_iter(infosets.iter().map(|&infoset| tree.infoset_name(infoset)));
         // As in a profile, a player with one set need not name it.
         let names_sets = |map: &crate::runtime::value::Map| {

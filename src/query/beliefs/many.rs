@@ -12,7 +12,9 @@ use selten_solve::beliefs::{Listing, nash, one};
 use selten_verify::tree::Concept;
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());
+    let request = request(call)?;
+    let tree = recalled_tree(call)?;
+    let control = call.control();
     let asked = Asked::new(call);
     let splits = asked.concept == Concept::SubgamePerfect && tree.subgame_roots().len() > 1;
     let (mut listing, method) = if request.one && !request.symmetric {

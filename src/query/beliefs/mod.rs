@@ -228,7 +228,8 @@ fn signalling_game(call: &Call, tree: &Tree) -> SourceResult<Signalling> {
 }
 
 fn run(call: &Call) -> SourceResult<Record> {
-    let (request, tree) = (request(call)?, recalled_tree(call)?);
+    let request = request(call)?;
+    let tree = recalled_tree(call)?;
 
     let found = solve(&tree, request, call.control())?;
     let method = match () {

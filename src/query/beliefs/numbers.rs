@@ -119,7 +119,8 @@ impl Numbers<'_> {
     pub fn belief(&self, infoset: usize) -> SourceResult<Vec<Value>> {
         let tree = self.tree;
         self.values(self.of.beliefs[infoset].to_vec(), |agents| {
-            let (top, mover) = (last_common_node(tree, infoset), tree.mover(infoset));
+            let top = last_common_node(tree, infoset);
+            let mover = tree.mover(infoset);
             let reaches = Vec::from_iter(
                 tree.members(infoset)
                     .map(|node| agents.reach(node, top, Some(mover))),

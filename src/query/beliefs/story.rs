@@ -107,7 +107,8 @@ impl<'a> Story<'a> {
         briefly: bool,
         page: &mut Page,
     ) {
-        let (mut shown, start) = (0, page.blocks.len());
+        let mut shown = 0;
+        let start = page.blocks.len();
         for family in &account.families {
             if page.blocks.len() - start >= self.style.rows() {
                 break;
@@ -318,7 +319,8 @@ impl<'a> Story<'a> {
                         .iter()
                         .zip(family.replies[0][0].iter())
                         .map(|(name, u)| format!("{name} {}", self.gets(u, u)));
-                    let (who, gets) = (self.receiver(), gets.format(" and "));
+                    let who = self.receiver();
+                    let gets = gets.format(" and ");
                     format!(
                         "{who} gives any best reply that tempts no type. Where {gets}, {who} {ways}"
                     )
@@ -431,7 +433,8 @@ impl<'a> Story<'a> {
 
     /// Which type's deviation breaks an equilibrium.
     pub fn objection(&self, objection: &Objection, criterion: Criterion) -> String {
-        let (signal, receiver) = (&self.signals[objection.signal], self.receiver());
+        let signal = &self.signals[objection.signal];
+        let receiver = self.receiver();
         let credible = self.named_types(&objection.credible, "or");
         let reason = match criterion {
             Criterion::Intuitive => format!("No type but {credible} could gain by {signal}"),

@@ -52,7 +52,9 @@ pub fn is_supported(
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let (request, tree, control) = (request(call)?, recalled_tree(call)?, call.control());
+    let request = request(call)?;
+    let tree = recalled_tree(call)?;
+    let control = call.control();
     let game = request
         .criterion
         .map(|_| signalling_game(call, &tree))
@@ -155,7 +157,8 @@ fn belief_text(tree: &Tree, infoset: usize, belief: &Belief, style: &Style) -> S
 }
 
 fn success(record: Record, tree: Arc<Tree>, beliefs: Vec<Belief>, heading: String) -> Record {
-    let (listed, read) = (beliefs.clone(), tree.clone());
+    let listed = beliefs.clone();
+    let read = tree.clone();
     let record = record.lazy("beliefs", move |_| {
         beliefs_value(&read, &|set| {
             Ok(listed[set].iter().map(Value::from).collect())
@@ -167,10 +170,8 @@ fn success(record: Record, tree: Arc<Tree>, beliefs: Vec<Belief>, heading: Strin
             Vec::from_iter((0..tree.infoset_count()).filter(|&infoset| beliefs[infoset].len() > 1));
         let shown = unsure.len().min(style.rows());
         for &infoset in &unsure[..shown] {
-            let (who, name) = (
-                &tree.players()[tree.mover(infoset)],
-                tree.infoset_name(infoset),
-            );
+            let who = &tree.players()[tree.mover(infoset)];
+            let name = tree.infoset_name(infoset);
             page.line(format!(
                 "At {name}, {who} believes {}.",
                 belief_text(&tree, infoset, &beliefs[infoset], style)
@@ -187,10 +188,8 @@ fn failure(
     Fault { infoset, flaw }: Fault,
     claim: String,
 ) -> Record {
-    let (who, name) = (
-        tree.players()[tree.mover(infoset)].clone(),
-        tree.infoset_name(infoset),
-    );
+    let who = tree.players()[tree.mover(infoset)].clone();
+    let name = tree.infoset_name(infoset);
     let (condition, in_words) = match flaw {
         Flaw::Beliefs => ("Beliefs", "no beliefs will do"),
         Flaw::Rationality { .. } => ("Rationality", "sequential rationality fails"),

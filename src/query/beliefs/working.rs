@@ -19,7 +19,8 @@ const MAX_NODES: usize = 8;
 
 impl Answer {
     pub fn working(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
-        let (tree, listing) = (&*self.tree, &self.listing);
+        let tree = &*self.tree;
+        let listing = &self.listing;
         let mut page = Page::default();
         let firsts = Vec::from_iter(
             (0..listing.equilibria.len()).unique_by(|&entry| listing.component_of[entry]),
@@ -76,7 +77,8 @@ fn work_through(
     page: &mut Page,
 ) {
     let tree = outlook.tree;
-    let (mover, arrival) = (tree.mover(infoset), outlook.arrivals[infoset].as_ref());
+    let mover = tree.mover(infoset);
+    let arrival = outlook.arrivals[infoset].as_ref();
     let belief = one
         .beliefs
         .get(infoset)

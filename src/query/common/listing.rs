@@ -199,8 +199,10 @@ pub fn record(call: &Call, summary: Summary, listed: Arc<dyn Listed>) -> SourceR
         listed: listed.clone(),
         summary,
     });
-    let (entries, payoffs, printed, summary) =
-        (list.clone(), list.clone(), list.clone(), &list.summary);
+    let entries = list.clone();
+    let payoffs = list.clone();
+    let printed = list.clone();
+    let summary = &list.summary;
     Ok(Record::new()
         .lazy("equilibria", move |cx| {
             (0..entries.listed.count())
@@ -244,7 +246,8 @@ impl List {
     }
 
     fn entry(self: &Arc<Self>, entry: usize) -> Record {
-        let (listed, list) = (self.listed.clone(), self.clone());
+        let listed = self.listed.clone();
+        let list = self.clone();
         let record = Record::new()
             .lazy("strategies", move |cx| listed.strategies(cx, entry))
             .with("payoffs", self.payoffs(entry))
@@ -258,7 +261,8 @@ impl List {
     }
 
     fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
-        let (count, shown) = (self.listed.count(), self.listed.count().min(style.rows()));
+        let count = self.listed.count();
+        let shown = self.listed.count().min(style.rows());
         let mut page = Page::new(self.summary.heading(&self.game, count, style));
         self.listed.body(cx, style, &mut page, &|page| {
             if count > 0 {

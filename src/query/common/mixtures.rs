@@ -33,10 +33,8 @@ pub fn hull_text(style: &Style, actions: &[Label], corners: &[&[Rational]]) -> S
         ([only], _) => style.mix(actions, *only),
         _ if corners.len() == actions.len() && corners.iter().all(is_pure) => "anything".into(),
         ([a, b], &[first, second]) if !corners.iter().all(is_pure) => {
-            let (low, high) = (
-                style.number((&a[first]).min(&b[first])),
-                style.number((&a[first]).max(&b[first])),
-            );
+            let low = style.number((&a[first]).min(&b[first]));
+            let high = style.number((&a[first]).max(&b[first]));
             format!(
                 "{} with any probability from {low} to {high}, and otherwise {}",
                 actions[first], actions[second]

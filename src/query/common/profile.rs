@@ -152,7 +152,8 @@ impl Profile {
         player: usize,
         strategy: &Value,
     ) -> SourceResult<Vec<Option<Vec<Real>>>> {
-        let (who, sets) = (&choices.players()[player], 0..choices.set_count(player));
+        let who = &choices.players()[player];
+        let sets = 0..choices.set_count(player);
         let mix_at = |set, given: &Value| mix(cx, choices, player, set, given).map(Some);
         let names_its_set = |map: &crate::runtime::value::Map| {
             let name = choices.set_name(player, 0);
@@ -171,7 +172,8 @@ impl Profile {
                 .collect(),
             Value::Map(map) if !choices.is_plain(player) || names_its_set(map) => {
                 let names: Vec<Label> = sets.map(|set| choices.set_name(player, set)).collect();
-                let (finder, mut mixes) = (Finder::new(&names, map.len()), vec![None; names.len()]);
+                let finder = Finder::new(&names, map.len());
+                let mut mixes = vec![None; names.len()];
                 for (name, given) in map.iter() {
                     let set = finder.find(name, || format!("an information set of {who}"))?;
                     mixes[set] = mix_at(set, given)?;
@@ -181,10 +183,8 @@ impl Profile {
             _ if choices.is_plain(player) => Ok(vec![mix_at(0, strategy)?]),
             _ if sets.is_empty() => bail!("{who} never moves, and so needs no strategy"),
             _ => {
-                let (first, action) = (
-                    Value::from(choices.set_name(player, 0)).brief(),
-                    strategy.brief(),
-                );
+                let first = Value::from(choices.set_name(player, 0)).brief();
+                let action = strategy.brief();
                 let error = Diagnostic::new(format!(
                     "{who} has {}, so a strategy says what to do at each",
                     counted(sets.len(), "information set")

@@ -30,11 +30,9 @@ struct Played {
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let (arena, name, length) = (
-        StrategicGame::of(call)?,
-        call.game()?.name().to_string(),
-        options::length(call)?,
-    );
+    let arena = StrategicGame::of(call)?;
+    let name = call.game()?.name().to_string();
+    let length = options::length(call)?;
     let StrategicGame::Congestion(game) = arena.clone() else {
         bail!("{name} is not a congestion game with players")
     };
@@ -181,17 +179,17 @@ impl Played {
 
     /// No profile comes twice.
     fn joint(&self, cx: &Context) -> SourceResult<Value> {
-        let (history, share) = (
-            self.history(cx)?,
-            Rational::new(1, self.run.moves.len() + 1),
-        );
+        let history = self.history(cx)?;
+        let share = Rational::new(1, self.run.moves.len() + 1);
         Ok(Value::map(
             history.into_iter().map(|tuple| (tuple, share.clone())),
         ))
     }
 
     fn page(&self, name: &str, is_exact_rest: bool, style: &Style) -> SourceResult<Page> {
-        let (arena, game, run) = (&self.arena, &self.game, &self.run);
+        let arena = &self.arena;
+        let game = &self.game;
+        let run = &self.run;
         let outcome = match run.ending {
             Ending::Converged if is_exact_rest => "reach a Nash equilibrium",
             Ending::Converged => "come to rest",
@@ -202,14 +200,12 @@ impl Played {
             "Best responses in {name} {outcome} after {} {note}",
             counted(run.moves.len(), "move")
         ));
-        let (shown, mut rows) = (
-            if style.in_full {
-                run.moves.len()
-            } else {
-                run.moves.len().min(MOVES_SHOWN)
-            },
-            Vec::<Vec<String>>::new(),
-        );
+        let shown = if style.in_full {
+            run.moves.len()
+        } else {
+            run.moves.len().min(MOVES_SHOWN)
+        };
+        let mut rows = Vec::<Vec<String>>::new();
         let totals = |now: &Dynamics| {
             [game.total_cost(now.loads()), game.potential(now.loads())].map(|own| style.number(own))
         };

@@ -15,14 +15,16 @@ use selten_solve::congestion::{by_dominance, one_tally, pure_equilibria, symmetr
 use selten_solve::multiplayer::Swaps;
 
 pub fn equilibria(call: &Call) -> SourceResult<Record> {
-    let (arena, control) = (StrategicGame::of(call)?, call.control());
+    let arena = StrategicGame::of(call)?;
+    let control = call.control();
     let StrategicGame::Congestion(game) = &arena else {
         bail!(
             "{} is not a congestion game with players",
             call.subject.brief()
         )
     };
-    let (strict, symmetric) = (call.has("strict"), call.has("symmetric"));
+    let strict = call.has("strict");
+    let symmetric = call.has("symmetric");
     let (mut entries, mut missing, method) = if call.has("one") && !strict && !symmetric {
         (
             Entries::Tallies(vec![one_tally(game, control)?]),

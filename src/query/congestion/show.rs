@@ -57,10 +57,8 @@ fn cost_text(view: &View, resource: usize, style: &Style) -> String {
 }
 
 pub fn show(call: &Call) -> SourceResult<Record> {
-    let (view, name) = (
-        view(&call.cx, call.game()?)?,
-        call.game()?.name().to_string(),
-    );
+    let view = view(&call.cx, call.game()?)?;
+    let name = call.game()?.name().to_string();
     let drawn = view.clone();
     let record = Record::new().drawn(move |_, style| network(&drawn, None, style));
     Ok(record.printed(move |_, style| {
@@ -68,8 +66,8 @@ pub fn show(call: &Call) -> SourceResult<Record> {
         let uses = |used: &[usize]| used.iter().map(|&resource| &names[resource]).join(", ");
         let (users, choices): (String, Vec<_>) = match &view.users {
             Users::Players(game) => {
-                let (arena, population) =
-                    (StrategicGame::Congestion(game.clone()), game.population());
+                let arena = StrategicGame::Congestion(game.clone());
+                let population = game.population();
                 let each = population.classes().iter().flat_map(|class| {
                     let who = arena.names(&class.members);
                     class
@@ -181,10 +179,8 @@ fn network(view: &View, loads: Option<&[Value]>, style: &Style) -> SourceResult<
         bail!("this game has no network to draw; `show` lists its resources and choices");
     }
     let arc = |(resource, &(from, to)): (usize, &(usize, usize))| {
-        let (cost, load) = (
-            cost_text(view, resource, style),
-            loads.map(|loads| &loads[resource]),
-        );
+        let cost = cost_text(view, resource, style);
+        let load = loads.map(|loads| &loads[resource]);
         let text = load.map_or(cost.clone(), |load| {
             format!("{cost} [{}]", style.number(load))
         });

@@ -71,7 +71,8 @@ impl Roads {
         } else {
             value.clone()
         };
-        let (profile, mut flows) = (Profile::read(cx, &*self.trips, &whole)?, Vec::new());
+        let profile = Profile::read(cx, &*self.trips, &whole)?;
+        let mut flows = Vec::new();
         for (number, demand) in self.traffic.demands.iter().enumerate() {
             flows.extend(
                 profile
@@ -155,7 +156,8 @@ impl Roads {
 }
 
 pub fn info(call: &Call) -> SourceResult<Record> {
-    let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
+    let roads = Roads::of(call)?;
+    let name = call.game()?.name().to_string();
     let record = Record::new()
         .with("players", Value::list::<Value>([]))
         .with("zero_sum", false);
@@ -351,7 +353,8 @@ pub fn equilibria(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
-    let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
+    let roads = Roads::of(call)?;
+    let name = call.game()?.name().to_string();
     let (flows, _) = roads.profile(call)?;
     let costs = path_costs(&roads.traffic, &flows)?
         .iter()
@@ -388,8 +391,10 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
-    let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
-    let (profile, epsilon) = (roads.profile(call)?, call.epsilon()?);
+    let roads = Roads::of(call)?;
+    let name = call.game()?.name().to_string();
+    let profile = roads.profile(call)?;
+    let epsilon = call.epsilon()?;
     let breach = roads
         .breach(&profile, epsilon)
         .at(call.span_of("profile"))?;
@@ -456,7 +461,8 @@ pub fn anarchy(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn potential(call: &Call) -> SourceResult<Record> {
-    let (roads, name) = (Roads::of(call)?, call.game()?.name().to_string());
+    let roads = Roads::of(call)?;
+    let name = call.game()?.name().to_string();
     let function = Value::function("profile => its potential", 1, move |cx, given| {
         let (flows, exact) = roads.read(cx, &given[0])?;
         let potential = wardrop::potential(&roads.traffic, &flows, &cx.control)?;

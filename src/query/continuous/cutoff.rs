@@ -90,10 +90,8 @@ impl Found {
 
     /// The action of every type, if all take the same.
     fn only_action(&self, entry: usize, player: usize) -> Option<Label> {
-        let (cutoff, (least, most)) = (
-            self.listed[entry].cutoffs[player].to_f64(),
-            self.game.distributions[player].range(),
-        );
+        let cutoff = self.listed[entry].cutoffs[player].to_f64();
+        let (least, most) = self.game.distributions[player].range();
         let [low, high] = self.actions(player);
         (cutoff <= least)
             .then_some(high)

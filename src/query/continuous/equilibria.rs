@@ -198,7 +198,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
     });
-    let (explained, drawn) = (found.clone(), found.clone());
+    let explained = found.clone();
+    let drawn = found.clone();
     Ok(listing::record(call, summary, found)?
         .explained(move |_, style| {
             Ok(working::page(
@@ -212,10 +213,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
 
 /// `y = 6 - x/2`, and the moves to which it is the reply.
 fn reply_row(game: &Continuous, piece: &Reply<Real>, style: &Style) -> Vec<String> {
-    let (own, leader) = (
-        &game.decisions[piece.decision],
-        &game.decisions[piece.leader].name,
-    );
+    let own = &game.decisions[piece.decision];
+    let leader = &game.decisions[piece.leader].name;
     let choice = match piece.choice.as_constant() {
         Some(taken) if own.actions().is_some() => action_value(own, &taken.into()).to_string(),
         _ => format!("{} = {}", own.name, piece.choice.text(&names(game, ""))),
@@ -251,7 +250,8 @@ impl Listed for Found {
     }
 
     fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        let (game, played) = (&self.view.game, &self.listed[entry]);
+        let game = &self.view.game;
+        let played = &self.listed[entry];
         let strategy = |player: usize| {
             if game
                 .decisions_of(player)
@@ -263,7 +263,8 @@ impl Listed for Found {
                         .map(|choice| action_value(&game.decisions[own], choice))
                 });
             }
-            let (view, played) = (self.view.clone(), played.clone());
+            let view = self.view.clone();
+            let played = played.clone();
             Some(Value::function(
                 format!("seen => {}'s reply", game.players[player]),
                 1,
@@ -302,10 +303,8 @@ impl Listed for Found {
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
         let game = &self.view.game;
         let choice = |decision: usize| {
-            let (own, taken) = (
-                &game.decisions[decision],
-                self.listed[entry].choices[decision].as_ref()?,
-            );
+            let own = &game.decisions[decision];
+            let taken = self.listed[entry].choices[decision].as_ref()?;
             Some(if own.actions().is_some() {
                 action_value(own, taken).to_string()
             } else {
@@ -340,7 +339,8 @@ impl Listed for Found {
             return record;
         }
         record.lazy("interim", move |cx| {
-            let (game, played) = (&self.view.game, &self.listed[entry]);
+            let game = &self.view.game;
+            let played = &self.listed[entry];
             let strategy =
                 |decision: usize, seen: &[Real]| reply(game, played, decision, seen, &cx.control);
             let profile = Profile::new(game, &strategy, &cx.control);
@@ -411,7 +411,8 @@ impl Listed for Found {
             .unique()
             .collect_vec();
         if !rows.is_empty() {
-            let (shown, total) = (rows.len().min(style.rows()), rows.len());
+            let shown = rows.len().min(style.rows());
+            let total = rows.len();
             page.gap()
                 .line("The replies, with any earlier moves as above:")
                 .gap()

@@ -111,7 +111,8 @@ pub static AREA: Area = Area {
                     Err(end.unexpected("a number"))
                 }
             });
-            let (low, high) = (low?, high?);
+            let low = low?;
+            let high = high?;
             if low
                 .real()
                 .ok()
@@ -146,12 +147,11 @@ fn names<'a>(game: &'a Continuous, parameter: &'a str) -> Vec<&'a str> {
 }
 
 fn show(call: &Call) -> SourceResult<Record> {
-    let (view, name) = (
-        view(&call.cx, call.game()?)?,
-        call.game()?.name().to_string(),
-    );
+    let view = view(&call.cx, call.game()?)?;
+    let name = call.game()?.name().to_string();
     Ok(Record::new().printed(move |_, style| {
-        let (game, names) = (&view.game, names(&view.game, ""));
+        let game = &view.game;
+        let names = names(&view.game, "");
         let mut page = Page::new(format!(
             "{name} is a game with continuous {}",
             if game.has_continuous_types() {
@@ -195,10 +195,8 @@ fn show(call: &Call) -> SourceResult<Record> {
                 .count()
                 == 1
         {
-            let (payoffs, sign) = (
-                game.expected(0, &|_| 0),
-                if style.in_costs { "pays" } else { "gets" },
-            );
+            let payoffs = game.expected(0, &|_| 0);
+            let sign = if style.in_costs { "pays" } else { "gets" };
             page.gap();
             for (player, payoff) in game.players.iter().zip(payoffs).take(style.rows() / 5) {
                 page.line(format!(

@@ -47,7 +47,8 @@ fn tested(call: &Call, strategy: &Value) -> SourceResult<Vec<Rational>> {
     let Some(written) = strategy.downcast::<Strategy>() else {
         return Ok(Vec::new());
     };
-    let (players, lines) = (call.players()?, written.lines(&call.cx)?);
+    let players = call.players()?;
+    let lines = written.lines(&call.cx)?;
     lines
         .iter()
         .map(|line| line.tested(&call.cx, &players).ok_or_else(tells_apart))
@@ -62,7 +63,8 @@ fn tells_apart() -> Diagnostic {
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
-    let (game, players) = (&view.game, 0..view.game.players.len());
+    let game = &view.game;
+    let players = 0..view.game.players.len();
     let interval = |player: usize| {
         let (low, high) =
             game.decisions[game.decisions_of(player).exactly_one().ok()?].interval()?;

@@ -110,7 +110,8 @@ impl<'a> Given<'a> {
 
     fn action(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
         let own = &self.game.decisions[decision];
-        let (who, name) = (&self.game.players[own.player], set_name(own, numbers));
+        let who = &self.game.players[own.player];
+        let name = set_name(own, numbers);
         let is_plain = self.game.decisions_of(own.player).count() == 1;
         let missing = || {
             Diagnostic::new(format!(

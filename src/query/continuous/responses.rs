@@ -21,10 +21,8 @@ fn on_profile<T>(
     blank: &dyn Fn(usize, &[Real]) -> Option<Real>,
     work: impl FnOnce(&Profile) -> selten_math::Result<T>,
 ) -> SourceResult<T> {
-    let (given, is_rounded) = (
-        Given::read(&call.cx, game, call.option("profile")).at(call.span_of("profile"))?,
-        Cell::new(false),
-    );
+    let given = Given::read(&call.cx, game, call.option("profile")).at(call.span_of("profile"))?;
+    let is_rounded = Cell::new(false);
     let strategy = |decision: usize, seen: &[Real]| {
         let action = blank(decision, seen).map_or_else(|| given.strategy(decision, seen), Ok)?;
         is_rounded.set(is_rounded.get() || action.as_rational().is_none());
@@ -38,7 +36,8 @@ fn on_profile<T>(
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let (view, player) = (with_actions(call)?, call.player()?);
+    let view = with_actions(call)?;
+    let player = call.player()?;
     let game = &view.game;
 
     let own = Vec::from_iter(game.decisions_of(player));
@@ -98,7 +97,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         choice(decision).map(|action| value(decision, action))
     })
     .unwrap_or(Value::map::<Value, Value>([]));
-    let (mut record, mut actions) = (Record::new(), vec![strategy.clone()]);
+    let mut record = Record::new();
+    let mut actions = vec![strategy.clone()];
     if let [only] = &best[..] {
         actions = only
             .actions
@@ -108,11 +108,9 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
             .collect();
         record = record.with("actions", Value::list(&actions));
     }
-    let (who, payoff, is_indifferent) = (
-        game.players[player].clone(),
-        shown(payoff.into()),
-        best.len() == 1 && best[0].is_indifferent,
-    );
+    let who = game.players[player].clone();
+    let payoff = shown(payoff.into());
+    let is_indifferent = best.len() == 1 && best[0].is_indifferent;
     let record = record
         .with("strategy", strategy)
         .with("payoff", &payoff)
@@ -130,11 +128,9 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
-    let (view, players, name) = (
-        with_actions(call)?,
-        call.players()?,
-        call.game()?.name().to_string(),
-    );
+    let view = with_actions(call)?;
+    let players = call.players()?;
+    let name = call.game()?.name().to_string();
     let payoffs = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?.0;
     let record = Record::new()
         .with("payoffs", Value::by_player(&players, &payoffs))
@@ -150,11 +146,9 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
-    let (view, name, epsilon) = (
-        with_actions(call)?,
-        call.game()?.name().to_string(),
-        call.epsilon()?,
-    );
+    let view = with_actions(call)?;
+    let name = call.game()?.name().to_string();
+    let epsilon = call.epsilon()?;
     let game = &view.game;
     let (effort, noun) = match () {
         _ if call.has("spe") => (Effort::Subgames, "subgame-perfect equilibrium"),
@@ -200,7 +194,8 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
                 let own = &view.game.decisions[found.decision];
                 let place =
                     if own.seen.is_empty() { String::new() } else { format!(" at {}", set_name(own, &found.after)) };
-                let (gain, action) = (style.number(&found.gain), style.number(action_value(own, &found.action)));
+                let gain = style.number(&found.gain);
+                let action = style.number(action_value(own, &found.action));
                 format!("{} gains {gain} by choosing {action}{place}.", view.game.players[own.player])
             }
         });

@@ -23,10 +23,8 @@ struct Equilibrium(Arc<View>, continuous::Formulas);
 
 impl Equilibrium {
     fn choice(&self, decision: usize) -> Option<(&Decision, &Quotient, Option<Value>)> {
-        let (own, choice) = (
-            &self.0.game.decisions[decision],
-            self.1.choices[decision].as_ref()?,
-        );
+        let own = &self.0.game.decisions[decision];
+        let choice = self.1.choices[decision].as_ref()?;
         Some((
             own,
             choice,
@@ -75,7 +73,8 @@ impl Entry for Equilibrium {
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let (game, range) = (call.game()?, Range::read(call)?);
+    let game = call.game()?;
+    let range = Range::read(call)?;
     require_simultaneous(call, &with_actions(call)?.game)?;
     let symbolic = with_formula(&call.cx, game, range.parameter.clone())
         .and_then(|symbolic| view(&call.cx, &symbolic));

@@ -49,7 +49,8 @@ pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
             .iter()
             .filter(|&&own| game.decisions[own].interval().is_some())
         {
-            let (own, player) = (variable(decision), game.decisions[decision].player);
+            let own = variable(decision);
+            let player = game.decisions[decision].player;
             let marginal = payoffs[player].derivative(own);
             let solved = marginal
                 .derivative(own)
@@ -70,14 +71,12 @@ pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
         }
     }
     if !rows.is_empty() {
-        let (who, total) = (
-            if game.is_simultaneous() {
-                "Each"
-            } else {
-                "Each last mover's"
-            },
-            rows.len(),
-        );
+        let who = if game.is_simultaneous() {
+            "Each"
+        } else {
+            "Each last mover's"
+        };
+        let total = rows.len();
         let shown = if style.in_full {
             total
         } else {

@@ -58,10 +58,8 @@ impl Chart {
             } else {
                 last_bound
             };
-        let (high, low) = (
-            positive().fold(0.0, f64::max),
-            positive().fold(f64::INFINITY, f64::min).max(deepest),
-        );
+        let high = positive().fold(0.0, f64::max);
+        let low = positive().fold(f64::INFINITY, f64::min).max(deepest);
         if high <= low {
             return;
         }

@@ -48,10 +48,8 @@ impl Object for Numbers {
     }
 
     fn text(&self) -> String {
-        let (rounds, actions) = (
-            counted(self.data.rounds(), "round"),
-            counted(self.data.actions(), "action"),
-        );
+        let rounds = counted(self.data.rounds(), "round");
+        let actions = counted(self.data.actions(), "action");
         format!(
             "{}({rounds}, {actions})",
             if self.is_loss { "losses" } else { "gains" }
@@ -188,11 +186,10 @@ pub fn learn(call: &Call) -> SourceResult<Record> {
                 .collect(),
         )?);
     }
-    let (data, actions) = (numbers.data.clone(), numbers.data.actions());
-    let (method, tuning) = (
-        options::method(call, LEARNERS, "losses or gains")?,
-        options::tuning(call)?,
-    );
+    let data = numbers.data.clone();
+    let actions = numbers.data.actions();
+    let method = options::method(call, LEARNERS, "losses or gains")?;
+    let tuning = options::tuning(call)?;
     let mix = |given: &Value| {
         let mut mix = vec![0.0; actions];
         read_mix(call, given, actions)?
@@ -205,14 +202,12 @@ pub fn learn(call: &Call) -> SourceResult<Record> {
     } else {
         vec![call.read("start", mix)?]
     };
-    let (start, is_sampled) = (
-        Start {
-            mixes,
-            is_uniform: true,
-            seed: options::seed(call)?,
-        },
-        call.has("sampled"),
-    );
+    let start = Start {
+        mixes,
+        is_uniform: true,
+        seed: options::seed(call)?,
+    };
+    let is_sampled = call.has("sampled");
     let replay: Replay<_> = Arc::new(move |observer, control| {
         data.learn((method, tuning), &start, is_sampled, observer, control)
     });
@@ -229,12 +224,10 @@ pub fn learn(call: &Call) -> SourceResult<Record> {
         columns,
         if numbers.is_loss { "loss" } else { "gain" },
     )?;
-    let (role, trace, again, rounds) = (
-        Role::Learner(method),
-        score.trace.clone(),
-        replay.clone(),
-        numbers.data.rounds() as u64,
-    );
+    let role = Role::Learner(method);
+    let trace = score.trace.clone();
+    let again = replay.clone();
+    let rounds = numbers.data.rounds() as u64;
     let record = Chart::new(&trace)
         .with_field(record(
             call,
@@ -295,20 +288,14 @@ fn record(
     score: Score,
     (word, method): (&str, &'static str),
 ) -> Record {
-    let (rounds, is_exact, is_loss) = (
-        numbers.data.rounds() as u64,
-        score.total.is_exact(),
-        numbers.is_loss,
-    );
+    let rounds = numbers.data.rounds() as u64;
+    let is_exact = score.total.is_exact();
+    let is_loss = numbers.is_loss;
     let signed = |gain: Real| if is_loss { gain.negated() } else { gain };
-    let (total, best) = (
-        signed(score.total.clone()),
-        signed(score.best.1.clone().into()),
-    );
-    let (mix, regrets) = (
-        |mix: &[Real]| Value::map((1usize..).zip(mix)),
-        &score.standing.regrets,
-    );
+    let total = signed(score.total.clone());
+    let best = signed(score.best.1.clone().into());
+    let mix = |mix: &[Real]| Value::map((1usize..).zip(mix));
+    let regrets = &score.standing.regrets;
     let record = Record::new()
         .with("external", &regrets.external)
         .with("internal", &regrets.internal)
@@ -318,20 +305,16 @@ fn record(
         .with("best", &best)
         .with("average", mix(&score.average))
         .with("final", mix(&score.last));
-    let (record, name) = (
-        run::ending_fields(record, rounds, Ending::Finished),
-        call.subject.to_string(),
-    );
+    let record = run::ending_fields(record, rounds, Ending::Finished);
+    let name = call.subject.to_string();
     record
         .with("exact", is_exact)
         .with("method", word)
         .printed(move |_, style| {
-            let (rate, actions) = (
-                score
-                    .rate
-                    .map(|rate| format!(" at rate {}", style.number(rate))),
-                Label::numbered(score.last.len()),
-            );
+            let rate = score
+                .rate
+                .map(|rate| format!(" at rate {}", style.number(rate)));
+            let actions = Label::numbered(score.last.len());
             let note = run::ending_note(Ending::Finished, is_exact && !style.is_rounded);
             let mut page = Page::new(format!(
                 "Regret of {method}{} against {name} {note}",
@@ -378,10 +361,8 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
         .subject
         .downcast::<Forecasts>()
         .expect("this case is taken only for advice");
-    let (voting, names) = (
-        options::method(call, VOTINGS, "advice")?,
-        Arc::new(forecasts.names.clone()),
-    );
+    let voting = options::method(call, VOTINGS, "advice")?;
+    let names = Arc::new(forecasts.names.clone());
     let header = || {
         [
             "prediction",
@@ -412,10 +393,8 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
         }
         Ok(votes)
     })?);
-    let (last, rounds) = (
-        votes.rounds[votes.rounds.len() - 1],
-        votes.rounds.len() as u64,
-    );
+    let last = votes.rounds[votes.rounds.len() - 1];
+    let rounds = votes.rounds.len() as u64;
     let (word, method) = options::names(VOTINGS, &Role::Learner(voting));
     let point = |(vote, round): (&Vote, u64)| Checkpoint {
         round,
@@ -423,7 +402,9 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
         bounds: vec![Some(vote.bound)],
     };
     let chart = Chart::new(&votes.rounds.iter().zip(1..).map(point).collect::<Vec<_>>());
-    let (history, predictions, name) = (votes.clone(), names.clone(), call.subject.to_string());
+    let history = votes.clone();
+    let predictions = names.clone();
+    let name = call.subject.to_string();
     let record = Record::new()
         .with("mistakes", last.mistakes)
         .with("best", last.best)
@@ -450,7 +431,8 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
             Page::new(format!("{method} makes {} on {name} (exact)", counted(last.mistakes as usize, "mistake")));
         let shown = if style.in_full { votes.rounds.len() } else { VOTES_SHOWN };
         let row = |(vote, round): (&Vote, u64)| {
-            let (prediction, outcome) = (names[vote.prediction].to_string(), names[vote.outcome].to_string());
+            let prediction = names[vote.prediction].to_string();
+            let outcome = names[vote.outcome].to_string();
             vec![
                 round.to_string(),
                 prediction,
@@ -465,7 +447,8 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
             votes.rounds.iter().zip(1..).take(shown).map(row),
         );
         let best = votes.mistakes.iter().position(|&mistakes| mistakes == last.best).unwrap_or_default() + 1;
-        let (fewest, bound) = (last.best, style.number(last.bound));
+        let fewest = last.best;
+        let bound = style.number(last.bound);
         page.rest(shown, votes.rounds.len(), "rounds").gap();
         page.line(format!(
             "  The best expert, number {best}, makes {fewest}, so the method could make at most {bound}."

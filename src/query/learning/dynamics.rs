@@ -33,7 +33,8 @@ impl Path {
         first: u64,
         replay: PureReplay,
     ) -> SourceResult<Arc<Path>> {
-        let (players, in_costs) = (table.players(), call.game()?.in_costs());
+        let players = table.players();
+        let in_costs = call.game()?.in_costs();
         let unit = if in_costs { "cost" } else { "payoff" };
         let header = || {
             players
@@ -103,10 +104,8 @@ impl Path {
             .lazy("history", history)
             .on_request("history")
             .drawn(move |cx, _| {
-                let (mut drawn, mut total) = (
-                    figures::Path::new(&path.table, path.len(), "the average so far"),
-                    0.0,
-                );
+                let mut drawn = figures::Path::new(&path.table, path.len(), "the average so far");
+                let mut total = 0.0;
                 let mut counts: Vec<_> = path
                     .table
                     .sizes()
@@ -165,15 +164,14 @@ pub fn first_actions(call: &Call, choices: &dyn Choices) -> SourceResult<Vec<Opt
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let (name, table) = (
-        call.game()?.name().to_string(),
-        call.game()?.table(&call.cx)?,
-    );
+    let name = call.game()?.name().to_string();
+    let table = call.game()?.table(&call.cx)?;
     let start: Vec<_> = first_actions(call, &*table)?
         .into_iter()
         .map(Option::unwrap_or_default)
         .collect();
-    let (played, length) = (table.clone(), options::length(call)?);
+    let played = table.clone();
+    let length = options::length(call)?;
     let path = Path::new(
         call,
         table,
@@ -191,10 +189,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         ))
     });
     Ok(record.printed(move |cx, style| {
-        let (table, moves) = (
-            &path.table,
-            crate::diagnostic::counted(path.run.rounds as usize, "move"),
-        );
+        let table = &path.table;
+        let moves = crate::diagnostic::counted(path.run.rounds as usize, "move");
         let outcome = match path.run.ending {
             Ending::Converged if path.run.nash_gap.is_exact() && length.until.is_none() => {
                 format!("reach a Nash equilibrium after {moves}")
@@ -240,7 +236,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 
 /// With two players, each has a map from the other's actions to counts; with more, a map from the others to those.
 fn read_counts(call: &Call, table: &Table, counts: &Value) -> SourceResult<Beliefs> {
-    let (players, mut beliefs) = (table.players(), Beliefs::none(table));
+    let players = table.players();
+    let mut beliefs = Beliefs::none(table);
     for (player, seen) in Profile::strategies(&call.cx, players, counts)? {
         let is_by_player = players.len() != 2
             || seen
@@ -274,19 +271,15 @@ fn read_counts(call: &Call, table: &Table, counts: &Value) -> SourceResult<Belie
 }
 
 pub fn fictitious(call: &Call) -> SourceResult<Record> {
-    let (name, table) = (
-        call.game()?.name().to_string(),
-        call.game()?.table(&call.cx)?,
-    );
+    let name = call.game()?.name().to_string();
+    let table = call.game()?.table(&call.cx)?;
     let beliefs = call
         .read("counts", |counts| read_counts(call, &table, counts))?
         .unwrap_or_else(|| Beliefs::none(&table));
-    let (played, counts, start, length) = (
-        table.clone(),
-        beliefs.clone(),
-        first_actions(call, &*table)?,
-        options::length(call)?,
-    );
+    let played = table.clone();
+    let counts = beliefs.clone();
+    let start = first_actions(call, &*table)?;
+    let length = options::length(call)?;
     let path = Path::new(
         call,
         table,
@@ -295,7 +288,8 @@ pub fn fictitious(call: &Call) -> SourceResult<Record> {
             learning::fictitious_play(&played, counts.clone(), &start, length, observer, control)
         }),
     )?;
-    let (plays, counts) = (path.clone(), beliefs.clone());
+    let plays = path.clone();
+    let counts = beliefs.clone();
     let record = path.record("fictitious").explained(move |cx, style| {
         Ok(working::fictitious(
             style,
@@ -305,8 +299,11 @@ pub fn fictitious(call: &Call) -> SourceResult<Record> {
         ))
     });
     Ok(record.printed(move |cx, style| {
-        let (table, run, mut beliefs) = (&path.table, &path.run, beliefs.clone());
-        let (players, rounds) = (table.players(), run::rounds_text(run.rounds));
+        let table = &path.table;
+        let run = &path.run;
+        let mut beliefs = beliefs.clone();
+        let players = table.players();
+        let rounds = run::rounds_text(run.rounds);
         let outcome = if run.ending == Ending::Converged {
             "has converged after"
         } else {
@@ -350,15 +347,11 @@ pub fn fictitious(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn replicator(call: &Call) -> SourceResult<Record> {
-    let (name, table) = (
-        call.game()?.name().to_string(),
-        call.game()?.table(&call.cx)?,
-    );
-    let (played, start, length) = (
-        table.clone(),
-        options::start(call, &*table)?,
-        options::length(call)?,
-    );
+    let name = call.game()?.name().to_string();
+    let table = call.game()?.table(&call.cx)?;
+    let played = table.clone();
+    let start = options::start(call, &*table)?;
+    let length = options::length(call)?;
     let rate = options::tuning(call)?.rate;
     let replay: Replay<_> = Arc::new(move |observer, control| {
         learning::replicator(&played, &start, rate, length, observer, control)
@@ -378,10 +371,8 @@ pub fn replicator(call: &Call) -> SourceResult<Record> {
             }
             _ => "after".into(),
         };
-        let (rounds, note) = (
-            run::rounds_text(run.rounds),
-            run::ending_note(run.ending, false),
-        );
+        let rounds = run::rounds_text(run.rounds);
+        let note = run::ending_note(run.ending, false);
         let mut page = Page::new(format!(
             "The replicator dynamics of {name} {outcome} {rounds} {note}"
         ));

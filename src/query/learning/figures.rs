@@ -123,7 +123,8 @@ impl<'a> Path<'a> {
 
     /// With the average profile marked, if it is given.
     pub fn figures(&self, average: &[Vec<Real>]) -> Vec<Figure> {
-        let (table, players) = (self.table, self.table.players());
+        let table = self.table;
+        let players = self.table.players();
         let mean = |player: usize, action: usize| average[player][action].to_f64();
         if table.sizes() == [2, 2] {
             let points = self

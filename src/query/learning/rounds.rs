@@ -46,7 +46,8 @@ pub fn with_file<T>(
     }
     let mut answer = None;
     let written = call.cx.files.write(&path, |file| {
-        let (mut writer, mut round) = (csv::Writer::from_writer(file), first);
+        let mut writer = csv::Writer::from_writer(file);
+        let mut round = first;
         let failed = |error: csv::Error| {
             selten_math::Error::Failed(format!(
                 "cannot write {}: {}",

@@ -32,7 +32,8 @@ pub fn fields(table: &Arc<Table>, run: &Arc<Run>, method: &str) -> Record {
             mixes[player].iter().map(Value::from).collect()
         })
     };
-    let (cells, shares) = (table.clone(), run.clone());
+    let cells = table.clone();
+    let shares = run.clone();
     let record = Record::new()
         .with("external", by_player(|own| own.regrets.external.clone()))
         .with("internal", by_player(|own| own.regrets.internal.clone()))
@@ -259,14 +260,12 @@ fn print_joint(page: &mut Page, style: &Style, table: &Table, joint: &[Real]) {
                     .enumerate()
                     .filter(|(_, share)| share.to_f64() > 0.0)
             };
-            let (count, shown) = (
-                used().count(),
-                if style.in_full {
-                    joint.len()
-                } else {
-                    GRID_ACTIONS
-                },
-            );
+            let count = used().count();
+            let shown = if style.in_full {
+                joint.len()
+            } else {
+                GRID_ACTIONS
+            };
             let likeliest =
                 used().k_smallest_by(shown, |a, b| b.1.compare(a.1).then(a.0.cmp(&b.0)));
             let row = |(cell, share)| {

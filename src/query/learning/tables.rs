@@ -18,7 +18,8 @@ use selten_solve::learning::{
 };
 
 pub fn regret(call: &Call) -> SourceResult<Record> {
-    let (game, table) = (call.game()?, call.game()?.table(&call.cx)?);
+    let game = call.game()?;
+    let table = call.game()?.table(&call.cx)?;
     let settings = SelfPlay {
         roles: options::roles(call, &*table, LEARNERS, "a table")?,
         length: options::definite_length(call)?,
@@ -26,26 +27,23 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
         start: options::start(call, &*table)?,
         is_sampled: call.has("sampled"),
     };
-    let (played, asked) = (table.clone(), settings.clone());
+    let played = table.clone();
+    let asked = settings.clone();
     let replay: Replay<_> =
         Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
     let draws = |player: usize| {
         settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3)
     };
     let (run, gap, rates) = play(call, &table, &replay, draws)?;
-    let (run, name, (word, method)) = (
-        Arc::new(run),
-        game.name().to_string(),
-        options::common_names(LEARNERS, &settings.roles),
-    );
+    let run = Arc::new(run);
+    let name = game.name().to_string();
+    let (word, method) = options::common_names(LEARNERS, &settings.roles);
     let rules = settings.roles.iter().map(working::rule).unique().collect();
     let record = Chart::new(&run.trace).with_field(run::fields(&table, &run, word));
     let record = with_rounds(record, (&table, &run), replay, rules);
     Ok(record.printed(move |_, style| {
-        let (rounds, note) = (
-            run::rounds_text(run.rounds),
-            run::ending_note(run.ending, false),
-        );
+        let rounds = run::rounds_text(run.rounds);
+        let note = run::ending_note(run.ending, false);
         let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
         let row = |player: usize| {
             let rate = rates[player]
@@ -96,10 +94,8 @@ fn promises(table: &Table, run: &Run, gap: Gap) -> Vec<(Gap, f64)> {
         return Vec::new();
     }
     let bounds = || run.standings.iter().map(|own| own.bound);
-    let (largest, is_zero_sum) = (
-        bounds().fold(0.0, f64::max),
-        table.players().len() == 2 && table.constant_sum().is_some(),
-    );
+    let largest = bounds().fold(0.0, f64::max);
+    let is_zero_sum = table.players().len() == 2 && table.constant_sum().is_some();
     let more = [
         (gap == Gap::Correlated).then_some((gap, largest)),
         is_zero_sum.then(|| (Gap::Nash, bounds().sum())),

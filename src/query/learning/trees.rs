@@ -75,10 +75,8 @@ fn settings(call: &Call, tree: &Tree) -> SourceResult<TreePlay> {
             "use cfr, cfr_plus or dcfr, or ask `regret of strategic({name})`"
         )));
     }
-    let (mut roles, mut starts) = (
-        options::roles(call, tree, METHODS, "a tree")?,
-        options::start(call, tree)?.mixes,
-    );
+    let mut roles = options::roles(call, tree, METHODS, "a tree")?;
+    let mut starts = options::start(call, tree)?.mixes;
     for (player, (role, start)) in roles.iter_mut().zip(&mut starts).enumerate() {
         for strategy in start.iter_mut().chain(if let Role::Fixed(fixed) = role {
             Some(fixed)
@@ -96,12 +94,15 @@ fn settings(call: &Call, tree: &Tree) -> SourceResult<TreePlay> {
 }
 
 pub fn regret(call: &Call) -> SourceResult<Record> {
-    let (game, tree) = (call.game()?, call.game()?.tree(&call.cx)?);
-    let (settings, names) = (settings(call, &tree)?, tree.require_names());
+    let game = call.game()?;
+    let tree = call.game()?.tree(&call.cx)?;
+    let settings = settings(call, &tree)?;
+    let names = tree.require_names();
     if call.has("file") {
         names.clone()?;
     }
-    let (played, asked) = (tree.clone(), settings.clone());
+    let played = tree.clone();
+    let asked = settings.clone();
     let replay: Replay<_> =
         Arc::new(move |observer, control| cfr(&played, &asked, observer, control));
     let columns = |(player, name): (usize, &Label)| {
@@ -129,7 +130,8 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
         Value::by_player(&players, run.standings.iter().map(field))
     };
     let lazily = |field: fn(&TreeRun) -> &[f64]| {
-        let (tree, run) = (tree.clone(), run.clone());
+        let tree = tree.clone();
+        let run = run.clone();
         move |_: &_| profile(&tree, field(&run))
     };
     let record = Record::new()
@@ -153,7 +155,8 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
         .map(working::tree_rule)
         .unique()
         .collect();
-    let (explained, drawn) = ((tree.clone(), replay.clone(), run.rounds), run.clone());
+    let explained = (tree.clone(), replay.clone(), run.rounds);
+    let drawn = run.clone();
     let record = record.drawn(move |_, _| {
         figures::together(
             figures::regret(&players, &drawn.trace)
@@ -183,7 +186,8 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
                 .collect::<Vec<_>>(),
         )
     });
-    let (shown, name) = (tree.clone(), game.name().to_string());
+    let shown = tree.clone();
+    let name = game.name().to_string();
     let record = rounds::with_history(
         record,
         replay,
@@ -206,10 +210,8 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
 }
 
 fn page(name: &str, tree: &Tree, settings: &TreePlay, run: &TreeRun, style: &Style) -> Page {
-    let (method, note) = (
-        options::common_names(METHODS, &settings.roles).1,
-        run::ending_note(run.ending, false),
-    );
+    let method = options::common_names(METHODS, &settings.roles).1;
+    let note = run::ending_note(run.ending, false);
     let mut page = Page::new(format!(
         "{name} after {} of {method} {note}",
         run::rounds_text(run.rounds)

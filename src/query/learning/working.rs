@@ -110,7 +110,8 @@ pub fn first_rounds<T>(
     (replay, rounds): (&Replay<T>, u64),
     players: &[(String, Vec<Label>)],
 ) -> SourceResult<Page> {
-    let (mut page, mut has_gains) = (sentences(rules), false);
+    let mut page = sentences(rules);
+    let mut has_gains = false;
     let short = |number: Value| {
         Style {
             digits: style.digits.or(Some(4)),
@@ -212,10 +213,8 @@ pub fn best_responses(style: &Style, table: &Table, path: &[Vec<usize>]) -> Page
         let mover = (0..pair[0].len())
             .find(|&player| pair[0][player] != pair[1][player])
             .unwrap_or_default();
-        let (actions, first) = (
-            table.actions(mover),
-            table.cell(&pair[0]) - pair[0][mover] * table.stride(mover),
-        );
+        let actions = table.actions(mover);
+        let first = table.cell(&pair[0]) - pair[0][mover] * table.stride(mover);
         let payoffs = by_action(
             actions,
             table.payoffs(mover)[first..]

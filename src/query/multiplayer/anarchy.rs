@@ -34,7 +34,8 @@ pub struct Totals {
 }
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let (arena, control) = (StrategicGame::of(call)?, call.control());
+    let arena = StrategicGame::of(call)?;
+    let control = call.control();
     let pure = |actions: Vec<usize>, welfare: Rational| {
         let arena = arena.clone();
         Total {
@@ -181,7 +182,8 @@ fn mixed(
     let inside = (!found.sets.iter().all(is_product))
         .then(|| "a total may be greater or less inside a continuum than at its corners".into());
     let total = |own: &Equilibrium| {
-        let (table, mixes) = (table.clone(), by_player(&sizes, &own.probabilities));
+        let table = table.clone();
+        let mixes = by_player(&sizes, &own.probabilities);
         let welfare = welfare(&table, own, control)?;
         let text = move |style: &Style| {
             let mixes: Vec<String> = mixes
@@ -208,9 +210,8 @@ fn mixed(
 
 /// Both are positive.
 fn quotient(top: &Real, bottom: &Real, control: &Control) -> Result<Real> {
-    let (x, constant) = (Polynomial::variable(), |value: &Rational| {
-        Polynomial::constant(value.clone())
-    });
+    let x = Polynomial::variable();
+    let constant = |value: &Rational| Polynomial::constant(value.clone());
     let exact = match (top.as_rational(), bottom.as_rational()) {
         (_, Some(bottom)) => value_at(&Quotient::new(x, constant(bottom)), top, control)?,
         (Some(top), _) => value_at(&Quotient::new(constant(top), x), bottom, control)?,
@@ -221,7 +222,8 @@ fn quotient(top: &Real, bottom: &Real, control: &Control) -> Result<Real> {
 }
 
 pub fn record(call: &Call, totals: Totals) -> SourceResult<Record> {
-    let (name, in_costs) = (call.game()?.name().to_string(), call.game()?.in_costs());
+    let name = call.game()?.name().to_string();
+    let in_costs = call.game()?.in_costs();
     let order = |a: &usize, b: &usize| {
         totals.equilibria[*a]
             .welfare
@@ -245,10 +247,8 @@ pub fn record(call: &Call, totals: Totals) -> SourceResult<Record> {
             total.welfare.clone()
         }
     };
-    let (optimum, unit) = (
-        in_units(&totals.optimum),
-        if in_costs { "cost" } else { "payoff" },
-    );
+    let optimum = in_units(&totals.optimum);
+    let unit = if in_costs { "cost" } else { "payoff" };
     let mut record = Record::new();
     let mut prices = Vec::new();
     for (field, which, place) in [("ratio", "worst", worst), ("stability", "best", best)] {
@@ -301,7 +301,8 @@ pub fn record(call: &Call, totals: Totals) -> SourceResult<Record> {
         .with("complete", totals.doubt.is_none())
         .with("exact", exact)
         .with("method", totals.method);
-    let (kind, ratios) = (if call.has("pure") { "pure " } else { "" }, prices.clone());
+    let kind = if call.has("pure") { "pure " } else { "" };
+    let ratios = prices.clone();
     let record = record.explained(move |_, style| {
         let mut page = Page::new("How the prices are found");
         page.line(format!("Add up the players' {unit}s in each {kind}equilibrium, and in each outcome. The larger total is divided by the smaller."));

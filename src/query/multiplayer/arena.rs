@@ -40,7 +40,8 @@ impl Choices for Population {
 
 impl StrategicGame {
     pub fn of(call: &Call) -> SourceResult<StrategicGame> {
-        let (cx, game) = (&call.cx, call.game()?);
+        let cx = &call.cx;
+        let game = call.game()?;
         if game.kind(cx)? == Kind::Congestion
             && let Users::Players(congestion) = &congestion::view(cx, game)?.users
         {

@@ -20,11 +20,9 @@ pub const VERIFIED: &[&str] = &["nash", "equilibria", "pure", "strict", "profile
 const METHOD: &str = "counts";
 
 pub fn info(call: &Call) -> SourceResult<Record> {
-    let (arena, name, players) = (
-        StrategicGame::of(call)?,
-        call.game()?.name().to_string(),
-        call.players()?,
-    );
+    let arena = StrategicGame::of(call)?;
+    let name = call.game()?.name().to_string();
+    let players = call.players()?;
     let (classes, zero_sum) = match &arena {
         StrategicGame::Congestion(game) => {
             let classes = arena
@@ -57,7 +55,8 @@ pub fn info(call: &Call) -> SourceResult<Record> {
         let mut nodes = Integer::ONE;
         for run in sizes.chunk_by(|a, b| a == b).rev() {
             cx.tick()?;
-            let (size, leaves) = (run[0], Integer::from(run[0]).pow(run.len()));
+            let size = run[0];
+            let leaves = Integer::from(run[0]).pow(run.len());
             let inner = if size == 1 {
                 run.len().into()
             } else {
@@ -198,12 +197,11 @@ pub fn outcome(game: &Game, arena: &StrategicGame, mixes: &[Vec<Value>]) -> Sour
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
-    let (review, game, players) = (
-        Review::new(call, None)?,
-        call.game()?.clone(),
-        call.players()?,
-    );
-    let (name, played) = (game.name().to_string(), review.clone());
+    let review = Review::new(call, None)?;
+    let game = call.game()?.clone();
+    let players = call.players()?;
+    let name = game.name().to_string();
+    let played = review.clone();
     let record = review
         .record()
         .with(
@@ -230,7 +228,8 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
         let rows = working::groups(&review.group_of)
             .into_iter()
             .map(|members| {
-                let (arena, first) = (&review.arena, members[0]);
+                let arena = &review.arena;
+                let first = members[0];
                 vec![
                     arena.names(&members),
                     style.mix(arena.actions(first), &review.mixes[first]),
@@ -249,11 +248,10 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
     let player = call.player()?;
-    let (review, name) = (
-        Review::new(call, Some(player))?,
-        call.game()?.name().to_string(),
-    );
-    let (values, actions) = (&review.of(player).values, review.arena.actions(player));
+    let review = Review::new(call, Some(player))?;
+    let name = call.game()?.name().to_string();
+    let values = &review.of(player).values;
+    let actions = review.arena.actions(player);
     let payoff = values.iter().max().cloned().unwrap_or_default();
     let slack = review.tolerance.rounding(player);
     let best: Vec<_> = actions
@@ -268,7 +266,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         .with("strategy", &best[0])
         .with("payoff", &payoff);
     Ok(record.printed(move |_, style| {
-        let (who, unit) = (&review.arena.players()[player], style.unit());
+        let who = &review.arena.players()[player];
+        let unit = style.unit();
         Ok(Page::new(format!(
             "In {name}, {who} does best with {}, for a {unit} of {}",
             listed(&best, "or"),
@@ -278,9 +277,11 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
-    let (review, name) = (Review::new(call, None)?, call.game()?.name().to_string());
+    let review = Review::new(call, None)?;
+    let name = call.game()?.name().to_string();
 
-    let (strict, players) = (call.has("strict"), 0..review.mixes.len());
+    let strict = call.has("strict");
+    let players = 0..review.mixes.len();
     let noun = format!(
         "{}Nash equilibrium",
         if strict {
@@ -296,7 +297,8 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     });
     // For a strict one, the best of the actions that are not taken must lose.
     let deviation = |player: usize| {
-        let (standing, mix) = (review.of(player), &review.mixes[player]);
+        let standing = review.of(player);
+        let mix = &review.mixes[player];
         let others = (0..mix.len()).rev().filter(|&action| !mix[action].is_one());
         others
             .max_by_key(|&action| &standing.values[action])
@@ -324,11 +326,13 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         record = record.with("player", &review.arena.players()[player]);
     }
     Ok(record.printed(move |_, style| {
-        let (arena, holds) = (&review.arena, breach.is_none() && mixer.is_none());
+        let arena = &review.arena;
+        let holds = breach.is_none() && mixer.is_none();
         let verdict = play::verdict(holds, &noun, &name, &review.tolerance, style);
         Ok(Page::new(match (&breach, mixer) {
             (Some((_, player, action)), _) => {
-                let (who, action) = (&arena.players()[*player], &arena.actions(*player)[*action]);
+                let who = &arena.players()[*player];
+                let action = &arena.actions(*player)[*action];
                 let change = if gain.is_zero() {
                     "loses nothing".into()
                 } else {

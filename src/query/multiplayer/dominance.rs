@@ -12,11 +12,10 @@ use selten_solve::multiplayer::elimination::eliminate;
 use selten_solve::table::{Dominance, Dominated, Dominators};
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let (whole, players) = (call.game()?.clone(), call.players()?);
-    let (game, is_one_round) = (
-        counts::view(&call.cx, &whole)?,
-        call.query.name == "dominated",
-    );
+    let whole = call.game()?.clone();
+    let players = call.players()?;
+    let game = counts::view(&call.cx, &whole)?;
+    let is_one_round = call.query.name == "dominated";
     let kind = Dominance {
         weak: call.has("weak"),
         by: if call.has("pure") {
@@ -31,9 +30,8 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         if is_one_round { 1 } else { usize::MAX },
         call.control(),
     )?;
-    let (names, for_all) = (game.actions(), |own: Value| {
-        Value::map(players.iter().map(|player| (player, own.clone())))
-    });
+    let names = game.actions();
+    let for_all = |own: Value| Value::map(players.iter().map(|player| (player, own.clone())));
     let dominator = |own: &Dominated| match &own.by[..] {
         [(action, _)] => Value::from(&names[*action]),
         mixture => Value::map(
@@ -57,7 +55,9 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             evidence(steps.first().map_or(&[], Vec::as_slice)),
         );
     } else if call.query.name == "eliminate" {
-        let (game, kept, whole) = (game.clone(), kept.clone(), whole.clone());
+        let game = game.clone();
+        let kept = kept.clone();
+        let whole = whole.clone();
         let smaller = move |cx: &Context| {
             let table = game.restricted(&kept, &cx.control)?.table(&cx.control)?;
             Ok(Game::from_table(format!("{}, reduced", whole.name()), table, Some(&whole)).into())
@@ -78,7 +78,8 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         Ok(page)
     });
     Ok(record.with("exact", true).with("method", "counts").printed(move |_, style| {
-        let (names, adverb) = (game.actions(), if kind.weak { "weakly" } else { "strictly" });
+        let names = game.actions();
+        let adverb = if kind.weak { "weakly" } else { "strictly" };
         let mut page = Page::new(if is_one_round {
             format!(
                 "In {}, each player has {}",
@@ -97,10 +98,8 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             let by: Vec<_> = own.by.iter().map(|part| &names[part.0]).collect();
             vec![round.to_string(), names[own.action].to_string(), style.mix(&by, own.by.iter().map(|part| &part.1))]
         };
-        let (rows, count) = (
-            steps.iter().zip(1..).flat_map(|(step, round)| step.iter().map(move |own| row(round, own))),
-            names.len() - kept.len(),
-        );
+        let rows = steps.iter().zip(1..).flat_map(|(step, round)| step.iter().map(move |own| row(round, own)));
+        let count = names.len() - kept.len();
         if count > 0 {
             page.table(["round", "action", "dominated by"].map(String::from).into(), rows.take(style.rows()));
             page.rest(count.min(style.rows()), count, "actions");

@@ -42,10 +42,12 @@ fn symmetric(call: &Call, game: &Counts) -> Result<(Equilibria, &'static str)> {
 }
 
 pub fn of_table(call: &Call) -> SourceResult<Record> {
-    let (whole, control) = (call.game()?.table(&call.cx)?, call.control());
+    let whole = call.game()?.table(&call.cx)?;
+    let control = call.control();
     let arena = StrategicGame::Table(whole.clone());
     // An equilibrium among the undominated actions is one of the whole game.
-    let (mut kept, mut table) = (whole.all_actions(), whole.clone());
+    let mut kept = whole.all_actions();
+    let mut table = whole.clone();
     if call.has("undominated") {
         kept = undominated_actions(&whole, control)?;
         table = Arc::new(whole.restricted(&kept)?);
@@ -92,7 +94,8 @@ pub fn of_table(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn of_family(call: &Call) -> SourceResult<Record> {
-    let (game, control) = (counts::view(&call.cx, call.game()?)?, call.control());
+    let game = counts::view(&call.cx, call.game()?)?;
+    let control = call.control();
     let arena = StrategicGame::Family(game.clone());
     let is_pure = ["pure", "strict", "dominant"]
         .iter()

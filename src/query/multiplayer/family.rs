@@ -38,16 +38,13 @@ fn has_more_profiles(call: &Call, profiles: usize) -> SourceResult<bool> {
 
 pub fn show(call: &Call) -> SourceResult<Record> {
     const COLUMNS: usize = 12;
-    let (name, game) = (
-        call.game()?.name().to_string(),
-        counts::view(&call.cx, call.game()?)?,
-    );
-    let (arena, drawn) = (StrategicGame::Family(game.clone()), game.clone());
+    let name = call.game()?.name().to_string();
+    let game = counts::view(&call.cx, call.game()?)?;
+    let arena = StrategicGame::Family(game.clone());
+    let drawn = game.clone();
     let record = Record::new().printed(move |_, style| {
-        let (everyone, actions) = (
-            (0..arena.players().len()).collect::<Vec<_>>(),
-            game.actions(),
-        );
+        let everyone = (0..arena.players().len()).collect::<Vec<_>>();
+        let actions = game.actions();
         let mut page = Page::new(format!(
             "{name}: the {} of each of {}, who move at once",
             style.unit(),

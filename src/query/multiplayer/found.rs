@@ -68,7 +68,8 @@ impl Mixed {
         found: Equilibria,
         kept: &dyn Fn(usize, usize) -> bool,
     ) -> Mixed {
-        let (players, mut next) = (0..arena.players().len(), 0..);
+        let players = 0..arena.players().len();
+        let mut next = 0..;
         let places = |player| {
             (0..arena.actions(player).len())
                 .map(|action| kept(player, action).then(|| next.next()).flatten())
@@ -141,7 +142,8 @@ impl Found {
             summary.missing = summary
                 .missing
                 .or(found.doubt.map(|doubt| doubt.to_string()));
-            (summary.finite, summary.components) = (found.sets.is_empty(), found.components);
+            summary.finite = found.sets.is_empty();
+            summary.components = found.components;
             summary.exact = found.listed.iter().all(|own| own.is_exact());
         }
         let explained = found.clone();
@@ -256,7 +258,8 @@ impl Found {
                 .map(|(player, &action)| self.arena.actions(player)[action].to_string())
                 .collect();
         }
-        let (mixes, mut texts) = (self.mixes(entry), Vec::<String>::new());
+        let mixes = self.mixes(entry);
+        let mut texts = Vec::<String>::new();
         for (player, mix) in mixes.iter().enumerate() {
             let repeats = matches!(&self.entries, Entries::Mixed(own) if player > 0 && own.places[player] == own.places[player - 1]);
             texts.push(if repeats {
@@ -455,7 +458,9 @@ impl Listed for Found {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let (played, counted, loaded) = (self.clone(), self.clone(), self.clone());
+        let played = self.clone();
+        let counted = self.clone();
+        let loaded = self.clone();
         let mut record = record.lazy("outcome", move |_| {
             crowd::outcome(&played.game, &played.arena, &played.mixes(entry))
         });

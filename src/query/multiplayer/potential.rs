@@ -23,7 +23,8 @@ type Function = Arc<dyn Fn(&[usize]) -> Rational + Send + Sync>;
 type Numbering = Arc<dyn Fn(&[usize]) -> usize + Send + Sync>;
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let (arena, name) = (StrategicGame::of(call)?, call.game()?.name().to_string());
+    let arena = StrategicGame::of(call)?;
+    let name = call.game()?.name().to_string();
     let (found, number): (_, Numbering) = match arena.clone() {
         StrategicGame::Table(table) => (
             potential::of_table(&table, call.control())?,
@@ -102,7 +103,8 @@ fn with_function(
     let cells = (0..arena.players().len()).fold(1usize, |cells, player| {
         cells.saturating_mul(arena.actions(player).len())
     });
-    let (read, evaluate) = (arena.clone(), function.clone());
+    let read = arena.clone();
+    let evaluate = function.clone();
     let record = Record::new()
         .with("kind", kind)
         .with("exact", true)
@@ -113,7 +115,8 @@ fn with_function(
                         .map(|actions| (read.tuple(&actions), evaluate(&actions))),
                 ));
             }
-            let (arena, function) = (read.clone(), evaluate.clone());
+            let arena = read.clone();
+            let function = evaluate.clone();
             Ok(Value::function(
                 "profile => its potential",
                 1,
@@ -182,14 +185,16 @@ fn with_function(
 
 /// A cycle of tallies as one of profiles. It goes round as often as it takes for the players to be back in their places.
 fn unrolled(game: &Counts, ranks: &[usize]) -> Vec<Vec<usize>> {
-    let (everyone, population) = (game.everyone(), game.population());
+    let everyone = game.everyone();
+    let population = game.population();
     let mut actions = population.assign(&everyone.tally(ranks[0]));
     let mut seen = IndexSet::new();
     for &next in ranks.iter().cycle().skip(1) {
         if let (first, false) = seen.insert_full(actions.clone()) {
             return seen.into_iter().skip(first).collect();
         }
-        let (now, next) = (population.tally(&actions), everyone.tally(next));
+        let now = population.tally(&actions);
+        let next = everyone.tally(next);
         let mover = actions
             .iter()
             .position(|&action| now[action] > next[action])
@@ -218,7 +223,8 @@ fn with_cycle(call: &Call, arena: StrategicGame, cycle: Vec<Vec<usize>>) -> Sour
             cycle.len()
         ));
         let row = |step: usize| {
-            let (from, to) = (&cycle[step], &cycle[(step + 1) % cycle.len()]);
+            let from = &cycle[step];
+            let to = &cycle[(step + 1) % cycle.len()];
             let mover = (0..from.len())
                 .find(|&player| from[player] != to[player])
                 .unwrap_or(0);

@@ -289,7 +289,8 @@ impl Trace {
                 .sum::<f64>()
         };
         let moving = &self.points[..self.settled()];
-        let (apart, mut since) = (moving.windows(2).map(change).sum::<f64>() / MILESTONES, 0.0);
+        let apart = moving.windows(2).map(change).sum::<f64>() / MILESTONES;
+        let mut since = 0.0;
         let mut shown = vec![&moving[0]];
         for pair in moving.windows(2) {
             since += change(pair);
@@ -330,10 +331,8 @@ impl Trace {
     }
 
     fn working(&self, control: &Control, style: &Style) -> SourceResult<Page> {
-        let (mut page, mixes) = (
-            Page::new("How the logit equilibrium is found"),
-            self.rounded()?,
-        );
+        let mut page = Page::new("How the logit equilibrium is found");
+        let mixes = self.rounded()?;
         let sign = if style.in_costs { "−" } else { "" };
         page.line(format!(
             "Each action is played in proportion to exp({sign}λ × its expected {}).",

@@ -16,7 +16,8 @@ fn level(call: &Call, duel: &Table, is_minmax: bool) -> SourceResult<Security> {
     if !call.has("pure") {
         return Ok(security(duel, 0, call.control())?);
     }
-    let ((action, secured), (rank, imposed)) = (pure_maxmin(duel, 0), pure_minmax(duel, 0));
+    let (action, secured) = pure_maxmin(duel, 0);
+    let (rank, imposed) = pure_minmax(duel, 0);
     Ok(Security {
         value: if is_minmax { imposed } else { secured },
         strategy: (0..duel.actions(0).len())
@@ -27,11 +28,9 @@ fn level(call: &Call, duel: &Table, is_minmax: bool) -> SourceResult<Security> {
 }
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let (whole, players, is_minmax) = (
-        call.game()?.clone(),
-        call.players()?,
-        call.query.name == "minmax",
-    );
+    let whole = call.game()?.clone();
+    let players = call.players()?;
+    let is_minmax = call.query.name == "minmax";
     let game = counts::view(&call.cx, &whole)?;
     let row = |action: usize| {
         (0..game.others().count())

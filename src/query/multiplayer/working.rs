@@ -38,7 +38,8 @@ pub fn values(
 ) {
     let shown = if style.in_full { usize::MAX } else { SHOWN };
     let row = |(members, standing): (Vec<usize>, &ActionValues)| {
-        let (actions, mix) = (arena.actions(members[0]), &mixes[members[0]]);
+        let actions = arena.actions(members[0]);
+        let mix = &mixes[members[0]];
         let cell = |own: usize| {
             format!(
                 "{}{}: {}",
@@ -140,7 +141,8 @@ pub fn conditions(arena: &StrategicGame, mixed: &Mixed, system: &System) -> Stri
 }
 
 pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> SourceResult<Page> {
-    let (arena, unit) = (&found.arena, style.unit());
+    let arena = &found.arena;
+    let unit = style.unit();
     let mut page = Page::new("Why these are equilibria");
     page.line(match (&found.entries, arena) {
         (Entries::Mixed(_), _) => "The actions that a player mixes must tie, and no other may do better. Each choice of supports gives such equations.",
@@ -230,10 +232,8 @@ fn ties(
                 .map(move |action| format!("P({}{action})", owner(own)))
         })
         .collect();
-    let (names, flat): (Vec<&str>, _) = (
-        names.iter().map(String::as_str).collect(),
-        mixes[..blocks.len()].concat(),
-    );
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let flat: _ = mixes[..blocks.len()].concat();
     let settled =
         |place: usize| Some(flat[place].clone()).filter(|odds| odds.is_zero() || odds.is_one());
     let mut lines = Vec::new();

@@ -103,7 +103,9 @@ struct Equilibrium {
 }
 
 fn run(call: &Call) -> SourceResult<Record> {
-    let (cx, game, range) = (&call.cx, call.game()?, Range::read(call)?);
+    let cx = &call.cx;
+    let game = call.game()?;
+    let range = Range::read(call)?;
     let wanted = Wanted {
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
@@ -189,8 +191,9 @@ impl Equilibrium {
             component,
         }: Corner,
     ) -> Equilibrium {
-        let (mut profile, mut payoffs, mut sends) =
-            (strategies.concat(), payoffs.to_vec(), Vec::new());
+        let mut profile = strategies.concat();
+        let mut payoffs = payoffs.to_vec();
+        let mut sends = Vec::new();
         if let Some(shape) = &setting.signalling {
             profile.truncate(setting.tree.move_count());
             let infosets = [

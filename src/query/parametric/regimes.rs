@@ -82,7 +82,8 @@ pub struct Range {
 
 impl Range {
     pub fn read(call: &Call) -> SourceResult<Range> {
-        let (game, parameter) = (call.game()?, call.require("vary", Value::symbol)?);
+        let game = call.game()?;
+        let parameter = call.require("vary", Value::symbol)?;
         let known = Vec::from_iter(game.parameters().map(|(name, _)| name));
         if !known.contains(parameter) {
             let error = Diagnostic::new(format!("{} has no parameter {parameter}", game.name()))
@@ -94,10 +95,8 @@ impl Range {
                 false => error.suggest(parameter.as_str(), known),
             });
         }
-        let (from, to) = (
-            call.require("from", Value::rational)?.clone(),
-            call.require("to", Value::rational)?.clone(),
-        );
+        let from = call.require("from", Value::rational)?.clone();
+        let to = call.require("to", Value::rational)?.clone();
         if from >= to {
             bail!(call.span_of("to") => "`from` must be less than `to`, but they are {from} and {to}");
         }
@@ -135,7 +134,8 @@ impl Formulas<'_> {
     /// A number, or a function of the parameter that prints as its formula.
     pub fn value(&self, formula: &Quotient) -> Value {
         self.constant(formula).unwrap_or_else(|| {
-            let (text, formula) = (formula.text(self.parameter.as_str()), formula.clone());
+            let text = formula.text(self.parameter.as_str());
+            let formula = formula.clone();
             Value::function(text, 1, move |_, arguments| {
                 evaluate(&formula, &arguments[0].real()?)
             })
@@ -216,20 +216,22 @@ fn components(entries: &[impl Entry]) -> usize {
 
 impl<E: Entry> Varied<E> {
     pub fn record(self, call: &Call) -> SourceResult<Record> {
-        let (game, players, varied) = (call.game()?.clone(), call.players()?, Arc::new(self));
+        let game = call.game()?.clone();
+        let players = call.players()?;
+        let varied = Arc::new(self);
         let name = game
             .name()
             .split('(')
             .next()
             .unwrap_or_default()
             .to_string();
-        let (listed, printed, drawn, asked) = (
-            varied.clone(),
-            varied.clone(),
-            varied.clone(),
-            varied.clone(),
-        );
-        let (call, named, plotted) = (call.clone(), players.clone(), players.clone());
+        let listed = varied.clone();
+        let printed = varied.clone();
+        let drawn = varied.clone();
+        let asked = varied.clone();
+        let call = call.clone();
+        let named = players.clone();
+        let plotted = players.clone();
         let explained = varied.clone();
         let at = move |cx: &Context, arguments: &[Value]| {
             // The ordinary solvers would round an irrational value, and so miss the ties that make it a breakpoint.
@@ -289,7 +291,8 @@ impl<E: Entry> Varied<E> {
                 .with("payoffs", paid(entry))
                 .with("component", entry.component() + 1)
         };
-        let (varied, shown) = (self.clone(), span.clone());
+        let varied = self.clone();
+        let shown = span.clone();
         Record::new()
             .with("from", &span.low)
             .with("to", &span.high)
@@ -323,7 +326,8 @@ impl<E: Entry> Varied<E> {
             parameter: self.range.parameter.clone(),
             span,
         };
-        let (pieces, is_finite) = (components(entries), components(entries) == entries.len());
+        let pieces = components(entries);
+        let is_finite = components(entries) == entries.len();
         let remark = match entries.len() {
             0 => " none".into(),
             corners if !is_finite => {
@@ -381,18 +385,21 @@ impl<E: Entry> Varied<E> {
             1..=4 => format!("a change at {}", listed(&points, "and")),
             many => format!("{many} breakpoints"),
         };
-        let (from, to) = (style.number(from), style.number(to));
+        let from = style.number(from);
+        let to = style.number(to);
         let mut page = Page::new(format!(
             "The {} of {name} for {from} ≤ {parameter} ≤ {to}: {changes} (all of them, exact)",
             self.plural
         ));
-        let (mut shown, mut rows) = (0, 0usize);
+        let mut shown = 0;
+        let mut rows = 0usize;
         for regime in &self.regimes {
             if rows >= style.rows() {
                 break;
             }
             self.tell(&regime.span, &regime.answer, style, &mut page);
-            (shown, rows) = (shown + 1, rows + regime.answer.len() + 3);
+            shown = shown + 1;
+            rows = rows + regime.answer.len() + 3;
         }
         page.rest(shown, self.regimes.len(), "regimes");
         page
@@ -400,10 +407,9 @@ impl<E: Entry> Varied<E> {
 
     /// The equation behind each breakpoint, and what changes there.
     fn working(&self, style: &Style) -> Page {
-        let (mut page, points) = (
-            Page::new("Where a probability reaches 0, or another action becomes as good"),
-            breakpoints(&self.regimes),
-        );
+        let mut page =
+            Page::new("Where a probability reaches 0, or another action becomes as good");
+        let points = breakpoints(&self.regimes);
         let count = |holds: &dyn Fn(&Span) -> bool| match self
             .regimes
             .iter()
@@ -457,11 +463,9 @@ impl<E: Entry> Varied<E> {
             ..Plot::default()
         };
         for Regime { span, answer } in &self.regimes {
-            let (low, high, sign) = (
-                span.low.to_f64(),
-                span.high.to_f64(),
-                if style.in_costs { -1.0 } else { 1.0 },
-            );
+            let low = span.low.to_f64();
+            let high = span.high.to_f64();
+            let sign = if style.in_costs { -1.0 } else { 1.0 };
             for (player, paid) in answer
                 .iter()
                 .flat_map(|entry| players.iter().zip(entry.payoffs()))

@@ -104,7 +104,8 @@ struct Nodes<'a> {
 
 impl Visitor for Nodes<'_> {
     fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
-        let (listed, offered) = (self.tree.branches(self.numbers.len()), one.labels()?);
+        let listed = self.tree.branches(self.numbers.len());
+        let offered = one.labels()?;
         self.numbers
             .push(if let Options::Lottery(odds) = &one.options {
                 quotients(odds.values())?

@@ -93,10 +93,8 @@ pub fn tree_figure(tree: &Tree, style: &Style, marks: &Marks) -> SourceResult<Fi
         };
         let infoset = tree.infoset_at(node);
         let branch = |(action, child): (usize, usize)| {
-            let (name, odds) = (
-                &tree.branches(node)[action],
-                odds.as_ref().map(|odds| &odds[action]),
-            );
+            let name = &tree.branches(node)[action];
+            let odds = odds.as_ref().map(|odds| &odds[action]);
             let is = |number: Rational| {
                 odds.is_some_and(|odds| {
                     odds.compare_as_rounded(&number.into())
@@ -123,10 +121,8 @@ pub fn tree_figure(tree: &Tree, style: &Style, marks: &Marks) -> SourceResult<Fi
             .and(marks.belief)
             .and_then(|belief| belief(node))
             .map(|belief| format!("[{}]", style.number(belief)));
-        let (is_chance, branches) = (
-            matches!(tree.node(node), Node::Chance(_)),
-            tree.children(node).enumerate().map(branch).collect(),
-        );
+        let is_chance = matches!(tree.node(node), Node::Chance(_));
+        let branches = tree.children(node).enumerate().map(branch).collect();
         Fork {
             text,
             is_chance,

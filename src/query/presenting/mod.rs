@@ -110,7 +110,8 @@ fn explain(call: &Call) -> SourceResult<Record> {
 }
 
 fn draw(call: &Call) -> SourceResult<Record> {
-    let (asked, path) = (presented(call), call.file()?.unwrap_or_default());
+    let asked = presented(call);
+    let path = call.file()?.unwrap_or_default();
     let format = match files::extension(&path).as_str() {
         "svg" => Format::Svg,
         "tex" => Format::Latex,
@@ -141,7 +142,9 @@ fn draw(call: &Call) -> SourceResult<Record> {
 }
 
 fn save(call: &Call) -> SourceResult<Record> {
-    let (cx, game, path) = (&call.cx, call.game()?, call.file()?.unwrap_or_default());
+    let cx = &call.cx;
+    let game = call.game()?;
+    let path = call.file()?.unwrap_or_default();
     if files::is_gambit(&path) && game.kind(cx)? == Kind::States {
         let error = Diagnostic::new(format!(
             "{} is a game with states, which Gambit's files cannot hold",

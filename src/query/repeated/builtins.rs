@@ -59,10 +59,8 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn repeated(cx: &Context, given: &Arguments) -> SourceResult<Value> {
-    let (base, rounds) = (
-        given[0].game()?.clone(),
-        given.get(2).map(Value::count).transpose()?,
-    );
+    let base = given[0].game()?.clone();
+    let rounds = given.get(2).map(Value::count).transpose()?;
     let horizon = Horizon::new(rounds, given.get(1).map(Value::rounded).transpose()?)?;
     let rules = Repeated {
         stage: base.table(cx)?,

@@ -101,7 +101,9 @@ fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<
 }
 
 pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
-    let (rules, asked, control) = (finite(call)?, Asked::new(call), call.control());
+    let rules = finite(call)?;
+    let asked = Asked::new(call);
+    let control = call.control();
     if asked.symmetric || asked.undominated {
         return tree::subgame_perfect(call);
     }
@@ -198,7 +200,8 @@ impl Scheduled {
 
     /// The rounds of the entry that pays most in all, from the last back.
     fn working(&self, style: &Style) -> Page {
-        let (rounds, mut page) = (&self.schedule.rounds, Page::default());
+        let rounds = &self.schedule.rounds;
+        let mut page = Page::default();
         page.line("The last round is an equilibrium of the stage game. An earlier one may be anything from which each");
         page.line("player gains no more by deviating than is lost by going on in that player's worst equilibrium.")
             .gap();
@@ -275,10 +278,8 @@ impl Listed for Scheduled {
             return tree_of(cx, &self.game)
                 .and_then(|tree| strategies(&tree, &self.behaviour(&tree, entry)));
         }
-        let (stage, automata) = (
-            &self.rules.stage,
-            self.automata(entry).into_iter().enumerate(),
-        );
+        let stage = &self.rules.stage;
+        let automata = self.automata(entry).into_iter().enumerate();
         Ok(Value::map(automata.map(|(player, automaton)| {
             (
                 &stage.players()[player],

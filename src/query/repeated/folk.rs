@@ -108,10 +108,8 @@ impl Answer {
     }
 
     fn tell_target(&self, target: &[Rational], page: &mut Page, style: &Style) {
-        let (players, text) = (
-            self.stage.players(),
-            format!("The target ({})", style.payoffs(target)),
-        );
+        let players = self.stage.players();
+        let text = format!("The target ({})", style.payoffs(target));
         let Some(cycle) = &self.cycle else {
             page.line(format!("{text} is not feasible: no play averages it."));
             return;
@@ -125,7 +123,8 @@ impl Answer {
                 } else {
                     level.lower_bound().to_f64().into()
                 };
-                let (who, secured) = (&players[player], style.payoff(secured));
+                let who = &players[player];
+                let secured = style.payoff(secured);
                 page.line(format!("{text} is feasible but not enforceable: {who} can secure {secured} by deviating."));
                 return;
             }
@@ -354,7 +353,9 @@ impl Answer {
 }
 
 pub fn folk(call: &Call) -> SourceResult<Record> {
-    let (rules, players, control) = (endless(call)?, call.players()?, call.control());
+    let rules = endless(call)?;
+    let players = call.players()?;
+    let control = call.control();
     let target = call.read("target", |target| {
         let payoffs = if players.len() == 1 && target.is_number() {
             std::slice::from_ref(target)

@@ -65,11 +65,9 @@ pub fn automata(
     profile: &Value,
     absent: Option<usize>,
 ) -> SourceResult<(Vec<Automaton>, bool)> {
-    let (given, mut automata, mut has_rounded) = (
-        Profile::strategies(cx, stage.players(), profile)?,
-        Vec::new(),
-        false,
-    );
+    let given = Profile::strategies(cx, stage.players(), profile)?;
+    let mut automata = Vec::new();
+    let mut has_rounded = false;
     for (player, name) in stage.players().iter().enumerate() {
         let seat = Seat::new(cx, stage, player);
         automata.push(match given.iter().find(|(own, _)| *own == player) {
@@ -103,14 +101,12 @@ pub fn rounds_text<T: PartialEq>(
     text: impl Fn(&T) -> String,
     style: &Style,
 ) -> String {
-    let (runs, shown) = (
-        rounds.chunk_by(|a, b| a == b),
-        if style.in_full {
-            usize::MAX
-        } else {
-            SHOWN_RUNS
-        },
-    );
+    let runs = rounds.chunk_by(|a, b| a == b);
+    let shown = if style.in_full {
+        usize::MAX
+    } else {
+        SHOWN_RUNS
+    };
     let run = |run: &[T]| {
         if run.len() == 1 {
             text(&run[0])
@@ -165,11 +161,9 @@ fn of_stage(call: &Call) -> SourceResult<Record> {
 
 /// In a constant-sum game the past is no use to either player, so each repeats a strategy that is optimal in one round.
 pub fn value(call: &Call) -> SourceResult<Record> {
-    let (stage, horizon, name) = (
-        of_stage(call)?,
-        rules(call)?.horizon,
-        call.game()?.name().to_string(),
-    );
+    let stage = of_stage(call)?;
+    let horizon = rules(call)?.horizon;
+    let name = call.game()?.name().to_string();
     let weight = match &horizon {
         Horizon::Average => Rational::ONE,
         Horizon::Discounted(discount) => (Rational::ONE - discount).recip(),
@@ -177,10 +171,8 @@ pub fn value(call: &Call) -> SourceResult<Record> {
             .checked_div(&(Rational::ONE - discount))
             .unwrap_or((*rounds).into()),
     };
-    let (value, strategies) = (
-        stage.get(&call.cx, "value")?.rounded()? * weight,
-        stage.get(&call.cx, "strategies")?,
-    );
+    let value = stage.get(&call.cx, "value")?.rounded()? * weight;
+    let strategies = stage.get(&call.cx, "strategies")?;
     let record = Record::new()
         .with("value", &value)
         .with("strategies", strategies)
@@ -200,11 +192,9 @@ pub fn value(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn show(call: &Call) -> SourceResult<Record> {
-    let (stage, horizon, name) = (
-        of_stage(call)?,
-        rules(call)?.horizon,
-        call.game()?.name().to_string(),
-    );
+    let stage = of_stage(call)?;
+    let horizon = rules(call)?.horizon;
+    let name = call.game()?.name().to_string();
     let record = stage
         .figure()
         .into_iter()
@@ -226,10 +216,8 @@ pub fn info(call: &Call) -> SourceResult<Record> {
     let Repeated { stage, horizon } = rules(call)?;
     let sizes = stage.sizes();
     let size = horizon.rounds().map(|rounds| {
-        let (cells, plays) = (
-            Integer::from(stage.cells()),
-            Integer::from(stage.cells()).pow(rounds),
-        );
+        let cells = Integer::from(stage.cells());
+        let plays = Integer::from(stage.cells()).pow(rounds);
         let histories = if stage.cells() == 1 {
             rounds.into()
         } else {

@@ -87,11 +87,9 @@ pub fn outcome(
         Reach::Path,
         &cx.control,
     )?;
-    let (mut plays, mut history, mut pending) = (
-        Vec::new(),
-        Vec::new(),
-        vec![(Some(0), Rational::ONE, 0, None)],
-    );
+    let mut plays = Vec::new();
+    let mut history = Vec::new();
+    let mut pending = vec![(Some(0), Rational::ONE, 0, None)];
     while let Some((state, reach, round, cell)) = pending.pop() {
         cx.tick()?;
         history.truncate(round);
@@ -119,19 +117,20 @@ pub fn outcome(
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
-    let (rules, players, game) = (rules(call)?, call.players()?, call.game()?.clone());
+    let rules = rules(call)?;
+    let players = call.players()?;
+    let game = call.game()?.clone();
     if wants_tree(call, &rules)? {
         return tree::expected(call);
     }
     let automata = given_automata(call, &rules.stage, None)?;
-    let (payoffs, name) = (
-        rules.expected(&automata, call.control())?,
-        game.name().to_string(),
-    );
+    let payoffs = rules.expected(&automata, call.control())?;
+    let name = game.name().to_string();
     let mut record = worked(Record::new(), &rules, &automata, Reach::Path)
         .with("payoffs", Value::by_player(&players, &payoffs));
     if rules.horizon.rounds().is_some() {
-        let (rules, automata) = (rules.clone(), automata.clone());
+        let rules = rules.clone();
+        let automata = automata.clone();
         record = record
             .lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata))
             .on_request("outcome");
@@ -158,14 +157,14 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let (rules, player, control) = (rules(call)?, call.player()?, call.control());
+    let rules = rules(call)?;
+    let player = call.player()?;
+    let control = call.control();
     if wants_tree(call, &rules)? {
         return tree::best_response(call);
     }
-    let (stage, mut automata) = (
-        rules.stage.clone(),
-        given_automata(call, &rules.stage, Some(player))?,
-    );
+    let stage = rules.stage.clone();
+    let mut automata = given_automata(call, &rules.stage, Some(player))?;
     let machine = ProductAutomaton::new(
         &stage,
         &automata,
@@ -173,10 +172,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         Reach::All,
         control,
     )?;
-    let (mut policy, states) = (
-        best_policy(&machine, player, &rules.horizon, control)?,
-        0..machine.state_count(),
-    );
+    let mut policy = best_policy(&machine, player, &rules.horizon, control)?;
+    let states = 0..machine.state_count();
     let pure = |&best: &usize| {
         (0..stage.actions(player).len())
             .map(|action| u32::from(action == best).into())
@@ -195,10 +192,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         next,
     };
     automata[player] = automaton.clone();
-    let (payoff, name) = (
-        policy.values.swap_remove(0),
-        call.game()?.name().to_string(),
-    );
+    let payoff = policy.values.swap_remove(0);
+    let name = call.game()?.name().to_string();
     let record = worked(Record::new(), &rules, &automata, Reach::All)
         .with(
             "strategy",
@@ -213,7 +208,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         .with("exact", true)
         .with("method", "policy iteration")
         .printed(move |cx, style| {
-            let (who, paid) = (&rules.stage.players()[player], style.payoff(&payoff));
+            let who = &rules.stage.players()[player];
+            let paid = style.payoff(&payoff);
             let mut page = Page::new(format!(
                 "{who}'s best response in {name} has the {} {paid}",
                 style.unit()
@@ -239,7 +235,8 @@ fn deviation_text(
     is_single: bool,
     style: &Style,
 ) -> String {
-    let (stage, players) = (&*rules.stage, rules.stage.players());
+    let stage = &*rules.stage;
+    let players = rules.stage.players();
     let when = match &found.history[..] {
         [] => "In the first round".into(),
         history => format!("After {}", cells_text(stage, history, style)),
@@ -261,11 +258,9 @@ fn deviation_text(
     } else {
         format!(", with {}", listed(&states, "and"))
     };
-    let (who, action, gain) = (
-        &players[found.player],
-        &stage.actions(found.player)[found.action],
-        style.number(&found.gain),
-    );
+    let who = &players[found.player];
+    let action = &stage.actions(found.player)[found.action];
+    let gain = style.number(&found.gain);
     let then = if is_single {
         "once, and then following the strategy"
     } else {
@@ -303,20 +298,17 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     if wants_tree(call, &rules)? {
         return tree::verify(call);
     }
-    let (automata, perfect) = (given_automata(call, &rules.stage, None)?, call.has("spe"));
+    let automata = given_automata(call, &rules.stage, None)?;
+    let perfect = call.has("spe");
     let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
     let found = deviation(&call.cx, &rules, &automata, perfect, &tolerance)?;
     let gain = found
         .as_ref()
         .map_or(Rational::ZERO, |found| found.gain.clone());
-    let (holds, is_single) = (
-        found.iter().all(|found| tolerance.allows(found)),
-        perfect && rules.horizon != Horizon::Average,
-    );
-    let (mut record, stage) = (
-        worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds),
-        &rules.stage,
-    );
+    let holds = found.iter().all(|found| tolerance.allows(found));
+    let is_single = perfect && rules.horizon != Horizon::Average;
+    let mut record = worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds);
+    let stage = &rules.stage;
     if let Some(Deviation {
         player,
         action,
@@ -332,14 +324,12 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
             Value::list(history.iter().map(|&cell| cell_label(stage, cell))),
         );
     }
-    let (method, noun) = (
-        if is_single {
-            "one-shot deviations"
-        } else {
-            "policy iteration"
-        },
-        Asked::new(call).noun(),
-    );
+    let method = if is_single {
+        "one-shot deviations"
+    } else {
+        "policy iteration"
+    };
+    let noun = Asked::new(call).noun();
     let name = call.game()?.name().to_string();
     Ok(record
         .with("gain", gain)

@@ -18,7 +18,8 @@ const SHOWN_MATCHES: usize = 10;
 const MAX_ENTRANTS: usize = 2_000;
 
 pub fn tournament(call: &Call) -> SourceResult<Record> {
-    let (rules, name) = (rules(call)?, call.game()?.name().to_string());
+    let rules = rules(call)?;
+    let name = call.game()?.name().to_string();
     if call.game()?.kind(&call.cx)? != Kind::Repeated {
         let error = Diagnostic::new(format!(
             "a tournament needs to know how long its matches are, and {name} is one round"
@@ -51,16 +52,16 @@ pub fn tournament(call: &Call) -> SourceResult<Record> {
     let record = Record::new()
         .with("scores", Value::list(&scores))
         .with("matches", Value::list(matches.iter().map(Value::list)));
-    let (played, names) = (rules.clone(), entrants.clone());
+    let played = rules.clone();
+    let names = entrants.clone();
     let record = record.explained(move |cx, style| {
-        let (mut page, count) = (Page::default(), automata.len());
+        let mut page = Page::default();
+        let count = automata.len();
         let pairs = (0..count).flat_map(|first| (first..count).map(move |second| (first, second)));
         for (first, second) in pairs.take(style.rows()) {
             let pair = [automata[first][0].clone(), automata[second][1].clone()];
-            let (paid, path) = (
-                style.payoffs(played.expected(&pair, &cx.control)?),
-                path_text(cx, &played, &pair, style)?,
-            );
+            let paid = style.payoffs(played.expected(&pair, &cx.control)?);
+            let path = path_text(cx, &played, &pair, style)?;
             page.line(format!(
                 "{} against {}: {paid}. {}",
                 names[first],

@@ -41,7 +41,8 @@ fn states(
     reach: Reach,
     style: &Style,
 ) -> SourceResult<Page> {
-    let (stage, players) = (&*rules.stage, 0..automata.len());
+    let stage = &*rules.stage;
+    let players = 0..automata.len();
     let machine =
         ProductAutomaton::new(stage, automata, rules.horizon.rounds(), reach, &cx.control)?;
     if machine.state_count() > MAX_EXPLAINED_STATES {
@@ -120,10 +121,8 @@ pub fn thresholds(
     let mut found = temptations(&machine, &cx.control)?;
     found.retain(|found| !machine.mix(found.state, found.player)[found.action].is_one());
     let rows = found.iter().take(style.rows()).map(|found| {
-        let (who, action) = (
-            &stage.players()[found.player],
-            &stage.actions(found.player)[found.action],
-        );
+        let who = &stage.players()[found.player];
+        let action = &stage.actions(found.player)[found.action];
         let formulas =
             [&found.following, &found.deviating, &found.gain()].map(|formula| formula.text("δ"));
         [
@@ -211,7 +210,8 @@ fn diagram(stage: &Table, player: usize, automaton: &Automaton, style: &Style) -
 
 /// Gives the answer the automata's diagrams as its picture.
 pub fn drawn(record: Record, rules: &Repeated, automata: &[Automaton]) -> Record {
-    let (stage, automata) = (rules.stage.clone(), automata.to_vec());
+    let stage = rules.stage.clone();
+    let automata = automata.to_vec();
     record.drawn(move |_, style| {
         Ok(Figure::Several(
             automata
@@ -225,10 +225,8 @@ pub fn drawn(record: Record, rules: &Repeated, automata: &[Automaton]) -> Record
 
 /// The same, and the joint states within reach as its working.
 pub fn worked(record: Record, rules: &Repeated, automata: &[Automaton], reach: Reach) -> Record {
-    let (record, rules, automata) = (
-        drawn(record, rules, automata),
-        rules.clone(),
-        automata.to_vec(),
-    );
+    let record = drawn(record, rules, automata);
+    let rules = rules.clone();
+    let automata = automata.to_vec();
     record.explained(move |cx, style| states(cx, &rules, &automata, reach, style))
 }

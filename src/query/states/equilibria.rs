@@ -47,10 +47,8 @@ impl Listed for Found {
 
     /// Where the listed equilibria differ, since that is what tells them apart.
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let (view, listed) = (
-            &self.view,
-            &self.equilibria[..self.count().min(style.rows())],
-        );
+        let view = &self.view;
+        let listed = &self.equilibria[..self.count().min(style.rows())];
         let own = |player: usize| {
             let texts = view.sets_of(player).filter_map(|set| {
                 let plan = |found: &Solution| view.plan_text(set, &found.profile, style);
@@ -74,10 +72,8 @@ impl Listed for Found {
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        let (view, given) = (
-            &self.view,
-            Given::of(cx, &self.view, profile)?.complete(&self.view, |_| true)?,
-        );
+        let view = &self.view;
+        let given = Given::of(cx, &self.view, profile)?.complete(&self.view, |_| true)?;
         let is_same = |found: &Solution| {
             view.sets()
                 .iter()
@@ -105,7 +101,8 @@ impl Listed for Found {
                 Ok(self.view.values(&self.equilibria[entry].values))
             })
             .printed(move |_, style| {
-                let (mut page, found) = (Page::default(), &printed.equilibria[entry]);
+                let mut page = Page::default();
+                let found = &printed.equilibria[entry];
                 printed
                     .view
                     .print(&mut page, style, &found.profile, &found.values);
@@ -138,10 +135,8 @@ impl Listed for Found {
 }
 
 fn summary(found: &Found, noun: &str, missing: Option<String>, method: Method) -> Summary {
-    let (exact, method) = (
-        found.equilibria.iter().all(Solution::is_exact),
-        view::method_names(method).0,
-    );
+    let exact = found.equilibria.iter().all(Solution::is_exact);
+    let method = view::method_names(method).0;
     Summary {
         noun: noun.into(),
         finite: true,
@@ -260,11 +255,10 @@ pub fn value(call: &Call) -> SourceResult<Record> {
         &found,
     )
     .printed(move |_, style| {
-        let (view, solution) = (&found.view, &found.equilibria[0]);
-        let (worth, accuracy) = (
-            style.payoff(&value),
-            view::exactness(solution.is_exact(), style),
-        );
+        let view = &found.view;
+        let solution = &found.equilibria[0];
+        let worth = style.payoff(&value);
+        let accuracy = view::exactness(solution.is_exact(), style);
         let whose = format!("{}'s {}", view.players[0], style.unit());
         let mut page = Page::new(format!(
             "The value of {} is {worth}, as {whose}, with {} ({accuracy})",

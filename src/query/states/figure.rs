@@ -15,7 +15,8 @@ const CELLS_NAMED: usize = 2;
 
 /// The arrows that a profile uses in the first round are heavy.
 pub fn states(view: &View, profile: Option<&Numbers>, style: &Style) -> SourceResult<Figure> {
-    let (stages, profile) = (view.stationary(), profile.map(Numbers::to_floats));
+    let stages = view.stationary();
+    let profile = profile.map(Numbers::to_floats);
     require_legible(stages.count(), MOST_STAGES, "states and moves in turn")?;
     let mut arrows: IndexMap<(usize, usize), (Vec<String>, bool)> = IndexMap::new();
     for stage in 0..stages.count() {

@@ -60,7 +60,8 @@ pub fn given(call: &Call) -> SourceResult<Record> {
     let view = process(call)?;
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
     let found = assess(view.stages(), &profile, call.control())?;
-    let (is_exact, is_optimal) = (found.values.is_exact(), found.deviations.is_empty());
+    let is_exact = found.values.is_exact();
+    let is_optimal = found.deviations.is_empty();
     let policy = Arc::new(Policy {
         view,
         source: Source::Given {
@@ -108,7 +109,8 @@ impl Policy {
                 choices.by_set(cx, |set| choices.choice(set, round))
             })
             .lazy("values", move |_| {
-                let (view, values) = (&values.view, values.numbers().1);
+                let view = &values.view;
+                let values = values.numbers().1;
                 let value = |state: usize| values.at(view.in_round(view.root(state), round));
                 Ok(Value::map(
                     view.names()
@@ -164,7 +166,8 @@ impl Policy {
     }
 
     fn page(&self, style: &Style) -> Page {
-        let (view, (profile, values)) = (&self.view, self.numbers());
+        let view = &self.view;
+        let (profile, values) = self.numbers();
         let which = if matches!(self.source, Source::Optimal(_)) {
             "The optimal"
         } else {

@@ -81,7 +81,8 @@ impl Given {
         let rounds = (0..view.rounds())
             .map(in_round)
             .collect::<SourceResult<Vec<_>>>()?;
-        let (mut missing, mut counts) = (Vec::new(), vec![0; view.players.len()]);
+        let mut missing = Vec::new();
+        let mut counts = vec![0; view.players.len()];
         let profile = view.profile(|set, round| {
             counts[set.player] += usize::from(round == 0);
             let own = counts[set.player] - 1;
@@ -169,7 +170,8 @@ impl Given {
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
     let given = Given::read(call, &view)?;
-    let (profile, is_whole) = (given.on_path(call, &view, None)?, given.missing.is_empty());
+    let profile = given.on_path(call, &view, None)?;
+    let is_whole = given.missing.is_empty();
     let values = Arc::new(assess(view.stages(), &profile, call.control())?.values);
     let payoffs = view.expected_payoffs(&values);
     let mut record = Record::new().with("payoffs", Value::by_player(&view.players, &payoffs));
@@ -185,10 +187,8 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
         .with("exact", values.is_exact())
         .with("method", "policy_evaluation")
         .printed(move |_, style| {
-            let (accuracy, worth) = (
-                view::exactness(values.is_exact(), style),
-                style.payoffs(&payoffs),
-            );
+            let accuracy = view::exactness(values.is_exact(), style);
+            let worth = style.payoffs(&payoffs);
             let mut page = Page::new(format!(
                 "Expected {}s in {}, with {}: {worth} ({accuracy})",
                 style.unit(),
@@ -287,11 +287,9 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         .with("exact", reply.payoff.is_exact())
         .with("method", "policy_iteration")
         .printed(move |_, style| {
-            let (who, worth, accuracy) = (
-                &view.players[reply.player],
-                style.payoff(&reply.payoff),
-                view::exactness(reply.payoff.is_exact(), style),
-            );
+            let who = &view.players[reply.player];
+            let worth = style.payoff(&reply.payoff);
+            let accuracy = view::exactness(reply.payoff.is_exact(), style);
             let mut page = Page::new(format!(
                 "A best response of {who} in {}, with a {} of {worth} ({accuracy})",
                 view.name,
@@ -322,7 +320,8 @@ fn verdict(
     is_exact: bool,
     failure: Option<Failure>,
 ) -> Record {
-    let (view, mut record) = (view.clone(), Record::new().with("holds", failure.is_none()));
+    let view = view.clone();
+    let mut record = Record::new().with("holds", failure.is_none());
     if let Some((player, deviation, gain, _)) = &failure {
         record = record
             .with("player", &view.players[*player])
@@ -359,10 +358,8 @@ pub fn verify_perfect(call: &Call) -> SourceResult<Record> {
         .worst(found.deviations)
         .filter(|best| !tolerance.allows(best))
     {
-        let (round, stage) = (
-            best.stage / view.stationary().count(),
-            best.stage % view.stationary().count(),
-        );
+        let round = best.stage / view.stationary().count();
+        let stage = best.stage % view.stationary().count();
         let sets = view.sets()[view.sets_at(stage)]
             .iter()
             .filter(|set| set.player == best.player);
@@ -406,7 +403,8 @@ pub fn verify_nash(call: &Call) -> SourceResult<Record> {
         call.control(),
     )?
     .values;
-    let (mut replies, mut deviations) = (Vec::new(), Vec::new());
+    let mut replies = Vec::new();
+    let mut deviations = Vec::new();
     for (player, own) in view.expected_payoffs(&values).into_iter().enumerate() {
         let reply = Reply::new(call, &view, &given, player)?;
         let gain: Real = match (reply.payoff.as_rational(), own.as_rational()) {

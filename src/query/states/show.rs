@@ -46,9 +46,8 @@ pub fn show(call: &Call) -> SourceResult<Record> {
 fn next_text(view: &View, cell: usize, style: &Style) -> String {
     let successors = view.stationary().successors(cell);
     let name = |&(stage, _): &(u32, Rational)| view.stage_name(stage as usize).to_string();
-    let (names, odds) = (successors.iter().map(name).chain(["end".into()]), || {
-        successors.iter().map(|next| next.1.clone())
-    });
+    let names = successors.iter().map(name).chain(["end".into()]);
+    let odds = || successors.iter().map(|next| next.1.clone());
     style.mix(
         &names.collect::<Vec<_>>(),
         odds().chain([Rational::ONE - odds().sum::<Rational>()]),
@@ -56,7 +55,8 @@ fn next_text(view: &View, cell: usize, style: &Style) -> String {
 }
 
 fn page(view: &View, style: &Style) -> Page {
-    let (stages, states) = (view.stationary(), counted(view.names().len(), "state"));
+    let stages = view.stationary();
+    let states = counted(view.names().len(), "state");
     let start: Vec<_> = view
         .start()
         .iter()
@@ -71,14 +71,17 @@ fn page(view: &View, style: &Style) -> Page {
     let header = ["state", "play", &format!("{}s", style.unit()), "next"]
         .map(String::from)
         .to_vec();
-    let (mut rows, mut room, mut shown) = (Vec::new(), style.rows(), 0);
+    let mut rows = Vec::new();
+    let mut room = style.rows();
+    let mut shown = 0;
     let flush = |page: &mut Page, rows: &mut Vec<Vec<String>>| {
         if !rows.is_empty() {
             page.gap().table(header.clone(), rows.drain(..));
         }
     };
     for stage in 0..stages.count() {
-        let (name, cells) = (view.stage_name(stage), stages.cells(stage));
+        let name = view.stage_name(stage);
+        let cells = stages.cells(stage);
         match &view.sets()[view.sets_at(stage)] {
             _ if room == 0 => break,
             [a, b]
@@ -115,7 +118,8 @@ fn page(view: &View, style: &Style) -> Page {
                         .zip(cells.clone().step_by(b.actions.len()))
                         .map(row),
                 );
-                (room, shown) = (room - a.actions.len(), shown + cells.len());
+                room = room - a.actions.len();
+                shown = shown + cells.len();
             }
             _ => {
                 let chosen = |(set, action): (&Infoset, &Label)| {
@@ -147,7 +151,8 @@ fn page(view: &View, style: &Style) -> Page {
                         style.payoffs(stages.payoffs(cell)),
                         next_text(view, cell, style),
                     ]);
-                    (room, shown) = (room - 1, shown + 1);
+                    room = room - 1;
+                    shown = shown + 1;
                 }
             }
         }

@@ -201,7 +201,8 @@ impl View {
     /// A row for each state, and for each move in turn within one: what is played there, and the values.
     pub fn print(&self, page: &mut Page, style: &Style, profile: &Numbers, values: &Numbers) {
         let row = |stage: usize| {
-            let (name, sets) = (self.stage_name(stage), &self.sets()[self.sets_at(stage)]);
+            let name = self.stage_name(stage);
+            let sets = &self.sets()[self.sets_at(stage)];
             let text = |set: &Infoset| match self.plan_text(set, profile, style) {
                 plan if set.name == *name => plan,
                 plan => format!("{}: {plan}", set.name),
@@ -227,7 +228,8 @@ impl View {
         let header = ["state".into()]
             .into_iter()
             .chain(self.players.iter().map(Label::to_string));
-        let (count, last) = (self.stationary().count(), self.value_heading(style));
+        let count = self.stationary().count();
+        let last = self.value_heading(style);
         page.table(
             header.chain([last]).collect(),
             (0..count.min(style.rows())).map(row),
@@ -236,10 +238,8 @@ impl View {
     }
 
     pub fn value_heading(&self, style: &Style) -> String {
-        let (noun, plural) = (
-            if style.in_costs { "cost" } else { "value" },
-            if self.players.len() > 1 { "s" } else { "" },
-        );
+        let noun = if style.in_costs { "cost" } else { "value" };
+        let plural = if self.players.len() > 1 { "s" } else { "" };
         format!(
             "{noun}{plural}{}",
             if self.horizon().is_some() {

@@ -35,7 +35,9 @@ pub fn page(
     (profile, values): (&Numbers, &Numbers),
     iterates: bool,
 ) -> SourceResult<Page> {
-    let (stages, mut page, count) = (view.stages(), Page::default(), view.stationary().count());
+    let stages = view.stages();
+    let mut page = Page::default();
+    let count = view.stationary().count();
     let shown = 0..if style.in_full {
         count
     } else {
@@ -89,10 +91,8 @@ pub fn page(
         }
     };
     let equation = |stage: usize, player: usize| {
-        let (mut now, mut later) = (
-            Rational::ZERO,
-            std::collections::BTreeMap::<_, Rational>::new(),
-        );
+        let mut now = Rational::ZERO;
+        let mut later = std::collections::BTreeMap::<_, Rational>::new();
         for (cell, share) in stages.played(stage, &mixes, None) {
             now += &share * &stages.payoffs(cell)[player];
             stages
@@ -100,14 +100,12 @@ pub fn page(
                 .for_each(|(next, weight)| *later.entry(next).or_default() += weight * &share);
         }
         let term = |(next, weight): (usize, Rational)| {
-            let (factor, round) = (
-                if weight.is_one() {
-                    String::new()
-                } else {
-                    format!("{} ", style.number(profile.derived(weight)))
-                },
-                next / count,
-            );
+            let factor = if weight.is_one() {
+                String::new()
+            } else {
+                format!("{} ", style.number(profile.derived(weight)))
+            };
+            let round = next / count;
             format!(
                 "{factor}{}({}{})",
                 own(player),
@@ -143,10 +141,8 @@ pub fn page(
     )
     .gap();
     let choice = |set: &Infoset| {
-        let (others, stride) = (
-            stages.played(set.stage, &mixes, Some(set.player)),
-            stages.stride(set.stage, set.player),
-        );
+        let others = stages.played(set.stage, &mixes, Some(set.player));
+        let stride = stages.stride(set.stage, set.player);
         let plans = 0..stages.moves(set.stage, set.player).len();
         let of_plan = |plan: usize| {
             others

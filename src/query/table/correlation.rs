@@ -96,7 +96,8 @@ fn distribution_from(
     subject: &Subject,
     value: &Value,
 ) -> SourceResult<(Vec<(usize, Rational)>, bool)> {
-    let (table, players) = (&*subject.table, &subject.players);
+    let table = &*subject.table;
+    let players = &subject.players;
     let is_profile = match value {
         Value::Record(record) => match ["distribution", "joint"]
             .into_iter()
@@ -180,7 +181,9 @@ fn chance(found: &Correlated, cell: usize) -> Rational {
 }
 
 pub(super) fn best(call: &Call) -> SourceResult<Record> {
-    let (subject, objective, noun) = (Subject::of(call)?, Objective::of(call)?, noun(call));
+    let subject = Subject::of(call)?;
+    let objective = Objective::of(call)?;
+    let noun = noun(call);
     let found = Arc::new(best_correlated(
         &subject.table,
         call.has("coarse"),
@@ -189,17 +192,16 @@ pub(super) fn best(call: &Call) -> SourceResult<Record> {
     )?);
     let record = Record::new()
         .lazy("distribution", {
-            let (subject, found) = (subject.clone(), found.clone());
+            let subject = subject.clone();
+            let found = found.clone();
             move |_| Ok(distribution_value(&subject, &found))
         })
         .with("payoffs", subject.by_player(&found.payoffs))
         .with("objective", objective.at(&found.payoffs));
-    let (coarse, stated, shown, payoffs) = (
-        call.has("coarse"),
-        objective.clone(),
-        found.clone(),
-        found.payoffs.clone(),
-    );
+    let coarse = call.has("coarse");
+    let stated = objective.clone();
+    let shown = found.clone();
+    let payoffs = found.payoffs.clone();
     let record = subject.explained(record, move |working| {
         working.incentives(coarse, Some(&stated), Some(&shown.distribution));
         Ok(())
@@ -252,7 +254,8 @@ fn tabulate(page: &mut Page, subject: &Subject, found: &Correlated, style: &Styl
 }
 
 pub(super) fn corners(call: &Call) -> SourceResult<Record> {
-    let (subject, coarse) = (Subject::of(call)?, call.has("coarse"));
+    let subject = Subject::of(call)?;
+    let coarse = call.has("coarse");
     let corners = Arc::new(correlated_corners(&subject.table, coarse, call.control())?);
     let region = extreme_points(
         corners
@@ -261,11 +264,9 @@ pub(super) fn corners(call: &Call) -> SourceResult<Record> {
             .collect(),
         call.control(),
     )?;
-    let (listed, member, noun) = (
-        (subject.clone(), corners.clone()),
-        subject.clone(),
-        noun(call),
-    );
+    let listed = (subject.clone(), corners.clone());
+    let member = subject.clone();
+    let noun = noun(call);
     let record = Record::new()
         .lazy("corners", move |cx| {
             let each = listed
@@ -296,13 +297,16 @@ pub(super) fn corners(call: &Call) -> SourceResult<Record> {
         working.incentives(coarse, None, None);
         Ok(())
     });
-    let (points, name) = (region.clone(), noun.replace("equilibrium", "equilibria"));
+    let points = region.clone();
+    let name = noun.replace("equilibrium", "equilibria");
     let record = subject.drawn(record, move |subject, style| {
         subject.region(style, Some(&name), &points)
     });
     Ok(
         solved(record, "double_description").printed(move |_, style| {
-            let (name, accuracy, unit) = (&subject.name, accuracy(style), style.unit());
+            let name = &subject.name;
+            let accuracy = accuracy(style);
+            let unit = style.unit();
             let mut page = Page::new(match corners.len() {
                 1 => format!("{name} has 1 {noun} (the only one, {accuracy})"),
                 count => format!(

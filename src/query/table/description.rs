@@ -24,7 +24,8 @@ pub(super) const SHOW: Case = Case::new("show", TABLE, show).fields(&[
 ]);
 
 fn show(call: &Call) -> SourceResult<Record> {
-    let (subject, printed) = (Subject::of(call)?, Subject::of(call)?);
+    let subject = Subject::of(call)?;
+    let printed = Subject::of(call)?;
     Ok(subject
         .drawn(Record::new(), |subject, style| {
             table_figure(&subject.table, style, &[])
@@ -52,14 +53,12 @@ fn show(call: &Call) -> SourceResult<Record> {
 }
 
 fn page(subject: &Subject, style: &Style) -> Page {
-    let (
-        Subject {
-            name,
-            table,
-            players,
-        },
-        unit,
-    ) = (subject, style.unit());
+    let Subject {
+        name,
+        table,
+        players,
+    } = subject;
+    let unit = style.unit();
     let mut page = Page::new(match &players[..] {
         [first, second, ..] => {
             let order = if players.len() > 4 {
@@ -94,20 +93,17 @@ pub(super) fn tabulate(
             count.min(most)
         }
     };
-    let (height, names) = (
-        table.actions(0).len(),
-        if players.len() > 1 {
-            table.actions(1)
-        } else {
-            &[]
-        },
-    );
-    let (width, count) = (names.len().max(1), table.stride(0) / names.len().max(1));
-    let (rows, columns, tables) = (
-        cut(height, style.rows()),
-        cut(width, SCREEN_COLUMNS),
-        cut(count, SCREEN_TABLES),
-    );
+    let height = table.actions(0).len();
+    let names = if players.len() > 1 {
+        table.actions(1)
+    } else {
+        &[]
+    };
+    let width = names.len().max(1);
+    let count = table.stride(0) / names.len().max(1);
+    let rows = cut(height, style.rows());
+    let columns = cut(width, SCREEN_COLUMNS);
+    let tables = cut(count, SCREEN_TABLES);
     for start in 0..tables {
         if players.len() > 2 {
             let moves = players
@@ -139,14 +135,16 @@ pub(super) fn tabulate(
 
 pub(super) fn info(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
-    let (table, sizes) = (&subject.table, subject.table.sizes());
+    let table = &subject.table;
+    let sizes = subject.table.sizes();
     // As a tree, the players move in order and see nothing, so a node stands alone only if no one had a choice before.
     let nodes = sizes.iter().rev().fold(1, |below, size| 1 + size * below);
     let subgames = 1 + sizes[..sizes.len() - 1]
         .iter()
         .take_while(|&&size| size == 1)
         .count();
-    let (total, symmetric) = (table.constant_sum(), table.is_symmetric());
+    let total = table.constant_sum();
+    let symmetric = table.is_symmetric();
     let record = Record::new()
         .with("players", Value::list(subject.players.iter()))
         .with("nodes", nodes)

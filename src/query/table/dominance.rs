@@ -161,7 +161,8 @@ fn with_working(
 }
 
 pub(super) fn dominated(call: &Call) -> SourceResult<Record> {
-    let (subject, kind) = (Subject::of(call)?, kind(call));
+    let subject = Subject::of(call)?;
+    let kind = kind(call);
     let found = solve::dominated(&subject.table, kind, call.control())?;
     let record = with_working(
         &subject,
@@ -216,9 +217,12 @@ fn tabulate_surviving(page: &mut Page, subject: &Subject, found: &Elimination, s
 }
 
 pub(super) fn eliminate(call: &Call) -> SourceResult<Record> {
-    let (subject, kind, game) = (Subject::of(call)?, kind(call), call.game()?.clone());
+    let subject = Subject::of(call)?;
+    let kind = kind(call);
+    let game = call.game()?.clone();
     let found = Arc::new(solve::eliminate(&subject.table, kind, call.control())?);
-    let (table, kept) = (subject.table.clone(), found.clone());
+    let table = subject.table.clone();
+    let kept = found.clone();
     let record = Record::new()
         .with(
             "steps",
@@ -234,8 +238,9 @@ pub(super) fn eliminate(call: &Call) -> SourceResult<Record> {
             .into())
         });
     Ok(solved(with_working(&subject, record, found.steps.clone(), kind), method(kind)).printed(move |_, style| {
-        let (name, adverb, terms) =
-            (&subject.name, adverb(kind.weak), format!("{}, {}", dominators(kind), accuracy(style)));
+        let name = &subject.name;
+        let adverb = adverb(kind.weak);
+        let terms = format!("{}, {}", dominators(kind), accuracy(style));
         if found.steps.is_empty() {
             return Ok(Page::new(format!("{name} has no {adverb} dominated action to eliminate ({terms})")));
         }

@@ -138,7 +138,8 @@ fn pure(
     scope: &Scope,
     notes: &mut Vec<String>,
 ) -> SourceResult<Vec<usize>> {
-    let (table, control) = (&*subject.table, call.control());
+    let table = &*subject.table;
+    let control = call.control();
     let players = 0..subject.players.len();
     let mut places: Vec<Vec<Option<usize>>> = table
         .sizes()
@@ -151,10 +152,8 @@ fn pure(
             .enumerate()
             .for_each(|(place, &action)| places[player][action] = Some(place));
         if call.has("dominant") {
-            let (dominant, who) = (
-                dominant_actions(table, player, control)?,
-                &subject.players[player],
-            );
+            let dominant = dominant_actions(table, player, control)?;
+            let who = &subject.players[player];
             let others = (0..places[player].len())
                 .filter(|action| dominant.actions.binary_search(action).is_err());
             others.for_each(|action| places[player][action] = None);
@@ -221,7 +220,8 @@ fn mixed(
     subject: &Subject,
     scope: &Scope,
 ) -> SourceResult<(Equilibria, &'static str)> {
-    let (table, control) = (&*subject.table, call.control());
+    let table = &*subject.table;
+    let control = call.control();
     let matching = call
         .has("ess")
         .then(|| subject.symmetry("ess"))

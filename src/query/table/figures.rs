@@ -38,14 +38,13 @@ impl Subject {
             ..Plot::default()
         };
         for player in 0..2 {
-            let (payoffs, name) = (
-                self.table.payoffs(player),
-                format!("{}'s best responses", self.players[player]),
-            );
+            let payoffs = self.table.payoffs(player);
+            let name = format!("{}'s best responses", self.players[player]);
             let edge =
                 |against: usize| &payoffs[against] - &payoffs[against + self.table.stride(player)];
             // How much better the first action is when the other's first action has probability 0, and 1.
-            let (low, high) = (edge(self.table.stride(1 - player)), edge(0));
+            let low = edge(self.table.stride(1 - player));
+            let high = edge(0);
             if low.is_zero() && high.is_zero() {
                 plot.regions.push(Region {
                     name,
@@ -56,7 +55,8 @@ impl Subject {
             let side = |own: &Rational, other: &Rational| {
                 f64::from(own.is_positive() || (own.is_zero() && other.is_negative()))
             };
-            let (start, end) = (side(&low, &high), side(&high, &low));
+            let start = side(&low, &high);
+            let end = side(&high, &low);
             let turn = if start == end {
                 0.0
             } else {
@@ -102,7 +102,8 @@ impl Subject {
         profile: &[Vec<Rational>],
         payoffs: &[Rational],
     ) -> SourceResult<Figure> {
-        let (table, sizes) = (&self.table, self.table.sizes());
+        let table = &self.table;
+        let sizes = self.table.sizes();
         let Some(player) =
             (0..2).find(|&player| sizes[player] == 2 && sizes[1 - player] <= MOST_LABELS)
         else {

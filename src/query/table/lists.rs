@@ -30,8 +30,10 @@ pub(super) struct List {
 impl List {
     /// The result, with its working and its picture.
     pub fn record(self, call: &Call, summary: Summary) -> SourceResult<Record> {
-        let (list, is_milp) = (Arc::new(self), summary.method == "milp");
-        let (explained, drawn) = (list.clone(), list.clone());
+        let list = Arc::new(self);
+        let is_milp = summary.method == "milp";
+        let explained = list.clone();
+        let drawn = list.clone();
         let record = list.subject.explained(
             listing::record(call, summary, list.clone())?,
             move |working| {

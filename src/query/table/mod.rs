@@ -179,7 +179,8 @@ impl Subject {
         header: &[&str],
         row: impl Fn(usize) -> Vec<String>,
     ) {
-        let (count, shown) = (self.players.len(), self.players.len().min(style.rows()));
+        let count = self.players.len();
+        let shown = self.players.len().min(style.rows());
         let rows =
             (0..shown).map(|player| [vec![self.players[player].to_string()], row(player)].concat());
         let header = header

@@ -31,7 +31,8 @@ pub(super) struct Objective {
 impl Objective {
     /// Without either option it is the sum of the payoffs, maximised.
     pub fn of(call: &Call) -> SourceResult<Objective> {
-        let (players, is_maximized) = (call.players()?, !call.has("minimize"));
+        let players = call.players()?;
+        let is_maximized = !call.has("minimize");
         if call.has("maximize") && !is_maximized {
             return Err(
                 Diagnostic::new("give `maximize=` or `minimize=`, and not both")
@@ -103,14 +104,12 @@ impl Objective {
 
     /// `the highest total payoff`, in the game's own units.
     pub fn text(&self, style: &Style) -> String {
-        let (extreme, unit) = (
-            if self.is_maximized != style.in_costs {
-                "highest"
-            } else {
-                "lowest"
-            },
-            style.unit(),
-        );
+        let extreme = if self.is_maximized != style.in_costs {
+            "highest"
+        } else {
+            "lowest"
+        };
+        let unit = style.unit();
         let counted: Vec<_> = self
             .players
             .iter()

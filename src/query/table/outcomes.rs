@@ -51,13 +51,15 @@ pub(super) fn outcome(
 }
 
 pub(super) fn expected(call: &Call) -> SourceResult<Record> {
-    let (subject, game) = (Subject::of(call)?, call.game()?.clone());
+    let subject = Subject::of(call)?;
+    let game = call.game()?.clone();
     let profile = subject.read_profile(call, None)?;
     let payoffs = check::expected(&subject.table, &profile, call.control())?;
     let record = Record::new()
         .with("payoffs", subject.by_player(&payoffs))
         .lazy("outcome", {
-            let (subject, profile) = (subject.clone(), profile.clone());
+            let subject = subject.clone();
+            let profile = profile.clone();
             move |cx| outcome(cx, &game, &subject, &profile)
         });
     let plays = subject.table.product_distribution(&profile).len();
@@ -89,7 +91,8 @@ pub(super) fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 pub(super) fn best_response(call: &Call) -> SourceResult<Record> {
-    let (subject, player) = (Subject::of(call)?, call.player()?);
+    let subject = Subject::of(call)?;
+    let player = call.player()?;
     let is_alone = subject.players.len() == 1 && !call.has("profile");
     let profile = if is_alone {
         vec![Vec::new()]
@@ -113,18 +116,17 @@ pub(super) fn best_response(call: &Call) -> SourceResult<Record> {
         subject.responses(style, &[], std::iter::empty())
     });
     Ok(solved(record, "summation").printed(move |cx, style| {
-        let (names, who, unit) = (
-            subject.table.actions(player),
-            &subject.players[player],
-            style.unit(),
-        );
+        let names = subject.table.actions(player);
+        let who = &subject.players[player];
+        let unit = style.unit();
         let actions = abridged(style, best.iter().map(|&action| &names[action]));
         let verb = if best.len() == 1 {
             "response is"
         } else {
             "responses are"
         };
-        let (name, amount) = (&subject.name, style.payoff(&payoff));
+        let name = &subject.name;
+        let amount = style.payoff(&payoff);
         let mut page = Page::new(format!(
             "In {name}, {who}'s best {verb} {actions}, with {unit} {amount} ({})",
             accuracy(style)
@@ -146,14 +148,16 @@ pub(super) fn pareto(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
     let cells = pareto_frontier(&subject.table, call.control())?;
     let record = Record::new().lazy("outcomes", {
-        let (subject, cells) = (subject.clone(), cells.clone());
+        let subject = subject.clone();
+        let cells = cells.clone();
         move |_| {
             Ok(Value::list(
                 cells.iter().map(|&cell| subject.cell_value(cell)),
             ))
         }
     });
-    let (explained, drawn) = (cells.clone(), cells.clone());
+    let explained = cells.clone();
+    let drawn = cells.clone();
     let record = subject.explained(record, move |working| {
         working.improvements(&explained);
         Ok(())
@@ -170,10 +174,8 @@ pub(super) fn pareto(call: &Call) -> SourceResult<Record> {
         )
     });
     Ok(solved(record, "sorting").printed(move |_, style| {
-        let (count, shown) = (
-            counted(cells.len(), "Pareto-efficient outcome"),
-            cells.len().min(style.rows()),
-        );
+        let count = counted(cells.len(), "Pareto-efficient outcome");
+        let shown = cells.len().min(style.rows());
         let mut page = Page::new(format!(
             "{} has {count} (among pure outcomes, {})",
             subject.name,

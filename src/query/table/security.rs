@@ -84,7 +84,8 @@ pub(super) fn value(call: &Call) -> SourceResult<Record> {
     let table = &subject.table;
     let total = |cell: usize| &table.payoffs(0)[cell] + &table.payoffs(1)[cell];
     if let Some(cell) = (1..table.cells()).find(|&cell| total(cell) != total(0)) {
-        let (first, other) = (subject.cell_text(0), subject.cell_text(cell));
+        let first = subject.cell_text(0);
+        let other = subject.cell_text(cell);
         let error = Diagnostic::new(format!(
             "{} is not a constant-sum game, so it has no value",
             subject.name
@@ -111,11 +112,9 @@ pub(super) fn value(call: &Call) -> SourceResult<Record> {
         subject.envelope(style, &saddle.profile, &saddle.payoffs)
     });
     Ok(solved(record, "linear_program").printed(move |_, style| {
-        let (name, first, value) = (
-            &subject.name,
-            &subject.players[0],
-            style.payoff(&found.payoffs[0]),
-        );
+        let name = &subject.name;
+        let first = &subject.players[0];
+        let value = style.payoff(&found.payoffs[0]);
         let unit = if style.in_costs { "a cost of " } else { "" };
         let mut page = Page::new(format!(
             "The value of {name} to {first} is {unit}{value} ({})",
@@ -139,11 +138,9 @@ fn levels(call: &Call, subject: &Subject, values: &[Rational]) -> SourceResult<R
     } else {
         record
     };
-    let (count, is_minmax, is_pure) = (
-        values.len(),
-        call.query.name == MINMAX.name,
-        call.has("pure"),
-    );
+    let count = values.len();
+    let is_minmax = call.query.name == MINMAX.name;
+    let is_pure = call.has("pure");
     let record = subject.explained(record, move |working| {
         (0..count).for_each(|player| working.security(player, is_minmax, is_pure));
         Ok(())
@@ -167,7 +164,8 @@ fn range(call: &Call) -> &'static str {
 }
 
 pub(super) fn maxmin(call: &Call) -> SourceResult<Record> {
-    let (subject, range) = (Subject::of(call)?, range(call));
+    let subject = Subject::of(call)?;
+    let range = range(call);
     let table = &subject.table;
     let level = |player: usize| {
         if call.has("pure") {
@@ -207,8 +205,10 @@ pub(super) fn minmax(call: &Call) -> SourceResult<Record> {
     if call.has("independent") && !call.has("pure") {
         return independent_minmax(call);
     }
-    let (subject, range) = (Subject::of(call)?, range(call));
-    let (table, count) = (&subject.table, subject.players.len());
+    let subject = Subject::of(call)?;
+    let range = range(call);
+    let table = &subject.table;
+    let count = subject.players.len();
     let level = |player: usize| {
         if call.has("pure") {
             let (cell, value) = pure_minmax(table, player);
@@ -353,7 +353,8 @@ fn independent_minmax(call: &Call) -> SourceResult<Record> {
 }
 
 pub(super) fn commit(call: &Call) -> SourceResult<Record> {
-    let (subject, leader) = (Subject::of(call)?, call.player()?);
+    let subject = Subject::of(call)?;
+    let leader = call.player()?;
     subject.require_two_players("`commit`")?;
     let found = bimatrix::commit(&subject.table, leader, call.control())?;
     let record = Record::new()
@@ -368,7 +369,8 @@ pub(super) fn commit(call: &Call) -> SourceResult<Record> {
         Ok(())
     });
     Ok(solved(record, "linear_program").printed(move |_, style| {
-        let (first, second) = (&subject.players[leader], &subject.players[1 - leader]);
+        let first = &subject.players[leader];
+        let second = &subject.players[1 - leader];
         let mut page = Page::new(format!(
             "{first}'s best commitment in {} ({})",
             subject.name,

@@ -130,7 +130,8 @@ fn choose(
     Candidates { all, doubt }: Candidates,
     objective: Objective,
 ) -> SourceResult<Record> {
-    let (cx, weights) = (call.cx.unstoppable(), objective.weights());
+    let cx = call.cx.unstoppable();
+    let weights = objective.weights();
     let mut listed = Vec::new();
     for entry in all.get(&cx, "equilibria")?.items()?.iter() {
         let Value::Record(entry) = entry else {
@@ -176,11 +177,9 @@ fn choose(
     let value = objective.at(rounded);
 
     let chosen = Arc::new((**best).clone().with("component", 1usize));
-    let (name, noun, member) = (
-        call.game()?.name().to_string(),
-        equilibria::noun(call),
-        chosen.clone(),
-    );
+    let name = call.game()?.name().to_string();
+    let noun = equilibria::noun(call);
+    let member = chosen.clone();
     let game = call.game()?.clone();
     let mut record = Record::new();
     if let Some(working) = all.working() {
@@ -246,10 +245,8 @@ fn is_same_profile(cx: &Context, game: &Game, given: &Value, whole: &Value) -> S
     } else {
         game.tree(cx)?
     };
-    let (given, whole) = (
-        Profile::read(cx, &*choices, given)?,
-        Profile::read(cx, &*choices, whole)?,
-    );
+    let given = Profile::read(cx, &*choices, given)?;
+    let whole = Profile::read(cx, &*choices, whole)?;
     for player in 0..choices.players().len() {
         for set in 0..choices.set_count(player) {
             if given.require(&*choices, player, set)? != whole.require(&*choices, player, set)? {

@@ -82,7 +82,8 @@ impl Objection {
 
     /// `how` follows "by": `playing Defect`.
     fn gain(player: Value, deviation: Value, gain: Rational, how: String) -> Objection {
-        let (who, amount) = (Style::default().value(&player), gain.clone());
+        let who = Style::default().value(&player);
+        let amount = gain.clone();
         let text = move |style: &Style| match (amount.is_zero(), style.in_costs) {
             (true, _) => format!("{who} does just as well by {how}."),
             (_, true) => format!("{who} saves {} by {how}.", style.number(&amount)),
@@ -139,10 +140,8 @@ fn verify(call: &Call) -> SourceResult<Record> {
             correlation::read_distribution(call, &subject, value)
         })?;
         tolerance = call.tolerance(|rounded| Tolerance::of_table(rounded, &subject.table))?;
-        let (objection, coarse) = (
-            disobedience(call, &subject, &distribution, &tolerance)?,
-            call.has("coarse"),
-        );
+        let objection = disobedience(call, &subject, &distribution, &tolerance)?;
+        let coarse = call.has("coarse");
         let record = subject.explained(Record::new(), move |working| {
             working.incentives(coarse, None, Some(&distribution));
             Ok(())
@@ -257,7 +256,8 @@ fn refute(
     word: &str,
     tolerance: &Tolerance,
 ) -> SourceResult<Option<Objection>> {
-    let (table, control) = (&*subject.table, call.control());
+    let table = &*subject.table;
+    let control = call.control();
     if matches!(word, "ess" | "perfect") {
         subject.require_two_players(&format!("`{word}`"))?;
     }

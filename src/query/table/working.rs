@@ -154,10 +154,8 @@ impl Working<'_> {
                     best_responses(&self.subject.table, player, &profile, &self.cx.control)?;
                 let (cells, chances): (Vec<_>, Vec<_>) =
                     self.belief(player, &profile).into_iter().unzip();
-                let (who, names) = (
-                    &self.subject.players[player],
-                    best.iter().map(|&action| self.action(player, action)),
-                );
+                let who = &self.subject.players[player];
+                let names = best.iter().map(|&action| self.action(player, action));
                 let sides: Vec<_> = best
                     .iter()
                     .map(|&action| self.payoff_sum(player, action, &cells))
@@ -169,10 +167,8 @@ impl Working<'_> {
                         self.style.number(chance)
                     )
                 });
-                let (names, values) = (
-                    names.collect::<Vec<_>>().join(", "),
-                    values.collect::<Vec<_>>().join(", "),
-                );
+                let names = names.collect::<Vec<_>>().join(", ");
+                let values = values.collect::<Vec<_>>().join(", ");
                 self.page.line(format!(
                     "  {who} ({names}): {} = {}",
                     sides.join(" = "),
@@ -283,11 +279,10 @@ impl Working<'_> {
 
     /// The linear program of a player's security level, or of the others' attempt to hold it down.
     pub fn security(&mut self, player: usize, is_minmax: bool, is_pure: bool) {
-        let (who, table) = (&self.subject.players[player], &self.subject.table);
-        let (against, actions): (Vec<usize>, _) = (
-            table.against(player).collect(),
-            0..table.actions(player).len(),
-        );
+        let who = &self.subject.players[player];
+        let table = &self.subject.table;
+        let against: Vec<usize> = table.against(player).collect();
+        let actions: _ = 0..table.actions(player).len();
         let amount = |payoff: Option<&Rational>| {
             payoff
                 .map(|payoff| self.style.number(payoff))
@@ -372,7 +367,8 @@ impl Working<'_> {
         objective: Option<&Objective>,
         distribution: Option<&[(usize, Rational)]>,
     ) {
-        let (table, mut rows) = (&self.subject.table, Vec::new());
+        let table = &self.subject.table;
+        let mut rows = Vec::new();
         for (player, size) in table.sizes().into_iter().enumerate() {
             let advices: Vec<Option<usize>> = if coarse {
                 vec![None]
@@ -416,7 +412,8 @@ impl Working<'_> {
             }
         }
         self.say("The unknowns p are the probabilities of the cells. No deviation may gain:");
-        let (count, shown) = (rows.len(), rows.len().min(self.style.rows()));
+        let count = rows.len();
+        let shown = rows.len().min(self.style.rows());
         self.page
             .table(Vec::new(), rows.into_iter().take(shown))
             .rest(shown, count, "");
@@ -439,10 +436,11 @@ impl Working<'_> {
     pub fn milp(&mut self) {
         self.say("Each action has a probability p and a binary b, with p ≤ b. Each player has a payoff v, and no action pays more.");
         self.page.line("An action with b = 1 pays exactly v. The objective is a function of the v's, subject to:");
-        let (table, mut rows) = (&self.subject.table, Vec::new());
+        let table = &self.subject.table;
+        let mut rows = Vec::new();
         for (player, who) in self.subject.players.iter().enumerate() {
-            let (against, payoffs): (Vec<usize>, _) =
-                (table.against(player).collect(), table.payoffs(player));
+            let against: Vec<usize> = table.against(player).collect();
+            let payoffs: _ = table.payoffs(player);
             let range = payoffs
                 .iter()
                 .max()
@@ -450,10 +448,8 @@ impl Working<'_> {
                 .map(|(high, low)| high - low)
                 .unwrap_or_default();
             rows.extend((0..table.actions(player).len()).map(|action| {
-                let (name, sum) = (
-                    self.action(player, action),
-                    self.payoff_sum(player, action, &against),
-                );
+                let name = self.action(player, action);
+                let sum = self.payoff_sum(player, action, &against);
                 vec![
                     format!("{who}: {name}"),
                     format!(
@@ -468,12 +464,11 @@ impl Working<'_> {
 
     /// The linear program for the reply that the leader does best to induce.
     pub fn commitment(&mut self, leader: usize, reply: usize) {
-        let (table, follower) = (&self.subject.table, 1 - leader);
-        let (first, second, name) = (
-            &self.subject.players[leader],
-            &self.subject.players[follower],
-            self.action(follower, reply),
-        );
+        let table = &self.subject.table;
+        let follower = 1 - leader;
+        let first = &self.subject.players[leader];
+        let second = &self.subject.players[follower];
+        let name = self.action(follower, reply);
         let against: Vec<usize> = table.against(follower).collect();
         let own = against.iter().map(|&cell| {
             (
@@ -492,7 +487,8 @@ impl Working<'_> {
                 ),
             ]
         };
-        let (objective, rows): (_, Vec<_>) = (self.sum(own), rivals.map(row).collect());
+        let objective: _ = self.sum(own);
+        let rows: Vec<_> = rivals.map(row).collect();
         self.say(format!(
             "For each reply of {second}, a linear program finds {first}'s best strategy p that induces it."
         ));

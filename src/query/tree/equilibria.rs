@@ -142,7 +142,8 @@ impl Asked {
                 form.mirror(tree, other, control)?.ok_or_else(unlike)?,
             ));
         }
-        let (asked, players) = (*self, tree.players());
+        let asked = *self;
+        let players = tree.players();
         Ok(move |profile: &[Rational]| {
             let counted = if asked.pure {
                 own_reach(tree, profile)
@@ -165,10 +166,8 @@ impl Asked {
                 )));
             }
             for (form, (other, image)) in form.iter().cycle().zip(&mirrors) {
-                let (own, theirs) = (
-                    form.plan(tree, 0, profile),
-                    form.plan(tree, *other, profile),
-                );
+                let own = form.plan(tree, 0, profile);
+                let theirs = form.plan(tree, *other, profile);
                 if own
                     .iter()
                     .zip(image)
@@ -282,11 +281,9 @@ pub fn induced(
     every_tie: bool,
 ) -> SourceResult<Induced> {
     let induction = Induction::new(&positions, every_tie, call.control())?;
-    let (game, plays, asked) = (
-        call.game()?.clone(),
-        induction.each_payoff().collect(),
-        Asked::new(call),
-    );
+    let game = call.game()?.clone();
+    let plays = induction.each_payoff().collect();
+    let asked = Asked::new(call);
     Ok(Induced {
         game,
         positions,
@@ -303,7 +300,8 @@ fn list_induced(call: &Call, induced: Induced, missing: Option<String>) -> Sourc
         .asked
         .summary(induced.count(), missing, "backward induction");
     if induced.is_connected {
-        (summary.finite, summary.components) = (induced.count() == 1, 1);
+        summary.finite = induced.count() == 1;
+        summary.components = 1;
     }
     let induced = Arc::new(induced);
     Ok(induced.worked(listing::record(call, summary, induced.clone())?))
@@ -371,10 +369,8 @@ fn list(
     found: selten_math::Result<Found>,
     method: &'static str,
 ) -> SourceResult<Record> {
-    let (control, mut found) = (
-        call.control(),
-        Found::or_stopped(found).map_err(|error| advised(error, call))?,
-    );
+    let control = call.control();
+    let mut found = Found::or_stopped(found).map_err(|error| advised(error, call))?;
     if asked.is_filtered() && !found.profiles.is_empty() {
         if asked.symmetric
             && method != SYMMETRIC_VERTICES
@@ -421,14 +417,12 @@ fn list(
         asked,
         by_type: call.query.name == "bne",
     };
-    let (listing, how) = (
-        Arc::new(listing),
-        if asked.concept == Concept::SubgamePerfect {
-            BACKWARD_INDUCTION
-        } else {
-            INCENTIVES
-        },
-    );
+    let listing = Arc::new(listing);
+    let how = if asked.concept == Concept::SubgamePerfect {
+        BACKWARD_INDUCTION
+    } else {
+        INCENTIVES
+    };
     Ok(worked(
         listing::record(call, summary, listing.clone())?,
         how,
@@ -496,7 +490,8 @@ fn require_recall(call: &Call, tree: &Tree) -> SourceResult<()> {
 }
 
 pub fn nash(call: &Call) -> SourceResult<Record> {
-    let (asked, control) = (Asked::new(call), call.control());
+    let asked = Asked::new(call);
+    let control = call.control();
     let wants_any = asked.keep() == Keep::One && asked.concept != Concept::ExPost;
     if wants_any
         && let Some((positions, nodes)) =
@@ -540,7 +535,8 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
-    let (asked, control) = (Asked::new(call), call.control());
+    let asked = Asked::new(call);
+    let control = call.control();
     let mut shared =
         shared_positions(call)?.filter(|(_, nodes)| asked.outcomes || *nodes > SMALL_TREE);
     if shared.is_none() && asked.outcomes && hides_nothing(call)? {
@@ -554,7 +550,8 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
     }
     let tree = tree_of(&call.cx, call.game()?)?;
     require_recall(call, &tree)?;
-    let (is_open, keep) = (tree.has_perfect_information(), asked.keep());
+    let is_open = tree.has_perfect_information();
+    let keep = asked.keep();
     if keep == Keep::One && (is_open || !asked.pure) {
         return list(
             call,

@@ -63,10 +63,8 @@ impl Listing {
     }
 
     fn side_by_side(&self, style: &Style, page: &mut Page) -> SourceResult<()> {
-        let (players, entries) = (
-            Vec::from_iter(0..self.tree.players().len()),
-            0..self.count(),
-        );
+        let players = Vec::from_iter(0..self.tree.players().len());
+        let entries = 0..self.count();
         let counted: Vec<Vec<bool>> = entries.clone().map(|entry| self.counted(entry)).collect();
         let title = |entry: usize| {
             if self.count() == 1 {
@@ -202,23 +200,19 @@ impl Listed for Listing {
         if self.asked.outcomes {
             return vec![self.play_text(tree.outcome(self.profile(entry)), style)];
         }
-        let (counted, room) = (
-            self.counted(entry),
-            if style.in_full {
-                usize::MAX
-            } else {
-                2 * SETS_IN_A_CELL
-            },
-        );
+        let counted = self.counted(entry);
+        let room = if style.in_full {
+            usize::MAX
+        } else {
+            2 * SETS_IN_A_CELL
+        };
         let mix = |entry: usize, infoset: usize| &self.profile(entry)[tree.moves(infoset)];
         let varies = |&infoset: &usize| {
             (1..self.count().min(style.rows())).any(|other| mix(other, infoset) != mix(0, infoset))
         };
         let strategy = |player: usize| {
-            let (sets, count) = (
-                tree.infosets_of(player).filter(|&infoset| counted[infoset]),
-                tree.infosets_of(player).len(),
-            );
+            let sets = tree.infosets_of(player).filter(|&infoset| counted[infoset]);
+            let count = tree.infosets_of(player).len();
             let told: Vec<usize> = sets
                 .clone()
                 .filter(|infoset| count <= room || varies(infoset))
@@ -248,7 +242,8 @@ impl Listed for Listing {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let (played, typed) = (self.clone(), self.clone());
+        let played = self.clone();
+        let typed = self.clone();
         let mut record = record.lazy("outcome", move |cx| {
             outcome(
                 cx,

@@ -41,10 +41,8 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 fn strategic(cx: &Context, given: &Arguments) -> SourceResult<Value> {
-    let (game, reduced) = (
-        given[0].game()?,
-        given.get(1).map(Value::truth).transpose()? == Some(true),
-    );
+    let game = given[0].game()?;
+    let reduced = given.get(1).map(Value::truth).transpose()? == Some(true);
     if game.kind(cx)? == Kind::Table {
         return Ok(given[0].clone());
     }
@@ -63,7 +61,8 @@ fn strategic(cx: &Context, given: &Arguments) -> SourceResult<Value> {
 }
 
 fn player_of(cx: &Context, given: &Arguments) -> SourceResult<(std::sync::Arc<Tree>, usize)> {
-    let (game, tree) = (given[0].game()?, tree_of(cx, given[0].game()?)?);
+    let game = given[0].game()?;
+    let tree = tree_of(cx, given[0].game()?)?;
     tree.require_names()?;
     Ok((
         tree.clone(),
@@ -126,16 +125,15 @@ fn read_plan(cx: &Context, tree: &Tree, player: usize, written: &Value) -> Sourc
 }
 
 fn behavioural(cx: &Context, given: &Arguments) -> SourceResult<Value> {
-    let ((tree, player), weighted) = (player_of(cx, given)?, distribution::read(cx, &given[2])?);
+    let (tree, player) = player_of(cx, given)?;
+    let weighted = distribution::read(cx, &given[2])?;
     let (odds, is_exact) = settled(&weighted.values().cloned().collect::<Vec<_>>())?;
     let plans = weighted
         .keys()
         .map(|plan| read_plan(cx, &tree, player, plan))
         .collect::<SourceResult<Vec<_>>>()?;
-    let (mut profile, infosets) = (
-        vec![Rational::ZERO; tree.move_count()],
-        Vec::from_iter(tree.infosets_of(player)),
-    );
+    let mut profile = vec![Rational::ZERO; tree.move_count()];
+    let infosets = Vec::from_iter(tree.infosets_of(player));
     tree.behave_as(
         player,
         &plans.into_iter().zip(odds).collect::<Vec<_>>(),

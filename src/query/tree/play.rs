@@ -43,7 +43,8 @@ fn types_text(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
-    let (game, players) = (call.game()?.clone(), call.players()?);
+    let game = call.game()?.clone();
+    let players = call.players()?;
     let tree = tree_of(&call.cx, &game)?;
     tree.require_names()?;
     let types = call
@@ -51,10 +52,8 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
         .unwrap_or_default();
     let profile =
         behaviour(&tree, &call.profile(&*tree)?, Need::Path(&types)).at(call.span_of("profile"))?;
-    let (leaves, given) = (
-        tree.outcome_given(&profile, &types),
-        types_text(&tree, &types),
-    );
+    let leaves = tree.outcome_given(&profile, &types);
+    let given = types_text(&tree, &types);
     if leaves.is_empty() {
         bail!(call.span_of("given") => "the probability that {} is 0, so nothing follows from it", given.unwrap_or_default());
     }
@@ -67,11 +66,9 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
         None if tree.has_types() => ", ex ante".into(),
         None => String::new(),
     };
-    let (payoffs, name, listed) = (
-        tree.payoffs_of(leaves.clone()),
-        game.name().to_string(),
-        (tree.clone(), leaves.clone()),
-    );
+    let payoffs = tree.payoffs_of(leaves.clone());
+    let name = game.name().to_string();
+    let listed = (tree.clone(), leaves.clone());
     let how = (
         Telling::Subgames,
         "A node is worth the average of what follows it. These figures come before any types are given.",
@@ -118,7 +115,8 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let (tree, player) = (tree_of(&call.cx, call.game()?)?, call.player()?);
+    let tree = tree_of(&call.cx, call.game()?)?;
+    let player = call.player()?;
     tree.require_names()?;
     let nothing = || Profile::read(&call.cx, &*tree, &Value::map::<Value, Value>([]));
     let given = if call.has("profile") {
@@ -130,10 +128,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let best = check::best_response(&tree, &profile, player, call.control())?;
     tree.follow(player, &best.plan, &mut profile);
     let whole = best.plan.iter().map(|action| action.or(Some(0))).collect();
-    let (mut record, mut table) = (
-        worked_one(Record::new(), INCENTIVES, &tree, &profile),
-        Vec::new(),
-    );
+    let mut record = worked_one(Record::new(), INCENTIVES, &tree, &profile);
+    let mut table = Vec::new();
     if let Some((infoset, payoffs)) = tree.infosets_of(player).next().zip(best.action_payoffs) {
         table = tree.actions(infoset).iter().cloned().zip(payoffs).collect();
         record = record.with(
@@ -149,7 +145,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let record = record
         .with("strategy", tree.plan_label(player, &whole))
         .with("payoff", &best.payoff);
-    let (name, payoff) = (call.game()?.name().to_string(), best.payoff);
+    let name = call.game()?.name().to_string();
+    let payoff = best.payoff;
     Ok(record
         .with("exact", true)
         .with("method", "backward induction over the player's sets")
@@ -183,10 +180,8 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 }
 
 fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
-    let (who, action) = (
-        &tree.players()[found.player],
-        &tree.actions(found.infoset)[found.action],
-    );
+    let who = &tree.players()[found.player];
+    let action = &tree.actions(found.infoset)[found.action];
     let place = match types_text(tree, &found.given) {
         Some(given) => format!("Given that {given}, "),
         None if found.subgame > 0 => format!(
@@ -222,14 +217,12 @@ pub fn verdict(
     tolerance: &Tolerance,
     style: &Style,
 ) -> String {
-    let (not, article) = (
-        if holds { "" } else { "not " },
-        if noun.starts_with(['e', 'u']) {
-            "an"
-        } else {
-            "a"
-        },
-    );
+    let not = if holds { "" } else { "not " };
+    let article = if noun.starts_with(['e', 'u']) {
+        "an"
+    } else {
+        "a"
+    };
     let within = tolerance.epsilon.as_ref().map_or(String::new(), |epsilon| {
         format!(", within {}", style.number(epsilon))
     });
@@ -243,20 +236,16 @@ pub fn is_about_tree(call: &Call) -> SourceResult<bool> {
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
-    let (tree, asked, control) = (
-        tree_of(&call.cx, call.game()?)?,
-        Asked::new(call),
-        call.control(),
-    );
+    let tree = tree_of(&call.cx, call.game()?)?;
+    let asked = Asked::new(call);
+    let control = call.control();
     tree.require_names()?;
 
     let given = call.profile(&*tree)?;
     let profile = behaviour(&tree, &given, asked.need()).at(call.span_of("profile"))?;
     let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
-    let (found, objection) = (
-        check::deviation_beyond(&tree, &profile, asked.concept, &tolerance, control)?,
-        asked.objections(&tree, control)?(&profile)?,
-    );
+    let found = check::deviation_beyond(&tree, &profile, asked.concept, &tolerance, control)?;
+    let objection = asked.objections(&tree, control)?(&profile)?;
     let gain = found
         .as_ref()
         .map_or(Rational::ZERO, |found| found.gain.clone());

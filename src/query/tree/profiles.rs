@@ -43,7 +43,8 @@ pub enum Need<'a> {
 
 /// A set that is left out and not needed gets its first action.
 pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> SourceResult<Behaviour> {
-    let (mut behaviour, places) = (tree.pure_behaviour(|_| 0), tree.places());
+    let mut behaviour = tree.pure_behaviour(|_| 0);
+    let places = tree.places();
     let mut is_missing = vec![false; tree.infoset_count()];
     for (infoset, missing) in is_missing.iter_mut().enumerate() {
         match profile.rational(tree.mover(infoset), places[infoset]) {
@@ -192,7 +193,8 @@ pub fn outcome_text(
     plays: impl ExactSizeIterator<Item = (Vec<Step>, Rational)>,
     style: &Style,
 ) -> String {
-    let (count, shown) = (plays.len(), if style.in_full { usize::MAX } else { 4 });
+    let count = plays.len();
+    let shown = if style.in_full { usize::MAX } else { 4 };
     let term = |(steps, odds): (Vec<Step>, Rational)| match count {
         1 => play_text(&steps, style),
         _ => format!("{} ({})", style.number(odds), play_text(&steps, style)),
@@ -229,9 +231,12 @@ pub fn set_table(
     if style.in_full {
         tree.require_names()?;
     }
-    let (room, mut rows, mut rest) = (style.rows() / players.len().max(1), Vec::new(), 0);
+    let room = style.rows() / players.len().max(1);
+    let mut rows = Vec::new();
+    let mut rest = 0;
     for &player in players {
-        let (mut infosets, first) = (tree.infosets_of(player), rows.len());
+        let mut infosets = tree.infosets_of(player);
+        let first = rows.len();
         while rows.len() - first < room.max(1)
             && let Some(infoset) = infosets.next()
         {

@@ -42,10 +42,8 @@ pub fn set_text(
         2
     };
     let part = |infoset: usize| {
-        let (player, range) = (
-            tree.mover(infoset),
-            hull_text(style, tree.actions(infoset), &all[infoset]),
-        );
+        let player = tree.mover(infoset);
+        let range = hull_text(style, tree.actions(infoset), &all[infoset]);
         let at = if tree.infosets_of(player).len() == 1 {
             String::new()
         } else {

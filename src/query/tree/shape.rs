@@ -51,7 +51,9 @@ pub fn info_record(players: &Arc<[Label]>, size: Option<TreeSize>, facts: [bool;
 }
 
 pub fn info(call: &Call) -> SourceResult<Record> {
-    let (game, players, control) = (call.game()?, call.players()?, call.control());
+    let game = call.game()?;
+    let players = call.players()?;
+    let control = call.control();
     if let Some((positions, nodes)) = shared_positions(call)? {
         // Players who move in turn can change places only if chance decides who starts.
         let may_mirror = nodes <= BUILT_NODES
@@ -223,7 +225,9 @@ impl Drawing for Positions {
 
 /// Draws as many levels as fit, and says if there are more.
 fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) -> bool {
-    let (mut level, mut depth, mut count) = (vec![drawing.root()], 0, 1);
+    let mut level = vec![drawing.root()];
+    let mut depth = 0;
+    let mut count = 1;
     while !level.is_empty() && count <= lines {
         level = level
             .iter()
@@ -233,10 +237,8 @@ fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) ->
         depth += usize::from(count <= lines || depth == 0);
     }
     // A place, the text of the branch to it, and for each level above whether a later branch is still to come.
-    let (mut pending, mut rails) = (
-        vec![(drawing.root(), String::new(), 0, false)],
-        Vec::<bool>::new(),
-    );
+    let mut pending = vec![(drawing.root(), String::new(), 0, false)];
+    let mut rails = Vec::<bool>::new();
     for _ in 0..lines {
         let Some((place, branch, level, has_next)) = pending.pop() else {
             break;
@@ -248,16 +250,14 @@ fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) ->
             .take(MAX_INDENT)
             .map(|&rail| if rail { "│  " } else { "   " })
             .collect();
-        let (joint, children) = (
-            if level == 0 {
-                ""
-            } else if has_next {
-                "├─ "
-            } else {
-                "└─ "
-            },
-            drawing.children(&place),
-        );
+        let joint = if level == 0 {
+            ""
+        } else if has_next {
+            "├─ "
+        } else {
+            "└─ "
+        };
+        let children = drawing.children(&place);
         let more = if level == depth && !children.is_empty() {
             " …"
         } else {
@@ -289,10 +289,8 @@ fn draw(page: &mut Page, drawing: &impl Drawing, lines: usize, style: &Style) ->
 fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> SourceResult<()> {
     const PLAYS: usize = 3;
     let cannot_tell = |infoset: usize, _| {
-        let (members, shown) = (
-            tree.members(infoset),
-            if style.in_full { usize::MAX } else { PLAYS },
-        );
+        let members = tree.members(infoset);
+        let shown = if style.in_full { usize::MAX } else { PLAYS };
         let play = |node: usize| {
             if node == 0 {
                 "the start".into()
@@ -322,19 +320,19 @@ fn tell_sets(page: &mut Page, tree: &Tree, style: &Style) -> SourceResult<()> {
 }
 
 pub fn show(call: &Call) -> SourceResult<Record> {
-    let (game, players) = (call.game()?.clone(), call.players()?);
+    let game = call.game()?.clone();
+    let players = call.players()?;
     let positions = shared_positions(call)?;
-    let (pictured, nodes) = (
-        game.clone(),
-        positions.as_ref().map_or(0, |(_, nodes)| *nodes),
-    );
+    let pictured = game.clone();
+    let nodes = positions.as_ref().map_or(0, |(_, nodes)| *nodes);
     let record = Record::new().drawn(move |cx, style| {
         require_legible(nodes, Diagram::MAX_NODES, "nodes")?;
         tree_figure(&*pictured.tree(cx)?, style, &Marks::default())
     });
     Ok(record.printed(move |cx, style| {
         let lines = if style.in_full { BUILT_NODES } else { LINES };
-        let (mut drawn, mut sets) = (Page::default(), Page::default());
+        let mut drawn = Page::default();
+        let mut sets = Page::default();
         let (nodes, is_cut) = match &positions {
             Some((positions, _)) => (
                 positions.tree_size(&cx.control)?.nodes,

@@ -34,7 +34,8 @@ fn with_profile(
     profile: Behaviour,
     heading: impl Fn(&Style) -> String + Send + Sync + 'static,
 ) -> Record {
-    let (large, read) = (is_large(&tree), Arc::new((tree, profile)));
+    let large = is_large(&tree);
+    let read = Arc::new((tree, profile));
     let shown = read.clone();
     let record = record
         .lazy("strategies", move |_| strategies(&read.0, &read.1))
@@ -52,7 +53,9 @@ fn with_profile(
 }
 
 pub fn value(call: &Call) -> SourceResult<Record> {
-    let (game, players, control) = (call.game()?, call.players()?, call.control());
+    let game = call.game()?;
+    let players = call.players()?;
+    let control = call.control();
     let require = |sum: Option<Rational>| {
         let problem = if players.len() == 2 {
             "its payoffs do not always add up to the same"
@@ -66,7 +69,8 @@ pub fn value(call: &Call) -> SourceResult<Record> {
         );
         sum.filter(|_| players.len() == 2).ok_or(error.help(help))
     };
-    let (name, first) = (game.name().to_string(), players[0].clone());
+    let name = game.name().to_string();
+    let first = players[0].clone();
     let heading = move |value: Rational| {
         move |style: &Style| {
             format!(
@@ -80,11 +84,10 @@ pub fn value(call: &Call) -> SourceResult<Record> {
     if let Some((positions, nodes)) = shared_positions(call)? {
         require(positions.constant_sum(control)?)?;
         let read = Arc::new(induced(call, positions, nodes, false)?);
-        let (shown, value) = (
-            read.clone(),
-            read.induction.payoffs(read.plays[0])[0].clone(),
-        );
-        let (is_large, heading) = (read.is_large, heading(value.clone()));
+        let shown = read.clone();
+        let value = read.induction.payoffs(read.plays[0])[0].clone();
+        let is_large = read.is_large;
+        let heading = heading(value.clone());
         let record = read
             .worked(Record::new())
             .with("value", value)
@@ -126,7 +129,8 @@ pub fn value(call: &Call) -> SourceResult<Record> {
         .into_iter()
         .next()
         .ok_or(selten_math::Error::Stopped)?;
-    let (value, method) = (saddle.payoffs.swap_remove(0), method_of_one(&tree));
+    let value = saddle.payoffs.swap_remove(0);
+    let method = method_of_one(&tree);
     let record = worked_one(
         Record::new(),
         (Telling::Incentives, SADDLE),
@@ -143,16 +147,12 @@ pub fn value(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn commit(call: &Call) -> SourceResult<Record> {
-    let (tree, leader, players) = (
-        tree_of(&call.cx, call.game()?)?,
-        call.player()?,
-        call.players()?,
-    );
+    let tree = tree_of(&call.cx, call.game()?)?;
+    let leader = call.player()?;
+    let players = call.players()?;
     let profile = commitment(&tree, leader, call.control())?;
-    let (payoffs, name) = (
-        tree.expected_payoffs(&profile, 0),
-        call.game()?.name().to_string(),
-    );
+    let payoffs = tree.expected_payoffs(&profile, 0);
+    let name = call.game()?.name().to_string();
     let record = worked_one(
         Record::new(),
         (Telling::Incentives, COMMITMENT),
@@ -161,7 +161,8 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
     )
     .with("payoffs", Value::by_player(&players, &payoffs));
     let heading = move |style: &Style| {
-        let (who, paid) = (&players[leader], style.payoffs(&payoffs));
+        let who = &players[leader];
+        let paid = style.payoffs(&payoffs);
         format!(
             "{who}'s best commitment in {name} gives {}s {paid} ({}; ties go {who}'s way)",
             style.unit(),

@@ -198,10 +198,8 @@ fn incentives(
     profile: &[Rational],
     style: &Style,
 ) -> SourceResult<()> {
-    let (values, mut reach) = (
-        values(tree, profile),
-        vec![Rational::ZERO; tree.node_count()],
-    );
+    let values = values(tree, profile);
+    let mut reach = vec![Rational::ZERO; tree.node_count()];
     tree.reached(profile, 0)
         .for_each(|(node, odds)| reach[node] = odds);
     let cell = |infoset: usize, column: usize| match column {
@@ -235,11 +233,9 @@ fn subgames(
     profile: &[Rational],
     style: &Style,
 ) -> SourceResult<()> {
-    let (values, mut reach, mut told) = (
-        values(tree, profile),
-        vec![Rational::ZERO; tree.node_count()],
-        Vec::new(),
-    );
+    let values = values(tree, profile);
+    let mut reach = vec![Rational::ZERO; tree.node_count()];
+    let mut told = Vec::new();
     tree.fold_subgames(&cx.control, |piece, exits: Vec<Exit<usize>>| {
         let height = exits
             .iter()
@@ -252,7 +248,8 @@ fn subgames(
             })
             .max()
             .unwrap_or(0);
-        let (mut pending, mut infosets) = (vec![(piece.root, Rational::ONE)], Vec::new());
+        let mut pending = vec![(piece.root, Rational::ONE)];
+        let mut infosets = Vec::new();
         while let Some((node, odds)) = pending.pop() {
             if piece.exits.binary_search(&node).is_err() {
                 infosets.extend(
@@ -276,7 +273,8 @@ fn subgames(
     })?;
     // The smallest subgames come first. Of too many, the last steps matter most.
     told.sort_by_key(|(height, root, _)| (*height, *root));
-    let (skipped, mut rows) = (told.len().saturating_sub(style.rows()), Vec::new());
+    let skipped = told.len().saturating_sub(style.rows());
+    let mut rows = Vec::new();
     for (_, root, infosets) in &told[skipped..] {
         let mut ends = [
             if *root == 0 {
@@ -294,10 +292,8 @@ fn subgames(
             row(["chance".into(), String::new(), String::new()]);
         }
         for (infoset, compared) in infosets.iter().take(style.rows()) {
-            let (who, mix) = (
-                &tree.players()[tree.mover(*infoset)],
-                style.mix(tree.actions(*infoset), &profile[tree.moves(*infoset)]),
-            );
+            let who = &tree.players()[tree.mover(*infoset)];
+            let mix = style.mix(tree.actions(*infoset), &profile[tree.moves(*infoset)]);
             let who = if tree.first_member(*infoset) == *root {
                 who.to_string()
             } else {

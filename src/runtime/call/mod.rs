@@ -176,10 +176,8 @@ impl Call {
 
     /// The player after `player=`.
     pub fn player(&self) -> SourceResult<usize> {
-        let (players, what) = (
-            self.players()?,
-            format!("a player of {}", self.game()?.name()),
-        );
+        let players = self.players()?;
+        let what = format!("a player of {}", self.game()?.name());
         self.require("player", |player| player.position_in(&players, &what))
     }
 

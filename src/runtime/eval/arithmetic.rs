@@ -162,10 +162,8 @@ fn power(base: &Rational, exponent: &Rational) -> SourceResult<Value> {
     if base.is_zero() && exponent.is_negative() {
         return Err(by_zero());
     }
-    let (times, degree) = (
-        exponent.numerator(),
-        usize::try_from(exponent.denominator()).ok(),
-    );
+    let times = exponent.numerator();
+    let degree = usize::try_from(exponent.denominator()).ok();
     let has_odd = |number: selten_math::Integer| number % 2 != 0;
     match degree.and_then(|degree| {
         if degree == 1 {
@@ -259,7 +257,8 @@ fn each_part(
 }
 
 fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
-    let (left, right) = (a.formula()?, b.formula()?);
+    let left = a.formula()?;
+    let right = b.formula()?;
     let result = match (
         operator,
         right.as_constant().and_then(|exponent| exponent.to_i64()),
@@ -275,7 +274,8 @@ fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
 }
 
 fn approximate(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
-    let (left, right) = (a.operand()?, b.operand()?);
+    let left = a.operand()?;
+    let right = b.operand()?;
     finite(match operator {
         Operator::Add => left.plus(right),
         Operator::Subtract => left.minus(right),

@@ -133,7 +133,8 @@ impl Frame<'_> {
             arguments,
             released,
         } = call;
-        let (callee, mut values) = (self.eval(callee)?, Slots::new());
+        let callee = self.eval(callee)?;
+        let mut values = Slots::new();
         for (_, argument) in arguments {
             values.push(self.eval(argument)?);
         }

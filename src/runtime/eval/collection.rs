@@ -55,11 +55,9 @@ impl Frame<'_> {
         step: Option<&Expr>,
     ) -> SourceResult<Progression> {
         let mut number = |expr: &Expr| self.eval(expr)?.rational().cloned().at(expr.span);
-        let (first, last, step) = (
-            number(first)?,
-            number(last)?,
-            step.map_or(Ok(Rational::ONE), number)?,
-        );
+        let first = number(first)?;
+        let last = number(last)?;
+        let step = step.map_or(Ok(Rational::ONE), number)?;
         let Some(steps) = (last - &first).checked_div(&step) else {
             bail!("a range cannot have a step of zero");
         };
@@ -111,8 +109,11 @@ impl Frame<'_> {
     }
 
     pub(crate) fn comprehension(&mut self, comprehension: &Comprehension) -> SourceResult<Value> {
-        let (mut keys, mut items, mut weight) = (Vec::new(), Vec::new(), 0);
-        let (mut states, mut is_foreseen) = (Vec::new(), false);
+        let mut keys = Vec::new();
+        let mut items = Vec::new();
+        let mut weight = 0;
+        let mut states = Vec::new();
+        let mut is_foreseen = false;
         self.each(&comprehension.clauses, &mut |frame: &mut Frame| {
             if let Some(key) = &comprehension.key {
                 keys.push(frame.key(key)?);
@@ -208,8 +209,11 @@ impl Frame<'_> {
 
     /// The item for each state of the variables, on all cores. The error is the first in order, as it is on one core.
     fn sweep(&self, item: &Expr, states: Vec<Vec<Value>>) -> SourceResult<Vec<Value>> {
-        let (cx, function, total) = (self.cx, self.function, states.len() as u64);
-        let (done, first_failure) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let cx = self.cx;
+        let function = self.function;
+        let total = states.len() as u64;
+        let done = AtomicU64::new(0);
+        let first_failure = AtomicU64::new(u64::MAX);
         let compute = |(position, mut slots): (usize, Vec<Value>)| {
             if position as u64 > first_failure.load(Ordering::Relaxed) {
                 return None;

@@ -68,7 +68,8 @@ impl<'a> Frame<'a> {
                 either(word, &mut other)
             }
             ExprKind::Index(base, index) => {
-                let (a, b) = (self.prepare(base)?, self.prepare(index)?);
+                let a = self.prepare(base)?;
+                let b = self.prepare(index)?;
                 access::index(self.read(base, &a), self.read(index, &b)).at(expr.span)
             }
             ExprKind::If(parts) => {
@@ -191,7 +192,8 @@ impl<'a> Frame<'a> {
     pub fn test(&mut self, expr: &Expr) -> SourceResult<bool> {
         match &expr.kind {
             ExprKind::Compare(first, chain) => {
-                let (mut left, mut a) = (&**first, self.prepare(first)?);
+                let mut left = &**first;
+                let mut a = self.prepare(first)?;
                 for (comparison, right) in chain {
                     let b = self.prepare(right)?;
                     if !holds(
@@ -204,7 +206,8 @@ impl<'a> Frame<'a> {
                     {
                         return Ok(false);
                     }
-                    (left, a) = (right, b);
+                    left = right;
+                    a = b;
                 }
                 Ok(true)
             }

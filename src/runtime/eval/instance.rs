@@ -47,14 +47,12 @@ impl<Body> Instance<Body> {
         cx: &Context,
         arguments: &[(Option<Symbol>, Value)],
     ) -> SourceResult<Instance<Body>> {
-        let (
-            Definition {
-                name: whose,
-                parameters,
-                ..
-            },
-            mut given,
-        ) = (&*self.definition, self.given.clone());
+        let Definition {
+            name: whose,
+            parameters,
+            ..
+        } = &*self.definition;
+        let mut given = self.given.clone();
         let names = || parameters.iter().map(|parameter| parameter.name.clone());
         for (order, (name, value)) in arguments.iter().enumerate() {
             let place = name

@@ -200,7 +200,8 @@ impl Strategy {
 
     /// Every state, with families written out. Play starts in the first.
     pub fn lines(&self, cx: &Context) -> SourceResult<Vec<Line>> {
-        let (mut slots, mut lines) = (self.0.slots.clone(), Vec::new());
+        let mut slots = self.0.slots.clone();
+        let mut lines = Vec::new();
         for line in &self.0.definition.body {
             for state in Frame::new(cx, &mut slots).eval(line)?.items()?.iter() {
                 let [state, action, next] =

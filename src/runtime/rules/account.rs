@@ -35,8 +35,9 @@ impl Account {
         self.totals.clone_from(&other.totals);
         self.paid_at.clone_from(&other.paid_at);
         self.implied.clone_from(&other.implied);
-        (self.has_paid, self.is_zero_sum, self.movers) =
-            (other.has_paid, other.is_zero_sum, other.movers);
+        self.has_paid = other.has_paid;
+        self.is_zero_sum = other.is_zero_sum;
+        self.movers = other.movers;
     }
 
     pub fn has_paid(&self) -> bool {
@@ -84,7 +85,8 @@ impl Play {
 
     /// The payments so far, which the play then forgets; or nothing if all are 0.
     pub fn take_payoffs(&mut self) -> Option<Vec<Value>> {
-        let (totals, zero) = (&mut self.account.totals, Value::from(Rational::ZERO));
+        let totals = &mut self.account.totals;
+        let zero = Value::from(Rational::ZERO);
         totals.iter().any(|total| *total != zero).then(|| {
             totals
                 .iter_mut()
@@ -172,7 +174,8 @@ impl Machine<'_> {
             }
             (Some(payee), _) => self.each(play, payee, &mut pay_one),
             (None, _) => {
-                let (value, players) = (self.frame(play).eval(amount)?, self.players().len());
+                let value = self.frame(play).eval(amount)?;
+                let players = self.players().len();
                 (0..players).try_for_each(|player| self.close(play, player, span))?;
                 self.pay_all(&mut play.account, parts(&value), &mut (0..players), is_cost)
                     .at(amount.span)
@@ -266,7 +269,8 @@ impl Machine<'_> {
         table: &Table,
         is_cost: bool,
     ) -> SourceResult<()> {
-        let ([row, column], movers) = (play.cell, play.account.movers);
+        let [row, column] = play.cell;
+        let movers = play.account.movers;
         let pay = |account: &mut Account, amounts: &[Value]| {
             // A pair pays the two movers, and a longer cell everyone.
             let everyone = if amounts.len() > 2 {

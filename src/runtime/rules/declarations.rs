@@ -30,9 +30,10 @@ impl Machine<'_> {
                 entry,
             } => {
                 require_few_states(frame.count_ways(&members.clauses, MAX_STATES)?)?;
-                let (members, mut opening) =
-                    (frame.comprehension(members)?.items()?.clone(), play.clone());
-                (opening.next, opening.is_in_state) = (*entry, true);
+                let members = frame.comprehension(members)?.items()?.clone();
+                let mut opening = play.clone();
+                opening.next = *entry;
+                opening.is_in_state = true;
                 Declaration::States(StateFamily {
                     name: name.clone(),
                     members,

@@ -69,8 +69,11 @@ impl Clone for Play {
         self.callers.clone_from(&other.callers);
         self.account.copy(&other.account);
         self.bids.clone_from(&other.bids);
-        (self.next, self.table, self.cell) = (other.next, other.table, other.cell);
-        (self.last_move, self.is_in_state) = (other.last_move, other.is_in_state);
+        self.next = other.next;
+        self.table = other.table;
+        self.cell = other.cell;
+        self.last_move = other.last_move;
+        self.is_in_state = other.is_in_state;
     }
 }
 
@@ -286,11 +289,9 @@ impl<'a> Machine<'a> {
         arguments: &[Expr],
     ) -> SourceResult<Option<Event>> {
         self.cx.tick()?;
-        let (stage, mut frame, mut given) = (
-            &self.rules.stages[number],
-            self.frame(play),
-            SmallVec::<[Value; 8]>::new(),
-        );
+        let stage = &self.rules.stages[number];
+        let mut frame = self.frame(play);
+        let mut given = SmallVec::<[Value; 8]>::new();
         for argument in arguments {
             given.push(frame.eval(argument)?);
         }
@@ -353,7 +354,8 @@ impl<'a> Machine<'a> {
                 play.slots[slot] = value.clone();
             }
         }
-        (play.next, play.callers) = (caller.next, caller.outer.clone());
+        play.next = caller.next;
+        play.callers = caller.outer.clone();
     }
 
     fn run_out(&self, play: &Play, span: Span) -> SourceResult<Event> {
@@ -415,13 +417,11 @@ fn sorted(list: &Value) -> Option<Value> {
 }
 
 fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> SourceResult<Opening> {
-    let (mut play, mut players) = (
-        Play {
-            slots,
-            ..Play::default()
-        },
-        Vec::new(),
-    );
+    let mut play = Play {
+        slots,
+        ..Play::default()
+    };
+    let mut players = Vec::new();
     for step in &rules.steps {
         let mut frame = Frame::new(cx, &mut play.slots);
         match &step.op {

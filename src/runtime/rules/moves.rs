@@ -104,10 +104,8 @@ impl Machine<'_> {
         written: &ir::Move,
         player: Option<usize>,
     ) -> SourceResult<Move> {
-        let (step, audience) = (
-            play.next - 1,
-            self.audience(play, &written.audience, player)?,
-        );
+        let step = play.next - 1;
+        let audience = self.audience(play, &written.audience, player)?;
         let mut frame = self.frame(play);
         let options = frame.eval(&written.options)?;
         let options = match (player, &written.options.kind, options) {
@@ -188,7 +186,8 @@ impl Machine<'_> {
         if players[0] == players[1] || self.players().len() < 2 {
             bail!("a table needs two players: one for its rows and one for its columns");
         }
-        (play.table, play.account.movers) = (Some(play.next), players);
+        play.table = Some(play.next);
+        play.account.movers = players;
         let axis = |axis: usize| {
             Ok(Move::public(
                 players[axis],
@@ -263,7 +262,8 @@ impl Machine<'_> {
                 target: Target::Types,
             })
         };
-        let (mut moves, mut together) = (Vec::new(), SmallVec::new());
+        let mut moves = Vec::new();
+        let mut together = SmallVec::new();
         for owner in owners {
             self.each(play, owner, &mut |play, player| match owner {
                 Who::Every { .. } => draw(play, smallvec![player]).map(|one| moves.push(one)),

@@ -16,8 +16,10 @@ pub fn variable(cx: &Context, game: &Game, actions: &[Value], name: Symbol) -> S
                 .help("read a play's moves by position, as in `p[1]`"),
         );
     }
-    let (machine, is_by_player) = (Machine::new(cx, game)?, game.kind(cx)? == Kind::Table);
-    let (mut play, mut made) = (machine.start(), 0);
+    let machine = Machine::new(cx, game)?;
+    let is_by_player = game.kind(cx)? == Kind::Table;
+    let mut play = machine.start();
+    let mut made = 0;
     loop {
         match machine.advance(&mut play)? {
             Event::Moves(moves) => {

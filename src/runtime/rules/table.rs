@@ -113,9 +113,12 @@ struct Round<'a> {
 impl Round<'_> {
     /// Fills each player's payoffs from cell `first` on. False if some play goes on.
     fn fill(&self, first: usize, mut payoffs: Vec<&mut [Rational]>) -> SourceResult<bool> {
-        let (machine, mut actions, mut rest) = (self.machine, self.sizes.clone(), first);
+        let machine = self.machine;
+        let mut actions = self.sizes.clone();
+        let mut rest = first;
         for (action, size) in actions.iter_mut().zip(&self.sizes).rev() {
-            (*action, rest) = (rest % size, rest / size);
+            *action = rest % size;
+            rest = rest / size;
         }
         machine.cx.control.report("cells", first as u64, None)?;
         let mut play = Play::default();
@@ -157,10 +160,8 @@ pub fn from_tree(tree: &Tree) -> SourceResult<Option<Table>> {
         .flat_map(|player| tree.infosets_of(player))
         .map(|set| tree.actions(set).to_vec())
         .collect();
-    let (sizes, leaves): (Vec<usize>, _) = (
-        actions.iter().map(Vec::len).collect(),
-        tree.leaves().count(),
-    );
+    let sizes: Vec<usize> = actions.iter().map(Vec::len).collect();
+    let leaves: _ = tree.leaves().count();
     if Table::count_cells(sizes.iter().copied()) != Ok(leaves)
         || tree
             .leaves()
@@ -168,10 +169,8 @@ pub fn from_tree(tree: &Tree) -> SourceResult<Option<Table>> {
     {
         return Ok(None);
     }
-    let (mut payoffs, mut chosen) = (
-        vec![vec![Rational::ZERO; leaves]; players],
-        vec![0; players],
-    );
+    let mut payoffs = vec![vec![Rational::ZERO; leaves]; players];
+    let mut chosen = vec![0; players];
     for (leaf, paid) in tree.leaves() {
         for (node, action) in tree.ancestors(leaf) {
             if let Node::Decision { player, .. } = tree.node(node) {

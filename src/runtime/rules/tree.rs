@@ -62,7 +62,8 @@ impl Visitor for Unfolder<'_> {
         if let Some(lottery) = self.machine.lottery(one)? {
             return Ok(self.builder.chance(&lottery).map(|()| None)?);
         }
-        let (player, actions) = (one.player.unwrap_or_default(), one.labels()?);
+        let player = one.player.unwrap_or_default();
+        let actions = one.labels()?;
         let name = one.infoset.as_ref().map(Value::to_label).transpose()?;
         self.builder
             .decision(player, &actions, name.as_ref())
@@ -118,11 +119,9 @@ fn clashing(
         [..] if actions.len() > 12 => format!("{} actions", actions.len()),
         _ => listed(actions, "or"),
     };
-    let (who, here, there) = (
-        &players[player],
-        offers(actions),
-        offers(&clash.earlier_actions),
-    );
+    let who = &players[player];
+    let here = offers(actions);
+    let there = offers(&clash.earlier_actions);
     let earlier: Vec<_> = clash
         .earlier_play
         .iter()

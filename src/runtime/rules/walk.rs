@@ -229,7 +229,8 @@ impl Walk<'_> {
 
     /// Whether play goes on past the limit if everyone keeps taking the option that led here.
     fn goes_past_limit(&self, mut play: Play, mut moves: Moves) -> SourceResult<bool> {
-        let (machine, mut length) = (self.machine, self.length);
+        let machine = self.machine;
+        let mut length = self.length;
         let habit = self.forks.last().map_or(0, |fork| fork.indexes[0]);
         for _ in 0..4 * MAX_PLAY_LENGTH {
             machine.cx.tick()?;

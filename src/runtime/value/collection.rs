@@ -214,7 +214,8 @@ pub struct Map {
 
 impl Map {
     pub fn new(entries: IndexMap<Value, Value, FxBuildHasher>) -> Map {
-        let (keys, values) = (Extent::of(entries.keys()), Extent::of(entries.values()));
+        let keys = Extent::of(entries.keys());
+        let values = Extent::of(entries.values());
         let extent = Extent {
             items: keys.items.max(values.items),
             depth: keys.depth.max(values.depth),

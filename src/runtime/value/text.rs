@@ -111,7 +111,8 @@ impl Style {
             6
         };
         let term = |(action, probability): &(&A, Value)| {
-            let (probability, action) = (self.number(probability), action.to_string());
+            let probability = self.number(probability);
+            let action = action.to_string();
             let probability = if probability.contains(' ') && !probability.starts_with('(') {
                 format!("({probability})")
             } else {

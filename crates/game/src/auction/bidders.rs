@@ -204,7 +204,8 @@ pub fn ln_win_chance(units: usize, rivals: &[(usize, f64)]) -> f64 {
             .map(|&(count, ln_behind)| count as f64 * ln_behind)
             .sum(),
         Some(&(count, ln_behind)) if count == total => {
-            let (a, b) = ((count + 1 - units) as f64, units as f64);
+            let a = (count + 1 - units) as f64;
+            let b = units as f64;
             ln_incomplete_beta(a, b, ln_beta(a, b), ln_behind)
         }
         _ => {

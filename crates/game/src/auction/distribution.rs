@@ -104,13 +104,15 @@ fn whole(x: &Real) -> Option<usize> {
 impl Data {
     fn new(name: String, low: &Real, high: &Real, shape: Shape) -> Result<Data> {
         let is_exact = low.as_rational().is_some() && high.as_rational().is_some();
-        let (low, high) = (rational(low)?, rational(high)?);
+        let low = rational(low)?;
+        let high = rational(high)?;
         if low >= high {
             return Err(Error::Invalid(format!(
                 "{name} has an empty support: its lower end must be below its upper end"
             )));
         }
-        let (range, width) = ((low.to_f64(), high.to_f64()), (&high - &low).to_f64());
+        let range = (low.to_f64(), high.to_f64());
+        let width = (&high - &low).to_f64();
         if !WIDTH_RANGE.contains(&width) || range.0.abs() > MAX_OFFSET * width {
             return Err(Error::Limit(format!(
                 "the support of {name} is out of range: its width must be from 1e-100 to 1e100, and at least 1e-7 of its ends"
@@ -248,10 +250,8 @@ impl Distribution {
     }
 
     pub fn beta(first: &Real, second: &Real) -> Result<Distribution> {
-        let (a, b) = (
-            shape_parameter(first, "beta")?,
-            shape_parameter(second, "beta")?,
-        );
+        let a = shape_parameter(first, "beta")?;
+        let b = shape_parameter(second, "beta")?;
         let data = Data::on_unit_interval(
             written("beta(", &[first, second]),
             Shape::Beta {
@@ -390,7 +390,8 @@ impl Distribution {
     /// The slope of the cdf; zero outside the support.
     pub fn density(&self, value: f64) -> Result<f64> {
         let (low, high) = self.range();
-        let (t, width) = (self.0.position(value), high - low);
+        let t = self.0.position(value);
+        let width = high - low;
         let slope = match self.0.shape {
             _ if value <= low || value >= high => 0.0,
             Shape::Power(k) => k * t.powf(k - 1.0),
@@ -471,7 +472,8 @@ fn validate_function(cdf: &Function, data: &Data) -> Result<()> {
     let mut suspects: Vec<usize> = (0..STEPS).collect();
     suspects.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
     for &k in &suspects[..4] {
-        let (mut ends, mut rises) = ([points[k], points[k + 1]], Vec::new());
+        let mut ends = [points[k], points[k + 1]];
+        let mut rises = Vec::new();
         for _ in 0..20 {
             let middle = at(ends[0].0.midpoint(ends[1].0))?;
             ends[usize::from(middle.1 - ends[0].1 > ends[1].1 - middle.1)] = middle;
@@ -489,7 +491,8 @@ fn validate_function(cdf: &Function, data: &Data) -> Result<()> {
 
 impl PartialEq for Distribution {
     fn eq(&self, other: &Distribution) -> bool {
-        let (a, b) = (&*self.0, &*other.0);
+        let a = &*self.0;
+        let b = &*other.0;
         let same_shape = || match (&a.shape, &b.shape) {
             _ if a.polynomial.is_some() || b.polynomial.is_some() => a.polynomial == b.polynomial,
             (Shape::Power(j), Shape::Power(k)) => j == k,

@@ -77,7 +77,8 @@ impl Worth {
         let Some(value) = auction.value.clone() else {
             return Ok(None);
         };
-        let (rivals, units) = (auction.bidders() - 1, auction.terms.units);
+        let rivals = auction.bidders() - 1;
+        let units = auction.terms.units;
         if units > rivals {
             return Err(Error::Invalid(
                 "with a common value there must be more bidders than units".into(),
@@ -114,7 +115,8 @@ impl Worth {
                 "value",
             )
         };
-        let (least, most) = (at(0.001)?, at(0.999)?);
+        let least = at(0.001)?;
+        let most = at(0.999)?;
         Ok(((most - least).abs() + 1e-3 * most.abs()).max(1e-120))
     }
 
@@ -295,7 +297,8 @@ fn by_moments(
     }
     let (low, high) = distribution.range();
     let size = distribution.quantile(-1e-3)?.abs().max(low.abs());
-    let (mut below, mut above) = (BTreeMap::new(), BTreeMap::new());
+    let mut below = BTreeMap::new();
+    let mut above = BTreeMap::new();
     for moments in terms.keys() {
         let accuracy = |k: usize| Accuracy {
             tolerance: TOLERANCE / 10.0 * size.powi(k as i32),

@@ -19,7 +19,8 @@ pub fn simple_paths(
         .map(|edge| edge.0.max(edge.1))
         .fold(from.max(to), usize::max)
         + 1;
-    let (mut leaving, mut sources) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
+    let mut leaving = vec![Vec::new(); nodes];
+    let mut sources = vec![Vec::new(); nodes];
     for (edge, &(tail, head)) in edges.iter().enumerate() {
         leaving[tail].push(edge);
         sources[head].push(tail);
@@ -34,7 +35,8 @@ pub fn simple_paths(
         if leaving[node].len() == 1 {
             return fresh.collect();
         }
-        let (mut reaches, mut pending) = (vec![false; nodes], vec![to]);
+        let mut reaches = vec![false; nodes];
+        let mut pending = vec![to];
         while let Some(next) = pending.pop() {
             if !visited[next] && !std::mem::replace(&mut reaches[next], true) {
                 pending.extend(&sources[next]);
@@ -43,11 +45,9 @@ pub fn simple_paths(
         fresh.filter(|&edge| reaches[edges[edge].1]).collect()
     };
     let mut visited: Vec<bool> = (0..nodes).map(|node| node == from).collect();
-    let (mut paths, mut path, mut untried) = (
-        Vec::new(),
-        Vec::<usize>::new(),
-        vec![onward(from, &visited)],
-    );
+    let mut paths = Vec::new();
+    let mut path = Vec::<usize>::new();
+    let mut untried = vec![onward(from, &visited)];
     while let Some(choices) = untried.last_mut() {
         control.check()?;
         let Some(edge) = choices.pop() else {

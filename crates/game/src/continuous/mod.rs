@@ -113,10 +113,8 @@ impl Node {
 
 impl Continuous {
     pub fn new(players: Vec<Label>, decisions: Vec<Decision>, nodes: Vec<Node>) -> Continuous {
-        let (mut histories, mut places) = (
-            vec![Vec::new(); nodes.len()],
-            vec![(usize::MAX, 0); decisions.len()],
-        );
+        let mut histories = vec![Vec::new(); nodes.len()];
+        let mut places = vec![(usize::MAX, 0); decisions.len()];
         for (place, node) in nodes.iter().enumerate() {
             let mut history = histories[place].clone();
             if let Node::Move(decision, _) = *node {
@@ -128,10 +126,8 @@ impl Continuous {
                 .for_each(|child| histories[child].clone_from(&history));
         }
         // Of the decisions under each node: their first and last nodes, and how much of the history all of them saw.
-        let (mut reach, mut ends) = (
-            vec![(usize::MAX, 0, usize::MAX); nodes.len()],
-            Vec::from_iter(0..nodes.len()),
-        );
+        let mut reach = vec![(usize::MAX, 0, usize::MAX); nodes.len()];
+        let mut ends = Vec::from_iter(0..nodes.len());
         let mut stages = vec![None; nodes.len()];
         for (place, node) in nodes.iter().enumerate().rev() {
             if let Node::Move(decision, _) = *node {
@@ -147,7 +143,8 @@ impl Continuous {
                 );
             }
             for child in node.children() {
-                let (own, other) = (reach[place], reach[child]);
+                let own = reach[place];
+                let other = reach[child];
                 reach[place] = (own.0.min(other.0), own.1.max(other.1), own.2.min(other.2));
                 ends[place] = ends[place].max(ends[child]);
             }

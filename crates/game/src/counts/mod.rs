@@ -59,7 +59,8 @@ impl Counts {
 
     /// A symmetric table, given the action of each player that corresponds to each of the first player's.
     pub fn from_table(table: &Table, matching: &[Vec<usize>]) -> Result<Counts> {
-        let (players, actions) = (table.players(), table.actions(0));
+        let players = table.players();
+        let actions = table.actions(0);
         let mut payoffs = Vec::new();
         for tally in Counts::tallies_of_others(players.len(), actions.len())?.iter() {
             let others = tally
@@ -80,7 +81,8 @@ impl Counts {
 
     /// The game with only these actions.
     pub fn restricted(&self, kept: &[usize], control: &Control) -> Result<Counts> {
-        let (players, mut payoffs) = (self.population.players(), Vec::new());
+        let players = self.population.players();
+        let mut payoffs = Vec::new();
         for tally in Counts::tallies_of_others(players.len(), kept.len())?.iter() {
             control.check()?;
             let mut whole = vec![0; self.actions().len()];
@@ -158,10 +160,8 @@ pub trait Anonymous: Send + Sync {
                 .map(|player| population.actions(player).len()),
         )?;
         Table::count_cells([cells, players.len().div_ceil(4)])?;
-        let (mut payoffs, mut actions) = (
-            vec![Vec::with_capacity(cells); players.len()],
-            vec![0; players.len()],
-        );
+        let mut payoffs = vec![Vec::with_capacity(cells); players.len()];
+        let mut actions = vec![0; players.len()];
         for cell in 0..cells {
             control.report("cells", cell as u64, Some(cells as u64))?;
             let tally = population.tally(&actions);

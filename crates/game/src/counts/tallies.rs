@@ -40,7 +40,8 @@ impl Tallies {
 
     /// The rank of what is left of a tally of one more player, when one who takes `action` leaves.
     pub fn rank_without(&self, tally: &[usize], action: usize) -> usize {
-        let (mut rank, mut later) = (0, 0);
+        let mut rank = 0;
+        let mut later = 0;
         for (own, fewer) in (1..tally.len()).rev().zip(&self.fewer[1..]) {
             later += tally[own] - usize::from(own == action);
             rank += fewer[later];
@@ -49,11 +50,13 @@ impl Tallies {
     }
 
     pub fn tally(&self, mut rank: usize) -> Vec<usize> {
-        let (mut tally, mut left) = (Vec::with_capacity(self.fewer.len()), self.players);
+        let mut tally = Vec::with_capacity(self.fewer.len());
+        let mut left = self.players;
         for fewer in self.fewer[1..].iter().rev() {
             let later = fewer.partition_point(|&own| own <= rank) - 1;
             tally.push(left - later);
-            (rank, left) = (rank - fewer[later], later);
+            rank = rank - fewer[later];
+            left = later;
         }
         tally.push(left);
         tally

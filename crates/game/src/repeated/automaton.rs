@@ -27,7 +27,9 @@ impl Automaton {
         start: Label,
         mut rule: impl FnMut(&Label) -> Result<(Vec<Rational>, Vec<Label>), E>,
     ) -> Result<Automaton, E> {
-        let (mut states, mut mixes, mut next) = (IndexSet::from([start]), Vec::new(), Vec::new());
+        let mut states = IndexSet::from([start]);
+        let mut mixes = Vec::new();
+        let mut next = Vec::new();
         while let Some(state) = states.get_index(mixes.len()) {
             if states.len() > 1 && states.len() * stage.cells() > MAX_TRANSITIONS {
                 let message = format!(

@@ -83,10 +83,8 @@ pub fn discounted_values<T: Scalar>(
         None => terms.extend([(state, term)]),
     };
     let mut values: Vec<T> = rows.iter().map(|row| row.payoff.clone().into()).collect();
-    let (mut equations, mut sources) = (
-        vec![BTreeMap::new(); rows.len()],
-        vec![Vec::new(); rows.len()],
-    );
+    let mut equations = vec![BTreeMap::new(); rows.len()];
+    let mut sources = vec![Vec::new(); rows.len()];
     for (state, row) in rows.iter().enumerate() {
         control.check()?;
         for (next, odds) in &row.next {
@@ -179,10 +177,8 @@ pub fn long_run(rows: &[&Row], control: &Control) -> Result<LongRun> {
             }
         })
     };
-    let (earned, time) = (
-        before_anchor(&|state| rows[state].payoff.clone())?,
-        before_anchor(&|_| Rational::ONE)?,
-    );
+    let earned = before_anchor(&|state| rows[state].payoff.clone())?;
+    let time = before_anchor(&|_| Rational::ONE)?;
     let per_round = |state: usize| {
         rows[state].worth(&earned, &Rational::ONE) / (rows[state].mean(&time) + Rational::ONE)
     };

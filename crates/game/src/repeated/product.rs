@@ -62,15 +62,13 @@ impl<'a> ProductAutomaton<'a> {
                 .collect()
         };
         let states: IndexSet<Joint, _> = (0..starts).map(joint).collect();
-        let (mut machine, mut followed) = (
-            ProductAutomaton {
-                stage,
-                automata,
-                origins: vec![None; states.len()],
-                states,
-            },
-            0,
-        );
+        let mut machine = ProductAutomaton {
+            stage,
+            automata,
+            origins: vec![None; states.len()],
+            states,
+        };
+        let mut followed = 0;
         for state in 0.. {
             if state == machine.states.len() {
                 break;

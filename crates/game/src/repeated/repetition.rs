@@ -100,10 +100,8 @@ impl Repeated {
                 .iter()
                 .map(|step| step.index)
                 .collect();
-            let (own, rounds) = (
-                &automata[tree.mover(infoset)],
-                moves.chunks_exact(automata.len()),
-            );
+            let own = &automata[tree.mover(infoset)];
+            let rounds = moves.chunks_exact(automata.len());
             own.mixes[rounds.fold(0, |state, round| {
                 own.next[state][self.stage.cell(round)] as usize
             })]
@@ -120,7 +118,8 @@ impl Repeated {
             ));
         };
         self.node_count().ok_or(BuildError::TooLarge)?;
-        let (stage, players) = (&self.stage, self.stage.players().len());
+        let stage = &self.stage;
+        let players = self.stage.players().len();
         let mut builder = TreeBuilder::new(stage.players().into());
         // For each round on the way here: the next cell to play, its weight, and what was paid before it.
         let mut open = vec![(0, Rational::ONE, vec![Rational::ZERO; players])];

@@ -50,7 +50,8 @@ impl StatesBuilder {
     /// A discount for each player.
     pub fn new(players: Vec<Label>, discounts: Vec<Rational>) -> Result<StatesBuilder> {
         if discounts.len() != players.len() {
-            let (players, discounts) = (players.len(), discounts.len());
+            let players = players.len();
+            let discounts = discounts.len();
             return Err(Error::Invalid(format!(
                 "there are {discounts} discounts, and the players number {players}"
             )));
@@ -112,7 +113,8 @@ impl StatesBuilder {
     }
 
     fn stage(&mut self, cutting: &mut Cutting, root: usize, control: &Control) -> Result<()> {
-        let (tree, first_set) = (cutting.tree, self.sets.len());
+        let tree = cutting.tree;
+        let first_set = self.sets.len();
         self.add_sets(cutting, root);
         let mut sizes = vec![1usize; self.players.len()];
         for set in self.sets[first_set..].iter_mut().rev() {
@@ -120,8 +122,9 @@ impl StatesBuilder {
             sizes[set.player] = sizes[set.player].saturating_mul(set.actions.len());
         }
         self.stages.stage(root == 0, &sizes)?;
-        let (mut plans, mut pending, mut successors) =
-            (vec![0; sizes.len()], Vec::new(), Vec::new());
+        let mut plans = vec![0; sizes.len()];
+        let mut pending = Vec::new();
+        let mut successors = Vec::new();
         let mut payoffs = vec![Rational::ZERO; sizes.len()];
         for cell in 0..sizes.iter().product() {
             if cell % 256 == 0 {
@@ -170,7 +173,8 @@ impl StatesBuilder {
     }
 
     fn add_sets(&mut self, cutting: &mut Cutting, root: usize) {
-        let (tree, mut node) = (cutting.tree, root);
+        let tree = cutting.tree;
+        let mut node = root;
         while node < tree.subtree(root).end {
             if node != root && cutting.stages[node].is_some() {
                 node = tree.subtree(node).end;
@@ -192,7 +196,8 @@ impl StatesBuilder {
                     .find(|set| *set.actions == *tree.actions(infoset))
                     .map(|set| set.actions.clone());
                 let actions = shared.unwrap_or_else(|| Arc::from(tree.actions(infoset)));
-                let (name, stage) = (tree.infoset_name(infoset), self.stages.count());
+                let name = tree.infoset_name(infoset);
+                let stage = self.stages.count();
                 cutting.sets[infoset] = Some(self.sets.len());
                 self.sets.push(Infoset {
                     name,

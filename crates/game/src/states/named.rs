@@ -121,7 +121,8 @@ impl States {
 
     /// By stage: whether play from the start can come there, while one player, if any, may leave the profile.
     pub fn reached(&self, profile: &[Rational], free: Option<usize>) -> Vec<bool> {
-        let (stages, mut is_reached) = (self.stages(), vec![false; self.stages().count()]);
+        let stages = self.stages();
+        let mut is_reached = vec![false; self.stages().count()];
         let mut pending: Vec<_> = self
             .start
             .iter()
@@ -191,11 +192,10 @@ impl States {
             .iter()
             .flat_map(|set| (0..self.horizon().unwrap_or(1)).map(move |at| (set, at)))
         {
-            let (mix, plans) = (
-                mix(set, round)?,
-                self.stages()
-                    .moves(self.in_round(set.stage, round), set.player),
-            );
+            let mix = mix(set, round)?;
+            let plans = self
+                .stages()
+                .moves(self.in_round(set.stage, round), set.player);
             profile[plans]
                 .iter_mut()
                 .enumerate()

@@ -103,7 +103,8 @@ impl StagesBuilder {
         payoffs: &[Rational],
         successors: impl IntoIterator<Item = (u32, Rational)>,
     ) -> Result<()> {
-        let (stages, mut ending) = (&mut self.stages, Rational::ONE);
+        let stages = &mut self.stages;
+        let mut ending = Rational::ONE;
         assert_eq!(payoffs.len(), stages.players(), "a cell pays each player");
         let mut successors: Vec<_> = successors
             .into_iter()
@@ -154,7 +155,8 @@ impl StagesBuilder {
     }
 
     fn floats(&self, player: usize) -> (Rows, Rational) {
-        let (stages, mut rows) = (&self.stages, Rows::default());
+        let stages = &self.stages;
+        let mut rows = Rows::default();
         let own = || stages.payoffs[player..].iter().step_by(stages.players());
         let largest = own()
             .map(Rational::abs)
@@ -163,10 +165,8 @@ impl StagesBuilder {
         let unit = largest
             .filter(|x| !(1.0 / WIDEST_FLOAT..WIDEST_FLOAT).contains(&x.to_f64()))
             .unwrap_or(Rational::ONE);
-        let (discount, impatience) = (
-            stages.discount(player).to_f64(),
-            (Rational::ONE - stages.discount(player)).to_f64(),
-        );
+        let discount = stages.discount(player).to_f64();
+        let impatience = (Rational::ONE - stages.discount(player)).to_f64();
         for ((cell, payoff), ending) in own().enumerate().zip(&self.endings) {
             let successors = stages.successors(cell);
             let is_inner = |successor: &(u32, Rational)| !stages.begins_state(successor.0 as usize);

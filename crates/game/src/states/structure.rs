@@ -78,10 +78,8 @@ impl Stages {
             }
         }
         let safe_cell = |stage: usize| self.cells(stage).find(|&cell| is_safe[cell]);
-        let (mut stage, mut is_seen) = (
-            safe_cells.iter().position(|&count| count > 0)?,
-            vec![false; self.count()],
-        );
+        let mut stage = safe_cells.iter().position(|&count| count > 0)?;
+        let mut is_seen = vec![false; self.count()];
         while !std::mem::replace(&mut is_seen[stage], true) {
             stage = self.successors(safe_cell(stage)?)[0].0 as usize;
         }
@@ -99,7 +97,8 @@ impl Stages {
     pub fn controller(&self) -> Option<usize> {
         (0..self.players()).find(|&player| {
             (0..self.count()).all(|stage| {
-                let (cells, stride) = (self.cells(stage), self.stride(stage, player));
+                let cells = self.cells(stage);
+                let stride = self.stride(stage, player);
                 let alike =
                     |cell: usize| cells.start + self.action_at(stage, cell, player) * stride;
                 cells
@@ -111,7 +110,8 @@ impl Stages {
 
     /// Whether each payoff is a part for the state plus a part for the actions, and only the actions decide what comes next.
     pub fn is_separable(&self) -> bool {
-        let (first, sizes) = (self.cells(0), self.sizes(0));
+        let first = self.cells(0);
+        let sizes = self.sizes(0);
         (0..self.count()).all(|stage| {
             let start = self.cells(stage).start;
             let fits = |(cell, model): (usize, usize)| {
@@ -134,10 +134,8 @@ impl Stages {
             return None;
         }
         let paid = |cell: usize| &self.payoffs(cell)[0] + &self.payoffs(cell)[1];
-        let (cells, mut sums) = (
-            0..self.cells(self.count() - 1).end,
-            vec![Rational::ZERO; self.count()],
-        );
+        let cells = 0..self.cells(self.count() - 1).end;
+        let mut sums = vec![Rational::ZERO; self.count()];
         if self.discount(0) != self.discount(1) {
             return None;
         } else if cells.clone().all(|cell| paid(cell).is_zero()) {

@@ -78,13 +78,11 @@ impl Stages {
     where
         T: Clone + PartialEq + From<i32> + for<'a> Mul<&'a T, Output = T>,
     {
-        let (mut cells, zero): (SmallVec<[_; 4]>, _) =
-            (smallvec![(self.cells(stage).start, T::from(1))], T::from(0));
+        let mut cells: SmallVec<[_; 4]> = smallvec![(self.cells(stage).start, T::from(1))];
+        let zero: _ = T::from(0);
         for player in (0..self.players()).filter(|&player| Some(player) != apart) {
-            let (mix, stride) = (
-                &profile[self.moves(stage, player)],
-                self.stride(stage, player),
-            );
+            let mix = &profile[self.moves(stage, player)];
+            let stride = self.stride(stage, player);
             for (cell, share) in std::mem::take(&mut cells) {
                 let used = mix.iter().enumerate().filter(|(_, odds)| **odds != zero);
                 cells.extend(
@@ -145,16 +143,19 @@ impl Stages {
         if parts.iter().any(|members| members.len() > MAX_EXACT_CYCLE) {
             return Err(too_large());
         }
-        let (players, mut bits) = (self.players(), 0);
+        let players = self.players();
+        let mut bits = 0;
         let mut values = vec![Rational::ZERO; self.count() * players];
         for (members, player) in parts
             .iter()
             .flat_map(|members| (0..players).map(move |player| (members, player)))
         {
             control.check()?;
-            let (mut matrix, mut rewards) = (Vec::new(), Vec::new());
+            let mut matrix = Vec::new();
+            let mut rewards = Vec::new();
             for (own, &stage) in members.iter().enumerate() {
-                let (mut row, mut reward) = (vec![Rational::ZERO; members.len()], Rational::ZERO);
+                let mut row = vec![Rational::ZERO; members.len()];
+                let mut reward = Rational::ZERO;
                 row[own] = Rational::ONE;
                 for (cell, share) in &played[stage] {
                     // The members' values are still zero.
@@ -201,7 +202,8 @@ impl Stages {
     /// By player, in multiples of each one's unit, as nearly as floats allow.
     pub fn float_values(&self, profile: &[f64], control: &Control) -> Result<Vec<Values>> {
         let values = |player: usize| {
-            let (chain, mut values) = (self.chain(player, profile), Values::zeros(self.count()));
+            let chain = self.chain(player, profile);
+            let mut values = Values::zeros(self.count());
             let goal = 2.0 * chain.precision(&values);
             let residual = ChainSolver::default().solve(&chain, &mut values, [goal; 2], control)?;
             if residual > 1e3 * chain.rounding(&values) {

@@ -208,7 +208,8 @@ impl TreeBuilder {
     }
 
     fn add_infoset(&mut self, player: u32, name: u32, actions: &[Label]) -> u32 {
-        let (first_node, first_move) = (self.node_count() as u32, self.tree.move_count as u32);
+        let first_node = self.node_count() as u32;
+        let first_move = self.tree.move_count as u32;
         let infosets = &mut self.tree.infosets;
         infosets.push(Infoset {
             player,

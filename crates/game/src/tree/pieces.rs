@@ -52,7 +52,8 @@ impl Tree {
             if done % 64 == 0 {
                 control.report("subgames", done as u64, Some(roots.len() as u64))?;
             }
-            let (mut node, mut exits) = (root, Vec::new());
+            let mut node = root;
+            let mut exits = Vec::new();
             piece.root = root;
             piece.exits.clear();
             while node < self.subtree(root).end {
@@ -89,7 +90,8 @@ impl Piece<'_> {
     /// The piece with `offers[k]` paid at its `k`th exit. Where an exit offers several payoff vectors, one more
     /// player, who is paid nothing, chooses among them.
     pub fn to_game(&self, offers: &[Vec<&[Rational]>]) -> Result<PieceGame> {
-        let (tree, umpire) = (self.tree, self.tree.players().len());
+        let tree = self.tree;
+        let umpire = self.tree.players().len();
         let mut players = tree.players().to_vec();
         players.extend(
             offers
@@ -99,7 +101,10 @@ impl Piece<'_> {
         );
         let count = players.len();
         let mut builder = TreeBuilder::new(players);
-        let (mut node, mut exit, mut origins, mut payoffs) = (self.root, 0, Vec::new(), Vec::new());
+        let mut node = self.root;
+        let mut exit = 0;
+        let mut origins = Vec::new();
+        let mut payoffs = Vec::new();
         while !builder.is_finished() {
             if self.exits[exit] == node {
                 if offers[exit].len() > 1 {
@@ -116,7 +121,8 @@ impl Piece<'_> {
                     payoffs.resize(count, Rational::ZERO);
                     builder.leaf(&payoffs)?;
                 }
-                (node, exit) = (tree.subtree(node).end, exit + 1);
+                node = tree.subtree(node).end;
+                exit = exit + 1;
                 continue;
             }
             if let Node::Decision { player, infoset } = tree.node(node) {

@@ -19,10 +19,8 @@ pub type Plan = Vec<Option<usize>>;
 impl Tree {
     /// By set: the mover's last move before its first node.
     pub fn parent_moves(&self) -> Vec<Option<usize>> {
-        let (mut walk, mut parents) = (
-            LastMoves::new(self),
-            Vec::with_capacity(self.infoset_count()),
-        );
+        let mut walk = LastMoves::new(self);
+        let mut parents = Vec::with_capacity(self.infoset_count());
         for node in 0..self.node_count() {
             walk.enter(self, node);
             if self.infoset_at(node) == Some(parents.len()) {
@@ -35,10 +33,8 @@ impl Tree {
 
     /// Each player's number of reduced plans, with perfect recall. It may be infinite.
     pub fn plan_counts(&self) -> Vec<f64> {
-        let (mut after, mut counts) = (
-            vec![1.0; self.move_count()],
-            vec![1.0; self.players().len()],
-        );
+        let mut after = vec![1.0; self.move_count()];
+        let mut counts = vec![1.0; self.players().len()];
         for (infoset, parent) in self.parent_moves().into_iter().enumerate().rev() {
             let here: f64 = after[self.moves(infoset)].iter().sum();
             *parent.map_or(&mut counts[self.mover(infoset)], |parent| {
@@ -73,7 +69,8 @@ impl Tree {
         control: &Control,
     ) -> Result<Vec<Plan>> {
         let prunes = reduced && self.forgetful_infoset(Some(player)).is_none();
-        let (parents, places) = (self.parent_moves(), self.places());
+        let parents = self.parent_moves();
+        let places = self.places();
         let mut infosets: Vec<usize> = self.infosets_of(player).collect();
         infosets.sort_unstable();
         let most = MAX_PLANS.min(MAX_CELLS / infosets.len().max(1));
@@ -83,7 +80,9 @@ impl Tree {
                 .position(allowed)
                 .map(|k| k + least)
         };
-        let (mut plans, mut plan, mut settled) = (Vec::new(), vec![None; infosets.len()], 0);
+        let mut plans = Vec::new();
+        let mut plan = vec![None; infosets.len()];
+        let mut settled = 0;
         loop {
             for &infoset in &infosets[settled..] {
                 let parent = parents[infoset]
@@ -123,7 +122,8 @@ impl Tree {
 
     /// The plan without its actions at the sets that it rules out.
     pub fn reduced(&self, player: usize, plan: &Plan, places: &[usize]) -> Plan {
-        let (mut kept, mut pending) = (vec![None; plan.len()], vec![0]);
+        let mut kept = vec![None; plan.len()];
+        let mut pending = vec![0];
         while let Some(node) = pending.pop() {
             match self
                 .infoset_at(node)
@@ -175,12 +175,11 @@ impl Tree {
             .clone()
             .map(|player| self.plans(player, reduced, control))
             .collect::<Result<Vec<_>>>()?;
-        let (cells, places) = (
-            Table::count_cells(plans.iter().map(Vec::len))?,
-            self.places(),
-        );
+        let cells = Table::count_cells(plans.iter().map(Vec::len))?;
+        let places = self.places();
         let mut payoffs = vec![vec![Rational::ZERO; cells]; players.len()];
-        let (mut chosen, mut pending) = (vec![0; players.len()], Vec::new());
+        let mut chosen = vec![0; players.len()];
+        let mut pending = Vec::new();
         for cell in 0..cells {
             control.report("cells", cell as u64, Some(cells as u64))?;
             players.clone().rev().fold(cell, |rest, player| {
@@ -255,10 +254,8 @@ impl Tree {
                         .map(|(plan, odds)| (plan[place].unwrap_or(0), odds)),
                 );
             }
-            let (total, mix) = (
-                votes.iter().map(|(_, odds)| *odds).sum::<Rational>(),
-                &mut profile[self.moves(infoset)],
-            );
+            let total = votes.iter().map(|(_, odds)| *odds).sum::<Rational>();
+            let mix = &mut profile[self.moves(infoset)];
             mix.fill(Rational::ZERO);
             votes
                 .into_iter()
@@ -275,7 +272,8 @@ impl Tree {
         control: &Control,
     ) -> Result<Vec<(Plan, Rational)>> {
         if let Some(infoset) = self.absent_minded_infoset(player) {
-            let (who, name) = (&self.players()[player], self.infoset_name(infoset));
+            let who = &self.players()[player];
+            let name = self.infoset_name(infoset);
             return Err(Error::Invalid(format!(
                 "{who} can pass the information set {name} twice in one play, so no mixture of plans acts like behaviour"
             )));

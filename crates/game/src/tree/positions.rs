@@ -306,10 +306,8 @@ impl PositionsBuilder {
     pub fn paying(&mut self, payoffs: &[Rational], next: u32) -> Built {
         let head = self.positions.heads[next as usize];
         let payment = added(self.interner.store.payoffs(head.payment as usize), payoffs);
-        let (payment, children) = (
-            self.interner.payoffs(&payment),
-            self.positions.after(next as usize).to_vec(),
-        );
+        let payment = self.interner.payoffs(&payment);
+        let children = self.positions.after(next as usize).to_vec();
         self.add(Head { payment, ..head }, &children)
     }
 
@@ -330,7 +328,8 @@ impl PositionsBuilder {
 
     /// Keeps the positions that can follow `root`.
     pub fn finish(self, root: u32) -> Positions {
-        let (all, count) = (self.positions, root as usize + 1);
+        let all = self.positions;
+        let count = root as usize + 1;
         drop(self.index);
         let mut kept = Positions {
             store: self.interner.store,

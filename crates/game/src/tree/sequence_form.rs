@@ -38,10 +38,8 @@ impl Tree {
 
     /// The error for a question that is not defined because the mover forgets at this set.
     pub fn forgetting(&self, infoset: usize) -> Error {
-        let (player, name) = (
-            &self.players()[self.mover(infoset)],
-            self.infoset_name(infoset),
-        );
+        let player = &self.players()[self.mover(infoset)];
+        let name = self.infoset_name(infoset);
         Error::Invalid(format!(
             "this needs perfect recall, but at the information set {name}, {player} has forgotten an earlier move or \
              what was known then"
@@ -58,7 +56,8 @@ impl SequenceForm {
     pub fn given(tree: &Tree, types: &[Option<Label>], control: &Control) -> Result<SequenceForm> {
         tree.require_perfect_recall()?;
         let players = tree.players().len();
-        let (infosets, counts) = (vec![Vec::new(); players], vec![1; players]);
+        let infosets = vec![Vec::new(); players];
+        let counts = vec![1; players];
         let mut form = SequenceForm {
             infosets,
             counts,
@@ -67,7 +66,9 @@ impl SequenceForm {
             payoffs: Vec::new(),
         };
         let mut sequence_of_move: Vec<u32> = Vec::with_capacity(tree.move_count());
-        let (mut walk, mut entries, mut key) = (LastMoves::new(tree), Index::default(), Vec::new());
+        let mut walk = LastMoves::new(tree);
+        let mut entries = Index::default();
+        let mut key = Vec::new();
         // The ends of the subtrees below the chance moves on the way here, with the product of their probabilities.
         let mut chances = vec![(tree.node_count(), Rational::ONE)];
         for node in 0..tree.node_count() {

@@ -96,7 +96,8 @@ impl Tree {
             let (mut first, mut last) = own.unwrap_or((node, node));
             let alone = first == last;
             if let Some((_, low, high)) = spans.pop_if(|span| span.0 == node) {
-                (first, last) = (first.min(low), last.max(high));
+                first = first.min(low);
+                last = last.max(high);
                 if alone && first == node && last < self.subtree(node).end {
                     roots.push(node);
                 }

@@ -34,10 +34,8 @@ impl SequenceForm {
                 .or_default()
                 .push_back(infoset);
         }
-        let (mut image, mut source) = (
-            vec![0; self.sequence_count(0)],
-            vec![0; self.sequence_count(0)],
-        );
+        let mut image = vec![0; self.sequence_count(0)];
+        let mut source = vec![0; self.sequence_count(0)];
         for &infoset in self.infosets(0) {
             control.check()?;
             let twins = unmatched.get_mut(&key(infoset, image[self.parent(infoset)]));
@@ -50,11 +48,10 @@ impl SequenceForm {
         }
         let paid: FxHashMap<&[u32], &[Rational]> = self.entries().collect();
         let unchanged = self.entries().all(|(sequences, payoffs)| {
-            let (mut swapped, mut payoffs) = (sequences.to_vec(), payoffs.to_vec());
-            (swapped[0], swapped[other]) = (
-                source[sequences[other] as usize] as u32,
-                image[sequences[0] as usize] as u32,
-            );
+            let mut swapped = sequences.to_vec();
+            let mut payoffs = payoffs.to_vec();
+            swapped[0] = source[sequences[other] as usize] as u32;
+            swapped[other] = image[sequences[0] as usize] as u32;
             payoffs.swap(0, other);
             paid.get(&*swapped).is_some_and(|paid| *paid == payoffs)
         });

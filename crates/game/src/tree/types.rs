@@ -39,7 +39,8 @@ impl Tree {
     /// The combinations of all players' types that chance allows. Without types there is one, which names none.
     pub fn type_profiles(&self) -> Vec<Types> {
         let mut known: IndexSet<Types> = [vec![None; self.players().len()]].into();
-        let (mut whole, mut pending) = (IndexSet::<usize>::new(), vec![(0, 0)]);
+        let mut whole = IndexSet::<usize>::new();
+        let mut pending = vec![(0, 0)];
         while let Some((node, so_far)) = pending.pop() {
             let first = pending.len();
             match self.node(node) {
@@ -93,10 +94,8 @@ impl Tree {
         types: &[Option<Label>],
     ) -> Vec<(usize, Rational)> {
         let is_given = |player: &&usize| matches!(types.get(**player), Some(Some(_)));
-        let (mut leaves, mut pending) = (
-            Vec::new(),
-            vec![(0, Rational::ONE, types.iter().flatten().count())],
-        );
+        let mut leaves = Vec::new();
+        let mut pending = vec![(0, Rational::ONE, types.iter().flatten().count())];
         while let Some((node, reach, mut undrawn)) = pending.pop() {
             match self.node(node) {
                 Node::Leaf(_) if undrawn == 0 => leaves.push((node, reach.clone())),

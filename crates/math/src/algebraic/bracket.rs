@@ -32,14 +32,13 @@ impl Bracket {
         let degree = polynomial.len() - 1;
         let value = |x: &Integer, scale: &Integer| scaled_value(polynomial, x, scale);
         let is_negative = |x: &Integer| *x < Integer::ZERO;
-        let (mut at_low, mut at_high) = (
-            value(&self.low, &self.scale),
-            value(&self.high, &self.scale),
-        );
+        let mut at_low = value(&self.low, &self.scale);
+        let mut at_high = value(&self.high, &self.scale);
         let mut digits = 2;
         while self.low != self.high && self.precision() < bits {
             digits = digits.min((bits - self.precision()) as usize);
-            let (cell, cells) = (&self.high - &self.low, Integer::ONE << digits);
+            let cell = &self.high - &self.low;
+            let cells = Integer::ONE << digits;
             let twice = (&at_low << (digits + 1)) / (&at_low - &at_high);
             let guess =
                 ((twice + Integer::ONE) >> 1usize).clamp(Integer::ONE, cells - Integer::ONE);
@@ -52,13 +51,18 @@ impl Bracket {
             for _ in 0..2 {
                 let at_point = value(&point, &self.scale);
                 if at_point.is_zero() {
-                    (self.low, self.high) = (point.clone(), point);
+                    self.low = point.clone();
+                    self.high = point;
                     return;
                 }
                 if is_negative(&at_point) == is_negative(&at_low) {
-                    (self.low, at_low, point) = (point.clone(), at_point, point + &cell);
+                    self.low = point.clone();
+                    at_low = at_point;
+                    point = point + &cell;
                 } else {
-                    (self.high, at_high, point) = (point.clone(), at_point, point - &cell);
+                    self.high = point.clone();
+                    at_high = at_point;
+                    point = point - &cell;
                 }
                 if &self.high - &self.low == cell {
                     break;

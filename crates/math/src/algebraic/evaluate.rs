@@ -48,7 +48,8 @@ pub fn sign_at(polynomial: &Polynomial, x: &Real) -> Ordering {
 
 /// `function(x)`, exactly unless `x` is approximate; nothing at a pole.
 pub fn value_at(function: &Quotient, x: &Real, control: &Control) -> Result<Option<Real>> {
-    let (top, bottom) = (function.numerator(), function.denominator());
+    let top = function.numerator();
+    let bottom = function.denominator();
     Ok(match x {
         _ if sign_at(bottom, x).is_eq() => None,
         Real::Rational(x) => function.at(x).map(Real::from),
@@ -61,7 +62,8 @@ pub fn value_at(function: &Quotient, x: &Real, control: &Control) -> Result<Opti
 fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control) -> Result<Real> {
     let defining = Polynomial::from_integers(x.polynomial());
     let defining = defining.div_rem(&defining.gcd(bottom)).0.monic();
-    let (top, bottom) = (top.div_rem(&defining).1, bottom.div_rem(&defining).1);
+    let top = top.div_rem(&defining).1;
+    let bottom = bottom.div_rem(&defining).1;
     if let Some(value) = Quotient::new(top.clone(), bottom.clone()).as_constant() {
         return Ok(value.into());
     }
@@ -73,7 +75,8 @@ fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control
     }
     let vanishing = Polynomial::through(&points);
     x.narrow_until(|low, high| {
-        let ((a, b), (c, d)) = (enclose(&top, &low, &high), enclose(&bottom, &low, &high));
+        let (a, b) = enclose(&top, &low, &high);
+        let (c, d) = enclose(&bottom, &low, &high);
         if c.sign() != d.sign() {
             return None;
         }
@@ -81,10 +84,8 @@ fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control
         corners.sort();
         // Rounding outwards keeps the numbers short.
         let grid = Rational::from(2).pow(high.bits().max(low.bits()) as i64);
-        let (least, most) = (
-            (&corners[0] * &grid).floor() / &grid,
-            (&corners[3] * &grid).ceil() / &grid,
-        );
+        let least = (&corners[0] * &grid).floor() / &grid;
+        let most = (&corners[3] * &grid).ceil() / &grid;
         match roots_between(&vanishing, &least, &most, control) {
             Ok(mut roots) if roots.len() == 1 => roots.pop().map(Ok),
             Ok(_) => None,
@@ -105,7 +106,8 @@ pub fn rational_between(low: &Real, high: &Real) -> Option<Rational> {
     };
     let mut bits = FIRST_PRECISION;
     loop {
-        let (above_low, below_high) = (around(low, bits)?.1, around(high, bits)?.0);
+        let above_low = around(low, bits)?.1;
+        let below_high = around(high, bits)?.0;
         if above_low < below_high {
             return Some(simplest_between(above_low, below_high));
         }
@@ -127,12 +129,14 @@ fn simplest_between(mut low: Rational, mut high: Rational) -> Rational {
         if &whole + Rational::ONE < high {
             break whole + Rational::ONE;
         }
-        let (near, far) = ((high - &whole).recip(), low - &whole);
+        let near = (high - &whole).recip();
+        let far = low - &whole;
         digits.push(whole);
         if far.is_zero() {
             break near.floor() + Rational::ONE;
         }
-        (low, high) = (near, far.recip());
+        low = near;
+        high = far.recip();
     };
     digits
         .into_iter()

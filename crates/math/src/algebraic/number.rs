@@ -71,7 +71,8 @@ impl Algebraic {
 
     /// The same, after one try with short ends, since reducing a bracket of thousands of digits is slow.
     fn rounded<T>(&self, mut decide: impl FnMut(Rational, Rational) -> Option<T>) -> T {
-        let (Bracket { low, high, scale }, unit) = (&self.bracket, Integer::ONE << 120);
+        let Bracket { low, high, scale } = &self.bracket;
+        let unit = Integer::ONE << 120;
         let end = |whole: Integer| Rational::new(whole, unit.clone());
         decide(
             end((low * &unit).div_floor(scale)),

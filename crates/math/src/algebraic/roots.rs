@@ -87,7 +87,8 @@ fn isolate(
     integer::shift(&mut on_unit_interval, &bracket.low);
     stretch(on_unit_interval.iter_mut(), &(&bracket.high - &bracket.low));
 
-    let (mut pending, mut isolated) = (vec![(on_unit_interval, bracket)], Vec::new());
+    let mut pending = vec![(on_unit_interval, bracket)];
+    let mut isolated = Vec::new();
     while let Some((mut left, bracket)) = pending.pop() {
         control.check()?;
         match sign_changes(&left) {
@@ -100,7 +101,8 @@ fn isolate(
                     .for_each(|(k, c)| *c <<= k);
                 let mut right = left.clone();
                 integer::shift(&mut right, &Integer::ONE);
-                let (middle, scale) = (&bracket.low + &bracket.high, bracket.scale << 1usize);
+                let middle = &bracket.low + &bracket.high;
+                let scale = bracket.scale << 1usize;
                 if right[0].is_zero() {
                     exact.push(Rational::new(middle.clone(), scale.clone()));
                 }

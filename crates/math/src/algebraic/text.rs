@@ -130,8 +130,11 @@ fn sum(number: &Rational, is_added: bool, root: &str) -> String {
 /// The greater or the lesser root of a quadratic.
 fn surd(quadratic: &Polynomial, is_greater: bool) -> String {
     let whole = quadratic.primitive();
-    let (c, b, a) = (&whole[0], &whole[1], &whole[2]);
-    let (mut radicand, mut multiple) = (b * b - a * c * 4u8, Integer::ONE);
+    let c = &whole[0];
+    let b = &whole[1];
+    let a = &whole[2];
+    let mut radicand = b * b - a * c * 4u8;
+    let mut multiple = Integer::ONE;
     let small = (2..MAX_SQUARE_FACTOR).map(Integer::from);
     for factor in [a.gcd(b), a.clone()]
         .into_iter()
@@ -144,11 +147,9 @@ fn surd(quadratic: &Polynomial, is_greater: bool) -> String {
         }
     }
     let common = (a * 2u8).gcd(b).gcd(&multiple);
-    let (number, multiple, divisor) = (
-        Rational::from(-b / &common),
-        multiple / &common,
-        a * 2u8 / common,
-    );
+    let number = Rational::from(-b / &common);
+    let multiple = multiple / &common;
+    let divisor = a * 2u8 / common;
     let root = if multiple.is_one() {
         format!("sqrt({radicand})")
     } else {

@@ -96,7 +96,8 @@ impl Solutions {
 
     /// In the terms in which the program was stated.
     pub fn optimum(self, program: &Standard) -> Optimum {
-        let (x, mut y) = (self.primal, self.dual);
+        let x = self.primal;
+        let mut y = self.dual;
         let value = sum_of_products(
             program
                 .objective
@@ -123,10 +124,8 @@ impl Candidate {
         let fits = |unsigned: bool, value: &Integer, slack: &Integer| {
             if unsigned { slack } else { value.min(slack) }.is_zero()
         };
-        let (x, y) = (
-            &self.solutions.primal.numerators,
-            &self.solutions.dual.numerators,
-        );
+        let x = &self.solutions.primal.numerators;
+        let y = &self.solutions.dual.numerators;
         program
             .free
             .iter()
@@ -204,10 +203,8 @@ fn solve_dual(
     guessed: &Scaled,
     control: &Control,
 ) -> Result<Scaled> {
-    let (places, excess) = (
-        places(program, basis),
-        reduced_costs(program, guessed, control)?,
-    );
+    let places = places(program, basis);
+    let excess = reduced_costs(program, guessed, control)?;
     let mut equations: Vec<_> = basis
         .columns
         .iter()

@@ -129,7 +129,9 @@ impl<'a> DenseSimplex<'a> {
         basis: &Basis,
         control: &'a Control,
     ) -> Result<DenseSimplex<'a>> {
-        let (rows, columns, bounds) = (program.rows.len(), program.free.len(), program.bounds());
+        let rows = program.rows.len();
+        let columns = program.free.len();
+        let bounds = program.bounds();
         let fill = |row, line: &mut [f64]| {
             scaling
                 .terms(program, row)
@@ -255,7 +257,8 @@ impl<'a> DenseSimplex<'a> {
     fn settle(&mut self) -> Result<()> {
         for side in [ROWS, COLUMNS] {
             for place in self.strays(side) {
-                let (entries, other) = (self.line(side, place), &self.sides[1 - side]);
+                let entries = self.line(side, place);
+                let other = &self.sides[1 - side];
                 let size = |index: usize| entries[index].abs();
                 let largest = |among: Vec<usize>| {
                     among

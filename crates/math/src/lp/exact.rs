@@ -8,7 +8,8 @@ use crate::pivot::{Bound, Simplex, Tableau, Verdict};
 use crate::{Control, Integer, Result};
 
 pub(super) fn solve(program: &Standard, start: &Basis, control: &Control) -> Result<Answer> {
-    let (columns, objective) = (program.free.len(), program.rows.len());
+    let columns = program.free.len();
+    let objective = program.rows.len();
     let dense = |row: &Row| {
         let mut entries = vec![Integer::ZERO; columns + 1];
         row.terms()

@@ -40,10 +40,8 @@ impl Scaling {
     /// Leaves the variables in their own units.
     pub fn of_rows(program: &Standard) -> Scaling {
         let longest = |row: &Row| row.coefficients.iter().map(length).max().unwrap_or(0);
-        let (rows, columns) = (
-            program.rows.iter().map(longest).collect(),
-            vec![0; program.free.len()],
-        );
+        let rows = program.rows.iter().map(longest).collect();
+        let columns = vec![0; program.free.len()];
         Scaling {
             rows,
             columns,
@@ -150,7 +148,8 @@ impl Scaling {
             slacks,
             reduced_costs: costs,
         } = candidate;
-        let (x, y) = (&solutions.primal, &solutions.dual);
+        let x = &solutions.primal;
+        let y = &solutions.dual;
         [
             magnified(
                 x.numerators

@@ -21,7 +21,8 @@ const MOST_EQUATIONS: usize = 8;
 const VARIABLES: std::ops::RangeInclusive<usize> = 300..=12_000;
 
 pub(super) fn suits(program: &Standard) -> bool {
-    let (rows, variables) = (program.rows.len(), program.free.len());
+    let rows = program.rows.len();
+    let variables = program.free.len();
     VARIABLES.contains(&variables)
         && rows >= variables
         && program.terms() * 8 <= rows * variables
@@ -202,15 +203,13 @@ impl Problem {
 impl Newton<'_> {
     /// The direction that removes the residuals and changes each pair's product by this much.
     fn direction(&self, changes: &[f64]) -> Point {
-        let (
-            Newton {
-                problem,
-                point,
-                residuals: [rows, totals, costs],
-                ..
-            },
-            count,
-        ) = (self, self.problem.costs.len());
+        let Newton {
+            problem,
+            point,
+            residuals: [rows, totals, costs],
+            ..
+        } = self;
+        let count = self.problem.costs.len();
         let mut primal: Vec<f64> = (0..count)
             .map(|variable| costs[variable] + changes[variable] / point.primal[variable])
             .collect();
@@ -249,7 +248,8 @@ impl Newton<'_> {
     fn step(&self) -> Point {
         let point = self.point;
         let mut changes: Vec<f64> = point.products().map(|product| -product).collect();
-        let (bold, gap) = (self.direction(&changes), point.products().sum::<f64>());
+        let bold = self.direction(&changes);
+        let gap = point.products().sum::<f64>();
         let shrink = point
             .moved(&bold, point.reach(&bold))
             .products()
@@ -277,7 +277,8 @@ impl Newton<'_> {
             if further[0] + further[1] < reach[0] + reach[1] + 0.01 {
                 break;
             }
-            (direction, reach) = (corrected, further);
+            direction = corrected;
+            reach = further;
         }
         point.moved(&direction, reach.map(|reach| 0.995 * reach))
     }
@@ -289,7 +290,8 @@ pub(super) fn guess(
     scaling: &Scaling,
     control: &Control,
 ) -> Result<Option<(Basis, Vec<f64>)>> {
-    let (count, all) = (program.free.len(), scaling.rhs(program));
+    let count = program.free.len();
+    let all = scaling.rhs(program);
     let (equations, rows): (Vec<usize>, Vec<usize>) =
         (0..all.len()).partition(|&row| program.rows[row].equation);
     let dense = |&row: &usize| {

@@ -116,11 +116,9 @@ pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) ->
         _ => return Ok(Err(Verdict::Unbounded)),
     };
     let values: Vec<f64> = solution.iter().map(|(_, value)| value).collect();
-    let (prices, mut slacks, mut costs) = (
-        solution.duals().unwrap_or_default(),
-        scaling.rhs(program),
-        scaling.costs(program),
-    );
+    let prices = solution.duals().unwrap_or_default();
+    let mut slacks = scaling.rhs(program);
+    let mut costs = scaling.costs(program);
     for (row, price) in prices.iter().enumerate() {
         for (variable, entry) in scaling.terms(program, row) {
             slacks[row] -= entry * values[variable];

@@ -137,7 +137,8 @@ impl Curve {
                 self.knots[next.min(self.pieces.len())]
             }
             next => {
-                let (low, high) = (self.breaks[next - 1], self.breaks[next]);
+                let low = self.breaks[next - 1];
+                let high = self.breaks[next];
                 evaluate(&self.pieces[next - 1], (x - low) / (high - low))
             }
         }

@@ -53,7 +53,8 @@ impl Curve {
         accuracy: Accuracy,
     ) -> Result<Curve> {
         let step = |points: &[f64], start: f64| {
-            let (weights, values) = (sample(weight, points)?, sample(f, points)?);
+            let weights = sample(weight, points)?;
+            let values = sample(f, points)?;
             if hides_a_kink(points, &values, &weights, accuracy.tolerance) {
                 return Ok(None);
             }
@@ -84,7 +85,8 @@ impl Curve {
         accuracy: Accuracy,
     ) -> Result<Curve> {
         let step = |points: &[f64], start: f64| {
-            let (weights, settings) = (sample(weight, points)?, sample(setting, points)?);
+            let weights = sample(weight, points)?;
+            let settings = sample(setting, points)?;
             if hides_a_kink(points, &settings, &weights, accuracy.tolerance) {
                 return Ok(None);
             }

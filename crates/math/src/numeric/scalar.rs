@@ -9,7 +9,8 @@ pub type Scalar<'a> = &'a dyn Fn(f64) -> Result<f64>;
 ///
 /// Inverse quadratic interpolation where it is safe, and bisection elsewhere (Chandrupatla, 1997).
 pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
-    let (mut at_a, mut at_b) = (f(a)?, f(b)?);
+    let mut at_a = f(a)?;
+    let mut at_b = f(b)?;
     let floor = (b - a).abs() * f64::EPSILON * f64::EPSILON;
     let mut step = Some(at_a / (at_a - at_b))
         .filter(|secant| (0.01..0.99).contains(secant))
@@ -22,12 +23,18 @@ pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
         }
         let x = a + step.clamp(least, 1.0 - least) * (b - a);
         let at_x = f(x)?;
-        let (mut c, mut at_c) = (a, at_a);
+        let mut c = a;
+        let mut at_c = at_a;
         if (at_x < 0.0) != (at_a < 0.0) {
-            (c, at_c, b, at_b) = (b, at_b, a, at_a);
+            c = b;
+            at_c = at_b;
+            b = a;
+            at_b = at_a;
         }
-        (a, at_a) = (x, at_x);
-        let (across, up) = ((a - b) / (c - b), (at_a - at_b) / (at_c - at_b));
+        a = x;
+        at_a = at_x;
+        let across = (a - b) / (c - b);
+        let up = (at_a - at_b) / (at_c - at_b);
         step = if up * up < across && (1.0 - up).powi(2) < 1.0 - across {
             at_a / (at_b - at_a) * at_c / (at_b - at_c)
                 + (c - a) / (b - a) * at_a / (at_c - at_a) * at_b / (at_c - at_b)
@@ -47,17 +54,16 @@ pub fn maximum(f: Scalar, mut low: f64, mut high: f64, tolerance: f64) -> Result
         tolerance / 2.0 + 2.0 * f64::EPSILON * low.abs().max(high.abs()) + f64::MIN_POSITIVE;
     let first = low + GOLDEN * (high - low);
     let [mut best, mut second, mut third] = [(first, f(first)?); 3];
-    let (mut step, mut earlier) = (0.0f64, 0.0f64);
+    let mut step = 0.0f64;
+    let mut earlier = 0.0f64;
     while (best.0 - low).max(high - best.0) > 2.0 * least {
         let wider = if best.0 - low > high - best.0 {
             low - best.0
         } else {
             high - best.0
         };
-        let (p, q) = (
-            (best.0 - second.0) * (best.1 - third.1),
-            (best.0 - third.0) * (best.1 - second.1),
-        );
+        let p = (best.0 - second.0) * (best.1 - third.1);
+        let q = (best.0 - third.0) * (best.1 - second.1);
         let vertex = ((best.0 - third.0) * q - (best.0 - second.0) * p) / (2.0 * (p - q));
         (step, earlier) = if vertex.abs() < earlier.abs() / 2.0
             && (low..high).contains(&(best.0 + vertex))

@@ -61,9 +61,12 @@ fn continued_fraction(a: f64, b: f64, x: f64) -> f64 {
             value
         }
     };
-    let (mut value, mut upper, mut lower) = (1.0, 1.0, 0.0);
+    let mut value = 1.0;
+    let mut upper = 1.0;
+    let mut lower = 0.0;
     for term in 1..MAX_TERMS {
-        let (m, k) = ((term / 2) as f64, term as f64);
+        let m = (term / 2) as f64;
+        let k = term as f64;
         let numerator = if term % 2 == 0 {
             m * (b - m)
         } else {

@@ -14,7 +14,8 @@ impl Multivariate {
         let mut quotient = Vec::new();
         while let Some((monomial, coefficient)) = rest.pop_last() {
             if !coefficient.is_zero() {
-                let (shift, factor) = (monomial.over(top)?, coefficient / leading);
+                let shift = monomial.over(top)?;
+                let factor = coefficient / leading;
                 lower
                     .iter()
                     .for_each(|(m, c)| *rest.entry(m.times(&shift)).or_default() -= c * &factor);
@@ -40,7 +41,8 @@ impl Multivariate {
         if self.degree() == 0 || other.degree() == 0 {
             return Multivariate::one();
         }
-        let (ours, theirs) = (self.variables(), other.variables());
+        let ours = self.variables();
+        let theirs = other.variables();
         let least_degree =
             |&variable: &usize| self.degree_in(variable).min(other.degree_in(variable));
         let variable = ours
@@ -64,11 +66,12 @@ impl Multivariate {
         if self.checked_div(other).is_some() {
             return other.monic();
         }
-        let ((a_content, mut a), (b_content, mut b)) =
-            (self.split(variable), other.split(variable));
+        let (a_content, mut a) = self.split(variable);
+        let (b_content, mut b) = other.split(variable);
         while !b.is_zero() {
             let remainder = a.pseudo_remainder(&b, variable).split(variable).1;
-            (a, b) = (b, remainder);
+            a = b;
+            b = remainder;
         }
         (a_content.gcd(&b_content) * a).monic()
     }
@@ -95,7 +98,8 @@ impl Multivariate {
 
     fn pseudo_remainder(mut self, divisor: &Multivariate, variable: usize) -> Multivariate {
         let top = |p: &Multivariate| p.coefficients_in(variable).pop().unwrap_or_default();
-        let (degree, leading) = (divisor.degree_in(variable), top(divisor));
+        let degree = divisor.degree_in(variable);
+        let leading = top(divisor);
         while !self.is_zero() && self.degree_in(variable) >= degree {
             let shift = Monomial::power(variable, self.degree_in(variable) - degree);
             self = &self * &leading - top(&self).times_term(&shift, &Rational::ONE) * divisor;

@@ -97,7 +97,8 @@ fn recombine(
     mut lifted: Vec<Vec<Integer>>,
     modulus: &Integer,
 ) -> Vec<Vec<Integer>> {
-    let (mut found, mut chosen) = (Vec::new(), vec![0]);
+    let mut found = Vec::new();
+    let mut chosen = vec![0];
     for _ in 0..MAX_TRIALS {
         if 2 * chosen.len() > lifted.len() {
             break;

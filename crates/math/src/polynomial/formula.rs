@@ -182,7 +182,8 @@ impl Formula {
         } else {
             self.clone()
         };
-        let (mut power, mut rest) = (Formula::constant(Rational::ONE), exponent.unsigned_abs());
+        let mut power = Formula::constant(Rational::ONE);
+        let mut rest = exponent.unsigned_abs();
         while rest > 0 {
             if rest % 2 == 1 {
                 power = power.checked_mul(&square)?;
@@ -196,7 +197,8 @@ impl Formula {
     }
 
     pub fn derivative(&self, variable: usize) -> Formula {
-        let (top, bottom) = (&self.numerator, &self.denominator);
+        let top = &self.numerator;
+        let bottom = &self.denominator;
         Formula::new(
             &(top.derivative(variable) * bottom - top * bottom.derivative(variable)),
             &(bottom * bottom),

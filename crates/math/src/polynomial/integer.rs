@@ -52,8 +52,11 @@ pub fn multiply(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
 /// A product of powers by J. C. P. Miller's recurrence, which costs one short sum for each coefficient of the result.
 pub fn product_of_powers(powers: &[(Vec<Integer>, usize)]) -> Vec<Integer> {
     // With the powers of x taken out, the result y obeys y' · whole = y · weighted.
-    let (mut whole, mut weighted) = (vec![Integer::ONE], Vec::new());
-    let (mut first, mut order, mut degree) = (Integer::ONE, 0, 0);
+    let mut whole = vec![Integer::ONE];
+    let mut weighted = Vec::new();
+    let mut first = Integer::ONE;
+    let mut order = 0;
+    let mut degree = 0;
     for (base, exponent) in powers.iter().filter(|power| power.1 > 0) {
         let Some(zeros) = base.iter().position(|coefficient| !coefficient.is_zero()) else {
             return Vec::new();
@@ -65,16 +68,15 @@ pub fn product_of_powers(powers: &[(Vec<Integer>, usize)]) -> Vec<Integer> {
             .skip(1)
             .map(|(k, c)| c * (k * exponent))
             .collect();
-        let (old, new) = (multiply(&weighted, base), multiply(&slope, &whole));
+        let old = multiply(&weighted, base);
+        let new = multiply(&slope, &whole);
         whole = multiply(&whole, base);
         weighted = (0..whole.len())
             .map(|k| old.get(k).into_iter().chain(new.get(k)).sum())
             .collect();
-        (first, order, degree) = (
-            first * base[0].pow(*exponent),
-            order + zeros * exponent,
-            degree + (base.len() - 1) * exponent,
-        );
+        first = first * base[0].pow(*exponent);
+        order = order + zeros * exponent;
+        degree = degree + (base.len() - 1) * exponent;
     }
     let mut result = vec![first];
     for k in 1..=degree {
@@ -127,7 +129,8 @@ pub fn scaled_value(
         };
         return part(low, denominator, high.len()) + part(high, numerator, low.len());
     }
-    let (mut value, mut scale) = (Integer::ZERO, Integer::ONE);
+    let mut value = Integer::ZERO;
+    let mut scale = Integer::ONE;
     for coefficient in coefficients.iter().rev() {
         value = value * numerator + coefficient * &scale;
         scale *= denominator;
@@ -176,7 +179,8 @@ pub fn gcd(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
             .count()
     };
     let mut common = vec![Integer::ZERO; order(a).min(order(b))];
-    let (a, b) = (&a[order(a)..], &b[order(b)..]);
+    let a = &a[order(a)..];
+    let b = &b[order(b)..];
     if a.len() == 1 || b.len() == 1 || are_surely_coprime(a, b) {
         common.push(Integer::ONE);
         return common;
@@ -186,7 +190,8 @@ pub fn gcd(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
         let base = Integer::ONE << bits;
         let mut value =
             scaled_value(a, &base, &Integer::ONE).gcd(&scaled_value(b, &base, &Integer::ONE));
-        let (half, mask) = (&base >> 1, &base - Integer::ONE);
+        let half = &base >> 1;
+        let mask = &base - Integer::ONE;
         let mut digits = Vec::new();
         while !value.is_zero() {
             value += &half;

@@ -87,18 +87,21 @@ impl Field {
     pub fn gcd(self, mut a: Residues, mut b: Residues) -> Residues {
         while !b.is_empty() {
             let remainder = self.divide(a, &b).1;
-            (a, b) = (b, remainder);
+            a = b;
+            b = remainder;
         }
         self.monic(&a)
     }
 
     /// The inverse of `a` modulo a polynomial that is coprime to it.
     pub fn inverse_modulo(self, a: Residues, modulus: &[u64]) -> Residues {
-        let (mut old, mut new) = ((a, vec![1]), (modulus.to_vec(), Vec::new()));
+        let mut old = (a, vec![1]);
+        let mut new = (modulus.to_vec(), Vec::new());
         while !new.0.is_empty() {
             let (quotient, remainder) = self.divide(old.0, &new.0);
             let multiplier = self.subtract(old.1, &self.multiply(&quotient, &new.1));
-            (old, new) = (new, (remainder, multiplier));
+            old = new;
+            new = (remainder, multiplier);
         }
         self.multiply(&old.1, &[self.inverse(old.0[0])])
     }
@@ -127,8 +130,9 @@ impl Field {
     /// The monic irreducible factors of a square-free polynomial.
     pub fn factors(self, polynomial: &[u64]) -> Vec<Residues> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.0);
-        let (mut rest, mut frobenius, mut factors) =
-            (self.monic(polynomial), vec![0, 1], Vec::new());
+        let mut rest = self.monic(polynomial);
+        let mut frobenius = vec![0, 1];
+        let mut factors = Vec::new();
         let mut degree = 1;
         while 2 * degree < rest.len() {
             frobenius = self.power_modulo(&frobenius, &self.0.into(), &rest);

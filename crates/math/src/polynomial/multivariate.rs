@@ -266,7 +266,8 @@ impl Multivariate {
     /// With numbers in the place of those variables that `value` gives one for.
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Multivariate {
         let fixed = |(monomial, coefficient): &(Monomial, Rational)| {
-            let (mut rest, mut coefficient) = (monomial.clone(), coefficient.clone());
+            let mut rest = monomial.clone();
+            let mut coefficient = coefficient.clone();
             rest.0.retain(|&mut (variable, exponent)| {
                 let Some(x) = value(variable as usize) else {
                     return true;

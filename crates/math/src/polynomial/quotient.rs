@@ -57,7 +57,8 @@ impl Quotient {
     }
 
     pub fn derivative(&self) -> Quotient {
-        let (top, bottom) = (&self.numerator, &self.denominator);
+        let top = &self.numerator;
+        let bottom = &self.denominator;
         Quotient::new(
             top.derivative() * bottom - top * bottom.derivative(),
             bottom * bottom,

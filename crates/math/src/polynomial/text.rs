@@ -4,7 +4,8 @@ use super::{Formula, Monomial, Multivariate, Polynomial, Quotient};
 use crate::Rational;
 
 fn term(monomial: &Monomial, size: &Rational, names: &[&str]) -> String {
-    let (top, bottom) = (size.numerator(), size.denominator());
+    let top = size.numerator();
+    let bottom = size.denominator();
     let mut text = if top.is_one() && monomial.degree() > 0 {
         String::new()
     } else {
@@ -60,7 +61,8 @@ impl Formula {
         if let Some(polynomial) = self.as_multivariate() {
             return polynomial.text(names);
         }
-        let (top, bottom) = (self.numerator(), self.denominator());
+        let top = self.numerator();
+        let bottom = self.denominator();
         let mut scale = if bottom.terms().len() == 1 {
             top.leading().denominator().into()
         } else {
@@ -77,7 +79,8 @@ impl Formula {
         if top.leading().is_negative() && has_positive(&-bottom) {
             scale = -scale;
         }
-        let (top, bottom) = (top.scaled(&scale), bottom.scaled(&scale));
+        let top = top.scaled(&scale);
+        let bottom = bottom.scaled(&scale);
         let is_atom = matches!(bottom.terms(), [(monomial, c)] if c.is_one() && monomial.powers().count() == 1);
         let grouped = |p: &Multivariate, bare: bool| {
             if bare {

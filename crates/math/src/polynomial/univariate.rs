@@ -139,7 +139,8 @@ impl Polynomial {
 
     /// Far quicker than multiplying the powers out.
     pub fn product_of_powers(powers: &[(Polynomial, usize)]) -> Polynomial {
-        let (mut bases, mut scale) = (Vec::new(), Integer::ONE);
+        let mut bases = Vec::new();
+        let mut scale = Integer::ONE;
         for (base, exponent) in powers {
             let (coefficients, divisor) = base.cleared();
             bases.push((coefficients, *exponent));
@@ -186,7 +187,8 @@ impl Polynomial {
 
     /// The quotient and the remainder. Panics if the divisor is zero.
     pub fn div_rem(&self, divisor: &Polynomial) -> (Polynomial, Polynomial) {
-        let (degree, inverse) = (divisor.degree(), divisor.leading().recip());
+        let degree = divisor.degree();
+        let inverse = divisor.leading().recip();
         let lower: Vec<_> = divisor.coefficients[..degree]
             .iter()
             .enumerate()
@@ -225,7 +227,9 @@ impl Polynomial {
 
     /// Zero exactly when the two share a complex root, or one of them is zero.
     pub fn resultant(&self, other: &Polynomial) -> Rational {
-        let (mut a, mut b, mut product) = (self.clone(), other.clone(), Rational::ONE);
+        let mut a = self.clone();
+        let mut b = other.clone();
+        let mut product = Rational::ONE;
         while !a.is_zero() && !b.is_zero() {
             product *= b.leading().pow(a.degree() as i64);
             if b.degree() == 0 {
@@ -235,14 +239,16 @@ impl Polynomial {
                 product = -product;
             }
             let monic = b.monic();
-            (b, a) = (a.div_rem(&monic).1, monic);
+            b = a.div_rem(&monic).1;
+            a = monic;
         }
         Rational::ZERO
     }
 
     /// The polynomial of least degree through these points. Panics if two have the same first coordinate.
     pub fn through(points: &[(Rational, Rational)]) -> Polynomial {
-        let (mut result, mut vanishing) = (Polynomial::ZERO, Polynomial::one());
+        let mut result = Polynomial::ZERO;
+        let mut vanishing = Polynomial::one();
         for (x, y) in points {
             result += &vanishing.scaled(&((y - result.at(x)) / vanishing.at(x)));
             vanishing *= &Polynomial::new(vec![-x, Rational::ONE]);
@@ -285,7 +291,8 @@ impl Mul for &Polynomial {
             (Some(factor), _) => other.scaled(&factor),
             (_, Some(factor)) => self.scaled(&factor),
             _ => {
-                let ((a, a_scale), (b, b_scale)) = (self.cleared(), other.cleared());
+                let (a, a_scale) = self.cleared();
+                let (b, b_scale) = other.cleared();
                 Polynomial::from_cleared(integer::multiply(&a, &b), &a_scale.mul(b_scale))
             }
         }

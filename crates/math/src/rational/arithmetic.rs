@@ -10,7 +10,8 @@ use super::{BigRational, Integer, Rational, Repr};
 
 #[inline]
 fn wide(a: &Rational, b: &Rational) -> Option<(i128, i128, i128, i128)> {
-    let ((an, ad), (bn, bd)) = (a.as_small()?, b.as_small()?);
+    let (an, ad) = a.as_small()?;
+    let (bn, bd) = b.as_small()?;
     Some((an.into(), ad.into(), bn.into(), bd.into()))
 }
 
@@ -38,7 +39,8 @@ fn add(a: &Rational, b: &Rational) -> Rational {
 /// Knuth's way, in which a divisor is sought only within what the denominators share. It is far quicker than reducing the sum.
 #[inline(never)]
 fn add_big(a: &Rational, b: &Rational) -> Rational {
-    let (left, right) = (a.denominator(), b.denominator());
+    let left = a.denominator();
+    let right = b.denominator();
     if left.is_one() || right.is_one() {
         return Rational::from_coprime(
             a.numerator() * &right + b.numerator() * &left,

@@ -45,10 +45,8 @@ impl Rational {
             return None;
         }
         let (mantissa, exponent, sign) = value.integer_decode();
-        let (whole, shift) = (
-            Integer::from(mantissa) * sign,
-            usize::from(exponent.unsigned_abs()),
-        );
+        let whole = Integer::from(mantissa) * sign;
+        let shift = usize::from(exponent.unsigned_abs());
         Some(if exponent >= 0 {
             (whole << shift).into()
         } else {
@@ -68,10 +66,8 @@ impl Rational {
     }
 
     fn wide_to_f64(&self) -> f64 {
-        let (numerator, denominator) = (
-            self.numerator().unsigned_abs(),
-            self.denominator().unsigned_abs(),
-        );
+        let numerator = self.numerator().unsigned_abs();
+        let denominator = self.denominator().unsigned_abs();
         // A quotient of about 100 bits, made odd if it is inexact, rounds as the true one does.
         let shift = denominator.bit_len() as i64 - numerator.bit_len() as i64 + 100;
         let (quotient, remainder) =

@@ -66,8 +66,10 @@ proptest! {
     #[test]
     fn small_values_compute_as_big_ones_do(a in edgy(), b in edgy(), c in edgy(), d in edgy()) {
         prop_assume!(!b.is_zero() && !c.is_zero() && !d.is_zero());
-        let (x, y) = (Rational::new(a.clone(), b.clone()), Rational::new(c.clone(), d.clone()));
-        let (big_x, big_y) = (BigRational::new(a, b), BigRational::new(c, d));
+        let x = Rational::new(a.clone(), b.clone());
+        let y = Rational::new(c.clone(), d.clone());
+        let big_x = BigRational::new(a, b);
+        let big_y = BigRational::new(c, d);
         prop_assert_eq!(&x + &y, Rational::from(&big_x + &big_y));
         prop_assert_eq!(&x - &y, Rational::from(&big_x - &big_y));
         prop_assert_eq!(&x * &y, Rational::from(&big_x * &big_y));

@@ -80,7 +80,8 @@ impl Case {
 
     /// The cases in which one of the chosen weak inequalities is the first that is tight, and last that in which none is.
     pub fn faces(&self, chosen: &dyn Fn(&Multivariate) -> bool) -> Vec<Case> {
-        let (mut faces, mut inside) = (Vec::new(), self.clone());
+        let mut faces = Vec::new();
+        let mut inside = self.clone();
         for bound in self.system.nonnegative.iter().filter(|own| chosen(own)) {
             faces.push(inside.with_zero(bound.clone()));
             inside.system.nonnegative.retain(|other| other != bound);

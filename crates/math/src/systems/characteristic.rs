@@ -42,15 +42,14 @@ impl Algebra {
     /// Nothing if the leading coefficient is zero.
     pub fn new(prime: Prime, modulus: &[u64]) -> Option<Algebra> {
         let (leading, lower) = modulus.split_last().filter(|parts| *parts.0 != 0)?;
-        let (scale, degree) = (prime.negate(&prime.invert(leading)), lower.len());
+        let scale = prime.negate(&prime.invert(leading));
+        let degree = lower.len();
         let overflow: Vec<u64> = lower
             .iter()
             .map(|own| prime.multiply(own, &scale))
             .collect();
-        let (traces, shares) = (
-            vec![prime.word(degree as u64)],
-            vec![prime.negate(&prime.one())],
-        );
+        let traces = vec![prime.word(degree as u64)];
+        let shares = vec![prime.negate(&prime.one())];
         let mut algebra = Algebra {
             prime,
             overflow,
@@ -71,10 +70,8 @@ impl Algebra {
                 &own,
                 &prime.dot(&algebra.overflow[degree + 1 - k..], &algebra.traces[1..]),
             ));
-            let (quotient, remainder) = (
-                prime.modulus / (k as u64 + 1),
-                prime.modulus % (k as u64 + 1),
-            );
+            let quotient = prime.modulus / (k as u64 + 1);
+            let remainder = prime.modulus % (k as u64 + 1);
             let share = prime.multiply(
                 &prime.word(quotient),
                 &algebra.shares[remainder as usize - 1],
@@ -127,7 +124,8 @@ impl Algebra {
         let stride = degree.isqrt() + 1;
         let mut powers = vec![self.constant(self.prime.one()), value.to_vec()];
         (2..=stride).for_each(|k| powers.push(self.multiply(&powers[k - 1], value)));
-        let (mut sums, mut form) = (Vec::with_capacity(degree + stride), self.traces.clone());
+        let mut sums = Vec::with_capacity(degree + stride);
+        let mut form = self.traces.clone();
         loop {
             sums.extend(powers[1..].iter().map(|power| self.prime.dot(&form, power)));
             if sums.len() >= degree {

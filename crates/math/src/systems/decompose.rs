@@ -163,7 +163,8 @@ impl Solver<'_> {
 
     /// The solutions among the points at which the variables are these polynomials in a root.
     fn admit(&self, case: &Case, roots: &[Real], variables: &[Polynomial]) -> Result<Solutions> {
-        let (mut places, mut undecided) = (Vec::new(), false);
+        let mut places = Vec::new();
+        let mut undecided = false;
         for place in roots.iter().map(|root| Place::at_root(root, variables)) {
             match place.satisfies(&[], &case.system, self.control)? {
                 Some(holds) => places.extend(holds.then_some(place)),
@@ -174,9 +175,11 @@ impl Solver<'_> {
     }
 
     fn isolate(&self, case: &Case, effort: Effort) -> Result<Solutions> {
-        let (system, control) = (&case.system, self.control);
+        let system = &case.system;
+        let control = self.control;
         let found = Constraints::new(system).isolate(&case.regions, effort, control)?;
-        let (mut places, mut undecided) = (Vec::new(), !found.exhaustive);
+        let mut places = Vec::new();
+        let mut undecided = !found.exhaustive;
         for root in found
             .roots
             .iter()

@@ -65,9 +65,10 @@ fn linked(polynomial: &Multivariate, variables: &[usize]) -> Vec<usize> {
         };
         polynomial.at(&(0..size).map(value).collect::<Vec<_>>())
     };
-    let (origin, alone): (Rational, Vec<Rational>) =
-        (moved(&[]), (0..size).map(|k| moved(&[k])).collect());
-    let (mut linked, mut next) = (variables[..1].to_vec(), 0);
+    let origin: Rational = moved(&[]);
+    let alone: Vec<Rational> = (0..size).map(|k| moved(&[k])).collect();
+    let mut linked = variables[..1].to_vec();
+    let mut next = 0;
     while let Some(&known) = linked.get(next) {
         for &other in variables {
             if !linked.contains(&other)

@@ -159,7 +159,9 @@ impl Prime {
     /// Products are added up eight at a time before they are reduced.
     #[inline]
     pub fn dot(&self, a: &[u64], b: &[u64]) -> u64 {
-        let (length, mut total, mut place) = (a.len().min(b.len()), 0, 0);
+        let length = a.len().min(b.len());
+        let mut total = 0;
+        let mut place = 0;
         while place < length {
             let end = length.min(place + 8);
             let mut sum = 0;

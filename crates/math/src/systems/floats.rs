@@ -27,7 +27,8 @@ pub fn inverse(rows: &[Vec<f64>]) -> Option<Vec<Vec<f64>>> {
 
 /// The rows and columns of a largest square part with no pivot below `least`, by complete pivoting.
 pub fn regular_part(mut matrix: Vec<Vec<f64>>, least: f64) -> (Vec<usize>, Vec<usize>) {
-    let (mut rows, mut columns) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut columns = Vec::new();
     loop {
         let entries = matrix.iter().enumerate().flat_map(|(row, line)| {
             line.iter()

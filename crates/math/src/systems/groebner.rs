@@ -44,7 +44,8 @@ impl Packed {
     }
 
     fn lcm(self, other: Packed) -> Packed {
-        let (a, b) = (self.exponents(), other.exponents());
+        let a = self.exponents();
+        let b = other.exponents();
         Packed::new(std::array::from_fn(|k| a[k].max(b[k])))
     }
 }
@@ -112,7 +113,8 @@ impl<'a, F: Field> Ring<'a, F> {
         (shift, factor): (Packed, &F::Element),
         terms: &[(Packed, F::Element)],
     ) -> Result<Terms<F>> {
-        let (field, factor) = (self.field, self.field.negate(factor));
+        let field = self.field;
+        let factor = self.field.negate(factor);
         let cost = from.len() / 4 + terms.len() * field.cost(&factor) + 1;
         // The clock is slow beside a small step, so it is read only now and then.
         if self.work % 4096 < cost {
@@ -122,10 +124,8 @@ impl<'a, F: Field> Ring<'a, F> {
         let mut result = Vec::with_capacity(from.len() + terms.len());
         let mut from = from.into_iter().peekable();
         for (monomial, coefficient) in terms {
-            let (monomial, mut value) = (
-                Packed(monomial.0 + shift.0),
-                field.multiply(&factor, coefficient),
-            );
+            let monomial = Packed(monomial.0 + shift.0);
+            let mut value = field.multiply(&factor, coefficient);
             while let Some(term) = from.next_if(|term| term.0 < monomial) {
                 result.push(term);
             }
@@ -254,7 +254,8 @@ impl<'a, F: Field> Ring<'a, F> {
 
 /// Takes in the last of the polynomials with these leading monomials.
 fn update(leads: &[Packed], active: &mut Vec<usize>, pairs: &mut Vec<Pair>) {
-    let (new, own) = (leads.len() - 1, leads[leads.len() - 1]);
+    let new = leads.len() - 1;
+    let own = leads[leads.len() - 1];
     pairs.retain(|pair| {
         !own.divides(pair.lcm)
             || pair

@@ -39,7 +39,8 @@ pub fn examine(case: &Case, control: &Control) -> Result<Finding> {
     if hull.factors.iter().any(|factor| factor.1.is_empty()) {
         return Ok(Finding::Cases(Vec::new()));
     }
-    let (mut flat, mut implied) = (system.zero.is_empty(), Vec::new());
+    let mut flat = system.zero.is_empty();
+    let mut implied = Vec::new();
     for inequality in system.inequalities() {
         control.check()?;
         let strict = system.positive.contains(inequality);

@@ -119,12 +119,10 @@ impl Mul for Interval {
         if self == Interval::ZERO || other == Interval::ZERO {
             return Interval::ZERO;
         }
-        let (a, b, c, d) = (
-            self.low * other.low,
-            self.low * other.high,
-            self.high * other.low,
-            self.high * other.high,
-        );
+        let a = self.low * other.low;
+        let b = self.low * other.high;
+        let c = self.high * other.low;
+        let d = self.high * other.high;
         Interval::outward(a.min(b).min(c.min(d)), a.max(b).max(c.max(d)))
     }
 }

@@ -86,13 +86,11 @@ impl Constraints {
             .map(Enclosure::terms)
             .sum::<usize>();
         let mut steps = effort.work / (cost + variables.pow(3) + 1) + 4 * regions.len();
-        let (mut pending, mut found) = (
-            regions.to_vec(),
-            Isolation {
-                roots: Vec::new(),
-                exhaustive: true,
-            },
-        );
+        let mut pending = regions.to_vec();
+        let mut found = Isolation {
+            roots: Vec::new(),
+            exhaustive: true,
+        };
         while let Some(mut region) = pending.pop() {
             control.check()?;
             if steps == 0 || !(found.exhaustive || effort.persist) {
@@ -114,8 +112,10 @@ impl Constraints {
                 Verdict::Shrunk => pending.push(region),
                 Verdict::Split(_) if diameter(&region) < SMALLEST_BOX => found.exhaustive = false,
                 Verdict::Split(variable) => {
-                    let (mut upper, middle) = (region.clone(), region[variable].middle());
-                    (region[variable].high, upper[variable].low) = (middle, middle);
+                    let mut upper = region.clone();
+                    let middle = region[variable].middle();
+                    region[variable].high = middle;
+                    upper[variable].low = middle;
                     pending.extend([upper, region]);
                 }
             }
@@ -135,7 +135,8 @@ impl Constraints {
         {
             return Verdict::Empty;
         }
-        let (before, centre) = (region.to_vec(), points(&middles(region)));
+        let before = region.to_vec();
+        let centre = points(&middles(region));
         let equations: Vec<_> = self
             .equations
             .iter()

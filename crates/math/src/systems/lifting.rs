@@ -41,7 +41,8 @@ impl Lifting {
             return None;
         }
         self.next_try = self.primes + 1 + self.primes / 4;
-        let (mut numerators, mut denominator) = (Vec::<Integer>::new(), Integer::ONE);
+        let mut numerators = Vec::<Integer>::new();
+        let mut denominator = Integer::ONE;
         for residue in &self.residues {
             let (numerator, more) = self.fraction(
                 residue * &denominator % &self.modulus,
@@ -60,10 +61,8 @@ impl Lifting {
     fn fraction(&self, residue: Integer, spent: usize) -> Option<(Integer, Integer)> {
         let room = self.modulus.bit_len().checked_sub(SPARE_BITS)?;
         let residue = residue.mod_floor(&self.modulus);
-        let (mut old, mut new) = (
-            (self.modulus.clone(), Integer::ZERO),
-            (residue, Integer::ONE),
-        );
+        let mut old = (self.modulus.clone(), Integer::ZERO);
+        let mut new = (residue, Integer::ONE);
         while new.1.bit_len() + spent <= room {
             if new.0.bit_len() + new.1.bit_len() <= room {
                 return Some(if new.1 < Integer::ZERO {

@@ -81,7 +81,8 @@ impl Point {
         control: &Control,
     ) -> Result<Vec<Option<Real>>> {
         let quotient = |(top, bottom): &(Multivariate, Multivariate)| {
-            let (top, bottom) = (compose(top, &self.origin), compose(bottom, &self.origin));
+            let top = compose(top, &self.origin);
+            let bottom = compose(bottom, &self.origin);
             if self
                 .place
                 .sign(&bottom, control)?
@@ -225,10 +226,8 @@ impl Place {
                 .filter_map(Rational::from_f64)
                 .collect::<Vec<_>>()
         };
-        let (low, high) = (
-            form.at(&end(|side| side.low)),
-            form.at(&end(|side| side.high)),
-        );
+        let low = form.at(&end(|side| side.low));
+        let high = form.at(&end(|side| side.high));
         for t in roots_between(
             &Polynomial::from_integers(&representation.modulus),
             &low,
@@ -348,7 +347,8 @@ fn power_of_two(exponent: usize) -> Rational {
 
 /// Bounds on a polynomial throughout the points within 2^-bits of this one.
 fn bounds(polynomial: &Multivariate, near: &[Rational], bits: usize) -> (Rational, Rational) {
-    let (scale, value) = (power_of_two(bits), polynomial.at(near));
+    let scale = power_of_two(bits);
+    let value = polynomial.at(near);
     let reach = near
         .iter()
         .map(|own| (own.abs() + scale.recip()).ceil())
@@ -486,7 +486,8 @@ impl Irrational {
         vanishing: &Polynomial,
         control: &Control,
     ) -> Result<Real> {
-        let (mut near, mut bits) = (self.near.clone(), FIRST_BITS);
+        let mut near = self.near.clone();
+        let mut bits = FIRST_BITS;
         loop {
             let (low, high) = bounds(polynomial, &near, bits);
             match &roots_between(vanishing, &low, &high, control)?[..] {

@@ -53,11 +53,9 @@ fn shape<F: Field>(
     (form, variables): (&Multivariate, usize),
     max_degree: usize,
 ) -> Result<Shape<F::Element>> {
-    let (field, divisors, form) = (
-        ring.field,
-        basis.iter().collect::<Vec<_>>(),
-        ring.pack(form)?,
-    );
+    let field = ring.field;
+    let divisors = basis.iter().collect::<Vec<_>>();
+    let form = ring.pack(form)?;
     // Each row is monic, and equals its polynomial in t.
     let mut rows: Vec<(Terms<F>, Vec<F::Element>)> = Vec::new();
     let express = |ring: &mut Ring<F>,
@@ -131,7 +129,8 @@ pub fn saturated(system: &System) -> (Vec<Multivariate>, usize) {
         .filter(|own| own.degree() == 1)
         .collect();
     let room = MAX_VARIABLES.saturating_sub(system.variables).max(1);
-    let (mut equations, mut variables) = (system.zero.clone(), system.variables);
+    let mut equations = system.zero.clone();
+    let mut variables = system.variables;
     for factors in linear.chunks(linear.len().div_ceil(room).max(2)) {
         let product = factors
             .iter()
@@ -187,12 +186,16 @@ pub fn every_root(
 
 /// Some roots of the equations, most likely all that meet the strict inequalities, and the form t.
 pub fn some_roots(system: &System, control: &Control) -> Result<(Representation, Multivariate)> {
-    let (first, variables) = (Prime::nth(0), system.variables);
+    let first = Prime::nth(0);
+    let variables = system.variables;
     let mut ring = Ring::new(&first, MODULAR_WORK, control);
-    let (mut equations, mut total, mut useful) = (system.zero.clone(), variables, Vec::new());
+    let mut equations = system.zero.clone();
+    let mut total = variables;
+    let mut useful = Vec::new();
     let mut basis = ring.basis(&equations, &mut useful)?;
     if !is_finite(&basis, total) {
-        ((equations, total), useful) = (saturated(system), Vec::new());
+        (equations, total) = saturated(system);
+        useful = Vec::new();
         basis = ring.basis(&equations, &mut useful)?;
     }
     if is_unit(&basis) || !is_finite(&basis, total) {
@@ -205,7 +208,8 @@ pub fn some_roots(system: &System, control: &Control) -> Result<(Representation,
         ) else {
             continue;
         };
-        let (degree, mut lifting) = (model.len() / (variables + 1), Lifting::new(model.len()));
+        let degree = model.len() / (variables + 1);
+        let mut lifting = Lifting::new(model.len());
         let mut guess = lifting.push(&first, &model);
         for prime in (1..MAX_PRIMES).map(Prime::nth) {
             if let Some(integers) = guess {

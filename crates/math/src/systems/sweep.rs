@@ -110,7 +110,8 @@ fn resultant(
     variable: usize,
     control: &Control,
 ) -> Result<Multivariate> {
-    let (a, b) = (a.coefficients_in(variable), b.coefficients_in(variable));
+    let a = a.coefficients_in(variable);
+    let b = b.coefficients_in(variable);
     let size = a.len() + b.len() - 2;
     if size > MAX_RESULTANT {
         return Err(too_hard());

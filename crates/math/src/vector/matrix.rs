@@ -193,12 +193,15 @@ impl<const BOTH: bool> Pass<'_, BOTH> {
         } else {
             mixed
         };
-        let (mut heads, mut tails, mut left) = ([right; ROWS], [right_tail; ROWS], [0.0; ROWS]);
+        let mut heads = [right; ROWS];
+        let mut tails = [right_tail; ROWS];
+        let mut left = [0.0; ROWS];
         let mut factors = [simd.splat_f64s(0.0); ROWS];
         let mut sums = factors;
         for row in 0..ROWS {
             let (head, tail) = S::as_simd_f64s(self.matrix.row(self.first + at + row));
-            (heads[row], tails[row]) = (&head[..right.len()], tail);
+            heads[row] = &head[..right.len()];
+            tails[row] = tail;
             if BOTH {
                 left[row] = self.left[self.first + at + row];
                 factors[row] = simd.splat_f64s(left[row]);
@@ -290,10 +293,8 @@ impl OuterProducts<'_> {
                 .padded_rows(&self.terms)
                 .chunks_exact(self.right.stride),
         ) {
-            let (left, right) = (
-                &left[top..][..ROWS],
-                S::as_simd_f64s(&right[column..][..width]).0,
-            );
+            let left = &left[top..][..ROWS];
+            let right = S::as_simd_f64s(&right[column..][..width]).0;
             let right: [S::f64s; VECTORS] = from_fn(|vector| right[vector]);
             for (sums, &factor) in sums.iter_mut().zip(left) {
                 let factor = simd.splat_f64s(factor);

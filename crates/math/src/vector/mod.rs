@@ -34,7 +34,8 @@ pub fn vectorized(work: impl FnMut()) {
 
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_head, a_tail), (b_head, b_tail)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let (a_head, a_tail) = a.as_chunks::<LANES>();
+    let (b_head, b_tail) = b.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
     for (a, b) in a_head.iter().zip(b_head) {
         sums = [

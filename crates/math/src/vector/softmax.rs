@@ -111,7 +111,8 @@ fn exponentiate<S: Simd>(simd: S, values: &mut [f64; LANES]) {
     const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
     const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
     const TAYLOR: [f64; 13] = {
-        let (mut terms, mut degree) = ([1.0; 13], 1);
+        let mut terms = [1.0; 13];
+        let mut degree = 1;
         while degree < terms.len() {
             terms[degree] = terms[degree - 1] / degree as f64;
             degree += 1;
@@ -129,7 +130,8 @@ fn exponentiate<S: Simd>(simd: S, values: &mut [f64; LANES]) {
         let k = simd.sub_f64s(*rounded, simd.splat_f64s(ROUNDER));
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2[0]), clamped);
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2[1]), r);
-        let (square, mut sum) = (simd.mul_f64s(r, r), simd.splat_f64s(TAYLOR[12]));
+        let square = simd.mul_f64s(r, r);
+        let mut sum = simd.splat_f64s(TAYLOR[12]);
         for pair in TAYLOR.as_chunks::<2>().0.iter().rev() {
             let low = simd.mul_add_e_f64s(simd.splat_f64s(pair[1]), r, simd.splat_f64s(pair[0]));
             sum = simd.mul_add_e_f64s(sum, square, low);

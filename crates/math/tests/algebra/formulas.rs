@@ -54,8 +54,10 @@ fn arithmetic_on_formulas_agrees_with_arithmetic_on_their_values() {
     ];
     for _ in 0..40 {
         let [a, b, c, d] = [(); 4].map(|()| random_multivariate(&mut random));
-        let (f, g) = (Formula::new(&a, &b), Formula::new(&c, &d));
-        let (x, y) = (a.at(&point) / b.at(&point), c.at(&point) / d.at(&point));
+        let f = Formula::new(&a, &b);
+        let g = Formula::new(&c, &d);
+        let x = a.at(&point) / b.at(&point);
+        let y = c.at(&point) / d.at(&point);
         assert_eq!((&f + &g).at(&point), Some(&x + &y));
         assert_eq!((&f / &g).at(&point), Some(&x / &y));
         assert_eq!(f.pow(-2).unwrap().at(&point), Some(x.pow(-2)));
@@ -87,10 +89,8 @@ fn powers_divisors_and_resultants_obey_their_definitions() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
     for _ in 0..40 {
         let mut draw = |_| Rational::new(random.random_range(-9..9), random.random_range(1..4));
-        let (roots, other): (Vec<_>, _) = (
-            (0..3).map(&mut draw).collect(),
-            Polynomial::new((0..5).map(draw).collect()),
-        );
+        let roots: Vec<_> = (0..3).map(&mut draw).collect();
+        let other: _ = Polynomial::new((0..5).map(draw).collect());
         let product = roots.iter().fold(Polynomial::one(), |p, r| {
             p * Polynomial::new(vec![-r, Rational::ONE])
         });

@@ -77,13 +77,12 @@ fn decimals_and_floats_are_correctly_rounded() {
 fn every_planted_root_is_found_once_and_in_order() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
     for _ in 0..100 {
-        let (mut product, mut planted) = (polynomial(&[3, 1, 1]), Vec::new());
+        let mut product = polynomial(&[3, 1, 1]);
+        let mut planted = Vec::new();
         for _ in 0..3 {
-            let (a, b, c) = (
-                random.random_range(-8..9),
-                random.random_range(1..5),
-                random.random_range(0..10),
-            );
+            let a = random.random_range(-8..9);
+            let b = random.random_range(1..5);
+            let c = random.random_range(0..10);
             product *= &(polynomial(&[-a, b]) * polynomial(&[-c, 0, 1]));
             planted.extend([a as f64 / b as f64, (c as f64).sqrt(), -(c as f64).sqrt()]);
         }
@@ -122,7 +121,8 @@ fn every_planted_root_is_found_once_and_in_order() {
 fn numbers_closer_than_any_float_are_told_apart() {
     let two = polynomial(&[-2, 0, 1]);
     let nearly = &two - Polynomial::constant(Rational::from(10).pow(-80));
-    let (x, y) = (roots(&two).remove(1), roots(&nearly).remove(1));
+    let x = roots(&two).remove(1);
+    let y = roots(&nearly).remove(1);
     assert_eq!(x.compare(&y), Ordering::Less);
     assert_eq!(sign_at(&nearly, &x), Ordering::Less);
     assert_eq!(

@@ -8,8 +8,10 @@ fn a_system_has_a_solution_or_a_combination_of_rows_that_refutes_it() {
     let control = Control::default();
     for seed in 0..400 {
         let mut dice = Dice::new(seed);
-        let (rows, columns) = (dice.between(1, 5), dice.between(1, 5));
-        let (matrix, rhs) = (dice.matrix(rows, columns, seed), dice.vector(rows, seed));
+        let rows = dice.between(1, 5);
+        let columns = dice.between(1, 5);
+        let matrix = dice.matrix(rows, columns, seed);
+        let rhs = dice.vector(rows, seed);
         let rank = rank(&matrix, &control).unwrap();
         let left = null_space(&transposed(&matrix, columns), rows, &control).unwrap();
         assert_eq!(left.len(), rows - rank);
@@ -43,7 +45,8 @@ fn a_system_has_a_solution_or_a_combination_of_rows_that_refutes_it() {
 fn large_square_systems_are_solved_exactly() {
     for seed in 0..10 {
         let mut dice = Dice::new(seed);
-        let (mut matrix, rhs) = (dice.matrix(24, 24, seed), dice.vector(24, seed));
+        let mut matrix = dice.matrix(24, 24, seed);
+        let rhs = dice.vector(24, seed);
         let solution = solve_unique(&matrix, &rhs, &Control::default())
             .unwrap()
             .unwrap();
@@ -65,7 +68,8 @@ fn float_factors_solve_a_system_and_its_transpose() {
     let floats = |values: &[Rational]| values.iter().map(Rational::to_f64).collect::<Vec<_>>();
     for size in [1, 2, 7, 40] {
         let mut dice = Dice::new(size as u64);
-        let (matrix, wanted) = (dice.matrix(size, size, 1), dice.vector(size, 1));
+        let matrix = dice.matrix(size, size, 1);
+        let wanted = dice.vector(size, 1);
         let lu = Lu::new(floats(&matrix.concat()), size).unwrap();
         let direct = lu.solve(&floats(&times(&matrix, &wanted)));
         let across = lu.solve_transposed(&floats(&times(&transposed(&matrix, size), &wanted)));
@@ -96,7 +100,8 @@ fn float_factors_solve_systems_of_every_size() {
                     .map(|entry| entry.to_f64() / 999.0),
             )
         };
-        let (square, wanted) = (floats(size * size), floats(size));
+        let square = floats(size * size);
+        let wanted = floats(size);
         let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let image =
             |matrix: &[f64]| Vec::from_iter(matrix.chunks(size).map(|row| product(row, &wanted)));
@@ -115,10 +120,8 @@ fn float_factors_solve_systems_of_every_size() {
         let entry = |cell: usize| {
             product(row(cell / size), row(cell % size)) + f64::from(cell / size == cell % size)
         };
-        let (definite, mut factors) = (
-            Vec::from_iter((0..size * size).map(entry)),
-            Cholesky::new(size),
-        );
+        let definite = Vec::from_iter((0..size * size).map(entry));
+        let mut factors = Cholesky::new(size);
         let fill =
             |row: usize, line: &mut [f64]| line.copy_from_slice(&definite[row * size..][..=row]);
         factors.factor(fill, &Control::default()).unwrap();

@@ -7,7 +7,8 @@ use crate::linear::Dice;
 fn lemke_solves_every_problem_with_a_positive_matrix() {
     for seed in 0..600 {
         let mut dice = Dice::new(seed);
-        let (size, spread) = (dice.between(1, 7), [1, 2, 1 << 40][seed as usize % 3]);
+        let size = dice.between(1, 7);
+        let spread = [1, 2, 1 << 40][seed as usize % 3];
         let mut draw = |shift: i64| -> Vec<Integer> {
             (0..size)
                 .map(|_| Integer::from(dice.between(0, spread) as i64 + shift))

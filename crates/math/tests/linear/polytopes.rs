@@ -12,8 +12,9 @@ fn vertices_are_the_feasible_solutions_of_square_subsystems() {
     let mut seen = 0;
     for seed in 0..250 {
         let mut dice = Dice::new(seed);
-        let (dimension, count, equations) =
-            (dice.between(1, 4), dice.between(4, 8), dice.between(0, 1));
+        let dimension = dice.between(1, 4);
+        let count = dice.between(4, 8);
+        let equations = dice.between(0, 1);
         let kind = if seed % 2 == 0 { 0 } else { seed };
         let rows = dice.matrix(count, dimension, kind);
         let rhs: Vec<Rational> = dice.vector(count, kind).iter().map(Rational::abs).collect();

@@ -97,7 +97,8 @@ fn every_verdict_agrees_with_the_corners() {
     let mut verdicts = [0; 3];
     for seed in 0..1500 {
         let mut dice = Dice::new(seed);
-        let (rows, columns) = (dice.between(0, 6), dice.between(0, 5));
+        let rows = dice.between(0, 6);
+        let columns = dice.between(0, 5);
         let problem = Problem::random(&mut dice, rows, columns, seed);
         let corners = problem.polyhedron().corners(&Control::default()).unwrap();
         let endless = corners
@@ -189,7 +190,8 @@ fn larger_programs_come_with_a_proof() {
         } else {
             (145, 150, 70)
         };
-        let (rows, columns) = (dice.between(low, high), dice.between(low, high));
+        let rows = dice.between(low, high);
+        let columns = dice.between(low, high);
         let mut problem = solvable(&mut dice, rows, columns, seed, one_in);
         problem.assert_optimal(&problem.solve().certain().unwrap());
 
@@ -214,10 +216,13 @@ fn larger_programs_come_with_a_proof() {
 
 /// Copies of one block, each tied to the next by a row. Each earns at most its `unit`, and can earn that.
 fn ring(copies: usize, alike: bool) -> (Program, Vec<(usize, Rational)>) {
-    let (mut program, mut costs) = (Program::new(), Vec::new());
+    let mut program = Program::new();
+    let mut costs = Vec::new();
     program.variables(2 * copies);
     for copy in 0..copies {
-        let (x, y, next) = (2 * copy, 2 * copy + 1, 2 * ((copy + 1) % copies));
+        let x = 2 * copy;
+        let y = 2 * copy + 1;
+        let next = 2 * ((copy + 1) % copies);
         program.constrain([(x, 3.into()), (y, 1.into())], Relation::AtMost, 1.into());
         program.constrain(
             [(y, 2.into()), (next, 1.into())],

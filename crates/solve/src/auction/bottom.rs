@@ -35,7 +35,8 @@ impl Bottom {
             .map(|(k, kind)| (kind.distribution.floor(), k))
             .collect();
         lows.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let ((value, kind), reserve) = (lows[0], auction.terms.reserve.to_f64());
+        let (value, kind) = lows[0];
+        let reserve = auction.terms.reserve.to_f64();
         let floor = reserve.max(if auction.kinds[kind].members.len() > 1 {
             value
         } else {

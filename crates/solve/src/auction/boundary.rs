@@ -402,7 +402,8 @@ impl<'a> Trial<'a> {
     /// What must be zero at the bottom, given the changes of each side's s there: the bid is the least that wins, or it
     /// leaves a leader's lowest type indifferent.
     fn condition<'b>(&self, changes: impl Iterator<Item = &'b Affine>) -> Result<Affine> {
-        let (problem, contest) = (self.problem, &self.contests[0]);
+        let problem = self.problem;
+        let contest = &self.contests[0];
         let mut condition = [0.0; MAX_ORDER + 1];
         condition[0] = contest.bid;
         condition[1] = 1.0;

@@ -65,11 +65,9 @@ impl Polynomials {
             .zip(distribution.value_by_position());
         let (cdf, value) = polynomials
             .ok_or_else(|| missing("the cdf is not a polynomial with rational coefficients"))?;
-        let (rivals, units, format) = (
-            auction.bidders() - 1,
-            auction.terms.units,
-            auction.terms.format,
-        );
+        let rivals = auction.bidders() - 1;
+        let units = auction.terms.units;
+        let format = auction.terms.format;
         if auction.utility.is_some() && format != Format::SecondPrice {
             return Err(missing("the bidders are not neutral to risk"));
         } else if !auction.is_exact {
@@ -110,7 +108,8 @@ impl Polynomials {
         let (margin, stake, expected) = match worth {
             None => (value.clone().into(), &value * &chance, value.clone()),
             Some(worth) => {
-                let (mut margin, mut stake) = (Quotient::from(Rational::ZERO), Polynomial::ZERO);
+                let mut margin = Quotient::from(Rational::ZERO);
+                let mut stake = Polynomial::ZERO;
                 let mut expected = Polynomial::ZERO;
                 for (exponent, factor) in by_own_exponent(worth, &value, &cdf, control)? {
                     let accrued = against_chance(&factor);
@@ -121,7 +120,8 @@ impl Polynomials {
                 (margin, stake, expected)
             }
         };
-        let (accrued, bidders) = (against_chance(&margin), auction.bidders().into());
+        let accrued = against_chance(&margin);
+        let bidders = auction.bidders().into();
         Ok(Polynomials {
             format,
             bidders,
@@ -147,10 +147,8 @@ impl Polynomials {
         let Some(worth) = worth else {
             return Ok(polynomials);
         };
-        let (over, under) = (
-            polynomials.margin.numerator(),
-            polynomials.margin.denominator(),
-        );
+        let over = polynomials.margin.numerator();
+        let under = polynomials.margin.denominator();
         let fall = Multivariate::from_polynomial(
             &(over * under.derivative() - over.derivative() * under),
             0,
@@ -288,7 +286,8 @@ impl Polynomials {
             self.cutoff(reserve, control)
                 .map(|cutoff| cutoff.unwrap_or(Rational::ONE.into()))
         };
-        let (actual, ideal): (Real, Real) = (position(reserve)?, position(&Rational::ZERO)?);
+        let actual: Real = position(reserve)?;
+        let ideal: Real = position(&Rational::ZERO)?;
         if actual.compare(&ideal).is_eq() {
             return Ok(Some(Rational::ONE.into()));
         }
@@ -327,7 +326,8 @@ impl Polynomials {
 
     /// The reserve that earns most, and what it earns (Riley and Samuelson, "Optimal auctions", 1981).
     pub fn best_reserve(&self, control: &Control) -> Result<(Real, Real)> {
-        let (survival, density) = (Polynomial::one() - &self.cdf, self.cdf.derivative());
+        let survival = Polynomial::one() - &self.cdf;
+        let density = self.cdf.derivative();
         // A positive multiple of the slope of the revenue in the cutoff.
         let slope = without_root_at_zero(&match self.is_private {
             true => self.value.derivative() * survival - &self.value * density,
@@ -340,7 +340,8 @@ impl Polynomials {
             vec![Rational::ONE.into()],
         ]
         .concat();
-        let (mut best, mut was_rising): (Option<(&Real, Real)>, _) = (None, true);
+        let mut best: Option<(&Real, Real)> = None;
+        let mut was_rising: _ = true;
         for (k, turn) in turns.iter().enumerate() {
             let is_rising = match turns.get(k + 1).map(|next| rational_between(turn, next)) {
                 Some(None) => continue,

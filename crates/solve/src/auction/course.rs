@@ -125,7 +125,8 @@ impl Courses {
     }
 
     pub fn bid(&self, side: usize, value: f64) -> Result<f64> {
-        let (course, least) = (&self.sides[side], self.bottom.bid);
+        let course = &self.sides[side];
+        let least = self.bottom.bid;
         if let Some(leader) = &self.bottom.leader {
             let is_rival = course.distribution.floor() < leader.value;
             if value <= if is_rival { least } else { leader.value } {
@@ -139,7 +140,8 @@ impl Courses {
     }
 
     pub fn chance(&self, side: usize, value: f64) -> Result<f64> {
-        let (course, point) = (&self.sides[side], self.point(side, value)?);
+        let course = &self.sides[side];
+        let point = self.point(side, value)?;
         let ln_chance = course.distribution.ln_cdf(value)?;
         let own = course.ln_chances.at(point);
         let ln_rivals = self.places.at(point) - own;

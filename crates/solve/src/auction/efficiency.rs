@@ -170,7 +170,8 @@ fn shortfall_at(value: &Function, units: usize, signals: &mut [f64]) -> Result<f
 
 /// What is lost on average by giving the units to the highest signals, and an estimate of its error.
 fn shortfall(ranked: &Ranked, value: &Function) -> Result<(f64, f64)> {
-    let (distribution, control) = (ranked.distribution(), &ranked.control);
+    let distribution = ranked.distribution();
+    let control = &ranked.control;
     let bidders = ranked.auction.bidders();
     if bidders == 2 {
         let (low, high) = distribution.range();

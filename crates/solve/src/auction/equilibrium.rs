@@ -72,7 +72,8 @@ impl Conduct {
     }
 
     pub(super) fn pay_as_bid(bid: &Schedule, win: &Schedule) -> Schedule {
-        let (bid_at, win_at) = (bid.inside.clone(), win.inside.clone());
+        let bid_at = bid.inside.clone();
+        let win_at = win.inside.clone();
         let error = bid.error + win.error * bid.distribution.scale();
         Schedule::new(&bid.distribution, &bid.cutoff, error, move |value| {
             Ok(bid_at(value)? * win_at(value)?)
@@ -94,8 +95,9 @@ pub fn equilibrium(auction: &Auction, control: &Control) -> Result<Equilibrium> 
     match closed {
         Ok((conduct, polynomials)) => {
             found.compare(&conduct.bid, control)?;
-            (found.conduct, found.method, found.polynomials) =
-                (vec![conduct], Method::ClosedForm, Some(polynomials.into()));
+            found.conduct = vec![conduct];
+            found.method = Method::ClosedForm;
+            found.polynomials = Some(polynomials.into());
         }
         Err(Error::Limit(why)) => found.inexact_because = Some(why),
         Err(error) => return Err(error),
@@ -155,7 +157,8 @@ pub(super) fn unchecked(
 }
 
 fn refuse_the_unsolved(auction: &Auction) -> Result<()> {
-    let (terms, is_common) = (&auction.terms, auction.value.is_some());
+    let terms = &auction.terms;
+    let is_common = auction.value.is_some();
     for distribution in auction
         .kinds
         .iter()
@@ -194,7 +197,8 @@ impl Equilibrium {
     /// Whether a range of signals makes one bid, so that the chance to win is not that of having a high signal.
     pub fn has_ties(&self) -> Result<bool> {
         const STEPS: u32 = 64;
-        let (bid, auction) = (&self.conduct[0].bid, self.auction());
+        let bid = &self.conduct[0].bid;
+        let auction = self.auction();
         let Some(cutoff) = bid.cutoff.as_ref().filter(|_| auction.value.is_some()) else {
             return Ok(false);
         };

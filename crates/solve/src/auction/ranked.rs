@@ -61,10 +61,8 @@ impl Ranked {
         let Some(worth) = &self.worth else {
             return Ok(own);
         };
-        let (ln_all, base) = (
-            self.ln_chance(beaten)?,
-            worth.at(own, beaten, &self.control)?,
-        );
+        let ln_all = self.ln_chance(beaten)?;
+        let base = worth.at(own, beaten, &self.control)?;
         if !ln_all.is_finite() {
             return Ok(base);
         }
@@ -82,7 +80,8 @@ impl Ranked {
 
     /// The least signal at which bidding this reserve is worth it.
     pub fn cutoff(&self, reserve: &Rational) -> Result<Option<Real>> {
-        let (distribution, auction) = (self.distribution(), &*self.auction);
+        let distribution = self.distribution();
+        let auction = &*self.auction;
         let pays_to_lose = auction.terms.format == Format::AllPay && reserve.is_positive();
         if self.worth.is_none() && !pays_to_lose {
             let is_reached = distribution.high().is_none_or(|high| reserve <= high);
@@ -115,8 +114,10 @@ impl Ranked {
     }
 
     pub fn conduct(&self) -> Result<Conduct> {
-        let (distribution, terms) = (self.distribution(), &self.auction.terms);
-        let (cutoff, reserve) = (self.cutoff(&terms.reserve)?, terms.reserve.to_f64());
+        let distribution = self.distribution();
+        let terms = &self.auction.terms;
+        let cutoff = self.cutoff(&terms.reserve)?;
+        let reserve = terms.reserve.to_f64();
         let high = distribution.range().1;
         let range = (cutoff.as_ref().map_or(high, Real::to_f64), high);
         // Revenue adds up the errors of all the bidders' payments.
@@ -173,11 +174,10 @@ impl Ranked {
     }
 
     fn first_price(&self, range: (f64, f64)) -> Result<Curve> {
-        let (caution, accuracy) = (Caution::new(&self.auction)?, self.accuracy(1.0));
-        let (worth, weight) = (
-            |signal| self.worth_at_the_margin(signal),
-            |signal| self.ln_chance(signal),
-        );
+        let caution = Caution::new(&self.auction)?;
+        let accuracy = self.accuracy(1.0);
+        let worth = |signal| self.worth_at_the_margin(signal);
+        let weight = |signal| self.ln_chance(signal);
         let rate = |worth: f64, _, bid: f64| caution.fear(worth - bid);
         if weight(range.0)?.is_finite() {
             Curve::solution(
@@ -195,17 +195,13 @@ impl Ranked {
 
     /// What is bid over the reserve.
     fn all_pay(&self, range: (f64, f64), accuracy: Accuracy) -> Result<Curve> {
-        let (worth, weight) = (
-            |signal| self.worth_at_the_margin(signal),
-            |signal| self.chance(signal),
-        );
+        let worth = |signal| self.worth_at_the_margin(signal);
+        let weight = |signal| self.chance(signal);
         if self.auction.utility.is_none() {
             return Curve::integral(&worth, &weight, &[range.0, range.1], accuracy);
         }
-        let (caution, reserve) = (
-            Caution::new(&self.auction)?,
-            self.auction.terms.reserve.to_f64(),
-        );
+        let caution = Caution::new(&self.auction)?;
+        let reserve = self.auction.terms.reserve.to_f64();
         let rate = |value, chance, extra: f64| caution.all_pay_rate(value, chance, reserve + extra);
         Curve::solution(
             &worth,

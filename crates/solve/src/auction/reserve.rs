@@ -152,7 +152,8 @@ fn slope(ranked: &Ranked, cutoff: f64) -> Result<f64> {
 
 /// The cutoffs at which the revenue stops rising, where revenue equivalence holds.
 fn peaks(ranked: &Ranked) -> Result<Vec<f64>> {
-    let (auction, control) = (&*ranked.auction, &ranked.control);
+    let auction = &*ranked.auction;
+    let control = &ranked.control;
     let (low, high) = span(auction)?;
     let near_low = (2..12).rev().map(|k| 0.125f64.powi(k) / 8.0);
     let shares = near_low.chain((1..SLOPE_SAMPLES).map(|k| k as f64 / SLOPE_SAMPLES as f64));
@@ -169,7 +170,8 @@ fn peaks(ranked: &Ranked) -> Result<Vec<f64>> {
     }
     points.retain(|&x| low < x && x < high);
     points.sort_by(f64::total_cmp);
-    let (mut peaks, mut rising_at) = (Vec::new(), Some(low));
+    let mut peaks = Vec::new();
+    let mut rising_at = Some(low);
     for x in points {
         control.check()?;
         let is_rising = slope(ranked, x)? > 0.0;
@@ -191,7 +193,8 @@ fn peaks(ranked: &Ranked) -> Result<Vec<f64>> {
 }
 
 fn best_peak(ranked: &Ranked) -> Result<f64> {
-    let (auction, control) = (&*ranked.auction, &ranked.control);
+    let auction = &*ranked.auction;
+    let control = &ranked.control;
     let mut best = (f64::NEG_INFINITY, 0.0);
     for cutoff in peaks(ranked)? {
         let chance = if auction.terms.format == Format::AllPay {
@@ -216,7 +219,8 @@ fn best_peak(ranked: &Ranked) -> Result<f64> {
 }
 
 fn search(ranked: &Ranked) -> Result<f64> {
-    let (auction, control) = (&*ranked.auction, &ranked.control);
+    let auction = &*ranked.auction;
+    let control = &ranked.control;
     let (low, high) = span(auction)?;
     let low = if auction.terms.format == Format::AllPay {
         0.0

@@ -34,7 +34,8 @@ impl Equilibrium {
 
     /// With an estimate of its error.
     pub(super) fn integrated_revenue(&self, control: &Control) -> Result<(f64, f64)> {
-        let (mut revenue, mut error) = (0.0, 0.0);
+        let mut revenue = 0.0;
+        let mut error = 0.0;
         for (kind, conduct) in self.conduct.iter().enumerate() {
             let payment = &conduct.payment;
             let total = self.total(kind, &payment.cutoff, &*payment.inside, control)?;
@@ -62,10 +63,8 @@ impl Equilibrium {
         control: &Control,
     ) -> Result<Curve> {
         let like = &self.conduct[kind].payment;
-        let (distribution, count) = (
-            &like.distribution,
-            self.auction().kinds[kind].members.len() as f64,
-        );
+        let distribution = &like.distribution;
+        let count = self.auction().kinds[kind].members.len() as f64;
         let high = distribution.range().1;
         let accuracy = Accuracy {
             tolerance: (TOLERANCE * self.ranked.scale()).max(like.error / 16.0),

@@ -43,7 +43,8 @@ impl Schedule {
         error: f64,
         inside: impl Fn(f64) -> Result<f64> + Send + Sync + 'static,
     ) -> Schedule {
-        let (distribution, cutoff) = (distribution.clone(), cutoff.clone());
+        let distribution = distribution.clone();
+        let cutoff = cutoff.clone();
         Schedule {
             distribution,
             cutoff,

@@ -38,9 +38,11 @@ pub(super) fn first_price(
     purpose: Purpose,
     control: &Control,
 ) -> Result<Vec<Conduct>> {
-    let (caution, scale) = (Caution::new(auction)?, auction.scale());
+    let caution = Caution::new(auction)?;
+    let scale = auction.scale();
     let bottom = Bottom::new(auction, &caution)?;
-    let (least_bid, kinds) = (bottom.bid, &auction.kinds);
+    let least_bid = bottom.bid;
+    let kinds = &auction.kinds;
     let competing: Vec<usize> = (0..kinds.len())
         .filter(|&k| kinds[k].distribution.range().1 > least_bid + 10.0 * BOTTOM * scale)
         .collect();
@@ -61,7 +63,8 @@ pub(super) fn first_price(
         tops.extend(std::iter::repeat_n(top, members.len().min(2)));
     }
     tops.sort_by(|a, b| b.total_cmp(a));
-    let (mut courses, mut error) = (None, 4.0 * f64::EPSILON * least_bid.abs());
+    let mut courses = None;
+    let mut error = 4.0 * f64::EPSILON * least_bid.abs();
     let mut ln_no_sale = 0.0;
     for side in &sides {
         ln_no_sale += side.count * side.distribution.ln_cdf(least_bid)?;
@@ -87,10 +90,12 @@ pub(super) fn first_price(
                 found.1
             )));
         }
-        (courses, error) = (Some(Arc::new(found.0)), error + found.1);
+        courses = Some(Arc::new(found.0));
+        error = error + found.1;
     }
     let conduct = |kind: usize| {
-        let (distribution, reserve) = (&kinds[kind].distribution, &auction.terms.reserve);
+        let distribution = &kinds[kind].distribution;
+        let reserve = &auction.terms.reserve;
         let cutoff = distribution
             .high()
             .is_none_or(|high| reserve <= high)
@@ -105,7 +110,8 @@ pub(super) fn first_price(
             }
         });
         let side = competing.iter().position(|&k| k == kind);
-        let (course, same) = (courses.clone().zip(side), courses.clone().zip(side));
+        let course = courses.clone().zip(side);
+        let same = courses.clone().zip(side);
         // A value too low ever to win is bid in full, which keeps the others from bidding less.
         let bid = move |value: f64| {
             Ok(course
@@ -118,10 +124,8 @@ pub(super) fn first_price(
             Some((all, side)) => all.chance(*side, value),
             None => Ok(f64::from(side.is_some())),
         };
-        let (bid, win) = (
-            Schedule::new(distribution, &cutoff, error, bid),
-            Schedule::new(distribution, &cutoff, error / scale, win),
-        );
+        let bid = Schedule::new(distribution, &cutoff, error, bid);
+        let win = Schedule::new(distribution, &cutoff, error / scale, win);
         let payment = Conduct::pay_as_bid(&bid, &win);
         Conduct::new(bid, win, payment, &auction.terms)
     };

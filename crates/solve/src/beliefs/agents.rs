@@ -80,10 +80,8 @@ impl<'a> Agents<'a> {
         let start = |(node, weight): (usize, Multivariate)| {
             weight.terms().to_vec().into_iter().map(move |t| (node, t))
         };
-        let (mut pending, mut terms) = (
-            Vec::from_iter(weighted.into_iter().flat_map(start)),
-            Vec::new(),
-        );
+        let mut pending = Vec::from_iter(weighted.into_iter().flat_map(start));
+        let mut terms = Vec::new();
         while let Some((node, term)) = pending.pop() {
             if let Node::Leaf(payoffs) = self.tree.node(node) {
                 terms.push((term.0, term.1 * &payoffs[player]));

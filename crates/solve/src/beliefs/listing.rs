@@ -180,7 +180,9 @@ impl Listing {
             .into_iter()
             .map(|one| (Assessment::new(one.profile, Vec::new()), one.component));
         let (equilibria, component_of) = list.unzip();
-        let (sets, doubt, stopped) = (checked.sets, checked.doubt, checked.stopped);
+        let sets = checked.sets;
+        let doubt = checked.doubt;
+        let stopped = checked.stopped;
         Ok(Listing {
             equilibria,
             component_of,
@@ -214,7 +216,8 @@ impl Listing {
 
     /// Adds components.
     pub(super) fn append(&mut self, more: Listing) {
-        let (components, count) = (self.components(), self.equilibria.len());
+        let components = self.components();
+        let count = self.equilibria.len();
         self.component_of.extend(
             more.component_of
                 .iter()
@@ -255,7 +258,8 @@ impl Listing {
     /// Keeps the first of those with equal keys, in the place of them all.
     pub(super) fn merge_by<K: Hash + Eq>(&mut self, key: impl Fn(&Assessment) -> K) {
         let numbers = number_distinct(self.equilibria.iter().map(key)).1;
-        let (mut firsts, mut joined) = (Vec::new(), UnionFind::new(self.components()));
+        let mut firsts = Vec::new();
+        let mut joined = UnionFind::new(self.components());
         for (place, &number) in numbers.iter().enumerate() {
             firsts.extend((number == firsts.len()).then_some(place));
             joined.union(self.component_of[place], self.component_of[firsts[number]]);

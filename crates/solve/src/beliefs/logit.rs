@@ -77,15 +77,13 @@ impl<'a> AgentValues<'a> {
         let ways = |infoset: usize| {
             let top = last_common_node(tree, infoset);
             let way = |(place, node): (usize, usize)| {
-                let (mut way, mut flukes) = (
-                    Way {
-                        place,
-                        node,
-                        chance: Rational::ONE,
-                        moves: Vec::new(),
-                    },
-                    0,
-                );
+                let mut way = Way {
+                    place,
+                    node,
+                    chance: Rational::ONE,
+                    moves: Vec::new(),
+                };
+                let mut flukes = 0;
                 for (above, branch) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
                     match tree.node(above) {
                         Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => {
@@ -164,8 +162,11 @@ impl Values for AgentValues<'_> {
     }
 
     fn evaluate(&self, logs: &[f64], _: f64, values: &mut [f64], jacobian: &mut [f64]) {
-        let (tree, players, size) = (self.tree, self.tree.players().len(), logs.len());
-        let (mut odds, mut worth) = (vec![1.0; tree.node_count()], self.payoffs.clone());
+        let tree = self.tree;
+        let players = self.tree.players().len();
+        let size = logs.len();
+        let mut odds = vec![1.0; tree.node_count()];
+        let mut worth = self.payoffs.clone();
         for node in (1..tree.node_count()).rev() {
             let (parent, branch) = tree.parent(node).unwrap_or_default();
             odds[node] = self.move_into(node).map_or_else(
@@ -178,9 +179,8 @@ impl Values for AgentValues<'_> {
         }
         let mut reach = vec![0.0; tree.node_count()];
         for (infoset, ways) in self.ways.iter().enumerate() {
-            let (belief, worth) = (self.belief(infoset, logs), |node: usize| {
-                worth[node * players + tree.mover(infoset)]
-            });
+            let belief = self.belief(infoset, logs);
+            let worth = |node: usize| worth[node * players + tree.mover(infoset)];
             let choices = |way: &Way| tree.moves(infoset).zip(tree.children(way.node));
             for (way, weight) in ways.iter().zip(&belief) {
                 choices(way).for_each(|(own, child)| values[own] += weight * worth(child));
@@ -265,7 +265,8 @@ impl<'a> Limit<'a> {
         };
         let believed: Vec<Vec<&Way>> = values.ways.iter().enumerate().map(believed).collect();
         // Only the ratios between believed nodes matter, so the logarithms are projected on those, which keeps them small.
-        let (mut basis, mut sizes) = (Vec::<Vec<f64>>::new(), vec![0.0; logs.len()]);
+        let mut basis = Vec::<Vec<f64>>::new();
+        let mut sizes = vec![0.0; logs.len()];
         for pair in believed.iter().flat_map(|ways| ways.windows(2)) {
             let mut ratio = vec![0.0; logs.len()];
             for (way, sign) in pair.iter().zip([1.0, -1.0]) {
@@ -338,7 +339,8 @@ impl<'a> Limit<'a> {
                 .all(|way| way.moves.contains(own))
         };
         for way in &self.believed[infoset] {
-            let (mut monomial, mut factor) = (Monomial::default(), way.chance.clone());
+            let mut monomial = Monomial::default();
+            let mut factor = way.chance.clone();
             for &own in way.moves.iter().filter(|own| !is_shared(own)) {
                 let tremble = self.trembles.iter().position(|&(slip, _)| slip == own);
                 tremble
@@ -388,7 +390,8 @@ impl<'a> Limit<'a> {
     }
 
     fn solved(&self, control: &Control) -> Result<Option<Assessment>> {
-        let (tree, guess) = (self.values.tree, self.guess());
+        let tree = self.values.tree;
+        let guess = self.guess();
         let agents = Agents {
             tree,
             variables: (0..tree.move_count())
@@ -413,10 +416,8 @@ impl<'a> Limit<'a> {
         );
         for infoset in 0..tree.infoset_count() {
             control.check()?;
-            let (moves, values) = (
-                tree.moves(infoset),
-                agents.values(infoset, &self.weights(infoset)),
-            );
+            let moves = tree.moves(infoset);
+            let values = agents.values(infoset, &self.weights(infoset));
             system.zero.push(
                 moves
                     .clone()

@@ -23,7 +23,8 @@ pub(super) fn listed(
     read: impl Fn(&Equilibrium, &Control) -> Result<Assessment>,
     control: &Control,
 ) -> Result<Listing> {
-    let (stopped, mut equilibria) = (found.doubt == Some(Doubt::Stopped), Vec::new());
+    let stopped = found.doubt == Some(Doubt::Stopped);
+    let mut equilibria = Vec::new();
     let mut patience = Patience::new(stopped, control);
     for one in &found.listed {
         let Some(assessment) = patience.attempt(|control| read(one, control))? else {
@@ -172,7 +173,8 @@ fn checked(
     concept: Concept,
     control: &Control,
 ) -> Result<Listing> {
-    let (mut patience, mut kept) = (Patience::new(listing.stopped, control), Vec::new());
+    let mut patience = Patience::new(listing.stopped, control);
+    let mut kept = Vec::new();
     for one in &listing.equilibria {
         let best = patience.attempt(|control| {
             deviation_beyond(tree, &one.profile, concept, &one.tolerance(tree), control)

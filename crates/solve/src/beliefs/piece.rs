@@ -231,7 +231,9 @@ impl Sieve<'_> {
         set: Vec<usize>,
         faces: &mut Vec<Vec<usize>>,
     ) -> Result<()> {
-        let (tree, mut pending, mut next) = (self.tree, IndexSet::from([set]), 0);
+        let tree = self.tree;
+        let mut pending = IndexSet::from([set]);
+        let mut next = 0;
         while let Some(face) = pending.get_index(next).cloned() {
             self.control.report("faces", next as u64, None)?;
             next += 1;

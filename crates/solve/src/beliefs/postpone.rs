@@ -34,7 +34,8 @@ fn settle(tree: &Tree, mut pending: Vec<(usize, Rational)>) -> Vec<(usize, Ratio
 
 impl Postponed {
     pub fn new(tree: &Tree, control: &Control) -> Result<Postponed> {
-        let (mut builder, mut advanced) = (TreeBuilder::new(tree.players().into()), Vec::new());
+        let mut builder = TreeBuilder::new(tree.players().into());
+        let mut advanced = Vec::new();
         let mut pending = vec![vec![(0, Rational::ONE)]];
         while let Some(nodes) = pending.pop() {
             control.check()?;

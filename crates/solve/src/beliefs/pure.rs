@@ -106,8 +106,10 @@ impl<'a> Search<'a> {
         found: &mut Vec<Assessment>,
     ) -> Result<Option<String>> {
         let tree = self.tree;
-        let (mut branches, mut doubt) = (Vec::<Branch>::new(), None);
-        let (mut open, mut chosen) = (vec![true; tree.move_count()], None);
+        let mut branches = Vec::<Branch>::new();
+        let mut doubt = None;
+        let mut open = vec![true; tree.move_count()];
+        let mut chosen = None;
         // A set at which every move has just failed is tried first, so that the search backs up to the cause at once.
         let mut culprit = None;
         for step in 0.. {
@@ -173,7 +175,8 @@ impl<'a> Search<'a> {
                 .untried
                 .pop()
                 .expect("a branch that is kept has a move to try");
-            (open, chosen) = (branch.open.clone(), Some((branch.infoset, own)));
+            open = branch.open.clone();
+            chosen = Some((branch.infoset, own));
             tree.moves(branch.infoset)
                 .for_each(|other| open[other] = other == own);
         }
@@ -190,7 +193,8 @@ impl<'a> Search<'a> {
 
     /// The set to decide next, and whether play is sure to reach it.
     fn next_set(&self, open: &Open, culprit: Option<usize>) -> Option<(usize, bool)> {
-        let (tree, mut pending) = (self.tree, vec![0]);
+        let tree = self.tree;
+        let mut pending = vec![0];
         while let Some(node) = pending.pop() {
             match tree.node(node) {
                 Node::Leaf(_) => {}
@@ -246,7 +250,8 @@ impl<'a> Search<'a> {
     }
 
     fn bound(&mut self, node: usize, open: &Open) {
-        let (tree, players) = (self.tree, self.tree.players().len());
+        let tree = self.tree;
+        let players = self.tree.players().len();
         for player in 0..players {
             let below = tree
                 .children(node)
@@ -265,10 +270,8 @@ impl<'a> Search<'a> {
                         .zip(tree.moves(infoset))
                         .filter(|&(_, own)| open[own])
                         .map(|(ends, _)| ends);
-                    let (least, most) = (
-                        live.clone().map(|ends| &ends.0).min(),
-                        live.map(|ends| &ends.1).max(),
-                    );
+                    let least = live.clone().map(|ends| &ends.0).min();
+                    let most = live.map(|ends| &ends.1).max();
                     (
                         least.cloned().unwrap_or_default(),
                         most.cloned().unwrap_or_default(),
@@ -280,11 +283,9 @@ impl<'a> Search<'a> {
 
     /// By node, by action: the mover's bounds.
     fn prospects(&self, infoset: usize) -> Vec<Vec<&(Rational, Rational)>> {
-        let (tree, players, mover) = (
-            self.tree,
-            self.tree.players().len(),
-            self.tree.mover(infoset),
-        );
+        let tree = self.tree;
+        let players = self.tree.players().len();
+        let mover = self.tree.mover(infoset);
         let after = |node| {
             tree.children(node)
                 .map(|child| &self.bounds[child * players + mover])
@@ -294,7 +295,8 @@ impl<'a> Search<'a> {
     }
 
     fn close_beaten(&self, infoset: usize, open: &mut Open) -> bool {
-        let (prospects, moves) = (self.prospects(infoset), self.tree.moves(infoset));
+        let prospects = self.prospects(infoset);
+        let moves = self.tree.moves(infoset);
         // The nodes that may still get weight, with that weight and whether they are sure to.
         let mut weighted = Vec::new();
         for (way, ends) in self.ways[infoset].iter().zip(&prospects) {
@@ -325,7 +327,8 @@ impl<'a> Search<'a> {
             if open[moves.start + action]
                 && (0..moves.len()).any(|rival| rival != action && beats(rival, action))
             {
-                (open[moves.start + action], changed) = (false, true);
+                open[moves.start + action] = false;
+                changed = true;
             }
         }
         changed
@@ -333,10 +336,8 @@ impl<'a> Search<'a> {
 
     /// Whether some belief could still make a move best. No single rival need show that none can.
     fn is_defensible(&self, infoset: usize, own: usize) -> Result<bool> {
-        let (prospects, action) = (
-            self.prospects(infoset),
-            own - self.tree.moves(infoset).start,
-        );
+        let prospects = self.prospects(infoset);
+        let action = own - self.tree.moves(infoset).start;
         if prospects
             .iter()
             .any(|ends| ends.iter().all(|rival| rival.0 <= ends[action].1))

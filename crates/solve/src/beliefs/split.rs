@@ -25,7 +25,9 @@ pub struct Layout {
 
 /// The sets of a piece, and those that it is sure to reach.
 fn sets_of(piece: &Piece) -> (Vec<usize>, Vec<usize>) {
-    let (tree, mut inside, mut node) = (piece.tree, Vec::new(), piece.root);
+    let tree = piece.tree;
+    let mut inside = Vec::new();
+    let mut node = piece.root;
     while node < tree.subtree(piece.root).end {
         let is_exit = piece.exits.binary_search(&node).is_ok();
         inside.push((node, is_exit));
@@ -35,7 +37,8 @@ fn sets_of(piece: &Piece) -> (Vec<usize>, Vec<usize>) {
             node + 1
         };
     }
-    let (mut all, mut sure) = (Vec::new(), Vec::<Vec<usize>>::new());
+    let mut all = Vec::new();
+    let mut sure = Vec::<Vec<usize>>::new();
     for (node, is_exit) in inside.into_iter().rev() {
         let below = sure
             .split_off(

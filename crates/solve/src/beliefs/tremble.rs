@@ -95,11 +95,9 @@ impl Ring for Perturbed {
     }
 
     fn cross(a: &Perturbed, b: &Perturbed, c: &Perturbed, d: &Perturbed) -> Perturbed {
-        let ((x, left), (y, right), zero) = (
-            Perturbed::factors(a, b),
-            Perturbed::factors(c, d),
-            &Integer::ZERO,
-        );
+        let (x, left) = Perturbed::factors(a, b);
+        let (y, right) = Perturbed::factors(c, d);
+        let zero = &Integer::ZERO;
         let term = |k: usize| {
             Integer::cross(
                 x,
@@ -153,8 +151,10 @@ pub(super) fn equilibrium(
     } = lcp(tree, control)?;
     let constants =
         |row: Vec<Integer>| Vec::from_iter(row.into_iter().map(|entry| Perturbed::term(entry, 0)));
-    let (m, mut q) = (Vec::from_iter(m.into_iter().map(constants)), constants(q));
-    let (mut orders, parents) = (Vec::new(), tree.parent_moves());
+    let m = Vec::from_iter(m.into_iter().map(constants));
+    let mut q = constants(q);
+    let mut orders = Vec::new();
+    let parents = tree.parent_moves();
     for (infoset, parent) in parents.iter().enumerate() {
         let before = parent.map_or(0, |parent| orders[parent]);
         orders.extend(tree.moves(infoset).map(|own| before + order(own)));
@@ -196,14 +196,17 @@ pub(super) fn equilibrium(
     let weights: Vec<(usize, Rational)> = (0..tree.move_count()).map(lowest).collect();
     // An outcome that chance never draws is less likely than any tremble.
     let reach = |node: usize| {
-        let (mut orders, mut size, mut counted) = ((0, 0), Rational::ONE, Vec::new());
+        let mut orders = (0, 0);
+        let mut size = Rational::ONE;
+        let mut counted = Vec::new();
         for (above, branch) in tree.ancestors(node) {
             match tree.node(above) {
                 Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => orders.0 += 1,
                 Node::Chance(lottery) => size *= &lottery.probabilities[branch],
                 Node::Decision { player, infoset } if !counted.contains(&player) => {
                     let (order, coefficient) = &weights[tree.moves(infoset).start + branch];
-                    (orders.1, size) = (orders.1 + order, size * coefficient);
+                    orders.1 = orders.1 + order;
+                    size = size * coefficient;
                     counted.push(player);
                 }
                 _ => {}

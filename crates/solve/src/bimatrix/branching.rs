@@ -30,7 +30,8 @@ pub(super) fn branch(
     harvest: &Harvest,
     control: &Control,
 ) -> Result<()> {
-    let (polytope, is_symmetric) = (&grounds[0].polytope, harvest.scope.is_symmetric);
+    let polytope = &grounds[0].polytope;
+    let is_symmetric = harvest.scope.is_symmetric;
     let search = Search {
         is_symmetric,
         labels: polytope.labels(),
@@ -218,7 +219,8 @@ impl<'a> Search<'a> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut work = 0.0;
         for _ in 0..PROBES {
-            let (mut next, mut weight) = (Some(root.clone()), cost_of_node / f64::from(PROBES));
+            let mut next = Some(root.clone());
+            let mut weight = cost_of_node / f64::from(PROBES);
             while let Some(mut node) = next.take().filter(|node| !self.is_leaf(node)) {
                 self.control.check()?;
                 work += weight;

@@ -39,7 +39,8 @@ impl Structure {
             (a.max(left + 1), b.max(right + 1))
         });
         let mut joined = UnionFind::new(lefts + rights);
-        let (mut of_left, mut of_right) = (vec![Vec::new(); lefts], vec![Vec::new(); rights]);
+        let mut of_left = vec![Vec::new(); lefts];
+        let mut of_right = vec![Vec::new(); rights];
         for &(left, right) in pairs {
             joined.union(left, lefts + right);
             of_left[left].push(right);

@@ -19,7 +19,8 @@ pub struct Commitment {
 
 pub fn commit(table: &Table, leader: usize, control: &Control) -> Result<Commitment> {
     super::require_two_players(table)?;
-    let (polytopes, follower) = (Polytope::both(table), 1 - leader);
+    let polytopes = Polytope::both(table);
+    let follower = 1 - leader;
     let (mix, reply) = best_inducement(table, &polytopes[leader], &polytopes[follower], control)?;
     let mut profile = table.pure_profile(reply * table.stride(follower));
     profile[leader] = mix;

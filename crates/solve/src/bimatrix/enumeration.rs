@@ -85,10 +85,8 @@ pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Res
     if outcome == Err(Error::Stopped) {
         // The search finds equilibria in no useful order, and the pure ones are known anyway.
         corners.retain(|corner| corner.support_size() > 2);
-        let (most, grace) = (
-            SALVAGED.div_ceil(table.sizes().iter().sum()),
-            control.with_grace(),
-        );
+        let most = SALVAGED.div_ceil(table.sizes().iter().sum());
+        let grace = control.with_grace();
         discard(corners.split_off(most.min(corners.len())));
         let certified =
             |profile: Vec<Vec<_>>| scope.certified(table, [&profile[0], &profile[1]], &grace);

@@ -114,10 +114,8 @@ impl Equilibria {
         let corner_of: FxHashMap<(usize, usize), usize> =
             self.pairs.iter().copied().zip(0..).collect();
         sets.sort_by_key(|[left, right]| Reverse(left.len() + right.len()));
-        let (mut largest, mut sets_at) = (
-            Vec::<([Vec<usize>; 2], usize)>::new(),
-            vec![Vec::new(); self.corners.len()],
-        );
+        let mut largest = Vec::<([Vec<usize>; 2], usize)>::new();
+        let mut sets_at = vec![Vec::new(); self.corners.len()];
         let mut joined = UnionFind::new(self.corners.len());
         for set in sets {
             control.check()?;

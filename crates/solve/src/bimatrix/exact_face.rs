@@ -143,7 +143,8 @@ impl ExactFace {
         if !greedy {
             return short.min_by_key(|&row| tableau.basic()[row]);
         }
-        let (value, scale) = (|row| tableau.rhs(row), |row| tableau.denominator(row));
+        let value = |row| tableau.rhs(row);
+        let scale = |row| tableau.denominator(row);
         least(short, |a, b| {
             Ring::signum(&Integer::cross(value(a), scale(b), value(b), scale(a)))
         })
@@ -152,7 +153,8 @@ impl ExactFace {
 
     /// The dual ratio test, among the row's positive or negative entries.
     fn entering(&self, row: usize, positive: bool) -> Option<usize> {
-        let (costs, rates) = (self.tableau.entries(0), self.tableau.entries(row));
+        let costs = self.tableau.entries(0);
+        let rates = self.tableau.entries(row);
         let usable = (0..rates.len()).filter(|&column| {
             !rates[column].is_zero() && (rates[column] > Integer::ZERO) == positive
         });

@@ -38,7 +38,8 @@ pub(super) struct FloatFace {
 
 impl FloatFace {
     pub fn whole(ground: &Ground) -> FloatFace {
-        let (own, labels) = (ground.polytope.own, ground.polytope.labels());
+        let own = ground.polytope.own;
+        let labels = ground.polytope.labels();
         FloatFace {
             cells: ground
                 .floats
@@ -194,7 +195,9 @@ impl FloatFace {
             .iter()
             .zip(&self.cells[row * self.stride + 1..]);
         let mut combined: smallvec::SmallVec<[f64; 32]> = smallvec::smallvec![0.0; polytope.own];
-        let (mut total, mut size, mut terms) = (0.0, 0.0, 0.0);
+        let mut total = 0.0;
+        let mut size = 0.0;
+        let mut terms = 0.0;
         for (&variable, entry) in entries.chain([(&self.basic[row], &1.0)]) {
             let multiplier = sign * entry;
             if variable >= polytope.own
@@ -205,7 +208,9 @@ impl FloatFace {
                     .iter_mut()
                     .zip(constraint)
                     .for_each(|(sum, entry)| *sum += multiplier * entry);
-                (total, size, terms) = (total + multiplier, size + multiplier.abs(), terms + 1.0);
+                total = total + multiplier;
+                size = size + multiplier.abs();
+                terms = terms + 1.0;
             }
         }
         // Each sum errs by less than `terms · ε` of its terms' sizes, and each entry by less than `4 ε`.

@@ -44,7 +44,8 @@ fn follow(
     cap: u64,
     mut pivot: impl FnMut(usize, usize) -> Result<Option<usize>>,
 ) -> Result<Option<bool>> {
-    let (mut side, mut label) = (usize::from(missing >= polytopes[0].own), missing);
+    let mut side = usize::from(missing >= polytopes[0].own);
+    let mut label = missing;
     for _ in 0..cap {
         let Some(leaving) = pivot(side, polytopes[side].variable(label))? else {
             return Ok(None);
@@ -67,7 +68,10 @@ fn in_floats(
     let origin = |side: usize| Vertex::origin(&polytopes[side], &floats[side], control);
     let origins = || Ok::<_, Error>([origin(0)?, origin(1)?]);
     let mut starts = origins()?;
-    let (mut cap, mut tries, mut failures, mut pivots) = (FIRST_CAP, labels, 0, 0);
+    let mut cap = FIRST_CAP;
+    let mut tries = labels;
+    let mut failures = 0;
+    let mut pivots = 0;
     let mut missing = 0;
     loop {
         for _ in 0..tries {
@@ -97,7 +101,8 @@ fn in_floats(
             missing = (missing + 1) % labels;
         }
         // Each round costs about twice the last.
-        (cap, tries) = (cap.saturating_mul(4), tries.div_ceil(2));
+        cap = cap.saturating_mul(4);
+        tries = tries.div_ceil(2);
         if cap.ilog2() as usize > labels + 8 {
             return Ok(None);
         }
@@ -114,7 +119,8 @@ struct Vertex {
 
 impl Vertex {
     fn origin(polytope: &Polytope, floats: &[f64], control: &Control) -> Result<Vertex> {
-        let (rows, columns) = (polytope.other, polytope.own);
+        let rows = polytope.other;
+        let columns = polytope.own;
         let tableau = FloatTableau::new(
             rows,
             columns,
@@ -157,7 +163,8 @@ impl Vertex {
                 best = (Some(row), rhs, rate);
             }
         }
-        let (row, step) = (best.0?, best.1 / best.2);
+        let row = best.0?;
+        let step = best.1 / best.2;
         self.rhs
             .iter_mut()
             .zip(&rates)
@@ -251,10 +258,8 @@ fn exactly(polytopes: &[Polytope; 2], control: &Control) -> Result<Vec<Vec<Ratio
         )
     });
     let ended = follow(polytopes, 0, u64::MAX, |side, entering| {
-        let (tableau, slacks) = (
-            &mut tableaus[side],
-            polytopes[side].own..polytopes[side].labels(),
-        );
+        let tableau = &mut tableaus[side];
+        let slacks = polytopes[side].own..polytopes[side].labels();
         let Some(column) = tableau.column_of(entering) else {
             return Ok(None);
         };

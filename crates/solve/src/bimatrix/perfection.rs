@@ -48,8 +48,9 @@ impl Judge<'_> {
         members: &[usize],
         strategies: &[Vec<Rational>],
     ) -> Result<Vec<Vec<usize>>> {
-        let (mut open, mut seen, mut groups) =
-            (vec![members.to_vec()], FxHashSet::default(), Vec::new());
+        let mut open = vec![members.to_vec()];
+        let mut seen = FxHashSet::default();
+        let mut groups = Vec::new();
         while let Some(group) = open.pop() {
             self.control.check()?;
             let mut used = group.iter().fold(Bits::default(), |used, &member| {

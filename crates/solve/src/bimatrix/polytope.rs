@@ -113,7 +113,8 @@ impl<'a> Polytope<'a> {
                     .map(|whole| whole as f64),
             );
             if line.len() < self.other {
-                let (low, high) = (self.payoffs(action).min(), self.payoffs(action).max());
+                let low = self.payoffs(action).min();
+                let high = self.payoffs(action).max();
                 let Some((low, high)) = low.zip(high).filter(|(low, high)| low != high) else {
                     continue;
                 };

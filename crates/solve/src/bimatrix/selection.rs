@@ -101,9 +101,11 @@ fn propose(
 ) -> Option<([Vec<bool>; 2], bool)> {
     let mut program = Program::new();
     let used = polytopes.map(|polytope| program.variables(polytope.own));
-    let (mut objective, mut floor) = (Vec::new(), known.clone());
+    let mut objective = Vec::new();
+    let mut floor = known.clone();
     for (player, polytope) in polytopes.iter().enumerate() {
-        let (mix, best) = (program.variables(polytope.own), program.variable());
+        let mix = program.variables(polytope.own);
+        let best = program.variable();
         program.constrain(
             mix.clone().map(|variable| (variable, Rational::ONE)),
             Relation::Equal,
@@ -165,7 +167,8 @@ fn best_on_supports(
     control: &Control,
 ) -> Result<Option<Vec<Rational>>> {
     let mut program = Program::new();
-    let (mix, best) = (program.variables(polytope.own), program.free_variable());
+    let mix = program.variables(polytope.own);
+    let best = program.free_variable();
     let support = mix.filter(|&action| supports[player][action]);
     program.constrain(
         support.clone().map(|action| (action, Rational::ONE)),

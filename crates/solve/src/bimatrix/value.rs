@@ -31,7 +31,8 @@ pub(super) struct Optimum {
 
 impl Optimum {
     pub fn new(table: &Table, control: &Control) -> Result<Optimum> {
-        let (Equilibrium { profile, .. }, sizes) = (value(table, control)?, table.sizes());
+        let Equilibrium { profile, .. } = value(table, control)?;
+        let sizes = table.sizes();
         let used = [0, 1].map(|player| {
             Vec::from_iter((0..sizes[player]).filter(|&own| !profile[player][own].is_zero()))
         });

@@ -67,7 +67,8 @@ impl<'a> Dynamics<'a> {
 
     /// The next player who gains more than `least` by moving, and where to.
     pub fn next_move(&self, least: &Rational, control: &Control) -> Result<Option<(usize, usize)>> {
-        let (players, mut content) = (self.actions.len(), vec![false; self.game.choices().len()]);
+        let players = self.actions.len();
+        let mut content = vec![false; self.game.choices().len()];
         for player in (self.turn..self.turn + players).map(|player| player % players) {
             // Those of one class who choose alike also think alike.
             if !std::mem::replace(

@@ -21,10 +21,8 @@ pub fn linear(
     lines: &[&Polynomial],
     control: &Control,
 ) -> Result<Vec<Rational>> {
-    let (places, paths): (_, Vec<&[usize]>) = (
-        traffic.places(),
-        traffic.paths().map(|path| path.1).collect(),
-    );
+    let places: _ = traffic.places();
+    let paths: Vec<&[usize]> = traffic.paths().map(|path| path.1).collect();
     let sum = |resources: &mut dyn Iterator<Item = &usize>, power| {
         resources
             .map(|&own| lines[own].coefficient(power))
@@ -89,11 +87,10 @@ pub fn linear(
 
 /// The flow on each path.
 pub fn approximate(traffic: &Traffic, control: &Control) -> Result<Vec<f64>> {
-    let (places, paths): (_, Vec<&[usize]>) = (
-        traffic.places(),
-        traffic.paths().map(|path| path.1).collect(),
-    );
-    let (mut flows, mut loads) = (vec![0.0; paths.len()], vec![0.0; traffic.resources.len()]);
+    let places: _ = traffic.places();
+    let paths: Vec<&[usize]> = traffic.paths().map(|path| path.1).collect();
+    let mut flows = vec![0.0; paths.len()];
+    let mut loads = vec![0.0; traffic.resources.len()];
     let capacities: Vec<f64> = traffic.capacities().iter().map(Rational::to_f64).collect();
     for (own, demand) in places.iter().zip(&traffic.demands) {
         flows[own.start] = demand.amount.to_f64();
@@ -135,7 +132,8 @@ pub fn approximate(traffic: &Traffic, control: &Control) -> Result<Vec<f64>> {
                         .filter(|own| !paths[b].contains(own))
                         .collect::<Vec<_>>()
                 };
-                let (left, joined) = (only(path, best), only(best, path));
+                let left = only(path, best);
+                let joined = only(best, path);
                 let sum = |resources: &[usize], shift: f64| {
                     resources
                         .iter()
@@ -161,7 +159,8 @@ pub fn approximate(traffic: &Traffic, control: &Control) -> Result<Vec<f64>> {
 
 /// Where a saving that falls with the shift reaches zero, or the nearer end. False position takes turns with bisection.
 fn balance(saving: &dyn Fn(f64) -> Result<f64>, most: f64) -> Result<f64> {
-    let (mut low, mut high) = ((0.0, saving(0.0)?), (most, saving(most)?));
+    let mut low = (0.0, saving(0.0)?);
+    let mut high = (most, saving(most)?);
     if low.1 <= 0.0 || high.1 >= 0.0 {
         return Ok(if low.1 <= 0.0 { 0.0 } else { most });
     }

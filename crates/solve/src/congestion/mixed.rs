@@ -65,7 +65,8 @@ fn expected_cost(
             .filter(|&place| game.choices()[place].contains(&resource));
         let odds: Multivariate = using.map(Multivariate::variable).sum();
         let size = game.population().classes()[other].members.len() - usize::from(other == class);
-        let (earlier, mut term) = (groups.clone(), Multivariate::one());
+        let earlier = groups.clone();
+        let mut term = Multivariate::one();
         for chosen in 1..groups.len().min(size + 1) {
             control.check()?;
             term = (term * &odds).scaled(&Rational::new(size + 1 - chosen, chosen));

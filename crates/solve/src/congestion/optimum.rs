@@ -84,7 +84,8 @@ impl Node {
 
     /// The nodes in which a variable is more than `most`, and is not.
     fn split(self, variable: usize, most: usize) -> [Node; 2] {
-        let (mut above, mut below) = (self.clone(), self);
+        let mut above = self.clone();
+        let mut below = self;
         above.constrain(
             [(variable, Rational::ONE)],
             Relation::AtLeast,
@@ -105,7 +106,8 @@ impl Search<'_> {
     }
 
     fn root(&self) -> Node {
-        let (population, choices) = (self.game.population(), self.game.choices());
+        let population = self.game.population();
+        let choices = self.game.choices();
         let mut node = Node {
             program: Program::new(),
             rows: 0,
@@ -162,11 +164,9 @@ impl Search<'_> {
         let right = hull
             .partition_point(|&corner| Rational::from(corner) <= *load)
             .min(hull.len() - 1);
-        let (left, right, totals) = (
-            hull[right.saturating_sub(1)],
-            hull[right],
-            &self.totals[resource],
-        );
+        let left = hull[right.saturating_sub(1)];
+        let right = hull[right];
+        let totals = &self.totals[resource];
         let slope = (&totals[right] - &totals[left]) / Rational::from((right - left).max(1));
         (slope.clone(), &totals[left] - slope * Rational::from(left))
     }
@@ -200,7 +200,8 @@ impl Search<'_> {
             else {
                 return Ok(Vec::new());
             };
-            let (rows, solution) = (node.rows, optimum.primal);
+            let rows = node.rows;
+            let solution = optimum.primal;
             for (resource, hull) in hulls.iter().enumerate() {
                 let load = &solution[self.load(resource)];
                 let side = self.side(resource, hull, load);
@@ -221,10 +222,8 @@ impl Search<'_> {
         if let Some(resource) = resources.clone().find(|&resource| is_off(resource)) {
             let most = floor(self.load(resource));
             let mut children = node.split(self.load(resource), most);
-            (
-                children[0].loads[resource][1],
-                children[1].loads[resource][0],
-            ) = (most, most + 1);
+            children[0].loads[resource][1] = most;
+            children[1].loads[resource][0] = most + 1;
             return Ok(children.into());
         }
         let counts = 0..self.game.choices().len();

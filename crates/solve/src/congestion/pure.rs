@@ -69,8 +69,10 @@ pub fn pure_equilibria(
     strict: bool,
     control: &Control,
 ) -> Result<PureEquilibria> {
-    let (mut search, mut pending) = (Search::new(game, strict), vec![anything(game)]);
-    let (mut tallies, mut unfinished) = (Vec::new(), None);
+    let mut search = Search::new(game, strict);
+    let mut pending = vec![anything(game)];
+    let mut tallies = Vec::new();
+    let mut unfinished = None;
     while let Some(mut spans) = pending.pop() {
         unfinished = match control.report("equilibria", tallies.len() as u64, None) {
             Err(_) => Some(Unfinished::Stopped),
@@ -158,7 +160,8 @@ impl<'a> Search<'a> {
 
     /// Makes each class add up, and returns the loads. Nothing if some class cannot.
     fn loads(&mut self, spans: &mut [Span]) -> Option<Vec<Span>> {
-        let (population, mut loads) = (self.game.population(), vec![[0, 0]; self.trends.len()]);
+        let population = self.game.population();
+        let mut loads = vec![[0, 0]; self.trends.len()];
         let sum = |spans: &mut dyn Iterator<Item = &Span>| {
             spans.fold([0, 0], |sum, own| [sum[0] + own[0], sum[1] + own[1]])
         };
@@ -168,7 +171,8 @@ impl<'a> Search<'a> {
             .zip(population.places())
             .zip(&self.users)
         {
-            let (size, total) = (class.members.len(), sum(&mut spans[places.clone()].iter()));
+            let size = class.members.len();
+            let total = sum(&mut spans[places.clone()].iter());
             (total[0] <= size && size <= total[1]).then_some(())?;
             // A part has what the rest cannot hold, and no more than the rest leaves.
             let part = |own: Span, total: Span| {
@@ -192,13 +196,15 @@ impl<'a> Search<'a> {
 
     /// Empties the choices that nobody would stay on, and says whether the ranges may still hold an equilibrium.
     fn narrow(&mut self, spans: &mut [Span]) -> bool {
-        let (choices, mut held) = (self.game.choices(), vec![false; self.trends.len()]);
+        let choices = self.game.choices();
+        let mut held = vec![false; self.trends.len()];
         loop {
             let Some(loads) = self.loads(spans) else {
                 return false;
             };
             // By resource: the least that a user pays, and the most that a newcomer does.
-            let (mut prices, mut changed) = (vec![[&Rational::ZERO; 2]; loads.len()], false);
+            let mut prices = vec![[&Rational::ZERO; 2]; loads.len()];
+            let mut changed = false;
             for (resource, &[low, high]) in loads
                 .iter()
                 .enumerate()
@@ -269,7 +275,8 @@ impl<'a> Search<'a> {
             let before = width(spans);
             for (place, end) in (0..spans.len()).flat_map(|place| [(place, 0), (place, 1)]) {
                 while spans[place][1] - spans[place][0] >= NARROW && !control.is_stopped() {
-                    let ([low, high], mut trial) = (spans[place], spans.to_vec());
+                    let [low, high] = spans[place];
+                    let mut trial = spans.to_vec();
                     let cut = (high - low) / 4;
                     let parts = [
                         ([low, low + cut], [low + cut + 1, high]),

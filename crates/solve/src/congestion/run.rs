@@ -42,7 +42,8 @@ impl Run {
             .until
             .and_then(Rational::from_f64)
             .unwrap_or_default();
-        let (mut dynamics, mut moves) = (Dynamics::new(game, start.clone()), Vec::new());
+        let mut dynamics = Dynamics::new(game, start.clone());
+        let mut moves = Vec::new();
         let ending = loop {
             let (player, action) = match dynamics.next_move(&least, control) {
                 Err(Error::Stopped) => break Ending::Stopped,
@@ -84,10 +85,8 @@ impl Run {
     /// By player.
     pub fn summaries(&self, game: &Congestion, control: &Control) -> Result<Vec<Summary>> {
         let population = game.population();
-        let (mut dynamics, mut tally) = (
-            Dynamics::new(game, self.start.clone()),
-            population.tally(&self.start),
-        );
+        let mut dynamics = Dynamics::new(game, self.start.clone());
+        let mut tally = population.tally(&self.start);
         // By place that has been taken: the sum over the rounds of each choice's price from there, and then of 1.
         let mut sums: FxHashMap<usize, Vec<Rational>> = FxHashMap::default();
         let mut spells: Vec<FxHashMap<usize, Vec<Rational>>> =

@@ -91,10 +91,12 @@ pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<Str
             Latency::Polynomial((cost * &Polynomial::variable()).derivative())
         }
         Latency::Function(cost) => {
-            let (cost, most) = (cost.clone(), capacity.to_f64());
+            let cost = cost.clone();
+            let most = capacity.to_f64();
             Latency::Function(Arc::new(move |load| {
                 let step = 1e-5 * load.max(1e-3 * most);
-                let (low, high) = ((load - step).max(0.0), (load + step).min(most));
+                let low = (load - step).max(0.0);
+                let high = (load + step).min(most);
                 Ok(cost(load)? + load * (cost(high)? - cost(low)?) / (high - low))
             }))
         }
@@ -356,14 +358,10 @@ fn monotone(traffic: &Traffic, all: bool, control: &Control) -> Result<Flows> {
 /// The other equilibria give the same loads to the resources whose costs vary, and use only the cheapest paths.
 fn add_splits(traffic: &Traffic, found: &mut Flows, control: &Control) -> Result<()> {
     let first = found.listed[0].clone();
-    let (near, rational) = (
-        first.point.nearby(),
-        first.flows.iter().all(|own| own.as_rational().is_some()),
-    );
-    let (costs, paths): (_, Vec<&[usize]>) = (
-        path_costs(traffic, &near)?,
-        traffic.paths().map(|own| own.1).collect(),
-    );
+    let near = first.point.nearby();
+    let rational = first.flows.iter().all(|own| own.as_rational().is_some());
+    let costs: _ = path_costs(traffic, &near)?;
+    let paths: Vec<&[usize]> = traffic.paths().map(|own| own.1).collect();
     let mut cheapest: Vec<usize> = Vec::new();
     for (places, least) in traffic.places().into_iter().zip(&first.costs) {
         let close = |cost: &Real| {
@@ -426,7 +424,8 @@ fn add_splits(traffic: &Traffic, found: &mut Flows, control: &Control) -> Result
 
 /// Everything about the flows at a point, which is only a guess unless it is `exact`.
 fn describe(traffic: &Traffic, point: Point, exact: bool, control: &Control) -> Result<Flow> {
-    let (near, places) = (point.nearby(), traffic.places());
+    let near = point.nearby();
+    let places = traffic.places();
     let busiest: Vec<usize> = places
         .iter()
         .filter_map(|own| own.clone().max_by_key(|&path| &near[path]))
@@ -456,10 +455,8 @@ fn describe(traffic: &Traffic, point: Point, exact: bool, control: &Control) -> 
             point.image(&wanted).coordinates(control)?
         }
         None => {
-            let (flows, costs): (Vec<f64>, _) = (
-                near.iter().map(Rational::to_f64).collect(),
-                path_costs(traffic, &near)?,
-            );
+            let flows: Vec<f64> = near.iter().map(Rational::to_f64).collect();
+            let costs: _ = path_costs(traffic, &near)?;
             let load = |resource| {
                 (0..paths.len())
                     .filter(|&path| paths[path].contains(&resource))
@@ -483,10 +480,8 @@ fn describe(traffic: &Traffic, point: Point, exact: bool, control: &Control) -> 
         }
     };
     let total = values.pop().unwrap_or(Real::Rational(Rational::ZERO));
-    let (costs, loads) = (
-        values.split_off(near.len() + traffic.resources.len()),
-        values.split_off(near.len()),
-    );
+    let costs = values.split_off(near.len() + traffic.resources.len());
+    let loads = values.split_off(near.len());
     Ok(Flow {
         flows: values,
         loads,

@@ -50,10 +50,8 @@ pub(super) fn exactly(
             ..System::default()
         };
         for (k, place) in places.into_iter().enumerate() {
-            let (above, below) = (
-                Multivariate::variable(k),
-                Multivariate::one() - Multivariate::variable(k),
-            );
+            let above = Multivariate::variable(k);
+            let below = Multivariate::one() - Multivariate::variable(k);
             let (zero, pull) = match place {
                 Place::Low => (above.clone(), -&marginals[k]),
                 Place::Inside => (marginals[k].clone(), Multivariate::constant(Rational::ZERO)),
@@ -158,9 +156,11 @@ fn newton(
     let size = point.len();
     for _ in 0..MAX_STEPS {
         control.check()?;
-        let (here, mut matrix) = (marginals(&point), vec![0.0; size * size]);
+        let here = marginals(&point);
+        let mut matrix = vec![0.0; size * size];
         for column in 0..size {
-            let (mut moved, nudge) = (point.clone(), NUDGE.copysign(0.5 - point[column]));
+            let mut moved = point.clone();
+            let nudge = NUDGE.copysign(0.5 - point[column]);
             moved[column] += nudge;
             marginals(&moved)
                 .iter()

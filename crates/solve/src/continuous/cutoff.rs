@@ -64,7 +64,9 @@ fn moment((value, cdf): &(Polynomial, &Polynomial), power: usize) -> Polynomial 
 
 impl Cutoffs {
     pub fn new(game: &Continuous, control: &Control) -> Result<Cutoffs> {
-        let (mut distributions, mut decisions, mut types) = (Vec::new(), Vec::new(), Vec::new());
+        let mut distributions = Vec::new();
+        let mut decisions = Vec::new();
+        let mut types = Vec::new();
         for (player, name) in game.players.iter().enumerate() {
             let drawn = game
                 .decisions
@@ -361,11 +363,9 @@ impl Cutoffs {
     }
 
     pub fn equilibria(&self, control: &Control) -> Result<CutoffEquilibria> {
-        let (size, mut scope, mut corners) = (
-            self.decisions.len(),
-            Scope::new(0, control),
-            Corners::default(),
-        );
+        let size = self.decisions.len();
+        let mut scope = Scope::new(0, control);
+        let mut corners = Corners::default();
         let exact = self.exactly(control)?;
         let has_continuum = exact.as_ref().is_some_and(|found| found.is_curved);
         let (sets, doubt) = match exact {

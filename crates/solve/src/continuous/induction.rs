@@ -107,10 +107,8 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<Equilibria> {
         };
         let choices = (0..game.decisions.len())
             .map(|decision| outcome.choices.get(&decision).map(real).transpose());
-        let (choices, payoffs) = (
-            choices.collect::<Result<_>>()?,
-            outcome.payoffs.iter().map(real).collect::<Result<_>>()?,
-        );
+        let choices = choices.collect::<Result<_>>()?;
+        let payoffs = outcome.payoffs.iter().map(real).collect::<Result<_>>()?;
         let found = Equilibrium {
             choices,
             payoffs,
@@ -158,7 +156,8 @@ pub fn reply(
     if let (None, Some(choice)) = (deviator, &played.choices[decision]) {
         return Ok(choice.clone());
     }
-    let (mut solver, mut bound) = (Solver::new(game, control), vec![None; game.decisions.len()]);
+    let mut solver = Solver::new(game, control);
+    let mut bound = vec![None; game.decisions.len()];
     for (&k, value) in earlier.iter().zip(seen) {
         let exact = if value.is_exact() {
             value.clone()
@@ -267,10 +266,8 @@ impl<'a> Solver<'a> {
         trials: &[(usize, Real)],
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, IndexSet<Multivariate>)> {
-        let (outer, free) = (
-            std::mem::take(&mut self.scope.guards),
-            self.scope.free.len(),
-        );
+        let outer = std::mem::take(&mut self.scope.guards);
+        let free = self.scope.free.len();
         for (variable, value) in trials {
             self.scope.values[*variable] = Some(value.clone());
             self.scope.free.push(*variable);
@@ -303,7 +300,8 @@ impl<'a> Solver<'a> {
         let (low, high) = own
             .interval()
             .ok_or_else(|| Error::Invalid("a continuous type needs `bne cutoff`".into()))?;
-        let (low, high) = (self.bind(low, bound)?, self.bind(high, bound)?);
+        let low = self.bind(low, bound)?;
+        let high = self.bind(high, bound)?;
         if self.scope.compare(&low, &high)?.is_gt() {
             return Err(Error::Invalid(format!(
                 "the interval of {} can be empty: its lower end passes its upper end",
@@ -367,8 +365,8 @@ impl<'a> Solver<'a> {
                     ..Outcome::default()
                 }];
                 for (odds, child) in children {
-                    let (odds, parts) =
-                        (self.bind(odds, bound)?, self.onward(root, *child, bound)?);
+                    let odds = self.bind(odds, bound)?;
+                    let parts = self.onward(root, *child, bound)?;
                     if self.scope.sign(&odds)?.is_lt() {
                         return Err(Error::Invalid(
                             "a probability of this game can be negative".into(),
@@ -419,10 +417,8 @@ impl<'a> Solver<'a> {
                 .fold(1, |product, &own| count(own).saturating_mul(product)),
         )?;
         self.may_mix |= !finite.is_empty() && decisions.len() > 1;
-        let (mut known, mut found) = (
-            FxHashMap::<Vec<Option<Formula>>, Vec<Outcome>>::default(),
-            Vec::new(),
-        );
+        let mut known = FxHashMap::<Vec<Option<Formula>>, Vec<Outcome>>::default();
+        let mut found = Vec::new();
         let mut onward = |solver: &mut Self, bound: &Bound| -> Result<Vec<Outcome>> {
             let key = Vec::from_iter(decisions.iter().map(|&own| bound[own].clone()));
             if !known.contains_key(&key) {
@@ -467,7 +463,8 @@ impl<'a> Solver<'a> {
                     )?);
                 }
                 for (&own, &taken) in finite.iter().zip(&profile) {
-                    let (player, mut other) = (game.decisions[own].player, bound.clone());
+                    let player = game.decisions[own].player;
+                    let mut other = bound.clone();
                     for action in (0..count(own)).filter(|&action| action != taken) {
                         other[own] = Some(Rational::from(action).into());
                         let threats = onward(self, &other)?;

@@ -33,13 +33,12 @@ impl Solver<'_> {
         bound: &Bound,
         range: [Formula; 2],
     ) -> Result<Option<Vec<Stretch>>> {
-        let (own, player, mut bound) = (
-            variable(decision),
-            self.game.decisions[decision].player,
-            bound.clone(),
-        );
+        let own = variable(decision);
+        let player = self.game.decisions[decision].player;
+        let mut bound = bound.clone();
         bound[decision] = Some(Formula::variable(own));
-        let (mut gaps, mut stretches) = (vec![range], Vec::new());
+        let mut gaps = vec![range];
+        let mut stretches = Vec::new();
         for _ in 0..MAX_STRETCHES {
             let Some([start, end]) = gaps.pop() else {
                 stretches.sort_by(|a: &(Real, Stretch), b| a.0.compare(&b.0));
@@ -120,10 +119,8 @@ impl Solver<'_> {
         decision: usize,
         bound: &Bound,
     ) -> Result<(Vec<Outcome>, Option<Formula>)> {
-        let (player, range) = (
-            self.game.decisions[decision].player,
-            self.range(decision, bound)?,
-        );
+        let player = self.game.decisions[decision].player;
+        let range = self.range(decision, bound)?;
         let stretches = match self.stretches(root, decision, bound, range.clone()) {
             Err(error) if error == too_curved() && self.scope.free.is_empty() => {
                 return self.lead_by_search(root, decision, bound, &range);
@@ -133,12 +130,11 @@ impl Solver<'_> {
         let Some(stretches) = stretches else {
             return Ok((Vec::new(), None));
         };
-        let (mut secured, mut candidates) = (Vec::new(), Vec::new());
+        let mut secured = Vec::new();
+        let mut candidates = Vec::new();
         for point in 0..=stretches.len() {
-            let (before, after) = (
-                point.checked_sub(1).map(|k| &stretches[k]),
-                stretches.get(point),
-            );
+            let before = point.checked_sub(1).map(|k| &stretches[k]);
+            let after = stretches.get(point);
             let limits = [
                 before.map(|stretch| &stretch.limits[1]),
                 after.map(|stretch| &stretch.limits[0]),
@@ -191,7 +187,8 @@ impl Solver<'_> {
                 self.has_continuum = true;
             }
         }
-        let (replies, mut best) = (self.replies(decision, &stretches), Vec::new());
+        let replies = self.replies(decision, &stretches);
+        let mut best = Vec::new();
         for mut outcome in candidates {
             let order = self.scope.compare(&outcome.payoffs[player], &level)?;
             self.has_slack |= order.is_gt();
@@ -211,14 +208,15 @@ impl Solver<'_> {
         bound: &Bound,
         range: &[Formula; 2],
     ) -> Result<(Vec<Outcome>, Option<Formula>)> {
-        let (game, control) = (self.game, self.scope.control);
-        let (low, high) = (
-            nearby(&self.scope.real(&range[0])?),
-            nearby(&self.scope.real(&range[1])?),
-        );
-        let (player, values) = (game.decisions[decision].player, self.scope.values.clone());
+        let game = self.game;
+        let control = self.scope.control;
+        let low = nearby(&self.scope.real(&range[0])?);
+        let high = nearby(&self.scope.real(&range[1])?);
+        let player = game.decisions[decision].player;
+        let values = self.scope.values.clone();
         let follow = |solver: &mut Solver, share: f64| {
-            let (mut bound, share) = (bound.clone(), nearby(&share.clamp(0.0, 1.0).into()));
+            let mut bound = bound.clone();
+            let share = nearby(&share.clamp(0.0, 1.0).into());
             bound[decision] = Some((&low + (&high - &low) * share).into());
             let outcome = solver.onward(root, root, &bound)?.into_iter().next();
             outcome.ok_or_else(|| {

@@ -21,10 +21,8 @@ pub fn stage_table(
         }));
     let cells = Table::count_cells(actions.iter().map(Vec::len))?;
     let mut payoffs = vec![vec![Rational::ZERO; cells]; named.len()];
-    let (blank, mut is_rounded) = (
-        Table::new(game.players.clone(), actions.clone(), payoffs.clone())?,
-        false,
-    );
+    let blank = Table::new(game.players.clone(), actions.clone(), payoffs.clone())?;
+    let mut is_rounded = false;
     // Only a lone deviator's payoff is ever asked for.
     for cell in blank.cells_among(&Vec::from_iter(
         named.iter().map(|own| Vec::from_iter(0..own.len())),

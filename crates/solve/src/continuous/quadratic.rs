@@ -308,8 +308,10 @@ fn only_equilibrium(
             other => Rational::from_f64(other.to_f64()).unwrap_or_default(),
         })
     };
-    let (size, mut slopes, mut levels, mut ends) =
-        (agents.len(), Vec::new(), Vec::new(), Vec::new());
+    let size = agents.len();
+    let mut slopes = Vec::new();
+    let mut levels = Vec::new();
+    let mut ends = Vec::new();
     for agent in agents {
         let Some(marginal) = agent.marginal.as_multivariate() else {
             return Ok(None);

@@ -29,7 +29,8 @@ pub(super) fn too_curved() -> Error {
 
 impl<'a> Scope<'a> {
     pub fn new(variables: usize, control: &'a Control) -> Scope<'a> {
-        let (free, guards) = (Vec::new(), IndexSet::new());
+        let free = Vec::new();
+        let guards = IndexSet::new();
         Scope {
             values: vec![None; variables],
             first_constant: variables,
@@ -101,7 +102,8 @@ impl<'a> Scope<'a> {
             self.guard(difference.numerator());
             self.guard(difference.denominator());
         }
-        let (a, b) = (self.real(a)?, self.real(b)?);
+        let a = self.real(a)?;
+        let b = self.real(b)?;
         self.has_rounded |= !a.is_exact() || !b.is_exact();
         Ok(a.compare(&b))
     }

@@ -40,7 +40,8 @@ impl Solver<'_> {
             .iter()
             .map(|payoff| self.bind(payoff, bound))
             .collect::<Result<Vec<_>>>()?;
-        let (corners, mut outcomes) = (self.corners(decisions, &payoffs, bound)?, Vec::new());
+        let corners = self.corners(decisions, &payoffs, bound)?;
+        let mut outcomes = Vec::new();
         for (point, piece) in corners.points.into_iter().zip(corners.pieces) {
             for mut outcome in self.onward(root, root, &with(bound, decisions, &point))? {
                 // Algebra gives the payoffs after the actions, since sums of different roots are not exact here.
@@ -104,7 +105,8 @@ impl Solver<'_> {
         agents: &[Agent],
         payoffs: &[Formula],
     ) -> Result<Corners> {
-        let (size, control) = (agents.len(), self.scope.control);
+        let size = agents.len();
+        let control = self.scope.control;
         let stretch = |(k, agent): (usize, &Agent)| {
             let (low, high) = agent
                 .low
@@ -200,7 +202,8 @@ impl Solver<'_> {
                     .map(|&own| Formula::variable(variable(own))),
             ),
         );
-        let (mut tried, mut found) = (Vec::<Vec<Formula>>::new(), Vec::new());
+        let mut tried = Vec::<Vec<Formula>>::new();
+        let mut found = Vec::new();
         for start in 0..3 + 2 * decisions.len().min(4) {
             let share = |k: usize| match start {
                 0..3 => Rational::new(1 + 7 * start, 16),
@@ -301,10 +304,8 @@ impl Solver<'_> {
     fn proved(&mut self, root: usize, decisions: &[usize], bound: &Bound) -> Result<Vec<Outcome>> {
         let mut outcomes = self.onward(root, root, bound)?;
         for &own in decisions {
-            let (player, level) = (
-                self.game.decisions[own].player,
-                self.lead(root, own, bound)?.1,
-            );
+            let player = self.game.decisions[own].player;
+            let level = self.lead(root, own, bound)?.1;
             let Some(level) = level else {
                 return Ok(Vec::new());
             };

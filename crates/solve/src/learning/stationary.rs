@@ -42,12 +42,14 @@ fn shares<const STATES: usize>(weights: [f64; STATES]) -> [f64; STATES] {
 /// Runs the chain while each step at least halves the change, and says whether it came to rest.
 #[inline(always)]
 fn settles(chain: &[f64], distribution: &mut [f64]) -> bool {
-    let (mut next, mut change) = (vec![0.0; distribution.len()], f64::INFINITY);
+    let mut next = vec![0.0; distribution.len()];
+    let mut change = f64::INFINITY;
     loop {
         for (row, &share) in chain.chunks_exact(next.len()).zip(&*distribution) {
             add_scaled(&mut next, share, row);
         }
-        let (before, share) = (std::mem::take(&mut change), sum(&next).recip());
+        let before = std::mem::take(&mut change);
+        let share = sum(&next).recip();
         for (old, new) in distribution.iter_mut().zip(&mut next) {
             let new = std::mem::take(new) * share;
             change += (new - std::mem::replace(old, new)).abs();

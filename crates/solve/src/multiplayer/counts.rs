@@ -77,7 +77,8 @@ pub fn symmetric_equilibria(game: &Counts, control: &Control) -> Result<Equilibr
 
 /// The end of the logit branch.
 pub fn one_symmetric(game: &Counts, control: &Control) -> Result<Equilibrium> {
-    let (averages, polynomials) = (Averages::new(game, control)?, polynomials(game, control)?);
+    let averages = Averages::new(game, control)?;
+    let polynomials = polynomials(game, control)?;
     let found = match search(&averages, &|_| Ok(polynomials.clone()), control)? {
         Search::Proved(found) => found,
         Search::Unproved(guess) => approximately(game, &guess.ok_or_else(lost)?, control)?,
@@ -109,7 +110,8 @@ fn certify_alike(game: &dyn AnonymousGame, found: &Equilibrium, control: &Contro
         .iter()
         .map(|own| own.as_rational().cloned())
         .collect();
-    let (exact, population) = (rational.is_some(), game.population());
+    let exact = rational.is_some();
+    let population = game.population();
     let flat = rational.unwrap_or_else(|| found.point.nearby());
     let group = |class: usize| Group {
         class,
@@ -152,7 +154,8 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<Equili
 /// Each action's payoff against a common mix, unless that is too large. It is Newton's series in the counts of all
 /// actions but the first, so payoffs that are simple in the counts give a low degree however many play.
 pub fn polynomials(game: &Counts, control: &Control) -> Result<Option<PolynomialGame>> {
-    let (tallies, actions) = (game.others(), game.actions().len());
+    let tallies = game.others();
+    let actions = game.actions().len();
     let max_degree = MAX_DEGREE[usize::from(actions > 2)];
     let mut series: Vec<Vec<Rational>> = (0..actions)
         .map(|action| {
@@ -245,7 +248,9 @@ fn by_bisection(game: &Counts, control: &Control) -> Result<Equilibria> {
     let pure = mixes.len();
     for pair in grid.windows(2) {
         control.check()?;
-        let (mut low, mut high, at_low) = (pair[0], pair[1], ahead(pair[0]));
+        let mut low = pair[0];
+        let mut high = pair[1];
+        let at_low = ahead(pair[0]);
         if at_low != ahead(high) {
             while high - low > 4.0 * f64::EPSILON * high.abs().max(1.0) {
                 let middle = (low + high) / 2.0;

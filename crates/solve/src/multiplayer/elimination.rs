@@ -12,7 +12,8 @@ pub fn eliminate(
     rounds: usize,
     control: &Control,
 ) -> Result<(Vec<usize>, Vec<Vec<Dominated>>)> {
-    let (mut kept, mut steps): (Vec<usize>, _) = ((0..game.actions().len()).collect(), Vec::new());
+    let mut kept: Vec<usize> = (0..game.actions().len()).collect();
+    let mut steps: _ = Vec::new();
     while steps.len() < rounds && kept.len() > 1 {
         let table = game.restricted(&kept, control)?.against_all()?;
         let cases: Vec<usize> = table.against(0).collect();

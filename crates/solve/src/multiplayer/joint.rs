@@ -70,7 +70,8 @@ impl Program {
 
     /// Whether some distribution meets the constraints, by the dual simplex method.
     pub fn decide(&mut self) -> Feasibility {
-        let (cells, rows) = (self.cells, self.constraints.len() + 1);
+        let cells = self.cells;
+        let rows = self.constraints.len() + 1;
         self.tableau.clear();
         for row in self.entries.chunks_exact(cells) {
             self.tableau.extend_from_slice(row);
@@ -121,7 +122,8 @@ impl Program {
             let Some((_, row)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) else {
                 return Feasibility::Feasible;
             };
-            let (line, costs) = (self.row(row), self.row(rows));
+            let line = self.row(row);
+            let costs = self.row(rows);
             let ratios = self
                 .free_columns()
                 .filter(|&column| line[column] > LEAST_PIVOT);
@@ -181,7 +183,8 @@ impl Program {
 
     /// A lower bound on the weight of the chosen cells, or 0 if it is no more than `useless`. The program is feasible.
     pub fn least(&mut self, chosen: &dyn Fn(usize) -> bool, useless: f64) -> f64 {
-        let (cells, rows) = (self.cells, self.basic.len());
+        let cells = self.cells;
+        let rows = self.basic.len();
         let counts = |variable: usize| variable < cells && chosen(variable);
         let (body, costs) = self.tableau.split_at_mut(rows * (cells + 1));
         costs
@@ -241,7 +244,8 @@ impl Program {
         );
         // Adding this multiple of the row also turns the pivot column into that of the variable that leaves.
         self.scratch[column] = inverse - 1.0;
-        let (tableau, solved) = (&mut self.tableau, &self.scratch);
+        let tableau = &mut self.tableau;
+        let solved = &self.scratch;
         vectorized(
             #[inline(always)]
             || {

@@ -76,7 +76,8 @@ fn classify(
     control: &Control,
     lines: &dyn Fn(Visit) -> Result<()>,
 ) -> Result<Potential> {
-    let (mut lower, mut potential) = (vec![0; profiles], vec![Rational::ZERO; profiles]);
+    let mut lower = vec![0; profiles];
+    let mut potential = vec![Rational::ZERO; profiles];
     lines(&mut |line| {
         line[1..].iter().for_each(|&(own, payoff)| {
             (lower[own], potential[own]) = (line[0].0, payoff - line[0].1)
@@ -95,8 +96,10 @@ fn classify(
     }
 
     // Each gain is a path of edges between neighbouring levels of a line. Between ties there is a node of its own.
-    let (mut ties, mut steps, mut edges, mut nodes) =
-        (UnionFind::new(profiles), Vec::new(), Vec::new(), profiles);
+    let mut ties = UnionFind::new(profiles);
+    let mut steps = Vec::new();
+    let mut edges = Vec::new();
+    let mut nodes = profiles;
     lines(&mut |line| {
         line.sort_by_key(|own| own.1);
         let levels: Vec<&Line> = line.chunk_by(|a, b| a.1 == b.1).collect();
@@ -137,7 +140,8 @@ fn heights(
     edges: &[[u32; 2]],
     control: &Control,
 ) -> Result<std::result::Result<Vec<usize>, Vec<usize>>> {
-    let (mut starts, mut waiting) = (vec![0; nodes + 1], vec![0u32; nodes]);
+    let mut starts = vec![0; nodes + 1];
+    let mut waiting = vec![0u32; nodes];
     for &[tail, head] in edges {
         starts[tail as usize] += 1;
         waiting[head as usize] += 1;
@@ -153,10 +157,8 @@ fn heights(
             .iter()
             .map(|&head| head as usize)
     };
-    let (mut ready, mut heights): (Vec<usize>, _) = (
-        (0..nodes).filter(|&node| waiting[node] == 0).collect(),
-        vec![0; nodes],
-    );
+    let mut ready: Vec<usize> = (0..nodes).filter(|&node| waiting[node] == 0).collect();
+    let mut heights: _ = vec![0; nodes];
     while let Some(node) = ready.pop() {
         if node % 1024 == 0 {
             control.check()?;
@@ -171,7 +173,8 @@ fn heights(
         return Ok(Ok(heights));
     };
     // Every node that is left has one before it that is left, so going back ends on a cycle.
-    let (mut before, mut seen) = (vec![usize::MAX; nodes], vec![false; nodes]);
+    let mut before = vec![usize::MAX; nodes];
+    let mut seen = vec![false; nodes];
     edges
         .iter()
         .filter(|edge| waiting[edge[0] as usize] > 0)

@@ -134,7 +134,9 @@ impl Sieve {
         if layout.sizes.iter().filter(|&&size| size > 1).count() <= 2 {
             budget = 1;
         }
-        let (mut pending, mut kept, mut stubborn) = (vec![whole], Vec::new(), 0);
+        let mut pending = vec![whole];
+        let mut kept = Vec::new();
+        let mut stubborn = 0;
         while budget > 0 && stubborn <= MAX_STUBBORN {
             let Some(mut region) = pending.pop() else {
                 break;
@@ -287,10 +289,8 @@ impl Region {
             if low == 0.0 && !constraint.equation {
                 continue;
             }
-            let (scale, stride) = (
-                1.0 / high.max(-low).max(constraint.error),
-                layout.strides[player],
-            );
+            let scale = 1.0 / high.max(-low).max(constraint.error);
+            let stride = layout.strides[player];
             for corner in 0..layout.sizes[player] {
                 let row = program.constrain(Constraint {
                     error: constraint.error * scale,

@@ -60,8 +60,10 @@ pub fn all_up_to(game: &PolynomialGame, swaps: Swaps, control: &Control) -> Resu
             .map(|block| 2f64.powi(sizes[block] as i32) - 1.0)
             .product::<f64>() as u64
     });
-    let (mut found, mut undecided, mut stopped, done) =
-        (Solutions::default(), 0, false, AtomicU64::new(0));
+    let mut found = Solutions::default();
+    let mut undecided = 0;
+    let mut stopped = false;
+    let done = AtomicU64::new(0);
     while starts.next.is_some() && !stopped {
         let batch: Vec<Vec<Vec<usize>>> = starts.by_ref().take(BATCH).collect();
         let solve = |program: &mut Program, mut support: Vec<Vec<usize>>| {
@@ -120,7 +122,8 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
         };
     for (block, &size) in sizes.iter().enumerate() {
         // Unless payoffs tie, nobody mixes more actions than the others can make equally good.
-        let (mut supports, mut own) = (1.0, 0.0);
+        let mut supports = 1.0;
+        let mut own = 0.0;
         for played in 1..=size.min(freedom + 3 - size) {
             supports *= (size + 1 - played) as f64 / played as f64;
             own += supports * GROWTH.powi(played.min(freedom + 2 - size) as i32 - 1);
@@ -167,12 +170,14 @@ impl Iterator for Starts<'_> {
     type Item = Vec<Vec<usize>>;
 
     fn next(&mut self) -> Option<Vec<Vec<usize>>> {
-        let (current, sizes) = (self.next.take()?, self.game.sizes());
+        let current = self.next.take()?;
+        let sizes = self.game.sizes();
         let block = (0..sizes.len())
             .rfind(|&block| block != self.last && current[block].len() < sizes[block]);
         self.next = block.map(|block| {
             let mut next = current.clone();
-            let (own, length) = (&mut next[block], current[block].len());
+            let own = &mut next[block];
+            let length = current[block].len();
             match (0..length).rfind(|&place| own[place] + length < sizes[block] + place) {
                 Some(place) => (place..length)
                     .for_each(|later| own[later] = current[block][place] + 1 + later - place),

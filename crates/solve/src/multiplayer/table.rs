@@ -186,7 +186,8 @@ fn approximately(table: &Table, guess: &[f64], control: &Control) -> Result<Equi
 impl<'a> Reduced<'a> {
     fn new(whole: &'a Table, control: &Control) -> Result<Reduced<'a>> {
         let surviving = eliminate(whole, Dominance::QUICK, control)?.surviving;
-        let (mut places, mut count) = (Vec::new(), 0);
+        let mut places = Vec::new();
+        let mut count = 0;
         for (own, size) in surviving.iter().zip(whole.sizes()) {
             places.extend(
                 (0..size).map(|action| own.binary_search(&action).ok().map(|place| count + place)),
@@ -212,10 +213,8 @@ impl<'a> Reduced<'a> {
             .iter()
             .map(|place| place.map_or(Multivariate::ZERO, Multivariate::variable))
             .collect();
-        let (probabilities, point): (Vec<Real>, _) = (
-            self.places.iter().map(probability).collect(),
-            found.point.image(&sources),
-        );
+        let probabilities: Vec<Real> = self.places.iter().map(probability).collect();
+        let point: _ = found.point.image(&sources);
         let sizes = self.whole.sizes();
         if let Some(profile) = probabilities
             .iter()
@@ -249,7 +248,8 @@ impl<'a> Reduced<'a> {
 
 /// The value of every action, against mixes with these supports.
 pub fn polynomials(table: &Table, support: &Support, control: &Control) -> Result<PolynomialGame> {
-    let (sizes, mut values) = (table.sizes(), Vec::new());
+    let sizes = table.sizes();
+    let mut values = Vec::new();
     let blocks = ranges(&sizes);
     for (player, &size) in sizes.iter().enumerate() {
         let mut others = support.to_vec();

@@ -270,7 +270,8 @@ fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Piece
 
 /// The same profile, with the mixes of like players in falling order.
 fn in_order(game: &PolynomialGame, point: &Point) -> Point {
-    let (near, mut sources) = (point.nearby(), game.ranges().to_vec());
+    let near = point.nearby();
+    let mut sources = game.ranges().to_vec();
     for mut block in 0..sources.len() {
         while let Some(twin) = game.twins[block]
             .filter(|&twin| near[sources[twin].clone()] < near[sources[block].clone()])
@@ -325,7 +326,8 @@ fn list(
         (a.to_f64() - b.to_f64()).abs() < SAME
             && (!a.is_exact() || !b.is_exact() || a.compare(b).is_eq())
     };
-    let (mut listed, mut members): (Listed, _) = (Vec::new(), vec![Vec::new(); sets]);
+    let mut listed: Listed = Vec::new();
+    let mut members: _ = vec![Vec::new(); sets];
     for (equilibrium, near, set) in all {
         control.check()?;
         let own = support(&equilibrium);

@@ -113,7 +113,8 @@ impl Envelope {
         value: &Rational,
         control: &Control,
     ) -> Result<Vec<Arc<Vertex>>> {
-        let (variables, size) = (self.variables(), self.variables() + self.groups.len());
+        let variables = self.variables();
+        let size = self.variables() + self.groups.len();
         let mut polyhedron = Polyhedron::new(size);
         for block in &self.blocks {
             let total: Vec<Rational> = (0..size)

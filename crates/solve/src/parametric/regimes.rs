@@ -34,7 +34,8 @@ impl Span {
     }
 
     pub fn contains(&self, value: &Real) -> bool {
-        let (below, above) = (self.low.compare(value), value.compare(&self.high));
+        let below = self.low.compare(value);
+        let above = value.compare(&self.high);
         (below.is_lt() || (below.is_eq() && self.includes_low))
             && (above.is_lt() || (above.is_eq() && self.includes_high))
     }
@@ -45,7 +46,8 @@ impl Span {
             return format!("{parameter} = {}", number(&self.low));
         }
         let sign = |included| if included { '≤' } else { '<' };
-        let (low, high) = (number(&self.low), number(&self.high));
+        let low = number(&self.low);
+        let high = number(&self.high);
         format!(
             "{low} {} {parameter} {} {high}",
             sign(self.includes_low),
@@ -146,7 +148,9 @@ impl<'a> Sweep<'a> {
                 continue;
             };
             let (answer, limits) = probe(self, &sample)?;
-            let (sample, mut low, mut high) = (Real::from(sample), start.clone(), end.clone());
+            let sample = Real::from(sample);
+            let mut low = start.clone();
+            let mut high = end.clone();
             for limit in limits {
                 let side = limit.compare(&sample);
                 if side.is_le() && limit.compare(&low).is_gt() {
@@ -186,10 +190,8 @@ pub fn assemble<T, U>(
 ) -> Result<Vec<Regime<U>>> {
     let mut regimes: Vec<Regime<U>> = Vec::new();
     for next in 0..=spans.len() {
-        let (before, after) = (
-            next.checked_sub(1).map(|place| &spans[place]),
-            spans.get(next),
-        );
+        let before = next.checked_sub(1).map(|place| &spans[place]);
+        let after = spans.get(next);
         let Some(value) = after
             .map(|after| &after.span.low)
             .or(before.map(|before| &before.span.high))
@@ -212,7 +214,8 @@ pub fn assemble<T, U>(
         let answer = finish(&after.answer)?;
         match regimes.last_mut() {
             Some(last) if left && right && same(&last.answer, &answer) => {
-                (last.span.high, last.span.includes_high) = (after.span.high.clone(), false);
+                last.span.high = after.span.high.clone();
+                last.span.includes_high = false;
             }
             _ => regimes.push(Regime {
                 span: Span {

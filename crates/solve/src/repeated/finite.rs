@@ -64,7 +64,8 @@ impl Schedule {
                 "the game has no last round to work back from".into(),
             ));
         };
-        let (players, room) = (0..stage.players().len(), BUDGET / rounds / stage.cells());
+        let players = 0..stage.players().len();
+        let room = BUDGET / rounds / stage.cells();
         if rounds * stage.cells() > MAX_TRANSITIONS {
             return Err(Error::Limit(format!(
                 "the rounds have more than {MAX_TRANSITIONS} cells in all, which is the limit"
@@ -146,7 +147,8 @@ impl Schedule {
             if wanted == Wanted::One {
                 found.drain(..found.len().saturating_sub(1));
             } else if found.len() > room.max(1) {
-                (found, all.sampled) = (sample(found, room), true);
+                found = sample(found, room);
+                all.sampled = true;
             }
             all.starts = (all.rounds.len()..all.rounds.len() + found.len()).collect();
             all.rounds.extend(found);
@@ -182,10 +184,8 @@ impl Schedule {
 
     /// The players' automata, whose first states are these equilibria.
     pub fn automata(&self, stage: &Table, starts: &[usize]) -> Vec<Automaton> {
-        let (mut rounds, mut next) = (
-            starts.iter().copied().collect::<IndexSet<usize>>(),
-            Vec::<Vec<u32>>::new(),
-        );
+        let mut rounds = starts.iter().copied().collect::<IndexSet<usize>>();
+        let mut next = Vec::<Vec<u32>>::new();
         while let Some(&round) = rounds.get_index(next.len()) {
             let target = |cell| {
                 self.after(stage, round, cell)

@@ -219,7 +219,8 @@ pub fn cycle(
             .chain([vec![Rational::ONE; cells.len()]])
             .collect()
     };
-    let (sums, mut program) = ([target, &[Rational::ONE]].concat(), Program::new());
+    let sums = [target, &[Rational::ONE]].concat();
+    let mut program = Program::new();
     program.variables(cells.len());
     for (row, sum) in equations(&cells).into_iter().zip(&sums) {
         program.constrain(row.into_iter().enumerate(), Relation::Equal, sum.clone());

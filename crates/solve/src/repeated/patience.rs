@@ -68,7 +68,8 @@ impl Temptation {
 
 /// By state, by player, by action.
 pub fn temptations(machine: &ProductAutomaton, control: &Control) -> Result<Vec<Temptation>> {
-    let (discount, mut all) = (Polynomial::variable().into(), Vec::new());
+    let discount = Polynomial::variable().into();
+    let mut all = Vec::new();
     for player in 0..machine.stage.players().len() {
         let values = formulas(
             &machine.rows(player, control)?.iter().collect::<Vec<_>>(),
@@ -100,7 +101,8 @@ fn ranges(
     control: &Control,
 ) -> Result<Vec<Span>> {
     let spans = Sweep::new(Rational::ZERO, Rational::ONE, control)?.cover(|sweep, discount| {
-        let ((gains, guards), mut limits) = (probe(discount)?, Vec::new());
+        let (gains, guards) = probe(discount)?;
+        let mut limits = Vec::new();
         for function in gains.iter().chain(&guards) {
             limits.extend_from_slice(sweep.roots(function.numerator())?);
         }
@@ -133,7 +135,8 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
             "together the strategies have more than {MAX_STATES} states, which is the limit"
         )));
     }
-    let (temptations, mut problems) = (temptations(&machine, control)?, Vec::new());
+    let temptations = temptations(&machine, control)?;
+    let mut problems = Vec::new();
     let gains = temptations
         .iter()
         .map(|found| control.check().map(|()| found.gain()))
@@ -179,7 +182,8 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
         }
     }
     let best_responses = |discount: &Rational| {
-        let (mut gains, mut guards) = (Vec::new(), Vec::new());
+        let mut gains = Vec::new();
+        let mut guards = Vec::new();
         for (player, (options, machine, value)) in problems.iter().enumerate() {
             let policy = best_policy(
                 machine,

@@ -62,7 +62,9 @@ pub(super) fn by_parts(
     let players = game.players();
     let mut values = vec![Rational::ZERO; game.count() * players];
     let mut profile = vec![Rational::ZERO; game.move_count()];
-    let (mut is_exact, mut method, mut done) = (true, Method::BackwardInduction, 0);
+    let mut is_exact = true;
+    let mut method = Method::BackwardInduction;
+    let mut done = 0;
     for members in game.components() {
         control.report("stages", done as u64, Some(game.count() as u64))?;
         done += members.len();
@@ -85,7 +87,8 @@ pub(super) fn by_parts(
         {
             own = Numbers::Approximate(own.to_floats());
         }
-        (is_exact, method) = (is_exact && own.is_exact(), method.max(needed));
+        is_exact = is_exact && own.is_exact();
+        method = method.max(needed);
         if must_be_exact && !is_exact {
             return Ok(None);
         }

@@ -52,7 +52,8 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
         let player = movers.first().copied().unwrap_or(0);
         let idle = vec![Rational::ONE; part.move_count()];
         let process = part.against(player, &idle, control)?;
-        let (policy, mut profile) = (optimal_policy(&process, None, control)?.profile, idle);
+        let policy = optimal_policy(&process, None, control)?.profile;
+        let mut profile = idle;
         for stage in 0..part.count() {
             part.moves(stage, player)
                 .zip(process.moves(stage, 0))
@@ -103,12 +104,14 @@ fn separable(game: &Stages, control: &Control) -> Result<Found> {
 
 /// Policy iteration for each player in turn, which often ends at a pure equilibrium and may instead go round.
 fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
-    let (mut cells, mut seen) = (part.first_cells()[..part.count()].to_vec(), Vec::new());
+    let mut cells = part.first_cells()[..part.count()].to_vec();
+    let mut seen = Vec::new();
     let mut values = part.float_values(&part.pure_profile(&cells), control)?;
     while seen.len() < BEST_RESPONSE_ROUNDS && !seen.contains(&cells) {
         seen.push(cells.clone());
         for player in 0..part.players() {
-            let (rows, own) = (part.floats(player), &values[player]);
+            let rows = part.floats(player);
+            let own = &values[player];
             let margin = 16.0 * rows.rounding(own);
             for (stage, cell) in cells.iter_mut().enumerate() {
                 let better = |best: usize, next: usize| {

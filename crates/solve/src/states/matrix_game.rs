@@ -36,10 +36,12 @@ impl MatrixGames {
         };
         mixes.fill(0.0);
         if let Some(column) = (0..columns).find(|&column| ceiling(column) <= floor) {
-            (mixes[row], mixes[rows + column]) = (1.0, 1.0);
+            mixes[row] = 1.0;
+            mixes[rows + column] = 1.0;
             return floor;
         }
-        let (low, width) = (vector::min(payoffs), columns + 1);
+        let low = vector::min(payoffs);
+        let width = columns + 1;
         let shrink = 1.0 / (vector::max(payoffs) - low);
         self.tableau.clear();
         for row in payoffs.chunks_exact(columns) {

@@ -57,11 +57,9 @@ pub fn optimal_policy(
 }
 
 fn bounded(game: &Stages, (policy, values): (Policy, Values), steps: f64) -> Result<Solution> {
-    let (profile, iterations, converged) = (
-        game.pure_profile(&policy.cells),
-        policy.iterations,
-        policy.converged,
-    );
+    let profile = game.pure_profile(&policy.cells);
+    let iterations = policy.iterations;
+    let converged = policy.converged;
     Estimate {
         profile,
         values: vec![values],
@@ -91,7 +89,8 @@ fn improve_exactly(
             } else {
                 step - game.count()
             };
-            let (current, mut best) = (cells[stage] as usize, None);
+            let current = cells[stage] as usize;
+            let mut best = None;
             for cell in game.cells(stage).rev() {
                 if !has_risen
                     && game.floats(0).worth(cell, &rounded) + margin < rounded.relative[stage]
@@ -105,7 +104,8 @@ fn improve_exactly(
                     game.worth(cell, 0, |at| values[at].clone())
                 };
                 if best.as_ref().is_none_or(|best| worth >= *best) {
-                    (cells[stage], best) = (cell as u32, Some(worth));
+                    cells[stage] = cell as u32;
+                    best = Some(worth);
                 }
             }
             let best = best.expect("the current cell is worth the value");

@@ -87,8 +87,8 @@ impl Shortlist {
         self.compared.relative.copy_from_slice(&values.relative);
         self.compared.offset = values.offset;
         let mut found = process.improve(values, cells, self.room);
-        (self.contested, self.last_switches) =
-            (std::mem::take(&mut found.contested), found.switches);
+        self.contested = std::mem::take(&mut found.contested);
+        self.last_switches = found.switches;
         found
     }
 }
@@ -97,7 +97,8 @@ impl Process<'_> {
     /// The first best of these worths, and its place.
     #[inline(always)]
     fn best(worths: impl Iterator<Item = f64>) -> (u32, f64) {
-        let (mut place, mut best) = (0, f64::NEG_INFINITY);
+        let mut place = 0;
+        let mut best = f64::NEG_INFINITY;
         for (next, worth) in (0..).zip(worths) {
             place = std::hint::select_unpredictable(worth > best, next, place);
             best = larger(worth, best);
@@ -110,7 +111,8 @@ impl Process<'_> {
         let are_level = values.relative.iter().all(|&value| value == 0.0);
         let pieces = in_pieces(cells, |first, cells| {
             let bounds = &self.first_cells[first..=first + cells.len()];
-            let (offset, mut found) = (bounds[0] as usize, Improvement::default());
+            let offset = bounds[0] as usize;
+            let mut found = Improvement::default();
             let mut worths = vec![0.0; bounds[cells.len()] as usize - offset];
             match are_level {
                 true => self
@@ -188,14 +190,14 @@ impl Process<'_> {
     /// Improves `values` until no residual is above `goal`, or until rounding prevents it.
     pub fn optimize(&self, values: &mut Values, goal: f64, control: &Control) -> Result<Policy> {
         let stages = 0..values.relative.len();
-        let (mut cells, mut chain, mut solver) = (
-            vec![u32::MAX; stages.len()],
-            Rows::default(),
-            ChainSolver::default(),
-        );
+        let mut cells = vec![u32::MAX; stages.len()];
+        let mut chain = Rows::default();
+        let mut solver = ChainSolver::default();
         // The residual that was left by the last valuation, if that was a full one.
-        let (mut floor, mut selected) = (None, Vec::new());
-        let (mut shortlist, mut left) = (Shortlist::new(values), None);
+        let mut floor = None;
+        let mut selected = Vec::new();
+        let mut shortlist = Shortlist::new(values);
+        let mut left = None;
         for iterations in 0..MAX_ITERATIONS {
             control.report("iterations", iterations, None)?;
             let Improvement {
@@ -245,13 +247,11 @@ pub(super) fn optimize(
     goal: f64,
     control: &Control,
 ) -> Result<(Policy, Values)> {
-    let (process, mut values) = (
-        Process {
-            rows,
-            first_cells: game.first_cells(),
-        },
-        Values::zeros(game.count()),
-    );
+    let process = Process {
+        rows,
+        first_cells: game.first_cells(),
+    };
+    let mut values = Values::zeros(game.count());
     if game.is_forward() {
         process.sweep(
             (0..game.count()).rev(),

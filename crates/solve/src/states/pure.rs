@@ -122,7 +122,8 @@ impl Search<'_> {
     ) -> Result<bool> {
         let game = self.game;
         let size = root.is_live.len() / 8 + 2 * game.count() * game.players();
-        let (mut pending, mut passes) = (vec![root], PASSES[0]);
+        let mut pending = vec![root];
+        let mut passes = PASSES[0];
         while let Some(mut branch) = pending.pop() {
             control.report("equilibria", found.len() as u64, None)?;
             if !self.narrow(
@@ -181,7 +182,8 @@ impl Search<'_> {
     }
 
     fn open_choice(&self, branch: &Branch) -> Option<(usize, usize)> {
-        let (stages, players) = (0..self.game.count(), self.order.iter().copied());
+        let stages = 0..self.game.count();
+        let players = self.order.iter().copied();
         let is_open = |&(stage, player): &(usize, usize)| self.is_open(branch, stage, player);
         if self.is_forward {
             stages
@@ -197,7 +199,8 @@ impl Search<'_> {
 
     /// False if the branch has no equilibrium.
     fn narrow(&self, branch: &mut Branch, passes: usize, control: &Control) -> Result<bool> {
-        let (game, mut worths) = (self.game, [Vec::new(), Vec::new()]);
+        let game = self.game;
+        let mut worths = [Vec::new(), Vec::new()];
         for _ in 0..passes {
             control.check()?;
             let is_fixed =
@@ -221,10 +224,8 @@ impl Search<'_> {
                     };
                     is_narrowing |= has_cut;
                 }
-                let (after, noise) = (
-                    width(&branch.bounds[player]),
-                    self.margins[player] * game.count() as f64,
-                );
+                let after = width(&branch.bounds[player]);
+                let noise = self.margins[player] * game.count() as f64;
                 is_narrowing |= before - after > noise + 0.1 * before / self.steps[player];
             }
             if !is_narrowing {
@@ -242,14 +243,20 @@ impl Search<'_> {
         player: usize,
         [lows, highs]: &mut [Vec<f64>; 2],
     ) -> Option<bool> {
-        let (game, margin, Branch { is_live, bounds }) = (self.game, self.margins[player], branch);
-        let (cells, Bounds { low, high, .. }) = (game.cells(stage), &mut bounds[player]);
+        let game = self.game;
+        let margin = self.margins[player];
+        let Branch { is_live, bounds } = branch;
+        let cells = game.cells(stage);
+        let Bounds { low, high, .. } = &mut bounds[player];
         for (worths, values) in [(&mut *lows, &*low), (&mut *highs, &*high)] {
             worths.resize(cells.len(), 0.0);
             game.floats(player).worths(cells.start, values, worths);
         }
-        let (stride, actions) = (game.stride(stage, player), game.moves(stage, player).len());
-        let (mut least, mut most, mut has_cut) = (f64::INFINITY, f64::NEG_INFINITY, false);
+        let stride = game.stride(stage, player);
+        let actions = game.moves(stage, player).len();
+        let mut least = f64::INFINITY;
+        let mut most = f64::NEG_INFINITY;
+        let mut has_cut = false;
         for first in (0..cells.len())
             .step_by(stride * actions)
             .flat_map(|block| block..block + stride)
@@ -278,9 +285,11 @@ impl Search<'_> {
                             margin,
                         ))
                 {
-                    (is_live[cell], has_cut) = (false, true);
+                    is_live[cell] = false;
+                    has_cut = true;
                 } else {
-                    (least, most) = (least.min(floor), most.max(highs[at]));
+                    least = least.min(floor);
+                    most = most.max(highs[at]);
                 }
             }
         }
@@ -291,7 +300,9 @@ impl Search<'_> {
 
     /// Against fixed actions of the others, a player's values are those of a decision process.
     fn tighten(&self, branch: &mut Branch, player: usize, control: &Control) -> Result<()> {
-        let (game, mut rows, mut first_cells) = (self.game, Rows::default(), vec![0]);
+        let game = self.game;
+        let mut rows = Rows::default();
+        let mut first_cells = vec![0];
         let mut cells = Vec::new();
         for stage in 0..game.count() {
             let Some(live) = game.cells(stage).find(|&cell| branch.is_live[cell]) else {
@@ -304,13 +315,11 @@ impl Search<'_> {
             first_cells.push(cells.len() as u32);
         }
         rows.select(game.floats(player), &cells, &[]);
-        let (process, mut values) = (
-            Process {
-                rows: &rows,
-                first_cells: &first_cells,
-            },
-            Values::zeros(game.count()),
-        );
+        let process = Process {
+            rows: &rows,
+            first_cells: &first_cells,
+        };
+        let mut values = Values::zeros(game.count());
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
         let error = self.steps[player]
@@ -342,10 +351,8 @@ fn is_surely_better(
     [low, high]: [&Values; 2],
     margin: f64,
 ) -> bool {
-    let (mut lead, mut theirs) = (
-        rows.reward(better) - rows.reward(worse),
-        rows.terms(worse).peekable(),
-    );
+    let mut lead = rows.reward(better) - rows.reward(worse);
+    let mut theirs = rows.terms(worse).peekable();
     let mut add = |next: u32, weight: f64| {
         lead += weight * if weight > 0.0 { low } else { high }.relative[next as usize]
     };

@@ -32,10 +32,13 @@ fn solve_stages(
     next: &mut [f64],
     control: &Control,
 ) -> Vec<f64> {
-    let (mut games, mut worths, mut mixes, mut profile) =
-        (MatrixGames::default(), Vec::new(), Vec::new(), Vec::new());
+    let mut games = MatrixGames::default();
+    let mut worths = Vec::new();
+    let mut mixes = Vec::new();
+    let mut profile = Vec::new();
     for (stage, next) in (first..).zip(next) {
-        let (cells, rows) = (game.cells(stage), game.moves(stage, 0).len());
+        let cells = game.cells(stage);
+        let rows = game.moves(stage, 0).len();
         if cells.len() > 256 && control.is_stopped() {
             break;
         }
@@ -74,7 +77,8 @@ fn sweep(
 
 /// The first player's values after each of the first steps of the plain iteration from zero, by stage.
 pub fn first_iterates(game: &Stages, count: usize, control: &Control) -> Result<Vec<Numbers>> {
-    let (mut values, unit) = (Values::zeros(game.count()), game.unit(0).to_f64());
+    let mut values = Values::zeros(game.count());
+    let unit = game.unit(0).to_f64();
     let step = |_| {
         let mut next = vec![0.0; game.count()];
         sweep(game, &values, &mut next, control)?;
@@ -108,8 +112,10 @@ fn iterate_from(
     steps: f64,
     control: &Control,
 ) -> Result<Estimate> {
-    let (rows, goal) = (game.floats(0), residual_goal(game, steps));
-    let (mut next, mut best) = (vec![0.0; game.count()], (f64::INFINITY, 0));
+    let rows = game.floats(0);
+    let goal = residual_goal(game, steps);
+    let mut next = vec![0.0; game.count()];
+    let mut best = (f64::INFINITY, 0);
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
@@ -143,21 +149,24 @@ fn iterate_from(
 }
 
 pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
-    let (rows, goal) = (game.floats(0), residual_goal(game, steps));
-    let (mut values, mut next) = (first_values(game, control)?, vec![0.0; game.count()]);
+    let rows = game.floats(0);
+    let goal = residual_goal(game, steps);
+    let mut values = first_values(game, control)?;
+    let mut next = vec![0.0; game.count()];
     // A step looks this many stages ahead: 1 is Shapley's step, and infinity is Newton's.
-    let (mut solver, mut foresight) = (ChainSolver::default(), f64::INFINITY);
-    let (mut iterations, mut previous, mut best) = (0, f64::INFINITY, (f64::INFINITY, 0));
+    let mut solver = ChainSolver::default();
+    let mut foresight = f64::INFINITY;
+    let mut iterations = 0;
+    let mut previous = f64::INFINITY;
+    let mut best = (f64::INFINITY, 0);
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
         control.report("iterations", iterations, None)?;
         vector::add_scaled(&mut next, -1.0, &values.relative);
         let total: f64 = next.iter().map(|change| change.abs()).sum();
-        let (goal, has_halved) = (
-            goal.max(2.0 * rows.precision(&values)),
-            total < best.0 / 2.0,
-        );
+        let goal = goal.max(2.0 * rows.precision(&values));
+        let has_halved = total < best.0 / 2.0;
         if residual <= goal || (!has_halved && residual < NEAR_ROUNDING * rows.rounding(&values)) {
             return Ok(Estimate {
                 profile,
@@ -176,10 +185,8 @@ pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Est
             (foresight.min(steps) / 4.0).max(1.0)
         };
         previous = total;
-        let (chain, mut step) = (
-            game.chain(0, &profile).shortened(&next, foresight),
-            Values::zeros(game.count()),
-        );
+        let chain = game.chain(0, &profile).shortened(&next, foresight);
+        let mut step = Values::zeros(game.count());
         solver.solve(
             &chain,
             &mut step,

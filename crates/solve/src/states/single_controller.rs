@@ -34,7 +34,8 @@ pub(super) fn solve_near(
     let Some(controller) = controller(game).filter(|_| game.count() <= MAX_STAGES) else {
         return Ok(None);
     };
-    let (guess, mut profile) = (guess.to_floats(), vec![Rational::ZERO; game.move_count()]);
+    let guess = guess.to_floats();
+    let mut profile = vec![Rational::ZERO; game.move_count()];
     let used = |stage: usize, player: usize| {
         game.moves(stage, player)
             .enumerate()
@@ -46,21 +47,17 @@ pub(super) fn solve_near(
             .map(|(_, at)| at)
             .collect();
         let unknown = |at: usize| game.count() + theirs.partition_point(|&earlier| earlier < at);
-        let (mut matrix, mut sides, zeros) = (
-            Vec::new(),
-            Vec::new(),
-            vec![Rational::ZERO; game.count() + theirs.len()],
-        );
+        let mut matrix = Vec::new();
+        let mut sides = Vec::new();
+        let zeros = vec![Rational::ZERO; game.count() + theirs.len()];
         for stage in 0..game.count() {
             let mut whole = zeros.clone();
             used(stage, 1 - player).for_each(|(_, at)| whole[unknown(at)] = Rational::ONE);
             matrix.push(whole);
             sides.push(Rational::ONE);
             for (action, _) in used(stage, player) {
-                let (mut row, first) = (
-                    zeros.clone(),
-                    game.cells(stage).start + action * game.stride(stage, player),
-                );
+                let mut row = zeros.clone();
+                let first = game.cells(stage).start + action * game.stride(stage, player);
                 row[stage] = -Rational::ONE;
                 game.weights(first, player)
                     .filter(|_| player == controller)
@@ -93,7 +90,8 @@ pub(super) fn solve_near(
 
 /// Nothing, if the game is not of this kind or is too large.
 pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Rational>>> {
-    let (moves, size) = (game.move_count(), game.move_count() + 2 * game.count());
+    let moves = game.move_count();
+    let size = game.move_count() + 2 * game.count();
     let Some(controller) = controller(game).filter(|_| size <= MAX_UNKNOWNS) else {
         return Ok(None);
     };
@@ -118,21 +116,18 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Ratio
     // Each row ends with its constant term.
     let mut rows = vec![vec![Rational::ZERO; size + 1]; size];
     for (stage, player) in (0..game.count()).flat_map(|stage| [(stage, 0), (stage, 1)]) {
-        let (own, value) = (game.moves(stage, player), |stage: usize| {
-            moves + 2 * stage + player
-        });
+        let own = game.moves(stage, player);
+        let value = |stage: usize| moves + 2 * stage + player;
         for number in own.clone() {
             // A player's probabilities add up to 1, so a 1 for each of them is part of the cost.
             rows[number][own.clone()].fill(Rational::ONE);
-            (rows[number][value(stage)], rows[value(stage)][number]) =
-                (-Rational::ONE, Rational::ONE);
+            rows[number][value(stage)] = -Rational::ONE;
+            rows[value(stage)][number] = Rational::ONE;
         }
         rows[value(stage)][size] = -Rational::ONE;
         for cell in game.cells(stage) {
-            let (row, reply) = (
-                &mut rows[own.start + game.action_at(stage, cell, player)],
-                game.action_at(stage, cell, 1 - player),
-            );
+            let row = &mut rows[own.start + game.action_at(stage, cell, player)];
+            let reply = game.action_at(stage, cell, 1 - player);
             let mut fall = Rational::ONE;
             if player == controller {
                 fall = &heights[stage]
@@ -148,7 +143,9 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Option<Vec<Ratio
                 &tolls[player] * fall - &game.payoffs(cell)[player] - Rational::ONE;
         }
     }
-    let (mut matrix, mut constants, mut covering) = (Vec::new(), Vec::new(), Vec::new());
+    let mut matrix = Vec::new();
+    let mut constants = Vec::new();
+    let mut covering = Vec::new();
     for Scaled {
         mut numerators,
         denominator,

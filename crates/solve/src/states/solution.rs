@@ -62,7 +62,8 @@ impl Solution {
         control: &Control,
     ) -> Result<Option<Solution>> {
         let holds = deviations(game, &profile, &values, control)?.is_empty();
-        let (profile, values) = (Numbers::Exact(profile), Numbers::Exact(values));
+        let profile = Numbers::Exact(profile);
+        let values = Numbers::Exact(values);
         Ok(holds.then_some(Solution {
             profile,
             values,
@@ -82,14 +83,12 @@ impl Solution {
         control: &Control,
     ) -> Result<Solution> {
         let found = assess(game, &profile, control)?;
-        let (is_exact, gain) = (
-            found.values.is_exact(),
-            found
-                .deviations
-                .iter()
-                .map(|best| best.gain.to_f64())
-                .fold(0.0, f64::max),
-        );
+        let is_exact = found.values.is_exact();
+        let gain = found
+            .deviations
+            .iter()
+            .map(|best| best.gain.to_f64())
+            .fold(0.0, f64::max);
         if Tolerance::of_states(Rounded::Payoffs.unless(is_exact), game)
             .worst(found.deviations)
             .is_some()
@@ -137,10 +136,8 @@ impl Estimate {
         };
         let [mut gain, mut residual, mut size] = [0.0f64; 3];
         for (player, values) in self.values.iter().enumerate() {
-            let (found, unit) = (
-                residuals(game, &self.profile, player, values),
-                game.unit(player).to_f64(),
-            );
+            let found = residuals(game, &self.profile, player, values);
+            let unit = game.unit(player).to_f64();
             let mixing = if game.players() == 1 {
                 0.0
             } else {

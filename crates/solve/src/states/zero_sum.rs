@@ -30,7 +30,8 @@ pub(super) fn solve(
         shapley::newton
     };
     let mut estimate = iterate(game, steps, control)?;
-    let (first, ratio) = (&estimate.values[0], (game.unit(0) / game.unit(1)).to_f64());
+    let first = &estimate.values[0];
+    let ratio = (game.unit(0) / game.unit(1)).to_f64();
     let relative = sums
         .iter()
         .zip(&first.relative)

@@ -62,7 +62,8 @@ impl<'a> Incentives<'a> {
         mut take: impl FnMut(Vec<(usize, Rational)>),
     ) -> Result<()> {
         for (player, own) in self.kept.iter().enumerate() {
-            let (payoffs, stride) = (self.table.payoffs(player), self.table.stride(player));
+            let payoffs = self.table.payoffs(player);
+            let stride = self.table.stride(player);
             let advice = |place: usize| self.table.action_at(self.cells[place], player);
             let mut groups = vec![Vec::new(); self.table.actions(player).len()];
             (0..self.cells.len())

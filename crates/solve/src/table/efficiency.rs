@@ -31,7 +31,8 @@ pub fn pareto_frontier(table: &Table, control: &Control) -> Result<Vec<usize>> {
             (Reverse(&totals[a]).cmp(&Reverse(&totals[b]))).then_with(|| paid(b).cmp(paid(a)))
         });
     }
-    let (mut frontier, mut distinct) = (Vec::new(), Vec::<usize>::new());
+    let mut frontier = Vec::new();
+    let mut distinct = Vec::<usize>::new();
     for (count, cell) in cells.into_iter().enumerate() {
         if count % 256 == 0 {
             control.check()?;

@@ -22,10 +22,8 @@ pub fn solve_matrix_game(
     columns: usize,
     control: &Control,
 ) -> Result<Saddle> {
-    let (low, high) = (
-        payoffs.iter().min().cloned().unwrap_or_default(),
-        payoffs.iter().max().cloned().unwrap_or_default(),
-    );
+    let low = payoffs.iter().min().cloned().unwrap_or_default();
+    let high = payoffs.iter().max().cloned().unwrap_or_default();
     // The margin is of the payoffs' own scale, so that floats still tell them apart.
     let margin = match &high - &low {
         range if range.is_zero() => Rational::ONE,

@@ -13,11 +13,9 @@ fn for_each_line(
     control: &Control,
     mut visit: impl FnMut(usize, &[usize]),
 ) -> Result<()> {
-    let (payoffs, stride, size) = (
-        table.payoffs(player),
-        table.stride(player),
-        table.actions(player).len(),
-    );
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
+    let size = table.actions(player).len();
     let mut best = Vec::new();
     for (count, start) in table.against(player).enumerate() {
         if count % LINES_BETWEEN_CHECKS == 0 {
@@ -51,11 +49,9 @@ fn equilibria(table: &Table, strict: bool, control: &Control) -> Result<Vec<usiz
         }
     })?;
     for player in 0..last {
-        let (payoffs, stride, size) = (
-            table.payoffs(player),
-            table.stride(player),
-            table.actions(player).len(),
-        );
+        let payoffs = table.payoffs(player);
+        let stride = table.stride(player);
+        let size = table.actions(player).len();
         if cells.len() <= 4 * table.cells() / size {
             control.check()?;
             cells.retain(|&cell| {

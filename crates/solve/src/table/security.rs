@@ -18,7 +18,8 @@ pub struct Security {
 }
 
 pub fn security(table: &Table, player: usize, control: &Control) -> Result<Security> {
-    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
     let against: Vec<usize> = table.against(player).collect();
     let rows = 0..table.actions(player).len();
     let matrix: Vec<_> = rows
@@ -52,7 +53,8 @@ pub fn security(table: &Table, player: usize, control: &Control) -> Result<Secur
 
 /// The first action whose worst payoff is highest, and that payoff.
 pub fn pure_maxmin(table: &Table, player: usize) -> (usize, Rational) {
-    let (payoffs, stride) = (table.payoffs(player), table.stride(player));
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
     let worst = |action: usize| {
         (
             action,
@@ -72,11 +74,9 @@ pub fn pure_maxmin(table: &Table, player: usize) -> (usize, Rational) {
 
 /// The first cell in which the others' actions leave the player the lowest best payoff, and that payoff.
 pub fn pure_minmax(table: &Table, player: usize) -> (usize, Rational) {
-    let (payoffs, stride, size) = (
-        table.payoffs(player),
-        table.stride(player),
-        table.actions(player).len(),
-    );
+    let payoffs = table.payoffs(player);
+    let stride = table.stride(player);
+    let size = table.actions(player).len();
     let best = |cell: usize| {
         (
             cell,

@@ -203,7 +203,8 @@ impl Found {
 /// The sorted sets that lie in no other.
 fn maximal(mut sets: Vec<Vec<usize>>, corners: usize) -> Vec<Vec<usize>> {
     sets.sort_by_key(|set| Reverse(set.len()));
-    let (mut kept, mut holding) = (Vec::<Vec<usize>>::new(), vec![Vec::<usize>::new(); corners]);
+    let mut kept = Vec::<Vec<usize>>::new();
+    let mut holding = vec![Vec::<usize>::new(); corners];
     for set in sets {
         let holds = |&other: &usize| {
             set.iter()

@@ -26,7 +26,8 @@ struct Search<'a> {
 impl Search<'_> {
     /// The follower's pick at each set, and what the leader gets from each sequence on.
     fn reply(&self, plan: &[Rational]) -> (Vec<usize>, Vec<Rational>) {
-        let (mut own, mut led) = (earnings(self.own, plan), earnings(&self.leaders, plan));
+        let mut own = earnings(self.own, plan);
+        let mut led = earnings(&self.leaders, plan);
         let best = self.follower.settle(&mut own, |_| true);
         let mut tied = vec![false; own.len()];
         for (choice, best) in self.follower.choices.iter().zip(best) {
@@ -44,10 +45,8 @@ impl Search<'_> {
     /// The sequences that the follower may be needed to use. A last action is not, if after each sequence of the
     /// leader another is better for the follower, or as good and no worse for the leader.
     fn needed(&self, count: usize, control: &Control) -> Result<Vec<bool>> {
-        let (last, mut needed) = (
-            self.follower.last_sequences(),
-            vec![true; self.follower.count],
-        );
+        let last = self.follower.last_sequences();
+        let mut needed = vec![true; self.follower.count];
         for choice in &self.follower.choices {
             let options = choice.sequences.clone().filter(|&sequence| last[sequence]);
             let paid: Vec<_> = options
@@ -121,7 +120,8 @@ pub fn commitment(tree: &Tree, leader: usize, control: &Control) -> Result<Behav
 }
 
 fn branch_and_bound(duel: &Duel, leader: usize, control: &Control) -> Result<Behaviour> {
-    let (count, follower) = (duel.sides[leader].count, &duel.sides[1 - leader]);
+    let count = duel.sides[leader].count;
+    let follower = &duel.sides[1 - leader];
     if count * follower.count > MAX_PAIRS {
         return Err(Error::Limit(format!(
             "the players have more than {MAX_PAIRS} pairs of moves, which is the limit"
@@ -133,18 +133,18 @@ fn branch_and_bound(duel: &Duel, leader: usize, control: &Control) -> Result<Beh
         leaders: duel.rows_of(&duel.form, 1 - leader, leader),
     };
     let needed = search.needed(count, control)?;
-    let (hopes, mut base) = (search.hopes(count, &needed), Program::new());
+    let hopes = search.hopes(count, &needed);
+    let mut base = Program::new();
     let plan = plan_variables(&mut base, &duel.sides[leader]);
     let (_, regrets) = regrets(&mut base, follower, search.own, plan.start);
-    let (mut best, mut pending, mut solved) = (
-        None::<(Rational, Vec<Rational>, Vec<usize>)>,
-        vec![vec![0]],
-        0,
-    );
+    let mut best = None::<(Rational, Vec<Rational>, Vec<usize>)>;
+    let mut pending = vec![vec![0]];
+    let mut solved = 0;
     while let Some(picked) = pending.pop() {
         solved += 1;
         control.report("linear programs", solved, None)?;
-        let (mut program, mut used) = (base.clone(), vec![false; follower.count]);
+        let mut program = base.clone();
+        let mut used = vec![false; follower.count];
         picked.iter().for_each(|&sequence| used[sequence] = true);
         for (regret, &used) in regrets.iter().zip(&used) {
             program.constrain(

@@ -68,7 +68,8 @@ impl Layout {
     }
 
     fn plans(&self, side: &Side, dimension: usize) -> Polyhedron {
-        let (mut plans, zeros) = (Polyhedron::new(dimension), vec![Rational::ZERO; dimension]);
+        let mut plans = Polyhedron::new(dimension);
+        let zeros = vec![Rational::ZERO; dimension];
         let mut start = zeros.clone();
         start[0] = Rational::ONE;
         plans.equal(&start, &Rational::ONE);
@@ -147,10 +148,8 @@ impl Responses<'_> {
 
     fn terms(&self, other: usize, layout: &Layout, against: Option<&[Rational]>) -> Vec<Term> {
         let choices = &self.duel.sides[other].choices;
-        let (mut groups, mut group_of) = (
-            Vec::<Vec<usize>>::new(),
-            vec![0; self.duel.sides[other].count],
-        );
+        let mut groups = Vec::<Vec<usize>>::new();
+        let mut group_of = vec![0; self.duel.sides[other].count];
         for (place, choice) in choices.iter().enumerate() {
             let group = if choice.parent == 0 {
                 groups.len()
@@ -205,7 +204,8 @@ impl Responses<'_> {
         term: &Term,
         pick: impl Fn(usize) -> usize,
     ) -> Vec<Rational> {
-        let (mut cut, mut used) = (term.bound.clone(), vec![0]);
+        let mut cut = term.bound.clone();
+        let mut used = vec![0];
         for &place in &term.choices {
             if used
                 .binary_search(&self.duel.sides[other].choices[place].parent)
@@ -229,7 +229,8 @@ impl Responses<'_> {
         against: Option<&[Rational]>,
         control: &Control,
     ) -> Result<Vec<Vec<Rational>>> {
-        let (other, layout) = (1 - side, Layout::new(&self.duel.sides[side], allowed));
+        let other = 1 - side;
+        let layout = Layout::new(&self.duel.sides[side], allowed);
         if self.duel.sides[side].size(allowed).0 > MAX_SEARCHED_PLANS {
             return Err(Error::Limit(format!(
                 "a complete search would start from more than {MAX_SEARCHED_PLANS} pure strategies, which is the limit"
@@ -239,15 +240,15 @@ impl Responses<'_> {
                 "more than {MAX_VARIABLES} probabilities vary at once in this game's equilibria, which is the limit"
             )));
         }
-        let (theirs, alive) = (&self.duel.sides[other], |sequence: usize| {
-            self.alive[other][sequence]
-        });
+        let theirs = &self.duel.sides[other];
+        let alive = |sequence: usize| self.alive[other][sequence];
         let terms = self.terms(other, &layout, against);
         let mut polyhedron = layout.plans(
             &self.duel.sides[side],
             terms.first().map_or(layout.count, |t| t.bound.len()),
         );
-        let (mut cuts, mut made) = (IndexSet::new(), 0);
+        let mut cuts = IndexSet::new();
+        let mut made = 0;
         let usual = theirs.settle(&mut vec![Rational::ZERO; theirs.count], alive);
         for term in &terms {
             for first in theirs.choices[term.choices[0]]

@@ -72,10 +72,8 @@ impl Side {
 
     /// The sequences that some best plan uses.
     pub fn best_sequences(&self, mut values: Vec<Rational>, alive: &[bool]) -> Vec<bool> {
-        let (best, mut used) = (
-            self.settle(&mut values, |sequence| alive[sequence]),
-            vec![true; self.count],
-        );
+        let best = self.settle(&mut values, |sequence| alive[sequence]);
+        let mut used = vec![true; self.count];
         for (choice, best) in self.choices.iter().zip(best) {
             for sequence in choice.sequences.clone() {
                 used[sequence] =
@@ -107,7 +105,8 @@ impl Side {
 
     /// The number of pure plans among the sequences that are alive, and the dimension of their hull.
     pub fn size(&self, alive: &[bool]) -> (f64, usize) {
-        let (mut plans, mut dimension) = (vec![1.0; self.count], 0);
+        let mut plans = vec![1.0; self.count];
+        let mut dimension = 0;
         for choice in self
             .choices
             .iter()
@@ -144,10 +143,8 @@ impl<'a> Duel<'a> {
                 movers.len()
             )));
         }
-        let (form, players) = (
-            SequenceForm::new(tree, control)?,
-            [movers.first().copied(), movers.get(1).copied()],
-        );
+        let form = SequenceForm::new(tree, control)?;
+        let players = [movers.first().copied(), movers.get(1).copied()];
         let sides = players.map(|player| {
             player.map_or(
                 Side {
@@ -266,9 +263,11 @@ impl<'a> Duel<'a> {
     /// The sequences that are left when a last action goes, again and again, if another is better against every plan.
     pub fn undominated(&self, control: &Control) -> Result<[Vec<bool>; 2]> {
         let mut alive = [0, 1].map(|side| vec![true; self.sides[side].count]);
-        let (mut side, mut quiet) = (0, 0);
+        let mut side = 0;
+        let mut quiet = 0;
         while quiet < 2 {
-            let (last, other) = (self.sides[side].last_sequences(), &self.sides[1 - side]);
+            let last = self.sides[side].last_sequences();
+            let other = &self.sides[1 - side];
             let some = other.followed(other.settle(&mut vec![Rational::ZERO; other.count], |t| {
                 alive[1 - side][t]
             }));
@@ -289,7 +288,8 @@ impl<'a> Duel<'a> {
                     if alive[side][worse] && alive[side][better] && sample[better] > sample[worse] {
                         control.check()?;
                         if self.beats(side, (better, worse), &alive[1 - side]) {
-                            (alive[side][worse], quiet) = (false, 1);
+                            alive[side][worse] = false;
+                            quiet = 1;
                         }
                     }
                 }

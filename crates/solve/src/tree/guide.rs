@@ -90,11 +90,10 @@ fn float_rows(lcp: &Lcp, block: Range<usize>, attempt: u32) -> Vec<Vec<f64>> {
 /// The `z` that are basic at the end of the path. Each row gives a basic variable in terms of the others.
 fn follow(mut rows: Vec<Vec<f64>>, most: usize, control: &Control) -> Result<Option<Vec<usize>>> {
     // The variables are `z`, the artificial one, and `w`.
-    let (size, constant) = (rows.len(), rows.len() + 1);
-    let (mut basic, mut nonbasic) = (
-        Vec::from_iter(size + 1..2 * size + 1),
-        Vec::from_iter(0..=size),
-    );
+    let size = rows.len();
+    let constant = rows.len() + 1;
+    let mut basic = Vec::from_iter(size + 1..2 * size + 1);
+    let mut nonbasic = Vec::from_iter(0..=size);
     let least = |rows: &[Vec<f64>], column: usize, sign: f64| {
         let ratio = |row: usize| rows[row][constant] / (sign * rows[row][column]);
         (0..size)
@@ -104,7 +103,8 @@ fn follow(mut rows: Vec<Vec<f64>>, most: usize, control: &Control) -> Result<Opt
     let Some(first) = least(&rows, size, 1.0).filter(|&row| rows[row][constant] < 0.0) else {
         return Ok(Some(Vec::new()));
     };
-    let (mut row, mut column) = (first, size);
+    let mut row = first;
+    let mut column = size;
     for pivots in 0..most {
         control.report("pivots", pivots as u64, None)?;
         let mut leading = std::mem::take(&mut rows[row]);
@@ -159,7 +159,8 @@ fn certify(lcp: &Lcp, basis: &[usize], control: &Control) -> Result<Option<[Vec<
     else {
         return Ok(None);
     };
-    let (whole, mut z) = (Scaled::new(&solved), vec![Rational::ZERO; lcp.q.len()]);
+    let whole = Scaled::new(&solved);
+    let mut z = vec![Rational::ZERO; lcp.q.len()];
     basis
         .iter()
         .zip(solved)

@@ -137,7 +137,8 @@ impl Induction {
         if self.branches > MAX_BRANCHES {
             return Err(too_many_ties());
         }
-        let (mut payoffs, mut paths) = (paid.to_vec(), 1_u64);
+        let mut payoffs = paid.to_vec();
+        let mut paths = 1_u64;
         for &(class, odds) in taken {
             payoffs
                 .iter_mut()
@@ -211,7 +212,8 @@ impl Induction {
     ) -> (&PositionStrategy, Vec<(Play, Rational)>) {
         let mut ways = &self.classes[class].ways[..];
         while rank >= ways[0].1 {
-            (rank, ways) = (rank - ways[0].1, &ways[1..]);
+            rank = rank - ways[0].1;
+            ways = &ways[1..];
         }
         let stance = &self.stances[ways[0].0];
         let odds = |branch: usize| match positions.position(stance.position) {
@@ -245,7 +247,9 @@ impl Induction {
         play: Play,
         control: &Control,
     ) -> Result<Vec<(Vec<Step>, Rational)>> {
-        let (mut plays, mut steps, mut size) = (Vec::new(), Vec::new(), 0);
+        let mut plays = Vec::new();
+        let mut steps = Vec::new();
+        let mut size = 0;
         let mut pending = vec![(play, Rational::ONE, 0, None)];
         while let Some((play, reach, depth, step)) = pending.pop() {
             control.check()?;
@@ -295,7 +299,8 @@ impl Induction {
         play: Play,
         control: &Control,
     ) -> Result<Behaviour> {
-        let (mut profile, mut pending) = (vec![Rational::ZERO; tree.move_count()], vec![play]);
+        let mut profile = vec![Rational::ZERO; tree.move_count()];
+        let mut pending = vec![play];
         for node in 0.. {
             let Some(play) = pending.pop() else { break };
             if node % 4096 == 0 {

@@ -65,10 +65,8 @@ fn problem(duel: &Duel, control: &Control) -> Result<Lcp> {
     }
     // A free sequence's row and column are its weight's; a first action's are those of the multiplier of its sign.
     let index = |side: usize, sequence: usize| row(duel, side, sequence);
-    let (mut m, mut q) = (
-        vec![vec![Integer::ZERO; size]; size],
-        vec![Integer::ZERO; size],
-    );
+    let mut m = vec![vec![Integer::ZERO; size]; size];
+    let mut q = vec![Integer::ZERO; size];
     let mut covering = q.clone();
     for (side, (own, other)) in [
         (&duel.sides[0], &duel.sides[1]),
@@ -97,7 +95,8 @@ fn problem(duel: &Duel, control: &Control) -> Result<Lcp> {
                 .collect();
             eliminate(other, &mut gain);
             free(other).for_each(|t| m[index(side, s)][index(1 - side, t)] = -&gain[t]);
-            (q[index(side, s)], covering[index(side, s)]) = (-&gain[0], Integer::ONE);
+            q[index(side, s)] = -&gain[0];
+            covering[index(side, s)] = Integer::ONE;
         }
         for first in own.choices.iter().map(|choice| choice.sequences.start) {
             let mut weight = vec![Integer::ZERO; own.count];
@@ -138,7 +137,8 @@ fn exactly(lcp: &Lcp, control: &Control) -> Result<[Vec<Rational>; 2]> {
 }
 
 pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
-    let (lcp, second) = (problem(duel, control)?, row(duel, 1, 1));
+    let lcp = problem(duel, control)?;
+    let second = row(duel, 1, 1);
     let guided = if lcp.q.len() > EXACT_ROWS {
         guide::solve(&lcp, [0..second, second..lcp.q.len()], control)?
     } else {

@@ -74,10 +74,8 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
         return enumerate(&responses, control);
     }
     let [first, second] = one(&duel, control)?;
-    let (firsts, seconds) = (
-        responses.partners(0, &second, control)?,
-        responses.partners(1, &first, control)?,
-    );
+    let firsts = responses.partners(0, &second, control)?;
+    let seconds = responses.partners(1, &first, control)?;
     if firsts.len() * seconds.len() > capacity(tree) {
         return Err(too_many(capacity(tree)));
     }
@@ -121,8 +119,11 @@ fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Ve
 }
 
 fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
-    let (duel, (side, vertices)) = (responses.duel, fewer_vertices(responses, control)?);
-    let (mut lefts, mut partners, mut stopped) = (Vec::new(), Vec::new(), false);
+    let duel = responses.duel;
+    let (side, vertices) = fewer_vertices(responses, control)?;
+    let mut lefts = Vec::new();
+    let mut partners = Vec::new();
+    let mut stopped = false;
     for (chunk, first) in vertices.chunks(64).zip((0..).step_by(64)) {
         let search = |vertex: &Plan| responses.partners(1 - side, vertex, control);
         let faces: Vec<_> = if vertices.len() > 16 {
@@ -206,7 +207,8 @@ pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
     let mut corners = Vec::new();
     for plan in vertices {
         control.check()?;
-        let (twin, best) = (mirrored(&plan), responses.best_sequences(1 - side, &plan));
+        let twin = mirrored(&plan);
+        let best = responses.best_sequences(1 - side, &plan);
         corners.extend(is_best(&twin, &best).then_some((plan, twin, best)));
     }
     let answers = |a: usize, b: usize| is_best(&corners[a].1, &corners[b].2);

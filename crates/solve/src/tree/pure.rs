@@ -111,11 +111,9 @@ fn path_count(tree: &Tree) -> f64 {
 
 impl<'a> Search<'a> {
     fn new(tree: &'a Tree, keep: Keep, control: &'a Control) -> Result<Search<'a>> {
-        let (form, players, counts) = (
-            SequenceForm::new(tree, control)?,
-            0..tree.players().len(),
-            tree.plan_counts(),
-        );
+        let form = SequenceForm::new(tree, control)?;
+        let players = 0..tree.players().len();
+        let counts = tree.plan_counts();
         let cares = |&player: &usize| {
             tree.payoff_vectors()
                 .any(|payoffs| !payoffs[player].is_zero())
@@ -258,7 +256,8 @@ impl<'a> Search<'a> {
 
     /// The leaves that the choices reach, or a set on the way that has no choice yet.
     fn path(&self) -> std::result::Result<Vec<usize>, usize> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![0]);
+        let mut leaves = Vec::new();
+        let mut pending = vec![0];
         while let Some(node) = pending.pop() {
             match self.tree.node(node) {
                 Node::Leaf(_) => leaves.push(node),
@@ -366,7 +365,8 @@ impl<'a> Search<'a> {
         plan: &[bool],
         actual: &Rational,
     ) -> std::result::Result<Branch, FxHashSet<usize>> {
-        let (tree, mut met) = (self.tree, FxHashSet::default());
+        let tree = self.tree;
+        let mut met = FxHashSet::default();
         // A node, whether the habits lead to it, and where its children begin in this list.
         let mut nodes = vec![(0, true, 0)];
         for place in 0.. {
@@ -400,7 +400,8 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        let (mut floors, mut branch) = (vec![Rational::ZERO; nodes.len()], None);
+        let mut floors = vec![Rational::ZERO; nodes.len()];
+        let mut branch = None;
         for (place, &(node, usual, first)) in nodes.iter().enumerate().rev() {
             let below = &floors[first..nodes.get(place + 1).map_or(nodes.len(), |next| next.2)];
             floors[place] = match tree.node(node) {

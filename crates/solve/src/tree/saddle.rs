@@ -51,10 +51,8 @@ pub(super) fn regrets(
             .map(|(other, payoff)| (first + other, payoff.clone()))
             .collect()
     };
-    let (mut regrets, whole) = (
-        rows.iter().map(earned).collect::<Vec<Terms>>(),
-        program.free_variable(),
-    );
+    let mut regrets = rows.iter().map(earned).collect::<Vec<Terms>>();
+    let whole = program.free_variable();
     regrets[0].push((whole, -Rational::ONE));
     for choice in &side.choices {
         let value = program.free_variable();

@@ -57,7 +57,8 @@ impl<'a> Admissibility<'a> {
         (player, plan): &(usize, Plan),
         control: &Control,
     ) -> Result<bool> {
-        let (duel, mut program) = (&self.duel, Program::new());
+        let duel = &self.duel;
+        let mut program = Program::new();
         let weights = program.variables(duel.sides[1 - side].count);
         add_flows(&mut program, &duel.sides[1 - side], weights.start);
         for weight in weights.clone() {

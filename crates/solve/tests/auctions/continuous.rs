@@ -34,10 +34,8 @@ impl Quadratic {
         let number = |c: i64| Formula::constant(c.into());
         let decision = |player: usize| {
             let observed = Vec::from_iter((in_turn && player == 1).then_some(0));
-            let (range, seen) = (
-                Range::Interval(number(0), number(4)),
-                observed.iter().map(|&k| Seen::Number(k)).collect(),
-            );
+            let range = Range::Interval(number(0), number(4));
+            let seen = observed.iter().map(|&k| Seen::Number(k)).collect();
             Decision {
                 player,
                 name: format!("x{player}"),
@@ -48,10 +46,8 @@ impl Quadratic {
         };
         let payoff = |player: usize| {
             let [level, cross, curvature, spill] = self.0[player].map(number);
-            let (own, other) = (
-                Formula::variable(variable(player)),
-                Formula::variable(variable(1 - player)),
-            );
+            let own = Formula::variable(variable(player));
+            let other = Formula::variable(variable(1 - player));
             let extra = extra * number(player as i64);
             &own * (level + &extra + (cross + &extra) * &other - curvature * &own) + spill * other
         };
@@ -119,7 +115,8 @@ fn a_leader_does_as_well_as_on_a_fine_grid() {
         let listed = actions(&game.game(true, &Rational::ZERO.into()));
         assert!(!listed.is_empty(), "{game:?}");
         for own in listed {
-            let (x, y) = (own[0].to_f64(), own[1].to_f64());
+            let x = own[0].to_f64();
+            let y = own[1].to_f64();
             assert_near(y, game.reply(1, x), 1e-12);
             assert!(game.payoff(0, x, y) >= best - 1e-12, "{game:?}");
         }

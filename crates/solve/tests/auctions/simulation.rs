@@ -13,9 +13,12 @@ type Draw = (Distribution, fn(f64) -> f64);
 
 fn simulate(draws: &[Draw], auction: &Auction) {
     let found = solve(auction);
-    let (terms, mut random) = (&auction.terms, Xoshiro256PlusPlus::seed_from_u64(5));
-    let (reserve, mut takings, mut realised, mut possible) =
-        (terms.reserve.to_f64(), Vec::new(), 0.0, 0.0);
+    let terms = &auction.terms;
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let reserve = terms.reserve.to_f64();
+    let mut takings = Vec::new();
+    let mut realised = 0.0;
+    let mut possible = 0.0;
     for _ in 0..SALES {
         let mut values: Vec<f64> = draws.iter().map(|draw| draw.1(random.random())).collect();
         let bid = |k: usize| {

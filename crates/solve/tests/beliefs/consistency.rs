@@ -48,10 +48,8 @@ fn random_trembles(random: &mut Random, tree: &Tree) -> Vec<(u32, Rational)> {
 
 #[test]
 fn the_limits_of_trembles_are_consistent_and_can_be_completed() {
-    let (control, anything) = (
-        &Control::default(),
-        &Tolerance::EXACT.allowing(Some(q(100, 1))),
-    );
+    let control = &Control::default();
+    let anything = &Tolerance::EXACT.allowing(Some(q(100, 1)));
     for seed in 0..300 {
         let random = &mut seeded(seed);
         let tree = &random_tree(random, 2 + seed as usize % 3, 5, 5);
@@ -117,7 +115,8 @@ fn two_entrants(mut replies: impl FnMut() -> Vec<i64>) -> Tree {
 
 #[test]
 fn beliefs_about_two_entrants_must_be_independent() {
-    let (control, zero) = (&Control::default(), &Tolerance::EXACT);
+    let control = &Control::default();
+    let zero = &Tolerance::EXACT;
     let tree = &two_entrants(|| vec![0]);
     let both = (0..tree.infoset_count())
         .find(|&set| tree.members(set).len() == 4)
@@ -149,7 +148,8 @@ fn beliefs_about_two_entrants_must_be_independent() {
 
 #[test]
 fn products_of_trembles_are_searched_through() {
-    let (control, zero) = (&Control::default(), &Tolerance::EXACT);
+    let control = &Control::default();
+    let zero = &Tolerance::EXACT;
     let mut only_perfect = 0;
     for seed in 0..30 {
         let random = &mut seeded(seed);

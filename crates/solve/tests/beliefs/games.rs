@@ -28,7 +28,8 @@ pub fn pay(payoffs: &[i64]) -> Shape {
 }
 
 pub fn build(players: usize, shape: &Shape) -> Tree {
-    let (mut builder, mut pending) = (TreeBuilder::new(Label::numbered(players)), vec![shape]);
+    let mut builder = TreeBuilder::new(Label::numbered(players));
+    let mut pending = vec![shape];
     while let Some(shape) = pending.pop() {
         match shape {
             Shape::Pay(payoffs) => builder.leaf(payoffs).unwrap(),
@@ -139,7 +140,8 @@ pub fn random_tree(random: &mut Random, players: usize, stages: usize, range: i6
         range: i64,
         play: &[usize],
     ) -> Shape {
-        let (stage, players) = (play.len(), seen[0].len());
+        let stage = play.len();
+        let players = seen[0].len();
         if stage == movers.len() || (stage > 0 && random.random_bool(0.2)) {
             return pay(&(0..players)
                 .map(|_| random.random_range(0..range))

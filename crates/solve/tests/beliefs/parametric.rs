@@ -23,7 +23,8 @@ fn polynomial(coefficients: &[i64]) -> Quotient {
 }
 
 fn random_entry(random: &mut Random) -> Quotient {
-    let (constant, slope) = (random.random_range(0..4), random.random_range(-2..3));
+    let constant = random.random_range(0..4);
+    let slope = random.random_range(-2..3);
     match random.random_range(0..8) {
         0 => &polynomial(&[constant, slope]) / &polynomial(&[3, 1]),
         1..4 => polynomial(&[constant, slope]),
@@ -73,10 +74,8 @@ fn predicted(regimes: &Regimes, x: &Rational) -> (Vec<Vec<Rational>>, usize) {
 fn signalling_formulas_agree_with_the_solver() {
     for seed in 0..40 {
         let random = &mut seeded(seed);
-        let (signals, replies) = (
-            2 + usize::from(seed % 5 == 0),
-            2 + usize::from(seed % 4 == 1),
-        );
+        let signals = 2 + usize::from(seed % 5 == 0);
+        let replies = 2 + usize::from(seed % 4 == 1);
         let entries: Vec<Quotient> = (0..4 * signals * replies)
             .map(|_| random_entry(random))
             .collect();
@@ -152,7 +151,8 @@ fn an_irrational_value_that_only_touches_a_tie_is_a_regime() {
 fn table_formulas_agree_with_the_solver() {
     for seed in 0..60 {
         let random = &mut seeded(seed);
-        let (rows, columns) = (1 + seed % 3, 2 + seed / 3 % 2);
+        let rows = 1 + seed % 3;
+        let columns = 2 + seed / 3 % 2;
         let [row, col] = [(); 2].map(|()| {
             Vec::from_iter(
                 (0..rows).map(|_| Vec::from_iter((0..columns).map(|_| random_entry(random)))),

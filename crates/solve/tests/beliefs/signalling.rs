@@ -19,7 +19,8 @@ fn total(terms: impl Iterator<Item = Rational>) -> Rational {
 
 /// The definition, written for this one shape of game.
 fn is_equilibrium(game: &Signals, sends: &[Mix], replies: &[Mix]) -> bool {
-    let (types, signals) = (0..game.prior.len(), 0..sends.len());
+    let types = 0..game.prior.len();
+    let signals = 0..sends.len();
     let worth = |t: usize, m: usize, player: usize| {
         total(
             game.payoffs[t][m]
@@ -136,7 +137,8 @@ fn in_a_family(account: &Account, sends: &[Mix], replies: &[Mix], wholly: bool) 
 #[test]
 fn the_answer_has_just_the_equilibria_on_a_grid() {
     let control = &Control::default();
-    let (mut members, mut refined_away) = (0, 0);
+    let mut members = 0;
+    let mut refined_away = 0;
     let sizes = [
         [2, 2, 2],
         [2, 2, 2],
@@ -278,17 +280,15 @@ fn pure_and_outcomes_agree_with_the_whole_answer() {
                 paths.len()
             );
         }
-        let (few, all) = (
-            answer(
-                tree,
-                Request {
-                    outcomes: true,
-                    ..Request::default()
-                },
-            )
-            .0,
-            answer(tree, Request::default()).0,
-        );
+        let few = answer(
+            tree,
+            Request {
+                outcomes: true,
+                ..Request::default()
+            },
+        )
+        .0;
+        let all = answer(tree, Request::default()).0;
         assert!(
             few.components() <= all.components() && few.equilibria.len() <= all.equilibria.len(),
             "seed {seed}"

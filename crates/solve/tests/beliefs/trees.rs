@@ -226,7 +226,9 @@ fn cycle(seed: u64) -> selten_game::tree::Tree {
 
 #[test]
 fn one_is_exact_for_three_players_who_must_mix() {
-    let (control, mut irrational, mut off_path) = (&Control::default(), 0, 0);
+    let control = &Control::default();
+    let mut irrational = 0;
+    let mut off_path = 0;
     for seed in 0..20 {
         let tree = &cycle(seed);
         let found = one(tree, control).unwrap();

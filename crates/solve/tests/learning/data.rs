@@ -6,14 +6,12 @@ use crate::learning::{assert_near, random, rows};
 
 /// The score, and the last round's mix.
 fn learn(gains: &[Vec<Rational>], method: Method, tuning: Tuning, seed: u64) -> (Score, Vec<f64>) {
-    let (start, mut last) = (
-        Start {
-            is_uniform: true,
-            seed,
-            ..Start::default()
-        },
-        Vec::new(),
-    );
+    let start = Start {
+        is_uniform: true,
+        seed,
+        ..Start::default()
+    };
+    let mut last = Vec::new();
     let mut observer = |turns: &[Turn]| {
         last = turns[0].mix.to_vec();
         Ok(())
@@ -77,14 +75,12 @@ fn bounds_hold_against_an_adversary_who_punishes_the_favourite() {
                     .collect::<Vec<_>>()
             };
             let rate = (method == Method::Hedge && !doubling).then_some(0.4);
-            let (tuning, mut gains) = (
-                Tuning {
-                    rate,
-                    gamma: None,
-                    doubling,
-                },
-                Vec::new(),
-            );
+            let tuning = Tuning {
+                rate,
+                gamma: None,
+                doubling,
+            };
+            let mut gains = Vec::new();
             for round in 0..ROUNDS {
                 gains.push(favourite_loses(&vec![0.0; actions]));
                 gains[round] = favourite_loses(&learn(&gains, method, tuning, 0).1);
@@ -157,8 +153,10 @@ fn votes_meet_their_mistake_bounds_when_the_outcome_defies_them() {
             Voting::IteratedHalving,
             Voting::WeightedMajority,
         ][seed as usize % 3];
-        let (experts, kinds) = (random.random_range(1..20), random.random_range(2..4));
-        let (mut forecasts, mut outcomes): (Vec<Vec<usize>>, _) = (Vec::new(), Vec::new());
+        let experts = random.random_range(1..20);
+        let kinds = random.random_range(2..4);
+        let mut forecasts: Vec<Vec<usize>> = Vec::new();
+        let mut outcomes: _ = Vec::new();
         let vote = |forecasts: &Vec<_>, outcomes: &Vec<_>| {
             Advice::new(forecasts.clone(), outcomes.clone())
                 .unwrap()
@@ -190,7 +188,8 @@ fn votes_meet_their_mistake_bounds_when_the_outcome_defies_them() {
 
 #[test]
 fn an_expert_with_two_thousand_mistakes_still_breaks_a_tie() {
-    let (mut forecasts, outcomes) = (vec![vec![0, 0, 1]; 2000], vec![0; 2001]);
+    let mut forecasts = vec![vec![0, 0, 1]; 2000];
+    let outcomes = vec![0; 2001];
     forecasts.push(vec![0, 1, 1]);
     let advice = Advice::new(forecasts, outcomes).unwrap();
     assert_eq!(

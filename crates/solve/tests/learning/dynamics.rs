@@ -118,10 +118,8 @@ fn fictitious_play_converges_in_zero_sum_games_and_not_in_shapleys() {
     let (run, _) = fictitious(&pennies, Beliefs::none(&pennies), Length::default());
     assert_eq!(run.ending, Ending::Converged);
     assert_near(&floats(&run.average[1]), &[2.0 / 7.0, 5.0 / 7.0], 0.01);
-    let (row, col) = (
-        [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
-        [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
-    );
+    let row = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+    let col = [[0, 1, 0], [0, 0, 1], [1, 0, 0]];
     let shapley = Table::bimatrix(rows(&row), rows(&col)).unwrap();
     let (run, _) = fictitious(&shapley, Beliefs::none(&shapley), Length::rounds(20_000));
     assert!(run.ending == Ending::Finished && run.nash_gap.to_f64() > 0.05);
@@ -188,10 +186,8 @@ fn the_replicator_follows_the_logistic_curve() {
 
 #[test]
 fn the_replicator_orbits_in_pennies_and_settles_in_coordination() {
-    let (pennies, control) = (
-        Table::matrix(rows(&[[3, -1], [-2, 1]])).unwrap(),
-        &Control::default(),
-    );
+    let pennies = Table::matrix(rows(&[[3, -1], [-2, 1]])).unwrap();
+    let control = &Control::default();
     let mut entropies = Vec::new();
     let mut observer = |turns: &[Turn]| {
         let equilibrium = [[3.0, 4.0], [2.0, 5.0]].into_iter().flatten();

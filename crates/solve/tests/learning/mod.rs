@@ -30,10 +30,8 @@ fn random_table(random: &mut Random) -> Table {
     let sizes: Vec<usize> = (0..random.random_range(1..=3))
         .map(|_| random.random_range(1..=5))
         .collect();
-    let (cells, spread) = (
-        sizes.iter().product(),
-        [1, 3, 500][random.random_range(0..3)],
-    );
+    let cells = sizes.iter().product();
+    let spread = [1, 3, 500][random.random_range(0..3)];
     let mut draw = || {
         (0..cells)
             .map(|_| Rational::from(random.random_range(-spread..=spread)))

@@ -92,8 +92,8 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
             &(0..table.cells()).map(share).collect::<Vec<_>>(),
             1e-12,
         );
-        let (average, mut nash_gap): (Vec<_>, _) =
-            (run.average.iter().map(|mix| floats(mix)).collect(), 0.0f64);
+        let average: Vec<_> = run.average.iter().map(|mix| floats(mix)).collect();
+        let mut nash_gap: _ = 0.0f64;
         for (player, standing) in run.standings.iter().enumerate() {
             let rounds: Vec<_> = history
                 .iter()
@@ -163,10 +163,8 @@ fn zero_sum_averages_approach_the_value() {
 
 #[test]
 fn only_swap_regret_gives_a_correlated_equilibrium_in_shapleys_game() {
-    let (row, col) = (
-        [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
-        [[0, 0, 1], [1, 0, 0], [0, 1, 0]],
-    );
+    let row = [[0, 1, 0], [0, 0, 1], [1, 0, 0]];
+    let col = [[0, 0, 1], [1, 0, 0], [0, 1, 0]];
     let table = Table::bimatrix(rows(&row), rows(&col)).unwrap();
     let [hedge, swap] =
         [Method::Hedge, Method::Swap].map(|method| run(&table, &both(method, 20_000)).unwrap());
@@ -353,24 +351,21 @@ fn swap_plays_a_fixed_point_of_its_advice() {
                 .collect()
         });
         let table = Table::matrix(entries.collect()).unwrap();
-        let (tuning, start) = (
-            Tuning {
-                rate: Some(rate),
-                ..Tuning::default()
-            },
-            Start {
-                is_uniform: true,
-                ..Start::default()
-            },
-        );
-        let (mut totals, mut history) = (vec![vec![0.0f64; size]; size], Vec::new());
+        let tuning = Tuning {
+            rate: Some(rate),
+            ..Tuning::default()
+        };
+        let start = Start {
+            is_uniform: true,
+            ..Start::default()
+        };
+        let mut totals = vec![vec![0.0f64; size]; size];
+        let mut history = Vec::new();
         let mut observer = |turns: &[Turn]| {
-            let (
-                Turn {
-                    mix, gains: scaled, ..
-                },
-                mut advised,
-            ) = (&turns[0], vec![0.0; size]);
+            let Turn {
+                mix, gains: scaled, ..
+            } = &turns[0];
+            let mut advised = vec![0.0; size];
             for (totals, share) in totals.iter_mut().zip(*mix) {
                 let best = totals.iter().copied().fold(0.0, f64::max);
                 let weights: Vec<f64> = totals

@@ -22,7 +22,8 @@ fn softmax_agrees_with_the_library_exponential() {
         .iter()
         .map(|score| (score - 700.0f64).exp())
         .collect();
-    let (total, mut found) = (weights.iter().sum::<f64>(), vec![0.0; scores.len()]);
+    let total = weights.iter().sum::<f64>();
+    let mut found = vec![0.0; scores.len()];
     softmax(&mut scores, &mut found);
     let ratios: Vec<_> = found
         .iter()
@@ -44,20 +45,20 @@ fn products_agree_with_plain_sums_in_every_shape() {
         (14, 31),
         (530, 501),
     ] {
-        let (matrix, left, right) = (
-            filled(rows, columns, random),
-            filled(70, rows, random),
-            filled(70, columns, random),
-        );
-        let (x, y) = (left.row(0), right.row(0));
+        let matrix = filled(rows, columns, random);
+        let left = filled(70, rows, random);
+        let right = filled(70, columns, random);
+        let x = left.row(0);
+        let y = right.row(0);
         let by_row: Vec<f64> = (0..rows)
             .map(|i| (0..columns).map(|j| matrix.row(i)[j] * y[j]).sum())
             .collect();
         let by_column: Vec<f64> = (0..columns)
             .map(|j| (0..rows).map(|i| matrix.row(i)[j] * x[i]).sum())
             .collect();
-        let (mut alone, mut product, mut mixed) =
-            (vec![9.0; rows], vec![9.0; rows], vec![9.0; columns]);
+        let mut alone = vec![9.0; rows];
+        let mut product = vec![9.0; rows];
+        let mut mixed = vec![9.0; columns];
         matrix.times(y, &mut alone);
         matrix.times_both(x, y, &mut product, &mut mixed);
         assert_near(
@@ -65,10 +66,8 @@ fn products_agree_with_plain_sums_in_every_shape() {
             &[&by_row[..], &by_row, &by_column].concat(),
             1e-11,
         );
-        let (mut sum, terms) = (
-            Matrix::zeros(rows, columns),
-            if rows < 100 { 67 } else { 1 },
-        );
+        let mut sum = Matrix::zeros(rows, columns);
+        let terms = if rows < 100 { 67 } else { 1 };
         sum.add_outer_products(&left, &right, terms);
         for i in 0..rows {
             let entry = |j: usize| (0..terms).map(|t| left.row(t)[i] * right.row(t)[j]).sum();

@@ -21,7 +21,8 @@ use crate::many::games::{floats, regret};
 fn random_game(seed: u64) -> Congestion {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let sizes: &[usize] = [&[1][..], &[5], &[2, 2], &[1, 1, 1], &[3, 1]][seed as usize % 5];
-    let (players, mut next) = (sizes.iter().sum(), 0..);
+    let players = sizes.iter().sum();
+    let mut next = 0..;
     let class = |&size: &usize| Class {
         members: next.by_ref().take(size).collect(),
         actions: Label::numbered(random.random_range(1..=3)),
@@ -55,7 +56,8 @@ fn random_game(seed: u64) -> Congestion {
 fn equilibria_and_optima_are_those_of_the_table() {
     let control = Control::default();
     for game in (0..150).map(random_game) {
-        let (table, population) = (game.table(&control).unwrap(), game.population());
+        let table = game.table(&control).unwrap();
+        let population = game.population();
         for (strict, cells) in [
             (false, table::pure_equilibria(&table, &control)),
             (true, table::strict_equilibria(&table, &control)),
@@ -96,10 +98,8 @@ fn equilibria_and_optima_are_those_of_the_table() {
 fn best_responses_run_as_they_do_in_the_table() {
     let control = Control::default();
     for game in (0..60).map(random_game) {
-        let (table, start) = (
-            game.table(&control).unwrap(),
-            vec![0; game.population().players().len()],
-        );
+        let table = game.table(&control).unwrap();
+        let start = vec![0; game.population().players().len()];
         let theirs =
             best_response_dynamics(&table, &start, Length::default(), None, &control).unwrap();
         let ours = Run::new(&game, start, Length::default(), &control).unwrap();
@@ -131,10 +131,8 @@ fn best_responses_run_as_they_do_in_the_table() {
 fn symmetric_equilibria_hold_in_the_table() {
     let control = Control::default();
     for game in (0..30).map(random_game) {
-        let (found, population) = (
-            symmetric_equilibria(&game, &control).unwrap(),
-            game.population(),
-        );
+        let found = symmetric_equilibria(&game, &control).unwrap();
+        let population = game.population();
         assert!(!found.listed.is_empty());
         for mixes in found.listed.iter().map(|own| floats(&own.probabilities)) {
             let own = |player: usize| {
@@ -173,10 +171,8 @@ fn flows_on_a_grid_respect_the_bounds_on_anarchy() {
         .flatten()
         .collect();
     for seed in [0, 2, 4, 6, 8, 10, 1] {
-        let (mut random, degree) = (
-            Xoshiro256PlusPlus::seed_from_u64(seed),
-            1 + seed as usize % 2,
-        );
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let degree = 1 + seed as usize % 2;
         let latency = |_| {
             Latency::Polynomial(Polynomial::new(
                 (0..=degree)

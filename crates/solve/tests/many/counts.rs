@@ -36,10 +36,8 @@ pub fn counts(
 pub fn random_families(below: i64) -> impl Iterator<Item = Counts> {
     let shapes = [(1, 3), (2, 3), (3, 1), (3, 2), (3, 3), (4, 2), (5, 2)];
     (0..42).map(move |seed| {
-        let (mut random, (players, actions)) = (
-            Xoshiro256PlusPlus::seed_from_u64(seed),
-            shapes[seed as usize % 7],
-        );
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (players, actions) = shapes[seed as usize % 7];
         counts(players, actions, |_, _| {
             random.random_range(0..below).into()
         })
@@ -48,7 +46,8 @@ pub fn random_families(below: i64) -> impl Iterator<Item = Counts> {
 
 /// Compares the checker with that of tables, on a profile in which some mix alike, some differently and some not at all.
 pub fn agrees_with_table(game: &dyn AnonymousGame) {
-    let (control, population) = (Control::default(), game.population());
+    let control = Control::default();
+    let population = game.population();
     let mix = |player: usize| {
         let weights: Vec<usize> = (0..population.actions(player).len())
             .map(|own| (player % 3 * (own + 2)) % 5 + usize::from(own == 0))
@@ -59,7 +58,8 @@ pub fn agrees_with_table(game: &dyn AnonymousGame) {
             .collect()
     };
     let profile: Vec<Vec<Rational>> = (0..population.players().len()).map(mix).collect();
-    let ((groups, group_of), table) = (game.groups(profile.clone()), game.table(&control).unwrap());
+    let (groups, group_of) = game.groups(profile.clone());
+    let table = game.table(&control).unwrap();
     for (player, &group) in group_of.iter().enumerate() {
         let values = game
             .standing(&groups, group, true, &control)
@@ -92,11 +92,10 @@ fn ranks_number_the_tallies() {
 fn pure_equilibria_payoffs_and_dominance_are_those_of_the_table() {
     let control = Control::default();
     for game in random_families(4) {
-        let (table, population) = (game.table(&control).unwrap(), game.population());
-        let (cells, tallies) = (
-            pure_equilibria(&table, &control).unwrap(),
-            pure_tallies(&game, false, &control).unwrap(),
-        );
+        let table = game.table(&control).unwrap();
+        let population = game.population();
+        let cells = pure_equilibria(&table, &control).unwrap();
+        let tallies = pure_tallies(&game, false, &control).unwrap();
         assert!(
             cells
                 .iter()
@@ -124,7 +123,8 @@ fn pure_equilibria_payoffs_and_dominance_are_those_of_the_table() {
 fn symmetric_equilibria_are_the_symmetric_ones_among_all() {
     let control = Control::default();
     for game in random_families(10_000).take(21) {
-        let (table, actions) = (game.table(&control).unwrap(), game.actions().len());
+        let table = game.table(&control).unwrap();
+        let actions = game.actions().len();
         let all = all_equilibria(&table, Swaps::Distinct, &control).unwrap();
         let profiles = all.listed.iter().map(|own| floats(&own.probabilities));
         let alike: Vec<_> = profiles

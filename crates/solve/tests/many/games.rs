@@ -44,7 +44,8 @@ pub fn floats(values: &[Real]) -> Vec<f64> {
 
 /// What each action pays against a flat profile.
 pub fn action_values(table: &Table, profile: &[f64]) -> Vec<f64> {
-    let (blocks, mut values) = (ranges(&table.sizes()), vec![0.0; profile.len()]);
+    let blocks = ranges(&table.sizes());
+    let mut values = vec![0.0; profile.len()];
     for cell in 0..table.cells() {
         let places: Vec<usize> = table
             .actions_at(cell)

@@ -29,7 +29,8 @@ fn moves(game: &Table) -> Vec<(usize, usize, Rational)> {
 }
 
 fn has_cycle_with_a_gain_and_no_loss(game: &Table) -> bool {
-    let (moves, cells) = (moves(game), game.cells());
+    let moves = moves(game);
+    let cells = game.cells();
     let mut reach = vec![false; cells * cells];
     moves
         .iter()
@@ -45,13 +46,14 @@ fn has_cycle_with_a_gain_and_no_loss(game: &Table) -> bool {
 
 #[test]
 fn each_kind_meets_its_definition() {
-    let (mut seen, shapes): (_, [&[usize]; 5]) =
-        ([false; 4], [&[2, 2], &[3, 2], &[2, 2, 2], &[4], &[3, 1, 3]]);
+    let mut seen: _ = [false; 4];
+    let shapes: [&[usize]; 5] = [&[2, 2], &[3, 2], &[2, 2, 2], &[4], &[3, 1, 3]];
     for game in shapes
         .into_iter()
         .flat_map(|sizes| (0..60).map(move |seed| random(sizes, 2 + seed as i64 % 4, seed)))
     {
-        let (moves, found) = (moves(&game), of_table(&game, &Control::default()).unwrap());
+        let moves = moves(&game);
+        let found = of_table(&game, &Control::default()).unwrap();
         let (kind, holds) = match &found {
             Potential::Exact(values) => (
                 0,
@@ -94,7 +96,8 @@ fn each_kind_meets_its_definition() {
 
 #[test]
 fn a_common_payoff_plus_what_one_cannot_change_is_exact() {
-    let (common, other) = (random(&[3, 2, 4], 100, 1), random(&[3, 2, 4], 100, 2));
+    let common = random(&[3, 2, 4], 100, 1);
+    let other = random(&[3, 2, 4], 100, 2);
     let game = table(&[3, 2, 4], |player, at| {
         let first = common.cell(at) - at[player] * common.stride(player);
         &common.payoffs(0)[common.cell(at)] + &other.payoffs(player)[first]
@@ -109,10 +112,8 @@ fn a_common_payoff_plus_what_one_cannot_change_is_exact() {
 fn a_family_has_the_kind_that_its_table_has() {
     let control = Control::default();
     for game in random_families(3).chain(random_families(50)) {
-        let (by_counts, by_table) = (
-            of_counts(&game, &control),
-            of_table(&game.table(&control).unwrap(), &control),
-        );
+        let by_counts = of_counts(&game, &control);
+        let by_table = of_table(&game.table(&control).unwrap(), &control);
         assert_eq!(
             std::mem::discriminant(&by_counts.unwrap()),
             std::mem::discriminant(&by_table.unwrap())

@@ -91,10 +91,8 @@ fn a_tangency_is_found_and_a_near_miss_is_not() {
 #[test]
 fn a_tie_at_an_irrational_root_is_decided() {
     let [x, y] = [0, 1].map(Multivariate::variable);
-    let (equations, tie) = (
-        vec![&x * &x + &y * &y - number(1, 1), &x * &x - &y],
-        &y * &y + &y - number(1, 1),
-    );
+    let equations = vec![&x * &x + &y * &y - number(1, 1), &x * &x - &y];
+    let tie = &y * &y + &y - number(1, 1);
     let mut system = in_square(equations, vec![tie.clone()]);
     assert_eq!(solve(&system).points.len(), 1);
     system.positive.push(tie);

@@ -53,10 +53,8 @@ fn automata(rng: &mut Random, stage: &Table, mixed: bool) -> Vec<Automaton> {
     let one = |size: usize| {
         let count = rng.random_range(1..4);
         let mut mix = || {
-            let (mut mix, share) = (
-                vec![Rational::ZERO; size],
-                Rational::new(i32::from(mixed), 3),
-            );
+            let mut mix = vec![Rational::ZERO; size];
+            let share = Rational::new(i32::from(mixed), 3);
             mix[rng.random_range(0..size)] += Rational::ONE - &share;
             mix[rng.random_range(0..size)] += share;
             mix
@@ -112,10 +110,8 @@ fn a_finite_repetition_agrees_with_its_tree() {
             stage: stage(rng, sizes, 4),
             horizon,
         };
-        let (tree, automata) = (
-            game.to_tree(&go()).unwrap(),
-            automata(rng, &game.stage, seed % 3 == 0),
-        );
+        let tree = game.to_tree(&go()).unwrap();
+        let automata = automata(rng, &game.stage, seed % 3 == 0);
         let profile = game.behaviour(&tree, &automata);
         assert_eq!(Some(tree.node_count()), game.node_count());
         assert_eq!(
@@ -171,15 +167,12 @@ fn infinite_horizons_are_limits_of_other_ones() {
                 gains(&game, &automata)[0].to_f64(),
             ]
         };
-        let (tenth, patient) = (
-            Rational::new(1, 10),
-            Rational::new(999_999_999, 1_000_000_000),
-        );
-        let (short, long) = (
-            measures(Some(9), Some(tenth.clone())),
-            measures(None, Some(tenth)),
-        );
-        let (average, sum) = (measures(None, None), measures(None, Some(patient)));
+        let tenth = Rational::new(1, 10);
+        let patient = Rational::new(999_999_999, 1_000_000_000);
+        let short = measures(Some(9), Some(tenth.clone()));
+        let long = measures(None, Some(tenth));
+        let average = measures(None, None);
+        let sum = measures(None, Some(patient));
         assert!(
             (0..2)
                 .all(|k| (short[k] - long[k]).abs() < 1e-7

@@ -8,10 +8,12 @@ use crate::states::ratio;
 
 /// Alternating offers of a whole number of slices.
 fn bargaining(pie: usize, discounts: [Rational; 2], horizon: Option<usize>) -> Result<States> {
-    let (players, control) = (vec![Label::text("Ann"), "Bob".into()], &Control::default());
+    let players = vec![Label::text("Ann"), "Bob".into()];
+    let control = &Control::default();
     let mut builder = StatesBuilder::new(players.clone(), discounts.into())?;
     for me in 0..2 {
-        let (mut tree, mut transitions) = (TreeBuilder::new(players.clone()), Vec::new());
+        let mut tree = TreeBuilder::new(players.clone());
+        let mut transitions = Vec::new();
         let offers: Vec<Label> = (0..=pie).map(|keep| Rational::from(keep).into()).collect();
         tree.observe_all(&players[me]);
         tree.decision(me, &offers, None).unwrap();
@@ -76,7 +78,8 @@ fn endless_play_without_a_discount_names_its_state_and_actions() {
 
 #[test]
 fn a_private_card_makes_plans_that_read_back_as_behaviour() {
-    let (players, control) = (Label::numbered(2), &Control::default());
+    let players = Label::numbered(2);
+    let control = &Control::default();
     let mut tree = TreeBuilder::new(players.clone());
     tree.chance(&Lottery {
         outcomes: Label::numbered(2),

@@ -88,10 +88,8 @@ fn both_methods_agree_with_plain_sweeps_within_their_bounds() {
         if seed % 5 == 0 {
             game = game.unrolled(4, &Control::default()).unwrap();
         }
-        let (exact, rough) = (
-            solve(&game, None),
-            solve(&game, Some(Method::ValueIteration)),
-        );
+        let exact = solve(&game, None);
+        let rough = solve(&game, Some(Method::ValueIteration));
         let values = exact.values.to_floats();
         assert!(
             exact.is_exact()
@@ -188,10 +186,8 @@ fn large_processes_of_every_shape_meet_their_bounds_at_any_discount() {
 
 #[test]
 fn huge_payoffs_and_a_discount_a_hair_below_one_stay_exact() {
-    let (huge, discount) = (
-        Rational::from(10).pow(400),
-        Rational::ONE - Rational::from(10).pow(-30),
-    );
+    let huge = Rational::from(10).pow(400);
+    let discount = Rational::ONE - Rational::from(10).pow(-30);
     let mut builder = StagesBuilder::new(vec![discount]).unwrap();
     builder.stage(true, &[3]).unwrap();
     builder

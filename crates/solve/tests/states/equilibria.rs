@@ -101,10 +101,8 @@ fn the_zero_sum_methods_agree() {
         let game = random_game(shape, &ratio(9, 10), &mut random(seed as u64));
         let [slow, fast, traced] = [Method::Shapley, Method::Pollatschek, Method::Homotopy]
             .map(|method| solve(&game, Some(method)));
-        let (values, error) = (
-            fast.values.to_floats(),
-            slow.error.unwrap() + fast.error.unwrap(),
-        );
+        let values = fast.values.to_floats();
+        let error = slow.error.unwrap() + fast.error.unwrap();
         assert!(
             distance(&slow.values.to_floats(), &values) <= error && error < 2e-9,
             "seed {seed}: {error}"

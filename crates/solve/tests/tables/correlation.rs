@@ -11,7 +11,8 @@ fn total(payoffs: &[Rational]) -> Rational {
 
 #[test]
 fn nash_lies_within_correlated_which_lies_within_coarse() {
-    let (control, mut gaps) = (Control::default(), [0, 0]);
+    let control = Control::default();
+    let mut gaps = [0, 0];
     for seed in 0..160 {
         let table = if seed < 80 {
             random_table(seed, 2, 4)
@@ -55,14 +56,12 @@ fn nash_lies_within_correlated_which_lies_within_coarse() {
 #[test]
 fn the_best_distribution_is_as_good_as_the_best_corner() {
     for seed in 0..120 {
-        let (table, coarse) = (
-            if seed % 5 == 0 {
-                random_table(seed, 3, 2)
-            } else {
-                random_table(seed, 2, 3)
-            },
-            seed % 3 == 0,
-        );
+        let table = if seed % 5 == 0 {
+            random_table(seed, 3, 2)
+        } else {
+            random_table(seed, 2, 3)
+        };
+        let coarse = seed % 3 == 0;
         let best = best_correlated(
             &table,
             coarse,
@@ -80,7 +79,8 @@ fn the_best_distribution_is_as_good_as_the_best_corner() {
 
 #[test]
 fn a_large_game_of_opposed_interests_has_a_best_distribution() {
-    let (table, control) = (opposed(&table_of(&[18, 18], 3)), Control::default());
+    let table = opposed(&table_of(&[18, 18], 3));
+    let control = Control::default();
     let best = best_correlated(&table, false, &[Rational::ONE, Rational::ONE], &control).unwrap();
     let nash = one_equilibrium(&table, &control).unwrap();
     assert!(best.distribution.len() > 18 && total(&best.payoffs) >= total(&nash.payoffs));
@@ -89,9 +89,11 @@ fn a_large_game_of_opposed_interests_has_a_best_distribution() {
 /// Commitment pays at least as much as any correlated equilibrium (von Stengel and Zamir, 2010).
 #[test]
 fn a_leader_does_at_least_as_well_as_with_any_advice() {
-    let (control, mut better) = (Control::default(), 0);
+    let control = Control::default();
+    let mut better = 0;
     for seed in 0..160 {
-        let (table, leader) = (random_table(seed, 2, 6), seed as usize / 8 % 2);
+        let table = random_table(seed, 2, 6);
+        let leader = seed as usize / 8 % 2;
         let led = commit(&table, leader, &control).unwrap().payoffs[leader].clone();
         let weights = [0, 1].map(|player| Rational::from(u32::from(player == leader)));
         let advised = best_correlated(&table, false, &weights, &control)

@@ -43,10 +43,8 @@ fn best_response_corners(table: &Table, player: usize) -> Vec<Corner> {
 }
 
 fn extreme_by_matching(table: &Table) -> BTreeSet<Vec<Vec<Rational>>> {
-    let (lefts, rights) = (
-        best_response_corners(table, 0),
-        best_response_corners(table, 1),
-    );
+    let lefts = best_response_corners(table, 0);
+    let rights = best_response_corners(table, 1);
     let pairs = lefts
         .iter()
         .flat_map(|left| rights.iter().map(move |right| [left, right]));
@@ -93,7 +91,8 @@ fn generic_games_have_an_odd_number_of_isolated_equilibria() {
 
 #[test]
 fn a_profile_is_in_the_set_exactly_if_it_is_an_equilibrium() {
-    let (control, mut verdicts) = (Control::default(), [0, 0]);
+    let control = Control::default();
+    let mut verdicts = [0, 0];
     for seed in 0..100 {
         let table = random_table(seed * KINDS + seed % 2, 2, 4);
         let found = all_equilibria(&table, &control).unwrap();
@@ -235,7 +234,8 @@ fn the_checker_agrees_with_sums_over_all_cells() {
 /// Doubling one player's payoffs changes no equilibrium, but hides that the sum is constant.
 #[test]
 fn a_constant_sum_changes_only_the_method() {
-    let (mut unique, mut several) = (0, 0);
+    let mut unique = 0;
+    let mut several = 0;
     for seed in 0..64 {
         let base = table_of(&[6, 7], seed);
         let paid = |factor: i32| {

@@ -19,7 +19,8 @@ fn symmetric(table: &Table) -> Scope {
 
 #[test]
 fn symmetric_equilibria_are_the_diagonal_of_all() {
-    let (control, mut verdicts) = (Control::default(), [0, 0]);
+    let control = Control::default();
+    let mut verdicts = [0, 0];
     for seed in 0..240 {
         let table = symmetric_table(1 + seed as usize % 5, seed);
         let found = equilibria_within(&table, &symmetric(&table), &control).unwrap();
@@ -75,7 +76,8 @@ fn has_full_belief(table: &Table, player: usize, mix: &[Rational]) -> bool {
 
 #[test]
 fn perfect_equilibria_are_best_responses_to_some_tremble() {
-    let (control, mut verdicts) = (Control::default(), [0, 0]);
+    let control = Control::default();
+    let mut verdicts = [0, 0];
     for seed in 0..120 {
         let table = random_table(seed * KINDS + seed % 2, 2, 4);
         let all = all_equilibria(&table, &control).unwrap();
@@ -102,7 +104,8 @@ fn perfect_equilibria_are_best_responses_to_some_tremble() {
 
 #[test]
 fn a_strategy_is_evolutionarily_stable_if_no_mutant_on_a_fine_grid_invades() {
-    let (control, mut verdicts) = (Control::default(), [0, 0]);
+    let control = Control::default();
+    let mut verdicts = [0, 0];
     let shares = (0..=12).flat_map(|a| {
         (0..=12 - a).map(move |b| {
             [a, b, 12 - a - b]
@@ -137,7 +140,8 @@ fn a_strategy_is_evolutionarily_stable_if_no_mutant_on_a_fine_grid_invades() {
 
 #[test]
 fn the_mixed_integer_program_finds_the_best_corner() {
-    let (control, mut proofs) = (Control::default(), 0);
+    let control = Control::default();
+    let mut proofs = 0;
     for seed in 0..40 {
         let base = table_of(&[5, 6], seed * KINDS + 1 + seed % 4);
         let table = if seed % 3 == 0 { opposed(&base) } else { base };

@@ -132,7 +132,8 @@ pub fn behaviour(seed: u64, tree: &Tree) -> Vec<Rational> {
 pub fn bayesian(seed: u64, mirrored: bool) -> Tree {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let tables: Vec<i64> = (0..32).map(|_| rng.random_range(0..3)).collect();
-    let (mut builder, two) = (TreeBuilder::new(Label::numbered(2)), Label::numbered(2));
+    let mut builder = TreeBuilder::new(Label::numbered(2));
+    let two = Label::numbered(2);
     let draw = |player| Lottery {
         outcomes: two.clone(),
         probabilities: vec![Rational::new(1, 3), Rational::new(2, 3)],

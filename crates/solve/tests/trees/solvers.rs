@@ -108,10 +108,8 @@ fn the_checker_finds_the_gain_that_brute_force_does() {
             gain(&game, &profile, 0),
             "seed {seed}"
         );
-        let (reply, mut changed) = (
-            best_response(&game, &profile, 1, &go()).unwrap(),
-            profile.clone(),
-        );
+        let reply = best_response(&game, &profile, 1, &go()).unwrap();
+        let mut changed = profile.clone();
         game.follow(1, &reply.plan, &mut changed);
         assert_eq!(game.expected_payoffs(&changed, 0)[1], reply.payoff);
         if game.has_perfect_recall() {
@@ -380,7 +378,8 @@ fn is_listed(
 
 #[test]
 fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
-    let (mut inner, mut doubtful) = (0, 0);
+    let mut inner = 0;
+    let mut doubtful = 0;
     for (seed, game) in games(
         260,
         Shape {
@@ -407,10 +406,8 @@ fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
         doubtful += usize::from(!perfect.is_complete());
         for trial in 0..24 {
             // Near a known equilibrium, so that many of the points are equilibria too.
-            let (mut profile, other) = (
-                perfect.list[trial % perfect.list.len()].profile.clone(),
-                random::behaviour(seed + trial as u64, &game),
-            );
+            let mut profile = perfect.list[trial % perfect.list.len()].profile.clone();
+            let other = random::behaviour(seed + trial as u64, &game);
             for moves in (0..game.infoset_count())
                 .filter(|set| (set + trial) % 3 == 0 || trial % 4 == 0)
                 .map(|set| game.moves(set))
@@ -463,11 +460,10 @@ fn commitment_and_dominance_agree_with_the_strategic_form() {
             ..SMALL
         },
     ) {
-        let ((table, plans), leader) = (
-            game.strategic_form(true, &go()).unwrap(),
-            seed as usize / 4 % 2,
-        );
-        let (sizes, follower) = (table.sizes(), 1 - leader);
+        let (table, plans) = game.strategic_form(true, &go()).unwrap();
+        let leader = seed as usize / 4 % 2;
+        let sizes = table.sizes();
+        let follower = 1 - leader;
         let paid = |player: usize, lead: usize, reply: usize| {
             &table.payoffs(player)[lead * table.stride(leader) + reply * table.stride(follower)]
         };
@@ -553,7 +549,8 @@ fn nim_is_solved_by_positions() {
 fn ex_post_and_symmetric_sets_hold_exactly_the_equilibria_of_a_grid() {
     let mut members = [0, 0];
     for seed in 0..40 {
-        let (game, mirrored) = (random::bayesian(seed, seed % 2 == 0), seed % 2 == 0);
+        let game = random::bayesian(seed, seed % 2 == 0);
+        let mirrored = seed % 2 == 0;
         assert_eq!(game.is_symmetric(&go()).unwrap(), mirrored);
         let (found, concept) = match mirrored {
             true => (tree::symmetric_equilibria(&game, &go()), Concept::BayesNash),

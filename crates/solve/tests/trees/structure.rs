@@ -8,7 +8,8 @@ use crate::trees::random::{self, SMALL, Shape};
 
 #[test]
 fn recall_and_subgames_match_their_definitions() {
-    let (mut forgetful, mut proper) = (0, 0);
+    let mut forgetful = 0;
+    let mut proper = 0;
     for seed in 0..300 {
         let tree = random::tree(
             seed,
@@ -69,10 +70,8 @@ fn the_sequence_form_pays_what_the_tree_pays() {
                 ..SMALL
             },
         );
-        let (form, profile) = (
-            SequenceForm::new(&tree, &Control::default()).unwrap(),
-            random::behaviour(seed, &tree),
-        );
+        let form = SequenceForm::new(&tree, &Control::default()).unwrap();
+        let profile = random::behaviour(seed, &tree);
         let plans: Vec<_> = (0..players)
             .map(|player| form.plan(&tree, player, &profile))
             .collect();
@@ -183,10 +182,8 @@ pub fn nim(stones: usize) -> Positions {
 #[test]
 fn shared_positions_count_and_expand_to_their_tree() {
     let control = Control::default();
-    let (size, tree) = (
-        nim(10).tree_size(&control).unwrap(),
-        nim(10).to_tree(&control).unwrap(),
-    );
+    let size = nim(10).tree_size(&control).unwrap();
+    let tree = nim(10).to_tree(&control).unwrap();
     // The plays are the compositions of 10 into parts of at most 3: a tribonacci number.
     assert_eq!(tree.leaves().count(), 274);
     assert_eq!(

@@ -29,7 +29,8 @@ pub fn best_bid_ex_post(
             control.check()?;
             let (bid, gain) = table.regret(auction, hair)?;
             if gain > best.gain || best.values.is_empty() {
-                let (bidder, value) = (groups[own].members[0], table.values[0]);
+                let bidder = groups[own].members[0];
+                let value = table.values[0];
                 let rivals = groups
                     .iter()
                     .flat_map(|group| &group.members)
@@ -109,7 +110,8 @@ impl Table {
 
     /// The rivals' bid that has to be beaten.
     fn pivotal(&self, auction: &Auction) -> f64 {
-        let (mut rivals, units) = (self.bids[1..].to_vec(), auction.terms.units);
+        let mut rivals = self.bids[1..].to_vec();
+        let units = auction.terms.units;
         if units > rivals.len() {
             f64::NEG_INFINITY
         } else {
@@ -121,11 +123,9 @@ impl Table {
 
     /// The best bid, which is the cheapest that wins or none, and what it gains.
     fn regret(&self, auction: &Auction, hair: f64) -> Result<(Option<f64>, f64)> {
-        let (terms, reserve, pivotal) = (
-            &auction.terms,
-            auction.terms.reserve.to_f64(),
-            self.pivotal(auction),
-        );
+        let terms = &auction.terms;
+        let reserve = auction.terms.reserve.to_f64();
+        let pivotal = self.pivotal(auction);
         let worth = auction
             .value
             .as_ref()
@@ -137,7 +137,8 @@ impl Table {
                 bid
             }
         };
-        let (bid, mut payoff) = (self.bids[0], 0.0);
+        let bid = self.bids[0];
+        let mut payoff = 0.0;
         if bid >= reserve {
             let above = self.bids.iter().filter(|&&other| other > bid).count();
             let tied = self.bids.iter().filter(|&&other| other == bid).count();

@@ -46,11 +46,10 @@ struct Prospect<'a> {
 
 impl<'a> Search<'a> {
     fn new(field: Field<'a>) -> Result<Search<'a>> {
-        let (auction, count) = (field.auction, field.groups.len());
-        let (reserve, scale) = (
-            auction.terms.reserve.to_f64(),
-            Worth::spread(auction, &field.groups[0].distribution)?,
-        );
+        let auction = field.auction;
+        let count = field.groups.len();
+        let reserve = auction.terms.reserve.to_f64();
+        let scale = Worth::spread(auction, &field.groups[0].distribution)?;
         let mut bids: Vec<f64> = field
             .samples
             .iter()
@@ -142,10 +141,8 @@ impl<'a> Search<'a> {
             .collect::<Result<Vec<_>>>()?;
         let best = top(&found);
         if found[best].gain > self.negligible {
-            let (low, high) = (
-                found[best.saturating_sub(1)].value,
-                found[(best + 1).min(found.len() - 1)].value,
-            );
+            let low = found[best.saturating_sub(1)].value;
+            let high = found[(best + 1).min(found.len() - 1)].value;
             let value = maximum(
                 &|value| Ok(self.best_for(own, value, true)?.gain),
                 low,
@@ -159,7 +156,8 @@ impl<'a> Search<'a> {
     }
 
     fn best_for(&self, own: usize, value: f64, polish: bool) -> Result<BetterBid> {
-        let (field, group) = (&self.field, &self.field.groups[own]);
+        let field = &self.field;
+        let group = &self.field.groups[own];
         let better = |bid, gain: f64| BetterBid {
             bidder: group.members[0],
             value,
@@ -188,11 +186,13 @@ impl<'a> Search<'a> {
                 payoff
             }
         };
-        let (mut place, mut best) = (0, (self.reserve, f64::MIN));
+        let mut place = 0;
+        let mut best = (self.reserve, f64::MIN);
         for (k, ((bid, behind), &chance)) in self.grid.iter().zip(&self.chances[own]).enumerate() {
             let payoff = tempting(prospect.winning_ties(*bid, behind, chance))?;
             if payoff > best.1 {
-                (place, best) = (k, (*bid, payoff));
+                place = k;
+                best = (*bid, payoff);
             }
         }
         if polish {
@@ -200,10 +200,8 @@ impl<'a> Search<'a> {
                 let behind = field.behind(bid, true)?;
                 tempting(prospect.winning_ties(bid, &behind, field.chance(own, &behind)))
             };
-            let (low, high) = (
-                self.grid[place.saturating_sub(1)].0,
-                self.grid[(place + 1).min(self.grid.len() - 1)].0,
-            );
+            let low = self.grid[place.saturating_sub(1)].0;
+            let high = self.grid[(place + 1).min(self.grid.len() - 1)].0;
             let peak = maximum(&payoff, low, high, 1e-7 * self.scale)?;
             best = if peak.1 > best.1 { peak } else { best };
             if best.1 > 0.0 && prospect.payoff(best.0)? < best.1 - self.negligible {
@@ -221,7 +219,8 @@ impl<'a> Search<'a> {
         let Some((rivals, worth)) = self.common.get(own) else {
             return Ok(None);
         };
-        let (auction, rivals) = (self.field.auction, &self.field.groups[*rivals]);
+        let auction = self.field.auction;
+        let rivals = &self.field.groups[*rivals];
         let net = |pivotal: f64| {
             let price = if auction.terms.format == Format::SecondPrice {
                 rivals.bid_at(pivotal)?.max(self.reserve)
@@ -249,7 +248,8 @@ impl<'a> Search<'a> {
 }
 
 fn common_values(field: &Field, scale: f64) -> Result<Vec<(usize, Worth)>> {
-    let (auction, count) = (field.auction, field.groups.len());
+    let auction = field.auction;
+    let count = field.groups.len();
     let unchecked = |why: &str| {
         Error::Invalid(format!(
             "with a common value, bids are checked against deviations only if {why}"
@@ -297,7 +297,8 @@ impl Prospect<'_> {
 
     /// The payoff of a bid that beats those `behind`, and so wins with `chance`.
     fn winning_ties(&self, bid: f64, behind: &[f64], chance: f64) -> Result<f64> {
-        let (field, format) = (&self.search.field, self.search.field.auction.terms.format);
+        let field = &self.search.field;
+        let format = self.search.field.auction.terms.format;
         if let Some(accrued) = &self.accrued {
             let rivals = self.search.common[self.own].0;
             let paid = match format {
@@ -332,11 +333,10 @@ impl Prospect<'_> {
         if bid < self.search.reserve {
             return Ok(0.0);
         }
-        let (below, level) = (field.behind(bid, false)?, field.behind(bid, true)?);
-        let (least, most) = (
-            field.chance(self.own, &below),
-            field.chance(self.own, &level),
-        );
+        let below = field.behind(bid, false)?;
+        let level = field.behind(bid, true)?;
+        let least = field.chance(self.own, &below);
+        let most = field.chance(self.own, &level);
         let drawn = field.chance_by_lot(self.own, &below, &level)?;
         if drawn == most {
             return self.winning_ties(bid, &level, most);
@@ -355,9 +355,11 @@ impl Prospect<'_> {
     /// What a bid loses against the best one. A bid sets only the prices at which it wins, so the best takes just
     /// those below the value, and the loss is what is missed or taken between the two.
     fn loss_at_second_price(&self, bid: f64) -> Result<f64> {
-        let (field, reserve) = (&self.search.field, self.search.reserve);
+        let field = &self.search.field;
+        let reserve = self.search.reserve;
         let chance = |price: f64| Ok(field.chance(self.own, &field.behind(price, true)?));
-        let (from, to) = (bid.max(reserve), self.value.max(reserve));
+        let from = bid.max(reserve);
+        let to = self.value.max(reserve);
         let between = Curve::integral(
             &|price| self.satisfaction(price),
             &chance,

@@ -31,7 +31,8 @@ impl Group {
         bids: &[Function],
         control: &Control,
     ) -> Result<Vec<Group>> {
-        let (mut groups, ranks) = (Vec::<Group>::new(), ranks(auction)?);
+        let mut groups = Vec::<Group>::new();
+        let ranks = ranks(auction)?;
         for kind in &auction.kinds {
             let values = sample_values(&kind.distribution, &ranks)?;
             let mut seen: Vec<(usize, Vec<f64>)> = Vec::new();
@@ -90,7 +91,8 @@ pub(super) fn ranks(auction: &Auction) -> Result<Vec<f64>> {
 
 pub(super) fn sample_values(distribution: &Distribution, ranks: &[f64]) -> Result<Vec<f64>> {
     const STEPS: u32 = 128;
-    let (low, high) = (distribution.floor(), distribution.range().1);
+    let low = distribution.floor();
+    let high = distribution.range().1;
     let even = (0..STEPS).map(|k| Ok(low + (high - low) * f64::from(k) / f64::from(STEPS)));
     let mut values = even
         .chain(ranks.iter().map(|&rank| distribution.quantile(rank)))
@@ -179,7 +181,8 @@ impl<'a> Field<'a> {
 
     /// The chance to win if ties are drawn by lot, which is to give everyone a second, uniform, bid.
     pub fn chance_by_lot(&self, own: usize, below: &[f64], level: &[f64]) -> Result<f64> {
-        let (least, most) = (self.chance(own, below), self.chance(own, level));
+        let least = self.chance(own, below);
+        let most = self.chance(own, level);
         if most - least < 1e-12 {
             return Ok(most);
         }

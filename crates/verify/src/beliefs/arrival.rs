@@ -85,7 +85,8 @@ impl Way {
         };
         let mut below = node;
         for (above, action) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
-            let (infoset, odds) = (tree.infoset_at(above), &tree.odds(profile, above)[action]);
+            let infoset = tree.infoset_at(above);
+            let odds = &tree.odds(profile, above)[action];
             if infoset.is_none_or(|infoset| tree.mover(infoset) != mover) {
                 if odds.is_zero() {
                     way.entry = way.entry.max(below);

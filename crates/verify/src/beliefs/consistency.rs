@@ -26,14 +26,16 @@ pub(super) fn first_inconsistent(
     beliefs: &[Belief],
     control: &Control,
 ) -> Result<Option<usize>> {
-    let (mut slips, mut comparisons) = (IndexSet::new(), Vec::new());
+    let mut slips = IndexSet::new();
+    let mut comparisons = Vec::new();
     for arrival in outlook
         .arrivals
         .iter()
         .flatten()
         .filter(|arrival| !arrival.on_path)
     {
-        let (infoset, belief) = (arrival.infoset, &beliefs[arrival.infoset]);
+        let infoset = arrival.infoset;
+        let belief = &beliefs[arrival.infoset];
         let ways = arrival
             .slips
             .iter()

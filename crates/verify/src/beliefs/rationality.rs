@@ -144,7 +144,8 @@ impl<'a> ProfileAnalysis<'a> {
     ) -> Vec<(usize, Rational)> {
         let tree = self.tree;
         let mover = tree.infoset_at(start).map(|infoset| tree.mover(infoset));
-        let (mut pending, mut prospects) = (vec![(start, usize::MAX, Rational::ONE)], Vec::new());
+        let mut pending = vec![(start, usize::MAX, Rational::ONE)];
+        let mut prospects = Vec::new();
         while let Some((node, last, reach)) = pending.pop() {
             match tree.node(node) {
                 Node::Leaf(payoffs) => {
@@ -171,8 +172,10 @@ impl<'a> ProfileAnalysis<'a> {
     }
 
     fn best_plan(&self, infoset: usize, belief: &[Rational]) -> Continuation {
-        let (tree, mover) = (self.tree, self.tree.mover(infoset));
-        let (mut before, mut worth) = (BTreeMap::new(), BTreeMap::<usize, Rational>::new());
+        let tree = self.tree;
+        let mover = self.tree.mover(infoset);
+        let mut before = BTreeMap::new();
+        let mut worth = BTreeMap::<usize, Rational>::new();
         for (node, weight) in tree.members(infoset).zip(belief) {
             let note = |set, last| before.insert(set, last).and(None);
             self.prospects(node, note)

@@ -43,7 +43,9 @@ pub fn function(
         Err(error) if matches!(error.status, Status::Symbolic | Status::Limit) => {}
         Err(error) => return Err(error),
     }
-    let (timed, untimed, given) = (cx.clone(), cx.unstoppable(), given.clone());
+    let timed = cx.clone();
+    let untimed = cx.unstoppable();
+    let given = given.clone();
     Ok(Function::new(move |point| {
         // The function may be called long after the query that met it has had its time.
         let cx = if timed.control.is_stopped() {
@@ -91,10 +93,8 @@ fn terms(step: &Step, settle: &dyn Fn(&Value) -> SourceResult<Rational>) -> Sour
             Diagnostic::new(format!("{} is not a format of auction", written.brief())).at(*span);
         return Err(error.suggest(&written.to_string(), Format::ALL.map(Format::name)));
     };
-    let (reserve, units) = (
-        read(step, "reserve", settle)?,
-        read(step, "units", Value::count)?,
-    );
+    let reserve = read(step, "reserve", settle)?;
+    let units = read(step, "units", Value::count)?;
     let terms = Terms {
         format,
         reserve: reserve.unwrap_or_default(),
@@ -117,7 +117,8 @@ pub(super) fn settle(
     step: &Step,
     bids: &[Value],
 ) -> SourceResult<Vec<Value>> {
-    let (cx, settle) = (machine.cx, |number: &Value| machine.game.settle(number));
+    let cx = machine.cx;
+    let settle = |number: &Value| machine.game.settle(number);
     let awards =
         terms(step, &settle)?.awards(&bids.iter().map(settle).collect::<SourceResult<Vec<_>>>()?);
     let signal = |bidder| {
@@ -163,7 +164,8 @@ pub(super) fn settle(
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
     game.view(cx, || {
         let machine = Machine::new(cx, game)?;
-        let (mut play, mut draws) = (machine.start(), vec![None; machine.players().len()]);
+        let mut play = machine.start();
+        let mut draws = vec![None; machine.players().len()];
         let alone = |span| {
             Diagnostic::new("an auction with continuous bids has only its bidders' types, and then the `auction` step")
                 .at(span)

@@ -99,7 +99,8 @@ impl Declared {
             wishes: vec![None; machine.players().len()],
             ..Declared::default()
         };
-        let (mut play, mut edges) = (machine.start(), Vec::new());
+        let mut play = machine.start();
+        let mut edges = Vec::new();
         let alone = |span: Span| {
             Diagnostic::new("this step does not go with `uses`, `travels` or `flow`, which are the game's only moves and pay by themselves")
                 .at(span)
@@ -214,7 +215,8 @@ impl Declared {
 
     /// Players with the same choices are one class.
     fn players(&self, machine: &Machine) -> SourceResult<Congestion> {
-        let (cx, players) = (machine.cx, machine.players());
+        let cx = machine.cx;
+        let players = machine.players();
         let mut classes: IndexMap<Choices, Vec<usize>, FxBuildHasher> = IndexMap::default();
         let mut known: IndexMap<&Wish, usize, FxBuildHasher> = IndexMap::default();
         for (player, wish) in self.wishes.iter().enumerate() {
@@ -284,10 +286,8 @@ impl Declared {
     fn traffic(&self, machine: &Machine) -> SourceResult<Traffic> {
         let mut demands: Vec<Demand> = Vec::new();
         for (amount, from, to, span) in &self.flows {
-            let (amount, name) = (
-                machine.game.settle(amount).at(*span)?,
-                Label::text(&format!("{} to {}", from.to_label()?, to.to_label()?)),
-            );
+            let amount = machine.game.settle(amount).at(*span)?;
+            let name = Label::text(&format!("{} to {}", from.to_label()?, to.to_label()?));
             if !amount.is_positive() {
                 return Err(Diagnostic::new(format!(
                     "a flow must be positive, and this is {amount}"
@@ -323,10 +323,8 @@ impl Declared {
 }
 
 fn add(resources: &mut Resources, name: Label, resource: Resource) -> SourceResult<()> {
-    let (span, error) = (
-        resource.span,
-        Diagnostic::new(format!("there is already a resource named {name}")),
-    );
+    let span = resource.span;
+    let error = Diagnostic::new(format!("there is already a resource named {name}"));
     resources
         .insert(name, resource)
         .map_or(Ok(()), |_| Err(error.at(span)))
@@ -352,7 +350,9 @@ fn latency(
     }
     cx.control.check()?;
     // The load goes in as a rational, since the cost may compare it for equality.
-    let (cx, cost, name) = (cx.unstoppable(), resource.cost.clone(), name.clone());
+    let cx = cx.unstoppable();
+    let cost = resource.cost.clone();
+    let name = name.clone();
     let at = move |load: f64| {
         let cost = cx
             .call(

@@ -30,16 +30,15 @@ impl Network {
             ..Network::default()
         };
         for edge in &edges {
-            let (from, to) = (
-                edge.from.to_label().at(edge.span)?,
-                edge.to.to_label().at(edge.span)?,
-            );
+            let from = edge.from.to_label().at(edge.span)?;
+            let to = edge.to.to_label().at(edge.span)?;
             network.edges.push((
                 network.places.insert_full(from).0,
                 network.places.insert_full(to).0,
             ));
         }
-        let (all, mut seen) = (network.edges.iter().copied().counts(), FxHashMap::default());
+        let all = network.edges.iter().copied().counts();
+        let mut seen = FxHashMap::default();
         for (edge, ends) in edges.into_iter().zip(&network.edges) {
             let number = *seen
                 .entry(ends)
@@ -76,10 +75,8 @@ impl Network {
                 .help("add one, as in `network { S -> T: load }`"));
         }
         let places: Vec<Label> = self.places.iter().cloned().collect();
-        let (start, goal) = (
-            from.position_in(&places, "a place in the network")?,
-            to.position_in(&places, "a place in the network")?,
-        );
+        let start = from.position_in(&places, "a place in the network")?;
+        let goal = to.position_in(&places, "a place in the network")?;
         if start == goal {
             return Err(Diagnostic::new(format!(
                 "this trip starts and ends at {}",

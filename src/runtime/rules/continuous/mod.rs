@@ -115,10 +115,8 @@ impl Unfolder<'_> {
                     audience,
                     span,
                 } => {
-                    let (label, viewers) = (
-                        value.to_label().at(span)?,
-                        knowledge.by_player.iter_mut().enumerate(),
-                    );
+                    let label = value.to_label().at(span)?;
+                    let viewers = knowledge.by_player.iter_mut().enumerate();
                     viewers
                         .filter(|viewer| audience.includes(viewer.0))
                         .for_each(|(_, own)| own.0.push(Seen::Label(label.clone())));
@@ -177,7 +175,8 @@ impl Unfolder<'_> {
             );
             return Err(Diagnostic::limit(message).at(one.span));
         }
-        let (place, mut children) = (self.nodes.len(), Vec::new());
+        let place = self.nodes.len();
+        let mut children = Vec::new();
         self.nodes.push(Node::Leaf(Vec::new()));
         let mut child = |unfolder: &mut Self, value: Value, decision: Option<usize>| {
             made.push((value, decision));
@@ -299,14 +298,10 @@ impl Unfolder<'_> {
                 "`at infoset` does not go with continuous moves; say who sees what with `seen by`"
             );
         }
-        let (range, player) = (
-            self.range(one)?,
-            one.player.or(one.types_of.first().copied()).unwrap_or(0),
-        );
-        let ((seen, observed), who) = (
-            &knowledge.by_player[player],
-            &self.machine.players()[player],
-        );
+        let range = self.range(one)?;
+        let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
+        let (seen, observed) = &knowledge.by_player[player];
+        let who = &self.machine.players()[player];
         if let Range::Interval(low, high) = &range {
             let is_known = |k: &usize| *k == PARAMETER || seen.contains(&Seen::Number(k - 1));
             if ![low, high]

@@ -27,7 +27,9 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
         let Event::Moves(moves) = machine.advance(&mut opening)? else {
             bail!("{} does not open with a move", game.name())
         };
-        let (players, actions, span) = (machine.players(), moves[0].labels()?, moves[0].span);
+        let players = machine.players();
+        let actions = moves[0].labels()?;
+        let span = moves[0].span;
         let others = Counts::tallies_of_others(players.len(), actions.len()).at(span)?;
         let everyone = Tallies::new(players.len(), actions.len(), MAX_MOVES / players.len())
             .ok_or_else(|| {
@@ -39,8 +41,9 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
             })?;
         // What those on each action get in these tallies, and where that is stored.
         let pay = |ranks: std::ops::Range<usize>| -> SourceResult<Vec<(usize, Rational)>> {
-            let (mut machine, mut play, mut paid) =
-                (Machine::new(cx, game)?, Play::default(), Vec::new());
+            let mut machine = Machine::new(cx, game)?;
+            let mut play = Play::default();
+            let mut paid = Vec::new();
             for tally in ranks.map(|rank| everyone.tally(rank)) {
                 cx.control.report(
                     "tallies",
@@ -71,10 +74,8 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
             }
             Ok(paid)
         };
-        let (mut payoffs, step) = (
-            vec![Rational::ZERO; others.count() * actions.len()],
-            CHUNK.div_ceil(players.len() + 32),
-        );
+        let mut payoffs = vec![Rational::ZERO; others.count() * actions.len()];
+        let step = CHUNK.div_ceil(players.len() + 32);
         let chunks: Vec<_> = (0..everyone.count())
             .step_by(step)
             .map(|first| first..everyone.count().min(first + step))

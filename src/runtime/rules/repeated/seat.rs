@@ -132,7 +132,8 @@ impl<'a> Seat<'a> {
     }
 
     fn tit_for_tat(&self, first: &Value) -> SourceResult<Automaton> {
-        let (stage, other) = (self.stage, 1 - self.player.min(1));
+        let stage = self.stage;
+        let other = 1 - self.player.min(1);
         if stage.players().len() != 2 {
             bail!(
                 "`tit_for_tat` copies the one other player, but this game has {} players",
@@ -182,11 +183,9 @@ impl<'a> Seat<'a> {
         for other in self.others() {
             let wanted = expect.unwrap_or(first);
             agreed[other] = self.action(other, wanted).map_err(|_| {
-                let (who, whom, choices) = (
-                    self.name(self.player),
-                    self.name(other),
-                    self.stage.actions(other),
-                );
+                let who = self.name(self.player);
+                let whom = self.name(other);
+                let choices = self.stage.actions(other);
                 Diagnostic::new(format!(
                     "{who}'s `grim` would expect {} of {whom}, who cannot play it",
                     wanted.brief()
@@ -200,7 +199,8 @@ impl<'a> Seat<'a> {
                 ))
             })?;
         }
-        let (agreed, cells) = (self.stage.cell(&agreed), 0..self.stage.cells());
+        let agreed = self.stage.cell(&agreed);
+        let cells = 0..self.stage.cells();
         Ok(Automaton {
             states: ["Trusting", "Punishing"].map(Label::text).into(),
             mixes: [self.mix(first)?, self.mix(punishment)?].into(),
@@ -303,7 +303,8 @@ impl<'a> Seat<'a> {
     }
 
     fn written(&self, strategy: &Strategy) -> SourceResult<Automaton> {
-        let (lines, players) = (strategy.lines(self.cx)?, self.stage.players().into());
+        let lines = strategy.lines(self.cx)?;
+        let players = self.stage.players().into();
         let names = lines
             .iter()
             .map(|line| line.state.to_label().at(line.span))

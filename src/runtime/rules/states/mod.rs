@@ -50,7 +50,8 @@ fn once<T>(slot: &mut Option<(T, Span)>, value: T, span: Span, what: &str) -> So
 
 impl Declared {
     fn read(machine: &Machine) -> SourceResult<Declared> {
-        let (mut play, mut declared) = (machine.start(), Declared::default());
+        let mut play = machine.start();
+        let mut declared = Declared::default();
         let outside = |span| {
             Diagnostic::new("in a game with states, this step stands inside a `state`").at(span)
         };
@@ -222,10 +223,8 @@ fn unfold_state(
     family: &StateFamily,
     member: usize,
 ) -> SourceResult<(Tree, Vec<Transition>, bool)> {
-    let (mut play, mut builder) = (
-        Play::default(),
-        TreeBuilder::new(machine.players().to_vec()),
-    );
+    let mut play = Play::default();
+    let mut builder = TreeBuilder::new(machine.players().to_vec());
     machine.enter(&mut play, family, member);
     builder.observe_all(&family.state(member).to_label()?);
     let tree = Unfolder {
@@ -259,13 +258,11 @@ fn unfold(machine: &Machine) -> SourceResult<States> {
 
 fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<States> {
     let control = &machine.cx.control;
-    let (names, discount_span) = (
-        Names::new(machine, &declared.families)?,
-        declared
-            .discount
-            .as_ref()
-            .map_or(machine.span(), |own| own.1),
-    );
+    let names = Names::new(machine, &declared.families)?;
+    let discount_span = declared
+        .discount
+        .as_ref()
+        .map_or(machine.span(), |own| own.1);
     let mut builder = StatesBuilder::new(machine.players().to_vec(), declared.discounts(machine)?)
         .at(discount_span)?;
     let horizon =
@@ -284,13 +281,12 @@ fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<State
                 true => bail!(*span => "play starts in a state, not at `end`"),
                 false => names.distribution(machine, states).at(*span),
             });
-    let (horizon, start) = (
-        horizon.transpose()?,
-        start
-            .transpose()?
-            .unwrap_or_else(|| vec![(0, Rational::ONE)]),
-    );
-    let (mut done, mut has_named_sets) = (0, false);
+    let horizon = horizon.transpose()?;
+    let start = start
+        .transpose()?
+        .unwrap_or_else(|| vec![(0, Rational::ONE)]);
+    let mut done = 0;
+    let mut has_named_sets = false;
     for (family, span) in &declared.families {
         // The first batches are small, so that a game whose states are each too large is refused early.
         let mut members = 0..0;

@@ -30,7 +30,9 @@ pub fn refuse_vast_positions(machine: &Machine) -> SourceResult<()> {
 
 fn is_vast(machine: &Machine) -> SourceResult<bool> {
     // By depth, the steps so far, for as long as none has come twice.
-    let (mut seen, mut taken, mut first) = (vec![Some(FxHashSet::default()); DEEPEST], 0, 0);
+    let mut seen = vec![Some(FxHashSet::default()); DEEPEST];
+    let mut taken = 0;
+    let mut first = 0;
     loop {
         let shallowest = seen.iter().position(Option::is_some).unwrap_or(0);
         let depth = if first == 0 {
@@ -57,8 +59,10 @@ fn is_vast(machine: &Machine) -> SourceResult<bool> {
 
 /// A hash of each of the first steps of one random play.
 fn steps(machine: &Machine, seed: u64, depth: usize) -> SourceResult<Vec<u64>> {
-    let (mut play, mut random) = (machine.start(), Xoshiro256PlusPlus::seed_from_u64(seed));
-    let (mut steps, mut last) = (Vec::new(), 0);
+    let mut play = machine.start();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut steps = Vec::new();
+    let mut last = 0;
     for _ in 0..8 * DEEPEST {
         machine.cx.tick()?;
         match machine.advance(&mut play)? {

@@ -25,14 +25,12 @@ pub fn refuse_vast_tree(machine: &Machine) -> SourceResult<()> {
 }
 
 fn is_vast(machine: &Machine) -> SourceResult<bool> {
-    let (mut sampler, mut stake) = (
-        Sampler {
-            machine,
-            random: Xoshiro256PlusPlus::seed_from_u64(0),
-            moves: 0,
-        },
-        1.0,
-    );
+    let mut sampler = Sampler {
+        machine,
+        random: Xoshiro256PlusPlus::seed_from_u64(0),
+        moves: 0,
+    };
+    let mut stake = 1.0;
     while sampler.moves < MOST_MOVES && (HOPELESS..CONVINCING).contains(&stake) {
         stake *= 1.0 - SHARE_BET + SHARE_BET * sampler.nodes()? / MAX_NODES as f64;
     }
@@ -56,11 +54,9 @@ struct Fork {
 impl Sampler<'_> {
     /// One estimate. Cutting it short only makes it smaller.
     fn nodes(&mut self) -> SourceResult<f64> {
-        let (mut forks, mut weight, mut nodes) = (
-            Vec::from_iter(self.next_fork(self.machine.start())?),
-            1.0,
-            1.0,
-        );
+        let mut forks = Vec::from_iter(self.next_fork(self.machine.start())?);
+        let mut weight = 1.0;
+        let mut nodes = 1.0;
         for _ in 0..DEEPEST {
             nodes += weight * forks.iter().map(|fork| fork.nodes).sum::<f64>();
             if forks.is_empty() || nodes > CONVINCING.sqrt() * MAX_NODES as f64 {
@@ -95,7 +91,8 @@ impl Sampler<'_> {
             match self.machine.advance(&mut play)? {
                 Event::Reveal { .. } | Event::Position(_) => {}
                 Event::Moves(moves) => {
-                    let (mut ways, mut nodes) = (1.0, 0.0);
+                    let mut ways = 1.0;
+                    let mut nodes = 0.0;
                     for one in &moves {
                         ways *= one.count()? as f64;
                         nodes += ways;

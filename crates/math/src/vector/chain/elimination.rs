@@ -30,8 +30,10 @@ impl Factors {
     /// Nothing, if it takes more operations than `budget`.
     pub fn new(chain: &Rows, budget: usize, control: &Control) -> Result<Option<Factors>> {
         let size = chain.len();
-        let (mut exits, mut entrances) = (vec![Vec::new(); size], vec![Vec::new(); size]);
-        let (mut leaks, mut places) = (chain.leaks().to_vec(), vec![ABSENT; size]);
+        let mut exits = vec![Vec::new(); size];
+        let mut entrances = vec![Vec::new(); size];
+        let mut leaks = chain.leaks().to_vec();
+        let mut places = vec![ABSENT; size];
         for (state, exits) in exits.iter_mut().enumerate() {
             merge(
                 state as u32,
@@ -46,8 +48,11 @@ impl Factors {
         let mut queue: BinaryHeap<_> = (0..size)
             .map(|state| (cost(&exits[state], ways_in[state]), state))
             .collect();
-        let (mut order, mut is_gone) = (Vec::with_capacity(size), vec![false; size]);
-        let (mut work, mut checked, mut fill) = (0, 0, 0);
+        let mut order = Vec::with_capacity(size);
+        let mut is_gone = vec![false; size];
+        let mut work = 0;
+        let mut checked = 0;
+        let mut fill = 0;
         while let Some((listed, state)) = queue.pop() {
             if is_gone[state] || listed != cost(&exits[state], ways_in[state]) {
                 continue;
@@ -68,10 +73,8 @@ impl Factors {
                 return Ok(Some(factors));
             }
             is_gone[state] = true;
-            let (out, mut into) = (
-                std::mem::take(&mut exits[state]),
-                std::mem::take(&mut entrances[state]),
-            );
+            let out = std::mem::take(&mut exits[state]);
+            let mut into = std::mem::take(&mut entrances[state]);
             let pivot = leaks[state] + out.iter().map(|exit| exit.1).sum::<f64>();
             into.retain(|entrance| !is_gone[entrance.0 as usize]);
             for (from, weight) in &mut into {
@@ -81,7 +84,8 @@ impl Factors {
                     .position(|exit| exit.0 as usize == state)
                     .expect("an entrance is an exit");
                 *weight = row.swap_remove(at).1;
-                let (share, before) = (*weight / pivot, row.len());
+                let share = *weight / pivot;
+                let before = row.len();
                 leaks[*from as usize] += share * leaks[state];
                 merge(
                     *from,
@@ -93,7 +97,8 @@ impl Factors {
                 row[before..]
                     .iter()
                     .for_each(|exit| ways_in[exit.0 as usize] += 1);
-                (work, fill) = (work + row.len() + out.len(), fill + row.len() - before);
+                work = work + row.len() + out.len();
+                fill = fill + row.len() - before;
             }
             out.iter().for_each(|exit| ways_in[exit.0 as usize] -= 1);
             let neighbours = out
@@ -101,7 +106,8 @@ impl Factors {
                 .chain(&into)
                 .map(|neighbour| neighbour.0 as usize);
             queue.extend(neighbours.map(|other| (cost(&exits[other], ways_in[other]), other)));
-            (exits[state], entrances[state]) = (out, into);
+            exits[state] = out;
+            entrances[state] = into;
             order.push((state as u32, pivot));
             if work > budget || fill > MAX_FILL {
                 return Ok(None);
@@ -119,12 +125,14 @@ impl Factors {
     }
 
     fn finish_densely(&mut self, rest: &[usize], leaks: &[f64], control: &Control) -> Result<()> {
-        let (size, mut places) = (rest.len(), vec![0; leaks.len()]);
+        let size = rest.len();
+        let mut places = vec![0; leaks.len()];
         rest.iter()
             .enumerate()
             .for_each(|(place, &state)| places[state] = place);
         // Each row ends with its leak. Rows are finished one at a time, so that the one in hand stays in the cache.
-        let (mut rows, mut pivots) = (vec![0.0; size * (size + 1)], Vec::with_capacity(size));
+        let mut rows = vec![0.0; size * (size + 1)];
+        let mut pivots = Vec::with_capacity(size);
         rest.iter().for_each(|&state| self.entrances[state].clear());
         for (place, &state) in rest.iter().enumerate() {
             control.check()?;

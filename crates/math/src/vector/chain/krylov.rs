@@ -29,7 +29,8 @@ pub(super) fn solve(
     let shadow: Vec<_> = (1..=rewards.len())
         .map(|index| (index as f64 * std::f64::consts::GOLDEN_RATIO).fract())
         .collect();
-    let (mut residual, mut direction) = (rewards.to_vec(), rewards.to_vec());
+    let mut residual = rewards.to_vec();
+    let mut direction = rewards.to_vec();
     let [mut values, mut image, mut second] = [(); 3].map(|()| vec![0.0; rewards.len()]);
     let mut rho = dot(&shadow, &residual);
     for _ in 0..2 * budget {

@@ -63,7 +63,8 @@ impl ChainSolver {
                 return Ok(residual);
             }
         }
-        let (mut factors, mut previous): (Option<Factors>, _) = (None, f64::INFINITY);
+        let mut factors: Option<Factors> = None;
+        let mut previous: _ = f64::INFINITY;
         loop {
             values.centre();
             let own = values.relative.iter().enumerate();
@@ -123,15 +124,18 @@ impl ChainSolver {
 
 /// Sweeps until the goal, or until they are slow, and returns the residual before the last.
 fn sweep(chain: &Rows, values: &mut Values, goal: f64, control: &Control) -> Result<f64> {
-    let (mut next, mut judged) = (vec![0.0; chain.len()], f64::INFINITY);
+    let mut next = vec![0.0; chain.len()];
+    let mut judged = f64::INFINITY;
     let leak = sum(chain.leaks()) / chain.len() as f64;
     for count in 0.. {
         control.check()?;
         let pieces = in_pieces(&mut next, |first, next| {
-            let (mut total, mut largest) = (0.0, 0.0);
+            let mut total = 0.0;
+            let mut largest = 0.0;
             chain.worths(first, values, next);
             for (new, old) in next.iter().zip(&values.relative[first..]) {
-                (total, largest) = (total + (new - old), larger(largest, (new - old).abs()));
+                total = total + (new - old);
+                largest = larger(largest, (new - old).abs());
             }
             (total, largest)
         });

@@ -34,7 +34,8 @@ impl Values {
 
     /// Moves what the values have in common into the offset.
     pub fn centre(&mut self) {
-        let (low, high) = (min(&self.relative), max(&self.relative));
+        let low = min(&self.relative);
+        let high = max(&self.relative);
         if low * high > 0.0 {
             let offset = self.offset + (low + high) / 2.0;
             self.relative
@@ -97,16 +98,15 @@ impl Rows {
 
     /// Adds the row that is worth this mixture of rows of `source`.
     pub fn push_mixture(&mut self, source: &Rows, mixture: impl IntoIterator<Item = (usize, f64)>) {
-        let (mut reward, mut leak) = (0.0, 0.0);
+        let mut reward = 0.0;
+        let mut leak = 0.0;
         for (row, share) in mixture.into_iter().filter(|&(_, share)| share > 0.0) {
             for (target, weight) in source.terms(row) {
                 self.targets.push(target);
                 self.weights.push(share * weight);
             }
-            (reward, leak) = (
-                reward + share * source.rewards[row],
-                leak + share * source.leaks[row],
-            );
+            reward = reward + share * source.rewards[row];
+            leak = leak + share * source.leaks[row];
         }
         self.close(reward, leak);
     }
@@ -141,8 +141,10 @@ impl Rows {
             });
             self.starts = [0].into_iter().chain(ends).collect();
             let terms = self.starts[rows.len()] as usize;
-            (self.targets, self.weights) = (vec![0; terms], vec![0.0; terms]);
-            (self.rewards, self.leaks) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+            self.targets = vec![0; terms];
+            self.weights = vec![0.0; terms];
+            self.rewards = vec![0.0; rows.len()];
+            self.leaks = vec![0.0; rows.len()];
             self.longest = self
                 .starts
                 .windows(2)
@@ -150,8 +152,9 @@ impl Rows {
                 .max()
                 .unwrap_or(0);
         }
-        let (starts, mut targets, mut weights) =
-            (&self.starts, &mut self.targets[..], &mut self.weights[..]);
+        let starts = &self.starts;
+        let mut targets = &mut self.targets[..];
+        let mut weights = &mut self.weights[..];
         let own = self
             .rewards
             .chunks_mut(ROWS_IN_A_PIECE)
@@ -171,12 +174,13 @@ impl Rows {
                 for own in
                     (first..first + rewards.len()).filter(|&own| !fits || rows[own] != before[own])
                 {
-                    let (row, start) = (rows[own] as usize, (starts[own] - starts[first]) as usize);
+                    let row = rows[own] as usize;
+                    let start = (starts[own] - starts[first]) as usize;
                     (start..)
                         .zip(source.terms(row))
                         .for_each(|(slot, term)| (targets[slot], weights[slot]) = term);
-                    (rewards[own - first], leaks[own - first]) =
-                        (source.rewards[row], source.leaks[row]);
+                    rewards[own - first] = source.rewards[row];
+                    leaks[own - first] = source.leaks[row];
                 }
             },
         );
@@ -262,7 +266,8 @@ impl Rows {
         let rows = first..first + worths.len();
         let terms = self.starts[rows.start] as usize..self.starts[rows.end] as usize;
         self.worths_at_level(first, values.offset, worths);
-        let (targets, weights) = (&self.targets[terms.clone()], &self.weights[terms.clone()]);
+        let targets = &self.targets[terms.clone()];
+        let weights = &self.weights[terms.clone()];
         // Short rows of one length need no loop each.
         match (terms.len() == self.longest * worths.len()).then_some(self.longest) {
             Some(1) => add_even_rows::<1>(targets, weights, &values.relative, worths),
@@ -312,10 +317,8 @@ impl Rows {
     /// A bound on how far a row's worth less a value is from the truth, if the row is the rounding of an exact one.
     pub fn rounding(&self, values: &Values) -> f64 {
         // Each part counts once for each rounding that it goes through, from the exact row to the last subtraction.
-        let (leaked, sums) = (
-            self.leak_range[1] * values.offset.abs(),
-            self.longest as f64 + 8.0,
-        );
+        let leaked = self.leak_range[1] * values.offset.abs();
+        let sums = self.longest as f64 + 8.0;
         f64::EPSILON / 2.0 * (4.0 * self.largest_reward + 9.0 * leaked + sums * values.spread())
     }
 }

@@ -70,7 +70,8 @@ impl Solver<'_> {
 
     /// Every corner, unless there are too many.
     pub(super) fn all_corners(&self, plans: &[Plan]) -> Result<Option<Corners>> {
-        let (mut cells, mut room) = (Vec::new(), MAX_CORNERS);
+        let mut cells = Vec::new();
+        let mut room = MAX_CORNERS;
         for (number, plan) in plans.iter().enumerate() {
             self.control
                 .report("sender strategies", number as u64, Some(plans.len() as u64))?;
@@ -84,7 +85,8 @@ impl Solver<'_> {
             );
             cells.extend(more);
         }
-        let (mut corners, mut firsts) = (Corners::default(), Vec::new());
+        let mut corners = Corners::default();
+        let mut firsts = Vec::new();
         for Cell { plan, piece, .. } in &cells {
             self.control.check()?;
             firsts.extend(
@@ -143,7 +145,8 @@ impl Solver<'_> {
             .collect();
         for unsent in self.unsent_signals(&plan.uses) {
             let signal = &self.game.signals[unsent];
-            let (mut longer, mut corners) = (Vec::new(), 0);
+            let mut longer = Vec::new();
+            let mut corners = 0;
             for cell in &cells {
                 self.control.check()?;
                 for (chosen, threat) in self.unsent[unsent].threats.iter().enumerate() {

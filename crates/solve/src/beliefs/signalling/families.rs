@@ -139,7 +139,9 @@ impl Solver<'_> {
             .map(|clique| payoff_box(&clique.pieces))
             .collect();
         let mut tried: IndexSet<Vec<Use>> = plans.iter().map(|plan| plan.uses.clone()).collect();
-        let (mut cliques, mut known, mut next) = (Vec::new(), IndexSet::new(), 0);
+        let mut cliques = Vec::new();
+        let mut known = IndexSet::new();
+        let mut next = 0;
         while let Some(uses) = tried.get_index(next).cloned() {
             self.control.report("families", next as u64, None)?;
             next += 1;

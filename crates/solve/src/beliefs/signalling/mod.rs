@@ -239,7 +239,8 @@ impl Solver<'_> {
         };
         let _ = plans.iter().enumerate().try_for_each(|(number, plan)| {
             self.control.check()?;
-            let (clique, mut corners) = (self.alone(number, plan)?, Corners::default());
+            let clique = self.alone(number, plan)?;
+            let mut corners = Corners::default();
             self.add_outcomes(number, plan, &mut corners)?;
             listing.append(self.listing(tree, plans, &corners)?);
             clique
@@ -299,7 +300,8 @@ impl Solver<'_> {
         reply: &[Rational],
     ) -> Mix {
         self.game.posterior(sent).unwrap_or_else(|| {
-            let (receiver, used) = (&self.receivers[signal], support(reply));
+            let receiver = &self.receivers[signal];
+            let used = support(reply);
             let mut backing = receiver.credible_beliefs(&self.unsent[signal], payoffs);
             if !backing.iter().any(|belief| is_subset(&used, &belief.best)) {
                 backing = receiver.beliefs.iter().collect();

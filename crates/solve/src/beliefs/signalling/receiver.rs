@@ -49,7 +49,8 @@ pub(super) struct Unsent {
 
 impl<'a> Receiver<'a> {
     pub fn new(game: &'a Signalling, number: usize, control: &Control) -> Result<Receiver<'a>> {
-        let (signal, believable) = (&game.signals[number], game.believable(number));
+        let signal = &game.signals[number];
+        let believable = game.believable(number);
         let believed = signal
             .senders()
             .filter(|(sender, _)| believable.contains(sender));

@@ -115,7 +115,8 @@ impl Signal {
 
 impl Signalling {
     pub fn recognise(tree: &Tree) -> Option<Signalling> {
-        let (mut starts, mut pending) = (Vec::new(), vec![(0, Rational::ONE)]);
+        let mut starts = Vec::new();
+        let mut pending = vec![(0, Rational::ONE)];
         while let Some((node, prior)) = pending.pop() {
             match tree.node(node) {
                 Node::Chance(lottery) => {
@@ -132,7 +133,8 @@ impl Signalling {
         starts.sort();
         let mut movers =
             (0..tree.players().len()).filter(|&player| tree.infosets_of(player).len() > 0);
-        let (a, b) = (movers.next()?, movers.next()?);
+        let a = movers.next()?;
+        let b = movers.next()?;
         if movers.next().is_some() {
             return None;
         }

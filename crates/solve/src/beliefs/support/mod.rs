@@ -244,7 +244,8 @@ impl Search<'_> {
             let Some(better) = program.feasible_point(self.control)? else {
                 return Ok(false);
             };
-            (point, solved) = (better, true);
+            point = better;
+            solved = true;
         }
     }
 

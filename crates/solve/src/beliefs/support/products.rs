@@ -52,10 +52,8 @@ impl Bound {
     /// What an upper and a lower bound on one unknown imply for the others.
     fn against(&self, lower: &Bound, unknown: usize) -> Bound {
         let common = self.powers[unknown].gcd(&lower.powers[unknown]);
-        let (a, b) = (
-            -lower.powers[unknown] / common,
-            self.powers[unknown] / common,
-        );
+        let a = -lower.powers[unknown] / common;
+        let b = self.powers[unknown] / common;
         Bound {
             powers: self
                 .powers

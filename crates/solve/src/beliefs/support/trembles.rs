@@ -83,7 +83,8 @@ pub(super) fn consistent_beliefs(
         .enumerate()
         .for_each(|(number, demand)| groups.entry(tied.find(number)).or_default().push(demand));
 
-    let (mut trembles, mut open) = (vec![(Rational::ONE, Rational::ONE); slips.len()], None);
+    let mut trembles = vec![(Rational::ONE, Rational::ONE); slips.len()];
+    let mut open = None;
     for demands in groups.values() {
         let infoset = demands[demands.len() - 1].infoset;
         let mut puzzle = Puzzle::new(demands, control)?;
@@ -288,7 +289,8 @@ impl<'a> Puzzle<'a> {
         };
         let corners: IndexSet<Vec<usize>> =
             region.corners().map(|point| support(&point[0])).collect();
-        let (mut supports, mut next) = (corners.clone(), 0);
+        let mut supports = corners.clone();
+        let mut next = 0;
         while let Some(classes) = supports.get_index(next).cloned() {
             if !self.spend()? {
                 break;
@@ -467,10 +469,8 @@ impl<'a> Puzzle<'a> {
                     let parts = corners[demand]
                         .iter()
                         .filter_map(|c| c[a].checked_div(&(&c[a] + &c[b])));
-                    let (low, high) = (
-                        parts.clone().min().unwrap_or_default(),
-                        parts.max().unwrap_or_default(),
-                    );
+                    let low = parts.clone().min().unwrap_or_default();
+                    let high = parts.max().unwrap_or_default();
                     spreads.push((&high - &low, (low + high) / Rational::from(2), demand, a, b));
                 }
             }

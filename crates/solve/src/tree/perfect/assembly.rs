@@ -29,7 +29,8 @@ pub(super) struct Assembly {
 
 /// A profile of a piece, as moves of the whole tree.
 pub(super) fn moves_of(tree: &Tree, excerpt: &PieceGame, profile: &[Rational]) -> Vec<Move> {
-    let (mut weights, mut moves) = (profile.to_vec(), Vec::new());
+    let mut weights = profile.to_vec();
+    let mut moves = Vec::new();
     for (own, (origin, parent)) in excerpt
         .origins
         .iter()
@@ -93,10 +94,8 @@ impl Assembly {
 
     /// The behaviour in the point's subgame, with zeros elsewhere.
     pub fn behaviour(&self, tree: &Tree, point: &Point) -> Behaviour {
-        let (mut profile, mut weights) = (
-            vec![Rational::ZERO; tree.move_count()],
-            BTreeMap::<usize, Rational>::new(),
-        );
+        let mut profile = vec![Rational::ZERO; tree.move_count()];
+        let mut weights = BTreeMap::<usize, Rational>::new();
         let mut pending: BTreeMap<usize, Rational> = point
             .part
             .map(|part| (part, Rational::ONE))

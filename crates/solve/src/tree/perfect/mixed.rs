@@ -221,7 +221,8 @@ impl Search<'_> {
         if rivals.len() == 1 || rivals.iter().all(|&action| cells[action].is_level(player)) {
             return Ok(vec![(rivals.into(), joint)]);
         }
-        let (mut parts, control) = (Vec::new(), self.control);
+        let mut parts = Vec::new();
+        let control = self.control;
         for &first in rivals {
             let mut part = joint.clone();
             for &other in rivals {
@@ -338,12 +339,10 @@ impl Search<'_> {
                 movers.iter().all(|&player| cell.is_level(player))
             });
         }
-        let (count, solver, control, mut found) = (
-            self.combinations(&exits)?,
-            self.solver,
-            self.control,
-            Vec::new(),
-        );
+        let count = self.combinations(&exits)?;
+        let solver = self.solver;
+        let control = self.control;
+        let mut found = Vec::new();
         let solve = |number: usize| match movers.len() {
             0 => Ok(Found::isolated(vec![Vec::new()])),
             _ => solver(&excerpt(&combination(&exits, number))?.tree, control),
@@ -397,14 +396,12 @@ impl Search<'_> {
         cells: &[&Cell],
         joint: &Joint,
     ) -> Result<Cell> {
-        let (tree, leaves) = (
-            self.tree,
-            layout
-                .tree
-                .leaves()
-                .map(|(leaf, _)| leaf)
-                .collect::<Vec<_>>(),
-        );
+        let tree = self.tree;
+        let leaves = layout
+            .tree
+            .leaves()
+            .map(|(leaf, _)| leaf)
+            .collect::<Vec<_>>();
         let exits = |profile| {
             layout
                 .tree

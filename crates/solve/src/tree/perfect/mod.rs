@@ -41,7 +41,8 @@ pub fn most_movers(tree: &Tree, control: &Control) -> Result<usize> {
 /// One equilibrium, in which a tie goes to the first action, and whether no tie or piece left room for another.
 pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behaviour, bool)> {
     tree.require_perfect_recall()?;
-    let (mut profile, mut alone) = (vec![Rational::ZERO; tree.move_count()], true);
+    let mut profile = vec![Rational::ZERO; tree.move_count()];
+    let mut alone = true;
     let first = |game: &Tree| {
         let Found {
             profiles,
@@ -84,7 +85,8 @@ pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behav
                 Ok((0..tree.players().len()).map(mean).collect())
             }
             _ if piece.root == 0 && exits.iter().all(|exit| matches!(exit, Exit::Leaf(_))) => {
-                (profile, alone) = (first(tree)?, false);
+                profile = first(tree)?;
+                alone = false;
                 Ok(Vec::new())
             }
             _ => {

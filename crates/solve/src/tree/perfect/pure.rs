@@ -23,7 +23,9 @@ pub fn each_payoff(tree: &Tree, control: &Control) -> Result<Found> {
 
 fn solve(tree: &Tree, keep: Keep, by_payoffs: bool, control: &Control) -> Result<Found> {
     tree.require_perfect_recall()?;
-    let (mut assembly, mut stopped, most) = (Assembly::default(), false, capacity(tree));
+    let mut assembly = Assembly::default();
+    let mut stopped = false;
+    let most = capacity(tree);
     let points = tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Point>>>| {
         let exits: Vec<Vec<Point>> = (exits.into_iter())
             .map(|exit| match exit {
@@ -58,7 +60,8 @@ fn solve(tree: &Tree, keep: Keep, by_payoffs: bool, control: &Control) -> Result
         if stopped && piece.root > 0 {
             return Err(Error::Stopped);
         }
-        let (mut points, mut paid) = (Vec::new(), FxHashSet::default());
+        let mut points = Vec::new();
+        let mut paid = FxHashSet::default();
         for actions in found {
             let profile = excerpt.tree.pure_behaviour(|infoset| actions[infoset]);
             let mut payoffs = excerpt.tree.expected_payoffs(&profile, 0);
