@@ -432,14 +432,19 @@ impl<'a> Story<'a> {
     }
 
     /// Which type's deviation breaks an equilibrium.
-    pub fn objection(&self, objection: &Objection, criterion: Criterion) -> String {
+    /// Whom a criterion lets the receiver believe in.
+    pub fn credibility(&self, objection: &Objection, criterion: Criterion) -> String {
         let signal = &self.signals[objection.signal];
-        let receiver = self.receiver();
         let credible = self.named_types(&objection.credible, "or");
-        let reason = match criterion {
+        match criterion {
             Criterion::Intuitive => format!("No type but {credible} could gain by {signal}"),
             Criterion::D1 => format!("No other type is as ready to send {signal} as {credible}"),
-        };
+        }
+    }
+
+    pub fn objection(&self, objection: &Objection, criterion: Criterion) -> String {
+        let receiver = self.receiver();
+        let reason = self.credibility(objection, criterion);
         let upshot = match (
             &objection.always_tempted[..],
             &objection.sometimes_tempted[..],

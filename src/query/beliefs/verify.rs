@@ -14,8 +14,8 @@ use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::Tree;
 use selten_math::{Control, Rational};
-use selten_solve::beliefs::signalling::{Signalling, objection};
-use selten_solve::beliefs::{self, Request, Verdict, undecided};
+use selten_solve::beliefs::signalling::{Criterion, Signalling, choose_d1_beliefs, objection};
+use selten_solve::beliefs::{self, Assessment, Request, Verdict, undecided};
 use selten_verify::Tolerance;
 use selten_verify::beliefs::{Belief, Fault, Flaw, fault};
 
@@ -32,20 +32,17 @@ pub fn is_supported(
     tolerance: &Tolerance,
     control: &Control,
 ) -> SourceResult<bool> {
-    match (
-        beliefs::verify(
-            tree,
-            profile,
-            vec![None; tree.infoset_count()],
-            request.concept,
-            tolerance,
-            control,
-        )?,
-        request.criterion.zip(Signalling::recognise(tree)),
-    ) {
+    let refinement = request.criterion.zip(Signalling::recognise(tree));
+    let mut given = vec![None; tree.infoset_count()];
+    if let Some((Criterion::D1, game)) = &refinement {
+        choose_d1_beliefs(tree, game, profile, &mut given, control)?;
+    }
+    let verdict = beliefs::verify(tree, profile, given, request.concept, tolerance, control)?;
+    match (verdict, refinement) {
         (Verdict::Undecided(infoset), _) => Err(gave_up(tree, infoset)),
-        (Verdict::Holds(_), Some((criterion, game))) => {
-            Ok(objection(tree, &game, profile, criterion, control)?.is_none())
+        (Verdict::Holds(beliefs), Some((criterion, game))) => {
+            let found = Assessment::new(profile.to_vec(), beliefs);
+            Ok(objection(tree, &game, &found, criterion, tolerance, control)?.is_none())
         }
         (verdict, _) => Ok(verdict.holds()),
     }
@@ -81,6 +78,10 @@ pub fn run(call: &Call) -> SourceResult<Record> {
             take_for_rounded(&mut given, found);
         }
     }
+    let is_given: Vec<bool> = given.iter().map(Option::is_some).collect();
+    if let (Some(Criterion::D1), Some(game)) = (request.criterion, &game) {
+        choose_d1_beliefs(&tree, game, &profile, &mut given, control)?;
+    }
     let verdict = beliefs::verify(&tree, &profile, given, request.concept, &tolerance, control)?;
     let record = Record::new().with("holds", verdict.holds());
     let claim = format!("a {} of {}", noun(request.concept), call.game()?.name());
@@ -101,9 +102,10 @@ pub fn run(call: &Call) -> SourceResult<Record> {
                 bail!("the beliefs that were found did not pass the check");
             }
             let refinement = request.criterion.zip(game);
-            let objected = refinement
-                .as_ref()
-                .map(|(criterion, game)| objection(&tree, game, &profile, *criterion, control));
+            let found = Assessment::new(profile, beliefs.clone());
+            let objected = refinement.as_ref().map(|(criterion, game)| {
+                objection(&tree, game, &found, *criterion, &tolerance, control)
+            });
             match refinement.zip(objected.transpose()?.flatten()) {
                 None => {
                     let passes = request.criterion.map_or(String::new(), |c| {
@@ -127,10 +129,17 @@ pub fn run(call: &Call) -> SourceResult<Record> {
                                 "This profile is {claim}, but fails {}",
                                 criterion_name(criterion)
                             ));
-                            page.line(format!(
-                                "{}.",
-                                Story::new(&tree, &game, style).objection(&objection, criterion)
-                            ));
+                            let story = Story::new(&tree, &game, style);
+                            let heard = game.signals[objection.signal].infoset;
+                            if criterion == Criterion::D1 && heard.is_some_and(|set| is_given[set])
+                            {
+                                let reason = story.credibility(&objection, criterion);
+                                page.line(format!(
+                                    "{reason}, but the given belief allows another."
+                                ));
+                            } else {
+                                page.line(format!("{}.", story.objection(&objection, criterion)));
+                            }
                             Ok(page)
                         })
                 }

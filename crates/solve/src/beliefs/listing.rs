@@ -1,7 +1,6 @@
 //! A set of equilibria, by its corners.
 
 use std::hash::Hash;
-use std::sync::Arc;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -11,12 +10,10 @@ use super::subsets::union;
 use super::{Concept, Request, Verdict};
 use crate::bimatrix::number_distinct;
 use crate::tree::Found;
-use selten_game::tree::{Behaviour, Tree};
-use selten_math::systems::Point;
-use selten_math::{Control, Error, Rational, Real, Result};
-use selten_verify::beliefs::{Belief, fault, normalised};
+use selten_game::tree::Tree;
+use selten_math::{Control, Error, Result};
+use selten_verify::beliefs::{Assessment, Checker, Criterion};
 use selten_verify::tree::Concept::Nash;
-use selten_verify::{Rounded, Tolerance};
 
 /// A control that, once the search is stopped, leaves a little time to finish with what it had.
 pub(super) struct Patience {
@@ -48,24 +45,6 @@ impl Patience {
     }
 }
 
-/// Strategies, and beliefs that support them.
-#[derive(Clone, Debug)]
-pub struct Assessment {
-    /// Rounded, if there is `irrational`.
-    pub profile: Behaviour,
-    /// By set. A Nash equilibrium has none.
-    pub beliefs: Vec<Belief>,
-    pub irrational: Option<Arc<Irrational>>,
-}
-
-/// A profile that is not rational, or is known only roughly.
-#[derive(Clone, Debug)]
-pub struct Irrational {
-    pub profile: Vec<Real>,
-    /// A point whose first coordinates are the profile, at which other polynomials can be evaluated exactly.
-    pub point: Option<Point>,
-}
-
 /// Every isolated equilibrium and every corner of a set of them.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
@@ -79,79 +58,6 @@ pub struct Listing {
     pub stopped: bool,
     /// There is a continuum that the list does not show.
     pub hides_continuum: bool,
-}
-
-impl Assessment {
-    pub(super) fn new(profile: Behaviour, beliefs: Vec<Belief>) -> Assessment {
-        Assessment {
-            profile,
-            beliefs,
-            irrational: None,
-        }
-    }
-
-    /// The profile that a point starts with, without beliefs.
-    pub(super) fn at(tree: &Tree, point: &Point, control: &Control) -> Result<Assessment> {
-        let mut exact = point.coordinates(control)?;
-        exact.truncate(tree.move_count());
-        Ok(Assessment::of(tree, exact, Some(point.clone())))
-    }
-
-    /// A profile without beliefs, and the point that starts with it if there is one.
-    pub(super) fn of(tree: &Tree, exact: Vec<Real>, point: Option<Point>) -> Assessment {
-        if let Some(profile) = exact
-            .iter()
-            .map(|odds| odds.as_rational().cloned())
-            .collect()
-        {
-            return Assessment::new(profile, Vec::new());
-        }
-        let round = |odds: &Real| {
-            odds.as_rational()
-                .cloned()
-                .or_else(|| Rational::from_f64(odds.to_f64()))
-        };
-        let near = Vec::from_iter(exact.iter().map(|odds| round(odds).unwrap_or_default()));
-        let mixes = Vec::from_iter(
-            (0..tree.infoset_count()).filter_map(|infoset| normalised(&near[tree.moves(infoset)])),
-        );
-        Assessment {
-            profile: mixes.concat(),
-            beliefs: Vec::new(),
-            irrational: Some(
-                Irrational {
-                    profile: exact,
-                    point,
-                }
-                .into(),
-            ),
-        }
-    }
-
-    pub fn is_exact(&self) -> bool {
-        self.irrational
-            .as_ref()
-            .is_none_or(|irrational| irrational.profile.iter().all(Real::is_exact))
-    }
-
-    pub(super) fn tolerance(&self, tree: &Tree) -> Tolerance {
-        Tolerance::of_tree(
-            Rounded::Probabilities.unless(self.irrational.is_none()),
-            tree,
-        )
-    }
-
-    pub(super) fn passes(&self, tree: &Tree, concept: Concept, control: &Control) -> Result<bool> {
-        Ok(fault(
-            tree,
-            &self.profile,
-            &self.beliefs,
-            concept,
-            &self.tolerance(tree),
-            control,
-        )?
-        .is_none())
-    }
 }
 
 impl Listing {
@@ -308,9 +214,18 @@ impl Listing {
         &mut self,
         tree: &Tree,
         concept: Concept,
+        criterion: Option<Criterion>,
         control: &Control,
     ) -> Result<()> {
         let control = &Patience::new(self.stopped, control).control;
+        let checker = match Checker::new(tree, concept).refined(criterion, control) {
+            Err(Error::Stopped) => {
+                self.stopped = true;
+                self.select(&[]);
+                return Ok(());
+            }
+            other => other?,
+        };
         let failed =
             || Error::Failed("an equilibrium that was found did not pass the check".into());
         let certify = |one: &mut Assessment| {
@@ -324,11 +239,7 @@ impl Listing {
                     Verdict::Fails(_) => return Err(failed()),
                 }
             }
-            if one.passes(tree, concept, control)? {
-                Ok(None)
-            } else {
-                Err(failed())
-            }
+            checker.check(one.clone(), control).map(|_| None)
         };
         let verdicts: Vec<Result<Option<usize>>> = self
             .equilibria

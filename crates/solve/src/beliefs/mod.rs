@@ -19,7 +19,7 @@ mod support;
 mod tremble;
 
 pub use agents::Agents;
-pub use listing::{Assessment, Irrational, Listing};
+pub use listing::Listing;
 pub use one::one;
 pub use region::Mix;
 use signalling::{Account, Criterion, Signalling};
@@ -29,7 +29,7 @@ pub use support::{Verdict, belief_corners, support, verify};
 use crate::tree::{Admissibility, movers, symmetric_equilibria};
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
-pub use selten_verify::beliefs::Concept;
+pub use selten_verify::beliefs::{Assessment, Concept, Irrational};
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,6 +98,7 @@ pub fn solve(
         } else {
             request.concept
         },
+        request.criterion,
         control,
     )?;
     Ok((listing, account))

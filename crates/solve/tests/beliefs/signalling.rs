@@ -3,9 +3,10 @@
 use selten_game::tree::Tree;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational};
-use selten_solve::beliefs::signalling::{Account, Criterion, Kind, Signalling, objection};
+use selten_solve::beliefs::signalling::{Account, Criterion, Kind, Signalling};
 use selten_solve::beliefs::{Concept, Listing, Mix, Request, solve, support};
 
+use crate::beliefs::criteria::meets;
 use crate::beliefs::games::{Shape, Signals, build, grid, q, seeded};
 
 fn answer(tree: &Tree, request: Request) -> (Listing, Account) {
@@ -192,12 +193,8 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
                 );
             }
             for (criterion, (listing, account)) in criteria.iter().zip(&answers) {
-                let stays = wanted
-                    && criterion.is_none_or(|c| {
-                        objection(tree, &shape, &profile, c, control)
-                            .unwrap()
-                            .is_none()
-                    });
+                let stays =
+                    wanted && criterion.is_none_or(|criterion| meets(tree, &profile, criterion));
                 refined_away += usize::from(wanted && !stays);
                 let between = |component: usize| {
                     let members = listing
@@ -296,7 +293,7 @@ fn pure_and_outcomes_agree_with_the_whole_answer() {
     }
 }
 
-fn beer_quiche(strong: Rational) -> Tree {
+pub fn beer_quiche(strong: Rational) -> Tree {
     let prior = vec![strong.clone(), q(1, 1) - strong];
     Signals::new(prior, 2, 2, |t, m, a| {
         [(i64::from(t == m) + 2 * a).into(), i64::from(t != a).into()]
@@ -338,7 +335,7 @@ fn both_criteria_remove_pooling_on_quiche() {
 }
 
 /// Wages and abilities are 0 to 10, and the able pay a third as much for each year of study.
-fn spence() -> Tree {
+pub fn spence() -> Tree {
     let paid = |t: i64, m, a: i64| {
         [
             q(a, 1) - q(m, 1) * if t == 0 { q(3, 2) } else { q(1, 2) },

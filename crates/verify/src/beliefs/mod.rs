@@ -3,12 +3,16 @@
 //! Nothing here searches for strategies or beliefs.
 
 mod arrival;
+mod assessment;
 mod consistency;
+mod criteria;
 mod rationality;
 
 use std::sync::Arc;
 
 pub use arrival::{Arrival, Link, Slip, last_common_node};
+pub use assessment::{Assessment, Checker, Equilibrium, Irrational};
+pub use criteria::{Criterion, Refinement, Violation};
 pub use rationality::{Continuation, ProfileAnalysis};
 
 use selten_game::tree::Tree;

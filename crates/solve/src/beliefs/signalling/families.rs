@@ -7,11 +7,12 @@ use indexmap::IndexSet;
 
 use super::condition::Piece;
 use super::search::{Plan, Use};
-use super::{Kind, Sends, Solver};
+use super::{Kind, Sends, Signalling, Solver};
 use crate::beliefs::region::{Mix, Point, Region, centre, support};
 use crate::beliefs::subsets::{intersection, is_subset, maximal, union};
 use selten_math::linear::dot;
 use selten_math::{Rational, Result};
+use selten_verify::beliefs::Violation;
 
 /// Any mixture of `sends` is an equilibrium with any mixture of `replies`.
 #[derive(Clone, Debug)]
@@ -44,6 +45,23 @@ pub struct Objection {
     pub always_tempted: Vec<usize>,
     /// The types that gain by some.
     pub sometimes_tempted: Vec<usize>,
+}
+
+impl Objection {
+    /// What the checker found, by the game's numbers for signals and types.
+    pub fn of(game: &Signalling, violation: &Violation) -> Objection {
+        let mut signals = game.signals.iter();
+        let signal = signals.position(|signal| signal.infoset == Some(violation.infoset));
+        let signal = signal.expect("each set of the receiver is a signal");
+        let senders = Vec::from_iter(game.signals[signal].senders().map(|(own, _)| own));
+        let types = |places: &[usize]| places.iter().map(|&place| senders[place]).collect();
+        Objection {
+            signal,
+            credible: types(&violation.credible),
+            always_tempted: types(&violation.always_tempted),
+            sometimes_tempted: types(&violation.sometimes_tempted),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

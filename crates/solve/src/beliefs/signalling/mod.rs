@@ -24,15 +24,9 @@ use super::subsets::is_subset;
 use super::{Assessment, Listing, Request};
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Rational, Result};
-
-/// A restriction on beliefs after a signal that is not sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Criterion {
-    /// An equilibrium fails if some type gains by a signal whenever the receiver rules out the types that cannot.
-    Intuitive,
-    /// The receiver rules out a type if another gains by every reply at which the first does not lose.
-    D1,
-}
+use selten_verify::Tolerance;
+pub use selten_verify::beliefs::Criterion;
+use selten_verify::beliefs::Refinement;
 
 /// The equilibria in words, where a [`Listing`] has them in numbers.
 #[derive(Clone, Debug)]
@@ -114,46 +108,56 @@ pub(super) fn solve(
     Ok((listing, account))
 }
 
-/// What a criterion holds against a perfect Bayesian equilibrium, if anything.
-pub fn objection(
+/// Fills in a belief that passes D1 and supports the reply, after each unsent signal that has one and none given.
+pub fn choose_d1_beliefs(
     tree: &Tree,
     game: &Signalling,
     profile: &[Rational],
+    given: &mut [Option<Mix>],
+    control: &Control,
+) -> Result<()> {
+    let (sends, replies) = game.split(tree, profile);
+    let mut payoffs = Vec::new();
+    for own in &game.types {
+        let mut paid = tree.expected_payoffs(profile, own.node);
+        payoffs.push(paid.swap_remove(game.sender));
+    }
+    for (number, signal) in game.signals.iter().enumerate() {
+        let Some(infoset) = signal.infoset else {
+            continue;
+        };
+        if given[infoset].is_some() || !sends[number].iter().all(Rational::is_zero) {
+            continue;
+        }
+        let receiver = Receiver::new(game, number, control)?;
+        let unsent = receiver.unsent(Some(Criterion::D1), false, control)?;
+        let used = support(&replies[number]);
+        let mut backing = receiver.credible_beliefs(&unsent, &payoffs);
+        backing.retain(|belief| is_subset(&used, &belief.best));
+        if !backing.is_empty() {
+            let by_type = centre(backing.iter().map(|belief| &*belief.odds));
+            let by_node = signal.senders().map(|(own, _)| by_type[own].clone());
+            given[infoset] = Some(by_node.collect());
+        }
+    }
+    Ok(())
+}
+
+/// What a criterion holds against a perfect Bayesian equilibrium, if anything. The checker decides.
+///
+/// D1 is a test of beliefs, so [`choose_d1_beliefs`] comes first where they are free.
+pub fn objection(
+    tree: &Tree,
+    game: &Signalling,
+    assessment: &Assessment,
     criterion: Criterion,
+    tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Option<Objection>> {
-    let receivers = &receivers(game, control)?;
-    let request = Request {
-        criterion: Some(criterion),
-        ..Request::default()
-    };
-    let unsent = &demands(receivers, request, control)?;
-    let solver = Solver {
-        game,
-        receivers,
-        search: &Search::new(game, receivers, false),
-        unsent,
-        request,
-        control,
-    };
-    let (sends, replies) = game.split(tree, profile);
-    let payoffs: Vec<Rational> = game
-        .types
-        .iter()
-        .map(|t| {
-            tree.expected_payoffs(profile, t.node)
-                .swap_remove(game.sender)
-        })
-        .collect();
-    let fails = |&signal: &usize| {
-        let backed = |belief: &&Belief| is_subset(&support(&replies[signal]), &belief.best);
-        sends[signal].iter().all(Rational::is_zero)
-            && !(unsent[signal].test.holds(&payoffs)
-                && solver.allowed_beliefs(signal, &payoffs).iter().any(backed))
-    };
-    Ok((0..game.signals.len())
-        .find(fails)
-        .map(|signal| solver.objection(signal, &payoffs)))
+    let refinement = Refinement::new(tree, criterion, control)?;
+    let violation =
+        refinement.violation(&assessment.profile, &assessment.beliefs, tolerance, control)?;
+    Ok(violation.map(|violation| Objection::of(game, &violation)))
 }
 
 impl Solver<'_> {
