@@ -11,6 +11,7 @@ pub mod learning;
 pub mod multiplayer;
 pub mod parametric;
 pub mod repeated;
+pub mod set;
 pub mod states;
 pub mod table;
 pub mod tree;

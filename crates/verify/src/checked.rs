@@ -15,7 +15,6 @@ pub struct Checked<T>(T);
 
 impl<T> Checked<T> {
     /// To be called by a checker, as its last step.
-    #[allow(dead_code)]
     pub(crate) fn new(answer: T) -> Checked<T> {
         Checked(answer)
     }

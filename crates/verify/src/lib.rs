@@ -7,6 +7,7 @@ pub mod beliefs;
 mod checked;
 pub mod continuous;
 pub mod counts;
+pub mod equilibrium;
 pub mod logit;
 pub mod repeated;
 pub mod states;

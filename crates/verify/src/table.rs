@@ -2,8 +2,6 @@
 //!
 //! A profile gives each player a probability for each action. Sums run over supports only, and in integers.
 
-use rustc_hash::FxHashMap;
-
 use super::Tolerance;
 use super::tolerance::has_gain;
 use selten_game::Table;
@@ -432,26 +430,6 @@ pub fn certify_dominance(
     } else {
         Err(refuted("a dominating strategy"))
     }
-}
-
-/// An error unless no player gains by moving alone from any of a solver's cells.
-pub fn certify_cells(table: &Table, cells: &[usize], control: &Control) -> Result<()> {
-    for (player, size) in table.sizes().into_iter().enumerate() {
-        control.check()?;
-        let payoffs = table.payoffs(player);
-        let stride = table.stride(player);
-        let mut best = FxHashMap::default();
-        for &cell in cells {
-            let start = cell - table.action_at(cell, player) * stride;
-            let most = best
-                .entry(start)
-                .or_insert_with(|| payoffs[start..].iter().step_by(stride).take(size).max());
-            if *most != Some(&payoffs[cell]) {
-                return Err(refuted("an equilibrium"));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// The deviation that gains most against any actions of the others, with a cell that has those actions. `None` if every

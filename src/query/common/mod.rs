@@ -1,7 +1,9 @@
 //! What the queries of all kinds of game share: their records, their results, and the wording of both.
 
+pub mod list;
 pub mod listing;
 pub mod mixtures;
 pub mod needs;
 pub mod profile;
+pub mod reasons;
 pub mod records;

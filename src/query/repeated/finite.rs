@@ -70,16 +70,20 @@ fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<
     };
     let (mut found, is_unique): (Vec<Mixes>, bool) = match (stage.players().len(), one) {
         (2, true) => (
-            vec![bimatrix::one_equilibrium(stage, control)?.profile],
+            vec![
+                bimatrix::one_equilibrium(stage, control)?
+                    .into_inner()
+                    .profile,
+            ],
             false,
         ),
         (2, false) => {
             let all = bimatrix::all_equilibria(stage, control)?;
-            let is_unique = all.complete && all.corners.len() == 1;
+            let is_unique = all.is_complete() && all.corners.len() == 1;
             (
                 all.corners
                     .into_iter()
-                    .map(|corner| corner.profile)
+                    .map(|corner| corner.into_inner().profile)
                     .collect(),
                 is_unique,
             )

@@ -1,21 +1,22 @@
 //! `equilibria` and its words.
 
-use super::lists::{Entries, List};
+use super::lists::List;
 use super::{Subject, abridged};
 use crate::diagnostic::{At, SourceResult};
-use crate::query::common::listing::Summary;
+
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Word;
 use crate::runtime::value::Record;
-use selten_math::Control;
+use selten_game::Table;
+use selten_math::{Control, Result};
 use selten_solve::bimatrix::{
-    Equilibria, Equilibrium, Scope, equilibria_within, is_evolutionarily_stable, one_within,
-    perfect_among,
+    Scope, equilibria_within, is_evolutionarily_stable, one_within, perfect_among,
 };
+use selten_solve::set::EquilibriumSet;
 use selten_solve::table::{
     dominant_actions, pure_equilibria, strict_equilibria, strong_among, undominated_actions,
 };
-use selten_verify::table::certify_cells;
+use selten_verify::equilibrium::table::{Cell, MixedProfile, check_cells};
 
 pub(super) const STRICT: Word = Word::new("strict", "any player who deviates loses");
 pub(super) const STABLE: Word = Word::new(
@@ -47,26 +48,25 @@ pub(super) fn is_pure(call: &Call) -> bool {
 
 /// `pure Nash equilibrium`, `evolutionarily stable equilibrium`.
 pub(super) fn noun(call: &Call) -> String {
-    let adjective = |word| match word {
-        "one" | "outcomes" | "nash" | "equilibria" | "correlated" | "coarse" => None,
-        "ess" => Some("evolutionarily stable"),
-        "stable" => Some("locally stable"),
-        "dominant" => Some("dominant-strategy"),
-        "perfect" => Some("trembling-hand perfect"),
-        other => Some(other),
-    };
-    let is_named = ["ess", "dominant", "perfect"]
+    let mut words = Vec::new();
+    for word in call.words() {
+        words.push(match word {
+            "one" | "outcomes" | "nash" | "equilibria" | "correlated" | "coarse" => continue,
+            "ess" => "evolutionarily stable",
+            "stable" => "locally stable",
+            "dominant" => "dominant-strategy",
+            "perfect" => "trembling-hand perfect",
+            other => other,
+        });
+    }
+    if !["ess", "dominant", "perfect"]
         .iter()
-        .any(|word| call.has(word));
-    call.words()
-        .filter_map(adjective)
-        .chain([if is_named {
-            "equilibrium"
-        } else {
-            "Nash equilibrium"
-        }])
-        .collect::<Vec<_>>()
-        .join(" ")
+        .any(|word| call.has(word))
+    {
+        words.push("Nash");
+    }
+    words.push("equilibrium");
+    words.join(" ")
 }
 
 /// The actions that the words allow.
@@ -95,160 +95,178 @@ fn scope(call: &Call, subject: &Subject) -> SourceResult<Scope> {
 pub(super) fn equilibria(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
     let scope = scope(call, &subject)?;
+    let game = call.game()?.clone();
     let mut notes = Vec::new();
-    let (entries, method) = match is_pure(call) {
-        true => (
-            Entries::Pure(pure(call, &subject, &scope, &mut notes)?),
-            "best_responses",
-        ),
-        false => mixed(call, &subject, &scope)
-            .map(|(all, method)| (Entries::Mixed(all.into()), method))?,
-    };
+    if !is_pure(call) {
+        let (set, method) = mixed(call, &subject, &scope)?;
+        return List {
+            game,
+            subject,
+            set,
+            notes,
+        }
+        .record(call, method);
+    }
+
+    let mut places = places_in_scope(&subject.table, &scope);
+    if call.has("dominant") {
+        notes = keep_dominant(&subject, &mut places, call.control())?;
+    }
     if call.has("stable") {
         notes.push("A player is worse off after every small change only at a strict equilibrium, so these are the strict ones.".into());
     }
-    let (count, components, complete) = match &entries {
-        Entries::Pure(cells) => (cells.len(), cells.len(), true),
-        Entries::Mixed(all) => (all.corners.len(), all.structure.components, all.complete),
-    };
-    let missing = match call.has("one") && count > 0 {
-        true => Some("only one was asked for".into()),
-        false => (!complete).then(|| "the search was stopped".into()),
-    };
-    let summary = Summary {
-        noun: noun(call),
-        finite: components == count,
-        components,
-        missing,
-        exact: true,
-        method,
-    };
+    let set = pure(call, &subject, &places, scope.is_symmetric)?;
     List {
-        game: call.game()?.clone(),
+        game,
         subject,
-        entries,
+        set,
         notes,
     }
-    .record(call, summary)
+    .record(call, "best_responses")
+}
+
+/// By player and action: its place among those that the words allow.
+type Places = Vec<Vec<Option<usize>>>;
+
+fn places_in_scope(table: &Table, scope: &Scope) -> Places {
+    let mut places = Vec::new();
+    for (kept, size) in scope.kept.iter().zip(table.sizes()) {
+        let mut own = vec![None; size];
+        for (place, &action) in kept.iter().enumerate() {
+            own[action] = Some(place);
+        }
+        places.push(own);
+    }
+    places
+}
+
+/// Rules out every action that is not dominant, and says for each player which are.
+fn keep_dominant(subject: &Subject, places: &mut Places, control: &Control) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for (player, who) in subject.players.iter().enumerate() {
+        let dominant = dominant_actions(&subject.table, player, control)?;
+        for (action, place) in places[player].iter_mut().enumerate() {
+            if dominant.actions.binary_search(&action).is_err() {
+                *place = None;
+            }
+        }
+
+        let labels = subject.table.actions(player);
+        let names = abridged(
+            &Default::default(),
+            dominant.actions.iter().map(|&action| &labels[action]),
+        );
+        notes.push(match dominant.actions.len() {
+            0 => format!("{who} has no dominant action."),
+            1 if dominant.strict => format!("{names} is strictly dominant for {who}."),
+            1 => format!("{names} is weakly dominant for {who}."),
+            _ => format!("{names} are weakly dominant for {who}, and always pay the same."),
+        });
+    }
+    Ok(notes)
+}
+
+/// By player, the actions that correspond, if evolutionary stability was asked for.
+fn ess_matching(call: &Call, subject: &Subject) -> SourceResult<Option<Vec<Vec<usize>>>> {
+    call.has("ess").then(|| subject.symmetry("ess")).transpose()
+}
+
+fn is_allowed(table: &Table, cell: usize, places: &Places, is_symmetric: bool) -> bool {
+    let first = places[0][table.action_at(cell, 0)];
+    places.iter().enumerate().all(|(player, own)| {
+        let place = own[table.action_at(cell, player)];
+        place.is_some() && (!is_symmetric || place == first)
+    })
 }
 
 fn pure(
     call: &Call,
     subject: &Subject,
-    scope: &Scope,
-    notes: &mut Vec<String>,
-) -> SourceResult<Vec<usize>> {
+    places: &Places,
+    is_symmetric: bool,
+) -> SourceResult<EquilibriumSet<Cell>> {
     let table = &*subject.table;
     let control = call.control();
-    let players = 0..subject.players.len();
-    let mut places: Vec<Vec<Option<usize>>> = table
-        .sizes()
-        .into_iter()
-        .map(|size| vec![None; size])
-        .collect();
-    for player in players.clone() {
-        scope.kept[player]
-            .iter()
-            .enumerate()
-            .for_each(|(place, &action)| places[player][action] = Some(place));
-        if call.has("dominant") {
-            let dominant = dominant_actions(table, player, control)?;
-            let who = &subject.players[player];
-            let others = (0..places[player].len())
-                .filter(|action| dominant.actions.binary_search(action).is_err());
-            others.for_each(|action| places[player][action] = None);
-            let names = abridged(
-                &Default::default(),
-                dominant
-                    .actions
-                    .iter()
-                    .map(|&action| &table.actions(player)[action]),
-            );
-            notes.push(match dominant.actions.len() {
-                0 => format!("{who} has no dominant action."),
-                1 => format!(
-                    "{names} is {} dominant for {who}.",
-                    if dominant.strict {
-                        "strictly"
-                    } else {
-                        "weakly"
-                    }
-                ),
-                _ => format!("{names} are weakly dominant for {who}, and always pay the same."),
-            });
-        }
-    }
-    let matching = call
-        .has("ess")
-        .then(|| subject.symmetry("ess"))
-        .transpose()?;
-    let is_strict = call.has("strict") || call.has("stable");
-    let mut cells = Vec::new();
-    let all = if is_strict {
+    let matching = ess_matching(call, subject)?;
+    let mut candidates = if call.has("strict") || call.has("stable") {
         strict_equilibria(table, control)?
     } else {
         pure_equilibria(table, control)?
     };
-    for cell in if call.has("strong") {
-        strong_among(table, all, control)?
-    } else {
-        all
-    } {
+    if call.has("strong") {
+        candidates = strong_among(table, candidates, control)?;
+    }
+
+    let wants_one = call.has("one");
+    let mut cells = Vec::new();
+    for cell in candidates {
         call.cx.tick()?;
-        let place = |player: usize| places[player][table.action_at(cell, player)];
-        if !players.clone().all(|player| {
-            place(player).is_some() && (!scope.is_symmetric || place(player) == place(0))
-        }) {
+        if !is_allowed(table, cell, places, is_symmetric) {
             continue;
         }
-        let resists = |matching| {
-            is_evolutionarily_stable(table, matching, &table.pure_profile(cell), control)
-        };
-        if matching.as_deref().map_or(Ok(true), resists)? {
-            cells.push(cell);
-            if call.has("one") {
-                break;
-            }
+        if let Some(matching) = &matching
+            && !is_evolutionarily_stable(table, matching, &table.pure_profile(cell), control)?
+        {
+            continue;
+        }
+        cells.push(cell);
+        if wants_one {
+            break;
         }
     }
-    certify_cells(table, &cells, control)?;
-    Ok(cells)
+
+    let mut set = EquilibriumSet::isolated(check_cells(table, cells, control)?);
+    if wants_one {
+        set.keep_first();
+    }
+    Ok(set)
 }
 
 fn mixed(
     call: &Call,
     subject: &Subject,
     scope: &Scope,
-) -> SourceResult<(Equilibria, &'static str)> {
+) -> SourceResult<(EquilibriumSet<MixedProfile>, &'static str)> {
     let table = &*subject.table;
     let control = call.control();
-    let matching = call
-        .has("ess")
-        .then(|| subject.symmetry("ess"))
-        .transpose()?;
-    let refined = |mut all: Equilibria| -> selten_math::Result<Equilibria> {
-        let control = control.with_grace();
-        if call.has("perfect") {
-            all = perfect_among(table, &all, &control)?;
-        }
-        let Some(matching) = &matching else {
-            return Ok(all);
-        };
-        all.isolated(
-            |corner| is_evolutionarily_stable(table, matching, &corner.profile, &control),
-            &control,
-        )
-    };
-    let alone = |equilibrium: Equilibrium| {
-        Equilibria::spanned_by(vec![equilibrium], false, &Control::default())
-    };
+
+    // The first one that pivoting finds will do, unless a refinement rejects it.
     if call.has("one") {
-        let found = refined(alone(one_within(table, scope, control)?)?)?;
-        if !found.corners.is_empty() {
-            return Ok((found, "complementary_pivoting"));
+        let first = EquilibriumSet::one(one_within(table, scope, control)?);
+        let set = refined(call, subject, first)?;
+        if !set.corners.is_empty() {
+            return Ok((set, "complementary_pivoting"));
         }
     }
-    let all = refined(equilibria_within(table, scope, control)?)?;
-    let first = all.corners.first().filter(|_| call.has("one")).cloned();
-    Ok((first.map_or(Ok(all), alone)?, "extreme_enumeration"))
+
+    let mut set = refined(call, subject, equilibria_within(table, scope, control)?)?;
+    if call.has("one") {
+        set.keep_first();
+    }
+    Ok((set, "extreme_enumeration"))
+}
+
+/// Applies `perfect` and `ess`.
+fn refined(
+    call: &Call,
+    subject: &Subject,
+    mut set: EquilibriumSet<MixedProfile>,
+) -> SourceResult<EquilibriumSet<MixedProfile>> {
+    let table = &*subject.table;
+    let control = call.control().with_grace();
+    if call.has("perfect") {
+        set = perfect_among(table, &set, &control)?;
+    }
+    let Some(matching) = ess_matching(call, subject)? else {
+        return Ok(set);
+    };
+
+    // An evolutionarily stable strategy is isolated among the symmetric equilibria.
+    let mut stable = Vec::new();
+    for corner in set.corners {
+        if is_evolutionarily_stable(table, &matching, &corner.profile, &control)? {
+            stable.push(corner);
+        }
+    }
+    Ok(EquilibriumSet::isolated(stable).with_completeness(set.completeness))
 }

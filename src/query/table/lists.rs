@@ -2,187 +2,198 @@
 
 use std::sync::Arc;
 
-use super::{Subject, outcomes};
+use super::{Subject, outcomes, pure_cell};
+use crate::bail;
 use crate::diagnostic::SourceResult;
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::list::{self, Listing, Sections};
 use crate::query::common::mixtures::hull_text;
 use crate::query::common::profile::Profile;
 use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_math::Rational;
-use selten_solve::bimatrix::{ConvexSet, Equilibria};
+use selten_game::Table;
+use selten_math::{Control, Rational, Result};
+use selten_solve::set::{EquilibriumSet, Piece, Shape};
+use selten_verify::equilibrium::table::{Cell, MixedProfile};
 
-pub(super) enum Entries {
-    /// Cells, in order.
-    Pure(Vec<usize>),
-    Mixed(Box<Equilibria>),
+/// A profile of a table, in either of the forms in which it is kept.
+pub(super) trait TableProfile: Sized + Send + Sync + 'static {
+    /// By player, by action.
+    fn mixes(&self, table: &Table) -> Vec<Vec<Rational>>;
+
+    fn payoffs(&self, table: &Table) -> Vec<Value>;
+
+    fn is_member(
+        set: &EquilibriumSet<Self>,
+        table: &Table,
+        mixes: &[Vec<Rational>],
+        control: &Control,
+    ) -> Result<bool>;
+
+    fn describe_piece(_: &List<Self>, _: &Piece, _: &Style) -> Option<String> {
+        None
+    }
 }
 
-pub(super) struct List {
+impl TableProfile for Cell {
+    fn mixes(&self, table: &Table) -> Vec<Vec<Rational>> {
+        table.pure_profile(self.0)
+    }
+
+    fn payoffs(&self, table: &Table) -> Vec<Value> {
+        table
+            .payoffs_at(self.0)
+            .into_iter()
+            .map(Value::from)
+            .collect()
+    }
+
+    /// Cells are listed in order.
+    fn is_member(
+        set: &EquilibriumSet<Cell>,
+        table: &Table,
+        mixes: &[Vec<Rational>],
+        _: &Control,
+    ) -> Result<bool> {
+        let Some(cell) = pure_cell(table, mixes) else {
+            return Ok(false);
+        };
+        Ok(set
+            .corners
+            .binary_search_by_key(&cell, |corner| corner.0)
+            .is_ok())
+    }
+}
+
+impl TableProfile for MixedProfile {
+    fn mixes(&self, _: &Table) -> Vec<Vec<Rational>> {
+        self.profile.clone()
+    }
+
+    fn payoffs(&self, _: &Table) -> Vec<Value> {
+        self.payoffs.iter().map(Value::from).collect()
+    }
+
+    fn is_member(
+        set: &EquilibriumSet<MixedProfile>,
+        _: &Table,
+        mixes: &[Vec<Rational>],
+        control: &Control,
+    ) -> Result<bool> {
+        set.contains(mixes, control)
+    }
+
+    fn describe_piece(list: &List<Self>, piece: &Piece, style: &Style) -> Option<String> {
+        let Subject { table, players, .. } = &list.subject;
+        let first = hull_text(style, table.actions(0), &list.set.strategies_in(piece, 0));
+        let Shape::Product(_) = piece.shape else {
+            return Some(format!("both play the same: {first}"));
+        };
+        let second = hull_text(style, table.actions(1), &list.set.strategies_in(piece, 1));
+        Some(format!(
+            "{} plays {first}; {} plays {second}",
+            players[0], players[1]
+        ))
+    }
+}
+
+pub(super) struct List<P> {
     pub game: Game,
     pub subject: Subject,
-    pub entries: Entries,
+    pub set: EquilibriumSet<P>,
     /// Sentences under the table.
     pub notes: Vec<String>,
 }
 
-impl List {
+impl<P: TableProfile> List<P> {
     /// The result, with its working and its picture.
-    pub fn record(self, call: &Call, summary: Summary) -> SourceResult<Record> {
+    pub fn record(self, call: &Call, method: &'static str) -> SourceResult<Record> {
         let list = Arc::new(self);
-        let is_milp = summary.method == "milp";
+        let record = list::record(call, super::equilibria::noun(call), method, list.clone())?;
+
         let explained = list.clone();
+        let record = list.subject.explained(record, move |working| {
+            if method == "milp" {
+                working.milp();
+            } else {
+                working.best_responses()?;
+            }
+            working.indifference(explained.set.corners.len(), |entry| explained.mixes(entry))
+        });
+
         let drawn = list.clone();
-        let record = list.subject.explained(
-            listing::record(call, summary, list.clone())?,
-            move |working| {
-                if is_milp {
-                    working.milp();
-                } else {
-                    working.best_responses()?;
-                }
-                working.indifference(explained.count(), |entry| explained.profile(entry))
-            },
-        );
         Ok(list.subject.drawn(record, move |subject, style| {
-            let profiles = (0..drawn.count()).map(|entry| drawn.profile(entry));
+            let profiles = (0..drawn.set.corners.len()).map(|entry| drawn.mixes(entry));
             let cells: Vec<usize> = profiles
                 .clone()
-                .filter_map(|profile| super::pure_cell(&subject.table, &profile))
+                .filter_map(|profile| pure_cell(&subject.table, &profile))
                 .collect();
             subject.responses(style, &cells, profiles)
         }))
     }
 
-    fn profile(&self, entry: usize) -> Vec<Vec<Rational>> {
-        match &self.entries {
-            Entries::Pure(cells) => self.subject.table.pure_profile(cells[entry]),
-            Entries::Mixed(all) => all.corners[entry].profile.clone(),
-        }
-    }
-
-    fn set_text(&self, all: &Equilibria, set: &ConvexSet, style: &Style) -> String {
-        let Subject { table, players, .. } = &self.subject;
-        let sides = all.sides(set);
-        let text = |player: usize| hull_text(style, table.actions(player), &sides[player]);
-        match all.matching {
-            Some(_) => format!("both play the same: {}", text(0)),
-            None => format!(
-                "{} plays {}; {} plays {}",
-                players[0],
-                text(0),
-                players[1],
-                text(1)
-            ),
-        }
+    fn mixes(&self, entry: usize) -> Vec<Vec<Rational>> {
+        self.set.corners[entry].mixes(&self.subject.table)
     }
 }
 
-impl Listed for List {
-    fn count(&self) -> usize {
-        match &self.entries {
-            Entries::Pure(cells) => cells.len(),
-            Entries::Mixed(all) => all.corners.len(),
-        }
+impl<P: TableProfile> Listing for List<P> {
+    type Profile = P;
+
+    fn set(&self) -> &EquilibriumSet<P> {
+        &self.set
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        match &self.entries {
-            Entries::Pure(cells) => self
-                .subject
-                .table
-                .payoffs_at(cells[entry])
-                .into_iter()
-                .map(Value::from)
-                .collect(),
-            Entries::Mixed(all) => all.corners[entry].payoffs.iter().map(Value::from).collect(),
-        }
+    fn payoffs(&self, profile: &P) -> Vec<Value> {
+        profile.payoffs(&self.subject.table)
     }
 
-    fn component(&self, entry: usize) -> usize {
-        match &self.entries {
-            Entries::Pure(_) => entry,
-            Entries::Mixed(all) => all.structure.component_of[entry],
-        }
+    fn strategies(&self, _: &Context, profile: &P) -> SourceResult<Value> {
+        Ok(self
+            .subject
+            .profile_value(&profile.mixes(&self.subject.table)))
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        Ok(self.subject.profile_value(&self.profile(entry)))
-    }
-
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        self.profile(entry)
-            .iter()
-            .enumerate()
-            .map(|(player, mix)| self.subject.mix_text(style, player, mix))
+    fn describe(&self, profile: &P, style: &Style) -> Vec<String> {
+        let mixes = profile.mixes(&self.subject.table);
+        (0..mixes.len())
+            .map(|player| self.subject.mix_text(style, player, &mixes[player]))
             .collect()
+    }
+
+    fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
+        P::describe_piece(self, piece, style)
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let table = &*self.subject.table;
         let given = Profile::read(cx, table, profile)?;
         if given.has_irrational() {
-            crate::bail!(
+            bail!(
                 "`in` needs a profile of exact probabilities; `verify` with `epsilon=` takes approximate ones"
             );
         }
         let mixes = (0..table.players().len())
             .map(|player| given.require(table, player, 0))
             .collect::<SourceResult<Vec<_>>>()?;
-        Ok(match &self.entries {
-            Entries::Pure(cells) => super::pure_cell(table, &mixes)
-                .is_some_and(|cell| cells.binary_search(&cell).is_ok()),
-            Entries::Mixed(all) => all.contains(&mixes, &cx.control)?,
-        })
+        Ok(P::is_member(&self.set, table, &mixes, &cx.control)?)
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let outcome = move |cx: &Context| {
-            outcomes::outcome(cx, &self.game, &self.subject, &self.profile(entry))
-        };
-        record.lazy("outcome", outcome).on_request("outcome")
+        record
+            .lazy("outcome", move |cx| {
+                outcomes::outcome(cx, &self.game, &self.subject, &self.mixes(entry))
+            })
+            .on_request("outcome")
     }
 
-    fn body(
-        &self,
-        _: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        table(page);
-        if let Entries::Mixed(all) = &self.entries
-            && !all.structure.is_finite()
-        {
-            let sets: Vec<_> = all
-                .structure
-                .sets
-                .iter()
-                .filter(|set| set.left.len() + set.right.len() > 2)
-                .collect();
-            let shown = sets.len().min(style.rows());
-            let row = |set: &&ConvexSet| {
-                let piece = (all.structure.components > 1)
-                    .then(|| format!("component {}", set.component + 1));
-                piece
-                    .into_iter()
-                    .chain([self.set_text(all, set, style)])
-                    .collect()
-            };
-            page.gap().line(format!(
-                "Between the corners, every profile in {} is one too:",
-                if sets.len() == 1 {
-                    "this set"
-                } else {
-                    "these sets"
-                }
-            ));
-            page.table(Vec::new(), sets[..shown].iter().map(row))
-                .rest(shown, sets.len(), "sets");
-        }
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        usual.corners(page);
+        usual.pieces(page);
         page.gap();
-        self.notes.iter().for_each(|note| _ = page.line(note));
+        for note in &self.notes {
+            page.line(note);
+        }
         Ok(())
     }
 }

@@ -5,20 +5,21 @@
 
 use std::sync::Arc;
 
-use super::lists::{Entries, List};
+use super::lists::List;
 use super::objective::{self, Objective};
 use super::{Subject, accuracy, equilibria};
 use crate::diagnostic::{SourceResult, Status};
-use crate::query::common::listing::Summary;
+
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Delegates, WordsNeed};
 use crate::runtime::catalogue::{Case, Field, Lack, Need, Shape};
 use crate::runtime::eval::{Context, Game, Kind};
 use crate::runtime::value::{Page, Record, Value};
+use selten_math::Rational;
 use selten_math::linear::dot;
-use selten_math::{Control, Rational};
-use selten_solve::bimatrix::{Equilibria, Optimality, best_by_milp};
+use selten_solve::bimatrix::{Optimality, best_by_milp};
+use selten_solve::set::{EquilibriumSet, Reason};
 
 pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tree], select)
     .honouring(&["one", "pure", "symmetric", "undominated", "outcomes"])
@@ -99,24 +100,13 @@ fn by_enumeration(call: &Call) -> SourceResult<Candidates> {
 fn by_milp(call: &Call, objective: &Objective) -> SourceResult<Candidates> {
     let subject = Subject::of(call)?;
     let (best, optimality) = best_by_milp(&subject.table, &objective.weights(), call.control())?;
-    let entries =
-        Entries::Mixed(Equilibria::spanned_by(vec![best], false, &Control::default())?.into());
-    let missing = Some("only the best was sought".into());
-    let summary = Summary {
-        noun: equilibria::noun(call),
-        finite: true,
-        components: 1,
-        missing,
-        exact: true,
-        method: "milp",
-    };
-    let all = List {
+    let list = List {
         game: call.game()?.clone(),
         subject,
-        entries,
+        set: EquilibriumSet::isolated(vec![best]).with_completeness(Reason::BestSought),
         notes: Vec::new(),
-    }
-    .record(call, summary)?;
+    };
+    let all = list.record(call, "milp")?;
     let doubt = match optimality {
         Optimality::Proved => None,
         Optimality::Likely => Some("the search that found none better was in floats"),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::region::support;
 use super::subsets::union;
 use super::{Concept, Request, Verdict};
-use crate::bimatrix::number_distinct;
+use crate::set::number_distinct;
 use crate::tree::Found;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};

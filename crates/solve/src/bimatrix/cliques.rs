@@ -1,15 +1,14 @@
 //! The shape of the set of equilibria of two players, from its corners (Avis, Rosenberg, Savani and von Stengel, 2010).
 //!
 //! Extreme equilibria are the edges of a bipartite graph on the two players' strategies. Its maximal cliques are the
-//! maximal convex sets of equilibria, and its components are theirs. One side of a maximal clique is an intersection
-//! of neighbourhoods, so closing those under intersection finds all.
-
-use std::hash::Hash;
+//! maximal convex sets of equilibria. One side of a maximal clique is an intersection of neighbourhoods, so closing
+//! those under intersection finds all.
 
 use indexmap::IndexSet;
-use petgraph::unionfind::UnionFind;
-use rustc_hash::FxBuildHasher;
+use itertools::iproduct;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::set::{Piece, Shape};
 use selten_math::{Control, Error, Result};
 
 /// The most maximal convex sets that are listed.
@@ -17,104 +16,103 @@ pub const MAX_CONVEX_SETS: usize = 1_000_000;
 
 /// Any mixture of `left` strategies is an equilibrium with any mixture of `right` ones. Both lists are sorted.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ConvexSet {
-    pub component: usize,
+pub struct Clique {
     pub left: Vec<usize>,
     pub right: Vec<usize>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Structure {
-    /// The maximal convex sets, sorted by component.
-    pub sets: Vec<ConvexSet>,
-    /// The component of each pair. Components are numbered from 0 in the order of their first pairs.
-    pub component_of: Vec<usize>,
-    pub components: usize,
-}
-
-impl Structure {
-    /// Each of the distinct `pairs` is an extreme equilibrium: the numbers of a left and of a right strategy.
-    pub fn new(pairs: &[(usize, usize)], control: &Control) -> Result<Structure> {
-        let (lefts, rights) = pairs.iter().fold((0, 0), |(a, b), &(left, right)| {
-            (a.max(left + 1), b.max(right + 1))
-        });
-        let mut joined = UnionFind::new(lefts + rights);
-        let mut of_left = vec![Vec::new(); lefts];
-        let mut of_right = vec![Vec::new(); rights];
-        for &(left, right) in pairs {
-            joined.union(left, lefts + right);
-            of_left[left].push(right);
-            of_right[right].push(left);
-        }
-        of_left
-            .iter_mut()
-            .chain(&mut of_right)
-            .for_each(|neighbours| neighbours.sort_unstable());
-        let (roots, component_of) =
-            number_distinct(pairs.iter().map(|&(left, _)| joined.find_mut(left)));
-        let mut component_of_left = vec![0; lefts];
-        pairs
-            .iter()
-            .zip(&component_of)
-            .for_each(|(&(left, _), &component)| component_of_left[left] = component);
-
-        let mut sides: IndexSet<Vec<usize>, FxBuildHasher> = of_left
-            .into_iter()
-            .filter(|side| !side.is_empty())
-            .collect();
-        let mut sets = Vec::new();
-        let mut shared = vec![Vec::new(); lefts];
-        while let Some(right) = sides.get_index(sets.len()).cloned() {
-            control.report("convex sets", sets.len() as u64, None)?;
-            if sides.len() > MAX_CONVEX_SETS {
-                let message = format!(
-                    "the equilibria form more than {MAX_CONVEX_SETS} convex sets, which is the limit"
-                );
-                return Err(Error::Limit(message));
-            }
-            let mut touched = Vec::new();
-            for &member in &right {
-                for &left in &of_right[member] {
-                    if shared[left].is_empty() {
-                        touched.push(left);
-                    }
-                    shared[left].push(member);
-                }
-            }
-            touched.retain(|&left| {
-                let whole = shared[left].len() == right.len();
-                if !whole && !sides.contains(&shared[left]) {
-                    sides.insert(shared[left].clone());
-                }
-                shared[left].clear();
-                whole
-            });
-            sets.push(ConvexSet {
-                component: component_of_left[touched[0]],
-                left: touched,
-                right,
-            });
-        }
-        sets.sort();
-        Ok(Structure {
-            sets,
-            component_of,
-            components: roots.len(),
-        })
-    }
-
-    /// Whether every equilibrium is isolated.
-    pub fn is_finite(&self) -> bool {
-        self.components == self.component_of.len()
-    }
-}
-
-/// The distinct items in the order of their first appearance, and each item's place among them.
-pub fn number_distinct<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> (Vec<T>, Vec<usize>) {
-    let mut distinct: IndexSet<T, FxBuildHasher> = IndexSet::default();
-    let numbers = items
+/// The maximal cliques, sorted. Each of the distinct `pairs` is an edge: the numbers of a left and a right strategy.
+pub fn maximal_cliques(pairs: &[(usize, usize)], control: &Control) -> Result<Vec<Clique>> {
+    let of_left = neighbourhoods(pairs.iter().copied());
+    let of_right = neighbourhoods(pairs.iter().map(|&(left, right)| (right, left)));
+    let mut shared = vec![Vec::new(); of_left.len()];
+    let mut sides: IndexSet<Vec<usize>, FxBuildHasher> = of_left
         .into_iter()
-        .map(|item| distinct.insert_full(item).0)
+        .filter(|side| !side.is_empty())
         .collect();
-    (distinct.into_iter().collect(), numbers)
+
+    let mut cliques = Vec::new();
+    while let Some(right) = sides.get_index(cliques.len()).cloned() {
+        control.report("convex sets", cliques.len() as u64, None)?;
+        if sides.len() > MAX_CONVEX_SETS {
+            return Err(Error::Limit(format!(
+                "the equilibria form more than {MAX_CONVEX_SETS} convex sets, which is the limit"
+            )));
+        }
+
+        // Intersect this side with the neighbourhood of each left strategy that touches it.
+        let mut touched = Vec::new();
+        for &member in &right {
+            for &left in &of_right[member] {
+                if shared[left].is_empty() {
+                    touched.push(left);
+                }
+                shared[left].push(member);
+            }
+        }
+
+        // Those that go with all of it are the clique's other side. Each of the rest gives a smaller side to try.
+        touched.retain(|&left| {
+            let is_whole = shared[left].len() == right.len();
+            if !is_whole && !sides.contains(&shared[left]) {
+                sides.insert(shared[left].clone());
+            }
+            shared[left].clear();
+            is_whole
+        });
+        cliques.push(Clique {
+            left: touched,
+            right,
+        });
+    }
+    cliques.sort();
+    Ok(cliques)
+}
+
+/// By the first end of an edge, the sorted second ends.
+fn neighbourhoods(edges: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
+    let mut neighbours = Vec::new();
+    for (from, to) in edges {
+        if neighbours.len() <= from {
+            neighbours.resize(from + 1, Vec::new());
+        }
+        neighbours[from].push(to);
+    }
+    for own in &mut neighbours {
+        own.sort_unstable();
+    }
+    neighbours
+}
+
+/// The corner at which each pair of strategies meets.
+pub struct CornerIndex(FxHashMap<(usize, usize), usize>);
+
+impl CornerIndex {
+    pub fn new(pairs: &[(usize, usize)]) -> CornerIndex {
+        CornerIndex(pairs.iter().copied().zip(0..).collect())
+    }
+
+    /// Row by row.
+    pub fn corners(&self, clique: &Clique) -> Vec<usize> {
+        iproduct!(&clique.left, &clique.right)
+            .map(|(&left, &right)| self.0[&(left, right)])
+            .collect()
+    }
+
+    /// The piece in which both players take the same mixture of these strategies.
+    pub fn diagonal(&self, strategies: &[usize]) -> Piece {
+        Piece::convex(strategies.iter().map(|&own| self.0[&(own, own)]))
+    }
+
+    pub fn piece(&self, clique: &Clique) -> Piece {
+        let mut corners = self.corners(clique);
+        let width = clique.right.len();
+        let first_column = corners.iter().copied().step_by(width).collect();
+        let first_row = corners[..width].to_vec();
+        corners.sort_unstable();
+        Piece {
+            corners,
+            shape: Shape::Product([first_column, first_row]),
+        }
+    }
 }

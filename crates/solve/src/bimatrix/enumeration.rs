@@ -3,15 +3,18 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::branching::branch;
+use super::equilibria::{spanned_by, spanned_symmetrically};
 use super::exact_face::Vertex;
 use super::face::Ground;
 use super::polytope::Polytope;
 use super::thin::{pair_vertices, thin_side};
 use super::value::Optimum;
-use super::{Equilibria, Equilibrium};
+use crate::set::{Completeness, EquilibriumSet};
 use crate::table::{Dominance, eliminate, pure_equilibria};
 use selten_game::Table;
 use selten_math::{Control, Error, Rational, Result, discard};
+use selten_verify::Checked;
+use selten_verify::equilibrium::table::{MixedProfile, check_mixed};
 
 /// The most extreme equilibria that are listed.
 pub const MAX_EQUILIBRIA: usize = 300_000;
@@ -52,8 +55,8 @@ impl Scope {
         table: &Table,
         profile: [&[Rational]; 2],
         control: &Control,
-    ) -> Result<Equilibrium> {
-        Equilibrium::certified(
+    ) -> Result<Checked<MixedProfile>> {
+        check_mixed(
             table,
             (0..2)
                 .map(|player| self.widened(table, player, profile[player]))
@@ -64,11 +67,15 @@ impl Scope {
 }
 
 /// Every extreme equilibrium of a two-player table. A search that is stopped gives what it had found.
-pub fn all_equilibria(table: &Table, control: &Control) -> Result<Equilibria> {
+pub fn all_equilibria(table: &Table, control: &Control) -> Result<EquilibriumSet<MixedProfile>> {
     equilibria_within(table, &Scope::whole(table), control)
 }
 
-pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Result<Equilibria> {
+pub fn equilibria_within(
+    table: &Table,
+    scope: &Scope,
+    control: &Control,
+) -> Result<EquilibriumSet<MixedProfile>> {
     super::require_two_players(table)?;
     let reduced = table.restricted(&scope.kept)?;
     let mut pure = pure_equilibria(&reduced, control)?;
@@ -81,39 +88,51 @@ pub fn equilibria_within(table: &Table, scope: &Scope, control: &Control) -> Res
     let found = Mutex::default();
     let outcome = search(table, &reduced, scope, &found, control);
     let Found { mut corners, hulls } = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let complete = outcome.is_ok();
-    if outcome == Err(Error::Stopped) {
-        // The search finds equilibria in no useful order, and the pure ones are known anyway.
-        corners.retain(|corner| corner.support_size() > 2);
-        let most = SALVAGED.div_ceil(table.sizes().iter().sum());
-        let grace = control.with_grace();
-        discard(corners.split_off(most.min(corners.len())));
-        let certified =
-            |profile: Vec<Vec<_>>| scope.certified(table, [&profile[0], &profile[1]], &grace);
-        for corner in pure
-            .into_iter()
-            .take(most)
-            .map(|cell| certified(reduced.pure_profile(cell)))
-        {
-            match corner {
-                Err(Error::Stopped) => break,
-                corner => corners.push(corner?),
-            }
-        }
+    let is_stopped = outcome == Err(Error::Stopped);
+    if is_stopped {
+        salvage(
+            table,
+            &reduced,
+            scope,
+            &pure,
+            &mut corners,
+            &control.with_grace(),
+        )?;
     } else {
         outcome?;
     }
-    let control = &if complete {
-        control.clone()
+
+    let set = if scope.is_symmetric {
+        spanned_symmetrically(corners, &hulls)
+    } else if is_stopped {
+        spanned_by(corners, &control.with_grace())?
     } else {
-        control.with_grace()
+        spanned_by(corners, control)?
     };
-    let all = Equilibria::spanned_by(corners, complete, control)?;
-    if scope.is_symmetric {
-        all.symmetric(&hulls, scope.kept.clone(), control)
-    } else {
-        Ok(all)
+    Ok(set.with_completeness(Completeness::unless_stopped(is_stopped)))
+}
+
+/// Cuts what a stopped search had found down to size. It finds equilibria in no useful order, so the `pure` ones, which
+/// are cells of the `scoped` table, are put in afresh.
+fn salvage(
+    table: &Table,
+    scoped: &Table,
+    scope: &Scope,
+    pure: &[usize],
+    corners: &mut Vec<Checked<MixedProfile>>,
+    grace: &Control,
+) -> Result<()> {
+    let most = SALVAGED.div_ceil(table.sizes().iter().sum());
+    corners.retain(|corner| corner.support_size() > 2);
+    discard(corners.split_off(most.min(corners.len())));
+    for &cell in pure.iter().take(most) {
+        let profile = scoped.pure_profile(cell);
+        match scope.certified(table, [&profile[0], &profile[1]], grace) {
+            Err(Error::Stopped) => break,
+            corner => corners.push(corner?),
+        }
     }
+    Ok(())
 }
 
 fn too_many() -> Error {
@@ -124,7 +143,7 @@ fn too_many() -> Error {
 
 #[derive(Default)]
 struct Found {
-    corners: Vec<Equilibrium>,
+    corners: Vec<Checked<MixedProfile>>,
     /// In a symmetric search, the first player's strategies at the vertices of each leaf that has several.
     hulls: Vec<Vec<Vec<Rational>>>,
 }

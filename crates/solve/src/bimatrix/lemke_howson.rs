@@ -6,12 +6,14 @@
 //! that keeps failing, one path is followed in integers.
 
 use super::polytope::{Line, Polytope, strategy};
-use super::{Equilibrium, value};
+use super::value;
 use crate::table::pure_equilibria;
 use selten_game::Table;
 use selten_math::linear::{BATCH, FloatTableau, solve_unique};
 use selten_math::pivot::Tableau;
 use selten_math::{Control, Error, Integer, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::table::{MixedProfile, check_mixed};
 
 /// The pivots that each label gets at first.
 const FIRST_CAP: u64 = 12;
@@ -21,10 +23,10 @@ const MAX_FAILURES: usize = 8;
 const NUDGE: f64 = 1e-9;
 
 /// One Nash equilibrium of a two-player table: the first pure one if there is any.
-pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> {
+pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Checked<MixedProfile>> {
     super::require_two_players(table)?;
     if let Some(&cell) = pure_equilibria(table, control)?.first() {
-        return Equilibrium::certified(table, table.pure_profile(cell), control);
+        return check_mixed(table, table.pure_profile(cell), control);
     }
     if table.constant_sum().is_some() {
         return value(table, control);
@@ -32,7 +34,7 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> 
     let polytopes = Polytope::both(table);
     match in_floats(table, &polytopes, control)? {
         Some(equilibrium) => Ok(equilibrium),
-        None => Equilibrium::certified(table, exactly(&polytopes, control)?, control),
+        None => check_mixed(table, exactly(&polytopes, control)?, control),
     }
 }
 
@@ -62,7 +64,7 @@ fn in_floats(
     table: &Table,
     polytopes: &[Polytope; 2],
     control: &Control,
-) -> Result<Option<Equilibrium>> {
+) -> Result<Option<Checked<MixedProfile>>> {
     let labels = polytopes[0].labels();
     let floats = polytopes.each_ref().map(Polytope::floats);
     let origin = |side: usize| Vertex::origin(&polytopes[side], &floats[side], control);
@@ -224,7 +226,7 @@ fn confirm(
     polytopes: &[Polytope; 2],
     ends: &[Vertex; 2],
     control: &Control,
-) -> Result<Option<Equilibrium>> {
+) -> Result<Option<Checked<MixedProfile>>> {
     let strategies = ends
         .iter()
         .zip(polytopes)
@@ -232,7 +234,7 @@ fn confirm(
     let Some(profile) = strategies.collect::<Result<Option<Vec<_>>>>()? else {
         return Ok(None);
     };
-    match Equilibrium::certified(table, profile, control) {
+    match check_mixed(table, profile, control) {
         Err(Error::Failed(_)) => Ok(None),
         result => result.map(Some),
     }

@@ -19,10 +19,10 @@ mod symmetric;
 mod thin;
 mod value;
 
-pub use cliques::{ConvexSet, MAX_CONVEX_SETS, Structure, number_distinct};
+pub use cliques::{Clique, CornerIndex, MAX_CONVEX_SETS, maximal_cliques};
 pub use commitment::{Commitment, commit};
 pub use enumeration::{MAX_EQUILIBRIA, Scope, all_equilibria, equilibria_within};
-pub use equilibria::{Equilibria, Equilibrium, in_hull};
+pub use equilibria::in_hull;
 pub use evolution::is_evolutionarily_stable;
 pub use lemke_howson::one_equilibrium;
 pub use perfection::perfect_among;

@@ -4,13 +4,15 @@
 //! floats, so it only proposes supports, on which the equilibrium is then solved exactly. It is proved to be the best
 //! only if no correlated equilibrium is better.
 
+use super::one_equilibrium;
 use super::polytope::Polytope;
-use super::{Equilibrium, one_equilibrium};
 use crate::table::{best_correlated, pure_equilibria};
 use selten_game::Table;
 use selten_math::linear::dot;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::table::{MixedProfile, check_mixed};
 
 /// Unless work is unlimited, the search gives up after this many nodes, divided by the number of cells.
 const NODE_BUDGET: u64 = 10_000_000;
@@ -33,7 +35,7 @@ pub fn best_by_milp(
     table: &Table,
     weights: &[Rational],
     control: &Control,
-) -> Result<(Equilibrium, Optimality)> {
+) -> Result<(Checked<MixedProfile>, Optimality)> {
     if table.cells() > MAX_MILP_CELLS {
         let message = format!(
             "the best equilibrium is sought in games of at most {MAX_MILP_CELLS} cells; `pure` or `one` still works"
@@ -46,11 +48,12 @@ pub fn best_by_milp(
         .rev()
         .max_by_key(|&cell| worth(cell))
     {
-        Some(cell) => Equilibrium::certified(table, table.pure_profile(cell), control)?,
+        Some(cell) => check_mixed(table, table.pure_profile(cell), control)?,
         None => one_equilibrium(table, control)?,
     };
-    let reaches =
-        |best: &Equilibrium, bound: Option<Rational>| Some(dot(weights, &best.payoffs)) >= bound;
+    let reaches = |best: &Checked<MixedProfile>, bound: Option<Rational>| {
+        Some(dot(weights, &best.payoffs)) >= bound
+    };
     if reaches(&best, (0..table.cells()).map(worth).max()) {
         return Ok((best, Optimality::Proved));
     }
@@ -71,7 +74,7 @@ pub fn best_by_milp(
             )
         });
         if let Ok(Some(profile)) = strategies.collect::<Result<Option<Vec<_>>>>()
-            && let Ok(found) = Equilibrium::certified(table, profile, &control)
+            && let Ok(found) = check_mixed(table, profile, &control)
         {
             optimality = if has_ended {
                 Optimality::Likely

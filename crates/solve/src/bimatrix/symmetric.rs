@@ -2,21 +2,27 @@
 //!
 //! With positive costs `C`, it is a `z ≥ 0` with `C z ≥ 1` that uses only tight rows, which Lemke's algorithm finds.
 
-use super::{Equilibrium, Scope, one_equilibrium};
+use super::{Scope, one_equilibrium};
 use crate::table::pure_equilibria;
 use selten_game::Table;
 use selten_math::linear::Scaled;
 use selten_math::pivot::lemke;
 use selten_math::{Control, Error, Integer, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::table::MixedProfile;
 
-pub fn one_within(table: &Table, scope: &Scope, control: &Control) -> Result<Equilibrium> {
+pub fn one_within(
+    table: &Table,
+    scope: &Scope,
+    control: &Control,
+) -> Result<Checked<MixedProfile>> {
     if !scope.is_symmetric && scope.kept == table.all_actions() {
         return one_equilibrium(table, control);
     }
     let reduced = table.restricted(&scope.kept)?;
     let profile = match scope.is_symmetric {
         true => vec![symmetric_strategy(&reduced, control)?; 2],
-        false => one_equilibrium(&reduced, control)?.profile,
+        false => one_equilibrium(&reduced, control)?.into_inner().profile,
     };
     scope.certified(table, [&profile[0], &profile[1]], control)
 }

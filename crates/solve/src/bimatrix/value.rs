@@ -1,22 +1,23 @@
 //! The value of a constant-sum table, and what one solution says about all the others.
 
-use super::Equilibrium;
 use crate::table::solve_matrix_game;
 use selten_game::Table;
 use selten_math::linear::is_surely_regular;
 use selten_math::polytope::Bits;
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::table::{MixedProfile, check_mixed};
 use selten_verify::table::best_responses;
 
 /// Optimal strategies. The first player's payoff is the value.
-pub fn value(table: &Table, control: &Control) -> Result<Equilibrium> {
+pub fn value(table: &Table, control: &Control) -> Result<Checked<MixedProfile>> {
     if table.players().len() != 2 || table.constant_sum().is_none() {
         return Err(Error::Invalid(
             "only a constant-sum game of two players has a value".into(),
         ));
     }
     let saddle = solve_matrix_game(table.payoffs(0), table.actions(1).len(), control)?;
-    Equilibrium::certified(table, vec![saddle.row, saddle.column], control)
+    check_mixed(table, vec![saddle.row, saddle.column], control)
 }
 
 /// Optimal strategies are interchangeable, so any pair of them binds all others (Gale and Sherman, 1950).
@@ -31,7 +32,7 @@ pub(super) struct Optimum {
 
 impl Optimum {
     pub fn new(table: &Table, control: &Control) -> Result<Optimum> {
-        let Equilibrium { profile, .. } = value(table, control)?;
+        let profile = value(table, control)?.into_inner().profile;
         let sizes = table.sizes();
         let used = [0, 1].map(|player| {
             Vec::from_iter((0..sizes[player]).filter(|&own| !profile[player][own].is_zero()))

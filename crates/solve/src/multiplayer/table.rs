@@ -350,50 +350,28 @@ fn spread(table: &Table, pair: [usize; 2], mixes: &[Vec<Rational>]) -> Vec<Vec<R
 
 fn of_two(table: &Table, pair: [usize; 2], control: &Control) -> Result<Equilibria> {
     let found = bimatrix::all_equilibria(&between(table, pair)?, control)?;
-    let checking = if found.complete {
-        control
-    } else {
+    let is_stopped = found.completeness.is_stopped();
+    let checking = if is_stopped {
         &Control::default()
+    } else {
+        control
     };
-    let corner = |(corner, &component): (&bimatrix::Equilibrium, &usize)| {
-        Ok(Equilibrium {
+    let mut listed = Vec::new();
+    for (corner, &component) in found.corners.iter().zip(found.components.by_corner()) {
+        listed.push(Equilibrium {
             component,
             ..exactly(table, spread(table, pair, &corner.profile), checking)?
-        })
-    };
-    let listed = found
-        .corners
-        .iter()
-        .zip(&found.structure.component_of)
-        .map(corner)
-        .collect::<Result<_>>()?;
-    let set = |set: &bimatrix::ConvexSet| {
-        let within = |pair: (usize, usize)| {
-            set.left
-                .binary_search(&pair.0)
-                .and(set.right.binary_search(&pair.1))
-                .is_ok()
-        };
-        let members = (0..found.pairs.len())
-            .filter(|&place| within(found.pairs[place]))
-            .collect();
-        EquilibriumSet {
-            members,
-            curved: None,
-            component: set.component,
-        }
-    };
-    let sets = found
-        .structure
-        .sets
-        .iter()
-        .filter(|set| set.left.len() * set.right.len() > 1)
-        .map(set)
-        .collect();
+        });
+    }
+    let sets = found.pieces.iter().map(|piece| EquilibriumSet {
+        members: piece.corners.clone(),
+        curved: None,
+        component: found.component_of(piece),
+    });
     Ok(Equilibria {
         listed,
-        sets,
-        components: found.structure.components,
-        doubt: (!found.complete).then_some(Doubt::Stopped),
+        sets: sets.collect(),
+        components: found.components.count(),
+        doubt: is_stopped.then_some(Doubt::Stopped),
     })
 }

@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::{Doubt, Equilibria, Equilibrium, EquilibriumSet, PolynomialGame, Swaps};
-use crate::bimatrix::number_distinct;
+use crate::set::number_distinct;
 use selten_math::lp::{Program, Relation};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Continuum, Point, Solutions};

@@ -11,7 +11,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::envelope::{Envelope, Vertex, ranges};
 use super::{Parametric, Regime, Sweep, assemble};
-use crate::bimatrix::number_distinct;
+use crate::set::number_distinct;
 use selten_math::algebraic::sign_at;
 use selten_math::polynomial::Quotient;
 use selten_math::polytope::Bits;

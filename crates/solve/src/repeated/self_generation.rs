@@ -12,6 +12,7 @@ use selten_game::Table;
 use selten_math::algebraic::rational_between;
 use selten_math::plane::{Coordinate, Point, clip, contains, edges, hull, square_distance};
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::equilibrium::table::MixedProfile;
 
 /// Exact steps go on up to this number, and while no number is longer than the game's own by more than these bits.
 const EXACT_STEPS: usize = 40;
@@ -274,7 +275,7 @@ fn best_replies(stage: &Table, player: usize) -> Vec<&Rational> {
 
 /// The corners of the payoffs of the stage game's equilibria, and whether those are all. There is at least one.
 fn stage_equilibria(stage: &Table, control: &Control) -> Result<(Vec<Point<Rational>>, bool)> {
-    let pair = |found: bimatrix::Equilibrium| [0, 1].map(|player| found.payoffs[player].clone());
+    let pair = |found: &MixedProfile| [0, 1].map(|player| found.payoffs[player].clone());
     let is_constant_sum = stage.constant_sum().is_some();
     let rest = stage.restricted(&eliminate(stage, Dominance::QUICK, control)?.surviving)?;
     let [rows, columns] = [0, 1].map(|player| rest.actions(player).len());
@@ -283,8 +284,11 @@ fn stage_equilibria(stage: &Table, control: &Control) -> Result<(Vec<Point<Ratio
         .product();
     if !is_constant_sum && supports <= MAX_SUPPORTS {
         match bimatrix::all_equilibria(&rest, control) {
-            Ok(all) if all.complete => {
-                return Ok((hull(all.corners.into_iter().map(pair).collect()), true));
+            Ok(all) if all.is_complete() => {
+                return Ok((
+                    hull(all.corners.iter().map(|corner| pair(corner)).collect()),
+                    true,
+                ));
             }
             Ok(_) | Err(Error::Limit(_)) => control.check()?,
             Err(other) => return Err(other),
@@ -295,7 +299,7 @@ fn stage_equilibria(stage: &Table, control: &Control) -> Result<(Vec<Point<Ratio
         .map(|cell| payoffs_at(&rest, cell))
         .collect();
     if some.is_empty() {
-        some.push(pair(bimatrix::one_equilibrium(&rest, control)?));
+        some.push(pair(&*bimatrix::one_equilibrium(&rest, control)?));
     }
     Ok((hull(some), is_constant_sum))
 }

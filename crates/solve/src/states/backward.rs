@@ -37,7 +37,7 @@ pub(super) fn stage_equilibrium(
         let table = Table::new(Label::numbered(movers.len()), actions, payoffs)?;
         let profile = match pure_equilibria(&table, control)?.first() {
             Some(&cell) => table.pure_profile(cell),
-            None if movers.len() == 2 => one_equilibrium(&table, control)?.profile,
+            None if movers.len() == 2 => one_equilibrium(&table, control)?.into_inner().profile,
             None => return Ok(None),
         };
         movers

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use crate::bimatrix::number_distinct;
+use crate::set::number_distinct;
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::tree::{Concept, certify};

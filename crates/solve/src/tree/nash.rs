@@ -4,13 +4,13 @@
 //! equilibrium. In a constant-sum game one solution gives both faces at once.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::answer::too_many;
 use super::corners::Responses;
 use super::duel::Duel;
 use super::{Found, capacity, lemke, saddle};
-use crate::bimatrix::{self, ConvexSet, Structure, number_distinct};
+use crate::bimatrix::{self, CornerIndex, maximal_cliques};
+use crate::set::{Components, number_distinct};
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::{Control, Error, Rational, Result};
 
@@ -28,17 +28,14 @@ fn one(duel: &Duel, control: &Control) -> Result<[Plan; 2]> {
     }
 }
 
-/// Each convex set by its places among the `pairs`.
-fn corners_of(convex: &[ConvexSet], pairs: &[(usize, usize)]) -> Vec<Vec<usize>> {
-    let places: FxHashMap<(usize, usize), usize> = pairs.iter().copied().zip(0..).collect();
-    let corners = |set: &ConvexSet| {
-        set.left
-            .iter()
-            .flat_map(|&left| set.right.iter().map(move |&right| (left, right)))
-            .map(|pair| places[&pair])
-            .collect()
-    };
-    convex.iter().map(corners).collect()
+/// Each maximal convex set by its places among the `pairs`, with those of one component together.
+fn convex_sets(pairs: &[(usize, usize)], control: &Control) -> Result<Vec<Vec<usize>>> {
+    let index = CornerIndex::new(pairs);
+    let cliques = maximal_cliques(pairs, control)?;
+    let mut sets = Vec::from_iter(cliques.iter().map(|clique| index.corners(clique)));
+    let components = Components::joining(pairs.len(), sets.iter().map(Vec::as_slice));
+    sets.sort_by_key(|set| components.of(set[0]));
+    Ok(sets)
 }
 
 /// By the linear program if the sum is constant, and otherwise by Lemke's algorithm.
@@ -57,12 +54,14 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
             .corners
             .iter()
             .map(|corner| duel.behaviour(plans(&corner.profile).each_ref().map(|plan| &plan[..])));
-        let sets = corners_of(&found.structure.sets, &found.pairs);
+        let mut sets = Vec::from_iter(found.pieces.iter().map(|piece| piece.corners.clone()));
+        sets.extend(found.lone_corners().map(|corner| vec![corner]));
+        sets.sort_by_key(|set| found.components.of(set[0]));
         return Ok(Found {
             profiles: profiles.collect(),
             sets,
             doubt: None,
-            stopped: !found.complete,
+            stopped: found.completeness.is_stopped(),
         });
     }
     let responses = Responses {
@@ -154,7 +153,7 @@ fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
     let sets = if stopped {
         Vec::new()
     } else {
-        corners_of(&Structure::new(&pairs, control)?.sets, &pairs)
+        convex_sets(&pairs, control)?
     };
     let profiles = lefts.iter().zip(&partners).map(|(&left, partner)| {
         duel.behaviour(if side == 0 {
@@ -221,7 +220,7 @@ pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
                 .map(|b| (a, b)),
         );
     }
-    let convex = Structure::new(&pairs, control)?.sets.into_iter();
+    let convex = maximal_cliques(&pairs, control)?.into_iter();
     let sets = convex.map(|set| {
         set.left
             .into_iter()

@@ -180,7 +180,7 @@ fn table_formulas_agree_with_the_solver() {
             corners.sort();
             assert_eq!(
                 predicted(&regimes, &x),
-                (corners, found.structure.components),
+                (corners, found.components.count()),
                 "seed {seed} at {x}"
             );
         }

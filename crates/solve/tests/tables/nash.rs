@@ -4,7 +4,7 @@ use std::time::Duration;
 use selten_game::Table;
 use selten_math::polytope::{Corner, Polyhedron};
 use selten_math::{Control, Error, Rational};
-use selten_solve::bimatrix::{Structure, all_equilibria, one_equilibrium};
+use selten_solve::bimatrix::{all_equilibria, maximal_cliques, one_equilibrium};
 use selten_solve::table::{pure_equilibria, strict_equilibria, strong_among};
 use selten_verify::table::{best_deviation, certify, expected};
 
@@ -66,7 +66,7 @@ fn the_search_finds_each_completely_labelled_pair_of_vertices_once() {
         let found = all_equilibria(&table, &Control::default()).unwrap();
         let wanted = extreme_by_matching(&table);
         assert!(
-            found.complete && found.corners.len() == wanted.len(),
+            found.is_complete() && found.corners.len() == wanted.len(),
             "{table:?}"
         );
         assert_eq!(
@@ -85,7 +85,7 @@ fn generic_games_have_an_odd_number_of_isolated_equilibria() {
     for seed in 0..12 {
         let found =
             all_equilibria(&table_of(&[11, 12], seed * KINDS + 3), &Control::default()).unwrap();
-        assert!(found.corners.len() % 2 == 1 && found.structure.is_finite());
+        assert!(found.corners.len() % 2 == 1 && found.is_finite());
     }
 }
 
@@ -113,24 +113,25 @@ fn a_profile_is_in_the_set_exactly_if_it_is_an_equilibrium() {
 #[test]
 fn convex_sets_are_the_maximal_cliques() {
     let cycle = [(0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 0), (3, 3)];
-    let structure = Structure::new(&cycle, &Control::default()).unwrap();
-    assert_eq!((structure.sets.len(), structure.components), (7, 2));
-    assert_eq!(structure.component_of, [0, 0, 0, 0, 0, 0, 1]);
+    assert_eq!(
+        maximal_cliques(&cycle, &Control::default()).unwrap().len(),
+        7
+    );
     let flat = all_equilibria(
         &Table::matrix(vec![vec![Rational::ZERO; 30]; 30]).unwrap(),
         &Control::default(),
     )
     .unwrap();
-    assert_eq!((flat.corners.len(), flat.structure.sets.len()), (900, 1));
+    assert_eq!((flat.corners.len(), flat.pieces.len()), (900, 1));
     let tied = bimatrix(&[&[3, 3], &[2, 5], &[0, 6]], &[&[3, 3], &[2, 6], &[3, 1]]);
     let tied = all_equilibria(&tied, &Control::default()).unwrap();
     assert_eq!(
         (
             tied.corners.len(),
-            tied.structure.sets.len(),
-            tied.structure.components
+            tied.pieces.len(),
+            tied.components.count()
         ),
-        (3, 2, 2)
+        (3, 1, 2)
     );
 }
 
@@ -146,7 +147,10 @@ fn a_hopeless_search_is_refused_or_stopped() {
             .unlimited()
             .with_timeout(Duration::from_millis(50)),
     );
-    assert!(partial.map_or_else(|error| error == Error::Stopped, |found| !found.complete));
+    assert!(partial.map_or_else(
+        |error| error == Error::Stopped,
+        |found| !found.is_complete()
+    ));
 }
 
 #[test]
@@ -286,7 +290,9 @@ fn a_large_zero_sum_game_has_all_its_equilibria_at_once() {
     .unwrap();
     let found = all_equilibria(&table, &Control::default()).unwrap();
     assert!(
-        found.complete && found.corners.len() == 1 && is_nash(&table, &found.corners[0].profile)
+        found.is_complete()
+            && found.corners.len() == 1
+            && is_nash(&table, &found.corners[0].profile)
     );
 }
 

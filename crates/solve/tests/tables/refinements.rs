@@ -129,7 +129,10 @@ fn a_strategy_is_evolutionarily_stable_if_no_mutant_on_a_fine_grid_invades() {
                     .unwrap();
             assert_eq!(
                 stable,
-                !grid.iter().chain(&found.strategies[0]).any(invades),
+                !grid
+                    .iter()
+                    .chain(found.corners.iter().map(|other| &other.profile[0]))
+                    .any(invades),
                 "seed {seed}"
             );
             verdicts[usize::from(stable)] += 1;

@@ -1,0 +1,135 @@
+//! Whether a set holds every equilibrium, and if that is not proved, why. The words for each reason are the caller's.
+
+use selten_game::Label;
+use selten_math::{Error, Integer};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Completeness {
+    /// It is proved that nothing is missing.
+    #[default]
+    Complete,
+    Incomplete(Reason),
+}
+
+/// Why equilibria may be missing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The time ran out, or the search was cancelled.
+    Stopped,
+    /// The caller wanted only one.
+    OneAsked,
+    /// The method finds only one.
+    OneSought,
+    /// The method finds only the best.
+    BestSought,
+    /// The method finds only pure ones.
+    PureSought,
+    /// The method finds only those in cutoffs.
+    CutoffsSought,
+
+    /// The list holds this many, which is the most that it may.
+    ListFull(usize),
+    /// The search met its limit on work.
+    WorkLimit,
+    /// The search met its limit on memory.
+    MemoryLimit,
+    /// The search for all of them ended in this error, and a few were found in another way.
+    Refused(Error),
+
+    /// The equations of this many supports were not solved.
+    DegenerateSupports(usize),
+    /// Some first-order conditions were not solved.
+    UnsolvedEquations,
+    /// A continuum is not the hull of its corners.
+    Curved,
+    /// Only the corners of a continuum were tested for symmetry.
+    SymmetryAtCorners,
+    /// Only the corners of a subgame's continuum were followed into the play before it.
+    SubgameContinuum,
+    /// A subgame's irrational equilibria were left out.
+    IrrationalSubgame,
+
+    /// Profiles that differ only by who plays what are listed once. There are this many in all.
+    Arrangements(Integer),
+    /// One equilibrium stands for each payoff, because ties can be broken in too many ways.
+    TooManyTies,
+    /// One equilibrium stands for each payoff, because there are this many paths of play, or more than a `u64` holds.
+    TooManyPaths(Option<u64>),
+    /// Each tie went to the first action.
+    FirstActionAtTies,
+    /// The list is a sample that spans the payoffs.
+    SampledPayoffs,
+    /// Each round of a repeated game is a cell, or a corner of the stage game's equilibria.
+    StageCorners,
+
+    /// The search for this player's consistent beliefs met its limit.
+    BeliefsUndecided(Label),
+    /// What this player may believe off the path varies along a continuum.
+    BeliefsVary(Label),
+    /// One equilibrium stands for each outcome, because the replies off the path make more corners than this.
+    TooManyReplies(usize),
+
+    /// The equilibria were found in floats, with no proof that there are no others.
+    Numerical,
+    /// A comparison that decides what is listed was made in floats.
+    ComparedInFloats,
+    /// A payoff was not proved concave.
+    ConcavityUnproved,
+    /// One of several replies to a range of moves was followed.
+    TiedReplies,
+    /// Only the ends of a range of equally good moves are listed.
+    TiedMoves,
+    /// A best move was searched for, since the replies to it have no formula.
+    RepliesWithoutFormula,
+    /// Several move at once, and not every piece of the later replies was tried.
+    UntriedReplies,
+    /// Traffic may split among the paths in other ways, at the same costs.
+    OtherSplits,
+}
+
+impl Completeness {
+    pub fn unless_stopped(is_stopped: bool) -> Completeness {
+        is_stopped.then_some(Reason::Stopped).into()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        *self == Completeness::Complete
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.reason() == Some(&Reason::Stopped)
+    }
+
+    pub fn reason(&self) -> Option<&Reason> {
+        match self {
+            Completeness::Complete => None,
+            Completeness::Incomplete(reason) => Some(reason),
+        }
+    }
+
+    /// Records a reason. The first one stays, unless the search is stopped later.
+    pub fn note(&mut self, reason: Reason) {
+        if self.is_complete() || reason == Reason::Stopped {
+            *self = reason.into();
+        }
+    }
+
+    /// Takes in what is known of a part of the search.
+    pub fn include(&mut self, part: Completeness) {
+        if let Completeness::Incomplete(reason) = part {
+            self.note(reason);
+        }
+    }
+}
+
+impl From<Reason> for Completeness {
+    fn from(reason: Reason) -> Completeness {
+        Completeness::Incomplete(reason)
+    }
+}
+
+impl From<Option<Reason>> for Completeness {
+    fn from(reason: Option<Reason>) -> Completeness {
+        reason.map_or(Completeness::Complete, Completeness::Incomplete)
+    }
+}

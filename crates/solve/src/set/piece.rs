@@ -1,0 +1,89 @@
+//! A continuum of equilibria, by its corners and its shape.
+
+use std::cmp::Reverse;
+
+use selten_math::systems::System;
+
+/// Infinitely many equilibria.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// Places among the set's corners, in order.
+    pub corners: Vec<usize>,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// The convex hull of the corners. In a tree it is convex in realization plans.
+    Convex,
+    /// A convex hull in which each of two players mixes on their own. By player: a corner for each strategy that
+    /// they mix.
+    Product([Vec<usize>; 2]),
+    /// The probabilities that meet these conditions. Its corners do not span it, and one of them is any other member.
+    Curved(System),
+}
+
+impl Piece {
+    /// The hull of these corners, which may repeat and be in any order.
+    pub fn convex(corners: impl IntoIterator<Item = usize>) -> Piece {
+        let mut corners = Vec::from_iter(corners);
+        corners.sort_unstable();
+        corners.dedup();
+        Piece {
+            corners,
+            shape: Shape::Convex,
+        }
+    }
+
+    /// What the probabilities satisfy, unless the piece is convex.
+    pub fn conditions(&self) -> Option<&System> {
+        match &self.shape {
+            Shape::Curved(conditions) => Some(conditions),
+            Shape::Convex | Shape::Product(_) => None,
+        }
+    }
+
+    /// What is left when each corner moves to its new place or is dropped, if that is still a continuum.
+    pub(super) fn moved(self, places: &[Option<usize>]) -> Option<Piece> {
+        let mut piece = Piece::convex(self.corners.iter().filter_map(|&corner| places[corner]));
+        if let Shape::Curved(_) = self.shape {
+            piece.shape = self.shape;
+            return (!piece.corners.is_empty()).then_some(piece);
+        }
+        (piece.corners.len() > 1).then_some(piece)
+    }
+}
+
+/// The convex pieces that have several corners and lie in no other, in the order in which they were given.
+pub fn maximal(pieces: Vec<Piece>, corners: usize) -> Vec<Piece> {
+    let mut order = Vec::from_iter(0..pieces.len());
+    order.retain(|&number| pieces[number].corners.len() > 1);
+    order.sort_by_key(|&number| Reverse(pieces[number].corners.len()));
+
+    // From the largest down, only a kept piece at the first corner can cover the next one.
+    let mut kept_at = vec![Vec::<usize>::new(); corners];
+    let mut is_kept = vec![false; pieces.len()];
+    for number in order {
+        let own = &pieces[number].corners;
+        let mut rivals = kept_at[own[0]].iter();
+        if rivals.any(|&other| is_subset(own, &pieces[other].corners)) {
+            continue;
+        }
+        is_kept[number] = true;
+        for &corner in own {
+            kept_at[corner].push(number);
+        }
+    }
+
+    let kept = pieces
+        .into_iter()
+        .zip(is_kept)
+        .filter(|(_, is_kept)| *is_kept);
+    kept.map(|(piece, _)| piece).collect()
+}
+
+fn is_subset(corners: &[usize], sorted: &[usize]) -> bool {
+    corners
+        .iter()
+        .all(|corner| sorted.binary_search(corner).is_ok())
+}

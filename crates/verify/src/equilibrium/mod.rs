@@ -1,0 +1,12 @@
+//! The makers of [`Checked`](crate::Checked) equilibria, one file to a kind of game.
+//!
+//! Each takes a solver's candidate, measures what a deviation from it gains, and returns it with the payoffs that it
+//! found on the way. A candidate that fails is a fault in the solver, and so an error.
+
+pub mod table;
+
+use selten_math::Error;
+
+fn refuted() -> Error {
+    Error::Failed("a solver's answer did not pass the check".into())
+}
