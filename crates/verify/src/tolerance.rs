@@ -94,6 +94,17 @@ impl Tolerance {
         deviation.gain() <= self.allowed(deviation.player())
     }
 
+    /// The actions that pay the player most, as far as rounding lets one tell.
+    pub fn best_actions(&self, player: usize, payoffs: &[Rational]) -> Vec<usize> {
+        let Some(best) = payoffs.iter().max() else {
+            return Vec::new();
+        };
+        let enough = best - self.rounding(player);
+        (0..payoffs.len())
+            .filter(|&action| payoffs[action] >= enough)
+            .collect()
+    }
+
     /// The first of the deviations that gain most, among those that gain more than rounding explains.
     pub fn worst<Deviation: Gain>(
         &self,

@@ -212,21 +212,6 @@ fn recalled_tree(call: &Call) -> SourceResult<Arc<Tree>> {
 /// What a game must be like to be a signalling game.
 pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
 
-fn signalling_game(call: &Call, tree: &Tree) -> SourceResult<Signalling> {
-    let word = if call.has("d1") { "d1" } else { "intuitive" };
-    let error = Diagnostic::new(format!(
-        "`{word}` is for signalling games, and {} is not one",
-        call.game()?.name()
-    ));
-    let help = "`sequential` restricts beliefs off the path in any game, and `pbe undominated` drops dominated strategies";
-    Signalling::recognise(tree).ok_or_else(|| {
-        error
-            .at(call.span_of(word))
-            .note(SIGNALLING_SHAPE)
-            .help(help)
-    })
-}
-
 fn run(call: &Call) -> SourceResult<Record> {
     let request = request(call)?;
     let tree = recalled_tree(call)?;

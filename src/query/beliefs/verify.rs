@@ -2,22 +2,27 @@
 
 use std::sync::Arc;
 
+use selten_game::tree::Tree;
+use selten_math::{Control, Rational};
+use selten_solve::beliefs::signalling::{
+    self, Criterion, Signalling, choose_d1_beliefs, objection,
+};
+use selten_solve::beliefs::{self, Assessment, Concept, Request, Verdict as Support, undecided};
+use selten_verify::Tolerance;
+use selten_verify::beliefs::{Belief, Fault, Flaw, fault};
+
 use super::hidden::{self, beliefs_value, unseen};
 use super::phrases::Hull;
 use super::story::{Story, criterion_name};
-use super::{noun, recalled_tree, request, signalling_game};
+use super::{noun, request};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::phrase::Phrase;
 use crate::query::common::profile::is_same_but_for_rounding;
-use crate::query::tree::profiles::{Need, behaviour};
+use crate::query::common::verdict::{Deviation, Objection, Verdict};
+use crate::query::tree::profiles::{Need, behaviour, tree_of};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::tree::Tree;
-use selten_math::{Control, Rational};
-use selten_solve::beliefs::signalling::{Criterion, Signalling, choose_d1_beliefs, objection};
-use selten_solve::beliefs::{self, Assessment, Request, Verdict, undecided};
-use selten_verify::Tolerance;
-use selten_verify::beliefs::{Belief, Fault, Flaw, fault};
 
 fn gave_up(tree: &Tree, infoset: usize) -> Diagnostic {
     Diagnostic::limit(undecided(tree, infoset))
@@ -32,172 +37,230 @@ pub fn is_supported(
     tolerance: &Tolerance,
     control: &Control,
 ) -> SourceResult<bool> {
-    let refinement = request.criterion.zip(Signalling::recognise(tree));
-    let mut given = vec![None; tree.infoset_count()];
-    if let Some((Criterion::D1, game)) = &refinement {
-        choose_d1_beliefs(tree, game, profile, &mut given, control)?;
-    }
-    let verdict = beliefs::verify(tree, profile, given, request.concept, tolerance, control)?;
-    match (verdict, refinement) {
-        (Verdict::Undecided(infoset), _) => Err(gave_up(tree, infoset)),
-        (Verdict::Holds(beliefs), Some((criterion, game))) => {
-            let found = Assessment::new(profile.to_vec(), beliefs);
-            Ok(objection(tree, &game, &found, criterion, tolerance, control)?.is_none())
-        }
-        (verdict, _) => Ok(verdict.holds()),
+    let question = Question::new(tree, profile, request, tolerance, control);
+    match question.find_beliefs(vec![None; tree.infoset_count()])? {
+        Support::Undecided(infoset) => Err(gave_up(tree, infoset)),
+        Support::Fails(_) => Ok(false),
+        Support::Holds(beliefs) => Ok(question.objection(&beliefs)?.is_none()),
     }
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let request = request(call)?;
-    let tree = recalled_tree(call)?;
-    let control = call.control();
-    let game = request
-        .criterion
-        .map(|_| signalling_game(call, &tree))
-        .transpose()?;
-    let stated = call.profile(&*tree)?;
-    let profile = behaviour(&tree, &stated, Need::Everywhere)?;
-    let given = call.read("beliefs", |given| hidden::read(&call.cx, &tree, given))?;
-    let (mut given, is_rational) =
-        given.unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
+    let tree = &tree_of(&call.cx, call.game()?)?;
+    let stated = call.profile(&**tree)?;
+    let profile = behaviour(tree, &stated, Need::Everywhere)?;
+    let (mut given, is_rational) = call
+        .read("beliefs", |given| hidden::read(&call.cx, tree, given))?
+        .unwrap_or_else(|| (vec![None; tree.infoset_count()], true));
     if !is_rational {
         call.note_rounding();
     }
-    let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
+    let tolerance = &call.tolerance(|rounded| Tolerance::of_tree(rounded, tree))?;
+    let question = Question::new(tree, &profile, request, tolerance, call.control());
     if !is_rational || !stated.is_rational() {
-        let unstated = vec![None; tree.infoset_count()];
-        if let Verdict::Holds(found) = beliefs::verify(
-            &tree,
-            &profile,
-            unstated,
-            request.concept,
-            &tolerance,
-            control,
-        )? {
-            take_for_rounded(&mut given, found);
-        }
+        question.undo_rounding(&mut given)?;
     }
-    let is_given: Vec<bool> = given.iter().map(Option::is_some).collect();
-    if let (Some(Criterion::D1), Some(game)) = (request.criterion, &game) {
-        choose_d1_beliefs(&tree, game, &profile, &mut given, control)?;
-    }
-    let verdict = beliefs::verify(&tree, &profile, given, request.concept, &tolerance, control)?;
-    let record = Record::new().with("holds", verdict.holds());
-    let claim = format!("a {} of {}", noun(request.concept), call.game()?.name());
-    let record = match verdict {
-        Verdict::Undecided(infoset) => return Err(gave_up(&tree, infoset)),
-        Verdict::Fails(fault) => failure(record, tree, fault, claim),
-        Verdict::Holds(beliefs) => {
-            if fault(
-                &tree,
-                &profile,
-                &beliefs,
-                request.concept,
-                &tolerance,
-                control,
-            )?
-            .is_some()
-            {
-                bail!("the beliefs that were found did not pass the check");
-            }
-            let refinement = request.criterion.zip(game);
-            let found = Assessment::new(profile, beliefs.clone());
-            let objected = refinement.as_ref().map(|(criterion, game)| {
-                objection(&tree, game, &found, *criterion, &tolerance, control)
-            });
-            match refinement.zip(objected.transpose()?.flatten()) {
-                None => {
-                    let passes = request.criterion.map_or(String::new(), |c| {
-                        format!(", and passes {}", criterion_name(c))
-                    });
-                    success(
-                        record,
-                        tree,
-                        beliefs,
-                        format!("This profile is {claim}{passes}"),
-                    )
-                }
-                Some(((criterion, game), objection)) => {
-                    let signal = game.signals[objection.signal].label.clone();
-                    let record = record.with("holds", false).with("condition", "Criterion");
-                    record
-                        .with("player", &tree.players()[game.sender])
-                        .with("deviation", signal)
-                        .printed(move |_, style| {
-                            let mut page = Page::new(format!(
-                                "This profile is {claim}, but fails {}",
-                                criterion_name(criterion)
-                            ));
-                            let story = Story::new(&tree, &game, style);
-                            let heard = game.signals[objection.signal].infoset;
-                            if criterion == Criterion::D1 && heard.is_some_and(|set| is_given[set])
-                            {
-                                let reason = story.credibility(&objection, criterion);
-                                page.line(format!(
-                                    "{reason}, but the given belief allows another."
-                                ));
-                            } else {
-                                page.line(format!("{}.", story.objection(&objection, criterion)));
-                            }
-                            Ok(page)
-                        })
-                }
-            }
+
+    let adjective = match request.criterion {
+        Some(Criterion::Intuitive) => "intuitive ",
+        Some(Criterion::D1) => "D1 ",
+        None => "",
+    };
+    let noun = format!("{adjective}{}", noun(request.concept));
+    let mut verdict = Verdict::new(call, noun, "beliefs", tolerance)?;
+
+    let beliefs = match question.find_beliefs(given.clone())? {
+        Support::Holds(beliefs) => beliefs,
+        Support::Undecided(infoset) => return Err(gave_up(tree, infoset)),
+        Support::Fails(fault) => {
+            report(&mut verdict, tree, fault);
+            return Ok(verdict.into_record());
         }
     };
-    Ok(record.with("exact", true).with("method", "beliefs"))
+    if question.fault(&beliefs, tolerance)?.is_some() {
+        bail!("the beliefs that were found did not pass the check");
+    }
+
+    // A gain that `epsilon=` allows is told all the same.
+    if tolerance.epsilon.is_some()
+        && let Some(allowed) = question.fault(&beliefs, &tolerance.clone().allowing(None))?
+    {
+        report(&mut verdict, tree, allowed);
+    }
+    if let Some(found) = question.objection(&beliefs)?
+        && let Some(refinement) = question.refinement
+    {
+        report_criterion(&mut verdict, tree.clone(), refinement, found, &given);
+    }
+    if verdict.holds() {
+        Ok(with_beliefs(verdict, tree, beliefs))
+    } else {
+        Ok(verdict.into_record())
+    }
 }
 
-/// Rounded numbers never fit Bayes' rule exactly, so a given belief stands for one that does and differs by rounding.
-fn take_for_rounded(given: &mut [Option<Belief>], found: Vec<Belief>) {
-    for (given, found) in given.iter_mut().zip(found) {
-        if given
-            .as_ref()
-            .is_some_and(|given| is_same_but_for_rounding(given, &found))
-        {
-            *given = Some(found);
+/// A profile, and what it is held to.
+struct Question<'a> {
+    tree: &'a Tree,
+    profile: &'a [Rational],
+    concept: Concept,
+    refinement: Option<(Criterion, Signalling)>,
+    tolerance: &'a Tolerance,
+    control: &'a Control,
+}
+
+impl<'a> Question<'a> {
+    fn new(
+        tree: &'a Tree,
+        profile: &'a [Rational],
+        request: Request,
+        tolerance: &'a Tolerance,
+        control: &'a Control,
+    ) -> Question<'a> {
+        Question {
+            tree,
+            profile,
+            concept: request.concept,
+            refinement: request
+                .criterion
+                .and_then(|criterion| Some((criterion, Signalling::recognise(tree)?))),
+            tolerance,
+            control,
         }
     }
+
+    /// Rounded numbers never fit Bayes' rule exactly, so a given belief stands for one that does and differs by rounding.
+    fn undo_rounding(&self, given: &mut [Option<Belief>]) -> selten_math::Result<()> {
+        let Support::Holds(found) = self.complete(vec![None; given.len()])? else {
+            return Ok(());
+        };
+        for (given, found) in given.iter_mut().zip(found) {
+            if given
+                .as_ref()
+                .is_some_and(|given| is_same_but_for_rounding(given, &found))
+            {
+                *given = Some(found);
+            }
+        }
+        Ok(())
+    }
+
+    /// Searches for beliefs at the sets where none is given. Under D1, they are ones that it allows.
+    fn find_beliefs(&self, mut given: Vec<Option<Belief>>) -> selten_math::Result<Support> {
+        if let Some((Criterion::D1, game)) = &self.refinement {
+            choose_d1_beliefs(self.tree, game, self.profile, &mut given, self.control)?;
+        }
+        self.complete(given)
+    }
+
+    fn complete(&self, given: Vec<Option<Belief>>) -> selten_math::Result<Support> {
+        beliefs::verify(
+            self.tree,
+            self.profile,
+            given,
+            self.concept,
+            self.tolerance,
+            self.control,
+        )
+    }
+
+    fn fault(
+        &self,
+        beliefs: &[Belief],
+        tolerance: &Tolerance,
+    ) -> selten_math::Result<Option<Fault>> {
+        fault(
+            self.tree,
+            self.profile,
+            beliefs,
+            self.concept,
+            tolerance,
+            self.control,
+        )
+    }
+
+    /// What the criterion, if there is one, has against an equilibrium.
+    fn objection(&self, beliefs: &[Belief]) -> selten_math::Result<Option<signalling::Objection>> {
+        let Some((criterion, game)) = &self.refinement else {
+            return Ok(None);
+        };
+        let assessment = Assessment::new(self.profile.to_vec(), beliefs.to_vec());
+        objection(
+            self.tree,
+            game,
+            &assessment,
+            *criterion,
+            self.tolerance,
+            self.control,
+        )
+    }
+}
+
+fn report_criterion(
+    verdict: &mut Verdict,
+    tree: Arc<Tree>,
+    (criterion, game): (Criterion, Signalling),
+    found: signalling::Objection,
+    given: &[Option<Belief>],
+) {
+    let sender = tree.players()[game.sender].clone();
+    let signal = game.signals[found.signal].label.clone();
+    let heard = game.signals[found.signal].infoset;
+    let blames_given_belief =
+        criterion == Criterion::D1 && heard.is_some_and(|set| given[set].is_some());
+    let sentence = Phrase::new(move |style| {
+        let story = Story::new(&tree, &game, style);
+        if blames_given_belief {
+            story.credibility(&found, criterion) + ", but the given belief allows another."
+        } else {
+            story.objection(&found, criterion) + "."
+        }
+    });
+    verdict.object(
+        Objection::new(sentence)
+            .with("player", sender)
+            .with("deviation", signal),
+    );
+    verdict.name_condition(
+        "Criterion",
+        format!("only {} fails", criterion_name(criterion)),
+    );
 }
 
 fn belief_text(tree: &Tree, infoset: usize, belief: &Belief, style: &Style) -> String {
     Hull::new(&unseen(tree, infoset), [belief.clone()], style).belief()
 }
 
-fn success(record: Record, tree: Arc<Tree>, beliefs: Vec<Belief>, heading: String) -> Record {
-    let listed = beliefs.clone();
-    let read = tree.clone();
-    let record = record.lazy("beliefs", move |_| {
-        beliefs_value(&read, &|set| {
-            Ok(listed[set].iter().map(Value::from).collect())
-        })
+/// The record of a verdict that holds, with the beliefs that support it.
+fn with_beliefs(mut verdict: Verdict, tree: &Arc<Tree>, beliefs: Vec<Belief>) -> Record {
+    let assessment = Arc::new((tree.clone(), beliefs));
+    let printed = assessment.clone();
+    verdict.details.add(move |_, style, page| {
+        print_beliefs(page, &printed.0, &printed.1, style);
+        Ok(())
     });
-    record.printed(move |_, style| {
-        let mut page = Page::new(&heading);
-        let unsure =
-            Vec::from_iter((0..tree.infoset_count()).filter(|&infoset| beliefs[infoset].len() > 1));
-        let shown = unsure.len().min(style.rows());
-        for &infoset in &unsure[..shown] {
-            let who = &tree.players()[tree.mover(infoset)];
-            let name = tree.infoset_name(infoset);
-            page.line(format!(
-                "At {name}, {who} believes {}.",
-                belief_text(&tree, infoset, &beliefs[infoset], style)
-            ));
-        }
-        page.rest(shown, unsure.len(), "sets");
-        Ok(page)
+    verdict.into_record().lazy("beliefs", move |_| {
+        let (tree, beliefs) = &*assessment;
+        beliefs_value(tree, &|set| {
+            Ok(beliefs[set].iter().map(Value::from).collect())
+        })
     })
 }
 
-fn failure(
-    record: Record,
-    tree: Arc<Tree>,
-    Fault { infoset, flaw }: Fault,
-    claim: String,
-) -> Record {
-    let who = tree.players()[tree.mover(infoset)].clone();
+fn print_beliefs(page: &mut Page, tree: &Tree, beliefs: &[Belief], style: &Style) {
+    let unsure = Vec::from_iter((0..beliefs.len()).filter(|&infoset| beliefs[infoset].len() > 1));
+    for &infoset in unsure.iter().take(style.rows()) {
+        let who = &tree.players()[tree.mover(infoset)];
+        let name = tree.infoset_name(infoset);
+        let belief = belief_text(tree, infoset, &beliefs[infoset], style);
+        page.line(format!("At {name}, {who} believes {belief}."));
+    }
+    page.rest(style.rows(), unsure.len(), "sets");
+}
+
+fn report(verdict: &mut Verdict, tree: &Arc<Tree>, Fault { infoset, flaw }: Fault) {
+    let player = tree.mover(infoset);
     let name = tree.infoset_name(infoset);
     let (condition, in_words) = match flaw {
         Flaw::Beliefs => ("Beliefs", "no beliefs will do"),
@@ -206,35 +269,49 @@ fn failure(
         Flaw::BayesOffPath(_) => ("BayesOffPath", "Bayes' rule fails off the path"),
         Flaw::Consistency => ("Consistency", "the beliefs are not consistent"),
     };
-    let mut record = record
-        .with("condition", condition)
-        .with("player", &who)
-        .with("infoset", &name);
-    if let Flaw::Rationality { action, gain, .. } = &flaw {
-        record = record
-            .with("deviation", &tree.actions(infoset)[*action])
-            .with("gain", gain);
+    let text = flaw_text(tree.clone(), infoset, flaw.clone());
+    if let Flaw::Rationality { action, gain, .. } = flaw {
+        let deviation = Deviation::playing(player, &tree.actions(infoset)[action], gain);
+        verdict.weigh(deviation.at(text).with("infoset", name));
+    } else {
+        let who = &tree.players()[player];
+        verdict.object(
+            Objection::new(text)
+                .with("player", who)
+                .with("infoset", name),
+        );
     }
-    record.printed(move |_, style| {
-        let told = |belief: &Belief| belief_text(&tree, infoset, belief, style);
-        let reason = match &flaw {
-            Flaw::Beliefs => {
-                format!("no belief that Bayes' rule allows makes the strategy of {who} best from there on")
+    verdict.name_condition(condition, in_words);
+}
+
+/// What is wrong with a belief, as a sentence; for a deviation, where and with what belief it is made.
+fn flaw_text(tree: Arc<Tree>, infoset: usize, flaw: Flaw) -> Phrase {
+    Phrase::new(move |style| {
+        let who = &tree.players()[tree.mover(infoset)];
+        let name = tree.infoset_name(infoset);
+        match &flaw {
+            Flaw::Rationality { belief, .. } if belief.len() == 1 => format!("At {name}"),
+            Flaw::Rationality { belief, .. } => {
+                format!(
+                    "At {name}, believing {}",
+                    belief_text(&tree, infoset, belief, style)
+                )
             }
-            Flaw::Rationality { belief, action, gain } => {
-                let believing = if belief.len() > 1 { format!("believing {}, ", told(belief)) } else { String::new() };
-                format!("{believing}{who} gains {} by playing {}", style.number(gain), tree.actions(infoset)[*action])
+            Flaw::BayesOnPath(right) | Flaw::BayesOffPath(Some(right)) => {
+                format!(
+                    "At {name}, {who} must believe {}.",
+                    belief_text(&tree, infoset, right, style)
+                )
             }
-            Flaw::BayesOnPath(right) | Flaw::BayesOffPath(Some(right)) => format!("{who} must believe {}", told(right)),
-            Flaw::BayesOffPath(None) => {
-                format!("the belief of {who} goes against what the strategies do after the deviation")
-            }
-            Flaw::Consistency => {
-                format!("no trembles give {who} a belief that will do, together with those at the other sets")
-            }
-        };
-        let mut page = Page::new(format!("This profile is not {claim}: {in_words}"));
-        page.line(format!("At {name}, {reason}."));
-        Ok(page)
+            Flaw::BayesOffPath(None) => format!(
+                "At {name}, the belief of {who} goes against what the strategies do after the deviation."
+            ),
+            Flaw::Beliefs => format!(
+                "At {name}, no belief that Bayes' rule allows makes the strategy of {who} best from there on."
+            ),
+            Flaw::Consistency => format!(
+                "At {name}, no trembles give {who} a belief that will do, together with those at the other sets."
+            ),
+        }
     })
 }

@@ -4,6 +4,8 @@ pub mod list;
 pub mod listing;
 pub mod mixtures;
 pub mod needs;
+pub mod phrase;
 pub mod profile;
 pub mod reasons;
 pub mod records;
+pub mod verdict;

@@ -10,6 +10,7 @@ use crate::bail;
 use crate::diagnostic::{At, SourceResult, counted};
 use crate::query::common::listing::{self, Listed, Summary};
 use crate::query::common::profile::{Profile, profile_value};
+use crate::query::common::verdict::{Deviation, Verdict};
 use crate::query::multiplayer::anarchy::{self, Total, Totals};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
@@ -29,6 +30,8 @@ struct Roads {
     traffic: Arc<Traffic>,
     /// A player for each demand.
     trips: Arc<Population>,
+    /// Some number in the game was rounded.
+    is_rounded: bool,
 }
 
 impl Roads {
@@ -46,6 +49,7 @@ impl Roads {
             .map(|demand| demand.name.clone())
             .collect();
         Ok(Roads {
+            is_rounded: call.game()?.is_rounded(),
             traffic: traffic.clone(),
             trips: Population::new(
                 names,
@@ -100,22 +104,17 @@ impl Roads {
         Ok((flows, exact))
     }
 
-    /// The demand that saves most by moving, its cheapest path and the saving, if that is more than `epsilon` and rounding.
-    fn breach(
-        &self,
-        (flows, exact): &(Vec<Rational>, bool),
-        epsilon: Option<Rational>,
-    ) -> SourceResult<Option<(usize, usize, Rational)>> {
-        let tolerance = Tolerance::of_flows(Rounded::Payoffs.unless(*exact), &self.traffic, flows)?
-            .allowing(epsilon);
-        let worst = savings(&self.traffic, flows)?
-            .into_iter()
-            .enumerate()
-            .rev()
-            .max_by(|a, b| a.1.1.cmp(&b.1.1));
-        Ok(worst
-            .map(|(demand, (path, saving))| (demand, path, saving))
-            .filter(|own| own.2 > tolerance.allowed(own.0)))
+    /// Each demand stands where a player would.
+    fn tolerance(&self, flows: &[Rational], is_exact: bool) -> SourceResult<Tolerance> {
+        let rounded = Rounded::Payoffs.unless(is_exact && !self.is_rounded);
+        Ok(Tolerance::of_flows(rounded, &self.traffic, flows)?)
+    }
+
+    fn is_equilibrium(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
+        let (flows, is_exact) = self.read(cx, profile)?;
+        let tolerance = self.tolerance(&flows, is_exact)?;
+        let mut savings = savings(&self.traffic, &flows)?.into_iter().enumerate();
+        Ok(savings.all(|(demand, (_, saving))| saving <= tolerance.allowed(demand)))
     }
 
     /// `1/2 on Wide, 1/2 on Narrow`.
@@ -244,10 +243,7 @@ impl Listed for Listing {
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        Ok(self
-            .roads
-            .breach(&self.roads.read(cx, profile)?, None)?
-            .is_none())
+        self.roads.is_equilibrium(cx, profile)
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
@@ -392,37 +388,26 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let roads = Roads::of(call)?;
-    let name = call.game()?.name().to_string();
-    let profile = roads.profile(call)?;
-    let epsilon = call.epsilon()?;
-    let breach = roads
-        .breach(&profile, epsilon)
-        .at(call.span_of("profile"))?;
-    let gain = savings(&roads.traffic, &profile.0)?
+    let (flows, is_exact) = roads.profile(call)?;
+    let tolerance = roads.tolerance(&flows, is_exact)?.allowing(call.epsilon()?);
+
+    let mut verdict = Verdict::new(call, "Wardrop equilibrium", "loads", &tolerance)?;
+    verdict.players = roads.trips.players().into();
+    let savings = savings(&roads.traffic, &flows).at(call.span_of("profile"))?;
+    let greatest = savings
         .into_iter()
-        .map(|own| own.1)
-        .max()
-        .unwrap_or_default();
-    let mut record = Record::new()
-        .with("holds", breach.is_none())
-        .with("gain", gain);
-    if let Some((demand, path, _)) = breach {
-        record = record
-            .with("player", &roads.trips.players()[demand])
-            .with("deviation", &roads.trips.actions(demand)[path]);
+        .enumerate()
+        .rev()
+        .max_by(|a, b| a.1.1.cmp(&b.1.1));
+    if let Some((demand, (path, saving))) = greatest {
+        let path = &roads.trips.actions(demand)[path];
+        let how = format!("taking {path}");
+        verdict.weigh(Deviation::new(demand, path, saving, how).at("On the average trip"));
     }
-    Ok(record.with("exact", true).with("method", "loads").printed(move |_, style| {
-        let mut page = Page::new(match &breach {
-            None => format!("This profile is a Wardrop equilibrium of {name}"),
-            Some((demand, path, saving)) => format!(
-                "This profile is not a Wardrop equilibrium of {name}: the average trip from {} saves {} by taking {}",
-                roads.trips.players()[*demand],
-                style.number(saving),
-                roads.trips.actions(*demand)[*path]
-            ),
-        });
-        roads.table(&mut page, &profile.0, style).map(|()| page)
-    }))
+    verdict
+        .details
+        .add(move |_, style, page| roads.table(page.gap(), &flows, style));
+    Ok(verdict.into_record())
 }
 
 pub fn anarchy(call: &Call) -> SourceResult<Record> {

@@ -5,12 +5,13 @@ use std::cell::Cell;
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
 use crate::diagnostic::{At, SourceResult, listed};
-use crate::query::tree::play::verdict;
+use crate::query::common::phrase::Phrase;
+use crate::query::common::verdict::{Deviation, Verdict};
 use crate::runtime::call::Call;
 
 use crate::runtime::value::{Page, Record, Value};
 use selten_game::continuous::Continuous;
-use selten_math::{Rational, Real};
+use selten_math::Real;
 use selten_verify::Tolerance;
 use selten_verify::continuous::{Effort, Profile, nearby};
 
@@ -147,58 +148,44 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
-    let name = call.game()?.name().to_string();
-    let epsilon = call.epsilon()?;
     let game = &view.game;
-    let (effort, noun) = match () {
-        _ if call.has("spe") => (Effort::Subgames, "subgame-perfect equilibrium"),
-        _ if call.has("bne") => (Effort::Path, "Bayes–Nash equilibrium"),
-        _ => (Effort::Path, "Nash equilibrium"),
+    let (effort, noun) = if call.has("spe") {
+        (Effort::Subgames, "subgame-perfect equilibrium")
+    } else if call.has("bne") {
+        (Effort::Path, "Bayes–Nash equilibrium")
+    } else {
+        (Effort::Path, "Nash equilibrium")
     };
 
+    // What is at stake differs from move to move, so the checker itself tells which gains are rounding.
+    let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
     let found = on_profile(call, game, &|_, _| None, |profile| {
         profile.deviation(effort)
-    })?
-    .filter(|found| !found.is_rounding);
-    let gain = found
-        .as_ref()
-        .map_or(Rational::ZERO.into(), |found| found.gain.clone());
-    let holds = gain
-        .compare(&epsilon.clone().unwrap_or_default().into())
-        .is_le();
+    })?;
+
     let is_searched = game.observes_continuous_move();
-    let mut record = Record::new().with("holds", holds);
-    if let Some(found) = &found {
-        let own = &game.decisions[found.decision];
-        record = record
-            .with("player", &game.players[own.player])
-            .with("deviation", action_value(own, &found.action));
+    let method = if is_searched {
+        "search"
+    } else {
+        "best responses"
+    };
+    let mut verdict = Verdict::new(call, noun, method, &tolerance)?;
+    if is_searched {
+        verdict.is_exact = false;
+        verdict.assurance =
+            "A search found no gain. Moves that others reply to were tried at many points, not at all of them.".into();
     }
-    let record = record.with("gain", gain).with("exact", !is_searched).with(
-        "method",
-        if is_searched {
-            "search"
+    if let Some(found) = found.filter(|found| !found.is_rounding) {
+        let decision = &game.decisions[found.decision];
+        let action = action_value(decision, &found.action);
+        let at = if decision.seen.is_empty() {
+            String::new()
         } else {
-            "best responses"
-        },
-    );
-    Ok(record.printed(move |_, style| {
-        let mut page = Page::new(verdict(holds, noun, &name, &Tolerance::EXACT.allowing(epsilon.clone()), style));
-        page.line(match &found {
-            None if is_searched => {
-                "A search found no gain. Moves that others reply to were tried at many points, not at all of them."
-                    .into()
-            }
-            None => "Nobody gains by deviating.".into(),
-            Some(found) => {
-                let own = &view.game.decisions[found.decision];
-                let place =
-                    if own.seen.is_empty() { String::new() } else { format!(" at {}", set_name(own, &found.after)) };
-                let gain = style.number(&found.gain);
-                let action = style.number(action_value(own, &found.action));
-                format!("{} gains {gain} by choosing {action}{place}.", view.game.players[own.player])
-            }
-        });
-        Ok(page)
-    }))
+            format!(" at {}", set_name(decision, &found.after))
+        };
+        let chosen = action.clone();
+        let how = Phrase::new(move |style| format!("choosing {}{at}", style.number(&chosen)));
+        verdict.weigh(Deviation::new(decision.player, action, found.gain, how));
+    }
+    Ok(verdict.into_record())
 }

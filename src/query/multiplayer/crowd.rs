@@ -6,13 +6,15 @@ use super::arena::StrategicGame;
 use super::working;
 use crate::diagnostic::{SourceResult, counted, listed};
 use crate::query::common::profile::Profile;
-use crate::query::tree::play;
+use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Sequence, Value};
+use itertools::Itertools;
 use selten_math::{Integer, Rational};
 use selten_verify::Tolerance;
 use selten_verify::counts::ActionValues;
+use selten_verify::table as check;
 
 /// What `verify` honours here.
 pub const VERIFIED: &[&str] = &["nash", "equilibria", "pure", "strict", "profile", "epsilon"];
@@ -142,21 +144,22 @@ impl Review {
     }
 
     fn record(self: &Arc<Review>) -> Record {
+        self.explained(Record::new().with("exact", true).with("method", METHOD))
+    }
+
+    fn explained(self: &Arc<Review>, record: Record) -> Record {
         let review = self.clone();
-        Record::new()
-            .with("exact", true)
-            .with("method", METHOD)
-            .explained(move |_, style| {
-                let mut page = Page::new("What each action pays against the others' strategies");
-                working::values(
-                    &mut page,
-                    &review.arena,
-                    &review.mixes,
-                    (&review.standings, &review.group_of),
-                    style,
-                );
-                Ok(page)
-            })
+        record.explained(move |_, style| {
+            let mut page = Page::new("What each action pays against the others' strategies");
+            working::values(
+                &mut page,
+                &review.arena,
+                &review.mixes,
+                (&review.standings, &review.group_of),
+                style,
+            );
+            Ok(page)
+        })
     }
 }
 
@@ -278,70 +281,68 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let review = Review::new(call, None)?;
-    let name = call.game()?.name().to_string();
-
-    let strict = call.has("strict");
-    let players = 0..review.mixes.len();
-    let noun = format!(
-        "{}Nash equilibrium",
-        if strict {
-            "strict "
-        } else if call.has("pure") {
-            "pure "
-        } else {
-            ""
-        }
-    );
-    let mixer = players.clone().find(|&own| {
-        (strict || call.has("pure")) && !review.mixes[own].iter().any(Rational::is_one)
-    });
-    // For a strict one, the best of the actions that are not taken must lose.
-    let deviation = |player: usize| {
-        let standing = review.of(player);
-        let mix = &review.mixes[player];
-        let others = (0..mix.len()).rev().filter(|&action| !mix[action].is_one());
-        others
-            .max_by_key(|&action| &standing.values[action])
-            .map(|action| (&standing.values[action] - &standing.payoff, player, action))
+    let is_strict = call.has("strict");
+    let noun = if is_strict {
+        "strict Nash equilibrium"
+    } else if call.has("pure") {
+        "pure Nash equilibrium"
+    } else {
+        "Nash equilibrium"
     };
-    let worst = players
-        .rev()
-        .filter_map(deviation)
-        .max_by(|a, b| a.0.cmp(&b.0));
-    let breach = worst.clone().filter(|(gain, player, _)| {
-        *gain > review.tolerance.allowed(*player) || (strict && !gain.is_negative())
-    });
-    let gain = worst
-        .filter(|own| own.0 > review.tolerance.rounding(own.1))
-        .map_or(Rational::ZERO, |own| own.0);
-    let mut record = review
-        .record()
-        .with("holds", breach.is_none() && mixer.is_none())
-        .with("gain", &gain);
-    if let Some((_, player, action)) = breach {
-        record = record
-            .with("player", &review.arena.players()[player])
-            .with("deviation", &review.arena.actions(player)[action]);
-    } else if let Some(player) = mixer {
-        record = record.with("player", &review.arena.players()[player]);
+
+    let mut verdict = Verdict::new(call, noun, METHOD, &review.tolerance)?;
+    if let Some(found) = review.tolerance.worst(review.deviations()) {
+        let action = &review.arena.actions(found.player)[found.action];
+        verdict.weigh(Deviation::playing(found.player, action, found.gain));
     }
-    Ok(record.printed(move |_, style| {
-        let arena = &review.arena;
-        let holds = breach.is_none() && mixer.is_none();
-        let verdict = play::verdict(holds, &noun, &name, &review.tolerance, style);
-        Ok(Page::new(match (&breach, mixer) {
-            (Some((_, player, action)), _) => {
-                let who = &arena.players()[*player];
-                let action = &arena.actions(*player)[*action];
-                let change = if gain.is_zero() {
-                    "loses nothing".into()
-                } else {
-                    format!("gains {}", style.number(&gain))
-                };
-                format!("{verdict}: {who} {change} by switching to {action}")
+    if (is_strict || call.has("pure"))
+        && let Some(objection) = review.mixing()
+    {
+        verdict.object(objection);
+    }
+    if is_strict && let Some(objection) = review.indifference() {
+        verdict.object(objection);
+    }
+    Ok(review.explained(verdict.into_record()))
+}
+
+impl Review {
+    /// The first member of each group, who stands for it.
+    fn representatives(&self) -> impl Iterator<Item = usize> {
+        (0..self.group_of.len()).unique_by(|&player| self.group_of[player])
+    }
+
+    fn deviations(&self) -> impl Iterator<Item = check::Deviation> {
+        self.representatives().map(|player| {
+            let (action, gain) = self.of(player).deviation();
+            check::Deviation {
+                player,
+                action,
+                gain,
             }
-            (_, Some(player)) => format!("{verdict}: {} mixes", arena.players()[player]),
-            _ => verdict,
-        }))
-    }))
+        })
+    }
+
+    fn mixing(&self) -> Option<Objection> {
+        let mixer = self
+            .representatives()
+            .find(|&player| !self.mixes[player].iter().any(Rational::is_one))?;
+        Some(Objection::mixes(&self.arena.players()[mixer]))
+    }
+
+    fn indifference(&self) -> Option<Objection> {
+        for player in self.representatives() {
+            for action in self.tolerance.best_actions(player, &self.of(player).values) {
+                if !self.mixes[player][action].is_one() {
+                    let action = &self.arena.actions(player)[action];
+                    return Some(Objection::indifference(
+                        self.arena.players(),
+                        player,
+                        action,
+                    ));
+                }
+            }
+        }
+        None
+    }
 }

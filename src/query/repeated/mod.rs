@@ -10,6 +10,7 @@ mod needs;
 pub(crate) mod patience;
 mod play;
 mod tournament;
+mod verify;
 mod working;
 
 use self::needs::{NO_LAST_ROUND, REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
@@ -142,7 +143,7 @@ pub static AREA: Area = Area {
         Case::new("info", REPEATED, game::info),
         Case::new("expected", REPEATED, play::expected).honouring(&["profile"]),
         Case::new("best_response", REPEATED, play::best_response).honouring(&["player", "profile"]),
-        Case::new("verify", REPEATED, play::verify)
+        Case::new("verify", REPEATED, verify::verify)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .words(&[SPE])
             .fields(&[Field::new(

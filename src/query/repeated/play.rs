@@ -2,24 +2,23 @@
 
 use super::game::{given_automata, is_by_history, rounds_text, rules, units};
 use super::working::worked;
-use crate::diagnostic::{Diagnostic, SourceResult, listed};
-use crate::query::tree::equilibria::Asked;
-use crate::query::tree::play::{self as tree, verdict};
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::tree::play as tree;
 use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::rules::repeated::Tabled;
 use crate::runtime::value::{Page, Record, Sequence, Style, Value};
-use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Repeated, cell_label};
+use selten_game::repeated::{Automaton, ProductAutomaton, Reach, Repeated, cell_label};
 use selten_game::{Label, Table};
 use selten_math::Rational;
 use selten_verify::Tolerance;
 use selten_verify::repeated::{Deviation, best_policy, nash_deviation, subgame_deviation};
 
-fn wants_tree(call: &Call, rules: &Repeated) -> SourceResult<bool> {
+pub fn wants_tree(call: &Call, rules: &Repeated) -> SourceResult<bool> {
     Ok(call.read("profile", |profile| is_by_history(&call.cx, rules, profile))? == Some(true))
 }
 
-fn cells_text(stage: &Table, cells: &[usize], style: &Style) -> String {
+pub fn cells_text(stage: &Table, cells: &[usize], style: &Style) -> String {
     rounds_text(cells, |&cell| cell_label(stage, cell).to_string(), style)
 }
 
@@ -228,47 +227,6 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         }))
 }
 
-fn deviation_text(
-    rules: &Repeated,
-    automata: &[Automaton],
-    found: &Deviation,
-    is_single: bool,
-    style: &Style,
-) -> String {
-    let stage = &*rules.stage;
-    let players = rules.stage.players();
-    let when = match &found.history[..] {
-        [] => "In the first round".into(),
-        history => format!("After {}", cells_text(stage, history, style)),
-    };
-    let state = |player: usize| {
-        (automata[player].states.len() > 1).then(|| {
-            format!(
-                "{} in the state {}",
-                players[player], automata[player].states[found.states[player]]
-            )
-        })
-    };
-    let states: Vec<String> = (0..players.len())
-        .filter(|_| !found.history.is_empty())
-        .filter_map(state)
-        .collect();
-    let states = if states.is_empty() {
-        String::new()
-    } else {
-        format!(", with {}", listed(&states, "and"))
-    };
-    let who = &players[found.player];
-    let action = &stage.actions(found.player)[found.action];
-    let gain = style.number(&found.gain);
-    let then = if is_single {
-        "once, and then following the strategy"
-    } else {
-        "and responding best from then on"
-    };
-    format!("{when}{states}, {who} gains {gain} by playing {action} {then}.")
-}
-
 /// The best deviation from a Nash equilibrium, or from a subgame-perfect one.
 pub fn deviation(
     cx: &Context,
@@ -291,59 +249,4 @@ pub fn deviation(
         false => nash_deviation(rules, automata, tolerance, &cx.control),
     };
     found.map_err(Diagnostic::from)
-}
-
-pub fn verify(call: &Call) -> SourceResult<Record> {
-    let rules = rules(call)?;
-    if wants_tree(call, &rules)? {
-        return tree::verify(call);
-    }
-    let automata = given_automata(call, &rules.stage, None)?;
-    let perfect = call.has("spe");
-    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
-    let found = deviation(&call.cx, &rules, &automata, perfect, &tolerance)?;
-    let gain = found
-        .as_ref()
-        .map_or(Rational::ZERO, |found| found.gain.clone());
-    let holds = found.iter().all(|found| tolerance.allows(found));
-    let is_single = perfect && rules.horizon != Horizon::Average;
-    let mut record = worked(Record::new(), &rules, &automata, Reach::All).with("holds", holds);
-    let stage = &rules.stage;
-    if let Some(Deviation {
-        player,
-        action,
-        history,
-        ..
-    }) = &found
-    {
-        record = record
-            .with("player", &stage.players()[*player])
-            .with("deviation", &stage.actions(*player)[*action]);
-        record = record.with(
-            "history",
-            Value::list(history.iter().map(|&cell| cell_label(stage, cell))),
-        );
-    }
-    let method = if is_single {
-        "one-shot deviations"
-    } else {
-        "policy iteration"
-    };
-    let noun = Asked::new(call).noun();
-    let name = call.game()?.name().to_string();
-    Ok(record
-        .with("gain", gain)
-        .with("exact", true)
-        .with("method", method)
-        .printed(move |_, style| {
-            let mut page = Page::new(verdict(holds, &noun, &name, &tolerance, style));
-            match &found {
-                Some(found) => page
-                    .line(deviation_text(&rules, &automata, found, is_single, style))
-                    .line(format!("Gains are {}.", units(&rules.horizon, style))),
-                None if perfect => page.line("Nobody gains by deviating, after any history."),
-                None => page.line("Nobody gains by deviating, for any number of rounds."),
-            };
-            Ok(page)
-        }))
 }

@@ -7,6 +7,7 @@ mod figure;
 mod policy;
 mod profiles;
 mod show;
+mod verify;
 mod view;
 mod working;
 
@@ -124,10 +125,10 @@ pub static AREA: Area = Area {
         Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).provided(&[Needs(&ZERO_SUM)]).fields(ACCURACY),
         Case::new("expected", STATES, profiles::expected).honouring(&["profile"]).fields(&[VALUES]),
         Case::new("best_response", STATES, profiles::best_response).honouring(&["player", "profile"]),
-        Case::new("verify", STATES, profiles::verify_nash)
+        Case::new("verify", STATES, verify::nash)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .provided(&[Asks(&["nash", "equilibria"])]),
-        Case::new("verify", STATES, profiles::verify_perfect)
+        Case::new("verify", STATES, verify::markov_perfect)
             .honouring(&["spe", "profile", "epsilon"])
             .words(&[Word::new("mpe", "a Markov perfect equilibrium")])
             .provided(&[Asks(&["mpe", "spe"])]),

@@ -7,15 +7,14 @@ use super::working;
 use crate::bail;
 use crate::diagnostic::{At, SourceResult, counted};
 use crate::query::common::profile::{Choices, Profile};
-use crate::query::tree::play;
+
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::states::{Infoset, Numbers};
 use selten_math::{Rational, Real};
 use selten_solve::states::{self, Solution};
-use selten_verify::states::{Deviation, assess};
-use selten_verify::{Rounded, Tolerance};
+use selten_verify::states::assess;
 
 pub struct Given {
     /// Where nothing was said, it takes the first action.
@@ -154,7 +153,7 @@ impl Given {
     }
 
     /// Only where play can come from the start, and not for the player who is `free`.
-    fn on_path(&self, call: &Call, view: &View, free: Option<usize>) -> SourceResult<Numbers> {
+    pub fn on_path(&self, call: &Call, view: &View, free: Option<usize>) -> SourceResult<Numbers> {
         let is_reached = if self.missing.is_empty() {
             Vec::new()
         } else {
@@ -203,17 +202,17 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 /// One player's best policy against the others.
-struct Reply {
+pub struct Reply {
     player: usize,
     /// A profile of the whole game, in which only this player's part means anything.
     profile: Numbers,
     /// From the start.
-    payoff: Real,
+    pub payoff: Real,
     solution: Solution,
 }
 
 impl Reply {
-    fn new(call: &Call, view: &View, given: &Given, player: usize) -> SourceResult<Reply> {
+    pub fn new(call: &Call, view: &View, given: &Given, player: usize) -> SourceResult<Reply> {
         let stages = view.stages();
         let solution = states::best_response(
             stages,
@@ -238,7 +237,7 @@ impl Reply {
         })
     }
 
-    fn strategy(&self, view: &View) -> Value {
+    pub fn strategy(&self, view: &View) -> Value {
         let choices = |set: &Infoset| {
             view.by_round(|round| View::choice(set, view.mix(set, round, &self.profile)))
         };
@@ -298,146 +297,4 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
             reply.print(&mut page, style, &view);
             Ok(page)
         }))
-}
-
-/// `is_exact` says whether the values were.
-fn tolerance(call: &Call, view: &View, is_exact: bool) -> SourceResult<Tolerance> {
-    call.tolerance(|rounded| {
-        Tolerance::of_states(
-            rounded.max(Rounded::Payoffs.unless(is_exact)),
-            view.stages(),
-        )
-    })
-}
-
-/// Who deviates, how, what it gains, and the same in words.
-type Failure = (usize, Value, Real, String);
-
-fn verdict(
-    view: &Arc<View>,
-    tolerance: Tolerance,
-    noun: &'static str,
-    is_exact: bool,
-    failure: Option<Failure>,
-) -> Record {
-    let view = view.clone();
-    let mut record = Record::new().with("holds", failure.is_none());
-    if let Some((player, deviation, gain, _)) = &failure {
-        record = record
-            .with("player", &view.players[*player])
-            .with("deviation", deviation)
-            .with("gain", gain);
-    }
-    record
-        .with("exact", is_exact)
-        .with("method", "deviations")
-        .printed(move |_, style| {
-            let verdict = play::verdict(failure.is_none(), noun, &view.name, &tolerance, style);
-            let mut page = Page::new(format!("{verdict} ({})", view::exactness(is_exact, style)));
-            if let Some((player, _, gain, how)) = &failure {
-                page.line(format!(
-                    "  {} gains {} {how}.",
-                    view.players[*player],
-                    style.number(gain)
-                ));
-            }
-            Ok(page)
-        })
-}
-
-pub fn verify_perfect(call: &Call) -> SourceResult<Record> {
-    if call.words().next().is_none() {
-        bail!("say what to verify: `verify mpe` or `verify nash`");
-    }
-    let view = View::of(call)?;
-    let profile = Given::read(call, &view)?.everywhere(call, &view)?;
-    let found = assess(view.stages(), &profile, call.control())?;
-    let mut failure = None;
-    let tolerance = tolerance(call, &view, found.values.is_exact())?;
-    if let Some(best) = tolerance
-        .worst(found.deviations)
-        .filter(|best| !tolerance.allows(best))
-    {
-        let round = best.stage / view.stationary().count();
-        let stage = best.stage % view.stationary().count();
-        let sets = view.sets()[view.sets_at(stage)]
-            .iter()
-            .filter(|set| set.player == best.player);
-        let moves: Vec<_> = sets
-            .map(|set| (&set.name, &set.actions[set.action_in(best.action)]))
-            .collect();
-        let texts: Vec<_> = moves
-            .iter()
-            .map(|(set, action)| format!("{action} at {set}"))
-            .collect();
-        let when = if view.horizon().is_some() {
-            format!("in round {}", round + 1)
-        } else {
-            "once".into()
-        };
-        let how = format!(
-            "from there on by playing {} {when}, and then keeping to the profile",
-            texts.join(" and ")
-        );
-        failure = Some((best.player, Value::map(moves), best.gain, how));
-    }
-    let record = verdict(
-        &view,
-        tolerance,
-        "Markov perfect equilibrium",
-        found.values.is_exact(),
-        failure,
-    );
-    Ok(record.explained(move |cx, style| {
-        working::page(cx, style, &view, (&profile, &found.values), false)
-    }))
-}
-
-/// Only what can be gained from the start counts.
-pub fn verify_nash(call: &Call) -> SourceResult<Record> {
-    let view = View::of(call)?;
-    let given = Given::read(call, &view)?;
-    let values = assess(
-        view.stages(),
-        &given.on_path(call, &view, None)?,
-        call.control(),
-    )?
-    .values;
-    let mut replies = Vec::new();
-    let mut deviations = Vec::new();
-    for (player, own) in view.expected_payoffs(&values).into_iter().enumerate() {
-        let reply = Reply::new(call, &view, &given, player)?;
-        let gain: Real = match (reply.payoff.as_rational(), own.as_rational()) {
-            (Some(best), Some(own)) => (best - own).into(),
-            _ => (reply.payoff.to_f64() - own.to_f64()).into(),
-        };
-        deviations.push(Deviation {
-            stage: 0,
-            player,
-            action: 0,
-            gain,
-        });
-        replies.push(reply);
-    }
-    let is_exact = deviations.iter().all(|deviation| deviation.gain.is_exact());
-    let tolerance = tolerance(call, &view, is_exact)?;
-    let failure = tolerance
-        .worst(deviations)
-        .filter(|worst| !tolerance.allows(worst))
-        .map(|worst| {
-            let strategy = replies[worst.player].strategy(&view);
-            (
-                worst.player,
-                strategy.clone(),
-                worst.gain,
-                format!("from the start by playing {}", strategy.brief()),
-            )
-        });
-    Ok(verdict(
-        &view,
-        tolerance,
-        "Nash equilibrium",
-        is_exact,
-        failure,
-    ))
 }

@@ -13,7 +13,7 @@ mod outcomes;
 pub(super) mod punishment;
 mod security;
 mod selection;
-mod verification;
+mod verify;
 mod working;
 
 use std::sync::Arc;
@@ -54,7 +54,7 @@ pub static AREA: Area = Area {
         Case::new("expected", TABLE, outcomes::expected).honouring(&["profile"]),
         Case::new("best_response", TABLE, outcomes::best_response)
             .honouring(&["player", "profile"]),
-        verification::VERIFY,
+        verify::VERIFY,
         Case::new("equilibria", TABLE, equilibria::equilibria)
             .honouring(LISTING)
             .words(equilibria::WORDS)

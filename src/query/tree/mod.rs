@@ -12,6 +12,7 @@ pub(crate) mod profiles;
 pub(crate) mod sets;
 pub(crate) mod shape;
 mod value;
+pub(crate) mod verify;
 mod working;
 
 use self::needs::{
@@ -50,9 +51,9 @@ pub static AREA: Area = Area {
                 "a map from players to types: one makes payoffs interim, and all make them ex post",
             )]),
         Case::new("best_response", TREE, play::best_response).honouring(&["player", "profile"]),
-        Case::new("verify", TREE_OR_TABLE, play::verify)
+        Case::new("verify", TREE_OR_TABLE, verify::verify)
             .provided(&[
-                When(play::is_about_tree),
+                When(verify::is_about_tree),
                 Apart(&["spe"], &["ex_post"], "they are two questions"),
                 WordsNeed(&["spe", "bne", "ex_post", "undominated"], &PERFECT_RECALL),
                 Needs(&NOBODY_ABSENT_MINDED),

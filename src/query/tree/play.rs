@@ -1,21 +1,16 @@
 //! `expected`, `best_response` and `verify`: questions about a given profile.
 
-use super::equilibria::Asked;
-use super::profiles::{
-    Need, behaviour, name_text, outcome, play_text, plays, profile_table, tree_of,
-};
-use super::working::{BACKWARD_INDUCTION, INCENTIVES, Telling, worked_one};
+use super::profiles::{Need, behaviour, outcome, play_text, plays, profile_table, tree_of};
+use super::working::{INCENTIVES, Telling, worked_one};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
-use crate::runtime::eval::Kind;
-use crate::runtime::value::{Page, Record, Style, Value};
+use crate::runtime::value::{Page, Record, Value};
 use selten_game::Label;
 use selten_game::tree::{Node, Tree, Types};
 use selten_math::Rational;
-use selten_verify::Tolerance;
-use selten_verify::tree::{self as check, Concept, Deviation};
+use selten_verify::tree as check;
 
 fn read_types(tree: &Tree, given: &Value) -> SourceResult<Types> {
     let mut types = vec![None; tree.players().len()];
@@ -32,7 +27,7 @@ fn read_types(tree: &Tree, given: &Value) -> SourceResult<Types> {
 }
 
 /// `Ann is Strong and Bob is Weak`.
-fn types_text(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
+pub(super) fn types_text(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
     let parts: Vec<String> = tree
         .players()
         .iter()
@@ -175,116 +170,6 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
                 );
                 page.rest(style.rows(), table.len(), "actions");
             }
-            Ok(page)
-        }))
-}
-
-fn deviation_text(tree: &Tree, found: &Deviation, style: &Style) -> String {
-    let who = &tree.players()[found.player];
-    let action = &tree.actions(found.infoset)[found.action];
-    let place = match types_text(tree, &found.given) {
-        Some(given) => format!("Given that {given}, "),
-        None if found.subgame > 0 => format!(
-            "In the subgame after {}, ",
-            play_text(&tree.play(found.subgame), style)
-        ),
-        None => String::new(),
-    };
-    let mut others = tree
-        .infosets_of(found.player)
-        .filter(|&other| other != found.infoset);
-    let is_inside = |other: usize| {
-        tree.subtree(found.subgame)
-            .contains(&tree.first_member(other))
-    };
-    let elsewhere = if others.any(is_inside) {
-        " and responding best elsewhere"
-    } else {
-        ""
-    };
-    let at = name_text(tree, found.infoset, style);
-    format!(
-        "{place}{who} gains {} by playing {action} at the information set {at}{elsewhere}.",
-        style.number(&found.gain)
-    )
-}
-
-/// `This profile is not a Nash equilibrium of Entry`.
-pub fn verdict(
-    holds: bool,
-    noun: &str,
-    game: &str,
-    tolerance: &Tolerance,
-    style: &Style,
-) -> String {
-    let not = if holds { "" } else { "not " };
-    let article = if noun.starts_with(['e', 'u']) {
-        "an"
-    } else {
-        "a"
-    };
-    let within = tolerance.epsilon.as_ref().map_or(String::new(), |epsilon| {
-        format!(", within {}", style.number(epsilon))
-    });
-    format!("This profile is {not}{article} {noun} of {game}{within}")
-}
-
-/// A table has a case of its own, unless the concept is one of trees.
-pub fn is_about_tree(call: &Call) -> SourceResult<bool> {
-    let names_tree_concept = ["spe", "bne", "ex_post"].iter().any(|word| call.has(word));
-    Ok(names_tree_concept || call.game()?.kind(&call.cx)? == Kind::Tree)
-}
-
-pub fn verify(call: &Call) -> SourceResult<Record> {
-    let tree = tree_of(&call.cx, call.game()?)?;
-    let asked = Asked::new(call);
-    let control = call.control();
-    tree.require_names()?;
-
-    let given = call.profile(&*tree)?;
-    let profile = behaviour(&tree, &given, asked.need()).at(call.span_of("profile"))?;
-    let tolerance = call.tolerance(|rounded| Tolerance::of_tree(rounded, &tree))?;
-    let found = check::deviation_beyond(&tree, &profile, asked.concept, &tolerance, control)?;
-    let objection = asked.objections(&tree, control)?(&profile)?;
-    let gain = found
-        .as_ref()
-        .map_or(Rational::ZERO, |found| found.gain.clone());
-    let holds = objection.is_none() && found.iter().all(|found| tolerance.allows(found));
-    let how = if asked.concept == Concept::SubgamePerfect {
-        BACKWARD_INDUCTION
-    } else {
-        INCENTIVES
-    };
-    let mut record = worked_one(Record::new(), how, &tree, &profile).with("holds", holds);
-    if let Some(Deviation {
-        player,
-        infoset,
-        action,
-        ..
-    }) = found
-    {
-        record = record
-            .with("player", &tree.players()[player])
-            .with("deviation", &tree.actions(infoset)[action]);
-        record = record.with("infoset", tree.infoset_name(infoset));
-    }
-    let name = call.game()?.name().to_string();
-    Ok(record
-        .with("gain", gain)
-        .with("exact", true)
-        .with("method", "best responses")
-        .printed(move |_, style| {
-            let mut page = Page::new(verdict(holds, &asked.noun(), &name, &tolerance, style));
-            page.line(
-                found
-                    .as_ref()
-                    .map_or("Nobody gains by deviating.".into(), |found| {
-                        deviation_text(&tree, found, style)
-                    }),
-            );
-            objection
-                .iter()
-                .for_each(|objection| _ = page.line(objection));
             Ok(page)
         }))
 }
