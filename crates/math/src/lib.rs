@@ -9,6 +9,7 @@ mod control;
 mod error;
 pub mod linear;
 pub mod lp;
+pub mod markov;
 pub mod numeric;
 pub mod pivot;
 pub mod plane;

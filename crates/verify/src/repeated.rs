@@ -8,9 +8,8 @@ use std::collections::VecDeque;
 
 use super::tolerance::has_gain;
 use super::{Rounded, Tolerance};
-use selten_game::repeated::{
-    Automaton, Horizon, ProductAutomaton, Reach, Repeated, Row, discounted_values, long_run,
-};
+use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Repeated};
+use selten_math::markov::exact::{Row, discounted_values, long_run};
 use selten_math::{Control, Rational, Result};
 
 /// The most that one player can gain.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Gain, Rounded, Tolerance};
 use selten_game::states::{Numbers, Stages};
-use selten_math::vector::chain::{ROWS_IN_A_PIECE, Values};
+use selten_math::markov::{ROWS_IN_A_PIECE, Values};
 use selten_math::vector::{self, larger};
 use selten_math::{Control, Error, Rational, Real, Result};
 

@@ -3,11 +3,9 @@
 //! Nothing here looks for a best response or an equilibrium.
 
 mod automaton;
-mod chain;
 mod product;
 mod repetition;
 
 pub use automaton::{Automaton, MAX_TRANSITIONS};
-pub use chain::{LongRun, Row, Scalar, discounted_values, long_run};
 pub use product::{MAX_JOINT_STATES, ProductAutomaton, Reach};
 pub use repetition::{Horizon, MAX_ROUNDS, Repeated, cell_label};

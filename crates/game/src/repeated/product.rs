@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Automaton, Horizon, Repeated, Row, discounted_values, long_run};
+use super::{Automaton, Horizon, Repeated};
 use crate::{MAX_CELLS, Table};
+use selten_math::markov::exact::{Row, discounted_values, long_run};
 use selten_math::{Control, Error, Rational, Result};
 
 /// The most combinations of the automata's states, and of the round if the game is finite, that are followed.

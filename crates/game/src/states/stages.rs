@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use selten_math::vector::chain::Rows;
+use selten_math::markov::Rows;
 use selten_math::{Control, Error, Rational, Result};
 
 /// The most payoffs and transition probabilities that a game may have in all, counting every round of a horizon.

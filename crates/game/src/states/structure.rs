@@ -1,31 +1,8 @@
 //! Properties of a stochastic game that decide how it can be solved.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
-
 use super::Stages;
 use selten_math::Rational;
-
-/// The sets of nodes that lead to each other, each sorted, and each after all those that it leads to.
-pub(super) fn components<I: Iterator<Item = u32>>(
-    count: usize,
-    next: impl Fn(usize) -> I,
-) -> Vec<Vec<usize>> {
-    let mut graph = DiGraph::<(), ()>::new();
-    (0..count).for_each(|_| _ = graph.add_node(()));
-    for from in 0..count {
-        let mut next: Vec<_> = next(from).collect();
-        next.sort_unstable();
-        next.dedup();
-        graph.extend_with_edges(next.into_iter().map(|to| (from as u32, to)));
-    }
-    let sorted = |nodes: Vec<petgraph::graph::NodeIndex>| {
-        let mut members: Vec<_> = nodes.into_iter().map(|node| node.index()).collect();
-        members.sort_unstable();
-        members
-    };
-    kosaraju_scc(&graph).into_iter().map(sorted).collect()
-}
+use selten_math::markov::communicating_classes;
 
 impl Stages {
     /// Every stage that can follow this one, perhaps more than once.
@@ -37,7 +14,7 @@ impl Stages {
 
     /// The sets of stages that can lead to each other, each sorted, and each after all those that it can lead to.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        components(self.count(), |stage| self.next_stages(stage))
+        communicating_classes(self.count(), |stage| self.next_stages(stage))
     }
 
     /// Whether each stage leads only to later ones, as with a horizon.

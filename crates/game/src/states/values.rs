@@ -5,8 +5,8 @@ use std::ops::Mul;
 use smallvec::{SmallVec, smallvec};
 
 use super::Stages;
-use super::structure::components;
-use selten_math::vector::chain::{ChainSolver, Rows, Values};
+
+use selten_math::markov::{ChainSolver, Rows, Values, communicating_classes};
 use selten_math::vector::rounded_mix;
 use selten_math::{Control, Error, Rational, Real, Result, linear};
 
@@ -139,7 +139,7 @@ impl Stages {
                 .flat_map(|(cell, _)| self.successors(*cell))
                 .map(|next| next.0)
         };
-        let parts = components(self.count(), next);
+        let parts = communicating_classes(self.count(), next);
         if parts.iter().any(|members| members.len() > MAX_EXACT_CYCLE) {
             return Err(too_large());
         }

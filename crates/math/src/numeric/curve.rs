@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use super::Scalar;
 use super::chebyshev::{Basis, evaluate};
+use super::{Scalar, max_norm, root};
 use crate::{Control, Error, Result};
 
 pub(super) static BASIS: LazyLock<Basis> = LazyLock::new(|| Basis::new(16));
@@ -36,25 +36,42 @@ pub struct Curve {
 /// From a piece's points and the value at the first, the values at them all; nothing if the piece is too wide.
 pub(super) type Step<'a> = &'a dyn Fn(&[f64], f64) -> Result<Option<Vec<f64>>>;
 
+pub(super) fn sample(f: Scalar, points: &[f64]) -> Result<Vec<f64>> {
+    points.iter().map(|&x| f(x)).collect()
+}
+
+fn total_size(coefficients: &[f64]) -> f64 {
+    coefficients.iter().map(|own| own.abs()).sum()
+}
+
+/// The distance between two points of this interval below which floats no longer tell them apart.
+fn resolution(low: f64, high: f64) -> f64 {
+    ROUNDINGS * low.abs().max(high.abs()) + f64::MIN_POSITIVE.sqrt()
+}
+
+/// What a piece's Chebyshev series leaves out, as its last terms suggest, beyond what rounding explains.
+fn truncation_error(coefficients: &[f64], low: f64, high: f64) -> f64 {
+    let tail = total_size(&coefficients[coefficients.len() - 3..]);
+    let swing = total_size(&coefficients[1..]);
+    let of_values = ROUNDINGS * coefficients[0].abs();
+    let of_arguments = 4.0 * swing * resolution(low, high) / (high - low);
+    (4.0 * tail - (of_values + of_arguments)).max(0.0)
+}
+
 impl Curve {
     /// `f` from the first of `breaks` to the last. The ones between say where to start new pieces.
     pub fn fit(f: Scalar, breaks: &[f64], accuracy: Accuracy) -> Result<Curve> {
-        let step = |points: &[f64], _| {
-            points
-                .iter()
-                .map(|&x| f(x))
-                .collect::<Result<_>>()
-                .map(Some)
-        };
-        Curve::grow(&step, f(breaks[0])?, breaks, accuracy)
+        Curve::grow(f(breaks[0])?, breaks, accuracy, &|points, _| {
+            sample(f, points).map(Some)
+        })
     }
 
     /// Adds pieces from left to right.
     pub(super) fn grow(
-        step: Step,
         start: f64,
         breaks: &[f64],
         accuracy: Accuracy,
+        step: Step,
     ) -> Result<Curve> {
         let mut curve = Curve {
             breaks: vec![breaks[0]],
@@ -62,62 +79,46 @@ impl Curve {
             pieces: Vec::new(),
             error: accuracy.tolerance,
         };
-        let mut pending: Vec<_> = breaks[1..]
-            .iter()
-            .rev()
-            .map(|&end| (end, f64::INFINITY))
-            .collect();
+        // The right end of each piece to come, with the error of the piece that it is half of.
+        let mut pending = Vec::new();
+        for &end in breaks[1..].iter().rev() {
+            pending.push((end, f64::INFINITY));
+        }
         while let Some((high, wider_error)) = pending.pop() {
             let low = curve.breaks[curve.pieces.len()];
             if high <= low {
                 continue;
             }
             accuracy.control.check()?;
-            let reach = ROUNDINGS * low.abs().max(high.abs()) + f64::MIN_POSITIVE.sqrt();
+
+            // A piece is kept if its series has died away, or nearly has and halving did not help.
             let mut error = f64::INFINITY;
-            let values = step(&BASIS.points(low, high), curve.end())?;
-            if let Some(values) =
-                values.filter(|values| values.iter().all(|value| value.is_finite()))
+            if let Some(values) = step(&BASIS.points(low, high), curve.end())?
+                && values.iter().all(|value| value.is_finite())
             {
                 let coefficients = BASIS.coefficients(&values);
-                let swing: f64 = coefficients[1..].iter().map(|c| c.abs()).sum();
-                let rounding =
-                    ROUNDINGS * coefficients[0].abs() + 4.0 * swing * reach / (high - low);
-                error = (4.0
-                    * coefficients
-                        .iter()
-                        .rev()
-                        .take(3)
-                        .map(|c| c.abs())
-                        .sum::<f64>()
-                    - rounding)
-                    .max(0.0);
-                let allowance = if error > wider_error / 2.0 {
-                    NOISE_ALLOWANCE
-                } else {
-                    1.0
-                };
+                error = truncation_error(&coefficients, low, high);
+                let is_noise = error > wider_error / 2.0;
+                let allowance = if is_noise { NOISE_ALLOWANCE } else { 1.0 };
                 if error <= accuracy.tolerance * allowance {
+                    curve.error += error + f64::EPSILON * total_size(&coefficients[1..]);
                     curve.breaks.push(high);
                     curve.knots.push(values[BASIS.degree()]);
                     curve.pieces.push(coefficients);
-                    curve.error += error + f64::EPSILON * swing;
                     continue;
                 }
             }
-            if high - low < reach || curve.pieces.len() + pending.len() > MAX_PIECES {
+
+            // Otherwise it is halved.
+            if high - low < resolution(low, high) || curve.pieces.len() + pending.len() > MAX_PIECES
+            {
                 return Err(Error::Failed(format!(
                     "the integration did not converge near {low:.6}"
                 )));
             }
             pending.extend([(high, error), (low.midpoint(high), error)]);
         }
-        curve.error += 4.0
-            * f64::EPSILON
-            * curve
-                .knots
-                .iter()
-                .fold(0.0, |most, knot| knot.abs().max(most));
+        curve.error += 4.0 * f64::EPSILON * max_norm(&curve.knots);
         Ok(curve)
     }
 
@@ -159,11 +160,8 @@ impl Curve {
         if next == 0 || next == self.knots.len() {
             return Ok(self.breaks[next.min(self.pieces.len())]);
         }
-        let share = super::root(
-            &|t| Ok(evaluate(&self.pieces[next - 1], t) - height),
-            0.0,
-            1.0,
-        )?;
+        let piece = &self.pieces[next - 1];
+        let share = root(&|t| Ok(evaluate(piece, t) - height), 0.0, 1.0)?;
         Ok(self.breaks[next - 1] + share * (self.breaks[next] - self.breaks[next - 1]))
     }
 

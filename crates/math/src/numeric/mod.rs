@@ -1,15 +1,19 @@
-//! Calculus in floats: roots, maxima, integrals and differential equations, each with an estimate of its error.
+//! Calculus in floats: roots, maxima, integrals, differential equations, Newton's method and the paths of homotopies.
 //!
 //! Nothing here is exact, and nothing here may decide an answer that is called exact.
 
 mod chebyshev;
+mod collocation;
 mod curve;
-mod evolve;
 mod mesh;
+mod newton;
+mod path;
 mod scalar;
 mod special;
 
 pub use curve::{Accuracy, Curve};
 pub use mesh::{MAX_ORDER, Mesh, Truncation, Weights};
+pub use newton::{Equations, Linearization, Newton, equilibrate, max_norm};
+pub use path::{Homotopy, Path};
 pub use scalar::{Scalar, derivative, maximum, root};
 pub use special::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};

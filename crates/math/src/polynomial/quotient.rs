@@ -43,6 +43,10 @@ impl Quotient {
         self.numerator.is_zero()
     }
 
+    pub fn is_one(&self) -> bool {
+        self.numerator == self.denominator
+    }
+
     pub fn as_polynomial(&self) -> Option<&Polynomial> {
         (self.denominator.degree() == 0).then_some(&self.numerator)
     }
@@ -67,6 +71,12 @@ impl Quotient {
 
     pub fn checked_div(&self, divisor: &Quotient) -> Option<Quotient> {
         (!divisor.is_zero()).then(|| self / divisor)
+    }
+}
+
+impl Default for Quotient {
+    fn default() -> Quotient {
+        Rational::ZERO.into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Systems of polynomial equations and inequalities, solved with proof, and the paths of homotopies.
+//! Systems of polynomial equations and inequalities, solved with proof.
 //!
 //! Interval arithmetic settles what is regular, and exact algebra what is not. What neither settles within its limits is
 //! reported as undecided. Nothing here knows of games.
@@ -8,23 +8,21 @@ mod characteristic;
 mod decompose;
 mod factor;
 mod field;
-mod floats;
+pub(crate) mod floats;
 mod groebner;
 mod hull;
 mod interval;
 mod isolate;
 mod lifting;
 mod near;
-mod newton;
-mod path;
+
 mod point;
 mod shape;
 mod signs;
 mod sweep;
 
 pub use interval::Interval;
-pub use newton::{Equations, Linearization, Newton, equilibrate};
-pub use path::{Homotopy, Path};
+
 pub use point::Point;
 pub use shape::MAX_EXACT_DEGREE;
 pub use signs::{Ranges, is_ever_positive};

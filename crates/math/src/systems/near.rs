@@ -6,8 +6,9 @@
 use super::case::Case;
 use super::decompose::any_solution;
 use super::interval::{Enclosure, Interval, middles, points};
-use super::{Equations, Linearization, Newton, Point, System};
+use super::{Point, System};
 use crate::algebraic::rational_between;
+use crate::numeric::{Equations, Linearization, Newton};
 use crate::{Control, Result};
 
 const NEWTON: Newton = Newton {
@@ -75,16 +76,15 @@ impl System {
 struct Floats(Vec<Enclosure>);
 
 impl Equations for Floats {
-    fn linearize(&mut self, point: &[f64]) -> Linearization {
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
         let here = points(point);
-        Linearization {
-            residual: self.0.iter().map(|own| own.value(&here).middle()).collect(),
-            jacobian: self
-                .0
-                .iter()
-                .flat_map(|own| middles(&own.gradient(&here)))
-                .collect(),
+        let mut residual = Vec::new();
+        let mut jacobian = Vec::new();
+        for equation in &self.0 {
+            residual.push(equation.value(&here).middle());
+            jacobian.extend(middles(&equation.gradient(&here)));
         }
+        Ok(Linearization { residual, jacobian })
     }
 }
 
@@ -98,11 +98,11 @@ fn sharpen(system: &System, guess: Vec<f64>, control: &Control) -> Result<(Vec<f
             .collect(),
     );
     let found = NEWTON.solve(&mut equations, guess, control)?;
-    Ok((
-        found.point,
-        found
-            .factors
-            .map(|factors| factors.columns)
-            .unwrap_or_default(),
-    ))
+    let bound = match &found.factors {
+        Some(factors) => (0..system.variables)
+            .filter(|&variable| factors.determines(variable))
+            .collect(),
+        None => Vec::new(),
+    };
+    Ok((found.point, bound))
 }

@@ -2,7 +2,6 @@
 //!
 //! Nothing here knows what the numbers mean. No result depends on the number of threads.
 
-pub mod chain;
 mod matrix;
 mod softmax;
 

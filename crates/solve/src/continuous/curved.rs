@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::quadratic::{PLACES, Place};
-use selten_math::linear::Lu;
+use selten_math::numeric::{Equations, Linearization, Newton, max_norm};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Solutions, System};
 use selten_math::{Control, Rational, Real, Result};
@@ -14,7 +14,9 @@ use selten_math::{Control, Rational, Real, Result};
 pub(super) const MAX_EXACT_UNKNOWNS: usize = 4;
 const MAX_EXACT_ROOTS: usize = 100;
 const STARTS: usize = 40;
-const MAX_STEPS: usize = 60;
+const NEWTON: Newton = Newton::unguarded(60, 1e-13);
+/// The step of a finite difference.
+const NUDGE: f64 = 1e-7;
 
 pub(super) const NUMERIC: &str = "they were found by Newton's method from several starting points";
 
@@ -131,67 +133,64 @@ pub(super) fn numerically(
 ) -> Result<Vec<Vec<f64>>> {
     let mut found: Vec<Vec<f64>> = Vec::new();
     for start in 0..STARTS.min(2 + 400 / size) {
-        let coordinate = |k: usize| {
-            (0.5 + start as f64 * 0.309_017
-                + (start % 2 * (k + 1) * (k + start)) as f64 * 0.414_214)
-                .fract()
-        };
-        if let Some(point) = newton((0..size).map(coordinate).collect(), marginals, control)?
-            && !found
-                .iter()
-                .any(|known| known.iter().zip(&point).all(|(a, b)| (a - b).abs() < 1e-6))
-        {
-            found.push(point);
+        let guess = (0..size).map(|k| scattered(start, k)).collect();
+        let end = NEWTON.solve(&mut Projected(marginals), guess, control)?;
+        if end.has_converged && !found.iter().any(|known| are_close(known, &end.point)) {
+            found.push(end.point);
         }
     }
     Ok(found)
 }
 
-fn newton(
-    mut point: Vec<f64>,
-    marginals: &dyn Fn(&[f64]) -> Vec<f64>,
-    control: &Control,
-) -> Result<Option<Vec<f64>>> {
-    const NUDGE: f64 = 1e-7;
-    let size = point.len();
-    for _ in 0..MAX_STEPS {
-        control.check()?;
-        let here = marginals(&point);
-        let mut matrix = vec![0.0; size * size];
+/// A coordinate of a starting point. Every other one lies on the diagonal.
+fn scattered(start: usize, coordinate: usize) -> f64 {
+    let aside = start % 2 * (coordinate + 1) * (coordinate + start);
+    (0.5 + start as f64 * 0.309_017 + aside as f64 * 0.414_214).fract()
+}
+
+fn are_close(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-6)
+}
+
+/// The equations that a step along the marginals, projected on the cube, goes nowhere.
+struct Projected<'a>(&'a dyn Fn(&[f64]) -> Vec<f64>);
+
+impl Equations for Projected<'_> {
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
+        let size = point.len();
+        let mut residual = self.0(point);
+        let mut jacobian = vec![0.0; size * size];
+
+        // Differences are taken towards the middle, so that they stay in the cube.
         for column in 0..size {
-            let mut moved = point.clone();
+            let mut moved = point.to_vec();
             let nudge = NUDGE.copysign(0.5 - point[column]);
             moved[column] += nudge;
-            marginals(&moved)
-                .iter()
-                .enumerate()
-                .for_each(|(row, there)| matrix[row * size + column] = (here[row] - there) / nudge);
-        }
-        let mut rhs = here.clone();
-        for (k, row) in matrix.chunks_mut(size).enumerate() {
-            let aim = point[k]
-                + here[k]
-                    / row
-                        .iter()
-                        .map(|slope| slope.abs())
-                        .sum::<f64>()
-                        .max(f64::MIN_POSITIVE);
-            if aim <= 0.0 || aim >= 1.0 {
-                row.fill(0.0);
-                (row[k], rhs[k]) = (1.0, aim.clamp(0.0, 1.0) - point[k]);
+            for (row, there) in self.0(&moved).iter().enumerate() {
+                jacobian[row * size + column] = (there - residual[row]) / nudge;
             }
         }
-        let Some(factors) = Lu::new(matrix, size) else {
-            return Ok(None);
-        };
-        let step = factors.solve(&rhs);
-        point
-            .iter_mut()
-            .zip(&step)
-            .for_each(|(x, change)| *x = (*x + change).clamp(0.0, 1.0));
-        if step.iter().all(|change| change.abs() < 1e-13) {
-            return Ok(Some(point));
+
+        // A coordinate that its marginal would push out of the cube belongs at that end.
+        for (k, row) in jacobian.chunks_mut(size).enumerate() {
+            let steepness: f64 = row.iter().map(|slope| slope.abs()).sum();
+            let aim = point[k] + residual[k] / steepness.max(f64::MIN_POSITIVE);
+            if aim <= 0.0 || aim >= 1.0 {
+                row.fill(0.0);
+                row[k] = 1.0;
+                residual[k] = point[k] - aim.clamp(0.0, 1.0);
+            }
+        }
+        Ok(Linearization { residual, jacobian })
+    }
+
+    fn norm(&self, error: &[f64]) -> f64 {
+        max_norm(error)
+    }
+
+    fn subtract(&self, point: &mut [f64], error: &[f64]) {
+        for (own, error) in point.iter_mut().zip(error) {
+            *own = (*own - error).clamp(0.0, 1.0);
         }
     }
-    Ok(None)
 }

@@ -9,7 +9,7 @@
 use std::f64::consts::E;
 
 use super::run::Guarantee;
-use super::stationary::stationary;
+use selten_math::markov::stationary;
 use selten_math::vector::{self, softmax};
 use selten_math::{Error, Result};
 

@@ -16,7 +16,6 @@ mod replicator;
 mod run;
 mod scale;
 mod self_play;
-mod stationary;
 mod treeplex;
 
 pub use advice::{Advice, Vote, Votes, Voting};

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::logit::likeliest;
 use super::ranges;
-use selten_math::systems::{Homotopy, Path};
+use selten_math::numeric::{Homotopy, Path};
 use selten_math::vector::dot;
 use selten_math::{Control, Error, Result};
 

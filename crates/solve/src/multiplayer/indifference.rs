@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::branch::normalize;
 use super::logit::{Values, likeliest};
 use super::ranges;
-use selten_math::systems::{Equations, Linearization, Newton, equilibrate};
+use selten_math::numeric::{Equations, Linearization, Newton, equilibrate};
 use selten_math::{Control, Result};
 
 const NEWTON: Newton = Newton {
@@ -127,7 +127,7 @@ impl Ties<'_> {
 }
 
 impl Equations for Ties<'_> {
-    fn linearize(&mut self, point: &[f64]) -> Linearization {
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
         let profile = self.profile(point);
         let found = Leads::new(self.values, &profile);
         let mut residual = Vec::new();
@@ -156,7 +156,7 @@ impl Equations for Ties<'_> {
                 jacobian.extend(slopes);
             }
         }
-        Linearization { residual, jacobian }
+        Ok(Linearization { residual, jacobian })
     }
 
     fn subtract(&self, point: &mut [f64], error: &[f64]) {

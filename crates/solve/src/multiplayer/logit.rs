@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::ranges;
-use selten_math::systems::Homotopy;
+use selten_math::numeric::Homotopy;
 use selten_math::{Control, Error, Rational, Result};
 
 pub use super::branch::{Branch, LogitEquations, Next, follow_branches};

@@ -10,8 +10,9 @@ use indexmap::IndexSet;
 
 use crate::parametric::{Span, Sweep, assemble};
 use selten_game::Table;
-use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Row, discounted_values};
+use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach};
 use selten_math::algebraic::{rational_between, sign_at};
+use selten_math::markov::exact::{Row, discounted_values};
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::Tolerance;

@@ -13,8 +13,8 @@ use super::policy_iteration::steps;
 
 use crate::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
 use selten_game::states::Stages;
-use selten_math::systems::Homotopy;
-use selten_math::vector::chain::Values;
+use selten_math::markov::Values;
+use selten_math::numeric::Homotopy;
 use selten_math::vector::{self, softmax};
 use selten_math::{Control, Error, Result};
 use selten_verify::states::residuals;

@@ -5,7 +5,7 @@ use super::policy_iteration::{Policy, optimize, steps};
 use super::shapley;
 use super::solution::{Estimate, Method, Solution, residual_goal, within_limits};
 use selten_game::states::{MAX_EXACT_STAGES, Numbers, Stages};
-use selten_math::vector::chain::Values;
+use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Result};
 
 /// Where several actions are best, an exact policy takes the first. Value iteration is never exact.

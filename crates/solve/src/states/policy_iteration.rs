@@ -3,10 +3,8 @@
 //! While much of the policy still changes it is valued only roughly (Puterman and Shin, 1978). If the iteration goes on
 //! for long, news is creeping along a path of states, and sweeps that use each new value at once carry it all the way.
 
-use rayon::prelude::*;
-
 use selten_game::states::Stages;
-use selten_math::vector::chain::{ChainSolver, ROWS_IN_A_PIECE, Rows, Values, in_pieces};
+use selten_math::markov::{ChainSolver, Rows, Values, in_pieces};
 use selten_math::vector::{self, larger};
 use selten_math::{Control, Error, Result};
 
@@ -16,10 +14,8 @@ const MAX_ITERATIONS: u64 = 10_000;
 const CAREFUL_FROM: u64 = 10;
 /// A rough valuation cuts the residual at least to this share.
 const ROUGH: f64 = 0.1;
-/// Once the values hardly move, only the contested stages are looked at, if they are fewer than one in this many.
-const FEW: usize = 5;
 
-/// One player's choices: at each stage, one of a run of rows.
+/// A Markov decision process: at each stage, one of a run of rows is chosen.
 pub(super) struct Process<'a> {
     pub rows: &'a Rows,
     pub first_cells: &'a [u32],
@@ -33,146 +29,53 @@ pub(super) struct Policy {
 
 #[derive(Default)]
 pub(super) struct Improvement {
-    /// The largest.
+    /// The largest difference between a stage's value and the worth of its best cell.
     pub residual: f64,
     switches: usize,
-    contested: Vec<usize>,
 }
 
-impl Improvement {
-    #[inline(always)]
-    fn note(&mut self, residual: f64, cell: &mut u32, best: u32) {
-        self.residual = larger(self.residual, residual.abs());
-        self.switches += usize::from(std::mem::replace(cell, best) != best);
+/// The first best of these worths, and its place.
+#[inline(always)]
+fn best(worths: impl Iterator<Item = f64>) -> (u32, f64) {
+    let mut place = 0;
+    let mut best = f64::NEG_INFINITY;
+    for (next, worth) in (0..).zip(worths) {
+        place = std::hint::select_unpredictable(worth > best, next, place);
+        best = larger(worth, best);
     }
-}
-
-/// The stages at which a switch is still possible, for as long as the values stay near those that were compared.
-struct Shortlist {
-    compared: Values,
-    contested: Vec<usize>,
-    room: f64,
-    last_switches: usize,
-}
-
-impl Shortlist {
-    fn new(values: &Values) -> Shortlist {
-        Shortlist {
-            compared: values.clone(),
-            contested: Vec::new(),
-            room: 0.0,
-            last_switches: values.relative.len(),
-        }
-    }
-
-    /// `residual` is that of the present cells, if it is known.
-    fn improve(
-        &mut self,
-        process: &Process,
-        values: &Values,
-        cells: &mut [u32],
-        residual: Option<f64>,
-    ) -> Improvement {
-        let drift = process.rows.drift(&self.compared, values);
-        if let Some(residual) =
-            residual.filter(|_| drift < self.room && self.contested.len() * FEW < cells.len())
-        {
-            return process.improve_at(&self.contested, values, cells, residual);
-        }
-        self.room = if self.last_switches * FEW * FEW < cells.len() {
-            drift / 2.0
-        } else {
-            0.0
-        };
-        self.compared.relative.copy_from_slice(&values.relative);
-        self.compared.offset = values.offset;
-        let mut found = process.improve(values, cells, self.room);
-        self.contested = std::mem::take(&mut found.contested);
-        self.last_switches = found.switches;
-        found
-    }
+    (place, best)
 }
 
 impl Process<'_> {
-    /// The first best of these worths, and its place.
-    #[inline(always)]
-    fn best(worths: impl Iterator<Item = f64>) -> (u32, f64) {
-        let mut place = 0;
-        let mut best = f64::NEG_INFINITY;
-        for (next, worth) in (0..).zip(worths) {
-            place = std::hint::select_unpredictable(worth > best, next, place);
-            best = larger(worth, best);
+    /// Switches each stage to its best cell.
+    pub fn improve(&self, values: &Values, cells: &mut [u32]) -> Improvement {
+        let mut all = Improvement::default();
+        for piece in in_pieces(cells, |first, cells| {
+            self.improve_from(first, values, cells)
+        }) {
+            all.residual = larger(all.residual, piece.residual);
+            all.switches += piece.switches;
         }
-        (place, best)
+        all
     }
 
-    /// Switches each stage to its best cell, and notes the stages at which another comes within `room` of it.
-    pub fn improve(&self, values: &Values, cells: &mut [u32], room: f64) -> Improvement {
-        let are_level = values.relative.iter().all(|&value| value == 0.0);
-        let pieces = in_pieces(cells, |first, cells| {
-            let bounds = &self.first_cells[first..=first + cells.len()];
-            let offset = bounds[0] as usize;
-            let mut found = Improvement::default();
-            let mut worths = vec![0.0; bounds[cells.len()] as usize - offset];
-            match are_level {
-                true => self
-                    .rows
-                    .worths_at_level(offset, values.offset, &mut worths),
-                false => self.rows.worths(offset, values, &mut worths),
-            }
-            for ((cell, bounds), stage) in cells.iter_mut().zip(bounds.windows(2)).zip(first..) {
-                let own = &worths[bounds[0] as usize - offset..bounds[1] as usize - offset];
-                let (place, best) = Process::best(own.iter().copied());
-                found.note(best - values.relative[stage], cell, bounds[0] + place);
-                if room > 0.0 && own.iter().filter(|&&worth| worth >= best - room).count() > 1 {
-                    found.contested.push(stage);
-                }
-            }
-            found
-        });
-        let contested = pieces
-            .iter()
-            .flat_map(|piece| &piece.contested)
-            .copied()
-            .collect();
-        let residual = pieces.iter().map(|piece| piece.residual).fold(0.0, larger);
-        Improvement {
-            residual,
-            switches: pieces.iter().map(|piece| piece.switches).sum(),
-            contested,
-        }
-    }
+    /// The same for a run of stages.
+    fn improve_from(&self, first: usize, values: &Values, cells: &mut [u32]) -> Improvement {
+        let bounds = &self.first_cells[first..=first + cells.len()];
+        let offset = bounds[0] as usize;
+        let mut worths = vec![0.0; bounds[cells.len()] as usize - offset];
+        self.rows.worths(offset, values, &mut worths);
 
-    /// The same for some stages only, where the residual of the others is known.
-    fn improve_at(
-        &self,
-        stages: &[usize],
-        values: &Values,
-        cells: &mut [u32],
-        residual: f64,
-    ) -> Improvement {
-        let mut found = Improvement {
-            residual,
-            ..Improvement::default()
-        };
-        let bests: Vec<_> = stages
-            .par_iter()
-            .with_min_len(ROWS_IN_A_PIECE / 4)
-            .map(|&stage| self.best_at(stage, values))
-            .collect();
-        for (&stage, (cell, best)) in stages.iter().zip(bests) {
-            found.note(best - values.relative[stage], &mut cells[stage], cell);
+        let mut found = Improvement::default();
+        let stages = bounds.windows(2).zip(&values.relative[first..]);
+        for (cell, (bounds, value)) in cells.iter_mut().zip(stages) {
+            let own = &worths[bounds[0] as usize - offset..bounds[1] as usize - offset];
+            let (place, worth) = best(own.iter().copied());
+            found.residual = larger(found.residual, (worth - value).abs());
+            found.switches += usize::from(*cell != bounds[0] + place);
+            *cell = bounds[0] + place;
         }
         found
-    }
-
-    fn best_at(&self, stage: usize, values: &Values) -> (u32, f64) {
-        let own = self.first_cells[stage]..self.first_cells[stage + 1];
-        let (place, best) = Process::best(
-            own.clone()
-                .map(|cell| self.rows.worth(cell as usize, values)),
-        );
-        (own.start + place, best)
     }
 
     /// Gives each of these stages in turn its best cell and that cell's worth.
@@ -183,54 +86,52 @@ impl Process<'_> {
         cells: &mut [u32],
     ) {
         for stage in stages {
-            (cells[stage], values.relative[stage]) = self.best_at(stage, values);
+            let first = self.first_cells[stage];
+            let own = first..self.first_cells[stage + 1];
+            let (place, worth) = best(own.map(|cell| self.rows.worth(cell as usize, values)));
+            cells[stage] = first + place;
+            values.relative[stage] = worth;
         }
     }
 
     /// Improves `values` until no residual is above `goal`, or until rounding prevents it.
     pub fn optimize(&self, values: &mut Values, goal: f64, control: &Control) -> Result<Policy> {
-        let stages = 0..values.relative.len();
-        let mut cells = vec![u32::MAX; stages.len()];
+        let count = values.relative.len();
+        let mut cells = vec![u32::MAX; count];
+        // The chain of the cells that were last valued.
+        let mut valued = Vec::new();
         let mut chain = Rows::default();
         let mut solver = ChainSolver::default();
         // The residual that was left by the last valuation, if that was a full one.
         let mut floor = None;
-        let mut selected = Vec::new();
-        let mut shortlist = Shortlist::new(values);
-        let mut left = None;
         for iterations in 0..MAX_ITERATIONS {
             control.report("iterations", iterations, None)?;
-            let Improvement {
-                residual, switches, ..
-            } = shortlist.improve(self, values, &mut cells, left);
+            let Improvement { residual, switches } = self.improve(values, &mut cells);
+
+            // It ends at the goal, or when no switch gains more than the valuation missed by.
             let goal = goal.max(self.rows.precision(values));
-            if residual <= goal
-                || floor.is_some_and(|floor| residual <= 2.0 * floor + self.rows.rounding(values))
-            {
-                let converged = residual <= goal.max(1e3 * self.rows.rounding(values));
+            let rounding = self.rows.rounding(values);
+            if residual <= goal || floor.is_some_and(|floor| residual <= 2.0 * floor + rounding) {
                 return Ok(Policy {
                     cells,
                     iterations,
-                    converged,
+                    converged: residual <= goal.max(1e3 * rounding),
                 });
             }
             if iterations > CAREFUL_FROM {
-                self.sweep(
-                    stages.clone().chain(stages.clone().rev()),
-                    values,
-                    &mut cells,
-                );
+                self.sweep((0..count).chain((0..count).rev()), values, &mut cells);
             }
-            chain.select(self.rows, &cells, &selected);
-            selected.clone_from(&cells);
-            let share = if iterations < CAREFUL_FROM {
-                ROUGH.min(switches as f64 / stages.len() as f64)
+
+            // The fewer stages switched, the more carefully the new policy is valued.
+            chain.select(self.rows, &cells, &valued);
+            valued.clone_from(&cells);
+            let rough = if iterations < CAREFUL_FROM {
+                residual * ROUGH.min(switches as f64 / count as f64)
             } else {
                 0.0
             };
-            let reached = solver.solve(&chain, values, [residual * share, goal], control)?;
-            floor = (residual * share <= goal || reached <= goal).then_some(reached);
-            left = (iterations < CAREFUL_FROM).then_some(reached);
+            let reached = solver.solve(&chain, values, [rough, goal], control)?;
+            floor = (rough <= goal || reached <= goal).then_some(reached);
         }
         Ok(Policy {
             cells,
@@ -253,11 +154,9 @@ pub(super) fn optimize(
     };
     let mut values = Values::zeros(game.count());
     if game.is_forward() {
-        process.sweep(
-            (0..game.count()).rev(),
-            &mut values,
-            &mut vec![0; game.count()],
-        );
+        // Backward induction leaves nothing to improve.
+        let mut cells = vec![0; game.count()];
+        process.sweep((0..game.count()).rev(), &mut values, &mut cells);
     }
     Ok((process.optimize(&mut values, goal, control)?, values))
 }
@@ -275,14 +174,18 @@ pub(super) fn durations(game: &Stages, player: usize, control: &Control) -> Resu
             "with a discount of 1, play must be sure to end".into(),
         ));
     }
+
+    // The longest that play can last is the value of a process that pays 1 at each stage.
     let counting = rows.counting_steps();
     let (mut policy, values) = optimize(game, &counting, SLACK, control)?;
     let process = Process {
         rows: &counting,
         first_cells: game.first_cells(),
     };
-    let residual =
-        process.improve(&values, &mut policy.cells, 0.0).residual + counting.rounding(&values);
+
+    // Each cell lowers those values by at least 1 less the residual.
+    let improvement = process.improve(&values, &mut policy.cells);
+    let residual = improvement.residual + counting.rounding(&values);
     let durations: Vec<_> = (0..game.count())
         .map(|stage| values.at(stage) / (1.0 - residual))
         .collect();

@@ -8,7 +8,7 @@
 use super::policy_iteration::{Process, steps};
 use super::solution::{Method, Solution};
 use selten_game::states::{MAX_EXACT_STAGES, Stages};
-use selten_math::vector::chain::{Rows, Values};
+use selten_math::markov::{Rows, Values};
 use selten_math::vector::{self, larger};
 use selten_math::{Control, Error, Result};
 
@@ -323,7 +323,7 @@ impl Search<'_> {
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
         let error = self.steps[player]
-            * (process.improve(&values, &mut policy.cells, 0.0).residual + rows.rounding(&values))
+            * (process.improve(&values, &mut policy.cells).residual + rows.rounding(&values))
             + self.margins[player];
         let Bounds {
             low,

@@ -9,7 +9,7 @@
 use super::matrix_game::MatrixGames;
 use super::solution::{Estimate, residual_goal};
 use selten_game::states::{Numbers, Stages};
-use selten_math::vector::chain::{ChainSolver, Values, in_pieces};
+use selten_math::markov::{ChainSolver, Values, in_pieces};
 use selten_math::vector::{self, larger};
 use selten_math::{Control, Result};
 

@@ -1,7 +1,7 @@
 //! An answer that has passed the checker, with how good it is.
 
 use selten_game::states::{Numbers, Stages};
-use selten_math::vector::chain::Values;
+use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Real, Result, algebraic};
 use selten_verify::states::{assess, deviations, residuals};
 use selten_verify::{Rounded, Tolerance};

@@ -8,7 +8,7 @@ use super::policy_iteration::steps;
 use super::solution::{Method, Solution, simplest_near, within_limits};
 use super::{shapley, single_controller};
 use selten_game::states::{MAX_EXACT_STAGES, Numbers, Stages};
-use selten_math::vector::chain::Values;
+use selten_math::markov::Values;
 use selten_math::{Control, Rational, Result};
 use selten_verify::states::deviations;
 

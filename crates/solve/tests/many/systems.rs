@@ -1,5 +1,6 @@
+use selten_math::numeric::{Homotopy, Path};
 use selten_math::polynomial::Multivariate;
-use selten_math::systems::{Homotopy, Path, Solutions, System};
+use selten_math::systems::{Solutions, System};
 use selten_math::{Control, Integer, Rational, Real};
 
 use crate::many::games::{floats, near};

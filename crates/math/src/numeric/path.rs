@@ -9,8 +9,8 @@
 //!
 //! Allgower and Georg, *Numerical Continuation Methods* (1990).
 
-use super::floats::{dot, length};
 use super::newton::{Equations, Linearization, Newton, equilibrate};
+use crate::systems::floats::{dot, length};
 use crate::vector::{add_scaled, scale, vectorized};
 use crate::{Control, Error, Result};
 
@@ -34,12 +34,8 @@ const EASY_CONTRACTION: f64 = 0.1;
 
 /// Newton's method converges quadratically, so a correction this small leaves a far smaller error.
 const CORRECTOR: Newton = Newton {
-    max_steps: 8,
-    tolerance: 1e-6,
-    rounding: 0.0,
-    longest_step: f64::INFINITY,
     max_contraction: 0.5,
-    least_pivot: None,
+    ..Newton::unguarded(8, 1e-6)
 };
 /// At a bifurcation the Jacobian is singular, and a correction of mere rounding would lead anywhere.
 const LANDING: Newton = Newton {
@@ -300,7 +296,7 @@ struct Slice<'a> {
 }
 
 impl Equations for Slice<'_> {
-    fn linearize(&mut self, point: &[f64]) -> Linearization {
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
         let size = point.len();
         let mut residual = vec![0.0; size];
         let mut jacobian = vec![0.0; size * size];
@@ -320,7 +316,7 @@ impl Equations for Slice<'_> {
                 }
             },
         );
-        Linearization { residual, jacobian }
+        Ok(Linearization { residual, jacobian })
     }
 
     fn subtract(&self, point: &mut [f64], error: &[f64]) {

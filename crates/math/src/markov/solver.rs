@@ -5,17 +5,12 @@
 //! Between the two lies a Krylov method. So sweeps go first, and if they are slow the other two race on a budget that
 //! keeps growing. None of them needs more time as the leak gets smaller.
 
-mod elimination;
-mod krylov;
-mod rows;
-
-pub use rows::{Rows, Values};
-
 use rayon::prelude::*;
 
-use super::{larger, max, min, sum};
+use super::elimination::Factors;
+use super::{Rows, Values, krylov};
+use crate::vector::{add_scaled, larger, max, min, sum};
 use crate::{Control, Result};
-use elimination::Factors;
 
 /// Rows for one thread at a time. Sums are taken over pieces of this size, whatever the number of threads.
 pub const ROWS_IN_A_PIECE: usize = 4096;
@@ -63,7 +58,7 @@ impl ChainSolver {
                 return Ok(residual);
             }
         }
-        let mut factors: Option<Factors> = None;
+        let mut factors: Option<Factors<f64>> = None;
         let mut previous: _ = f64::INFINITY;
         loop {
             values.centre();
@@ -77,13 +72,13 @@ impl ChainSolver {
             }
             previous = residual;
             let correction = match &factors {
-                Some(factors) => Some(factors.solve(residuals)),
+                Some(factors) => Some(factors.solve(residuals, control)?),
                 None => self.race(chain, residuals, goal, &mut factors, control)?,
             };
             let Some(correction) = correction else {
                 return Ok(residual);
             };
-            super::add_scaled(&mut values.relative, 1.0, &correction);
+            add_scaled(&mut values.relative, 1.0, &correction);
         }
     }
 
@@ -92,7 +87,7 @@ impl ChainSolver {
         chain: &Rows,
         residuals: Vec<f64>,
         goal: f64,
-        factors: &mut Option<Factors>,
+        factors: &mut Option<Factors<f64>>,
         control: &Control,
     ) -> Result<Option<Vec<f64>>> {
         let mut budget = self.budget.unwrap_or(BUDGETS[0]);
@@ -103,10 +98,12 @@ impl ChainSolver {
                     krylov::solve(chain, &residuals, goal, budget, control)?
                 } else {
                     // A small chain is always eliminated.
-                    *factors = Factors::new(chain, budget * chain.entries().max(1 << 12), control)?;
-                    factors
-                        .as_ref()
-                        .map(|factors| factors.solve(residuals.clone()))
+                    let operations = budget * chain.entries().max(1 << 12);
+                    *factors = Factors::within(operations, chain, control)?;
+                    match factors {
+                        Some(factors) => Some(factors.solve(residuals.clone(), control)?),
+                        None => None,
+                    }
                 };
                 if solution
                     .as_ref()

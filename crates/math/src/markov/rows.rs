@@ -282,7 +282,7 @@ impl Rows {
     }
 
     /// The same where every value equals the offset.
-    pub fn worths_at_level(&self, first: usize, offset: f64, worths: &mut [f64]) {
+    fn worths_at_level(&self, first: usize, offset: f64, worths: &mut [f64]) {
         let rewards = worths.iter_mut().zip(&self.rewards[first..]);
         // These loops wait for memory, so it pays not to read leaks that are all the same.
         match self.leak_range {
@@ -293,19 +293,6 @@ impl Rows {
                 .zip(&self.leaks[first..])
                 .for_each(|((worth, reward), leak)| *worth = reward - leak * offset),
         }
-    }
-
-    /// A bound on how much any row has gained on any other, from some values to others.
-    pub fn drift(&self, from: &Values, to: &Values) -> f64 {
-        let moves = from
-            .relative
-            .iter()
-            .zip(&to.relative)
-            .map(|(from, to)| to - from);
-        let (fall, rise) = moves.fold((0.0, 0.0), |(fall, rise), moved| {
-            (larger(fall, -moved), larger(rise, moved))
-        });
-        fall + rise + (self.leak_range[1] - self.leak_range[0]) * (to.offset - from.offset).abs()
     }
 
     /// The size of the numbers that go into a row's worth, times the precision of floats.

@@ -3,13 +3,18 @@
 //! Where they do, each step solves a largest regular part and leaves the other unknowns alone. Near a regular point of
 //! the solutions it still converges quadratically (Deuflhard, *Newton Methods for Nonlinear Problems*, 2004).
 
-use super::floats::{length, regular_part};
 use crate::linear::Lu;
+use crate::systems::floats::{length, regular_part};
 use crate::vector::{add_scaled, max, min, scale};
 use crate::{Control, Result};
 
 pub trait Equations {
-    fn linearize(&mut self, point: &[f64]) -> Linearization;
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization>;
+
+    /// The length of a step.
+    fn norm(&self, error: &[f64]) -> f64 {
+        length(error)
+    }
 
     /// Undoes an error, which is given in the units of the Jacobian's columns.
     fn subtract(&self, point: &mut [f64], error: &[f64]) {
@@ -47,15 +52,29 @@ pub struct Iterate {
     pub factors: Option<Factors>,
 }
 
-/// A square and regular part of a Jacobian.
+/// The factors of a Jacobian, or of a square and regular part of it.
 pub struct Factors {
     pub lu: Lu,
+    part: Option<Part>,
+}
+
+struct Part {
     rows: Vec<usize>,
-    /// The unknowns that the equations determine.
-    pub columns: Vec<usize>,
+    columns: Vec<usize>,
 }
 
 impl Newton {
+    /// A method for a square system that takes every step, however long, until one is as short as `tolerance`.
+    pub const fn unguarded(max_steps: usize, tolerance: f64) -> Newton {
+        Newton {
+            max_steps,
+            tolerance,
+            rounding: 0.0,
+            longest_step: f64::INFINITY,
+            max_contraction: f64::INFINITY,
+            least_pivot: None,
+        }
+    }
     pub fn solve(
         &self,
         equations: &mut dyn Equations,
@@ -73,7 +92,7 @@ impl Newton {
             control.check()?;
             // The next Jacobian takes over their memory.
             iterate.factors = None;
-            let Linearization { residual, jacobian } = equations.linearize(&iterate.point);
+            let Linearization { residual, jacobian } = equations.linearize(&iterate.point)?;
             if self.rounding > 0.0 && residual.iter().all(|own| own.abs() <= self.rounding) {
                 iterate.has_converged = true;
                 break;
@@ -83,7 +102,8 @@ impl Newton {
                 break;
             };
             let error = factors.solve(&residual, iterate.point.len());
-            let distance = length(&error);
+            // A step that is too long, or shrinks too slowly, is not taken.
+            let distance = equations.norm(&error);
             iterate.has_converged = distance <= self.tolerance;
             if !iterate.has_converged {
                 iterate.contraction = iterate.contraction.max(distance / previous);
@@ -105,43 +125,50 @@ impl Newton {
 
     fn factor(&self, jacobian: Vec<f64>, unknowns: usize) -> Option<Factors> {
         let Some(least_pivot) = self.least_pivot else {
-            let all: Vec<usize> = (0..unknowns).collect();
-            return Some(Factors {
-                lu: Lu::new(jacobian, unknowns)?,
-                rows: all.clone(),
-                columns: all,
-            });
+            let lu = Lu::new(jacobian, unknowns)?;
+            return Some(Factors { lu, part: None });
         };
-        let lines = jacobian
-            .chunks(unknowns.max(1))
-            .map(<[f64]>::to_vec)
-            .collect();
-        let (rows, columns) = regular_part(lines, least_pivot * magnitude(&jacobian).min(1.0));
+        let lines = jacobian.chunks(unknowns.max(1)).map(<[f64]>::to_vec);
+        let least = least_pivot * magnitude(&jacobian).min(1.0);
+        let (rows, columns) = regular_part(lines.collect(), least);
         let mut square = Vec::with_capacity(rows.len() * columns.len());
         for row in &rows {
-            square.extend(
-                columns
-                    .iter()
-                    .map(|column| jacobian[row * unknowns + column]),
-            );
+            for column in &columns {
+                square.push(jacobian[row * unknowns + column]);
+            }
         }
         Some(Factors {
             lu: Lu::new(square, rows.len())?,
-            rows,
-            columns,
+            part: Some(Part { rows, columns }),
         })
     }
 }
 
 impl Factors {
+    /// Whether the equations determine this unknown.
+    pub fn determines(&self, unknown: usize) -> bool {
+        self.part
+            .as_ref()
+            .is_none_or(|part| part.columns.contains(&unknown))
+    }
+
     fn solve(&self, residual: &[f64], unknowns: usize) -> Vec<f64> {
-        let kept: Vec<f64> = self.rows.iter().map(|&row| residual[row]).collect();
+        let Some(part) = &self.part else {
+            return self.lu.solve(residual);
+        };
+        let kept: Vec<f64> = part.rows.iter().map(|&row| residual[row]).collect();
         let mut error = vec![0.0; unknowns];
-        for (&column, own) in self.columns.iter().zip(self.lu.solve(&kept)) {
+        for (&column, own) in part.columns.iter().zip(self.lu.solve(&kept)) {
             error[column] = own;
         }
         error
     }
+}
+
+/// The largest entry without its sign, or not a number if some entry is not one.
+pub fn max_norm(vector: &[f64]) -> f64 {
+    let sizes = vector.iter().map(|entry| entry.abs());
+    sizes.max_by(f64::total_cmp).unwrap_or(0.0)
 }
 
 /// Scales an equation so that its largest slope is 1. Pivots and residuals can then be compared between equations.
