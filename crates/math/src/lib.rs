@@ -10,6 +10,7 @@ mod error;
 pub mod linear;
 pub mod lp;
 pub mod markov;
+mod modular;
 pub mod numeric;
 pub mod pivot;
 pub mod plane;

@@ -5,42 +5,41 @@
 //! read straight through while the sums stay in registers.
 
 use std::array::from_fn;
-use std::ops::Range;
 
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::vector::{add_scaled, dot, scale, vectorized};
+use crate::vector::{TILE, Tile, add_scaled, dot, scale, vectorized};
 use crate::{Control, Result};
 
+/// The columns of a strip.
 const WIDTH: usize = 12;
-/// A product is summed for this many rows at once, each of this many vectors. More would not fit the registers.
-const TILE: [usize; 2] = [3, 3];
 /// So many lines of two strips fit in the nearest cache.
 const LINES_AT_ONCE: usize = 96;
 /// So many strips are finished between two meetings of the threads.
 const PANEL: usize = 4;
 
+/// The part of a row that lies in one strip.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Line([f64; WIDTH]);
 
+/// A line for each row, down to the strip's own square on the diagonal, its *corner*.
+type Strip = Vec<Line>;
+
 /// An upper triangular `U` with `Uᵀ U` equal to a symmetric matrix. The diagonal holds its reciprocals.
 pub struct Cholesky {
     size: usize,
-    /// Each strip has a line for each row, down to its own part of the diagonal.
-    strips: Vec<Vec<Line>>,
+    strips: Vec<Strip>,
 }
 
 impl Cholesky {
     /// Room for a matrix of this size.
     pub fn new(size: usize) -> Cholesky {
-        Cholesky {
-            size,
-            strips: (1..=size.div_ceil(WIDTH))
-                .map(|count| vec![Line([0.0; WIDTH]); count * WIDTH])
-                .collect(),
-        }
+        let strips = (1..=size.div_ceil(WIDTH))
+            .map(|count| vec![Line([0.0; WIDTH]); count * WIDTH])
+            .collect();
+        Cholesky { size, strips }
     }
 
     /// Factors the matrix whose rows `fill` writes, up to the diagonal, over zeros.
@@ -49,40 +48,28 @@ impl Cholesky {
         fill: impl Fn(usize, &mut [f64]) + Sync,
         control: &Control,
     ) -> Result<()> {
-        self.strips
-            .par_iter_mut()
-            .with_max_len(1)
-            .for_each(|strip| {
-                let (length, mut columns) = (strip.len(), vec![0.0; WIDTH * strip.len()]);
-                (length - WIDTH..self.size)
-                    .zip(columns.chunks_mut(length))
-                    .for_each(|(own, column)| fill(own, &mut column[..=own]));
-                strip.iter_mut().enumerate().for_each(|(row, line)| {
-                    line.0 = from_fn(|column| columns[column * length + row])
-                });
-            });
+        let strips = self.strips.par_iter_mut().with_max_len(1);
+        strips.for_each(|strip| fill_strip(strip, self.size, &fill));
+
         let count = self.strips.len();
         finish_panel(&mut self.strips[..PANEL.min(count)]);
         for done in (PANEL..count).step_by(PANEL) {
             control.check()?;
             let (earlier, later) = self.strips.split_at_mut(done);
-            let ((next, later), panel) = (
-                later.split_at_mut(PANEL.min(count - done)),
-                &earlier[done - PANEL..],
-            );
-            let advance = |strip: &mut Vec<Line>| {
-                panel
-                    .iter()
-                    .for_each(|finished| advance(strip, Some(finished)))
-            };
+            let (next, later) = later.split_at_mut(PANEL.min(count - done));
+            let panel = &earlier[done - PANEL..];
+
             // The next panel is finished alongside, so that no thread waits for it.
-            let ahead = || {
-                next.iter_mut().for_each(advance);
-                finish_panel(next);
-            };
-            rayon::join(ahead, || {
-                later.par_iter_mut().with_max_len(1).for_each(advance)
-            });
+            let later = later.par_iter_mut().with_max_len(1);
+            rayon::join(
+                || {
+                    for strip in next.iter_mut() {
+                        advance_past(strip, panel);
+                    }
+                    finish_panel(next);
+                },
+                || later.for_each(|strip| advance_past(strip, panel)),
+            );
         }
         Ok(())
     }
@@ -95,29 +82,10 @@ impl Cholesky {
             #[inline(always)]
             || {
                 for strip in &self.strips {
-                    let (above, corner) = strip.split_at(strip.len() - WIDTH);
-                    let mut own: [f64; WIDTH] = from_fn(|row| values[above.len() + row]);
-                    above
-                        .iter()
-                        .zip(&values)
-                        .for_each(|(line, value)| add_scaled(&mut own, -value, &line.0));
-                    for (row, line) in corner.iter().enumerate() {
-                        let value = own[row] * line.0[row];
-                        add_scaled(&mut own, -value, &line.0);
-                        values[above.len() + row] = value;
-                    }
+                    substitute_forward(strip, &mut values);
                 }
                 for strip in self.strips.iter().rev() {
-                    let (above, corner) = strip.split_at(strip.len() - WIDTH);
-                    let mut own = [0.0; WIDTH];
-                    for (row, line) in corner.iter().enumerate().rev() {
-                        own[row] = (values[above.len() + row] - dot(&line.0, &own)) * line.0[row];
-                    }
-                    values[above.len()..strip.len()].copy_from_slice(&own);
-                    above
-                        .iter()
-                        .zip(&mut values)
-                        .for_each(|(line, value)| *value -= dot(&line.0, &own));
+                    substitute_back(strip, &mut values);
                 }
             },
         );
@@ -125,22 +93,71 @@ impl Cholesky {
     }
 }
 
+/// The matrix is symmetric, so its rows serve as the strip's columns.
+fn fill_strip(strip: &mut [Line], size: usize, fill: &impl Fn(usize, &mut [f64])) {
+    let length = strip.len();
+    let mut columns = vec![0.0; WIDTH * length];
+    for (index, column) in (length - WIDTH..size).zip(columns.chunks_mut(length)) {
+        fill(index, &mut column[..=index]);
+    }
+    for (row, line) in strip.iter_mut().enumerate() {
+        line.0 = from_fn(|column| columns[column * length + row]);
+    }
+}
+
+/// Solves the strip's own unknowns in the system with `Uᵀ`.
+#[inline(always)]
+fn substitute_forward(strip: &[Line], values: &mut [f64]) {
+    let (above, corner) = strip.split_at(strip.len() - WIDTH);
+    let mut rest: [f64; WIDTH] = from_fn(|row| values[above.len() + row]);
+    for (line, value) in above.iter().zip(&*values) {
+        add_scaled(&mut rest, -value, &line.0);
+    }
+    for (row, line) in corner.iter().enumerate() {
+        let value = rest[row] * line.0[row];
+        add_scaled(&mut rest, -value, &line.0);
+        values[above.len() + row] = value;
+    }
+}
+
+/// Solves the strip's own unknowns in the system with `U`, and takes them out of the rows above.
+#[inline(always)]
+fn substitute_back(strip: &[Line], values: &mut [f64]) {
+    let (above, corner) = strip.split_at(strip.len() - WIDTH);
+    let mut solved = [0.0; WIDTH];
+    for (row, line) in corner.iter().enumerate().rev() {
+        let rest = values[above.len() + row] - dot(&line.0, &solved);
+        solved[row] = rest * line.0[row];
+    }
+    values[above.len()..strip.len()].copy_from_slice(&solved);
+    for (line, value) in above.iter().zip(values) {
+        *value -= dot(&line.0, &solved);
+    }
+}
+
 /// Finishes neighbouring strips that have been advanced past all earlier ones.
-fn finish_panel(strips: &mut [Vec<Line>]) {
+fn finish_panel(strips: &mut [Strip]) {
     for done in 0..strips.len() {
-        let (earlier, own) = strips.split_at_mut(done);
-        earlier
-            .iter()
-            .for_each(|finished| advance(&mut own[0], Some(finished)));
-        advance(&mut own[0], None);
+        let (earlier, later) = strips.split_at_mut(done);
+        let strip = &mut later[0];
+        advance_past(strip, earlier);
+        Arch::new().dispatch(Advance {
+            strip,
+            finished: None,
+        });
+    }
+}
+
+fn advance_past(strip: &mut [Line], panel: &[Strip]) {
+    for finished in panel {
+        Arch::new().dispatch(Advance {
+            strip,
+            finished: Some(finished),
+        });
     }
 }
 
 /// Computes the lines of a strip that lie level with the corner of a finished strip, or else its own corner.
-fn advance(strip: &mut [Line], finished: Option<&[Line]>) {
-    Arch::new().dispatch(Advance { strip, finished });
-}
-
 struct Advance<'a> {
     strip: &'a mut [Line],
     finished: Option<&'a [Line]>,
@@ -153,73 +170,62 @@ impl WithSimd for Advance<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let level = self.finished.unwrap_or(self.strip).len() - WIDTH;
         let (above, block) = self.strip[..level + WIDTH].split_at_mut(level);
+
+        // Take out what the rows above the block account for.
         let left = self.finished.unwrap_or(above);
         for (left, right) in left.chunks(LINES_AT_ONCE).zip(above.chunks(LINES_AT_ONCE)) {
-            for top in (0..WIDTH).step_by(TILE[0]) {
-                for first in (0..WIDTH).step_by(TILE[1] * S::F64_LANES) {
-                    subtract_tile(
-                        simd,
-                        block,
-                        [left, right],
-                        top,
-                        first..first + TILE[1] * S::F64_LANES,
-                    );
-                }
-            }
+            subtract_product(simd, block, left, right);
         }
+
+        // Then the block's own rows, one by one.
         for row in 0..WIDTH {
             let mut line = block[row].0;
             let corner = self.finished.map_or(&*block, |finished| &finished[level..]);
-            (0..row).for_each(|earlier| {
-                add_scaled(&mut line, -corner[earlier].0[row], &block[earlier].0)
-            });
-            let pivot = match self.finished {
-                Some(_) => corner[row].0[row],
-                None if line[row] > 1e-30 => line[row].sqrt().recip(),
-                None => 1e-64,
-            };
-            scale(&mut line, pivot);
-            if self.finished.is_none() {
+            for earlier in 0..row {
+                add_scaled(&mut line, -corner[earlier].0[row], &block[earlier].0);
+            }
+            if self.finished.is_some() {
+                scale(&mut line, corner[row].0[row]);
+            } else {
+                let reciprocal = reciprocal_root(line[row]);
+                scale(&mut line, reciprocal);
                 line[..row].fill(0.0);
-                line[row] = pivot;
+                line[row] = reciprocal;
             }
             block[row].0 = line;
         }
     }
 }
 
+/// A pivot that is not clearly positive counts as huge, which makes its unknown zero.
 #[inline(always)]
-fn subtract_tile<S: Simd>(
-    simd: S,
-    block: &mut [Line],
-    [left, right]: [&[Line]; 2],
-    top: usize,
-    columns: Range<usize>,
-) {
+fn reciprocal_root(pivot: f64) -> f64 {
+    if pivot > 1e-30 {
+        pivot.sqrt().recip()
+    } else {
+        1e-64
+    }
+}
+
+/// `block -= leftᵀ right`.
+#[inline(always)]
+fn subtract_product<S: Simd>(simd: S, block: &mut [Line], left: &[Line], right: &[Line]) {
     const {
         assert!(
-            WIDTH.is_multiple_of(TILE[1] * S::F64_LANES),
+            WIDTH.is_multiple_of(TILE * S::F64_LANES),
             "strips are too narrow for vectors this wide"
         )
     };
-    let mut sums = [[simd.splat_f64s(0.0); TILE[1]]; TILE[0]];
-    for (left, right) in left.iter().zip(right) {
-        let right = S::as_simd_f64s(&right.0[columns.clone()]).0;
-        let right: [S::f64s; TILE[1]] = from_fn(|vector| right[vector]);
-        for (sums, &factor) in sums.iter_mut().zip(&left.0[top..top + TILE[0]]) {
-            let factor = simd.splat_f64s(factor);
-            for (sum, &right) in sums.iter_mut().zip(&right) {
-                *sum = simd.mul_add_e_f64s(factor, right, *sum);
+    let width = TILE * S::F64_LANES;
+    for top in (0..WIDTH).step_by(TILE) {
+        for first in (0..WIDTH).step_by(width) {
+            let mut tile = Tile::<S, TILE, TILE>::zeros(simd);
+            for (left, right) in left.iter().zip(right) {
+                tile.add_outer_product(&left.0[top..top + TILE], &right.0[first..first + width]);
             }
-        }
-    }
-    for (line, sums) in block[top..].iter_mut().zip(sums) {
-        for (target, sum) in S::as_mut_simd_f64s(&mut line.0[columns.clone()])
-            .0
-            .iter_mut()
-            .zip(sums)
-        {
-            *target = simd.sub_f64s(*target, sum);
+            for (row, line) in block[top..top + TILE].iter_mut().enumerate() {
+                tile.subtract_row_from(row, &mut line.0[first..first + width]);
+            }
         }
     }
 }

@@ -7,11 +7,75 @@ use crate::{Control, Integer, Rational, Result};
 /// Square systems of at least this size are solved by lifting.
 const LIFTED_SIZE: usize = 10;
 
-/// Every solution of a system: `point` plus any combination of `directions`, which are independent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Solutions {
-    pub point: Vec<Rational>,
-    pub directions: Vec<Vec<Rational>>,
+/// Some solution of `matrix · x = rhs`, if there is one. The matrix may have any shape.
+pub fn solve(
+    matrix: &[Vec<Rational>],
+    rhs: &[Rational],
+    control: &Control,
+) -> Result<Option<Vec<Rational>>> {
+    if let Some(solution) = solve_by_lifting(matrix, rhs, control)? {
+        return Ok(Some(solution));
+    }
+    let tableau = eliminate(matrix, rhs, width(matrix), control)?;
+    Ok(basic_solution(&tableau))
+}
+
+/// The solution of `matrix · x = rhs`, if there is exactly one.
+pub fn solve_unique(
+    matrix: &[Vec<Rational>],
+    rhs: &[Rational],
+    control: &Control,
+) -> Result<Option<Vec<Rational>>> {
+    if let Some(solution) = solve_by_lifting(matrix, rhs, control)? {
+        return Ok(Some(solution));
+    }
+    let tableau = eliminate(matrix, rhs, width(matrix), control)?;
+    if free_unknowns(&tableau).next().is_some() {
+        return Ok(None);
+    }
+    Ok(basic_solution(&tableau))
+}
+
+/// Whether a square matrix is invertible modulo a prime. That proves it invertible, and very rarely fails if it is.
+pub fn is_surely_regular(matrix: &[Vec<Rational>], control: &Control) -> Result<bool> {
+    let equations: Vec<Equation> = matrix
+        .iter()
+        .map(|row| equation(row, &Rational::ZERO))
+        .collect();
+    let (_, rank) = solve_independent(&equations, matrix.len(), control)?;
+    Ok(rank == matrix.len())
+}
+
+pub fn rank(matrix: &[Vec<Rational>], control: &Control) -> Result<usize> {
+    let columns = width(matrix);
+    let tableau = eliminate(matrix, &[], columns, control)?;
+    Ok(columns - free_unknowns(&tableau).count())
+}
+
+/// A basis of the solutions of `matrix · x = 0` in `columns` unknowns.
+pub fn null_space(
+    matrix: &[Vec<Rational>],
+    columns: usize,
+    control: &Control,
+) -> Result<Vec<Vec<Rational>>> {
+    let tableau = eliminate(matrix, &[], columns, control)?;
+    let mut basis = Vec::new();
+    for free in free_unknowns(&tableau) {
+        let mut direction = vec![Rational::ZERO; columns];
+        direction[free] = Rational::ONE;
+        for (row, &variable) in tableau.basic().iter().enumerate() {
+            if variable < columns {
+                let denominator = tableau.denominator(row).clone();
+                direction[variable] = Rational::new(-tableau.entry(row, free), denominator);
+            }
+        }
+        basis.push(direction);
+    }
+    Ok(basis)
+}
+
+fn width(matrix: &[Vec<Rational>]) -> usize {
+    matrix.first().map_or(0, Vec::len)
 }
 
 /// Pivots on each column in turn, where a row is left for it. The right-hand side is zero where `rhs` has ended.
@@ -22,66 +86,42 @@ fn eliminate(
     control: &Control,
 ) -> Result<Tableau<Integer>> {
     let zero = Rational::ZERO;
-    let rows = matrix.iter().enumerate();
-    let rows = rows.map(|(index, row)| {
-        Scaled::new(row.iter().chain([rhs.get(index).unwrap_or(&zero)])).numerators
-    });
-    let mut tableau = Tableau::new(rows.collect(), columns);
+    let mut rows = Vec::with_capacity(matrix.len());
+    for (index, row) in matrix.iter().enumerate() {
+        let constant = rhs.get(index).unwrap_or(&zero);
+        rows.push(Scaled::new(row.iter().chain([constant])).numerators);
+    }
+
+    let mut tableau = Tableau::new(rows, columns);
     for column in 0..columns {
-        let usable =
-            |&row: &usize| tableau.basic()[row] >= columns && !tableau.entry(row, column).is_zero();
-        if let Some(row) = (0..tableau.rows()).find(usable) {
+        let usable = unused_rows(&tableau).find(|&row| !tableau.entry(row, column).is_zero());
+        if let Some(row) = usable {
             tableau.pivot(row, column, control)?;
         }
     }
     Ok(tableau)
 }
 
-fn point(tableau: &Tableau<Integer>) -> Option<Vec<Rational>> {
-    let columns = tableau.columns();
-    let consistent =
-        (0..tableau.rows()).all(|row| tableau.basic()[row] < columns || tableau.rhs(row).is_zero());
-    consistent.then(|| {
-        (0..columns)
-            .map(|variable| tableau.value(variable))
-            .collect()
-    })
+/// The rows that have not been solved for an unknown.
+fn unused_rows(tableau: &Tableau<Integer>) -> impl Iterator<Item = usize> {
+    (0..tableau.rows()).filter(|&row| tableau.basic()[row] >= tableau.columns())
 }
 
-fn directions(tableau: &Tableau<Integer>) -> Vec<Vec<Rational>> {
-    let columns = tableau.columns();
-    let direction = |free: usize| {
-        let rate = |variable| match tableau.row_of(variable) {
-            Some(row) => Rational::new(-tableau.entry(row, free), tableau.denominator(row).clone()),
-            None => u32::from(variable == free).into(),
-        };
-        (0..columns).map(rate).collect()
-    };
-    (0..columns)
-        .filter(|&variable| tableau.row_of(variable).is_none())
-        .map(direction)
-        .collect()
+fn free_unknowns(tableau: &Tableau<Integer>) -> impl Iterator<Item = usize> {
+    (0..tableau.columns()).filter(|&unknown| tableau.row_of(unknown).is_none())
 }
 
-fn width(matrix: &[Vec<Rational>]) -> usize {
-    matrix.first().map_or(0, Vec::len)
-}
-
-fn equation(row: &[Rational], rhs: &Rational) -> Equation {
-    let mut whole = Scaled::new(row.iter().chain([rhs])).numerators;
-    let rhs = whole.pop().unwrap_or_default();
-    Equation {
-        terms: whole
-            .into_iter()
-            .enumerate()
-            .filter(|(_, entry)| !entry.is_zero())
-            .collect(),
-        rhs,
+/// The solution whose free unknowns are zero, unless the equations contradict each other.
+fn basic_solution(tableau: &Tableau<Integer>) -> Option<Vec<Rational>> {
+    if unused_rows(tableau).any(|row| !tableau.rhs(row).is_zero()) {
+        return None;
     }
+    let unknowns = 0..tableau.columns();
+    Some(unknowns.map(|unknown| tableau.value(unknown)).collect())
 }
 
 /// The solution of a large square system, unless it may be singular.
-fn lifted(
+fn solve_by_lifting(
     matrix: &[Vec<Rational>],
     rhs: &[Rational],
     control: &Control,
@@ -99,69 +139,13 @@ fn lifted(
     Ok((rank == size).then(|| solution.to_rationals()))
 }
 
-/// Some solution of `matrix · x = rhs`, if there is one. The matrix may have any shape.
-pub fn solve(
-    matrix: &[Vec<Rational>],
-    rhs: &[Rational],
-    control: &Control,
-) -> Result<Option<Vec<Rational>>> {
-    match lifted(matrix, rhs, control)? {
-        None => Ok(point(&eliminate(matrix, rhs, width(matrix), control)?)),
-        solution => Ok(solution),
-    }
-}
-
-/// The solution of `matrix · x = rhs`, if there is exactly one.
-pub fn solve_unique(
-    matrix: &[Vec<Rational>],
-    rhs: &[Rational],
-    control: &Control,
-) -> Result<Option<Vec<Rational>>> {
-    if let Some(solution) = lifted(matrix, rhs, control)? {
-        return Ok(Some(solution));
-    }
-    let tableau = eliminate(matrix, rhs, width(matrix), control)?;
-    let determined = (0..tableau.columns()).all(|variable| tableau.row_of(variable).is_some());
-    Ok(if determined { point(&tableau) } else { None })
-}
-
-/// All solutions of `matrix · x = rhs` in `columns` unknowns, if there is one.
-pub fn solve_all(
-    matrix: &[Vec<Rational>],
-    rhs: &[Rational],
-    columns: usize,
-    control: &Control,
-) -> Result<Option<Solutions>> {
-    let tableau = eliminate(matrix, rhs, columns, control)?;
-    Ok(point(&tableau).map(|point| Solutions {
-        point,
-        directions: directions(&tableau),
-    }))
-}
-
-/// Whether a square matrix is invertible modulo a prime. That proves it invertible, and very rarely fails if it is.
-pub fn is_surely_regular(matrix: &[Vec<Rational>], control: &Control) -> Result<bool> {
-    let equations: Vec<Equation> = matrix
-        .iter()
-        .map(|row| equation(row, &Rational::ZERO))
+fn equation(row: &[Rational], rhs: &Rational) -> Equation {
+    let mut whole = Scaled::new(row.iter().chain([rhs])).numerators;
+    let rhs = whole.pop().unwrap_or_default();
+    let terms = whole
+        .into_iter()
+        .enumerate()
+        .filter(|(_, entry)| !entry.is_zero())
         .collect();
-    Ok(solve_independent(&equations, matrix.len(), control)?.1 == matrix.len())
-}
-
-pub fn rank(matrix: &[Vec<Rational>], control: &Control) -> Result<usize> {
-    let columns = width(matrix);
-    Ok(eliminate(matrix, &[], columns, control)?
-        .basic()
-        .iter()
-        .filter(|&&variable| variable < columns)
-        .count())
-}
-
-/// A basis of the solutions of `matrix · x = 0` in `columns` unknowns.
-pub fn null_space(
-    matrix: &[Vec<Rational>],
-    columns: usize,
-    control: &Control,
-) -> Result<Vec<Vec<Rational>>> {
-    Ok(directions(&eliminate(matrix, &[], columns, control)?))
+    Equation { terms, rhs }
 }

@@ -3,18 +3,31 @@
 //! A matrix is a slice of rows. Nothing here knows of inequalities.
 
 mod cholesky;
+mod definite;
 mod elimination;
-mod float_tableau;
 mod lifting;
 mod lu;
-mod modular;
-mod whole;
+mod modular_lu;
+mod scaled;
 
 pub use cholesky::Cholesky;
-pub use elimination::{
-    Solutions, is_surely_regular, null_space, rank, solve, solve_all, solve_unique,
-};
-pub use float_tableau::{BATCH, FloatTableau};
-pub use lifting::{Equation, solve_independent};
+pub use definite::{is_positive_definite, schur_complement};
+pub use elimination::{is_surely_regular, null_space, rank, solve, solve_unique};
+pub(crate) use lifting::{Equation, solve_independent};
 pub use lu::Lu;
-pub use whole::{Scaled, dot, make_primitive, sum_of_products};
+pub(crate) use lu::regular_part;
+pub use scaled::{Scaled, dot, make_primitive, sum_of_products};
+
+use crate::Rational;
+
+/// Adds up the neighbouring terms that have the same key, and drops those that come to zero.
+pub(crate) fn combine_like_terms<Key: PartialEq>(terms: &mut Vec<(Key, Rational)>) {
+    terms.dedup_by(|(key, coefficient), (earlier_key, sum)| {
+        let is_alike = key == earlier_key;
+        if is_alike {
+            *sum += &*coefficient;
+        }
+        is_alike
+    });
+    terms.retain(|(_, coefficient)| !coefficient.is_zero());
+}

@@ -10,8 +10,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::certificate::Basis;
 use super::floats::Scaling;
 use super::standard::Standard;
-use crate::linear::FloatTableau;
-use crate::pivot::{Bound, Verdict};
+use crate::pivot::BatchedTableau;
+use crate::pivot::{Bound, Status};
 use crate::vector::{add_scaled, larger};
 use crate::{Control, Result};
 
@@ -114,7 +114,7 @@ impl Side {
 
 /// The program's variables come first, and then a slack for each row.
 pub(super) struct DenseSimplex<'a> {
-    tableau: FloatTableau,
+    tableau: BatchedTableau,
     sides: [Side; 2],
     bounds: Vec<Bound>,
     pivots: usize,
@@ -147,7 +147,7 @@ impl<'a> DenseSimplex<'a> {
             Side::new(0..columns, costs, &bounds),
         ];
         let mut simplex = DenseSimplex {
-            tableau: FloatTableau::new(rows, columns, fill, control)?,
+            tableau: BatchedTableau::new(rows, columns, fill, control)?,
             sides,
             bounds,
             pivots: 0,
@@ -197,7 +197,7 @@ impl<'a> DenseSimplex<'a> {
     }
 
     /// What the floats believe, or `None` if they do not settle within `patience` more pivots.
-    pub fn optimize(&mut self, patience: usize) -> Result<Option<Verdict>> {
+    pub fn optimize(&mut self, patience: usize) -> Result<Option<Status>> {
         let last = self.pivots + patience;
         self.settle()?;
         self.measure()?;
@@ -220,7 +220,7 @@ impl<'a> DenseSimplex<'a> {
                 let Some(partner) =
                     self.sides[1 - side].blocking(&entries, if side == ROWS { -1.0 } else { 1.0 })
                 else {
-                    return Ok(Some([Verdict::Infeasible, Verdict::Unbounded][side]));
+                    return Ok(Some([Status::Infeasible, Status::Unbounded][side]));
                 };
                 let blocked = &mut self.sides[1 - side].shifted[partner];
                 *blocked = larger(*blocked, TOLERANCE * 1e-2);
@@ -230,17 +230,17 @@ impl<'a> DenseSimplex<'a> {
                 }
             }
         }
-        Ok(Some(self.unsettled().unwrap_or(Verdict::Optimal)))
+        Ok(Some(self.unsettled().unwrap_or(Status::Optimal)))
     }
 
     /// The verdict that an equation's slack left in the basis, or a free variable left out, suggests.
-    fn unsettled(&self) -> Option<Verdict> {
+    fn unsettled(&self) -> Option<Status> {
         let stuck = |side: usize| {
             self.strays(side)
                 .into_iter()
                 .any(|place| self.sides[side].values[place].abs() > NOISE)
         };
-        [(ROWS, Verdict::Infeasible), (COLUMNS, Verdict::Unbounded)]
+        [(ROWS, Status::Infeasible), (COLUMNS, Status::Unbounded)]
             .into_iter()
             .find_map(|(side, verdict)| stuck(side).then_some(verdict))
     }
@@ -314,7 +314,8 @@ impl<'a> DenseSimplex<'a> {
     }
 
     fn measure(&mut self) -> Result<()> {
-        for (side, squares) in self.sides.iter_mut().zip(self.tableau.apply(self.control)?) {
+        let norms = self.tableau.apply(self.control)?;
+        for (side, squares) in self.sides.iter_mut().zip([norms.rows, norms.columns]) {
             side.lengths = squares.into_iter().map(|sum| sum + 1.0).collect();
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::certificate::{Basis, Solutions};
 use super::route::Answer;
 use super::standard::{Row, Standard};
 use crate::linear::Scaled;
-use crate::pivot::{Bound, Simplex, Tableau, Verdict};
+use crate::pivot::{Bound, Simplex, Status, Tableau};
 use crate::{Control, Integer, Result};
 
 pub(super) fn solve(program: &Standard, start: &Basis, control: &Control) -> Result<Answer> {
@@ -27,9 +27,9 @@ pub(super) fn solve(program: &Standard, start: &Basis, control: &Control) -> Res
     let tight: Vec<usize> = start.rows.iter().map(|row| columns + row).collect();
     simplex.start_from(&start.columns, &tight, control)?;
     match simplex.maximize(objective, control)? {
-        Verdict::Infeasible => return Ok(Answer::Infeasible),
-        Verdict::Unbounded => return Ok(Answer::Unbounded),
-        Verdict::Optimal => {}
+        Status::Infeasible => return Ok(Answer::Infeasible),
+        Status::Unbounded => return Ok(Answer::Unbounded),
+        Status::Optimal => {}
     }
     let tableau = simplex.tableau();
     let price = |row: usize| {

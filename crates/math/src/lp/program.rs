@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::route::{self, Answer};
 use super::sparse::{self, Binaries};
 use super::standard::Standard;
+use crate::linear::combine_like_terms;
 use crate::{Control, Error, Rational, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,13 +176,6 @@ impl Program {
 
 fn collected(mut terms: Vec<(usize, Rational)>) -> Vec<(usize, Rational)> {
     terms.sort_by_key(|&(variable, _)| variable);
-    terms.dedup_by(|later, earlier| {
-        let same = later.0 == earlier.0;
-        if same {
-            earlier.1 += &later.1;
-        }
-        same
-    });
-    terms.retain(|(_, coefficient)| !coefficient.is_zero());
+    combine_like_terms(&mut terms);
     terms
 }

@@ -9,7 +9,7 @@ use super::floats::Scaling;
 use super::folding::Folding;
 use super::standard::{Row, Standard};
 use super::{exact, interior, sparse};
-use crate::pivot::Verdict;
+use crate::pivot::Status;
 use crate::{Control, Error, Integer, Result};
 
 /// The most entries that a dense tableau may have.
@@ -61,7 +61,7 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
                 }
                 start = primal;
             }
-            Err(Verdict::Infeasible) if is_infeasible(program, control)? => {
+            Err(Status::Infeasible) if is_infeasible(program, control)? => {
                 return Ok(Answer::Infeasible);
             }
             Err(_) => {}
@@ -116,10 +116,10 @@ fn refine(
         let verdict =
             simplex.optimize(PIVOTS_PER_LINE * (program.rows.len() + program.free.len()))?;
         let earlier = std::mem::replace(&mut basis, simplex.basis());
-        if verdict == Some(Verdict::Infeasible) && is_infeasible(program, control)? {
+        if verdict == Some(Status::Infeasible) && is_infeasible(program, control)? {
             return Ok(Answer::Infeasible);
         }
-        if verdict == Some(Verdict::Unbounded) || (earlier == basis && refuted.is_some()) {
+        if verdict == Some(Status::Unbounded) || (earlier == basis && refuted.is_some()) {
             break;
         }
         let candidate =

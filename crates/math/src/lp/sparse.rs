@@ -10,7 +10,7 @@ use microlp::{SolveOptions, SolveOutcome};
 use super::certificate::Basis;
 use super::floats::Scaling;
 use super::standard::Standard;
-use crate::pivot::Verdict;
+use crate::pivot::Status;
 use crate::{Control, Error, Result};
 
 /// The solver is left alone for this long at a time.
@@ -19,7 +19,7 @@ const SLICE: Duration = Duration::from_millis(100);
 const NOISE: f64 = 1e-10;
 
 /// What seems to fix the primal solution and the dual one, or else what the solver believes of the program.
-pub(super) type Guess = std::result::Result<[Basis; 2], Verdict>;
+pub(super) type Guess = std::result::Result<[Basis; 2], Status>;
 
 /// Runs the solver until it ends, is stopped, or has searched `most_nodes` nodes.
 fn run(
@@ -112,8 +112,8 @@ pub(super) fn guess(program: &Standard, scaling: &Scaling, control: &Control) ->
     control.check()?;
     let solution = match outcome {
         Ok(SolveOutcome::Solution(solution)) => solution,
-        Err(microlp::Error::Infeasible) => return Ok(Err(Verdict::Infeasible)),
-        _ => return Ok(Err(Verdict::Unbounded)),
+        Err(microlp::Error::Infeasible) => return Ok(Err(Status::Infeasible)),
+        _ => return Ok(Err(Status::Unbounded)),
     };
     let values: Vec<f64> = solution.iter().map(|(_, value)| value).collect();
     let prices = solution.duals().unwrap_or_default();

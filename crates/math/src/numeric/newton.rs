@@ -3,8 +3,8 @@
 //! Where they do, each step solves a largest regular part and leaves the other unknowns alone. Near a regular point of
 //! the solutions it still converges quadratically (Deuflhard, *Newton Methods for Nonlinear Problems*, 2004).
 
-use crate::linear::Lu;
-use crate::systems::floats::{length, regular_part};
+use crate::linear::{Lu, regular_part};
+use crate::systems::floats::length;
 use crate::vector::{add_scaled, max, min, scale};
 use crate::{Control, Result};
 

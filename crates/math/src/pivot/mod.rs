@@ -1,14 +1,21 @@
-//! Exact pivoting, written once over an ordered ring: the tableau, the simplex method and Lemke's algorithm.
+//! Pivoting: exactly, over any ordered ring, and in floats.
 //!
-//! No float decides anything here. Over integers this solves ordinary problems, and over polynomials it solves them
-//! for a symbolic ε or a parameter.
+//! No float decides anything in the exact [`Tableau`], the simplex method or Lemke's algorithm. Over integers they solve
+//! ordinary problems, and over polynomials they solve them for a symbolic ε or a parameter.
+//!
+//! A search in floats pivots with [`pivot_floats`], or in a [`BatchedTableau`] if its tableau is large and full. All
+//! three tableaus have the same form and signs.
 
+mod batched;
+mod floats;
 mod lemke;
 mod ring;
 mod simplex;
 mod tableau;
 
+pub use batched::BatchedTableau;
+pub use floats::pivot_floats;
 pub use lemke::{Complementary, lemke};
 pub use ring::Ring;
-pub use simplex::{Bound, Simplex, Verdict};
-pub use tableau::{Tableau, least};
+pub(crate) use simplex::{Bound, Simplex, Status};
+pub use tableau::Tableau;

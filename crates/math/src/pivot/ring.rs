@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::Integer;
 
 /// An ordered ring in which a division that leaves no remainder can be carried out.
-pub trait Ring: Clone {
+pub trait Ring: Clone + PartialEq {
     fn zero() -> Self;
 
     fn one() -> Self;
@@ -19,6 +19,12 @@ pub trait Ring: Clone {
 
     /// `a b − c d`.
     fn cross(a: &Self, b: &Self, c: &Self, d: &Self) -> Self;
+
+    /// How `a b` compares with `c d`.
+    #[inline]
+    fn compare_products(a: &Self, b: &Self, c: &Self, d: &Self) -> Ordering {
+        Self::cross(a, b, c, d).signum()
+    }
 
     /// The quotient by a divisor that leaves no remainder.
     fn divided(self, divisor: &Self) -> Self;
@@ -80,17 +86,13 @@ impl Ring for Integer {
         other: &[Integer],
         divisor: &Integer,
     ) {
-        let small = word(pivot)
-            .zip(word(factor))
-            .zip(word(divisor).map(ExactDivisor::new));
+        let small = WordCombination::new(pivot, factor, divisor);
         for (entry, other) in row.iter_mut().zip(other) {
             if entry.is_zero() && other.is_zero() {
                 continue;
             }
             *entry = match (&small, word(entry), word(other)) {
-                (Some(((pivot, factor), divisor)), Some(a), Some(b)) => {
-                    divisor.divide(a * pivot - factor * b).into()
-                }
+                (Some(small), Some(a), Some(b)) => small.apply(a, b).into(),
                 _ => (&*entry * pivot - factor * other).divided(divisor),
             };
         }
@@ -106,25 +108,40 @@ fn word(value: &Integer) -> Option<i128> {
         .map(i128::from)
 }
 
+/// [`Ring::combine`] on machine words.
+///
 /// A division without remainder is a shift and a product with an inverse modulo 2^128 (Jebelean, 1993).
-struct ExactDivisor {
+struct WordCombination {
+    pivot: i128,
+    factor: i128,
     shift: u32,
     inverse: i128,
 }
 
-impl ExactDivisor {
-    fn new(divisor: i128) -> ExactDivisor {
+impl WordCombination {
+    fn new(pivot: &Integer, factor: &Integer, divisor: &Integer) -> Option<WordCombination> {
+        let pivot = word(pivot)?;
+        let factor = word(factor)?;
+        let divisor = word(divisor)?;
         let shift = divisor.trailing_zeros();
         let odd = divisor >> shift;
+
         // An odd number is its own inverse to 3 bits, and each of Newton's steps doubles that.
-        let inverse = (0..6).fold(odd, |x, _| {
-            x.wrapping_mul(2i128.wrapping_sub(odd.wrapping_mul(x)))
-        });
-        ExactDivisor { shift, inverse }
+        let mut inverse = odd;
+        for _ in 0..6 {
+            inverse = inverse.wrapping_mul(2i128.wrapping_sub(odd.wrapping_mul(inverse)));
+        }
+        Some(WordCombination {
+            pivot,
+            factor,
+            shift,
+            inverse,
+        })
     }
 
     #[inline]
-    fn divide(&self, multiple: i128) -> i128 {
+    fn apply(&self, entry: i128, other: i128) -> i128 {
+        let multiple = entry * self.pivot - self.factor * other;
         (multiple >> self.shift).wrapping_mul(self.inverse)
     }
 }

@@ -8,7 +8,7 @@ use super::{Ring, Tableau};
 use crate::{Control, Result};
 
 /// How many pivots in a row may gain nothing before Bland's rule is used.
-const PATIENCE: usize = 50;
+const MAX_DEGENERATE_PIVOTS: usize = 50;
 
 /// The values that a variable may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Bound {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Status {
     Optimal,
     Infeasible,
     Unbounded,
@@ -37,11 +37,8 @@ pub struct Simplex<R> {
 impl<R: Ring> Simplex<R> {
     /// `bounds` has an entry for each variable of the tableau, slacks included.
     pub fn new(tableau: Tableau<R>, bounds: Vec<Bound>) -> Simplex<R> {
-        assert_eq!(
-            bounds.len(),
-            tableau.rows() + tableau.columns(),
-            "each variable has a bound"
-        );
+        let variables = tableau.rows() + tableau.columns();
+        assert_eq!(bounds.len(), variables, "each variable has a bound");
         Simplex {
             tableau,
             bounds,
@@ -67,7 +64,7 @@ impl<R: Ring> Simplex<R> {
             let mut rows = leaving
                 .iter()
                 .filter_map(|&variable| self.tableau.row_of(variable));
-            if let Some(row) = rows.find(|&row| !self.tableau.entry(row, column).is_zero()) {
+            if let Some(row) = rows.find(|&row| self.can_pivot(row, column)) {
                 self.pivot(row, column, control)?;
             }
         }
@@ -77,58 +74,38 @@ impl<R: Ring> Simplex<R> {
     /// Maximises the free slack of row `objective`.
     ///
     /// At the optimum, that row's entry in a variable's column is the rate at which the variable lowers the objective.
-    pub fn maximize(&mut self, objective: usize, control: &Control) -> Result<Verdict> {
-        self.settle(control)?;
+    pub fn maximize(&mut self, objective: usize, control: &Control) -> Result<Status> {
+        self.crash(control)?;
         if !self.reach_feasibility(objective, control)? {
-            return Ok(Verdict::Infeasible);
+            return Ok(Status::Infeasible);
         }
+
+        // Nothing blocks a free variable that is still outside the basis.
         if self
             .columns(Bound::Free)
-            .any(|column| !self.tableau.entry(objective, column).is_zero())
+            .any(|column| self.can_pivot(objective, column))
         {
-            return Ok(Verdict::Unbounded);
+            return Ok(Status::Unbounded);
         }
-        let mut stalled = 0;
-        loop {
-            let tableau = &self.tableau;
-            let cost = |column| tableau.entry(objective, column);
-            let improving = self
-                .columns(Bound::NonNegative)
-                .filter(|&column| cost(column).signum().is_lt());
-            let entering = if stalled < PATIENCE {
-                least(improving, |a, b| {
-                    R::cross(cost(a), &R::one(), cost(b), &R::one()).signum()
-                })
-                .pop()
-            } else {
-                improving.min_by_key(|&column| tableau.nonbasic()[column])
-            };
-            let Some(column) = entering else {
-                return Ok(Verdict::Optimal);
-            };
-            let tied = tableau.blocking_rows(column, |row| {
-                self.bounds[tableau.basic()[row]] == Bound::NonNegative
-            });
-            let Some(row) = tied.into_iter().min_by_key(|&row| tableau.basic()[row]) else {
-                return Ok(Verdict::Unbounded);
-            };
-            stalled = if tableau.rhs(row).is_zero() {
-                stalled + 1
-            } else {
-                0
-            };
-            self.pivot(row, column, control)?;
-        }
+        self.primal_pivots(objective, control)
     }
 
     fn rows(&self, bound: Bound) -> impl Iterator<Item = usize> {
-        (0..self.tableau.rows())
-            .filter(move |&row| self.bounds.get(self.tableau.basic()[row]) == Some(&bound))
+        (0..self.tableau.rows()).filter(move |&row| self.is_bounded_by(row, bound))
+    }
+
+    /// A row that was added to the tableau has no bound.
+    fn is_bounded_by(&self, row: usize, bound: Bound) -> bool {
+        self.bounds.get(self.tableau.basic()[row]) == Some(&bound)
     }
 
     fn columns(&self, bound: Bound) -> impl Iterator<Item = usize> {
-        (0..self.tableau.columns())
-            .filter(move |&column| self.bounds[self.tableau.nonbasic()[column]] == bound)
+        let variables = self.tableau.nonbasic();
+        (0..variables.len()).filter(move |&column| self.bounds[variables[column]] == bound)
+    }
+
+    fn can_pivot(&self, row: usize, column: usize) -> bool {
+        !self.tableau.entry(row, column).is_zero()
     }
 
     fn pivot(&mut self, row: usize, column: usize, control: &Control) -> Result<()> {
@@ -138,20 +115,20 @@ impl<R: Ring> Simplex<R> {
     }
 
     /// Takes the slacks of equations out of the basis and free variables into it. Those that stay affect no bound.
-    fn settle(&mut self, control: &Control) -> Result<()> {
-        for row in self.rows(Bound::Zero).collect::<Vec<_>>() {
-            let usable = |bound| {
-                self.columns(bound)
-                    .find(|&column| !self.tableau.entry(row, column).is_zero())
-            };
-            if let Some(column) = usable(Bound::Free).or_else(|| usable(Bound::NonNegative)) {
+    fn crash(&mut self, control: &Control) -> Result<()> {
+        for row in Vec::from_iter(self.rows(Bound::Zero)) {
+            let column = self
+                .columns(Bound::Free)
+                .chain(self.columns(Bound::NonNegative))
+                .find(|&column| self.can_pivot(row, column));
+            if let Some(column) = column {
                 self.pivot(row, column, control)?;
             }
         }
-        for column in self.columns(Bound::Free).collect::<Vec<_>>() {
+        for column in Vec::from_iter(self.columns(Bound::Free)) {
             let row = self
                 .rows(Bound::NonNegative)
-                .find(|&row| !self.tableau.entry(row, column).is_zero());
+                .find(|&row| self.can_pivot(row, column));
             if let Some(row) = row {
                 self.pivot(row, column, control)?;
             }
@@ -166,59 +143,75 @@ impl<R: Ring> Simplex<R> {
         {
             return Ok(false);
         }
+
         // Dual pivots need costs that are already optimal. The true ones serve where they are.
-        let costs = (0..self.tableau.columns()).map(|column| self.tableau.entry(objective, column));
-        let costs = costs.map(|cost| {
-            if cost.signum().is_gt() {
-                cost.clone()
-            } else {
-                R::one()
-            }
-        });
-        let guide = self.tableau.push_row(costs.chain([R::zero()]).collect());
-        let feasible = self.dual_pivots(guide, control)?;
-        self.tableau.remove_row(guide);
-        Ok(feasible)
+        let mut costs = self.tableau.entries(objective).to_vec();
+        for cost in costs.iter_mut().filter(|cost| cost.signum().is_le()) {
+            *cost = R::one();
+        }
+        costs.push(R::zero());
+
+        let cost_row = self.tableau.push_row(costs);
+        let is_feasible = self.dual_pivots(cost_row, control)?;
+        self.tableau.remove_row(cost_row);
+        Ok(is_feasible)
     }
 
-    fn dual_pivots(&mut self, guide: usize, control: &Control) -> Result<bool> {
-        let mut stalled = 0;
+    /// Pivots until no bound is violated. False if a row cannot be mended.
+    fn dual_pivots(&mut self, cost_row: usize, control: &Control) -> Result<bool> {
+        let mut degenerate = 0;
         loop {
             let tableau = &self.tableau;
             let violated = self
                 .rows(Bound::NonNegative)
                 .filter(|&row| tableau.rhs(row).signum().is_lt());
-            let leaving = if stalled < PATIENCE {
-                let (value, scale) = (|row| tableau.rhs(row), |row| tableau.denominator(row));
-                least(violated, |a, b| {
-                    R::cross(value(a), scale(b), value(b), scale(a)).signum()
+            let leaving = if degenerate < MAX_DEGENERATE_PIVOTS {
+                tableau.lowest_row(violated)
+            } else {
+                tableau.least_index_row(violated)
+            };
+            let Some(row) = leaving else { return Ok(true) };
+
+            let helping = self
+                .columns(Bound::NonNegative)
+                .filter(|&column| tableau.entry(row, column).signum().is_lt());
+            let Some(column) = tableau.dual_ratio_test(cost_row, row, helping) else {
+                return Ok(false);
+            };
+            let gains = !tableau.entry(cost_row, column).is_zero();
+            degenerate = if gains { 0 } else { degenerate + 1 };
+            self.pivot(row, column, control)?;
+        }
+    }
+
+    fn primal_pivots(&mut self, objective: usize, control: &Control) -> Result<Status> {
+        let one = R::one();
+        let mut degenerate = 0;
+        loop {
+            let tableau = &self.tableau;
+            let costs = tableau.entries(objective);
+            let improving = self
+                .columns(Bound::NonNegative)
+                .filter(|&column| costs[column].signum().is_lt());
+            let entering = if degenerate < MAX_DEGENERATE_PIVOTS {
+                least(improving, |a, b| {
+                    R::compare_products(&costs[a], &one, &costs[b], &one)
                 })
                 .pop()
             } else {
-                violated.min_by_key(|&row| tableau.basic()[row])
+                improving.min_by_key(|&column| tableau.nonbasic()[column])
             };
-            let Some(row) = leaving else { return Ok(true) };
-            let (cost, rate) = (
-                |column| tableau.entry(guide, column),
-                |column| tableau.entry(row, column),
-            );
-            let helping = self
-                .columns(Bound::NonNegative)
-                .filter(|&column| rate(column).signum().is_lt());
-            let tied = least(helping, |a, b| {
-                R::cross(cost(b), rate(a), cost(a), rate(b)).signum()
-            });
-            let Some(column) = tied
-                .into_iter()
-                .min_by_key(|&column| tableau.nonbasic()[column])
-            else {
-                return Ok(false);
+            let Some(column) = entering else {
+                return Ok(Status::Optimal);
             };
-            stalled = if cost(column).is_zero() {
-                stalled + 1
-            } else {
-                0
+
+            let tied =
+                tableau.blocking_rows(column, |row| self.is_bounded_by(row, Bound::NonNegative));
+            let Some(row) = tableau.least_index_row(tied) else {
+                return Ok(Status::Unbounded);
             };
+            let gains = !tableau.rhs(row).is_zero();
+            degenerate = if gains { 0 } else { degenerate + 1 };
             self.pivot(row, column, control)?;
         }
     }

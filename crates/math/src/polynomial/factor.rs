@@ -5,8 +5,9 @@ use dashu_int::ops::BitTest;
 use num_integer::Integer as _;
 
 use super::integer;
-use super::modular::{Field, PRIMES, Residues};
+use super::modular::{PolynomialRing, Residues};
 use crate::Integer;
+use crate::modular::Prime;
 
 /// A polynomial of higher degree is left whole.
 pub const MAX_FACTORED_DEGREE: usize = 64;
@@ -14,6 +15,8 @@ pub const MAX_FACTORED_DEGREE: usize = 64;
 const MAX_FACTORED_BITS: usize = 4096;
 /// The most products of modular factors that are tried.
 const MAX_TRIALS: usize = 20_000;
+/// The most primes that are tried for one that keeps the degree and leaves no square.
+const MAX_PRIMES: usize = 4;
 
 /// The primitive factors of a primitive, square-free polynomial. They are irreducible unless a limit is passed.
 pub fn factors(polynomial: &[Integer]) -> Vec<Vec<Integer>> {
@@ -23,50 +26,50 @@ pub fn factors(polynomial: &[Integer]) -> Vec<Vec<Integer>> {
     {
         return whole();
     }
-    let mut images = PRIMES
-        .iter()
-        .map(|&prime| (Field(prime), Field(prime).reduce(polynomial)));
-    let Some((field, image)) = images
-        .find(|(field, image)| image.len() == polynomial.len() && field.is_square_free(image))
+    let mut images = (0..MAX_PRIMES)
+        .map(|index| PolynomialRing(Prime::nth(index)))
+        .map(|ring| (ring, ring.reduce(polynomial)));
+    let Some((ring, image)) =
+        images.find(|(ring, image)| image.len() == polynomial.len() && ring.is_square_free(image))
     else {
         return whole();
     };
-    let modular = field.factors(&image);
+    let modular = ring.factors(&image);
     if modular.len() == 1 {
         return whole();
     }
-    let (lifted, modulus) = lift(polynomial, field, &image, &modular);
+    let (lifted, modulus) = lift(polynomial, ring, &image, &modular);
     recombine(polynomial.to_vec(), lifted, &modulus)
 }
 
 /// The monic factors modulo a power of the prime that passes Mignotte's bound, and that power.
 fn lift(
     polynomial: &[Integer],
-    field: Field,
+    ring: PolynomialRing,
     image: &[u64],
     modular: &[Residues],
 ) -> (Vec<Vec<Integer>>, Integer) {
     let leading = &polynomial[polynomial.len() - 1];
     let bits = integer::height(polynomial) + leading.bit_len() + polynomial.len() + 8;
     let inverse =
-        |factor: &Residues| field.inverse_modulo(field.divide(image.to_vec(), factor).0, factor);
+        |factor: &Residues| ring.inverse_modulo(ring.divide(image.to_vec(), factor).0, factor);
     let inverses: Vec<_> = modular.iter().map(inverse).collect();
     let mut lifted: Vec<Vec<Integer>> = modular
         .iter()
         .map(|f| f.iter().map(|&c| c.into()).collect())
         .collect();
-    let mut modulus = Integer::from(field.0);
+    let mut modulus = Integer::from(ring.0.modulus());
     while modulus.bit_len() <= bits {
-        let next = &modulus * field.0;
+        let next = &modulus * ring.0.modulus();
         let product = product_modulo(leading, lifted.iter().map(Vec::as_slice), &next);
         let error: Vec<_> = polynomial
             .iter()
             .zip(product)
             .map(|(wanted, got)| (wanted - got) / &modulus)
             .collect();
-        let error = field.reduce(&error);
+        let error = ring.reduce(&error);
         for ((factor, inverse), residues) in lifted.iter_mut().zip(&inverses).zip(modular) {
-            let correction = field.divide(field.multiply(&error, inverse), residues).1;
+            let correction = ring.divide(ring.multiply(&error, inverse), residues).1;
             factor
                 .iter_mut()
                 .zip(correction)

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use dashu_int::ops::BitTest;
 use num_integer::Integer as _;
 
-use super::modular::{Field, PRIMES};
+use super::modular::PolynomialRing;
+use crate::modular::Prime;
 use crate::{Integer, Rational};
 
 pub(super) fn trimmed(mut coefficients: Vec<Integer>) -> Vec<Integer> {
@@ -208,7 +209,7 @@ pub fn gcd(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
 }
 
 fn are_surely_coprime(a: &[Integer], b: &[Integer]) -> bool {
-    let field = Field(PRIMES[0]);
-    let image = field.reduce(a);
-    image.len() == a.len() && field.gcd(image, field.reduce(b)).len() == 1
+    let ring = PolynomialRing(Prime::LARGEST);
+    let image = ring.reduce(a);
+    image.len() == a.len() && ring.gcd(image, ring.reduce(b)).len() == 1
 }

@@ -57,6 +57,7 @@ pub mod integer;
 mod modular;
 mod multivariate;
 mod quotient;
+mod ring;
 mod text;
 mod univariate;
 

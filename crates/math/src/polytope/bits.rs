@@ -44,12 +44,8 @@ impl Bits {
 
     /// The members in rising order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
-        self.0.iter().enumerate().flat_map(|(index, &word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
-        })
+        let words = self.0.iter().enumerate();
+        words.flat_map(|(index, &word)| set_bits(word).map(move |bit| index * 64 + bit))
     }
 
     #[inline]
@@ -69,17 +65,14 @@ impl Bits {
     }
 
     pub fn union(&self, other: &Bits) -> Bits {
-        let (mut longer, shorter) = if self.0.len() < other.0.len() {
-            (other.clone(), self)
-        } else {
-            (self.clone(), other)
-        };
-        longer
-            .0
-            .iter_mut()
-            .zip(&shorter.0)
-            .for_each(|(a, b)| *a |= b);
-        longer
+        if self.0.len() < other.0.len() {
+            return other.union(self);
+        }
+        let mut union = self.clone();
+        for (word, other) in union.0.iter_mut().zip(&other.0) {
+            *word |= other;
+        }
+        union
     }
 
     /// The size of the intersection.
@@ -93,10 +86,23 @@ impl Bits {
     }
 }
 
+fn set_bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        if word == 0 {
+            return None;
+        }
+        let lowest = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(lowest)
+    })
+}
+
 impl FromIterator<usize> for Bits {
     fn from_iter<I: IntoIterator<Item = usize>>(members: I) -> Bits {
         let mut set = Bits::default();
-        members.into_iter().for_each(|member| set.insert(member));
+        for member in members {
+            set.insert(member);
+        }
         set
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of games.
 
+mod adjacency;
 mod bits;
 mod cone;
 mod hull;
@@ -59,7 +60,9 @@ impl Polyhedron {
             "a constraint has a coefficient for each variable"
         );
         let mut row = Scaled::new([rhs].into_iter().chain(coefficients)).numerators;
-        row[1..].iter_mut().for_each(|entry| *entry = -&*entry);
+        for entry in &mut row[1..] {
+            *entry = -&*entry;
+        }
         row
     }
 
@@ -75,12 +78,8 @@ impl Polyhedron {
 
     /// Adds `coefficients · x ≥ rhs`, and returns its number.
     pub fn at_least(&mut self, coefficients: &[Rational], rhs: &Rational) -> usize {
-        self.push(
-            self.row(coefficients, rhs)
-                .into_iter()
-                .map(|entry| -entry)
-                .collect(),
-        )
+        let row = self.row(coefficients, rhs);
+        self.push(row.into_iter().map(|entry| -entry).collect())
     }
 
     /// Adds `x[variable] ≥ 0`, and returns its number.
@@ -99,58 +98,66 @@ impl Polyhedron {
 
     /// Fails with a limit if the search meets more than [`MAX_CORNERS`] corners.
     pub fn corners(&self, control: &Control) -> Result<Corners> {
+        let cone = self.homogenized(control)?;
+        let mut corners = Corners {
+            lines: cone.lines.into_iter().map(dehomogenized).collect(),
+            ..Corners::default()
+        };
+        for (direction, mut tight) in cone.rays {
+            control.check()?;
+            tight.remove(self.inequalities.len());
+            let is_at_infinity = direction[0].is_zero();
+            let corner = Corner {
+                point: dehomogenized(direction),
+                tight,
+            };
+            if is_at_infinity {
+                corners.rays.push(corner);
+            } else {
+                corners.vertices.push(corner);
+            }
+        }
+
+        if corners.vertices.is_empty() {
+            return Ok(Corners::default());
+        }
+        corners.vertices.sort_by(|a, b| a.point.cmp(&b.point));
+        Ok(corners)
+    }
+
+    /// The cone over the points `(1, x)`. That its first coordinate is not negative is one more inequality, the last.
+    fn homogenized(&self, control: &Control) -> Result<Cone> {
         let count = self.inequalities.len();
         let mut cone = Cone::whole(self.dimension + 1);
-        self.equations
-            .iter()
-            .try_for_each(|row| cone.flatten(row, control))?;
+        for row in &self.equations {
+            cone.flatten(row, control)?;
+        }
         cone.cut(&unit(self.dimension + 1, 0), count, control)?;
+
         // Bounds go first: they make a simple cone, which the other rows then cut down.
         let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by_key(|&index| {
-            self.inequalities[index][1..]
-                .iter()
-                .filter(|entry| !entry.is_zero())
-                .count()
-                > 1
-        });
+        order.sort_by_key(|&index| !is_bound(&self.inequalities[index]));
         for (done, index) in order.into_iter().enumerate() {
             control.report("inequalities", done as u64, Some(count as u64))?;
             cone.cut(&self.inequalities[index], index, control)?;
         }
-
-        let point = |mut numerators: Vec<Integer>| {
-            let denominator = numerators.remove(0).max(Integer::ONE);
-            Scaled {
-                numerators,
-                denominator,
-            }
-            .to_rationals()
-        };
-        let mut corners = Corners {
-            lines: cone.lines.into_iter().map(point).collect(),
-            ..Corners::default()
-        };
-        for mut ray in cone.rays {
-            control.check()?;
-            let kind = if ray.direction[0].is_zero() {
-                &mut corners.rays
-            } else {
-                &mut corners.vertices
-            };
-            ray.tight.remove(count);
-            kind.push(Corner {
-                point: point(ray.direction),
-                tight: ray.tight,
-            });
-        }
-        corners.vertices.sort_by(|a, b| a.point.cmp(&b.point));
-        Ok(if corners.vertices.is_empty() {
-            Corners::default()
-        } else {
-            corners
-        })
+        Ok(cone)
     }
+}
+
+/// Whether the row has at most one variable.
+fn is_bound(row: &[Integer]) -> bool {
+    row[1..].iter().filter(|entry| !entry.is_zero()).count() <= 1
+}
+
+/// The other coordinates over the first, or as they are if that is zero.
+fn dehomogenized(mut numerators: Vec<Integer>) -> Vec<Rational> {
+    let denominator = numerators.remove(0).max(Integer::ONE);
+    Scaled {
+        numerators,
+        denominator,
+    }
+    .to_rationals()
 }
 
 fn unit(length: usize, index: usize) -> Vec<Integer> {

@@ -1,10 +1,6 @@
 //! A polytope kept as its corners, which may be points of any kind, and how it is multiplied and cut.
-//!
-//! A cut keeps the corners on its good side and adds one on each edge that it crosses. Two corners span an edge when no
-//! third lies on every plane that both lie on (Motzkin, Raiffa, Thompson and Thrall, 1953).
 
-use itertools::Itertools;
-
+use super::adjacency::Cut;
 use super::{Bits, Polyhedron};
 use crate::{Control, Rational, Result};
 
@@ -23,85 +19,83 @@ impl<T: Clone> Shape<T> {
         }
     }
 
-    /// Each of the corners is independent of the others.
-    pub fn simplex(corners: Vec<T>) -> Shape<T> {
-        let planes = if corners.len() > 1 { corners.len() } else { 0 };
-        let others = |own: usize| (0..planes).filter(|&plane| plane != own).collect();
-        Shape {
-            corners: corners
-                .into_iter()
-                .enumerate()
-                .map(|(own, corner)| (corner, others(own)))
-                .collect(),
-            planes,
-        }
+    /// Each of the points is independent of the others.
+    pub fn simplex(points: Vec<T>) -> Shape<T> {
+        let planes = if points.len() > 1 { points.len() } else { 0 };
+        Shape::with_incidence(points, planes, |corner, plane| corner != plane)
     }
 
     /// The hull of corners with these coordinates. Its facets are the extreme rays of the cone of valid inequalities.
     pub fn hull(
-        corners: Vec<T>,
+        points: Vec<T>,
         coordinates: &[Vec<Rational>],
         control: &Control,
     ) -> Result<Shape<T>> {
-        if corners.len() <= 3 {
-            return Ok(Shape::simplex(corners));
+        if points.len() <= 3 {
+            return Ok(Shape::simplex(points));
         }
         let mut valid = Polyhedron::new(coordinates[0].len() + 1);
         for point in coordinates {
             valid.at_least(&[&point[..], &[Rational::ONE]].concat(), &Rational::ZERO);
         }
         let facets = valid.corners(control)?.rays;
-        let on = |corner: usize| {
-            (0..facets.len())
-                .filter(|&facet| facets[facet].tight.contains(corner))
-                .collect()
-        };
-        Ok(Shape {
-            corners: corners
-                .into_iter()
-                .enumerate()
-                .map(|(k, corner)| (corner, on(k)))
-                .collect(),
-            planes: facets.len(),
-        })
+        Ok(Shape::with_incidence(
+            points,
+            facets.len(),
+            |corner, facet| facets[facet].tight.contains(corner),
+        ))
+    }
+
+    fn with_incidence(
+        points: Vec<T>,
+        planes: usize,
+        lies_on: impl Fn(usize, usize) -> bool,
+    ) -> Shape<T> {
+        let mut corners = Vec::with_capacity(points.len());
+        for (corner, point) in points.into_iter().enumerate() {
+            let tight = (0..planes).filter(|&plane| lies_on(corner, plane));
+            corners.push((point, tight.collect()));
+        }
+        Shape { corners, planes }
     }
 
     pub fn points(&self) -> impl ExactSizeIterator<Item = &T> + Clone {
         self.corners.iter().map(|(point, _)| point)
     }
 
+    /// The Cartesian product, whose corners `pair` makes.
     pub fn times<U, V>(&self, other: &Shape<U>, mut pair: impl FnMut(&T, &U) -> V) -> Shape<V> {
         let mut corners = Vec::with_capacity(self.corners.len() * other.corners.len());
-        for (second, theirs) in &other.corners {
-            let shifted: Bits = theirs.iter().map(|plane| plane + self.planes).collect();
-            corners.extend(
-                self.corners
-                    .iter()
-                    .map(|(first, own)| (pair(first, second), own.union(&shifted))),
-            );
+        for (second, second_planes) in &other.corners {
+            let shifted: Bits = second_planes
+                .iter()
+                .map(|plane| plane + self.planes)
+                .collect();
+            for (first, first_planes) in &self.corners {
+                corners.push((pair(first, second), first_planes.union(&shifted)));
+            }
         }
+
+        // A single point needs no planes.
         if let [(_, tight)] = &mut corners[..] {
             *tight = Bits::default();
         }
-        Shape {
-            planes: if corners.len() > 1 {
-                self.planes + other.planes
-            } else {
-                0
-            },
-            corners,
-        }
+        let planes = if corners.len() > 1 {
+            self.planes + other.planes
+        } else {
+            0
+        };
+        Shape { corners, planes }
     }
 
     /// The face of the corners that pass a test.
     pub fn face(&self, passes: impl Fn(usize) -> bool) -> Shape<T> {
-        let corners = self
-            .corners
-            .iter()
-            .enumerate()
-            .filter(|(place, _)| passes(*place));
+        let corners = (0..self.corners.len())
+            .filter(|&corner| passes(corner))
+            .map(|corner| self.corners[corner].clone())
+            .collect();
         Shape {
-            corners: corners.map(|(_, corner)| corner.clone()).collect(),
+            corners,
             planes: self.planes,
         }
     }
@@ -114,46 +108,27 @@ impl<T: Clone> Shape<T> {
         control: &Control,
     ) -> Result<()> {
         let heights: Vec<Rational> = self.points().map(height).collect();
-        let below: Vec<usize> = heights.iter().positions(Rational::is_negative).collect();
-        if below.is_empty() {
+        if !heights.iter().any(Rational::is_negative) {
             return Ok(());
         }
-        let (mut crossings, mut pairs) = (Vec::new(), 0usize);
-        for high in heights.iter().positions(Rational::is_positive) {
-            for &low in &below {
-                pairs += 1;
-                if pairs.is_multiple_of(64) {
-                    control.check()?;
-                }
-                if let Some(mut tight) = self.edge(high, low) {
-                    tight.insert(self.planes);
-                    let share = &heights[high] / (&heights[high] - &heights[low]);
-                    crossings.push((
-                        between(&self.corners[high].0, &self.corners[low].0, &share),
-                        tight,
-                    ));
-                }
-            }
-        }
-        heights
-            .iter()
-            .positions(Rational::is_zero)
-            .for_each(|level| self.corners[level].1.insert(self.planes));
-        let mut stays = heights.iter().map(|height| !height.is_negative());
-        self.corners.retain(|_| stays.next() == Some(true));
-        self.corners.append(&mut crossings);
+        let cut = Cut {
+            plane: self.planes,
+            sides: heights.iter().map(Rational::sign).collect(),
+        };
         self.planes += 1;
-        Ok(())
-    }
 
-    /// The planes that two corners share, if they span an edge.
-    fn edge(&self, a: usize, b: usize) -> Option<Bits> {
-        let shared = self.corners[a].1.intersection(&self.corners[b].1);
-        let mut others = self
-            .corners
-            .iter()
-            .enumerate()
-            .filter(|&(third, _)| third != a && third != b);
-        (!others.any(|(_, (_, tight))| shared.is_subset(tight))).then_some(shared)
+        // The new corners follow the order of those that stay.
+        let mut edges = cut.edges(&self.corners, 0, usize::MAX, control)?;
+        edges.sort_by_key(|edge| edge.above);
+        cut.apply(
+            &mut self.corners,
+            edges,
+            |corners, edge| {
+                let fall = &heights[edge.above] - &heights[edge.below];
+                let share = &heights[edge.above] / fall;
+                between(&corners[edge.above].0, &corners[edge.below].0, &share)
+            },
+            control,
+        )
     }
 }

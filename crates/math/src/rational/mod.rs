@@ -165,15 +165,24 @@ impl Rational {
 
     /// The least positive integer whose product with each of `values` is an integer.
     pub fn common_denominator<'a>(values: impl IntoIterator<Item = &'a Rational>) -> Integer {
-        let fractions = values.into_iter().filter(|value| !value.is_integer());
-        fractions.fold(Integer::ONE, |common, value| {
+        let mut common = Integer::ONE;
+        for value in values.into_iter().filter(|value| !value.is_integer()) {
             let denominator = value.denominator();
-            if common.is_multiple_of(&denominator) {
-                common
-            } else {
-                common.lcm(&denominator)
+            if !common.is_multiple_of(&denominator) {
+                common = common.lcm(&denominator);
             }
-        })
+        }
+        common
+    }
+
+    /// The numerator that it has over a multiple of its denominator.
+    #[inline]
+    pub(crate) fn numerator_over(&self, denominator: &Integer) -> Integer {
+        if denominator.is_one() || self.is_zero() {
+            self.numerator()
+        } else {
+            self.numerator() * (denominator / self.denominator())
+        }
     }
 }
 

@@ -5,16 +5,14 @@
 //! modulo enough further primes proves them.
 
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
-use super::field::{Field, Prime};
-use super::lifting::Lifting;
 use crate::linear::Scaled;
+use crate::modular::{ChineseRemainders, Prime, wide_dot};
 use crate::polynomial::{Multivariate, Polynomial, integer};
 use crate::{Control, Integer, Result};
 
 /// The most products of residues that are spent on one value.
-const MAX_WORK: usize = 100_000_000;
+const MAX_WORK: usize = 116_000_000;
 
 /// Each variable is `numerators[k](t) / denominator(t)` at a root t of `modulus`, which is square-free.
 #[derive(Clone, Debug)]
@@ -41,52 +39,46 @@ pub struct Algebra {
 impl Algebra {
     /// Nothing if the leading coefficient is zero.
     pub fn new(prime: Prime, modulus: &[u64]) -> Option<Algebra> {
-        let (leading, lower) = modulus.split_last().filter(|parts| *parts.0 != 0)?;
-        let scale = prime.negate(&prime.invert(leading));
+        let (&leading, lower) = modulus.split_last().filter(|parts| *parts.0 != 0)?;
+        let scale = prime.negate(prime.invert(leading));
         let degree = lower.len();
         let overflow: Vec<u64> = lower
             .iter()
-            .map(|own| prime.multiply(own, &scale))
+            .map(|&own| prime.multiply(own, scale))
             .collect();
-        let traces = vec![prime.word(degree as u64)];
-        let shares = vec![prime.negate(&prime.one())];
-        let mut algebra = Algebra {
-            prime,
-            overflow,
-            reductions: vec![0; degree * degree],
-            traces,
-            shares,
-        };
-        let mut power = algebra.overflow.clone();
+
+        // Each higher power is t times the one before, with its top term reduced.
+        let mut reductions = vec![0; degree * degree];
+        let mut power = overflow.clone();
         for excess in 0..degree {
-            (0..degree).for_each(|k| algebra.reductions[k * degree + excess] = power[k]);
+            for k in 0..degree {
+                reductions[k * degree + excess] = power[k];
+            }
             let top = power.pop().unwrap_or(0);
             power.insert(0, 0);
-            algebra.add_multiple(&mut power, top, &algebra.overflow);
+            prime.add_scaled(&mut power, top, &overflow);
         }
-        for k in 1..degree {
-            let own = prime.multiply(&prime.word(k as u64), &algebra.overflow[degree - k]);
-            algebra.traces.push(prime.add(
-                &own,
-                &prime.dot(&algebra.overflow[degree + 1 - k..], &algebra.traces[1..]),
-            ));
-            let quotient = prime.modulus / (k as u64 + 1);
-            let remainder = prime.modulus % (k as u64 + 1);
-            let share = prime.multiply(
-                &prime.word(quotient),
-                &algebra.shares[remainder as usize - 1],
-            );
-            algebra.shares.push(prime.negate(&share));
-        }
-        Some(algebra)
-    }
 
-    fn add_multiple(&self, sum: &mut [u64], factor: u64, of: &[u64]) {
-        if factor != 0 {
-            sum.iter_mut().zip(of).for_each(|(sum, own)| {
-                *sum = self.prime.add(sum, &self.prime.multiply(&factor, own))
-            });
+        // Newton's identities give the traces, and each reciprocal follows from that of a smaller number.
+        let mut traces = vec![degree as u64];
+        let mut shares = vec![prime.negate(1)];
+        for k in 1..degree {
+            let own = prime.multiply(k as u64, overflow[degree - k]);
+            let earlier = prime.dot(&overflow[degree + 1 - k..], &traces[1..]);
+            traces.push(prime.add(own, earlier));
+
+            let quotient = prime.modulus() / (k as u64 + 1);
+            let remainder = prime.modulus() % (k as u64 + 1);
+            let share = prime.multiply(quotient, shares[remainder as usize - 1]);
+            shares.push(prime.negate(share));
         }
+        Some(Algebra {
+            prime,
+            overflow,
+            reductions,
+            traces,
+            shares,
+        })
     }
 
     fn constant(&self, value: u64) -> Vec<u64> {
@@ -98,21 +90,11 @@ impl Algebra {
     /// Neither factor is longer than the modulus's degree.
     pub fn multiply(&self, a: &[u64], b: &[u64]) -> Vec<u64> {
         let degree = self.overflow.len();
-        let reversed: SmallVec<[u64; 32]> = b.iter().rev().copied().collect();
-        let mut product = vec![0; degree.max(a.len() + b.len())];
-        for (power, own) in product
-            .iter_mut()
-            .enumerate()
-            .take((a.len() + b.len()).saturating_sub(1))
-        {
-            *own = self.prime.dot(
-                &a[(power + 1).saturating_sub(b.len())..],
-                &reversed[b.len().saturating_sub(power + 1)..],
-            );
-        }
+        let mut product = self.prime.convolve(a, b);
+        product.resize(product.len().max(degree), 0);
         let (low, high) = product.split_at_mut(degree);
         for (own, column) in low.iter_mut().zip(self.reductions.chunks_exact(degree)) {
-            *own = self.prime.add(own, &self.prime.dot(column, high));
+            *own = self.prime.reduce(u128::from(*own) + wide_dot(column, high));
         }
         product.truncate(degree);
         product
@@ -122,7 +104,7 @@ impl Algebra {
     fn characteristic(&self, value: &[u64]) -> Vec<u64> {
         let degree = self.overflow.len();
         let stride = degree.isqrt() + 1;
-        let mut powers = vec![self.constant(self.prime.one()), value.to_vec()];
+        let mut powers = vec![self.constant(1), value.to_vec()];
         (2..=stride).for_each(|k| powers.push(self.multiply(&powers[k - 1], value)));
         let mut sums = Vec::with_capacity(degree + stride);
         let mut form = self.traces.clone();
@@ -136,12 +118,12 @@ impl Algebra {
                 .map(|k| self.prime.dot(&powers[stride], &form[k..]))
                 .collect();
         }
-        let mut coefficients = vec![self.prime.one()];
-        for share in &self.shares {
+        let mut coefficients = vec![1];
+        for &share in &self.shares {
             coefficients.insert(
                 0,
                 self.prime
-                    .multiply(share, &self.prime.dot(&coefficients, &sums)),
+                    .multiply(share, self.prime.dot(&coefficients, &sums)),
             );
         }
         coefficients
@@ -153,14 +135,14 @@ impl Algebra {
         let sum = characteristic[1..]
             .iter()
             .rev()
-            .fold(self.constant(0), |sum, coefficient| {
+            .fold(self.constant(0), |sum, &coefficient| {
                 let mut sum = self.multiply(&sum, value);
-                sum[0] = self.prime.add(&sum[0], coefficient);
+                sum[0] = self.prime.add(sum[0], coefficient);
                 sum
             });
         Some(self.multiply(
             &sum,
-            &[self.prime.negate(&self.prime.invert(&characteristic[0]))],
+            &[self.prime.negate(self.prime.invert(characteristic[0]))],
         ))
     }
 }
@@ -210,9 +192,9 @@ impl Representation {
                 <= MAX_WORK
         };
         let mut guesses: Vec<Option<Vec<Integer>>> = vec![None; values.len()];
-        let mut open: Vec<(usize, Lifting)> = (0..values.len())
+        let mut open: Vec<(usize, ChineseRemainders)> = (0..values.len())
             .filter(|&k| affordable(values[k]))
-            .map(|k| (k, Lifting::new(degree + 1)))
+            .map(|k| (k, ChineseRemainders::new(degree + 1)))
             .collect();
         let mut used = 0;
         while !open.is_empty() {
@@ -222,10 +204,11 @@ impl Representation {
             let Some((algebra, variables)) = self.modulo(prime) else {
                 continue;
             };
-            open.retain_mut(|(k, lifting)| {
-                guesses[*k] = lifting.push(&prime, &image(&algebra, &variables, values[*k]));
-                guesses[*k].is_none()
-            });
+            for (k, remainders) in &mut open {
+                guesses[*k] =
+                    remainders.push(prime, &image(&algebra, &variables, values[*k]), control)?;
+            }
+            open.retain(|(k, _)| guesses[*k].is_none());
         }
         // How many primes each guess must agree with.
         let needed = |(guess, value): (&Option<Vec<Integer>>, &&Multivariate)| {
@@ -250,7 +233,7 @@ impl Representation {
                 image
                     .iter()
                     .zip(&guess)
-                    .all(|(own, guessed)| prime.multiply(own, &guess[degree]) == *guessed)
+                    .all(|(&own, guessed)| prime.multiply(own, guess[degree]) == *guessed)
             })
         };
         let proved = (0..needed.iter().copied().max().unwrap_or(0))
@@ -285,21 +268,15 @@ impl Representation {
 
     /// The variables as polynomials in t modulo a prime, unless the prime divides something that it must not.
     fn modulo(&self, prime: Prime) -> Option<(Algebra, Vec<Vec<u64>>)> {
-        let residues = |polynomial: &[Integer]| {
-            polynomial
-                .iter()
-                .map(|own| prime.integer(own))
-                .collect::<Vec<_>>()
-        };
-        let algebra = Algebra::new(prime, &residues(&self.modulus))?;
-        let inverse = match residues(&self.denominator)[..] {
-            [constant] if constant != 0 => algebra.constant(prime.invert(&constant)),
-            ref denominator => algebra.invert(&algebra.multiply(&[prime.one()], denominator))?,
+        let algebra = Algebra::new(prime, &prime.integers(&self.modulus))?;
+        let inverse = match prime.integers(&self.denominator)[..] {
+            [constant] if constant != 0 => algebra.constant(prime.invert(constant)),
+            ref denominator => algebra.invert(&algebra.multiply(&[1], denominator))?,
         };
         let variables = self
             .numerators
             .iter()
-            .map(|numerator| algebra.multiply(&inverse, &residues(numerator)))
+            .map(|numerator| algebra.multiply(&inverse, &prime.integers(numerator)))
             .collect();
         Some((algebra, variables))
     }
@@ -312,10 +289,9 @@ fn image(algebra: &Algebra, variables: &[Vec<u64>], value: &Multivariate) -> Vec
         let mut factors = monomial
             .powers()
             .flat_map(|(variable, exponent)| std::iter::repeat_n(variable, exponent));
-        let first = factors.next().map_or_else(
-            || vec![algebra.prime.one()],
-            |variable| variables[variable].clone(),
-        );
+        let first = factors
+            .next()
+            .map_or_else(|| vec![1], |variable| variables[variable].clone());
         let product = factors.fold(first, |product, variable| {
             let length = variables[variable]
                 .iter()
@@ -323,7 +299,7 @@ fn image(algebra: &Algebra, variables: &[Vec<u64>], value: &Multivariate) -> Vec
                 .map_or(0, |last| last + 1);
             algebra.multiply(&product, &variables[variable][..length])
         });
-        algebra.add_multiple(
+        algebra.prime.add_scaled(
             &mut sum,
             algebra.prime.integer(&coefficient.numerator()),
             &product,

@@ -7,8 +7,9 @@
 //! Krawczyk, *Computing* 4 (1969); Neumaier, *Interval Methods for Systems of Equations* (1990).
 
 use super::System;
-use super::floats::{inverse, regular_part};
+use super::floats::inverse;
 use super::interval::{Enclosure, Interval, diameter, is_inside, middles, overlap, points};
+use crate::linear::regular_part;
 use crate::{Control, Result};
 
 /// A box this small that is still undecided holds something that floats cannot resolve.

@@ -13,7 +13,6 @@ mod groebner;
 mod hull;
 mod interval;
 mod isolate;
-mod lifting;
 mod near;
 
 mod point;

@@ -7,11 +7,11 @@
 
 use super::System;
 use super::characteristic::{Algebra, Representation};
-use super::field::{Field, Prime, Rationals};
+use super::field::{Field, Rationals};
 use super::groebner::{
     MAX_VARIABLES, Packed, Ring, Terms, is_finite, is_unit, lead, too_hard, unpack,
 };
-use super::lifting::Lifting;
+use crate::modular::{ChineseRemainders, Prime};
 use crate::polynomial::{Multivariate, Polynomial, integer};
 use crate::{Control, Integer, Rational, Result};
 
@@ -20,7 +20,7 @@ pub const MAX_EXACT_DEGREE: usize = 16;
 /// The most roots of a system that has to be solved over the rationals.
 const MAX_RATIONAL_DEGREE: usize = 64;
 /// The most primes from which one root is rebuilt.
-const MAX_PRIMES: usize = 400;
+const MAX_PRIMES: usize = 460;
 /// The work allowed for one prime.
 const MODULAR_WORK: usize = 1_000_000;
 /// How many linear forms are tried.
@@ -209,8 +209,8 @@ pub fn some_roots(system: &System, control: &Control) -> Result<(Representation,
             continue;
         };
         let degree = model.len() / (variables + 1);
-        let mut lifting = Lifting::new(model.len());
-        let mut guess = lifting.push(&first, &model);
+        let mut remainders = ChineseRemainders::new(model.len());
+        let mut guess = remainders.push(first, &model, control)?;
         for prime in (1..MAX_PRIMES).map(Prime::nth) {
             if let Some(integers) = guess {
                 let representation = assemble(&integers, degree);
@@ -227,9 +227,9 @@ pub fn some_roots(system: &System, control: &Control) -> Result<(Representation,
                 prime,
                 shape(&mut ring, &basis, (&form, variables), MAX_EXACT_DEGREE)?,
             );
-            guess = image
-                .filter(|image| image.len() == model.len())
-                .and_then(|image| lifting.push(&prime, &image));
+            if let Some(image) = image.filter(|image| image.len() == model.len()) {
+                guess = remainders.push(prime, &image, control)?;
+            }
         }
         break;
     }
@@ -241,7 +241,7 @@ fn over_derivative(prime: Prime, shape: Shape<u64>) -> Option<Vec<u64>> {
     let algebra = Algebra::new(prime, &shape.minimal)?;
     let derivative: Vec<u64> = (1..)
         .zip(&shape.minimal[1..])
-        .map(|(k, own)| prime.multiply(&prime.word(k), own))
+        .map(|(k, &own)| prime.multiply(k, own))
         .collect();
     let numerators = shape
         .variables?

@@ -7,6 +7,7 @@ use super::System;
 use super::case::primitive;
 use super::factor::split;
 use super::groebner::too_hard;
+use crate::pivot::Tableau;
 use crate::polynomial::{Multivariate, Polynomial};
 use crate::{Control, Result};
 
@@ -116,37 +117,32 @@ fn resultant(
     if size > MAX_RESULTANT {
         return Err(too_hard());
     }
-    let row = |own: &[Multivariate], shift: usize| -> Vec<Multivariate> {
-        (0..size)
-            .map(|k| {
-                k.checked_sub(shift)
-                    .and_then(|k| own.get(k))
-                    .cloned()
-                    .unwrap_or_default()
-            })
-            .collect()
-    };
-    let mut rows: Vec<_> = (0..b.len() - 1)
-        .map(|k| row(&a, k))
-        .chain((0..a.len() - 1).map(|k| row(&b, k)))
-        .collect();
-    let mut previous = Multivariate::one();
-    for column in 0..size {
-        let Some(place) = rows.iter().position(|row| !row[column].is_zero()) else {
+    let mut rows = Vec::with_capacity(size);
+    for (own, other) in [(&a, &b), (&b, &a)] {
+        for shift in 0..other.len() - 1 {
+            let mut row = vec![Multivariate::ZERO; size + 1];
+            row[shift..shift + own.len()].clone_from_slice(own);
+            rows.push(row);
+        }
+    }
+
+    // A row is dropped once it has been used, as only the last pivot matters.
+    let mut tableau = Tableau::new(rows, size);
+    for unknown in 0..size {
+        let column = tableau
+            .column_of(unknown)
+            .expect("each unknown is eliminated once");
+        let Some(row) = (0..tableau.rows()).find(|&row| !tableau.entry(row, column).is_zero())
+        else {
             return Ok(Multivariate::ZERO);
         };
-        let pivot = rows.swap_remove(place);
-        for row in &mut rows {
-            for k in column + 1..size {
-                control.check()?;
-                let entry =
-                    (&row[k] * &pivot[column] - &row[column] * &pivot[k]).checked_div(&previous);
-                row[k] = entry
-                    .filter(|entry| entry.size() <= MAX_SIZE)
-                    .ok_or_else(too_hard)?;
-            }
+        tableau.eliminate(row, column, control)?;
+        tableau.remove_row(row);
+
+        let mut entries = (0..tableau.rows()).flat_map(|row| tableau.entries(row));
+        if entries.any(|entry| entry.size() > MAX_SIZE) {
+            return Err(too_hard());
         }
-        previous = pivot[column].clone();
     }
-    Ok(previous)
+    Ok(tableau.determinant().clone())
 }

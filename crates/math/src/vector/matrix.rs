@@ -1,12 +1,12 @@
 //! A dense matrix of floats, and its products, a few rows at a time so that the sums stay in registers.
 
-use std::array::from_fn;
 use std::ops::Range;
+use std::slice::ChunksExact;
 
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::LANES;
+use super::{LANES, TILE, Tile};
 
 /// Products with at least this many entries are split between threads, in pieces of about this size.
 const ENTRIES_FOR_A_THREAD: usize = 1 << 17;
@@ -153,8 +153,9 @@ impl Matrix {
     }
 
     #[inline(always)]
-    fn padded_rows(&self, rows: &Range<usize>) -> &[f64] {
-        &self.entries[self.offset..][rows.start * self.stride..rows.end * self.stride]
+    fn padded_rows(&self, rows: &Range<usize>) -> ChunksExact<'_, f64> {
+        let cells = rows.start * self.stride..rows.end * self.stride;
+        self.entries[self.offset..][cells].chunks_exact(self.stride)
     }
 }
 
@@ -244,7 +245,6 @@ impl WithSimd for OuterProducts<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        const VECTORS_AT_ONCE: usize = 3;
         const {
             assert!(
                 LANES.is_multiple_of(S::F64_LANES),
@@ -252,9 +252,9 @@ impl WithSimd for OuterProducts<'_> {
             )
         };
         let vectors = self.sum.stride / S::F64_LANES;
-        let grouped = vectors / VECTORS_AT_ONCE * VECTORS_AT_ONCE;
-        for vector in (0..grouped).step_by(VECTORS_AT_ONCE) {
-            self.strip::<S, VECTORS_AT_ONCE>(simd, vector * S::F64_LANES);
+        let grouped = vectors / TILE * TILE;
+        for vector in (0..grouped).step_by(TILE) {
+            self.strip::<S, TILE>(simd, vector * S::F64_LANES);
         }
         for vector in grouped..vectors {
             self.strip::<S, 1>(simd, vector * S::F64_LANES);
@@ -265,12 +265,11 @@ impl WithSimd for OuterProducts<'_> {
 impl OuterProducts<'_> {
     #[inline(always)]
     fn strip<S: Simd, const VECTORS: usize>(&mut self, simd: S, column: usize) {
-        // With a fourth row, a sum would no longer fit the registers.
-        for row in (0..self.sum.rows).step_by(3) {
+        for row in (0..self.sum.rows).step_by(TILE) {
             match self.sum.rows - row {
                 1 => self.tile::<S, 1, VECTORS>(simd, row, column),
                 2 => self.tile::<S, 2, VECTORS>(simd, row, column),
-                _ => self.tile::<S, 3, VECTORS>(simd, row, column),
+                _ => self.tile::<S, TILE, VECTORS>(simd, row, column),
             }
         }
     }
@@ -283,32 +282,15 @@ impl OuterProducts<'_> {
         column: usize,
     ) {
         let width = VECTORS * S::F64_LANES;
-        let mut sums = [[simd.splat_f64s(0.0); VECTORS]; ROWS];
-        let lefts = self
-            .left
-            .padded_rows(&self.terms)
-            .chunks_exact(self.left.stride);
-        for (left, right) in lefts.zip(
-            self.right
-                .padded_rows(&self.terms)
-                .chunks_exact(self.right.stride),
-        ) {
-            let left = &left[top..][..ROWS];
-            let right = S::as_simd_f64s(&right[column..][..width]).0;
-            let right: [S::f64s; VECTORS] = from_fn(|vector| right[vector]);
-            for (sums, &factor) in sums.iter_mut().zip(left) {
-                let factor = simd.splat_f64s(factor);
-                for (sum, &right) in sums.iter_mut().zip(&right) {
-                    *sum = simd.mul_add_e_f64s(factor, right, *sum);
-                }
-            }
+        let mut tile = Tile::<S, ROWS, VECTORS>::zeros(simd);
+        let lefts = self.left.padded_rows(&self.terms);
+        let rights = self.right.padded_rows(&self.terms);
+        for (left, right) in lefts.zip(rights) {
+            tile.add_outer_product(&left[top..][..ROWS], &right[column..][..width]);
         }
-        for (row, sums) in sums.into_iter().enumerate() {
+        for row in 0..ROWS {
             let start = self.sum.offset + (top + row) * self.sum.stride + column;
-            let targets = S::as_mut_simd_f64s(&mut self.sum.entries[start..][..width]).0;
-            for (target, sum) in targets.iter_mut().zip(sums) {
-                *target = simd.add_f64s(*target, sum);
-            }
+            tile.add_row_to(row, &mut self.sum.entries[start..][..width]);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod matrix;
 mod softmax;
+mod tile;
 
 use pulp::{Arch, Simd, WithSimd};
 
@@ -11,6 +12,7 @@ use super::Rational;
 
 pub use matrix::Matrix;
 pub use softmax::{LEAST_WEIGHT, softmax, softmax_rows};
+pub(crate) use tile::{TILE, Tile};
 
 /// Sums are split this many ways, so that they can be done side by side.
 const LANES: usize = 4;

@@ -1,7 +1,10 @@
-use selten_math::linear::{Cholesky, Lu, Scaled, null_space, rank, solve, solve_all, solve_unique};
+use selten_math::linear::{
+    Cholesky, Lu, Scaled, is_positive_definite, null_space, rank, schur_complement, solve,
+    solve_unique,
+};
 use selten_math::{Control, Integer, Rational};
 
-use crate::linear::{Dice, dot, times, transposed};
+use crate::linear::{Dice, determinant, dot, times, transposed};
 
 #[test]
 fn a_system_has_a_solution_or_a_combination_of_rows_that_refutes_it() {
@@ -15,28 +18,19 @@ fn a_system_has_a_solution_or_a_combination_of_rows_that_refutes_it() {
         let rank = rank(&matrix, &control).unwrap();
         let left = null_space(&transposed(&matrix, columns), rows, &control).unwrap();
         assert_eq!(left.len(), rows - rank);
-        let all = solve_all(&matrix, &rhs, columns, &control).unwrap();
-        assert_eq!(
-            all.is_some(),
-            left.iter().all(|weights| dot(weights, &rhs).is_zero())
-        );
-        assert_eq!(
-            solve(&matrix, &rhs, &control).unwrap().is_some(),
-            all.is_some()
-        );
-        assert_eq!(
-            solve_unique(&matrix, &rhs, &control).unwrap().is_some(),
-            all.is_some() && rank == columns
-        );
-        if let Some(all) = all {
-            assert_eq!(times(&matrix, &all.point), rhs);
-            assert_eq!(all.directions.len(), columns - rank);
-            assert!(
-                all.directions
-                    .iter()
-                    .flat_map(|direction| times(&matrix, direction))
-                    .all(|entry| entry.is_zero())
-            );
+        let solution = solve(&matrix, &rhs, &control).unwrap();
+        let is_refuted = left.iter().any(|weights| !dot(weights, &rhs).is_zero());
+        assert_eq!(solution.is_none(), is_refuted);
+        let unique = solve_unique(&matrix, &rhs, &control).unwrap();
+        assert_eq!(unique.is_some(), !is_refuted && rank == columns);
+        if let Some(point) = solution {
+            assert_eq!(times(&matrix, &point), rhs);
+        }
+
+        let directions = null_space(&matrix, columns, &control).unwrap();
+        assert_eq!(directions.len(), columns - rank);
+        for direction in &directions {
+            assert!(times(&matrix, direction).iter().all(Rational::is_zero));
         }
     }
 }
@@ -162,4 +156,49 @@ fn long_fractions_are_reduced_as_each_would_be_alone() {
         .to_rationals(),
         alone
     );
+}
+
+/// The determinant of the first `count` rows and columns, with one more of each.
+fn bordered_minor(matrix: &[Vec<Rational>], count: usize, row: usize, column: usize) -> Rational {
+    let mut part = Vec::new();
+    for i in (0..count).chain([row]) {
+        let entries = (0..count).chain([column]).map(|j| matrix[i][j].clone());
+        part.push(entries.collect());
+    }
+    determinant(&part)
+}
+
+#[test]
+fn definiteness_and_schur_complements_follow_from_minors() {
+    let control = Control::default();
+    let mut definite = 0;
+    for seed in 0..200 {
+        let mut dice = Dice::new(seed);
+        let size = dice.between(2, 4);
+        let factor = dice.matrix(size, size, seed);
+        let mut matrix: Vec<_> = factor.iter().map(|row| times(&factor, row)).collect();
+        matrix[size - 1][size - 1] -= dice.number(seed).pow(2);
+
+        // Sylvester's criterion.
+        let leading: Vec<_> = (0..size)
+            .map(|k| bordered_minor(&matrix, k, k, k))
+            .collect();
+        let is_definite = is_positive_definite(matrix.clone(), &control).unwrap();
+        assert_eq!(is_definite, leading.iter().all(Rational::is_positive));
+        definite += usize::from(is_definite);
+
+        let count = dice.between(1, size - 1);
+        let complement = schur_complement(matrix.clone(), count, &control).unwrap();
+        assert_eq!(
+            complement.is_some(),
+            leading[..count].iter().all(Rational::is_positive)
+        );
+        for (i, row) in complement.iter().flatten().enumerate() {
+            for (j, entry) in row.iter().enumerate() {
+                let minor = bordered_minor(&matrix, count, count + i, count + j);
+                assert_eq!(entry * &leading[count - 1], minor);
+            }
+        }
+    }
+    assert!((30..170).contains(&definite));
 }

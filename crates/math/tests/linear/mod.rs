@@ -49,6 +49,22 @@ fn times(matrix: &[Vec<Rational>], vector: &[Rational]) -> Vec<Rational> {
     matrix.iter().map(|row| dot(row, vector)).collect()
 }
 
+/// By expansion along the first row.
+fn determinant(matrix: &[Vec<Rational>]) -> Rational {
+    let Some((first, rest)) = matrix.split_first() else {
+        return Rational::ONE;
+    };
+    let mut sum = Rational::ZERO;
+    for (column, entry) in first.iter().enumerate().rev() {
+        let mut minor = rest.to_vec();
+        for row in &mut minor {
+            row.remove(column);
+        }
+        sum = entry * determinant(&minor) - sum;
+    }
+    sum
+}
+
 fn transposed(matrix: &[Vec<Rational>], columns: usize) -> Vec<Vec<Rational>> {
     (0..columns)
         .map(|column| matrix.iter().map(|row| row[column].clone()).collect())

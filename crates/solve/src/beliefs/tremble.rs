@@ -15,7 +15,7 @@ use selten_math::{Control, Error, Integer, Rational, Result};
 use selten_verify::beliefs::{Belief, normalised};
 
 /// A polynomial in an ε that is smaller than any positive number. Only a constant ever multiplies or divides.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Perturbed {
     constant: Integer,
     /// The coefficients of ε, ε², …; the last is not zero.

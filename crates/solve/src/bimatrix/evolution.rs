@@ -7,7 +7,7 @@
 use itertools::Itertools;
 
 use selten_game::Table;
-use selten_math::linear::solve_unique;
+use selten_math::linear::{schur_complement, solve_unique};
 use selten_math::{Control, Rational, Result};
 use selten_verify::table::best_responses;
 
@@ -29,25 +29,14 @@ pub fn is_evolutionarily_stable(
     // Steps lead from the first action of the support to each other best response.
     let base = actions.remove(0);
     let loss = |a: usize, b: usize| paid(a, base) + paid(base, b) - paid(a, b) - paid(base, base);
-    let mut form: Vec<Vec<Rational>> = actions
+    let form: Vec<Vec<Rational>> = actions
         .iter()
         .map(|&a| actions.iter().map(|&b| loss(a, b) + loss(b, a)).collect())
         .collect();
-    for _ in 0..free {
-        let mut first = form.remove(0);
-        let pivot = first.remove(0);
-        if !pivot.is_positive() {
-            return Ok(false);
-        }
-        for row in &mut form {
-            control.check()?;
-            let factor = row.remove(0) / &pivot;
-            row.iter_mut()
-                .zip(&first)
-                .for_each(|(entry, other)| *entry -= &factor * other);
-        }
+    match schur_complement(form, free, control)? {
+        Some(rest) => is_strictly_copositive(&rest, control),
+        None => Ok(false),
     }
-    is_strictly_copositive(&form, control)
 }
 
 /// Whether `z · form z > 0` for each `z ≥ 0` other than zero. The matrix is symmetric.

@@ -6,7 +6,7 @@
 use super::face::Ground;
 use super::polytope::strategy;
 use selten_math::linear::dot;
-use selten_math::pivot::{Ring, Tableau, least};
+use selten_math::pivot::{Ring, Tableau};
 use selten_math::polytope::{Bits, Polyhedron};
 use selten_math::{Control, Integer, Rational, Result};
 
@@ -100,8 +100,7 @@ impl ExactFace {
                     self.entering(row, sign.is_gt())
                 } {
                     Some(column) => {
-                        self.tableau.pivot(row, column, control)?;
-                        self.tableau.remove_column(column);
+                        self.tableau.eliminate(row, column, control)?;
                     }
                     None if sign.is_eq() => self.tableau.remove_row(row),
                     None => return Ok(false),
@@ -140,30 +139,20 @@ impl ExactFace {
             }
             sign => sign.is_lt(),
         });
-        if !greedy {
-            return short.min_by_key(|&row| tableau.basic()[row]);
+        if greedy {
+            tableau.lowest_row(short)
+        } else {
+            tableau.least_index_row(short)
         }
-        let value = |row| tableau.rhs(row);
-        let scale = |row| tableau.denominator(row);
-        least(short, |a, b| {
-            Ring::signum(&Integer::cross(value(a), scale(b), value(b), scale(a)))
-        })
-        .pop()
     }
 
     /// The dual ratio test, among the row's positive or negative entries.
     fn entering(&self, row: usize, positive: bool) -> Option<usize> {
-        let costs = self.tableau.entries(0);
         let rates = self.tableau.entries(row);
         let usable = (0..rates.len()).filter(|&column| {
             !rates[column].is_zero() && (rates[column] > Integer::ZERO) == positive
         });
-        let tied = least(usable, |a, b| {
-            let order = Ring::signum(&Integer::cross(&costs[a], &rates[b], &costs[b], &rates[a]));
-            if positive { order } else { order.reverse() }
-        });
-        tied.into_iter()
-            .min_by_key(|&column| self.tableau.nonbasic()[column])
+        self.tableau.dual_ratio_test(0, row, usable)
     }
 
     pub fn take_positive(&mut self, ground: &Ground, covered: &Bits) -> Bits {

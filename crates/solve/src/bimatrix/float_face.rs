@@ -5,6 +5,7 @@
 //! and Shcherbina, 2004).
 
 use super::face::Ground;
+use selten_math::pivot::pivot_floats;
 use selten_math::polytope::Bits;
 use selten_math::{Control, Result};
 
@@ -129,27 +130,14 @@ impl FloatFace {
 
     fn pivot(&mut self, row: usize, column: usize, control: &Control) -> Result<()> {
         let width = self.nonbasic.len() + 1;
-        let (before, rest) = self.cells.split_at_mut(row * self.stride);
-        let (leading, after) = rest.split_at_mut(self.stride);
-        let leading = &mut leading[..width];
-        let inverse = std::mem::replace(&mut leading[column + 1], 1.0).recip();
-        leading.iter_mut().for_each(|entry| *entry *= inverse);
-        for other in before
-            .chunks_exact_mut(self.stride)
-            .chain(after.chunks_exact_mut(self.stride))
-        {
-            let factor = other[column + 1];
-            other[..width]
-                .iter_mut()
-                .zip(&*leading)
-                .for_each(|(entry, lead)| *entry -= factor * lead);
-            other[column + 1] = -factor * inverse;
-        }
+        pivot_floats(&mut self.cells, self.stride, width, row, column + 1);
+
+        // The costs follow as one more row would, but stay positive.
+        let leading = &self.cells[row * self.stride..][1..width];
         let factor = std::mem::take(&mut self.costs[column]);
-        self.costs
-            .iter_mut()
-            .zip(&leading[1..])
-            .for_each(|(cost, lead)| *cost = (*cost - factor * lead).max(NOISE));
+        for (cost, lead) in self.costs.iter_mut().zip(leading) {
+            *cost = (*cost - factor * lead).max(NOISE);
+        }
         std::mem::swap(&mut self.basic[row], &mut self.nonbasic[column]);
         if self.cells.len() >= LARGE {
             control.check()

@@ -9,8 +9,8 @@ use super::polytope::{Line, Polytope, strategy};
 use super::value;
 use crate::table::pure_equilibria;
 use selten_game::Table;
-use selten_math::linear::{BATCH, FloatTableau, solve_unique};
-use selten_math::pivot::Tableau;
+use selten_math::linear::solve_unique;
+use selten_math::pivot::{BatchedTableau, Tableau};
 use selten_math::{Control, Error, Integer, Rational, Result};
 use selten_verify::Checked;
 use selten_verify::equilibrium::table::{MixedProfile, check_mixed};
@@ -78,7 +78,9 @@ fn in_floats(
     loop {
         for _ in 0..tries {
             // A short path leaves the tableaus as they were, and a long one needs its own.
-            let mut copies = (cap > 2 * BATCH as u64).then(origins).transpose()?;
+            let mut copies = (cap > 2 * BatchedTableau::BATCH as u64)
+                .then(origins)
+                .transpose()?;
             let walks_far = copies.is_some();
             let vertices = copies.as_mut().unwrap_or(&mut starts);
             let ended = follow(polytopes, missing, cap, |side, entering| {
@@ -113,7 +115,7 @@ fn in_floats(
 
 /// A vertex of one polytope, in floats.
 struct Vertex {
-    tableau: FloatTableau,
+    tableau: BatchedTableau,
     rhs: Vec<f64>,
     basic: Vec<usize>,
     nonbasic: Vec<usize>,
@@ -123,7 +125,7 @@ impl Vertex {
     fn origin(polytope: &Polytope, floats: &[f64], control: &Control) -> Result<Vertex> {
         let rows = polytope.other;
         let columns = polytope.own;
-        let tableau = FloatTableau::new(
+        let tableau = BatchedTableau::new(
             rows,
             columns,
             |row, line| line.copy_from_slice(&floats[row * columns..][..columns]),

@@ -5,7 +5,7 @@
 //! there is one equilibrium, principal pivoting finds it (Murty, 1974). Otherwise every combination is tried.
 
 use super::scope::Scope;
-use selten_math::linear::solve_unique;
+use selten_math::linear::{is_positive_definite, solve_unique};
 use selten_math::polynomial::{Formula, Monomial};
 use selten_math::{Control, Error, Rational, Real, Result};
 
@@ -275,26 +275,9 @@ impl Search<'_, '_> {
 /// Whether minus the matrix has a positive definite symmetric part, once each row is divided by its weight.
 fn is_monotone(slopes: &[Vec<Rational>], weights: &[Rational], control: &Control) -> Result<bool> {
     let entry = |i: usize, j: usize| -(&slopes[i][j] / &weights[i] + &slopes[j][i] / &weights[j]);
-    let mut rows: Vec<Vec<Rational>> = (0..slopes.len())
-        .map(|i| (0..=i).map(|j| entry(i, j)).collect())
-        .collect();
-    while let Some(last) = rows.pop() {
-        control.check()?;
-        let pivot = &last[rows.len()];
-        if !pivot.is_positive() {
-            return Ok(false);
-        }
-        for (row, factor) in rows
-            .iter_mut()
-            .zip(&last)
-            .map(|(row, entry)| (row, entry / pivot))
-        {
-            row.iter_mut()
-                .zip(&last)
-                .for_each(|(entry, other)| *entry -= &factor * other);
-        }
-    }
-    Ok(true)
+    let size = slopes.len();
+    let rows = (0..size).map(|i| (0..size).map(|j| entry(i, j)).collect());
+    is_positive_definite(rows.collect(), control)
 }
 
 /// Where the actions lie at the trial values, if it can be shown that there is one equilibrium whatever those are.

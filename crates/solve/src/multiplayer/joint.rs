@@ -3,6 +3,7 @@
 //! The simplex method merely suggests multipliers for the constraints. Any multipliers give a true bound once the
 //! rounding errors are allowed for (Neumaier and Shcherbina, *Mathematical Programming* 99, 2004).
 
+use selten_math::pivot::pivot_floats;
 use selten_math::vector::{add_scaled, min, vectorized};
 
 const LEAST_PIVOT: f64 = 1e-9;
@@ -24,7 +25,7 @@ pub struct Program {
     cells: usize,
     constraints: Vec<Constraint>,
     entries: Vec<f64>,
-    /// A row for each basic variable and one for the objective, in terms of the others and a constant.
+    /// A row for each basic variable and one for the objective: how it falls with each of the others, and its value.
     tableau: Vec<f64>,
     basic: Vec<usize>,
     nonbasic: Vec<usize>,
@@ -74,13 +75,11 @@ impl Program {
         let rows = self.constraints.len() + 1;
         self.tableau.clear();
         for row in self.entries.chunks_exact(cells) {
-            self.tableau.extend_from_slice(row);
+            self.tableau.extend(row.iter().map(|entry| -entry));
             self.tableau.push(0.0);
         }
         self.tableau.extend(
-            std::iter::repeat_n(1.0, cells)
-                .chain([-1.0])
-                .chain(std::iter::repeat_n(0.0, cells + 1)),
+            std::iter::repeat_n(-1.0, cells + 1).chain(std::iter::repeat_n(0.0, cells + 1)),
         );
         self.basic.splice(.., cells..cells + rows);
         self.nonbasic.splice(.., 0..cells);
@@ -106,7 +105,9 @@ impl Program {
         }
         // Any positive costs make the basis dual feasible, and unequal ones keep ties away.
         let costs = self.tableau[rows * (cells + 1)..].iter_mut().enumerate();
-        costs.for_each(|(column, cost)| *cost = 1.0 + (column * 37 % 101) as f64 / 1000.0);
+        for (column, cost) in costs {
+            *cost = -1.0 - (column * 37 % 101) as f64 / 1000.0;
+        }
         for _ in 0..4 * rows + 20 {
             let violated = (0..rows)
                 .filter(|&row| self.row(row)[cells] < -FEASIBLE && !self.is_fixed(self.basic[row]));
@@ -115,7 +116,7 @@ impl Program {
                 let help: f64 = line
                     .iter()
                     .zip(&self.free)
-                    .map(|(&own, &free)| if free && own > 0.0 { own } else { 0.0 })
+                    .map(|(&own, &free)| if free && own < 0.0 { -own } else { 0.0 })
                     .sum();
                 (line[cells] / (help + LEAST_PIVOT), row)
             });
@@ -126,7 +127,7 @@ impl Program {
             let costs = self.row(rows);
             let ratios = self
                 .free_columns()
-                .filter(|&column| line[column] > LEAST_PIVOT);
+                .filter(|&column| line[column] < -LEAST_PIVOT);
             match ratios
                 .map(|column| (costs[column] / line[column], column))
                 .min_by(|a, b| a.0.total_cmp(&b.0))
@@ -144,7 +145,7 @@ impl Program {
             .nonbasic
             .iter()
             .zip(self.row(row))
-            .map(|(&variable, entry)| (variable, -sign * entry));
+            .map(|(&variable, entry)| (variable, sign * entry));
         let weights: Vec<_> = weights.chain([(self.basic[row], sign)]).collect();
         if self.bound(&|_| false, &weights) > 0.0 {
             Feasibility::Refuted
@@ -190,7 +191,7 @@ impl Program {
         costs
             .iter_mut()
             .zip(&self.nonbasic)
-            .for_each(|(cost, &variable)| *cost = f64::from(counts(variable)));
+            .for_each(|(cost, &variable)| *cost = -f64::from(counts(variable)));
         costs[cells] = 0.0;
         for (line, _) in body
             .chunks_exact(cells + 1)
@@ -206,16 +207,16 @@ impl Program {
             }
             let gaining = self
                 .free_columns()
-                .filter(|&column| costs[column] < -LEAST_PIVOT);
-            let Some(column) = gaining.min_by(|&a, &b| costs[a].total_cmp(&costs[b])) else {
+                .filter(|&column| costs[column] > LEAST_PIVOT);
+            let Some(column) = gaining.min_by(|&a, &b| costs[b].total_cmp(&costs[a])) else {
                 break;
             };
             let blocking = (0..rows).filter(|&row| {
-                self.row(row)[column] < -LEAST_PIVOT && !self.is_fixed(self.basic[row])
+                self.row(row)[column] > LEAST_PIVOT && !self.is_fixed(self.basic[row])
             });
             let ratios = blocking.map(|row| {
                 (
-                    (self.row(row)[cells].max(0.0) + FEASIBLE) / -self.row(row)[column],
+                    (self.row(row)[cells].max(0.0) + FEASIBLE) / self.row(row)[column],
                     row,
                 )
             });
@@ -228,37 +229,17 @@ impl Program {
             .nonbasic
             .iter()
             .copied()
-            .zip(self.row(rows).iter().copied())
+            .zip(self.row(rows).iter().map(|rate| -rate))
             .collect();
         self.bound(chosen, &weights).max(0.0)
     }
 
     fn pivot(&mut self, row: usize, column: usize) {
         let width = self.cells + 1;
-        let inverse = 1.0 / self.tableau[row * width + column];
-        self.scratch.clear();
-        self.scratch.extend(
-            self.tableau[row * width..][..width]
-                .iter()
-                .map(|entry| -entry * inverse),
-        );
-        // Adding this multiple of the row also turns the pivot column into that of the variable that leaves.
-        self.scratch[column] = inverse - 1.0;
-        let tableau = &mut self.tableau;
-        let solved = &self.scratch;
         vectorized(
             #[inline(always)]
-            || {
-                for line in tableau.chunks_exact_mut(width) {
-                    let factor = line[column];
-                    if factor != 0.0 {
-                        add_scaled(line, factor, solved);
-                    }
-                }
-            },
+            || pivot_floats(&mut self.tableau, width, width, row, column),
         );
-        self.scratch[column] = inverse;
-        self.tableau[row * width..][..width].copy_from_slice(&self.scratch);
         self.free[column] = !self.is_fixed(self.basic[row]);
         std::mem::swap(&mut self.basic[row], &mut self.nonbasic[column]);
     }

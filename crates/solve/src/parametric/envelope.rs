@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Sweep;
 use selten_math::algebraic::sign_at;
+use selten_math::pivot::Tableau;
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::polytope::{Bits, Polyhedron};
 use selten_math::{Control, Error, Rational, Real, Result};
@@ -140,9 +141,13 @@ impl Envelope {
                 .solved
                 .get(&corner.tight)
                 .filter(|known| !known.denominator.at(value).is_zero());
-            let vertex = known
-                .cloned()
-                .map_or_else(|| self.solve(&corner.tight, sweep, value).map(Arc::new), Ok)?;
+            let vertex = known.cloned().map_or_else(
+                || {
+                    self.solve(&corner.tight, sweep, value, control)
+                        .map(Arc::new)
+                },
+                Ok,
+            )?;
             self.solved.insert(corner.tight, vertex.clone());
             vertices.push(vertex);
         }
@@ -150,7 +155,13 @@ impl Envelope {
     }
 
     /// The corner with these labels at one value, as a function of the parameter.
-    fn solve(&self, tight: &Bits, sweep: &mut Sweep, value: &Rational) -> Result<Vertex> {
+    fn solve(
+        &self,
+        tight: &Bits,
+        sweep: &mut Sweep,
+        value: &Rational,
+        control: &Control,
+    ) -> Result<Vertex> {
         let variables = self.variables();
         let used: Vec<usize> = (0..variables)
             .filter(|&variable| !tight.contains(variable))
@@ -184,11 +195,12 @@ impl Envelope {
                 equations.push(gap.chain([Polynomial::default()]).collect());
             }
         }
-        let (numerators, denominator) = eliminate(equations, used.len(), value)?;
+        let tableau = eliminate(equations, used.len(), value, control)?;
+        let denominator = tableau.determinant().clone();
         let mut slacks = vec![Polynomial::default(); variables];
-        used.iter()
-            .zip(numerators)
-            .for_each(|(&variable, numerator)| slacks[variable] = numerator);
+        for (unknown, &variable) in used.iter().enumerate() {
+            slacks[variable] = tableau.numerator(unknown);
+        }
         let earns = |row: &Vec<Polynomial>| {
             used.iter().fold(Polynomial::default(), |sum, &v| {
                 &sum + &(&row[v] * &slacks[v])
@@ -228,40 +240,27 @@ impl Envelope {
     }
 }
 
-/// Fraction-free Gauss–Jordan elimination, on pivots that are not 0 at one value. Each row ends in its right-hand side.
+/// Solves for every unknown, on pivots that are not 0 at one value. Each row ends in its right-hand side.
 fn eliminate(
-    mut rows: Vec<Vec<Polynomial>>,
+    rows: Vec<Vec<Polynomial>>,
     unknowns: usize,
     value: &Rational,
-) -> Result<(Vec<Polynomial>, Polynomial)> {
-    let mut divisor = Polynomial::one();
-    for column in 0..unknowns {
-        let usable = (column..rows.len()).find(|&row| !rows[row][column].at(value).is_zero());
-        rows.swap(
-            column,
-            usable
-                .ok_or_else(|| Error::Failed("a corner's equations do not determine it".into()))?,
-        );
-        let leading = rows[column].clone();
-        for (_, row) in rows
-            .iter_mut()
-            .enumerate()
-            .filter(|&(number, _)| number != column)
-        {
-            for later in column + 1..=unknowns {
-                row[later] = (&(&row[later] * &leading[column])
-                    - &(&row[column] * &leading[later]))
-                    .div_rem(&divisor)
-                    .0;
-            }
-        }
-        divisor = leading[column].clone();
+    control: &Control,
+) -> Result<Tableau<Polynomial>> {
+    let mut unused: Vec<usize> = (0..rows.len()).collect();
+    let mut tableau = Tableau::new(rows, unknowns);
+
+    // From the last column down, so that removing one moves no other.
+    for column in (0..unknowns).rev() {
+        let usable = unused
+            .iter()
+            .position(|&row| !tableau.entry(row, column).at(value).is_zero());
+        let Some(place) = usable else {
+            return Err(Error::Failed(
+                "a corner's equations do not determine it".into(),
+            ));
+        };
+        tableau.eliminate(unused.remove(place), column, control)?;
     }
-    Ok((
-        rows.into_iter()
-            .take(unknowns)
-            .filter_map(|mut row| row.pop())
-            .collect(),
-        divisor,
-    ))
+    Ok(tableau)
 }

@@ -2,6 +2,7 @@
 //!
 //! It is run once for each state in each iteration. Nothing rests on its accuracy: the checker measures that.
 
+use selten_math::pivot::pivot_floats;
 use selten_math::vector::{self, larger};
 
 /// On entries from 1 to 2.
@@ -15,7 +16,6 @@ pub(super) struct MatrixGames {
     tableau: Vec<f64>,
     /// The variables of the rows, then those of the columns. Variable k is the k-th of all the actions.
     variables: Vec<usize>,
-    pivot_row: Vec<f64>,
 }
 
 impl MatrixGames {
@@ -59,7 +59,7 @@ impl MatrixGames {
             let Some((row, column)) = self.next_pivot(rows, columns) else {
                 break;
             };
-            self.pivot(row, column, width);
+            pivot_floats(&mut self.tableau, width, width, row, column);
             self.variables.swap(row, rows + column);
         }
         for (place, &variable) in self.variables.iter().enumerate() {
@@ -100,22 +100,5 @@ impl MatrixGames {
             .filter(|(_, row)| row.0 > LEAST_PIVOT)
             .reduce(|a, b| if is_sooner(b.1, a.1) { b } else { a });
         Some((first?.0, column))
-    }
-
-    fn pivot(&mut self, row: usize, column: usize, width: usize) {
-        let own = &mut self.tableau[row * width..][..width];
-        let reciprocal = 1.0 / std::mem::replace(&mut own[column], 1.0);
-        vector::scale(own, reciprocal);
-        self.pivot_row.clear();
-        self.pivot_row.extend_from_slice(own);
-        for (_, other) in self
-            .tableau
-            .chunks_exact_mut(width)
-            .enumerate()
-            .filter(|&(other, _)| other != row)
-        {
-            let factor = std::mem::take(&mut other[column]);
-            vector::add_scaled(other, -factor, &self.pivot_row);
-        }
     }
 }

@@ -6,8 +6,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Lcp;
-use selten_math::linear::{Scaled, solve_unique};
-use selten_math::vector::{add_scaled, scale, vectorized};
+use selten_math::linear::{Scaled, solve_unique, sum_of_products};
+use selten_math::pivot::pivot_floats;
+use selten_math::vector::vectorized;
 use selten_math::{Control, Integer, Rational, Result};
 
 /// A random shift of about this size breaks ties, and smaller pivots than the second are taken for zeros.
@@ -24,12 +25,16 @@ pub(super) fn solve(
     blocks: [Range<usize>; 2],
     control: &Control,
 ) -> Result<Option<[Vec<Rational>; 2]>> {
+    let size = lcp.q.len();
     for attempt in 0..ATTEMPTS {
-        let rows = blocks
-            .iter()
-            .flat_map(|block| float_rows(lcp, block.clone(), attempt))
-            .collect();
-        if let Some(basis) = follow(rows, (PIVOTS_PER_ROW * lcp.q.len()) << attempt, control)?
+        let mut tableau = FloatTableau {
+            cells: Vec::with_capacity(size * (size + 2)),
+            size,
+        };
+        for block in &blocks {
+            tableau.push_rows(lcp, block, attempt);
+        }
+        if let Some(basis) = tableau.follow_path((PIVOTS_PER_ROW * size) << attempt, control)?
             && let Some(solution) = certify(lcp, &basis, control)?
         {
             return Ok(Some(solution));
@@ -38,150 +43,160 @@ pub(super) fn solve(
     Ok(None)
 }
 
-/// Each row of `M`, with its covering entry and then its constant. Scaling one player's payoffs changes no basis.
-fn float_rows(lcp: &Lcp, block: Range<usize>, attempt: u32) -> Vec<Vec<f64>> {
-    let mut random =
-        Xoshiro256PlusPlus::seed_from_u64(u64::from(attempt) << 32 | block.start as u64);
-    let is_paid = |row: usize| !lcp.covering[row].is_zero();
-    let payoffs = |row: usize| {
-        (0..lcp.q.len())
-            .filter(|column| !block.contains(column))
-            .map(move |column| &lcp.m[row][column])
-            .chain([&lcp.q[row]])
-    };
-    let entries = block.clone().filter(|&row| is_paid(row)).flat_map(payoffs);
-    let largest = entries
-        .map(|entry| entry.max(&-entry).clone())
-        .max()
-        .unwrap_or_default()
-        .max(Integer::ONE);
-    let float = |entry: &Integer, is_payoff: bool| match entry.is_zero() {
-        true => 0.0,
-        false => Rational::new(
-            entry.clone(),
-            if is_payoff {
-                largest.clone()
-            } else {
-                Integer::ONE
-            },
-        )
-        .to_f64(),
-    };
-    let row = |row: usize| {
-        let entries = lcp.m[row]
-            .iter()
-            .enumerate()
-            .map(|(column, entry)| float(entry, !block.contains(&column)));
-        let covering = if is_paid(row) {
-            random.random_range(0.5..1.5)
-        } else {
-            0.0
-        };
-        entries
-            .chain([
-                covering,
-                float(&lcp.q[row], is_paid(row)) + SHIFT * random.random_range(0.5..1.5),
-            ])
-            .collect()
-    };
-    block.clone().map(row).collect()
+/// `w − M z − covering · artificial = q`. The variables are `z`, the artificial one, and `w`.
+struct FloatTableau {
+    /// Each row has an entry for each `z`, one for the artificial variable, and the right-hand side.
+    cells: Vec<f64>,
+    size: usize,
 }
 
-/// The `z` that are basic at the end of the path. Each row gives a basic variable in terms of the others.
-fn follow(mut rows: Vec<Vec<f64>>, most: usize, control: &Control) -> Result<Option<Vec<usize>>> {
-    // The variables are `z`, the artificial one, and `w`.
-    let size = rows.len();
-    let constant = rows.len() + 1;
-    let mut basic = Vec::from_iter(size + 1..2 * size + 1);
-    let mut nonbasic = Vec::from_iter(0..=size);
-    let least = |rows: &[Vec<f64>], column: usize, sign: f64| {
-        let ratio = |row: usize| rows[row][constant] / (sign * rows[row][column]);
-        (0..size)
-            .filter(|&row| sign * rows[row][column] > LEAST_PIVOT)
-            .min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)))
-    };
-    let Some(first) = least(&rows, size, 1.0).filter(|&row| rows[row][constant] < 0.0) else {
-        return Ok(Some(Vec::new()));
-    };
-    let mut row = first;
-    let mut column = size;
-    for pivots in 0..most {
-        control.report("pivots", pivots as u64, None)?;
-        let mut leading = std::mem::take(&mut rows[row]);
-        let pivot = std::mem::replace(&mut leading[column], -1.0);
-        scale(&mut leading, -1.0 / pivot);
-        vectorized(
-            #[inline(always)]
-            || {
-                for other in rows
-                    .iter_mut()
-                    .filter(|other| other.get(column).is_some_and(|&entry| entry != 0.0))
-                {
-                    let factor = std::mem::take(&mut other[column]);
-                    add_scaled(other, factor, &leading);
-                }
-            },
-        );
-        rows[row] = leading;
-        std::mem::swap(&mut basic[row], &mut nonbasic[column]);
-        if nonbasic[column] == size {
-            return Ok(Some(
-                basic
-                    .into_iter()
-                    .filter(|&variable| variable < size)
-                    .collect(),
-            ));
-        }
-        let complement = (nonbasic[column] + size + 1) % (2 * size + 2);
-        let entering = nonbasic.iter().position(|&variable| variable == complement);
-        let Some(next) = entering.and_then(|column| Some((least(&rows, column, -1.0)?, column)))
-        else {
-            break;
-        };
-        (row, column) = next;
+impl FloatTableau {
+    fn width(&self) -> usize {
+        self.size + 2
     }
-    Ok(None)
+
+    /// Adds one player's rows. Scaling that player's payoffs changes no basis.
+    fn push_rows(&mut self, lcp: &Lcp, block: &Range<usize>, attempt: u32) {
+        let seed = u64::from(attempt) << 32 | block.start as u64;
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let largest = largest_payoff(lcp, block);
+        let one = Integer::ONE;
+        for row in block.clone() {
+            for (column, entry) in lcp.m[row].iter().enumerate() {
+                let unit = if block.contains(&column) {
+                    &one
+                } else {
+                    &largest
+                };
+                self.cells.push(-ratio(entry, unit));
+            }
+
+            // Only the rows of payoffs are covered. The others say that weights are not negative.
+            let is_covered = !lcp.covering[row].is_zero();
+            let covering = if is_covered {
+                random.random_range(0.5..1.5)
+            } else {
+                0.0
+            };
+            let unit = if is_covered { &largest } else { &one };
+            let shift = SHIFT * random.random_range(0.5..1.5);
+            self.cells
+                .extend([-covering, ratio(&lcp.q[row], unit) + shift]);
+        }
+    }
+
+    /// The `z` that are basic at the end of the path, if it ends within `most` pivots.
+    fn follow_path(mut self, most: usize, control: &Control) -> Result<Option<Vec<usize>>> {
+        let size = self.size;
+        let width = self.width();
+        let artificial = size;
+        let mut basic = Vec::from_iter(size + 1..2 * size + 1);
+        let mut nonbasic = Vec::from_iter(0..=size);
+
+        // The artificial variable enters where it is needed most. If it is not needed, zero is a solution.
+        let first = self.least_ratio(artificial, -1.0);
+        let Some(mut row) = first.filter(|&row| self.cells[row * width + size + 1] < 0.0) else {
+            return Ok(Some(Vec::new()));
+        };
+        let mut column = artificial;
+        for pivots in 0..most {
+            control.report("pivots", pivots as u64, None)?;
+            vectorized(
+                #[inline(always)]
+                || pivot_floats(&mut self.cells, width, width, row, column),
+            );
+            std::mem::swap(&mut basic[row], &mut nonbasic[column]);
+            if nonbasic[column] == artificial {
+                basic.retain(|&variable| variable < size);
+                return Ok(Some(basic));
+            }
+
+            // The complement of the variable that has left enters next.
+            let complement = (nonbasic[column] + size + 1) % (2 * size + 2);
+            let Some(entering) = nonbasic.iter().position(|&variable| variable == complement)
+            else {
+                break;
+            };
+            let Some(leaving) = self.least_ratio(entering, 1.0) else {
+                break;
+            };
+            row = leaving;
+            column = entering;
+        }
+        Ok(None)
+    }
+
+    /// The ratio test, among the column's entries of this sign.
+    fn least_ratio(&self, column: usize, sign: f64) -> Option<usize> {
+        let mut best = None;
+        let mut least = f64::INFINITY;
+        for (row, cells) in self.cells.chunks_exact(self.width()).enumerate() {
+            let rate = sign * cells[column];
+            if rate > LEAST_PIVOT && cells[self.size + 1] / rate < least {
+                best = Some(row);
+                least = cells[self.size + 1] / rate;
+            }
+        }
+        best
+    }
 }
 
+/// The largest size of a payoff in one player's rows, or 1 if that is more.
+fn largest_payoff(lcp: &Lcp, block: &Range<usize>) -> Integer {
+    let mut largest = Integer::ONE;
+    for row in block.clone().filter(|&row| !lcp.covering[row].is_zero()) {
+        let entries = &lcp.m[row];
+        let payoffs = entries[..block.start].iter().chain(&entries[block.end..]);
+        for payoff in payoffs
+            .chain([&lcp.q[row]])
+            .filter(|payoff| !payoff.is_zero())
+        {
+            largest = largest.max(payoff.clone()).max(-payoff);
+        }
+    }
+    largest
+}
+
+fn ratio(entry: &Integer, unit: &Integer) -> f64 {
+    if entry.is_zero() {
+        return 0.0;
+    }
+    Rational::new(entry.clone(), unit.clone()).to_f64()
+}
+
+/// The exact `z` and `w` of a basis, if neither has a negative entry.
 fn certify(lcp: &Lcp, basis: &[usize], control: &Control) -> Result<Option<[Vec<Rational>; 2]>> {
-    let row = |&row: &usize| {
-        basis
+    // The basic `z` make their own `w` zero.
+    let mut matrix = Vec::with_capacity(basis.len());
+    let mut rhs = Vec::with_capacity(basis.len());
+    for &row in basis {
+        let entries = basis
             .iter()
-            .map(|&column| lcp.m[row][column].clone().into())
-            .collect()
-    };
-    let constants: Vec<Rational> = basis.iter().map(|&row| (-&lcp.q[row]).into()).collect();
-    let Some(solved) = solve_unique(
-        &basis.iter().map(row).collect::<Vec<_>>(),
-        &constants,
-        control,
-    )?
-    else {
+            .map(|&column| lcp.m[row][column].clone().into());
+        matrix.push(entries.collect());
+        rhs.push(Rational::from(-&lcp.q[row]));
+    }
+    let Some(solved) = solve_unique(&matrix, &rhs, control)? else {
         return Ok(None);
     };
-    let whole = Scaled::new(&solved);
+
+    // All of `w` follows, in integers.
+    let Scaled {
+        numerators,
+        denominator,
+    } = Scaled::new(&solved);
+    let mut w = Vec::with_capacity(lcp.q.len());
+    for (row, constant) in lcp.m.iter().zip(&lcp.q) {
+        control.check()?;
+        let entries = basis.iter().map(|&column| &row[column]);
+        let slack = sum_of_products(entries.zip(&numerators)) + constant * &denominator;
+        w.push(Rational::new(slack, denominator.clone()));
+    }
+
     let mut z = vec![Rational::ZERO; lcp.q.len()];
-    basis
-        .iter()
-        .zip(solved)
-        .for_each(|(&variable, value)| z[variable] = value);
-    let slack = |(row, constant): (&Vec<Integer>, &Integer)| {
-        let terms = basis
-            .iter()
-            .zip(&whole.numerators)
-            .map(|(&column, value)| &row[column] * value);
-        control.check().map(|()| {
-            Rational::new(
-                terms.sum::<Integer>() + constant * &whole.denominator,
-                whole.denominator.clone(),
-            )
-        })
-    };
-    let w = lcp
-        .m
-        .iter()
-        .zip(&lcp.q)
-        .map(slack)
-        .collect::<Result<Vec<_>>>()?;
-    Ok((!z.iter().chain(&w).any(Rational::is_negative)).then_some([z, w]))
+    for (&variable, value) in basis.iter().zip(solved) {
+        z[variable] = value;
+    }
+    let is_feasible = !z.iter().chain(&w).any(Rational::is_negative);
+    Ok(is_feasible.then_some([z, w]))
 }

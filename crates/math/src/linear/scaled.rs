@@ -21,15 +21,11 @@ impl Scaled {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a Rational, IntoIter: Clone>) -> Scaled {
         let values = values.into_iter();
         let denominator = Rational::common_denominator(values.clone());
-        let scale = |value: &Rational| {
-            if denominator.is_one() || value.is_zero() {
-                value.numerator()
-            } else {
-                value.numerator() * (&denominator / value.denominator())
-            }
-        };
+        let numerators = values
+            .map(|value| value.numerator_over(&denominator))
+            .collect();
         Scaled {
-            numerators: values.map(scale).collect(),
+            numerators,
             denominator,
         }
     }
@@ -43,55 +39,60 @@ impl Scaled {
     }
 
     pub fn to_rationals(&self) -> Vec<Rational> {
-        let used = || {
-            self.numerators
-                .iter()
-                .filter(|numerator| !numerator.is_zero())
-        };
-        if used().count() * self.denominator.bit_len() < LONG_BITS {
-            let reduce = |numerator: &Integer| match numerator.is_zero() {
-                true => Rational::ZERO,
-                false => Rational::new(numerator.clone(), self.denominator.clone()),
-            };
-            return self.numerators.iter().map(reduce).collect();
+        if self.nonzero().count() * self.denominator.bit_len() >= LONG_BITS {
+            return self.reduce_together();
         }
-        // Whatever cancels in an entry divides their product too, so one long search for a divisor serves all.
-        let times = |a: Integer, b: Integer| a * b % &self.denominator;
-        let cancelling = used()
-            .cloned()
-            .collect::<Vec<_>>()
+        let mut rationals = vec![Rational::ZERO; self.numerators.len()];
+        for (rational, numerator) in rationals.iter_mut().zip(&self.numerators) {
+            if !numerator.is_zero() {
+                *rational = Rational::new(numerator.clone(), self.denominator.clone());
+            }
+        }
+        rationals
+    }
+
+    fn nonzero(&self) -> impl Iterator<Item = &Integer> {
+        self.numerators
+            .iter()
+            .filter(|numerator| !numerator.is_zero())
+    }
+
+    /// Whatever cancels in an entry divides their product too, so one long search for a divisor serves all.
+    fn reduce_together(&self) -> Vec<Rational> {
+        let factors: Vec<Integer> = self.nonzero().cloned().collect();
+        let product = factors
             .into_par_iter()
-            .reduce(|| Integer::ONE, times)
-            .gcd(&self.denominator);
-        let reduce = |numerator: &Integer| {
+            .reduce(|| Integer::ONE, |a, b| a * b % &self.denominator);
+        let cancelling = product.gcd(&self.denominator);
+
+        let reduced = self.numerators.par_iter().map(|numerator| {
             if numerator.is_zero() {
                 return Rational::ZERO;
             }
             let common = numerator.gcd(&cancelling);
             Rational::from_coprime(numerator / &common, &self.denominator / &common)
-        };
-        self.numerators.par_iter().map(reduce).collect()
+        });
+        reduced.collect()
     }
 }
 
 pub fn dot(a: &[Rational], b: &[Rational]) -> Rational {
-    let terms = || {
-        a.iter()
-            .zip(b)
-            .filter(|(a, b)| !a.is_zero() && !b.is_zero())
-    };
-    if terms().all(|(a, b)| a.as_small().is_some() && b.as_small().is_some()) {
-        return terms().map(|(a, b)| a * b).sum();
+    let terms = a
+        .iter()
+        .zip(b)
+        .filter(|(a, b)| !a.is_zero() && !b.is_zero());
+    if terms
+        .clone()
+        .all(|(a, b)| a.as_small().is_some() && b.as_small().is_some())
+    {
+        return terms.map(|(a, b)| a * b).sum();
     }
+
     // Long fractions are reduced once, and not after each term.
-    let (a, b) = (
-        Scaled::new(terms().map(|(a, _)| a)),
-        Scaled::new(terms().map(|(_, b)| b)),
-    );
-    Rational::new(
-        sum_of_products(a.numerators.iter().zip(&b.numerators)),
-        a.denominator * b.denominator,
-    )
+    let a = Scaled::new(terms.clone().map(|(a, _)| a));
+    let b = Scaled::new(terms.map(|(_, b)| b));
+    let sum = sum_of_products(a.numerators.iter().zip(&b.numerators));
+    Rational::new(sum, a.denominator * b.denominator)
 }
 
 /// The sum of the products of pairs of integers.
@@ -113,6 +114,8 @@ pub fn make_primitive(values: &mut [Integer]) {
         }
     }
     if !common.is_zero() {
-        values.iter_mut().for_each(|value| *value /= &common);
+        for value in values {
+            *value /= &common;
+        }
     }
 }
