@@ -1,8 +1,10 @@
 //! From a guess at the optimal vertex to a proof: both solutions exactly, both feasible, and complementary.
 
+use itertools::izip;
+
 use super::Optimum;
 use super::standard::Standard;
-use crate::linear::{Equation, Scaled, solve_independent, sum_of_products};
+use crate::linear::{Equation, Scaled, solve_independent};
 use crate::{Control, Integer, Rational, Result};
 
 /// Programs with fewer terms than this are checked on one thread.
@@ -30,6 +32,7 @@ pub(super) struct Candidate {
     pub reduced_costs: Vec<Integer>,
 }
 
+/// Does the primal and the dual half of a job, side by side if the program is large.
 fn both<T: Send>(
     program: &Standard,
     first: impl FnOnce() -> T + Send,
@@ -43,6 +46,7 @@ fn both<T: Send>(
 }
 
 impl Solutions {
+    /// The solutions that these bases fix. Nothing is yet known of their signs.
     pub fn at(
         program: &Standard,
         primal: &Basis,
@@ -96,22 +100,21 @@ impl Solutions {
 
     /// In the terms in which the program was stated.
     pub fn optimum(self, program: &Standard) -> Optimum {
-        let x = self.primal;
-        let mut y = self.dual;
-        let value = sum_of_products(
-            program
-                .objective
-                .terms()
-                .map(|(variable, cost)| (cost, &x.numerators[variable])),
+        let Solutions { primal, mut dual } = self;
+        let objective = &program.objective;
+        let value = Rational::new(
+            objective.at(&primal.numerators),
+            &primal.denominator * &objective.scale,
         );
-        y.numerators
-            .iter_mut()
-            .zip(&program.rows)
-            .for_each(|(price, row)| *price *= &row.scale);
-        y.denominator *= &program.objective.scale;
-        let (primal, dual) = both(program, || x.to_rationals(), || y.to_rationals());
+
+        // The prices are those of the rows and the objective before they were made whole.
+        for (price, row) in dual.numerators.iter_mut().zip(&program.rows) {
+            *price *= &row.scale;
+        }
+        dual.denominator *= &objective.scale;
+        let (primal, dual) = both(program, || primal.to_rationals(), || dual.to_rationals());
         Optimum {
-            value: Rational::new(value, &x.denominator * &program.objective.scale),
+            value,
             primal,
             dual,
         }
@@ -120,142 +123,123 @@ impl Solutions {
 
 impl Candidate {
     pub fn is_optimal(&self, program: &Standard) -> bool {
-        // Of a variable and its partner in the other program, one is zero, and the other is too or is not negative.
-        let fits = |unsigned: bool, value: &Integer, slack: &Integer| {
-            if unsigned { slack } else { value.min(slack) }.is_zero()
-        };
-        let x = &self.solutions.primal.numerators;
-        let y = &self.solutions.dual.numerators;
-        program
-            .free
-            .iter()
-            .zip(x)
-            .zip(&self.reduced_costs)
-            .all(|((&free, value), cost)| fits(free, value, cost))
-            && program
-                .rows
-                .iter()
-                .zip(y)
-                .zip(&self.slacks)
-                .all(|((row, price), slack)| fits(row.equation, price, slack))
+        let Solutions { primal, dual } = &self.solutions;
+        let mut columns = izip!(&program.free, &primal.numerators, &self.reduced_costs);
+        let mut rows = izip!(&program.rows, &dual.numerators, &self.slacks);
+        columns.all(|(&is_free, value, cost)| is_complementary(is_free, value, cost))
+            && rows.all(|(row, price, slack)| is_complementary(row.equation, price, slack))
     }
 }
 
-/// Solves for the `chosen` of `count` unknowns.
+/// Whether a variable and its slack in the other program are both feasible, with a product of zero.
+fn is_complementary(is_free: bool, value: &Integer, slack: &Integer) -> bool {
+    if is_free {
+        slack.is_zero()
+    } else {
+        value.min(slack).is_zero()
+    }
+}
+
+/// Solves for the `chosen` of `count` unknowns. The others are zero.
 fn solve_for(
-    equations: Vec<Equation>,
+    equations: &[Equation],
     chosen: &[usize],
     count: usize,
     control: &Control,
 ) -> Result<Scaled> {
-    let (
-        Scaled {
-            numerators: found,
-            denominator,
-        },
-        _,
-    ) = solve_independent(&equations, chosen.len(), control)?;
+    let (found, _) = solve_independent(equations, chosen.len(), control)?;
     let mut numerators = vec![Integer::ZERO; count];
-    chosen
-        .iter()
-        .zip(found)
-        .for_each(|(&index, value)| numerators[index] = value);
+    for (&index, value) in chosen.iter().zip(found.numerators) {
+        numerators[index] = value;
+    }
     Ok(Scaled {
         numerators,
-        denominator,
+        denominator: found.denominator,
     })
 }
 
 /// By variable, its place among the basis's columns.
 fn places(program: &Standard, basis: &Basis) -> Vec<Option<usize>> {
     let mut places = vec![None; program.free.len()];
-    basis
-        .columns
-        .iter()
-        .enumerate()
-        .for_each(|(place, &variable)| places[variable] = Some(place));
+    for (place, &variable) in basis.columns.iter().enumerate() {
+        places[variable] = Some(place);
+    }
     places
 }
 
+/// The values of the basic variables that leave the tight rows no slack.
 fn solve_primal(program: &Standard, basis: &Basis, control: &Control) -> Result<Scaled> {
     let places = places(program, basis);
-    let equation = |&row: &usize| {
-        let terms = program.rows[row]
+    let mut equations = Vec::with_capacity(basis.rows.len());
+    for row in basis.rows.iter().map(|&row| &program.rows[row]) {
+        let terms = row
             .terms()
             .filter_map(|(variable, entry)| Some((places[variable]?, entry.clone())));
-        Equation {
+        equations.push(Equation {
             terms: terms.collect(),
-            rhs: program.rows[row].rhs.clone(),
-        }
-    };
-    solve_for(
-        basis.rows.iter().map(equation).collect(),
-        &basis.columns,
-        places.len(),
-        control,
-    )
+            rhs: row.rhs.clone(),
+        });
+    }
+    solve_for(&equations, &basis.columns, places.len(), control)
 }
 
-/// Solves for the change from the `guessed` prices.
+/// The prices of the tight rows that leave the basic variables no reduced cost.
 fn solve_dual(
     program: &Standard,
     basis: &Basis,
     guessed: &Scaled,
     control: &Control,
 ) -> Result<Scaled> {
-    let places = places(program, basis);
+    // The unknowns are the changes from the guessed prices.
     let excess = reduced_costs(program, guessed, control)?;
-    let mut equations: Vec<_> = basis
-        .columns
-        .iter()
-        .map(|&variable| Equation {
+    let mut equations = Vec::with_capacity(basis.columns.len());
+    for &variable in &basis.columns {
+        equations.push(Equation {
             terms: Vec::new(),
             rhs: -&excess[variable],
-        })
-        .collect();
-    for (unknown, &row) in basis.rows.iter().enumerate() {
-        let terms = program.rows[row]
-            .terms()
-            .filter_map(|(variable, entry)| Some((places[variable]?, entry)));
-        terms.for_each(|(place, entry)| equations[place].terms.push((unknown, entry.clone())));
+        });
     }
-    let mut prices = solve_for(equations, &basis.rows, program.rows.len(), control)?;
-    prices
-        .numerators
-        .iter_mut()
-        .zip(&guessed.numerators)
-        .for_each(|(change, guess)| *change += guess * &prices.denominator);
+
+    // Each tight row is a column here.
+    let places = places(program, basis);
+    for (unknown, &row) in basis.rows.iter().enumerate() {
+        for (variable, entry) in program.rows[row].terms() {
+            if let Some(place) = places[variable] {
+                equations[place].terms.push((unknown, entry.clone()));
+            }
+        }
+    }
+
+    let mut prices = solve_for(&equations, &basis.rows, program.rows.len(), control)?;
+    for (change, guess) in prices.numerators.iter_mut().zip(&guessed.numerators) {
+        *change += guess * &prices.denominator;
+    }
     prices.denominator *= &guessed.denominator;
     Ok(prices)
 }
 
 fn slacks(program: &Standard, primal: &Scaled, control: &Control) -> Result<Vec<Integer>> {
-    let slacks = program.rows.iter().map(|row| {
+    let mut slacks = Vec::with_capacity(program.rows.len());
+    for row in &program.rows {
         control.check()?;
-        let used = sum_of_products(
-            row.terms()
-                .map(|(variable, entry)| (entry, &primal.numerators[variable])),
-        );
-        Ok(&row.rhs * &primal.denominator - used)
-    });
-    slacks.collect()
+        slacks.push(&row.rhs * &primal.denominator - row.at(&primal.numerators));
+    }
+    Ok(slacks)
 }
 
 fn reduced_costs(program: &Standard, dual: &Scaled, control: &Control) -> Result<Vec<Integer>> {
     let mut costs = vec![Integer::ZERO; program.free.len()];
-    program
-        .objective
-        .terms()
-        .for_each(|(variable, cost)| costs[variable] = -(cost * &dual.denominator));
-    for (row, price) in program
-        .rows
-        .iter()
-        .zip(&dual.numerators)
-        .filter(|(_, price)| !price.is_zero())
-    {
+    for (variable, cost) in program.objective.terms() {
+        costs[variable] = -(cost * &dual.denominator);
+    }
+    for (row, price) in program.rows.iter().zip(&dual.numerators) {
+        if price.is_zero() {
+            continue;
+        }
         control.check()?;
-        row.terms()
-            .for_each(|(variable, entry)| costs[variable] += entry * price);
+        for (variable, entry) in row.terms() {
+            costs[variable] += entry * price;
+        }
     }
     Ok(costs)
 }

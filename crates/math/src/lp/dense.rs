@@ -4,14 +4,16 @@
 //! edge (Goldfarb and Reid, 1977), whose lengths are exact after each batch of pivots and estimated in between, and the
 //! largest of the nearly blocking pivots (Harris, 1973). The side that it must keep feasible is perturbed against ties.
 
+use std::ops::Range;
+
+use itertools::{Itertools, izip};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::certificate::Basis;
-use super::floats::Scaling;
+use super::scaling::Scaling;
 use super::standard::Standard;
-use crate::pivot::BatchedTableau;
-use crate::pivot::{Bound, Status};
+use crate::pivot::{BatchedTableau, Bound, Status};
 use crate::vector::{add_scaled, larger};
 use crate::{Control, Result};
 
@@ -24,6 +26,10 @@ const PERTURBATIONS: [f64; 6] = [1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-10];
 
 const ROWS: usize = 0;
 const COLUMNS: usize = 1;
+/// By side, what follows if it cannot be made feasible.
+const FAILURES: [Status; 2] = [Status::Infeasible, Status::Unbounded];
+/// By side, the variables that belong on the other: the slacks of equations, and those that are free.
+const MISPLACED: [Bound; 2] = [Bound::Zero, Bound::Free];
 
 /// The rows with their basic values, or the columns with their reduced costs. At the optimum none is negative.
 struct Side {
@@ -38,61 +44,78 @@ struct Side {
 }
 
 impl Side {
-    fn new(variables: std::ops::Range<usize>, values: Vec<f64>, bounds: &[Bound]) -> Side {
-        let signed = variables
-            .clone()
-            .map(|variable| f64::from(bounds[variable] == Bound::NonNegative))
-            .collect();
+    fn new(variables: Range<usize>, values: Vec<f64>, bounds: &[Bound]) -> Side {
+        let bounds = bounds[variables.clone()].iter();
         Side {
             variables: variables.collect(),
             shifted: values.clone(),
             lengths: vec![1.0; values.len()],
             values,
-            signed,
+            signed: bounds
+                .map(|&bound| f64::from(bound == Bound::NonNegative))
+                .collect(),
         }
     }
 
+    fn perturb(&mut self, size: f64, random: &mut Xoshiro256PlusPlus) {
+        for (shifted, value) in self.shifted.iter_mut().zip(&self.values) {
+            *shifted = value.abs() + size * random.random_range(1.0..2.0);
+        }
+    }
+
+    /// The place whose value is most negative for the length of its edge.
     fn steepest(&self) -> Option<usize> {
-        let mut best = (None, 0.0);
-        for (index, ((&value, length), signed)) in self
-            .values
-            .iter()
-            .zip(&self.lengths)
-            .zip(&self.signed)
-            .enumerate()
-        {
+        let mut best = None;
+        let mut steepness = 0.0;
+        let edges = izip!(&self.values, &self.lengths, &self.signed);
+        for (place, (value, length, signed)) in edges.enumerate() {
             let short = larger(-value - TOLERANCE, 0.0) * signed;
-            if short * short > best.1 * length {
-                best = (Some(index), short * short / length);
+            if short * short > steepness * length {
+                best = Some(place);
+                steepness = short * short / length;
             }
         }
-        best.0
+        best
     }
 
     /// The place whose shifted value reaches zero first as it falls at `sign` times its entry.
     fn blocking(&self, entries: &[f64], sign: f64) -> Option<usize> {
-        let falling = || {
-            entries
-                .iter()
-                .zip(&self.signed)
-                .map(|(entry, signed)| sign * entry * signed)
-                .zip(&self.shifted)
-        };
-        let pace = falling().fold(0.0, |pace, (rate, &value)| {
+        // The reciprocal of the longest step that leaves every value within the tolerance.
+        let mut pace = 0.0;
+        for (entry, signed, &value) in izip!(entries, &self.signed, &self.shifted) {
+            let rate = sign * entry * signed;
             let room = larger(value, 0.0) + TOLERANCE;
             if rate > larger(pace * room, NOISE) {
-                rate / room
-            } else {
-                pace
-            }
-        });
-        let mut best = (None, NOISE);
-        for (index, (rate, value)) in falling().enumerate() {
-            if rate > best.1 && value * pace <= rate {
-                best = (Some(index), rate);
+                pace = rate / room;
             }
         }
-        best.0
+
+        // Of those that reach zero within that step, the largest pivot is the most accurate.
+        let mut best = None;
+        let mut largest = NOISE;
+        for (place, (entry, signed, value)) in
+            izip!(entries, &self.signed, &self.shifted).enumerate()
+        {
+            let rate = sign * entry * signed;
+            if rate > largest && value * pace <= rate {
+                best = Some(place);
+                largest = rate;
+            }
+        }
+        best
+    }
+
+    /// Of the places with a large entry of either sign, the one whose pivot leaves this side most nearly feasible.
+    fn least_harmful(&self, entries: &[f64]) -> Option<usize> {
+        let signed = self.signed.iter().positions(|&signed| signed > 0.0);
+        let largest = signed
+            .clone()
+            .map(|place| entries[place].abs())
+            .fold(0.0, larger);
+        let large = signed.filter(|&place| entries[place].abs() > larger(largest / 10.0, NOISE));
+        let ratios = large.map(|place| (place, self.values[place] / entries[place].abs()));
+        let (place, _) = ratios.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(place)
     }
 
     /// Follows a pivot at `place`, where `entries` runs along this side. A column's value changes sign as it leaves.
@@ -103,11 +126,12 @@ impl Side {
             add_scaled(values, -step, entries);
             values[place] = sign * step;
         }
+
+        // The lengths are estimated as in Devex pricing.
         let own = self.lengths[place] * inverse * inverse;
-        self.lengths
-            .iter_mut()
-            .zip(entries)
-            .for_each(|(length, entry)| *length = larger(*length, entry * entry * own));
+        for (length, entry) in self.lengths.iter_mut().zip(entries) {
+            *length = larger(*length, entry * entry * own);
+        }
         self.lengths[place] = larger(own, 1.0);
     }
 }
@@ -132,97 +156,80 @@ impl<'a> DenseSimplex<'a> {
         let rows = program.rows.len();
         let columns = program.free.len();
         let bounds = program.bounds();
-        let fill = |row, line: &mut [f64]| {
-            scaling
-                .terms(program, row)
-                .for_each(|(variable, entry)| line[variable] = entry)
-        };
-        let costs = scaling
-            .costs(program)
-            .into_iter()
-            .map(|cost| -cost)
-            .collect();
+        let costs = scaling.costs(program).into_iter().map(|cost| -cost);
         let sides = [
             Side::new(columns..columns + rows, scaling.rhs(program), &bounds),
-            Side::new(0..columns, costs, &bounds),
+            Side::new(0..columns, costs.collect(), &bounds),
         ];
+        let tableau = BatchedTableau::new(
+            rows,
+            columns,
+            |row, line| scaling.fill(program, row, line),
+            control,
+        )?;
         let mut simplex = DenseSimplex {
-            tableau: BatchedTableau::new(rows, columns, fill, control)?,
+            tableau,
             sides,
             bounds,
             pivots: 0,
             control,
         };
+
+        // Each basic variable enters at the tight row in which it is largest.
         let mut tight = basis.rows.clone();
         for &column in &basis.columns {
             let entries = simplex.tableau.column(column);
-            let largest = (0..tight.len())
-                .max_by(|&a, &b| entries[tight[a]].abs().total_cmp(&entries[tight[b]].abs()));
-            if let Some(place) =
-                largest.filter(|&place| entries[tight[place]].abs() > TOLERANCE * 1e-2)
-            {
-                simplex.pivot(COLUMNS, column, &entries, tight.swap_remove(place))?;
+            if let Some(row) = take_largest(&mut tight, &entries, TOLERANCE * 1e-2) {
+                simplex.pivot(COLUMNS, column, &entries, row)?;
             }
         }
         Ok(simplex)
     }
 
     pub fn basis(&self) -> Basis {
-        let count = self.sides[COLUMNS].variables.len();
-        let mut rows: Vec<usize> = self.sides[COLUMNS]
-            .variables
-            .iter()
-            .filter_map(|variable| variable.checked_sub(count))
-            .collect();
-        let mut columns: Vec<usize> = self.sides[ROWS]
-            .variables
-            .iter()
-            .copied()
-            .filter(|&variable| variable < count)
-            .collect();
-        rows.sort_unstable();
-        columns.sort_unstable();
-        Basis { rows, columns }
+        let basic = &self.sides[ROWS].variables;
+        let nonbasic = &self.sides[COLUMNS].variables;
+        let count = nonbasic.len();
+        let rows = nonbasic.iter().filter_map(|slack| slack.checked_sub(count));
+        let columns = basic.iter().copied().filter(|&variable| variable < count);
+        Basis {
+            rows: rows.sorted_unstable().collect(),
+            columns: columns.sorted_unstable().collect(),
+        }
     }
 
     /// Replaces the basic values and the reduced costs, which are given by variable.
     pub fn correct(&mut self, values: [Vec<f64>; 2]) {
         for (side, values) in self.sides.iter_mut().zip(values) {
-            side.values = side
-                .variables
-                .iter()
-                .map(|&variable| values[variable])
-                .collect();
+            for (value, &variable) in side.values.iter_mut().zip(&side.variables) {
+                *value = values[variable];
+            }
         }
     }
 
-    /// What the floats believe, or `None` if they do not settle within `patience` more pivots.
-    pub fn optimize(&mut self, patience: usize) -> Result<Option<Status>> {
-        let last = self.pivots + patience;
-        self.settle()?;
-        self.measure()?;
+    /// What the floats believe, or `None` if they need more than `most_pivots` to tell.
+    pub fn optimize(&mut self, most_pivots: usize) -> Result<Option<Status>> {
+        let last = self.pivots + most_pivots;
+        self.crash()?;
+        self.measure_edges()?;
+
+        // Each pass makes one side feasible, while the other is taken to be.
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         for size in PERTURBATIONS {
-            let Some(side) = [ROWS, COLUMNS]
-                .into_iter()
-                .find(|&side| self.sides[side].steepest().is_some())
-            else {
+            let Some(side) = self.sides.iter().position(|side| side.steepest().is_some()) else {
                 break;
             };
-            let other = &mut self.sides[1 - side];
-            other.shifted = other
-                .values
-                .iter()
-                .map(|value| value.abs() + size * random.random_range(1.0..2.0))
-                .collect();
+            let other = 1 - side;
+            let sign = if side == ROWS { -1.0 } else { 1.0 };
+            self.sides[other].perturb(size, &mut random);
             while let Some(place) = self.sides[side].steepest() {
                 let entries = self.line(side, place);
-                let Some(partner) =
-                    self.sides[1 - side].blocking(&entries, if side == ROWS { -1.0 } else { 1.0 })
-                else {
-                    return Ok(Some([Status::Infeasible, Status::Unbounded][side]));
+                let Some(partner) = self.sides[other].blocking(&entries, sign) else {
+                    return Ok(Some(FAILURES[side]));
                 };
-                let blocked = &mut self.sides[1 - side].shifted[partner];
+
+                // A step that is always positive cannot cycle.
+                let blocked = &mut self.sides[other].shifted[partner];
                 *blocked = larger(*blocked, TOLERANCE * 1e-2);
                 self.pivot(side, place, &entries, partner)?;
                 if self.pivots > last {
@@ -230,53 +237,37 @@ impl<'a> DenseSimplex<'a> {
                 }
             }
         }
-        Ok(Some(self.unsettled().unwrap_or(Status::Optimal)))
+
+        // A variable that could not be moved to its own side does harm only if its value is not zero.
+        for side in [ROWS, COLUMNS] {
+            let values = &self.sides[side].values;
+            if self
+                .misplaced(side)
+                .iter()
+                .any(|&place| values[place].abs() > NOISE)
+            {
+                return Ok(Some(FAILURES[side]));
+            }
+        }
+        Ok(Some(Status::Optimal))
     }
 
-    /// The verdict that an equation's slack left in the basis, or a free variable left out, suggests.
-    fn unsettled(&self) -> Option<Status> {
-        let stuck = |side: usize| {
-            self.strays(side)
-                .into_iter()
-                .any(|place| self.sides[side].values[place].abs() > NOISE)
-        };
-        [(ROWS, Status::Infeasible), (COLUMNS, Status::Unbounded)]
-            .into_iter()
-            .find_map(|(side, verdict)| stuck(side).then_some(verdict))
-    }
-
-    fn strays(&self, side: usize) -> Vec<usize> {
-        let variables = &self.sides[side].variables;
-        (0..variables.len())
-            .filter(|&place| self.bounds[variables[place]] == [Bound::Zero, Bound::Free][side])
+    fn misplaced(&self, side: usize) -> Vec<usize> {
+        let variables = self.sides[side].variables.iter();
+        variables
+            .positions(|&variable| self.bounds[variable] == MISPLACED[side])
             .collect()
     }
 
-    /// Takes the slacks of equations out of the basis and free variables into it, each by a pivot that leaves the
-    /// other side as nearly feasible as it can.
-    fn settle(&mut self) -> Result<()> {
+    /// Takes the slacks of equations out of the basis and free variables into it.
+    fn crash(&mut self) -> Result<()> {
         for side in [ROWS, COLUMNS] {
-            for place in self.strays(side) {
+            for place in self.misplaced(side) {
+                // At best, one pivot mends both sides.
                 let entries = self.line(side, place);
-                let other = &self.sides[1 - side];
-                let size = |index: usize| entries[index].abs();
-                let largest = |among: Vec<usize>| {
-                    among
-                        .into_iter()
-                        .max_by(|&a, &b| size(a).total_cmp(&size(b)))
-                };
-                let signed: Vec<usize> = (0..entries.len())
-                    .filter(|&index| other.signed[index] > 0.0)
-                    .collect();
-                let top = largest(signed.clone()).map_or(0.0, size);
-                let ratio = |index: usize| other.values[index] / size(index);
-                let sturdy = signed
-                    .into_iter()
-                    .filter(|&index| size(index) > larger(top / 10.0, NOISE));
-                let stray = largest(self.strays(1 - side)).filter(|&index| size(index) > NOISE);
-                if let Some(partner) =
-                    stray.or_else(|| sturdy.min_by(|&a, &b| ratio(a).total_cmp(&ratio(b))))
-                {
+                let partner = take_largest(&mut self.misplaced(1 - side), &entries, NOISE)
+                    .or_else(|| self.sides[1 - side].least_harmful(&entries));
+                if let Some(partner) = partner {
                     self.pivot(side, place, &entries, partner)?;
                 }
             }
@@ -295,29 +286,41 @@ impl<'a> DenseSimplex<'a> {
     /// `entries` is the line at `place` of `side`, and `partner` is a place of the other side.
     fn pivot(&mut self, side: usize, place: usize, entries: &[f64], partner: usize) -> Result<()> {
         let crossing = self.line(1 - side, partner);
-        let (row, column, across, down) = match side {
-            ROWS => (place, partner, entries, &crossing[..]),
-            _ => (partner, place, &crossing[..], entries),
-        };
-        self.tableau.pivot(row, column, across, down);
-        let [rows, columns] = &mut self.sides;
-        rows.update(row, down, 1.0);
-        columns.update(column, across, -1.0);
-        std::mem::swap(&mut rows.variables[row], &mut columns.variables[column]);
-        std::mem::swap(&mut rows.signed[row], &mut columns.signed[column]);
+        if side == ROWS {
+            self.exchange(place, partner, entries, &crossing);
+        } else {
+            self.exchange(partner, place, &crossing, entries);
+        }
         self.pivots += 1;
         if self.tableau.is_due() {
-            self.measure()?;
+            self.measure_edges()?;
             self.control.report("pivots", self.pivots as u64, None)?;
         }
         Ok(())
     }
 
-    fn measure(&mut self) -> Result<()> {
+    fn exchange(&mut self, row: usize, column: usize, row_entries: &[f64], column_entries: &[f64]) {
+        self.tableau.pivot(row, column, row_entries, column_entries);
+        let [rows, columns] = &mut self.sides;
+        rows.update(row, column_entries, 1.0);
+        columns.update(column, row_entries, -1.0);
+        std::mem::swap(&mut rows.variables[row], &mut columns.variables[column]);
+        std::mem::swap(&mut rows.signed[row], &mut columns.signed[column]);
+    }
+
+    /// Applies the waiting pivots, which also gives the true length of each edge.
+    fn measure_edges(&mut self) -> Result<()> {
         let norms = self.tableau.apply(self.control)?;
         for (side, squares) in self.sides.iter_mut().zip([norms.rows, norms.columns]) {
             side.lengths = squares.into_iter().map(|sum| sum + 1.0).collect();
         }
         Ok(())
     }
+}
+
+/// Removes the place whose entry is largest in size, if that is above `least`.
+fn take_largest(places: &mut Vec<usize>, entries: &[f64], least: f64) -> Option<usize> {
+    let sizes = places.iter().map(|&place| entries[place].abs());
+    let (index, size) = sizes.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (size > least).then(|| places.swap_remove(index))
 }

@@ -8,46 +8,56 @@ use crate::pivot::{Bound, Simplex, Status, Tableau};
 use crate::{Control, Integer, Result};
 
 pub(super) fn solve(program: &Standard, start: &Basis, control: &Control) -> Result<Answer> {
+    // The objective is the slack of one more row, and has no bound.
     let columns = program.free.len();
     let objective = program.rows.len();
-    let dense = |row: &Row| {
-        let mut entries = vec![Integer::ZERO; columns + 1];
-        row.terms()
-            .for_each(|(variable, coefficient)| entries[variable] = coefficient.clone());
-        entries[columns] = row.rhs.clone();
-        entries
-    };
-    let rows = program
-        .rows
-        .iter()
-        .map(dense)
-        .chain([dense(&program.objective).into_iter().map(|c| -c).collect()]);
-    let bounds = [program.bounds(), vec![Bound::Free]].concat();
-    let mut simplex = Simplex::new(Tableau::new(rows.collect(), columns), bounds);
+    let constraints = program.rows.iter().map(|row| dense(row, columns));
+    let costs = dense(&program.objective, columns)
+        .into_iter()
+        .map(|cost| -cost);
+    let tableau = Tableau::new(constraints.chain([costs.collect()]).collect(), columns);
+    let mut bounds = program.bounds();
+    bounds.push(Bound::Free);
+
+    let mut simplex = Simplex::new(tableau, bounds);
     let tight: Vec<usize> = start.rows.iter().map(|row| columns + row).collect();
     simplex.start_from(&start.columns, &tight, control)?;
-    match simplex.maximize(objective, control)? {
-        Status::Infeasible => return Ok(Answer::Infeasible),
-        Status::Unbounded => return Ok(Answer::Unbounded),
-        Status::Optimal => {}
+    Ok(match simplex.maximize(objective, control)? {
+        Status::Optimal => Answer::Optimal(solutions(simplex.tableau(), objective)),
+        Status::Infeasible => Answer::Infeasible,
+        Status::Unbounded => Answer::Unbounded,
+    })
+}
+
+/// With the right-hand side last.
+fn dense(row: &Row, columns: usize) -> Vec<Integer> {
+    let mut entries = vec![Integer::ZERO; columns + 1];
+    for (variable, coefficient) in row.terms() {
+        entries[variable] = coefficient.clone();
     }
-    let tableau = simplex.tableau();
-    let price = |row: usize| {
-        tableau
-            .column_of(columns + row)
-            .map_or(Integer::ZERO, |column| {
-                tableau.entry(objective, column).clone()
-            })
-    };
+    entries[columns] = row.rhs.clone();
+    entries
+}
+
+fn solutions(tableau: &Tableau<Integer>, objective: usize) -> Solutions {
+    let columns = tableau.columns();
     let values = (0..columns).map(|variable| tableau.numerator(variable));
-    Ok(Answer::Optimal(Solutions {
+
+    // A row's price is the rate at which its slack lowers the objective.
+    let mut prices = vec![Integer::ZERO; objective];
+    for (row, price) in prices.iter_mut().enumerate() {
+        if let Some(column) = tableau.column_of(columns + row) {
+            *price = tableau.entry(objective, column).clone();
+        }
+    }
+    Solutions {
         primal: Scaled {
             numerators: values.collect(),
             denominator: tableau.determinant().clone(),
         },
         dual: Scaled {
-            numerators: (0..objective).map(price).collect(),
+            numerators: prices,
             denominator: tableau.denominator(objective).clone(),
         },
-    }))
+    }
 }

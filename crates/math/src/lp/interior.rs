@@ -6,18 +6,18 @@
 use itertools::Itertools;
 
 use super::certificate::Basis;
-use super::floats::Scaling;
+use super::scaling::Scaling;
 use super::standard::Standard;
 use crate::linear::{Cholesky, Lu};
 use crate::vector::{add_scaled, dot};
 use crate::{Control, Result};
 
-const STEPS: u64 = 80;
+const MAX_STEPS: u64 = 80;
 /// The search ends when the products of the pairs add up to less than this.
 const GAP: f64 = 1e-11;
 /// The most corrections of one step towards the central path.
 const CORRECTIONS: usize = 3;
-const MOST_EQUATIONS: usize = 8;
+const MAX_EQUATIONS: usize = 8;
 const VARIABLES: std::ops::RangeInclusive<usize> = 300..=12_000;
 
 pub(super) fn suits(program: &Standard) -> bool {
@@ -27,31 +27,62 @@ pub(super) fn suits(program: &Standard) -> bool {
         && rows >= variables
         && program.terms() * 8 <= rows * variables
         && !program.free.contains(&true)
-        && program.rows.iter().filter(|row| row.equation).count() <= MOST_EQUATIONS
+        && program.rows.iter().filter(|row| row.equation).count() <= MAX_EQUATIONS
 }
 
-/// The variables and then the rows' slacks; their partners, the reduced costs and then the prices; and the prices of
-/// the equations.
+/// The variables that seem positive and the rows that seem tight, with a price for each of those rows.
+pub(super) fn guess(
+    program: &Standard,
+    scaling: &Scaling,
+    control: &Control,
+) -> Result<Option<(Basis, Vec<f64>)>> {
+    let problem = Problem::new(program, scaling);
+    let Some(point) = problem.follow_central_path(control)? else {
+        return Ok(None);
+    };
+
+    // Every equation is tight, and so is each row whose slack seems to vanish.
+    let count = program.free.len();
+    let positive = problem.positive_pairs(&point);
+    let mut slacks = count..;
+    let mut equations = point.prices.iter();
+    let mut rows = Vec::new();
+    let mut prices = Vec::new();
+    for (index, row) in program.rows.iter().enumerate() {
+        let price = if row.equation {
+            equations.next()
+        } else {
+            slacks
+                .next()
+                .filter(|&pair| !positive[pair])
+                .map(|pair| &point.dual[pair])
+        };
+        if let Some(&price) = price {
+            rows.push(index);
+            prices.push(price);
+        }
+    }
+    let columns = (0..count).filter(|&variable| positive[variable]).collect();
+    Ok(Some((Basis { rows, columns }, prices)))
+}
+
+/// An iterate, or a direction from one. Each primal value and the dual one at its index make a *pair*.
 #[derive(Clone)]
 struct Point {
+    /// The variables, and then the rows' slacks.
     primal: Vec<f64>,
+    /// The reduced costs, and then the rows' prices.
     dual: Vec<f64>,
+    /// Of the equations.
     prices: Vec<f64>,
 }
 
 impl Point {
     /// How far the primal part and the dual part can follow a direction, up to 1.
-    fn reach(&self, direction: &Point) -> [f64; 2] {
-        let reach = |values: &[f64], steps: &[f64]| {
-            values
-                .iter()
-                .zip(steps)
-                .fold(1.0, |pace: f64, (value, step)| pace.max(-step / value))
-                .recip()
-        };
+    fn step_lengths(&self, direction: &Point) -> [f64; 2] {
         [
-            reach(&self.primal, &direction.primal),
-            reach(&self.dual, &direction.dual),
+            step_length(&self.primal, &direction.primal),
+            step_length(&self.dual, &direction.dual),
         ]
     }
 
@@ -66,9 +97,22 @@ impl Point {
     fn products(&self) -> impl Iterator<Item = f64> {
         self.primal.iter().zip(&self.dual).map(|(a, b)| a * b)
     }
+
+    fn gap(&self) -> f64 {
+        self.products().sum()
+    }
+}
+
+fn step_length(values: &[f64], direction: &[f64]) -> f64 {
+    let mut pace: f64 = 1.0;
+    for (value, change) in values.iter().zip(direction) {
+        pace = pace.max(-change / value);
+    }
+    pace.recip()
 }
 
 /// `max costs · x` with `rows · x ≤ rhs`, `equations · x = totals` and `x ≥ 0`.
+#[derive(Default)]
 struct Problem {
     rows: Vec<Vec<(usize, f64)>>,
     /// By variable, each row that has it and its place there.
@@ -79,22 +123,118 @@ struct Problem {
     costs: Vec<f64>,
 }
 
-/// The linear system of one step, factored.
-struct Newton<'a> {
-    problem: &'a Problem,
-    point: &'a Point,
-    factors: &'a Cholesky,
-    /// The solution for each equation's coefficients, and the factors of the equations' products with these.
-    solved: Vec<Vec<f64>>,
-    coupling: Lu,
-    /// What the point misses of the rows, of the equations and of the dual constraints.
-    residuals: [Vec<f64>; 3],
+/// What a point misses of each kind of constraint.
+struct Residuals {
+    rows: Vec<f64>,
+    equations: Vec<f64>,
+    costs: Vec<f64>,
 }
 
 impl Problem {
+    fn new(program: &Standard, scaling: &Scaling) -> Problem {
+        let count = program.free.len();
+        let mut problem = Problem {
+            places: vec![Vec::new(); count],
+            costs: scaling.costs(program),
+            ..Problem::default()
+        };
+        for (row, rhs) in scaling.rhs(program).into_iter().enumerate() {
+            if program.rows[row].equation {
+                let mut line = vec![0.0; count];
+                scaling.fill(program, row, &mut line);
+                problem.equations.push(line);
+                problem.totals.push(rhs);
+                continue;
+            }
+            for (place, &variable) in program.rows[row].variables.iter().enumerate() {
+                problem.places[variable].push((problem.rows.len(), place));
+            }
+            problem.rows.push(scaling.terms(program, row).collect());
+            problem.rhs.push(rhs);
+        }
+        problem
+    }
+
+    /// A point that is nearly optimal, unless the steps break down.
+    fn follow_central_path(&self, control: &Control) -> Result<Option<Point>> {
+        let count = self.costs.len();
+        let pairs = count + self.rows.len();
+        let mut point = Point {
+            primal: vec![1.0 / count as f64; pairs],
+            dual: vec![0.1; pairs],
+            prices: vec![0.0; self.equations.len()],
+        };
+        let mut factors = Cholesky::new(count);
+        for step in 0..=MAX_STEPS {
+            control.report("steps", step, None)?;
+            let gap = point.gap();
+            if gap < GAP {
+                return Ok(Some(point));
+            }
+            if !gap.is_finite() {
+                break;
+            }
+            self.factor_normal_matrix(&point, &mut factors, control)?;
+            let Some(system) = NewtonSystem::new(self, &point, &factors) else {
+                break;
+            };
+            point = system.step();
+        }
+        Ok(None)
+    }
+
+    /// The matrix that is left for the variables once the slacks and the dual values have been eliminated.
+    fn factor_normal_matrix(
+        &self,
+        point: &Point,
+        factors: &mut Cholesky,
+        control: &Control,
+    ) -> Result<()> {
+        let pairs = point.dual.iter().zip(&point.primal);
+        let weights: Vec<f64> = pairs.map(|(dual, primal)| dual / primal).collect();
+        factors.factor(
+            |variable, line| self.fill_normal_row(&weights, variable, line),
+            control,
+        )
+    }
+
+    fn fill_normal_row(&self, weights: &[f64], variable: usize, line: &mut [f64]) {
+        for &(row, place) in &self.places[variable] {
+            let terms = &self.rows[row][..=place];
+            let weight = weights[self.costs.len() + row] * terms[place].1;
+            for &(other, entry) in terms {
+                line[other] += weight * entry;
+            }
+        }
+
+        // A slightly heavier diagonal keeps rounding from making the matrix indefinite.
+        line[variable] = line[variable] * (1.0 + 1e-14) + weights[variable];
+    }
+
+    fn residuals(&self, point: &Point) -> Residuals {
+        let count = self.costs.len();
+        let (values, slacks) = point.primal.split_at(count);
+        let rows = (0..self.rows.len())
+            .map(|row| self.rhs[row] - self.row_times(row, values) - slacks[row]);
+        let equations = self.equations.iter().zip(&self.totals);
+        let equations = equations.map(|(equation, total)| total - dot(equation, values));
+
+        let mut costs = self.costs.clone();
+        add_scaled(&mut costs, 1.0, &point.dual);
+        self.subtract_rows(&mut costs, point.dual[count..].iter().copied());
+        for (equation, price) in self.equations.iter().zip(&point.prices) {
+            add_scaled(&mut costs, -price, equation);
+        }
+        Residuals {
+            rows: rows.collect(),
+            equations: equations.collect(),
+            costs,
+        }
+    }
+
     fn row_times(&self, row: usize, values: &[f64]) -> f64 {
-        self.rows[row]
-            .iter()
+        let terms = self.rows[row].iter();
+        terms
             .map(|&(variable, entry)| entry * values[variable])
             .sum()
     }
@@ -102,259 +242,159 @@ impl Problem {
     /// Subtracts each row times its weight.
     fn subtract_rows(&self, sum: &mut [f64], weights: impl Iterator<Item = f64>) {
         for (row, weight) in self.rows.iter().zip(weights) {
-            row.iter()
-                .for_each(|&(variable, entry)| sum[variable] -= weight * entry);
+            for &(variable, entry) in row {
+                sum[variable] -= weight * entry;
+            }
         }
     }
 
-    /// Which variables and slacks stay positive. Rounding can leave the last steps along an edge that is nearly level
-    /// untaken. Then there are too few tight rows to fix a vertex, and the least convincing pairs make up for them.
+    /// Which variables and slacks stay positive.
     fn positive_pairs(&self, point: &Point) -> Vec<bool> {
         let count = self.costs.len();
-        let lead = |pair: usize| point.primal[pair] * count as f64 / point.dual[pair];
-        let mut positive: Vec<bool> = (0..point.primal.len())
-            .map(|pair| lead(pair) > 1.0)
+        let pairs = point.primal.iter().zip(&point.dual);
+        let leads: Vec<f64> = pairs
+            .map(|(primal, dual)| primal * count as f64 / dual)
             .collect();
-        let binds = |row: &usize| {
-            !positive[count + row]
-                && self.rows[*row]
-                    .iter()
-                    .any(|&(variable, _)| positive[variable])
-        };
-        let fixed = (0..self.rows.len()).filter(binds).count() + self.equations.len();
-        let loose = positive[..count]
-            .iter()
-            .filter(|&&is| is)
-            .count()
-            .saturating_sub(fixed);
-        let doubtful = positive
-            .iter()
-            .positions(|&is| is)
-            .k_smallest_by(loose, |&a, &b| lead(a).total_cmp(&lead(b)));
-        doubtful.for_each(|pair| positive[pair] = false);
+        let mut positive: Vec<bool> = leads.iter().map(|&lead| lead > 1.0).collect();
+
+        // Rounding can leave the last steps along a nearly level edge untaken, and too few rows tight to fix a vertex.
+        let mut tight = self.equations.len();
+        for (row, &is_slack) in self.rows.iter().zip(&positive[count..]) {
+            if !is_slack && row.iter().any(|&(variable, _)| positive[variable]) {
+                tight += 1;
+            }
+        }
+        let unknowns = (0..count).filter(|&variable| positive[variable]).count();
+        let missing = unknowns.saturating_sub(tight);
+
+        // The least convincing pairs make up for them.
+        let candidates = positive.iter().positions(|&is_positive| is_positive);
+        for pair in candidates.k_smallest_by(missing, |&a, &b| leads[a].total_cmp(&leads[b])) {
+            positive[pair] = false;
+        }
         positive
     }
+}
 
-    fn newton<'a>(
-        &'a self,
+/// The linear system of one step, factored.
+struct NewtonSystem<'a> {
+    problem: &'a Problem,
+    point: &'a Point,
+    factors: &'a Cholesky,
+    /// The solution for each equation's coefficients, and the factors of the equations' products with these.
+    solved: Vec<Vec<f64>>,
+    coupling: Lu,
+    residuals: Residuals,
+}
+
+impl<'a> NewtonSystem<'a> {
+    /// The few equations are kept out of the large matrix, and meet in a Schur complement. `None` if that is singular.
+    fn new(
+        problem: &'a Problem,
         point: &'a Point,
-        factors: &'a mut Cholesky,
-        control: &Control,
-    ) -> Result<Option<Newton<'a>>> {
-        let count = self.costs.len();
-        let weights: Vec<f64> = point
-            .dual
-            .iter()
-            .zip(&point.primal)
-            .map(|(dual, primal)| dual / primal)
-            .collect();
-        let fill = |variable: usize, line: &mut [f64]| {
-            for &(row, place) in &self.places[variable] {
-                let terms = &self.rows[row][..=place];
-                let weight = weights[count + row] * terms[place].1;
-                terms
-                    .iter()
-                    .for_each(|&(other, entry)| line[other] += weight * entry);
-            }
-            line[variable] = line[variable] * (1.0 + 1e-14) + weights[variable];
-        };
-        factors.factor(fill, control)?;
-        let mut solved = self.equations.clone();
-        solved
-            .iter_mut()
-            .for_each(|equation| factors.solve(equation));
-        let coupling = self
-            .equations
-            .iter()
-            .flat_map(|equation| solved.iter().map(|other| dot(equation, other)));
-
-        let rows = (0..self.rows.len()).map(|row| {
-            self.rhs[row] - self.row_times(row, &point.primal) - point.primal[count + row]
-        });
-        let totals = self
-            .equations
-            .iter()
-            .zip(&self.totals)
-            .map(|(equation, total)| total - dot(equation, &point.primal[..count]));
-        let mut costs: Vec<f64> = self
-            .costs
-            .iter()
-            .zip(&point.dual)
-            .map(|(cost, reduced)| cost + reduced)
-            .collect();
-        self.subtract_rows(&mut costs, point.dual[count..].iter().copied());
-        self.equations
-            .iter()
-            .zip(&point.prices)
-            .for_each(|(equation, price)| add_scaled(&mut costs, -price, equation));
-        let residuals = [rows.collect(), totals.collect(), costs];
-        let coupling = Lu::new(coupling.collect(), solved.len());
-        Ok(coupling.map(|coupling| Newton {
-            problem: self,
+        factors: &'a Cholesky,
+    ) -> Option<NewtonSystem<'a>> {
+        let mut solved = problem.equations.clone();
+        for equation in &mut solved {
+            factors.solve(equation);
+        }
+        let mut products = Vec::new();
+        for equation in &problem.equations {
+            products.extend(solved.iter().map(|other| dot(equation, other)));
+        }
+        let coupling = Lu::new(products, solved.len())?;
+        Some(NewtonSystem {
+            problem,
             point,
             factors,
             solved,
             coupling,
-            residuals,
-        }))
+            residuals: problem.residuals(point),
+        })
     }
-}
 
-impl Newton<'_> {
     /// The direction that removes the residuals and changes each pair's product by this much.
     fn direction(&self, changes: &[f64]) -> Point {
-        let Newton {
+        let NewtonSystem {
             problem,
             point,
-            residuals: [rows, totals, costs],
+            residuals,
             ..
         } = self;
-        let count = self.problem.costs.len();
-        let mut primal: Vec<f64> = (0..count)
-            .map(|variable| costs[variable] + changes[variable] / point.primal[variable])
-            .collect();
-        let pull = |(row, missed): (usize, &f64)| {
-            (changes[count + row] - point.dual[count + row] * missed) / point.primal[count + row]
-        };
-        problem.subtract_rows(&mut primal, rows.iter().enumerate().map(pull));
+        let count = problem.costs.len();
+
+        // Solve for the variables as if there were no equations.
+        let mut primal = residuals.costs.clone();
+        for (variable, rhs) in primal.iter_mut().enumerate() {
+            *rhs += changes[variable] / point.primal[variable];
+        }
+        let slacks = (count..).zip(&residuals.rows);
+        let weights = slacks
+            .map(|(pair, missed)| (changes[pair] - point.dual[pair] * missed) / point.primal[pair]);
+        problem.subtract_rows(&mut primal, weights);
         self.factors.solve(&mut primal);
-        let excess: Vec<f64> = problem
-            .equations
-            .iter()
-            .zip(totals)
-            .map(|(equation, total)| dot(equation, &primal) - total)
-            .collect();
+
+        // The equations' prices then change so as to meet them.
+        let mut excess = Vec::new();
+        for (equation, missed) in problem.equations.iter().zip(&residuals.equations) {
+            excess.push(dot(equation, &primal) - missed);
+        }
         let prices = self.coupling.solve(&excess);
-        self.solved
-            .iter()
-            .zip(&prices)
-            .for_each(|(solved, price)| add_scaled(&mut primal, -price, solved));
-        let slacks: Vec<f64> = rows
-            .iter()
-            .enumerate()
-            .map(|(row, missed)| missed - problem.row_times(row, &primal))
-            .collect();
-        primal.extend(slacks);
-        let dual = (0..primal.len())
-            .map(|pair| (changes[pair] - point.dual[pair] * primal[pair]) / point.primal[pair])
-            .collect();
+        for (solved, price) in self.solved.iter().zip(&prices) {
+            add_scaled(&mut primal, -price, solved);
+        }
+
+        // The slacks and the dual values follow.
+        primal.reserve(residuals.rows.len());
+        for (row, missed) in residuals.rows.iter().enumerate() {
+            primal.push(missed - problem.row_times(row, &primal));
+        }
+        let pairs = 0..primal.len();
+        let dual = pairs
+            .map(|pair| (changes[pair] - point.dual[pair] * primal[pair]) / point.primal[pair]);
         Point {
+            dual: dual.collect(),
             primal,
-            dual,
             prices,
         }
     }
 
     fn step(&self) -> Point {
+        // The predictor aims straight at the optimum. The less it gains, the nearer the target is to the present gap.
         let point = self.point;
         let mut changes: Vec<f64> = point.products().map(|product| -product).collect();
-        let bold = self.direction(&changes);
-        let gap = point.products().sum::<f64>();
+        let predictor = self.direction(&changes);
+        let gap = point.gap();
         let shrink = point
-            .moved(&bold, point.reach(&bold))
-            .products()
-            .sum::<f64>()
+            .moved(&predictor, point.step_lengths(&predictor))
+            .gap()
             / gap;
         let target = shrink.powi(3) * gap / changes.len() as f64;
-        changes
-            .iter_mut()
-            .zip(bold.products())
-            .for_each(|(change, second)| *change += target - second);
+
+        // The corrector aims at that target, and allows for the predictor's second-order terms.
+        for (change, second_order) in changes.iter_mut().zip(predictor.products()) {
+            *change += target - second_order;
+        }
         let mut direction = self.direction(&changes);
-        let mut reach = point.reach(&direction);
+        let mut lengths = point.step_lengths(&direction);
+
+        // The products that a longer step would leave far from the target are drawn towards it, while that pays.
         for _ in 0..CORRECTIONS {
-            // The products that a longer step would leave far from the target are drawn towards it.
-            let trial = point.moved(&direction, reach.map(|reach| (reach + 0.2).min(1.0)));
-            let pull = |product: f64| {
-                (product.clamp(0.1 * target, 10.0 * target) - product).max(-10.0 * target)
-            };
-            changes
-                .iter_mut()
-                .zip(trial.products())
-                .for_each(|(change, product)| *change += pull(product));
+            let trial = point.moved(&direction, lengths.map(|length| (length + 0.2).min(1.0)));
+            for (change, product) in changes.iter_mut().zip(trial.products()) {
+                let nearest = product.max(0.1 * target).min(10.0 * target);
+                *change += (nearest - product).max(-10.0 * target);
+            }
             let corrected = self.direction(&changes);
-            let further = point.reach(&corrected);
-            if further[0] + further[1] < reach[0] + reach[1] + 0.01 {
+            let longer = point.step_lengths(&corrected);
+            if longer[0] + longer[1] < lengths[0] + lengths[1] + 0.01 {
                 break;
             }
             direction = corrected;
-            reach = further;
+            lengths = longer;
         }
-        point.moved(&direction, reach.map(|reach| 0.995 * reach))
-    }
-}
 
-/// The variables that seem positive and the rows that seem tight, with a price for each of those rows.
-pub(super) fn guess(
-    program: &Standard,
-    scaling: &Scaling,
-    control: &Control,
-) -> Result<Option<(Basis, Vec<f64>)>> {
-    let count = program.free.len();
-    let all = scaling.rhs(program);
-    let (equations, rows): (Vec<usize>, Vec<usize>) =
-        (0..all.len()).partition(|&row| program.rows[row].equation);
-    let dense = |&row: &usize| {
-        let mut line = vec![0.0; count];
-        scaling
-            .terms(program, row)
-            .for_each(|(variable, entry)| line[variable] = entry);
-        line
-    };
-    let mut problem = Problem {
-        rows: rows
-            .iter()
-            .map(|&row| scaling.terms(program, row).collect())
-            .collect(),
-        places: vec![Vec::new(); count],
-        rhs: rows.iter().map(|&row| all[row]).collect(),
-        equations: equations.iter().map(dense).collect(),
-        totals: equations.iter().map(|&row| all[row]).collect(),
-        costs: scaling.costs(program),
-    };
-    for (row, terms) in problem.rows.iter().enumerate() {
-        terms
-            .iter()
-            .enumerate()
-            .for_each(|(place, &(variable, _))| problem.places[variable].push((row, place)));
+        // Stop just short of the boundary.
+        point.moved(&direction, lengths.map(|length| 0.995 * length))
     }
-
-    let pairs = count + rows.len();
-    let mut point = Point {
-        primal: vec![1.0 / count as f64; pairs],
-        dual: vec![0.1; pairs],
-        prices: vec![0.0; equations.len()],
-    };
-    let mut factors = Cholesky::new(count);
-    for step in 0.. {
-        control.report("steps", step, None)?;
-        let gap: f64 = point.products().sum();
-        if gap < GAP {
-            break;
-        }
-        match problem.newton(&point, &mut factors, control)? {
-            Some(newton) if step < STEPS && gap.is_finite() => point = newton.step(),
-            _ => return Ok(None),
-        }
-    }
-
-    let positive = problem.positive_pairs(&point);
-    let is_positive = |pair: usize| positive[pair];
-    let tight = (count..pairs)
-        .filter(|&pair| !is_positive(pair))
-        .map(|pair| (rows[pair - count], point.dual[pair]));
-    let mut tight: Vec<(usize, f64)> = tight
-        .chain(equations.into_iter().zip(point.prices.iter().copied()))
-        .collect();
-    tight.sort_by_key(|&(row, _)| row);
-    let (rows, prices) = tight.into_iter().unzip();
-    Ok(Some((
-        Basis {
-            rows,
-            columns: (0..count)
-                .filter(|&variable| is_positive(variable))
-                .collect(),
-        },
-        prices,
-    )))
 }

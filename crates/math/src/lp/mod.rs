@@ -6,14 +6,13 @@
 mod certificate;
 mod dense;
 mod exact;
-mod floats;
 mod folding;
 mod interior;
 mod program;
 mod route;
+mod scaling;
 mod sparse;
 mod standard;
 
 pub use program::{Optimum, Outcome, Program, Relation};
-pub use route::MAX_DENSE_ENTRIES;
 pub use sparse::Binaries;

@@ -102,7 +102,7 @@ impl Program {
         rhs: Rational,
     ) -> usize {
         self.constraints.push(Constraint {
-            terms: collected(terms.into_iter().collect()),
+            terms: sorted_terms(terms),
             relation,
             rhs,
         });
@@ -114,7 +114,7 @@ impl Program {
         objective: impl IntoIterator<Item = (usize, Rational)>,
         control: &Control,
     ) -> Result<Outcome> {
-        self.solve(collected(objective.into_iter().collect()), control)
+        self.solve(&sorted_terms(objective), control)
     }
 
     pub fn minimize(
@@ -122,28 +122,22 @@ impl Program {
         objective: impl IntoIterator<Item = (usize, Rational)>,
         control: &Control,
     ) -> Result<Outcome> {
-        let mut outcome = self.maximize(
-            objective
-                .into_iter()
-                .map(|(variable, cost)| (variable, -cost)),
-            control,
-        )?;
+        let negated = objective
+            .into_iter()
+            .map(|(variable, cost)| (variable, -cost));
+        let mut outcome = self.maximize(negated, control)?;
         if let Outcome::Optimal(optimum) = &mut outcome {
-            optimum
-                .dual
-                .iter_mut()
-                .chain([&mut optimum.value])
-                .for_each(|value| *value = -&*value);
+            for value in optimum.dual.iter_mut().chain([&mut optimum.value]) {
+                *value = -&*value;
+            }
         }
         Ok(outcome)
     }
 
     /// Some point that meets every constraint, if there is one.
     pub fn feasible_point(&self, control: &Control) -> Result<Option<Vec<Rational>>> {
-        Ok(self
-            .solve(Vec::new(), control)?
-            .optimum()
-            .map(|optimum| optimum.primal))
+        let optimum = self.solve(&[], control)?.optimum();
+        Ok(optimum.map(|optimum| optimum.primal))
     }
 
     /// Searches at most `most_nodes` nodes, in floats, for the best choice of 0 or 1 for each of `binaries`.
@@ -156,16 +150,12 @@ impl Program {
         most_nodes: u64,
         control: &Control,
     ) -> Option<Binaries> {
-        sparse::guess_binaries(
-            &Standard::new(self, &collected(objective), control).ok()?,
-            binaries,
-            most_nodes,
-            control,
-        )
+        let program = Standard::new(self, &sorted_terms(objective), control).ok()?;
+        sparse::guess_binaries(&program, binaries, most_nodes, control)
     }
 
-    fn solve(&self, objective: Vec<(usize, Rational)>, control: &Control) -> Result<Outcome> {
-        let program = Standard::new(self, &objective, control)?;
+    fn solve(&self, objective: &[(usize, Rational)], control: &Control) -> Result<Outcome> {
+        let program = Standard::new(self, objective, control)?;
         Ok(match route::solve(&program, control)? {
             Answer::Optimal(solutions) => Outcome::Optimal(solutions.optimum(&program)),
             Answer::Infeasible => Outcome::Infeasible,
@@ -174,7 +164,9 @@ impl Program {
     }
 }
 
-fn collected(mut terms: Vec<(usize, Rational)>) -> Vec<(usize, Rational)> {
+/// By variable, with each at most once.
+fn sorted_terms(terms: impl IntoIterator<Item = (usize, Rational)>) -> Vec<(usize, Rational)> {
+    let mut terms = Vec::from_iter(terms);
     terms.sort_by_key(|&(variable, _)| variable);
     combine_like_terms(&mut terms);
     terms

@@ -5,15 +5,16 @@
 
 use super::certificate::{Basis, Candidate, Solutions};
 use super::dense::DenseSimplex;
-use super::floats::Scaling;
 use super::folding::Folding;
-use super::standard::{Row, Standard};
+use super::scaling::Scaling;
+use super::sparse::Guess;
+use super::standard::Standard;
 use super::{exact, interior, sparse};
 use crate::pivot::Status;
-use crate::{Control, Error, Integer, Result};
+use crate::{Control, Error, Result};
 
 /// The most entries that a dense tableau may have.
-pub const MAX_DENSE_ENTRIES: usize = 100_000_000;
+const MAX_DENSE_ENTRIES: usize = 100_000_000;
 /// Programs with at most this many entries are pivoted exactly from the start.
 const TINY: usize = 120;
 /// Sparse programs with at least this many entries are searched for symmetries.
@@ -22,6 +23,7 @@ const FOLDED_FROM: usize = 20_000;
 const SPARSE_FROM: usize = 4_000_000;
 /// A program is sparse if its rows or its columns have at most this many terms on average.
 const SHORT: usize = 20;
+/// How often errors are blown up before floats are given up.
 const REFINEMENTS: usize = 12;
 /// A search in floats is given up after this many pivots for each row and column.
 const PIVOTS_PER_LINE: usize = 100;
@@ -35,12 +37,14 @@ pub(super) enum Answer {
 }
 
 pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
-    let entries = program.rows.len() * program.free.len();
+    let entries = program.rows.len().saturating_mul(program.free.len());
     if entries <= TINY {
         return exact::solve(program, &Basis::default(), control);
     }
-    let is_sparse =
-        program.terms() <= (SHORT * program.rows.len().max(program.free.len())).min(entries / 10);
+
+    // A sparse program may be a far smaller one in disguise.
+    let lines = program.rows.len().max(program.free.len());
+    let is_sparse = program.terms() <= (SHORT * lines).min(entries / 10);
     if is_sparse
         && entries >= FOLDED_FROM
         && let Some(folding) = Folding::new(program, control)?
@@ -49,81 +53,93 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
     {
         return Ok(Answer::Optimal(solutions));
     }
+
+    // A method whose guess fails its proof still leaves a basis for the next to start from.
     let scaling = Scaling::new(program);
     let mut start = Basis::default();
     if entries > MAX_DENSE_ENTRIES || (is_sparse && entries >= SPARSE_FROM) {
         match sparse::guess(program, &scaling, control)? {
-            Ok([primal, dual]) => {
-                if let Some(solutions) =
-                    Solutions::at(program, &primal, &dual, control)?.proved(program, control)?
-                {
+            Guess::Optimal { primal, dual } => {
+                let guessed = Solutions::at(program, &primal, &dual, control)?;
+                if let Some(solutions) = guessed.proved(program, control)? {
                     return Ok(Answer::Optimal(solutions));
                 }
                 start = primal;
             }
-            Err(Status::Infeasible) if is_infeasible(program, control)? => {
-                return Ok(Answer::Infeasible);
-            }
-            Err(_) => {}
+            Guess::Infeasible if is_infeasible(program, control)? => return Ok(Answer::Infeasible),
+            Guess::Infeasible | Guess::Unknown => {}
         }
     }
+
+    // The other methods need a dense tableau.
     if entries > MAX_DENSE_ENTRIES {
         return Err(Error::Limit(format!(
             "a linear program needs more than {MAX_DENSE_ENTRIES} entries, which is the limit"
         )));
     }
-    if start.columns.is_empty() && interior::suits(program) {
-        let mut simplex = DenseSimplex::new(program, &scaling, &start, control)?;
-        let verdict = simplex.optimize(program.free.len() / VARIABLES_PER_PIVOT)?;
-        start = simplex.basis();
-        drop(simplex);
-        let candidate = match verdict {
-            None => interior::guess(program, &scaling, control)?.map(|(face, prices)| {
-                start = face;
-                Solutions::near(
-                    program,
-                    &start,
-                    &start,
-                    &scaling.prices(&start.rows, &prices),
-                    control,
-                )
-            }),
-            Some(_) => Some(Solutions::at(program, &start, &start, control)),
-        };
-        if let Some(solutions) = candidate
-            .map(|found| found?.proved(program, control))
-            .transpose()?
-            .flatten()
-        {
-            return Ok(Answer::Optimal(solutions));
-        }
+    if start.columns.is_empty()
+        && interior::suits(program)
+        && let Some(guessed) = guess_tall(program, &scaling, &mut start, control)?
+        && let Some(solutions) = guessed.proved(program, control)?
+    {
+        return Ok(Answer::Optimal(solutions));
     }
     refine(program, &scaling, start, control)
 }
 
+/// Guesses the optimum of a program with many short rows, and moves `basis` there.
+fn guess_tall(
+    program: &Standard,
+    scaling: &Scaling,
+    basis: &mut Basis,
+    control: &Control,
+) -> Result<Option<Solutions>> {
+    // A few pivots are cheaper than one interior step, and are often enough.
+    let mut simplex = DenseSimplex::new(program, scaling, basis, control)?;
+    let status = simplex.optimize(program.free.len() / VARIABLES_PER_PIVOT)?;
+    *basis = simplex.basis();
+    drop(simplex);
+    if status.is_some() {
+        return Solutions::at(program, basis, basis, control).map(Some);
+    }
+
+    let Some((face, prices)) = interior::guess(program, scaling, control)? else {
+        return Ok(None);
+    };
+    *basis = face;
+    let prices = scaling.prices(&basis.rows, &prices);
+    Solutions::near(program, basis, basis, &prices, control).map(Some)
+}
+
+/// The simplex method in floats, run again on the errors of each answer that fails its proof.
 fn refine(
     program: &Standard,
     scaling: &Scaling,
     mut basis: Basis,
     control: &Control,
 ) -> Result<Answer> {
+    let most_pivots = PIVOTS_PER_LINE * (program.rows.len() + program.free.len());
     let mut refuted: Option<Candidate> = None;
     for _ in 0..REFINEMENTS {
+        // The errors belong to one basis, which rounding may keep the tableau from reaching.
         let mut simplex = DenseSimplex::new(program, scaling, &basis, control)?;
-        if let Some(candidate) = refuted.as_ref().filter(|_| simplex.basis() == basis) {
+        if let Some(candidate) = &refuted
+            && simplex.basis() == basis
+        {
             simplex.correct(scaling.errors(program, candidate));
         }
-        let verdict =
-            simplex.optimize(PIVOTS_PER_LINE * (program.rows.len() + program.free.len()))?;
+        let status = simplex.optimize(most_pivots)?;
         let earlier = std::mem::replace(&mut basis, simplex.basis());
-        if verdict == Some(Status::Infeasible) && is_infeasible(program, control)? {
+        if status == Some(Status::Infeasible) && is_infeasible(program, control)? {
             return Ok(Answer::Infeasible);
         }
-        if verdict == Some(Status::Unbounded) || (earlier == basis && refuted.is_some()) {
+
+        // Only exact pivots can prove a ray, or leave a basis at which floats are stuck.
+        if status == Some(Status::Unbounded) || (earlier == basis && refuted.is_some()) {
             break;
         }
-        let candidate =
-            Solutions::at(program, &basis, &basis, control)?.examine(program, control)?;
+        let guessed = Solutions::at(program, &basis, &basis, control)?;
+        let candidate = guessed.examine(program, control)?;
         if candidate.is_optimal(program) {
             return Ok(Answer::Optimal(candidate.solutions));
         }
@@ -137,42 +153,8 @@ fn is_infeasible(program: &Standard, control: &Control) -> Result<bool> {
     if program.is_loosened {
         return Ok(false);
     }
-    let give = program.free.len();
-    let loosened = |row: &Row, sign: i8| Row {
-        variables: row.variables.iter().copied().chain([give]).collect(),
-        coefficients: row
-            .coefficients
-            .iter()
-            .map(|coefficient| coefficient * sign)
-            .chain([-row.largest()])
-            .collect(),
-        rhs: &row.rhs * sign,
-        equation: false,
-        scale: Integer::ONE,
+    let Answer::Optimal(found) = solve(&program.loosened(), control)? else {
+        return Ok(false);
     };
-    let sides = |row| {
-        [
-            Some(loosened(row, 1)),
-            row.equation.then(|| loosened(row, -1)),
-        ]
-    };
-    let objective = Row {
-        variables: vec![give],
-        coefficients: vec![Integer::NEG_ONE],
-        rhs: Integer::ZERO,
-        equation: true,
-        scale: Integer::ONE,
-    };
-    let free = [&program.free[..], &[false]].concat();
-    let rows = program.rows.iter().flat_map(sides).flatten().collect();
-    let answer = solve(
-        &Standard {
-            free,
-            rows,
-            objective,
-            is_loosened: true,
-        },
-        control,
-    )?;
-    Ok(matches!(answer, Answer::Optimal(found) if !found.primal.numerators[give].is_zero()))
+    Ok(!found.primal.numerators[program.free.len()].is_zero())
 }

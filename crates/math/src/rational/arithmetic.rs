@@ -3,11 +3,12 @@
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use dashu_int::ops::{NthRoot, UnsignedAbs};
+use dashu_int::ops::{BitTest, NthRoot, UnsignedAbs};
 use num_integer::Integer as _;
 
 use super::{BigRational, Integer, Rational, Repr};
 
+/// The numerator and denominator of each, if both are small. No sum of two of their products overflows.
 #[inline]
 fn wide(a: &Rational, b: &Rational) -> Option<(i128, i128, i128, i128)> {
     let (an, ad) = a.as_small()?;
@@ -26,6 +27,7 @@ fn mul_big(a: &Rational, b: &Rational) -> Rational {
 #[inline]
 fn add(a: &Rational, b: &Rational) -> Rational {
     match wide(a, b) {
+        // Adding an integer leaves a fraction in lowest terms.
         Some((an, ad, bn, bd)) if ad == 1 || bd == 1 => {
             Rational::from_wide(an * bd + bn * ad, ad * bd)
         }
@@ -196,18 +198,24 @@ impl Rational {
         if degree == 0 || (self.is_negative() && degree.is_multiple_of(2)) {
             return None;
         }
-        let whole_root = |x: Integer| {
-            let size = x.unsigned_abs();
-            if size <= 1u8.into() {
-                return Some(Integer::from(size));
-            }
-            let root = (degree <= self.bits()).then(|| NthRoot::nth_root(&size, degree))?;
-            (root.pow(degree) == size).then(|| Integer::from(root))
-        };
-        let root = Rational::from_coprime(
-            whole_root(self.numerator())?,
-            whole_root(self.denominator())?,
-        );
+        let numerator = integer_root(self.numerator(), degree)?;
+        let denominator = integer_root(self.denominator(), degree)?;
+        let root = Rational::from_coprime(numerator, denominator);
         Some(if self.is_negative() { -root } else { root })
     }
+}
+
+/// The root of the value's size, if that is an integer.
+fn integer_root(value: Integer, degree: usize) -> Option<Integer> {
+    let size = value.unsigned_abs();
+    if size <= 1u8.into() {
+        return Some(size.into());
+    }
+
+    // Even the power of 2 would be too long.
+    if degree > size.bit_len() {
+        return None;
+    }
+    let root = NthRoot::nth_root(&size, degree);
+    (root.pow(degree) == size).then(|| root.into())
 }

@@ -70,9 +70,11 @@ impl Rational {
         let denominator = self.denominator().unsigned_abs();
         // A quotient of about 100 bits, made odd if it is inexact, rounds as the true one does.
         let shift = denominator.bit_len() as i64 - numerator.bit_len() as i64 + 100;
-        let (quotient, remainder) =
-            (numerator << shift.max(0) as usize).div_rem(denominator << (-shift).max(0) as usize);
+        let dividend = numerator << shift.max(0) as usize;
+        let divisor = denominator << (-shift).max(0) as usize;
+        let (quotient, remainder) = dividend.div_rem(divisor);
         let sticky = UBig::from(u8::from(!remainder.is_zero()));
+        // The power of two is applied in halves, as it may lie beyond the range of floats when the result does not.
         let exponent = (-shift).clamp(-2000, 2000) as i32;
         let size = (quotient | sticky).to_f64().value()
             * 2f64.powi(exponent / 2)

@@ -10,6 +10,7 @@ use std::cmp::Ordering;
 use std::num::NonZeroI64;
 use std::sync::Arc;
 
+use dashu_int::ops::BitTest;
 use num_integer::Integer as _;
 use num_rational::Ratio;
 
@@ -41,7 +42,8 @@ impl Rational {
 
     /// `numerator / denominator`. Panics if the denominator is zero.
     pub fn new(numerator: impl Into<Integer>, denominator: impl Into<Integer>) -> Rational {
-        let (numerator, denominator) = (numerator.into(), denominator.into());
+        let numerator = numerator.into();
+        let denominator = denominator.into();
         match (i64::try_from(&numerator), i64::try_from(&denominator)) {
             (Ok(n), Ok(d)) => Rational::reduced(n.into(), d.into()),
             (_, Ok(1)) => numerator.into(),
@@ -51,10 +53,8 @@ impl Rational {
 
     /// From parts that are known to be coprime, with a positive denominator.
     pub fn from_coprime(numerator: Integer, denominator: Integer) -> Rational {
-        match (
-            i64::try_from(&numerator),
-            i64::try_from(&denominator).ok().and_then(NonZeroI64::new),
-        ) {
+        let small_denominator = i64::try_from(&denominator).ok().and_then(NonZeroI64::new);
+        match (i64::try_from(&numerator), small_denominator) {
             (Ok(n), Some(d)) if n != i64::MIN => Rational(Repr::Small(n, d)),
             _ => Rational(Repr::Big(Arc::new((numerator, denominator)))),
         }
@@ -62,12 +62,13 @@ impl Rational {
 
     fn reduced(numerator: i128, denominator: i128) -> Rational {
         assert!(denominator != 0, "a rational was divided by zero");
-        if let (Ok(n), Ok(d)) = (
-            u64::try_from(numerator.abs()),
-            u64::try_from(denominator.abs()),
-        ) {
+        if let Ok(n) = u64::try_from(numerator.abs())
+            && let Ok(d) = u64::try_from(denominator.abs())
+        {
             // One division first, since the binary method is slow on numbers of unequal length.
-            let common = (n.max(d).checked_rem(n.min(d))).map_or(d, |rest| rest.gcd(&n.min(d)));
+            let smaller = n.min(d);
+            let rest = n.max(d).checked_rem(smaller);
+            let common = rest.map_or(d, |rest| rest.gcd(&smaller));
             let sign = numerator.signum() * denominator.signum();
             return Rational::from_wide(sign * i128::from(n / common), i128::from(d / common));
         }
@@ -77,10 +78,8 @@ impl Rational {
 
     #[inline]
     fn from_wide(numerator: i128, denominator: i128) -> Rational {
-        match (
-            i64::try_from(numerator),
-            i64::try_from(denominator).ok().and_then(NonZeroI64::new),
-        ) {
+        let small_denominator = i64::try_from(denominator).ok().and_then(NonZeroI64::new);
+        match (i64::try_from(numerator), small_denominator) {
             (Ok(n), Some(d)) if n != i64::MIN => Rational(Repr::Small(n, d)),
             _ => Rational::from_coprime(numerator.into(), denominator.into()),
         }
@@ -154,7 +153,6 @@ impl Rational {
 
     /// The length in bits of the longer of numerator and denominator.
     pub fn bits(&self) -> usize {
-        use dashu_int::ops::BitTest;
         match &self.0 {
             Repr::Small(n, d) => {
                 64 - (n.unsigned_abs() | d.get().unsigned_abs()).leading_zeros() as usize

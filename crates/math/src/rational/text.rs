@@ -40,36 +40,31 @@ fn decimal(text: &str) -> Result<Rational, ParseNumberError> {
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = || {
-        whole
-            .bytes()
-            .chain(fraction.bytes())
-            .filter(|&byte| byte != b'_')
-    };
+    let digits = whole
+        .bytes()
+        .chain(fraction.bytes())
+        .filter(|&byte| byte != b'_');
+    let count = digits.clone().count();
     let exponent_digits = exponent.strip_prefix(['-', '+']).unwrap_or(exponent);
-    let count = digits().count();
-    if count == 0
-        || exponent_digits.is_empty()
-        || !digits()
-            .chain(exponent_digits.bytes())
-            .all(|b| b.is_ascii_digit())
-    {
+    let mut all_digits = digits.clone().chain(exponent_digits.bytes());
+    if count == 0 || exponent_digits.is_empty() || !all_digits.all(|byte| byte.is_ascii_digit()) {
         return Err(ParseNumberError::Malformed);
     }
+
+    // The number is its digits, read as an integer, times a power of ten.
     let places = fraction.bytes().filter(|&byte| byte != b'_').count() as i64;
-    let exponent = i64::from(
-        exponent
-            .parse::<i32>()
-            .map_err(|_| ParseNumberError::TooLong)?,
-    ) - places;
+    let written: i32 = exponent.parse().map_err(|_| ParseNumberError::TooLong)?;
+    let exponent = i64::from(written) - places;
     if count.max(exponent.unsigned_abs() as usize) > MAX_DIGITS {
         return Err(ParseNumberError::TooLong);
     }
+
+    // Eighteen digits fit a machine word.
     let size = if count <= 18 && (-18..=0).contains(&exponent) {
-        let value = digits().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
+        let value = digits.fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
         Rational::reduced(value.into(), 10i128.pow(-exponent as u32))
     } else {
-        let digits: String = digits().map(char::from).collect();
+        let digits: String = digits.map(char::from).collect();
         let value: Integer = digits.parse().map_err(|_| ParseNumberError::Malformed)?;
         Rational::from(value) * Rational::from(10).pow(exponent)
     };
@@ -107,6 +102,7 @@ impl Rational {
         } else {
             ""
         };
+        // Pad with zeros, so that a digit is left before the point.
         let digits = scaled.to_string();
         let digits = "0".repeat((places + 1).saturating_sub(digits.len())) + &digits;
         let (whole, fraction) = digits.split_at(digits.len() - places);

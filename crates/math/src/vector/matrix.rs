@@ -60,75 +60,82 @@ impl Matrix {
     pub fn transposed(&self, rows: &[usize]) -> Matrix {
         let mut turned = Matrix::zeros(self.columns, rows.len());
         for column in 0..self.columns {
-            turned
-                .row_mut(column)
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(entry, &row)| *entry = self.row(row)[column]);
+            for (entry, &row) in turned.row_mut(column).iter_mut().zip(rows) {
+                *entry = self.row(row)[column];
+            }
         }
         turned
     }
 
     /// `product = self * right`.
     pub fn times(&self, right: &[f64], product: &mut [f64]) {
-        let piece = |first: usize, product: &mut [f64]| {
-            Arch::new().dispatch(Pass::<false> {
-                matrix: self,
-                first,
-                right,
-                product,
-                left: &[],
-                mixed: &mut [],
-            });
-        };
         if self.columns < LANES {
-            product
-                .iter_mut()
-                .enumerate()
-                .for_each(|(row, product)| *product = super::dot(self.row(row), right));
+            for (row, product) in product.iter_mut().enumerate() {
+                *product = super::dot(self.row(row), right);
+            }
         } else if self.is_large() {
-            let rows = (ENTRIES_FOR_A_THREAD / self.stride)
-                .max(1)
-                .next_multiple_of(ROWS_AT_ONCE);
-            product
-                .par_chunks_mut(rows)
-                .enumerate()
-                .for_each(|(index, product)| piece(index * rows, product));
+            let rows = self.rows_for_a_thread(1);
+            let pieces = product.par_chunks_mut(rows).enumerate();
+            pieces.for_each(|(index, product)| self.times_from(index * rows, right, product));
         } else {
-            piece(0, product);
+            self.times_from(0, right, product);
         }
+    }
+
+    #[inline(always)]
+    fn times_from(&self, first: usize, right: &[f64], product: &mut [f64]) {
+        Arch::new().dispatch(Pass::<false> {
+            matrix: self,
+            first,
+            right,
+            product,
+            left: &[],
+            mixed: &mut [],
+        });
     }
 
     /// `product = self * right` and `mixed = left * self`, reading the matrix once.
     pub fn times_both(&self, left: &[f64], right: &[f64], product: &mut [f64], mixed: &mut [f64]) {
-        let piece = |first: usize, product: &mut [f64], mixed: &mut [f64]| {
-            Arch::new().dispatch(Pass::<true> {
-                matrix: self,
-                first,
-                right,
-                product,
-                left,
-                mixed,
-            });
-        };
         mixed.fill(0.0);
         if !self.is_large() {
-            return piece(0, product, mixed);
+            return self.times_both_from(0, left, right, product, mixed);
         }
-        let rows = (ENTRIES_FOR_A_THREAD / self.stride)
-            .max(16)
-            .next_multiple_of(ROWS_AT_ONCE);
-        let pieces = product
-            .par_chunks_mut(rows)
-            .enumerate()
-            .map(|(index, product)| {
-                let mut part = vec![0.0; self.columns];
-                piece(index * rows, product, &mut part);
-                part
-            });
-        for part in pieces.collect::<Vec<_>>() {
+
+        // Each piece sums its own part, and the parts are added in order, whichever thread took them.
+        let rows = self.rows_for_a_thread(16);
+        let pieces = product.par_chunks_mut(rows).enumerate();
+        let parts = pieces.map(|(index, product)| {
+            let mut part = vec![0.0; self.columns];
+            self.times_both_from(index * rows, left, right, product, &mut part);
+            part
+        });
+        for part in parts.collect::<Vec<_>>() {
             super::add_scaled(mixed, 1.0, &part);
         }
+    }
+
+    #[inline(always)]
+    fn times_both_from(
+        &self,
+        first: usize,
+        left: &[f64],
+        right: &[f64],
+        product: &mut [f64],
+        mixed: &mut [f64],
+    ) {
+        Arch::new().dispatch(Pass::<true> {
+            matrix: self,
+            first,
+            right,
+            product,
+            left,
+            mixed,
+        });
+    }
+
+    fn rows_for_a_thread(&self, least: usize) -> usize {
+        let rows = ENTRIES_FOR_A_THREAD / self.stride;
+        rows.max(least).next_multiple_of(ROWS_AT_ONCE)
     }
 
     /// Adds the outer product of row t of `left` and row t of `right`, for each t below `terms`.
@@ -187,6 +194,7 @@ impl<const BOTH: bool> WithSimd for Pass<'_, BOTH> {
 impl<const BOTH: bool> Pass<'_, BOTH> {
     #[inline(always)]
     fn rows<S: Simd, const ROWS: usize>(&mut self, simd: S, at: usize) {
+        // Cutting every slice to one length lets the compiler drop the bounds checks of the main loop.
         let (right, right_tail) = S::as_simd_f64s(self.right);
         let (mixed, mixed_tail) = S::as_mut_simd_f64s(self.mixed);
         let mixed = if BOTH {
@@ -208,6 +216,7 @@ impl<const BOTH: bool> Pass<'_, BOTH> {
                 factors[row] = simd.splat_f64s(left[row]);
             }
         }
+        // Each vector of entries is loaded once, and serves both products.
         for column in 0..right.len() {
             let mut mix = if BOTH { mixed[column] } else { factors[0] };
             for row in 0..ROWS {
@@ -219,6 +228,7 @@ impl<const BOTH: bool> Pass<'_, BOTH> {
                 mixed[column] = mix;
             }
         }
+        // The last columns do not fill a vector.
         for row in 0..ROWS {
             let mut sum = simd.reduce_sum_f64s(sums[row]);
             for (column, entry) in tails[row].iter().enumerate() {
@@ -232,11 +242,11 @@ impl<const BOTH: bool> Pass<'_, BOTH> {
     }
 }
 
+/// Some terms of [`Matrix::add_outer_products`], added in strips of columns and there a tile at a time.
 struct OuterProducts<'a> {
     sum: &'a mut Matrix,
     left: &'a Matrix,
     right: &'a Matrix,
-
     terms: Range<usize>,
 }
 

@@ -8,7 +8,7 @@ mod tile;
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::Rational;
+use crate::Rational;
 
 pub use matrix::Matrix;
 pub use softmax::{LEAST_WEIGHT, softmax, softmax_rows};
@@ -46,12 +46,11 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
             sums[3] + a[3] * b[3],
         ];
     }
-    a_tail
-        .iter()
-        .zip(b_tail)
-        .fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| {
-            sum + a * b
-        })
+    let mut sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (a, b) in a_tail.iter().zip(b_tail) {
+        sum += a * b;
+    }
+    sum
 }
 
 #[inline(always)]
@@ -100,11 +99,9 @@ pub fn rounded_mix(mix: &[f64]) -> Vec<Rational> {
         .map(|odds| (odds * WHOLE as f64).round() as i64)
         .collect();
     let missing = WHOLE - shares.iter().sum::<i64>();
-    shares
-        .iter_mut()
-        .max()
-        .into_iter()
-        .for_each(|largest| *largest += missing);
+    if let Some(largest) = shares.iter_mut().max() {
+        *largest += missing;
+    }
     shares
         .into_iter()
         .map(|share| Rational::new(share, WHOLE))
@@ -123,8 +120,9 @@ fn reduce(values: &[f64], neutral: f64, join: impl Fn(f64, f64) -> f64) -> f64 {
             join(parts[3], next[3]),
         ];
     }
-    tail.iter().fold(
-        join(join(parts[0], parts[2]), join(parts[1], parts[3])),
-        |all, &next| join(all, next),
-    )
+    let mut all = join(join(parts[0], parts[2]), join(parts[1], parts[3]));
+    for &next in tail {
+        all = join(all, next);
+    }
+    all
 }

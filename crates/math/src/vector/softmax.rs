@@ -55,39 +55,38 @@ impl Softmax<'_> {
     fn short_rows<S: Simd, const WIDTH: usize>(self, simd: S) {
         let rows = self.probabilities.as_chunks_mut::<WIDTH>().0;
         for (scores, probabilities) in self.scores.as_chunks_mut::<WIDTH>().0.iter_mut().zip(rows) {
-            let best = scores[1..]
-                .iter()
-                .fold(scores[0], |best, &score| larger(best, score));
+            let mut best = scores[0];
+            for &score in &scores[1..] {
+                best = larger(best, score);
+            }
             let mut weights = [0.0; LANES];
             for (weight, score) in weights.iter_mut().zip(scores) {
                 *score -= best;
                 *weight = *score;
             }
             exponentiate(simd, &mut weights);
-            let share = 1.0
-                / weights[1..WIDTH]
-                    .iter()
-                    .fold(weights[0], |total, weight| total + weight);
-            probabilities
-                .iter_mut()
-                .zip(weights)
-                .for_each(|(probability, weight)| *probability = weight * share);
+            let mut total = weights[0];
+            for weight in &weights[1..WIDTH] {
+                total += weight;
+            }
+            let share = 1.0 / total;
+            for (probability, weight) in probabilities.iter_mut().zip(weights) {
+                *probability = weight * share;
+            }
         }
     }
 
     #[inline(always)]
     fn long_rows<S: Simd>(self, simd: S) {
-        for (scores, weights) in self
-            .scores
-            .chunks_mut(self.width)
-            .zip(self.probabilities.chunks_mut(self.width))
-        {
+        let rows = self.probabilities.chunks_mut(self.width);
+        for (scores, weights) in self.scores.chunks_mut(self.width).zip(rows) {
             let best = max(scores);
             for (weight, score) in weights.iter_mut().zip(scores) {
                 *score -= best;
                 *weight = *score;
             }
         }
+        // All rows are exponentiated as one list, so that only its end needs padding.
         let (head, tail) = self.probabilities.as_chunks_mut::<LANES>();
         for weights in head {
             exponentiate(simd, weights);
@@ -95,9 +94,9 @@ impl Softmax<'_> {
         if !tail.is_empty() {
             let mut weights = std::array::from_fn(|lane| tail.get(lane).copied().unwrap_or(0.0));
             exponentiate(simd, &mut weights);
-            tail.iter_mut()
-                .zip(weights)
-                .for_each(|(target, weight)| *target = weight);
+            for (target, weight) in tail.iter_mut().zip(weights) {
+                *target = weight;
+            }
         }
         for weights in self.probabilities.chunks_mut(self.width) {
             scale(weights, 1.0 / sum(weights));
@@ -120,16 +119,16 @@ fn exponentiate<S: Simd>(simd: S, values: &mut [f64; LANES]) {
         terms
     };
     let mut powers = [0.0; LANES];
-    for (x, rounded) in S::as_mut_simd_f64s(values)
-        .0
-        .iter_mut()
-        .zip(S::as_mut_simd_f64s(&mut powers).0)
-    {
+    let (vectors, _) = S::as_mut_simd_f64s(values);
+    let (power_vectors, _) = S::as_mut_simd_f64s(&mut powers);
+    for (x, rounded) in vectors.iter_mut().zip(power_vectors) {
+        // Split x into k ln 2 + r, with ln 2 in two parts so that r keeps all its digits.
         let clamped = simd.max_f64s(*x, simd.splat_f64s(FURTHEST_BEHIND));
         *rounded = simd.mul_add_e_f64s(clamped, simd.splat_f64s(LOG2_E), simd.splat_f64s(ROUNDER));
         let k = simd.sub_f64s(*rounded, simd.splat_f64s(ROUNDER));
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2[0]), clamped);
         let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2[1]), r);
+        // Horner's rule in r², which halves the chain of dependent steps.
         let square = simd.mul_f64s(r, r);
         let mut sum = simd.splat_f64s(TAYLOR[12]);
         for pair in TAYLOR.as_chunks::<2>().0.iter().rev() {
@@ -138,6 +137,7 @@ fn exponentiate<S: Simd>(simd: S, values: &mut [f64; LANES]) {
         }
         *x = sum;
     }
+    // Shifting k into the exponent's place makes 2^k.
     for (value, rounded) in values.iter_mut().zip(powers) {
         *value *= f64::from_bits(rounded.to_bits() << 52);
     }
