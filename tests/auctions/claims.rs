@@ -215,6 +215,29 @@ fn cutoffs_are_members_only_if_they_are_equilibria() {
 }
 
 #[test]
+fn verify_names_the_type_that_gains_most_by_leaving_a_cutoff() {
+    let script = "assert (verify bne profile=(2/3, 2/3)).holds
+        assert (verify bne profile=(1/3, 2/3) epsilon=1/3).holds
+        let found = verify bne profile=(1/3, 2/3)
+        assert (found.holds, found.player, found.deviation, found.gain) == (false, D[1], Give, 1/3)
+        found";
+    let printed = output(&gift(2, "uniform(0, 2)", GIFT, script));
+    assert!(printed.contains("With a type near 1/3"), "{printed}");
+
+    let script = "let found = verify bne profile=(bne cutoff).equilibria[1]
+        assert found.holds and not found.exact";
+    output(&gift(3, "exponential(1)", GIFT, script));
+}
+
+#[test]
+fn cutoffs_in_floats_reach_the_top_of_the_support() {
+    // In floats, 1/5 + (9/10 − 1/5) is less than 9/10.
+    let payoff = "if act[i] == Give then 1 - type(D[i]) else 0";
+    let printed = output(&gift(5, "uniform(1/5, 9/10)", payoff, "bne cutoff"));
+    assert!(printed.contains("always Give"), "{printed}");
+}
+
+#[test]
 fn a_curve_of_cutoffs_is_not_spanned_by_corners() {
     // Cutoffs c and d are an equilibrium wherever c² + d² = 1.
     let payoff = "(if Give in act then 1 else 0) - (if act[i] == Give then type(D[i])^2 else 0)";

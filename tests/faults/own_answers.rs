@@ -34,10 +34,7 @@ fn check_listed(session: &mut Session, game: &str) -> usize {
             continue;
         };
         session.set_timeout(None);
-        // `verify` takes no continuous types outside auctions.
-        if session.run("found.equilibria[1].cutoffs").is_ok() {
-            continue;
-        }
+
         for entry in 1..=count.to_string().parse::<usize>().unwrap().min(12) {
             let profile = format!("found.equilibria[{entry}]");
             let beliefs = if matches!(*words, "pbe" | "sequential") {

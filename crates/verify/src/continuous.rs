@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::{Rounded, Tolerance};
-use selten_game::continuous::{Continuous, Node, variable};
+use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
 use selten_math::algebraic::{roots_between, value_at};
 use selten_math::numeric::maximum;
 use selten_math::polynomial::{Formula, Polynomial};
@@ -77,21 +77,14 @@ pub struct Profile<'a> {
     control: &'a Control,
     root: usize,
     history: Vec<Option<Real>>,
+    /// Its value, if the game has one.
+    parameter: Option<Real>,
 }
 
 /// The actions taken, and the leaves with their probabilities and whether a watched decision lies on the way.
 struct Play {
     actions: Vec<Option<Real>>,
     leaves: Vec<(usize, Rational, bool)>,
-}
-
-impl Play {
-    fn is_rounded(&self) -> bool {
-        self.actions
-            .iter()
-            .flatten()
-            .any(|own| own.as_rational().is_none())
-    }
 }
 
 impl<'a> Profile<'a> {
@@ -102,20 +95,34 @@ impl<'a> Profile<'a> {
             control,
             root: 0,
             history: vec![None; game.decisions.len()],
+            parameter: None,
         }
+    }
+
+    /// For a game whose formulas hold a parameter.
+    pub fn with_parameter(mut self, value: Real) -> Profile<'a> {
+        self.parameter = Some(value);
+        self
+    }
+
+    /// Whether the parameter or some action is not rational.
+    fn is_rounded(&self, actions: &[Option<Real>]) -> bool {
+        let mut numbers = actions.iter().flatten().chain(&self.parameter);
+        numbers.any(|number| number.as_rational().is_none())
     }
 
     /// With every action known but the `open` decision's.
     fn fixed(
+        &self,
         formula: &Formula,
         actions: &[Option<Real>],
         open: Option<usize>,
     ) -> Result<Polynomial> {
         let open = open.map(variable);
-        let value = |k: usize| {
-            actions[k.checked_sub(1).filter(|_| Some(k) != open)?]
-                .as_ref()
-                .map(nearby)
+        let value = |k: usize| match k {
+            PARAMETER => self.parameter.as_ref().map(nearby),
+            _ if Some(k) == open => None,
+            _ => actions[k - 1].as_ref().map(nearby),
         };
         let rest = formula
             .fix(&value)
@@ -128,7 +135,7 @@ impl<'a> Profile<'a> {
         decision: usize,
         actions: &[Option<Real>],
     ) -> Result<Option<(Rational, Rational)>> {
-        let end = |end: &Formula| Profile::fixed(end, actions, None).map(|end| end.coefficient(0));
+        let end = |end: &Formula| self.fixed(end, actions, None).map(|end| end.coefficient(0));
         self.game.decisions[decision]
             .interval()
             .map(|(low, high)| Ok((end(low)?, end(high)?)))
@@ -157,8 +164,7 @@ impl<'a> Profile<'a> {
                 Node::Leaf(_) => play.leaves.push((node, odds, passed)),
                 Node::Chance(children) => {
                     for (chance, child) in children {
-                        let odds =
-                            &odds * Profile::fixed(chance, &play.actions, None)?.coefficient(0);
+                        let odds = &odds * self.fixed(chance, &play.actions, None)?.coefficient(0);
                         pending.extend(odds.is_positive().then_some((*child, odds, passed)));
                     }
                 }
@@ -189,11 +195,7 @@ impl<'a> Profile<'a> {
         let Some((low, high)) = self.ends(decision, actions)? else {
             return Ok(());
         };
-        let is_rounded = action.as_rational().is_none()
-            || actions
-                .iter()
-                .flatten()
-                .any(|own| own.as_rational().is_none());
+        let is_rounded = action.as_rational().is_none() || self.is_rounded(actions);
         let slack =
             nearby(&(ROUNDING * (low.abs() + high.abs()).to_f64() * f64::from(is_rounded)).into());
         if !(&low - &slack..=&high + slack).contains(&nearby(action)) {
@@ -221,7 +223,9 @@ impl<'a> Profile<'a> {
         let mut mass = Rational::ZERO;
         for (leaf, odds, _) in play.leaves.iter().filter(|leaf| leaf.2 || !only_watched) {
             if let Node::Leaf(payoffs) = &self.game.nodes[*leaf] {
-                sum += &Profile::fixed(&payoffs[player], &play.actions, open)?.scaled(odds);
+                sum += &self
+                    .fixed(&payoffs[player], &play.actions, open)?
+                    .scaled(odds);
                 mass += odds;
             }
         }
@@ -238,7 +242,10 @@ impl<'a> Profile<'a> {
         let play = self.play(None, None)?;
         let payoffs = (0..self.game.players.len())
             .map(|player| Ok(self.total(&play, player, false, None)?.0.coefficient(0)));
-        Ok((payoffs.collect::<Result<_>>()?, play.is_rounded()))
+        Ok((
+            payoffs.collect::<Result<_>>()?,
+            self.is_rounded(&play.actions),
+        ))
     }
 
     pub fn best_response(&self, decision: usize) -> Result<BestResponse> {
@@ -256,10 +263,10 @@ impl<'a> Profile<'a> {
                 sum.scaled(&mass.recip())
             })
         };
-        let is_rounded = Cell::new(play.is_rounded());
+        let is_rounded = Cell::new(self.is_rounded(&play.actions));
         let worth = |action: Real| -> Result<Rational> {
             let play = self.play(Some(decision), Some(action))?;
-            is_rounded.set(is_rounded.get() || play.is_rounded());
+            is_rounded.set(is_rounded.get() || self.is_rounded(&play.actions));
             Ok(mean(&play, None)?.coefficient(0))
         };
         let is_answered = self.game.decisions.iter().any(|later| later.numbers_seen().any(|seen| seen == decision))

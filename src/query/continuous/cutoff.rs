@@ -1,101 +1,176 @@
-//! `bne cutoff`.
+//! `bne cutoff`, and `verify` of the profiles that it lists.
 
 use std::sync::Arc;
 
 use super::blame;
-use super::equilibria::{Selection, is_symmetric, select};
-use crate::diagnostic::{Diagnostic, SourceResult};
+use super::equilibria::{is_symmetric, select};
+use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::phrase::Phrase;
+use crate::query::common::verdict::{Deviation, Verdict};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
-use crate::runtime::rules::continuous::{View, view};
+use crate::runtime::rules::continuous::view;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_math::Real;
-use selten_solve::continuous::{CutoffEquilibria, CutoffEquilibrium, Cutoffs};
+use selten_solve::continuous::{CutoffCorner, CutoffGame};
+use selten_verify::cutoff::CutoffStrategy;
 
 struct Found {
-    view: Arc<View>,
+    game: CutoffGame,
     players: Arc<[Label]>,
-    game: Cutoffs,
-    listed: Vec<CutoffEquilibrium>,
+    listed: Vec<CutoffCorner>,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let view = view(&call.cx, call.game()?)?;
-    let game = Cutoffs::new(&view.game, call.control()).map_err(|error| {
-        match view.game.has_continuous_types() {
-            true => blame(&view, error),
-            false => Diagnostic::from(error).at(call.span_of("cutoff")),
-        }
+    let game = cutoff_game(call)?;
+    let found = game.equilibria(call.control())?;
+    let mut listed = found.listed;
+    let selection = select(call, &mut listed, |own| &mut own.component, &|own| {
+        by_player(&own.equilibrium.strategies)
     })?;
-    let CutoffEquilibria {
-        mut listed,
-        doubt,
-        has_continuum,
-    } = game.equilibria(call.control())?;
+
     let others = (game.has_level_gain && !call.has("cutoff"))
         .then_some("only equilibria in cutoffs were sought");
-    let cutoffs = |own: &CutoffEquilibrium| {
-        own.cutoffs
-            .iter()
-            .map(|cutoff| vec![cutoff.clone()])
-            .collect()
-    };
-    let Selection {
-        components,
-        is_finite,
-        left_out,
-    } = select(call, &mut listed, |own| &mut own.component, &cutoffs)?;
     let summary = Summary {
         noun: "cutoff equilibrium".into(),
-        finite: is_finite && !has_continuum,
-        components,
-        missing: left_out.or(doubt).or(others).map(String::from),
-        exact: listed
-            .iter()
-            .all(|own| own.cutoffs.iter().chain(&own.payoffs).all(Real::is_exact)),
+        finite: selection.is_finite && !found.has_continuum,
+        components: selection.components,
+        missing: selection
+            .left_out
+            .or(found.doubt)
+            .or(others)
+            .map(String::from),
+        exact: listed.iter().all(is_exact),
         method: "indifference at the cutoffs",
     };
     let found = Arc::new(Found {
-        view,
-        players: call.players()?,
         game,
+        players: call.players()?,
         listed,
         is_symmetric: call.has("symmetric"),
     });
-    let explained = found.clone();
-    Ok(listing::record(call, summary, found)?.explained(move |_, _| {
-        let mut page = Page::default();
-        for (player, name) in explained.players.iter().enumerate() {
-            let [low, high] = explained.actions(player);
-            page.line(format!("Whatever the others do, {high} gains on {low} as {name}'s type rises, so a best response is a cutoff."));
+    let record = listing::record(call, summary, found.clone())?;
+    Ok(record.explained(move |_, _| Ok(found.working())))
+}
+
+pub fn verify(call: &Call) -> SourceResult<Record> {
+    let game = cutoff_game(call)?;
+    let strategies = call.require("profile", |profile| {
+        read_strategies(&call.cx, &game, profile)
+    })?;
+    let checker = &game.checker;
+    let tolerance = checker.tolerance(&strategies).allowing(call.epsilon()?);
+    let mut verdict = Verdict::new(call, "Bayes–Nash equilibrium", "best responses", &tolerance)?;
+    verdict.is_exact = checker.is_exact(&strategies);
+
+    if let Some(found) = tolerance.worst(checker.deviations(&strategies, call.control())?) {
+        let action = &checker.game().actions[found.player][found.action];
+        let (own_type, gain) = if verdict.is_exact {
+            (found.own_type, Real::from(found.gain))
+        } else {
+            (found.own_type.to_f64().into(), found.gain.to_f64().into())
+        };
+        let place =
+            Phrase::new(move |style| format!("With a type near {}", style.number(&own_type)));
+        let how = format!("choosing {action}");
+        verdict.weigh(Deviation::new(found.player, action, gain, how).at(place));
+    }
+    Ok(verdict.into_record())
+}
+
+fn cutoff_game(call: &Call) -> SourceResult<CutoffGame> {
+    let view = view(&call.cx, call.game()?)?;
+    CutoffGame::new(&view.game, call.control()).map_err(|error| blame(&view, error))
+}
+
+/// From an entry of `bne cutoff`, or a tuple of cutoffs.
+fn read_strategies(
+    cx: &Context,
+    game: &CutoffGame,
+    profile: &Value,
+) -> SourceResult<Vec<CutoffStrategy>> {
+    let cutoffs = match profile {
+        Value::Record(record) if record.has("cutoffs") => record.get(cx, "cutoffs")?,
+        other => other.clone(),
+    };
+    match cutoffs.items() {
+        Ok(cutoffs) if cutoffs.len() == game.low_actions.len() => {
+            let cutoffs: SourceResult<Vec<Real>> = cutoffs.iter().map(Value::real).collect();
+            Ok(game.strategies(cutoffs?))
         }
-        page.line("The type at a cutoff must be indifferent, given the others' cutoffs, unless it is the lowest or the highest.");
-        Ok(page)
-    }))
+        _ => Err(profile.unexpected("a tuple of cutoffs, one for each player")),
+    }
+}
+
+/// Each strategy as a list of numbers.
+fn by_player(strategies: &[CutoffStrategy]) -> Vec<Vec<Real>> {
+    let cutoffs = strategies.iter().map(|own| own.cutoff.clone());
+    cutoffs.map(|cutoff| vec![cutoff]).collect()
+}
+
+fn is_exact(corner: &CutoffCorner) -> bool {
+    let cutoffs = corner.equilibrium.strategies.iter().map(|own| &own.cutoff);
+    cutoffs
+        .chain(&corner.equilibrium.payoffs)
+        .all(Real::is_exact)
 }
 
 impl Found {
     /// Of low types, and of high ones.
     fn actions(&self, player: usize) -> [Label; 2] {
-        let (decision, low) = self.game.decisions[player];
-        let actions = self.view.game.decisions[decision]
-            .actions()
-            .unwrap_or_default();
+        let actions = &self.game.checker.game().actions[player];
+        let low = self.game.low_actions[player];
         [actions[low].clone(), actions[1 - low].clone()]
+    }
+
+    fn cutoff(&self, entry: usize, player: usize) -> &Real {
+        &self.listed[entry].equilibrium.strategies[player].cutoff
     }
 
     /// The action of every type, if all take the same.
     fn only_action(&self, entry: usize, player: usize) -> Option<Label> {
-        let cutoff = self.listed[entry].cutoffs[player].to_f64();
-        let (least, most) = self.game.distributions[player].range();
+        let (least, most) = self.game.checker.game().distributions[player].range();
         let [low, high] = self.actions(player);
-        (cutoff <= least)
-            .then_some(high)
-            .or((cutoff >= most).then_some(low))
+        match self.cutoff(entry, player).to_f64() {
+            cutoff if cutoff <= least => Some(high),
+            cutoff if cutoff >= most => Some(low),
+            _ => None,
+        }
+    }
+
+    /// As a function of the type.
+    fn strategy(&self, entry: usize, player: usize) -> Value {
+        let cutoff = self.cutoff(entry, player).clone();
+        let [low, high] = match self.only_action(entry, player) {
+            Some(only) => [only.clone(), only],
+            None => self.actions(player),
+        };
+        let text = format!(
+            "t => if t <= {} then {low} else {high}",
+            Value::from(&cutoff)
+        );
+        Value::function(text, 1, move |_, given| {
+            let is_low = given[0].real()?.compare(&cutoff).is_le();
+            Ok(Value::from(if is_low { &low } else { &high }))
+        })
+    }
+
+    fn working(&self) -> Page {
+        let mut page = Page::default();
+        for (player, name) in self.players.iter().enumerate() {
+            let [low, high] = self.actions(player);
+            page.line(format!(
+                "Whatever the others do, {high} gains on {low} as {name}'s type rises, so a best response is a cutoff."
+            ));
+        }
+        page.line(
+            "The type at a cutoff must be indifferent, given the others' cutoffs, unless it is the lowest or the highest.",
+        );
+        page
     }
 }
 
@@ -105,7 +180,8 @@ impl Listed for Found {
     }
 
     fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.listed[entry].payoffs.iter().map(Value::from).collect()
+        let payoffs = &self.listed[entry].equilibrium.payoffs;
+        payoffs.iter().map(Value::from).collect()
     }
 
     fn component(&self, entry: usize) -> usize {
@@ -113,69 +189,33 @@ impl Listed for Found {
     }
 
     fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        let strategy = |player: usize| {
-            let cutoff = self.listed[entry].cutoffs[player].clone();
-            let [low, high] = self
-                .only_action(entry, player)
-                .map_or_else(|| self.actions(player), |only| [only.clone(), only]);
-            let text = format!(
-                "t => if t <= {} then {low} else {high}",
-                Value::from(&cutoff)
-            );
-            Value::function(text, 1, move |_, given| {
-                Ok(if given[0].real()?.compare(&cutoff).is_le() {
-                    &low
-                } else {
-                    &high
-                }
-                .into())
-            })
-        };
-        Ok(Value::map(
-            self.players
-                .iter()
-                .enumerate()
-                .map(|(player, name)| (name, strategy(player))),
-        ))
+        let strategies = (0..self.players.len()).map(|player| self.strategy(entry, player));
+        Ok(Value::map(self.players.iter().zip(strategies)))
     }
 
     fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let text = |(player, cutoff): (usize, &Real)| {
+        let mut columns = Vec::new();
+        for player in 0..self.players.len() {
             let [low, high] = self.actions(player);
-            let switches = || format!("{low} up to {}, then {high}", style.number(cutoff));
-            self.only_action(entry, player)
-                .map_or_else(switches, |only| format!("always {only}"))
-        };
-        self.listed[entry]
-            .cutoffs
-            .iter()
-            .enumerate()
-            .map(text)
-            .collect()
+            let cutoff = style.number(self.cutoff(entry, player));
+            columns.push(match self.only_action(entry, player) {
+                Some(only) => format!("always {only}"),
+                None => format!("{low} up to {cutoff}, then {high}"),
+            });
+        }
+        columns
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        let cutoffs = match profile {
-            Value::Record(record) if record.has("cutoffs") => record.get(cx, "cutoffs")?,
-            other => other.clone(),
-        };
-        match cutoffs.items() {
-            Ok(cutoffs) if cutoffs.len() == self.players.len() => {
-                let cutoffs = cutoffs
-                    .iter()
-                    .map(Value::real)
-                    .collect::<SourceResult<Vec<_>>>()?;
-                let strategies = Vec::from_iter(cutoffs.iter().map(|cutoff| vec![cutoff.clone()]));
-                Ok(self.game.holds(&cutoffs) && (!self.is_symmetric || is_symmetric(&strategies)))
-            }
-            _ => Err(profile.unexpected("a tuple of cutoffs, one for each player")),
+        let strategies = read_strategies(cx, &self.game, profile)?;
+        if self.is_symmetric && !is_symmetric(&by_player(&strategies)) {
+            return Ok(false);
         }
+        Ok(self.game.checker.is_equilibrium(&strategies, &cx.control)?)
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        record.with(
-            "cutoffs",
-            Value::by_player(&self.players, &self.listed[entry].cutoffs),
-        )
+        let cutoffs = (0..self.players.len()).map(|player| self.cutoff(entry, player));
+        record.with("cutoffs", Value::by_player(&self.players, cutoffs))
     }
 }

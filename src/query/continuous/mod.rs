@@ -17,8 +17,7 @@ use std::sync::Arc;
 use self::needs::{
     CONTINUOUS_TYPES, FINITE_TYPES, ONE_MOVE_IN_A_PLAY, ONE_MOVE_IN_A_SUBGAME, SIMULTANEOUS,
 };
-use super::parametric::VARIES;
-use super::parametric::regimes::{FIELDS, OPTIONS};
+use super::parametric::{FIELDS, OPTIONS, VARIES};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::call::Call;
@@ -73,6 +72,9 @@ pub static AREA: Area = Area {
         Case::new("expected", CONTINUOUS, responses::expected)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),
+        Case::new("verify", CONTINUOUS, cutoff::verify)
+            .honouring(&["nash", "equilibria", "pure", "bne", "profile", "epsilon"])
+            .provided(&[When(needs::has_continuous_types)]),
         Case::new("verify", CONTINUOUS, responses::verify)
             .honouring(&[
                 "nash",

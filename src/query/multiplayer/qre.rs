@@ -13,9 +13,10 @@ use crate::runtime::eval::distribution;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::{Control, Rational};
 use selten_solve::multiplayer::logit::Values;
-use selten_solve::multiplayer::quantal::{self, End, LogitPoint, distance};
+use selten_solve::multiplayer::quantal::{self, End, distance};
 use selten_solve::multiplayer::{Averages, Tensors, by_player, inexact};
-use selten_verify::logit::{Checker, Situations};
+use selten_verify::Checked;
+use selten_verify::logit::{Checker, Equilibrium, LogitPoint, Situations};
 
 /// `--json` writes the branch if it has at most this many numbers.
 const WRITTEN: usize = 20_000;
@@ -24,12 +25,11 @@ struct Trace {
     name: String,
     arena: StrategicGame,
     sizes: Vec<usize>,
-    /// From λ = 0, which multiplies the payoffs as written.
-    points: Vec<LogitPoint>,
+    /// From λ = 0.
+    points: Vec<Checked<LogitPoint>>,
     /// The λ that was asked for.
     lambda: Option<Value>,
-    /// The flat profile of the answer, and what it is.
-    last: Vec<f64>,
+    answer: Checked<Equilibrium>,
     end: End,
 }
 
@@ -53,9 +53,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         (&*table, follow(&*table, &tensors, &scale, lambda, control)?)
     };
     let sizes = game.block_sizes();
-    let by_block: Vec<f64> = (0..sizes.len())
-        .map(|block| game.expected_payoff(block, &found.profile))
-        .collect();
+    let by_block = found.answer.payoffs.clone();
     if by_block.iter().any(|own| !own.is_finite()) {
         bail!(
             "the payoffs of {} are too large for floating point",
@@ -73,7 +71,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         sizes,
         points: found.points,
         lambda: call.option("lambda").cloned(),
-        last: found.profile,
+        answer: found.answer,
         end: found.end,
     });
     if trace.lambda.is_some() && matches!(trace.end, End::Heading | End::Lost) {
@@ -82,7 +80,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
 
     let followed = trace.clone();
     let mut record = Record::new()
-        .with("strategies", trace.profile(&trace.last))
+        .with("strategies", trace.profile(&trace.answer.profile))
         .with("payoffs", Value::by_player(&call.players()?, &payoffs))
         .lazy("branch", move |cx| {
             let mut points = Vec::new();
@@ -105,12 +103,13 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             .lazy("limit", move |_| Err(lost.out_of_reach()))
             .on_request("limit");
     } else if trace.lambda.is_none() {
-        record = record.with("limit", trace.profile(&trace.last));
+        record = record.with("limit", trace.profile(&trace.answer.profile));
     }
     if trace.lambda.is_none() {
         record = record.with("converged", trace.end == End::Limit);
     }
-    if trace.lambda.is_some() || trace.points.len() * trace.last.len().max(payoffs.len()) > WRITTEN
+    if trace.lambda.is_some()
+        || trace.points.len() * trace.answer.profile.len().max(payoffs.len()) > WRITTEN
     {
         record = record.on_request("branch");
     }
@@ -122,7 +121,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         .drawn(move |_, _| drawn.figure()))
 }
 
-/// `values` are the game's payoffs over `scale`. Both λ and the result are in the units of the game.
+/// `values` are the game's payoffs over `scale`. λ is in the units of the game.
 fn follow(
     game: &dyn Situations,
     values: &dyn Values,
@@ -131,17 +130,8 @@ fn follow(
     control: &Control,
 ) -> SourceResult<quantal::Trace> {
     let goal = lambda.map_or(f64::INFINITY, |lambda| (lambda * scale).to_f64());
-    let mut found = quantal::trace(
-        values,
-        &mut Checker::new(game, scale.clone()),
-        goal,
-        control,
-    )?;
-    for point in &mut found.points {
-        point.lambda = Rational::from_f64(point.lambda)
-            .map_or(0.0, |own| (own / scale).to_f64().min(f64::MAX));
-    }
-    Ok(found)
+    let mut checker = Checker::new(game, scale.clone());
+    Ok(quantal::trace(values, &mut checker, goal, control)?)
 }
 
 impl Trace {
@@ -166,7 +156,7 @@ impl Trace {
     /// By player.
     fn rounded(&self) -> SourceResult<Vec<Vec<Rational>>> {
         let mixes = self
-            .mixes(&self.last)
+            .mixes(&self.answer.profile)
             .iter()
             .map(|mix| distribution::rounded(mix.iter()))
             .collect::<SourceResult<Vec<_>>>()?;
@@ -220,7 +210,9 @@ impl Trace {
 
     /// How the answer falls short of what was asked.
     fn caveat(&self, style: &Style) -> Option<String> {
-        let LogitPoint { lambda, profile } = self.reached();
+        let LogitPoint {
+            lambda, profile, ..
+        } = self.reached();
         match self.end {
             End::Goal => None,
             End::Limit if self.lambda.is_none() => None,
@@ -230,7 +222,7 @@ impl Trace {
             End::Heading => Some(format!(
                 "It may end at another: floating point gives out at λ = {}, with a probability still {} away.",
                 style.number(*lambda),
-                style.number(distance(profile, &self.last))
+                style.number(distance(profile, &self.answer.profile))
             )),
             End::Lost => Some("Floating point cannot follow the branch any further, so its limit is not known.".into()),
         }
@@ -248,13 +240,18 @@ impl Trace {
         };
         page.table(
             vec![String::new(), "plays".into(), style.unit().into()],
-            self.mixes(&self.last).into_iter().enumerate().map(row),
+            self.mixes(&self.answer.profile)
+                .into_iter()
+                .enumerate()
+                .map(row),
         );
         if let Some(caveat) = self.caveat(style) {
             page.gap().line(caveat);
         }
-        if self.lambda.is_none() && (style.in_full || self.last.len() <= MOST_COLUMNS) {
-            let row = |LogitPoint { lambda, profile }: &LogitPoint| {
+        if self.lambda.is_none() && (style.in_full || self.answer.profile.len() <= MOST_COLUMNS) {
+            let row = |LogitPoint {
+                           lambda, profile, ..
+                       }: &LogitPoint| {
                 let odds = profile
                     .iter()
                     .map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
@@ -280,7 +277,7 @@ impl Trace {
     /// Points between which play changes about equally.
     fn milestones(&self, style: &Style) -> Vec<&LogitPoint> {
         const MILESTONES: f64 = 8.0;
-        let change = |pair: &[LogitPoint]| {
+        let change = |pair: &[Checked<LogitPoint>]| {
             pair[0]
                 .profile
                 .iter()
@@ -291,7 +288,7 @@ impl Trace {
         let moving = &self.points[..self.settled()];
         let apart = moving.windows(2).map(change).sum::<f64>() / MILESTONES;
         let mut since = 0.0;
-        let mut shown = vec![&moving[0]];
+        let mut shown = vec![&*moving[0]];
         for pair in moving.windows(2) {
             since += change(pair);
             if style.in_full || since >= apart {
@@ -304,7 +301,8 @@ impl Trace {
 
     /// How many points it takes to come close to the end for good.
     fn settled(&self) -> usize {
-        let far = |point: &LogitPoint| distance(&point.profile, &self.last) > 5e-3;
+        let far =
+            |point: &Checked<LogitPoint>| distance(&point.profile, &self.answer.profile) > 5e-3;
         self.points
             .iter()
             .rposition(far)

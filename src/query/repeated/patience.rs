@@ -5,8 +5,8 @@ use super::working::{drawn, thresholds};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_solve::parametric::Span;
 use selten_solve::repeated::{self, Patience};
+use selten_verify::parametric::Span;
 
 pub fn patience(call: &Call) -> SourceResult<Record> {
     let rules = endless(call)?;

@@ -2,6 +2,10 @@
 //!
 //! Nothing here solves it.
 
+mod two_actions;
+
+pub use two_actions::TwoActionGame;
+
 use crate::Label;
 use crate::auction::Distribution;
 use selten_math::Rational;

@@ -3,11 +3,13 @@
 //! A root is a [`Real`](super::Real), rational whenever it can be. No float decides anything here.
 
 mod bracket;
+mod cache;
 mod evaluate;
 mod number;
 mod roots;
 mod text;
 
+pub use cache::RootCache;
 pub use evaluate::{rational_between, sign_at, value_at};
 pub use number::Algebraic;
 pub use roots::{real_roots, roots_between};

@@ -29,6 +29,21 @@ pub(super) struct Sets {
     pub is_curved: bool,
 }
 
+impl Sets {
+    /// For points that Newton's method found.
+    pub fn approximate(points: Vec<Vec<f64>>) -> Sets {
+        let mut sets = Vec::new();
+        for point in points {
+            sets.push(vec![point.into_iter().map(Real::from).collect()]);
+        }
+        Sets {
+            sets,
+            doubt: Some(NUMERIC),
+            is_curved: false,
+        }
+    }
+}
+
 /// Nothing if the problem is too large for algebra.
 pub(super) fn exactly(
     marginals: &[Multivariate],

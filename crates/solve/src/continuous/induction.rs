@@ -142,48 +142,7 @@ pub fn reply(
     seen: &[Real],
     control: &Control,
 ) -> Result<Real> {
-    let earlier = Vec::from_iter(game.decisions[decision].numbers_seen());
-    let strays = |&(&k, value): &(&usize, &Real)| {
-        played.choices[k]
-            .as_ref()
-            .is_none_or(|own| own.compare(value).is_ne())
-    };
-    let deviator = earlier
-        .iter()
-        .zip(seen)
-        .rfind(strays)
-        .map(|(&k, _)| game.decisions[k].player);
-    if let (None, Some(choice)) = (deviator, &played.choices[decision]) {
-        return Ok(choice.clone());
-    }
-    let mut solver = Solver::new(game, control);
-    let mut bound = vec![None; game.decisions.len()];
-    for (&k, value) in earlier.iter().zip(seen) {
-        let exact = if value.is_exact() {
-            value.clone()
-        } else {
-            check::nearby(value).into()
-        };
-        bound[k] = Some(solver.scope.constant(exact));
-    }
-    let root = game
-        .subgames()
-        .find(|(_, stage)| stage.decisions.contains(&decision))
-        .map_or(0, |subgame| subgame.0);
-    let outcomes = solver.solve(root, &bound)?;
-    let choice = solver
-        .worst(&outcomes, deviator.unwrap_or(0))?
-        .and_then(|outcome| outcome.choices.get(&decision));
-    let choice = solver.scope.real(choice.ok_or_else(|| {
-        Error::Failed("no pure equilibrium was found after these moves".into())
-    })?)?;
-    let stays_exact =
-        seen.iter().all(Real::is_exact) || game.decisions[decision].actions().is_some();
-    Ok(if stays_exact {
-        choice
-    } else {
-        choice.to_f64().into()
-    })
+    Solver::new(game, control).reply(&played.choices, decision, seen)
 }
 
 impl Equilibrium {
@@ -214,6 +173,57 @@ impl<'a> Solver<'a> {
             has_slack: false,
             has_continuum: false,
             has_searched: false,
+        }
+    }
+
+    /// As [`reply`] gives it, where `played` are the choices on the path.
+    pub fn reply(
+        &mut self,
+        played: &[Option<Real>],
+        decision: usize,
+        seen: &[Real],
+    ) -> Result<Real> {
+        let game = self.game;
+        let mut deviator = None;
+        for (earlier, value) in game.decisions[decision].numbers_seen().zip(seen) {
+            if played[earlier]
+                .as_ref()
+                .is_none_or(|own| own.compare(value).is_ne())
+            {
+                deviator = Some(game.decisions[earlier].player);
+            }
+        }
+        if let (None, Some(choice)) = (deviator, &played[decision]) {
+            return Ok(choice.clone());
+        }
+
+        // Off the path, the subgame is solved afresh.
+        let mut bound = vec![None; game.decisions.len()];
+        for (earlier, value) in game.decisions[decision].numbers_seen().zip(seen) {
+            let exact = if value.is_exact() {
+                value.clone()
+            } else {
+                check::nearby(value).into()
+            };
+            bound[earlier] = Some(self.scope.constant(exact));
+        }
+        let subgame = game
+            .subgames()
+            .find(|(_, stage)| stage.decisions.contains(&decision));
+        let outcomes = self.solve(subgame.map_or(0, |(root, _)| root), &bound)?;
+        let worst = self.worst(&outcomes, deviator.unwrap_or(0))?;
+        let Some(choice) = worst.and_then(|outcome| outcome.choices.get(&decision)) else {
+            return Err(Error::Failed(
+                "no pure equilibrium was found after these moves".into(),
+            ));
+        };
+
+        let choice = self.scope.real(choice)?;
+        let is_finite = game.decisions[decision].actions().is_some();
+        if is_finite || seen.iter().all(Real::is_exact) {
+            Ok(choice)
+        } else {
+            Ok(choice.to_f64().into())
         }
     }
 

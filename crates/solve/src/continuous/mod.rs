@@ -12,7 +12,18 @@ mod scope;
 mod simultaneous;
 mod varied;
 
-pub use cutoff::{CutoffEquilibria, CutoffEquilibrium, Cutoffs};
+use std::cmp::Ordering;
+
+use selten_math::Real;
+
+pub use cutoff::{CutoffCorner, CutoffEquilibria, CutoffGame};
 pub use induction::{Equilibria, Equilibrium, Reply, equilibria, reply};
 pub use patience::stage_table;
-pub use varied::{Formulas, equilibria_for_every_value};
+pub use varied::equilibria_for_every_value;
+
+/// The order in which equilibria are listed, by their numbers.
+fn lexicographic(first: &[Real], second: &[Real]) -> Ordering {
+    let mut orders = first.iter().zip(second).map(|(a, b)| a.compare(b));
+    let decisive = orders.find(|order| order.is_ne());
+    decisive.unwrap_or(first.len().cmp(&second.len()))
+}

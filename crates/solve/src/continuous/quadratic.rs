@@ -40,6 +40,19 @@ pub(super) struct Corners {
 }
 
 impl Corners {
+    /// From the corners of connected sets, which may share some.
+    pub fn of_sets(scope: &mut Scope, sets: Vec<Vec<Vec<Real>>>) -> Result<Corners> {
+        let mut corners = Corners::default();
+        for set in sets {
+            let mut points = Vec::new();
+            for point in set {
+                points.push(point.into_iter().map(|x| scope.constant(x)).collect());
+            }
+            corners.add(scope, points)?;
+        }
+        Ok(corners)
+    }
+
     /// Adds the corners of one connected set.
     pub fn add(&mut self, scope: &mut Scope, set: Vec<Vec<Formula>>) -> Result<()> {
         let mut members = Vec::new();

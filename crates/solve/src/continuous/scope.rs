@@ -83,6 +83,10 @@ impl<'a> Scope<'a> {
         }
     }
 
+    pub fn reals<'f>(&self, formulas: impl IntoIterator<Item = &'f Formula>) -> Result<Vec<Real>> {
+        formulas.into_iter().map(|own| self.real(own)).collect()
+    }
+
     pub fn is_free(&self, polynomial: &Multivariate) -> bool {
         self.free.iter().any(|&k| polynomial.degree_in(k) > 0)
     }

@@ -8,8 +8,9 @@ use super::branch::{Branch, LogitEquations, unless_lost};
 use super::indifference::{regret, sharpened};
 use super::logit::{Logit, Values};
 use selten_math::algebraic::rational_between;
-use selten_math::{Control, Result};
-use selten_verify::logit::Checker;
+use selten_math::{Control, Error, Result};
+use selten_verify::Checked;
+use selten_verify::logit::{Checker, Equilibrium, LogitPoint};
 
 /// The limit is not believed before this λ, with values of at most 1 in size.
 const SETTLING: f64 = 1e6;
@@ -19,24 +20,18 @@ const CONVERGED: f64 = 1e-8;
 const SETTLED: f64 = 1e-4;
 /// A guess with a larger relative regret is not worth sharpening while the branch goes on.
 const PROMISING: f64 = 1e-3;
-/// Below this λ, rounding cannot hide a wrong ratio between two actions from the quick check.
-const PAIRS_FROM: f64 = 1e4;
+
 /// Where the branch is lost, probabilities that fall this slowly are taken to vanish, in turn.
 const SLOW_RATES: [f64; 3] = [0.15, 1e-2, 1e-4];
 
-pub struct LogitPoint {
-    pub lambda: f64,
-    pub profile: Vec<f64>,
-}
-
 pub struct Trace {
     /// From λ = 0.
-    pub points: Vec<LogitPoint>,
-    pub profile: Vec<f64>,
+    pub points: Vec<Checked<LogitPoint>>,
+    pub answer: Checked<Equilibrium>,
     pub end: End,
 }
 
-/// What the profile of a trace is.
+/// What the answer of a trace is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     /// The logit equilibrium at the λ that was asked for.
@@ -65,33 +60,27 @@ pub fn trace(
     let mut logit = Logit::new(values)?;
     let start = logit.start(0, control)?;
     let mut branch = Branch::new(&logit, start, control)?;
-    let mut points = vec![LogitPoint {
-        lambda: 0.0,
-        profile: branch.probabilities(),
-    }];
+    let uniform = checker.logit_point(branch.probabilities(), 0.0, control)?;
+    let mut points = vec![uniform.ok_or_else(no_point_passes)?];
     let mut guesses: Vec<Guess> = Vec::new();
     let mut limit = None;
     while branch.lambda() < goal {
+        // A point that does not pass is left out.
         let Some(landed) = unless_lost(branch.advance(goal, control))? else {
             break;
         };
-        let point = match landed {
-            Some(profile) => LogitPoint {
-                lambda: goal,
-                profile,
-            },
-            None => LogitPoint {
-                lambda: branch.lambda(),
-                profile: branch.probabilities(),
-            },
+        let lambda = if landed.is_some() {
+            goal
+        } else {
+            branch.lambda()
         };
-        if point.lambda == goal {
-            points.extend(passes_as_answer(checker, &point, control)?.then_some(point));
+        let profile = landed.unwrap_or_else(|| branch.probabilities());
+        points.extend(checker.logit_point(profile, lambda, control)?);
+        if lambda == goal {
             break;
         }
-        if checker.is_logit(&point.profile, point.lambda, control)? {
-            points.push(point);
-        }
+
+        // The limit is sought once the guesses at it agree.
         if limit.is_some() || !branch.is_due_a_guess() {
             continue;
         }
@@ -112,24 +101,46 @@ pub fn trace(
         guesses.push(guess);
     }
 
-    let last = &points[points.len() - 1];
-    let (profile, end) = if last.lambda >= goal {
-        (last.profile.clone(), End::Goal)
-    } else if let Some(limit) = limit {
-        (limit, End::Limit)
-    } else if let Some(found) = salvage(values, checker, &branch, &guesses, control)? {
-        found
-    } else {
-        while points.len() > 1 && !passes_as_answer(checker, &points[points.len() - 1], control)? {
-            points.pop();
-        }
-        (points[points.len() - 1].profile.clone(), End::Lost)
+    // The answer is the point at the goal, or else the limit, or else the last point that will do.
+    let mut found = None;
+    if let Some(last) = points.pop_if(|last| last.scaled_lambda >= goal)
+        && let Some(answer) = checker.logit_equilibrium(&last, control)?
+    {
+        points.push(last);
+        found = Some((answer, End::Goal));
+    }
+    let found = match found.or(limit.map(|limit| (limit, End::Limit))) {
+        None => salvage(values, checker, &branch, &guesses, control)?,
+        found => found,
+    };
+    let (answer, end) = match found {
+        Some(found) => found,
+        None => (last_answer(checker, &mut points, control)?, End::Lost),
     };
     Ok(Trace {
         points,
-        profile,
+        answer,
         end,
     })
+}
+
+/// Drops points from the end, until one passes the closer check of an answer.
+fn last_answer(
+    checker: &Checker,
+    points: &mut Vec<Checked<LogitPoint>>,
+    control: &Control,
+) -> Result<Checked<Equilibrium>> {
+    while let Some(last) = points.last() {
+        if let Some(answer) = checker.logit_equilibrium(last, control)? {
+            return Ok(answer);
+        }
+        points.pop();
+    }
+    Err(no_point_passes())
+}
+
+fn no_point_passes() -> Error {
+    Error::Failed("the start of the logit branch did not pass the check".into())
 }
 
 /// The best that can be said of the limit when floats have given out.
@@ -139,7 +150,7 @@ fn salvage(
     branch: &Branch,
     guesses: &[Guess],
     control: &Control,
-) -> Result<Option<(Vec<f64>, End)>> {
+) -> Result<Option<(Checked<Equilibrium>, End)>> {
     // Guesses that near their limit as slowly as 1/ln λ are still ln λ times their change away from it.
     let has_settled = |guess: &Guess| guess.change * branch.lambda().ln() <= SETTLED;
 
@@ -160,8 +171,8 @@ fn salvage(
     }
     for rate in SLOW_RATES {
         let found = sharpened(values, &branch.guess_with(rate), control)?;
-        if checker.is_nash(&found, control)? {
-            let is_there = distance(&found, &branch.probabilities()) <= SETTLED;
+        if let Some(found) = checker.nash_equilibrium(found, control)? {
+            let is_there = distance(&found.profile, &branch.probabilities()) <= SETTLED;
             let end = if is_there && guesses.last().is_some_and(has_settled) {
                 End::Limit
             } else {
@@ -173,15 +184,6 @@ fn salvage(
     Ok(None)
 }
 
-/// The check of the point that is given as the answer.
-fn passes_as_answer(checker: &mut Checker, point: &LogitPoint, control: &Control) -> Result<bool> {
-    if point.lambda < PAIRS_FROM {
-        checker.is_logit(&point.profile, point.lambda, control)
-    } else {
-        checker.is_logit_in_pairs(&point.profile, point.lambda, control)
-    }
-}
-
 impl Guess {
     /// A Nash equilibrium within the guess's error, if one is found.
     fn limit(
@@ -189,17 +191,18 @@ impl Guess {
         values: &dyn Values,
         checker: &Checker,
         control: &Control,
-    ) -> Result<Option<Vec<f64>>> {
+    ) -> Result<Option<Checked<Equilibrium>>> {
         // Along a continuum of equilibria, nothing but simple fractions can make a guess any sharper.
         if let Some(simple) = in_simple_fractions(&self.profile, 4.0 * self.change + 1e-12)
-            && checker.is_nash(&simple, control)?
+            && let Some(simple) = checker.nash_equilibrium(simple, control)?
         {
             return Ok(Some(simple));
         }
         let profile = sharpened(values, &self.profile, control)?;
-        let holds =
-            distance(&profile, &self.profile) <= SETTLED && checker.is_nash(&profile, control)?;
-        Ok(holds.then_some(profile))
+        if distance(&profile, &self.profile) > SETTLED {
+            return Ok(None);
+        }
+        checker.nash_equilibrium(profile, control)
     }
 }
 

@@ -7,15 +7,18 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
-use super::envelope::{Envelope, Vertex, ranges};
-use super::{Parametric, Regime, Sweep, assemble};
+use super::polyhedron::{ResponsePolyhedron, Vertex};
+use super::{BilinearGame, Sweep, Transition, assemble};
 use crate::set::number_distinct;
+use selten_game::counts::ranges;
 use selten_math::algebraic::sign_at;
 use selten_math::polynomial::Quotient;
 use selten_math::polytope::Bits;
 use selten_math::{Control, Error, Rational, Real, Result};
+use selten_verify::parametric::{Belief, Candidate, CheckedRegime, Regime, check_tree};
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,327 +28,358 @@ pub struct Wanted {
     pub symmetric: bool,
 }
 
-/// An extreme equilibrium. Where its regime is a single value, the formulas are meant at that value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Corner {
-    /// By side, by move.
-    pub strategies: [Vec<Quotient>; 2],
-    /// By side.
-    pub payoffs: [Quotient; 2],
-    pub component: usize,
+/// Each profile is by the tree's moves.
+type Candidates = Vec<Candidate<Vec<Quotient>>>;
+
+/// A vertex, with the labels that it has on one span or at one value.
+#[derive(Clone)]
+struct Corner {
+    labels: Bits,
+    vertex: Arc<Vertex>,
 }
 
-/// The corners of each polyhedron, each with its labels here: the two sides' first, then the signals'.
-#[derive(Clone)]
-struct Stage {
-    corners: Vec<Vec<(Bits, Arc<Vertex>)>>,
+/// The polyhedra on one span, or at one value.
+struct Section {
+    /// By polyhedron: the two sides' first, then the signals'.
+    corners: Vec<Vec<Corner>>,
     /// By type: its prior is 0.
     absent: Vec<bool>,
 }
 
-/// Pairs of places among the two sides' corners, and each pair's component.
-struct Pairs {
-    places: Vec<[usize; 2]>,
+/// The extreme equilibria of a section.
+struct Solution {
+    section: Section,
+    /// Places among the two sides' corners.
+    pairs: Vec<[usize; 2]>,
+    /// By pair.
     components: Vec<usize>,
 }
 
+/// What the labels of one side's corner say.
+#[derive(PartialEq)]
+struct Moves {
+    used: Bits,
+    /// The other side's best responses.
+    best: Bits,
+}
+
 struct Solver<'a> {
-    game: &'a Parametric,
+    game: &'a BilinearGame<'a>,
     wanted: Wanted,
     control: &'a Control,
 }
 
-/// The regimes from `from` to `to`, in order. Pure equilibria come first in each.
+/// The regimes from `from` to `to`, in order. Pure equilibria come first in each, and a profile is by the tree's moves.
 pub fn equilibria(
-    game: &Parametric,
+    game: &BilinearGame,
     from: Rational,
     to: Rational,
     wanted: Wanted,
     control: &Control,
-) -> Result<Vec<Regime<Vec<Corner>>>> {
+) -> Result<Vec<CheckedRegime<Vec<Quotient>>>> {
     let mut sweep = Sweep::new(from, to, control)?;
-    sweep.require_defined(game.payoffs.iter().flatten().flatten().chain(&game.odds))?;
+    for number in game.source.numbers.iter().flatten() {
+        sweep.require_nonzero(number.denominator())?;
+    }
+
     let solver = Solver {
         game,
         wanted,
         control,
     };
-    let mut envelopes = solver.envelopes(&sweep);
-    let spans = sweep.cover(|sweep, value| {
-        let mut stage = Stage {
-            corners: Vec::new(),
-            absent: game.priors.iter().map(Quotient::is_zero).collect(),
-        };
+    let mut polyhedra = solver.polyhedra(&sweep);
+    let spans = sweep.cover(|sweep, value| solver.solve_around(value, &mut polyhedra, sweep))?;
+    let beliefs = solver.beliefs(&spans);
+    let regimes = assemble(
+        spans,
+        |value, sides| solver.transition(value, sides),
+        |solution| solver.candidates(solution),
+        are_same,
+    )?;
+    check_tree(game.source, regimes, &beliefs, control)
+}
+
+/// Whether two lists have the same profiles in the same components, in any order.
+fn are_same(first: &Candidates, second: &Candidates) -> bool {
+    if first.len() != second.len() {
+        return false;
+    }
+    let mut components = Vec::new();
+    for own in first {
+        match second.iter().find(|other| other.profile == own.profile) {
+            Some(twin) => components.push(twin.component),
+            None => return false,
+        }
+    }
+    let renumbered = number_distinct(components).1;
+    first.iter().map(|own| own.component).eq(renumbered)
+}
+
+/// Whether each side uses only best responses to the other.
+fn is_equilibrium(first: &Moves, second: &Moves) -> bool {
+    first.used.is_subset(&second.best) && second.used.is_subset(&first.best)
+}
+
+/// The corners that remain at an end of a span.
+fn limits_at(corners: &[Corner], value: &Real) -> Vec<Corner> {
+    let mut limits = corners.to_vec();
+    let mut moved = Vec::new();
+    for (place, limit) in limits.iter_mut().enumerate() {
+        limit.labels = limit.vertex.labels_at(value);
+        if limit.labels != corners[place].labels {
+            moved.push(place);
+        }
+    }
+
+    // Only a limit that has gained a label can make another one inner, or repeat it.
+    let mut kept = Vec::new();
+    for (place, limit) in limits.iter().enumerate() {
+        let is_redundant = moved.iter().any(|&other| {
+            let more = &limits[other].labels;
+            limit.labels.is_subset(more) && (*more != limit.labels || other < place)
+        });
+        if !is_redundant {
+            kept.push(limit.clone());
+        }
+    }
+    kept
+}
+
+impl Solution {
+    fn corners(&self, pair: [usize; 2]) -> [&Corner; 2] {
+        [0, 1].map(|side| &self.section.corners[side][pair[side]])
+    }
+}
+
+impl Solver<'_> {
+    fn polyhedra(&self, sweep: &Sweep) -> Vec<ResponsePolyhedron> {
+        let game = self.game;
+        let [rows, columns] = &game.sets;
+        let replies = game.weighted_replies();
+        let mut polyhedra = vec![
+            ResponsePolyhedron::new(rows.clone(), columns.clone(), &replies, sweep),
+            ResponsePolyhedron::new(columns.clone(), rows.clone(), &game.payoffs[0], sweep),
+        ];
+
+        // A signal's polyhedron is over the beliefs about who sent it.
+        for (senders, replies) in game.signals.iter().zip(columns) {
+            let mut earnings = Vec::new();
+            for reply in replies.clone() {
+                let lines = senders.iter().map(|sender| &game.payoffs[1][sender.row]);
+                earnings.push(lines.map(|line| line[reply].clone()).collect());
+            }
+            let blocks = ranges(&[senders.len()]);
+            let groups = ranges(&[replies.len()]);
+            polyhedra.push(ResponsePolyhedron::new(blocks, groups, &earnings, sweep));
+        }
+        polyhedra
+    }
+
+    /// The solution at a value, and the values at which it may change.
+    fn solve_around(
+        &self,
+        value: &Rational,
+        polyhedra: &mut [ResponsePolyhedron],
+        sweep: &mut Sweep,
+    ) -> Result<(Solution, Vec<Real>)> {
         let mut limits = Vec::new();
-        for odds in &game.odds {
-            if odds.at(value).is_some_and(|odds| odds.is_negative()) {
+        for chance in self.game.chances() {
+            if chance.at(value).is_some_and(|chance| chance.is_negative()) {
                 return Err(Error::Invalid(format!(
                     "a probability is negative at {value}; choose a narrower range"
                 )));
             }
-            limits.extend_from_slice(sweep.roots(odds.numerator())?);
+            limits.extend_from_slice(sweep.roots(chance.numerator())?);
         }
-        for envelope in &mut envelopes {
-            let vertices = envelope.vertices(sweep, value, control)?;
-            limits.extend(
-                vertices
-                    .iter()
-                    .flat_map(|vertex| &vertex.events)
-                    .map(|(root, _)| root.clone()),
-            );
-            stage.corners.push(
-                vertices
-                    .into_iter()
-                    .map(|vertex| (vertex.labels.clone(), vertex))
-                    .collect(),
-            );
-        }
-        let pairs = solver.pairs(&stage)?;
-        Ok(((stage, pairs), limits))
-    })?;
-    assemble(
-        spans,
-        |value, sides| solver.at(value, sides),
-        |(stage, pairs)| solver.corners(stage, pairs),
-        |a, b| same(a, b),
-    )
-}
 
-/// Whether two lists have the same corners in the same components, in any order.
-fn same(a: &[Corner], b: &[Corner]) -> bool {
-    let twin = |corner: &Corner| {
-        b.iter()
-            .find(|other| other.strategies == corner.strategies)
-            .map(|twin| twin.component)
-    };
-    let components: Option<Vec<usize>> = a.iter().map(twin).collect();
-    a.len() == b.len()
-        && components.is_some_and(|all| {
-            number_distinct(all)
-                .1
-                .into_iter()
-                .eq(a.iter().map(|c| c.component))
-        })
-}
-
-impl Solver<'_> {
-    fn envelopes(&self, sweep: &Sweep) -> Vec<Envelope> {
-        let Parametric {
-            sets,
-            payoffs,
-            signals,
-            ..
-        } = self.game;
-        let against = |column: usize| {
-            self.game
-                .weighted_moves()
-                .map(|(row, prior)| prior * &payoffs[1][row][column])
-                .collect()
+        let mut section = Section {
+            corners: Vec::new(),
+            absent: self.game.priors.iter().map(Quotient::is_zero).collect(),
         };
-        let replies: Vec<Vec<Quotient>> = (0..self.game.moves(1)).map(against).collect();
-        let mut envelopes = vec![
-            Envelope::new(sets[0].clone(), sets[1].clone(), &replies, sweep),
-            Envelope::new(sets[1].clone(), sets[0].clone(), &payoffs[0], sweep),
-        ];
-        for (senders, columns) in signals.iter().zip(&sets[1]) {
-            let by_type = |column: usize| {
-                senders
-                    .iter()
-                    .map(|&(_, row)| payoffs[1][row][column].clone())
-                    .collect()
-            };
-            let rows: Vec<Vec<Quotient>> = columns.clone().map(by_type).collect();
-            envelopes.push(Envelope::new(
-                ranges([senders.len()]),
-                ranges([rows.len()]),
-                &rows,
-                sweep,
-            ));
+        for polyhedron in polyhedra {
+            let mut corners = Vec::new();
+            for vertex in polyhedron.vertices(sweep, value, self.control)? {
+                limits.extend(vertex.events.iter().map(|event| event.value.clone()));
+                let labels = vertex.labels.clone();
+                corners.push(Corner { labels, vertex });
+            }
+            section.corners.push(corners);
         }
-        envelopes
+        Ok((self.solve(section)?, limits))
     }
 
-    /// The moves that a corner of one side uses, and the other side's that are best against it.
-    fn read(&self, side: usize, labels: &Bits) -> (Bits, Bits) {
+    fn moves(&self, side: usize, labels: &Bits) -> Moves {
         let own = self.game.moves(side);
-        (
-            (0..own).filter(|&m| !labels.contains(m)).collect(),
-            labels.iter().filter_map(|l| l.checked_sub(own)).collect(),
-        )
+        let best = labels.iter().filter_map(|label| label.checked_sub(own));
+        Moves {
+            used: (0..own).filter(|&label| !labels.contains(label)).collect(),
+            best: best.collect(),
+        }
     }
 
     /// Whether after each signal some belief makes all of these replies best.
-    fn is_believable(&self, stage: &Stage, replies: &Bits) -> bool {
-        let mut signals = self
-            .game
-            .signals
-            .iter()
-            .zip(&self.game.sets[1])
-            .zip(&stage.corners[2..]);
-        signals.all(|((senders, columns), beliefs)| {
-            let absent = (0..senders.len()).filter(|&place| stage.absent[senders[place].0]);
+    fn is_believable(&self, section: &Section, replies: &Bits) -> bool {
+        for (signal, senders) in self.game.signals.iter().enumerate() {
+            // The belief rules out the types that cannot occur, unless none can.
+            let absent = (0..senders.len()).filter(|&k| section.absent[senders[k].own_type]);
             let mut needed: Bits = absent.collect();
             if needed.len() == senders.len() {
                 needed = Bits::default();
             }
-            columns
-                .clone()
-                .filter(|&c| replies.contains(c))
-                .for_each(|c| needed.insert(senders.len() + c - columns.start));
-            beliefs.iter().any(|(labels, _)| needed.is_subset(labels))
-        })
+
+            for (place, column) in self.game.sets[1][signal].clone().enumerate() {
+                if replies.contains(column) {
+                    needed.insert(senders.len() + place);
+                }
+            }
+            let beliefs = &section.corners[2 + signal];
+            if !beliefs.iter().any(|own| needed.is_subset(&own.labels)) {
+                return false;
+            }
+        }
+        true
     }
 
-    fn pairs(&self, stage: &Stage) -> Result<Pairs> {
-        let [lefts, rights] = [0, 1]
-            .map(|side| Vec::from_iter(stage.corners[side].iter().map(|c| self.read(side, &c.0))));
-        let fit = |[a, b]: [usize; 2]| {
-            lefts[a].0.is_subset(&rights[b].1) && rights[b].0.is_subset(&lefts[a].1)
-        };
+    fn is_wanted(&self, first: &Moves, second: &Moves) -> bool {
         let sets = self.game.sets[0].len() + self.game.sets[1].len();
-        let mut places = Vec::new();
-        for right in (0..rights.len()).filter(|&right| self.is_believable(stage, &rights[right].0))
-        {
-            self.control.check()?;
-            places.extend(
-                (0..lefts.len())
-                    .map(|left| [left, right])
-                    .filter(|&pair| fit(pair)),
-            );
-        }
-        places.retain(|&[a, b]| !self.wanted.pure || lefts[a].0.len() + rights[b].0.len() == sets);
-        places.retain(|&[a, b]| !self.wanted.symmetric || lefts[a] == rights[b]);
-        places.sort_by_cached_key(|&[a, b]| {
-            let used = [&lefts[a], &rights[b]].map(|(used, _)| Vec::from_iter(used.iter()));
-            (
-                used[0].len() + used[1].len(),
-                used,
-                lefts[a].1.clone(),
-                rights[b].1.clone(),
-            )
+        let is_pure = first.used.len() + second.used.len() == sets;
+        (is_pure || !self.wanted.pure) && (!self.wanted.symmetric || first == second)
+    }
+
+    fn solve(&self, section: Section) -> Result<Solution> {
+        let [firsts, seconds] = [0, 1].map(|side| {
+            let corners = section.corners[side].iter();
+            Vec::from_iter(corners.map(|corner| self.moves(side, &corner.labels)))
         });
-        let mut joined = UnionFind::new(places.len());
-        for (later, &[a, b]) in places.iter().enumerate().filter(|_| !self.wanted.pure) {
+
+        // The extreme equilibria, with the smallest supports first.
+        let mut pairs = Vec::new();
+        for (b, second) in seconds.iter().enumerate() {
             self.control.check()?;
-            for (earlier, &[c, d]) in places[..later].iter().enumerate() {
-                if fit([a, d])
-                    && fit([c, b])
-                    && self.is_believable(stage, &rights[b].0.union(&rights[d].0))
+            if !self.is_believable(&section, &second.used) {
+                continue;
+            }
+            for (a, first) in firsts.iter().enumerate() {
+                if is_equilibrium(first, second) && self.is_wanted(first, second) {
+                    pairs.push([a, b]);
+                }
+            }
+        }
+        pairs.sort_by_cached_key(|&[a, b]| {
+            let both = [&firsts[a], &seconds[b]];
+            let used = both.map(|moves| Vec::from_iter(moves.used.iter()));
+            let size = used[0].len() + used[1].len();
+            (size, used, both.map(|moves| moves.best.clone()))
+        });
+
+        // Two of them are connected if every mixture of them is an equilibrium too.
+        let mut joined = UnionFind::new(pairs.len());
+        for (later, &[a, b]) in pairs.iter().enumerate().filter(|_| !self.wanted.pure) {
+            self.control.check()?;
+            for (earlier, &[c, d]) in pairs[..later].iter().enumerate() {
+                if is_equilibrium(&firsts[a], &seconds[d])
+                    && is_equilibrium(&firsts[c], &seconds[b])
+                    && self.is_believable(&section, &seconds[b].used.union(&seconds[d].used))
                 {
                     joined.union(earlier, later);
                 }
             }
         }
-        Ok(Pairs {
-            places,
+        Ok(Solution {
+            section,
+            pairs,
             components: number_distinct(joined.into_labeling()).1,
         })
     }
 
-    fn corners(&self, stage: &Stage, pairs: &Pairs) -> Result<Vec<Corner>> {
-        let corner = |(places, &component): (&[usize; 2], &usize)| {
+    fn candidates(&self, solution: &Solution) -> Result<Candidates> {
+        let mut candidates = Vec::new();
+        for (&pair, &component) in solution.pairs.iter().zip(&solution.components) {
             self.control.check()?;
-            let strategies = [0, 1].map(|side| {
-                let vertex = &stage.corners[side][places[side]].1;
-                Vec::from_iter((0..self.game.moves(side)).map(|own| vertex.variable(own)))
-            });
-            let payoffs = [0, 1].map(|side| {
-                let rows = self
-                    .game
-                    .weighted_moves()
-                    .filter(|&(row, _)| !strategies[0][row].is_zero());
-                rows.fold(self.game.unmoved[side].clone(), |sum, (row, prior)| {
-                    let cells = self.game.payoffs[side][row]
-                        .iter()
-                        .zip(&strategies[1])
-                        .filter(|(_, odds)| !odds.is_zero());
-                    let worth = cells.fold(Quotient::from(Rational::ZERO), |sum, (paid, odds)| {
-                        &sum + &(paid * odds)
-                    });
-                    &sum + &(&(prior * &strategies[0][row]) * &worth)
-                })
-            });
-            Ok(Corner {
-                strategies,
-                payoffs,
-                component,
-            })
-        };
-        pairs
-            .places
-            .iter()
-            .zip(&pairs.components)
-            .map(corner)
-            .collect()
+            let profile = self.profile(solution.corners(pair));
+            candidates.push(Candidate { profile, component });
+        }
+        Ok(candidates)
     }
 
-    /// The corners at one value, and whether they are just the limits of those on each side, with the same supports.
-    fn at(
+    /// By the tree's moves.
+    fn profile(&self, corners: [&Corner; 2]) -> Vec<Quotient> {
+        let tree = &*self.game.source.tree;
+        let mut profile = vec![Quotient::from(Rational::ZERO); tree.move_count()];
+        for (side, corner) in corners.into_iter().enumerate() {
+            for (infoset, moves) in self.game.infosets[side].iter().zip(&self.game.sets[side]) {
+                let Some(infoset) = *infoset else { continue };
+                for (place, variable) in tree.moves(infoset).zip(moves.clone()) {
+                    profile[place] = corner.vertex.variable(variable);
+                }
+            }
+        }
+        profile
+    }
+
+    /// Every corner of the signals' polyhedra. The checker picks from them what justifies the replies off the path.
+    fn beliefs(&self, spans: &[Regime<Solution>]) -> Vec<Belief> {
+        let mut beliefs = IndexSet::new();
+        for (signal, senders) in self.game.signals.iter().enumerate() {
+            let Some(infoset) = self.game.infosets[1][signal] else {
+                continue;
+            };
+            let sections = spans.iter().map(|span| &span.answer.section);
+            let corners = sections.flat_map(|section| &section.corners[2 + signal]);
+            for corner in corners.unique_by(|corner| Arc::as_ptr(&corner.vertex)) {
+                let probabilities = (0..senders.len()).map(|k| corner.vertex.variable(k));
+                beliefs.insert(Belief {
+                    infoset,
+                    probabilities: probabilities.collect(),
+                });
+            }
+        }
+        beliefs.into_iter().collect()
+    }
+
+    fn transition(
         &self,
         value: &Real,
-        sides: [Option<&(Stage, Pairs)>; 2],
-    ) -> Result<(Vec<Corner>, [bool; 2])> {
-        let (beside, _) = sides
-            .into_iter()
-            .flatten()
-            .next()
-            .expect("a value ends some span");
-        let limits = |corners: &Vec<(Bits, Arc<Vertex>)>| {
-            let all: Vec<_> = corners
-                .iter()
-                .map(|(_, vertex)| (vertex.labels_at(value), vertex.clone()))
-                .collect();
-            // Only a limit that has gained a label can make another one inner, or repeat it.
-            let moved =
-                Vec::from_iter((0..all.len()).filter(|&place| all[place].0 != corners[place].0));
-            let covers = |a: usize, b: usize| {
-                all[b].0.is_subset(&all[a].0) && (all[a].0 != all[b].0 || a < b)
+        sides: [Option<&Solution>; 2],
+    ) -> Result<Transition<Candidates>> {
+        let beside = sides[0].or(sides[1]).expect("a value ends some span");
+        let polyhedra = beside.section.corners.iter();
+        let priors = self.game.priors.iter().map(Quotient::numerator);
+        let here = self.solve(Section {
+            corners: polyhedra.map(|corners| limits_at(corners, value)).collect(),
+            absent: priors.map(|prior| sign_at(prior, value).is_eq()).collect(),
+        })?;
+
+        let is_covered =
+            sides.map(|side| side.is_some_and(|near| self.tends_to(near, &here, value)));
+        let answer = if is_covered.contains(&true) {
+            Vec::new()
+        } else {
+            self.candidates(&here)?
+        };
+        Ok(Transition { is_covered, answer })
+    }
+
+    /// Whether the equilibria at a value are just the limits of those beside it, with their supports and components.
+    fn tends_to(&self, near: &Solution, here: &Solution, value: &Real) -> bool {
+        let mut listed = IndexSet::new();
+        for &pair in &here.pairs {
+            listed.insert(here.corners(pair).map(|corner| corner.labels.clone()));
+        }
+
+        let mut places = IndexSet::new();
+        for &pair in &near.pairs {
+            let corners = near.corners(pair);
+            let limits = corners.map(|corner| corner.vertex.labels_at(value));
+            let keeps_support = (0..2).all(|side| {
+                self.moves(side, &corners[side].labels).used == self.moves(side, &limits[side]).used
+            });
+            match listed.get_index_of(&limits) {
+                Some(place) if keeps_support => places.insert(place),
+                _ => return false,
             };
-            let kept =
-                (0..all.len()).filter(|&place| !moved.iter().any(|&other| covers(other, place)));
-            kept.map(|place| all[place].clone()).collect()
-        };
-        let absent = self
-            .game
-            .priors
-            .iter()
-            .map(|prior| sign_at(prior.numerator(), value).is_eq())
-            .collect();
-        let here = Stage {
-            corners: beside.corners.iter().map(limits).collect(),
-            absent,
-        };
-        let pairs = self.pairs(&here)?;
-        let labels =
-            |places: &[usize; 2]| [0, 1].map(|side| here.corners[side][places[side]].0.clone());
-        let listed: IndexSet<[Bits; 2]> = pairs.places.iter().map(labels).collect();
-        let continues = |(stage, near): &(Stage, Pairs)| {
-            let place = |places: &[usize; 2]| {
-                let corners = [0, 1].map(|side| &stage.corners[side][places[side]]);
-                let limits = corners.map(|(_, vertex)| vertex.labels_at(value));
-                let same_support = (0..2).all(|side| {
-                    self.read(side, &corners[side].0).0 == self.read(side, &limits[side]).0
-                });
-                listed.get_index_of(&limits).filter(|_| same_support)
-            };
-            near.places
-                .iter()
-                .map(place)
-                .collect::<Option<IndexSet<usize>>>()
-                .is_some_and(|places| {
-                    let components =
-                        number_distinct(places.iter().map(|&place| pairs.components[place])).1;
-                    places.len() == listed.len() && components == near.components
-                })
-        };
-        let covered = sides.map(|side| side.is_some_and(continues));
-        Ok((
-            if covered.contains(&true) {
-                Vec::new()
-            } else {
-                self.corners(&here, &pairs)?
-            },
-            covered,
-        ))
+        }
+        let components = number_distinct(places.iter().map(|&place| here.components[place])).1;
+        places.len() == listed.len() && components == near.components
     }
 }

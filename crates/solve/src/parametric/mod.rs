@@ -2,11 +2,12 @@
 //!
 //! Nothing here samples a range or uses a float, and nothing knows of the language.
 
-mod envelope;
+mod bilinear;
 mod equilibria;
-mod games;
+mod polyhedron;
 mod regimes;
 
-pub use equilibria::{Corner, Wanted, equilibria};
-pub use games::Parametric;
-pub use regimes::{Regime, Span, Sweep, assemble, breakpoints};
+pub use bilinear::BilinearGame;
+pub use equilibria::{Wanted, equilibria};
+pub use regimes::breakpoints;
+pub(crate) use regimes::{Sweep, Transition, assemble};

@@ -4,83 +4,28 @@
 //! answer then holds up to their nearest roots on either side, and the rest of the range is covered in the same way.
 //! So breakpoints are derived, and no span is too narrow to be found.
 
-use rustc_hash::FxHashMap;
-
-use selten_math::algebraic::{rational_between, roots_between};
-use selten_math::polynomial::{Polynomial, Quotient};
+use selten_math::algebraic::{RootCache, rational_between};
+use selten_math::polynomial::Polynomial;
 use selten_math::{Control, Error, Rational, Real, Result};
-
-/// An interval of the parameter, or one value of it.
-#[derive(Clone, Debug)]
-pub struct Span {
-    pub low: Real,
-    pub high: Real,
-    pub includes_low: bool,
-    pub includes_high: bool,
-}
-
-impl Span {
-    pub fn point(value: Real) -> Span {
-        Span {
-            low: value.clone(),
-            high: value,
-            includes_low: true,
-            includes_high: true,
-        }
-    }
-
-    pub fn is_point(&self) -> bool {
-        self.low.compare(&self.high).is_eq()
-    }
-
-    pub fn contains(&self, value: &Real) -> bool {
-        let below = self.low.compare(value);
-        let above = value.compare(&self.high);
-        (below.is_lt() || (below.is_eq() && self.includes_low))
-            && (above.is_lt() || (above.is_eq() && self.includes_high))
-    }
-
-    /// `4 < harm ≤ 20`, or `harm = 4`.
-    pub fn text(&self, parameter: &str, number: impl Fn(&Real) -> String) -> String {
-        if self.is_point() {
-            return format!("{parameter} = {}", number(&self.low));
-        }
-        let sign = |included| if included { '≤' } else { '<' };
-        let low = number(&self.low);
-        let high = number(&self.high);
-        format!(
-            "{low} {} {parameter} {} {high}",
-            sign(self.includes_low),
-            sign(self.includes_high)
-        )
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Regime<T> {
-    pub span: Span,
-    pub answer: T,
-}
+use selten_verify::Checked;
+use selten_verify::parametric::{Regime, Span};
 
 /// The inner values at which one of these consecutive regimes gives way to the next.
-pub fn breakpoints<T>(regimes: &[Regime<T>]) -> Vec<Real> {
+pub fn breakpoints<T>(regimes: &[Checked<Regime<T>>]) -> Vec<Real> {
     let (Some(first), Some(last)) = (regimes.first(), regimes.last()) else {
         return Vec::new();
     };
-    let mut ends: Vec<Real> = regimes
-        .iter()
-        .map(|regime| regime.span.high.clone())
-        .collect();
+    let mut ends = Vec::from_iter(regimes.iter().map(|regime| regime.span.high.clone()));
     ends.retain(|end| first.span.low.compare(end).is_lt() && end.compare(&last.span.high).is_lt());
     ends.dedup_by(|a, b| a.compare(b).is_eq());
     ends
 }
 
 /// A parameter's range, which remembers the roots that it has found.
-pub struct Sweep<'a> {
-    from: Rational,
+pub(crate) struct Sweep<'a> {
+    pub from: Rational,
     to: Rational,
-    roots: FxHashMap<Polynomial, Vec<Real>>,
+    cache: RootCache<'a>,
     control: &'a Control,
 }
 
@@ -92,45 +37,30 @@ impl<'a> Sweep<'a> {
             )));
         }
         Ok(Sweep {
+            cache: RootCache::new(from.clone(), to.clone(), control),
             from,
             to,
-            roots: FxHashMap::default(),
             control,
         })
     }
 
-    pub fn from(&self) -> &Rational {
-        &self.from
-    }
-
     /// Those in the range, in order.
     pub fn roots(&mut self, polynomial: &Polynomial) -> Result<&[Real]> {
-        if polynomial.degree() == 0 {
-            return Ok(&[]);
-        }
-        if !self.roots.contains_key(polynomial) {
-            let roots = roots_between(polynomial, &self.from, &self.to, self.control)?;
-            self.roots.insert(polynomial.clone(), roots);
-        }
-        Ok(&self.roots[polynomial])
+        self.cache.roots(polynomial)
     }
 
-    /// An error if any of the functions has a pole in the range.
-    pub fn require_defined<'b>(
-        &mut self,
-        functions: impl IntoIterator<Item = &'b Quotient>,
-    ) -> Result<()> {
-        for function in functions {
-            if let Some(pole) = self.roots(function.denominator())?.first() {
-                let place = pole
-                    .as_rational()
-                    .map_or_else(|| format!("about {}", pole.to_f64()), Rational::to_string);
-                return Err(Error::Invalid(format!(
-                    "the game divides by zero at {place}; choose a range without it"
-                )));
-            }
-        }
-        Ok(())
+    /// An error if something that the game divides by has a root in the range.
+    pub fn require_nonzero(&mut self, divisor: &Polynomial) -> Result<()> {
+        let Some(pole) = self.roots(divisor)?.first() else {
+            return Ok(());
+        };
+        let place = match pole.as_rational() {
+            Some(pole) => pole.to_string(),
+            None => format!("about {}", pole.to_f64()),
+        };
+        Err(Error::Invalid(format!(
+            "the game divides by zero at {place}; choose a range without it"
+        )))
     }
 
     /// Open spans, in order, that leave out only their ends. `probe` gives the answer at a value, and the values at
@@ -148,6 +78,8 @@ impl<'a> Sweep<'a> {
                 continue;
             };
             let (answer, limits) = probe(self, &sample)?;
+
+            // The answer holds up to the nearest limit on each side of the sample.
             let sample = Real::from(sample);
             let mut low = start.clone();
             let mut high = end.clone();
@@ -160,17 +92,12 @@ impl<'a> Sweep<'a> {
                     high = limit;
                 }
             }
+
+            // What is left of the gap waits for its own samples.
             gaps.extend([(high.clone(), end), (start, low.clone())]);
             if low.compare(&high).is_lt() {
-                regimes.push(Regime {
-                    span: Span {
-                        low,
-                        high,
-                        includes_low: false,
-                        includes_high: false,
-                    },
-                    answer,
-                });
+                let span = Span::open(low, high);
+                regimes.push(Regime { span, answer });
             }
         }
         regimes.sort_by(|a, b| a.span.low.compare(&b.span.low));
@@ -178,52 +105,60 @@ impl<'a> Sweep<'a> {
     }
 }
 
+/// What holds at a value that ends an open span.
+pub(crate) struct Transition<T> {
+    /// Whether the formulas of the span below, and of the span above, give the answer here too.
+    pub is_covered: [bool; 2],
+    /// It is read only if neither does.
+    pub answer: T,
+}
+
 /// Joins open spans and the values around them into the fewest regimes.
 ///
-/// `at` is told of a value and of the answers on either side, and gives the answer there, and whether each side's
-/// formulas cover it. `same` compares the formulas of two spans.
-pub fn assemble<T, U>(
+/// `at` is told of a value and of the answers on either side. `finish` gives the formulas of a span, and `same`
+/// compares those of two.
+pub(crate) fn assemble<T, U>(
     spans: Vec<Regime<T>>,
-    mut at: impl FnMut(&Real, [Option<&T>; 2]) -> Result<(U, [bool; 2])>,
+    mut at: impl FnMut(&Real, [Option<&T>; 2]) -> Result<Transition<U>>,
     mut finish: impl FnMut(&T) -> Result<U>,
     same: impl Fn(&U, &U) -> bool,
 ) -> Result<Vec<Regime<U>>> {
     let mut regimes: Vec<Regime<U>> = Vec::new();
     for next in 0..=spans.len() {
-        let before = next.checked_sub(1).map(|place| &spans[place]);
-        let after = spans.get(next);
-        let Some(value) = after
-            .map(|after| &after.span.low)
-            .or(before.map(|before| &before.span.high))
-        else {
-            break;
+        let below = next.checked_sub(1).map(|place| &spans[place]);
+        let above = spans.get(next);
+        let value = match (below, above) {
+            (_, Some(above)) => &above.span.low,
+            (Some(below), None) => &below.span.high,
+            (None, None) => break,
         };
-        let (answer, [left, right]) = at(
-            value,
-            [before, after].map(|side| side.map(|regime| &regime.answer)),
-        )?;
+
+        // The value joins the span below it if it can, or else the one above, or else stands alone.
+        let sides = [below, above].map(|side| Some(&side?.answer));
+        let Transition { is_covered, answer } = at(value, sides)?;
+        let [joins_below, joins_above] = is_covered;
         match regimes.last_mut() {
-            Some(last) if left => last.span.includes_high = true,
-            _ if right => {}
-            _ => regimes.push(Regime {
-                span: Span::point(value.clone()),
-                answer,
-            }),
+            Some(last) if joins_below => last.span.includes_high = true,
+            _ if joins_above => {}
+            _ => {
+                let span = Span::point(value.clone());
+                regimes.push(Regime { span, answer });
+            }
         }
-        let Some(after) = after else { break };
-        let answer = finish(&after.answer)?;
+
+        // The span above goes on with the last regime if nothing changed at the value.
+        let Some(above) = above else { break };
+        let answer = finish(&above.answer)?;
         match regimes.last_mut() {
-            Some(last) if left && right && same(&last.answer, &answer) => {
-                last.span.high = after.span.high.clone();
+            Some(last) if joins_below && joins_above && same(&last.answer, &answer) => {
+                last.span.high = above.span.high.clone();
                 last.span.includes_high = false;
             }
-            _ => regimes.push(Regime {
-                span: Span {
-                    includes_low: right && !left,
-                    ..after.span.clone()
-                },
-                answer,
-            }),
+            _ => {
+                let mut span = above.span.clone();
+                span.includes_low = joins_above && !joins_below;
+                regimes.push(Regime { span, answer });
+            }
         }
     }
     Ok(regimes)

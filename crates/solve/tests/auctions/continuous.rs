@@ -6,6 +6,8 @@ use selten_game::continuous::{Continuous, Decision, Node, PARAMETER, Range, Seen
 use selten_math::algebraic::rational_between;
 use selten_solve::continuous::{equilibria, equilibria_for_every_value};
 
+use selten_verify::parametric::{Choices, Equilibrium};
+
 use super::*;
 
 /// Each player gets `own · (level + cross · other − curvature · own) + spill · other`, with actions from 0 to 4.
@@ -143,8 +145,8 @@ fn the_formulas_of_a_varied_game_give_the_ordinary_answer_inside_each_regime_and
                 .filter(|end| span.contains(end))
                 .filter_map(|end| end.as_rational().cloned());
             for value in ends.chain(rational_between(&span.low, &span.high)) {
-                let at = |own: &selten_solve::continuous::Formulas| {
-                    own.choices
+                let at = |own: &Equilibrium<Choices>| {
+                    own.profile
                         .iter()
                         .flatten()
                         .map(|x| x.at(&value).unwrap())

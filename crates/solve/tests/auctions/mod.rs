@@ -3,6 +3,8 @@
 mod checker;
 mod closed_forms;
 mod continuous;
+mod cutoff_checker;
+mod formula_checker;
 mod random;
 mod refusals;
 mod simulation;

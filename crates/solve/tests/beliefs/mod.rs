@@ -4,5 +4,6 @@ mod consistency;
 mod criteria;
 mod games;
 mod parametric;
+mod parametric_checker;
 mod signalling;
 mod trees;

@@ -1,24 +1,45 @@
 //! Formulas in a parameter, against the ordinary solvers at single values.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 use selten_game::Table;
-use selten_game::tree::Node;
+use selten_game::tree::{Node, ParametricTree, Tree};
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Rational, Real};
 use selten_solve::beliefs::signalling::Signalling;
 use selten_solve::beliefs::{Request, solve};
 use selten_solve::bimatrix::all_equilibria;
-use selten_solve::parametric::{Corner, Parametric, Regime, Wanted, breakpoints, equilibria};
+use selten_solve::parametric::{BilinearGame, Wanted, breakpoints, equilibria};
+use selten_verify::parametric::{CheckedRegime, Equilibrium};
 
 use crate::beliefs::games::{Random, Signals, q, seeded};
 
-type Regimes = Vec<Regime<Vec<Corner>>>;
+type Regimes = Vec<CheckedRegime<Vec<Quotient>>>;
 
-fn vary(game: &Parametric, from: Rational, to: Rational) -> Regimes {
+/// Each matrix is by row, by column.
+pub fn bimatrix(row: &[Vec<Quotient>], col: &[Vec<Quotient>]) -> ParametricTree {
+    let blank = vec![vec![Rational::ZERO; row[0].len()]; row.len()];
+    let table = Table::bimatrix(blank.clone(), blank).unwrap();
+    let tree = Tree::from_table(&table, &Control::default()).unwrap();
+    let cells = row.concat().into_iter().zip(col.concat());
+    ParametricTree::with_payoffs(Arc::new(tree), cells.map(|(a, b)| vec![a, b]).collect())
+}
+
+/// `payoffs` has two for each leaf.
+pub fn signalling(tree: Tree, priors: &[Quotient], payoffs: &[Quotient]) -> ParametricTree {
+    let payoffs = payoffs.chunks(2).map(<[_]>::to_vec).collect();
+    let mut game = ParametricTree::with_payoffs(Arc::new(tree), payoffs);
+    assert!(matches!(game.tree.node(0), Node::Chance(_)));
+    game.numbers[0] = priors.to_vec();
+    game
+}
+
+fn vary(game: &BilinearGame, from: Rational, to: Rational) -> Regimes {
     equilibria(game, from, to, Wanted::default(), &Control::default()).unwrap()
 }
 
-fn polynomial(coefficients: &[i64]) -> Quotient {
+pub fn polynomial(coefficients: &[i64]) -> Quotient {
     Polynomial::from_integers(coefficients).into()
 }
 
@@ -49,11 +70,10 @@ fn predicted(regimes: &Regimes, x: &Rational) -> (Vec<Vec<Rational>>, usize) {
         .filter(|regime| regime.span.contains(&x.clone().into()))
         .collect();
     assert_eq!(holding.len(), 1, "one regime holds {x}");
-    let at = |corner: &Corner| {
+    let at = |corner: &Equilibrium<Vec<Quotient>>| {
         corner
-            .strategies
+            .profile
             .iter()
-            .flatten()
             .map(|odds| odds.at(x).unwrap())
             .collect()
     };
@@ -92,14 +112,9 @@ fn signalling_formulas_agree_with_the_solver() {
             })
             .tree()
         };
-        let tree = &tree_at(&q(1, 2));
-        let leaves: Vec<usize> = tree.leaves().map(|(leaf, _)| leaf).collect();
-        let number = |node: usize, index: usize| match tree.node(node) {
-            Node::Leaf(_) => entries[2 * leaves.binary_search(&node).unwrap() + index].clone(),
-            _ => priors[index].clone(),
-        };
+        let game = signalling(tree_at(&q(1, 2)), &priors, &entries);
         let regimes = vary(
-            &Parametric::signalling(tree, &Signalling::recognise(tree).unwrap(), number),
+            &BilinearGame::signalling(&game, &Signalling::recognise(&game.tree).unwrap()),
             q(0, 1),
             q(1, 1),
         );
@@ -108,16 +123,11 @@ fn signalling_formulas_agree_with_the_solver() {
             let listing = solve(tree, Request::default(), &Control::default())
                 .unwrap()
                 .0;
-            let by_player = |profile: &[Rational]| {
-                (0..2)
-                    .flat_map(|p| tree.infosets_of(p))
-                    .flat_map(|set| profile[tree.moves(set)].to_vec())
-                    .collect()
-            };
+
             let mut corners: Vec<Vec<Rational>> = listing
                 .equilibria
                 .iter()
-                .map(|found| by_player(&found.profile))
+                .map(|found| found.profile.to_vec())
                 .collect();
             corners.sort();
             assert_eq!(
@@ -132,11 +142,11 @@ fn signalling_formulas_agree_with_the_solver() {
 #[test]
 fn an_irrational_value_that_only_touches_a_tie_is_a_regime() {
     // The second row is worse by (x² − 2)², so it is played at √2 alone.
-    let game = Parametric::bimatrix(
-        vec![vec![polynomial(&[4, 0, -4, 0, 1])], vec![polynomial(&[])]],
-        vec![vec![polynomial(&[])]; 2],
+    let game = bimatrix(
+        &[vec![polynomial(&[4, 0, -4, 0, 1])], vec![polynomial(&[])]],
+        &vec![vec![polynomial(&[])]; 2],
     );
-    let regimes = vary(&game, q(0, 1), q(2, 1));
+    let regimes = vary(&BilinearGame::table(&game), q(0, 1), q(2, 1));
     assert_eq!(
         Vec::from_iter(regimes.iter().map(|regime| regime.answer.len())),
         [1, 2, 1]
@@ -159,7 +169,7 @@ fn table_formulas_agree_with_the_solver() {
             )
         });
         let regimes = vary(
-            &Parametric::bimatrix(row.clone(), col.clone()),
+            &BilinearGame::table(&bimatrix(&row, &col)),
             q(-2, 1),
             q(3, 1),
         );

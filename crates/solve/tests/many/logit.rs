@@ -81,7 +81,7 @@ fn every_limit_is_a_nash_equilibrium() {
                 if found.end == End::Lost {
                     name == "steep"
                 } else {
-                    is_nash(&game, &found.profile)
+                    is_nash(&game, &found.answer.profile)
                 },
                 "{name} {seed}"
             );
@@ -100,7 +100,7 @@ fn each_point_is_a_logit_response_to_itself() {
         for lambda in [0, 2, 3, 4, 40] {
             let found = follow(&game, Some(lambda));
             assert_eq!(found.end, End::Goal, "{name} at {lambda}");
-            let values = action_values(&game, &found.profile);
+            let values = action_values(&game, &found.answer.profile);
             let weights: Vec<f64> = values
                 .iter()
                 .map(|own| (lambda as f64 * own).exp())
@@ -112,7 +112,7 @@ fn each_point_is_a_logit_response_to_itself() {
                     .map(|own| own / total)
                     .collect();
                 assert!(
-                    near(&found.profile[block], &response, 1e-8),
+                    near(&found.answer.profile[block], &response, 1e-8),
                     "{name} at {lambda}"
                 );
             }
@@ -127,34 +127,46 @@ fn the_checker_refuses_what_is_slightly_wrong() {
     });
     let checker = Checker::new(&steep, Rational::ONE);
     let share = 1.0 / (1e15 + 1.0);
-    assert!(
-        checker
-            .is_nash(&[share, 1.0 - share, share, 1.0 - share], &go())
-            .unwrap()
-    );
-    assert!(!checker.is_nash(&[0.5, 0.5, 0.0, 1.0], &go()).unwrap());
-    assert!(
-        !checker
-            .is_nash(&[1.01 * share, 1.0 - share, share, 1.0 - share], &go())
-            .unwrap()
-    );
+    for (profile, holds) in [
+        ([share, 1.0 - share, share, 1.0 - share], true),
+        ([0.5, 0.5, 0.0, 1.0], false),
+        ([1.01 * share, 1.0 - share, share, 1.0 - share], false),
+    ] {
+        let checked = checker.nash_equilibrium(profile.into(), &go()).unwrap();
+        assert_eq!(checked.is_some(), holds, "{profile:?}");
+    }
 
     let alone = table(&[2], |_, at| at[0].into());
     let mut checker = Checker::new(&alone, Rational::ONE);
     let worse = 1.0 / (1.0 + 1f64.exp());
-    for (lambda, holds) in [(1.0, true), (1.0001, false)] {
-        assert_eq!(
-            checker
-                .is_logit(&[worse, 1.0 - worse], lambda, &go())
-                .unwrap(),
-            holds
-        );
-        assert_eq!(
-            checker
-                .is_logit_in_pairs(&[worse, 1.0 - worse], lambda, &go())
-                .unwrap(),
-            holds
-        );
+    for (profile, lambda, holds) in [
+        ([worse, 1.0 - worse], 1.0, true),
+        ([worse, 1.0 - worse], 1.0001, false),
+        ([2.0 * worse, 2.0 - 2.0 * worse], 1.0, false),
+        ([worse, 1.0 - worse], 0.0, false),
+    ] {
+        let checked = checker.logit_point(profile.into(), lambda, &go()).unwrap();
+        assert_eq!(checked.is_some(), holds, "{profile:?} at {lambda}");
+    }
+}
+
+#[test]
+fn an_answer_must_have_the_right_odds_between_actions_that_are_alike() {
+    // Against the first action, the others win or lose a fortune. The third always pays 1/100,000 more than the second.
+    let game = table(&[3, 2], |player, at| match (player, at[0]) {
+        (1, _) | (0, 0) => Rational::ZERO,
+        (_, action) => {
+            Rational::from([1, -1][at[1]] * 1_000_000) + Rational::new(action - 1, 100_000)
+        }
+    });
+    let e = 1f64.exp();
+    for (weights, holds) in [([1.0, 1.0, e], true), ([1.0, 1.0, 1.0], false)] {
+        let mut checker = Checker::new(&game, Rational::ONE);
+        let total: f64 = weights.iter().sum();
+        let profile = [&weights.map(|own| own / total)[..], &[0.5, 0.5]].concat();
+        let point = checker.logit_point(profile, 1e5, &go()).unwrap().unwrap();
+        let answer = checker.logit_equilibrium(&point, &go()).unwrap();
+        assert_eq!(answer.is_some(), holds, "{weights:?}");
     }
 }
 
@@ -164,23 +176,29 @@ fn the_limit_is_risk_dominant() {
     let stag_hunt = table(&[2, 2], |player, at| {
         [[4, 0], [3, 3]][at[player]][at[1 - player]].into()
     });
-    assert_eq!(follow(&stag_hunt, None).profile, [0.0, 1.0, 0.0, 1.0]);
+    assert_eq!(
+        follow(&stag_hunt, None).answer.profile,
+        [0.0, 1.0, 0.0, 1.0]
+    );
     let almost_even = table(&[2, 2], |_, at| {
         [[1_000_000_001, 0], [0, 1_000_000_000]][at[0]][at[1]].into()
     });
-    assert_eq!(follow(&almost_even, None).profile, [1.0, 0.0, 1.0, 0.0]);
+    assert_eq!(
+        follow(&almost_even, None).answer.profile,
+        [1.0, 0.0, 1.0, 0.0]
+    );
 }
 
 #[test]
 fn a_symmetric_branch_stays_symmetric_through_its_bifurcations() {
     let watch = 0.5f64.sqrt();
     assert!(near(
-        &follow(&volunteers(3), None).profile,
+        &follow(&volunteers(3), None).answer.profile,
         &[1.0 - watch, watch].repeat(3),
         1e-9
     ));
     for (name, game) in kinds(&["symmetric", "cyclic"]) {
-        let mixes = by_player(&game.sizes(), &follow(&game, None).profile);
+        let mixes = by_player(&game.sizes(), &follow(&game, None).answer.profile);
         assert!(mixes.iter().all(|mix| near(mix, &mixes[0], 1e-5)), "{name}");
     }
 }
