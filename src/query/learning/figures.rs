@@ -1,4 +1,4 @@
-//! What `draw` shows of a run: regret against its bound, and the path of the play.
+//! What `draw` shows of a run: regret against its bound, and the trajectory of the play.
 
 use crate::bail;
 use crate::diagnostic::SourceResult;
@@ -7,11 +7,12 @@ use selten_game::{Label, Table};
 use selten_math::Real;
 use selten_solve::learning::{Checkpoint, Vote};
 
-/// The most players who get curves of their own, and the most points on a path.
+/// The most players who get curves of their own, and the most points on a curve.
 const MOST_PLAYERS: usize = 3;
 const MOST_POINTS: u64 = 4000;
 
-pub fn together(figures: Vec<Figure>) -> SourceResult<Figure> {
+pub fn together(figures: impl IntoIterator<Item = Figure>) -> SourceResult<Figure> {
+    let figures = Vec::from_iter(figures);
     if figures.is_empty() {
         bail!(
             "this run has no bound on its regret to draw, and a path needs a 2×2 game or a player with three actions"
@@ -20,77 +21,76 @@ pub fn together(figures: Vec<Figure>) -> SourceResult<Figure> {
     Ok(Figure::Several(figures))
 }
 
-/// Per round and on logarithmic scales, where a regret that is not positive leaves a gap.
+/// Per round, for the players who have a bound.
 pub fn regret(players: &[Label], trace: &[Checkpoint]) -> Option<Figure> {
-    let mut plot = Plot {
+    let bounded =
+        (0..players.len()).filter(|&player| trace.iter().any(|at| at.bounds[player].is_some()));
+    let mut curves = Vec::new();
+    for player in bounded.take(MOST_PLAYERS) {
+        let name = &players[player];
+        curves.extend(log_log(format!("regret of {name}"), trace, |at| {
+            at.regrets[player]
+        }));
+        curves.extend(log_log(format!("bound for {name}"), trace, |at| {
+            at.bounds[player].unwrap_or_default()
+        }));
+    }
+    if curves.is_empty() {
+        return None;
+    }
+    Some(Figure::Plot(Plot {
         axes: [
             "log10 of the round".into(),
             "log10 of the regret per round".into(),
         ],
+        curves,
         ..Plot::default()
-    };
-    let bounded = players
-        .iter()
-        .enumerate()
-        .filter(|&(player, _)| trace.iter().any(|at| at.bounds[player].is_some()));
-    for (player, name) in bounded.take(MOST_PLAYERS) {
-        let regrets = trace
-            .iter()
-            .map(|at| (at.round, at.regrets[player]))
-            .collect::<Vec<_>>();
-        let bounds = trace
-            .iter()
-            .map(|at| (at.round, at.bounds[player].unwrap_or_default()))
-            .collect();
-        for (name, points) in [
-            (format!("regret of {name}"), regrets),
-            (format!("bound for {name}"), bounds),
-        ] {
-            let logs = |piece: &[(u64, f64)]| {
-                piece
-                    .iter()
-                    .map(|&(round, value)| ((round as f64).log10(), value.log10()))
-                    .collect()
-            };
-            let pieces = points
-                .split(|point| point.1 <= 0.0)
-                .filter(|piece| piece.len() > 1);
-            plot.curves.extend(pieces.map(|piece| Curve {
+    }))
+}
+
+/// The pieces of a curve on logarithmic scales, where a value that is not positive leaves a gap.
+fn log_log(name: String, trace: &[Checkpoint], value: impl Fn(&Checkpoint) -> f64) -> Vec<Curve> {
+    let mut curves = Vec::new();
+    for piece in trace.split(|at| value(at) <= 0.0) {
+        if piece.len() > 1 {
+            let points = piece
+                .iter()
+                .map(|at| ((at.round as f64).log10(), value(at).log10()));
+            curves.push(Curve {
                 name: name.clone(),
-                points: logs(piece),
-            }));
+                points: points.collect(),
+            });
         }
     }
-    (!plot.curves.is_empty()).then_some(Figure::Plot(plot))
+    curves
 }
 
 pub fn mistakes(votes: &[Vote]) -> Figure {
-    let curve = |name: &str, count: fn(&Vote) -> f64| {
-        let points = votes
-            .iter()
-            .zip(1u32..)
-            .step_by(votes.len().div_ceil(MOST_POINTS as usize));
-        Curve {
-            name: name.into(),
-            points: points
-                .map(|(vote, round)| (f64::from(round), count(vote)))
-                .collect(),
-        }
-    };
-    let curves = vec![
-        curve("the vote", |vote| vote.mistakes as f64),
-        curve("its bound", |vote| vote.bound),
-        curve("the best expert", |vote| vote.best as f64),
-    ];
     Figure::Plot(Plot {
         axes: ["round".into(), "mistakes".into()],
-        curves,
+        curves: vec![
+            vote_curve("the vote", votes, |vote| vote.mistakes as f64),
+            vote_curve("its bound", votes, |vote| vote.bound),
+            vote_curve("the best expert", votes, |vote| vote.best as f64),
+        ],
         ..Plot::default()
     })
 }
 
+fn vote_curve(name: &str, votes: &[Vote], count: fn(&Vote) -> f64) -> Curve {
+    let spacing = votes.len().div_ceil(MOST_POINTS as usize);
+    let mut points = Vec::new();
+    for (vote, round) in votes.iter().zip(1u32..).step_by(spacing) {
+        points.push((f64::from(round), count(vote)));
+    }
+    Curve {
+        name: name.into(),
+        points,
+    }
+}
+
 /// Some of a run's profiles: all the early ones, where the play moves most, and the later ones evenly spaced.
-pub struct Path<'a> {
+pub struct Trajectory<'a> {
     table: &'a Table,
     name: &'static str,
     rounds: u64,
@@ -98,9 +98,9 @@ pub struct Path<'a> {
     profiles: Vec<Vec<Vec<f64>>>,
 }
 
-impl<'a> Path<'a> {
-    pub fn new(table: &'a Table, rounds: u64, name: &'static str) -> Path<'a> {
-        Path {
+impl<'a> Trajectory<'a> {
+    pub fn new(table: &'a Table, rounds: u64, name: &'static str) -> Trajectory<'a> {
+        Trajectory {
             table,
             name,
             rounds,
@@ -113,6 +113,7 @@ impl<'a> Path<'a> {
         self.table.sizes() == [2, 2] || self.table.sizes().contains(&3)
     }
 
+    /// Takes in the next round, whose profile is made only if it is kept.
     pub fn add(&mut self, profile: impl FnOnce() -> Vec<Vec<f64>>) {
         self.seen += 1;
         let spacing = self.rounds.div_ceil(MOST_POINTS).min(1 + self.seen / 128);
@@ -122,61 +123,61 @@ impl<'a> Path<'a> {
     }
 
     /// With the average profile marked, if it is given.
-    pub fn figures(&self, average: &[Vec<Real>]) -> Vec<Figure> {
-        let table = self.table;
-        let players = self.table.players();
-        let mean = |player: usize, action: usize| average[player][action].to_f64();
-        if table.sizes() == [2, 2] {
-            let points = self
-                .profiles
-                .iter()
-                .map(|mixes| (mixes[0][0], mixes[1][0]))
-                .collect();
-            return vec![Figure::Plot(Plot {
-                axes: [0, 1].map(|player| {
-                    format!(
-                        "{}: probability of {}",
-                        players[player],
-                        table.actions(player)[0]
-                    )
-                }),
-                curves: vec![Curve {
-                    name: self.name.into(),
-                    points,
-                }],
-                points: average
-                    .iter()
-                    .take(1)
-                    .map(|_| ("average".into(), (mean(0, 0), mean(1, 0))))
-                    .collect(),
-                ..Plot::default()
-            })];
+    pub fn figures(&self, average: Option<&[Vec<Real>]>) -> Vec<Figure> {
+        let sizes = self.table.sizes();
+        if sizes == [2, 2] {
+            return vec![self.square(average)];
         }
-        let simplex = |player: usize| {
-            let path = self
-                .profiles
-                .iter()
-                .map(|mixes| [0, 1, 2].map(|action| mixes[player][action]))
-                .collect();
-            Figure::Simplex(Simplex {
-                actions: [0, 1, 2].map(|action| table.actions(player)[action].to_string()),
-                paths: vec![(format!("{}: {}", players[player], self.name), path)],
-                points: average
-                    .iter()
-                    .take(1)
-                    .map(|_| {
-                        (
-                            "average".into(),
-                            [0, 1, 2].map(|action| mean(player, action)),
-                        )
-                    })
-                    .collect(),
-            })
-        };
-        (0..players.len())
-            .filter(|&player| table.actions(player).len() == 3)
+        (0..sizes.len())
+            .filter(|&player| sizes[player] == 3)
             .take(MOST_PLAYERS)
-            .map(simplex)
+            .map(|player| self.simplex(player, average))
             .collect()
+    }
+
+    /// Each player's probability of their first action is an axis.
+    fn square(&self, average: Option<&[Vec<Real>]>) -> Figure {
+        let axes = [0, 1].map(|player| {
+            let name = &self.table.players()[player];
+            format!("{name}: probability of {}", self.table.actions(player)[0])
+        });
+        let path = self.profiles.iter().map(|mixes| (mixes[0][0], mixes[1][0]));
+        let mut points = Vec::new();
+        if let Some(mixes) = average {
+            points.push((
+                "average".into(),
+                (mixes[0][0].to_f64(), mixes[1][0].to_f64()),
+            ));
+        }
+        Figure::Plot(Plot {
+            axes,
+            curves: vec![Curve {
+                name: self.name.into(),
+                points: path.collect(),
+            }],
+            points,
+            ..Plot::default()
+        })
+    }
+
+    fn simplex(&self, player: usize, average: Option<&[Vec<Real>]>) -> Figure {
+        const CORNERS: [usize; 3] = [0, 1, 2];
+        let mut path = Vec::new();
+        for mixes in &self.profiles {
+            path.push(CORNERS.map(|action| mixes[player][action]));
+        }
+        let mut points = Vec::new();
+        if let Some(mixes) = average {
+            points.push((
+                "average".into(),
+                CORNERS.map(|action| mixes[player][action].to_f64()),
+            ));
+        }
+        let name = format!("{}: {}", self.table.players()[player], self.name);
+        Figure::Simplex(Simplex {
+            actions: CORNERS.map(|action| self.table.actions(player)[action].to_string()),
+            paths: vec![(name, path)],
+            points,
+        })
     }
 }

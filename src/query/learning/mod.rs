@@ -2,11 +2,15 @@
 //!
 //! Nothing here learns: it reads options, calls `solve::learning`, and presents the run.
 
+mod answer;
 mod chart;
 mod data;
 pub(super) mod dynamics;
 mod figures;
+mod methods;
 pub(super) mod options;
+mod pages;
+mod replay;
 pub(super) mod rounds;
 pub(super) mod run;
 mod tables;

@@ -1,27 +1,58 @@
-//! The rounds of a run, which are never stored: as a CSV file while it runs, and as `history` by running it again.
+//! Writes the rounds of a run to the CSV file after `file=`, while they are played.
 
-use std::sync::Arc;
+use std::io::Write;
+use std::path::Path;
 
+use super::replay::Replay;
+use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::call::Call;
-use crate::runtime::value::{Record, Sequence, Value};
 use selten_game::Label;
-use selten_math::Control;
-use selten_solve::learning::{Observer, Turn};
+use selten_math::{Error, Result};
+use selten_solve::learning::Turn;
 
 /// Takes the cells of one row.
-pub type Rows<'a> = &'a mut dyn FnMut(Vec<String>) -> selten_math::Result<()>;
+pub type Rows<'a> = &'a mut dyn FnMut(Vec<String>) -> Result<()>;
 
-/// A name as a cell. A spreadsheet would run one that starts like a formula, unless an apostrophe comes first.
-pub fn cell(name: &Label) -> String {
-    if let Label::Number(number) = name {
-        number.to_f64().to_string()
-    } else {
-        heading(name.to_string())
+/// What the user's numbers are. The solvers know only gains.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    Payoff,
+    Cost,
+    Gain,
+    Loss,
+}
+
+impl Unit {
+    pub fn of_game(call: &Call) -> SourceResult<Unit> {
+        let in_costs = call.game()?.in_costs();
+        Ok(if in_costs { Unit::Cost } else { Unit::Payoff })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Unit::Payoff => "payoff",
+            Unit::Cost => "cost",
+            Unit::Gain => "gain",
+            Unit::Loss => "loss",
+        }
+    }
+
+    pub fn is_negated(self) -> bool {
+        matches!(self, Unit::Cost | Unit::Loss)
     }
 }
 
-fn heading(text: String) -> String {
+/// A name as a cell.
+pub fn cell(name: &Label) -> String {
+    match name {
+        Label::Number(number) => number.to_f64().to_string(),
+        _ => escaped(name.to_string()),
+    }
+}
+
+/// A spreadsheet would run a text that starts like a formula, unless an apostrophe comes first.
+fn escaped(text: String) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) {
         format!("'{text}")
     } else {
@@ -29,158 +60,129 @@ fn heading(text: String) -> String {
     }
 }
 
+/// In full, and never as `-0.0`.
+fn float_cell(number: f64) -> String {
+    format!("{:?}", number + 0.0)
+}
+
 /// Does `work`, and if `file=` asks for it, writes the rows that it gives, numbered from `first`.
 pub fn with_file<T>(
     call: &Call,
     (first, header): (u64, impl FnOnce() -> Vec<String>),
-    work: impl FnOnce(Option<Rows>) -> selten_math::Result<T>,
+    work: impl FnOnce(Option<Rows>) -> Result<T>,
 ) -> SourceResult<T> {
     let Some(path) = call.file()? else {
         return Ok(work(None)?);
     };
-    if path
-        .extension()
-        .is_none_or(|extension| !extension.eq_ignore_ascii_case("csv"))
-    {
-        return Err(Diagnostic::new("a run is written as a `.csv` file").at(call.span_of("file")));
+    let extension = path.extension().unwrap_or_default();
+    if !extension.eq_ignore_ascii_case("csv") {
+        bail!(call.span_of("file") => "a run is written as a `.csv` file");
     }
+
     let mut answer = None;
     let written = call.cx.files.write(&path, |file| {
-        let mut writer = csv::Writer::from_writer(file);
-        let mut round = first;
-        let failed = |error: csv::Error| {
-            selten_math::Error::Failed(format!(
-                "cannot write {}: {}",
-                path.display(),
-                Diagnostic::from(std::io::Error::from(error)).message
-            ))
+        let mut sheet = Sheet {
+            writer: csv::Writer::from_writer(file),
+            path: &path,
+            round: first,
         };
-        writer
-            .write_record(
-                ["round".into()]
-                    .into_iter()
-                    .chain(header().into_iter().map(heading)),
-            )
-            .map_err(failed)?;
-        let mut row = |cells: Vec<String>| {
-            round += 1;
-            writer
-                .write_record([(round - 1).to_string()].into_iter().chain(cells))
-                .map_err(failed)
-        };
-        answer
-            .insert(work(Some(&mut row)))
-            .as_ref()
-            .map_err(Clone::clone)?;
-        Ok(writer.flush()?)
+        sheet.write("round".into(), header().into_iter().map(escaped))?;
+        if let Err(error) = answer.insert(work(Some(&mut |cells| sheet.add_round(cells)))) {
+            return Err(error.clone().into());
+        }
+        Ok(sheet.writer.flush()?)
     });
+
     // A run that fails is not the file's fault.
     let answer = answer.transpose()?;
     written.at(call.span_of("file"))?;
     Ok(answer.expect("the file was written, so the work was done"))
 }
 
-/// One player's part of a row.
+struct Sheet<'a, W: Write> {
+    writer: csv::Writer<W>,
+    path: &'a Path,
+    /// The number of the next row.
+    round: u64,
+}
+
+impl<W: Write> Sheet<'_, W> {
+    fn write(&mut self, first: String, rest: impl IntoIterator<Item = String>) -> Result<()> {
+        let cells = [first].into_iter().chain(rest);
+        self.writer.write_record(cells).map_err(|error| {
+            let reason = &Diagnostic::from(std::io::Error::from(error)).message;
+            Error::Failed(format!("cannot write {}: {reason}", self.path.display()))
+        })
+    }
+
+    fn add_round(&mut self, cells: Vec<String>) -> Result<()> {
+        self.write(self.round.to_string(), cells)?;
+        self.round += 1;
+        Ok(())
+    }
+}
+
+/// One player's part of a row, in a run of mixes.
 pub struct Columns {
-    /// With a space after it, or empty for a lone learner.
-    pub player: String,
+    /// The player's name with a space after it, or nothing for a lone learner.
+    pub prefix: String,
     pub actions: Vec<Label>,
     pub draws: bool,
 }
 
-/// A run of mixes, which can be played any number of times.
-pub type Replay<T> = Arc<dyn Fn(Observer, &Control) -> selten_math::Result<T> + Send + Sync>;
+impl Columns {
+    fn header(&self, unit: Unit) -> Vec<String> {
+        let prefix = &self.prefix;
+        let mut header = Vec::new();
+        for action in &self.actions {
+            header.push(format!("{prefix}P({action})"));
+        }
+        if self.draws {
+            header.push(format!("{prefix}action"));
+        }
+        for name in [unit.name(), "regret", "bound"] {
+            header.push(format!("{prefix}{name}"));
+        }
+        header
+    }
 
-/// Plays a run, and writes its file. `unit` is `"payoff"`, or the name of its negative.
+    fn add_cells(&self, turn: &Turn, unit: Unit, cells: &mut Vec<String>) {
+        cells.extend(turn.mix.iter().copied().map(float_cell));
+        if let Some(action) = turn.action {
+            cells.push(cell(&self.actions[action]));
+        }
+        let sign = if unit.is_negated() { -1.0 } else { 1.0 };
+        cells.push(float_cell(sign * turn.payoff));
+        cells.push(float_cell(turn.regret));
+        cells.push(turn.bound.map(float_cell).unwrap_or_default());
+    }
+}
+
+/// Plays a run of mixes, and writes its file if there is one.
 pub fn play<T>(
     call: &Call,
     replay: &Replay<T>,
+    unit: Unit,
     columns: impl FnOnce() -> Vec<Columns>,
-    unit: &str,
 ) -> SourceResult<T> {
-    let columns = if call.has("file") {
-        columns()
-    } else {
-        Vec::new()
-    };
-    let header = || {
-        let own = |Columns {
-                       player,
-                       actions,
-                       draws,
-                   }: &Columns| {
-            let mix = actions.iter().map(|action| format!("{player}P({action})"));
-            let rest = draws
-                .then_some("action")
-                .into_iter()
-                .chain([unit, "regret", "bound"]);
-            mix.chain(rest.map(|name| format!("{player}{name}")))
-                .collect::<Vec<_>>()
-        };
-        columns.iter().flat_map(own).collect()
-    };
-    let sign = if ["payoff", "gain"].contains(&unit) {
-        1.0
-    } else {
-        -1.0
-    };
+    // Naming every move of a large tree takes long, so that waits until a file needs it.
+    let columns = call.has("file").then(columns).unwrap_or_default();
+    let header = || columns.iter().flat_map(|own| own.header(unit)).collect();
     with_file(call, (1, header), |rows| {
         let Some(rows) = rows else {
-            return replay(None, call.control());
+            return replay.play(None, call.control());
         };
-        let number = |number: f64| format!("{:?}", number + 0.0);
-        let mut observer = |turns: &[Turn]| {
-            let mut cells = Vec::new();
-            for (turn, columns) in turns.iter().zip(&columns) {
-                cells.extend(turn.mix.iter().copied().map(number));
-                cells.extend(turn.action.map(|action| cell(&columns.actions[action])));
-                cells.extend([
-                    number(sign * turn.payoff),
-                    number(turn.regret),
-                    turn.bound.map(number).unwrap_or_default(),
-                ]);
-            }
-            rows(cells)
-        };
-        replay(Some(&mut observer), call.control())
+        replay.play(
+            Some(&mut |turns| rows(row(turns, &columns, unit))),
+            call.control(),
+        )
     })
 }
 
-/// The first `count` entries that `work` gives. A run that was stopped would otherwise go on past where it had come.
-pub fn first<T>(
-    count: u64,
-    work: impl FnOnce(&mut dyn FnMut(T) -> selten_math::Result<()>) -> selten_math::Result<()>,
-) -> SourceResult<Vec<T>> {
-    let mut entries = Vec::new();
-    let ended = work(&mut |entry| {
-        entries.push(entry);
-        if entries.len() as u64 == count {
-            Err(selten_math::Error::Stopped)
-        } else {
-            Ok(())
-        }
-    });
-    if (entries.len() as u64) < count {
-        ended.and(Err(selten_math::Error::Stopped))?;
+fn row(turns: &[Turn], columns: &[Columns], unit: Unit) -> Vec<String> {
+    let mut cells = Vec::new();
+    for (turn, own) in turns.iter().zip(columns) {
+        own.add_cells(turn, unit, &mut cells);
     }
-    Ok(entries)
-}
-
-/// Adds `history`, in which each round is a value of about `size` items.
-pub fn with_history<T: 'static>(
-    record: Record,
-    replay: Replay<T>,
-    (rounds, size): (u64, usize),
-    value: impl Fn(&[Turn]) -> SourceResult<Value> + Send + Sync + 'static,
-) -> Record {
-    let history = move |cx: &crate::runtime::eval::Context| {
-        Sequence::require_room(size.saturating_mul(rounds as usize))?;
-        first(rounds, |keep| {
-            replay(Some(&mut |turns: &[Turn]| keep(value(turns))), &cx.control).map(drop)
-        })?
-        .into_iter()
-        .collect::<SourceResult<Vec<_>>>()
-        .map(Value::list)
-    };
-    record.lazy("history", history).on_request("history")
+    cells
 }

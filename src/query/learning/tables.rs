@@ -1,109 +1,149 @@
-//! `regret` on a table.
+//! `regret` on a table, and what it shares with the replicator dynamics.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::answer::Answer;
 use super::chart::Chart;
-use super::options::{self, LEARNERS};
-use super::rounds::{self, Columns, Replay};
-use super::{figures, run, working};
+use super::figures::{self, Trajectory};
+use super::methods::LEARNERS;
+use super::replay::Replay;
+use super::rounds::{self, Columns, Unit};
+use super::working::{self, Player};
+use super::{options, pages, run};
 use crate::diagnostic::SourceResult;
+use crate::picture::Figure;
 use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
-use crate::runtime::value::{Page, Record, Value};
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Table;
-use selten_solve::learning::{
-    Ending, Gap, Guarantee, Method, Role, Run, SelfPlay, Turn, self_play,
-};
+use selten_solve::learning::{Ending, Gap, Guarantee, Run, SelfPlay, SelfPlayRun, Turn, self_play};
 
 pub fn regret(call: &Call) -> SourceResult<Record> {
     let game = call.game()?;
-    let table = call.game()?.table(&call.cx)?;
+    let table = game.table(&call.cx)?;
     let settings = SelfPlay {
-        roles: options::roles(call, &*table, LEARNERS, "a table")?,
+        roles: LEARNERS.read_roles(call, &*table, "a table")?,
         length: options::definite_length(call)?,
         tuning: options::tuning(call)?,
         start: options::start(call, &*table)?,
         is_sampled: call.has("sampled"),
     };
-    let played = table.clone();
-    let asked = settings.clone();
-    let replay: Replay<_> =
-        Arc::new(move |observer, control| self_play(&played, &asked, observer, control));
-    let draws = |player: usize| {
-        settings.is_sampled || settings.roles[player] == Role::Learner(Method::Exp3)
-    };
-    let (run, gap, rates) = play(call, &table, &replay, draws)?;
+
+    let replay = replay(table.clone(), settings.clone());
+    let SelfPlayRun { run, gap, rates } =
+        play(call, &table, &replay, |player| settings.draws(player))?;
     let run = Arc::new(run);
-    let name = game.name().to_string();
-    let (word, method) = options::common_names(LEARNERS, &settings.roles);
-    let rules = settings.roles.iter().map(working::rule).unique().collect();
-    let record = Chart::new(&run.trace).with_field(run::fields(&table, &run, word));
-    let record = with_rounds(record, (&table, &run), replay, rules);
-    Ok(record.printed(move |_, style| {
-        let rounds = run::rounds_text(run.rounds);
-        let note = run::ending_note(run.ending, false);
-        let mut page = Page::new(format!("{name} after {rounds} of {method} {note}"));
-        let row = |player: usize| {
-            let rate = rates[player]
-                .map(|rate| format!(", rate {}", style.number(rate)))
-                .unwrap_or_default();
-            vec![
-                table.players()[player].to_string(),
-                format!(
-                    "{}{rate}",
-                    options::names(LEARNERS, &settings.roles[player]).1
-                ),
-                run::mix_text(table.actions(player), &run.average[player], style),
-                style.payoff(&run.standings[player].payoff),
-            ]
+
+    let method = LEARNERS.common_name(&settings.roles);
+    let fields = run::fields(&table, &run, method.word);
+    let fields = Chart::new(&run.trace).add_field(fields);
+    let answer = TableRegret {
+        name: game.name().to_string(),
+        play: MixedPlay { table, run, replay },
+        settings,
+        gap,
+        rates,
+    };
+    Ok(answer.into_record(fields))
+}
+
+fn replay(table: Arc<Table>, settings: SelfPlay) -> Replay<SelfPlayRun> {
+    Replay::new(move |observer, control| self_play(&table, &settings, observer, control))
+}
+
+struct TableRegret {
+    name: String,
+    play: MixedPlay<SelfPlayRun>,
+    settings: SelfPlay,
+    /// The one that these players close.
+    gap: Gap,
+    rates: Vec<Option<f64>>,
+}
+
+impl TableRegret {
+    fn player_row(&self, player: usize, style: &Style) -> Vec<String> {
+        let MixedPlay { table, run, .. } = &self.play;
+        let method = LEARNERS.role_name(&self.settings.roles[player]).title;
+        let method = match self.rates[player] {
+            Some(rate) => format!("{method}, rate {}", style.number(rate)),
+            None => method.into(),
         };
-        page.table(
-            ["", "method", "average play", style.unit()]
-                .map(String::from)
-                .into(),
-            (0..rates.len()).map(row),
-        );
-        if let Some(until) = settings.length.until {
-            let kind = match gap {
+        vec![
+            table.players()[player].to_string(),
+            method,
+            pages::mix_text(table.actions(player), &run.average[player], style),
+            style.payoff(&run.performances[player].payoff),
+        ]
+    }
+
+    /// The bounds on the gaps that follow from those on the regrets.
+    fn gap_bounds(&self) -> Vec<(Gap, f64)> {
+        let MixedPlay { table, run, .. } = &self.play;
+        let mut largest = 0.0f64;
+        let mut sum = 0.0;
+        for performance in &run.performances {
+            if performance.guarantee == Guarantee::Nothing {
+                return Vec::new();
+            }
+            largest = largest.max(performance.bound);
+            sum += performance.bound;
+        }
+
+        let mut bounds = vec![(Gap::Coarse, largest)];
+        if self.gap == Gap::Correlated {
+            bounds.push((Gap::Correlated, largest));
+        }
+        if table.players().len() == 2 && table.constant_sum().is_some() {
+            bounds.push((Gap::Nash, sum));
+        }
+        bounds
+    }
+}
+
+impl Answer for TableRegret {
+    fn page(&self, _: &Context, style: &Style) -> SourceResult<Page> {
+        let MixedPlay { table, run, .. } = &self.play;
+        let rounds = pages::rounds_text(run.rounds);
+        let method = LEARNERS.common_name(&self.settings.roles).title;
+        let note = run::ending_note(run.ending, false);
+        let mut page = Page::new(format!("{} after {rounds} of {method} {note}", self.name));
+
+        let header = pages::headings(&["", "method", "average play", style.unit()]);
+        let players = 0..table.players().len();
+        page.table(header, players.map(|player| self.player_row(player, style)));
+
+        if let Some(until) = self.settings.length.until {
+            let kind = match self.gap {
                 Gap::Nash => "Nash",
                 Gap::Correlated => "correlated",
                 Gap::Coarse => "coarse correlated",
             };
-            let verb = if run.ending == Ending::Converged {
-                "has fallen"
-            } else {
-                "has not fallen"
+            let verb = match run.ending {
+                Ending::Converged => "has fallen",
+                _ => "has not fallen",
             };
-            page.gap()
-                .line(format!("  The {kind} gap {verb} to {until}."));
+            page.gap();
+            page.line(format!("  The {kind} gap {verb} to {until}."));
         }
-        run::print_measures(&mut page, style, &table, &run, &promises(&table, &run, gap));
+        pages::print_measures(&mut page, style, table, run, &self.gap_bounds());
         Ok(page)
-    }))
-}
-
-/// The bounds on the gaps that follow from those on the regrets.
-fn promises(table: &Table, run: &Run, gap: Gap) -> Vec<(Gap, f64)> {
-    if run
-        .standings
-        .iter()
-        .any(|own| own.guarantee == Guarantee::Nothing)
-    {
-        return Vec::new();
     }
-    let bounds = || run.standings.iter().map(|own| own.bound);
-    let largest = bounds().fold(0.0, f64::max);
-    let is_zero_sum = table.players().len() == 2 && table.constant_sum().is_some();
-    let more = [
-        (gap == Gap::Correlated).then_some((gap, largest)),
-        is_zero_sum.then(|| (Gap::Nash, bounds().sum())),
-    ];
-    more.into_iter()
-        .flatten()
-        .chain([(Gap::Coarse, largest)])
-        .collect()
+
+    fn working(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
+        let rules = self.settings.roles.iter().map(working::rule).unique();
+        self.play.working(cx, style, &rules.collect_vec())
+    }
+
+    fn figure(&self, cx: &Context) -> SourceResult<Figure> {
+        self.play.figure(cx)
+    }
+
+    fn history(&self, cx: &Context) -> SourceResult<Value> {
+        self.play.history(cx)
+    }
 }
 
 /// Plays a run of mixes on a table, and writes its file.
@@ -113,91 +153,68 @@ pub fn play<T>(
     replay: &Replay<T>,
     draws: impl Fn(usize) -> bool,
 ) -> SourceResult<T> {
-    let own = |(player, name)| Columns {
-        player: format!("{name} "),
-        actions: table.actions(player).to_vec(),
-        draws: draws(player),
-    };
-    let unit = if call.game()?.in_costs() {
-        "cost"
-    } else {
-        "payoff"
-    };
-    rounds::play(
-        call,
-        replay,
-        || table.players().iter().enumerate().map(own).collect(),
-        unit,
-    )
+    rounds::play(call, replay, Unit::of_game(call)?, || {
+        let mut columns = Vec::new();
+        for (player, name) in table.players().iter().enumerate() {
+            columns.push(Columns {
+                prefix: format!("{name} "),
+                actions: table.actions(player).to_vec(),
+                draws: draws(player),
+            });
+        }
+        columns
+    })
 }
 
-/// Adds what needs the rounds: the working, which opens with the `rules`, the picture, and `history`. There a round is
-/// its actions if everybody drew one, and otherwise its profile.
-pub fn with_rounds<T: 'static>(
-    record: Record,
-    (table, run): (&Arc<Table>, &Arc<Run>),
-    replay: Replay<T>,
-    rules: Vec<&'static str>,
-) -> Record {
-    let [explained, drawn] = [(); 2].map(|()| (table.clone(), run.clone(), replay.clone()));
-    let (table, size) = (table.clone(), table.sizes().iter().sum());
-    let record = record
-        .explained(move |cx, style| {
-            let (table, run, replay) = &explained;
-            let players = table
-                .players()
-                .iter()
-                .enumerate()
-                .map(|(own, name)| (name.to_string(), table.actions(own).to_vec()));
-            working::first_rounds(
-                cx,
-                style,
-                &rules,
-                (replay, run.rounds),
-                &players.collect::<Vec<_>>(),
-            )
-        })
-        .drawn(move |cx, _| {
-            let (table, run, replay) = &drawn;
-            let mut path = figures::Path::new(table, run.rounds, "the mix");
-            if path.is_drawn() {
-                let mixes = |turns: &[Turn]| turns.iter().map(|turn| turn.mix.to_vec()).collect();
-                rounds::first(run.rounds, |keep| {
-                    replay(
-                        Some(&mut |turns: &[Turn]| {
-                            path.add(|| mixes(turns));
-                            keep(())
-                        }),
-                        &cx.control,
-                    )
-                    .map(drop)
-                })?;
-            }
-            let regret = figures::regret(table.players(), &run.trace);
-            figures::together(
-                regret
-                    .into_iter()
-                    .chain(path.figures(&run.average))
-                    .collect(),
-            )
-        });
-    rounds::with_history(
-        record,
-        replay,
-        (run.rounds, size),
-        move |turns: &[Turn]| {
-            Ok(
-                match turns
-                    .iter()
-                    .map(|turn| turn.action)
-                    .collect::<Option<Vec<_>>>()
-                {
-                    Some(actions) => run::actions(&table, &actions),
-                    None => profile_value(&*table, &|player, _| {
-                        turns[player].mix.iter().map(Value::from).collect()
-                    }),
-                },
-            )
-        },
-    )
+/// A finished run of mixes on a table.
+pub struct MixedPlay<T> {
+    pub table: Arc<Table>,
+    pub run: Arc<Run>,
+    pub replay: Replay<T>,
+}
+
+impl<T> MixedPlay<T> {
+    /// It opens with the `rules`.
+    pub fn working(&self, cx: &Context, style: &Style, rules: &[&str]) -> SourceResult<Page> {
+        let mut players = Vec::new();
+        for (player, name) in self.table.players().iter().enumerate() {
+            players.push(Player {
+                name: name.to_string(),
+                actions: self.table.actions(player),
+            });
+        }
+        working::first_rounds(cx, style, rules, &self.replay, self.run.rounds, &players)
+    }
+
+    pub fn figure(&self, cx: &Context) -> SourceResult<Figure> {
+        let MixedPlay { table, run, replay } = self;
+        let mut trajectory = Trajectory::new(table, run.rounds, "the mix");
+        if trajectory.is_drawn() {
+            replay.visit(run.rounds, &cx.control, |turns| {
+                trajectory.add(|| turns.iter().map(|turn| turn.mix.to_vec()).collect());
+            })?;
+        }
+        let regret = figures::regret(table.players(), &run.trace);
+        let paths = trajectory.figures(Some(&run.average));
+        figures::together(regret.into_iter().chain(paths))
+    }
+
+    pub fn history(&self, cx: &Context) -> SourceResult<Value> {
+        let size = self.table.sizes().iter().sum();
+        self.replay
+            .history(self.run.rounds, size, &cx.control, |turns| {
+                self.round_value(turns)
+            })
+    }
+
+    /// The round's actions if everybody drew one, and otherwise its profile.
+    fn round_value(&self, turns: &[Turn]) -> Value {
+        let drawn: Option<Vec<_>> = turns.iter().map(|turn| turn.action).collect();
+        match drawn {
+            Some(actions) => run::action_tuple(&self.table, &actions),
+            None => profile_value(&*self.table, &|player, _| {
+                turns[player].mix.iter().map(Value::from).collect()
+            }),
+        }
+    }
 }

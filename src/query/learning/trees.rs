@@ -4,86 +4,72 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::answer::Answer;
 use super::chart::Chart;
-use super::options::{self, LEARNERS, Methods};
-use super::rounds::{self, Columns, Replay};
-use super::{figures, run, working};
-use crate::diagnostic::{Diagnostic, SourceResult};
+use super::methods::TREE_LEARNERS;
+use super::replay::Replay;
+use super::rounds::{self, Columns, Unit};
+use super::working::{self, Player};
+use super::{figures, options, pages, run};
+use crate::diagnostic::SourceResult;
+use crate::picture::Figure;
 use crate::query::common::profile::{Choices, profile_value};
 use crate::runtime::call::Call;
+use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_game::tree::Tree;
 use selten_math::Real;
 use selten_solve::learning::{
-    Cfr, Ending, Guarantee, Role, TreePlay, TreeRun, TreeStanding, Turn, cfr,
+    Cfr, Ending, Guarantee, Role, TreePerformance, TreePlay, TreeRun, cfr,
 };
 
-const METHODS: Methods<Cfr> = &[
-    (Cfr::Discounted, "dcfr", "discounted CFR"),
-    (Cfr::Plain, "cfr", "CFR"),
-    (Cfr::Plus, "cfr_plus", "CFR+"),
-];
 /// The average strategies are printed for at most this many sets, unless everything is asked for.
 const SETS_SHOWN: usize = 16;
 
-fn names_one_of<M: Copy>(call: &Call, methods: Methods<M>) -> bool {
-    let is_one = |word: &Value| options::named(methods, word).is_some();
-    call.option("method").is_some_and(|given| {
-        is_one(given) || given.entries().is_ok_and(|map| map.values().any(is_one))
-    })
-}
-
+/// Whether `method=` names a method for trees, for all the players or for one.
 pub fn is_asked_for(call: &Call) -> bool {
-    names_one_of(call, METHODS)
+    let Some(given) = call.option("method") else {
+        return false;
+    };
+    match given.entries() {
+        Ok(by_player) => by_player.values().any(|word| TREE_LEARNERS.contains(word)),
+        Err(_) => TREE_LEARNERS.contains(given),
+    }
 }
 
-/// The numbers of a player's moves, in the order in which they are shown.
-fn moves(tree: &Tree, player: usize) -> impl Iterator<Item = usize> + '_ {
-    tree.infosets_of(player).flat_map(|set| tree.moves(set))
-}
+pub fn regret(call: &Call) -> SourceResult<Record> {
+    let game = call.game()?;
+    let tree = game.tree(&call.cx)?;
+    let settings = settings(call, &tree)?;
+    if call.has("file") {
+        tree.require_names()?;
+    }
 
-/// A probability for every move, with one player's filled in.
-fn by_move(tree: &Tree, player: usize, strategy: &[f64], all: &mut Vec<f64>) {
-    all.resize(tree.move_count(), 0.0);
-    moves(tree, player)
-        .zip(strategy)
-        .for_each(|(number, &odds)| all[number] = odds);
-}
-
-fn profile(tree: &Tree, odds: &[f64]) -> SourceResult<Value> {
-    tree.require_names()?;
-    let sets: Vec<Vec<_>> = (0..tree.players().len())
-        .map(|player| tree.infosets_of(player).collect())
-        .collect();
-    Ok(profile_value(tree, &|player, set| {
-        odds[tree.moves(sets[player][set])]
-            .iter()
-            .map(Value::from)
-            .collect()
-    }))
+    let replay = replay(tree.clone(), settings.clone());
+    let run = rounds::play(call, &replay, Unit::of_game(call)?, || columns(&tree))?;
+    let answer = TreeRegret {
+        name: game.name().to_string(),
+        tree,
+        settings,
+        run: Arc::new(run),
+        replay,
+    };
+    let fields = answer.fields();
+    Ok(answer.into_record(fields))
 }
 
 fn settings(call: &Call, tree: &Tree) -> SourceResult<TreePlay> {
-    let name = call.game()?.name();
-    if names_one_of(call, LEARNERS) && !is_asked_for(call) {
-        let error = Diagnostic::new(format!(
-            "this method is for tables, and {name} is a game tree"
-        ))
-        .at(call.span_of("method"));
-        return Err(error.help(format!(
-            "use cfr, cfr_plus or dcfr, or ask `regret of strategic({name})`"
-        )));
-    }
-    let mut roles = options::roles(call, tree, METHODS, "a tree")?;
+    let mut roles = TREE_LEARNERS.read_roles(call, tree, "a tree")?;
     let mut starts = options::start(call, tree)?.mixes;
+
+    // The solver takes each strategy as a probability for every move of the tree.
     for (player, (role, start)) in roles.iter_mut().zip(&mut starts).enumerate() {
-        for strategy in start.iter_mut().chain(if let Role::Fixed(fixed) = role {
-            Some(fixed)
-        } else {
-            None
-        }) {
-            by_move(tree, player, &std::mem::take(strategy), strategy);
+        if let Some(strategy) = start {
+            *strategy = by_move(tree, [(player, &strategy[..])]);
+        }
+        if let Role::Fixed(strategy) = role {
+            *strategy = by_move(tree, [(player, &strategy[..])]);
         }
     }
     Ok(TreePlay {
@@ -93,198 +79,224 @@ fn settings(call: &Call, tree: &Tree) -> SourceResult<TreePlay> {
     })
 }
 
-pub fn regret(call: &Call) -> SourceResult<Record> {
-    let game = call.game()?;
-    let tree = call.game()?.tree(&call.cx)?;
-    let settings = settings(call, &tree)?;
-    let names = tree.require_names();
-    if call.has("file") {
-        names.clone()?;
-    }
-    let played = tree.clone();
-    let asked = settings.clone();
-    let replay: Replay<_> =
-        Arc::new(move |observer, control| cfr(&played, &asked, observer, control));
-    let columns = |(player, name): (usize, &Label)| {
-        let (tree, sets) = (&tree, tree.infosets_of(player));
-        let at = |set| {
-            tree.actions(set)
-                .iter()
-                .map(move |action| Label::text(&format!("{action} | {}", tree.infoset_name(set))))
-        };
-        Columns {
-            player: format!("{name} "),
-            actions: sets.flat_map(at).collect(),
-            draws: false,
-        }
-    };
-    let unit = if game.in_costs() { "cost" } else { "payoff" };
-    let run = Arc::new(rounds::play(
-        call,
-        &replay,
-        || tree.players().iter().enumerate().map(columns).collect(),
-        unit,
-    )?);
-    let players: Arc<[Label]> = tree.players().into();
-    let by_player = |field: fn(&TreeStanding) -> f64| {
-        Value::by_player(&players, run.standings.iter().map(field))
-    };
-    let lazily = |field: fn(&TreeRun) -> &[f64]| {
-        let tree = tree.clone();
-        let run = run.clone();
-        move |_: &_| profile(&tree, field(&run))
-    };
-    let record = Record::new()
-        .with("external", by_player(|own| own.external))
-        .with("bound", by_player(|own| own.bound))
-        .lazy("average", lazily(|run| &run.average))
-        .lazy("final", lazily(|run| &run.last))
-        .with("payoffs", by_player(|own| own.payoff))
-        .with("nash_gap", run.nash_gap());
-    let record = if names.is_ok() {
-        record
-    } else {
-        record.on_request("average").on_request("final")
-    };
-    let record = run::ending_fields(record, run.rounds, run.ending).with("exact", false);
-    let record = Chart::new(&run.trace)
-        .with_field(record.with("method", options::common_names(METHODS, &settings.roles).0));
-    let rules: Vec<_> = settings
-        .roles
-        .iter()
-        .map(working::tree_rule)
-        .unique()
-        .collect();
-    let explained = (tree.clone(), replay.clone(), run.rounds);
-    let drawn = run.clone();
-    let record = record.drawn(move |_, _| {
-        figures::together(
-            figures::regret(&players, &drawn.trace)
-                .into_iter()
-                .collect(),
-        )
-    });
-    let record = record.explained(move |cx, style| {
-        let (tree, replay, rounds) = &explained;
-        let first_set = |(player, name): (usize, &Label)| match tree.infosets_of(player).next() {
-            Some(set) => (
-                format!("{name} at {}", tree.infoset_name(set)),
-                tree.actions(set).to_vec(),
-            ),
-            None => (name.to_string(), Vec::new()),
-        };
-        working::first_rounds(
-            cx,
-            style,
-            &rules,
-            (replay, *rounds),
-            &tree
-                .players()
-                .iter()
-                .enumerate()
-                .map(first_set)
-                .collect::<Vec<_>>(),
-        )
-    });
-    let shown = tree.clone();
-    let name = game.name().to_string();
-    let record = rounds::with_history(
-        record,
-        replay,
-        (run.rounds, tree.move_count()),
-        move |turns: &[Turn]| {
-            let mut odds = Vec::new();
-            turns
-                .iter()
-                .enumerate()
-                .for_each(|(player, turn)| by_move(&tree, player, turn.mix, &mut odds));
-            profile(&tree, &odds)
-        },
-    );
-    Ok(record.printed(move |_, style| {
-        if style.in_full {
-            names.clone()?;
-        }
-        Ok(page(&name, &shown, &settings, &run, style))
-    }))
+fn replay(tree: Arc<Tree>, settings: TreePlay) -> Replay<TreeRun> {
+    Replay::new(move |observer, control| cfr(&tree, &settings, observer, control))
 }
 
-fn page(name: &str, tree: &Tree, settings: &TreePlay, run: &TreeRun, style: &Style) -> Page {
-    let method = options::common_names(METHODS, &settings.roles).1;
-    let note = run::ending_note(run.ending, false);
-    let mut page = Page::new(format!(
-        "{name} after {} of {method} {note}",
-        run::rounds_text(run.rounds)
-    ));
-    let row = |(player, own): (usize, &TreeStanding)| {
-        vec![
-            tree.players()[player].to_string(),
-            options::names(METHODS, &settings.roles[player]).1.into(),
-            style.payoff(own.payoff),
-            style.number(own.gain),
-            style.number(own.external),
-            run::total(&own.external.into(), run.rounds, style),
-            if own.guarantee == Guarantee::Nothing {
-                "none".into()
-            } else {
-                style.number(own.bound)
-            },
-        ]
-    };
-    let header = [
-        "",
-        "method",
-        style.unit(),
-        "best response gains",
-        "regret per round",
-        "in total",
-        "bound per round",
-    ];
-    page.table(
-        header.map(String::from).into(),
-        run.standings.iter().enumerate().map(row),
-    )
-    .gap();
-    let reached = settings.length.until.map(|until| match run.ending {
-        Ending::Converged => format!(", which is within {until}"),
-        _ => format!(", which is not yet within {until}"),
-    });
-    page.line(format!(
-        "  The Nash gap of the average profile is {}{}.",
-        style.number(run.nash_gap()),
-        reached.unwrap_or_default()
-    ));
-    if settings
-        .roles
-        .iter()
-        .any(|role| matches!(role, Role::Learner(Cfr::Plus | Cfr::Discounted)))
-    {
-        page.line("  Later rounds weigh more, in the average and in the regret.");
+/// A probability for every move, from some players' strategies. Each has its sets' mixes one after another.
+fn by_move<'a>(tree: &Tree, strategies: impl IntoIterator<Item = (usize, &'a [f64])>) -> Vec<f64> {
+    let mut probabilities = vec![0.0; tree.move_count()];
+    for (player, strategy) in strategies {
+        let moves = tree.infosets_of(player).flat_map(|set| tree.moves(set));
+        for (number, &probability) in moves.zip(strategy) {
+            probabilities[number] = probability;
+        }
     }
-    let count = tree.infoset_count();
-    if style.in_full || count <= SETS_SHOWN {
-        let row = |set: usize| {
-            let mix: Vec<Real> = run.average[tree.moves(set)]
-                .iter()
-                .map(|&odds| odds.into())
-                .collect();
-            let place =
-                [&tree.players()[tree.mover(set)], &tree.infoset_name(set)].map(Label::to_string);
-            place
-                .into_iter()
-                .chain([run::mix_text(tree.actions(set), &mix, style)])
-                .collect()
+    probabilities
+}
+
+/// From a probability for every move. The sets must have names.
+fn profile(tree: &Tree, probabilities: &[f64]) -> Value {
+    let mut sets = Vec::new();
+    for player in 0..tree.players().len() {
+        sets.push(tree.infosets_of(player).collect_vec());
+    }
+    profile_value(tree, &|player, set| {
+        let moves = tree.moves(sets[player][set]);
+        probabilities[moves].iter().map(Value::from).collect()
+    })
+}
+
+/// The file has a column for each move.
+fn columns(tree: &Tree) -> Vec<Columns> {
+    let mut columns = Vec::new();
+    for (player, name) in tree.players().iter().enumerate() {
+        let mut actions = Vec::new();
+        for set in tree.infosets_of(player) {
+            let place = tree.infoset_name(set);
+            for action in tree.actions(set) {
+                actions.push(Label::text(&format!("{action} | {place}")));
+            }
+        }
+        columns.push(Columns {
+            prefix: format!("{name} "),
+            actions,
+            draws: false,
+        });
+    }
+    columns
+}
+
+struct TreeRegret {
+    name: String,
+    tree: Arc<Tree>,
+    settings: TreePlay,
+    run: Arc<TreeRun>,
+    replay: Replay<TreeRun>,
+}
+
+impl TreeRegret {
+    fn fields(&self) -> Record {
+        let run = &self.run;
+        let mut record = Record::new()
+            .with("external", self.by_player(|own| own.external))
+            .with("bound", self.by_player(|own| own.bound))
+            .lazy("average", self.lazy_profile(|run| &run.average))
+            .lazy("final", self.lazy_profile(|run| &run.last))
+            .with("payoffs", self.by_player(|own| own.payoff))
+            .with("nash_gap", run.nash_gap());
+
+        // Without names for the sets the profiles are errors, which must not fail `--json`.
+        if self.tree.require_names().is_err() {
+            record = record.on_request("average").on_request("final");
+        }
+
+        let method = TREE_LEARNERS.common_name(&self.settings.roles);
+        let record = run::ending_fields(record, run.rounds, run.ending)
+            .with("exact", false)
+            .with("method", method.word);
+        Chart::new(&run.trace).add_field(record)
+    }
+
+    fn by_player(&self, field: fn(&TreePerformance) -> f64) -> Value {
+        let players = self.tree.players().into();
+        Value::by_player(&players, self.run.performances.iter().map(field))
+    }
+
+    fn lazy_profile(
+        &self,
+        field: fn(&TreeRun) -> &[f64],
+    ) -> impl Fn(&Context) -> SourceResult<Value> + use<> {
+        let tree = self.tree.clone();
+        let run = self.run.clone();
+        move |_| {
+            tree.require_names()?;
+            Ok(profile(&tree, field(&run)))
+        }
+    }
+
+    fn print_players(&self, page: &mut Page, style: &Style) {
+        let header = pages::headings(&[
+            "",
+            "method",
+            style.unit(),
+            "best response gains",
+            "regret per round",
+            "in total",
+            "bound per round",
+        ]);
+        let mut rows = Vec::new();
+        for (player, performance) in self.run.performances.iter().enumerate() {
+            let method = TREE_LEARNERS.role_name(&self.settings.roles[player]);
+            let bound = match performance.guarantee {
+                Guarantee::Nothing => "none".into(),
+                _ => style.number(performance.bound),
+            };
+            rows.push(vec![
+                self.tree.players()[player].to_string(),
+                method.title.into(),
+                style.payoff(performance.payoff),
+                style.number(performance.gain),
+                style.number(performance.external),
+                pages::total_text(&performance.external.into(), self.run.rounds, style),
+                bound,
+            ]);
+        }
+        page.table(header, rows).gap();
+    }
+
+    fn print_gap(&self, page: &mut Page, style: &Style) {
+        let gap = style.number(self.run.nash_gap());
+        let target = match (self.settings.length.until, self.run.ending) {
+            (None, _) => String::new(),
+            (Some(until), Ending::Converged) => format!(", which is within {until}"),
+            (Some(until), _) => format!(", which is not yet within {until}"),
         };
-        let sets = (0..tree.players().len()).flat_map(|player| tree.infosets_of(player));
-        page.gap().table(
-            ["", "at", "average play"].map(String::from).into(),
-            sets.map(row),
-        );
-    } else {
         page.line(format!(
-            "  The field `average` has the play at all {count} information sets."
+            "  The Nash gap of the average profile is {gap}{target}."
         ));
+
+        let mut methods = self.settings.roles.iter().filter_map(Role::method);
+        if methods.any(|method| method != Cfr::Plain) {
+            page.line("  Later rounds weigh more, in the average and in the regret.");
+        }
     }
-    Chart::new(&run.trace).print(&mut page, "the largest regret per round");
-    page
+
+    fn print_average(&self, page: &mut Page, style: &Style) {
+        let tree = &self.tree;
+        let count = tree.infoset_count();
+        if count > SETS_SHOWN && !style.in_full {
+            page.line(format!(
+                "  The field `average` has the play at all {count} information sets."
+            ));
+            return;
+        }
+
+        let mut rows = Vec::new();
+        for (player, name) in tree.players().iter().enumerate() {
+            for set in tree.infosets_of(player) {
+                let mix = &self.run.average[tree.moves(set)];
+                let mix = mix.iter().copied().map(Real::from).collect_vec();
+                rows.push(vec![
+                    name.to_string(),
+                    tree.infoset_name(set).to_string(),
+                    pages::mix_text(tree.actions(set), &mix, style),
+                ]);
+            }
+        }
+        page.gap();
+        page.table(pages::headings(&["", "at", "average play"]), rows);
+    }
+}
+
+impl Answer for TreeRegret {
+    fn page(&self, _: &Context, style: &Style) -> SourceResult<Page> {
+        if style.in_full {
+            self.tree.require_names()?;
+        }
+        let rounds = pages::rounds_text(self.run.rounds);
+        let method = TREE_LEARNERS.common_name(&self.settings.roles).title;
+        let note = run::ending_note(self.run.ending, false);
+        let mut page = Page::new(format!("{} after {rounds} of {method} {note}", self.name));
+        self.print_players(&mut page, style);
+        self.print_gap(&mut page, style);
+        self.print_average(&mut page, style);
+        Chart::new(&self.run.trace).print(&mut page, "the largest regret per round");
+        Ok(page)
+    }
+
+    /// Shows each player's first set.
+    fn working(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
+        let tree = &self.tree;
+        let mut players = Vec::new();
+        for (player, name) in tree.players().iter().enumerate() {
+            players.push(match tree.infosets_of(player).next() {
+                Some(set) => Player {
+                    name: format!("{name} at {}", tree.infoset_name(set)),
+                    actions: tree.actions(set),
+                },
+                None => Player {
+                    name: name.to_string(),
+                    actions: &[],
+                },
+            });
+        }
+        let rules = self.settings.roles.iter().map(working::tree_rule);
+        let rules = rules.unique().collect_vec();
+        working::first_rounds(cx, style, &rules, &self.replay, self.run.rounds, &players)
+    }
+
+    fn figure(&self, _: &Context) -> SourceResult<Figure> {
+        figures::together(figures::regret(self.tree.players(), &self.run.trace))
+    }
+
+    fn history(&self, cx: &Context) -> SourceResult<Value> {
+        let tree = &self.tree;
+        tree.require_names()?;
+        self.replay
+            .history(self.run.rounds, tree.move_count(), &cx.control, |turns| {
+                let strategies = turns.iter().map(|turn| turn.mix).enumerate();
+                profile(tree, &by_move(tree, strategies))
+            })
+    }
 }

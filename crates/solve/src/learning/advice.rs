@@ -4,6 +4,7 @@
 //! When the vote is wrong, at least half of the weight was wrong, so the weight shrinks with every mistake, while that
 //! of the best expert shrinks only with its own.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::data::{Data, width};
@@ -17,6 +18,20 @@ pub enum Voting {
     IteratedHalving,
     /// Each mistake halves an expert's weight.
     WeightedMajority,
+}
+
+impl Voting {
+    /// The most mistakes of a vote among so many experts, of whom the best has made `fewest`.
+    fn bound(self, experts: usize, fewest: u64) -> f64 {
+        let halvings = (experts as f64).log2();
+        let fewest = fewest as f64;
+        match self {
+            Voting::Halving => halvings,
+            // Each time that all have erred, so has the best, and so may the vote one last time.
+            Voting::IteratedHalving => (fewest + 1.0) * halvings + fewest,
+            Voting::WeightedMajority => (fewest + halvings) / (4.0f64 / 3.0).log2(),
+        }
+    }
 }
 
 /// Each expert's forecast in each round, and what happened. Forecasts are numbers that stand for anything.
@@ -49,7 +64,8 @@ impl Advice {
     pub fn new(forecasts: Vec<Vec<usize>>, outcomes: Vec<usize>) -> Result<Advice> {
         width(&forecasts)?;
         if forecasts.len() != outcomes.len() {
-            let (rows, outcomes) = (forecasts.len(), outcomes.len());
+            let rows = forecasts.len();
+            let outcomes = outcomes.len();
             return Err(Error::Invalid(format!(
                 "the advice has {rows} rows, and the outcomes number {outcomes}"
             )));
@@ -60,64 +76,77 @@ impl Advice {
         })
     }
 
+    pub fn rounds(&self) -> usize {
+        self.forecasts.len()
+    }
+
+    pub fn experts(&self) -> usize {
+        self.forecasts[0].len()
+    }
+
     /// Following an expert loses 1 when that expert is wrong.
     pub fn to_data(&self) -> Result<Data> {
-        let gains = |(row, outcome): (&Vec<usize>, &usize)| {
-            row.iter()
-                .map(|forecast| Rational::from(-i32::from(forecast != outcome)))
-                .collect()
-        };
-        Data::new(
-            self.forecasts
+        let mut rows = Vec::new();
+        for (forecasts, outcome) in self.forecasts.iter().zip(&self.outcomes) {
+            let losses = forecasts
                 .iter()
-                .zip(&self.outcomes)
-                .map(gains)
-                .collect(),
-        )
+                .map(|forecast| i32::from(forecast != outcome));
+            rows.push(losses.map(|loss| Rational::from(-loss)).collect());
+        }
+        Data::new(rows)
     }
 
     /// A tie goes to the forecast of the first expert who is part of it.
     pub fn vote(&self, voting: Voting, control: &Control) -> Result<Votes> {
-        let experts = self.forecasts[0].len();
-        let (mut errors, mut is_trusted) = (vec![0; experts], vec![true; experts]);
-        let (mut rounds, mut mistakes) = (Vec::new(), 0);
-        for (row, &outcome) in self.forecasts.iter().zip(&self.outcomes) {
+        let experts = self.experts();
+        let mut errors = vec![0; experts];
+        let mut is_trusted = vec![true; experts];
+        let mut mistakes = 0;
+        let mut rounds = Vec::new();
+        for (forecasts, &outcome) in self.forecasts.iter().zip(&self.outcomes) {
             control.check()?;
-            let halvings = |expert: usize| match voting {
-                Voting::WeightedMajority => Some(errors[expert]),
-                _ => is_trusted[expert].then_some(0),
-            };
-            let prediction = heaviest(
-                (0..experts).filter_map(|expert| Some((row[expert], expert, halvings(expert)?))),
-            );
+
+            // All vote by their weights, or else the trusted ones vote as equals.
+            let mut ballots = Vec::with_capacity(experts);
+            for (expert, &forecast) in forecasts.iter().enumerate() {
+                if voting == Voting::WeightedMajority {
+                    ballots.push(Ballot {
+                        forecast,
+                        expert,
+                        halvings: errors[expert],
+                    });
+                } else if is_trusted[expert] {
+                    ballots.push(Ballot {
+                        forecast,
+                        expert,
+                        halvings: 0,
+                    });
+                }
+            }
+            let prediction = majority(ballots);
+
+            // Mark those who were wrong. If nobody is left to trust, all are forgiven.
             mistakes += u64::from(prediction != outcome);
-            for expert in (0..experts).filter(|&expert| row[expert] != outcome) {
-                (errors[expert], is_trusted[expert]) = (errors[expert] + 1, false);
+            for (expert, &forecast) in forecasts.iter().enumerate() {
+                if forecast != outcome {
+                    errors[expert] += 1;
+                    is_trusted[expert] = false;
+                }
             }
             if !is_trusted.contains(&true) {
                 if voting == Voting::Halving {
-                    return Err(Error::Invalid(format!(
-                        "halving needs a perfect expert, and by round {} each has made a mistake; \
-                         iterated_halving and weighted_majority need none",
-                        rounds.len() + 1
-                    )));
+                    return Err(no_perfect_expert(rounds.len() + 1));
                 }
                 is_trusted.fill(true);
             }
+
             let best = *errors.iter().min().expect("there is an expert");
-            let (fewest, halves) = (best as f64, (experts as f64).log2());
-            let bound = match voting {
-                Voting::Halving => halves,
-                // Each time that all have erred, so has the best, and so may the vote one last time.
-                Voting::IteratedHalving => (fewest + 1.0) * halves + fewest,
-                Voting::WeightedMajority => (fewest + halves) / (4.0f64 / 3.0).log2(),
-            };
             rounds.push(Vote {
                 prediction,
                 outcome,
                 mistakes,
                 best,
-                bound,
+                bound: voting.bound(experts, best),
             });
         }
         Ok(Votes {
@@ -127,25 +156,39 @@ impl Advice {
     }
 }
 
-/// The forecast with the most weight, among ballots of a forecast, an expert and how often its weight was halved.
-/// Weights are added as sets of binary digits, which is exact however far apart they are.
-fn heaviest(ballots: impl Iterator<Item = (usize, usize, u64)>) -> usize {
-    let mut ballots: Vec<_> = ballots.collect();
+fn no_perfect_expert(round: usize) -> Error {
+    Error::Invalid(format!(
+        "halving needs a perfect expert, and by round {round} each has made a mistake; \
+         iterated_halving and weighted_majority need none"
+    ))
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ballot {
+    forecast: usize,
+    expert: usize,
+    /// How often its weight was halved.
+    halvings: u64,
+}
+
+/// The forecast with the most weight.
+fn majority(mut ballots: Vec<Ballot>) -> usize {
     ballots.sort_unstable();
-    let weighed = ballots.chunk_by(|a, b| a.0 == b.0).map(|side| {
-        let mut digits = BTreeSet::new();
-        for &(_, _, halvings) in side {
-            let mut digit = -(halvings as i64);
-            while digits.remove(&digit) {
-                digit += 1;
-            }
-            digits.insert(digit);
+    let sides = ballots.chunk_by(|a, b| a.forecast == b.forecast);
+    let winners = sides.max_by_key(|side| (total_weight(side), Reverse(side[0].expert)));
+    winners.expect("somebody votes")[0].forecast
+}
+
+/// The sum of the weights as the places of its binary ones, highest first. That is exact however far apart they are.
+fn total_weight(ballots: &[Ballot]) -> Vec<i64> {
+    let mut ones = BTreeSet::new();
+    for ballot in ballots {
+        // Carry until a place is free.
+        let mut place = -(ballot.halvings as i64);
+        while ones.remove(&place) {
+            place += 1;
         }
-        (
-            digits.into_iter().rev().collect::<Vec<_>>(),
-            std::cmp::Reverse(side[0].1),
-            side[0].0,
-        )
-    });
-    weighed.max().expect("somebody votes").2
+        ones.insert(place);
+    }
+    ones.into_iter().rev().collect()
 }

@@ -1,12 +1,12 @@
 //! One learner against a record of what each action earned in each round.
 
-use super::engine::{Totals, probabilities};
-use super::exact::{Hindsight, first_best};
+use super::exact::{self, first_best, reals};
 use super::learner::{Learner, Method, Tuning};
-use super::payoffs::score;
-use super::run::{Checkpoint, Guarantee, Observer, Performance, Turn};
+use super::mix::{reported, sample};
+use super::regrets::{self, Hindsight, Totals};
+use super::run::{Checkpoint, Observer, Performance, Turn};
 use super::scale::Scale;
-use super::self_play::{Start, sample};
+use super::settings::Start;
 use selten_math::vector::{self, Matrix};
 use selten_math::{Control, Error, Rational, Real, Result};
 
@@ -17,10 +17,27 @@ pub struct Data {
     gains: Vec<Rational>,
 }
 
+/// How one learner plays against data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learning {
+    pub method: Method,
+    pub tuning: Tuning,
+    pub start: Start,
+    /// The learner draws an action from its mix.
+    pub is_sampled: bool,
+}
+
+impl Learning {
+    /// Whether the learner draws an action in each round.
+    pub fn draws(&self) -> bool {
+        self.is_sampled || self.method == Method::Exp3
+    }
+}
+
 /// How a learner, or a given sequence of plays, did against data.
 #[derive(Clone, Debug)]
 pub struct Score {
-    pub standing: Performance,
+    pub performance: Performance,
     /// The sum of the gains.
     pub total: Real,
     /// The first best action in hindsight, and the sum of its gains.
@@ -34,11 +51,13 @@ pub struct Score {
 /// The common length of the rows.
 pub(super) fn width<T>(rows: &[Vec<T>]) -> Result<usize> {
     let width = rows.first().map_or(0, Vec::len);
-    if let Some(round) = rows.iter().position(|row| row.len() != width) {
-        let (round, length) = (round + 1, rows[round].len());
-        return Err(Error::Invalid(format!(
-            "the rows differ in length: row 1 has {width} and row {round} has {length}"
-        )));
+    for (row, round) in rows.iter().zip(1usize..) {
+        let length = row.len();
+        if length != width {
+            return Err(Error::Invalid(format!(
+                "the rows differ in length: row 1 has {width} and row {round} has {length}"
+            )));
+        }
     }
     if width == 0 {
         return Err(Error::Invalid(
@@ -64,96 +83,76 @@ impl Data {
         self.gains.len() / self.actions
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[Rational]> {
+    /// Its first rounds: at least one, and no more than it has.
+    pub fn first(&self, rounds: usize) -> Data {
+        let rounds = rounds.clamp(1, self.rounds());
+        Data {
+            actions: self.actions,
+            gains: self.gains[..rounds * self.actions].to_vec(),
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[Rational]> {
         self.gains.chunks_exact(self.actions)
     }
 
     fn best(&self) -> (usize, Rational) {
         let mut totals = vec![Rational::ZERO; self.actions];
-        self.rows().for_each(|row| {
-            totals
-                .iter_mut()
-                .zip(row)
-                .for_each(|(total, gain)| *total += gain)
-        });
+        for row in self.rows() {
+            for (total, gain) in totals.iter_mut().zip(row) {
+                *total += gain;
+            }
+        }
         let (action, total) = first_best(&totals);
         (action, total.clone())
     }
 
     pub fn learn(
         &self,
-        (method, tuning): (Method, Tuning),
-        start: &Start,
-        is_sampled: bool,
+        settings: &Learning,
         mut observer: Observer,
         control: &Control,
     ) -> Result<Score> {
-        tuning.check(&[method])?;
-        let (rounds, scale) = (self.rounds(), Scale::of(&self.gains)?);
-        let (mut starts, mut random) = start.draw(&[self.actions])?;
-        let mut learner = Learner::new(method, tuning, starts.remove(0), rounds as u64)?;
-        let draws = is_sampled || method == Method::Exp3;
-        let [mut all_gains, mut weights] = [(); 2].map(|()| Matrix::zeros(self.actions, rounds));
-        let (mut totals, mut gains, mut mix) = (Totals::new(self.actions), Vec::new(), Vec::new());
-        let (mut trace, mut checkpoint) = (Vec::new(), 1);
-        let bound =
-            |learner: &Learner, rounds: u64| scale.difference(learner.bound(draws) / rounds as f64);
-        for (index, row) in self.rows().enumerate() {
-            let round = index as u64 + 1;
-            control.report("rounds", round, Some(rounds as u64))?;
-            gains.clear();
-            gains.extend(row.iter().map(|gain| scale.shrink(gain)));
-            mix.clone_from(&learner.mix);
-            let drawn = draws.then(|| sample(&mix, &mut random));
-            for action in 0..self.actions {
-                all_gains.row_mut(action)[index] = gains[action];
-                let weight = drawn.map_or(mix[action], |drawn| f64::from(drawn == action));
-                weights.row_mut(action)[index] = weight / rounds as f64;
-            }
-            totals.add(&mix, drawn, &gains);
-            learner.learn(&gains, drawn);
-            let turn = || Turn {
-                mix: &mix,
-                action: drawn,
-                gains: &gains,
-                payoff: totals.last_payoff(&scale),
-                regret: totals.regret(round, &scale),
-                bound: Some(bound(&learner, round)),
-            };
+        settings.tuning.check(&[settings.method])?;
+        let rounds = self.rounds() as u64;
+        let scale = Scale::of(&self.gains)?;
+        let (mut starts, mut random) = settings.start.draw(&[self.actions])?;
+        let learner = Learner::new(settings.method, settings.tuning, starts.remove(0), rounds)?;
+        let mut play = Play::new(self, learner, scale, settings.draws());
+        let mut trace = Vec::new();
+        let mut checkpoint = 1;
+        for (row, round) in self.rows().zip(1..) {
+            control.report("rounds", round, Some(rounds))?;
+            let drawn = play.draws.then(|| sample(&play.learner.mix, &mut random));
+            play.add_round(row, drawn);
             if let Some(observer) = &mut observer {
-                observer(&[turn()])?;
+                observer(&[play.turn(drawn)])?;
             }
             if round == checkpoint {
+                let turn = play.turn(drawn);
                 trace.push(Checkpoint {
                     round,
-                    regrets: vec![turn().regret],
-                    bounds: vec![turn().bound],
+                    regrets: vec![turn.regret],
+                    bounds: vec![turn.bound],
                 });
-                checkpoint = Checkpoint::after(round).min(rounds as u64);
+                checkpoint = Checkpoint::after(round).min(rounds);
             }
         }
-        let (payoff, regrets) = score(&weights, &all_gains, &scale, control)?;
-        if !(payoff * rounds as f64).is_finite() {
+
+        let performance = play.performance(control)?;
+        let total = performance.payoff.to_f64() * rounds as f64;
+        if !total.is_finite() {
             return Err(Error::Limit(
                 "learning is done in floats, and the total is past 1e308".into(),
             ));
         }
-        let (bound, guarantee) = (bound(&learner, rounds as u64), learner.guarantee(draws));
-        let average: Vec<_> = (0..self.actions)
-            .map(|action| vector::sum(weights.row(action)))
-            .collect();
         Ok(Score {
-            standing: Performance {
-                payoff: payoff.into(),
-                regrets,
-                bound,
-                guarantee,
-            },
-            total: (payoff * rounds as f64).into(),
+            performance,
+            total: total.into(),
             best: self.best(),
-            average: probabilities(&average),
-            last: probabilities(&mix),
-            rate: learner.rate(),
+            average: reported(&play.average()),
+            last: reported(&play.mix),
+            rate: play.learner.rate(),
             trace,
         })
     }
@@ -168,52 +167,132 @@ impl Data {
             )));
         }
         let mut hindsight = Hindsight::default();
-        let [mut average, mut last] = [(); 2].map(|()| vec![Rational::ZERO; self.actions]);
+        let mut average = vec![Rational::ZERO; self.actions];
         for (index, (mix, row)) in played.iter().zip(self.rows()).enumerate() {
             control.check()?;
-            let is_valid = mix
-                .iter()
-                .all(|(action, probability)| *action < self.actions && !probability.is_negative());
-            if !is_valid
-                || !mix
-                    .iter()
-                    .map(|(_, probability)| probability)
-                    .sum::<Rational>()
-                    .is_one()
-            {
-                let (round, actions) = (index + 1, self.actions);
-                return Err(Error::Invalid(format!(
-                    "the play in round {round} is no mix of the {actions} actions"
-                )));
-            }
+            self.check_play(mix, index + 1)?;
             for (action, probability) in mix {
                 hindsight.add(*action, probability, row.iter());
                 average[*action] += probability;
             }
         }
-        played[rounds - 1]
-            .iter()
-            .for_each(|(action, probability)| last[*action] += probability);
-        let (payoff, regrets) = hindsight.score(rounds as u64);
-        let range =
-            first_best(&self.gains).1 - self.gains.iter().min().expect("the data is not empty");
-        let (bound, rounds) = (range.to_f64().min(f64::MAX), Rational::from(rounds));
+
+        // So far `average` holds sums.
+        for total in &mut average {
+            *total /= Rational::from(rounds);
+        }
+        let mut last = vec![Rational::ZERO; self.actions];
+        for (action, probability) in &played[rounds - 1] {
+            last[*action] += probability;
+        }
         Ok(Score {
-            total: (&payoff * &rounds).into(),
-            standing: Performance {
-                payoff: payoff.into(),
-                regrets,
-                bound,
-                guarantee: Guarantee::Nothing,
-            },
+            performance: exact::performance(&hindsight, rounds as u64, &self.gains),
+            total: hindsight.earned().into(),
             best: self.best(),
-            average: average
-                .into_iter()
-                .map(|total| (total / &rounds).into())
-                .collect(),
-            last: last.into_iter().map(Real::from).collect(),
+            average: reals(average),
+            last: reals(last),
             rate: None,
             trace: Vec::new(),
         })
+    }
+
+    fn check_play(&self, mix: &[(usize, Rational)], round: usize) -> Result<()> {
+        let actions = self.actions;
+        let mut is_valid = true;
+        let mut total = Rational::ZERO;
+        for (action, probability) in mix {
+            is_valid &= *action < actions && !probability.is_negative();
+            total += probability;
+        }
+        if is_valid && total.is_one() {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the play in round {round} is no mix of the {actions} actions"
+        )))
+    }
+}
+
+/// A learner on its way through the data.
+struct Play {
+    learner: Learner,
+    scale: Scale,
+    draws: bool,
+    /// How many rounds it has played.
+    rounds: usize,
+    totals: Totals,
+    /// What it played in the last of them, and what the actions earned on [0, 1].
+    mix: Vec<f64>,
+    gains: Vec<f64>,
+    /// By action, by round: its share of all the play, and what it earned.
+    weights: Matrix,
+    all_gains: Matrix,
+}
+
+impl Play {
+    fn new(data: &Data, learner: Learner, scale: Scale, draws: bool) -> Play {
+        Play {
+            learner,
+            scale,
+            draws,
+            rounds: 0,
+            totals: Totals::new(data.actions),
+            mix: vec![0.0; data.actions],
+            gains: vec![0.0; data.actions],
+            weights: Matrix::zeros(data.actions, data.rounds()),
+            all_gains: Matrix::zeros(data.actions, data.rounds()),
+        }
+    }
+
+    fn add_round(&mut self, row: &[Rational], drawn: Option<usize>) {
+        let all_rounds = self.weights.columns() as f64;
+        self.mix.copy_from_slice(&self.learner.mix);
+        for (action, gain) in row.iter().enumerate() {
+            let weight = match drawn {
+                Some(drawn) => f64::from(drawn == action),
+                None => self.mix[action],
+            };
+            self.gains[action] = self.scale.normalize(gain);
+            self.weights.row_mut(action)[self.rounds] = weight / all_rounds;
+            self.all_gains.row_mut(action)[self.rounds] = self.gains[action];
+        }
+        self.rounds += 1;
+        self.totals.add(&self.mix, drawn, &self.gains);
+        self.learner.learn(&self.gains, drawn);
+    }
+
+    /// Per round so far, in the data's units.
+    fn bound(&self) -> f64 {
+        let total = self.learner.bound(self.draws);
+        self.scale.difference(total / self.rounds as f64)
+    }
+
+    fn turn(&self, drawn: Option<usize>) -> Turn<'_> {
+        Turn {
+            mix: &self.mix,
+            action: drawn,
+            gains: &self.gains,
+            payoff: self.totals.last_payoff(&self.scale),
+            regret: self.totals.external_regret(self.rounds as u64, &self.scale),
+            bound: Some(self.bound()),
+        }
+    }
+
+    fn performance(&self, control: &Control) -> Result<Performance> {
+        let (payoff, regrets) =
+            regrets::in_floats(&self.weights, &self.all_gains, &self.scale, control)?;
+        Ok(Performance {
+            payoff: payoff.into(),
+            regrets,
+            bound: self.bound(),
+            guarantee: self.learner.guarantee(self.draws),
+        })
+    }
+
+    fn average(&self) -> Vec<f64> {
+        let actions = 0..self.weights.rows();
+        actions
+            .map(|action| vector::sum(self.weights.row(action)))
+            .collect()
     }
 }

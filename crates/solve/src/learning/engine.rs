@@ -1,19 +1,34 @@
 //! Plays a process on a table round after round, and keeps the sums from which everything else follows.
 //!
-//! All three regrets are linear in the joint play, so only that is kept. It is the sum of the outer products of the
-//! players' mixes, which are gathered in blocks and added by a second thread while the next block is played.
+//! All three regrets are linear in the joint play, so only that is kept.
 
-use super::payoffs::{Payoffs, independent};
-use super::run::{Checkpoint, Ending, Gap, Guarantee, Length, Observer, Performance, Run, Turn};
-use super::scale::Scale;
-use selten_math::vector::{self, LEAST_WEIGHT, Matrix};
-use selten_math::{Control, Real, Result};
+use super::check::check_table_run;
+use super::joint::{Block, JointPlay, marginals};
+use super::mix::reported;
+use super::payoffs::Payoffs;
+use super::regrets::Totals;
+use super::run::{Checkpoint, Ending, Gap, Guarantee, Observer, Performance, Run, Turn};
+use super::settings::Length;
+use selten_game::Table;
+use selten_math::{Control, Result};
 
-const ROUNDS_IN_A_BLOCK: usize = 256;
-/// Operations between two looks at the control.
-const WORK_IN_A_BLOCK: usize = 1 << 25;
-/// Below this many operations, waking a thread costs more than it saves.
-const WORK_FOR_A_THREAD: usize = 1 << 19;
+/// A rule by which the players of a table choose their mixes.
+pub(super) trait Process {
+    /// Plays the next round. It may say that this is the last.
+    fn play(&mut self, payoffs: &mut Payoffs, round: &mut Round) -> Option<Ending>;
+
+    /// Operations in a round, apart from finding the gains.
+    fn work(&self) -> usize;
+
+    /// The bound on a player's total regret after these rounds, on [0, 1].
+    fn bound(&self, _player: usize, _rounds: u64) -> Option<(f64, Guarantee)> {
+        None
+    }
+
+    fn bounds_swap_regret(&self, _player: usize) -> bool {
+        false
+    }
+}
 
 /// What happened in one round, by player.
 pub(super) struct Round {
@@ -26,7 +41,17 @@ pub(super) struct Round {
 }
 
 impl Round {
-    pub fn as_played(&self) -> &[Vec<f64>] {
+    fn new(sizes: &[usize]) -> Round {
+        let zeros: Vec<_> = sizes.iter().map(|&size| vec![0.0; size]).collect();
+        Round {
+            mixes: zeros.clone(),
+            drawn: vec![None; sizes.len()],
+            played: zeros.clone(),
+            gains: zeros,
+        }
+    }
+
+    fn as_played(&self) -> &[Vec<f64>] {
         if self.drawn.iter().any(Option::is_some) {
             &self.played
         } else {
@@ -35,246 +60,131 @@ impl Round {
     }
 
     /// The cell that was played, if everybody drew.
-    pub fn cell(&self, payoffs: &Payoffs) -> Option<usize> {
-        self.drawn
-            .iter()
-            .enumerate()
-            .map(|(player, action)| Some((*action)? * payoffs.table.stride(player)))
-            .sum()
-    }
-}
-
-pub(super) trait Process {
-    /// Plays the next round. It may say that this is the last.
-    fn play(&mut self, payoffs: &mut Payoffs, round: &mut Round) -> Option<Ending>;
-
-    /// Operations in a round, apart from finding the gains.
-    fn work(&self) -> usize {
-        0
-    }
-
-    /// The bound on a player's total regret after these rounds, on [0, 1].
-    fn bound(&self, _player: usize, _rounds: u64) -> Option<(f64, Guarantee)> {
-        None
-    }
-
-    fn bounds_swap_regret(&self, _player: usize) -> bool {
-        false
-    }
-}
-
-/// One player's running totals, on [0, 1].
-pub(super) struct Totals {
-    by_action: Vec<f64>,
-    earned: f64,
-    last: f64,
-}
-
-impl Totals {
-    pub fn new(actions: usize) -> Totals {
-        Totals {
-            by_action: vec![0.0; actions],
-            earned: 0.0,
-            last: 0.0,
+    pub fn cell(&self, table: &Table) -> Option<usize> {
+        let mut cell = 0;
+        for (player, &action) in self.drawn.iter().enumerate() {
+            cell += action? * table.stride(player);
         }
-    }
-
-    pub fn add(&mut self, mix: &[f64], drawn: Option<usize>, gains: &[f64]) {
-        vector::add_scaled(&mut self.by_action, 1.0, gains);
-        self.last = drawn.map_or_else(|| vector::dot(mix, gains), |action| gains[action]);
-        self.earned += self.last;
-    }
-
-    /// External, per round, in the game's units.
-    pub fn regret(&self, rounds: u64, scale: &Scale) -> f64 {
-        scale.difference((vector::max(&self.by_action) - self.earned) / rounds as f64)
-    }
-
-    pub fn last_payoff(&self, scale: &Scale) -> f64 {
-        scale.payoff(self.last)
+        Some(cell)
     }
 }
 
-/// Rounds that are not yet in the joint play.
-struct Block {
-    /// A row for each round of mixes: how the first players play together, and how the rest do.
-    first: Matrix,
-    rest: Matrix,
-    mixed: usize,
-    /// The rounds in which everybody drew.
-    cells: Vec<usize>,
+/// When a run ends, unless its process ends it first.
+pub(super) struct StoppingRule {
+    pub length: Length,
+    /// The last round, if `length` gives none.
+    pub limit: u64,
+    /// The gap that `length.until` is about.
+    pub gap: Gap,
 }
 
-impl Block {
-    fn empty_into(&mut self, joint: &mut Matrix) {
-        joint.add_outer_products(&self.first, &self.rest, std::mem::take(&mut self.mixed));
-        let columns = joint.columns();
-        self.cells
-            .drain(..)
-            .for_each(|cell| joint.row_mut(cell / columns)[cell % columns] += 1.0);
-    }
+pub(super) fn run<'a>(
+    payoffs: Payoffs<'a>,
+    process: &'a mut dyn Process,
+    rule: StoppingRule,
+    observer: Observer,
+    control: &Control,
+) -> Result<Run> {
+    let length = rule.length;
+    let last_round = length.last_round(rule.limit)?;
+    let mut joint = JointPlay::new(payoffs.table, process.work());
+    let mut engine = Engine::new(payoffs, process, observer);
+    let needs_shares = length.until.is_some() || engine.bounds_swap_regret();
+    let mut grace = None;
+    let mut checkpoint = 1;
+    let ending = loop {
+        // Play a block of rounds, which ends at the next checkpoint or before it.
+        let count = (checkpoint - engine.rounds).min(joint.capacity());
+        let mut ending = joint.fill(|block| engine.play(count, block))?;
+        let progress = control.report("rounds", engine.rounds, length.rounds);
+        if progress.is_err() {
+            grace = Some(control.with_grace());
+            ending = ending.or(Some(Ending::Stopped));
+        }
+
+        // Measure the play so far.
+        if engine.rounds == checkpoint || ending.is_some() {
+            let control = grace.as_ref().unwrap_or(control);
+            let shares = if needs_shares {
+                joint.shares(engine.rounds)
+            } else {
+                Vec::new()
+            };
+            engine.add_checkpoint(&shares, control)?;
+            if let Some(until) = length.until
+                && engine.gap(rule.gap, &shares, control)? <= until
+            {
+                break Ending::Converged;
+            }
+            checkpoint = Checkpoint::after(engine.rounds).min(last_round);
+        }
+
+        if let Some(ending) = ending {
+            break ending;
+        }
+        if engine.rounds == last_round {
+            break length.ending();
+        }
+    };
+    let shares = joint.shares(engine.rounds);
+    engine.finish(ending, &shares, grace.as_ref().unwrap_or(control))
 }
 
 struct Engine<'a, 'b> {
     payoffs: Payoffs<'a>,
     process: &'a mut dyn Process,
     observer: Observer<'b>,
-    /// The players before this one are the rows of the joint play.
-    split: usize,
     round: Round,
     rounds: u64,
+    /// By player.
     totals: Vec<Totals>,
+    trace: Vec<Checkpoint>,
 }
 
-/// Plays until `length`, in which `gap` is the one that counts, or until the process ends or reaches `limit`.
-pub(super) fn run<'a>(
-    payoffs: Payoffs<'a>,
-    process: &'a mut dyn Process,
-    (length, limit, gap): (Length, u64, Gap),
-    observer: Observer,
-    control: &Control,
-) -> Result<Run> {
-    let last_round = length.last_round(limit)?;
-    let (table, sizes) = (payoffs.table, payoffs.table.sizes());
-    let split = (0..sizes.len()).min_by_key(|&split| {
-        let rows: usize = sizes[..split].iter().product();
-        rows + table.cells() / rows
-    });
-    let split = split.expect("a game has a player");
-    let rows = sizes[..split].iter().product();
-    let mut joint = Matrix::zeros(rows, table.cells() / rows);
-    let work = sizes.len() * table.cells() + process.work() + 16 * (rows + joint.columns());
-    let capacity = (WORK_IN_A_BLOCK / work).clamp(1, ROUNDS_IN_A_BLOCK);
-    let [mut filling, mut full] = [(); 2].map(|()| Block {
-        first: Matrix::zeros(capacity, rows),
-        rest: Matrix::zeros(capacity, joint.columns()),
-        mixed: 0,
-        cells: Vec::new(),
-    });
-    let zeros: Vec<_> = sizes.iter().map(|&size| vec![0.0; size]).collect();
-    let round = Round {
-        mixes: zeros.clone(),
-        drawn: vec![None; sizes.len()],
-        played: zeros.clone(),
-        gains: zeros,
-    };
-    let totals = sizes.iter().map(|&size| Totals::new(size)).collect();
-    let needs_joint =
-        length.until.is_some() || (0..sizes.len()).any(|player| process.bounds_swap_regret(player));
-    let mut engine = Engine {
-        payoffs,
-        process,
-        observer,
-        split,
-        round,
-        rounds: 0,
-        totals,
-    };
-    let (mut trace, mut checkpoint) = (Vec::new(), 1);
-    let mut grace = None;
-    let ending = loop {
-        let count = (checkpoint - engine.rounds).min(capacity as u64);
-        let mut ending = if full.mixed * table.cells() >= WORK_FOR_A_THREAD
-            && rayon::current_num_threads() > 1
-        {
-            rayon::in_place_scope(|scope| {
-                scope.spawn(|_| full.empty_into(&mut joint));
-                engine.play(count, &mut filling)
-            })?
-        } else {
-            full.empty_into(&mut joint);
-            engine.play(count, &mut filling)?
-        };
-        std::mem::swap(&mut filling, &mut full);
-        if control
-            .report("rounds", engine.rounds, length.rounds)
-            .is_err()
-        {
-            grace = Some(control.with_grace());
-            ending = ending.or(Some(Ending::Stopped));
+impl<'a, 'b> Engine<'a, 'b> {
+    fn new(payoffs: Payoffs<'a>, process: &'a mut dyn Process, observer: Observer<'b>) -> Self {
+        let sizes = payoffs.table.sizes();
+        Engine {
+            payoffs,
+            process,
+            observer,
+            round: Round::new(&sizes),
+            rounds: 0,
+            totals: sizes.into_iter().map(Totals::new).collect(),
+            trace: Vec::new(),
         }
-        if engine.rounds == checkpoint || ending.is_some() {
-            let control = grace.as_ref().unwrap_or(control);
-            let mut shares = Vec::new();
-            if needs_joint {
-                full.empty_into(&mut joint);
-                shares = engine.shares(&joint);
-            }
-            trace.push(engine.checkpoint(&shares, control)?);
-            if let Some(until) = length.until
-                && engine.gap(gap, &shares, control)? <= until
-            {
-                ending = Some(Ending::Converged);
-            }
-            checkpoint = Checkpoint::after(engine.rounds).min(last_round);
-        }
-        if let Some(ending) = ending.or((engine.rounds == last_round).then(|| length.ending())) {
-            break ending;
-        }
-    };
-    full.empty_into(&mut joint);
-    let joint = engine.shares(&joint);
-    let standings = (0..sizes.len())
-        .map(|player| engine.standing(player, &joint, grace.as_ref().unwrap_or(control)));
-    let standings = standings.collect::<Result<_>>()?;
-    let average = engine.marginals(&joint);
-    Ok(Run {
-        rounds: engine.rounds,
-        ending,
-        standings,
-        nash_gap: engine.payoffs.nash_gap(&average).into(),
-        average: average.iter().map(|mix| probabilities(mix)).collect(),
-        last: engine
-            .round
-            .mixes
-            .iter()
-            .map(|mix| probabilities(mix))
-            .collect(),
-        joint: probabilities(&joint),
-        trace,
-    })
-}
+    }
 
-pub(super) fn probabilities(mix: &[f64]) -> Vec<Real> {
-    mix.iter()
-        .map(|&probability| {
-            if probability < LEAST_WEIGHT {
-                0.0
-            } else {
-                probability.min(1.0)
-            }
-            .into()
-        })
-        .collect()
-}
+    fn players(&self) -> std::ops::Range<usize> {
+        0..self.totals.len()
+    }
 
-impl Engine<'_, '_> {
+    fn bounds_swap_regret(&self) -> bool {
+        self.players()
+            .any(|player| self.process.bounds_swap_regret(player))
+    }
+
+    /// Plays so many rounds into `block`, unless the process ends first.
     fn play(&mut self, count: u64, block: &mut Block) -> Result<Option<Ending>> {
         for _ in 0..count {
             let ending = self.process.play(&mut self.payoffs, &mut self.round);
             self.rounds += 1;
+
+            // Add the round to the sums.
             let round = &self.round;
             for (player, totals) in self.totals.iter_mut().enumerate() {
-                totals.add(
-                    &round.mixes[player],
-                    round.drawn[player],
-                    &round.gains[player],
-                );
+                let mix = &round.mixes[player];
+                totals.add(mix, round.drawn[player], &round.gains[player]);
             }
-            if let Some(cell) = round.cell(&self.payoffs) {
-                block.cells.push(cell);
-            } else {
-                let (first, rest) = round.as_played().split_at(self.split);
-                independent(first.iter(), block.first.row_mut(block.mixed));
-                independent(rest.iter(), block.rest.row_mut(block.mixed));
-                block.mixed += 1;
+            match round.cell(self.payoffs.table) {
+                Some(cell) => block.add_cell(cell),
+                None => block.add_mixes(round.as_played()),
             }
+
+            // The turns borrow all of `self`, so the observer steps out of it.
             if let Some(observer) = self.observer.take() {
-                observer(
-                    &(0..self.totals.len())
-                        .map(|player| self.turn(player))
-                        .collect::<Vec<_>>(),
-                )?;
+                let turns: Vec<_> = self.players().map(|player| self.turn(player)).collect();
+                observer(&turns)?;
                 self.observer = Some(observer);
             }
             if ending.is_some() {
@@ -285,110 +195,107 @@ impl Engine<'_, '_> {
     }
 
     fn turn(&self, player: usize) -> Turn<'_> {
-        let (totals, scale) = (&self.totals[player], &self.payoffs.scales[player]);
         Turn {
             mix: &self.round.mixes[player],
             action: self.round.drawn[player],
             gains: &self.round.gains[player],
-            payoff: totals.last_payoff(scale),
-            regret: totals.regret(self.rounds, scale),
+            payoff: self.totals[player].last_payoff(&self.payoffs.scales[player]),
+            regret: self.external_regret(player),
             bound: self.bound(player).map(|(bound, _)| bound),
         }
     }
 
+    /// Per round, in the game's units.
     fn bound(&self, player: usize) -> Option<(f64, Guarantee)> {
         let (total, guarantee) = self.process.bound(player, self.rounds)?;
-        Some((
-            self.payoffs.scales[player].difference(total / self.rounds as f64),
-            guarantee,
-        ))
+        let bound = self.payoffs.scales[player].difference(total / self.rounds as f64);
+        Some((bound, guarantee))
     }
 
-    /// The share of the play in each cell.
-    fn shares(&self, joint: &Matrix) -> Vec<f64> {
-        (0..joint.rows())
-            .flat_map(|row| joint.row(row))
-            .map(|total| total / self.rounds as f64)
-            .collect()
+    fn external_regret(&self, player: usize) -> f64 {
+        self.totals[player].external_regret(self.rounds, &self.payoffs.scales[player])
     }
 
-    fn marginals(&self, joint: &[f64]) -> Vec<Vec<f64>> {
-        let marginal = |(player, size): (usize, usize)| {
-            let mut mix = vec![0.0; size];
-            for (cells, action) in joint
-                .chunks_exact(self.payoffs.table.stride(player))
-                .zip((0..size).cycle())
-            {
-                mix[action] += vector::sum(cells);
-            }
-            mix
-        };
-        self.payoffs
-            .table
-            .sizes()
-            .into_iter()
-            .enumerate()
-            .map(marginal)
-            .collect()
+    fn swap_regret(&self, player: usize, shares: &[f64], control: &Control) -> Result<f64> {
+        let (_, regrets) = self.payoffs.regrets(player, shares, control)?;
+        Ok(regrets.swap.to_f64())
     }
 
-    fn regret(
-        &self,
-        player: usize,
-        is_swap: bool,
-        joint: &[f64],
-        control: &Control,
-    ) -> Result<f64> {
-        if is_swap {
-            Ok(self.payoffs.score(player, joint, control)?.1.swap.to_f64())
-        } else {
-            Ok(self.totals[player].regret(self.rounds, &self.payoffs.scales[player]))
+    fn add_checkpoint(&mut self, shares: &[f64], control: &Control) -> Result<()> {
+        let mut regrets = Vec::new();
+        let mut bounds = Vec::new();
+        for player in self.players() {
+            let regret = if self.process.bounds_swap_regret(player) {
+                self.swap_regret(player, shares, control)?
+            } else {
+                self.external_regret(player)
+            };
+            regrets.push(regret);
+            bounds.push(self.bound(player).map(|(bound, _)| bound));
         }
-    }
-
-    fn checkpoint(&self, joint: &[f64], control: &Control) -> Result<Checkpoint> {
-        let players = 0..self.totals.len();
-        let regret = |player| {
-            self.regret(
-                player,
-                self.process.bounds_swap_regret(player),
-                joint,
-                control,
-            )
-        };
-        let bounds = players
-            .clone()
-            .map(|player| self.turn(player).bound)
-            .collect();
-        Ok(Checkpoint {
+        self.trace.push(Checkpoint {
             round: self.rounds,
-            regrets: players.map(regret).collect::<Result<_>>()?,
+            regrets,
             bounds,
-        })
+        });
+        Ok(())
     }
 
-    fn gap(&mut self, kind: Gap, joint: &[f64], control: &Control) -> Result<f64> {
+    fn gap(&mut self, kind: Gap, shares: &[f64], control: &Control) -> Result<f64> {
         if kind == Gap::Nash {
-            let average = self.marginals(joint);
+            let average = marginals(self.payoffs.table, shares);
             return Ok(self.payoffs.nash_gap(&average));
         }
-        let mut regrets = (0..self.totals.len())
-            .map(|own| self.regret(own, kind == Gap::Correlated, joint, control));
-        regrets.try_fold(0.0, |gap, regret| Ok(regret?.max(gap)))
+        let mut gap = 0.0;
+        for player in self.players() {
+            let regret = if kind == Gap::Correlated {
+                self.swap_regret(player, shares, control)?
+            } else {
+                self.external_regret(player)
+            };
+            gap = regret.max(gap);
+        }
+        Ok(gap)
     }
 
-    fn standing(&self, player: usize, joint: &[f64], control: &Control) -> Result<Performance> {
-        let (payoff, regrets) = self.payoffs.score(player, joint, control)?;
-        let trivial = (
-            self.payoffs.scales[player].difference(1.0),
-            Guarantee::Nothing,
-        );
-        let (bound, guarantee) = self.bound(player).unwrap_or(trivial);
+    fn performance(&self, player: usize, shares: &[f64], control: &Control) -> Result<Performance> {
+        let (payoff, regrets) = self.payoffs.regrets(player, shares, control)?;
+        let range = self.payoffs.scales[player].difference(1.0);
+        let (bound, guarantee) = self.bound(player).unwrap_or((range, Guarantee::Nothing));
         Ok(Performance {
             payoff: payoff.into(),
             regrets,
             bound,
             guarantee,
         })
+    }
+
+    fn finish(mut self, ending: Ending, shares: &[f64], control: &Control) -> Result<Run> {
+        // The correlated gaps are the largest regrets.
+        let mut performances = Vec::new();
+        let mut ce_gap = 0.0f64;
+        let mut cce_gap = 0.0f64;
+        for player in self.players() {
+            let performance = self.performance(player, shares, control)?;
+            ce_gap = ce_gap.max(performance.regrets.swap.to_f64());
+            cce_gap = cce_gap.max(performance.regrets.external.to_f64());
+            performances.push(performance);
+        }
+
+        let average = marginals(self.payoffs.table, shares);
+        let run = Run {
+            rounds: self.rounds,
+            ending,
+            performances,
+            average: average.iter().map(|mix| reported(mix)).collect(),
+            last: self.round.mixes.iter().map(|mix| reported(mix)).collect(),
+            joint: reported(shares),
+            nash_gap: self.payoffs.nash_gap(&average).into(),
+            ce_gap: ce_gap.into(),
+            cce_gap: cce_gap.into(),
+            trace: self.trace,
+        };
+        check_table_run(self.payoffs.table, &run, control)?;
+        Ok(run)
     }
 }

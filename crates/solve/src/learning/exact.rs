@@ -1,120 +1,73 @@
-//! Regrets and averages of play that is known exactly.
+//! Runs of pure actions, whose averages and regrets are known exactly.
 
 use std::collections::BTreeMap;
 
-use super::run::{Checkpoint, Ending, Guarantee, Performance, Regrets, Run};
+use super::check::exact_gap;
+use super::regrets::Hindsight;
+use super::run::{Ending, Gap, Guarantee, Performance, Run};
 use selten_game::Table;
-use selten_math::{Control, Rational, Real, Result};
-
-/// For each action that a player took, what every action would have earned on those occasions.
-#[derive(Default)]
-pub(super) struct Hindsight(BTreeMap<usize, Vec<Rational>>);
-
-impl Hindsight {
-    pub fn add<'a>(
-        &mut self,
-        action: usize,
-        weight: &Rational,
-        gains: impl ExactSizeIterator<Item = &'a Rational>,
-    ) {
-        let totals = self
-            .0
-            .entry(action)
-            .or_insert_with(|| vec![Rational::ZERO; gains.len()]);
-        totals
-            .iter_mut()
-            .zip(gains)
-            .for_each(|(total, gain)| *total += weight * gain);
-    }
-
-    /// The payoff and the regrets per round.
-    pub fn score(&self, rounds: u64) -> (Rational, Regrets) {
-        let mut throughout = Vec::new();
-        let (mut earned, mut internal, mut swap) = (Rational::ZERO, Rational::ZERO, Rational::ZERO);
-        for (&action, instead) in &self.0 {
-            throughout.resize(instead.len(), Rational::ZERO);
-            throughout
-                .iter_mut()
-                .zip(instead)
-                .for_each(|(total, gain)| *total += gain);
-            let regret = instead.iter().max().expect("the action is among them") - &instead[action];
-            earned += &instead[action];
-            swap += &regret;
-            internal = internal.max(regret);
-        }
-        let external = throughout.into_iter().max().unwrap_or_default() - &earned;
-        let rounds = Rational::from(rounds);
-        let [external, internal, swap] =
-            [external, internal, swap].map(|total| (total / &rounds).into());
-        (
-            earned / rounds,
-            Regrets {
-                external,
-                internal,
-                swap,
-            },
-        )
-    }
-}
+use selten_math::{Control, Error, Rational, Real, Result};
 
 /// What each of a player's actions earns against the others' actions in one cell.
-pub(super) fn replies(
+pub(super) fn action_payoffs(
     table: &Table,
     player: usize,
     cell: usize,
 ) -> impl ExactSizeIterator<Item = &Rational> {
     let stride = table.stride(player);
     let first = cell - table.action_at(cell, player) * stride;
-    table.payoffs(player)[first..]
-        .iter()
-        .step_by(stride)
-        .take(table.actions(player).len())
+    let payoffs = table.payoffs(player)[first..].iter().step_by(stride);
+    payoffs.take(table.actions(player).len())
 }
 
-/// The first of the largest.
+/// The first of the largest, and its position.
 pub(super) fn first_best<'a>(
     values: impl IntoIterator<Item = &'a Rational>,
 ) -> (usize, &'a Rational) {
-    let best = values
-        .into_iter()
-        .enumerate()
-        .reduce(|best, next| if next.1 > best.1 { next } else { best });
-    best.expect("a player has an action")
+    let mut values = values.into_iter().enumerate();
+    let mut best = values.next().expect("a player has an action");
+    for (position, value) in values {
+        if value > best.1 {
+            best = (position, value);
+        }
+    }
+    best
 }
 
-/// What each of a player's actions earns against independent weights on the others' actions.
-pub(super) fn weighted_gains(
-    table: &Table,
-    player: usize,
-    weights: &[Vec<Rational>],
-) -> Vec<Rational> {
-    let mut profiles = vec![(0, Rational::ONE)];
-    for (other, weights) in weights
+/// The best payoff less the worst.
+pub(super) fn range(payoffs: &[Rational]) -> Rational {
+    let (_, best) = first_best(payoffs);
+    best - payoffs.iter().min().unwrap_or(best)
+}
+
+/// Refuses a start that is not an action for each player.
+pub(super) fn check_actions(table: &Table, actions: &[usize]) -> Result<()> {
+    let sizes = table.sizes();
+    let are_known = actions
         .iter()
-        .enumerate()
-        .filter(|&(other, _)| other != player)
-    {
-        let used = || {
-            weights
-                .iter()
-                .enumerate()
-                .filter(|(_, weight)| !weight.is_zero())
-        };
-        let extended = profiles.iter().flat_map(|(cell, product)| {
-            used().map(move |(action, weight)| {
-                (cell + action * table.stride(other), product * weight)
-            })
-        });
-        profiles = extended.collect();
+        .zip(&sizes)
+        .all(|(action, size)| action < size);
+    if actions.len() == sizes.len() && are_known {
+        return Ok(());
     }
-    let mut gains = vec![Rational::ZERO; table.actions(player).len()];
-    for (cell, weight) in profiles {
-        gains
-            .iter_mut()
-            .zip(replies(table, player, cell))
-            .for_each(|(gain, payoff)| *gain += &weight * payoff);
+    Err(Error::Invalid(
+        "the start needs one action for each player".into(),
+    ))
+}
+
+/// How a player fared by a rule that promises nothing, among these payoffs.
+pub(super) fn performance(hindsight: &Hindsight, rounds: u64, payoffs: &[Rational]) -> Performance {
+    let (payoff, regrets) = hindsight.per_round(rounds);
+    Performance {
+        payoff: payoff.into(),
+        regrets,
+        bound: range(payoffs).to_f64().min(f64::MAX),
+        guarantee: Guarantee::Nothing,
     }
-    gains
+}
+
+pub(super) fn reals(mix: Vec<Rational>) -> Vec<Real> {
+    mix.into_iter().map(Real::from).collect()
 }
 
 /// How often each cell was played.
@@ -137,144 +90,82 @@ impl<'a> Visits<'a> {
 
     pub fn add(&mut self, cell: usize) {
         *self.counts.entry(cell).or_default() += 1;
-        (self.total, self.last) = (self.total + 1, cell);
+        self.total += 1;
+        self.last = cell;
     }
 
-    fn average(&self) -> Vec<Vec<Rational>> {
-        let mut counts: Vec<_> = self
-            .table
-            .sizes()
-            .into_iter()
-            .map(|size| vec![0; size])
-            .collect();
-        for (&cell, count) in &self.counts {
-            counts
-                .iter_mut()
-                .enumerate()
-                .for_each(|(player, own)| own[self.table.action_at(cell, player)] += count);
+    fn share(&self, count: u64) -> Rational {
+        Rational::new(count, self.total)
+    }
+
+    /// By player: the share of the visits in which they took each action.
+    pub fn average(&self) -> Vec<Vec<Rational>> {
+        let mut average = Vec::new();
+        for (player, size) in self.table.sizes().into_iter().enumerate() {
+            let mut counts = vec![0; size];
+            for (&cell, count) in &self.counts {
+                counts[self.table.action_at(cell, player)] += count;
+            }
+            average.push(counts.into_iter().map(|count| self.share(count)).collect());
         }
-        counts
-            .into_iter()
-            .map(|own| {
-                own.into_iter()
-                    .map(|count| Rational::new(count, self.total))
-                    .collect()
-            })
-            .collect()
+        average
     }
 
-    /// What each player gains by leaving the average profile.
-    pub fn nash_gaps(&self, control: &Control) -> Result<Vec<Rational>> {
-        let average = self.average();
-        let gap = |player: usize| {
-            control.check()?;
-            let gains = weighted_gains(self.table, player, &average);
-            Ok(first_best(&gains).1
-                - gains
-                    .iter()
-                    .zip(&average[player])
-                    .map(|(a, b)| a * b)
-                    .sum::<Rational>())
-        };
-        (0..average.len()).map(gap).collect()
-    }
-
-    fn score(&self, player: usize, control: &Control) -> Result<(Rational, Regrets)> {
+    fn performance(&self, player: usize, control: &Control) -> Result<Performance> {
         let mut hindsight = Hindsight::default();
         for (&cell, &count) in &self.counts {
             control.check()?;
+            let action = self.table.action_at(cell, player);
             hindsight.add(
-                self.table.action_at(cell, player),
+                action,
                 &count.into(),
-                replies(self.table, player, cell),
+                action_payoffs(self.table, player, cell),
             );
         }
-        Ok(hindsight.score(self.total))
+        Ok(performance(
+            &hindsight,
+            self.total,
+            self.table.payoffs(player),
+        ))
     }
 
-    pub fn into_run(
-        self,
-        rounds: u64,
-        ending: Ending,
-        trace: Vec<Checkpoint>,
-        control: &Control,
-    ) -> Result<Run> {
+    pub fn into_run(self, rounds: u64, ending: Ending, control: &Control) -> Result<Run> {
+        let table = self.table;
         let grace = control.with_grace();
-        let (table, control) = (
-            self.table,
-            if ending == Ending::Stopped {
-                &grace
-            } else {
-                control
-            },
-        );
-        let standing = |player: usize| {
-            let (payoff, regrets) = self.score(player, control)?;
-            let bound = range(table, player).to_f64().min(f64::MAX);
-            Ok(Performance {
-                payoff: payoff.into(),
-                regrets,
-                bound,
-                guarantee: Guarantee::Nothing,
-            })
+        let control = if ending == Ending::Stopped {
+            &grace
+        } else {
+            control
         };
-        let share = |cell| {
-            self.counts
-                .get(&cell)
-                .map_or(Rational::ZERO, |&count| Rational::new(count, self.total))
-        };
-        let certain = |(size, action): (usize, usize)| {
-            (0..size)
-                .map(|other| Rational::from(u32::from(other == action)).into())
-                .collect()
-        };
+        let mut performances = Vec::new();
+        for player in 0..table.players().len() {
+            performances.push(self.performance(player, control)?);
+        }
+
+        // The checker takes only the cells that were played, and the run has them all.
+        let mut played = Vec::new();
+        let mut joint = vec![Real::from(Rational::ZERO); table.cells()];
+        for (&cell, &count) in &self.counts {
+            played.push((cell, self.share(count)));
+            joint[cell] = self.share(count).into();
+        }
+
+        let average = self.average();
         Ok(Run {
             rounds,
             ending,
-            standings: (0..table.players().len())
-                .map(standing)
-                .collect::<Result<_>>()?,
-            average: self
-                .average()
-                .into_iter()
-                .map(|mix| mix.into_iter().map(Real::from).collect())
-                .collect(),
+            performances,
+            nash_gap: exact_gap(Gap::Nash, table, &average, &played, control)?.into(),
+            ce_gap: exact_gap(Gap::Correlated, table, &average, &played, control)?.into(),
+            cce_gap: exact_gap(Gap::Coarse, table, &average, &played, control)?.into(),
+            average: average.into_iter().map(reals).collect(),
             last: table
-                .sizes()
+                .pure_profile(self.last)
                 .into_iter()
-                .zip(table.actions_at(self.last))
-                .map(certain)
+                .map(reals)
                 .collect(),
-            joint: (0..table.cells()).map(|cell| share(cell).into()).collect(),
-            nash_gap: self
-                .nash_gaps(control)?
-                .into_iter()
-                .max()
-                .unwrap_or_default()
-                .into(),
-            trace,
+            joint,
+            trace: Vec::new(),
         })
     }
-}
-
-/// A player's best payoff less the worst.
-pub(super) fn range(table: &Table, player: usize) -> Rational {
-    let own = table.payoffs(player);
-    first_best(own).1 - own.iter().min().expect("a table has a cell")
-}
-
-/// Each player's action is one of those that the player has.
-pub(super) fn check_actions(table: &Table, actions: &[usize]) -> Result<()> {
-    let sizes = table.sizes();
-    if actions.len() == sizes.len()
-        && actions
-            .iter()
-            .zip(&sizes)
-            .all(|(action, size)| action < size)
-    {
-        return Ok(());
-    }
-    Err(selten_math::Error::Invalid(
-        "the start needs one action for each player".into(),
-    ))
 }

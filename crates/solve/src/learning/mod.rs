@@ -6,27 +6,30 @@
 mod advice;
 mod best_response;
 mod cfr;
+mod check;
 mod data;
 mod engine;
 mod exact;
 mod fictitious;
+mod joint;
 mod learner;
+mod mix;
 mod payoffs;
+mod regrets;
 mod replicator;
 mod run;
 mod scale;
 mod self_play;
-mod treeplex;
+mod settings;
 
 pub use advice::{Advice, Vote, Votes, Voting};
 pub use best_response::best_response_dynamics;
-pub use cfr::{Cfr, TreePlay, TreeRun, TreeStanding, cfr};
-pub use data::{Data, Score};
+pub use cfr::{Cfr, TreePerformance, TreePlay, TreeRun, cfr};
+pub use data::{Data, Learning, Score};
 pub use fictitious::{Beliefs, fictitious_play};
-pub use learner::{MAX_SWAP_ACTIONS, Method, Tuning};
+pub use learner::{Method, Tuning};
+pub use regrets::Regrets;
 pub use replicator::replicator;
-pub use run::{
-    Checkpoint, Ending, Gap, Guarantee, Length, MAX_ROUNDS, Observer, Performance, PureObserver,
-    Regrets, Run, Turn,
-};
-pub use self_play::{Role, SelfPlay, Start, self_play};
+pub use run::{Checkpoint, Ending, Gap, Guarantee, Observer, Performance, PureObserver, Run, Turn};
+pub use self_play::{SelfPlay, SelfPlayRun, self_play};
+pub use settings::{Length, MAX_ROUNDS, Role, Start};

@@ -3,10 +3,11 @@
 //! An action's share grows at the rate by which it beats the population's mean. The logarithms of the shares then
 //! grow as the payoffs, and are integrated by the classical Runge–Kutta method, so no share ever leaves the simplex.
 
-use super::engine::{self, Process, Round};
+use super::engine::{self, Process, Round, StoppingRule};
 use super::payoffs::Payoffs;
-use super::run::{Ending, Gap, Length, Observer, Run};
-use super::self_play::Start;
+use super::run::{Ending, Gap, Observer, Run};
+use super::scale::Scale;
+use super::settings::{Length, Start};
 use selten_game::Table;
 use selten_math::vector::{self, softmax};
 use selten_math::{Control, Error, Result};
@@ -21,6 +22,8 @@ const LIMIT: u64 = 1_000_000;
 const AT_REST: f64 = 1e-9;
 /// An orbit is closed if it comes back this near its start, as a share of how far it went.
 const CLOSED: f64 = 1e-5;
+/// The stages of Runge–Kutta after the first: how far into the step each looks, and its weight in sixths.
+const STAGES: [(f64, f64); 3] = [(0.5, 2.0), (0.5, 2.0), (1.0, 1.0)];
 
 /// `rate` is the length of a step. With a number of rounds, the run plays them all unless it reaches `until`.
 pub fn replicator(
@@ -38,63 +41,36 @@ pub fn replicator(
         )));
     }
     let payoffs = Payoffs::new(table, control)?;
-    let widest = payoffs
-        .scales
-        .iter()
-        .map(|scale| scale.range())
-        .max()
-        .expect("a game has a player");
-    // One clock for all, or the orbits would be those of another game.
-    let steps = payoffs.scales.iter().map(|scale| {
-        scale
-            .range()
-            .checked_div(widest)
-            .map_or(0.0, |x| step * x.to_f64())
-    });
     let (mixes, _) = start.draw(&table.sizes())?;
-    let scores: Vec<Vec<f64>> = mixes
-        .iter()
-        .map(|mix| mix.iter().map(|share| share.ln()).collect())
-        .collect();
-    let mut flow = Flow {
-        steps: steps.collect(),
-        trial: scores.clone(),
-        mixes: mixes.clone(),
-        slope: mixes.clone(),
-        change: mixes.clone(),
-        orbit: Orbit::new(&scores),
-        scores,
-        length,
-        rounds: 0,
-        seen: None,
-        work: 3 * mixes.len() * table.cells(),
+    let mut flow = Flow::new(&payoffs, mixes, step, length);
+
+    // The flow looks at `until` itself, since that is about the current shares and not the averages.
+    let rule = StoppingRule {
+        length: Length {
+            until: None,
+            ..length
+        },
+        limit: LIMIT,
+        gap: Gap::Nash,
     };
-    let mut run = engine::run(
-        payoffs,
-        &mut flow,
-        (
-            Length {
-                until: None,
-                ..length
-            },
-            LIMIT,
-            Gap::Nash,
-        ),
-        observer,
-        control,
-    )?;
+    let mut run = engine::run(payoffs, &mut flow, rule, observer, control)?;
     if run.ending == Ending::Finished {
         run.ending = flow.seen.unwrap_or(Ending::Finished);
     }
     Ok(run)
 }
 
+/// The state of the integration. Each list is by player.
 struct Flow {
+    /// The length of a step, for gains on [0, 1].
     steps: Vec<f64>,
+    /// The logarithms of the shares.
     scores: Vec<Vec<f64>>,
+    /// The scores at which a stage looks, their shares, and the gains there.
     trial: Vec<Vec<f64>>,
     mixes: Vec<Vec<f64>>,
     slope: Vec<Vec<f64>>,
+    /// The weighted sum of the slopes.
     change: Vec<Vec<f64>>,
     orbit: Orbit,
     length: Length,
@@ -108,28 +84,103 @@ struct Flow {
 fn populations(scores: &mut [Vec<f64>], mixes: &mut [Vec<f64>]) {
     for (scores, mix) in scores.iter_mut().zip(mixes) {
         softmax(scores, mix);
-        mix.iter_mut()
-            .zip(scores)
-            .filter(|(_, score)| score.is_infinite())
-            .for_each(|(share, _)| *share = 0.0);
+        for (share, score) in mix.iter_mut().zip(scores) {
+            if score.is_infinite() {
+                *share = 0.0;
+            }
+        }
     }
 }
 
 impl Flow {
+    fn new(payoffs: &Payoffs, mixes: Vec<Vec<f64>>, step: f64, length: Length) -> Flow {
+        // One clock for all, or the orbits would be those of another game.
+        let ranges = payoffs.scales.iter().map(Scale::range);
+        let widest = ranges.clone().max().expect("a game has a player");
+        let mut steps = Vec::new();
+        for range in ranges {
+            let share = range.checked_div(widest).unwrap_or_default();
+            steps.push(step * share.to_f64());
+        }
+
+        let mut scores = mixes.clone();
+        for score in scores.iter_mut().flatten() {
+            *score = score.ln();
+        }
+        Flow {
+            steps,
+            orbit: Orbit::new(&scores),
+            trial: scores.clone(),
+            scores,
+            work: STAGES.len() * mixes.len() * payoffs.table.cells(),
+            slope: mixes.clone(),
+            change: mixes.clone(),
+            mixes,
+            length,
+            rounds: 0,
+            seen: None,
+        }
+    }
+
     fn is_at_rest(&self, payoffs: &Payoffs, round: &Round) -> bool {
-        round
-            .mixes
-            .iter()
-            .zip(&round.gains)
-            .zip(&payoffs.scales)
-            .all(|((mix, gains), scale)| {
-                let present = gains.iter().zip(mix).filter(|(_, share)| **share > 0.0);
-                let lead =
-                    present.map(|(gain, _)| *gain).fold(0.0, f64::max) - vector::dot(mix, gains);
-                self.length
-                    .until
-                    .map_or(lead <= AT_REST, |until| scale.difference(lead) <= until)
+        for (player, scale) in payoffs.scales.iter().enumerate() {
+            // An absent action cannot grow, however well it would do.
+            let mix = &round.mixes[player];
+            let gains = &round.gains[player];
+            let mut best = 0.0f64;
+            for (&gain, &share) in gains.iter().zip(mix) {
+                if share > 0.0 {
+                    best = best.max(gain);
+                }
+            }
+
+            let lead = best - vector::dot(mix, gains);
+            let is_at_rest = match self.length.until {
+                Some(until) => scale.difference(lead) <= until,
+                None => lead <= AT_REST,
+            };
+            if !is_at_rest {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether the populations are at rest in this round, or have closed an orbit.
+    fn watch(&mut self, payoffs: &Payoffs, round: &Round) -> Option<Ending> {
+        if self.is_at_rest(payoffs, round) {
+            Some(Ending::Converged)
+        } else if self.orbit.closes(&self.scores) {
+            Some(Ending::Cycle {
+                first: 1,
+                period: self.rounds - 1,
             })
+        } else {
+            None
+        }
+    }
+
+    /// One step of Runge–Kutta, from scores at which the actions earn `gains`.
+    fn step(&mut self, payoffs: &mut Payoffs, gains: &[Vec<f64>]) {
+        self.slope.clone_from_slice(gains);
+        self.change.clone_from_slice(gains);
+        for (reach, weight) in STAGES {
+            // Look ahead along the last slope.
+            self.trial.clone_from(&self.scores);
+            for ((trial, slope), step) in self.trial.iter_mut().zip(&self.slope).zip(&self.steps) {
+                vector::add_scaled(trial, reach * step, slope);
+            }
+
+            // Add the slope there.
+            populations(&mut self.trial, &mut self.mixes);
+            payoffs.gains(&self.mixes, &mut self.slope);
+            for (change, slope) in self.change.iter_mut().zip(&self.slope) {
+                vector::add_scaled(change, weight, slope);
+            }
+        }
+        for ((scores, change), step) in self.scores.iter_mut().zip(&self.change).zip(&self.steps) {
+            vector::add_scaled(scores, step / 6.0, change);
+        }
     }
 }
 
@@ -138,36 +189,19 @@ impl Process for Flow {
         self.rounds += 1;
         populations(&mut self.scores, &mut round.mixes);
         payoffs.gains(&round.mixes, &mut round.gains);
+
+        // A closed orbit stays closed, but a rest may end.
         if !matches!(self.seen, Some(Ending::Cycle { .. })) {
-            self.seen = if self.is_at_rest(payoffs, round) {
-                Some(Ending::Converged)
-            } else {
-                self.orbit.closes(&self.scores).then(|| Ending::Cycle {
-                    first: 1,
-                    period: self.rounds - 1,
-                })
-            };
+            self.seen = self.watch(payoffs, round);
         }
-        self.slope.clone_from(&round.gains);
-        self.change.clone_from(&round.gains);
-        for (reach, weight) in [(0.5, 2.0), (0.5, 2.0), (1.0, 1.0)] {
-            self.trial.clone_from(&self.scores);
-            for ((trial, slope), step) in self.trial.iter_mut().zip(&self.slope).zip(&self.steps) {
-                vector::add_scaled(trial, reach * step, slope);
-            }
-            populations(&mut self.trial, &mut self.mixes);
-            payoffs.gains(&self.mixes, &mut self.slope);
-            self.change
-                .iter_mut()
-                .zip(&self.slope)
-                .for_each(|(change, slope)| vector::add_scaled(change, weight, slope));
-        }
-        for ((scores, change), step) in self.scores.iter_mut().zip(&self.change).zip(&self.steps) {
-            vector::add_scaled(scores, step / 6.0, change);
-        }
+        self.step(payoffs, &round.gains);
+
         let has_reached_until = self.length.until.is_some() && self.seen == Some(Ending::Converged);
-        self.seen
-            .filter(|_| self.length.rounds.is_none() || has_reached_until)
+        if self.length.rounds.is_none() || has_reached_until {
+            self.seen
+        } else {
+            None
+        }
     }
 
     fn work(&self) -> usize {
@@ -175,13 +209,15 @@ impl Process for Flow {
     }
 }
 
-/// Watches for the return to the plane through the start that lies across the first step.
+/// Looks for the return to a Poincaré section: the plane through the start that lies across the first step.
 struct Orbit {
     start: Vec<f64>,
+    /// The first step.
     heading: Vec<f64>,
     /// The last three points, less the start, with the latest last.
     recent: [Vec<f64>; 3],
     points: u64,
+    /// The largest squared distance from the start.
     furthest: f64,
 }
 
@@ -192,7 +228,7 @@ impl Orbit {
         Orbit {
             start,
             heading: zeros.clone(),
-            recent: [(); 3].map(|()| zeros.clone()),
+            recent: [zeros.clone(), zeros.clone(), zeros],
             points: 0,
             furthest: 0.0,
         }
@@ -207,25 +243,27 @@ impl Orbit {
         })
     }
 
+    /// Takes in the next point, and says whether the orbit has closed on the way to it.
     fn closes(&mut self, scores: &[Vec<f64>]) -> bool {
         self.recent.rotate_left(1);
-        self.recent[2].clear();
-        self.recent[2].extend(
-            Orbit::coordinates(scores)
-                .zip(&self.start)
-                .map(|(now, start)| now - start),
-        );
+        let latest = &mut self.recent[2];
+        let pairs = Orbit::coordinates(scores).zip(&self.start);
+        latest.clear();
+        latest.extend(pairs.map(|(now, start)| now - start));
         self.points += 1;
         if self.points == 2 {
-            self.heading.clone_from(&self.recent[2]);
+            self.heading.clone_from(latest);
         }
-        self.furthest = self
-            .furthest
-            .max(vector::dot(&self.recent[2], &self.recent[2]));
-        let [a, b, c] = [0, 1, 2].map(|point| vector::dot(&self.recent[point], &self.heading));
+        self.furthest = self.furthest.max(vector::dot(latest, latest));
+
+        // The last step must cross the plane from behind.
+        let a = vector::dot(&self.recent[0], &self.heading);
+        let b = vector::dot(&self.recent[1], &self.heading);
+        let c = vector::dot(&self.recent[2], &self.heading);
         if !(a < b && b < 0.0 && c >= 0.0) {
             return false;
         }
+
         // The parabola through the three points gives the place of the crossing.
         let weights = [
             b * c / ((a - b) * (a - c)),
@@ -233,10 +271,9 @@ impl Orbit {
             a * b / ((c - a) * (c - b)),
         ];
         let mut miss = vec![0.0; self.start.len()];
-        self.recent
-            .iter()
-            .zip(weights)
-            .for_each(|(point, weight)| vector::add_scaled(&mut miss, weight, point));
+        for (point, weight) in self.recent.iter().zip(weights) {
+            vector::add_scaled(&mut miss, weight, point);
+        }
         vector::dot(&miss, &miss) <= CLOSED * CLOSED * self.furthest
     }
 }

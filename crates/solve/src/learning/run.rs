@@ -1,51 +1,7 @@
-//! What every kind of run is asked, and what it answers.
+//! What every kind of run answers, and what it shows an observer on the way.
 
-use selten_math::{Error, Rational, Real, Result};
-
-/// The most rounds of a run of learning.
-pub const MAX_ROUNDS: u64 = 1_000_000_000_000;
-
-/// How long a run goes on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Length {
-    pub rounds: Option<u64>,
-    /// The run ends once its gap, in the game's units, is at most this.
-    pub until: Option<f64>,
-}
-
-impl Length {
-    pub fn rounds(rounds: u64) -> Length {
-        Length {
-            rounds: Some(rounds),
-            until: None,
-        }
-    }
-
-    /// The last round, which is `limit` if none was asked for.
-    pub(super) fn last_round(&self, limit: u64) -> Result<u64> {
-        if self.until.is_some_and(|gap| gap.is_nan() || gap < 0.0) {
-            return Err(Error::Invalid(
-                "`until` is a gap, which cannot be negative".into(),
-            ));
-        }
-        match self.rounds.unwrap_or(limit) {
-            0 => Err(Error::Invalid("a run needs at least one round".into())),
-            rounds if rounds > MAX_ROUNDS => Err(Error::Limit(format!(
-                "a run may have at most {MAX_ROUNDS} rounds"
-            ))),
-            rounds => Ok(rounds),
-        }
-    }
-
-    /// Why a run that reached its last round ended.
-    pub(super) fn ending(&self) -> Ending {
-        if self.rounds.is_some() {
-            Ending::Finished
-        } else {
-            Ending::Limit
-        }
-    }
-}
+use super::regrets::Regrets;
+use selten_math::{Real, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -80,17 +36,6 @@ pub enum Guarantee {
     Nothing,
 }
 
-/// What a player would have gained per round, looking back, in the game's units.
-#[derive(Clone, Debug)]
-pub struct Regrets {
-    /// By playing one action throughout. It can be negative.
-    pub external: Real,
-    /// By replacing one action with another.
-    pub internal: Real,
-    /// By replacing each action with the best for it.
-    pub swap: Real,
-}
-
 /// How one player fared, per round and in the game's units.
 #[derive(Clone, Debug)]
 pub struct Performance {
@@ -121,7 +66,8 @@ impl Checkpoint {
 pub struct Run {
     pub rounds: u64,
     pub ending: Ending,
-    pub standings: Vec<Performance>,
+    /// By player.
+    pub performances: Vec<Performance>,
     /// By player, by action.
     pub average: Vec<Vec<Real>>,
     pub last: Vec<Vec<Real>>,
@@ -129,30 +75,19 @@ pub struct Run {
     pub joint: Vec<Real>,
     /// The most that one player gains by deviating from `average`.
     pub nash_gap: Real,
+    /// The most that one player gains by disobeying `joint`: the largest swap regret.
+    pub ce_gap: Real,
+    /// The most that one player gains by ignoring `joint`: the largest external regret, or 0.
+    pub cce_gap: Real,
     pub trace: Vec<Checkpoint>,
 }
 
 impl Run {
-    pub fn gap(&self, kind: Gap) -> Real {
-        let largest = |regret: fn(&Regrets) -> &Real| {
-            let regrets = self
-                .standings
-                .iter()
-                .map(|standing| regret(&standing.regrets).clone());
-            let none = if self.nash_gap.is_exact() {
-                Rational::ZERO.into()
-            } else {
-                0.0.into()
-            };
-            regrets
-                .chain([none])
-                .max_by(Real::compare)
-                .expect("zero is among them")
-        };
+    pub fn gap(&self, kind: Gap) -> &Real {
         match kind {
-            Gap::Nash => self.nash_gap.clone(),
-            Gap::Correlated => largest(|regrets| &regrets.swap),
-            Gap::Coarse => largest(|regrets| &regrets.external),
+            Gap::Nash => &self.nash_gap,
+            Gap::Correlated => &self.ce_gap,
+            Gap::Coarse => &self.cce_gap,
         }
     }
 }

@@ -10,6 +10,7 @@ const ROUNDING: f64 = 1e-14;
 pub(super) struct Scale {
     low: Rational,
     range: Rational,
+    /// The same two in floats.
     origin: f64,
     unit: f64,
 }
@@ -17,12 +18,16 @@ pub(super) struct Scale {
 impl Scale {
     pub fn of<'a>(payoffs: impl IntoIterator<Item = &'a Rational>) -> Result<Scale> {
         let mut payoffs = payoffs.into_iter();
-        let first = payoffs.next().unwrap_or(&Rational::ZERO).clone();
-        let (low, high) = payoffs.fold((&first, &first), |(low, high), payoff| {
-            (low.min(payoff), high.max(payoff))
-        });
+        let zero = Rational::ZERO;
+        let mut low = payoffs.next().unwrap_or(&zero);
+        let mut high = low;
+        for payoff in payoffs {
+            low = low.min(payoff);
+            high = high.max(payoff);
+        }
         let range = high - low;
-        let (origin, unit) = (low.to_f64(), range.to_f64());
+        let origin = low.to_f64();
+        let unit = range.to_f64();
         if !(origin + unit).is_finite() {
             return Err(Error::Limit(
                 "learning is done in floats, and these payoffs span more than 1e308".into(),
@@ -42,15 +47,15 @@ impl Scale {
 
     /// The payoff on [0, 1].
     #[inline]
-    pub fn shrink(&self, payoff: &Rational) -> f64 {
+    pub fn normalize(&self, payoff: &Rational) -> f64 {
         let above = payoff - &self.low;
         if self.unit.is_normal() {
-            above.to_f64() / self.unit
-        } else {
-            above
-                .checked_div(&self.range)
-                .map_or(0.0, |share| share.to_f64())
+            return above.to_f64() / self.unit;
         }
+
+        // The range is 0, or too small for a float.
+        let share = above.checked_div(&self.range);
+        share.map_or(0.0, |share| share.to_f64())
     }
 
     /// A payoff on [0, 1], in the game's units.

@@ -3,82 +3,21 @@
 //! Without external regret the joint play is a coarse correlated equilibrium, without swap regret it is a correlated
 //! one, and in a zero-sum game the averages are optimal (Cesa-Bianchi and Lugosi, 2006, chapter 7).
 
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-
-use super::engine::{self, Process, Round};
-use super::learner::{Learner, Method, Tuning, luck};
+use super::engine::{self, Process, Round, StoppingRule};
+use super::learner::{Learner, Method, Tuning, azuma_hoeffding};
+use super::mix::{Random, check_mix, make_pure, sample};
 use super::payoffs::Payoffs;
-use super::run::{Ending, Gap, Guarantee, Length, Observer, Run};
+use super::run::{Ending, Gap, Guarantee, Observer, Run};
+use super::settings::{Length, Role, Start};
 use selten_game::Table;
 use selten_math::{Control, Error, Result, vector};
 
-/// How far the seed moves a starting probability, as a share of it.
-const NUDGE: f64 = 0.1;
 /// The most rounds of a run that has `until` and no length.
 const LIMIT: u64 = 10_000_000;
 
-/// How a player plays: `M` is a method of learning, and `S` a strategy.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Role<M = Method, S = Vec<f64>> {
-    Learner(M),
-    /// Sees the others' mixes for the round, and takes the first best action.
-    BestResponder,
-    Fixed(S),
-}
-
-/// Where the players start.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Start {
-    /// By player. Those without one start uniform, or near it.
-    pub mixes: Vec<Option<Vec<f64>>>,
-    pub is_uniform: bool,
-    pub seed: u64,
-}
-
-impl Start {
-    /// Each player's mix, and the generator for what is drawn later.
-    pub(super) fn draw(&self, sizes: &[usize]) -> Result<(Vec<Vec<f64>>, Xoshiro256PlusPlus)> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let nudge = if self.is_uniform { 0.0 } else { NUDGE };
-        let mixes = sizes.iter().enumerate().map(|(player, &size)| {
-            let mut mix: Vec<_> = (0..size)
-                .map(|_| 1.0 + nudge * random.random::<f64>())
-                .collect();
-            let total = vector::sum(&mix);
-            mix.iter_mut().for_each(|weight| *weight /= total);
-            self.mixes
-                .get(player)
-                .and_then(Option::as_deref)
-                .map_or(Ok(mix), |given| checked_mix(given, size))
-        });
-        Ok((mixes.collect::<Result<_>>()?, random))
-    }
-}
-
-pub(super) fn checked_mix(mix: &[f64], size: usize) -> Result<Vec<f64>> {
-    if mix.len() == size && mix.iter().all(|&p| p >= 0.0) && (vector::sum(mix) - 1.0).abs() < 1e-9 {
-        return Ok(mix.to_vec());
-    }
-    Err(Error::Invalid(format!(
-        "a mix here is {size} probabilities that add up to 1"
-    )))
-}
-
-pub(super) fn sample(mix: &[f64], random: &mut Xoshiro256PlusPlus) -> usize {
-    let mut left: f64 = random.random();
-    let drawn = mix.iter().position(|probability| {
-        left -= probability;
-        left < 0.0
-    });
-    drawn
-        .or_else(|| mix.iter().rposition(|&probability| probability > 0.0))
-        .expect("a mix has some weight")
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SelfPlay {
-    pub roles: Vec<Role>,
+    pub roles: Vec<Role<Method>>,
     /// With no number of rounds and no rate, the learners use the doubling trick.
     pub length: Length,
     pub tuning: Tuning,
@@ -88,13 +27,15 @@ pub struct SelfPlay {
 }
 
 impl SelfPlay {
-    /// The gap that the theory says these players close, and that `until` looks at.
-    pub fn gap(&self, is_zero_sum: bool) -> Gap {
-        if self
-            .roles
-            .iter()
-            .all(|role| *role == Role::Learner(Method::Swap))
-        {
+    /// Whether the player draws an action in each round.
+    pub fn draws(&self, player: usize) -> bool {
+        self.is_sampled || self.roles[player] == Role::Learner(Method::Exp3)
+    }
+
+    /// The gap that the theory says these players close.
+    fn gap(&self, is_zero_sum: bool) -> Gap {
+        let swap = Role::Learner(Method::Swap);
+        if self.roles.iter().all(|role| *role == swap) {
             Gap::Correlated
         } else if is_zero_sum {
             Gap::Nash
@@ -104,78 +45,55 @@ impl SelfPlay {
     }
 }
 
-/// The run, the gap that its `until` looks at, and each learner's last rate.
+#[derive(Clone, Debug)]
+pub struct SelfPlayRun {
+    pub run: Run,
+    /// The gap that the theory says these players close, and that `until` looks at.
+    pub gap: Gap,
+    /// By player: the last rate of a learner who has one.
+    pub rates: Vec<Option<f64>>,
+}
+
 pub fn self_play(
     table: &Table,
     settings: &SelfPlay,
     observer: Observer,
     control: &Control,
-) -> Result<(Run, Gap, Vec<Option<f64>>)> {
-    if settings.roles.len() != table.players().len() {
-        return Err(Error::Invalid("each player needs a way to play".into()));
-    }
-    let method = |role: &Role| {
-        if let Role::Learner(method) = role {
-            Some(*method)
-        } else {
-            None
-        }
-    };
-    let mut tuning = settings.tuning;
-    tuning.check(&settings.roles.iter().filter_map(method).collect::<Vec<_>>())?;
-    tuning.doubling |= settings.length.rounds.is_none() && tuning.rate.is_none();
-    let horizon = settings.length.last_round(LIMIT)?;
-    let (starts, random) = settings.start.draw(&table.sizes())?;
-    let players = settings.roles.iter().zip(starts).map(|(role, start)| {
-        Ok(match role {
-            Role::Learner(method) => {
-                Player::Learner(Box::new(Learner::new(*method, tuning, start, horizon)?))
-            }
-            Role::BestResponder => Player::BestResponder(start),
-            Role::Fixed(mix) => Player::Fixed(checked_mix(mix, start.len())?),
-        })
-    });
-    let players: Vec<_> = players.collect::<Result<_>>()?;
-    let draws = |role: &Role| settings.is_sampled || *role == Role::Learner(Method::Exp3);
-    let mut process = Players {
-        players,
-        draws: settings.roles.iter().map(draws).collect(),
-        random,
-    };
+) -> Result<SelfPlayRun> {
+    let mut players = Players::new(table, settings)?;
     let payoffs = Payoffs::new(table, control)?;
-    let gap = settings.gap(payoffs.is_opposed);
-    let run = engine::run(
-        payoffs,
-        &mut process,
-        (settings.length, LIMIT, gap),
-        observer,
-        control,
-    )?;
-    Ok((
-        run,
+    let gap = settings.gap(payoffs.is_zero_sum);
+    let rule = StoppingRule {
+        length: settings.length,
+        limit: LIMIT,
         gap,
-        process
-            .players
-            .iter()
-            .map(|player| player.learner()?.rate())
-            .collect(),
-    ))
+    };
+    let run = engine::run(payoffs, &mut players, rule, observer, control)?;
+    let rates = players.players.iter().map(Player::rate).collect();
+    Ok(SelfPlayRun { run, gap, rates })
 }
 
 enum Player {
     Learner(Box<Learner>),
-    /// With its last reply, which a best responder who moves earlier in the round expects again.
+    /// With its last response, which a best responder who moves earlier in the round expects again.
     BestResponder(Vec<f64>),
     Fixed(Vec<f64>),
 }
 
 impl Player {
     fn learner(&self) -> Option<&Learner> {
-        if let Player::Learner(learner) = self {
-            Some(learner)
-        } else {
-            None
+        match self {
+            Player::Learner(learner) => Some(learner),
+            Player::BestResponder(_) | Player::Fixed(_) => None,
         }
+    }
+
+    fn rate(&self) -> Option<f64> {
+        self.learner()?.rate()
+    }
+
+    fn is_best_responder(&self) -> bool {
+        matches!(self, Player::BestResponder(_))
     }
 
     fn mix(&self) -> &[f64] {
@@ -188,56 +106,116 @@ impl Player {
 
 struct Players {
     players: Vec<Player>,
+    /// By player: whether they draw an action.
     draws: Vec<bool>,
-    random: Xoshiro256PlusPlus,
+    random: Random,
 }
 
-fn make_certain(mix: &mut [f64], action: usize) {
-    mix.fill(0.0);
-    mix[action] = 1.0;
+impl Players {
+    fn new(table: &Table, settings: &SelfPlay) -> Result<Players> {
+        if settings.roles.len() != table.players().len() {
+            return Err(Error::Invalid("each player needs a way to play".into()));
+        }
+        let methods: Vec<_> = settings.roles.iter().filter_map(Role::method).collect();
+        settings.tuning.check(&methods)?;
+
+        // With neither a horizon nor a rate, only the doubling trick can tune a learner.
+        let mut tuning = settings.tuning;
+        tuning.doubling |= settings.length.rounds.is_none() && tuning.rate.is_none();
+        let horizon = settings.length.last_round(LIMIT)?;
+
+        let (starts, random) = settings.start.draw(&table.sizes())?;
+        let mut players = Vec::new();
+        for (role, start) in settings.roles.iter().zip(starts) {
+            players.push(match role {
+                Role::Learner(method) => {
+                    let learner = Learner::new(*method, tuning, start, horizon)?;
+                    Player::Learner(Box::new(learner))
+                }
+                Role::BestResponder => Player::BestResponder(start),
+                Role::Fixed(mix) => {
+                    check_mix(mix, start.len())?;
+                    Player::Fixed(mix.clone())
+                }
+            });
+        }
+        let draws = (0..players.len())
+            .map(|player| settings.draws(player))
+            .collect();
+        Ok(Players {
+            players,
+            draws,
+            random,
+        })
+    }
+
+    /// The best responders answer the others' mixes, in turn.
+    fn best_respond(&mut self, payoffs: &mut Payoffs, round: &mut Round) {
+        for (index, player) in self.players.iter_mut().enumerate() {
+            let Player::BestResponder(response) = player else {
+                continue;
+            };
+            let gains = &mut round.gains[index];
+            payoffs.gains_of(index, &round.mixes, gains);
+            let best = vector::max(gains);
+            let action = gains.iter().position(|&gain| gain == best);
+            make_pure(response, action.expect("some action is best"));
+            round.mixes[index].copy_from_slice(response);
+        }
+    }
+
+    fn draw(&mut self, round: &mut Round) {
+        for (player, mix) in round.mixes.iter().enumerate() {
+            if self.draws[player] {
+                let action = sample(mix, &mut self.random);
+                round.drawn[player] = Some(action);
+                make_pure(&mut round.played[player], action);
+            } else {
+                round.played[player].copy_from_slice(mix);
+            }
+        }
+    }
+
+    /// A best responder has no regret, unless a later one changes what it answered, or actions are drawn.
+    fn best_responder_bound(&self, player: usize, rounds: u64) -> Option<(f64, Guarantee)> {
+        if self.players[player + 1..]
+            .iter()
+            .any(Player::is_best_responder)
+        {
+            return None;
+        }
+        if !self.draws.contains(&true) {
+            return Some((0.0, Guarantee::Always));
+        }
+        let actions = self.players[player].mix().len() as f64;
+        let bound = 2.0 * azuma_hoeffding(actions.ln(), rounds);
+        Some((bound, Guarantee::AlmostAlways))
+    }
 }
 
 impl Process for Players {
     fn play(&mut self, payoffs: &mut Payoffs, round: &mut Round) -> Option<Ending> {
-        round
-            .mixes
-            .iter_mut()
-            .zip(&self.players)
-            .for_each(|(mix, player)| mix.copy_from_slice(player.mix()));
-        for (index, player) in self.players.iter_mut().enumerate() {
-            if let Player::BestResponder(reply) = player {
-                let gains = &mut round.gains[index];
-                payoffs.gains_of(index, &round.mixes, gains);
-                let best = vector::max(gains);
-                make_certain(
-                    reply,
-                    gains
-                        .iter()
-                        .position(|&gain| gain == best)
-                        .expect("some action is best"),
-                );
-                round.mixes[index].copy_from_slice(reply);
+        // The players choose their mixes, and some draw from them.
+        for (mix, player) in round.mixes.iter_mut().zip(&self.players) {
+            mix.copy_from_slice(player.mix());
+        }
+        self.best_respond(payoffs, round);
+        let played = if self.draws.contains(&true) {
+            self.draw(round);
+            &round.played
+        } else {
+            &round.mixes
+        };
+
+        // Find what each action would have earned. If everybody drew, it is read off the table.
+        if let Some(cell) = round.cell(payoffs.table) {
+            for (player, gains) in round.gains.iter_mut().enumerate() {
+                payoffs.gains_in(player, cell, gains);
             }
+        } else {
+            payoffs.gains(played, &mut round.gains);
         }
-        let mut played = &round.mixes;
-        if self.draws.contains(&true) {
-            for (player, mix) in round.mixes.iter().enumerate() {
-                round.drawn[player] = self.draws[player].then(|| sample(mix, &mut self.random));
-                match round.drawn[player] {
-                    Some(action) => make_certain(&mut round.played[player], action),
-                    None => round.played[player].copy_from_slice(mix),
-                }
-            }
-            played = &round.played;
-        }
-        match round.cell(payoffs) {
-            Some(cell) => round
-                .gains
-                .iter_mut()
-                .enumerate()
-                .for_each(|(own, gains)| payoffs.gains_in(own, cell, gains)),
-            None => payoffs.gains(played, &mut round.gains),
-        }
+
         for (index, player) in self.players.iter_mut().enumerate() {
             if let Player::Learner(learner) = player {
                 learner.learn(&round.gains[index], round.drawn[index]);
@@ -247,39 +225,21 @@ impl Process for Players {
     }
 
     fn work(&self) -> usize {
-        self.players
-            .iter()
-            .filter_map(Player::learner)
-            .map(Learner::work)
-            .sum()
+        let learners = self.players.iter().filter_map(Player::learner);
+        learners.map(Learner::work).sum()
     }
 
     fn bound(&self, player: usize, rounds: u64) -> Option<(f64, Guarantee)> {
-        let is_last = || {
-            !self.players[player + 1..]
-                .iter()
-                .any(|later| matches!(later, Player::BestResponder(_)))
-        };
+        let draws = self.draws[player];
         match &self.players[player] {
-            Player::Learner(learner) => Some((
-                learner.bound(self.draws[player]),
-                learner.guarantee(self.draws[player]),
-            )),
-            Player::BestResponder(reply) if is_last() => Some(if self.draws.contains(&true) {
-                (
-                    2.0 * luck((reply.len() as f64).ln(), rounds),
-                    Guarantee::AlmostAlways,
-                )
-            } else {
-                (0.0, Guarantee::Always)
-            }),
-            _ => None,
+            Player::Learner(learner) => Some((learner.bound(draws), learner.guarantee(draws))),
+            Player::BestResponder(_) => self.best_responder_bound(player, rounds),
+            Player::Fixed(_) => None,
         }
     }
 
     fn bounds_swap_regret(&self, player: usize) -> bool {
-        self.players[player]
-            .learner()
-            .is_some_and(|learner| learner.method == Method::Swap)
+        let learner = self.players[player].learner();
+        learner.is_some_and(|learner| learner.method == Method::Swap)
     }
 }

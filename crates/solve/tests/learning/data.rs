@@ -1,6 +1,6 @@
 use rand::RngExt;
 use selten_math::{Control, Rational};
-use selten_solve::learning::{Advice, Data, Method, Score, Start, Tuning, Turn, Voting};
+use selten_solve::learning::{Advice, Data, Learning, Method, Score, Start, Tuning, Turn, Voting};
 
 use crate::learning::{assert_near, random, rows};
 
@@ -17,17 +17,14 @@ fn learn(gains: &[Vec<Rational>], method: Method, tuning: Tuning, seed: u64) -> 
         Ok(())
     };
     let data = Data::new(gains.to_vec()).unwrap();
-    (
-        data.learn(
-            (method, tuning),
-            &start,
-            false,
-            Some(&mut observer),
-            &Control::default(),
-        )
-        .unwrap(),
-        last,
-    )
+    let settings = Learning {
+        method,
+        tuning,
+        start,
+        is_sampled: false,
+    };
+    let score = data.learn(&settings, Some(&mut observer), &Control::default());
+    (score.unwrap(), last)
 }
 
 #[test]
@@ -45,7 +42,7 @@ fn hedge_halves_the_weights_at_a_rate_of_ln_2() {
     assert_near(
         &[
             score.total.to_f64(),
-            score.standing.regrets.external.to_f64(),
+            score.performance.regrets.external.to_f64(),
         ],
         &[-5.0 / 3.0, 2.0 / 9.0],
         1e-12,
@@ -85,14 +82,16 @@ fn bounds_hold_against_an_adversary_who_punishes_the_favourite() {
                 gains.push(favourite_loses(&vec![0.0; actions]));
                 gains[round] = favourite_loses(&learn(&gains, method, tuning, 0).1);
             }
-            let standing = learn(&gains, method, tuning, 0).0.standing;
+            let performance = learn(&gains, method, tuning, 0).0.performance;
             let regret = if method == Method::Swap {
-                standing.regrets.swap
+                performance.regrets.swap
             } else {
-                standing.regrets.external
+                performance.regrets.external
             };
             assert!(
-                0.0 < regret.to_f64() && regret.to_f64() <= standing.bound && standing.bound < 1.0,
+                0.0 < regret.to_f64()
+                    && regret.to_f64() <= performance.bound
+                    && performance.bound < 1.0,
                 "{method:?}"
             );
         }
@@ -112,12 +111,12 @@ fn exp3_meets_its_bound_on_average() {
         .map(|seed| {
             learn(&gains, Method::Exp3, Tuning::default(), seed)
                 .0
-                .standing
+                .performance
         })
         .collect();
     let mean = scores
         .iter()
-        .map(|standing| standing.regrets.external.to_f64())
+        .map(|performance| performance.regrets.external.to_f64())
         .sum::<f64>()
         / 10.0;
     assert!(mean <= scores[0].bound && scores[0].bound < 0.1);
@@ -130,7 +129,7 @@ fn a_rotation_has_swap_regret_and_no_external_regret() {
     let regrets = data
         .score(&played, &Control::default())
         .unwrap()
-        .standing
+        .performance
         .regrets;
     let found = [regrets.external, regrets.internal, regrets.swap]
         .map(|regret| regret.as_rational().cloned().unwrap());

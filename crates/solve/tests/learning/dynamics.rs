@@ -80,8 +80,8 @@ fn fictitious_play_takes_the_first_best_reply_to_the_counts() {
                 .zip(actions)
                 .for_each(|(counts, &action)| counts[action] += 1.0);
         }
-        for (standing, rounds) in run.standings.into_iter().zip(&rounds) {
-            let found = standing.regrets;
+        for (performance, rounds) in run.performances.into_iter().zip(&rounds) {
+            let found = performance.regrets;
             assert_near(
                 &floats(&[found.external, found.internal, found.swap]),
                 &regrets(rounds),

@@ -24,7 +24,7 @@ fn both(method: Method, rounds: u64) -> SelfPlay {
 }
 
 fn run(table: &Table, settings: &SelfPlay) -> Result<Run> {
-    Ok(self_play(table, settings, None, &Control::default())?.0)
+    Ok(self_play(table, settings, None, &Control::default())?.run)
 }
 
 fn pennies() -> Table {
@@ -71,8 +71,9 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
             history.push(turns.iter().map(played).collect());
             Ok(())
         };
-        let (run, ..) =
-            self_play(&table, &settings, Some(&mut observer), &Control::default()).unwrap();
+        let run = self_play(&table, &settings, Some(&mut observer), &Control::default())
+            .unwrap()
+            .run;
         assert_eq!(
             (run.rounds, run.ending),
             (history.len() as u64, Ending::Finished)
@@ -94,13 +95,13 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
         );
         let average: Vec<_> = run.average.iter().map(|mix| floats(mix)).collect();
         let mut nash_gap: _ = 0.0f64;
-        for (player, standing) in run.standings.iter().enumerate() {
+        for (player, performance) in run.performances.iter().enumerate() {
             let rounds: Vec<_> = history
                 .iter()
                 .map(|all| (all[player].clone(), gains(&table, player, all)))
                 .collect();
             let [external, internal, swap] = regrets(&rounds);
-            let found = &standing.regrets;
+            let found = &performance.regrets;
             let found = floats(&[
                 found.external.clone(),
                 found.internal.clone(),
@@ -116,7 +117,8 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
                 found[0]
             };
             assert!(
-                standing.guarantee == Guarantee::OnAverage || bounded <= standing.bound + 1e-9,
+                performance.guarantee == Guarantee::OnAverage
+                    || bounded <= performance.bound + 1e-9,
                 "seed {seed}"
             );
             assert_near(
@@ -143,18 +145,21 @@ fn zero_sum_averages_approach_the_value() {
     for method in METHODS {
         let run = run(&pennies(), &both(method, 10_000)).unwrap();
         let regrets: f64 = run
-            .standings
+            .performances
             .iter()
-            .map(|standing| standing.regrets.external.to_f64())
+            .map(|performance| performance.regrets.external.to_f64())
             .sum();
         assert!(run.nash_gap.to_f64() <= regrets + 1e-12, "{method:?}");
         assert!(
-            run.standings
+            run.performances
                 .iter()
-                .all(|standing| standing.regrets.external.to_f64() <= standing.bound)
+                .all(|performance| performance.regrets.external.to_f64() <= performance.bound)
         );
         assert_near(
-            &[run.standings[0].payoff.to_f64(), run.average[0][0].to_f64()],
+            &[
+                run.performances[0].payoff.to_f64(),
+                run.average[0][0].to_f64(),
+            ],
             &[1.0 / 7.0, 3.0 / 7.0],
             0.06,
         );
@@ -190,9 +195,9 @@ fn the_scale_of_the_payoffs_changes_only_the_units() {
         )
         .unwrap();
         assert_near(&floats(&run.joint), &floats(&plain.joint), 1e-9);
-        let expected = plain.standings[0].regrets.external.to_f64() * factor.to_f64();
+        let expected = plain.performances[0].regrets.external.to_f64() * factor.to_f64();
         assert_near(
-            &[run.standings[0].regrets.external.to_f64()],
+            &[run.performances[0].regrets.external.to_f64()],
             &[expected],
             expected * 1e-9,
         );
@@ -203,11 +208,11 @@ fn the_scale_of_the_payoffs_changes_only_the_units() {
             &both(method, 50),
         )
         .unwrap();
-        let standing = &run.standings[0];
+        let performance = &run.performances[0];
         assert_eq!(
             [
-                standing.payoff.to_f64(),
-                standing.bound,
+                performance.payoff.to_f64(),
+                performance.bound,
                 run.gap(Gap::Correlated).to_f64()
             ],
             [5.0, 0.0, 0.0]
@@ -233,7 +238,9 @@ fn a_stopped_run_keeps_what_it_had() {
     let control = Control::default();
     control.cancel();
     let late = Control::default().with_timeout(std::time::Duration::from_millis(300));
-    let (run, ..) = self_play(&pennies(), &both(Method::Hedge, 1 << 39), None, &late).unwrap();
+    let run = self_play(&pennies(), &both(Method::Hedge, 1 << 39), None, &late)
+        .unwrap()
+        .run;
     assert!(run.ending == Ending::Stopped && run.rounds < 1 << 39);
     assert_near(&[floats(&run.joint).iter().sum()], &[1.0], 1e-9);
     assert_eq!(
@@ -393,10 +400,11 @@ fn swap_plays_a_fixed_point_of_its_advice() {
             start,
             ..both(Method::Swap, 20)
         };
-        let (run, ..) =
-            self_play(&table, &settings, Some(&mut observer), &Control::default()).unwrap();
+        let run = self_play(&table, &settings, Some(&mut observer), &Control::default())
+            .unwrap()
+            .run;
         assert_near(
-            &[run.standings[0].regrets.swap.to_f64()],
+            &[run.performances[0].regrets.swap.to_f64()],
             &[regrets(&history)[2]],
             1e-9,
         );

@@ -141,7 +141,7 @@ fn each_method_finds_the_value_of_kuhn_poker() {
             "{method:?} left {}",
             run.nash_gap()
         );
-        assert_near(&[run.standings[0].payoff], &[-1.0 / 18.0], gap);
+        assert_near(&[run.performances[0].payoff], &[-1.0 / 18.0], gap);
     }
     let run = run(
         &kuhn(),
@@ -175,16 +175,16 @@ fn gains_agree_with_brute_force_and_regrets_keep_their_bounds() {
             roles.clone(),
             Length::rounds([1, 2, 3, 150][seed as usize % 4]),
         );
-        for (player, standing) in run.standings.iter().enumerate() {
+        for (player, performance) in run.performances.iter().enumerate() {
             let sets: Vec<_> = tree.infosets_of(player).collect();
             assert_near(
-                &[standing.payoff],
+                &[performance.payoff],
                 &[payoff(&tree, &run.average, player, 0)],
                 1e-12,
             );
             if sets.len() <= 6 {
                 let best = best_payoff(&tree, &mut run.average.clone(), player, &sets);
-                assert_near(&[standing.gain], &[best - standing.payoff], 1e-12);
+                assert_near(&[performance.gain], &[best - performance.payoff], 1e-12);
             }
             let holds =
                 |regret: f64, bound: Option<f64>| bound.is_none_or(|bound| regret <= bound + 1e-12);

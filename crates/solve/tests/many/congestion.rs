@@ -111,7 +111,7 @@ fn best_responses_run_as_they_do_in_the_table() {
             .summaries(&game, &control)
             .unwrap()
             .iter()
-            .zip(&theirs.standings)
+            .zip(&theirs.performances)
         {
             let numbers = [
                 &theirs.payoff,
