@@ -208,7 +208,7 @@ fn slips_are_refused() {
     refused(
         &format!("{BEER}equilibria vary=strong from=0 to=1"),
         11,
-        &["two-player table", "sweep"],
+        &["table of two players", "comprehension"],
     );
     let table = |cell: &str| {
         format!(

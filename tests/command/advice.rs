@@ -17,7 +17,6 @@ fn for_a_game_under_any_name_or_none() {
     for (opening, question) in [
         (&["hint.efg"][..], "pareto"),
         (&["two words.efg"], "explain pareto"),
-        (&["hint.efg"], "value"),
         (&[], "pareto of load(\"hint.efg\")"),
         (&[], "correlated of load(\"hint.efg\") maximize=u => u[1]"),
         (&[], "regret of load(\"hint.efg\") method=hedge"),
@@ -52,7 +51,9 @@ fn for_a_matrix() {
         "tournament of matrix([[0, 1], [-1, 0]]) strategies=[1, 2]",
     ]);
     assert!(
-        errors.contains("`tournament of repeated(matrix([[0, 1], [-1, 0]]), rounds = 200)`"),
+        errors.contains(
+            "`tournament of repeated(matrix([[0, 1], [-1, 0]]), rounds = 200) strategies=[1, 2]`"
+        ),
         "{errors}"
     );
 }

@@ -141,7 +141,7 @@ fn slips_are_refused() {
         &["no pure equilibrium"],
     );
     refused("qre of matrix([[1]]) lambda=-1", 1, &["negative"]);
-    assert!(error(&format!("{MAJORITY}equilibria symmetric")).contains("not a symmetric game"));
+    assert!(error(&format!("{MAJORITY}equilibria symmetric")).contains("needs a symmetric game"));
 }
 
 /// Only the others' sum modulo 3 matters, so 60 players have the levels of 4, whose table is built.

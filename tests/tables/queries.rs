@@ -129,11 +129,14 @@ fn slips_are_refused_with_their_cause() {
     let refuse = |query: &str, words: &[&str]| refused(&format!("{CHICKEN}{query}"), line, words);
     refuse(
         "value",
-        &["not a constant-sum game", "maxmin", "(Swerve, Dare)"],
+        &["needs a constant-sum game", "maxmin", "(Swerve, Dare)"],
     );
     refuse("correlated maximize=u => u[Row] * u[Col]", &["not linear"]);
     refuse("equilibria maximize=min", &["not linear"]);
-    refuse("correlated maximize=sum minimize=sum", &["not both"]);
+    refuse(
+        "correlated maximize=sum minimize=sum",
+        &["does not go with"],
+    );
     refuse(
         "verify correlated profile={Dare: 1}",
         &["not a tuple of 2 actions"],

@@ -77,11 +77,11 @@ fn a_profile_may_leave_out_only_what_does_not_matter() {
         8,
         &["no type"],
     );
-    refused(&format!("{ENTRY}value"), 8, &["no value", "spe"]);
+    refused(&format!("{ENTRY}value"), 8, &["constant-sum", "spe"]);
     refused(
         &format!("{ENTRY}equilibria symmetric"),
         8,
-        &["change places"],
+        &["needs a symmetric game"],
     );
 }
 

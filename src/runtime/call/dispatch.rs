@@ -71,26 +71,24 @@ impl Call {
     /// The outer error is one in building the game.
     fn dispatch(&self) -> SourceResult<Result<&'static Case, Misfit>> {
         let mut reason = Misfit::OtherKind;
+        let cases = self.cases()?;
+
+        // A compact view is asked first, so that the plain one is not built in vain.
         for is_shortcut in [true, false] {
-            let mut fitting = None;
-            for case in self.cases()? {
-                if case.is_shortcut != is_shortcut {
-                    continue;
-                }
+            let mut fitting = Vec::new();
+            for &case in cases.iter().filter(|case| case.is_shortcut == is_shortcut) {
                 match self.misfit(case)? {
                     Some(misfit) => reason = reason.or(misfit),
-                    None => {
-                        debug_assert!(
-                            fitting.is_none(),
-                            "two cases fit `{}` of {}",
-                            self.text(),
-                            self.subject
-                        );
-                        fitting = Some(case);
-                    }
+                    None => fitting.push(case),
                 }
             }
-            if let Some(case) = fitting {
+            debug_assert!(
+                fitting.len() < 2,
+                "two cases fit `{}` of {}",
+                self.text(),
+                self.subject
+            );
+            if let Some(case) = fitting.pop() {
                 return Ok(Ok(case));
             }
         }
@@ -110,13 +108,10 @@ impl Call {
         let kind = self.kind()?;
         // A congestion game with players is a table too.
         let is_table_too = kind == Some(Kind::Congestion) && !self.players()?.is_empty();
-        let serves = |case: &&Case| match kind {
-            Some(kind) => {
-                case.kinds.contains(&kind) || (is_table_too && case.kinds.contains(&Kind::Table))
-            }
-            None => case.kinds.is_empty(),
-        };
-        Ok(self.cx.catalogue.cases(self.query).filter(serves).collect())
+        let cases = self.cx.catalogue.cases(self.query);
+        let serving = cases
+            .filter(|case| case.serves(kind) || (is_table_too && case.serves(Some(Kind::Table))));
+        Ok(serving.collect())
     }
 
     fn misfit(&self, case: &Case) -> SourceResult<Option<Misfit>> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Call;
 use super::dispatch::Misfit;
 use crate::diagnostic::{Diagnostic, listed};
-use crate::runtime::catalogue::{Instead, Lack, Need, Query, Subject};
+use crate::runtime::catalogue::{Instead, Lack, Need, Query, Subject, Takes};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Value;
 
@@ -99,13 +99,12 @@ impl Call {
         }
 
         // Otherwise it does not go with another of the call's words, or with this game of its kind.
-        let are_honoured_together = |other| {
-            cases
-                .iter()
-                .any(|case| self.is_honoured(case, name) && self.is_honoured(case, other))
-        };
+        let mut honouring = cases;
+        honouring.retain(|case| self.is_honoured(case, name));
+        let mut others = self.names();
         if unknown.is_none()
-            && let Some(other) = self.names().find(|other| !are_honoured_together(other))
+            && let Some(other) =
+                others.find(|other| !honouring.iter().any(|case| self.is_honoured(case, other)))
         {
             return self.for_clash(other, name);
         }
@@ -154,7 +153,8 @@ impl Call {
         let mut texts: Vec<String> = accepted
             .map(|other| other.written(subject.as_deref()))
             .collect();
-        for conversion in self.cx.catalogue.conversions() {
+        let conversions = self.cx.catalogue.conversions();
+        for conversion in conversions.filter(|_| !self.names_a_parameter()) {
             let Ok(Some(game)) = (conversion.convert)(self) else {
                 continue;
             };
@@ -173,6 +173,12 @@ impl Call {
         } else {
             error.help(format!("you can ask {}", listed(&texts, "or")))
         }
+    }
+
+    /// A converted game has none of the parameters of this one.
+    fn names_a_parameter(&self) -> bool {
+        let mut options = self.cx.catalogue.options(self.query);
+        options.any(|option| matches!(option.takes, Takes::Name) && self.has(option.name))
     }
 
     fn can_be_suggested(&self) -> bool {

@@ -13,6 +13,9 @@ use selten_math::approximate::Approximate;
 /// How far, for its size, rounding to twelve digits moves a number.
 const TWELVE_DIGITS: f64 = 5e-12;
 
+const NOTHING_IS_PROVED: &str =
+    "Numbers that are not rational were rounded to 12 digits, so nothing here is proved.";
+
 #[derive(Clone, Copy)]
 struct Units {
     in_costs: bool,
@@ -28,11 +31,8 @@ impl Call {
                 || self.has_rounded_input.load(Ordering::Relaxed),
         };
         if units.in_costs || units.is_rounded {
-            record = units.record(
-                record,
-                self.cx.catalogue.fields(self.query).copied().collect(),
-                true,
-            );
+            let fields: Vec<Field> = self.cx.catalogue.fields(self.query).copied().collect();
+            record = units.with_style(units.with_fields(record, &fields), true);
         }
         record.origin = Some((self.text(), self.subject.to_string()));
         record
@@ -48,64 +48,57 @@ impl Units {
         }
     }
 
-    fn record(self, original: Record, fields: Arc<[Field]>, is_whole_answer: bool) -> Record {
-        let (original, mut record) = (Arc::new(original.clone()), original);
-        for &Field { name, shape, .. } in fields.iter().filter(|field| original.has(field.name)) {
-            let source = original.clone();
-            record = match name {
-                "exact" | "complete" if self.is_rounded => record.with(name, false),
-                _ if matches!(
-                    shape,
-                    Shape::Truth | Shape::Label | Shape::Count | Shape::Any
-                ) =>
-                {
-                    record
-                }
-                _ => record.lazy(name, move |cx| self.value(source.get(cx, name)?, shape)),
-            };
+    /// The record with each of its quantities converted when it is read.
+    fn with_fields(self, original: Record, fields: &[Field]) -> Record {
+        let mut record = original.clone();
+        let original = Arc::new(original);
+        for &Field { name, shape, .. } in fields {
+            if !original.has(name) {
+                continue;
+            }
+            if self.is_rounded && matches!(name, "exact" | "complete") {
+                record = record.with(name, false);
+            } else if may_hold_quantities(shape) {
+                let source = original.clone();
+                record = record.lazy(name, move |cx| self.value(source.get(cx, name)?, shape));
+            }
             if !original.names().any(|written| written == name) {
                 record = record.on_request(name);
             }
         }
+
         if self.in_costs && record.has("payoffs") && !record.has("costs") {
             let source = record.clone();
-            record = record.lazy("costs", move |cx| match source.get(cx, "payoffs")? {
-                // Negating turns a sorted list around.
-                Value::List(all) => all
-                    .iter()
-                    .rev()
-                    .map(negate)
-                    .collect::<SourceResult<Vec<_>>>()
-                    .map(Value::list),
-                own => negate(&own),
-            });
+            record = record.lazy("costs", move |cx| as_costs(source.get(cx, "payoffs")?));
         }
-        if let Some(working) = original.working() {
+        record
+    }
+
+    /// The record with its page, its working and its picture in these units.
+    fn with_style(self, mut record: Record, is_whole_answer: bool) -> Record {
+        if let Some(working) = record.working() {
             record = record.explained(move |cx, style| working(cx, &self.style(style)));
         }
-        if let Some(figure) = original.figure() {
+        if let Some(figure) = record.figure() {
             record = record.drawn(move |cx, style| figure(cx, &self.style(style)));
         }
-        if !original.has_page() {
+        if !record.has_page() {
             return record;
         }
+        let original = record.clone();
         record.printed(move |cx, style| {
-            let mut page = original.page(cx, &self.style(style)).unwrap_or_else(|| Ok(Page::default()))?;
+            let mut page = original
+                .page(cx, &self.style(style))
+                .transpose()?
+                .unwrap_or_default();
             if self.is_rounded && is_whole_answer {
-                page.gap().line("Numbers that are not rational were rounded to 12 digits, so nothing here is proved.");
+                page.gap().line(NOTHING_IS_PROVED);
             }
             Ok(page)
         })
     }
 
     fn value(self, value: Value, shape: Shape) -> SourceResult<Value> {
-        let each = |items: &Sequence, shape| {
-            let changed = items
-                .iter()
-                .map(|item| self.value(item.clone(), shape))
-                .collect::<SourceResult<_>>();
-            changed.map(|changed| Arc::new(Sequence::new(changed, items.index.clone())))
-        };
         let is_quantity = matches!(
             shape,
             Shape::Number | Shape::Numbers | Shape::Distribution | Shape::Profile
@@ -116,20 +109,44 @@ impl Units {
         };
         Ok(match (&value, shape) {
             (Value::Record(record), Shape::Record(fields)) => {
-                self.record((**record).clone(), fields.into(), false).into()
+                let record = self.with_fields((**record).clone(), fields);
+                self.with_style(record, false).into()
             }
             (Value::Number(_) | Value::Irrational(_), _) if is_quantity && self.is_rounded => {
                 Value::Approximate(Approximate::within(value.operand()?, TWELVE_DIGITS))
             }
-            (Value::List(items), _) => Value::List(each(items, inner)?),
-            (Value::Tuple(items), _) => Value::Tuple(each(items, inner)?),
+            (Value::List(items), _) => Value::List(self.items(items, inner)?),
+            (Value::Tuple(items), _) => Value::Tuple(self.items(items, inner)?),
             (Value::Map(map), _) => {
-                let entries = map
-                    .iter()
-                    .map(|(key, entry)| Ok((key, self.value(entry.clone(), inner)?)));
-                Value::map(entries.collect::<SourceResult<Vec<_>>>()?)
+                let mut entries = Vec::new();
+                for (key, entry) in map.iter() {
+                    entries.push((key, self.value(entry.clone(), inner)?));
+                }
+                Value::map(entries)
             }
             _ => value,
         })
     }
+
+    fn items(self, items: &Sequence, shape: Shape) -> SourceResult<Arc<Sequence>> {
+        let changed = items.iter().map(|item| self.value(item.clone(), shape));
+        let changed = changed.collect::<SourceResult<_>>()?;
+        Ok(Arc::new(Sequence::new(changed, items.index.clone())))
+    }
+}
+
+fn may_hold_quantities(shape: Shape) -> bool {
+    !matches!(
+        shape,
+        Shape::Truth | Shape::Label | Shape::Count | Shape::Any
+    )
+}
+
+fn as_costs(payoffs: Value) -> SourceResult<Value> {
+    let Value::List(sorted) = payoffs else {
+        return negate(&payoffs);
+    };
+    // Negating turns a sorted list around.
+    let costs = sorted.iter().rev().map(negate);
+    costs.collect::<SourceResult<Vec<_>>>().map(Value::list)
 }

@@ -46,6 +46,17 @@ impl Parameter {
             ..Parameter::new(name, shape)
         }
     }
+
+    fn in_signature(&self) -> String {
+        let name = self.name;
+        if self.is_optional {
+            format!("[{name}]")
+        } else if self.repeats {
+            format!("{name}, …")
+        } else {
+            name.into()
+        }
+    }
 }
 
 impl Builtin {
@@ -66,28 +77,12 @@ impl Builtin {
 
     /// `repeated(game, [discount])`.
     pub fn signature(&self) -> String {
-        let describe = |parameter: &Parameter| match parameter {
-            Parameter {
-                is_optional: true,
-                name,
-                ..
-            } => format!("[{name}]"),
-            Parameter {
-                repeats: true,
-                name,
-                ..
-            } => format!("{name}, …"),
-            Parameter { name, .. } => name.to_string(),
-        };
-        format!(
-            "{}({})",
-            self.name,
-            self.parameters
-                .iter()
-                .map(describe)
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+        let parameters: Vec<String> = self
+            .parameters
+            .iter()
+            .map(Parameter::in_signature)
+            .collect();
+        format!("{}({})", self.name, parameters.join(", "))
     }
 }
 

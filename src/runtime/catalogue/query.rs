@@ -177,6 +177,14 @@ impl Case {
         }
     }
 
+    /// Whether it is for this kind of game; or, without one, for data.
+    pub fn serves(&self, kind: Option<Kind>) -> bool {
+        match kind {
+            Some(kind) => self.kinds.contains(&kind),
+            None => self.kinds.is_empty(),
+        }
+    }
+
     pub fn takes(&self, name: &str) -> bool {
         self.honours.contains(&name)
             || self.more_words.iter().any(|word| word.name == name)

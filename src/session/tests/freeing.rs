@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Weak};
 
-use super::{Error, Session};
 use crate::host::MemoryHost;
 use crate::runtime::value::Value;
+use crate::session::{Error, Session};
 use crate::source::Source;
 
 fn perform(session: &mut Session, text: &str) -> (Weak<Source>, Option<Error>) {

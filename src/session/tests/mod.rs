@@ -1,0 +1,4 @@
+//! What can be tested only from inside a session.
+
+mod dispatch;
+mod freeing;
