@@ -11,7 +11,7 @@ use super::{Rounded, Tolerance};
 use selten_game::congestion::{Congestion, Latency, Traffic};
 use selten_game::counts::{Anonymous, Counts, differences};
 use selten_math::linear::Scaled;
-use selten_math::{Control, Error, Integer, Rational, Real, Result};
+use selten_math::{Control, Integer, Rational, Real, Result};
 
 /// Players who take the same mix, and so can be dealt with together.
 #[derive(Clone, Debug)]
@@ -95,16 +95,6 @@ pub trait AnonymousGame: Anonymous {
         Ok(ActionValues::new(values, &groups[group].mix))
     }
 
-    /// Fails unless a solver's answer is a Nash equilibrium: exactly, or else within rounding.
-    fn certify(&self, groups: &[Group], exact: bool, control: &Control) -> Result<()> {
-        let standings = (0..groups.len()).map(|group| self.standing(groups, group, exact, control));
-        let standings = standings.collect::<Result<Vec<_>>>()?;
-        let tolerance = self.tolerance(Rounded::Payoffs.unless(exact), &standings);
-        standings
-            .iter()
-            .try_for_each(|standing| require_no_gain(&standing.deviation().1, &tolerance))
-    }
-
     /// What is at stake is the same for all players. Their payoffs are summed in floats unless the profile is rational.
     fn tolerance(&self, rounded: Rounded, standings: &[ActionValues]) -> Tolerance {
         if rounded == Rounded::Nothing {
@@ -117,37 +107,8 @@ pub trait AnonymousGame: Anonymous {
         })
     }
 
-    /// The same for a pure profile, given by its tally.
-    fn certify_tally(&self, tally: &[usize], control: &Control) -> Result<()> {
-        let mut groups = Vec::new();
-        for (class, places) in self.population().places().iter().enumerate() {
-            let pure = |taken: usize| {
-                places
-                    .clone()
-                    .map(|place| u32::from(place == taken).into())
-                    .collect()
-            };
-            let taken = places.clone().filter(|&place| tally[place] > 0);
-            groups.extend(taken.map(|place| Group {
-                class,
-                size: tally[place],
-                mix: pure(place),
-            }));
-        }
-        self.certify(&groups, true, control)
-    }
-
     /// The size of a payoff in this game.
     fn unit(&self) -> Rational;
-}
-
-fn require_no_gain(gain: &Rational, tolerance: &Tolerance) -> Result<()> {
-    if *gain <= tolerance.rounding(0) {
-        return Ok(());
-    }
-    Err(Error::Failed(
-        "a solver's answer did not pass the check".into(),
-    ))
 }
 
 impl AnonymousGame for Counts {
@@ -430,12 +391,4 @@ impl Tolerance {
             |_| [&dearest],
         ))
     }
-}
-
-/// Fails unless a solver's flows are a Wardrop equilibrium: exactly, or else within rounding.
-pub fn certify_flows(traffic: &Traffic, flows: &[Rational], exact: bool) -> Result<()> {
-    let tolerance = Tolerance::of_flows(Rounded::Payoffs.unless(exact), traffic, flows)?;
-    savings(traffic, flows)?
-        .iter()
-        .try_for_each(|(_, saving)| require_no_gain(saving, &tolerance))
 }

@@ -174,21 +174,21 @@ fn any_deviation(
     Ok(best.and_then(|(state, gain)| departure(machine, player, &policy, state, gain)))
 }
 
-fn one_shot(
+/// The best deviation in a single round, given the player's `values` by state.
+pub(crate) fn one_shot(
     machine: &ProductAutomaton,
     player: usize,
-    horizon: &Horizon,
+    values: &[Rational],
     discount: &Rational,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let values = machine.values(player, horizon, control)?;
     let mut best = (Rational::ZERO, 0, 0);
     for (state, value) in values.iter().enumerate() {
         control.check()?;
         for action in 0..machine.stage.actions(player).len() {
             let gain = machine
                 .row(state, player, Some(action))
-                .worth(&values, discount)
+                .worth(values, discount)
                 - value;
             if gain > best.0 {
                 best = (gain, state, action);
@@ -253,7 +253,10 @@ pub fn subgame_deviation(
         machine.stage.players().len(),
         tolerance,
         |player| match horizon.discount() {
-            Some(discount) => one_shot(machine, player, horizon, discount, control),
+            Some(discount) => {
+                let values = machine.values(player, horizon, control)?;
+                one_shot(machine, player, &values, discount, control)
+            }
             None => any_deviation(machine, player, horizon, machine.state_count(), control),
         },
     )

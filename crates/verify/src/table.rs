@@ -178,7 +178,8 @@ pub fn best_responses(
     ))
 }
 
-fn review(
+/// By player: their payoff, and their best action.
+pub(crate) fn review(
     table: &Table,
     mixes: &[Scaled],
     control: &Control,
@@ -234,7 +235,7 @@ fn refuted(what: &str) -> Error {
 }
 
 /// The payoffs of a solver's answer, or an error if it is not a Nash equilibrium.
-pub fn certify(
+pub(crate) fn certify(
     table: &Table,
     profile: &[Vec<Rational>],
     control: &Control,

@@ -431,7 +431,7 @@ pub fn deviation_beyond(
 }
 
 /// What the profile pays, or an error unless it is what the concept asks.
-pub fn certify(
+pub(crate) fn certify(
     tree: &Tree,
     profile: &[Rational],
     concept: Concept,
@@ -462,7 +462,7 @@ pub struct PositionStrategy {
 }
 
 /// What each stance pays, if no mover gains by a single deviation, which makes them all subgame perfect.
-pub fn perfect_payoffs(
+pub(crate) fn perfect_payoffs(
     positions: &Positions,
     stances: &[PositionStrategy],
     control: &Control,

@@ -9,16 +9,18 @@ use super::numbers::Numbers;
 use super::phrases::Hull;
 use super::story::{Story, kind_name};
 use super::verify::is_supported;
-use crate::diagnostic::{SourceResult, listed};
+use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
+use crate::query::common::list::corner_numbers;
 use crate::query::common::listing::{self, Listed, Summary};
 use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding, profile_value};
+use crate::query::common::reasons::reason_text;
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::equilibria::Asked;
 use crate::query::tree::profiles::{
     behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of,
 };
-use crate::query::tree::sets::{between_text, set_text};
+use crate::query::tree::sets::Corners;
 use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -26,6 +28,7 @@ use selten_game::tree::Tree;
 use selten_math::Control;
 use selten_solve::beliefs::signalling::{Account, Signalling};
 use selten_solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
+use selten_solve::set::Piece;
 use selten_verify::Tolerance;
 use selten_verify::beliefs::ProfileAnalysis;
 use selten_verify::tree::{Concept as Plain, deviation_beyond};
@@ -35,8 +38,6 @@ const MAX_DRAWN: usize = 4;
 /// Up to this many profiles stand side by side, with a row for each set, if a player has more sets than fit a cell.
 const SIDE_BY_SIDE: usize = 4;
 const SETS_IN_A_CELL: usize = 4;
-/// The most corners of a set that are named one by one.
-const MAX_CORNERS_NAMED: usize = 12;
 /// Beliefs at a set of more nodes are shown by one member, and not as a set.
 const MAX_NODES_TOLD: usize = 6;
 
@@ -99,7 +100,7 @@ impl Answer {
             _ if request.one && !listing.equilibria.is_empty() => {
                 Some("only one was asked for".into())
             }
-            doubt => doubt.clone(),
+            doubt => doubt.as_ref().map(reason_text),
         };
         let summary = Summary {
             noun,
@@ -309,32 +310,17 @@ impl Answer {
         let all = &self.listing.equilibria;
         let shown = sets.len().min(style.rows() / 5);
         for set in &sets[..shown] {
-            let corners = match Vec::from_iter(set.iter().map(|corner| corner + 1)) {
-                many if many.len() > MAX_CORNERS_NAMED && !style.in_full => {
-                    format!("{} corners from {} on", many.len(), many[0])
-                }
-                few => listed(&few, "and"),
+            let corners = Corners {
+                tree: &self.tree,
+                profiles: set.iter().map(|&corner| &all[corner].profile[..]).collect(),
+                counted: set.iter().map(|&corner| self.counted(corner)).collect(),
+                numbers: corner_numbers(&Piece::convex(set.clone()), style),
             };
-            let profiles = Vec::from_iter(set.iter().map(|&corner| &all[corner].profile[..]));
             let in_words = set.iter().all(|&corner| all[corner].irrational.is_none())
                 && !self.request.outcomes;
-            let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
-            let counts = |corner: usize, infoset: usize| counted[corner][infoset];
-            page.line(
-                match in_words
-                    .then(|| set_text(&self.tree, &profiles, &counts, style))
-                    .flatten()
-                {
-                    Some(words) => format!("Between {corners}: {words}."),
-                    None => between_text(
-                        &self.tree,
-                        &corners,
-                        &profiles,
-                        &counts,
-                        self.counts_every_set(),
-                    ),
-                },
-            );
+            let text = in_words.then(|| corners.product_text(style)).flatten();
+            let text = text.unwrap_or_else(|| corners.mixture_text(self.counts_every_set()));
+            page.line(format!("Between {}: {text}.", corners.numbers));
         }
         page.rest(shown, sets.len(), "sets");
     }

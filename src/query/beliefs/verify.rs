@@ -21,11 +21,12 @@ use crate::query::common::phrase::Phrase;
 use crate::query::common::profile::is_same_but_for_rounding;
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::query::tree::profiles::{Need, behaviour, tree_of};
+use crate::query::common::reasons::reason_text;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 
 fn gave_up(tree: &Tree, infoset: usize) -> Diagnostic {
-    Diagnostic::limit(undecided(tree, infoset))
+    Diagnostic::limit(reason_text(&undecided(tree, infoset)))
         .help("with `beliefs=` for every set off the path, it is decided at once")
 }
 

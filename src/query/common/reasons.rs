@@ -14,6 +14,10 @@ pub fn reason_text(reason: &Reason) -> String {
         Reason::CutoffsSought => "only equilibria in cutoffs were sought",
 
         Reason::ListFull(most) => &format!("only the first {most} are listed"),
+        Reason::TooManyProfiles(most) => {
+            &format!("there are more than {most}; `outcomes` lists fewer")
+        }
+        Reason::PureSearchLimit => "the search for pure ones was cut short",
         Reason::WorkLimit => {
             "a full search would take long; ask for `one`, or search on with `--unlimited`"
         }
@@ -25,7 +29,7 @@ pub fn reason_text(reason: &Reason) -> String {
         }
         Reason::UnsolvedEquations => "some of the equations could not be settled",
         Reason::Curved => {
-            "infinitely many lie on a curve or a surface, of which only a few points are listed"
+            "a continuum is curved, so its corners do not span it and its components are not proved"
         }
         Reason::SymmetryAtCorners => "only the corners of each continuum were tested for symmetry",
         Reason::SubgameContinuum => {

@@ -8,9 +8,10 @@ use itertools::Itertools;
 use super::show;
 use crate::bail;
 use crate::diagnostic::{At, SourceResult, counted};
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::list::{self, Listing, Sections};
 use crate::query::common::profile::{Profile, profile_value};
 use crate::query::common::verdict::{Deviation, Verdict};
+use crate::query::common::reasons::reason_text;
 use crate::query::multiplayer::anarchy::{self, Total, Totals};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
@@ -20,9 +21,11 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_game::congestion::{Demand, Latency, Traffic};
 use selten_game::counts::{Class, Population};
-use selten_math::{Rational, Real};
-use selten_solve::congestion::wardrop::{self, Flow, Flows};
+use selten_math::Rational;
+use selten_solve::congestion::wardrop::{self, Flows};
+use selten_solve::set::EquilibriumSet;
 use selten_verify::counts::{path_costs, savings};
+use selten_verify::equilibrium::traffic::Flow;
 use selten_verify::{Rounded, Tolerance};
 
 #[derive(Clone)]
@@ -179,66 +182,94 @@ pub fn info(call: &Call) -> SourceResult<Record> {
         }))
 }
 
-struct Listing {
+struct Found {
     roads: Roads,
-    found: Flows,
+    set: EquilibriumSet<Flow>,
 }
 
-impl Listed for Listing {
-    fn count(&self) -> usize {
-        self.found.listed.len()
+impl Found {
+    /// The flow on each path, with those of one name together.
+    fn counts(&self, flow: &Flow) -> SourceResult<Value> {
+        let mut counts: IndexMap<&Label, Value> = IndexMap::new();
+        for (path, amount) in self.roads.paths().zip(&flow.flows) {
+            let sum = match counts.get(path) {
+                Some(known) => add(known, &amount.into())?,
+                None => amount.into(),
+            };
+            counts.insert(path, sum);
+        }
+        Ok(Value::map(counts))
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.found.listed[entry]
-            .costs
+    fn working(&self, style: &Style) -> SourceResult<Page> {
+        const MOST_EXPLAINED: usize = 8;
+        let mut page = Page::new("Why this is an equilibrium");
+        page.line("No unit of traffic changes a load by moving, so every path in use must cost the least.");
+        for flow in self
+            .set
+            .corners
+            .iter()
+            .take(style.rows().min(MOST_EXPLAINED))
+        {
+            let rounded = flow.flows.iter().map(|own| Value::from(own).rounded());
+            let flows = rounded.collect::<SourceResult<Vec<_>>>()?;
+            let is_rounded =
+                style.is_rounded || flow.flows.iter().any(|own| own.as_rational().is_none());
+            self.roads.table(
+                page.gap(),
+                &flows,
+                &Style {
+                    is_rounded,
+                    ..*style
+                },
+            )?;
+        }
+        Ok(page)
+    }
+}
+
+impl Listing for Found {
+    type Profile = Flow;
+
+    fn set(&self) -> &EquilibriumSet<Flow> {
+        &self.set
+    }
+
+    fn payoffs(&self, flow: &Flow) -> Vec<Value> {
+        flow.costs
             .iter()
             .map(|cost| cost.negated().into())
             .collect()
     }
 
-    fn component(&self, entry: usize) -> usize {
-        self.found.listed[entry].component
+    fn is_exact(&self, flow: &Flow) -> bool {
+        flow.is_exact()
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        let share = |(flow, amount): (&Real, &Rational)| {
-            if amount.is_one() {
-                Ok(flow.into())
+    fn strategies(&self, _: &Context, flow: &Flow) -> SourceResult<Value> {
+        let mut shares = Vec::<Value>::new();
+        for (own, (demand, _)) in flow.flows.iter().zip(self.roads.traffic.paths()) {
+            if demand.amount.is_one() {
+                shares.push(own.into());
             } else {
-                divide(&flow.into(), &amount.into())
+                shares.push(divide(&own.into(), &(&demand.amount).into())?);
             }
-        };
-        let amounts = self.roads.traffic.paths().map(|own| &own.0.amount);
-        let shares = self.found.listed[entry]
-            .flows
-            .iter()
-            .zip(amounts)
-            .map(share)
-            .collect::<SourceResult<Vec<_>>>()?;
-        Ok(profile_value(&*self.roads.trips, &|demand, _| {
-            shares[self.roads.trips.places()[demand].clone()].to_vec()
+        }
+        let trips = &*self.roads.trips;
+        Ok(profile_value(trips, &|demand, _| {
+            shares[trips.places()[demand].clone()].to_vec()
         }))
     }
 
     fn columns(&self, _: &[Label]) -> Vec<String> {
-        self.roads
-            .trips
-            .players()
-            .iter()
-            .map(|name| format!("from {name}"))
-            .collect()
+        let trips = self.roads.trips.players().iter();
+        trips.map(|name| format!("from {name}")).collect()
     }
 
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        self.roads
-            .trips
-            .places()
-            .iter()
-            .map(|places| {
-                self.roads
-                    .text(&self.found.listed[entry], places.clone(), style)
-            })
+    fn describe(&self, flow: &Flow, style: &Style) -> Vec<String> {
+        let trips = self.roads.trips.places().iter();
+        trips
+            .map(|places| self.roads.text(flow, places.clone(), style))
             .collect()
     }
 
@@ -247,104 +278,53 @@ impl Listed for Listing {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let loads = Value::map(
-            self.roads
-                .traffic
-                .resources
-                .iter()
-                .zip(&self.found.listed[entry].loads),
-        );
-        let record = record.with(
-            "payoffs",
-            Value::by_player(&self.roads.trips.players().into(), self.payoffs(entry)),
-        );
-        record.with("loads", loads).lazy("counts", move |_| {
-            let mut counts: IndexMap<&Label, Value> = IndexMap::new();
-            for (path, flow) in self.roads.paths().zip(&self.found.listed[entry].flows) {
-                let sum = counts
-                    .get(path)
-                    .map_or(Ok(flow.into()), |known| add(known, &flow.into()))?;
-                counts.insert(path, sum);
-            }
-            Ok(Value::map(counts))
-        })
+        let flow = &self.set.corners[entry];
+        let payoffs = Value::by_player(&self.roads.trips.players().into(), self.payoffs(flow));
+        let loads = Value::map(self.roads.traffic.resources.iter().zip(&flow.loads));
+        record
+            .with("payoffs", payoffs)
+            .with("loads", loads)
+            .lazy("counts", move |_| self.counts(&self.set.corners[entry]))
     }
 
-    fn body(
-        &self,
-        _: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        table(page);
-        if !self.found.finite && self.found.components == 1 {
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        usual.corners(page);
+        if !self.set.is_finite() && self.set.components.count() == 1 {
             page.gap()
                 .line("These are the corners of the set of equilibria.");
         }
+        let Some(first) = self.set.corners.first() else {
+            return Ok(());
+        };
+
+        let style = usual.style;
         let resources = &self.roads.traffic.resources;
-        if let Some(first) = self.found.listed.first() {
-            let rows = resources
-                .iter()
-                .zip(&first.loads)
-                .map(|(name, load)| vec![name.to_string(), style.number(load)]);
-            let header = vec![
-                String::new(),
-                if self.count() == 1 {
-                    "load"
-                } else {
-                    "load in 1"
-                }
-                .into(),
-            ];
-            page.gap().table(header, rows.take(style.rows())).rest(
-                resources.len().min(style.rows()),
-                resources.len(),
-                "resources",
-            );
-        }
+        let shown = resources.len().min(style.rows());
+        let title = if self.set.corners.len() == 1 {
+            "load"
+        } else {
+            "load in 1"
+        };
+        let loads = resources[..shown].iter().zip(&first.loads);
+        let rows = loads.map(|(name, load)| vec![name.to_string(), style.number(load)]);
+        page.gap()
+            .table(vec![String::new(), title.into()], rows)
+            .rest(shown, resources.len(), "resources");
         Ok(())
     }
 }
 
 pub fn equilibria(call: &Call) -> SourceResult<Record> {
     let roads = Roads::of(call)?;
-    let mut found = wardrop::equilibria(&roads.traffic, !call.has("one"), call.control())?;
-    if call.has("one") && found.listed.len() > 1 {
-        found = Flows {
-            listed: found.listed[..1].to_vec(),
-            finite: true,
-            components: 1,
-            missing: Some(wardrop::ONLY_ONE.into()),
-            ..found
-        };
-    }
     let Flows {
-        finite,
-        components,
-        method,
-        ..
-    } = found;
-    let exact = found.listed.iter().all(Flow::is_exact);
-    let summary = Summary {
-        noun: "Wardrop equilibrium".into(),
-        finite,
-        components,
-        missing: found.missing.clone(),
-        exact,
-        method,
-    };
-    let listing = Arc::new(Listing { roads, found });
-    let record = listing::record(call, summary, listing.clone())?.explained(move |_, style| {
-        let mut page = Page::new("Why this is an equilibrium");
-        page.line("No unit of traffic changes a load by moving, so every path in use must cost the least.");
-        for flow in listing.found.listed.iter().take(style.rows().min(8)) {
-            let flows = flow.flows.iter().map(|own| Value::from(own).rounded()).collect::<SourceResult<Vec<_>>>()?;
-            let is_rounded = style.is_rounded || flow.flows.iter().any(|own| own.as_rational().is_none());
-            listing.roads.table(page.gap(), &flows, &Style { is_rounded, ..*style })?;
-        }
-        Ok(page)
-    });
+        mut set, method, ..
+    } = wardrop::equilibria(&roads.traffic, !call.has("one"), call.control())?;
+    if call.has("one") && set.corners.len() > 1 {
+        set.keep_first();
+    }
+    let found = Arc::new(Found { roads, set });
+    let record = list::record(call, "Wardrop equilibrium", method, found.clone())?
+        .explained(move |_, style| found.working(style));
     Ok(show::with_loads(record, view(&call.cx, call.game()?)?))
 }
 
@@ -423,7 +403,10 @@ pub fn anarchy(call: &Call) -> SourceResult<Record> {
     };
     let unproved = (!found.spans_totals).then(|| {
         found
-            .missing
+            .set
+            .completeness
+            .reason()
+            .map(reason_text)
             .unwrap_or("a total may change inside a continuum".into())
     });
     let sampled = roads
@@ -432,12 +415,19 @@ pub fn anarchy(call: &Call) -> SourceResult<Record> {
         .iter()
         .any(|own| matches!(own, Latency::Function(_)));
     let doubt = doubt
+        .as_ref()
+        .map(reason_text)
         .or(unproved)
         .or(sampled.then(|| "a cost that is no polynomial is only sampled".into()));
     anarchy::record(
         call,
         Totals {
-            equilibria: found.listed.into_iter().map(total).collect(),
+            equilibria: found
+                .set
+                .corners
+                .into_iter()
+                .map(|flow| total(flow.into_inner()))
+                .collect(),
             optimum: total(optimum),
             doubt,
             method: found.method,

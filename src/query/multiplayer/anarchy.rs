@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::arena::StrategicGame;
 use super::equilibria::{all_of_crowd, without_dominated};
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::query::common::reasons::reason_text;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style};
 use selten_game::Table;
@@ -12,10 +13,12 @@ use selten_game::counts::Anonymous;
 use selten_math::algebraic::value_at;
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
-use selten_solve::multiplayer::{
-    Equilibria, Equilibrium, EquilibriumSet, Swaps, all_equilibria, by_player, counts, welfare,
-};
+use selten_solve::multiplayer::{Swaps, all_equilibria, by_player, counts, welfare};
+use selten_solve::set::{EquilibriumSet, Piece};
 use selten_solve::{congestion, table};
+use selten_verify::Checked;
+use selten_verify::equilibrium::RealProfile;
+use selten_verify::equilibrium::counts::PureProfile;
 
 type Describe = Box<dyn Fn(&Style) -> String + Send + Sync>;
 
@@ -50,8 +53,8 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         pure(game.population().assign(tally), game.welfare(tally))
     };
     // Only the two extremes are spelt out, since each takes an action for every player.
-    let extremes = |game: &dyn Anonymous, tallies: &[Vec<usize>]| -> Vec<Total> {
-        let totals: Vec<Rational> = tallies.iter().map(|tally| game.welfare(tally)).collect();
+    let extremes = |game: &dyn Anonymous, tallies: &[Checked<PureProfile>]| -> Vec<Total> {
+        let totals: Vec<Rational> = tallies.iter().map(|own| game.welfare(&own.tally)).collect();
         let places = [
             (0..totals.len()).min_by_key(|&own| &totals[own]),
             (0..totals.len()).rev().max_by_key(|&own| &totals[own]),
@@ -59,7 +62,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         places
             .into_iter()
             .flatten()
-            .map(|place| of_tally(game, &tallies[place]))
+            .map(|place| of_tally(game, &tallies[place].tally))
             .collect()
     };
     let (equilibria, doubt) = match (&arena, call.has("pure")) {
@@ -89,8 +92,8 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         (StrategicGame::Congestion(game), true) => {
             let found = congestion::pure_equilibria(game, false, control)?;
             (
-                extremes(&**game, &found.tallies),
-                found.unfinished.map(|reason| reason.to_string()),
+                extremes(&**game, &found.corners),
+                found.completeness.reason().map(reason_text),
             )
         }
         (StrategicGame::Congestion(game), false) => {
@@ -158,15 +161,15 @@ fn mixed_in_crowd(
 /// A total is linear in each player's mix, so on a product of polytopes its extremes are at corners.
 fn mixed(
     table: Arc<Table>,
-    found: Equilibria,
+    found: EquilibriumSet<RealProfile>,
     control: &Control,
 ) -> SourceResult<(Vec<Total>, Option<String>)> {
     let sizes = table.sizes();
-    let is_product = |set: &EquilibriumSet| {
+    let is_product = |set: &Piece| {
         let corners: Vec<_> = set
-            .members
+            .corners
             .iter()
-            .map(|&member| by_player(&sizes, &found.listed[member].point.nearby()))
+            .map(|&member| by_player(&sizes, &found.corners[member].point.nearby()))
             .collect();
         let distinct = |player: usize| {
             corners
@@ -179,9 +182,9 @@ fn mixed(
             product.checked_mul(distinct(player))
         }) == Some(corners.len())
     };
-    let inside = (!found.sets.iter().all(is_product))
+    let inside = (!found.pieces.iter().all(is_product))
         .then(|| "a total may be greater or less inside a continuum than at its corners".into());
-    let total = |own: &Equilibrium| {
+    let total = |own: &Checked<RealProfile>| {
         let table = table.clone();
         let mixes = by_player(&sizes, &own.probabilities);
         let welfare = welfare(&table, own, control)?;
@@ -200,11 +203,11 @@ fn mixed(
     };
     Ok((
         found
-            .listed
+            .corners
             .iter()
             .map(total)
             .collect::<SourceResult<_>>()?,
-        found.doubt.map(|doubt| doubt.to_string()).or(inside),
+        found.completeness.reason().map(reason_text).or(inside),
     ))
 }
 

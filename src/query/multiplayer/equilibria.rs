@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::arena::StrategicGame;
-use super::found::{Entries, Found, Mixed};
+use super::found::{mixed_record, pure_record};
+use super::layout::Layout;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
 use crate::runtime::rules::counts;
@@ -11,40 +12,36 @@ use crate::runtime::value::Record;
 use selten_game::Table;
 use selten_game::counts::{Anonymous, Counts, Population};
 use selten_math::{Control, Error, Integer, Result};
-use selten_solve::congestion::wardrop::ONLY_ONE;
 use selten_solve::multiplayer::counts::{one_symmetric, pure_tallies, symmetric_equilibria};
 use selten_solve::multiplayer::elimination::eliminate;
-use selten_solve::multiplayer::{
-    Equilibria, Equilibrium, Swaps, all_equilibria, one_equilibrium, refuse_if_long,
-};
+use selten_solve::multiplayer::{Swaps, all_equilibria, one_equilibrium, refuse_if_long};
+use selten_solve::set::{EquilibriumSet, Reason};
 use selten_solve::table::{Dominance, dominant_actions, undominated_actions};
+use selten_verify::Checked;
+use selten_verify::equilibrium::RealProfile;
+use selten_verify::equilibrium::counts::{PureProfile, check_tally};
 
 /// Pure equilibria are listed with every order of the players if that takes no more actions than this in all.
 const MAX_LISTED_ACTIONS: usize = 2_000_000;
+/// A table with no more cells than this is built even if its search looks too long, since dominance may shrink it.
+const BUILT_ANYWAY: usize = 100_000;
 
-fn alone(found: Equilibrium) -> Equilibria {
-    Equilibria {
-        listed: vec![found],
-        components: 1,
-        ..Equilibria::default()
-    }
-}
-
-fn only_one(call: &Call) -> Option<String> {
-    call.has("one").then(|| ONLY_ONE.into())
-}
-
-fn symmetric(call: &Call, game: &Counts) -> Result<(Equilibria, &'static str)> {
-    match call.has("one") {
-        true => Ok((alone(one_symmetric(game, call.control())?), "logit")),
-        false => Ok((symmetric_equilibria(game, call.control())?, "supports")),
+fn symmetric(call: &Call, game: &Counts) -> Result<(EquilibriumSet<RealProfile>, &'static str)> {
+    if call.has("one") {
+        Ok((
+            EquilibriumSet::one(one_symmetric(game, call.control())?),
+            "logit",
+        ))
+    } else {
+        Ok((symmetric_equilibria(game, call.control())?, "supports"))
     }
 }
 
 pub fn of_table(call: &Call) -> SourceResult<Record> {
     let whole = call.game()?.table(&call.cx)?;
     let control = call.control();
-    let arena = StrategicGame::Table(whole.clone());
+    let game = StrategicGame::Table(whole.clone());
+
     // An equilibrium among the undominated actions is one of the whole game.
     let mut kept = whole.all_actions();
     let mut table = whole.clone();
@@ -52,103 +49,117 @@ pub fn of_table(call: &Call) -> SourceResult<Record> {
         kept = undominated_actions(&whole, control)?;
         table = Arc::new(whole.restricted(&kept)?);
     }
+
     if call.has("symmetric") {
-        let not_symmetric = || {
-            let error =
-                Diagnostic::new(format!("{} is not a symmetric game", call.subject.brief()))
-                    .at(call.span_of("symmetric"));
-            error.help("that needs the same actions for all, and payoffs that change places when two players do")
+        let Some(matching) = whole.symmetry().and(table.symmetry()) else {
+            let message = format!("{} is not a symmetric game", call.subject.brief());
+            return Err(Diagnostic::new(message).at(call.span_of("symmetric")).help(
+                "that needs the same actions for all, and payoffs that change places when two players do",
+            ));
         };
-        let matching = whole
-            .symmetry()
-            .and(table.symmetry())
-            .ok_or_else(not_symmetric)?;
-        let (found, method) = symmetric(call, &Counts::from_table(&table, &matching)?)?;
-        let places = |(player, size): (usize, usize)| {
-            (0..size)
-                .map(|action| {
-                    matching[player]
-                        .iter()
-                        .position(|&own| kept[player][own] == action)
-                })
-                .collect()
-        };
-        let mixed = Mixed {
-            found,
-            blocks: vec![0; kept.len()],
-            places: whole.sizes().into_iter().enumerate().map(places).collect(),
-        };
-        return Found::record(call, arena, Entries::Mixed(mixed), only_one(call), method);
+        let (set, method) = symmetric(call, &Counts::from_table(&table, &matching)?)?;
+        return mixed_record(
+            call,
+            game,
+            set,
+            shared_layout(&whole, &kept, &matching),
+            method,
+        );
     }
-    let (found, method) = match call.has("one") {
-        true => (alone(one_equilibrium(&table, control)?), "logit"),
-        false => (
-            all_equilibria(&table, Swaps::Distinct, control)?,
-            "supports",
-        ),
-    };
-    let mixed = Mixed::by_player(&arena, found, &|player, action| {
+
+    let layout = Layout::by_player(&game, |player, action| {
         kept[player].binary_search(&action).is_ok()
     });
-    Found::record(call, arena, Entries::Mixed(mixed), only_one(call), method)
+    if call.has("one") {
+        let set = EquilibriumSet::one(one_equilibrium(&table, control)?);
+        return mixed_record(call, game, set, layout, "logit");
+    }
+    let set = all_equilibria(&table, Swaps::Distinct, control)?;
+    mixed_record(call, game, set, layout, "supports")
+}
+
+/// One block for all players. `matching` lists each player's `kept` actions in the order of that block.
+fn shared_layout(table: &Table, kept: &[Vec<usize>], matching: &[Vec<usize>]) -> Layout {
+    let mut layout = Layout::default();
+    for (player, size) in table.sizes().into_iter().enumerate() {
+        let mut places = vec![None; size];
+        for (place, &own) in matching[player].iter().enumerate() {
+            places[kept[player][own]] = Some(place);
+        }
+        layout.blocks.push(0);
+        layout.places.push(places);
+    }
+    layout
 }
 
 pub fn of_family(call: &Call) -> SourceResult<Record> {
-    let game = counts::view(&call.cx, call.game()?)?;
+    let family = counts::view(&call.cx, call.game()?)?;
+    let population = family.population();
     let control = call.control();
-    let arena = StrategicGame::Family(game.clone());
+    let game = StrategicGame::Family(family.clone());
+
+    // A pure one is the quickest answer to `one`, too.
     let is_pure = ["pure", "strict", "dominant"]
         .iter()
         .any(|word| call.has(word));
     if is_pure || call.has("one") {
-        let mut tallies = pure_tallies(&game, call.has("strict"), control)?;
-        if call.has("dominant") {
-            let dominant = dominant_actions(&game.against_all()?, 0, control)?.actions;
-            tallies.retain(|tally| {
-                (0..tally.len()).all(|action| tally[action] == 0 || dominant.contains(&action))
-            });
-        }
-        tallies.retain(|tally| !call.has("symmetric") || tally.contains(&arena.players().len()));
-        if is_pure || !tallies.is_empty() {
-            let (entries, missing) = match call.has("one") && !tallies.is_empty() {
-                true => (Entries::Tallies(tallies[..1].to_vec()), only_one(call)),
-                false => in_every_order(game.population(), tallies),
-            };
-            return Found::record(call, arena, entries, missing, "counts");
+        let tallies = pure_of_family(call, &family)?;
+        if !call.has("one") {
+            return pure_record(call, game, in_every_order(population, tallies), "counts");
+        } else if is_pure || !tallies.is_empty() {
+            return pure_record(call, game, EquilibriumSet::isolated(tallies), "counts");
         }
     }
+
     if call.has("symmetric") || call.has("one") {
-        let (found, method) = symmetric(call, &game)?;
-        return Found::record(
-            call,
-            arena.clone(),
-            Entries::Mixed(Mixed::by_class(&arena, found)),
-            only_one(call),
-            method,
-        );
+        let (set, method) = symmetric(call, &family)?;
+        return mixed_record(call, game, set, Layout::by_class(population), method);
     }
-    let (kept, rest) = without_dominated(&game, control)?;
-    let mixed = match kept[..] {
-        [only] => {
-            let tally = (0..game.actions().len()).map(|action| {
-                if action == only {
-                    arena.players().len()
-                } else {
-                    0
-                }
-            });
-            return Found::record(
-                call,
-                arena.clone(),
-                Entries::Tallies(vec![tally.collect()]),
-                None,
-                "dominance",
-            );
-        }
-        _ => all_of_crowd(&rest, Swaps::Distinct, control)?.0,
-    };
-    let mixed = Mixed::by_player(&arena, mixed, &|_, action| kept.contains(&action));
-    Found::record(call, arena, Entries::Mixed(mixed), None, "supports")
+
+    let (kept, rest) = without_dominated(&family, control)?;
+    if let [only] = kept[..] {
+        let mut tally = vec![0; family.actions().len()];
+        tally[only] = population.players().len();
+        let set = EquilibriumSet::isolated(vec![check_tally(&*family, &tally, control)?]);
+        return pure_record(call, game, set, "dominance");
+    }
+    let (set, _) = all_of_crowd(&rest, Swaps::Distinct, control)?;
+    let layout = Layout::by_player(&game, |_, action| kept.contains(&action));
+    mixed_record(call, game, set, layout, "supports")
+}
+
+/// One for each tally that the words allow.
+fn pure_of_family(call: &Call, family: &Counts) -> Result<Vec<Checked<PureProfile>>> {
+    let mut found = pure_tallies(family, call.has("strict"), call.control())?;
+    if call.has("dominant") {
+        let dominant = dominant_actions(&family.against_all()?, 0, call.control())?.actions;
+        found.retain(|own| {
+            let mut taken = (0..own.tally.len()).filter(|&action| own.tally[action] > 0);
+            taken.all(|action| dominant.contains(&action))
+        });
+    }
+    if call.has("symmetric") {
+        let everyone = family.population().players().len();
+        found.retain(|own| own.tally.contains(&everyone));
+    }
+    Ok(found)
+}
+
+/// Every profile with one of these tallies, unless they are too many.
+fn in_every_order(
+    population: &Population,
+    tallies: Vec<Checked<PureProfile>>,
+) -> EquilibriumSet<PureProfile> {
+    let counted = tallies.iter().take(MAX_LISTED_ACTIONS);
+    let total: Integer = counted.map(|own| population.arrangements(&own.tally)).sum();
+    if &total * population.players().len() > MAX_LISTED_ACTIONS.into()
+        && total > tallies.len().into()
+    {
+        return EquilibriumSet::isolated(tallies).with_completeness(Reason::Arrangements(total));
+    }
+    let mut profiles = Vec::from_iter(tallies.iter().flat_map(|own| own.arrangements(population)));
+    profiles.sort_by(|a, b| a.arrangement().cmp(&b.arrangement()));
+    EquilibriumSet::isolated(profiles)
 }
 
 /// The actions that survive strict dominance, and the game of those.
@@ -162,71 +173,34 @@ pub fn all_of_crowd(
     game: &dyn Anonymous,
     swaps: Swaps,
     control: &Control,
-) -> SourceResult<(Equilibria, Table)> {
-    const BUILT_ANYWAY: usize = 100_000;
-    let population = game.population();
-    let players = 0..population.players().len();
-    let sizes: Vec<usize> = players
-        .clone()
-        .map(|player| population.actions(player).len())
-        .collect();
-    let solve = || {
-        // A small table may yet shrink by dominance.
-        if sizes
-            .iter()
-            .fold(1usize, |cells, &size| cells.saturating_mul(size))
-            > BUILT_ANYWAY
-        {
-            let twin = |player: usize| {
-                player
-                    .checked_sub(1)
-                    .filter(|&own| population.class_of(own) == population.class_of(player))
-            };
-            refuse_if_long(
-                &sizes,
-                &players.clone().map(twin).collect::<Vec<_>>(),
-                control,
-            )?;
-        }
-        let table = game.table(control)?;
-        Ok((all_equilibria(&table, swaps, control)?, table))
-    };
-    solve().map_err(|error: Error| match error {
+) -> SourceResult<(EquilibriumSet<RealProfile>, Table)> {
+    through_table(game, swaps, control).map_err(|error| match error {
         Error::Limit(_) => Diagnostic::from(error)
             .help("among many players, `equilibria pure` and `equilibria symmetric` are quick"),
         other => other.into(),
     })
 }
 
-fn in_every_order(population: &Population, tallies: Vec<Vec<usize>>) -> (Entries, Option<String>) {
-    let total: Integer = tallies
-        .iter()
-        .take(MAX_LISTED_ACTIONS)
-        .map(|tally| population.arrangements(tally))
-        .sum();
-    if &total * population.players().len() > MAX_LISTED_ACTIONS.into()
-        && total > tallies.len().into()
-    {
-        let digits = total.to_string();
-        let total = if digits.len() > 15 {
-            format!("over 10^{}", digits.len() - 1)
-        } else {
-            digits
-        };
-        return (
-            Entries::Tallies(tallies),
-            Some(format!(
-                "the players can change places in each of these, which makes {total} in all"
-            )),
+fn through_table(
+    game: &dyn Anonymous,
+    swaps: Swaps,
+    control: &Control,
+) -> Result<(EquilibriumSet<RealProfile>, Table)> {
+    let population = game.population();
+    let mut sizes = Vec::new();
+    let mut twins = Vec::new();
+    for player in 0..population.players().len() {
+        let class = population.class_of(player);
+        sizes.push(population.actions(player).len());
+        twins.push(
+            player
+                .checked_sub(1)
+                .filter(|&before| population.class_of(before) == class),
         );
     }
-    let mut profiles = Vec::new();
-    for mut actions in tallies.iter().map(|tally| population.assign(tally)) {
-        profiles.push(actions.clone());
-        while Population::next_permutation(&mut actions) {
-            profiles.push(actions.clone());
-        }
+    if sizes.iter().copied().fold(1, usize::saturating_mul) > BUILT_ANYWAY {
+        refuse_if_long(&sizes, &twins, control)?;
     }
-    profiles.sort();
-    (Entries::Profiles(profiles), None)
+    let table = game.table(control)?;
+    Ok((all_equilibria(&table, swaps, control)?, table))
 }

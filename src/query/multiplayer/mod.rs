@@ -9,6 +9,7 @@ mod dominance;
 pub(super) mod equilibria;
 mod family;
 pub(super) mod found;
+pub(super) mod layout;
 pub(super) mod potential;
 mod qre;
 mod security;

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::arena::StrategicGame;
-use super::found::{Entries, Found, Mixed};
+use super::found::{Play, Reader};
+use super::layout::Layout;
 use crate::diagnostic::SourceResult;
-use crate::query::common::listing::Listed;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Style, Value};
 use selten_math::Rational;
@@ -72,10 +72,10 @@ pub fn values(
 }
 
 /// The name of the probability at each place.
-fn names(arena: &StrategicGame, mixed: &Mixed) -> Vec<String> {
+fn names(arena: &StrategicGame, layout: &Layout) -> Vec<String> {
     let mut names = vec![
         String::new();
-        mixed
+        layout
             .places
             .iter()
             .flatten()
@@ -83,8 +83,8 @@ fn names(arena: &StrategicGame, mixed: &Mixed) -> Vec<String> {
             .max()
             .map_or(0, |last| last + 1)
     ];
-    let is_shared = mixed.blocks.iter().all_equal();
-    for (player, places) in mixed.places.iter().enumerate().rev() {
+    let is_shared = layout.is_shared();
+    for (player, places) in layout.places.iter().enumerate().rev() {
         for (action, &place) in arena
             .actions(player)
             .iter()
@@ -102,12 +102,12 @@ fn names(arena: &StrategicGame, mixed: &Mixed) -> Vec<String> {
 }
 
 /// The equations and inequalities of a curved set, apart from those that any profile meets.
-pub fn conditions(arena: &StrategicGame, mixed: &Mixed, system: &System) -> String {
-    let names = names(arena, mixed);
+pub fn conditions(arena: &StrategicGame, layout: &Layout, system: &System) -> String {
+    let names = names(arena, layout);
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let is_sum = |own: &Multivariate| {
         let block = |place: usize| {
-            mixed
+            layout
                 .places
                 .iter()
                 .find(|places| places.contains(&Some(place)))
@@ -140,20 +140,25 @@ pub fn conditions(arena: &StrategicGame, mixed: &Mixed, system: &System) -> Stri
         .join(", ")
 }
 
-pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> SourceResult<Page> {
-    let arena = &found.arena;
+pub fn equilibria(
+    cx: &Context,
+    reader: &Reader,
+    plays: &[Play],
+    style: &Style,
+) -> SourceResult<Page> {
+    let arena = &reader.game;
     let unit = style.unit();
     let mut page = Page::new("Why these are equilibria");
-    page.line(match (&found.entries, arena) {
-        (Entries::Mixed(_), _) => "The actions that a player mixes must tie, and no other may do better. Each choice of supports gives such equations.",
+    page.line(match (&reader.layout, arena) {
+        (Some(_), _) => "The actions that a player mixes must tie, and no other may do better. Each choice of supports gives such equations.",
         (_, StrategicGame::Congestion(_)) => "Only the loads matter. A move takes 1 from the loads that it leaves and adds 1 to those that it joins.",
         _ => "Only the numbers on each action matter, so each way to share the players among the actions is tested once.",
     });
-    let shown = found
-        .count()
+    let shown = plays
+        .len()
         .min(if style.in_full { usize::MAX } else { SHOWN });
-    for entry in 0..shown {
-        let given = found.mixes(entry);
+    for (entry, &play) in plays[..shown].iter().enumerate() {
+        let given = reader.mixes(play);
         let exact = given
             .iter()
             .flatten()
@@ -163,7 +168,7 @@ pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> SourceResult<Pa
             .map(|mix| distribution::rounded(mix.iter()))
             .collect::<SourceResult<Vec<_>>>()?;
         page.gap().line(format!("Equilibrium {}", entry + 1));
-        for equation in ties(cx, found, &mixes, style)? {
+        for equation in ties(cx, reader, &mixes, style)? {
             page.line(format!("  {equation}"));
         }
         let (standings, group_of) = arena.standings(&mixes, exact, &cx.control)?;
@@ -181,18 +186,19 @@ pub fn equilibria(cx: &Context, found: &Found, style: &Style) -> SourceResult<Pa
             },
         );
     }
-    page.rest(shown, found.count(), "equilibria");
+    page.rest(shown, plays.len(), "equilibria");
     Ok(page)
 }
 
 /// For each player who mixes, that the payoffs of their actions are equal.
 fn ties(
     cx: &Context,
-    found: &Found,
+    reader: &Reader,
     mixes: &[Vec<Rational>],
     style: &Style,
 ) -> SourceResult<Vec<String>> {
-    let (arena, Entries::Mixed(mixed)) = (&found.arena, &found.entries) else {
+    let arena = &reader.game;
+    let Some(layout) = &reader.layout else {
         return Ok(Vec::new());
     };
     let support: Vec<Vec<usize>> = mixes
@@ -200,7 +206,7 @@ fn ties(
         .map(|mix| (0..mix.len()).filter(|&own| !mix[own].is_zero()).collect())
         .collect();
     let cells = |sizes: &mut dyn Iterator<Item = usize>| sizes.fold(1usize, usize::saturating_mul);
-    let is_shared = mixed.blocks.iter().all_equal();
+    let is_shared = layout.is_shared();
     let game = match (arena, arena.crowd()) {
         (StrategicGame::Family(game), _) if is_shared => counts::polynomials(game, &cx.control)?,
         _ if cells(&mut support.iter().map(Vec::len)) > 2 * MAX_TERMS => None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::game::{automata, is_by_history, rounds_text, rules};
 use super::play::{deviation, outcome};
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::listing::{self, Listed};
+use crate::query::common::list::{self, Listing};
 use crate::query::tree::equilibria::{self as tree, Asked};
 use crate::query::tree::profiles::{strategies, tree_of};
 use crate::runtime::call::{Call, rounded};
@@ -15,12 +15,14 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::repeated::{Automaton, Repeated};
 use selten_game::tree::{Behaviour, Tree};
 use selten_game::{Label, Table};
-use selten_math::{Control, Error, Rational, Real, Result};
+use selten_math::{Control, Error, Rational, Result};
 use selten_solve::bimatrix;
 use selten_solve::multiplayer::{self, Swaps, by_player};
 use selten_solve::repeated::{Round, Schedule, Wanted};
+use selten_solve::set::{EquilibriumSet, Reason};
 use selten_solve::table::{Dominance, eliminate, pure_equilibria};
 use selten_verify::Tolerance;
+use selten_verify::equilibrium::repeated::Start;
 
 /// Up to this many nodes, every way of playing off the path is listed, if the stage game leaves more than one.
 const SEARCHED_NODES: usize = 400;
@@ -60,14 +62,6 @@ fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<
     } else if one && !pure_equilibria(stage, control)?.is_empty() {
         return Ok((Vec::new(), false));
     }
-    let rational = |found: &multiplayer::Equilibrium| {
-        let flat: Option<Vec<Rational>> = found
-            .probabilities
-            .iter()
-            .map(|odds| Real::as_rational(odds).cloned())
-            .collect();
-        flat.map(|flat| by_player(&stage.sizes(), &flat))
-    };
     let (mut found, is_unique): (Vec<Mixes>, bool) = match (stage.players().len(), one) {
         (2, true) => (
             vec![
@@ -91,8 +85,12 @@ fn mixed_equilibria(stage: &Table, one: bool, control: &Control) -> Result<(Vec<
         _ => {
             let all = multiplayer::all_equilibria(stage, Swaps::Distinct, control)?;
             (
-                all.listed.iter().filter_map(rational).collect(),
-                all.doubt.is_none() && all.listed.len() == 1,
+                all.corners
+                    .iter()
+                    .filter_map(|corner| corner.as_rational())
+                    .map(|flat| by_player(&stage.sizes(), &flat))
+                    .collect(),
+                all.is_complete() && all.corners.len() == 1,
             )
         }
     };
@@ -135,53 +133,61 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
             _ => {}
         }
     }
-    let solve = |wanted| Schedule::new(&rules, mixed.clone(), wanted, control);
-    let by_path = (asked.outcomes && !asked.one)
-        .then(|| solve(Wanted::EachPath))
-        .transpose()?
-        .filter(|found| !found.sampled);
-    let has_paths = by_path.is_some();
-    let schedule = by_path.map_or_else(
-        || {
-            solve(if asked.one {
-                Wanted::One
-            } else {
-                Wanted::EachPayoff
-            })
-        },
-        Ok,
-    )?;
+    let schedule = schedule(&rules, mixed, &asked, control)?;
+    let has_every_path = schedule.wanted == Wanted::EachPath && asked.pure;
     let missing = match () {
-        _ if is_unique || (has_paths && asked.pure) => None,
-        _ if schedule.sampled => {
-            Some("their payoffs are too many to list, so these are a sample that spans them")
-        }
-        _ if asked.pure => {
-            Some("ties can be broken in too many ways to list, so one stands for each payoff")
-        }
-        _ => Some(
-            "those listed play a cell or a corner of the stage game's equilibria in each round",
-        ),
+        _ if is_unique || has_every_path => None,
+        _ if schedule.sampled => Some(Reason::SampledPayoffs),
+        _ if asked.pure => Some(Reason::TooManyTies),
+        _ => Some(Reason::StageCorners),
     };
-    let summary = asked.summary(
-        schedule.starts.len(),
-        missing.map(String::from),
-        "backward induction on rounds",
-    );
+    let mut set = schedule
+        .checked(&rules, control)?
+        .with_completeness(missing);
+    if asked.one {
+        set.keep_first();
+    }
+
     let listed = Arc::new(Scheduled {
         game: call.game()?.clone(),
         rules,
         schedule,
+        set,
         asked,
     });
-    Ok(listing::record(call, summary, listed.clone())?
-        .explained(move |_, style| Ok(listed.working(style))))
+    Ok(list::record(
+        call,
+        asked.noun(),
+        "backward induction on rounds",
+        listed.clone(),
+    )?
+    .explained(move |_, style| Ok(listed.working(style))))
+}
+
+/// One equilibrium for each path of play, if those are asked for and few enough, and otherwise for each payoff.
+fn schedule(
+    rules: &Repeated,
+    mixed: Vec<Mixes>,
+    asked: &Asked,
+    control: &Control,
+) -> Result<Schedule> {
+    if asked.one {
+        return Schedule::new(rules, mixed, Wanted::One, control);
+    }
+    if asked.outcomes {
+        let by_path = Schedule::new(rules, mixed.clone(), Wanted::EachPath, control)?;
+        if !by_path.sampled {
+            return Ok(by_path);
+        }
+    }
+    Schedule::new(rules, mixed, Wanted::EachPayoff, control)
 }
 
 struct Scheduled {
     game: Game,
     rules: Repeated,
     schedule: Schedule,
+    set: EquilibriumSet<Start>,
     asked: Asked,
 }
 
@@ -256,24 +262,19 @@ impl Scheduled {
     }
 }
 
-impl Listed for Scheduled {
-    fn count(&self) -> usize {
-        self.schedule.starts.len()
+impl Listing for Scheduled {
+    type Profile = Start;
+
+    fn set(&self) -> &EquilibriumSet<Start> {
+        &self.set
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.schedule.rounds[self.schedule.starts[entry]]
-            .payoffs
-            .iter()
-            .map(Value::from)
-            .collect()
+    fn payoffs(&self, start: &Start) -> Vec<Value> {
+        start.payoffs.iter().map(Value::from).collect()
     }
 
-    fn component(&self, entry: usize) -> usize {
-        entry
-    }
-
-    fn strategies(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
+    fn strategies(&self, cx: &Context, start: &Start) -> SourceResult<Value> {
+        let entry = start.state;
         if self
             .rules
             .node_count()
@@ -300,10 +301,10 @@ impl Listed for Scheduled {
         vec!["play".into()]
     }
 
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+    fn describe(&self, start: &Start, style: &Style) -> Vec<String> {
         let path: Vec<usize> = self
             .schedule
-            .path(self.schedule.starts[entry])
+            .path(self.schedule.starts[start.state])
             .map(|round| round.profile)
             .collect();
         vec![rounds_text(
@@ -321,7 +322,7 @@ impl Listed for Scheduled {
                 &self.game,
                 &tree,
                 profile,
-                (self.count() > 0)
+                (!self.set.corners.is_empty())
                     .then(|| self.behaviour(&tree, 0))
                     .as_deref(),
             );
@@ -334,7 +335,7 @@ impl Listed for Scheduled {
             .all(Rational::is_integer);
         let is_first = || {
             Ok::<_, Diagnostic>(
-                self.count() > 0
+                !self.set.corners.is_empty()
                     && self.rules.expected(&given, &cx.control)?
                         == self.schedule.rounds[self.schedule.starts[0]].payoffs,
             )

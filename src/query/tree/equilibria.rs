@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::induced::Induced;
-use super::listed::Listing;
+use super::listed::Listed;
 use super::profiles::{Need, behaviour, own_reach, tree_of};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::list;
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::{Context, Game, Kind};
 use crate::runtime::value::{Record, Value};
-use selten_game::tree::{Behaviour, Positions, SequenceForm, Tree};
-use selten_math::{Control, Error, Rational};
+use selten_game::tree::{Positions, SequenceForm, Tree};
+use selten_math::{Control, Error, Rational, Result};
+use selten_solve::set::{Components, EquilibriumSet, Reason};
 use selten_solve::table::pure_equilibria;
 use selten_solve::tree::{self, Admissibility, Found, Induction, Keep, MAX_LISTED, perfect};
 use selten_verify::Tolerance;
@@ -24,9 +25,6 @@ const SMALL_TREE: usize = 2_000;
 
 /// Up to this many nodes, its whole profiles go into `--json`, and every way of breaking its ties is tried.
 const MEDIUM_TREE: usize = 50_000;
-
-const TOO_MANY: &str =
-    "ties can be broken in too many ways to list, so one pure equilibrium stands for each payoff";
 
 /// A kind of equilibrium, and the words that narrow it.
 #[derive(Clone, Copy)]
@@ -117,8 +115,7 @@ impl Asked {
         &self,
         tree: &'a Tree,
         control: &'a Control,
-    ) -> selten_math::Result<impl FnMut(&[Rational]) -> selten_math::Result<Option<String>> + use<'a>>
-    {
+    ) -> Result<impl FnMut(&[Rational]) -> Result<Option<String>> + use<'a>> {
         let mut admissibility = self
             .undominated
             .then(|| Admissibility::new(tree, control))
@@ -221,18 +218,6 @@ impl Asked {
                 && self.objections(tree, &cx.control)?(&profile)?.is_none(),
         )
     }
-
-    pub fn summary(&self, count: usize, missing: Option<String>, method: &'static str) -> Summary {
-        let asked = (self.one && count > 0).then(|| "only one was asked for".into());
-        Summary {
-            noun: self.noun(),
-            finite: true,
-            components: count,
-            missing: asked.or(missing),
-            exact: true,
-            method,
-        }
-    }
 }
 
 /// Whether the game's shared positions are at hand, or its tree shows that nothing is hidden.
@@ -281,30 +266,28 @@ pub fn induced(
     every_tie: bool,
 ) -> SourceResult<Induced> {
     let induction = Induction::new(&positions, every_tie, call.control())?;
-    let game = call.game()?.clone();
-    let plays = induction.each_payoff().collect();
-    let asked = Asked::new(call);
     Ok(Induced {
-        game,
+        game: call.game()?.clone(),
         positions,
+        set: EquilibriumSet::isolated(induction.each_payoff()),
         induction,
-        plays,
-        asked,
-        is_connected: false,
+        asked: Asked::new(call),
         is_large: nodes > MEDIUM_TREE,
     })
 }
 
-fn list_induced(call: &Call, induced: Induced, missing: Option<String>) -> SourceResult<Record> {
-    let mut summary = induced
-        .asked
-        .summary(induced.count(), missing, "backward induction");
-    if induced.is_connected {
-        summary.finite = induced.count() == 1;
-        summary.components = 1;
+fn list_induced(call: &Call, mut induced: Induced) -> SourceResult<Record> {
+    if induced.asked.one {
+        induced.set.keep_first();
     }
     let induced = Arc::new(induced);
-    Ok(induced.worked(listing::record(call, summary, induced.clone())?))
+    let record = list::record(
+        call,
+        induced.asked.noun(),
+        "backward induction",
+        induced.clone(),
+    )?;
+    Ok(induced.worked(record))
 }
 
 /// The answer from the positions alone, unless the tree can give a better one.
@@ -316,39 +299,34 @@ fn by_induction(
 ) -> SourceResult<Option<Record>> {
     let mut found = match induced(call, positions.clone(), nodes, !asked.one) {
         Err(error) if error.status == Status::Limit => {
-            let missing =
-                "ties can be broken in too many ways to follow, so each went to the first action";
-            return list_induced(
-                call,
-                induced(call, positions, nodes, false)?,
-                Some(missing.into()),
-            )
-            .map(Some);
+            let mut first = induced(call, positions, nodes, false)?;
+            first.set.completeness.note(Reason::FirstActionAtTies);
+            return list_induced(call, first).map(Some);
         }
         found => found?,
     };
-    let missing = if !found.induction.has_ties() {
-        None
-    } else if asked.outcomes && (asked.pure || !found.induction.ties_matter()) {
-        found.is_connected = !asked.pure;
+    if !found.induction.has_ties() {
+        return list_induced(call, found).map(Some);
+    }
+
+    // With ties, the paths of play are known if mixing at them is not asked for or changes no payoff.
+    if asked.outcomes && (asked.pure || !found.induction.ties_matter()) {
         match found.induction.path_count() {
             Some(count) if count <= MAX_LISTED as u64 => {
-                found.plays = found.induction.each_path().collect();
-                None
+                found.set = EquilibriumSet::isolated(found.induction.each_path());
             }
-            count => {
-                let count = count.map_or("over 10^19".into(), |count| count.to_string());
-                Some(format!(
-                    "there are {count} paths of play, so one stands for each payoff"
-                ))
-            }
+            count => found.set.completeness.note(Reason::TooManyPaths(count)),
+        }
+        if !asked.pure {
+            // Mixing at the ties joins them all.
+            found.set.components = Components::labelled(found.set.corners.iter().map(|_| 0));
         }
     } else if nodes > MEDIUM_TREE {
-        Some(TOO_MANY.into())
+        found.set.completeness.note(Reason::TooManyTies);
     } else {
         return Ok(None);
-    };
-    list_induced(call, found, missing).map(Some)
+    }
+    list_induced(call, found).map(Some)
 }
 
 fn advised(error: Error, call: &Call) -> Diagnostic {
@@ -361,82 +339,71 @@ fn advised(error: Error, call: &Call) -> Diagnostic {
     }
 }
 
-/// Applies the words that the solver has not, checks the rest, and makes the result.
+/// Keeps those that the words allow, where the solver has not seen to that.
+fn filtered(asked: &Asked, tree: &Tree, found: Found, control: &Control) -> Result<Found> {
+    let mut objection = asked.objections(tree, control)?;
+    Found::or_stopped(found.retaining(|profile| {
+        if objection(profile)?.is_some() {
+            return Ok(false);
+        }
+        Ok(asked.concept != Concept::ExPost
+            || deviation(tree, profile, asked.concept, control)?.is_none())
+    }))
+}
+
+/// Applies the words, checks what is left, and makes the result.
 fn list(
     call: &Call,
     asked: Asked,
     tree: Arc<Tree>,
-    found: selten_math::Result<Found>,
+    found: Result<Found>,
     method: &'static str,
 ) -> SourceResult<Record> {
     let control = call.control();
     let mut found = Found::or_stopped(found).map_err(|error| advised(error, call))?;
     if asked.is_filtered() && !found.profiles.is_empty() {
-        if asked.symmetric
-            && method != SYMMETRIC_VERTICES
-            && !found.sets.iter().all(|set| set.len() < 2)
-        {
-            found.doubt.get_or_insert(
-                "only the corners of each continuum were tested for symmetry".into(),
-            );
+        let has_continuum = found.sets.iter().any(|set| set.len() > 1);
+        if asked.symmetric && method != SYMMETRIC_VERTICES && has_continuum {
+            found.completeness.note(Reason::SymmetryAtCorners);
         }
-        let mut objection = asked.objections(&tree, control)?;
-        let is_ex_post = |profile: &Behaviour| {
-            Ok::<_, Error>(
-                asked.concept != Concept::ExPost
-                    || deviation(&tree, profile, asked.concept, control)?.is_none(),
-            )
-        };
-        found = Found::or_stopped(
-            found.retaining(|profile| Ok(objection(profile)?.is_none() && is_ex_post(profile)?)),
-        )?;
+        found = filtered(&asked, &tree, found, control)?;
     }
     if asked.one {
-        let mut kept = 0..;
-        found = found.retaining(|_| Ok(kept.next() == Some(0)))?;
+        found.profiles.truncate(1);
+        found.sets.clear();
     }
-    let found = if asked.outcomes {
-        found.by_outcome(&tree)
-    } else {
-        found
-    };
-    let found = found.checked(&tree, asked.concept, control)?;
-    let missing = found
-        .stopped
-        .then(|| "the search was stopped".into())
-        .or(found.doubt.clone());
-    let summary = Summary {
-        finite: found.sets.is_empty(),
-        components: found.components,
-        ..asked.summary(found.list.len(), missing, method)
-    };
-    let listing = Listing {
+    if asked.outcomes {
+        found = found.by_outcome(&tree);
+    }
+    let mut set = found.checked(&tree, asked.concept, control)?;
+    if asked.one {
+        set.keep_first();
+    }
+
+    let listed = Arc::new(Listed {
         game: call.game()?.clone(),
         tree,
-        found,
+        set,
         asked,
         by_type: call.query.name == "bne",
-    };
-    let listing = Arc::new(listing);
+    });
+    let record = list::record(call, asked.noun(), method, listed.clone())?;
     let how = if asked.concept == Concept::SubgamePerfect {
         BACKWARD_INDUCTION
     } else {
         INCENTIVES
     };
-    Ok(worked(
-        listing::record(call, summary, listing.clone())?,
-        how,
-        move |_| {
-            evidence(&listing.tree, listing.count(), |entry| {
-                Ok(listing.found.list[entry].profile.clone())
-            })
-        },
-    ))
+    Ok(worked(record, how, move |_| {
+        let corners = &listed.set.corners;
+        evidence(&listed.tree, corners.len(), |entry| {
+            Ok(corners[entry].profile.clone())
+        })
+    }))
 }
 
 const SYMMETRIC_VERTICES: &str = "symmetric vertex enumeration in sequence form";
 
-fn one_by_subgames(tree: &Tree, control: &Control) -> selten_math::Result<Found> {
+fn one_by_subgames(tree: &Tree, control: &Control) -> Result<Found> {
     Ok(Found::isolated(vec![
         perfect::one(tree, &tree::one_equilibrium, control)?.0,
     ]))
@@ -451,33 +418,21 @@ pub fn method_of_one(tree: &Tree) -> &'static str {
 }
 
 /// A player who forgets still has whole plans, and a pure equilibrium among them is one in behaviour too.
-fn pure_by_plans(tree: &Tree, control: &Control) -> selten_math::Result<Found> {
+fn pure_by_plans(tree: &Tree, control: &Control) -> Result<Found> {
     let (table, plans) = tree.strategic_form(true, control)?;
-    let profile = |cell: usize| {
+    let cells = pure_equilibria(&table, control)?;
+    if cells.len() > MAX_LISTED {
+        return Err(tree::too_many(MAX_LISTED));
+    }
+    let mut profiles = Vec::new();
+    for cell in cells {
         let mut profile = tree.pure_behaviour(|_| 0);
-        (0..plans.len()).for_each(|player| {
-            tree.follow(
-                player,
-                &plans[player][table.action_at(cell, player)],
-                &mut profile,
-            )
-        });
-        profile
-    };
-    Ok(Found::isolated(
-        pure_equilibria(&table, control)?
-            .into_iter()
-            .take(MAX_LISTED + 1)
-            .map(profile)
-            .collect(),
-    ))
-    .and_then(|found| {
-        if found.profiles.len() > MAX_LISTED {
-            Err(tree::too_many(MAX_LISTED))
-        } else {
-            Ok(found)
+        for (player, own) in plans.iter().enumerate() {
+            tree.follow(player, &own[table.action_at(cell, player)], &mut profile);
         }
-    })
+        profiles.push(profile);
+    }
+    Ok(Found::isolated(profiles))
 }
 
 fn require_recall(call: &Call, tree: &Tree) -> SourceResult<()> {
@@ -497,7 +452,7 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
         && let Some((positions, nodes)) =
             shared_positions(call)?.filter(|(_, nodes)| *nodes > SMALL_TREE)
     {
-        return list_induced(call, induced(call, positions, nodes, false)?, None);
+        return list_induced(call, induced(call, positions, nodes, false)?);
     }
     let tree = tree_of(&call.cx, call.game()?)?;
     if asked.pure && asked.concept == Concept::Nash && !tree.has_perfect_recall() {
@@ -551,54 +506,39 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
     let tree = tree_of(&call.cx, call.game()?)?;
     require_recall(call, &tree)?;
     let is_open = tree.has_perfect_information();
-    let keep = asked.keep();
-    if keep == Keep::One && (is_open || !asked.pure) {
-        return list(
-            call,
-            asked,
-            tree.clone(),
-            one_by_subgames(&tree, control),
-            method_of_one(&tree),
-        );
-    } else if is_open && let (profile, true) = perfect::one(&tree, &tree::one_equilibrium, control)?
-    {
-        return list(
-            call,
-            asked,
-            tree,
-            Ok(Found::isolated(vec![profile])),
-            "backward induction",
-        );
+    let (found, method) = if asked.keep() == Keep::One && (is_open || !asked.pure) {
+        (one_by_subgames(&tree, control), method_of_one(&tree))
+    } else if is_open && let (only, true) = perfect::one(&tree, &tree::one_equilibrium, control)? {
+        (Ok(Found::isolated(vec![only])), "backward induction")
     } else if asked.symmetric && !asked.pure && tree.subgame_roots().len() == 1 {
-        return list(
-            call,
-            asked,
-            tree.clone(),
+        (
             tree::symmetric_equilibria(&tree, control),
             SYMMETRIC_VERTICES,
-        );
-    }
-    let found = match asked.pure {
-        true => perfect::pure(&tree, keep, control),
-        false => perfect::all(
-            &tree,
-            keep == Keep::Outcomes,
-            &tree::all_equilibria,
-            control,
-        ),
+        )
+    } else {
+        (
+            all_by_subgames(&tree, &asked, control),
+            "backward induction",
+        )
     };
-    let found = found.or_else(|error| match (&error, keep) {
-        (Error::Limit(_), Keep::All | Keep::Outcomes) => {
-            let some = perfect::each_payoff(&tree, control)
-                .ok()
-                .filter(|found| !found.profiles.is_empty());
-            some.map(|found| Found {
-                doubt: Some(TOO_MANY.into()),
-                ..found
-            })
-            .ok_or(error)
-        }
-        _ => Err(error),
-    });
-    list(call, asked, tree, found, "backward induction")
+    list(call, asked, tree, found, method)
+}
+
+/// All of them, or one for each payoff if all are too many.
+fn all_by_subgames(tree: &Tree, asked: &Asked, control: &Control) -> Result<Found> {
+    let keep = asked.keep();
+    let all = if asked.pure {
+        perfect::pure(tree, keep, control)
+    } else {
+        perfect::all(tree, keep == Keep::Outcomes, &tree::all_equilibria, control)
+    };
+    if matches!(all, Err(Error::Limit(_)))
+        && keep != Keep::One
+        && let Ok(mut some) = perfect::each_payoff(tree, control)
+        && !some.profiles.is_empty()
+    {
+        some.completeness.note(Reason::TooManyTies);
+        return Ok(some);
+    }
+    all
 }

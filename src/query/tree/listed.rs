@@ -6,184 +6,178 @@ use super::equilibria::Asked;
 use super::profiles::{
     interim, is_large, name_text, outcome, outcome_text, own_reach, plays, set_table, strategies,
 };
-use super::sets::{between_text, set_text};
-use crate::diagnostic::{SourceResult, listed};
-use crate::query::common::listing::Listed;
+use super::sets::Corners;
+use crate::diagnostic::SourceResult;
+use crate::query::common::list::{Listing, Sections, corner_numbers};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_game::tree::Tree;
 use selten_math::Rational;
-use selten_solve::tree::Equilibria;
+use selten_solve::set::{EquilibriumSet, Piece};
+use selten_verify::equilibrium::tree::BehaviourProfile;
 use selten_verify::tree::Concept;
 
 /// So few equilibria are printed side by side, a row to a set, once a player has more sets than [`SETS_IN_A_CELL`].
 const SIDE_BY_SIDE: usize = 5;
 const SETS_IN_A_CELL: usize = 3;
 
-/// The most convex sets that are put in words.
-const TOLD: usize = 12;
+/// The most types whose interim payoffs are printed.
+const MOST_TYPES: usize = 12;
 
-pub struct Listing {
+pub struct Listed {
     pub game: Game,
     pub tree: Arc<Tree>,
-    pub found: Equilibria,
+    pub set: EquilibriumSet<BehaviourProfile>,
     pub asked: Asked,
     /// Whether each entry has `interim`.
     pub by_type: bool,
 }
 
-impl Listing {
+impl Listed {
     fn profile(&self, entry: usize) -> &[Rational] {
-        &self.found.list[entry].profile
+        &self.set.corners[entry].profile
     }
 
-    /// By set: whether what is done there tells this entry from others.
-    fn counted(&self, entry: usize) -> Vec<bool> {
+    /// By information set: whether what is done there tells this profile from others.
+    fn counted(&self, profile: &[Rational]) -> Vec<bool> {
         match self.asked.concept {
             Concept::SubgamePerfect => vec![true; self.tree.infoset_count()],
-            _ => own_reach(&self.tree, self.profile(entry)),
+            _ => own_reach(&self.tree, profile),
         }
     }
 
-    fn mix(&self, entry: usize, infoset: usize, style: &Style) -> String {
+    fn mix(&self, profile: &[Rational], infoset: usize, style: &Style) -> String {
         style.mix(
             self.tree.actions(infoset),
-            &self.profile(entry)[self.tree.moves(infoset)],
+            &profile[self.tree.moves(infoset)],
         )
     }
 
     fn play_text(&self, leaves: Vec<(usize, Rational)>, style: &Style) -> String {
-        outcome_text(
-            leaves
-                .into_iter()
-                .map(|(leaf, odds)| (self.tree.play(leaf), odds)),
-            style,
-        )
+        let plays = leaves
+            .into_iter()
+            .map(|(leaf, odds)| (self.tree.play(leaf), odds));
+        outcome_text(plays, style)
     }
 
-    fn side_by_side(&self, style: &Style, page: &mut Page) -> SourceResult<()> {
-        let players = Vec::from_iter(0..self.tree.players().len());
-        let entries = 0..self.count();
-        let counted: Vec<Vec<bool>> = entries.clone().map(|entry| self.counted(entry)).collect();
-        let title = |entry: usize| {
-            if self.count() == 1 {
-                "plays".into()
-            } else {
-                format!("in {}", entry + 1)
-            }
+    /// Whether the rows that are shown differ at an information set.
+    fn varies(&self, infoset: usize, style: &Style) -> bool {
+        let moves = self.tree.moves(infoset);
+        let first = &self.profile(0)[moves.clone()];
+        let mut shown = self.set.corners.iter().take(style.rows());
+        shown.any(|other| other.profile[moves.clone()] != *first)
+    }
+
+    /// Of a player with many information sets, only those at which the rows differ are told.
+    fn strategy_text(
+        &self,
+        profile: &[Rational],
+        counted: &[bool],
+        player: usize,
+        style: &Style,
+    ) -> String {
+        let room = if style.in_full {
+            usize::MAX
+        } else {
+            2 * SETS_IN_A_CELL
         };
-        let cell = |infoset: usize, entry: usize| {
-            if counted[entry][infoset] {
-                self.mix(entry, infoset, style)
+        let count = self.tree.infosets_of(player).len();
+        let mut parts = Vec::new();
+        let mut is_abridged = false;
+        for infoset in self.tree.infosets_of(player).filter(|&own| counted[own]) {
+            if parts.len() == room || (count > room && !self.varies(infoset, style)) {
+                is_abridged = true;
+            } else if count == 1 {
+                parts.push(self.mix(profile, infoset, style));
             } else {
-                String::new()
+                let name = name_text(&self.tree, infoset, style);
+                parts.push(format!("{name}: {}", self.mix(profile, infoset, style)));
             }
+        }
+        if is_abridged {
+            parts.push("…".into());
+        }
+        parts.join("; ")
+    }
+
+    fn print_side_by_side(&self, style: &Style, page: &mut Page) -> SourceResult<()> {
+        let corners = &self.set.corners;
+        let players = Vec::from_iter(0..self.tree.players().len());
+        let counted = Vec::from_iter(corners.iter().map(|corner| self.counted(&corner.profile)));
+        let titles = match corners.len() {
+            1 => vec!["plays".into()],
+            count => (1..=count).map(|number| format!("in {number}")).collect(),
         };
         set_table(
             page,
             &self.tree,
             &players,
-            entries.clone().map(title).collect(),
+            titles,
             style,
-            &cell,
+            &|infoset, entry| {
+                if counted[entry][infoset] {
+                    self.mix(self.profile(entry), infoset, style)
+                } else {
+                    String::new()
+                }
+            },
         )?;
+
+        // What each pays, and its play if that is short.
         page.gap();
-        for entry in entries {
-            let which = if self.count() == 1 {
-                String::new()
-            } else {
-                format!(" in {}", entry + 1)
-            };
-            let leaves = self.tree.outcome(self.profile(entry));
-            let play = if leaves.len() <= 2 {
-                format!(", from the play {}", self.play_text(leaves, style))
-            } else {
-                String::new()
-            };
-            page.line(format!(
-                "  {}s{which}: {}{play}",
-                style.unit(),
-                style.payoffs(self.payoffs(entry))
-            ));
+        for (corner, number) in corners.iter().zip(1..) {
+            let mut line = format!("  {}s", style.unit());
+            if corners.len() > 1 {
+                line += &format!(" in {number}");
+            }
+            line += &format!(": {}", style.payoffs(&corner.payoffs));
+            let leaves = self.tree.outcome(&corner.profile);
+            if leaves.len() <= 2 {
+                line += &format!(", from the play {}", self.play_text(leaves, style));
+            }
+            page.line(line);
         }
         Ok(())
     }
 
-    fn tell_sets(&self, style: &Style, page: &mut Page) {
-        let shown = if style.in_full { usize::MAX } else { TOLD };
-        page.gap();
-        for set in self.found.sets.iter().take(shown) {
-            let numbers: Vec<usize> = set.iter().map(|corner| corner + 1).collect();
-            let corners = match &numbers[..] {
-                [a, b, c, ..] if set.len() > 8 && !style.in_full => {
-                    format!("{a}, {b}, {c} and {} more", set.len() - 3)
-                }
-                _ => listed(&numbers, "and"),
-            };
-            let counted: Vec<Vec<bool>> = set.iter().map(|&corner| self.counted(corner)).collect();
-            let profiles: Vec<&[Rational]> =
-                set.iter().map(|&corner| self.profile(corner)).collect();
-            let counts = |corner: usize, infoset: usize| counted[corner][infoset];
-            let by_subgames = self.asked.concept == Concept::SubgamePerfect;
-            match set_text(&self.tree, &profiles, &counts, style) {
-                Some(words) if !self.asked.outcomes => {
-                    page.line(format!("Between {corners}: {words}."))
-                }
-                _ => page.line(between_text(
-                    &self.tree,
-                    &corners,
-                    &profiles,
-                    &counts,
-                    by_subgames,
-                )),
-            };
+    fn print_interim(&self, style: &Style, page: &mut Page) {
+        let mut header = vec![String::new()];
+        for (player, types) in interim(&self.tree, self.profile(0)) {
+            let name = &self.tree.players()[player];
+            header.extend(types.into_iter().map(|(own, _)| format!("{name} {own}")));
         }
-        page.rest(shown, self.found.sets.len(), "sets");
-    }
+        if header.len() > 1 + MOST_TYPES && !style.in_full {
+            return;
+        }
 
-    fn tell_types(&self, style: &Style, page: &mut Page) {
-        let by_type = |entry: usize| {
-            interim(&self.tree, self.profile(entry))
-                .into_iter()
-                .flat_map(|(player, own)| own.into_iter().map(move |paid| (player, paid)))
-        };
-        let names =
-            by_type(0).map(|(player, (own, _))| format!("{} {own}", self.tree.players()[player]));
-        let header: Vec<String> = [String::new()].into_iter().chain(names).collect();
-        let row = |entry: usize| {
-            [(entry + 1).to_string()]
-                .into_iter()
-                .chain(by_type(entry).map(|(_, (_, paid))| style.payoff(paid)))
-                .collect()
-        };
-        if style.in_full || header.len() <= 13 {
-            page.gap()
-                .line(format!("Each type's interim {}:", style.unit()))
-                .table(header, (0..self.count().min(style.rows())).map(row));
+        let mut rows = Vec::new();
+        for entry in 0..self.set.corners.len().min(style.rows()) {
+            let mut row = vec![(entry + 1).to_string()];
+            for (_, types) in interim(&self.tree, self.profile(entry)) {
+                row.extend(types.into_iter().map(|(_, paid)| style.payoff(paid)));
+            }
+            rows.push(row);
         }
+        page.gap()
+            .line(format!("Each type's interim {}:", style.unit()))
+            .table(header, rows);
     }
 }
 
-impl Listed for Listing {
-    fn count(&self) -> usize {
-        self.found.list.len()
+impl Listing for Listed {
+    type Profile = BehaviourProfile;
+
+    fn set(&self) -> &EquilibriumSet<BehaviourProfile> {
+        &self.set
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.found.list[entry]
-            .payoffs
-            .iter()
-            .map(Value::from)
-            .collect()
+    fn payoffs(&self, corner: &BehaviourProfile) -> Vec<Value> {
+        corner.payoffs.iter().map(Value::from).collect()
     }
 
-    fn component(&self, entry: usize) -> usize {
-        self.found.list[entry].component
-    }
-
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        strategies(&self.tree, self.profile(entry))
+    fn strategies(&self, _: &Context, corner: &BehaviourProfile) -> SourceResult<Value> {
+        strategies(&self.tree, &corner.profile)
     }
 
     fn columns(&self, players: &[Label]) -> Vec<String> {
@@ -194,95 +188,75 @@ impl Listed for Listing {
         }
     }
 
-    /// Where there are many sets, those at which the first entries differ are told first.
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let tree = &*self.tree;
+    fn describe(&self, corner: &BehaviourProfile, style: &Style) -> Vec<String> {
         if self.asked.outcomes {
-            return vec![self.play_text(tree.outcome(self.profile(entry)), style)];
+            return vec![self.play_text(self.tree.outcome(&corner.profile), style)];
         }
-        let counted = self.counted(entry);
-        let room = if style.in_full {
-            usize::MAX
-        } else {
-            2 * SETS_IN_A_CELL
+        let counted = self.counted(&corner.profile);
+        (0..self.tree.players().len())
+            .map(|player| self.strategy_text(&corner.profile, &counted, player, style))
+            .collect()
+    }
+
+    fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
+        let profiles = Vec::from_iter(piece.corners.iter().map(|&corner| self.profile(corner)));
+        let corners = Corners {
+            tree: &self.tree,
+            counted: profiles
+                .iter()
+                .map(|profile| self.counted(profile))
+                .collect(),
+            profiles,
+            numbers: corner_numbers(piece, style),
         };
-        let mix = |entry: usize, infoset: usize| &self.profile(entry)[tree.moves(infoset)];
-        let varies = |&infoset: &usize| {
-            (1..self.count().min(style.rows())).any(|other| mix(other, infoset) != mix(0, infoset))
-        };
-        let strategy = |player: usize| {
-            let sets = tree.infosets_of(player).filter(|&infoset| counted[infoset]);
-            let count = tree.infosets_of(player).len();
-            let told: Vec<usize> = sets
-                .clone()
-                .filter(|infoset| count <= room || varies(infoset))
-                .take(room)
-                .collect();
-            let part = |&infoset: &usize| match self.mix(entry, infoset, style) {
-                mix if count == 1 => mix,
-                mix => format!("{}: {mix}", name_text(tree, infoset, style)),
-            };
-            told.iter()
-                .map(part)
-                .chain((told.len() < sets.count()).then(|| "…".into()))
-                .collect::<Vec<_>>()
-                .join("; ")
-        };
-        (0..tree.players().len()).map(strategy).collect()
+        if !self.asked.outcomes
+            && let Some(text) = corners.product_text(style)
+        {
+            return Some(text);
+        }
+        Some(corners.mixture_text(self.asked.concept == Concept::SubgamePerfect))
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        self.asked.contains(
-            cx,
-            &self.game,
-            &self.tree,
-            profile,
-            self.found.list.first().map(|first| &first.profile[..]),
-        )
+        let first = self.set.corners.first().map(|first| &first.profile[..]);
+        self.asked
+            .contains(cx, &self.game, &self.tree, profile, first)
     }
 
-    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let played = self.clone();
-        let typed = self.clone();
-        let mut record = record.lazy("outcome", move |cx| {
-            outcome(
-                cx,
-                &played.game,
-                plays(&played.tree, played.tree.outcome(played.profile(entry))),
-            )
+    fn extend(self: Arc<Self>, entry: usize, mut record: Record) -> Record {
+        let listed = self.clone();
+        record = record.lazy("outcome", move |cx| {
+            let leaves = listed.tree.outcome(listed.profile(entry));
+            outcome(cx, &listed.game, plays(&listed.tree, leaves))
         });
+        if is_large(&self.tree) {
+            record = record.on_request("strategies");
+        }
         if self.by_type {
             record = record.lazy("interim", move |_| {
-                let payoffs = interim(&typed.tree, typed.profile(entry)).into_iter();
-                Ok(Value::map(payoffs.map(|(player, own)| {
-                    (&typed.tree.players()[player], Value::map(own))
-                })))
+                let players = self.tree.players();
+                let payoffs = interim(&self.tree, self.profile(entry)).into_iter();
+                Ok(Value::map(
+                    payoffs.map(|(player, own)| (&players[player], Value::map(own))),
+                ))
             });
         }
-        if is_large(&self.tree) {
-            record.on_request("strategies")
-        } else {
-            record
-        }
+        record
     }
 
-    fn body(
-        &self,
-        _: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        let has_many_sets = (0..self.tree.players().len())
-            .any(|player| self.tree.infosets_of(player).len() > SETS_IN_A_CELL);
-        if has_many_sets && !self.asked.outcomes && (1..=SIDE_BY_SIDE).contains(&self.count()) {
-            self.side_by_side(style, page)?;
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        let count = self.set.corners.len();
+        let mut players = 0..self.tree.players().len();
+        let has_many_sets =
+            players.any(|player| self.tree.infosets_of(player).len() > SETS_IN_A_CELL);
+        if has_many_sets && !self.asked.outcomes && (1..=SIDE_BY_SIDE).contains(&count) {
+            self.print_side_by_side(usual.style, page)?;
         } else {
-            table(page);
+            usual.corners(page);
         }
-        self.tell_sets(style, page);
-        if self.by_type && self.tree.has_types() && self.count() > 0 {
-            self.tell_types(style, page);
+        usual.pieces(page);
+        if self.by_type && self.tree.has_types() && count > 0 {
+            self.print_interim(usual.style, page);
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::equilibria::{induced, method_of_one, shared_positions};
 use super::profiles::{is_large, profile_table, strategies, tree_of};
 use super::working::{Telling, worked_one};
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::listing::Listed;
+use crate::query::common::list::Listing;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::{Behaviour, Tree};
@@ -85,13 +85,13 @@ pub fn value(call: &Call) -> SourceResult<Record> {
         require(positions.constant_sum(control)?)?;
         let read = Arc::new(induced(call, positions, nodes, false)?);
         let shown = read.clone();
-        let value = read.induction.payoffs(read.plays[0])[0].clone();
+        let value = read.first().payoffs[0].clone();
         let is_large = read.is_large;
         let heading = heading(value.clone());
         let record = read
             .worked(Record::new())
             .with("value", value)
-            .lazy("strategies", move |cx| read.strategies(cx, 0));
+            .lazy("strategies", move |cx| read.strategies(cx, read.first()));
         let record = record
             .with("exact", true)
             .with("method", "backward induction")
@@ -99,11 +99,11 @@ pub fn value(call: &Call) -> SourceResult<Record> {
                 let mut page = Page::new(heading(style));
                 page.line(format!(
                     "One line of best play: {}",
-                    shown.play_text(0, style)
+                    shown.play_text(shown.first(), style)
                 ))
                 .gap();
                 if !shown.is_large {
-                    let (tree, profile) = shown.behaviour(cx, 0)?;
+                    let (tree, profile) = shown.behaviour(cx, shown.first())?;
                     profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
                 }
                 Ok(page)
@@ -125,10 +125,11 @@ pub fn value(call: &Call) -> SourceResult<Record> {
         control,
     )?;
     let mut saddle = found
-        .list
+        .corners
         .into_iter()
         .next()
-        .ok_or(selten_math::Error::Stopped)?;
+        .ok_or(selten_math::Error::Stopped)?
+        .into_inner();
     let value = saddle.payoffs.swap_remove(0);
     let method = method_of_one(&tree);
     let record = worked_one(

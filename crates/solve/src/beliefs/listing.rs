@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::region::support;
 use super::subsets::union;
 use super::{Concept, Request, Verdict};
-use crate::set::number_distinct;
+use crate::set::{ProfileSet, Reason, number_distinct};
 use crate::tree::Found;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
@@ -54,7 +54,7 @@ pub struct Listing {
     /// Convex sets, by their corners. A signalling game has its families instead.
     pub sets: Vec<Vec<usize>>,
     /// Why some may be missing.
-    pub doubt: Option<String>,
+    pub doubt: Option<Reason>,
     pub stopped: bool,
     /// There is a continuum that the list does not show.
     pub hides_continuum: bool,
@@ -81,22 +81,26 @@ impl Listing {
     /// Checked Nash equilibria, without beliefs.
     pub(super) fn of_nash(tree: &Tree, found: Found, control: &Control) -> Result<Listing> {
         let checked = found.checked(tree, Nash, control)?;
-        let list = checked
-            .list
+        Ok(Listing::of_set(checked.map(|one| {
+            Assessment::new(one.into_inner().profile, Vec::new())
+        })))
+    }
+
+    /// A curved piece shows only in the components.
+    pub(super) fn of_set(set: ProfileSet<Assessment>) -> Listing {
+        let stopped = set.completeness.is_stopped();
+        let convex = set
+            .pieces
             .into_iter()
-            .map(|one| (Assessment::new(one.profile, Vec::new()), one.component));
-        let (equilibria, component_of) = list.unzip();
-        let sets = checked.sets;
-        let doubt = checked.doubt;
-        let stopped = checked.stopped;
-        Ok(Listing {
-            equilibria,
-            component_of,
-            sets,
-            doubt,
+            .filter(|piece| piece.conditions().is_none());
+        Listing {
+            equilibria: set.corners,
+            component_of: set.components.by_corner().to_vec(),
+            sets: convex.map(|piece| piece.corners).collect(),
+            doubt: set.completeness.reason().filter(|_| !stopped).cloned(),
             stopped,
             hides_continuum: false,
-        })
+        }
     }
 
     /// The rational ones.
@@ -107,16 +111,18 @@ impl Listing {
             .map(|one| one.irrational.is_none())
             .collect();
         if rational.contains(&false) {
-            self.doubt
-                .get_or_insert("a subgame has irrational equilibria, which were left out".into());
+            self.doubt.get_or_insert(Reason::IrrationalSubgame);
             self.retain(&rational);
         }
         let profiles = self.equilibria.into_iter().map(|one| one.profile).collect();
         Found {
             profiles,
             sets: self.sets,
-            doubt: self.doubt,
-            stopped: self.stopped,
+            completeness: self
+                .stopped
+                .then_some(Reason::Stopped)
+                .or(self.doubt)
+                .into(),
         }
     }
 

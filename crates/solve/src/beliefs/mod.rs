@@ -26,6 +26,7 @@ use signalling::{Account, Criterion, Signalling};
 pub use split::Layout;
 pub use support::{Verdict, belief_corners, support, verify};
 
+use crate::set::Reason;
 use crate::tree::{Admissibility, movers, symmetric_equilibria};
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
@@ -44,12 +45,9 @@ pub struct Request {
     pub one: bool,
 }
 
-/// That the search for consistent beliefs gave up, as a clause.
-pub fn undecided(tree: &Tree, infoset: usize) -> String {
-    format!(
-        "the search for consistent beliefs for {} reached its limit",
-        tree.players()[tree.mover(infoset)]
-    )
+/// That the search for consistent beliefs at this information set gave up.
+pub fn undecided(tree: &Tree, infoset: usize) -> Reason {
+    Reason::BeliefsUndecided(tree.players()[tree.mover(infoset)].clone())
 }
 
 /// The checked equilibria, pure ones first, and for a signalling game their families.
@@ -112,8 +110,8 @@ fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> 
             stopped: true,
             ..Listing::default()
         },
-        Err(Error::Limit(reason)) if !request.pure => Listing {
-            doubt: Some(reason),
+        Err(limit @ Error::Limit(_)) if !request.pure => Listing {
+            doubt: Some(Reason::Refused(limit)),
             ..Listing::default()
         },
         other => other?,

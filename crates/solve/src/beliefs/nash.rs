@@ -6,11 +6,14 @@
 use super::agents::Agents;
 use super::listing::Patience;
 use super::{Assessment, Layout, Listing, Request, piece};
-use crate::multiplayer::{self, Doubt, Equilibria, Equilibrium, EquilibriumSet, Swaps};
+use crate::multiplayer::{self, Swaps};
+use crate::set::{ProfileSet, Reason};
 use crate::tree::{self, Found, movers, perfect};
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::RealProfile;
 use selten_verify::tree::{Concept, deviation_beyond};
 
 pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
@@ -19,40 +22,23 @@ pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
 
 /// `read` turns one of the polynomial game's equilibria into a profile of the tree.
 pub(super) fn listed(
-    found: Equilibria,
-    read: impl Fn(&Equilibrium, &Control) -> Result<Assessment>,
+    mut found: ProfileSet<RealProfile>,
+    read: impl Fn(&RealProfile, &Control) -> Result<Assessment>,
     control: &Control,
 ) -> Result<Listing> {
-    let stopped = found.doubt == Some(Doubt::Stopped);
     let mut equilibria = Vec::new();
-    let mut patience = Patience::new(stopped, control);
-    for one in &found.listed {
+    let mut patience = Patience::new(found.completeness.is_stopped(), control);
+    for one in &found.corners {
         let Some(assessment) = patience.attempt(|control| read(one, control))? else {
+            found.completeness.note(Reason::Stopped);
             break;
         };
         equilibria.push(assessment);
     }
-    let groups = found.listed[..equilibria.len()]
-        .iter()
-        .map(|one| one.component)
-        .collect();
-    let is_whole = |set: &EquilibriumSet| {
-        set.curved.is_none() && set.members.iter().all(|&k| k < equilibria.len())
-    };
-    Ok(Listing {
-        sets: found
-            .sets
-            .into_iter()
-            .filter(is_whole)
-            .map(|set| set.members)
-            .collect(),
-        doubt: found
-            .doubt
-            .filter(|_| !stopped)
-            .map(|doubt| doubt.to_string()),
-        stopped: patience.stopped,
-        ..Listing::new(equilibria, groups)
-    })
+    if equilibria.len() < found.corners.len() {
+        found.select(&Vec::from_iter(0..equilibria.len()));
+    }
+    Ok(Listing::of_set(found.with_corners(equilibria)))
 }
 
 /// Every Nash equilibrium of a tree with perfect recall.
@@ -144,9 +130,7 @@ pub fn keep_symmetric(listing: &mut Listing, twins: &[usize]) {
     let before = sizes(listing);
     listing.retain(&kept);
     if sizes(listing) != before {
-        listing
-            .doubt
-            .get_or_insert("a continuum may have symmetric members between its corners".into());
+        listing.doubt.get_or_insert(Reason::SymmetryAtCorners);
     }
 }
 
@@ -194,14 +178,15 @@ fn checked(
 
 fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
     let (table, plans) = tree.strategic_form(true, control)?;
-    let found = multiplayer::all_equilibria(&table, Swaps::Distinct, control)?;
+    let found =
+        multiplayer::all_equilibria(&table, Swaps::Distinct, control)?.map(Checked::into_inner);
     // Each move's weight is the sum of the probabilities of the plans that make it.
     let mut terms = vec![Vec::new(); tree.move_count()];
     let owned = plans
         .iter()
         .enumerate()
         .flat_map(|(player, own)| own.iter().map(move |plan| (player, plan)));
-    for (variable, (player, plan)) in owned.enumerate().filter(|_| !found.listed.is_empty()) {
+    for (variable, (player, plan)) in owned.enumerate().filter(|_| !found.corners.is_empty()) {
         let made = tree
             .infosets_of(player)
             .zip(plan)
@@ -209,7 +194,7 @@ fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
         made.for_each(|own| terms[own].push((Monomial::power(variable, 1), Rational::ONE)));
     }
     let weights = Vec::from_iter(terms.into_iter().map(Multivariate::new));
-    let read = |one: &Equilibrium, control: &Control| behaviour(tree, one, &weights, control);
+    let read = |one: &RealProfile, control: &Control| behaviour(tree, one, &weights, control);
     let mut listing = listed(found, read, control)?;
     listing.merge_by(|one| one.profile.clone());
     Ok(listing)
@@ -218,7 +203,7 @@ fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
 /// The behaviour of a mixture of plans, with the first action wherever a player's own moves never lead.
 fn behaviour(
     tree: &Tree,
-    one: &Equilibrium,
+    one: &RealProfile,
     weights: &[Multivariate],
     control: &Control,
 ) -> Result<Assessment> {

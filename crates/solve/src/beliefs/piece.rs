@@ -18,10 +18,12 @@ use super::{
 };
 use crate::bimatrix::in_hull;
 use crate::multiplayer;
+use crate::set::Reason;
 use crate::tree::{Found, all_equilibria, movers};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::beliefs::{Flaw, ProfileAnalysis, last_common_node};
+use selten_verify::equilibrium::RealProfile;
 
 /// The most supports whose equations are solved.
 const MAX_SUPPORTS: f64 = 7_000.0;
@@ -76,9 +78,7 @@ fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
     } else if is_small(tree) {
         let infosets = Vec::from_iter(0..tree.infoset_count());
         let game = Agents::new(tree).game(&infosets, Some(request.concept), control)?;
-        let read = |one: &multiplayer::Equilibrium, control: &Control| {
-            Assessment::at(tree, &one.point, control)
-        };
+        let read = |one: &RealProfile, control: &Control| Assessment::at(tree, &one.point, control);
         multiplayer::all(&game, control).and_then(|found| listed(found, read, control))
     } else {
         Err(Error::Limit(
@@ -87,8 +87,8 @@ fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
         ))
     };
     let larger = match larger {
-        Err(Error::Limit(reason)) => Listing {
-            doubt: Some(reason),
+        Err(limit @ Error::Limit(_)) => Listing {
+            doubt: Some(Reason::Refused(limit)),
             ..Listing::default()
         },
         other => other?,
@@ -207,7 +207,7 @@ impl Sieve<'_> {
         for set in std::mem::take(&mut found.sets) {
             self.sift_faces(&mut found, set, &mut faces)?;
         }
-        let mut doubt = found.doubt.take();
+        let mut completeness = found.completeness.clone();
         let found = Found {
             sets: faces,
             ..found
@@ -215,11 +215,18 @@ impl Sieve<'_> {
         .retaining(|profile| {
             let verdict = support(tree, profile, self.concept, self.control)?;
             if let Verdict::Undecided(infoset) = verdict {
-                doubt.get_or_insert_with(|| undecided(tree, infoset));
+                completeness.note(undecided(tree, infoset));
             }
             Ok(verdict.holds())
         })?;
-        let mut listing = Listing::of_nash(tree, Found { doubt, ..found }, self.control)?;
+        let mut listing = Listing::of_nash(
+            tree,
+            Found {
+                completeness,
+                ..found
+            },
+            self.control,
+        )?;
         listing.append(settled);
         Ok(listing)
     }
@@ -245,9 +252,7 @@ impl Sieve<'_> {
             ) {
                 (Some(infoset), _) => {
                     let player = &tree.players()[tree.mover(infoset)];
-                    found.doubt.get_or_insert(format!(
-                            "what {player} may believe off the path varies along a continuum of strategies"
-                        ));
+                    found.completeness.note(Reason::BeliefsVary(player.clone()));
                     0..tree.move_count()
                 }
                 (None, Verdict::Holds(_)) => {
@@ -259,7 +264,7 @@ impl Sieve<'_> {
                 }
                 (None, Verdict::Fails(_)) => 0..tree.move_count(),
                 (None, Verdict::Undecided(infoset)) => {
-                    found.doubt.get_or_insert_with(|| undecided(tree, infoset));
+                    found.completeness.note(undecided(tree, infoset));
                     continue;
                 }
             };

@@ -6,6 +6,7 @@
 
 use super::support::{Verdict, support};
 use super::{Assessment, Listing, Request};
+use crate::set::Reason;
 use crate::tree::capacity;
 use selten_game::tree::{Node, Tree};
 use selten_math::lp::{Program, Relation};
@@ -104,7 +105,7 @@ impl<'a> Search<'a> {
         request: Request,
         patience: usize,
         found: &mut Vec<Assessment>,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Reason>> {
         let tree = self.tree;
         let mut branches = Vec::<Branch>::new();
         let mut doubt = None;
@@ -115,7 +116,7 @@ impl<'a> Search<'a> {
         for step in 0.. {
             self.control.report("partial profiles", step as u64, None)?;
             if step > patience / tree.node_count() {
-                return Ok(Some("the search for pure ones was cut short".into()));
+                return Ok(Some(Reason::PureSearchLimit));
             }
             if self.narrow(&mut open)?
                 && chosen.map_or(Ok(true), |(set, own)| self.is_defensible(set, own))?
@@ -143,10 +144,7 @@ impl<'a> Search<'a> {
                             doubt = Some(super::undecided(tree, infoset))
                         }
                         Verdict::Holds(_) if found.len() == capacity(tree) => {
-                            return Ok(Some(format!(
-                                "there are more than {}; `outcomes` lists fewer",
-                                found.len()
-                            )));
+                            return Ok(Some(Reason::TooManyProfiles(found.len())));
                         }
                         Verdict::Holds(beliefs) => {
                             found.push(Assessment::new(profile, beliefs));

@@ -7,6 +7,7 @@ use super::nash::{nash_equilibria, nobody_moves_twice};
 use super::postpone::Postponed;
 use super::subsets::{intersection, union};
 use super::{Concept, Listing, Request, piece, pure};
+use crate::set::Reason;
 use crate::tree::{self, Found, Keep, movers, perfect};
 use selten_game::tree::{Exit, Node, Piece, Tree};
 use selten_math::{Control, Result};
@@ -183,9 +184,7 @@ fn solve_piece(
     // Play above a subgame needs sets that are convex in realization plans, and these are so in behaviour.
     if is_nested && !found.sets.is_empty() && !nobody_moves_twice(piece) {
         found.sets.clear();
-        found.doubt.get_or_insert(
-            "only the corners of a subgame's continuum of equilibria were followed".into(),
-        );
+        found.completeness.note(Reason::SubgameContinuum);
     }
     Ok(found)
 }

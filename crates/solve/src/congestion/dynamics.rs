@@ -5,7 +5,8 @@ use std::ops::Range;
 use selten_game::congestion::Congestion;
 use selten_game::counts::Anonymous;
 use selten_math::{Control, Rational, Result};
-use selten_verify::counts::AnonymousGame;
+use selten_verify::Checked;
+use selten_verify::equilibrium::counts::{PureProfile, check_tally};
 
 /// The players take turns in order, and each moves to their first cheapest choice if that is a strict gain.
 pub struct Dynamics<'a> {
@@ -131,7 +132,7 @@ pub(super) fn settle(
 }
 
 /// One pure equilibrium.
-pub fn one_tally(game: &Congestion, control: &Control) -> Result<Vec<usize>> {
+pub fn one_tally(game: &Congestion, control: &Control) -> Result<Checked<PureProfile>> {
     let tally = settle(game, game.costs(), control)?;
-    game.certify_tally(&tally, control).map(|()| tally)
+    check_tally(game, &tally, control)
 }

@@ -3,11 +3,13 @@
 //! A resource's expected cost is its Newton series in the load, so linear costs give linear equations for any number of players.
 
 use crate::multiplayer::counts::certified;
-use crate::multiplayer::{Equilibria, PolynomialGame, all, refuse_if_long};
+use crate::multiplayer::{PolynomialGame, all, refuse_if_long};
+use crate::set::EquilibriumSet;
 use selten_game::congestion::Congestion;
 use selten_game::counts::{Anonymous, differences};
 use selten_math::polynomial::Multivariate;
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::equilibrium::RealProfile;
 
 /// The highest degree of a cost in the load.
 const MAX_DEGREE: usize = 100;
@@ -15,7 +17,10 @@ const MAX_DEGREE: usize = 100;
 const MAX_SIZE: usize = 5000;
 
 /// Each has one mix and one payoff for each class.
-pub fn symmetric_equilibria(game: &Congestion, control: &Control) -> Result<Equilibria> {
+pub fn symmetric_equilibria(
+    game: &Congestion,
+    control: &Control,
+) -> Result<EquilibriumSet<RealProfile>> {
     let population = game.population();
     let sizes: Vec<usize> = population
         .places()

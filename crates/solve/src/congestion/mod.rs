@@ -13,5 +13,5 @@ pub mod wardrop;
 pub use dynamics::{Dynamics, one_tally};
 pub use mixed::symmetric_equilibria;
 pub use optimum::best_tally;
-pub use pure::{MAX_LISTED, PureEquilibria, Unfinished, by_dominance, pure_equilibria};
+pub use pure::{MAX_LISTED, by_dominance, pure_equilibria};
 pub use run::{Run, Summary};

@@ -5,32 +5,17 @@
 //! range is halved, so thousands of players cost little more than a few.
 
 use super::one_tally;
+use crate::set::{EquilibriumSet, Reason};
 use selten_game::congestion::Congestion;
 use selten_game::counts::Anonymous;
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::counts::AnonymousGame;
+use selten_verify::Checked;
+use selten_verify::equilibrium::counts::{PureProfile, check_tally};
 
 /// The most equilibria that are listed.
 pub const MAX_LISTED: usize = 100_000;
 /// How many uses of a resource are looked at before a search gives up: some seconds' worth.
 const MAX_WORK: usize = 200_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unfinished {
-    #[error("the search was stopped")]
-    Stopped,
-    #[error("only the first {MAX_LISTED} are listed")]
-    TooMany,
-    #[error("a full search would take long; ask for `one`, or search on with `--unlimited`")]
-    TooLong,
-}
-
-#[derive(Clone, Debug)]
-pub struct PureEquilibria {
-    /// Those with more players on earlier choices come first.
-    pub tallies: Vec<Vec<usize>>,
-    pub unfinished: Option<Unfinished>,
-}
 
 /// The least and the most.
 type Span = [usize; 2];
@@ -54,30 +39,30 @@ fn anything(game: &Congestion) -> Vec<Span> {
 }
 
 /// The only equilibrium, mixed ones included, if removing strictly dominated choices evidently leaves one for each class.
-pub fn by_dominance(game: &Congestion, control: &Control) -> Result<Option<Vec<usize>>> {
+pub fn by_dominance(game: &Congestion, control: &Control) -> Result<Option<Checked<PureProfile>>> {
     let mut spans = anything(game);
     if !Search::new(game, false).narrow(&mut spans) || spans.iter().any(|span| span[0] < span[1]) {
         return Ok(None);
     }
     let tally: Vec<usize> = spans.iter().map(|span| span[0]).collect();
-    game.certify_tally(&tally, control).map(|()| Some(tally))
+    check_tally(game, &tally, control).map(Some)
 }
 
-/// With `strict`, only those from which every move loses.
+/// Those with more players on earlier choices come first. With `strict`, only those from which every move loses.
 pub fn pure_equilibria(
     game: &Congestion,
     strict: bool,
     control: &Control,
-) -> Result<PureEquilibria> {
+) -> Result<EquilibriumSet<PureProfile>> {
     let mut search = Search::new(game, strict);
     let mut pending = vec![anything(game)];
     let mut tallies = Vec::new();
     let mut unfinished = None;
     while let Some(mut spans) = pending.pop() {
         unfinished = match control.report("equilibria", tallies.len() as u64, None) {
-            Err(_) => Some(Unfinished::Stopped),
-            _ if tallies.len() == MAX_LISTED => Some(Unfinished::TooMany),
-            _ => (search.work > MAX_WORK && control.limits_work()).then_some(Unfinished::TooLong),
+            Err(_) => Some(Reason::Stopped),
+            _ if tallies.len() == MAX_LISTED => Some(Reason::ListFull(MAX_LISTED)),
+            _ => (search.work > MAX_WORK && control.limits_work()).then_some(Reason::WorkLimit),
         };
         if unfinished.is_some() {
             break;
@@ -92,9 +77,9 @@ pub fn pure_equilibria(
         let [low, high] = spans[widest];
         if low == high {
             let tally: Vec<usize> = spans.iter().map(|span| span[0]).collect();
-            match game.certify_tally(&tally, control) {
+            match check_tally(game, &tally, control) {
                 Err(Error::Stopped) => pending.push(spans),
-                checked => tallies.push(checked.map(|()| tally)?),
+                checked => tallies.push(checked?),
             }
             continue;
         }
@@ -103,14 +88,11 @@ pub fn pure_equilibria(
             pending.push(spans.clone());
         }
     }
-    if tallies.is_empty() && !strict && unfinished == Some(Unfinished::TooLong) {
+    if tallies.is_empty() && !strict && unfinished == Some(Reason::WorkLimit) {
         tallies.push(one_tally(game, control)?);
     }
-    tallies.sort_by(|a, b| b.cmp(a));
-    Ok(PureEquilibria {
-        tallies,
-        unfinished,
-    })
+    tallies.sort_by(|a, b| b.tally.cmp(&a.tally));
+    Ok(EquilibriumSet::isolated(tallies).with_completeness(unfinished))
 }
 
 impl<'a> Search<'a> {

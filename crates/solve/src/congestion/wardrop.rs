@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use super::equilibration;
 use crate::multiplayer::logit::Values;
-use crate::multiplayer::{Equilibrium, PolynomialGame, all, one_near};
+use crate::multiplayer::{PolynomialGame, all, one_near};
+use crate::set::{EquilibriumSet, Piece, ProfileSet, Reason};
 use selten_game::congestion::{Demand, Latency, Traffic};
 use selten_math::algebraic::{rational_between, roots_between};
 use selten_math::linear::rank;
@@ -17,7 +18,8 @@ use selten_math::polynomial::{Multivariate, Polynomial};
 use selten_math::polytope::Polyhedron;
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational, Real, Result};
-use selten_verify::counts::{certify_flows, path_costs};
+use selten_verify::counts::path_costs;
+use selten_verify::equilibrium::traffic::{Flow, check_flow};
 
 /// The most paths when some cost falls with its load, and the most cheapest paths whose splits are listed.
 const MAX_GENERAL_PATHS: usize = 10;
@@ -29,63 +31,30 @@ const SAMPLES: usize = 256;
 /// A share of a demand below this is rounding.
 const NEGLIGIBLE: f64 = 1e-10;
 
-/// Why a list that was asked to have just one is not complete.
-pub const ONLY_ONE: &str = "only one was asked for";
-
-#[derive(Clone, Debug)]
-pub struct Flow {
-    /// By path.
-    pub flows: Vec<Real>,
-    /// By resource.
-    pub loads: Vec<Real>,
-    /// By demand, for a unit on its busiest path.
-    pub costs: Vec<Real>,
-    pub total: Real,
-    pub component: usize,
-    point: Point,
-}
-
 #[derive(Clone, Debug)]
 pub struct Flows {
-    /// The isolated equilibria, and the corners of the sets of them.
-    pub listed: Vec<Flow>,
-    pub finite: bool,
-    pub components: usize,
-    /// Why some may be missing.
-    pub missing: Option<String>,
-    /// Whether the totals of those that are listed are the least and the greatest of all.
+    pub set: EquilibriumSet<Flow>,
+    /// Whether the totals at the corners are the least and the greatest of all.
     pub spans_totals: bool,
     pub method: &'static str,
 }
 
-impl Flow {
-    pub fn is_exact(&self) -> bool {
-        [&self.flows, &self.loads, &self.costs]
-            .into_iter()
-            .flatten()
-            .chain([&self.total])
-            .all(Real::is_exact)
-    }
-}
-
 /// With `all` unset, one is enough.
 pub fn equilibria(traffic: &Traffic, all: bool, control: &Control) -> Result<Flows> {
-    let found = match falling(traffic, control)? {
-        Some(resource) => general(traffic, resource, control)?,
+    let falling = falling(traffic, control)?;
+    let (found, method) = match falling {
+        Some(resource) => (general(traffic, resource, control)?, "supports"),
         None => monotone(traffic, all, control)?,
     };
-    for flow in &found.listed {
-        certify_flows(
-            traffic,
-            &flow.point.nearby(),
-            flow.flows.iter().all(|own| own.as_rational().is_some()),
-        )?;
-    }
-    Ok(found)
+    Ok(Flows {
+        spans_totals: falling.is_none() || (found.is_complete() && found.is_finite()),
+        set: found.try_map(|flow| check_flow(traffic, flow))?,
+        method,
+    })
 }
 
 /// A flow with the least total cost, and why it may not be one, if that is not proved.
-pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<String>)> {
+pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<Reason>)> {
     let marginal = |(latency, capacity): (&Latency, Rational)| match latency {
         Latency::Polynomial(cost) => {
             Latency::Polynomial((cost * &Polynomial::variable()).derivative())
@@ -122,14 +91,20 @@ pub fn optimum(traffic: &Traffic, control: &Control) -> Result<(Flow, Option<Str
         other => other,
     })?;
     let described = candidates
-        .listed
+        .set
+        .corners
         .iter()
         .map(|own| describe(traffic, own.point.clone(), own.is_exact(), control));
     let best = described
         .collect::<Result<Vec<Flow>>>()?
         .into_iter()
         .min_by(|a, b| a.total.compare(&b.total));
-    let doubt = candidates.missing.filter(|_| !candidates.spans_totals);
+    let doubt = candidates
+        .set
+        .completeness
+        .reason()
+        .cloned()
+        .filter(|_| !candidates.spans_totals);
     Ok((
         best.ok_or_else(|| Error::Failed("no flow with the least total cost was found".into()))?,
         doubt,
@@ -270,7 +245,7 @@ fn game_of_shares(
     ))
 }
 
-fn general(traffic: &Traffic, resource: usize, control: &Control) -> Result<Flows> {
+fn general(traffic: &Traffic, resource: usize, control: &Control) -> Result<ProfileSet<Flow>> {
     let small = game_of_shares(traffic, &|_| true)
         .filter(|own| own.0.sizes().iter().sum::<usize>() <= MAX_GENERAL_PATHS);
     let Some((game, flows)) = small else {
@@ -279,24 +254,15 @@ fn general(traffic: &Traffic, resource: usize, control: &Control) -> Result<Flow
             traffic.resources[resource]
         )));
     };
-    let found = all(&game, control)?;
-    let flow = |own: &Equilibrium| {
-        Ok(Flow {
-            component: own.component,
-            ..describe(traffic, own.point.image(&flows), true, control)?
-        })
-    };
-    Ok(Flows {
-        listed: found.listed.iter().map(flow).collect::<Result<_>>()?,
-        finite: found.sets.is_empty(),
-        components: found.components,
-        missing: found.doubt.map(|doubt| doubt.to_string()),
-        spans_totals: found.doubt.is_none() && found.sets.is_empty(),
-        method: "supports",
-    })
+    all(&game, control)?
+        .try_map(|shares| describe(traffic, shares.point.image(&flows), true, control))
 }
 
-fn monotone(traffic: &Traffic, all: bool, control: &Control) -> Result<Flows> {
+fn monotone(
+    traffic: &Traffic,
+    all: bool,
+    control: &Control,
+) -> Result<(ProfileSet<Flow>, &'static str)> {
     let (point, exact, method) =
         match polynomials(traffic).filter(|costs| costs.iter().all(|own| own.degree() <= 1)) {
             Some(lines) => (
@@ -339,25 +305,16 @@ fn monotone(traffic: &Traffic, all: bool, control: &Control) -> Result<Flows> {
             }
         };
     let first = describe(traffic, point, exact, control)?;
-    let mut found = Flows {
-        listed: vec![first],
-        finite: true,
-        components: 1,
-        missing: None,
-        spans_totals: true,
-        method,
+    let found = match (all, exact) {
+        (false, _) => ProfileSet::one(first),
+        (_, false) => ProfileSet::isolated(vec![first]).with_completeness(Reason::Numerical),
+        _ => splits(traffic, first, control)?,
     };
-    match (all, exact) {
-        (false, _) => found.missing = Some(ONLY_ONE.into()),
-        (_, false) => found.missing = Some("it was found in floating point".into()),
-        _ => add_splits(traffic, &mut found, control)?,
-    }
-    Ok(found)
+    Ok((found, method))
 }
 
 /// The other equilibria give the same loads to the resources whose costs vary, and use only the cheapest paths.
-fn add_splits(traffic: &Traffic, found: &mut Flows, control: &Control) -> Result<()> {
-    let first = found.listed[0].clone();
+fn splits(traffic: &Traffic, first: Flow, control: &Control) -> Result<ProfileSet<Flow>> {
     let near = first.point.nearby();
     let rational = first.flows.iter().all(|own| own.as_rational().is_some());
     let costs: _ = path_costs(traffic, &near)?;
@@ -389,13 +346,12 @@ fn add_splits(traffic: &Traffic, found: &mut Flows, control: &Control) -> Result
         .filter(|own| own.1.degree() > 0);
     rows.extend(varying.map(|(resource, _)| row(&|path| paths[path].contains(&resource))));
     if rank(&rows, control)? == cheapest.len() {
-        return Ok(());
+        return Ok(ProfileSet::isolated(vec![first]));
     }
     if !rational || cheapest.len() > MAX_SPLIT_PATHS {
-        found.missing =
-            Some("the same costs may come from other splits of the traffic among the paths".into());
-        return Ok(());
+        return Ok(ProfileSet::isolated(vec![first]).with_completeness(Reason::OtherSplits));
     }
+
     let mut splits = Polyhedron::new(cheapest.len());
     rows.iter().for_each(|row| {
         splits.equal(
@@ -407,19 +363,16 @@ fn add_splits(traffic: &Traffic, found: &mut Flows, control: &Control) -> Result
         )
     });
     (0..cheapest.len()).for_each(|variable| _ = splits.non_negative(variable));
-    found.listed.clear();
+    let mut corners = Vec::new();
     for corner in splits.vertices(control)?.into_iter().rev() {
         let mut flows = vec![Rational::ZERO; paths.len()];
-        cheapest
-            .iter()
-            .zip(corner.point)
-            .for_each(|(&path, flow)| flows[path] = flow);
-        found
-            .listed
-            .push(describe(traffic, Point::rational(flows), true, control)?);
+        for (&path, flow) in cheapest.iter().zip(corner.point) {
+            flows[path] = flow;
+        }
+        corners.push(describe(traffic, Point::rational(flows), true, control)?);
     }
-    found.finite = found.listed.len() == 1;
-    Ok(())
+    let polytope = (corners.len() > 1).then(|| Piece::convex(0..corners.len()));
+    Ok(ProfileSet::spanned(corners, polytope.into_iter().collect()))
 }
 
 /// Everything about the flows at a point, which is only a guess unless it is `exact`.
@@ -487,7 +440,6 @@ fn describe(traffic: &Traffic, point: Point, exact: bool, control: &Control) -> 
         loads,
         costs,
         total,
-        component: 0,
         point,
     })
 }

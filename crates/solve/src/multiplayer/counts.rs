@@ -4,11 +4,15 @@
 use rayon::prelude::*;
 
 use super::one::{Search, inexact, lost, rounded, search};
-use super::{Averages, Doubt, Equilibria, Equilibrium, PolynomialGame, all};
+use super::{Averages, PolynomialGame, all};
+use crate::set::{EquilibriumSet, ProfileSet, Reason};
 use selten_game::counts::{Anonymous, Counts, differences};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::Checked;
 use selten_verify::counts::{AnonymousGame, Group};
+use selten_verify::equilibrium::RealProfile;
+use selten_verify::equilibrium::counts::{PureProfile, check_symmetric, check_tally};
 
 /// The most terms in the payoff of one action against a common mix, if symmetric equilibria are to be exact.
 const MAX_TERMS: usize = 2000;
@@ -18,7 +22,11 @@ const MAX_DEGREE: [usize; 2] = [200, 40];
 const SAMPLES: usize = 64;
 
 /// The tallies from which no player gains by moving, or from which every move loses, in the order of their ranks.
-pub fn pure_tallies(game: &Counts, strict: bool, control: &Control) -> Result<Vec<Vec<usize>>> {
+pub fn pure_tallies(
+    game: &Counts,
+    strict: bool,
+    control: &Control,
+) -> Result<Vec<Checked<PureProfile>>> {
     let everyone = game.everyone();
     let stable = |rank: usize| {
         let tally = everyone.tally(rank);
@@ -40,12 +48,12 @@ pub fn pure_tallies(game: &Counts, strict: bool, control: &Control) -> Result<Ve
         .while_some()
         .flatten()
         .collect();
-    found.iter().try_for_each(|tally| {
-        control
-            .check()
-            .and_then(|()| game.certify_tally(tally, control))
-    })?;
-    control.check().map(|()| found)
+    let mut checked = Vec::with_capacity(found.len());
+    for tally in found {
+        control.check()?;
+        checked.push(check_tally(game, &tally, control)?);
+    }
+    control.check().map(|()| checked)
 }
 
 /// A tally with the greatest sum of payoffs.
@@ -62,7 +70,10 @@ pub fn best_tally(game: &Counts, control: &Control) -> Result<Vec<usize>> {
 }
 
 /// Every equilibrium in which all players take the same mix. Each has that one mix and its one payoff.
-pub fn symmetric_equilibria(game: &Counts, control: &Control) -> Result<Equilibria> {
+pub fn symmetric_equilibria(
+    game: &Counts,
+    control: &Control,
+) -> Result<EquilibriumSet<RealProfile>> {
     let found = match polynomials(game, control)? {
         Some(polynomials) => all(&polynomials, control)?,
         None if game.actions().len() == 2 => by_bisection(game, control)?,
@@ -76,58 +87,31 @@ pub fn symmetric_equilibria(game: &Counts, control: &Control) -> Result<Equilibr
 }
 
 /// The end of the logit branch.
-pub fn one_symmetric(game: &Counts, control: &Control) -> Result<Equilibrium> {
+pub fn one_symmetric(game: &Counts, control: &Control) -> Result<Checked<RealProfile>> {
     let averages = Averages::new(game, control)?;
     let polynomials = polynomials(game, control)?;
     let found = match search(&averages, &|_| Ok(polynomials.clone()), control)? {
         Search::Proved(found) => found,
         Search::Unproved(guess) => approximately(game, &guess.ok_or_else(lost)?, control)?,
     };
-    certify_alike(game, &found, control).map(|()| found)
+    check_symmetric(game, found, control)
 }
 
-/// The same equilibria, each with one mix for each class, once they have passed the checker.
+/// Passes each of the candidates, which have one mix for each class, through the checker.
 pub fn certified(
     game: &dyn AnonymousGame,
-    found: Equilibria,
+    found: ProfileSet<RealProfile>,
     control: &Control,
-) -> Result<Equilibria> {
-    let checking = if found.doubt == Some(Doubt::Stopped) {
+) -> Result<EquilibriumSet<RealProfile>> {
+    let checking = if found.completeness.is_stopped() {
         &Control::default()
     } else {
         control
     };
-    found
-        .listed
-        .iter()
-        .try_for_each(|own| certify_alike(game, own, checking))
-        .map(|()| found)
+    found.try_map(|corner| check_symmetric(game, corner, checking))
 }
 
-fn certify_alike(game: &dyn AnonymousGame, found: &Equilibrium, control: &Control) -> Result<()> {
-    let rational: Option<Vec<Rational>> = found
-        .probabilities
-        .iter()
-        .map(|own| own.as_rational().cloned())
-        .collect();
-    let exact = rational.is_some();
-    let population = game.population();
-    let flat = rational.unwrap_or_else(|| found.point.nearby());
-    let group = |class: usize| Group {
-        class,
-        size: population.classes()[class].members.len(),
-        mix: flat[population.places()[class].clone()].to_vec(),
-    };
-    game.certify(
-        &(0..population.classes().len())
-            .map(group)
-            .collect::<Vec<_>>(),
-        exact,
-        control,
-    )
-}
-
-fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<Equilibrium> {
+fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<RealProfile> {
     let point = rounded(mix);
     let everyone = [Group {
         class: 0,
@@ -136,17 +120,15 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<Equili
     }];
     let payoff = game.standing(&everyone, 0, false, control)?.payoff;
     Ok(match point.nearby().iter().any(Rational::is_one) {
-        true => Equilibrium {
+        true => RealProfile {
             probabilities: point.coordinates(control)?,
             payoffs: vec![payoff.into()],
             point,
-            component: 0,
         },
-        false => Equilibrium {
+        false => RealProfile {
             probabilities: inexact(mix),
             payoffs: vec![payoff.to_f64().into()],
             point,
-            component: 0,
         },
     })
 }
@@ -220,7 +202,7 @@ pub fn polynomials(game: &Counts, control: &Control) -> Result<Option<Polynomial
 }
 
 /// With two actions, the lead of one over the other has no more roots than it has changes of sign over the tallies.
-fn by_bisection(game: &Counts, control: &Control) -> Result<Equilibria> {
+fn by_bisection(game: &Counts, control: &Control) -> Result<ProfileSet<RealProfile>> {
     let lead = |rank: usize| game.against(rank)[1].cmp(&game.against(rank)[0]);
     let mut signs: Vec<_> = (0..game.others().count())
         .map(lead)
@@ -263,17 +245,8 @@ fn by_bisection(game: &Counts, control: &Control) -> Result<Equilibria> {
             mixes.push(mix(low));
         }
     }
-    let doubt = (mixes.len() - pure + 1 != signs.len()).then_some(Doubt::Undecided(1));
-    let listed = mixes.iter().enumerate().map(|(component, mix)| {
-        Ok(Equilibrium {
-            component,
-            ..approximately(game, mix, control)?
-        })
-    });
-    Ok(Equilibria {
-        listed: listed.collect::<Result<_>>()?,
-        sets: Vec::new(),
-        components: mixes.len(),
-        doubt,
-    })
+    let has_every_root = mixes.len() - pure + 1 == signs.len();
+    let corners = mixes.iter().map(|mix| approximately(game, mix, control));
+    let found = ProfileSet::isolated(corners.collect::<Result<_>>()?);
+    Ok(found.with_completeness((!has_every_root).then_some(Reason::DegenerateSupports(1))))
 }

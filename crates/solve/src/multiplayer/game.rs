@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::logit::Values;
-use super::{Equilibrium, ranges};
+use super::ranges;
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Point, System};
 use selten_math::{Control, Result};
+use selten_verify::equilibrium::RealProfile;
 
 /// In equilibrium, each block puts probability only on its actions of greatest value.
 #[derive(Clone, Debug)]
@@ -109,7 +110,7 @@ impl PolynomialGame {
     }
 
     /// The probabilities and payoffs at a solution.
-    pub(super) fn equilibrium(&self, point: Point, control: &Control) -> Result<Equilibrium> {
+    pub(super) fn equilibrium(&self, point: Point, control: &Control) -> Result<RealProfile> {
         let near = point.nearby();
         let likeliest = |range: &Range<usize>| {
             range
@@ -127,11 +128,10 @@ impl PolynomialGame {
             .collect();
         let mut probabilities = point.image(&wanted).coordinates(control)?;
         let payoffs = probabilities.split_off(near.len());
-        Ok(Equilibrium {
+        Ok(RealProfile {
             probabilities,
             payoffs,
             point,
-            component: 0,
         })
     }
 }

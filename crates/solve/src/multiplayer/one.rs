@@ -4,9 +4,11 @@ use super::game::Support;
 use super::indifference::{regret, sharpened};
 use super::logit::{Branch, Logit, Next, Values, follow_branches};
 use super::supports::expected_seconds;
-use super::{Equilibria, Equilibrium, PolynomialGame, all, ranges};
+use super::{PolynomialGame, all, ranges};
+use crate::set::ProfileSet;
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational, Real, Result};
+use selten_verify::equilibrium::RealProfile;
 
 /// A guess is tried if its regret is no more than the first, and its relative regret no more than the second.
 const PROMISING: f64 = 1e-5;
@@ -24,7 +26,7 @@ const MAX_FALLBACK_SECONDS: f64 = 5.0;
 type Restrict<'a> = &'a dyn Fn(&Support) -> Result<Option<PolynomialGame>>;
 
 /// `values` guides the search; it may be the game itself.
-pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Result<Equilibrium> {
+pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Result<RealProfile> {
     match search(values, &|_| Ok(Some(game.clone())), control)? {
         Search::Proved(found) => Ok(found),
         Search::Unproved(guess) => first_of_all(game.sizes(), &|| all(game, control))?.map_or_else(
@@ -35,7 +37,7 @@ pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Res
 }
 
 pub(super) enum Search {
-    Proved(Equilibrium),
+    Proved(RealProfile),
     /// A profile that is an equilibrium within the precision of floats, if there was any.
     Unproved(Option<Vec<f64>>),
 }
@@ -43,12 +45,12 @@ pub(super) enum Search {
 /// The last resort, which only a small game can afford.
 pub(super) fn first_of_all(
     sizes: &[usize],
-    all: &dyn Fn() -> Result<Equilibria>,
-) -> Result<Option<Equilibrium>> {
+    all: &dyn Fn() -> Result<ProfileSet<RealProfile>>,
+) -> Result<Option<RealProfile>> {
     if expected_seconds(sizes, &vec![None; sizes.len()]) > MAX_FALLBACK_SECONDS {
         return Ok(None);
     }
-    Ok(all()?.listed.into_iter().next())
+    Ok(all()?.corners.into_iter().next())
 }
 
 pub(super) fn lost() -> Error {
@@ -58,9 +60,9 @@ pub(super) fn lost() -> Error {
     )
 }
 
-fn approximately(game: &PolynomialGame, guess: &[f64], control: &Control) -> Result<Equilibrium> {
+fn approximately(game: &PolynomialGame, guess: &[f64], control: &Control) -> Result<RealProfile> {
     let found = game.equilibrium(rounded(guess), control)?;
-    Ok(Equilibrium {
+    Ok(RealProfile {
         probabilities: inexact(guess),
         payoffs: found
             .payoffs
@@ -99,7 +101,7 @@ pub fn one_near(
     game: &PolynomialGame,
     guess: &[f64],
     control: &Control,
-) -> Result<Option<Equilibrium>> {
+) -> Result<Option<RealProfile>> {
     let point = game
         .conditions(&support_of(guess, game.sizes()))
         .solve_near(guess, control)?;

@@ -12,10 +12,12 @@ use super::game::Support;
 use super::joint::Program;
 use super::logit::Values;
 use super::sieve::Sieve;
-use super::{Doubt, Equilibria, PolynomialGame, union};
+use super::{PolynomialGame, union};
+use crate::set::{Completeness, ProfileSet, Reason};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Continuum, Interval, Point, Solutions};
 use selten_math::{Control, Error, Result};
+use selten_verify::equilibrium::RealProfile;
 
 /// A search that is expected to take longer is refused, unless work is unlimited.
 pub const MAX_SEARCH_SECONDS: f64 = 600.0;
@@ -32,12 +34,16 @@ pub enum Swaps {
     Same,
 }
 
-/// Every equilibrium. A search that is stopped gives those it had found.
-pub fn all(game: &PolynomialGame, control: &Control) -> Result<Equilibria> {
+/// Every equilibrium, for the caller to check against the game that the polynomials came from. A search that is stopped gives those it had found.
+pub fn all(game: &PolynomialGame, control: &Control) -> Result<ProfileSet<RealProfile>> {
     all_up_to(game, Swaps::Distinct, control)
 }
 
-pub fn all_up_to(game: &PolynomialGame, swaps: Swaps, control: &Control) -> Result<Equilibria> {
+pub fn all_up_to(
+    game: &PolynomialGame,
+    swaps: Swaps,
+    control: &Control,
+) -> Result<ProfileSet<RealProfile>> {
     let sizes = game.sizes();
     refuse_if_long(sizes, &game.twins, control)?;
     let last = (0..sizes.len())
@@ -101,10 +107,11 @@ pub fn all_up_to(game: &PolynomialGame, swaps: Swaps, control: &Control) -> Resu
             }
         }
     }
-    let doubt = stopped
-        .then_some(Doubt::Stopped)
-        .or((undecided > 0).then_some(Doubt::Undecided(undecided)));
-    union::assemble(game, found, doubt, swaps, control)
+    let mut completeness = Completeness::unless_stopped(stopped);
+    if undecided > 0 {
+        completeness.note(Reason::DegenerateSupports(undecided));
+    }
+    union::assemble(game, found, completeness, swaps, control)
 }
 
 /// The constants are fitted to the times of random games.

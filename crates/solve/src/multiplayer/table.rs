@@ -3,22 +3,21 @@
 use super::game::Support;
 use super::one::{Search, first_of_all, inexact, lost, rounded, search, support_of};
 use super::supports::refuse_if_long;
-use super::{
-    Doubt, Equilibria, Equilibrium, EquilibriumSet, PolynomialGame, Swaps, Tensors, all_up_to,
-    ranges,
-};
+use super::{PolynomialGame, Swaps, Tensors, all_up_to, ranges};
 use crate::bimatrix;
+use crate::set::{EquilibriumSet, ProfileSet, Shape};
 use crate::table::{Dominance, eliminate, pure_equilibria};
 use selten_game::Table;
 use selten_math::polynomial::{Monomial, Multivariate};
-use selten_math::systems::Point;
-use selten_math::{Control, Error, Rational, Real, Result};
-use selten_verify::table::{best_deviation, certify, expected};
+use selten_math::systems::System;
+use selten_math::{Control, Rational, Real, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::RealProfile;
+use selten_verify::equilibrium::table::check_real;
+use selten_verify::table::expected;
 
 /// The most terms in the equations of one support of a large game. Past it, the equilibrium is only approximate.
 const MAX_TERMS: usize = 400_000;
-/// The most that a deviation may gain from the rounded form of an irrational equilibrium, relative to the payoffs.
-const ROUNDING: f64 = 1e-9;
 
 /// A table without its strictly dominated actions.
 struct Reduced<'a> {
@@ -29,65 +28,58 @@ struct Reduced<'a> {
 }
 
 /// Every Nash equilibrium of a table of any number of players.
-pub fn all_equilibria(table: &Table, swaps: Swaps, control: &Control) -> Result<Equilibria> {
+pub fn all_equilibria(
+    table: &Table,
+    swaps: Swaps,
+    control: &Control,
+) -> Result<EquilibriumSet<RealProfile>> {
     let reduced = Reduced::new(table, control)?;
-    let rest = &reduced.table;
-    let twins = twins(rest, control)?;
-    let mut found = match choosers(rest) {
-        Some(pair) if swaps == Swaps::Distinct || twins[pair[1]] != Some(pair[0]) => {
-            of_two(rest, pair, control)?
+    let mut found = candidates(&reduced.table, swaps, control)?;
+    for piece in &mut found.pieces {
+        if let Shape::Curved(conditions) = &mut piece.shape {
+            *conditions = reduced.restore_conditions(conditions);
         }
-        _ => {
-            refuse_if_long(&rest.sizes(), &twins, control)?;
-            let everything: Vec<Vec<usize>> = rest
-                .sizes()
-                .into_iter()
-                .map(|size| (0..size).collect())
-                .collect();
-            let mut game = polynomials(rest, &everything, control)?;
-            game.twins = twins;
-            all_up_to(&game, swaps, control)?
-        }
-    };
-    let checking = if found.doubt == Some(Doubt::Stopped) {
+    }
+    let checking = if found.completeness.is_stopped() {
         &Control::default()
     } else {
         control
     };
-    found.listed = found
-        .listed
-        .into_iter()
-        .map(|own| reduced.restore(own, checking))
-        .collect::<Result<_>>()?;
-    let kept: Vec<usize> = (0..reduced.places.len())
-        .filter(|&place| reduced.places[place].is_some())
-        .collect();
-    for conditions in found.sets.iter_mut().filter_map(|set| set.curved.as_mut()) {
-        *conditions = conditions.map(reduced.places.len(), &|own| {
-            own.renamed(&|place| kept[place])
-        });
-        conditions.zero.extend(
-            (0..reduced.places.len())
-                .filter(|place| !kept.contains(place))
-                .map(Multivariate::variable),
-        );
+    found.try_map(|corner| reduced.restore(corner, checking))
+}
+
+/// The equilibria of a table as it stands, unchecked.
+fn candidates(table: &Table, swaps: Swaps, control: &Control) -> Result<ProfileSet<RealProfile>> {
+    let twins = twins(table, control)?;
+    if let Some(pair) = choosers(table)
+        && (swaps == Swaps::Distinct || twins[pair[1]] != Some(pair[0]))
+    {
+        let mut found = bimatrix::all_equilibria(&between(table, pair)?, control)?;
+        for piece in &mut found.pieces {
+            piece.shape = Shape::Convex;
+        }
+        return Ok(found.map(|corner| spread(table, pair, &corner.profile)));
     }
-    Ok(found)
+    refuse_if_long(&table.sizes(), &twins, control)?;
+    let mut game = polynomials(table, &table.all_actions(), control)?;
+    game.twins = twins;
+    all_up_to(&game, swaps, control)
 }
 
 /// A pure equilibrium if there is one, and otherwise the end of the logit branch.
-pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> {
+pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Checked<RealProfile>> {
     if let Some(&cell) = pure_equilibria(table, control)?.first() {
-        return exactly(table, table.pure_profile(cell), control);
+        return check_real(
+            table,
+            RealProfile::rational(table.pure_profile(cell).concat()),
+            control,
+        );
     }
     let reduced = Reduced::new(table, control)?;
     let rest = &reduced.table;
     if let Some(pair) = choosers(rest) {
         let found = bimatrix::one_equilibrium(&between(rest, pair)?, control)?;
-        return reduced.restore(
-            exactly(rest, spread(rest, pair, &found.profile), control)?,
-            control,
-        );
+        return reduced.restore(spread(rest, pair, &found.profile), control);
     }
     let restrict = |support: &Support| {
         let cells: usize = support.iter().map(Vec::len).product();
@@ -102,24 +94,18 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Equilibrium> 
     };
     let found = match search(&Tensors::scaled_apart(rest, control)?, &restrict, control)? {
         Search::Proved(found) => found,
-        Search::Unproved(guess) => match first_of_all(&rest.sizes(), &|| {
-            all_equilibria(rest, Swaps::Same, control)
-        })? {
-            Some(first) => first,
-            None => approximately(rest, &guess.ok_or_else(lost)?, control)?,
-        },
+        Search::Unproved(guess) => {
+            match first_of_all(&rest.sizes(), &|| candidates(rest, Swaps::Same, control))? {
+                Some(first) => first,
+                None => approximately(rest, &guess.ok_or_else(lost)?, control)?,
+            }
+        }
     };
-    reduced.restore(
-        Equilibrium {
-            component: 0,
-            ..found
-        },
-        control,
-    )
+    reduced.restore(found, control)
 }
 
 /// The sum of the players' payoffs in an equilibrium, as exactly as its probabilities are known.
-pub fn welfare(table: &Table, found: &Equilibrium, control: &Control) -> Result<Real> {
+pub fn welfare(table: &Table, found: &RealProfile, control: &Control) -> Result<Real> {
     if let Some(sum) = found
         .payoffs
         .iter()
@@ -160,26 +146,14 @@ pub fn by_player<T: Clone>(sizes: &[usize], flat: &[T]) -> Vec<Vec<T>> {
         .collect()
 }
 
-fn exactly(table: &Table, profile: Vec<Vec<Rational>>, control: &Control) -> Result<Equilibrium> {
-    let reals = |values: Vec<Rational>| values.into_iter().map(Real::from).collect();
-    let payoffs = reals(certify(table, &profile, control)?);
-    Ok(Equilibrium {
-        probabilities: reals(profile.concat()),
-        payoffs,
-        point: Point::rational(profile.concat()),
-        component: 0,
-    })
-}
-
-fn approximately(table: &Table, guess: &[f64], control: &Control) -> Result<Equilibrium> {
+fn approximately(table: &Table, guess: &[f64], control: &Control) -> Result<RealProfile> {
     let point = rounded(guess);
     let payoffs = expected(table, &by_player(&table.sizes(), &point.nearby()), control)?;
     let payoffs = payoffs.iter().map(|own| own.to_f64().into()).collect();
-    Ok(Equilibrium {
+    Ok(RealProfile {
         probabilities: inexact(guess),
         payoffs,
         point,
-        component: 0,
     })
 }
 
@@ -202,7 +176,7 @@ impl<'a> Reduced<'a> {
     }
 
     /// The same equilibrium in the whole table, where it must pass the checker.
-    fn restore(&self, found: Equilibrium, control: &Control) -> Result<Equilibrium> {
+    fn restore(&self, found: RealProfile, control: &Control) -> Result<Checked<RealProfile>> {
         let probability = |place: &Option<usize>| {
             place.map_or(Rational::ZERO.into(), |own| {
                 found.probabilities[own].clone()
@@ -214,35 +188,25 @@ impl<'a> Reduced<'a> {
             .map(|place| place.map_or(Multivariate::ZERO, Multivariate::variable))
             .collect();
         let probabilities: Vec<Real> = self.places.iter().map(probability).collect();
-        let point: _ = found.point.image(&sources);
-        let sizes = self.whole.sizes();
-        if let Some(profile) = probabilities
-            .iter()
-            .map(|own| own.as_rational().cloned())
-            .collect::<Option<Vec<_>>>()
-        {
-            certify(self.whole, &by_player(&sizes, &profile), control)?;
-        } else if let Some(deviation) =
-            best_deviation(self.whole, &by_player(&sizes, &point.nearby()), control)?
-        {
-            let largest = self
-                .whole
-                .payoffs(deviation.player)
-                .iter()
-                .map(Rational::abs)
-                .max()
-                .unwrap_or_default();
-            if (deviation.gain / largest).to_f64() > ROUNDING {
-                return Err(Error::Failed(
-                    "a solver's answer did not pass the check".into(),
-                ));
-            }
-        }
-        Ok(Equilibrium {
+        let point = found.point.image(&sources);
+        let restored = RealProfile {
             probabilities,
             point,
-            ..found
-        })
+            payoffs: found.payoffs,
+        };
+        check_real(self.whole, restored, control)
+    }
+
+    /// The same conditions on the probabilities of the whole table, in which the dominated actions have none.
+    fn restore_conditions(&self, conditions: &System) -> System {
+        let (kept, removed): (Vec<usize>, Vec<usize>) =
+            (0..self.places.len()).partition(|&place| self.places[place].is_some());
+        let mut restored =
+            conditions.map(self.places.len(), &|own| own.renamed(&|place| kept[place]));
+        restored
+            .zero
+            .extend(removed.into_iter().map(Multivariate::variable));
+        restored
     }
 }
 
@@ -339,39 +303,14 @@ fn between(table: &Table, pair: [usize; 2]) -> Result<Table> {
     Table::bimatrix(rows, cols)
 }
 
-fn spread(table: &Table, pair: [usize; 2], mixes: &[Vec<Rational>]) -> Vec<Vec<Rational>> {
-    let mix = |player| {
-        pair.iter()
-            .position(|&own| own == player)
-            .map_or(vec![Rational::ONE], |side| mixes[side].clone())
-    };
-    (0..table.players().len()).map(mix).collect()
-}
-
-fn of_two(table: &Table, pair: [usize; 2], control: &Control) -> Result<Equilibria> {
-    let found = bimatrix::all_equilibria(&between(table, pair)?, control)?;
-    let is_stopped = found.completeness.is_stopped();
-    let checking = if is_stopped {
-        &Control::default()
-    } else {
-        control
-    };
-    let mut listed = Vec::new();
-    for (corner, &component) in found.corners.iter().zip(found.components.by_corner()) {
-        listed.push(Equilibrium {
-            component,
-            ..exactly(table, spread(table, pair, &corner.profile), checking)?
-        });
+/// The profile in which these two play their `mixes`, and the others their only action.
+fn spread(table: &Table, pair: [usize; 2], mixes: &[Vec<Rational>]) -> RealProfile {
+    let mut flat = Vec::new();
+    for player in 0..table.players().len() {
+        match pair.iter().position(|&own| own == player) {
+            Some(side) => flat.extend_from_slice(&mixes[side]),
+            None => flat.push(Rational::ONE),
+        }
     }
-    let sets = found.pieces.iter().map(|piece| EquilibriumSet {
-        members: piece.corners.clone(),
-        curved: None,
-        component: found.component_of(piece),
-    });
-    Ok(Equilibria {
-        listed,
-        sets: sets.collect(),
-        components: found.components.count(),
-        doubt: is_stopped.then_some(Doubt::Stopped),
-    })
+    RealProfile::rational(flat)
 }

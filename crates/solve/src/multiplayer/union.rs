@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::{Doubt, Equilibria, Equilibrium, EquilibriumSet, PolynomialGame, Swaps};
-use crate::set::number_distinct;
+use super::{PolynomialGame, Swaps};
+use crate::set::{Completeness, Components, Links, Piece, ProfileSet, Reason, Shape};
 use selten_math::lp::{Program, Relation};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Continuum, Point, Solutions};
 use selten_math::{Control, Error, Rational, Real, Result};
+use selten_verify::equilibrium::RealProfile;
 
 /// Approximate equilibria this close are the same.
 const SAME: f64 = 1e-11;
@@ -18,60 +18,49 @@ const SAME: f64 = 1e-11;
 pub fn assemble(
     game: &PolynomialGame,
     found: Solutions,
-    doubt: Option<Doubt>,
+    mut completeness: Completeness,
     swaps: Swaps,
     control: &Control,
-) -> Result<Equilibria> {
-    let grace = || control.with_grace();
-    let first = if doubt == Some(Doubt::Stopped) {
-        grace()
+) -> Result<ProfileSet<RealProfile>> {
+    let joining = if completeness.is_stopped() {
+        control.with_grace()
     } else {
         control.clone()
     };
-    match join(game, &found, swaps, &first) {
-        Ok(joined) => {
-            let curved = joined
-                .sets
-                .iter()
-                .any(|set| set.curved.is_some())
-                .then_some(Doubt::Curved);
-            Ok(Equilibria {
-                doubt: doubt.or(curved),
-                ..joined
-            })
-        }
-        Err(Error::Stopped) => {
-            let control = grace();
-            let convert = |point: &Point| {
-                control
-                    .check()
-                    .and_then(|()| game.equilibrium(point.clone(), &control))
-                    .ok()
-            };
-            let mut listed: Vec<Equilibrium> = found.points.iter().map_while(convert).collect();
-            listed
-                .iter_mut()
-                .enumerate()
-                .for_each(|(place, own)| own.component = place);
-            Ok(Equilibria {
-                components: listed.len(),
-                listed,
-                sets: Vec::new(),
-                doubt: Some(Doubt::Stopped),
-            })
-        }
-        Err(other) => Err(other),
+    let set = match join(game, &found, swaps, &joining) {
+        Err(Error::Stopped) => return Ok(isolated_points(game, found, &control.with_grace())),
+        joined => joined?,
+    };
+    if set.pieces.iter().any(|piece| piece.conditions().is_some()) {
+        completeness.note(Reason::Curved);
     }
+    Ok(set.with_completeness(completeness))
+}
+
+/// As many of the isolated solutions as a stopped search has time for.
+fn isolated_points(
+    game: &PolynomialGame,
+    found: Solutions,
+    grace: &Control,
+) -> ProfileSet<RealProfile> {
+    let mut corners = Vec::new();
+    for point in found.points {
+        match grace.check().and_then(|()| game.equilibrium(point, grace)) {
+            Ok(corner) => corners.push(corner),
+            Err(_) => break,
+        }
+    }
+    ProfileSet::isolated(corners).with_completeness(Reason::Stopped)
 }
 
 /// A continuum, with the box around its points, which holds it if it is convex.
-struct Piece<'a> {
+struct Bounded<'a> {
     continuum: &'a Continuum,
     bounds: Vec<(f64, f64)>,
 }
 
-impl<'a> Piece<'a> {
-    fn new(continuum: &'a Continuum) -> Piece<'a> {
+impl<'a> Bounded<'a> {
+    fn new(continuum: &'a Continuum) -> Bounded<'a> {
         let points: Vec<Vec<f64>> = continuum.points.iter().map(floats).collect();
         let side = |k: usize| {
             points.iter().fold((1f64, 0f64), |side, own| {
@@ -85,7 +74,7 @@ impl<'a> Piece<'a> {
                 (0.0, 1.0)
             }
         };
-        Piece {
+        Bounded {
             continuum,
             bounds: (0..continuum.conditions.variables)
                 .map(side)
@@ -104,7 +93,7 @@ impl<'a> Piece<'a> {
     }
 
     /// Whether the other is a polytope within this piece. If this is curved, the corners and the middle are taken as enough.
-    fn covers(&self, other: &Piece, control: &Control) -> Result<bool> {
+    fn covers(&self, other: &Bounded, control: &Control) -> Result<bool> {
         let points = &other.continuum.points;
         let boxed = self
             .bounds
@@ -130,7 +119,7 @@ impl<'a> Piece<'a> {
     }
 
     /// Whether two polytopes have a point in common.
-    fn crosses(&self, other: &Piece, control: &Control) -> Result<bool> {
+    fn crosses(&self, other: &Bounded, control: &Control) -> Result<bool> {
         let overlap = self
             .bounds
             .iter()
@@ -173,87 +162,91 @@ fn join(
     found: &Solutions,
     swaps: Swaps,
     control: &Control,
-) -> Result<Equilibria> {
-    let pieces = maximal(&found.continua, control)?;
+) -> Result<ProfileSet<RealProfile>> {
+    let continua = maximal(&found.continua, control)?;
+
+    // The points to list: those that no polytope holds, and those of each continuum, with its number.
     let mut points: Vec<(Point, Option<usize>)> = Vec::new();
     'points: for point in &found.points {
         let near = floats(point);
-        for piece in pieces.iter().filter(|piece| piece.continuum.convex) {
-            if piece.holds(point, &near, control)? {
+        for polytope in continua.iter().filter(|own| own.continuum.convex) {
+            if polytope.holds(point, &near, control)? {
                 continue 'points;
             }
         }
         control.check()?;
-        points.push((
-            if swaps == Swaps::Same {
-                in_order(game, point)
-            } else {
-                point.clone()
-            },
-            None,
-        ));
+        match swaps {
+            Swaps::Same => points.push((in_order(game, point), None)),
+            Swaps::Distinct => points.push((point.clone(), None)),
+        }
     }
-    for (set, piece) in pieces.iter().enumerate() {
+    for (number, own) in continua.iter().enumerate() {
         points.extend(
-            piece
-                .continuum
+            own.continuum
                 .points
                 .iter()
-                .map(|point| (point.clone(), Some(set))),
+                .map(|point| (point.clone(), Some(number))),
         );
     }
-    let (listed, members) = list(game, points, pieces.len(), control)?;
+    let (listed, members) = list(game, points, continua.len(), control)?;
+    let components = connect(&continua, &listed, &members, control)?;
 
-    let mut links = UnionFind::new(listed.len());
-    for (set, piece) in pieces.iter().enumerate() {
-        members[set]
-            .iter()
-            .for_each(|&member| _ = links.union(member, members[set][0]));
-        for (place, (own, near)) in listed.iter().enumerate() {
-            if !links.equiv(place, members[set][0]) && piece.holds(&own.point, near, control)? {
-                links.union(place, members[set][0]);
+    let mut pieces = Vec::new();
+    for (Bounded { continuum, .. }, corners) in continua.iter().zip(members) {
+        let shape = if continuum.convex {
+            Shape::Convex
+        } else {
+            Shape::Curved(continuum.conditions.clone())
+        };
+        pieces.push(Piece { corners, shape });
+    }
+    pieces.sort_by(|a, b| a.corners.cmp(&b.corners));
+    let corners = listed.into_iter().map(|(corner, _)| corner).collect();
+    let set = ProfileSet {
+        pieces,
+        ..ProfileSet::connected(corners, components)
+    };
+    Ok(set.group_pieces())
+}
+
+/// `members` are the places of each continuum's own points among those `listed`.
+fn connect(
+    continua: &[Bounded],
+    listed: &Listed,
+    members: &[Vec<usize>],
+    control: &Control,
+) -> Result<Components> {
+    // A continuum joins its own points, and any other that lies on it.
+    let mut links = Links::new(listed.len());
+    for (continuum, own) in continua.iter().zip(members) {
+        links.join_all(own);
+        for (place, (corner, near)) in listed.iter().enumerate() {
+            if !links.are_joined(place, own[0]) && continuum.holds(&corner.point, near, control)? {
+                links.join(place, own[0]);
             }
         }
         control.check()?;
     }
-    for (set, other) in (0..pieces.len()).flat_map(|set| (0..set).map(move |other| (set, other))) {
-        if !links.equiv(members[set][0], members[other][0])
-            && pieces[set].crosses(&pieces[other], control)?
-        {
-            links.union(members[set][0], members[other][0]);
+
+    // Two polytopes may also cross where neither has a corner.
+    for (later, continuum) in continua.iter().enumerate() {
+        for (earlier, other) in continua[..later].iter().enumerate() {
+            if !links.are_joined(members[later][0], members[earlier][0])
+                && continuum.crosses(other, control)?
+            {
+                links.join(members[later][0], members[earlier][0]);
+            }
         }
     }
-    let (distinct, components) = number_distinct(links.into_labeling());
-    let set = |(piece, members): (&Piece, Vec<usize>)| {
-        let Continuum {
-            conditions, convex, ..
-        } = piece.continuum;
-        EquilibriumSet {
-            component: components[members[0]],
-            members,
-            curved: (!convex).then(|| conditions.clone()),
-        }
-    };
-    let mut sets: Vec<EquilibriumSet> = pieces.iter().zip(members).map(set).collect();
-    sets.sort_by(|a, b| (a.component, &a.members).cmp(&(b.component, &b.members)));
-    let listed = listed
-        .into_iter()
-        .zip(&components)
-        .map(|((own, _), &component)| Equilibrium { component, ..own });
-    Ok(Equilibria {
-        listed: listed.collect(),
-        sets,
-        components: distinct.len(),
-        doubt: None,
-    })
+    Ok(links.components())
 }
 
 /// The continua that no other covers.
-fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Piece<'a>>> {
+fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Bounded<'a>>> {
     let mut order: Vec<&Continuum> = continua.iter().collect();
     order.sort_by_key(|own| own.conditions.zero.len());
-    let mut kept: Vec<Piece> = Vec::new();
-    'pieces: for piece in order.into_iter().map(Piece::new) {
+    let mut kept: Vec<Bounded> = Vec::new();
+    'pieces: for piece in order.into_iter().map(Bounded::new) {
         control.check()?;
         for old in &kept {
             if old.covers(&piece, control)? {
@@ -289,7 +282,7 @@ fn in_order(game: &PolynomialGame, point: &Point) -> Point {
     )
 }
 
-type Listed = Vec<(Equilibrium, Vec<f64>)>;
+type Listed = Vec<(RealProfile, Vec<f64>)>;
 
 /// The distinct points in their order, each also in floats, and the places of each set's points among them.
 fn list(
@@ -305,7 +298,7 @@ fn list(
         Ok((equilibrium, near, set))
     };
     let mut all: Vec<_> = points.into_par_iter().map(convert).collect::<Result<_>>()?;
-    let support = |own: &Equilibrium| -> (usize, Vec<bool>) {
+    let support = |own: &RealProfile| -> (usize, Vec<bool>) {
         let unplayed: Vec<bool> = own
             .probabilities
             .iter()

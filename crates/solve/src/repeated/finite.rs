@@ -6,13 +6,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use selten_game::repeated::{
-    Automaton, Horizon, MAX_TRANSITIONS, ProductAutomaton, Reach, Repeated,
-};
+use crate::set::EquilibriumSet;
+use selten_game::repeated::{Automaton, Horizon, MAX_TRANSITIONS, Repeated};
 use selten_game::{Label, Table};
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::Tolerance;
-use selten_verify::repeated::subgame_deviation;
+use selten_verify::equilibrium::repeated::{Start, check_starts};
 use selten_verify::table::{action_payoffs, expected};
 
 /// The most transitions that the kept equilibria of all rounds may have together. Beyond it, a sample of each round's is kept.
@@ -39,9 +37,10 @@ pub struct Round {
     pub payoffs: Vec<Rational>,
 }
 
-/// Checked equilibria of a finite repetition.
-#[derive(Clone, Debug, Default)]
+/// Equilibria of a finite repetition.
+#[derive(Clone, Debug)]
 pub struct Schedule {
+    pub wanted: Wanted,
     /// The stage profiles: each cell, and then the mixed equilibria.
     pub profiles: Vec<Vec<Vec<Rational>>>,
     pub rounds: Vec<Round>,
@@ -81,7 +80,10 @@ impl Schedule {
             .collect::<Result<Vec<_>>>()?;
         let mut all = Schedule {
             profiles,
-            ..Schedule::default()
+            wanted,
+            rounds: Vec::new(),
+            starts: Vec::new(),
+            sampled: false,
         };
         for left in 1..=*rounds {
             control.report("rounds", left as u64, Some(*rounds as u64))?;
@@ -153,7 +155,6 @@ impl Schedule {
             all.starts = (all.rounds.len()..all.rounds.len() + found.len()).collect();
             all.rounds.extend(found);
         }
-        all.check(game, control)?;
         Ok(all)
     }
 
@@ -207,22 +208,10 @@ impl Schedule {
         (0..stage.players().len()).map(automaton).collect()
     }
 
-    fn check(&self, game: &Repeated, control: &Control) -> Result<()> {
+    /// The equilibria of the whole game, in the order of [`Schedule::starts`], once they have passed the checker.
+    pub fn checked(&self, game: &Repeated, control: &Control) -> Result<EquilibriumSet<Start>> {
         let automata = self.automata(&game.stage, &self.starts);
-        let machine = ProductAutomaton::from_starts(
-            &game.stage,
-            &automata,
-            self.starts.len(),
-            game.horizon.rounds(),
-            Reach::All,
-            control,
-        )?;
-        match subgame_deviation(&machine, &game.horizon, &Tolerance::EXACT, control)? {
-            Some(_) => Err(Error::Failed(
-                "an equilibrium of the repeated game did not pass the check".into(),
-            )),
-            None => Ok(()),
-        }
+        check_starts(game, &automata, self.starts.len(), control).map(EquilibriumSet::isolated)
     }
 }
 

@@ -29,6 +29,10 @@ pub enum Reason {
 
     /// The list holds this many, which is the most that it may.
     ListFull(usize),
+    /// There are more whole profiles than this, though there may be few outcomes.
+    TooManyProfiles(usize),
+    /// A search for pure ones, which stood in for the full one, met its limit on work.
+    PureSearchLimit,
     /// The search met its limit on work.
     WorkLimit,
     /// The search met its limit on memory.

@@ -261,7 +261,8 @@ impl<Corner> ProfileSet<Corner> {
         (corners, shape)
     }
 
-    fn with_corners<Other>(self, corners: Vec<Other>) -> ProfileSet<Other> {
+    /// `corners` take the places of the present ones.
+    pub(crate) fn with_corners<Other>(self, corners: Vec<Other>) -> ProfileSet<Other> {
         ProfileSet {
             corners,
             pieces: self.pieces,

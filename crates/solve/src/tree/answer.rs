@@ -1,14 +1,14 @@
-//! Sets of equilibria in a tree: as a search finds them, and as they are shown once checked.
+//! What a search of a tree finds, and how that becomes a set of equilibria.
 
 use std::cmp::Reverse;
 
-use petgraph::unionfind::UnionFind;
-use rayon::prelude::*;
-
-use crate::set::number_distinct;
+use crate::set::{
+    Completeness, EquilibriumSet, Piece, ProfileSet, Reason, maximal, number_distinct,
+};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::tree::{Concept, certify};
+use selten_verify::equilibrium::tree::{BehaviourProfile, check_behaviour};
+use selten_verify::tree::Concept;
 
 /// The most equilibria that are listed.
 pub const MAX_LISTED: usize = 100_000;
@@ -27,45 +27,13 @@ pub fn too_many(most: usize) -> Error {
     ))
 }
 
-/// What a search found, unchecked and in any order.
+/// What a search found: unchecked, in any order, and perhaps with repeats.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
     pub profiles: Vec<Behaviour>,
     /// Convex sets of equilibria, each by its corners in `profiles`. They are convex in realization plans.
     pub sets: Vec<Vec<usize>>,
-    /// Why some may be missing.
-    pub doubt: Option<String>,
-    pub stopped: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Equilibrium {
-    pub profile: Behaviour,
-    pub payoffs: Vec<Rational>,
-    /// From 0.
-    pub component: usize,
-}
-
-/// Checked equilibria, pure ones first.
-#[derive(Clone, Debug, Default)]
-pub struct Equilibria {
-    pub list: Vec<Equilibrium>,
-    /// The maximal convex sets with more than one corner, by their places in `list`.
-    pub sets: Vec<Vec<usize>>,
-    pub components: usize,
-    /// Why some may be missing, besides the search being stopped.
-    pub doubt: Option<String>,
-    pub stopped: bool,
-}
-
-impl Equilibria {
-    pub fn is_complete(&self) -> bool {
-        self.doubt.is_none() && !self.stopped
-    }
-}
-
-fn is_pure(profile: &[Rational]) -> bool {
-    profile.iter().all(Rational::is_integer)
+    pub completeness: Completeness,
 }
 
 impl Found {
@@ -80,142 +48,96 @@ impl Found {
     pub fn or_stopped(found: Result<Found>) -> Result<Found> {
         match found {
             Err(Error::Stopped) => Ok(Found {
-                stopped: true,
+                completeness: Reason::Stopped.into(),
                 ..Found::default()
             }),
             other => other,
         }
     }
 
-    /// Moves each profile to its new place, or drops it. Of those with one place, the first stays.
-    fn rearranged(self, places: &[Option<usize>]) -> Found {
-        let mut profiles = vec![None; places.iter().flatten().max().map_or(0, |last| last + 1)];
-        for (profile, place) in self.profiles.into_iter().zip(places) {
-            if let Some(place) = place {
-                profiles[*place].get_or_insert(profile);
-            }
-        }
-        let moved = |set: &Vec<usize>| {
-            let mut set: Vec<usize> = set.iter().filter_map(|&corner| places[corner]).collect();
-            set.sort_unstable();
-            set.dedup();
-            (set.len() > 1).then_some(set)
-        };
-        let sets = self.sets.iter().filter_map(moved).collect();
-        Found {
-            profiles: profiles.into_iter().flatten().collect(),
-            sets,
-            ..self
-        }
-    }
-
     /// The faces all of whose corners pass the test.
     pub fn retaining(self, mut passes: impl FnMut(&Behaviour) -> Result<bool>) -> Result<Found> {
-        let mut next = 0..;
-        let places = self
-            .profiles
-            .iter()
-            .map(|profile| Ok(if passes(profile)? { next.next() } else { None }));
-        let places = places.collect::<Result<Vec<_>>>()?;
-        Ok(self.rearranged(&places))
-    }
-
-    fn sorted(self) -> Found {
-        let mut order: Vec<usize> = (0..self.profiles.len()).collect();
-        order.sort_by_cached_key(|&index| {
-            (
-                !is_pure(&self.profiles[index]),
-                Reverse(&self.profiles[index]),
-            )
-        });
-        let mut places = vec![None; order.len()];
-        for (place, same) in order
-            .chunk_by(|&a, &b| self.profiles[a] == self.profiles[b])
-            .enumerate()
-        {
-            same.iter().for_each(|&index| places[index] = Some(place));
+        let mut places = vec![None; self.profiles.len()];
+        let mut count = 0;
+        for (profile, place) in self.profiles.iter().zip(&mut places) {
+            if passes(profile)? {
+                *place = Some(count);
+                count += 1;
+            }
         }
-        self.rearranged(&places)
+        Ok(self.rearranged(&places))
     }
 
     /// One profile for each distribution over plays.
     pub fn by_outcome(self, tree: &Tree) -> Found {
         let sorted = self.sorted();
-        let (_, places) =
-            number_distinct(sorted.profiles.iter().map(|profile| tree.outcome(profile)));
-        sorted.rearranged(&places.into_iter().map(Some).collect::<Vec<_>>())
+        let outcomes = sorted.profiles.iter().map(|profile| tree.outcome(profile));
+        let (_, places) = number_distinct(outcomes);
+        sorted.rearranged(&Vec::from_iter(places.into_iter().map(Some)))
     }
 
-    /// Passes every profile through the checker, and works out the components.
-    pub fn checked(self, tree: &Tree, concept: Concept, control: &Control) -> Result<Equilibria> {
+    /// The distinct profiles, pure ones first, with the maximal convex sets and the components.
+    pub fn into_set(self) -> ProfileSet<Behaviour> {
         let mut found = self.sorted();
-        let patience = if found.stopped {
-            control.with_grace()
-        } else {
-            control.clone()
-        };
-        let verdict = |profile: &Behaviour| match patience
-            .check()
-            .and_then(|()| certify(tree, profile, concept, &patience))
-        {
-            Err(Error::Stopped) => Ok(None),
-            verdict => verdict.map(Some),
-        };
-        let payoffs = match &found.profiles[..] {
-            [lone] => vec![verdict(lone)?],
-            many => many.par_iter().map(verdict).collect::<Result<_>>()?,
-        };
-        if payoffs.contains(&None) {
-            let mut passed = payoffs.iter();
-            found = Found {
-                stopped: true,
-                ..found.retaining(|_| Ok(matches!(passed.next(), Some(Some(_)))))?
-            };
-        }
-        let sets = maximal(found.sets, found.profiles.len());
-        let mut joined = UnionFind::new(found.profiles.len());
-        for pair in sets.iter().flat_map(|set| set.windows(2)) {
-            joined.union(pair[0], pair[1]);
-        }
-        let (roots, component_of) = number_distinct(joined.into_labeling());
-        let list = found
-            .profiles
-            .into_iter()
-            .zip(payoffs.into_iter().flatten())
-            .zip(component_of);
-        let list = list
-            .map(|((profile, payoffs), component)| Equilibrium {
-                profile,
-                payoffs,
-                component,
-            })
-            .collect();
-        Ok(Equilibria {
-            list,
-            sets,
-            components: roots.len(),
-            doubt: found.doubt,
-            stopped: found.stopped,
+        found.sets.sort();
+        let pieces = found.sets.into_iter().map(Piece::convex).collect();
+        let pieces = maximal(pieces, found.profiles.len());
+        ProfileSet::spanned(found.profiles, pieces).with_completeness(found.completeness)
+    }
+
+    /// The same, once every profile has passed the checker.
+    pub fn checked(
+        self,
+        tree: &Tree,
+        concept: Concept,
+        control: &Control,
+    ) -> Result<EquilibriumSet<BehaviourProfile>> {
+        self.into_set().checked(control, |profile, control| {
+            check_behaviour(tree, profile, concept, control)
         })
     }
-}
 
-/// The sorted sets that lie in no other.
-fn maximal(mut sets: Vec<Vec<usize>>, corners: usize) -> Vec<Vec<usize>> {
-    sets.sort_by_key(|set| Reverse(set.len()));
-    let mut kept = Vec::<Vec<usize>>::new();
-    let mut holding = vec![Vec::<usize>::new(); corners];
-    for set in sets {
-        let holds = |&other: &usize| {
-            set.iter()
-                .all(|corner| kept[other].binary_search(corner).is_ok())
-        };
-        if !holding[set[0]].iter().any(holds) {
-            set.iter()
-                .for_each(|&corner| holding[corner].push(kept.len()));
-            kept.push(set);
+    /// Without repeats: pure ones first, and then those with more weight on earlier actions.
+    fn sorted(self) -> Found {
+        let profiles = &self.profiles;
+        let mut order = Vec::from_iter(0..profiles.len());
+        order.sort_by_cached_key(|&index| {
+            let is_pure = profiles[index].iter().all(Rational::is_integer);
+            (!is_pure, Reverse(&profiles[index]))
+        });
+        let mut places = vec![None; order.len()];
+        for (place, same) in order
+            .chunk_by(|&a, &b| profiles[a] == profiles[b])
+            .enumerate()
+        {
+            for &index in same {
+                places[index] = Some(place);
+            }
+        }
+        self.rearranged(&places)
+    }
+
+    /// Moves each profile to its new place, or drops it. Of those with one place, the first stays.
+    fn rearranged(self, places: &[Option<usize>]) -> Found {
+        let count = places.iter().flatten().max().map_or(0, |last| last + 1);
+        let mut profiles = vec![None; count];
+        for (profile, place) in self.profiles.into_iter().zip(places) {
+            if let Some(place) = place {
+                profiles[*place].get_or_insert(profile);
+            }
+        }
+
+        let mut sets = Vec::new();
+        for set in self.sets {
+            let moved = Piece::convex(set.into_iter().filter_map(|corner| places[corner]));
+            if moved.corners.len() > 1 {
+                sets.push(moved.corners);
+            }
+        }
+        Found {
+            profiles: profiles.into_iter().flatten().collect(),
+            sets,
+            completeness: self.completeness,
         }
     }
-    kept.sort();
-    kept
 }

@@ -9,7 +9,9 @@ use indexmap::IndexMap;
 use super::answer::MAX_LISTED;
 use selten_game::tree::{Behaviour, MAX_NODES, Position, Positions, Step, Tree};
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::tree::{PositionStrategy, perfect_payoffs};
+use selten_verify::Checked;
+use selten_verify::equilibrium::tree::{PerfectPath, check_position_strategies};
+use selten_verify::tree::PositionStrategy;
 
 /// The most branches that all the ways of playing on may have together.
 const MAX_BRANCHES: usize = 2 * MAX_NODES;
@@ -22,11 +24,20 @@ struct Class {
     paths: u64,
 }
 
-/// One pure subgame-perfect equilibrium of an [`Induction`].
+/// One of the paths of play from a position on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Play {
+struct Play {
     class: usize,
     rank: u64,
+}
+
+impl From<&PerfectPath> for Play {
+    fn from(path: &PerfectPath) -> Play {
+        Play {
+            class: path.class,
+            rank: path.rank,
+        }
+    }
 }
 
 /// The pure subgame-perfect equilibria of a game of perfect information, one for each path of play. All are checked.
@@ -35,7 +46,7 @@ pub struct Induction {
     stances: Vec<PositionStrategy>,
     class_of: Vec<usize>,
     classes: Vec<Class>,
-    roots: Vec<usize>,
+    roots: Vec<Checked<PerfectPath>>,
     branches: usize,
     ties_matter: bool,
 }
@@ -48,7 +59,7 @@ impl Induction {
     /// Without `every_tie`, a tie goes to the first action.
     pub fn new(positions: &Positions, every_tie: bool, control: &Control) -> Result<Induction> {
         let mut all = Induction::default();
-        all.roots =
+        let roots =
             positions.fold(control, |position, below: &[&Vec<usize>]| {
                 let mut found = IndexMap::new();
                 let paid = positions.payment(position);
@@ -110,18 +121,9 @@ impl Induction {
                 all.ties_matter |= found.len() > 1;
                 Ok(found.into_values().collect())
             })?;
-        let payoffs = perfect_payoffs(positions, &all.stances, control)?;
-        if payoffs.is_some_and(|paid| {
-            paid.iter().eq(all
-                .class_of
-                .iter()
-                .map(|&class| &all.classes[class].payoffs))
-        }) {
-            return Ok(all);
-        }
-        Err(Error::Failed(
-            "backward induction did not pass the check".into(),
-        ))
+        all.roots =
+            check_position_strategies(positions, &all.stances, &all.class_of, &roots, control)?;
+        Ok(all)
     }
 
     /// Records the way that goes on in the classes `next`, of which those in `taken` are on the path.
@@ -182,26 +184,23 @@ impl Induction {
 
     /// The number of paths of play, unless it is too large for a `u64`.
     pub fn path_count(&self) -> Option<u64> {
-        let count = self.roots.iter().fold(0, |count: u64, &class| {
-            count.saturating_add(self.classes[class].paths)
-        });
+        let counts = self.roots.iter().map(|root| self.classes[root.class].paths);
+        let count = counts.fold(0, u64::saturating_add);
         (count < u64::MAX).then_some(count)
     }
 
     /// One equilibrium for each path of play.
-    pub fn each_path(&self) -> impl Iterator<Item = Play> + '_ {
-        self.roots
-            .iter()
-            .flat_map(|&class| (0..self.classes[class].paths).map(move |rank| Play { class, rank }))
+    pub fn each_path(&self) -> Vec<Checked<PerfectPath>> {
+        let mut paths = Vec::new();
+        for root in &self.roots {
+            paths.extend((0..self.classes[root.class].paths).map(|rank| root.with_rank(rank)));
+        }
+        paths
     }
 
     /// One equilibrium for each payoff vector.
-    pub fn each_payoff(&self) -> impl Iterator<Item = Play> + '_ {
-        self.roots.iter().map(|&class| Play { class, rank: 0 })
-    }
-
-    pub fn payoffs(&self, play: Play) -> &[Rational] {
-        &self.classes[play.class].payoffs
+    pub fn each_payoff(&self) -> Vec<Checked<PerfectPath>> {
+        self.roots.clone()
     }
 
     /// The stance, and how play goes on after each branch, with the branch's probability.
@@ -244,13 +243,13 @@ impl Induction {
     pub fn outcome(
         &self,
         positions: &Positions,
-        play: Play,
+        path: &PerfectPath,
         control: &Control,
     ) -> Result<Vec<(Vec<Step>, Rational)>> {
         let mut plays = Vec::new();
         let mut steps = Vec::new();
         let mut size = 0;
-        let mut pending = vec![(play, Rational::ONE, 0, None)];
+        let mut pending = vec![(Play::from(path), Rational::ONE, 0, None)];
         while let Some((play, reach, depth, step)) = pending.pop() {
             control.check()?;
             steps.truncate(depth);
@@ -296,11 +295,11 @@ impl Induction {
         &self,
         positions: &Positions,
         tree: &Tree,
-        play: Play,
+        path: &PerfectPath,
         control: &Control,
     ) -> Result<Behaviour> {
         let mut profile = vec![Rational::ZERO; tree.move_count()];
-        let mut pending = vec![play];
+        let mut pending = vec![Play::from(path)];
         for node in 0.. {
             let Some(play) = pending.pop() else { break };
             if node % 4096 == 0 {

@@ -16,12 +16,10 @@ mod pure;
 mod saddle;
 mod undominated;
 
-pub use answer::{
-    Equilibria, Equilibrium, Found, MAX_LISTED, MAX_LISTED_NODES, capacity, too_many,
-};
+pub use answer::{Found, MAX_LISTED, MAX_LISTED_NODES, capacity, too_many};
 pub use commit::commitment;
 pub use duel::movers;
-pub use induction::{Induction, Play};
+pub use induction::Induction;
 pub use lemke::{Lcp, lcp};
 pub use nash::{all_equilibria, ex_post_equilibria, one_equilibrium, symmetric_equilibria};
 pub use perfect::PieceSolver;

@@ -10,7 +10,7 @@ use super::corners::Responses;
 use super::duel::Duel;
 use super::{Found, capacity, lemke, saddle};
 use crate::bimatrix::{self, CornerIndex, maximal_cliques};
-use crate::set::{Components, number_distinct};
+use crate::set::{Completeness, Components, number_distinct};
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::{Control, Error, Rational, Result};
 
@@ -60,8 +60,7 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
         return Ok(Found {
             profiles: profiles.collect(),
             sets,
-            doubt: None,
-            stopped: found.completeness.is_stopped(),
+            completeness: found.completeness,
         });
     }
     let responses = Responses {
@@ -165,8 +164,7 @@ fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
     Ok(Found {
         profiles: profiles.collect(),
         sets,
-        doubt: None,
-        stopped,
+        completeness: Completeness::unless_stopped(stopped),
     })
 }
 

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::answer::too_many;
 use super::duel::Side;
 use super::{Found, capacity};
+use crate::set::Completeness;
 use selten_game::tree::{Node, SequenceForm, Tree};
 use selten_math::{Control, Error, Rational, Result};
 
@@ -33,7 +34,7 @@ pub enum Keep {
 pub fn pure_equilibria(tree: &Tree, keep: Keep, control: &Control) -> Result<Found> {
     let (found, stopped) = search(tree, keep, capacity(tree), control)?;
     Ok(Found {
-        stopped,
+        completeness: Completeness::unless_stopped(stopped),
         ..Found::isolated(
             found
                 .iter()

@@ -69,8 +69,9 @@ fn equilibria_and_optima_are_those_of_the_table() {
                 .collect();
             tallies.sort_by(|a, b| b.cmp(a));
             tallies.dedup();
+            let found = pure_equilibria(&game, strict, &control).unwrap().corners;
             assert_eq!(
-                pure_equilibria(&game, strict, &control).unwrap().tallies,
+                Vec::from_iter(found.iter().map(|own| own.tally.to_vec())),
                 tallies
             );
         }
@@ -85,7 +86,7 @@ fn equilibria_and_optima_are_those_of_the_table() {
             assert_eq!(
                 all_equilibria(&table, Swaps::Distinct, &control)
                     .unwrap()
-                    .listed
+                    .corners
                     .len(),
                 1
             );
@@ -133,8 +134,8 @@ fn symmetric_equilibria_hold_in_the_table() {
     for game in (0..30).map(random_game) {
         let found = symmetric_equilibria(&game, &control).unwrap();
         let population = game.population();
-        assert!(!found.listed.is_empty());
-        for mixes in found.listed.iter().map(|own| floats(&own.probabilities)) {
+        assert!(!found.corners.is_empty());
+        for mixes in found.corners.iter().map(|own| floats(&own.probabilities)) {
             let own = |player: usize| {
                 mixes[population.places()[population.class_of(player)].clone()].to_vec()
             };
@@ -196,11 +197,11 @@ fn flows_on_a_grid_respect_the_bounds_on_anarchy() {
             latencies: edges.iter().map(latency).collect(),
             demands: [0, 1].map(demand).into(),
         };
-        let found = wardrop::equilibria(&traffic, true, &control).unwrap();
+        let found = wardrop::equilibria(&traffic, true, &control).unwrap().set;
         let (optimum, doubt) = wardrop::optimum(&traffic, &control).unwrap();
-        assert!(doubt.is_none() && (degree > 1 || (found.missing.is_none() && optimum.is_exact())));
+        assert!(doubt.is_none() && (degree > 1 || (found.is_complete() && optimum.is_exact())));
         for ratio in found
-            .listed
+            .corners
             .iter()
             .map(|own| own.total.to_f64() / optimum.total.to_f64())
         {

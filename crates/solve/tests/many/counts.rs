@@ -95,7 +95,8 @@ fn pure_equilibria_payoffs_and_dominance_are_those_of_the_table() {
         let table = game.table(&control).unwrap();
         let population = game.population();
         let cells = pure_equilibria(&table, &control).unwrap();
-        let tallies = pure_tallies(&game, false, &control).unwrap();
+        let found = pure_tallies(&game, false, &control).unwrap();
+        let tallies = Vec::from_iter(found.iter().map(|own| own.tally.to_vec()));
         assert!(
             cells
                 .iter()
@@ -126,15 +127,15 @@ fn symmetric_equilibria_are_the_symmetric_ones_among_all() {
         let table = game.table(&control).unwrap();
         let actions = game.actions().len();
         let all = all_equilibria(&table, Swaps::Distinct, &control).unwrap();
-        let profiles = all.listed.iter().map(|own| floats(&own.probabilities));
+        let profiles = all.corners.iter().map(|own| floats(&own.probabilities));
         let alike: Vec<_> = profiles
             .filter(|own| {
                 own.chunks(actions)
                     .all(|mix| near(mix, &own[..actions], 1e-12))
             })
             .collect();
-        let mut found = symmetric_equilibria(&game, &control).unwrap().listed;
-        assert!(all.doubt.is_none() && all.listed.len() % 2 == 1 && found.len() == alike.len());
+        let mut found = symmetric_equilibria(&game, &control).unwrap().corners;
+        assert!(all.is_complete() && all.corners.len() % 2 == 1 && found.len() == alike.len());
         found.push(one_symmetric(&game, &control).unwrap());
         for mix in found.iter().map(|own| floats(&own.probabilities)) {
             assert!(alike.iter().any(|own| near(&own[..actions], &mix, 1e-12)));
@@ -155,9 +156,9 @@ fn a_crowd_of_volunteers_beyond_exact_algebra() {
     });
     let found = symmetric_equilibria(&game, &Control::default()).unwrap();
     let watch = 0.5f64.powf(1.0 / 399.0);
-    assert!(found.doubt.is_none() && found.listed.len() == 1);
+    assert!(found.is_complete() && found.corners.len() == 1);
     assert!(near(
-        &floats(&found.listed[0].probabilities),
+        &floats(&found.corners[0].probabilities),
         &[1.0 - watch, watch],
         1e-12
     ));

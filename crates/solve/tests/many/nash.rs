@@ -2,24 +2,26 @@ use std::time::Duration;
 
 use selten_game::Table;
 use selten_math::{Control, Error, Integer, Rational, Real};
-use selten_solve::multiplayer::{Doubt, Equilibria, Swaps, all_equilibria, one_equilibrium};
+use selten_solve::multiplayer::{Swaps, all_equilibria, one_equilibrium};
+use selten_solve::set::{Completeness, EquilibriumSet, Piece, Reason};
+use selten_verify::equilibrium::RealProfile;
 
 use crate::many::games::{floats, near, random, regret, table, volunteers};
 
-fn all(game: &Table) -> Equilibria {
+fn all(game: &Table) -> EquilibriumSet<RealProfile> {
     let found = all_equilibria(game, Swaps::Distinct, &Control::default()).unwrap();
     assert!(
         found
-            .listed
+            .corners
             .iter()
             .all(|own| regret(game, &floats(&own.probabilities)) < 1e-7)
     );
     found
 }
 
-fn lists(found: &Equilibria, profile: &[f64]) -> bool {
+fn lists(found: &EquilibriumSet<RealProfile>, profile: &[f64]) -> bool {
     found
-        .listed
+        .corners
         .iter()
         .any(|own| near(&floats(&own.probabilities), profile, 1e-9))
 }
@@ -41,10 +43,10 @@ fn nine_equilibria() {
             .into()
     });
     let found = all(&game);
-    assert!(found.listed.len() == 9 && found.components == 9 && found.doubt.is_none());
+    assert!(found.corners.len() == 9 && found.components.count() == 9 && found.is_complete());
     assert!(
         found
-            .listed
+            .corners
             .iter()
             .flat_map(|own| &own.probabilities)
             .all(|own| own.as_rational().is_some())
@@ -57,11 +59,12 @@ fn every_group_of_volunteers_has_one_equilibrium() {
     for count in 3..=6 {
         let found = all(&volunteers(count));
         assert!(
-            found.listed.len() == (1 << count) - 1
-                && found.sets.is_empty()
-                && found.doubt.is_none()
+            found.corners.len() == (1 << count) - 1
+                && found.pieces.is_empty()
+                && found.is_complete()
         );
-        let Real::Algebraic(watch) = &found.listed[found.listed.len() - 1].probabilities[1] else {
+        let Real::Algebraic(watch) = &found.corners[found.corners.len() - 1].probabilities[1]
+        else {
             panic!()
         };
         assert!(
@@ -70,7 +73,7 @@ fn every_group_of_volunteers_has_one_equilibrium() {
         );
         let up_to_swaps =
             all_equilibria(&volunteers(count), Swaps::Same, &Control::default()).unwrap();
-        assert_eq!(up_to_swaps.listed.len(), count);
+        assert_eq!(up_to_swaps.corners.len(), count);
     }
 }
 
@@ -91,11 +94,11 @@ fn generic_games_have_an_odd_number_among_them_the_one_found_by_logit() {
         let game = random(sizes, 100_000, seed);
         let found = all(&game);
         assert!(
-            found.listed.len() % 2 == 1 && found.sets.is_empty() && found.doubt.is_none(),
+            found.corners.len() % 2 == 1 && found.pieces.is_empty() && found.is_complete(),
             "{sizes:?} {seed}"
         );
         assert!(
-            found.listed.iter().all(|own| own.is_exact()),
+            found.corners.iter().all(|own| own.is_exact()),
             "{sizes:?} {seed}"
         );
         assert!(lists(
@@ -114,11 +117,14 @@ fn with_ties_every_equilibrium_on_a_grid_is_accounted_for() {
     for seed in 0..120 {
         let game = random(&[2, 2, 2], 2 + seed as i64 % 2, seed);
         let found = all(&game);
-        assert!(matches!(found.doubt, None | Some(Doubt::Curved)), "{seed}");
+        assert!(
+            matches!(found.completeness.reason(), None | Some(Reason::Curved)),
+            "{seed}"
+        );
         for index in 0..7 * 7 * 7 {
             let mixes = [index % 7, index / 7 % 7, index / 49].map(|own| f64::from(own) / 6.0);
             let profile: Vec<f64> = mixes.iter().flat_map(|&own| [own, 1.0 - own]).collect();
-            let within = |set: &selten_solve::multiplayer::EquilibriumSet| match &set.curved {
+            let within = |set: &Piece| match set.conditions() {
                 Some(conditions) => {
                     conditions
                         .zero
@@ -130,7 +136,7 @@ fn with_ties_every_equilibrium_on_a_grid_is_accounted_for() {
                 }
                 None => {
                     let corner =
-                        |&member: &usize| found.listed[member].point.as_rational().unwrap();
+                        |&member: &usize| found.corners[member].point.as_rational().unwrap();
                     let third = |values: &[Rational]| {
                         values
                             .iter()
@@ -138,7 +144,7 @@ fn with_ties_every_equilibrium_on_a_grid_is_accounted_for() {
                             .collect::<Vec<_>>()
                     };
                     let corners: Vec<_> = set
-                        .members
+                        .corners
                         .iter()
                         .map(|member| third(&corner(member)))
                         .collect();
@@ -151,7 +157,7 @@ fn with_ties_every_equilibrium_on_a_grid_is_accounted_for() {
                         .unwrap()
                 }
             };
-            let claimed = lists(&found, &profile) || found.sets.iter().any(within);
+            let claimed = lists(&found, &profile) || found.pieces.iter().any(within);
             assert_eq!(
                 claimed,
                 regret(&game, &profile) < 1e-9,
@@ -165,10 +171,10 @@ fn with_ties_every_equilibrium_on_a_grid_is_accounted_for() {
 fn a_game_without_payoffs_is_one_set() {
     let found = all(&table(&[2, 3, 2], |_, _| 0.into()));
     assert!(
-        found.listed.len() == 12
-            && found.sets.len() == 1
-            && found.components == 1
-            && found.doubt.is_none()
+        found.corners.len() == 12
+            && found.pieces.len() == 1
+            && found.components.count() == 1
+            && found.is_complete()
     );
 }
 
@@ -182,10 +188,10 @@ fn huge_scales_and_shifts_change_nothing() {
         });
         let found = all_equilibria(&stretched, Swaps::Distinct, &Control::default()).unwrap();
         let plain = all(&game);
-        assert!(found.doubt.is_none() && found.listed.len() == plain.listed.len());
+        assert!(found.is_complete() && found.corners.len() == plain.corners.len());
         assert!(
             found
-                .listed
+                .corners
                 .iter()
                 .all(|own| lists(&plain, &floats(&own.probabilities)))
         );
@@ -241,8 +247,8 @@ fn a_long_search_is_refused_unless_work_is_unlimited() {
     assert!(matches!(
         found,
         Err(Error::Stopped)
-            | Ok(Equilibria {
-                doubt: Some(Doubt::Stopped),
+            | Ok(EquilibriumSet {
+                completeness: Completeness::Incomplete(Reason::Stopped),
                 ..
             })
     ));

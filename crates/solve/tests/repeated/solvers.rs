@@ -141,9 +141,11 @@ fn a_finite_repetition_agrees_with_its_tree() {
         wanted.sort();
         assert_eq!(
             schedule
-                .starts
+                .checked(&game, &go())
+                .unwrap()
+                .corners
                 .iter()
-                .map(|&k| schedule.rounds[k].payoffs.clone())
+                .map(|start| start.payoffs.clone())
                 .collect::<Vec<_>>(),
             wanted,
             "seed {seed}"

@@ -6,7 +6,8 @@ use selten_math::polytope::{Corner, Polyhedron};
 use selten_math::{Control, Error, Rational};
 use selten_solve::bimatrix::{all_equilibria, maximal_cliques, one_equilibrium};
 use selten_solve::table::{pure_equilibria, strict_equilibria, strong_among};
-use selten_verify::table::{best_deviation, certify, expected};
+use selten_verify::equilibrium::table::check_mixed;
+use selten_verify::table::{best_deviation, expected};
 
 use crate::tables::{
     KINDS, bimatrix, is_nash, midpoint, opposed, plain_payoff, random_table, table_of, with_action,
@@ -231,7 +232,10 @@ fn the_checker_agrees_with_sums_over_all_cells() {
                 .iter()
                 .all(|found| gain(found.player, found.action) == found.gain)
         );
-        assert_eq!(certify(&table, &profile, &control).is_ok(), found.is_none());
+        assert_eq!(
+            check_mixed(&table, profile.clone(), &control).is_ok(),
+            found.is_none()
+        );
     }
 }
 

@@ -6,10 +6,12 @@ use selten_game::tree::{Behaviour, SequenceForm, Tree};
 use selten_math::lp::{Program, Relation};
 use selten_math::polytope::{Corner, Polyhedron};
 use selten_math::{Control, Rational};
-use selten_solve::tree::{self, Admissibility, Equilibria, Found, Induction, Keep, perfect};
+use selten_solve::tree::{self, Admissibility, Found, Induction, Keep, perfect};
 use selten_verify::tree::{Concept, best_response, deviation};
 
 use crate::trees::random::{self, SMALL, Shape};
+use selten_solve::set::EquilibriumSet;
+use selten_verify::equilibrium::tree::BehaviourProfile;
 
 fn go() -> Control {
     Control::default()
@@ -145,7 +147,7 @@ fn pure_equilibria_are_those_of_the_reduced_strategic_form() {
                 solve(Keep::Outcomes)
                     .checked(&game, Concept::Nash, &go())
                     .unwrap()
-                    .list
+                    .corners
                     .len(),
                 paths.len()
             );
@@ -205,11 +207,12 @@ fn pure_subgame_perfect_equilibria_are_all_found() {
             let induction = Induction::new(&positions, true, &go()).unwrap();
             let profiles: Vec<_> = induction
                 .each_path()
+                .iter()
                 .map(|play| induction.behaviour(&positions, &game, play, &go()).unwrap())
                 .collect();
             assert!(profiles.iter().all(|profile| wanted.contains(profile)));
             assert_eq!(outcomes(&game, &profiles), paths, "seed {seed}");
-            for (play, profile) in induction.each_path().zip(&profiles) {
+            for (play, profile) in induction.each_path().iter().zip(&profiles) {
                 let plays: Vec<_> = game
                     .outcome(profile)
                     .into_iter()
@@ -309,7 +312,7 @@ fn mixed_equilibria_span_those_of_the_strategic_form() {
         );
         assert!(
             found
-                .list
+                .corners
                 .iter()
                 .all(|corner| extreme.contains(&plans(&corner.profile))),
             "seed {seed}"
@@ -347,12 +350,12 @@ fn one_equilibrium_is_always_found() {
 
 /// Whether the point is a mixture of the corners of one listed set.
 fn is_listed(
-    found: &Equilibria,
+    found: &EquilibriumSet<BehaviourProfile>,
     point: &[Rational],
     coordinates: impl Fn(&Behaviour) -> Vec<Rational>,
 ) -> bool {
     let corners: Vec<_> = found
-        .list
+        .corners
         .iter()
         .map(|equilibrium| coordinates(&equilibrium.profile))
         .collect();
@@ -373,7 +376,8 @@ fn is_listed(
         }
         program.feasible_point(&go()).unwrap().is_some()
     };
-    corners.iter().any(|corner| corner == point) || found.sets.iter().any(holds)
+    corners.iter().any(|corner| corner == point)
+        || found.pieces.iter().map(|piece| &piece.corners).any(holds)
 }
 
 #[test]
@@ -406,7 +410,9 @@ fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
         doubtful += usize::from(!perfect.is_complete());
         for trial in 0..24 {
             // Near a known equilibrium, so that many of the points are equilibria too.
-            let mut profile = perfect.list[trial % perfect.list.len()].profile.clone();
+            let mut profile = perfect.corners[trial % perfect.corners.len()]
+                .profile
+                .clone();
             let other = random::behaviour(seed + trial as u64, &game);
             for moves in (0..game.infoset_count())
                 .filter(|set| (set + trial) % 3 == 0 || trial % 4 == 0)
@@ -427,7 +433,11 @@ fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
                     "seed {seed}"
                 );
                 inner += usize::from(
-                    is_perfect && perfect.list.iter().all(|corner| corner.profile != profile),
+                    is_perfect
+                        && perfect
+                            .corners
+                            .iter()
+                            .all(|corner| corner.profile != profile),
                 );
             }
         }
@@ -436,7 +446,7 @@ fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
             .by_outcome(&game);
         let every = Found::isolated(
             perfect
-                .list
+                .corners
                 .iter()
                 .map(|corner| corner.profile.clone())
                 .collect(),
@@ -536,7 +546,8 @@ fn nim_is_solved_by_positions() {
         let induction = Induction::new(&crate::trees::structure::nim(stones), true, &go()).unwrap();
         let payoffs: Vec<_> = induction
             .each_payoff()
-            .map(|play| induction.payoffs(play)[0].clone())
+            .iter()
+            .map(|play| play.payoffs[0].clone())
             .collect();
         assert_eq!(
             (payoffs, induction.path_count()),

@@ -3,7 +3,14 @@
 //! Each takes a solver's candidate, measures what a deviation from it gains, and returns it with the payoffs that it
 //! found on the way. A candidate that fails is a fault in the solver, and so an error.
 
+pub mod counts;
+mod real;
+pub mod repeated;
 pub mod table;
+pub mod traffic;
+pub mod tree;
+
+pub use real::RealProfile;
 
 use selten_math::Error;
 

@@ -1,12 +1,18 @@
 //! Nash equilibria of a table.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::refuted;
+use super::{RealProfile, refuted};
 use crate::Checked;
-use crate::table::certify;
+use crate::table::{certify, review};
 use selten_game::Table;
+use selten_game::counts::ranges;
+use selten_math::linear::Scaled;
 use selten_math::{Control, Rational, Result};
+
+/// From the rounded form of an irrational equilibrium, a deviation may gain the largest payoff divided by this.
+const ROUNDING: i64 = 1_000_000_000;
 
 /// Mixed strategies with rational probabilities, and what they pay.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,4 +65,34 @@ pub fn check_cells(
         }
     }
     Ok(cells.into_iter().map(Cell).map(Checked::new).collect())
+}
+
+/// A rational profile must hold exactly, and any other within rounding. Each player has a block.
+pub fn check_real(
+    table: &Table,
+    candidate: RealProfile,
+    control: &Control,
+) -> Result<Checked<RealProfile>> {
+    let blocks = ranges(&table.sizes());
+    if let Some(flat) = candidate.as_rational() {
+        let profile = Vec::from_iter(blocks.into_iter().map(|block| flat[block].to_vec()));
+        return Ok(candidate.paying(certify(table, &profile, control)?));
+    }
+
+    let near = candidate.point.nearby();
+    let mixes = Vec::from_iter(blocks.into_iter().map(|block| Scaled::new(&near[block])));
+    for (player, (payoff, deviation)) in review(table, &mixes, control)?.into_iter().enumerate() {
+        let (least, greatest) = table
+            .payoffs(player)
+            .iter()
+            .minmax()
+            .into_option()
+            .ok_or_else(refuted)?;
+        let scale = least.abs().max(greatest.abs());
+        if deviation.gain > &scale * Rational::new(1, ROUNDING) {
+            return Err(refuted());
+        }
+        candidate.require_payoff(player, &payoff, &scale)?;
+    }
+    Ok(Checked::new(candidate))
 }

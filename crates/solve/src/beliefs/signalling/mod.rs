@@ -22,6 +22,7 @@ pub use shape::{Kind, Sending, Sends, Signal, Signalling, Type};
 use super::region::{Mix, Point, centre, certain, support};
 use super::subsets::is_subset;
 use super::{Assessment, Listing, Request};
+use crate::set::Reason;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Tolerance;
@@ -225,12 +226,7 @@ impl Solver<'_> {
             .flat_map(|family| &family.unsent)
             .flat_map(|(_, ways)| ways);
         listing.hides_continuum = too_many && ways.any(|way| way.replies.len() > 1);
-        listing.doubt = too_many.then(|| {
-            format!(
-                "the replies off the path make more than {MAX_CORNERS} corners, so one is listed for each outcome, as \
-                 with `outcomes`; the families are all there"
-            )
-        });
+        listing.doubt = too_many.then_some(Reason::TooManyReplies(MAX_CORNERS));
         Ok(listing)
     }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::PieceSolver;
 use super::assembly::{Assembly, Move, Point, moves_of};
 use super::cell::{Cell, Range, span};
+use crate::set::{Completeness, Reason};
 use crate::tree::answer::too_many;
 use crate::tree::induction::digits;
 use crate::tree::{Found, capacity, movers};
@@ -33,7 +34,7 @@ pub fn all(tree: &Tree, outcomes: bool, solver: PieceSolver, control: &Control) 
         solver,
         control,
         assembly: Assembly::default(),
-        doubt: None,
+        completeness: Completeness::Complete,
         corners: 0,
     };
     let cells = tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Cell>>>| {
@@ -56,7 +57,7 @@ pub fn all(tree: &Tree, outcomes: bool, solver: PieceSolver, control: &Control) 
         }
     })?;
     let mut found = Found {
-        doubt: search.doubt,
+        completeness: search.completeness,
         ..Found::default()
     };
     for cell in cells {
@@ -78,7 +79,7 @@ struct Search<'a> {
     solver: PieceSolver<'a>,
     control: &'a Control,
     assembly: Assembly,
-    doubt: Option<String>,
+    completeness: Completeness,
     /// In the cells of the present subgame so far.
     corners: usize,
 }
@@ -159,9 +160,7 @@ impl Search<'_> {
                 continue;
             }
             cells.extend(cell.shape.points().cloned().map(Cell::point));
-            self.doubt.get_or_insert(
-                "a subgame has a continuum of equilibria that bends the play before it, and only its corners were followed".into(),
-            );
+            self.completeness.note(Reason::SubgameContinuum);
         }
     }
 
@@ -358,16 +357,15 @@ impl Search<'_> {
                 Found {
                     profiles,
                     mut sets,
-                    doubt,
-                    stopped,
+                    completeness,
                 },
                 number,
             ) in solved?.into_iter().zip(start..)
             {
-                if stopped {
+                if completeness.is_stopped() {
                     return Err(Error::Stopped);
                 }
-                self.doubt = self.doubt.take().or(doubt);
+                self.completeness.include(completeness);
                 let cells = combination(&exits, number);
                 let joint = spread(firsts(&cells), &cells, 0..cells.len());
                 let joined: Bits = sets.iter().flatten().copied().collect();

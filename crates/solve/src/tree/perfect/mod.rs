@@ -44,18 +44,13 @@ pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behav
     let mut profile = vec![Rational::ZERO; tree.move_count()];
     let mut alone = true;
     let first = |game: &Tree| {
-        let Found {
-            profiles,
-            doubt,
-            stopped,
-            ..
-        } = solver(game, control)?;
-        let failure = if stopped {
+        let found = solver(game, control)?;
+        let failure = if found.completeness.is_stopped() {
             Error::Stopped
         } else {
-            Error::Failed(doubt.unwrap_or("a subgame was not solved".into()))
+            Error::Failed("a subgame was not solved".into())
         };
-        profiles.into_iter().next().ok_or(failure)
+        found.profiles.into_iter().next().ok_or(failure)
     };
     tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Rational>>>| {
         let paid = exits.iter().map(|exit| match exit {

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::assembly::{Assembly, Point, moves_of};
+use crate::set::Completeness;
 use crate::tree::answer::too_many;
 use crate::tree::pure::search;
 use crate::tree::{Found, Keep, capacity};
@@ -82,7 +83,7 @@ fn solve(tree: &Tree, keep: Keep, by_payoffs: bool, control: &Control) -> Result
         Ok(points)
     })?;
     Ok(Found {
-        stopped,
+        completeness: Completeness::unless_stopped(stopped),
         ..Found::isolated(
             points
                 .iter()
