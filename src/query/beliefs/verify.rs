@@ -19,9 +19,9 @@ use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::phrase::Phrase;
 use crate::query::common::profile::is_same_but_for_rounding;
+use crate::query::common::reasons::reason_text;
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::query::tree::profiles::{Need, behaviour, tree_of};
-use crate::query::common::reasons::reason_text;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 

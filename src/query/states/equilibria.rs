@@ -5,14 +5,16 @@ use std::sync::Arc;
 use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::diagnostic::SourceResult;
+use crate::query::common::list::{self, Listing, Sections};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_solve::states::{
-    MAX_PURE_EQUILIBRIA, Method, Solution, markov_equilibrium, pure_equilibria,
-};
+use selten_game::states::Numbers;
+use selten_math::Real;
+use selten_solve::set::{EquilibriumSet, Reason};
+use selten_solve::states::{Method, Solution, markov_equilibrium, pure_equilibria};
+use selten_verify::equilibrium::states::MarkovProfile;
 
 /// How near a probability must be to one that is only known approximately.
 const NEAR: f64 = 1e-9;
@@ -21,88 +23,123 @@ const SETS_SHOWN: usize = 4;
 
 struct Found {
     view: Arc<View>,
-    equilibria: Vec<Solution>,
+    set: EquilibriumSet<MarkovProfile>,
+    /// How the only one was found, unless all the pure ones were searched for.
+    solution: Option<Arc<Solution>>,
 }
 
-impl Listed for Found {
-    fn count(&self) -> usize {
-        self.equilibria.len()
+impl Found {
+    /// The player's moves where the listed equilibria differ, since that is what tells them apart.
+    fn strategy_text(&self, profile: &Numbers, player: usize, style: &Style) -> String {
+        let view = &self.view;
+        let shown = &self.set.corners[..self.set.corners.len().min(style.rows())];
+        let mut texts = Vec::new();
+        for set in view.sets_of(player) {
+            let text = view.plan_text(set, profile, style);
+            let mut others = shown
+                .iter()
+                .map(|other| view.plan_text(set, &other.profile, style));
+            if shown.len() > 1 && others.all(|other| other == text) {
+                continue;
+            }
+            if texts.len() == SETS_SHOWN && !style.in_full {
+                texts.push("…".into());
+                break;
+            }
+            texts.push(format!("{}: {text}", set.name));
+        }
+        texts.join("; ")
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.view
-            .expected_payoffs(&self.equilibria[entry].values)
-            .into_iter()
-            .map(Value::from)
+    fn is_same(&self, listed: &Numbers, given: &Numbers) -> bool {
+        let view = &self.view;
+        for set in view.sets() {
+            for round in 0..view.rounds() {
+                let mut pairs = view
+                    .mix(set, round, listed)
+                    .into_iter()
+                    .zip(view.mix(set, round, given));
+                if !pairs.all(is_same_probability) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// The working and the picture are those of the first equilibrium.
+    fn with_work(self: Arc<Self>, record: Record) -> Record {
+        let drawn = self.clone();
+        let record = record.drawn(move |_, style| {
+            let first = drawn.set.corners.first();
+            figure::states(&drawn.view, first.map(|first| &first.profile), style)
+        });
+        record.explained(move |cx, style| {
+            let Some(first) = self.set.corners.first() else {
+                return Ok(Page::new(
+                    "Under each pure profile that was searched, some player gains by changing one move",
+                ));
+            };
+            let method = self.solution.as_ref().map(|solution| solution.method);
+            let iterates = self.view.players.len() == 1
+                || matches!(method, Some(Method::Shapley | Method::Pollatschek));
+            working::page(cx, style, &self.view, (&first.profile, &first.values), iterates)
+        })
+    }
+}
+
+fn is_same_probability((own, other): (Real, Real)) -> bool {
+    if own.is_exact() && other.is_exact() {
+        own.compare(&other).is_eq()
+    } else {
+        (own.to_f64() - other.to_f64()).abs() <= NEAR
+    }
+}
+
+impl Listing for Found {
+    type Profile = MarkovProfile;
+
+    fn set(&self) -> &EquilibriumSet<MarkovProfile> {
+        &self.set
+    }
+
+    fn payoffs(&self, found: &MarkovProfile) -> Vec<Value> {
+        let payoffs = self.view.expected_payoffs(&found.values);
+        payoffs.into_iter().map(Value::from).collect()
+    }
+
+    fn is_exact(&self, found: &MarkovProfile) -> bool {
+        found.is_exact()
+    }
+
+    fn strategies(&self, _: &Context, found: &MarkovProfile) -> SourceResult<Value> {
+        Ok(self.view.strategies(&found.profile))
+    }
+
+    fn describe(&self, found: &MarkovProfile, style: &Style) -> Vec<String> {
+        (0..self.view.players.len())
+            .map(|player| self.strategy_text(&found.profile, player, style))
             .collect()
     }
 
-    fn component(&self, entry: usize) -> usize {
-        entry
-    }
-
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        Ok(self.view.strategies(&self.equilibria[entry].profile))
-    }
-
-    /// Where the listed equilibria differ, since that is what tells them apart.
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let view = &self.view;
-        let listed = &self.equilibria[..self.count().min(style.rows())];
-        let own = |player: usize| {
-            let texts = view.sets_of(player).filter_map(|set| {
-                let plan = |found: &Solution| view.plan_text(set, &found.profile, style);
-                let text = plan(&self.equilibria[entry]);
-                (listed.len() == 1 || listed.iter().any(|other| plan(other) != text))
-                    .then(|| format!("{}: {text}", set.name))
-            });
-            let mut texts: Vec<_> = texts
-                .take(if style.in_full {
-                    usize::MAX
-                } else {
-                    SETS_SHOWN + 1
-                })
-                .collect();
-            if !style.in_full && texts.len() > SETS_SHOWN {
-                texts[SETS_SHOWN] = "…".into();
-            }
-            texts.join("; ")
-        };
-        (0..view.players.len()).map(own).collect()
-    }
-
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        let view = &self.view;
         let given = Given::of(cx, &self.view, profile)?.complete(&self.view, |_| true)?;
-        let is_same = |found: &Solution| {
-            view.sets()
-                .iter()
-                .flat_map(|set| (0..view.rounds()).map(move |round| (set, round)))
-                .all(|(set, round)| {
-                    view.mix(set, round, &found.profile)
-                        .iter()
-                        .zip(view.mix(set, round, &given))
-                        .all(|(own, other)| {
-                            if own.is_exact() && other.is_exact() {
-                                own.compare(&other).is_eq()
-                            } else {
-                                (own.to_f64() - other.to_f64()).abs() <= NEAR
-                            }
-                        })
-                })
-        };
-        Ok(self.equilibria.iter().any(is_same))
+        Ok(self
+            .set
+            .corners
+            .iter()
+            .any(|found| self.is_same(&found.profile, &given)))
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
         let printed = self.clone();
         record
             .lazy("values", move |_| {
-                Ok(self.view.values(&self.equilibria[entry].values))
+                Ok(self.view.values(&self.set.corners[entry].values))
             })
             .printed(move |_, style| {
                 let mut page = Page::default();
-                let found = &printed.equilibria[entry];
+                let found = &printed.set.corners[entry];
                 printed
                     .view
                     .print(&mut page, style, &found.profile, &found.values);
@@ -110,163 +147,95 @@ impl Listed for Found {
             })
     }
 
-    fn body(
-        &self,
-        _: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        let Some(first) = self.equilibria.first() else {
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        let Some(first) = self.set.corners.first() else {
             return Ok(());
         };
-        if self.count() > 1 {
+        if self.set.corners.len() > 1 {
             page.line("  Where they differ, and what they are worth at the start:")
                 .gap();
-            table(page);
+            usual.corners(page);
             page.gap().line("  The first in full:").gap();
         }
-        self.view.print(page, style, &first.profile, &first.values);
-        if first.method != Method::PureSearch {
-            view::print_accuracy(page, style, first);
+        self.view
+            .print(page, usual.style, &first.profile, &first.values);
+        if let Some(solution) = &self.solution {
+            view::print_accuracy(page, usual.style, solution);
         }
         Ok(())
     }
 }
 
-fn summary(found: &Found, noun: &str, missing: Option<String>, method: Method) -> Summary {
-    let exact = found.equilibria.iter().all(Solution::is_exact);
-    let method = view::method_names(method).0;
-    Summary {
-        noun: noun.into(),
-        finite: true,
-        components: found.count(),
-        missing,
-        exact,
-        method,
-    }
-}
-
-/// The working and the picture are those of the first equilibrium.
-fn with_work(record: Record, found: &Arc<Found>) -> Record {
-    let [explained, drawn] = [(); 2].map(|()| found.clone());
-    let record = record.explained(move |cx, style| match explained.equilibria.first() {
-        Some(first) => {
-            let iterates = explained.view.players.len() == 1
-                || matches!(first.method, Method::Shapley | Method::Pollatschek);
-            working::page(
-                cx,
-                style,
-                &explained.view,
-                (&first.profile, &first.values),
-                iterates,
-            )
-        }
-        None => Ok(Page::new(
-            "Under each pure profile that was searched, some player gains by changing one move",
-        )),
-    });
-    record.drawn(move |_, style| {
-        figure::states(
-            &drawn.view,
-            drawn.equilibria.first().map(|first| &first.profile),
-            style,
-        )
-    })
-}
-
-pub fn one(call: &Call) -> SourceResult<Record> {
+/// One equilibrium, by the method that was asked for or that suits the game.
+fn solve(call: &Call) -> SourceResult<(Arc<Found>, Arc<Solution>)> {
     let view = View::of(call)?;
-    let equilibria = vec![markov_equilibrium(
+    let solution = Arc::new(markov_equilibrium(
         view.stages(),
         view::asked_method(call),
         call.control(),
-    )?];
-    let found = Arc::new(Found { view, equilibria });
-    let summary = summary(
-        &found,
-        "Markov perfect equilibrium",
-        Some("only one was sought".into()),
-        found.equilibria[0].method,
-    );
-    Ok(with_work(
-        view::with_accuracy(
-            call,
-            listing::record(call, summary, found.clone())?,
-            &found.equilibria[0],
-        ),
-        &found,
-    ))
+    )?);
+    let set = EquilibriumSet::isolated(vec![solution.checked.clone()]);
+    let found = Found {
+        view,
+        set: set.with_completeness(Reason::OneSought),
+        solution: Some(solution.clone()),
+    };
+    Ok((Arc::new(found), solution))
+}
+
+pub fn one(call: &Call) -> SourceResult<Record> {
+    let (found, solution) = solve(call)?;
+    let method = view::method_names(solution.method).0;
+    let record = list::record(call, "Markov perfect equilibrium", method, found.clone())?;
+    Ok(found.with_work(view::with_accuracy(call, record, &solution)))
 }
 
 pub fn pure(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
-    let all = pure_equilibria(view.stages(), call.control())?;
-    let missing = (!all.complete).then(|| match all.equilibria.len() {
-        _ if call.control().is_stopped() => "the search was stopped".into(),
-        MAX_PURE_EQUILIBRIA => format!("at most {MAX_PURE_EQUILIBRIA} are listed"),
-        _ => "the search reached its limit of memory".into(),
-    });
     let found = Arc::new(Found {
+        set: pure_equilibria(view.stages(), call.control())?,
         view,
-        equilibria: all.equilibria,
+        solution: None,
     });
-    let summary = summary(
-        &found,
+    let method = view::method_names(Method::PureSearch).0;
+    let record = list::record(
+        call,
         "pure Markov perfect equilibrium",
-        missing,
-        Method::PureSearch,
-    );
-    Ok(with_work(
-        listing::record(call, summary, found.clone())?,
-        &found,
-    ))
+        method,
+        found.clone(),
+    )?;
+    Ok(found.with_work(record))
 }
 
 pub fn value(call: &Call) -> SourceResult<Record> {
-    let view = View::of(call)?;
-    if view.stages().constant_sums().is_none() {
-        let error = Diagnostic::new(format!(
-            "{} has no value: that takes two players, one discount and a constant sum",
-            view.name
-        ));
-        return Err(error.help(if view.players.len() == 1 {
-            "`policy` solves it"
-        } else {
-            "`mpe` finds an equilibrium"
-        }));
-    }
-    let equilibria = vec![markov_equilibrium(
-        view.stages(),
-        view::asked_method(call),
-        call.control(),
-    )?];
-    let value = view.expected_payoffs(&equilibria[0].values).swap_remove(0);
-    let found = Arc::new(Found { view, equilibria });
-    let [strategies, values] = [(); 2].map(|()| found.clone());
+    let (found, solution) = solve(call)?;
+    let view = found.view.clone();
+    let value = view.expected_payoffs(&solution.values).swap_remove(0);
+
+    let played = found.clone();
+    let valued = found.clone();
     let record = Record::new()
         .with("value", &value)
-        .lazy("strategies", move |cx| strategies.strategies(cx, 0))
+        .lazy("strategies", move |cx| {
+            played.strategies(cx, &played.set.corners[0])
+        })
         .lazy("values", move |_| {
-            Ok(values.view.values(&values.equilibria[0].values))
+            Ok(valued.view.values(&valued.set.corners[0].values))
         });
-    Ok(with_work(
-        view::with_accuracy(call, record, &found.equilibria[0]),
-        &found,
-    )
-    .printed(move |_, style| {
-        let view = &found.view;
-        let solution = &found.equilibria[0];
-        let worth = style.payoff(&value);
-        let accuracy = view::exactness(solution.is_exact(), style);
-        let whose = format!("{}'s {}", view.players[0], style.unit());
+    let record = found.with_work(view::with_accuracy(call, record, &solution));
+
+    Ok(record.printed(move |_, style| {
         let mut page = Page::new(format!(
-            "The value of {} is {worth}, as {whose}, with {} ({accuracy})",
+            "The value of {} is {}, as {}'s {}, with {} ({})",
             view.name,
-            view.terms(style)
+            style.payoff(&value),
+            view.players[0],
+            style.unit(),
+            view.terms(style),
+            view::exactness(solution.is_exact(), style)
         ));
         view.print(&mut page, style, &solution.profile, &solution.values);
-        view::print_accuracy(&mut page, style, solution);
+        view::print_accuracy(&mut page, style, &solution);
         Ok(page)
     }))
 }

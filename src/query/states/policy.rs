@@ -79,10 +79,8 @@ pub fn given(call: &Call) -> SourceResult<Record> {
 impl Policy {
     fn numbers(&self) -> (&Numbers, &Numbers) {
         match &self.source {
-            Source::Optimal(Solution {
-                profile, values, ..
-            })
-            | Source::Given {
+            Source::Optimal(solution) => (&solution.profile, &solution.values),
+            Source::Given {
                 profile, values, ..
             } => (profile, values),
         }

@@ -5,6 +5,7 @@ use super::solution::{Method, Solution, simplest_near, within_limits};
 use super::{logit, optimal_policy, single_controller, zero_sum};
 use selten_game::states::{Numbers, Stages};
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::equilibrium::states::check_markov;
 
 /// Rounds of best responses that are tried before the homotopy.
 const BEST_RESPONSE_ROUNDS: usize = 60;
@@ -44,7 +45,7 @@ pub fn markov_equilibrium(
         }
     };
     let (profile, method) = found.expect("the homotopy gives an answer or an error");
-    Solution::checked(game, profile, method, control)
+    Ok(Solution::new(check_markov(game, profile, control)?, method))
 }
 
 fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
@@ -52,7 +53,7 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
         let player = movers.first().copied().unwrap_or(0);
         let idle = vec![Rational::ONE; part.move_count()];
         let process = part.against(player, &idle, control)?;
-        let policy = optimal_policy(&process, None, control)?.profile;
+        let policy = optimal_policy(&process, None, control)?.into_profile();
         let mut profile = idle;
         for stage in 0..part.count() {
             part.moves(stage, player)
@@ -138,7 +139,7 @@ fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
         control,
     ) {
         Err(Error::Limit(_)) => Ok(Some(Numbers::Approximate(part.pure_profile(&cells)))),
-        exact => Ok(exact?.map(|exact| exact.profile)),
+        exact => Ok(exact?.map(Solution::into_profile)),
     }
 }
 
@@ -164,7 +165,7 @@ fn by_homotopy(part: &Stages, control: &Control) -> Result<Found> {
             && let Some(exact) =
                 within_limits(Solution::exact(part, guess, Method::Homotopy, control))?
         {
-            return Ok(Some((exact.profile, Method::Homotopy)));
+            return Ok(Some((exact.into_profile(), Method::Homotopy)));
         }
     }
     Ok(Some((rough, Method::Homotopy)))

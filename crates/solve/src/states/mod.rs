@@ -1,7 +1,7 @@
 //! Optimal policies of decision processes, and Markov perfect equilibria of stochastic games.
 //!
 //! Floats search, and exact arithmetic decides where the game is small enough and the answer is rational. Every answer
-//! passes through `check::states`. Nothing here knows of names, only of stages.
+//! passes through [`selten_verify::equilibrium::states`]. Nothing here knows of names, only of stages.
 
 mod backward;
 mod general_sum;
@@ -18,6 +18,6 @@ mod zero_sum;
 pub use general_sum::markov_equilibrium;
 pub use logit::MAX_UNKNOWNS;
 pub use policy::{best_response, optimal_policy};
-pub use pure::{MAX_PURE_EQUILIBRIA, PureEquilibria, pure_equilibria};
+pub use pure::{MAX_PURE_EQUILIBRIA, pure_equilibria};
 pub use shapley::first_iterates;
 pub use solution::{Method, Solution};

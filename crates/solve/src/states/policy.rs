@@ -7,6 +7,7 @@ use super::solution::{Estimate, Method, Solution, residual_goal, within_limits};
 use selten_game::states::{MAX_EXACT_STAGES, Numbers, Stages};
 use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Result};
+use selten_verify::equilibrium::states::check_exactly;
 
 /// Where several actions are best, an exact policy takes the first. Value iteration is never exact.
 pub fn optimal_policy(
@@ -113,14 +114,9 @@ fn improve_exactly(
             values[stage] = best;
         }
         if !has_risen {
-            let found = Solution::exact_with(
-                game,
-                (game.pure_profile(&cells), values),
-                Method::PolicyIteration,
-                control,
-            )?;
-            let found =
-                found.ok_or_else(|| Error::Failed("the policy did not pass the check".into()))?;
+            let checked = check_exactly(game, game.pure_profile(&cells), values, control)?
+                .ok_or_else(|| Error::Failed("the policy did not pass the check".into()))?;
+            let found = Solution::new(checked, Method::PolicyIteration);
             return Ok(Some(Solution {
                 iterations,
                 ..found

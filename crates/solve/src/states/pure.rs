@@ -7,10 +7,12 @@
 
 use super::policy_iteration::{Process, steps};
 use super::solution::{Method, Solution};
+use crate::set::{Completeness, EquilibriumSet, Reason};
 use selten_game::states::{MAX_EXACT_STAGES, Stages};
 use selten_math::markov::{Rows, Values};
 use selten_math::vector::{self, larger};
 use selten_math::{Control, Error, Result};
+use selten_verify::equilibrium::states::MarkovProfile;
 
 /// The most pure Markov perfect equilibria that are listed.
 pub const MAX_PURE_EQUILIBRIA: usize = 10_000;
@@ -18,14 +20,6 @@ pub const MAX_PURE_EQUILIBRIA: usize = 10_000;
 const MAX_NUMBERS: usize = 20_000_000;
 /// Passes over the stages before the first branch, and before each later one.
 const PASSES: [usize; 2] = [100_000, 40];
-
-#[derive(Clone, Debug)]
-pub struct PureEquilibria {
-    /// In the order of their cells.
-    pub equilibria: Vec<Solution>,
-    /// False if the search was stopped, or met a limit.
-    pub complete: bool,
-}
 
 #[derive(Clone)]
 struct Branch {
@@ -52,7 +46,8 @@ struct Search<'a> {
     is_forward: bool,
 }
 
-pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<PureEquilibria> {
+/// In the order of their cells.
+pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<EquilibriumSet<MarkovProfile>> {
     if game.count() > MAX_EXACT_STAGES {
         return Err(Error::Limit(format!(
             "all pure equilibria are sought only up to {MAX_EXACT_STAGES} states and moves in turn"
@@ -99,18 +94,16 @@ pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<PureEquilibri
         is_forward: game.is_forward(),
     };
     let mut found = Vec::new();
-    let complete = match search.run(root, &mut found, control) {
-        Err(Error::Stopped) => false,
-        complete => complete?,
+    let completeness = match search.run(root, &mut found, control) {
+        Err(Error::Stopped) => Reason::Stopped.into(),
+        completeness => completeness?,
     };
     found.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(PureEquilibria {
-        equilibria: found
-            .into_iter()
-            .map(|(_, equilibrium)| equilibrium)
-            .collect(),
-        complete,
-    })
+    let corners = found
+        .into_iter()
+        .map(|(_, solution)| solution.checked)
+        .collect();
+    Ok(EquilibriumSet::isolated(corners).with_completeness(completeness))
 }
 
 impl Search<'_> {
@@ -119,7 +112,7 @@ impl Search<'_> {
         root: Branch,
         found: &mut Vec<(Vec<u32>, Solution)>,
         control: &Control,
-    ) -> Result<bool> {
+    ) -> Result<Completeness> {
         let game = self.game;
         let size = root.is_live.len() / 8 + 2 * game.count() * game.players();
         let mut pending = vec![root];
@@ -155,15 +148,15 @@ impl Search<'_> {
                     continue;
                 };
                 if found.len() == MAX_PURE_EQUILIBRIA {
-                    return Ok(false);
+                    return Ok(Reason::ListFull(MAX_PURE_EQUILIBRIA).into());
                 }
                 found.push((cells, equilibrium));
             }
             if (pending.len() * size).max(found.len() * game.move_count()) > MAX_NUMBERS {
-                return Ok(false);
+                return Ok(Reason::MemoryLimit.into());
             }
         }
-        Ok(true)
+        Ok(Completeness::Complete)
     }
 
     fn first_live(&self, branch: &Branch, stage: usize) -> usize {

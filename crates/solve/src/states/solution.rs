@@ -1,10 +1,12 @@
-//! An answer that has passed the checker, with how good it is.
+//! An answer that has passed the checker, with how it was found.
+
+use std::ops::Deref;
 
 use selten_game::states::{Numbers, Stages};
 use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Real, Result, algebraic};
-use selten_verify::states::{assess, deviations, residuals};
-use selten_verify::{Rounded, Tolerance};
+use selten_verify::Checked;
+use selten_verify::equilibrium::states::{MarkovProfile, check_estimate, check_exactly};
 
 /// Values in floats are sought to within this, or to within this share of the largest payoff if that is less.
 const ACCURACY: f64 = 1e-9;
@@ -25,12 +27,7 @@ pub enum Method {
 
 #[derive(Clone, Debug)]
 pub struct Solution {
-    pub profile: Numbers,
-    pub values: Numbers,
-    /// A proved bound on how far any value is from the true optimum, or the true value of a zero-sum game.
-    pub error: Option<f64>,
-    /// The most that a player gains by changing one move.
-    pub gain: f64,
+    pub checked: Checked<MarkovProfile>,
     /// Where the game falls into parts, the most general of those that they needed.
     pub method: Method,
     pub iterations: u64,
@@ -38,9 +35,23 @@ pub struct Solution {
     pub converged: bool,
 }
 
+impl Deref for Solution {
+    type Target = MarkovProfile;
+
+    fn deref(&self) -> &MarkovProfile {
+        &self.checked
+    }
+}
+
 impl Solution {
-    pub fn is_exact(&self) -> bool {
-        self.values.is_exact()
+    /// One that took no iteration.
+    pub(super) fn new(checked: Checked<MarkovProfile>, method: Method) -> Solution {
+        Solution {
+            checked,
+            method,
+            iterations: 0,
+            converged: true,
+        }
     }
 
     /// An exact equilibrium, if that is what the profile is. Past the limits of exact values it is an error.
@@ -51,66 +62,12 @@ impl Solution {
         control: &Control,
     ) -> Result<Option<Solution>> {
         let values = game.exact_values(&profile, control)?;
-        Solution::exact_with(game, (profile, values), method, control)
+        let checked = check_exactly(game, profile, values, control)?;
+        Ok(checked.map(|checked| Solution::new(checked, method)))
     }
 
-    /// The same, for a profile that comes with its values.
-    pub(super) fn exact_with(
-        game: &Stages,
-        (profile, values): (Vec<Rational>, Vec<Rational>),
-        method: Method,
-        control: &Control,
-    ) -> Result<Option<Solution>> {
-        let holds = deviations(game, &profile, &values, control)?.is_empty();
-        let profile = Numbers::Exact(profile);
-        let values = Numbers::Exact(values);
-        Ok(holds.then_some(Solution {
-            profile,
-            values,
-            error: Some(0.0),
-            gain: 0.0,
-            method,
-            iterations: 0,
-            converged: true,
-        }))
-    }
-
-    /// An equilibrium of any game, exact if it can be checked exactly.
-    pub(super) fn checked(
-        game: &Stages,
-        profile: Numbers,
-        method: Method,
-        control: &Control,
-    ) -> Result<Solution> {
-        let found = assess(game, &profile, control)?;
-        let is_exact = found.values.is_exact();
-        let gain = found
-            .deviations
-            .iter()
-            .map(|best| best.gain.to_f64())
-            .fold(0.0, f64::max);
-        if Tolerance::of_states(Rounded::Payoffs.unless(is_exact), game)
-            .worst(found.deviations)
-            .is_some()
-        {
-            return Err(Error::Failed(format!(
-                "the search ended at a profile from which a player gains {gain:.3e}"
-            )));
-        }
-        let profile = if is_exact {
-            profile
-        } else {
-            Numbers::Approximate(profile.to_floats())
-        };
-        Ok(Solution {
-            profile,
-            values: found.values,
-            error: is_exact.then_some(0.0),
-            gain,
-            method,
-            iterations: 0,
-            converged: true,
-        })
+    pub fn into_profile(self) -> Numbers {
+        self.checked.into_inner().profile
     }
 }
 
@@ -124,48 +81,10 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
-    /// Values that one step of optimal play would move by at most r are within r times `steps` of the truth, where
     /// `steps` bounds the expected discounted number of stages.
     pub fn bounded(self, game: &Stages, steps: f64, method: Method) -> Result<Solution> {
-        // Weighing cells by the other player's mix rounds twice for each action, counting the mix's own sum.
-        let widest = |player: usize| {
-            (0..game.count())
-                .map(|stage| game.moves(stage, player).len())
-                .max()
-                .unwrap_or(0)
-        };
-        let [mut gain, mut residual, mut size] = [0.0f64; 3];
-        for (player, values) in self.values.iter().enumerate() {
-            let found = residuals(game, &self.profile, player, values);
-            let unit = game.unit(player).to_f64();
-            let mixing = if game.players() == 1 {
-                0.0
-            } else {
-                (widest(1 - player) + 1) as f64 * f64::EPSILON * found.largest
-            };
-            gain = gain.max(found.gain * unit);
-            residual = residual
-                .max((found.mismatch + game.floats(player).rounding(values) + mixing) * unit);
-            size = size.max((values.offset.abs() + values.spread()) * unit);
-        }
-        // A policy is only as good as the values if it takes the actions that are best by them.
-        let error = steps
-            * if game.players() == 1 {
-                residual + gain
-            } else {
-                residual
-            }
-            + f64::EPSILON * size;
-        if !error.is_finite() {
-            return Err(Error::Limit(
-                "this game is solved in floats, and its values are beyond their range".into(),
-            ));
-        }
         Ok(Solution {
-            values: game.in_units(&self.values)?,
-            profile: Numbers::Approximate(self.profile),
-            error: Some(error),
-            gain,
+            checked: check_estimate(game, self.profile, &self.values, steps)?,
             method,
             iterations: self.iterations,
             converged: self.converged,

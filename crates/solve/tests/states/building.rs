@@ -40,9 +40,9 @@ fn bargaining(pie: usize, discounts: [Rational; 2], horizon: Option<usize>) -> R
 
 fn first_shares(game: &States) -> Vec<Rational> {
     let found = pure_equilibria(game.stages(), &Control::default()).unwrap();
-    assert!(found.complete);
+    assert!(found.is_complete());
     let mut shares: Vec<_> = found
-        .equilibria
+        .corners
         .iter()
         .map(|found| found.values.rational_at(0))
         .collect();

@@ -201,10 +201,10 @@ fn the_pure_search_agrees_with_trying_every_profile() {
             .map(|cells| Numbers::Exact(game.pure_profile(cells)))
             .collect();
         let found = pure_equilibria(&game, &Control::default()).unwrap();
-        assert!(found.complete);
+        assert!(found.is_complete());
         assert_eq!(
             found
-                .equilibria
+                .corners
                 .into_iter()
                 .map(|found| found.profile)
                 .collect::<Vec<_>>(),

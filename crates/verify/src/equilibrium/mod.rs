@@ -6,6 +6,7 @@
 pub mod counts;
 mod real;
 pub mod repeated;
+pub mod states;
 pub mod table;
 pub mod traffic;
 pub mod tree;
