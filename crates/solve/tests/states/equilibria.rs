@@ -206,7 +206,7 @@ fn the_pure_search_agrees_with_trying_every_profile() {
             found
                 .corners
                 .into_iter()
-                .map(|found| found.profile)
+                .map(|found| found.into_inner().profile)
                 .collect::<Vec<_>>(),
             expected,
             "seed {seed}"
