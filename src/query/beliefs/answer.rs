@@ -27,10 +27,9 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::Tree;
 use selten_math::Control;
 use selten_solve::beliefs::signalling::{Account, Signalling};
-use selten_solve::beliefs::{Concept, Layout, Listing, Request, belief_corners};
+use selten_solve::beliefs::{Concept, Implications, Layout, Listing, Request};
 use selten_solve::set::Piece;
 use selten_verify::Tolerance;
-use selten_verify::beliefs::ProfileAnalysis;
 use selten_verify::tree::{Concept as Plain, deviation_beyond};
 
 /// How many equilibria one picture shows.
@@ -234,9 +233,8 @@ impl Answer {
     ) -> SourceResult<Vec<Vec<String>>> {
         let tree = &*self.tree;
         let numbers = self.numbers(entry, control);
-        let outlook =
-            ProfileAnalysis::new(tree, &numbers.of.profile, self.request.concept, control)?;
-        let arrivals = || outlook.arrivals.iter().flatten();
+        let implied = Implications::new(tree, &numbers.of.profile, self.request.concept, control)?;
+        let arrivals = || implied.inferences.iter().flatten();
         let free = arrivals()
             .filter(|arrival| arrival.groups.len() > 1)
             .count();
@@ -268,7 +266,7 @@ impl Answer {
                     let slips = arrival
                         .groups
                         .iter()
-                        .filter_map(|group| arrival.slips[group[0]].as_ref());
+                        .filter_map(|group| arrival.surprises[group[0]].as_ref());
                     free == 1
                         && !is_linked
                         && slips.clone().all(|way| way.len() == 1)
@@ -281,7 +279,7 @@ impl Answer {
                 && numbers.of.irrational.is_none()
             {
                 text =
-                    Hull::new(&labels, belief_corners(&outlook, arrival, control)?, style).belief();
+                    Hull::new(&labels, implied.belief_corners(arrival, control)?, style).belief();
             } else if arrival.groups.len() > 1 {
                 text = format!("for instance {text}");
             }

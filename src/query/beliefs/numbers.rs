@@ -7,7 +7,6 @@ use selten_math::polynomial::Multivariate;
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational};
 use selten_solve::beliefs::{Agents, Assessment};
-use selten_verify::beliefs::last_common_node;
 
 pub struct Numbers<'a> {
     pub tree: &'a Tree,
@@ -119,7 +118,7 @@ impl Numbers<'_> {
     pub fn belief(&self, infoset: usize) -> SourceResult<Vec<Value>> {
         let tree = self.tree;
         self.values(self.of.beliefs[infoset].to_vec(), |agents| {
-            let top = last_common_node(tree, infoset);
+            let top = tree.last_common_node(infoset);
             let mover = tree.mover(infoset);
             let reaches = Vec::from_iter(
                 tree.members(infoset)

@@ -10,7 +10,7 @@ use crate::runtime::value::{Page, Style};
 use selten_game::tree::{Node, Tree};
 use selten_math::Rational;
 use selten_solve::beliefs::{Assessment, Concept};
-use selten_verify::beliefs::{Arrival, ProfileAnalysis, last_common_node};
+use selten_verify::beliefs::{Arrival, ProfileAnalysis};
 
 /// How many equilibria are worked through, and how many sets and nodes of a set each may show.
 const MAX_ENTRIES: usize = 4;
@@ -148,7 +148,7 @@ fn bayes(
 ) -> String {
     let labels = unseen(tree, arrival.infoset);
     if arrival.forced().is_none_or(|forced| *forced != *belief) {
-        let source = if arrival.link.is_some() {
+        let source = if arrival.can_inherit() {
             "carried over from earlier, or chosen where that fails"
         } else {
             "chosen"
@@ -158,7 +158,7 @@ fn bayes(
             style.mix(&labels, belief)
         );
     }
-    let top = last_common_node(tree, arrival.infoset);
+    let top = tree.last_common_node(arrival.infoset);
     let product = |node: usize| {
         let way = tree.ancestors(node).take_while(|&(above, _)| above >= top);
         let way = way.filter(|&(above, _)| !matches!(tree.node(above), Node::Decision { player, .. } if player == tree.mover(arrival.infoset)));

@@ -79,6 +79,16 @@ impl Tree {
         })
     }
 
+    /// The last node that every play into a set passes.
+    pub fn last_common_node(&self, infoset: usize) -> usize {
+        let first = self.first_member(infoset);
+        let mut node = self.members(infoset).last().unwrap_or(first);
+        while node > first {
+            node = self.records[node].parent as usize;
+        }
+        node
+    }
+
     /// The nodes at which a subgame starts, in increasing order: the root, and no leaf but the root.
     pub fn subgame_roots(&self) -> Vec<usize> {
         let mut last_member = vec![0; self.infoset_count()];

@@ -9,6 +9,7 @@ mod lifting;
 mod lu;
 mod modular_lu;
 mod scaled;
+mod shares;
 
 pub use cholesky::Cholesky;
 pub use definite::{is_positive_definite, schur_complement};
@@ -17,6 +18,7 @@ pub(crate) use lifting::{Equation, solve_independent};
 pub use lu::Lu;
 pub(crate) use lu::regular_part;
 pub use scaled::{Scaled, dot, make_primitive, sum_of_products};
+pub use shares::normalised;
 
 use crate::Rational;
 

@@ -5,9 +5,9 @@ use crate::multiplayer::PolynomialGame;
 use selten_game::tree::{Node, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Rational, Result};
-use selten_verify::beliefs::{Concept, last_common_node};
+use selten_verify::beliefs::Concept;
 
-pub(super) type Term = (Monomial, Rational);
+type Term = (Monomial, Rational);
 
 /// A tree whose moves are variables.
 pub struct Agents<'a> {
@@ -18,36 +18,30 @@ pub struct Agents<'a> {
 
 impl<'a> Agents<'a> {
     pub(super) fn new(tree: &'a Tree) -> Agents<'a> {
-        Agents {
-            tree,
-            variables: (0..tree.move_count()).map(Some).collect(),
-        }
+        Agents::making(tree, |_| true)
     }
 
     /// Only the moves that a profile makes are variables.
     pub fn playing(tree: &'a Tree, profile: &[Rational]) -> Agents<'a> {
+        Agents::making(tree, |own| profile[own].is_positive())
+    }
+
+    /// Each move that is made is the variable of its own number.
+    pub(super) fn making(tree: &'a Tree, is_made: impl Fn(usize) -> bool) -> Agents<'a> {
+        let variables = (0..tree.move_count()).map(|own| is_made(own).then_some(own));
         Agents {
             tree,
-            variables: (0..tree.move_count())
-                .map(|own| profile[own].is_positive().then_some(own))
-                .collect(),
+            variables: variables.collect(),
         }
     }
 
     /// The term times the probability of a branch, unless that is 0.
-    pub(super) fn times(
-        &self,
-        (monomial, factor): &Term,
-        node: usize,
-        branch: usize,
-    ) -> Option<Term> {
+    fn times(&self, (monomial, factor): &Term, node: usize, branch: usize) -> Option<Term> {
         match self.tree.node(node) {
             Node::Decision { infoset, .. } => {
                 let variable = self.variables[self.tree.moves(infoset).start + branch]?;
-                Some((
-                    monomial.times(&Monomial::power(variable, 1)),
-                    factor.clone(),
-                ))
+                let product = monomial.times(&Monomial::power(variable, 1));
+                Some((product, factor.clone()))
             }
             Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => None,
             Node::Chance(lottery) => {
@@ -57,18 +51,23 @@ impl<'a> Agents<'a> {
         }
     }
 
-    /// The probability of getting from `top` to a node, taking the moves of `sure` as made.
+    /// The probability of getting from `top` to a node, taking the moves of the player `sure` as made.
     pub fn reach(&self, node: usize, top: usize, sure: Option<usize>) -> Multivariate {
         let tree = self.tree;
-        let way = tree.ancestors(node).take_while(|&(above, _)| above >= top);
-        let mut way = way.filter(|&(above, _)| {
-            tree.infoset_at(above)
-                .is_none_or(|set| Some(tree.mover(set)) != sure)
-        });
-        let term = way.try_fold((Monomial::default(), Rational::ONE), |term, (above, b)| {
-            self.times(&term, above, b)
-        });
-        Multivariate::new(term.into_iter().collect())
+        let mut term = (Monomial::default(), Rational::ONE);
+        for (above, branch) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
+            if tree
+                .infoset_at(above)
+                .is_some_and(|set| Some(tree.mover(set)) == sure)
+            {
+                continue;
+            }
+            match self.times(&term, above, branch) {
+                Some(longer) => term = longer,
+                None => return Multivariate::default(),
+            }
+        }
+        Multivariate::new(vec![term])
     }
 
     /// What a player gets from some nodes on, each with its weight.
@@ -77,21 +76,23 @@ impl<'a> Agents<'a> {
         player: usize,
         weighted: impl IntoIterator<Item = (usize, Multivariate)>,
     ) -> Multivariate {
-        let start = |(node, weight): (usize, Multivariate)| {
-            weight.terms().to_vec().into_iter().map(move |t| (node, t))
-        };
-        let mut pending = Vec::from_iter(weighted.into_iter().flat_map(start));
+        let mut pending = Vec::new();
+        for (node, weight) in weighted {
+            pending.extend(weight.terms().iter().map(|term| (node, term.clone())));
+        }
+
+        // Each play adds one term: its probability times its payoff.
         let mut terms = Vec::new();
         while let Some((node, term)) = pending.pop() {
             if let Node::Leaf(payoffs) = self.tree.node(node) {
                 terms.push((term.0, term.1 * &payoffs[player]));
                 continue;
             }
-            let children = self.tree.children(node).enumerate();
-            pending.extend(
-                children
-                    .filter_map(|(branch, child)| Some((child, self.times(&term, node, branch)?))),
-            );
+            for (branch, child) in self.tree.children(node).enumerate() {
+                if let Some(longer) = self.times(&term, node, branch) {
+                    pending.push((child, longer));
+                }
+            }
         }
         Multivariate::new(terms)
     }
@@ -100,10 +101,9 @@ impl<'a> Agents<'a> {
     pub(super) fn values(&self, infoset: usize, weights: &[Multivariate]) -> Vec<Multivariate> {
         let mut after = vec![Vec::new(); self.tree.actions(infoset).len()];
         for (node, weight) in self.tree.members(infoset).zip(weights) {
-            after
-                .iter_mut()
-                .zip(self.tree.children(node))
-                .for_each(|(next, child)| next.push((child, weight.clone())));
+            for (next, child) in after.iter_mut().zip(self.tree.children(node)) {
+                next.push((child, weight.clone()));
+            }
         }
         after
             .into_iter()
@@ -120,29 +120,23 @@ impl<'a> Agents<'a> {
         control: &Control,
     ) -> Result<PolynomialGame> {
         let tree = self.tree;
-        let values = |&infoset: &usize| {
+        let mut sizes = Vec::new();
+        let mut values = Vec::new();
+        for &infoset in infosets {
             control.check()?;
+            // Leaving out the factors that all nodes share keeps the values from vanishing off the path.
             let (top, sure) = match concept {
                 Some(concept) if concept > Concept::Weak || tree.members(infoset).len() == 1 => {
-                    (last_common_node(tree, infoset), Some(tree.mover(infoset)))
+                    (tree.last_common_node(infoset), Some(tree.mover(infoset)))
                 }
                 _ => (0, None),
             };
-            Ok(self.values(
-                infoset,
-                &Vec::from_iter(
-                    tree.members(infoset)
-                        .map(|node| self.reach(node, top, sure)),
-                ),
-            ))
-        };
-        let sizes = infosets
-            .iter()
-            .map(|&infoset| tree.actions(infoset).len())
-            .collect();
-        Ok(PolynomialGame::new(
-            sizes,
-            infosets.iter().map(values).collect::<Result<_>>()?,
-        ))
+            let weights = tree
+                .members(infoset)
+                .map(|node| self.reach(node, top, sure));
+            values.push(self.values(infoset, &weights.collect::<Vec<_>>()));
+            sizes.push(tree.actions(infoset).len());
+        }
+        Ok(PolynomialGame::new(sizes, values))
     }
 }

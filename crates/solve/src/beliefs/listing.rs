@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::region::support;
 use super::subsets::union;
+use super::support::find_beliefs;
 use super::{Concept, Request, Verdict};
 use crate::set::{ProfileSet, Reason, number_distinct};
 use crate::tree::Found;
@@ -239,7 +240,7 @@ impl Listing {
             if one.beliefs.len() < tree.infoset_count() {
                 let tolerance = one.tolerance(tree);
                 let given = vec![None; tree.infoset_count()];
-                match super::verify(tree, &one.profile, given, concept, &tolerance, control)? {
+                match find_beliefs(tree, &one.profile, given, concept, &tolerance, control)? {
                     Verdict::Holds(beliefs) => one.beliefs = beliefs,
                     Verdict::Undecided(infoset) => return Ok(Some(infoset)),
                     Verdict::Fails(_) => return Err(failed()),

@@ -12,11 +12,12 @@ use super::{Assessment, Concept, Verdict, support};
 use crate::multiplayer::logit::{Branch, Logit, Next, Values, follow_branches};
 use selten_game::tree::{Node, Tree};
 use selten_math::algebraic::rational_between;
+use selten_math::linear::normalised;
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::systems::System;
 use selten_math::vector::{add_scaled, dot};
 use selten_math::{Control, Error, Rational, Real, Result};
-use selten_verify::beliefs::{Belief, last_common_node, normalised};
+use selten_verify::beliefs::Belief;
 
 /// How far a probability may move when a guess is rounded to simple fractions.
 const ROUNDINGS: [f64; 2] = [1e-3, 1e-7];
@@ -75,7 +76,7 @@ impl<'a> Scale<'a> {
 impl<'a> AgentValues<'a> {
     fn new(tree: &'a Tree) -> AgentValues<'a> {
         let ways = |infoset: usize| {
-            let top = last_common_node(tree, infoset);
+            let top = tree.last_common_node(infoset);
             let way = |(place, node): (usize, usize)| {
                 let mut way = Way {
                     place,

@@ -4,10 +4,12 @@
 //! Nothing here knows of the language. The conditions themselves are defined in [`selten_verify::beliefs`].
 
 mod agents;
+mod bounds;
 mod listing;
 mod logit;
 pub mod nash;
 mod one;
+mod perturbed;
 mod piece;
 mod postpone;
 mod pure;
@@ -24,7 +26,7 @@ pub use one::one;
 pub use region::Mix;
 use signalling::{Account, Criterion, Signalling};
 pub use split::Layout;
-pub use support::{Verdict, belief_corners, support, verify};
+pub use support::{Implications, Inference, Verdict, support, verify};
 
 use crate::set::Reason;
 use crate::tree::{Admissibility, movers, symmetric_equilibria};

@@ -13,6 +13,7 @@ use super::agents::Agents;
 use super::listing::Patience;
 use super::nash::{listed, nobody_moves_twice};
 use super::region::{centre, support as used};
+use super::support::inferences;
 use super::{
     Assessment, Concept, Layout, Listing, Request, Verdict, one, pure, support, tremble, undecided,
 };
@@ -22,7 +23,7 @@ use crate::set::Reason;
 use crate::tree::{Found, all_equilibria, movers};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::beliefs::{Flaw, ProfileAnalysis, last_common_node};
+use selten_verify::beliefs::Flaw;
 use selten_verify::equilibrium::RealProfile;
 
 /// The most supports whose equations are solved.
@@ -289,16 +290,16 @@ impl Sieve<'_> {
     /// The sets at which the larger set does not see to rationality.
     fn surprised(&self, profile: &[Rational]) -> Result<Vec<usize>> {
         let tree = self.tree;
-        let outlook = ProfileAnalysis::new(tree, profile, self.concept, self.control)?;
+        let inferences = inferences(tree, profile, self.concept, self.control)?;
         let reached: IndexSet<usize> = tree
             .reached(profile, 0)
             .filter_map(|(node, _)| tree.infoset_at(node))
             .collect();
         let is_seen_to = |infoset: usize| {
             !self.is_bilinear
-                && outlook.arrivals[infoset].as_ref().is_none_or(|arrival| {
+                && inferences[infoset].as_ref().is_none_or(|inference| {
                     self.concept > Concept::Weak
-                        && arrival.slips.iter().flatten().any(Vec::is_empty)
+                        && inference.surprises.iter().flatten().any(Vec::is_empty)
                 })
         };
         Ok((0..tree.infoset_count())
@@ -319,7 +320,7 @@ impl Sieve<'_> {
         let absorbs = self.concept < Concept::Sequential || movers(tree).len() <= 2;
         let parents = tree.parent_moves();
         let wavers = |&infoset: &usize| {
-            let top = last_common_node(tree, infoset);
+            let top = tree.last_common_node(infoset);
             let after = |node: usize| {
                 tree.subtree(node)
                     .skip(1)

@@ -15,66 +15,76 @@ pub(super) struct Postponed {
     pub advanced: Vec<usize>,
 }
 
-/// The nodes at which chance, from these, first stops.
-fn settle(tree: &Tree, mut pending: Vec<(usize, Rational)>) -> Vec<(usize, Rational)> {
-    let mut settled = Vec::new();
+/// The nodes at which chance, from these, first stops: in order, each with its probability.
+pub(super) fn after_chance(
+    tree: &Tree,
+    mut pending: Vec<(usize, Rational)>,
+) -> Vec<(usize, Rational)> {
+    let mut stops = Vec::new();
     while let Some((node, odds)) = pending.pop() {
-        match tree.node(node) {
-            Node::Chance(lottery) => pending.extend(
-                tree.children(node)
-                    .zip(&lottery.probabilities)
-                    .map(|(n, p)| (n, &odds * p)),
-            ),
-            _ => settled.push((node, odds)),
+        let Node::Chance(lottery) = tree.node(node) else {
+            stops.push((node, odds));
+            continue;
+        };
+        for (child, probability) in tree.children(node).zip(&lottery.probabilities) {
+            pending.push((child, &odds * probability));
         }
     }
-    settled.sort();
-    settled
+    stops.sort();
+    stops
+}
+
+/// The set whose mover can choose without knowing which of these nodes was drawn.
+fn common_set(tree: &Tree, nodes: &[(usize, Rational)]) -> Option<usize> {
+    let infoset = tree.infoset_at(nodes[0].0)?;
+    if nodes.len() == 1 {
+        return Some(infoset);
+    }
+    let is_whole = tree
+        .members(infoset)
+        .eq(nodes.iter().map(|&(node, _)| node));
+    let all_drawn = nodes.iter().all(|(_, odds)| !odds.is_zero());
+    (is_whole && all_drawn).then_some(infoset)
 }
 
 impl Postponed {
     pub fn new(tree: &Tree, control: &Control) -> Result<Postponed> {
         let mut builder = TreeBuilder::new(tree.players().into());
         let mut advanced = Vec::new();
+
+        // A node of the new tree is a distribution over nodes of the old one: the draw that is still to come.
         let mut pending = vec![vec![(0, Rational::ONE)]];
         while let Some(nodes) = pending.pop() {
             control.check()?;
-            let nodes = settle(tree, nodes);
-            let whole = |&infoset: &usize| {
-                nodes.len() == 1
-                    || (tree.members(infoset).eq(nodes.iter().map(|node| node.0))
-                        && nodes.iter().all(|n| !n.1.is_zero()))
-            };
-            if let Some(infoset) = tree.infoset_at(nodes[0].0).filter(whole) {
-                advanced.extend((nodes.len() > 1).then_some(infoset));
-                builder.decision(
-                    tree.mover(infoset),
-                    tree.actions(infoset),
-                    Some(&Label::Number(infoset.into())),
-                )?;
+            let nodes = after_chance(tree, nodes);
+            if let Some(infoset) = common_set(tree, &nodes) {
+                // The move comes first, and the draw is carried into each of its branches.
+                if nodes.len() > 1 {
+                    advanced.push(infoset);
+                }
+                let name = Label::Number(infoset.into());
+                builder.decision(tree.mover(infoset), tree.actions(infoset), Some(&name))?;
                 let mut after = vec![Vec::new(); tree.actions(infoset).len()];
                 for (node, odds) in &nodes {
-                    after
-                        .iter_mut()
-                        .zip(tree.children(*node))
-                        .for_each(|(next, child)| next.push((child, odds.clone())));
+                    for (next, child) in after.iter_mut().zip(tree.children(*node)) {
+                        next.push((child, odds.clone()));
+                    }
                 }
                 pending.extend(after.into_iter().rev());
-            } else if let ([_], Node::Leaf(payoffs)) = (&nodes[..], tree.node(nodes[0].0)) {
+            } else if let [(only, _)] = &nodes[..]
+                && let Node::Leaf(payoffs) = tree.node(*only)
+            {
                 builder.leaf(payoffs)?;
             } else {
-                let probabilities = nodes.iter().map(|(_, odds)| odds.clone()).collect();
+                // The draw can wait no longer.
                 builder.chance(&Lottery {
                     outcomes: Label::numbered(nodes.len()),
-                    probabilities,
+                    probabilities: nodes.iter().map(|(_, odds)| odds.clone()).collect(),
                     types_of: Vec::new(),
                 })?;
-                pending.extend(
-                    nodes
-                        .into_iter()
-                        .rev()
-                        .map(|(node, _)| vec![(node, Rational::ONE)]),
-                );
+                for (node, _) in nodes.into_iter().rev() {
+                    pending.push(vec![(node, Rational::ONE)]);
+                }
             }
         }
         Ok(Postponed {

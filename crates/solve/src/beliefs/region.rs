@@ -16,6 +16,7 @@ pub fn support(mix: &[Rational]) -> Vec<usize> {
         .collect()
 }
 
+/// The distribution that gives one of `size` things probability 1.
 pub fn certain(size: usize, chosen: usize) -> Mix {
     (0..size)
         .map(|index| {
@@ -29,18 +30,27 @@ pub fn certain(size: usize, chosen: usize) -> Mix {
 }
 
 /// The plain average of at least one vector.
-pub fn centre<'a>(vectors: impl IntoIterator<Item = &'a [Rational]>) -> Mix {
-    let vectors: Vec<&[Rational]> = vectors.into_iter().collect();
+pub fn centre(vectors: impl IntoIterator<Item = impl AsRef<[Rational]>>) -> Mix {
+    let vectors = Vec::from_iter(vectors);
     let count = Rational::from(vectors.len());
-    (0..vectors[0].len())
-        .map(|index| {
-            vectors
-                .iter()
-                .map(|vector| &vector[index])
-                .sum::<Rational>()
-                / &count
-        })
-        .collect()
+    let mut total = vec![Rational::ZERO; vectors[0].as_ref().len()];
+    for vector in &vectors {
+        for (sum, entry) in total.iter_mut().zip(vector.as_ref()) {
+            *sum += entry;
+        }
+    }
+    total.into_iter().map(|sum| sum / &count).collect()
+}
+
+/// The sum of at least one vector, each times its share.
+pub fn combination(vectors: &[impl AsRef<[Rational]>], shares: &[Rational]) -> Vec<Rational> {
+    let mut total = vec![Rational::ZERO; vectors[0].as_ref().len()];
+    for (vector, share) in vectors.iter().zip(shares) {
+        for (sum, entry) in total.iter_mut().zip(vector.as_ref()) {
+            *sum += share * entry;
+        }
+    }
+    total
 }
 
 /// The indexes of the greatest values.
@@ -60,6 +70,11 @@ impl Region {
         Region(Shape::point(Vec::new()))
     }
 
+    /// All the distributions over `size` things.
+    pub fn simplex(size: usize) -> Region {
+        Region::origin().times(size, &Vec::from_iter(0..size))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.corners.is_empty()
     }
@@ -68,14 +83,15 @@ impl Region {
         self.0.points()
     }
 
+    /// The first vector of each corner.
+    pub fn first_factors(&self) -> Vec<Mix> {
+        self.corners().map(|point| point[0].clone()).collect()
+    }
+
     /// The product with the distributions over the `allowed` ones of `size` actions.
     pub fn times(&self, size: usize, allowed: &[usize]) -> Region {
-        let simplex = Shape::simplex(
-            allowed
-                .iter()
-                .map(|&action| certain(size, action))
-                .collect(),
-        );
+        let actions = allowed.iter().map(|&action| certain(size, action));
+        let simplex = Shape::simplex(actions.collect());
         Region(self.0.times(&simplex, |point, mix| {
             point.iter().chain([mix]).cloned().collect()
         }))
@@ -83,10 +99,9 @@ impl Region {
 
     /// Puts the value of an affine map in front of each point.
     pub fn prepend(&mut self, affine: impl Fn(&Point) -> Mix) {
-        self.0
-            .corners
-            .iter_mut()
-            .for_each(|(point, _)| point.insert(0, affine(point)));
+        for (point, _) in &mut self.0.corners {
+            point.insert(0, affine(point));
+        }
     }
 
     /// Keeps a face, given the test for its corners.
@@ -101,21 +116,22 @@ impl Region {
 }
 
 fn between(from: &Point, to: &Point, share: &Rational) -> Point {
-    let blend = |(a, b): (&Mix, &Mix)| {
-        if Arc::ptr_eq(a, b) {
-            a.clone()
+    let mut point = Vec::with_capacity(from.len());
+    for (start, end) in from.iter().zip(to) {
+        // An edge of a product moves in few of its factors, and the others stay shared.
+        if Arc::ptr_eq(start, end) {
+            point.push(start.clone());
         } else {
-            a.iter()
-                .zip(b.iter())
-                .map(|(x, y)| x + (y - x) * share)
-                .collect()
+            let pairs = start.iter().zip(end.iter());
+            point.push(pairs.map(|(x, y)| x + (y - x) * share).collect());
         }
-    };
-    from.iter().zip(to).map(blend).collect()
+    }
+    point
 }
 
 /// The corners of the upper envelope of linear functions over a simplex, each with the functions that are greatest there.
 pub fn envelope(rows: &[Vec<Rational>], control: &Control) -> Result<Vec<(Mix, Vec<usize>)>> {
+    // The last coordinate is a height that no function exceeds.
     let size = rows[0].len();
     let mut above = Polyhedron::new(size + 1);
     for row in rows {
@@ -124,17 +140,14 @@ pub fn envelope(rows: &[Vec<Rational>], control: &Control) -> Result<Vec<(Mix, V
     for coordinate in 0..size {
         above.non_negative(coordinate);
     }
-    above.equal(
-        &[vec![Rational::ONE; size], vec![Rational::ZERO]].concat(),
-        &Rational::ONE,
-    );
-    let corners = above.vertices(control)?.into_iter().rev();
-    Ok(corners
-        .map(|c| {
-            (
-                c.point[..size].into(),
-                c.tight.iter().take_while(|&row| row < rows.len()).collect(),
-            )
-        })
-        .collect())
+    let mut total = vec![Rational::ONE; size];
+    total.push(Rational::ZERO);
+    above.equal(&total, &Rational::ONE);
+
+    let mut corners = Vec::new();
+    for vertex in above.vertices(control)?.into_iter().rev() {
+        let greatest = vertex.tight.iter().take_while(|&row| row < rows.len());
+        corners.push((vertex.point[..size].into(), greatest.collect()));
+    }
+    Ok(corners)
 }

@@ -20,22 +20,12 @@ pub fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
     all
 }
 
-/// Every subset of `items`, the empty one first.
+/// Every subset of `items`, in the order of binary counting: the empty one first.
 pub fn subsets(items: &[usize]) -> impl Iterator<Item = Vec<usize>> + '_ {
-    let next = |chosen: &Vec<bool>| {
-        let lowest = chosen.iter().position(|&taken| !taken)?;
-        Some(
-            (0..chosen.len())
-                .map(|place| place == lowest || (place > lowest && chosen[place]))
-                .collect(),
-        )
-    };
-    std::iter::successors(Some(vec![false; items.len()]), next).map(|chosen| {
-        items
-            .iter()
-            .zip(chosen)
-            .filter_map(|(&item, taken)| taken.then_some(item))
-            .collect()
+    std::iter::successors(Some(Vec::new()), |subset| {
+        // The first item that is missing comes in, and those before it go.
+        let carry = items.iter().zip(subset).take_while(|(a, b)| a == b).count();
+        Some([items.get(carry..=carry)?, &subset[carry..]].concat())
     })
 }
 

@@ -5,136 +5,29 @@
 //! polynomial in it. Its lowest terms give the strategies and the beliefs. Miltersen and Sørensen, "Computing a
 //! quasi-perfect equilibrium of a two-player game", 2010.
 
-use std::cmp::Ordering;
-
 use super::Assessment;
-use crate::tree::{Lcp, lcp};
+use super::perturbed::Perturbed;
+use super::region::Mix;
+use crate::tree::lcp;
 use selten_game::tree::{Node, Tree};
+use selten_math::linear::normalised;
 use selten_math::pivot::{Ring, lemke};
 use selten_math::{Control, Error, Integer, Rational, Result};
-use selten_verify::beliefs::{Belief, normalised};
 
-/// A polynomial in an ε that is smaller than any positive number. Only a constant ever multiplies or divides.
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Perturbed {
-    constant: Integer,
-    /// The coefficients of ε, ε², …; the last is not zero.
-    small: Vec<Integer>,
+/// The lowest term of a probability.
+#[derive(Clone)]
+struct Leading {
+    /// The outcomes on the way that chance never draws. Each is less likely than any tremble.
+    impossible_draws: usize,
+    /// The power of ε.
+    order: usize,
+    coefficient: Rational,
 }
 
-impl Perturbed {
-    fn term(coefficient: Integer, order: usize) -> Perturbed {
-        let mut small = vec![Integer::ZERO; order];
-        match small.last_mut() {
-            Some(last) => *last = coefficient,
-            None => {
-                return Perturbed {
-                    constant: coefficient,
-                    small,
-                };
-            }
-        }
-        Perturbed {
-            constant: Integer::ZERO,
-            small,
-        }
+impl Leading {
+    fn rarity(&self) -> (usize, usize) {
+        (self.impossible_draws, self.order)
     }
-
-    /// The order and the coefficient of the lowest term.
-    fn lowest(&self) -> Option<(usize, &Integer)> {
-        [&self.constant]
-            .into_iter()
-            .chain(&self.small)
-            .enumerate()
-            .find(|(_, coefficient)| !coefficient.is_zero())
-    }
-
-    /// A product's constant factor, and the small part of its other one.
-    fn factors<'a>(a: &'a Perturbed, b: &'a Perturbed) -> (&'a Integer, &'a [Integer]) {
-        assert!(
-            a.small.is_empty() || b.small.is_empty(),
-            "only the right-hand side is perturbed"
-        );
-        if a.small.is_empty() {
-            (&a.constant, &b.small)
-        } else {
-            (&b.constant, &a.small)
-        }
-    }
-
-    /// `self + factor · other`.
-    fn plus(&self, factor: &Perturbed, other: &Perturbed) -> Perturbed {
-        Perturbed::cross(self, &Perturbed::one(), &factor.negated(), other)
-    }
-}
-
-impl Ring for Perturbed {
-    fn zero() -> Perturbed {
-        Perturbed::default()
-    }
-
-    fn one() -> Perturbed {
-        Perturbed::term(Integer::ONE, 0)
-    }
-
-    fn is_zero(&self) -> bool {
-        self.constant.is_zero() && self.small.is_empty()
-    }
-
-    fn signum(&self) -> Ordering {
-        self.lowest().map_or(Ordering::Equal, |(_, coefficient)| {
-            coefficient.cmp(&Integer::ZERO)
-        })
-    }
-
-    fn negated(&self) -> Perturbed {
-        Perturbed {
-            constant: -&self.constant,
-            small: self.small.iter().map(|coefficient| -coefficient).collect(),
-        }
-    }
-
-    fn cross(a: &Perturbed, b: &Perturbed, c: &Perturbed, d: &Perturbed) -> Perturbed {
-        let (x, left) = Perturbed::factors(a, b);
-        let (y, right) = Perturbed::factors(c, d);
-        let zero = &Integer::ZERO;
-        let term = |k: usize| {
-            Integer::cross(
-                x,
-                left.get(k).unwrap_or(zero),
-                y,
-                right.get(k).unwrap_or(zero),
-            )
-        };
-        let mut small: Vec<Integer> = (0..left.len().max(right.len())).map(term).collect();
-        while small.pop_if(|last| last.is_zero()).is_some() {}
-        Perturbed {
-            constant: Integer::cross(&a.constant, &b.constant, &c.constant, &d.constant),
-            small,
-        }
-    }
-
-    fn divided(self, divisor: &Perturbed) -> Perturbed {
-        let divide = |coefficient: Integer| coefficient.divided(&divisor.constant);
-        Perturbed {
-            constant: divide(self.constant),
-            small: self.small.into_iter().map(divide).collect(),
-        }
-    }
-}
-
-/// The lowest terms among these, scaled to add up to 1. Each is an order and a coefficient.
-fn limit(terms: impl Iterator<Item = ((usize, usize), Rational)>) -> Belief {
-    let terms: Vec<_> = terms.collect();
-    let least = terms.iter().map(|(order, _)| order).min();
-    let weights = terms.iter().map(|(order, size)| {
-        if Some(order) == least {
-            size.clone()
-        } else {
-            Rational::ZERO
-        }
-    });
-    normalised(&weights.collect::<Vec<_>>()).expect("the lowest terms are positive")
 }
 
 /// Each move is made with at least `ε^order(move)` times the least weight of the sequence before it. Orders are from 1.
@@ -143,91 +36,115 @@ pub(super) fn equilibrium(
     order: impl Fn(usize) -> usize,
     control: &Control,
 ) -> Result<Assessment> {
-    let Lcp {
-        m,
-        q,
-        covering,
-        rows,
-    } = lcp(tree, control)?;
-    let constants =
-        |row: Vec<Integer>| Vec::from_iter(row.into_iter().map(|entry| Perturbed::term(entry, 0)));
-    let m = Vec::from_iter(m.into_iter().map(constants));
-    let mut q = constants(q);
+    // The least weight of each sequence, by its last move.
     let mut orders = Vec::new();
-    let parents = tree.parent_moves();
-    for (infoset, parent) in parents.iter().enumerate() {
+    for (infoset, parent) in tree.parent_moves().iter().enumerate() {
         let before = parent.map_or(0, |parent| orders[parent]);
         orders.extend(tree.moves(infoset).map(|own| before + order(own)));
     }
-    let floors: Vec<Perturbed> = orders
-        .into_iter()
-        .map(|order| Perturbed::term(Integer::ONE, order))
-        .collect();
+    let floors: Vec<Perturbed> = orders.into_iter().map(Perturbed::epsilon).collect();
+
+    // Strategies and beliefs are both ratios of the sequences' weights, as ε vanishes.
+    let weights = perturbed_plans(tree, &floors, control)?;
+    let mut profile = Vec::new();
+    let mut beliefs = Vec::new();
+    for infoset in 0..tree.infoset_count() {
+        profile.extend_from_slice(&limit(&weights[tree.moves(infoset)]));
+        let reaches = tree
+            .members(infoset)
+            .map(|node| reach(tree, &weights, node));
+        beliefs.push(limit(&reaches.collect::<Vec<_>>()));
+    }
+    Ok(Assessment::new(profile, beliefs))
+}
+
+fn constants(row: Vec<Integer>) -> Vec<Perturbed> {
+    row.into_iter().map(Perturbed::constant).collect()
+}
+
+fn is_first_action(tree: &Tree, own: usize) -> bool {
+    tree.locate_move(own).1 == 0
+}
+
+/// By move: the weight of its sequence, in an equilibrium of the game in which none may be below its floor.
+fn perturbed_plans(tree: &Tree, floors: &[Perturbed], control: &Control) -> Result<Vec<Leading>> {
+    let problem = lcp(tree, control)?;
+    let rows = problem.rows;
+    let m: Vec<Vec<Perturbed>> = problem.m.into_iter().map(constants).collect();
+    let mut q = constants(problem.q);
+
     // A first action's weight is the slack of its row, and any other's is a variable. Both are counted from the floor.
-    let is_first = |own: usize| tree.locate_move(own).1 == 0;
     for (own, floor) in floors.iter().enumerate() {
         control.check()?;
-        if is_first(own) {
-            q[rows[own]] = q[rows[own]].plus(&Perturbed::one().negated(), floor);
+        let place = rows[own];
+        if is_first_action(tree, own) {
+            q[place] = q[place].plus(&Perturbed::one().negated(), floor);
             continue;
         }
-        let column = m.iter().map(|row| &row[rows[own]]);
-        q.iter_mut()
-            .zip(column)
-            .filter(|(_, entry)| !entry.is_zero())
-            .for_each(|(q, entry)| *q = q.plus(entry, floor));
-    }
-    let solution = lemke(&m, &q, &constants(covering), control)?;
-    let solution = solution
-        .ok_or_else(|| Error::Failed("Lemke's path ended without an equilibrium".into()))?;
-    let lowest = |own: usize| {
-        let excess = &if is_first(own) {
-            &solution.w
-        } else {
-            &solution.z
-        }[rows[own]];
-        let weight = excess.plus(&solution.denominator, &floors[own]);
-        let (order, coefficient) = weight.lowest().expect("every sequence has some weight");
-        (
-            order,
-            Rational::new(coefficient.clone(), solution.denominator.constant.clone()),
-        )
-    };
-    let weights: Vec<(usize, Rational)> = (0..tree.move_count()).map(lowest).collect();
-    // An outcome that chance never draws is less likely than any tremble.
-    let reach = |node: usize| {
-        let mut orders = (0, 0);
-        let mut size = Rational::ONE;
-        let mut counted = Vec::new();
-        for (above, branch) in tree.ancestors(node) {
-            match tree.node(above) {
-                Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => orders.0 += 1,
-                Node::Chance(lottery) => size *= &lottery.probabilities[branch],
-                Node::Decision { player, infoset } if !counted.contains(&player) => {
-                    let (order, coefficient) = &weights[tree.moves(infoset).start + branch];
-                    orders.1 = orders.1 + order;
-                    size = size * coefficient;
-                    counted.push(player);
-                }
-                _ => {}
+        for (constant, row) in q.iter_mut().zip(&m) {
+            if !row[place].is_zero() {
+                *constant = constant.plus(&row[place], floor);
             }
         }
-        (orders, size)
+    }
+    let Some(solution) = lemke(&m, &q, &constants(problem.covering), control)? else {
+        let reason = "Lemke's path ended without an equilibrium";
+        return Err(Error::Failed(reason.into()));
     };
-    let mix = |infoset: usize| {
-        limit(
-            weights[tree.moves(infoset)]
-                .iter()
-                .map(|(order, size)| ((0, *order), size.clone())),
-        )
+
+    // Add the floors back.
+    let mut weights = Vec::new();
+    for (own, floor) in floors.iter().enumerate() {
+        let excess = if is_first_action(tree, own) {
+            &solution.w[rows[own]]
+        } else {
+            &solution.z[rows[own]]
+        };
+        let weight = excess.plus(&solution.denominator, floor);
+        let (order, numerator) = weight.lowest().expect("every sequence has some weight");
+        weights.push(Leading {
+            impossible_draws: 0,
+            order,
+            coefficient: Rational::new(numerator.clone(), solution.denominator.constant.clone()),
+        });
+    }
+    Ok(weights)
+}
+
+/// The probability of a node: chance's part, times the weight of each player's last sequence on the way.
+fn reach(tree: &Tree, weights: &[Leading], node: usize) -> Leading {
+    let mut reach = Leading {
+        impossible_draws: 0,
+        order: 0,
+        coefficient: Rational::ONE,
     };
-    let infosets = 0..tree.infoset_count();
-    let beliefs = infosets
-        .clone()
-        .map(|infoset| limit(tree.members(infoset).map(reach)))
-        .collect();
-    Ok(Assessment::new(
-        infosets.map(mix).collect::<Vec<_>>().concat(),
-        beliefs,
-    ))
+    let mut counted = Vec::new();
+    for (above, branch) in tree.ancestors(node) {
+        match tree.node(above) {
+            Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => {
+                reach.impossible_draws += 1;
+            }
+            Node::Chance(lottery) => reach.coefficient *= &lottery.probabilities[branch],
+            Node::Decision { player, infoset } if !counted.contains(&player) => {
+                let weight = &weights[tree.moves(infoset).start + branch];
+                reach.order += weight.order;
+                reach.coefficient *= &weight.coefficient;
+                counted.push(player);
+            }
+            _ => {}
+        }
+    }
+    reach
+}
+
+/// The distribution that is proportional to these probabilities, as ε vanishes.
+fn limit(terms: &[Leading]) -> Mix {
+    let least = terms.iter().map(Leading::rarity).min();
+    let mut weights = vec![Rational::ZERO; terms.len()];
+    for (weight, term) in weights.iter_mut().zip(terms) {
+        if Some(term.rarity()) == least {
+            *weight = term.coefficient.clone();
+        }
+    }
+    normalised(&weights).expect("the lowest terms are positive")
 }

@@ -2,10 +2,11 @@
 
 use rand::RngExt;
 use selten_game::tree::Tree;
+use selten_math::linear::normalised;
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::{Concept, Verdict, support, verify};
 use selten_verify::Tolerance;
-use selten_verify::beliefs::{Belief, Flaw, fault, normalised};
+use selten_verify::beliefs::{Belief, Flaw, fault};
 
 use crate::beliefs::games::{Random, Shape, build, pay, q, random_tree, seeded};
 

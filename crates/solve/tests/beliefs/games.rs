@@ -124,6 +124,26 @@ impl Signals {
 
 /// Stages in which chance or a player moves, each seen by some of the others. A play may end early.
 pub fn random_tree(random: &mut Random, players: usize, stages: usize, range: i64) -> Tree {
+    build(players, &random_shape(random, players, stages, range))
+}
+
+/// Makes every draw of chance certain to take its last outcome.
+pub fn make_draws_certain(shape: &mut Shape) {
+    let after = match shape {
+        Shape::Pay(_) => return,
+        Shape::Move(_, _, after) => after,
+        Shape::Chance(odds, after) => {
+            odds.fill(q(0, 1));
+            odds[after.len() - 1] = q(1, 1);
+            after
+        }
+    };
+    for later in after {
+        make_draws_certain(later);
+    }
+}
+
+pub fn random_shape(random: &mut Random, players: usize, stages: usize, range: i64) -> Shape {
     let movers: Vec<usize> = (0..stages)
         .map(|stage| random.random_range(0..players + usize::from(stage < 2)))
         .collect();
@@ -163,7 +183,7 @@ pub fn random_tree(random: &mut Random, players: usize, stages: usize, range: i6
             after,
         )
     }
-    build(players, &grow(random, &movers, &seen, range, &[]))
+    grow(random, &movers, &seen, range, &[])
 }
 
 /// Every profile whose probabilities are multiples of `1/steps`.

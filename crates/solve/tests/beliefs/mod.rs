@@ -1,5 +1,6 @@
 //! Perfect Bayesian and sequential equilibria, and answers for every value of a parameter.
 
+mod agreement;
 mod consistency;
 mod criteria;
 mod games;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Belief, Concept, Criterion, Refinement, fault, normalised};
+use super::{Belief, Concept, Criterion, Refinement, fault};
 use crate::{Checked, Rounded, Tolerance};
 use selten_game::tree::{Behaviour, Tree};
+use selten_math::linear::normalised;
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational, Real, Result};
 

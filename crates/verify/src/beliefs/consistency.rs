@@ -8,88 +8,116 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
+use super::arrival::Surprise;
 use super::{Belief, ProfileAnalysis};
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational, Result};
 
-/// A node, against a node of its set that is believed in.
+/// A node, against a node of its set that is believed in: an equation for a product of powers of the trembles.
+#[derive(Clone)]
 struct Comparison {
     infoset: usize,
-    /// How much oftener each slip is on the way to it.
+    /// By tremble: how much oftener it is on the way to the node. No power is 0.
     powers: BTreeMap<usize, i64>,
     /// What the coefficients must multiply to; 0 if the node is not believed in.
     ratio: Rational,
 }
 
+/// The first set whose belief no trembles give together with those before it.
 pub(super) fn first_inconsistent(
-    outlook: &ProfileAnalysis,
+    analysis: &ProfileAnalysis,
     beliefs: &[Belief],
     control: &Control,
 ) -> Result<Option<usize>> {
-    let mut slips = IndexSet::new();
+    // Compare each node of a set off the path with the first that is believed in.
+    let mut trembles = IndexSet::new();
     let mut comparisons = Vec::new();
-    for arrival in outlook
-        .arrivals
-        .iter()
-        .flatten()
-        .filter(|arrival| !arrival.on_path)
-    {
+    for arrival in analysis.arrivals.iter().flatten() {
+        if arrival.on_path {
+            continue;
+        }
         let infoset = arrival.infoset;
-        let belief = &beliefs[arrival.infoset];
-        let ways = arrival
-            .slips
-            .iter()
-            .enumerate()
-            .filter_map(|(place, way)| Some((place, way.as_ref()?)));
-        let Some((base, base_way)) = ways.clone().find(|&(place, _)| belief[place].is_positive())
-        else {
+        let belief = &beliefs[infoset];
+        let paths = arrival.surprises.iter().enumerate();
+        let paths = paths.filter_map(|(place, path)| Some((place, path.as_ref()?)));
+        let believed = paths
+            .clone()
+            .find(|&(place, _)| belief[place].is_positive());
+        let Some((base, base_path)) = believed else {
             return Ok(Some(infoset));
         };
-        for (place, way) in ways.filter(|&(place, _)| place != base) {
-            let mut powers = BTreeMap::new();
-            for (slip, power) in way
-                .iter()
-                .map(|slip| (slip, 1))
-                .chain(base_way.iter().map(|slip| (slip, -1)))
-            {
-                *powers.entry(slips.insert_full(slip).0).or_default() += power;
-            }
-            powers.retain(|_, power| *power != 0);
-            let ratio =
-                &belief[place] / &arrival.weights[place] * &arrival.weights[base] / &belief[base];
-            // A node with further slips and no fewer is of a higher order whatever the trembles.
-            if !(ratio.is_zero() && !powers.is_empty() && powers.values().all(|&power| power > 0)) {
-                comparisons.push(Comparison {
-                    infoset,
-                    powers,
-                    ratio,
-                });
+        for (place, path) in paths.filter(|&(place, _)| place != base) {
+            let odds = &belief[place] / &belief[base];
+            let comparison = Comparison {
+                infoset,
+                powers: quotient(path, base_path, &mut trembles),
+                ratio: odds * &arrival.weights[base] / &arrival.weights[place],
+            };
+            if !comparison.always_holds() {
+                comparisons.push(comparison);
             }
         }
     }
-    let mut fine = first_contradiction(&comparisons, control)?;
-    if !has_orders(&comparisons[..fine], slips.len(), control)? {
+
+    // Find how many of the comparisons the coefficients can meet, and then by bisection how many the orders can.
+    let mut met = first_contradiction(&comparisons, control)?;
+    if !has_orders(&comparisons[..met], trembles.len(), control)? {
         let mut low = 0;
-        fine -= 1;
-        while low < fine {
-            let middle = (low + fine).div_ceil(2);
-            if has_orders(&comparisons[..middle], slips.len(), control)? {
-                low = middle
+        met -= 1;
+        while low < met {
+            let middle = (low + met).div_ceil(2);
+            if has_orders(&comparisons[..middle], trembles.len(), control)? {
+                low = middle;
             } else {
-                fine = middle - 1
+                met = middle - 1;
             }
         }
     }
-    Ok(comparisons.get(fine).map(|comparison| comparison.infoset))
+    Ok(comparisons.get(met).map(|comparison| comparison.infoset))
 }
 
-fn has_orders(comparisons: &[Comparison], slips: usize, control: &Control) -> Result<bool> {
+/// The powers of the trembles in the probability of one path over that of another. New trembles get numbers.
+fn quotient(
+    above: &[Surprise],
+    below: &[Surprise],
+    trembles: &mut IndexSet<Surprise>,
+) -> BTreeMap<usize, i64> {
+    let mut powers = BTreeMap::new();
+    for (path, power) in [(above, 1), (below, -1)] {
+        for &surprise in path {
+            *powers.entry(trembles.insert_full(surprise).0).or_default() += power;
+        }
+    }
+    powers.retain(|_, power| *power != 0);
+    powers
+}
+
+impl Comparison {
+    /// A node with further surprises and no fewer is of a higher order whatever the trembles.
+    fn always_holds(&self) -> bool {
+        self.ratio.is_zero()
+            && !self.powers.is_empty()
+            && self.powers.values().all(|&power| power > 0)
+    }
+
+    /// Divides both sides by those of another equation, raised to a power.
+    fn divide(&mut self, other: &Comparison, times: i64) {
+        for (&tremble, power) in &other.powers {
+            *self.powers.entry(tremble).or_default() -= times * power;
+        }
+        self.powers.retain(|_, power| *power != 0);
+        self.ratio /= other.ratio.pow(times);
+    }
+}
+
+/// Whether some orders make just the nodes that are believed in the likeliest.
+fn has_orders(comparisons: &[Comparison], trembles: usize, control: &Control) -> Result<bool> {
     if comparisons.is_empty() {
         return Ok(true);
     }
     // Each variable is an order less 1.
     let mut program = Program::new();
-    program.variables(slips);
+    program.variables(trembles);
     for Comparison { powers, ratio, .. } in comparisons {
         let (relation, gap) = if ratio.is_zero() {
             (Relation::AtLeast, 1)
@@ -98,46 +126,38 @@ fn has_orders(comparisons: &[Comparison], slips: usize, control: &Control) -> Re
         };
         let terms = powers
             .iter()
-            .map(|(&slip, &power)| (slip, Rational::from(power)));
-        program.constrain(
-            terms,
-            relation,
-            Rational::from(gap - powers.values().sum::<i64>()),
-        );
+            .map(|(&tremble, &power)| (tremble, Rational::from(power)));
+        let constant = gap - powers.values().sum::<i64>();
+        program.constrain(terms, relation, Rational::from(constant));
     }
     Ok(program.feasible_point(control)?.is_some())
 }
 
 /// How many of the comparisons the coefficients can meet, by elimination with powers in the place of multiples.
 fn first_contradiction(comparisons: &[Comparison], control: &Control) -> Result<usize> {
-    let mut pivots: BTreeMap<usize, (BTreeMap<usize, i64>, Rational)> = BTreeMap::new();
-    for (number, comparison) in comparisons
-        .iter()
-        .enumerate()
-        .filter(|(_, c)| !c.ratio.is_zero())
-    {
+    let mut pivots: BTreeMap<usize, Comparison> = BTreeMap::new();
+    for (number, comparison) in comparisons.iter().enumerate() {
+        if comparison.ratio.is_zero() {
+            continue;
+        }
         control.check()?;
-        let mut row = (comparison.powers.clone(), comparison.ratio.clone());
-        while let Some((&slip, &power)) = row.0.first_key_value() {
-            let Some(pivot) = pivots.get_mut(&slip) else {
-                break;
-            };
-            // Euclid's steps keep the powers small.
-            let times = power / pivot.0[&slip];
-            pivot
-                .0
-                .iter()
-                .for_each(|(&other, power)| *row.0.entry(other).or_default() -= times * power);
-            row.0.retain(|_, power| *power != 0);
-            row.1 /= pivot.1.pow(times);
-            if row.0.contains_key(&slip) {
+
+        // Reduce the equation by the earlier ones. Euclid's steps keep the powers small.
+        let mut row = comparison.clone();
+        while let Some((&tremble, &power)) = row.powers.first_key_value()
+            && let Some(pivot) = pivots.get_mut(&tremble)
+        {
+            row.divide(pivot, power / pivot.powers[&tremble]);
+            if row.powers.contains_key(&tremble) {
                 std::mem::swap(pivot, &mut row);
             }
         }
-        match row.0.first_key_value() {
-            Some((&slip, _)) => drop(pivots.insert(slip, row)),
-            None if row.1.is_one() => {}
-            None => return Ok(number),
+
+        // What is left fixes one more tremble, or must say that 1 is 1.
+        if let Some(&tremble) = row.powers.keys().next() {
+            pivots.insert(tremble, row);
+        } else if !row.ratio.is_one() {
+            return Ok(number);
         }
     }
     Ok(comparisons.len())

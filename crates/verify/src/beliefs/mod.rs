@@ -10,11 +10,12 @@ mod rationality;
 
 use std::sync::Arc;
 
-pub use arrival::{Arrival, Link, Slip, last_common_node};
+pub use arrival::Arrival;
 pub use assessment::{Assessment, Checker, Equilibrium, Irrational};
 pub use criteria::{Criterion, Refinement, Violation};
-pub use rationality::{Continuation, ProfileAnalysis};
+pub use rationality::ProfileAnalysis;
 
+use crate::Tolerance;
 use selten_game::tree::Tree;
 use selten_math::{Control, Rational, Result};
 
@@ -57,48 +58,69 @@ pub enum Flaw {
     Consistency,
 }
 
-/// The weights scaled to add up to 1, unless all are 0.
-pub fn normalised(weights: &[Rational]) -> Option<Belief> {
-    let total: Rational = weights.iter().sum();
-    (!total.is_zero()).then(|| weights.iter().map(|weight| weight / &total).collect())
-}
-
 /// The first condition that fails by more than `tolerance`. The game has perfect recall, and `beliefs` are by set.
 pub fn fault(
     tree: &Tree,
     profile: &[Rational],
     beliefs: &[Belief],
     concept: Concept,
-    tolerance: &super::Tolerance,
+    tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Option<Fault>> {
-    let outlook = ProfileAnalysis::new(tree, profile, concept, control)?;
-    for arrival in outlook.arrivals.iter().flatten() {
+    let analysis = ProfileAnalysis::new(tree, profile, concept, control)?;
+
+    // Bayes' rule, from the earliest set on.
+    for arrival in analysis.arrivals.iter().flatten() {
         control.check()?;
-        let inherited = arrival
-            .link
-            .as_ref()
-            .and_then(|link| normalised(&link.carry(&beliefs[link.from])));
-        if let Some(flaw) = arrival.flaw(&beliefs[arrival.infoset], inherited) {
-            return Ok(Some(Fault {
-                infoset: arrival.infoset,
-                flaw,
-            }));
-        }
-    }
-    if concept == Concept::Sequential
-        && let Some(infoset) = consistency::first_inconsistent(&outlook, beliefs, control)?
-    {
-        return Ok(Some(Fault {
-            infoset,
-            flaw: Flaw::Consistency,
-        }));
-    }
-    for infoset in (0..tree.infoset_count()).rev() {
-        control.check()?;
-        if let Some(flaw) = outlook.irrationality(infoset, &beliefs[infoset], tolerance) {
+        let infoset = arrival.infoset;
+        let inherited = arrival.inherited(|earlier| Some(&beliefs[earlier]));
+        if let Some(flaw) = arrival.flaw(&beliefs[infoset], inherited) {
             return Ok(Some(Fault { infoset, flaw }));
         }
     }
-    Ok(None)
+
+    // One sequence of trembles must give all the beliefs at once.
+    if concept == Concept::Sequential
+        && let Some(infoset) = consistency::first_inconsistent(&analysis, beliefs, control)?
+    {
+        let flaw = Flaw::Consistency;
+        return Ok(Some(Fault { infoset, flaw }));
+    }
+
+    analysis.last_irrational(|infoset| Some(&beliefs[infoset]), tolerance, control)
+}
+
+/// The first condition that fails where the belief is `given`, or follows by Bayes' rule from the strategies and the
+/// given beliefs. No choice of the other beliefs can mend it.
+pub fn unavoidable_fault(
+    tree: &Tree,
+    profile: &[Rational],
+    given: &[Option<Belief>],
+    concept: Concept,
+    tolerance: &Tolerance,
+    control: &Control,
+) -> Result<Option<Fault>> {
+    let analysis = ProfileAnalysis::new(tree, profile, concept, control)?;
+
+    // A set inherits only from earlier ones, so one pass finds every belief that is forced.
+    let certain = Belief::from([Rational::ONE]);
+    let mut known = given.to_vec();
+    for (infoset, arrival) in analysis.arrivals.iter().enumerate() {
+        control.check()?;
+        let Some(arrival) = arrival else {
+            known[infoset] = Some(certain.clone());
+            continue;
+        };
+        let inherited = arrival.inherited(|earlier| known[earlier].as_ref());
+        if known[infoset].is_none() {
+            known[infoset] = arrival.forced().or_else(|| inherited.clone());
+        }
+        if let Some(belief) = &known[infoset]
+            && let Some(flaw) = arrival.flaw(belief, inherited)
+        {
+            return Ok(Some(Fault { infoset, flaw }));
+        }
+    }
+
+    analysis.last_irrational(|infoset| known[infoset].as_ref(), tolerance, control)
 }

@@ -5,16 +5,18 @@
 
 use std::collections::BTreeMap;
 
-use super::{Arrival, Belief, Concept, Flaw};
+use super::{Arrival, Belief, Concept, Fault, Flaw};
 use crate::Tolerance;
 use selten_game::tree::{Node, Tree};
-use selten_math::linear::dot;
 use selten_math::{Control, Rational, Result};
+
+/// Stands for the mover's last move where there is none yet.
+const NO_MOVE: usize = usize::MAX;
 
 /// What a profile implies before any belief is chosen.
 pub struct ProfileAnalysis<'a> {
     pub tree: &'a Tree,
-    pub profile: &'a [Rational],
+    profile: &'a [Rational],
     /// By set, for those of several nodes.
     pub arrivals: Vec<Option<Arrival>>,
     /// By node, by player.
@@ -23,12 +25,35 @@ pub struct ProfileAnalysis<'a> {
     needs_plans: Vec<bool>,
 }
 
-/// A way to go on from a set.
-#[derive(Clone, Debug)]
-pub struct Continuation {
-    pub action: usize,
-    /// By node: what it gains over the profile.
-    pub gains: Vec<Rational>,
+/// By node, by player: the expected payoff from there on.
+fn continuation_values(
+    tree: &Tree,
+    profile: &[Rational],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let players = tree.players().len();
+    let mut values = vec![Rational::ZERO; tree.node_count() * players];
+    for node in (0..tree.node_count()).rev() {
+        if node % 4096 == 4095 {
+            control.check()?;
+        }
+        let (above, own) = values.split_at_mut(node * players);
+        if let Node::Leaf(payoffs) = tree.node(node) {
+            own[..players].clone_from_slice(payoffs);
+        }
+
+        // All its children have been seen, so the node's value is final and goes into its parent's.
+        let Some((parent, action)) = tree.parent(node) else {
+            continue;
+        };
+        let odds = &tree.odds(profile, parent)[action];
+        if !odds.is_zero() {
+            for (sum, value) in above[parent * players..].iter_mut().zip(&own[..players]) {
+                *sum += odds * value;
+            }
+        }
+    }
+    Ok(values)
 }
 
 impl<'a> ProfileAnalysis<'a> {
@@ -38,42 +63,25 @@ impl<'a> ProfileAnalysis<'a> {
         concept: Concept,
         control: &Control,
     ) -> Result<ProfileAnalysis<'a>> {
-        let players = tree.players().len();
-        let mut values = vec![Rational::ZERO; tree.node_count() * players];
-        for node in (0..tree.node_count()).rev() {
-            if node % 4096 == 4095 {
-                control.check()?;
-            }
-            let (above, own) = values.split_at_mut(node * players);
-            if let Node::Leaf(payoffs) = tree.node(node) {
-                own[..players].clone_from_slice(payoffs);
-            }
-            if let Some((parent, action)) = tree.parent(node) {
-                let odds = &tree.odds(profile, parent)[action];
-                if !odds.is_zero() {
-                    above[parent * players..]
-                        .iter_mut()
-                        .zip(&own[..players])
-                        .for_each(|(sum, u)| *sum += odds * u);
-                }
+        let values = continuation_values(tree, profile, control)?;
+
+        let mut on_path = vec![false; tree.infoset_count()];
+        for (node, _) in tree.reached(profile, 0) {
+            if let Some(infoset) = tree.infoset_at(node) {
+                on_path[infoset] = true;
             }
         }
-        let mut on_path = vec![false; tree.infoset_count()];
-        tree.reached(profile, 0)
-            .filter_map(|(node, _)| tree.infoset_at(node))
-            .for_each(|set| on_path[set] = true);
-        let arrive = |set: usize| {
-            control
-                .check()
-                .map(|()| Arrival::new(tree, profile, set, on_path[set], concept))
-        };
-        let arrivals: Vec<Option<Arrival>> = (0..tree.infoset_count())
-            .map(arrive)
-            .collect::<Result<_>>()?;
-        let mut needs_plans = vec![false; players];
-        for arrival in arrivals.iter().flatten() {
-            needs_plans[tree.mover(arrival.infoset)] |=
-                concept == Concept::Weak && !arrival.on_path;
+
+        // A weak belief off the path need not agree with the same player's other beliefs.
+        let mut arrivals = Vec::with_capacity(on_path.len());
+        let mut needs_plans = vec![false; tree.players().len()];
+        for (infoset, on_path) in on_path.into_iter().enumerate() {
+            control.check()?;
+            let arrival = Arrival::new(tree, profile, infoset, on_path, concept);
+            if arrival.is_some() && concept == Concept::Weak && !on_path {
+                needs_plans[tree.mover(infoset)] = true;
+            }
+            arrivals.push(arrival);
         }
         Ok(ProfileAnalysis {
             tree,
@@ -89,121 +97,107 @@ impl<'a> ProfileAnalysis<'a> {
         &self.values[node * self.tree.players().len() + player]
     }
 
-    /// Each action, with the profile afterwards.
-    pub fn single_changes(&self, infoset: usize) -> Vec<Continuation> {
-        let mover = self.tree.mover(infoset);
-        let actions = 0..self.tree.actions(infoset).len();
-        let mut changes: Vec<_> = actions
-            .map(|action| Continuation {
-                action,
-                gains: Vec::new(),
-            })
-            .collect();
-        for node in self.tree.members(infoset) {
-            for (change, child) in changes.iter_mut().zip(self.tree.children(node)) {
-                change
-                    .gains
-                    .push(self.value(child, mover) - self.value(node, mover));
+    /// The last set with a known belief by which the mover gains more than the tolerance.
+    pub(super) fn last_irrational<'b>(
+        &self,
+        belief_at: impl Fn(usize) -> Option<&'b Belief>,
+        tolerance: &Tolerance,
+        control: &Control,
+    ) -> Result<Option<Fault>> {
+        for infoset in (0..self.tree.infoset_count()).rev() {
+            control.check()?;
+            let Some(belief) = belief_at(infoset) else {
+                continue;
+            };
+            let mover = self.tree.mover(infoset);
+            let (action, mut gain) = if self.needs_plans[mover] {
+                self.best_plan(infoset, belief)
+            } else {
+                self.best_action(infoset, belief)
+            };
+            for (node, weight) in self.believed(infoset, belief) {
+                gain -= weight * self.value(node, mover);
+            }
+            if gain > tolerance.allowed(mover) {
+                let flaw = Flaw::Rationality {
+                    belief: belief.clone(),
+                    action,
+                    gain,
+                };
+                return Ok(Some(Fault { infoset, flaw }));
             }
         }
-        changes
+        Ok(None)
     }
 
-    /// The continuation that gains most by this belief, among those that need to be tried.
-    pub fn best_continuation(&self, infoset: usize, belief: &[Rational]) -> Continuation {
-        if self.needs_plans[self.tree.mover(infoset)] {
-            return self.best_plan(infoset, belief);
-        }
-        let changes = self.single_changes(infoset).into_iter().rev();
-        changes
-            .max_by_key(|change| dot(&change.gains, belief))
-            .expect("a set has an action")
-    }
-
-    pub fn irrationality(
-        &self,
+    /// The nodes that a belief gives some weight.
+    fn believed<'b>(
+        &'b self,
         infoset: usize,
-        belief: &Belief,
-        tolerance: &Tolerance,
-    ) -> Option<Flaw> {
-        let Continuation { action, gains } = self.best_continuation(infoset, belief);
-        let gain = dot(&gains, belief);
-        (gain > tolerance.allowed(self.tree.mover(infoset))).then(|| Flaw::Rationality {
-            belief: belief.clone(),
-            action,
-            gain,
-        })
+        belief: &'b [Rational],
+    ) -> impl Iterator<Item = (usize, &'b Rational)> {
+        let weighted = self.tree.members(infoset).zip(belief);
+        weighted.filter(|(_, weight)| !weight.is_zero())
     }
 
-    /// Each leaf that the others let the mover reach from a node: its probability times its payoff, and the mover's
-    /// last move. `passes` is told of each of the mover's sets and the move before it, and says which actions to try.
-    fn prospects(
-        &self,
-        start: usize,
-        mut passes: impl FnMut(usize, usize) -> Option<usize>,
-    ) -> Vec<(usize, Rational)> {
+    /// The first action that is worth most if the profile is followed afterwards, and what it is worth.
+    fn best_action(&self, infoset: usize, belief: &[Rational]) -> (usize, Rational) {
         let tree = self.tree;
-        let mover = tree.infoset_at(start).map(|infoset| tree.mover(infoset));
-        let mut pending = vec![(start, usize::MAX, Rational::ONE)];
-        let mut prospects = Vec::new();
+        let mover = tree.mover(infoset);
+        let mut worth = vec![Rational::ZERO; tree.actions(infoset).len()];
+        for (node, weight) in self.believed(infoset, belief) {
+            for (total, child) in worth.iter_mut().zip(tree.children(node)) {
+                *total += weight * self.value(child, mover);
+            }
+        }
+        first_best(worth.into_iter())
+    }
+
+    /// The first action of a best plan from a set on, and what that plan is worth.
+    fn best_plan(&self, infoset: usize, belief: &[Rational]) -> (usize, Rational) {
+        let tree = self.tree;
+        let mover = tree.mover(infoset);
+
+        // Credit each leaf that the others let the mover reach to the mover's last move before it.
+        let mut move_before = BTreeMap::new();
+        let mut worth = BTreeMap::<usize, Rational>::new();
+        let mut pending = Vec::new();
+        for (node, weight) in self.believed(infoset, belief) {
+            pending.push((node, NO_MOVE, weight.clone()));
+        }
         while let Some((node, last, reach)) = pending.pop() {
             match tree.node(node) {
-                Node::Leaf(payoffs) => {
-                    prospects.extend(mover.map(|mover| (last, reach * &payoffs[mover])))
-                }
-                Node::Decision { player, infoset } if Some(player) == mover => {
-                    let only = passes(infoset, last);
-                    let tried = tree
-                        .children(node)
-                        .zip(tree.moves(infoset))
-                        .filter(|&(_, own)| only.is_none_or(|o| o == own));
-                    pending.extend(tried.map(|(child, own)| (child, own, reach.clone())));
+                Node::Leaf(payoffs) => *worth.entry(last).or_default() += reach * &payoffs[mover],
+                Node::Decision { player, infoset } if player == mover => {
+                    move_before.insert(infoset, last);
+                    for (child, own) in tree.children(node).zip(tree.moves(infoset)) {
+                        pending.push((child, own, reach.clone()));
+                    }
                 }
                 _ => {
-                    let open = tree
-                        .children(node)
-                        .zip(tree.odds(self.profile, node))
-                        .filter(|(_, odds)| !odds.is_zero());
-                    pending.extend(open.map(|(child, odds)| (child, last, &reach * odds)));
+                    let branches = tree.children(node).zip(tree.odds(self.profile, node));
+                    for (child, odds) in branches.filter(|(_, odds)| !odds.is_zero()) {
+                        pending.push((child, last, &reach * odds));
+                    }
                 }
             }
         }
-        prospects
-    }
 
-    fn best_plan(&self, infoset: usize, belief: &[Rational]) -> Continuation {
-        let tree = self.tree;
-        let mover = self.tree.mover(infoset);
-        let mut before = BTreeMap::new();
-        let mut worth = BTreeMap::<usize, Rational>::new();
-        for (node, weight) in tree.members(infoset).zip(belief) {
-            let note = |set, last| before.insert(set, last).and(None);
-            self.prospects(node, note)
-                .into_iter()
-                .for_each(|(own, paid)| *worth.entry(own).or_default() += paid * weight);
-        }
-        let mut chosen = BTreeMap::new();
-        for (&set, &last) in before.iter().rev() {
+        // Backward induction over the mover's own sets ends at this one, which is the earliest.
+        let mut best = (0, Rational::ZERO);
+        for (&later, &last) in move_before.iter().rev() {
             let options = tree
-                .moves(set)
-                .rev()
-                .map(|own| (own, worth.get(&own).cloned().unwrap_or_default()));
-            let (own, value) = options
-                .max_by(|a, b| a.1.cmp(&b.1))
-                .expect("a set has an action");
-            chosen.insert(set, own);
-            *worth.entry(last).or_default() += value;
+                .moves(later)
+                .map(|own| worth.remove(&own).unwrap_or_default());
+            best = first_best(options);
+            *worth.entry(last).or_default() += &best.1;
         }
-        let gain = |node: usize| {
-            let paid = self
-                .prospects(node, |set, _| chosen.get(&set).copied())
-                .into_iter()
-                .map(|(_, paid)| paid);
-            paid.sum::<Rational>() - self.value(node, mover)
-        };
-        Continuation {
-            action: chosen[&infoset] - tree.moves(infoset).start,
-            gains: tree.members(infoset).map(gain).collect(),
-        }
+        best
     }
+}
+
+/// The place of the first of the greatest values, and that value.
+fn first_best(values: impl Iterator<Item = Rational>) -> (usize, Rational) {
+    let best = values.enumerate().min_by(|a, b| b.1.cmp(&a.1));
+    best.expect("a set has an action")
 }

@@ -19,11 +19,15 @@ pub(super) struct Bound {
 
 impl Bound {
     fn slack(&self, payoffs: &[Rational]) -> Rational {
-        self.weights
+        let terms = self
+            .weights
             .iter()
-            .map(|(sender, weight)| weight * &payoffs[*sender])
-            .sum::<Rational>()
-            + &self.constant
+            .map(|(sender, weight)| weight * &payoffs[*sender]);
+        terms.sum::<Rational>() + &self.constant
+    }
+
+    fn holds(&self, payoffs: &[Rational]) -> bool {
+        !self.slack(payoffs).is_negative()
     }
 }
 
@@ -50,27 +54,49 @@ impl Side {
     }
 }
 
+/// The side on which a reply to a signal should leave one type.
+pub(super) struct Incentive<'a> {
+    pub sender: usize,
+    pub side: Side,
+    /// The type's, by reply.
+    pub payoffs: &'a [Rational],
+}
+
 /// A convex set of replies. Each point starts with the types' payoffs.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct ReplySet {
     pub region: Region,
     /// The bounds that have cut it.
     pub bounds: Vec<Arc<Bound>>,
 }
 
-impl Piece {
+impl ReplySet {
     pub fn admits(&self, payoffs: &[Rational]) -> bool {
-        self.bounds
-            .iter()
-            .all(|bound| !bound.slack(payoffs).is_negative())
+        self.bounds.iter().all(|bound| bound.holds(payoffs))
     }
 
-    /// Whether any of a region passes this piece's bounds.
+    /// Whether any of a region passes this set's bounds.
     pub fn meets(&self, mut region: Region, control: &Control) -> Result<bool> {
         for bound in &self.bounds {
             region.cut(|point| bound.slack(&point[0]), control)?;
         }
         Ok(!region.is_empty())
+    }
+
+    /// The types' payoffs, if there are replies and they all pay the same.
+    pub fn fixed_payoffs(&self) -> Option<&[Rational]> {
+        let mut payoffs = self.region.corners().map(|point| &point[0]);
+        let first = payoffs.next()?;
+        payoffs.all(|other| other == first).then_some(first)
+    }
+
+    /// A list of this set alone, or of nothing if it is empty.
+    fn unless_empty(self) -> Vec<ReplySet> {
+        if self.region.is_empty() {
+            Vec::new()
+        } else {
+            vec![self]
+        }
     }
 }
 
@@ -85,110 +111,96 @@ impl Condition {
         }))
     }
 
-    /// Some mixture of `replies` leaves each of these types, given with its payoffs by reply, on its side.
+    /// Some mixture of `replies` gives all these incentives at once.
     ///
     /// By the minimax theorem it is so if, for all weights on the types, one reply does it on average. It is enough
     /// to try the weights at the corners of the envelope.
     pub fn attainable(
-        types: &[(usize, Side, &[Rational])],
+        incentives: &[Incentive],
         replies: &[usize],
         control: &Control,
     ) -> Result<Condition> {
-        let row = |&reply: &usize| {
-            types
+        let mut rows: Vec<Vec<Rational>> = Vec::new();
+        for &reply in replies {
+            let row = incentives
                 .iter()
-                .map(|(_, side, payoffs)| -(side.sign() * &payoffs[reply]))
-                .collect()
-        };
-        let rows: Vec<Vec<Rational>> = replies.iter().map(row).collect();
-        let bounds = envelope(&rows, control)?
-            .into_iter()
-            .map(|(mix, greatest)| {
-                let weighted = types
-                    .iter()
-                    .zip(mix.iter())
-                    .filter(|(_, weight)| !weight.is_zero());
-                let weights = weighted
-                    .map(|((sender, side, _), weight)| (*sender, side.sign() * weight))
-                    .collect();
-                Condition::Bound(Arc::new(Bound {
-                    weights,
-                    constant: dot(&mix, &rows[greatest[0]]),
-                }))
-            });
-        Ok(Condition::All(bounds.collect()))
+                .map(|own| -(own.side.sign() * &own.payoffs[reply]));
+            rows.push(row.collect());
+        }
+
+        let mut bounds = Vec::new();
+        for (mix, greatest) in envelope(&rows, control)? {
+            let mut weights = Vec::new();
+            for (own, weight) in incentives.iter().zip(mix.iter()) {
+                if !weight.is_zero() {
+                    weights.push((own.sender, own.side.sign() * weight));
+                }
+            }
+            let constant = dot(&mix, &rows[greatest[0]]);
+            bounds.push(Condition::Bound(Arc::new(Bound { weights, constant })));
+        }
+        Ok(Condition::All(bounds))
     }
 
     pub fn holds(&self, payoffs: &[Rational]) -> bool {
         match self {
-            Condition::Bound(bound) => !bound.slack(payoffs).is_negative(),
+            Condition::Bound(bound) => bound.holds(payoffs),
             Condition::All(parts) => parts.iter().all(|part| part.holds(payoffs)),
             Condition::Any(parts) => parts.iter().any(|part| part.holds(payoffs)),
         }
     }
 
+    /// The parts of a set that meet all the conditions. None contains another.
     pub fn restrict_by_all<'a>(
         conditions: impl IntoIterator<Item = &'a Condition>,
-        piece: Piece,
+        set: ReplySet,
         control: &Control,
-    ) -> Result<Vec<Piece>> {
-        let whole = if piece.region.is_empty() {
-            Vec::new()
-        } else {
-            vec![piece]
-        };
-        conditions.into_iter().try_fold(whole, |pieces, condition| {
-            widest(
-                pieces
-                    .into_iter()
-                    .map(|piece| condition.restrict(piece, control)),
-            )
-        })
+    ) -> Result<Vec<ReplySet>> {
+        let mut parts = set.unless_empty();
+        for condition in conditions {
+            let mut smaller = Vec::new();
+            for part in parts {
+                smaller.extend(condition.restrict(part, control)?);
+            }
+            parts = widest(smaller);
+        }
+        Ok(parts)
     }
 
-    /// The parts of a piece that meet the condition. None contains another.
-    pub fn restrict(&self, mut piece: Piece, control: &Control) -> Result<Vec<Piece>> {
-        let Some(first) = piece.region.corners().next() else {
+    /// The parts of a set that meet the condition. None contains another.
+    pub fn restrict(&self, mut set: ReplySet, control: &Control) -> Result<Vec<ReplySet>> {
+        // Most often the payoffs are the same throughout, and nothing needs cutting.
+        if set.region.is_empty() {
             return Ok(Vec::new());
-        };
-        if piece.region.corners().all(|point| point[0] == first[0]) {
-            return Ok(if self.holds(&first[0]) {
-                vec![piece]
-            } else {
-                Vec::new()
-            });
         }
+        if let Some(payoffs) = set.fixed_payoffs() {
+            return Ok(Vec::from_iter(self.holds(payoffs).then_some(set)));
+        }
+
         control.check()?;
         match self {
             Condition::Bound(bound) => {
-                if piece
-                    .region
-                    .corners()
-                    .any(|point| bound.slack(&point[0]).is_negative())
-                {
-                    piece.region.cut(|point| bound.slack(&point[0]), control)?;
-                    piece.bounds.push(bound.clone());
+                if !set.region.corners().all(|point| bound.holds(&point[0])) {
+                    set.region.cut(|point| bound.slack(&point[0]), control)?;
+                    set.bounds.push(bound.clone());
                 }
-                Ok(if piece.region.is_empty() {
-                    Vec::new()
-                } else {
-                    vec![piece]
-                })
+                Ok(set.unless_empty())
             }
-            Condition::All(parts) => Condition::restrict_by_all(parts, piece, control),
-            Condition::Any(parts) => widest(
-                parts
-                    .iter()
-                    .map(|part| part.restrict(piece.clone(), control)),
-            ),
+            Condition::All(conditions) => Condition::restrict_by_all(conditions, set, control),
+            Condition::Any(conditions) => {
+                let mut parts = Vec::new();
+                for condition in conditions {
+                    parts.extend(condition.restrict(set.clone(), control)?);
+                }
+                Ok(widest(parts))
+            }
         }
     }
 }
 
 /// Drops the parts of one region that lie inside others.
-fn widest(parts: impl Iterator<Item = Result<Vec<Piece>>>) -> Result<Vec<Piece>> {
-    let parts = parts.collect::<Result<Vec<_>>>()?.into_iter().flatten();
-    Ok(maximal(parts, |a, b| {
-        b.region.corners().all(|point| a.admits(&point[0]))
-    }))
+fn widest(parts: Vec<ReplySet>) -> Vec<ReplySet> {
+    maximal(parts, |outer, inner| {
+        inner.region.corners().all(|point| outer.admits(&point[0]))
+    })
 }

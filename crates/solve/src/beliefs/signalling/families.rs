@@ -1,18 +1,17 @@
 //! The equilibria as a textbook lists them: convex families on the path, each with what may happen off it.
 //!
-//! Sender strategies that share optimal replies can be mixed. Joining plans as long as some replies survive gives
+//! Sender strategies that share optimal replies can be mixed. Joining them as long as some replies survive gives
 //! the largest products of a set of sender strategies and a set of replies.
 
 use indexmap::IndexSet;
 
-use super::condition::Piece;
-use super::search::{Plan, Use};
-use super::{Kind, Sends, Signalling, Solver};
+use super::condition::ReplySet;
+use super::sender::{SentSignal, Strategy};
+use super::{Criterion, Kind, Sends, Solver};
 use crate::beliefs::region::{Mix, Point, Region, centre, support};
 use crate::beliefs::subsets::{intersection, is_subset, maximal, union};
 use selten_math::linear::dot;
 use selten_math::{Rational, Result};
-use selten_verify::beliefs::Violation;
 
 /// Any mixture of `sends` is an equilibrium with any mixture of `replies`.
 #[derive(Clone, Debug)]
@@ -35,203 +34,208 @@ pub struct Deterrent {
     pub replies: Vec<Mix>,
 }
 
-/// Why a criterion removes a family, or a part of it.
-#[derive(Clone, Debug)]
-pub struct Objection {
-    pub signal: usize,
-    /// The types that the receiver may still believe in.
-    pub credible: Vec<usize>,
-    /// The types that gain by every best reply to such a belief.
-    pub always_tempted: Vec<usize>,
-    /// The types that gain by some.
-    pub sometimes_tempted: Vec<usize>,
+/// Extreme strategies that can be mixed, and the replies that suit them all.
+pub(super) struct Clique {
+    pub members: Vec<usize>,
+    /// What is sent inside their hull.
+    pub sent: Vec<SentSignal>,
+    pub replies: Vec<ReplySet>,
 }
 
-impl Objection {
-    /// What the checker found, by the game's numbers for signals and types.
-    pub fn of(game: &Signalling, violation: &Violation) -> Objection {
-        let mut signals = game.signals.iter();
-        let signal = signals.position(|signal| signal.infoset == Some(violation.infoset));
-        let signal = signal.expect("each set of the receiver is a signal");
-        let senders = Vec::from_iter(game.signals[signal].senders().map(|(own, _)| own));
-        let types = |places: &[usize]| places.iter().map(|&place| senders[place]).collect();
-        Objection {
-            signal,
-            credible: types(&violation.credible),
-            always_tempted: types(&violation.always_tempted),
-            sometimes_tempted: types(&violation.sometimes_tempted),
-        }
+impl Family {
+    /// Whether a continuum of replies deters some signal.
+    pub(super) fn varies_off_path(&self) -> bool {
+        let mut deterrents = self.unsent.iter().flat_map(|(_, ways)| ways);
+        deterrents.any(|deterrent| deterrent.replies.len() > 1)
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Removal {
-    pub family: Family,
-    pub wholly: bool,
-    pub objection: Objection,
+impl Deterrent {
+    fn contains(&self, other: &Deterrent) -> bool {
+        other.beliefs.iter().all(|own| self.beliefs.contains(own))
+            && other.replies.iter().all(|own| self.replies.contains(own))
+    }
 }
 
-/// Plans that can be mixed, and the replies that suit them all.
-pub(super) struct Clique {
-    pub members: Vec<usize>,
-    pub uses: Vec<Use>,
-    pub pieces: Vec<Piece>,
-}
-
-/// The uses inside a mixture of two strategies, if some reply to each signal is best against both.
-fn join(a: &[Use], b: &[Use]) -> Option<Vec<Use>> {
-    let mut joined = a.to_vec();
-    for used in b {
-        match joined.binary_search_by_key(&used.signal, |own| own.signal) {
+/// What is sent inside a mixture of two strategies, if some reply to each signal is best against both.
+fn join(first: &[SentSignal], second: &[SentSignal]) -> Option<Vec<SentSignal>> {
+    let mut joined = first.to_vec();
+    for sent in second {
+        match joined.binary_search_by_key(&sent.signal, |own| own.signal) {
             Ok(place) => {
-                let replies = Some(intersection(&joined[place].replies, &used.replies))
-                    .filter(|r| !r.is_empty())?;
-                joined[place] = Use {
-                    signal: used.signal,
-                    types: union(&joined[place].types, &used.types),
-                    replies,
-                };
+                let both = &mut joined[place];
+                both.replies = intersection(&both.replies, &sent.replies);
+                if both.replies.is_empty() {
+                    return None;
+                }
+                both.types = union(&both.types, &sent.types);
             }
-            Err(place) => joined.insert(place, used.clone()),
+            Err(place) => joined.insert(place, sent.clone()),
         }
     }
     Some(joined)
 }
 
 /// The least and the most that each type gets.
-fn payoff_box(pieces: &[Piece]) -> Vec<(Rational, Rational)> {
-    let mut payoffs = pieces
-        .iter()
-        .flat_map(|piece| piece.region.corners())
-        .map(|point| &point[0]);
-    let first = payoffs.next().map_or(Vec::new(), |first| {
-        first.iter().map(|u| (u.clone(), u.clone())).collect()
-    });
-    payoffs.fold(first, |ends, next| {
-        ends.into_iter()
-            .zip(next.iter())
-            .map(|((low, high), u)| (low.min(u.clone()), high.max(u.clone())))
-            .collect()
-    })
+struct PayoffBox(Vec<(Rational, Rational)>);
+
+impl PayoffBox {
+    fn of(sets: &[ReplySet]) -> PayoffBox {
+        let mut ranges = Vec::new();
+        for point in sets.iter().flat_map(|set| set.region.corners()) {
+            if ranges.is_empty() {
+                ranges.extend(point[0].iter().map(|paid| (paid.clone(), paid.clone())));
+            }
+            for ((least, most), paid) in ranges.iter_mut().zip(point[0].iter()) {
+                if paid < least {
+                    *least = paid.clone();
+                } else if paid > most {
+                    *most = paid.clone();
+                }
+            }
+        }
+        PayoffBox(ranges)
+    }
+
+    fn overlaps(&self, other: &PayoffBox) -> bool {
+        let mut pairs = self.0.iter().zip(&other.0);
+        pairs.all(|(own, other)| own.0 <= other.1 && other.0 <= own.1)
+    }
+}
+
+/// The reply to a signal at a point, if the signal is sent.
+pub(super) fn reply_to<'a>(
+    sent: &[SentSignal],
+    point: &'a Point,
+    signal: usize,
+) -> Option<&'a Mix> {
+    let place = sent.binary_search_by_key(&signal, |own| own.signal).ok()?;
+    Some(&point[place + 1])
 }
 
 impl Solver<'_> {
-    /// Whether these uses are optimal against the replies that `reply` knows.
+    /// Whether a strategy and the replies that `reply` knows are best against each other on the path.
     pub(super) fn suits<'a>(
         &self,
-        uses: &[Use],
+        strategy: &Strategy,
         payoffs: &[Rational],
         reply: impl Fn(usize) -> Option<&'a Mix>,
     ) -> bool {
-        uses.iter().all(|used| {
-            reply(used.signal).is_some_and(|mix| {
-                let content = |&t: &usize| {
-                    self.game.signals[used.signal].worth(t, mix).as_ref() == Some(&payoffs[t])
-                };
-                is_subset(&support(mix), &used.replies) && used.types.iter().all(content)
-            })
-        })
+        for sent in &strategy.sent {
+            let Some(mix) = reply(sent.signal) else {
+                return false;
+            };
+            if !is_subset(&support(mix), &sent.replies) {
+                return false;
+            }
+            let signal = &self.game.signals[sent.signal];
+            for &sender in &sent.types {
+                if signal.worth(sender, mix).as_ref() != Some(&payoffs[sender]) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
-    /// Each plan alone, as a start for the joining, or in its place.
-    pub(super) fn alone(&self, number: usize, plan: &Plan) -> Result<Clique> {
-        let pieces = self.survivors(&plan.uses, plan.replies.clone())?;
+    /// Whether a strategy suits all of some sets of replies to the signals in `sent`.
+    fn suits_all(&self, strategy: &Strategy, sent: &[SentSignal], sets: &[ReplySet]) -> bool {
+        let mut corners = sets.iter().flat_map(|set| set.region.corners());
+        corners.all(|point| self.suits(strategy, &point[0], |signal| reply_to(sent, point, signal)))
+    }
+
+    /// One strategy alone, as a start for the joining, or in its place.
+    pub(super) fn alone(&self, number: usize, strategy: &Strategy) -> Result<Clique> {
         Ok(Clique {
             members: vec![number],
-            uses: plan.uses.clone(),
-            pieces,
+            sent: strategy.sent.clone(),
+            replies: self.survivors(&strategy.sent, strategy.replies.clone())?,
         })
     }
 
-    pub(super) fn cliques(&self, plans: &[Plan]) -> Result<Vec<Clique>> {
-        let alone = plans
-            .iter()
-            .enumerate()
-            .map(|(number, plan)| self.alone(number, plan));
-        let alone: Vec<Clique> = alone.collect::<Result<_>>()?;
+    pub(super) fn cliques(&self, strategies: &[Strategy]) -> Result<Vec<Clique>> {
+        let mut alone = Vec::new();
+        for (number, strategy) in strategies.iter().enumerate() {
+            alone.push(self.alone(number, strategy)?);
+        }
         if self.request.pure {
             return Ok(alone);
         }
-        let boxes: Vec<_> = alone
-            .iter()
-            .map(|clique| payoff_box(&clique.pieces))
-            .collect();
-        let mut tried: IndexSet<Vec<Use>> = plans.iter().map(|plan| plan.uses.clone()).collect();
+
+        // Strategies can share replies only if they can pay the same, which is far quicker to test.
+        let boxes = Vec::from_iter(alone.iter().map(|own| PayoffBox::of(&own.replies)));
+        let mut candidates: IndexSet<_> = strategies.iter().map(|own| own.sent.clone()).collect();
         let mut cliques = Vec::new();
         let mut known = IndexSet::new();
         let mut next = 0;
-        while let Some(uses) = tried.get_index(next).cloned() {
+        while let Some(mut sent) = candidates.get_index(next).cloned() {
             self.control.report("families", next as u64, None)?;
             next += 1;
-            let pieces = self.survivors(&uses, self.search.replies(&uses, self.control)?)?;
-            if pieces.is_empty() {
+            let replies = self.survivors(&sent, self.sender.replies(&sent, self.control)?)?;
+            if replies.is_empty() {
                 continue;
             }
-            let ends = payoff_box(&pieces);
-            let overlaps = |&plan: &usize| {
-                ends.iter()
-                    .zip(&boxes[plan])
-                    .all(|(a, b)| a.0 <= b.1 && b.0 <= a.1)
-            };
-            let (members, others): (Vec<usize>, Vec<usize>) =
-                (0..plans.len()).filter(overlaps).partition(|&plan| {
-                    let mut corners = pieces.iter().flat_map(|piece| piece.region.corners());
-                    corners.all(|point| {
-                        self.suits(&plans[plan].uses, &point[0], |signal| {
-                            reply_to(&uses, point, signal)
-                        })
-                    })
-                });
-            if known.insert(members.clone()) {
-                let closed = members
-                    .iter()
-                    .filter_map(|&plan| join(&uses, &plans[plan].uses));
-                let closed =
-                    closed.fold(uses.clone(), |all, more| join(&all, &more).unwrap_or(all));
-                tried.extend(
-                    others
-                        .iter()
-                        .filter_map(|&plan| join(&closed, &plans[plan].uses)),
-                );
-                cliques.push(Clique {
-                    members,
-                    uses: closed,
-                    pieces,
-                });
+
+            // The clique has every strategy that suits all the candidate's replies.
+            let range = PayoffBox::of(&replies);
+            let (members, others): (Vec<usize>, Vec<usize>) = (0..strategies.len())
+                .filter(|&number| range.overlaps(&boxes[number]))
+                .partition(|&number| self.suits_all(&strategies[number], &sent, &replies));
+            if !known.insert(members.clone()) {
+                continue;
             }
+            for &member in &members {
+                sent = join(&sent, &strategies[member].sent).unwrap_or(sent);
+            }
+
+            // One strategy more may leave fewer replies, and so give another clique.
+            for other in others {
+                candidates.extend(join(&sent, &strategies[other].sent));
+            }
+            cliques.push(Clique {
+                members,
+                sent,
+                replies,
+            });
         }
         Ok(cliques)
     }
 
-    pub(super) fn family(&self, plans: &[Plan], clique: &Clique, piece: &Piece) -> Result<Family> {
-        let sends: Vec<Sends> = clique
-            .members
-            .iter()
-            .map(|&plan| plans[plan].sends.clone())
+    /// The family of a clique with one of its sets of replies.
+    pub(super) fn family(
+        &self,
+        strategies: &[Strategy],
+        clique: &Clique,
+        set: &ReplySet,
+    ) -> Result<Family> {
+        let members = clique.members.iter().map(|&number| &strategies[number]);
+        let sends: Vec<Sends> = members.map(|strategy| strategy.sends.clone()).collect();
+
+        // It is pooling or separating only if its middle and all its corners are.
+        let middle: Sends = (0..self.game.signals.len())
+            .map(|signal| centre(sends.iter().map(|corner| &corner[signal])))
             .collect();
-        let inside = (0..self.game.signals.len())
-            .map(|signal| centre(sends.iter().map(|sends| &*sends[signal])));
-        let mut replies: Vec<Point> = piece.region.corners().cloned().collect();
+        let mut kind = self.game.kind(&middle);
+        if sends.iter().any(|corner| self.game.kind(corner) != kind) {
+            kind = Kind::SemiSeparating;
+        }
+
+        let mut replies: Vec<Point> = set.region.corners().cloned().collect();
         replies.sort();
-        let deterrents = |signal| Ok((signal, self.deterrents(signal, &replies[0][0])?));
-        let kind = self.game.kind(&inside.collect::<Sends>());
+        let mut unsent = Vec::new();
+        for signal in self.unsent_signals(&clique.sent) {
+            unsent.push((signal, self.deterrents(signal, &replies[0][0])?));
+        }
         Ok(Family {
-            kind: if sends.iter().all(|corner| self.game.kind(corner) == kind) {
-                kind
-            } else {
-                Kind::SemiSeparating
-            },
-            unsent: self
-                .unsent_signals(&clique.uses)
-                .map(deterrents)
-                .collect::<Result<_>>()?,
-            sent: clique.uses.iter().map(|used| used.signal).collect(),
+            kind,
             sends,
+            sent: clique.sent.iter().map(|own| own.signal).collect(),
             replies,
+            unsent,
         })
     }
 
-    /// The mixtures of some replies that tempt no type.
+    /// The corners of the mixtures of some replies that tempt no type.
     pub(super) fn deterring(
         &self,
         signal: usize,
@@ -246,102 +250,42 @@ impl Solver<'_> {
                 self.control,
             )?;
         }
-        Ok(region.corners().map(|point| point[0].clone()).collect())
+        Ok(region.first_factors())
     }
 
     fn deterrents(&self, signal: usize, payoffs: &[Rational]) -> Result<Vec<Deterrent>> {
-        let beliefs = self.allowed_beliefs(signal, payoffs);
-        let width = |best: &[usize]| if self.request.pure { 1 } else { best.len() };
-        let mut ties: IndexSet<Vec<usize>> = beliefs
-            .iter()
-            .flat_map(|belief| belief.best.chunks(width(&belief.best)))
-            .map(Vec::from)
-            .collect();
+        // Only D1 restricts the beliefs themselves.
+        let beliefs = match self.request.criterion {
+            Some(Criterion::D1) => self.credible_beliefs(signal, payoffs),
+            _ => self.receivers[signal].beliefs.iter().collect(),
+        };
+
+        // The sets of replies that tie at some belief are the intersections of those at the corners.
+        let mut ties = IndexSet::new();
+        for belief in &beliefs {
+            ties.extend(belief.mixable(self.request.pure).map(Vec::from));
+        }
         let mut next = 0;
         while let Some(tie) = ties.get_index(next).cloned() {
             self.control.check()?;
-            ties.extend(
-                beliefs
-                    .iter()
-                    .map(|belief| intersection(&tie, &belief.best))
-                    .filter(|tie| !tie.is_empty()),
-            );
+            let smaller = beliefs
+                .iter()
+                .map(|belief| intersection(&tie, &belief.best));
+            ties.extend(smaller.filter(|tie| !tie.is_empty()));
             next += 1;
         }
         ties.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+
+        // Each tie pairs the beliefs that support it with its mixtures that deter.
         let mut deterrents = Vec::new();
         for tie in ties {
-            let backing = beliefs
-                .iter()
-                .filter(|belief| is_subset(&tie, &belief.best));
-            let beliefs = backing.map(|belief| belief.odds.clone()).collect();
             let replies = self.deterring(signal, &tie, payoffs)?;
-            deterrents.extend((!replies.is_empty()).then_some(Deterrent { beliefs, replies }));
+            if !replies.is_empty() {
+                let supporting = beliefs.iter().filter(|belief| belief.supports(&tie));
+                let beliefs = supporting.map(|belief| belief.odds.clone()).collect();
+                deterrents.push(Deterrent { beliefs, replies });
+            }
         }
-        let within = |part: &[Mix], whole: &[Mix]| part.iter().all(|corner| whole.contains(corner));
-        Ok(maximal(deterrents, |a, b| {
-            within(&b.beliefs, &a.beliefs) && within(&b.replies, &a.replies)
-        }))
+        Ok(maximal(deterrents, Deterrent::contains))
     }
-
-    /// Why a signal would be sent after all, by types with these payoffs.
-    pub(super) fn objection(&self, signal: usize, payoffs: &[Rational]) -> Objection {
-        let receiver = &self.receivers[signal];
-        let beliefs = receiver.credible_beliefs(&self.unsent[signal], payoffs);
-        let credible = beliefs
-            .iter()
-            .fold(Vec::new(), |types, belief| union(&types, &belief.types));
-        let replies = beliefs
-            .iter()
-            .fold(Vec::new(), |replies, belief| union(&replies, &belief.best));
-        let gains = |t: usize| {
-            replies
-                .iter()
-                .filter(|&&reply| receiver.payoffs(t)[reply] > payoffs[t])
-                .count()
-        };
-        let senders = receiver.signal.senders().map(|(sender, _)| sender);
-        let sometimes_tempted: Vec<usize> = senders.filter(|&sender| gains(sender) > 0).collect();
-        let always_tempted = sometimes_tempted
-            .iter()
-            .copied()
-            .filter(|&t| gains(t) == replies.len())
-            .collect();
-        Objection {
-            signal,
-            credible,
-            always_tempted,
-            sometimes_tempted,
-        }
-    }
-
-    /// What this solver's criterion holds against a family that was found without it.
-    pub(super) fn removal(
-        &self,
-        family: Family,
-        uses: &[Use],
-        piece: &Piece,
-    ) -> Result<Option<Removal>> {
-        let corners = family.replies.iter().map(|point| point[0].clone());
-        let inside = centre(family.replies.iter().map(|point| &*point[0]));
-        let objection = [inside].into_iter().chain(corners).find_map(|payoffs| {
-            let signal = self
-                .unsent_signals(uses)
-                .find(|&signal| !self.unsent[signal].stays_unsent.holds(&payoffs))?;
-            Some(self.objection(signal, &payoffs))
-        });
-        let wholly = self.survivors(uses, piece.clone())?.is_empty();
-        Ok(objection.map(|objection| Removal {
-            family,
-            wholly,
-            objection,
-        }))
-    }
-}
-
-/// The reply to a signal at a point, if the signal is sent.
-pub(super) fn reply_to<'a>(uses: &[Use], point: &'a Point, signal: usize) -> Option<&'a Mix> {
-    uses.binary_search_by_key(&signal, |used| used.signal)
-        .ok()
-        .map(|place| &point[place + 1])
 }

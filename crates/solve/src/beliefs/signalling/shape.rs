@@ -4,13 +4,15 @@
 //! Types may have different signals, a signal may end the game, and a type may have no choice at all.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
+use crate::beliefs::postpone::after_chance;
 use crate::beliefs::region::{Mix, best, certain};
+use crate::tree::movers;
 use selten_game::Label;
 use selten_game::tree::{Behaviour, Node, Tree};
 use selten_math::Rational;
-use selten_math::linear::dot;
-use selten_verify::beliefs::normalised;
+use selten_math::linear::{dot, normalised};
 
 #[derive(Clone, Debug)]
 pub struct Signalling {
@@ -49,6 +51,15 @@ pub struct Sending {
     pub receiver_payoffs: Vec<Rational>,
 }
 
+/// What makes the moves of two types one signal.
+#[derive(PartialEq, Eq, Hash)]
+enum SignalKey {
+    /// They lead to the same set of the receiver.
+    Heard(usize),
+    /// They end the game, and have the same name.
+    Final(Label),
+}
+
 /// How much the signals give away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -62,16 +73,15 @@ pub enum Kind {
 impl Kind {
     /// From each signal's probabilities, by type.
     pub fn of<T: PartialEq>(sends: impl Iterator<Item = Vec<T>>, never: &T) -> Kind {
-        let sends: Vec<Vec<T>> = sends.collect();
-        if sends
-            .iter()
-            .all(|sent| sent.windows(2).all(|pair| pair[0] == pair[1]))
-        {
+        let mut is_pooling = true;
+        let mut is_separating = true;
+        for sent in sends {
+            is_pooling &= sent.iter().all_equal();
+            is_separating &= sent.iter().filter(|&odds| odds != never).count() < 2;
+        }
+        if is_pooling {
             Kind::Pooling
-        } else if sends
-            .iter()
-            .all(|sent| sent.iter().filter(|&odds| odds != never).count() < 2)
-        {
+        } else if is_separating {
             Kind::Separating
         } else {
             Kind::SemiSeparating
@@ -93,127 +103,103 @@ impl Signal {
 
     /// What a type expects from it, if the type can send it.
     pub fn worth(&self, sender: usize, reply: &[Rational]) -> Option<Rational> {
-        self.sendings[sender]
-            .as_ref()
-            .map(|sending| dot(reply, &sending.sender_payoffs))
+        let sending = self.sendings[sender].as_ref()?;
+        Some(dot(reply, &sending.sender_payoffs))
     }
 
     /// What each reply earns against these weights on the types.
     pub fn reply_values(&self, weights: &[Rational]) -> Vec<Rational> {
-        let earns = |reply: usize| {
-            self.senders()
-                .map(|(t, s)| &weights[t] * &s.receiver_payoffs[reply])
-                .sum()
-        };
-        (0..self.replies).map(earns).collect()
+        let mut values = vec![Rational::ZERO; self.replies];
+        for (sender, sending) in self.senders() {
+            for (value, payoff) in values.iter_mut().zip(&sending.receiver_payoffs) {
+                *value += &weights[sender] * payoff;
+            }
+        }
+        values
     }
 
     pub fn best_replies(&self, weights: &[Rational]) -> Vec<usize> {
         best(&self.reply_values(weights))
     }
+
+    /// A belief by type, as one over the nodes of the receiver's set.
+    pub(super) fn by_node(&self, belief: &[Rational]) -> Mix {
+        self.senders()
+            .map(|(sender, _)| belief[sender].clone())
+            .collect()
+    }
 }
 
 impl Signalling {
     pub fn recognise(tree: &Tree) -> Option<Signalling> {
-        let mut starts = Vec::new();
-        let mut pending = vec![(0, Rational::ONE)];
-        while let Some((node, prior)) = pending.pop() {
-            match tree.node(node) {
-                Node::Chance(lottery) => {
-                    pending.extend(
-                        tree.children(node)
-                            .zip(&lottery.probabilities)
-                            .map(|(next, p)| (next, &prior * p)),
-                    );
-                }
-                Node::Decision { .. } => starts.push((node, prior)),
-                Node::Leaf(_) => {}
-            }
-        }
-        starts.sort();
-        let mut movers =
-            (0..tree.players().len()).filter(|&player| tree.infosets_of(player).len() > 0);
-        let a = movers.next()?;
-        let b = movers.next()?;
-        if movers.next().is_some() {
+        let [first, second] = movers(tree)[..] else {
             return None;
-        }
-        let read = |(sender, receiver)| Signalling::read(tree, sender, receiver, &starts);
-        // Without a choice, or a signal that leaves the receiver in doubt, there is nothing to signal.
-        let leaves_doubt =
-            |signal: &Signal| signal.infoset.is_some() && signal.senders().count() > 1;
-        let signals = |game: &Signalling| {
-            game.types.iter().any(|t| t.infoset.is_some()) && game.signals.iter().any(leaves_doubt)
         };
-        [(a, b), (b, a)].into_iter().filter_map(read).find(signals)
+        let mut starts = after_chance(tree, vec![(0, Rational::ONE)]);
+        starts.retain(|&(node, _)| !matches!(tree.node(node), Node::Leaf(_)));
+        [(first, second), (second, first)]
+            .into_iter()
+            .filter_map(|(sender, receiver)| Signalling::read(tree, sender, receiver, &starts))
+            .find(Signalling::has_something_to_signal)
     }
 
+    /// Some type has a choice, and some signal leaves the receiver in doubt.
+    fn has_something_to_signal(&self) -> bool {
+        let mut heard = self
+            .signals
+            .iter()
+            .filter(|signal| signal.infoset.is_some());
+        self.types.iter().any(|own| own.infoset.is_some())
+            && heard.any(|signal| signal.senders().count() > 1)
+    }
+
+    /// `starts` are the nodes at which chance has drawn a type, with their priors.
     fn read(
         tree: &Tree,
         sender: usize,
         receiver: usize,
         starts: &[(usize, Rational)],
     ) -> Option<Signalling> {
-        let idle = |node: usize| {
-            tree.subtree(node)
-                .all(|below| tree.infoset_at(below).is_none())
-        };
         let mut types = Vec::new();
-        let mut signals: IndexMap<Result<usize, Label>, Signal> = IndexMap::new();
+        let mut signals: IndexMap<SignalKey, Signal> = IndexMap::new();
         for (number, (start, prior)) in starts.iter().cloned().enumerate() {
+            // The sender must know the type. One without a choice sends its signal by being drawn.
             let infoset = tree
                 .infoset_at(start)
-                .filter(|&infoset| tree.mover(infoset) == sender);
+                .filter(|&set| tree.mover(set) == sender);
             let choices: Vec<usize> = match infoset {
                 Some(infoset) if tree.members(infoset).len() > 1 => return None,
                 Some(_) => tree.children(start).collect(),
                 None => vec![start],
             };
+
             for (action, node) in choices.into_iter().enumerate() {
+                let sending = Sending::read(tree, sender, receiver, action, node)?;
                 let heard = tree.infoset_at(node);
-                let ends: Vec<usize> = if heard.is_some() {
-                    tree.children(node).collect()
-                } else {
-                    vec![node]
-                };
-                if heard.is_some_and(|heard| tree.mover(heard) != receiver)
-                    || !ends.iter().all(|&end| idle(end))
-                {
-                    return None;
-                }
                 let label = match (infoset, heard) {
                     (None, Some(heard)) => tree.infoset_name(heard),
                     _ => tree.branches(start)[action].clone(),
                 };
-                let signal = signals
-                    .entry(heard.ok_or_else(|| label.clone()))
-                    .or_insert_with(|| Signal {
-                        label,
-                        infoset: heard,
-                        replies: ends.len(),
-                        sendings: vec![None; starts.len()],
-                    });
-                let paid = ends.iter().map(|&end| tree.expected_payoffs(&[], end));
-                let (sender_payoffs, receiver_payoffs) = paid
-                    .map(|u| (u[sender].clone(), u[receiver].clone()))
-                    .unzip();
-                let sending = Sending {
-                    action,
-                    node,
-                    sender_payoffs,
-                    receiver_payoffs,
+                let key = match heard {
+                    Some(heard) => SignalKey::Heard(heard),
+                    None => SignalKey::Final(label.clone()),
                 };
+                let signal = signals.entry(key).or_insert_with(|| Signal {
+                    label,
+                    infoset: heard,
+                    replies: sending.sender_payoffs.len(),
+                    sendings: vec![None; starts.len()],
+                });
+
+                // The receiver must be able to tell any two moves of one type apart.
                 if signal.sendings[number].replace(sending).is_some() {
                     return None;
                 }
             }
-            let drawn: Vec<Label> = tree
-                .play(start)
-                .into_iter()
-                .map(|step| step.action)
-                .collect();
+
+            let drawn = tree.play(start).into_iter().map(|step| step.action);
             types.push(Type {
-                label: Label::sequence(&drawn),
+                label: Label::sequence(&drawn.collect::<Vec<_>>()),
                 node: start,
                 infoset,
                 prior,
@@ -230,67 +216,56 @@ impl Signalling {
     /// The types that the receiver can believe in after a signal. Chance never makes a mistake, so a type with
     /// prior 0 is among them only if no other can send it.
     pub fn believable(&self, signal: usize) -> Vec<usize> {
-        let senders = self.signals[signal].senders().map(|(sender, _)| sender);
-        let real: Vec<usize> = senders
-            .clone()
-            .filter(|&sender| !self.types[sender].prior.is_zero())
-            .collect();
-        if real.is_empty() {
-            senders.collect()
-        } else {
-            real
+        let mut senders = Vec::from_iter(self.signals[signal].senders().map(|(sender, _)| sender));
+        if senders.iter().any(|&sender| self.is_drawn(sender)) {
+            senders.retain(|&sender| self.is_drawn(sender));
         }
+        senders
+    }
+
+    /// Whether a type has a positive prior.
+    pub(super) fn is_drawn(&self, sender: usize) -> bool {
+        !self.types[sender].prior.is_zero()
     }
 
     /// The belief that Bayes' rule gives after a signal that the types send with these probabilities.
     pub fn posterior(&self, sent: &[Rational]) -> Option<Mix> {
-        normalised(
-            &self
-                .types
-                .iter()
-                .zip(sent)
-                .map(|(sender, odds)| &sender.prior * odds)
-                .collect::<Vec<_>>(),
-        )
+        let joint = self
+            .types
+            .iter()
+            .zip(sent)
+            .map(|(own, odds)| &own.prior * odds);
+        normalised(&joint.collect::<Vec<_>>())
     }
 
+    /// Types with prior 0 do not count.
     pub fn kind(&self, sends: &[Mix]) -> Kind {
-        let real = |sent: &Mix| {
-            Vec::from_iter(
-                sent.iter()
-                    .zip(&self.types)
-                    .filter(|(_, t)| !t.prior.is_zero())
-                    .map(|s| s.0.clone()),
-            )
-        };
-        Kind::of(sends.iter().map(real), &Rational::ZERO)
+        let drawn = (0..self.types.len()).filter(|&sender| self.is_drawn(sender));
+        let by_signal = sends
+            .iter()
+            .map(|sent| drawn.clone().map(|own| &sent[own]).collect());
+        Kind::of(by_signal, &&Rational::ZERO)
     }
 
     /// The sender's strategy and the reply to each signal, in a profile of the tree.
     pub fn split(&self, tree: &Tree, profile: &[Rational]) -> (Sends, Vec<Mix>) {
-        let odds = |(sender, sending): (&Type, &Option<Sending>)| match (sender.infoset, sending) {
-            (_, None) => Rational::ZERO,
-            (None, Some(_)) => Rational::ONE,
-            (Some(infoset), Some(sending)) => {
-                profile[tree.moves(infoset).start + sending.action].clone()
+        let mut sends = Vec::new();
+        let mut replies = Vec::new();
+        for signal in &self.signals {
+            let mut sent = vec![Rational::ZERO; self.types.len()];
+            for (sender, sending) in signal.senders() {
+                sent[sender] = match self.types[sender].infoset {
+                    Some(infoset) => profile[tree.moves(infoset).start + sending.action].clone(),
+                    None => Rational::ONE,
+                };
             }
-        };
-        let sent = |signal: &Signal| {
-            self.types
-                .iter()
-                .zip(&signal.sendings)
-                .map(odds)
-                .collect::<Mix>()
-        };
-        let reply = |signal: &Signal| {
-            signal
-                .infoset
-                .map_or_else(|| certain(1, 0), |set| profile[tree.moves(set)].into())
-        };
-        self.signals
-            .iter()
-            .map(|signal| (sent(signal), reply(signal)))
-            .unzip()
+            sends.push(sent.into());
+            replies.push(match signal.infoset {
+                Some(infoset) => profile[tree.moves(infoset)].into(),
+                None => certain(1, 0),
+            });
+        }
+        (sends, replies)
     }
 
     /// The reverse of [`Signalling::split`].
@@ -307,5 +282,40 @@ impl Signalling {
             }
         }
         profile
+    }
+}
+
+impl Sending {
+    /// What follows the node that a signal leads to. Nothing unless that is at most one move, by the receiver.
+    fn read(
+        tree: &Tree,
+        sender: usize,
+        receiver: usize,
+        action: usize,
+        node: usize,
+    ) -> Option<Sending> {
+        let ends: Vec<usize> = match tree.infoset_at(node) {
+            Some(heard) if tree.mover(heard) != receiver => return None,
+            Some(_) => tree.children(node).collect(),
+            None => vec![node],
+        };
+        let mut later = tree.subtree(node).skip(1);
+        if later.any(|below| tree.infoset_at(below).is_some()) {
+            return None;
+        }
+
+        let mut sender_payoffs = Vec::new();
+        let mut receiver_payoffs = Vec::new();
+        for end in ends {
+            let paid = tree.expected_payoffs(&[], end);
+            sender_payoffs.push(paid[sender].clone());
+            receiver_payoffs.push(paid[receiver].clone());
+        }
+        Some(Sending {
+            action,
+            node,
+            sender_payoffs,
+            receiver_payoffs,
+        })
     }
 }

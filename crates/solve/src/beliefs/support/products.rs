@@ -3,9 +3,6 @@
 //! In logarithms these are linear inequalities, so the elimination of Fourier and Motzkin applies, with powers of
 //! the bounds in the place of their multiples.
 
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
-
 use num_integer::Integer as _;
 
 use selten_math::{Control, Rational, Result};
@@ -41,27 +38,25 @@ pub(super) fn product(values: &[Rational], powers: &[i64]) -> Rational {
 
 impl Bound {
     fn holds(&self, values: &[Rational]) -> bool {
-        product(values, &self.powers).cmp(&self.limit)
-            < if self.strict {
-                Ordering::Equal
-            } else {
-                Ordering::Greater
-            }
+        let product = product(values, &self.powers);
+        if self.strict {
+            product < self.limit
+        } else {
+            product <= self.limit
+        }
     }
 
     /// What an upper and a lower bound on one unknown imply for the others.
     fn against(&self, lower: &Bound, unknown: usize) -> Bound {
         let common = self.powers[unknown].gcd(&lower.powers[unknown]);
-        let a = -lower.powers[unknown] / common;
-        let b = self.powers[unknown] / common;
+        let own_times = -lower.powers[unknown] / common;
+        let lower_times = self.powers[unknown] / common;
+        let pairs = self.powers.iter().zip(&lower.powers);
         Bound {
-            powers: self
-                .powers
-                .iter()
-                .zip(&lower.powers)
-                .map(|(x, y)| a * x + b * y)
+            powers: pairs
+                .map(|(x, y)| own_times * x + lower_times * y)
                 .collect(),
-            limit: self.limit.pow(a) * lower.limit.pow(b),
+            limit: self.limit.pow(own_times) * lower.limit.pow(lower_times),
             strict: self.strict || lower.strict,
         }
     }
@@ -82,29 +77,16 @@ pub(super) fn solve(
     unknowns: usize,
     control: &Control,
 ) -> Result<Solution> {
+    // Eliminate one unknown at a time, by pairing each of its upper bounds with each lower one.
     let mut eliminated: Vec<(usize, Vec<Bound>)> = Vec::new();
     loop {
         control.check()?;
-        bounds = tightest(bounds);
-        let count = |unknown: usize, sign: i64| {
-            bounds
-                .iter()
-                .filter(|b| b.powers[unknown].signum() == sign)
-                .count()
-        };
-        let present = (0..unknowns).filter(|&unknown| count(unknown, 0) < bounds.len());
-        let Some((pairs, unknown)) = present
-            .map(|unknown| (count(unknown, 1) * count(unknown, -1), unknown))
-            .min()
-        else {
+        keep_tightest(&mut bounds);
+        let Some((pairs, unknown)) = cheapest_unknown(&bounds, unknowns) else {
             break;
         };
-        if pairs + bounds.len() > MAX_BOUNDS
-            || bounds
-                .iter()
-                .flat_map(|b| &b.powers)
-                .any(|p| p.abs() > MAX_POWER)
-        {
+        let mut powers = bounds.iter().flat_map(|bound| &bound.powers);
+        if pairs + bounds.len() > MAX_BOUNDS || powers.any(|power| power.abs() > MAX_POWER) {
             return Ok(Solution::Unknown);
         }
         let involved: Vec<Bound> = bounds
@@ -116,24 +98,16 @@ pub(super) fn solve(
         }
         eliminated.push((unknown, involved));
     }
+
+    // What is left has no unknown.
     let mut values = vec![Rational::ONE; unknowns];
     if !bounds.iter().all(|bound| bound.holds(&values)) {
         return Ok(Solution::Impossible);
     }
+
+    // Substitute back. An irrational edge is only known roughly, so each value is tested.
     for (unknown, involved) in eliminated.into_iter().rev() {
-        let edges = |sign: i64| {
-            let side = involved
-                .iter()
-                .filter(|bound| bound.powers[unknown].signum() == sign);
-            side.filter_map(|bound| bound.edge(&values, unknown))
-                .collect::<Vec<_>>()
-        };
-        let two = Rational::from(2);
-        values[unknown] = match (edges(-1).into_iter().max(), edges(1).into_iter().min()) {
-            (Some(low), Some(high)) => (low + high) / two,
-            (Some(low), None) => low * two,
-            (None, high) => high.map_or(Rational::ONE, |high| high / two),
-        };
+        values[unknown] = value_between(&involved, &values, unknown);
         if !values[unknown].is_positive() || !involved.iter().all(|bound| bound.holds(&values)) {
             return Ok(Solution::Unknown);
         }
@@ -141,26 +115,37 @@ pub(super) fn solve(
     Ok(Solution::Found(values))
 }
 
-fn tightest(bounds: Vec<Bound>) -> Vec<Bound> {
-    let mut by_powers: BTreeMap<Vec<i64>, (Rational, bool)> = BTreeMap::new();
-    for Bound {
-        powers,
-        limit,
-        strict,
-    } in bounds
-    {
-        let loose = (limit, !strict);
-        by_powers
-            .entry(powers)
-            .and_modify(|kept| *kept = loose.clone().min(kept.clone()))
-            .or_insert(loose);
+/// The fewest pairs of bounds that the elimination of an unknown makes, and that unknown.
+fn cheapest_unknown(bounds: &[Bound], unknowns: usize) -> Option<(usize, usize)> {
+    let mut cheapest = None;
+    for unknown in 0..unknowns {
+        let uppers = bounds.iter().filter(|b| b.powers[unknown] > 0).count();
+        let lowers = bounds.iter().filter(|b| b.powers[unknown] < 0).count();
+        let pairs = uppers * lowers;
+        if uppers + lowers > 0 && cheapest.is_none_or(|(fewest, _)| pairs < fewest) {
+            cheapest = Some((pairs, unknown));
+        }
     }
-    by_powers
-        .into_iter()
-        .map(|(powers, (limit, weak))| Bound {
-            powers,
-            limit,
-            strict: !weak,
-        })
-        .collect()
+    cheapest
+}
+
+/// A value well inside the range that some bounds leave an unknown.
+fn value_between(bounds: &[Bound], values: &[Rational], unknown: usize) -> Rational {
+    let lowers = bounds.iter().filter(|bound| bound.powers[unknown] < 0);
+    let uppers = bounds.iter().filter(|bound| bound.powers[unknown] > 0);
+    let low = lowers.filter_map(|bound| bound.edge(values, unknown)).max();
+    let high = uppers.filter_map(|bound| bound.edge(values, unknown)).min();
+    let two = Rational::from(2);
+    match (low, high) {
+        (Some(low), Some(high)) => (low + high) / two,
+        (Some(low), None) => low * two,
+        (None, Some(high)) => high / two,
+        (None, None) => Rational::ONE,
+    }
+}
+
+/// Keeps one bound on each product.
+fn keep_tightest(bounds: &mut Vec<Bound>) {
+    bounds.sort_by(|a, b| (&a.powers, &a.limit, !a.strict).cmp(&(&b.powers, &b.limit, !b.strict)));
+    bounds.dedup_by(|looser, kept| looser.powers == kept.powers);
 }

@@ -1,261 +1,185 @@
 //! Finding trembles whose limit beliefs make a profile sequentially rational.
 //!
-//! Each branch of probability 0 trembles as `c · ε^k`. Nodes with the same slips form a class, and the shares of the
-//! classes that suit a set's strategy form a polytope. The search picks the classes that each set believes in, as far
-//! as a linear program finds orders `k` for them. The coefficients `c` must then put the shares in the polytopes.
-//! Bounds on the ratios of two shares decide that exactly where a set believes in two classes, and elsewhere the
-//! polytopes are halved until they do. Both a yes and a no are proofs; past a limit the question is left open.
+//! Each branch of probability 0 trembles as `c · ε^k`. The search picks the classes of nodes that each set believes in,
+//! as far as a linear program finds orders `k` for them. The coefficients `c` must then give the classes shares that
+//! suit the strategies. Both a yes and a no are proofs; past a limit the question is left open.
 
 use indexmap::{IndexMap, IndexSet};
 use petgraph::unionfind::UnionFind;
 
-use super::Verdict;
-use super::products::{self, Bound, Solution, product};
-use crate::beliefs::region::{Mix, Region, centre, certain, support};
-use crate::beliefs::subsets::{is_subset, maximal, union};
-use selten_math::linear::dot;
+use super::requirement::Requirement;
+use super::{Implications, Inference, Verdict};
+use crate::beliefs::region::{Region, certain, support};
+use crate::beliefs::subsets::union;
+use selten_math::linear::normalised;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational, Result};
 use selten_verify::Tolerance;
-use selten_verify::beliefs::{Arrival, Belief, Fault, Flaw, ProfileAnalysis, Slip, normalised};
+use selten_verify::beliefs::{Belief, Fault, Flaw};
 
 /// The most supports and parts of polytopes that are tried for one group of sets.
 const MAX_TRIALS: usize = 20_000;
-/// The most times that the polytopes of one choice of supports are halved.
-const MAX_HALVINGS: usize = 400;
 
-/// What some sets with the same classes ask of the trembles.
-struct Demand {
-    infoset: usize,
-    /// For each class, the numbers of its slips, without those that all have.
-    classes: Vec<Vec<usize>>,
-    /// Linear forms in the classes' shares that must not be positive.
-    limits: Vec<Vec<Rational>>,
+/// `coefficient · ε^order`.
+#[derive(Clone)]
+struct Tremble {
+    order: Rational,
+    coefficient: Rational,
 }
 
-/// The order and the coefficient of each slip.
-type Trembles = Vec<(Rational, Rational)>;
-
+/// `fixed` are the beliefs, by set, that may not be chosen.
 pub(super) fn consistent_beliefs(
-    outlook: &ProfileAnalysis,
+    implied: &Implications,
     fixed: &[Option<Belief>],
     tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Verdict> {
-    let off_path = || {
-        outlook
-            .arrivals
-            .iter()
-            .flatten()
-            .filter(|arrival| !arrival.on_path)
-    };
-    let slips: IndexSet<Slip> = off_path()
-        .flat_map(|arrival| arrival.slips.iter().flatten().flatten())
-        .copied()
-        .collect();
-    let mut demands: IndexMap<Vec<Vec<usize>>, Demand> = IndexMap::new();
-    for arrival in off_path() {
-        control.check()?;
-        let demand = Demand::new(
-            outlook,
-            arrival,
-            &slips,
-            fixed[arrival.infoset].as_ref(),
-            tolerance,
-        );
-        if !demand.limits.is_empty() {
-            let merge = |same: &mut Demand| same.limits.extend_from_slice(&demand.limits);
-            demands
-                .entry(demand.classes.clone())
-                .and_modify(merge)
-                .or_insert(demand);
-        }
+    let inferences = implied.inferences.iter().flatten();
+    let off_path = inferences.filter(|inference| !inference.on_path);
+    let mut surprises = IndexSet::new();
+    for inference in off_path.clone() {
+        surprises.extend(inference.surprises.iter().flatten().flatten().copied());
     }
-    let mut tied = UnionFind::new(demands.len() + slips.len());
-    for (number, demand) in demands.values().enumerate() {
-        for slip in demand.classes.iter().flatten() {
-            tied.union(number, demands.len() + slip);
-        }
-    }
-    let mut groups: IndexMap<usize, Vec<Demand>> = IndexMap::new();
-    demands
-        .into_values()
-        .enumerate()
-        .for_each(|(number, demand)| groups.entry(tied.find(number)).or_default().push(demand));
 
-    let mut trembles = vec![(Rational::ONE, Rational::ONE); slips.len()];
-    let mut open = None;
-    for demands in groups.values() {
-        let infoset = demands[demands.len() - 1].infoset;
-        let mut puzzle = Puzzle::new(demands, control)?;
-        match puzzle.choose_supports(&mut Vec::new())? {
-            Some(found) => puzzle
-                .slips
-                .iter()
-                .zip(found)
-                .for_each(|(&slip, tremble)| trembles[slip] = tremble),
-            None if puzzle.gave_up => open = Some(infoset),
-            None => {
-                return Ok(Verdict::Fails(Fault {
-                    infoset,
-                    flaw: Flaw::Consistency,
-                }));
-            }
+    // Sets with the same classes constrain the same shares.
+    let mut requirements: IndexMap<Vec<Vec<usize>>, Requirement> = IndexMap::new();
+    for inference in off_path {
+        control.check()?;
+        let fixed = fixed[inference.infoset].as_ref();
+        let own = Requirement::new(implied, inference, &surprises, fixed, tolerance);
+        if let Some(same) = requirements.get_mut(&own.classes) {
+            same.limits.extend(own.limits);
+        } else if !own.limits.is_empty() {
+            requirements.insert(own.classes.clone(), own);
         }
     }
-    let belief = |arrival: &Option<Arrival>| {
-        arrival
-            .as_ref()
-            .map_or_else(|| certain(1, 0), |a| limit(a, &slips, &trembles))
+
+    // Groups that share no tremble are solved apart. A no in one outweighs an open question in another.
+    let plain = Tremble {
+        order: Rational::ONE,
+        coefficient: Rational::ONE,
     };
-    Ok(open.map_or_else(
-        || Verdict::Holds(outlook.arrivals.iter().map(belief).collect()),
-        Verdict::Undecided,
-    ))
+    let mut trembles = vec![plain; surprises.len()];
+    let mut undecided = None;
+    for group in independent_groups(requirements.into_values().collect(), surprises.len()) {
+        let infoset = group[group.len() - 1].infoset;
+        let mut system = TrembleSystem::new(&group, control)?;
+        if let Some(found) = system.choose_supports(&mut Vec::new())? {
+            for (&number, tremble) in system.trembles.iter().zip(found) {
+                trembles[number] = tremble;
+            }
+        } else if system.gave_up {
+            undecided = Some(infoset);
+        } else {
+            let flaw = Flaw::Consistency;
+            return Ok(Verdict::Fails(Fault { infoset, flaw }));
+        }
+    }
+    if let Some(infoset) = undecided {
+        return Ok(Verdict::Undecided(infoset));
+    }
+
+    let beliefs = implied.inferences.iter().map(|inference| match inference {
+        Some(inference) => limit_belief(inference, &surprises, &trembles),
+        None => certain(1, 0),
+    });
+    Ok(Verdict::Holds(beliefs.collect()))
+}
+
+fn independent_groups(requirements: Vec<Requirement>, trembles: usize) -> Vec<Vec<Requirement>> {
+    let mut tied = UnionFind::new(requirements.len() + trembles);
+    for (number, requirement) in requirements.iter().enumerate() {
+        for tremble in requirement.classes.iter().flatten() {
+            tied.union(number, requirements.len() + tremble);
+        }
+    }
+    let mut groups: IndexMap<usize, Vec<Requirement>> = IndexMap::new();
+    for (number, requirement) in requirements.into_iter().enumerate() {
+        groups
+            .entry(tied.find(number))
+            .or_default()
+            .push(requirement);
+    }
+    groups.into_values().collect()
 }
 
 /// The belief that the trembles give as ε vanishes.
-fn limit(arrival: &Arrival, slips: &IndexSet<Slip>, trembles: &Trembles) -> Belief {
-    arrival.forced().unwrap_or_else(|| {
-        let term = |way: &Vec<Slip>| {
-            let own = way
-                .iter()
-                .filter_map(|slip| slips.get_index_of(slip))
-                .map(|slip| &trembles[slip]);
-            own.fold((Rational::ZERO, Rational::ONE), |(order, size), (k, c)| {
-                (order + k, size * c)
-            })
-        };
-        let terms: Vec<Option<(Rational, Rational)>> = arrival
-            .slips
-            .iter()
-            .map(|way| way.as_ref().map(term))
-            .collect();
-        let least = terms.iter().flatten().map(|(order, _)| order).min();
-        let leading = |(term, weight): (&Option<(Rational, Rational)>, &Rational)| {
-            term.as_ref()
-                .filter(|(order, _)| Some(order) == least)
-                .map_or(Rational::ZERO, |(_, size)| size * weight)
-        };
-        normalised(
-            &terms
-                .iter()
-                .zip(&arrival.weights)
-                .map(leading)
-                .collect::<Vec<_>>(),
-        )
-        .expect("a node is of least order")
-    })
-}
+fn limit_belief(
+    inference: &Inference,
+    surprises: &IndexSet<usize>,
+    trembles: &[Tremble],
+) -> Belief {
+    if let Some(forced) = inference.forced() {
+        return forced;
+    }
 
-impl Demand {
-    fn new(
-        outlook: &ProfileAnalysis,
-        arrival: &Arrival,
-        slips: &IndexSet<Slip>,
-        fixed: Option<&Belief>,
-        tolerance: &Tolerance,
-    ) -> Demand {
-        let mut places: IndexMap<Vec<usize>, Vec<usize>> = IndexMap::new();
-        for (place, way) in arrival.slips.iter().enumerate() {
-            let Some(way) = way else { continue };
-            let mut class: Vec<usize> = way
-                .iter()
-                .filter_map(|slip| slips.get_index_of(slip))
-                .collect();
-            class.sort_unstable();
-            places.entry(class).or_default().push(place);
+    // Each node's probability is its weight times the trembles on the way.
+    let mut terms = Vec::new();
+    for (place, path) in inference.surprises.iter().enumerate() {
+        let Some(path) = path else { continue };
+        let mut term = Tremble {
+            order: Rational::ZERO,
+            coefficient: inference.weights[place].clone(),
+        };
+        for number in path.iter().filter_map(|s| surprises.get_index_of(s)) {
+            term.order += &trembles[number].order;
+            term.coefficient *= &trembles[number].coefficient;
         }
-        let mut classes = maximal(places.keys().cloned(), |a, b| is_subset(a, b));
-        classes.sort();
-        let images: Vec<Vec<Rational>> = classes
-            .iter()
-            .map(|class| arrival.weights_of(&places[class]))
-            .collect();
-        let mut common = classes[0].clone();
-        common.retain(|slip| classes.iter().all(|class| class.contains(slip)));
-        classes
-            .iter_mut()
-            .for_each(|class| class.retain(|slip| !common.contains(slip)));
+        terms.push((place, term));
+    }
 
-        let forms: Vec<Vec<Rational>> = match fixed {
-            // If no node has less than its share, none has more.
-            Some(belief) => (0..belief.len())
-                .map(|place| {
-                    certain(belief.len(), place)
-                        .iter()
-                        .map(|own| &belief[place] - own)
-                        .collect()
-                })
-                .collect(),
-            None => {
-                let changes = outlook.single_changes(arrival.infoset).into_iter();
-                let allowed = tolerance.allowed(outlook.tree.mover(arrival.infoset));
-                changes
-                    .map(|change| change.gains.iter().map(|gain| gain - &allowed).collect())
-                    .collect()
-            }
-        };
-        let limits = forms.iter().map(|form| {
-            images
-                .iter()
-                .map(|image| dot(image, form))
-                .collect::<Vec<_>>()
-        });
-        let limits = limits
-            .filter(|limit| limit.iter().any(Rational::is_positive))
-            .collect();
-        Demand {
-            infoset: arrival.infoset,
-            classes,
-            limits,
+    // Only the terms of least order are left in the limit.
+    let least = terms.iter().map(|(_, term)| &term.order).min();
+    let mut weights = vec![Rational::ZERO; inference.weights.len()];
+    for (place, term) in &terms {
+        if Some(&term.order) == least {
+            weights[*place] = term.coefficient.clone();
         }
     }
+    normalised(&weights).expect("a node is of least order")
 }
 
-/// Demands that share slips.
-struct Puzzle<'a> {
-    demands: &'a [Demand],
-    slips: Vec<usize>,
-    /// By demand, by class: the power of each of `slips`.
-    powers: Vec<Vec<Vec<i64>>>,
-    shares: Vec<Region>,
+/// Requirements that share trembles, and the search for trembles that meet them all.
+///
+/// Its methods take `chosen`: for the first few requirements, the classes that are believed in.
+pub(super) struct TrembleSystem<'a> {
+    pub requirements: &'a [Requirement],
+    /// The numbers of the trembles that occur.
+    pub trembles: Vec<usize>,
+    /// By requirement, by class: the power of each of `trembles`.
+    pub powers: Vec<Vec<Vec<i64>>>,
+    /// By requirement: the shares that meet it.
+    pub shares: Vec<Region>,
     trials: usize,
-    gave_up: bool,
-    control: &'a Control,
+    /// A part of the search was left out, so finding nothing proves nothing.
+    pub gave_up: bool,
+    pub control: &'a Control,
 }
 
-impl<'a> Puzzle<'a> {
-    fn new(demands: &'a [Demand], control: &'a Control) -> Result<Puzzle<'a>> {
-        let slips = demands
-            .iter()
-            .flat_map(|demand| &demand.classes)
-            .fold(Vec::new(), |all, class| union(&all, class));
-        let count = |class: &Vec<usize>| {
-            slips
-                .iter()
-                .map(|slip| i64::from(class.contains(slip)))
-                .collect()
-        };
-        let powers = demands
-            .iter()
-            .map(|demand| demand.classes.iter().map(count).collect())
-            .collect();
-        let suitable = |demand: &Demand| {
-            let mut region = Region::origin().times(
-                demand.classes.len(),
-                &Vec::from_iter(0..demand.classes.len()),
-            );
-            demand
-                .limits
-                .iter()
-                .try_for_each(|limit| region.cut(|point| -dot(&point[0], limit), control))?;
-            Ok(region)
-        };
-        let shares = demands.iter().map(suitable).collect::<Result<_>>()?;
-        Ok(Puzzle {
-            demands,
-            slips,
+impl<'a> TrembleSystem<'a> {
+    fn new(requirements: &'a [Requirement], control: &'a Control) -> Result<TrembleSystem<'a>> {
+        let mut trembles = Vec::new();
+        for class in requirements.iter().flat_map(|own| &own.classes) {
+            trembles = union(&trembles, class);
+        }
+        let mut powers = Vec::new();
+        let mut shares = Vec::new();
+        for requirement in requirements {
+            let mut by_class = Vec::new();
+            for class in &requirement.classes {
+                by_class.push(
+                    trembles
+                        .iter()
+                        .map(|t| i64::from(class.contains(t)))
+                        .collect(),
+                );
+            }
+            powers.push(by_class);
+            shares.push(requirement.shares(control)?);
+        }
+        Ok(TrembleSystem {
+            requirements,
+            trembles,
             powers,
             shares,
             trials: 0,
@@ -264,37 +188,44 @@ impl<'a> Puzzle<'a> {
         })
     }
 
-    fn spend(&mut self) -> Result<bool> {
+    /// Counts a trial, and says whether it is within the limit.
+    pub fn may_try(&mut self) -> Result<bool> {
+        self.control.check()?;
         self.trials += 1;
         self.gave_up |= self.trials > MAX_TRIALS;
-        self.control.check().map(|()| self.trials <= MAX_TRIALS)
+        Ok(self.trials <= MAX_TRIALS)
     }
 
-    fn ratio(&self, demand: usize, above: usize, below: usize) -> Vec<i64> {
-        self.powers[demand][above]
-            .iter()
-            .zip(&self.powers[demand][below])
-            .map(|(a, b)| a - b)
-            .collect()
+    /// The powers of the trembles in the ratio of two classes' shares.
+    pub fn ratio(&self, requirement: usize, above: usize, below: usize) -> Vec<i64> {
+        let powers = &self.powers[requirement];
+        let pairs = powers[above].iter().zip(&powers[below]);
+        pairs.map(|(a, b)| a - b).collect()
     }
 
-    fn choose_supports(&mut self, chosen: &mut Vec<Vec<usize>>) -> Result<Option<Trembles>> {
+    fn choose_supports(&mut self, chosen: &mut Vec<Vec<usize>>) -> Result<Option<Vec<Tremble>>> {
         let Some(orders) = self.orders(chosen)? else {
             return Ok(None);
         };
+
+        // Once every set has its classes, only the coefficients are left to find.
         let Some(region) = self.shares.get(chosen.len()) else {
-            return Ok(self
-                .coefficients(chosen)?
-                .map(|found| orders.into_iter().zip(found).collect()));
+            let Some(coefficients) = self.coefficients(chosen)? else {
+                return Ok(None);
+            };
+            let pairs = orders.into_iter().zip(coefficients);
+            let trembles = pairs.map(|(order, coefficient)| Tremble { order, coefficient });
+            return Ok(Some(trembles.collect()));
         };
+
+        // The support of a point of a polytope is a union of those of its corners. Small unions come first.
         let corners: IndexSet<Vec<usize>> =
             region.corners().map(|point| support(&point[0])).collect();
         let mut supports = corners.clone();
         let mut next = 0;
-        while let Some(classes) = supports.get_index(next).cloned() {
-            if !self.spend()? {
-                break;
-            }
+        while let Some(classes) = supports.get_index(next).cloned()
+            && self.may_try()?
+        {
             supports.extend(corners.iter().map(|corner| union(&classes, corner)));
             chosen.push(classes);
             if let Some(found) = self.choose_supports(chosen)? {
@@ -308,189 +239,23 @@ impl<'a> Puzzle<'a> {
 
     /// Orders at which just the chosen classes are the likeliest.
     fn orders(&self, chosen: &[Vec<usize>]) -> Result<Option<Vec<Rational>>> {
+        // Each variable is an order less 1.
         let mut program = Program::new();
-        program.variables(self.slips.len());
-        for (demand, classes) in chosen.iter().enumerate() {
-            for class in (0..self.powers[demand].len()).filter(|&class| class != classes[0]) {
+        program.variables(self.trembles.len());
+        for (requirement, classes) in chosen.iter().enumerate() {
+            for class in (0..self.powers[requirement].len()).filter(|&class| class != classes[0]) {
                 let (relation, gap) = if classes.contains(&class) {
                     (Relation::Equal, 0)
                 } else {
                     (Relation::AtLeast, 1)
                 };
-                let powers = self.ratio(demand, class, classes[0]);
-                let terms = powers
-                    .iter()
-                    .map(|&power| Rational::from(power))
-                    .enumerate();
-                program.constrain(
-                    terms,
-                    relation,
-                    Rational::from(gap - powers.iter().sum::<i64>()),
-                );
+                let powers = self.ratio(requirement, class, classes[0]);
+                let terms = powers.iter().map(|&power| Rational::from(power));
+                let constant = gap - powers.iter().sum::<i64>();
+                program.constrain(terms.enumerate(), relation, Rational::from(constant));
             }
         }
-        Ok(program
-            .feasible_point(self.control)?
-            .map(|excess| excess.iter().map(|k| k + Rational::ONE).collect()))
-    }
-
-    fn coefficients(&mut self, chosen: &[Vec<usize>]) -> Result<Option<Vec<Rational>>> {
-        let mut start = self.shares.clone();
-        for (region, classes) in start.iter_mut().zip(chosen) {
-            region.keep_face(|point| is_subset(&support(&point[0]), classes));
-        }
-        let mut pending = std::collections::VecDeque::from([start]);
-        for _ in 0..MAX_HALVINGS {
-            let Some(regions) = pending.pop_front() else {
-                return Ok(None);
-            };
-            let corners: Vec<Vec<Mix>> = regions
-                .iter()
-                .map(|r| r.corners().map(|p| p[0].clone()).collect())
-                .collect();
-            let covers = |(corners, classes): (&Vec<Mix>, &Vec<usize>)| {
-                classes
-                    .iter()
-                    .all(|&class| corners.iter().any(|corner| corner[class].is_positive()))
-            };
-            if !self.spend()? || !corners.iter().zip(chosen).all(covers) {
-                continue;
-            }
-            let middles: Vec<Vec<Mix>> = corners
-                .iter()
-                .map(|own| vec![centre(own.iter().map(|c| &**c))])
-                .collect();
-            for (exhaustive, hulls) in [(false, &middles), (true, &corners)] {
-                match products::solve(self.bounds(hulls, chosen), self.slips.len(), self.control)? {
-                    Solution::Found(values) => {
-                        if let Some(found) = self.adjusted(values, chosen) {
-                            return Ok(Some(found));
-                        }
-                    }
-                    Solution::Impossible if exhaustive => continue,
-                    _ => {}
-                }
-                if exhaustive {
-                    match self.halves(&regions, &corners, chosen)? {
-                        Some(halves) => pending.extend(halves),
-                        None => self.gave_up = true,
-                    }
-                }
-            }
-        }
-        self.gave_up |= !pending.is_empty();
-        Ok(None)
-    }
-
-    /// The greatest ratio of each two shares in each hull, with all the chosen shares positive.
-    fn bounds(&self, hulls: &[Vec<Mix>], chosen: &[Vec<usize>]) -> Vec<Bound> {
-        let mut bounds = Vec::new();
-        for (demand, (corners, classes)) in hulls.iter().zip(chosen).enumerate() {
-            for (&above, &below) in classes
-                .iter()
-                .flat_map(|a| classes.iter().map(move |b| (a, b)))
-                .filter(|(a, b)| a != b)
-            {
-                let present = corners.iter().filter(|corner| corner[above].is_positive());
-                let ratios: Option<Vec<Rational>> =
-                    present.map(|c| c[above].checked_div(&c[below])).collect();
-                let Some(limit) = ratios.and_then(|ratios| ratios.into_iter().max()) else {
-                    continue;
-                };
-                let tight = corners
-                    .iter()
-                    .filter(|corner| corner[above] == &limit * &corner[below]);
-                let strict =
-                    tight.fold(Vec::new(), |all, corner| union(&all, &support(corner))) != *classes;
-                bounds.push(Bound {
-                    powers: self.ratio(demand, above, below),
-                    limit,
-                    strict,
-                });
-            }
-        }
-        bounds
-    }
-
-    /// Each limit, with the chosen shares as these coefficients make them.
-    fn excesses(&self, values: &[Rational], chosen: &[Vec<usize>]) -> Vec<Rational> {
-        let of_demand = |((demand, powers), classes): ((&Demand, &Vec<Vec<i64>>), &Vec<usize>)| {
-            let excess = |limit: &Vec<Rational>| {
-                classes
-                    .iter()
-                    .map(|&c| &limit[c] * product(values, &powers[c]))
-                    .sum()
-            };
-            demand.limits.iter().map(excess).collect::<Vec<Rational>>()
-        };
-        self.demands
-            .iter()
-            .zip(&self.powers)
-            .zip(chosen)
-            .flat_map(of_demand)
-            .collect()
-    }
-
-    /// The coefficients if they meet every limit, or do once one of them is changed; the limits are linear in each.
-    fn adjusted(&self, values: Vec<Rational>, chosen: &[Vec<usize>]) -> Option<Vec<Rational>> {
-        let now = self.excesses(&values, chosen);
-        let Some(broken) = now.iter().position(Rational::is_positive) else {
-            return Some(values);
-        };
-        (0..values.len()).find_map(|slip| {
-            let mut changed = values.clone();
-            changed[slip] = Rational::ZERO;
-            let without = self.excesses(&changed, chosen).swap_remove(broken);
-            changed[slip] = (&values[slip] * &without).checked_div(&(&without - &now[broken]))?;
-            (changed[slip].is_positive()
-                && !self
-                    .excesses(&changed, chosen)
-                    .iter()
-                    .any(Rational::is_positive))
-            .then_some(changed)
-        })
-    }
-
-    /// Halves the polytope in which the ratio of two shares varies most.
-    fn halves(
-        &self,
-        regions: &[Region],
-        corners: &[Vec<Mix>],
-        chosen: &[Vec<usize>],
-    ) -> Result<Option<[Vec<Region>; 2]>> {
-        let mut spreads = Vec::new();
-        for (demand, classes) in chosen
-            .iter()
-            .enumerate()
-            .filter(|(_, classes)| classes.len() > 2)
-        {
-            for (place, &a) in classes.iter().enumerate() {
-                for &b in &classes[..place] {
-                    let parts = corners[demand]
-                        .iter()
-                        .filter_map(|c| c[a].checked_div(&(&c[a] + &c[b])));
-                    let low = parts.clone().min().unwrap_or_default();
-                    let high = parts.max().unwrap_or_default();
-                    spreads.push((&high - &low, (low + high) / Rational::from(2), demand, a, b));
-                }
-            }
-        }
-        let Some((_, middle, demand, a, b)) = spreads
-            .into_iter()
-            .max()
-            .filter(|widest| widest.0.is_positive())
-        else {
-            return Ok(None);
-        };
-        let half = |sign: Rational| {
-            let mut half = regions.to_vec();
-            half[demand]
-                .cut(
-                    |p| &sign * (&p[0][a] - &middle * (&p[0][a] + &p[0][b])),
-                    self.control,
-                )
-                .map(|()| half)
-        };
-        Ok(Some([half(Rational::ONE)?, half(-Rational::ONE)?]))
+        let excesses = program.feasible_point(self.control)?;
+        Ok(excesses.map(|excesses| excesses.iter().map(|k| k + Rational::ONE).collect()))
     }
 }
