@@ -6,7 +6,7 @@ use selten_math::Integer;
 use selten_math::pivot::Ring;
 
 /// A polynomial in an ε that is smaller than any positive number. Only a constant ever multiplies or divides.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Perturbed {
     pub constant: Integer,
     /// The coefficients of ε, ε², …; the last is not zero.

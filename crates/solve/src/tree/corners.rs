@@ -7,9 +7,10 @@
 
 use indexmap::IndexSet;
 
-use super::duel::{Duel, Rows, Side, earnings};
+use super::treeplex::Treeplex;
+use super::two_player::{Rows, TwoPlayerForm, earnings};
 use selten_math::linear::dot;
-use selten_math::polytope::Polyhedron;
+use selten_math::polytope::{Corner, Polyhedron};
 use selten_math::{Control, Error, Rational, Result};
 
 /// The most pure plans that a search for corners may start from, once dominated actions are gone.
@@ -18,117 +19,31 @@ const MAX_SEARCHED_PLANS: f64 = 50_000.0;
 /// The most probabilities that may vary at once in a search for corners.
 const MAX_VARIABLES: usize = 400;
 
-/// A duel whose players must respond best in each of several cases at once.
+/// A game whose two players must respond best in each of several cases at once.
 pub(super) struct Responses<'a> {
-    pub duel: &'a Duel<'a>,
+    pub game: &'a TwoPlayerForm<'a>,
     pub cases: &'a [[Rows; 2]],
     /// By side: the sequences that can matter.
     pub alive: [Vec<bool>; 2],
 }
 
-/// One of the other's first sets, in one case.
-struct Term {
-    case: usize,
-    /// The places of that set and of those after it.
-    choices: Vec<usize>,
-    /// What no plan from there may beat: a variable, or what the other's own plan earns.
-    bound: Vec<Rational>,
-}
-
-/// The variable of each sequence that may be used. A set with one such action shares its parent's.
-struct Layout {
-    variables: Vec<Option<usize>>,
-    count: usize,
-}
-
-impl Layout {
-    fn new(side: &Side, allowed: &[bool]) -> Layout {
-        let mut layout = Layout {
-            variables: vec![None; side.count],
-            count: 1,
-        };
-        layout.variables[0] = Some(0);
-        for choice in &side.choices {
-            let Some(parent) = layout.variables[choice.parent] else {
-                continue;
-            };
-            let options = || {
-                choice
-                    .sequences
-                    .clone()
-                    .filter(|&sequence| allowed[sequence])
-            };
-            let lone = options().count() == 1;
-            for sequence in options() {
-                layout.variables[sequence] = Some(if lone { parent } else { layout.count });
-                layout.count += usize::from(!lone);
-            }
-        }
-        layout
-    }
-
-    fn plans(&self, side: &Side, dimension: usize) -> Polyhedron {
-        let mut plans = Polyhedron::new(dimension);
-        let zeros = vec![Rational::ZERO; dimension];
-        let mut start = zeros.clone();
-        start[0] = Rational::ONE;
-        plans.equal(&start, &Rational::ONE);
-        for choice in &side.choices {
-            let Some(parent) = self.variables[choice.parent] else {
-                continue;
-            };
-            let mut flow = zeros.clone();
-            self.variables[choice.sequences.clone()]
-                .iter()
-                .flatten()
-                .for_each(|&child| flow[child] = Rational::ONE);
-            if flow[parent].is_zero() {
-                flow[parent] = -Rational::ONE;
-                plans.equal(&flow, &Rational::ZERO);
-            }
-        }
-        for variable in 1..self.count {
-            plans.non_negative(variable);
-        }
-        plans
-    }
-
-    /// Adds `weight` times what a sequence of the other earns, as a function of the variables.
-    fn add(&self, function: &mut [Rational], row: &[(usize, Rational)], weight: &Rational) {
-        for (sequence, payoff) in row {
-            if let Some(variable) = self.variables[*sequence] {
-                function[variable] += payoff * weight;
-            }
-        }
-    }
-
-    fn plan(&self, point: &[Rational]) -> Vec<Rational> {
-        self.variables
-            .iter()
-            .map(|variable| variable.map_or(Rational::ZERO, |k| point[k].clone()))
-            .collect()
-    }
-}
-
 impl Responses<'_> {
     /// The sequences of `side` that are best against the other's plan, in every case.
     pub fn best_sequences(&self, side: usize, against: &[Rational]) -> Vec<bool> {
-        self.cases
-            .iter()
-            .fold(self.alive[side].clone(), |so_far, rows| {
-                let best = self.duel.sides[side]
-                    .best_sequences(earnings(&rows[side], against), &self.alive[side]);
-                so_far
-                    .into_iter()
-                    .zip(best)
-                    .map(|(before, now)| before && now)
-                    .collect()
-            })
+        let mut always = self.alive[side].clone();
+        for rows in self.cases {
+            let earned = earnings(&rows[side], against);
+            let best = self.game.sides[side].best_sequences(earned, &self.alive[side]);
+            for (always, now) in always.iter_mut().zip(best) {
+                *always &= now;
+            }
+        }
+        always
     }
 
     /// Every plan of `side` that is a vertex.
     pub fn vertices(&self, side: usize, control: &Control) -> Result<Vec<Vec<Rational>>> {
-        self.search(side, &self.alive[side], None, control)
+        ResponsePolyhedron::new(self, side, &self.alive[side], None)?.vertices(control)
     }
 
     /// The corners of the set of plans of `side` that make an equilibrium with the other's plan.
@@ -140,166 +55,287 @@ impl Responses<'_> {
     ) -> Result<Vec<Vec<Rational>>> {
         let best = self.best_sequences(side, against);
         // Most vertices fail this test, which is far quicker than a search.
-        if self.duel.is_beaten(1 - side, against, &best) {
-            return control.check().map(|()| Vec::new());
+        if self.game.uses_dominated(1 - side, against, &best) {
+            control.check()?;
+            return Ok(Vec::new());
         }
-        self.search(side, &best, Some(against), control)
+        ResponsePolyhedron::new(self, side, &best, Some(against))?.vertices(control)
     }
+}
 
-    fn terms(&self, other: usize, layout: &Layout, against: Option<&[Rational]>) -> Vec<Term> {
-        let choices = &self.duel.sides[other].choices;
-        let mut groups = Vec::<Vec<usize>>::new();
-        let mut group_of = vec![0; self.duel.sides[other].count];
-        for (place, choice) in choices.iter().enumerate() {
-            let group = if choice.parent == 0 {
-                groups.len()
-            } else {
-                group_of[choice.parent]
+/// The variables of a plan that uses only some sequences.
+struct Variables {
+    /// By sequence, for those that may be used. A set with one such action shares its parent's.
+    of_sequence: Vec<Option<usize>>,
+    count: usize,
+}
+
+impl Variables {
+    fn new(side: &Treeplex, allowed: &[bool]) -> Variables {
+        let mut of_sequence = vec![None; side.count];
+        of_sequence[0] = Some(0);
+        let mut count = 1;
+        for choice in &side.choices {
+            let Some(parent) = of_sequence[choice.parent] else {
+                continue;
             };
-            groups.resize(groups.len().max(group + 1), Vec::new());
-            groups[group].push(place);
-            group_of[choice.sequences.clone()].fill(group);
-        }
-        let mut terms = Vec::new();
-        for (case, rows) in self.cases.iter().enumerate() {
-            for group in &groups {
-                let sequences = || {
-                    group
-                        .iter()
-                        .flat_map(|&place| choices[place].sequences.clone())
-                };
-                if sequences()
-                    .flat_map(|t| &rows[other][t])
-                    .any(|(own, _)| layout.variables[*own].is_some())
-                {
-                    let mut bound = vec![Rational::ZERO; layout.count];
-                    let used = against
-                        .iter()
-                        .flat_map(|plan| sequences().map(|t| (t, &plan[t])));
-                    used.filter(|(_, weight)| !weight.is_zero())
-                        .for_each(|(t, weight)| layout.add(&mut bound, &rows[other][t], weight));
-                    terms.push(Term {
-                        case,
-                        choices: group.clone(),
-                        bound,
-                    });
+            let is_forced = choice.among(allowed).count() == 1;
+            for sequence in choice.among(allowed) {
+                if is_forced {
+                    of_sequence[sequence] = Some(parent);
+                } else {
+                    of_sequence[sequence] = Some(count);
+                    count += 1;
                 }
             }
         }
-        if against.is_none() {
-            let dimension = layout.count + terms.len();
-            for (term, variable) in terms.iter_mut().zip(layout.count..) {
-                term.bound.resize(dimension, Rational::ZERO);
-                term.bound[variable] = Rational::ONE;
-            }
-        }
-        terms
+        Variables { of_sequence, count }
     }
 
-    /// The term's bound less what the other's pure plan earns there: a function that must not be negative.
-    fn cut(
-        &self,
-        other: usize,
-        layout: &Layout,
-        term: &Term,
-        pick: impl Fn(usize) -> usize,
-    ) -> Vec<Rational> {
-        let mut cut = term.bound.clone();
-        let mut used = vec![0];
-        for &place in &term.choices {
-            if used
-                .binary_search(&self.duel.sides[other].choices[place].parent)
-                .is_ok()
-            {
-                used.push(pick(place));
-                layout.add(
-                    &mut cut,
-                    &self.cases[term.case][other][pick(place)],
-                    &-Rational::ONE,
-                );
+    /// The points whose first coordinates are a realization plan.
+    fn plans(&self, side: &Treeplex, dimension: usize) -> Polyhedron {
+        let mut plans = Polyhedron::new(dimension);
+        let zeros = vec![Rational::ZERO; dimension];
+        let mut start = zeros.clone();
+        start[0] = Rational::ONE;
+        plans.equal(&start, &Rational::ONE);
+
+        // A set's weights add up to its parent's. One that shares its parent's variable needs no equation.
+        for choice in &side.choices {
+            let Some(parent) = self.of_sequence[choice.parent] else {
+                continue;
+            };
+            let mut flow = zeros.clone();
+            for &child in self.of_sequence[choice.sequences.clone()].iter().flatten() {
+                flow[child] = Rational::ONE;
+            }
+            if flow[parent].is_zero() {
+                flow[parent] = -Rational::ONE;
+                plans.equal(&flow, &Rational::ZERO);
             }
         }
-        cut
+        for variable in 1..self.count {
+            plans.non_negative(variable);
+        }
+        plans
     }
 
-    fn search(
-        &self,
+    /// Whether what a sequence of the other earns depends on the variables.
+    fn affect(&self, row: &[(usize, Rational)]) -> bool {
+        row.iter().any(|(own, _)| self.of_sequence[*own].is_some())
+    }
+
+    /// Adds `weight` times what a sequence of the other earns, as a function of the variables.
+    fn add(&self, function: &mut [Rational], row: &[(usize, Rational)], weight: &Rational) {
+        for (sequence, payoff) in row {
+            if let Some(variable) = self.of_sequence[*sequence] {
+                function[variable] += payoff * weight;
+            }
+        }
+    }
+
+    fn plan(&self, point: &[Rational]) -> Vec<Rational> {
+        self.of_sequence
+            .iter()
+            .map(|variable| variable.map_or(Rational::ZERO, |own| point[own].clone()))
+            .collect()
+    }
+}
+
+/// What the other gets from one of its first sets on, in one case: one term of the sum.
+struct Term {
+    case: usize,
+    /// The places of that set and of those after it.
+    choices: Vec<usize>,
+    /// What no plan from there may beat: a variable, or what the other's own plan earns.
+    bound: Vec<Rational>,
+}
+
+/// One side's plans, with bounds on what the other's best responses earn.
+struct ResponsePolyhedron<'a> {
+    responses: &'a Responses<'a>,
+    side: usize,
+    variables: Variables,
+    /// In the order of the cases.
+    terms: Vec<Term>,
+    /// The bounds are what a given plan earns, and no variables of their own.
+    is_face: bool,
+}
+
+/// The places of a side's sets, grouped by the first set that they follow.
+fn by_first_set(side: &Treeplex) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let mut group_of = vec![0; side.count];
+    for (place, choice) in side.choices.iter().enumerate() {
+        let group = if choice.parent == 0 {
+            groups.push(Vec::new());
+            groups.len() - 1
+        } else {
+            group_of[choice.parent]
+        };
+        groups[group].push(place);
+        group_of[choice.sequences.clone()].fill(group);
+    }
+    groups
+}
+
+impl<'a> ResponsePolyhedron<'a> {
+    /// For the plans among the `allowed` sequences; with `against`, only for those to which that plan responds best.
+    fn new(
+        responses: &'a Responses<'a>,
         side: usize,
         allowed: &[bool],
         against: Option<&[Rational]>,
-        control: &Control,
-    ) -> Result<Vec<Vec<Rational>>> {
-        let other = 1 - side;
-        let layout = Layout::new(&self.duel.sides[side], allowed);
-        if self.duel.sides[side].size(allowed).0 > MAX_SEARCHED_PLANS {
+    ) -> Result<ResponsePolyhedron<'a>> {
+        let own = &responses.game.sides[side];
+        if own.size(allowed).0 > MAX_SEARCHED_PLANS {
             return Err(Error::Limit(format!(
                 "a complete search would start from more than {MAX_SEARCHED_PLANS} pure strategies, which is the limit"
             )));
-        } else if layout.count > MAX_VARIABLES {
+        }
+        let variables = Variables::new(own, allowed);
+        if variables.count > MAX_VARIABLES {
             return Err(Error::Limit(format!(
                 "more than {MAX_VARIABLES} probabilities vary at once in this game's equilibria, which is the limit"
             )));
         }
-        let theirs = &self.duel.sides[other];
-        let alive = |sequence: usize| self.alive[other][sequence];
-        let terms = self.terms(other, &layout, against);
-        let mut polyhedron = layout.plans(
-            &self.duel.sides[side],
-            terms.first().map_or(layout.count, |t| t.bound.len()),
-        );
-        let mut cuts = IndexSet::new();
-        let mut made = 0;
-        let usual = theirs.settle(&mut vec![Rational::ZERO; theirs.count], alive);
-        for term in &terms {
-            for first in theirs.choices[term.choices[0]]
-                .sequences
-                .clone()
-                .filter(|&sequence| alive(sequence))
-            {
-                let pick = |place: usize| {
-                    if place == term.choices[0] {
-                        first
-                    } else {
-                        usual[place]
+
+        // A first set whose earnings do not depend on these plans needs no term.
+        let theirs = &responses.game.sides[1 - side];
+        let groups = by_first_set(theirs);
+        let mut terms = Vec::new();
+        for (case, rows) in responses.cases.iter().enumerate() {
+            let rows = &rows[1 - side];
+            for group in &groups {
+                let sequences = group
+                    .iter()
+                    .flat_map(|&set| theirs.choices[set].sequences.clone());
+                if !sequences
+                    .clone()
+                    .any(|other| variables.affect(&rows[other]))
+                {
+                    continue;
+                }
+                let mut bound = vec![Rational::ZERO; variables.count];
+                if let Some(plan) = against {
+                    for other in sequences.filter(|&other| !plan[other].is_zero()) {
+                        variables.add(&mut bound, &rows[other], &plan[other]);
                     }
-                };
-                cuts.insert(self.cut(other, &layout, term, pick));
+                }
+                terms.push(Term {
+                    case,
+                    choices: group.clone(),
+                    bound,
+                });
             }
         }
+
+        // Without a plan to compare with, each bound is one more coordinate.
+        if against.is_none() {
+            let dimension = variables.count + terms.len();
+            for (term, variable) in terms.iter_mut().zip(variables.count..) {
+                term.bound.resize(dimension, Rational::ZERO);
+                term.bound[variable] = Rational::ONE;
+            }
+        }
+        Ok(ResponsePolyhedron {
+            responses,
+            side,
+            variables,
+            terms,
+            is_face: against.is_some(),
+        })
+    }
+
+    fn theirs(&self) -> &Treeplex {
+        &self.responses.game.sides[1 - self.side]
+    }
+
+    /// The plans at its vertices.
+    fn vertices(&self, control: &Control) -> Result<Vec<Vec<Rational>>> {
+        let dimension = match self.terms.first() {
+            Some(term) => term.bound.len(),
+            None => self.variables.count,
+        };
+        let own = &self.responses.game.sides[self.side];
+        let mut polyhedron = self.variables.plans(own, dimension);
+
+        // Add cuts until every vertex of the description so far meets all that are left out.
+        let mut cuts = self.first_cuts();
+        let mut made = 0;
         loop {
-            for cut in cuts[made..]
-                .iter()
-                .filter(|cut| against.is_none() || cut.iter().any(Rational::is_negative))
-            {
-                polyhedron.at_least(cut, &Rational::ZERO);
+            for cut in &cuts[made..] {
+                // On a face every coordinate is a weight, so only a negative entry can make a cut bind.
+                if !self.is_face || cut.iter().any(Rational::is_negative) {
+                    polyhedron.at_least(cut, &Rational::ZERO);
+                }
             }
             made = cuts.len();
             let vertices = polyhedron.vertices(control)?;
-            for (case, terms) in terms
-                .chunk_by(|a, b| a.case == b.case)
-                .map(|terms| (terms[0].case, terms))
-            {
-                for vertex in vertices
-                    .iter()
-                    .filter(|_| terms.iter().any(|term| term.choices.len() > 1))
-                {
-                    control.check()?;
-                    let best = theirs.settle(
-                        &mut earnings(&self.cases[case][other], &layout.plan(&vertex.point)),
-                        alive,
-                    );
-                    let tried = terms
-                        .iter()
-                        .map(|term| self.cut(other, &layout, term, |place| best[place]));
-                    cuts.extend(tried.filter(|cut| dot(cut, &vertex.point).is_negative()));
-                }
-            }
+            self.add_broken_cuts(&vertices, &mut cuts, control)?;
             if made == cuts.len() {
-                return Ok(vertices
-                    .iter()
-                    .map(|vertex| layout.plan(&vertex.point))
-                    .collect());
+                let plans = vertices.iter().map(|own| self.variables.plan(&own.point));
+                return Ok(plans.collect());
             }
         }
+    }
+
+    /// One for each action at each first set, with the first actions after it.
+    fn first_cuts(&self) -> IndexSet<Vec<Rational>> {
+        let alive = &self.responses.alive[1 - self.side];
+        let mut picks = self.theirs().first_alive(alive);
+        let mut cuts = IndexSet::new();
+        for term in &self.terms {
+            let first = term.choices[0];
+            for sequence in self.theirs().choices[first].among(alive) {
+                picks[first] = sequence;
+                cuts.insert(self.cut(term, &picks));
+            }
+        }
+        cuts
+    }
+
+    /// Adds the cuts of the other's best responses to some vertices, where they cut those vertices off.
+    fn add_broken_cuts(
+        &self,
+        vertices: &[Corner],
+        cuts: &mut IndexSet<Vec<Rational>>,
+        control: &Control,
+    ) -> Result<()> {
+        let other = 1 - self.side;
+        let alive = &self.responses.alive[other];
+        for terms in self.terms.chunk_by(|a, b| a.case == b.case) {
+            // A first set with nothing after it has had all its cuts from the start.
+            if terms.iter().all(|term| term.choices.len() == 1) {
+                continue;
+            }
+            let rows = &self.responses.cases[terms[0].case][other];
+            for vertex in vertices {
+                control.check()?;
+                let mut earned = earnings(rows, &self.variables.plan(&vertex.point));
+                let best = self
+                    .theirs()
+                    .maximise(&mut earned, |sequence| alive[sequence]);
+                let tried = terms.iter().map(|term| self.cut(term, &best));
+                cuts.extend(tried.filter(|cut| dot(cut, &vertex.point).is_negative()));
+            }
+        }
+        Ok(())
+    }
+
+    /// The term's bound less what the other's pure plan earns there: a function that must not be negative.
+    fn cut(&self, term: &Term, picks: &[usize]) -> Vec<Rational> {
+        let rows = &self.responses.cases[term.case][1 - self.side];
+        let mut cut = term.bound.clone();
+        let mut used = vec![0];
+        for &place in &term.choices {
+            let parent = self.theirs().choices[place].parent;
+            if used.binary_search(&parent).is_ok() {
+                used.push(picks[place]);
+                self.variables
+                    .add(&mut cut, &rows[picks[place]], &-Rational::ONE);
+            }
+        }
+        cut
     }
 }

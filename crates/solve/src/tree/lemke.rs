@@ -4,8 +4,9 @@
 //! The first action of each set takes whatever the others leave, so a plan has no equations and the problem has one
 //! row for each sequence. Plans are bounded and the covering vector only changes payoffs, so the path cannot end on a ray.
 
-use super::duel::{Duel, Side};
 use super::guide;
+use super::treeplex::Treeplex;
+use super::two_player::TwoPlayerForm;
 use selten_game::tree::Tree;
 use selten_math::linear::Scaled;
 use selten_math::pivot::lemke;
@@ -16,26 +17,6 @@ const MAX_SEQUENCES: usize = 3_000;
 
 /// A larger problem is first tried in floats.
 const EXACT_ROWS: usize = 24;
-
-/// Rewrites a linear function of a plan without the first actions. Its constant is at the empty sequence.
-fn eliminate(side: &Side, function: &mut [Integer]) {
-    for choice in side.choices.iter().rev() {
-        let first = std::mem::take(&mut function[choice.sequences.start]);
-        if !first.is_zero() {
-            function[choice.sequences.clone()][1..]
-                .iter_mut()
-                .for_each(|other| *other -= &first);
-            function[choice.parent] += first;
-        }
-    }
-}
-
-/// The sequences that are variables of their own.
-fn free(side: &Side) -> impl Iterator<Item = usize> + '_ {
-    side.choices
-        .iter()
-        .flat_map(|choice| choice.sequences.clone().skip(1))
-}
 
 /// The linear complementarity problem `w = q + M z` whose solutions are the equilibria.
 #[derive(Clone, Debug)]
@@ -49,113 +30,158 @@ pub struct Lcp {
 
 /// For a tree in which at most two players move.
 pub fn lcp(tree: &Tree, control: &Control) -> Result<Lcp> {
-    problem(&Duel::new(tree, control)?, control)
+    Lcp::new(&TwoPlayerForm::new(tree, control)?, control)
 }
 
-fn row(duel: &Duel, side: usize, sequence: usize) -> usize {
-    side * (duel.sides[0].count - 1) + sequence - 1
-}
-
-fn problem(duel: &Duel, control: &Control) -> Result<Lcp> {
-    let size = duel.sides[0].count + duel.sides[1].count - 2;
-    if size > MAX_SEQUENCES {
-        return Err(Error::Limit(format!(
-            "the players have {size} moves between them, and the limit for Lemke's algorithm is {MAX_SEQUENCES}"
-        )));
+/// Rewrites a linear function of a plan without the first actions. Its constant is at the empty sequence.
+fn eliminate(side: &Treeplex, function: &mut [Integer]) {
+    for choice in side.choices.iter().rev() {
+        let first = std::mem::take(&mut function[choice.sequences.start]);
+        if first.is_zero() {
+            continue;
+        }
+        for other in &mut function[choice.sequences.clone()][1..] {
+            *other -= &first;
+        }
+        function[choice.parent] += first;
     }
-    // A free sequence's row and column are its weight's; a first action's are those of the multiplier of its sign.
-    let index = |side: usize, sequence: usize| row(duel, side, sequence);
-    let mut m = vec![vec![Integer::ZERO; size]; size];
-    let mut q = vec![Integer::ZERO; size];
-    let mut covering = q.clone();
-    for (side, (own, other)) in [
-        (&duel.sides[0], &duel.sides[1]),
-        (&duel.sides[1], &duel.sides[0]),
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        let entries = || {
-            duel.rows[side]
-                .iter()
-                .enumerate()
-                .flat_map(|(s, row)| row.iter().map(move |(t, paid)| (s, *t, paid)))
+}
+
+/// The sequences that are variables of their own.
+fn free(side: &Treeplex) -> impl Iterator<Item = usize> + '_ {
+    side.choices
+        .iter()
+        .flat_map(|choice| choice.sequences.clone().skip(1))
+}
+
+/// The row, and the column, of a sequence that is not empty.
+fn index(game: &TwoPlayerForm, side: usize, sequence: usize) -> usize {
+    side * (game.sides[0].count - 1) + sequence - 1
+}
+
+impl Lcp {
+    fn new(game: &TwoPlayerForm, control: &Control) -> Result<Lcp> {
+        let size = game.sides[0].count + game.sides[1].count - 2;
+        if size > MAX_SEQUENCES {
+            return Err(Error::Limit(format!(
+                "the players have {size} moves between them, and the limit for Lemke's algorithm is {MAX_SEQUENCES}"
+            )));
+        }
+        let mut rows = Vec::new();
+        for infoset in 0..game.tree.infoset_count() {
+            let side = usize::from(game.players[0] != Some(game.tree.mover(infoset)));
+            rows.extend(
+                game.form
+                    .sequences(infoset)
+                    .map(|own| index(game, side, own)),
+            );
+        }
+
+        // A free sequence's row and column are its weight's; a first action's are those of the multiplier of its sign.
+        let mut lcp = Lcp {
+            m: vec![vec![Integer::ZERO; size]; size],
+            q: vec![Integer::ZERO; size],
+            covering: vec![Integer::ZERO; size],
+            rows,
         };
+        for side in 0..2 {
+            lcp.set_payoffs(game, side, control)?;
+            lcp.set_first_actions(game, side);
+        }
+        Ok(lcp)
+    }
+
+    /// Fills in what each free sequence of a side loses, as a function of the other's plan.
+    fn set_payoffs(&mut self, game: &TwoPlayerForm, side: usize, control: &Control) -> Result<()> {
+        let own = &game.sides[side];
+        let other = &game.sides[1 - side];
+
+        // The payoff matrix in whole numbers, by the other's sequences.
+        let payoffs = game.rows[side].iter().flatten().map(|(_, payoff)| payoff);
+        let mut whole = Scaled::new(payoffs).numerators.into_iter();
         let mut columns = vec![vec![Integer::ZERO; own.count]; other.count];
-        let whole = Scaled::new(entries().map(|(_, _, payoff)| payoff)).numerators;
-        entries()
-            .zip(whole)
-            .for_each(|((s, t, _), payoff)| columns[t][s] = payoff);
-        columns.iter_mut().for_each(|column| eliminate(own, column));
-        for s in free(own) {
+        for (sequence, row) in game.rows[side].iter().enumerate() {
+            for ((theirs, _), payoff) in row.iter().zip(&mut whole) {
+                columns[*theirs][sequence] = payoff;
+            }
+        }
+
+        // Eliminate the first actions from its columns, and then from its rows.
+        for column in &mut columns {
+            eliminate(own, column);
+        }
+        for sequence in free(own) {
             control.check()?;
             let mut gain: Vec<Integer> = columns
                 .iter_mut()
-                .map(|column| std::mem::take(&mut column[s]))
+                .map(|column| std::mem::take(&mut column[sequence]))
                 .collect();
             eliminate(other, &mut gain);
-            free(other).for_each(|t| m[index(side, s)][index(1 - side, t)] = -&gain[t]);
-            q[index(side, s)] = -&gain[0];
-            covering[index(side, s)] = Integer::ONE;
-        }
-        for first in own.choices.iter().map(|choice| choice.sequences.start) {
-            let mut weight = vec![Integer::ZERO; own.count];
-            weight[first] = Integer::ONE;
-            eliminate(own, &mut weight);
-            for s in free(own) {
-                m[index(side, first)][index(side, s)] = weight[s].clone();
-                m[index(side, s)][index(side, first)] = -&weight[s];
+            let row = index(game, side, sequence);
+            for theirs in free(other) {
+                self.m[row][index(game, 1 - side, theirs)] = -&gain[theirs];
             }
-            q[index(side, first)] = weight[0].clone();
+            self.q[row] = -&gain[0];
+            self.covering[row] = Integer::ONE;
+        }
+        Ok(())
+    }
+
+    /// Fills in the weight of each first action of a side, and what its multiplier adds to the free sequences' rows.
+    fn set_first_actions(&mut self, game: &TwoPlayerForm, side: usize) {
+        let own = &game.sides[side];
+        for choice in &own.choices {
+            let mut weight = vec![Integer::ZERO; own.count];
+            weight[choice.sequences.start] = Integer::ONE;
+            eliminate(own, &mut weight);
+            let first = index(game, side, choice.sequences.start);
+            for sequence in free(own) {
+                let place = index(game, side, sequence);
+                self.m[first][place] = weight[sequence].clone();
+                self.m[place][first] = -&weight[sequence];
+            }
+            self.q[first] = weight[0].clone();
         }
     }
-    let rows = (0..duel.tree.infoset_count()).flat_map(|infoset| {
-        let side = usize::from(duel.players[0] != Some(duel.tree.mover(infoset)));
-        duel.form
-            .sequences(infoset)
-            .map(move |sequence| index(side, sequence))
-    });
-    Ok(Lcp {
-        m,
-        q,
-        covering,
-        rows: rows.collect(),
-    })
+
+    /// `z` and `w`, by exact pivots.
+    fn solve_exactly(&self, control: &Control) -> Result<[Vec<Rational>; 2]> {
+        let Some(solution) = lemke(&self.m, &self.q, &self.covering, control)? else {
+            let reason = "Lemke's path ended without an equilibrium";
+            return Err(Error::Failed(reason.into()));
+        };
+        Ok([solution.z, solution.w].map(|numerators| {
+            let scaled = Scaled {
+                numerators,
+                denominator: solution.denominator.clone(),
+            };
+            scaled.to_rationals()
+        }))
+    }
 }
 
-fn exactly(lcp: &Lcp, control: &Control) -> Result<[Vec<Rational>; 2]> {
-    let solution = lemke(&lcp.m, &lcp.q, &lcp.covering, control)?;
-    let solution = solution
-        .ok_or_else(|| Error::Failed("Lemke's path ended without an equilibrium".into()))?;
-    Ok([solution.z, solution.w].map(|numerators| {
-        Scaled {
-            numerators,
-            denominator: solution.denominator.clone(),
-        }
-        .to_rationals()
-    }))
-}
-
-pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
-    let lcp = problem(duel, control)?;
-    let second = row(duel, 1, 1);
-    let guided = if lcp.q.len() > EXACT_ROWS {
-        guide::solve(&lcp, [0..second, second..lcp.q.len()], control)?
-    } else {
-        None
+/// The realization plans of an equilibrium, by side.
+pub(super) fn solve(game: &TwoPlayerForm, control: &Control) -> Result<[Vec<Rational>; 2]> {
+    // Exact pivots are the last resort of a large problem.
+    let lcp = Lcp::new(game, control)?;
+    let mut guided = None;
+    if lcp.q.len() > EXACT_ROWS {
+        let second = index(game, 1, 1);
+        guided = guide::solve(&lcp, [0..second, second..lcp.q.len()], control)?;
+    }
+    let [z, w] = match guided {
+        Some(solution) => solution,
+        None => lcp.solve_exactly(control)?,
     };
-    let [z, w] = guided.map_or_else(|| exactly(&lcp, control), Ok)?;
-    Ok([0, 1].map(|side| {
-        let mut plan = vec![Rational::ONE];
-        for choice in &duel.sides[side].choices {
-            let part = |s| if s == choice.sequences.start { &w } else { &z };
-            plan.extend(
-                choice
-                    .sequences
-                    .clone()
-                    .map(|s| part(s)[row(duel, side, s)].clone()),
-            );
+
+    // A first action's weight is a slack, and any other's a variable.
+    let mut plans = [vec![Rational::ONE], vec![Rational::ONE]];
+    for (side, plan) in plans.iter_mut().enumerate() {
+        for choice in &game.sides[side].choices {
+            let first = index(game, side, choice.sequences.start);
+            plan.push(w[first].clone());
+            plan.extend_from_slice(&z[first + 1..first + choice.sequences.len()]);
         }
-        plan
-    }))
+    }
+    Ok(plans)
 }

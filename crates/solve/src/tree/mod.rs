@@ -6,7 +6,6 @@
 mod answer;
 mod commit;
 mod corners;
-mod duel;
 mod guide;
 mod induction;
 mod lemke;
@@ -14,14 +13,17 @@ mod nash;
 pub mod perfect;
 mod pure;
 mod saddle;
+mod threats;
+mod treeplex;
+mod two_player;
 mod undominated;
 
 pub use answer::{Found, MAX_LISTED, MAX_LISTED_NODES, capacity, too_many};
 pub use commit::commitment;
-pub use duel::movers;
 pub use induction::Induction;
 pub use lemke::{Lcp, lcp};
 pub use nash::{all_equilibria, ex_post_equilibria, one_equilibrium, symmetric_equilibria};
 pub use perfect::PieceSolver;
 pub use pure::{Keep, pure_equilibria};
+pub use two_player::movers;
 pub use undominated::Admissibility;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::answer::too_many;
 use super::corners::Responses;
-use super::duel::Duel;
+use super::two_player::TwoPlayerForm;
 use super::{Found, capacity, lemke, saddle};
 use crate::bimatrix::{self, CornerIndex, maximal_cliques};
 use crate::set::{Completeness, Components, number_distinct};
@@ -20,7 +20,7 @@ fn plans(mixes: &[Vec<Rational>]) -> [Plan; 2] {
     [0, 1].map(|side| [&[Rational::ONE], &mixes[side][..]].concat())
 }
 
-fn one(duel: &Duel, control: &Control) -> Result<[Plan; 2]> {
+fn one(duel: &TwoPlayerForm, control: &Control) -> Result<[Plan; 2]> {
     match duel.table() {
         _ if duel.is_constant_sum() => saddle::solve(duel, control),
         Some(table) => Ok(plans(&bimatrix::one_equilibrium(&table, control)?.profile)),
@@ -40,14 +40,14 @@ fn convex_sets(pairs: &[(usize, usize)], control: &Control) -> Result<Vec<Vec<us
 
 /// By the linear program if the sum is constant, and otherwise by Lemke's algorithm.
 pub fn one_equilibrium(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = Duel::new(tree, control)?;
+    let duel = TwoPlayerForm::new(tree, control)?;
     let [first, second] = one(&duel, control)?;
     Ok(Found::isolated(vec![duel.behaviour([&first, &second])]))
 }
 
 /// Every corner of the set of equilibria in realization plans, and its maximal convex sets.
 pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = Duel::new(tree, control)?;
+    let duel = TwoPlayerForm::new(tree, control)?;
     if let Some(table) = duel.table() {
         let found = bimatrix::all_equilibria(&table, control)?;
         let profiles = found
@@ -64,7 +64,7 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
         });
     }
     let responses = Responses {
-        duel: &duel,
+        game: &duel,
         cases: std::slice::from_ref(&duel.rows),
         alive: duel.undominated(control)?,
     };
@@ -88,7 +88,7 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
 
 /// The profiles that are equilibria whichever types are drawn, even if all are made known.
 pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = Duel::new(tree, control)?;
+    let duel = TwoPlayerForm::new(tree, control)?;
     let case = |types: &Vec<_>| {
         SequenceForm::given(tree, types, control)
             .map(|form| [0, 1].map(|side| duel.rows_of(&form, side, side)))
@@ -101,7 +101,7 @@ pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
     let alive = [0, 1].map(|side| vec![true; duel.sides[side].count]);
     enumerate(
         &Responses {
-            duel: &duel,
+            game: &duel,
             cases: &cases,
             alive,
         },
@@ -111,13 +111,13 @@ pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
 
 /// The vertices of the side that has fewer pure plans, and that side.
 fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Vec<Plan>)> {
-    let sizes = [0, 1].map(|side| responses.duel.sides[side].size(&responses.alive[side]));
+    let sizes = [0, 1].map(|side| responses.game.sides[side].size(&responses.alive[side]));
     let side = usize::from(sizes[1] < sizes[0]);
     Ok((side, responses.vertices(side, control)?))
 }
 
 fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
-    let duel = responses.duel;
+    let duel = responses.game;
     let (side, vertices) = fewer_vertices(responses, control)?;
     let mut lefts = Vec::new();
     let mut partners = Vec::new();
@@ -170,7 +170,7 @@ fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
 
 /// The equilibria in which both players of a symmetric game use the same strategy.
 pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = Duel::new(tree, control)?;
+    let duel = TwoPlayerForm::new(tree, control)?;
     let image = if tree.players().len() == 2 {
         duel.form.mirror(tree, 1, control)?
     } else {
@@ -179,7 +179,7 @@ pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
     let image = image
         .ok_or_else(|| Error::Invalid("this needs two players who can change places".into()))?;
     let responses = Responses {
-        duel: &duel,
+        game: &duel,
         cases: std::slice::from_ref(&duel.rows),
         alive: duel.undominated(control)?,
     };

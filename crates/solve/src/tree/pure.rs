@@ -1,20 +1,16 @@
 //! The pure Nash equilibria of a tree, for any number of players, without the strategic form.
 //!
-//! The path of play is chosen first. Whether threats off it can hold it up is then a small search of its own: take a
-//! deviation that gains, and change an action that it meets; if no such change can stop it, jump back to the last
-//! choice that it met (Prosser, "Hybrid algorithms for the constraint satisfaction problem", 1993). Where all players
-//! but one have few plans, those are tried instead, and the last player only responds.
-
-use std::collections::BTreeSet;
+//! The path of play is chosen first. Whether threats off it can hold it up is then a small search of its own, in
+//! `threats`. Where all players but one have few plans, those are tried instead, and the last player only responds.
 
 use rustc_hash::FxHashSet;
 
 use super::answer::too_many;
-use super::duel::Side;
+use super::threats::{Branch, PartialProfile};
 use super::{Found, capacity};
 use crate::set::Completeness;
 use selten_game::tree::{Node, SequenceForm, Tree};
-use selten_math::{Control, Error, Rational, Result};
+use selten_math::{Control, Error, Result};
 
 /// A complete search is refused if it would try more paths of play, or profiles of all but one player, than this.
 const MAX_TRIALS: f64 = 1e9;
@@ -51,7 +47,7 @@ pub(super) fn search(
     most: usize,
     control: &Control,
 ) -> Result<(Vec<Vec<usize>>, bool)> {
-    let mut search = Search::new(tree, keep, control)?;
+    let mut search = PathEnumeration::new(tree, keep, control)?;
     match search.run(most) {
         Ok(()) => Ok((search.found, false)),
         Err(Error::Stopped) => Ok((search.found, true)),
@@ -59,46 +55,34 @@ pub(super) fn search(
     }
 }
 
-struct Search<'a> {
+struct PathEnumeration<'a> {
     tree: &'a Tree,
     keep: Keep,
     control: &'a Control,
-    form: SequenceForm,
-    sides: Vec<Side>,
+    profile: PartialProfile<'a>,
     /// By set: the mover's set and action before it.
     parents: Vec<Option<(usize, usize)>>,
-    chosen: Vec<Option<usize>>,
-    /// What is tried first at a set that is not chosen: the last threat made there.
-    habits: Vec<usize>,
-    /// The player who only responds, and the sequences that are best against the others' present plans.
+    /// The player who only responds.
     responder: Option<usize>,
-    replies: Option<Vec<bool>>,
+    /// The responder's sequences that are best against the others' present plans.
+    best_responses: Option<Vec<bool>>,
+    /// The leaves of each path that has its equilibrium, if one for each is enough.
     outcomes: FxHashSet<Vec<usize>>,
     found: Vec<Vec<usize>>,
 }
 
-/// A set at which actions are being tried, and those still to try, the next one last.
-struct Branch {
-    infoset: usize,
-    options: Vec<usize>,
-    /// The earlier branches that share the blame for the failures here.
-    blamed: BTreeSet<usize>,
-}
-
-impl Branch {
-    fn new(infoset: usize, options: impl DoubleEndedIterator<Item = usize>) -> Branch {
-        Branch {
-            infoset,
-            options: options.rev().collect(),
-            blamed: BTreeSet::new(),
-        }
-    }
+/// Where the choices so far lead.
+enum Path {
+    Leaves(Vec<usize>),
+    /// A set on the way that has no choice yet.
+    OpenAt(usize),
 }
 
 /// An upper bound on the number of paths of play.
 fn path_count(tree: &Tree) -> f64 {
     let mut later: Vec<f64> = Vec::new();
     for node in (0..tree.node_count()).rev() {
+        // A mover picks one branch, while a path goes on after every outcome of chance.
         let below = later.drain(later.len() - tree.branches(node).len()..);
         let count = if tree.infoset_at(node).is_some() {
             below.sum()
@@ -110,53 +94,52 @@ fn path_count(tree: &Tree) -> f64 {
     later[0]
 }
 
-impl<'a> Search<'a> {
-    fn new(tree: &'a Tree, keep: Keep, control: &'a Control) -> Result<Search<'a>> {
+fn require_few_trials(tree: &Tree, trials: f64, control: &Control) -> Result<()> {
+    if trials > MAX_TRIALS {
+        return Err(Error::Limit(format!(
+            "there are more than {MAX_TRIALS} pure profiles to try, so a complete search would take too long"
+        )));
+    }
+    if control.limits_work() && trials * tree.node_count() as f64 > MAX_WORK {
+        let reason = "trying every pure profile of this game would take hours; with `--unlimited` the search lists \
+                      what it finds until it is stopped";
+        return Err(Error::Limit(reason.into()));
+    }
+    Ok(())
+}
+
+impl<'a> PathEnumeration<'a> {
+    fn new(tree: &'a Tree, keep: Keep, control: &'a Control) -> Result<PathEnumeration<'a>> {
         let form = SequenceForm::new(tree, control)?;
+
+        // The player with the most plans only responds, if the others have fewer profiles than the game has paths.
+        // A player who is never paid would have every plan as a best response.
         let players = 0..tree.players().len();
         let counts = tree.plan_counts();
-        let cares = |&player: &usize| {
-            tree.payoff_vectors()
-                .any(|payoffs| !payoffs[player].is_zero())
-        };
         let largest = players
             .clone()
-            .filter(cares)
+            .filter(|&player| tree.payoff_vectors().any(|paid| !paid[player].is_zero()))
             .max_by(|&a, &b| counts[a].total_cmp(&counts[b]));
-        let others: f64 = players
-            .clone()
-            .filter(|&player| Some(player) != largest)
-            .map(|player| counts[player])
-            .product();
+        let others = players.filter(|&player| Some(player) != largest);
+        let profiles: f64 = others.map(|player| counts[player]).product();
         let paths = path_count(tree);
-        if keep != Keep::One && others.min(paths) > MAX_TRIALS {
-            return Err(Error::Limit(format!(
-                "there are more than {MAX_TRIALS} pure profiles to try, so a complete search would take too long"
-            )));
+        if keep != Keep::One {
+            require_few_trials(tree, profiles.min(paths), control)?;
         }
-        if keep != Keep::One
-            && control.limits_work()
-            && others.min(paths) * tree.node_count() as f64 > MAX_WORK
-        {
-            return Err(Error::Limit("trying every pure profile of this game would take hours; with `--unlimited` the search lists what it finds until it is stopped".into()));
-        }
-        Ok(Search {
-            sides: players.map(|player| Side::new(&form, player)).collect(),
-            parents: tree
-                .parent_moves()
-                .into_iter()
-                .map(|parent| parent.map(|parent| tree.locate_move(parent)))
-                .collect(),
-            chosen: vec![None; tree.infoset_count()],
-            habits: vec![0; tree.infoset_count()],
-            responder: largest.filter(|_| others < paths),
-            replies: None,
-            outcomes: FxHashSet::default(),
-            found: Vec::new(),
+
+        let parents = tree.parent_moves().into_iter();
+        Ok(PathEnumeration {
             tree,
             keep,
             control,
-            form,
+            profile: PartialProfile::new(tree, form),
+            parents: parents
+                .map(|own| own.map(|own| tree.locate_move(own)))
+                .collect(),
+            responder: largest.filter(|_| profiles < paths),
+            best_responses: None,
+            outcomes: FxHashSet::default(),
+            found: Vec::new(),
         })
     }
 
@@ -168,18 +151,20 @@ impl<'a> Search<'a> {
             if self.found.len() > most {
                 return Err(too_many(most));
             }
-            while let Some(done) = branches.pop_if(|branch| branch.options.is_empty()) {
-                self.chosen[done.infoset] = None;
+            if self.keep == Keep::One && !self.found.is_empty() {
+                break;
             }
-            let Some(branch) = branches
-                .last_mut()
-                .filter(|_| self.keep != Keep::One || self.found.is_empty())
-            else {
+
+            // Back up to the latest set with an action still to try.
+            while let Some(done) = branches.pop_if(|branch| branch.options.is_empty()) {
+                self.profile.chosen[done.infoset] = None;
+            }
+            let Some(branch) = branches.last_mut() else {
                 break;
             };
-            self.chosen[branch.infoset] = branch.options.pop();
+            self.profile.chosen[branch.infoset] = branch.options.pop();
             if Some(self.tree.mover(branch.infoset)) != self.responder {
-                self.replies = None;
+                self.best_responses = None;
             }
         }
         Ok(())
@@ -187,242 +172,94 @@ impl<'a> Search<'a> {
 
     /// The next set to choose at. With none left, an equilibrium is recorded if this is one.
     fn advance(&mut self) -> Result<Option<Branch>> {
-        let tree = self.tree;
-        let all = |infoset: usize| Branch::new(infoset, 0..tree.actions(infoset).len());
-        if let Some(responder) = self.responder.filter(|_| self.replies.is_none()) {
-            if let Some(infoset) = self
+        // With a responder, the others' whole plans come first.
+        if let Some(responder) = self.responder
+            && self.best_responses.is_none()
+        {
+            let others = self
                 .open_infosets()
-                .find(|&infoset| tree.mover(infoset) != responder)
-            {
-                return Ok(Some(all(infoset)));
+                .find(|&set| self.tree.mover(set) != responder);
+            if let Some(infoset) = others {
+                return Ok(Some(self.every_action(infoset)));
             }
-            let side = &self.sides[responder];
-            self.replies = Some(side.best_sequences(
-                self.earnings(responder, &self.used()),
-                &vec![true; side.count],
-            ));
+            let side = &self.profile.sides[responder];
+            let earned = self.profile.earnings(responder, &self.profile.used());
+            self.best_responses = Some(side.best_sequences(earned, &vec![true; side.count]));
         }
+
+        // Then comes the path, and then the threats that hold it up.
         let leaves = match self.path() {
-            Ok(leaves) => leaves,
-            Err(infoset) => {
-                let first = self.form.sequences(infoset).start;
-                let is_best = |action: &usize| {
-                    self.replies
-                        .as_ref()
-                        .is_none_or(|best| best[first + action])
-                };
-                return Ok(Some(Branch::new(
-                    infoset,
-                    (0..tree.actions(infoset).len()).filter(is_best),
-                )));
-            }
+            Path::Leaves(leaves) => leaves,
+            Path::OpenAt(infoset) => return Ok(Some(self.best_actions(infoset))),
         };
-        if self.outcomes.contains(&leaves) || !self.find_threats()? {
+        if self.outcomes.contains(&leaves) || !self.profile.find_threats(self.control)? {
             return Ok(None);
         }
-        if let Some(infoset) = self
-            .open_infosets()
-            .next()
-            .filter(|_| self.keep == Keep::All)
+
+        // If all equilibria are wanted, so is every other way to play off the path.
+        if self.keep == Keep::All
+            && let Some(infoset) = self.open_infosets().next()
         {
-            return Ok(Some(all(infoset)));
+            return Ok(Some(self.every_action(infoset)));
         }
-        let used = self.used();
-        let action = |set: usize| {
-            if used[tree.mover(set)][self.form.parent(set)] {
-                self.action(set)
-            } else {
-                0
-            }
-        };
-        self.found
-            .push((0..tree.infoset_count()).map(action).collect());
-        self.outcomes
-            .extend((self.keep == Keep::Outcomes).then_some(leaves));
+        self.found.push(self.actions());
+        if self.keep == Keep::Outcomes {
+            self.outcomes.insert(leaves);
+        }
         Ok(None)
+    }
+
+    fn every_action(&self, infoset: usize) -> Branch {
+        Branch::new(infoset, 0..self.tree.actions(infoset).len())
+    }
+
+    /// Only the responder's best actions, if there is a responder.
+    fn best_actions(&self, infoset: usize) -> Branch {
+        let Some(best) = &self.best_responses else {
+            return self.every_action(infoset);
+        };
+        let best = &best[self.profile.form.sequences(infoset)];
+        Branch::new(infoset, (0..best.len()).filter(|&action| best[action]))
+    }
+
+    /// By set: the action, or the first wherever the player's own moves never lead.
+    fn actions(&self) -> Vec<usize> {
+        let used = self.profile.used();
+        let mut actions = vec![0; self.tree.infoset_count()];
+        for (set, action) in actions.iter_mut().enumerate() {
+            if used[self.tree.mover(set)][self.profile.form.parent(set)] {
+                *action = self.profile.action(set);
+            }
+        }
+        actions
     }
 
     /// The sets without a choice to which their players' own choices lead.
     fn open_infosets(&self) -> impl Iterator<Item = usize> + '_ {
-        let is_reached = |infoset: usize| {
-            self.parents[infoset].is_none_or(|(set, action)| self.chosen[set] == Some(action))
-        };
-        (0..self.chosen.len())
-            .filter(move |&infoset| self.chosen[infoset].is_none() && is_reached(infoset))
-    }
-
-    fn action(&self, infoset: usize) -> usize {
-        self.chosen[infoset].unwrap_or(self.habits[infoset])
-    }
-
-    /// The leaves that the choices reach, or a set on the way that has no choice yet.
-    fn path(&self) -> std::result::Result<Vec<usize>, usize> {
-        let mut leaves = Vec::new();
-        let mut pending = vec![0];
-        while let Some(node) = pending.pop() {
-            match self.tree.node(node) {
-                Node::Leaf(_) => leaves.push(node),
-                Node::Chance(_) => pending.extend(
-                    self.tree
-                        .branches_taken(&[], node, &[])
-                        .map(|(child, _)| child),
-                ),
-                Node::Decision { infoset, .. } => pending.extend(
-                    self.tree
-                        .children(node)
-                        .nth(self.chosen[infoset].ok_or(infoset)?),
-                ),
-            }
-        }
-        Ok(leaves)
-    }
-
-    /// By player: the sequences that the choices and habits follow.
-    fn used(&self) -> Vec<Vec<bool>> {
-        let picks = |player| {
-            self.form
-                .infosets(player)
-                .iter()
-                .map(|&set| self.form.sequences(set).start + self.action(set))
-        };
-        self.sides
-            .iter()
-            .enumerate()
-            .map(|(player, side)| side.followed(picks(player)))
-            .collect()
-    }
-
-    fn earnings(&self, player: usize, used: &[Vec<bool>]) -> Vec<Rational> {
-        let mut earned = vec![Rational::ZERO; self.sides[player].count];
-        for (sequences, payoffs) in self.form.entries() {
-            if (0..used.len())
-                .all(|other| other == player || used[other][sequences[other] as usize])
-            {
-                earned[sequences[player] as usize] += &payoffs[player];
-            }
-        }
-        earned
-    }
-
-    /// A player who gains by deviating, the sequences of the deviation, and what the player gets without it.
-    fn deviation(&self) -> Option<(usize, Vec<bool>, Rational)> {
-        let used = self.used();
-        self.sides.iter().enumerate().find_map(|(player, side)| {
-            let mut values = self.earnings(player, &used);
-            let actual: Rational = values
-                .iter()
-                .zip(&used[player])
-                .filter(|(_, used)| **used)
-                .map(|(value, _)| value)
-                .sum();
-            let best = side.settle(&mut values, |_| true);
-            (values[0] > actual).then(|| (player, side.followed(best), actual))
+        let chosen = &self.profile.chosen;
+        (0..chosen.len()).filter(move |&infoset| {
+            chosen[infoset].is_none()
+                && self.parents[infoset].is_none_or(|(set, action)| chosen[set] == Some(action))
         })
     }
 
-    /// Whether the sets without a choice can be played so that nobody deviates. If so, the habits say how.
-    fn find_threats(&mut self) -> Result<bool> {
-        let mut branches: Vec<Branch> = Vec::new();
-        while let Some((player, plan, actual)) = self.deviation() {
-            self.control.check()?;
-            match self.counter(player, &plan, &actual) {
-                Ok(branch) => branches.push(branch),
-                Err(met) => {
-                    let mut blamed: BTreeSet<usize> = (0..branches.len())
-                        .filter(|&k| met.contains(&branches[k].infoset))
-                        .collect();
-                    loop {
-                        let last = blamed.pop_last();
-                        branches
-                            .drain(last.map_or(0, |last| last + 1)..)
-                            .for_each(|left| self.chosen[left.infoset] = None);
-                        let Some(branch) = branches.last_mut() else {
-                            return Ok(false);
-                        };
-                        branch.blamed.append(&mut blamed);
-                        if !branch.options.is_empty() {
-                            break;
-                        }
-                        blamed = std::mem::take(&mut branch.blamed);
-                    }
-                }
-            }
-            if let Some(branch) = branches.last_mut() {
-                self.chosen[branch.infoset] = branch.options.pop();
-                self.habits[branch.infoset] = self.action(branch.infoset);
-            }
-        }
-        branches
-            .iter()
-            .for_each(|branch| self.chosen[branch.infoset] = None);
-        Ok(true)
-    }
-
-    /// A set at which another action hurts the deviation, harshest actions first. If the deviation gains whatever is
-    /// done at the sets without a choice, the others that it meets.
-    fn counter(
-        &self,
-        player: usize,
-        plan: &[bool],
-        actual: &Rational,
-    ) -> std::result::Result<Branch, FxHashSet<usize>> {
+    fn path(&self) -> Path {
         let tree = self.tree;
-        let mut met = FxHashSet::default();
-        // A node, whether the habits lead to it, and where its children begin in this list.
-        let mut nodes = vec![(0, true, 0)];
-        for place in 0.. {
-            let Some(&(node, usual, _)) = nodes.get(place) else {
-                break;
-            };
-            nodes[place].2 = nodes.len();
-            let children = tree.children(node).enumerate();
-            match tree.infoset_at(node) {
-                None => nodes.extend(
-                    tree.branches_taken(&[], node, &[])
-                        .map(|(child, _)| (child, usual, 0)),
-                ),
-                Some(set) if tree.mover(set) == player => {
-                    let first = self.form.sequences(set).start;
-                    nodes.extend(
-                        children
-                            .filter(|(action, _)| plan[first + action])
-                            .map(|(_, child)| (child, usual, 0)),
-                    );
+        let mut leaves = Vec::new();
+        let mut pending = vec![0];
+        while let Some(node) = pending.pop() {
+            match tree.node(node) {
+                Node::Leaf(_) => leaves.push(node),
+                Node::Chance(_) => {
+                    let drawn = tree.branches_taken(&[], node, &[]);
+                    pending.extend(drawn.map(|(child, _)| child));
                 }
-                Some(set) => {
-                    met.insert(set);
-                    let possible = children.filter(|(action, _)| {
-                        self.chosen[set].is_none_or(|chosen| chosen == *action)
-                    });
-                    nodes
-                        .extend(possible.map(|(action, child)| {
-                            (child, usual && action == self.action(set), 0)
-                        }));
-                }
+                Node::Decision { infoset, .. } => match self.profile.chosen[infoset] {
+                    Some(action) => pending.extend(tree.children(node).nth(action)),
+                    None => return Path::OpenAt(infoset),
+                },
             }
         }
-        let mut floors = vec![Rational::ZERO; nodes.len()];
-        let mut branch = None;
-        for (place, &(node, usual, first)) in nodes.iter().enumerate().rev() {
-            let below = &floors[first..nodes.get(place + 1).map_or(nodes.len(), |next| next.2)];
-            floors[place] = match tree.node(node) {
-                Node::Leaf(payoffs) => payoffs[player].clone(),
-                Node::Chance(_) => tree
-                    .branches_taken(&[], node, &[])
-                    .zip(below)
-                    .map(|((_, odds), floor)| odds * floor)
-                    .sum(),
-                Node::Decision { infoset, .. } => {
-                    let mut options: Vec<usize> = (0..below.len()).collect();
-                    options.sort_by_key(|&action| &below[action]);
-                    let floor = below[options[0]].clone();
-                    if usual && below.len() > 1 && below[self.habits[infoset]] > floor {
-                        branch = Some(Branch::new(infoset, options.into_iter()));
-                    }
-                    floor
-                }
-            };
-        }
-        branch.filter(|_| floors[0] <= *actual).ok_or(met)
+        Path::Leaves(leaves)
     }
 }

@@ -6,35 +6,32 @@
 
 use std::ops::Range;
 
-use super::duel::{Duel, Rows, Side};
+use super::treeplex::Treeplex;
+use super::two_player::{Rows, TwoPlayerForm};
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational, Result};
 
-type Terms = Vec<(usize, Rational)>;
+/// A linear function of a program's variables.
+pub(super) type Terms = Vec<(usize, Rational)>;
 
 /// Adds variables that form a realization plan.
-pub(super) fn plan_variables(program: &mut Program, side: &Side) -> Range<usize> {
+pub(super) fn plan_variables(program: &mut Program, side: &Treeplex) -> Range<usize> {
     let plan = program.variables(side.count);
-    program.constrain(
-        [(plan.start, Rational::ONE)],
-        Relation::Equal,
-        Rational::ONE,
-    );
+    let empty_sequence = [(plan.start, Rational::ONE)];
+    program.constrain(empty_sequence, Relation::Equal, Rational::ONE);
     add_flows(program, side, plan.start);
     plan
 }
 
-pub(super) fn add_flows(program: &mut Program, side: &Side, first: usize) {
+/// Makes the weights of each set's sequences add up to that of its parent. The variables start at `first`.
+pub(super) fn add_flows(program: &mut Program, side: &Treeplex, first: usize) {
     for choice in &side.choices {
-        let flow = choice
+        let out = choice
             .sequences
             .clone()
-            .map(|sequence| (first + sequence, Rational::ONE));
-        program.constrain(
-            flow.chain([(first + choice.parent, -Rational::ONE)]),
-            Relation::Equal,
-            Rational::ZERO,
-        );
+            .map(|own| (first + own, Rational::ONE));
+        let flow = out.chain([(first + choice.parent, -Rational::ONE)]);
+        program.constrain(flow, Relation::Equal, Rational::ZERO);
     }
 }
 
@@ -42,43 +39,43 @@ pub(super) fn add_flows(program: &mut Program, side: &Side, first: usize) {
 /// earns against the plan at `first`, with what follows it, less the value of its set; none may be positive.
 pub(super) fn regrets(
     program: &mut Program,
-    side: &Side,
+    side: &Treeplex,
     rows: &Rows,
     first: usize,
 ) -> (usize, Vec<Terms>) {
-    let earned = |row: &Terms| {
-        row.iter()
-            .map(|(other, payoff)| (first + other, payoff.clone()))
-            .collect()
-    };
-    let mut regrets = rows.iter().map(earned).collect::<Vec<Terms>>();
+    // What each sequence earns by itself.
+    let mut regrets = rows.clone();
+    for (other, _) in regrets.iter_mut().flatten() {
+        *other += first;
+    }
+
+    // A set's value is earned by the sequence before it, and owed by each of its own.
     let whole = program.free_variable();
     regrets[0].push((whole, -Rational::ONE));
     for choice in &side.choices {
         let value = program.free_variable();
         regrets[choice.parent].push((value, Rational::ONE));
-        regrets[choice.sequences.clone()]
-            .iter_mut()
-            .for_each(|regret| regret.push((value, -Rational::ONE)));
+        for regret in &mut regrets[choice.sequences.clone()] {
+            regret.push((value, -Rational::ONE));
+        }
     }
     (whole, regrets)
 }
 
-pub(super) fn solve(duel: &Duel, control: &Control) -> Result<[Vec<Rational>; 2]> {
+pub(super) fn solve(game: &TwoPlayerForm, control: &Control) -> Result<[Vec<Rational>; 2]> {
+    // The first side holds the second to as little as it can.
     let mut program = Program::new();
-    let plan = plan_variables(&mut program, &duel.sides[0]);
-    let (value, regrets) = regrets(&mut program, &duel.sides[1], &duel.rows[1], plan.start);
-    let rows: Vec<usize> = regrets
-        .into_iter()
-        .map(|regret| program.constrain(regret, Relation::AtMost, Rational::ZERO))
-        .collect();
+    let plan = plan_variables(&mut program, &game.sides[0]);
+    let (value, regrets) = regrets(&mut program, &game.sides[1], &game.rows[1], plan.start);
+    let mut rows = Vec::new();
+    for regret in regrets {
+        rows.push(program.constrain(regret, Relation::AtMost, Rational::ZERO));
+    }
     let optimum = program
         .maximize([(value, -Rational::ONE)], control)?
         .certain()?;
-    Ok([
-        optimum.primal[plan].to_vec(),
-        rows.into_iter()
-            .map(|row| optimum.dual[row].clone())
-            .collect(),
-    ])
+
+    // The multiplier of a sequence's regret is its weight in the second side's plan.
+    let second = rows.into_iter().map(|row| optimum.dual[row].clone());
+    Ok([optimum.primal[plan].to_vec(), second.collect()])
 }

@@ -5,22 +5,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::duel::Duel;
 use super::saddle::{add_flows, regrets};
+use super::two_player::TwoPlayerForm;
 use selten_game::tree::{Plan, Tree};
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational, Result};
 
 /// Remembers the plans that it has judged.
 pub struct Admissibility<'a> {
-    duel: Duel<'a>,
+    game: TwoPlayerForm<'a>,
+    /// By player and plan: it is undominated.
     known: FxHashMap<(usize, Plan), bool>,
 }
 
 impl<'a> Admissibility<'a> {
     pub fn new(tree: &'a Tree, control: &Control) -> Result<Admissibility<'a>> {
         Ok(Admissibility {
-            duel: Duel::new(tree, control)?,
+            game: TwoPlayerForm::new(tree, control)?,
             known: FxHashMap::default(),
         })
     }
@@ -31,17 +32,14 @@ impl<'a> Admissibility<'a> {
         profile: &[Rational],
         control: &Control,
     ) -> Result<Option<(usize, Plan)>> {
-        for (side, player) in self.duel.players.into_iter().flatten().enumerate() {
-            for plan in self.duel.tree.plans_among(
-                player,
-                true,
-                &|number| !profile[number].is_zero(),
-                control,
-            )? {
+        let tree = self.game.tree;
+        for (side, player) in self.game.players.into_iter().flatten().enumerate() {
+            let plans = tree.plans_among(player, true, &|own| !profile[own].is_zero(), control)?;
+            for plan in plans {
                 let key = (player, plan);
                 if !self.known.contains_key(&key) {
-                    self.known
-                        .insert(key.clone(), self.is_undominated(side, &key, control)?);
+                    let verdict = self.is_undominated(side, player, &key.1, control)?;
+                    self.known.insert(key.clone(), verdict);
                 }
                 if !self.known[&key] {
                     return Ok(Some(key));
@@ -54,27 +52,31 @@ impl<'a> Admissibility<'a> {
     fn is_undominated(
         &self,
         side: usize,
-        (player, plan): &(usize, Plan),
+        player: usize,
+        plan: &Plan,
         control: &Control,
     ) -> Result<bool> {
-        let duel = &self.duel;
+        // The other's plan is free in scale, so "positive" can be "at least 1".
+        let game = &self.game;
         let mut program = Program::new();
-        let weights = program.variables(duel.sides[1 - side].count);
-        add_flows(&mut program, &duel.sides[1 - side], weights.start);
+        let weights = program.variables(game.sides[1 - side].count);
+        add_flows(&mut program, &game.sides[1 - side], weights.start);
         for weight in weights.clone() {
             program.constrain([(weight, Rational::ONE)], Relation::AtLeast, Rational::ONE);
         }
+
+        // The plan is a best response to it if none of its sequences has a regret.
         let (_, regrets) = regrets(
             &mut program,
-            &duel.sides[side],
-            &duel.rows[side],
+            &game.sides[side],
+            &game.rows[side],
             weights.start,
         );
         let mut relations = vec![Relation::AtMost; regrets.len()];
-        for (infoset, action) in duel.tree.infosets_of(*player).zip(plan) {
-            action.inspect(|action| {
-                relations[duel.form.sequences(infoset).start + action] = Relation::Equal
-            });
+        for (infoset, action) in game.tree.infosets_of(player).zip(plan) {
+            if let Some(action) = action {
+                relations[game.form.sequences(infoset).start + action] = Relation::Equal;
+            }
         }
         for (regret, relation) in regrets.into_iter().zip(relations) {
             program.constrain(regret, relation, Rational::ZERO);
