@@ -3,22 +3,25 @@
 //! The dual simplex method seeks a point at which each other label is at least an infinitesimal. A row that cannot
 //! reach it, but can reach zero, shows that its label and those of its columns are always zero.
 
+use std::cmp::Ordering;
+use std::sync::Arc;
+
 use super::face::Ground;
 use super::polytope::strategy;
 use selten_math::linear::dot;
 use selten_math::pivot::{Ring, Tableau};
-use selten_math::polytope::{Bits, Polyhedron};
+use selten_math::polytope::{Bits, Corner, Polyhedron};
 use selten_math::{Control, Integer, Rational, Result};
 
 /// How many dual pivots may choose their row greedily before Bland's rule makes sure of an end.
-const PATIENCE: usize = 40;
+const MAX_GREEDY_PIVOTS: usize = 40;
 
 /// Row 0 holds positive reduced costs, which keep the dual pivots from cycling.
 #[derive(Clone)]
 pub(super) struct ExactFace {
     tableau: Tableau<Integer>,
     /// The actions that had not been fixed when the tableau was made. They are its first variables.
-    actions: std::sync::Arc<[usize]>,
+    actions: Arc<[usize]>,
 }
 
 pub(super) struct Vertex {
@@ -34,37 +37,32 @@ impl ExactFace {
         let actions: Vec<usize> = (0..polytope.own)
             .filter(|&action| !zero.contains(polytope.label(action)))
             .collect();
-        let costs = actions
-            .iter()
-            .map(|_| Integer::ONE)
-            .chain([Integer::ZERO])
-            .collect();
-        let row = |reply: usize| {
+        let mut costs = vec![Integer::ONE; actions.len() + 1];
+        costs[actions.len()] = Integer::ZERO;
+        let mut rows = vec![costs];
+        for reply in 0..polytope.other {
+            control.check()?;
             let entries = actions
                 .iter()
                 .map(|&action| ground.line(action).entries[reply].clone());
-            control
-                .check()
-                .map(|()| entries.chain([Integer::ONE]).collect())
-        };
-        let rows = [Ok(costs)]
-            .into_iter()
-            .chain((0..polytope.other).map(row))
-            .collect::<Result<_>>()?;
+            rows.push(entries.chain([Integer::ONE]).collect());
+        }
+
         let mut face = ExactFace {
             tableau: Tableau::new(rows, actions.len()),
             actions: actions.into(),
         };
-        Ok(face
-            .fix(ground, &zero.clone(), zero, control)?
-            .then_some(face))
+        let is_inhabited = face.fix(ground, &zero.clone(), zero, control)?;
+        Ok(is_inhabited.then_some(face))
     }
 
     fn label(&self, ground: &Ground, variable: usize) -> usize {
-        let slack = || variable - self.actions.len() - 1 + ground.polytope.own;
-        ground
-            .polytope
-            .label(self.actions.get(variable).copied().unwrap_or_else(slack))
+        // The slack of the costs lies between the actions and the other slacks.
+        let in_polytope = match self.actions.get(variable) {
+            Some(&action) => action,
+            None => variable - self.actions.len() - 1 + ground.polytope.own,
+        };
+        ground.polytope.label(in_polytope)
     }
 
     fn row_label(&self, ground: &Ground, row: usize) -> usize {
@@ -75,6 +73,7 @@ impl ExactFace {
         self.label(ground, self.tableau.nonbasic()[column])
     }
 
+    /// Keeps the part where the `labels` are zero, and adds what that implies to `zero`. False if nothing is left.
     pub fn fix(
         &mut self,
         ground: &Ground,
@@ -88,35 +87,48 @@ impl ExactFace {
             }
         }
         for row in (1..self.tableau.rows()).rev() {
-            if labels.contains(self.row_label(ground, row)) {
-                let sign = Ring::signum(self.tableau.rhs(row));
-                let either = || {
-                    self.entering(row, false)
-                        .or_else(|| self.entering(row, true))
-                };
-                match if sign.is_eq() {
-                    either()
-                } else {
-                    self.entering(row, sign.is_gt())
-                } {
-                    Some(column) => {
-                        self.tableau.eliminate(row, column, control)?;
-                    }
-                    None if sign.is_eq() => self.tableau.remove_row(row),
-                    None => return Ok(false),
-                }
+            if labels.contains(self.row_label(ground, row)) && !self.fix_row(row, control)? {
+                return Ok(false);
             }
         }
+        self.reach_interior(ground, zero, control)
+    }
+
+    /// Makes a basic variable zero for good. False if it cannot be.
+    fn fix_row(&mut self, row: usize, control: &Control) -> Result<bool> {
+        let sign = Ring::signum(self.tableau.rhs(row));
+        let mut column = self.entering(row, sign.is_gt());
+        if column.is_none() && sign.is_eq() {
+            column = self.entering(row, true);
+        }
+        match column {
+            Some(column) => self.tableau.eliminate(row, column, control)?,
+            None if sign.is_eq() => self.tableau.remove_row(row),
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Pivots until every label that is left can be positive, and adds the others to `zero`. False if the face is empty.
+    fn reach_interior(
+        &mut self,
+        ground: &Ground,
+        zero: &mut Bits,
+        control: &Control,
+    ) -> Result<bool> {
         let mut pivots = 0;
-        while let Some(row) = self.violated(pivots < PATIENCE) {
+        while let Some(row) = self.violated(pivots < MAX_GREEDY_PIVOTS) {
             if let Some(column) = self.entering(row, false) {
                 self.tableau.pivot(row, column, control)?;
                 pivots += 1;
                 continue;
             }
+            // No column raises the row's label, so it is at its greatest.
             if !self.tableau.rhs(row).is_zero() {
                 return Ok(false);
             }
+
+            // That is zero, and so is every label that would lower it.
             for column in (0..self.tableau.columns()).rev() {
                 if !self.tableau.entry(row, column).is_zero() {
                     zero.insert(self.column_label(ground, column));
@@ -132,17 +144,21 @@ impl ExactFace {
     /// A row whose label falls short of the infinitesimal when those of all columns equal it.
     fn violated(&self, greedy: bool) -> Option<usize> {
         let tableau = &self.tableau;
-        let short = (1..tableau.rows()).filter(|&row| match Ring::signum(tableau.rhs(row)) {
-            std::cmp::Ordering::Equal => {
-                tableau.entries(row).iter().sum::<Integer>() + tableau.denominator(row)
-                    > Integer::ZERO
-            }
-            sign => sign.is_lt(),
-        });
+        let short = (1..tableau.rows()).filter(|&row| self.falls_short(row));
         if greedy {
             tableau.lowest_row(short)
         } else {
             tableau.least_index_row(short)
+        }
+    }
+
+    fn falls_short(&self, row: usize) -> bool {
+        match Ring::signum(self.tableau.rhs(row)) {
+            Ordering::Equal => {
+                let fall: Integer = self.tableau.entries(row).iter().sum();
+                fall + self.tableau.denominator(row) > Integer::ZERO
+            }
+            sign => sign.is_lt(),
         }
     }
 
@@ -158,12 +174,9 @@ impl ExactFace {
     pub fn take_positive(&mut self, ground: &Ground, covered: &Bits) -> Bits {
         let mut positive = Bits::default();
         for row in (1..self.tableau.rows()).rev() {
-            if self.tableau.rhs(row).is_zero()
-                || self
-                    .tableau
-                    .entries(row)
-                    .iter()
-                    .any(|entry| *entry > Integer::ZERO)
+            // A positive label that no column lowers stays positive.
+            let entries = self.tableau.entries(row);
+            if self.tableau.rhs(row).is_zero() || entries.iter().any(|entry| *entry > Integer::ZERO)
             {
                 continue;
             }
@@ -192,73 +205,74 @@ impl ExactFace {
     }
 
     pub fn vertices(&self, ground: &Ground, control: &Control) -> Result<Vec<Vertex>> {
-        let tableau = &self.tableau;
-        let rational = |entries: &[Integer]| {
-            entries
-                .iter()
-                .cloned()
-                .map(Rational::from)
-                .collect::<Vec<_>>()
-        };
-        let mut points = vec![(Vec::new(), Bits::default())];
-        if tableau.columns() > 0 {
-            let mut polyhedron = Polyhedron::new(tableau.columns());
-            let mut labels = Vec::new();
-            for column in 0..tableau.columns() {
-                polyhedron.non_negative(column);
-                labels.push(self.column_label(ground, column));
-            }
-            for row in 1..tableau.rows() {
-                polyhedron.at_most(
-                    &rational(tableau.entries(row)),
-                    &tableau.rhs(row).clone().into(),
-                );
-                labels.push(self.row_label(ground, row));
-            }
-            let corners = polyhedron.vertices(control)?.into_iter();
-            points = corners
-                .map(|corner| {
-                    (
-                        corner.point,
-                        corner.tight.iter().map(|index| labels[index]).collect(),
-                    )
-                })
-                .collect();
-        }
         let mut vertices = Vec::new();
-        for (point, zero) in points {
+        for Corner { point, tight } in self.corners(ground, control)? {
             control.check()?;
-            let weight =
-                |variable: usize| match (tableau.row_of(variable), tableau.column_of(variable)) {
-                    (Some(row), _) => {
-                        let rest = Rational::from(tableau.rhs(row).clone())
-                            - dot(&rational(tableau.entries(row)), &point);
-                        rest * Rational::new(
-                            tableau.determinant().clone(),
-                            tableau.denominator(row).clone(),
-                        )
-                    }
-                    (_, Some(column)) => {
-                        &point[column] * Rational::from(tableau.determinant().clone())
-                    }
-                    _ => Rational::ZERO,
-                };
-            let weights = self
-                .actions
-                .iter()
-                .enumerate()
-                .map(|(variable, &action)| (action, weight(variable)));
-            let used: Vec<_> = weights.filter(|(_, weight)| !weight.is_zero()).collect();
+            let mut used = Vec::new();
+            for (variable, &action) in self.actions.iter().enumerate() {
+                let weight = self.scaled_value(variable, &point);
+                if !weight.is_zero() {
+                    used.push((action, weight * &ground.line(action).scale));
+                }
+            }
+
+            // The origin is no strategy.
             if !used.is_empty() {
-                let used = used
-                    .into_iter()
-                    .map(|(action, weight)| (action, weight * &ground.line(action).scale));
                 vertices.push(Vertex {
                     strategy: strategy(ground.polytope.own, used),
-                    zero,
+                    zero: tight,
                 });
             }
         }
         Ok(vertices)
     }
+
+    /// The face's vertices in the variables of the columns, each with the labels that are zero there.
+    fn corners(&self, ground: &Ground, control: &Control) -> Result<Vec<Corner>> {
+        let tableau = &self.tableau;
+        if tableau.columns() == 0 {
+            return Ok(vec![Corner {
+                point: Vec::new(),
+                tight: Bits::default(),
+            }]);
+        }
+        let mut polyhedron = Polyhedron::new(tableau.columns());
+        let mut labels = Vec::new();
+        for column in 0..tableau.columns() {
+            polyhedron.non_negative(column);
+            labels.push(self.column_label(ground, column));
+        }
+        for row in 1..tableau.rows() {
+            polyhedron.at_most(
+                &rationals(tableau.entries(row)),
+                &tableau.rhs(row).clone().into(),
+            );
+            labels.push(self.row_label(ground, row));
+        }
+
+        let mut corners = polyhedron.vertices(control)?;
+        for corner in &mut corners {
+            corner.tight = corner.tight.iter().map(|index| labels[index]).collect();
+        }
+        Ok(corners)
+    }
+
+    /// A variable's value where those of the columns are `point`, times the determinant, which keeps it short.
+    fn scaled_value(&self, variable: usize, point: &[Rational]) -> Rational {
+        let tableau = &self.tableau;
+        let determinant = tableau.determinant();
+        if let Some(row) = tableau.row_of(variable) {
+            let used = dot(&rationals(tableau.entries(row)), point);
+            let rest = Rational::from(tableau.rhs(row).clone()) - used;
+            rest * Rational::new(determinant.clone(), tableau.denominator(row).clone())
+        } else if let Some(column) = tableau.column_of(variable) {
+            &point[column] * Rational::from(determinant.clone())
+        } else {
+            Rational::ZERO
+        }
+    }
+}
+
+fn rationals(entries: &[Integer]) -> Vec<Rational> {
+    entries.iter().cloned().map(Rational::from).collect()
 }

@@ -10,9 +10,10 @@ use super::polytope::{Line, Polytope};
 use selten_math::polytope::Bits;
 use selten_math::{Control, Result};
 
+/// A face that waits gives up a tableau with more entries than this.
 const SHELVED_ENTRIES: usize = 2_000;
 
-/// What all faces of one polytope share.
+/// The inequalities of a polytope, which all its faces share: in floats, and in integers once those are needed.
 pub(super) struct Ground<'a> {
     pub polytope: Polytope<'a>,
     pub floats: Vec<f64>,
@@ -90,8 +91,11 @@ impl<'a> Face<'a> {
     }
 
     fn make_exact(&mut self, control: &Control) -> Result<bool> {
-        let face = ExactFace::new(self.ground, &mut self.zero, control)?;
-        Ok(face.map(|face| self.form = Form::Exact(face)).is_some())
+        let Some(face) = ExactFace::new(self.ground, &mut self.zero, control)? else {
+            return Ok(false);
+        };
+        self.form = Form::Exact(face);
+        Ok(true)
     }
 
     /// Some labels, not among `covered`, that are positive on the whole face. Each is reported once.
@@ -121,9 +125,9 @@ impl<'a> Face<'a> {
             return Ok(Vec::new());
         };
         let mut vertices = face.vertices(self.ground, control)?;
-        vertices
-            .iter_mut()
-            .for_each(|vertex| vertex.zero = vertex.zero.union(&self.zero));
+        for vertex in &mut vertices {
+            vertex.zero = vertex.zero.union(&self.zero);
+        }
         Ok(vertices)
     }
 }

@@ -4,9 +4,12 @@
 //! combination of the original constraints that is contradictory beyond its rounding error (Farkas, 1902; Neumaier
 //! and Shcherbina, 2004).
 
+use smallvec::{SmallVec, smallvec};
+
 use super::face::Ground;
 use selten_math::pivot::pivot_floats;
 use selten_math::polytope::Bits;
+use selten_math::vector::add_scaled;
 use selten_math::{Control, Result};
 
 /// A face counts as inhabited if it has a point at which every label that is not fixed is at least this.
@@ -41,13 +44,13 @@ impl FloatFace {
     pub fn whole(ground: &Ground) -> FloatFace {
         let own = ground.polytope.own;
         let labels = ground.polytope.labels();
+        let mut cells = Vec::with_capacity((labels - own) * (own + 1));
+        for row in ground.floats.chunks(own) {
+            cells.push(1.0);
+            cells.extend_from_slice(row);
+        }
         FloatFace {
-            cells: ground
-                .floats
-                .chunks(own)
-                .flat_map(|row| [1.0].iter().chain(row))
-                .copied()
-                .collect(),
+            cells,
             stride: own + 1,
             basic: (own..labels).collect(),
             nonbasic: (0..own).collect(),
@@ -71,11 +74,13 @@ impl FloatFace {
         zero: &Bits,
         control: &Control,
     ) -> Result<Verdict> {
+        // A label that is not basic is zero already, and only has to stay so.
         for column in (0..self.live).rev() {
             if labels.contains(ground.polytope.label(self.nonbasic[column])) {
                 self.retire(ground, column);
             }
         }
+        // A basic one is first pivoted out.
         for row in 0..self.basic.len() {
             if labels.contains(ground.polytope.label(self.basic[row])) {
                 let sign = if self.row(row).0 < 0.0 { -1.0 } else { 1.0 };
@@ -86,6 +91,7 @@ impl FloatFace {
                 self.retire(ground, column);
             }
         }
+        // Dual pivots then restore feasibility, unless rounding makes them cycle.
         for _ in 0..8 * (self.basic.len() + self.live) + 1 {
             let Some(row) = self.most_violated() else {
                 return Ok(Verdict::Inhabited);
@@ -100,32 +106,39 @@ impl FloatFace {
 
     /// The row that falls furthest short of `ROOM` for its length, when each live column is at `ROOM`.
     fn most_violated(&self) -> Option<usize> {
-        let mut worst = (None, 0.0);
+        let mut worst = None;
+        let mut worst_score = 0.0;
         for row in 0..self.basic.len() {
             let (rhs, entries) = self.row(row);
             if rhs > 1e3 * ROOM {
                 continue;
             }
             let short = ROOM * (1.0 + entries.iter().sum::<f64>()) - rhs;
-            let score = short * short.abs()
-                / (1.0 + entries.iter().map(|entry| entry * entry).sum::<f64>());
-            if score > worst.1 {
-                worst = (Some(row), score);
+            let squared_length = 1.0 + entries.iter().map(|entry| entry * entry).sum::<f64>();
+            let score = short * short.abs() / squared_length;
+            if score > worst_score {
+                worst = Some(row);
+                worst_score = score;
             }
         }
-        worst.0
+        worst
     }
 
     /// The dual ratio test, among the row's entries of this sign.
     fn entering(&self, row: usize, sign: f64) -> Option<usize> {
-        let mut best = (None, 1.0, 0.0);
-        for (column, (entry, &cost)) in self.row(row).1.iter().zip(&self.costs).enumerate() {
+        let (_, entries) = self.row(row);
+        let mut best = None;
+        let mut best_cost = 1.0;
+        let mut best_rate = 0.0;
+        for (column, (entry, &cost)) in entries.iter().zip(&self.costs).enumerate() {
             let rate = sign * entry;
-            if rate > NOISE && cost * best.2 < best.1 * rate {
-                best = (Some(column), cost, rate);
+            if rate > NOISE && cost * best_rate < best_cost * rate {
+                best = Some(column);
+                best_cost = cost;
+                best_rate = rate;
             }
         }
-        best.0
+        best
     }
 
     fn pivot(&mut self, row: usize, column: usize, control: &Control) -> Result<()> {
@@ -159,9 +172,9 @@ impl FloatFace {
 
     fn swap_columns(&mut self, a: usize, b: usize) {
         self.nonbasic.swap(a, b);
-        self.cells
-            .chunks_exact_mut(self.stride)
-            .for_each(|row| row.swap(a + 1, b + 1));
+        for row in self.cells.chunks_exact_mut(self.stride) {
+            row.swap(a + 1, b + 1);
+        }
     }
 
     fn refute(&self, ground: &Ground, zero: &Bits, row: usize, sign: f64) -> Verdict {
@@ -182,7 +195,9 @@ impl FloatFace {
             .nonbasic
             .iter()
             .zip(&self.cells[row * self.stride + 1..]);
-        let mut combined: smallvec::SmallVec<[f64; 32]> = smallvec::smallvec![0.0; polytope.own];
+
+        // The row's entries in the slacks' columns are the multipliers. One of the wrong sign is left out.
+        let mut combined: SmallVec<[f64; 32]> = smallvec![0.0; polytope.own];
         let mut total = 0.0;
         let mut size = 0.0;
         let mut terms = 0.0;
@@ -192,13 +207,10 @@ impl FloatFace {
                 && (multiplier > 0.0 || zero.contains(polytope.label(variable)))
             {
                 let constraint = &ground.floats[(variable - polytope.own) * polytope.own..];
-                combined
-                    .iter_mut()
-                    .zip(constraint)
-                    .for_each(|(sum, entry)| *sum += multiplier * entry);
-                total = total + multiplier;
-                size = size + multiplier.abs();
-                terms = terms + 1.0;
+                add_scaled(&mut combined, multiplier, constraint);
+                total += multiplier;
+                size += multiplier.abs();
+                terms += 1.0;
             }
         }
         // Each sum errs by less than `terms · ε` of its terms' sizes, and each entry by less than `4 ε`.
@@ -213,10 +225,12 @@ impl FloatFace {
     pub fn take_positive(&mut self, ground: &Ground, zero: &Bits, covered: &Bits) -> Bits {
         let mut positive = Bits::default();
         for row in (0..self.basic.len()).rev() {
+            // A positive label that no column lowers stays positive.
             let (rhs, entries) = self.row(row);
             if rhs < 1e3 * ROOM || entries.iter().any(|&entry| entry > 0.0) {
                 continue;
             }
+            // The proof is that no point has it zero.
             let label = ground.polytope.label(self.basic[row]);
             if !covered.contains(label) {
                 let mut supposed = zero.clone();
@@ -226,6 +240,7 @@ impl FloatFace {
                 }
                 positive.insert(label);
             }
+            // Its row can never block a pivot.
             let last = self.cells.len() - self.stride;
             self.cells.copy_within(last.., row * self.stride);
             self.cells.truncate(last);

@@ -1,6 +1,6 @@
 //! One equilibrium, by complementary pivoting (Lemke and Howson, 1964).
 //!
-//! A path starts at the two origins by letting one label go, and ends at an equilibrium when that label is zero again.
+//! A path vertices at the two origins by letting one label go, and ends at an equilibrium when that label is zero again.
 //! Most games have a few short paths among many long ones, so each label gets a few pivots before any gets more
 //! (Codenotti, De Rossi and Pagan, 2008). Paths are followed in floats, and their last supports are solved exactly. If
 //! that keeps failing, one path is followed in integers.
@@ -38,26 +38,39 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Checked<Mixed
     }
 }
 
-/// Follows the path of a label for at most `cap` pivots, and says whether it ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PathEnd {
+    /// The missing label is zero again.
+    Complete,
+    OutOfPivots,
+    /// No pivot was possible, which only rounding can bring about.
+    Broken,
+}
+
+/// Follows the path of a label for at most `cap` pivots.
+///
 /// `pivot` brings a variable into one side's basis, and gives the variable that leaves.
 fn follow(
     polytopes: &[Polytope; 2],
     missing: usize,
     cap: u64,
     mut pivot: impl FnMut(usize, usize) -> Result<Option<usize>>,
-) -> Result<Option<bool>> {
+) -> Result<PathEnd> {
     let mut side = usize::from(missing >= polytopes[0].own);
     let mut label = missing;
     for _ in 0..cap {
         let Some(leaving) = pivot(side, polytopes[side].variable(label))? else {
-            return Ok(None);
+            return Ok(PathEnd::Broken);
         };
-        (side, label) = (1 - side, polytopes[side].label(leaving));
+
+        // A label that is now zero on both sides is let go on the other.
+        label = polytopes[side].label(leaving);
+        side = 1 - side;
         if label == missing {
-            return Ok(Some(true));
+            return Ok(PathEnd::Complete);
         }
     }
-    Ok(Some(false))
+    Ok(PathEnd::OutOfPivots)
 }
 
 fn in_floats(
@@ -67,50 +80,63 @@ fn in_floats(
 ) -> Result<Option<Checked<MixedProfile>>> {
     let labels = polytopes[0].labels();
     let floats = polytopes.each_ref().map(Polytope::floats);
-    let origin = |side: usize| Vertex::origin(&polytopes[side], &floats[side], control);
-    let origins = || Ok::<_, Error>([origin(0)?, origin(1)?]);
-    let mut starts = origins()?;
+    let mut vertices = origins(polytopes, &floats, control)?;
     let mut cap = FIRST_CAP;
     let mut tries = labels;
     let mut failures = 0;
     let mut pivots = 0;
     let mut missing = 0;
     loop {
+        // A short path leaves the tableaus as they were, and a long one needs its own.
+        let is_long = cap > 2 * BatchedTableau::BATCH as u64;
         for _ in 0..tries {
-            // A short path leaves the tableaus as they were, and a long one needs its own.
-            let mut copies = (cap > 2 * BatchedTableau::BATCH as u64)
-                .then(origins)
-                .transpose()?;
-            let walks_far = copies.is_some();
-            let vertices = copies.as_mut().unwrap_or(&mut starts);
-            let ended = follow(polytopes, missing, cap, |side, entering| {
+            if is_long {
+                vertices = origins(polytopes, &floats, control)?;
+            }
+            let end = follow(polytopes, missing, cap, |side, entering| {
                 pivots += 1;
-                if walks_far && vertices[side].tableau.is_due() {
+                if is_long && vertices[side].tableau.is_due() {
                     vertices[side].tableau.apply(control)?;
                     control.report("pivots", pivots, None)?;
                 }
                 Ok(vertices[side].enter(entering))
             })?;
             control.report("pivots", pivots, None)?;
-            if ended == Some(true)
-                && let Some(equilibrium) = confirm(table, polytopes, vertices, control)?
+            if end == PathEnd::Complete
+                && let Some(equilibrium) = confirm(table, polytopes, &vertices, control)?
             {
                 return Ok(Some(equilibrium));
             }
-            failures += usize::from(ended != Some(false));
+
+            // A path that ended without an equilibrium was led astray by rounding.
+            failures += usize::from(end != PathEnd::OutOfPivots);
             if failures == MAX_FAILURES {
                 return Ok(None);
             }
-            starts.iter_mut().for_each(Vertex::rewind);
+            for vertex in &mut vertices {
+                vertex.rewind();
+            }
             missing = (missing + 1) % labels;
         }
-        // Each round costs about twice the last.
+
+        // Each round costs about twice the last. A path with far more pivots than there are bases has cycled.
         cap = cap.saturating_mul(4);
         tries = tries.div_ceil(2);
         if cap.ilog2() as usize > labels + 8 {
             return Ok(None);
         }
     }
+}
+
+fn origins(
+    polytopes: &[Polytope; 2],
+    floats: &[Vec<f64>; 2],
+    control: &Control,
+) -> Result<[Vertex; 2]> {
+    Ok([
+        Vertex::origin(&polytopes[0], &floats[0], control)?,
+        Vertex::origin(&polytopes[1], &floats[1], control)?,
+    ])
 }
 
 /// A vertex of one polytope, in floats.
@@ -141,38 +167,45 @@ impl Vertex {
         Ok(vertex)
     }
 
+    /// Goes back to the origin, if no batch of pivots has been applied.
     fn rewind(&mut self) {
         self.tableau.rewind();
-        self.nonbasic
-            .iter_mut()
-            .chain(&mut self.basic)
-            .zip(0..)
-            .for_each(|(variable, first)| *variable = first);
-        let nudge = |row: usize| {
-            ((row * row + row + 1) as f64 * std::f64::consts::SQRT_2 + 1.0 / (row + 2) as f64)
-                * 0.37
-        };
-        self.rhs
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(rhs, row)| *rhs = 1.0 + NUDGE * (nudge(row) - nudge(row) as u64 as f64));
+        let variables = self.nonbasic.iter_mut().chain(&mut self.basic);
+        for (number, variable) in variables.enumerate() {
+            *variable = number;
+        }
+
+        // Nudges with no pattern keep the ratio test free of ties.
+        for (row, rhs) in self.rhs.iter_mut().enumerate() {
+            let irrational = (row * row + row + 1) as f64 * std::f64::consts::SQRT_2;
+            let mixed = (irrational + 1.0 / (row + 2) as f64) * 0.37;
+            *rhs = 1.0 + NUDGE * (mixed - mixed as u64 as f64);
+        }
     }
 
+    /// Brings a variable into the basis, and gives the one that leaves.
     fn enter(&mut self, variable: usize) -> Option<usize> {
         let column = self.nonbasic.iter().position(|&own| own == variable)?;
         let rates = self.tableau.column(column);
-        let mut best = (None, 1.0, 0.0);
+
+        // The ratio test, by cross-multiplication.
+        let mut best = None;
+        let mut best_rhs = 1.0;
+        let mut best_rate = 0.0;
         for (row, (&rhs, &rate)) in self.rhs.iter().zip(&rates).enumerate() {
-            if rhs * best.2 < best.1 * rate && rate > NUDGE {
-                best = (Some(row), rhs, rate);
+            if rhs * best_rate < best_rhs * rate && rate > NUDGE {
+                best = Some(row);
+                best_rhs = rhs;
+                best_rate = rate;
             }
         }
-        let row = best.0?;
-        let step = best.1 / best.2;
-        self.rhs
-            .iter_mut()
-            .zip(&rates)
-            .for_each(|(rhs, rate)| *rhs = (*rhs - step * rate).max(0.0));
+        let row = best?;
+
+        // Move along the edge.
+        let step = best_rhs / best_rate;
+        for (rhs, rate) in self.rhs.iter_mut().zip(&rates) {
+            *rhs = (*rhs - step * rate).max(0.0);
+        }
         self.rhs[row] = step;
         self.tableau
             .pivot(row, column, &self.tableau.row(row), &rates);
@@ -186,53 +219,49 @@ impl Vertex {
         polytope: &Polytope,
         control: &Control,
     ) -> Result<Option<Vec<Rational>>> {
-        let support: Vec<usize> = self
-            .basic
-            .iter()
-            .copied()
-            .filter(|&variable| variable < polytope.own)
-            .collect();
-        let replies = self
+        let mut support = self.basic.clone();
+        support.retain(|&variable| variable < polytope.own);
+
+        // The unknowns are the probabilities, and what each tight reply earns.
+        let mut matrix: Vec<Vec<Rational>> = Vec::new();
+        for reply in self
             .nonbasic
             .iter()
-            .filter_map(|variable| variable.checked_sub(polytope.own));
-        let earned = |reply| {
-            support
+            .filter_map(|slack| slack.checked_sub(polytope.own))
+        {
+            let payoffs = support
                 .iter()
-                .map(|&action| polytope.payoff(action, reply).clone())
-                .chain([-Rational::ONE])
-                .collect()
+                .map(|&action| polytope.payoff(action, reply).clone());
+            matrix.push(payoffs.chain([-Rational::ONE]).collect());
+        }
+        let mut rhs = vec![Rational::ZERO; matrix.len()];
+
+        // The probabilities add up to 1.
+        let mut total = vec![Rational::ONE; support.len()];
+        total.push(Rational::ZERO);
+        matrix.push(total);
+        rhs.push(Rational::ONE);
+
+        let Some(solution) = solve_unique(&matrix, &rhs, control)? else {
+            return Ok(None);
         };
-        let total = support
-            .iter()
-            .map(|_| Rational::ONE)
-            .chain([Rational::ZERO])
-            .collect();
-        let matrix: Vec<Vec<Rational>> = replies.map(earned).chain([total]).collect();
-        let rhs: Vec<Rational> = (0..matrix.len())
-            .map(|row| u32::from(row + 1 == matrix.len()).into())
-            .collect();
-        Ok(solve_unique(&matrix, &rhs, control)?.map(|solution| {
-            let mut mix = vec![Rational::ZERO; polytope.own];
-            support
-                .iter()
-                .zip(solution)
-                .for_each(|(&action, probability)| mix[action] = probability);
-            mix
-        }))
+        let mut mix = vec![Rational::ZERO; polytope.own];
+        for (&action, probability) in support.iter().zip(solution) {
+            mix[action] = probability;
+        }
+        Ok(Some(mix))
     }
 }
 
+/// The equilibrium at the end of a path in floats, if it is one.
 fn confirm(
     table: &Table,
     polytopes: &[Polytope; 2],
     ends: &[Vertex; 2],
     control: &Control,
 ) -> Result<Option<Checked<MixedProfile>>> {
-    let strategies = ends
-        .iter()
-        .zip(polytopes)
-        .map(|(end, polytope)| end.exact_strategy(polytope, control));
+    let sides = ends.iter().zip(polytopes);
+    let strategies = sides.map(|(end, polytope)| end.exact_strategy(polytope, control));
     let Some(profile) = strategies.collect::<Result<Option<Vec<_>>>>()? else {
         return Ok(None);
     };
@@ -242,51 +271,62 @@ fn confirm(
     }
 }
 
+/// The end of the first label's path, in integers.
 fn exactly(polytopes: &[Polytope; 2], control: &Control) -> Result<Vec<Vec<Rational>>> {
-    let lines: [Vec<Line>; 2] = polytopes.each_ref().map(|side| {
-        (0..side.own)
-            .map(|action| side.exact_line(action))
-            .collect()
-    });
-    let mut tableaus = [0, 1].map(|side| {
-        let row = |reply: usize| {
-            lines[side]
-                .iter()
-                .map(|line| line.entries[reply].clone())
-                .chain([Integer::ONE])
-                .collect()
-        };
-        Tableau::new(
-            (0..polytopes[side].other).map(row).collect(),
-            polytopes[side].own,
-        )
-    });
+    let mut vertices = polytopes.each_ref().map(ExactVertex::origin);
     let ended = follow(polytopes, 0, u64::MAX, |side, entering| {
-        let tableau = &mut tableaus[side];
-        let slacks = polytopes[side].own..polytopes[side].labels();
-        let Some(column) = tableau.column_of(entering) else {
+        vertices[side].enter(entering, control)
+    })?;
+    if ended != PathEnd::Complete {
+        return Err(Error::Failed(
+            "the path of complementary pivots broke off".into(),
+        ));
+    }
+    Ok(vertices.iter().map(ExactVertex::strategy).collect())
+}
+
+/// A vertex of one polytope, in integers.
+struct ExactVertex {
+    tableau: Tableau<Integer>,
+    /// By action.
+    lines: Vec<Line>,
+}
+
+impl ExactVertex {
+    fn origin(polytope: &Polytope) -> ExactVertex {
+        let actions = 0..polytope.own;
+        let lines: Vec<Line> = actions.map(|action| polytope.exact_line(action)).collect();
+        let mut rows = Vec::with_capacity(polytope.other);
+        for reply in 0..polytope.other {
+            let entries = lines.iter().map(|line| line.entries[reply].clone());
+            rows.push(entries.chain([Integer::ONE]).collect());
+        }
+        ExactVertex {
+            tableau: Tableau::new(rows, polytope.own),
+            lines,
+        }
+    }
+
+    /// Brings a variable into the basis, and gives the one that leaves.
+    fn enter(&mut self, variable: usize, control: &Control) -> Result<Option<usize>> {
+        let tableau = &mut self.tableau;
+        let Some(column) = tableau.column_of(variable) else {
             return Ok(None);
         };
         let tied = tableau.blocking_rows(column, |_| true);
+        let slacks = tableau.columns()..tableau.columns() + tableau.rows();
         let Some(row) = tableau.lexicographic_row(tied, column, slacks) else {
             return Ok(None);
         };
         tableau.pivot(row, column, control)?;
         Ok(Some(tableau.nonbasic()[column]))
-    })?;
-    if ended != Some(true) {
-        return Err(Error::Failed(
-            "the path of complementary pivots broke off".into(),
-        ));
     }
-    let mix = |(lines, tableau): (&Vec<Line>, &Tableau<Integer>)| {
-        let weights = lines.iter().enumerate().map(|(action, line)| {
-            (
-                action,
-                Rational::from(tableau.numerator(action)) * &line.scale,
-            )
+
+    fn strategy(&self) -> Vec<Rational> {
+        let weights = self.lines.iter().enumerate().map(|(action, line)| {
+            let value = Rational::from(self.tableau.numerator(action));
+            (action, value * &line.scale)
         });
-        strategy(lines.len(), weights)
-    };
-    Ok(lines.iter().zip(&tableaus).map(mix).collect())
+        strategy(self.lines.len(), weights)
+    }
 }

@@ -3,6 +3,8 @@
 //! The simplex method merely suggests multipliers for the constraints. Any multipliers give a true bound once the
 //! rounding errors are allowed for (Neumaier and Shcherbina, *Mathematical Programming* 99, 2004).
 
+use std::iter::repeat_n;
+
 use selten_math::pivot::pivot_floats;
 use selten_math::vector::{add_scaled, min, vectorized};
 
@@ -71,72 +73,89 @@ impl Program {
 
     /// Whether some distribution meets the constraints, by the dual simplex method.
     pub fn decide(&mut self) -> Feasibility {
+        self.start();
         let cells = self.cells;
-        let rows = self.constraints.len() + 1;
+        let rows = self.basic.len();
+
+        // The equations' values leave the basis for good, each by its largest pivot.
+        for row in 0..rows {
+            if !self.is_fixed(cells + row) {
+                continue;
+            }
+            let value = self.row(row)[cells];
+            match self.largest_entry(row) {
+                Some(column) => self.pivot(row, column),
+                None if value.abs() > FEASIBLE => return self.refute(row, -value.signum()),
+                None => {}
+            }
+        }
+
+        // Any positive costs make the basis dual feasible, and unequal ones keep ties away.
+        for (column, cost) in self.tableau[rows * (cells + 1)..].iter_mut().enumerate() {
+            *cost = -1.0 - (column * 37 % 101) as f64 / 1000.0;
+        }
+        for _ in 0..4 * rows + 20 {
+            let Some(row) = self.most_violated() else {
+                return Feasibility::Feasible;
+            };
+            let line = self.row(row);
+            let costs = self.row(rows);
+            let helping = self
+                .free_columns()
+                .filter(|&column| line[column] < -LEAST_PIVOT);
+            match least_by(helping, |column| costs[column] / line[column]) {
+                Some(column) => self.pivot(row, column),
+                None => return self.refute(row, 1.0),
+            }
+        }
+        Feasibility::Unknown
+    }
+
+    /// The tableau in which every weight is zero.
+    fn start(&mut self) {
+        let cells = self.cells;
         self.tableau.clear();
         for row in self.entries.chunks_exact(cells) {
             self.tableau.extend(row.iter().map(|entry| -entry));
             self.tableau.push(0.0);
         }
-        self.tableau.extend(
-            std::iter::repeat_n(-1.0, cells + 1).chain(std::iter::repeat_n(0.0, cells + 1)),
-        );
+
+        // The weights' sum less 1, and the objective.
+        self.tableau.extend(repeat_n(-1.0, cells + 1));
+        self.tableau.extend(repeat_n(0.0, cells + 1));
+
+        let rows = self.constraints.len() + 1;
         self.basic.splice(.., cells..cells + rows);
         self.nonbasic.splice(.., 0..cells);
-        self.free.splice(.., std::iter::repeat_n(true, cells));
-        for row in 0..rows {
-            if !self.is_fixed(cells + row) {
-                continue;
+        self.free.splice(.., repeat_n(true, cells));
+    }
+
+    /// The free column with the row's largest entry, unless all are tiny.
+    fn largest_entry(&self, row: usize) -> Option<usize> {
+        let line = self.row(row);
+        let mut best = None;
+        let mut largest = LEAST_PIVOT;
+        for column in self.free_columns() {
+            if line[column].abs() > largest {
+                best = Some(column);
+                largest = line[column].abs();
             }
+        }
+        best
+    }
+
+    /// The row whose value is most negative for what the free columns can do to raise it.
+    fn most_violated(&self) -> Option<usize> {
+        let negative = (0..self.basic.len()).filter(|&row| self.row(row)[self.cells] < -FEASIBLE);
+        let violated = negative.filter(|&row| !self.is_fixed(self.basic[row]));
+        least_by(violated, |row| {
             let line = self.row(row);
-            let mut best = (LEAST_PIVOT, None);
-            for column in self.free_columns() {
-                if line[column].abs() > best.0 {
-                    best = (line[column].abs(), Some(column));
-                }
+            let mut help = 0.0;
+            for (&entry, &is_free) in line.iter().zip(&self.free) {
+                help += if is_free && entry < 0.0 { -entry } else { 0.0 };
             }
-            match best.1 {
-                Some(column) => self.pivot(row, column),
-                None if line[cells].abs() > FEASIBLE => {
-                    return self.refute(row, -line[cells].signum());
-                }
-                None => {}
-            }
-        }
-        // Any positive costs make the basis dual feasible, and unequal ones keep ties away.
-        let costs = self.tableau[rows * (cells + 1)..].iter_mut().enumerate();
-        for (column, cost) in costs {
-            *cost = -1.0 - (column * 37 % 101) as f64 / 1000.0;
-        }
-        for _ in 0..4 * rows + 20 {
-            let violated = (0..rows)
-                .filter(|&row| self.row(row)[cells] < -FEASIBLE && !self.is_fixed(self.basic[row]));
-            let scored = violated.map(|row| {
-                let line = self.row(row);
-                let help: f64 = line
-                    .iter()
-                    .zip(&self.free)
-                    .map(|(&own, &free)| if free && own < 0.0 { -own } else { 0.0 })
-                    .sum();
-                (line[cells] / (help + LEAST_PIVOT), row)
-            });
-            let Some((_, row)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                return Feasibility::Feasible;
-            };
-            let line = self.row(row);
-            let costs = self.row(rows);
-            let ratios = self
-                .free_columns()
-                .filter(|&column| line[column] < -LEAST_PIVOT);
-            match ratios
-                .map(|column| (costs[column] / line[column], column))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-            {
-                Some((_, column)) => self.pivot(row, column),
-                None => return self.refute(row, 1.0),
-            }
-        }
-        Feasibility::Unknown
+            line[self.cells] / (help + LEAST_PIVOT)
+        })
     }
 
     /// Checks that this row, times the sign, is a combination of constraints that is negative on every cell.
@@ -186,20 +205,19 @@ impl Program {
     pub fn least(&mut self, chosen: &dyn Fn(usize) -> bool, useless: f64) -> f64 {
         let cells = self.cells;
         let rows = self.basic.len();
-        let counts = |variable: usize| variable < cells && chosen(variable);
+        // Write the objective in the present columns.
         let (body, costs) = self.tableau.split_at_mut(rows * (cells + 1));
-        costs
-            .iter_mut()
-            .zip(&self.nonbasic)
-            .for_each(|(cost, &variable)| *cost = -f64::from(counts(variable)));
-        costs[cells] = 0.0;
-        for (line, _) in body
-            .chunks_exact(cells + 1)
-            .zip(&self.basic)
-            .filter(|own| counts(*own.1))
-        {
-            add_scaled(costs, 1.0, line);
+        for (cost, &variable) in costs.iter_mut().zip(&self.nonbasic) {
+            *cost = -f64::from(variable < cells && chosen(variable));
         }
+        costs[cells] = 0.0;
+        for (line, &variable) in body.chunks_exact(cells + 1).zip(&self.basic) {
+            if variable < cells && chosen(variable) {
+                add_scaled(costs, 1.0, line);
+            }
+        }
+
+        // Primal pivots lower it. Wherever they stop, the multipliers give a true bound.
         for _ in 0..2 * rows + 10 {
             let costs = self.row(rows);
             if costs[cells] <= useless {
@@ -208,19 +226,10 @@ impl Program {
             let gaining = self
                 .free_columns()
                 .filter(|&column| costs[column] > LEAST_PIVOT);
-            let Some(column) = gaining.min_by(|&a, &b| costs[b].total_cmp(&costs[a])) else {
+            let Some(column) = least_by(gaining, |column| -costs[column]) else {
                 break;
             };
-            let blocking = (0..rows).filter(|&row| {
-                self.row(row)[column] > LEAST_PIVOT && !self.is_fixed(self.basic[row])
-            });
-            let ratios = blocking.map(|row| {
-                (
-                    (self.row(row)[cells].max(0.0) + FEASIBLE) / self.row(row)[column],
-                    row,
-                )
-            });
-            let Some((_, row)) = ratios.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+            let Some(row) = self.blocking_row(column) else {
                 break;
             };
             self.pivot(row, column);
@@ -234,6 +243,16 @@ impl Program {
         self.bound(chosen, &weights).max(0.0)
     }
 
+    /// The ratio test. The slack in it lets the larger pivot win a tie.
+    fn blocking_row(&self, column: usize) -> Option<usize> {
+        let falling = (0..self.basic.len()).filter(|&row| self.row(row)[column] > LEAST_PIVOT);
+        let blocking = falling.filter(|&row| !self.is_fixed(self.basic[row]));
+        least_by(blocking, |row| {
+            let line = self.row(row);
+            (line[self.cells].max(0.0) + FEASIBLE) / line[column]
+        })
+    }
+
     fn pivot(&mut self, row: usize, column: usize) {
         let width = self.cells + 1;
         vectorized(
@@ -243,4 +262,11 @@ impl Program {
         self.free[column] = !self.is_fixed(self.basic[row]);
         std::mem::swap(&mut self.basic[row], &mut self.nonbasic[column]);
     }
+}
+
+/// The first index with the least score.
+fn least_by(indices: impl Iterator<Item = usize>, score: impl Fn(usize) -> f64) -> Option<usize> {
+    let scored = indices.map(|index| (index, score(index)));
+    let (index, _) = scored.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some(index)
 }

@@ -22,39 +22,16 @@ impl MatrixGames {
     /// Writes the row player's optimal mix and then the column player's, and returns the value.
     pub fn solve(&mut self, payoffs: &[f64], rows: usize, mixes: &mut [f64]) -> f64 {
         let columns = payoffs.len() / rows;
-        let floors = payoffs.chunks_exact(columns).map(vector::min);
-        let (row, floor) =
-            floors.enumerate().fold(
-                (0, f64::MIN),
-                |best, next| if next.1 > best.1 { next } else { best },
-            );
-        let ceiling = |column: usize| {
-            payoffs[column..]
-                .iter()
-                .step_by(columns)
-                .fold(f64::MIN, |a, &b| larger(a, b))
-        };
         mixes.fill(0.0);
-        if let Some(column) = (0..columns).find(|&column| ceiling(column) <= floor) {
+        if let Some((row, column)) = saddle_point(payoffs, columns) {
             mixes[row] = 1.0;
             mixes[rows + column] = 1.0;
-            return floor;
+            return payoffs[row * columns + column];
         }
-        let low = vector::min(payoffs);
+
+        // The limit on the pivots ends a cycle.
+        self.start(payoffs, rows, columns);
         let width = columns + 1;
-        let shrink = 1.0 / (vector::max(payoffs) - low);
-        self.tableau.clear();
-        for row in payoffs.chunks_exact(columns) {
-            self.tableau.extend(
-                row.iter()
-                    .map(|payoff| 1.0 + (payoff - low) * shrink)
-                    .chain([1.0]),
-            );
-        }
-        self.tableau
-            .extend(std::iter::repeat_n(-1.0, columns).chain([0.0]));
-        self.variables.clear();
-        self.variables.extend(0..rows + columns);
         for _ in 0..20 * (rows + columns) {
             let Some((row, column)) = self.next_pivot(rows, columns) else {
                 break;
@@ -62,6 +39,8 @@ impl MatrixGames {
             pivot_floats(&mut self.tableau, width, width, row, column);
             self.variables.swap(row, rows + column);
         }
+
+        // The column player's weights are the basic values, and the row player's are the prices.
         for (place, &variable) in self.variables.iter().enumerate() {
             if place < rows && variable >= rows {
                 mixes[variable] = larger(self.tableau[place * width + columns], 0.0);
@@ -70,35 +49,82 @@ impl MatrixGames {
             }
         }
         let (left, right) = mixes.split_at_mut(rows);
-        for mix in [&mut *left, &mut *right] {
-            match vector::sum(mix) {
-                total if total.is_normal() => vector::scale(mix, 1.0 / total),
-                _ => mix.fill(1.0 / mix.len() as f64),
-            }
-        }
-        payoffs
-            .chunks_exact(columns)
-            .zip(&*left)
-            .map(|(row, odds)| odds * vector::dot(row, right))
+        normalize(left);
+        normalize(right);
+        let by_row = payoffs.chunks_exact(columns).zip(&*left);
+        by_row
+            .map(|(row, probability)| probability * vector::dot(row, right))
             .sum()
     }
 
+    /// The program for the largest `y ≥ 0` with `A y ≤ 1`, where `A` is the payoffs brought into `[1, 2]`.
+    fn start(&mut self, payoffs: &[f64], rows: usize, columns: usize) {
+        let low = vector::min(payoffs);
+        let shrink = 1.0 / (vector::max(payoffs) - low);
+        self.tableau.clear();
+        for row in payoffs.chunks_exact(columns) {
+            self.tableau
+                .extend(row.iter().map(|payoff| 1.0 + (payoff - low) * shrink));
+            self.tableau.push(1.0);
+        }
+        self.tableau.extend(std::iter::repeat_n(-1.0, columns));
+        self.tableau.push(0.0);
+        self.variables.clear();
+        self.variables.extend(0..rows + columns);
+    }
+
+    /// By Dantzig's rule. None at the optimum.
     fn next_pivot(&self, rows: usize, columns: usize) -> Option<(usize, usize)> {
         let (body, objective) = self.tableau.split_at(rows * (columns + 1));
         let steepest = vector::min(&objective[..columns]);
-        let column = objective
-            .iter()
-            .position(|&cost| cost == steepest)
-            .filter(|_| steepest < -LEAST_GAIN)?;
-        let candidates = body
-            .chunks_exact(columns + 1)
-            .map(|row| (row[column], larger(row[columns], 0.0)))
-            .enumerate();
-        // Of rows that tie, the largest pivot is the most accurate.
-        let is_sooner = |a: (f64, f64), b: (f64, f64)| (a.1 * b.0, b.0) < (b.1 * a.0, a.0);
-        let first = candidates
-            .filter(|(_, row)| row.0 > LEAST_PIVOT)
-            .reduce(|a, b| if is_sooner(b.1, a.1) { b } else { a });
-        Some((first?.0, column))
+        if steepest >= -LEAST_GAIN {
+            return None;
+        }
+        let column = objective.iter().position(|&cost| cost == steepest)?;
+
+        // Of rows that tie in the ratio test, the largest pivot is the most accurate.
+        let mut best = None;
+        let mut best_rate = 0.0;
+        let mut best_room = 1.0;
+        for (row, cells) in body.chunks_exact(columns + 1).enumerate() {
+            let rate = cells[column];
+            let room = larger(cells[columns], 0.0);
+            if rate > LEAST_PIVOT && (room * best_rate, best_rate) < (best_room * rate, rate) {
+                best = Some(row);
+                best_rate = rate;
+                best_room = room;
+            }
+        }
+        Some((best?, column))
+    }
+}
+
+/// A cell that is the least of its row and the greatest of its column.
+fn saddle_point(payoffs: &[f64], columns: usize) -> Option<(usize, usize)> {
+    let mut safest = 0;
+    let mut floor = f64::MIN;
+    for (row, cells) in payoffs.chunks_exact(columns).enumerate() {
+        let least = vector::min(cells);
+        if least > floor {
+            safest = row;
+            floor = least;
+        }
+    }
+    for column in 0..columns {
+        let cells = payoffs[column..].iter().step_by(columns);
+        if cells.copied().fold(f64::MIN, larger) <= floor {
+            return Some((safest, column));
+        }
+    }
+    None
+}
+
+/// Weights that rounding has spoilt become uniform.
+fn normalize(mix: &mut [f64]) {
+    let total = vector::sum(mix);
+    if total.is_normal() {
+        vector::scale(mix, 1.0 / total);
+    } else {
+        mix.fill(1.0 / mix.len() as f64);
     }
 }

@@ -35,17 +35,15 @@ pub fn solve_matrix_game(
     let weights = program.variables(columns);
     for row in payoffs.chunks(columns) {
         control.check()?;
+        let shifted = row.iter().map(|payoff| payoff + &shift);
         program.constrain(
-            weights
-                .clone()
-                .zip(row.iter().map(|payoff| payoff + &shift)),
+            weights.clone().zip(shifted),
             Relation::AtMost,
             Rational::ONE,
         );
     }
-    let optimum = program
-        .maximize(weights.map(|weight| (weight, Rational::ONE)), control)?
-        .certain()?;
+    let total = weights.map(|weight| (weight, Rational::ONE));
+    let optimum = program.maximize(total, control)?.certain()?;
     Ok(Saddle {
         value: optimum.value.recip() - shift,
         row: shares(&optimum.dual),
