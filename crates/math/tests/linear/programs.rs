@@ -150,12 +150,11 @@ fn minimising_turns_the_duals_round() {
 /// Makes a known point feasible, with some rows tight at it, and a known price for each row feasible for the dual.
 fn solvable(dice: &mut Dice, rows: usize, columns: usize, kind: u64, one_in: usize) -> Problem {
     let mut problem = Problem::random(dice, rows, columns, kind);
-    problem
-        .rows
-        .iter_mut()
-        .flatten()
-        .filter(|_| dice.between(1, one_in) > 1)
-        .for_each(|entry| *entry = Rational::ZERO);
+    for entry in problem.rows.iter_mut().flatten() {
+        if dice.between(1, one_in) > 1 {
+            *entry = Rational::ZERO;
+        }
+    }
     let mut small = |relation: Relation| {
         Rational::from(dice.between(0, 2)) * Rational::from(1 - relation as i32)
     };
@@ -166,18 +165,18 @@ fn solvable(dice: &mut Dice, rows: usize, columns: usize, kind: u64, one_in: usi
         .map(|&relation| small(relation))
         .collect();
     problem.rhs = times(&problem.rows, &point);
-    problem
-        .rhs
-        .iter_mut()
-        .zip(&problem.relations)
-        .for_each(|(rhs, &relation)| *rhs += small(relation));
+    for (rhs, &relation) in problem.rhs.iter_mut().zip(&problem.relations) {
+        *rhs += small(relation);
+    }
     problem.costs = times(&transposed(&problem.rows, columns), &prices);
     let signed = problem
         .costs
         .iter_mut()
         .zip(&problem.free)
         .filter(|(_, free)| !**free);
-    signed.for_each(|(cost, _)| *cost -= small(Relation::AtMost));
+    for (cost, _) in signed {
+        *cost -= small(Relation::AtMost);
+    }
     problem
 }
 
@@ -196,10 +195,9 @@ fn larger_programs_come_with_a_proof() {
         problem.assert_optimal(&problem.solve().certain().unwrap());
 
         let mut endless = solvable(&mut dice, rows.min(30), columns.min(30), seed, one_in);
-        endless
-            .rows
-            .iter_mut()
-            .for_each(|row| row.push(Rational::ZERO));
+        for row in &mut endless.rows {
+            row.push(Rational::ZERO);
+        }
         endless.free.push(seed % 2 == 0);
         endless.costs.push(Rational::from(10).pow(-40));
         assert_eq!(endless.solve(), Outcome::Unbounded);
@@ -212,6 +210,28 @@ fn larger_programs_come_with_a_proof() {
             .push(&problem.rhs[0] + Rational::from(10).pow(-20 * (seed as i64 % 2)));
         assert_eq!(problem.solve(), Outcome::Infeasible);
     }
+}
+
+#[test]
+fn a_program_with_many_short_rows_comes_with_a_proof() {
+    let mut dice = Dice::new(0);
+    let columns = 300;
+    let mut rows = vec![vec![Rational::ZERO; columns]; 330];
+    for row in &mut rows {
+        for _ in 0..6 {
+            row[dice.between(0, columns - 1)] = dice.between(1, 99).into();
+        }
+    }
+    let mut problem = Problem {
+        free: vec![false; columns],
+        relations: vec![Relation::AtMost; rows.len()],
+        rhs: vec![Rational::ONE; rows.len()],
+        costs: (0..columns).map(|_| dice.between(1, 99).into()).collect(),
+        rows,
+    };
+    problem.rows[100] = vec![Rational::ONE; columns];
+    problem.relations[100] = Relation::Equal;
+    problem.assert_optimal(&problem.solve().certain().unwrap());
 }
 
 /// Copies of one block, each tied to the next by a row. Each earns at most its `unit`, and can earn that.
