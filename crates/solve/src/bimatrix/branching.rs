@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::enumeration::Harvest;
-use super::face::{Face, Ground};
+use super::face::{Constraints, Face};
 use selten_math::polytope::Bits;
 use selten_math::{Control, Error, Result};
 
@@ -25,12 +25,12 @@ const PROBES: u32 = 24;
 
 /// `forced` has, by player, labels that are known to be zero in every equilibrium.
 pub(super) fn branch(
-    grounds: &[Ground; 2],
+    sides: &[Constraints; 2],
     forced: &[Bits],
     harvest: &Harvest,
     control: &Control,
 ) -> Result<()> {
-    let polytope = &grounds[0].polytope;
+    let polytope = &sides[0].polytope;
     let is_symmetric = harvest.scope.is_symmetric;
     let search = Search {
         is_symmetric,
@@ -40,7 +40,7 @@ pub(super) fn branch(
         control,
     };
     let mut root = Node {
-        faces: grounds.each_ref().map(Face::whole),
+        faces: sides.each_ref().map(Face::whole),
         positive: Bits::default(),
     };
     for (side, labels) in forced.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::branching::branch;
 use super::equilibria::{spanned_by, spanned_symmetrically};
 use super::exact_face::Vertex;
-use super::face::Ground;
+use super::face::Constraints;
 use super::polytope::Polytope;
 use super::thin::{pair_vertices, thin_side};
 use super::value::Optimum;
@@ -219,7 +219,7 @@ fn search(
         found,
         control,
     };
-    let grounds = || Polytope::both(&reduced).map(Ground::new);
+    let sides = || Polytope::both(&reduced).map(Constraints::new);
     if reduced.sizes().iter().sum::<usize>() >= PROGRAMMED_FROM && reduced.constant_sum().is_some()
     {
         return match Optimum::new(&reduced, control)? {
@@ -228,12 +228,12 @@ fn search(
                 profile,
                 ..
             } => harvest.record_one([&profile[0], &profile[1]]),
-            Optimum { forced, .. } => branch(&grounds(), &forced, &harvest, control),
+            Optimum { forced, .. } => branch(&sides(), &forced, &harvest, control),
         };
     }
-    let grounds = grounds();
-    match thin_side(&grounds) {
-        Some(side) => pair_vertices(&grounds, side, &harvest, control),
-        None => branch(&grounds, &[], &harvest, control),
+    let sides = sides();
+    match thin_side(&sides) {
+        Some(side) => pair_vertices(&sides, side, &harvest, control),
+        None => branch(&sides, &[], &harvest, control),
     }
 }

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::face::Ground;
+use super::face::Constraints;
 use super::polytope::strategy;
 use selten_math::linear::dot;
 use selten_math::pivot::{Ring, Tableau};
@@ -32,8 +32,12 @@ pub(super) struct Vertex {
 
 impl ExactFace {
     /// The face on which the `zero` labels are zero, if it is not empty. Adds the labels that they imply.
-    pub fn new(ground: &Ground, zero: &mut Bits, control: &Control) -> Result<Option<ExactFace>> {
-        let polytope = &ground.polytope;
+    pub fn new(
+        constraints: &Constraints,
+        zero: &mut Bits,
+        control: &Control,
+    ) -> Result<Option<ExactFace>> {
+        let polytope = &constraints.polytope;
         let actions: Vec<usize> = (0..polytope.own)
             .filter(|&action| !zero.contains(polytope.label(action)))
             .collect();
@@ -44,7 +48,7 @@ impl ExactFace {
             control.check()?;
             let entries = actions
                 .iter()
-                .map(|&action| ground.line(action).entries[reply].clone());
+                .map(|&action| constraints.line(action).entries[reply].clone());
             rows.push(entries.chain([Integer::ONE]).collect());
         }
 
@@ -52,46 +56,46 @@ impl ExactFace {
             tableau: Tableau::new(rows, actions.len()),
             actions: actions.into(),
         };
-        let is_inhabited = face.fix(ground, &zero.clone(), zero, control)?;
+        let is_inhabited = face.fix(constraints, &zero.clone(), zero, control)?;
         Ok(is_inhabited.then_some(face))
     }
 
-    fn label(&self, ground: &Ground, variable: usize) -> usize {
+    fn label(&self, constraints: &Constraints, variable: usize) -> usize {
         // The slack of the costs lies between the actions and the other slacks.
         let in_polytope = match self.actions.get(variable) {
             Some(&action) => action,
-            None => variable - self.actions.len() - 1 + ground.polytope.own,
+            None => variable - self.actions.len() - 1 + constraints.polytope.own,
         };
-        ground.polytope.label(in_polytope)
+        constraints.polytope.label(in_polytope)
     }
 
-    fn row_label(&self, ground: &Ground, row: usize) -> usize {
-        self.label(ground, self.tableau.basic()[row])
+    fn row_label(&self, constraints: &Constraints, row: usize) -> usize {
+        self.label(constraints, self.tableau.basic()[row])
     }
 
-    fn column_label(&self, ground: &Ground, column: usize) -> usize {
-        self.label(ground, self.tableau.nonbasic()[column])
+    fn column_label(&self, constraints: &Constraints, column: usize) -> usize {
+        self.label(constraints, self.tableau.nonbasic()[column])
     }
 
     /// Keeps the part where the `labels` are zero, and adds what that implies to `zero`. False if nothing is left.
     pub fn fix(
         &mut self,
-        ground: &Ground,
+        constraints: &Constraints,
         labels: &Bits,
         zero: &mut Bits,
         control: &Control,
     ) -> Result<bool> {
         for column in (0..self.tableau.columns()).rev() {
-            if labels.contains(self.column_label(ground, column)) {
+            if labels.contains(self.column_label(constraints, column)) {
                 self.tableau.remove_column(column);
             }
         }
         for row in (1..self.tableau.rows()).rev() {
-            if labels.contains(self.row_label(ground, row)) && !self.fix_row(row, control)? {
+            if labels.contains(self.row_label(constraints, row)) && !self.fix_row(row, control)? {
                 return Ok(false);
             }
         }
-        self.reach_interior(ground, zero, control)
+        self.reach_interior(constraints, zero, control)
     }
 
     /// Makes a basic variable zero for good. False if it cannot be.
@@ -112,7 +116,7 @@ impl ExactFace {
     /// Pivots until every label that is left can be positive, and adds the others to `zero`. False if the face is empty.
     fn reach_interior(
         &mut self,
-        ground: &Ground,
+        constraints: &Constraints,
         zero: &mut Bits,
         control: &Control,
     ) -> Result<bool> {
@@ -131,11 +135,11 @@ impl ExactFace {
             // That is zero, and so is every label that would lower it.
             for column in (0..self.tableau.columns()).rev() {
                 if !self.tableau.entry(row, column).is_zero() {
-                    zero.insert(self.column_label(ground, column));
+                    zero.insert(self.column_label(constraints, column));
                     self.tableau.remove_column(column);
                 }
             }
-            zero.insert(self.row_label(ground, row));
+            zero.insert(self.row_label(constraints, row));
             self.tableau.remove_row(row);
         }
         Ok(true)
@@ -171,7 +175,7 @@ impl ExactFace {
         self.tableau.dual_ratio_test(0, row, usable)
     }
 
-    pub fn take_positive(&mut self, ground: &Ground, covered: &Bits) -> Bits {
+    pub fn take_positive(&mut self, constraints: &Constraints, covered: &Bits) -> Bits {
         let mut positive = Bits::default();
         for row in (1..self.tableau.rows()).rev() {
             // A positive label that no column lowers stays positive.
@@ -180,7 +184,7 @@ impl ExactFace {
             {
                 continue;
             }
-            let label = self.row_label(ground, row);
+            let label = self.row_label(constraints, row);
             if !covered.contains(label) {
                 positive.insert(label);
             }
@@ -192,34 +196,34 @@ impl ExactFace {
         positive
     }
 
-    pub fn sample(&self, ground: &Ground, values: &mut [f64]) {
+    pub fn sample(&self, constraints: &Constraints, values: &mut [f64]) {
         for row in 1..self.tableau.rows() {
             let value = self.tableau.rhs(row).to_f64().value()
                 / self.tableau.denominator(row).to_f64().value();
             let scale = self
                 .actions
                 .get(self.tableau.basic()[row])
-                .map_or(1.0, |&action| ground.line(action).top);
-            values[self.row_label(ground, row)] = value * scale;
+                .map_or(1.0, |&action| constraints.line(action).top);
+            values[self.row_label(constraints, row)] = value * scale;
         }
     }
 
-    pub fn vertices(&self, ground: &Ground, control: &Control) -> Result<Vec<Vertex>> {
+    pub fn vertices(&self, constraints: &Constraints, control: &Control) -> Result<Vec<Vertex>> {
         let mut vertices = Vec::new();
-        for Corner { point, tight } in self.corners(ground, control)? {
+        for Corner { point, tight } in self.corners(constraints, control)? {
             control.check()?;
             let mut used = Vec::new();
             for (variable, &action) in self.actions.iter().enumerate() {
                 let weight = self.scaled_value(variable, &point);
                 if !weight.is_zero() {
-                    used.push((action, weight * &ground.line(action).scale));
+                    used.push((action, weight * &constraints.line(action).scale));
                 }
             }
 
             // The origin is no strategy.
             if !used.is_empty() {
                 vertices.push(Vertex {
-                    strategy: strategy(ground.polytope.own, used),
+                    strategy: strategy(constraints.polytope.own, used),
                     zero: tight,
                 });
             }
@@ -228,7 +232,7 @@ impl ExactFace {
     }
 
     /// The face's vertices in the variables of the columns, each with the labels that are zero there.
-    fn corners(&self, ground: &Ground, control: &Control) -> Result<Vec<Corner>> {
+    fn corners(&self, constraints: &Constraints, control: &Control) -> Result<Vec<Corner>> {
         let tableau = &self.tableau;
         if tableau.columns() == 0 {
             return Ok(vec![Corner {
@@ -240,14 +244,14 @@ impl ExactFace {
         let mut labels = Vec::new();
         for column in 0..tableau.columns() {
             polyhedron.non_negative(column);
-            labels.push(self.column_label(ground, column));
+            labels.push(self.column_label(constraints, column));
         }
         for row in 1..tableau.rows() {
             polyhedron.at_most(
                 &rationals(tableau.entries(row)),
                 &tableau.rhs(row).clone().into(),
             );
-            labels.push(self.row_label(ground, row));
+            labels.push(self.row_label(constraints, row));
         }
 
         let mut corners = polyhedron.vertices(control)?;

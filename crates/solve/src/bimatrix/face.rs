@@ -5,7 +5,7 @@
 use std::sync::OnceLock;
 
 use super::exact_face::{ExactFace, Vertex};
-use super::float_face::{FloatFace, Verdict};
+use super::float_face::{Feasibility, FloatFace};
 use super::polytope::{Line, Polytope};
 use selten_math::polytope::Bits;
 use selten_math::{Control, Result};
@@ -14,15 +14,15 @@ use selten_math::{Control, Result};
 const SHELVED_ENTRIES: usize = 2_000;
 
 /// The inequalities of a polytope, which all its faces share: in floats, and in integers once those are needed.
-pub(super) struct Ground<'a> {
+pub(super) struct Constraints<'a> {
     pub polytope: Polytope<'a>,
     pub floats: Vec<f64>,
     lines: Vec<OnceLock<Line>>,
 }
 
-impl<'a> Ground<'a> {
-    pub fn new(polytope: Polytope<'a>) -> Ground<'a> {
-        Ground {
+impl<'a> Constraints<'a> {
+    pub fn new(polytope: Polytope<'a>) -> Constraints<'a> {
+        Constraints {
             floats: polytope.floats(),
             lines: (0..polytope.own).map(|_| OnceLock::new()).collect(),
             polytope,
@@ -36,7 +36,7 @@ impl<'a> Ground<'a> {
 
 #[derive(Clone)]
 pub(super) struct Face<'a> {
-    ground: &'a Ground<'a>,
+    constraints: &'a Constraints<'a>,
     /// Labels that are zero on the whole face.
     pub zero: Bits,
     form: Form,
@@ -51,17 +51,17 @@ enum Form {
 }
 
 impl<'a> Face<'a> {
-    pub fn whole(ground: &'a Ground<'a>) -> Face<'a> {
+    pub fn whole(constraints: &'a Constraints<'a>) -> Face<'a> {
         Face {
-            ground,
+            constraints,
             zero: Bits::default(),
-            form: Form::Float(FloatFace::whole(ground)),
+            form: Form::Float(FloatFace::whole(constraints)),
         }
     }
 
     /// Gives up a large tableau, of which a deep search would otherwise hold one for each branch that waits.
     pub fn shelve(&mut self) {
-        let polytope = &self.ground.polytope;
+        let polytope = &self.constraints.polytope;
         if polytope.own.saturating_sub(self.zero.len()) * polytope.other > SHELVED_ENTRIES {
             self.form = Form::Shelved;
         }
@@ -72,7 +72,7 @@ impl<'a> Face<'a> {
         if !matches!(self.form, Form::Shelved) {
             return Ok(true);
         }
-        self.form = Form::Float(FloatFace::whole(self.ground));
+        self.form = Form::Float(FloatFace::whole(self.constraints));
         self.fix(&self.zero.clone(), control)
     }
 
@@ -81,17 +81,17 @@ impl<'a> Face<'a> {
         self.zero = self.zero.union(labels);
         match &mut self.form {
             Form::Shelved => self.restore(control),
-            Form::Exact(face) => face.fix(self.ground, labels, &mut self.zero, control),
-            Form::Float(face) => match face.fix(self.ground, labels, &self.zero, control)? {
-                Verdict::Inhabited => Ok(true),
-                Verdict::Empty => Ok(false),
-                Verdict::Doubtful => self.make_exact(control),
+            Form::Exact(face) => face.fix(self.constraints, labels, &mut self.zero, control),
+            Form::Float(face) => match face.fix(self.constraints, labels, &self.zero, control)? {
+                Feasibility::Inhabited => Ok(true),
+                Feasibility::Empty => Ok(false),
+                Feasibility::Doubtful => self.make_exact(control),
             },
         }
     }
 
     fn make_exact(&mut self, control: &Control) -> Result<bool> {
-        let Some(face) = ExactFace::new(self.ground, &mut self.zero, control)? else {
+        let Some(face) = ExactFace::new(self.constraints, &mut self.zero, control)? else {
             return Ok(false);
         };
         self.form = Form::Exact(face);
@@ -101,8 +101,8 @@ impl<'a> Face<'a> {
     /// Some labels, not among `covered`, that are positive on the whole face. Each is reported once.
     pub fn take_positive(&mut self, covered: &Bits) -> Bits {
         match &mut self.form {
-            Form::Float(face) => face.take_positive(self.ground, &self.zero, covered),
-            Form::Exact(face) => face.take_positive(self.ground, covered),
+            Form::Float(face) => face.take_positive(self.constraints, &self.zero, covered),
+            Form::Exact(face) => face.take_positive(self.constraints, covered),
             Form::Shelved => Bits::default(),
         }
     }
@@ -110,8 +110,8 @@ impl<'a> Face<'a> {
     /// Writes, by label, roughly the values at one point of the face. They only guide the search.
     pub fn sample(&self, values: &mut [f64]) {
         match &self.form {
-            Form::Float(face) => face.sample(self.ground, values),
-            Form::Exact(face) => face.sample(self.ground, values),
+            Form::Float(face) => face.sample(self.constraints, values),
+            Form::Exact(face) => face.sample(self.constraints, values),
             Form::Shelved => {}
         }
     }
@@ -124,7 +124,7 @@ impl<'a> Face<'a> {
         let Form::Exact(face) = &self.form else {
             return Ok(Vec::new());
         };
-        let mut vertices = face.vertices(self.ground, control)?;
+        let mut vertices = face.vertices(self.constraints, control)?;
         for vertex in &mut vertices {
             vertex.zero = vertex.zero.union(&self.zero);
         }

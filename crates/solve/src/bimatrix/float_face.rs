@@ -6,7 +6,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::face::Ground;
+use super::face::Constraints;
 use selten_math::pivot::pivot_floats;
 use selten_math::polytope::Bits;
 use selten_math::vector::add_scaled;
@@ -19,7 +19,7 @@ const NOISE: f64 = 1e-9;
 /// The stop is polled on each pivot only in tableaus of at least this many entries.
 const LARGE: usize = 10_000;
 
-pub(super) enum Verdict {
+pub(super) enum Feasibility {
     Inhabited,
     Empty,
     /// The face is empty by a hair, or has labels that are zero without being fixed.
@@ -41,11 +41,11 @@ pub(super) struct FloatFace {
 }
 
 impl FloatFace {
-    pub fn whole(ground: &Ground) -> FloatFace {
-        let own = ground.polytope.own;
-        let labels = ground.polytope.labels();
+    pub fn whole(constraints: &Constraints) -> FloatFace {
+        let own = constraints.polytope.own;
+        let labels = constraints.polytope.labels();
         let mut cells = Vec::with_capacity((labels - own) * (own + 1));
-        for row in ground.floats.chunks(own) {
+        for row in constraints.floats.chunks(own) {
             cells.push(1.0);
             cells.extend_from_slice(row);
         }
@@ -69,39 +69,39 @@ impl FloatFace {
     /// `zero` already holds the `labels`.
     pub fn fix(
         &mut self,
-        ground: &Ground,
+        constraints: &Constraints,
         labels: &Bits,
         zero: &Bits,
         control: &Control,
-    ) -> Result<Verdict> {
+    ) -> Result<Feasibility> {
         // A label that is not basic is zero already, and only has to stay so.
         for column in (0..self.live).rev() {
-            if labels.contains(ground.polytope.label(self.nonbasic[column])) {
-                self.retire(ground, column);
+            if labels.contains(constraints.polytope.label(self.nonbasic[column])) {
+                self.retire(constraints, column);
             }
         }
         // A basic one is first pivoted out.
         for row in 0..self.basic.len() {
-            if labels.contains(ground.polytope.label(self.basic[row])) {
+            if labels.contains(constraints.polytope.label(self.basic[row])) {
                 let sign = if self.row(row).0 < 0.0 { -1.0 } else { 1.0 };
                 let Some(column) = self.entering(row, sign) else {
-                    return Ok(self.refute(ground, zero, row, -sign));
+                    return Ok(self.refute(constraints, zero, row, -sign));
                 };
                 self.pivot(row, column, control)?;
-                self.retire(ground, column);
+                self.retire(constraints, column);
             }
         }
         // Dual pivots then restore feasibility, unless rounding makes them cycle.
         for _ in 0..8 * (self.basic.len() + self.live) + 1 {
             let Some(row) = self.most_violated() else {
-                return Ok(Verdict::Inhabited);
+                return Ok(Feasibility::Inhabited);
             };
             let Some(column) = self.entering(row, -1.0) else {
-                return Ok(self.refute(ground, zero, row, 1.0));
+                return Ok(self.refute(constraints, zero, row, 1.0));
             };
             self.pivot(row, column, control)?;
         }
-        Ok(Verdict::Doubtful)
+        Ok(Feasibility::Doubtful)
     }
 
     /// The row that falls furthest short of `ROOM` for its length, when each live column is at `ROOM`.
@@ -160,11 +160,11 @@ impl FloatFace {
     }
 
     /// Fixes a live column at zero. An action's column is of no further use, and goes.
-    fn retire(&mut self, ground: &Ground, column: usize) {
+    fn retire(&mut self, constraints: &Constraints, column: usize) {
         self.live -= 1;
         self.costs.swap_remove(column);
         self.swap_columns(column, self.live);
-        if self.nonbasic[self.live] < ground.polytope.own {
+        if self.nonbasic[self.live] < constraints.polytope.own {
             self.swap_columns(self.live, self.nonbasic.len() - 1);
             self.nonbasic.pop();
         }
@@ -177,11 +177,11 @@ impl FloatFace {
         }
     }
 
-    fn refute(&self, ground: &Ground, zero: &Bits, row: usize, sign: f64) -> Verdict {
-        if self.contradicts(ground, zero, row, sign) {
-            Verdict::Empty
+    fn refute(&self, constraints: &Constraints, zero: &Bits, row: usize, sign: f64) -> Feasibility {
+        if self.contradicts(constraints, zero, row, sign) {
+            Feasibility::Empty
         } else {
-            Verdict::Doubtful
+            Feasibility::Doubtful
         }
     }
 
@@ -189,8 +189,8 @@ impl FloatFace {
     ///
     /// With multipliers `λ` on the constraints, non-negative unless they are tight, every point has
     /// `(λ B) · x ≤ Σ λ`. Since `x ≥ 0` and `Σ x ≤ 1`, the left side is at least the least of 0 and the entries of `λ B`.
-    fn contradicts(&self, ground: &Ground, zero: &Bits, row: usize, sign: f64) -> bool {
-        let polytope = &ground.polytope;
+    fn contradicts(&self, constraints: &Constraints, zero: &Bits, row: usize, sign: f64) -> bool {
+        let polytope = &constraints.polytope;
         let entries = self
             .nonbasic
             .iter()
@@ -206,7 +206,7 @@ impl FloatFace {
             if variable >= polytope.own
                 && (multiplier > 0.0 || zero.contains(polytope.label(variable)))
             {
-                let constraint = &ground.floats[(variable - polytope.own) * polytope.own..];
+                let constraint = &constraints.floats[(variable - polytope.own) * polytope.own..];
                 add_scaled(&mut combined, multiplier, constraint);
                 total += multiplier;
                 size += multiplier.abs();
@@ -222,7 +222,12 @@ impl FloatFace {
         size < 1e100 && bound < 0.0 && usable.all(|(_, &entry)| bound < entry)
     }
 
-    pub fn take_positive(&mut self, ground: &Ground, zero: &Bits, covered: &Bits) -> Bits {
+    pub fn take_positive(
+        &mut self,
+        constraints: &Constraints,
+        zero: &Bits,
+        covered: &Bits,
+    ) -> Bits {
         let mut positive = Bits::default();
         for row in (0..self.basic.len()).rev() {
             // A positive label that no column lowers stays positive.
@@ -231,11 +236,11 @@ impl FloatFace {
                 continue;
             }
             // The proof is that no point has it zero.
-            let label = ground.polytope.label(self.basic[row]);
+            let label = constraints.polytope.label(self.basic[row]);
             if !covered.contains(label) {
                 let mut supposed = zero.clone();
                 supposed.insert(label);
-                if !self.contradicts(ground, &supposed, row, -1.0) {
+                if !self.contradicts(constraints, &supposed, row, -1.0) {
                     continue;
                 }
                 positive.insert(label);
@@ -249,9 +254,9 @@ impl FloatFace {
         positive
     }
 
-    pub fn sample(&self, ground: &Ground, values: &mut [f64]) {
+    pub fn sample(&self, constraints: &Constraints, values: &mut [f64]) {
         for (row, &variable) in self.basic.iter().enumerate() {
-            values[ground.polytope.label(variable)] = self.row(row).0;
+            values[constraints.polytope.label(variable)] = self.row(row).0;
         }
     }
 }

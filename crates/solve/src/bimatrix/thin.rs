@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::enumeration::Harvest;
 use super::exact_face::ExactFace;
-use super::face::Ground;
+use super::face::Constraints;
 use selten_math::polytope::Bits;
 use selten_math::{Control, Result};
 
@@ -15,28 +15,28 @@ use selten_math::{Control, Result};
 const ACTIONS: [usize; 2] = [4, 24];
 
 /// The player whose vertices are few, if there is one.
-pub(super) fn thin_side(grounds: &[Ground; 2]) -> Option<usize> {
-    grounds
-        .iter()
-        .position(|ground| ground.polytope.own <= ACTIONS[0] && ground.polytope.other >= ACTIONS[1])
+pub(super) fn thin_side(sides: &[Constraints; 2]) -> Option<usize> {
+    sides.iter().position(|constraints| {
+        constraints.polytope.own <= ACTIONS[0] && constraints.polytope.other >= ACTIONS[1]
+    })
 }
 
 pub(super) fn pair_vertices(
-    grounds: &[Ground; 2],
+    sides: &[Constraints; 2],
     side: usize,
     harvest: &Harvest,
     control: &Control,
 ) -> Result<()> {
-    let vertices = |ground: &Ground, mut zero: Bits| {
-        ExactFace::new(ground, &mut zero, control)?
-            .map_or(Ok(Vec::new()), |face| face.vertices(ground, control))
+    let vertices = |constraints: &Constraints, mut zero: Bits| {
+        ExactFace::new(constraints, &mut zero, control)?
+            .map_or(Ok(Vec::new()), |face| face.vertices(constraints, control))
     };
-    vertices(&grounds[side], Bits::default())?
+    vertices(&sides[side], Bits::default())?
         .par_chunks(1)
         .try_for_each(|own| {
             let missing =
-                (0..grounds[side].polytope.labels()).filter(|&label| !own[0].zero.contains(label));
-            let partners = vertices(&grounds[1 - side], missing.collect())?;
+                (0..sides[side].polytope.labels()).filter(|&label| !own[0].zero.contains(label));
+            let partners = vertices(&sides[1 - side], missing.collect())?;
             if side == 0 {
                 harvest.record(own, &partners)
             } else {
