@@ -230,12 +230,16 @@ impl<'a> Search<'a> {
                 if !node.restore(self.control)? {
                     break;
                 }
-                next = match self.branches(node)? {
-                    [Some(first), Some(second)] => {
-                        weight *= 2.0;
-                        Some(if random.random() { first } else { second })
-                    }
-                    [first, second] => first.or(second),
+                let [first, second] = self.branches(node)?;
+                let forks = first.is_some() && second.is_some();
+                if forks {
+                    weight *= 2.0;
+                }
+                let takes_second = forks && !random.random::<bool>();
+                next = if takes_second {
+                    second
+                } else {
+                    first.or(second)
                 };
             }
         }
