@@ -4,6 +4,8 @@ use dashu_int::ops::BitTest;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use smallvec::SmallVec;
+
 use crate::Integer;
 use crate::modular::Prime;
 
@@ -44,9 +46,17 @@ impl PolynomialRing {
         let degree = divisor.len() - 1;
         let inverse = prime.invert(divisor[degree]);
         let mut quotient = vec![0; rest.len().saturating_sub(degree)];
+
+        // Each coefficient is one inner product with the divisor's lower terms, and so is reduced only once.
+        let lower = divisor[..degree].iter().rev();
+        let falling: SmallVec<[u64; 32]> = lower.map(|&own| prime.negate(own)).collect();
         for k in (0..quotient.len()).rev() {
-            quotient[k] = prime.multiply(rest[k + degree], inverse);
-            prime.add_scaled(&mut rest[k..], prime.negate(quotient[k]), divisor);
+            let top = prime.add(rest[k + degree], prime.dot(&falling, &quotient[k + 1..]));
+            quotient[k] = prime.multiply(top, inverse);
+        }
+        rest.truncate(degree);
+        for (k, own) in rest.iter_mut().enumerate() {
+            *own = prime.add(*own, prime.dot(&falling[degree - 1 - k..], &quotient));
         }
         (quotient, trimmed(rest))
     }
@@ -89,14 +99,20 @@ impl PolynomialRing {
     pub fn factors(self, polynomial: &[u64]) -> Vec<Residues> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.0.modulus());
         let mut rest = self.monic(polynomial);
-        let mut frobenius = vec![0, 1];
+        let frobenius = self.frobenius_matrix(&rest);
+        let mut power = vec![0, 1];
         let mut factors = Vec::new();
 
         // Once those of lower degree are out, the factors of degree d are the ones that divide x^(p^d) − x.
         let mut degree = 1;
         while 2 * degree < rest.len() {
-            frobenius = self.power_modulo(&frobenius, &self.0.modulus().into(), &rest);
-            let product = self.gcd(rest.clone(), self.subtract(frobenius.clone(), &[0, 1]));
+            power = trimmed(
+                frobenius
+                    .iter()
+                    .map(|row| self.0.dot(row, &power))
+                    .collect(),
+            );
+            let product = self.gcd(rest.clone(), self.subtract(power.clone(), &[0, 1]));
             rest = self.divide(rest, &product).0;
             factors.extend(self.equal_degree_factors(product, degree, &mut random));
             degree += 1;
@@ -107,6 +123,21 @@ impl PolynomialRing {
             factors.push(rest);
         }
         factors
+    }
+
+    /// Raising to the p-th power is linear. This is its matrix modulo a polynomial, whose column k is x^(kp).
+    fn frobenius_matrix(self, modulus: &[u64]) -> Vec<Vec<u64>> {
+        let degree = modulus.len() - 1;
+        let step = self.power_modulo(&[0, 1], &self.0.modulus().into(), modulus);
+        let mut matrix = vec![vec![0; degree]; degree];
+        let mut power = vec![1];
+        for column in 0..degree {
+            for (row, &coefficient) in matrix.iter_mut().zip(&power) {
+                row[column] = coefficient;
+            }
+            power = self.divide(self.multiply(&power, &step), modulus).1;
+        }
+        matrix
     }
 
     /// Splits a product of irreducible factors of one degree. A random polynomial is a square modulo about half of them.
