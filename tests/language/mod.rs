@@ -5,5 +5,6 @@ mod errors;
 mod format;
 mod fuzz;
 mod limits;
+mod results;
 mod rules;
 mod values;

@@ -5,16 +5,15 @@
 mod answers;
 mod distributions;
 mod pages;
+mod show;
 mod verify;
 mod working;
 
-use crate::diagnostic::{SourceResult, counted};
-use crate::runtime::call::Call;
+use crate::diagnostic::counted;
 use crate::runtime::catalogue::Condition::Asks;
 use crate::runtime::catalogue::{Area, Case, Field, Query, Shape, Word};
 use crate::runtime::eval::Kind;
-use crate::runtime::rules::auction::view;
-use crate::runtime::value::{Page, Record, Value};
+use crate::runtime::value::Value;
 use selten_game::auction::Auction;
 
 const AUCTION: &[Kind] = &[Kind::Auction];
@@ -114,8 +113,8 @@ pub static AREA: Area = Area {
                 Shape::Number,
                 "in an auction, the value at which the player deviates",
             )]),
-        Case::new("show", AUCTION, show),
-        Case::new("info", AUCTION, info),
+        Case::new("show", AUCTION, show::show),
+        Case::new("info", AUCTION, show::info),
     ],
     builtins: distributions::BUILTINS,
     ..Area::EMPTY
@@ -147,55 +146,4 @@ fn kind_name(auction: &Auction, kind: usize) -> String {
         }
         ref alone => auction.players[alone[0]].to_string(),
     }
-}
-
-fn show(call: &Call) -> SourceResult<Record> {
-    let view = view(&call.cx, call.game()?)?;
-    let name = call.game()?.name().to_string();
-    let drawn = view.clone();
-    let record = Record::new().printed(move |_, _| {
-        let auction = &view.0;
-        let mut page = Page::new(format!(
-            "{name} is a sealed-bid auction ({})",
-            terms_text(auction, true)
-        ));
-        let row = |kind: usize| {
-            vec![
-                kind_name(auction, kind),
-                auction.kinds[kind].distribution.to_string(),
-            ]
-        };
-        let drawn = if auction.value.is_some() {
-            "signal"
-        } else {
-            "value"
-        };
-        page.table(
-            vec!["bidders".into(), drawn.into()],
-            (0..auction.kinds.len()).map(row),
-        )
-        .gap();
-        page.line(format!(
-            "Each bidder sees only their own {drawn}, and all bid at once."
-        ));
-        if auction.value.is_some() {
-            page.line("The good's worth depends on everyone's signals.");
-        }
-        if auction.utility.is_some() {
-            page.line("The bidders are not neutral to risk.");
-        }
-        Ok(page)
-    });
-    Ok(record.drawn(move |_, _| pages::distributions_figure(&drawn.0)))
-}
-
-fn info(call: &Call) -> SourceResult<Record> {
-    let auction = &view(&call.cx, call.game()?)?.0;
-    Ok(Record::new()
-        .with("players", Value::list(&auction.players))
-        .with("subgames", 1usize)
-        .with("zero_sum", false)
-        .with("symmetric", auction.kinds.len() == 1)
-        .with("perfect_recall", true)
-        .with("perfect_information", auction.bidders() == 1))
 }

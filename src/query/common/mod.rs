@@ -1,5 +1,8 @@
 //! What the queries of all kinds of game share: their records, their results, and the wording of both.
 
+pub mod best_response;
+pub mod expected;
+pub mod info;
 pub mod list;
 pub mod listing;
 pub mod mixtures;
@@ -8,4 +11,5 @@ pub mod phrase;
 pub mod profile;
 pub mod reasons;
 pub mod records;
+pub mod show;
 pub mod verdict;

@@ -1,6 +1,9 @@
-//! The parts of an answer's page that a kind of game supplies. They are worded only when the page is printed.
+//! The pieces that answers' pages are made of. Those that a kind of game supplies are worded only when they are printed.
 
-use crate::diagnostic::SourceResult;
+use selten_game::Label;
+use selten_math::Integer;
+
+use crate::diagnostic::{SourceResult, counted};
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 
@@ -71,4 +74,56 @@ pub fn with_article(noun: &str) -> String {
 /// What ends the heading of an answer that is not exact.
 pub fn unless_exact(is_exact: bool) -> &'static str {
     if is_exact { "" } else { " (approximate)" }
+}
+
+/// `3 nodes`, for a count that may be too long to write out.
+pub fn big_count(count: &Integer, noun: &str, style: &Style) -> String {
+    match usize::try_from(count) {
+        Ok(count) => counted(count, noun),
+        Err(_) => format!("{} {noun}s", style.number(count.clone())),
+    }
+}
+
+/// The items with commas between them, cut short if they are many.
+pub fn abridged<T: ToString>(style: &Style, items: impl ExactSizeIterator<Item = T>) -> String {
+    const MOST: usize = 20;
+    let count = items.len();
+    let shown = if style.in_full || count <= MOST {
+        count
+    } else {
+        MOST / 2
+    };
+    let mut texts = Vec::from_iter(items.take(shown).map(|item| item.to_string()));
+    if shown < count {
+        texts.push(format!("… ({count} in all)"));
+    }
+    texts.join(", ")
+}
+
+/// Some of the players: `Ann, Firm[1..4]`.
+pub fn player_names(players: &[Label], members: &[usize]) -> String {
+    const MOST_RUNS: usize = 4;
+    let mut texts = Vec::new();
+    for run in members.chunk_by(|&a, &b| is_next_in_family(&players[a], &players[b])) {
+        if texts.len() == MOST_RUNS {
+            texts.push(format!("… ({} in all)", members.len()));
+            break;
+        }
+        texts.push(match (&players[run[0]], &players[run[run.len() - 1]]) {
+            (Label::Member(family, first), Label::Member(_, last)) if first != last => {
+                format!("{family}[{first}..{last}]")
+            }
+            (only, _) => only.to_string(),
+        });
+    }
+    texts.join(", ")
+}
+
+fn is_next_in_family(player: &Label, next: &Label) -> bool {
+    matches!((player, next), (Label::Member(f, i), Label::Member(g, j)) if f == g && i + 1 == *j)
+}
+
+/// The header of a table.
+pub fn header<const N: usize>(titles: [&str; N]) -> Vec<String> {
+    titles.map(String::from).into()
 }

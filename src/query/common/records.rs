@@ -22,6 +22,7 @@ pub const PROFILE: QueryOption =
     QueryOption::new("profile", Shape::Any, "a map from players to strategies");
 pub const PLAYER: QueryOption =
     QueryOption::new("player", Shape::Label, "the player that it is about");
+const PLAYERS: Field = Field::new("players", Shape::Any, "the players, in order");
 pub const PAYOFFS: Field = Field::new("payoffs", Shape::Numbers, "by player");
 pub const COSTS: Field = Field::new(
     "costs",
@@ -37,6 +38,7 @@ pub static AREA: Area = Area {
             name: "show",
             help: "The game's table, tree or states.",
             example: "show of matrix([[1, -1], [-1, 1]])",
+            fields: &[PLAYERS],
             ..Query::BLANK
         },
         Query {
@@ -44,7 +46,7 @@ pub static AREA: Area = Area {
             help: "The game's size and shape.",
             example: "info of matrix([[1, -1], [-1, 1]])",
             fields: &[
-                Field::new("players", Shape::Any, "the players, in order"),
+                PLAYERS,
                 Field::new("nodes", Shape::Count, "the nodes of its tree, leaves too"),
                 Field::new(
                     "infosets",
@@ -123,7 +125,11 @@ pub static AREA: Area = Area {
                 Field::new("holds", Shape::Truth, "whether it is one"),
                 Field::new("player", Shape::Any, "if not, who gains most by deviating"),
                 Field::new("deviation", Shape::Any, "what they would do"),
-                Field::new("gain", Shape::Number, "what they would gain"),
+                Field::new(
+                    "gain",
+                    Shape::Number,
+                    "what they would gain; 0 if nobody does",
+                ),
                 Field::EXACT,
                 Field::METHOD,
             ],

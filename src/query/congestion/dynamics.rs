@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::bail;
 use crate::diagnostic::{SourceResult, counted};
+use crate::query::common::phrase::header;
 use crate::query::common::profile::profile_value;
 use crate::query::learning::{dynamics::first_actions, options, rounds, run};
 use crate::query::multiplayer::arena::StrategicGame;
@@ -21,8 +21,36 @@ const MOVES_SHOWN: usize = 12;
 
 type Compute = fn(&Played, &Context) -> SourceResult<Value>;
 
+/// The fields that are computed when they are read.
+const FIELDS: [(&str, Compute); 11] = [
+    ("final", Played::last),
+    ("average", Played::average),
+    ("payoffs", |played, cx| {
+        played.by_player(cx, |summary| &summary.payoff)
+    }),
+    ("external", |played, cx| {
+        played.by_player(cx, |summary| &summary.external)
+    }),
+    ("internal", |played, cx| {
+        played.by_player(cx, |summary| &summary.internal)
+    }),
+    ("swap", |played, cx| {
+        played.by_player(cx, |summary| &summary.swap)
+    }),
+    ("cce_gap", |played, cx| {
+        played.largest(cx, |summary| &summary.external)
+    }),
+    ("ce_gap", |played, cx| {
+        played.largest(cx, |summary| &summary.swap)
+    }),
+    ("nash_gap", Played::nash_gap),
+    ("history", |played, cx| played.history(cx).map(Value::list)),
+    ("joint", Played::joint),
+];
+
+/// A run of best responses, and its game.
 struct Played {
-    arena: StrategicGame,
+    form: StrategicGame,
     game: Arc<Congestion>,
     players: Arc<[Label]>,
     run: Run,
@@ -30,107 +58,107 @@ struct Played {
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {
-    let arena = StrategicGame::of(call)?;
+    let form = StrategicGame::of(call)?;
+    let StrategicGame::Congestion(game) = form.clone() else {
+        unreachable!("this case is for congestion games with players")
+    };
     let name = call.game()?.name().to_string();
     let length = options::length(call)?;
-    let StrategicGame::Congestion(game) = arena.clone() else {
-        bail!("{name} is not a congestion game with players")
-    };
-    let start = first_actions(call, arena.choices())?
+    let start = first_actions(call, form.choices())?
         .into_iter()
-        .map(Option::unwrap_or_default)
-        .collect();
-    let run = Run::new(&game, start, length, call.control())?;
-    let header = || {
-        ["mover", "choice", "total cost", "potential"]
-            .map(String::from)
-            .into()
-    };
-    rounds::with_file(call, (0, header), |rows| {
-        let Some(rows) = rows else { return Ok(()) };
-        run.replay(&game, run.moves.len(), &mut |now, mover| {
-            let who = mover.map_or([String::new(), String::new()], |own| {
-                [
-                    &arena.players()[own],
-                    &arena.actions(own)[now.actions()[own]],
-                ]
-                .map(rounds::cell)
-            });
-            rows(
-                who.into_iter()
-                    .chain(
-                        [game.total_cost(now.loads()), game.potential(now.loads())]
-                            .map(|own| rounds::cell(&own.into())),
-                    )
-                    .collect(),
-            )
-        })
-    })?;
+        .map(Option::unwrap_or_default);
     let played = Arc::new(Played {
-        arena,
-        game,
+        run: Run::new(&game, start.collect(), length, call.control())?,
         players: call.players()?,
-        run,
         summaries: OnceLock::new(),
+        form,
+        game,
     });
+    played.write_file(call)?;
+
     let mut record = run::ending_fields(
         Record::new(),
         played.run.moves.len() as u64,
         played.run.ending,
     );
-    let fields: [(&'static str, Compute); 11] = [
-        ("final", |own, _| {
-            Ok(own.profile(&|player| own.arena.pure(player, own.run.last[player])))
-        }),
-        ("average", |own, cx| {
-            own.summaries(cx)
-                .map(|all| own.profile(&|player| all[player].mix.clone()))
-        }),
-        ("payoffs", |own, cx| own.by_player(cx, |own| &own.payoff)),
-        ("external", |own, cx| own.by_player(cx, |own| &own.external)),
-        ("internal", |own, cx| own.by_player(cx, |own| &own.internal)),
-        ("swap", |own, cx| own.by_player(cx, |own| &own.swap)),
-        ("cce_gap", |own, cx| own.largest(cx, |own| &own.external)),
-        ("ce_gap", |own, cx| own.largest(cx, |own| &own.swap)),
-        ("nash_gap", Played::nash_gap),
-        ("history", |own, cx| own.history(cx).map(Value::list)),
-        ("joint", Played::joint),
-    ];
-    for (field, compute) in fields {
+    for (field, compute) in FIELDS {
         let played = played.clone();
         record = record.lazy(field, move |cx| compute(&played, cx));
     }
-    let record = record
+    if !played.form.is_few() {
+        record = record.on_request("nash_gap");
+    }
+    Ok(record
         .on_request("history")
         .on_request("joint")
         .with("exact", true)
-        .with("method", "best_response");
-    let record = if played.arena.is_few() {
-        record
-    } else {
-        record.on_request("nash_gap")
-    };
-    let record = record.explained(|_, _| {
-        let mut page = Page::new("Why best responses come to rest");
-        page.line("Each move lowers Rosenthal's potential by what the mover saves, so no profile comes twice.");
-        Ok(page)
-    });
-    Ok(record.printed(move |_, style| played.page(&name, length.until.is_none(), style)))
+        .with("method", "best_response")
+        .explained(|_, _| Ok(working()))
+        .printed(move |_, style| played.page(&name, length.until.is_none(), style)))
+}
+
+fn working() -> Page {
+    let mut page = Page::new("Why best responses come to rest");
+    page.line("Each move lowers Rosenthal's potential by what the mover saves, so no profile comes twice.");
+    page
 }
 
 impl Played {
+    /// Writes a row for each move, if there is a `file=`.
+    fn write_file(&self, call: &Call) -> SourceResult<()> {
+        let titles = || header(["mover", "choice", "total cost", "potential"]);
+        rounds::with_file(call, (0, titles), |write_row| {
+            let Some(write_row) = write_row else {
+                return Ok(());
+            };
+            self.run.replay(&self.game, usize::MAX, &mut |now, mover| {
+                let mut row = self.move_cells(now, mover, rounds::cell);
+                row.extend(self.totals(now).map(|total| rounds::cell(&total.into())));
+                write_row(row)
+            })
+        })
+    }
+
+    /// Who has just moved, and to what. Both are blank at the start.
+    fn move_cells(
+        &self,
+        now: &Dynamics,
+        mover: Option<usize>,
+        text: fn(&Label) -> String,
+    ) -> Vec<String> {
+        let Some(mover) = mover else {
+            return vec![String::new(); 2];
+        };
+        let choice = &self.form.actions(mover)[now.actions()[mover]];
+        vec![text(&self.players[mover]), text(choice)]
+    }
+
+    /// The total cost, and the potential.
+    fn totals(&self, now: &Dynamics) -> [Rational; 2] {
+        [
+            self.game.total_cost(now.loads()),
+            self.game.potential(now.loads()),
+        ]
+    }
+
+    fn last(&self, _: &Context) -> SourceResult<Value> {
+        Ok(self.profile(&|player| self.form.pure(player, self.run.last[player])))
+    }
+
+    fn average(&self, cx: &Context) -> SourceResult<Value> {
+        let summaries = self.summaries(cx)?;
+        Ok(self.profile(&|player| summaries[player].mix.clone()))
+    }
     fn summaries(&self, cx: &Context) -> SourceResult<&[Summary]> {
-        match self.summaries.get() {
-            Some(known) => Ok(known),
-            None => Ok(self
-                .run
-                .summaries(&self.game, &cx.control)
-                .map(|all| &self.summaries.get_or_init(|| all)[..])?),
+        if let Some(known) = self.summaries.get() {
+            return Ok(known);
         }
+        let summaries = self.run.summaries(&self.game, &cx.control)?;
+        Ok(self.summaries.get_or_init(|| summaries))
     }
 
     fn profile(&self, mix: &dyn Fn(usize) -> Vec<Rational>) -> Value {
-        profile_value(self.arena.choices(), &|player, _| {
+        profile_value(self.form.choices(), &|player, _| {
             mix(player).into_iter().map(Value::from).collect()
         })
     }
@@ -152,27 +180,23 @@ impl Played {
     }
 
     fn nash_gap(&self, cx: &Context) -> SourceResult<Value> {
-        let mixes: Vec<_> = self
-            .summaries(cx)?
-            .iter()
-            .map(|own| own.mix.clone())
-            .collect();
-        let standings = self.arena.standings(&mixes, true, &cx.control)?.0;
-        Ok(standings
-            .iter()
-            .map(|own| own.deviation().1)
-            .max()
-            .unwrap_or_default()
-            .into())
+        let mixes = Vec::from_iter(
+            self.summaries(cx)?
+                .iter()
+                .map(|summary| summary.mix.clone()),
+        );
+        let (values, _) = self.form.standings(&mixes, true, &cx.control)?;
+        let gains = values.iter().map(|group| group.deviation().1);
+        Ok(gains.max().unwrap_or_default().into())
     }
 
     fn history(&self, cx: &Context) -> SourceResult<Vec<Value>> {
         Sequence::require_room((self.run.moves.len() + 1).saturating_mul(self.players.len() + 1))?;
         let mut tuples = Vec::new();
         self.run.replay(&self.game, usize::MAX, &mut |now, _| {
-            cx.control
-                .check()
-                .map(|()| tuples.push(self.arena.tuple(now.actions())))
+            cx.control.check()?;
+            tuples.push(self.form.tuple(now.actions()));
+            Ok(())
         })?;
         Ok(tuples)
     }
@@ -187,8 +211,6 @@ impl Played {
     }
 
     fn page(&self, name: &str, is_exact_rest: bool, style: &Style) -> SourceResult<Page> {
-        let arena = &self.arena;
-        let game = &self.game;
         let run = &self.run;
         let outcome = match run.ending {
             Ending::Converged if is_exact_rest => "reach a Nash equilibrium",
@@ -200,51 +222,36 @@ impl Played {
             "Best responses in {name} {outcome} after {} {note}",
             counted(run.moves.len(), "move")
         ));
+        // The first moves, one by one.
         let shown = if style.in_full {
             run.moves.len()
         } else {
-            run.moves.len().min(MOVES_SHOWN)
+            MOVES_SHOWN
         };
-        let mut rows = Vec::<Vec<String>>::new();
-        let totals = |now: &Dynamics| {
-            [game.total_cost(now.loads()), game.potential(now.loads())].map(|own| style.number(own))
-        };
-        run.replay(game, shown, &mut |now, mover| {
-            let who = mover.map_or([String::new(), String::new()], |own| {
-                [
-                    &arena.players()[own],
-                    &arena.actions(own)[now.actions()[own]],
-                ]
-                .map(Label::to_string)
-            });
-            rows.push(
-                [rows.len().to_string()]
-                    .into_iter()
-                    .chain(who)
-                    .chain(totals(now))
-                    .collect(),
-            );
+        let mut rows = Vec::new();
+        run.replay(&self.game, shown, &mut |now, mover| {
+            let mut row = vec![rows.len().to_string()];
+            row.extend(self.move_cells(now, mover, Label::to_string));
+            row.extend(self.totals(now).map(|total| style.number(total)));
+            rows.push(row);
             Ok(())
         })?;
         page.table(
-            ["move", "by", "to", "total cost", "potential"]
-                .map(String::from)
-                .into(),
+            header(["move", "by", "to", "total cost", "potential"]),
             rows,
         )
         .rest(shown, run.moves.len(), "moves");
-        let row = |(when, actions): (&str, &Vec<usize>)| {
-            [when.into(), arena.pure_text(actions, style)]
-                .into_iter()
-                .chain(totals(&Dynamics::new(game, actions.clone())))
-                .collect()
-        };
-        page.gap().table(
-            ["", "play", "total cost", "potential"]
-                .map(String::from)
-                .into(),
-            [("start", &run.start), ("end", &run.last)].map(row),
-        );
+
+        // Everyone's choices before and after all of them.
+        let mut rows = Vec::new();
+        for (when, actions) in [("start", &run.start), ("end", &run.last)] {
+            let totals = self.totals(&Dynamics::new(&self.game, actions.clone()));
+            let mut row = vec![when.into(), self.form.pure_text(actions, style)];
+            row.extend(totals.map(|total| style.number(total)));
+            rows.push(row);
+        }
+        page.gap()
+            .table(header(["", "play", "total cost", "potential"]), rows);
         Ok(page)
     }
 }

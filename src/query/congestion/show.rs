@@ -1,5 +1,6 @@
 //! A congestion game as a table of resources and choices, and its network as a picture.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -7,8 +8,10 @@ use itertools::Itertools;
 use crate::bail;
 use crate::diagnostic::{SourceResult, counted};
 use crate::picture::{self, Figure, Graph, require_legible};
-use crate::query::multiplayer::arena::StrategicGame;
+use crate::query::common::phrase::{header, player_names};
+use crate::query::common::show::{self, Description};
 use crate::runtime::call::Call;
+use crate::runtime::eval::Context;
 use crate::runtime::rules::congestion::{Users, View, view};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
@@ -23,116 +26,120 @@ fn resources(view: &View) -> &[Label] {
 
 /// The formula, or else the first values.
 fn cost_text(view: &View, resource: usize, style: &Style) -> String {
-    const VALUES: usize = 5;
-    match (&view.formulas[resource], &view.users) {
-        (Some(formula), _) => formula.clone(),
-        (_, Users::Players(game)) => {
+    const SHOWN_VALUES: usize = 5;
+    if let Some(formula) = &view.formulas[resource] {
+        return formula.clone();
+    }
+    match &view.users {
+        Users::Players(game) => {
             let costs = &game.costs()[resource];
-            let shown = if style.in_full {
-                costs.len()
+            if style.in_full || costs.len() <= SHOWN_VALUES {
+                style.numbers(costs)
             } else {
-                costs.len().min(VALUES)
-            };
-            format!(
-                "{}{}",
-                style.numbers(&costs[..shown]),
-                if shown < costs.len() { ", …" } else { "" }
-            )
+                format!("{}, …", style.numbers(&costs[..SHOWN_VALUES]))
+            }
         }
-        (_, Users::Traffic(traffic)) => {
-            let most = traffic
+        Users::Traffic(traffic) => {
+            let all_traffic: f64 = traffic
                 .demands
                 .iter()
                 .map(|demand| demand.amount.to_f64())
-                .sum::<f64>();
-            let at = |load: f64| {
-                traffic.latencies[resource]
-                    .at(load)
-                    .ok()
-                    .map(|cost| format!("{} at {load}", style.number(cost)))
-            };
-            [0.0, most].into_iter().filter_map(at).join(" to ")
+                .sum();
+            let mut ends = Vec::new();
+            for load in [0.0, all_traffic] {
+                if let Ok(cost) = traffic.latencies[resource].at(load) {
+                    ends.push(format!("{} at {load}", style.number(cost)));
+                }
+            }
+            ends.join(" to ")
         }
     }
 }
 
 pub fn show(call: &Call) -> SourceResult<Record> {
     let view = view(&call.cx, call.game()?)?;
-    let name = call.game()?.name().to_string();
-    let drawn = view.clone();
-    let record = Record::new().drawn(move |_, style| network(&drawn, None, style));
-    Ok(record.printed(move |_, style| {
-        let names = resources(&view);
-        let uses = |used: &[usize]| used.iter().map(|&resource| &names[resource]).join(", ");
-        let (users, choices): (String, Vec<_>) = match &view.users {
-            Users::Players(game) => {
-                let arena = StrategicGame::Congestion(game.clone());
-                let population = game.population();
-                let each = population.classes().iter().flat_map(|class| {
-                    let who = arena.names(&class.members);
-                    class
-                        .actions
-                        .iter()
-                        .enumerate()
-                        .map(move |(place, action)| {
-                            (
-                                if place == 0 {
-                                    who.clone()
-                                } else {
-                                    String::new()
-                                },
-                                action,
-                            )
-                        })
-                });
-                let choices = each
-                    .zip(game.choices())
-                    .map(|((who, action), used)| (who, action, &used[..]))
-                    .collect();
-                (counted(population.players().len(), "player"), choices)
-            }
-            Users::Traffic(traffic) => {
-                let each = traffic.demands.iter().flat_map(|demand| {
-                    let who = move |place| {
-                        if place == 0 {
-                            format!("{} from {}", style.number(&demand.amount), demand.name)
-                        } else {
-                            String::new()
-                        }
-                    };
-                    demand
-                        .paths
-                        .iter()
-                        .enumerate()
-                        .map(move |(place, path)| (who(place), &path.0, &path.1[..]))
-                });
-                ("a continuum of traffic".into(), each.collect())
-            }
+    Ok(show::record(call, view.clone())?.drawn(move |_, style| network(&view, None, style)))
+}
+
+impl Description for Arc<View> {
+    fn summary(&self, _: &Context, _: &Style) -> SourceResult<String> {
+        let users = match &self.users {
+            Users::Players(game) => counted(game.population().players().len(), "player"),
+            Users::Traffic(_) => "a continuum of traffic".into(),
         };
-        let mut page = Page::new(format!(
-            "{name}: {users} on {}",
-            counted(names.len(), "resource")
-        ));
-        let rows = names
-            .iter()
-            .enumerate()
-            .map(|(resource, name)| vec![name.to_string(), cost_text(&view, resource, style)]);
-        page.table(
-            vec!["resource".into(), "cost to each user".into()],
-            rows.take(style.rows()),
-        );
-        page.rest(names.len().min(style.rows()), names.len(), "resources")
+        Ok(format!(
+            "{users} on {}",
+            counted(resources(self).len(), "resource")
+        ))
+    }
+
+    fn print(&self, _: &Context, style: &Style, page: &mut Page) -> SourceResult<()> {
+        let names = resources(self);
+        let mut rows = Vec::new();
+        for (resource, name) in names.iter().enumerate().take(style.rows()) {
+            rows.push(vec![name.to_string(), cost_text(self, resource, style)]);
+        }
+        page.table(header(["resource", "cost to each user"]), rows)
+            .rest(style.rows(), names.len(), "resources")
             .gap();
-        let rows = choices
-            .iter()
-            .map(|(who, choice, used)| vec![who.clone(), choice.to_string(), uses(used)]);
-        page.table(
-            ["who", "choice", "uses"].map(String::from).into(),
-            rows.take(style.rows()),
+
+        let choices = choices(self, style);
+        let mut rows = Vec::new();
+        for choice in choices.iter().take(style.rows()) {
+            let uses = choice
+                .resources
+                .iter()
+                .map(|&resource| &names[resource])
+                .join(", ");
+            rows.push(vec![choice.who.clone(), choice.name.to_string(), uses]);
+        }
+        page.table(header(["who", "choice", "uses"]), rows).rest(
+            style.rows(),
+            choices.len(),
+            "choices",
         );
-        page.rest(choices.len().min(style.rows()), choices.len(), "choices");
-        Ok(page)
-    }))
+        Ok(())
+    }
+}
+
+struct Choice<'a> {
+    /// Those who have it. They are named only at the first of their choices.
+    who: String,
+    name: &'a Label,
+    resources: &'a [usize],
+}
+
+fn choices<'a>(view: &'a View, style: &Style) -> Vec<Choice<'a>> {
+    let mut choices = Vec::new();
+    match &view.users {
+        Users::Players(game) => {
+            let population = game.population();
+            for class in population.classes() {
+                let mut who = player_names(population.players(), &class.members);
+                for name in &class.actions {
+                    let resources = &game.choices()[choices.len()];
+                    choices.push(Choice {
+                        who: take(&mut who),
+                        name,
+                        resources,
+                    });
+                }
+            }
+        }
+        Users::Traffic(traffic) => {
+            for demand in &traffic.demands {
+                let mut who = format!("{} from {}", style.number(&demand.amount), demand.name);
+                for (name, resources) in &demand.paths {
+                    choices.push(Choice {
+                        who: take(&mut who),
+                        name,
+                        resources,
+                    });
+                }
+            }
+        }
+    }
+    choices
 }
 
 /// Lets `draw` show the network with the loads of each listed equilibrium.
@@ -140,35 +147,24 @@ pub fn with_loads(record: Record, view: Arc<View>) -> Record {
     const MOST_NETWORKS: usize = 6;
     let source = record.clone();
     record.drawn(move |cx, style| {
-        let entries = source.get(cx, "equilibria")?;
+        let equilibria = source.get(cx, "equilibria")?;
+        let equilibria = equilibria.items()?;
         require_legible(
-            entries.items()?.len(),
+            equilibria.len(),
             MOST_NETWORKS,
             "networks, one for each equilibrium",
         )?;
-        let figure = |entry: &Value| {
-            let Value::Record(entry) = entry else {
+
+        let mut figures = Vec::new();
+        for equilibrium in equilibria.iter() {
+            let Value::Record(equilibrium) = equilibrium else {
                 bail!("an equilibrium has no loads")
             };
-            network(
-                &view,
-                Some(
-                    &entry
-                        .get(cx, "loads")?
-                        .entries()?
-                        .values()
-                        .cloned()
-                        .collect::<Vec<_>>(),
-                ),
-                style,
-            )
-        };
-        entries
-            .items()?
-            .iter()
-            .map(figure)
-            .collect::<SourceResult<_>>()
-            .map(Figure::Several)
+            let loads = equilibrium.get(cx, "loads")?;
+            let loads = loads.entries()?.values().cloned().collect_vec();
+            figures.push(network(&view, Some(&loads), style)?);
+        }
+        Ok(Figure::Several(figures))
     })
 }
 
@@ -178,23 +174,24 @@ fn network(view: &View, loads: Option<&[Value]>, style: &Style) -> SourceResult<
     if network.edges.is_empty() {
         bail!("this game has no network to draw; `show` lists its resources and choices");
     }
-    let arc = |(resource, &(from, to)): (usize, &(usize, usize))| {
-        let cost = cost_text(view, resource, style);
-        let load = loads.map(|loads| &loads[resource]);
-        let text = load.map_or(cost.clone(), |load| {
-            format!("{cost} [{}]", style.number(load))
-        });
-        picture::Arc {
+    let mut arcs = Vec::new();
+    for (resource, &(from, to)) in (network.first..).zip(&network.edges) {
+        let mut text = cost_text(view, resource, style);
+        let mut is_heavy = false;
+        if let Some(loads) = loads {
+            text += &format!(" [{}]", style.number(&loads[resource]));
+            is_heavy = loads[resource].float().is_ok_and(|load| load > 0.0);
+        }
+        arcs.push(picture::Arc {
             from,
             to,
             text,
-            is_heavy: load.is_some_and(|load| load.float().is_ok_and(|load| load > 0.0)),
-        }
-    };
-    let nodes = network.places.iter().map(Label::to_string).collect();
+            is_heavy,
+        });
+    }
     Ok(Figure::Graph(Graph {
-        nodes,
-        arcs: (network.first..).zip(&network.edges).map(arc).collect(),
+        nodes: network.places.iter().map(Label::to_string).collect(),
+        arcs,
         start: None,
     }))
 }

@@ -8,7 +8,10 @@ use itertools::Itertools;
 use super::show;
 use crate::bail;
 use crate::diagnostic::{At, SourceResult, counted};
+use crate::query::common::expected::Expectation;
+use crate::query::common::info::{Info, Size};
 use crate::query::common::list::{self, Listing, Sections};
+use crate::query::common::phrase::{Details, header};
 use crate::query::common::profile::{Profile, profile_value};
 use crate::query::common::reasons::reason_text;
 use crate::query::common::verdict::{Deviation, Verdict};
@@ -158,28 +161,31 @@ impl Roads {
 }
 
 pub fn info(call: &Call) -> SourceResult<Record> {
-    let roads = Roads::of(call)?;
-    let name = call.game()?.name().to_string();
-    let record = Record::new()
-        .with("players", Value::list::<Value>([]))
-        .with("zero_sum", false);
-    Ok(record
-        .with("symmetric", roads.traffic.demands.len() == 1)
-        .printed(move |_, style| {
-            let mut page = Page::new(format!(
-                "{name} is a continuum of traffic on {}",
-                counted(roads.traffic.resources.len(), "resource")
-            ));
-            let rows = roads.traffic.demands.iter().map(|own| {
-                vec![
-                    own.name.to_string(),
-                    style.number(&own.amount),
-                    own.paths.len().to_string(),
-                ]
-            });
-            page.table(["trip", "flow", "paths"].map(String::from).into(), rows);
-            Ok(page)
-        }))
+    let traffic = Roads::of(call)?.traffic;
+    let mut info = Info {
+        kind: format!(
+            "a continuum of traffic on {}",
+            counted(traffic.resources.len(), "resource")
+        ),
+        size: Size::Infinite,
+        is_zero_sum: false,
+        is_symmetric: Some(traffic.demands.len() == 1),
+        has_perfect_recall: true,
+        has_perfect_information: false,
+        details: Details::default(),
+    };
+    info.details.add(move |_, style, page| {
+        let rows = traffic.demands.iter().map(|demand| {
+            vec![
+                demand.name.to_string(),
+                style.number(&demand.amount),
+                demand.paths.len().to_string(),
+            ]
+        });
+        page.table(header(["trip", "flow", "paths"]), rows).gap();
+        Ok(())
+    });
+    info.into_record(call)
 }
 
 struct Found {
@@ -330,40 +336,24 @@ pub fn equilibria(call: &Call) -> SourceResult<Record> {
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let roads = Roads::of(call)?;
-    let name = call.game()?.name().to_string();
     let (flows, _) = roads.profile(call)?;
-    let costs = path_costs(&roads.traffic, &flows)?
-        .iter()
-        .map(|own| Value::from(own).rounded())
-        .collect::<SourceResult<Vec<_>>>()?;
-    let average = |(places, demand): (&std::ops::Range<usize>, &Demand)| {
-        -places
-            .clone()
-            .map(|path| &flows[path] * &costs[path])
-            .sum::<Rational>()
-            / &demand.amount
-    };
-    let payoffs: Vec<Rational> = roads
-        .trips
-        .places()
-        .iter()
-        .zip(&roads.traffic.demands)
-        .map(average)
-        .collect();
-    let record = Record::new().with(
-        "payoffs",
-        Value::by_player(&roads.trips.players().into(), &payoffs),
-    );
-    Ok(record
-        .with("exact", true)
-        .with("method", "loads")
-        .printed(move |_, style| {
-            let mut page = Page::new(format!(
-                "In {name}, the average cost of a trip is {}",
-                style.payoffs(&payoffs)
-            ));
-            roads.table(&mut page, &flows, style).map(|()| page)
-        }))
+    let costs = path_costs(&roads.traffic, &flows)?;
+    let mut payoffs = Vec::new();
+    for (paths, demand) in roads.trips.places().iter().zip(&roads.traffic.demands) {
+        let mut total = Rational::ZERO;
+        for path in paths.clone() {
+            total += &flows[path] * Value::from(&costs[path]).rounded()?;
+        }
+        payoffs.push(-total / &demand.amount);
+    }
+
+    let mut expectation = Expectation::new(call, payoffs, "loads")?;
+    expectation.players = roads.trips.players().into();
+    expectation.terms = Some("for the average trip".into());
+    expectation
+        .details
+        .add(move |_, style, page| roads.table(page, &flows, style));
+    Ok(expectation.into_record())
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {

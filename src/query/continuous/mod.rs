@@ -9,6 +9,7 @@ mod needs;
 mod patience;
 mod profiles;
 mod responses;
+mod show;
 mod varied;
 mod working;
 
@@ -19,14 +20,14 @@ use self::needs::{
 };
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, SourceResult, listed};
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Needs, When, WordsNeed};
 use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Parameter, Shape, Word};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
-use crate::runtime::value::{Page, Record, Value};
-use selten_game::continuous::{Continuous, Decision, Node, Range};
+use crate::runtime::value::Value;
+use selten_game::continuous::Continuous;
 use selten_math::Error;
 
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
@@ -93,8 +94,8 @@ pub static AREA: Area = Area {
         Case::new("patience", CONTINUOUS, patience::run)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),
-        Case::new("show", CONTINUOUS, show),
-        Case::new("info", CONTINUOUS, info),
+        Case::new("show", CONTINUOUS, show::show),
+        Case::new("info", CONTINUOUS, show::info),
     ],
     builtins: &[Builtin {
         name: "interval",
@@ -146,90 +147,4 @@ fn names<'a>(game: &'a Continuous, parameter: &'a str) -> Vec<&'a str> {
     std::iter::once(parameter)
         .chain(game.decisions.iter().map(|decision| decision.name.as_str()))
         .collect()
-}
-
-fn show(call: &Call) -> SourceResult<Record> {
-    let view = view(&call.cx, call.game()?)?;
-    let name = call.game()?.name().to_string();
-    Ok(Record::new().printed(move |_, style| {
-        let game = &view.game;
-        let names = names(&view.game, "");
-        let mut page = Page::new(format!(
-            "{name} is a game with continuous {}",
-            if game.has_continuous_types() {
-                "types"
-            } else {
-                "actions"
-            }
-        ));
-        let row = |own: &Decision| {
-            let range = match &own.range {
-                Range::Interval(low, high) => {
-                    format!(
-                        "{} from {} to {}",
-                        own.name,
-                        low.text(&names),
-                        high.text(&names)
-                    )
-                }
-                Range::Actions(actions) => listed(actions, "or"),
-                Range::Type(distribution) => format!("has a type from {distribution}"),
-            };
-            vec![
-                game.players[own.player].to_string(),
-                range,
-                profiles::seen_text(game, own),
-            ]
-        };
-        let shown = game.decisions.len().min(style.rows());
-        page.table(
-            ["player", "chooses", "having seen"]
-                .map(String::from)
-                .into(),
-            game.decisions[..shown].iter().map(row),
-        );
-        page.rest(shown, game.decisions.len(), "moves");
-        if game.decisions.iter().all(|own| own.interval().is_some())
-            && game
-                .nodes
-                .iter()
-                .filter(|node| matches!(node, Node::Leaf(_)))
-                .count()
-                == 1
-        {
-            let payoffs = game.expected(0, &|_| 0);
-            let sign = if style.in_costs { "pays" } else { "gets" };
-            page.gap();
-            for (player, payoff) in game.players.iter().zip(payoffs).take(style.rows() / 5) {
-                page.line(format!(
-                    "{player} {sign} {}",
-                    if style.in_costs { -payoff } else { payoff }.text(&names)
-                ));
-            }
-        }
-        Ok(page)
-    }))
-}
-
-fn info(call: &Call) -> SourceResult<Record> {
-    let game = &view(&call.cx, call.game()?)?.game;
-    let cancels = |node: &Node| match node {
-        Node::Leaf(payoffs) => payoffs
-            .iter()
-            .cloned()
-            .reduce(|sum, payoff| sum + payoff)
-            .is_some_and(|sum| sum.is_zero()),
-        _ => true,
-    };
-    Ok(Record::new()
-        .with("players", Value::list(&game.players))
-        .with("zero_sum", game.nodes.iter().all(cancels))
-        .with("perfect_recall", true)
-        .with(
-            "perfect_information",
-            game.nodes
-                .iter()
-                .zip(&game.stages)
-                .all(|(node, stage)| !matches!(node, Node::Move(..)) || stage.is_some()),
-        ))
 }

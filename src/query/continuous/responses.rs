@@ -4,13 +4,14 @@ use std::cell::Cell;
 
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
-use crate::diagnostic::{At, SourceResult, listed};
+use crate::diagnostic::{At, SourceResult};
+use crate::query::common::best_response::{Best, BestResponse};
+use crate::query::common::expected::Expectation;
 use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Verdict};
 use crate::runtime::call::Call;
-
-use crate::runtime::value::{Page, Record, Value};
-use selten_game::continuous::Continuous;
+use crate::runtime::value::{Record, Value};
+use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::Real;
 use selten_verify::Tolerance;
 use selten_verify::continuous::{Effort, Profile, nearby};
@@ -40,110 +41,111 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
     let player = call.player()?;
     let game = &view.game;
+    let decisions = Vec::from_iter(game.decisions_of(player));
 
-    let own = Vec::from_iter(game.decisions_of(player));
-    // Any action of the player's own will do while the best is sought.
-    let first = |decision: usize, seen: &[Real]| {
-        let own = Some(&game.decisions[decision]).filter(|own| own.player == player)?;
-        let value = |k: usize| {
-            own.numbers_seen()
-                .zip(seen)
-                .find(|earlier| earlier.0 + 1 == k)
-                .map(|earlier| nearby(earlier.1))
-        };
-        Some(
-            own.interval()
-                .and_then(|(low, _)| low.fix(&value)?.as_constant())
-                .unwrap_or_default()
-                .into(),
-        )
-    };
-    let best = on_profile(call, game, &first, |profile| {
-        own.iter()
-            .map(|&own| profile.best_response(own))
-            .collect::<selten_math::Result<Vec<_>>>()
-    })?;
-    let choice = |decision: usize| {
-        own.iter()
-            .position(|&own| own == decision)
-            .and_then(|k| best[k].actions.first())
-    };
-    let payoff = match &best[..] {
-        [only] if game.is_simultaneous() && only.reach.is_one() => only.payoff.clone(),
-        _ => on_profile(
-            call,
-            game,
-            &|decision, _| choice(decision).cloned(),
-            |profile| profile.payoffs(),
-        )?
-        .0
-        .swap_remove(player)
-        .into(),
-    };
-    let is_searched = own.iter().any(|&own| {
-        game.decisions
+    // The player moves once in a play, so each decision is optimised on its own.
+    let stand_in =
+        |decision: usize, seen: &[Real]| stand_in(&game.decisions[decision], player, seen);
+    let found: Vec<_> = on_profile(call, game, &stand_in, |profile| {
+        decisions
             .iter()
-            .any(|later| later.numbers_seen().any(|seen| seen == own))
-    });
-    let shown = |number: Value| {
-        if is_searched {
-            number.float().map_or(number, Value::from)
-        } else {
-            number
+            .map(|&decision| profile.best_response(decision))
+            .collect()
+    })?;
+    let mut chosen = vec![None; game.decisions.len()];
+    for (&decision, response) in decisions.iter().zip(&found) {
+        chosen[decision] = response.actions.first();
+    }
+
+    // What a decision pays is given that it is reached, so in general the whole game is played again.
+    let payoff = match &found[..] {
+        [only] if game.is_simultaneous() && only.reach.is_one() => only.payoff.clone(),
+        _ => {
+            let best_choice = |decision: usize, _: &[Real]| chosen[decision].cloned();
+            let (mut payoffs, _) =
+                on_profile(call, game, &best_choice, |profile| profile.payoffs())?;
+            payoffs.swap_remove(player).into()
         }
     };
-    let value =
-        |decision: usize, action: &Real| shown(action_value(&game.decisions[decision], action));
+
+    let mut seen = game.decisions.iter().flat_map(Decision::numbers_seen);
+    let is_searched = seen.any(|seen| decisions.contains(&seen));
+    let value = |decision: usize, action: &Real| {
+        estimate_if(is_searched, action_value(&game.decisions[decision], action))
+    };
     let strategy = by_set(game, player, &|decision| {
-        choice(decision).map(|action| value(decision, action))
+        Some(value(decision, chosen[decision]?))
     })
     .unwrap_or(Value::map::<Value, Value>([]));
-    let mut record = Record::new();
-    let mut actions = vec![strategy.clone()];
-    if let [only] = &best[..] {
-        actions = only
-            .actions
-            .iter()
-            .take(if is_searched { 1 } else { usize::MAX })
-            .map(|action| value(own[0], action))
-            .collect();
-        record = record.with("actions", Value::list(&actions));
-    }
-    let who = game.players[player].clone();
-    let payoff = shown(payoff.into());
-    let is_indifferent = best.len() == 1 && best[0].is_indifferent;
-    let record = record
-        .with("strategy", strategy)
-        .with("payoff", &payoff)
-        .with("exact", !is_searched);
-    Ok(record.with("method", if is_searched { "search" } else { "roots of the slope" }).printed(move |_, style| {
-        let texts = Vec::from_iter(actions.iter().map(|action| style.number(action)));
-        let text = if is_indifferent { format!("anything from {}", texts.join(" to ")) } else { listed(&texts, "or") };
-        let mut page =
-            Page::new(format!("{who}'s best response is {text}, with the {} {}", style.unit(), style.payoff(&payoff)));
-        if is_searched {
-            page.line("It is the best that a search found. Others reply to this move, so it was tried at many points, not at all.");
+    let best = match &found[..] {
+        [only] => {
+            // A search cannot tell that two actions tie.
+            let count = if is_searched { 1 } else { only.actions.len() };
+            let actions = only
+                .actions
+                .iter()
+                .take(count)
+                .map(|action| value(decisions[0], action))
+                .collect();
+            if only.is_indifferent {
+                Best::Interval(actions)
+            } else {
+                Best::Numbers(actions)
+            }
         }
-        Ok(page)
-    }))
+        _ => Best::Strategy,
+    };
+
+    let method = if is_searched {
+        "search"
+    } else {
+        "roots of the slope"
+    };
+    let mut response =
+        BestResponse::new(call, best, estimate_if(is_searched, payoff.into()), method)?;
+    if found.len() != 1 {
+        let strategy = strategy.clone();
+        response.details.line(Phrase::new(move |style| {
+            format!("It is {}.", style.value(&strategy))
+        }));
+    }
+    if is_searched {
+        response.is_exact = false;
+        response.details.line(
+            "It is the best that a search found. Others reply to this move, so it was tried at many points, not at all.",
+        );
+    }
+    Ok(response.into_record(move || strategy.clone()))
+}
+
+/// Any action of the player's own will do while the best is sought: this is the first, or the lowest.
+fn stand_in(decision: &Decision, player: usize, seen: &[Real]) -> Option<Real> {
+    if decision.player != player {
+        return None;
+    }
+    let lowest = decision.interval().and_then(|(low, _)| {
+        let fixed = low.fix(&|wanted| {
+            let mut earlier = decision.numbers_seen().zip(seen);
+            let (_, action) = earlier.find(|&(earlier, _)| variable(earlier) == wanted)?;
+            Some(nearby(action))
+        });
+        fixed?.as_constant()
+    });
+    Some(lowest.unwrap_or_default().into())
+}
+
+/// What a search found is shown as a float, even if it lies on the grid.
+fn estimate_if(is_searched: bool, value: Value) -> Value {
+    match value.float() {
+        Ok(number) if is_searched => number.into(),
+        _ => value,
+    }
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
-    let players = call.players()?;
-    let name = call.game()?.name().to_string();
-    let payoffs = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?.0;
-    let record = Record::new()
-        .with("payoffs", Value::by_player(&players, &payoffs))
-        .with("exact", true)
-        .with("method", "direct");
-    Ok(record.printed(move |_, style| {
-        Ok(Page::new(format!(
-            "This profile's {}s in {name} are {}",
-            style.unit(),
-            style.payoffs(&payoffs)
-        )))
-    }))
+    let (payoffs, _) = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?;
+    Ok(Expectation::new(call, payoffs, "direct")?.into_record())
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::family;
 use crate::diagnostic::SourceResult;
+use crate::query::common::phrase::player_names;
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Kind};
@@ -196,17 +197,6 @@ impl StrategicGame {
 
     /// `Ann, Firm[1..4]`.
     pub fn names(&self, members: &[usize]) -> String {
-        const SHOWN: usize = 4;
-        let players = self.players();
-        let follows = |a: &usize, b: &usize| matches!((&players[*a], &players[*b]), (Label::Member(f, i), Label::Member(g, j)) if f == g && i + 1 == *j);
-        let run = |run: &[usize]| match (&players[run[0]], &players[run[run.len() - 1]]) {
-            (Label::Member(family, first), Label::Member(_, last)) if first != last => {
-                format!("{family}[{first}..{last}]")
-            }
-            (only, _) => only.to_string(),
-        };
-        let runs: Vec<&[usize]> = members.chunk_by(follows).collect();
-        let rest = (runs.len() > SHOWN).then(|| format!("… ({} in all)", members.len()));
-        runs.into_iter().take(SHOWN).map(run).chain(rest).join(", ")
+        player_names(self.players(), members)
     }
 }

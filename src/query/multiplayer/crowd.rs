@@ -1,20 +1,27 @@
-//! `info`, `expected`, `best_response` and `verify` for games whose table is never built.
+//! `info`, `expected`, `best_response` and `verify` for anonymous games, whose table is never built.
 
 use std::sync::Arc;
 
-use super::arena::StrategicGame;
-use super::working;
-use crate::diagnostic::{SourceResult, counted, listed};
-use crate::query::common::profile::Profile;
-use crate::query::common::verdict::{Deviation, Objection, Verdict};
-use crate::runtime::call::Call;
-use crate::runtime::eval::{Context, Game};
-use crate::runtime::value::{Page, Record, Sequence, Value};
 use itertools::Itertools;
-use selten_math::{Integer, Rational};
+use selten_game::counts::Anonymous;
+use selten_math::Rational;
 use selten_verify::Tolerance;
 use selten_verify::counts::ActionValues;
 use selten_verify::table as check;
+
+use super::arena::StrategicGame;
+use super::working;
+use crate::diagnostic::{At, SourceResult, counted};
+use crate::query::common::best_response::{BestResponse, Comparison};
+use crate::query::common::expected::Expectation;
+use crate::query::common::info::Info;
+use crate::query::common::phrase::header;
+use crate::query::common::profile::Profile;
+use crate::query::common::verdict::{Deviation, Objection, Verdict};
+use crate::runtime::call::Call;
+use crate::runtime::eval::Game;
+use crate::runtime::eval::arithmetic::multiply;
+use crate::runtime::value::{Page, Record, Sequence, Value};
 
 /// What `verify` honours here.
 pub const VERIFIED: &[&str] = &["nash", "equilibria", "pure", "strict", "profile", "epsilon"];
@@ -22,172 +29,96 @@ pub const VERIFIED: &[&str] = &["nash", "equilibria", "pure", "strict", "profile
 const METHOD: &str = "counts";
 
 pub fn info(call: &Call) -> SourceResult<Record> {
-    let arena = StrategicGame::of(call)?;
-    let name = call.game()?.name().to_string();
-    let players = call.players()?;
-    let (classes, zero_sum) = match &arena {
-        StrategicGame::Congestion(game) => {
-            let classes = arena
-                .crowd()
-                .map_or(0, |crowd| crowd.population().classes().len());
-            (
-                classes,
-                game.costs().iter().flatten().all(Rational::is_zero),
-            )
-        }
-        StrategicGame::Family(game) => (
-            1,
-            game.everyone().iter().all(|tally| {
-                arena
-                    .crowd()
-                    .is_some_and(|own| own.welfare(&tally).is_zero())
-            }),
-        ),
-        StrategicGame::Table(table) => (
-            table.players().len(),
-            table.constant_sum().is_some_and(|sum| sum.is_zero()),
-        ),
-    };
-    let sizes: Vec<usize> = (0..players.len())
-        .map(|player| arena.actions(player).len())
-        .collect();
-    // In the tree, the players move in order and see nothing.
-    let unbranched = sizes.iter().take_while(|&&size| size == 1).count();
-    let nodes = move |cx: &Context| {
-        let mut nodes = Integer::ONE;
-        for run in sizes.chunk_by(|a, b| a == b).rev() {
-            cx.tick()?;
-            let size = run[0];
-            let leaves = Integer::from(run[0]).pow(run.len());
-            let inner = if size == 1 {
-                run.len().into()
-            } else {
-                (&leaves - Integer::ONE) / (size - 1)
-            };
-            nodes = inner + leaves * nodes;
-        }
-        Ok(nodes.into())
-    };
-    let record = Record::new()
-        .with("players", Value::list(players.iter()))
-        .lazy("nodes", nodes)
-        .with("infosets", players.len())
-        .with("subgames", (unbranched + 1).min(players.len()))
-        .with("zero_sum", zero_sum)
-        .with("symmetric", classes == 1)
-        .with("perfect_recall", true)
-        .with("perfect_information", unbranched + 1 >= players.len());
-    Ok(record.printed(move |_, _| {
-        let kind = if let StrategicGame::Congestion(game) = &arena {
+    let game = StrategicGame::of(call)?;
+    let (kind, is_zero_sum, classes) = match &game {
+        StrategicGame::Congestion(congestion) => (
             format!(
                 "a congestion game on {}",
-                counted(game.resources().len(), "resource")
-            )
-        } else {
-            "a symmetric game in strategic form, stored by counts".into()
-        };
-        let mut page = Page::new(format!("{name} is {kind}"));
-        let classes = arena
-            .crowd()
-            .map_or(&[][..], |crowd| crowd.population().classes());
-        let rows = classes.iter().map(|own| {
+                counted(congestion.resources().len(), "resource")
+            ),
+            congestion.costs().iter().flatten().all(Rational::is_zero),
+            congestion.population().classes(),
+        ),
+        StrategicGame::Family(counts) => (
+            "a game in strategic form, stored by counts".into(),
+            counts
+                .everyone()
+                .iter()
+                .all(|tally| counts.welfare(&tally).is_zero()),
+            counts.population().classes(),
+        ),
+        StrategicGame::Table(_) => unreachable!("a table has its own case"),
+    };
+    let sizes = (0..game.players().len()).map(|player| game.actions(player).len());
+    let mut info = Info::simultaneous(kind, sizes.collect(), is_zero_sum, classes.len() == 1);
+
+    let classes = classes.to_vec();
+    info.details.add(move |_, style, page| {
+        let rows = classes.iter().take(style.rows()).map(|class| {
             vec![
-                arena.names(&own.members),
-                own.members.len().to_string(),
-                own.actions.len().to_string(),
+                game.names(&class.members),
+                class.members.len().to_string(),
+                class.actions.len().to_string(),
             ]
         });
         page.table(
-            ["interchangeable players", "how many", "actions"]
-                .map(String::from)
-                .into(),
-            rows.take(20),
+            header(["interchangeable players", "how many", "actions"]),
+            rows,
         )
-        .rest(classes.len().min(20), classes.len(), "");
-        Ok(page)
-    }))
+        .rest(style.rows(), classes.len(), "")
+        .gap();
+        Ok(())
+    });
+    info.into_record(call)
 }
 
-/// A profile, and how each player fares under it.
-struct Review {
-    arena: StrategicGame,
-    mixes: Vec<Vec<Rational>>,
-    standings: Vec<ActionValues>,
-    group_of: Vec<usize>,
-    tolerance: Tolerance,
-}
+pub fn expected(call: &Call) -> SourceResult<Record> {
+    let profile = ValuedProfile::read(call, None)?;
+    let game = call.game()?.clone();
+    let payoffs = (0..profile.mixes.len()).map(|player| &profile.of(player).payoff);
 
-impl Review {
-    fn new(call: &Call, absent: Option<usize>) -> SourceResult<Arc<Review>> {
-        let arena = StrategicGame::of(call)?;
-        let profile = match call.has("profile") {
-            true => call.profile(arena.choices())?,
-            false => Profile::read(&call.cx, arena.choices(), &Value::map::<Value, Value>([]))?,
-        };
-        let mixes = arena
-            .mixes(&profile, absent)
-            .map_err(|error| error.at(call.span_of("profile")))?;
-        let (standings, group_of) =
-            arena.standings(&mixes, profile.is_rational(), call.control())?;
-        let tolerance = call.tolerance(|rounded| arena.tolerance(rounded, &standings))?;
-        Ok(Arc::new(Review {
-            arena,
-            mixes,
-            standings,
-            group_of,
-            tolerance,
-        }))
-    }
+    let mut expectation = Expectation::new(call, payoffs, METHOD)?;
+    expectation.groups = working::groups(&profile.group_of);
+    let printed = profile.clone();
+    expectation.strategy_text = Some(Box::new(move |player, style| {
+        style.mix(printed.game.actions(player), &printed.mixes[player])
+    }));
 
-    fn of(&self, player: usize) -> &ActionValues {
-        &self.standings[self.group_of[player]]
-    }
-
-    fn record(self: &Arc<Review>) -> Record {
-        self.explained(Record::new().with("exact", true).with("method", METHOD))
-    }
-
-    fn explained(self: &Arc<Review>, record: Record) -> Record {
-        let review = self.clone();
-        record.explained(move |_, style| {
-            let mut page = Page::new("What each action pays against the others' strategies");
-            working::values(
-                &mut page,
-                &review.arena,
-                &review.mixes,
-                (&review.standings, &review.group_of),
-                style,
-            );
-            Ok(page)
-        })
-    }
+    let record = profile
+        .explained(expectation.into_record())
+        .lazy("outcome", move |_| {
+            let mixes = profile
+                .mixes
+                .iter()
+                .map(|mix| mix.iter().map(Value::from).collect());
+            outcome(&game, &profile.game, &mixes.collect_vec())
+        });
+    Ok(record.on_request("outcome"))
 }
 
 /// The distribution over plays.
-pub fn outcome(game: &Game, arena: &StrategicGame, mixes: &[Vec<Value>]) -> SourceResult<Value> {
-    let is_played = |odds: &Value| odds.rational().map_or(true, |odds| !odds.is_zero());
-    let supports: Vec<Vec<usize>> = mixes
-        .iter()
-        .map(|mix| (0..mix.len()).filter(|&own| is_played(&mix[own])).collect())
-        .collect();
-    Sequence::require_room(supports.iter().fold(mixes.len() + 1, |items, own| {
-        items.saturating_mul(own.len())
-    }))?;
+pub fn outcome(game: &Game, form: &StrategicGame, mixes: &[Vec<Value>]) -> SourceResult<Value> {
+    let mut supports = Vec::new();
+    let mut items = mixes.len() + 1;
+    for mix in mixes {
+        let support = mix
+            .iter()
+            .positions(|odds| !odds.rational().is_ok_and(Rational::is_zero))
+            .collect_vec();
+        items = items.saturating_mul(support.len());
+        supports.push(support);
+    }
+    Sequence::require_room(items)?;
+
+    // Each play so far is extended by each of the next player's actions.
     let mut plays = vec![(Vec::new(), Value::from(1usize))];
     for (player, support) in supports.iter().enumerate() {
         let mut longer = Vec::new();
-        for (mut actions, odds) in plays {
-            for (place, &action) in support.iter().enumerate() {
-                let mut own = if place + 1 == support.len() {
-                    std::mem::take(&mut actions)
-                } else {
-                    actions.clone()
-                };
-                own.push(&arena.actions(player)[action]);
-                longer.push((
-                    own,
-                    crate::runtime::eval::arithmetic::multiply(&odds, &mixes[player][action])?,
-                ));
+        for (actions, odds) in plays {
+            // The last copy is the original, so that many players who do not mix cost no copying.
+            for (mut actions, &action) in std::iter::repeat_n(actions, support.len()).zip(support) {
+                actions.push(&form.actions(player)[action]);
+                longer.push((actions, multiply(&odds, &mixes[player][action])?));
             }
         }
         plays = longer;
@@ -199,88 +130,21 @@ pub fn outcome(game: &Game, arena: &StrategicGame, mixes: &[Vec<Value>]) -> Sour
     ))
 }
 
-pub fn expected(call: &Call) -> SourceResult<Record> {
-    let review = Review::new(call, None)?;
-    let game = call.game()?.clone();
-    let players = call.players()?;
-    let name = game.name().to_string();
-    let played = review.clone();
-    let record = review
-        .record()
-        .with(
-            "payoffs",
-            Value::by_player(
-                &players,
-                (0..players.len()).map(|player| &review.of(player).payoff),
-            ),
-        )
-        .lazy("outcome", move |_| {
-            outcome(
-                &game,
-                &played.arena,
-                &played
-                    .mixes
-                    .iter()
-                    .map(|mix| mix.iter().map(Value::from).collect())
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .on_request("outcome");
-    Ok(record.printed(move |_, style| {
-        let mut page = Page::new(format!("Expected {}s in {name}", style.unit()));
-        let rows = working::groups(&review.group_of)
-            .into_iter()
-            .map(|members| {
-                let arena = &review.arena;
-                let first = members[0];
-                vec![
-                    arena.names(&members),
-                    style.mix(arena.actions(first), &review.mixes[first]),
-                    style.payoff(&review.of(first).payoff),
-                ]
-            });
-        let shown = review.standings.len().min(style.rows());
-        page.table(
-            vec![String::new(), "plays".into(), style.unit().into()],
-            rows.take(shown),
-        )
-        .rest(shown, review.standings.len(), "");
-        Ok(page)
-    }))
-}
-
 pub fn best_response(call: &Call) -> SourceResult<Record> {
     let player = call.player()?;
-    let review = Review::new(call, Some(player))?;
-    let name = call.game()?.name().to_string();
-    let values = &review.of(player).values;
-    let actions = review.arena.actions(player);
-    let payoff = values.iter().max().cloned().unwrap_or_default();
-    let slack = review.tolerance.rounding(player);
-    let best: Vec<_> = actions
-        .iter()
-        .zip(values)
-        .filter(|own| own.1 + &slack >= payoff)
-        .map(|own| own.0.clone())
-        .collect();
-    let record = review
-        .record()
-        .with("actions", Value::list(&best))
-        .with("strategy", &best[0])
-        .with("payoff", &payoff);
-    Ok(record.printed(move |_, style| {
-        let who = &review.arena.players()[player];
-        let unit = style.unit();
-        Ok(Page::new(format!(
-            "In {name}, {who} does best with {}, for a {unit} of {}",
-            listed(&best, "or"),
-            style.payoff(&payoff)
-        )))
-    }))
+    let profile = ValuedProfile::read(call, Some(player))?;
+    let payoffs = profile.of(player).values.clone();
+    let comparison = Comparison::new(
+        player,
+        profile.game.actions(player),
+        payoffs,
+        &profile.tolerance,
+    );
+    Ok(profile.explained(BestResponse::among(call, comparison, METHOD)?))
 }
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
-    let review = Review::new(call, None)?;
+    let profile = ValuedProfile::read(call, None)?;
     let is_strict = call.has("strict");
     let noun = if is_strict {
         "strict Nash equilibrium"
@@ -290,23 +154,73 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         "Nash equilibrium"
     };
 
-    let mut verdict = Verdict::new(call, noun, METHOD, &review.tolerance)?;
-    if let Some(found) = review.tolerance.worst(review.deviations()) {
-        let action = &review.arena.actions(found.player)[found.action];
+    let mut verdict = Verdict::new(call, noun, METHOD, &profile.tolerance)?;
+    if let Some(found) = profile.tolerance.worst(profile.deviations()) {
+        let action = &profile.game.actions(found.player)[found.action];
         verdict.weigh(Deviation::playing(found.player, action, found.gain));
     }
     if (is_strict || call.has("pure"))
-        && let Some(objection) = review.mixing()
+        && let Some(objection) = profile.mixing()
     {
         verdict.object(objection);
     }
-    if is_strict && let Some(objection) = review.indifference() {
+    if is_strict && let Some(objection) = profile.indifference() {
         verdict.object(objection);
     }
-    Ok(review.explained(verdict.into_record()))
+    Ok(profile.explained(verdict.into_record()))
 }
 
-impl Review {
+/// A profile, and what each action pays each player under it.
+struct ValuedProfile {
+    game: StrategicGame,
+    mixes: Vec<Vec<Rational>>,
+    /// By group of like players with one mix.
+    values: Vec<ActionValues>,
+    group_of: Vec<usize>,
+    tolerance: Tolerance,
+}
+
+impl ValuedProfile {
+    /// `absent` need not have a strategy.
+    fn read(call: &Call, absent: Option<usize>) -> SourceResult<Arc<ValuedProfile>> {
+        let game = StrategicGame::of(call)?;
+        let profile = if call.has("profile") {
+            call.profile(game.choices())?
+        } else {
+            Profile::read(&call.cx, game.choices(), &Value::map::<Value, Value>([]))?
+        };
+        let mixes = game.mixes(&profile, absent).at(call.span_of("profile"))?;
+        let (values, group_of) = game.standings(&mixes, profile.is_rational(), call.control())?;
+        let tolerance = call.tolerance(|rounded| game.tolerance(rounded, &values))?;
+        Ok(Arc::new(ValuedProfile {
+            game,
+            mixes,
+            values,
+            group_of,
+            tolerance,
+        }))
+    }
+
+    fn of(&self, player: usize) -> &ActionValues {
+        &self.values[self.group_of[player]]
+    }
+
+    fn explained(self: &Arc<Self>, record: Record) -> Record {
+        let profile = self.clone();
+        record.explained(move |_, style| {
+            let ValuedProfile {
+                game,
+                mixes,
+                values,
+                group_of,
+                ..
+            } = &*profile;
+            let mut page = Page::new("What each action pays against the others' strategies");
+            working::values(&mut page, game, mixes, (values, group_of), style);
+            Ok(page)
+        })
+    }
+
     /// The first member of each group, who stands for it.
     fn representatives(&self) -> impl Iterator<Item = usize> {
         (0..self.group_of.len()).unique_by(|&player| self.group_of[player])
@@ -327,19 +241,15 @@ impl Review {
         let mixer = self
             .representatives()
             .find(|&player| !self.mixes[player].iter().any(Rational::is_one))?;
-        Some(Objection::mixes(&self.arena.players()[mixer]))
+        Some(Objection::mixes(&self.game.players()[mixer]))
     }
 
     fn indifference(&self) -> Option<Objection> {
         for player in self.representatives() {
             for action in self.tolerance.best_actions(player, &self.of(player).values) {
                 if !self.mixes[player][action].is_one() {
-                    let action = &self.arena.actions(player)[action];
-                    return Some(Objection::indifference(
-                        self.arena.players(),
-                        player,
-                        action,
-                    ));
+                    let action = &self.game.actions(player)[action];
+                    return Some(Objection::indifference(self.game.players(), player, action));
                 }
             }
         }

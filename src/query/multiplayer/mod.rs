@@ -13,6 +13,7 @@ pub(super) mod layout;
 pub(super) mod potential;
 mod qre;
 mod security;
+mod show;
 mod working;
 
 use crate::query::common::needs::SYMMETRIC_TABLE;
@@ -131,7 +132,7 @@ pub static AREA: Area = Area {
                 When(|call| Ok(call.players()?.len() != 2)),
                 WordsNeed(&["symmetric"], &SYMMETRIC_TABLE),
             ]),
-        Case::new("show", TABLE, family::show)
+        Case::new("show", TABLE, show::show)
             .provided(LARGE_FAMILY)
             .shortcut(),
         Case::new("info", TABLE, crowd::info)

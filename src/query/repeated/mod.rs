@@ -9,6 +9,7 @@ mod game;
 mod needs;
 pub(crate) mod patience;
 mod play;
+mod stage;
 mod tournament;
 mod verify;
 mod working;
@@ -139,8 +140,8 @@ pub static AREA: Area = Area {
         },
     ],
     cases: &[
-        Case::new("show", REPEATED, game::show),
-        Case::new("info", REPEATED, game::info),
+        Case::new("show", REPEATED, stage::show),
+        Case::new("info", REPEATED, stage::info),
         Case::new("expected", REPEATED, play::expected).honouring(&["profile"]),
         Case::new("best_response", REPEATED, play::best_response).honouring(&["player", "profile"]),
         Case::new("verify", REPEATED, verify::verify)
@@ -162,7 +163,7 @@ pub static AREA: Area = Area {
                 DOMINANCE,
                 Needs(&TWO_PLAYERS_OR_FEWER_EQUILIBRIA),
             ]),
-        Case::new("value", REPEATED, game::value).provided(&[Needs(&CONSTANT_SUM)]),
+        Case::new("value", REPEATED, stage::value).provided(&[Needs(&CONSTANT_SUM)]),
         Case::new("patience", STAGE_OR_REPEATED, patience::patience)
             .honouring(&["profile"])
             .provided(&[Needs(&NO_LAST_ROUND)]),

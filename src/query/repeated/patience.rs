@@ -1,6 +1,6 @@
 //! `patience`: the discounts at which a profile is an equilibrium.
 
-use super::game::{endless, given_automata};
+use super::game::{given_automata, rules};
 use super::working::{drawn, thresholds};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
@@ -9,7 +9,7 @@ use selten_solve::repeated::{self, Patience};
 use selten_verify::parametric::Span;
 
 pub fn patience(call: &Call) -> SourceResult<Record> {
-    let rules = endless(call)?;
+    let rules = rules(call)?;
     let automata = given_automata(call, &rules.stage, None)?;
     let found = repeated::patience(&rules.stage, &automata, call.control())?;
     let record = drawn(

@@ -1,113 +1,133 @@
 //! What `explain` and `draw` show of automata: their joint states, the deviations from each, and their diagrams.
 
 use indexmap::IndexMap;
-
-use super::game::{rounds_text, units};
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::picture::{Arc, Figure, Graph};
-use crate::runtime::eval::Context;
-use crate::runtime::value::{Page, Record, Style};
+use itertools::Itertools;
 use selten_game::Table;
 use selten_game::repeated::{Automaton, ProductAutomaton, Reach, Repeated, cell_label};
+use selten_math::Rational;
 use selten_solve::repeated::temptations;
+
+use super::game::units;
+use super::play::{cells_text, product};
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::picture::{Arc, Figure, Graph};
+use crate::query::common::phrase::header;
+use crate::runtime::eval::Context;
+use crate::runtime::value::{Page, Record, Style};
 
 /// The most joint states whose working is shown.
 const MAX_EXPLAINED_STATES: usize = 5_000;
 
+/// Gives the answer the automata's diagrams as its picture.
+pub fn drawn(record: Record, rules: &Repeated, automata: &[Automaton]) -> Record {
+    let stage = rules.stage.clone();
+    let automata = automata.to_vec();
+    record.drawn(move |_, style| {
+        let diagrams =
+            (0..automata.len()).map(|player| diagram(&stage, player, &automata[player], style));
+        Ok(Figure::Several(diagrams.collect()))
+    })
+}
+
+/// The same, and the joint states within reach as its working.
+pub fn worked(record: Record, rules: &Repeated, automata: &[Automaton], reach: Reach) -> Record {
+    let record = drawn(record, rules, automata);
+    let rules = rules.clone();
+    let automata = automata.to_vec();
+    record.explained(move |cx, style| joint_states(cx, &rules, &automata, reach, style))
+}
+
+/// The first history that leads to a joint state.
 fn history_text(machine: &ProductAutomaton, state: usize, style: &Style) -> String {
     match &machine.history(state)[..] {
         [] => "the start".into(),
-        cells => rounds_text(
-            cells,
-            |&cell| cell_label(machine.stage, cell).to_string(),
-            style,
-        ),
+        cells => cells_text(machine.stage, cells, style),
     }
 }
 
 fn played(machine: &ProductAutomaton, state: usize, style: &Style) -> String {
-    let mix = |player: usize| style.mix(machine.stage.actions(player), machine.mix(state, player));
-    (0..machine.stage.players().len())
-        .map(mix)
-        .collect::<Vec<_>>()
+    let stage = machine.stage;
+    (0..stage.players().len())
+        .map(|player| style.mix(stage.actions(player), machine.mix(state, player)))
         .join(", ")
 }
 
 /// What each joint state is worth, and with a discount, what each action there is worth to each player.
-fn states(
+fn joint_states(
     cx: &Context,
     rules: &Repeated,
     automata: &[Automaton],
     reach: Reach,
     style: &Style,
 ) -> SourceResult<Page> {
-    let stage = &*rules.stage;
-    let players = 0..automata.len();
-    let machine =
-        ProductAutomaton::new(stage, automata, rules.horizon.rounds(), reach, &cx.control)?;
+    let machine = product(cx, rules, automata, reach)?;
     if machine.state_count() > MAX_EXPLAINED_STATES {
         return Err(Diagnostic::limit(format!(
             "the working is shown for up to {MAX_EXPLAINED_STATES} joint states, and there are more"
         )));
     }
-    let values = players
-        .clone()
-        .map(|player| machine.values(player, &rules.horizon, &cx.control))
-        .collect::<Result<Vec<_>, _>>()?;
+    let mut values = Vec::new();
+    for player in 0..automata.len() {
+        values.push(machine.values(player, &rules.horizon, &cx.control)?);
+    }
+
+    // A deviation can be valued only if the states that it leads to were.
     let discount = rules.horizon.discount().filter(|_| reach == Reach::All);
-    let row = |state: usize| {
-        let options = |(player, discount)| {
-            let worth = |action: usize| {
-                style.payoff(
-                    machine
-                        .row(state, player, Some(action))
-                        .worth(&values[player], discount),
-                )
-            };
-            stage
-                .actions(player)
+    let mut titles = header(["after", "they play", "worth"]);
+    if discount.is_some() {
+        titles.extend(
+            rules
+                .stage
+                .players()
                 .iter()
-                .enumerate()
-                .map(|(k, action)| format!("{action}: {}", worth(k)))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let first = [
+                .map(|who| format!("to {who}, each action once")),
+        );
+    }
+    let mut rows = Vec::new();
+    for state in 0..machine.state_count().min(style.rows()) {
+        let mut row = vec![
             history_text(&machine, state, style),
             played(&machine, state, style),
-            style.payoffs(values.iter().map(|own| &own[state])),
+            style.payoffs(values.iter().map(|by_state| &by_state[state])),
         ];
-        first
-            .into_iter()
-            .chain(
-                players
-                    .clone()
-                    .filter_map(|player| Some((player, discount?)))
-                    .map(options),
-            )
-            .collect()
-    };
-    let once = stage
-        .players()
-        .iter()
-        .filter(|_| discount.is_some())
-        .map(|who| format!("to {who}, each action once"));
+        if let Some(discount) = discount {
+            for (player, values) in values.iter().enumerate() {
+                row.push(action_worths(
+                    &machine, state, player, values, discount, style,
+                ));
+            }
+        }
+        rows.push(row);
+    }
+
     let mut page = Page::default();
+    let units = units(&rules.horizon, style);
     page.line(format!(
-        "Histories that leave the automata in the same states are alike. Worths are {}.",
-        units(&rules.horizon, style)
-    ))
-    .gap();
-    page.table(
-        ["after", "they play", "worth"]
-            .map(String::from)
-            .into_iter()
-            .chain(once)
-            .collect(),
-        (0..machine.state_count().min(style.rows())).map(row),
-    );
-    page.rest(style.rows(), machine.state_count(), "states");
+        "Histories that leave the automata in the same states are alike. Worths are {units}."
+    ));
+    page.gap()
+        .table(titles, rows)
+        .rest(style.rows(), machine.state_count(), "states");
     Ok(page)
+}
+
+/// `Cooperate: 30, Defect: 14`: each action once, and then the player's `values` of the next state.
+fn action_worths(
+    machine: &ProductAutomaton,
+    state: usize,
+    player: usize,
+    values: &[Rational],
+    discount: &Rational,
+    style: &Style,
+) -> String {
+    let mut texts = Vec::new();
+    for (action, name) in machine.stage.actions(player).iter().enumerate() {
+        let worth = machine
+            .row(state, player, Some(action))
+            .worth(values, discount);
+        texts.push(format!("{name}: {}", style.payoff(worth)));
+    }
+    texts.join(", ")
 }
 
 /// Each one-shot deviation's gain as a formula in the discount.
@@ -118,115 +138,97 @@ pub fn thresholds(
     style: &Style,
 ) -> SourceResult<Page> {
     let machine = ProductAutomaton::new(stage, automata, None, Reach::All, &cx.control)?;
-    let mut found = temptations(&machine, &cx.control)?;
-    found.retain(|found| !machine.mix(found.state, found.player)[found.action].is_one());
-    let rows = found.iter().take(style.rows()).map(|found| {
-        let who = &stage.players()[found.player];
-        let action = &stage.actions(found.player)[found.action];
-        let formulas =
-            [&found.following, &found.deviating, &found.gain()].map(|formula| formula.text("δ"));
-        [
+    let mut deviations = temptations(&machine, &cx.control)?;
+    deviations.retain(|found| !machine.mix(found.state, found.player)[found.action].is_one());
+    let rows = deviations.iter().take(style.rows()).map(|found| {
+        vec![
             history_text(&machine, found.state, style),
-            who.to_string(),
-            action.to_string(),
+            stage.players()[found.player].to_string(),
+            stage.actions(found.player)[found.action].to_string(),
+            found.following.text("δ"),
+            found.deviating.text("δ"),
+            found.gain().text("δ"),
         ]
-        .into_iter()
-        .chain(formulas)
-        .collect()
     });
+
     let mut page = Page::default();
     page.line("The profile is subgame perfect where no deviation in a single round gains, after any history.");
-    page.line("It is a Nash equilibrium where the best deviation of any length from the start gains nothing.").gap();
-    page.table(
-        [
-            "after",
-            "player",
-            "deviates to",
-            "payoff of following",
-            "of deviating once",
-            "gain",
-        ]
-        .map(String::from)
-        .into(),
-        rows,
-    );
-    page.rest(style.rows(), found.len(), "deviations");
+    page.line("It is a Nash equilibrium where the best deviation of any length from the start gains nothing.");
+    let titles = header([
+        "after",
+        "player",
+        "deviates to",
+        "payoff of following",
+        "of deviating once",
+        "gain",
+    ]);
+    page.gap()
+        .table(titles, rows)
+        .rest(style.rows(), deviations.len(), "deviations");
     Ok(page)
 }
 
-/// An arrow is labelled with the others' actions, if the player's own make no difference to it.
 fn diagram(stage: &Table, player: usize, automaton: &Automaton, style: &Style) -> Figure {
-    let name = |(state, mix): (&_, &Vec<_>)| {
-        format!(
-            "{} {state}: {}",
-            stage.players()[player],
+    let who = &stage.players()[player];
+    let mut nodes = Vec::new();
+    for (state, mix) in automaton.states.iter().zip(automaton.mixes.iter()) {
+        nodes.push(format!(
+            "{who} {state}: {}",
             style.mix(stage.actions(player), mix)
-        )
-    };
+        ));
+    }
+
     let mut arcs = Vec::new();
     for (from, next) in automaton.next.iter().enumerate() {
-        let ignores_own = (0..next.len()).all(|cell| {
-            next[cell] == next[cell - stage.action_at(cell, player) * stage.stride(player)]
-        });
-        let by_other = ignores_own && stage.players().len() == 2;
-        let mut causes: IndexMap<u32, Vec<String>> = IndexMap::new();
-        for cell in (0..next.len()).filter(|&cell| !by_other || stage.action_at(cell, player) == 0)
-        {
-            let other = || stage.actions(1 - player)[stage.action_at(cell, 1 - player)].to_string();
-            causes.entry(next[cell]).or_default().push(if by_other {
-                other()
-            } else {
-                cell_label(stage, cell).to_string()
-            });
-        }
+        // The arrow with the most causes does not list them.
+        let causes = causes(stage, player, next);
         let commonest = causes
             .iter()
             .max_by_key(|(_, causes)| causes.len())
-            .filter(|(_, causes)| causes.len() > 1)
             .map(|(&to, _)| to);
-        let text = |to: u32, own: &[String]| match causes.len() {
-            1 => "always".into(),
-            _ if Some(to) == commonest => "otherwise".into(),
-            _ => own.join(", "),
-        };
-        arcs.extend(causes.iter().map(|(&to, own)| Arc {
-            from,
-            to: to as usize,
-            text: text(to, own),
-            is_heavy: false,
-        }));
+        for (&to, listed) in &causes {
+            let text = if causes.len() == 1 {
+                "always".into()
+            } else if Some(to) == commonest && listed.len() > 1 {
+                "otherwise".into()
+            } else {
+                listed.join(", ")
+            };
+            arcs.push(Arc {
+                from,
+                to: to as usize,
+                text,
+                is_heavy: false,
+            });
+        }
     }
     Figure::Graph(Graph {
-        nodes: automaton
-            .states
-            .iter()
-            .zip(automaton.mixes.iter())
-            .map(name)
-            .collect(),
+        nodes,
         arcs,
         start: Some(0),
     })
 }
 
-/// Gives the answer the automata's diagrams as its picture.
-pub fn drawn(record: Record, rules: &Repeated, automata: &[Automaton]) -> Record {
-    let stage = rules.stage.clone();
-    let automata = automata.to_vec();
-    record.drawn(move |_, style| {
-        Ok(Figure::Several(
-            automata
-                .iter()
-                .enumerate()
-                .map(|(player, own)| diagram(&stage, player, own, style))
-                .collect(),
-        ))
-    })
-}
+/// By next state: the cells that lead there, or just the other's actions if the player's own make no difference.
+fn causes(stage: &Table, player: usize, next: &[u32]) -> IndexMap<u32, Vec<String>> {
+    let ignores_own = (0..next.len()).all(|cell| {
+        let with_first_action = cell - stage.action_at(cell, player) * stage.stride(player);
+        next[cell] == next[with_first_action]
+    });
+    let is_by_other = ignores_own && stage.players().len() == 2;
 
-/// The same, and the joint states within reach as its working.
-pub fn worked(record: Record, rules: &Repeated, automata: &[Automaton], reach: Reach) -> Record {
-    let record = drawn(record, rules, automata);
-    let rules = rules.clone();
-    let automata = automata.to_vec();
-    record.explained(move |cx, style| states(cx, &rules, &automata, reach, style))
+    let mut causes: IndexMap<u32, Vec<String>> = IndexMap::new();
+    for (cell, &to) in next.iter().enumerate() {
+        if !is_by_other {
+            causes
+                .entry(to)
+                .or_default()
+                .push(cell_label(stage, cell).to_string());
+        } else if stage.action_at(cell, player) == 0 {
+            let other = 1 - player;
+            let action = &stage.actions(other)[stage.action_at(cell, other)];
+            causes.entry(to).or_default().push(action.to_string());
+        }
+    }
+    causes
 }

@@ -4,6 +4,7 @@
 
 mod equilibria;
 mod figure;
+mod play;
 mod policy;
 mod profiles;
 mod show;
@@ -123,8 +124,8 @@ pub static AREA: Area = Area {
             .fields(ACCURACY.split_at(1).1)
             .provided(&[WordsNeed(&["shapley", "pollatschek"], &ZERO_SUM)]),
         Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).provided(&[Needs(&ZERO_SUM)]).fields(ACCURACY),
-        Case::new("expected", STATES, profiles::expected).honouring(&["profile"]).fields(&[VALUES]),
-        Case::new("best_response", STATES, profiles::best_response).honouring(&["player", "profile"]),
+        Case::new("expected", STATES, play::expected).honouring(&["profile"]).fields(&[VALUES]),
+        Case::new("best_response", STATES, play::best_response).honouring(&["player", "profile"]),
         Case::new("verify", STATES, verify::nash)
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .provided(&[Asks(&["nash", "equilibria"])]),

@@ -4,7 +4,8 @@ use selten_math::Real;
 use selten_verify::states::{self as check, assess};
 use selten_verify::{Rounded, Tolerance};
 
-use super::profiles::{Given, Reply};
+use super::play::BestPolicy;
+use super::profiles::Given;
 use super::view::View;
 use super::working;
 use crate::diagnostic::SourceResult;
@@ -64,17 +65,17 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
     let values = assess(view.stages(), &profile, call.control())?.values;
 
     // Each player's best policy against the others, and what it gains.
-    let mut replies = Vec::new();
+    let mut policies = Vec::new();
     let mut deviations = Vec::new();
     for (player, actual) in view.expected_payoffs(&values).iter().enumerate() {
-        let reply = Reply::new(call, &view, &given, player)?;
+        let policy = BestPolicy::new(call, &view, &given, player)?;
         deviations.push(check::Deviation {
             stage: 0,
             player,
             action: 0,
-            gain: difference(&reply.payoff, actual),
+            gain: difference(&policy.payoff, actual),
         });
-        replies.push(reply);
+        policies.push(policy);
     }
     let is_exact = deviations.iter().all(|deviation| deviation.gain.is_exact());
     let tolerance = tolerance(call, &view, is_exact)?;
@@ -82,7 +83,7 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
     let mut verdict = Verdict::new(call, "Nash equilibrium", METHOD, &tolerance)?;
     verdict.is_exact = is_exact;
     if let Some(worst) = tolerance.worst(deviations) {
-        let strategy = replies[worst.player].strategy(&view);
+        let strategy = policies[worst.player].strategy();
         let how = format!("playing {}", strategy.brief());
         verdict.weigh(Deviation::new(worst.player, strategy, worst.gain, how).at("From the start"));
     }

@@ -10,6 +10,7 @@ mod figures;
 mod lists;
 mod objective;
 mod outcomes;
+mod pareto;
 pub(super) mod punishment;
 mod security;
 mod selection;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
 use crate::query::common::needs::{CONSTANT_SUM, SYMMETRIC_TABLE, TWO_PLAYERS};
+use crate::query::common::phrase::abridged;
 use crate::query::tree::LISTING;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Apart, Asks, Needs, When, WordsNeed};
@@ -46,7 +48,7 @@ pub static AREA: Area = Area {
         security::MINMAX,
         correlation::CORRELATED,
         security::COMMIT,
-        outcomes::PARETO,
+        pareto::PARETO,
     ],
     cases: &[
         description::SHOW,
@@ -79,7 +81,7 @@ pub static AREA: Area = Area {
         Case::new("commit", TABLE, security::commit)
             .honouring(&["player"])
             .provided(&[Needs(&TWO_PLAYERS)]),
-        Case::new("pareto", TABLE, outcomes::pareto),
+        Case::new("pareto", TABLE, pareto::pareto),
     ],
     ..Area::EMPTY
 };
@@ -221,24 +223,6 @@ fn accuracy(style: &Style) -> &'static str {
     } else {
         "exact"
     }
-}
-
-/// The items with commas between them, cut short if they are many.
-fn abridged<T: ToString>(style: &Style, items: impl ExactSizeIterator<Item = T>) -> String {
-    const MOST: usize = 20;
-    let count = items.len();
-    let shown = if style.in_full || count <= MOST {
-        count
-    } else {
-        MOST / 2
-    };
-    let rest = (shown < count).then(|| format!("… ({count} in all)"));
-    items
-        .take(shown)
-        .map(|item| item.to_string())
-        .chain(rest)
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 /// The cell of a profile in which nobody mixes.

@@ -4,13 +4,14 @@
 
 pub(crate) mod equilibria;
 mod induced;
+mod info;
 mod listed;
 pub(crate) mod needs;
 mod plans;
 pub(crate) mod play;
 pub(crate) mod profiles;
 pub(crate) mod sets;
-pub(crate) mod shape;
+mod show;
 mod value;
 pub(crate) mod verify;
 mod working;
@@ -41,8 +42,8 @@ pub(crate) const DOMINANCE: Condition = WordsNeed(&["undominated"], &TWO_PLAYERS
 
 pub static AREA: Area = Area {
     cases: &[
-        Case::new("show", TREE, shape::show),
-        Case::new("info", TREE, shape::info),
+        Case::new("show", TREE, show::show),
+        Case::new("info", TREE, info::info),
         Case::new("expected", TREE, play::expected)
             .honouring(&["profile"])
             .options(&[QueryOption::new(

@@ -1,0 +1,115 @@
+//! `show` and `info` of a game with continuous actions or types.
+
+use std::sync::Arc;
+
+use selten_game::continuous::{Continuous, Decision, Node, Range};
+
+use super::names;
+use super::profiles::seen_text;
+use crate::diagnostic::{SourceResult, listed};
+use crate::query::common::info::{Info, Size};
+use crate::query::common::phrase::{Details, header};
+use crate::query::common::show::{self, Description};
+use crate::runtime::call::Call;
+use crate::runtime::eval::Context;
+use crate::runtime::rules::continuous::{View, view};
+use crate::runtime::value::{Page, Record, Style};
+
+pub fn show(call: &Call) -> SourceResult<Record> {
+    show::record(call, view(&call.cx, call.game()?)?)
+}
+
+fn kind(game: &Continuous) -> String {
+    let what = if game.has_continuous_types() {
+        "types"
+    } else {
+        "actions"
+    };
+    format!("a game with continuous {what}")
+}
+
+impl Description for Arc<View> {
+    fn summary(&self, _: &Context, _: &Style) -> SourceResult<String> {
+        Ok(kind(&self.game))
+    }
+
+    fn print(&self, _: &Context, style: &Style, page: &mut Page) -> SourceResult<()> {
+        let game = &self.game;
+        let names = names(game, "");
+        let rows = game.decisions.iter().take(style.rows()).map(|decision| {
+            vec![
+                game.players[decision.player].to_string(),
+                range_text(decision, &names),
+                seen_text(game, decision),
+            ]
+        });
+        page.table(header(["player", "chooses", "having seen"]), rows)
+            .rest(style.rows(), game.decisions.len(), "moves")
+            .gap();
+
+        if has_one_formula(game) {
+            let payoffs = game.expected(0, &|_| 0);
+            for (player, payoff) in game.players.iter().zip(payoffs).take(style.rows() / 5) {
+                if style.in_costs {
+                    page.line(format!("{player} pays {}", (-payoff).text(&names)));
+                } else {
+                    page.line(format!("{player} gets {}", payoff.text(&names)));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn range_text(decision: &Decision, names: &[&str]) -> String {
+    match &decision.range {
+        Range::Interval(low, high) => format!(
+            "{} from {} to {}",
+            decision.name,
+            low.text(names),
+            high.text(names)
+        ),
+        Range::Actions(actions) => listed(actions, "or"),
+        Range::Type(distribution) => format!("has a type from {distribution}"),
+    }
+}
+
+/// Whether one formula in the moves gives each player's payoff.
+fn has_one_formula(game: &Continuous) -> bool {
+    let leaves = game
+        .nodes
+        .iter()
+        .filter(|node| matches!(node, Node::Leaf(_)));
+    leaves.count() == 1
+        && game
+            .decisions
+            .iter()
+            .all(|decision| decision.interval().is_some())
+}
+
+pub fn info(call: &Call) -> SourceResult<Record> {
+    let game = &view(&call.cx, call.game()?)?.game;
+
+    // With perfect information, every move starts a subgame.
+    let mut nodes = game.nodes.iter().zip(&game.stages);
+    let has_perfect_information =
+        nodes.all(|(node, stage)| !matches!(node, Node::Move(..)) || stage.is_some());
+    let info = Info {
+        kind: kind(game),
+        size: Size::Infinite,
+        is_zero_sum: game.nodes.iter().all(pays_nothing_in_all),
+        is_symmetric: None,
+        has_perfect_recall: true,
+        has_perfect_information,
+        details: Details::default(),
+    };
+    info.into_record(call)
+}
+
+fn pays_nothing_in_all(node: &Node) -> bool {
+    let Node::Leaf(payoffs) = node else {
+        return true;
+    };
+    let sum = payoffs.iter().cloned().reduce(|sum, payoff| sum + payoff);
+    sum.is_some_and(|sum| sum.is_zero())
+}
