@@ -6,7 +6,7 @@ use crate::diagnostic::{SourceResult, counted};
 use crate::query::common::phrase::header;
 use crate::query::common::profile::profile_value;
 use crate::query::learning::{dynamics::first_actions, options, rounds, run};
-use crate::query::multiplayer::arena::StrategicGame;
+use crate::query::multiplayer::strategic::StrategicGame;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Sequence, Style, Value};
@@ -185,7 +185,7 @@ impl Played {
                 .iter()
                 .map(|summary| summary.mix.clone()),
         );
-        let (values, _) = self.form.standings(&mixes, true, &cx.control)?;
+        let (values, _) = self.form.action_values(&mixes, true, &cx.control)?;
         let gains = values.iter().map(|group| group.deviation().1);
         Ok(gains.max().unwrap_or_default().into())
     }

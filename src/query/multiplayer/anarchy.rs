@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::arena::StrategicGame;
-use super::equilibria::{all_of_crowd, without_dominated};
+use super::equilibria::{all_by_counts, without_dominated};
+use super::strategic::StrategicGame;
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::query::common::reasons::reason_text;
 use crate::runtime::call::Call;
@@ -37,13 +37,13 @@ pub struct Totals {
 }
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let arena = StrategicGame::of(call)?;
+    let form = StrategicGame::of(call)?;
     let control = call.control();
     let pure = |actions: Vec<usize>, welfare: Rational| {
-        let arena = arena.clone();
+        let form = form.clone();
         Total {
             welfare: welfare.into(),
-            text: Box::new(move |style| arena.pure_text(&actions, style)),
+            text: Box::new(move |style| form.pure_text(&actions, style)),
         }
     };
     let of_cell = |table: &Table, cell: usize| {
@@ -65,7 +65,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             .map(|place| of_tally(game, &tallies[place].tally))
             .collect()
     };
-    let (equilibria, doubt) = match (&arena, call.has("pure")) {
+    let (equilibria, doubt) = match (&form, call.has("pure")) {
         (StrategicGame::Table(game), true) => (
             table::pure_equilibria(game, control)?
                 .into_iter()
@@ -87,7 +87,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
                 extremes(&**game, &counts::pure_tallies(game, false, control)?),
                 None,
             ),
-            (_, rest) => mixed_in_crowd(&rest, control)?,
+            (_, rest) => mixed_by_counts(&rest, control)?,
         },
         (StrategicGame::Congestion(game), true) => {
             let found = congestion::pure_equilibria(game, false, control)?;
@@ -99,11 +99,11 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         (StrategicGame::Congestion(game), false) => {
             match congestion::by_dominance(game, control)? {
                 Some(only) => (extremes(&**game, &[only]), None),
-                None => mixed_in_crowd(&**game, control)?,
+                None => mixed_by_counts(&**game, control)?,
             }
         }
     };
-    let optimum = match &arena {
+    let optimum = match &form {
         StrategicGame::Table(game) => of_cell(game, best_cell(game, control)?),
         StrategicGame::Family(game) => of_tally(&**game, &counts::best_tally(game, control)?),
         StrategicGame::Congestion(game) => {
@@ -143,12 +143,12 @@ fn best_cell(table: &Table, control: &Control) -> Result<usize> {
     Ok(best.1)
 }
 
-fn mixed_in_crowd(
+fn mixed_by_counts(
     game: &dyn Anonymous,
     control: &Control,
 ) -> SourceResult<(Vec<Total>, Option<String>)> {
     let (found, table) =
-        all_of_crowd(game, Swaps::Same, control).map_err(|error| match error.status {
+        all_by_counts(game, Swaps::Same, control).map_err(|error| match error.status {
             Status::Limit => Diagnostic::limit(
                 "this game has too many players to go through its mixed equilibria",
             )

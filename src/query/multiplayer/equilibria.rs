@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::arena::StrategicGame;
 use super::found::{mixed_record, pure_record};
 use super::layout::Layout;
+use super::strategic::StrategicGame;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
 use crate::runtime::rules::counts;
@@ -123,7 +123,7 @@ pub fn of_family(call: &Call) -> SourceResult<Record> {
         let set = EquilibriumSet::isolated(vec![check_tally(&*family, &tally, control)?]);
         return pure_record(call, game, set, "dominance");
     }
-    let (set, _) = all_of_crowd(&rest, Swaps::Distinct, control)?;
+    let (set, _) = all_by_counts(&rest, Swaps::Distinct, control)?;
     let layout = Layout::by_player(&game, |_, action| kept.contains(&action));
     mixed_record(call, game, set, layout, "supports")
 }
@@ -169,7 +169,7 @@ pub fn without_dominated(game: &Counts, control: &Control) -> Result<(Vec<usize>
 }
 
 /// Every equilibrium, mixed ones too, and the table that they were found in.
-pub fn all_of_crowd(
+pub fn all_by_counts(
     game: &dyn Anonymous,
     swaps: Swaps,
     control: &Control,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::arena::StrategicGame;
 use super::layout::Layout;
-use super::{crowd, working};
+use super::strategic::StrategicGame;
+use super::{anonymous, working};
 use crate::diagnostic::SourceResult;
 use crate::query::common::list::{self, Listing, Sections, corner_numbers};
 use crate::query::common::mixtures::hull_text;
@@ -115,7 +115,7 @@ impl Reader {
     fn population(&self) -> &Population {
         let game = self
             .game
-            .crowd()
+            .anonymous()
             .expect("only interchangeable players are counted");
         game.population()
     }
@@ -416,10 +416,11 @@ impl<P: AsPlay> Listing for Found<P> {
         }
 
         // Otherwise it is a member if it is an equilibrium of the kind that was asked for.
-        let (standings, group_of) = game.standings(&mixes, profile.is_rational(), &cx.control)?;
-        let tolerance = game.tolerance(rounded(&self.source, profile.is_rational()), &standings);
+        let (by_group, group_of) =
+            game.action_values(&mixes, profile.is_rational(), &cx.control)?;
+        let tolerance = game.tolerance(rounded(&self.source, profile.is_rational()), &by_group);
         for (player, mix) in mixes.iter().enumerate() {
-            let own = &standings[group_of[player]];
+            let own = &by_group[group_of[player]];
             let ties = own.values.iter().filter(|&value| *value == own.payoff);
             if !self.reader.is_in_scope(player, mix)
                 || (self.is_strict && ties.count() != 1)
@@ -435,10 +436,10 @@ impl<P: AsPlay> Listing for Found<P> {
         let found = self.clone();
         record = record.lazy("outcome", move |_| {
             let mixes = found.reader.mixes(found.play(entry));
-            crowd::outcome(&found.source, &found.reader.game, &mixes)
+            anonymous::outcome(&found.source, &found.reader.game, &mixes)
         });
         record = record.on_request("outcome");
-        if self.reader.game.crowd().is_some() {
+        if self.reader.game.anonymous().is_some() {
             let found = self.clone();
             record = record.lazy("counts", move |_| found.reader.counts(found.play(entry)));
         }

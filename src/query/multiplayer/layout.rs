@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::arena::StrategicGame;
+use super::strategic::StrategicGame;
 use crate::runtime::value::Value;
 use selten_game::counts::Population;
 use selten_verify::equilibrium::RealProfile;

@@ -3,8 +3,7 @@
 //! Nothing here solves: it picks a solver and presents the answer. Congestion games share the parts that know only counts.
 
 pub(super) mod anarchy;
-pub(super) mod arena;
-pub(super) mod crowd;
+pub(super) mod anonymous;
 mod dominance;
 pub(super) mod equilibria;
 mod family;
@@ -14,6 +13,7 @@ pub(super) mod potential;
 mod qre;
 mod security;
 mod show;
+pub(super) mod strategic;
 mod working;
 
 use crate::query::common::needs::SYMMETRIC_TABLE;
@@ -135,19 +135,19 @@ pub static AREA: Area = Area {
         Case::new("show", TABLE, show::show)
             .provided(LARGE_FAMILY)
             .shortcut(),
-        Case::new("info", TABLE, crowd::info)
+        Case::new("info", TABLE, anonymous::info)
             .provided(LARGE_FAMILY)
             .shortcut(),
-        Case::new("expected", TABLE, crowd::expected)
+        Case::new("expected", TABLE, anonymous::expected)
             .honouring(&["profile"])
             .provided(LARGE_FAMILY)
             .shortcut(),
-        Case::new("best_response", TABLE, crowd::best_response)
+        Case::new("best_response", TABLE, anonymous::best_response)
             .honouring(&["player", "profile"])
             .provided(LARGE_FAMILY)
             .shortcut(),
-        Case::new("verify", TABLE, crowd::verify)
-            .honouring(crowd::VERIFIED)
+        Case::new("verify", TABLE, anonymous::verify)
+            .honouring(anonymous::VERIFIED)
             .provided(LARGE_FAMILY)
             .shortcut(),
         Case::new("dominated", TABLE, dominance::answer)

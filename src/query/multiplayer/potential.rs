@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::arena::StrategicGame;
+use super::strategic::StrategicGame;
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -23,9 +23,9 @@ type Function = Arc<dyn Fn(&[usize]) -> Rational + Send + Sync>;
 type Numbering = Arc<dyn Fn(&[usize]) -> usize + Send + Sync>;
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let arena = StrategicGame::of(call)?;
+    let form = StrategicGame::of(call)?;
     let name = call.game()?.name().to_string();
-    let (found, number): (_, Numbering) = match arena.clone() {
+    let (found, number): (_, Numbering) = match form.clone() {
         StrategicGame::Table(table) => (
             potential::of_table(&table, call.control())?,
             Arc::new(move |actions| table.cell(actions)),
@@ -43,7 +43,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             });
             let formula = "Rosenthal's: for each resource, add up its costs at the loads 1, 2, … up to its load.";
             return Ok(
-                with_function(arena, name, "Exact", rosenthal, formula).with("method", "rosenthal")
+                with_function(form, name, "Exact", rosenthal, formula).with("method", "rosenthal")
             );
         }
     };
@@ -65,45 +65,45 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             "It counts the moves on the longest path of gains to each profile.",
         ),
         Potential::None(cycle) => {
-            let profiles = match &arena {
+            let profiles = match &form {
                 StrategicGame::Family(game) => unrolled(game, &cycle),
                 StrategicGame::Table(table) => {
                     cycle.iter().map(|&cell| table.actions_at(cell)).collect()
                 }
                 StrategicGame::Congestion(_) => Vec::new(),
             };
-            return with_cycle(call, arena, profiles);
+            return with_cycle(call, form, profiles);
         }
     };
     let sign = Rational::from(if call.game()?.in_costs() { -1 } else { 1 });
     let function = Arc::new(move |actions: &[usize]| &values[number(actions)] * &sign);
-    Ok(with_function(arena, name, kind, function, source).with("method", "deviations"))
+    Ok(with_function(form, name, kind, function, source).with("method", "deviations"))
 }
 
 /// The first profiles, with the last player's action changing fastest.
-fn profiles(arena: &StrategicGame, count: usize) -> impl Iterator<Item = Vec<usize>> + '_ {
+fn profiles(form: &StrategicGame, count: usize) -> impl Iterator<Item = Vec<usize>> + '_ {
     let next = |actions: &Vec<usize>| {
-        let mover = (0..actions.len())
-            .rfind(|&player| actions[player] + 1 < arena.actions(player).len())?;
+        let mover =
+            (0..actions.len()).rfind(|&player| actions[player] + 1 < form.actions(player).len())?;
         let mut next = actions.clone();
         next[mover] += 1;
         next[mover + 1..].fill(0);
         Some(next)
     };
-    std::iter::successors(Some(vec![0; arena.players().len()]), next).take(count)
+    std::iter::successors(Some(vec![0; form.players().len()]), next).take(count)
 }
 
 fn with_function(
-    arena: StrategicGame,
+    form: StrategicGame,
     name: String,
     kind: &'static str,
     function: Function,
     source: &'static str,
 ) -> Record {
-    let cells = (0..arena.players().len()).fold(1usize, |cells, player| {
-        cells.saturating_mul(arena.actions(player).len())
+    let cells = (0..form.players().len()).fold(1usize, |cells, player| {
+        cells.saturating_mul(form.actions(player).len())
     });
-    let read = arena.clone();
+    let read = form.clone();
     let evaluate = function.clone();
     let record = Record::new()
         .with("kind", kind)
@@ -115,15 +115,15 @@ fn with_function(
                         .map(|actions| (read.tuple(&actions), evaluate(&actions))),
                 ));
             }
-            let arena = read.clone();
+            let form = read.clone();
             let function = evaluate.clone();
             Ok(Value::function(
                 "profile => its potential",
                 1,
-                move |cx, given| Ok(function(&arena.read_pure(cx, &given[0])?).into()),
+                move |cx, given| Ok(function(&form.read_pure(cx, &given[0])?).into()),
             ))
         });
-    let record = if cells > MAX_MAPPED / arena.players().len() {
+    let record = if cells > MAX_MAPPED / form.players().len() {
         record.on_request("function")
     } else {
         record
@@ -159,21 +159,21 @@ fn with_function(
             kind.to_lowercase()
         ));
         page.line(meaning(style));
-        if matches!(arena, StrategicGame::Congestion(_)) {
+        if matches!(form, StrategicGame::Congestion(_)) {
             page.line(format!("It is {source}"));
         }
-        if arena.is_few() {
+        if form.is_few() {
             let shown = cells.min(if style.in_full { MAX_MAPPED } else { SHOWN });
             let row = |actions: Vec<usize>| {
                 vec![
-                    arena.pure_text(&actions, style),
+                    form.pure_text(&actions, style),
                     style.number(function(&actions)),
                 ]
             };
             page.gap()
                 .table(
                     vec!["profile".into(), "potential".into()],
-                    profiles(&arena, shown).map(row),
+                    profiles(&form, shown).map(row),
                 )
                 .rest(shown, cells, "profiles");
         } else {
@@ -206,11 +206,11 @@ fn unrolled(game: &Counts, ranks: &[usize]) -> Vec<Vec<usize>> {
     Vec::new()
 }
 
-fn with_cycle(call: &Call, arena: StrategicGame, cycle: Vec<Vec<usize>>) -> SourceResult<Record> {
+fn with_cycle(call: &Call, form: StrategicGame, cycle: Vec<Vec<usize>>) -> SourceResult<Record> {
     let name = call.game()?.name().to_string();
     let record = Record::new().with("kind", "None").with(
         "cycle",
-        Value::list(cycle.iter().map(|actions| arena.tuple(actions))),
+        Value::list(cycle.iter().map(|actions| form.tuple(actions))),
     );
     let record = record.with("exact", true).with("method", "deviations").explained(|_, _| {
         let mut page = Page::new("Why there is no potential");
@@ -231,19 +231,19 @@ fn with_cycle(call: &Call, arena: StrategicGame, cycle: Vec<Vec<usize>>) -> Sour
             let mixes: Vec<_> = from
                 .iter()
                 .enumerate()
-                .map(|(player, &action)| arena.pure(player, action))
+                .map(|(player, &action)| form.pure(player, action))
                 .collect();
-            let (standings, group_of) = arena.standings(&mixes, true, &cx.control)?;
-            let standing = &standings[group_of[mover]];
+            let (by_group, group_of) = form.action_values(&mixes, true, &cx.control)?;
+            let group = &by_group[group_of[mover]];
             let change = format!(
                 "{} to {}",
-                style.payoff(&standing.payoff),
-                style.payoff(&standing.values[to[mover]])
+                style.payoff(&group.payoff),
+                style.payoff(&group.values[to[mover]])
             );
             Ok(vec![
-                arena.pure_text(from, style),
-                arena.players()[mover].to_string(),
-                arena.actions(mover)[to[mover]].to_string(),
+                form.pure_text(from, style),
+                form.players()[mover].to_string(),
+                form.actions(mover)[to[mover]].to_string(),
                 change,
             ])
         };

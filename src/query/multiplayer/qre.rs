@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arena::StrategicGame;
+use super::strategic::StrategicGame;
 use super::working;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
@@ -23,7 +23,7 @@ const WRITTEN: usize = 20_000;
 
 struct Trace {
     name: String,
-    arena: StrategicGame,
+    form: StrategicGame,
     sizes: Vec<usize>,
     /// From λ = 0.
     points: Vec<Checked<LogitPoint>>,
@@ -39,9 +39,9 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
     }
     let control = call.control();
-    let arena = StrategicGame::of(call)?;
+    let form = StrategicGame::of(call)?;
     let table;
-    let (game, found): (&dyn Situations, _) = if let StrategicGame::Family(game) = &arena {
+    let (game, found): (&dyn Situations, _) = if let StrategicGame::Family(game) = &form {
         let averages = Averages::new(game, control)?;
         (
             &**game,
@@ -67,7 +67,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
         .collect();
     let trace = Arc::new(Trace {
         name: call.game()?.name().into(),
-        arena,
+        form,
         sizes,
         points: found.points,
         lambda: call.option("lambda").cloned(),
@@ -148,7 +148,7 @@ impl Trace {
 
     fn profile(&self, flat: &[f64]) -> Value {
         let mixes = self.mixes(flat);
-        profile_value(self.arena.choices(), &|player, _| {
+        profile_value(self.form.choices(), &|player, _| {
             mixes[player % mixes.len()].clone()
         })
     }
@@ -163,15 +163,15 @@ impl Trace {
         Ok(mixes
             .into_iter()
             .cycle()
-            .take(self.arena.players().len())
+            .take(self.form.players().len())
             .collect())
     }
 
     fn whose(&self, block: usize) -> String {
-        let members: Vec<usize> = (block..self.arena.players().len())
+        let members: Vec<usize> = (block..self.form.players().len())
             .step_by(self.sizes.len())
             .collect();
-        self.arena.names(&members)
+        self.form.names(&members)
     }
 
     /// The last point that was followed.
@@ -234,7 +234,7 @@ impl Trace {
         let row = |(block, mix): (usize, Vec<Value>)| {
             vec![
                 self.whose(block),
-                style.mix(self.arena.actions(block), mix),
+                style.mix(self.form.actions(block), mix),
                 style.payoff(payoffs[block]),
             ]
         };
@@ -315,12 +315,12 @@ impl Trace {
             if self.sizes.len() == 1 {
                 String::new()
             } else {
-                format!("{}: ", self.arena.players()[block])
+                format!("{}: ", self.form.players()[block])
             }
         };
         (0..self.sizes.len())
             .flat_map(|block| {
-                self.arena
+                self.form
                     .actions(block)
                     .iter()
                     .map(move |action| format!("{}{action}", owner(block)))
@@ -344,12 +344,12 @@ impl Trace {
             "At the end, the {} of each action is:",
             style.unit()
         ));
-        let (standings, group_of) = self.arena.standings(&mixes, false, control)?;
+        let (by_group, group_of) = self.form.action_values(&mixes, false, control)?;
         working::values(
             &mut page,
-            &self.arena,
+            &self.form,
             &mixes,
-            (&standings, &group_of),
+            (&by_group, &group_of),
             &Style {
                 is_rounded: true,
                 ..*style

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::arena::StrategicGame;
 use super::found::{Play, Reader};
 use super::layout::Layout;
+use super::strategic::StrategicGame;
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Style, Value};
@@ -31,26 +31,26 @@ pub fn groups(group_of: &[usize]) -> Vec<Vec<usize>> {
 /// A row for each group of players, with what each action pays them. Those that they play have a star.
 pub fn values(
     page: &mut Page,
-    arena: &StrategicGame,
+    form: &StrategicGame,
     mixes: &[Vec<Rational>],
-    (standings, group_of): (&[ActionValues], &[usize]),
+    (by_group, group_of): (&[ActionValues], &[usize]),
     style: &Style,
 ) {
     let shown = if style.in_full { usize::MAX } else { SHOWN };
-    let row = |(members, standing): (Vec<usize>, &ActionValues)| {
-        let actions = arena.actions(members[0]);
+    let row = |(members, group): (Vec<usize>, &ActionValues)| {
+        let actions = form.actions(members[0]);
         let mix = &mixes[members[0]];
         let cell = |own: usize| {
             format!(
                 "{}{}: {}",
                 actions[own],
                 if mix[own].is_zero() { "" } else { "*" },
-                style.payoff(&standing.values[own])
+                style.payoff(&group.values[own])
             )
         };
         let order =
             (0..actions.len()).sorted_by_key(|&own| actions.len() > shown && mix[own].is_zero());
-        [arena.names(&members)]
+        [form.names(&members)]
             .into_iter()
             .chain(order.take(shown).map(cell))
             .chain((actions.len() > shown).then(|| "…".into()))
@@ -60,19 +60,19 @@ pub fn values(
         Vec::new(),
         groups(group_of)
             .into_iter()
-            .zip(standings)
+            .zip(by_group)
             .take(shown)
             .map(row),
     );
     page.rest(
-        standings.len().min(shown),
-        standings.len(),
+        by_group.len().min(shown),
+        by_group.len(),
         "groups of players",
     );
 }
 
 /// The name of the probability at each place.
-fn names(arena: &StrategicGame, layout: &Layout) -> Vec<String> {
+fn names(form: &StrategicGame, layout: &Layout) -> Vec<String> {
     let mut names = vec![
         String::new();
         layout
@@ -85,7 +85,7 @@ fn names(arena: &StrategicGame, layout: &Layout) -> Vec<String> {
     ];
     let is_shared = layout.is_shared();
     for (player, places) in layout.places.iter().enumerate().rev() {
-        for (action, &place) in arena
+        for (action, &place) in form
             .actions(player)
             .iter()
             .zip(places)
@@ -94,7 +94,7 @@ fn names(arena: &StrategicGame, layout: &Layout) -> Vec<String> {
             names[place] = if is_shared {
                 format!("P({action})")
             } else {
-                format!("P({}: {action})", arena.players()[player])
+                format!("P({}: {action})", form.players()[player])
             };
         }
     }
@@ -102,8 +102,8 @@ fn names(arena: &StrategicGame, layout: &Layout) -> Vec<String> {
 }
 
 /// The equations and inequalities of a curved set, apart from those that any profile meets.
-pub fn conditions(arena: &StrategicGame, layout: &Layout, system: &System) -> String {
-    let names = names(arena, layout);
+pub fn conditions(form: &StrategicGame, layout: &Layout, system: &System) -> String {
+    let names = names(form, layout);
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let is_sum = |own: &Multivariate| {
         let block = |place: usize| {
@@ -146,10 +146,10 @@ pub fn equilibria(
     plays: &[Play],
     style: &Style,
 ) -> SourceResult<Page> {
-    let arena = &reader.game;
+    let form = &reader.game;
     let unit = style.unit();
     let mut page = Page::new("Why these are equilibria");
-    page.line(match (&reader.layout, arena) {
+    page.line(match (&reader.layout, form) {
         (Some(_), _) => "The actions that a player mixes must tie, and no other may do better. Each choice of supports gives such equations.",
         (_, StrategicGame::Congestion(_)) => "Only the loads matter. A move takes 1 from the loads that it leaves and adds 1 to those that it joins.",
         _ => "Only the numbers on each action matter, so each way to share the players among the actions is tested once.",
@@ -171,15 +171,15 @@ pub fn equilibria(
         for equation in ties(cx, reader, &mixes, style)? {
             page.line(format!("  {equation}"));
         }
-        let (standings, group_of) = arena.standings(&mixes, exact, &cx.control)?;
+        let (by_group, group_of) = form.action_values(&mixes, exact, &cx.control)?;
         page.line(format!(
             "  The {unit} of each action, with a star on those that are played:"
         ));
         values(
             &mut page,
-            arena,
+            form,
             &mixes,
-            (&standings, &group_of),
+            (&by_group, &group_of),
             &Style {
                 is_rounded: style.is_rounded || !exact,
                 ..*style
@@ -197,7 +197,7 @@ fn ties(
     mixes: &[Vec<Rational>],
     style: &Style,
 ) -> SourceResult<Vec<String>> {
-    let arena = &reader.game;
+    let form = &reader.game;
     let Some(layout) = &reader.layout else {
         return Ok(Vec::new());
     };
@@ -207,15 +207,13 @@ fn ties(
         .collect();
     let cells = |sizes: &mut dyn Iterator<Item = usize>| sizes.fold(1usize, usize::saturating_mul);
     let is_shared = layout.is_shared();
-    let game = match (arena, arena.crowd()) {
+    let game = match (form, form.anonymous()) {
         (StrategicGame::Family(game), _) if is_shared => counts::polynomials(game, &cx.control)?,
         _ if cells(&mut support.iter().map(Vec::len)) > 2 * MAX_TERMS => None,
         (StrategicGame::Table(table), _) => Some(polynomials(table, &support, &cx.control)?),
-        (_, Some(crowd)) if cells(&mut mixes.iter().map(Vec::len)) <= 4096 => Some(polynomials(
-            &crowd.table(&cx.control)?,
-            &support,
-            &cx.control,
-        )?),
+        (_, Some(anonymous)) if cells(&mut mixes.iter().map(Vec::len)) <= 4096 => Some(
+            polynomials(&anonymous.table(&cx.control)?, &support, &cx.control)?,
+        ),
         _ => None,
     };
     let Some(game) = game else {
@@ -226,14 +224,13 @@ fn ties(
         if blocks.len() == 1 {
             String::new()
         } else {
-            format!("{}: ", arena.players()[player])
+            format!("{}: ", form.players()[player])
         }
     };
     let names: Vec<String> = blocks
         .clone()
         .flat_map(|own| {
-            arena
-                .actions(own)
+            form.actions(own)
                 .iter()
                 .map(move |action| format!("P({}{action})", owner(own)))
         })
@@ -255,7 +252,7 @@ fn ties(
                 .join("  =  ");
             let actions = support[player]
                 .iter()
-                .map(|&action| &arena.actions(player)[action])
+                .map(|&action| &form.actions(player)[action])
                 .join(", ");
             lines.push(format!("{}{actions} tie:  {sides}", owner(player)));
         }

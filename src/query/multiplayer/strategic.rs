@@ -55,7 +55,7 @@ impl StrategicGame {
         })
     }
 
-    pub fn crowd(&self) -> Option<&dyn AnonymousGame> {
+    pub fn anonymous(&self) -> Option<&dyn AnonymousGame> {
         match self {
             StrategicGame::Table(_) => None,
             StrategicGame::Family(counts) => Some(&**counts),
@@ -85,11 +85,14 @@ impl StrategicGame {
         profile: &Profile,
         absent: Option<usize>,
     ) -> SourceResult<Vec<Vec<Rational>>> {
-        let mix = |player: usize| match profile.require(self.choices(), player, 0) {
-            Err(_) if absent == Some(player) => Ok(self.pure(player, 0)),
-            given => given,
-        };
-        (0..self.players().len()).map(mix).collect()
+        let mut mixes = Vec::new();
+        for player in 0..self.players().len() {
+            mixes.push(match profile.require(self.choices(), player, 0) {
+                Err(_) if absent == Some(player) => self.pure(player, 0),
+                given => given?,
+            });
+        }
+        Ok(mixes)
     }
 
     pub fn pure(&self, player: usize, action: usize) -> Vec<Rational> {
@@ -98,45 +101,40 @@ impl StrategicGame {
             .collect()
     }
 
-    /// How each group of like players with one mix fares, and each player's group. Floats may be used unless it is `exact`.
-    pub fn standings(
+    /// What each action pays each group of like players with one mix, and each player's group. Floats may be used unless it is `exact`.
+    pub fn action_values(
         &self,
         mixes: &[Vec<Rational>],
         exact: bool,
         control: &Control,
     ) -> SourceResult<(Vec<ActionValues>, Vec<usize>)> {
-        match (self, self.crowd()) {
-            (StrategicGame::Table(table), _) => {
-                let standing = |(player, mix): (usize, &Vec<Rational>)| {
-                    Ok(ActionValues::new(
+        let mut values = Vec::new();
+        let anonymous: &dyn AnonymousGame = match self {
+            StrategicGame::Family(counts) => &**counts,
+            StrategicGame::Congestion(congestion) => &**congestion,
+            // In a table, each player is a group.
+            StrategicGame::Table(table) => {
+                for (player, mix) in mixes.iter().enumerate() {
+                    values.push(ActionValues::new(
                         action_payoffs(table, player, mixes, control)?,
                         mix,
-                    ))
-                };
-                Ok((
-                    mixes
-                        .iter()
-                        .enumerate()
-                        .map(standing)
-                        .collect::<SourceResult<_>>()?,
-                    (0..mixes.len()).collect(),
-                ))
+                    ));
+                }
+                return Ok((values, (0..mixes.len()).collect()));
             }
-            (_, crowd) => {
-                let crowd = crowd.expect("what is no table is a crowd");
-                let (groups, group_of) = crowd.groups(mixes.to_vec());
-                let standings =
-                    (0..groups.len()).map(|group| crowd.standing(&groups, group, exact, control));
-                Ok((standings.collect::<Result<_, _>>()?, group_of))
-            }
+        };
+        let (groups, group_of) = anonymous.groups(mixes.to_vec());
+        for group in 0..groups.len() {
+            values.push(anonymous.standing(&groups, group, exact, control)?);
         }
+        Ok((values, group_of))
     }
 
-    pub fn tolerance(&self, rounded: Rounded, standings: &[ActionValues]) -> Tolerance {
+    pub fn tolerance(&self, rounded: Rounded, values: &[ActionValues]) -> Tolerance {
         match self {
             StrategicGame::Table(table) => Tolerance::of_table(rounded, table),
-            StrategicGame::Family(counts) => counts.tolerance(rounded, standings),
-            StrategicGame::Congestion(congestion) => congestion.tolerance(rounded, standings),
+            StrategicGame::Family(counts) => counts.tolerance(rounded, values),
+            StrategicGame::Congestion(congestion) => congestion.tolerance(rounded, values),
         }
     }
 
@@ -182,17 +180,18 @@ impl StrategicGame {
     pub fn grouped(&self, texts: impl Iterator<Item = String>, style: &Style) -> String {
         const SHOWN: usize = 6;
         let mut groups: IndexMap<String, Vec<usize>> = IndexMap::new();
-        texts
-            .enumerate()
-            .for_each(|(player, text)| groups.entry(text).or_default().push(player));
+        for (player, text) in texts.enumerate() {
+            groups.entry(text).or_default().push(player);
+        }
         let shown = if style.in_full { groups.len() } else { SHOWN };
-        let parts = groups
-            .iter()
-            .take(shown)
-            .map(|(text, members)| format!("{}: {text}", self.names(members)));
-        parts
-            .chain((groups.len() > shown).then(|| "…".into()))
-            .join("; ")
+        let mut parts = Vec::new();
+        for (text, members) in groups.iter().take(shown) {
+            parts.push(format!("{}: {text}", self.names(members)));
+        }
+        if groups.len() > shown {
+            parts.push("…".into());
+        }
+        parts.join("; ")
     }
 
     /// `Ann, Firm[1..4]`.

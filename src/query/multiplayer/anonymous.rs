@@ -9,7 +9,7 @@ use selten_verify::Tolerance;
 use selten_verify::counts::ActionValues;
 use selten_verify::table as check;
 
-use super::arena::StrategicGame;
+use super::strategic::StrategicGame;
 use super::working;
 use crate::diagnostic::{At, SourceResult, counted};
 use crate::query::common::best_response::{BestResponse, Comparison};
@@ -190,7 +190,8 @@ impl ValuedProfile {
             Profile::read(&call.cx, game.choices(), &Value::map::<Value, Value>([]))?
         };
         let mixes = game.mixes(&profile, absent).at(call.span_of("profile"))?;
-        let (values, group_of) = game.standings(&mixes, profile.is_rational(), call.control())?;
+        let (values, group_of) =
+            game.action_values(&mixes, profile.is_rational(), call.control())?;
         let tolerance = call.tolerance(|rounded| game.tolerance(rounded, &values))?;
         Ok(Arc::new(ValuedProfile {
             game,
