@@ -31,10 +31,8 @@ pub const BUILTINS: &[Builtin] = &[
         help: "A continuous type, equally likely to lie anywhere from one number to another.",
         example: two_bidders!("uniform(10, 20)", "(auction bid).bid(14) == 12"),
         run: |_, given| {
-            Ok(Value::object(Distribution::uniform(
-                &given[0].real()?,
-                &given[1].real()?,
-            )?))
+            let distribution = Distribution::uniform(&given[0].real()?, &given[1].real()?)?;
+            Ok(Value::object(distribution))
         },
     },
     Builtin {
@@ -84,12 +82,9 @@ pub const BUILTINS: &[Builtin] = &[
         run: |cx, given| {
             remembered(given, || {
                 let cdf = function(cx, &given[0], 1, |value| value)?;
-                Ok(Distribution::from_cdf(
-                    cdf,
-                    &given[1].real()?,
-                    &given[2].real()?,
-                    &cx.control,
-                )?)
+                let low = given[1].real()?;
+                let high = given[2].real()?;
+                Ok(Distribution::from_cdf(cdf, &low, &high, &cx.control)?)
             })
         },
     },
@@ -104,11 +99,11 @@ fn remembered(
     thread_local! {
         static LAST: RefCell<Option<(Vec<Option<Value>>, Value)>> = const { RefCell::new(None) };
     }
-    if let Some(known) = LAST.with_borrow(|last| {
-        last.as_ref()
-            .filter(|last| last.0 == given.values)
-            .map(|last| last.1.clone())
-    }) {
+    let known = LAST.with_borrow(|last| match last {
+        Some((arguments, made)) if *arguments == given.values => Some(made.clone()),
+        _ => None,
+    });
+    if let Some(known) = known {
         return Ok(known);
     }
     let made = Value::object(make()?);

@@ -2,9 +2,13 @@
 //!
 //! Nothing here integrates or searches.
 
-mod answers;
+mod answer;
 mod distributions;
+mod figures;
 mod pages;
+mod reserve;
+mod revenue;
+mod schedules;
 mod show;
 mod verify;
 mod working;
@@ -89,14 +93,14 @@ pub static AREA: Area = Area {
         ..Query::BLANK
     }],
     cases: &[
-        Case::new("auction", AUCTION, answers::bid).honouring(&["bid"]),
-        Case::new("auction", AUCTION, answers::payment)
+        Case::new("auction", AUCTION, schedules::bid).honouring(&["bid"]),
+        Case::new("auction", AUCTION, schedules::payment)
             .honouring(&["payment"])
             .provided(&[Asks(&["payment"])]),
-        Case::new("auction", AUCTION, answers::revenue)
+        Case::new("auction", AUCTION, revenue::revenue)
             .honouring(&["revenue"])
             .provided(&[Asks(&["revenue"])]),
-        Case::new("auction", AUCTION, answers::reserve)
+        Case::new("auction", AUCTION, reserve::reserve)
             .honouring(&["reserve"])
             .provided(&[Asks(&["reserve"])]),
         Case::new("verify", AUCTION, verify::run)

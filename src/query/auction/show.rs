@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use selten_game::auction::Auction;
 
-use super::{kind_name, pages, terms_text};
+use super::{figures, kind_name, terms_text};
 use crate::diagnostic::SourceResult;
 use crate::query::common::info::{Info, Size};
 use crate::query::common::phrase::{Details, header};
@@ -17,7 +17,7 @@ use crate::source::Span;
 
 pub fn show(call: &Call) -> SourceResult<Record> {
     let view = view(&call.cx, call.game()?)?;
-    Ok(show::record(call, view.clone())?.drawn(move |_, _| pages::distributions_figure(&view.0)))
+    Ok(show::record(call, view.clone())?.drawn(move |_, _| figures::distributions(&view.0)))
 }
 
 impl Description for Arc<(Auction, Span)> {

@@ -2,9 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Distribution, Format, Function, Terms, short};
+use super::validation::{Rise, require_rising_utility};
+use super::{Distribution, Format, Function, Terms, ln_win_chance};
 use crate::Label;
-use selten_math::numeric::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};
+
 use selten_math::polynomial::Polynomial;
 use selten_math::{Error, Rational, Result};
 
@@ -46,10 +47,10 @@ impl Auction {
         }
         let mut kinds: Vec<Kind> = Vec::new();
         for (bidder, distribution) in distributions.iter().enumerate() {
-            match kinds
+            let same = kinds
                 .iter()
-                .rposition(|kind| kind.distribution == *distribution)
-            {
+                .rposition(|kind| kind.distribution == *distribution);
+            match same {
                 Some(kind) => kinds[kind].members.push(bidder),
                 None if kinds.len() == MAX_KINDS => {
                     return Err(Error::Limit(format!(
@@ -84,25 +85,20 @@ impl Auction {
         if self.terms.units >= self.bidders() || self.terms.format == Format::AllPay {
             least_price = self.terms.reserve.to_f64();
         }
-        require_rising(&utility, 0.0, self.scale(), true)?;
-        require_rising(&utility, 0.0, highest - least_price, false)?;
+        require_rising_utility(&utility, 0.0, self.scale(), Rise::AtOnce)?;
+        require_rising_utility(&utility, 0.0, highest - least_price, Rise::WhereDefined)?;
         if self.terms.format == Format::AllPay {
-            require_rising(&utility, -highest, 0.0, false)?;
+            require_rising_utility(&utility, -highest, 0.0, Rise::WhereDefined)?;
         }
-        let is_linear = utility
-            .formula()
-            .and_then(|formula| formula.as_polynomial(0))
-            .is_some_and(|p| p.degree() == 1);
+
+        let is_linear = utility.polynomial().is_some_and(|p| p.degree() == 1);
         self.utility = (!is_linear).then_some(utility);
         Ok(self)
     }
 
     /// A value that is just the bidder's own signal changes nothing.
     pub fn with_value(mut self, value: Function) -> Auction {
-        let is_private = value
-            .formula()
-            .and_then(|formula| formula.as_polynomial(0))
-            .is_some_and(|p| p == Polynomial::variable());
+        let is_private = value.polynomial() == Some(Polynomial::variable());
         self.value = (!is_private).then_some(value);
         self
     }
@@ -141,94 +137,33 @@ impl Auction {
             .fold(0.0, f64::max)
     }
 
+    /// The size of differences in what the good is worth, privately or in common, when signals have this distribution.
+    pub fn spread_of_worth(&self, distribution: &Distribution) -> Result<f64> {
+        let Some(value) = &self.value else {
+            return Ok(self.scale());
+        };
+        let low_signals = vec![distribution.quantile(0.001f64.ln())?; self.bidders()];
+        let least = value.at(&low_signals, "value")?;
+        let high_signals = vec![distribution.quantile(0.999f64.ln())?; self.bidders()];
+        let most = value.at(&high_signals, "value")?;
+        Ok(((most - least).abs() + 1e-3 * most.abs()).max(1e-120))
+    }
+
     /// The utility of a gain, less that of none.
-    pub fn satisfaction(&self, gain: f64) -> Result<f64> {
-        self.utility.as_ref().map_or(Ok(gain), |u| {
-            Ok(u.at(&[gain], "utility")? - u.at(&[0.0], "utility")?)
-        })
+    pub fn net_utility(&self, gain: f64) -> Result<f64> {
+        let Some(utility) = &self.utility else {
+            return Ok(gain);
+        };
+        Ok(utility.at(&[gain], "utility")? - utility.at(&[0.0], "utility")?)
     }
 
     /// The logarithm of the chance that a bidder of this kind with this signal has one of the winning signals.
     pub fn ln_chance_to_lead(&self, own: usize, signal: f64) -> Result<f64> {
-        let rivals = |(k, kind): (usize, &Kind)| {
-            Ok((
-                kind.members.len() - usize::from(k == own),
-                kind.distribution.ln_cdf(signal)?,
-            ))
-        };
-        let rivals = self
-            .kinds
-            .iter()
-            .enumerate()
-            .map(rivals)
-            .collect::<Result<SmallVec<[_; 4]>>>()?;
+        let mut rivals = SmallVec::<[_; 4]>::new();
+        for (index, kind) in self.kinds.iter().enumerate() {
+            let count = kind.members.len() - usize::from(index == own);
+            rivals.push((count, kind.distribution.ln_cdf(signal)?));
+        }
         Ok(ln_win_chance(self.terms.units, &rivals))
-    }
-}
-
-/// It is an error if a utility falls between two gains. Unless it must rise `at_once`, it may be level or have no value.
-fn require_rising(utility: &Function, low: f64, high: f64, at_once: bool) -> Result<()> {
-    const STEPS: u32 = 64;
-    let mut before: Option<(f64, f64)> = None;
-    for step in (0..=STEPS).filter(|_| low < high) {
-        let gain = low + (high - low) * f64::from(step) / f64::from(STEPS);
-        let level = match utility.at(&[gain], "utility") {
-            Err(Error::Invalid(_)) if !at_once => continue,
-            level => level?,
-        };
-        if let Some((place, earlier)) = before
-            && (level < earlier || (at_once && step == 1 && level == earlier))
-        {
-            let place = short(place);
-            return Err(Error::Invalid(format!(
-                "a utility must rise with the gain, but this one does not just after {place}"
-            )));
-        }
-        before = Some((gain, level));
-    }
-    Ok(())
-}
-
-/// The logarithm of the chance that fewer than `units` rivals are ahead. They come in groups: how many, and the
-/// logarithm of each one's chance to be behind.
-pub fn ln_win_chance(units: usize, rivals: &[(usize, f64)]) -> f64 {
-    let groups = || {
-        rivals
-            .iter()
-            .filter(|&&(count, ln_behind)| count > 0 && ln_behind < 0.0)
-    };
-    let total: usize = groups().map(|group| group.0).sum();
-    match groups().next() {
-        _ if total < units => 0.0,
-        _ if units == 1 => groups()
-            .map(|&(count, ln_behind)| count as f64 * ln_behind)
-            .sum(),
-        Some(&(count, ln_behind)) if count == total => {
-            let a = (count + 1 - units) as f64;
-            let b = units as f64;
-            ln_incomplete_beta(a, b, ln_beta(a, b), ln_behind)
-        }
-        _ => {
-            let mut ahead = vec![1.0];
-            for &(count, ln_behind) in groups() {
-                let mut sums = vec![0.0; units.min(ahead.len() + count)];
-                let mut ln_ways = 0.0;
-                for k in 0..=count.min(units - 1) {
-                    let times =
-                        |times: usize, ln: f64| if times == 0 { 0.0 } else { times as f64 * ln };
-                    let chance = (ln_ways
-                        + times(k, ln_one_minus_exp(ln_behind))
-                        + times(count - k, ln_behind))
-                    .exp();
-                    sums[k..]
-                        .iter_mut()
-                        .zip(&ahead)
-                        .for_each(|(sum, earlier)| *sum += earlier * chance);
-                    ln_ways += ((count - k) as f64 / (k + 1) as f64).ln();
-                }
-                ahead = sums;
-            }
-            ahead.iter().sum::<f64>().ln().min(0.0)
-        }
     }
 }

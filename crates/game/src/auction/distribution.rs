@@ -6,8 +6,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::tabulated::Tabulated;
+use super::validation::{require_cdf, require_polynomial_cdf};
 use super::{Function, short};
-use selten_math::algebraic::{rational_between, roots_between};
 use selten_math::numeric::{
     Scalar, derivative, ln_beta, ln_incomplete_beta, ln_one_minus_exp, root,
 };
@@ -25,8 +25,6 @@ const MAX_OFFSET: f64 = 1e7;
 /// An unbounded support is cut off, for integration, where the logarithm of the probability above is this.
 const LN_TAIL: f64 = -50.0;
 const SAMPLES: usize = 256;
-/// How far a cdf that is computed in floats may be from 0, from 1 or from rising.
-const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Debug)]
 pub struct Distribution(Arc<Data>);
@@ -63,42 +61,45 @@ enum Shape {
     Tabulated(Tabulated),
 }
 
+/// Rounded, if it is not one.
 fn rational(x: &Real) -> Result<Rational> {
-    let rounded = || Rational::from_f64(x.to_f64());
-    x.as_rational()
-        .cloned()
-        .or_else(rounded)
-        .ok_or_else(|| Error::Invalid("this number is too large".into()))
+    if let Some(exact) = x.as_rational() {
+        return Ok(exact.clone());
+    }
+    Rational::from_f64(x.to_f64()).ok_or_else(|| Error::Invalid("this number is too large".into()))
 }
 
-fn written(name: &str, numbers: &[&Real]) -> String {
-    let text = |x: &&Real| {
-        x.as_rational()
-            .map_or_else(|| format!("≈{}", short(x.to_f64())), Rational::to_string)
-    };
-    format!(
-        "{name}{})",
-        numbers.iter().map(text).collect::<Vec<_>>().join(", ")
-    )
+/// A distribution as the user wrote it: the `opening`, and then its numbers.
+fn written(opening: &str, numbers: &[&Real]) -> String {
+    let mut texts = Vec::new();
+    for number in numbers {
+        texts.push(match number.as_rational() {
+            Some(exact) => exact.to_string(),
+            None => format!("≈{}", short(number.to_f64())),
+        });
+    }
+    format!("{opening}{})", texts.join(", "))
 }
 
 fn shape_parameter(x: &Real, of: &str) -> Result<f64> {
-    match x.to_f64() {
-        value if SHAPE_RANGE.contains(&value) => Ok(value),
-        _ if !rational(x)?.is_positive() => Err(Error::Invalid(format!(
-            "the parameters of `{of}` must be positive"
-        ))),
-        _ => Err(Error::Limit(format!(
-            "the parameters of `{of}` must lie from 1/100 to {}",
-            SHAPE_RANGE.end()
-        ))),
+    if SHAPE_RANGE.contains(&x.to_f64()) {
+        return Ok(x.to_f64());
     }
+    if !rational(x)?.is_positive() {
+        return Err(Error::Invalid(format!(
+            "the parameters of `{of}` must be positive"
+        )));
+    }
+    let most = SHAPE_RANGE.end();
+    Err(Error::Limit(format!(
+        "the parameters of `{of}` must lie from 1/100 to {most}"
+    )))
 }
 
-fn whole(x: &Real) -> Option<usize> {
-    usize::try_from(x.as_rational()?.to_i64()?)
-        .ok()
-        .filter(|&k| k <= MAX_CDF_DEGREE)
+/// A parameter for which the cdf is a polynomial.
+fn as_degree(x: &Real) -> Option<usize> {
+    let degree = usize::try_from(x.as_rational()?.to_i64()?).ok()?;
+    (degree <= MAX_CDF_DEGREE).then_some(degree)
 }
 
 impl Data {
@@ -163,10 +164,28 @@ impl Data {
         })
     }
 
+    fn has_shape_of(&self, other: &Data) -> bool {
+        if self.polynomial.is_some() || other.polynomial.is_some() {
+            return self.polynomial == other.polynomial;
+        }
+        match (&self.shape, &other.shape) {
+            (Shape::Power(j), Shape::Power(k)) => j == k,
+            (Shape::Exponential, Shape::Exponential) => self.range == other.range,
+            _ => !self.samples.is_empty() && self.samples == other.samples,
+        }
+    }
+
+    fn sample_value(&self, step: usize) -> f64 {
+        self.value(step as f64 / SAMPLES as f64)
+    }
+
     fn sampled(mut self) -> Result<Distribution> {
-        self.samples = (0..=SAMPLES)
-            .map(|k| self.ln_cdf(self.value(k as f64 / SAMPLES as f64)))
-            .collect::<Result<_>>()?;
+        for step in 0..=SAMPLES {
+            let sample = self.ln_cdf(self.sample_value(step))?;
+            self.samples.push(sample);
+        }
+
+        // A cdf may underflow well into its support. A table has found its own floor.
         if self.samples[1] == f64::NEG_INFINITY && !matches!(self.shape, Shape::Tabulated(_)) {
             self.floor = last_zero(&|value| Ok(self.ln_cdf(value)?.exp()), self.range)?;
         }
@@ -187,86 +206,68 @@ fn last_zero(cdf: Scalar, (mut low, mut high): (f64, f64)) -> Result<f64> {
     Ok(low)
 }
 
+/// See [`Shape::Bernstein`]. They are those of the reversed polynomial, shifted by 1 and reversed again.
 fn bernstein(polynomial: &Polynomial) -> Vec<f64> {
     let mut reversed: Vec<_> = polynomial.primitive().into_iter().rev().collect();
     let scale = polynomial.leading() / Rational::from(reversed[0].clone());
     integer::shift(&mut reversed, &Integer::ONE);
-    reversed
-        .into_iter()
-        .rev()
-        .map(|c| (Rational::from(c) * &scale).to_f64())
-        .collect()
+    let coefficients = reversed.into_iter().rev().map(Rational::from);
+    coefficients.map(|c| (c * &scale).to_f64()).collect()
 }
 
 fn bernstein_at(coefficients: &[f64], t: f64) -> f64 {
-    coefficients
-        .iter()
-        .fold((0.0, 1.0), |(sum, power), c| {
-            (sum * (1.0 - t) + c * power, power * t)
-        })
-        .0
+    let mut sum = 0.0;
+    let mut power = 1.0;
+    for coefficient in coefficients {
+        sum = sum * (1.0 - t) + coefficient * power;
+        power *= t;
+    }
+    sum
 }
 
 impl Distribution {
     pub fn uniform(low: &Real, high: &Real) -> Result<Distribution> {
-        let data = Data::new(
-            written("uniform(", &[low, high]),
-            low,
-            high,
-            Shape::Power(1.0),
-        )?;
-        Ok(Distribution(Arc::new(Data {
-            polynomial: Some(Polynomial::variable()),
-            ..data
-        })))
+        let name = written("uniform(", &[low, high]);
+        let mut data = Data::new(name, low, high, Shape::Power(1.0))?;
+        data.polynomial = Some(Polynomial::variable());
+        Ok(Distribution(Arc::new(data)))
     }
 
     /// The cdf v^k from 0 to 1.
     pub fn power(k: &Real) -> Result<Distribution> {
-        let data = Data::on_unit_interval(
-            written("power(", &[k]),
-            Shape::Power(shape_parameter(k, "power")?),
-        )?;
-        Ok(Distribution(Arc::new(Data {
-            polynomial: whole(k).map(|k| Polynomial::variable().pow(k)),
-            ..data
-        })))
+        let shape = Shape::Power(shape_parameter(k, "power")?);
+        let mut data = Data::on_unit_interval(written("power(", &[k]), shape)?;
+        data.polynomial = as_degree(k).map(|k| Polynomial::variable().pow(k));
+        Ok(Distribution(Arc::new(data)))
     }
 
     pub fn exponential(rate: &Real) -> Result<Distribution> {
-        if !rational(rate)?.is_positive() {
+        let name = written("exponential(", &[rate]);
+        let rate = rational(rate)?;
+        if !rate.is_positive() {
             return Err(Error::Invalid(
                 "the rate of `exponential` must be positive".into(),
             ));
         }
-        let top = Real::from(Rational::from(-LN_TAIL as i64) / rational(rate)?);
-        let data = Data::new(
-            written("exponential(", &[rate]),
-            &Rational::ZERO.into(),
-            &top,
-            Shape::Exponential,
-        )?;
-        Ok(Distribution(Arc::new(Data { high: None, ..data })))
+        let top = Real::from(Rational::from(-LN_TAIL as i64) / rate);
+        let mut data = Data::new(name, &Rational::ZERO.into(), &top, Shape::Exponential)?;
+        data.high = None;
+        Ok(Distribution(Arc::new(data)))
     }
 
     pub fn beta(first: &Real, second: &Real) -> Result<Distribution> {
         let a = shape_parameter(first, "beta")?;
         let b = shape_parameter(second, "beta")?;
-        let data = Data::on_unit_interval(
-            written("beta(", &[first, second]),
-            Shape::Beta {
-                a,
-                b,
-                ln_whole: ln_beta(a, b),
-            },
-        )?;
-        let polynomial = whole(first).zip(whole(second)).map(|(a, b)| {
-            let density =
-                Polynomial::variable().pow(a - 1) * Polynomial::from_integers(&[1, -1]).pow(b - 1);
+        let ln_whole = ln_beta(a, b);
+        let name = written("beta(", &[first, second]);
+        let mut data = Data::on_unit_interval(name, Shape::Beta { a, b, ln_whole })?;
+        if let Some((a, b)) = as_degree(first).zip(as_degree(second)) {
+            let complement = Polynomial::from_integers(&[1, -1]);
+            let density = Polynomial::variable().pow(a - 1) * complement.pow(b - 1);
             let area = density.integral(&Rational::ZERO);
-            area.scaled(&area.at(&Rational::ONE).recip())
-        });
-        Data { polynomial, ..data }.sampled()
+            data.polynomial = Some(area.scaled(&area.at(&Rational::ONE).recip()));
+        }
+        data.sampled()
     }
 
     /// It is an error unless `cdf` rises from 0 at `low` to 1 at `high` without a jump.
@@ -276,36 +277,33 @@ impl Distribution {
         high: &Real,
         control: &Control,
     ) -> Result<Distribution> {
-        let rule = cdf.formula().map_or_else(
-            || "…".to_string(),
-            |formula| format!("v => {}", formula.text(&["v"])),
-        );
-        let polynomial = cdf.formula().and_then(|formula| formula.as_polynomial(0));
-        let mut data = Data::new(
-            written(&format!("cdf({rule}, "), &[low, high]),
-            low,
-            high,
-            Shape::Power(1.0),
-        )?;
-        match polynomial.filter(|p| p.degree() <= MAX_CDF_DEGREE && data.is_exact) {
-            Some(polynomial) => {
-                let high = rational(high)?;
-                validate_polynomial(&polynomial, &data.low, &high, control)?;
-                let along =
-                    polynomial.compose(&Polynomial::new(vec![data.low.clone(), high - &data.low]));
-                data.shape = Shape::Bernstein {
-                    below: bernstein(&along),
-                    above: bernstein(&(Polynomial::one() - &along)),
-                };
-                data.polynomial = Some(along);
-            }
-            None => {
-                validate_function(&cdf, &data)?;
-                let start = last_zero(&|value| cdf.at(&[value], "cdf"), data.range)?;
-                let table = Tabulated::new(&cdf, data.range.0, start, data.range.1, control)?;
-                data.floor = table.floor;
-                data.shape = Shape::Tabulated(table);
-            }
+        let rule = match cdf.formula() {
+            Some(formula) => format!("v => {}", formula.text(&["v"])),
+            None => "…".into(),
+        };
+        let name = written(&format!("cdf({rule}, "), &[low, high]);
+        let mut data = Data::new(name, low, high, Shape::Power(1.0))?;
+
+        // A polynomial is checked and kept exactly, and any other function becomes a table.
+        if let Some(polynomial) = cdf.polynomial()
+            && polynomial.degree() <= MAX_CDF_DEGREE
+            && data.is_exact
+        {
+            let high = rational(high)?;
+            require_polynomial_cdf(&polynomial, &data.low, &high, control)?;
+            let value = Polynomial::new(vec![data.low.clone(), high - &data.low]);
+            let along = polynomial.compose(&value);
+            data.shape = Shape::Bernstein {
+                below: bernstein(&along),
+                above: bernstein(&(Polynomial::one() - &along)),
+            };
+            data.polynomial = Some(along);
+        } else {
+            require_cdf(&cdf, |position| data.value(position))?;
+            let start = last_zero(&|value| cdf.at(&[value], "cdf"), data.range)?;
+            let table = Tabulated::new(&cdf, data.range.0, start, data.range.1, control)?;
+            data.floor = table.floor;
+            data.shape = Shape::Tabulated(table);
         }
         data.sampled()
     }
@@ -340,7 +338,11 @@ impl Distribution {
 
     /// The size of differences between values, against which errors are judged.
     pub fn scale(&self) -> f64 {
-        (self.0.range.1 - self.0.range.0) / if self.high().is_some() { 1.0 } else { -LN_TAIL }
+        let (low, high) = self.range();
+        match self.high() {
+            Some(_) => high - low,
+            None => (high - low) / -LN_TAIL,
+        }
     }
 
     /// The cdf as an exact polynomial in the position from 0 to 1 along the support, if it is one.
@@ -354,6 +356,15 @@ impl Distribution {
             self.low().clone(),
             self.high()? - self.low(),
         ]))
+    }
+
+    /// Whether the value is within the support.
+    pub fn contains(&self, value: &Real) -> bool {
+        let is_below = value.compare(&self.low().clone().into()).is_lt();
+        let is_above = self
+            .high()
+            .is_some_and(|high| value.compare(&high.clone().into()).is_gt());
+        !is_below && !is_above
     }
 
     pub fn ln_cdf(&self, value: f64) -> Result<f64> {
@@ -373,16 +384,12 @@ impl Distribution {
             Shape::Power(k) => Ok(data.value((ln_chance / k).exp())),
             Shape::Exponential => Ok(data.value(ln_one_minus_exp(ln_chance) / LN_TAIL)),
             _ => {
-                let next = data
-                    .samples
-                    .partition_point(|&sample| sample <= ln_chance)
-                    .clamp(1, SAMPLES);
-                let end = |k: usize| data.value(k as f64 / SAMPLES as f64);
-                root(
-                    &|value| Ok(data.ln_cdf(value)? - ln_chance),
-                    end(next - 1),
-                    end(next),
-                )
+                // The samples bracket it.
+                let next = data.samples.partition_point(|&sample| sample <= ln_chance);
+                let next = next.clamp(1, SAMPLES);
+                let low = data.sample_value(next - 1);
+                let high = data.sample_value(next);
+                root(&|value| Ok(data.ln_cdf(value)? - ln_chance), low, high)
             }
         }
     }
@@ -400,106 +407,20 @@ impl Distribution {
                 ((a - 1.0) * t.ln() + (b - 1.0) * (-t).ln_1p() - ln_whole).exp()
             }
             _ => {
-                width
-                    * derivative(
-                        &|x| self.cdf(x),
-                        value,
-                        (value - low).min(high - value) / 1024.0,
-                    )?
+                let step = (value - low).min(high - value) / 1024.0;
+                width * derivative(&|x| self.cdf(x), value, step)?
             }
         };
         Ok(slope / width)
     }
 }
 
-fn wrong_end(wanted: u8, place: &dyn fmt::Display, found: &dyn fmt::Display) -> Error {
-    Error::Invalid(format!(
-        "a cdf must run from 0 to 1: this one is {found} at {place}, where it should be {wanted}"
-    ))
-}
-
-fn falls(place: f64) -> Error {
-    Error::Invalid(format!(
-        "a cdf must never fall, but this one falls near {}",
-        short(place)
-    ))
-}
-
-fn validate_polynomial(
-    cdf: &Polynomial,
-    low: &Rational,
-    high: &Rational,
-    control: &Control,
-) -> Result<()> {
-    for (wanted, end) in [(0, low), (1, high)] {
-        if cdf.at(end) != Rational::from(i32::from(wanted)) {
-            return Err(wrong_end(wanted, end, &cdf.at(end)));
-        }
-    }
-    let density = cdf.derivative();
-    let turns = [
-        vec![low.clone().into()],
-        roots_between(&density, low, high, control)?,
-        vec![high.clone().into()],
-    ]
-    .concat();
-    let mut between = turns
-        .windows(2)
-        .filter_map(|pair| rational_between(&pair[0], &pair[1]));
-    between
-        .find(|x| density.sign_at(x).is_lt())
-        .map_or(Ok(()), |x| Err(falls(x.to_f64())))
-}
-
-fn validate_function(cdf: &Function, data: &Data) -> Result<()> {
-    const STEPS: usize = 4 * SAMPLES;
-    let at = |value: f64| Ok((value, cdf.at(&[value], "cdf")?));
-    let points = (0..=STEPS)
-        .map(|k| at(data.value(k as f64 / STEPS as f64)))
-        .collect::<Result<Vec<_>>>()?;
-    for (wanted, (end, found)) in [(0, points[0]), (1, points[STEPS])] {
-        if (found - f64::from(wanted)).abs() > ROUNDING {
-            return Err(wrong_end(wanted, &short(end), &found));
-        }
-    }
-    let rise = |ends: &[(f64, f64)]| ends[1].1 - ends[0].1;
-    if let Some(ends) = points.windows(2).find(|ends| rise(ends) < -ROUNDING) {
-        return Err(falls(ends[0].0));
-    }
-    // A jump makes its step stand out from the neighbouring ones, and keeps its height however the step is narrowed.
-    let step = |k: usize| rise(&points[k.min(STEPS - 1)..]);
-    let excess = |k: &usize| 2.0 * step(*k) - step(k.saturating_sub(1)) - step(k + 1);
-    let mut suspects: Vec<usize> = (0..STEPS).collect();
-    suspects.sort_by(|a, b| excess(b).total_cmp(&excess(a)));
-    for &k in &suspects[..4] {
-        let mut ends = [points[k], points[k + 1]];
-        let mut rises = Vec::new();
-        for _ in 0..20 {
-            let middle = at(ends[0].0.midpoint(ends[1].0))?;
-            ends[usize::from(middle.1 - ends[0].1 > ends[1].1 - middle.1)] = middle;
-            rises.push(rise(&ends));
-        }
-        if rise(&ends) > 1e-6 && rise(&ends) > 0.99 * rises[rises.len() - 6] {
-            let place = short(ends[1].0);
-            return Err(Error::Invalid(format!(
-                "the cdf of a continuous type must not jump, but this one jumps at {place}"
-            )));
-        }
-    }
-    Ok(())
-}
-
 impl PartialEq for Distribution {
     fn eq(&self, other: &Distribution) -> bool {
-        let a = &*self.0;
-        let b = &*other.0;
-        let same_shape = || match (&a.shape, &b.shape) {
-            _ if a.polynomial.is_some() || b.polynomial.is_some() => a.polynomial == b.polynomial,
-            (Shape::Power(j), Shape::Power(k)) => j == k,
-            (Shape::Exponential, Shape::Exponential) => a.range == b.range,
-            _ => !a.samples.is_empty() && a.samples == b.samples,
-        };
-        Arc::ptr_eq(&self.0, &other.0) || (a.low == b.low && a.high == b.high && same_shape())
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        self.low() == other.low() && self.high() == other.high() && self.0.has_shape_of(&other.0)
     }
 }
 

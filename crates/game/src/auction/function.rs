@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use selten_math::polynomial::Formula;
+use selten_math::polynomial::{Formula, Polynomial};
 use selten_math::{Error, Result};
 
 type Call = dyn Fn(&[f64]) -> Result<f64> + Send + Sync;
@@ -36,28 +36,24 @@ impl Function {
         self.formula.as_deref()
     }
 
+    /// In its first argument, if it is one.
+    pub fn polynomial(&self) -> Option<Polynomial> {
+        self.formula()?.as_polynomial(0)
+    }
+
     /// Always finite. `role` names the function if it has no value there.
     pub fn at(&self, point: &[f64], role: &str) -> Result<f64> {
-        let place = || {
-            point
-                .iter()
-                .take(4)
-                .map(|&x| short(x))
-                .collect::<Vec<_>>()
-                .join(", ")
+        let reason = match (self.call)(point) {
+            Ok(value) if value.is_finite() => return Ok(value),
+            Ok(_) => String::new(),
+            Err(Error::Invalid(why)) => format!(": {why}"),
+            Err(other) => return Err(other),
         };
-        match (self.call)(point) {
-            Ok(value) if value.is_finite() => Ok(value),
-            Ok(_) => Err(Error::Invalid(format!(
-                "the {role} has no value at {}",
-                place()
-            ))),
-            Err(Error::Invalid(why)) => Err(Error::Invalid(format!(
-                "the {role} has no value at {}: {why}",
-                place()
-            ))),
-            Err(other) => Err(other),
-        }
+        let place: Vec<_> = point.iter().take(4).map(|&x| short(x)).collect();
+        let place = place.join(", ");
+        Err(Error::Invalid(format!(
+            "the {role} has no value at {place}{reason}"
+        )))
     }
 }
 

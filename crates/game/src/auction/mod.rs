@@ -3,14 +3,23 @@
 //! This says who wins, who pays and what the good is worth. How to bid is the business of `solve`.
 
 mod bidders;
+mod closed_form;
+mod common_value;
 mod distribution;
 mod function;
+mod moments;
+mod schedule;
 mod tabulated;
 mod terms;
-mod worth;
+mod validation;
+mod win_chance;
 
-pub use bidders::{Auction, Kind, ln_win_chance};
+pub use bidders::{Auction, Kind};
+pub use closed_form::ClosedForm;
+pub use common_value::{CommonValue, EfficientWinners};
 pub use distribution::Distribution;
 pub use function::{Function, short};
+pub use moments::Moments;
+pub use schedule::Schedule;
 pub use terms::{Award, Format, Terms};
-pub use worth::{Keenest, Moments, Worth};
+pub use win_chance::ln_win_chance;

@@ -67,26 +67,31 @@ impl Terms {
     pub fn awards(&self, bids: &[Rational]) -> Vec<Award> {
         let mut accepted: Vec<_> = bids.iter().filter(|&bid| *bid >= self.reserve).collect();
         accepted.sort_by(|a, b| b.cmp(a));
-        let award = |bid: &Rational| {
-            if *bid < self.reserve {
-                return Award::default();
+        bids.iter().map(|bid| self.award(bid, &accepted)).collect()
+    }
+
+    /// `accepted` are the bids that meet the reserve, highest first.
+    fn award(&self, bid: &Rational, accepted: &[&Rational]) -> Award {
+        if *bid < self.reserve {
+            return Award::default();
+        }
+        let above = accepted.partition_point(|&other| other > bid);
+        let tied = accepted.partition_point(|&other| other >= bid) - above;
+        let (paid_on_winning, paid_on_losing) = match self.format {
+            Format::FirstPrice => (bid.clone(), Rational::ZERO),
+            Format::SecondPrice => {
+                let highest_losing = accepted.get(self.units).copied();
+                (
+                    highest_losing.unwrap_or(&self.reserve).clone(),
+                    Rational::ZERO,
+                )
             }
-            let above = accepted.partition_point(|&other| other > bid);
-            let tied = accepted.partition_point(|&other| other >= bid) - above;
-            let price = match self.format {
-                Format::SecondPrice => accepted.get(self.units).copied().unwrap_or(&self.reserve),
-                _ => bid,
-            };
-            Award {
-                chance: Rational::new(self.units.saturating_sub(above).min(tied), tied),
-                paid_on_winning: price.clone(),
-                paid_on_losing: if self.format == Format::AllPay {
-                    bid.clone()
-                } else {
-                    Rational::ZERO
-                },
-            }
+            Format::AllPay => (bid.clone(), bid.clone()),
         };
-        bids.iter().map(award).collect()
+        Award {
+            chance: Rational::new(self.units.saturating_sub(above).min(tied), tied),
+            paid_on_winning,
+            paid_on_losing,
+        }
     }
 }

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use super::caution::Caution;
-use super::schedule::ClosedForm;
-use super::{Conduct, Schedule, TOLERANCE};
-use selten_game::auction::{Auction, Distribution, Format, Worth};
+use super::TOLERANCE;
+use super::risk::RiskAttitude;
+use super::solution::Schedules;
+use selten_game::auction::{Auction, ClosedForm, CommonValue, Distribution, Format, Schedule};
 use selten_math::numeric::{Accuracy, Curve, root};
 use selten_math::polynomial::Polynomial;
 use selten_math::{Control, Rational, Real, Result};
@@ -17,20 +17,47 @@ use selten_math::{Control, Rational, Real, Result};
 #[derive(Clone)]
 pub(super) struct Ranked {
     pub auction: Arc<Auction>,
-    pub worth: Option<Arc<Worth>>,
+    pub common: Option<Arc<CommonValue>>,
     pub kind: usize,
     pub control: Control,
 }
 
 impl Ranked {
+    /// Those of the first kind.
+    pub fn new(auction: Auction, control: &Control) -> Result<Ranked> {
+        let common = CommonValue::new(&auction, &auction.kinds[0].distribution, control)?;
+        Ok(Ranked {
+            auction: Arc::new(auction),
+            common: common.map(Arc::new),
+            kind: 0,
+            control: control.clone(),
+        })
+    }
+
+    pub fn of_kind(&self, kind: usize) -> Ranked {
+        Ranked {
+            kind,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_control(&self, control: &Control) -> Ranked {
+        Ranked {
+            control: control.clone(),
+            ..self.clone()
+        }
+    }
+
     pub fn distribution(&self) -> &Distribution {
         &self.auction.kinds[self.kind].distribution
     }
 
+    /// The spread of what the good is worth.
     pub fn scale(&self) -> f64 {
-        self.worth
-            .as_ref()
-            .map_or(self.auction.scale(), |worth| worth.scale())
+        match &self.common {
+            Some(common) => common.scale(),
+            None => self.auction.scale(),
+        }
     }
 
     /// `share` of the usual tolerance.
@@ -41,174 +68,172 @@ impl Ranked {
         }
     }
 
-    pub fn ln_chance(&self, signal: f64) -> Result<f64> {
+    /// For payments, since the revenue adds up the errors of all the bidders'.
+    fn payment_accuracy(&self) -> Accuracy<'_> {
+        self.accuracy(1.0 / self.auction.bidders() as f64)
+    }
+
+    fn ln_chance(&self, signal: f64) -> Result<f64> {
         self.auction.ln_chance_to_lead(self.kind, signal)
     }
 
+    /// G.
     pub fn chance(&self, signal: f64) -> Result<f64> {
         Ok(self.ln_chance(signal)?.exp())
     }
 
-    /// The worth of the good to one who ties for it.
+    /// w: the worth of the good to one who ties for it.
     fn worth_at_the_margin(&self, signal: f64) -> Result<f64> {
-        self.worth
-            .as_ref()
-            .map_or(Ok(signal), |worth| worth.at(signal, signal, &self.control))
+        match &self.common {
+            Some(common) => common.at(signal, signal, &self.control),
+            None => Ok(signal),
+        }
     }
 
     /// The worth of the good to one with the signal `own`, who wins it against signals up to `beaten`.
     pub fn worth_on_winning(&self, own: f64, beaten: f64) -> Result<f64> {
-        let Some(worth) = &self.worth else {
+        let Some(common) = &self.common else {
             return Ok(own);
         };
         let ln_all = self.ln_chance(beaten)?;
-        let base = worth.at(own, beaten, &self.control)?;
+        let base = common.at(own, beaten, &self.control)?;
         if !ln_all.is_finite() {
             return Ok(base);
         }
-        let shortfall = |pivotal: f64| Ok(worth.at(own, pivotal, &self.control)? - base);
-        let weight = |pivotal: f64| Ok((self.ln_chance(pivotal)? - ln_all).exp());
-        Ok(base
-            + Curve::integral(
-                &shortfall,
-                &weight,
-                &[self.distribution().range().0, beaten],
-                self.accuracy(1.0),
-            )?
-            .end())
+
+        // Average over the pivotal signals, as a difference from the highest of them.
+        let (low, _) = self.distribution().range();
+        let difference = Curve::integral(
+            &|pivotal| Ok(common.at(own, pivotal, &self.control)? - base),
+            &|pivotal| Ok((self.ln_chance(pivotal)? - ln_all).exp()),
+            &[low, beaten],
+            self.accuracy(1.0),
+        )?;
+        Ok(base + difference.end())
     }
 
     /// The least signal at which bidding this reserve is worth it.
     pub fn cutoff(&self, reserve: &Rational) -> Result<Option<Real>> {
         let distribution = self.distribution();
-        let auction = &*self.auction;
-        let pays_to_lose = auction.terms.format == Format::AllPay && reserve.is_positive();
-        if self.worth.is_none() && !pays_to_lose {
-            let is_reached = distribution.high().is_none_or(|high| reserve <= high);
-            return Ok(is_reached.then(|| reserve.max(distribution.low()).clone().into()));
+        let losers_pay = self.auction.terms.format == Format::AllPay && reserve.is_positive();
+        if self.common.is_none() && !losers_pay {
+            return Ok(least_value_from(reserve, distribution));
         }
+
+        // Everyone enters, or nobody does, or some signal between is indifferent.
         let price = reserve.to_f64();
-        let advantage = |signal: f64| {
-            let gain = self.worth_on_winning(signal, signal)? - price;
-            let chance = if pays_to_lose {
-                self.chance(signal)?
-            } else {
-                return Ok(gain);
-            };
-            let on_losing = if chance < 1.0 {
-                auction.satisfaction(-price)?
-            } else {
-                0.0
-            };
-            Ok(chance * auction.satisfaction(gain)? + (1.0 - chance) * on_losing)
-        };
         let (low, high) = distribution.range();
-        if advantage(low)? >= -TOLERANCE * self.scale() * f64::from(!pays_to_lose) {
+        let rounding = if losers_pay {
+            0.0
+        } else {
+            TOLERANCE * self.scale()
+        };
+        if self.gain_by_entering(low, price, losers_pay)? >= -rounding {
             return Ok(Some(distribution.low().clone().into()));
         }
-        Ok(if advantage(high)? < 0.0 {
-            None
-        } else {
-            Some(root(&advantage, low, high)?.into())
-        })
+        if self.gain_by_entering(high, price, losers_pay)? < 0.0 {
+            return Ok(None);
+        }
+        let cutoff = root(
+            &|signal| self.gain_by_entering(signal, price, losers_pay),
+            low,
+            high,
+        )?;
+        Ok(Some(cutoff.into()))
     }
 
-    pub fn conduct(&self) -> Result<Conduct> {
-        let distribution = self.distribution();
+    /// It has the sign of what a signal expects from bidding `price`, if no lower signal bids.
+    fn gain_by_entering(&self, signal: f64, price: f64, losers_pay: bool) -> Result<f64> {
+        let gain = self.worth_on_winning(signal, signal)? - price;
+        if !losers_pay {
+            return Ok(gain);
+        }
+        let chance = self.chance(signal)?;
+        let on_losing = if chance < 1.0 {
+            self.auction.net_utility(-price)?
+        } else {
+            0.0
+        };
+        Ok(chance * self.auction.net_utility(gain)? + (1.0 - chance) * on_losing)
+    }
+
+    pub fn schedules(&self) -> Result<Schedules> {
         let terms = &self.auction.terms;
-        let cutoff = self.cutoff(&terms.reserve)?;
         let reserve = terms.reserve.to_f64();
-        let high = distribution.range().1;
-        let range = (cutoff.as_ref().map_or(high, Real::to_f64), high);
-        // Revenue adds up the errors of all the bidders' payments.
-        let fine = self.accuracy(1.0 / self.auction.bidders() as f64);
+        let cutoff = self.cutoff(&terms.reserve)?;
         let ranked = self.clone();
-        let win = Schedule::new(distribution, &cutoff, 0.0, move |signal| {
+        let win = Schedule::new(self.distribution(), &cutoff, 0.0, move |signal| {
             ranked.chance(signal)
         });
-        let along = |curve: Curve, start: f64, floor: f64| {
-            Schedule::new(distribution, &cutoff, curve.error(), move |signal| {
-                Ok((start + curve.at(signal)).max(floor))
-            })
-        };
-        let (bid, payment) = match terms.format {
-            _ if cutoff.is_none() && !self.bids_own_value() => (win.clone(), win.clone()),
+
+        // If nobody bids, all three are at their outside values throughout.
+        if cutoff.is_none() && !self.bids_own_value() {
+            return Ok(Schedules::new(win.clone(), win.clone(), win, terms));
+        }
+
+        let (_, high) = self.distribution().range();
+        let low = cutoff.as_ref().map_or(high, Real::to_f64);
+        Ok(match terms.format {
             Format::FirstPrice => {
-                let bid = along(self.first_price(range)?, 0.0, reserve);
-                (bid.clone(), Conduct::pay_as_bid(&bid, &win))
+                let bid = self.along(self.first_price(low, high)?, &cutoff, 0.0, reserve);
+                Schedules::pay_as_bid(bid, win, terms)
             }
             Format::AllPay => {
-                let bid = along(self.all_pay(range, fine)?, reserve, reserve);
-                (bid.clone(), bid)
+                let bid = self.along(self.all_pay(low, high)?, &cutoff, reserve, reserve);
+                Schedules::new(bid.clone(), win, bid, terms)
             }
             Format::SecondPrice => {
                 let bid = self.second_price(&cutoff);
-                let mut breaks: Vec<_> = self
-                    .auction
-                    .kinds
-                    .iter()
-                    .flat_map(|k| <[f64; 2]>::from(k.distribution.range()))
-                    .collect();
-                let least = if self.worth.is_some() {
-                    range.0
-                } else {
-                    reserve.min(high)
-                };
-                breaks
-                    .iter_mut()
-                    .for_each(|end| *end = end.clamp(least, high));
-                breaks.sort_by(f64::total_cmp);
-                let prices =
-                    Curve::integral(&*bid.inside, &|signal| self.chance(signal), &breaks, fine)?;
-                (
-                    bid,
-                    along(prices, reserve * self.chance(breaks[0])?, f64::NEG_INFINITY),
-                )
+                let payment = self.second_price_payment(&bid, &cutoff)?;
+                Schedules::new(bid, win, payment, terms)
             }
-        };
-        Ok(Conduct::new(bid, win, payment, terms))
+        })
+    }
+
+    /// `start` plus the curve, and at least `floor`.
+    fn along(&self, curve: Curve, cutoff: &Option<Real>, start: f64, floor: f64) -> Schedule {
+        Schedule::new(self.distribution(), cutoff, curve.error(), move |signal| {
+            Ok((start + curve.at(signal)).max(floor))
+        })
     }
 
     fn bids_own_value(&self) -> bool {
-        self.auction.terms.format == Format::SecondPrice && self.worth.is_none()
+        self.auction.terms.format == Format::SecondPrice && self.common.is_none()
     }
 
-    fn first_price(&self, range: (f64, f64)) -> Result<Curve> {
-        let caution = Caution::new(&self.auction)?;
+    /// The bid grows with ln G at the rate of the fear of ruin. It starts at the reserve, if that can win.
+    fn first_price(&self, low: f64, high: f64) -> Result<Curve> {
+        let risk = RiskAttitude::new(&self.auction)?;
         let accuracy = self.accuracy(1.0);
         let worth = |signal| self.worth_at_the_margin(signal);
+        let rate = |worth: f64, _, bid: f64| risk.fear_of_ruin(worth - bid);
         let weight = |signal| self.ln_chance(signal);
-        let rate = |worth: f64, _, bid: f64| caution.fear(worth - bid);
-        if weight(range.0)?.is_finite() {
-            Curve::solution(
-                &worth,
-                &rate,
-                &weight,
-                self.auction.terms.reserve.to_f64(),
-                &[range.0, range.1],
-                accuracy,
-            )
+        if self.ln_chance(low)?.is_finite() {
+            let reserve = self.auction.terms.reserve.to_f64();
+            Curve::solution(&worth, &rate, &weight, reserve, &[low, high], accuracy)
         } else {
-            Curve::solution_from_nothing(&worth, &rate, &weight, range, accuracy)
+            Curve::solution_from_nothing(&worth, &rate, &weight, (low, high), accuracy)
         }
     }
 
     /// What is bid over the reserve.
-    fn all_pay(&self, range: (f64, f64), accuracy: Accuracy) -> Result<Curve> {
-        let worth = |signal| self.worth_at_the_margin(signal);
-        let weight = |signal| self.chance(signal);
+    fn all_pay(&self, low: f64, high: f64) -> Result<Curve> {
         if self.auction.utility.is_none() {
-            return Curve::integral(&worth, &weight, &[range.0, range.1], accuracy);
+            return Curve::integral(
+                &|signal| self.worth_at_the_margin(signal),
+                &|signal| self.chance(signal),
+                &[low, high],
+                self.payment_accuracy(),
+            );
         }
-        let caution = Caution::new(&self.auction)?;
+        let risk = RiskAttitude::new(&self.auction)?;
         let reserve = self.auction.terms.reserve.to_f64();
-        let rate = |value, chance, extra: f64| caution.all_pay_rate(value, chance, reserve + extra);
         Curve::solution(
-            &worth,
-            &rate,
-            &weight,
+            &|signal| self.worth_at_the_margin(signal),
+            &|value, chance, extra| risk.all_pay_rate(value, chance, reserve + extra),
+            &|signal| self.chance(signal),
             0.0,
-            &[range.0, range.1],
+            &[low, high],
             self.accuracy(1.0),
         )
     }
@@ -216,27 +241,54 @@ impl Ranked {
     fn second_price(&self, cutoff: &Option<Real>) -> Schedule {
         let distribution = self.distribution();
         if self.bids_own_value() {
-            let closed_form = Some(ClosedForm::new(
+            let everyone = Some(distribution.low().clone().into());
+            let mut bid = Schedule::new(distribution, &everyone, 0.0, Ok);
+            bid.closed_form = Some(ClosedForm::new(
                 &Polynomial::variable(),
                 Polynomial::variable(),
             ));
-            return Schedule {
-                closed_form,
-                ..Schedule::new(
-                    distribution,
-                    &Some(distribution.low().clone().into()),
-                    0.0,
-                    Ok,
-                )
-            };
+            return bid;
         }
+
         // The schedule outlives the query, and with it the query's deadline.
-        let ranked = Ranked {
-            control: Control::default(),
-            ..self.clone()
-        };
+        let ranked = self.with_control(&Control::default());
         let reserve = self.auction.terms.reserve.to_f64();
-        let bid = move |signal| Ok(ranked.worth_at_the_margin(signal)?.max(reserve));
-        Schedule::new(distribution, cutoff, 10.0 * TOLERANCE * self.scale(), bid)
+        let error = 10.0 * TOLERANCE * self.scale();
+        Schedule::new(distribution, cutoff, error, move |signal| {
+            Ok(ranked.worth_at_the_margin(signal)?.max(reserve))
+        })
     }
+
+    /// The reserve against the rivals who stay out, and the pivotal rival's bid against the others.
+    fn second_price_payment(&self, bid: &Schedule, cutoff: &Option<Real>) -> Result<Schedule> {
+        let reserve = self.auction.terms.reserve.to_f64();
+        let (_, high) = self.distribution().range();
+        let least = match self.common {
+            Some(_) => cutoff.as_ref().map_or(high, Real::to_f64),
+            None => reserve.min(high),
+        };
+
+        // G has a kink wherever a support ends.
+        let mut breaks = Vec::new();
+        for kind in &self.auction.kinds {
+            let (start, end) = kind.distribution.range();
+            breaks.extend([start.clamp(least, high), end.clamp(least, high)]);
+        }
+        breaks.sort_by(f64::total_cmp);
+
+        let prices = Curve::integral(
+            &*bid.inside,
+            &|signal| self.chance(signal),
+            &breaks,
+            self.payment_accuracy(),
+        )?;
+        let at_reserve = reserve * self.chance(breaks[0])?;
+        Ok(self.along(prices, cutoff, at_reserve, f64::NEG_INFINITY))
+    }
+}
+
+/// The least value in the support that meets the reserve, if any does.
+pub(super) fn least_value_from(reserve: &Rational, distribution: &Distribution) -> Option<Real> {
+    let is_met = distribution.high().is_none_or(|high| reserve <= high);
+    is_met.then(|| reserve.max(distribution.low()).clone().into())
 }

@@ -3,13 +3,15 @@
 //! Where revenue equivalence holds, the revenue rises with the cutoff as long as the virtual value there is negative
 //! (Myerson, "Optimal auction design", 1981), so the peaks are roots. Elsewhere the revenue itself is searched.
 
-use super::closed_form::Polynomials;
-use super::equilibrium::{Purpose, is_ranked, unchecked};
+use super::TOLERANCE;
+use super::polynomials::Polynomials;
 use super::ranked::Ranked;
-use super::{Equilibrium, Method, TOLERANCE};
+use super::solution::{Method, Purpose, Solution, is_ranked};
 use selten_game::auction::{Auction, Format};
 use selten_math::numeric::{derivative, maximum, root};
 use selten_math::{Control, Error, Rational, Real, Result};
+use selten_verify::Checked;
+use selten_verify::auction::{Bids, require_agreement};
 
 const SLOPE_SAMPLES: usize = 256;
 const QUANTILES: usize = 32;
@@ -28,67 +30,83 @@ pub struct Reserve {
     /// False if the revenue itself was searched.
     pub is_by_virtual_values: bool,
     pub inexact_because: Option<String>,
-    /// The most that a better bid was found to gain at this reserve.
-    pub largest_gain: f64,
+    /// Those that earn the revenue, in floats.
+    pub bids: Checked<Bids>,
 }
 
-fn at_reserve(
+fn solution_at(
     auction: &Auction,
     reserve: f64,
     purpose: Purpose,
     control: &Control,
-) -> Result<Equilibrium> {
-    let reserve = Rational::from_f64(reserve)
-        .ok_or_else(|| Error::Failed("the search for a reserve diverged".into()))?;
-    unchecked(&auction.with_reserve(reserve), purpose, control)
+) -> Result<Solution> {
+    let Some(reserve) = Rational::from_f64(reserve) else {
+        return Err(Error::Failed("the search for a reserve diverged".into()));
+    };
+    Solution::new(&auction.with_reserve(reserve), purpose, control)
 }
 
 /// In floats, with no check of the bids.
 pub fn revenue_at(auction: &Auction, reserve: f64, control: &Control) -> Result<f64> {
-    Ok(at_reserve(auction, reserve, Purpose::Search, control)?
-        .integrated_revenue(control)?
-        .0)
+    let solution = solution_at(auction, reserve, Purpose::Search, control)?;
+    let (revenue, _) = solution.revenue(control)?;
+    Ok(revenue)
 }
 
 pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
+    // The auction's own reserve plays no part, even if it was rounded.
     let auction = &Auction {
         is_exact: true,
         ..auction.with_reserve(Rational::ZERO)
     };
-    let ranked = unchecked(auction, Purpose::Search, control)?.ranked;
-    let closed = Polynomials::proved(auction, ranked.worth.as_deref(), control)
-        .and_then(|p| p.best_reserve(control));
+    let ranked = Solution::new(auction, Purpose::Search, control)?.ranked;
     let is_equivalent = is_ranked(auction)
         && (auction.utility.is_none() || auction.terms.format == Format::SecondPrice);
-    let (reserve, exact_revenue, inexact_because) = match closed {
-        Ok((reserve, revenue)) => (reserve, Some(revenue), None),
-        Err(Error::Limit(why)) if is_equivalent => (best_peak(&ranked)?.into(), None, Some(why)),
-        Err(Error::Limit(why)) => (search(&ranked)?.into(), None, Some(why)),
+
+    // Find it by algebra, or else by virtual values, or else by search.
+    let polynomials = Polynomials::proved(auction, ranked.common.as_deref(), control);
+    let mut exact_revenue = None;
+    let mut inexact_because = None;
+    let reserve = match polynomials.and_then(|found| found.best_reserve(control)) {
+        Ok((reserve, revenue)) => {
+            exact_revenue = Some(revenue);
+            reserve
+        }
+        Err(Error::Limit(why)) => {
+            inexact_because = Some(why);
+            Real::from(if is_equivalent {
+                best_peak(&ranked)?
+            } else {
+                search(&ranked)?
+            })
+        }
         Err(error) => return Err(error),
     };
-    let mut found = at_reserve(auction, reserve.to_f64(), Purpose::Answer, control)?;
-    found.check(control)?;
-    let (integrated, revenue_error) = found.integrated_revenue(control)?;
+
+    // Solve the auction there, and check both its bids and its revenue.
+    let solution = solution_at(auction, reserve.to_f64(), Purpose::Answer, control)?;
+    let bids = solution.checked_bids(control)?;
+    let (integrated, revenue_error) = solution.revenue(control)?;
+    let mut method = solution.method;
     if let Some(revenue) = &exact_revenue {
-        found.agree(revenue.to_f64(), integrated)?;
+        require_agreement(auction, revenue.to_f64(), integrated)?;
+        method = Method::ClosedForm;
     }
-    let reserve_error = match is_equivalent {
-        true => 100.0 * TOLERANCE * ranked.scale(),
-        false => width_of_peak(&ranked, reserve.to_f64(), integrated, revenue_error)?,
+
+    let reserve_error = if is_equivalent {
+        100.0 * TOLERANCE * ranked.scale()
+    } else {
+        width_of_peak(&ranked, reserve.to_f64(), integrated, revenue_error)?
     };
     Ok(Reserve {
         reserve,
-        reserve_error,
-        method: if exact_revenue.is_some() {
-            Method::ClosedForm
-        } else {
-            found.method
-        },
         revenue: exact_revenue.unwrap_or(integrated.into()),
+        reserve_error,
         revenue_error,
+        method,
         is_by_virtual_values: is_equivalent,
         inexact_because,
-        largest_gain: found.largest_gain,
+        bids,
     })
 }
 
@@ -106,175 +124,189 @@ fn width_of_peak(ranked: &Ranked, reserve: f64, revenue: f64, error: f64) -> Res
 
 /// The lowest and the highest of all values, less a remote tail.
 fn span(auction: &Auction) -> Result<(f64, f64)> {
-    auction
-        .kinds
-        .iter()
-        .try_fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), kind| {
-            Ok((
-                low.min(kind.distribution.range().0),
-                high.max(kind.distribution.quantile(-1e-9)?),
-            ))
-        })
+    let mut low = f64::INFINITY;
+    let mut high = f64::NEG_INFINITY;
+    for kind in &auction.kinds {
+        low = low.min(kind.distribution.range().0);
+        high = high.max(kind.distribution.quantile(-1e-9)?);
+    }
+    Ok((low, high))
 }
 
 /// A positive multiple of the slope of the revenue in the cutoff.
 fn slope(ranked: &Ranked, cutoff: f64) -> Result<f64> {
+    // What the good is worth to a winner at the cutoff, and how that grows with their own signal.
     let auction = &*ranked.auction;
     let worth = ranked.worth_on_winning(cutoff, cutoff)?;
-    let sensitivity = match ranked.worth {
-        None => 1.0,
-        Some(_) => {
-            let (low, high) = ranked.distribution().range();
-            derivative(
-                &|own| ranked.worth_on_winning(own, cutoff),
-                cutoff,
-                (cutoff - low).min(high - cutoff) / 256.0,
-            )?
-        }
-    };
-    let ln_chances = (0..auction.kinds.len())
-        .map(|kind| auction.ln_chance_to_lead(kind, cutoff))
-        .collect::<Result<Vec<_>>>()?;
+    let mut sensitivity = 1.0;
+    if ranked.common.is_some() {
+        let (low, high) = ranked.distribution().range();
+        let step = (cutoff - low).min(high - cutoff) / 256.0;
+        sensitivity = derivative(&|own| ranked.worth_on_winning(own, cutoff), cutoff, step)?;
+    }
+
+    // Each kind counts by its chance to win there, as a share of the largest, since they may all underflow.
+    let mut ln_chances = Vec::new();
+    for kind in 0..auction.kinds.len() {
+        ln_chances.push(auction.ln_chance_to_lead(kind, cutoff)?);
+    }
     let ln_most = ln_chances.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+
+    // Those above the cutoff pay more, and those at it are lost.
     let mut slope = 0.0;
     for (kind, ln_chance) in auction.kinds.iter().zip(ln_chances) {
+        let share = if ln_most.is_finite() {
+            (ln_chance - ln_most).exp()
+        } else {
+            1.0
+        };
+        let weight = kind.members.len() as f64 * share;
         let survival = -kind.distribution.ln_cdf(cutoff)?.exp_m1();
-        let weight = kind.members.len() as f64
-            * if ln_most.is_finite() {
-                (ln_chance - ln_most).exp()
-            } else {
-                1.0
-            };
-        slope += weight * (survival * sensitivity - worth * kind.distribution.density(cutoff)?);
+        let density = kind.distribution.density(cutoff)?;
+        slope += weight * (survival * sensitivity - worth * density);
     }
     Ok(slope)
 }
 
+/// Where the slope is sampled: in order, and strictly between `low` and `high`.
+fn trial_cutoffs(auction: &Auction, low: f64, high: f64) -> Result<Vec<f64>> {
+    // Ever nearer to the lowest value, and evenly spread.
+    let near_low = (3..13).map(|power| 0.125f64.powi(power));
+    let even = (1..SLOPE_SAMPLES).map(|step| step as f64 / SLOPE_SAMPLES as f64);
+    let shares = near_low.chain(even);
+    let mut cutoffs: Vec<f64> = shares.map(|share| low + share * (high - low)).collect();
+
+    // One kind's values, or most of them, may lie between two of those.
+    for kind in &auction.kinds {
+        cutoffs.push(kind.distribution.range().0);
+        for step in 1..QUANTILES {
+            let chance = step as f64 / QUANTILES as f64;
+            cutoffs.push(kind.distribution.quantile(chance.ln())?);
+        }
+    }
+    cutoffs.retain(|&cutoff| low < cutoff && cutoff < high);
+    cutoffs.sort_by(f64::total_cmp);
+    Ok(cutoffs)
+}
+
 /// The cutoffs at which the revenue stops rising, where revenue equivalence holds.
 fn peaks(ranked: &Ranked) -> Result<Vec<f64>> {
-    let auction = &*ranked.auction;
-    let control = &ranked.control;
-    let (low, high) = span(auction)?;
-    let near_low = (2..12).rev().map(|k| 0.125f64.powi(k) / 8.0);
-    let shares = near_low.chain((1..SLOPE_SAMPLES).map(|k| k as f64 / SLOPE_SAMPLES as f64));
-    let mut points: Vec<f64> = shares
-        .map(|share| low + share * (high - low))
-        .filter(|&x| x > low)
-        .collect();
-    // One kind's values, or most of them, may lie between two of those.
-    for distribution in auction.kinds.iter().map(|kind| &kind.distribution) {
-        points.push(distribution.range().0);
-        for k in 1..QUANTILES {
-            points.push(distribution.quantile((k as f64 / QUANTILES as f64).ln())?);
-        }
-    }
-    points.retain(|&x| low < x && x < high);
-    points.sort_by(f64::total_cmp);
+    let (low, high) = span(&ranked.auction)?;
     let mut peaks = Vec::new();
+
+    // The revenue counts as rising at the lowest value, which is a peak if it falls from there.
     let mut rising_at = Some(low);
-    for x in points {
-        control.check()?;
-        let is_rising = slope(ranked, x)? > 0.0;
-        match rising_at {
-            Some(before) if !is_rising && before == low => peaks.push(low),
-            Some(before) if !is_rising => peaks.push(root(&|x| slope(ranked, x), before, x)?),
-            _ => {}
+    for cutoff in trial_cutoffs(&ranked.auction, low, high)? {
+        ranked.control.check()?;
+        if slope(ranked, cutoff)? > 0.0 {
+            rising_at = Some(cutoff);
+            continue;
         }
-        rising_at = is_rising.then_some(x);
+        match rising_at.take() {
+            Some(before) if before == low => peaks.push(low),
+            Some(before) => peaks.push(root(&|x| slope(ranked, x), before, cutoff)?),
+            None => {}
+        }
     }
+
+    // If it is still rising, the last peak is near the top.
     if let Some(before) = rising_at {
-        peaks.push(root(
-            &|x| slope(ranked, x),
-            before,
-            high - (high - before) * 1e-9,
-        )?);
+        let near_top = high - (high - before) * 1e-9;
+        peaks.push(root(&|x| slope(ranked, x), before, near_top)?);
     }
     Ok(peaks)
 }
 
+/// The reserve of the peak that earns most.
 fn best_peak(ranked: &Ranked) -> Result<f64> {
     let auction = &*ranked.auction;
     let control = &ranked.control;
-    let mut best = (f64::NEG_INFINITY, 0.0);
+    let mut best = 0.0;
+    let mut highest = f64::NEG_INFINITY;
     for cutoff in peaks(ranked)? {
-        let chance = if auction.terms.format == Format::AllPay {
-            ranked.chance(cutoff)?
-        } else {
-            1.0
-        };
-        let reserve = ranked.worth_on_winning(cutoff, cutoff)? * chance;
-        let reserve = if auction.terms.format == Format::AllPay {
-            reserve.max(0.0)
-        } else {
-            reserve
-        };
-        let (revenue, error) =
-            at_reserve(auction, reserve, Purpose::Search, control)?.integrated_revenue(control)?;
+        // The reserve leaves the cutoff indifferent.
+        let mut reserve = ranked.worth_on_winning(cutoff, cutoff)?;
+        if auction.terms.format == Format::AllPay {
+            reserve = (reserve * ranked.chance(cutoff)?).max(0.0);
+        }
+
         // With many bidders the peaks differ by less than rounding, and the highest cutoff weighs most.
-        if revenue + error >= best.0 {
-            best = (revenue, reserve);
+        let solution = solution_at(auction, reserve, Purpose::Search, control)?;
+        let (revenue, error) = solution.revenue(control)?;
+        if revenue + error >= highest {
+            best = reserve;
+            highest = revenue;
         }
     }
-    Ok(best.1)
+    Ok(best)
 }
 
+/// Where a search samples the revenue, in order. The last is so high that nobody bids.
+fn trial_reserves(ranked: &Ranked) -> Result<Vec<f64>> {
+    let auction = &*ranked.auction;
+    let (lowest_value, high) = span(auction)?;
+    let low = match auction.terms.format {
+        Format::AllPay => 0.0,
+        _ => lowest_value.max(0.0),
+    };
+
+    // They follow the quantiles of the strongest bidder, drawn toward the low end.
+    let mut reserves = vec![low, high.max(low)];
+    for step in 1..SEARCH_SAMPLES {
+        let share = step as f64 / SEARCH_SAMPLES as f64;
+        let mut quantile = low;
+        for kind in &auction.kinds {
+            quantile = quantile.max(kind.distribution.quantile(share.ln())?);
+        }
+        reserves.push(low + (quantile - low) * share.sqrt());
+    }
+
+    // The peaks at the second price show where a narrow one may be.
+    if auction.terms.format == Format::FirstPrice {
+        let peaks = peaks(ranked)?.into_iter();
+        reserves.extend(peaks.filter(|&peak| low < peak && peak < high));
+    }
+    reserves.sort_by(f64::total_cmp);
+    reserves.dedup_by(|next, kept| *next - *kept < SEARCH_TOLERANCE * auction.scale());
+    Ok(reserves)
+}
+
+/// The best reserve that is found by solving the auction at one after another.
 fn search(ranked: &Ranked) -> Result<f64> {
     let auction = &*ranked.auction;
     let control = &ranked.control;
-    let (low, high) = span(auction)?;
-    let low = if auction.terms.format == Format::AllPay {
-        0.0
-    } else {
-        low.max(0.0)
-    };
-    let mut points = vec![low, high.max(low)];
-    for k in 1..SEARCH_SAMPLES {
-        let share = k as f64 / SEARCH_SAMPLES as f64;
-        let quantiles = auction
-            .kinds
-            .iter()
-            .map(|kind| kind.distribution.quantile(share.ln()))
-            .collect::<Result<Vec<_>>>()?;
-        points.push(low + (quantiles.into_iter().fold(low, f64::max) - low) * share.sqrt());
-    }
-    // The peaks at the second price show where a narrow one may be.
-    if auction.terms.format == Format::FirstPrice {
-        points.extend(
-            peaks(ranked)?
-                .into_iter()
-                .filter(|&peak| low < peak && peak < high),
-        );
-    }
-    points.sort_by(f64::total_cmp);
-    points.dedup_by(|next, kept| *next - *kept < SEARCH_TOLERANCE * auction.scale());
-    let revenue = |reserve: f64| revenue_at(auction, reserve, control);
-    let mut heights = vec![f64::NEG_INFINITY; points.len()];
-    for (height, &reserve) in heights.iter_mut().zip(&points).take(points.len() - 1) {
-        *height = revenue(reserve)?;
+    let reserves = trial_reserves(ranked)?;
+    let last = reserves.len() - 1;
+    let mut revenues = vec![f64::NEG_INFINITY; reserves.len()];
+    for (revenue, &reserve) in revenues.iter_mut().zip(&reserves[..last]) {
+        *revenue = revenue_at(auction, reserve, control)?;
     }
 
-    // Each sample that stands clear above the one before it, and no lower than the next, is narrowed down.
-    let noise = 1e-8 * auction.scale();
-    let top = (0..points.len())
+    // Start from the first of the best samples.
+    let top = (0..=last)
         .rev()
-        .max_by(|&a, &b| heights[a].total_cmp(&heights[b]))
-        .unwrap_or(0);
-    let mut best = (points[top], heights[top]);
-    for k in 0..points.len() - 1 {
-        if k == top
-            || (k > 0 && heights[k] > heights[k - 1] + noise && heights[k] >= heights[k + 1])
-        {
-            let tolerance = SEARCH_TOLERANCE * auction.scale();
-            let peak = maximum(
-                &revenue,
-                points[k.saturating_sub(1)],
-                points[k + 1],
-                tolerance,
-            )?;
-            if peak.1 > best.1 {
-                best = peak;
-            }
+        .max_by(|&a, &b| revenues[a].total_cmp(&revenues[b]));
+    let top = top.unwrap_or(0);
+    let mut best = reserves[top];
+    let mut highest = revenues[top];
+
+    // Narrow it down, and so each sample that stands clear above the one before it and is no lower than the next.
+    let noise = 1e-8 * auction.scale();
+    let tolerance = SEARCH_TOLERANCE * auction.scale();
+    for k in 0..last {
+        let is_peak =
+            k > 0 && revenues[k] > revenues[k - 1] + noise && revenues[k] >= revenues[k + 1];
+        if k != top && !is_peak {
+            continue;
+        }
+        let low = reserves[k.saturating_sub(1)];
+        let high = reserves[k + 1];
+        let (reserve, revenue) =
+            maximum(&|x| revenue_at(auction, x, control), low, high, tolerance)?;
+        if revenue > highest {
+            best = reserve;
+            highest = revenue;
         }
     }
-    Ok(best.0)
+    Ok(best)
 }

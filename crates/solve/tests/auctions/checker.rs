@@ -1,7 +1,10 @@
 //! The search for a better bid, on profiles whose best deviation is known.
 
 use selten_game::auction::Format::{AllPay, FirstPrice, SecondPrice};
-use selten_verify::auction::{BetterBid, Group, best_bid, best_bid_ex_post};
+use selten_game::auction::{ClosedForm, Schedule};
+use selten_verify::auction::{
+    BetterBid, Group, best_bid, best_bid_ex_post, check_bids, check_closed_form,
+};
 
 use super::*;
 
@@ -62,4 +65,27 @@ fn the_wallet_game_has_lopsided_equilibria() {
         0.25,
         1e-9,
     );
+}
+
+#[test]
+fn only_an_equilibrium_and_its_own_formula_pass_the_check() {
+    let control = &Control::default();
+    let values = uniform("0", "1");
+    let auction = &sale(2, values.clone(), FirstPrice, "0");
+    let floats = |share: f64| Schedule::new(&values, &Some(real("0")), 0.0, move |v| Ok(share * v));
+    let formula = |share: &str| {
+        let value = Polynomial::variable();
+        ClosedForm::new(&value, value.scaled(&rational(share)))
+    };
+    assert!(check_bids(auction, vec![floats(0.501)], control).is_err());
+
+    let bids = check_bids(auction, vec![floats(0.5)], control).unwrap();
+    let with =
+        |share| check_closed_form(auction, bids.clone(), &real("0"), &formula(share), control);
+    assert_eq!(with("1/2").unwrap().by_kind[0].formula().unwrap(), "v/2");
+    assert!(with("501/1000").is_err());
+
+    // A wrong formula does not get in beside the right floats.
+    let forged = floats(0.5).with_closed_form(&real("0"), formula("2/3"));
+    assert!(check_bids(auction, vec![forged], control).is_err());
 }

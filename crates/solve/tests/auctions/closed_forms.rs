@@ -14,13 +14,12 @@ fn text(number: &Real) -> String {
 }
 
 fn formula(auction: &Auction) -> String {
-    solve(auction).conduct[0].bid.formula().unwrap()
+    solve(auction).bids.by_kind[0].formula().unwrap()
 }
 
 fn bid(auction: &Auction, value: &str) -> String {
     text(
-        &solve(auction).conduct[0]
-            .bid
+        &solve(auction).bids.by_kind[0]
             .at(&real(value), &Control::default())
             .unwrap(),
     )
@@ -203,12 +202,12 @@ fn other_distributions_are_integrated_within_their_stated_error() {
     ];
     for (auction, wanted) in cases {
         let found = solve(&auction);
-        let bid = &found.conduct[0].bid;
+        let bid = &found.bids.by_kind[0];
         assert!(
-            bid.error < 1e-9 && found.largest_gain < 1e-9 && !bid.is_exact(),
+            bid.error < 1e-9 && found.bids.largest_gain < 1e-9 && !bid.is_exact(),
             "{} {}",
             bid.error,
-            found.largest_gain
+            found.bids.largest_gain
         );
         for value in [1e-9, 0.01, 0.3, 0.77, 1.0] {
             assert_near(bid.at_f64(value).unwrap(), wanted(value), bid.error);
@@ -224,7 +223,7 @@ fn a_utility_may_level_off_or_be_meant_only_for_gains() {
     let found = solve(&levelling.unwrap());
     for value in [0.5f64, 3.0, 20.0] {
         let wanted = ((4.0 * value).exp_m1() / 4.0 / -(-value).exp_m1()).ln() / 5.0;
-        assert_near(found.conduct[0].bid.at_f64(value).unwrap(), wanted, 1e-7);
+        assert_near(found.bids.by_kind[0].at_f64(value).unwrap(), wanted, 1e-7);
     }
     let daring = sale(2, uniform("0", "1"), FirstPrice, "0")
         .with_utility(rule(|x| x * x))

@@ -213,8 +213,7 @@ impl Sale {
 }
 
 fn bid_of(found: &Equilibrium, bidder: usize, value: f64) -> f64 {
-    found.conduct[found.auction().kind_of(bidder)]
-        .bid
+    found.bids.by_kind[found.auction().kind_of(bidder)]
         .at_f64(value)
         .unwrap()
 }
@@ -343,7 +342,7 @@ fn random_power_bidders_with_matched_tops_bid_in_proportion() {
         };
         let found = solve(&sale.auction());
         for (k, bidder) in sale.bidders.iter().enumerate() {
-            let error = found.conduct[found.auction().kind_of(k)].bid.error;
+            let error = found.bids.by_kind[found.auction().kind_of(k)].error;
             assert!(error < 1e-7 * found.auction().scale());
             for value in [1e-6, 0.01, 0.4, 0.999, 1.0].map(|position| position * bidder.high) {
                 assert_near(
@@ -369,7 +368,7 @@ fn random_bidders_who_are_all_but_equal_bid_as_equal_ones_do() {
             *bidder = Bidder::new(&shape, low, high + (high - low) * 1e-10 * (k % 3) as f64);
         }
         let unequal = solve(&sale.auction());
-        assert!(unequal.conduct.len() > 1);
+        assert!(unequal.bids.by_kind.len() > 1);
         for k in 0..sale.bidders.len() {
             for value in [0.001, 0.05, 0.3, 0.7, 0.99].map(|position| low + position * (high - low))
             {

@@ -23,8 +23,7 @@ fn simulate(draws: &[Draw], auction: &Auction) {
         let mut values: Vec<f64> = draws.iter().map(|draw| draw.1(random.random())).collect();
         let bid = |k: usize| {
             (
-                found.conduct[auction.kind_of(k)]
-                    .bid
+                found.bids.by_kind[auction.kind_of(k)]
                     .at_f64(values[k])
                     .unwrap(),
                 values[k],

@@ -13,15 +13,19 @@ fn two_uniform_bidders_follow_the_formula_of_griesmer_levitan_and_shubik() {
             "0",
             1,
         ));
-        for (conduct, (own, rival)) in found.conduct.iter().zip([(1.0f64, other), (other, 1.0f64)])
+        for (schedule, (own, rival)) in found
+            .bids
+            .by_kind
+            .iter()
+            .zip([(1.0f64, other), (other, 1.0f64)])
         {
             let k = own.powi(-2) - rival.powi(-2);
             for value in [1e-8, 0.001, 0.3, 0.999, 1.0].map(|share| share * own) {
                 let wanted = value / (1.0 + (1.0 - k * value * value).sqrt());
                 assert_near(
-                    conduct.bid.at_f64(value).unwrap(),
+                    schedule.at_f64(value).unwrap(),
                     wanted,
-                    conduct.bid.error.min(1e-7),
+                    schedule.error.min(1e-7),
                 );
             }
         }
@@ -37,7 +41,7 @@ fn the_unit_of_money_does_not_matter() {
         ];
         let found = solve(&among(&values, FirstPrice, "0", 1));
         assert_near(
-            found.conduct[0].bid.at_f64(unit / 2.0).unwrap() / unit,
+            found.bids.by_kind[0].at_f64(unit / 2.0).unwrap() / unit,
             0.262_965_816,
             1e-8,
         );
@@ -52,7 +56,7 @@ fn a_much_stronger_bidder_shuts_the_other_out() {
         "0",
         1,
     ));
-    assert_near(found.conduct[1].bid.at_f64(2.5).unwrap(), 1.0, 1e-12);
+    assert_near(found.bids.by_kind[1].at_f64(2.5).unwrap(), 1.0, 1e-12);
     assert_near(
         found.revenue(&Control::default()).unwrap().revenue.to_f64(),
         1.0,
@@ -89,7 +93,7 @@ fn awkward_supports_leave_nobody_a_better_bid() {
     ];
     for (distributions, reserve) in cases {
         let found = solve(&among(&distributions, FirstPrice, reserve, 1));
-        assert!(found.largest_gain < 1e-8 && found.conduct[0].bid.error < 1e-7);
+        assert!(found.bids.largest_gain < 1e-8 && found.bids.by_kind[0].error < 1e-7);
     }
 }
 
@@ -103,8 +107,9 @@ fn different_lowest_values_follow_the_formula_of_kaplan_and_zamir() {
         "0",
         1,
     ));
-    for (conduct, (own, other, top)) in found
-        .conduct
+    for (schedule, (own, other, top)) in found
+        .bids
+        .by_kind
         .iter()
         .zip([(0.0f64, 0.5f64, 1.0), (0.5, 0.0, 1.5)])
     {
@@ -114,7 +119,7 @@ fn different_lowest_values_follow_the_formula_of_kaplan_and_zamir() {
         let constant = (gap * gap / (top - own) - 4.0 * (other - highest)) / growth(highest);
         for bid in [0.27, 0.3, 0.5, 0.7] {
             let value = own + gap * gap / (constant * growth(bid) + 4.0 * (other - bid));
-            assert_near(conduct.bid.at_f64(value).unwrap(), bid, 1e-7);
+            assert_near(schedule.at_f64(value).unwrap(), bid, 1e-7);
         }
     }
 }

@@ -1,11 +1,14 @@
 //! The search for a bidder who regrets a bid once everyone's value is known.
 
+use std::iter::repeat_n;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::rivals::Field;
+use super::groups::Sample;
+use super::rivals::Rivals;
 use super::{BetterBid, Group, NEGLIGIBLE};
-use selten_game::auction::{Auction, Format, Worth};
+use selten_game::auction::{Auction, Format};
 use selten_math::numeric::root;
 use selten_math::{Control, Result};
 
@@ -13,154 +16,192 @@ use selten_math::{Control, Result};
 const RANDOM_BIDS: usize = 20_000;
 const RANKS: u32 = 8;
 
-/// The largest gain that the search finds. The rivals are tried all at one rank in their distributions, at the ranks
-/// where they just beat and just lose to the bid, and at seeded random ranks.
+/// The largest gain that the search finds.
 pub fn best_bid_ex_post(
     auction: &Auction,
     groups: &[Group],
     control: &Control,
 ) -> Result<BetterBid> {
-    let field = Field::new(auction, groups, control)?;
-    let hair = NEGLIGIBLE / 16.0 * Worth::spread(auction, &groups[0].distribution)?;
+    let rivals = Rivals::new(auction, groups, control)?;
+    let hair = NEGLIGIBLE / 16.0 * auction.spread_of_worth(&groups[0].distribution)?;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut best = BetterBid::default();
-    for (own, samples) in field.samples.iter().enumerate() {
-        let mut consider = |table: Table| -> Result<()> {
-            control.check()?;
-            let (bid, gain) = table.regret(auction, hair)?;
-            if gain > best.gain || best.values.is_empty() {
-                let bidder = groups[own].members[0];
-                let value = table.values[0];
-                let rivals = groups
-                    .iter()
-                    .flat_map(|group| &group.members)
-                    .filter(|&&rival| rival != bidder);
-                let mut values = vec![value; auction.bidders()];
-                rivals
-                    .zip(&table.values[1..])
-                    .for_each(|(&rival, &value)| values[rival] = value);
-                best = BetterBid {
-                    bidder,
-                    value,
-                    bid,
-                    gain,
-                    values,
-                };
-            }
-            Ok(())
-        };
+    for (own, samples) in rivals.samples.iter().enumerate() {
+        // The rivals are tried all at one rank in their distributions.
         let stride = groups.len() + auction.bidders() / 100;
-        for &(value, bid) in samples.iter().step_by(stride).chain(samples.last()) {
-            let level = |rank: f64| Table::level(&field, own, (value, bid), rank);
-            let mut ranks: Vec<f64> = (0..=RANKS)
-                .map(|k| f64::from(k) / f64::from(RANKS))
-                .collect();
-            for target in [bid - hair, bid + hair] {
-                ranks.push(root(
-                    &|rank| Ok(level(rank)?.pivotal(auction).max(target - 1e18 * hair) - target),
-                    0.0,
-                    1.0,
-                )?);
+        for &sample in samples.iter().step_by(stride).chain(samples.last()) {
+            for rank in trial_ranks(&rivals, own, sample, hair)? {
+                Realisation::at_rank(&rivals, own, sample, rank)?.improve(&mut best, hair)?;
             }
-            ranks
-                .into_iter()
-                .try_for_each(|rank| consider(level(rank)?))?;
         }
+
+        // And each at a seeded random rank.
         for _ in 0..RANDOM_BIDS.div_ceil(auction.bidders() * groups.len()) {
-            let mut table = Table::new(samples[random.random_range(0..samples.len())]);
-            for (k, group) in groups.iter().enumerate() {
-                (0..field.rivals(own, k))
-                    .try_for_each(|_| table.seat(group, 1, random.random()))?;
-            }
-            consider(table)?;
+            Realisation::random(&rivals, own, &mut random)?.improve(&mut best, hair)?;
         }
     }
     Ok(best)
 }
 
-/// A bidder's value and bid, and then the rivals'.
-struct Table {
+/// Evenly spread, and those at which the rivals just lose to the sample's bid and just beat it.
+fn trial_ranks(rivals: &Rivals, own: usize, sample: Sample, hair: f64) -> Result<Vec<f64>> {
+    let mut ranks: Vec<_> = (0..=RANKS)
+        .map(|step| f64::from(step) / f64::from(RANKS))
+        .collect();
+    for target in [sample.bid - hair, sample.bid + hair] {
+        // The root finder needs a finite number even where no rival has to be beaten.
+        let lowest = target - 1e18 * hair;
+        let rank = root(
+            &|rank| {
+                let pivotal = Realisation::at_rank(rivals, own, sample, rank)?.pivotal_bid();
+                Ok(pivotal.max(lowest) - target)
+            },
+            0.0,
+            1.0,
+        )?;
+        ranks.push(rank);
+    }
+    Ok(ranks)
+}
+
+/// Everyone's value and bid: first those of a member of the group `own`, and then the rivals' by group.
+struct Realisation<'a> {
+    rivals: &'a Rivals<'a>,
+    own: usize,
     values: Vec<f64>,
     bids: Vec<f64>,
 }
 
-impl Table {
-    fn new((value, bid): (f64, f64)) -> Table {
-        Table {
-            values: vec![value],
-            bids: vec![bid],
+impl<'a> Realisation<'a> {
+    fn alone(rivals: &'a Rivals<'a>, own: usize, sample: Sample) -> Realisation<'a> {
+        Realisation {
+            rivals,
+            own,
+            values: vec![sample.value],
+            bids: vec![sample.bid],
         }
     }
 
-    fn seat(&mut self, group: &Group, count: usize, rank: f64) -> Result<()> {
+    fn at_rank(
+        rivals: &'a Rivals<'a>,
+        own: usize,
+        sample: Sample,
+        rank: f64,
+    ) -> Result<Realisation<'a>> {
+        let mut realisation = Realisation::alone(rivals, own, sample);
+        for (index, group) in rivals.groups.iter().enumerate() {
+            realisation.add_rivals(group, rivals.count(own, index), rank)?;
+        }
+        Ok(realisation)
+    }
+
+    fn random(
+        rivals: &'a Rivals<'a>,
+        own: usize,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Result<Realisation<'a>> {
+        let samples = &rivals.samples[own];
+        let sample = samples[random.random_range(0..samples.len())];
+        let mut realisation = Realisation::alone(rivals, own, sample);
+        for (index, group) in rivals.groups.iter().enumerate() {
+            for _ in 0..rivals.count(own, index) {
+                realisation.add_rivals(group, 1, random.random())?;
+            }
+        }
+        Ok(realisation)
+    }
+
+    fn add_rivals(&mut self, group: &Group, count: usize, rank: f64) -> Result<()> {
         let value = group.distribution.quantile(rank.ln())?;
-        self.values.extend(std::iter::repeat_n(value, count));
-        self.bids
-            .extend(std::iter::repeat_n(group.bid_at(value)?, count));
+        self.values.extend(repeat_n(value, count));
+        self.bids.extend(repeat_n(group.bid_at(value)?, count));
         Ok(())
     }
 
-    fn level(field: &Field, own: usize, first: (f64, f64), rank: f64) -> Result<Table> {
-        let mut table = Table::new(first);
-        for (k, group) in field.groups.iter().enumerate() {
-            table.seat(group, field.rivals(own, k), rank)?;
+    /// Replaces `best` with the bidder's best bid here, if that gains more or is the first.
+    fn improve(&self, best: &mut BetterBid, hair: f64) -> Result<()> {
+        self.rivals.control.check()?;
+        let (bid, gain) = self.regret(hair)?;
+        if gain <= best.gain && !best.values.is_empty() {
+            return Ok(());
         }
-        Ok(table)
+
+        // Put the values in the order of the bidders.
+        let groups = self.rivals.groups;
+        let bidder = groups[self.own].members[0];
+        let value = self.values[0];
+        let mut values = vec![value; self.values.len()];
+        let members = groups.iter().flat_map(|group| &group.members);
+        let rivals = members.filter(|&&member| member != bidder);
+        for (&rival, &value) in rivals.zip(&self.values[1..]) {
+            values[rival] = value;
+        }
+        *best = BetterBid {
+            bidder,
+            value,
+            bid,
+            gain,
+            values,
+        };
+        Ok(())
     }
 
     /// The rivals' bid that has to be beaten.
-    fn pivotal(&self, auction: &Auction) -> f64 {
-        let mut rivals = self.bids[1..].to_vec();
-        let units = auction.terms.units;
-        if units > rivals.len() {
-            f64::NEG_INFINITY
-        } else {
-            *rivals
-                .select_nth_unstable_by(units - 1, |a, b| b.total_cmp(a))
-                .1
+    fn pivotal_bid(&self) -> f64 {
+        let mut bids = self.bids[1..].to_vec();
+        let units = self.rivals.auction.terms.units;
+        if units > bids.len() {
+            return f64::NEG_INFINITY;
         }
+        let (_, pivotal, _) = bids.select_nth_unstable_by(units - 1, |a, b| b.total_cmp(a));
+        *pivotal
     }
 
     /// The best bid, which is the cheapest that wins or none, and what it gains.
-    fn regret(&self, auction: &Auction, hair: f64) -> Result<(Option<f64>, f64)> {
-        let terms = &auction.terms;
+    fn regret(&self, hair: f64) -> Result<(Option<f64>, f64)> {
+        let auction = self.rivals.auction;
         let reserve = auction.terms.reserve.to_f64();
-        let pivotal = self.pivotal(auction);
-        let worth = auction
-            .value
-            .as_ref()
-            .map_or(Ok(self.values[0]), |value| value.at(&self.values, "value"))?;
-        let price = |bid: f64| {
-            if terms.format == Format::SecondPrice {
-                pivotal.max(reserve)
-            } else {
-                bid
-            }
+        let pivotal = self.pivotal_bid();
+        let worth = match &auction.value {
+            Some(value) => value.at(&self.values, "value")?,
+            None => self.values[0],
         };
+        let set_price = (auction.terms.format == Format::SecondPrice).then(|| pivotal.max(reserve));
+
+        // What the bid earns.
         let bid = self.bids[0];
         let mut payoff = 0.0;
         if bid >= reserve {
-            let above = self.bids.iter().filter(|&&other| other > bid).count();
-            let tied = self.bids.iter().filter(|&&other| other == bid).count();
-            let chance = terms.units.saturating_sub(above).min(tied) as f64 / tied as f64;
+            let chance = self.win_chance();
             if chance > 0.0 {
-                payoff += chance * auction.satisfaction(worth - price(bid))?;
+                payoff += chance * auction.net_utility(worth - set_price.unwrap_or(bid))?;
             }
-            if chance < 1.0 && terms.format == Format::AllPay {
-                payoff += (1.0 - chance) * auction.satisfaction(-bid)?;
+            if chance < 1.0 && auction.terms.format == Format::AllPay {
+                payoff += (1.0 - chance) * auction.net_utility(-bid)?;
             }
         }
+
+        // What the cheapest winning bid would, unless staying out is better.
         let cheapest = if pivotal < reserve {
             reserve
         } else {
             (pivotal + hair).next_up()
         };
-        let winning = (worth > price(cheapest))
-            .then(|| auction.satisfaction(worth - price(cheapest)))
-            .transpose()?;
-        Ok((
-            winning.map(|_| cheapest),
-            (winning.unwrap_or(0.0) - payoff).max(0.0),
-        ))
+        let price = set_price.unwrap_or(cheapest);
+        if worth > price {
+            let best = auction.net_utility(worth - price)?;
+            Ok((Some(cheapest), (best - payoff).max(0.0)))
+        } else {
+            Ok((None, (0.0 - payoff).max(0.0)))
+        }
+    }
+
+    /// With ties drawn by lot.
+    fn win_chance(&self) -> f64 {
+        let bid = self.bids[0];
+        let above = self.bids.iter().filter(|&&other| other > bid).count();
+        let tied = self.bids.iter().filter(|&&other| other == bid).count();
+        let left = self.rivals.auction.terms.units.saturating_sub(above);
+        left.min(tied) as f64 / tied as f64
     }
 }

@@ -3,19 +3,23 @@
 //! This works from the rules alone: it inverts the rivals' functions to learn what each bid wins, and searches types and
 //! bids. It uses no first-order condition, and it is done in floats.
 
+mod equilibrium;
 mod ex_post;
+mod groups;
 mod interim;
+mod payoffs;
 mod rivals;
 
+pub use equilibrium::{Bids, check_bids, check_closed_form, require_agreement};
 pub use ex_post::best_bid_ex_post;
+pub use groups::Group;
 pub use interim::best_bid;
-pub use rivals::Group;
 
-use selten_game::auction::{Auction, Worth};
+use selten_game::auction::Auction;
 use selten_math::Result;
 
 /// A gain below this share of [`unit_of_gain`] cannot be told from rounding.
-pub const NEGLIGIBLE: f64 = 1e-9;
+const NEGLIGIBLE: f64 = 1e-9;
 
 #[derive(Clone, Debug, Default)]
 pub struct BetterBid {
@@ -31,5 +35,10 @@ pub struct BetterBid {
 
 /// The utility of the spread of values.
 pub fn unit_of_gain(auction: &Auction) -> Result<f64> {
-    auction.satisfaction(Worth::spread(auction, &auction.kinds[0].distribution)?)
+    auction.net_utility(spread(auction)?)
+}
+
+/// Of what the good is worth, in money.
+fn spread(auction: &Auction) -> Result<f64> {
+    auction.spread_of_worth(&auction.kinds[0].distribution)
 }

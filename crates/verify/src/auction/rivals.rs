@@ -1,208 +1,123 @@
 //! The distribution of the rivals' bids, from their bid functions, which may fall, jump or stay level.
 
-use selten_game::auction::{Auction, Distribution, Function, ln_win_chance};
+use super::groups::{Group, Sample, sample_groups};
+use selten_game::auction::{Auction, ln_win_chance};
 use selten_math::numeric::{Accuracy, Curve, root};
-use selten_math::{Control, Error, Result};
+use selten_math::{Control, Result};
 
-/// The most different pairs of a distribution and a bid function.
-const MAX_GROUPS: usize = 50;
-
-/// Bidders with one distribution and one bid function.
-#[derive(Clone, Debug)]
-pub struct Group {
-    pub members: Vec<usize>,
-    pub distribution: Distribution,
-    pub bid: Function,
+/// Whether a bid beats one that equals it.
+#[derive(Clone, Copy)]
+pub(super) enum Ties {
+    Won,
+    Lost,
 }
 
-impl Group {
-    pub fn of_kind(auction: &Auction, kind: usize, bid: Function) -> Group {
-        let kind = &auction.kinds[kind];
-        Group {
-            members: kind.members.clone(),
-            distribution: kind.distribution.clone(),
-            bid,
+impl Ties {
+    /// How far a `rival` bid is above `bid`. It is never 0, so that a root finder sees where a level stretch ends.
+    fn lead(self, rival: f64, bid: f64) -> f64 {
+        match (rival - bid, self) {
+            (0.0, Ties::Won) => -f64::MIN_POSITIVE,
+            (0.0, Ties::Lost) => f64::MIN_POSITIVE,
+            (lead, _) => lead,
         }
     }
-
-    /// From a function for each bidder. Two count as one if they agree wherever the search samples them.
-    pub fn from_bids(
-        auction: &Auction,
-        bids: &[Function],
-        control: &Control,
-    ) -> Result<Vec<Group>> {
-        let mut groups = Vec::<Group>::new();
-        let ranks = ranks(auction)?;
-        for kind in &auction.kinds {
-            let values = sample_values(&kind.distribution, &ranks)?;
-            let mut seen: Vec<(usize, Vec<f64>)> = Vec::new();
-            for &bidder in &kind.members {
-                control.check()?;
-                let bid = &bids[bidder];
-                let mut same = seen.iter().find(|seen| {
-                    bid.formula().is_some() && groups[seen.0].bid.formula() == bid.formula()
-                });
-                let mut samples = Vec::new();
-                if same.is_none() {
-                    samples = values
-                        .iter()
-                        .map(|&value| bid.at(&[value], "bid function"))
-                        .collect::<Result<_>>()?;
-                    same = seen.iter().find(|seen| seen.1 == samples);
-                }
-                if let Some(&(group, _)) = same {
-                    groups[group].members.push(bidder);
-                } else if groups.len() == MAX_GROUPS {
-                    return Err(Error::Limit(format!(
-                        "a profile may have at most {MAX_GROUPS} different bid functions"
-                    )));
-                } else {
-                    seen.push((groups.len(), samples));
-                    groups.push(Group {
-                        members: vec![bidder],
-                        distribution: kind.distribution.clone(),
-                        bid: bid.clone(),
-                    });
-                }
-            }
-        }
-        Ok(groups)
-    }
-
-    pub(super) fn bid_at(&self, value: f64) -> Result<f64> {
-        self.bid.at(&[value], "bid function")
-    }
-}
-
-/// Logarithms of places in a distribution: evenly spread, and crowded where the chance to win changes.
-pub(super) fn ranks(auction: &Auction) -> Result<Vec<f64>> {
-    const STEPS: u32 = 32;
-    let even = (1..STEPS).map(|k| f64::from(k) / f64::from(STEPS));
-    let levels: Vec<f64> = even
-        .chain([1e-6, 1e-3, 1.0 - 1e-3, 1.0 - 1e-6])
-        .map(f64::ln)
-        .collect();
-    let chance = |rank: f64| ln_win_chance(auction.terms.units, &[(auction.bidders() - 1, rank)]);
-    let decisive = levels
-        .iter()
-        .map(|level| root(&|rank| Ok(chance(rank) - level), -40.0, 0.0));
-    decisive.chain(levels.iter().copied().map(Ok)).collect()
-}
-
-pub(super) fn sample_values(distribution: &Distribution, ranks: &[f64]) -> Result<Vec<f64>> {
-    const STEPS: u32 = 128;
-    let low = distribution.floor();
-    let high = distribution.range().1;
-    let even = (0..STEPS).map(|k| Ok(low + (high - low) * f64::from(k) / f64::from(STEPS)));
-    let mut values = even
-        .chain(ranks.iter().map(|&rank| distribution.quantile(rank)))
-        .collect::<Result<Vec<_>>>()?;
-    values.push(high);
-    values.sort_by(f64::total_cmp);
-    values.dedup();
-    Ok(values)
 }
 
 /// Everyone's bids, sampled.
-pub(super) struct Field<'a> {
+pub(super) struct Rivals<'a> {
     pub auction: &'a Auction,
     pub groups: &'a [Group],
-    /// By group, values in order with their bids.
-    pub samples: Vec<Vec<(f64, f64)>>,
+    /// By group, in the order of the values.
+    pub samples: Vec<Vec<Sample>>,
     pub control: &'a Control,
 }
 
-/// By group, the logarithm of a member's chance to bid less than some bid, or no more than it.
-pub(super) type Behind = Vec<f64>;
-
-impl<'a> Field<'a> {
+impl<'a> Rivals<'a> {
     pub fn new(
         auction: &'a Auction,
         groups: &'a [Group],
         control: &'a Control,
-    ) -> Result<Field<'a>> {
-        let ranks = ranks(auction)?;
-        let sample = |group: &Group| {
-            sample_values(&group.distribution, &ranks)?
-                .into_iter()
-                .map(|value| Ok((value, group.bid_at(value)?)))
-                .collect()
-        };
-        Ok(Field {
+    ) -> Result<Rivals<'a>> {
+        let samples = sample_groups(auction, groups)?;
+        Ok(Rivals {
             auction,
             groups,
-            samples: groups.iter().map(sample).collect::<Result<_>>()?,
+            samples,
             control,
         })
     }
 
-    pub fn behind(&self, bid: f64, with_ties: bool) -> Result<Behind> {
+    /// By group: the logarithm of the chance that this bid beats a member's.
+    pub fn ln_beaten(&self, bid: f64, ties: Ties) -> Result<Vec<f64>> {
         self.control.check()?;
-        let lead = |other: f64| match other - bid {
-            0.0 if with_ties => -f64::MIN_POSITIVE,
-            0.0 => f64::MIN_POSITIVE,
-            lead => lead,
-        };
-        let of_group = |(group, samples): (&Group, &Vec<(f64, f64)>)| {
-            let mut mass = f64::from(lead(samples[samples.len() - 1].1) < 0.0);
-            for ends in samples
-                .windows(2)
-                .filter(|ends| (lead(ends[0].1) < 0.0) != (lead(ends[1].1) < 0.0))
-            {
-                let crossing = root(
-                    &|value| Ok(lead(group.bid_at(value)?)),
-                    ends[0].0,
-                    ends[1].0,
-                )?;
-                mass += group.distribution.cdf(crossing)?.copysign(lead(ends[1].1));
-            }
-            Ok(mass.clamp(0.0, 1.0).ln())
-        };
-        self.groups
-            .iter()
-            .zip(&self.samples)
-            .map(of_group)
-            .collect()
+        let mut ln_chances = Vec::with_capacity(self.groups.len());
+        for (group, samples) in self.groups.iter().zip(&self.samples) {
+            ln_chances.push(share_beaten(group, samples, bid, ties)?.ln());
+        }
+        Ok(ln_chances)
     }
 
     /// How many of a group are rivals of a member of `own`.
-    pub fn rivals(&self, own: usize, group: usize) -> usize {
+    pub fn count(&self, own: usize, group: usize) -> usize {
         self.groups[group].members.len() - usize::from(group == own)
     }
 
-    pub fn chance(&self, own: usize, behind: &[f64]) -> f64 {
-        let rivals: Vec<_> = behind
-            .iter()
-            .enumerate()
-            .map(|(group, &ln)| (self.rivals(own, group), ln))
-            .collect();
+    /// That of a member of `own`, whose bid beats the others' with these chances.
+    pub fn win_chance(&self, own: usize, ln_beaten: &[f64]) -> f64 {
+        let mut rivals = Vec::with_capacity(ln_beaten.len());
+        for (group, &ln_chance) in ln_beaten.iter().enumerate() {
+            rivals.push((self.count(own, group), ln_chance));
+        }
         ln_win_chance(self.auction.terms.units, &rivals).exp()
     }
 
-    /// The chance to win if ties are drawn by lot, which is to give everyone a second, uniform, bid.
-    pub fn chance_by_lot(&self, own: usize, below: &[f64], level: &[f64]) -> Result<f64> {
-        let least = self.chance(own, below);
-        let most = self.chance(own, level);
+    /// The same if ties are drawn by lot, from the chances when they are `lost` and when they are `won`.
+    pub fn win_chance_by_lot(&self, own: usize, lost: &[f64], won: &[f64]) -> Result<f64> {
+        let least = self.win_chance(own, lost);
+        let most = self.win_chance(own, won);
         if most - least < 1e-12 {
             return Ok(most);
         }
-        let with_lot = |lot: f64| {
-            let behind: Vec<f64> = below
-                .iter()
-                .zip(level)
-                .map(|(a, b)| (a.exp() * (1.0 - lot) + b.exp() * lot).ln())
-                .collect();
-            Ok(self.chance(own, &behind))
+
+        // A lot is a second, uniform, bid for everyone.
+        let accuracy = Accuracy {
+            tolerance: 1e-12,
+            control: self.control,
         };
-        Ok(Curve::integral(
-            &with_lot,
+        let chances = Curve::integral(
+            &|lot| Ok(self.win_chance(own, &ln_mixture(lost, won, lot))),
             &Ok,
             &[0.0, 1.0],
-            Accuracy {
-                tolerance: 1e-12,
-                control: self.control,
-            },
-        )?
-        .end())
+            accuracy,
+        )?;
+        Ok(chances.end())
     }
+}
+
+/// The chance that a member of the group bids below `bid`.
+fn share_beaten(group: &Group, samples: &[Sample], bid: f64, ties: Ties) -> Result<f64> {
+    // Each stretch of beaten values adds the cdf at its end, less that at its start. The last may end at the top.
+    let top = samples[samples.len() - 1];
+    let mut share = f64::from(ties.lead(top.bid, bid) < 0.0);
+    for ends in samples.windows(2) {
+        let before = ties.lead(ends[0].bid, bid);
+        let after = ties.lead(ends[1].bid, bid);
+        if (before < 0.0) != (after < 0.0) {
+            let crossing = root(
+                &|value| Ok(ties.lead(group.bid_at(value)?, bid)),
+                ends[0].value,
+                ends[1].value,
+            )?;
+            share += group.distribution.cdf(crossing)?.copysign(after);
+        }
+    }
+    Ok(share.clamp(0.0, 1.0))
+}
+
+/// The chances that lie this share of the way from the first to the second, all as logarithms.
+fn ln_mixture(first: &[f64], second: &[f64], share: f64) -> Vec<f64> {
+    let pairs = first.iter().zip(second);
+    pairs
+        .map(|(a, b)| (a.exp() * (1.0 - share) + b.exp() * share).ln())
+        .collect()
 }

@@ -1,0 +1,153 @@
+//! The solution of an auction's first-order conditions in floats, before it is checked.
+
+use super::ranked::Ranked;
+use super::unequal;
+use selten_game::auction::{Auction, Format, Schedule, Terms};
+use selten_math::{Control, Error, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::auction::{Bids, check_bids};
+
+/// On a support without end, the logarithm of the least chance of a value above the reserve.
+const LN_RAREST_SALE: f64 = -25.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    ClosedForm,
+    Integration,
+    BoundaryValue,
+}
+
+/// What an auction is solved for. Only an answer needs its error measured.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Answer,
+    Search,
+}
+
+/// What the bidders of one kind bid, win and pay.
+#[derive(Clone, Debug)]
+pub(super) struct Schedules {
+    pub bid: Schedule,
+    pub win: Schedule,
+    /// Expected, given the value.
+    pub payment: Schedule,
+}
+
+impl Schedules {
+    /// Staying out is a bid below the reserve.
+    pub fn new(mut bid: Schedule, win: Schedule, payment: Schedule, terms: &Terms) -> Schedules {
+        if !terms.reserve.is_positive() {
+            bid.outside = &terms.reserve - Rational::ONE;
+        }
+        bid.error += bid.distribution.error();
+        Schedules { bid, win, payment }
+    }
+
+    /// Where a winner pays the bid, and a loser nothing.
+    pub fn pay_as_bid(bid: Schedule, win: Schedule, terms: &Terms) -> Schedules {
+        let bid_at = bid.inside.clone();
+        let win_at = win.inside.clone();
+        let error = bid.error + win.error * bid.distribution.scale();
+        let payment = Schedule::new(&bid.distribution, &bid.cutoff, error, move |value| {
+            Ok(bid_at(value)? * win_at(value)?)
+        });
+        Schedules::new(bid, win, payment, terms)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Solution {
+    pub by_kind: Vec<Schedules>,
+    pub method: Method,
+    /// The auction, as its first kind of bidder sees it.
+    pub ranked: Ranked,
+}
+
+impl Solution {
+    pub fn new(auction: &Auction, purpose: Purpose, control: &Control) -> Result<Solution> {
+        require_reachable_reserve(auction)?;
+        if let Some(why) = obstacle(auction) {
+            return Err(Error::Invalid(format!(
+                "{why}; give finite types and `bids=` to solve it on a grid"
+            )));
+        }
+
+        let ranked = Ranked::new(auction.clone(), control)?;
+        if !is_ranked(auction) {
+            let by_kind = unequal::first_price(auction, purpose, control)?;
+            return Ok(Solution {
+                by_kind,
+                method: Method::BoundaryValue,
+                ranked,
+            });
+        }
+        let mut by_kind = Vec::new();
+        for kind in 0..auction.kinds.len() {
+            by_kind.push(ranked.of_kind(kind).schedules()?);
+        }
+        Ok(Solution {
+            by_kind,
+            method: Method::Integration,
+            ranked,
+        })
+    }
+
+    pub fn auction(&self) -> &Auction {
+        &self.ranked.auction
+    }
+
+    pub fn checked_bids(&self, control: &Control) -> Result<Checked<Bids>> {
+        let bids = self.by_kind.iter().map(|own| own.bid.clone());
+        check_bids(self.auction(), bids.collect(), control)
+    }
+}
+
+/// Whether the highest signals win.
+pub(super) fn is_ranked(auction: &Auction) -> bool {
+    auction.kinds.len() == 1
+        || auction.terms.format == Format::SecondPrice
+        || auction.terms.units >= auction.bidders()
+}
+
+fn require_reachable_reserve(auction: &Auction) -> Result<()> {
+    // A reserve is compared with values, and not with the signals of a common one.
+    if auction.value.is_some() {
+        return Ok(());
+    }
+    let reserve = auction.terms.reserve.to_f64();
+    for kind in &auction.kinds {
+        let distribution = &kind.distribution;
+        if distribution.high().is_none() && -distribution.ln_cdf(reserve)? < LN_RAREST_SALE.exp() {
+            return Err(Error::Limit(format!(
+                "the reserve is too far into the tail of {distribution}: it is met less than once in 10^10"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Why no method here solves the auction, if none does.
+fn obstacle(auction: &Auction) -> Option<&'static str> {
+    let is_common = auction.value.is_some();
+    if is_common && auction.kinds.len() > 1 {
+        Some(
+            "with a common value and unequal bidders, the first-order conditions do not single out a monotone equilibrium",
+        )
+    } else if is_common && auction.utility.is_some() {
+        Some(
+            "with both a common value and a utility, bids depend on the whole lottery over the good's worth, and Selten has no method to find a monotone equilibrium",
+        )
+    } else if is_ranked(auction) {
+        None
+    } else if auction.terms.format == Format::AllPay {
+        Some(
+            "in an all-pay auction with unequal bidders, bids may have gaps and atoms, so the first-order conditions do not give a monotone equilibrium",
+        )
+    } else if auction.terms.units > 1 {
+        Some(
+            "with unequal bidders and several units at the first price, there is no reliable method to find a monotone equilibrium",
+        )
+    } else {
+        None
+    }
+}
