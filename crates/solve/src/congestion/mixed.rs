@@ -21,28 +21,32 @@ pub fn symmetric_equilibria(
     game: &Congestion,
     control: &Control,
 ) -> Result<EquilibriumSet<RealProfile>> {
-    let population = game.population();
-    let sizes: Vec<usize> = population
-        .places()
-        .iter()
-        .map(|places| places.len())
-        .collect();
+    let classes = game.population().places();
+    let sizes: Vec<usize> = classes.iter().map(|places| places.len()).collect();
     refuse_if_long(&sizes, &vec![None; sizes.len()], control)?;
+
+    // A choice is worth the negative of its resources' expected costs.
     let mut values = Vec::new();
-    for (class, places) in population.places().iter().enumerate() {
-        let cost = |resource: usize| expected_cost(game, class, resource, control);
-        let value = |place: usize| {
-            Ok(-game.choices()[place]
-                .iter()
-                .map(|&own| cost(own))
-                .sum::<Result<Multivariate>>()?)
-        };
-        values.push(places.clone().map(value).collect::<Result<_>>()?);
+    for (class, places) in classes.iter().enumerate() {
+        let mut own = Vec::new();
+        for choice in &game.choices()[places.clone()] {
+            let mut cost = Multivariate::ZERO;
+            for &resource in choice {
+                cost += &expected_cost(game, class, resource, control)?;
+            }
+            own.push(-cost);
+        }
+        values.push(own);
     }
-    certified(
-        game,
-        all(&PolynomialGame::new(sizes, values), control)?,
-        control,
+
+    let found = all(&PolynomialGame::new(sizes, values), control)?;
+    certified(game, found, control)
+}
+
+fn too_large() -> Error {
+    Error::Limit(
+        "the equations of this game's mixed equilibria are too large; ask for `pure` or `one`"
+            .into(),
     )
 }
 
@@ -53,40 +57,47 @@ fn expected_cost(
     resource: usize,
     control: &Control,
 ) -> Result<Multivariate> {
-    let too_large = || {
-        Error::Limit(
-            "the equations of this game's mixed equilibria are too large; ask for `pure` or `one`"
-                .into(),
-        )
-    };
-    let series =
-        differences(game.costs()[resource].clone(), MAX_DEGREE, control)?.ok_or_else(too_large)?;
-    // The expected number of groups of 0, 1, 2, … other users.
-    let mut groups = vec![Multivariate::one()];
-    groups.resize(series.len(), Multivariate::ZERO);
-    for (other, places) in game.population().places().iter().enumerate() {
+    let population = game.population();
+    let costs = game.costs()[resource].clone();
+    let series = differences(costs, MAX_DEGREE, control)?.ok_or_else(too_large)?;
+
+    // The binomial moments of the other users: the expected number of groups of 0, 1, 2, … of them.
+    let mut moments = vec![Multivariate::one()];
+    moments.resize(series.len(), Multivariate::ZERO);
+    for (other, places) in population.places().iter().enumerate() {
         let using = places
             .clone()
             .filter(|&place| game.choices()[place].contains(&resource));
-        let odds: Multivariate = using.map(Multivariate::variable).sum();
-        let size = game.population().classes()[other].members.len() - usize::from(other == class);
-        let earlier = groups.clone();
-        let mut term = Multivariate::one();
-        for chosen in 1..groups.len().min(size + 1) {
-            control.check()?;
-            term = (term * &odds).scaled(&Rational::new(size + 1 - chosen, chosen));
-            groups[chosen..]
-                .iter_mut()
-                .zip(&earlier)
-                .for_each(|(sum, own)| *sum += &(own * &term));
-            if groups.iter().map(|own| own.terms().len()).sum::<usize>() > MAX_SIZE {
-                return Err(too_large());
-            }
+        let chance: Multivariate = using.map(Multivariate::variable).sum();
+        let size = population.classes()[other].members.len() - usize::from(other == class);
+        add_users(&mut moments, size, &chance, control)?;
+    }
+
+    let terms = moments.iter().zip(&series);
+    Ok(terms
+        .map(|(moment, difference)| moment.scaled(difference))
+        .sum())
+}
+
+/// Convolves the binomial `moments` with those of `size` more players, who each use the resource with this chance.
+fn add_users(
+    moments: &mut [Multivariate],
+    size: usize,
+    chance: &Multivariate,
+    control: &Control,
+) -> Result<()> {
+    let earlier = moments.to_vec();
+    let mut own = Multivariate::one();
+    for chosen in 1..moments.len().min(size + 1) {
+        control.check()?;
+        own = (own * chance).scaled(&Rational::new(size + 1 - chosen, chosen));
+        for (moment, earlier) in moments[chosen..].iter_mut().zip(&earlier) {
+            *moment += &(earlier * &own);
+        }
+        let terms: usize = moments.iter().map(|moment| moment.terms().len()).sum();
+        if terms > MAX_SIZE {
+            return Err(too_large());
         }
     }
-    Ok(groups
-        .iter()
-        .zip(&series)
-        .map(|(own, difference)| own.scaled(difference))
-        .sum())
+    Ok(())
 }
