@@ -74,14 +74,14 @@ impl Chart {
         }
 
         // Each column shows the first checkpoint at or after its round. Regret covers the bound where they meet.
-        let mut marks = [[' '; WIDTH]; HEIGHT];
-        for column in 0..WIDTH {
+        let mut columns = [[' '; HEIGHT]; WIDTH];
+        for (column, marks) in columns.iter_mut().enumerate() {
             let share = column as f64 / (WIDTH - 1) as f64;
             let round = (last.round as f64).powf(share).round() as u64;
             let index = self.points.partition_point(|point| point.round < round);
             let point = self.points.get(index).unwrap_or(last);
-            marks[axis.row(point.bound)][column] = '-';
-            marks[axis.row(point.regret)][column] = '*';
+            marks[axis.row(point.bound)] = '-';
+            marks[axis.row(point.regret)] = '*';
         }
 
         // Only the top and the bottom row have a label.
@@ -94,8 +94,8 @@ impl Chart {
         page.line(format!(
             "  {what} (*) and its bound (-), on logarithmic scales"
         ));
-        for (label, row) in labels.iter().zip(marks) {
-            let row = String::from_iter(row);
+        for (index, label) in labels.iter().enumerate() {
+            let row = String::from_iter(columns.map(|marks| marks[index]));
             page.line(format!("  {label:>margin$} │{}", row.trim_end()));
         }
         let rest = WIDTH - "round 1".len();

@@ -155,7 +155,7 @@ fn votes_meet_their_mistake_bounds_when_the_outcome_defies_them() {
         let experts = random.random_range(1..20);
         let kinds = random.random_range(2..4);
         let mut forecasts: Vec<Vec<usize>> = Vec::new();
-        let mut outcomes: _ = Vec::new();
+        let mut outcomes = Vec::new();
         let vote = |forecasts: &Vec<_>, outcomes: &Vec<_>| {
             Advice::new(forecasts.clone(), outcomes.clone())
                 .unwrap()

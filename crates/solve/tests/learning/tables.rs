@@ -94,7 +94,7 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
             1e-12,
         );
         let average: Vec<_> = run.average.iter().map(|mix| floats(mix)).collect();
-        let mut nash_gap: _ = 0.0f64;
+        let mut nash_gap = 0.0f64;
         for (player, performance) in run.performances.iter().enumerate() {
             let rounds: Vec<_> = history
                 .iter()

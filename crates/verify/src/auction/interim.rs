@@ -133,11 +133,13 @@ impl<'a> BidGrid<'a> {
             let gain = payoff.max(0.0) - payoffs.with_lots(current)?;
             ((payoff > 0.0).then_some(bid), gain)
         };
+        // Unlike `max`, this never gives -0.
+        let gain = if gain > 0.0 { gain } else { 0.0 };
         Ok(BetterBid {
             bidder: group.members[0],
             value,
             bid,
-            gain: gain.max(0.0),
+            gain,
             values: Vec::new(),
         })
     }

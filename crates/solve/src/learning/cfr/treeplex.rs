@@ -212,10 +212,12 @@ impl Treeplex {
     /// Takes the first best action at each set, by the values that [`Treeplex::best_payoff`] left.
     pub fn choose_best(&self, values: &[Quad], behaviour: &mut [Quad]) {
         for bundle in &self.bundles {
-            behaviour[bundle.quads()].fill(quad::ZERO);
-            for lane in 0..LANES {
-                let best = first_best(&values[bundle.quads()], lane);
-                behaviour[bundle.quads()][best][lane] = 1.0;
+            let values = &values[bundle.quads()];
+            let behaviour = &mut behaviour[bundle.quads()];
+            behaviour.fill(quad::ZERO);
+            let best: [usize; LANES] = std::array::from_fn(|lane| first_best(values, lane));
+            for (lane, action) in best.into_iter().enumerate() {
+                behaviour[action][lane] = 1.0;
             }
         }
     }
