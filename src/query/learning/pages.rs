@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::chart::Chart;
 use super::run::action_tuple;
 use crate::diagnostic::counted;
+use crate::query::common::phrase::header;
 use crate::runtime::value::{Page, Style};
 use selten_game::{Label, Table};
 use selten_math::{Rational, Real};
@@ -16,10 +17,6 @@ const GRID_ACTIONS: usize = 10;
 const MANY_ACTIONS: usize = 6;
 /// An approximate probability below this would print as 0.
 const UNUSED: f64 = 5e-5;
-
-pub fn headings(names: &[&str]) -> Vec<String> {
-    names.iter().map(|&name| name.into()).collect()
-}
 
 pub fn rounds_text(rounds: u64) -> String {
     counted(rounds as usize, "round")
@@ -82,7 +79,7 @@ pub fn print_regrets(
 ) {
     let guarantees: Vec<_> = performances.iter().map(|own| own.guarantee).collect();
     let has_bounds = guarantees.iter().any(|&own| own != Guarantee::Nothing);
-    let mut header = headings(&["regret", "external", "internal", "swap"]);
+    let mut header = header(["regret", "external", "internal", "swap"]);
     if has_bounds {
         header.push("bound".into());
     }
@@ -138,7 +135,7 @@ pub fn print_measures(
 }
 
 fn print_gaps(page: &mut Page, style: &Style, run: &Run, bounds: &[(Gap, f64)]) {
-    let mut header = headings(&["equilibrium", "gap"]);
+    let mut header = header(["equilibrium", "gap"]);
     if !bounds.is_empty() {
         header.push("bound".into());
     }
@@ -171,7 +168,7 @@ fn print_joint(page: &mut Page, style: &Style, table: &Table, joint: &[Real]) {
 
 fn print_grid(page: &mut Page, style: &Style, table: &Table, joint: &[Real]) {
     let columns = table.actions(1);
-    let mut header = headings(&["joint play"]);
+    let mut header = header(["joint play"]);
     header.extend(columns.iter().map(Label::to_string));
     let mut rows = Vec::new();
     for (action, shares) in table.actions(0).iter().zip(joint.chunks(columns.len())) {
@@ -199,6 +196,6 @@ fn print_likeliest(page: &mut Page, style: &Style, table: &Table, joint: &[Real]
         let actions = action_tuple(table, &table.actions_at(cell));
         rows.push(vec![style.value(&actions), style.number(&joint[cell])]);
     }
-    page.gap().table(headings(&["joint play", "share"]), rows);
+    page.gap().table(header(["joint play", "share"]), rows);
     page.rest(shown, count, "");
 }

@@ -14,6 +14,7 @@ use super::working::{self, Player};
 use super::{options, pages, run};
 use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
+use crate::query::common::phrase::header;
 use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
@@ -111,7 +112,7 @@ impl Answer for TableRegret {
         let note = run::ending_note(run.ending, false);
         let mut page = Page::new(format!("{} after {rounds} of {method} {note}", self.name));
 
-        let header = pages::headings(&["", "method", "average play", style.unit()]);
+        let header = header(["", "method", "average play", style.unit()]);
         let players = 0..table.players().len();
         page.table(header, players.map(|player| self.player_row(player, style)));
 

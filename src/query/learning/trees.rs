@@ -13,6 +13,7 @@ use super::working::{self, Player};
 use super::{figures, options, pages, run};
 use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
+use crate::query::common::phrase::header;
 use crate::query::common::profile::{Choices, profile_value};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
@@ -176,7 +177,7 @@ impl TreeRegret {
     }
 
     fn print_players(&self, page: &mut Page, style: &Style) {
-        let header = pages::headings(&[
+        let header = header([
             "",
             "method",
             style.unit(),
@@ -245,7 +246,7 @@ impl TreeRegret {
             }
         }
         page.gap();
-        page.table(pages::headings(&["", "at", "average play"]), rows);
+        page.table(header(["", "at", "average play"]), rows);
     }
 }
 

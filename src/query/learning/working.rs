@@ -3,6 +3,7 @@
 use super::pages;
 use super::replay::Replay;
 use crate::diagnostic::SourceResult;
+use crate::query::common::phrase::header;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::Label;
@@ -147,12 +148,12 @@ pub fn first_rounds<T>(
         }
     })?;
 
-    let mut header = vec!["round", "", "plays"];
+    let mut titles = header(["round", "", "plays"]);
     if has_gains {
-        header.push("each action earns, from 0 (worst) to 1 (best)");
+        titles.push("each action earns, from 0 (worst) to 1 (best)".into());
     }
-    header.push("regret per round so far");
+    titles.push("regret per round so far".into());
     let mut page = sentences(rules);
-    page.table(pages::headings(&header), rows);
+    page.table(titles, rows);
     Ok(page)
 }

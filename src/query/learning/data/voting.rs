@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Forecasts;
 use crate::diagnostic::{SourceResult, counted};
 use crate::picture::Figure;
+use crate::query::common::phrase::header;
 use crate::query::learning::answer::Answer;
 use crate::query::learning::chart::{Chart, Point};
 use crate::query::learning::methods::{LEARNERS, VOTINGS};
-use crate::query::learning::{figures, pages, rounds, run, working};
+use crate::query::learning::{figures, rounds, run, working};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -19,7 +20,7 @@ use selten_solve::learning::{Ending, Vote, Votes, Voting};
 /// The rounds that are printed, unless everything is asked for.
 const ROUNDS_SHOWN: usize = 20;
 /// After the round's number, on the page and in the file.
-const COLUMNS: &[&str] = &[
+const COLUMNS: [&str; 5] = [
     "prediction",
     "outcome",
     "mistakes",
@@ -39,7 +40,7 @@ pub fn vote(call: &Call) -> SourceResult<Record> {
     let forecasts = call.subject.downcast::<Forecasts>();
     let Forecasts { advice, names } = forecasts.expect("this case is taken only for advice");
     let voting = VOTINGS.read(call, "advice")?;
-    let votes = rounds::with_file(call, (1, || pages::headings(COLUMNS)), |rows| {
+    let votes = rounds::with_file(call, (1, || header(COLUMNS)), |rows| {
         let votes = advice.vote(voting, call.control())?;
         if let Some(rows) = rows {
             for vote in &votes.rounds {
@@ -128,7 +129,7 @@ impl Tally {
                 style.number(vote.bound),
             ]);
         }
-        page.table(pages::headings(&[&["round"], COLUMNS].concat()), rows);
+        page.table([header(["round"]), header(COLUMNS)].concat(), rows);
         page.rest(shown, votes.len(), "rounds").gap();
     }
 }

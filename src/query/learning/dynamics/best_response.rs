@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::pure::{PurePlay, first_actions};
 use crate::diagnostic::{SourceResult, counted};
 use crate::picture::Figure;
+use crate::query::common::phrase::header;
 use crate::query::learning::answer::Answer;
 use crate::query::learning::replay::PureReplay;
-use crate::query::learning::{options, pages, run, working};
+use crate::query::learning::{options, run, working};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -71,7 +72,7 @@ impl Answer for BestResponses {
     fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
         let table = &self.play.table;
         let players = table.players();
-        let mut header = pages::headings(&["move", "by"]);
+        let mut header = header(["move", "by"]);
         header.extend(players.iter().map(Label::to_string));
         header.push(format!("{}s", style.unit()));
 
@@ -119,7 +120,7 @@ impl Answer for BestResponses {
 
         let payoffs = format!("{} of each action", style.unit());
         let mut page = working::sentences(&[RULE]);
-        page.table(pages::headings(&["move", "by", &payoffs, "from"]), rows);
+        page.table(header(["move", "by", &payoffs, "from"]), rows);
         Ok(page)
     }
 

@@ -7,6 +7,7 @@ use super::pure::{PurePlay, first_actions};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
+use crate::query::common::phrase::header;
 use crate::query::common::profile::Profile;
 use crate::query::learning::answer::Answer;
 use crate::query::learning::replay::PureReplay;
@@ -103,7 +104,7 @@ impl FictitiousPlay {
         let are_few = table.sizes().iter().sum::<usize>() <= COUNTS_SHOWN;
         let shows_counts = players.len() == 2 && (style.in_full || are_few);
 
-        let mut header = pages::headings(&["round"]);
+        let mut header = header(["round"]);
         if shows_counts {
             header.extend(players.iter().map(|name| format!("{name} has seen")));
         }
@@ -168,7 +169,7 @@ impl Answer for FictitiousPlay {
 
         let scores = format!("total {} against the counts", style.unit());
         let mut page = working::sentences(&[RULE]);
-        page.table(pages::headings(&["round", "", &scores, "plays"]), rows);
+        page.table(header(["round", "", &scores, "plays"]), rows);
         Ok(page)
     }
 
