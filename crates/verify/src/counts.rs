@@ -7,6 +7,7 @@ use std::ops::{AddAssign, Mul};
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
+use super::continuous::nearby;
 use super::{Rounded, Tolerance};
 use selten_game::congestion::{Congestion, Latency, Traffic};
 use selten_game::counts::{Anonymous, Counts, differences};
@@ -65,7 +66,8 @@ pub trait AnonymousGame: Anonymous {
     fn groups(&self, profile: Vec<Vec<Rational>>) -> (Vec<Group>, Vec<usize>) {
         let mut groups = Vec::<Group>::new();
         let mut known = FxHashMap::default();
-        let join = |(player, mix): (usize, Vec<Rational>)| {
+        let mut group_of = Vec::with_capacity(profile.len());
+        for (player, mix) in profile.into_iter().enumerate() {
             let class = self.population().class_of(player);
             let group = *known.entry((class, mix.clone())).or_insert(groups.len());
             if group == groups.len() {
@@ -76,9 +78,8 @@ pub trait AnonymousGame: Anonymous {
                 });
             }
             groups[group].size += 1;
-            group
-        };
-        let group_of = profile.into_iter().enumerate().map(join).collect();
+            group_of.push(group);
+        }
         (groups, group_of)
     }
 
@@ -119,6 +120,7 @@ impl AnonymousGame for Counts {
         exact: bool,
         control: &Control,
     ) -> Result<Vec<Rational>> {
+        // Those who do not mix only shift the tally.
         let mut certain = vec![0; self.actions().len()];
         let mut mixing = Vec::new();
         for group in others {
@@ -130,36 +132,21 @@ impl AnonymousGame for Counts {
         if mixing.is_empty() {
             return Ok(self.against(self.others().rank(&certain)).to_vec());
         }
-        let (weights, total): (Vec<Rational>, Rational) = if exact {
-            let mixes: Vec<_> = mixing
-                .iter()
-                .map(|group| (group.size, Scaled::new(&group.mix).numerators))
-                .collect();
-            let weights = spread::<Integer>(self, &certain, &mixes, control)?;
-            let total: Integer = weights.iter().sum();
-            (
-                weights.into_iter().map(Rational::from).collect(),
-                total.into(),
-            )
+        let weights = if exact {
+            exact_weights(self, &certain, &mixing, control)?
         } else {
-            let mixes: Vec<_> = mixing
-                .iter()
-                .map(|own| (own.size, own.mix.iter().map(Rational::to_f64).collect()))
-                .collect();
-            let whole = |weight: f64| Rational::from((weight * 2f64.powi(100)) as i128);
-            let weights: Vec<Rational> = spread::<f64>(self, &certain, &mixes, control)?
-                .into_iter()
-                .map(whole)
-                .collect();
-            let total = weights.iter().sum();
-            (weights, total)
+            rounded_weights(self, &certain, &mixing, control)?
         };
+        let total: Rational = weights.iter().sum();
         let mut sums = vec![Rational::ZERO; certain.len()];
-        for (rank, weight) in weights.iter().enumerate().filter(|own| !own.1.is_zero()) {
+        for (rank, weight) in weights.iter().enumerate() {
+            if weight.is_zero() {
+                continue;
+            }
             control.check()?;
-            sums.iter_mut()
-                .zip(self.against(rank))
-                .for_each(|(sum, payoff)| *sum += payoff * weight);
+            for (sum, payoff) in sums.iter_mut().zip(self.against(rank)) {
+                *sum += payoff * weight;
+            }
         }
         Ok(sums.into_iter().map(|sum| sum / &total).collect())
     }
@@ -172,6 +159,38 @@ impl AnonymousGame for Counts {
             .max()
             .unwrap_or_default()
     }
+}
+
+/// By tally of the others: a whole number in proportion to its probability.
+fn exact_weights(
+    game: &Counts,
+    certain: &[usize],
+    mixing: &[&Group],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let mut mixes = Vec::new();
+    for group in mixing {
+        mixes.push((group.size, Scaled::new(&group.mix).numerators));
+    }
+    let weights = spread::<Integer>(game, certain, &mixes, control)?;
+    Ok(weights.into_iter().map(Rational::from).collect())
+}
+
+/// The same from floats, to a hundred binary places.
+fn rounded_weights(
+    game: &Counts,
+    certain: &[usize],
+    mixing: &[&Group],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let mut mixes = Vec::new();
+    for group in mixing {
+        mixes.push((group.size, group.mix.iter().map(Rational::to_f64).collect()));
+    }
+    let weights = spread::<f64>(game, certain, &mixes, control)?.into_iter();
+    Ok(weights
+        .map(|own| Rational::from((own * 2f64.powi(100)) as i128))
+        .collect())
 }
 
 /// The weight of each tally of the others. Those who mix start on the first action, and leave it one at a time.
@@ -189,23 +208,27 @@ where
     let actions = certain.len();
     let mut weights = vec![T::zero(); tallies.count()];
     let first = tallies.rank(certain);
-    let mut reached = tallies.rank(certain);
+    let mut reached = first;
     weights[first] = 1.into();
+
+    // By rank from the first, by later action: the rank of the tally if one player moves to that action.
     let mut raised: Vec<Vec<usize>> = Vec::new();
-    for mix in mixes
+    let players = mixes
         .iter()
-        .flat_map(|(size, mix)| std::iter::repeat_n(mix, *size))
-    {
+        .flat_map(|(size, mix)| std::iter::repeat_n(mix, *size));
+    for mix in players {
         for rank in first + raised.len()..=reached {
             let mut tally = tallies.tally(rank);
-            let moved = |action: usize| {
+            let mut ranks = Vec::with_capacity(actions - 1);
+            for action in 1..actions {
                 tally[action] += 1;
-                let rank = tallies.rank(&tally);
+                ranks.push(tallies.rank(&tally));
                 tally[action] -= 1;
-                rank
-            };
-            raised.push((1..actions).map(moved).collect());
+            }
+            raised.push(ranks);
         }
+
+        // A move only raises the rank, so going down from the top moves no weight twice.
         for rank in (first..=reached).rev() {
             if rank % 256 == 0 {
                 control.check()?;
@@ -232,36 +255,24 @@ impl AnonymousGame for Congestion {
         _: bool,
         control: &Control,
     ) -> Result<Vec<Rational>> {
-        let places = self.population().places();
-        let mut users: Vec<Vec<(usize, Rational)>> = vec![Vec::new(); self.resources().len()];
-        for group in others.iter().filter(|group| group.size > 0) {
-            let mut odds: FxHashMap<usize, Rational> = FxHashMap::default();
-            for (choice, own) in self.choices()[places[group.class].clone()]
-                .iter()
-                .zip(&group.mix)
-                .filter(|own| !own.1.is_zero())
-            {
-                choice
-                    .iter()
-                    .for_each(|&resource| *odds.entry(resource).or_default() += own);
-            }
-            odds.into_iter()
-                .for_each(|(resource, odds)| users[resource].push((group.size, odds)));
-        }
+        let users = users_by_resource(self, others);
         let mut costs: Vec<Option<Rational>> = vec![None; users.len()];
         let mut values = Vec::new();
-        for choice in &self.choices()[places[class].clone()] {
+        for choice in &self.choices()[self.population().places()[class].clone()] {
             let mut value = Rational::ZERO;
             for &resource in choice {
-                let cost = costs[resource].take().map_or_else(
-                    || expected_cost(&self.costs()[resource], &users[resource], control),
-                    Ok,
-                )?;
-                value -= costs[resource].insert(cost).clone();
+                // Many choices share a resource.
+                let cost = match costs[resource].take() {
+                    Some(known) => known,
+                    None => expected_cost(&self.costs()[resource], &users[resource], control)?,
+                };
+                value -= &cost;
+                costs[resource] = Some(cost);
             }
             values.push(value);
         }
-        control.check().map(|()| values)
+        control.check()?;
+        Ok(values)
     }
 
     fn unit(&self) -> Rational {
@@ -274,25 +285,47 @@ impl AnonymousGame for Congestion {
     }
 }
 
+/// For each group that may use a resource: its size, and the chance that a member does.
+fn users_by_resource(game: &Congestion, groups: &[Group]) -> Vec<Vec<(usize, Rational)>> {
+    let places = game.population().places();
+    let mut users = vec![Vec::new(); game.resources().len()];
+    for group in groups.iter().filter(|group| group.size > 0) {
+        let mut chances: FxHashMap<usize, Rational> = FxHashMap::default();
+        let choices = &game.choices()[places[group.class].clone()];
+        for (choice, probability) in choices.iter().zip(&group.mix) {
+            if probability.is_zero() {
+                continue;
+            }
+            for &resource in choice {
+                *chances.entry(resource).or_default() += probability;
+            }
+        }
+        for (resource, chance) in chances {
+            users[resource].push((group.size, chance));
+        }
+    }
+    users
+}
+
 /// For one more user, beside so many who each use it with such odds.
 fn expected_cost(
     costs: &[Rational],
     users: &[(usize, Rational)],
     control: &Control,
 ) -> Result<Rational> {
-    let number = |sure: bool| {
-        users
-            .iter()
-            .filter(|own| own.1.is_one() == sure)
-            .map(|own| own.0)
-            .sum::<usize>()
-    };
-    let series = differences(
-        costs[number(true)..=number(true) + number(false)].to_vec(),
-        usize::MAX,
-        control,
-    )?
-    .unwrap_or_default();
+    // The Newton series starts at the load that is certain.
+    let mut certain = 0;
+    let mut possible = 0;
+    for (size, odds) in users {
+        possible += size;
+        if odds.is_one() {
+            certain += size;
+        }
+    }
+    let series =
+        differences(costs[certain..=possible].to_vec(), usize::MAX, control)?.unwrap_or_default();
+
+    // The symmetric sums are the coefficients of the product of all (1 + odds · x), up to the length of the series.
     let mut sums = vec![Rational::ONE];
     for (size, odds) in users.iter().filter(|own| !own.1.is_one()) {
         let earlier = std::mem::take(&mut sums);
@@ -300,10 +333,9 @@ fn expected_cost(
         sums.resize(series.len().min(earlier.len() + size), Rational::ZERO);
         for chosen in 0..sums.len().min(size + 1) {
             control.check()?;
-            sums[chosen..]
-                .iter_mut()
-                .zip(&earlier)
-                .for_each(|(sum, own)| *sum += own * &term);
+            for (sum, own) in sums[chosen..].iter_mut().zip(&earlier) {
+                *sum += own * &term;
+            }
             term = term * odds * Rational::new(size - chosen, chosen + 1);
         }
     }
@@ -318,60 +350,48 @@ fn expected_cost(
 pub fn path_costs(traffic: &Traffic, flows: &[Rational]) -> Result<Vec<Real>> {
     let mut loads = vec![Rational::ZERO; traffic.resources.len()];
     for ((_, path), flow) in traffic.paths().zip(flows) {
-        path.iter().for_each(|&resource| loads[resource] += flow);
+        for &resource in path {
+            loads[resource] += flow;
+        }
     }
-    let cost = |(latency, load): (&Latency, &Rational)| match latency {
-        Latency::Polynomial(polynomial) => Ok((polynomial.at(load), true)),
-        Latency::Function(function) => Ok((
-            Rational::from_f64(function(load.to_f64())?).unwrap_or_default(),
-            false,
-        )),
-    };
-    let costs: Vec<(Rational, bool)> = traffic
-        .latencies
-        .iter()
-        .zip(&loads)
-        .map(cost)
-        .collect::<Result<_>>()?;
-    let along = |path: &[usize]| {
-        let sum: Rational = path.iter().map(|&resource| &costs[resource].0).sum();
-        if path.iter().all(|&resource| costs[resource].1) {
+
+    let mut latencies: Vec<Real> = Vec::new();
+    for (latency, load) in traffic.latencies.iter().zip(&loads) {
+        latencies.push(match latency {
+            Latency::Polynomial(polynomial) => polynomial.at(load).into(),
+            Latency::Function(function) => function(load.to_f64())?.into(),
+        });
+    }
+
+    // The sums are exact even of floats, so that the order of a path's resources does not matter.
+    let rationals = Vec::from_iter(latencies.iter().map(nearby));
+    let mut costs = Vec::new();
+    for (_, path) in traffic.paths() {
+        let sum: Rational = path.iter().map(|&resource| &rationals[resource]).sum();
+        let is_exact = path.iter().all(|&resource| latencies[resource].is_exact());
+        costs.push(if is_exact {
             sum.into()
         } else {
             sum.to_f64().into()
-        }
-    };
-    Ok(traffic.paths().map(|(_, path)| along(path)).collect())
+        });
+    }
+    Ok(costs)
 }
 
 /// By demand: its first cheapest path, and what the average unit of its traffic would save there.
 pub fn savings(traffic: &Traffic, flows: &[Rational]) -> Result<Vec<(usize, Rational)>> {
-    let exactly = |cost: &Real| {
-        cost.as_rational()
-            .cloned()
-            .or(Rational::from_f64(cost.to_f64()))
-            .unwrap_or_default()
-    };
-    let costs: Vec<Rational> = path_costs(traffic, flows)?.iter().map(exactly).collect();
-    let saving = |(places, amount): (std::ops::Range<usize>, &Rational)| {
-        let best = places
+    let costs = Vec::from_iter(path_costs(traffic, flows)?.iter().map(nearby));
+    let mut savings = Vec::new();
+    for (paths, demand) in traffic.places().into_iter().zip(&traffic.demands) {
+        let first = paths.start;
+        let best = paths
             .clone()
             .min_by_key(|&path| &costs[path])
-            .unwrap_or(places.start);
-        (
-            best - places.start,
-            places
-                .map(|path| (&costs[path] - &costs[best]) * &flows[path])
-                .sum::<Rational>()
-                / amount,
-        )
-    };
-    Ok(traffic
-        .places()
-        .into_iter()
-        .zip(traffic.demands.iter().map(|demand| &demand.amount))
-        .map(saving)
-        .collect())
+            .unwrap_or(first);
+        let excess = paths.map(|path| (&costs[path] - &costs[best]) * &flows[path]);
+        savings.push((best - first, excess.sum::<Rational>() / &demand.amount));
+    }
+    Ok(savings)
 }
 
 impl Tolerance {

@@ -53,14 +53,13 @@ pub fn best_policy(
 ) -> Result<Policy> {
     let options = machine.options(player, control)?;
     let states = 0..machine.state_count();
-    let usual = |state| {
-        machine
-            .mix(state, player)
-            .iter()
-            .position(Rational::is_positive)
-            .unwrap_or(0)
-    };
-    let mut actions: Vec<usize> = states.clone().map(usual).collect();
+    let mut actions = Vec::new();
+    for state in states.clone() {
+        let mix = machine.mix(state, player);
+        actions.push(mix.iter().position(Rational::is_positive).unwrap_or(0));
+    }
+
+    // The policy is valued, and improved in every state, until it stays as it is.
     loop {
         let before = actions.clone();
         let rows: Vec<&Row> = options
@@ -69,6 +68,7 @@ pub fn best_policy(
             .map(|(rows, &action)| &rows[action])
             .collect();
         let values = if let Some(discount) = horizon.discount() {
+            // Later states come first, so that one pass is enough for a finite horizon.
             let mut values = discounted_values(&rows, discount, control)?;
             for state in states.clone().rev() {
                 control.check()?;
@@ -78,16 +78,14 @@ pub fn best_policy(
             }
             values
         } else {
+            // The long-run average decides, and the bias breaks its ties.
             let found = long_run(&rows, control)?;
             for state in states.clone() {
                 control.check()?;
-                let worth = |row: &Row| {
-                    (
-                        row.mean(&found.gains),
-                        row.worth(&found.biases, &Rational::ONE),
-                    )
-                };
-                improve(&mut actions[state], &options[state], worth);
+                improve(&mut actions[state], &options[state], |row| {
+                    let average = row.mean(&found.gains);
+                    (average, row.worth(&found.biases, &Rational::ONE))
+                });
             }
             found.gains
         };
@@ -105,29 +103,25 @@ fn departure(
     start: usize,
     gain: Rational,
 ) -> Option<Deviation> {
-    let mut came_from = vec![None; machine.state_count()];
+    // By state: the state and the cell from which a breadth-first search got there.
+    let mut came_from: Vec<Option<(usize, usize)>> = vec![None; machine.state_count()];
     let mut pending = VecDeque::from([start]);
     while let Some(state) = pending.pop_front() {
-        if !machine.mix(state, player)[policy.actions[state]].is_one() {
-            let steps =
-                std::iter::successors(came_from[state], |&(earlier, _): &(usize, usize)| {
-                    came_from[earlier]
-                });
-            let later: Vec<usize> = steps.map(|(_, cell)| cell).collect();
-            let history = machine
-                .history(start)
-                .into_iter()
-                .chain(later.into_iter().rev())
-                .collect();
+        let action = policy.actions[state];
+        if !machine.mix(state, player)[action].is_one() {
+            let steps = std::iter::successors(came_from[state], |&(earlier, _)| came_from[earlier]);
+            let backwards = Vec::from_iter(steps.map(|(_, cell)| cell));
+            let mut history = machine.history(start);
+            history.extend(backwards.into_iter().rev());
             return Some(Deviation {
                 history,
-                ..deviation_at(machine, state, (player, policy.actions[state]), gain)
+                ..deviation_at(machine, state, (player, action), gain)
             });
         }
         for (cell, _) in machine.cells(state, None) {
-            if let Some(next) = machine
-                .next(state, cell)
-                .filter(|&next| next != start && came_from[next].is_none())
+            if let Some(next) = machine.next(state, cell)
+                && next != start
+                && came_from[next].is_none()
             {
                 came_from[next] = Some((state, cell));
                 pending.push_back(next);
@@ -174,7 +168,7 @@ fn any_deviation(
     Ok(best.and_then(|(state, gain)| departure(machine, player, &policy, state, gain)))
 }
 
-/// The best deviation in a single round, given the player's `values` by state.
+/// The first of the deviations for a single round that gain most, given the player's `values` by state.
 pub(crate) fn one_shot(
     machine: &ProductAutomaton,
     player: usize,
@@ -182,23 +176,20 @@ pub(crate) fn one_shot(
     discount: &Rational,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let mut best = (Rational::ZERO, 0, 0);
+    let mut most = Rational::ZERO;
+    let mut best = None;
     for (state, value) in values.iter().enumerate() {
         control.check()?;
         for action in 0..machine.stage.actions(player).len() {
-            let gain = machine
-                .row(state, player, Some(action))
-                .worth(values, discount)
-                - value;
-            if gain > best.0 {
-                best = (gain, state, action);
+            let row = machine.row(state, player, Some(action));
+            let gain = row.worth(values, discount) - value;
+            if gain > most {
+                most = gain;
+                best = Some((state, action));
             }
         }
     }
-    let (gain, state, action) = best;
-    Ok(gain
-        .is_positive()
-        .then(|| deviation_at(machine, state, (player, action), gain)))
+    Ok(best.map(|(state, action)| deviation_at(machine, state, (player, action), most)))
 }
 
 has_gain!(Deviation);

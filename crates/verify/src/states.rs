@@ -5,6 +5,7 @@
 
 use rayon::prelude::*;
 
+use super::continuous::nearby;
 use super::{Gain, Rounded, Tolerance};
 use selten_game::states::{Numbers, Stages};
 use selten_math::markov::{ROWS_IN_A_PIECE, Values};
@@ -26,26 +27,20 @@ impl Gain for Deviation {
     }
 
     fn gain(&self) -> Rational {
-        self.gain
-            .as_rational()
-            .cloned()
-            .or_else(|| Rational::from_f64(self.gain.to_f64()))
-            .unwrap_or_default()
+        nearby(&self.gain)
     }
 }
 
 impl Tolerance {
     /// A value is at most a player's largest reward in every round, and is summed in floats unless all is exact.
     pub fn of_states(rounded: Rounded, game: &Stages) -> Tolerance {
-        let largest_value = |player: usize| {
-            let reward = Rational::from_f64(game.floats(player).largest_reward())
-                .unwrap_or_default()
-                * game.unit(player);
-            reward
-                .checked_div(&(Rational::ONE - game.discount(player)))
-                .unwrap_or(reward * Rational::from(game.count()))
-        };
-        let largest: Vec<Rational> = (0..game.players()).map(largest_value).collect();
+        let mut largest = Vec::new();
+        for player in 0..game.players() {
+            let reward = nearby(&game.floats(player).largest_reward().into()) * game.unit(player);
+            // Without a discount, the number of stages stands for the number of rounds.
+            let discounted = reward.checked_div(&(Rational::ONE - game.discount(player)));
+            largest.push(discounted.unwrap_or(reward * Rational::from(game.count())));
+        }
         Tolerance::new(
             Rounded::Payoffs.unless(rounded == Rounded::Nothing),
             game.players(),
@@ -79,22 +74,18 @@ pub fn assess(game: &Stages, profile: &Numbers, control: &Control) -> Result<Ass
     }
     let profile = profile.to_floats();
     let values = game.float_values(&profile, control)?;
-    let deviation = |(player, values): (usize, &Values)| {
-        let Residuals {
-            gain,
-            stage,
-            action,
-            ..
-        } = residuals(game, &profile, player, values);
-        let size = gain * game.unit(player).to_f64();
-        (gain > game.floats(player).rounding(values)).then(|| Deviation {
-            stage,
-            player,
-            action,
-            gain: size.into(),
-        })
-    };
-    let deviations = values.iter().enumerate().filter_map(deviation).collect();
+    let mut deviations = Vec::new();
+    for (player, values) in values.iter().enumerate() {
+        let found = residuals(game, &profile, player, values);
+        if found.gain > game.floats(player).rounding(values) {
+            deviations.push(Deviation {
+                stage: found.stage,
+                player,
+                action: found.action,
+                gain: (found.gain * game.unit(player).to_f64()).into(),
+            });
+        }
+    }
     Ok(Assessment {
         values: game.in_units(&values)?,
         deviations,
@@ -108,51 +99,60 @@ pub fn deviations(
     values: &[Rational],
     control: &Control,
 ) -> Result<Vec<Deviation>> {
-    let mut best = vec![None; game.players()];
-    let mut most = vec![Rational::ZERO; game.players()];
-    let rounded: Vec<_> = (0..game.players())
-        .map(|player| game.rounded_values(player, values))
-        .collect();
-    for (stage, player) in
-        (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player)))
-    {
+    let mut found = Vec::new();
+    for player in 0..game.players() {
+        found.extend(best_deviation(game, profile, values, player, control)?);
+    }
+    Ok(found)
+}
+
+fn best_deviation(
+    game: &Stages,
+    profile: &[Rational],
+    values: &[Rational],
+    player: usize,
+    control: &Control,
+) -> Result<Option<Deviation>> {
+    let (floats, margin) = game.rounded_values(player, values);
+    let mut most = Rational::ZERO;
+    let mut best = None;
+    for stage in 0..game.count() {
         control.check()?;
         let others = game.played(stage, profile, Some(player));
         let stride = game.stride(stage, player);
         let value = &values[stage * game.players() + player];
-        for (action, _) in profile[game.moves(stage, player)]
-            .iter()
-            .enumerate()
-            .filter(|(_, odds)| !odds.is_one())
-        {
-            // Exact values can be very long, and floats settle most comparisons.
-            let (floats, margin) = &rounded[player];
-            let roughly = |cell: usize| game.floats(player).worth(cell + action * stride, floats);
-            let roughly: f64 = others
-                .iter()
-                .map(|(cell, share)| share.to_f64() * roughly(*cell))
-                .sum();
+        for (action, probability) in profile[game.moves(stage, player)].iter().enumerate() {
+            if probability.is_one() {
+                continue;
+            }
+
+            // Exact values can be very long, and floats rule out most actions, by more than their error.
+            let mut roughly = 0.0;
+            for (cell, share) in &others {
+                roughly +=
+                    share.to_f64() * game.floats(player).worth(cell + action * stride, &floats);
+            }
             if roughly + margin * (others.len() as f64) < floats.relative[stage] {
                 continue;
             }
-            let worth =
-                |cell: usize| game.worth(cell + action * stride, player, |at| values[at].clone());
-            let worth: Rational = others
-                .iter()
-                .map(|(cell, share)| share * worth(*cell))
-                .sum();
-            if worth > *value && &worth - value > most[player] {
-                most[player] = worth - value;
-                best[player] = Some(Deviation {
-                    stage,
-                    player,
-                    action,
-                    gain: most[player].clone().into(),
-                });
+
+            let mut worth = Rational::ZERO;
+            for (cell, share) in &others {
+                worth +=
+                    share * game.worth(cell + action * stride, player, |at| values[at].clone());
+            }
+            if worth > *value && &worth - value > most {
+                most = worth - value;
+                best = Some((stage, action));
             }
         }
     }
-    Ok(best.into_iter().flatten().collect())
+    Ok(best.map(|(stage, action)| Deviation {
+        stage,
+        player,
+        action,
+        gain: most.into(),
+    }))
 }
 
 /// How far one player's values in floats are from fitting a profile, in multiples of the player's unit.
@@ -168,67 +168,84 @@ pub struct Residuals {
     pub largest: f64,
 }
 
-pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values) -> Residuals {
-    let piece = |first: usize| {
-        let stages = first..game.count().min(first + ROWS_IN_A_PIECE);
-        let mut found = Residuals::default();
-        let offset = game.cells(first).start;
-        let mut cells = vec![0.0; game.cells(stages.end - 1).end - offset];
-        let mut actions = Vec::new();
-        game.floats(player).worths(offset, values, &mut cells);
-        found.largest = vector::max(&cells).max(-vector::min(&cells));
-        for stage in stages {
-            let mix = &profile[game.moves(stage, player)];
-            let own = game.cells(stage);
-            let mut worths = &cells[own.start - offset..own.end - offset];
-            if worths.len() > mix.len() {
-                let others = game.played(stage, profile, Some(player));
-                let stride = game.stride(stage, player);
-                let worth = |action| {
-                    others
-                        .iter()
-                        .map(|(cell, share)| share * cells[cell + action * stride - offset])
-                        .sum::<f64>()
-                };
-                actions.clear();
-                actions.extend((0..mix.len()).map(worth));
-                worths = &actions;
-            }
-            let (earned, best) = mix
-                .iter()
-                .zip(worths)
-                .fold((0.0, f64::MIN), |(sum, best), (odds, &worth)| {
-                    (sum + odds * worth, larger(best, worth))
-                });
-            found.mismatch = larger(found.mismatch, (best - values.relative[stage]).abs());
-            if best - earned > found.gain {
-                let action = worths
-                    .iter()
-                    .position(|&worth| worth == best)
-                    .expect("some action is best");
-                found = Residuals {
-                    gain: best - earned,
-                    stage,
-                    action,
-                    ..found
-                };
-            }
+impl Residuals {
+    /// Of two runs of stages together.
+    fn joined(self, later: Residuals) -> Residuals {
+        let gaining_most = if later.gain > self.gain { later } else { self };
+        Residuals {
+            mismatch: larger(self.mismatch, later.mismatch),
+            largest: larger(self.largest, later.largest),
+            ..gaining_most
         }
-        found
-    };
-    if game.count() <= ROWS_IN_A_PIECE {
-        return piece(0);
     }
+}
+
+pub fn residuals(game: &Stages, profile: &[f64], player: usize, values: &Values) -> Residuals {
+    if game.count() <= ROWS_IN_A_PIECE {
+        return residuals_from(0, game, profile, player, values);
+    }
+    // The pieces are joined in order, so that the answer does not depend on the threads.
     let pieces: Vec<_> = (0..game.count())
         .into_par_iter()
         .step_by(ROWS_IN_A_PIECE)
-        .map(piece)
+        .map(|first| residuals_from(first, game, profile, player, values))
         .collect();
     pieces
         .into_iter()
-        .fold(Residuals::default(), |all, next| Residuals {
-            mismatch: larger(all.mismatch, next.mismatch),
-            largest: larger(all.largest, next.largest),
-            ..if next.gain > all.gain { next } else { all }
-        })
+        .fold(Residuals::default(), Residuals::joined)
+}
+
+/// Of one piece of the stages.
+fn residuals_from(
+    first: usize,
+    game: &Stages,
+    profile: &[f64],
+    player: usize,
+    values: &Values,
+) -> Residuals {
+    // All its cells are valued in one pass.
+    let stages = first..game.count().min(first + ROWS_IN_A_PIECE);
+    let offset = game.cells(first).start;
+    let mut cells = vec![0.0; game.cells(stages.end - 1).end - offset];
+    game.floats(player).worths(offset, values, &mut cells);
+    let mut found = Residuals {
+        largest: vector::max(&cells).max(-vector::min(&cells)),
+        ..Residuals::default()
+    };
+
+    let mut averages = Vec::new();
+    for stage in stages {
+        // If nobody else has a choice, the cells are the actions.
+        let mix = &profile[game.moves(stage, player)];
+        let own = game.cells(stage);
+        let mut worths = &cells[own.start - offset..own.end - offset];
+        if worths.len() > mix.len() {
+            let others = game.played(stage, profile, Some(player));
+            let stride = game.stride(stage, player);
+            averages.clear();
+            for action in 0..mix.len() {
+                let mut average = 0.0;
+                for (cell, share) in &others {
+                    average += share * cells[cell + action * stride - offset];
+                }
+                averages.push(average);
+            }
+            worths = &averages;
+        }
+
+        let mut earned = 0.0;
+        let mut best = f64::MIN;
+        for (probability, &worth) in mix.iter().zip(worths) {
+            earned += probability * worth;
+            best = larger(best, worth);
+        }
+        found.mismatch = larger(found.mismatch, (best - values.relative[stage]).abs());
+        if best - earned > found.gain {
+            let action = worths.iter().position(|&worth| worth == best);
+            found.gain = best - earned;
+            found.stage = stage;
+            found.action = action.expect("some action is best");
+        }
+    }
+    found
 }

@@ -41,25 +41,24 @@ impl Belief {
             numerators: vec![Integer::ONE],
             denominator: Integer::ONE,
         };
-        for (other, mix) in mixes
-            .iter()
-            .enumerate()
-            .filter(|&(other, _)| other != player)
-        {
-            let support = mix
-                .numerators
-                .iter()
-                .enumerate()
-                .filter(|(_, weight)| !weight.is_zero());
-            let joint = cells
-                .iter()
-                .zip(&weights.numerators)
-                .flat_map(|(cell, weight)| {
-                    support.clone().map(move |(action, own)| {
-                        (cell + action * table.stride(other), weight * own)
-                    })
-                });
-            (cells, weights.numerators) = joint.unzip();
+        for (other, mix) in mixes.iter().enumerate() {
+            if other == player {
+                continue;
+            }
+            // Each cell so far branches into this player's support.
+            let stride = table.stride(other);
+            let earlier = std::mem::take(&mut cells);
+            for (cell, weight) in earlier
+                .into_iter()
+                .zip(std::mem::take(&mut weights.numerators))
+            {
+                for (action, own) in mix.numerators.iter().enumerate() {
+                    if !own.is_zero() {
+                        cells.push(cell + action * stride);
+                        weights.numerators.push(&weight * own);
+                    }
+                }
+            }
             weights.denominator *= &mix.denominator;
         }
         Belief {
@@ -85,14 +84,13 @@ impl Belief {
         earner: usize,
         control: &Control,
     ) -> Result<Vec<Rational>> {
-        let actions = 0..table.actions(self.player).len();
-        actions
-            .map(|action| {
-                control
-                    .check()
-                    .map(|()| self.scaled_payoff(table, earner, action))
-            })
-            .collect()
+        let actions = table.actions(self.player).len();
+        let mut payoffs = Vec::with_capacity(actions);
+        for action in 0..actions {
+            control.check()?;
+            payoffs.push(self.scaled_payoff(table, earner, action));
+        }
+        Ok(payoffs)
     }
 
     fn unscaled(&self, payoff: &Rational) -> Rational {
@@ -111,14 +109,13 @@ impl Belief {
     ) -> Result<(Rational, Deviation)> {
         let payoffs = self.scaled_payoffs(table, self.player, control)?;
         let action = first_best(&payoffs);
-        let used = mix
-            .numerators
-            .iter()
-            .zip(&payoffs)
-            .filter(|(weight, payoff)| !weight.is_zero() && **payoff != payoffs[action]);
-        let lost: Rational = used
-            .map(|(weight, payoff)| (&payoffs[action] - payoff) * Rational::from(weight.clone()))
-            .sum();
+        // Summing the losses, and not the payoffs, leaves nothing to sum at an equilibrium.
+        let mut lost = Rational::ZERO;
+        for (weight, payoff) in mix.numerators.iter().zip(&payoffs) {
+            if !weight.is_zero() && *payoff != payoffs[action] {
+                lost += (&payoffs[action] - payoff) * Rational::from(weight.clone());
+            }
+        }
         let gain = self.unscaled(&(lost / Rational::from(mix.denominator.clone())));
         Ok((
             self.unscaled(&payoffs[action]) - &gain,
@@ -132,13 +129,18 @@ impl Belief {
 }
 
 fn first_best(payoffs: &[Rational]) -> usize {
-    (1..payoffs.len()).fold(0, |best, action| {
+    let mut best = 0;
+    for action in 1..payoffs.len() {
         if payoffs[action] > payoffs[best] {
-            action
-        } else {
-            best
+            best = action;
         }
-    })
+    }
+    best
+}
+
+/// The cell in which the others act as in this one.
+fn with_first_action(table: &Table, player: usize, cell: usize) -> usize {
+    cell - table.action_at(cell, player) * table.stride(player)
 }
 
 fn scaled(profile: &[Vec<Rational>]) -> Vec<Scaled> {
@@ -184,9 +186,12 @@ pub(crate) fn review(
     mixes: &[Scaled],
     control: &Control,
 ) -> Result<Vec<(Rational, Deviation)>> {
-    let review =
-        |(player, mix)| Belief::from_profile(table, player, mixes).review(table, mix, control);
-    mixes.iter().enumerate().map(review).collect()
+    let mut reviews = Vec::with_capacity(mixes.len());
+    for (player, mix) in mixes.iter().enumerate() {
+        let belief = Belief::from_profile(table, player, mixes);
+        reviews.push(belief.review(table, mix, control)?);
+    }
+    Ok(reviews)
 }
 
 /// Each player's expected payoff.
@@ -273,29 +278,40 @@ fn payoffs_by_advice(
     weights: &Scaled,
     control: &Control,
 ) -> Result<Vec<(usize, Vec<Rational>)>> {
-    let mut told = vec![(Vec::new(), Vec::new()); table.actions(player).len()];
+    // Each piece of advice leaves the player with a belief about the others.
+    let mut beliefs = Vec::new();
+    beliefs.resize_with(table.actions(player).len(), || Belief {
+        player,
+        cells: Vec::new(),
+        weights: Scaled {
+            numerators: Vec::new(),
+            denominator: Integer::ONE,
+        },
+    });
     for (&cell, weight) in cells.iter().zip(&weights.numerators) {
         let advice = table.action_at(cell, player);
-        told[advice].0.push(cell - advice * table.stride(player));
-        told[advice].1.push(weight.clone());
+        beliefs[advice]
+            .cells
+            .push(cell - advice * table.stride(player));
+        beliefs[advice].weights.numerators.push(weight.clone());
     }
-    let given = told
-        .into_iter()
-        .enumerate()
-        .filter(|(_, (cells, _))| !cells.is_empty());
-    given
-        .map(|(advice, (cells, numerators))| {
-            let belief = Belief {
-                player,
-                cells,
-                weights: Scaled {
-                    numerators,
-                    denominator: Integer::ONE,
-                },
-            };
-            Ok((advice, belief.scaled_payoffs(table, player, control)?))
-        })
-        .collect()
+
+    let mut payoffs = Vec::new();
+    for (advice, belief) in beliefs.iter().enumerate() {
+        if !belief.cells.is_empty() {
+            payoffs.push((advice, belief.scaled_payoffs(table, player, control)?));
+        }
+    }
+    Ok(payoffs)
+}
+
+/// The action that pays most if it is taken whatever the advice.
+fn best_fixed_action(by_advice: &[(usize, Vec<Rational>)], actions: usize) -> usize {
+    let mut totals = Vec::with_capacity(actions);
+    for action in 0..actions {
+        totals.push(by_advice.iter().map(|(_, payoffs)| &payoffs[action]).sum());
+    }
+    first_best(&totals)
 }
 
 /// Each player's best rule against probabilities on cells.
@@ -312,8 +328,7 @@ pub fn disobediences(
     let mut rules = Vec::new();
     for (player, size) in table.sizes().into_iter().enumerate() {
         let by_advice = payoffs_by_advice(table, player, &cells, &weights, control)?;
-        let total = |action: usize| by_advice.iter().map(|(_, payoffs)| &payoffs[action]).sum();
-        let fixed = coarse.then(|| first_best(&(0..size).map(total).collect::<Vec<Rational>>()));
+        let fixed = coarse.then(|| best_fixed_action(&by_advice, size));
         let mut rule = Vec::new();
         let mut gain = Rational::ZERO;
         for (advice, payoffs) in &by_advice {
@@ -361,13 +376,16 @@ pub fn guarantee(
     let stride = table.stride(player);
     let weights = Scaled::new(mix);
     let unit = Rational::from(weights.denominator);
-    let (support, weights): (Vec<usize>, Vec<Rational>) = weights
-        .numerators
-        .into_iter()
-        .map(Rational::from)
-        .enumerate()
-        .filter(|(_, weight)| !weight.is_zero())
-        .unzip();
+    // Only the support is summed over, with whole weights.
+    let mut support = Vec::new();
+    let mut whole = Vec::new();
+    for (action, weight) in weights.numerators.into_iter().enumerate() {
+        if !weight.is_zero() {
+            support.push(action);
+            whole.push(Rational::from(weight));
+        }
+    }
+
     let mut least: Option<Rational> = None;
     for cell in table.against(player) {
         control.check()?;
@@ -375,7 +393,7 @@ pub fn guarantee(
             .iter()
             .map(|action| payoffs[cell + action * stride].clone())
             .collect();
-        least = least.into_iter().chain([dot(&paid, &weights)]).min();
+        least = least.into_iter().chain([dot(&paid, &whole)]).min();
     }
     Ok(least.unwrap_or_default() / unit)
 }
@@ -387,13 +405,12 @@ pub fn best_against(
     distribution: &[(usize, Rational)],
     control: &Control,
 ) -> Result<Rational> {
-    let own = |cell: usize| table.action_at(cell, player) * table.stride(player);
+    let cells = distribution
+        .iter()
+        .map(|&(cell, _)| with_first_action(table, player, cell));
     let belief = Belief {
         player,
-        cells: distribution
-            .iter()
-            .map(|&(cell, _)| cell - own(cell))
-            .collect(),
+        cells: cells.collect(),
         weights: Scaled::new(distribution.iter().map(|(_, probability)| probability)),
     };
     let payoffs = belief.scaled_payoffs(table, player, control)?;
@@ -413,17 +430,18 @@ pub fn certify_dominance(
     let payoffs = table.payoffs(player);
     let stride = table.stride(player);
     let weights = Scaled::new(mixture.iter().map(|(_, weight)| weight));
-    let edge = |&cell: &usize| match mixture {
-        [(rival, _)] => payoffs[cell + rival * stride].cmp(&payoffs[cell + action * stride]),
-        _ => {
-            let actions = mixture.iter().map(|&(rival, _)| rival).chain([action]);
-            let paid =
-                Scaled::new(actions.map(|action| &payoffs[cell + action * stride])).numerators;
-            sum_of_products(paid.iter().zip(&weights.numerators))
-                .cmp(&(&paid[mixture.len()] * &weights.denominator))
+    // By case: how the mixture compares with the action.
+    let mut edges = Vec::with_capacity(cases.len());
+    for &cell in cases {
+        if let [(rival, _)] = mixture {
+            edges.push(payoffs[cell + rival * stride].cmp(&payoffs[cell + action * stride]));
+            continue;
         }
-    };
-    let edges: Vec<_> = cases.iter().map(edge).collect();
+        let actions = mixture.iter().map(|&(rival, _)| rival).chain([action]);
+        let paid = Scaled::new(actions.map(|action| &payoffs[cell + action * stride])).numerators;
+        let mixed = sum_of_products(paid.iter().zip(&weights.numerators));
+        edges.push(mixed.cmp(&(&paid[mixture.len()] * &weights.denominator)));
+    }
     let strictly = edges.iter().all(|edge| edge.is_gt());
     let weakly = edges.iter().all(|edge| edge.is_ge()) && edges.iter().any(|edge| edge.is_gt());
     if is_distribution(&weights) && (strictly || weak && weakly) {
@@ -440,29 +458,27 @@ pub fn greatest_regret(
     profile: &[Vec<Rational>],
     tolerance: &Tolerance,
 ) -> Option<(usize, Deviation)> {
-    let regret = |player: usize, cell: usize| {
-        let line = table.payoffs(player)[cell..]
-            .iter()
-            .step_by(table.stride(player));
-        let payoffs: Vec<Rational> = line.take(profile[player].len()).cloned().collect();
-        let action = first_best(&payoffs);
-        (
-            cell,
-            Deviation {
-                player,
-                action,
-                gain: &payoffs[action] - dot(&profile[player], &payoffs),
-            },
-        )
-    };
-    let all = (0..profile.len())
-        .flat_map(|player| table.against(player).map(move |cell| regret(player, cell)));
-    let real = all.filter(|(_, deviation)| deviation.gain > tolerance.rounding(deviation.player));
-    real.reduce(|first, other| {
-        if other.1.gain > first.1.gain {
-            other
-        } else {
-            first
+    let mut greatest: Option<(usize, Deviation)> = None;
+    for (player, mix) in profile.iter().enumerate() {
+        let rounding = tolerance.rounding(player);
+        for cell in table.against(player) {
+            let line = table.payoffs(player)[cell..]
+                .iter()
+                .step_by(table.stride(player));
+            let payoffs = Vec::from_iter(line.take(mix.len()).cloned());
+            let action = first_best(&payoffs);
+            let gain = &payoffs[action] - dot(mix, &payoffs);
+            if gain > rounding && greatest.as_ref().is_none_or(|(_, own)| gain > own.gain) {
+                greatest = Some((
+                    cell,
+                    Deviation {
+                        player,
+                        action,
+                        gain,
+                    },
+                ));
+            }
         }
-    })
+    }
+    greatest
 }

@@ -3,6 +3,8 @@
 //! Where all numbers are rational, every gain counts. Otherwise a player's gain is put down to rounding if it is at
 //! most a billionth of that player's *stake*: the range of their payoffs, which takes in 0 if payoffs were rounded too.
 
+use itertools::Itertools;
+
 use selten_game::Table;
 use selten_game::tree::Tree;
 use selten_math::Rational;
@@ -142,6 +144,6 @@ pub(super) use has_gain;
 
 fn stake<'a>(rounded: Rounded, payoffs: impl IntoIterator<Item = &'a Rational>) -> Rational {
     let zero = (rounded == Rounded::Payoffs).then_some(&Rational::ZERO);
-    let range = itertools::Itertools::minmax(payoffs.into_iter().chain(zero)).into_option();
+    let range = payoffs.into_iter().chain(zero).minmax().into_option();
     range.map_or(Rational::ZERO, |(least, greatest)| greatest - least)
 }

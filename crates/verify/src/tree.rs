@@ -3,6 +3,8 @@
 //! With perfect recall a best response is found set by set from the end, each node weighted by the chance that the
 //! others lead there. A player who forgets is tried with every plan.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::Tolerance;
@@ -61,20 +63,82 @@ struct Worth {
 /// One player's decision problem. Slot 0 stands for the start, and each set that can be reached has one for each move.
 #[derive(Default)]
 struct Problem {
-    /// A set, its first slot, and the slot that leads to it.
-    infosets: Vec<(usize, usize, usize)>,
+    /// In the order in which they were met.
+    infosets: Vec<ReachedSet>,
     first_slots: FxHashMap<usize, usize>,
     slots: Vec<Worth>,
-    pending: Vec<(usize, Rational, usize)>,
+    /// Kept only for its memory.
+    pending: Vec<Visit>,
 }
 
-struct Judge<'a> {
+#[derive(Clone, Copy)]
+struct ReachedSet {
+    infoset: usize,
+    first_slot: usize,
+    /// The slot of the player's own move that leads to it.
+    parent_slot: usize,
+}
+
+struct Visit {
+    node: usize,
+    /// The chance that the others lead there.
+    reach: Rational,
+    /// Of the player's last own move.
+    slot: usize,
+}
+
+impl Worth {
+    fn add_payoff(&mut self, paid: Rational) {
+        // The two are mostly equal, and a sum of long fractions is costly.
+        let is_level = self.best == self.actual;
+        self.actual += &paid;
+        self.best = if is_level {
+            self.actual.clone()
+        } else {
+            &self.best + paid
+        };
+    }
+}
+
+impl Problem {
+    fn clear(&mut self) {
+        // Clearing the map would cost as much as the largest problem so far.
+        for set in self.infosets.drain(..) {
+            self.first_slots.remove(&set.infoset);
+        }
+        self.slots.clear();
+        self.slots.push(Worth::default());
+    }
+
+    /// A set gets its slots when it is first met.
+    fn first_slot(&mut self, infoset: usize, actions: usize, parent_slot: usize) -> usize {
+        *self.first_slots.entry(infoset).or_insert_with(|| {
+            let first_slot = self.slots.len();
+            self.infosets.push(ReachedSet {
+                infoset,
+                first_slot,
+                parent_slot,
+            });
+            self.slots.resize(first_slot + actions, Worth::default());
+            first_slot
+        })
+    }
+
+    /// Of a set's actions, if the others can lead there.
+    fn worths(&self, tree: &Tree, infoset: usize) -> Option<&[Worth]> {
+        let first = *self.first_slots.get(&infoset)?;
+        Some(&self.slots[first..][..tree.moves(infoset).len()])
+    }
+}
+
+/// A profile, against which best responses are found.
+struct Responder<'a> {
     tree: &'a Tree,
     profile: &'a [Rational],
     control: &'a Control,
 }
 
-impl Judge<'_> {
+impl Responder<'_> {
     /// Solves the player's problem from `root` on, as far as the nodes for which `exit` knows the worth.
     fn solve(
         &self,
@@ -83,40 +147,26 @@ impl Judge<'_> {
         given: &[Option<Label>],
         exit: impl Fn(usize) -> Option<Worth>,
     ) -> Result<()> {
-        let Problem {
-            infosets,
-            first_slots,
-            slots,
-            pending,
-        } = problem;
-        for (infoset, ..) in infosets.drain(..) {
-            first_slots.remove(&infoset);
-        }
-        slots.clear();
-        slots.push(Worth::default());
-        pending.push((root, Rational::ONE, 0));
+        // Going down, each payoff is credited to the player's last own move before it.
+        problem.clear();
+        problem.pending.push(Visit {
+            node: root,
+            reach: Rational::ONE,
+            slot: 0,
+        });
         let mut visited = 0_u32;
-        while let Some((node, reach, slot)) = pending.pop() {
+        while let Some(Visit { node, reach, slot }) = problem.pending.pop() {
             visited += 1;
             if visited.is_multiple_of(1024) {
                 self.control.check()?;
             }
             match (self.tree.node(node), exit(node)) {
                 (Node::Leaf(payoffs), _) => {
-                    let paid = reach * &payoffs[player];
-                    let Worth { best, actual } = &mut slots[slot];
-                    // The two are mostly equal, and a sum of long fractions is costly.
-                    let is_level = best == actual;
-                    *actual += &paid;
-                    *best = if is_level {
-                        actual.clone()
-                    } else {
-                        &*best + paid
-                    };
+                    problem.slots[slot].add_payoff(reach * &payoffs[player])
                 }
                 (_, Some(worth)) => {
-                    slots[slot].best += &reach * worth.best;
-                    slots[slot].actual += reach * worth.actual;
+                    problem.slots[slot].best += &reach * worth.best;
+                    problem.slots[slot].actual += reach * worth.actual;
                 }
                 (
                     Node::Decision {
@@ -125,64 +175,60 @@ impl Judge<'_> {
                     },
                     _,
                 ) if mover == player => {
-                    let first = *first_slots.entry(infoset).or_insert_with(|| {
-                        infosets.push((infoset, slots.len(), slot));
-                        slots.resize(
-                            slots.len() + self.tree.moves(infoset).len(),
-                            Worth::default(),
-                        );
-                        slots.len() - self.tree.moves(infoset).len()
-                    });
-                    pending.extend(
-                        self.tree
-                            .children(node)
-                            .zip(first..)
-                            .map(|(child, slot)| (child, reach.clone(), slot)),
-                    );
+                    let first = problem.first_slot(infoset, self.tree.moves(infoset).len(), slot);
+                    for (node, slot) in self.tree.children(node).zip(first..) {
+                        let reach = reach.clone();
+                        problem.pending.push(Visit { node, reach, slot });
+                    }
                 }
                 _ => {
-                    let possible = self.tree.branches_taken(self.profile, node, given);
-                    pending.extend(possible.map(|(child, odds)| (child, &reach * odds, slot)));
+                    for (node, odds) in self.tree.branches_taken(self.profile, node, given) {
+                        let reach = &reach * odds;
+                        problem.pending.push(Visit { node, reach, slot });
+                    }
                 }
             }
         }
-        for &(infoset, first, parent) in infosets.iter().rev() {
-            let mix = &self.profile[self.tree.moves(infoset)];
-            let own = &slots[first..first + mix.len()];
-            let actual: Rational = own
+
+        // Going back up, each set hands its worth to the move that leads to it.
+        for set in problem.infosets.iter().rev() {
+            let mix = &self.profile[self.tree.moves(set.infoset)];
+            let own = &problem.slots[set.first_slot..][..mix.len()];
+            let terms = own
                 .iter()
                 .zip(mix)
-                .map(|(worth, odds)| &worth.actual * odds)
-                .sum();
+                .map(|(worth, odds)| &worth.actual * odds);
+            let actual: Rational = terms.sum();
             let best = own[best_of(own)].best.clone();
-            slots[parent].best += best;
-            slots[parent].actual += actual;
+            problem.slots[set.parent_slot].best += best;
+            problem.slots[set.parent_slot].actual += actual;
         }
         Ok(())
     }
 
     /// The gain is a sum over the sets, of the player's own chance to get there times the loss there.
     fn deviation(&self, problem: &Problem, (player, subgame): (usize, usize)) -> Option<Deviation> {
-        let gain = Some(&problem.slots[0].best - &problem.slots[0].actual)
-            .filter(Rational::is_positive)?;
+        let gain = &problem.slots[0].best - &problem.slots[0].actual;
+        if !gain.is_positive() {
+            return None;
+        }
+
+        // The set that is named is the first of those with the largest term.
         let mut reach = vec![Rational::ONE; problem.slots.len()];
-        let losses = problem.infosets.iter().map(|&(infoset, first, parent)| {
-            let mix = &self.profile[self.tree.moves(infoset)];
-            let own = &problem.slots[first..first + mix.len()];
-            (0..mix.len()).for_each(|action| reach[first + action] = &reach[parent] * &mix[action]);
+        let mut largest = None;
+        for set in &problem.infosets {
+            let mix = &self.profile[self.tree.moves(set.infoset)];
+            let own = &problem.slots[set.first_slot..][..mix.len()];
+            let mut mean = Rational::ZERO;
+            for (action, odds) in mix.iter().enumerate() {
+                reach[set.first_slot + action] = &reach[set.parent_slot] * odds;
+                mean += &own[action].best * odds;
+            }
             let action = best_of(own);
-            let mean = own
-                .iter()
-                .zip(mix)
-                .map(|(w, odds)| &w.best * odds)
-                .sum::<Rational>();
-            (
-                (&own[action].best - mean) * &reach[parent],
-                std::cmp::Reverse(infoset),
-                action,
-            )
-        });
-        let (_, std::cmp::Reverse(infoset), action) = losses.max()?;
+            let loss = (&own[action].best - mean) * &reach[set.parent_slot];
+            largest = largest.max(Some((loss, Reverse(set.infoset), action)));
+        }
+        let (_, Reverse(infoset), action) = largest?;
         Some(Deviation {
             player,
             gain,
@@ -219,20 +265,20 @@ impl Judge<'_> {
         let mut worst = None;
         self.tree
             .fold_subgames(self.control, |piece, exits: Vec<Exit<Vec<Worth>>>| {
-                let worth = |player: usize| {
-                    let exit = |node: usize| match &exits[piece.exits.binary_search(&node).ok()?] {
+                // The subgames inside this one have been solved, and are not entered again.
+                let mut worths = Vec::with_capacity(self.tree.players().len());
+                for player in 0..self.tree.players().len() {
+                    self.solve(&mut problem, (player, piece.root), &[], |node| match &exits
+                        [piece.exits.binary_search(&node).ok()?]
+                    {
                         Exit::Subgame(worths) => Some(worths[player].clone()),
                         Exit::Leaf(_) => None,
-                    };
-                    self.solve(&mut problem, (player, piece.root), &[], exit)?;
-                    keep_worse(
-                        tolerance,
-                        &mut worst,
-                        self.deviation(&problem, (player, piece.root)),
-                    );
-                    Ok(problem.slots[0].clone())
-                };
-                (0..self.tree.players().len()).map(worth).collect()
+                    })?;
+                    let found = self.deviation(&problem, (player, piece.root));
+                    keep_worse(tolerance, &mut worst, found);
+                    worths.push(problem.slots[0].clone());
+                }
+                Ok(worths)
             })?;
         Ok(worst)
     }
@@ -297,13 +343,13 @@ impl Judge<'_> {
 
 /// The first of the best.
 fn best_of(worths: &[Worth]) -> usize {
-    (1..worths.len()).fold(0, |best, other| {
+    let mut best = 0;
+    for other in 1..worths.len() {
         if worths[other].best > worths[best].best {
-            other
-        } else {
-            best
+            best = other;
         }
-    })
+    }
+    best
 }
 
 fn keep_worse(tolerance: &Tolerance, worst: &mut Option<Deviation>, found: Option<Deviation>) {
@@ -319,31 +365,27 @@ pub fn best_response(
     player: usize,
     control: &Control,
 ) -> Result<Response> {
-    let judge = Judge {
+    let responder = Responder {
         tree,
         profile,
         control,
     };
     if !tree.has_perfect_recall() && tree.forgetful_infoset(Some(player)).is_some() {
-        return judge.by_plans(player);
+        return responder.by_plans(player);
     }
     let mut problem = Problem::default();
-    judge.solve(&mut problem, (player, 0), &[], |_| None)?;
-    let worths = |set: usize| {
-        problem
-            .first_slots
-            .get(&set)
-            .map(|&first| &problem.slots[first..][..tree.moves(set).len()])
-    };
+    responder.solve(&mut problem, (player, 0), &[], |_| None)?;
+
     let Worth {
         best: payoff,
         actual,
     } = problem.slots[0].clone();
+    // An action pays less than the best response by what it pays less than the best action.
     let lone = tree
         .infosets_of(player)
         .next()
         .filter(|_| tree.infosets_of(player).len() == 1);
-    let action_payoffs = lone.map(|set| match worths(set) {
+    let action_payoffs = lone.map(|set| match problem.worths(tree, set) {
         Some(own) => own
             .iter()
             .map(|worth| &payoff - &own[best_of(own)].best + &worth.best)
@@ -353,7 +395,7 @@ pub fn best_response(
     Ok(Response {
         plan: tree
             .infosets_of(player)
-            .map(|set| worths(set).map(best_of))
+            .map(|set| problem.worths(tree, set).map(best_of))
             .collect(),
         payoff,
         actual,
@@ -379,7 +421,7 @@ pub fn deviation_beyond(
     tolerance: &Tolerance,
     control: &Control,
 ) -> Result<Option<Deviation>> {
-    let judge = Judge {
+    let responder = Responder {
         tree,
         profile,
         control,
@@ -389,8 +431,8 @@ pub fn deviation_beyond(
     if concept == Concept::Nash && !tree.has_perfect_recall() {
         for player in players {
             let found = match tree.forgetful_infoset(Some(player)) {
-                Some(_) => judge.deviation_by_plans(player)?,
-                None => judge.deviation_given(player, Vec::new())?,
+                Some(_) => responder.deviation_by_plans(player)?,
+                None => responder.deviation_given(player, Vec::new())?,
             };
             keep_worse(tolerance, &mut worst, found);
         }
@@ -398,36 +440,41 @@ pub fn deviation_beyond(
     }
     tree.require_perfect_recall()?;
     if concept == Concept::SubgamePerfect {
-        return judge.in_subgames(tolerance);
+        return responder.in_subgames(tolerance);
     }
-    let everyones = if concept == Concept::ExPost {
-        tree.type_profiles()
-    } else {
-        Vec::new()
+    let everyones = match concept {
+        Concept::ExPost => tree.type_profiles(),
+        _ => Vec::new(),
     };
-    for player in players.clone() {
-        let own = if concept == Concept::BayesNash {
-            tree.types_of(player)
-        } else {
-            Vec::new()
+    for player in players {
+        // Gains are counted given each of these cases, or given nothing if there is none.
+        let mut cases = match concept {
+            Concept::BayesNash => own_types(tree, player),
+            _ => everyones.clone(),
         };
-        let only = |own: Label| {
-            players
-                .clone()
-                .map(|other| (other == player).then(|| own.clone()))
-                .collect()
-        };
-        let mut cases: Vec<Types> = own
-            .into_iter()
-            .map(only)
-            .chain(everyones.iter().cloned())
-            .collect();
-        cases.extend(cases.is_empty().then(Vec::new));
+        if cases.is_empty() {
+            cases.push(Vec::new());
+        }
         for given in cases {
-            keep_worse(tolerance, &mut worst, judge.deviation_given(player, given)?);
+            keep_worse(
+                tolerance,
+                &mut worst,
+                responder.deviation_given(player, given)?,
+            );
         }
     }
     Ok(worst)
+}
+
+/// Each type of one player, with nothing said of the others'.
+fn own_types(tree: &Tree, player: usize) -> Vec<Types> {
+    let mut cases = Vec::new();
+    for own in tree.types_of(player) {
+        let mut given = vec![None; tree.players().len()];
+        given[player] = Some(own);
+        cases.push(given);
+    }
+    cases
 }
 
 /// What the profile pays, or an error unless it is what the concept asks.
@@ -457,53 +504,56 @@ pub struct PositionStrategy {
     pub position: usize,
     /// The mover's action. Chance and the end of play have 0.
     pub action: usize,
-    /// The stance that follows each branch.
+    /// The strategy that follows each branch.
     pub next: Vec<usize>,
 }
 
-/// What each stance pays, if no mover gains by a single deviation, which makes them all subgame perfect.
+/// What each strategy pays, if no mover gains by a single deviation, which makes them all subgame perfect.
 pub(crate) fn perfect_payoffs(
     positions: &Positions,
-    stances: &[PositionStrategy],
+    strategies: &[PositionStrategy],
     control: &Control,
 ) -> Result<Option<Vec<Vec<Rational>>>> {
-    let mut payoffs: Vec<Vec<Rational>> = Vec::with_capacity(stances.len());
+    let mut payoffs: Vec<Vec<Rational>> = Vec::with_capacity(strategies.len());
     for PositionStrategy {
         position,
         action,
         next,
-    } in stances
+    } in strategies
     {
         control.check()?;
         if !positions
             .children(*position)
-            .eq(next.iter().map(|&stance| stances[stance].position))
+            .eq(next.iter().map(|&strategy| strategies[strategy].position))
         {
             return Ok(None);
         }
         let mut paid = positions.payment(*position).to_vec();
-        let mut add = |stance: usize, odds: &Rational| {
-            paid.iter_mut()
-                .zip(&payoffs[stance])
-                .for_each(|(a, b)| *a += b * odds)
-        };
         match positions.position(*position) {
             Position::End => {}
-            Position::Chance(lottery) => next
-                .iter()
-                .zip(&lottery.probabilities)
-                .for_each(|(&k, odds)| add(k, odds)),
+            Position::Chance(lottery) => {
+                for (&later, odds) in next.iter().zip(&lottery.probabilities) {
+                    add_scaled(&mut paid, &payoffs[later], odds);
+                }
+            }
             Position::Decision { player, .. } => {
+                let taken = &payoffs[next[*action]];
                 if next
                     .iter()
-                    .any(|&other| payoffs[other][player] > payoffs[next[*action]][player])
+                    .any(|&other| payoffs[other][player] > taken[player])
                 {
                     return Ok(None);
                 }
-                add(next[*action], &Rational::ONE);
+                add_scaled(&mut paid, taken, &Rational::ONE);
             }
         }
         payoffs.push(paid);
     }
     Ok(Some(payoffs))
+}
+
+fn add_scaled(sums: &mut [Rational], terms: &[Rational], factor: &Rational) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term * factor;
+    }
 }

@@ -60,10 +60,9 @@ pub fn is_equilibrium(
     if found.is_some_and(|found| !found.is_rounding) {
         return Ok(false);
     }
-    let is_written = |played: &Equilibrium| {
-        (0..game.decisions.len()).all(|own| agrees(game, given, played, own))
-    };
-    if !game.observes_continuous_move() || without_ties.iter().any(is_written) {
+    if !game.observes_continuous_move()
+        || without_ties.iter().any(|own| is_written(game, given, own))
+    {
         return Ok(true);
     }
     let error = Diagnostic::new(
@@ -72,9 +71,17 @@ pub fn is_equilibrium(
     Err(error.help("`verify spe profile=…` gives the result of the search"))
 }
 
+/// Whether the profile is this equilibrium, written out.
+fn is_written(game: &Continuous, given: &Given, played: &Equilibrium) -> bool {
+    (0..game.decisions.len()).all(|decision| agrees(game, given, played, decision))
+}
+
+fn is_equal(a: &Real, b: &Real) -> bool {
+    a.is_exact() && b.is_exact() && a.compare(b).is_eq()
+}
+
 /// Whether the profile makes the equilibrium's choice at a decision, as one formula if it is a reply.
 fn agrees(game: &Continuous, given: &Given, played: &Equilibrium, decision: usize) -> bool {
-    let is_equal = |a: &Real, b: &Real| a.is_exact() && b.is_exact() && a.compare(b).is_eq();
     let leader = match game.decisions[decision].numbers_seen().at_most_one() {
         Ok(Some(leader)) => leader,
         Ok(None) => {
@@ -86,6 +93,7 @@ fn agrees(game: &Continuous, given: &Given, played: &Equilibrium, decision: usiz
         }
         Err(_) => return false,
     };
+    // The reply must have one piece, which covers all the leader's moves.
     let pieces = played
         .replies
         .iter()
@@ -94,11 +102,12 @@ fn agrees(game: &Continuous, given: &Given, played: &Equilibrium, decision: usiz
     else {
         return false;
     };
-    let mut ends = [low, high].into_iter().zip(&piece.ends);
-    ends.all(|(end, reached)| {
-        end.as_constant()
-            .is_some_and(|end| is_equal(&end.into(), reached))
-    }) && given
-        .formula(decision)
-        .is_some_and(|formula| formula == piece.choice)
+    let covers_interval = [low, high]
+        .into_iter()
+        .zip(&piece.ends)
+        .all(|(end, reached)| {
+            let end = end.as_constant();
+            end.is_some_and(|end| is_equal(&end.into(), reached))
+        });
+    covers_interval && given.formula(decision).as_ref() == Some(&piece.choice)
 }

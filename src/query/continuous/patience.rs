@@ -11,21 +11,109 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::Strategy;
 use crate::runtime::rules::repeated::{BuiltIn, Seat};
 use crate::runtime::value::{Record, Value};
+use selten_game::continuous::Continuous;
 use selten_math::Rational;
 use selten_solve::continuous::stage_table;
 use selten_solve::repeated::patience;
 
+pub fn run(call: &Call) -> SourceResult<Record> {
+    let view = with_actions(call)?;
+    let game = &view.game;
+    let Some(intervals) = intervals(game) else {
+        bail!(
+            "`patience` repeats a game in which each player chooses once, all at the same time, and here each in an interval"
+        );
+    };
+    let strategies = call.require("profile", |profile| read_strategies(call, game, profile))?;
+    let in_profile = call.span_of("profile");
+    let actions = named_actions(call, &strategies, &intervals).at(in_profile)?;
+
+    // One action that no strategy names stands for all the others.
+    let mut others = Vec::new();
+    for (named, (low, high)) in actions.iter().zip(&intervals) {
+        let next = named.iter().find(|action| *action > low).unwrap_or(high);
+        others.push((low + next) / Rational::from(2));
+    }
+    let (table, is_rounded) =
+        stage_table(game, &actions, &others, call.control()).at(in_profile)?;
+
+    let mut automata = Vec::new();
+    for (player, strategy) in strategies.iter().enumerate() {
+        let seat = Seat::new(&call.cx, &table, player);
+        automata.push(seat.automaton(strategy).at(in_profile)?);
+    }
+    if is_rounded {
+        call.note_rounding();
+    }
+    let found = patience(&table, &automata, call.control())?;
+    record(call, found, "the roots of each deviation's gain")
+}
+
+/// By player, if all choose once and at the same time, each in a fixed interval of more than one point.
+fn intervals(game: &Continuous) -> Option<Vec<(Rational, Rational)>> {
+    let mut intervals = Vec::new();
+    for player in 0..game.players.len() {
+        let decision = &game.decisions[game.decisions_of(player).exactly_one().ok()?];
+        intervals.push(
+            decision
+                .constant_interval()
+                .filter(|(low, high)| low < high)?,
+        );
+    }
+    game.is_simultaneous().then_some(intervals)
+}
+
+/// By player.
+fn read_strategies(call: &Call, game: &Continuous, profile: &Value) -> SourceResult<Vec<Value>> {
+    let given = Profile::strategies(&call.cx, &game.players, profile)?;
+    let mut strategies = Vec::new();
+    for (player, name) in game.players.iter().enumerate() {
+        let Some((_, strategy)) = given.iter().find(|(own, _)| *own == player) else {
+            bail!("the profile does not say what {name} does");
+        };
+        strategies.push(strategy.clone());
+    }
+    Ok(strategies)
+}
+
+/// By player, in order: the actions that some strategy plays, expects or tests for.
+fn named_actions(
+    call: &Call,
+    strategies: &[Value],
+    intervals: &[(Rational, Rational)],
+) -> SourceResult<Vec<Vec<Rational>>> {
+    let mut actions = vec![Vec::new(); strategies.len()];
+    for (player, strategy) in strategies.iter().enumerate() {
+        // A test may be of anybody's move.
+        for number in tested(call, strategy)? {
+            for (own, (low, high)) in actions.iter_mut().zip(intervals) {
+                if (low..=high).contains(&&number) {
+                    own.push(number.clone());
+                }
+            }
+        }
+
+        let (played, expected) = played_and_expected(call, strategy)?;
+        for action in played {
+            actions[player].push(action.rational()?.clone());
+        }
+        let Some(expected) = expected else { continue };
+        for other in (0..strategies.len()).filter(|&other| other != player) {
+            actions[other].push(expected.rational()?.clone());
+        }
+    }
+    for own in &mut actions {
+        own.sort();
+        own.dedup();
+    }
+    Ok(actions)
+}
+
 /// The actions that a strategy plays, and the one that it expects of the others.
-fn named(call: &Call, strategy: &Value) -> SourceResult<(Vec<Value>, Option<Value>)> {
+fn played_and_expected(call: &Call, strategy: &Value) -> SourceResult<(Vec<Value>, Option<Value>)> {
     if let Some(written) = strategy.downcast::<Strategy>() {
-        return Ok((
-            written
-                .lines(&call.cx)?
-                .iter()
-                .map(|line| line.action.clone())
-                .collect(),
-            None,
-        ));
+        let lines = written.lines(&call.cx)?;
+        return Ok((lines.iter().map(|line| line.action.clone()).collect(), None));
     }
     Ok(match strategy.downcast::<BuiltIn>() {
         Some(BuiltIn::Grim {
@@ -48,102 +136,14 @@ fn tested(call: &Call, strategy: &Value) -> SourceResult<Vec<Rational>> {
         return Ok(Vec::new());
     };
     let players = call.players()?;
-    let lines = written.lines(&call.cx)?;
-    lines
-        .iter()
-        .map(|line| line.tested(&call.cx, &players).ok_or_else(tells_apart))
-        .flatten_ok()
-        .collect()
+    let mut numbers = Vec::new();
+    for line in written.lines(&call.cx)?.iter() {
+        numbers.extend(line.tested(&call.cx, &players).ok_or_else(tells_apart)?);
+    }
+    Ok(numbers)
 }
 
 fn tells_apart() -> Diagnostic {
     Diagnostic::new("with continuous actions, strategies must treat alike all the actions that none of them names")
         .help("test a move with `==`, as `grim` does; or use a grid of actions")
-}
-
-pub fn run(call: &Call) -> SourceResult<Record> {
-    let view = with_actions(call)?;
-    let game = &view.game;
-    let players = 0..view.game.players.len();
-    let interval = |player: usize| {
-        let (low, high) =
-            game.decisions[game.decisions_of(player).exactly_one().ok()?].interval()?;
-        low.as_constant()
-            .zip(high.as_constant())
-            .filter(|ends| ends.0 < ends.1)
-    };
-    let Some(ends) = players
-        .clone()
-        .map(interval)
-        .collect::<Option<Vec<_>>>()
-        .filter(|_| game.is_simultaneous())
-    else {
-        bail!(
-            "`patience` repeats a game in which each player chooses once, all at the same time, and here each in an interval"
-        );
-    };
-    let (strategies, actions) = call.require("profile", |profile| {
-        let mut given = Profile::strategies(&call.cx, &game.players, profile)?;
-        given.sort_by_key(|own| own.0);
-        if let Some(missing) = players
-            .clone()
-            .find(|&player| given.get(player).is_none_or(|own| own.0 != player))
-        {
-            bail!(
-                "the profile does not say what {} does",
-                game.players[missing]
-            );
-        }
-        let mut actions = vec![Vec::new(); players.len()];
-        for (player, strategy) in &given {
-            for number in tested(call, strategy)? {
-                let possible = actions
-                    .iter_mut()
-                    .zip(&ends)
-                    .filter(|(_, (low, high))| (low..=high).contains(&&number));
-                possible.for_each(|(own, _)| own.push(number.clone()));
-            }
-            let (own, expected) = named(call, strategy)?;
-            own.iter().try_for_each(|action| {
-                action
-                    .rational()
-                    .map(|action| actions[*player].push(action.clone()))
-            })?;
-            for (expected, other) in expected
-                .iter()
-                .cartesian_product(players.clone().filter(|other| other != player))
-            {
-                actions[other].push(expected.rational()?.clone());
-            }
-        }
-        Ok((
-            given,
-            Vec::from_iter(
-                actions
-                    .into_iter()
-                    .map(|own: Vec<Rational>| own.into_iter().sorted().dedup().collect_vec()),
-            ),
-        ))
-    })?;
-    // One action that no strategy names stands for all the others.
-    let stray = |(named, (low, high)): (&Vec<Rational>, &(Rational, Rational))| {
-        (low + named.iter().find(|action| *action > low).unwrap_or(high)) / Rational::from(2)
-    };
-    let strays = Vec::from_iter(actions.iter().zip(&ends).map(stray));
-    let (table, is_rounded) =
-        stage_table(game, &actions, &strays, call.control()).at(call.span_of("profile"))?;
-    let seated = strategies
-        .iter()
-        .map(|(player, own)| Seat::new(&call.cx, &table, *player).automaton(own));
-    let seated = seated
-        .collect::<SourceResult<Vec<_>>>()
-        .at(call.span_of("profile"))?;
-    if is_rounded {
-        call.note_rounding();
-    }
-    record(
-        call,
-        patience(&table, &seated, call.control())?,
-        "the roots of each deviation's gain",
-    )
 }

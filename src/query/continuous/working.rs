@@ -1,6 +1,5 @@
 //! The working that `explain` shows for a continuous game, and the reaction curves that `draw` shows.
 
-use super::names;
 use super::profiles::seen_text;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot};
@@ -18,58 +17,7 @@ const MOST_CONDITIONS: usize = 8;
 
 pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
     let mut page = Page::default();
-    let labels = Vec::from_iter(game.decisions.iter().map(|own| {
-        match game
-            .decisions
-            .iter()
-            .filter(|other| other.name == own.name)
-            .count()
-        {
-            1 => own.name.clone(),
-            _ => format!("{}({})", own.name, seen_text(game, own)),
-        }
-    }));
-    let names = Vec::from_iter(
-        names(game, "")
-            .into_iter()
-            .take(1)
-            .chain(labels.iter().map(String::as_str)),
-    );
-    let action = |decision: usize| {
-        listed
-            .first()
-            .and_then(|own| own.choices[decision].as_ref())
-            .map_or(0, |own| own.to_f64() as usize)
-    };
-    let mut rows = Vec::new();
-    for (root, stage) in game.subgames().filter(|(_, stage)| stage.is_last) {
-        let payoffs = game.expected(root, &action);
-        for &decision in stage
-            .decisions
-            .iter()
-            .filter(|&&own| game.decisions[own].interval().is_some())
-        {
-            let own = variable(decision);
-            let player = game.decisions[decision].player;
-            let marginal = payoffs[player].derivative(own);
-            let solved = marginal
-                .derivative(own)
-                .as_constant()
-                .filter(Rational::is_negative)
-                .map(|slope| {
-                    format!(
-                        "so {} = {}",
-                        names[own],
-                        (Formula::variable(own) - &marginal / Formula::from(slope)).text(&names)
-                    )
-                });
-            rows.push(vec![
-                game.players[player].to_string(),
-                format!("{} = 0", marginal.text(&names)),
-                solved.unwrap_or_default(),
-            ]);
-        }
-    }
+    let rows = first_order_conditions(game, listed.first());
     if !rows.is_empty() {
         let who = if game.is_simultaneous() {
             "Each"
@@ -96,14 +44,59 @@ pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
     page
 }
 
+/// A row for each continuous move that nobody replies to, with the finite moves as they are played.
+fn first_order_conditions(game: &Continuous, played: Option<&Equilibrium>) -> Vec<Vec<String>> {
+    let names = distinct_names(game);
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let mut rows = Vec::new();
+    for (root, stage) in game.subgames().filter(|(_, stage)| stage.is_last) {
+        let payoffs = game.expected(root, &|decision| {
+            let choice = played.and_then(|played| played.choices[decision].as_ref());
+            choice.map_or(0, |action| action.to_f64() as usize)
+        });
+        for &index in &stage.decisions {
+            let decision = &game.decisions[index];
+            if decision.interval().is_none() {
+                continue;
+            }
+            let marginal = payoffs[decision.player].derivative(variable(index));
+            rows.push(vec![
+                game.players[decision.player].to_string(),
+                format!("{} = 0", marginal.text(&names)),
+                solution(&marginal, variable(index), &names).unwrap_or_default(),
+            ]);
+        }
+    }
+    rows
+}
+
+/// By variable. Decisions that share a name are told apart by what they have seen.
+fn distinct_names(game: &Continuous) -> Vec<String> {
+    let mut names = vec![String::new()];
+    for decision in &game.decisions {
+        let namesakes = game
+            .decisions
+            .iter()
+            .filter(|own| own.name == decision.name);
+        names.push(match namesakes.count() {
+            1 => decision.name.clone(),
+            _ => format!("{}({})", decision.name, seen_text(game, decision)),
+        });
+    }
+    names
+}
+
+/// `so x = 6 - y/2`, if the marginal falls at a constant rate.
+fn solution(marginal: &Formula, variable: usize, names: &[&str]) -> Option<String> {
+    let slope = marginal.derivative(variable).as_constant();
+    let slope = Formula::from(slope.filter(Rational::is_negative)?);
+    let root = Formula::variable(variable) - marginal / slope;
+    Some(format!("so {} = {}", names[variable], root.text(names)))
+}
+
 pub fn figure(cx: &Context, game: &Continuous, listed: &[Equilibrium]) -> SourceResult<Figure> {
-    let ends = |decision: usize| {
-        game.decisions[decision]
-            .interval()
-            .and_then(|(low, high)| low.as_constant().zip(high.as_constant()))
-    };
-    let is_plane =
-        game.decisions.len() == 2 && game.decisions[1].interval().is_some() && ends(0).is_some();
+    let is_plane = matches!(&game.decisions[..], [first, second]
+        if first.constant_interval().is_some() && second.interval().is_some());
     let (Some(played), true) = (listed.first(), is_plane) else {
         return Err(Diagnostic::new(
             "reaction curves are drawn for a game of two continuous actions that has an equilibrium",
@@ -113,46 +106,46 @@ pub fn figure(cx: &Context, game: &Continuous, listed: &[Equilibrium]) -> Source
         axes: [0, 1].map(|k| game.decisions[k].name.clone()),
         ..Plot::default()
     };
-    for own in usize::from(!game.is_simultaneous())..2 {
-        let Some((low, high)) = ends(1 - own) else {
-            continue;
-        };
-        let mut points = Vec::new();
-        for other in (0..=CURVE_STEPS)
-            .map(|k| Real::from(&low + (&high - &low) * Rational::new(k, CURVE_STEPS)))
-        {
-            let strategy = |decision: usize, seen: &[Real]| {
-                if decision == own {
-                    reply(game, played, own, seen, &cx.control)
-                } else {
-                    Ok(other.clone())
-                }
-            };
-            let best = Profile::new(game, &strategy, &cx.control)
-                .best_response(own)?
-                .actions;
-            points.extend(best.iter().map(|best| {
-                if own == 0 {
-                    (best.to_f64(), other.to_f64())
-                } else {
-                    (other.to_f64(), best.to_f64())
-                }
-            }));
-        }
-        plot.curves.push(Curve {
-            name: format!("{}'s reply", game.players[game.decisions[own].player]),
-            points,
-        });
+
+    // A leader has no move to react to.
+    let first_to_react = if game.is_simultaneous() { 0 } else { 1 };
+    for decision in first_to_react..2 {
+        plot.curves
+            .extend(reaction_curve(cx, game, played, decision)?);
     }
-    let point = |own: &Equilibrium| {
-        Some((
-            String::new(),
-            (
-                own.choices[0].as_ref()?.to_f64(),
-                own.choices[1].as_ref()?.to_f64(),
-            ),
-        ))
-    };
-    plot.points.extend(listed.iter().filter_map(point));
+    for equilibrium in listed {
+        if let [Some(x), Some(y)] = &equilibrium.choices[..] {
+            plot.points.push((String::new(), (x.to_f64(), y.to_f64())));
+        }
+    }
     Ok(Figure::Plot(plot))
+}
+
+/// The best responses at one of two decisions, if the other's interval is fixed.
+fn reaction_curve(
+    cx: &Context,
+    game: &Continuous,
+    played: &Equilibrium,
+    own: usize,
+) -> SourceResult<Option<Curve>> {
+    let Some((low, high)) = game.decisions[1 - own].constant_interval() else {
+        return Ok(None);
+    };
+    let mut points = Vec::new();
+    for step in 0..=CURVE_STEPS {
+        let other = Real::from(&low + (&high - &low) * Rational::new(step, CURVE_STEPS));
+        let strategy = |decision: usize, seen: &[Real]| match decision == own {
+            true => reply(game, played, own, seen, &cx.control),
+            false => Ok(other.clone()),
+        };
+        let response = Profile::new(game, &strategy, &cx.control).best_response(own)?;
+        for best in response.actions {
+            points.push(match own {
+                0 => (best.to_f64(), other.to_f64()),
+                _ => (other.to_f64(), best.to_f64()),
+            });
+        }
+    }
+    let name = format!("{}'s reply", game.players[game.decisions[own].player]);
+    Ok(Some(Curve { name, points }))
 }

@@ -66,6 +66,12 @@ impl Decision {
         }
     }
 
+    /// The ends of its interval, if they are numbers.
+    pub fn constant_interval(&self) -> Option<(Rational, Rational)> {
+        let (low, high) = self.interval()?;
+        low.as_constant().zip(high.as_constant())
+    }
+
     pub fn interval(&self) -> Option<(&Formula, &Formula)> {
         if let Range::Interval(low, high) = &self.range {
             Some((low, high))

@@ -8,7 +8,7 @@ use super::quadratic::{PLACES, Place};
 use selten_math::numeric::{Equations, Linearization, Newton, max_norm};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Solutions, System};
-use selten_math::{Control, Rational, Real, Result};
+use selten_math::{Control, Real, Result};
 
 /// The most unknowns, and the highest product of the marginals' degrees, that algebra takes on.
 pub(super) const MAX_EXACT_UNKNOWNS: usize = 4;
@@ -51,33 +51,15 @@ pub(super) fn exactly(
     control: &Control,
 ) -> Result<Option<Sets>> {
     let size = marginals.len();
-    if size > MAX_EXACT_UNKNOWNS
-        || marginals
-            .iter()
-            .map(|m| m.degree().max(1))
-            .product::<usize>()
-            > MAX_EXACT_ROOTS
-    {
+    let degrees = marginals.iter().map(|marginal| marginal.degree().max(1));
+    if size > MAX_EXACT_UNKNOWNS || degrees.product::<usize>() > MAX_EXACT_ROOTS {
         return Ok(None);
     }
+
+    // Each coordinate is tried at both ends and inside.
     let mut all = Solutions::default();
     for places in (0..size).map(|_| PLACES).multi_cartesian_product() {
-        let mut system = System {
-            variables: size,
-            ..System::default()
-        };
-        for (k, place) in places.into_iter().enumerate() {
-            let above = Multivariate::variable(k);
-            let below = Multivariate::one() - Multivariate::variable(k);
-            let (zero, pull) = match place {
-                Place::Low => (above.clone(), -&marginals[k]),
-                Place::Inside => (marginals[k].clone(), Multivariate::constant(Rational::ZERO)),
-                Place::High => (below.clone(), marginals[k].clone()),
-            };
-            system.zero.push(zero);
-            system.nonnegative.extend([above, below, pull]);
-        }
-        let solutions = system.solve(control)?;
+        let solutions = conditions(marginals, &places).solve(control)?;
         all.undecided |= solutions.undecided;
         all.points.extend(solutions.points);
         all.continua.extend(solutions.continua);
@@ -86,34 +68,22 @@ pub(super) fn exactly(
     // Continua may cross, or hold a point that another case gave, away from their corners.
     for (k, first) in all.continua.iter().enumerate().filter(|own| own.1.convex) {
         for second in all.continua[..k].iter().filter(|own| own.convex) {
-            let both = [&first.conditions, &second.conditions];
-            let zero = both.iter().flat_map(|own| &own.zero).cloned().collect();
-            let nonnegative = both
-                .iter()
-                .flat_map(|own| own.inequalities())
-                .cloned()
-                .collect();
-            let shared = System {
-                variables: size,
-                zero,
-                nonnegative,
-                positive: Vec::new(),
-            }
-            .solve(control)?;
+            let shared = intersection(&first.conditions, &second.conditions).solve(control)?;
             all.undecided |= shared.undecided;
             all.points.extend(shared.samples().cloned());
         }
     }
+
+    // Each point is a set by itself, and also joins the continua that it touches.
     let mut sets = Vec::new();
     for point in &all.points {
         sets.push(vec![point.image(outputs).coordinates(control)?]);
     }
     for continuum in &all.continua {
-        let images = continuum
-            .points
-            .iter()
-            .map(|point| point.image(outputs).coordinates(control));
-        let mut set = images.collect::<Result<Vec<_>>>()?;
+        let mut set = Vec::new();
+        for point in &continuum.points {
+            set.push(point.image(outputs).coordinates(control)?);
+        }
         for (point, alone) in all.points.iter().zip(&sets) {
             match point.touches(&continuum.conditions, control)? {
                 Some(true) => set.push(alone[0].clone()),
@@ -138,6 +108,37 @@ pub(super) fn exactly(
         doubt,
         is_curved,
     }))
+}
+
+/// That each coordinate is at its place, and that its marginal holds it there.
+fn conditions(marginals: &[Multivariate], places: &[Place]) -> System {
+    let mut system = System {
+        variables: marginals.len(),
+        ..System::default()
+    };
+    for (k, place) in places.iter().enumerate() {
+        let above = Multivariate::variable(k);
+        let below = Multivariate::one() - Multivariate::variable(k);
+        let (zero, pull) = match place {
+            Place::Low => (above.clone(), -&marginals[k]),
+            Place::Inside => (marginals[k].clone(), Multivariate::ZERO),
+            Place::High => (below.clone(), marginals[k].clone()),
+        };
+        system.zero.push(zero);
+        system.nonnegative.extend([above, below, pull]);
+    }
+    system
+}
+
+/// With strict inequalities taken as weak.
+fn intersection(first: &System, second: &System) -> System {
+    let inequalities = first.inequalities().chain(second.inequalities());
+    System {
+        variables: first.variables,
+        zero: [&first.zero[..], &second.zero].concat(),
+        nonnegative: inequalities.cloned().collect(),
+        positive: Vec::new(),
+    }
 }
 
 /// The distinct solutions that are reached from points on the diagonal and scattered over the cube.

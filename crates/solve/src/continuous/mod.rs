@@ -6,10 +6,15 @@ mod curved;
 mod cutoff;
 mod induction;
 mod leader;
-mod patience;
+mod leaders;
+
 mod quadratic;
 mod scope;
 mod simultaneous;
+mod solver;
+mod stage_table;
+mod subgames;
+mod uniqueness;
 mod varied;
 
 use std::cmp::Ordering;
@@ -18,7 +23,7 @@ use selten_math::Real;
 
 pub use cutoff::{CutoffCorner, CutoffEquilibria, CutoffGame};
 pub use induction::{Equilibria, Equilibrium, Reply, equilibria, reply};
-pub use patience::stage_table;
+pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;
 
 /// The order in which equilibria are listed, by their numbers.

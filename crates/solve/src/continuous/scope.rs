@@ -27,59 +27,62 @@ pub(super) fn too_curved() -> Error {
     Error::Invalid("the replies in this game are not ratios of polynomials in what came before, so they have no formula to work back from".into())
 }
 
+fn pole() -> Error {
+    Error::Invalid("the payoffs divide by zero".into())
+}
+
 impl<'a> Scope<'a> {
     pub fn new(variables: usize, control: &'a Control) -> Scope<'a> {
-        let free = Vec::new();
-        let guards = IndexSet::new();
         Scope {
             values: vec![None; variables],
             first_constant: variables,
-            free,
-            guards,
+            free: Vec::new(),
+            guards: IndexSet::new(),
             has_rounded: false,
             control,
         }
     }
 
+    /// A formula for a number. One that is not rational gets a variable, which is the same each time.
     pub fn constant(&mut self, value: Real) -> Formula {
         if let Real::Rational(value) = value {
             return value.into();
         }
-        let is_it = |known: &Option<Real>| {
-            known.as_ref().is_some_and(|known| {
-                known.is_exact() == value.is_exact() && known.compare(&value).is_eq()
-            })
-        };
-        Formula::variable(
-            (self.first_constant..self.values.len())
-                .find(|&k| is_it(&self.values[k]))
-                .unwrap_or_else(|| {
-                    self.values.push(Some(value.clone()));
-                    self.values.len() - 1
-                }),
-        )
+        for (variable, known) in self.values.iter().enumerate().skip(self.first_constant) {
+            if let Some(known) = known
+                && known.is_exact() == value.is_exact()
+                && known.compare(&value).is_eq()
+            {
+                return Formula::variable(variable);
+            }
+        }
+        self.values.push(Some(value));
+        Formula::variable(self.values.len() - 1)
     }
 
+    /// The formula's value, as a constant that is marked as approximate.
+    pub fn rounded(&mut self, formula: &Formula) -> Result<Formula> {
+        let float = self.real(formula)?.to_f64();
+        Ok(self.constant(float.into()))
+    }
+
+    /// The value at the trial values. It is exact unless it depends on several that are not rational.
     pub fn real(&self, formula: &Formula) -> Result<Real> {
-        let pole = || Error::Invalid("the payoffs divide by zero".into());
         let rest = formula
             .fix(&|k| self.values[k].as_ref().and_then(Real::as_rational).cloned())
             .ok_or_else(pole)?;
         match rest.variables()[..] {
             [] => rest.as_constant().map(Real::from).ok_or_else(pole),
-            [k] => match rest.as_quotient(k).zip(self.values[k].as_ref()) {
-                Some((function, value)) => {
-                    value_at(&function, value, self.control)?.ok_or_else(pole)
-                }
-                None => Err(too_curved()),
-            },
-            _ => Ok(rest
-                .at_f64(&Vec::from_iter(
-                    self.values
-                        .iter()
-                        .map(|x| x.as_ref().map_or(0.0, Real::to_f64)),
-                ))
-                .into()),
+            [k] => {
+                let function = rest.as_quotient(k).ok_or_else(too_curved)?;
+                let value = self.values[k].as_ref().ok_or_else(too_curved)?;
+                value_at(&function, value, self.control)?.ok_or_else(pole)
+            }
+            _ => {
+                let values = self.values.iter();
+                let floats = Vec::from_iter(values.map(|x| x.as_ref().map_or(0.0, Real::to_f64)));
+                Ok(rest.at_f64(&floats).into())
+            }
         }
     }
 
@@ -87,16 +90,14 @@ impl<'a> Scope<'a> {
         formulas.into_iter().map(|own| self.real(own)).collect()
     }
 
-    pub fn is_free(&self, polynomial: &Multivariate) -> bool {
-        self.free.iter().any(|&k| polynomial.degree_in(k) > 0)
-    }
-
+    /// Records that the answer relies on the sign of a polynomial, if a trial value enters it.
     pub fn guard(&mut self, polynomial: &Multivariate) {
-        if self.is_free(polynomial) {
+        if self.free.iter().any(|&k| polynomial.degree_in(k) > 0) {
             self.guards.insert(polynomial.monic());
         }
     }
 
+    /// At the trial values, with guards for how far that holds.
     pub fn compare(&mut self, a: &Formula, b: &Formula) -> Result<Ordering> {
         if a == b {
             return Ok(Ordering::Equal);
@@ -112,35 +113,44 @@ impl<'a> Scope<'a> {
         Ok(a.compare(&b))
     }
 
+    pub fn are_equal(&mut self, first: &[Formula], second: &[Formula]) -> Result<bool> {
+        for (a, b) in first.iter().zip(second) {
+            if self.compare(a, b)?.is_ne() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub fn sign(&mut self, formula: &Formula) -> Result<Ordering> {
         self.compare(formula, &Rational::ZERO.into())
     }
 
     /// The real roots in one variable, as formulas in the others.
     pub fn roots(&mut self, polynomial: &Multivariate, variable: usize) -> Result<Vec<Formula>> {
-        let content = polynomial
-            .coefficients_in(variable)
-            .iter()
-            .fold(Multivariate::ZERO, |all, c| all.gcd(c));
+        // A factor without the variable decides whether all values are roots, and a repeated factor adds none.
+        let mut content = Multivariate::ZERO;
+        for coefficient in polynomial.coefficients_in(variable) {
+            content = content.gcd(&coefficient);
+        }
         self.guard(&content);
         let repeated = polynomial.gcd(&polynomial.derivative(variable));
         let simple = polynomial.checked_div(&repeated).ok_or_else(too_curved)?;
+
         if let Some(alone) = simple.as_polynomial(variable) {
-            return Ok(real_roots(&alone, self.control)?
-                .into_iter()
-                .map(|root| self.constant(root))
-                .collect());
+            let roots = real_roots(&alone, self.control)?;
+            return Ok(roots.into_iter().map(|root| self.constant(root)).collect());
         }
-        let coefficients = Vec::from_iter(
-            simple
-                .coefficients_in(variable)
-                .into_iter()
-                .map(Formula::from),
-        );
+
+        // With other variables in it, only the lowest degrees have formulas.
+        let coefficients = simple.coefficients_in(variable).into_iter();
+        let coefficients = Vec::from_iter(coefficients.map(Formula::from));
         match &coefficients[..] {
             [_] => Ok(Vec::new()),
             [constant, slope] if self.sign(slope)?.is_eq() => {
-                self.sign(constant).map(|_| Vec::new())
+                // There is no root for as long as the constant keeps its sign, which this records.
+                self.sign(constant)?;
+                Ok(Vec::new())
             }
             [constant, slope] => Ok(vec![-(constant / slope)]),
             [c, b, a] if self.sign(a)?.is_ne() => {
@@ -157,13 +167,11 @@ impl<'a> Scope<'a> {
 
     /// Of a positive number times the square of a polynomial.
     fn square_root(&mut self, square: &Multivariate) -> Result<Formula> {
-        let base = square
-            .variables()
-            .into_iter()
-            .fold(square.clone(), |common, k| {
-                common.gcd(&square.derivative(k))
-            })
-            .monic();
+        let mut base = square.clone();
+        for variable in square.variables() {
+            base = base.gcd(&square.derivative(variable));
+        }
+        let base = base.monic();
         let factor = square
             .checked_div(&(&base * &base))
             .and_then(|factor| factor.as_constant())

@@ -1,6 +1,6 @@
 //! The equilibria of a quadratic game for every value of a parameter, which is one more variable on trial.
 
-use super::induction::Solver;
+use super::solver::Solver;
 use crate::parametric::{Sweep, Transition, assemble};
 use selten_game::continuous::{Continuous, Node, PARAMETER};
 use selten_math::algebraic::value_at;

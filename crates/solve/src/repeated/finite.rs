@@ -63,7 +63,7 @@ impl Schedule {
                 "the game has no last round to work back from".into(),
             ));
         };
-        let players = 0..stage.players().len();
+
         let room = BUDGET / rounds / stage.cells();
         if rounds * stage.cells() > MAX_TRANSITIONS {
             return Err(Error::Limit(format!(
@@ -74,11 +74,13 @@ impl Schedule {
             .map(|cell| stage.pure_profile(cell))
             .chain(mixed)
             .collect();
-        let terms = profiles
-            .iter()
-            .map(|profile| terms(stage, profile, control))
-            .collect::<Result<Vec<_>>>()?;
-        let mut all = Schedule {
+        let mut incentives = Vec::new();
+        for profile in &profiles {
+            incentives.push(Incentives::new(stage, profile, control)?);
+        }
+
+        // The starts are always the equilibria of the rounds that have been worked out so far.
+        let mut schedule = Schedule {
             profiles,
             wanted,
             rounds: Vec::new(),
@@ -87,75 +89,88 @@ impl Schedule {
         };
         for left in 1..=*rounds {
             control.report("rounds", left as u64, Some(*rounds as u64))?;
-            let worst = |player: usize| {
-                all.starts
-                    .iter()
-                    .copied()
-                    .min_by_key(|&round| &all.rounds[round].payoffs[player])
-            };
-            let threats: Vec<usize> = players.clone().filter_map(worst).collect();
-            let mut found = IndexMap::new();
-            for next in all
-                .starts
-                .iter()
-                .copied()
-                .map(Some)
-                .chain((left == 1).then_some(None))
-            {
-                control.check()?;
-                let later = |round: Option<usize>, p: usize| {
-                    round.map_or(Rational::ZERO, |k| &all.rounds[k].payoffs[p] * discount)
-                };
-                let rewards: Vec<Rational> = players.clone().map(|p| later(next, p)).collect();
-                let stakes: Vec<Rational> = players
-                    .clone()
-                    .map(|p| &rewards[p] - later(threats.get(p).copied(), p))
-                    .collect();
-                for (profile, (paid, temptations)) in terms.iter().enumerate() {
-                    if temptations
-                        .iter()
-                        .zip(&stakes)
-                        .all(|(temptation, stake)| temptation <= stake)
-                    {
-                        let payoffs: Vec<Rational> = paid
-                            .iter()
-                            .zip(&rewards)
-                            .map(|(now, later)| now + later)
-                            .collect();
-                        let key = (
-                            payoffs.clone(),
-                            if wanted == Wanted::EachPath {
-                                found.len()
-                            } else {
-                                0
-                            },
-                        );
-                        let threats = if temptations.iter().all(Rational::is_zero) {
-                            Vec::new()
-                        } else {
-                            threats.clone()
-                        };
-                        found.entry(key).or_insert(Round {
-                            profile,
-                            next,
-                            threats,
-                            payoffs,
-                        });
-                    }
-                }
-            }
-            let mut found: Vec<Round> = found.into_values().collect();
+            let mut found = schedule.earlier_rounds(&incentives, discount, control)?;
             found.sort_by(|a, b| a.payoffs.cmp(&b.payoffs));
             if wanted == Wanted::One {
                 found.drain(..found.len().saturating_sub(1));
             } else if found.len() > room.max(1) {
                 found = sample(found, room);
-                all.sampled = true;
+                schedule.sampled = true;
             }
-            all.starts = (all.rounds.len()..all.rounds.len() + found.len()).collect();
-            all.rounds.extend(found);
+            let first = schedule.rounds.len();
+            schedule.starts = (first..first + found.len()).collect();
+            schedule.rounds.extend(found);
+            if schedule.starts.is_empty() {
+                break;
+            }
         }
-        Ok(all)
+        Ok(schedule)
+    }
+
+    /// The equilibria with one round more than the starts have. `incentives` are by stage profile.
+    fn earlier_rounds(
+        &self,
+        incentives: &[Incentives],
+        discount: &Rational,
+        control: &Control,
+    ) -> Result<Vec<Round>> {
+        // Each player is threatened with the equilibrium that is worst for them.
+        let players = incentives[0].payoffs.len();
+        let mut threats = Vec::new();
+        for player in 0..players {
+            let starts = self.starts.iter().copied();
+            threats.extend(starts.min_by_key(|&round| &self.rounds[round].payoffs[player]));
+        }
+
+        // Nothing follows the last round.
+        let mut continuations = Vec::from_iter(self.starts.iter().copied().map(Some));
+        if continuations.is_empty() {
+            continuations.push(None);
+        }
+
+        let mut found = IndexMap::new();
+        for next in continuations {
+            control.check()?;
+            // What going on is worth to each player, and what they would lose of that by deviating.
+            let mut rewards = Vec::new();
+            let mut stakes = Vec::new();
+            for player in 0..players {
+                let reward = self.payoff(next, player) * discount;
+                stakes.push(&reward - self.payoff(threats.get(player).copied(), player) * discount);
+                rewards.push(reward);
+            }
+
+            for (profile, own) in incentives.iter().enumerate() {
+                if own
+                    .temptations
+                    .iter()
+                    .zip(&stakes)
+                    .any(|(gain, loss)| gain > loss)
+                {
+                    continue;
+                }
+                let parts = own.payoffs.iter().zip(&rewards);
+                let payoffs = Vec::from_iter(parts.map(|(now, later)| now + later));
+                let path = (self.wanted == Wanted::EachPath).then_some(found.len());
+                let is_tempting = !own.temptations.iter().all(Rational::is_zero);
+                found.entry((payoffs.clone(), path)).or_insert(Round {
+                    profile,
+                    next,
+                    threats: if is_tempting {
+                        threats.clone()
+                    } else {
+                        Vec::new()
+                    },
+                    payoffs,
+                });
+            }
+        }
+        Ok(found.into_values().collect())
+    }
+
+    /// From a round on, if there is one.
+    fn payoff(&self, round: Option<usize>, player: usize) -> &Rational {
+        round.map_or(&Rational::ZERO, |round| &self.rounds[round].payoffs[player])
     }
 
     /// The equilibrium that follows a cell.
@@ -166,10 +181,9 @@ impl Schedule {
             threats,
             ..
         } = &self.rounds[round];
-        let deviates = |&player: &usize| {
-            self.profiles[*profile][player][stage.action_at(cell, player)].is_zero()
-        };
-        let mut deviators = (0..threats.len()).filter(deviates);
+        let mixes = &self.profiles[*profile];
+        let mut deviators = (0..threats.len())
+            .filter(|&player| mixes[player][stage.action_at(cell, player)].is_zero());
         match (deviators.next(), deviators.next()) {
             (Some(lone), None) => Some(threats[lone]),
             _ => *next,
@@ -185,27 +199,31 @@ impl Schedule {
 
     /// The players' automata, whose first states are these equilibria.
     pub fn automata(&self, stage: &Table, starts: &[usize]) -> Vec<Automaton> {
+        // The states are the rounds that can be reached, numbered as they are met.
         let mut rounds = starts.iter().copied().collect::<IndexSet<usize>>();
         let mut next = Vec::<Vec<u32>>::new();
         while let Some(&round) = rounds.get_index(next.len()) {
-            let target = |cell| {
-                self.after(stage, round, cell)
-                    .map_or(0, |later| rounds.insert_full(later).0 as u32)
-            };
-            next.push((0..stage.cells()).map(target).collect());
+            let mut targets = vec![0; stage.cells()];
+            for (cell, target) in targets.iter_mut().enumerate() {
+                if let Some(later) = self.after(stage, round, cell) {
+                    *target = rounds.insert_full(later).0 as u32;
+                }
+            }
+            next.push(targets);
         }
-        let mixes = |player: usize| {
-            rounds
-                .iter()
-                .map(|&round| self.profiles[self.rounds[round].profile][player].clone())
-                .collect()
-        };
-        let automaton = |player| Automaton {
-            states: Label::numbered(next.len()).into(),
-            mixes: mixes(player),
-            next: next[..].into(),
-        };
-        (0..stage.players().len()).map(automaton).collect()
+
+        let mut automata = Vec::new();
+        for player in 0..stage.players().len() {
+            let profiles = rounds.iter().map(|&round| self.rounds[round].profile);
+            automata.push(Automaton {
+                states: Label::numbered(next.len()).into(),
+                mixes: profiles
+                    .map(|own| self.profiles[own][player].clone())
+                    .collect(),
+                next: next[..].into(),
+            });
+        }
+        automata
     }
 
     /// The equilibria of the whole game, in the order of [`Schedule::starts`], once they have passed the checker.
@@ -215,44 +233,44 @@ impl Schedule {
     }
 }
 
-/// What a stage profile pays each player, and what each gains by deviating from it.
-fn terms(
-    stage: &Table,
-    profile: &[Vec<Rational>],
-    control: &Control,
-) -> Result<(Vec<Rational>, Vec<Rational>)> {
-    let paid = expected(stage, profile, control)?;
-    let temptation = |player: usize| {
-        Ok(action_payoffs(stage, player, profile, control)?
-            .into_iter()
-            .max()
-            .unwrap_or_default()
-            - &paid[player])
-    };
-    let temptations = (0..paid.len()).map(temptation).collect::<Result<_>>()?;
-    Ok((paid, temptations))
+/// What a stage profile pays each player, and the most that each gains by deviating from it.
+struct Incentives {
+    payoffs: Vec<Rational>,
+    temptations: Vec<Rational>,
+}
+
+impl Incentives {
+    fn new(stage: &Table, profile: &[Vec<Rational>], control: &Control) -> Result<Incentives> {
+        let payoffs = expected(stage, profile, control)?;
+        let mut temptations = Vec::new();
+        for (player, payoff) in payoffs.iter().enumerate() {
+            let best = action_payoffs(stage, player, profile, control)?
+                .into_iter()
+                .max();
+            temptations.push(best.unwrap_or_default() - payoff);
+        }
+        Ok(Incentives {
+            payoffs,
+            temptations,
+        })
+    }
 }
 
 /// About `room` of them, evenly spread, and each player's best and worst, and the best for all together.
 fn sample(found: Vec<Round>, room: usize) -> Vec<Round> {
-    let places = || 0..found.len();
-    let mut kept: Vec<usize> = places()
-        .step_by(found.len().div_ceil(room.max(1)))
-        .collect();
-    kept.extend(places().max_by_key(|&place| found[place].payoffs.iter().sum::<Rational>()));
+    let places = 0..found.len();
+    let step = found.len().div_ceil(room.max(1));
+    let mut kept = Vec::from_iter(places.clone().step_by(step));
+    kept.extend(
+        places
+            .clone()
+            .max_by_key(|&k| found[k].payoffs.iter().sum::<Rational>()),
+    );
     for player in 0..found[0].payoffs.len() {
-        let own = |&place: &usize| &found[place].payoffs[player];
-        kept.extend(
-            [places().min_by_key(own), places().max_by_key(own)]
-                .into_iter()
-                .flatten(),
-        );
+        kept.extend(places.clone().min_by_key(|&k| &found[k].payoffs[player]));
+        kept.extend(places.clone().max_by_key(|&k| &found[k].payoffs[player]));
     }
     kept.sort_unstable();
-    found
-        .into_iter()
-        .enumerate()
-        .filter(|(place, _)| kept.binary_search(place).is_ok())
-        .map(|(_, round)| round)
-        .collect()
+    kept.dedup();
+    kept.into_iter().map(|place| found[place].clone()).collect()
 }

@@ -64,14 +64,11 @@ impl Folk {
             polytopes(stage, &floors, control)?
         };
         let mut enforceable: Vec<Vec<Real>> = Vec::new();
-        for corner in cut
-            .into_iter()
-            .map(|corner| as_known(corner, &floors, &minmax))
-        {
+        for corner in cut {
             // Corners that only the rounding of a floor keeps apart are one.
-            let is_same =
-                |other: &Vec<Real>| other.iter().zip(&corner).all(|(a, b)| a.compare(b).is_eq());
-            if corner.iter().all(Real::is_exact) || !enforceable.iter().any(is_same) {
+            let corner = as_known(corner, &floors, &minmax);
+            let is_exact = corner.iter().all(Real::is_exact);
+            if is_exact || !enforceable.iter().any(|other| are_equal(other, &corner)) {
                 enforceable.push(corner);
             }
         }
@@ -83,45 +80,47 @@ impl Folk {
     }
 
     pub fn verdict(&self, payoffs: &[Rational]) -> Verdict {
-        let is_below = |player: usize, level: &Real| {
-            Real::from(payoffs[player].clone()).compare(level).is_lt()
-        };
-        let players = || 0..payoffs.len();
-        if let Some(player) =
-            players().find(|&player| is_below(player, &self.minmax[player].lower_bound()))
-        {
-            return Verdict::Underpaid(player);
+        let mut verdict = Verdict::Enforceable;
+        for (player, (payoff, minmax)) in payoffs.iter().zip(&self.minmax).enumerate() {
+            let payoff = Real::from(payoff.clone());
+            if payoff.compare(&minmax.lower_bound()).is_lt() {
+                return Verdict::Underpaid(player);
+            }
+            if verdict == Verdict::Enforceable && payoff.compare(&minmax.value).is_lt() {
+                verdict = Verdict::Undecided(player);
+            }
         }
-        let undecided = players().find(|&player| is_below(player, &self.minmax[player].value));
-        undecided.map_or(Verdict::Enforceable, Verdict::Undecided)
+        verdict
     }
+}
+
+fn are_equal(first: &[Real], second: &[Real]) -> bool {
+    first.iter().zip(second).all(|(a, b)| a.compare(b).is_eq())
 }
 
 /// A corner is approximate if it lies on a floor that is not exactly the minmax value.
 fn as_known(corner: Vec<Rational>, floors: &[Rational], minmax: &[Minmax]) -> Vec<Real> {
-    let is_rough =
-        |player: usize| !minmax[player].is_exact() || minmax[player].value.as_rational().is_none();
-    if !(0..corner.len()).any(|player| corner[player] == floors[player] && is_rough(player)) {
+    let is_rough = minmax.iter().enumerate().any(|(player, own)| {
+        corner[player] == floors[player] && (!own.is_exact() || own.value.as_rational().is_none())
+    });
+    if !is_rough {
         return corner.into_iter().map(Real::from).collect();
     }
+
+    // The simplest number within the error shows none of the floor's noise.
     let error = Rational::from(2).pow(-CORNER_BITS);
-    let rounded = |payoff: Rational| {
+    let mut rounded = Vec::new();
+    for payoff in corner {
         let simplest = rational_between(&(&payoff - &error).into(), &(&payoff + &error).into());
-        simplest.unwrap_or(payoff).to_f64().into()
-    };
-    corner.into_iter().map(rounded).collect()
+        rounded.push(simplest.unwrap_or(payoff).to_f64().into());
+    }
+    rounded
 }
 
 /// The corners of two players' feasible payoffs, and of those that are above the floors.
 fn polygons(stage: &Table, floors: &[Rational]) -> [Vec<Vec<Rational>>; 2] {
-    let feasible = hull(
-        stage
-            .payoffs(0)
-            .iter()
-            .zip(stage.payoffs(1))
-            .map(|(a, b)| [a.clone(), b.clone()])
-            .collect(),
-    );
+    let pairs = stage.payoffs(0).iter().zip(stage.payoffs(1));
+    let feasible = hull(pairs.map(|(a, b)| [a.clone(), b.clone()]).collect());
     let above = hull(clip(&clip(&feasible, 0, &floors[0]), 1, &floors[1]));
     [feasible, above].map(|corners| corners.into_iter().map(Vec::from).collect())
 }
@@ -147,10 +146,11 @@ fn polytopes(
         region.at_least(&facet.point[..players], &facet.point[players]);
     }
     let feasible = region.vertices(control)?;
+
+    // The floors cut the rest off.
     for (player, floor) in floors.iter().enumerate() {
-        let axis: Vec<Rational> = (0..players)
-            .map(|other| u32::from(other == player).into())
-            .collect();
+        let mut axis = vec![Rational::ZERO; players];
+        axis[player] = Rational::ONE;
         region.at_least(&axis, floor);
     }
     let above = region.vertices(control)?;
@@ -176,27 +176,24 @@ pub fn undeterred(
     if !folk.feasible.iter().any(|corner| corner == target) {
         return None;
     }
-    let pays_target = |&cell: &usize| {
-        target
-            .iter()
-            .enumerate()
-            .all(|(player, own)| stage.payoffs(player)[cell] == *own)
-    };
-    let cell = (0..stage.cells()).filter(pays_target).exactly_one().ok()?;
-    let gains = |&player: &usize| {
+    let paying = (0..stage.cells()).filter(|&cell| {
+        let mut players = target.iter().enumerate();
+        players.all(|(player, own)| stage.payoffs(player)[cell] == *own)
+    });
+    let cell = paying.exactly_one().ok()?;
+
+    // A deviator takes the best action once, and can secure the minmax value from then on.
+    for (player, owed) in target.iter().enumerate() {
         let stride = stage.stride(player);
-        let line = stage.payoffs(player)[cell - stage.action_at(cell, player) * stride..]
-            .iter()
-            .step_by(stride);
-        let best = line
-            .take(stage.actions(player).len())
-            .fold(&target[player], Ord::max);
+        let first = cell - stage.action_at(cell, player) * stride;
+        let line = stage.payoffs(player)[first..].iter().step_by(stride);
+        let best = line.take(stage.actions(player).len()).fold(owed, Ord::max);
         let secured = rational_below(&folk.minmax[player].lower_bound());
-        (Rational::ONE - discount) * best + discount * secured > target[player]
-    };
-    (0..target.len())
-        .find(gains)
-        .map(|player| Undeterred { cell, player })
+        if (Rational::ONE - discount) * best + discount * secured > *owed {
+            return Some(Undeterred { cell, player });
+        }
+    }
+    None
 }
 
 /// How many rounds each cell gets in a cycle whose average is the target, if it is feasible.
@@ -207,44 +204,32 @@ pub fn cycle(
 ) -> Result<Option<Vec<(usize, Integer)>>> {
     let distinct = distinct_payoffs(stage);
     let cells: Vec<usize> = distinct.values().copied().collect();
-    let equations = |cells: &[usize]| -> Vec<Vec<Rational>> {
-        let paid = |player: usize| {
-            cells
-                .iter()
-                .map(|&cell| stage.payoffs(player)[cell].clone())
-                .collect()
-        };
-        (0..target.len())
-            .map(paid)
-            .chain([vec![Rational::ONE; cells.len()]])
-            .collect()
-    };
+    // A linear program finds some shares of the cells, if there are any.
     let sums = [target, &[Rational::ONE]].concat();
     let mut program = Program::new();
     program.variables(cells.len());
-    for (row, sum) in equations(&cells).into_iter().zip(&sums) {
+    for (row, sum) in averaging_matrix(stage, &cells).into_iter().zip(&sums) {
         program.constrain(row.into_iter().enumerate(), Relation::Equal, sum.clone());
     }
     let Some(shares) = program.feasible_point(control)? else {
         return Ok(None);
     };
-    let mut mixtures: Vec<Vec<(usize, Rational)>> =
-        vec![cells.iter().copied().zip(shares).collect()];
+    let mut mixtures = vec![Vec::from_iter(cells.iter().copied().zip(shares))];
+
+    // Others may have a smaller denominator, and so make a shorter cycle.
     if target.len() == 2 && cells.len() <= MAX_TRIED_PAIRS {
-        let triples = (0..cells.len())
-            .flat_map(|c| (0..=c).flat_map(move |b| (0..=b).map(move |a| [a, b, c])));
-        for triple in triples {
-            let mut few: Vec<usize> = triple.map(|place| cells[place]).into();
-            few.dedup();
-            let shares = solve_unique(&equations(&few), &sums, control)?
-                .filter(|shares| !shares.iter().any(Rational::is_negative));
-            mixtures.extend(shares.map(|shares| few.into_iter().zip(shares).collect()));
+        for few in triples(&cells) {
+            if let Some(shares) = solve_unique(&averaging_matrix(stage, &few), &sums, control)?
+                && !shares.iter().any(Rational::is_negative)
+            {
+                mixtures.push(few.into_iter().zip(shares).collect());
+            }
         }
     }
-    let length = |mixture: &Vec<(usize, Rational)>| {
-        Rational::common_denominator(mixture.iter().map(|(_, share)| share))
-    };
-    let mut shortest = mixtures.into_iter().min_by_key(length).unwrap_or_default();
+    let mut shortest = mixtures
+        .into_iter()
+        .min_by_key(|mixture| Rational::common_denominator(mixture.iter().map(|(_, share)| share)))
+        .unwrap_or_default();
     shortest.retain(|(_, share)| !share.is_zero());
     if expected_from(stage, &shortest) != target {
         return Err(Error::Failed("the cycle did not pass the check".into()));
@@ -253,4 +238,28 @@ pub fn cycle(
     Ok(Some(
         shortest.iter().map(|(cell, _)| *cell).zip(rounds).collect(),
     ))
+}
+
+/// Times the shares of these cells, it gives each player's payoff, and then the sum of the shares.
+fn averaging_matrix(stage: &Table, cells: &[usize]) -> Vec<Vec<Rational>> {
+    let mut rows = Vec::new();
+    for player in 0..stage.players().len() {
+        let payoffs = stage.payoffs(player);
+        rows.push(cells.iter().map(|&cell| payoffs[cell].clone()).collect());
+    }
+    rows.push(vec![Rational::ONE; cells.len()]);
+    rows
+}
+
+/// Each set of up to three cells, some more than once.
+fn triples(cells: &[usize]) -> Vec<Vec<usize>> {
+    let mut sets = Vec::new();
+    for c in 0..cells.len() {
+        for b in 0..=c {
+            for a in 0..=b {
+                sets.push([a, b, c].iter().dedup().map(|&k| cells[k]).collect());
+            }
+        }
+    }
+    sets
 }

@@ -6,6 +6,8 @@
 //! that leaves some player just unwilling to deviate. Applying that to a set that holds all such payoffs gives a smaller
 //! one that still does. If the sets stop shrinking in exact arithmetic, the answer is exact; otherwise floats find the limit.
 
+use itertools::Itertools;
+
 use crate::bimatrix;
 use crate::table::{Dominance, eliminate, pure_equilibria, pure_minmax};
 use selten_game::Table;
@@ -66,14 +68,17 @@ struct Frame {
 impl Frame {
     /// The one in which these points span [0, 1].
     fn around(points: &[Point<Rational>]) -> Frame {
-        let along = |player: usize| points.iter().map(move |point| &point[player]);
-        let origin = [0, 1].map(|player| along(player).min().cloned().unwrap_or_default());
-        let width = |player: usize| along(player).max().map(|top| top - &origin[player]);
-        let units = [0, 1].map(|player| {
-            width(player)
-                .filter(Rational::is_positive)
-                .unwrap_or(Rational::ONE)
-        });
+        let mut origin = [Rational::ZERO, Rational::ZERO];
+        let mut units = [Rational::ONE, Rational::ONE];
+        for player in 0..2 {
+            let payoffs = points.iter().map(|point| &point[player]);
+            if let Some((least, most)) = payoffs.minmax().into_option() {
+                origin[player] = least.clone();
+                if least < most {
+                    units[player] = most - least;
+                }
+            }
+        }
         Frame { origin, units }
     }
 
@@ -81,11 +86,16 @@ impl Frame {
         [0, 1].map(|player| (&point[player] - &self.origin[player]) / &self.units[player])
     }
 
+    fn float(&self, point: &Point<Rational>) -> Point<f64> {
+        self.scaled(point).map(|own| own.to_f64())
+    }
+
     fn unscaled(&self, point: &Point<Rational>) -> Point<Rational> {
         [0, 1].map(|player| &point[player] * &self.units[player] + &self.origin[player])
     }
 }
 
+/// Takes the payoffs that can follow a round to those that can start with it.
 struct Operator<T> {
     /// For each cell: its payoffs, and by how much going on must beat each player's worst payoff.
     cells: Vec<(Point<T>, Point<T>)>,
@@ -96,6 +106,7 @@ struct Operator<T> {
     slack: T,
 }
 
+/// A set that holds all the subgame-perfect payoffs.
 #[derive(Clone, PartialEq)]
 struct Bound<T> {
     region: Vec<Point<T>>,
@@ -110,6 +121,7 @@ impl<T: Coordinate> Operator<T> {
             if number % 64 == 63 {
                 control.check()?;
             }
+            // The least that each player must go on to get. A cell that pays so much can be repeated for ever.
             let floors =
                 [0, 1].map(|p| threats[p].clone() + margins[p].clone() - self.slack.clone());
             if payoffs[0] >= floors[0]
@@ -119,36 +131,77 @@ impl<T: Coordinate> Operator<T> {
                 points.push(payoffs.clone());
                 continue;
             }
-            let binds = |later: &Point<T>| {
-                (0..2).any(|p| {
-                    later[p] <= floors[p].clone() + self.slack.clone() + self.slack.clone()
-                })
-            };
-            let [now, rest] = &self.weights;
-            let average = |later: Point<T>| {
-                [0, 1].map(|p| now.clone() * payoffs[p].clone() + rest.clone() * later[p].clone())
-            };
-            points.extend(
-                clip(&clip(region, 0, &floors[0]), 1, &floors[1])
-                    .into_iter()
-                    .filter(binds)
-                    .map(average),
-            );
-        }
-        let raised = |p: usize| {
-            let least = points
-                .iter()
-                .map(|point| &point[p])
-                .reduce(|a, b| if b < a { b } else { a });
-            least
-                .filter(|&least| *least > threats[p].clone() + self.slack.clone())
-                .unwrap_or(&threats[p])
+            // Otherwise the extreme ways to go on leave some player at their floor.
+            let binding = floors
                 .clone()
-        };
+                .map(|floor| floor + self.slack.clone() + self.slack.clone());
+            for later in clip(&clip(region, 0, &floors[0]), 1, &floors[1]) {
+                if later[0] <= binding[0] || later[1] <= binding[1] {
+                    points.push(self.average(payoffs, &later));
+                }
+            }
+        }
         Ok(Bound {
-            threats: [0, 1].map(raised),
+            threats: [0, 1].map(|player| self.raised_threat(&points, player, &threats[player])),
             region: hull(points),
         })
+    }
+
+    fn average(&self, now: &Point<T>, later: &Point<T>) -> Point<T> {
+        let [first, rest] = &self.weights;
+        [0, 1].map(|p| first.clone() * now[p].clone() + rest.clone() * later[p].clone())
+    }
+
+    /// The least that any of the points pays the player, if that is clearly more than the threat so far.
+    fn raised_threat(&self, points: &[Point<T>], player: usize, threat: &T) -> T {
+        let payoffs = points.iter().map(|point| &point[player]);
+        match payoffs.reduce(|a, b| if b < a { b } else { a }) {
+            Some(least) if *least > threat.clone() + self.slack.clone() => least.clone(),
+            _ => threat.clone(),
+        }
+    }
+}
+
+impl Operator<Rational> {
+    /// In a frame, for a positive discount. `paid` is by cell.
+    fn new(
+        stage: &Table,
+        paid: &[Point<Rational>],
+        equilibria: &[Point<Rational>],
+        discount: &Rational,
+        frame: &Frame,
+    ) -> Operator<Rational> {
+        let odds = (Rational::ONE - discount) / discount;
+        let best = [0, 1].map(|player| best_replies(stage, player));
+        let mut cells = Vec::with_capacity(paid.len());
+        for (cell, payoffs) in paid.iter().enumerate() {
+            let margins = [0, 1].map(|player| {
+                let temptation = best[player][stage.action_at(cell, 1 - player)] - &payoffs[player];
+                temptation / &frame.units[player] * &odds
+            });
+            cells.push((frame.scaled(payoffs), margins));
+        }
+        Operator {
+            cells,
+            equilibria: equilibria.iter().map(|own| frame.scaled(own)).collect(),
+            weights: [Rational::ONE - discount, discount.clone()],
+            slack: Rational::ZERO,
+        }
+    }
+
+    /// In a frame within its own.
+    fn in_floats(&self, frame: &Frame) -> Operator<f64> {
+        let mut cells = Vec::with_capacity(self.cells.len());
+        for (payoffs, margins) in &self.cells {
+            let margins = [0, 1].map(|player| (&margins[player] / &frame.units[player]).to_f64());
+            cells.push((frame.float(payoffs), margins));
+        }
+        Operator {
+            cells,
+            equilibria: self.equilibria.iter().map(|own| frame.float(own)).collect(),
+            weights: self.weights.each_ref().map(Rational::to_f64),
+            slack: SLACK,
+        }
     }
 }
 
@@ -164,60 +217,38 @@ pub fn perfect_payoffs(
         ));
     }
     let (equilibria, has_all_equilibria) = stage_equilibria(stage, control)?;
-    let Some(odds) = (Rational::ONE - discount).checked_div(discount) else {
+    if discount.is_zero() {
         return Ok(PerfectPayoffs {
             corners: equilibria,
             error: None,
             has_all_equilibria,
         });
-    };
+    }
 
     // Each player's payoffs are scaled to [0, 1] exactly, so that shifting or stretching them changes nothing.
     let paid: Vec<Point<Rational>> = (0..stage.cells())
         .map(|cell| payoffs_at(stage, cell))
         .collect();
     let frame = Frame::around(&paid);
-    let best = [0, 1].map(|player| best_replies(stage, player));
-    let mut cells = Vec::with_capacity(paid.len());
-    for (cell, payoffs) in paid.iter().enumerate() {
-        let temptation =
-            |p: usize| (best[p][stage.action_at(cell, 1 - p)] - &payoffs[p]) / &frame.units[p];
-        cells.push((
-            frame.scaled(payoffs),
-            [0, 1].map(|player| temptation(player) * &odds),
-        ));
-    }
-    let feasible = hull(cells.iter().map(|(payoffs, _)| payoffs.clone()).collect());
+    let exact = Operator::new(stage, &paid, &equilibria, discount, &frame);
+    let feasible = hull(
+        exact
+            .cells
+            .iter()
+            .map(|(payoffs, _)| payoffs.clone())
+            .collect(),
+    );
 
     // In every round, a player can get the pure minmax value, or else what some equilibrium of the stage game pays.
-    let least = |player: usize| {
-        equilibria
-            .iter()
-            .map(|own| own[player].clone())
-            .fold(pure_minmax(stage, player).1, Ord::min)
-    };
-    let threats = frame.scaled(&[0, 1].map(least));
+    let threats = frame.scaled(&[0, 1].map(|player| {
+        let payoffs = equilibria.iter().map(|own| own[player].clone());
+        payoffs.fold(pure_minmax(stage, player).1, Ord::min)
+    }));
     let mut bound = Bound {
         region: hull(clip(&clip(&feasible, 0, &threats[0]), 1, &threats[1])),
         threats,
     };
-    let exact = Operator {
-        cells,
-        equilibria: equilibria
-            .iter()
-            .map(|payoffs| frame.scaled(payoffs))
-            .collect(),
-        weights: [Rational::ONE - discount, discount.clone()],
-        slack: Rational::ZERO,
-    };
-    let bits = |points: &[Point<Rational>]| {
-        points
-            .iter()
-            .flatten()
-            .map(Rational::bits)
-            .max()
-            .unwrap_or(0)
-    };
+    // Exact steps go on for as long as the numbers stay short.
     let most = EXACT_BITS + 4 * (bits(&feasible).max(bits(&exact.equilibria)) + discount.bits());
     for _ in 0..EXACT_STEPS {
         let next = exact.apply(&bound, control)?;
@@ -239,23 +270,44 @@ pub fn perfect_payoffs(
         }
     }
 
+    let (corners, error) = approximate_limit(&exact, &bound, &frame, control)?;
+    Ok(PerfectPayoffs {
+        corners,
+        error: Some(error),
+        has_all_equilibria,
+    })
+}
+
+/// The corners that floats find from a bound on, and how far each player's payoffs may be off.
+fn approximate_limit(
+    exact: &Operator<Rational>,
+    bound: &Bound<Rational>,
+    frame: &Frame,
+    control: &Control,
+) -> Result<(Vec<Point<Rational>>, Point<Rational>)> {
     // Floats measure what is left against its own size, which may be far less than that of the payoffs.
     let left = Frame::around(&bound.region);
     let precision = PRECISION.max(10.0 * SLACK / exact.weights[0].to_f64());
     let precision = Rational::from_f64(precision).unwrap_or(Rational::ONE);
     let error = [0, 1].map(|player| &precision * &left.units[player] * &frame.units[player]);
+
+    let start = Bound {
+        region: bound.region.iter().map(|own| left.float(own)).collect(),
+        threats: left.float(&bound.threats),
+    };
     let mut corners = Vec::new();
-    for corner in limit(&exact, &bound, &left, control)? {
-        let corner = frame.unscaled(
-            &left.unscaled(&corner.map(|own| Rational::from_f64(own).unwrap_or_default())),
-        );
+    for corner in limit(&exact.in_floats(&left), start, control)? {
+        let corner = corner.map(|own| Rational::from_f64(own).unwrap_or_default());
+        let corner = frame.unscaled(&left.unscaled(&corner));
         corners.push([0, 1].map(|player| without_noise(&corner[player], &error[player])));
     }
-    Ok(PerfectPayoffs {
-        corners: hull(corners),
-        error: Some(error),
-        has_all_equilibria,
-    })
+    Ok((hull(corners), error))
+}
+
+/// Of the longest number.
+fn bits(points: &[Point<Rational>]) -> usize {
+    let lengths = points.iter().flatten().map(Rational::bits);
+    lengths.max().unwrap_or(0)
 }
 
 fn payoffs_at(stage: &Table, cell: usize) -> Point<Rational> {
@@ -304,30 +356,13 @@ fn stage_equilibria(stage: &Table, control: &Control) -> Result<(Vec<Point<Ratio
     Ok((hull(some), is_constant_sum))
 }
 
-/// The corners at which the operator comes to rest, in the frame.
+/// The corners at which the operator comes to rest.
 fn limit(
-    exact: &Operator<Rational>,
-    start: &Bound<Rational>,
-    frame: &Frame,
+    operator: &Operator<f64>,
+    mut bound: Bound<f64>,
     control: &Control,
 ) -> Result<Vec<Point<f64>>> {
-    let float = |point: &Point<Rational>| frame.scaled(point).map(|own| own.to_f64());
-    let float_margins =
-        |margins: &Point<Rational>| [0, 1].map(|p| (&margins[p] / &frame.units[p]).to_f64());
-    let operator = Operator {
-        cells: exact
-            .cells
-            .iter()
-            .map(|(payoffs, margins)| (float(payoffs), float_margins(margins)))
-            .collect(),
-        equilibria: exact.equilibria.iter().map(float).collect(),
-        weights: exact.weights.each_ref().map(Rational::to_f64),
-        slack: SLACK,
-    };
-    let mut bound = Bound {
-        region: start.region.iter().map(float).collect(),
-        threats: float(&start.threats),
-    };
+    // A step covers only about the first round's share of the way that is left.
     let settled = (PRECISION * operator.weights[0] / 100.0).max(SLACK / 4.0);
     for step in 0..MAX_STEPS {
         control.report("steps", step, None)?;
@@ -362,11 +397,11 @@ fn without_noise(payoff: &Rational, error: &Rational) -> Rational {
 /// Drops the corners that only rounding keeps apart from the edge between their neighbours.
 fn without_needless_corners(mut corners: Vec<Point<f64>>) -> Vec<Point<f64>> {
     while corners.len() > 1 {
-        let after = |place: usize| &corners[(place + 2) % corners.len()];
         let flat = edges(&corners)
             .enumerate()
             .position(|(place, (from, corner))| {
-                square_distance(corner, (from, after(place))) < PRECISION * PRECISION
+                let to = &corners[(place + 2) % corners.len()];
+                square_distance(corner, (from, to)) < PRECISION * PRECISION
             });
         let Some(place) = flat else { break };
         corners.remove((place + 1) % corners.len());

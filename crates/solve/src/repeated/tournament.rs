@@ -11,13 +11,15 @@ pub fn tournament(
     entrants: &[[Automaton; 2]],
     control: &Control,
 ) -> Result<Vec<Vec<Rational>>> {
-    let meet = |own: &[Automaton; 2], other: &[Automaton; 2]| {
-        Ok(game
-            .expected(&[own[0].clone(), other[1].clone()], control)?
-            .swap_remove(0))
-    };
     entrants
         .par_iter()
-        .map(|own| entrants.iter().map(|other| meet(own, other)).collect())
+        .map(|[own, _]| {
+            let mut row = Vec::new();
+            for [_, other] in entrants {
+                let mut payoffs = game.expected(&[own.clone(), other.clone()], control)?;
+                row.push(payoffs.swap_remove(0));
+            }
+            Ok(row)
+        })
         .collect()
 }

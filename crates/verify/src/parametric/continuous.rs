@@ -167,7 +167,7 @@ fn holds_at(
             return Ok(false);
         }
     }
-    let deviation = profile.deviation(Effort::Glance)?;
+    let deviation = profile.deviation(Effort::CoarsePath)?;
     Ok(deviation.is_none_or(|deviation| deviation.is_rounding))
 }
 

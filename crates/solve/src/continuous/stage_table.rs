@@ -15,18 +15,25 @@ pub fn stage_table(
     other: &[Rational],
     control: &Control,
 ) -> Result<(Table, bool)> {
-    let actions =
-        Vec::from_iter(named.iter().zip(other).map(|(own, other)| {
-            Vec::from_iter(own.iter().chain([other]).cloned().map(Label::Number))
-        }));
+    let mut actions: Vec<Vec<Label>> = Vec::new();
+    for (named, other) in named.iter().zip(other) {
+        actions.push(
+            named
+                .iter()
+                .chain([other])
+                .cloned()
+                .map(Label::Number)
+                .collect(),
+        );
+    }
     let cells = Table::count_cells(actions.iter().map(Vec::len))?;
     let mut payoffs = vec![vec![Rational::ZERO; cells]; named.len()];
     let blank = Table::new(game.players.clone(), actions.clone(), payoffs.clone())?;
+
+    // Beside the cells of named actions, only a lone deviator's payoff is ever asked for.
     let mut is_rounded = false;
-    // Only a lone deviator's payoff is ever asked for.
-    for cell in blank.cells_among(&Vec::from_iter(
-        named.iter().map(|own| Vec::from_iter(0..own.len())),
-    )) {
+    let kept = Vec::from_iter(named.iter().map(|own| Vec::from_iter(0..own.len())));
+    for cell in blank.cells_among(&kept) {
         let taken = blank.actions_at(cell);
         let strategy = |decision: usize, _: &[Real]| {
             let player = game.decisions[decision].player;
@@ -34,22 +41,16 @@ pub fn stage_table(
         };
         let profile = Profile::new(game, &strategy, control);
         let expected = profile.payoffs()?.0;
-        for (decision, player) in game
-            .decisions
-            .iter()
-            .map(|decision| decision.player)
-            .enumerate()
-        {
-            let best = profile.best_response(decision)?;
+        for (index, decision) in game.decisions.iter().enumerate() {
+            let player = decision.player;
+            let best = profile.best_response(index)?;
             is_rounded |= best.payoff.as_rational().is_none();
             let gain = (nearby(&best.payoff) - best.current) * best.reach;
+            let deviating = cell + (named[player].len() - taken[player]) * blank.stride(player);
             payoffs[player][cell] = expected[player].clone();
-            payoffs[player][cell + (named[player].len() - taken[player]) * blank.stride(player)] =
-                gain + &expected[player];
+            payoffs[player][deviating] = gain + &expected[player];
         }
     }
-    Ok((
-        Table::new(game.players.clone(), actions, payoffs)?,
-        is_rounded,
-    ))
+    let table = Table::new(game.players.clone(), actions, payoffs)?;
+    Ok((table, is_rounded))
 }
