@@ -14,7 +14,7 @@ use crate::runtime::value::{Record, Value};
 use selten_game::continuous::Continuous;
 use selten_math::Rational;
 use selten_solve::continuous::stage_table;
-use selten_solve::repeated::patience;
+use selten_solve::repeated::discount_ranges;
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
@@ -45,7 +45,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     if is_rounded {
         call.note_rounding();
     }
-    let found = patience(&table, &automata, call.control())?;
+    let found = discount_ranges(&table, &automata, call.control())?;
     record(call, found, "the roots of each deviation's gain")
 }
 

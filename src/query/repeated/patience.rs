@@ -5,13 +5,13 @@ use super::working::{drawn, thresholds};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_solve::repeated::{self, Patience};
+use selten_solve::repeated::{self, DiscountRanges};
 use selten_verify::parametric::Span;
 
 pub fn patience(call: &Call) -> SourceResult<Record> {
     let rules = rules(call)?;
     let automata = given_automata(call, &rules.stage, None)?;
-    let found = repeated::patience(&rules.stage, &automata, call.control())?;
+    let found = repeated::discount_ranges(&rules.stage, &automata, call.control())?;
     let record = drawn(
         record(call, found, "the roots of each deviation's gain")?,
         &rules,
@@ -20,7 +20,7 @@ pub fn patience(call: &Call) -> SourceResult<Record> {
     Ok(record.explained(move |cx, style| thresholds(cx, &rules.stage, &automata, style)))
 }
 
-pub fn record(call: &Call, found: Patience, method: &'static str) -> SourceResult<Record> {
+pub fn record(call: &Call, found: DiscountRanges, method: &'static str) -> SourceResult<Record> {
     let least = |spans: &[Span]| {
         spans
             .first()

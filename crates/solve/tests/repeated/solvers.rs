@@ -8,7 +8,7 @@ use selten_game::{Label, Table};
 use selten_math::plane::{contains, hull};
 use selten_math::{Control, Rational};
 use selten_solve::bimatrix::all_equilibria;
-use selten_solve::repeated::{Folk, Schedule, Wanted, cycle, patience, perfect_payoffs};
+use selten_solve::repeated::{Folk, Schedule, Wanted, cycle, discount_ranges, perfect_payoffs};
 use selten_solve::tree::{Keep, perfect};
 use selten_verify::repeated::{nash_deviation, subgame_deviation};
 use selten_verify::tree::{Concept, deviation};
@@ -191,7 +191,7 @@ fn the_ranges_of_patience_hold_exactly_the_discounts_that_pass_the_check() {
         let rng = &mut Random::seed_from_u64(seed);
         let stage = stage(rng, &[2, 2], 4);
         let automata = automata(rng, &stage, seed % 8 == 0);
-        let found = patience(&stage, &automata, &go()).unwrap();
+        let found = discount_ranges(&stage, &automata, &go()).unwrap();
         let mut verdicts = BTreeSet::new();
         for discount in (0..12).map(|k| Rational::new(k, 12)) {
             let holds = gains(

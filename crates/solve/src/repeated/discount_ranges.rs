@@ -24,7 +24,7 @@ const MAX_STATES: usize = 2_000;
 
 /// The discount factors, from 0 and below 1, at which the profile is each kind of equilibrium.
 #[derive(Clone, Debug)]
-pub struct Patience {
+pub struct DiscountRanges {
     pub nash: Vec<Span>,
     pub perfect: Vec<Span>,
 }
@@ -45,7 +45,11 @@ impl Temptation {
     }
 }
 
-pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Result<Patience> {
+pub fn discount_ranges(
+    stage: &Table,
+    automata: &[Automaton],
+    control: &Control,
+) -> Result<DiscountRanges> {
     let machine = ProductAutomaton::new(stage, automata, None, Reach::All, control)?;
     if machine.state_count() > MAX_STATES {
         return Err(Error::Limit(format!(
@@ -89,7 +93,7 @@ pub fn patience(stage: &Table, automata: &[Automaton], control: &Control) -> Res
         |discount| best_response_gains(&problems, discount, control),
         control,
     )?;
-    Ok(Patience { nash, perfect })
+    Ok(DiscountRanges { nash, perfect })
 }
 
 /// By state, by player, by action.
