@@ -47,16 +47,14 @@ impl Belief {
             }
             // Each cell so far branches into this player's support.
             let stride = table.stride(other);
-            let earlier = std::mem::take(&mut cells);
-            for (cell, weight) in earlier
-                .into_iter()
-                .zip(std::mem::take(&mut weights.numerators))
-            {
-                for (action, own) in mix.numerators.iter().enumerate() {
-                    if !own.is_zero() {
-                        cells.push(cell + action * stride);
-                        weights.numerators.push(&weight * own);
-                    }
+            let support = mix.numerators.iter().enumerate();
+            let support = support.filter(|(_, own)| !own.is_zero());
+            let earlier_cells = std::mem::take(&mut cells);
+            let earlier_weights = std::mem::take(&mut weights.numerators);
+            for (cell, weight) in earlier_cells.into_iter().zip(earlier_weights) {
+                for (action, own) in support.clone() {
+                    cells.push(cell + action * stride);
+                    weights.numerators.push(&weight * own);
                 }
             }
             weights.denominator *= &mix.denominator;

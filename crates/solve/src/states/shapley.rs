@@ -16,7 +16,7 @@ use selten_math::{Control, Result};
 /// The most steps of value iteration, or of Shapley's iteration.
 const MAX_SWEEPS: u64 = 10_000_000;
 /// Newton's method has stalled when this many steps have not halved its best residual.
-const PATIENCE: u64 = 100;
+const STALLED_STEPS: u64 = 100;
 /// A step has lowered the residuals if it leaves less than this share of them.
 const LEAST_PROGRESS: f64 = 1.0 - 1e-9;
 /// The share of the residual to which a step's linear equations are solved.
@@ -176,7 +176,7 @@ pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Est
             });
         } else if has_halved {
             best = (total, iterations);
-        } else if iterations - best.1 >= PATIENCE {
+        } else if iterations - best.1 >= STALLED_STEPS {
             return iterate_from(game, (values, iterations), steps, control);
         }
         foresight = if total < previous * LEAST_PROGRESS {
