@@ -1,6 +1,6 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use selten_math::polynomial::{Formula, Monomial, Multivariate, Polynomial, factors, integer};
+use selten_math::polynomial::{Formula, Monomial, Multivariate, factors, integer};
 use selten_math::{Error, Integer, Rational};
 
 fn number(text: &str) -> Formula {
@@ -82,30 +82,6 @@ fn a_formula_that_would_blow_up_is_refused() {
         Err(Error::Limit(_))
     ));
     assert!(matches!(number("0").pow(-1), Err(Error::Invalid(_))));
-}
-
-#[test]
-fn powers_divisors_and_resultants_obey_their_definitions() {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
-    for _ in 0..40 {
-        let mut draw = |_| Rational::new(random.random_range(-9..9), random.random_range(1..4));
-        let roots: Vec<_> = (0..3).map(&mut draw).collect();
-        let other: _ = Polynomial::new((0..5).map(draw).collect());
-        let product = roots.iter().fold(Polynomial::one(), |p, r| {
-            p * Polynomial::new(vec![-r, Rational::ONE])
-        });
-        assert_eq!(
-            product.resultant(&other),
-            roots.iter().map(|r| other.at(r)).product()
-        );
-        assert_eq!(other.pow(3), &other * &other * &other);
-        assert_eq!(
-            (&product * &other).gcd(&(&product * (&other + Polynomial::one()))),
-            product
-        );
-        assert_eq!(other.integral(&roots[0]).derivative(), other);
-        assert!(other.integral(&roots[0]).at(&roots[0]).is_zero());
-    }
 }
 
 #[test]

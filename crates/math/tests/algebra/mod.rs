@@ -1,4 +1,10 @@
-//! Polynomials, formulas and algebraic numbers.
+//! Polynomials, formulas, algebraic numbers and systems.
 
+mod approximate;
 mod formulas;
+mod numbers;
+mod planted;
+mod polynomials;
 mod roots;
+mod schoolbook;
+mod systems;

@@ -7,4 +7,3 @@ mod games;
 mod logit;
 mod nash;
 mod potential;
-mod systems;

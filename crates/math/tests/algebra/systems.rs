@@ -1,9 +1,8 @@
-use selten_math::numeric::{Homotopy, Path};
+//! Systems whose solutions are known by hand.
+
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Solutions, System};
 use selten_math::{Control, Integer, Rational, Real};
-
-use crate::many::games::{floats, near};
 
 fn number(numerator: i64, denominator: i64) -> Multivariate {
     Multivariate::constant(Rational::new(numerator, denominator))
@@ -35,7 +34,7 @@ fn only_point(system: &System) -> Vec<Real> {
         .iter()
         .map(|own| own.coordinates(&Control::default()).unwrap())
         .collect();
-    points.dedup_by(|a, b| floats(a) == floats(b));
+    points.dedup_by(|a, b| a.iter().zip(b).all(|(a, b)| a.compare(b).is_eq()));
     assert_eq!(points.len(), 1);
     points.remove(0)
 }
@@ -146,40 +145,4 @@ fn a_guess_on_a_curve_becomes_a_simple_point_of_it() {
         point.as_rational(),
         Some(vec![Rational::new(3, 4), Rational::new(1, 3)])
     );
-}
-
-/// t = x³ − x, which turns back twice.
-struct Cubic;
-
-impl Homotopy for Cubic {
-    fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
-        residual[0] = point[0].powi(3) - point[0] - point[1];
-        jacobian.copy_from_slice(&[3.0 * point[0].powi(2) - 1.0, -1.0]);
-    }
-}
-
-#[test]
-fn a_path_is_followed_round_its_folds() {
-    let control = Control::default();
-    let mut path = Path::new(&Cubic, vec![-2.0, -6.0], &control).unwrap();
-    let mut turned = false;
-    let landed = loop {
-        if let Some(point) = path.advance(6.0, &control).unwrap() {
-            break point;
-        }
-        turned |= path.tangent()[1] < 0.0;
-    };
-    assert!(turned && near(&landed, &[2.0, 6.0], 1e-12));
-}
-
-#[test]
-fn a_goal_just_below_a_fold_is_reached_before_the_fold() {
-    let control = Control::default();
-    let mut path = Path::new(&Cubic, vec![-2.0, -6.0], &control).unwrap();
-    let wanted = -(1.0f64 / 3.0).sqrt() - 1e-3;
-    let landed =
-        std::iter::repeat_with(|| path.advance(wanted.powi(3) - wanted, &control).unwrap())
-            .flatten()
-            .next();
-    assert!((landed.unwrap()[0] - wanted).abs() < 1e-9);
 }

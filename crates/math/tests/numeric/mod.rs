@@ -1,0 +1,5 @@
+//! Calculus in floats, against closed forms.
+
+mod curves;
+mod equations;
+mod scalar;
