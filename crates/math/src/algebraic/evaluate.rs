@@ -4,19 +4,15 @@ use std::cmp::Ordering;
 
 use super::number::FIRST_PRECISION;
 use super::{Algebraic, roots_between};
-use crate::polynomial::{Polynomial, Quotient, integer};
+use crate::polynomial::{Polynomial, Quotient};
 use crate::{Control, Rational, Real, Result};
 
 /// Bounds on a polynomial from `low` to `high`, which close in as the interval does.
 fn enclose(polynomial: &Polynomial, low: &Rational, high: &Rational) -> (Rational, Rational) {
-    let sizes = Polynomial::new(
-        polynomial
-            .coefficients()
-            .iter()
-            .map(Rational::abs)
-            .collect(),
-    );
-    let radius = sizes.derivative().at(&low.abs().max(high.abs()).ceil()) * (high - low);
+    // No slope there is steeper than that of the polynomial with positive coefficients, at the farther end.
+    let sizes = polynomial.coefficients().iter().map(Rational::abs);
+    let reach = low.abs().max(high.abs()).ceil();
+    let radius = Polynomial::new(sizes.collect()).derivative().at(&reach) * (high - low);
     let value = polynomial.at(low);
     (&value - &radius, value + radius)
 }
@@ -36,11 +32,10 @@ pub fn sign_at(polynomial: &Polynomial, x: &Real) -> Ordering {
                 if least.sign() == most.sign() {
                     return Some(least.sign());
                 }
-                let is_root =
-                    || x.is_root_of(&integer::gcd(&x.square_free, &polynomial.primitive()));
-                vanishes
-                    .get_or_insert_with(is_root)
-                    .then_some(Ordering::Equal)
+
+                // No interval shows that a value is zero, but a common factor does.
+                let is_zero = vanishes.get_or_insert_with(|| x.is_root_of(&polynomial.primitive()));
+                is_zero.then_some(Ordering::Equal)
             })
         }
     }
@@ -60,6 +55,7 @@ pub fn value_at(function: &Quotient, x: &Real, control: &Control) -> Result<Opti
 
 /// y = top(x)/bottom(x) is a root of the resultant of x's polynomial and y·bottom − top, which is interpolated.
 fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control) -> Result<Real> {
+    // Other roots of x's polynomial that are poles are left out, and the function is reduced modulo the rest.
     let defining = Polynomial::from_integers(x.polynomial());
     let defining = defining.div_rem(&defining.gcd(bottom)).0.monic();
     let top = top.div_rem(&defining).1;
@@ -74,6 +70,8 @@ fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control
         points.push((y, resultant));
     }
     let vanishing = Polynomial::through(&points);
+
+    // Bounds on y close in until they hold only one root of that.
     x.narrow_until(|low, high| {
         let (a, b) = enclose(&top, &low, &high);
         let (c, d) = enclose(&bottom, &low, &high);
@@ -82,6 +80,7 @@ fn image(top: &Polynomial, bottom: &Polynomial, x: &Algebraic, control: &Control
         }
         let mut corners = [&a / &c, &a / &d, &b / &c, &b / &d];
         corners.sort();
+
         // Rounding outwards keeps the numbers short.
         let grid = Rational::from(2).pow(high.bits().max(low.bits()) as i64);
         let least = (&corners[0] * &grid).floor() / &grid;
@@ -99,19 +98,23 @@ pub fn rational_between(low: &Real, high: &Real) -> Option<Rational> {
     if !low.compare(high).is_lt() {
         return None;
     }
-    let around = |x: &Real, bits| match x {
-        Real::Rational(x) => Some((x.clone(), x.clone())),
-        Real::Approximate(x) => Rational::from_f64(*x).map(|x| (x.clone(), x)),
-        Real::Algebraic(x) => Some(x.interval(bits)),
-    };
     let mut bits = FIRST_PRECISION;
     loop {
-        let above_low = around(low, bits)?.1;
-        let below_high = around(high, bits)?.0;
+        let above_low = bounds(low, bits)?.1;
+        let below_high = bounds(high, bits)?.0;
         if above_low < below_high {
             return Some(simplest_between(above_low, below_high));
         }
         bits *= 2;
+    }
+}
+
+/// Rationals on either side that are less than 2^-bits apart. Nothing for a float that is not finite.
+fn bounds(x: &Real, bits: isize) -> Option<(Rational, Rational)> {
+    match x {
+        Real::Rational(x) => Some((x.clone(), x.clone())),
+        Real::Approximate(x) => Rational::from_f64(*x).map(|x| (x.clone(), x)),
+        Real::Algebraic(x) => Some(x.interval(bits)),
     }
 }
 
@@ -123,6 +126,8 @@ fn simplest_between(mut low: Rational, mut high: Rational) -> Rational {
     if low.is_negative() {
         return Rational::ZERO;
     }
+
+    // The answer shares the ends' digits until a whole number lies between what is left of them.
     let mut digits = Vec::new();
     let last = loop {
         let whole = low.floor();

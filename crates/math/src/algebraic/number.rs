@@ -13,7 +13,7 @@ use crate::{Integer, Rational, Real};
 /// The only root of a square-free polynomial in an open interval. It is never rational.
 #[derive(Clone, Debug)]
 pub struct Algebraic {
-    pub(super) square_free: Vec<Integer>,
+    square_free: Vec<Integer>,
     bracket: Bracket,
     /// Factoring is left until someone asks, because most roots are only compared.
     minimal: OnceLock<Vec<Integer>>,
@@ -27,6 +27,7 @@ pub(super) fn root(square_free: &[Integer], mut bracket: Bracket) -> Real {
     if let [constant, slope] = square_free {
         return Rational::new(-constant, slope.clone()).into();
     }
+
     // A rational root is a multiple of 1/leading, and so narrow a bracket holds only one of those.
     let leading = &square_free[square_free.len() - 1];
     bracket.narrow(square_free, FIRST_PRECISION.max(leading.bit_len() as isize));
@@ -73,18 +74,20 @@ impl Algebraic {
     fn rounded<T>(&self, mut decide: impl FnMut(Rational, Rational) -> Option<T>) -> T {
         let Bracket { low, high, scale } = &self.bracket;
         let unit = Integer::ONE << 120;
-        let end = |whole: Integer| Rational::new(whole, unit.clone());
-        decide(
-            end((low * &unit).div_floor(scale)),
-            end((high * &unit).div_floor(scale) + 1),
-        )
-        .unwrap_or_else(|| self.narrow_until(decide))
+        let below = Rational::new((low * &unit).div_floor(scale), unit.clone());
+        let above = Rational::new((high * &unit).div_floor(scale) + 1, unit);
+        decide(below, above).unwrap_or_else(|| self.narrow_until(decide))
     }
 
     /// Whether this number is a root of a divisor of its polynomial.
-    pub(super) fn is_root_of(&self, divisor: &[Integer]) -> bool {
+    fn is_root_of_divisor(&self, divisor: &[Integer]) -> bool {
         let (low, high) = self.bracket.ends();
         integer::sign_at(divisor, &low) != integer::sign_at(divisor, &high)
+    }
+
+    /// Whether this number is a root of a primitive polynomial.
+    pub(super) fn is_root_of(&self, polynomial: &[Integer]) -> bool {
+        self.is_root_of_divisor(&integer::gcd(&self.square_free, polynomial))
     }
 
     /// Coprime integer coefficients, lowest first, of a polynomial with this root: the minimal one, unless it would
@@ -93,7 +96,7 @@ impl Algebraic {
         self.minimal.get_or_init(|| {
             let factor = factors(&self.square_free)
                 .into_iter()
-                .find(|factor| self.is_root_of(factor));
+                .find(|factor| self.is_root_of_divisor(factor));
             factor.unwrap_or_else(|| self.square_free.clone())
         })
     }
@@ -110,14 +113,13 @@ impl Algebraic {
     }
 
     pub fn negated(&self) -> Algebraic {
-        let mirrored = self
-            .square_free
-            .iter()
-            .enumerate()
-            .map(|(k, c)| if k % 2 == 1 { -c } else { c.clone() });
+        let mut mirrored = self.square_free.clone();
+        for odd in mirrored.iter_mut().skip(1).step_by(2) {
+            *odd = -&*odd;
+        }
         let Bracket { low, high, scale } = self.bracket.clone();
         Algebraic {
-            square_free: integer::primitive(mirrored.collect()),
+            square_free: integer::primitive(mirrored),
             bracket: Bracket {
                 low: -high,
                 high: -low,
@@ -130,8 +132,15 @@ impl Algebraic {
     /// Never `Equal`.
     pub fn compare_rational(&self, other: &Rational) -> Ordering {
         let (low, high) = self.bracket.ends();
-        let sign = |x: &Rational| integer::sign_at(&self.square_free, x);
-        if *other <= low || (*other < high && sign(other) == sign(&low)) {
+        if *other <= low {
+            return Ordering::Greater;
+        }
+        if *other >= high {
+            return Ordering::Less;
+        }
+
+        // Within the bracket, the polynomial changes sign only at this number.
+        if integer::sign_at(&self.square_free, other) == integer::sign_at(&self.square_free, &low) {
             Ordering::Greater
         } else {
             Ordering::Less
@@ -147,11 +156,8 @@ impl Algebraic {
                 Some(Ordering::Greater)
             } else {
                 // The other's polynomial has one root in its interval, and this number lies there.
-                let shared =
-                    || self.is_root_of(&integer::gcd(&self.square_free, &other.square_free));
-                is_shared
-                    .get_or_insert_with(shared)
-                    .then_some(Ordering::Equal)
+                let is_equal = is_shared.get_or_insert_with(|| self.is_root_of(&other.square_free));
+                is_equal.then_some(Ordering::Equal)
             }
         })
     }

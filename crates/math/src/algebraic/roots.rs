@@ -1,6 +1,7 @@
 //! Isolating real roots by Descartes' rule of signs and bisection (Collins and Akritas, 1976).
 
 use dashu_int::ops::BitTest;
+use itertools::Itertools;
 
 use super::bracket::Bracket;
 use super::number::root;
@@ -13,15 +14,14 @@ pub fn real_roots(polynomial: &Polynomial, control: &Control) -> Result<Vec<Real
     let Some((leading, lower)) = coefficients.split_last() else {
         return Ok(Vec::new());
     };
+
     // Fujiwara's bound, rounded up to a power of two.
-    let reach = |(c, k): (&Integer, usize)| {
-        (c.bit_len() + 2)
-            .saturating_sub(leading.bit_len())
-            .div_ceil(k)
-    };
-    let bound = Rational::from(
-        Integer::ONE << (lower.iter().rev().zip(1..).map(reach).max().unwrap_or(0) + 1),
-    );
+    let mut bits = 0;
+    for (coefficient, distance) in lower.iter().rev().zip(1..) {
+        let excess = (coefficient.bit_len() + 2).saturating_sub(leading.bit_len());
+        bits = bits.max(excess.div_ceil(distance));
+    }
+    let bound = Rational::from(Integer::ONE << (bits + 1));
     roots_between(polynomial, &-&bound, &bound, control)
 }
 
@@ -35,6 +35,8 @@ pub fn roots_between(
     if polynomial.degree() == 0 || low > high {
         return Ok(Vec::new());
     }
+
+    // Bisection looks only inside the range, so roots at its ends are divided out first, as is a root at zero.
     let mut rest = polynomial.square_free().primitive();
     let mut exact = Vec::new();
     for point in [low, &Rational::ZERO, high] {
@@ -48,6 +50,7 @@ pub fn roots_between(
     } else {
         Vec::new()
     };
+
     // With the roots at their ends divided out, the brackets show a change of sign.
     let rest = exact.iter().fold(rest, deflated);
     let mut roots: Vec<Real> = exact
@@ -63,6 +66,7 @@ pub fn roots_between(
     Ok(roots)
 }
 
+/// Without the factor for this root, if it still has one.
 fn deflated(polynomial: Vec<Integer>, root: &Rational) -> Vec<Integer> {
     integer::divide(&polynomial, &[-root.numerator(), root.denominator()]).unwrap_or(polynomial)
 }
@@ -76,12 +80,14 @@ fn isolate(
     control: &Control,
 ) -> Result<Vec<Bracket>> {
     let scale = Rational::common_denominator([low, high]);
-    let whole = |x: &Rational| x.numerator() * (&scale / x.denominator());
+    let [low, high] = [low, high].map(|end| end.numerator() * (&scale / end.denominator()));
     let bracket = Bracket {
-        low: whole(low),
-        high: whole(high),
+        low,
+        high,
         scale: scale.clone(),
     };
+
+    // Each bracket goes with the polynomial that has the bracket's roots between 0 and 1.
     let mut on_unit_interval = polynomial.to_vec();
     stretch(on_unit_interval.iter_mut().rev(), &scale);
     integer::shift(&mut on_unit_interval, &bracket.low);
@@ -91,37 +97,21 @@ fn isolate(
     let mut isolated = Vec::new();
     while let Some((mut left, bracket)) = pending.pop() {
         control.check()?;
-        match sign_changes(&left) {
+        match descartes_bound(&left) {
             0 => {}
             1 => isolated.push(bracket),
             _ => {
-                left.iter_mut()
-                    .rev()
-                    .enumerate()
-                    .for_each(|(k, c)| *c <<= k);
+                // The halves have p(x/2) and p((x + 1)/2).
+                for (k, coefficient) in left.iter_mut().rev().enumerate() {
+                    *coefficient <<= k;
+                }
                 let mut right = left.clone();
                 integer::shift(&mut right, &Integer::ONE);
-                let middle = &bracket.low + &bracket.high;
-                let scale = bracket.scale << 1usize;
+                let [lower, upper] = bracket.halves();
                 if right[0].is_zero() {
-                    exact.push(Rational::new(middle.clone(), scale.clone()));
+                    exact.push(Rational::new(upper.low.clone(), upper.scale.clone()));
                 }
-                pending.push((
-                    right,
-                    Bracket {
-                        low: middle.clone(),
-                        high: bracket.high << 1,
-                        scale: scale.clone(),
-                    },
-                ));
-                pending.push((
-                    left,
-                    Bracket {
-                        low: bracket.low << 1,
-                        high: middle,
-                        scale,
-                    },
-                ));
+                pending.extend([(right, upper), (left, lower)]);
             }
         }
     }
@@ -138,19 +128,20 @@ fn stretch<'a>(coefficients: impl Iterator<Item = &'a mut Integer>, factor: &Int
 }
 
 /// At least the number of roots strictly between 0 and 1, and of the same parity.
-fn sign_changes(polynomial: &[Integer]) -> usize {
-    let changes = |coefficients: &[Integer]| {
-        let signs: Vec<_> = coefficients
-            .iter()
-            .filter(|c| !c.is_zero())
-            .map(Integer::sign)
-            .collect();
-        signs.windows(2).filter(|pair| pair[0] != pair[1]).count()
-    };
-    if changes(polynomial) == 0 {
+fn descartes_bound(polynomial: &[Integer]) -> usize {
+    if sign_changes(polynomial) == 0 {
         return 0;
     }
+    // x ↦ 1/(x + 1) maps the positive numbers to those between 0 and 1.
     let mut mapped: Vec<_> = polynomial.iter().rev().cloned().collect();
     integer::shift(&mut mapped, &Integer::ONE);
-    changes(&mapped)
+    sign_changes(&mapped)
+}
+
+fn sign_changes(coefficients: &[Integer]) -> usize {
+    let signs = coefficients
+        .iter()
+        .filter(|c| !c.is_zero())
+        .map(Integer::sign);
+    signs.tuple_windows().filter(|(a, b)| a != b).count()
 }

@@ -18,21 +18,20 @@ impl Algebraic {
     /// `(sqrt(5) - 1)/2`, `1 - (1/2)^(1/99)`, or `root of x^5 - x - 1 near 1.167303978`.
     pub fn text(&self) -> String {
         let polynomial = Polynomial::from_integers(self.polynomial());
-        let implicit = || {
-            format!(
-                "root of {} near {}",
-                polynomial.text("x"),
-                self.to_decimal(PLACES)
-            )
-        };
-        if !may_be_radical(self.polynomial()) {
-            return implicit();
+        if may_be_radical(self.polynomial()) {
+            let x = Real::Algebraic(self.clone().into());
+            let sign: Sign = &|p| sign_at(p, &x);
+            if let Some(text) =
+                radical(&polynomial, sign).or_else(|| reciprocal_radical(&polynomial, sign))
+            {
+                return text;
+            }
         }
-        let x = Real::Algebraic(self.clone().into());
-        let sign = |p: &Polynomial| sign_at(p, &x);
-        radical(&polynomial, &sign)
-            .or_else(|| reciprocal_radical(&polynomial, &sign))
-            .unwrap_or_else(implicit)
+        format!(
+            "root of {} near {}",
+            polynomial.text("x"),
+            self.to_decimal(PLACES)
+        )
     }
 }
 
@@ -46,46 +45,58 @@ impl fmt::Display for Algebraic {
 /// its third lowest. This test is far quicker than centring long coefficients.
 fn may_be_radical(polynomial: &[Integer]) -> bool {
     let degree = polynomial.len() - 1;
-    let lacks = |[a, b, c]: [usize; 3]| {
-        &polynomial[a] * &polynomial[c] * (2 * degree)
-            == &polynomial[b] * &polynomial[b] * (degree - 1)
-    };
-    degree == 2 || degree == 4 || lacks([degree, degree - 1, degree - 2]) || lacks([0, 1, 2])
+    if degree == 2 || degree == 4 {
+        return true;
+    }
+    [[degree, degree - 1, degree - 2], [0, 1, 2]]
+        .into_iter()
+        .any(|powers| {
+            let [a, b, c] = powers.map(|power| &polynomial[power]);
+            a * c * (2 * degree) == b * b * (degree - 1)
+        })
 }
 
 /// The sign of a polynomial at the number that is being written.
 type Sign<'a> = &'a dyn Fn(&Polynomial) -> Ordering;
 
+/// x^degree · p(1/x).
+fn reversed(polynomial: &Polynomial) -> Polynomial {
+    Polynomial::new(polynomial.coefficients().iter().rev().cloned().collect())
+}
+
 fn reciprocal_radical(polynomial: &Polynomial, sign: Sign) -> Option<String> {
-    let reversed =
-        |p: &Polynomial| Polynomial::new(p.coefficients().iter().rev().cloned().collect());
-    let flips = sign(&Polynomial::variable()).is_lt();
-    let at_reciprocal = |p: &Polynomial| match sign(&reversed(p)) {
-        found if flips && p.degree() % 2 == 1 => found.reverse(),
-        found => found,
-    };
-    Some(format!(
-        "1/({})",
-        radical(&reversed(polynomial), &at_reciprocal)?
-    ))
+    let is_negative = sign(&Polynomial::variable()).is_lt();
+    let reciprocal = radical(&reversed(polynomial), &|p| {
+        let found = sign(&reversed(p));
+        if is_negative && p.degree() % 2 == 1 {
+            found.reverse()
+        } else {
+            found
+        }
+    })?;
+    Some(format!("1/({reciprocal})"))
 }
 
 fn radical(polynomial: &Polynomial, sign: Sign) -> Option<String> {
+    // The centre is the mean of all the roots.
     let degree = polynomial.degree();
     let centre =
         -polynomial.coefficient(degree - 1) / (polynomial.leading() * Rational::from(degree));
     let offset = Polynomial::new(vec![-&centre, Rational::ONE]);
-    if degree == 2 {
-        return Some(surd(polynomial, sign(&offset).is_gt()));
-    }
-    let centred = polynomial.compose(&Polynomial::new(vec![centre.clone(), Rational::ONE]));
-    let powers = centred
-        .coefficients()
-        .iter()
-        .enumerate()
-        .filter(|(_, c)| !c.is_zero());
-    let order = powers.fold(0, |common: usize, (k, _)| common.gcd(&k));
     let is_above = sign(&offset).is_gt();
+    if degree == 2 {
+        return Some(surd(polynomial, is_above));
+    }
+
+    // Around the centre, only multiples of some order may be left as powers.
+    let centred = polynomial.compose(&Polynomial::new(vec![centre.clone(), Rational::ONE]));
+    let mut order = 0usize;
+    for (power, coefficient) in centred.coefficients().iter().enumerate() {
+        if !coefficient.is_zero() {
+            order = order.gcd(&power);
+        }
+    }
+
     // What |x - centre|^order is a root of.
     let mut inner: Vec<_> = centred
         .coefficients()
@@ -95,7 +106,9 @@ fn radical(polynomial: &Polynomial, sign: Sign) -> Option<String> {
         .collect();
     let mut size = offset.pow(order);
     if !is_above && order % 2 == 1 {
-        inner.iter_mut().skip(1).step_by(2).for_each(|c| *c = -&*c);
+        for odd in inner.iter_mut().skip(1).step_by(2) {
+            *odd = -&*odd;
+        }
         size = -size;
     }
     let radicand = match &inner[..] {
@@ -133,19 +146,21 @@ fn surd(quadratic: &Polynomial, is_greater: bool) -> String {
     let c = &whole[0];
     let b = &whole[1];
     let a = &whole[2];
+
+    // The root of the discriminant is `multiple` times that of `radicand`.
     let mut radicand = b * b - a * c * 4u8;
     let mut multiple = Integer::ONE;
     let small = (2..MAX_SQUARE_FACTOR).map(Integer::from);
-    for factor in [a.gcd(b), a.clone()]
-        .into_iter()
-        .chain(small)
-        .filter(|factor| !factor.is_one())
-    {
-        while radicand.is_multiple_of(&(&factor * &factor)) {
-            radicand /= &factor * &factor;
+    let candidates = [a.gcd(b), a.clone()].into_iter().chain(small);
+    for factor in candidates.filter(|factor| !factor.is_one()) {
+        let square = &factor * &factor;
+        while radicand.is_multiple_of(&square) {
+            radicand /= &square;
             multiple *= &factor;
         }
     }
+
+    // The fraction (−b ± root)/2a is put in lowest terms.
     let common = (a * 2u8).gcd(b).gcd(&multiple);
     let number = Rational::from(-b / &common);
     let multiple = multiple / &common;

@@ -212,6 +212,7 @@ impl Operand {
         let natural = Operand::Approximate(self.ln());
         let of_two = Operand::Approximate(Operand::Rational(Rational::from(2)).ln());
         let mut ball = natural.ball().over(of_two.ball());
+
         // The library's own logarithm is whole at powers of two.
         if float.is_normal() {
             ball = ball.around(float.log2());
@@ -246,12 +247,15 @@ impl Operand {
         let nearest = Rational::from_f64(self.ball().middle.round())?;
         let below = &nearest - Rational::ONE;
         let above = &nearest + Rational::ONE;
-        let against = |whole: &Rational| self.compare(&Operand::Rational(whole.clone()));
-        if against(&nearest)?.is_lt() {
-            against(&below)?.is_ge().then_some(below)
+        if self.compare_rational(&nearest)?.is_lt() {
+            self.compare_rational(&below)?.is_ge().then_some(below)
         } else {
-            (self.is_sample() || against(&above)?.is_lt()).then_some(nearest)
+            (self.is_sample() || self.compare_rational(&above)?.is_lt()).then_some(nearest)
         }
+    }
+
+    fn compare_rational(&self, other: &Rational) -> Option<Ordering> {
+        self.compare(&Operand::Rational(other.clone()))
     }
 
     fn ball(&self) -> Ball {

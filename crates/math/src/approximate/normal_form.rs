@@ -121,6 +121,8 @@ impl Sum {
         let [c, b, a] = root.polynomial() else {
             return None;
         };
+
+        // The root lies a square root away from the parabola's vertex.
         let vertex = Rational::new(-b, a * 2);
         let squared_distance = &vertex * &vertex - Rational::new(c.clone(), a.clone());
         let distance = Sum::constant(squared_distance).power(&Rational::new(1, 2))?;
@@ -182,13 +184,14 @@ impl Sum {
     }
 
     fn scaled(&self, factor: &Rational) -> Sum {
-        let terms = self
-            .0
-            .iter()
-            .map(|(monomial, coefficient)| (monomial.clone(), coefficient * factor));
-        Sum(terms
-            .filter(|(_, coefficient)| !coefficient.is_zero())
-            .collect())
+        if factor.is_zero() {
+            return Sum::default();
+        }
+        let mut scaled = self.clone();
+        for coefficient in scaled.0.values_mut() {
+            *coefficient *= factor;
+        }
+        scaled
     }
 
     fn signed(&self, sign: Ordering) -> Sum {
@@ -233,6 +236,8 @@ impl Sum {
         if self.0.len() == 1 {
             return Some((coefficient.clone(), monomial.clone()));
         }
+
+        // Several terms become one atom, scaled so that it is positive and equal to its multiples' atoms.
         let sign = self.sign().filter(|sign| sign.is_ne())?;
         let scale = coefficient.abs() * Rational::from(sign as i32);
         let rest = Atom::Sum(self.scaled(&scale.recip()));
@@ -246,6 +251,8 @@ impl Sum {
         if let Some(power) = self.expanded_power(exponent) {
             return Some(power);
         }
+
+        // Any other power is taken of each factor. An even root of a negative number is not real.
         let (coefficient, monomial) = self.as_product()?;
         if coefficient.is_negative() && exponent.denominator().is_even() {
             return None;
@@ -266,6 +273,7 @@ impl Sum {
         let mut powers = Monomial::new();
         for (monomial, coefficient) in &self.0 {
             match monomial.first_key_value() {
+                // exp(c · ln a) is a^c.
                 Some((Atom::Ln(atom), exponent)) if monomial.len() == 1 && exponent.is_one() => {
                     let sign = Rational::from(atom.ball().ln().sign()? as i32);
                     accumulate(&mut powers, (**atom).clone(), coefficient * sign);
@@ -284,6 +292,8 @@ impl Sum {
         let (coefficient, monomial) = self
             .as_product()
             .filter(|(coefficient, _)| coefficient.is_positive())?;
+
+        // The logarithm of a product is a sum, in which ln(exp a) is a.
         let mut total = Sum::default();
         for (atom, exponent) in factored(&coefficient)?.into_iter().chain(monomial) {
             let logarithm = match atom {
@@ -311,10 +321,12 @@ impl Sum {
         }
 
         // A sum in a denominator is multiplied away.
-        let is_denominator = |(atom, exponent): &(&Atom, &Rational)| {
-            matches!(atom, Atom::Sum(_)) && exponent.is_negative()
-        };
-        if let Some((denominator, _)) = self.0.keys().flatten().filter(is_denominator).max() {
+        let denominators = self
+            .0
+            .keys()
+            .flatten()
+            .filter(|(atom, exponent)| matches!(atom, Atom::Sum(_)) && exponent.is_negative());
+        if let Some((denominator, _)) = denominators.max() {
             return self.times(&Sum::atom(denominator.clone()))?.sign();
         }
 

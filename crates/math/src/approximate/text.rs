@@ -13,9 +13,6 @@ impl Operand {
             Operand::Approximate(Approximate::Computed(computed)) => &computed.expression,
             _ => &Expression::Opaque(0),
         };
-        let joined = |a: &Operand, sign: &str, b: &Operand| {
-            format!("({} {sign} {})", a.expression(), b.expression())
-        };
         match computed {
             Expression::Sum(a, b) => joined(a, "+", b),
             Expression::Difference(a, b) => joined(a, "-", b),
@@ -29,4 +26,8 @@ impl Operand {
             }
         }
     }
+}
+
+fn joined(a: &Operand, sign: &str, b: &Operand) -> String {
+    format!("({} {sign} {})", a.expression(), b.expression())
 }

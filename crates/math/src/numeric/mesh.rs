@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Curve;
 use super::chebyshev::Basis;
+use crate::vector::add_scaled;
 
 pub const MAX_ORDER: usize = 5;
 /// The formulas are stable only if a step is kept for about this many intervals before it doubles.
@@ -36,10 +37,8 @@ impl Truncation {
             change = quantity(self.first + k) - start;
             error += weight * change;
         }
-        (
-            (error.abs() - 64.0 * f64::EPSILON * start.abs()).max(0.0),
-            change.abs(),
-        )
+        let rounding = 64.0 * f64::EPSILON * start.abs();
+        ((error.abs() - rounding).max(0.0), change.abs())
     }
 }
 
@@ -53,8 +52,9 @@ fn divided_difference(points: &[f64]) -> Weights {
             own[k] *= points[k] - points[j];
         }
     }
-    own.iter_mut()
-        .for_each(|product| *product = product.recip());
+    for product in own {
+        *product = product.recip();
+    }
     products
 }
 
@@ -67,18 +67,21 @@ fn lagrange_series(basis: &Basis, points: &[f64], interval: usize) -> Vec<Vec<f6
         .collect();
     let mut series = Vec::new();
     for (j, weight) in divided_difference(&steps).into_iter().enumerate() {
-        let others = || steps[..j].iter().chain(&steps[j + 1..]);
-        let at = |t: &f64| weight * others().map(|other| t - other).product::<f64>();
-        series.push(basis.coefficients(&basis.nodes.iter().map(at).collect::<Weights>()));
+        let mut values = Weights::new();
+        for t in &basis.nodes {
+            let others = steps[..j].iter().chain(&steps[j + 1..]);
+            values.push(weight * others.map(|other| t - other).product::<f64>());
+        }
+        series.push(basis.coefficients(&values));
     }
     series
 }
 
 impl Mesh {
     pub fn even(low: f64, high: f64, intervals: usize) -> Mesh {
-        let point = |k: usize| low + (high - low) * k as f64 / intervals as f64;
+        let points = (0..=intervals).map(|k| low + (high - low) * k as f64 / intervals as f64);
         Mesh {
-            points: (0..=intervals).map(point).collect(),
+            points: points.collect(),
             levels: vec![0; intervals],
         }
     }
@@ -95,6 +98,7 @@ impl Mesh {
     pub fn refined(&self, halvings: &[u32]) -> Mesh {
         let mut mesh = self.halved(halvings);
         loop {
+            // An interval is halved while one nearby is less than half as long.
             let count = mesh.levels.len();
             let mut halvings = vec![0; count];
             for (k, &level) in mesh.levels.iter().enumerate() {
@@ -165,13 +169,15 @@ impl Mesh {
     pub fn curves(&self, lists: Vec<Vec<f64>>) -> Vec<Curve> {
         const COUNT: usize = MAX_ORDER + 1;
         let basis = Basis::new(MAX_ORDER);
-        let start = |knots| Curve {
-            breaks: self.points.clone(),
-            knots,
-            pieces: Vec::new(),
-            error: 0.0,
-        };
-        let mut curves: Vec<Curve> = lists.into_iter().map(start).collect();
+        let mut curves = Vec::new();
+        for knots in lists {
+            curves.push(Curve {
+                breaks: self.points.clone(),
+                knots,
+                pieces: Vec::new(),
+                error: 0.0,
+            });
+        }
         let mut series = Vec::new();
         let mut layout = (0, &self.levels[..0]);
         for interval in 0..self.levels.len() {
@@ -182,14 +188,13 @@ impl Mesh {
                 layout = own;
                 series = lagrange_series(&basis, &self.points[first..][..COUNT], interval - first);
             }
+
+            // Values are counted from the interval's first, so that a large constant loses no digits.
             for curve in &mut curves {
                 let base = curve.knots[interval];
                 let mut piece = vec![0.0; COUNT];
                 for (knot, own) in curve.knots[first..].iter().zip(&series) {
-                    piece
-                        .iter_mut()
-                        .zip(own)
-                        .for_each(|(sum, term)| *sum += (knot - base) * term);
+                    add_scaled(&mut piece, knot - base, own);
                 }
                 piece[0] += base;
                 curve.pieces.push(piece);

@@ -155,6 +155,8 @@ impl<'a> Path<'a> {
         } else {
             0
         };
+
+        // The step is halved until it may be taken, and lands on the goal if it passes that.
         while self.step >= SHORTEST_STEP && self.crawled <= MAX_CRAWL {
             let Some((next, strain)) = self.propose(goal, control)? else {
                 self.step /= 2.0;
@@ -168,9 +170,13 @@ impl<'a> Path<'a> {
                     continue;
                 }
             }
+
+            // The next step is at most twice as long.
             self.earlier_tangent = std::mem::replace(&mut self.here, next).tangent;
             self.last_step = self.step;
             self.step /= strain.max(0.5);
+
+            // The unknowns must stay as they are while another point is held in them.
             self.beyond
                 .take_if(|beyond| distance(&self.here.point, &beyond.point) > 2.0 * LEAP);
             if landed.is_none() && self.beyond.is_none() {
@@ -196,6 +202,8 @@ impl<'a> Path<'a> {
         let Some((next, strain)) = self.attempt(control)? else {
             return Ok(None);
         };
+
+        // A change of orientation is first taken for a jump to another curve.
         if next.orientation != self.here.orientation && self.step >= BIFURCATION_STEP {
             if self.step <= LEAP {
                 self.beyond.get_or_insert(next);
@@ -212,7 +220,7 @@ impl<'a> Path<'a> {
         normalize(tangent, point);
     }
 
-    /// The same, whatever its orientation.
+    /// The end of the next step and its strain, whatever its orientation.
     fn attempt(&self, control: &Control) -> Result<Option<(Place, f64)>> {
         let here = &self.here;
         let predicted = self.predict();
@@ -239,6 +247,7 @@ impl<'a> Path<'a> {
         Ok((strain <= 2.0).then_some((next, strain)))
     }
 
+    /// Along the parabola that bends as the last step did.
     fn predict(&self) -> Vec<f64> {
         let here = &self.here;
         let mut earlier = self.earlier_tangent.clone();
@@ -279,13 +288,13 @@ impl<'a> Path<'a> {
         if !landed.has_converged || distance(&between, &landed.point) > EASY_TURN * self.step {
             return Ok((self.step <= 2.0 * LEAP).then_some(between));
         }
+
         // Once more, for the last digits, unless rounding has already taken over.
-        let again = Newton {
+        let polish = Newton {
             longest_step: LANDING.tolerance,
             ..LANDING
-        }
-        .solve(&mut slice, landed.point, control)?;
-        Ok(Some(again.point))
+        };
+        Ok(Some(polish.solve(&mut slice, landed.point, control)?.point))
     }
 }
 
@@ -337,6 +346,8 @@ fn correct(
     let Some(factors) = found.factors.filter(|_| found.has_converged) else {
         return Ok(None);
     };
+
+    // The last Jacobian also gives the tangent, along which only the hyperplane's equation changes.
     let mut tangent = factors.lu.solve(&last_axis(across.len()));
     let size = length(&tangent);
     for (slope, &own) in tangent.iter_mut().zip(&found.point) {

@@ -12,9 +12,12 @@ pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
     let mut at_a = f(a)?;
     let mut at_b = f(b)?;
     let floor = (b - a).abs() * f64::EPSILON * f64::EPSILON;
-    let mut step = Some(at_a / (at_a - at_b))
-        .filter(|secant| (0.01..0.99).contains(secant))
-        .unwrap_or(0.5);
+
+    // The next point lies this share of the way from a to b. The first is the secant's, unless that is near an end.
+    let mut step = at_a / (at_a - at_b);
+    if !(0.01..0.99).contains(&step) {
+        step = 0.5;
+    }
     while at_a != 0.0 && at_b != 0.0 && (at_a < 0.0) != (at_b < 0.0) {
         let least =
             (f64::EPSILON * a.abs().max(b.abs()) + floor + f64::MIN_POSITIVE) / (b - a).abs();
@@ -23,6 +26,8 @@ pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
         }
         let x = a + step.clamp(least, 1.0 - least) * (b - a);
         let at_x = f(x)?;
+
+        // The new point becomes a, b stays on the other side of the root, and c is the point that was dropped.
         let mut c = a;
         let mut at_c = at_a;
         if (at_x < 0.0) != (at_a < 0.0) {
@@ -33,6 +38,8 @@ pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
         }
         a = x;
         at_a = at_x;
+
+        // The inverse parabola through the three is used only where it is monotone between a and b.
         let across = (a - b) / (c - b);
         let up = (at_a - at_b) / (at_c - at_b);
         step = if up * up < across && (1.0 - up).powi(2) < 1.0 - across {
@@ -45,6 +52,20 @@ pub fn root(f: Scalar, mut a: f64, mut b: f64) -> Result<f64> {
     Ok(if at_a.abs() <= at_b.abs() { a } else { b })
 }
 
+/// A place and the function's height there.
+#[derive(Clone, Copy)]
+struct Trial {
+    x: f64,
+    height: f64,
+}
+
+/// The step from `best` to the vertex of the parabola through the three.
+fn step_to_vertex(best: Trial, second: Trial, third: Trial) -> f64 {
+    let p = (best.x - second.x) * (best.height - third.height);
+    let q = (best.x - third.x) * (best.height - second.height);
+    ((best.x - third.x) * q - (best.x - second.x) * p) / (2.0 * (p - q))
+}
+
 /// A local maximum between `low` and `high`, as its place, to within `tolerance`, and its height.
 ///
 /// Parabolas through the best three points, safeguarded by golden sections (Brent, 1973). The ends are not tried.
@@ -52,58 +73,61 @@ pub fn maximum(f: Scalar, mut low: f64, mut high: f64, tolerance: f64) -> Result
     const GOLDEN: f64 = 0.381_966_011_250_105;
     let least =
         tolerance / 2.0 + 2.0 * f64::EPSILON * low.abs().max(high.abs()) + f64::MIN_POSITIVE;
-    let first = low + GOLDEN * (high - low);
-    let [mut best, mut second, mut third] = [(first, f(first)?); 3];
+    let x = low + GOLDEN * (high - low);
+    let mut best = Trial { x, height: f(x)? };
+    let mut second = best;
+    let mut third = best;
     let mut step = 0.0f64;
-    let mut earlier = 0.0f64;
-    while (best.0 - low).max(high - best.0) > 2.0 * least {
-        let wider = if best.0 - low > high - best.0 {
-            low - best.0
+    let mut earlier_step = 0.0f64;
+    while (best.x - low).max(high - best.x) > 2.0 * least {
+        let wider_side = if best.x - low > high - best.x {
+            low - best.x
         } else {
-            high - best.0
+            high - best.x
         };
-        let p = (best.0 - second.0) * (best.1 - third.1);
-        let q = (best.0 - third.0) * (best.1 - second.1);
-        let vertex = ((best.0 - third.0) * q - (best.0 - second.0) * p) / (2.0 * (p - q));
-        (step, earlier) = if vertex.abs() < earlier.abs() / 2.0
-            && (low..high).contains(&(best.0 + vertex))
-        {
-            let is_inside = (low + 2.0 * least..high - 2.0 * least).contains(&(best.0 + vertex));
-            (
-                if is_inside {
-                    vertex
-                } else {
-                    least.copysign(wider)
-                },
-                step,
-            )
+        let least_step = least.copysign(wider_side);
+
+        // The parabola is trusted while its steps keep shrinking, and stay in the interval.
+        let to_vertex = step_to_vertex(best, second, third);
+        let vertex = best.x + to_vertex;
+        if to_vertex.abs() < earlier_step.abs() / 2.0 && (low..high).contains(&vertex) {
+            let is_inside = (low + 2.0 * least..high - 2.0 * least).contains(&vertex);
+            earlier_step = step;
+            step = if is_inside { to_vertex } else { least_step };
         } else {
-            (GOLDEN * wider, wider)
-        };
-        let x = best.0
-            + if step.abs() < least {
-                least.copysign(wider)
-            } else {
-                step
-            };
-        let trial = (x, f(x)?);
-        if trial.1 > best.1 {
-            *(if x < best.0 { &mut high } else { &mut low }) = best.0;
-            (best, second, third) = (trial, best, second);
-        } else {
-            *(if x < best.0 { &mut low } else { &mut high }) = x;
-            if trial.1 >= second.1 || second.0 == best.0 {
-                (second, third) = (trial, second);
-            } else if trial.1 >= third.1 || third.0 == best.0 || third.0 == second.0 {
-                third = trial;
-            }
+            earlier_step = wider_side;
+            step = GOLDEN * wider_side;
+        }
+        let x = best.x + if step.abs() < least { least_step } else { step };
+        let trial = Trial { x, height: f(x)? };
+
+        // Of the trial and the best so far, the lower becomes an end.
+        let is_better = trial.height > best.height;
+        match (is_better, x < best.x) {
+            (true, true) => high = best.x,
+            (true, false) => low = best.x,
+            (false, true) => low = x,
+            (false, false) => high = x,
+        }
+        if is_better {
+            third = second;
+            second = best;
+            best = trial;
+        } else if trial.height >= second.height || second.x == best.x {
+            third = second;
+            second = trial;
+        } else if trial.height >= third.height || third.x == best.x || third.x == second.x {
+            third = trial;
         }
     }
-    Ok(best)
+    Ok((best.x, best.height))
 }
 
 /// The slope at `x`, from values up to three steps away on either side; the error falls as the sixth power of the step.
 pub fn derivative(f: Scalar, x: f64, step: f64) -> Result<f64> {
-    let across = |steps: f64| -> Result<f64> { Ok(f(x + steps * step)? - f(x - steps * step)?) };
-    Ok((45.0 * across(1.0)? - 9.0 * across(2.0)? + across(3.0)?) / (60.0 * step))
+    let mut sum = 0.0;
+    for (steps, weight) in [(1.0, 45.0), (2.0, -9.0), (3.0, 1.0)] {
+        sum += weight * (f(x + steps * step)? - f(x - steps * step)?);
+    }
+    Ok(sum / (60.0 * step))
 }

@@ -27,6 +27,7 @@ fn stirling_remainder(x: f64) -> f64 {
 }
 
 pub fn ln_beta(mut a: f64, mut b: f64) -> f64 {
+    // B(a, b) = B(a + 1, b) · (1 + b/a) lifts each argument in turn to where Stirling's series holds.
     let mut lifted = 0.0;
     for _ in 0..2 {
         while a < STIRLING_FROM {
@@ -44,6 +45,8 @@ pub fn ln_beta(mut a: f64, mut b: f64) -> f64 {
 pub fn ln_incomplete_beta(a: f64, b: f64, ln_whole: f64, ln_x: f64) -> f64 {
     let ln_rest = ln_one_minus_exp(ln_x);
     let ln_front = a * ln_x + b * ln_rest - ln_whole;
+
+    // The continued fraction converges fast below the mean. Above it, that of the other tail does.
     if ln_x.exp() < (a + 1.0) / (a + b + 2.0) {
         ln_front - (a * continued_fraction(a, b, ln_x.exp())).ln()
     } else {
@@ -54,25 +57,18 @@ pub fn ln_incomplete_beta(a: f64, b: f64, ln_whole: f64, ln_x: f64) -> f64 {
 /// Formula 8.17.22 of the Digital Library of Mathematical Functions, by Lentz's method.
 fn continued_fraction(a: f64, b: f64, x: f64) -> f64 {
     const MAX_TERMS: usize = 20_000;
-    let nonzero = |value: f64| {
-        if value == 0.0 {
-            f64::MIN_POSITIVE.sqrt()
-        } else {
-            value
-        }
-    };
     let mut value = 1.0;
     let mut upper = 1.0;
     let mut lower = 0.0;
     for term in 1..MAX_TERMS {
         let m = (term / 2) as f64;
         let k = term as f64;
-        let numerator = if term % 2 == 0 {
+        let factor = if term % 2 == 0 {
             m * (b - m)
         } else {
             -(a + m) * (a + b + m)
-        } * x
-            / ((a + k - 1.0) * (a + k));
+        };
+        let numerator = factor * x / ((a + k - 1.0) * (a + k));
         lower = 1.0 / nonzero(1.0 + numerator * lower);
         upper = nonzero(1.0 + numerator / upper);
         value *= upper * lower;
@@ -81,4 +77,12 @@ fn continued_fraction(a: f64, b: f64, x: f64) -> f64 {
         }
     }
     value
+}
+
+fn nonzero(value: f64) -> f64 {
+    if value == 0.0 {
+        f64::MIN_POSITIVE.sqrt()
+    } else {
+        value
+    }
 }

@@ -23,10 +23,26 @@ impl Coordinate for crate::Rational {}
 
 pub type Point<T> = [T; 2];
 
+/// The vector from one point to another.
+fn offset<T: Coordinate>(from: &Point<T>, to: &Point<T>) -> Point<T> {
+    [
+        to[0].clone() - from[0].clone(),
+        to[1].clone() - from[1].clone(),
+    ]
+}
+
 /// Twice the area of the triangle, positive if the way through its corners turns left.
 fn turn<T: Coordinate>(a: &Point<T>, b: &Point<T>, c: &Point<T>) -> T {
-    let from_a = |point: &Point<T>, axis: usize| point[axis].clone() - a[axis].clone();
-    from_a(b, 0) * from_a(c, 1) - from_a(b, 1) * from_a(c, 0)
+    let [bx, by] = offset(a, b);
+    let [cx, cy] = offset(a, c);
+    bx * cy - by * cx
+}
+
+/// The dot product of the vectors from `origin` to two points.
+fn dot<T: Coordinate>(origin: &Point<T>, a: &Point<T>, b: &Point<T>) -> T {
+    let [ax, ay] = offset(origin, a);
+    let [bx, by] = offset(origin, b);
+    ax * bx + ay * by
 }
 
 /// The convex hull, by Andrew's monotone chain (1979).
@@ -36,18 +52,20 @@ pub fn hull<T: Coordinate>(mut points: Vec<Point<T>>) -> Vec<Point<T>> {
     if points.len() < 3 {
         return points;
     }
-    let half = |points: &mut dyn Iterator<Item = &Point<T>>| {
-        let mut chain: Vec<Point<T>> = Vec::new();
-        for point in points {
-            while matches!(&chain[..], [.., a, b] if turn(a, b, point) <= T::default()) {
-                chain.pop();
-            }
-            chain.push(point.clone());
+    [half_hull(points.iter()), half_hull(points.iter().rev())].concat()
+}
+
+/// The chain through sorted points that only turns left, without its last point.
+fn half_hull<'a, T: Coordinate + 'a>(points: impl Iterator<Item = &'a Point<T>>) -> Vec<Point<T>> {
+    let mut chain: Vec<Point<T>> = Vec::new();
+    for point in points {
+        while matches!(&chain[..], [.., a, b] if turn(a, b, point) <= T::default()) {
+            chain.pop();
         }
-        chain.pop();
-        chain
-    };
-    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+        chain.push(point.clone());
+    }
+    chain.pop();
+    chain
 }
 
 /// Each corner with the next.
@@ -62,6 +80,8 @@ pub fn clip<T: Coordinate>(polygon: &[Point<T>], axis: usize, floor: &T) -> Vec<
         if from[axis] >= *floor {
             kept.push(from.clone());
         }
+
+        // A crossing is found from the lower end, so that rounding does not depend on the edge's direction.
         let (low, high) = if from[axis] < to[axis] {
             (from, to)
         } else {
@@ -81,19 +101,14 @@ pub fn clip<T: Coordinate>(polygon: &[Point<T>], axis: usize, floor: &T) -> Vec<
 
 /// The square of the distance from a point to a segment.
 pub fn square_distance<T: Coordinate>(point: &Point<T>, (from, to): (&Point<T>, &Point<T>)) -> T {
-    let product = |origin: &Point<T>, a: &Point<T>, b: &Point<T>| {
-        let term = |axis: usize| {
-            (a[axis].clone() - origin[axis].clone()) * (b[axis].clone() - origin[axis].clone())
-        };
-        term(0) + term(1)
-    };
-    match [(from, to), (to, from)]
-        .into_iter()
-        .find(|(end, other)| product(end, point, other) <= T::default())
-    {
-        Some((end, _)) => product(end, point, point),
-        None => turn(from, to, point) * turn(from, to, point) / product(from, to, to),
+    // The nearest point is an end, or else the foot of the perpendicular.
+    for (end, other) in [(from, to), (to, from)] {
+        if dot(end, point, other) <= T::default() {
+            return dot(end, point, point);
+        }
     }
+    let area = turn(from, to, point);
+    area.clone() * area / dot(from, to, to)
 }
 
 /// Whether the point is in the polygon, or no farther from it than `slack`.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Monomial, Multivariate};
+use super::{Monomial, Multivariate, Polynomial};
 use crate::Rational;
 
 impl Multivariate {
@@ -16,9 +16,9 @@ impl Multivariate {
             if !coefficient.is_zero() {
                 let shift = monomial.over(top)?;
                 let factor = coefficient / leading;
-                lower
-                    .iter()
-                    .for_each(|(m, c)| *rest.entry(m.times(&shift)).or_default() -= c * &factor);
+                for (own, weight) in lower {
+                    *rest.entry(own.times(&shift)).or_default() -= weight * &factor;
+                }
                 quotient.push((shift, factor));
             }
         }
@@ -41,35 +41,33 @@ impl Multivariate {
         if self.degree() == 0 || other.degree() == 0 {
             return Multivariate::one();
         }
-        let ours = self.variables();
-        let theirs = other.variables();
-        let least_degree =
-            |&variable: &usize| self.degree_in(variable).min(other.degree_in(variable));
-        let variable = ours
-            .iter()
-            .chain(&theirs)
-            .copied()
-            .min_by_key(least_degree)
-            .unwrap_or(0);
+
+        // Both are taken as polynomials in the variable that gives the shortest sequence of remainders.
+        let variables = self.variables().into_iter().chain(other.variables());
+        let degrees = variables.map(|k| (k, self.degree_in(k).min(other.degree_in(k))));
+        let (variable, degree) = degrees.min_by_key(|own| own.1).unwrap_or_default();
         if let (Some(a), Some(b)) = (self.as_polynomial(variable), other.as_polynomial(variable)) {
             return Multivariate::from_polynomial(&a.gcd(&b), variable);
         }
-        if least_degree(&variable) == 0 || self.shares_no_factor_in(other, variable) {
-            return gcd_of(
-                [
-                    self.coefficients_in(variable),
-                    other.coefficients_in(variable),
-                ]
-                .concat(),
-            );
+
+        // A common factor without that variable divides every coefficient.
+        if degree == 0 || self.shares_no_factor_in(other, variable) {
+            let mut coefficients = self.coefficients_in(variable);
+            coefficients.extend(other.coefficients_in(variable));
+            return gcd_of(coefficients);
         }
         if self.checked_div(other).is_some() {
             return other.monic();
         }
-        let (a_content, mut a) = self.split(variable);
-        let (b_content, mut b) = other.split(variable);
+
+        // Euclid's algorithm, with each remainder's content divided out.
+        let (a_content, mut a) = self.content_and_rest(variable);
+        let (b_content, mut b) = other.content_and_rest(variable);
         while !b.is_zero() {
-            let remainder = a.pseudo_remainder(&b, variable).split(variable).1;
+            let remainder = a
+                .pseudo_remainder(&b, variable)
+                .content_and_rest(variable)
+                .1;
             a = b;
             b = remainder;
         }
@@ -78,37 +76,44 @@ impl Multivariate {
 
     /// True only if no common factor holds this variable.
     fn shares_no_factor_in(&self, other: &Multivariate, variable: usize) -> bool {
-        let scattered =
-            |k: usize| (k != variable).then(|| Rational::from(2 + (k + 3) * (k + 7) * 31 % 1009));
-        let image = |p: &Multivariate| {
-            p.fix(&scattered)
-                .as_polynomial(variable)
-                .unwrap_or_default()
-        };
-        let ours = image(self);
-        ours.degree() == self.degree_in(variable) && ours.gcd(&image(other)).degree() == 0
+        let ours = self.image_in(variable);
+        ours.degree() == self.degree_in(variable)
+            && ours.gcd(&other.image_in(variable)).degree() == 0
+    }
+
+    /// With scattered numbers in the place of the other variables.
+    fn image_in(&self, variable: usize) -> Polynomial {
+        let image = self
+            .fix(&|k| (k != variable).then(|| Rational::from(2 + (k + 3) * (k + 7) * 31 % 1009)));
+        image.as_polynomial(variable).unwrap_or_default()
+    }
+
+    /// The coefficient of the highest power of the variable.
+    fn leading_in(&self, variable: usize) -> Multivariate {
+        self.coefficients_in(variable).pop().unwrap_or_default()
     }
 
     /// The greatest factor that is free of the variable, and what is left.
-    fn split(&self, variable: usize) -> (Multivariate, Multivariate) {
+    fn content_and_rest(&self, variable: usize) -> (Multivariate, Multivariate) {
         let content = gcd_of(self.coefficients_in(variable));
         let rest = self.checked_div(&content).unwrap_or_default().monic();
         (content, rest)
     }
 
     fn pseudo_remainder(mut self, divisor: &Multivariate, variable: usize) -> Multivariate {
-        let top = |p: &Multivariate| p.coefficients_in(variable).pop().unwrap_or_default();
         let degree = divisor.degree_in(variable);
-        let leading = top(divisor);
+        let leading = divisor.leading_in(variable);
         while !self.is_zero() && self.degree_in(variable) >= degree {
             let shift = Monomial::power(variable, self.degree_in(variable) - degree);
-            self = &self * &leading - top(&self).times_term(&shift, &Rational::ONE) * divisor;
+            let top = self.leading_in(variable).times_term(&shift, &Rational::ONE);
+            self = &self * &leading - top * divisor;
         }
         self
     }
 }
 
 fn gcd_of(mut polynomials: Vec<Multivariate>) -> Multivariate {
+    // The smallest go first, since a divisor of theirs is soon found to be 1.
     polynomials.sort_by_key(|p| (p.terms().len(), p.degree()));
     polynomials
         .iter()

@@ -35,14 +35,20 @@ fn division_by_zero() -> Error {
 /// Both, divided by their greatest common divisor.
 fn cancelled(a: &Multivariate, b: &Multivariate) -> (Multivariate, Multivariate) {
     let common = a.gcd(b);
-    let divided = |p: &Multivariate| {
-        (common.degree() > 0)
-            .then(|| p.checked_div(&common))
-            .flatten()
-    };
-    divided(a)
-        .zip(divided(b))
-        .unwrap_or_else(|| (a.clone(), b.clone()))
+    if common.degree() == 0 {
+        return (a.clone(), b.clone());
+    }
+    let quotients = a.checked_div(&common).zip(b.checked_div(&common));
+    quotients.expect("a common divisor divides both")
+}
+
+/// By Horner's rule, within the limits on a formula's size.
+fn substituted(polynomial: &Multivariate, variable: usize, value: &Formula) -> Result<Formula> {
+    let mut sum = Formula::constant(Rational::ZERO);
+    for coefficient in polynomial.coefficients_in(variable).into_iter().rev() {
+        sum = sum.checked_mul(value)?.checked_add(&coefficient.into())?;
+    }
+    Ok(sum)
 }
 
 impl Formula {
@@ -207,13 +213,9 @@ impl Formula {
 
     /// With `value` in the place of one variable. It is an error if the denominator becomes zero.
     pub fn substitute(&self, variable: usize, value: &Formula) -> Result<Formula> {
-        let horner = |p: &Multivariate| {
-            let mut coefficients = p.coefficients_in(variable).into_iter().rev();
-            coefficients.try_fold(Formula::constant(Rational::ZERO), |sum, c| {
-                sum.checked_mul(value)?.checked_add(&c.into())
-            })
-        };
-        horner(&self.numerator)?.checked_div(&horner(&self.denominator)?)
+        let top = substituted(&self.numerator, variable, value)?;
+        let bottom = substituted(&self.denominator, variable, value)?;
+        top.checked_div(&bottom)
     }
 
     /// With numbers in the place of those variables that `value` gives one for; nothing at a pole.
@@ -276,6 +278,7 @@ impl Neg for &Formula {
 impl Mul for &Formula {
     type Output = Formula;
     fn mul(self, other: &Formula) -> Formula {
+        // Each is in lowest terms, so only a numerator and the other's denominator can share a factor.
         let (a, d) = cancelled(&self.numerator, &other.denominator);
         let (c, b) = cancelled(&other.numerator, &self.denominator);
         Formula::from_coprime(a * c, b * d)

@@ -55,6 +55,7 @@ mod factor;
 mod formula;
 pub mod integer;
 mod modular;
+mod monomial;
 mod multivariate;
 mod quotient;
 mod ring;
@@ -63,6 +64,7 @@ mod univariate;
 
 pub use factor::{MAX_FACTORED_DEGREE, factors};
 pub use formula::{Formula, MAX_FORMULA_DEGREE, MAX_FORMULA_SIZE};
-pub use multivariate::{Monomial, Multivariate};
+pub use monomial::Monomial;
+pub use multivariate::Multivariate;
 pub use quotient::Quotient;
 pub use univariate::Polynomial;

@@ -1,97 +1,16 @@
 //! Sparse polynomials in numbered variables, with rational coefficients.
 
-use std::cmp::{Ordering, Reverse};
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Mul, Neg};
+use std::ops::{Add, Mul, Neg};
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::Polynomial;
+use super::{Monomial, Polynomial};
 use crate::linear::Scaled;
 use crate::{Integer, Rational};
 
 /// From this degree on, a value is summed in integers and reduced once.
 const FRACTION_FREE_DEGREE: usize = 6;
-
-/// A product of powers of variables. They are ordered by degree, and then with lower-numbered variables the greater.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Monomial(SmallVec<[(u32, u32); 2]>);
-
-impl Monomial {
-    pub fn power(variable: usize, exponent: usize) -> Monomial {
-        Monomial(
-            (exponent > 0)
-                .then_some((variable as u32, exponent as u32))
-                .into_iter()
-                .collect(),
-        )
-    }
-
-    /// Each variable that occurs, in order, with its exponent.
-    pub fn powers(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
-        self.0
-            .iter()
-            .map(|&(variable, exponent)| (variable as usize, exponent as usize))
-    }
-
-    pub fn degree(&self) -> usize {
-        self.powers().map(|(_, exponent)| exponent).sum()
-    }
-
-    pub fn exponent(&self, variable: usize) -> usize {
-        self.powers()
-            .find(|power| power.0 == variable)
-            .map_or(0, |power| power.1)
-    }
-
-    pub fn times(&self, other: &Monomial) -> Monomial {
-        let mut powers = self.0.clone();
-        for &(variable, exponent) in &other.0 {
-            match powers.binary_search_by_key(&variable, |power| power.0) {
-                Ok(place) => powers[place].1 += exponent,
-                Err(place) => powers.insert(place, (variable, exponent)),
-            }
-        }
-        Monomial(powers)
-    }
-
-    /// The quotient, if `divisor` divides it.
-    pub fn over(&self, divisor: &Monomial) -> Option<Monomial> {
-        let mut powers = self.0.clone();
-        for &(variable, exponent) in &divisor.0 {
-            let power = powers.iter_mut().find(|power| power.0 == variable)?;
-            power.1 = power.1.checked_sub(exponent)?;
-        }
-        powers.retain(|power| power.1 > 0);
-        Some(Monomial(powers))
-    }
-
-    fn without(&self, variable: usize) -> Monomial {
-        Monomial(
-            self.0
-                .iter()
-                .copied()
-                .filter(|power| power.0 as usize != variable)
-                .collect(),
-        )
-    }
-}
-
-impl Ord for Monomial {
-    fn cmp(&self, other: &Monomial) -> Ordering {
-        let rank = |&(variable, exponent): &(u32, u32)| (Reverse(variable), exponent);
-        self.degree()
-            .cmp(&other.degree())
-            .then_with(|| self.0.iter().map(rank).cmp(other.0.iter().map(rank)))
-    }
-}
-
-impl PartialOrd for Monomial {
-    fn partial_cmp(&self, other: &Monomial) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Multivariate {
@@ -143,10 +62,9 @@ impl Multivariate {
     pub fn as_polynomial(&self, variable: usize) -> Option<Polynomial> {
         let mut coefficients = vec![Rational::ZERO; self.degree() + 1];
         for (monomial, coefficient) in &self.terms {
-            monomial
-                .powers()
-                .all(|power| power.0 == variable)
-                .then_some(())?;
+            if monomial.powers().any(|power| power.0 != variable) {
+                return None;
+            }
             coefficients[monomial.degree()] = coefficient.clone();
         }
         Some(Polynomial::new(coefficients))
@@ -236,21 +154,25 @@ impl Multivariate {
 
     pub fn derivative(&self, variable: usize) -> Multivariate {
         let once = Monomial::power(variable, 1);
-        let lowered = |(m, c): &(Monomial, Rational)| {
-            Some((m.over(&once)?, c * Rational::from(m.exponent(variable))))
-        };
-        Multivariate {
-            terms: self.terms.iter().filter_map(lowered).collect(),
+        let mut terms = Vec::new();
+        for (monomial, coefficient) in &self.terms {
+            if let Some(lowered) = monomial.over(&once) {
+                terms.push((
+                    lowered,
+                    coefficient * Rational::from(monomial.exponent(variable)),
+                ));
+            }
         }
+        Multivariate { terms }
     }
 
     /// The coefficients of the powers of one variable, lowest first; there is at least one.
     pub fn coefficients_in(&self, variable: usize) -> Vec<Multivariate> {
         let mut coefficients = vec![Multivariate::ZERO; self.degree_in(variable) + 1];
         for (monomial, coefficient) in &self.terms {
-            coefficients[monomial.exponent(variable)]
-                .terms
-                .push((monomial.without(variable), coefficient.clone()));
+            let rest = monomial.filtered(|own, _| own != variable);
+            let part = &mut coefficients[monomial.exponent(variable)];
+            part.terms.push((rest, coefficient.clone()));
         }
         coefficients
     }
@@ -265,40 +187,35 @@ impl Multivariate {
 
     /// With numbers in the place of those variables that `value` gives one for.
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Multivariate {
-        let fixed = |(monomial, coefficient): &(Monomial, Rational)| {
-            let mut rest = monomial.clone();
+        let mut terms = Vec::with_capacity(self.terms.len());
+        for (monomial, coefficient) in &self.terms {
             let mut coefficient = coefficient.clone();
-            rest.0.retain(|&mut (variable, exponent)| {
-                let Some(x) = value(variable as usize) else {
+            let rest = monomial.filtered(|variable, exponent| {
+                let Some(x) = value(variable) else {
                     return true;
                 };
                 coefficient *= if exponent == 1 {
                     x
                 } else {
-                    x.pow(exponent.into())
+                    x.pow(exponent as i64)
                 };
                 false
             });
-            (rest, coefficient)
-        };
-        Multivariate::new(self.terms.iter().map(fixed).collect())
+            terms.push((rest, coefficient));
+        }
+        Multivariate::new(terms)
     }
 
     /// With each variable given the number that `name` says; several may get the same.
     pub fn renamed(&self, name: &dyn Fn(usize) -> usize) -> Multivariate {
-        let rename = |monomial: &Monomial| {
-            monomial
+        let mut terms = Vec::with_capacity(self.terms.len());
+        for (monomial, coefficient) in &self.terms {
+            let powers = monomial
                 .powers()
-                .fold(Monomial::default(), |m, (v, exponent)| {
-                    m.times(&Monomial::power(name(v), exponent))
-                })
-        };
-        Multivariate::new(
-            self.terms
-                .iter()
-                .map(|(m, c)| (rename(m), c.clone()))
-                .collect(),
-        )
+                .map(|(variable, exponent)| (name(variable), exponent));
+            terms.push((Monomial::product(powers), coefficient.clone()));
+        }
+        Multivariate::new(terms)
     }
 
     /// `point` has a value for every variable that occurs.
@@ -309,43 +226,48 @@ impl Multivariate {
                 .fix(&|variable| Some(point[variable].clone()))
                 .leading();
         }
-        let variables = self
-            .terms
-            .iter()
-            .flat_map(|(monomial, _)| monomial.powers());
-        let unit = Rational::common_denominator(variables.map(|(variable, _)| &point[variable]));
-        let Scaled {
-            numerators,
-            denominator,
-        } = Scaled::new(self.terms.iter().map(|(_, coefficient)| coefficient));
-        let whole =
-            |variable: usize| point[variable].numerator() * (&unit / point[variable].denominator());
-        let term = |((monomial, _), coefficient): (&(Monomial, Rational), Integer)| {
-            let powers = monomial
-                .powers()
-                .map(|(variable, exponent)| whole(variable).pow(exponent));
-            powers.fold(
-                coefficient * unit.pow(degree - monomial.degree()),
-                |product, power| product * power,
-            )
-        };
-        Rational::new(
-            self.terms.iter().zip(numerators).map(term).sum::<Integer>(),
-            denominator * unit.pow(degree),
-        )
+
+        // The coordinates share one denominator, and the coefficients another.
+        let powers = self.terms.iter().flat_map(|term| term.0.powers());
+        let unit = Rational::common_denominator(powers.map(|(variable, _)| &point[variable]));
+        let coefficients = Scaled::new(self.terms.iter().map(|term| &term.1));
+        let mut sum = Integer::ZERO;
+        for ((monomial, _), coefficient) in self.terms.iter().zip(coefficients.numerators) {
+            let mut term = coefficient * unit.pow(degree - monomial.degree());
+            for (variable, exponent) in monomial.powers() {
+                let x = &point[variable];
+                term *= (x.numerator() * (&unit / x.denominator())).pow(exponent);
+            }
+            sum += term;
+        }
+        Rational::new(sum, coefficients.denominator * unit.pow(degree))
     }
 
     pub fn at_f64(&self, point: &[f64]) -> f64 {
-        let value = |monomial: &Monomial| {
-            monomial
+        let mut sum = 0.0;
+        for (monomial, coefficient) in &self.terms {
+            let powers = monomial
                 .powers()
-                .map(|(v, k)| point[v].powi(k as i32))
-                .product::<f64>()
-        };
-        self.terms
-            .iter()
-            .map(|(monomial, coefficient)| coefficient.to_f64() * value(monomial))
-            .sum()
+                .map(|(variable, exponent)| point[variable].powi(exponent as i32));
+            sum += coefficient.to_f64() * powers.product::<f64>();
+        }
+        sum
+    }
+
+    /// With `values[k]` in the place of each variable `k`, all at once.
+    pub fn compose(&self, values: &[Multivariate]) -> Multivariate {
+        let mut terms = Vec::new();
+        for (monomial, coefficient) in &self.terms {
+            let mut product = Multivariate::constant(coefficient.clone());
+            for (variable, exponent) in monomial.powers() {
+                match exponent {
+                    1 => product *= &values[variable],
+                    _ => product *= &values[variable].pow(exponent),
+                }
+            }
+            terms.extend(product.terms);
+        }
+        Multivariate::new(terms)
     }
 }
 
@@ -380,19 +302,20 @@ impl Neg for &Multivariate {
 impl Mul for &Multivariate {
     type Output = Multivariate;
     fn mul(self, other: &Multivariate) -> Multivariate {
-        match (&self.terms[..], &other.terms[..]) {
-            ([(monomial, factor)], _) => other.times_term(monomial, factor),
-            (_, [(monomial, factor)]) => self.times_term(monomial, factor),
-            (left, right) => {
-                let mut sums: FxHashMap<Monomial, Rational> = FxHashMap::default();
-                for (m, c) in left {
-                    right.iter().for_each(|(n, d)| {
-                        sums.entry(m.times(n)).or_default().add_assign(c.mul(d))
-                    });
-                }
-                Multivariate::new(sums.into_iter().collect())
+        // A single term keeps the other's order, so nothing needs sorting.
+        if let [(monomial, factor)] = &self.terms[..] {
+            return other.times_term(monomial, factor);
+        }
+        if let [(monomial, factor)] = &other.terms[..] {
+            return self.times_term(monomial, factor);
+        }
+        let mut sums: FxHashMap<Monomial, Rational> = FxHashMap::default();
+        for (m, c) in &self.terms {
+            for (n, d) in &other.terms {
+                *sums.entry(m.times(n)).or_default() += c * d;
             }
         }
+        Multivariate::new(sums.into_iter().collect())
     }
 }
 

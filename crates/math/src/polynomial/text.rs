@@ -15,6 +15,7 @@ fn term(monomial: &Monomial, size: &Rational, names: &[&str]) -> String {
         let name = names
             .get(variable)
             .map_or_else(|| format!("x{variable}"), |name| name.to_string());
+
         // Only a single letter can stand against a number and still be read.
         if !text.is_empty() && (place > 0 || name.chars().count() > 1) {
             text.push('*');
@@ -37,6 +38,7 @@ impl Multivariate {
     pub fn text(&self, names: &[&str]) -> String {
         let mut terms: Vec<_> = self.terms().iter().collect();
         if self.leading().is_negative() {
+            // The lowest degree then comes first, unless a positive term can.
             terms.sort_by_key(|term| term.0.degree());
             let first_positive = terms.iter().position(|term| term.1.is_positive());
             terms[..=first_positive.unwrap_or(0)].rotate_right(1);
@@ -61,40 +63,43 @@ impl Formula {
         if let Some(polynomial) = self.as_multivariate() {
             return polynomial.text(names);
         }
-        let top = self.numerator();
-        let bottom = self.denominator();
-        let mut scale = if bottom.terms().len() == 1 {
-            top.leading().denominator().into()
-        } else {
-            let coefficients: Vec<_> = top
-                .terms()
-                .iter()
-                .chain(bottom.terms())
-                .map(|term| term.1.clone())
-                .collect();
-            let whole = Polynomial::new(coefficients).primitive();
-            Rational::from(whole[top.terms().len()].clone()).abs()
-        };
-        let has_positive = |p: &Multivariate| p.terms().iter().any(|term| term.1.is_positive());
-        if top.leading().is_negative() && has_positive(&-bottom) {
-            scale = -scale;
-        }
-        let top = top.scaled(&scale);
-        let bottom = bottom.scaled(&scale);
+        let scale = self.tidiest_scale();
+        let top = self.numerator().scaled(&scale);
+        let bottom = self.denominator().scaled(&scale);
         let is_atom = matches!(bottom.terms(), [(monomial, c)] if c.is_one() && monomial.powers().count() == 1);
-        let grouped = |p: &Multivariate, bare: bool| {
-            if bare {
-                p.text(names)
-            } else {
-                format!("({})", p.text(names))
-            }
-        };
         format!(
             "{}/{}",
-            grouped(&top, top.terms().len() == 1),
-            grouped(&bottom, is_atom)
+            grouped(top.text(names), top.terms().len() == 1),
+            grouped(bottom.text(names), is_atom)
         )
     }
+
+    /// The number by which to multiply above and below the line.
+    fn tidiest_scale(&self) -> Rational {
+        let top = self.numerator();
+        let bottom = self.denominator();
+
+        // Over a single term only the leading coefficient is made whole, and otherwise all are.
+        let scale = if bottom.terms().len() == 1 {
+            top.leading().denominator().into()
+        } else {
+            let terms = top.terms().iter().chain(bottom.terms());
+            let whole = Polynomial::new(terms.map(|term| term.1.clone()).collect()).primitive();
+            Rational::from(whole[top.terms().len()].clone()).abs()
+        };
+
+        // A minus sign moves below the line if some term there becomes positive by it.
+        let absorbs_sign = bottom.terms().iter().any(|term| term.1.is_negative());
+        if top.leading().is_negative() && absorbs_sign {
+            -scale
+        } else {
+            scale
+        }
+    }
+}
+
+fn grouped(text: String, is_bare: bool) -> String {
+    if is_bare { text } else { format!("({text})") }
 }
 
 impl Polynomial {

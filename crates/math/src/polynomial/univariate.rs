@@ -69,25 +69,23 @@ impl Polynomial {
     /// Integer coefficients, and the positive number by which they are to be divided.
     fn cleared(&self) -> (Vec<Integer>, Integer) {
         let scale = Rational::common_denominator(&self.coefficients);
-        let whole = |c: &Rational| {
-            if c.is_zero() {
-                Integer::ZERO
-            } else {
-                c.numerator() * (&scale / c.denominator())
+        let mut whole = vec![Integer::ZERO; self.coefficients.len()];
+        for (whole, own) in whole.iter_mut().zip(&self.coefficients) {
+            if !own.is_zero() {
+                *whole = own.numerator() * (&scale / own.denominator());
             }
-        };
-        (self.coefficients.iter().map(whole).collect(), scale)
+        }
+        (whole, scale)
     }
 
-    fn from_cleared(coefficients: Vec<Integer>, scale: &Integer) -> Polynomial {
-        let divided = |c: Integer| {
-            if c.is_zero() {
-                Rational::ZERO
-            } else {
-                Rational::new(c, scale.clone())
+    fn from_cleared(whole: Vec<Integer>, scale: &Integer) -> Polynomial {
+        let mut coefficients = vec![Rational::ZERO; whole.len()];
+        for (own, whole) in coefficients.iter_mut().zip(whole) {
+            if !whole.is_zero() {
+                *own = Rational::new(whole, scale.clone());
             }
-        };
-        Polynomial::new(coefficients.into_iter().map(divided).collect())
+        }
+        Polynomial::new(coefficients)
     }
 
     /// The multiple whose coefficients are coprime integers, the leading one positive.
@@ -110,12 +108,11 @@ impl Polynomial {
     pub fn at(&self, x: &Rational) -> Rational {
         const SHORT: usize = 4;
         if self.degree() <= SHORT {
-            return self
-                .coefficients
-                .iter()
-                .rev()
-                .fold(Rational::ZERO, |value, c| value * x + c);
+            let highest_first = self.coefficients.iter().rev();
+            return highest_first.fold(Rational::ZERO, |value, c| value * x + c);
         }
+
+        // A long sum is taken in integers, and reduced once.
         let (coefficients, scale) = self.cleared();
         let value = integer::scaled_value(&coefficients, &x.numerator(), &x.denominator());
         Rational::new(value, scale * x.denominator().pow(self.degree()))
@@ -151,33 +148,25 @@ impl Polynomial {
 
     /// `self(inner(x))`.
     pub fn compose(&self, inner: &Polynomial) -> Polynomial {
-        self.coefficients
-            .iter()
-            .rev()
-            .fold(Polynomial::ZERO, |value, c| {
-                value * inner + Polynomial::constant(c.clone())
-            })
+        let mut value = Polynomial::ZERO;
+        for coefficient in self.coefficients.iter().rev() {
+            value = value * inner + Polynomial::constant(coefficient.clone());
+        }
+        value
     }
 
     pub fn derivative(&self) -> Polynomial {
-        Polynomial::new(
-            self.coefficients
-                .iter()
-                .enumerate()
-                .skip(1)
-                .map(|(k, c)| c * Rational::from(k))
-                .collect(),
-        )
+        let terms = self.coefficients.iter().enumerate().skip(1);
+        Polynomial::new(terms.map(|(k, c)| c * Rational::from(k)).collect())
     }
 
     /// The antiderivative that is zero at `from`.
     pub fn integral(&self, from: &Rational) -> Polynomial {
-        let raised = self
-            .coefficients
-            .iter()
-            .enumerate()
-            .map(|(k, c)| c / Rational::from(k + 1));
-        let integral = Polynomial::new(std::iter::once(Rational::ZERO).chain(raised).collect());
+        let mut raised = vec![Rational::ZERO];
+        for (k, coefficient) in self.coefficients.iter().enumerate() {
+            raised.push(coefficient / Rational::from(k + 1));
+        }
+        let integral = Polynomial::new(raised);
         if from.is_zero() {
             integral
         } else {
@@ -194,13 +183,15 @@ impl Polynomial {
             .enumerate()
             .filter(|(_, d)| !d.is_zero())
             .collect();
+
+        // Long division, which skips the divisor's zeros.
         let mut rest = self.coefficients.clone();
         let mut quotient = vec![Rational::ZERO; rest.len().saturating_sub(degree)];
         for k in (0..quotient.len()).rev() {
             quotient[k] = rest.pop().unwrap_or_default() * &inverse;
-            lower
-                .iter()
-                .for_each(|&(j, d)| rest[k + j] -= &quotient[k] * d);
+            for &(j, d) in &lower {
+                rest[k + j] -= &quotient[k] * d;
+            }
         }
         (Polynomial::new(quotient), Polynomial::new(rest))
     }
@@ -231,10 +222,13 @@ impl Polynomial {
         let mut b = other.clone();
         let mut product = Rational::ONE;
         while !a.is_zero() && !b.is_zero() {
+            // Making b monic takes out a power of its leading coefficient.
             product *= b.leading().pow(a.degree() as i64);
             if b.degree() == 0 {
                 return product;
             }
+
+            // The two change places, which may change the sign, and one is reduced by the other, which changes nothing.
             if a.degree() * b.degree() % 2 == 1 {
                 product = -product;
             }
@@ -250,6 +244,7 @@ impl Polynomial {
         let mut result = Polynomial::ZERO;
         let mut vanishing = Polynomial::one();
         for (x, y) in points {
+            // Newton's form: each correction is zero at the points before it.
             result += &vanishing.scaled(&((y - result.at(x)) / vanishing.at(x)));
             vanishing *= &Polynomial::new(vec![-x, Rational::ONE]);
         }

@@ -1,6 +1,6 @@
 //! One case of a system, with its linear equations solved and substituted.
 
-use super::point::Place;
+use super::place::Place;
 use super::{Interval, Point, System};
 use crate::linear::{Scaled, make_primitive};
 use crate::polynomial::{Monomial, Multivariate};
@@ -26,20 +26,6 @@ pub fn primitive(polynomial: &Multivariate) -> Multivariate {
         Some(leading) => polynomial.scaled(&(Rational::from(leading) / polynomial.leading()).abs()),
         None => Multivariate::ZERO,
     }
-}
-
-/// With `values[k]` in the place of each variable `k`, all at once.
-pub fn compose(polynomial: &Multivariate, values: &[Multivariate]) -> Multivariate {
-    let term = |(monomial, coefficient): &(Monomial, Rational)| {
-        let start = Multivariate::constant(coefficient.clone());
-        monomial
-            .powers()
-            .fold(start, |product, (variable, exponent)| match exponent {
-                1 => product * &values[variable],
-                _ => product * values[variable].pow(exponent),
-            })
-    };
-    polynomial.terms().iter().map(term).sum()
 }
 
 /// The coefficients of the variables in a linear polynomial, and the value that their sum has where it is zero.
@@ -97,29 +83,30 @@ impl Case {
 
     /// The case as conditions on the first variables.
     pub fn conditions(&self) -> System {
-        let named =
-            |polynomial: &Multivariate| polynomial.renamed(&|variable| self.names[variable]);
-        let mut conditions = self.system.map(self.origin.len(), &named);
-        let solved = self
-            .origin
-            .iter()
-            .enumerate()
-            .map(|(k, value)| Multivariate::variable(k) - named(value));
+        let mut conditions = self
+            .system
+            .map(self.origin.len(), &|own| self.with_first_names(own));
+        for (variable, value) in self.origin.iter().enumerate() {
+            let equation = Multivariate::variable(variable) - self.with_first_names(value);
+            if !equation.is_zero() {
+                conditions.zero.push(equation);
+            }
+        }
         conditions
-            .zero
-            .extend(solved.filter(|equation| !equation.is_zero()));
-        conditions
+    }
+
+    fn with_first_names(&self, polynomial: &Multivariate) -> Multivariate {
+        polynomial.renamed(&|variable| self.names[variable])
+    }
+
+    fn linear_equation(&self) -> Option<usize> {
+        self.system.zero.iter().position(|own| own.degree() == 1)
     }
 
     /// Removes what is trivial, repeated or linear. Says whether there may still be solutions.
     pub fn simplify(&mut self, control: &Control) -> Result<bool> {
         loop {
-            while let Some(place) = self
-                .system
-                .zero
-                .iter()
-                .position(|equation| equation.degree() == 1)
-            {
+            while let Some(place) = self.linear_equation() {
                 control.check()?;
                 let equation = self.system.zero.remove(place);
                 self.eliminate(&equation);
@@ -127,12 +114,9 @@ impl Case {
             if !tidy(&mut self.system) {
                 return Ok(false);
             }
-            if self
-                .system
-                .zero
-                .iter()
-                .all(|equation| equation.degree() > 1)
-            {
+
+            // Two opposite inequalities may have become a new equation.
+            if self.linear_equation().is_none() {
                 return Ok(true);
             }
         }
@@ -143,14 +127,11 @@ impl Case {
         let variable = equation.variables().pop().unwrap_or(0);
         let parts = equation.coefficients_in(variable);
         let value = parts[0].scaled(&-parts[1].leading().recip());
-        let replaced = |polynomial: &Multivariate| match polynomial.variables() {
-            own if own.last().is_none_or(|&last| last < variable) => polynomial.clone(),
-            _ => polynomial
-                .substitute(variable, &value)
-                .renamed(&|k| k - usize::from(k > variable)),
-        };
-        self.system = self.system.map(self.system.variables - 1, &replaced);
-        self.origin = self.origin.iter().map(replaced).collect();
+        let left = self.system.variables - 1;
+        self.system = self.system.map(left, &|own| without(own, variable, &value));
+        for own in &mut self.origin {
+            *own = without(own, variable, &value);
+        }
         self.names.remove(variable);
         for region in &mut self.regions {
             region.remove(variable);
@@ -158,6 +139,21 @@ impl Case {
     }
 }
 
+/// With `value` in the place of a variable, and the later variables numbered one lower.
+fn without(polynomial: &Multivariate, variable: usize, value: &Multivariate) -> Multivariate {
+    if polynomial
+        .variables()
+        .last()
+        .is_none_or(|&last| last < variable)
+    {
+        return polynomial.clone();
+    }
+    polynomial
+        .substitute(variable, value)
+        .renamed(&|k| k - usize::from(k > variable))
+}
+
+/// Leaves each condition once, and none that another evidently implies. Says whether there may still be solutions.
 fn tidy(system: &mut System) -> bool {
     let System {
         zero,
@@ -165,45 +161,51 @@ fn tidy(system: &mut System) -> bool {
         positive,
         ..
     } = system;
-    let fails = |all: &[Multivariate], test: fn(&Rational) -> bool| {
-        all.iter()
-            .filter_map(Multivariate::as_constant)
-            .any(|own| !test(&own))
-    };
-    if fails(zero, Rational::is_zero)
-        || fails(nonnegative, |own| !own.is_negative())
-        || fails(positive, Rational::is_positive)
+    if constants(zero).any(|own| !own.is_zero())
+        || constants(nonnegative).any(|own| own.is_negative())
+        || constants(positive).any(|own| !own.is_positive())
     {
         return false;
     }
-    let distinct = |all: &mut Vec<Multivariate>| {
-        for own in std::mem::take(all)
-            .iter()
-            .filter(|own| own.degree() > 0)
-            .map(primitive)
-        {
-            all.extend(Some(own).filter(|own| !all.contains(own)));
+    deduplicate(nonnegative);
+    deduplicate(positive);
+
+    // Opposite weak inequalities are an equation, and an equation's sign does not matter.
+    for own in nonnegative.iter() {
+        if nonnegative.contains(&-own) {
+            zero.push(own.clone());
         }
-    };
-    distinct(nonnegative);
-    distinct(positive);
-    zero.extend(
-        nonnegative
-            .iter()
-            .filter(|&own| nonnegative.contains(&-own))
-            .cloned(),
-    );
-    zero.iter_mut()
-        .filter(|own| own.leading().is_negative())
-        .for_each(|own| *own = -&*own);
-    distinct(zero);
-    let vanishes = |own: &Multivariate| zero.contains(own) || zero.contains(&-own);
-    if positive
-        .iter()
-        .any(|own| vanishes(own) || positive.contains(&-own) || nonnegative.contains(&-own))
-    {
-        return false;
     }
-    nonnegative.retain(|own| !vanishes(own) && !positive.contains(own));
+    for own in zero.iter_mut().filter(|own| own.leading().is_negative()) {
+        *own = -&*own;
+    }
+    deduplicate(zero);
+
+    // A strict inequality contradicts its equation and its opposite, and implies its weak form.
+    for own in positive.iter() {
+        let opposite = -own;
+        if vanishes(own, zero) || positive.contains(&opposite) || nonnegative.contains(&opposite) {
+            return false;
+        }
+    }
+    nonnegative.retain(|own| !vanishes(own, zero) && !positive.contains(own));
     true
+}
+
+fn constants(polynomials: &[Multivariate]) -> impl Iterator<Item = Rational> {
+    polynomials.iter().filter_map(Multivariate::as_constant)
+}
+
+fn vanishes(polynomial: &Multivariate, equations: &[Multivariate]) -> bool {
+    equations.contains(polynomial) || equations.contains(&-polynomial)
+}
+
+/// Drops the constants, and keeps one of the polynomials that are positive multiples of each other.
+fn deduplicate(polynomials: &mut Vec<Multivariate>) {
+    let all = std::mem::take(polynomials);
+    for own in all.iter().filter(|own| own.degree() > 0).map(primitive) {
+        if !polynomials.contains(&own) {
+            polynomials.push(own);
+        }
+    }
 }

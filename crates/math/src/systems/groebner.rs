@@ -3,9 +3,8 @@
 //! Buchberger's algorithm takes the pair with the least common multiple first, and drops pairs by the criteria of Gebauer
 //! and Möller, *J. Symbolic Computation* 6 (1988). The work is counted, since it can be enormous.
 
-use super::factor::monomial;
 use super::field::Field;
-use crate::polynomial::Multivariate;
+use crate::polynomial::{Monomial, Multivariate};
 use crate::{Control, Error, Rational, Result};
 
 /// A monomial's exponents are packed into one word, a byte for each.
@@ -116,6 +115,7 @@ impl<'a, F: Field> Ring<'a, F> {
         let field = self.field;
         let factor = self.field.negate(factor);
         let cost = from.len() / 4 + terms.len() * field.cost(&factor) + 1;
+
         // The clock is slow beside a small step, so it is read only now and then.
         if self.work % 4096 < cost {
             self.control.check()?;
@@ -204,6 +204,7 @@ impl<'a, F: Field> Ring<'a, F> {
             }
             next.iter_mut()
                 .for_each(|term| term.1 = self.field.multiply(&term.1, &scale));
+
             // Tails that are kept reduced make later divisions much shorter.
             for &old in &active {
                 if let Ok(place) = all[old].binary_search_by_key(&lead(&next), |term| term.0)
@@ -295,8 +296,9 @@ pub fn is_finite<E>(basis: &[Vec<(Packed, E)>], variables: usize) -> bool {
 }
 
 pub fn unpack(terms: &[(Packed, Rational)]) -> Multivariate {
-    let powers =
-        |packed: &Packed| monomial(packed.exponents().into_iter().map(usize::from).enumerate());
+    let powers = |packed: &Packed| {
+        Monomial::product(packed.exponents().into_iter().map(usize::from).enumerate())
+    };
     Multivariate::new(
         terms
             .iter()

@@ -3,6 +3,9 @@
 //! Those inequalities make a product of polytopes. A polynomial that is linear on each of them has its extremes at
 //! corners, and if it keeps one sign there, it vanishes only on the boundary.
 
+use itertools::iproduct;
+
+use super::System;
 use super::case::{Case, linear_parts};
 use crate::polynomial::Multivariate;
 use crate::polytope::Polyhedron;
@@ -19,10 +22,16 @@ pub enum Finding {
     Nothing,
 }
 
+/// The product of polytopes that the linear inequalities make.
 struct Hull {
     variables: usize,
-    /// The variables and the corners of each polytope.
-    factors: Vec<(Vec<usize>, Vec<Vec<Rational>>)>,
+    factors: Vec<Factor>,
+}
+
+/// A polytope in some of the variables.
+struct Factor {
+    variables: Vec<usize>,
+    corners: Vec<Vec<Rational>>,
 }
 
 /// Which signs a polynomial has at the corners.
@@ -35,160 +44,138 @@ struct Signs {
 
 pub fn examine(case: &Case, control: &Control) -> Result<Finding> {
     let system = &case.system;
-    let hull = Hull::new(case, control)?;
-    if hull.factors.iter().any(|factor| factor.1.is_empty()) {
+    let hull = Hull::new(system, control)?;
+    if hull.factors.iter().any(|factor| factor.corners.is_empty()) {
         return Ok(Finding::Cases(Vec::new()));
     }
-    let mut flat = system.zero.is_empty();
+
+    // An inequality that keeps one sign holds throughout, or at best as an equation.
+    let mut is_polytope = system.zero.is_empty();
     let mut implied = Vec::new();
     for inequality in system.inequalities() {
         control.check()?;
-        let strict = system.positive.contains(inequality);
-        match hull.signs(inequality) {
-            Some(Signs {
-                positive: false,
-                zero,
-                ..
-            }) => {
-                return Ok(Finding::Cases(
-                    (zero && !strict)
-                        .then(|| case.with_zero(inequality.clone()))
-                        .into_iter()
-                        .collect(),
-                ));
-            }
-            Some(Signs {
-                negative: false,
-                zero,
-                ..
-            }) => {
-                implied
-                    .extend((!zero || (!strict && inequality.degree() > 1)).then_some(inequality));
-            }
-            _ => flat = false,
+        let is_strict = system.positive.contains(inequality);
+        let Some(signs) = hull.one_sided_signs(inequality) else {
+            is_polytope = false;
+            continue;
+        };
+        if !signs.positive {
+            let tight = (signs.zero && !is_strict).then(|| case.with_zero(inequality.clone()));
+            return Ok(Finding::Cases(Vec::from_iter(tight)));
+        }
+        if !signs.zero || (!is_strict && inequality.degree() > 1) {
+            implied.push(inequality);
         }
     }
     if !implied.is_empty() {
-        let needed = |own: &Multivariate| !implied.contains(&own);
-        return Ok(Finding::Cases(vec![case.changed(|system| {
-            system.nonnegative.retain(needed);
-            system.positive.retain(needed);
-        })]));
+        let simpler = case.changed(|system| {
+            system.nonnegative.retain(|own| !implied.contains(&own));
+            system.positive.retain(|own| !implied.contains(&own));
+        });
+        return Ok(Finding::Cases(vec![simpler]));
     }
+
+    // An equation that keeps one sign holds nowhere, or only on the faces of the polytopes that it involves.
     for equation in &system.zero {
         control.check()?;
-        if let Some(signs) = hull
-            .signs(equation)
-            .filter(|signs| !(signs.negative && signs.positive))
-        {
-            let near: Vec<usize> = hull
-                .touched(&equation.variables())
-                .flat_map(|factor| factor.0.clone())
-                .collect();
-            let mut faces =
-                case.faces(&|bound| bound.degree() == 1 && near.contains(&bound.variables()[0]));
-            faces.truncate(if signs.zero { faces.len() - 1 } else { 0 });
-            return Ok(Finding::Cases(faces));
+        let Some(signs) = hull.one_sided_signs(equation) else {
+            continue;
+        };
+        if !signs.zero {
+            return Ok(Finding::Cases(Vec::new()));
         }
+        let mut near = Vec::new();
+        for factor in hull.touched(&equation.variables()) {
+            near.extend_from_slice(&factor.variables);
+        }
+        let mut faces =
+            case.faces(&|bound| bound.degree() == 1 && near.contains(&bound.variables()[0]));
+        faces.pop();
+        return Ok(Finding::Cases(faces));
     }
-    let corners = flat
-        .then(|| hull.corners(&(0..system.variables).collect::<Vec<_>>()))
-        .flatten();
-    Ok(corners.map_or(Finding::Nothing, Finding::Polytope))
+
+    if is_polytope && let Some(corners) = hull.corners(&Vec::from_iter(0..system.variables)) {
+        return Ok(Finding::Polytope(corners));
+    }
+    Ok(Finding::Nothing)
 }
 
 impl Hull {
-    fn new(case: &Case, control: &Control) -> Result<Hull> {
-        let variables = case.system.variables;
-        let linear: Vec<&Multivariate> = case
-            .system
+    fn new(system: &System, control: &Control) -> Result<Hull> {
+        // Variables that share an inequality belong to one polytope.
+        let linear: Vec<&Multivariate> = system
             .inequalities()
             .filter(|own| own.degree() == 1)
             .collect();
-        let mut groups: Vec<Vec<usize>> = (0..variables).map(|variable| vec![variable]).collect();
-        for own in linear.iter().map(|inequality| inequality.variables()) {
-            let joined = groups
-                .extract_if(.., |group| group.iter().any(|k| own.contains(k)))
-                .flatten()
-                .collect();
+        let mut groups: Vec<Vec<usize>> = (0..system.variables)
+            .map(|variable| vec![variable])
+            .collect();
+        for inequality in &linear {
+            let own = inequality.variables();
+            let touched = groups.extract_if(.., |group| group.iter().any(|k| own.contains(k)));
+            let joined = touched.flatten().collect();
             groups.push(joined);
         }
-        let factor = |group: Vec<usize>| {
-            let mut polytope = Polyhedron::new(group.len());
-            for inequality in linear
-                .iter()
-                .filter(|own| group.contains(&own.variables()[0]))
-            {
-                let (slopes, bound) = linear_parts(inequality, &group);
-                polytope.at_least(&slopes, &bound);
+
+        let mut factors = Vec::new();
+        for variables in groups {
+            let mut polytope = Polyhedron::new(variables.len());
+            for inequality in &linear {
+                if variables.contains(&inequality.variables()[0]) {
+                    let (slopes, bound) = linear_parts(inequality, &variables);
+                    polytope.at_least(&slopes, &bound);
+                }
             }
-            Ok((
-                group,
-                polytope
-                    .vertices(control)?
-                    .into_iter()
-                    .map(|corner| corner.point)
-                    .collect(),
-            ))
-        };
+            let vertices = polytope.vertices(control)?;
+            let corners = vertices.into_iter().map(|corner| corner.point).collect();
+            factors.push(Factor { variables, corners });
+        }
         Ok(Hull {
-            variables,
-            factors: groups.into_iter().map(factor).collect::<Result<_>>()?,
+            variables: system.variables,
+            factors,
         })
     }
 
-    fn touched(
-        &self,
-        variables: &[usize],
-    ) -> impl Iterator<Item = &(Vec<usize>, Vec<Vec<Rational>>)> {
+    /// The polytopes that these variables are in.
+    fn touched(&self, variables: &[usize]) -> impl Iterator<Item = &Factor> {
         self.factors
             .iter()
-            .filter(|factor| factor.0.iter().any(|variable| variables.contains(variable)))
+            .filter(|factor| factor.variables.iter().any(|own| variables.contains(own)))
     }
 
     /// The corners of the product of the polytopes that these variables are in, unless there are too many.
     fn corners(&self, variables: &[usize]) -> Option<Vec<Vec<Rational>>> {
         let mut product = vec![vec![Rational::ZERO; self.variables]];
-        for (group, corners) in self.touched(variables) {
-            (product.len() * corners.len() <= MAX_PRODUCT_CORNERS).then_some(())?;
-            let extend = |point: &Vec<Rational>, corner: &Vec<Rational>| {
+        for factor in self.touched(variables) {
+            if product.len() * factor.corners.len() > MAX_PRODUCT_CORNERS {
+                return None;
+            }
+            for (point, corner) in iproduct!(&std::mem::take(&mut product), &factor.corners) {
                 let mut point = point.clone();
-                group
-                    .iter()
-                    .zip(corner)
-                    .for_each(|(&variable, value)| point[variable] = value.clone());
-                point
-            };
-            product = product
-                .iter()
-                .flat_map(|point| corners.iter().map(|corner| extend(point, corner)))
-                .collect();
+                for (&variable, value) in factor.variables.iter().zip(corner) {
+                    point[variable] = value.clone();
+                }
+                product.push(point);
+            }
         }
         Some(product)
     }
 
-    /// Nothing unless the polynomial is linear on each polytope.
-    fn signs(&self, polynomial: &Multivariate) -> Option<Signs> {
-        let linear_on = |group: &[usize]| {
-            polynomial
-                .terms()
-                .iter()
-                .all(|term| group.iter().map(|&k| term.0.exponent(k)).sum::<usize>() <= 1)
-        };
-        self.factors
-            .iter()
-            .all(|factor| linear_on(&factor.0))
-            .then_some(())?;
+    /// Nothing unless the polynomial is linear on each polytope, and is not both positive and negative at corners.
+    fn one_sided_signs(&self, polynomial: &Multivariate) -> Option<Signs> {
+        for (factor, (monomial, _)) in iproduct!(&self.factors, polynomial.terms()) {
+            let exponents = factor.variables.iter().map(|&k| monomial.exponent(k));
+            if exponents.sum::<usize>() > 1 {
+                return None;
+            }
+        }
         let mut signs = Signs::default();
-        for value in self
-            .corners(&polynomial.variables())?
-            .iter()
-            .map(|corner| polynomial.at(corner))
-        {
+        for corner in self.corners(&polynomial.variables())? {
+            let value = polynomial.at(&corner);
             signs.negative |= value.is_negative();
             signs.zero |= value.is_zero();
             signs.positive |= value.is_positive();
         }
-        Some(signs)
+        (!(signs.negative && signs.positive)).then_some(signs)
     }
 }

@@ -145,24 +145,12 @@ pub struct Enclosure {
 
 impl Enclosure {
     pub fn new(polynomial: &Multivariate, variables: usize) -> Enclosure {
-        let largest = polynomial
-            .terms()
-            .iter()
-            .map(|term| term.1.abs())
-            .max()
-            .unwrap_or(Rational::ONE);
-        let terms = |polynomial: &Multivariate| -> Vec<_> {
-            let scaled = |(monomial, own): &(Monomial, Rational)| {
-                (monomial.clone(), Interval::enclosing(&(own / &largest)))
-            };
-            polynomial.terms().iter().map(scaled).collect()
-        };
-        let slopes = (0..variables)
-            .map(|variable| terms(&polynomial.derivative(variable)))
-            .collect();
+        let sizes = polynomial.terms().iter().map(|term| term.1.abs());
+        let largest = sizes.max().unwrap_or(Rational::ONE);
+        let slopes = (0..variables).map(|k| enclosed_terms(&polynomial.derivative(k), &largest));
         Enclosure {
-            value: terms(polynomial),
-            slopes,
+            value: enclosed_terms(polynomial, &largest),
+            slopes: slopes.collect(),
         }
     }
 
@@ -183,14 +171,28 @@ impl Enclosure {
     }
 }
 
+fn enclosed_terms(polynomial: &Multivariate, unit: &Rational) -> Vec<(Monomial, Interval)> {
+    let terms = polynomial.terms().iter();
+    terms
+        .map(|(monomial, own)| (monomial.clone(), Interval::enclosing(&(own / unit))))
+        .collect()
+}
+
 fn evaluate(terms: &[(Monomial, Interval)], region: &[Interval]) -> Interval {
-    let term = |(monomial, coefficient): &(Monomial, Interval)| {
-        let factors = monomial
-            .powers()
-            .flat_map(|(variable, exponent)| std::iter::repeat_n(region[variable], exponent));
-        factors.fold(*coefficient, Mul::mul)
-    };
-    terms.iter().map(term).sum()
+    terms
+        .iter()
+        .map(|(monomial, coefficient)| evaluate_term(monomial, *coefficient, region))
+        .sum()
+}
+
+fn evaluate_term(monomial: &Monomial, coefficient: Interval, region: &[Interval]) -> Interval {
+    let mut product = coefficient;
+    for (variable, exponent) in monomial.powers() {
+        for _ in 0..exponent {
+            product = product * region[variable];
+        }
+    }
+    product
 }
 
 pub fn middles(region: &[Interval]) -> Vec<f64> {

@@ -5,6 +5,7 @@
 
 mod case;
 mod characteristic;
+mod curved;
 mod decompose;
 mod factor;
 mod field;
@@ -12,9 +13,11 @@ pub(crate) mod floats;
 mod groebner;
 mod hull;
 mod interval;
+mod irrational;
 mod isolate;
 mod near;
 
+mod place;
 mod point;
 mod shape;
 mod signs;
@@ -63,17 +66,40 @@ impl System {
 
     /// The same kinds of condition, on other polynomials.
     pub fn map(&self, variables: usize, change: &dyn Fn(&Multivariate) -> Multivariate) -> System {
-        let all = |polynomials: &[Multivariate]| polynomials.iter().map(change).collect();
         System {
             variables,
-            zero: all(&self.zero),
-            nonnegative: all(&self.nonnegative),
-            positive: all(&self.positive),
+            zero: self.zero.iter().map(change).collect(),
+            nonnegative: self.nonnegative.iter().map(change).collect(),
+            positive: self.positive.iter().map(change).collect(),
+        }
+    }
+}
+
+impl From<Continuum> for Solutions {
+    fn from(continuum: Continuum) -> Solutions {
+        Solutions {
+            continua: vec![continuum],
+            ..Solutions::default()
         }
     }
 }
 
 impl Solutions {
+    fn absorb(&mut self, other: Solutions) {
+        self.points.extend(other.points);
+        self.continua.extend(other.continua);
+        self.undecided |= other.undecided;
+    }
+
+    /// Adds a point that may or may not be a solution. If that is not known, neither is the whole.
+    fn consider(&mut self, is_solution: Option<bool>, point: impl FnOnce() -> Point) {
+        match is_solution {
+            Some(true) => self.points.push(point()),
+            Some(false) => {}
+            None => self.undecided = true,
+        }
+    }
+
     /// The points, then those of each continuum.
     pub fn samples(&self) -> impl Iterator<Item = &Point> {
         self.points

@@ -32,44 +32,46 @@ impl System {
             return Ok(None);
         }
         let (guess, bound) = sharpen(&case.system, middles(&case.regions[0]), control)?;
-        let around = |radius: f64| {
-            let side = |&value: &f64| {
-                Interval::point(value)
-                    .widened(radius)
-                    .intersection(Interval::UNIT)
-            };
-            guess
-                .iter()
-                .map(side)
-                .collect::<Option<Vec<_>>>()
-                .into_iter()
-                .collect()
-        };
+
+        // If the equations determine every variable, the root is regular and very close.
         if bound.len() == guess.len() {
-            case.regions = around(RADIUS);
+            case.regions = around(&guess, RADIUS);
             return any_solution(case, control);
         }
+
+        // Otherwise the free variables become simple rationals.
         for distance in MOVES {
             let mut fixed = case.clone();
-            fixed.regions = around(10.0 * distance);
-            for (variable, &value) in guess
-                .iter()
-                .enumerate()
-                .filter(|own| !bound.contains(&own.0))
-            {
+            fixed.regions = around(&guess, 10.0 * distance);
+            for variable in (0..guess.len()).filter(|variable| !bound.contains(variable)) {
+                let value = guess[variable];
                 let reach = distance * value.min(1.0 - value);
-                let simple = rational_between(&(value - reach).into(), &(value + reach).into());
-                fixed = simple
-                    .into_iter()
-                    .fold(fixed, |fixed, simple| fixed.with_value(variable, simple));
+                if let Some(simple) =
+                    rational_between(&(value - reach).into(), &(value + reach).into())
+                {
+                    fixed = fixed.with_value(variable, simple);
+                }
             }
             if let Some(point) = any_solution(fixed, control)? {
                 return Ok(Some(point));
             }
         }
-        case.regions = around(MOVES[0]);
+
+        // At a singular root, no variable may be free after all.
+        case.regions = around(&guess, MOVES[0]);
         any_solution(case, control)
     }
+}
+
+/// The part of the unit cube near a point, as one box or none.
+fn around(point: &[f64], radius: f64) -> Vec<Vec<Interval>> {
+    let sides = point
+        .iter()
+        .map(|&value| Interval::point(value).widened(radius));
+    let region: Option<Vec<_>> = sides
+        .map(|side| side.intersection(Interval::UNIT))
+        .collect();
+    Vec::from_iter(region)
 }
 
 /// The equations of a system, in floats.
@@ -90,14 +92,11 @@ impl Equations for Floats {
 
 /// A better guess, and the variables that the equations determine there.
 fn sharpen(system: &System, guess: Vec<f64>, control: &Control) -> Result<(Vec<f64>, Vec<usize>)> {
-    let mut equations = Floats(
-        system
-            .zero
-            .iter()
-            .map(|own| Enclosure::new(own, system.variables))
-            .collect(),
-    );
-    let found = NEWTON.solve(&mut equations, guess, control)?;
+    let equations = system
+        .zero
+        .iter()
+        .map(|own| Enclosure::new(own, system.variables));
+    let found = NEWTON.solve(&mut Floats(equations.collect()), guess, control)?;
     let bound = match &found.factors {
         Some(factors) => (0..system.variables)
             .filter(|&variable| factors.determines(variable))

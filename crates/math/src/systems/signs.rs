@@ -28,16 +28,16 @@ pub fn is_ever_positive(
     if size > MAX_CORNER_VARIABLES {
         return Ok(None);
     }
+
+    // The variables that occur are numbered from 0, and their ranges become the unit cube.
     let mut on_cube = polynomial.renamed(&|k| variables.binary_search(&k).unwrap_or(k));
     for (k, &variable) in variables.iter().enumerate() {
         on_cube = stretched(&on_cube, k, ranges(variable));
     }
 
     // A polynomial that is linear in each variable is greatest at a corner.
-    for corner in (0..size)
-        .map(|_| [Rational::ZERO, Rational::ONE])
-        .multi_cartesian_product()
-    {
+    let ends = (0..size).map(|_| [Rational::ZERO, Rational::ONE]);
+    for corner in ends.multi_cartesian_product() {
         control.check()?;
         if on_cube.at(&corner).is_positive() {
             return Ok(Some(true));
@@ -47,14 +47,16 @@ pub fn is_ever_positive(
         return Ok(Some(false));
     }
 
+    // In one variable, the sign is the same from each root to the next.
     if let Some(alone) = on_cube.as_polynomial(0) {
-        let roots = roots_between(&alone, &Rational::ZERO, &Rational::ONE, control)?;
-        let ends = [
-            vec![Rational::ZERO.into()],
-            roots,
-            vec![Rational::ONE.into()],
-        ]
-        .concat();
+        let mut ends = vec![Rational::ZERO.into()];
+        ends.extend(roots_between(
+            &alone,
+            &Rational::ZERO,
+            &Rational::ONE,
+            control,
+        )?);
+        ends.push(Rational::ONE.into());
         let mut between = ends
             .windows(2)
             .filter_map(|pair| rational_between(&pair[0], &pair[1]));
@@ -63,18 +65,16 @@ pub fn is_ever_positive(
     if size > MAX_ALGEBRA_VARIABLES {
         return Ok(None);
     }
-    let sides = (0..size).flat_map(|k| {
-        [
-            Multivariate::variable(k),
-            Multivariate::one() - Multivariate::variable(k),
-        ]
-    });
-    let system = System {
+    let mut system = System {
         variables: size,
-        zero: Vec::new(),
-        nonnegative: sides.collect(),
         positive: vec![on_cube],
+        ..System::default()
     };
+    for x in (0..size).map(Multivariate::variable) {
+        system
+            .nonnegative
+            .extend([x.clone(), Multivariate::one() - x]);
+    }
     let solutions = system.solve(control)?;
     let is_empty = solutions.points.is_empty() && solutions.continua.is_empty();
     Ok((!is_empty || !solutions.undecided).then_some(!is_empty))
@@ -84,6 +84,7 @@ pub fn is_ever_positive(
 fn upper_bound(polynomial: &Multivariate, ranges: Ranges) -> Option<Rational> {
     let mut bound = Rational::ZERO;
     for (monomial, coefficient) in polynomial.terms() {
+        // A monotone term is greatest at one corner. Any other is bounded by its size.
         let is_monotone =
             monomial.degree() == 1 || monomial.powers().all(|(k, _)| !ranges(k).0.is_negative());
         let mut term = if is_monotone {
@@ -98,7 +99,9 @@ fn upper_bound(polynomial: &Multivariate, ranges: Ranges) -> Option<Rational> {
                 true => high?,
                 false => low.abs().max(high?.abs()),
             };
-            (0..exponent).for_each(|_| term *= &end);
+            for _ in 0..exponent {
+                term *= &end;
+            }
         }
         bound += term;
     }
@@ -116,6 +119,7 @@ fn stretched(
     if let Some(high) = high {
         return polynomial.substitute(variable, &(position.scaled(&high) + rest.scaled(&low)));
     }
+
     // The value is low + t/(1 − t), and the denominators are cleared.
     let numerator = position + rest.scaled(&low);
     let degree = polynomial.degree_in(variable);

@@ -21,7 +21,7 @@ fn in_cube(variables: usize) -> System {
 
 fn floats(point: &Point) -> Vec<f64> {
     let coordinates = point.coordinates(&Control::default()).unwrap();
-    assert!(coordinates.iter().all(Real::is_exact));
+
     coordinates.iter().map(Real::to_f64).collect()
 }
 
@@ -59,6 +59,7 @@ fn planted_solutions_are_found_and_no_others() {
             system.positive.push(&x - &y);
         }
 
+        let is_simple = xs[0] != xs[1] && xs[1] != 0.0;
         let pairs = xs.into_iter().cartesian_product(means);
         let mut planted: Vec<_> = pairs.map(|(x, mean)| [x, 2.0 * mean - x]).collect();
         planted.retain(|[x, y]| (-1e-12..1.0 + 1e-12).contains(y) && (!is_strict || x - y > 1e-12));
@@ -68,6 +69,17 @@ fn planted_solutions_are_found_and_no_others() {
             "{system:?}"
         );
         let found: Vec<_> = solutions.points.iter().map(floats).collect();
+
+        // Beside a root that is repeated in both directions, the others may be known only to the precision of floats.
+        for point in solutions.points.iter().filter(|_| is_simple) {
+            assert!(
+                point
+                    .coordinates(&Control::default())
+                    .unwrap()
+                    .iter()
+                    .all(Real::is_exact)
+            );
+        }
         assert!(
             found
                 .iter()
