@@ -7,6 +7,19 @@ use crate::{Control, Result};
 /// The running residual drifts from the true one, so the caller starts afresh after this much progress.
 const REDUCTION: f64 = 1e-8;
 
+/// Writes (I − W) · values.
+fn apply(chain: &Rows, values: &[f64], image: &mut [f64]) {
+    in_pieces(image, |first, image| {
+        for (entry, row) in image.iter_mut().zip(first..) {
+            *entry = values[row] - chain.weighted_sum(row, values);
+        }
+    });
+}
+
+fn size_of(values: &[f64]) -> f64 {
+    max(values).max(-min(values))
+}
+
 /// The chain's values for these rewards, if it finds them in `budget` operations for each entry.
 pub(super) fn solve(
     chain: &Rows,
@@ -15,16 +28,8 @@ pub(super) fn solve(
     budget: usize,
     control: &Control,
 ) -> Result<Option<Vec<f64>>> {
-    let apply = |values: &[f64], image: &mut [f64]| {
-        in_pieces(image, |first, image| {
-            image
-                .iter_mut()
-                .zip(first..)
-                .for_each(|(entry, row)| *entry = values[row] - chain.weighted_sum(row, values));
-        });
-    };
-    let size_of = |values: &[f64]| max(values).max(-min(values));
     let goal = (goal / 2.0).max(REDUCTION * size_of(rewards));
+
     // A shadow with no pattern, since one with the chain's own symmetries can make the method break down.
     let shadow: Vec<_> = (1..=rewards.len())
         .map(|index| (index as f64 * std::f64::consts::GOLDEN_RATIO).fract())
@@ -35,7 +40,9 @@ pub(super) fn solve(
     let mut rho = dot(&shadow, &residual);
     for _ in 0..2 * budget {
         control.check()?;
-        apply(&direction, &mut image);
+
+        // A step of biconjugate gradients makes the residual orthogonal to the shadow.
+        apply(chain, &direction, &mut image);
         let alpha = rho / dot(&shadow, &image);
         if !alpha.is_finite() {
             break;
@@ -45,7 +52,9 @@ pub(super) fn solve(
         if size_of(&residual) <= goal {
             return Ok(Some(values));
         }
-        apply(&residual, &mut second);
+
+        // A step along the residual then makes it as short as it can.
+        apply(chain, &residual, &mut second);
         let omega = dot(&second, &residual) / dot(&second, &second);
         add_scaled(&mut values, omega, &residual);
         add_scaled(&mut residual, -omega, &second);

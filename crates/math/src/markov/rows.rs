@@ -38,9 +38,9 @@ impl Values {
         let high = max(&self.relative);
         if low * high > 0.0 {
             let offset = self.offset + (low + high) / 2.0;
-            self.relative
-                .iter_mut()
-                .for_each(|value| *value -= offset - self.offset);
+            for value in &mut self.relative {
+                *value -= offset - self.offset;
+            }
             self.offset = offset;
         }
     }
@@ -57,6 +57,28 @@ pub struct Rows {
     longest: usize,
     largest_reward: f64,
     leak_range: [f64; 2],
+}
+
+/// A run of rows that one thread writes.
+struct Piece<'a> {
+    first: usize,
+    rewards: &'a mut [f64],
+    leaks: &'a mut [f64],
+    targets: &'a mut [u32],
+    weights: &'a mut [f64],
+}
+
+impl Piece<'_> {
+    /// Makes the row `own`, whose terms begin at `start` here, a copy of a row of `source`.
+    #[inline(always)]
+    fn copy(&mut self, own: usize, start: usize, source: &Rows, row: usize) {
+        for (slot, (target, weight)) in (start..).zip(source.terms(row)) {
+            self.targets[slot] = target;
+            self.weights[slot] = weight;
+        }
+        self.rewards[own - self.first] = source.rewards[row];
+        self.leaks[own - self.first] = source.leaks[row];
+    }
 }
 
 impl Default for Rows {
@@ -105,8 +127,8 @@ impl Rows {
                 self.targets.push(target);
                 self.weights.push(share * weight);
             }
-            reward = reward + share * source.rewards[row];
-            leak = leak + share * source.leaks[row];
+            reward += share * source.rewards[row];
+            leak += share * source.leaks[row];
         }
         self.close(reward, leak);
     }
@@ -126,76 +148,89 @@ impl Rows {
 
     /// Becomes these rows of `source`, from having been the rows `before`, which are none for new ones.
     pub fn select(&mut self, source: &Rows, rows: &[u32], before: &[u32]) {
-        let length = |&row: &u32| source.span(row as usize).len();
-        let is_even = source.targets.len() == source.longest * source.len();
+        // If every row keeps its length, only those that change are copied.
         let fits = !before.is_empty()
-            && (is_even
+            && (source.is_even()
                 || rows
                     .iter()
                     .zip(before)
-                    .all(|(new, old)| new == old || length(new) == length(old)));
+                    .all(|(&new, &old)| new == old || source.length(new) == source.length(old)));
         if !fits {
-            let ends = rows.iter().scan(0, |end, row| {
-                *end += if is_even { source.longest } else { length(row) } as u32;
-                Some(*end)
-            });
-            self.starts = [0].into_iter().chain(ends).collect();
-            let terms = self.starts[rows.len()] as usize;
-            self.targets = vec![0; terms];
-            self.weights = vec![0.0; terms];
-            self.rewards = vec![0.0; rows.len()];
-            self.leaks = vec![0.0; rows.len()];
-            self.longest = self
-                .starts
-                .windows(2)
-                .map(|ends| (ends[1] - ends[0]) as usize)
-                .max()
-                .unwrap_or(0);
+            self.make_room(source, rows);
         }
+
+        // Each piece of the rows has its own slices to write to.
         let starts = &self.starts;
         let mut targets = &mut self.targets[..];
         let mut weights = &mut self.weights[..];
-        let own = self
-            .rewards
-            .chunks_mut(ROWS_IN_A_PIECE)
-            .zip(self.leaks.chunks_mut(ROWS_IN_A_PIECE));
-        let pieces = own
-            .zip((0..).step_by(ROWS_IN_A_PIECE))
-            .map(|((rewards, leaks), first)| {
-                let terms = ..(starts[first + rewards.len()] - starts[first]) as usize;
-                let terms = targets
+        let rewards = self.rewards.chunks_mut(ROWS_IN_A_PIECE);
+        let leaks = self.leaks.chunks_mut(ROWS_IN_A_PIECE);
+        let mut pieces = Vec::new();
+        for ((rewards, leaks), first) in rewards.zip(leaks).zip((0..).step_by(ROWS_IN_A_PIECE)) {
+            let terms = ..(starts[first + rewards.len()] - starts[first]) as usize;
+            pieces.push(Piece {
+                first,
+                rewards,
+                leaks,
+                targets: targets
                     .split_off_mut(terms)
-                    .zip(weights.split_off_mut(terms))
-                    .expect("the rows hold these terms");
-                (first, rewards, leaks, terms)
+                    .expect("the rows hold these terms"),
+                weights: weights
+                    .split_off_mut(terms)
+                    .expect("the rows hold these terms"),
             });
-        pieces.collect::<Vec<_>>().into_par_iter().for_each(
-            |(first, rewards, leaks, (targets, weights))| {
-                for own in
-                    (first..first + rewards.len()).filter(|&own| !fits || rows[own] != before[own])
-                {
-                    let row = rows[own] as usize;
-                    let start = (starts[own] - starts[first]) as usize;
-                    (start..)
-                        .zip(source.terms(row))
-                        .for_each(|(slot, term)| (targets[slot], weights[slot]) = term);
-                    rewards[own - first] = source.rewards[row];
-                    leaks[own - first] = source.leaks[row];
+        }
+        pieces.into_par_iter().for_each(|mut piece| {
+            for own in piece.first..piece.first + piece.rewards.len() {
+                if !fits || rows[own] != before[own] {
+                    let start = (starts[own] - starts[piece.first]) as usize;
+                    piece.copy(own, start, source, rows[own] as usize);
                 }
-            },
-        );
-        (self.largest_reward, self.leak_range) =
-            (source.largest_reward, [min(&self.leaks), max(&self.leaks)]);
+            }
+        });
+        self.largest_reward = source.largest_reward;
+        self.leak_range = [min(&self.leaks), max(&self.leaks)];
+    }
+
+    /// Becomes zeros in the shape of these rows of `source`.
+    fn make_room(&mut self, source: &Rows, rows: &[u32]) {
+        let is_even = source.is_even();
+        let mut terms = 0;
+        self.starts = Vec::with_capacity(rows.len() + 1);
+        self.starts.push(0);
+        self.longest = 0;
+        for &row in rows {
+            let length = if is_even {
+                source.longest
+            } else {
+                source.length(row)
+            };
+            terms += length;
+            self.starts.push(terms as u32);
+            self.longest = self.longest.max(length);
+        }
+        self.targets = vec![0; terms];
+        self.weights = vec![0.0; terms];
+        self.rewards = vec![0.0; rows.len()];
+        self.leaks = vec![0.0; rows.len()];
+    }
+
+    /// Whether all rows have the same length.
+    fn is_even(&self) -> bool {
+        self.targets.len() == self.longest * self.len()
+    }
+
+    fn length(&self, row: u32) -> usize {
+        self.span(row as usize).len()
     }
 
     /// The chain with these rewards that also stops after each step with a chance of one in `length`.
     pub fn shortened(mut self, rewards: &[f64], length: f64) -> Rows {
         let stop = 1.0 / length;
         scale(&mut self.weights, 1.0 - stop);
-        self.leaks
-            .iter_mut()
-            .chain(&mut self.leak_range)
-            .for_each(|leak| *leak = stop + (1.0 - stop) * *leak);
+        for leak in self.leaks.iter_mut().chain(&mut self.leak_range) {
+            *leak = stop + (1.0 - stop) * *leak;
+        }
         self.rewards.copy_from_slice(rewards);
         Rows {
             largest_reward: max(rewards).max(-min(rewards)),
@@ -268,30 +303,35 @@ impl Rows {
         self.worths_at_level(first, values.offset, worths);
         let targets = &self.targets[terms.clone()];
         let weights = &self.weights[terms.clone()];
+
         // Short rows of one length need no loop each.
         match (terms.len() == self.longest * worths.len()).then_some(self.longest) {
             Some(1) => add_even_rows::<1>(targets, weights, &values.relative, worths),
             Some(2) => add_even_rows::<2>(targets, weights, &values.relative, worths),
             Some(3) => add_even_rows::<3>(targets, weights, &values.relative, worths),
             Some(4) => add_even_rows::<4>(targets, weights, &values.relative, worths),
-            _ => worths
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(worth, row)| *worth += self.weighted_sum(row, &values.relative)),
+            _ => {
+                for (worth, row) in worths.iter_mut().zip(rows) {
+                    *worth += self.weighted_sum(row, &values.relative);
+                }
+            }
         }
     }
 
     /// The same where every value equals the offset.
     fn worths_at_level(&self, first: usize, offset: f64, worths: &mut [f64]) {
         let rewards = worths.iter_mut().zip(&self.rewards[first..]);
+
         // These loops wait for memory, so it pays not to read leaks that are all the same.
-        match self.leak_range {
-            [least, most] if least == most => {
-                rewards.for_each(|(worth, reward)| *worth = reward - least * offset)
+        let [least, most] = self.leak_range;
+        if least == most {
+            for (worth, reward) in rewards {
+                *worth = reward - least * offset;
             }
-            _ => rewards
-                .zip(&self.leaks[first..])
-                .for_each(|((worth, reward), leak)| *worth = reward - leak * offset),
+        } else {
+            for ((worth, reward), leak) in rewards.zip(&self.leaks[first..]) {
+                *worth = reward - leak * offset;
+            }
         }
     }
 

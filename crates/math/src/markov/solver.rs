@@ -58,8 +58,10 @@ impl ChainSolver {
                 return Ok(residual);
             }
         }
+
+        // Iterative refinement: the correction is the value of the residuals, for as long as that halves them.
         let mut factors: Option<Factors<f64>> = None;
-        let mut previous: _ = f64::INFINITY;
+        let mut previous = f64::INFINITY;
         loop {
             values.centre();
             let own = values.relative.iter().enumerate();
@@ -72,8 +74,8 @@ impl ChainSolver {
             }
             previous = residual;
             let correction = match &factors {
-                Some(factors) => Some(factors.solve(residuals, control)?),
                 None => self.race(chain, residuals, goal, &mut factors, control)?,
+                Some(factors) => Some(factors.solve(residuals, control)?),
             };
             let Some(correction) = correction else {
                 return Ok(residual);
@@ -82,6 +84,7 @@ impl ChainSolver {
         }
     }
 
+    /// The values of these residuals, by whichever method first stays within the budget. Factors are kept.
     fn race(
         &mut self,
         chain: &Rows,
@@ -131,7 +134,7 @@ fn sweep(chain: &Rows, values: &mut Values, goal: f64, control: &Control) -> Res
             let mut largest = 0.0;
             chain.worths(first, values, next);
             for (new, old) in next.iter().zip(&values.relative[first..]) {
-                total = total + (new - old);
+                total += new - old;
                 largest = larger(largest, (new - old).abs());
             }
             (total, largest)

@@ -4,8 +4,8 @@
 //! the solutions it still converges quadratically (Deuflhard, *Newton Methods for Nonlinear Problems*, 2004).
 
 use crate::linear::{Lu, regular_part};
-use crate::systems::floats::length;
-use crate::vector::{add_scaled, max, min, scale};
+
+use crate::vector::{add_scaled, dot, max, min, scale};
 use crate::{Control, Result};
 
 pub trait Equations {
@@ -90,6 +90,7 @@ impl Newton {
         let mut previous = f64::INFINITY;
         for _ in 0..self.max_steps {
             control.check()?;
+
             // The next Jacobian takes over their memory.
             iterate.factors = None;
             let Linearization { residual, jacobian } = equations.linearize(&iterate.point)?;
@@ -102,6 +103,7 @@ impl Newton {
                 break;
             };
             let error = factors.solve(&residual, iterate.point.len());
+
             // A step that is too long, or shrinks too slowly, is not taken.
             let distance = equations.norm(&error);
             iterate.has_converged = distance <= self.tolerance;
@@ -163,6 +165,10 @@ impl Factors {
         }
         error
     }
+}
+
+pub(super) fn length(vector: &[f64]) -> f64 {
+    dot(vector, vector).sqrt()
 }
 
 /// The largest entry without its sign, or not a number if some entry is not one.

@@ -9,9 +9,9 @@
 //!
 //! Allgower and Georg, *Numerical Continuation Methods* (1990).
 
-use super::newton::{Equations, Linearization, Newton, equilibrate};
-use crate::systems::floats::{dot, length};
-use crate::vector::{add_scaled, scale, vectorized};
+use super::newton::{Equations, Linearization, Newton, equilibrate, length};
+
+use crate::vector::{add_scaled, dot, scale, vectorized};
 use crate::{Control, Error, Result};
 
 /// An unknown is large from about this size.

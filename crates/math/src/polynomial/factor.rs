@@ -15,65 +15,84 @@ pub const MAX_FACTORED_DEGREE: usize = 64;
 const MAX_FACTORED_BITS: usize = 4096;
 /// The most products of modular factors that are tried.
 const MAX_TRIALS: usize = 20_000;
-/// The most primes that are tried for one that keeps the degree and leaves no square.
+/// The most primes that are tried for one that keeps the degree, leaves no square and gives few factors.
 const MAX_PRIMES: usize = 4;
+/// The products of this many modular factors can all be tried.
+const FEW_FACTORS: usize = 14;
+
+/// A polynomial modulo a prime, and its monic irreducible factors there.
+struct Image {
+    ring: PolynomialRing,
+    residues: Residues,
+    factors: Vec<Residues>,
+}
 
 /// The primitive factors of a primitive, square-free polynomial. They are irreducible unless a limit is passed.
 pub fn factors(polynomial: &[Integer]) -> Vec<Vec<Integer>> {
-    let whole = || vec![polynomial.to_vec()];
-    if !(3..=MAX_FACTORED_DEGREE + 1).contains(&polynomial.len())
-        || integer::height(polynomial) > MAX_FACTORED_BITS
+    if (3..=MAX_FACTORED_DEGREE + 1).contains(&polynomial.len())
+        && integer::height(polynomial) <= MAX_FACTORED_BITS
+        && let Some(image) = best_image(polynomial)
+        && image.factors.len() > 1
     {
-        return whole();
+        let (lifted, modulus) = lift(polynomial, &image);
+        return recombine(polynomial.to_vec(), lifted, &modulus);
     }
-    let mut images = (0..MAX_PRIMES)
-        .map(|index| PolynomialRing(Prime::nth(index)))
-        .map(|ring| (ring, ring.reduce(polynomial)));
-    let Some((ring, image)) =
-        images.find(|(ring, image)| image.len() == polynomial.len() && ring.is_square_free(image))
-    else {
-        return whole();
-    };
-    let modular = ring.factors(&image);
-    if modular.len() == 1 {
-        return whole();
+    vec![polynomial.to_vec()]
+}
+
+/// The first square-free image with few factors, or else that with the fewest.
+fn best_image(polynomial: &[Integer]) -> Option<Image> {
+    let mut images = Vec::new();
+    for index in 0..MAX_PRIMES {
+        let ring = PolynomialRing(Prime::nth(index));
+        let residues = ring.reduce(polynomial);
+        if residues.len() < polynomial.len() || !ring.is_square_free(&residues) {
+            continue;
+        }
+        let factors = ring.factors(&residues);
+        let image = Image {
+            ring,
+            residues,
+            factors,
+        };
+        if image.factors.len() <= FEW_FACTORS {
+            return Some(image);
+        }
+        images.push(image);
     }
-    let (lifted, modulus) = lift(polynomial, ring, &image, &modular);
-    recombine(polynomial.to_vec(), lifted, &modulus)
+    images.into_iter().min_by_key(|image| image.factors.len())
 }
 
 /// The monic factors modulo a power of the prime that passes Mignotte's bound, and that power.
-fn lift(
-    polynomial: &[Integer],
-    ring: PolynomialRing,
-    image: &[u64],
-    modular: &[Residues],
-) -> (Vec<Vec<Integer>>, Integer) {
+fn lift(polynomial: &[Integer], image: &Image) -> (Vec<Vec<Integer>>, Integer) {
+    let ring = image.ring;
     let leading = &polynomial[polynomial.len() - 1];
     let bits = integer::height(polynomial) + leading.bit_len() + polynomial.len() + 8;
-    let inverse =
-        |factor: &Residues| ring.inverse_modulo(ring.divide(image.to_vec(), factor).0, factor);
-    let inverses: Vec<_> = modular.iter().map(inverse).collect();
-    let mut lifted: Vec<Vec<Integer>> = modular
-        .iter()
-        .map(|f| f.iter().map(|&c| c.into()).collect())
-        .collect();
+
+    // The inverse of the other factors' product splits an error among the factors, as in partial fractions.
+    let mut inverses = Vec::new();
+    let mut lifted: Vec<Vec<Integer>> = Vec::new();
+    for factor in &image.factors {
+        let (others, _) = ring.divide(image.residues.clone(), factor);
+        inverses.push(ring.inverse_modulo(others, factor));
+        lifted.push(factor.iter().copied().map(Integer::from).collect());
+    }
+
+    // Each round corrects one more digit, in the base of the prime.
     let mut modulus = Integer::from(ring.0.modulus());
     while modulus.bit_len() <= bits {
         let next = &modulus * ring.0.modulus();
         let product = product_modulo(leading, lifted.iter().map(Vec::as_slice), &next);
-        let error: Vec<_> = polynomial
-            .iter()
-            .zip(product)
+        let pairs = polynomial.iter().zip(product);
+        let error: Vec<_> = pairs
             .map(|(wanted, got)| (wanted - got) / &modulus)
             .collect();
         let error = ring.reduce(&error);
-        for ((factor, inverse), residues) in lifted.iter_mut().zip(&inverses).zip(modular) {
-            let correction = ring.divide(ring.multiply(&error, inverse), residues).1;
-            factor
-                .iter_mut()
-                .zip(correction)
-                .for_each(|(c, digit)| *c += &modulus * digit);
+        for ((factor, inverse), residues) in lifted.iter_mut().zip(&inverses).zip(&image.factors) {
+            let (_, correction) = ring.divide(ring.multiply(&error, inverse), residues);
+            for (coefficient, digit) in factor.iter_mut().zip(correction) {
+                *coefficient += &modulus * digit;
+            }
         }
         modulus = next;
     }
@@ -87,14 +106,17 @@ fn product_modulo<'a>(
     modulus: &Integer,
 ) -> Vec<Integer> {
     let half = modulus >> 1;
-    parts.fold(vec![scale.clone()], |product, part| {
-        integer::multiply(&product, part)
-            .into_iter()
-            .map(|c| (c + &half).mod_floor(modulus) - &half)
-            .collect()
-    })
+    let mut product = vec![scale.clone()];
+    for part in parts {
+        product = integer::multiply(&product, part);
+        for coefficient in &mut product {
+            *coefficient = (&*coefficient + &half).mod_floor(modulus) - &half;
+        }
+    }
+    product
 }
 
+/// Tries the products of the lifted factors as true ones, the fewest first.
 fn recombine(
     mut rest: Vec<Integer>,
     mut lifted: Vec<Vec<Integer>>,
@@ -107,6 +129,7 @@ fn recombine(
             break;
         }
         let leading = &rest[rest.len() - 1];
+
         // The constant term alone rules out nearly every wrong choice.
         let constant = product_modulo(leading, chosen.iter().map(|&k| &lifted[k][..1]), modulus);
         if constant
@@ -118,7 +141,9 @@ fn recombine(
             if let Some(quotient) = integer::divide(&rest, &candidate) {
                 found.push(candidate);
                 rest = quotient;
-                chosen.iter().rev().for_each(|&k| drop(lifted.remove(k)));
+                for &k in chosen.iter().rev() {
+                    lifted.remove(k);
+                }
                 chosen = (0..chosen.len()).collect();
                 continue;
             }

@@ -32,9 +32,9 @@ pub fn primitive(mut coefficients: Vec<Integer>) -> Vec<Integer> {
         content = -content;
     }
     if !content.is_one() {
-        coefficients
-            .iter_mut()
-            .for_each(|coefficient| *coefficient /= &content);
+        for coefficient in &mut coefficients {
+            *coefficient /= &content;
+        }
     }
     coefficients
 }
@@ -59,9 +59,12 @@ pub fn product_of_powers(powers: &[(Vec<Integer>, usize)]) -> Vec<Integer> {
     let mut order = 0;
     let mut degree = 0;
     for (base, exponent) in powers.iter().filter(|power| power.1 > 0) {
-        let Some(zeros) = base.iter().position(|coefficient| !coefficient.is_zero()) else {
+        let zeros = order_at_zero(base);
+        if zeros == base.len() {
             return Vec::new();
-        };
+        }
+
+        // The product rule takes in one more base.
         let base = &base[zeros..];
         let slope: Vec<_> = base
             .iter()
@@ -75,18 +78,28 @@ pub fn product_of_powers(powers: &[(Vec<Integer>, usize)]) -> Vec<Integer> {
         weighted = (0..whole.len())
             .map(|k| old.get(k).into_iter().chain(new.get(k)).sum())
             .collect();
-        first = first * base[0].pow(*exponent);
-        order = order + zeros * exponent;
-        degree = degree + (base.len() - 1) * exponent;
+        first *= base[0].pow(*exponent);
+        order += zeros * exponent;
+        degree += (base.len() - 1) * exponent;
     }
+
+    // That equation's terms of degree k − 1 give coefficient k from those before it.
     let mut result = vec![first];
     for k in 1..=degree {
-        let term = |j: usize| (&weighted[j - 1] - &whole[j] * (k - j)) * &result[k - j];
-        result.push((1..whole.len().min(k + 1)).map(term).sum::<Integer>() / (&whole[0] * k));
+        let mut sum = Integer::ZERO;
+        for j in 1..whole.len().min(k + 1) {
+            sum += (&weighted[j - 1] - &whole[j] * (k - j)) * &result[k - j];
+        }
+        result.push(sum / (&whole[0] * k));
     }
     std::iter::repeat_n(Integer::ZERO, order)
         .chain(result)
         .collect()
+}
+
+/// The highest power of x that divides it.
+fn order_at_zero(coefficients: &[Integer]) -> usize {
+    coefficients.iter().take_while(|own| own.is_zero()).count()
 }
 
 /// The quotient, if it has integer coefficients and leaves no remainder.
@@ -100,10 +113,9 @@ pub fn divide(dividend: &[Integer], divisor: &[Integer]) -> Option<Vec<Integer>>
             return None;
         }
         if !digit.is_zero() {
-            rest[k..]
-                .iter_mut()
-                .zip(lower)
-                .for_each(|(r, d)| *r -= &digit * d);
+            for (own, by) in rest[k..].iter_mut().zip(lower) {
+                *own -= &digit * by;
+            }
         }
         quotient[k] = digit;
     }
@@ -120,15 +132,15 @@ pub fn scaled_value(
     if coefficients.len() > HORNER_LENGTH {
         // Halving balances the products, which fast multiplication rewards.
         let (low, high) = coefficients.split_at(coefficients.len() / 2);
-        let part = |half: &[Integer], base: &Integer, exponent| match scaled_value(
-            half,
-            numerator,
-            denominator,
-        ) {
-            value if value.is_zero() => value,
-            value => value * base.pow(exponent),
-        };
-        return part(low, denominator, high.len()) + part(high, numerator, low.len());
+        let mut sum = Integer::ZERO;
+        for (half, base, exponent) in [(low, denominator, high.len()), (high, numerator, low.len())]
+        {
+            let value = scaled_value(half, numerator, denominator);
+            if !value.is_zero() {
+                sum += value * base.pow(exponent);
+            }
+        }
+        return sum;
     }
     let mut value = Integer::ZERO;
     let mut scale = Integer::ONE;
@@ -174,14 +186,10 @@ pub fn height(coefficients: &[Integer]) -> usize {
 /// It is read off the digits of the gcd of two values (Char, Geddes and Gonnet, "GCDHEU", 1989). A candidate that
 /// divides both is right, and one does once the base is large enough.
 pub fn gcd(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
-    let order = |p: &[Integer]| {
-        p.iter()
-            .take_while(|coefficient| coefficient.is_zero())
-            .count()
-    };
-    let mut common = vec![Integer::ZERO; order(a).min(order(b))];
-    let a = &a[order(a)..];
-    let b = &b[order(b)..];
+    // Powers of x are taken out, and most pairs then share nothing even modulo a prime.
+    let mut common = vec![Integer::ZERO; order_at_zero(a).min(order_at_zero(b))];
+    let a = &a[order_at_zero(a)..];
+    let b = &b[order_at_zero(b)..];
     if a.len() == 1 || b.len() == 1 || are_surely_coprime(a, b) {
         common.push(Integer::ONE);
         return common;
@@ -191,6 +199,8 @@ pub fn gcd(a: &[Integer], b: &[Integer]) -> Vec<Integer> {
         let base = Integer::ONE << bits;
         let mut value =
             scaled_value(a, &base, &Integer::ONE).gcd(&scaled_value(b, &base, &Integer::ONE));
+
+        // The digits lie on either side of zero.
         let half = &base >> 1;
         let mask = &base - Integer::ONE;
         let mut digits = Vec::new();

@@ -38,8 +38,21 @@ impl Packed {
         ((self.0 + self.bits()) >> 120) as usize
     }
 
+    /// A byte's guard bit survives the subtraction unless that exponent is too small.
     fn divides(self, other: Packed) -> bool {
         ((other.bits() | GUARDS) - self.bits()) & GUARDS == GUARDS
+    }
+
+    fn times(self, other: Packed) -> Packed {
+        Packed(self.0 + other.0)
+    }
+
+    fn over(self, divisor: Packed) -> Packed {
+        Packed(self.0 - divisor.0)
+    }
+
+    fn is_power_of(self, variable: usize) -> bool {
+        usize::from(self.exponents()[variable]) == self.degree()
     }
 
     fn lcm(self, other: Packed) -> Packed {
@@ -63,6 +76,16 @@ pub struct Ring<'a, F: Field> {
 struct Pair {
     lcm: Packed,
     members: [usize; 2],
+}
+
+/// A basis while it grows.
+struct PartialBasis<F: Field> {
+    /// Each is monic.
+    members: Vec<Terms<F>>,
+    /// The members whose leading monomials no later one's divides.
+    active: Vec<usize>,
+    /// Those whose S-polynomials are still to be reduced.
+    pairs: Vec<Pair>,
 }
 
 pub fn too_hard() -> Error {
@@ -109,7 +132,8 @@ impl<'a, F: Field> Ring<'a, F> {
     pub fn subtract(
         &mut self,
         from: Terms<F>,
-        (shift, factor): (Packed, &F::Element),
+        shift: Packed,
+        factor: &F::Element,
         terms: &[(Packed, F::Element)],
     ) -> Result<Terms<F>> {
         let field = self.field;
@@ -121,10 +145,12 @@ impl<'a, F: Field> Ring<'a, F> {
             self.control.check()?;
         }
         self.work = self.work.checked_sub(cost).ok_or_else(too_hard)?;
+
+        // Both are sorted, so they are merged.
         let mut result = Vec::with_capacity(from.len() + terms.len());
         let mut from = from.into_iter().peekable();
         for (monomial, coefficient) in terms {
-            let monomial = Packed(monomial.0 + shift.0);
+            let monomial = monomial.times(shift);
             let mut value = field.multiply(&factor, coefficient);
             while let Some(term) = from.next_if(|term| term.0 < monomial) {
                 result.push(term);
@@ -141,9 +167,11 @@ impl<'a, F: Field> Ring<'a, F> {
     }
 
     pub fn multiply(&mut self, a: &Terms<F>, b: &Terms<F>) -> Result<Terms<F>> {
-        a.iter().try_fold(Vec::new(), |sum, (shift, factor)| {
-            self.subtract(sum, (*shift, &self.field.negate(factor)), b)
-        })
+        let mut product = Vec::new();
+        for (shift, factor) in a {
+            product = self.subtract(product, *shift, &self.field.negate(factor), b)?;
+        }
+        Ok(product)
     }
 
     /// The remainder on division by monic polynomials.
@@ -155,9 +183,9 @@ impl<'a, F: Field> Ring<'a, F> {
                 .find(|divisor| lead(divisor).divides(monomial))
             {
                 Some(divisor) => {
-                    let shift = Packed(monomial.0 - lead(divisor).0);
-                    rest =
-                        self.subtract(rest, (shift, &coefficient), &divisor[..divisor.len() - 1])?;
+                    let shift = monomial.over(lead(divisor));
+                    let tail = &divisor[..divisor.len() - 1];
+                    rest = self.subtract(rest, shift, &coefficient, tail)?;
                 }
                 None => remainder.push((monomial, coefficient)),
             }
@@ -179,109 +207,141 @@ impl<'a, F: Field> Ring<'a, F> {
             .map(|own| self.pack(own))
             .collect::<Result<Vec<_>>>()?;
         inputs.sort_by_key(|terms| std::cmp::Reverse(lead(terms)));
-        let (mut all, mut active, mut pairs): (Vec<Terms<F>>, Vec<usize>, Vec<Pair>) =
-            Default::default();
+        let mut partial = PartialBasis::<F> {
+            members: Vec::new(),
+            active: Vec::new(),
+            pairs: Vec::new(),
+        };
         for step in 0.. {
-            let least = (0..pairs.len()).min_by_key(|&k| pairs[k].lcm);
-            let least =
-                least.filter(|&k| inputs.last().is_none_or(|input| pairs[k].lcm < lead(input)));
-            let next = match least.map(|k| pairs.swap_remove(k)) {
+            // Pairs and inputs are taken together, in the order of their monomials.
+            let pair = partial.take_pair_below(inputs.last().map(|input| lead(input)));
+            let next = match pair {
                 Some(_) if useful.get(step) == Some(&false) => continue,
-                Some(pair) => self.cancel_leads(pair, &all)?,
+                Some(pair) => self.s_polynomial(pair, &partial.members)?,
                 None if inputs.is_empty() => break,
                 None => inputs.pop().unwrap_or_default(),
             };
-            let mut next =
-                self.reduce(next, &active.iter().map(|&k| &all[k]).collect::<Vec<_>>())?;
+
+            // What the basis so far does not reduce to zero joins it.
+            let divisors: Vec<_> = partial
+                .active
+                .iter()
+                .map(|&k| &partial.members[k])
+                .collect();
+            let next = self.reduce(next, &divisors)?;
             if step == useful.len() {
                 useful.push(!next.is_empty());
             }
-            let Some(scale) = next.last().map(|term| self.field.invert(&term.1)) else {
-                continue;
-            };
-            if lead(&next) == Packed::ONE {
-                return Ok(vec![self.one()]);
+            match next.last() {
+                None => {}
+                Some((Packed::ONE, _)) => return Ok(vec![self.one()]),
+                Some(_) => self.add_member(&mut partial, next)?,
             }
-            next.iter_mut()
-                .for_each(|term| term.1 = self.field.multiply(&term.1, &scale));
-
-            // Tails that are kept reduced make later divisions much shorter.
-            for &old in &active {
-                if let Ok(place) = all[old].binary_search_by_key(&lead(&next), |term| term.0)
-                    && place + 1 < all[old].len()
-                {
-                    let factor = all[old][place].1.clone();
-                    all[old] = self.subtract(
-                        std::mem::take(&mut all[old]),
-                        (Packed::ONE, &factor),
-                        &next,
-                    )?;
-                }
-            }
-            all.push(next);
-            update(
-                &all.iter().map(|terms| lead(terms)).collect::<Vec<_>>(),
-                &mut active,
-                &mut pairs,
-            );
         }
-        active.sort_by_key(|&k| lead(&all[k]));
+
+        // Each member is reduced by those with smaller leading monomials.
+        let PartialBasis {
+            mut members,
+            mut active,
+            ..
+        } = partial;
+        active.sort_by_key(|&k| lead(&members[k]));
         let mut basis: Vec<Terms<F>> = Vec::new();
         for k in active {
-            let reduced = self.reduce(
-                std::mem::take(&mut all[k]),
-                &basis.iter().collect::<Vec<_>>(),
-            )?;
-            basis.push(reduced);
+            let member = std::mem::take(&mut members[k]);
+            basis.push(self.reduce(member, &Vec::from_iter(&basis))?);
         }
         Ok(basis)
     }
 
-    /// The S-polynomial.
-    fn cancel_leads(&mut self, pair: Pair, all: &[Terms<F>]) -> Result<Terms<F>> {
+    fn add_member(&mut self, partial: &mut PartialBasis<F>, mut new: Terms<F>) -> Result<()> {
+        let scale = self.field.invert(&new[new.len() - 1].1);
+        for (_, coefficient) in &mut new {
+            *coefficient = self.field.multiply(coefficient, &scale);
+        }
+
+        // Tails that are kept reduced make later divisions much shorter.
+        for &k in &partial.active {
+            let old = &mut partial.members[k];
+            if let Ok(place) = old.binary_search_by_key(&lead(&new), |term| term.0)
+                && place + 1 < old.len()
+            {
+                let factor = old[place].1.clone();
+                *old = self.subtract(std::mem::take(old), Packed::ONE, &factor, &new)?;
+            }
+        }
+        partial.push(new);
+        Ok(())
+    }
+
+    /// The difference of the two members' multiples in which the leading terms cancel.
+    fn s_polynomial(&mut self, pair: Pair, members: &[Terms<F>]) -> Result<Terms<F>> {
         if pair.lcm.degree() > MAX_DEGREE {
             return Err(too_hard());
         }
-        let [a, b] = pair
-            .members
-            .map(|member| (Packed(pair.lcm.0 - lead(&all[member]).0), &all[member]));
-        let first =
-            a.1.iter()
-                .map(|(monomial, value)| (Packed(monomial.0 + a.0.0), value.clone()))
-                .collect();
-        self.subtract(first, (b.0, &self.field.one()), b.1)
+        let [a, b] = pair.members.map(|member| &members[member]);
+        let shift = pair.lcm.over(lead(a));
+        let first = a
+            .iter()
+            .map(|(monomial, value)| (monomial.times(shift), value.clone()));
+        self.subtract(
+            first.collect(),
+            pair.lcm.over(lead(b)),
+            &self.field.one(),
+            b,
+        )
     }
 }
 
-/// Takes in the last of the polynomials with these leading monomials.
-fn update(leads: &[Packed], active: &mut Vec<usize>, pairs: &mut Vec<Pair>) {
-    let new = leads.len() - 1;
-    let own = leads[leads.len() - 1];
-    pairs.retain(|pair| {
-        !own.divides(pair.lcm)
-            || pair
-                .members
-                .iter()
-                .any(|&old| leads[old].lcm(own) == pair.lcm)
-    });
-    let coprime = |pair: &Pair| pair.lcm.0 == own.0 + leads[pair.members[0]].0;
-    let mut fresh: Vec<Pair> = active
-        .iter()
-        .map(|&old| Pair {
-            lcm: leads[old].lcm(own),
-            members: [old, new],
-        })
-        .collect();
-    fresh.sort_by_key(|pair| (pair.lcm, !coprime(pair)));
-    let mut kept: Vec<Pair> = Vec::new();
-    for pair in fresh {
-        if !kept.iter().any(|other| other.lcm.divides(pair.lcm)) {
-            kept.push(pair);
-        }
+impl<F: Field> PartialBasis<F> {
+    /// The pair with the least common multiple, if that is below the bound.
+    fn take_pair_below(&mut self, bound: Option<Packed>) -> Option<Pair> {
+        let least = (0..self.pairs.len()).min_by_key(|&k| self.pairs[k].lcm)?;
+        let is_below = bound.is_none_or(|bound| self.pairs[least].lcm < bound);
+        is_below.then(|| self.pairs.swap_remove(least))
     }
-    pairs.extend(kept.into_iter().filter(|pair| !coprime(pair)));
-    active.retain(|&old| !own.divides(leads[old]));
-    active.push(new);
+
+    /// Takes in a member, with those of its pairs that may give something new.
+    fn push(&mut self, member: Terms<F>) {
+        let new = self.members.len();
+        let own = lead(&member);
+        let leads: Vec<Packed> = self.members.iter().map(|old| lead(old)).collect();
+
+        // An old pair goes if it follows from the two smaller pairs of its members with the new one.
+        self.pairs.retain(|pair| {
+            !own.divides(pair.lcm)
+                || pair
+                    .members
+                    .iter()
+                    .any(|&old| leads[old].lcm(own) == pair.lcm)
+        });
+
+        // Of the new pairs only the minimal ones stay, and none whose leading monomials are coprime.
+        let mut fresh = Vec::with_capacity(self.active.len());
+        for &old in &self.active {
+            let lcm = leads[old].lcm(own);
+            let is_needed = lcm != leads[old].times(own);
+            fresh.push((lcm, is_needed, old));
+        }
+        fresh.sort_by_key(|&(lcm, is_needed, _)| (lcm, is_needed));
+        let mut minimal: Vec<Packed> = Vec::new();
+        for (lcm, is_needed, old) in fresh {
+            if minimal.iter().any(|other| other.divides(lcm)) {
+                continue;
+            }
+            minimal.push(lcm);
+            if is_needed {
+                self.pairs.push(Pair {
+                    lcm,
+                    members: [old, new],
+                });
+            }
+        }
+
+        self.active.retain(|&old| !own.divides(leads[old]));
+        self.active.push(new);
+        self.members.push(member);
+    }
 }
 
 pub fn is_unit<E>(basis: &[Vec<(Packed, E)>]) -> bool {
@@ -290,19 +350,14 @@ pub fn is_unit<E>(basis: &[Vec<(Packed, E)>]) -> bool {
 
 /// Whether the ideal has finitely many complex roots: a power of each variable leads some member of its basis.
 pub fn is_finite<E>(basis: &[Vec<(Packed, E)>], variables: usize) -> bool {
-    let bounds =
-        |variable: usize, lead: Packed| usize::from(lead.exponents()[variable]) == lead.degree();
-    (0..variables).all(|variable| basis.iter().any(|terms| bounds(variable, lead(terms))))
+    (0..variables).all(|variable| basis.iter().any(|terms| lead(terms).is_power_of(variable)))
 }
 
 pub fn unpack(terms: &[(Packed, Rational)]) -> Multivariate {
-    let powers = |packed: &Packed| {
-        Monomial::product(packed.exponents().into_iter().map(usize::from).enumerate())
-    };
-    Multivariate::new(
-        terms
-            .iter()
-            .map(|(packed, coefficient)| (powers(packed), coefficient.clone()))
-            .collect(),
-    )
+    let mut unpacked = Vec::with_capacity(terms.len());
+    for (packed, coefficient) in terms {
+        let powers = packed.exponents().into_iter().map(usize::from).enumerate();
+        unpacked.push((Monomial::product(powers), coefficient.clone()));
+    }
+    Multivariate::new(unpacked)
 }

@@ -128,9 +128,7 @@ impl Irrational {
 
         // Characteristic polynomials are found for multiples with whole coefficients, and stretched back.
         let whole: Vec<Multivariate> = distinct.iter().map(|own| primitive(own)).collect();
-        let vanishing = self
-            .representation
-            .polynomials(&Vec::from_iter(&whole), control)?;
+        let vanishing = self.representation.polynomials(&whole, control)?;
         let mut values = Vec::new();
         for ((own, whole), vanishing) in distinct.iter().zip(&whole).zip(vanishing) {
             let Some(vanishing) = vanishing else {

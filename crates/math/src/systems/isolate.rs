@@ -7,9 +7,9 @@
 //! Krawczyk, *Computing* 4 (1969); Neumaier, *Interval Methods for Systems of Equations* (1990).
 
 use super::System;
-use super::floats::inverse;
+
 use super::interval::{Enclosure, Interval, diameter, is_inside, middles, overlap, points};
-use crate::linear::regular_part;
+use crate::linear::{Lu, regular_part};
 use crate::{Control, Result};
 
 /// A box this small that is still undecided holds something that floats cannot resolve.
@@ -66,10 +66,17 @@ enum Verdict {
 
 impl Constraints {
     pub fn new(system: &System) -> Constraints {
-        let enclose = |polynomial| Enclosure::new(polynomial, system.variables);
+        let variables = system.variables;
         Constraints {
-            equations: system.zero.iter().map(enclose).collect(),
-            inequalities: system.inequalities().map(enclose).collect(),
+            equations: system
+                .zero
+                .iter()
+                .map(|own| Enclosure::new(own, variables))
+                .collect(),
+            inequalities: system
+                .inequalities()
+                .map(|own| Enclosure::new(own, variables))
+                .collect(),
         }
     }
 
@@ -80,12 +87,8 @@ impl Constraints {
         control: &Control,
     ) -> Result<Isolation> {
         let variables = regions.first().map_or(0, Vec::len);
-        let cost = self
-            .equations
-            .iter()
-            .chain(&self.inequalities)
-            .map(Enclosure::terms)
-            .sum::<usize>();
+        let all = self.equations.iter().chain(&self.inequalities);
+        let cost: usize = all.map(Enclosure::terms).sum();
         let mut steps = effort.work / (cost + variables.pow(3) + 1) + 4 * regions.len();
         let mut pending = regions.to_vec();
         let mut found = Isolation {
@@ -99,6 +102,8 @@ impl Constraints {
                 break;
             }
             steps -= 1;
+
+            // A box in which a known root is alone has nothing more.
             if found
                 .roots
                 .iter()
@@ -124,83 +129,60 @@ impl Constraints {
         Ok(found)
     }
 
+    /// Shrinks a box, and says what to do with it next.
     fn examine(&self, region: &mut [Interval]) -> Verdict {
         if self
             .equations
             .iter()
-            .any(|equation| equation.value(region).sign().is_some())
+            .any(|own| own.value(region).sign().is_some())
             || self
                 .inequalities
                 .iter()
-                .any(|inequality| inequality.value(region).high < 0.0)
+                .any(|own| own.value(region).high < 0.0)
         {
             return Verdict::Empty;
         }
+
+        // Each constraint cuts the box, and so does each combination that isolates a variable.
         let before = region.to_vec();
         let centre = points(&middles(region));
-        let equations: Vec<_> = self
-            .equations
-            .iter()
-            .map(|own| Linearized::new(own, &centre, region))
-            .collect();
-        let slack = |own| {
-            let line = Linearized::new(own, &centre, &before);
-            Linearized {
-                value: line.value
-                    - Interval {
-                        low: 0.0,
-                        high: f64::MAX,
-                    },
-                ..line
-            }
+        let equations = Vec::from_iter(
+            self.equations
+                .iter()
+                .map(|own| Linearized::new(own, &centre, region)),
+        );
+        let inequalities = Vec::from_iter(
+            self.inequalities
+                .iter()
+                .map(|own| Linearized::new(own, &centre, region).less_slack()),
+        );
+        let preconditioner = Preconditioner::new(&equations, region.len());
+        let combined = match &preconditioner {
+            Some(preconditioner) => preconditioner.combine(&equations),
+            None => Vec::new(),
         };
-        let inequalities: Vec<_> = self.inequalities.iter().map(slack).collect();
-        let newton = Newton::new(&equations, region.len());
-        let combined = newton
-            .as_ref()
-            .map_or(Vec::new(), |newton| newton.combine(&equations));
-        if !equations
-            .iter()
-            .chain(&inequalities)
-            .chain(&combined)
-            .all(|line| line.narrow(&centre, region))
-        {
-            return Verdict::Empty;
+        for line in equations.iter().chain(&inequalities).chain(&combined) {
+            if !line.narrow(&centre, region) {
+                return Verdict::Empty;
+            }
         }
-        let contracts = |(variable, line): (usize, &Linearized)| {
-            let spread = line
-                .slopes
+
+        // A proof is worth trying once Newton's step contracts.
+        if let Some(preconditioner) = preconditioner
+            && combined
                 .iter()
                 .enumerate()
-                .map(|(k, &slope)| (slope - unit(k, variable)).magnitude());
-            spread.sum::<f64>() < 1.0
-        };
-        if let Some(newton) = newton.filter(|_| combined.iter().enumerate().all(contracts))
-            && let Some(root) = self.prove(region, newton.equations)
+                .all(|(variable, line)| line.contracts(variable))
+            && let Some(root) = self.prove(region, preconditioner.equations)
         {
             return Verdict::Root(root);
         }
-        if region
-            .iter()
-            .zip(&before)
-            .any(|(now, before)| before.width() > MARGIN && now.width() < 0.6 * before.width())
-        {
-            return Verdict::Shrunk;
+        for (now, before) in region.iter().zip(&before) {
+            if before.width() > MARGIN && now.width() < 0.6 * before.width() {
+                return Verdict::Shrunk;
+            }
         }
-        // The constant keeps a variable that no equation depends on from staying wide for ever.
-        let sway = |k: usize| {
-            region[k].width()
-                * (0.1
-                    + equations
-                        .iter()
-                        .map(|line| line.slopes[k].magnitude())
-                        .sum::<f64>())
-        };
-        Verdict::Split(
-            (0..region.len())
-                .max_by(|&a, &b| sway(a).total_cmp(&sway(b)))
-                .unwrap_or(0),
-        )
+        Verdict::Split(most_smeared(&equations, region))
     }
 
     /// The only root of these equations in a box a little larger than `region`, if that can be proved.
@@ -210,6 +192,8 @@ impl Constraints {
         let mut tight = self
             .krawczyk(&alone, &equations)
             .filter(|image| is_inside(image, &alone))?;
+
+        // The root is proved. Further steps close in on it, until rounding stops them.
         for _ in 0..MAX_TIGHTENINGS {
             let Some(image) = self.krawczyk(&tight, &equations) else {
                 break;
@@ -238,32 +222,51 @@ impl Constraints {
             .iter()
             .map(|&own| Linearized::new(&self.equations[own], &centre, region))
             .collect();
-        let combined = Newton::new(&lines, region.len())?.combine(&lines);
-        let side = |(variable, line): (usize, &Linearized)| {
+        let combined = Preconditioner::new(&lines, region.len())?.combine(&lines);
+        let mut image = Vec::with_capacity(region.len());
+        for (variable, line) in combined.iter().enumerate() {
             let drift = (0..region.len())
-                .map(|k| (unit(k, variable) - line.slopes[k]) * (region[k] - centre[k]));
-            centre[variable] - line.value + drift.sum()
-        };
-        Some(combined.iter().enumerate().map(side).collect())
+                .map(|k| (identity(k, variable) - line.slopes[k]) * (region[k] - centre[k]));
+            image.push(centre[variable] - line.value + drift.sum());
+        }
+        Some(image)
     }
 }
 
-fn unit(row: usize, column: usize) -> Interval {
+/// An entry of the identity matrix.
+fn identity(row: usize, column: usize) -> Interval {
     Interval::point(f64::from(row == column))
+}
+
+/// The variable whose width moves the equations most (Kearfott and Novoa, 1990).
+fn most_smeared(equations: &[Linearized], region: &[Interval]) -> usize {
+    let smears = region.iter().enumerate().map(|(k, side)| {
+        let steepness: f64 = equations
+            .iter()
+            .map(|line| line.slopes[k].magnitude())
+            .sum();
+
+        // The constant keeps a variable that no equation depends on from staying wide for ever.
+        (k, side.width() * (0.1 + steepness))
+    });
+    smears
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(0, |most| most.0)
 }
 
 impl Isolation {
     fn add(&mut self, root: Root) {
-        let same =
-            |old: &Root| is_inside(&root.tight, &old.alone) || is_inside(&old.tight, &root.alone);
-        match self
+        let Some(old) = self
             .roots
             .iter()
             .find(|old| overlap(&old.tight, &root.tight))
-        {
-            None => self.roots.push(root),
-            Some(old) => self.exhaustive &= same(old),
-        }
+        else {
+            self.roots.push(root);
+            return;
+        };
+
+        // It is the same root only if one of the two is known to be alone around the other.
+        self.exhaustive &= is_inside(&root.tight, &old.alone) || is_inside(&old.tight, &root.alone);
     }
 }
 
@@ -275,15 +278,36 @@ impl Linearized {
         }
     }
 
+    /// An inequality as an equation: the function less some slack that is not negative.
+    fn less_slack(self) -> Linearized {
+        let slack = Interval {
+            low: 0.0,
+            high: f64::MAX,
+        };
+        Linearized {
+            value: self.value - slack,
+            ..self
+        }
+    }
+
+    /// Whether its slopes are within 1 in all of those of this variable alone.
+    fn contracts(&self, variable: usize) -> bool {
+        let slopes = self.slopes.iter().enumerate();
+        let spreads = slopes.map(|(k, &slope)| (slope - identity(k, variable)).magnitude());
+        spreads.sum::<f64>() < 1.0
+    }
+
     /// Cuts from the box what cannot hold a zero, and says whether anything is left.
     fn narrow(&self, centre: &[Interval], region: &mut [Interval]) -> bool {
         let parts: Vec<Interval> = (0..region.len())
             .map(|k| self.slopes[k] * (region[k] - centre[k]))
             .collect();
         let mut later = vec![self.value; parts.len() + 1];
-        (0..parts.len())
-            .rev()
-            .for_each(|k| later[k] = later[k + 1] + parts[k]);
+        for k in (0..parts.len()).rev() {
+            later[k] = later[k + 1] + parts[k];
+        }
+
+        // Each variable must be able to cancel the value and the other variables' parts.
         let mut earlier = Interval::ZERO;
         for (k, side) in region.iter_mut().enumerate() {
             if let Some(shift) = (earlier + later[k + 1]).divided(self.slopes[k]) {
@@ -299,44 +323,45 @@ impl Linearized {
 }
 
 /// A choice of equations, one for each variable, and the rough inverse of their Jacobian.
-struct Newton {
+struct Preconditioner {
     equations: Vec<usize>,
     inverse: Vec<Vec<f64>>,
 }
 
-impl Newton {
-    fn new(lines: &[Linearized], variables: usize) -> Option<Newton> {
+impl Preconditioner {
+    fn new(lines: &[Linearized], variables: usize) -> Option<Preconditioner> {
         let jacobian: Vec<Vec<f64>> = lines.iter().map(|line| middles(&line.slopes)).collect();
         let equations = match lines.len().checked_sub(variables)? {
             0 => (0..variables).collect(),
-            _ => Some(regular_part(jacobian.clone(), 0.0).0)
-                .filter(|rows| rows.len() == variables)?,
+            _ => regular_part(jacobian.clone(), 0.0).0,
         };
-        let inverse = inverse(
-            &equations
-                .iter()
-                .map(|&row| jacobian[row].clone())
-                .collect::<Vec<_>>(),
-        )?;
-        Some(Newton { equations, inverse })
+        if equations.len() != variables {
+            return None;
+        }
+        let square = equations.iter().flat_map(|&row| &jacobian[row]).copied();
+        let inverse = Lu::new(square.collect(), variables)?.inverse()?;
+        Some(Preconditioner { equations, inverse })
     }
 
     /// For each variable, the combination of equations that depends on little else.
     fn combine(&self, lines: &[Linearized]) -> Vec<Linearized> {
-        let combination = |weights: &Vec<f64>| {
-            let parts = || {
-                weights
-                    .iter()
-                    .zip(&self.equations)
-                    .map(|(&weight, &row)| (Interval::point(weight), &lines[row]))
-            };
-            Linearized {
-                value: parts().map(|(weight, line)| weight * line.value).sum(),
-                slopes: (0..weights.len())
-                    .map(|k| parts().map(|(weight, line)| weight * line.slopes[k]).sum())
-                    .collect(),
-            }
-        };
-        self.inverse.iter().map(combination).collect()
+        let mut combined = Vec::with_capacity(self.inverse.len());
+        for weights in &self.inverse {
+            let value = self.weighted_sum(weights, |row| lines[row].value);
+            let slopes =
+                (0..weights.len()).map(|k| self.weighted_sum(weights, |row| lines[row].slopes[k]));
+            combined.push(Linearized {
+                value,
+                slopes: slopes.collect(),
+            });
+        }
+        combined
+    }
+
+    fn weighted_sum(&self, weights: &[f64], entry: impl Fn(usize) -> Interval) -> Interval {
+        let terms = weights.iter().zip(&self.equations);
+        terms
+            .map(|(&weight, &row)| Interval::point(weight) * entry(row))
+            .sum()
     }
 }

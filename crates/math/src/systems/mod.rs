@@ -3,13 +3,14 @@
 //! Interval arithmetic settles what is regular, and exact algebra what is not. What neither settles within its limits is
 //! reported as undecided. Nothing here knows of games.
 
+mod algebra;
 mod case;
 mod characteristic;
 mod curved;
 mod decompose;
 mod factor;
 mod field;
-pub(crate) mod floats;
+
 mod groebner;
 mod hull;
 mod interval;

@@ -6,14 +6,15 @@
 //! what was found are roots, though not that they are all.
 
 use super::System;
-use super::characteristic::{Algebra, Representation};
+use super::algebra::Algebra;
+use super::characteristic::Representation;
 use super::field::{Field, Rationals};
 use super::groebner::{
     MAX_VARIABLES, Packed, Ring, Terms, is_finite, is_unit, lead, too_hard, unpack,
 };
 use crate::modular::{ChineseRemainders, Prime};
 use crate::polynomial::{Multivariate, Polynomial, integer};
-use crate::{Control, Integer, Rational, Result};
+use crate::{Control, Integer, Result};
 
 /// A regular root is made exact if its system has at most this many complex roots.
 pub const MAX_EXACT_DEGREE: usize = 16;
@@ -34,83 +35,93 @@ struct Shape<E> {
 
 /// The first variable alone, and then sums of all with ever more distinct weights.
 fn form(variables: usize, attempt: usize) -> Multivariate {
-    let weight = |k: usize| {
-        Rational::from(if k == 0 {
-            1
-        } else {
-            attempt * (k + 1) + attempt / 2 * k * k * attempt
-        })
-    };
-    (0..variables)
-        .map(|k| Multivariate::variable(k).scaled(&weight(k)))
-        .sum()
+    let mut sum = Multivariate::ZERO;
+    for k in 0..variables {
+        let weight = match k {
+            0 => 1,
+            _ => attempt * (k + 1) + attempt / 2 * k * k * attempt,
+        };
+        sum += &Multivariate::variable(k).scaled(&weight.into());
+    }
+    sum
+}
+
+/// The span of some powers of t modulo a basis, in echelon form.
+struct Span<F: Field> {
+    /// Each row is monic, and comes with the polynomial in t that it equals.
+    rows: Vec<(Terms<F>, Vec<F::Element>)>,
+}
+
+impl<F: Field> Span<F> {
+    /// Takes rows out of `rest` while they cancel its leading term, and returns what went as a polynomial in t.
+    fn take_from(&self, rest: &mut Terms<F>, ring: &mut Ring<F>) -> Result<Vec<F::Element>> {
+        let field = ring.field;
+        let mut taken = vec![field.zero(); self.rows.len()];
+        while let Some((monomial, factor)) = rest.last().cloned()
+            && let Some((row, polynomial)) = self.rows.iter().find(|row| lead(&row.0) == monomial)
+        {
+            *rest = ring.subtract(std::mem::take(rest), Packed::ONE, &factor, row)?;
+            for (sum, own) in taken.iter_mut().zip(polynomial) {
+                *sum = field.add(sum, &field.multiply(&factor, own));
+            }
+        }
+        Ok(taken)
+    }
+
+    fn push(&mut self, mut row: Terms<F>, mut polynomial: Vec<F::Element>, field: &F) {
+        let scale = field.invert(&row[row.len() - 1].1);
+        for own in row
+            .iter_mut()
+            .map(|term| &mut term.1)
+            .chain(&mut polynomial)
+        {
+            *own = field.multiply(own, &scale);
+        }
+        self.rows.push((row, polynomial));
+    }
 }
 
 /// Nothing is said of the variables unless each is a polynomial in the form.
 fn shape<F: Field>(
     ring: &mut Ring<F>,
     basis: &[Terms<F>],
-    (form, variables): (&Multivariate, usize),
+    form: &Multivariate,
+    variables: usize,
     max_degree: usize,
 ) -> Result<Shape<F::Element>> {
     let field = ring.field;
-    let divisors = basis.iter().collect::<Vec<_>>();
+    let divisors = Vec::from_iter(basis);
     let form = ring.pack(form)?;
-    // Each row is monic, and equals its polynomial in t.
-    let mut rows: Vec<(Terms<F>, Vec<F::Element>)> = Vec::new();
-    let express = |ring: &mut Ring<F>,
-                   rows: &[(Terms<F>, Vec<F::Element>)],
-                   mut rest: Terms<F>|
-     -> Result<_> {
-        let mut taken = vec![field.zero(); rows.len()];
-        while let Some((row, polynomial)) = rows
-            .iter()
-            .find(|row| !rest.is_empty() && lead(&row.0) == lead(&rest))
-        {
-            let factor = rest[rest.len() - 1].1.clone();
-            rest = ring.subtract(rest, (Packed::ONE, &factor), row)?;
-            taken
-                .iter_mut()
-                .zip(polynomial)
-                .for_each(|(sum, own)| *sum = field.add(sum, &field.multiply(&factor, own)));
-        }
-        Ok((rest, taken))
-    };
+
+    // The first power of t that depends on those before it gives the minimal polynomial.
+    let mut span = Span { rows: Vec::new() };
     let mut power = ring.one();
     let minimal = loop {
-        let (rest, taken) = express(ring, &rows, power.clone())?;
-        let polynomial = taken
-            .iter()
-            .map(|own| field.negate(own))
-            .chain([field.one()]);
-        let Some(scale) = rest.last().map(|term| field.invert(&term.1)) else {
-            break polynomial.collect();
-        };
-        if rows.len() == max_degree {
+        let mut rest = power.clone();
+        let taken = span.take_from(&mut rest, ring)?;
+        let mut polynomial: Vec<_> = taken.iter().map(|own| field.negate(own)).collect();
+        polynomial.push(field.one());
+        if rest.is_empty() {
+            break polynomial;
+        }
+        if span.rows.len() == max_degree {
             return Err(too_hard());
         }
-        let row = rest
-            .into_iter()
-            .map(|(monomial, own)| (monomial, field.multiply(&own, &scale)))
-            .collect();
-        rows.push((
-            row,
-            polynomial.map(|own| field.multiply(&own, &scale)).collect(),
-        ));
+        span.push(rest, polynomial, field);
         let product = ring.multiply(&form, &power)?;
         power = ring.reduce(product, &divisors)?;
     };
+
+    // A variable is a polynomial in t if it lies in the span.
     let mut expressions = Vec::new();
     for variable in 0..variables {
-        let reduced = ring.reduce(ring.pack(&Multivariate::variable(variable))?, &divisors)?;
-        match express(ring, &rows, reduced)? {
-            (rest, taken) if rest.is_empty() => expressions.push(taken),
-            _ => {
-                return Ok(Shape {
-                    minimal,
-                    variables: None,
-                });
-            }
+        let mut rest = ring.reduce(ring.pack(&Multivariate::variable(variable))?, &divisors)?;
+        expressions.push(span.take_from(&mut rest, ring)?);
+        if !rest.is_empty() {
+            return Ok(Shape {
+                minimal,
+                variables: None,
+            });
         }
     }
     Ok(Shape {
@@ -128,15 +139,16 @@ pub fn saturated(system: &System) -> (Vec<Multivariate>, usize) {
         .iter()
         .filter(|own| own.degree() == 1)
         .collect();
+
+    // One new variable is the inverse of a product of several, so that they all fit.
     let room = MAX_VARIABLES.saturating_sub(system.variables).max(1);
     let mut equations = system.zero.clone();
     let mut variables = system.variables;
     for factors in linear.chunks(linear.len().div_ceil(room).max(2)) {
-        let product = factors
-            .iter()
-            .fold(Multivariate::variable(variables), |product, &factor| {
-                product * factor
-            });
+        let mut product = Multivariate::variable(variables);
+        for factor in factors {
+            product *= *factor;
+        }
         equations.push(product - Multivariate::one());
         variables += 1;
     }
@@ -151,41 +163,38 @@ pub fn every_root(
 ) -> Result<(Polynomial, Vec<Polynomial>)> {
     for attempt in 0..MAX_FORMS {
         if attempt == 2 {
-            // Multiple roots can defeat every form. Square-free polynomials in each variable remove them (Seidenberg).
-            let mut generators: Vec<Multivariate> =
-                basis.iter().map(|terms| unpack(terms)).collect();
-            for variable in 0..variables {
-                let own = shape(
-                    ring,
-                    &basis,
-                    (&Multivariate::variable(variable), 0),
-                    MAX_RATIONAL_DEGREE,
-                )?;
-                generators.push(Multivariate::from_polynomial(
-                    &Polynomial::new(own.minimal).square_free(),
-                    variable,
-                ));
-            }
-            basis = ring.basis(&generators, &mut Vec::new())?;
+            // Multiple roots can defeat every form.
+            basis = radical(ring, &basis, variables)?;
         }
-        let found = shape(
-            ring,
-            &basis,
-            (&form(variables, attempt), variables),
-            MAX_RATIONAL_DEGREE,
-        )?;
+        let form = form(variables, attempt);
+        let found = shape(ring, &basis, &form, variables, MAX_RATIONAL_DEGREE)?;
         if let Some(expressions) = found.variables {
-            return Ok((
-                Polynomial::new(found.minimal),
-                expressions.into_iter().map(Polynomial::new).collect(),
-            ));
+            let expressions = expressions.into_iter().map(Polynomial::new).collect();
+            return Ok((Polynomial::new(found.minimal), expressions));
         }
     }
     Err(too_hard())
 }
 
+/// A basis with the same roots, none of them multiple: a square-free polynomial in each variable sees to that (Seidenberg).
+fn radical(
+    ring: &mut Ring<Rationals>,
+    basis: &[Terms<Rationals>],
+    variables: usize,
+) -> Result<Vec<Terms<Rationals>>> {
+    let mut generators: Vec<Multivariate> = basis.iter().map(|terms| unpack(terms)).collect();
+    for variable in 0..variables {
+        let alone = Multivariate::variable(variable);
+        let minimal = shape(ring, basis, &alone, 0, MAX_RATIONAL_DEGREE)?.minimal;
+        let square_free = Polynomial::new(minimal).square_free();
+        generators.push(Multivariate::from_polynomial(&square_free, variable));
+    }
+    ring.basis(&generators, &mut Vec::new())
+}
+
 /// Some roots of the equations, most likely all that meet the strict inequalities, and the form t.
 pub fn some_roots(system: &System, control: &Control) -> Result<(Representation, Multivariate)> {
+    // The first prime shows whether the roots are finitely many, or become so without those on the boundary.
     let first = Prime::nth(0);
     let variables = system.variables;
     let mut ring = Ring::new(&first, MODULAR_WORK, control);
@@ -201,37 +210,37 @@ pub fn some_roots(system: &System, control: &Control) -> Result<(Representation,
     if is_unit(&basis) || !is_finite(&basis, total) {
         return Err(too_hard());
     }
-    for form in (0..MAX_FORMS).map(|attempt| form(variables, attempt)) {
-        let Some(model) = over_derivative(
-            first,
-            shape(&mut ring, &basis, (&form, variables), MAX_EXACT_DEGREE)?,
-        ) else {
-            continue;
-        };
-        let degree = model.len() / (variables + 1);
-        let mut remainders = ChineseRemainders::new(model.len());
-        let mut guess = remainders.push(first, &model, control)?;
-        for prime in (1..MAX_PRIMES).map(Prime::nth) {
-            if let Some(integers) = guess {
-                let representation = assemble(&integers, degree);
-                return if satisfies(&representation, &system.zero) {
-                    Ok((representation, form))
-                } else {
-                    Err(too_hard())
-                };
-            }
-            control.check()?;
-            let mut ring = Ring::new(&prime, MODULAR_WORK, control);
-            let basis = ring.basis(&equations, &mut useful.clone())?;
-            let image = over_derivative(
-                prime,
-                shape(&mut ring, &basis, (&form, variables), MAX_EXACT_DEGREE)?,
-            );
-            if let Some(image) = image.filter(|image| image.len() == model.len()) {
-                guess = remainders.push(prime, &image, control)?;
-            }
+
+    // It also chooses a form that tells the roots apart.
+    let mut chosen = None;
+    for attempt in 0..MAX_FORMS {
+        let form = form(variables, attempt);
+        let found = shape(&mut ring, &basis, &form, variables, MAX_EXACT_DEGREE)?;
+        if let Some(model) = over_derivative(first, found) {
+            chosen = Some((form, model));
+            break;
         }
-        break;
+    }
+    let (form, model) = chosen.ok_or_else(too_hard)?;
+
+    // Further primes repeat its steps until they suggest the coefficients, which substitution then proves.
+    let mut remainders = ChineseRemainders::new(model.len());
+    let mut guess = remainders.push(first, &model, control)?;
+    for prime in (1..MAX_PRIMES).map(Prime::nth) {
+        if let Some(integers) = guess {
+            let representation = assemble(&integers, model.len() / (variables + 1));
+            let holds = satisfies(&representation, &system.zero);
+            return holds.then_some((representation, form)).ok_or_else(too_hard);
+        }
+        control.check()?;
+        let mut ring = Ring::new(&prime, MODULAR_WORK, control);
+        let basis = ring.basis(&equations, &mut useful.clone())?;
+        let found = shape(&mut ring, &basis, &form, variables, MAX_EXACT_DEGREE)?;
+        if let Some(image) = over_derivative(prime, found)
+            && image.len() == model.len()
+        {
+            guess = remainders.push(prime, &image, control)?;
+        }
     }
     Err(too_hard())
 }
@@ -250,6 +259,7 @@ fn over_derivative(prime: Prime, shape: Shape<u64>) -> Option<Vec<u64>> {
     Some(numerators.chain(shape.minimal).collect())
 }
 
+/// From coefficients in the order of [`over_derivative`].
 fn assemble(integers: &[Integer], degree: usize) -> Representation {
     let (numerators, modulus) = integers.split_at(integers.len() - degree - 1);
     Representation {
@@ -270,13 +280,13 @@ fn satisfies(representation: &Representation, equations: &[Multivariate]) -> boo
         denominator,
         ..
     } = representation;
-    let holds = |own: &Multivariate| {
-        integer::divide(
-            &representation.cleared(own, own.degree()).primitive(),
-            modulus,
-        )
-        .is_some()
-    };
-    integer::gcd(modulus, &integer::primitive(denominator.clone())).len() == 1
-        && equations.iter().all(holds)
+
+    // No root may be a pole, and each equation must become a multiple of the modulus.
+    if integer::gcd(modulus, &integer::primitive(denominator.clone())).len() > 1 {
+        return false;
+    }
+    equations.iter().all(|own| {
+        let cleared = representation.cleared(own, own.degree());
+        integer::divide(&cleared.primitive(), modulus).is_some()
+    })
 }

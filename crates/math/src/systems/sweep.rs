@@ -18,39 +18,22 @@ const MAX_RESULTANT: usize = 8;
 
 /// Polynomials in `kept` that have those values among their roots. Fails with a limit if there is too much to project.
 pub fn critical(system: &System, kept: usize, control: &Control) -> Result<Vec<Polynomial>> {
-    let mut all = coprime(
-        system
-            .zero
-            .iter()
-            .chain(system.inequalities())
-            .cloned()
-            .collect(),
-        control,
-    )?;
-    let mut left: Vec<usize> = (0..system.variables)
-        .filter(|&variable| variable != kept)
-        .collect();
-    let weight = |all: &[Multivariate], variable| {
-        all.iter()
-            .map(|own| own.degree_in(variable).pow(2))
-            .sum::<usize>()
-    };
-    while let Some(place) = (0..left.len()).min_by_key(|&place| weight(&all, left[place])) {
+    let conditions = system.zero.iter().chain(system.inequalities());
+    let mut all = coprime(conditions.cloned().collect(), control)?;
+    let mut left: Vec<usize> = (0..system.variables).filter(|&own| own != kept).collect();
+    while let Some(place) = (0..left.len()).min_by_key(|&place| cost(&all, left[place])) {
         let variable = left.remove(place);
-        let involved: Vec<Multivariate> = all
+        let involved: Vec<_> = all
             .extract_if(.., |own| own.degree_in(variable) > 0)
             .collect();
         for (index, own) in involved.iter().enumerate() {
+            // A root passes through zero or infinity where the trailing or the leading coefficient vanishes.
             let coefficients = own.coefficients_in(variable);
-            all.extend(
-                coefficients
-                    .iter()
-                    .find(|own| !own.is_zero())
-                    .into_iter()
-                    .chain(coefficients.last())
-                    .cloned(),
-            );
-            let slope = Some(own.derivative(variable)).filter(|_| coefficients.len() > 2);
+            all.extend(coefficients.iter().find(|own| !own.is_zero()).cloned());
+            all.extend(coefficients.last().cloned());
+
+            // Two roots meet where a resultant or the discriminant does.
+            let slope = (coefficients.len() > 2).then(|| own.derivative(variable));
             for other in involved[..index].iter().chain(&slope) {
                 all.push(resultant(own, other, variable, control)?);
             }
@@ -61,6 +44,14 @@ pub fn critical(system: &System, kept: usize, control: &Control) -> Result<Vec<P
         .iter()
         .filter_map(|own| own.as_polynomial(kept))
         .collect())
+}
+
+/// Roughly what it takes to project a variable away.
+fn cost(polynomials: &[Multivariate], variable: usize) -> usize {
+    polynomials
+        .iter()
+        .map(|own| own.degree_in(variable).pow(2))
+        .sum()
 }
 
 /// Square-free polynomials with no common factors and no content in any variable, whose product has the same zeros.
@@ -75,33 +66,41 @@ fn coprime(mut pending: Vec<Multivariate>, control: &Control) -> Result<Vec<Mult
         if next.size() > MAX_SIZE || basis.len() > MAX_POLYNOMIALS {
             return Err(too_hard());
         }
-        let divided = |whole: &Multivariate, factor: Multivariate| {
-            (factor.degree() > 0)
-                .then(|| whole.checked_div(&factor).map(|rest| [factor, rest]))
-                .flatten()
-        };
-        // A repeated factor, or one that lacks a variable, is shared with a derivative.
-        let repeated = |variable| divided(&next, next.gcd(&next.derivative(variable)));
-        if let Some(factors) =
-            split(&next).or_else(|| next.variables().into_iter().find_map(repeated))
-        {
+        if let Some(factors) = split(&next).or_else(|| split_by_derivative(&next)) {
             pending.extend(factors);
             continue;
         }
-        let shared = |(place, old): (usize, &Multivariate)| {
-            (old.variables() == next.variables())
-                .then(|| Some((place, divided(old, old.gcd(&next))?)))
-                .flatten()
-        };
-        match basis.iter().enumerate().find_map(shared) {
-            Some((place, factors)) => {
+
+        // Without content, only polynomials in the same variables can share a factor.
+        let mut alike = basis
+            .iter()
+            .enumerate()
+            .filter(|(_, old)| old.variables() == next.variables());
+        match alike.find_map(|(place, old)| Some((place, split_by(old, &next)?))) {
+            Some((place, [common, rest])) => {
                 basis.swap_remove(place);
-                pending.extend(next.checked_div(&factors[0]).into_iter().chain(factors));
+                pending.extend(next.checked_div(&common));
+                pending.extend([common, rest]);
             }
             None => basis.push(next),
         }
     }
     Ok(basis)
+}
+
+/// A repeated factor, or one that lacks a variable, is shared with a derivative.
+fn split_by_derivative(whole: &Multivariate) -> Option<[Multivariate; 2]> {
+    let mut variables = whole.variables().into_iter();
+    variables.find_map(|variable| split_by(whole, &whole.derivative(variable)))
+}
+
+/// The factor that a polynomial shares with another, unless that is constant, and the rest of it.
+fn split_by(whole: &Multivariate, other: &Multivariate) -> Option<[Multivariate; 2]> {
+    let common = whole.gcd(other);
+    if common.degree() == 0 {
+        return None;
+    }
+    whole.checked_div(&common).map(|rest| [common, rest])
 }
 
 /// Up to sign: the determinant of Sylvester's matrix, by Bareiss's elimination.
