@@ -46,6 +46,114 @@ struct Cutting<'a> {
     sets: Vec<Option<usize>>,
 }
 
+impl<'a> Cutting<'a> {
+    /// The subgames that begin at `roots` become the stages from `first` on.
+    fn new(
+        tree: &'a Tree,
+        transitions: &'a [Vec<(usize, Rational)>],
+        roots: &[usize],
+        first: u32,
+    ) -> Cutting<'a> {
+        let nodes = 0..tree.node_count();
+        let mut cutting = Cutting {
+            tree,
+            stages: vec![None; tree.node_count()],
+            transitions: vec![&[]; tree.node_count()],
+            children: nodes.map(|node| tree.children(node).collect()).collect(),
+            sets: vec![None; tree.infoset_count()],
+        };
+        for ((leaf, _), next) in tree.leaves().zip(transitions) {
+            cutting.transitions[leaf] = next;
+        }
+        for (&root, stage) in roots.iter().zip(first..) {
+            cutting.stages[root] = Some(stage);
+        }
+        cutting
+    }
+
+    /// The last set and action of a player's own on the way from a stage's root to a node.
+    fn earlier_choice(&self, root: usize, node: usize, player: usize) -> Option<(u32, u32)> {
+        let tree = self.tree;
+        let mut way = tree.ancestors(node).take_while(|&(above, _)| above >= root);
+        way.find_map(|(above, action)| {
+            let set = tree
+                .infoset_at(above)
+                .filter(|&set| tree.mover(set) == player)?;
+            Some((self.sets[set]? as u32, action as u32))
+        })
+    }
+}
+
+/// The tree's root, and that of each subgame in which somebody moves outside the subgames within it.
+fn stage_roots(tree: &Tree) -> Vec<usize> {
+    let mut roots = tree.subgame_roots();
+    let mut has_choice = vec![false; tree.node_count()];
+    for node in (1..tree.node_count()).rev() {
+        has_choice[node] |= tree.infoset_at(node).is_some();
+        if has_choice[node]
+            && roots.binary_search(&node).is_err()
+            && let Some((parent, _)) = tree.parent(node)
+        {
+            has_choice[parent] = true;
+        }
+    }
+    roots.retain(|&root| root == 0 || has_choice[root]);
+    roots
+}
+
+/// Moves on to the next cell's plans, with the last player's changing fastest.
+fn advance(plans: &mut [usize], sizes: &[usize]) {
+    for (plan, size) in plans.iter_mut().zip(sizes).rev() {
+        *plan = (*plan + 1) % size;
+        if *plan > 0 {
+            return;
+        }
+    }
+}
+
+/// What one cell pays and where it leads, with the nodes that are still to be followed.
+struct Cell {
+    payoffs: Vec<Rational>,
+    successors: Vec<(u32, Rational)>,
+    pending: Vec<(usize, Rational)>,
+}
+
+impl Cell {
+    /// Follows each player's plan from a stage's root, down to leaves and to other stages.
+    fn play(&mut self, cutting: &Cutting, root: usize, sets: &[Infoset], plans: &[usize]) {
+        let tree = cutting.tree;
+        self.payoffs.fill(Rational::ZERO);
+        self.pending.push((root, Rational::ONE));
+        while let Some((node, reach)) = self.pending.pop() {
+            if node != root
+                && let Some(stage) = cutting.stages[node]
+            {
+                self.successors.push((stage, reach));
+                continue;
+            }
+            match tree.node(node) {
+                Node::Leaf(paid) => {
+                    for (total, paid) in self.payoffs.iter_mut().zip(paid) {
+                        *total += &reach * paid;
+                    }
+                    for (state, odds) in cutting.transitions[node] {
+                        self.successors.push((STATE | *state as u32, &reach * odds));
+                    }
+                }
+                Node::Chance(lottery) => {
+                    let reaches = lottery.probabilities.iter().map(|odds| odds * &reach);
+                    self.pending.extend(tree.children(node).zip(reaches));
+                }
+                Node::Decision { player, infoset } => {
+                    let set = &sets[cutting.sets[infoset].expect("the stage's sets were added")];
+                    let child = cutting.children[node][set.action_in(plans[player])];
+                    self.pending.push((child, reach));
+                }
+            }
+        }
+    }
+}
+
 impl StatesBuilder {
     /// A discount for each player.
     pub fn new(players: Vec<Label>, discounts: Vec<Rational>) -> Result<StatesBuilder> {
@@ -79,99 +187,48 @@ impl StatesBuilder {
         require_few_states(self.names.len() + 1)?;
         tree.require_perfect_recall()?;
         self.hides_nothing &= tree.has_perfect_information();
-        let mut cutting = Cutting {
-            tree,
-            stages: vec![None; tree.node_count()],
-            transitions: vec![&[]; tree.node_count()],
-            children: (0..tree.node_count())
-                .map(|node| tree.children(node).collect())
-                .collect(),
-            sets: vec![None; tree.infoset_count()],
-        };
-        tree.leaves()
-            .zip(transitions)
-            .for_each(|((leaf, _), next)| cutting.transitions[leaf] = next);
-        let mut roots = tree.subgame_roots();
-        let mut has_choice = vec![false; tree.node_count()];
-        for node in (1..tree.node_count()).rev() {
-            has_choice[node] |= tree.infoset_at(node).is_some();
-            if has_choice[node] && roots.binary_search(&node).is_err() {
-                tree.parent(node)
-                    .inspect(|&(parent, _)| has_choice[parent] = true);
-            }
-        }
-        roots.retain(|&root| root == 0 || has_choice[root]);
-        roots
-            .iter()
-            .zip(self.stages.count() as u32..)
-            .for_each(|(&root, stage)| cutting.stages[root] = Some(stage));
-        self.roots.push(self.stages.count() as u32);
+        let roots = stage_roots(tree);
+        let first = self.stages.count() as u32;
+        let mut cutting = Cutting::new(tree, transitions, &roots, first);
+        self.roots.push(first);
         self.names.push(name);
-        roots
-            .into_iter()
-            .try_for_each(|root| self.stage(&mut cutting, root, control))
+        for root in roots {
+            self.stage(&mut cutting, root, control)?;
+        }
+        Ok(())
     }
 
     fn stage(&mut self, cutting: &mut Cutting, root: usize, control: &Control) -> Result<()> {
-        let tree = cutting.tree;
         let first_set = self.sets.len();
         self.add_sets(cutting, root);
+
+        // A player's plan is a number whose digits are the actions at that player's sets.
         let mut sizes = vec![1usize; self.players.len()];
         for set in self.sets[first_set..].iter_mut().rev() {
             set.stride = sizes[set.player];
             sizes[set.player] = sizes[set.player].saturating_mul(set.actions.len());
         }
         self.stages.stage(root == 0, &sizes)?;
+
+        // Each combination of plans is a cell.
         let mut plans = vec![0; sizes.len()];
-        let mut pending = Vec::new();
-        let mut successors = Vec::new();
-        let mut payoffs = vec![Rational::ZERO; sizes.len()];
-        for cell in 0..sizes.iter().product() {
-            if cell % 256 == 0 {
+        let mut cell = Cell {
+            payoffs: vec![Rational::ZERO; sizes.len()],
+            successors: Vec::new(),
+            pending: Vec::new(),
+        };
+        for number in 0..sizes.iter().product() {
+            if number % 256 == 0 {
                 control.check()?;
             }
-            pending.push((root, Rational::ONE));
-            payoffs.fill(Rational::ZERO);
-            while let Some((node, reach)) = pending.pop() {
-                match (
-                    cutting.stages[node].filter(|_| node != root),
-                    tree.node(node),
-                ) {
-                    (Some(stage), _) => successors.push((stage, reach)),
-                    (None, Node::Leaf(paid)) => {
-                        payoffs
-                            .iter_mut()
-                            .zip(paid)
-                            .for_each(|(total, paid)| *total += &reach * paid);
-                        let next = cutting.transitions[node].iter();
-                        successors.extend(
-                            next.map(|(state, odds)| (STATE | *state as u32, &reach * odds)),
-                        );
-                    }
-                    (None, Node::Chance(lottery)) => {
-                        pending.extend(
-                            tree.children(node)
-                                .zip(lottery.probabilities.iter().map(|odds| odds * &reach)),
-                        );
-                    }
-                    (None, Node::Decision { player, infoset }) => {
-                        let set =
-                            &self.sets[cutting.sets[infoset].expect("the stage's sets were added")];
-                        pending.push((cutting.children[node][set.action_in(plans[player])], reach));
-                    }
-                }
-            }
-            self.stages.cell(&payoffs, successors.drain(..))?;
-            for (plan, size) in plans.iter_mut().zip(&sizes).rev() {
-                *plan = (*plan + 1) % size;
-                if *plan > 0 {
-                    break;
-                }
-            }
+            cell.play(cutting, root, &self.sets, &plans);
+            self.stages.cell(&cell.payoffs, cell.successors.drain(..))?;
+            advance(&mut plans, &sizes);
         }
         Ok(())
     }
 
+    /// Adds the sets of the stage that begins at `root`.
     fn add_sets(&mut self, cutting: &mut Cutting, root: usize) {
         let tree = cutting.tree;
         let mut node = root;
@@ -183,32 +240,26 @@ impl StatesBuilder {
             if let Node::Decision { player, infoset } = tree.node(node)
                 && cutting.sets[infoset].is_none()
             {
-                let mut above = tree.ancestors(node).take_while(|&(above, _)| above >= root);
-                let parent = above.find_map(|(above, action)| {
-                    let earlier = tree
-                        .infoset_at(above)
-                        .filter(|&earlier| tree.mover(earlier) == player)?;
-                    Some((cutting.sets[earlier]? as u32, action as u32))
-                });
-                // States of a family mostly have the same actions, which are then kept once.
-                let mut recent = self.sets.iter().rev().take(2 * self.players.len());
-                let shared = recent
-                    .find(|set| *set.actions == *tree.actions(infoset))
-                    .map(|set| set.actions.clone());
-                let actions = shared.unwrap_or_else(|| Arc::from(tree.actions(infoset)));
-                let name = tree.infoset_name(infoset);
-                let stage = self.stages.count();
                 cutting.sets[infoset] = Some(self.sets.len());
                 self.sets.push(Infoset {
-                    name,
+                    name: tree.infoset_name(infoset),
                     player,
-                    actions,
-                    stage,
+                    actions: self.shared(tree.actions(infoset)),
+                    stage: self.stages.count(),
                     stride: 1,
-                    parent,
+                    parent: cutting.earlier_choice(root, node, player),
                 });
             }
             node += 1;
+        }
+    }
+
+    /// States of a family mostly have the same actions, which are then kept once.
+    fn shared(&self, actions: &[Label]) -> Arc<[Label]> {
+        let mut recent = self.sets.iter().rev().take(2 * self.players.len());
+        match recent.find(|set| *set.actions == *actions) {
+            Some(set) => set.actions.clone(),
+            None => Arc::from(actions),
         }
     }
 
@@ -219,23 +270,20 @@ impl StatesBuilder {
         horizon: Option<usize>,
         control: &Control,
     ) -> Result<States> {
-        let root = |state: u32| self.roots.get(state as usize).copied().unwrap_or(u32::MAX);
+        // Every state's first stage is known by now.
         self.stages.renumber(|next| {
             if next & STATE == 0 {
-                next
-            } else {
-                root(next & !STATE)
+                return next;
             }
+            let state = (next & !STATE) as usize;
+            self.roots.get(state).copied().unwrap_or(u32::MAX)
         });
-        let is_state =
-            |(state, odds): &(usize, Rational)| *state < self.names.len() && !odds.is_negative();
-        if !start.iter().all(is_state)
-            || !start
-                .iter()
-                .map(|(_, odds)| odds)
-                .sum::<Rational>()
-                .is_one()
-        {
+
+        let are_states = start
+            .iter()
+            .all(|(state, odds)| *state < self.names.len() && !odds.is_negative());
+        let total: Rational = start.iter().map(|(_, odds)| odds).sum();
+        if !are_states || !total.is_one() {
             return Err(Error::Invalid(
                 "the start is a distribution over the states".into(),
             ));
@@ -247,45 +295,35 @@ impl StatesBuilder {
         let unrolled = horizon
             .map(|rounds| stationary.unrolled(rounds, control))
             .transpose()?;
-        let StatesBuilder {
-            players,
-            names,
-            roots,
-            sets,
-            hides_nothing,
-            ..
-        } = self;
         let game = States {
-            players,
-            names,
-            roots,
-            sets,
+            players: self.players,
+            names: self.names,
+            roots: self.roots,
+            sets: self.sets,
             start,
             stationary,
             unrolled,
-            hides_nothing,
+            hides_nothing: self.hides_nothing,
         };
-        let is_undiscounted =
-            (0..game.players.len()).any(|player| game.stationary.discount(player).is_one());
-        if let Some((stage, cell)) = (is_undiscounted && horizon.is_none())
-            .then(|| game.stationary.endless_cell())
-            .flatten()
-        {
-            let chosen = |(set, action): (&Infoset, &Label)| {
-                format!("{} chooses {action}", game.players[set.player])
-            };
-            let choices: Vec<_> = game.choices(stage, cell).map(chosen).collect();
-            let how = if choices.is_empty() {
-                String::new()
-            } else {
-                format!(" when {}", choices.join(" and "))
-            };
-            return Err(Error::Invalid(format!(
-                "a discount of 1 needs a horizon or play that is sure to `end`, but play can come back to the state {} \
-                 for ever{how}",
-                game.names[game.state_of(stage)]
-            )));
+        if horizon.is_none() && game.stationary.discounts.iter().any(Rational::is_one) {
+            require_an_end(&game)?;
         }
         Ok(game)
     }
+}
+
+fn require_an_end(game: &States) -> Result<()> {
+    let Some((stage, cell)) = game.stationary.endless_cell() else {
+        return Ok(());
+    };
+    let mut how = String::new();
+    for (set, action) in game.choices(stage, cell) {
+        let joint = if how.is_empty() { "when" } else { "and" };
+        how += &format!(" {joint} {} chooses {action}", game.players[set.player]);
+    }
+    Err(Error::Invalid(format!(
+        "a discount of 1 needs a horizon or play that is sure to `end`, but play can come back to the state {} \
+         for ever{how}",
+        game.names[game.state_of(stage)]
+    )))
 }

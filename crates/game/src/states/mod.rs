@@ -4,12 +4,15 @@
 //! as bare numbers, which is all that a solver needs, and [`States`] adds the names. Nothing here looks for a strategy.
 
 mod builder;
+mod derived;
 mod named;
 mod stages;
+mod stages_builder;
 mod structure;
 mod values;
 
 pub use builder::{MAX_STATES, StatesBuilder, require_few_states};
 pub use named::{Infoset, States};
-pub use stages::{MAX_STAGE_ENTRIES, Stages, StagesBuilder};
+pub use stages::Stages;
+pub use stages_builder::{MAX_STAGE_ENTRIES, StagesBuilder};
 pub use values::{MAX_EXACT_CYCLE, MAX_EXACT_STAGES, Numbers};

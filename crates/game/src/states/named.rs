@@ -106,43 +106,42 @@ impl States {
 
     /// What each player expects at the start.
     pub fn expected_payoffs(&self, values: &Numbers) -> Vec<Real> {
-        let expected = |player: usize| {
-            let value =
-                |state: usize| values.rational_at(self.root(state) * self.players.len() + player);
-            values.derived(
-                self.start
-                    .iter()
-                    .map(|(state, odds)| odds * value(*state))
-                    .sum(),
-            )
-        };
-        (0..self.players.len()).map(expected).collect()
+        let players = self.players.len();
+        let mut expected = vec![Rational::ZERO; players];
+        for (state, odds) in &self.start {
+            for (player, sum) in expected.iter_mut().enumerate() {
+                *sum += odds * values.rational_at(self.root(*state) * players + player);
+            }
+        }
+        expected
+            .into_iter()
+            .map(|sum| values.derived(sum))
+            .collect()
     }
 
     /// By stage: whether play from the start can come there, while one player, if any, may leave the profile.
     pub fn reached(&self, profile: &[Rational], free: Option<usize>) -> Vec<bool> {
         let stages = self.stages();
         let mut is_reached = vec![false; self.stages().count()];
-        let mut pending: Vec<_> = self
-            .start
-            .iter()
-            .filter(|start| !start.1.is_zero())
-            .map(|start| self.root(start.0))
-            .collect();
+        let starts = self.start.iter().filter(|(_, odds)| !odds.is_zero());
+        let mut pending: Vec<_> = starts.map(|&(state, _)| self.root(state)).collect();
         while let Some(stage) = pending.pop() {
             if std::mem::replace(&mut is_reached[stage], true) {
                 continue;
             }
             for (cell, _) in stages.played(stage, profile, free) {
-                let cells = free.map_or(vec![cell], |player| {
-                    stages.alternatives(stage, cell, player).collect()
-                });
-                pending.extend(
-                    cells
-                        .into_iter()
-                        .flat_map(|cell| stages.successors(cell))
-                        .map(|next| next.0 as usize),
-                );
+                let cells = match free {
+                    Some(player) => stages.alternatives(stage, cell, player).collect(),
+                    None => vec![cell],
+                };
+                for cell in cells {
+                    pending.extend(
+                        stages
+                            .successors(cell)
+                            .iter()
+                            .map(|&(next, _)| next as usize),
+                    );
+                }
             }
         }
         is_reached
@@ -155,24 +154,30 @@ impl States {
         earlier.all(|(above, action)| self.sets[above as usize].action_in(plan) == action as usize)
     }
 
+    /// Where the plans that decide a set in a round stand in a profile.
+    fn plans(&self, set: &Infoset, round: usize) -> Range<usize> {
+        self.stages()
+            .moves(self.in_round(set.stage, round), set.player)
+    }
+
     /// A profile's mix at a set in a round.
     pub fn mix(&self, set: &Infoset, round: usize, profile: &Numbers) -> Vec<Real> {
-        let plans = self
-            .stages()
-            .moves(self.in_round(set.stage, round), set.player);
+        let plans = self.plans(set, round);
         if plans.len() == set.actions.len() {
             return plans.map(|number| profile.at(number)).collect();
         }
-        let used = || {
-            plans
-                .clone()
-                .map(|number| profile.rational_at(number))
-                .enumerate()
-                .filter(|plan| !plan.1.is_zero())
-        };
-        let is_reached = used().any(|(plan, _)| self.leads_to(set, plan));
+
+        // Only the plans that lead to the set count, if any that is used does (Kuhn, 1953).
+        let mut used: Vec<_> = plans
+            .map(|number| profile.rational_at(number))
+            .enumerate()
+            .collect();
+        used.retain(|(_, odds)| !odds.is_zero());
+        if used.iter().any(|&(plan, _)| self.leads_to(set, plan)) {
+            used.retain(|&(plan, _)| self.leads_to(set, plan));
+        }
         let mut mix = vec![Rational::ZERO; set.actions.len()];
-        for (plan, odds) in used().filter(|&(plan, _)| !is_reached || self.leads_to(set, plan)) {
+        for (plan, odds) in used {
             mix[set.action_in(plan)] += odds;
         }
         let total: Rational = mix.iter().sum();
@@ -187,19 +192,14 @@ impl States {
         mut mix: impl FnMut(&Infoset, usize) -> Result<Vec<Rational>, E>,
     ) -> Result<Vec<Rational>, E> {
         let mut profile = vec![Rational::ONE; self.stages().move_count()];
-        for (set, round) in self
-            .sets
-            .iter()
-            .flat_map(|set| (0..self.horizon().unwrap_or(1)).map(move |at| (set, at)))
-        {
-            let mix = mix(set, round)?;
-            let plans = self
-                .stages()
-                .moves(self.in_round(set.stage, round), set.player);
-            profile[plans]
-                .iter_mut()
-                .enumerate()
-                .for_each(|(plan, odds)| *odds *= &mix[set.action_in(plan)]);
+        for set in &self.sets {
+            for round in 0..self.horizon().unwrap_or(1) {
+                // A plan's probability is the product of those of its actions.
+                let mix = mix(set, round)?;
+                for (plan, odds) in profile[self.plans(set, round)].iter_mut().enumerate() {
+                    *odds *= &mix[set.action_in(plan)];
+                }
+            }
         }
         Ok(profile)
     }
@@ -208,11 +208,8 @@ impl States {
     /// Where the player has other sets at the stage, the best is done at those.
     pub fn action_values(&self, set: &Infoset, round: usize, values: &Numbers) -> Vec<Real> {
         let mut best = vec![None; set.actions.len()];
-        for (plan, cell) in self
-            .stages()
-            .cells(self.in_round(set.stage, round))
-            .enumerate()
-        {
+        let cells = self.stages().cells(self.in_round(set.stage, round));
+        for (plan, cell) in cells.enumerate() {
             if self.leads_to(set, plan) {
                 let worth = Some(self.stages().worth(cell, 0, |at| values.rational_at(at)));
                 best[set.action_in(plan)] = worth.max(best[set.action_in(plan)].take());

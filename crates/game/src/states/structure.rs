@@ -24,43 +24,52 @@ impl Stages {
 
     /// A stage and a cell to which the players can keep coming back, with no chance that the game ends.
     pub fn endless_cell(&self) -> Option<(usize, usize)> {
-        let cells = self.cells(self.count() - 1).end;
-        let goes_on = |cell: usize| {
-            self.successors(cell)
-                .iter()
-                .map(|next| &next.1)
-                .sum::<Rational>()
-                .is_one()
-        };
-        let mut is_safe: Vec<_> = (0..cells).map(goes_on).collect();
+        let is_safe = self.safe_cells();
+        let first_safe: Vec<_> = (0..self.count())
+            .map(|stage| self.cells(stage).find(|&cell| is_safe[cell]))
+            .collect();
+
+        // Safe cells lead only to stages that have one, so following them must come round.
+        let mut stage = first_safe.iter().position(Option::is_some)?;
+        let mut is_seen = vec![false; self.count()];
+        while !is_seen[stage] {
+            is_seen[stage] = true;
+            stage = self.successors(first_safe[stage]?)[0].0 as usize;
+        }
+        Some((stage, first_safe[stage]?))
+    }
+
+    /// By cell: whether the players can keep the game going for ever after it.
+    fn safe_cells(&self) -> Vec<bool> {
+        let cells = 0..self.cell_count();
+        let mut is_safe: Vec<_> = cells.map(|cell| self.survival(cell).is_one()).collect();
         let mut entrances = vec![Vec::new(); self.count()];
-        let mut safe_cells = vec![0; self.count()];
-        for (stage, count) in safe_cells.iter_mut().enumerate() {
+        let mut safe_counts = vec![0; self.count()];
+        for (stage, count) in safe_counts.iter_mut().enumerate() {
             for cell in self.cells(stage).filter(|&cell| is_safe[cell]) {
                 *count += 1;
-                self.successors(cell)
-                    .iter()
-                    .for_each(|next| entrances[next.0 as usize].push((stage, cell)));
-            }
-        }
-        let mut doomed: Vec<_> = (0..self.count())
-            .filter(|&stage| safe_cells[stage] == 0)
-            .collect();
-        while let Some(lost) = doomed.pop() {
-            for &(stage, cell) in &entrances[lost] {
-                if std::mem::take(&mut is_safe[cell]) {
-                    safe_cells[stage] -= 1;
-                    doomed.extend((safe_cells[stage] == 0).then_some(stage));
+                for &(next, _) in self.successors(cell) {
+                    entrances[next as usize].push((stage, cell));
                 }
             }
         }
-        let safe_cell = |stage: usize| self.cells(stage).find(|&cell| is_safe[cell]);
-        let mut stage = safe_cells.iter().position(|&count| count > 0)?;
-        let mut is_seen = vec![false; self.count()];
-        while !std::mem::replace(&mut is_seen[stage], true) {
-            stage = self.successors(safe_cell(stage)?)[0].0 as usize;
+
+        // A stage without a safe cell makes every cell that can lead to it unsafe.
+        let mut unsafe_stages: Vec<_> = (0..self.count())
+            .filter(|&stage| safe_counts[stage] == 0)
+            .collect();
+        while let Some(lost) = unsafe_stages.pop() {
+            for &(stage, cell) in &entrances[lost] {
+                if !std::mem::take(&mut is_safe[cell]) {
+                    continue;
+                }
+                safe_counts[stage] -= 1;
+                if safe_counts[stage] == 0 {
+                    unsafe_stages.push(stage);
+                }
+            }
         }
-        Some((stage, safe_cell(stage)?))
+        is_safe
     }
 
     /// The players who ever have a choice.
@@ -72,80 +81,90 @@ impl Stages {
 
     /// The first player whose action alone decides what comes next, at every stage.
     pub fn controller(&self) -> Option<usize> {
-        (0..self.players()).find(|&player| {
-            (0..self.count()).all(|stage| {
-                let cells = self.cells(stage);
-                let stride = self.stride(stage, player);
-                let alike =
-                    |cell: usize| cells.start + self.action_at(stage, cell, player) * stride;
-                cells
-                    .clone()
-                    .all(|cell| self.successors(cell) == self.successors(alike(cell)))
-            })
+        (0..self.players())
+            .find(|&player| (0..self.count()).all(|stage| self.controls(player, stage)))
+    }
+
+    fn controls(&self, player: usize, stage: usize) -> bool {
+        let first = self.cells(stage).start;
+        let stride = self.stride(stage, player);
+        self.cells(stage).all(|cell| {
+            let alike = first + self.action_at(stage, cell, player) * stride;
+            self.successors(cell) == self.successors(alike)
         })
     }
 
     /// Whether each payoff is a part for the state plus a part for the actions, and only the actions decide what comes next.
     pub fn is_separable(&self) -> bool {
-        let first = self.cells(0);
         let sizes = self.sizes(0);
         (0..self.count()).all(|stage| {
-            let start = self.cells(stage).start;
-            let fits = |(cell, model): (usize, usize)| {
-                let lead = |cell: usize, from: usize, own: usize| {
-                    &self.payoffs(cell)[own] - &self.payoffs(from)[own]
-                };
-                self.successors(cell) == self.successors(model)
-                    && (0..self.players())
-                        .all(|own| lead(cell, start, own) == lead(model, first.start, own))
-            };
-            self.begins_state(stage)
-                && self.sizes(stage) == sizes
-                && self.cells(stage).zip(first.clone()).all(fits)
+            self.begins_state(stage) && self.sizes(stage) == sizes && self.is_shifted_first(stage)
         })
+    }
+
+    /// Whether a stage of the first one's shape is that stage, with a constant added to each player's payoffs.
+    fn is_shifted_first(&self, stage: usize) -> bool {
+        let start = self.cells(stage).start;
+        for (cell, model) in self.cells(stage).zip(self.cells(0)) {
+            if self.successors(cell) != self.successors(model) {
+                return false;
+            }
+            for player in 0..self.players() {
+                let [own, base, wanted, first] =
+                    [cell, start, model, 0].map(|cell| &self.payoffs(cell)[player]);
+                if own - base != wanted - first {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// By stage, the sum of two players' values, if they discount alike and nothing that they do can change it.
     pub fn constant_sums(&self) -> Option<Vec<Rational>> {
-        if self.players() != 2 {
+        if self.players() != 2 || self.discount(0) != self.discount(1) {
             return None;
         }
-        let paid = |cell: usize| &self.payoffs(cell)[0] + &self.payoffs(cell)[1];
-        let cells = 0..self.cells(self.count() - 1).end;
         let mut sums = vec![Rational::ZERO; self.count()];
-        if self.discount(0) != self.discount(1) {
-            return None;
-        } else if cells.clone().all(|cell| paid(cell).is_zero()) {
+        if (0..self.cell_count()).all(|cell| self.total_payoff(cell).is_zero()) {
             return Some(sums);
         }
+
+        // Where play can come back, only one sum for all stages is tried: that which some cell keeps up for ever.
         let is_forward = self.is_forward();
         if !is_forward {
-            let leak = |cell: usize| {
-                Rational::ONE - self.weights(cell, 0).map(|next| next.1).sum::<Rational>()
-            };
-            sums.fill(
-                cells
-                    .clone()
-                    .find_map(|cell| paid(cell).checked_div(&leak(cell)))?,
-            );
+            sums.fill((0..self.cell_count()).find_map(|cell| self.perpetual_sum(cell))?);
         }
+
+        // Every cell of a stage must be worth the stage's sum.
         for stage in (0..self.count()).rev() {
-            let total = |cell| {
-                self.weights(cell, 0)
-                    .map(|(next, weight)| weight * &sums[next])
-                    .sum::<Rational>()
-                    + paid(cell)
-            };
-            let sum = if is_forward {
-                total(self.cells(stage).start)
-            } else {
-                sums[stage].clone()
-            };
-            if !self.cells(stage).all(|cell| total(cell) == sum) {
+            if is_forward {
+                sums[stage] = self.total_worth(self.cells(stage).start, &sums);
+            }
+            if self
+                .cells(stage)
+                .any(|cell| self.total_worth(cell, &sums) != sums[stage])
+            {
                 return None;
             }
-            sums[stage] = sum;
         }
         Some(sums)
+    }
+
+    fn total_payoff(&self, cell: usize) -> Rational {
+        &self.payoffs(cell)[0] + &self.payoffs(cell)[1]
+    }
+
+    fn total_worth(&self, cell: usize, sums: &[Rational]) -> Rational {
+        let later = self
+            .weights(cell, 0)
+            .map(|(next, weight)| weight * &sums[next]);
+        later.sum::<Rational>() + self.total_payoff(cell)
+    }
+
+    /// What the two would get in all if a cell led back to itself. Nothing if it neither discounts nor ends.
+    fn perpetual_sum(&self, cell: usize) -> Option<Rational> {
+        let kept: Rational = self.weights(cell, 0).map(|(_, weight)| weight).sum();
+        self.total_payoff(cell).checked_div(&(Rational::ONE - kept))
     }
 }

@@ -63,23 +63,21 @@ impl Numbers {
     }
 }
 
+/// Cells with their probabilities.
+type Played<T> = SmallVec<[(usize, T); 4]>;
+
 fn too_large() -> Error {
     Error::Limit("the game is too large to solve exactly".into())
 }
 
 impl Stages {
     /// The cells that a profile plays at a stage, with their probabilities. The player who is `apart` takes the first action.
-    pub fn played<T>(
-        &self,
-        stage: usize,
-        profile: &[T],
-        apart: Option<usize>,
-    ) -> SmallVec<[(usize, T); 4]>
+    pub fn played<T>(&self, stage: usize, profile: &[T], apart: Option<usize>) -> Played<T>
     where
         T: Clone + PartialEq + From<i32> + for<'a> Mul<&'a T, Output = T>,
     {
-        let mut cells: SmallVec<[_; 4]> = smallvec![(self.cells(stage).start, T::from(1))];
-        let zero: _ = T::from(0);
+        let mut cells: Played<T> = smallvec![(self.cells(stage).start, T::from(1))];
+        let zero = T::from(0);
         for player in (0..self.players()).filter(|&player| Some(player) != apart) {
             let mix = &profile[self.moves(stage, player)];
             let stride = self.stride(stage, player);
@@ -97,6 +95,7 @@ impl Stages {
     pub fn pure_profile<T: Clone + From<i32>>(&self, cells: &[u32]) -> Vec<T> {
         let mut profile = vec![T::from(0); self.move_count()];
         for (stage, &cell) in cells.iter().enumerate() {
+            // The actions are the digits of the cell's number within its stage.
             let mut rest = cell as usize - self.cells(stage).start;
             for player in (1..self.players()).rev() {
                 let moves = self.moves(stage, player);
@@ -110,10 +109,8 @@ impl Stages {
 
     /// The nearest profile of short rationals whose mixes add up to exactly 1.
     pub fn rounded_profile(&self, profile: &[f64]) -> Vec<Rational> {
-        let places = (0..self.count())
-            .flat_map(|stage| (0..self.players()).map(move |own| self.moves(stage, own)));
-        places
-            .flat_map(|moves| rounded_mix(&profile[moves]))
+        self.agents()
+            .flat_map(|(stage, player)| rounded_mix(&profile[self.moves(stage, player)]))
             .collect()
     }
 
@@ -133,75 +130,81 @@ impl Stages {
         let played: Vec<_> = (0..self.count())
             .map(|stage| self.played(stage, profile, None))
             .collect();
-        let next = |stage: usize| {
-            played[stage]
+        let parts = communicating_classes(self.count(), |stage| {
+            let successors = played[stage]
                 .iter()
-                .flat_map(|(cell, _)| self.successors(*cell))
-                .map(|next| next.0)
-        };
-        let parts = communicating_classes(self.count(), next);
+                .flat_map(|(cell, _)| self.successors(*cell));
+            successors.map(|&(next, _)| next)
+        });
         if parts.iter().any(|members| members.len() > MAX_EXACT_CYCLE) {
             return Err(too_large());
         }
+
+        // Each part is solved after those that it leads to.
         let players = self.players();
         let mut bits = 0;
         let mut values = vec![Rational::ZERO; self.count() * players];
-        for (members, player) in parts
-            .iter()
-            .flat_map(|members| (0..players).map(move |player| (members, player)))
-        {
-            control.check()?;
-            let mut matrix = Vec::new();
-            let mut rewards = Vec::new();
-            for (own, &stage) in members.iter().enumerate() {
-                let mut row = vec![Rational::ZERO; members.len()];
-                let mut reward = Rational::ZERO;
-                row[own] = Rational::ONE;
-                for (cell, share) in &played[stage] {
-                    // The members' values are still zero.
-                    reward += share * self.worth(*cell, player, |at| values[at].clone());
-                    for (next, weight) in self.weights(*cell, player) {
-                        members
-                            .binary_search(&next)
-                            .into_iter()
-                            .for_each(|at| row[at] -= share * &weight);
-                    }
+        for members in &parts {
+            for player in 0..players {
+                control.check()?;
+                let own = self.part_values(members, player, &played, &values, control)?;
+                for (&stage, value) in members.iter().zip(own) {
+                    bits += value.bits();
+                    values[stage * players + player] = value;
                 }
-                matrix.push(row);
-                rewards.push(reward);
-            }
-            let solution = match members.len() {
-                1 => rewards[0]
-                    .checked_div(&matrix[0][0])
-                    .map(|value| vec![value]),
-                _ => linear::solve_unique(&matrix, &rewards, control)?,
-            };
-            let solution = solution.ok_or_else(|| {
-                Error::Invalid("with a discount of 1, play must be sure to end".into())
-            })?;
-            for (&stage, value) in members.iter().zip(solution) {
-                bits += value.bits();
-                values[stage * players + player] = value;
-            }
-            if bits > MAX_EXACT_BITS {
-                return Err(too_large());
+                if bits > MAX_EXACT_BITS {
+                    return Err(too_large());
+                }
             }
         }
         Ok(values)
     }
 
+    /// A player's values at stages that lead to each other. Theirs are still zero in `values`, and later ones are known.
+    fn part_values(
+        &self,
+        members: &[usize],
+        player: usize,
+        played: &[Played<Rational>],
+        values: &[Rational],
+        control: &Control,
+    ) -> Result<Vec<Rational>> {
+        let mut matrix = vec![vec![Rational::ZERO; members.len()]; members.len()];
+        let mut rewards = vec![Rational::ZERO; members.len()];
+        for (own, &stage) in members.iter().enumerate() {
+            matrix[own][own] = Rational::ONE;
+            for (cell, share) in &played[stage] {
+                rewards[own] += share * self.worth(*cell, player, |at| values[at].clone());
+                for (next, weight) in self.weights(*cell, player) {
+                    if let Ok(other) = members.binary_search(&next) {
+                        matrix[own][other] -= share * weight;
+                    }
+                }
+            }
+        }
+        let solution = match members.len() {
+            1 => rewards[0]
+                .checked_div(&matrix[0][0])
+                .map(|value| vec![value]),
+            _ => linear::solve_unique(&matrix, &rewards, control)?,
+        };
+        solution
+            .ok_or_else(|| Error::Invalid("with a discount of 1, play must be sure to end".into()))
+    }
+
     /// The chain that a profile makes of the stages, as one player weighs it.
     pub fn chain(&self, player: usize, profile: &[f64]) -> Rows {
         let mut chain = Rows::default();
-        (0..self.count()).for_each(|stage| {
-            chain.push_mixture(self.floats(player), self.played(stage, profile, None))
-        });
+        for stage in 0..self.count() {
+            chain.push_mixture(self.floats(player), self.played(stage, profile, None));
+        }
         chain
     }
 
     /// By player, in multiples of each one's unit, as nearly as floats allow.
     pub fn float_values(&self, profile: &[f64], control: &Control) -> Result<Vec<Values>> {
-        let values = |player: usize| {
+        let mut all = Vec::new();
+        for player in 0..self.players() {
             let chain = self.chain(player, profile);
             let mut values = Values::zeros(self.count());
             let goal = 2.0 * chain.precision(&values);
@@ -211,9 +214,9 @@ impl Stages {
                     "floats are too coarse to find what this profile is worth".into(),
                 ));
             }
-            Ok(values)
-        };
-        (0..self.players()).map(values).collect()
+            all.push(values);
+        }
+        Ok(all)
     }
 
     /// One player's exact values in floats, and a margin: a cell's worth by them is nearer than that to the truth.
@@ -236,14 +239,11 @@ impl Stages {
             .map(|player| self.unit(player).to_f64())
             .collect();
         let mut all = Vec::with_capacity(self.count() * units.len());
-        (0..self.count()).for_each(|stage| {
-            all.extend(
-                values
-                    .iter()
-                    .zip(&units)
-                    .map(|(own, unit)| own.at(stage) * unit),
-            )
-        });
+        for stage in 0..self.count() {
+            for (own, unit) in values.iter().zip(&units) {
+                all.push(own.at(stage) * unit);
+            }
+        }
         if all.iter().all(|value| value.is_finite()) {
             return Ok(Numbers::Approximate(all));
         }

@@ -25,25 +25,25 @@ pub(super) fn stage_equilibrium(
         .filter(|&player| sizes[player] > 1)
         .collect();
     let mut mixes = vec![vec![Rational::ONE]; sizes.len()];
-    if !movers.is_empty() {
-        let actions = movers
-            .iter()
-            .map(|&player| Label::numbered(sizes[player]))
-            .collect();
-        let payoffs = movers
-            .iter()
-            .map(|&player| game.cells(stage).map(|cell| worth(cell, player)).collect())
-            .collect();
-        let table = Table::new(Label::numbered(movers.len()), actions, payoffs)?;
-        let profile = match pure_equilibria(&table, control)?.first() {
-            Some(&cell) => table.pure_profile(cell),
-            None if movers.len() == 2 => one_equilibrium(&table, control)?.into_inner().profile,
-            None => return Ok(None),
-        };
-        movers
-            .into_iter()
-            .zip(profile)
-            .for_each(|(player, mix)| mixes[player] = mix);
+    if movers.is_empty() {
+        return Ok(Some(mixes.concat()));
+    }
+
+    // The table has only the players with a choice.
+    let mut actions = Vec::new();
+    let mut payoffs = Vec::new();
+    for &player in &movers {
+        actions.push(Label::numbered(sizes[player]));
+        payoffs.push(game.cells(stage).map(|cell| worth(cell, player)).collect());
+    }
+    let table = Table::new(Label::numbered(movers.len()), actions, payoffs)?;
+    let profile = match pure_equilibria(&table, control)?.first() {
+        Some(&cell) => table.pure_profile(cell),
+        None if movers.len() == 2 => one_equilibrium(&table, control)?.into_inner().profile,
+        None => return Ok(None),
+    };
+    for (player, mix) in movers.into_iter().zip(profile) {
+        mixes[player] = mix;
     }
     Ok(Some(mixes.concat()))
 }
@@ -68,23 +68,27 @@ pub(super) fn by_parts(
     for members in game.components() {
         control.report("stages", done as u64, Some(game.count() as u64))?;
         done += members.len();
+
+        // A stage that does not lead back to itself is a table.
         let part = game.restricted(&members, &values)?;
-        let is_table = part.count() == 1 && part.is_forward();
-        let paid = |cell: usize, player: usize| part.payoffs(cell)[player].clone();
-        let found = match if is_table {
-            stage_equilibrium(&part, 0, paid, control)?
-        } else {
-            None
-        } {
-            Some(mixes) => Some((Numbers::Exact(mixes), method)),
-            None => solve(&part, &members)?,
-        };
+        let mut found = None;
+        if part.count() == 1 && part.is_forward() {
+            let mixes = stage_equilibrium(
+                &part,
+                0,
+                |cell, player| part.payoffs(cell)[player].clone(),
+                control,
+            )?;
+            found = mixes.map(|mixes| (Numbers::Exact(mixes), method));
+        }
+        if found.is_none() {
+            found = solve(&part, &members)?;
+        }
         let Some((mixes, needed)) = found else {
             return Ok(None);
         };
         let mut own = assess(&part, &mixes, control)?.values;
-        if matches!(&own, Numbers::Exact(own) if own.iter().any(|value| value.bits() > MAX_BITS && value.to_f64().is_finite()))
-        {
+        if is_too_long(&own) {
             own = Numbers::Approximate(own.to_floats());
         }
         is_exact = is_exact && own.is_exact();
@@ -92,21 +96,29 @@ pub(super) fn by_parts(
         if must_be_exact && !is_exact {
             return Ok(None);
         }
-        for (place, &stage) in members.iter().enumerate() {
-            for player in 0..players {
-                values[stage * players + player] = own.rational_at(place * players + player);
-                let moves = game.moves(stage, player).zip(part.moves(place, player));
-                moves.for_each(|(number, own)| profile[number] = mixes.rational_at(own));
+
+        // The part's numbers take their places in the whole game's.
+        for (place, player) in part.agents() {
+            let stage = members[place];
+            values[stage * players + player] = own.rational_at(place * players + player);
+            for (number, own) in game.moves(stage, player).zip(part.moves(place, player)) {
+                profile[number] = mixes.rational_at(own);
             }
         }
     }
-    let profile = Numbers::Exact(profile);
-    Ok(Some((
-        if is_exact {
-            profile
-        } else {
-            Numbers::Approximate(profile.to_floats())
-        },
-        method,
-    )))
+    let mut profile = Numbers::Exact(profile);
+    if !is_exact {
+        profile = Numbers::Approximate(profile.to_floats());
+    }
+    Ok(Some((profile, method)))
+}
+
+/// Whether some exact value is too long to keep, and would fit a float.
+fn is_too_long(values: &Numbers) -> bool {
+    let Numbers::Exact(values) = values else {
+        return false;
+    };
+    values
+        .iter()
+        .any(|value| value.bits() > MAX_BITS && value.to_f64().is_finite())
 }

@@ -4,6 +4,7 @@ use super::backward::{Found, by_parts, stage_equilibrium};
 use super::solution::{Method, Solution, simplest_near, within_limits};
 use super::{logit, optimal_policy, single_controller, zero_sum};
 use selten_game::states::{Numbers, Stages};
+use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::equilibrium::states::check_markov;
 
@@ -49,6 +50,7 @@ pub fn markov_equilibrium(
 }
 
 fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
+    // With at most one player who chooses, the part is a decision process.
     if let movers @ ([] | [_]) = &part.movers()[..] {
         let player = movers.first().copied().unwrap_or(0);
         let idle = vec![Rational::ONE; part.move_count()];
@@ -56,9 +58,9 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
         let policy = optimal_policy(&process, None, control)?.into_profile();
         let mut profile = idle;
         for stage in 0..part.count() {
-            part.moves(stage, player)
-                .zip(process.moves(stage, 0))
-                .for_each(|(at, own)| profile[at] = policy.rational_at(own));
+            for (at, own) in part.moves(stage, player).zip(process.moves(stage, 0)) {
+                profile[at] = policy.rational_at(own);
+            }
         }
         return Ok(Some((Numbers::Exact(profile), Method::PolicyIteration)));
     }
@@ -74,33 +76,30 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
 /// With separable payoffs and transitions that ignore the state, one table's equilibrium serves in every state: that
 /// in which actions also pay the next state's part (Parthasarathy, Tijs and Vrieze, 1984).
 fn separable(game: &Stages, control: &Control) -> Result<Found> {
-    let going_on = |cell: usize| {
-        game.successors(cell)
-            .iter()
-            .map(|next| &next.1)
-            .sum::<Rational>()
-    };
-    if !game.is_separable() || game.cells(0).any(|cell| going_on(cell) != going_on(0)) {
+    if !game.is_separable()
+        || game
+            .cells(0)
+            .any(|cell| game.survival(cell) != game.survival(0))
+    {
         return Ok(None);
     }
-    let state_part = |at: usize| {
-        game.payoffs(game.cells(at / game.players()).start)[at % game.players()].clone()
-    };
-    let mixes = stage_equilibrium(
+
+    // A state's part is taken to be what its first cell pays.
+    let mut parts = Vec::new();
+    for stage in 0..game.count() {
+        parts.extend(game.payoffs(game.cells(stage).start));
+    }
+    let Some(mixes) = stage_equilibrium(
         game,
         0,
-        |cell, player| game.worth(cell, player, state_part),
+        |cell, player| game.worth(cell, player, |at| parts[at].clone()),
         control,
-    )?;
-    let everywhere = |mixes: Vec<Rational>| {
-        mixes
-            .iter()
-            .cycle()
-            .take(game.move_count())
-            .cloned()
-            .collect()
+    )?
+    else {
+        return Ok(None);
     };
-    Ok(mixes.map(|mixes| (Numbers::Exact(everywhere(mixes)), Method::Separable)))
+    let profile = mixes.into_iter().cycle().take(game.move_count()).collect();
+    Ok(Some((Numbers::Exact(profile), Method::Separable)))
 }
 
 /// Policy iteration for each player in turn, which often ends at a pure equilibrium and may instead go round.
@@ -111,24 +110,12 @@ fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
     while seen.len() < BEST_RESPONSE_ROUNDS && !seen.contains(&cells) {
         seen.push(cells.clone());
         for player in 0..part.players() {
-            let rows = part.floats(player);
-            let own = &values[player];
-            let margin = 16.0 * rows.rounding(own);
-            for (stage, cell) in cells.iter_mut().enumerate() {
-                let better = |best: usize, next: usize| {
-                    if rows.worth(next, own) > rows.worth(best, own) + margin {
-                        next
-                    } else {
-                        best
-                    }
-                };
-                *cell = part
-                    .alternatives(stage, *cell as usize, player)
-                    .fold(*cell as usize, better) as u32;
-            }
+            improve(part, player, &values[player], &mut cells);
             values = part.float_values(&part.pure_profile(&cells), control)?;
         }
     }
+
+    // Only a round that changed nothing shows an equilibrium.
     if seen.last() != Some(&cells) {
         return Ok(None);
     }
@@ -143,25 +130,35 @@ fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
     }
 }
 
+/// Switches a player's action wherever another is better by more than rounding.
+fn improve(part: &Stages, player: usize, values: &Values, cells: &mut [u32]) {
+    let rows = part.floats(player);
+    let margin = 16.0 * rows.rounding(values);
+    for (stage, cell) in cells.iter_mut().enumerate() {
+        for next in part.alternatives(stage, *cell as usize, player) {
+            if rows.worth(next, values) > rows.worth(*cell as usize, values) + margin {
+                *cell = next as u32;
+            }
+        }
+    }
+}
+
 fn by_homotopy(part: &Stages, control: &Control) -> Result<Found> {
     let rough = Numbers::Approximate(logit::solve(part, control)?);
     if let Some(profile) = within_limits(single_controller::solve_near(part, &rough, control))? {
         return Ok(Some((Numbers::Exact(profile), Method::Homotopy)));
     }
+
+    // The probabilities may be simple fractions.
     for distance in GUESS_DISTANCES {
         let guess: Vec<_> = (0..part.move_count())
             .map(|at| simplest_near(&rough.rational_at(at), distance))
             .collect();
-        let adds_up = |stage: usize| {
-            (0..part.players()).all(|own| {
-                guess[part.moves(stage, own)]
-                    .iter()
-                    .sum::<Rational>()
-                    .is_one()
-            })
-        };
+        let mut totals = part
+            .agents()
+            .map(|(stage, player)| guess[part.moves(stage, player)].iter().sum::<Rational>());
         if guess.iter().all(|odds| odds.bits() <= GUESS_BITS)
-            && (0..part.count()).all(adds_up)
+            && totals.all(|total| total.is_one())
             && let Some(exact) =
                 within_limits(Solution::exact(part, guess, Method::Homotopy, control))?
         {

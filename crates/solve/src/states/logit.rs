@@ -13,7 +13,7 @@ use super::policy_iteration::steps;
 
 use crate::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
 use selten_game::states::Stages;
-use selten_math::markov::Values;
+
 use selten_math::numeric::Homotopy;
 use selten_math::vector::{self, softmax};
 use selten_math::{Control, Error, Result};
@@ -41,8 +41,50 @@ struct MarkovLogit<'a> {
     bases: Vec<Cell<usize>>,
     /// By move: the logarithm of its weight at λ = 0.
     prior: Vec<f64>,
-    /// By player: the payoff that counts as 1, and the value that does.
-    units: Vec<(f64, f64)>,
+    /// By player.
+    units: Vec<Units>,
+}
+
+/// The payoff that counts as 1, and the value that does.
+#[derive(Clone, Copy)]
+struct Units {
+    payoff: f64,
+    value: f64,
+}
+
+/// The rows of the Jacobian for one player at one stage.
+struct AgentRows<'a> {
+    jacobian: &'a mut [f64],
+    width: usize,
+    lambda: f64,
+    /// The row of the value, and the ratio of its unit to that of the payoffs.
+    value: usize,
+    steps: f64,
+    mix: &'a [f64],
+    base: usize,
+    /// The other actions, each with its row.
+    odds: &'a [(usize, usize)],
+}
+
+impl AgentRows<'_> {
+    #[inline]
+    fn entry(&mut self, row: usize, unknown: usize) -> &mut f64 {
+        &mut self.jacobian[row * self.width + unknown]
+    }
+
+    /// Records that an action's worth grows at this rate with an unknown.
+    #[inline]
+    fn add_slope(&mut self, action: usize, unknown: usize, rate: f64) {
+        *self.entry(self.value, unknown) -= self.mix[action] * rate / self.steps;
+        if action == self.base {
+            for &(_, row) in self.odds {
+                *self.entry(row, unknown) += self.lambda * rate;
+            }
+        } else {
+            let (_, row) = self.odds[action - usize::from(action > self.base)];
+            *self.entry(row, unknown) -= self.lambda * rate;
+        }
+    }
 }
 
 impl MarkovLogit<'_> {
@@ -70,7 +112,7 @@ impl MarkovLogit<'_> {
 
     fn profile(&self, mut scores: Vec<f64>) -> Vec<f64> {
         let mut profile = vec![0.0; scores.len()];
-        for (stage, player) in places(self.game) {
+        for (stage, player) in self.game.agents() {
             let moves = self.game.moves(stage, player);
             softmax(&mut scores[moves.clone()], &mut profile[moves]);
         }
@@ -79,7 +121,7 @@ impl MarkovLogit<'_> {
 
     /// Writes the scores of the moves as odds against the base actions.
     fn write_odds(&self, scores: &[f64], unknowns: &mut [f64]) {
-        for (stage, player) in places(self.game) {
+        for (stage, player) in self.game.agents() {
             let own = &scores[self.game.moves(stage, player)];
             let base = self.bases[self.block(stage, player)].get();
             for (action, unknown) in self.odds(stage, player) {
@@ -91,82 +133,91 @@ impl MarkovLogit<'_> {
     /// One player's equations at one stage.
     fn add(
         &self,
-        (stage, player): (usize, usize),
+        stage: usize,
+        player: usize,
         point: &[f64],
         profile: &[f64],
         residual: &mut [f64],
         jacobian: &mut [f64],
     ) {
-        let game = self.game;
         let width = point.len();
         let lambda = point[width - 1];
-        let rows = game.floats(player);
-        let (payoff_unit, value_unit) = self.units[player];
-        let steps = value_unit / payoff_unit;
-        let mix = &profile[game.moves(stage, player)];
+        let steps = self.units[player].value / self.units[player].payoff;
+        let moves = self.game.moves(stage, player);
+        let mix = &profile[moves.clone()];
         let base = self.bases[self.block(stage, player)].get();
         let odds: Vec<(usize, usize)> = self.odds(stage, player).collect();
-        let own = self.value(stage, player);
+        let value = self.value(stage, player);
+        let mut rows = AgentRows {
+            jacobian,
+            width,
+            lambda,
+            value,
+            steps,
+            mix,
+            base,
+            odds: &odds,
+        };
+        let worths = self.worths(stage, player, point, profile, &mut rows);
 
-        // What each action is worth, and how that changes with the values and with the others' odds.
-        let mut worths = vec![0.0; mix.len()];
+        // The value is the mean worth, and the odds are logit.
+        let mean = vector::dot(mix, &worths);
+        residual[value] = point[value] - mean / steps;
+        *rows.entry(value, value) += 1.0;
+        let prior = &self.prior[moves];
+        for &(action, row) in &odds {
+            let lead = worths[action] - worths[base];
+            residual[row] = point[row] - (prior[action] - prior[base]) - lambda * lead;
+            *rows.entry(row, row) += 1.0;
+            *rows.entry(row, width - 1) = -lead;
+            *rows.entry(value, row) -= mix[action] * (worths[action] - mean) / steps;
+        }
+    }
+
+    /// What each of a player's actions is worth. How that changes with the unknowns goes into `rows`.
+    fn worths(
+        &self,
+        stage: usize,
+        player: usize,
+        point: &[f64],
+        profile: &[f64],
+        rows: &mut AgentRows,
+    ) -> Vec<f64> {
+        let game = self.game;
+        let cells = game.floats(player);
+        let steps = rows.steps;
+        let mut worths = vec![0.0; rows.mix.len()];
         for (first_cell, share) in game.played(stage, profile, Some(player)) {
             for (action, cell) in game.alternatives(stage, first_cell, player).enumerate() {
-                // Records that this action's worth grows at this rate with an unknown.
-                let mut slope = |unknown: usize, rate: f64| {
-                    jacobian[own * width + unknown] -= mix[action] * rate / steps;
-                    if action == base {
-                        for (_, row) in &odds {
-                            jacobian[row * width + unknown] += lambda * rate;
-                        }
-                    } else {
-                        let (_, row) = odds[action - usize::from(action > base)];
-                        jacobian[row * width + unknown] -= lambda * rate;
-                    }
-                };
-                let mut worth = rows.reward(cell) / payoff_unit;
-                for (next, weight) in rows.terms(cell) {
-                    worth += weight * steps * point[self.value(next as usize, player)];
-                    slope(self.value(next as usize, player), share * weight * steps);
+                // A cell's worth changes with the values that follow it.
+                let mut worth = cells.reward(cell) / self.units[player].payoff;
+                for (next, weight) in cells.terms(cell) {
+                    let unknown = self.value(next as usize, player);
+                    worth += weight * steps * point[unknown];
+                    rows.add_slope(action, unknown, share * weight * steps);
                 }
+                worths[action] += share * worth;
+
+                // Its probability changes with the others' odds.
                 for other in (0..game.players()).filter(|&other| other != player) {
                     let taken = game.action_at(stage, cell, other);
                     let their_mix = &profile[game.moves(stage, other)];
                     for (theirs, unknown) in self.odds(stage, other) {
-                        slope(
-                            unknown,
-                            share * worth * (f64::from(theirs == taken) - their_mix[theirs]),
-                        );
+                        let growth = f64::from(theirs == taken) - their_mix[theirs];
+                        rows.add_slope(action, unknown, share * worth * growth);
                     }
                 }
-                worths[action] += share * worth;
             }
         }
-
-        // The value is the mean worth, and the odds are logit.
-        let mean = vector::dot(mix, &worths);
-        residual[own] = point[own] - mean / steps;
-        jacobian[own * width + own] += 1.0;
-        let prior = &self.prior[game.moves(stage, player)];
-        for (action, row) in odds {
-            let lead = worths[action] - worths[base];
-            residual[row] = point[row] - (prior[action] - prior[base]) - lambda * lead;
-            jacobian[row * width + row] += 1.0;
-            jacobian[row * width + width - 1] = -lead;
-            jacobian[own * width + row] -= mix[action] * (worths[action] - mean) / steps;
-        }
+        worths
     }
-}
-
-fn places(game: &Stages) -> impl Iterator<Item = (usize, usize)> + '_ {
-    (0..game.count()).flat_map(|stage| (0..game.players()).map(move |player| (stage, player)))
 }
 
 impl Homotopy for MarkovLogit<'_> {
     fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
         let profile = self.profile(self.scores(point));
-        for place in places(self.game) {
-            self.add(place, point, &profile, residual, jacobian);
+        for (stage, player) in self.game.agents() {
+            self.add(stage, player, point, &profile, residual, jacobian);
         }
     }
 
@@ -174,7 +225,7 @@ impl Homotopy for MarkovLogit<'_> {
     /// as the unknowns do, so the orientation stays.
     fn change_unknowns(&self, point: &mut [f64], [tangent, earlier]: [&mut [f64]; 2]) {
         let scores = [&*point, &*tangent, &*earlier].map(|unknowns| self.scores(unknowns));
-        for ((stage, player), base) in places(self.game).zip(&self.bases) {
+        for ((stage, player), base) in self.game.agents().zip(&self.bases) {
             if let Some(better) =
                 better_base(&scores[0][self.game.moves(stage, player)], base.get())
             {
@@ -195,25 +246,27 @@ impl LogitEquations for MarkovLogit<'_> {
     fn start(&mut self, attempt: usize, control: &Control) -> Result<Vec<f64>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
         let spread = 0.1 + attempt as f64;
-        for (stage, player) in places(self.game) {
+        for (stage, player) in self.game.agents() {
             for own in self.game.moves(stage, player).skip(1) {
                 self.prior[own] = random.random_range(-spread..spread);
             }
         }
+
+        // At λ = 0 the odds are the prior's, and the values are what that play is worth.
         let mut start = vec![0.0; self.prior.len() + 1];
         self.write_odds(&self.prior, &mut start);
         let values = self
             .game
             .float_values(&self.profile(self.prior.clone()), control)?;
-        for (stage, player) in places(self.game) {
-            start[self.value(stage, player)] = values[player].at(stage) / self.units[player].1;
+        for (stage, player) in self.game.agents() {
+            start[self.value(stage, player)] = values[player].at(stage) / self.units[player].value;
         }
         Ok(start)
     }
 
     fn scores(&self, unknowns: &[f64]) -> Vec<f64> {
         let mut scores = vec![0.0; self.prior.len()];
-        for (stage, player) in places(self.game) {
+        for (stage, player) in self.game.agents() {
             let first = self.game.moves(stage, player).start;
             for (action, unknown) in self.odds(stage, player) {
                 scores[first + action] = unknowns[unknown];
@@ -224,24 +277,19 @@ impl LogitEquations for MarkovLogit<'_> {
 }
 
 fn payoff_unit(game: &Stages, player: usize) -> f64 {
-    Some(game.floats(player).largest_reward())
-        .filter(|&payoff| payoff > 0.0)
-        .unwrap_or(1.0)
+    let largest = game.floats(player).largest_reward();
+    if largest > 0.0 { largest } else { 1.0 }
 }
 
 /// The most that one move gains, as a share of its player's largest payoff.
 fn gain(game: &Stages, profile: &[f64], control: &Control) -> Result<f64> {
-    let own = |(player, values): (usize, &Values)| {
-        let gain =
-            residuals(game, profile, player, values).gain - game.floats(player).rounding(values);
-        gain / payoff_unit(game, player)
-    };
-    Ok(game
-        .float_values(profile, control)?
-        .iter()
-        .enumerate()
-        .map(own)
-        .fold(0.0, f64::max))
+    let mut most = 0.0f64;
+    for (player, values) in game.float_values(profile, control)?.iter().enumerate() {
+        let gain = residuals(game, profile, player, values).gain;
+        let beyond_rounding = gain - game.floats(player).rounding(values);
+        most = most.max(beyond_rounding / payoff_unit(game, player));
+    }
+    Ok(most)
 }
 
 pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
@@ -255,9 +303,11 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
     let mut units = Vec::new();
     for player in 0..game.players() {
         let payoff = payoff_unit(game, player);
-        units.push((payoff, payoff * steps(game, player, control)?));
+        let value = payoff * steps(game, player, control)?;
+        units.push(Units { payoff, value });
     }
-    let sizes: Vec<usize> = places(game)
+    let sizes: Vec<usize> = game
+        .agents()
         .map(|(stage, player)| game.moves(stage, player).len())
         .collect();
     let bases = vec![Cell::new(0); sizes.len()];
@@ -269,6 +319,7 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         units,
     };
 
+    // The answer is the guess from which the least is gained, on any branch.
     let mut least = f64::INFINITY;
     let mut best = Vec::new();
     let mut best_attempt = 0;

@@ -25,11 +25,8 @@ pub fn optimal_policy(
         None | Some(Method::PolicyIteration) => {}
         Some(Method::ValueIteration) => {
             let steps = bound?;
-            return shapley::iterate(game, steps, control)?.bounded(
-                game,
-                steps,
-                Method::ValueIteration,
-            );
+            let estimate = shapley::iterate(game, steps, control)?;
+            return estimate.bounded(game, steps, Method::ValueIteration);
         }
         Some(_) => {
             return Err(Error::Invalid(
@@ -37,91 +34,119 @@ pub fn optimal_policy(
             ));
         }
     }
+
+    // If play lasts too long for floats, exact arithmetic has to do it all.
     let steps = match bound {
         Err(Error::Limit(reason)) => {
             let first_cells = game.first_cells()[..game.count()].to_vec();
-            return within_limits(improve_exactly(game, first_cells, control))?
-                .ok_or(Error::Limit(reason));
+            let exact = improve_exactly(game, first_cells, control).map(Some);
+            return within_limits(exact)?.ok_or(Error::Limit(reason));
         }
         bound => bound?,
     };
     let (policy, values) = optimize(game, game.floats(0), residual_goal(game, steps), control)?;
     if game.count() <= MAX_EXACT_STAGES
-        && let Some(exact) = within_limits(improve_exactly(game, policy.cells.clone(), control))?
+        && let Some(exact) =
+            within_limits(improve_exactly(game, policy.cells.clone(), control).map(Some))?
     {
         return Ok(Solution {
             iterations: policy.iterations + exact.iterations,
             ..exact
         });
     }
-    bounded(game, (policy, values), steps)
+    bounded(game, policy, values, steps)
 }
 
-fn bounded(game: &Stages, (policy, values): (Policy, Values), steps: f64) -> Result<Solution> {
-    let profile = game.pure_profile(&policy.cells);
-    let iterations = policy.iterations;
-    let converged = policy.converged;
-    Estimate {
-        profile,
+fn bounded(game: &Stages, policy: Policy, values: Values, steps: f64) -> Result<Solution> {
+    let estimate = Estimate {
+        profile: game.pure_profile(&policy.cells),
         values: vec![values],
-        iterations,
-        converged,
-    }
-    .bounded(game, steps, Method::PolicyIteration)
+        iterations: policy.iterations,
+        converged: policy.converged,
+    };
+    estimate.bounded(game, steps, Method::PolicyIteration)
 }
 
-fn improve_exactly(
-    game: &Stages,
-    mut cells: Vec<u32>,
-    control: &Control,
-) -> Result<Option<Solution>> {
-    for iterations in 0.. {
-        let mut values = game.exact_values(&game.pure_profile(&cells), control)?;
-        let (rounded, margin) = game.rounded_values(0, &values);
-        let mut has_risen = false;
-        // Each better value is used at once, and after a rise the sweep comes back the other way.
-        for step in 0..2 * game.count() {
-            if step == game.count() && !has_risen {
-                break;
-            }
+/// A policy's exact values, while each stage in turn switches to its best cell and takes that cell's worth.
+struct ExactSweep<'a> {
+    game: &'a Stages,
+    values: Vec<Rational>,
+    /// The policy's values in floats. A cell's worth by them is within `margin` of the truth.
+    rounded: Values,
+    margin: f64,
+    /// Whether some value is no longer the policy's.
+    has_risen: bool,
+}
+
+impl ExactSweep<'_> {
+    fn run(
+        &mut self,
+        stages: impl Iterator<Item = usize>,
+        cells: &mut [u32],
+        control: &Control,
+    ) -> Result<()> {
+        for stage in stages {
             control.check()?;
-            let stage = if step < game.count() {
-                game.count() - 1 - step
-            } else {
-                step - game.count()
-            };
-            let current = cells[stage] as usize;
-            let mut best = None;
-            for cell in game.cells(stage).rev() {
-                if !has_risen
-                    && game.floats(0).worth(cell, &rounded) + margin < rounded.relative[stage]
-                {
-                    continue;
-                }
-                let is_known = cell == current && !has_risen;
-                let worth = if is_known {
-                    values[stage].clone()
-                } else {
-                    game.worth(cell, 0, |at| values[at].clone())
-                };
-                if best.as_ref().is_none_or(|best| worth >= *best) {
-                    cells[stage] = cell as u32;
-                    best = Some(worth);
-                }
+            let (cell, worth) = self.best(stage, cells[stage] as usize);
+            cells[stage] = cell as u32;
+            self.has_risen |= worth != self.values[stage];
+            self.values[stage] = worth;
+        }
+        Ok(())
+    }
+
+    /// The first best cell of a stage, and its worth.
+    fn best(&self, stage: usize, current: usize) -> (usize, Rational) {
+        let game = self.game;
+        let mut best: Option<(usize, Rational)> = None;
+        for cell in game.cells(stage) {
+            // Until a value rises, the current cell's worth is known, and floats rule out most of the others.
+            if !self.has_risen
+                && game.floats(0).worth(cell, &self.rounded) + self.margin
+                    < self.rounded.relative[stage]
+            {
+                continue;
             }
-            let best = best.expect("the current cell is worth the value");
-            has_risen |= best != values[stage];
-            values[stage] = best;
+            let worth = if cell == current && !self.has_risen {
+                self.values[stage].clone()
+            } else {
+                game.worth(cell, 0, |at| self.values[at].clone())
+            };
+            if best.as_ref().is_none_or(|(_, most)| worth > *most) {
+                best = Some((cell, worth));
+            }
         }
-        if !has_risen {
-            let checked = check_exactly(game, game.pure_profile(&cells), values, control)?
-                .ok_or_else(|| Error::Failed("the policy did not pass the check".into()))?;
-            let found = Solution::new(checked, Method::PolicyIteration);
-            return Ok(Some(Solution {
-                iterations,
-                ..found
-            }));
+        best.expect("the current cell is worth the value")
+    }
+}
+
+/// Policy iteration in exact arithmetic, from these cells.
+fn improve_exactly(game: &Stages, mut cells: Vec<u32>, control: &Control) -> Result<Solution> {
+    for iterations in 0.. {
+        let values = game.exact_values(&game.pure_profile(&cells), control)?;
+        let (rounded, margin) = game.rounded_values(0, &values);
+        let mut sweep = ExactSweep {
+            game,
+            values,
+            rounded,
+            margin,
+            has_risen: false,
+        };
+
+        // Each better value is used at once, and after a rise the sweep comes back the other way.
+        sweep.run((0..game.count()).rev(), &mut cells, control)?;
+        if sweep.has_risen {
+            sweep.run(0..game.count(), &mut cells, control)?;
+            continue;
         }
+
+        let checked = check_exactly(game, game.pure_profile(&cells), sweep.values, control)?
+            .ok_or_else(|| Error::Failed("the policy did not pass the check".into()))?;
+        let found = Solution::new(checked, Method::PolicyIteration);
+        return Ok(Solution {
+            iterations,
+            ..found
+        });
     }
     unreachable!("there are finitely many policies, and each is better than the last")
 }
@@ -145,15 +170,10 @@ pub fn best_response(
     if profile.is_exact() {
         return optimal_policy(&process, None, control);
     }
+
+    // Against a profile in floats, an exact answer would mean nothing.
     let steps = steps(&process, 0, control)?;
-    bounded(
-        &process,
-        optimize(
-            &process,
-            process.floats(0),
-            residual_goal(&process, steps),
-            control,
-        )?,
-        steps,
-    )
+    let goal = residual_goal(&process, steps);
+    let (policy, values) = optimize(&process, process.floats(0), goal, control)?;
+    bounded(&process, policy, values, steps)
 }

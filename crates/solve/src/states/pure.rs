@@ -5,6 +5,8 @@
 //! Shaked and Sutton's argument for bargaining (1984). When nothing more goes, the search branches on one player's
 //! action at one stage. The intervals are floats, widened by a bound on their rounding; the last word is exact.
 
+use itertools::{EitherOrBoth, Itertools, iproduct};
+
 use super::policy_iteration::{Process, steps};
 use super::solution::{Method, Solution};
 use crate::set::{Completeness, EquilibriumSet, Reason};
@@ -19,7 +21,8 @@ pub const MAX_PURE_EQUILIBRIA: usize = 10_000;
 /// The most numbers that the equilibria found, or the branches still to be tried, may hold in all.
 const MAX_NUMBERS: usize = 20_000_000;
 /// Passes over the stages before the first branch, and before each later one.
-const PASSES: [usize; 2] = [100_000, 40];
+const FIRST_PASSES: usize = 100_000;
+const LATER_PASSES: usize = 40;
 
 #[derive(Clone)]
 struct Branch {
@@ -36,7 +39,7 @@ struct Bounds {
     is_tight: bool,
 }
 
-struct Search<'a> {
+struct BranchAndBound<'a> {
     game: &'a Stages,
     /// By player.
     steps: Vec<f64>,
@@ -53,46 +56,7 @@ pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<EquilibriumSe
             "all pure equilibria are sought only up to {MAX_EXACT_STAGES} states and moves in turn"
         )));
     }
-    let players = 0..game.players();
-    let steps: Vec<_> = players
-        .clone()
-        .map(|player| steps(game, player, control))
-        .collect::<Result<_>>()?;
-    let widest = |player: usize| {
-        let at = |sign: f64| {
-            vec![sign * 1.001 * steps[player] * game.floats(player).largest_reward(); game.count()]
-        };
-        let [low, high] = [-1.0, 1.0].map(|sign| Values {
-            offset: 0.0,
-            relative: at(sign),
-        });
-        Bounds {
-            low,
-            high,
-            is_tight: false,
-        }
-    };
-    let root = Branch {
-        is_live: vec![true; game.floats(0).len()],
-        bounds: players.clone().map(widest).collect(),
-    };
-    let margins = players
-        .clone()
-        .map(|player| 4.0 * game.floats(player).rounding(&root.bounds[player].high))
-        .collect();
-    let mut order: Vec<_> = players.collect();
-    order.sort_by_key(|&own| {
-        (0..game.count())
-            .map(|stage| game.moves(stage, own).len().pow(4).ilog2())
-            .sum::<u32>()
-    });
-    let search = Search {
-        game,
-        steps,
-        margins,
-        order,
-        is_forward: game.is_forward(),
-    };
+    let (search, root) = BranchAndBound::new(game, control)?;
     let mut found = Vec::new();
     let completeness = match search.run(root, &mut found, control) {
         Err(Error::Stopped) => Reason::Stopped.into(),
@@ -106,7 +70,43 @@ pub fn pure_equilibria(game: &Stages, control: &Control) -> Result<EquilibriumSe
     Ok(EquilibriumSet::isolated(corners).with_completeness(completeness))
 }
 
-impl Search<'_> {
+impl<'a> BranchAndBound<'a> {
+    /// The search, and the branch that holds every profile.
+    fn new(game: &'a Stages, control: &Control) -> Result<(BranchAndBound<'a>, Branch)> {
+        let mut search = BranchAndBound {
+            game,
+            steps: Vec::new(),
+            margins: Vec::new(),
+            order: (0..game.players()).collect(),
+            is_forward: game.is_forward(),
+        };
+        search.order.sort_by_key(|&player| freedom(game, player));
+
+        // No value is beyond the largest payoff at every stage.
+        let mut root = Branch {
+            is_live: vec![true; game.cell_count()],
+            bounds: Vec::new(),
+        };
+        for player in 0..game.players() {
+            let rows = game.floats(player);
+            let steps = steps(game, player, control)?;
+            let reach = 1.001 * steps * rows.largest_reward();
+            let [low, high] = [-reach, reach].map(|bound| Values {
+                offset: 0.0,
+                relative: vec![bound; game.count()],
+            });
+            search.steps.push(steps);
+            search.margins.push(4.0 * rows.rounding(&high));
+            root.bounds.push(Bounds {
+                low,
+                high,
+                is_tight: false,
+            });
+        }
+        Ok((search, root))
+    }
+
+    /// Says whether it found every equilibrium.
     fn run(
         &self,
         root: Branch,
@@ -116,29 +116,17 @@ impl Search<'_> {
         let game = self.game;
         let size = root.is_live.len() / 8 + 2 * game.count() * game.players();
         let mut pending = vec![root];
-        let mut passes = PASSES[0];
+        let mut passes = FIRST_PASSES;
         while let Some(mut branch) = pending.pop() {
             control.report("equilibria", found.len() as u64, None)?;
-            if !self.narrow(
-                &mut branch,
-                std::mem::replace(&mut passes, PASSES[1]),
-                control,
-            )? {
+            let passes = std::mem::replace(&mut passes, LATER_PASSES);
+            if !self.narrow(&mut branch, passes, control)? {
                 continue;
             }
             if let Some((stage, player)) = self.open_choice(&branch) {
-                let action = game.action_at(stage, self.first_live(&branch, stage), player);
-                let mut rest = branch.clone();
-                for cell in game.cells(stage) {
-                    let without = if game.action_at(stage, cell, player) == action {
-                        &mut rest
-                    } else {
-                        &mut branch
-                    };
-                    without.is_live[cell] = false;
-                }
-                pending.extend([rest, branch]);
+                pending.extend(self.split(branch, stage, player));
             } else {
+                // One profile is left, and the exact check decides.
                 let cells: Vec<_> = (0..game.count())
                     .map(|stage| self.first_live(&branch, stage) as u32)
                     .collect();
@@ -159,6 +147,21 @@ impl Search<'_> {
         Ok(Completeness::Complete)
     }
 
+    /// The branch without a player's first live action at a stage, and then that with only this action.
+    fn split(&self, mut branch: Branch, stage: usize, player: usize) -> [Branch; 2] {
+        let game = self.game;
+        let action = game.action_at(stage, self.first_live(&branch, stage), player);
+        let mut rest = branch.clone();
+        for cell in game.cells(stage) {
+            if game.action_at(stage, cell, player) == action {
+                rest.is_live[cell] = false;
+            } else {
+                branch.is_live[cell] = false;
+            }
+        }
+        [rest, branch]
+    }
+
     fn first_live(&self, branch: &Branch, stage: usize) -> usize {
         self.game
             .cells(stage)
@@ -174,19 +177,16 @@ impl Search<'_> {
             .is_some_and(|first| actions.any(|action| action != first))
     }
 
+    /// The stage and the player to branch on: backwards where play never comes back, and otherwise player by player.
     fn open_choice(&self, branch: &Branch) -> Option<(usize, usize)> {
         let stages = 0..self.game.count();
         let players = self.order.iter().copied();
-        let is_open = |&(stage, player): &(usize, usize)| self.is_open(branch, stage, player);
         if self.is_forward {
-            stages
-                .rev()
-                .flat_map(|stage| players.clone().map(move |player| (stage, player)))
-                .find(is_open)
+            iproduct!(stages.rev(), players)
+                .find(|&(stage, player)| self.is_open(branch, stage, player))
         } else {
-            players
-                .flat_map(|player| stages.clone().map(move |stage| (stage, player)))
-                .find(is_open)
+            let mut choices = iproduct!(players, stages).map(|(player, stage)| (stage, player));
+            choices.find(|&(stage, player)| self.is_open(branch, stage, player))
         }
     }
 
@@ -196,11 +196,10 @@ impl Search<'_> {
         let mut worths = [Vec::new(), Vec::new()];
         for _ in 0..passes {
             control.check()?;
-            let is_fixed =
-                |player: usize| (0..game.count()).all(|stage| !self.is_open(branch, stage, player));
-            let open: Vec<_> = (0..game.players())
-                .filter(|&player| !is_fixed(player))
-                .collect();
+            let mut open: Vec<_> = (0..game.players()).collect();
+            open.retain(|&player| {
+                (0..game.count()).any(|stage| self.is_open(branch, stage, player))
+            });
             let mut is_narrowing = false;
             for &player in self.order.iter().rev() {
                 let before = width(&branch.bounds[player]);
@@ -217,6 +216,8 @@ impl Search<'_> {
                     };
                     is_narrowing |= has_cut;
                 }
+
+                // Another pass is worth while if a cell went, or the bounds closed in at a fair pace.
                 let after = width(&branch.bounds[player]);
                 let noise = self.margins[player] * game.count() as f64;
                 is_narrowing |= before - after > noise + 0.1 * before / self.steps[player];
@@ -245,23 +246,27 @@ impl Search<'_> {
             worths.resize(cells.len(), 0.0);
             game.floats(player).worths(cells.start, values, worths);
         }
+
+        // A line is the cells that differ only in this player's action.
+        let rows = game.floats(player);
         let stride = game.stride(stage, player);
         let actions = game.moves(stage, player).len();
         let mut least = f64::INFINITY;
         let mut most = f64::NEG_INFINITY;
         let mut has_cut = false;
-        for first in (0..cells.len())
-            .step_by(stride * actions)
-            .flat_map(|block| block..block + stride)
-        {
+        let blocks = (0..cells.len()).step_by(stride * actions);
+        for first in blocks.flat_map(|block| block..block + stride) {
             let line = (first..).step_by(stride).take(actions);
-            let (safest, floor) = line.clone().fold((first, f64::MIN), |best, at| {
-                if lows[at] > best.1 {
-                    (at, lows[at])
-                } else {
-                    best
+            let mut safest = first;
+            let mut floor = f64::MIN;
+            for at in line.clone() {
+                if lows[at] > floor {
+                    safest = at;
+                    floor = lows[at];
                 }
-            });
+            }
+
+            // A cell goes if it cannot be worth the stage's value, or if the safest of its line surely beats it.
             for at in line {
                 let cell = cells.start + at;
                 if !is_live[cell] {
@@ -270,13 +275,7 @@ impl Search<'_> {
                 if highs[at] + margin < larger(floor, low.relative[stage])
                     || floor > high.relative[stage] + margin
                     || (at != safest
-                        && is_surely_better(
-                            game.floats(player),
-                            cells.start + safest,
-                            cell,
-                            [low, high],
-                            margin,
-                        ))
+                        && least_lead(rows, cells.start + safest, cell, low, high) > margin)
                 {
                     is_live[cell] = false;
                     has_cut = true;
@@ -286,6 +285,8 @@ impl Search<'_> {
                 }
             }
         }
+
+        // The value is that of a cell that is left.
         low.relative[stage] = larger(low.relative[stage], least - margin);
         high.relative[stage] = high.relative[stage].min(most + margin);
         (low.relative[stage] <= high.relative[stage]).then_some(has_cut)
@@ -312,12 +313,13 @@ impl Search<'_> {
             rows: &rows,
             first_cells: &first_cells,
         };
+
+        // Its values are within the residual times the number of stages.
         let mut values = Values::zeros(game.count());
         let goal = 1e-7 * rows.largest_reward() / self.steps[player];
         let mut policy = process.optimize(&mut values, goal, control)?;
-        let error = self.steps[player]
-            * (process.improve(&values, &mut policy.cells).residual + rows.rounding(&values))
-            + self.margins[player];
+        let residual = process.improve(&values, &mut policy.cells).residual;
+        let error = self.steps[player] * (residual + rows.rounding(&values)) + self.margins[player];
         let Bounds {
             low,
             high,
@@ -336,31 +338,27 @@ fn width(bounds: &Bounds) -> f64 {
     vector::sum(&bounds.high.relative) - vector::sum(&bounds.low.relative)
 }
 
-/// Compares two cells successor by successor, so that what they share cancels however wide its interval is.
-fn is_surely_better(
-    rows: &Rows,
-    better: usize,
-    worse: usize,
-    [low, high]: [&Values; 2],
-    margin: f64,
-) -> bool {
+/// About four times the logarithm of the number of a player's pure strategies.
+fn freedom(game: &Stages, player: usize) -> u32 {
+    let sizes = (0..game.count()).map(|stage| game.moves(stage, player).len());
+    sizes.map(|size| size.saturating_pow(4).ilog2()).sum()
+}
+
+/// The least by which one cell beats another. They are compared successor by successor, so that what they share cancels
+/// however wide its interval is.
+fn least_lead(rows: &Rows, better: usize, worse: usize, low: &Values, high: &Values) -> f64 {
     let mut lead = rows.reward(better) - rows.reward(worse);
-    let mut theirs = rows.terms(worse).peekable();
-    let mut add = |next: u32, weight: f64| {
-        lead += weight * if weight > 0.0 { low } else { high }.relative[next as usize]
-    };
-    for (next, weight) in rows.terms(better) {
-        while let Some((other, weight)) = theirs.next_if(|other| other.0 < next) {
-            add(other, -weight);
-        }
-        add(
-            next,
-            weight
-                - theirs
-                    .next_if(|other| other.0 == next)
-                    .map_or(0.0, |other| other.1),
-        );
+    for term in rows
+        .terms(better)
+        .merge_join_by(rows.terms(worse), |a, b| a.0.cmp(&b.0))
+    {
+        let (next, weight) = match term {
+            EitherOrBoth::Left(own) => own,
+            EitherOrBoth::Right((next, theirs)) => (next, -theirs),
+            EitherOrBoth::Both((next, own), (_, theirs)) => (next, own - theirs),
+        };
+        let worst = if weight > 0.0 { low } else { high };
+        lead += weight * worst.relative[next as usize];
     }
-    theirs.for_each(|(other, weight)| add(other, -weight));
-    lead > margin
+    lead
 }

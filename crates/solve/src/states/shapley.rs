@@ -39,6 +39,8 @@ fn solve_stages(
     for (stage, next) in (first..).zip(next) {
         let cells = game.cells(stage);
         let rows = game.moves(stage, 0).len();
+
+        // Reading the clock takes longer than a small game.
         if cells.len() > 256 && control.is_stopped() {
             break;
         }
@@ -46,11 +48,12 @@ fn solve_stages(
         mixes.resize(rows + cells.len() / rows, 0.0);
         game.floats(0).worths(cells.start, values, &mut worths);
         *next = games.solve(&worths, rows, &mut mixes);
-        profile.extend_from_slice(if game.players() == 1 {
-            &mixes[..rows]
+        let moves = if game.players() == 1 {
+            rows
         } else {
-            &mixes
-        });
+            mixes.len()
+        };
+        profile.extend_from_slice(&mixes[..moves]);
     }
     profile
 }
@@ -62,38 +65,40 @@ fn sweep(
     next: &mut [f64],
     control: &Control,
 ) -> Result<(Vec<f64>, f64)> {
-    let profile = in_pieces(next, |first, next| {
+    let pieces = in_pieces(next, |first, next| {
         solve_stages(game, first, values, next, control)
-    })
-    .concat();
+    });
     control.check()?;
-    Ok((
-        profile,
-        next.iter()
-            .zip(&values.relative)
-            .fold(0.0, |most, (new, old)| larger(most, (new - old).abs())),
-    ))
+    let mut residual = 0.0;
+    for (new, old) in next.iter().zip(&values.relative) {
+        residual = larger(residual, (new - old).abs());
+    }
+    Ok((pieces.concat(), residual))
 }
 
 /// The first player's values after each of the first steps of the plain iteration from zero, by stage.
 pub fn first_iterates(game: &Stages, count: usize, control: &Control) -> Result<Vec<Numbers>> {
     let mut values = Values::zeros(game.count());
     let unit = game.unit(0).to_f64();
-    let step = |_| {
+    let mut iterates = Vec::new();
+    for _ in 0..count {
         let mut next = vec![0.0; game.count()];
         sweep(game, &values, &mut next, control)?;
+        iterates.push(Numbers::Approximate(
+            next.iter().map(|value| value * unit).collect(),
+        ));
         values.relative = next;
-        Ok(Numbers::Approximate(
-            values.relative.iter().map(|value| value * unit).collect(),
-        ))
-    };
-    (0..count).map(step).collect()
+    }
+    Ok(iterates)
 }
 
 /// Zero, or where each stage leads only to later ones, the values by backward induction.
 fn first_values(game: &Stages, control: &Control) -> Result<Values> {
     let mut values = Values::zeros(game.count());
-    for stage in (0..if game.is_forward() { game.count() } else { 0 }).rev() {
+    if !game.is_forward() {
+        return Ok(values);
+    }
+    for stage in (0..game.count()).rev() {
         let mut value = [0.0];
         solve_stages(game, stage, &values, &mut value, control);
         values.relative[stage] = value[0];
@@ -102,28 +107,34 @@ fn first_values(game: &Stages, control: &Control) -> Result<Values> {
     Ok(values)
 }
 
+/// Shapley's iteration. `steps` bounds the expected discounted number of stages.
 pub(super) fn iterate(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
-    iterate_from(game, (first_values(game, control)?, 0), steps, control)
+    iterate_from(game, first_values(game, control)?, 0, steps, control)
 }
 
 fn iterate_from(
     game: &Stages,
-    (mut values, mut iterations): (Values, u64),
+    mut values: Values,
+    mut iterations: u64,
     steps: f64,
     control: &Control,
 ) -> Result<Estimate> {
     let rows = game.floats(0);
     let goal = residual_goal(game, steps);
     let mut next = vec![0.0; game.count()];
-    let mut best = (f64::INFINITY, 0);
+    let mut least = f64::INFINITY;
+    let mut least_at = 0;
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
         control.report("iterations", iterations, None)?;
-        if residual < best.0 {
-            best = (residual, iterations);
+
+        // A contraction lowers the residual within `steps` sweeps, unless rounding holds it up.
+        if residual < least {
+            least = residual;
+            least_at = iterations;
         }
-        let is_stuck = (iterations - best.1) as f64 > steps
+        let is_stuck = (iterations - least_at) as f64 > steps
             && residual < NEAR_ROUNDING * rows.rounding(&values);
         let converged = residual <= goal.max(rows.precision(&values)) || is_stuck;
         if converged || iterations == MAX_SWEEPS {
@@ -136,37 +147,43 @@ fn iterate_from(
         }
         if rows.has_even_leak() {
             // What all the values gained together they would go on gaining, less the leak each time (MacQueen, 1966).
-            let drift = next
+            let gains = next
                 .iter()
                 .zip(&values.relative)
-                .map(|(new, old)| new - old)
-                .sum::<f64>()
-                / next.len() as f64;
+                .map(|(new, old)| new - old);
+            let drift = gains.sum::<f64>() / next.len() as f64;
             values.offset += drift * (1.0 - rows.least_leak()) / rows.least_leak();
         }
         std::mem::swap(&mut values.relative, &mut next);
     }
 }
 
-pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
+/// The method of Pollatschek and Avi-Itzhak, safeguarded.
+pub(super) fn pollatschek(game: &Stages, steps: f64, control: &Control) -> Result<Estimate> {
     let rows = game.floats(0);
     let goal = residual_goal(game, steps);
     let mut values = first_values(game, control)?;
     let mut next = vec![0.0; game.count()];
-    // A step looks this many stages ahead: 1 is Shapley's step, and infinity is Newton's.
     let mut solver = ChainSolver::default();
+
+    // A step looks this many stages ahead: 1 is Shapley's step, and infinity is Newton's.
     let mut foresight = f64::INFINITY;
     let mut iterations = 0;
+
+    // The sum of the residuals before the last step, and when it was last halved.
     let mut previous = f64::INFINITY;
-    let mut best = (f64::INFINITY, 0);
+    let mut halved = f64::INFINITY;
+    let mut halved_at = 0;
     loop {
         let (profile, residual) = sweep(game, &values, &mut next, control)?;
         iterations += 1;
         control.report("iterations", iterations, None)?;
         vector::add_scaled(&mut next, -1.0, &values.relative);
         let total: f64 = next.iter().map(|change| change.abs()).sum();
+
+        // It ends at the goal or at the rounding, and hands over if it stalls.
         let goal = goal.max(2.0 * rows.precision(&values));
-        let has_halved = total < best.0 / 2.0;
+        let has_halved = total < halved / 2.0;
         if residual <= goal || (!has_halved && residual < NEAR_ROUNDING * rows.rounding(&values)) {
             return Ok(Estimate {
                 profile,
@@ -174,10 +191,12 @@ pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Est
                 iterations,
                 converged: true,
             });
-        } else if has_halved {
-            best = (total, iterations);
-        } else if iterations - best.1 >= STALLED_STEPS {
-            return iterate_from(game, (values, iterations), steps, control);
+        }
+        if has_halved {
+            halved = total;
+            halved_at = iterations;
+        } else if iterations - halved_at >= STALLED_STEPS {
+            return iterate_from(game, values, iterations, steps, control);
         }
         foresight = if total < previous * LEAST_PROGRESS {
             2.0 * foresight
@@ -185,14 +204,12 @@ pub(super) fn newton(game: &Stages, steps: f64, control: &Control) -> Result<Est
             (foresight.min(steps) / 4.0).max(1.0)
         };
         previous = total;
+
+        // The step is what the residuals add up to, as far ahead as it looks, while these strategies are played.
         let chain = game.chain(0, &profile).shortened(&next, foresight);
+        let accuracy = (goal / 4.0).max(residual * STEP_ACCURACY);
         let mut step = Values::zeros(game.count());
-        solver.solve(
-            &chain,
-            &mut step,
-            [(goal / 4.0).max(residual * STEP_ACCURACY); 2],
-            control,
-        )?;
+        solver.solve(&chain, &mut step, [accuracy; 2], control)?;
         values.offset += step.offset;
         vector::add_scaled(&mut values.relative, 1.0, &step.relative);
         values.centre();
