@@ -1,7 +1,7 @@
 """Games with states: a large decision process, and a large zero-sum stochastic game."""
 
 from collections.abc import Iterator
-from functools import partial
+from typing import Any
 
 import numpy as np
 from quantecon.markov import DiscreteDP
@@ -44,17 +44,20 @@ def transitions(rows: Matrix, states: int) -> sparse.csr_matrix:
 
 
 @race
-def mdp(track: Track) -> Iterator[Ratio]:
+def mdp_whole(track: Track) -> Iterator[Ratio]:
     states, actions = 100_000, 5
     rows = random_cells(track, states, actions)
     game = track.write("game.game", rules("players Me", states, "Me chooses a in 1..5", "5 * k + a"))
     run = track.run(game, "(policy).values")
-    places = np.repeat(np.arange(states), actions), np.tile(np.arange(actions), states)
-    process = DiscreteDP(rows[:, 0].astype(float), transitions(rows, states), 0.99, *places)
-    process.solve("mpi")
-    found, seconds = timed(partial(process.solve, "mpi"))
+
+    def build_and_solve() -> Any:
+        places = np.repeat(np.arange(states), actions), np.tile(np.arange(actions), states)
+        return DiscreteDP(rows[:, 0].astype(float), transitions(rows, states), 0.99, *places).solve("mpi")
+
+    build_and_solve()
+    found, seconds = timed(build_and_solve)
     require(np.abs(np.array(list(run.answer.values())) - found.v).max() < 1e-3, "the values differ")
-    yield Ratio("policy, 100000 states, solving", "QuantEcon", seconds, run.solve_seconds, 2)
+    yield Ratio("policy, 100000 states, building included", "QuantEcon", seconds, run.seconds, 0.05)
 
 
 def matrix_value(payoffs: np.ndarray) -> float:
