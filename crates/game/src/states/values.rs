@@ -175,10 +175,11 @@ impl Stages {
             matrix[own][own] = Rational::ONE;
             for (cell, share) in &played[stage] {
                 rewards[own] += share * self.worth(*cell, player, |at| values[at].clone());
-                for (next, weight) in self.weights(*cell, player) {
-                    if let Ok(other) = members.binary_search(&next) {
-                        matrix[own][other] -= share * weight;
-                    }
+                let staying = self.weights(*cell, player).filter_map(|(next, weight)| {
+                    Some((members.binary_search(&next).ok()?, weight))
+                });
+                for (other, weight) in staying {
+                    matrix[own][other] -= share * weight;
                 }
             }
         }

@@ -72,6 +72,14 @@ impl AgentRows<'_> {
         &mut self.jacobian[row * self.width + unknown]
     }
 
+    /// Records that an action's worth grows with these unknowns, each at `scale` times its rate.
+    #[inline]
+    fn add_slopes(&mut self, action: usize, scale: f64, rates: impl Iterator<Item = (usize, f64)>) {
+        for (unknown, rate) in rates {
+            self.add_slope(action, unknown, scale * rate);
+        }
+    }
+
     /// Records that an action's worth grows at this rate with an unknown.
     #[inline]
     fn add_slope(&mut self, action: usize, unknown: usize, rate: f64) {
@@ -174,6 +182,20 @@ impl MarkovLogit<'_> {
         }
     }
 
+    /// Each of a player's unknowns at a stage, with the rate at which the logarithm of a cell's probability grows with it.
+    fn growths(
+        &self,
+        stage: usize,
+        cell: usize,
+        player: usize,
+        profile: &[f64],
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let taken = self.game.action_at(stage, cell, player);
+        let mix = &profile[self.game.moves(stage, player)];
+        self.odds(stage, player)
+            .map(move |(action, unknown)| (unknown, f64::from(action == taken) - mix[action]))
+    }
+
     /// What each of a player's actions is worth. How that changes with the unknowns goes into `rows`.
     fn worths(
         &self,
@@ -200,12 +222,8 @@ impl MarkovLogit<'_> {
 
                 // Its probability changes with the others' odds.
                 for other in (0..game.players()).filter(|&other| other != player) {
-                    let taken = game.action_at(stage, cell, other);
-                    let their_mix = &profile[game.moves(stage, other)];
-                    for (theirs, unknown) in self.odds(stage, other) {
-                        let growth = f64::from(theirs == taken) - their_mix[theirs];
-                        rows.add_slope(action, unknown, share * worth * growth);
-                    }
+                    let slopes = self.growths(stage, cell, other, profile);
+                    rows.add_slopes(action, share * worth, slopes);
                 }
             }
         }

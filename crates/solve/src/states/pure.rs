@@ -209,13 +209,10 @@ impl<'a> BranchAndBound<'a> {
                 {
                     self.tighten(branch, player, control)?;
                 }
-                for stage in (0..game.count()).rev() {
-                    let Some(has_cut) = self.narrow_stage(branch, stage, player, &mut worths)
-                    else {
-                        return Ok(false);
-                    };
-                    is_narrowing |= has_cut;
-                }
+                let Some(has_cut) = self.narrow_stages(branch, player, &mut worths) else {
+                    return Ok(false);
+                };
+                is_narrowing |= has_cut;
 
                 // Another pass is worth while if a cell went, or the bounds closed in at a fair pace.
                 let after = width(&branch.bounds[player]);
@@ -229,7 +226,21 @@ impl<'a> BranchAndBound<'a> {
         Ok(true)
     }
 
-    /// Whether a cell went, or nothing if the stage is left with no cell or no value.
+    /// Whether a cell went, or nothing if a stage is left with no cell or no value.
+    fn narrow_stages(
+        &self,
+        branch: &mut Branch,
+        player: usize,
+        worths: &mut [Vec<f64>; 2],
+    ) -> Option<bool> {
+        let mut has_cut = false;
+        for stage in (0..self.game.count()).rev() {
+            has_cut |= self.narrow_stage(branch, stage, player, worths)?;
+        }
+        Some(has_cut)
+    }
+
+    /// The same for one stage.
     fn narrow_stage(
         &self,
         branch: &mut Branch,

@@ -215,3 +215,15 @@ fn the_pure_search_agrees_with_trying_every_profile() {
     }
     assert!(total > 100);
 }
+
+#[test]
+fn pure_equilibria_are_sought_among_very_many_actions() {
+    let actions = 1 << 16;
+    let mut builder = StagesBuilder::new(vec![ratio(1, 2)]).unwrap();
+    builder.stage(true, &[actions]).unwrap();
+    for action in 0..actions {
+        builder.cell(&[action.into()], []).unwrap();
+    }
+    let found = pure_equilibria(&builder.finish().unwrap(), &Control::default()).unwrap();
+    assert!(found.complete && found.equilibria.len() == 1);
+}
