@@ -225,5 +225,5 @@ fn pure_equilibria_are_sought_among_very_many_actions() {
         builder.cell(&[action.into()], []).unwrap();
     }
     let found = pure_equilibria(&builder.finish().unwrap(), &Control::default()).unwrap();
-    assert!(found.complete && found.equilibria.len() == 1);
+    assert!(found.is_complete() && found.corners.len() == 1);
 }
