@@ -83,7 +83,7 @@ pub trait AnonymousGame: Anonymous {
         (groups, group_of)
     }
 
-    fn standing(
+    fn action_values(
         &self,
         groups: &[Group],
         group: usize,
@@ -97,11 +97,11 @@ pub trait AnonymousGame: Anonymous {
     }
 
     /// What is at stake is the same for all players. Their payoffs are summed in floats unless the profile is rational.
-    fn tolerance(&self, rounded: Rounded, standings: &[ActionValues]) -> Tolerance {
+    fn tolerance(&self, rounded: Rounded, by_group: &[ActionValues]) -> Tolerance {
         if rounded == Rounded::Nothing {
             return Tolerance::EXACT;
         }
-        let values = standings.iter().flat_map(|standing| &standing.values);
+        let values = by_group.iter().flat_map(|group| &group.values);
         let largest = values.map(Rational::abs).fold(self.unit(), Rational::max);
         Tolerance::new(Rounded::Payoffs, self.population().players().len(), |_| {
             [&largest]

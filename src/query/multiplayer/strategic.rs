@@ -125,7 +125,7 @@ impl StrategicGame {
         };
         let (groups, group_of) = anonymous.groups(mixes.to_vec());
         for group in 0..groups.len() {
-            values.push(anonymous.standing(&groups, group, exact, control)?);
+            values.push(anonymous.action_values(&groups, group, exact, control)?);
         }
         Ok((values, group_of))
     }

@@ -118,7 +118,7 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<RealPr
         size: game.population().players().len(),
         mix: point.nearby(),
     }];
-    let payoff = game.standing(&everyone, 0, false, control)?.payoff;
+    let payoff = game.action_values(&everyone, 0, false, control)?.payoff;
     Ok(match point.nearby().iter().any(Rational::is_one) {
         true => RealProfile {
             probabilities: point.coordinates(control)?,

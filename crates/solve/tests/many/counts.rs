@@ -62,7 +62,7 @@ pub fn agrees_with_table(game: &dyn AnonymousGame) {
     let table = game.table(&control).unwrap();
     for (player, &group) in group_of.iter().enumerate() {
         let values = game
-            .standing(&groups, group, true, &control)
+            .action_values(&groups, group, true, &control)
             .unwrap()
             .values;
         assert_eq!(

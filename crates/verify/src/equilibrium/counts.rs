@@ -125,7 +125,7 @@ fn best_responding(
 ) -> Result<Vec<ActionValues>> {
     let mut all = Vec::new();
     for group in 0..groups.len() {
-        all.push(game.standing(groups, group, is_exact, control)?);
+        all.push(game.action_values(groups, group, is_exact, control)?);
     }
     let allowed = game
         .tolerance(Rounded::Payoffs.unless(is_exact), &all)
