@@ -91,6 +91,17 @@ pub fn discounted_values<T: Exact>(
     discount: &T,
     control: &Control,
 ) -> Result<Vec<T>> {
+    // A chain that only goes forward, as with a last round, needs nothing but backward induction.
+    let mut states = rows.iter().enumerate();
+    if states.all(|(state, row)| row.next.iter().all(|&(next, _)| next > state)) {
+        let mut values = vec![T::default(); rows.len()];
+        for (state, row) in rows.iter().enumerate().rev() {
+            control.check()?;
+            values[state] = row.worth(&values, discount);
+        }
+        return Ok(values);
+    }
+
     let payoffs = rows.iter().map(|row| row.payoff.clone().into()).collect();
     factors(rows.len(), |state| &rows[state].next, discount, control)?.solve(payoffs, control)
 }

@@ -53,6 +53,22 @@ fn exact_values_solve_bellmans_equation() {
 }
 
 #[test]
+fn a_chain_that_only_goes_forward_has_its_values_too() {
+    for mut draw in cases(20) {
+        let mut chain = chain(&mut draw, 6);
+        for (state, row) in chain.iter_mut().enumerate() {
+            row.next.retain(|&(next, _)| next > state);
+        }
+        let discount = Rational::new(draw.whole(0, 2), 2);
+        let values =
+            discounted_values(&Vec::from_iter(&chain), &discount, &Control::default()).unwrap();
+        for (row, value) in chain.iter().zip(&values) {
+            assert_eq!(*value, &row.payoff + &discount * mean(row, &values));
+        }
+    }
+}
+
+#[test]
 fn planted_values_are_found_in_floats_however_small_the_leak() {
     for mut draw in cases(24) {
         // A ring that mixes slowly, with rare jumps that fill its factors in.
