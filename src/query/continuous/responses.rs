@@ -14,7 +14,7 @@ use crate::runtime::value::{Record, Value};
 use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::Real;
 use selten_verify::Tolerance;
-use selten_verify::continuous::{Effort, Profile, nearby};
+use selten_verify::continuous::{self as check, Effort, Profile, nearby};
 
 /// Does some work on the user's profile. Where `blank` gives an action, the profile is not asked.
 fn on_profile<T>(
@@ -70,29 +70,13 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 
     let mut seen = game.decisions.iter().flat_map(Decision::numbers_seen);
     let is_searched = seen.any(|seen| decisions.contains(&seen));
-    let value = |decision: usize, action: &Real| {
-        estimate_if(is_searched, action_value(&game.decisions[decision], action))
-    };
     let strategy = by_set(game, player, &|decision| {
-        Some(value(decision, chosen[decision]?))
-    })
-    .unwrap_or(Value::map::<Value, Value>([]));
+        let action = action_value(&game.decisions[decision], chosen[decision]?);
+        Some(estimate_if(is_searched, action))
+    });
+    let strategy = strategy.unwrap_or(Value::map::<Value, Value>([]));
     let best = match &found[..] {
-        [only] => {
-            // A search cannot tell that two actions tie.
-            let count = if is_searched { 1 } else { only.actions.len() };
-            let actions = only
-                .actions
-                .iter()
-                .take(count)
-                .map(|action| value(decisions[0], action))
-                .collect();
-            if only.is_indifferent {
-                Best::Interval(actions)
-            } else {
-                Best::Numbers(actions)
-            }
-        }
+        [only] => best_moves(&game.decisions[decisions[0]], only, is_searched),
         _ => Best::Strategy,
     };
 
@@ -116,6 +100,20 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         );
     }
     Ok(response.into_record(move || strategy.clone()))
+}
+
+fn best_moves(decision: &Decision, found: &check::BestResponse, is_searched: bool) -> Best {
+    // A search cannot tell that two actions tie.
+    let count = if is_searched { 1 } else { found.actions.len() };
+    let mut actions = Vec::new();
+    for action in found.actions.iter().take(count) {
+        actions.push(estimate_if(is_searched, action_value(decision, action)));
+    }
+    if found.is_indifferent {
+        Best::Interval(actions)
+    } else {
+        Best::Numbers(actions)
+    }
 }
 
 /// Any action of the player's own will do while the best is sought: this is the first, or the lowest.
