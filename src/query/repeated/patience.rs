@@ -21,43 +21,57 @@ pub fn patience(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn record(call: &Call, found: DiscountRanges, method: &'static str) -> SourceResult<Record> {
-    let least = |spans: &[Span]| {
-        spans
-            .first()
-            .map_or(Value::text("Never"), |first| (&first.low).into())
-    };
-    let ranges = |spans: &[Span]| {
-        Value::list(
-            spans
-                .iter()
-                .map(|span| Value::tuple([&span.low, &span.high])),
-        )
-    };
-    let is_exact = found
-        .nash
-        .iter()
-        .chain(&found.perfect)
-        .all(|span| span.low.is_exact() && span.high.is_exact());
     let name = call.game()?.name().to_string();
-    let record = Record::new()
+    let mut spans = found.nash.iter().chain(&found.perfect);
+    let is_exact = spans.all(|span| span.low.is_exact() && span.high.is_exact());
+    Ok(Record::new()
         .with("nash", least(&found.nash))
-        .with("spe", least(&found.perfect));
-    let record = record
-        .with("nash_ranges", ranges(&found.nash))
-        .with("spe_ranges", ranges(&found.perfect));
-    Ok(record.with("exact", is_exact).with("method", method).printed(move |_, style: &Style| {
-        let text = |spans: &[Span]| match spans {
-            [] => "never".into(),
-            _ => spans.iter().map(|span| span.text("δ", |end| style.number(end))).collect::<Vec<_>>().join(", or "),
-        };
-        let accuracy = if is_exact && !style.is_rounded { "exact" } else { "approximate" };
-        let mut page = Page::new(format!(
-            "The discounts δ at which this profile is an equilibrium of {name}, played for ever ({accuracy})"
-        ));
-        page.table(
-            Vec::new(),
-            [vec!["Nash".into(), text(&found.nash)], vec!["subgame perfect".into(), text(&found.perfect)]],
-        );
-        Ok(page)
-    }))
+        .with("spe", least(&found.perfect))
+        .with("nash_ranges", ends(&found.nash))
+        .with("spe_ranges", ends(&found.perfect))
+        .with("exact", is_exact)
+        .with("method", method)
+        .printed(move |_, style| Ok(page(&name, &found, is_exact, style))))
+}
+
+fn least(spans: &[Span]) -> Value {
+    match spans.first() {
+        Some(first) => Value::from(&first.low),
+        None => Value::text("Never"),
+    }
+}
+
+fn ends(spans: &[Span]) -> Value {
+    Value::list(
+        spans
+            .iter()
+            .map(|span| Value::tuple([&span.low, &span.high])),
+    )
+}
+
+fn page(name: &str, found: &DiscountRanges, is_exact: bool, style: &Style) -> Page {
+    let accuracy = if is_exact && !style.is_rounded {
+        "exact"
+    } else {
+        "approximate"
+    };
+    let mut page = Page::new(format!(
+        "The discounts δ at which this profile is an equilibrium of {name}, played for ever ({accuracy})"
+    ));
+    let rows = [
+        vec!["Nash".into(), spans_text(&found.nash, style)],
+        vec!["subgame perfect".into(), spans_text(&found.perfect, style)],
+    ];
+    page.table(Vec::new(), rows);
+    page
+}
+
+fn spans_text(spans: &[Span], style: &Style) -> String {
+    if spans.is_empty() {
+        return "never".into();
+    }
+    let texts = spans
+        .iter()
+        .map(|span| span.text("δ", |end| style.number(end)));
+    Vec::from_iter(texts).join(", or ")
 }
