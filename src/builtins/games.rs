@@ -97,7 +97,7 @@ fn from_matrices(builtin: &str, row: &Value, column: Option<&Value>) -> SourceRe
     )?;
     let game = Game::from_table(format!("{builtin}({rows}×{columns})"), table, None);
     // Settling one of the numbers that were rounded marks the game as rounded.
-    rounded.map(|entry| game.settle(&entry)).transpose()?;
+    rounded.map(|entry| game.to_rational(&entry)).transpose()?;
     Ok(game.into())
 }
 
@@ -106,8 +106,8 @@ fn actions(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let player =
         given[1].position_in(&game.players(cx)?, &format!("a player of {}", game.name()))?;
     if game.is_interchangeable(cx)? {
-        let machine = rules::Machine::new(cx, game)?;
-        if let rules::Event::Moves(moves) = machine.advance(&mut machine.start())? {
+        let interpreter = rules::Interpreter::new(cx, game)?;
+        if let rules::Event::Moves(moves) = interpreter.advance(&mut interpreter.start())? {
             return moves[player].labels().map(Value::list);
         }
     }

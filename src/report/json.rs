@@ -111,7 +111,7 @@ impl<'a> Json<'a> {
         }
         for name in record.names() {
             let value = record
-                .glance(self.cx, name)
+                .get_uncached(self.cx, name)
                 .map_err(|error| self.fail::<S>(error))?;
             object.serialize_entry(name, &self.part(&value))?;
         }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
-use crate::runtime::rules::{Event, Machine};
+use crate::runtime::rules::{Event, Interpreter};
 
 /// A family with more action profiles than this never has its table built, unless a query needs that.
 const SMALL_TABLE: usize = 256;
@@ -26,8 +26,8 @@ fn has_more_profiles(call: &Call, profiles: usize) -> SourceResult<bool> {
     if !is_family(call)? {
         return Ok(false);
     }
-    let machine = Machine::new(&call.cx, call.game()?)?;
-    let Event::Moves(moves) = machine.advance(&mut machine.start())? else {
+    let interpreter = Interpreter::new(&call.cx, call.game()?)?;
+    let Event::Moves(moves) = interpreter.advance(&mut interpreter.start())? else {
         return Ok(false);
     };
     Ok(moves[0].count()?.saturating_pow(moves.len() as u32) > profiles)

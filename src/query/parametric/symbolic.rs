@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
-use crate::runtime::rules::{Machine, Move, Options, Play, Visitor, walk};
+use crate::runtime::rules::{Interpreter, Move, Options, Play, Visitor, walk};
 use crate::runtime::value::{Map, Value};
 use selten_game::continuous::PARAMETER;
 use selten_game::tree::{ParametricTree, Tree};
@@ -65,8 +65,8 @@ fn visit(
     visitor: &mut dyn Visitor,
 ) -> SourceResult<()> {
     let symbolic = with_formula(cx, game, parameter)?;
-    Machine::new(cx, &symbolic)
-        .and_then(|machine| walk(&machine, machine.start(), visitor))
+    Interpreter::new(cx, &symbolic)
+        .and_then(|interpreter| walk(&interpreter, interpreter.start(), visitor))
         .map_err(|error| suggest_sweep(error, game, parameter))
 }
 

@@ -80,7 +80,7 @@ fn repeated(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     // Settling a discount that was rounded marks the game as rounded.
     given
         .get(1)
-        .map(|discount| game.settle(discount))
+        .map(|discount| game.to_rational(discount))
         .transpose()?;
     Ok(game.into())
 }

@@ -9,7 +9,7 @@ use super::{Context, distribution};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::ir::{Definition, Rules, Traits};
-use crate::runtime::rules::{self, Form, Machine};
+use crate::runtime::rules::{self, Form, Interpreter};
 use crate::runtime::value::Value;
 use selten_game::tree::{Positions, Tree};
 use selten_game::{Label, Symbol, Table};
@@ -192,7 +192,7 @@ impl Game {
 
     /// A number of the rules as a rational. If it is none, it is rounded and the game remembers that.
     #[inline]
-    pub fn settle(&self, number: &Value) -> SourceResult<Rational> {
+    pub fn to_rational(&self, number: &Value) -> SourceResult<Rational> {
         if let Value::Number(number) = number {
             return Ok(number.clone());
         }
@@ -202,13 +202,13 @@ impl Game {
     }
 
     /// The same for a checked distribution's probabilities, which then add up to exactly 1.
-    pub fn settle_odds<'a>(
+    pub fn to_probabilities<'a>(
         &self,
         probabilities: impl Iterator<Item = &'a Value> + Clone,
     ) -> SourceResult<Vec<Rational>> {
         probabilities
             .clone()
-            .try_for_each(|probability| self.settle(probability).map(|_| ()))?;
+            .try_for_each(|probability| self.to_rational(probability).map(|_| ()))?;
         distribution::rounded(probabilities)
     }
 
@@ -230,7 +230,7 @@ impl Game {
 
     pub fn players(&self, cx: &Context) -> SourceResult<Arc<[Label]>> {
         match &self.0.source {
-            Source::Rules(_) => Ok(Machine::new(cx, self)?.players().clone()),
+            Source::Rules(_) => Ok(Interpreter::new(cx, self)?.players().clone()),
             Source::Derived(derived) => derived.base().players(cx),
             Source::Built(Form::Table(table)) => Ok(table.players().into()),
             Source::Built(_) => Ok(self.tree(cx)?.players().into()),
@@ -256,10 +256,8 @@ impl Game {
 
     /// It is one simultaneous, finite move by a family whose members no step tells apart. This builds nothing.
     pub fn is_interchangeable(&self, cx: &Context) -> SourceResult<bool> {
-        Ok(
-            self.traits().is_interchangeable
-                && rules::is_anonymous_round(&Machine::new(cx, self)?)?,
-        )
+        Ok(self.traits().is_interchangeable
+            && rules::is_anonymous_round(&Interpreter::new(cx, self)?)?)
     }
 
     fn form(&self, cx: &Context) -> SourceResult<Form> {
@@ -274,7 +272,7 @@ impl Game {
                 .view(cx, || rules::congestion::table(cx, self))
                 .map(Form::Table),
             Source::Rules(_) => self
-                .view(cx, || rules::unfold(&Machine::new(cx, self)?))
+                .view(cx, || rules::unfold(&Interpreter::new(cx, self)?))
                 .map(|form| (*form).clone()),
         }
     }

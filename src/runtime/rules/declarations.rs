@@ -2,14 +2,14 @@
 
 use super::event::Target;
 use super::moves::actions;
-use super::{Auction, Declaration, Edge, Event, Machine, Move, Play, StateFamily};
+use super::{Auction, Declaration, Edge, Event, Interpreter, Move, Play, StateFamily};
 use crate::diagnostic::{At, SourceResult};
 use crate::runtime::eval::distribution;
 use crate::runtime::ir;
 use crate::source::Span;
 use selten_game::states::{MAX_STATES, require_few_states};
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn declare(
         &self,
         play: &mut Play,
@@ -131,11 +131,11 @@ impl Machine<'_> {
             )));
         }
         let bids = std::mem::take(&mut play.bids);
-        for (bidder, payoff) in super::auction::settle(self, play, auction, &bids)?
+        for (bidder, payoff) in super::auction::expected_payoffs(self, play, auction, &bids)?
             .iter()
             .enumerate()
         {
-            play.account.credit(bidder, payoff, false)?;
+            play.payments.credit(bidder, payoff, false)?;
         }
         Ok(None)
     }

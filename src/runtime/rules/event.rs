@@ -1,4 +1,4 @@
-//! What the machine stops at, for its driver to deal with.
+//! What the interpreter stops at, for its driver to deal with.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use selten_game::{Label, Symbol};
 
 pub enum Event {
     /// One move, or several that are made at once and seen afterwards, in the players' order.
-    /// [`super::Machine::choose`] goes on.
+    /// [`super::Interpreter::choose`] goes on.
     Moves(Moves),
     Reveal {
         value: Value,
@@ -178,7 +178,7 @@ pub enum Declaration {
     Auction(Auction),
 }
 
-/// One `state` block. [`super::Machine::enter`] starts a play in one of its states.
+/// One `state` block. [`super::Interpreter::enter`] starts a play in one of its states.
 pub struct StateFamily {
     pub name: Symbol,
     /// A tuple of indexes for each state; a lone state has the empty one.

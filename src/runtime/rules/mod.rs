@@ -1,16 +1,16 @@
-//! A game's rules in motion. The [`Machine`] steps through them, and each view of a game is built by driving it.
+//! A game's rules in motion. The [`Interpreter`] steps through them, and each view of a game is built by driving it.
 //!
 //! Nothing here solves a game.
 
-mod account;
 pub mod auction;
 pub mod congestion;
 pub mod continuous;
 pub mod counts;
 mod declarations;
 mod event;
-mod machine;
+mod interpreter;
 mod moves;
+mod payments;
 mod positions;
 pub mod repeated;
 mod replay;
@@ -22,11 +22,11 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use account::cell_value;
 pub use event::{
     Auction, Audience, Declaration, Edge, Event, Move, Moves, Options, Position, StateFamily,
 };
-pub use machine::{MAX_IDLE_STEPS, Machine, Play};
+pub use interpreter::{Interpreter, MAX_IDLE_STEPS, Play};
+pub use payments::cell_value;
 pub(super) use replay::variable;
 pub(super) use table::is_anonymous_round;
 pub use walk::{Visitor, describe_play, walk};
@@ -44,15 +44,15 @@ pub(super) enum Form {
     Continuous,
 }
 
-pub(super) fn unfold(machine: &Machine) -> SourceResult<Form> {
+pub(super) fn unfold(interpreter: &Interpreter) -> SourceResult<Form> {
     let finite = || {
-        if let Some(table) = table::from_one_round(machine)? {
+        if let Some(table) = table::from_one_round(interpreter)? {
             return Ok(Form::Table(table.into()));
         }
-        if !machine.game.traits().hides {
-            return Ok(Form::Positions(positions::unfold(machine)?.into()));
+        if !interpreter.game.traits().hides {
+            return Ok(Form::Positions(positions::unfold(interpreter)?.into()));
         }
-        let tree = tree::unfold(machine)?;
+        let tree = tree::unfold(interpreter)?;
         Ok(table::from_tree(&tree)?.map_or_else(
             || Form::Tree(tree.into()),
             |table| Form::Table(table.into()),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::event::Target;
-use super::{Audience, Event, Machine, Move, Options, Play};
+use super::{Audience, Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::eval::expression::UNSET;
@@ -63,7 +63,7 @@ fn lottery(cx: &Context, value: &Value) -> SourceResult<Options> {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn moves(&self, play: &mut Play, written: &[ir::Move]) -> SourceResult<Event> {
         let mut moves = Vec::with_capacity(written.len());
         for one in written {
@@ -187,7 +187,7 @@ impl Machine<'_> {
             bail!("a table needs two players: one for its rows and one for its columns");
         }
         play.table = Some(play.next);
-        play.account.movers = players;
+        play.payments.movers = players;
         let axis = |axis: usize| {
             Ok(Move::public(
                 players[axis],

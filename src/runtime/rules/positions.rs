@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::vastness::{SAMPLED_FROM, refuse_vast_positions, refuse_vast_tree};
-use super::{Machine, Move, Play, Position, Visitor, walk};
+use super::{Interpreter, Move, Play, Position, Visitor, walk};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::value::Map;
 use selten_game::tree::{BuildError, MAX_NODES, Positions, PositionsBuilder};
@@ -14,12 +14,12 @@ use selten_math::{Rational, discard};
 const PATIENCE: usize = 100;
 const FREE_POSITIONS: usize = 400_000;
 
-pub fn unfold(machine: &Machine) -> SourceResult<Positions> {
-    let mut machine = Machine::new(machine.cx, machine.game)?;
-    machine.reports_positions = true;
+pub fn unfold(interpreter: &Interpreter) -> SourceResult<Positions> {
+    let mut interpreter = Interpreter::new(interpreter.cx, interpreter.game)?;
+    interpreter.reports_positions = true;
     let mut unfolder = Unfolder {
-        machine: &machine,
-        builder: PositionsBuilder::new(machine.players().to_vec()),
+        interpreter: &interpreter,
+        builder: PositionsBuilder::new(interpreter.players().to_vec()),
         known: IndexMap::default(),
         hits: 0,
         finished: 0,
@@ -28,7 +28,7 @@ pub fn unfold(machine: &Machine) -> SourceResult<Positions> {
         waiting: Vec::new(),
         payoffs: Vec::new(),
     };
-    let walked = walk(&machine, machine.start(), &mut unfolder);
+    let walked = walk(&interpreter, interpreter.start(), &mut unfolder);
     if unfolder.known.len() > SAMPLED_FROM {
         discard(unfolder.known);
     }
@@ -36,7 +36,7 @@ pub fn unfold(machine: &Machine) -> SourceResult<Positions> {
 }
 
 struct Unfolder<'a> {
-    machine: &'a Machine<'a>,
+    interpreter: &'a Interpreter<'a>,
     builder: PositionsBuilder,
     /// `None` while it is being unfolded.
     known: IndexMap<Position, Option<u32>, FxBuildHasher>,
@@ -77,9 +77,9 @@ impl Unfolder<'_> {
         }
         // Nothing will be shared from here on, so the positions are as many as the tree's nodes.
         if self.hits == 0 && self.finished == SAMPLED_FROM + 1 {
-            refuse_vast_tree(self.machine)?;
+            refuse_vast_tree(self.interpreter)?;
         } else if self.hits > 0 && self.finished == 3 * SAMPLED_FROM {
-            refuse_vast_positions(self.machine)?;
+            refuse_vast_positions(self.interpreter)?;
         }
         while let Some(Waiting { place, paid, .. }) =
             self.waiting.pop_if(|waiting| waiting.depth == self.depth)
@@ -104,7 +104,7 @@ impl Visitor for Unfolder<'_> {
 
     fn leave(&mut self, one: &Move) -> SourceResult<()> {
         let first = self.built.len() - one.count()?;
-        let node = match self.machine.lottery(one)? {
+        let node = match self.interpreter.lottery(one)? {
             Some(lottery) => self.builder.chance(&lottery, &self.built[first..])?,
             None => self.builder.decision(
                 one.player.unwrap_or_default(),
@@ -121,7 +121,7 @@ impl Visitor for Unfolder<'_> {
         let settled = |amounts: Vec<_>| {
             amounts
                 .iter()
-                .map(|amount| self.machine.game.settle(amount))
+                .map(|amount| self.interpreter.game.to_rational(amount))
                 .collect()
         };
         let paid = play.take_payoffs().map(settled).transpose()?;
@@ -152,7 +152,8 @@ impl Visitor for Unfolder<'_> {
     }
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
-        self.machine.settle(play.payoffs(), &mut self.payoffs)?;
+        self.interpreter
+            .to_rationals(play.payoffs(), &mut self.payoffs)?;
         let leaf = self.builder.leaf(&self.payoffs)?;
         self.complete(leaf)
     }

@@ -1,6 +1,6 @@
 //! The fields of a play are the game's variables. They are found by playing it again, so no tree has to keep them.
 
-use super::{Event, Machine};
+use super::{Event, Interpreter};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::eval::expression::is_unset;
@@ -16,12 +16,12 @@ pub fn variable(cx: &Context, game: &Game, actions: &[Value], name: Symbol) -> S
                 .help("read a play's moves by position, as in `p[1]`"),
         );
     }
-    let machine = Machine::new(cx, game)?;
+    let interpreter = Interpreter::new(cx, game)?;
     let is_by_player = game.kind(cx)? == Kind::Table;
-    let mut play = machine.start();
+    let mut play = interpreter.start();
     let mut made = 0;
     loop {
-        match machine.advance(&mut play)? {
+        match interpreter.advance(&mut play)? {
             Event::Moves(moves) => {
                 let places = moves
                     .iter()
@@ -33,19 +33,19 @@ pub fn variable(cx: &Context, game: &Game, actions: &[Value], name: Symbol) -> S
                 else {
                     bail!("this is not a whole play of {}", game.name());
                 };
-                machine.choose_values(&mut play, &moves, &values)?;
+                interpreter.choose_values(&mut play, &moves, &values)?;
                 made += moves.len();
             }
             Event::End | Event::Transition { .. } => break,
             _ => {}
         }
     }
-    let variables = machine
+    let variables = interpreter
         .rules
         .variables
         .iter()
         .map(|(name, slot)| (name.clone(), &play.slots[*slot]));
-    let types = (Symbol::new("type"), &play.slots[machine.rules.types]);
+    let types = (Symbol::new("type"), &play.slots[interpreter.rules.types]);
     let bound: Vec<_> = game
         .parameters()
         .chain([types])

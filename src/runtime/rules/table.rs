@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::walk::in_play;
-use super::{Event, Machine, Moves, Options, Play};
+use super::{Event, Interpreter, Moves, Options, Play};
 use crate::diagnostic::{At, SourceResult};
 use crate::runtime::ir::Op;
 use selten_game::Table;
@@ -14,20 +14,20 @@ use selten_math::Rational;
 const CHUNK: usize = 4096;
 
 /// The opening moves, if they are one finite move by every player, and the rules have no other.
-fn one_round(machine: &Machine) -> SourceResult<Option<(Play, Moves)>> {
-    let mut play = machine.start();
-    let Event::Moves(moves) = machine.advance(&mut play)? else {
+fn one_round(interpreter: &Interpreter) -> SourceResult<Option<(Play, Moves)>> {
+    let mut play = interpreter.start();
+    let Event::Moves(moves) = interpreter.advance(&mut play)? else {
         return Ok(None);
     };
     let is_finite = moves
         .iter()
         .all(|one| matches!(one.options, Options::Actions(_)));
-    Ok((is_finite && moves.len() == machine.players().len()).then_some((play, moves)))
+    Ok((is_finite && moves.len() == interpreter.players().len()).then_some((play, moves)))
 }
 
 /// Whether rules whose text tells no member of their family apart are one round, in which no move does either.
-pub fn is_anonymous_round(machine: &Machine) -> SourceResult<bool> {
-    let steps = || machine.rules.steps.iter().map(|step| &step.op);
+pub fn is_anonymous_round(interpreter: &Interpreter) -> SourceResult<bool> {
+    let steps = || interpreter.rules.steps.iter().map(|step| &step.op);
     let is_plain = steps().filter(|op| matches!(op, Op::Moves(_))).count() == 1
         && !steps().any(|op| {
             matches!(
@@ -42,17 +42,17 @@ pub fn is_anonymous_round(machine: &Machine) -> SourceResult<bool> {
     if !is_plain {
         return Ok(false);
     }
-    let Some((_, moves)) = one_round(machine)? else {
+    let Some((_, moves)) = one_round(interpreter)? else {
         return Ok(false);
     };
     let is_joined_in_order =
         (0..moves[0].count()?).any(|action| moves[0].option(action).is_joined_by_sum());
-    Ok(!(machine.rules.traits.sums_moves && is_joined_in_order))
+    Ok(!(interpreter.rules.traits.sums_moves && is_joined_in_order))
 }
 
 /// `None` unless every play ends after one round.
-pub fn from_one_round(machine: &Machine) -> SourceResult<Option<Table>> {
-    let Some((opening, moves)) = one_round(machine)? else {
+pub fn from_one_round(interpreter: &Interpreter) -> SourceResult<Option<Table>> {
+    let Some((opening, moves)) = one_round(interpreter)? else {
         return Ok(None);
     };
     let sizes = moves
@@ -60,7 +60,7 @@ pub fn from_one_round(machine: &Machine) -> SourceResult<Option<Table>> {
         .map(super::Move::count)
         .collect::<SourceResult<Vec<_>>>()?;
     let round = Round {
-        machine,
+        interpreter,
         opening,
         moves,
         sizes,
@@ -97,14 +97,14 @@ pub fn from_one_round(machine: &Machine) -> SourceResult<Option<Table>> {
         .map(super::Move::labels)
         .collect::<SourceResult<_>>()?;
     Ok(Some(Table::new(
-        machine.players().to_vec(),
+        interpreter.players().to_vec(),
         actions,
         payoffs,
     )?))
 }
 
 struct Round<'a> {
-    machine: &'a Machine<'a>,
+    interpreter: &'a Interpreter<'a>,
     opening: Play,
     moves: Moves,
     sizes: Vec<usize>,
@@ -113,28 +113,31 @@ struct Round<'a> {
 impl Round<'_> {
     /// Fills each player's payoffs from cell `first` on. False if some play goes on.
     fn fill(&self, first: usize, mut payoffs: Vec<&mut [Rational]>) -> SourceResult<bool> {
-        let machine = self.machine;
+        let interpreter = self.interpreter;
         let mut actions = self.sizes.clone();
         let mut rest = first;
         for (action, size) in actions.iter_mut().zip(&self.sizes).rev() {
             *action = rest % size;
             rest = rest / size;
         }
-        machine.cx.control.report("cells", first as u64, None)?;
+        interpreter.cx.control.report("cells", first as u64, None)?;
         let mut play = Play::default();
         for cell in 0..payoffs[0].len() {
-            machine.cx.tick()?;
+            interpreter.cx.tick()?;
             play.clone_from(&self.opening);
-            let event = machine
+            let event = interpreter
                 .choose(&mut play, &self.moves, &actions)
-                .and_then(|()| machine.advance(&mut play));
-            let Event::End =
-                event.map_err(|error| in_play(machine, error, self.moves.iter().zip(&actions)))?
+                .and_then(|()| interpreter.advance(&mut play));
+            let Event::End = event
+                .map_err(|error| in_play(interpreter, error, self.moves.iter().zip(&actions)))?
             else {
                 return Ok(false);
             };
             for (own, amount) in payoffs.iter_mut().zip(play.payoffs()) {
-                own[cell] = machine.game.settle(amount).at(machine.span())?;
+                own[cell] = interpreter
+                    .game
+                    .to_rational(amount)
+                    .at(interpreter.span())?;
             }
             for (action, size) in actions.iter_mut().zip(&self.sizes).rev() {
                 *action = (*action + 1) % size;

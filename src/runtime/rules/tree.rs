@@ -1,22 +1,22 @@
 //! Unfolds rules into a tree, whose information sets come from what each player has seen.
 
 use super::vastness::{SAMPLED_FROM, refuse_vast_tree};
-use super::{Audience, Machine, Move, Options, Play, Visitor, describe_play, walk};
+use super::{Audience, Interpreter, Move, Options, Play, Visitor, describe_play, walk};
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::value::{Map, Value};
 use selten_game::Label;
 use selten_game::tree::{ActionMismatch, BuildError, Lottery, Tree, TreeBuilder};
 use selten_math::Rational;
 
-pub fn unfold(machine: &Machine) -> SourceResult<Tree> {
-    let builder = TreeBuilder::new(machine.players().to_vec());
+pub fn unfold(interpreter: &Interpreter) -> SourceResult<Tree> {
+    let builder = TreeBuilder::new(interpreter.players().to_vec());
     let mut unfolder = Unfolder {
-        machine,
+        interpreter,
         builder,
         payoffs: Vec::new(),
         is_sampled: false,
     };
-    walk(machine, machine.start(), &mut unfolder)?;
+    walk(interpreter, interpreter.start(), &mut unfolder)?;
     Ok(unfolder.builder.finish())
 }
 
@@ -26,7 +26,7 @@ impl From<BuildError> for Diagnostic {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// A finite chance move, with rational probabilities.
     pub fn lottery(&self, one: &Move) -> SourceResult<Option<Lottery>> {
         let Options::Lottery(odds) = &one.options else {
@@ -34,23 +34,25 @@ impl Machine<'_> {
         };
         Ok(Some(Lottery {
             outcomes: one.labels()?,
-            probabilities: self.game.settle_odds(odds.values())?,
+            probabilities: self.game.to_probabilities(odds.values())?,
             types_of: one.types_of.to_vec(),
         }))
     }
 
     /// Replaces `payoffs` by these amounts as rationals.
     #[inline]
-    pub fn settle(&self, amounts: &[Value], payoffs: &mut Vec<Rational>) -> SourceResult<()> {
+    pub fn to_rationals(&self, amounts: &[Value], payoffs: &mut Vec<Rational>) -> SourceResult<()> {
         payoffs.clear();
-        amounts
-            .iter()
-            .try_for_each(|amount| self.game.settle(amount).map(|payoff| payoffs.push(payoff)))
+        amounts.iter().try_for_each(|amount| {
+            self.game
+                .to_rational(amount)
+                .map(|payoff| payoffs.push(payoff))
+        })
     }
 }
 
 pub(super) struct Unfolder<'a> {
-    pub machine: &'a Machine<'a>,
+    pub interpreter: &'a Interpreter<'a>,
     pub builder: TreeBuilder,
     pub payoffs: Vec<Rational>,
     /// Whether the size of the whole tree has been estimated, or need not be.
@@ -59,7 +61,7 @@ pub(super) struct Unfolder<'a> {
 
 impl Visitor for Unfolder<'_> {
     fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
-        if let Some(lottery) = self.machine.lottery(one)? {
+        if let Some(lottery) = self.interpreter.lottery(one)? {
             return Ok(self.builder.chance(&lottery).map(|()| None)?);
         }
         let player = one.player.unwrap_or_default();
@@ -69,7 +71,7 @@ impl Visitor for Unfolder<'_> {
             .decision(player, &actions, name.as_ref())
             .map_err(|error| match error {
                 BuildError::ActionMismatch(clash) => clashing(
-                    self.machine.players(),
+                    self.interpreter.players(),
                     player,
                     &actions,
                     &clash,
@@ -81,7 +83,7 @@ impl Visitor for Unfolder<'_> {
 
     fn chosen(&mut self, moves: &[Move], indexes: &[usize]) -> SourceResult<()> {
         for (one, &index) in moves.iter().zip(indexes) {
-            for player in 0..self.machine.players().len() {
+            for player in 0..self.interpreter.players().len() {
                 if let Some(seen) = one.seen_by(player, one.option(index)) {
                     self.builder.observe(player, seen.to_label()?);
                 }
@@ -92,7 +94,8 @@ impl Visitor for Unfolder<'_> {
 
     fn reveal(&mut self, value: &Value, audience: &Audience) -> SourceResult<()> {
         let label = value.to_label()?;
-        let viewers = (0..self.machine.players().len()).filter(|&player| audience.includes(player));
+        let viewers =
+            (0..self.interpreter.players().len()).filter(|&player| audience.includes(player));
         viewers.for_each(|player| self.builder.observe(player, label.clone()));
         Ok(())
     }
@@ -101,9 +104,10 @@ impl Visitor for Unfolder<'_> {
         if self.builder.node_count() > SAMPLED_FROM
             && !std::mem::replace(&mut self.is_sampled, true)
         {
-            refuse_vast_tree(self.machine)?;
+            refuse_vast_tree(self.interpreter)?;
         }
-        self.machine.settle(play.payoffs(), &mut self.payoffs)?;
+        self.interpreter
+            .to_rationals(play.payoffs(), &mut self.payoffs)?;
         Ok(self.builder.leaf(&self.payoffs)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Audience, Event, Machine, Move, Moves, Play, Position};
+use super::{Audience, Event, Interpreter, Move, Moves, Play, Position};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::value::{Map, Value};
@@ -54,9 +54,9 @@ struct Fork {
     orders: Vec<(usize, Vec<usize>)>,
 }
 
-pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> SourceResult<()> {
+pub fn walk(interpreter: &Interpreter, start: Play, visitor: &mut dyn Visitor) -> SourceResult<()> {
     let mut walk = Walk {
-        machine,
+        interpreter,
         visitor,
         forks: Vec::new(),
         spare: Vec::new(),
@@ -66,7 +66,7 @@ pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> Source
     };
     walk.run(start).map_err(|error| {
         let error = in_play(
-            machine,
+            interpreter,
             error,
             walk.forks
                 .iter()
@@ -79,7 +79,7 @@ pub fn walk(machine: &Machine, start: Play, visitor: &mut dyn Visitor) -> Source
 
 /// The error, with the play that led to it: each move, and the index of what was chosen there.
 pub(super) fn in_play<'a>(
-    machine: &Machine,
+    interpreter: &Interpreter,
     error: Diagnostic,
     moves: impl Iterator<Item = (&'a Move, &'a usize)>,
 ) -> Diagnostic {
@@ -92,7 +92,7 @@ pub(super) fn in_play<'a>(
     } else {
         error.note(format!(
             "the play: {}",
-            describe_play(machine.players(), &moves)
+            describe_play(interpreter.players(), &moves)
         ))
     }
 }
@@ -123,7 +123,7 @@ pub fn describe_play<T: std::fmt::Display>(
 }
 
 struct Walk<'a> {
-    machine: &'a Machine<'a>,
+    interpreter: &'a Interpreter<'a>,
     visitor: &'a mut dyn Visitor,
     forks: Vec<Fork>,
     /// Plays whose allocations can be used again.
@@ -138,7 +138,7 @@ impl Walk<'_> {
         loop {
             self.visited += 1;
             if self.visited.is_multiple_of(256) {
-                self.machine
+                self.interpreter
                     .cx
                     .control
                     .report("nodes", self.visited, None)?;
@@ -153,7 +153,8 @@ impl Walk<'_> {
             }
             let fork = &self.forks[self.forks.len() - 1];
             play.clone_from(&fork.play);
-            self.machine.choose(&mut play, &fork.moves, &fork.indexes)?;
+            self.interpreter
+                .choose(&mut play, &fork.moves, &fork.indexes)?;
             self.visitor.chosen(&fork.moves, &fork.indexes)?;
         }
     }
@@ -161,7 +162,7 @@ impl Walk<'_> {
     /// Goes on to the next moves, if the play has any.
     fn descend(&mut self, play: &mut Play) -> SourceResult<Option<Moves>> {
         for _ in 0..super::MAX_IDLE_STEPS / 10 {
-            match self.machine.advance(play)? {
+            match self.interpreter.advance(play)? {
                 Event::Moves(moves) => return Ok(Some(moves)),
                 Event::Reveal {
                     value,
@@ -172,7 +173,7 @@ impl Walk<'_> {
                     if self
                         .visitor
                         .knows(position, play)
-                        .at(play.last_move.unwrap_or(self.machine.span()))?
+                        .at(play.last_move.unwrap_or(self.interpreter.span()))?
                     {
                         return Ok(None);
                     }
@@ -188,7 +189,7 @@ impl Walk<'_> {
                     return self
                         .visitor
                         .finish(play, None)
-                        .at(self.machine.span())
+                        .at(self.interpreter.span())
                         .map(|()| None);
                 }
                 Event::Declare(_, span) => {
@@ -197,7 +198,7 @@ impl Walk<'_> {
             }
         }
         Err(Diagnostic::limit("these rules go on and on without a move")
-            .at(self.machine.span())
+            .at(self.interpreter.span())
             .help("does a stage play itself without end?"))
     }
 
@@ -229,19 +230,19 @@ impl Walk<'_> {
 
     /// Whether play goes on past the limit if everyone keeps taking the option that led here.
     fn goes_past_limit(&self, mut play: Play, mut moves: Moves) -> SourceResult<bool> {
-        let machine = self.machine;
+        let interpreter = self.interpreter;
         let mut length = self.length;
         let habit = self.forks.last().map_or(0, |fork| fork.indexes[0]);
         for _ in 0..4 * MAX_PLAY_LENGTH {
-            machine.cx.tick()?;
+            interpreter.cx.tick()?;
             let indexes = Vec::from_iter(
                 moves
                     .iter()
                     .map(|one| habit.min(one.count().map_or(0, |count| count - 1))),
             );
-            moves = match machine
+            moves = match interpreter
                 .choose(&mut play, &moves, &indexes)
-                .and_then(|()| machine.advance(&mut play))
+                .and_then(|()| interpreter.advance(&mut play))
             {
                 Ok(Event::Moves(moves)) => moves,
                 Ok(Event::Reveal { .. } | Event::Position(_)) => Vec::new(),

@@ -183,7 +183,7 @@ impl Record {
     }
 
     /// A field, which is not kept if it has to be computed.
-    pub fn glance(&self, cx: &Context, name: &str) -> SourceResult<Value> {
+    pub fn get_uncached(&self, cx: &Context, name: &str) -> SourceResult<Value> {
         match self
             .fields
             .iter()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Auction as Step, Declaration, Event, Machine, Move, Options, Play};
+use super::{Auction as Step, Declaration, Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::arithmetic::{add, multiply, negate, subtract};
@@ -83,7 +83,10 @@ fn read<T>(
         .transpose()
 }
 
-fn terms(step: &Step, settle: &dyn Fn(&Value) -> SourceResult<Rational>) -> SourceResult<Terms> {
+fn terms(
+    step: &Step,
+    to_rational: &dyn Fn(&Value) -> SourceResult<Rational>,
+) -> SourceResult<Terms> {
     let (written, span) = &step.format;
     let Some(format) = Format::ALL
         .into_iter()
@@ -93,7 +96,7 @@ fn terms(step: &Step, settle: &dyn Fn(&Value) -> SourceResult<Rational>) -> Sour
             Diagnostic::new(format!("{} is not a format of auction", written.brief())).at(*span);
         return Err(error.suggest(&written.to_string(), Format::ALL.map(Format::name)));
     };
-    let reserve = read(step, "reserve", settle)?;
+    let reserve = read(step, "reserve", to_rational)?;
     let units = read(step, "units", Value::count)?;
     let terms = Terms {
         format,
@@ -104,28 +107,28 @@ fn terms(step: &Step, settle: &dyn Fn(&Value) -> SourceResult<Rational>) -> Sour
     Ok(terms)
 }
 
-fn typeless(machine: &Machine, bidder: usize) -> Diagnostic {
-    let bidder = &machine.players()[bidder];
+fn typeless(interpreter: &Interpreter, bidder: usize) -> Diagnostic {
+    let bidder = &interpreter.players()[bidder];
     Diagnostic::new(format!("{bidder} has no value for the good"))
         .help(format!("draw one before the auction: `types {bidder} ~ …`"))
 }
 
 /// What each bidder expects to get from these bids, with ties split evenly.
-pub(super) fn settle(
-    machine: &Machine,
+pub(super) fn expected_payoffs(
+    interpreter: &Interpreter,
     play: &Play,
     step: &Step,
     bids: &[Value],
 ) -> SourceResult<Vec<Value>> {
-    let cx = machine.cx;
-    let settle = |number: &Value| machine.game.settle(number);
-    let awards =
-        terms(step, &settle)?.awards(&bids.iter().map(settle).collect::<SourceResult<Vec<_>>>()?);
+    let cx = interpreter.cx;
+    let to_rational = |number: &Value| interpreter.game.to_rational(number);
+    let awards = terms(step, &to_rational)?
+        .awards(&bids.iter().map(settle).collect::<SourceResult<Vec<_>>>()?);
     let signal = |bidder| {
-        machine
+        interpreter
             .type_of(play, bidder)
             .cloned()
-            .ok_or_else(|| typeless(machine, bidder))
+            .ok_or_else(|| typeless(interpreter, bidder))
     };
     let signals = (0..bids.len())
         .map(signal)
@@ -163,22 +166,22 @@ pub(super) fn settle(
 /// The auction of a game whose bids are continuous, and where its step is written.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
     game.view(cx, || {
-        let machine = Machine::new(cx, game)?;
-        let mut play = machine.start();
-        let mut draws = vec![None; machine.players().len()];
+        let interpreter = Interpreter::new(cx, game)?;
+        let mut play = interpreter.start();
+        let mut draws = vec![None; interpreter.players().len()];
         let alone = |span| {
             Diagnostic::new("an auction with continuous bids has only its bidders' types, and then the `auction` step")
                 .at(span)
                 .help("with finite types and `bids=` it is an ordinary game, which may have any other steps")
         };
         let (step, span) = loop {
-            match machine.advance(&mut play)? {
+            match interpreter.advance(&mut play)? {
                 Event::Moves(moves) if moves.iter().all(|one| !one.types_of.is_empty()) => {
                     let stand_in = |one: &Move| match one.options {
                         Options::Continuous(_) => Formula::variable(one.types_of[0]).into(),
                         _ => one.option(0).clone(),
                     };
-                    machine.choose_values(&mut play, &moves, &moves.iter().map(stand_in).collect::<Vec<_>>())?;
+                    interpreter.choose_values(&mut play, &moves, &moves.iter().map(stand_in).collect::<Vec<_>>())?;
                     moves
                         .iter()
                         .for_each(|one| one.types_of.iter().for_each(|&owner| draws[owner] = Some(one.clone())));
@@ -189,17 +192,17 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
                 },
                 Event::Moves(moves) => return Err(alone(moves[0].span)),
                 Event::Reveal { span, .. } => return Err(alone(span)),
-                _ => return Err(alone(machine.span())),
+                _ => return Err(alone(interpreter.span())),
             }
         };
-        if !matches!(machine.advance(&mut play)?, Event::End) || play.account.has_paid() {
-            return Err(alone(play.account.closed_at().unwrap_or(span)));
+        if !matches!(interpreter.advance(&mut play)?, Event::End) || play.payments.has_paid() {
+            return Err(alone(play.payments.closed_at().unwrap_or(span)));
         }
         let of_bidder = |(bidder, draw): (usize, &Option<Move>)| {
-            distribution(draw.as_ref().ok_or_else(|| typeless(&machine, bidder))?)
+            distribution(draw.as_ref().ok_or_else(|| typeless(&interpreter, bidder))?)
         };
         let distributions = draws.iter().enumerate().map(of_bidder).collect::<SourceResult<Vec<_>>>().at(span)?;
-        Ok((build(&machine, &step, &distributions).at(span)?, span))
+        Ok((build(&interpreter, &step, &distributions).at(span)?, span))
     })
 }
 
@@ -227,9 +230,13 @@ fn distribution(draw: &Move) -> SourceResult<Distribution> {
         )))
 }
 
-fn build(machine: &Machine, step: &Step, distributions: &[Distribution]) -> SourceResult<Auction> {
+fn build(
+    interpreter: &Interpreter,
+    step: &Step,
+    distributions: &[Distribution],
+) -> SourceResult<Auction> {
     let mut auction = Auction::new(
-        machine.players().to_vec(),
+        interpreter.players().to_vec(),
         distributions,
         terms(step, &Value::rounded)?,
     )?;
@@ -237,13 +244,13 @@ fn build(machine: &Machine, step: &Step, distributions: &[Distribution]) -> Sour
         .option("reserve")
         .is_none_or(|(reserve, _)| reserve.rational().is_ok());
     if let Some(value) = read(step, "value", |value| {
-        function(machine.cx, value, distributions.len(), own_and_others)
+        function(interpreter.cx, value, distributions.len(), own_and_others)
     })? {
         auction = auction.with_value(value);
     }
     match step.option("utility") {
         Some((utility, span)) => auction
-            .with_utility(function(machine.cx, utility, 1, |gain| gain).at(span)?)
+            .with_utility(function(interpreter.cx, utility, 1, |gain| gain).at(span)?)
             .at(span),
         None => Ok(auction),
     }

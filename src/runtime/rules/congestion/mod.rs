@@ -9,7 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Declaration, Event, Machine};
+use super::{Declaration, Event, Interpreter};
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::Value;
@@ -49,7 +49,7 @@ type Resources = IndexMap<Label, Resource, FxBuildHasher>;
 
 /// What was written for a player or for a flow.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Wish {
+enum Usage {
     Uses(Value),
     Travels(Value, Value),
 }
@@ -58,24 +58,24 @@ enum Wish {
 struct Declared {
     resources: Resources,
     network: Network,
-    wishes: Vec<Option<(Wish, Span)>>,
+    usages: Vec<Option<(Usage, Span)>>,
     flows: Vec<(Value, Value, Value, Span)>,
 }
 
 /// The game's kind must be that of a congestion game.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
     game.view(cx, || {
-        let machine = Machine::new(cx, game)?;
-        let declared = Declared::gather(&machine)?;
-        let users = match (declared.flows.first(), declared.wishes.is_empty()) {
-            (None, false) => Users::Players(declared.players(&machine)?.into()),
-            (Some(_), true) => Users::Traffic(declared.traffic(&machine)?.into()),
+        let interpreter = Interpreter::new(cx, game)?;
+        let declared = Declared::gather(&interpreter)?;
+        let users = match (declared.flows.first(), declared.usages.is_empty()) {
+            (None, false) => Users::Players(declared.players(&interpreter)?.into()),
+            (Some(_), true) => Users::Traffic(declared.traffic(&interpreter)?.into()),
             (Some(flow), false) => {
                 let help = "leave out `players` for a continuum of traffic, or write `Driver[i] travels from S to T`";
                 return Err(Diagnostic::new("a game with a `flow` has no players").at(flow.3).help(help));
             }
             (None, true) => {
-                let error = Diagnostic::new("nobody uses these resources").at(machine.span());
+                let error = Diagnostic::new("nobody uses these resources").at(interpreter.span());
                 return Err(error.help("add players, or `flow 1 from S to T`"));
             }
         };
@@ -94,12 +94,12 @@ impl Resource {
 }
 
 impl Declared {
-    fn gather(machine: &Machine) -> SourceResult<Declared> {
+    fn gather(interpreter: &Interpreter) -> SourceResult<Declared> {
         let mut declared = Declared {
-            wishes: vec![None; machine.players().len()],
+            usages: vec![None; interpreter.players().len()],
             ..Declared::default()
         };
-        let mut play = machine.start();
+        let mut play = interpreter.start();
         let mut edges = Vec::new();
         let alone = |span: Span| {
             Diagnostic::new("this step does not go with `uses`, `travels` or `flow`, which are the game's only moves and pay by themselves")
@@ -107,10 +107,12 @@ impl Declared {
                 .help("write the game with `simultaneously` and `payoff` instead, with `count` for the loads")
         };
         loop {
-            let (declaration, span) = match machine.advance(&mut play)? {
+            let (declaration, span) = match interpreter.advance(&mut play)? {
                 Event::Declare(declaration, span) => (*declaration, span),
-                Event::End if play.account.has_paid() => {
-                    return Err(alone(play.account.closed_at().unwrap_or(machine.span())));
+                Event::End if play.payments.has_paid() => {
+                    return Err(alone(
+                        play.payments.closed_at().unwrap_or(interpreter.span()),
+                    ));
                 }
                 Event::End => break,
                 Event::Moves(moves) => return Err(alone(moves[0].span)),
@@ -119,7 +121,7 @@ impl Declared {
                 }
                 Event::Position(_) => continue,
             };
-            let wishes: Vec<(usize, Wish)> = match declaration {
+            let usages: Vec<(usize, Usage)> = match declaration {
                 Declaration::Resources(resources) => {
                     resources.into_iter().try_for_each(|(name, cost)| {
                         add(
@@ -140,19 +142,19 @@ impl Declared {
                 }
                 Declaration::Uses(all) => all
                     .into_iter()
-                    .map(|(player, own)| (player, Wish::Uses(own)))
+                    .map(|(player, own)| (player, Usage::Uses(own)))
                     .collect(),
                 Declaration::Travels(all) => all
                     .into_iter()
-                    .map(|(player, from, to)| (player, Wish::Travels(from, to)))
+                    .map(|(player, from, to)| (player, Usage::Travels(from, to)))
                     .collect(),
                 _ => return Err(alone(span)),
             };
-            for (player, wish) in wishes {
-                if let Some((_, first)) = declared.wishes[player].replace((wish, span)) {
+            for (player, usage) in usages {
+                if let Some((_, first)) = declared.usages[player].replace((usage, span)) {
                     let error = Diagnostic::new(format!(
                         "{} has already been given choices",
-                        machine.players()[player]
+                        interpreter.players()[player]
                     ));
                     return Err(error.at(span).label(first, "here"));
                 }
@@ -162,10 +164,10 @@ impl Declared {
         Ok(declared)
     }
 
-    fn choices(&self, cx: &Context, wish: &Wish) -> SourceResult<Choices> {
-        let written = match wish {
-            Wish::Travels(from, to) => return self.network.paths(cx, from, to, &self.resources),
-            Wish::Uses(written) => written,
+    fn choices(&self, cx: &Context, usage: &Usage) -> SourceResult<Choices> {
+        let written = match usage {
+            Usage::Travels(from, to) => return self.network.paths(cx, from, to, &self.resources),
+            Usage::Uses(written) => written,
         };
         let named: Vec<(&Value, &Value)> = match written {
             Value::Map(map) => map.iter().collect(),
@@ -214,26 +216,26 @@ impl Declared {
     }
 
     /// Players with the same choices are one class.
-    fn players(&self, machine: &Machine) -> SourceResult<Congestion> {
-        let cx = machine.cx;
-        let players = machine.players();
+    fn players(&self, interpreter: &Interpreter) -> SourceResult<Congestion> {
+        let cx = interpreter.cx;
+        let players = interpreter.players();
         let mut classes: IndexMap<Choices, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        let mut known: IndexMap<&Wish, usize, FxBuildHasher> = IndexMap::default();
-        for (player, wish) in self.wishes.iter().enumerate() {
+        let mut known: IndexMap<&Usage, usize, FxBuildHasher> = IndexMap::default();
+        for (player, usage) in self.usages.iter().enumerate() {
             cx.tick()?;
-            let Some((wish, span)) = wish else {
+            let Some((usage, span)) = usage else {
                 let error = Diagnostic::new(format!("{} has no choices", players[player]))
-                    .at(machine.span());
+                    .at(interpreter.span());
                 return Err(
                     error.help("in a congestion game, each player `uses` resources or `travels`")
                 );
             };
-            if !known.contains_key(wish) {
-                let entry = classes.entry(self.choices(cx, wish).at(*span)?);
-                known.insert(wish, entry.index());
+            if !known.contains_key(usage) {
+                let entry = classes.entry(self.choices(cx, usage).at(*span)?);
+                known.insert(usage, entry.index());
                 entry.or_default();
             }
-            classes[known[wish]].push(player);
+            classes[known[usage]].push(player);
         }
         let choices: Vec<Vec<usize>> = classes
             .keys()
@@ -252,7 +254,7 @@ impl Declared {
                 "this game has more than {MAX_COSTS} costs, one for each resource and load, which is the limit"
             );
             return Err(Diagnostic::limit(message)
-                .at(machine.span())
+                .at(interpreter.span())
                 .help("`flow` makes the traffic a continuum"));
         }
         let costs = |((name, resource), capacity): ((&Label, &Resource), usize)| {
@@ -260,7 +262,7 @@ impl Declared {
                 cx.tick()?;
                 let cost = cx
                     .call(&resource.cost, &[load.into()])
-                    .and_then(|cost| machine.game.settle(&cost));
+                    .and_then(|cost| interpreter.game.to_rational(&cost));
                 cost.at(resource.span)
                     .map_err(|error| at_load(error, name, &load.to_string()))
             };
@@ -283,10 +285,10 @@ impl Declared {
     }
 
     /// Flows between the same two places add up.
-    fn traffic(&self, machine: &Machine) -> SourceResult<Traffic> {
+    fn traffic(&self, interpreter: &Interpreter) -> SourceResult<Traffic> {
         let mut demands: Vec<Demand> = Vec::new();
         for (amount, from, to, span) in &self.flows {
-            let amount = machine.game.settle(amount).at(*span)?;
+            let amount = interpreter.game.to_rational(amount).at(*span)?;
             let name = Label::text(&format!("{} to {}", from.to_label()?, to.to_label()?));
             if !amount.is_positive() {
                 return Err(Diagnostic::new(format!(
@@ -301,7 +303,7 @@ impl Declared {
                     amount,
                     paths: self
                         .network
-                        .paths(machine.cx, from, to, &self.resources)
+                        .paths(interpreter.cx, from, to, &self.resources)
                         .at(*span)?,
                 }),
             }
@@ -311,7 +313,8 @@ impl Declared {
             latencies: Vec::new(),
             demands,
         };
-        let latency = |((name, resource), capacity)| latency(machine.cx, name, resource, &capacity);
+        let latency =
+            |((name, resource), capacity)| latency(interpreter.cx, name, resource, &capacity);
         traffic.latencies = self
             .resources
             .iter()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::event::Target;
-use super::{Event, Machine, Move, Options, Play};
+use super::{Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
@@ -51,15 +51,15 @@ pub struct View {
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
     game.view(cx, || {
-        let machine = Machine::new(cx, game)?;
-        let mut unfolder = Unfolder { machine: &machine, decisions: Vec::new(), sets: FxHashMap::default(), nodes: Vec::new(), paid_at: None };
-        let knowledge = Knowledge { by_player: vec![Default::default(); machine.players().len()], length: 0, has_moved: false };
-        unfolder.go_on(machine.start(), knowledge).map_err(|error| match error.status {
+        let interpreter = Interpreter::new(cx, game)?;
+        let mut unfolder = Unfolder { interpreter: &interpreter, decisions: Vec::new(), sets: FxHashMap::default(), nodes: Vec::new(), paid_at: None };
+        let knowledge = Knowledge { by_player: vec![Default::default(); interpreter.players().len()], length: 0, has_moved: false };
+        unfolder.go_on(interpreter.start(), knowledge).map_err(|error| match error.status {
             Status::Symbolic => error.note("continuous actions and types may reach only payoffs and the ends of intervals, through + - * and whole powers").help(USE_A_GRID),
             _ => error,
         })?;
-        let game = Continuous::new(machine.players().to_vec(), unfolder.decisions, unfolder.nodes);
-        Ok(View { game, paid_at: unfolder.paid_at.unwrap_or(machine.span()) })
+        let game = Continuous::new(interpreter.players().to_vec(), unfolder.decisions, unfolder.nodes);
+        Ok(View { game, paid_at: unfolder.paid_at.unwrap_or(interpreter.span()) })
     })
 }
 
@@ -72,7 +72,7 @@ struct Knowledge {
 }
 
 struct Unfolder<'a> {
-    machine: &'a Machine<'a>,
+    interpreter: &'a Interpreter<'a>,
     decisions: Vec<Decision>,
     /// By player, whether it is a type, and what was seen with the continuous values left blank.
     sets: FxHashMap<(usize, bool, Vec<Option<Label>>), usize>,
@@ -85,14 +85,14 @@ impl Unfolder<'_> {
         if matches!(value, Value::Formula(_)) {
             value.formula()
         } else {
-            Ok(self.machine.game.settle(value)?.into())
+            Ok(self.interpreter.game.to_rational(value)?.into())
         }
     }
 
     fn go_on(&mut self, mut play: Play, mut knowledge: Knowledge) -> SourceResult<usize> {
         loop {
-            self.machine.cx.control.check()?;
-            match self.machine.advance(&mut play)? {
+            self.interpreter.cx.control.check()?;
+            match self.interpreter.advance(&mut play)? {
                 Event::Moves(moves) => {
                     knowledge.length += moves.len();
                     if knowledge.length > MAX_MOVES_IN_A_PLAY {
@@ -131,7 +131,7 @@ impl Unfolder<'_> {
     }
 
     fn leaf(&mut self, play: &Play) -> SourceResult<usize> {
-        let span = play.account.closed_at().unwrap_or(self.machine.span());
+        let span = play.payments.closed_at().unwrap_or(self.interpreter.span());
         let payoffs = play
             .payoffs()
             .iter()
@@ -223,7 +223,7 @@ impl Unfolder<'_> {
         moves: &[Move],
         made: &[(Value, Option<usize>)],
     ) -> SourceResult<usize> {
-        self.machine.choose_values(
+        self.interpreter.choose_values(
             &mut play,
             moves,
             &Vec::from_iter(made.iter().map(|own| own.0.clone())),
@@ -277,11 +277,11 @@ impl Unfolder<'_> {
     fn name(&self, one: &Move, player: usize) -> String {
         let (slot, indexes) = match &one.target {
             Target::Variable(slot, indexes) => (slot, indexes),
-            Target::Types => return format!("type({})", self.machine.players()[player]),
+            Target::Types => return format!("type({})", self.interpreter.players()[player]),
             _ => return "the move".into(),
         };
         let name = self
-            .machine
+            .interpreter
             .rules
             .variables
             .iter()
@@ -301,7 +301,7 @@ impl Unfolder<'_> {
         let range = self.range(one)?;
         let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
         let (seen, observed) = &knowledge.by_player[player];
-        let who = &self.machine.players()[player];
+        let who = &self.interpreter.players()[player];
         if let Range::Interval(low, high) = &range {
             let is_known = |k: &usize| *k == PARAMETER || seen.contains(&Seen::Number(k - 1));
             if ![low, high]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Event, Machine, Play};
+use super::{Event, Interpreter, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
@@ -22,12 +22,12 @@ const CHUNK: usize = 1 << 16;
 /// The game must be interchangeable.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
     game.view(cx, || {
-        let machine = Machine::new(cx, game)?;
-        let mut opening = machine.start();
-        let Event::Moves(moves) = machine.advance(&mut opening)? else {
+        let interpreter = Interpreter::new(cx, game)?;
+        let mut opening = interpreter.start();
+        let Event::Moves(moves) = interpreter.advance(&mut opening)? else {
             bail!("{} does not open with a move", game.name())
         };
-        let players = machine.players();
+        let players = interpreter.players();
         let actions = moves[0].labels()?;
         let span = moves[0].span;
         let others = Counts::tallies_of_others(players.len(), actions.len()).at(span)?;
@@ -41,7 +41,7 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
             })?;
         // What those on each action get in these tallies, and where that is stored.
         let pay = |ranks: std::ops::Range<usize>| -> SourceResult<Vec<(usize, Rational)>> {
-            let mut machine = Machine::new(cx, game)?;
+            let mut interpreter = Interpreter::new(cx, game)?;
             let mut play = Play::default();
             let mut paid = Vec::new();
             for tally in ranks.map(|rank| everyone.tally(rank)) {
@@ -56,16 +56,18 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
                 let firsts: Vec<usize> = (0..chosen.len())
                     .filter(|&own| own == 0 || chosen[own - 1] != chosen[own])
                     .collect();
-                machine.only_paying = Some(firsts.clone());
+                interpreter.only_paying = Some(firsts.clone());
                 play.clone_from(&opening);
-                let ended = machine
+                let ended = interpreter
                     .choose(&mut play, &moves, &chosen)
-                    .and_then(|()| machine.advance(&mut play));
+                    .and_then(|()| interpreter.advance(&mut play));
                 let Event::End = ended.map_err(|error| in_tally(error, &tally, &actions))? else {
                     bail!("{} goes on after its family has moved", game.name())
                 };
                 for (player, action) in firsts.into_iter().map(|player| (player, chosen[player])) {
-                    let payoff = game.settle(&play.payoffs()[player]).at(machine.span())?;
+                    let payoff = game
+                        .to_rational(&play.payoffs()[player])
+                        .at(interpreter.span())?;
                     paid.push((
                         others.rank_without(&tally, action) * actions.len() + action,
                         payoff,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::tree::Unfolder;
-use super::{Audience, Declaration, Event, Machine, Move, Play, StateFamily, Visitor, walk};
+use super::{Audience, Declaration, Event, Interpreter, Move, Play, StateFamily, Visitor, walk};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
 use crate::runtime::eval::{Context, Game};
@@ -27,7 +27,7 @@ type Transition = Vec<(usize, Rational)>;
 
 impl Game {
     pub fn states(&self, cx: &Context) -> SourceResult<Arc<States>> {
-        self.view(cx, || unfold(&Machine::new(cx, self)?))
+        self.view(cx, || unfold(&Interpreter::new(cx, self)?))
     }
 }
 
@@ -49,14 +49,14 @@ fn once<T>(slot: &mut Option<(T, Span)>, value: T, span: Span, what: &str) -> So
 }
 
 impl Declared {
-    fn read(machine: &Machine) -> SourceResult<Declared> {
-        let mut play = machine.start();
+    fn read(interpreter: &Interpreter) -> SourceResult<Declared> {
+        let mut play = interpreter.start();
         let mut declared = Declared::default();
         let outside = |span| {
             Diagnostic::new("in a game with states, this step stands inside a `state`").at(span)
         };
         loop {
-            match machine.advance(&mut play)? {
+            match interpreter.advance(&mut play)? {
                 Event::Declare(declaration, span) => match *declaration {
                     Declaration::Discount(rates) => {
                         once(&mut declared.discount, rates, span, "discount")?
@@ -75,8 +75,10 @@ impl Declared {
                     return Err(outside(span));
                 }
                 Event::Position(_) => {}
-                Event::End if play.account.has_paid() => {
-                    return Err(outside(play.account.closed_at().unwrap_or(machine.span())));
+                Event::End if play.payments.has_paid() => {
+                    return Err(outside(
+                        play.payments.closed_at().unwrap_or(interpreter.span()),
+                    ));
                 }
                 Event::End => return Ok(declared),
             }
@@ -84,8 +86,8 @@ impl Declared {
     }
 
     /// Without one, nothing is discounted.
-    fn discounts(&self, machine: &Machine) -> SourceResult<Vec<Rational>> {
-        let players = machine.players().len();
+    fn discounts(&self, interpreter: &Interpreter) -> SourceResult<Vec<Rational>> {
+        let players = interpreter.players().len();
         let Some((written, span)) = &self.discount else {
             return Ok(vec![Rational::ONE; players]);
         };
@@ -97,7 +99,7 @@ impl Declared {
         }
         rates
             .iter()
-            .map(|rate| machine.game.settle(rate))
+            .map(|rate| interpreter.game.to_rational(rate))
             .collect::<SourceResult<_>>()
             .at(*span)
     }
@@ -123,7 +125,7 @@ fn numbered(state: &Value) -> Option<(Symbol, i64)> {
 }
 
 impl Names {
-    fn new(machine: &Machine, families: &[(StateFamily, Span)]) -> SourceResult<Names> {
+    fn new(interpreter: &Interpreter, families: &[(StateFamily, Span)]) -> SourceResult<Names> {
         let mut names = Names {
             states: IndexSet::default(),
             numbered: FxHashMap::default(),
@@ -132,7 +134,7 @@ impl Names {
         for (family, span) in families {
             require_few_states(names.states.len() + family.members.len()).at(*span)?;
             for member in 0..family.members.len() {
-                machine.cx.tick()?;
+                interpreter.cx.tick()?;
                 let state = family.state(member);
                 names
                     .numbered
@@ -143,8 +145,9 @@ impl Names {
             }
         }
         if names.states.is_empty() {
-            let error = Diagnostic::new("this game has no state")
-                .at(families.first().map_or(machine.span(), |family| family.1));
+            let error = Diagnostic::new("this game has no state").at(families
+                .first()
+                .map_or(interpreter.span(), |family| family.1));
             return Err(error.help(
                 "`discount`, `horizon` and `start` are for games with `state` blocks; `repeated(G)` repeats a game",
             ));
@@ -153,8 +156,10 @@ impl Names {
     }
 
     /// Without the chance of `end`. What has no chance need not be a state, as at the edge of a grid.
-    fn distribution(&self, machine: &Machine, next: &Map) -> SourceResult<Transition> {
-        let odds = next.keys().zip(machine.game.settle_odds(next.values())?);
+    fn distribution(&self, interpreter: &Interpreter, next: &Map) -> SourceResult<Transition> {
+        let odds = next
+            .keys()
+            .zip(interpreter.game.to_probabilities(next.values())?);
         let number = |state: &Value| {
             let found = numbered(state).map_or_else(
                 || self.states.get_index_of(state),
@@ -211,24 +216,24 @@ impl Visitor for State<'_> {
 
     fn finish(&mut self, play: &Play, next: Option<&Map>) -> SourceResult<()> {
         self.transitions.push(next.map_or(Ok(Vec::new()), |next| {
-            self.names.distribution(self.tree.machine, next)
+            self.names.distribution(self.tree.interpreter, next)
         })?);
         self.tree.finish(play, next)
     }
 }
 
 fn unfold_state(
-    machine: &Machine,
+    interpreter: &Interpreter,
     names: &Names,
     family: &StateFamily,
     member: usize,
 ) -> SourceResult<(Tree, Vec<Transition>, bool)> {
     let mut play = Play::default();
-    let mut builder = TreeBuilder::new(machine.players().to_vec());
-    machine.enter(&mut play, family, member);
+    let mut builder = TreeBuilder::new(interpreter.players().to_vec());
+    interpreter.enter(&mut play, family, member);
     builder.observe_all(&family.state(member).to_label()?);
     let tree = Unfolder {
-        machine,
+        interpreter,
         builder,
         payoffs: Vec::new(),
         is_sampled: true,
@@ -239,7 +244,7 @@ fn unfold_state(
         transitions: Vec::new(),
         has_named_sets: false,
     };
-    walk(machine, play, &mut state)?;
+    walk(interpreter, play, &mut state)?;
     Ok((
         state.tree.builder.finish(),
         state.transitions,
@@ -247,24 +252,27 @@ fn unfold_state(
     ))
 }
 
-fn unfold(machine: &Machine) -> SourceResult<States> {
-    let declared = Declared::read(machine)?;
-    let states = unfold_declared(machine, &declared);
+fn unfold(interpreter: &Interpreter) -> SourceResult<States> {
+    let declared = Declared::read(interpreter)?;
+    let states = unfold_declared(interpreter, &declared);
     if states.is_err() {
         discard(declared);
     }
     states
 }
 
-fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<States> {
-    let control = &machine.cx.control;
-    let names = Names::new(machine, &declared.families)?;
+fn unfold_declared(interpreter: &Interpreter, declared: &Declared) -> SourceResult<States> {
+    let control = &interpreter.cx.control;
+    let names = Names::new(interpreter, &declared.families)?;
     let discount_span = declared
         .discount
         .as_ref()
-        .map_or(machine.span(), |own| own.1);
-    let mut builder = StatesBuilder::new(machine.players().to_vec(), declared.discounts(machine)?)
-        .at(discount_span)?;
+        .map_or(interpreter.span(), |own| own.1);
+    let mut builder = StatesBuilder::new(
+        interpreter.players().to_vec(),
+        declared.discounts(interpreter)?,
+    )
+    .at(discount_span)?;
     let horizon =
         declared
             .horizon
@@ -279,7 +287,7 @@ fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<State
             .as_ref()
             .map(|(states, span)| match states.contains_key(&names.end) {
                 true => bail!(*span => "play starts in a state, not at `end`"),
-                false => names.distribution(machine, states).at(*span),
+                false => names.distribution(interpreter, states).at(*span),
             });
     let horizon = horizon.transpose()?;
     let start = start
@@ -297,7 +305,7 @@ fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<State
                     .len()
                     .min(members.end + (members.end + 1).min(STATES_AT_ONCE));
             control.report("states", done, Some(names.states.len() as u64))?;
-            let unfold = |member| unfold_state(machine, &names, family, member);
+            let unfold = |member| unfold_state(interpreter, &names, family, member);
             let batch: Vec<_> = if members.len() < 32 {
                 members.clone().map(unfold).collect()
             } else {
@@ -339,7 +347,7 @@ fn unfold_declared(machine: &Machine, declared: &Declared) -> SourceResult<State
             set.name
         ));
         return Err(error
-            .at(machine.span())
+            .at(interpreter.span())
             .help("put the state into the set's name"));
     }
     Ok(game)

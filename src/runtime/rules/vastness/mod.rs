@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 pub(super) use positions::refuse_vast_positions;
 pub(super) use tree::refuse_vast_tree;
 
-use super::{Machine, Move, Play};
+use super::{Interpreter, Move, Play};
 use crate::diagnostic::{SourceResult, Status};
 use selten_game::tree::BuildError;
 
@@ -19,7 +19,7 @@ use selten_game::tree::BuildError;
 pub(super) const SAMPLED_FROM: usize = 20_000;
 
 fn move_at_random(
-    machine: &Machine,
+    interpreter: &Interpreter,
     play: &mut Play,
     moves: &[Move],
     random: &mut Xoshiro256PlusPlus,
@@ -28,7 +28,7 @@ fn move_at_random(
         .iter()
         .map(|one| Ok(random.random_range(0..one.count()?)))
         .collect::<SourceResult<Vec<_>>>()?;
-    machine.choose(play, moves, &indexes)
+    interpreter.choose(play, moves, &indexes)
 }
 
 fn refuse_if(is_vast: SourceResult<bool>) -> SourceResult<()> {

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{move_at_random, refuse_if};
 use crate::diagnostic::SourceResult;
-use crate::runtime::rules::{Event, Machine};
+use crate::runtime::rules::{Event, Interpreter};
 use selten_game::tree::MAX_NODES;
 
 const DEEPEST: usize = 64;
@@ -23,12 +23,12 @@ const MOST_STEPS: usize = 4_000_000;
 const AHEAD: usize = 5;
 const PLAYS_AT_ONCE: u64 = 256;
 
-/// The machine reports its positions.
-pub fn refuse_vast_positions(machine: &Machine) -> SourceResult<()> {
-    refuse_if(is_vast(machine))
+/// The interpreter reports its positions.
+pub fn refuse_vast_positions(interpreter: &Interpreter) -> SourceResult<()> {
+    refuse_if(is_vast(interpreter))
 }
 
-fn is_vast(machine: &Machine) -> SourceResult<bool> {
+fn is_vast(interpreter: &Interpreter) -> SourceResult<bool> {
     // By depth, the steps so far, for as long as none has come twice.
     let mut seen = vec![Some(FxHashSet::default()); DEEPEST];
     let mut taken = 0;
@@ -42,7 +42,7 @@ fn is_vast(machine: &Machine) -> SourceResult<bool> {
         };
         let plays = (first..first + PLAYS_AT_ONCE)
             .into_par_iter()
-            .map(|seed| steps(machine, seed, depth));
+            .map(|seed| steps(interpreter, seed, depth));
         for play in plays.collect::<SourceResult<Vec<_>>>()? {
             taken += play.len() + 1;
             for (known, step) in seen.iter_mut().zip(play) {
@@ -58,15 +58,15 @@ fn is_vast(machine: &Machine) -> SourceResult<bool> {
 }
 
 /// A hash of each of the first steps of one random play.
-fn steps(machine: &Machine, seed: u64, depth: usize) -> SourceResult<Vec<u64>> {
-    let mut play = machine.start();
+fn steps(interpreter: &Interpreter, seed: u64, depth: usize) -> SourceResult<Vec<u64>> {
+    let mut play = interpreter.start();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut steps = Vec::new();
     let mut last = 0;
     for _ in 0..8 * DEEPEST {
-        machine.cx.tick()?;
-        match machine.advance(&mut play)? {
-            Event::Moves(moves) => move_at_random(machine, &mut play, &moves, &mut random)?,
+        interpreter.cx.tick()?;
+        match interpreter.advance(&mut play)? {
+            Event::Moves(moves) => move_at_random(interpreter, &mut play, &moves, &mut random)?,
             Event::Position(position) => {
                 play.take_payoffs();
                 let now = FxBuildHasher.hash_one(position);

@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{move_at_random, refuse_if};
 use crate::diagnostic::SourceResult;
-use crate::runtime::rules::{Event, Machine, Moves, Play};
+use crate::runtime::rules::{Event, Interpreter, Moves, Play};
 use selten_game::tree::MAX_NODES;
 
 /// The stake at which the tree is refused, and that at which sampling gives up.
@@ -20,13 +20,13 @@ const PLAYS: usize = 16;
 const DEEPEST: usize = 500;
 const MOST_MOVES: usize = 200_000;
 
-pub fn refuse_vast_tree(machine: &Machine) -> SourceResult<()> {
-    refuse_if(is_vast(machine))
+pub fn refuse_vast_tree(interpreter: &Interpreter) -> SourceResult<()> {
+    refuse_if(is_vast(interpreter))
 }
 
-fn is_vast(machine: &Machine) -> SourceResult<bool> {
+fn is_vast(interpreter: &Interpreter) -> SourceResult<bool> {
     let mut sampler = Sampler {
-        machine,
+        interpreter,
         random: Xoshiro256PlusPlus::seed_from_u64(0),
         moves: 0,
     };
@@ -38,7 +38,7 @@ fn is_vast(machine: &Machine) -> SourceResult<bool> {
 }
 
 struct Sampler<'a> {
-    machine: &'a Machine<'a>,
+    interpreter: &'a Interpreter<'a>,
     random: Xoshiro256PlusPlus,
     moves: usize,
 }
@@ -54,7 +54,7 @@ struct Fork {
 impl Sampler<'_> {
     /// One estimate. Cutting it short only makes it smaller.
     fn nodes(&mut self) -> SourceResult<f64> {
-        let mut forks = Vec::from_iter(self.next_fork(self.machine.start())?);
+        let mut forks = Vec::from_iter(self.next_fork(self.interpreter.start())?);
         let mut weight = 1.0;
         let mut nodes = 1.0;
         for _ in 0..DEEPEST {
@@ -81,14 +81,14 @@ impl Sampler<'_> {
         let fork = forks.iter().find(is_drawn).unwrap_or(&forks[0]);
         let mut play = fork.play.clone();
         self.moves += fork.moves.len();
-        move_at_random(self.machine, &mut play, &fork.moves, &mut self.random)?;
+        move_at_random(self.interpreter, &mut play, &fork.moves, &mut self.random)?;
         self.next_fork(play)
     }
 
     fn next_fork(&self, mut play: Play) -> SourceResult<Option<Fork>> {
         for _ in 0..DEEPEST {
-            self.machine.cx.tick()?;
-            match self.machine.advance(&mut play)? {
+            self.interpreter.cx.tick()?;
+            match self.interpreter.advance(&mut play)? {
                 Event::Reveal { .. } | Event::Position(_) => {}
                 Event::Moves(moves) => {
                     let mut ways = 1.0;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::account::Account;
+use super::payments::Payments;
 use super::{Event, Position, StateFamily};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
@@ -29,7 +29,7 @@ pub struct Play {
     pub(super) next: usize,
     pub(super) slots: Vec<Value>,
     callers: Option<Arc<Caller>>,
-    pub(super) account: Account,
+    pub(super) payments: Payments,
     /// The step of the last table, and the row and the column that were chosen in it.
     pub(super) table: Option<usize>,
     pub(super) cell: [usize; 2],
@@ -67,7 +67,7 @@ impl Clone for Play {
     fn clone_from(&mut self, other: &Play) {
         self.slots.clone_from(&other.slots);
         self.callers.clone_from(&other.callers);
-        self.account.copy(&other.account);
+        self.payments.copy(&other.payments);
         self.bids.clone_from(&other.bids);
         self.next = other.next;
         self.table = other.table;
@@ -84,7 +84,7 @@ struct Opening {
     play: Play,
 }
 
-pub struct Machine<'a> {
+pub struct Interpreter<'a> {
     pub cx: &'a Context,
     pub game: &'a Game,
     pub(super) rules: &'a Rules,
@@ -95,14 +95,14 @@ pub struct Machine<'a> {
     pub only_paying: Option<Vec<usize>>,
 }
 
-impl<'a> Machine<'a> {
-    pub fn new(cx: &'a Context, game: &'a Game) -> SourceResult<Machine<'a>> {
+impl<'a> Interpreter<'a> {
+    pub fn new(cx: &'a Context, game: &'a Game) -> SourceResult<Interpreter<'a>> {
         let Some(instance) = game.rules() else {
             bail!("{} is not written as rules", game.name())
         };
         let rules = &instance.definition.body;
         let opening = game.view(cx, || open(cx, rules, instance.slots.clone()))?;
-        Ok(Machine {
+        Ok(Interpreter {
             cx,
             game,
             rules,
@@ -257,7 +257,7 @@ impl<'a> Machine<'a> {
                 amount,
             } => self.pay(play, payee.as_ref(), amount, *is_cost, span)?,
             Op::ZeroSum => self.zero_sum(play)?,
-            Op::Continue => play.account.carry_on(),
+            Op::Continue => play.payments.carry_on(),
             Op::Play { stage, arguments } => return self.play_stage(play, *stage, arguments),
             Op::Return => match play.callers.take() {
                 Some(caller) => self.resume(play, &caller),
@@ -326,7 +326,7 @@ impl<'a> Machine<'a> {
                 stage: number,
                 values: arguments
                     .chain(captured)
-                    .chain(play.account.standing())
+                    .chain(play.payments.state())
                     .collect(),
             }
         });
@@ -363,7 +363,7 @@ impl<'a> Machine<'a> {
             return self.end(play, span);
         }
         let error = Diagnostic::new("this way through the state ends without a `transition`");
-        let last = play.account.closed_at().or(play.last_move).unwrap_or(span);
+        let last = play.payments.closed_at().or(play.last_move).unwrap_or(span);
         Err(error.at(last).help(
             "add `transition STATE` to say where play goes on, or `end` if the game stops here",
         ))
@@ -371,7 +371,7 @@ impl<'a> Machine<'a> {
 
     fn end(&self, play: &Play, span: Span) -> SourceResult<Event> {
         let traits = self.rules.traits;
-        if play.account.has_paid()
+        if play.payments.has_paid()
             || traits.has_states
             || traits.has_congestion
             || traits.has_auction
@@ -453,7 +453,7 @@ fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> SourceResult<Opening>
         }
         play.next += 1;
     }
-    play.account = Account::new(players.len(), Rational::ZERO.into());
+    play.payments = Payments::new(players.len(), Rational::ZERO.into());
     let numbers = players.iter().map(Value::from).zip(0..).collect();
     Ok(Opening {
         players: players.into(),

@@ -1,6 +1,6 @@
 //! Payments: what each player has been paid in a play, and the slips that would pay twice or not at all.
 
-use super::{Machine, Play};
+use super::{Interpreter, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, counted, listed};
 use crate::runtime::eval::arithmetic::{add, negate};
@@ -11,7 +11,7 @@ use crate::syntax::ast::Cells;
 use selten_math::{Rational, Real};
 
 #[derive(Clone, Default)]
-pub(super) struct Account {
+pub(super) struct Payments {
     totals: Vec<Value>,
     /// By player: the `payoff` step that has paid them since the last `continue`. Empty if there was none at all.
     paid_at: Vec<Option<Span>>,
@@ -23,15 +23,15 @@ pub(super) struct Account {
     pub movers: [usize; 2],
 }
 
-impl Account {
-    pub fn new(players: usize, zero: Value) -> Account {
-        Account {
+impl Payments {
+    pub fn new(players: usize, zero: Value) -> Payments {
+        Payments {
             totals: vec![zero; players],
-            ..Account::default()
+            ..Payments::default()
         }
     }
 
-    pub fn copy(&mut self, other: &Account) {
+    pub fn copy(&mut self, other: &Payments) {
         self.totals.clone_from(&other.totals);
         self.paid_at.clone_from(&other.paid_at);
         self.implied.clone_from(&other.implied);
@@ -55,7 +55,7 @@ impl Account {
     }
 
     /// All that later steps can tell of the payments so far.
-    pub fn standing(&self) -> impl Iterator<Item = Value> + '_ {
+    pub fn state(&self) -> impl Iterator<Item = Value> + '_ {
         let flags = usize::from(self.has_paid) + 2 * usize::from(self.is_zero_sum);
         [flags.into()]
             .into_iter()
@@ -80,12 +80,12 @@ impl Account {
 impl Play {
     /// What each player has been paid so far. A cost is a negative payoff.
     pub fn payoffs(&self) -> &[Value] {
-        &self.account.totals
+        &self.payments.totals
     }
 
     /// The payments so far, which the play then forgets; or nothing if all are 0.
     pub fn take_payoffs(&mut self) -> Option<Vec<Value>> {
-        let totals = &mut self.account.totals;
+        let totals = &mut self.payments.totals;
         let zero = Value::from(Rational::ZERO);
         totals.iter().any(|total| *total != zero).then(|| {
             totals
@@ -123,7 +123,7 @@ fn not_zero_sum(a: &Value, b: &Value) -> Diagnostic {
     .help("a lone number pays the first player, and the other loses it")
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn zero_sum(&self, play: &mut Play) -> SourceResult<()> {
         if self.players().len() != 2 {
             bail!(
@@ -131,16 +131,16 @@ impl Machine<'_> {
                 self.players().len()
             );
         }
-        if play.account.has_paid {
+        if play.payments.has_paid {
             bail!("`zero_sum` comes before anything is paid");
         }
-        play.account.is_zero_sum = true;
+        play.payments.is_zero_sum = true;
         Ok(())
     }
 
     /// Fails if a `payoff` step has closed the play, so that no player may move at `span`.
     pub(super) fn require_open(&self, play: &Play, span: Span) -> SourceResult<()> {
-        play.account.closed_at().map_or(Ok(()), |paid| {
+        play.payments.closed_at().map_or(Ok(()), |paid| {
             Err(after_payoff(
                 "a player moves after this payoff",
                 paid,
@@ -161,7 +161,7 @@ impl Machine<'_> {
         let mut pay_one = |play: &mut Play, player| {
             let value = self.frame(play).eval(amount)?;
             self.close(play, player, span)?;
-            self.pay_one(&mut play.account, player, &value, is_cost)
+            self.pay_one(&mut play.payments, player, &value, is_cost)
                 .at(amount.span)
         };
         match (payee, &self.only_paying) {
@@ -177,15 +177,20 @@ impl Machine<'_> {
                 let value = self.frame(play).eval(amount)?;
                 let players = self.players().len();
                 (0..players).try_for_each(|player| self.close(play, player, span))?;
-                self.pay_all(&mut play.account, parts(&value), &mut (0..players), is_cost)
-                    .at(amount.span)
+                self.pay_all(
+                    &mut play.payments,
+                    parts(&value),
+                    &mut (0..players),
+                    is_cost,
+                )
+                .at(amount.span)
             }
         }
     }
 
     fn close(&self, play: &mut Play, player: usize, span: Span) -> SourceResult<()> {
-        play.account.paid_at.resize(self.players().len(), None);
-        match play.account.paid_at[player].replace(span) {
+        play.payments.paid_at.resize(self.players().len(), None);
+        match play.payments.paid_at[player].replace(span) {
             Some(first) => {
                 let message = format!("{} is paid again after this payoff", self.players()[player]);
                 Err(after_payoff(&message, first, span, "the second payment"))
@@ -196,13 +201,13 @@ impl Machine<'_> {
 
     fn pay_one(
         &self,
-        account: &mut Account,
+        payments: &mut Payments,
         player: usize,
         amount: &Value,
         is_cost: bool,
     ) -> SourceResult<()> {
-        if !account.is_zero_sum || !amount.is_number() {
-            return account.credit(player, amount, is_cost);
+        if !payments.is_zero_sum || !amount.is_number() {
+            return payments.credit(player, amount, is_cost);
         }
         let payoff = if is_cost {
             negate(amount)?
@@ -210,12 +215,12 @@ impl Machine<'_> {
             amount.clone()
         };
         // Paying each of the two by name is a pair, which is paid as written.
-        match account.implied.replace(payoff.clone()) {
+        match payments.implied.replace(payoff.clone()) {
             Some(first) if cancel(&first, &payoff)? => Ok(()),
             Some(first) => Err(not_zero_sum(&first, &payoff)),
-            None => account
+            None => payments
                 .credit(player, &payoff, false)
-                .and_then(|()| account.credit(1 - player, &payoff, true)),
+                .and_then(|()| payments.credit(1 - player, &payoff, true)),
         }
     }
 
@@ -223,22 +228,22 @@ impl Machine<'_> {
     #[inline]
     fn pay_all(
         &self,
-        account: &mut Account,
+        payments: &mut Payments,
         amounts: &[Value],
         payees: &mut dyn Iterator<Item = usize>,
         is_cost: bool,
     ) -> SourceResult<()> {
         let payees: smallvec::SmallVec<[usize; 4]> = payees.collect();
         match amounts {
-            [lone] if account.is_zero_sum => account
+            [lone] if payments.is_zero_sum => payments
                 .credit(payees[0], lone, is_cost)
-                .and_then(|()| account.credit(payees[1], lone, !is_cost)),
-            [a, b] if account.is_zero_sum && !cancel(a, b)? => Err(not_zero_sum(a, b)),
+                .and_then(|()| payments.credit(payees[1], lone, !is_cost)),
+            [a, b] if payments.is_zero_sum && !cancel(a, b)? => Err(not_zero_sum(a, b)),
             _ if amounts.len() != payees.len() => Err(self.miscounted(amounts.len(), &payees)),
             _ => payees
                 .iter()
                 .zip(amounts)
-                .try_for_each(|(&player, amount)| account.credit(player, amount, is_cost)),
+                .try_for_each(|(&player, amount)| payments.credit(player, amount, is_cost)),
         }
     }
 
@@ -270,8 +275,8 @@ impl Machine<'_> {
         is_cost: bool,
     ) -> SourceResult<()> {
         let [row, column] = play.cell;
-        let movers = play.account.movers;
-        let pay = |account: &mut Account, amounts: &[Value]| {
+        let movers = play.payments.movers;
+        let pay = |payments: &mut Payments, amounts: &[Value]| {
             // A pair pays the two movers, and a longer cell everyone.
             let everyone = if amounts.len() > 2 {
                 self.players().len()
@@ -279,7 +284,7 @@ impl Machine<'_> {
                 0
             };
             self.pay_all(
-                account,
+                payments,
                 amounts,
                 &mut movers
                     .into_iter()
@@ -290,13 +295,13 @@ impl Machine<'_> {
         match &table.cells[row] {
             Cells::Expressions(cells) => {
                 let value = self.frame(play).eval(&cells[column])?;
-                pay(&mut play.account, parts(&value)).at(cells[column].span)
+                pay(&mut play.payments, parts(&value)).at(cells[column].span)
             }
             Cells::Numbers(cells) => {
                 let amounts: smallvec::SmallVec<[Value; 3]> =
                     cells.cell(column).iter().map(Value::from).collect();
                 let (start, end) = cells.places[column];
-                pay(&mut play.account, &amounts).at(Span {
+                pay(&mut play.payments, &amounts).at(Span {
                     start,
                     end,
                     ..self.span()
