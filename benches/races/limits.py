@@ -1,4 +1,4 @@
-"""Input past each limit must be refused quickly, and each solver must stop soon after Ctrl-C, under a cap on memory."""
+"""Input past each limit must be refused, and each solver must stop soon after Ctrl-C, under a cap on memory."""
 
 import re
 from collections.abc import Iterator
@@ -30,20 +30,8 @@ PAST_A_LIMIT = {
     "nodes": PAIR + "for k in 1..40 { A chooses x[k] in 0..1 }; payoff sum(x), 0 }\ninfo",
     "nodes, barely": PAIR + "A chooses a in 1..300; B chooses b in 1..300; A chooses c in 1..240; payoff a, c }\ninfo",
     "nodes with secrets": PAIR + "for k in 1..40 { A chooses x[k] in 0..1 seen by nobody }; payoff sum(x), 0 }\ninfo",
-    "nodes with early ends": PAIR
-    + """stage S(me, you, past) {
-        me chooses x in 0..2
-        if x == 0 or len(past) == 50 { payoff len(past), 0 } else { play S(you, me, past + [x]) }
-      }
-      play S(A, B, []) }\ninfo""",
     "nodes of shared positions": (EXAMPLES / "trees" / "nim.game").read_text(encoding="utf-8").split("# The first")[0]
     + "regret T=1 of Nim(stones = 200)",
-    "different positions": PAIR
-    + """stage S(k, heaps) {
-        A chooses x in 1..40
-        if k == 30 { payoff heaps[1], 0 } else { play S(k + 1, sort(heaps + [x])) }
-      }
-      play S(1, []) }\ninfo""",
     "moves in a play": PAIR + "stage S(k) { A chooses x in 0..1; play S(k + 1) }\nplay S(0) }\ninfo",
     "steps without a move": PAIR + "stage S(k) { play S(k + 1) }\nplay S(0) }\ninfo",
     "states": PAIR + "discount 1/2; state S(k in 1..10^7) { payoff 0, 0; end } }\ninfo",
@@ -52,6 +40,22 @@ PAST_A_LIMIT = {
     + "discount 1/2; state S(j in 1..10^4, k in 1..10^4 if j != k) { payoff 0, 0; end } }\ninfo",
     "rounds of a horizon": PAIR + "horizon 10^9; state S { payoff 0, 0; transition S } }\nmpe",
     "rounds of a repetition": "spe of repeated(matrix([[1, 0], [0, 1]]), rounds = 10^9)",
+}
+
+# These are found only by counting up to the limit.
+COUNTED_TO_A_LIMIT = {
+    "nodes with early ends": PAIR
+    + """stage S(me, you, past) {
+        me chooses x in 0..2
+        if x == 0 or len(past) == 50 { payoff len(past), 0 } else { play S(you, me, past + [x]) }
+      }
+      play S(A, B, []) }\ninfo""",
+    "different positions": PAIR
+    + """stage S(k, heaps) {
+        A chooses x in 1..40
+        if k == 30 { payoff heaps[1], 0 } else { play S(k + 1, sort(heaps + [x])) }
+      }
+      play S(1, []) }\ninfo""",
 }
 
 # A shape of the survey at a size beyond its own, and queries that are then slow.
@@ -93,10 +97,11 @@ def refusals(track: Track) -> Iterator[Limit]:
     track.write("vast.nfg", nfg(*track.payoffs(2, 2, 2)).replace("{ 2 2 }", "{ 100000 100000 }"))
     with (track.folder / "vast.csv").open("wb") as file:
         file.truncate(10**10)
-    for limit, script in PAST_A_LIMIT.items():
-        run = measure([str(track.binary), str(track.write("game.game", script))], patience=10)
-        require(run.status == 3 and "limit" in run.errors, f"{limit}: status {run.status}, {run.errors[:300]}")
-        yield Limit(limit, run.seconds, 1)
+    for scripts, seconds in ((PAST_A_LIMIT, 1), (COUNTED_TO_A_LIMIT, 60)):
+        for limit, script in scripts.items():
+            run = measure([str(track.binary), str(track.write("game.game", script))], patience=10 * seconds)
+            require(run.status == 3 and "limit" in run.errors, f"{limit}: status {run.status}, {run.errors[:300]}")
+            yield Limit(limit, run.seconds, seconds)
 
 
 @race

@@ -66,17 +66,62 @@ fn what_is_bound_to_be_too_large_is_refused_before_it_is_made() {
 }
 
 #[test]
+fn moves_that_multiply_past_the_limit_are_refused_at_once() {
+    for steps in [
+        "A chooses a in 1..300; B chooses b in 1..300; A chooses c in 1..240; if a > c { payoff a, c } else { payoff b, 0 }",
+        "for k in 1..40 { A chooses x in 0..1; let paid = 2 * x; reveal paid to A; payoff paid, k; continue }",
+        "types A ~ uniform(1..9); stage S(k, total) { B chooses x in 0..1; if k == 40 { payoff total, 0 } else { play S(k + 1, total + x) } }; play S(1, 0)",
+    ] {
+        past_a_limit(&format!("game G {{ players A, B; {steps} }}\ninfo"));
+    }
+}
+
+/// Only the first play is wide at each move, so the product along it is far too large.
+#[test]
+fn a_choice_that_narrows_the_tree_is_never_overlooked() {
+    for (first, rest) in [
+        (
+            "A chooses a in 1..400",
+            "A chooses c in 1..(if a == 1 then 400 else 1)",
+        ),
+        (
+            "A chooses a in 1..400",
+            "let (n, m) = (a, a); if m == 1 { A chooses c in 1..400 }",
+        ),
+        (
+            "A chooses a in 1..400",
+            "let f = x => x * a; if f(1) == 1 { A chooses c in 1..400 }",
+        ),
+        (
+            "A chooses a in 1..400",
+            "for k in [j for j in [a] if j == 1] { A chooses c in 1..400 }",
+        ),
+        (
+            "A chooses a in 1..400",
+            "stage S(n) { if n == 1 { A chooses c in 1..400 } }; play S(a)",
+        ),
+        (
+            "types A ~ uniform(1..400)",
+            "if type(A) == 1 { A chooses c in 1..400 }",
+        ),
+    ] {
+        crate::common::output(&format!(
+            "game G {{ players A; {first}; {rest}; A chooses b in 1..130; payoff b }}
+             assert (info).nodes < 200_000"
+        ));
+    }
+}
+
+#[test]
 fn positions_are_counted_as_they_are_shared() {
-    let game = |most: usize| {
-        format!("game G {{
+    crate::common::output(
+        "game G {
            players A
-           stage S(k, total) {{ A chooses x in 1..{most}; if k == 6 {{ payoff 0 }} else {{ play S(k + 1, total + x^(if {most} > 99 then 3 else 1)) }} }}
+           stage S(k, total) { A chooses x in 1..70; if k == 6 { payoff 0 } else { play S(k + 1, total + x) } }
            play S(1, 0)
-         }}
-         assert (info).nodes > {most}^6")
-    };
-    crate::common::output(&game(70));
-    past_a_limit(&game(3000));
+         }
+         assert (info).nodes > 70^6",
+    );
 }
 
 #[test]
@@ -84,7 +129,7 @@ fn what_only_looks_too_large_is_made() {
     crate::common::output(
         "assert len([b for a in 1..10^5 for b in 1..(if a == 1 then 10^5 + 1 else 0)]) == 10^5 + 1",
     );
-    // The first branch is bushy and the others end at once, so a glance at the first would mislead.
+    // The first branch is bushy and the others end at once, so the first alone would mislead.
     crate::common::output(
         "game G {
            players A

@@ -190,9 +190,7 @@ impl<'a> Interpreter<'a> {
 
     pub fn advance(&self, play: &mut Play) -> SourceResult<Event> {
         for _ in 0..MAX_IDLE_STEPS {
-            let step = &self.rules.steps[play.next];
-            play.next += 1;
-            if let Some(event) = self.run(play, step).at(step.span)? {
+            if let Some(event) = self.step(play)? {
                 return Ok(event);
             }
         }
@@ -202,6 +200,14 @@ impl<'a> Interpreter<'a> {
         Err(error
             .at(self.rules.steps[play.next].span)
             .help("does a stage play itself without end?"))
+    }
+
+    /// Runs one step.
+    #[inline]
+    pub(super) fn step(&self, play: &mut Play) -> SourceResult<Option<Event>> {
+        let step = &self.rules.steps[play.next];
+        play.next += 1;
+        self.run(play, step).at(step.span)
     }
 
     #[inline]

@@ -14,10 +14,10 @@ mod payments;
 mod positions;
 pub mod repeated;
 mod replay;
+mod size;
 pub mod states;
 mod table;
 mod tree;
-mod vastness;
 mod walk;
 
 use std::sync::Arc;
@@ -45,24 +45,24 @@ pub(super) enum Form {
 }
 
 pub(super) fn unfold(interpreter: &Interpreter) -> SourceResult<Form> {
-    let finite = || {
-        if let Some(table) = table::from_one_round(interpreter)? {
-            return Ok(Form::Table(table.into()));
-        }
-        if !interpreter.game.traits().hides {
-            return Ok(Form::Positions(positions::unfold(interpreter)?.into()));
-        }
-        let tree = tree::unfold(interpreter)?;
-        Ok(table::from_tree(&tree)?.map_or_else(
-            || Form::Tree(tree.into()),
-            |table| Form::Table(table.into()),
-        ))
-    };
-    finite().or_else(|error: crate::diagnostic::Diagnostic| {
-        if error.status == Status::Continuous {
-            Ok(Form::Continuous)
-        } else {
-            Err(error)
-        }
+    match unfold_finite(interpreter) {
+        Err(error) if error.status == Status::Continuous => Ok(Form::Continuous),
+        result => result,
+    }
+}
+
+fn unfold_finite(interpreter: &Interpreter) -> SourceResult<Form> {
+    if let Some(table) = table::from_one_round(interpreter)? {
+        return Ok(Form::Table(table.into()));
+    }
+    if !interpreter.game.traits().hides {
+        return Ok(Form::Positions(positions::unfold(interpreter)?.into()));
+    }
+
+    // Moves that are made in turn, and not seen, may still amount to a table.
+    let tree = tree::unfold(interpreter)?;
+    Ok(match table::from_tree(&tree)? {
+        Some(table) => Form::Table(table.into()),
+        None => Form::Tree(tree.into()),
     })
 }

@@ -3,16 +3,22 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::vastness::{SAMPLED_FROM, refuse_vast_positions, refuse_vast_tree};
+use super::size::{SIZED_FROM, require_few_nodes};
 use super::{Interpreter, Move, Play, Position, Visitor, walk};
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::runtime::value::Map;
+use crate::runtime::value::{Map, items_held};
 use selten_game::tree::{BuildError, MAX_NODES, Positions, PositionsBuilder};
 use selten_math::{Rational, discard};
 
-/// Positions are remembered for as long as one in this many has come up again, after as many free ones.
-const PATIENCE: usize = 100;
+/// Past the free ones, positions are remembered for as long as one in this many has come up again.
+const POSITIONS_PER_HIT: usize = 100;
 const FREE_POSITIONS: usize = 400_000;
+/// If no position has come up again after this many nodes, none is remembered any more.
+const NODES_TO_FIRST_HIT: usize = 20_000;
+/// The bound on the memory of the remembered positions. Later ones are unfolded each time that they come up.
+const MAX_ITEMS_REMEMBERED: usize = 50_000_000;
+/// The room of an entry among the known positions, in items.
+const ITEMS_PER_ENTRY: usize = 3;
 
 pub fn unfold(interpreter: &Interpreter) -> SourceResult<Positions> {
     let mut interpreter = Interpreter::new(interpreter.cx, interpreter.game)?;
@@ -21,6 +27,8 @@ pub fn unfold(interpreter: &Interpreter) -> SourceResult<Positions> {
         interpreter: &interpreter,
         builder: PositionsBuilder::new(interpreter.players().to_vec()),
         known: IndexMap::default(),
+        items_known: 0,
+        items_held_before: items_held(),
         hits: 0,
         finished: 0,
         depth: 0,
@@ -29,10 +37,11 @@ pub fn unfold(interpreter: &Interpreter) -> SourceResult<Positions> {
         payoffs: Vec::new(),
     };
     let walked = walk(&interpreter, interpreter.start(), &mut unfolder);
-    if unfolder.known.len() > SAMPLED_FROM {
+    if unfolder.known.len() > SIZED_FROM {
         discard(unfolder.known);
     }
-    walked.map(|()| unfolder.builder.finish(unfolder.built[0]))
+    walked?;
+    Ok(unfolder.builder.finish(unfolder.built[0]))
 }
 
 struct Unfolder<'a> {
@@ -40,6 +49,10 @@ struct Unfolder<'a> {
     builder: PositionsBuilder,
     /// `None` while it is being unfolded.
     known: IndexMap<Position, Option<u32>, FxBuildHasher>,
+    /// The room of `known`, apart from the collections inside its positions, which [`items_held`] counts.
+    items_known: usize,
+    items_held_before: isize,
+    /// How often a known position has come up again.
     hits: usize,
     finished: usize,
     /// How many nodes are open.
@@ -61,12 +74,18 @@ struct Waiting {
 
 impl Unfolder<'_> {
     fn is_remembering(&self) -> bool {
-        let free = if self.hits == 0 && self.finished > SAMPLED_FROM {
-            0
-        } else {
-            FREE_POSITIONS
-        };
-        self.known.len() < free + PATIENCE * self.hits
+        if self.hits == 0 && self.finished > NODES_TO_FIRST_HIT {
+            return false;
+        }
+        let items_inside = items_held().wrapping_sub(self.items_held_before);
+        self.known.len() < FREE_POSITIONS + POSITIONS_PER_HIT * self.hits
+            && self.items_known.saturating_add_signed(items_inside) < MAX_ITEMS_REMEMBERED
+    }
+
+    /// Returns its place among the known positions.
+    fn remember(&mut self, position: Position) -> usize {
+        self.items_known += ITEMS_PER_ENTRY + position.values.len();
+        self.known.insert_full(position, None).0
     }
 
     /// Takes the finished node at the current depth.
@@ -75,24 +94,31 @@ impl Unfolder<'_> {
         if self.finished > MAX_NODES {
             return Err(BuildError::TooLarge.into());
         }
-        // Nothing will be shared from here on, so the positions are as many as the tree's nodes.
-        if self.hits == 0 && self.finished == SAMPLED_FROM + 1 {
-            refuse_vast_tree(self.interpreter)?;
-        } else if self.hits > 0 && self.finished == 3 * SAMPLED_FROM {
-            refuse_vast_positions(self.interpreter)?;
+        if self.finished == SIZED_FROM {
+            require_few_nodes(self.interpreter)?;
         }
-        while let Some(Waiting { place, paid, .. }) =
-            self.waiting.pop_if(|waiting| waiting.depth == self.depth)
-        {
-            place
-                .into_iter()
-                .for_each(|place| self.known[place] = Some(node));
-            if let Some(paid) = paid {
+
+        // Each `play` that led straight here is this node, after whatever was paid on the way.
+        while let Some(waiting) = self.waiting.pop_if(|waiting| waiting.depth == self.depth) {
+            if let Some(place) = waiting.place {
+                self.known[place] = Some(node);
+            }
+            if let Some(paid) = waiting.paid {
                 node = self.builder.paying(&paid, node)?;
             }
         }
         self.built.push(node);
         Ok(())
+    }
+
+    /// What the play has paid so far, which it then forgets.
+    fn take_payments(&self, play: &mut Play) -> SourceResult<Option<Vec<Rational>>> {
+        let Some(amounts) = play.take_payoffs() else {
+            return Ok(None);
+        };
+        let mut paid = Vec::with_capacity(amounts.len());
+        self.interpreter.to_rationals(&amounts, &mut paid)?;
+        Ok(Some(paid))
     }
 }
 
@@ -104,13 +130,13 @@ impl Visitor for Unfolder<'_> {
 
     fn leave(&mut self, one: &Move) -> SourceResult<()> {
         let first = self.built.len() - one.count()?;
+        let children = &self.built[first..];
         let node = match self.interpreter.lottery(one)? {
-            Some(lottery) => self.builder.chance(&lottery, &self.built[first..])?,
-            None => self.builder.decision(
-                one.player.unwrap_or_default(),
-                &one.labels()?,
-                &self.built[first..],
-            )?,
+            Some(lottery) => self.builder.chance(&lottery, children)?,
+            None => {
+                let player = one.player.unwrap_or_default();
+                self.builder.decision(player, &one.labels()?, children)?
+            }
         };
         self.built.truncate(first);
         self.depth -= 1;
@@ -118,36 +144,30 @@ impl Visitor for Unfolder<'_> {
     }
 
     fn knows(&mut self, position: Position, play: &mut Play) -> SourceResult<bool> {
-        let settled = |amounts: Vec<_>| {
-            amounts
-                .iter()
-                .map(|amount| self.interpreter.game.to_rational(amount))
-                .collect()
-        };
-        let paid = play.take_payoffs().map(settled).transpose()?;
-        let is_wanted = self.is_remembering();
-        let known = if is_wanted || self.hits > 0 {
+        let paid = self.take_payments(play)?;
+
+        // Where nothing has ever come up again, even looking is not worth its time.
+        let is_remembering = self.is_remembering();
+        let known = if is_remembering || self.hits > 0 {
             self.known.get(&position).copied()
         } else {
             None
         };
-        let place =
-            (is_wanted && known.is_none()).then(|| self.known.insert_full(position, None).0);
+        let place = (is_remembering && known.is_none()).then(|| self.remember(position));
         self.waiting.push(Waiting {
             depth: self.depth,
             place,
             paid,
         });
+
         match known {
             None => Ok(false),
             Some(Some(node)) => {
                 self.hits += 1;
-                self.complete(node).map(|()| true)
+                self.complete(node)?;
+                Ok(true)
             }
-            Some(None) => Err(Diagnostic::new(
-                "these rules never end: a play comes back to a position that it has been in",
-            )
-            .help("give the stage a round to count; a game without an end is written with `state` or `repeated`")),
+            Some(None) => Err(endless_play()),
         }
     }
 
@@ -157,4 +177,10 @@ impl Visitor for Unfolder<'_> {
         let leaf = self.builder.leaf(&self.payoffs)?;
         self.complete(leaf)
     }
+}
+
+fn endless_play() -> Diagnostic {
+    let message = "these rules never end: a play comes back to a position that it has been in";
+    let help = "give the stage a round to count; a game without an end is written with `state` or `repeated`";
+    Diagnostic::new(message).help(help)
 }

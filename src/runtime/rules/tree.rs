@@ -1,6 +1,6 @@
 //! Unfolds rules into a tree, whose information sets come from what each player has seen.
 
-use super::vastness::{SAMPLED_FROM, refuse_vast_tree};
+use super::size::{SIZED_FROM, require_few_nodes};
 use super::{Audience, Interpreter, Move, Options, Play, Visitor, describe_play, walk};
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::value::{Map, Value};
@@ -9,12 +9,11 @@ use selten_game::tree::{ActionMismatch, BuildError, Lottery, Tree, TreeBuilder};
 use selten_math::Rational;
 
 pub fn unfold(interpreter: &Interpreter) -> SourceResult<Tree> {
-    let builder = TreeBuilder::new(interpreter.players().to_vec());
     let mut unfolder = Unfolder {
         interpreter,
-        builder,
+        builder: TreeBuilder::new(interpreter.players().to_vec()),
         payoffs: Vec::new(),
-        is_sampled: false,
+        is_sized: false,
     };
     walk(interpreter, interpreter.start(), &mut unfolder)?;
     Ok(unfolder.builder.finish())
@@ -43,11 +42,10 @@ impl Interpreter<'_> {
     #[inline]
     pub fn to_rationals(&self, amounts: &[Value], payoffs: &mut Vec<Rational>) -> SourceResult<()> {
         payoffs.clear();
-        amounts.iter().try_for_each(|amount| {
-            self.game
-                .to_rational(amount)
-                .map(|payoff| payoffs.push(payoff))
-        })
+        for amount in amounts {
+            payoffs.push(self.game.to_rational(amount)?);
+        }
+        Ok(())
     }
 }
 
@@ -55,30 +53,29 @@ pub(super) struct Unfolder<'a> {
     pub interpreter: &'a Interpreter<'a>,
     pub builder: TreeBuilder,
     pub payoffs: Vec<Rational>,
-    /// Whether the size of the whole tree has been estimated, or need not be.
-    pub is_sampled: bool,
+    /// Whether the size of the whole tree has been looked into, or need not be.
+    pub is_sized: bool,
 }
 
 impl Visitor for Unfolder<'_> {
     fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
         if let Some(lottery) = self.interpreter.lottery(one)? {
-            return Ok(self.builder.chance(&lottery).map(|()| None)?);
+            self.builder.chance(&lottery)?;
+            return Ok(None);
         }
         let player = one.player.unwrap_or_default();
         let actions = one.labels()?;
         let name = one.infoset.as_ref().map(Value::to_label).transpose()?;
-        self.builder
-            .decision(player, &actions, name.as_ref())
-            .map_err(|error| match error {
-                BuildError::ActionMismatch(clash) => clashing(
-                    self.interpreter.players(),
-                    player,
-                    &actions,
-                    &clash,
-                    name.is_some(),
-                ),
-                other => other.into(),
-            })
+        match self.builder.decision(player, &actions, name.as_ref()) {
+            Ok(order) => Ok(order),
+            Err(BuildError::ActionMismatch(mismatch)) => Err(action_mismatch(
+                self.interpreter.players(),
+                one,
+                &actions,
+                &mismatch,
+            )),
+            Err(error) => Err(error.into()),
+        }
     }
 
     fn chosen(&mut self, moves: &[Move], indexes: &[usize]) -> SourceResult<()> {
@@ -94,17 +91,18 @@ impl Visitor for Unfolder<'_> {
 
     fn reveal(&mut self, value: &Value, audience: &Audience) -> SourceResult<()> {
         let label = value.to_label()?;
-        let viewers =
-            (0..self.interpreter.players().len()).filter(|&player| audience.includes(player));
-        viewers.for_each(|player| self.builder.observe(player, label.clone()));
+        for player in 0..self.interpreter.players().len() {
+            if audience.includes(player) {
+                self.builder.observe(player, label.clone());
+            }
+        }
         Ok(())
     }
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
-        if self.builder.node_count() > SAMPLED_FROM
-            && !std::mem::replace(&mut self.is_sampled, true)
-        {
-            refuse_vast_tree(self.interpreter)?;
+        if !self.is_sized && self.builder.node_count() > SIZED_FROM {
+            self.is_sized = true;
+            require_few_nodes(self.interpreter)?;
         }
         self.interpreter
             .to_rationals(play.payoffs(), &mut self.payoffs)?;
@@ -112,40 +110,37 @@ impl Visitor for Unfolder<'_> {
     }
 }
 
-fn clashing(
+fn action_mismatch(
     players: &[Label],
-    player: usize,
+    one: &Move,
     actions: &[Label],
-    clash: &ActionMismatch,
-    is_named: bool,
+    mismatch: &ActionMismatch,
 ) -> Diagnostic {
-    let offers = |actions: &[Label]| match actions {
-        [..] if actions.len() > 12 => format!("{} actions", actions.len()),
-        _ => listed(actions, "or"),
-    };
-    let who = &players[player];
-    let here = offers(actions);
-    let there = offers(&clash.earlier_actions);
-    let earlier: Vec<_> = clash
-        .earlier_play
-        .iter()
-        .map(|step| (step.player, &step.action))
-        .collect();
-    let help = match is_named {
-        true => {
-            "moves at one information set offer the same actions; give this one another name".into()
-        }
-        false => format!(
+    let who = &players[one.player.unwrap_or_default()];
+    let here = menu_text(actions);
+    let there = menu_text(&mismatch.earlier_actions);
+    let message =
+        format!("two places look the same to {who}, but one offers {there} and the other {here}");
+
+    let steps = mismatch.earlier_play.iter();
+    let earlier: Vec<_> = steps.map(|step| (step.player, &step.action)).collect();
+    let earlier = describe_play(players, &earlier);
+    let note = format!("the first play to the set {}: {earlier}", mismatch.name);
+
+    let help = if one.infoset.is_some() {
+        "moves at one information set offer the same actions; give this one another name".into()
+    } else {
+        format!(
             "the menu would give away what {who} has not seen: offer the same actions, or let {who} see the difference"
-        ),
+        )
     };
-    Diagnostic::new(format!(
-        "two places look the same to {who}, but one offers {there} and the other {here}"
-    ))
-    .note(format!(
-        "the first play to the set {}: {}",
-        clash.name,
-        describe_play(players, &earlier)
-    ))
-    .help(help)
+    Diagnostic::new(message).note(note).help(help)
+}
+
+fn menu_text(actions: &[Label]) -> String {
+    if actions.len() > 12 {
+        format!("{} actions", actions.len())
+    } else {
+        listed(actions, "or")
+    }
 }

@@ -12,6 +12,9 @@ use selten_math::{Control, Error, Rational, Result};
 /// The most nodes that a tree may have, leaves included.
 pub const MAX_NODES: usize = 20_000_000;
 
+/// The most payoffs that a tree may keep: one for each player, in each different outcome.
+pub const MAX_PAYOFFS: usize = 4 * MAX_NODES;
+
 /// Two places that look the same to a player and offer different actions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ActionMismatch {
@@ -24,6 +27,10 @@ pub struct ActionMismatch {
 pub enum BuildError {
     #[error("this game's tree has more than {MAX_NODES} nodes, which is the limit")]
     TooLarge,
+    #[error(
+        "this game's different outcomes have more than {MAX_PAYOFFS} payoffs, which is the limit"
+    )]
+    TooManyPayoffs,
     #[error("the information set {} offers different actions in two places", .0.name)]
     ActionMismatch(Box<ActionMismatch>),
 }
@@ -31,7 +38,7 @@ pub enum BuildError {
 impl From<BuildError> for Error {
     fn from(error: BuildError) -> Error {
         match error {
-            BuildError::TooLarge => Error::Limit(error.to_string()),
+            BuildError::TooLarge | BuildError::TooManyPayoffs => Error::Limit(error.to_string()),
             BuildError::ActionMismatch(_) => Error::Invalid(error.to_string()),
         }
     }
@@ -109,7 +116,7 @@ impl TreeBuilder {
 
     /// Ends a play, with all that each player was paid in it.
     pub fn leaf(&mut self, payoffs: &[Rational]) -> Built<()> {
-        let content = LEAF | self.interner.payoffs(payoffs);
+        let content = LEAF | self.interner.payoffs(payoffs)?;
         self.push(content, 0)
     }
 

@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::Lottery;
+use super::builder::MAX_PAYOFFS;
+use super::{BuildError, Lottery};
 use crate::Label;
 use selten_math::Rational;
 
@@ -81,18 +82,23 @@ impl Interner {
         }
     }
 
-    pub(super) fn payoffs(&mut self, payoffs: &[Rational]) -> u32 {
+    pub(super) fn payoffs(&mut self, payoffs: &[Rational]) -> Result<u32, BuildError> {
         assert_eq!(
             payoffs.len(),
             self.store.players.len(),
             "each player has a payoff"
         );
-        self.payoffs
-            .find(hash(payoffs), |id| self.store.payoffs(id) == payoffs)
-            .unwrap_or_else(|| {
-                self.store.payoffs.extend_from_slice(payoffs);
-                self.payoffs.push(|id| hash(self.store.payoffs(id)))
-            })
+        let known = self
+            .payoffs
+            .find(hash(payoffs), |id| self.store.payoffs(id) == payoffs);
+        if let Some(id) = known {
+            return Ok(id);
+        }
+        if self.store.payoffs.len() + payoffs.len() > MAX_PAYOFFS {
+            return Err(BuildError::TooManyPayoffs);
+        }
+        self.store.payoffs.extend_from_slice(payoffs);
+        Ok(self.payoffs.push(|id| hash(self.store.payoffs(id))))
     }
 
     pub(super) fn menu(&mut self, actions: &[Label]) -> u32 {

@@ -251,7 +251,9 @@ impl PositionsBuilder {
     pub fn new(players: Vec<Label>) -> PositionsBuilder {
         let nothing = vec![Rational::ZERO; players.len()];
         let mut interner = Interner::new(players);
-        let unpaid = interner.payoffs(&nothing);
+        let unpaid = interner
+            .payoffs(&nothing)
+            .expect("one outcome is within the limit");
         PositionsBuilder {
             positions: Positions::default(),
             interner,
@@ -261,7 +263,7 @@ impl PositionsBuilder {
     }
 
     pub fn leaf(&mut self, payoffs: &[Rational]) -> Built {
-        let payment = self.interner.payoffs(payoffs);
+        let payment = self.interner.payoffs(payoffs)?;
         self.add(
             Head {
                 mover: LEAF,
@@ -306,7 +308,7 @@ impl PositionsBuilder {
     pub fn paying(&mut self, payoffs: &[Rational], next: u32) -> Built {
         let head = self.positions.heads[next as usize];
         let payment = added(self.interner.store.payoffs(head.payment as usize), payoffs);
-        let payment = self.interner.payoffs(&payment);
+        let payment = self.interner.payoffs(&payment)?;
         let children = self.positions.after(next as usize).to_vec();
         self.add(Head { payment, ..head }, &children)
     }

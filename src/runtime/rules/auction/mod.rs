@@ -122,8 +122,12 @@ pub(super) fn expected_payoffs(
 ) -> SourceResult<Vec<Value>> {
     let cx = interpreter.cx;
     let to_rational = |number: &Value| interpreter.game.to_rational(number);
-    let awards = terms(step, &to_rational)?
-        .awards(&bids.iter().map(settle).collect::<SourceResult<Vec<_>>>()?);
+    let awards = terms(step, &to_rational)?.awards(
+        &bids
+            .iter()
+            .map(to_rational)
+            .collect::<SourceResult<Vec<_>>>()?,
+    );
     let signal = |bidder| {
         interpreter
             .type_of(play, bidder)

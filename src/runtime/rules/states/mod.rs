@@ -236,7 +236,7 @@ fn unfold_state(
         interpreter,
         builder,
         payoffs: Vec::new(),
-        is_sampled: true,
+        is_sized: true,
     };
     let mut state = State {
         tree,
