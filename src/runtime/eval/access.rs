@@ -40,15 +40,19 @@ fn item<'a>(items: &'a Sequence, index: &Value) -> SourceResult<&'a Value> {
 
 pub fn entry<'a>(map: &'a Map, key: &Value) -> SourceResult<&'a Value> {
     key.require_comparable()?;
+    if let Some(value) = map.get(key) {
+        return Ok(value);
+    }
+
     // A play of one move is a tuple of one, and a label from a file is only text.
-    let alike = || {
-        map.get(&Value::tuple([key]))
-            .or_else(|| map.get(&Value::text(&key.to_string())))
-    };
-    map.get(key).or_else(alike).ok_or_else(|| {
-        Diagnostic::new(format!("this map has no key {}", key.brief()))
-            .suggest(&key.to_string(), map.keys())
-    })
+    if let Some(value) = map.get(&Value::tuple([key])) {
+        return Ok(value);
+    }
+    let text = key.to_string();
+    if let Some(value) = map.get(&Value::text(&text)) {
+        return Ok(value);
+    }
+    Err(Diagnostic::new(format!("this map has no key {}", key.brief())).suggest(&text, map.keys()))
 }
 
 #[inline]
@@ -61,28 +65,28 @@ pub fn contains(cx: &Context, collection: &Value, item: &Value) -> SourceResult<
     }
 }
 
-pub fn field(cx: &Context, base: &Value, name: Symbol) -> SourceResult<Value> {
-    let missing = || Diagnostic::new(format!("{} has no field `{name}`", base.described()));
+pub fn field(cx: &Context, base: &Value, name: &Symbol) -> SourceResult<Value> {
+    if let Value::Record(record) = base {
+        return record.get(cx, name.as_str());
+    }
+    if let Value::Tuple(actions) = base
+        && let Index::Play(game) = &actions.index
+    {
+        return crate::runtime::rules::variable(cx, game, actions, name);
+    }
+    let error = Diagnostic::new(format!("{} has no field `{name}`", base.described()));
     match base {
-        Value::Record(record) => record.get(cx, name.as_str()),
-        Value::Tuple(actions) => match &actions.index {
-            Index::Play(game) => crate::runtime::rules::variable(cx, game, actions, name),
-            _ => Err(missing()),
-        },
-        Value::Map(_) => Err(missing().help(format!("a map is read with `[{name}]`"))),
-        _ => Err(missing()),
+        Value::Map(_) => Err(error.help(format!("a map is read with `[{name}]`"))),
+        _ => Err(error),
     }
 }
 
 pub fn type_of(types: &Value, player: &Value) -> SourceResult<Value> {
-    let drawn = if let Value::Map(types) = types {
-        types.get(player)
-    } else {
-        None
-    };
-    let missing = || {
-        Diagnostic::new(format!("{player} has no type here"))
-            .help(format!("draw one first: `types {player} ~ …`"))
-    };
-    drawn.cloned().ok_or_else(missing)
+    if let Value::Map(types) = types
+        && let Some(drawn) = types.get(player)
+    {
+        return Ok(drawn.clone());
+    }
+    let error = Diagnostic::new(format!("{player} has no type here"));
+    Err(error.help(format!("draw one first: `types {player} ~ …`")))
 }

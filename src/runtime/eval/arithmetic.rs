@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::ir::Operator;
 use crate::runtime::value::{Index, Sequence, Value, decided_by_rounding};
 use selten_math::approximate::{Approximate, Operand};
-use selten_math::{MAX_DIGITS, Rational};
+use selten_math::{Integer, MAX_DIGITS, Rational};
 
 /// [`MAX_DIGITS`] in bits.
 const MAX_BITS: usize = MAX_DIGITS * 3322 / 1000 + 1;
@@ -162,47 +162,51 @@ fn power(base: &Rational, exponent: &Rational) -> SourceResult<Value> {
     if base.is_zero() && exponent.is_negative() {
         return Err(by_zero());
     }
-    let times = exponent.numerator();
-    let degree = usize::try_from(exponent.denominator()).ok();
-    let has_odd = |number: selten_math::Integer| number % 2 != 0;
-    match degree.and_then(|degree| {
-        if degree == 1 {
-            Some(base.clone())
-        } else {
-            base.root(degree)
-        }
-    }) {
-        Some(_) if exponent.is_zero() => Ok(Rational::ONE.into()),
-        Some(root) if root.is_integer() && root.bits() <= 1 => {
-            Ok(if has_odd(times) { root } else { root.abs() }.into())
-        }
-        Some(root) => {
-            let fits = |times: &i64| {
-                (times.unsigned_abs() as usize).saturating_mul(root.bits() - 1) <= MAX_BITS
-            };
-            bounded(
-                root.pow(
-                    i64::try_from(times)
-                        .ok()
-                        .filter(fits)
-                        .ok_or_else(too_long)?,
-                ),
-            )
-        }
-        None if base.is_negative() && !has_odd(exponent.denominator()) => {
-            bail!("a negative number has no real root of even degree")
-        }
-        None => {
-            let size = Operand::Rational(base.abs()).power(Operand::Rational(exponent.clone()));
-            finite(if base.is_negative() && has_odd(times) {
-                size.negated()
-            } else {
-                size
-            })
-        }
+
+    // The power p/q is the q-th root to the p, and is exact if that root is rational.
+    let root = match usize::try_from(exponent.denominator()) {
+        Ok(1) => Some(base.clone()),
+        Ok(degree) => base.root(degree),
+        Err(_) => None,
+    };
+    if let Some(root) = root {
+        return whole_power(root, exponent.numerator());
+    }
+
+    if base.is_negative() && !is_odd(exponent.denominator()) {
+        bail!("a negative number has no real root of even degree");
+    }
+    let size = Operand::Rational(base.abs()).power(Operand::Rational(exponent.clone()));
+    if base.is_negative() && is_odd(exponent.numerator()) {
+        finite(size.negated())
+    } else {
+        finite(size)
     }
 }
 
+fn whole_power(base: Rational, exponent: Integer) -> SourceResult<Value> {
+    if exponent == Integer::ZERO {
+        return Ok(Rational::ONE.into());
+    }
+
+    // 0, 1 and -1 take an exponent of any size.
+    if base.is_integer() && base.bits() <= 1 {
+        return Ok(if is_odd(exponent) { base } else { base.abs() }.into());
+    }
+
+    // Any other result is refused before it is computed, if it is bound to be too long.
+    let exponent = i64::try_from(exponent).map_err(|_| too_long())?;
+    if (exponent.unsigned_abs() as usize).saturating_mul(base.bits() - 1) > MAX_BITS {
+        return Err(too_long());
+    }
+    bounded(base.pow(exponent))
+}
+
+fn is_odd(number: Integer) -> bool {
+    number % 2 != 0
+}
+
+/// The operands are not both rational.
 fn mixed(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
     use Operator::*;
     match (operator, a, b) {

@@ -11,19 +11,20 @@ use super::{Context, arithmetic, distribution};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::ir::{Clause, Comprehension, Expr, ExprKind};
-use crate::runtime::value::{Index, MAX_ITEMS, Sequence, Value};
+use crate::runtime::value::{Index, MAX_ITEMS, Map, Sequence, Value};
 use selten_math::Rational;
 
 /// What a `for` runs through: a list, a tuple, or a map's keys.
 pub fn iterable(value: Value) -> SourceResult<Value> {
-    match &value {
-        Value::Map(map) => Ok(Value::list(map.keys())),
-        _ => value.items().map(|_| ()).map(|()| value),
+    if let Value::Map(map) = &value {
+        return Ok(Value::list(map.keys()));
     }
+    value.items()?;
+    Ok(value)
 }
 
 /// A comprehension that has made this many items works out whether it is bound to pass its limit.
-const FORESEEN_FROM: usize = 100_000;
+const SIZED_FROM: usize = 100_000;
 
 /// The numbers of a range, one at a time.
 pub(crate) struct Progression {
@@ -113,11 +114,13 @@ impl Frame<'_> {
         let mut items = Vec::new();
         let mut weight = 0;
         let mut states = Vec::new();
-        let mut is_foreseen = false;
+        let mut is_sized = false;
         self.each(&comprehension.clauses, &mut |frame: &mut Frame| {
             if let Some(key) = &comprehension.key {
                 keys.push(frame.key(key)?);
             }
+
+            // A sweep only notes its variables now, and computes the items later on all cores.
             if comprehension.is_sweep {
                 weight += frame.slots.len();
                 states.push(frame.slots.to_vec());
@@ -126,27 +129,32 @@ impl Frame<'_> {
                 weight += item.weight();
                 items.push(item);
             }
-            if weight > FORESEEN_FROM && !std::mem::replace(&mut is_foreseen, true) {
-                let mut apart = Frame {
-                    slots: &mut frame.slots.to_vec(),
-                    ..*frame
-                };
-                let item = comprehension.key.is_none().then_some(&comprehension.item);
-                Sequence::require_room(apart.least_items(&comprehension.clauses, item))?;
+
+            if weight > SIZED_FROM && !is_sized {
+                is_sized = true;
+                frame.require_room_for(comprehension)?;
             }
-            Sequence::require_room(weight).map(|()| true)
+            Sequence::require_room(weight)?;
+            Ok(true)
         })?;
         if comprehension.is_sweep {
             items = self.sweep(&comprehension.item, states)?;
         }
-        match comprehension.key {
-            Some(_) => collect_map(
-                self.cx,
-                keys.into_iter().zip(items).collect(),
-                comprehension.is_distribution,
-            ),
-            None => Value::list(items).within_limits(),
+        if comprehension.key.is_none() {
+            return Value::list(items).within_limits();
         }
+        let pairs = keys.into_iter().zip(items).collect();
+        collect_map(self.cx, pairs, comprehension.is_distribution)
+    }
+
+    /// Fails if the comprehension is bound to pass the limit on items. The variables stay as they are.
+    fn require_room_for(&self, comprehension: &Comprehension) -> SourceResult<()> {
+        let mut copy = Frame {
+            slots: &mut self.slots.to_vec(),
+            ..*self
+        };
+        let item = comprehension.key.is_none().then_some(&comprehension.item);
+        Sequence::require_room(copy.least_items(&comprehension.clauses, item))
     }
 
     /// The number of ways through the clauses, counted until it is past `most`.
@@ -162,49 +170,36 @@ impl Frame<'_> {
     /// How many items these clauses make at least, with those of the lists inside `item`, as far as that can be told
     /// without making them. Counting ends past the limit on items.
     fn least_items(&mut self, clauses: &[Clause], item: Option<&Expr>) -> usize {
-        let is_plain = |clause: &Clause| {
-            use ExprKind::*;
-            matches!(
-                clause,
-                Clause::For(
-                    _,
-                    Expr {
-                        kind: Range { .. } | Constant(_) | Local(_) | Captured(_) | Global(_),
-                        ..
-                    }
-                )
-            )
-        };
-        let (Some((Clause::For(_, last), outer)), true) =
-            (clauses.split_last(), clauses.iter().all(is_plain))
-        else {
+        let Some((Clause::For(_, last), outer)) = clauses.split_last() else {
             return 0;
         };
-        let inner = item.filter(|item| {
-            matches!(
-                item.kind,
-                ExprKind::Range { .. } | ExprKind::Comprehension(_)
-            )
-        });
-        let mut total = 0usize;
+        if !clauses.iter().all(is_plain_loop) {
+            return 0;
+        }
+
+        // The innermost list is measured and not run through: the item if that is a list, and else the last loop's.
+        let (loops, innermost) = match item.map(|item| (item, &item.kind)) {
+            Some((item, ExprKind::Range { .. } | ExprKind::Comprehension(_))) => (clauses, item),
+            _ => (outer, last),
+        };
+        let mut total = 0;
         // An error is left for making the items to meet.
-        _ = self.each(
-            if inner.is_some() { clauses } else { outer },
-            &mut |frame: &mut Frame| {
-                total += match (inner, &inner.unwrap_or(last).kind) {
-                    (_, ExprKind::Range { first, last, step }) => {
-                        frame.range(first, last, step.as_deref())?.count
-                    }
-                    (_, ExprKind::Comprehension(inner)) if inner.key.is_none() => {
-                        frame.least_items(&inner.clauses, Some(&inner.item))
-                    }
-                    (Some(_), _) => 0,
-                    (None, _) => iterable(frame.eval(last)?)?.items()?.len(),
-                };
-                Ok(total <= MAX_ITEMS)
-            },
-        );
+        _ = self.each(loops, &mut |frame: &mut Frame| {
+            total += frame.least_length(innermost)?;
+            Ok(total <= MAX_ITEMS)
+        });
         total
+    }
+
+    fn least_length(&mut self, list: &Expr) -> SourceResult<usize> {
+        Ok(match &list.kind {
+            ExprKind::Range { first, last, step } => {
+                self.range(first, last, step.as_deref())?.count
+            }
+            ExprKind::Comprehension(inner) if inner.key.is_some() => 0,
+            ExprKind::Comprehension(inner) => self.least_items(&inner.clauses, Some(&inner.item)),
+            _ => iterable(self.eval(list)?)?.items()?.len(),
+        })
     }
 
     /// The item for each state of the variables, on all cores. The error is the first in order, as it is on one core.
@@ -279,11 +274,12 @@ impl Frame<'_> {
                 for item in items {
                     self.cx.tick()?;
                     self.bind(pattern, item)?;
-                    if !(if rest.is_empty() {
+                    let goes_on = if rest.is_empty() {
                         visit(self)?
                     } else {
                         self.each(rest, visit)?
-                    }) {
+                    };
+                    if !goes_on {
                         return Ok(false);
                     }
                 }
@@ -301,27 +297,44 @@ fn collect_map(
 ) -> SourceResult<Value> {
     let mut entries = IndexMap::with_capacity_and_hasher(pairs.len(), Default::default());
     let mut repeated = None;
-    let twice = |key: &Value| {
-        Diagnostic::new(format!("the key {} comes twice in this map", key.brief()))
-            .note("only in a distribution, whose probabilities add up to 1, does a repeated outcome add up")
-    };
     for (key, value) in pairs {
         match entries.get_mut(cx.paced(&key)?) {
             None => _ = entries.insert(key, value),
             Some(known) if value.is_number() => {
-                *known = arithmetic::add(known, &value).map_err(|_| twice(&key))?;
+                *known = arithmetic::add(known, &value).map_err(|_| repeated_key(&key))?;
                 cx.paced(&*known)?;
                 repeated = Some(key);
             }
-            Some(_) => return Err(twice(&key)),
+            Some(_) => return Err(repeated_key(&key)),
         }
     }
-    let map = Value::Map(crate::runtime::value::Map::new(entries).into()).within_limits()?;
-    match repeated {
-        Some(key) if !is_distribution && distribution::read(cx, &map).is_err() => {
-            cx.control.check()?;
-            Err(twice(&key))
-        }
-        _ => Ok(map),
+
+    // Where the text does not show that it is a distribution, its sum does.
+    let map = Value::Map(Map::new(entries).into()).within_limits()?;
+    if let Some(key) = repeated
+        && !is_distribution
+        && distribution::read(cx, &map).is_err()
+    {
+        cx.control.check()?;
+        return Err(repeated_key(&key));
     }
+    Ok(map)
+}
+
+fn repeated_key(key: &Value) -> Diagnostic {
+    let note =
+        "only in a distribution, whose probabilities add up to 1, does a repeated outcome add up";
+    Diagnostic::new(format!("the key {} comes twice in this map", key.brief())).note(note)
+}
+
+/// A `for` through a list that is at hand, or through a range.
+fn is_plain_loop(clause: &Clause) -> bool {
+    use ExprKind::{Captured, Constant, Global, Local, Range};
+    let Clause::For(_, items) = clause else {
+        return false;
+    };
+    matches!(
+        items.kind,
+        Range { .. } | Constant(_) | Local(_) | Captured(_) | Global(_)
+    )
 }

@@ -116,6 +116,7 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// [`Frame::word`] for one operation.
     fn combine(
         &mut self,
         operator: Operator,
@@ -123,6 +124,7 @@ impl<'a> Frame<'a> {
         span: Span,
         other: &mut Option<SourceResult<Value>>,
     ) -> Option<i64> {
+        // With a left side that is no word, the general arithmetic takes over, and may grow a list in place.
         let Some(a) = self.word(left, other) else {
             let result = either(None, other).and_then(|a| {
                 let b = self.prepare(right)?;
@@ -132,11 +134,18 @@ impl<'a> Frame<'a> {
             return word_or_else(result, other);
         };
         let b = self.word(right, other);
-        b.and_then(|b| arithmetic::in_words(operator, a, b))
-            .or_else(|| {
-                let apply = |b| self.cx.paced(arithmetic::apply(operator, &a.into(), &b)?);
-                word_or_else(either(b, other).and_then(|b| apply(b).at(span)), other)
-            })
+        if let Some(b) = b
+            && let Some(result) = arithmetic::in_words(operator, a, b)
+        {
+            return Some(result);
+        }
+
+        // The right side or the result is no word.
+        let result = either(b, other).and_then(|b| {
+            let result = arithmetic::apply(operator, &a.into(), &b);
+            result.and_then(|result| self.cx.paced(result)).at(span)
+        });
+        word_or_else(result, other)
     }
 
     /// Apart from `compute`, so that the frames of a deep recursion stay small.
@@ -169,7 +178,7 @@ impl<'a> Frame<'a> {
                 Value::closure(code.clone(), self.eval_all(captures)?).within_limits()
             }
             ExprKind::Field(base, name, span) => {
-                access::field(self.cx, &self.eval(base)?, name.clone()).at(*span)
+                access::field(self.cx, &self.eval(base)?, name).at(*span)
             }
             ExprKind::TypeOf(types, player) => {
                 access::type_of(&self.eval(types)?, &self.eval(player)?)
@@ -196,14 +205,13 @@ impl<'a> Frame<'a> {
                 let mut a = self.prepare(first)?;
                 for (comparison, right) in chain {
                     let b = self.prepare(right)?;
-                    if !holds(
+                    let verdict = holds(
                         self.cx,
                         *comparison,
                         self.read(left, &a),
                         self.read(right, &b),
-                    )
-                    .at(expr.span)?
-                    {
+                    );
+                    if !verdict.at(expr.span)? {
                         return Ok(false);
                     }
                     left = right;
@@ -234,20 +242,21 @@ impl<'a> Frame<'a> {
     }
 
     fn unpack(&mut self, patterns: &[Pattern], value: &Value) -> SourceResult<()> {
-        match value {
-            Value::Tuple(parts) | Value::List(parts) if parts.len() == patterns.len() => patterns
-                .iter()
-                .zip(parts.iter())
-                .try_for_each(|(pattern, part)| self.bind(pattern, part.clone())),
-            _ => bail!(
-                "these {} cannot be filled from {}",
-                counted(patterns.len(), "name"),
-                value.described()
-            ),
+        let parts = match value {
+            Value::Tuple(parts) | Value::List(parts) if parts.len() == patterns.len() => parts,
+            _ => {
+                let names = counted(patterns.len(), "name");
+                bail!("these {names} cannot be filled from {}", value.described())
+            }
+        };
+        for (pattern, part) in patterns.iter().zip(parts.iter()) {
+            self.bind(pattern, part.clone())?;
         }
+        Ok(())
     }
 }
 
+/// The result as a word; or else `None`, with the result set aside in `other`.
 #[inline]
 fn word_or_else(
     result: SourceResult<Value>,
@@ -264,6 +273,7 @@ fn word_or_else(
     word
 }
 
+/// Undoes [`word_or_else`].
 #[inline]
 fn either(word: Option<i64>, other: &mut Option<SourceResult<Value>>) -> SourceResult<Value> {
     word.map_or_else(

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::instance::Instance;
 use super::{Context, distribution};
@@ -130,7 +130,7 @@ impl Game {
             .map(|rules| Game::new(rules.name(), Source::Rules(rules), None))
     }
 
-    pub fn parameters(&self) -> impl Iterator<Item = (Symbol, &Value)> {
+    pub fn parameters(&self) -> impl Iterator<Item = (&Symbol, &Value)> {
         self.rules().into_iter().flat_map(Instance::parameters)
     }
 
@@ -206,9 +206,9 @@ impl Game {
         &self,
         probabilities: impl Iterator<Item = &'a Value> + Clone,
     ) -> SourceResult<Vec<Rational>> {
-        probabilities
-            .clone()
-            .try_for_each(|probability| self.to_rational(probability).map(|_| ()))?;
+        for probability in probabilities.clone() {
+            self.to_rational(probability)?;
+        }
         distribution::rounded(probabilities)
     }
 
@@ -218,14 +218,21 @@ impl Game {
         cx: &Context,
         build: impl FnOnce() -> SourceResult<T>,
     ) -> SourceResult<Arc<T>> {
-        let views = || self.0.views.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(view) = views().iter().find_map(|view| view.clone().downcast().ok()) {
+        if let Some(view) = self
+            .views()
+            .iter()
+            .find_map(|view| view.clone().downcast().ok())
+        {
             return Ok(view);
         }
         // No lock is held while building, since that may run on the threads that would wait for it.
         let view = Arc::new(super::call::deeper(|| cx.building(build))?);
-        views().push(view.clone());
+        self.views().push(view.clone());
         Ok(view)
+    }
+
+    fn views(&self) -> MutexGuard<'_, Vec<Arc<dyn Any + Send + Sync>>> {
+        self.0.views.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn players(&self, cx: &Context) -> SourceResult<Arc<[Label]>> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::expression::{Frame, UNSET};
+use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::runtime::ir::Definition;
 use crate::runtime::value::Value;
@@ -30,9 +31,10 @@ impl<Body> Instance<Body> {
     ) -> SourceResult<Instance<Body>> {
         let mut slots = vec![UNSET; definition.slots];
         for (parameter, given) in definition.parameters.iter().zip(&given) {
-            let value = given
-                .clone()
-                .map_or_else(|| Frame::new(cx, &mut slots).eval(&parameter.default), Ok)?;
+            let value = match given {
+                Some(value) => value.clone(),
+                None => Frame::new(cx, &mut slots).eval(&parameter.default)?,
+            };
             slots[parameter.slot] = value;
         }
         Ok(Instance {
@@ -47,52 +49,54 @@ impl<Body> Instance<Body> {
         cx: &Context,
         arguments: &[(Option<Symbol>, Value)],
     ) -> SourceResult<Instance<Body>> {
-        let Definition {
-            name: whose,
-            parameters,
-            ..
-        } = &*self.definition;
         let mut given = self.given.clone();
-        let names = || parameters.iter().map(|parameter| parameter.name.clone());
         for (order, (name, value)) in arguments.iter().enumerate() {
-            let place = name
-                .clone()
-                .map_or(Some(order), |name| names().position(|known| known == name))
-                .and_then(|place| given.get_mut(place));
-            *place.ok_or_else(|| match name {
-                Some(name) => Diagnostic::new(format!("{whose} has no parameter `{name}`"))
-                    .suggest(name.as_str(), names()),
-                None => Diagnostic::new(format!(
-                    "{whose} has only {}",
-                    counted(parameters.len(), "parameter")
-                )),
-            })? = Some(value.clone());
+            given[self.place(order, name.as_ref())?] = Some(value.clone());
         }
         Instance::with_given(cx, &self.definition, given)
     }
 
-    pub fn parameters(&self) -> impl Iterator<Item = (Symbol, &Value)> {
+    /// The parameter that an argument fills: by its name if it has one, or else by its order.
+    fn place(&self, order: usize, name: Option<&Symbol>) -> SourceResult<usize> {
+        let whose = &self.definition.name;
+        let parameters = &self.definition.parameters;
+        let Some(name) = name else {
+            if order >= parameters.len() {
+                bail!(
+                    "{whose} has only {}",
+                    counted(parameters.len(), "parameter")
+                );
+            }
+            return Ok(order);
+        };
+        let names = parameters.iter().map(|parameter| &parameter.name);
+        names
+            .clone()
+            .position(|known| known == name)
+            .ok_or_else(|| {
+                Diagnostic::new(format!("{whose} has no parameter `{name}`"))
+                    .suggest(name.as_str(), names)
+            })
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = (&Symbol, &Value)> {
         self.definition
             .parameters
             .iter()
-            .map(|parameter| (parameter.name.clone(), &self.slots[parameter.slot]))
+            .map(|parameter| (&parameter.name, &self.slots[parameter.slot]))
     }
 
     /// `Hawk`, or `Hawk(c = 6)`.
     pub fn name(&self) -> String {
-        let shown = |value: &Value| {
-            Some(value.brief())
-                .filter(|text| text.len() <= 40)
-                .unwrap_or("…".into())
-        };
-        let given = self
-            .parameters()
-            .zip(&self.given)
-            .filter(|(_, given)| given.is_some());
-        let arguments: Vec<_> = given
-            .map(|((name, value), _)| format!("{name} = {}", shown(value)))
-            .collect();
-        let name = self.definition.name.clone();
+        let mut arguments = Vec::new();
+        for ((name, value), given) in self.parameters().zip(&self.given) {
+            if given.is_some() {
+                let text = value.brief();
+                let shown = if text.len() <= 40 { &text } else { "…" };
+                arguments.push(format!("{name} = {shown}"));
+            }
+        }
+        let name = &self.definition.name;
         if arguments.is_empty() {
             name.to_string()
         } else {

@@ -41,12 +41,12 @@ impl Frame<'_> {
                 for item in iterable(self.eval(items)?).at(items.span)?.items()?.iter() {
                     self.cx.tick().at(items.span)?;
                     self.bind(pattern, item.clone())?;
-                    let in_loop = |error: Diagnostic| {
-                        error.label(items.span, format!("the loop had reached {}", item.brief()))
-                    };
-                    body.iter()
-                        .try_for_each(|inner| self.statement(inner, print))
-                        .map_err(in_loop)?;
+                    for inner in body {
+                        self.statement(inner, print).map_err(|error| {
+                            error
+                                .label(items.span, format!("the loop had reached {}", item.brief()))
+                        })?;
+                    }
                 }
                 Ok(())
             }
@@ -58,19 +58,19 @@ impl Frame<'_> {
         let mut sides: Vec<(&Expr, Value)> = Vec::new();
         let verdict = match (&test.kind, wanted) {
             (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) => {
-                return self
-                    .assertion(left, wanted)
-                    .and_then(|()| self.assertion(right, wanted));
+                self.assertion(left, wanted)?;
+                return self.assertion(right, wanted);
             }
             (ExprKind::Not(inner), _) => return self.assertion(inner, !wanted),
             (ExprKind::Compare(first, chain), _) => {
+                // The sides that stay are those of the first comparison that fails, or else of the last.
                 let mut verdict = true;
                 sides.push((first, self.eval(first)?));
                 for (comparison, right) in chain {
-                    if verdict {
-                        sides = vec![sides.remove(sides.len() - 1), (right, self.eval(right)?)];
-                        verdict =
-                            holds(self.cx, *comparison, &sides[0].1, &sides[1].1).at(test.span)?;
+                    sides = vec![sides.remove(sides.len() - 1), (right, self.eval(right)?)];
+                    verdict = holds(self.cx, *comparison, &sides[0].1, &sides[1].1).at(test.span)?;
+                    if !verdict {
+                        break;
                     }
                 }
                 verdict

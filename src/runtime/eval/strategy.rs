@@ -105,6 +105,10 @@ fn is_last(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Local(2))
 }
 
+fn is_move(expr: &Expr) -> bool {
+    is_last(expr) || last_move(expr).is_some()
+}
+
 /// Whether it is the same whatever was played.
 fn is_fixed(expr: &Expr) -> bool {
     !matches!(expr.kind, ExprKind::Local(_)) && expr.parts().into_iter().all(is_fixed)
@@ -144,15 +148,16 @@ impl Frame<'_> {
             span: fixed.span,
         })
     }
+
+    /// Gathers the numbers that the last moves are tested against. `None` if the moves are used in any other way.
     fn tests(&mut self, expr: &Expr, numbers: &mut Vec<Rational>) -> Option<()> {
         use Comparison::{Equal, In, NotIn, Unequal};
-        let is_move = |side: &Expr| is_last(side) || last_move(side).is_some();
         match &expr.kind {
-            ExprKind::If(parts) => parts.iter().try_for_each(|part| self.tests(part, numbers)),
-            ExprKind::And(a, b) | ExprKind::Or(a, b) => {
-                [a, b].iter().try_for_each(|part| self.tests(part, numbers))
+            ExprKind::If(_) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Not(_) => {
+                for part in expr.parts() {
+                    self.tests(part, numbers)?;
+                }
             }
-            ExprKind::Not(operand) => self.tests(operand, numbers),
             ExprKind::Compare(left, chain) => match &chain[..] {
                 [(Equal | Unequal | In | NotIn, right)] if is_move(left) != is_move(right) => {
                     let (moves, fixed) = if is_move(left) {
@@ -160,25 +165,16 @@ impl Frame<'_> {
                     } else {
                         (right, &**left)
                     };
-                    let fixed = self.eval(moves).and_then(|_| self.eval(fixed)).ok()?;
-                    let mut fixed = fixed
-                        .items()
-                        .map_or(std::slice::from_ref(&fixed), |several| several)
-                        .iter();
-                    fixed.try_for_each(|number| {
-                        number
-                            .rational()
-                            .ok()
-                            .map(|number| numbers.push(number.clone()))
-                    })
+                    self.eval(moves).ok()?;
+                    for number in self.eval(fixed).ok()?.as_items() {
+                        numbers.push(number.rational().ok()?.clone());
+                    }
                 }
-                _ => self.eval(expr).ok().map(|_| ()),
+                _ => _ = self.eval(expr).ok()?,
             },
-            _ => self
-                .eval(expr)
-                .and_then(|value| value.require_comparable())
-                .ok(),
+            _ => self.eval(expr).ok()?.require_comparable().ok()?,
         }
+        Some(())
     }
 }
 
@@ -204,12 +200,11 @@ impl Strategy {
         let mut lines = Vec::new();
         for line in &self.0.definition.body {
             for state in Frame::new(cx, &mut slots).eval(line)?.items()?.iter() {
-                let [state, action, next] =
-                    std::array::from_fn(|part| state.items().map(|parts| parts[part].clone()));
+                let parts = state.items()?;
                 lines.push(Line {
-                    state: state?,
-                    action: action?,
-                    next: next?,
+                    state: parts[0].clone(),
+                    action: parts[1].clone(),
+                    next: parts[2].clone(),
                     span: line.span,
                 });
             }

@@ -49,23 +49,28 @@ impl Global {
     /// much it is dropped, unless `save` could not write the value without it.
     pub fn keep(&self, value: Value) -> &Value {
         let value = self.value.get_or_init(|| value);
-        let is_costly = |code: &Code| {
-            code.origin
+        if let Some(code) = self.code()
+            && code
+                .origin
                 .mentions
                 .iter()
-                .any(|mention| match &mention.referent {
-                    Referent::Global(read) => {
-                        value.weight() > LARGE
-                            || read.value.get().is_some_and(|read| read.weight() > LARGE)
-                    }
-                    Referent::Query(_) => true,
-                    _ => false,
-                })
-        };
-        if self.code().is_some_and(|code| is_costly(&code)) && value.is_literal() {
+                .any(|mention| may_hold_much(&mention.referent, value))
+            && value.is_literal()
+        {
             *locked(&self.code) = None;
         }
         value
+    }
+}
+
+/// Whether code that mentions this, and has computed `value`, may keep something large alive.
+fn may_hold_much(referent: &Referent, value: &Value) -> bool {
+    match referent {
+        Referent::Global(read) => {
+            value.weight() > LARGE || read.value.get().is_some_and(|read| read.weight() > LARGE)
+        }
+        Referent::Query(_) => true,
+        _ => false,
     }
 }
 

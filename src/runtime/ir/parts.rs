@@ -2,6 +2,15 @@
 
 use super::{Clause, Expr, ExprKind, Subject};
 
+macro_rules! given_subject {
+    ($subject:expr) => {
+        match $subject {
+            Subject::Given(subject) => Some(subject),
+            Subject::Current(_) => None,
+        }
+    };
+}
+
 /// The same match serves for reading and for changing.
 macro_rules! parts {
     ($expr:ident, $($borrow:tt)+) => {{
@@ -45,9 +54,7 @@ macro_rules! parts {
             Query(outermost) => {
                 let mut next = Some(outermost);
                 while let Some(query) = next {
-                    if let Subject::Given(subject) = $($borrow)+ query.subject {
-                        parts.push(subject);
-                    }
+                    parts.extend(given_subject!($($borrow)+ query.subject));
                     parts.extend(($($borrow)+ query.options).into_iter().map(|(_, option)| option));
                     next = ($($borrow)+ query.inner).into();
                 }

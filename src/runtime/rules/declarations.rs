@@ -1,12 +1,15 @@
 //! Evaluates the steps that describe states, congestion and auctions, for the view that uses them.
 
-use super::event::Target;
+use super::event::{Flow, Target, Usage};
 use super::moves::actions;
 use super::{Auction, Declaration, Edge, Event, Interpreter, Move, Play, StateFamily};
 use crate::diagnostic::{At, SourceResult};
 use crate::runtime::eval::distribution;
-use crate::runtime::ir;
+use crate::runtime::eval::expression::Frame;
+use crate::runtime::ir::{self, Expr, Who};
+use crate::runtime::value::Value;
 use crate::source::Span;
+use selten_game::Symbol;
 use selten_game::states::{MAX_STATES, require_few_states};
 
 impl Interpreter<'_> {
@@ -41,68 +44,22 @@ impl Interpreter<'_> {
                     opening,
                 })
             }
-            ir::Declaration::Resources(resources) => {
-                let costs = resources
-                    .iter()
-                    .map(|(name, cost)| Ok((name.clone(), frame.eval(cost)?)));
-                Declaration::Resources(costs.collect::<SourceResult<_>>()?)
-            }
-            ir::Declaration::Network(edges) => {
-                let edge = |ir::Edge {
-                                name,
-                                from,
-                                to,
-                                cost,
-                            }: &ir::Edge| {
-                    Ok(Edge {
-                        name: name.clone(),
-                        from: from.clone(),
-                        to: to.clone(),
-                        cost: frame.eval(cost)?,
-                        span: cost.span,
-                    })
-                };
-                Declaration::Network(edges.iter().map(edge).collect::<SourceResult<_>>()?)
-            }
-            ir::Declaration::Uses { user, choices } => {
-                let mut all = Vec::new();
-                self.each(play, user, &mut |play, player| {
-                    self.frame(play)
-                        .eval(choices)
-                        .map(|own| all.push((player, own)))
-                })?;
-                Declaration::Uses(all)
-            }
+            ir::Declaration::Resources(resources) => resource_costs(&mut frame, resources)?,
+            ir::Declaration::Network(edges) => network(&mut frame, edges)?,
+            ir::Declaration::Uses { user, choices } => self.uses(play, user, choices)?,
             ir::Declaration::Travels {
                 traveller,
                 from,
                 to,
-            } => {
-                let mut all = Vec::new();
-                self.each(play, traveller, &mut |play, player| {
-                    all.push((
-                        player,
-                        self.frame(play).eval(from)?,
-                        self.frame(play).eval(to)?,
-                    ));
-                    Ok(())
-                })?;
-                Declaration::Travels(all)
-            }
-            ir::Declaration::Flow { amount, from, to } => Declaration::Flow {
+            } => self.travels(play, traveller, from, to)?,
+            ir::Declaration::Flow { amount, from, to } => Declaration::Flow(Flow {
                 amount: frame.eval(amount)?,
                 from: frame.eval(from)?,
                 to: frame.eval(to)?,
-            },
+                span,
+            }),
             ir::Declaration::Auction { format, options } => {
-                let format = (frame.eval(format)?, format.span);
-                let options = options
-                    .iter()
-                    .map(|(name, value)| Ok((name.clone(), frame.eval(value)?, value.span)));
-                let auction = Auction {
-                    format,
-                    options: options.collect::<SourceResult<_>>()?,
-                };
+                let auction = auction(&mut frame, format, options)?;
                 if auction.option("bids").is_some() {
                     return self.finite_auction(play, &auction, span);
                 }
@@ -112,6 +69,31 @@ impl Interpreter<'_> {
         Ok(Some(Event::Declare(Box::new(declaration), span)))
     }
 
+    fn uses(&self, play: &mut Play, user: &Who, choices: &Expr) -> SourceResult<Declaration> {
+        let mut usages = Vec::new();
+        self.each(play, user, &mut |play, player| {
+            usages.push((player, Usage::Uses(self.frame(play).eval(choices)?)));
+            Ok(())
+        })?;
+        Ok(Declaration::Usages(usages))
+    }
+
+    fn travels(
+        &self,
+        play: &mut Play,
+        traveller: &Who,
+        from: &Expr,
+        to: &Expr,
+    ) -> SourceResult<Declaration> {
+        let mut usages = Vec::new();
+        self.each(play, traveller, &mut |play, player| {
+            let mut frame = self.frame(play);
+            usages.push((player, Usage::Travels(frame.eval(from)?, frame.eval(to)?)));
+            Ok(())
+        })?;
+        Ok(Declaration::Usages(usages))
+    }
+
     /// With `bids=` the step runs twice: first everyone bids at once, and then the bids are settled.
     fn finite_auction(
         &self,
@@ -119,24 +101,52 @@ impl Interpreter<'_> {
         auction: &Auction,
         span: Span,
     ) -> SourceResult<Option<Event>> {
-        if let (Some((bids, written)), true) = (auction.option("bids"), play.bids.is_empty()) {
+        if play.bids.is_empty()
+            && let Some((bids, written)) = auction.option("bids")
+        {
             self.require_open(play, span)?;
             let bids = actions(bids).at(written)?;
             play.next -= 1;
             let bidders = 0..self.players().len();
-            return Ok(Some(Event::Moves(
-                bidders
-                    .map(|bidder| Move::public(bidder, bids.clone(), Target::Bid, span))
-                    .collect(),
-            )));
+            let moves = bidders.map(|bidder| Move::public(bidder, bids.clone(), Target::Bid, span));
+            return Ok(Some(Event::Moves(moves.collect())));
         }
         let bids = std::mem::take(&mut play.bids);
-        for (bidder, payoff) in super::auction::expected_payoffs(self, play, auction, &bids)?
-            .iter()
-            .enumerate()
-        {
+        let payoffs = super::auction::expected_payoffs(self, play, auction, &bids)?;
+        for (bidder, payoff) in payoffs.iter().enumerate() {
             play.payments.credit(bidder, payoff, false)?;
         }
         Ok(None)
     }
+}
+
+fn resource_costs(frame: &mut Frame, resources: &[(Value, Expr)]) -> SourceResult<Declaration> {
+    let mut costs = Vec::new();
+    for (name, cost) in resources {
+        costs.push((name.clone(), frame.eval(cost)?));
+    }
+    Ok(Declaration::Resources(costs))
+}
+
+fn network(frame: &mut Frame, written: &[ir::Edge]) -> SourceResult<Declaration> {
+    let mut edges = Vec::new();
+    for edge in written {
+        edges.push(Edge {
+            name: edge.name.clone(),
+            from: edge.from.clone(),
+            to: edge.to.clone(),
+            cost: frame.eval(&edge.cost)?,
+            span: edge.cost.span,
+        });
+    }
+    Ok(Declaration::Network(edges))
+}
+
+fn auction(frame: &mut Frame, format: &Expr, written: &[(Symbol, Expr)]) -> SourceResult<Auction> {
+    let format = (frame.eval(format)?, format.span);
+    let mut options = Vec::new();
+    for (name, value) in written {
+        options.push((name.clone(), frame.eval(value)?, value.span));
+    }
+    Ok(Auction { format, options })
 }

@@ -166,16 +166,27 @@ pub enum Declaration {
     /// Each with its cost, a function of the load.
     Resources(Vec<(Value, Value)>),
     Network(Vec<Edge>),
-    /// Each player with what was written after `uses`.
-    Uses(Vec<(usize, Value)>),
-    /// Each player with where from and where to.
-    Travels(Vec<(usize, Value, Value)>),
-    Flow {
-        amount: Value,
-        from: Value,
-        to: Value,
-    },
+    /// Each with its player.
+    Usages(Vec<(usize, Usage)>),
+    Flow(Flow),
     Auction(Auction),
+}
+
+/// How a player of a congestion game comes by their choices.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Usage {
+    /// What was written after `uses`.
+    Uses(Value),
+    /// Where from, and where to.
+    Travels(Value, Value),
+}
+
+/// A continuum of traffic.
+pub struct Flow {
+    pub amount: Value,
+    pub from: Value,
+    pub to: Value,
+    pub span: Span,
 }
 
 /// One `state` block. [`super::Interpreter::enter`] starts a play in one of its states.
@@ -217,7 +228,7 @@ impl Auction {
     pub fn option(&self, name: &str) -> Option<(&Value, Span)> {
         self.options
             .iter()
-            .find(|(given, ..)| given.as_str() == name)
+            .find(|(given, ..)| given == name)
             .map(|(_, value, span)| (value, *span))
     }
 }

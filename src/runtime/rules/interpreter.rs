@@ -2,88 +2,25 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::payments::Payments;
-use super::{Event, Position, StateFamily};
+use super::opening::Opening;
+use super::play::Caller;
+use super::{Event, Play, Position, StateFamily};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::eval::collection::iterable;
 use crate::runtime::eval::expression::{Frame, is_unset};
 use crate::runtime::eval::{Context, Game, MAX_CALL_DEPTH, distribution};
 use crate::runtime::ir::{Expr, Op, Rules, Slot, Step, Who};
-use crate::runtime::value::{Index, Sequence, Value};
+use crate::runtime::value::Value;
 use crate::source::Span;
-use selten_game::{Label, Symbol};
-use selten_math::Rational;
-
-pub const MAX_PLAYERS: usize = 1_000_000;
+use selten_game::Label;
 
 /// How many steps may run between two moves.
 pub const MAX_IDLE_STEPS: usize = 10_000_000;
 
-/// A play in progress. Clone it to try several actions.
-#[derive(Default)]
-pub struct Play {
-    pub(super) next: usize,
-    pub(super) slots: Vec<Value>,
-    callers: Option<Arc<Caller>>,
-    pub(super) payments: Payments,
-    /// The step of the last table, and the row and the column that were chosen in it.
-    pub(super) table: Option<usize>,
-    pub(super) cell: [usize; 2],
-    pub(super) last_move: Option<Span>,
-    pub(super) bids: Vec<Value>,
-    pub(super) is_in_state: bool,
-}
-
-/// A stage that is waiting for the one it plays.
-struct Caller {
-    next: usize,
-    slots: Vec<Value>,
-    depth: usize,
-    outer: Option<Arc<Caller>>,
-}
-
-impl Drop for Caller {
-    /// Without recursion, since the chain may be very long.
-    fn drop(&mut self) {
-        let mut outer = self.outer.take();
-        while let Some(mut caller) = outer.and_then(Arc::into_inner) {
-            outer = caller.outer.take();
-        }
-    }
-}
-
-impl Clone for Play {
-    fn clone(&self) -> Play {
-        let mut play = Play::default();
-        play.clone_from(self);
-        play
-    }
-
-    /// Keeps its allocations, which matters once for every node.
-    fn clone_from(&mut self, other: &Play) {
-        self.slots.clone_from(&other.slots);
-        self.callers.clone_from(&other.callers);
-        self.payments.copy(&other.payments);
-        self.bids.clone_from(&other.bids);
-        self.next = other.next;
-        self.table = other.table;
-        self.cell = other.cell;
-        self.last_move = other.last_move;
-        self.is_in_state = other.is_in_state;
-    }
-}
-
-/// The players, and the play just after they are named.
-struct Opening {
-    players: Arc<[Label]>,
-    numbers: FxHashMap<Value, usize>,
-    play: Play,
-}
-
+/// Runs any number of plays of one game.
 pub struct Interpreter<'a> {
     pub cx: &'a Context,
     pub game: &'a Game,
@@ -101,7 +38,7 @@ impl<'a> Interpreter<'a> {
             bail!("{} is not written as rules", game.name())
         };
         let rules = &instance.definition.body;
-        let opening = game.view(cx, || open(cx, rules, instance.slots.clone()))?;
+        let opening = game.view(cx, || Opening::new(cx, rules, instance.slots.clone()))?;
         Ok(Interpreter {
             cx,
             game,
@@ -128,13 +65,10 @@ impl<'a> Interpreter<'a> {
     /// Makes `play` the start of one of a family's states.
     pub fn enter(&self, play: &mut Play, family: &StateFamily, member: usize) {
         play.clone_from(&family.opening);
-        for (&slot, index) in family.indexes.iter().zip(
-            family.members[member]
-                .items()
-                .into_iter()
-                .flat_map(|all| all.iter()),
-        ) {
-            play.slots[slot] = index.clone();
+        if let Ok(indexes) = family.members[member].items() {
+            for (&slot, index) in family.indexes.iter().zip(indexes.iter()) {
+                play.slots[slot] = index.clone();
+            }
         }
     }
 
@@ -156,10 +90,10 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(super) fn number_of(&self, player: &Value) -> SourceResult<usize> {
-        self.opening.numbers.get(player).map_or_else(
-            || player.position_in(self.players(), "a player of this game"),
-            |&number| Ok(number),
-        )
+        match self.opening.numbers.get(player) {
+            Some(&number) => Ok(number),
+            None => player.position_in(self.players(), "a player of this game"),
+        }
     }
 
     /// Visits one player; or every member of a family, with their index bound.
@@ -170,24 +104,27 @@ impl<'a> Interpreter<'a> {
         visit: &mut dyn FnMut(&mut Play, usize) -> SourceResult<()>,
     ) -> SourceResult<()> {
         match who {
-            Who::One(expr) => self
-                .player(play, expr)
-                .and_then(|player| visit(play, player)),
+            Who::One(expr) => {
+                let player = self.player(play, expr)?;
+                visit(play, player)
+            }
             Who::Every { family, index } => {
                 let members = play.slots[*family].items()?.clone();
                 let Some(first) = members.first() else {
                     return Ok(());
                 };
                 let first = self.number_of(first)?;
-                (0..members.len()).try_for_each(|position| {
+                for position in 0..members.len() {
                     play.slots[*index] = (members.first_index() + position as i64).into();
                     self.cx.tick()?;
-                    visit(play, first + position)
-                })
+                    visit(play, first + position)?;
+                }
+                Ok(())
             }
         }
     }
 
+    /// Runs steps up to the next event.
     pub fn advance(&self, play: &mut Play) -> SourceResult<Event> {
         for _ in 0..MAX_IDLE_STEPS {
             if let Some(event) = self.step(play)? {
@@ -216,9 +153,8 @@ impl<'a> Interpreter<'a> {
         match &step.op {
             Op::Let(pattern, value) => {
                 let mut frame = self.frame(play);
-                frame
-                    .eval(value)
-                    .and_then(|value| frame.bind(pattern, value))?;
+                let value = frame.eval(value)?;
+                frame.bind(pattern, value)?;
             }
             Op::Jump(target) => play.next = *target,
             Op::JumpUnless(test, target) => {
@@ -278,6 +214,7 @@ impl<'a> Interpreter<'a> {
         Ok(None)
     }
 
+    /// One turn of a loop, whose list is in this slot and whose position is in the next.
     fn next_item(&self, play: &mut Play, list: Slot) -> SourceResult<Option<Value>> {
         self.cx.tick()?;
         let position = play.slots[list + 1].count()?;
@@ -301,48 +238,39 @@ impl<'a> Interpreter<'a> {
         for argument in arguments {
             given.push(frame.eval(argument)?);
         }
+
+        // A final `play` is a tail call: nothing waits for it, and all that follows depends on its position alone.
         if !self.returns_at(play.next) {
-            let depth = play.callers.as_ref().map_or(1, |caller| caller.depth + 1);
-            if depth > MAX_CALL_DEPTH {
-                let error = Diagnostic::limit(format!(
-                    "stages nest more than {MAX_CALL_DEPTH} deep, which is the limit"
-                ));
-                return Err(error.help("does this stage have a way to end?"));
-            }
-            play.callers = Some(Arc::new(Caller {
-                next: play.next,
-                slots: play.slots.clone(),
-                depth,
-                outer: play.callers.take(),
-            }));
+            push_caller(play)?;
         }
-        let position = (self.reports_positions && play.callers.is_none()).then(|| {
-            let captured = stage.captured.iter().map(|&slot| play.slots[slot].clone());
-            let arguments =
-                given
-                    .iter()
-                    .zip(&stage.is_unordered)
-                    .map(|(argument, &is_unordered)| {
-                        is_unordered
-                            .then(|| sorted(argument))
-                            .flatten()
-                            .unwrap_or_else(|| argument.clone())
-                    });
-            Position {
-                stage: number,
-                values: arguments
-                    .chain(captured)
-                    .chain(play.payments.state())
-                    .collect(),
+        let is_reported = self.reports_positions && play.callers.is_none();
+        let event = is_reported.then(|| Event::Position(self.position(play, number, &given)));
+
+        for (&slot, argument) in stage.parameters.iter().zip(given.drain(..)) {
+            play.slots[slot] = argument;
+        }
+        play.next = stage.entry;
+        Ok(event)
+    }
+
+    fn position(&self, play: &Play, number: usize, arguments: &[Value]) -> Position {
+        let stage = &self.rules.stages[number];
+        let arguments = arguments.iter().zip(&stage.is_unordered);
+        let arguments = arguments.map(|(argument, &is_unordered)| {
+            if is_unordered && let Some(sorted) = sorted(argument) {
+                sorted
+            } else {
+                argument.clone()
             }
         });
-        stage
-            .parameters
-            .iter()
-            .zip(given.drain(..))
-            .for_each(|(&slot, argument)| play.slots[slot] = argument);
-        play.next = stage.entry;
-        Ok(position.map(Event::Position))
+        let captured = stage.captured.iter().map(|&slot| play.slots[slot].clone());
+        Position {
+            stage: number,
+            values: arguments
+                .chain(captured)
+                .chain(play.payments.state())
+                .collect(),
+        }
     }
 
     /// Whether nothing is left to do from this step on.
@@ -364,6 +292,7 @@ impl<'a> Interpreter<'a> {
         play.callers = caller.outer.clone();
     }
 
+    /// The play has come to the end of the text.
     fn run_out(&self, play: &Play, span: Span) -> SourceResult<Event> {
         if !play.is_in_state {
             return self.end(play, span);
@@ -377,22 +306,16 @@ impl<'a> Interpreter<'a> {
 
     fn end(&self, play: &Play, span: Span) -> SourceResult<Event> {
         let traits = self.rules.traits;
-        if play.payments.has_paid()
-            || traits.has_states
-            || traits.has_congestion
-            || traits.has_auction
-        {
+        let may_pay_nothing = traits.has_states || traits.has_congestion || traits.has_auction;
+        if play.payments.has_paid() || may_pay_nothing {
             return Ok(Event::End);
         }
         let error = Diagnostic::new("nothing is paid in this play")
             .help("every way through the rules needs a `payoff`, even if it is 0");
-        Err(play
-            .last_move
-            .into_iter()
-            .fold(error, |error, last| {
-                error.at(last).label(last, "this is its last move")
-            })
-            .at(span))
+        Err(match play.last_move {
+            Some(last) => error.at(last).label(last, "this is its last move"),
+            None => error.at(span),
+        })
     }
 
     pub(super) fn transition(&self, play: &mut Play, next: &Expr) -> SourceResult<Event> {
@@ -411,86 +334,29 @@ fn sorted(list: &Value) -> Option<Value> {
     let Value::List(items) = list else {
         return None;
     };
-    let labelled = items.iter().map(|item| {
-        Some((
-            item.to_label().ok().filter(|_| !item.is_joined_by_sum())?,
-            item,
-        ))
-    });
-    let mut labelled = labelled.collect::<Option<Vec<_>>>()?;
+    let mut labelled = Vec::with_capacity(items.len());
+    for item in items.iter() {
+        if item.is_joined_by_sum() {
+            return None;
+        }
+        labelled.push((item.to_label().ok()?, item));
+    }
     labelled.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     Some(Value::list(labelled.into_iter().map(|(_, item)| item)))
 }
 
-fn open(cx: &Context, rules: &Rules, slots: Vec<Value>) -> SourceResult<Opening> {
-    let mut play = Play {
-        slots,
-        ..Play::default()
-    };
-    let mut players = Vec::new();
-    for step in &rules.steps {
-        let mut frame = Frame::new(cx, &mut play.slots);
-        match &step.op {
-            Op::Let(pattern, value) => frame
-                .eval(value)
-                .and_then(|value| frame.bind(pattern, value))?,
-            Op::Players(names) => {
-                for (name, family) in names {
-                    let Some((slot, indexes)) = family else {
-                        players.push(Label::Text(name.clone()));
-                        continue;
-                    };
-                    let members = members(name.clone(), &frame.eval(indexes)?).at(indexes.span)?;
-                    players.extend(
-                        members
-                            .iter()
-                            .map(Value::to_label)
-                            .collect::<SourceResult<Vec<_>>>()?,
-                    );
-                    frame.slots[*slot] = Value::List(Arc::new(members));
-                }
-                if players.is_empty() {
-                    bail!(step.span => "a game needs at least one player");
-                }
-                play.next += 1;
-                break;
-            }
-            _ => break,
-        }
-        play.next += 1;
+/// Keeps where the play goes on, and with which variables, once the next stage is over.
+fn push_caller(play: &mut Play) -> SourceResult<()> {
+    let depth = play.callers.as_ref().map_or(1, |caller| caller.depth + 1);
+    if depth > MAX_CALL_DEPTH {
+        let message = format!("stages nest more than {MAX_CALL_DEPTH} deep, which is the limit");
+        return Err(Diagnostic::limit(message).help("does this stage have a way to end?"));
     }
-    play.payments = Payments::new(players.len(), Rational::ZERO.into());
-    let numbers = players.iter().map(Value::from).zip(0..).collect();
-    Ok(Opening {
-        players: players.into(),
-        numbers,
-        play,
-    })
-}
-
-fn members(family: Symbol, indexes: &Value) -> SourceResult<Sequence> {
-    if indexes.items()?.len() > MAX_PLAYERS {
-        return Err(Diagnostic::limit(format!(
-            "this family has more than {MAX_PLAYERS} players, which is the limit"
-        )));
-    }
-    let indexes = indexes
-        .items()?
-        .iter()
-        .map(Value::integer)
-        .collect::<SourceResult<Vec<_>>>()?;
-    if indexes
-        .windows(2)
-        .any(|pair| pair[0].checked_add(1) != Some(pair[1]))
-    {
-        bail!("a family's members are numbered by a range such as `1..n`");
-    }
-    let first = Index::From(indexes.first().copied().unwrap_or(1));
-    Ok(Sequence::new(
-        indexes
-            .into_iter()
-            .map(|index| Value::Member(family.clone(), index))
-            .collect(),
-        first,
-    ))
+    play.callers = Some(Arc::new(Caller {
+        next: play.next,
+        slots: play.slots.clone(),
+        depth,
+        outer: play.callers.take(),
+    }));
+    Ok(())
 }

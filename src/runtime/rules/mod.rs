@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves a game.
 
+mod assign;
 pub mod auction;
 pub mod congestion;
 pub mod continuous;
@@ -10,7 +11,9 @@ mod declarations;
 mod event;
 mod interpreter;
 mod moves;
+mod opening;
 mod payments;
+mod play;
 mod positions;
 pub mod repeated;
 mod replay;
@@ -25,8 +28,9 @@ use std::sync::Arc;
 pub use event::{
     Auction, Audience, Declaration, Edge, Event, Move, Moves, Options, Position, StateFamily,
 };
-pub use interpreter::{Interpreter, MAX_IDLE_STEPS, Play};
+pub use interpreter::{Interpreter, MAX_IDLE_STEPS};
 pub use payments::cell_value;
+pub use play::Play;
 pub(super) use replay::variable;
 pub(super) use table::is_anonymous_round;
 pub use walk::{Visitor, describe_play, walk};

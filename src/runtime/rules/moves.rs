@@ -1,18 +1,15 @@
 //! Moves: what is on offer and who sees it, and keeping what was chosen.
 
-use std::sync::Arc;
-
-use indexmap::IndexMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::assign::{assign, insert};
 use super::event::Target;
 use super::{Audience, Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
-use crate::runtime::eval::expression::UNSET;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::ir::{self, Expr, Op, Who};
-use crate::runtime::value::{Index, Map, Sequence, Value};
+use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::Cells;
 
@@ -30,29 +27,30 @@ impl Move {
     }
 }
 
+/// The value as what a player chooses from.
 pub(super) fn actions(value: &Value) -> SourceResult<Options> {
     if value.is_continuous() {
         return Ok(Options::Continuous(value.clone()));
     }
     let actions = value.items()?;
-    let repeated = if actions.len() <= 12 {
-        (1..actions.len())
-            .map(|position| (&actions[position], &actions[..position]))
-            .find(|(one, before)| before.contains(one))
-            .map(|found| found.0)
-    } else {
-        let mut seen = rustc_hash::FxHashSet::default();
-        actions.iter().find(|action| !seen.insert(*action))
-    };
-    match repeated {
-        Some(action) => Err(Diagnostic::new(format!(
-            "the action {} is offered twice",
-            action.brief()
-        ))
-        .help("`distinct(xs)` removes repeats")),
-        None if actions.is_empty() => bail!("there is nothing to choose from here"),
-        None => Ok(Options::Actions(actions.clone())),
+    if actions.is_empty() {
+        bail!("there is nothing to choose from here");
     }
+    if let Some(action) = first_repeated(actions) {
+        let message = format!("the action {} is offered twice", action.brief());
+        return Err(Diagnostic::new(message).help("`distinct(xs)` removes repeats"));
+    }
+    Ok(Options::Actions(actions.clone()))
+}
+
+fn first_repeated(actions: &[Value]) -> Option<&Value> {
+    // Among a few, comparing all pairs is quicker than hashing.
+    if actions.len() <= 12 {
+        let place = (1..actions.len()).find(|&place| actions[..place].contains(&actions[place]))?;
+        return Some(&actions[place]);
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    actions.iter().find(|action| !seen.insert(*action))
 }
 
 fn lottery(cx: &Context, value: &Value) -> SourceResult<Options> {
@@ -67,35 +65,35 @@ impl Interpreter<'_> {
     pub(super) fn moves(&self, play: &mut Play, written: &[ir::Move]) -> SourceResult<Event> {
         let mut moves = Vec::with_capacity(written.len());
         for one in written {
-            let mut offer = |play: &mut Play, player| {
-                self.offer(play, one, player)
-                    .map(|offered| moves.push(offered))
+            let Some(mover) = &one.mover else {
+                moves.push(self.offer(play, one, None)?);
+                continue;
             };
-            match &one.mover {
-                Some(mover) => {
-                    self.require_open(play, one.span)?;
-                    self.each(play, mover, &mut |play, player| offer(play, Some(player)))?;
-                }
-                None => offer(play, None)?,
-            }
+            self.require_open(play, one.span)?;
+            self.each(play, mover, &mut |play, player| {
+                moves.push(self.offer(play, one, Some(player))?);
+                Ok(())
+            })?;
         }
         if moves.len() != 1 {
-            moves.sort_by_key(|one| one.player);
-            if let Some([first, second]) = moves
-                .windows(2)
-                .find(|pair| pair[0].player == pair[1].player)
-            {
-                let error = Diagnostic::new(format!(
-                    "{} has two moves at once",
-                    self.players()[first.player.unwrap_or(0)]
-                ));
-                return Err(error.at(second.span).label(first.span, "this is the other"));
-            }
-            if moves.is_empty() {
-                bail!("nobody moves here, because the family has no members");
-            }
+            self.order_by_player(&mut moves)?;
         }
         Ok(Event::Moves(moves))
+    }
+
+    fn order_by_player(&self, moves: &mut [Move]) -> SourceResult<()> {
+        if moves.is_empty() {
+            bail!("nobody moves here, because the family has no members");
+        }
+        moves.sort_by_key(|one| one.player);
+        for (first, second) in moves.iter().zip(&moves[1..]) {
+            if first.player == second.player {
+                let who = &self.players()[first.player.unwrap_or(0)];
+                let error = Diagnostic::new(format!("{who} has two moves at once"));
+                return Err(error.at(second.span).label(first.span, "this is the other"));
+            }
+        }
+        Ok(())
     }
 
     fn offer(
@@ -161,10 +159,7 @@ impl Interpreter<'_> {
                 continue;
             };
             let value = self.frame(play).eval(expr)?;
-            for player in value
-                .items()
-                .map_or(std::slice::from_ref(&value), |several| several)
-            {
+            for player in value.as_items() {
                 players.push(self.number_of(player).at(expr.span)?);
             }
         }
@@ -188,51 +183,39 @@ impl Interpreter<'_> {
         }
         play.table = Some(play.next);
         play.payments.movers = players;
-        let axis = |axis: usize| {
-            Ok(Move::public(
-                players[axis],
-                Options::Actions(axes[axis].items()?.clone()),
-                Target::Axis(axis),
-                span,
-            ))
-        };
+        // Simultaneous moves come in the players' order, whoever has the rows.
         let order = if players[0] < players[1] {
             [0, 1]
         } else {
             [1, 0]
         };
-        order
-            .into_iter()
-            .map(axis)
-            .collect::<SourceResult<_>>()
-            .map(Event::Moves)
+        let mut moves = Vec::with_capacity(2);
+        for axis in order {
+            let actions = Options::Actions(axes[axis].items()?.clone());
+            moves.push(Move::public(
+                players[axis],
+                actions,
+                Target::Axis(axis),
+                span,
+            ));
+        }
+        Ok(Event::Moves(moves))
     }
 
+    /// The transition in the cell that was played in the last table of payoffs.
     pub(super) fn table_transition(
         &self,
         play: &mut Play,
         table: &ir::Table,
         span: Span,
     ) -> SourceResult<Event> {
-        let Some(Op::PayTable { table: paying, .. }) =
-            play.table.map(|step| &self.rules.steps[step].op)
-        else {
+        let last_table = play.table.map(|step| &self.rules.steps[step].op);
+        let Some(Op::PayTable { table: paying, .. }) = last_table else {
             bail!("`transitions` follows a `payoffs` table, and has the same rows and columns");
         };
-        let place = |written: &[Value], wanted: &Value, what| {
-            let missing = || {
-                Diagnostic::new(format!(
-                    "this table has no {what} {wanted}, which the payoffs have"
-                ))
-                .at(span)
-            };
-            written
-                .iter()
-                .position(|label| label == wanted)
-                .ok_or_else(missing)
-        };
-        let row = place(&table.rows, &paying.rows[play.cell[0]], "row")?;
-        let column = place(&table.columns, &paying.columns[play.cell[1]], "column")?;
+        let row = find_heading(&table.rows, &paying.rows[play.cell[0]], "row").at(span)?;
+        let column =
+            find_heading(&table.columns, &paying.columns[play.cell[1]], "column").at(span)?;
         match &table.cells[row] {
             Cells::Expressions(cells) => self.transition(play, &cells[column]),
             Cells::Numbers(_) => {
@@ -248,76 +231,84 @@ impl Interpreter<'_> {
         written: &Expr,
         span: Span,
     ) -> SourceResult<Event> {
-        let draw = |play: &mut Play, types_of: SmallVec<[usize; 2]>| {
-            let options = lottery(self.cx, &self.frame(play).eval(written)?).at(written.span)?;
-            self.check_types(play, &types_of, &options)?;
-            let audience = Audience::Only(types_of.clone());
-            Ok(Move {
-                player: None,
-                options,
-                audience,
-                infoset: None,
-                types_of,
-                span,
-                target: Target::Types,
-            })
-        };
+        // The members of a family draw one by one, and players who are named draw together.
         let mut moves = Vec::new();
         let mut together = SmallVec::new();
         for owner in owners {
-            self.each(play, owner, &mut |play, player| match owner {
-                Who::Every { .. } => draw(play, smallvec![player]).map(|one| moves.push(one)),
-                Who::One(_) => {
-                    together.push(player);
-                    Ok(())
+            self.each(play, owner, &mut |play, player| {
+                match owner {
+                    Who::Every { .. } => {
+                        moves.push(self.draw(play, smallvec![player], written, span)?)
+                    }
+                    Who::One(_) => together.push(player),
                 }
+                Ok(())
             })?;
         }
         if owners.is_empty() && self.players().len() >= 2 {
             together = smallvec![0, 1];
         }
-        match (moves.is_empty(), together.is_empty()) {
-            (true, true) => bail!("there are too few players here for these types"),
-            (true, false) => draw(play, together).map(|one| Event::Moves(vec![one])),
-            (false, _) => Ok(Event::Moves(moves)),
+        if moves.is_empty() {
+            if together.is_empty() {
+                bail!("there are too few players here for these types");
+            }
+            moves.push(self.draw(play, together, written, span)?);
         }
+        Ok(Event::Moves(moves))
+    }
+
+    /// The move by which chance draws the types of these players.
+    fn draw(
+        &self,
+        play: &mut Play,
+        owners: SmallVec<[usize; 2]>,
+        written: &Expr,
+        span: Span,
+    ) -> SourceResult<Move> {
+        let options = lottery(self.cx, &self.frame(play).eval(written)?).at(written.span)?;
+        self.check_types(play, &owners, &options)?;
+        Ok(Move {
+            player: None,
+            options,
+            audience: Audience::Only(owners.clone()),
+            infoset: None,
+            types_of: owners,
+            span,
+            target: Target::Types,
+        })
     }
 
     fn check_types(&self, play: &Play, owners: &[usize], options: &Options) -> SourceResult<()> {
-        let mut drawn = owners.iter().enumerate().filter(|&(k, &owner)| {
-            self.type_of(play, owner).is_some() || owners[..k].contains(&owner)
-        });
-        if let Some((_, &owner)) = drawn.next() {
-            bail!("{}'s type is drawn twice", self.players()[owner]);
-        }
-        let fits = |outcome: &&Value| matches!(outcome, Value::Tuple(types) if types.len() == owners.len());
-        match options {
-            Options::Lottery(lottery) if owners.len() > 1 => {
-                match lottery.keys().find(|outcome| !fits(outcome)) {
-                    Some(odd) => {
-                        bail!(
-                            "each outcome needs a type for each of {} players, but one is {}",
-                            owners.len(),
-                            odd.brief()
-                        )
-                    }
-                    None => Ok(()),
-                }
+        for (place, owner) in owners.iter().enumerate() {
+            if self.type_of(play, *owner).is_some() || owners[..place].contains(owner) {
+                bail!("{}'s type is drawn twice", self.players()[*owner]);
             }
-            Options::Continuous(_) if owners.len() > 1 => {
-                bail!("continuous types are drawn for one player at a time")
-            }
-            _ => Ok(()),
         }
+        let count = owners.len();
+        if count == 1 {
+            return Ok(());
+        }
+        let Options::Lottery(lottery) = options else {
+            bail!("continuous types are drawn for one player at a time");
+        };
+        for outcome in lottery.keys() {
+            if !matches!(outcome, Value::Tuple(types) if types.len() == count) {
+                let outcome = outcome.brief();
+                bail!(
+                    "each outcome needs a type for each of {count} players, but one is {outcome}"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Makes the moves of an [`Event::Moves`], with the index of one option for each.
     #[inline]
     pub fn choose(&self, play: &mut Play, moves: &[Move], indexes: &[usize]) -> SourceResult<()> {
-        moves
-            .iter()
-            .zip(indexes)
-            .try_for_each(|(one, &index)| self.keep(play, one, index, one.option(index)))
+        for (one, &index) in moves.iter().zip(indexes) {
+            self.keep(play, one, index, one.option(index))?;
+        }
+        Ok(())
     }
 
     /// The same with the values themselves. That of a continuous move may be any number or formula.
@@ -327,7 +318,7 @@ impl Interpreter<'_> {
         moves: &[Move],
         values: &[Value],
     ) -> SourceResult<()> {
-        moves.iter().zip(values).try_for_each(|(one, value)| {
+        for (one, value) in moves.iter().zip(values) {
             let index = match &one.options {
                 Options::Continuous(_) => Some(0),
                 Options::Actions(actions) => actions.iter().position(|action| action == value),
@@ -336,10 +327,12 @@ impl Interpreter<'_> {
             let Some(index) = index else {
                 bail!(one.span => "{} is not possible here", value.brief())
             };
-            self.keep(play, one, index, value)
-        })
+            self.keep(play, one, index, value)?;
+        }
+        Ok(())
     }
 
+    /// Puts what was chosen where later steps read it.
     #[inline]
     fn keep(&self, play: &mut Play, one: &Move, index: usize, value: &Value) -> SourceResult<()> {
         play.last_move = Some(one.span);
@@ -359,7 +352,7 @@ impl Interpreter<'_> {
             Target::Types => {
                 for &owner in &one.types_of {
                     let own = one.seen_by(owner, value).unwrap_or(value);
-                    put(
+                    insert(
                         &mut play.slots[self.rules.types],
                         (&self.players()[owner]).into(),
                         own.clone(),
@@ -371,64 +364,9 @@ impl Interpreter<'_> {
     }
 }
 
-/// `x[i][j] = value`. Consecutive whole numbers index a list, and anything else a map.
-fn assign(place: &mut Value, indexes: &[Value], value: &Value) -> SourceResult<()> {
-    let Some((index, deeper)) = indexes.split_first() else {
-        *place = value.clone();
-        return Ok(());
-    };
-    index.require_comparable()?;
-    let mut item = value.clone();
-    if !deeper.is_empty() {
-        item = crate::runtime::eval::access::index(place, index).unwrap_or(UNSET);
-        assign(&mut item, deeper, value)?;
+fn find_heading(headings: &[Value], wanted: &Value, what: &str) -> SourceResult<usize> {
+    match headings.iter().position(|heading| heading == wanted) {
+        Some(place) => Ok(place),
+        None => bail!("this table has no {what} {wanted}, which the payoffs have"),
     }
-    let number = if let Value::Number(number) = index {
-        number.to_i64()
-    } else {
-        None
-    };
-    match (&mut *place, number) {
-        (Value::List(list), Some(number))
-            if !list.is_empty()
-                && Some(number) == list.first_index().checked_add(list.len() as i64) =>
-        {
-            Arc::make_mut(list).push(item);
-        }
-        (Value::List(list), Some(number)) if list.is_empty() => {
-            *list = Arc::new(Sequence::new(vec![item], Index::From(number)))
-        }
-        _ => {
-            put(place, index.clone(), item);
-            *place = as_list(place).unwrap_or_else(|| place.clone());
-        }
-    }
-    Ok(())
-}
-
-/// Sets an entry, and makes the place a map if it is not one.
-fn put(place: &mut Value, key: Value, value: Value) {
-    if !matches!(place, Value::Map(_)) {
-        let items = place.items().into_iter().flat_map(|list| {
-            (list.first_index()..)
-                .map(Value::from)
-                .zip(list.iter().cloned())
-        });
-        *place = Value::Map(Arc::new(Map::new(items.collect::<IndexMap<_, _, _>>())));
-    }
-    if let Value::Map(map) = place {
-        Arc::make_mut(map).insert(key, value);
-    }
-}
-
-/// A map whose keys are consecutive whole numbers, as a list.
-fn as_list(map: &Value) -> Option<Value> {
-    let map = map.entries().ok()?;
-    let first = map.keys().map(|key| key.integer().ok()).min()??;
-    let items = (0..map.len() as i64)
-        .map(|offset| map.get(&Value::from(first.checked_add(offset)?)).cloned());
-    Some(Value::List(Arc::new(Sequence::new(
-        items.collect::<Option<_>>()?,
-        Index::From(first),
-    ))))
 }

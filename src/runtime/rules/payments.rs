@@ -1,5 +1,7 @@
 //! Payments: what each player has been paid in a play, and the slips that would pay twice or not at all.
 
+use smallvec::SmallVec;
+
 use super::{Interpreter, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, counted, listed};
@@ -9,6 +11,8 @@ use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::Cells;
 use selten_math::{Rational, Real};
+
+type Payees = SmallVec<[usize; 4]>;
 
 #[derive(Clone, Default)]
 pub(super) struct Payments {
@@ -49,6 +53,7 @@ impl Payments {
         self.paid_at.iter().flatten().max().copied()
     }
 
+    /// The step `continue`: what was paid so far was a running payment.
     pub fn carry_on(&mut self) {
         self.paid_at.clear();
         self.implied = None;
@@ -87,12 +92,10 @@ impl Play {
     pub fn take_payoffs(&mut self) -> Option<Vec<Value>> {
         let totals = &mut self.payments.totals;
         let zero = Value::from(Rational::ZERO);
-        totals.iter().any(|total| *total != zero).then(|| {
-            totals
-                .iter_mut()
-                .map(|total| std::mem::replace(total, zero.clone()))
-                .collect()
-        })
+        if totals.iter().all(|total| *total == zero) {
+            return None;
+        }
+        Some(std::mem::replace(totals, vec![zero; totals.len()]))
     }
 }
 
@@ -105,6 +108,7 @@ pub fn cell_value(numbers: &[Rational]) -> Value {
     }
 }
 
+/// Whether two amounts add up to 0, up to rounding if one is approximate.
 fn cancel(a: &Value, b: &Value) -> SourceResult<bool> {
     match add(a, b)? {
         Value::Approximate(_) => {
@@ -140,14 +144,11 @@ impl Interpreter<'_> {
 
     /// Fails if a `payoff` step has closed the play, so that no player may move at `span`.
     pub(super) fn require_open(&self, play: &Play, span: Span) -> SourceResult<()> {
-        play.payments.closed_at().map_or(Ok(()), |paid| {
-            Err(after_payoff(
-                "a player moves after this payoff",
-                paid,
-                span,
-                "the later move",
-            ))
-        })
+        let Some(paid) = play.payments.closed_at() else {
+            return Ok(());
+        };
+        let message = "a player moves after this payoff";
+        Err(after_payoff(message, paid, span, "the later move"))
     }
 
     pub(super) fn pay(
@@ -158,36 +159,41 @@ impl Interpreter<'_> {
         is_cost: bool,
         span: Span,
     ) -> SourceResult<()> {
-        let mut pay_one = |play: &mut Play, player| {
+        // Without a name, the amount has a part for each player.
+        let Some(payee) = payee else {
+            let value = self.frame(play).eval(amount)?;
+            let everyone = 0..self.players().len();
+            for player in everyone.clone() {
+                self.close(play, player, span)?;
+            }
+            return self
+                .pay_all(
+                    &mut play.payments,
+                    value.as_items(),
+                    everyone.collect(),
+                    is_cost,
+                )
+                .at(amount.span);
+        };
+
+        let mut pay_player = |play: &mut Play, player| {
             let value = self.frame(play).eval(amount)?;
             self.close(play, player, span)?;
             self.pay_one(&mut play.payments, player, &value, is_cost)
                 .at(amount.span)
         };
-        match (payee, &self.only_paying) {
-            (Some(Who::Every { family, index }), Some(chosen)) => {
-                chosen.iter().try_for_each(|&player| {
-                    play.slots[*index] =
-                        (play.slots[*family].items()?.first_index() + player as i64).into();
-                    pay_one(play, player)
-                })
-            }
-            (Some(payee), _) => self.each(play, payee, &mut pay_one),
-            (None, _) => {
-                let value = self.frame(play).eval(amount)?;
-                let players = self.players().len();
-                (0..players).try_for_each(|player| self.close(play, player, span))?;
-                self.pay_all(
-                    &mut play.payments,
-                    parts(&value),
-                    &mut (0..players),
-                    is_cost,
-                )
-                .at(amount.span)
-            }
+        let (Who::Every { family, index }, Some(chosen)) = (payee, &self.only_paying) else {
+            return self.each(play, payee, &mut pay_player);
+        };
+        for &player in chosen {
+            let first_index = play.slots[*family].items()?.first_index();
+            play.slots[*index] = (first_index + player as i64).into();
+            pay_player(play, player)?;
         }
+        Ok(())
     }
 
+    /// Notes that the player has been paid, which may happen only once before a `continue`.
     fn close(&self, play: &mut Play, player: usize, span: Span) -> SourceResult<()> {
         play.payments.paid_at.resize(self.players().len(), None);
         match play.payments.paid_at[player].replace(span) {
@@ -218,9 +224,10 @@ impl Interpreter<'_> {
         match payments.implied.replace(payoff.clone()) {
             Some(first) if cancel(&first, &payoff)? => Ok(()),
             Some(first) => Err(not_zero_sum(&first, &payoff)),
-            None => payments
-                .credit(player, &payoff, false)
-                .and_then(|()| payments.credit(1 - player, &payoff, true)),
+            None => {
+                payments.credit(player, &payoff, false)?;
+                payments.credit(1 - player, &payoff, true)
+            }
         }
     }
 
@@ -230,20 +237,22 @@ impl Interpreter<'_> {
         &self,
         payments: &mut Payments,
         amounts: &[Value],
-        payees: &mut dyn Iterator<Item = usize>,
+        payees: Payees,
         is_cost: bool,
     ) -> SourceResult<()> {
-        let payees: smallvec::SmallVec<[usize; 4]> = payees.collect();
         match amounts {
-            [lone] if payments.is_zero_sum => payments
-                .credit(payees[0], lone, is_cost)
-                .and_then(|()| payments.credit(payees[1], lone, !is_cost)),
+            [lone] if payments.is_zero_sum => {
+                payments.credit(payees[0], lone, is_cost)?;
+                payments.credit(payees[1], lone, !is_cost)
+            }
             [a, b] if payments.is_zero_sum && !cancel(a, b)? => Err(not_zero_sum(a, b)),
             _ if amounts.len() != payees.len() => Err(self.miscounted(amounts.len(), &payees)),
-            _ => payees
-                .iter()
-                .zip(amounts)
-                .try_for_each(|(&player, amount)| payments.credit(player, amount, is_cost)),
+            _ => {
+                for (&player, amount) in payees.iter().zip(amounts) {
+                    payments.credit(player, amount, is_cost)?;
+                }
+                Ok(())
+            }
         }
     }
 
@@ -275,47 +284,41 @@ impl Interpreter<'_> {
         is_cost: bool,
     ) -> SourceResult<()> {
         let [row, column] = play.cell;
-        let movers = play.payments.movers;
-        let pay = |payments: &mut Payments, amounts: &[Value]| {
-            // A pair pays the two movers, and a longer cell everyone.
-            let everyone = if amounts.len() > 2 {
-                self.players().len()
-            } else {
-                0
-            };
-            self.pay_all(
-                payments,
-                amounts,
-                &mut movers
-                    .into_iter()
-                    .chain((0..everyone).filter(|other| !movers.contains(other))),
-                is_cost,
-            )
-        };
         match &table.cells[row] {
             Cells::Expressions(cells) => {
                 let value = self.frame(play).eval(&cells[column])?;
-                pay(&mut play.payments, parts(&value)).at(cells[column].span)
+                self.pay_cell(&mut play.payments, value.as_items(), is_cost)
+                    .at(cells[column].span)
             }
             Cells::Numbers(cells) => {
-                let amounts: smallvec::SmallVec<[Value; 3]> =
+                let amounts: SmallVec<[Value; 3]> =
                     cells.cell(column).iter().map(Value::from).collect();
                 let (start, end) = cells.places[column];
-                pay(&mut play.payments, &amounts).at(Span {
+                let span = Span {
                     start,
                     end,
                     ..self.span()
-                })
+                };
+                self.pay_cell(&mut play.payments, &amounts, is_cost)
+                    .at(span)
             }
         }
     }
-}
 
-fn parts(value: &Value) -> &[Value] {
-    if let Value::Tuple(parts) | Value::List(parts) = value {
-        parts
-    } else {
-        std::slice::from_ref(value)
+    /// A pair pays the two movers. A longer cell goes on to the other players, in their order.
+    #[inline]
+    fn pay_cell(
+        &self,
+        payments: &mut Payments,
+        amounts: &[Value],
+        is_cost: bool,
+    ) -> SourceResult<()> {
+        let movers = payments.movers;
+        let mut payees = Payees::from_slice(&movers);
+        if amounts.len() > 2 {
+            payees.extend((0..self.players().len()).filter(|other| !movers.contains(other)));
+        }
+        self.pay_all(payments, amounts, payees, is_cost)
     }
 }
 

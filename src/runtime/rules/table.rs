@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::walk::in_play;
-use super::{Event, Interpreter, Moves, Options, Play};
+use super::{Event, Interpreter, Move, Moves, Options, Play};
 use crate::diagnostic::{At, SourceResult};
 use crate::runtime::ir::Op;
 use selten_game::Table;
@@ -27,24 +27,26 @@ fn one_round(interpreter: &Interpreter) -> SourceResult<Option<(Play, Moves)>> {
 
 /// Whether rules whose text tells no member of their family apart are one round, in which no move does either.
 pub fn is_anonymous_round(interpreter: &Interpreter) -> SourceResult<bool> {
-    let steps = || interpreter.rules.steps.iter().map(|step| &step.op);
-    let is_plain = steps().filter(|op| matches!(op, Op::Moves(_))).count() == 1
-        && !steps().any(|op| {
-            matches!(
-                op,
-                Op::Types { .. }
-                    | Op::Reveal { .. }
-                    | Op::Play { .. }
-                    | Op::Next { .. }
-                    | Op::Declare(_)
-            )
-        });
-    if !is_plain {
+    let mut move_steps = 0;
+    for step in &interpreter.rules.steps {
+        match step.op {
+            Op::Moves(_) => move_steps += 1,
+            Op::Types { .. }
+            | Op::Reveal { .. }
+            | Op::Play { .. }
+            | Op::Next { .. }
+            | Op::Declare(_) => return Ok(false),
+            _ => {}
+        }
+    }
+    if move_steps != 1 {
         return Ok(false);
     }
     let Some((_, moves)) = one_round(interpreter)? else {
         return Ok(false);
     };
+
+    // A sum of lists joins them in the order of the members.
     let is_joined_in_order =
         (0..moves[0].count()?).any(|action| moves[0].option(action).is_joined_by_sum());
     Ok(!(interpreter.rules.traits.sums_moves && is_joined_in_order))
@@ -55,46 +57,32 @@ pub fn from_one_round(interpreter: &Interpreter) -> SourceResult<Option<Table>> 
     let Some((opening, moves)) = one_round(interpreter)? else {
         return Ok(None);
     };
-    let sizes = moves
-        .iter()
-        .map(super::Move::count)
-        .collect::<SourceResult<Vec<_>>>()?;
+    let players = moves.len();
+    let span = moves[0].span;
     let round = Round {
         interpreter,
         opening,
+        sizes: moves.iter().map(Move::count).collect::<SourceResult<_>>()?,
         moves,
-        sizes,
     };
-    let mut first: Vec<Vec<Rational>> = vec![vec![Rational::ZERO]; round.sizes.len()];
-    if !round.fill(0, first.iter_mut().map(Vec::as_mut_slice).collect())? {
+
+    // The first cell alone mostly shows a game that goes on, before the limit on cells could refuse it.
+    let mut first = vec![Rational::ZERO; players];
+    if !round.fill(0, first.chunks_mut(1).collect())? {
         return Ok(None);
     }
-    let cells = Table::count_cells(round.sizes.iter().copied()).at(round.moves[0].span)?;
-    Table::count_cells([cells, round.sizes.len().div_ceil(4)]).at(round.moves[0].span)?;
-    let mut payoffs = vec![vec![Rational::ZERO; cells]; round.sizes.len()];
-    let mut chunks: Vec<Vec<&mut [Rational]>> =
-        (0..cells.div_ceil(CHUNK)).map(|_| Vec::new()).collect();
-    for own in &mut payoffs {
-        chunks
-            .iter_mut()
-            .zip(own.chunks_mut(CHUNK))
-            .for_each(|(chunk, part)| chunk.push(part));
-    }
-    let fill = |(number, chunk)| {
-        Some(round.fill(number * CHUNK, chunk)).filter(|filled| !matches!(filled, Ok(true)))
-    };
-    // The first failure in the order of the cells, so that the number of threads changes nothing.
-    let failure = match cells <= CHUNK {
-        true => chunks.into_iter().enumerate().find_map(fill),
-        false => chunks.into_par_iter().enumerate().find_map_first(fill),
-    };
-    if let Some(failure) = failure {
-        return failure.map(|_| None);
+
+    // With more than four players a cell counts several times, for the room of its payoffs.
+    let cells = Table::count_cells(round.sizes.iter().copied()).at(span)?;
+    Table::count_cells([cells, players.div_ceil(4)]).at(span)?;
+    let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
+    if !round.fill_all(&mut payoffs)? {
+        return Ok(None);
     }
     let actions = round
         .moves
         .iter()
-        .map(super::Move::labels)
+        .map(Move::labels)
         .collect::<SourceResult<_>>()?;
     Ok(Some(Table::new(
         interpreter.players().to_vec(),
@@ -114,31 +102,36 @@ impl Round<'_> {
     /// Fills each player's payoffs from cell `first` on. False if some play goes on.
     fn fill(&self, first: usize, mut payoffs: Vec<&mut [Rational]>) -> SourceResult<bool> {
         let interpreter = self.interpreter;
+        interpreter.cx.control.report("cells", first as u64, None)?;
+
+        // The actions are the digits of the cell's number, the last player's lowest.
         let mut actions = self.sizes.clone();
         let mut rest = first;
         for (action, size) in actions.iter_mut().zip(&self.sizes).rev() {
             *action = rest % size;
-            rest = rest / size;
+            rest /= size;
         }
-        interpreter.cx.control.report("cells", first as u64, None)?;
+
         let mut play = Play::default();
         for cell in 0..payoffs[0].len() {
             interpreter.cx.tick()?;
             play.clone_from(&self.opening);
-            let event = interpreter
-                .choose(&mut play, &self.moves, &actions)
-                .and_then(|()| interpreter.advance(&mut play));
-            let Event::End = event
-                .map_err(|error| in_play(interpreter, error, self.moves.iter().zip(&actions)))?
-            else {
-                return Ok(false);
-            };
+            let chosen = interpreter.choose(&mut play, &self.moves, &actions);
+            match chosen.and_then(|()| interpreter.advance(&mut play)) {
+                Ok(Event::End) => {}
+                Ok(_) => return Ok(false),
+                Err(error) => {
+                    return Err(in_play(interpreter, error, self.moves.iter().zip(&actions)));
+                }
+            }
             for (own, amount) in payoffs.iter_mut().zip(play.payoffs()) {
                 own[cell] = interpreter
                     .game
                     .to_rational(amount)
                     .at(interpreter.span())?;
             }
+
+            // Count on to the next cell.
             for (action, size) in actions.iter_mut().zip(&self.sizes).rev() {
                 *action = (*action + 1) % size;
                 if *action != 0 {
@@ -147,6 +140,28 @@ impl Round<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// The same for every cell, on all cores.
+    fn fill_all(&self, payoffs: &mut [Vec<Rational>]) -> SourceResult<bool> {
+        let mut chunks: Vec<Vec<&mut [Rational]>> = Vec::new();
+        chunks.resize_with(payoffs[0].len().div_ceil(CHUNK), Vec::new);
+        for own in payoffs {
+            for (chunk, part) in chunks.iter_mut().zip(own.chunks_mut(CHUNK)) {
+                chunk.push(part);
+            }
+        }
+        if chunks.len() == 1 {
+            return self.fill(0, chunks.remove(0));
+        }
+
+        // The first failure in the order of the cells, so that the number of threads changes nothing.
+        chunks
+            .into_par_iter()
+            .enumerate()
+            .map(|(number, chunk)| self.fill(number * CHUNK, chunk))
+            .find_first(|filled| !matches!(filled, Ok(true)))
+            .unwrap_or(Ok(true))
     }
 }
 
@@ -164,7 +179,7 @@ pub fn from_tree(tree: &Tree) -> SourceResult<Option<Table>> {
         .map(|set| tree.actions(set).to_vec())
         .collect();
     let sizes: Vec<usize> = actions.iter().map(Vec::len).collect();
-    let leaves: _ = tree.leaves().count();
+    let leaves = tree.leaves().count();
     if Table::count_cells(sizes.iter().copied()) != Ok(leaves)
         || tree
             .leaves()
@@ -172,6 +187,7 @@ pub fn from_tree(tree: &Tree) -> SourceResult<Option<Table>> {
     {
         return Ok(None);
     }
+    // Players may move in any order, so a leaf's cell is read from the moves above it.
     let mut payoffs = vec![vec![Rational::ZERO; leaves]; players];
     let mut chosen = vec![0; players];
     for (leaf, paid) in tree.leaves() {
@@ -184,10 +200,9 @@ pub fn from_tree(tree: &Tree) -> SourceResult<Option<Table>> {
             .iter()
             .zip(&sizes)
             .fold(0, |cell, (action, size)| cell * size + action);
-        payoffs
-            .iter_mut()
-            .zip(paid)
-            .for_each(|(own, payoff)| own[cell] = payoff.clone());
+        for (own, payoff) in payoffs.iter_mut().zip(paid) {
+            own[cell] = payoff.clone();
+        }
     }
     Ok(Some(Table::new(tree.players().to_vec(), actions, payoffs)?))
 }

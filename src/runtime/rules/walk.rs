@@ -1,5 +1,7 @@
 //! Every play of the rules, depth first and without recursion. An error on the way shows the play that led to it.
 
+use std::fmt::Display;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{Audience, Event, Interpreter, Move, Moves, Play, Position};
@@ -12,7 +14,7 @@ use selten_math::discard;
 /// The most moves in one play.
 pub const MAX_PLAY_LENGTH: usize = 300_000;
 /// The first play that gets this long is followed further on its own, which takes no memory.
-const SCOUTED_FROM: usize = 20_000;
+const LOOK_AHEAD_FROM: usize = 20_000;
 
 /// Hears of a tree's nodes in depth-first order. Simultaneous moves come as one node under another.
 pub trait Visitor {
@@ -51,6 +53,7 @@ struct Fork {
     /// For each move: how many options have been finished, and which one is being tried.
     tried: SmallVec<[usize; 2]>,
     indexes: SmallVec<[usize; 2]>,
+    /// The moves whose options the visitor wants in another order.
     orders: Vec<(usize, Vec<usize>)>,
 }
 
@@ -61,20 +64,19 @@ pub fn walk(interpreter: &Interpreter, start: Play, visitor: &mut dyn Visitor) -
         forks: Vec::new(),
         spare: Vec::new(),
         length: 0,
-        has_scouted: false,
+        has_looked_ahead: false,
         visited: 0,
     };
-    walk.run(start).map_err(|error| {
-        let error = in_play(
-            interpreter,
-            error,
-            walk.forks
-                .iter()
-                .flat_map(|fork| fork.moves.iter().zip(&fork.indexes)),
-        );
-        discard(walk.forks);
-        error
-    })
+    let Err(error) = walk.run(start) else {
+        return Ok(());
+    };
+    let moves = walk
+        .forks
+        .iter()
+        .flat_map(|fork| fork.moves.iter().zip(&fork.indexes));
+    let error = in_play(interpreter, error, moves);
+    discard(walk.forks);
+    Err(error)
 }
 
 /// The error, with the play that led to it: each move, and the index of what was chosen there.
@@ -83,43 +85,49 @@ pub(super) fn in_play<'a>(
     error: Diagnostic,
     moves: impl Iterator<Item = (&'a Move, &'a usize)>,
 ) -> Diagnostic {
-    let brief = |value: &'a Value| std::fmt::from_fn(|out| out.write_str(&value.brief()));
+    if error.status == Status::Stopped {
+        return error;
+    }
     let moves: Vec<_> = moves
         .map(|(one, &index)| (one.player, brief(one.option(index))))
         .collect();
-    if moves.is_empty() || error.status == Status::Stopped {
-        error
-    } else {
-        error.note(format!(
-            "the play: {}",
-            describe_play(interpreter.players(), &moves)
-        ))
+    if moves.is_empty() {
+        return error;
     }
+    error.note(format!(
+        "the play: {}",
+        describe_play(interpreter.players(), &moves)
+    ))
+}
+
+/// Written only when it is shown, since most of a long play is not.
+fn brief(value: &Value) -> impl Display {
+    std::fmt::from_fn(|out| out.write_str(&value.brief()))
 }
 
 /// `Ann chooses Left, chance draws Rain`; a long play is cut in the middle. `None` is chance.
-pub fn describe_play<T: std::fmt::Display>(
-    players: &[Label],
-    moves: &[(Option<usize>, T)],
-) -> String {
+pub fn describe_play<T: Display>(players: &[Label], moves: &[(Option<usize>, T)]) -> String {
     const ENDS: usize = 6;
-    let describe = |moves: &[(Option<usize>, T)]| {
-        let one = |(player, action): &(Option<usize>, T)| match player {
-            Some(player) => format!("{} chooses {action}", players[*player]),
-            None => format!("chance draws {action}"),
-        };
-        moves.iter().map(one).collect::<Vec<_>>().join(", ")
-    };
     match moves.len() {
         0 => "no move has been made".into(),
-        length if length <= 2 * ENDS + 1 => describe(moves),
-        length => format!(
-            "{}, … {} more moves …, {}",
-            describe(&moves[..ENDS]),
-            length - 2 * ENDS,
-            describe(&moves[length - ENDS..])
-        ),
+        length if length <= 2 * ENDS + 1 => describe_moves(players, moves),
+        length => {
+            let start = describe_moves(players, &moves[..ENDS]);
+            let end = describe_moves(players, &moves[length - ENDS..]);
+            format!("{start}, … {} more moves …, {end}", length - 2 * ENDS)
+        }
     }
+}
+
+fn describe_moves<T: Display>(players: &[Label], moves: &[(Option<usize>, T)]) -> String {
+    let mut parts = Vec::new();
+    for (player, action) in moves {
+        parts.push(match player {
+            Some(player) => format!("{} chooses {action}", players[*player]),
+            None => format!("chance draws {action}"),
+        });
+    }
+    parts.join(", ")
 }
 
 struct Walk<'a> {
@@ -128,21 +136,22 @@ struct Walk<'a> {
     forks: Vec<Fork>,
     /// Plays whose allocations can be used again.
     spare: Vec<Play>,
+    /// The moves in the current play.
     length: usize,
-    has_scouted: bool,
+    has_looked_ahead: bool,
     visited: u64,
 }
 
 impl Walk<'_> {
     fn run(&mut self, mut play: Play) -> SourceResult<()> {
+        let interpreter = self.interpreter;
         loop {
             self.visited += 1;
             if self.visited.is_multiple_of(256) {
-                self.interpreter
-                    .cx
-                    .control
-                    .report("nodes", self.visited, None)?;
+                interpreter.cx.control.report("nodes", self.visited, None)?;
             }
+
+            // Go down to the next moves; or, at the end of a play, back to the last moves with an option left.
             match self.descend(&mut play)? {
                 Some(moves) => {
                     let fresh = self.spare.pop().unwrap_or_default();
@@ -151,18 +160,20 @@ impl Walk<'_> {
                 None if self.backtrack()? => {}
                 None => return Ok(()),
             }
+
+            // Make those moves in a copy of the play that came to them.
             let fork = &self.forks[self.forks.len() - 1];
             play.clone_from(&fork.play);
-            self.interpreter
-                .choose(&mut play, &fork.moves, &fork.indexes)?;
+            interpreter.choose(&mut play, &fork.moves, &fork.indexes)?;
             self.visitor.chosen(&fork.moves, &fork.indexes)?;
         }
     }
 
     /// Goes on to the next moves, if the play has any.
     fn descend(&mut self, play: &mut Play) -> SourceResult<Option<Moves>> {
+        let interpreter = self.interpreter;
         for _ in 0..super::MAX_IDLE_STEPS / 10 {
-            match self.interpreter.advance(play)? {
+            match interpreter.advance(play)? {
                 Event::Moves(moves) => return Ok(Some(moves)),
                 Event::Reveal {
                     value,
@@ -170,27 +181,18 @@ impl Walk<'_> {
                     span,
                 } => self.visitor.reveal(&value, &audience).at(span)?,
                 Event::Position(position) => {
-                    if self
-                        .visitor
-                        .knows(position, play)
-                        .at(play.last_move.unwrap_or(self.interpreter.span()))?
-                    {
+                    let span = play.last_move.unwrap_or(interpreter.span());
+                    if self.visitor.knows(position, play).at(span)? {
                         return Ok(None);
                     }
                 }
                 Event::Transition { next, span } => {
-                    return self
-                        .visitor
-                        .finish(play, Some(&next))
-                        .at(span)
-                        .map(|()| None);
+                    self.visitor.finish(play, Some(&next)).at(span)?;
+                    return Ok(None);
                 }
                 Event::End => {
-                    return self
-                        .visitor
-                        .finish(play, None)
-                        .at(self.interpreter.span())
-                        .map(|()| None);
+                    self.visitor.finish(play, None).at(interpreter.span())?;
+                    return Ok(None);
                 }
                 Event::Declare(_, span) => {
                     bail!(span => "this step describes the whole game, so no move can lead to it")
@@ -198,24 +200,25 @@ impl Walk<'_> {
             }
         }
         Err(Diagnostic::limit("these rules go on and on without a move")
-            .at(self.interpreter.span())
+            .at(interpreter.span())
             .help("does a stage play itself without end?"))
     }
 
     fn open(&mut self, play: Play, moves: Moves) -> SourceResult<()> {
         self.length += moves.len();
-        let is_scouted =
-            self.length > SCOUTED_FROM && !std::mem::replace(&mut self.has_scouted, true);
-        if self.length > MAX_PLAY_LENGTH
-            || (is_scouted && self.goes_past_limit(play.clone(), moves.clone())?)
-        {
-            let error = Diagnostic::limit(format!(
-                "a play of this game has more than {MAX_PLAY_LENGTH} moves, which is the limit"
-            ));
-            return Err(error
-                .at(moves[0].span)
-                .help("do the rules ever end? A game without an end is written with `state` or `repeated`"));
+        let mut is_too_long = self.length > MAX_PLAY_LENGTH;
+        if self.length > LOOK_AHEAD_FROM && !self.has_looked_ahead {
+            self.has_looked_ahead = true;
+            is_too_long = is_too_long || self.goes_past_limit(play.clone(), moves.clone())?;
         }
+        if is_too_long {
+            let message = format!(
+                "a play of this game has more than {MAX_PLAY_LENGTH} moves, which is the limit"
+            );
+            let help = "do the rules ever end? A game without an end is written with `state` or `repeated`";
+            return Err(Diagnostic::limit(message).at(moves[0].span).help(help));
+        }
+
         let mut fork = Fork {
             play,
             tried: smallvec![0; moves.len()],
@@ -232,18 +235,15 @@ impl Walk<'_> {
     fn goes_past_limit(&self, mut play: Play, mut moves: Moves) -> SourceResult<bool> {
         let interpreter = self.interpreter;
         let mut length = self.length;
-        let habit = self.forks.last().map_or(0, |fork| fork.indexes[0]);
+        let last_choice = self.forks.last().map_or(0, |fork| fork.indexes[0]);
         for _ in 0..4 * MAX_PLAY_LENGTH {
             interpreter.cx.tick()?;
-            let indexes = Vec::from_iter(
-                moves
-                    .iter()
-                    .map(|one| habit.min(one.count().map_or(0, |count| count - 1))),
-            );
-            moves = match interpreter
-                .choose(&mut play, &moves, &indexes)
-                .and_then(|()| interpreter.advance(&mut play))
-            {
+            let mut indexes = Vec::with_capacity(moves.len());
+            for one in &moves {
+                indexes.push(last_choice.min(one.count().unwrap_or(1) - 1));
+            }
+            let chosen = interpreter.choose(&mut play, &moves, &indexes);
+            moves = match chosen.and_then(|()| interpreter.advance(&mut play)) {
                 Ok(Event::Moves(moves)) => moves,
                 Ok(Event::Reveal { .. } | Event::Position(_)) => Vec::new(),
                 // The walk itself reports a slip, when it gets there.
@@ -264,7 +264,8 @@ impl Walk<'_> {
                 fork.tried[wheel] += 1;
                 if fork.tried[wheel] < fork.moves[wheel].count()? {
                     fork.turn(wheel);
-                    return fork.enter_from(wheel + 1, self.visitor).map(|()| true);
+                    fork.enter_from(wheel + 1, self.visitor)?;
+                    return Ok(true);
                 }
                 self.visitor
                     .leave(&fork.moves[wheel])
@@ -278,13 +279,16 @@ impl Walk<'_> {
 }
 
 impl Fork {
+    /// Starts this move and the later ones at their first options.
     fn enter_from(&mut self, first: usize, visitor: &mut dyn Visitor) -> SourceResult<()> {
         self.orders.retain(|(wheel, _)| *wheel < first);
         for wheel in first..self.moves.len() {
             let one = &self.moves[wheel];
+            // A continuous move has no options to try.
             one.count()?;
-            self.orders
-                .extend(visitor.enter(one).at(one.span)?.map(|order| (wheel, order)));
+            if let Some(order) = visitor.enter(one).at(one.span)? {
+                self.orders.push((wheel, order));
+            }
             self.tried[wheel] = 0;
             self.turn(wheel);
         }

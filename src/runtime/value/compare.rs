@@ -136,23 +136,18 @@ impl Value {
     /// Whether every number lies within `tolerance` of its counterpart, and all else is equal.
     pub fn is_near(&self, other: &Value, tolerance: &Real) -> SourceResult<bool> {
         use Value::*;
-        let all = |pairs: &mut dyn Iterator<Item = (&Value, Option<&Value>)>| {
-            let mut verdicts = pairs.map(|(a, b)| b.map_or(Ok(false), |b| a.is_near(b, tolerance)));
-            verdicts
-                .find(|verdict| !matches!(verdict, Ok(true)))
-                .unwrap_or(Ok(true))
-        };
+
         match (self, other) {
             (Number(a), Number(b)) => Ok(Real::from((a - b).abs()).compare(tolerance).is_le()),
             (a, b) if a.is_number() && b.is_number() => {
                 Ok((a.float()? - b.float()?).abs() <= tolerance.to_f64())
             }
             (Tuple(a) | List(a), Tuple(b) | List(b)) => {
-                Ok(a.len() == b.len() && all(&mut a.iter().zip(b.iter().map(Some)))?)
+                Ok(a.len() == b.len() && are_near(a.iter().zip(b.iter().map(Some)), tolerance)?)
             }
             (Map(a), Map(b)) => {
-                Ok(a.len() == b.len()
-                    && all(&mut a.iter().map(|(key, value)| (value, b.get(key))))?)
+                let pairs = a.iter().map(|(key, value)| (value, b.get(key)));
+                Ok(a.len() == b.len() && are_near(pairs, tolerance)?)
             }
             (a, b) if a.kind() != b.kind() => bail!(
                 "`near` cannot compare {} with {}",
@@ -162,4 +157,18 @@ impl Value {
             (a, b) => a.equals(b),
         }
     }
+}
+
+/// Whether each value has a counterpart, and is near it.
+fn are_near<'a>(
+    pairs: impl Iterator<Item = (&'a Value, Option<&'a Value>)>,
+    tolerance: &Real,
+) -> SourceResult<bool> {
+    for (value, counterpart) in pairs {
+        match counterpart {
+            Some(counterpart) if value.is_near(counterpart, tolerance)? => {}
+            _ => return Ok(false),
+        }
+    }
+    Ok(true)
 }

@@ -192,6 +192,15 @@ impl Value {
         }
     }
 
+    /// The items of a list or a tuple; any other value is its own only item.
+    #[inline]
+    pub fn as_items(&self) -> &[Value] {
+        match self {
+            Value::List(items) | Value::Tuple(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     pub fn entries(&self) -> SourceResult<&Map> {
         match self {
             Value::Map(map) => Ok(map),
@@ -208,22 +217,16 @@ impl Value {
 
     /// The value as the name of a player, an action, an outcome of chance or a state.
     pub fn to_label(&self) -> SourceResult<Label> {
-        let all = |items: &[Value]| {
-            items
-                .iter()
-                .map(Value::to_label)
-                .collect::<SourceResult<Arc<[Label]>>>()
-        };
         Ok(match self {
             Value::Truth(truth) => Label::Truth(*truth),
             Value::Number(number) => Label::Number(number.clone()),
             Value::Text(text) => Label::Text(text.clone()),
             Value::Member(family, index) => Label::Member(family.clone(), *index),
             Value::Instance(instance) => {
-                Label::Instance(instance.family.clone(), all(&instance.indexes)?)
+                Label::Instance(instance.family.clone(), to_labels(&instance.indexes)?)
             }
-            Value::Tuple(items) => Label::Tuple(all(items)?),
-            Value::List(items) => Label::List(all(items)?),
+            Value::Tuple(items) => Label::Tuple(to_labels(items)?),
+            Value::List(items) => Label::List(to_labels(items)?),
             Value::Map(map) => {
                 let entries = map
                     .iter()
@@ -239,18 +242,17 @@ impl Value {
     /// A label from a file is only text, so `Firm[1]` also finds `"Firm[1]"`.
     pub fn position_in(&self, labels: &[Label], what: &str) -> SourceResult<usize> {
         let label = self.to_label()?;
-        let by_text = || {
-            let text = label.to_string();
-            labels.iter().position(|known| known.to_string() == text)
-        };
-        let unknown = || {
-            Diagnostic::new(format!("{} is not {what}", self.brief()))
-                .suggest(&label.to_string(), labels)
-        };
-        labels
-            .iter()
-            .position(|known| *known == label)
-            .or_else(by_text)
-            .ok_or_else(unknown)
+        if let Some(position) = labels.iter().position(|known| *known == label) {
+            return Ok(position);
+        }
+        let text = label.to_string();
+        if let Some(position) = labels.iter().position(|known| known.to_string() == text) {
+            return Ok(position);
+        }
+        Err(Diagnostic::new(format!("{} is not {what}", self.brief())).suggest(&text, labels))
     }
+}
+
+fn to_labels(items: &[Value]) -> SourceResult<Arc<[Label]>> {
+    items.iter().map(Value::to_label).collect()
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Value;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
-use selten_math::Rational;
+use selten_math::{Rational, Real};
 
 /// [`Value::compare`] or [`Value::compare_as_rounded`].
 pub type Comparer = fn(&Value, &Value) -> SourceResult<Ordering>;
@@ -71,17 +71,10 @@ impl Value {
         let mut length = 1;
         while length < values.len() {
             for pair in order.chunks(2 * length) {
-                let (mut left, mut right) = pair.split_at(length.min(pair.len()));
-                while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
-                    let side = if compare(&values[a], &values[b])?.is_le() {
-                        &mut left
-                    } else {
-                        &mut right
-                    };
-                    merged.extend(side.split_off_first());
-                }
-                merged.extend_from_slice(left);
-                merged.extend_from_slice(right);
+                let (left, right) = pair.split_at(length.min(pair.len()));
+                merge(left, right, &mut merged, |a, b| {
+                    compare(&values[a], &values[b])
+                })?;
             }
             std::mem::swap(&mut order, &mut merged);
             merged.clear();
@@ -89,6 +82,25 @@ impl Value {
         }
         Ok(order)
     }
+}
+
+fn merge(
+    mut left: &[usize],
+    mut right: &[usize],
+    merged: &mut Vec<usize>,
+    mut compare: impl FnMut(usize, usize) -> SourceResult<Ordering>,
+) -> SourceResult<()> {
+    while let (Some(&a), Some(&b)) = (left.first(), right.first()) {
+        let side = if compare(a, b)?.is_le() {
+            &mut left
+        } else {
+            &mut right
+        };
+        merged.extend(side.split_off_first());
+    }
+    merged.extend_from_slice(left);
+    merged.extend_from_slice(right);
+    Ok(())
 }
 
 fn proved_order(a: &Value, b: &Value) -> SourceResult<Ordering> {
@@ -103,15 +115,18 @@ fn proved_order(a: &Value, b: &Value) -> SourceResult<Ordering> {
 }
 
 fn order_of_floats(a: &Value, b: &Value) -> SourceResult<Ordering> {
-    // As fractions, so that the order stays transitive among numbers that round to one float.
-    let fraction = |number: &Value| match number {
+    match (a, b) {
+        (Value::Approximate(_), Value::Approximate(_)) => Ok(a.real()?.compare(&b.real()?)),
+        // As fractions, so that the order stays transitive among numbers that round to one float.
+        _ => Ok(exact_value(a)?.compare(&exact_value(b)?)),
+    }
+}
+
+fn exact_value(number: &Value) -> SourceResult<Real> {
+    match number {
         Value::Approximate(number) => Ok(Rational::from_f64(number.to_f64())
             .unwrap_or_default()
             .into()),
         _ => number.real(),
-    };
-    match (a, b) {
-        (Value::Approximate(_), Value::Approximate(_)) => Ok(a.real()?.compare(&b.real()?)),
-        _ => Ok(fraction(a)?.compare(&fraction(b)?)),
     }
 }

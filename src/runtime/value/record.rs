@@ -67,10 +67,9 @@ impl Record {
 
     /// Leaves a field out of `--json`: it is so large that only naming it should compute it.
     pub fn on_request(mut self, name: &str) -> Record {
-        self.fields
-            .iter_mut()
-            .filter(|field| field.name == name)
-            .for_each(|field| field.in_json = false);
+        if let Some(field) = self.fields.iter_mut().find(|field| field.name == name) {
+            field.in_json = false;
+        }
         self
     }
 

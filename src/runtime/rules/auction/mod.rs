@@ -120,94 +120,124 @@ pub(super) fn expected_payoffs(
     step: &Step,
     bids: &[Value],
 ) -> SourceResult<Vec<Value>> {
-    let cx = interpreter.cx;
-    let to_rational = |number: &Value| interpreter.game.to_rational(number);
-    let awards = terms(step, &to_rational)?.awards(
-        &bids
-            .iter()
-            .map(to_rational)
-            .collect::<SourceResult<Vec<_>>>()?,
-    );
-    let signal = |bidder| {
-        interpreter
-            .type_of(play, bidder)
-            .cloned()
-            .ok_or_else(|| typeless(interpreter, bidder))
-    };
-    let signals = (0..bids.len())
-        .map(signal)
-        .collect::<SourceResult<Vec<_>>>()?;
-    let utility = |gain: Value| {
-        read(step, "utility", |u| cx.call(u, std::slice::from_ref(&gain)))
-            .map(|level| level.unwrap_or(gain))
-    };
-    let payoff = |(bidder, award): (usize, &Award)| {
-        let mut payoff = Value::from(Rational::ZERO);
-        if award.chance.is_positive() {
-            let common = read(step, "value", |value| {
-                let mut ordered = signals.clone();
-                ordered[..=bidder].rotate_right(1);
-                cx.call(value, &own_and_others(ordered))
-            })?;
-            let gain = subtract(
-                common.as_ref().unwrap_or(&signals[bidder]),
-                &(&award.paid_on_winning).into(),
-            )?;
-            payoff = multiply(&(&award.chance).into(), &utility(gain)?)?;
-        }
-        if !award.chance.is_one() {
-            let on_losing = utility(negate(&(&award.paid_on_losing).into())?)?;
-            payoff = add(
-                &payoff,
-                &multiply(&(Rational::ONE - &award.chance).into(), &on_losing)?,
-            )?;
-        }
-        Ok(payoff)
-    };
-    awards.iter().enumerate().map(payoff).collect()
+    let terms = terms(step, &|number| interpreter.game.to_rational(number))?;
+    let mut amounts = Vec::with_capacity(bids.len());
+    interpreter.to_rationals(bids, &mut amounts)?;
+
+    let mut signals = Vec::with_capacity(bids.len());
+    for bidder in 0..bids.len() {
+        let Some(signal) = interpreter.type_of(play, bidder) else {
+            return Err(typeless(interpreter, bidder));
+        };
+        signals.push(signal.clone());
+    }
+
+    let mut payoffs = Vec::with_capacity(bids.len());
+    for (bidder, award) in terms.awards(&amounts).iter().enumerate() {
+        payoffs.push(expected_payoff(
+            interpreter.cx,
+            step,
+            &signals,
+            bidder,
+            award,
+        )?);
+    }
+    Ok(payoffs)
+}
+
+fn expected_payoff(
+    cx: &Context,
+    step: &Step,
+    signals: &[Value],
+    bidder: usize,
+    award: &Award,
+) -> SourceResult<Value> {
+    let mut payoff = Value::from(Rational::ZERO);
+    if award.chance.is_positive() {
+        // Without `value=`, the good is worth the bidder's own signal.
+        let common = read(step, "value", |value| {
+            let mut ordered = signals.to_vec();
+            ordered[..=bidder].rotate_right(1);
+            cx.call(value, &own_and_others(ordered))
+        })?;
+        let worth = common.as_ref().unwrap_or(&signals[bidder]);
+        let gain = subtract(worth, &(&award.paid_on_winning).into())?;
+        payoff = multiply(&(&award.chance).into(), &utility(cx, step, gain)?)?;
+    }
+    if !award.chance.is_one() {
+        let gain = negate(&(&award.paid_on_losing).into())?;
+        let chance = Value::from(Rational::ONE - &award.chance);
+        payoff = add(&payoff, &multiply(&chance, &utility(cx, step, gain)?)?)?;
+    }
+    Ok(payoff)
+}
+
+fn utility(cx: &Context, step: &Step, gain: Value) -> SourceResult<Value> {
+    match step.option("utility") {
+        Some((utility, span)) => cx.call(utility, &[gain]).at(span),
+        None => Ok(gain),
+    }
 }
 
 /// The auction of a game whose bids are continuous, and where its step is written.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
-    game.view(cx, || {
-        let interpreter = Interpreter::new(cx, game)?;
-        let mut play = interpreter.start();
-        let mut draws = vec![None; interpreter.players().len()];
-        let alone = |span| {
-            Diagnostic::new("an auction with continuous bids has only its bidders' types, and then the `auction` step")
-                .at(span)
-                .help("with finite types and `bids=` it is an ordinary game, which may have any other steps")
-        };
-        let (step, span) = loop {
-            match interpreter.advance(&mut play)? {
-                Event::Moves(moves) if moves.iter().all(|one| !one.types_of.is_empty()) => {
-                    let stand_in = |one: &Move| match one.options {
-                        Options::Continuous(_) => Formula::variable(one.types_of[0]).into(),
-                        _ => one.option(0).clone(),
-                    };
-                    interpreter.choose_values(&mut play, &moves, &moves.iter().map(stand_in).collect::<Vec<_>>())?;
-                    moves
-                        .iter()
-                        .for_each(|one| one.types_of.iter().for_each(|&owner| draws[owner] = Some(one.clone())));
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+}
+
+fn unfold(interpreter: &Interpreter) -> SourceResult<(Auction, Span)> {
+    // The rules are the draws of the types, and then the auction.
+    let mut play = interpreter.start();
+    let mut draws = vec![None; interpreter.players().len()];
+    let (step, span) = loop {
+        match interpreter.advance(&mut play)? {
+            Event::Moves(moves) if moves.iter().all(|one| !one.types_of.is_empty()) => {
+                let types: Vec<Value> = moves.iter().map(placeholder).collect();
+                interpreter.choose_values(&mut play, &moves, &types)?;
+                for one in &moves {
+                    for &owner in &one.types_of {
+                        draws[owner] = Some(one.clone());
+                    }
                 }
-                Event::Declare(declaration, span) => match *declaration {
-                    Declaration::Auction(step) => break (step, span),
-                    _ => return Err(alone(span)),
-                },
-                Event::Moves(moves) => return Err(alone(moves[0].span)),
-                Event::Reveal { span, .. } => return Err(alone(span)),
-                _ => return Err(alone(interpreter.span())),
             }
-        };
-        if !matches!(interpreter.advance(&mut play)?, Event::End) || play.payments.has_paid() {
-            return Err(alone(play.payments.closed_at().unwrap_or(span)));
+            Event::Declare(declaration, span) => match *declaration {
+                Declaration::Auction(step) => break (step, span),
+                _ => return Err(stray_step(span)),
+            },
+            Event::Moves(moves) => return Err(stray_step(moves[0].span)),
+            Event::Reveal { span, .. } => return Err(stray_step(span)),
+            _ => return Err(stray_step(interpreter.span())),
         }
-        let of_bidder = |(bidder, draw): (usize, &Option<Move>)| {
-            distribution(draw.as_ref().ok_or_else(|| typeless(&interpreter, bidder))?)
+    };
+
+    // Nothing may follow it.
+    if !matches!(interpreter.advance(&mut play)?, Event::End) || play.payments.has_paid() {
+        return Err(stray_step(play.payments.closed_at().unwrap_or(span)));
+    }
+
+    let mut distributions = Vec::new();
+    for (bidder, draw) in draws.iter().enumerate() {
+        let Some(draw) = draw else {
+            return Err(typeless(interpreter, bidder).at(span));
         };
-        let distributions = draws.iter().enumerate().map(of_bidder).collect::<SourceResult<Vec<_>>>().at(span)?;
-        Ok((build(&interpreter, &step, &distributions).at(span)?, span))
-    })
+        distributions.push(distribution(draw).at(span)?);
+    }
+    Ok((build(interpreter, &step, &distributions).at(span)?, span))
+}
+
+/// A type with which the play can go on to the auction.
+fn placeholder(draw: &Move) -> Value {
+    match draw.options {
+        Options::Continuous(_) => Formula::variable(draw.types_of[0]).into(),
+        _ => draw.option(0).clone(),
+    }
+}
+
+fn stray_step(span: Span) -> Diagnostic {
+    let message =
+        "an auction with continuous bids has only its bidders' types, and then the `auction` step";
+    let help =
+        "with finite types and `bids=` it is an ordinary game, which may have any other steps";
+    Diagnostic::new(message).at(span).help(help)
 }
 
 fn distribution(draw: &Move) -> SourceResult<Distribution> {
@@ -217,6 +247,7 @@ fn distribution(draw: &Move) -> SourceResult<Distribution> {
         };
         return Ok(distribution.clone());
     }
+    // The draw is finite. If it is of numbers, the interval that they span may have been meant.
     let values: Option<Vec<_>> = (0..draw.count()?)
         .map(|k| draw.option(k).rational().ok())
         .collect();

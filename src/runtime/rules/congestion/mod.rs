@@ -7,9 +7,12 @@ mod network;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Declaration, Event, Interpreter};
+use super::event::{Flow, Usage};
+use super::{Declaration, Event, Interpreter, Play};
+use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::Value;
@@ -47,45 +50,71 @@ struct Resource {
 
 type Resources = IndexMap<Label, Resource, FxBuildHasher>;
 
-/// What was written for a player or for a flow.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Usage {
-    Uses(Value),
-    Travels(Value, Value),
-}
-
 #[derive(Default)]
 struct Declared {
     resources: Resources,
     network: Network,
     usages: Vec<Option<(Usage, Span)>>,
-    flows: Vec<(Value, Value, Value, Span)>,
+    flows: Vec<Flow>,
 }
 
 /// The game's kind must be that of a congestion game.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
-    game.view(cx, || {
-        let interpreter = Interpreter::new(cx, game)?;
-        let declared = Declared::gather(&interpreter)?;
-        let users = match (declared.flows.first(), declared.usages.is_empty()) {
-            (None, false) => Users::Players(declared.players(&interpreter)?.into()),
-            (Some(_), true) => Users::Traffic(declared.traffic(&interpreter)?.into()),
-            (Some(flow), false) => {
-                let help = "leave out `players` for a continuum of traffic, or write `Driver[i] travels from S to T`";
-                return Err(Diagnostic::new("a game with a `flow` has no players").at(flow.3).help(help));
-            }
-            (None, true) => {
-                let error = Diagnostic::new("nobody uses these resources").at(interpreter.span());
-                return Err(error.help("add players, or `flow 1 from S to T`"));
-            }
-        };
-        let formulas =
-            declared.resources.values().map(|own| own.formula(cx).map(|cost| cost.text(&["load"]))).collect();
-        Ok(View { users, network: declared.network, formulas })
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+}
+
+fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
+    let declared = Declared::gather(interpreter)?;
+    let has_players = !interpreter.players().is_empty();
+    let users = match (declared.flows.first(), has_players) {
+        (None, true) => Users::Players(declared.players(interpreter)?.into()),
+        (Some(_), false) => Users::Traffic(declared.traffic(interpreter)?.into()),
+        (Some(flow), true) => {
+            let error = Diagnostic::new("a game with a `flow` has no players").at(flow.span);
+            let help = "leave out `players` for a continuum of traffic, or write `Driver[i] travels from S to T`";
+            return Err(error.help(help));
+        }
+        (None, false) => {
+            let error = Diagnostic::new("nobody uses these resources").at(interpreter.span());
+            return Err(error.help("add players, or `flow 1 from S to T`"));
+        }
+    };
+    let mut formulas = Vec::new();
+    for resource in declared.resources.values() {
+        formulas.push(
+            resource
+                .formula(interpreter.cx)
+                .map(|cost| cost.text(&["load"])),
+        );
+    }
+    Ok(View {
+        users,
+        network: declared.network,
+        formulas,
     })
 }
 
 impl Resource {
+    /// The costs at the loads from 1 to `capacity`.
+    fn tabulate(
+        &self,
+        interpreter: &Interpreter,
+        name: &Label,
+        capacity: usize,
+    ) -> SourceResult<Vec<Rational>> {
+        let mut costs = Vec::with_capacity(capacity);
+        for load in 1..=capacity {
+            interpreter.cx.tick()?;
+            let cost = interpreter.cx.call(&self.cost, &[load.into()]);
+            match cost.and_then(|cost| interpreter.game.to_rational(&cost)) {
+                Ok(cost) => costs.push(cost),
+                Err(error) => return Err(at_load(error.at(self.span), name, &load.to_string())),
+            }
+        }
+        Ok(costs)
+    }
+
+    /// The cost as a formula in the load, if it is one.
     fn formula(&self, cx: &Context) -> Option<Formula> {
         cx.call(&self.cost, &[Formula::variable(0).into()])
             .and_then(|cost| cost.formula())
@@ -101,67 +130,71 @@ impl Declared {
         };
         let mut play = interpreter.start();
         let mut edges = Vec::new();
-        let alone = |span: Span| {
-            Diagnostic::new("this step does not go with `uses`, `travels` or `flow`, which are the game's only moves and pay by themselves")
-                .at(span)
-                .help("write the game with `simultaneously` and `payoff` instead, with `count` for the loads")
-        };
-        loop {
-            let (declaration, span) = match interpreter.advance(&mut play)? {
-                Event::Declare(declaration, span) => (*declaration, span),
-                Event::End if play.payments.has_paid() => {
-                    return Err(alone(
-                        play.payments.closed_at().unwrap_or(interpreter.span()),
-                    ));
-                }
-                Event::End => break,
-                Event::Moves(moves) => return Err(alone(moves[0].span)),
-                Event::Reveal { span, .. } | Event::Transition { span, .. } => {
-                    return Err(alone(span));
-                }
-                Event::Position(_) => continue,
-            };
-            let usages: Vec<(usize, Usage)> = match declaration {
+        while let Some((declaration, span)) = next_declaration(interpreter, &mut play)? {
+            match declaration {
                 Declaration::Resources(resources) => {
-                    resources.into_iter().try_for_each(|(name, cost)| {
+                    for (name, cost) in resources {
                         add(
                             &mut declared.resources,
                             name.to_label()?,
                             Resource { cost, span },
-                        )
-                    })?;
-                    continue;
+                        )?;
+                    }
                 }
-                Declaration::Network(more) => {
-                    edges.extend(more);
-                    continue;
+                Declaration::Network(more) => edges.extend(more),
+                Declaration::Flow(flow) => declared.flows.push(flow),
+                Declaration::Usages(usages) => {
+                    declared.add_usages(interpreter.players(), usages, span)?
                 }
-                Declaration::Flow { amount, from, to } => {
-                    declared.flows.push((amount, from, to, span));
-                    continue;
-                }
-                Declaration::Uses(all) => all
-                    .into_iter()
-                    .map(|(player, own)| (player, Usage::Uses(own)))
-                    .collect(),
-                Declaration::Travels(all) => all
-                    .into_iter()
-                    .map(|(player, from, to)| (player, Usage::Travels(from, to)))
-                    .collect(),
-                _ => return Err(alone(span)),
-            };
-            for (player, usage) in usages {
-                if let Some((_, first)) = declared.usages[player].replace((usage, span)) {
-                    let error = Diagnostic::new(format!(
-                        "{} has already been given choices",
-                        interpreter.players()[player]
-                    ));
-                    return Err(error.at(span).label(first, "here"));
-                }
+                _ => return Err(stray_step(span)),
             }
         }
+
+        // The edges become resources last, so that their numbers are consecutive.
         declared.network = Network::new(edges, &mut declared.resources)?;
         Ok(declared)
+    }
+
+    fn add_usages(
+        &mut self,
+        players: &[Label],
+        usages: Vec<(usize, Usage)>,
+        span: Span,
+    ) -> SourceResult<()> {
+        for (player, usage) in usages {
+            if let Some((_, first)) = self.usages[player].replace((usage, span)) {
+                let message = format!("{} has already been given choices", players[player]);
+                return Err(Diagnostic::new(message).at(span).label(first, "here"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The resources of the choice that is called `name`.
+    fn resources_of(&self, name: &Value, written: &Value) -> SourceResult<Vec<usize>> {
+        let mut used = Vec::new();
+        for resource in written.as_items() {
+            used.push(self.resource(resource)?);
+        }
+        if let Some(&twice) = used.iter().duplicates().next() {
+            bail!(
+                "{} uses {} twice",
+                name.brief(),
+                self.resources.keys()[twice]
+            );
+        }
+        Ok(used)
+    }
+
+    fn resource(&self, name: &Value) -> SourceResult<usize> {
+        match self.resources.get_index_of(&name.to_label()?) {
+            Some(resource) => Ok(resource),
+            None => name.position_in(&self.resource_names(), "a resource"),
+        }
+    }
+
+    fn resource_names(&self) -> Vec<Label> {
+        self.resources.keys().cloned().collect()
     }
 
     fn choices(&self, cx: &Context, usage: &Usage) -> SourceResult<Choices> {
@@ -178,76 +211,56 @@ impl Declared {
                     .help("write `{ Fast: [A, B], Slow: [C] }`"));
             }
         };
-        let resource = |name: &Value| match self.resources.get_index_of(&name.to_label()?) {
-            Some(resource) => Ok(resource),
-            None => name.position_in(
-                &self.resources.keys().cloned().collect::<Vec<_>>(),
-                "a resource",
-            ),
-        };
         let mut choices: IndexMap<Label, Vec<usize>, FxBuildHasher> = IndexMap::default();
         for (name, used) in named {
-            let used: Vec<usize> = used
-                .items()
-                .map_or(std::slice::from_ref(used), |items| &items[..])
-                .iter()
-                .map(resource)
-                .collect::<SourceResult<_>>()?;
-            if let Some(twice) = (0..used.len()).find(|&place| used[..place].contains(&used[place]))
-            {
-                return Err(Diagnostic::new(format!(
-                    "{} uses {} twice",
-                    name.brief(),
-                    self.resources.keys()[used[twice]]
-                )));
-            }
+            let used = self.resources_of(name, used)?;
             if choices.insert(name.to_label()?, used).is_some() {
-                return Err(Diagnostic::new(format!(
-                    "the choice {} comes twice",
-                    name.brief()
-                )));
+                bail!("the choice {} comes twice", name.brief());
             }
         }
         if choices.is_empty() {
-            Err(Diagnostic::new("a player needs at least one choice"))
-        } else {
-            Ok(choices.into_iter().collect())
+            bail!("a player needs at least one choice");
         }
+        Ok(choices.into_iter().collect())
     }
 
     /// Players with the same choices are one class.
-    fn players(&self, interpreter: &Interpreter) -> SourceResult<Congestion> {
-        let cx = interpreter.cx;
-        let players = interpreter.players();
+    fn classes(
+        &self,
+        interpreter: &Interpreter,
+    ) -> SourceResult<IndexMap<Choices, Vec<usize>, FxBuildHasher>> {
         let mut classes: IndexMap<Choices, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        let mut known: IndexMap<&Usage, usize, FxBuildHasher> = IndexMap::default();
+        let mut known: FxHashMap<&Usage, usize> = FxHashMap::default();
         for (player, usage) in self.usages.iter().enumerate() {
-            cx.tick()?;
+            interpreter.cx.tick()?;
             let Some((usage, span)) = usage else {
-                let error = Diagnostic::new(format!("{} has no choices", players[player]))
-                    .at(interpreter.span());
-                return Err(
-                    error.help("in a congestion game, each player `uses` resources or `travels`")
-                );
+                let message = format!("{} has no choices", interpreter.players()[player]);
+                let help = "in a congestion game, each player `uses` resources or `travels`";
+                return Err(Diagnostic::new(message).at(interpreter.span()).help(help));
             };
+
+            // Paths are searched once for all who travel between the same places.
             if !known.contains_key(usage) {
-                let entry = classes.entry(self.choices(cx, usage).at(*span)?);
+                let entry = classes.entry(self.choices(interpreter.cx, usage).at(*span)?);
                 known.insert(usage, entry.index());
                 entry.or_default();
             }
             classes[known[usage]].push(player);
         }
-        let choices: Vec<Vec<usize>> = classes
-            .keys()
-            .flatten()
-            .map(|choice| choice.1.clone())
-            .collect();
-        let class = |(own, members): (Choices, Vec<usize>)| Class {
-            members,
-            actions: own.into_iter().map(|own| own.0).collect(),
-        };
-        let population =
-            Population::new(players.to_vec(), classes.into_iter().map(class).collect())?;
+        Ok(classes)
+    }
+
+    fn players(&self, interpreter: &Interpreter) -> SourceResult<Congestion> {
+        let mut classes = Vec::new();
+        let mut choices = Vec::new();
+        for (own, members) in self.classes(interpreter)? {
+            let (actions, used): (Vec<Label>, Vec<Vec<usize>>) = own.into_iter().unzip();
+            classes.push(Class { members, actions });
+            choices.extend(used);
+        }
+        let population = Population::new(interpreter.players().to_vec(), classes)?;
+
+        // Each cost is tabulated up to the largest load that its resource can have.
         let capacities = Congestion::capacities(&population, &choices, self.resources.len());
         if capacities.iter().sum::<usize>() > MAX_COSTS {
             let message = format!(
@@ -257,28 +270,13 @@ impl Declared {
                 .at(interpreter.span())
                 .help("`flow` makes the traffic a continuum"));
         }
-        let costs = |((name, resource), capacity): ((&Label, &Resource), usize)| {
-            let cost = |load: usize| {
-                cx.tick()?;
-                let cost = cx
-                    .call(&resource.cost, &[load.into()])
-                    .and_then(|cost| interpreter.game.to_rational(&cost));
-                cost.at(resource.span)
-                    .map_err(|error| at_load(error, name, &load.to_string()))
-            };
-            (1..=capacity)
-                .map(cost)
-                .collect::<SourceResult<Vec<Rational>>>()
-        };
-        let costs = self
-            .resources
-            .iter()
-            .zip(capacities)
-            .map(costs)
-            .collect::<SourceResult<_>>()?;
+        let mut costs = Vec::new();
+        for ((name, resource), capacity) in self.resources.iter().zip(capacities) {
+            costs.push(resource.tabulate(interpreter, name, capacity)?);
+        }
         Ok(Congestion::new(
             population,
-            self.resources.keys().cloned().collect(),
+            self.resource_names(),
             costs,
             choices,
         )?)
@@ -286,51 +284,77 @@ impl Declared {
 
     /// Flows between the same two places add up.
     fn traffic(&self, interpreter: &Interpreter) -> SourceResult<Traffic> {
+        let cx = interpreter.cx;
         let mut demands: Vec<Demand> = Vec::new();
-        for (amount, from, to, span) in &self.flows {
+        for Flow {
+            amount,
+            from,
+            to,
+            span,
+        } in &self.flows
+        {
             let amount = interpreter.game.to_rational(amount).at(*span)?;
             let name = Label::text(&format!("{} to {}", from.to_label()?, to.to_label()?));
             if !amount.is_positive() {
-                return Err(Diagnostic::new(format!(
-                    "a flow must be positive, and this is {amount}"
-                ))
-                .at(*span));
+                bail!(*span => "a flow must be positive, and this is {amount}");
             }
-            match demands.iter_mut().find(|known| known.name == name) {
-                Some(known) => known.amount += amount,
-                None => demands.push(Demand {
+            if let Some(known) = demands.iter_mut().find(|known| known.name == name) {
+                known.amount += amount;
+            } else {
+                let paths = self
+                    .network
+                    .paths(cx, from, to, &self.resources)
+                    .at(*span)?;
+                demands.push(Demand {
                     name,
                     amount,
-                    paths: self
-                        .network
-                        .paths(interpreter.cx, from, to, &self.resources)
-                        .at(*span)?,
-                }),
+                    paths,
+                });
             }
         }
+
         let mut traffic = Traffic {
-            resources: self.resources.keys().cloned().collect(),
+            resources: self.resource_names(),
             latencies: Vec::new(),
             demands,
         };
-        let latency =
-            |((name, resource), capacity)| latency(interpreter.cx, name, resource, &capacity);
-        traffic.latencies = self
-            .resources
-            .iter()
-            .zip(traffic.capacities())
-            .map(latency)
-            .collect::<SourceResult<_>>()?;
+        for ((name, resource), capacity) in self.resources.iter().zip(traffic.capacities()) {
+            traffic
+                .latencies
+                .push(latency(cx, name, resource, &capacity)?);
+        }
         Ok(traffic)
     }
 }
 
+/// `None` at the end of the rules, which may hold nothing but declarations.
+fn next_declaration(
+    interpreter: &Interpreter,
+    play: &mut Play,
+) -> SourceResult<Option<(Declaration, Span)>> {
+    let span = match interpreter.advance(play)? {
+        Event::Declare(declaration, span) => return Ok(Some((*declaration, span))),
+        Event::End if !play.payments.has_paid() => return Ok(None),
+        Event::End | Event::Position(_) => play.payments.closed_at().unwrap_or(interpreter.span()),
+        Event::Moves(moves) => moves[0].span,
+        Event::Reveal { span, .. } | Event::Transition { span, .. } => span,
+    };
+    Err(stray_step(span))
+}
+
+fn stray_step(span: Span) -> Diagnostic {
+    let message = "this step does not go with `uses`, `travels` or `flow`, which are the game's only moves and pay by themselves";
+    let help =
+        "write the game with `simultaneously` and `payoff` instead, with `count` for the loads";
+    Diagnostic::new(message).at(span).help(help)
+}
+
 fn add(resources: &mut Resources, name: Label, resource: Resource) -> SourceResult<()> {
-    let span = resource.span;
-    let error = Diagnostic::new(format!("there is already a resource named {name}"));
-    resources
-        .insert(name, resource)
-        .map_or(Ok(()), |_| Err(error.at(span)))
+    if resources.contains_key(&name) {
+        bail!(resource.span => "there is already a resource named {name}");
+    }
+    resources.insert(name, resource);
+    Ok(())
 }
 
 fn at_load(error: Diagnostic, name: &Label, load: &str) -> Diagnostic {
@@ -352,31 +376,31 @@ fn latency(
         return Ok(Latency::Polynomial(polynomial));
     }
     cx.control.check()?;
-    // The load goes in as a rational, since the cost may compare it for equality.
+
+    // A few loads show most slips now, where the error can point at the cost.
     let cx = cx.unstoppable();
+    for share in [0.0, 0.5, 1.0] {
+        let load = share * capacity.to_f64();
+        if let Err(error) = cost_at(&cx, &resource.cost, load) {
+            return Err(at_load(error, name, &load.to_string()).at(resource.span));
+        }
+    }
+
     let cost = resource.cost.clone();
-    let name = name.clone();
-    let at = move |load: f64| {
-        let cost = cx
-            .call(
-                &cost,
-                &[Rational::from_f64(load).unwrap_or_default().into()],
-            )
-            .and_then(|cost| cost.float());
-        cost.map_err(|error| at_load(error, &name, &load.to_string()))
-    };
-    [0.0, 0.5, 1.0]
-        .into_iter()
-        .try_for_each(|share| at(share * capacity.to_f64()).map(drop))
-        .at(resource.span)?;
     Ok(Latency::Function(Arc::new(move |load| {
-        at(load).map_err(|error| {
+        cost_at(&cx, &cost, load).map_err(|error| {
             Error::Invalid(format!(
                 "a cost is not defined at a load of {load}: {}",
                 error.message
             ))
         })
     })))
+}
+
+/// The load goes in as a rational, since the cost may compare it for equality.
+fn cost_at(cx: &Context, cost: &Value, load: f64) -> SourceResult<f64> {
+    let load = Rational::from_f64(load).unwrap_or_default();
+    cx.call(cost, &[load.into()])?.float()
 }
 
 /// The game's strategic form.

@@ -91,41 +91,40 @@ impl Network {
             ));
             return Err(error.help("an edge leads one way only: `A -> B` gives no way from B to A"));
         }
-        let choice = |path: Vec<usize>| {
-            (
-                self.name(&path, resources),
-                path.iter().map(|edge| self.first + edge).collect(),
-            )
-        };
-        Ok(paths.into_iter().map(choice).collect())
+        let mut choices = Vec::with_capacity(paths.len());
+        for path in paths {
+            let used = path.iter().map(|edge| self.first + edge).collect();
+            choices.push((self.name(&path, resources), used));
+        }
+        Ok(choices)
     }
 
     /// `"S-A-T"`. Parallel edges are told apart by their names or numbers, and a path that is one of them has its name.
     fn name(&self, path: &[usize], resources: &Resources) -> Label {
-        let own = |edge: usize| resources.keys()[self.first + edge].clone();
         if let [edge] = *path
             && self.parallel[edge].is_some()
         {
-            return own(edge);
+            return resources.keys()[self.first + edge].clone();
         }
-        let stops = [self.edges[path[0]].0]
-            .into_iter()
-            .chain(path.iter().map(|&edge| self.edges[edge].1));
-        let route = stops.map(|stop| &self.places[stop]).join("-");
-        let which = |&edge: &usize| {
-            let number = self.parallel[edge]?;
-            let name = own(edge).to_string();
-            Some(if name.ends_with(&format!(" ({number})")) {
-                number.to_string()
-            } else {
-                name
-            })
-        };
-        let which = path.iter().filter_map(which).join(", ");
-        Label::text(&if which.is_empty() {
-            route
+        let mut stops = vec![&self.places[self.edges[path[0]].0]];
+        let mut parallels = Vec::new();
+        for &edge in path {
+            stops.push(&self.places[self.edges[edge].1]);
+            if let Some(number) = self.parallel[edge] {
+                let name = resources.keys()[self.first + edge].to_string();
+                let is_numbered = name.ends_with(&format!(" ({number})"));
+                parallels.push(if is_numbered {
+                    number.to_string()
+                } else {
+                    name
+                });
+            }
+        }
+        let route = stops.iter().join("-");
+        if parallels.is_empty() {
+            Label::text(&route)
         } else {
-            format!("{route} ({which})")
-        })
+            Label::text(&format!("{route} ({})", parallels.join(", ")))
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::event::Target;
-use super::{Event, Interpreter, Move, Options, Play};
+use super::{Audience, Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
@@ -50,32 +50,83 @@ pub struct View {
 }
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
-    game.view(cx, || {
-        let interpreter = Interpreter::new(cx, game)?;
-        let mut unfolder = Unfolder { interpreter: &interpreter, decisions: Vec::new(), sets: FxHashMap::default(), nodes: Vec::new(), paid_at: None };
-        let knowledge = Knowledge { by_player: vec![Default::default(); interpreter.players().len()], length: 0, has_moved: false };
-        unfolder.go_on(interpreter.start(), knowledge).map_err(|error| match error.status {
-            Status::Symbolic => error.note("continuous actions and types may reach only payoffs and the ends of intervals, through + - * and whole powers").help(USE_A_GRID),
-            _ => error,
-        })?;
-        let game = Continuous::new(interpreter.players().to_vec(), unfolder.decisions, unfolder.nodes);
-        Ok(View { game, paid_at: unfolder.paid_at.unwrap_or(interpreter.span()) })
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+}
+
+fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
+    let players = interpreter.players();
+    let mut unfolder = Unfolder {
+        interpreter,
+        decisions: Vec::new(),
+        sets: FxHashMap::default(),
+        nodes: Vec::new(),
+        paid_at: None,
+    };
+    let knowledge = Knowledge {
+        by_player: vec![Observations::default(); players.len()],
+        length: 0,
+        has_moved: false,
+    };
+    match unfolder.go_on(interpreter.start(), knowledge) {
+        Ok(_) => {}
+        Err(error) if error.status == Status::Symbolic => {
+            let note = "continuous actions and types may reach only payoffs and the ends of intervals, through + - * and whole powers";
+            return Err(error.note(note).help(USE_A_GRID));
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(View {
+        game: Continuous::new(players.to_vec(), unfolder.decisions, unfolder.nodes),
+        paid_at: unfolder.paid_at.unwrap_or(interpreter.span()),
     })
 }
 
 #[derive(Clone)]
 struct Knowledge {
-    /// What each has seen, and the decisions whose results that holds.
-    by_player: Vec<(Vec<Seen>, Vec<usize>)>,
+    by_player: Vec<Observations>,
+    /// The moves so far.
     length: usize,
+    /// Whether a player has moved, and not only chance.
     has_moved: bool,
+}
+
+impl Knowledge {
+    fn reveal(&mut self, label: &Label, audience: &Audience) {
+        for (player, own) in self.by_player.iter_mut().enumerate() {
+            if audience.includes(player) {
+                own.seen.push(Seen::Label(label.clone()));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Observations {
+    seen: Vec<Seen>,
+    /// The players' decisions whose results are among what was seen.
+    observed: Vec<usize>,
+}
+
+/// What tells information sets apart. Those that differ only in continuous values are one.
+#[derive(PartialEq, Eq, Hash)]
+struct SetKey {
+    player: usize,
+    is_type: bool,
+    /// With the continuous values left blank.
+    seen: Vec<Option<Label>>,
+}
+
+/// The value of a move, and its decision unless it is a finite move of chance.
+type Made = (Value, Option<usize>);
+
+fn depends_on_moves(variables: &[usize]) -> bool {
+    variables.iter().any(|&variable| variable != PARAMETER)
 }
 
 struct Unfolder<'a> {
     interpreter: &'a Interpreter<'a>,
     decisions: Vec<Decision>,
-    /// By player, whether it is a type, and what was seen with the continuous values left blank.
-    sets: FxHashMap<(usize, bool, Vec<Option<Label>>), usize>,
+    sets: FxHashMap<SetKey, usize>,
     nodes: Vec<Node>,
     paid_at: Option<Span>,
 }
@@ -115,11 +166,7 @@ impl Unfolder<'_> {
                     audience,
                     span,
                 } => {
-                    let label = value.to_label().at(span)?;
-                    let viewers = knowledge.by_player.iter_mut().enumerate();
-                    viewers
-                        .filter(|viewer| audience.includes(viewer.0))
-                        .for_each(|(_, own)| own.0.push(Seen::Label(label.clone())));
+                    knowledge.reveal(&value.to_label().at(span)?, &audience);
                 }
                 Event::End => return self.leaf(&play),
                 Event::Declare(_, span) | Event::Transition { span, .. } => {
@@ -132,25 +179,20 @@ impl Unfolder<'_> {
 
     fn leaf(&mut self, play: &Play) -> SourceResult<usize> {
         let span = play.payments.closed_at().unwrap_or(self.interpreter.span());
-        let payoffs = play
-            .payoffs()
-            .iter()
-            .map(|payoff| self.number(payoff))
-            .collect::<SourceResult<Vec<_>>>()
-            .at(span)?;
-        if payoffs.iter().any(|payoff| {
-            payoff
-                .denominator()
-                .variables()
-                .iter()
-                .any(|&k| k != PARAMETER)
-        }) {
-            return Err(Diagnostic::new(
-                "this payoff divides by a continuous action or type, so it is not a polynomial",
-            )
-            .at(span)
-            .help(USE_A_GRID));
+        let mut payoffs = Vec::new();
+        for payoff in play.payoffs() {
+            payoffs.push(self.number(payoff).at(span)?);
         }
+        if payoffs
+            .iter()
+            .any(|payoff| depends_on_moves(&payoff.denominator().variables()))
+        {
+            let message =
+                "this payoff divides by a continuous action or type, so it is not a polynomial";
+            return Err(Diagnostic::new(message).at(span).help(USE_A_GRID));
+        }
+
+        // A later error about the payoffs is most likely about one that is curved.
         if payoffs.iter().any(|payoff| payoff.degree() > 1) || self.paid_at.is_none() {
             self.paid_at = Some(span);
         }
@@ -164,7 +206,7 @@ impl Unfolder<'_> {
         play: &Play,
         knowledge: &Knowledge,
         moves: &[Move],
-        made: &mut Vec<(Value, Option<usize>)>,
+        made: &mut Vec<Made>,
     ) -> SourceResult<usize> {
         let Some(one) = moves.get(made.len()) else {
             return self.make(play.clone(), knowledge.clone(), moves, made);
@@ -175,62 +217,68 @@ impl Unfolder<'_> {
             );
             return Err(Diagnostic::limit(message).at(one.span));
         }
+
+        // A node is numbered before its children, so its place is held meanwhile.
         let place = self.nodes.len();
-        let mut children = Vec::new();
         self.nodes.push(Node::Leaf(Vec::new()));
-        let mut child = |unfolder: &mut Self, value: Value, decision: Option<usize>| {
-            made.push((value, decision));
-            let child = stacker::maybe_grow(1 << 17, 1 << 21, || {
-                unfolder.branch(play, knowledge, moves, made)
-            });
+        let mut child = |unfolder: &mut Self, choice: Made| {
+            made.push(choice);
+            let child = crate::stack::with_room(|| unfolder.branch(play, knowledge, moves, made));
             made.pop();
             child
         };
+
         if let Options::Lottery(lottery) = &one.options {
             let mut outcomes = Vec::new();
-            for (outcome, odds) in lottery.iter() {
-                let odds = self.number(odds).at(one.span)?;
-                if odds.variables().iter().any(|&k| k != PARAMETER) {
-                    let error = Diagnostic::new(
-                        "these probabilities depend on a continuous action or type",
-                    )
-                    .at(one.span);
-                    return Err(
-                        error.help("write the expected payoff in its place, as in `p * prize`")
-                    );
-                } else if !odds.is_zero() {
-                    outcomes.push((odds, child(self, outcome.clone(), None)?));
+            for (outcome, probability) in lottery.iter() {
+                let probability = self.probability(probability).at(one.span)?;
+                if !probability.is_zero() {
+                    outcomes.push((probability, child(self, (outcome.clone(), None))?));
                 }
             }
             self.nodes[place] = Node::Chance(outcomes);
             return Ok(place);
         }
+
+        // A continuous move has one child, in which its value is a variable.
         let decision = self.decision(one, knowledge).at(one.span)?;
-        match self.decisions[decision].actions() {
-            Some(actions) => Vec::from_iter(actions.iter().map(Value::from)),
+        let values: Vec<Value> = match self.decisions[decision].actions() {
+            Some(actions) => actions.iter().map(Value::from).collect(),
             None => vec![Formula::variable(variable(decision)).into()],
+        };
+        let mut children = Vec::new();
+        for value in values {
+            children.push(child(self, (value, Some(decision)))?);
         }
-        .into_iter()
-        .try_for_each(|value| child(self, value, Some(decision)).map(|node| children.push(node)))?;
         self.nodes[place] = Node::Move(decision, children);
         Ok(place)
     }
 
+    fn probability(&self, written: &Value) -> SourceResult<Formula> {
+        let probability = self.number(written)?;
+        if depends_on_moves(&probability.variables()) {
+            let error =
+                Diagnostic::new("these probabilities depend on a continuous action or type");
+            return Err(error.help("write the expected payoff in its place, as in `p * prize`"));
+        }
+        Ok(probability)
+    }
+
+    /// Makes the moves, shows them to those who see them, and goes on.
     fn make(
         &mut self,
         mut play: Play,
         mut knowledge: Knowledge,
         moves: &[Move],
-        made: &[(Value, Option<usize>)],
+        made: &[Made],
     ) -> SourceResult<usize> {
-        self.interpreter.choose_values(
-            &mut play,
-            moves,
-            &Vec::from_iter(made.iter().map(|own| own.0.clone())),
-        )?;
+        let values: Vec<Value> = made.iter().map(|(value, _)| value.clone()).collect();
+        self.interpreter.choose_values(&mut play, moves, &values)?;
         for (one, (value, decision)) in moves.iter().zip(made) {
             knowledge.has_moved |= one.player.is_some();
-            for (player, (seen, observed)) in knowledge.by_player.iter_mut().enumerate() {
+            for (player, Observations { seen, observed }) in
+                knowledge.by_player.iter_mut().enumerate()
+            {
                 let Some(shown) = one.seen_by(player, value) else {
                     continue;
                 };
@@ -300,29 +348,28 @@ impl Unfolder<'_> {
         }
         let range = self.range(one)?;
         let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
-        let (seen, observed) = &knowledge.by_player[player];
+        let Observations { seen, observed } = &knowledge.by_player[player];
+
         let who = &self.interpreter.players()[player];
         if let Range::Interval(low, high) = &range {
-            let is_known = |k: &usize| *k == PARAMETER || seen.contains(&Seen::Number(k - 1));
-            if ![low, high]
-                .iter()
-                .all(|end| end.variables().iter().all(is_known))
-            {
+            let mut variables = low.variables().into_iter().chain(high.variables());
+            if variables.any(|k| k != PARAMETER && !seen.contains(&Seen::Number(k - 1))) {
                 bail!("the ends of this interval depend on a move that {who} has not seen");
             }
         }
-        let blanks = seen.iter().map(|seen| {
-            if let Seen::Label(label) = seen {
-                Some(label.clone())
-            } else {
-                None
-            }
+
+        // Two places that look the same are one decision, and must agree.
+        let labels = seen.iter().map(|seen| match seen {
+            Seen::Label(label) => Some(label.clone()),
+            Seen::Number(_) => None,
         });
+        let key = SetKey {
+            player,
+            is_type: one.player.is_none(),
+            seen: labels.collect(),
+        };
         let fresh = self.decisions.len();
-        let decision = *self
-            .sets
-            .entry((player, one.player.is_none(), blanks.collect()))
-            .or_insert(fresh);
+        let decision = *self.sets.entry(key).or_insert(fresh);
         if decision == fresh {
             self.decisions.push(Decision {
                 player,

@@ -2,11 +2,12 @@
 //!
 //! Nothing here decides whether a family is interchangeable: the checker does.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Event, Interpreter, Play};
+use super::{Event, Interpreter, Moves, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
@@ -21,92 +22,124 @@ const CHUNK: usize = 1 << 16;
 
 /// The game must be interchangeable.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<Counts>> {
-    game.view(cx, || {
-        let interpreter = Interpreter::new(cx, game)?;
-        let mut opening = interpreter.start();
-        let Event::Moves(moves) = interpreter.advance(&mut opening)? else {
-            bail!("{} does not open with a move", game.name())
-        };
-        let players = interpreter.players();
-        let actions = moves[0].labels()?;
-        let span = moves[0].span;
-        let others = Counts::tallies_of_others(players.len(), actions.len()).at(span)?;
-        let everyone = Tallies::new(players.len(), actions.len(), MAX_MOVES / players.len())
-            .ok_or_else(|| {
-                let size = format!("{} players with {} actions", players.len(), actions.len());
-                Diagnostic::limit(format!(
-                    "even by counts, {size} make more than {MAX_MOVES} moves, which is the limit"
-                ))
-                .at(span)
-            })?;
-        // What those on each action get in these tallies, and where that is stored.
-        let pay = |ranks: std::ops::Range<usize>| -> SourceResult<Vec<(usize, Rational)>> {
-            let mut interpreter = Interpreter::new(cx, game)?;
-            let mut play = Play::default();
-            let mut paid = Vec::new();
-            for tally in ranks.map(|rank| everyone.tally(rank)) {
-                cx.control.report(
-                    "tallies",
-                    everyone.rank(&tally) as u64,
-                    Some(everyone.count() as u64),
-                )?;
-                let chosen: Vec<usize> = (0..tally.len())
-                    .flat_map(|action| std::iter::repeat_n(action, tally[action]))
-                    .collect();
-                let firsts: Vec<usize> = (0..chosen.len())
-                    .filter(|&own| own == 0 || chosen[own - 1] != chosen[own])
-                    .collect();
-                interpreter.only_paying = Some(firsts.clone());
-                play.clone_from(&opening);
-                let ended = interpreter
-                    .choose(&mut play, &moves, &chosen)
-                    .and_then(|()| interpreter.advance(&mut play));
-                let Event::End = ended.map_err(|error| in_tally(error, &tally, &actions))? else {
-                    bail!("{} goes on after its family has moved", game.name())
-                };
-                for (player, action) in firsts.into_iter().map(|player| (player, chosen[player])) {
-                    let payoff = game
-                        .to_rational(&play.payoffs()[player])
-                        .at(interpreter.span())?;
-                    paid.push((
-                        others.rank_without(&tally, action) * actions.len() + action,
-                        payoff,
-                    ));
-                }
-            }
-            Ok(paid)
-        };
-        let mut payoffs = vec![Rational::ZERO; others.count() * actions.len()];
-        let step = CHUNK.div_ceil(players.len() + 32);
-        let chunks: Vec<_> = (0..everyone.count())
-            .step_by(step)
-            .map(|first| first..everyone.count().min(first + step))
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+}
+
+fn unfold(interpreter: &Interpreter) -> SourceResult<Counts> {
+    let round = Round::new(interpreter)?;
+    let players = interpreter.players();
+    let tallies = round.everyone.count();
+    let step = CHUNK.div_ceil(players.len() + 32);
+    let firsts: Vec<usize> = (0..tallies).step_by(step).collect();
+
+    // In batches, so that an early error ends the work early and is the same on any number of threads.
+    let mut payoffs = vec![Rational::ZERO; round.others.count() * round.actions.len()];
+    for batch in firsts.chunks(32) {
+        let batch: Vec<_> = batch
+            .par_iter()
+            .map(|&first| round.pay(first..tallies.min(first + step)))
             .collect();
-        // In batches, so that an early error ends the work early and is the same on any number of threads.
-        for batch in chunks.chunks(32) {
-            for paid in batch.par_iter().cloned().map(pay).collect::<Vec<_>>() {
-                paid?
-                    .into_iter()
-                    .for_each(|(place, payoff)| payoffs[place] = payoff);
+        for paid in batch {
+            for (place, payoff) in paid? {
+                payoffs[place] = payoff;
             }
         }
-        Ok(Counts::new(players.to_vec(), actions, payoffs)?)
-    })
+    }
+    Ok(Counts::new(players.to_vec(), round.actions, payoffs)?)
+}
+
+/// The one simultaneous move of the family.
+struct Round<'a> {
+    interpreter: &'a Interpreter<'a>,
+    opening: Play,
+    moves: Moves,
+    actions: Vec<Label>,
+    everyone: Tallies,
+    /// The tallies of all players but one.
+    others: Tallies,
+}
+
+impl<'a> Round<'a> {
+    fn new(interpreter: &'a Interpreter) -> SourceResult<Round<'a>> {
+        let mut opening = interpreter.start();
+        let Event::Moves(moves) = interpreter.advance(&mut opening)? else {
+            bail!("{} does not open with a move", interpreter.game.name())
+        };
+        let players = interpreter.players().len();
+        let actions = moves[0].labels()?;
+        let span = moves[0].span;
+        let others = Counts::tallies_of_others(players, actions.len()).at(span)?;
+        let Some(everyone) = Tallies::new(players, actions.len(), MAX_MOVES / players) else {
+            let size = format!("{players} players with {} actions", actions.len());
+            let message = format!(
+                "even by counts, {size} make more than {MAX_MOVES} moves, which is the limit"
+            );
+            return Err(Diagnostic::limit(message).at(span));
+        };
+        Ok(Round {
+            interpreter,
+            opening,
+            moves,
+            actions,
+            everyone,
+            others,
+        })
+    }
+
+    /// What those on each action get in the tallies of these ranks, and where that is stored.
+    fn pay(&self, ranks: Range<usize>) -> SourceResult<Vec<(usize, Rational)>> {
+        let Interpreter { cx, game, .. } = *self.interpreter;
+        let mut interpreter = Interpreter::new(cx, game)?;
+        let mut play = Play::default();
+        let mut paid = Vec::new();
+        for rank in ranks {
+            cx.control
+                .report("tallies", rank as u64, Some(self.everyone.count() as u64))?;
+
+            // One profile stands for the tally, and in it the first player on each action for the others there.
+            let tally = self.everyone.tally(rank);
+            let mut chosen = Vec::with_capacity(self.moves.len());
+            let mut firsts = Vec::new();
+            for (action, &count) in tally.iter().enumerate() {
+                if count > 0 {
+                    firsts.push(chosen.len());
+                    chosen.resize(chosen.len() + count, action);
+                }
+            }
+
+            interpreter.only_paying = Some(firsts.clone());
+            play.clone_from(&self.opening);
+            let made = interpreter.choose(&mut play, &self.moves, &chosen);
+            match made.and_then(|()| interpreter.advance(&mut play)) {
+                Ok(Event::End) => {}
+                Ok(_) => bail!("{} goes on after its family has moved", game.name()),
+                Err(error) => return Err(in_tally(error, &tally, &self.actions)),
+            }
+
+            for player in firsts {
+                let action = chosen[player];
+                let place = self.others.rank_without(&tally, action) * self.actions.len() + action;
+                let payoff = game
+                    .to_rational(&play.payoffs()[player])
+                    .at(interpreter.span())?;
+                paid.push((place, payoff));
+            }
+        }
+        Ok(paid)
+    }
 }
 
 fn in_tally(error: Diagnostic, tally: &[usize], actions: &[Label]) -> Diagnostic {
-    let taken = tally.iter().zip(actions).filter(|own| *own.0 > 0);
-    let parts: Vec<String> = taken
-        .map(|(count, action)| {
-            format!(
-                "{count} {} {action}",
-                if *count == 1 { "chooses" } else { "choose" }
-            )
-        })
-        .collect();
     if error.status == Status::Stopped {
-        error
-    } else {
-        error.note(format!("the play: {}", parts.join(", ")))
+        return error;
     }
+    let mut parts = Vec::new();
+    for (count, action) in tally.iter().zip(actions) {
+        match count {
+            0 => {}
+            1 => parts.push(format!("1 chooses {action}")),
+            _ => parts.push(format!("{count} choose {action}")),
+        }
+    }
+    error.note(format!("the play: {}", parts.join(", ")))
 }

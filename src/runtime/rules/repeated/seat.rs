@@ -17,6 +17,7 @@ use selten_game::repeated::{Automaton, cell_label};
 use selten_game::{Label, Table};
 use selten_math::Rational;
 
+/// One player of a stage game.
 pub struct Seat<'a> {
     cx: &'a Context,
     stage: &'a Table,
@@ -55,10 +56,10 @@ impl<'a> Seat<'a> {
             automaton,
         }) = strategy.downcast()
         {
-            let fits = |seat: usize| stage.actions(seat) == self.stage.actions(seat);
             if *player != self.player
                 || stage.sizes() != self.stage.sizes()
-                || !(0..stage.players().len()).all(fits)
+                || (0..stage.players().len())
+                    .any(|seat| stage.actions(seat) != self.stage.actions(seat))
             {
                 bail!(
                     "this automaton was found for {} in a game with other actions or seats",
@@ -103,21 +104,19 @@ impl<'a> Seat<'a> {
         let actions = self.stage.actions(self.player);
         let mut mix = vec![Rational::ZERO; actions.len()];
         // An action may itself be a list or a whole plan.
-        if let Some(action) = given
-            .to_label()
-            .ok()
-            .and_then(|label| actions.iter().position(|action| *action == label))
+        if let Ok(label) = given.to_label()
+            && let Some(action) = actions.iter().position(|action| *action == label)
         {
             mix[action] = Rational::ONE;
             return Ok(mix);
         }
         let weighted = distribution::read(self.cx, given)?;
-        self.has_rounded.update(|before| {
-            before
-                || weighted
-                    .values()
-                    .any(|odds| !matches!(odds, Value::Number(_)))
-        });
+        if weighted
+            .values()
+            .any(|odds| !matches!(odds, Value::Number(_)))
+        {
+            self.has_rounded.set(true);
+        }
         for (action, odds) in weighted
             .keys()
             .zip(distribution::rounded(weighted.values())?)
@@ -133,17 +132,16 @@ impl<'a> Seat<'a> {
 
     fn tit_for_tat(&self, first: &Value) -> SourceResult<Automaton> {
         let stage = self.stage;
-        let other = 1 - self.player.min(1);
-        if stage.players().len() != 2 {
-            bail!(
-                "`tit_for_tat` copies the one other player, but this game has {} players",
-                stage.players().len()
-            );
+        let players = stage.players().len();
+        if players != 2 {
+            bail!("`tit_for_tat` copies the one other player, but this game has {players} players");
         }
-        if let Some(lacking) = stage
-            .actions(other)
+        let other = 1 - self.player;
+        let own_actions = stage.actions(self.player);
+        let other_actions = stage.actions(other);
+        if let Some(lacking) = other_actions
             .iter()
-            .find(|action| !stage.actions(self.player).contains(action))
+            .find(|action| !own_actions.contains(action))
         {
             bail!(
                 "`tit_for_tat` copies {}'s action, but {} cannot play {lacking}",
@@ -151,25 +149,23 @@ impl<'a> Seat<'a> {
                 self.name(self.player)
             );
         }
+
+        // A state is named after the action that it plays. A mixed opening has a state of its own.
         let copies: Vec<Label> = (0..stage.cells())
-            .map(|cell| stage.actions(other)[stage.action_at(cell, other)].clone())
+            .map(|cell| other_actions[stage.action_at(cell, other)].clone())
             .collect();
         let opening = self.mix(first)?;
-        let start = opening
-            .iter()
-            .position(Rational::is_one)
-            .map_or(Label::Tuple([].into()), |k| {
-                stage.actions(self.player)[k].clone()
-            });
+        let start = match opening.iter().position(Rational::is_one) {
+            Some(action) => own_actions[action].clone(),
+            None => Label::Tuple([].into()),
+        };
         Automaton::explore(stage, start.clone(), |state| {
-            Ok((
-                if *state == start {
-                    opening.clone()
-                } else {
-                    self.mix(&state.into())?
-                },
-                copies.clone(),
-            ))
+            let mix = if *state == start {
+                opening.clone()
+            } else {
+                self.mix(&state.into())?
+            };
+            Ok((mix, copies.clone()))
         })
     }
 
@@ -217,30 +213,42 @@ impl<'a> Seat<'a> {
 
     /// The state that follows a cell. With more than two players, it must not depend on who `other` is.
     fn follow(&self, line: &Line, players: &Arc<[Label]>, cell: usize) -> SourceResult<Value> {
-        let action = |player: usize| {
-            Value::from(&self.stage.actions(player)[self.stage.action_at(cell, player)])
+        let actions = (0..players.len()).map(|player| self.action_in(cell, player));
+        let last = Value::by_player(players, actions);
+        let next_state = |other: usize| {
+            let arguments = [
+                self.action_in(cell, self.player),
+                self.action_in(cell, other),
+                last.clone(),
+            ];
+            self.cx.call(&line.next, &arguments)
         };
-        let last = Value::by_player(players, (0..players.len()).map(action));
-        let by = |other: usize| {
-            self.cx.call(
-                &line.next,
-                &[action(self.player), action(other), last.clone()],
-            )
-        };
-        let target = by(self.others().next().unwrap_or(self.player))?;
+        let target = next_state(self.others().next().unwrap_or(self.player))?;
         for other in self.others().skip(1) {
-            if by(other)? != target {
-                let error = Diagnostic::new(format!(
+            if next_state(other)? != target {
+                let message = format!(
                     "with {} players, `other` does not say whose move is meant",
                     players.len()
-                ));
-                return Err(error.help(format!(
+                );
+                let help = format!(
                     "write `last[{}]`, or ask whether an action is `in last`",
                     players[other]
-                )));
+                );
+                return Err(Diagnostic::new(message).help(help));
             }
         }
         Ok(target)
+    }
+
+    fn action_in(&self, cell: usize, player: usize) -> Value {
+        Value::from(&self.stage.actions(player)[self.stage.action_at(cell, player)])
+    }
+
+    fn can_play(&self, player: usize, action: &Value) -> bool {
+        self.stage
+            .actions(player)
+            .iter()
+            .any(|own| Value::from(own) == *action)
     }
 
     /// Refuses a test for an action that nobody in question has. In a family of states it need fit only one member.
@@ -264,25 +272,16 @@ impl<'a> Seat<'a> {
             LastMove::Other if everyone.len() > 1 => self.others().collect(),
             _ => everyone.clone().collect(),
         };
-        let has = |player: usize, action: &Value| {
-            self.stage
-                .actions(player)
-                .iter()
-                .any(|own| Value::from(own) == *action)
-        };
 
         // A list may serve several seats, and a range of numbers need not be a range of actions.
-        let is_unknown = |action: &&Value| {
-            action.is_label() && !everyone.clone().any(|player| has(player, action))
-        };
-        let can_hold = test
-            .actions
-            .iter()
-            .any(|action| movers.iter().any(|&mover| has(mover, action)));
-        let action = test
-            .actions
-            .iter()
-            .find(is_unknown)
+        let mut actions = test.actions.iter();
+        let can_hold = actions
+            .clone()
+            .any(|action| movers.iter().any(|&mover| self.can_play(mover, action)));
+        let action = actions
+            .find(|action| {
+                action.is_label() && !everyone.clone().any(|player| self.can_play(player, action))
+            })
             .or(test.actions.first().filter(|_| !can_hold))?;
 
         let names: Vec<&Label> = movers.iter().map(|&mover| self.name(mover)).collect();
@@ -300,6 +299,23 @@ impl<'a> Seat<'a> {
                 .at(test.span)
                 .suggest(&action.to_string(), choices),
         )
+    }
+
+    /// The error for a `target` that would follow `state` when this cell is played.
+    fn no_state(&self, target: &Value, state: &Label, cell: usize, states: &[Label]) -> Diagnostic {
+        if matches!(target, Value::Map(_)) {
+            let message =
+                "the next state cannot be drawn at random, since the others would not know it";
+            return Diagnostic::new(message)
+                .help("let the state mix its action, and go on by what was played");
+        }
+        let played = cell_label(self.stage, cell);
+        Diagnostic::new(format!(
+            "{} is not a state of this strategy",
+            target.brief()
+        ))
+        .note(format!("it would follow {state} when {played} is played"))
+        .suggest(&target.to_string(), states)
     }
 
     fn written(&self, strategy: &Strategy) -> SourceResult<Automaton> {
@@ -321,38 +337,19 @@ impl<'a> Seat<'a> {
         };
         Automaton::explore(self.stage, start.clone(), |state| {
             let line = places[state];
-            let next = |cell: usize| {
-                self.cx.tick()?;
-                let target = self.follow(line, &players, cell)?;
-                if matches!(target, Value::Map(_)) {
-                    let error = Diagnostic::new(
-                        "the next state cannot be drawn at random, since the others would not know it",
-                    );
-                    return Err(
-                        error.help("let the state mix its action, and go on by what was played")
-                    );
+            let mut targets = Vec::with_capacity(self.stage.cells());
+            for cell in 0..self.stage.cells() {
+                self.cx.tick().at(line.span)?;
+                let target = self.follow(line, &players, cell).at(line.span)?;
+                match target.to_label() {
+                    Ok(label)
+                        if !matches!(target, Value::Map(_)) && places.contains_key(&label) =>
+                    {
+                        targets.push(label)
+                    }
+                    _ => return Err(self.no_state(&target, state, cell, &names).at(line.span)),
                 }
-                target
-                    .to_label()
-                    .ok()
-                    .filter(|label| places.contains_key(label))
-                    .ok_or_else(|| {
-                        let error = Diagnostic::new(format!(
-                            "{} is not a state of this strategy",
-                            target.brief()
-                        ));
-                        error
-                            .note(format!(
-                                "it would follow {state} when {} is played",
-                                cell_label(self.stage, cell)
-                            ))
-                            .suggest(&target.to_string(), &names)
-                    })
-            };
-            let targets = (0..self.stage.cells())
-                .map(next)
-                .collect::<SourceResult<_>>()
-                .at(line.span)?;
+            }
             Ok((self.mix(&line.action).at(line.span)?, targets))
         })
     }

@@ -48,13 +48,15 @@ fn once<T>(slot: &mut Option<(T, Span)>, value: T, span: Span, what: &str) -> So
     }
 }
 
+fn outside_a_state(span: Span) -> Diagnostic {
+    Diagnostic::new("in a game with states, this step stands inside a `state`").at(span)
+}
+
 impl Declared {
     fn read(interpreter: &Interpreter) -> SourceResult<Declared> {
         let mut play = interpreter.start();
         let mut declared = Declared::default();
-        let outside = |span| {
-            Diagnostic::new("in a game with states, this step stands inside a `state`").at(span)
-        };
+
         loop {
             match interpreter.advance(&mut play)? {
                 Event::Declare(declaration, span) => match *declaration {
@@ -69,14 +71,16 @@ impl Declared {
                     _ => bail!(span => "a game with states cannot have this step"),
                 },
                 Event::Moves(moves) => {
-                    return Err(outside(moves[0].span).help("`start` draws the first state"));
+                    return Err(
+                        outside_a_state(moves[0].span).help("`start` draws the first state")
+                    );
                 }
                 Event::Reveal { span, .. } | Event::Transition { span, .. } => {
-                    return Err(outside(span));
+                    return Err(outside_a_state(span));
                 }
                 Event::Position(_) => {}
                 Event::End if play.payments.has_paid() => {
-                    return Err(outside(
+                    return Err(outside_a_state(
                         play.payments.closed_at().unwrap_or(interpreter.span()),
                     ));
                 }
@@ -91,17 +95,38 @@ impl Declared {
         let Some((written, span)) = &self.discount else {
             return Ok(vec![Rational::ONE; players]);
         };
-        let rates = written
-            .items()
-            .map_or_else(|_| vec![written.clone(); players], |rates| rates.to_vec());
+        let rates = match written.items() {
+            Ok(rates) => rates.to_vec(),
+            Err(_) => vec![written.clone(); players],
+        };
         if rates.len() != players {
-            bail!(*span => "this gives {}, and the game has {}", counted(rates.len(), "discount"), counted(players, "player"));
+            let given = counted(rates.len(), "discount");
+            bail!(*span => "this gives {given}, and the game has {}", counted(players, "player"));
         }
-        rates
-            .iter()
-            .map(|rate| interpreter.game.to_rational(rate))
-            .collect::<SourceResult<_>>()
-            .at(*span)
+        let mut discounts = Vec::new();
+        interpreter.to_rationals(&rates, &mut discounts).at(*span)?;
+        Ok(discounts)
+    }
+
+    fn rounds(&self) -> SourceResult<Option<usize>> {
+        let Some((rounds, span)) = &self.horizon else {
+            return Ok(None);
+        };
+        match rounds.count().at(*span)? {
+            0 => bail!(*span => "a horizon is at least one round"),
+            rounds => Ok(Some(rounds)),
+        }
+    }
+
+    /// Without one, play starts in the first state.
+    fn start(&self, interpreter: &Interpreter, names: &Names) -> SourceResult<Transition> {
+        let Some((states, span)) = &self.start else {
+            return Ok(vec![(0, Rational::ONE)]);
+        };
+        if states.contains_key(&names.end) {
+            bail!(*span => "play starts in a state, not at `end`");
+        }
+        names.distribution(interpreter, states).at(*span)
     }
 }
 
@@ -136,9 +161,9 @@ impl Names {
             for member in 0..family.members.len() {
                 interpreter.cx.tick()?;
                 let state = family.state(member);
-                names
-                    .numbered
-                    .extend(numbered(&state).map(|key| (key, names.states.len())));
+                if let Some(key) = numbered(&state) {
+                    names.numbered.insert(key, names.states.len());
+                }
                 if !names.states.insert(state) {
                     bail!(*span => "the state {} is declared twice", family.state(member));
                 }
@@ -157,32 +182,31 @@ impl Names {
 
     /// Without the chance of `end`. What has no chance need not be a state, as at the edge of a grid.
     fn distribution(&self, interpreter: &Interpreter, next: &Map) -> SourceResult<Transition> {
-        let odds = next
-            .keys()
-            .zip(interpreter.game.to_probabilities(next.values())?);
-        let number = |state: &Value| {
-            let found = numbered(state).map_or_else(
-                || self.states.get_index_of(state),
-                |key| self.numbered.get(&key).copied(),
-            );
-            found.ok_or_else(|| self.unknown(state))
+        let probabilities = interpreter.game.to_probabilities(next.values())?;
+        let mut transition = Vec::with_capacity(next.len());
+        for (state, probability) in next.keys().zip(probabilities) {
+            if *state != self.end && !probability.is_zero() {
+                transition.push((self.number(state)?, probability));
+            }
+        }
+        Ok(transition)
+    }
+
+    fn number(&self, state: &Value) -> SourceResult<usize> {
+        let found = match numbered(state) {
+            Some(key) => self.numbered.get(&key).copied(),
+            None => self.states.get_index_of(state),
         };
-        odds.filter(|(state, odds)| **state != self.end && !odds.is_zero())
-            .map(|(state, odds)| Ok((number(state)?, odds)))
-            .collect()
+        found.ok_or_else(|| self.unknown(state))
     }
 
     fn unknown(&self, state: &Value) -> Diagnostic {
         let error = Diagnostic::new(format!("{} is not a state of this game", state.brief()));
-        let family = |state: &Value| match state {
-            Value::Instance(instance) => Some(instance.family.clone()),
-            Value::Text(name) => Some(name.clone()),
-            _ => None,
-        };
+        let wanted = family_of(state);
         let mut members = self
             .states
             .iter()
-            .filter(|known| family(known).is_some_and(|name| family(state) == Some(name)));
+            .filter(|known| wanted.is_some() && family_of(known) == wanted);
         match (members.next(), members.next_back()) {
             (Some(first), Some(last)) => {
                 error.help(format!("its family runs from {first} to {last}"))
@@ -192,15 +216,29 @@ impl Names {
     }
 }
 
+fn family_of(state: &Value) -> Option<&Symbol> {
+    match state {
+        Value::Instance(instance) => Some(&instance.family),
+        Value::Text(name) => Some(name),
+        _ => None,
+    }
+}
+
 /// One state's tree, with where each of its leaves leads.
-struct State<'a> {
+struct State {
+    tree: Tree,
+    transitions: Vec<Transition>,
+    has_named_sets: bool,
+}
+
+struct StateUnfolder<'a> {
     tree: Unfolder<'a>,
     names: &'a Names,
     transitions: Vec<Transition>,
     has_named_sets: bool,
 }
 
-impl Visitor for State<'_> {
+impl Visitor for StateUnfolder<'_> {
     fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
         self.has_named_sets |= one.infoset.is_some();
         self.tree.enter(one)
@@ -215,9 +253,11 @@ impl Visitor for State<'_> {
     }
 
     fn finish(&mut self, play: &Play, next: Option<&Map>) -> SourceResult<()> {
-        self.transitions.push(next.map_or(Ok(Vec::new()), |next| {
-            self.names.distribution(self.tree.interpreter, next)
-        })?);
+        let transition = match next {
+            Some(next) => self.names.distribution(self.tree.interpreter, next)?,
+            None => Vec::new(),
+        };
+        self.transitions.push(transition);
         self.tree.finish(play, next)
     }
 }
@@ -227,7 +267,7 @@ fn unfold_state(
     names: &Names,
     family: &StateFamily,
     member: usize,
-) -> SourceResult<(Tree, Vec<Transition>, bool)> {
+) -> SourceResult<State> {
     let mut play = Play::default();
     let mut builder = TreeBuilder::new(interpreter.players().to_vec());
     interpreter.enter(&mut play, family, member);
@@ -238,18 +278,18 @@ fn unfold_state(
         payoffs: Vec::new(),
         is_sized: true,
     };
-    let mut state = State {
+    let mut state = StateUnfolder {
         tree,
         names,
         transitions: Vec::new(),
         has_named_sets: false,
     };
     walk(interpreter, play, &mut state)?;
-    Ok((
-        state.tree.builder.finish(),
-        state.transitions,
-        state.has_named_sets,
-    ))
+    Ok(State {
+        tree: state.tree.builder.finish(),
+        transitions: state.transitions,
+        has_named_sets: state.has_named_sets,
+    })
 }
 
 fn unfold(interpreter: &Interpreter) -> SourceResult<States> {
@@ -262,61 +302,73 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<States> {
 }
 
 fn unfold_declared(interpreter: &Interpreter, declared: &Declared) -> SourceResult<States> {
-    let control = &interpreter.cx.control;
     let names = Names::new(interpreter, &declared.families)?;
-    let discount_span = declared
-        .discount
-        .as_ref()
-        .map_or(interpreter.span(), |own| own.1);
-    let mut builder = StatesBuilder::new(
-        interpreter.players().to_vec(),
-        declared.discounts(interpreter)?,
-    )
-    .at(discount_span)?;
-    let horizon =
-        declared
-            .horizon
-            .as_ref()
-            .map(|(rounds, span)| match rounds.count().at(*span)? {
-                0 => bail!(*span => "a horizon is at least one round"),
-                rounds => Ok(rounds),
-            });
-    let start =
-        declared
-            .start
-            .as_ref()
-            .map(|(states, span)| match states.contains_key(&names.end) {
-                true => bail!(*span => "play starts in a state, not at `end`"),
-                false => names.distribution(interpreter, states).at(*span),
-            });
-    let horizon = horizon.transpose()?;
-    let start = start
-        .transpose()?
-        .unwrap_or_else(|| vec![(0, Rational::ONE)]);
+    let discount_span = span_or(&declared.discount, interpreter.span());
+    let discounts = declared.discounts(interpreter)?;
+    let mut builder =
+        StatesBuilder::new(interpreter.players().to_vec(), discounts).at(discount_span)?;
+    let horizon = declared.rounds()?;
+    let start = declared.start(interpreter, &names)?;
+
+    let has_named_sets = add_states(interpreter, declared, &names, &mut builder)?;
+
+    let mut game = builder
+        .finish(start, horizon, &interpreter.cx.control)
+        .at(span_or(&declared.horizon, discount_span));
+    if declared.discount.is_none() && horizon.is_none() {
+        let help = "without a `discount` step, such as `discount 9/10`, the discount is 1";
+        game = game.map_err(|error| error.help(help));
+    }
+    let game = game?;
+    if has_named_sets {
+        require_sets_within_states(&game).at(interpreter.span())?;
+    }
+    Ok(game)
+}
+
+fn span_or<T>(declared: &Option<(T, Span)>, otherwise: Span) -> Span {
+    declared.as_ref().map_or(otherwise, |(_, span)| *span)
+}
+
+/// Unfolds every state, and says whether some move names its information set.
+fn add_states(
+    interpreter: &Interpreter,
+    declared: &Declared,
+    names: &Names,
+    builder: &mut StatesBuilder,
+) -> SourceResult<bool> {
+    let control = &interpreter.cx.control;
     let mut done = 0;
     let mut has_named_sets = false;
     for (family, span) in &declared.families {
-        // The first batches are small, so that a game whose states are each too large is refused early.
-        let mut members = 0..0;
-        while members.end < family.members.len() {
-            members = members.end
-                ..family
-                    .members
-                    .len()
-                    .min(members.end + (members.end + 1).min(STATES_AT_ONCE));
+        let mut first = 0;
+        while first < family.members.len() {
             control.report("states", done, Some(names.states.len() as u64))?;
-            let unfold = |member| unfold_state(interpreter, &names, family, member);
+
+            // The first batches are small, so that a game whose states are each too large is refused early.
+            let size = (first + 1).min(STATES_AT_ONCE);
+            let members = first..family.members.len().min(first + size);
+            let unfold = |member| unfold_state(interpreter, names, family, member);
             let batch: Vec<_> = if members.len() < 32 {
                 members.clone().map(unfold).collect()
             } else {
                 members.clone().into_par_iter().map(unfold).collect()
             };
-            for (member, unfolded) in members.clone().zip(batch) {
+            first = members.end;
+
+            // They are added in order, so that the number of threads changes nothing.
+            for (member, unfolded) in members.zip(batch) {
                 let name = family.state(member);
-                let added = unfolded.and_then(|(tree, transitions, is_named)| {
-                    has_named_sets |= is_named;
-                    Ok(builder.state(name.to_label()?, &tree, &transitions, control)?)
-                });
+                let added =
+                    unfolded.and_then(|state| {
+                        has_named_sets |= state.has_named_sets;
+                        Ok(builder.state(
+                            name.to_label()?,
+                            &state.tree,
+                            &state.transitions,
+                            control,
+                        )?)
+                    });
                 added.map_err(|error| {
                     error.at(*span).note(format!("the state: {}", name.brief()))
                 })?;
@@ -324,31 +376,19 @@ fn unfold_declared(interpreter: &Interpreter, declared: &Declared) -> SourceResu
             }
         }
     }
-    let game = builder
-        .finish(start, horizon, control)
-        .at(declared.horizon.as_ref().map_or(discount_span, |own| own.1));
-    let game = game.map_err(
-        |error| match declared.discount.is_none() && horizon.is_none() {
-            true => {
-                error.help("without a `discount` step, such as `discount 9/10`, the discount is 1")
-            }
-            false => error,
-        },
-    )?;
+    Ok(has_named_sets)
+}
+
+fn require_sets_within_states(game: &States) -> SourceResult<()> {
     let mut seen = FxHashSet::default();
-    if let Some(set) = game
-        .sets()
-        .iter()
-        .filter(|_| has_named_sets)
-        .find(|set| !seen.insert((set.player, &set.name)))
-    {
-        let error = Diagnostic::new(format!(
-            "two states have the information set {}, but players always see the state",
-            set.name
-        ));
-        return Err(error
-            .at(interpreter.span())
-            .help("put the state into the set's name"));
+    for set in game.sets() {
+        if !seen.insert((set.player, &set.name)) {
+            let name = &set.name;
+            let message = format!(
+                "two states have the information set {name}, but players always see the state"
+            );
+            return Err(Diagnostic::new(message).help("put the state into the set's name"));
+        }
     }
-    Ok(game)
+    Ok(())
 }
