@@ -18,6 +18,13 @@ pub struct Span {
 }
 
 impl Span {
+    /// The part that holds its first word.
+    pub fn of_first(self, word: &str) -> Span {
+        Span {
+            end: self.start + word.len() as u32,
+            ..self
+        }
+    }
     pub fn new(source: SourceId, range: Range<usize>) -> Span {
         Span {
             source,

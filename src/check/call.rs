@@ -1,5 +1,7 @@
 //! Calls: of built-ins, of the user's functions, and of games and strategies with their parameters.
 
+use std::sync::Arc;
+
 use super::order::ORDER_BLIND;
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
@@ -12,100 +14,85 @@ use selten_game::Symbol;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[Argument], span: Span) -> Typed {
-        let (callee, found) = match &callee.kind {
-            Syntax::Name(name) if !self.is_variable(name.clone()) => {
-                match self.later_function(name.clone(), callee.span) {
-                    _ if self.role(callee) == Some(Role::Types) => {
-                        return self.type_of(name.clone(), arguments, span);
-                    }
-                    _ if self.scope.families.contains(&name) => {
-                        (constant(name, callee.span), Type::Label(None))
-                    }
-                    _ if self
-                        .loader
-                        .catalogue
-                        .overloads(name.as_str())
-                        .next()
-                        .is_some() =>
-                    {
-                        return self.builtin(name.clone(), arguments, span);
-                    }
-                    Some(function) => function,
-                    None => self.unknown(name.clone(), callee.span, "function"),
+        // A name that is no variable may be `type`, a family of states, a built-in, or a function from further down.
+        let (callee, found) = match callee.as_name() {
+            Some(name) if !self.is_variable(name) => {
+                let later = self.later_function(name, callee.span);
+                if self.role(callee) == Some(Role::Types) {
+                    return self.type_of(name, arguments, span);
+                } else if self.scope.families.contains(name) {
+                    (constant(name, callee.span), Type::Label(None))
+                } else if self.is_builtin(name) {
+                    return self.builtin(name, arguments, span);
+                } else {
+                    later.unwrap_or_else(|| self.unknown(name, callee.span, "function"))
                 }
             }
             _ => self.expression(callee),
         };
-        let result = match &found {
+        let result = self.result_of_call(&found, arguments, callee.span, span);
+
+        let mut lowered = Vec::new();
+        for argument in arguments {
+            let name = argument.name.as_ref().map(|name| name.text.clone());
+            lowered.push((name, self.argument(&argument.value).0));
+        }
+        (ExprKind::call(callee, lowered).spanning(span), result)
+    }
+
+    /// Matches the arguments with what is known of the callee.
+    fn result_of_call(
+        &mut self,
+        found: &Type,
+        arguments: &[Argument],
+        callee: Span,
+        span: Span,
+    ) -> Type {
+        let help = match found {
             Type::Game(Some(parameters)) | Type::Strategy(parameters) => {
-                self.match_parameters(parameters, arguments, callee.span);
-                found.clone()
+                self.match_parameters(parameters, arguments, callee);
+                return found.clone();
             }
-            Type::Function(signature) => self.match_function(
-                signature
-                    .as_ref()
-                    .map(|(arity, result)| (*arity, &**result)),
-                arguments,
-                span,
-            ),
-            Type::Game(None) | Type::Label(None) | Type::Dynamic => found.clone(),
-            other => {
-                let help = if matches!(other, Type::Number) {
-                    "a product needs its sign, `*`"
-                } else {
-                    "an item is read with `[ ]`"
-                };
-                self.fail(
-                    callee.span,
-                    Diagnostic::new(format!("{} cannot be called", other.name())).help(help),
-                )
-                .1
+            Type::Function(signature) => {
+                return self.match_function(signature.as_ref(), arguments, span);
             }
+            Type::Game(None) | Type::Label(None) | Type::Dynamic => return found.clone(),
+            Type::Number => "a product needs its sign, `*`",
+            _ => "an item is read with `[ ]`",
         };
-        let arguments = arguments.iter().map(|given| {
-            (
-                given.name.clone().map(|name| name.text),
-                self.argument(&given.value).0,
-            )
-        });
-        (
-            ir::Expr {
-                kind: ExprKind::call(callee, arguments.collect()),
-                span,
-            },
-            result,
-        )
+        let error = Diagnostic::new(format!("{} cannot be called", found.name()));
+        self.fail(callee, error.help(help)).1
     }
 
     fn argument(&mut self, value: &ast::Expr) -> Typed {
         match &value.kind {
-            Syntax::Name(name) if self.is_label(name.clone()) => self.expression(value),
+            Syntax::Name(name) if self.is_label(name) => self.expression(value),
             _ => self.phrase(value),
         }
     }
 
     fn match_function(
         &mut self,
-        signature: Option<(usize, &Type)>,
+        signature: Option<&(usize, Arc<Type>)>,
         arguments: &[Argument],
         span: Span,
     ) -> Type {
-        if let Some(name) = arguments.iter().find_map(|argument| argument.name.clone()) {
+        if let Some(name) = arguments.iter().find_map(|argument| argument.name.as_ref()) {
             let error = Diagnostic::new("a function's arguments are given in order, without names");
             self.report(error.at(name.span).help("to compare, write `==`"));
         }
         let Some((arity, result)) = signature else {
             return Type::Dynamic;
         };
-        if arity != arguments.len() {
+        if *arity != arguments.len() {
             let message = format!(
                 "this function takes {}, but it is given {}",
-                counted(arity, "argument"),
+                counted(*arity, "argument"),
                 arguments.len()
             );
             self.report(Diagnostic::new(message).at(span));
         }
-        result.clone()
+        Type::clone(result)
     }
 
     /// For each argument, the position of its parameter.
@@ -118,83 +105,63 @@ impl Checker<'_> {
         let whose = self.loader.sources.excerpt(callee);
         let mut positions = Vec::new();
         for (order, argument) in arguments.iter().enumerate() {
-            let span = argument
-                .name
-                .clone()
-                .map_or(argument.value.span, |name| name.span);
-            let error = match (
-                argument.name.clone(),
-                argument.name.clone().map_or(Some(order), |name| {
-                    parameters.iter().position(|known| *known == name.text)
-                }),
-            ) {
-                (Some(name), None) => {
-                    Diagnostic::new(format!("{whose} has no parameter `{}`", name.text))
-                        .suggest(name.text.as_str(), parameters)
-                }
-                (_, Some(position))
-                    if position < parameters.len() && !positions.contains(&position) =>
-                {
+            let name = argument.name.as_ref();
+            let position = match name {
+                Some(name) => parameters.iter().position(|known| *known == name.text),
+                None => (order < parameters.len()).then_some(order),
+            };
+            let error = match (position, name) {
+                (Some(position), _) if !positions.contains(&position) => {
                     positions.push(position);
                     continue;
                 }
-                (_, Some(position)) if position < parameters.len() => {
+                (Some(position), _) => {
                     Diagnostic::new(format!("`{}` is given twice", parameters[position]))
                 }
-                _ => Diagnostic::new(format!(
-                    "{whose} has only {}",
-                    counted(parameters.len(), "parameter")
-                )),
+                (None, Some(name)) => {
+                    Diagnostic::new(format!("{whose} has no parameter `{}`", name.text))
+                        .suggest(name.text.as_str(), parameters)
+                }
+                (None, None) => {
+                    let count = counted(parameters.len(), "parameter");
+                    Diagnostic::new(format!("{whose} has only {count}"))
+                }
             };
-            self.report(error.at(span));
+            self.report(error.at(name.map_or(argument.value.span, |name| name.span)));
         }
         positions
     }
 
-    fn builtin(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Typed {
-        let Some(builtin) = self
-            .loader
-            .catalogue
-            .overloads(name.as_str())
-            .find(|builtin| builtin.accepts(arguments.len()))
-        else {
-            let forms: Vec<_> = self
-                .loader
-                .catalogue
-                .overloads(name.as_str())
-                .map(|form| format!("`{}`", form.signature()))
-                .collect();
-            let error = Diagnostic::new(format!(
-                "`{name}` cannot take {}",
-                counted(arguments.len(), "argument")
-            ));
-            return self.fail(
-                span,
-                error.help(format!("it is written {}", listed(&forms, "or"))),
-            );
+    fn builtin(&mut self, name: &Symbol, arguments: &[Argument], span: Span) -> Typed {
+        let forms: Vec<_> = self.catalogue.overloads(name.as_str()).collect();
+        let Some(&builtin) = forms.iter().find(|form| form.accepts(arguments.len())) else {
+            return self.fail(span, no_such_form(name, &forms, arguments.len()));
         };
-        let parameter =
-            |position: usize| builtin.parameters[position.min(builtin.parameters.len() - 1)];
-        let names: Vec<Symbol> = (0..builtin.parameters.len().max(arguments.len()))
-            .map(|k| Symbol::new(parameter(k).name))
+
+        // The last parameter stands for any further ones.
+        let last = builtin.parameters.len() - 1;
+        let count = builtin.parameters.len().max(arguments.len());
+        let parameters: Vec<_> = (0..count)
+            .map(|k| builtin.parameters[k.min(last)])
             .collect();
-        let callee = Span {
-            end: span.start + name.as_str().len() as u32,
-            ..span
-        };
-        let positions = self.match_parameters(&names, arguments, callee);
+        let names: Vec<_> = parameters.iter().map(|own| Symbol::new(own.name)).collect();
+        let positions = self.match_parameters(&names, arguments, span.of_first(name.as_str()));
+
+        // A built-in that is blind to order may read a family's moves without telling the members apart.
         let is_order_blind = ORDER_BLIND.contains(&builtin.name)
             && (arguments.len() == 1 || builtin.name == "count");
         let mut values: Vec<Option<ir::Expr>> = names.iter().map(|_| None).collect();
-        let mut first: _ = Type::Dynamic;
+        let mut first = Type::Dynamic;
         for (Argument { value, .. }, position) in arguments.iter().zip(positions) {
-            let typed = match parameter(position).shape {
-                _ if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves) => {
-                    self.note_sum_of_moves(builtin);
-                    self.symmetric(value)
-                }
-                Shape::Distribution => self.distribution(value),
-                _ => self.argument(value),
+            let shape = parameters[position].shape;
+            let typed = if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves)
+            {
+                self.note_sum_of_moves(builtin);
+                self.symmetric(value)
+            } else if let Shape::Distribution = shape {
+                self.distribution(value)
+            } else {
+                self.argument(value)
             };
             if position == 0 {
                 first = typed.1.clone();
@@ -203,22 +170,18 @@ impl Checker<'_> {
             {
                 self.require_possible_member((&typed.0, &typed.1), (list, &first));
             }
-            values[position] = Some(self.require(typed, &parameter(position).shape.into()));
+            values[position] = Some(self.require(typed, &shape.into()));
         }
-        if let Some(missing) =
-            (0..values.len()).find(|&k| values[k].is_none() && !parameter(k).is_optional)
-        {
-            return self.fail(
-                span,
-                Diagnostic::new(format!("`{name}` needs its argument `{}`", names[missing])),
-            );
+
+        for (parameter, value) in parameters.iter().zip(&values) {
+            if value.is_none() && !parameter.is_optional {
+                let message = format!("`{name}` needs its argument `{}`", parameter.name);
+                return self.fail(span, Diagnostic::new(message));
+            }
         }
         self.references.note_call(builtin, &values, span);
         (
-            ir::Expr {
-                kind: lowered(builtin, values),
-                span,
-            },
+            lowered(builtin, values).spanning(span),
             result(builtin, first),
         )
     }
@@ -229,27 +192,29 @@ impl Checker<'_> {
         }
     }
 
-    fn type_of(&mut self, name: Symbol, arguments: &[Argument], span: Span) -> Typed {
-        let ([Argument { name: None, value }], Some((types, _))) =
-            (arguments, self.lookup(name, span))
-        else {
-            return self.fail(
-                span,
-                Diagnostic::new("`type` takes one player, as in `type(Ann)`"),
-            );
+    fn type_of(&mut self, name: &Symbol, arguments: &[Argument], span: Span) -> Typed {
+        let types = self.lookup(name, span);
+        let ([Argument { name: None, value }], Some((types, _))) = (arguments, types) else {
+            let error = Diagnostic::new("`type` takes one player, as in `type(Ann)`");
+            return self.fail(span, error);
         };
-        let player = self.own_member(value).unwrap_or_else(|| self.player(value));
-        let found = self.type_drawn_for(value);
-        (
-            ir::Expr {
-                kind: ExprKind::TypeOf(Box::new(types), Box::new(player)),
-                span,
-            },
-            found,
-        )
+        let player = self.member_or_player(value);
+        let drawn = ExprKind::TypeOf(Box::new(types), Box::new(player));
+        (drawn.spanning(span), self.type_drawn_for(value))
     }
 }
 
+fn no_such_form(name: &Symbol, forms: &[&Builtin], arguments: usize) -> Diagnostic {
+    let signatures: Vec<_> = forms
+        .iter()
+        .map(|form| format!("`{}`", form.signature()))
+        .collect();
+    let arguments = counted(arguments, "argument");
+    Diagnostic::new(format!("`{name}` cannot take {arguments}"))
+        .help(format!("it is written {}", listed(&signatures, "or")))
+}
+
+/// `any` and `all` of a comprehension do not make its list, and so can stop early.
 fn lowered(builtin: &'static Builtin, mut values: Vec<Option<ir::Expr>>) -> ExprKind {
     if matches!(builtin.name, "any" | "all") {
         match values.remove(0) {

@@ -6,6 +6,7 @@ use crate::runtime::ir::{self, ExprKind};
 use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax};
+use selten_game::Symbol;
 
 type Item<'a> = fn(&mut Checker<'a>, &ast::Expr) -> Typed;
 
@@ -21,11 +22,7 @@ impl<'a> Checker<'a> {
     /// An expression in a place where a bare name that is no variable declares a label.
     pub(super) fn declaring(&mut self, expr: &ast::Expr) -> Typed {
         match &expr.kind {
-            Syntax::Name(name)
-                if !self.is_variable(name.clone()) || self.is_label_and_game(name.clone()) =>
-            {
-                self.declare_label(name.clone(), expr.span)
-            }
+            Syntax::Name(name) if self.declares_label(name) => self.declare_label(name, expr.span),
             Syntax::Tuple(parts) => self.tuple(parts, expr.span, Self::declaring),
             Syntax::List(items) => self.list(items, expr.span, Self::declaring),
             _ => self.expression(expr),
@@ -34,44 +31,48 @@ impl<'a> Checker<'a> {
 
     pub(super) fn collection(&mut self, expr: &ast::Expr, is_distribution: bool) -> Typed {
         let span = expr.span;
-        let (kind, found) = match &expr.kind {
-            Syntax::Tuple(parts) => return self.tuple(parts, span, Self::expression),
-            Syntax::List(items) => return self.list(items, span, Self::expression),
+        match &expr.kind {
+            Syntax::Tuple(parts) => self.tuple(parts, span, Self::expression),
+            Syntax::List(items) => self.list(items, span, Self::expression),
             Syntax::Set(items) => {
                 self.refuse_mixture(items);
-                return self.list(items, span, Self::declaring);
+                self.list(items, span, Self::declaring)
             }
-            Syntax::Map(entries) => {
-                let (keys, values): (Vec<Typed>, Vec<Typed>) = entries
-                    .iter()
-                    .map(|(key, value)| (self.declaring(key), self.declaring(value)))
-                    .unzip();
-                let (keys, key) = joined(keys);
-                let (values, value) = joined(values);
-                (
-                    ExprKind::Map {
-                        entries: keys.into_iter().zip(values).collect(),
-                        is_distribution,
-                    },
-                    Type::map(key, value),
-                )
-            }
+            Syntax::Map(entries) => self.map(entries, is_distribution, span),
             Syntax::Comprehension { key, item, clauses } => {
-                let (comprehension, found) = self.comprehension(clauses, |checker| match key {
+                let (mut comprehension, found) = self.comprehension(clauses, |checker| match key {
                     Some(key) => (Some(checker.declaring(key)), checker.declaring(item)),
                     None => (None, checker.phrase(item)),
                 });
+                comprehension.is_distribution = is_distribution;
                 (
-                    ExprKind::Comprehension(Box::new(ir::Comprehension {
-                        is_distribution,
-                        ..comprehension
-                    })),
+                    ExprKind::Comprehension(Box::new(comprehension)).spanning(span),
                     found,
                 )
             }
-            _ => return self.expression(expr),
+            _ => self.expression(expr),
+        }
+    }
+
+    fn map(
+        &mut self,
+        entries: &[(ast::Expr, ast::Expr)],
+        is_distribution: bool,
+        span: Span,
+    ) -> Typed {
+        let mut keys = Vec::new();
+        let mut values = Vec::new();
+        for (key, value) in entries {
+            keys.push(self.declaring(key));
+            values.push(self.declaring(value));
+        }
+        let (keys, key_type) = joined(keys);
+        let (values, value_type) = joined(values);
+        let map = ExprKind::Map {
+            entries: keys.into_iter().zip(values).collect(),
+            is_distribution,
         };
-        (ir::Expr { kind, span }, found)
+        (map.spanning(span), Type::map(key_type, value_type))
     }
 
     /// `body` checks the key, if there is one, and the item.
@@ -88,20 +89,18 @@ impl<'a> Checker<'a> {
             let queries = checker.queries;
             let (key, (item, item_type)) = body(checker);
             let (key, key_type) = key.unzip();
-            let found = key_type.map_or_else(
-                || Type::list(item_type.clone()),
-                |key| Type::map(key, item_type.clone()),
-            );
-            (
-                ir::Comprehension {
-                    key,
-                    item,
-                    clauses,
-                    is_distribution: false,
-                    is_sweep: checker.queries > queries,
-                },
-                found,
-            )
+            let found = match key_type {
+                Some(key_type) => Type::map(key_type, item_type),
+                None => Type::list(item_type),
+            };
+            let comprehension = ir::Comprehension {
+                key,
+                item,
+                clauses,
+                is_distribution: false,
+                is_sweep: checker.queries > queries,
+            };
+            (comprehension, found)
         })
     }
 
@@ -119,15 +118,11 @@ impl<'a> Checker<'a> {
     pub(super) fn items(&mut self, expr: &ast::Expr) -> Typed {
         let (items, found) = self.expression(expr);
         let item = found.item();
-        let found = if matches!(found, Type::Map(..)) {
-            Type::Dynamic
-        } else {
-            found
-        };
-        (
-            self.require((items, found), &Type::list(Type::Dynamic)),
-            item,
-        )
+        if let Type::Map(..) = found {
+            return (items, item);
+        }
+        let items = self.require((items, found), &Type::list(Type::Dynamic));
+        (items, item)
     }
 
     fn tuple(&mut self, parts: &[ast::Expr], span: Span, part: Item<'a>) -> Typed {
@@ -148,35 +143,31 @@ impl<'a> Checker<'a> {
 
     /// In `{L, R}` with a variable `R`, the variable is almost surely not what was meant.
     fn refuse_mixture(&mut self, items: &[ast::Expr]) {
-        let names = items.iter().filter_map(|item| {
-            if let Syntax::Name(name) = &item.kind {
-                Some((name, item.span))
-            } else {
-                None
-            }
-        });
-        let (variables, labels): (Vec<_>, Vec<_>) = names.partition(|(name, _)| {
-            self.is_variable((*name).clone()) && !self.is_label_and_game((*name).clone())
-        });
-        let (Some(&(name, span)), Some(&(label, label_span))) = (variables.first(), labels.first())
-        else {
+        let names = items
+            .iter()
+            .filter_map(|item| Some((item.as_name()?, item.span)));
+        let variable = names.clone().find(|(name, _)| !self.declares_label(name));
+        let label = names.clone().find(|(name, _)| self.declares_label(name));
+        let (Some((name, span)), Some((label, label_span))) = (variable, label) else {
             return;
         };
-        let error = Diagnostic::new(format!(
-            "this list mixes the label {label} with the variable `{name}`"
-        ))
-        .at(span)
-        .label(span, "a variable")
-        .label(label_span, "a label")
-        .help(format!(
+        let message = format!("this list mixes the label {label} with the variable `{name}`");
+        let help = format!(
             "for the label write \"{name}\", in quotes; for the variable's value write `({name})`"
-        ));
-        let defined = self.variable(name.clone()).map(|variable| variable.span);
-        self.report(
-            defined
-                .into_iter()
-                .fold(error, |error, span| error.label(span, "it is defined here")),
         );
+        let mut error = Diagnostic::new(message)
+            .at(span)
+            .label(span, "a variable")
+            .label(label_span, "a label")
+            .help(help);
+        if let Some(variable) = self.variable(name) {
+            error = error.label(variable.span, "it is defined here");
+        }
+        self.report(error);
+    }
+
+    fn declares_label(&self, name: &Symbol) -> bool {
+        !self.is_variable(name) || self.is_label_and_game(name)
     }
 }
 
@@ -192,18 +183,12 @@ fn folded(
     value: fn(Vec<Value>) -> Value,
     kind: fn(Vec<ir::Expr>) -> ExprKind,
 ) -> ir::Expr {
-    let values = items.iter().map(|item| {
-        if let ExprKind::Constant(value) = &item.kind {
-            Some(value.clone())
-        } else {
-            None
-        }
-    });
-    match values.collect() {
-        Some(values) => constant(value(values), span),
-        None => ir::Expr {
-            kind: kind(items),
-            span,
-        },
+    let mut values = Vec::new();
+    for item in &items {
+        let ExprKind::Constant(value) = &item.kind else {
+            return kind(items).spanning(span);
+        };
+        values.push(value.clone());
     }
+    constant(value(values), span)
 }

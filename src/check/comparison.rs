@@ -2,9 +2,11 @@
 
 use super::{Checker, Type, Typed};
 use crate::diagnostic::{Diagnostic, listed, nearest};
-
 use crate::runtime::ir::{self, Comparison, ExprKind};
+use crate::runtime::value::Value;
 use crate::syntax::ast;
+use selten_game::Symbol;
+
 /// One side of a comparison.
 type Side<'a> = (&'a ir::Expr, &'a Type);
 
@@ -18,6 +20,7 @@ impl Checker<'_> {
         for (comparison, right) in chain {
             let is_membership = matches!(comparison, Comparison::In | Comparison::NotIn);
 
+            // Whether a value is among a family's moves tells no member from another.
             let right = if is_membership && chain.len() == 1 {
                 self.symmetric(right)
             } else {
@@ -42,13 +45,13 @@ impl Checker<'_> {
         )
     }
 
-    fn equality(&mut self, left: &Typed, right: &Typed) {
-        if !left.1.may_equal(&right.1) {
-            return self.mismatch(left, right, "are never equal");
+    fn equality(&mut self, (left, a): &Typed, (right, b): &Typed) {
+        if !a.may_equal(b) {
+            return self.mismatch((left, a), (right, b), "are never equal");
         }
         // Outside rules and functions, a script may well state a fact about two values that it has written out.
-        if self.is_in_definition() || !(is_constant(&left.0) && is_constant(&right.0)) {
-            self.require_possible_equality((&left.0, &left.1), (&right.0, &right.1));
+        if self.is_in_definition() || !(is_constant(left) && is_constant(right)) {
+            self.require_possible_equality((left, a), (right, b));
         }
     }
 
@@ -68,19 +71,15 @@ impl Checker<'_> {
 
     pub(super) fn require_possible_member(&mut self, item: Side, collection: Side) {
         // In a list that is written out, each label is one that the variable is expected to hold.
-        if let (ExprKind::Constant(list), false) =
-            (&collection.0.kind, is_constant(item.0) || is_global(item.0))
+        if let ExprKind::Constant(Value::List(list) | Value::Tuple(list)) = &collection.0.kind
+            && let Type::Label(_) = item.1
+            && !is_constant(item.0)
+            && !is_global(item.0)
         {
-            let labels = list
-                .items()
-                .into_iter()
-                .flat_map(|items| items.iter())
-                .flat_map(|item| item.symbol());
-            for label in labels.filter(|_| matches!(item.1, Type::Label(_))) {
-                self.require_possible_equality(
-                    item,
-                    (collection.0, &Type::Label(Some([label.clone()].into()))),
-                );
+            for member in list.iter() {
+                if let Value::Text(label) = member {
+                    self.require_possible_equality(item, (collection.0, &Type::label(label)));
+                }
             }
         }
 
@@ -97,11 +96,12 @@ impl Checker<'_> {
         let Some((a, b)) = left.1.never_equal(right.1) else {
             return;
         };
-        let (variable, held, written, wanted) = if is_constant(left.0) && !is_constant(right.0) {
-            (right.0, b, left.0, a)
-        } else {
-            (left.0, a, right.0, b)
-        };
+        // The side that is written out is the one to blame.
+        let mut sides = [(left.0, a), (right.0, b)];
+        if is_constant(left.0) && !is_constant(right.0) {
+            sides.reverse();
+        }
+        let [(variable, held), (written, wanted)] = sides;
         let name = self.loader.sources.excerpt(variable.span);
         let (Type::Label(Some(labels)), Type::Label(Some(others))) = (held, wanted) else {
             let error = Diagnostic::new(format!(
@@ -119,27 +119,12 @@ impl Checker<'_> {
 
         // A player is most often taken for their type or their move.
         if self.are_players(held) != self.are_players(wanted) {
-            let (player, others) = if self.are_players(held) {
-                (variable, others)
+            let error = if self.are_players(held) {
+                self.never_a_player(variable, others)
             } else {
-                (written, labels)
+                self.never_a_player(written, labels)
             };
-            let name = self.loader.sources.excerpt(player.span);
-            let error = Diagnostic::new(format!(
-                "`{name}` is a player, and so is never {}",
-                listed(others, "or")
-            ));
-            let has_types = self
-                .game
-                .as_ref()
-                .is_some_and(|draft| !draft.types.is_empty());
-            let help = match has_types {
-                true => format!(
-                    "their type is `type({name})`, and their move is the variable after `chooses`"
-                ),
-                false => "their move is the variable after `chooses`".into(),
-            };
-            return self.report(error.at(player.span).help(help));
+            return self.report(error);
         }
 
         let error = Diagnostic::new(format!("`{name}` never holds {}", listed(others, "or")))
@@ -155,8 +140,26 @@ impl Checker<'_> {
         });
     }
 
+    fn never_a_player(&self, player: &ir::Expr, labels: &[Symbol]) -> Diagnostic {
+        let name = self.loader.sources.excerpt(player.span);
+        let message = format!(
+            "`{name}` is a player, and so is never {}",
+            listed(labels, "or")
+        );
+        let has_types = self
+            .game
+            .as_ref()
+            .is_some_and(|draft| !draft.types.is_empty());
+        let help = if has_types {
+            format!("their type is `type({name})`, and their move is the variable after `chooses`")
+        } else {
+            "their move is the variable after `chooses`".into()
+        };
+        Diagnostic::new(message).at(player.span).help(help)
+    }
+
     /// Inside a game, a strategy or a function.
-    fn is_in_definition(&self) -> bool {
+    pub(super) fn is_in_definition(&self) -> bool {
         self.frames.len() > 1
     }
 
@@ -170,31 +173,28 @@ impl Checker<'_> {
             .is_some_and(|players| labels.iter().all(|label| players.contains(label)))
     }
 
-    fn order(&mut self, left: &Typed, right: &Typed) {
-        let has_order = |found: &Type| {
-            !matches!(
-                found,
-                Type::Map(..) | Type::Function(_) | Type::Game(_) | Type::Record(_)
-            )
-        };
-        if !left.1.may_equal(&right.1) || !has_order(&left.1) || !has_order(&right.1) {
-            self.mismatch(left, right, "cannot be put in order");
+    fn order(&mut self, (left, a): &Typed, (right, b): &Typed) {
+        if !a.may_equal(b) || !has_order(a) || !has_order(b) {
+            self.mismatch((left, a), (right, b), "cannot be put in order");
         }
     }
 
-    fn mismatch(&mut self, left: &Typed, right: &Typed, complaint: &str) {
-        let error = Diagnostic::new(format!(
-            "{} and {} {complaint}",
-            left.1.name(),
-            right.1.name()
-        ));
+    fn mismatch(&mut self, (left, a): Side, (right, b): Side, complaint: &str) {
+        let error = Diagnostic::new(format!("{} and {} {complaint}", a.name(), b.name()));
         self.report(
             error
-                .at(left.0.span)
-                .label(left.0.span, left.1.name())
-                .label(right.0.span, right.1.name()),
+                .at(left.span)
+                .label(left.span, a.name())
+                .label(right.span, b.name()),
         );
     }
+}
+
+fn has_order(found: &Type) -> bool {
+    !matches!(
+        found,
+        Type::Map(..) | Type::Function(_) | Type::Game(_) | Type::Record(_)
+    )
 }
 
 fn is_global(expr: &ir::Expr) -> bool {

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::runtime::ir::{self, Declaration, ExprKind, Op};
 use crate::source::Span;
 use crate::syntax::ast::{self, Clause, Name, Pattern, StepKind};
-use selten_game::{Label, Symbol};
+use selten_game::Symbol;
 
 const AUCTION_FORMATS: &[&str] = &["first_price", "second_price", "all_pay"];
 const AUCTION_OPTIONS: &[&str] = &["reserve", "units", "utility", "value", "bids"];
@@ -19,20 +19,17 @@ impl Checker<'_> {
                 name,
                 indexes,
                 body,
-            } => return self.state(name.clone(), indexes, body),
+            } => return self.state(name, indexes, body),
             StepKind::Transition(target) => Op::Transition(self.in_state(span).next_state(target)),
             StepKind::Transitions(table) => {
                 Op::Transitions(self.in_state(span).table(table, Self::next_state))
             }
             StepKind::Discount(rates) => {
                 let rates: Vec<_> = rates.iter().map(|rate| self.expression(rate).0).collect();
-                let rates = <[_; 1]>::try_from(rates).map_or_else(
-                    |rates| ir::Expr {
-                        kind: ExprKind::Tuple(rates),
-                        span,
-                    },
-                    |[lone]| lone,
-                );
+                let rates = match <[_; 1]>::try_from(rates) {
+                    Ok([lone]) => lone,
+                    Err(rates) => ExprKind::Tuple(rates).spanning(span),
+                };
                 self.about_states(Declaration::Discount(rates), span)
             }
             StepKind::Horizon(rounds) => {
@@ -84,63 +81,53 @@ impl Checker<'_> {
 
     /// A state, `end`, or a distribution over them.
     fn next_state(&mut self, target: &ast::Expr) -> ir::Expr {
-        self.add_label(Symbol::new("end"));
+        self.add_label(&Symbol::new("end"));
         self.distribution(target).0
     }
 
-    fn declare_state(&mut self, name: Name, indexes: &[Clause]) -> Vec<Name> {
-        self.add_label(name.text.clone());
-        if !indexes.is_empty() {
-            self.scope.families.insert(name.text);
+    /// Declares a state or a family of them, and returns the names of its indexes.
+    fn declare_state<'c>(&mut self, name: &Name, clauses: &'c [Clause]) -> Vec<&'c Name> {
+        self.add_label(&name.text);
+        if !clauses.is_empty() {
+            self.scope.families.insert(name.text.clone());
         }
-        let names = indexes.iter().filter_map(|clause| {
-            if let Clause::For(Pattern::Name(name), _) = clause {
-                Some(name.clone())
-            } else {
-                None
-            }
+        let names = clauses.iter().filter_map(|clause| match clause {
+            Clause::For(Pattern::Name(name), _) => Some(name),
+            _ => None,
         });
         names.collect()
     }
 
-    fn state(&mut self, name: Name, clauses: &[Clause], body: &[ast::Step]) {
-        let names = self.declare_state(name.clone(), clauses);
+    fn state(&mut self, name: &Name, clauses: &[Clause], body: &[ast::Step]) {
         let span = name.span;
+        let names = self.declare_state(name, clauses);
+
+        // The members are a comprehension, with a tuple of indexes for each state.
         let mut types = Vec::new();
         let (members, _) = self.comprehension(clauses, |checker| {
-            let parts;
-            (parts, types) = names
-                .iter()
-                .map(|index| checker.name(index.text.clone(), index.span))
-                .unzip();
-            (
-                None,
-                (
-                    ir::Expr {
-                        kind: ExprKind::Tuple(parts),
-                        span,
-                    },
-                    Type::Dynamic,
-                ),
-            )
+            let mut parts = Vec::new();
+            for index in &names {
+                let (part, found) = checker.name(&index.text, index.span);
+                parts.push(part);
+                types.push(found);
+            }
+            (None, (ExprKind::Tuple(parts).spanning(span), Type::Dynamic))
         });
 
         self.in_block(|checker| {
-            let indexes = names
-                .iter()
-                .zip(types)
-                .map(|(index, found)| checker.declare_variable(index.clone(), found, Role::Plain));
-            let indexes = indexes.collect();
-            let entry = checker.here() + 2;
-            let op = checker.about_states(
-                Declaration::States {
-                    name: name.text,
-                    indexes,
-                    members,
-                    entry,
-                },
-                span,
-            );
+            let mut indexes = Vec::new();
+            for (index, found) in names.iter().zip(types) {
+                indexes.push(checker.declare_variable(index, found, Role::Plain));
+            }
+
+            // The declaration is followed by a jump over the body, and then by the body.
+            let states = Declaration::States {
+                name: name.text.clone(),
+                indexes,
+                members,
+                entry: checker.here() + 2,
+            };
+            let op = checker.about_states(states, span);
             checker.emit(op, span);
             let skip = checker.emit(Op::Jump(0), span);
             let outer = std::mem::replace(&mut checker.draft().is_in_state, true);
@@ -154,27 +141,15 @@ impl Checker<'_> {
     fn congestion(&mut self, step: &StepKind) -> Option<Declaration> {
         Some(match step {
             StepKind::Resources(resources) => {
-                self.require_distinct(
-                    resources
-                        .iter()
-                        .map(|(head, _)| (head.label.clone(), head.span)),
-                    "a resource",
-                );
-                Declaration::Resources(
-                    resources
-                        .iter()
-                        .map(|(head, cost)| (self.declare_head(head), self.cost_of_load(cost)))
-                        .collect(),
-                )
+                self.require_distinct_heads(resources.iter().map(|(head, _)| head), "a resource");
+                let mut costs = Vec::new();
+                for (head, cost) in resources {
+                    costs.push((self.declare_head(head), self.cost_of_load(cost)));
+                }
+                Declaration::Resources(costs)
             }
             StepKind::Network(edges) => {
-                let edge = |edge: &ast::Edge| ir::Edge {
-                    name: edge.name.as_ref().map(|name| self.declare_head(name)),
-                    from: self.declare_head(&edge.from),
-                    to: self.declare_head(&edge.to),
-                    cost: self.cost_of_load(&edge.cost),
-                };
-                Declaration::Network(edges.iter().map(edge).collect())
+                Declaration::Network(edges.iter().map(|edge| self.edge(edge)).collect())
             }
             StepKind::Uses { user, choices } => Declaration::Uses {
                 user: self.who(user),
@@ -201,40 +176,41 @@ impl Checker<'_> {
     /// A node of the network. No top-level name hides one.
     fn place(&mut self, expr: &ast::Expr) -> ir::Expr {
         match &expr.kind {
-            ast::ExprKind::Name(name)
-                if self.is_label(name.clone()) && self.variable(name.clone()).is_none() =>
-            {
+            ast::ExprKind::Name(name) if self.is_label(name) && self.variable(name).is_none() => {
                 constant(name, expr.span)
             }
             _ => self.expression(expr).0,
         }
     }
 
+    fn edge(&mut self, edge: &ast::Edge) -> ir::Edge {
+        ir::Edge {
+            name: edge.name.as_ref().map(|name| self.declare_head(name)),
+            from: self.declare_head(&edge.from),
+            to: self.declare_head(&edge.to),
+            cost: self.cost_of_load(&edge.cost),
+        }
+    }
+
+    /// A cost is a function of `load`, without saying so.
     fn cost_of_load(&mut self, cost: &ast::Expr) -> ir::Expr {
-        let load = Name {
-            text: Symbol::new("load"),
-            span: cost.span,
-        };
+        let load = Name::new("load", cost.span);
         let text = self.loader.sources.excerpt(cost.span);
-        self.function(text, &[load], cost.span, |checker| {
+        let (function, _) = self.function(text, &[load], cost.span, |checker| {
             (checker.expect(cost, &Type::Number), Type::Number)
-        })
-        .0
+        });
+        function
     }
 
     fn auction(&mut self, format: &ast::Expr, options: &[(Name, ast::Expr)]) -> Declaration {
         let traits = &mut self.draft().traits;
         traits.has_payoffs = true;
         traits.hides = true;
-        traits.has_auction |= !options.iter().any(|(name, _)| name.text.as_str() == "bids");
-        self.require_distinct(
-            options
-                .iter()
-                .map(|(name, _)| (Label::Text(name.text.clone()), name.span)),
-            "given",
-        );
+        traits.has_auction |= !options.iter().any(|(name, _)| name.text == *"bids");
+        self.require_distinct_names(options.iter().map(|(name, _)| name), "given");
         let format = self.option_word(format, AUCTION_FORMATS);
-        let option = |(name, value): &(Name, ast::Expr)| {
+        let mut lowered = Vec::new();
+        for (name, value) in options {
             let wanted = match name.text.as_str() {
                 "reserve" | "units" => Type::Number,
                 "utility" | "value" => Type::Function(None),
@@ -245,85 +221,69 @@ impl Checker<'_> {
                         .1
                 }
             };
-            (name.text.clone(), self.expect(value, &wanted))
-        };
+            lowered.push((name.text.clone(), self.expect(value, &wanted)));
+        }
         Declaration::Auction {
             format,
-            options: options.iter().map(option).collect(),
+            options: lowered,
         }
     }
 
     pub(super) fn strategy(&mut self, strategy: &ast::Definition<Vec<ast::Line>>) -> Typed {
         let span = strategy.name.span;
-        if strategy.body.is_empty() {
-            self.report(
-                Diagnostic::new("a strategy needs a line: `State: action -> next state`").at(span),
-            );
+        let lines = &strategy.body;
+        if lines.is_empty() {
+            let error = Diagnostic::new("a strategy needs a line: `State: action -> next state`");
+            self.report(error.at(span));
         }
-        let indexes: Vec<_> = strategy
-            .body
-            .iter()
-            .map(|line| self.declare_state(line.state.clone(), &line.indexes))
-            .collect();
+
+        // All states are declared first, since a line may lead to a later one.
+        let mut indexes = Vec::new();
+        for line in lines {
+            indexes.push(self.declare_state(&line.state, &line.indexes));
+        }
         let (definition, parameters) = self.definition(strategy, |checker| {
-            strategy
-                .body
-                .iter()
-                .zip(&indexes)
+            let lines = lines.iter().zip(&indexes);
+            lines
                 .map(|(line, indexes)| checker.line(line, indexes))
                 .collect()
         });
         (
-            ir::Expr {
-                kind: ExprKind::Strategy(definition),
-                span,
-            },
+            ExprKind::Strategy(definition).spanning(span),
             Type::Strategy(parameters),
         )
     }
 
-    fn line(&mut self, line: &ast::Line, indexes: &[Name]) -> ir::Expr {
-        let span = line.state.span;
+    /// The list of the line's states.
+    fn line(&mut self, line: &ast::Line, indexes: &[&Name]) -> ir::Expr {
         let (states, _) = self.comprehension(&line.indexes, |checker| {
-            let mut state = constant(line.state.text.clone(), span);
-            if !indexes.is_empty() {
-                let indexes = indexes
-                    .iter()
-                    .map(|index| (None, checker.name(index.text.clone(), index.span).0))
-                    .collect();
-                state = ir::Expr {
-                    kind: ExprKind::call(state, indexes),
-                    span,
-                };
-            }
-            let action = match line.action.kind {
-                ast::ExprKind::Name(_) => checker.declaring(&line.action).0,
-                _ => checker.distribution(&line.action).0,
-            };
-            let moves = ["own", "other", "last"].map(|name| Name {
-                text: Symbol::new(name),
-                span,
-            });
-            let text = checker.loader.sources.excerpt(line.next.span);
-            let next = checker
-                .function(text, &moves, line.next.span, |checker| {
-                    checker.distribution(&line.next)
-                })
-                .0;
             (
                 None,
-                (
-                    ir::Expr {
-                        kind: ExprKind::Tuple(vec![state, action, next]),
-                        span,
-                    },
-                    Type::Dynamic,
-                ),
+                (checker.automaton_state(line, indexes), Type::Dynamic),
             )
         });
-        ir::Expr {
-            kind: ExprKind::Comprehension(Box::new(states)),
-            span,
+        ExprKind::Comprehension(Box::new(states)).spanning(line.state.span)
+    }
+
+    /// The tuple `(state, action, (own, other, last) => next state)`.
+    fn automaton_state(&mut self, line: &ast::Line, indexes: &[&Name]) -> ir::Expr {
+        let span = line.state.span;
+        let mut state = constant(&line.state.text, span);
+        if !indexes.is_empty() {
+            let arguments = indexes
+                .iter()
+                .map(|index| (None, self.name(&index.text, index.span).0));
+            state = ExprKind::call(state, arguments.collect()).spanning(span);
         }
+        let (action, _) = match line.action.kind {
+            ast::ExprKind::Name(_) => self.declaring(&line.action),
+            _ => self.distribution(&line.action),
+        };
+        let moves = ["own", "other", "last"].map(|name| Name::new(name, span));
+        let text = self.loader.sources.excerpt(line.next.span);
+        let (next, _) = self.function(text, &moves, line.next.span, |checker| {
+            checker.distribution(&line.next)
+        });
+        ExprKind::Tuple(vec![state, action, next]).spanning(span)
     }
 }

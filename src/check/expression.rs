@@ -4,38 +4,29 @@ use std::sync::Arc;
 
 use super::name::label;
 use super::scope::Role;
-use super::{Checker, Type, Typed, constant};
+use super::{Checker, Type, Typed};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::ir::{self, ExprKind, Operator};
 use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
-use selten_game::Label;
 
 impl Checker<'_> {
     /// An expression in a place where a lone name may be a query.
     pub(super) fn phrase(&mut self, expr: &ast::Expr) -> Typed {
-        match &expr.kind {
-            Syntax::Name(text)
-                if !self.is_variable(text.clone())
-                    && self.loader.catalogue.query(text.as_str()).is_some() =>
-            {
-                let name = Name {
-                    text: text.clone(),
-                    span: expr.span,
-                };
-                self.query(
-                    &ast::Query {
-                        name,
-                        words: vec![],
-                        subject: None,
-                        options: vec![],
-                    },
-                    expr.span,
-                )
-            }
-            _ => self.expression(expr),
+        if let Some(name) = expr.as_name()
+            && !self.is_variable(name)
+            && self.catalogue.query(name.as_str()).is_some()
+        {
+            let query = ast::Query {
+                name: Name::new(name.as_str(), expr.span),
+                words: Vec::new(),
+                subject: None,
+                options: Vec::new(),
+            };
+            return self.query(&query, expr.span);
         }
+        self.expression(expr)
     }
 
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Typed {
@@ -47,8 +38,8 @@ impl Checker<'_> {
                 Type::list(Type::Number),
             ),
             Syntax::Truth(truth) => (ExprKind::Constant((*truth).into()), Type::Truth),
-            Syntax::Text(text) => return label(text.clone(), span),
-            Syntax::Name(name) => return self.name(name.clone(), span),
+            Syntax::Text(text) => return label(text, span),
+            Syntax::Name(name) => return self.name(name, span),
             Syntax::Parentheses(inner) => return self.phrase(inner),
             Syntax::Tuple(_)
             | Syntax::List(_)
@@ -57,34 +48,11 @@ impl Checker<'_> {
             | Syntax::Comprehension { .. } => {
                 return self.collection(expr, false);
             }
-            Syntax::Range { first, last, step } => {
-                let mut number = |expr: &ast::Expr| Box::new(self.expect(expr, &Type::Number));
-                let first = number(first);
-                let last = number(last);
-                let step = step.as_deref().map(number);
-                (
-                    ExprKind::Range { first, last, step },
-                    Type::list(Type::Number),
-                )
-            }
-            Syntax::Negate(operand) => match self.expression(operand) {
-                (
-                    ir::Expr {
-                        kind: ExprKind::Constant(Value::Number(number)),
-                        ..
-                    },
-                    _,
-                ) => {
-                    return (constant(-number, span), Type::Number);
-                }
-                (operand, found @ (Type::Tuple(_) | Type::Dynamic)) => {
-                    (ExprKind::Negate(Box::new(operand)), found)
-                }
-                typed => (
-                    ExprKind::Negate(Box::new(self.require(typed, &Type::Number))),
-                    Type::Number,
-                ),
-            },
+            Syntax::Range { first, last, step } => (
+                self.range(first, last, step.as_deref()),
+                Type::list(Type::Number),
+            ),
+            Syntax::Negate(operand) => self.negation(operand),
             Syntax::Not(operand) => (ExprKind::Not(self.test(operand)), Type::Truth),
             Syntax::And(left, right) => (
                 ExprKind::And(self.test(left), self.test(right)),
@@ -95,22 +63,14 @@ impl Checker<'_> {
             }
             Syntax::Arithmetic(operator, left, right) => self.arithmetic(*operator, left, right),
             Syntax::Compare(first, chain) => (self.comparison(first, chain), Type::Truth),
-            Syntax::If(parts) => {
-                let test = *self.test(&parts[0]);
-                let yes = self.expression(&parts[1]);
-                let no = self.expression(&parts[2]);
-                (
-                    ExprKind::If(Box::new([test, yes.0, no.0])),
-                    yes.1.join(no.1),
-                )
-            }
+            Syntax::If(parts) => self.conditional(parts),
             Syntax::Lambda(parameters, body) => return self.lambda(None, parameters, body, span),
             Syntax::Call(callee, arguments) => return self.call(callee, arguments, span),
             Syntax::Index(base, index) => self.index(base, index),
-            Syntax::Field(base, name) => self.field(base, name.clone()),
+            Syntax::Field(base, name) => self.field(base, name),
             Syntax::Query(query) => return self.query(query, span),
         };
-        (ir::Expr { kind, span }, found)
+        (kind.spanning(span), found)
     }
 
     pub(super) fn expect(&mut self, expr: &ast::Expr, wanted: &Type) -> ir::Expr {
@@ -120,38 +80,44 @@ impl Checker<'_> {
 
     pub(super) fn require(&mut self, (expr, found): Typed, wanted: &Type) -> ir::Expr {
         if !found.fits(wanted) {
-            let error = Diagnostic::new(format!(
-                "expected {}, but this is {}",
-                wanted.name(),
-                found.name()
-            ));
-            let error = match (&found, wanted) {
-                (Type::Label(Some(labels)), Type::Number) => {
-                    let entries: Vec<_> = labels
-                        .iter()
-                        .take(3)
-                        .zip(1..)
-                        .map(|(label, k)| format!("{label}: {k}"))
-                        .collect();
-                    error.help(format!(
-                        "a map gives each label a number: `{{{}}}[…]`",
-                        entries.join(", ")
-                    ))
-                }
-                (Type::Truth, Type::Number) => error.help("write `if … then 1 else 0`"),
-                (Type::Map(..), Type::List(_)) => error.help("`keys(m)` lists a map's keys"),
-                (Type::Record(fields), _) => {
-                    error.suggest("", fields.iter().map(|field| format!(".{}", field.name)))
-                }
-                _ => error,
-            };
+            let label = format!("this is {}", found.name());
             self.report(
-                error
+                type_mismatch(&found, wanted)
                     .at(expr.span)
-                    .label(expr.span, format!("this is {}", found.name())),
+                    .label(expr.span, label),
             );
         }
         expr
+    }
+
+    fn range(&mut self, first: &ast::Expr, last: &ast::Expr, step: Option<&ast::Expr>) -> ExprKind {
+        ExprKind::Range {
+            first: Box::new(self.expect(first, &Type::Number)),
+            last: Box::new(self.expect(last, &Type::Number)),
+            step: step.map(|step| Box::new(self.expect(step, &Type::Number))),
+        }
+    }
+
+    fn negation(&mut self, operand: &ast::Expr) -> (ExprKind, Type) {
+        let (operand, found) = self.expression(operand);
+        if let ExprKind::Constant(Value::Number(number)) = &operand.kind {
+            return (ExprKind::Constant((-number).into()), Type::Number);
+        }
+        if let Type::Tuple(_) | Type::Dynamic = found {
+            return (ExprKind::Negate(Box::new(operand)), found);
+        }
+        let operand = self.require((operand, found), &Type::Number);
+        (ExprKind::Negate(Box::new(operand)), Type::Number)
+    }
+
+    fn conditional(&mut self, [test, yes, no]: &[ast::Expr; 3]) -> (ExprKind, Type) {
+        let test = *self.test(test);
+        let (yes, yes_type) = self.expression(yes);
+        let (no, no_type) = self.expression(no);
+        (
+            ExprKind::If(Box::new([test, yes, no])),
+            yes_type.join(&no_type),
+        )
     }
 
     pub(super) fn test(&mut self, expr: &ast::Expr) -> Box<ir::Expr> {
@@ -167,12 +133,11 @@ impl Checker<'_> {
         use Operator::*;
         let left = self.expression(left);
         let right = self.expression(right);
+        // `+` also joins lists, and tuples add up and scale as vectors. What is dynamic may be either.
         let (left_wanted, right_wanted, result) = match (operator, &left.1, &right.1) {
-            (Add, Type::List(_), Type::List(_)) => (
-                Type::Dynamic,
-                Type::Dynamic,
-                left.1.clone().join(right.1.clone()),
-            ),
+            (Add, Type::List(_), Type::List(_)) => {
+                (Type::Dynamic, Type::Dynamic, left.1.join(&right.1))
+            }
             (Add, Type::List(_), _) | (Add, _, Type::List(_)) => {
                 let any = Type::list(Type::Dynamic);
                 (any.clone(), any.clone(), any)
@@ -199,17 +164,12 @@ impl Checker<'_> {
 
     pub(super) fn lambda(
         &mut self,
-        name: Option<Name>,
+        name: Option<&Name>,
         parameters: &[Name],
         body: &ast::Expr,
         span: Span,
     ) -> Typed {
-        self.require_distinct(
-            parameters
-                .iter()
-                .map(|name| (Label::Text(name.text.clone()), name.span)),
-            "a parameter",
-        );
+        self.require_distinct_names(parameters, "a parameter");
         let text = self
             .loader
             .sources
@@ -218,8 +178,12 @@ impl Checker<'_> {
             .collect::<Vec<_>>()
             .join(" ");
         self.function(text, parameters, span, |checker| {
-            checker.frame().myself =
-                name.map(|name| (name.text, Type::function(parameters.len(), Type::Dynamic)));
+            checker.frame().myself = name.map(|name| {
+                (
+                    name.text.clone(),
+                    Type::function(parameters.len(), Type::Dynamic),
+                )
+            });
             let (mut body, result) = checker.phrase(body);
             super::liveness::release_parameters(&mut body, parameters.len());
             (body, result)
@@ -235,37 +199,28 @@ impl Checker<'_> {
     ) -> Typed {
         let ((body, result), frame) = self.in_frame(|checker| {
             for parameter in parameters {
-                checker.declare(parameter.clone(), Type::Dynamic, Role::Plain);
+                checker.declare(parameter, Type::Dynamic, Role::Plain);
             }
             body(checker)
         });
-        let origin = self.origin(span);
-        let captures = frame
-            .captures
-            .iter()
-            .map(|(name, _)| name.clone())
-            .collect();
+        let (names, captures): (Vec<_>, Vec<_>) = frame.captures.into_iter().unzip();
         let code = Arc::new(ir::Function {
             text,
-            origin,
-            captures,
+            origin: self.origin(span),
+            captures: names,
             arity: parameters.len(),
             slots: frame.slots,
             body,
         });
-        let kind = match frame.captures.is_empty() {
-            true => ExprKind::Constant(Value::closure(code, vec![])),
-            false => ExprKind::Lambda(
-                code,
-                frame
-                    .captures
-                    .into_iter()
-                    .map(|(_, capture)| capture)
-                    .collect(),
-            ),
+
+        // A function that captures nothing is made once.
+        let kind = if captures.is_empty() {
+            ExprKind::Constant(Value::closure(code, Vec::new()))
+        } else {
+            ExprKind::Lambda(code, captures)
         };
         (
-            ir::Expr { kind, span },
+            kind.spanning(span),
             Type::function(parameters.len(), result),
         )
     }
@@ -274,7 +229,7 @@ impl Checker<'_> {
     pub(super) fn bound_value(&mut self, binding: &ast::Binding) -> Typed {
         match (&binding.pattern, &binding.parameters) {
             (ast::Pattern::Name(name), Some(parameters)) => self.lambda(
-                Some(name.clone()),
+                Some(name),
                 parameters,
                 &binding.value,
                 name.span.to(binding.value.span),
@@ -284,17 +239,16 @@ impl Checker<'_> {
     }
 
     fn index(&mut self, base: &ast::Expr, index: &ast::Expr) -> (ExprKind, Type) {
+        // `q[i]` is each member's own move, and so tells no member from another.
         let is_own_move =
             self.role(base) == Some(Role::Moves) && self.role(index) == Some(Role::EveryIndex);
-        let mut part = |expr| {
-            if is_own_move {
-                self.symmetric(expr)
-            } else {
-                self.operand(expr)
-            }
+        let check = if is_own_move {
+            Self::symmetric
+        } else {
+            Self::operand
         };
-        let (base, found) = part(base);
-        let (index, _) = part(index);
+        let (base, found) = check(self, base);
+        let (index, _) = check(self, index);
         let item = match (&found, &index.kind) {
             (Type::Tuple(Some(parts)), ExprKind::Constant(position)) => {
                 let part = position
@@ -322,43 +276,57 @@ impl Checker<'_> {
         (ExprKind::Index(Box::new(base), Box::new(index)), item)
     }
 
-    fn field(&mut self, base: &ast::Expr, name: Name) -> (ExprKind, Type) {
+    fn field(&mut self, base: &ast::Expr, name: &Name) -> (ExprKind, Type) {
         let (base, found) = self.phrase(base);
         let wanted = name.text.as_str();
-        let missing = || {
-            Diagnostic::new(format!(
-                "{} has no field `{wanted}`",
-                found.name().replacen("a ", "this ", 1)
+        let field = if let Type::Record(fields) = &found
+            && let Some(field) = fields.iter().find(|field| field.name == wanted)
+        {
+            field.shape.into()
+        } else {
+            if !found.is_dynamic() {
+                self.report(missing_field(&found, wanted).at(name.span));
+            }
+            Type::Dynamic
+        };
+        (
+            ExprKind::Field(Box::new(base), name.text.clone(), name.span),
+            field,
+        )
+    }
+}
+
+fn type_mismatch(found: &Type, wanted: &Type) -> Diagnostic {
+    let error = Diagnostic::new(format!(
+        "expected {}, but this is {}",
+        wanted.name(),
+        found.name()
+    ));
+    match (found, wanted) {
+        (Type::Label(Some(labels)), Type::Number) => {
+            let numbered = labels.iter().take(3).zip(1..);
+            let entries: Vec<_> = numbered.map(|(label, k)| format!("{label}: {k}")).collect();
+            let entries = entries.join(", ");
+            error.help(format!(
+                "a map gives each label a number: `{{{entries}}}[…]`"
             ))
-        };
-        let field = match &found {
-            Type::Record(fields) => match fields.iter().find(|field| field.name == wanted) {
-                Some(field) => field.shape.into(),
-                None => {
-                    self.fail(
-                        name.span,
-                        missing().suggest(wanted, fields.iter().map(|field| field.name)),
-                    )
-                    .1
-                }
-            },
-            Type::Dynamic => Type::Dynamic,
-            Type::Map(..) => {
-                self.fail(
-                    name.span,
-                    missing().help(format!("a map is read with `[{wanted}]`")),
-                )
-                .1
-            }
-            Type::Game(_) => {
-                self.fail(
-                    name.span,
-                    missing().help("ask a query about it, as in `(info of G).players`"),
-                )
-                .1
-            }
-            _ => self.fail(name.span, missing()).1,
-        };
-        (ExprKind::Field(Box::new(base), name.text, name.span), field)
+        }
+        (Type::Truth, Type::Number) => error.help("write `if … then 1 else 0`"),
+        (Type::Map(..), Type::List(_)) => error.help("`keys(m)` lists a map's keys"),
+        (Type::Record(fields), _) => {
+            error.suggest("", fields.iter().map(|field| format!(".{}", field.name)))
+        }
+        _ => error,
+    }
+}
+
+fn missing_field(base: &Type, wanted: &str) -> Diagnostic {
+    let this = base.name().replacen("a ", "this ", 1);
+    let error = Diagnostic::new(format!("{this} has no field `{wanted}`"));
+    match base {
+        Type::Record(fields) => error.suggest(wanted, fields.iter().map(|field| field.name)),
+        Type::Map(..) => error.help(format!("a map is read with `[{wanted}]`")),
+        Type::Game(_) => error.help("ask a query about it, as in `(info of G).players`"),
+        _ => error,
     }
 }

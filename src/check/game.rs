@@ -1,4 +1,4 @@
-//! A game's rules: its players, its payments and its control flow, lowered to a flat list of steps.
+//! A game's rules: its blocks and its control flow, lowered to a flat list of steps.
 
 use super::scope::Role;
 use super::stage::Stages;
@@ -6,8 +6,8 @@ use super::{Checker, Type, Typed, constant};
 use crate::diagnostic::Diagnostic;
 use crate::runtime::ir::{self, ExprKind, Op, Slot};
 use crate::source::Span;
-use crate::syntax::ast::{self, Cells, Name, StepKind};
-use selten_game::{Label, Symbol};
+use crate::syntax::ast::{self, Name, StepKind};
+use selten_game::Symbol;
 
 /// The game that is being checked.
 #[derive(Default)]
@@ -27,61 +27,54 @@ pub(super) struct Draft {
 
 impl Checker<'_> {
     pub(super) fn game(&mut self, game: &ast::Definition<ast::Block>) -> Typed {
-        let span = game.name.span;
-        let (definition, parameters) = self.definition(game, |checker| {
-            checker.game = Some(Draft {
-                traits: ir::Traits {
-                    is_interchangeable: true,
-                    ..Default::default()
-                },
-                ..Default::default()
-            });
-            let types = checker.declare(
-                Name {
-                    text: Symbol::new("type"),
-                    span,
-                },
-                Type::Dynamic,
-                Role::Types,
-            );
-            checker.require_players(game);
-            checker.block(&game.body);
-            checker.emit(Op::Return, span);
-            let mut stages = checker.finish_stages();
-            let Draft {
-                steps,
-                variables,
-                traits,
-                ..
-            } = checker.game.take().unwrap_or_default();
-            let frame = checker.frame();
-            super::order::mark_unordered(&mut stages, &steps, &frame.reads, frame.slots);
-            ir::Rules {
-                steps,
-                stages,
-                variables,
-                types,
-                traits,
-            }
-        });
+        let (definition, parameters) = self.definition(game, |checker| checker.rules(game));
         (
-            ir::Expr {
-                kind: ExprKind::Game(definition),
-                span,
-            },
+            ExprKind::Game(definition).spanning(game.name.span),
             Type::Game(Some(parameters)),
         )
     }
 
+    fn rules(&mut self, game: &ast::Definition<ast::Block>) -> ir::Rules {
+        // A family is interchangeable until some step tells its members apart.
+        self.game = Some(Draft::default());
+        self.draft().traits.is_interchangeable = true;
+
+        let span = game.name.span;
+        let types = self.declare(&Name::new("type", span), Type::Dynamic, Role::Types);
+        self.require_players(game);
+        self.block(&game.body);
+        self.emit(Op::Return, span);
+
+        // What a stage reads, and how, is known only once all steps are there.
+        let mut stages = self.finish_stages();
+        let draft = self.game.take().unwrap_or_default();
+        let frame = self.frame();
+        super::order::mark_unordered(&mut stages, &draft.steps, &frame.reads, frame.slots);
+        ir::Rules {
+            steps: draft.steps,
+            stages,
+            variables: draft.variables,
+            types,
+            traits: draft.traits,
+        }
+    }
+
+    /// Only `let`s may come before the players, and only a flow has none.
     fn require_players(&mut self, game: &ast::Definition<ast::Block>) {
+        let mut kinds = game.body.iter().map(|step| &step.kind);
+        let has_players = kinds
+            .clone()
+            .any(|kind| matches!(kind, StepKind::Players(_)));
+        if !has_players
+            && kinds.any(|kind| matches!(kind, StepKind::Network(_) | StepKind::Flow { .. }))
+        {
+            return;
+        }
         let first = game
             .body
             .iter()
             .find(|step| !matches!(step.kind, StepKind::Let(_)));
-        let has = |test: fn(&StepKind) -> bool| game.body.iter().any(|step| test(&step.kind));
-        let is_flow = has(|kind| matches!(kind, StepKind::Network(_) | StepKind::Flow { .. }))
-            && !has(|kind| matches!(kind, StepKind::Players(_)));
-        if !is_flow && !first.is_some_and(|step| matches!(step.kind, StepKind::Players(_))) {
+        if !first.is_some_and(|step| matches!(step.kind, StepKind::Players(_))) {
             let error = Diagnostic::new("a game starts by naming its players")
                 .help("write `players Ann, Bob` first");
             self.report(error.at(first.map_or(game.name.span, |step| step.span)));
@@ -101,13 +94,13 @@ impl Checker<'_> {
 
     /// An expression in a place where a family's moves, or the index of its every member, keep it interchangeable.
     pub(super) fn symmetric(&mut self, expr: &ast::Expr) -> Typed {
-        let found = match (&expr.kind, self.role(expr)) {
-            (ast::ExprKind::Name(name), Some(Role::Moves | Role::EveryIndex)) => {
-                self.lookup(name.clone(), expr.span)
-            }
-            _ => None,
-        };
-        found.unwrap_or_else(|| self.expression(expr))
+        if matches!(self.role(expr), Some(Role::Moves | Role::EveryIndex))
+            && let Some(name) = expr.as_name()
+            && let Some(found) = self.lookup(name, expr.span)
+        {
+            return found;
+        }
+        self.expression(expr)
     }
 
     /// Adds a step, and returns its position.
@@ -134,15 +127,19 @@ impl Checker<'_> {
     pub(super) fn block(&mut self, steps: &[ast::Step]) {
         let outer = self.announce_stages(steps);
         self.draft().depth += 1;
-        self.in_block(|checker| steps.iter().for_each(|step| checker.step(step)));
+        self.in_block(|checker| {
+            for step in steps {
+                checker.step(step);
+            }
+        });
         self.draft().depth -= 1;
         self.draft().stages.visible.truncate(outer);
     }
 
     /// Declares a variable that is also a field of a play.
-    pub(super) fn declare_variable(&mut self, name: Name, found: Type, role: Role) -> Slot {
-        let slot = self.declare(name.clone(), found, role);
-        self.draft().variables.push((name.text, slot));
+    pub(super) fn declare_variable(&mut self, name: &Name, found: Type, role: Role) -> Slot {
+        let slot = self.declare(name, found, role);
+        self.draft().variables.push((name.text.clone(), slot));
         slot
     }
 
@@ -154,23 +151,13 @@ impl Checker<'_> {
                 self.tell_members_apart();
                 Op::ZeroSum
             }
-            StepKind::Let(binding) => {
-                let (value, found) = self.bound_value(binding);
-                let outer = self.frame().variables.len();
-                let pattern = self.bind_let(&binding.pattern, found);
-                let bound: Vec<_> = self.frame().variables[outer..]
-                    .iter()
-                    .map(|new| (new.name.clone(), new.slot))
-                    .collect();
-                self.draft().variables.extend(bound);
-                Op::Let(pattern, value)
-            }
-            StepKind::If { test, yes, no } => return self.fork(test, yes, no, span),
+            StepKind::Let(binding) => self.let_step(binding),
+            StepKind::If { test, yes, no } => return self.if_step(test, yes, no, span),
             StepKind::For {
                 pattern,
                 items,
                 body,
-            } => return self.repeat(pattern, items, body, span),
+            } => return self.for_step(pattern, items, body, span),
             StepKind::Move(lone) => return self.lone_move(lone),
             StepKind::Simultaneously(moves) => return self.simultaneously(moves, span),
             StepKind::Pay {
@@ -187,8 +174,8 @@ impl Checker<'_> {
                 name,
                 parameters,
                 body,
-            } => return self.stage(name.clone(), parameters, body),
-            StepKind::Play { name, arguments } => return self.play(name.clone(), arguments, span),
+            } => return self.stage(name, parameters, body),
+            StepKind::Play { name, arguments } => return self.play(name, arguments, span),
             StepKind::End => Op::End,
             StepKind::Continue => Op::Continue,
             StepKind::Reveal { value, audience } => {
@@ -201,61 +188,26 @@ impl Checker<'_> {
             StepKind::Types {
                 owners,
                 distribution,
-            } => self.types(owners, distribution),
+            } => self.in_block(|checker| checker.types(owners, distribution)),
             StepKind::Prior { owners, table } => self.prior(owners, table, span),
             _ => return self.declaration(step),
         };
         self.emit(op, span);
     }
 
-    fn players(&mut self, players: &[(Name, Option<ast::Expr>)], span: Span) -> Op {
-        if self
-            .draft()
-            .players
-            .replace(players.iter().map(|(name, _)| name.text.clone()).collect())
-            .is_some()
-        {
-            self.report(
-                Diagnostic::new("the players are named once, at the start of the game").at(span),
-            );
-        }
-        if !matches!(players, [(_, Some(_))]) {
-            self.tell_members_apart();
-        }
-        self.require_distinct(
-            players
-                .iter()
-                .map(|(name, _)| (Label::Text(name.text.clone()), name.span)),
-            "a player",
-        );
-        let player = |(name, indexes): &(Name, Option<ast::Expr>)| {
-            self.add_label(name.text.clone());
-            let Some(indexes) = indexes else {
-                if let Some(hidden) = self
-                    .variable(name.text.clone())
-                    .map(|variable| variable.span)
-                {
-                    let error =
-                        Diagnostic::new(format!("`{}` is both a player and a variable", name.text));
-                    self.report(
-                        error
-                            .at(name.span)
-                            .label(hidden, "the variable is defined here"),
-                    );
-                }
-                return (name.text.clone(), None);
-            };
-            let indexes = self.expect(indexes, &Type::list(Type::Number));
-            let members = Type::list(Type::Label(Some([name.text.clone()].into())));
-            (
-                name.text.clone(),
-                Some((self.declare(name.clone(), members, Role::Family), indexes)),
-            )
-        };
-        Op::Players(players.iter().map(player).collect())
+    fn let_step(&mut self, binding: &ast::Binding) -> Op {
+        let (value, found) = self.bound_value(binding);
+        let outer = self.frame().variables.len();
+        let pattern = self.bind_let(&binding.pattern, found);
+
+        // Its variables are also fields of a play.
+        let bound = self.frame().variables[outer..].iter();
+        let bound: Vec<_> = bound.map(|new| (new.name.clone(), new.slot)).collect();
+        self.draft().variables.extend(bound);
+        Op::Let(pattern, value)
     }
 
-    fn fork(&mut self, test: &ast::Expr, yes: &[ast::Step], no: &[ast::Step], span: Span) {
+    fn if_step(&mut self, test: &ast::Expr, yes: &[ast::Step], no: &[ast::Step], span: Span) {
         let test = *self.test(test);
         let skip_yes = self.emit(Op::JumpUnless(test, 0), span);
         self.block(yes);
@@ -265,7 +217,7 @@ impl Checker<'_> {
         self.land(skip_no);
     }
 
-    fn repeat(
+    fn for_step(
         &mut self,
         pattern: &ast::Pattern,
         items: &ast::Expr,
@@ -273,6 +225,7 @@ impl Checker<'_> {
         span: Span,
     ) {
         self.announce_indexed_moves(body);
+        // The list and the position in it are kept in two slots that no name reads.
         let (list, item) = self.items(items);
         let slot = self.frame().new_slot();
         let counter = self.frame().new_slot();
@@ -295,167 +248,5 @@ impl Checker<'_> {
             checker.emit(Op::Jump(next), span);
             checker.land(next);
         });
-    }
-
-    fn note_units(&mut self, is_cost: bool) {
-        let traits = &mut self.draft().traits;
-        *(if is_cost {
-            &mut traits.has_costs
-        } else {
-            &mut traits.has_payoffs
-        }) = true;
-    }
-
-    fn payment(&mut self, is_cost: bool, payee: Option<&ast::Expr>, amounts: &[ast::Expr]) -> Op {
-        self.note_units(is_cost);
-        self.in_block(|checker| {
-            let payee = payee.map(|payee| checker.who(payee));
-            if payee.is_none() {
-                checker.tell_members_apart();
-            }
-            let amount = match amounts {
-                [lone] if payee.is_none() => checker.amounts(lone),
-                [lone] => checker.expect(lone, &Type::Number),
-                _ => {
-                    let span = amounts[0].span.to(amounts[amounts.len() - 1].span);
-                    let parts = amounts
-                        .iter()
-                        .map(|amount| checker.expect(amount, &Type::Number))
-                        .collect();
-                    ir::Expr {
-                        kind: ExprKind::Tuple(parts),
-                        span,
-                    }
-                }
-            };
-            Op::Pay {
-                is_cost,
-                payee,
-                amount,
-            }
-        })
-    }
-
-    /// A number, or one for each player.
-    fn amounts(&mut self, expr: &ast::Expr) -> ir::Expr {
-        if let ast::ExprKind::Tuple(parts) = &expr.kind {
-            let parts = parts
-                .iter()
-                .map(|part| self.expect(part, &Type::Number))
-                .collect();
-            return ir::Expr {
-                kind: ExprKind::Tuple(parts),
-                span: expr.span,
-            };
-        }
-        match self.expression(expr) {
-            (amounts, Type::Tuple(_) | Type::List(_)) => amounts,
-            typed => self.require(typed, &Type::Number),
-        }
-    }
-
-    fn payment_table(
-        &mut self,
-        is_cost: bool,
-        movers: &[ast::Expr],
-        table: &ast::Table,
-        span: Span,
-    ) -> Op {
-        self.note_units(is_cost);
-        self.tell_members_apart();
-        self.draft().traits.hides = true;
-        let movers = if let [row, column] = movers {
-            Some([self.player(row), self.player(column)])
-        } else {
-            None
-        };
-        self.require_even_cells(table, span);
-        let table = self.table(table, Self::amounts);
-        let rows = crate::runtime::value::Value::list(&table.rows);
-        let columns = crate::runtime::value::Value::list(&table.columns);
-        let keyword = Span {
-            end: span.start
-                + if is_cost {
-                    "costs".len()
-                } else {
-                    "payoffs".len()
-                } as u32,
-            ..span
-        };
-        self.emit(
-            Op::TableMoves {
-                movers,
-                rows,
-                columns,
-            },
-            keyword,
-        );
-        Op::PayTable { is_cost, table }
-    }
-
-    /// With three players or more, a pair among longer cells has most likely lost a payoff.
-    fn require_even_cells(&mut self, table: &ast::Table, span: Span) {
-        let widths = table.rows.iter().flat_map(|(_, cells)| match cells {
-            Cells::Numbers(row) => {
-                vec![(
-                    row.cell(0).len(),
-                    Span {
-                        start: row.places[0].0,
-                        end: row.places[0].1,
-                        ..span
-                    },
-                )]
-            }
-            Cells::Expressions(cells) => {
-                let width = |cell: &ast::Expr| {
-                    if let ast::ExprKind::Tuple(parts) = &cell.kind {
-                        parts.len()
-                    } else {
-                        1
-                    }
-                };
-                cells.iter().map(|cell| (width(cell), cell.span)).collect()
-            }
-        });
-        let mut tuples = widths.filter(|(width, _)| *width > 1);
-        let Some((width, first)) = tuples.next() else {
-            return;
-        };
-        if let Some((odd, span)) = tuples.find(|(other, _)| *other != width) {
-            let error = Diagnostic::new(format!(
-                "this cell has {odd} payoffs, but the first has {width}"
-            ));
-            self.report(error.at(span).label(first, format!("{width} payoffs")));
-        }
-    }
-
-    pub(super) fn table(
-        &mut self,
-        table: &ast::Table,
-        cell: fn(&mut Self, &ast::Expr) -> ir::Expr,
-    ) -> ir::Table {
-        let mut heads = |heads: Vec<&ast::Head>, what| {
-            self.require_distinct(
-                heads.iter().map(|head| (head.label.clone(), head.span)),
-                what,
-            );
-            heads
-                .into_iter()
-                .map(|head| self.declare_head(head))
-                .collect()
-        };
-        let columns = heads(table.columns.iter().collect(), "a column");
-        let rows = heads(table.rows.iter().map(|(head, _)| head).collect(), "a row");
-        let cells = table.rows.iter().map(|(_, cells)| match cells {
-            Cells::Numbers(numbers) => Cells::Numbers(numbers.clone()),
-            Cells::Expressions(cells) => {
-                Cells::Expressions(cells.iter().map(|expr| cell(self, expr)).collect())
-            }
-        });
-        ir::Table {
-            rows,
-            columns,
-            cells: cells.collect(),
-        }
     }
 }

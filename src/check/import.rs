@@ -80,7 +80,7 @@ impl Loader {
 
 impl Checker<'_> {
     /// False if it failed, so that the names it would have given are not reported as well.
-    pub(super) fn import(&mut self, file: Name) -> bool {
+    pub(super) fn import(&mut self, file: &Name) -> bool {
         let path = self.loader.sources.resolve(file.span, file.text.as_str());
         if is_game_file(&path) {
             let error = Diagnostic::new("`import` takes a `.game` script").at(file.span);

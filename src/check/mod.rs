@@ -13,6 +13,8 @@ mod liveness;
 mod moves;
 mod name;
 mod order;
+mod payment;
+mod player;
 mod query;
 mod references;
 mod scope;
@@ -28,6 +30,7 @@ pub use scope::Scope;
 pub use types::Type;
 
 use crate::diagnostic::Diagnostic;
+use crate::runtime::catalogue::Catalogue;
 use crate::runtime::ir;
 use crate::runtime::value::Value;
 use crate::source::{Source, Span};
@@ -57,17 +60,12 @@ pub fn check(
     let mut units = checker.script(&statements);
     if checker.has_unknown_names {
         // A label is known throughout its file, so one that was used early may have been declared since.
-        let Scope {
-            labels, families, ..
-        } = checker.scope;
-        checker = Checker::new(
-            Scope {
-                labels,
-                families,
-                ..scope.clone()
-            },
-            loader,
-        );
+        let with_labels = Scope {
+            labels: checker.scope.labels,
+            families: checker.scope.families,
+            ..scope.clone()
+        };
+        checker = Checker::new(with_labels, loader);
         units = checker.script(&statements);
     }
     if !checker.errors.is_empty() {
@@ -82,6 +80,7 @@ type Typed = (ir::Expr, Type);
 
 struct Checker<'a> {
     scope: Scope,
+    catalogue: &'static Catalogue,
     loader: &'a mut Loader,
     /// The innermost is last.
     frames: Vec<Frame>,
@@ -98,19 +97,17 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(scope: Scope, loader: &'a mut Loader) -> Checker<'a> {
-        let frames = vec![];
-        let later = vec![];
-        let errors = vec![];
         Checker {
             scope,
+            catalogue: loader.catalogue,
             loader,
-            frames,
-            later,
+            frames: Vec::new(),
+            later: Vec::new(),
             game: None,
             queries: 0,
             has_unknown_names: false,
             references: References::default(),
-            errors,
+            errors: Vec::new(),
         }
     }
 
@@ -153,8 +150,5 @@ impl<'a> Checker<'a> {
 }
 
 fn constant(value: impl Into<Value>, span: Span) -> ir::Expr {
-    ir::Expr {
-        kind: ir::ExprKind::Constant(value.into()),
-        span,
-    }
+    ir::ExprKind::Constant(value.into()).spanning(span)
 }

@@ -31,26 +31,32 @@ pub fn mark_unordered(stages: &mut [Stage], steps: &[Step], reads: &[Slot], slot
         seeing: vec![0; slots],
         passed: Vec::new(),
     };
-    reads.iter().for_each(|&slot| readings.seeing[slot] += 1);
+    // Every reading sees the order, until it is recognised as one that does not.
+    for &slot in reads {
+        readings.seeing[slot] += 1;
+    }
     for step in steps {
         match &step.op {
             Op::Let(Pattern::Slot(slot), value) => readings.visit(value, Order::PassedTo(*slot)),
             Op::JumpUnless(value, _) | Op::Pay { amount: value, .. } => {
                 readings.visit(value, Order::Seen)
             }
-            Op::Moves(moves) => moves
-                .iter()
-                .for_each(|one| readings.visit(&one.options, Order::Seen)),
+            Op::Moves(moves) => {
+                for one in moves {
+                    readings.visit(&one.options, Order::Seen);
+                }
+            }
             // A loop reads its list from a slot that no expression names.
             Op::Next { items, .. } => readings.seeing[*items] += 1,
             Op::Play { stage, arguments } => {
-                let passed = arguments.iter().zip(&stages[*stage].parameters);
-                passed
-                    .for_each(|(argument, &slot)| readings.visit(argument, Order::PassedTo(slot)));
+                for (argument, &slot) in arguments.iter().zip(&stages[*stage].parameters) {
+                    readings.visit(argument, Order::PassedTo(slot));
+                }
             }
             _ => {}
         }
     }
+    // An order that is passed on to where it is seen is seen too.
     let Readings { mut seeing, passed } = readings;
     while let Some(&(from, _)) = passed
         .iter()
@@ -68,59 +74,52 @@ pub fn mark_unordered(stages: &mut [Stage], steps: &[Step], reads: &[Slot], slot
 }
 
 impl Readings {
+    /// Takes off the count each reading in the expression that cannot see an order.
     fn visit(&mut self, expr: &Expr, order: Order) {
-        match (&expr.kind, order) {
-            (ExprKind::Local(slot), Order::Unseen) => self.seeing[*slot] -= 1,
-            (ExprKind::Local(slot), Order::PassedTo(other)) => {
-                self.seeing[*slot] -= 1;
-                self.passed.push((*slot, other));
+        match &expr.kind {
+            ExprKind::Local(slot) => match order {
+                Order::Seen => {}
+                Order::Unseen => self.seeing[*slot] -= 1,
+                Order::PassedTo(other) => {
+                    self.seeing[*slot] -= 1;
+                    self.passed.push((*slot, other));
+                }
+            },
+            // The order of joined lists shows only where that of the result does.
+            ExprKind::Arithmetic(Operator::Add, left, right) => {
+                self.visit(left, order);
+                self.visit(right, order);
             }
-            (ExprKind::Arithmetic(Operator::Add, left, right), _) => [left, right]
-                .iter()
-                .for_each(|side| self.visit(side, order)),
-            (
-                ExprKind::Arithmetic(_, left, right)
-                | ExprKind::And(left, right)
-                | ExprKind::Or(left, right),
-                _,
-            ) => {
-                [left, right]
-                    .iter()
-                    .for_each(|side| self.visit(side, Order::Seen));
+            ExprKind::Arithmetic(_, left, right)
+            | ExprKind::And(left, right)
+            | ExprKind::Or(left, right) => {
+                self.visit(left, Order::Seen);
+                self.visit(right, Order::Seen);
             }
-            (ExprKind::Not(operand) | ExprKind::Negate(operand), _) => {
-                self.visit(operand, Order::Seen)
+            ExprKind::Not(operand) | ExprKind::Negate(operand) => self.visit(operand, Order::Seen),
+            ExprKind::If(parts) => {
+                let [test, yes, no] = &**parts;
+                self.visit(test, Order::Seen);
+                self.visit(yes, order);
+                self.visit(no, order);
             }
-            (ExprKind::If(parts), _) => parts
-                .iter()
-                .zip([Order::Seen, order, order])
-                .for_each(|(part, order)| self.visit(part, order)),
-            (ExprKind::Compare(first, chain), _) => {
+            ExprKind::Compare(first, chain) => {
                 self.visit(first, Order::Seen);
-                let is_membership = matches!(chain[..], [(Comparison::In | Comparison::NotIn, _)]);
-                chain.iter().for_each(|(_, right)| {
-                    self.visit(
-                        right,
-                        if is_membership {
-                            Order::Unseen
-                        } else {
-                            Order::Seen
-                        },
-                    )
-                });
+                if let [(Comparison::In | Comparison::NotIn, collection)] = &chain[..] {
+                    return self.visit(collection, Order::Unseen);
+                }
+                for (_, right) in chain {
+                    self.visit(right, Order::Seen);
+                }
             }
-            (ExprKind::Builtin(builtin, arguments), _) => {
+            ExprKind::Builtin(builtin, arguments) => {
                 let is_lone = builtin.name == "count" || arguments.iter().flatten().count() == 1;
-
                 for (position, argument) in arguments.iter().flatten().enumerate() {
                     let is_blind = position == 0 && is_lone && ORDER_BLIND.contains(&builtin.name);
                     self.visit(argument, if is_blind { Order::Unseen } else { Order::Seen });
                 }
             }
-            (
-                ExprKind::Comprehension(comprehension) | ExprKind::Quantified { comprehension, .. },
-                _,
-            ) => {
+            ExprKind::Comprehension(comprehension) | ExprKind::Quantified { comprehension, .. } => {
                 self.visit(&comprehension.item, Order::Seen);
                 for Clause::For(_, part) | Clause::If(part) in &comprehension.clauses {
                     self.visit(part, Order::Seen);

@@ -6,146 +6,109 @@ use crate::runtime::catalogue::{Query, Shape, Subject, Takes};
 use crate::runtime::ir::{self, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
-use selten_game::Label;
+use selten_game::Symbol;
 
 type Options<'a> = Vec<&'a (Name, ast::Expr)>;
 
 impl Checker<'_> {
     pub(super) fn query(&mut self, query: &ast::Query, span: Span) -> Typed {
         self.queries += 1;
-        let given = query
-            .words
-            .iter()
-            .chain(query.options.iter().map(|(name, _)| name));
-        self.require_distinct(
-            given.map(|name| (Label::Text(name.text.clone()), name.span)),
-            "given",
-        );
-        let Some(lowered) = self.lower_query(
-            query.name.clone(),
-            &query.words,
-            query.options.iter().collect(),
-            query,
-        ) else {
+        let option_names = query.options.iter().map(|(name, _)| name);
+        self.require_distinct_names(query.words.iter().chain(option_names), "given");
+        let options = query.options.iter().collect();
+        let Some(lowered) = self.lower_query(&query.name, &query.words, options, query) else {
             return (constant(false, span), Type::Dynamic);
         };
         self.references.note_query(&lowered, span);
-        let inner = lowered
-            .inner
-            .iter()
-            .flat_map(|inner| self.loader.catalogue.fields(inner.record));
-        let found = Type::Record(
-            self.loader
-                .catalogue
-                .fields(lowered.record)
-                .chain(inner)
-                .copied()
-                .collect(),
-        );
+
+        // `explain` and `draw` pass on the fields of the query that they are about.
+        let mut fields: Vec<_> = self.catalogue.fields(lowered.record).copied().collect();
+        if let Some(inner) = &lowered.inner {
+            fields.extend(self.catalogue.fields(inner.record));
+        }
         (
-            ir::Expr {
-                kind: ExprKind::Query(Box::new(lowered)),
-                span,
-            },
-            found,
+            ExprKind::Query(Box::new(lowered)).spanning(span),
+            Type::Record(fields.into()),
         )
     }
 
     fn lower_query(
         &mut self,
-        name: Name,
-        words: &[Name],
-        options: Options,
+        name: &Name,
+        mut words: &[Name],
+        mut options: Options,
         whole: &ast::Query,
     ) -> Option<ir::Query> {
-        let Some(record) = self.loader.catalogue.query(name.text.as_str()) else {
+        let Some(record) = self.catalogue.query(name.text.as_str()) else {
             self.no_such_query(name);
             return None;
         };
-        let (words, options, inner) = match (record.subject, words.split_first()) {
-            (Subject::Query { .. }, Some((inner, rest))) => {
-                let is_own = |option: &&(Name, _)| {
-                    self.loader
-                        .catalogue
-                        .options(record)
-                        .any(|own| own.name == option.0.text.as_str())
-                };
-                let (own, others) = options.into_iter().partition(is_own);
-                (
-                    &[][..],
-                    own,
-                    Some(Box::new(self.lower_query(
-                        inner.clone(),
-                        rest,
-                        others,
-                        whole,
-                    )?)),
-                )
+
+        // A query about a query keeps its own options. The words and the other options are the inner one's.
+        let mut inner = None;
+        match (record.subject, words.split_first()) {
+            (Subject::Query { .. }, Some((inner_name, rest))) => {
+                let others = options
+                    .extract_if(.., |(given, _)| !self.has_option(record, &given.text))
+                    .collect();
+                inner = Some(Box::new(self.lower_query(inner_name, rest, others, whole)?));
+                words = &[];
             }
             (Subject::Query { is_optional: false }, None) => {
                 let error = Diagnostic::new(format!("`{}` needs a query after it", record.name));
-                self.report(
-                    error
-                        .at(name.span)
-                        .help(format!("for instance `{} equilibria`", record.name)),
-                );
+                let help = format!("for instance `{} equilibria`", record.name);
+                self.report(error.at(name.span).help(help));
                 return None;
             }
-            _ => (words, options, None),
-        };
-        for missing in record.options.iter().filter(|option| option.is_required) {
-            if !options
-                .iter()
-                .any(|(given, _)| given.text.as_str() == missing.name)
-            {
-                let error = Diagnostic::new(format!("`{}` needs `{}=`", record.name, missing.name));
-                self.report(
-                    error
-                        .at(name.span)
-                        .help(format!("`{}=` is {}", missing.name, missing.help)),
-                );
-            }
+            _ => {}
         }
+
+        self.require_options(record, &options, name.span);
+        let words = words
+            .iter()
+            .filter_map(|word| self.word(record, word))
+            .collect();
+        let options = options
+            .into_iter()
+            .filter_map(|(name, value)| self.option(record, name, value))
+            .collect();
+        let subject = match inner {
+            Some(_) => ir::Subject::Current(None),
+            None => self.subject(record, whole),
+        };
         Some(ir::Query {
             record,
-            words: words
-                .iter()
-                .filter_map(|word| self.word(record, word.clone()))
-                .collect(),
-            options: options
-                .into_iter()
-                .filter_map(|(name, value)| self.option(record, name.clone(), value))
-                .collect(),
-            subject: if inner.is_some() {
-                ir::Subject::Current(None)
-            } else {
-                self.subject(record, whole)
-            },
+            words,
+            options,
+            subject,
             inner,
         })
     }
 
-    fn no_such_query(&mut self, name: Name) {
-        if self.is_variable(name.text.clone())
-            || self.is_label(name.text.clone())
-            || self
-                .loader
-                .catalogue
-                .overloads(name.text.as_str())
-                .next()
-                .is_some()
-        {
-            let error = Diagnostic::new(format!(
-                "`{}` is not a query, so nothing can follow it like this",
-                name.text
-            ));
-            self.report(
-                error
-                    .at(name.span)
-                    .help("is a comma, an operator or a pair of parentheses missing after it?"),
-            );
+    fn has_option(&self, record: &'static Query, name: &Symbol) -> bool {
+        self.catalogue
+            .options(record)
+            .any(|option| name == option.name)
+    }
+
+    fn require_options(&mut self, record: &Query, given: &Options, span: Span) {
+        for option in record.options {
+            if option.is_required && !given.iter().any(|(name, _)| name.text == *option.name) {
+                let error = Diagnostic::new(format!("`{}` needs `{}=`", record.name, option.name));
+                let help = format!("`{}=` is {}", option.name, option.help);
+                self.report(error.at(span).help(help));
+            }
+        }
+    }
+
+    fn no_such_query(&mut self, name: &Name) {
+        let text = &name.text;
+        if self.is_variable(text) || self.is_label(text) || self.is_builtin(text) {
+            let message = format!("`{text}` is not a query, so nothing can follow it like this");
+            let help = "is a comma, an operator or a pair of parentheses missing after it?";
+            self.report(Diagnostic::new(message).at(name.span).help(help));
         } else {
-            self.unknown(name.text, name.span, "query");
+            self.unknown(text, name.span, "query");
         }
     }
 
@@ -164,46 +127,37 @@ impl Checker<'_> {
         }
     }
 
-    fn word(&mut self, record: &'static Query, word: Name) -> Option<(&'static str, Span)> {
+    fn word(&mut self, record: &'static Query, word: &Name) -> Option<(&'static str, Span)> {
         let text = word.text.as_str();
-        if let Some(known) = self
-            .loader
+        let known: Vec<_> = self
             .catalogue
             .words(record)
-            .find(|known| known.name == text)
-        {
-            return Some((known.name, word.span));
+            .map(|known| known.name)
+            .collect();
+        if let Some(known) = known.iter().find(|known| **known == text) {
+            return Some((known, word.span));
         }
-        let error =
-            Diagnostic::new(format!("`{}` has no word `{text}`", record.name)).at(word.span);
-        self.report(if self.is_variable(word.text.clone()) {
+        let error = Diagnostic::new(format!("`{}` has no word `{text}`", record.name));
+        let error = if self.is_variable(&word.text) {
             error.help(format!("to name the game, write `of {text}`"))
-        } else if self
-            .loader
-            .catalogue
-            .options(record)
-            .any(|option| option.name == text)
-        {
+        } else if self.has_option(record, &word.text) {
             error.help(format!("it is an option: write `{text}=…`"))
         } else {
-            error.suggest(
-                text,
-                self.loader.catalogue.words(record).map(|known| known.name),
-            )
-        });
+            error.suggest(text, known)
+        };
+        self.report(error.at(word.span));
         None
     }
 
     fn option(
         &mut self,
         record: &'static Query,
-        name: Name,
+        name: &Name,
         value: &ast::Expr,
     ) -> Option<(&'static str, ir::Expr)> {
         let text = name.text.as_str();
-        let methods = self.loader.catalogue.methods(record);
+        let methods = self.catalogue.methods(record);
         let (name, takes) = match self
-            .loader
             .catalogue
             .options(record)
             .find(|option| option.name == text)
@@ -214,7 +168,6 @@ impl Checker<'_> {
             }
             None => {
                 let known = self
-                    .loader
                     .catalogue
                     .options(record)
                     .map(|option| option.name)
@@ -229,7 +182,7 @@ impl Checker<'_> {
             (Takes::Value(Shape::Distribution), _) => self.distribution(value).0,
             (Takes::Value(shape), _) => self.expect(value, &shape.into()),
             (Takes::Words(words), _) => self.option_word(value, words),
-            (Takes::Name, Syntax::Name(bare)) => constant(bare.clone(), value.span),
+            (Takes::Name, Syntax::Name(bare)) => constant(bare, value.span),
             (Takes::Name, _) => self.expect(value, &Type::Label(None)),
         };
         Some((name, value))
@@ -239,16 +192,10 @@ impl Checker<'_> {
     pub(super) fn option_word(&mut self, value: &ast::Expr, words: &[&str]) -> ir::Expr {
         match &value.kind {
             Syntax::Name(name) if words.contains(&name.as_str()) => constant(name, value.span),
-            Syntax::Name(name)
-                if !self.is_variable(name.clone()) && !self.is_label(name.clone()) =>
-            {
+            Syntax::Name(name) if !self.is_variable(name) && !self.is_label(name) => {
                 self.has_unknown_names = true;
-                self.fail(
-                    value.span,
-                    Diagnostic::new(format!("`{name}` is not known here"))
-                        .suggest(name.as_str(), words),
-                )
-                .0
+                let error = Diagnostic::new(format!("`{name}` is not known here"));
+                self.fail(value.span, error.suggest(name.as_str(), words)).0
             }
             _ => self.expression(value).0,
         }

@@ -90,18 +90,18 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn known_label(&mut self, name: Symbol, span: Span) -> Typed {
+    pub(super) fn known_label(&mut self, name: &Symbol, span: Span) -> Typed {
         self.references.mention(span, Referent::Label(name.clone()));
         label(name, span)
     }
 
     /// Notes that the setting of this name, which has just been checked, stands in for the value at `replaced`.
-    pub(super) fn note_setting(&mut self, name: Symbol, replaced: Span) {
+    pub(super) fn note_setting(&mut self, name: &Symbol, replaced: Span) {
         let Some(setting) = self
             .loader
             .settings
             .iter()
-            .rfind(|setting| setting.name == name)
+            .rfind(|setting| setting.name == *name)
         else {
             return;
         };

@@ -53,12 +53,7 @@ impl Scope {
 
     /// Takes over another file's definitions and labels.
     pub(super) fn include(&mut self, other: &Scope) {
-        self.globals.extend(
-            other
-                .globals
-                .iter()
-                .map(|(name, entry)| (name.clone(), entry.clone())),
-        );
+        self.globals.extend(other.globals.clone());
         self.labels.extend(other.labels.iter().cloned());
         self.families.extend(other.families.iter().cloned());
         for function in other.cycles.iter() {
@@ -138,9 +133,9 @@ impl Frame {
         self.slots - 1
     }
 
-    pub fn find(&self, name: Symbol) -> Option<&Variable> {
+    pub fn find(&self, name: &Symbol) -> Option<&Variable> {
         self.variables
             .iter()
-            .rfind(|variable| variable.name == name)
+            .rfind(|variable| variable.name == *name)
     }
 }

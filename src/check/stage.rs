@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, counted};
 use crate::runtime::ir::{self, Op, Slot};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, Name, StepKind};
-use selten_game::{Label, Symbol};
+use selten_game::Symbol;
 
 #[derive(Default)]
 pub(super) struct Stages {
@@ -42,78 +42,66 @@ impl Checker<'_> {
     /// Makes a block's stages known to all of it, and returns how many were known before.
     pub(super) fn announce_stages(&mut self, steps: &[ast::Step]) -> usize {
         let stages = &mut self.draft().stages;
-        let mut names = Vec::new();
         let outer = stages.visible.len();
+        let mut names = Vec::new();
         for step in steps {
-            if let StepKind::Stage {
+            let StepKind::Stage {
                 name, parameters, ..
             } = &step.kind
-            {
-                let parameters = parameters
-                    .iter()
-                    .map(|parameter| parameter.text.clone())
-                    .collect();
-                stages.visible.push(stages.all.len());
-                stages.all.push(Stage {
-                    name: name.clone(),
-                    parameters,
-                    entry: 0,
-                    own_slots: 0..0,
-                    captured: BTreeSet::new(),
-                });
-                names.push((Label::Text(name.text.clone()), name.span));
-            }
+            else {
+                continue;
+            };
+            stages.visible.push(stages.all.len());
+            stages.all.push(Stage {
+                name: name.clone(),
+                parameters: parameters.iter().map(|own| own.text.clone()).collect(),
+                entry: 0,
+                own_slots: 0..0,
+                captured: BTreeSet::new(),
+            });
+            names.push(name);
         }
-        self.require_distinct(names, "a stage");
+        self.require_distinct_names(names, "a stage");
         outer
     }
 
-    fn find_stage(&mut self, name: Name) -> Option<usize> {
-        let stages = &self.draft().stages;
-        let found = stages
-            .visible
+    fn find_stage(&mut self, name: &Name) -> Option<usize> {
+        let Stages { all, visible, .. } = &self.draft().stages;
+        if let Some(&stage) = visible
             .iter()
-            .copied()
-            .rfind(|&stage| stages.all[stage].name.text == name.text);
-        if found.is_none() {
-            let known = stages
-                .visible
-                .iter()
-                .map(|&stage| stages.all[stage].name.text.clone());
-            let error = Diagnostic::new(format!("unknown stage `{}`", name.text))
-                .suggest(name.text.as_str(), known);
-            self.report(error.at(name.span));
+            .rfind(|&&stage| all[stage].name.text == name.text)
+        {
+            return Some(stage);
         }
-        found
+        let known = visible.iter().map(|&stage| &all[stage].name.text);
+        let error = Diagnostic::new(format!("unknown stage `{}`", name.text))
+            .suggest(name.text.as_str(), known);
+        self.report(error.at(name.span));
+        None
     }
 
-    pub(super) fn stage(&mut self, name: Name, parameters: &[Name], body: &[ast::Step]) {
-        let Some(number) = self.find_stage(name.clone()) else {
+    pub(super) fn stage(&mut self, name: &Name, parameters: &[Name], body: &[ast::Step]) {
+        let Some(number) = self.find_stage(name) else {
             return;
         };
-        self.require_distinct(
-            parameters
-                .iter()
-                .map(|name| (Label::Text(name.text.clone()), name.span)),
-            "a parameter",
-        );
+        self.require_distinct_names(parameters, "a parameter");
+        // The body stands where it is written, and play jumps over it.
         let skip = self.emit(Op::Jump(0), name.span);
         let entry = self.here();
         let first_slot = self.frame().slots;
         let first_read = self.frame().reads.len();
         let stages = &mut self.draft().stages;
-        let outer = (
-            stages.current.replace(number),
-            std::mem::replace(&mut stages.first_own_slot, first_slot),
-        );
+        let outer_stage = stages.current.replace(number);
+        let outer_slot = std::mem::replace(&mut stages.first_own_slot, first_slot);
         self.in_block(|checker| {
             for parameter in parameters {
-                checker.declare_variable(parameter.clone(), Type::Dynamic, Role::Plain);
+                checker.declare_variable(parameter, Type::Dynamic, Role::Plain);
             }
             checker.block(body);
         });
         self.emit(Op::Return, name.span);
         self.land(skip);
+        // It captures the slots that it has read and that were there before it.
         let own_slots = first_slot..self.frame().slots;
         let captured = self.frame().reads[first_read..]
             .iter()
@@ -121,19 +109,20 @@ impl Checker<'_> {
             .filter(|&slot| slot < first_slot)
             .collect();
         let stages = &mut self.draft().stages;
-        (stages.current, stages.first_own_slot) = outer;
+        stages.current = outer_stage;
+        stages.first_own_slot = outer_slot;
         let stage = &mut stages.all[number];
         stage.entry = entry;
         stage.own_slots = own_slots;
         stage.captured = captured;
     }
 
-    pub(super) fn play(&mut self, name: Name, arguments: &[Argument], span: Span) {
+    pub(super) fn play(&mut self, name: &Name, arguments: &[Argument], span: Span) {
         let values: Vec<_> = arguments
             .iter()
             .map(|argument| self.expression(&argument.value).0)
             .collect();
-        let Some(stage) = self.find_stage(name.clone()) else {
+        let Some(stage) = self.find_stage(name) else {
             return;
         };
         let Stage {
@@ -152,6 +141,7 @@ impl Checker<'_> {
             ));
             return self.report(error.at(span).label(defined, "it is defined here"));
         }
+        // Named arguments may come in any order.
         let mut placed: Vec<_> = self
             .match_parameters(&parameters, arguments, name.span)
             .into_iter()
@@ -177,50 +167,57 @@ impl Checker<'_> {
 
     pub(super) fn finish_stages(&mut self) -> Vec<ir::Stage> {
         let Stages { mut all, plays, .. } = std::mem::take(&mut self.draft().stages);
-        // A stage also reads what the stages that it plays read.
-        let mut grew = true;
-        while std::mem::take(&mut grew) {
-            for (play, from) in plays.iter().filter_map(|play| Some((play, play.from?))) {
-                for slot in all[play.stage].captured.clone() {
-                    grew |= !all[from].own_slots.contains(&slot) && all[from].captured.insert(slot);
-                }
-            }
-        }
+        pass_on_captures(&mut all, &plays);
         for play in &plays {
-            let is_at_hand = |slot: &Slot| {
-                *slot < play.slots
-                    || play
-                        .from
-                        .is_some_and(|from| !all[from].own_slots.contains(slot))
-            };
-            if let Some(late) = all[play.stage]
-                .captured
-                .iter()
-                .find(|slot| !is_at_hand(slot))
-            {
-                let name = self
-                    .draft()
-                    .variables
-                    .iter()
-                    .find(|(_, slot)| slot == late)
-                    .map(|(name, _)| name.as_str());
-                let message = format!(
-                    "this stage uses `{}`, which is not known yet",
-                    name.unwrap_or("a variable")
-                );
-                self.report(
-                    Diagnostic::new(message)
-                        .at(play.span)
-                        .help("play the stage further down"),
-                );
+            if let Some(slot) = play.first_unbound(&all) {
+                self.report_unbound(slot, play.span);
             }
         }
-        let lowered = |stage: Stage| ir::Stage {
+        let stages = all.into_iter().map(|stage| ir::Stage {
             entry: stage.entry,
             parameters: stage.own_slots.take(stage.parameters.len()).collect(),
             captured: stage.captured.into_iter().collect(),
             is_unordered: Vec::new(),
-        };
-        all.into_iter().map(lowered).collect()
+        });
+        stages.collect()
+    }
+
+    fn report_unbound(&mut self, slot: Slot, span: Span) {
+        let variable = self.draft().variables.iter().find(|(_, own)| *own == slot);
+        let name = variable.map_or("a variable", |(name, _)| name.as_str());
+        let error = Diagnostic::new(format!("this stage uses `{name}`, which is not known yet"));
+        self.report(error.at(span).help("play the stage further down"));
+    }
+}
+
+impl Play {
+    /// A variable that the stage reads, and that is declared only after this `play`.
+    fn first_unbound(&self, stages: &[Stage]) -> Option<Slot> {
+        for &slot in &stages[self.stage].captured {
+            // What the stage around it captures is checked where that one is played.
+            let is_passed_on = self
+                .from
+                .is_some_and(|from| !stages[from].own_slots.contains(&slot));
+            if slot >= self.slots && !is_passed_on {
+                return Some(slot);
+            }
+        }
+        None
+    }
+}
+
+/// A stage also reads what the stages that it plays read.
+fn pass_on_captures(stages: &mut [Stage], plays: &[Play]) {
+    let mut grew = true;
+    while grew {
+        grew = false;
+        for play in plays {
+            let Some(from) = play.from else { continue };
+            for slot in stages[play.stage].captured.clone() {
+                if !stages[from].own_slots.contains(&slot) {
+                    grew |= stages[from].captured.insert(slot);
+                }
+            }
+        }
     }
 }

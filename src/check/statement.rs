@@ -11,7 +11,7 @@ use crate::runtime::eval::Game;
 use crate::runtime::ir::{self, ExprKind, Global};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Pattern, Statement};
-use selten_game::{Label, Symbol};
+use selten_game::Symbol;
 
 impl Scope {
     /// Defines a game that comes from elsewhere than a script, and makes it the current one.
@@ -28,39 +28,35 @@ impl Scope {
 
 impl Checker<'_> {
     pub(super) fn script(&mut self, statements: &[Statement]) -> Vec<ir::Unit> {
-        let functions = statements.iter().filter_map(|statement| match statement {
-            Statement::Let(ast::Binding {
-                pattern: Pattern::Name(name),
-                parameters: Some(_),
-                ..
-            }) => Some(name.text.clone()),
-            _ => None,
-        });
-        self.later = functions.map(ir::Forward::new).collect();
+        // Functions may call one another in any order, so all are named first.
+        for statement in statements {
+            if let Statement::Let(binding) = statement
+                && let (Pattern::Name(name), Some(_)) = (&binding.pattern, &binding.parameters)
+            {
+                self.later.push(ir::Forward::new(name.text.clone()));
+            }
+        }
+
         let mut units = Vec::new();
         for statement in statements {
             let queries = self.queries;
-            let (statement, slots) = match statement {
-                Statement::Import(file) if self.import(file.clone()) => continue,
+            let mut slots = 0;
+            let statement = match statement {
+                Statement::Import(file) if self.import(file) => continue,
                 Statement::Import(_) => break,
-                Statement::Game(game) => (
-                    self.define(Global::new(game.name.text.clone()), game.span, |checker| {
-                        checker.game(game)
-                    }),
-                    0,
-                ),
-                Statement::Strategy(strategy) => (
-                    self.define(
-                        Global::new(strategy.name.text.clone()),
-                        strategy.span,
-                        |checker| checker.strategy(strategy),
-                    ),
-                    0,
-                ),
-                Statement::Let(binding) => (self.top_level_let(binding), 0),
+                Statement::Game(game) => {
+                    self.define(global(&game.name), game.span, |checker| checker.game(game))
+                }
+                Statement::Strategy(strategy) => {
+                    self.define(global(&strategy.name), strategy.span, |checker| {
+                        checker.strategy(strategy)
+                    })
+                }
+                Statement::Let(binding) => self.top_level_let(binding),
                 other => {
                     let (statement, frame) = self.in_frame(|checker| checker.statement(other));
-                    (statement, frame.slots)
+                    slots = frame.slots;
+                    statement
                 }
             };
             units.push(ir::Unit {
@@ -97,33 +93,27 @@ impl Checker<'_> {
     }
 
     fn top_level_let(&mut self, binding: &ast::Binding) -> ir::Statement {
-        match (&binding.pattern, &binding.parameters) {
-            (Pattern::Name(name), Some(_)) => {
-                let position = self
-                    .later
-                    .iter()
-                    .position(|global| global.name == name.text);
-                let forward = position.map(|position| self.later.remove(position));
-                let global = Global::new(name.text.clone());
-                let statement = self.define(
-                    global.clone(),
-                    name.span.to(binding.value.span),
-                    |checker| checker.bound_value(binding),
-                );
-                if forward.is_some_and(|forward| forward.resolve(&global)) {
-                    self.scope.hold_cycle(&global);
-                }
-                statement
+        let value = &binding.value;
+        let name = match &binding.pattern {
+            Pattern::Name(name) => name,
+            Pattern::Tuple(_, span) => {
+                return self.unpack_globals(&binding.pattern, value, span.to(value.span));
             }
-            (Pattern::Name(name), None) => self.define(
-                Global::new(name.text.clone()),
-                name.span.to(binding.value.span),
-                |checker| checker.settable(name.clone(), &binding.value),
-            ),
-            (pattern @ Pattern::Tuple(_, span), _) => {
-                self.unpack_globals(pattern, &binding.value, span.to(binding.value.span))
-            }
+        };
+        let global = global(name);
+        let span = name.span.to(value.span);
+        if binding.parameters.is_none() {
+            return self.define(global, span, |checker| checker.settable(name, value));
         }
+
+        // Earlier functions may have called this one by its forward name, which now gets its meaning.
+        let position = self.later.iter().position(|later| later.name == name.text);
+        let forward = position.map(|position| self.later.remove(position));
+        let statement = self.define(global.clone(), span, |checker| checker.bound_value(binding));
+        if forward.is_some_and(|forward| forward.resolve(&global)) {
+            self.scope.hold_cycle(&global);
+        }
+        statement
     }
 
     /// `let (a, b) = pair` is a nameless definition of the flat tuple of its parts, and one that reads each.
@@ -133,65 +123,61 @@ impl Checker<'_> {
         value: &ast::Expr,
         span: Span,
     ) -> ir::Statement {
-        let whole = Global::new(Symbol::new(""));
         let queries = self.queries;
         let ((pattern, value), frame) = self.in_frame(|checker| {
             let (value, found) = checker.phrase(value);
             (checker.bind(pattern, found), value)
         });
-        let expr = |kind| ir::Expr { kind, span };
+        let asks = self.queries > queries;
+
+        // The whole is `[(a, b) for (a, b) in [pair]][1]`.
         let parts = frame
             .variables
             .iter()
-            .map(|variable| expr(ExprKind::Local(variable.slot)))
-            .collect();
-        let clauses = vec![ir::Clause::For(pattern, expr(ExprKind::List(vec![value])))];
+            .map(|variable| ExprKind::Local(variable.slot).spanning(span));
         let once = ir::Comprehension {
             key: None,
-            item: expr(ExprKind::Tuple(parts)),
-            clauses,
+            item: ExprKind::Tuple(parts.collect()).spanning(span),
+            clauses: vec![ir::Clause::For(
+                pattern,
+                ExprKind::List(vec![value]).spanning(span),
+            )],
             is_distribution: false,
             is_sweep: false,
         };
-        let item = |list, position: usize| {
-            expr(ExprKind::Index(
-                Box::new(list),
-                Box::new(constant(position, span)),
-            ))
-        };
-        let value = item(expr(ExprKind::Comprehension(Box::new(once))), 1);
-        let origin = self.whole_origin(span);
+        let whole = Global::new(Symbol::new(""));
         whole.set_code(ir::Code {
-            value,
+            value: item(ExprKind::Comprehension(Box::new(once)), 1, span),
             slots: frame.slots,
-            origin,
+            origin: self.whole_origin(span),
         });
-        let asks = self.queries > queries;
+
         for (variable, position) in frame.variables.into_iter().zip(1..) {
             self.define(Global::new(variable.name.clone()), span, |checker| {
                 checker.queries += usize::from(asks);
-                let part = (
-                    item(expr(ExprKind::Global(whole.clone())), position),
-                    variable.found,
-                );
-                checker.setting(variable.name).unwrap_or(part)
+                let part = item(ExprKind::Global(whole.clone()), position, span);
+                checker
+                    .setting(&variable.name)
+                    .unwrap_or((part, variable.found))
             });
         }
         ir::Statement::Define(whole)
     }
 
     /// The value of a top-level `let` or of a parameter, unless `--set` replaces it.
-    fn settable(&mut self, name: Name, value: &ast::Expr) -> Typed {
+    fn settable(&mut self, name: &Name, value: &ast::Expr) -> Typed {
         // The replaced value is checked all the same, for the labels that it declares.
         let written = self.phrase(value);
-        self.setting(name.text.clone())
-            .inspect(|_| self.note_setting(name.text, value.span))
-            .unwrap_or(written)
+        let Some(set) = self.setting(&name.text) else {
+            return written;
+        };
+        self.note_setting(&name.text, value.span);
+        set
     }
 
-    fn setting(&mut self, name: Symbol) -> Option<Typed> {
+    fn setting(&mut self, name: &Symbol) -> Option<Typed> {
         let settings = self.loader.settings.clone();
-        let setting = settings.iter().rfind(|setting| setting.name == name)?;
+        let setting = settings.iter().rfind(|setting| setting.name == *name)?;
         setting.is_used.store(true, Ordering::Relaxed);
         Some(self.declaring(&setting.value))
     }
@@ -202,43 +188,37 @@ impl Checker<'_> {
         definition: &ast::Definition<Syntax>,
         body: impl FnOnce(&mut Self) -> Body,
     ) -> (Arc<ir::Definition<Body>>, Arc<[Symbol]>) {
-        let names = definition.parameters.iter().map(|(name, _)| name);
-        self.require_distinct(
-            names
-                .clone()
-                .map(|name| (Label::Text(name.text.clone()), name.span)),
-            "a parameter",
-        );
-        let ((parameters, body), frame) = self.in_frame(|checker| {
-            let parameters = definition.parameters.iter().map(|(name, default)| {
-                let default = checker.settable(name.clone(), default).0;
-                ir::Parameter {
+        let written = &definition.parameters;
+        let names = written.iter().map(|(name, _)| name);
+        self.require_distinct_names(names.clone(), "a parameter");
+
+        // A default may read the parameters before it.
+        let mut parameters = Vec::new();
+        let (body, frame) = self.in_frame(|checker| {
+            for (name, default) in written {
+                let (default, _) = checker.settable(name, default);
+                let slot = checker.declare(name, Type::Dynamic, Role::Plain);
+                parameters.push(ir::Parameter {
                     name: name.text.clone(),
-                    slot: checker.declare(name.clone(), Type::Dynamic, Role::Plain),
+                    slot,
                     default,
-                }
-            });
-            (parameters.collect(), body(checker))
+                });
+            }
+            body(checker)
         });
-        let Name { text: name, span } = definition.name.clone();
-        let defaults = definition
-            .parameters
-            .iter()
-            .map(|(_, default)| default.span)
-            .collect();
-        let origin = ir::Origin {
-            defaults,
-            ..self.whole_origin(definition.span)
+
+        let mut origin = self.whole_origin(definition.span);
+        origin.defaults = written.iter().map(|(_, default)| default.span).collect();
+        let lowered = ir::Definition {
+            name: definition.name.text.clone(),
+            span: definition.name.span,
+            origin,
+            parameters,
+            slots: frame.slots,
+            body,
         };
         (
-            Arc::new(ir::Definition {
-                name,
-                span,
-                origin,
-                parameters,
-                slots: frame.slots,
-                body,
-            }),
+            Arc::new(lowered),
             names.map(|name| name.text.clone()).collect(),
         )
     }
@@ -269,18 +249,23 @@ impl Checker<'_> {
                     }
                 });
             }
-            Statement::Game(game) => game.name.clone(),
-            Statement::Strategy(strategy) => strategy.name.clone(),
-            Statement::Import(file) => file.clone(),
+            Statement::Game(game) => game.name.span,
+            Statement::Strategy(strategy) => strategy.name.span,
+            Statement::Import(file) => file.span,
         };
         let error =
-            Diagnostic::new("games, strategies and imports stand at the top level, outside `for`");
-        ir::Statement::Print(
-            self.fail(
-                misplaced.span,
-                error.help("give a game parameters, and call it in the loop"),
-            )
-            .0,
-        )
+            Diagnostic::new("games, strategies and imports stand at the top level, outside `for`")
+                .help("give a game parameters, and call it in the loop");
+        ir::Statement::Print(self.fail(misplaced, error).0)
     }
+}
+
+fn global(name: &Name) -> Arc<Global> {
+    Global::new(name.text.clone())
+}
+
+/// `list[position]`.
+fn item(list: ExprKind, position: usize, span: Span) -> ir::Expr {
+    let list = Box::new(list.spanning(span));
+    ExprKind::Index(list, Box::new(constant(position, span))).spanning(span)
 }

@@ -27,6 +27,11 @@ pub enum Type {
 const MAX_DETAIL: usize = 64;
 
 impl Type {
+    /// That of exactly this label.
+    pub fn label(name: &Symbol) -> Type {
+        Type::Label(Some([name.clone()].into()))
+    }
+
     pub fn list(item: Type) -> Type {
         Type::List(Arc::new(item.bounded()))
     }
@@ -61,27 +66,22 @@ impl Type {
     }
 
     /// The type of something that may be either.
-    pub fn join(self, other: Type) -> Type {
-        let join = |a: &Type, b: &Type| a.clone().join(b.clone());
-        match (&self, &other) {
+    pub fn join(&self, other: &Type) -> Type {
+        match (self, other) {
             (Type::Label(Some(a)), Type::Label(Some(b))) if a.len() + b.len() <= MAX_DETAIL => {
-                Type::Label(Some(
-                    a.iter()
-                        .chain(b.iter().filter(|label| !a.contains(label)))
-                        .cloned()
-                        .collect(),
-                ))
+                let added = b.iter().filter(|label| !a.contains(label));
+                Type::Label(Some(a.iter().chain(added).cloned().collect()))
             }
             (Type::Label(_), Type::Label(_)) => Type::Label(None),
             (Type::Tuple(Some(a)), Type::Tuple(Some(b))) if a.len() == b.len() => {
-                Type::tuple(a.iter().zip(b.iter()).map(|(a, b)| join(a, b)).collect())
+                Type::tuple(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect())
             }
             (Type::Tuple(_), Type::Tuple(_)) => Type::Tuple(None),
-            (Type::List(a), Type::List(b)) => Type::list(join(a, b)),
-            (Type::Map(a, b), Type::Map(c, d)) => Type::map(join(a, c), join(b, d)),
+            (Type::List(a), Type::List(b)) => Type::list(a.join(b)),
+            (Type::Map(a, b), Type::Map(c, d)) => Type::map(a.join(c), b.join(d)),
             (Type::Function(_), Type::Function(_)) => Type::Function(None),
             (Type::Game(_), Type::Game(_)) => Type::Game(None),
-            (Type::Number, Type::Number) | (Type::Truth, Type::Truth) => self,
+            (Type::Number, Type::Number) | (Type::Truth, Type::Truth) => self.clone(),
             _ => Type::Dynamic,
         }
     }
@@ -89,7 +89,7 @@ impl Type {
     pub fn join_all(types: impl IntoIterator<Item = Type>) -> Type {
         types
             .into_iter()
-            .reduce(Type::join)
+            .reduce(|a, b| a.join(&b))
             .unwrap_or(Type::Dynamic)
     }
 

@@ -12,6 +12,15 @@ pub struct Name {
     pub span: Span,
 }
 
+impl Name {
+    pub fn new(text: &str, span: Span) -> Name {
+        Name {
+            text: Symbol::new(text),
+            span,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Statement {
     Game(Definition<Block>),
@@ -63,6 +72,16 @@ pub enum Pattern {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    /// Its text, if it is a bare name.
+    pub fn as_name(&self) -> Option<&Symbol> {
+        match &self.kind {
+            ExprKind::Name(name) => Some(name),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -72,7 +72,7 @@ impl Range {
     pub fn read(call: &Call) -> SourceResult<Range> {
         let game = call.game()?;
         let parameter = call.require("vary", Value::symbol)?;
-        let known = Vec::from_iter(game.parameters().map(|(name, _)| name));
+        let known = Vec::from_iter(game.parameters().map(|(name, _)| name.clone()));
         if !known.contains(parameter) {
             let error = Diagnostic::new(format!("{} has no parameter {parameter}", game.name()))
                 .at(call.span_of("vary"));

@@ -115,6 +115,9 @@ pub struct Call {
 }
 
 impl ExprKind {
+    pub fn spanning(self, span: Span) -> Expr {
+        Expr { kind: self, span }
+    }
     pub fn call(callee: Expr, arguments: Vec<(Option<Symbol>, Expr)>) -> ExprKind {
         ExprKind::Call(Box::new(Call {
             callee,

@@ -84,9 +84,9 @@ impl Value {
     }
 }
 
-fn merge(
-    mut left: &[usize],
-    mut right: &[usize],
+fn merge<'a>(
+    mut left: &'a [usize],
+    mut right: &'a [usize],
     merged: &mut Vec<usize>,
     mut compare: impl FnMut(usize, usize) -> SourceResult<Ordering>,
 ) -> SourceResult<()> {
