@@ -3,6 +3,7 @@
 mod finite;
 mod reordered;
 mod scaled;
+mod views;
 
 use std::collections::BTreeSet;
 use std::process::Command;
