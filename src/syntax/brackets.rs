@@ -81,6 +81,7 @@ pub fn scan(source: SourceId, text: &str) -> Result<Scanned, Unbalanced> {
     }
 }
 
+/// By byte: whether the pass has to look at it.
 const MATTERS: [bool; 256] = {
     let mut table = [false; 256];
     let bytes = b"#\"\n()[]{}";
@@ -102,19 +103,15 @@ fn partner(opener: u8) -> char {
 
 /// The length in bytes of the quoted text that this opens with, if it closes on its line.
 pub fn quoted_length(text: &str) -> Option<usize> {
-    let mut escaped = false;
-    let closes = |byte: u8| {
-        let closes = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        closes
-    };
-    Some(
-        text.bytes()
-            .skip(1)
-            .take_while(|&byte| byte != b'\n')
-            .position(closes)?
-            + 2,
-    )
+    let mut is_escaped = false;
+    for (at, byte) in text.bytes().enumerate().skip(1) {
+        match byte {
+            b'\n' => break,
+            b'"' if !is_escaped => return Some(at + 1),
+            _ => is_escaped = byte == b'\\' && !is_escaped,
+        }
+    }
+    None
 }
 
 fn closing_quote(source: SourceId, text: &str, opener: usize) -> SourceResult<usize> {
@@ -127,6 +124,7 @@ fn closing_quote(source: SourceId, text: &str, opener: usize) -> SourceResult<us
         .label(span, "it starts here"))
 }
 
+/// Whether the closing brace starts its line, further left than the line of its partner does.
 fn closes_outer_block(text: &str, opener: usize, closer: usize) -> bool {
     let before = text[..closer].trim_end_matches([' ', '\t']);
     if !before.ends_with('\n') {

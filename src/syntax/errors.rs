@@ -1,5 +1,6 @@
 //! Turns the parser's failure, a place and the rules it tried there, into a message for users.
 
+use itertools::Itertools;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::node::Origin;
@@ -56,18 +57,26 @@ fn is_letter(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '\'')
 }
 
+/// The word or the sign with which a text starts.
 fn token(text: &str) -> &str {
-    let pair = ["->", "=>", "==", "&&", "||", "**", "//", "..", ":="]
-        .into_iter()
-        .find(|sign| text.starts_with(sign));
-    let word = &text[..text
-        .find(|character| !is_letter(character))
-        .unwrap_or(text.len())];
-    pair.unwrap_or(if word.is_empty() {
-        &text[..text.ceil_char_boundary(1.min(text.len()))]
-    } else {
-        word
-    })
+    const PAIRS: [&str; 9] = ["->", "=>", "==", "&&", "||", "**", "//", "..", ":="];
+    if let Some(pair) = PAIRS.into_iter().find(|pair| text.starts_with(pair)) {
+        return pair;
+    }
+    match text.find(|character| !is_letter(character)) {
+        Some(0) => &text[..text.ceil_char_boundary(1)],
+        Some(end) => &text[..end],
+        None => text,
+    }
+}
+
+/// Advice, if the word is close to one of these without being one.
+fn misspelling(written: &str, words: &[&str]) -> Option<String> {
+    if words.contains(&written) {
+        return None;
+    }
+    let words: Vec<String> = words.iter().map(|word| word.to_string()).collect();
+    Some(format!("did you mean `{}`?", nearest(written, &words)?))
 }
 
 impl Failure<'_> {
@@ -76,33 +85,27 @@ impl Failure<'_> {
     }
 
     fn expected(&self) -> String {
-        let wants_value = [Rule::expression, Rule::number]
-            .into_iter()
-            .any(|rule| self.tried(rule));
-        let wants_step = self.tried(Rule::players_word) || self.tried(Rule::zero_sum);
-        if wants_step || (wants_value && self.tried(Rule::EOI)) {
-            return if wants_step {
-                "a step of the game"
-            } else {
-                "a statement"
-            }
-            .into();
+        let wants_value = self.tried(Rule::expression) || self.tried(Rule::number);
+        if self.tried(Rule::players_word) || self.tried(Rule::zero_sum) {
+            return "a step of the game".into();
         }
-        let mut wanted: Vec<&str> = Vec::new();
-        for description in self
+        if wants_value && self.tried(Rule::EOI) {
+            return "a statement".into();
+        }
+        let descriptions = self
             .tried
             .iter()
-            .filter_map(|&rule| describe(rule, wants_value))
-        {
-            if !wanted.contains(&description) {
-                wanted.push(description);
-            }
-        }
+            .filter_map(|&rule| describe(rule, wants_value));
+        let mut wanted: Vec<&str> = descriptions.unique().collect();
+
+        // If only operators were tried, what was written so far is whole.
         if wanted.is_empty() {
-            let is_enclosed =
-                self.before.matches(['(', '[']).count() > self.before.matches([')', ']']).count();
-            wanted.extend(self.tried(Rule::add).then_some("an operator"));
-            wanted.push(if is_enclosed {
+            if self.tried(Rule::add) {
+                wanted.push("an operator");
+            }
+            let opened = self.before.matches(['(', '[']).count();
+            let closed = self.before.matches([')', ']']).count();
+            wanted.push(if opened > closed {
                 "a comma"
             } else {
                 "the end of the line"
@@ -123,21 +126,26 @@ impl Failure<'_> {
     }
 
     fn advice(&self) -> Option<String> {
-        let opening = token(
-            self.before
-                .rsplit(['{', ';', '>'])
-                .next()
-                .unwrap_or_default()
-                .trim_start(),
-        );
-        let last = self.before.trim_end().chars().last().unwrap_or(' ');
-        let slip_for = |wrong: &str, words: &[&str]| {
-            let words: Vec<String> = words.iter().map(|word| word.to_string()).collect();
-            nearest(wrong, &words)
-                .filter(|_| !words.iter().any(|word| word == wrong))
-                .map(|word| format!("did you mean `{word}`?"))
-        };
-        let advice = match self.found {
+        match self.advice_on_sign() {
+            Some(advice) => Some(advice.into()),
+            None => self.advice_on_words(),
+        }
+    }
+
+    /// The first word of the statement or the step in which parsing failed.
+    fn opening(&self) -> &str {
+        let step = self.before.rsplit(['{', ';', '>']).next();
+        token(step.unwrap_or_default().trim_start())
+    }
+
+    /// The last character before the place, apart from spaces.
+    fn last(&self) -> char {
+        self.before.trim_end().chars().last().unwrap_or(' ')
+    }
+
+    /// For the signs of other languages, and those of a word processor.
+    fn advice_on_sign(&self) -> Option<&'static str> {
+        Some(match self.found {
             "“" | "”" | "„" | "‘" | "’" => {
                 "these are a word processor's curly quotes; text goes between plain ones, `\"`"
             }
@@ -148,59 +156,58 @@ impl Failure<'_> {
             "&&" | "&" => "write `and`",
             "||" => "write `or`",
             "!" => "write `not`",
-            "/" if last == '/' => "a comment starts with `#`",
+            "/" if self.last() == '/' => "a comment starts with `#`",
             "//" => "a comment starts with `#`",
-            "*" if last == '*' => "a power is written `^`",
+            "*" if self.last() == '*' => "a power is written `^`",
             "|" => {
                 "a table goes inside `payoffs { }`, with a header line and a name at the start of each row"
             }
-            "=" if opening == "let" => "compare with `==`",
-            "=" if self.before.trim() == opening => {
-                return Some(format!("define a name with `let {opening} = …`"));
-            }
-            "=" if self.tried(Rule::add) => "compare with `==`",
             found if found.starts_with('\'') => "text goes between double quotes, `\"`",
-            found
-                if RESERVED.contains(&found)
-                    && (self.tried(Rule::name)
-                        || self.tried(Rule::pattern)
-                        || self.tried(Rule::head)) =>
-            {
-                return Some(format!(
-                    "`{found}` is a reserved word; as a label it needs quotes, \"{found}\""
-                ));
+            _ => return None,
+        })
+    }
+
+    fn advice_on_words(&self) -> Option<String> {
+        let opening = self.opening();
+        let last = self.last();
+        let wants_name =
+            self.tried(Rule::name) || self.tried(Rule::pattern) || self.tried(Rule::head);
+        let follows_digit = last.is_ascii_digit() && self.before.ends_with(last);
+        Some(match self.found {
+            "=" if opening == "let" => "compare with `==`".into(),
+            "=" if self.before.trim() == opening => {
+                format!("define a name with `let {opening} = …`")
             }
-            found
-                if last.is_ascii_digit()
-                    && self.before.ends_with(last)
-                    && found.starts_with(is_letter) =>
-            {
-                return Some(format!("a product needs its sign: `{last} * {found}`"));
+            "=" if self.tried(Rule::add) => "compare with `==`".into(),
+            found if wants_name && RESERVED.contains(&found) => {
+                format!("`{found}` is a reserved word; as a label it needs quotes, \"{found}\"")
+            }
+            found if follows_digit && found.starts_with(is_letter) => {
+                format!("a product needs its sign: `{last} * {found}`")
             }
             found if self.tried(Rule::chooses_word) && !STEP_WORDS.contains(&opening) => {
-                let slip = slip_for(found, &["chooses", "uses", "travels"])
-                    .or_else(|| slip_for(opening, STEP_WORDS));
-                return slip.or(Some(
-                    "a move is written `Ann chooses x in {Low, High}`".into(),
-                ));
+                misspelling(found, &["chooses", "uses", "travels"])
+                    .or_else(|| misspelling(opening, STEP_WORDS))
+                    .unwrap_or("a move is written `Ann chooses x in {Low, High}`".into())
             }
             _ if opening == "game" && self.tried(Rule::equals) => {
-                "every parameter needs a default, as in `game Name(n = 2)`"
+                "every parameter needs a default, as in `game Name(n = 2)`".into()
             }
             _ if self.tried(Rule::else_word) && self.rest.is_empty() => {
-                "an `if` that gives a value needs an `else`"
+                "an `if` that gives a value needs an `else`".into()
             }
-            _ if self.tried(Rule::then_word) => "a value is chosen with `if … then … else …`",
-            "then" => "in a game's rules, steps are chosen with `if … { … } else { … }`",
+            _ if self.tried(Rule::then_word) => {
+                "a value is chosen with `if … then … else …`".into()
+            }
+            "then" => "in a game's rules, steps are chosen with `if … { … } else { … }`".into(),
             _ if STEP_WORDS.contains(&opening) && self.tried(Rule::EOI) => {
-                "a step belongs inside `game Name { … }`"
+                "a step belongs inside `game Name { … }`".into()
             }
-            _ => {
-                return slip_for(opening, STATEMENT_WORDS)
-                    .filter(|_| self.before.trim_start().starts_with(opening));
+            _ if self.before.trim_start().starts_with(opening) => {
+                misspelling(opening, STATEMENT_WORDS)?
             }
-        };
-        Some(advice.into())
+            _ => return None,
+        })
     }
 }
 

@@ -88,43 +88,35 @@ pub fn number(text: &str, span: Span) -> SourceResult<Rational> {
 
 /// Appends numbers that are separated by commas, or gives up if the text is anything else.
 pub fn plain_numbers(text: &str, numbers: &mut Vec<Rational>) -> Option<()> {
-    for part in text
-        .as_bytes()
-        .split(|&byte| byte == b',')
-        .map(<[u8]>::trim_ascii)
-    {
-        let digits = part.strip_prefix(b"-").unwrap_or(part);
-        if has_leading_zero(digits) {
-            return None;
-        }
-        if (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-            let size = digits
-                .iter()
-                .fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
-            numbers.push(
-                if digits.len() < part.len() {
-                    -size
-                } else {
-                    size
-                }
-                .into(),
-            );
-        } else if part
-            .split(|byte| b"+/".contains(byte))
-            .any(|number| has_leading_zero(number.trim_ascii()))
-        {
-            return None;
-        } else {
-            numbers.push(
-                str::from_utf8(part)
-                    .ok()
-                    .filter(|part| !part.ends_with('.'))?
-                    .parse()
-                    .ok()?,
-            );
-        }
+    for part in text.as_bytes().split(|&byte| byte == b',') {
+        numbers.push(plain_number(part.trim_ascii())?);
     }
     Some(())
+}
+
+#[inline]
+fn plain_number(text: &[u8]) -> Option<Rational> {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    if has_leading_zero(digits) {
+        return None;
+    }
+
+    // Most are whole numbers that fit a word.
+    if (1..=18).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
+        let mut size = 0;
+        for digit in digits {
+            size = size * 10 + i64::from(digit - b'0');
+        }
+        let is_negative = digits.len() < text.len();
+        return Some(Rational::from(if is_negative { -size } else { size }));
+    }
+
+    // What the grammar would refuse is left to it.
+    let mut parts = text.split(|byte| b"+/".contains(byte));
+    if text.ends_with(b".") || parts.any(|part| has_leading_zero(part.trim_ascii())) {
+        return None;
+    }
+    str::from_utf8(text).ok()?.parse().ok()
 }
 
 fn has_leading_zero(number: &[u8]) -> bool {
@@ -168,6 +160,7 @@ fn primary(node: Node) -> SourceResult<Expr> {
 }
 
 fn list(mut parts: Children) -> SourceResult<ExprKind> {
+    // What looks like plain numbers is one token, and is parsed again only if it is not.
     if let Some(token) = parts.optional(Rule::numbers) {
         let mut numbers = Vec::new();
         return match plain_numbers(token.text(), &mut numbers) {
@@ -178,19 +171,18 @@ fn list(mut parts: Children) -> SourceResult<ExprKind> {
     let Some(first) = parts.next().map(expression).transpose()? else {
         return Ok(ExprKind::List(vec![]));
     };
-    match parts.optional(Rule::clauses) {
-        Some(node) => Ok(ExprKind::Comprehension {
+    if let Some(node) = parts.optional(Rule::clauses) {
+        return Ok(ExprKind::Comprehension {
             key: None,
             item: Box::new(first),
             clauses: clauses(node)?,
-        }),
-        None => Ok(ExprKind::List(
-            [Ok(first)]
-                .into_iter()
-                .chain(parts.map(expression))
-                .collect::<SourceResult<_>>()?,
-        )),
+        });
     }
+    let mut items = vec![first];
+    for part in parts {
+        items.push(expression(part)?);
+    }
+    Ok(ExprKind::List(items))
 }
 
 fn braces(mut parts: Children) -> SourceResult<ExprKind> {
@@ -213,6 +205,7 @@ fn braces(mut parts: Children) -> SourceResult<ExprKind> {
         }
         entries.push((key, value));
     }
+    // Clauses after the one entry make it a comprehension.
     if let Some(node) = parts.next() {
         let (key, item) = match entries.remove(0) {
             (key, Some(value)) => (Some(Box::new(key)), value),
@@ -239,15 +232,16 @@ fn braces(mut parts: Children) -> SourceResult<ExprKind> {
 /// The clauses of a comprehension, or the indexes of a family of states.
 pub fn clauses(mut node: Node) -> SourceResult<Vec<Clause>> {
     node.origin.operators += node.pair.clone().into_inner().len();
-    let clause = |node: Node| {
-        let rule = node.rule();
-        let mut parts = node.children();
-        Ok(match rule {
-            Rule::filter => Clause::If(expression(parts.required())?),
-            _ => Clause::For(pattern(parts.required()), expression(parts.required())?),
-        })
-    };
     node.children().map(clause).collect()
+}
+
+fn clause(node: Node) -> SourceResult<Clause> {
+    let rule = node.rule();
+    let mut parts = node.children();
+    Ok(match rule {
+        Rule::filter => Clause::If(expression(parts.required())?),
+        _ => Clause::For(pattern(parts.required()), expression(parts.required())?),
+    })
 }
 
 pub fn pattern(node: Node) -> Pattern {
@@ -273,14 +267,15 @@ pub fn names(node: Node) -> Vec<Name> {
 }
 
 pub fn arguments(call: Node) -> SourceResult<Vec<Argument>> {
-    let argument = |node: Node| {
-        let mut parts = node.children();
-        Ok(Argument {
-            name: parts.optional(Rule::name).map(|name| name.name()),
-            value: expression(parts.required())?,
-        })
-    };
     call.children().map(argument).collect()
+}
+
+fn argument(node: Node) -> SourceResult<Argument> {
+    let mut parts = node.children();
+    Ok(Argument {
+        name: parts.optional(Rule::name).map(|name| name.name()),
+        value: expression(parts.required())?,
+    })
 }
 
 /// `name = value`, as an option or a parameter.
@@ -336,6 +331,7 @@ fn postfix(operand: Expr, operator: Node) -> SourceResult<Expr> {
 
 fn infix(mut left: Expr, operator: Node, right: Expr) -> SourceResult<Expr> {
     let span = left.span.to(right.span);
+    // A comparison joins the chain to its left, and `step` the range.
     match (operator.rule(), &mut left.kind) {
         (Rule::comparison, ExprKind::Compare(_, chain)) => {
             chain.push((comparison(operator.text()), right))

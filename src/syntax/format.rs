@@ -17,50 +17,47 @@ const INDENT: usize = 2;
 pub fn format(source: &Source) -> Result<String, Vec<Diagnostic>> {
     super::parse(source)?;
     let code = super::scan(source).map_err(|error| vec![error])?.text;
+
+    // The grammar knows what a sign is: a minus, say, between two terms or before one.
     let mut marks = Marks::default();
-    Grammar::parse(Rule::script, &code)
-        .into_iter()
-        .flatten()
-        .for_each(|pair| marks.note(pair, 0));
+    for pair in Grammar::parse(Rule::script, &code).into_iter().flatten() {
+        marks.note(pair, 0);
+    }
+
+    // Each line is spaced on its own, and then lined up with its neighbours.
     let mut lines = lines(&source.text, &code, &marks);
     indent(&mut lines);
-    for group in lines.chunk_by_mut(|a, b| a.table.is_some() && a.table == b.table) {
-        align_table(group);
+    for rows in lines.chunk_by_mut(|a, b| a.table.is_some() && a.table == b.table) {
+        align_table(rows);
     }
-    for group in
+    for branches in
         lines.chunk_by_mut(|a, b| a.arrow.is_some() && b.arrow.is_some() && a.indent == b.indent)
     {
-        align_arrows(group);
+        align_arrows(branches);
     }
+    Ok(joined(&lines))
+}
+
+/// With at most one empty line in a row, and none at either end.
+fn joined(lines: &[Line]) -> String {
     let mut text = String::new();
-    for Line {
-        indent,
-        code,
-        comment,
-        ..
-    } in &lines
-    {
-        if !code.is_empty() || !comment.is_empty() {
-            text.extend([
-                " ".repeat(*indent).as_str(),
-                code,
-                if code.is_empty() || comment.is_empty() {
-                    ""
-                } else {
-                    "  "
-                },
-                comment,
-                "\n",
-            ]);
+    for line in lines {
+        if !line.code.is_empty() || !line.comment.is_empty() {
+            text += &" ".repeat(line.indent);
+            text += &line.code;
+            if !line.code.is_empty() && !line.comment.is_empty() {
+                text += "  ";
+            }
+            text += line.comment;
+            text.push('\n');
         } else if !text.is_empty() && !text.ends_with("\n\n") {
             text.push('\n');
         }
     }
-    Ok(if text.is_empty() {
-        text
-    } else {
-        text.trim_end().to_string() + "\n"
-    })
+    if text.is_empty() {
+        return text;
+    }
+    text.trim_end().to_string() + "\n"
 }
 
 /// What the parser knows of places in the text, in bytes.
@@ -78,20 +75,29 @@ struct Marks {
 }
 
 impl Marks {
+    fn table_around(&self, line: Range<usize>) -> Option<usize> {
+        let begun = self
+            .tables
+            .partition_point(|table| table.start <= line.start);
+        begun
+            .checked_sub(1)
+            .filter(|&table| line.end <= self.tables[table].end)
+    }
     /// `offset` is where the text that was parsed starts.
     fn note(&mut self, pair: Pair<Rule>, offset: usize) {
         use Rule::*;
         let parent = pair.as_rule();
         let whole = pair.as_span();
+        // A row that passed as one token of numbers may hold operators after all.
         if parent == numeric_cells
             && pair
                 .as_str()
                 .contains(|sign: char| sign.is_alphabetic() || "+*".contains(sign))
         {
-            Grammar::parse(only_cells, pair.as_str().trim_end())
-                .into_iter()
-                .flatten()
-                .for_each(|part| self.note(part, whole.start()));
+            let parts = Grammar::parse(only_cells, pair.as_str().trim_end());
+            for part in parts.into_iter().flatten() {
+                self.note(part, whole.start());
+            }
         }
         if parent == table {
             self.tables.push(whole.start() + 1..whole.end() - 1);
@@ -136,24 +142,45 @@ struct Line<'a> {
     arrow: Option<usize>,
 }
 
-fn lines<'a>(text: &'a str, code: &str, marks: &Marks) -> Vec<Line<'a>> {
-    let mut start = 0;
-    let line = |whole: &'a str| {
-        let range = start..start + code[start..start + whole.len()].trim_end().len();
-        start += whole.len() + 1;
-        let table = marks
-            .tables
-            .partition_point(|table| table.start <= range.start)
-            .checked_sub(1)
-            .filter(|&table| range.end <= marks.tables[table].end);
-        let line = respaced(code, range.clone(), marks);
-        Line {
-            comment: whole[range.len()..].trim(),
-            table: table.filter(|_| !code[range].contains(';')),
-            ..line
+impl Line<'_> {
+    /// Whether it is the line of dashes under the header of a Markdown table.
+    fn is_rule(&self) -> bool {
+        self.table.is_some()
+            && self.code.contains('-')
+            && self.code.chars().all(|sign| "|-:+ ".contains(sign))
+    }
+
+    /// `None` unless it is a row of a table.
+    fn cells(&self) -> Option<Vec<String>> {
+        if self.table.is_none() || self.code.is_empty() || self.is_rule() {
+            return None;
         }
-    };
-    text.split('\n').map(line).collect()
+        let mut cells = Vec::new();
+        let mut start = 0;
+        for &end in self.bars.iter().chain([&self.code.len()]) {
+            cells.push(self.code[start..end].trim().to_string());
+            start = end + 1;
+        }
+        Some(cells)
+    }
+}
+
+/// `code` is `text` with its comments blanked out.
+fn lines<'a>(text: &'a str, code: &str, marks: &Marks) -> Vec<Line<'a>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for whole in text.split('\n') {
+        let written = code[start..start + whole.len()].trim_end();
+        let range = start..start + written.len();
+        let mut line = respaced(code, range.clone(), marks);
+        line.comment = whole[written.len()..].trim();
+        if !written.contains(';') {
+            line.table = marks.table_around(range);
+        }
+        lines.push(line);
+        start += whole.len() + 1;
+    }
+    lines
 }
 
 fn is_space(character: char) -> bool {
@@ -170,6 +197,7 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
         let rest = &code[at..range.end];
         let before = line.code.chars().next_back();
         let next = rest.chars().next().unwrap_or(' ');
+        // A heading and a quoted text are copied whole, and anything else a character at a time.
         let length = match marks.verbatim.get(&at) {
             Some(end) => end - at,
             None if next == '"' => super::brackets::quoted_length(rest).unwrap_or(rest.len()),
@@ -187,15 +215,17 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
             Some(',' | ';' | ':') => true,
             Some(_) => next != ':' && (skipped > 0 || is_marked(&marks.spaced)),
         };
-        line.code.push_str(if is_spaced { " " } else { "" });
-        arrow = if before.is_none() {
-            marks.arrows.get(&at).copied()
-        } else {
-            arrow
-        };
-        line.arrow = line
-            .arrow
-            .or((arrow == Some(at)).then_some(line.code.len()));
+        if is_spaced {
+            line.code.push(' ');
+        }
+
+        // Note where the signs land that later passes line up or count.
+        if before.is_none() {
+            arrow = marks.arrows.get(&at).copied();
+        }
+        if arrow == Some(at) {
+            line.arrow = Some(line.code.len());
+        }
         match &rest[..length] {
             "|" => line.bars.push(line.code.len()),
             bracket @ ("(" | ")" | "[" | "]" | "{" | "}") => line.brackets.push_str(bracket),
@@ -210,42 +240,37 @@ fn respaced<'a>(code: &str, range: Range<usize>, marks: &Marks) -> Line<'a> {
 
 /// A line stands one step in from the line that opened its innermost bracket, and one more if it continues another.
 fn indent(lines: &mut [Line]) {
+    // Each open bracket, with the indent of its line.
     let mut open: Vec<(char, usize)> = Vec::new();
     let mut previous: &str = "";
     for line in lines {
-        let word =
-            |text: Option<&str>, words: &[&str]| text.is_some_and(|word| words.contains(&word));
-        let continues = previous.ends_with(['=', '+', '-', '*', '/', '^', '<', '>', '~', ':'])
-            || word(
-                previous.rsplit(' ').next(),
-                &["and", "or", "then", "else", "in"],
-            )
-            || (word(line.code.split(' ').next(), &["then", "else"]) && !previous.ends_with('}'));
+        let is_continued = line.table.is_none() && continues(previous, &line.code);
+        let extra = if is_continued { INDENT } else { 0 };
         line.indent = match open.last() {
             Some(&(_, outer)) if line.code.starts_with([')', ']', '}']) => outer,
             Some(&('(' | '[', outer)) => outer + INDENT,
-            innermost => {
-                innermost.map_or(0, |(_, outer)| outer + INDENT)
-                    + if continues && line.table.is_none() {
-                        INDENT
-                    } else {
-                        0
-                    }
-            }
+            Some(&(_, outer)) => outer + INDENT + extra,
+            None => extra,
         };
         for bracket in line.brackets.chars() {
             if "([{".contains(bracket) {
-                open.push((bracket, line.indent))
+                open.push((bracket, line.indent));
             } else {
-                _ = open.pop()
+                open.pop();
             }
         }
-        previous = if line.code.is_empty() {
-            previous
-        } else {
-            &line.code
-        };
+        if !line.code.is_empty() {
+            previous = &line.code;
+        }
     }
+}
+
+fn continues(previous: &str, line: &str) -> bool {
+    let last_word = previous.rsplit(' ').next();
+    let first_word = line.split(' ').next();
+    previous.ends_with(['=', '+', '-', '*', '/', '^', '<', '>', '~', ':'])
+        || matches!(last_word, Some("and" | "or" | "then" | "else" | "in"))
+        || (matches!(first_word, Some("then" | "else")) && !previous.ends_with('}'))
 }
 
 fn padded(text: &str, width: usize) -> String {
@@ -267,79 +292,52 @@ fn align_arrows(lines: &mut [Line]) {
 
 /// In a column with a negative number, the other numbers leave room for its sign.
 fn align_signs(rows: &mut [Option<Vec<String>>]) {
-    let cells = rows
-        .iter()
-        .flatten()
-        .skip(1)
-        .flat_map(|row| row.iter().enumerate());
-    let signed: BTreeSet<usize> = cells
-        .filter(|(column, cell)| *column > 0 && cell.starts_with('-'))
-        .map(|(column, _)| column)
-        .collect();
-    for (column, cell) in rows
-        .iter_mut()
-        .flatten()
-        .skip(1)
-        .flat_map(|row| row.iter_mut().enumerate())
-    {
-        if signed.contains(&column) && cell.starts_with(|first: char| first.is_ascii_digit()) {
-            cell.insert(0, ' ');
+    // The header and the rows' names are labels.
+    let mut signed = BTreeSet::new();
+    for row in rows.iter().flatten().skip(1) {
+        signed.extend((1..row.len()).filter(|&column| row[column].starts_with('-')));
+    }
+    for row in rows.iter_mut().flatten().skip(1) {
+        for (column, cell) in row.iter_mut().enumerate() {
+            if signed.contains(&column) && cell.starts_with(|first: char| first.is_ascii_digit()) {
+                cell.insert(0, ' ');
+            }
         }
     }
 }
 
 fn align_table(lines: &mut [Line]) {
-    let is_rule = |line: &Line| {
-        line.code.contains('-') && line.code.chars().all(|sign| "|-:+ ".contains(sign))
-    };
-    let cells = |line: &Line| {
-        let starts = [0].into_iter().chain(line.bars.iter().map(|bar| bar + 1));
-        starts
-            .zip(line.bars.iter().copied().chain([line.code.len()]))
-            .map(|(start, end)| line.code[start..end].trim().to_string())
-            .collect()
-    };
-    let mut rows: Vec<Option<Vec<String>>> = lines
-        .iter()
-        .map(|line| {
-            (line.table.is_some() && !line.code.is_empty() && !is_rule(line)).then(|| cells(line))
-        })
-        .collect();
+    let mut rows: Vec<Option<Vec<String>>> = lines.iter().map(Line::cells).collect();
     align_signs(&mut rows);
+
     let mut widths: Vec<usize> = Vec::new();
     for row in rows.iter().flatten() {
         widths.resize(widths.len().max(row.len()), 0);
-        widths
-            .iter_mut()
-            .zip(row)
-            .for_each(|(width, cell)| *width = cell.width().max(*width));
-    }
-    let laid_out = |cells: Vec<String>, bar: &str| {
-        let line = cells.join(bar);
-        // With outer bars there is nothing before the first.
-        line[usize::from(widths.first() == Some(&0) && cells.len() > 1)..]
-            .trim_end()
-            .to_string()
-    };
-    for (line, row) in lines.iter_mut().zip(rows) {
-        if let Some(row) = row {
-            line.code = laid_out(
-                row.iter()
-                    .zip(&widths)
-                    .map(|(cell, &width)| padded(cell, width))
-                    .collect(),
-                " | ",
-            );
-        } else if line.table.is_some() && is_rule(line) && widths.len() > 1 {
-            let rule = laid_out(
-                widths.iter().map(|&width| "-".repeat(width)).collect(),
-                "-|-",
-            );
-            line.code = if widths.last() == Some(&0) {
-                rule[..rule.len() - 1].into()
-            } else {
-                rule
-            };
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
         }
     }
+
+    for (line, row) in lines.iter_mut().zip(rows) {
+        if let Some(row) = row {
+            let cells = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, &width)| padded(cell, width));
+            line.code = table_line(cells.collect(), " | ", &widths);
+        } else if line.is_rule() && widths.len() > 1 {
+            let dashes = widths.iter().map(|&width| "-".repeat(width));
+            line.code = table_line(dashes.collect(), "-|-", &widths);
+            if widths.last() == Some(&0) {
+                line.code.pop();
+            }
+        }
+    }
+}
+
+fn table_line(cells: Vec<String>, bar: &str, widths: &[usize]) -> String {
+    // With outer bars there is nothing before the first.
+    let has_outer_bars = widths.first() == Some(&0) && cells.len() > 1;
+    let line = cells.join(bar);
+    line[usize::from(has_outer_bars)..].trim_end().to_string()
 }

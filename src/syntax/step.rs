@@ -32,65 +32,29 @@ fn step(node: Node) -> SourceResult<Step> {
     let rule = node.rule();
     let span = node.span();
     let mut parts = node.children();
-    let is_cost = parts
-        .optional(Rule::cost_word)
-        .or_else(|| parts.optional(Rule::costs_word))
-        .is_some();
-    let mut next = || expression(parts.required());
     let kind = match rule {
+        Rule::players => StepKind::Players(parts.map(player).collect::<SourceResult<_>>()?),
         Rule::zero_sum => StepKind::ZeroSum,
         Rule::stop => StepKind::End,
         Rule::carry_on => StepKind::Continue,
-        Rule::horizon => StepKind::Horizon(next()?),
-        Rule::start => StepKind::Start(next()?),
-        Rule::transition => StepKind::Transition(next()?),
-        Rule::uses => StepKind::Uses {
-            user: next()?,
-            choices: next()?,
-        },
-        Rule::travels => StepKind::Travels {
-            traveller: next()?,
-            from: next()?,
-            to: next()?,
-        },
-        Rule::flow => StepKind::Flow {
-            amount: next()?,
-            from: next()?,
-            to: next()?,
-        },
-        Rule::reveal => StepKind::Reveal {
-            value: next()?,
-            audience: expressions(parts)?,
-        },
-        Rule::auction => StepKind::Auction {
-            format: next()?,
-            options: parts.map(named).collect::<SourceResult<_>>()?,
-        },
-        Rule::fork => StepKind::If {
-            test: next()?,
-            yes: block(parts.required())?,
-            no: parts.next().map_or(Ok(vec![]), block)?,
-        },
-        Rule::players => StepKind::Players(parts.map(player).collect::<SourceResult<_>>()?),
         Rule::choice | Rule::chance => StepKind::Move(Box::new(any_move(parts, span)?)),
         Rule::simultaneously => StepKind::Simultaneously(block(parts.required())?),
-        Rule::payment => {
-            let payee = parts
-                .optional(Rule::payee)
-                .map(|payee| expression(payee.children().required()))
-                .transpose()?;
-            StepKind::Pay {
-                is_cost,
-                payee,
-                amounts: expressions(parts)?,
-            }
-        }
+        Rule::payment => payment(parts)?,
         Rule::payment_table => StepKind::PayTable {
-            is_cost,
+            is_cost: parts.optional(Rule::costs_word).is_some(),
             movers: movers(&mut parts)?,
             table: table(parts.required())?,
         },
+        Rule::reveal => StepKind::Reveal {
+            value: expression(parts.required())?,
+            audience: expressions(parts)?,
+        },
         Rule::binding => StepKind::Let(binding(parts)?),
+        Rule::fork => StepKind::If {
+            test: expression(parts.required())?,
+            yes: block(parts.required())?,
+            no: parts.next().map_or(Ok(vec![]), block)?,
+        },
         Rule::each => StepKind::For {
             pattern: pattern(parts.required()),
             items: expression(parts.required())?,
@@ -113,17 +77,59 @@ fn step(node: Node) -> SourceResult<Step> {
             owners: movers(&mut parts)?,
             table: table(parts.required())?,
         },
+        _ => declaration(rule, parts)?,
+    };
+    Ok(Step { kind, span })
+}
+
+/// A step of a game with states, of a congestion game or of an auction.
+fn declaration(rule: Rule, mut parts: Children) -> SourceResult<StepKind> {
+    let mut next = || expression(parts.required());
+    Ok(match rule {
         Rule::discount => StepKind::Discount(expressions(parts)?),
+        Rule::horizon => StepKind::Horizon(next()?),
+        Rule::start => StepKind::Start(next()?),
         Rule::state => StepKind::State {
             name: parts.required().name(),
             indexes: indexes(&mut parts)?,
             body: block(parts.required())?,
         },
+        Rule::transition => StepKind::Transition(next()?),
         Rule::transition_table => StepKind::Transitions(table(parts.required())?),
+        Rule::auction => StepKind::Auction {
+            format: next()?,
+            options: parts.map(named).collect::<SourceResult<_>>()?,
+        },
+        Rule::uses => StepKind::Uses {
+            user: next()?,
+            choices: next()?,
+        },
+        Rule::travels => StepKind::Travels {
+            traveller: next()?,
+            from: next()?,
+            to: next()?,
+        },
+        Rule::flow => StepKind::Flow {
+            amount: next()?,
+            from: next()?,
+            to: next()?,
+        },
         Rule::resources => StepKind::Resources(parts.map(resource).collect::<SourceResult<_>>()?),
         _ => StepKind::Network(parts.map(edge).collect::<SourceResult<_>>()?),
+    })
+}
+
+fn payment(mut parts: Children) -> SourceResult<StepKind> {
+    let is_cost = parts.optional(Rule::cost_word).is_some();
+    let payee = match parts.optional(Rule::payee) {
+        Some(payee) => Some(expression(payee.children().required())?),
+        None => None,
     };
-    Ok(Step { kind, span })
+    Ok(StepKind::Pay {
+        is_cost,
+        payee,
+        amounts: expressions(parts)?,
+    })
 }
 
 fn movers(parts: &mut Children) -> SourceResult<Vec<Expr>> {

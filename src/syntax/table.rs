@@ -32,13 +32,13 @@ pub fn table(node: Node) -> SourceResult<Table> {
         let error = Diagnostic::new("the rows of this table have no cells").at(spans[0]);
         return Err(error.help("put `|` or a tab before each cell, as in `T | 1, 1 | 0, 0`"));
     }
+    // The first row says how many columns the header must have, if its corner leaves a doubt.
     let header_span = header.span();
     let columns = columns(header, has_outer_bars, width(&rows[0].1))?;
-    if let Some(((head, cells), span)) = rows
-        .iter()
-        .zip(spans)
-        .find(|((_, cells), _)| width(cells) != columns.len())
-    {
+    for ((head, cells), span) in rows.iter().zip(spans) {
+        if width(cells) == columns.len() {
+            continue;
+        }
         let found = counted(width(cells), "cell");
         let wanted = counted(columns.len(), "column");
         let error = Diagnostic::new(format!(
@@ -60,6 +60,7 @@ fn width(cells: &Cells<Expr>) -> usize {
 
 fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> SourceResult<Vec<Head>> {
     let span = header.span();
+    // The fields between the bars, without the empty ones outside a Markdown table.
     let mut fields: Vec<Option<Node>> = vec![None];
     for part in header.children() {
         match part.rule() {
@@ -78,11 +79,14 @@ fn columns(header: Node, has_outer_bars: bool, row_width: usize) -> SourceResult
     {
         fields.remove(0);
     }
-    let unnamed = || Diagnostic::new("a column of this table has no name").at(span);
-    fields
-        .into_iter()
-        .map(|field| head(field.ok_or_else(unnamed)?))
-        .collect()
+    let mut heads = Vec::with_capacity(fields.len());
+    for field in fields {
+        let Some(field) = field else {
+            bail!(span => "a column of this table has no name");
+        };
+        heads.push(head(field)?);
+    }
+    Ok(heads)
 }
 
 fn row(node: Node) -> SourceResult<(Head, Cells<Expr>)> {
@@ -104,15 +108,18 @@ fn row(node: Node) -> SourceResult<(Head, Cells<Expr>)> {
 fn expression_cells(parts: Children) -> SourceResult<Cells<Expr>> {
     let mut nodes: Vec<Node> = parts.collect();
     nodes.pop_if(|last| last.text() == "|");
-    let cell = |node: Node| match (node.span(), tuple(expressions(node.children())?)) {
-        (_, Some(cell)) => Ok(cell),
-        (span, None) => bail!(span => "the cell after this `|` is empty"),
-    };
-    Ok(Cells::Expressions(
-        nodes.into_iter().map(cell).collect::<SourceResult<_>>()?,
-    ))
+    let mut cells = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        let span = node.span();
+        let Some(cell) = tuple(expressions(node.children())?) else {
+            bail!(span => "the cell after this `|` is empty");
+        };
+        cells.push(cell);
+    }
+    Ok(Cells::Expressions(cells))
 }
 
+/// A row of plain numbers, read without the grammar. `None` if it holds anything else, or cells of unequal widths.
 fn numeric_cells(text: &str, start: u32) -> Option<NumericCells> {
     let text = text.strip_suffix('|').unwrap_or(text);
     let count = |wanted: u8| text.bytes().filter(|&byte| byte == wanted).count();
@@ -123,12 +130,10 @@ fn numeric_cells(text: &str, start: u32) -> Option<NumericCells> {
     for field in text.get(1..)?.split('|') {
         let cell = field.trim_ascii();
         let before = numbers.len();
-        plain_numbers(
-            cell.strip_prefix('(')
-                .and_then(|rest| rest.strip_suffix(')'))
-                .unwrap_or(cell),
-            &mut numbers,
-        )?;
+        let inside = cell
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'));
+        plain_numbers(inside.unwrap_or(cell), &mut numbers)?;
         if *width.get_or_insert(numbers.len()) != numbers.len() - before {
             return None;
         }
