@@ -48,6 +48,7 @@ impl Axis {
         } else {
             high.abs().max(1.0)
         };
+        // The step is 1, 2 or 5 times a power of ten, and the ends are multiples of it.
         let power = 10f64.powf((spread / 5.0).log10().floor());
         let step = [1.0, 2.0, 5.0]
             .map(|digit| digit * power)
@@ -74,21 +75,63 @@ impl Axis {
     }
 
     fn ticks(&self) -> Vec<(f64, String)> {
-        let tick = |count: i32| {
-            let value = ((self.low / self.step).round() + f64::from(count)) * self.step + 0.0;
+        let first = (self.low / self.step).round();
+        let steps = ((self.high - self.low) / self.step).round() as i32;
+        let mut ticks = Vec::new();
+        for count in 0..=steps {
+            // Adding 0 takes the sign off a zero, and rounding takes the noise off the digits.
+            let value = (first + f64::from(count)) * self.step + 0.0;
             let round: f64 = format!("{value:.12e}").parse().unwrap_or(value);
-            (
-                value,
-                if round == 0.0 || (1e-4..1e7).contains(&round.abs()) {
-                    round.to_string()
-                } else {
-                    format!("{round:e}")
-                },
-            )
-        };
-        (0..=((self.high - self.low) / self.step).round() as i32)
-            .map(tick)
-            .collect()
+            let is_short = round == 0.0 || (1e-4..1e7).contains(&round.abs());
+            let text = if is_short {
+                round.to_string()
+            } else {
+                format!("{round:e}")
+            };
+            ticks.push((value, text));
+        }
+        ticks
+    }
+}
+
+/// The two axes, whose corner is at the origin of the scene.
+struct Frame {
+    across: Axis,
+    up: Axis,
+    width: f64,
+}
+
+impl Frame {
+    fn x(&self, value: f64) -> f64 {
+        self.width * self.across.share(value)
+    }
+
+    fn y(&self, value: f64) -> f64 {
+        -HEIGHT * self.up.share(value)
+    }
+
+    fn place(&self, (x, y): (f64, f64)) -> Point {
+        (self.x(x), self.y(y))
+    }
+
+    fn draw(&self, scene: &mut Scene, [across, up]: &[String; 2]) {
+        scene.line([(0.0, -HEIGHT), (0.0, 0.0), (self.width, 0.0)], Pen::PLAIN);
+        for (value, text) in self.across.ticks() {
+            let x = self.x(value);
+            scene.line([(x, 0.0), (x, 4.0)], Pen::PLAIN);
+            scene.text((x, LINE_HEIGHT), &text, Anchor::Middle);
+        }
+        for (value, text) in self.up.ticks() {
+            let y = self.y(value);
+            scene.line([(0.0, y), (-4.0, y)], Pen::PLAIN);
+            scene.text((-7.0, y), &text, Anchor::End);
+        }
+        scene.text(
+            (self.width / 2.0, 2.4 * LINE_HEIGHT),
+            across,
+            Anchor::Middle,
+        );
+        scene.text((-20.0, -HEIGHT - 1.9 * LINE_HEIGHT), up, Anchor::Start);
     }
 }
 
@@ -103,95 +146,70 @@ pub(super) fn thinned(points: impl Iterator<Item = Point>) -> Vec<Point> {
 
 impl Plot {
     pub(super) fn scene(&self) -> Result<Scene> {
-        let outlines = self
-            .regions
-            .iter()
-            .map(|region| &region.corners)
-            .chain(self.curves.iter().map(|curve| &curve.points));
-        let all = outlines
-            .flatten()
-            .chain(self.points.iter().map(|(_, at)| at))
+        let frame = self.frame()?;
+        let mut scene = Scene::default();
+        let mut legend = Legend {
+            at: (frame.width + 24.0, -HEIGHT),
+            names: Vec::new(),
+        };
+
+        // From the back to the front: regions, axes, curves, and what is marked.
+        for (number, region) in self.regions.iter().enumerate() {
+            let fill = 0.92 - 0.17 * (number % 4) as f64;
+            let corners = region.corners.iter().map(|&at| frame.place(at));
+            scene.area(corners.collect(), fill, Some(Pen::PLAIN));
+            if let (_, Some(key)) = legend.enter(&mut scene, &region.name) {
+                let sample = Bounds::around(key, 24.0, 10.0);
+                scene.area(sample.corners(), fill, Some(Pen::PLAIN));
+            }
+        }
+        frame.draw(&mut scene, &self.axes);
+
+        // The curves' pens start again from the first.
+        legend.names.clear();
+        for curve in &self.curves {
+            let points = thinned(curve.points.iter().map(|&at| frame.place(at)));
+            legend.draw(&mut scene, &curve.name, points);
+        }
+        self.draw_marks(&mut scene, &frame);
+        Ok(scene)
+    }
+
+    /// Axes that hold every finite point.
+    fn frame(&self) -> Result<Frame> {
+        let corners = self.regions.iter().flat_map(|region| &region.corners);
+        let curves = self.curves.iter().flat_map(|curve| &curve.points);
+        let dots = self.points.iter().map(|(_, at)| at);
+        let all = corners
+            .chain(curves)
+            .chain(dots)
             .filter(|(x, y)| x.is_finite() && y.is_finite());
         let across = Axis::over(all.clone().map(|at| at.0))?;
         let up = Axis::over(all.map(|at| at.1))?;
-        let x_ticks = across.ticks();
-        let y_ticks = up.ticks();
-        let width =
-            WIDTH.max(x_ticks.len() as f64 * (widest(x_ticks.iter().map(|(_, text)| text)) + 8.0));
-        let place = |&(x, y): &(f64, f64)| (width * across.share(x), -HEIGHT * up.share(y));
-        let mut scene = Scene::default();
-        let mut legend = Legend {
-            at: (width + 24.0, -HEIGHT),
-            names: Vec::new(),
-        };
-        for (number, region) in self.regions.iter().enumerate() {
-            let fill = 0.92 - 0.17 * (number % 4) as f64;
-            scene.area(
-                region.corners.iter().map(place).collect(),
-                fill,
-                Some(Pen::PLAIN),
-            );
-            if let (_, Some(key)) = legend.enter(&mut scene, &region.name) {
-                scene.area(
-                    Bounds::around(key, 24.0, 10.0).corners(),
-                    fill,
-                    Some(Pen::PLAIN),
-                );
-            }
+
+        // Long numbers on the ticks widen the plot.
+        let ticks = across.ticks();
+        let pitch = widest(ticks.iter().map(|(_, text)| text)) + 8.0;
+        let width = WIDTH.max(ticks.len() as f64 * pitch);
+        Ok(Frame { across, up, width })
+    }
+
+    fn draw_marks(&self, scene: &mut Scene, frame: &Frame) {
+        let mut labels = Vec::new();
+        for (text, value) in &self.marks {
+            let x = frame.x(*value);
+            scene.line([(x, 0.0), (x, -HEIGHT)], Pen::DASHED.in_grey(0.5));
+            labels.push((text, (x, -HEIGHT)));
         }
-        scene.line([(0.0, -HEIGHT), (0.0, 0.0), (width, 0.0)], Pen::PLAIN);
-        for (value, text) in &x_ticks {
-            let x = width * across.share(*value);
-            scene.line([(x, 0.0), (x, 4.0)], Pen::PLAIN);
-            scene.text((x, LINE_HEIGHT), text, Anchor::Middle);
+        for (text, at) in &self.points {
+            scene.dot(frame.place(*at), 3.0, 0.0);
+            labels.push((text, frame.place(*at)));
         }
-        for (value, text) in &y_ticks {
-            let y = -HEIGHT * up.share(*value);
-            scene.line([(0.0, y), (-4.0, y)], Pen::PLAIN);
-            scene.text((-7.0, y), text, Anchor::End);
-        }
-        scene.text(
-            (width / 2.0, 2.4 * LINE_HEIGHT),
-            &self.axes[0],
-            Anchor::Middle,
-        );
-        scene.text(
-            (-20.0, -HEIGHT - 1.9 * LINE_HEIGHT),
-            &self.axes[1],
-            Anchor::Start,
-        );
-        legend.names.clear();
-        for curve in &self.curves {
-            legend.draw(
-                &mut scene,
-                &curve.name,
-                thinned(curve.points.iter().map(place)),
-            );
-        }
-        let marks: Vec<_> = self
-            .marks
-            .iter()
-            .map(|(text, x)| (text, (width * across.share(*x), -HEIGHT)))
-            .collect();
-        marks.iter().for_each(|&(_, top)| {
-            scene.line(
-                [(top.0, 0.0), top],
-                Pen {
-                    grey: 0.5,
-                    ..Pen::DASHED
-                },
-            )
-        });
-        self.points
-            .iter()
-            .for_each(|(_, at)| scene.dot(place(at), 3.0, 0.0));
-        for (text, at) in marks
-            .into_iter()
-            .chain(self.points.iter().map(|(text, at)| (text, place(at))))
-        {
+
+        // Labels come last, so that each can keep clear of all the lines and dots.
+        for (text, at) in labels {
             scene.label(&[at], text);
         }
-        Ok(scene)
     }
 }
 
@@ -224,7 +242,9 @@ impl Legend {
     pub fn draw(&mut self, scene: &mut Scene, name: &str, points: Vec<Point>) {
         let (number, key) = self.enter(scene, name);
         let pen = Pen::for_curve(number);
-        key.inspect(|&(x, y)| scene.line([(x - 12.0, y), (x + 12.0, y)], pen));
+        if let Some((x, y)) = key {
+            scene.line([(x - 12.0, y), (x + 12.0, y)], pen);
+        }
         match points[..] {
             [] => {}
             [lone] => scene.dot(lone, 2.0, pen.grey),

@@ -47,6 +47,13 @@ impl Pen {
         ..Pen::PLAIN
     };
 
+    /// For the box of a move of chance.
+    pub const CHANCE: Pen = Pen::PLAIN.in_grey(0.6);
+
+    pub const fn in_grey(self, grey: f64) -> Pen {
+        Pen { grey, ..self }
+    }
+
     /// Curves are told apart by their dashes.
     pub fn for_curve(number: usize) -> Pen {
         const DASHES: [&[f64]; 5] = [
@@ -148,6 +155,7 @@ impl Bounds {
         self.meets(Bounds::around(point, 0.0, 0.0))
     }
 
+    /// A segment crosses the box if their extents meet, and the box has corners on both sides of its line.
     fn is_crossed(self, from: Point, to: Point) -> bool {
         let corners = [
             (self.left, self.top),
@@ -193,17 +201,19 @@ impl Shape {
 
     /// How bad it is for a label to lie on this shape.
     fn hindrance(&self, label: Bounds) -> usize {
-        let is_crossed = || {
-            self.points
-                .windows(2)
-                .any(|ends| label.is_crossed(ends[0], ends[1]))
-        };
         match &self.kind {
             Kind::Text { .. } | Kind::Dot { .. } => {
                 100 * usize::from(self.bounds().is_some_and(|own| own.meets(label)))
             }
-            Kind::Line(_) | Kind::Area { .. } => usize::from(is_crossed()),
+            Kind::Line(_) | Kind::Area { .. } => {
+                let mut segments = self.points.windows(2);
+                usize::from(segments.any(|ends| label.is_crossed(ends[0], ends[1])))
+            }
         }
+    }
+
+    fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text { .. })
     }
 }
 
@@ -288,33 +298,24 @@ impl Scene {
         ];
         let half_width = text_width(text) / 2.0;
         let half_height = LINE_HEIGHT / 2.0;
-        let ring = |gap: f64| {
-            spots.iter().flat_map(move |&(x, y)| {
-                SIDES.map(|(dx, dy)| {
-                    (
-                        (x, y),
-                        gap,
-                        (x + dx * (half_width + gap), y + dy * (half_height + gap)),
-                    )
-                })
-            })
-        };
-        let cost = |&(_, gap, at): &(Point, f64, Point)| {
-            let bounds = Bounds::of_text(at, text, Anchor::Middle, false);
-            self.shapes
-                .iter()
-                .map(|shape| shape.hindrance(bounds))
-                .sum::<usize>()
-                * 20
-                + gap as usize
-        };
-        let Some((spot, gap, at)) = [4.0, 10.0, 24.0, 40.0]
+        // Try each side of each spot, from near to far.
+        let mut candidates = Vec::new();
+        for gap in [4.0, 10.0, 24.0, 40.0] {
+            for &(x, y) in spots {
+                for (dx, dy) in SIDES {
+                    let at = (x + dx * (half_width + gap), y + dy * (half_height + gap));
+                    candidates.push(((x, y), gap, at));
+                }
+            }
+        }
+        let best = candidates
             .into_iter()
-            .flat_map(ring)
-            .min_by_key(cost)
-        else {
+            .min_by_key(|&(_, gap, at)| 20 * self.hindrance(at, text) + gap as usize);
+        let Some((spot, gap, at)) = best else {
             return;
         };
+
+        // A label that is far from its spot gets a thin line to it.
         if gap > 10.0 {
             let near = (
                 spot.0.clamp(at.0 - half_width, at.0 + half_width),
@@ -330,6 +331,14 @@ impl Scene {
             );
         }
         self.text(at, text, Anchor::Middle);
+    }
+
+    fn hindrance(&self, at: Point, label: &str) -> usize {
+        let bounds = Bounds::of_text(at, label, Anchor::Middle, false);
+        self.shapes
+            .iter()
+            .map(|shape| shape.hindrance(bounds))
+            .sum()
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -363,21 +372,20 @@ impl Scene {
             } else {
                 2.0 * LINE_HEIGHT
             };
-        let moved = |shape: Shape| Shape {
-            points: shape.points.iter().map(|(x, y)| (x + dx, y + dy)).collect(),
-            ..shape
-        };
-        self.shapes.extend(lower.shapes.into_iter().map(moved));
+        for mut shape in lower.shapes {
+            for (x, y) in &mut shape.points {
+                *x += dx;
+                *y += dy;
+            }
+            self.shapes.push(shape);
+        }
         self
     }
 
     /// In the order in which they are painted.
     pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
-        let is_text = |shape: &&Shape| matches!(shape.kind, Kind::Text { .. });
-        self.shapes
-            .iter()
-            .filter(move |shape| !is_text(shape))
-            .chain(self.shapes.iter().filter(is_text))
+        let drawings = self.shapes.iter().filter(|shape| !shape.is_text());
+        drawings.chain(self.shapes.iter().filter(|shape| shape.is_text()))
     }
 }
 
@@ -386,10 +394,11 @@ pub fn bow(from: Point, to: Point, bulge: f64) -> Vec<Point> {
     let dx = to.0 - from.0;
     let dy = to.1 - from.1;
     let length = dx.hypot(dy).max(1.0);
-    let at = |step: i32| {
+    let mut points = Vec::new();
+    for step in 0..=40 {
         let t = f64::from(step) / 40.0;
         let aside = 4.0 * bulge * t * (1.0 - t) / length;
-        (from.0 + t * dx + aside * dy, from.1 + t * dy - aside * dx)
-    };
-    (0..=40).map(at).collect()
+        points.push((from.0 + t * dx + aside * dy, from.1 + t * dy - aside * dx));
+    }
+    points
 }

@@ -30,36 +30,24 @@ impl Simplex {
         };
         scene.area(CORNERS.into(), 1.0, Some(Pen::PLAIN));
         for (action, (x, y)) in self.actions.iter().zip(CORNERS) {
-            scene.text(
-                (
-                    x,
-                    if y < 0.0 {
-                        y - LINE_HEIGHT
-                    } else {
-                        y + LINE_HEIGHT
-                    },
-                ),
-                action,
-                Anchor::Middle,
-            );
+            let outward = if y < 0.0 { -LINE_HEIGHT } else { LINE_HEIGHT };
+            scene.text((x, y + outward), action, Anchor::Middle);
         }
         for (name, path) in &self.paths {
             legend.draw(&mut scene, name, thinned(path.iter().map(place)));
-            for (end, fill) in path
-                .first()
-                .map(|start| (start, 1.0))
-                .into_iter()
-                .chain(path.last().map(|end| (end, 0.0)))
-            {
-                scene.dot(place(end), 3.0, fill);
+            if let (Some(start), Some(end)) = (path.first(), path.last()) {
+                scene.dot(place(start), 3.0, 1.0);
+                scene.dot(place(end), 3.0, 0.0);
             }
         }
-        self.points
-            .iter()
-            .for_each(|(_, mix)| scene.dot(place(mix), 3.0, 0.6));
-        self.points
-            .iter()
-            .for_each(|(text, mix)| scene.label(&[place(mix)], text));
+
+        // Labels come last, so that each can keep clear of all the dots.
+        for (_, mix) in &self.points {
+            scene.dot(place(mix), 3.0, 0.6);
+        }
+        for (text, mix) in &self.points {
+            scene.label(&[place(mix)], text);
+        }
         scene
     }
 }

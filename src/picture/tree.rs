@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::require_legible;
-use super::scene::{Anchor, LINE_HEIGHT, Pen, Point, Scene, bow, text_width};
+use super::scene::{Anchor, LINE_HEIGHT, Pen, Point, Scene, bow, widest};
 use selten_math::Result;
 
 /// The nodes in depth-first order.
@@ -22,6 +22,13 @@ pub struct Fork {
     pub branches: Vec<Branch>,
 }
 
+impl Fork {
+    /// Of its box.
+    pub(super) fn half_width(&self) -> f64 {
+        Scene::box_of((0.0, 0.0), &self.text).right
+    }
+}
+
 pub struct Branch {
     pub child: usize,
     pub text: String,
@@ -35,10 +42,7 @@ impl Branch {
     pub(super) fn pen(&self) -> Pen {
         match (self.is_on_path, self.is_taken) {
             (true, _) => Pen::HEAVY,
-            (false, true) => Pen {
-                grey: 0.6,
-                ..Pen::HEAVY
-            },
+            (false, true) => Pen::HEAVY.in_grey(0.6),
             (false, false) => Pen::PLAIN,
         }
     }
@@ -59,10 +63,7 @@ impl Diagram {
                 let (x, y) = places[branch.child];
                 let elbow = elbows[branch.child];
                 let child = &self.nodes[branch.child];
-                let start = (
-                    Scene::box_of(places[node], &fork.text).right,
-                    places[node].1,
-                );
+                let start = self.right_edge(node, &places);
                 scene.line([start, (elbow, y), (x, y)], branch.pen());
                 scene.text(
                     (elbow + 3.0, y - 0.62 * LINE_HEIGHT),
@@ -77,23 +78,19 @@ impl Diagram {
             }
         }
         self.join_infosets(&mut scene, &places);
+
+        // The nodes come last, and hide the ends of the lines.
         for (fork, &(x, y)) in self.nodes.iter().zip(&places) {
             if fork.branches.is_empty() {
                 scene.dot((x, y), 2.0, 0.0);
                 scene.text((x + 7.0, y), &fork.text, Anchor::Start);
             } else {
-                scene.boxed(
-                    (x, y),
-                    &fork.text,
-                    if fork.is_chance {
-                        Pen {
-                            grey: 0.6,
-                            ..Pen::PLAIN
-                        }
-                    } else {
-                        Pen::PLAIN
-                    },
-                );
+                let pen = if fork.is_chance {
+                    Pen::CHANCE
+                } else {
+                    Pen::PLAIN
+                };
+                scene.boxed((x, y), &fork.text, pen);
             }
         }
         Ok(scene)
@@ -101,34 +98,34 @@ impl Diagram {
 
     /// Each node's place, and where the branch into it turns level.
     fn places(&self) -> (Vec<Point>, Vec<f64>) {
-        let mut depths = vec![0; self.nodes.len()];
         // By depth: the widest label of a branch into it, and half its widest box.
-        let mut columns: Vec<(f64, f64)> = vec![(0.0, 0.0); self.nodes.len() + 1];
-        for (node, fork) in self
-            .nodes
-            .iter()
-            .enumerate()
-            .filter(|(_, fork)| !fork.branches.is_empty())
-        {
+        let mut depths = vec![0; self.nodes.len()];
+        let mut labels = vec![0.0_f64; self.nodes.len() + 1];
+        let mut half_boxes = labels.clone();
+        for (node, fork) in self.nodes.iter().enumerate() {
             let depth = depths[node];
-            columns[depth].1 = columns[depth]
-                .1
-                .max(Scene::box_of((0.0, 0.0), &fork.text).right);
+            if !fork.branches.is_empty() {
+                half_boxes[depth] = half_boxes[depth].max(fork.half_width());
+            }
             for branch in &fork.branches {
+                let width = widest([&branch.text, &self.nodes[branch.child].belief]);
                 depths[branch.child] = depth + 1;
-                columns[depth + 1].0 = columns[depth + 1]
-                    .0
-                    .max(text_width(&branch.text))
-                    .max(text_width(&self.nodes[branch.child].belief));
+                labels[depth + 1] = labels[depth + 1].max(width);
             }
         }
+
+        // Each depth is a column: the slanting parts, the labels, and then the boxes.
+        let mut elbows = Vec::new();
+        let mut centres = Vec::new();
         let mut right = -FAN;
-        let column = |&(label, half_box): &(f64, f64)| {
+        for (label, half_box) in labels.into_iter().zip(half_boxes) {
             let elbow = right + FAN;
             right = elbow + label + 10.0 + 2.0 * half_box;
-            (elbow, right - half_box)
-        };
-        let columns: Vec<(f64, f64)> = columns.iter().map(column).collect();
+            elbows.push(elbow);
+            centres.push(right - half_box);
+        }
+
+        // Leaves take the lines from the bottom up, and a node lies midway between its outer children.
         let mut places = vec![(0.0, 0.0); self.nodes.len()];
         let mut line = 0.0;
         for (node, fork) in self.nodes.iter().enumerate().rev() {
@@ -141,47 +138,35 @@ impl Diagram {
                     line
                 }
             };
-            places[node] = (columns[depths[node]].1, y);
+            places[node] = (centres[depths[node]], y);
         }
         (
             places,
-            depths.into_iter().map(|depth| columns[depth].0).collect(),
+            depths.into_iter().map(|depth| elbows[depth]).collect(),
         )
+    }
+
+    /// The middle of the right side of a node's box.
+    fn right_edge(&self, node: usize, places: &[Point]) -> Point {
+        let bounds = Scene::box_of(places[node], &self.nodes[node].text);
+        (bounds.right, places[node].1)
     }
 
     /// A dashed line goes straight to the next member, and bows out where other nodes lie between.
     fn join_infosets(&self, scene: &mut Scene, places: &[Point]) {
         let mut last: BTreeMap<usize, usize> = BTreeMap::new();
-        for (node, set) in self
-            .nodes
-            .iter()
-            .enumerate()
-            .filter_map(|(node, fork)| Some((node, fork.infoset?)))
-        {
+        for (node, fork) in self.nodes.iter().enumerate() {
+            let Some(set) = fork.infoset else { continue };
             let Some(before) = last.insert(set, node) else {
                 continue;
             };
-            let from = places[before];
-            let to = places[node];
-            let between = (before + 1..node)
-                .filter(|&other| places[other].0 == to.0)
-                .count();
-            let edge = |node: usize| {
-                (
-                    Scene::box_of(places[node], &self.nodes[node].text).right,
-                    places[node].1,
-                )
-            };
-            match between {
-                0 => scene.line([from, to], Pen::DASHED),
-                _ => scene.line(
-                    bow(
-                        edge(before),
-                        edge(node),
-                        FAN * (0.4 + 0.15 * (set % 4) as f64),
-                    ),
-                    Pen::DASHED,
-                ),
+            if (before + 1..node).any(|other| places[other].0 == places[node].0) {
+                let from = self.right_edge(before, places);
+                let to = self.right_edge(node, places);
+                let bulge = FAN * (0.4 + 0.15 * (set % 4) as f64);
+                scene.line(bow(from, to, bulge), Pen::DASHED);
+            } else {
+                scene.line([places[before], places[node]], Pen::DASHED);
             }
         }
     }
