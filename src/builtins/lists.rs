@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::numbers::choose;
 use crate::bail;
-use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::diagnostic::SourceResult;
 use crate::runtime::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
 use crate::runtime::eval::{Context, arithmetic};
 use crate::runtime::value::{Comparer, Index, Sequence, Value};
@@ -32,13 +32,9 @@ pub static AREA: Area = Area {
             returns: Shape::Count,
             help: "How many items a list, a tuple or a map has.",
             example: "len(0..10) == 11",
-            run: |_, given| {
-                Ok(if let Value::Map(map) = &given[0] {
-                    map.len()
-                } else {
-                    given[0].items()?.len()
-                }
-                .into())
+            run: |_, given| match &given[0] {
+                Value::Map(map) => Ok(map.len().into()),
+                list => Ok(list.items()?.len().into()),
             },
         },
         Builtin {
@@ -55,10 +51,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The product of the items, or of a map's values.",
             example: "product(1..5) == 120",
-            run: |cx, given| {
-                let times = |total: Value, factor| cx.paced(arithmetic::multiply(&total, factor)?);
-                contents(&given[0])?.try_fold(Rational::ONE.into(), times)
-            },
+            run: product,
         },
         Builtin {
             name: "min",
@@ -114,13 +107,7 @@ pub static AREA: Area = Area {
             returns: Shape::Truth,
             help: "Whether every item is true. A comprehension stops at the first that is not.",
             example: "all([x > 0 for x in 1..3])",
-            run: |_, given| {
-                given[0]
-                    .items()?
-                    .iter()
-                    .try_fold(true, |all, item| Ok(all & item.truth()?))
-                    .map(Value::Truth)
-            },
+            run: |_, given| Ok(Value::Truth(!holds_truth(&given[0], false)?)),
         },
         Builtin {
             name: "any",
@@ -128,13 +115,7 @@ pub static AREA: Area = Area {
             returns: Shape::Truth,
             help: "Whether some item is true. A comprehension stops at the first that is.",
             example: "any([x > 2 for x in 1..3])",
-            run: |_, given| {
-                given[0]
-                    .items()?
-                    .iter()
-                    .try_fold(false, |any, item| Ok(any | item.truth()?))
-                    .map(Value::Truth)
-            },
+            run: |_, given| Ok(Value::Truth(holds_truth(&given[0], true)?)),
         },
         Builtin {
             name: "count",
@@ -142,13 +123,7 @@ pub static AREA: Area = Area {
             returns: Shape::Count,
             help: "How often x occurs among the items.",
             example: "count([1, 2, 1], 1) == 2",
-            run: |_, given| {
-                contents(&given[0])?
-                    .try_fold(0, |count, item| {
-                        Ok(count + usize::from(item.equals(&given[1])?))
-                    })
-                    .map(Value::from)
-            },
+            run: count,
         },
         Builtin {
             name: "keys",
@@ -164,19 +139,7 @@ pub static AREA: Area = Area {
             returns: Shape::Count,
             help: "The index at which x first occurs.",
             example: "index_of({Low, High}, High) == 2",
-            run: |_, given| {
-                let items = given[0].items()?;
-                given[1].is_among(&given[0], items)?;
-                let position = items.iter().position(|item| *item == given[1]);
-                let missing = || {
-                    Diagnostic::new(format!(
-                        "{} is not in {}",
-                        given[1].brief(),
-                        given[0].brief()
-                    ))
-                };
-                Ok((items.first_index() + position.ok_or_else(missing)? as i64).into())
-            },
+            run: index_of,
         },
         Builtin {
             name: "zip",
@@ -226,6 +189,44 @@ fn contents(collection: &Value) -> SourceResult<impl Iterator<Item = &Value> + C
         .chain(map.into_iter().flat_map(|map| map.values())))
 }
 
+fn product(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let mut product = Value::from(Rational::ONE);
+    for factor in contents(&given[0])? {
+        product = cx.paced(arithmetic::multiply(&product, factor)?)?;
+    }
+    Ok(product)
+}
+
+/// Whether some item is this truth value. All must be truth values.
+fn holds_truth(list: &Value, wanted: bool) -> SourceResult<bool> {
+    let mut is_found = false;
+    for item in list.items()?.iter() {
+        is_found |= item.truth()? == wanted;
+    }
+    Ok(is_found)
+}
+
+fn count(_: &Context, given: &Arguments) -> SourceResult<Value> {
+    let wanted = &given[1];
+    let mut count = 0;
+    for item in contents(&given[0])? {
+        count += usize::from(item.equals(wanted)?);
+    }
+    Ok(count.into())
+}
+
+fn index_of(_: &Context, given: &Arguments) -> SourceResult<Value> {
+    let list = &given[0];
+    let wanted = &given[1];
+    let items = list.items()?;
+    wanted.require_comparable()?;
+    list.require_comparable()?;
+    match items.iter().position(|item| item == wanted) {
+        Some(position) => Ok((items.first_index() + position as i64).into()),
+        None => bail!("{} is not in {}", wanted.brief(), list.brief()),
+    }
+}
+
 /// The position and the value of the first that no other beats.
 fn first_extreme<'a>(
     cx: &Context,
@@ -251,20 +252,23 @@ fn proved_extreme<'a>(
     values: impl Iterator<Item = &'a Value> + Clone,
     wanted: Ordering,
 ) -> SourceResult<(usize, &'a Value)> {
-    first_extreme(cx, values.clone(), wanted, Value::compare).or_else(|_| {
-        let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
-        let is_rival = |(_, value): &(usize, &Value)| {
-            !leader.compare(value).is_ok_and(|order| order == wanted)
-        };
-        let rivals: Vec<(usize, &Value)> = values.enumerate().filter(is_rival).collect();
-        let (best, _) = first_extreme(
-            cx,
-            rivals.iter().map(|(_, value)| *value),
-            wanted,
-            Value::compare,
-        )?;
-        Ok(rivals[best])
-    })
+    if let Ok(best) = first_extreme(cx, values.clone(), wanted, Value::compare) {
+        return Ok(best);
+    }
+
+    // Some comparison failed. Only those with the rivals of the one that leads in floats need to hold.
+    let (_, leader) = first_extreme(cx, values.clone(), wanted, Value::compare_as_rounded)?;
+    let rivals: Vec<(usize, &Value)> = values
+        .enumerate()
+        .filter(|(_, value)| !surely_beats(leader, value, wanted))
+        .collect();
+    let contenders = rivals.iter().map(|(_, value)| *value);
+    let (best, _) = first_extreme(cx, contenders, wanted, Value::compare)?;
+    Ok(rivals[best])
+}
+
+fn surely_beats(leader: &Value, other: &Value, wanted: Ordering) -> bool {
+    leader.compare(other).is_ok_and(|order| order == wanted)
 }
 
 fn extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> SourceResult<Value> {
@@ -283,7 +287,7 @@ fn extreme(cx: &Context, given: &Arguments, wanted: Ordering) -> SourceResult<Va
         return Err(error);
     }
     let mut best = leader.clone();
-    for rival in values.filter(|value| !leader.compare(value).is_ok_and(|order| order == wanted)) {
+    for rival in values.filter(|value| !surely_beats(leader, value, wanted)) {
         best = arithmetic::finite(best.operand()?.or(rival.operand()?))?;
     }
     Ok(best)
@@ -377,27 +381,20 @@ fn zip(cx: &Context, given: &Arguments) -> SourceResult<Value> {
 
 fn subsets(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let items = given[0].items()?;
-    let sizes = given
-        .get(1)
-        .map(Value::count)
-        .transpose()?
-        .map_or(0..=items.len(), |size| size..=size.min(items.len()));
+    let sizes = match given.get(1).map(Value::count).transpose()? {
+        Some(size) => size..=size.min(items.len()),
+        None => 0..=items.len(),
+    };
+
+    // They are counted before any is made.
     let mut weight = 0usize;
     for size in sizes.clone() {
-        weight = weight.saturating_add(
-            choose(cx, items.len(), size)?
-                .count()
-                .unwrap_or(usize::MAX)
-                .saturating_mul(size),
-        );
+        let subsets = choose(cx, items.len(), size)?.count().unwrap_or(usize::MAX);
+        weight = weight.saturating_add(subsets.saturating_mul(size));
         Sequence::require_room(weight)?;
     }
-    gathered(
-        cx,
-        sizes
-            .flat_map(|size| items.iter().combinations(size))
-            .map(Value::list),
-    )
+    let subsets = sizes.flat_map(|size| items.iter().combinations(size));
+    gathered(cx, subsets.map(Value::list))
 }
 
 fn permutations(cx: &Context, given: &Arguments) -> SourceResult<Value> {

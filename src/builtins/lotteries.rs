@@ -26,15 +26,7 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The same probability for each item.",
             example: "uniform({Heads, Tails}) == {Heads: 1/2, Tails: 1/2}",
-            run: |cx, given| match given[0].items()? {
-                items if items.is_empty() => bail!("a distribution needs at least one outcome"),
-                items => collect(
-                    cx,
-                    items
-                        .iter()
-                        .map(|item| Ok((item.clone(), Rational::new(1, items.len()).into()))),
-                ),
-            },
+            run: uniform,
         },
         Builtin {
             name: "binomial",
@@ -87,20 +79,7 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The compound lottery: a with probability p, and otherwise b.",
             example: "mix(1/2, {0: 1/2, 100: 1/2}, 100) == {0: 1/4, 100: 3/4}",
-            run: |cx, given| {
-                let parts = [
-                    (read(cx, &given[1])?, given[0].clone()),
-                    (read(cx, &given[2])?, complement(&given[0])?),
-                ];
-                let weighted = parts.iter().flat_map(|(part, weight)| {
-                    part.iter().map(move |(outcome, p)| (outcome, weight, p))
-                });
-                collect(
-                    cx,
-                    weighted
-                        .map(|(outcome, weight, p)| Ok((outcome.clone(), multiply(weight, p)?))),
-                )
-            },
+            run: mix,
         },
         Builtin {
             name: "marginal",
@@ -108,14 +87,7 @@ pub static AREA: Area = Area {
             returns: DISTRIBUTION,
             help: "The distribution of a function of the outcome.",
             example: "marginal(uniform(1..4), x => x % 2) == {1: 1/2, 0: 1/2}",
-            run: |cx, given| {
-                collect(
-                    cx,
-                    read(cx, &given[0])?.iter().map(|(outcome, p)| {
-                        Ok((cx.call(&given[1], from_ref(outcome))?, p.clone()))
-                    }),
-                )
-            },
+            run: marginal,
         },
         Builtin {
             name: "probability",
@@ -167,46 +139,77 @@ fn complement(p: &Value) -> SourceResult<Value> {
     Ok(rest)
 }
 
+fn uniform(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = given[0].items()?;
+    if items.is_empty() {
+        bail!("a distribution needs at least one outcome");
+    }
+    let share = Value::from(Rational::new(1, items.len()));
+    collect(
+        cx,
+        items.iter().map(|item| Ok((item.clone(), share.clone()))),
+    )
+}
+
 fn binomial(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let tries = given[0].count()?;
     let success = &given[1];
     let failure = complement(&given[1])?;
     // Each probability has about as many digits as there are tries.
     Sequence::require_room(tries.saturating_mul(tries) / 8)?;
-    let power = |base, times: usize| arithmetic::apply(Operator::Power, base, &times.into());
+
     let mut ways = Rational::ONE;
-    collect(
-        cx,
-        (0..=tries).map(|successes| {
-            cx.control.check()?;
-            let odds = multiply(
-                &multiply(
-                    &power(success, successes)?,
-                    &power(&failure, tries - successes)?,
-                )?,
-                &(&ways).into(),
-            )?;
-            ways *= Rational::new(tries - successes, successes + 1);
-            Ok((successes.into(), odds))
-        }),
-    )
+    let weighted = (0..=tries).map(|successes| {
+        cx.control.check()?;
+        let failures = tries - successes;
+        let one_way = multiply(&power(success, successes)?, &power(&failure, failures)?)?;
+        let probability = multiply(&one_way, &(&ways).into())?;
+        ways *= Rational::new(failures, successes + 1);
+        Ok((successes.into(), probability))
+    });
+    collect(cx, weighted)
+}
+
+fn power(base: &Value, exponent: usize) -> SourceResult<Value> {
+    arithmetic::apply(Operator::Power, base, &exponent.into())
+}
+
+fn mix(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let first = read(cx, &given[1])?;
+    let second = read(cx, &given[2])?;
+    let rest = complement(&given[0])?;
+    collect(cx, scaled(&first, &given[0]).chain(scaled(&second, &rest)))
+}
+
+fn scaled(lottery: &Map, weight: &Value) -> impl Iterator<Item = SourceResult<(Value, Value)>> {
+    lottery
+        .iter()
+        .map(|(outcome, p)| Ok((outcome.clone(), multiply(weight, p)?)))
+}
+
+fn marginal(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let lottery = read(cx, &given[0])?;
+    let mapped = lottery.iter().map(|(outcome, p)| {
+        let image = cx.call(&given[1], from_ref(outcome))?;
+        Ok((image, p.clone()))
+    });
+    collect(cx, mapped)
 }
 
 fn expectation(cx: &Context, lottery: &Map, utility: Option<&Value>) -> SourceResult<Value> {
-    let term = |(outcome, p): (&Value, &Value)| {
-        cx.paced(multiply(
-            p,
-            &utility.map_or(Ok(outcome.clone()), |u| cx.call(u, from_ref(outcome)))?,
-        )?)
-    };
-    arithmetic::sum(
-        cx,
-        &lottery
-            .iter()
-            .filter(|(_, p)| !is_zero(p))
-            .map(term)
-            .collect::<SourceResult<Vec<_>>>()?,
-    )
+    let mut terms = Vec::with_capacity(lottery.len());
+    for (outcome, p) in lottery.iter() {
+        // The utility need not be defined at an outcome that has no chance.
+        if is_zero(p) {
+            continue;
+        }
+        let worth = match utility {
+            Some(utility) => cx.call(utility, from_ref(outcome))?,
+            None => outcome.clone(),
+        };
+        terms.push(cx.paced(multiply(p, &worth)?)?);
+    }
+    arithmetic::sum(cx, &terms)
 }
 
 fn risk(cx: &Context, given: &Arguments) -> SourceResult<Value> {
@@ -223,55 +226,79 @@ fn risk(cx: &Context, given: &Arguments) -> SourceResult<Value> {
 /// Bisects between the outcomes of least and greatest utility. It is exact if a simple fraction has just that utility.
 fn certainty_equivalent(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let lottery = read(cx, &given[0])?;
-    let utility = |x: &Value| cx.call(&given[1], from_ref(x));
-    let target = expectation(cx, &lottery, Some(&given[1]))?;
-    let outcomes: Vec<&Value> = lottery
-        .iter()
-        .filter(|(_, p)| !is_zero(p))
-        .map(|(outcome, _)| outcome)
-        .collect();
-    let levels = outcomes
-        .iter()
-        .map(|outcome| utility(outcome))
-        .collect::<SourceResult<Vec<_>>>()?;
+    let utility = Utility {
+        cx,
+        function: &given[1],
+    };
+    let target = expectation(cx, &lottery, Some(utility.function))?;
+
+    let mut outcomes = Vec::new();
+    let mut levels = Vec::new();
+    for (outcome, p) in lottery.iter() {
+        if !is_zero(p) {
+            outcomes.push(outcome);
+            levels.push(utility.of(outcome)?);
+        }
+    }
     let order = Value::order(&levels, |a, b| cx.paced(a)?.compare_as_rounded(b))?;
-    let worst = outcomes[order[0]];
-    let best = outcomes[order[order.len() - 1]];
-    let is_exactly =
-        |x: &Value| utility(x).is_ok_and(|reached| reached.equals(&target).unwrap_or(false));
+    let worst = order[0];
+    let best = order[order.len() - 1];
+
+    // A sure lottery, or a neutral attitude to risk, needs no search.
     let mean = expectation(cx, &lottery, None)?;
-    if outcomes.len() == 1 || is_exactly(&mean) {
+    if outcomes.len() == 1 || utility.is_exactly(&mean, &target) {
         return Ok(mean);
     }
-    let mut below = worst.float()?;
-    let mut above = best.float()?;
-    while ![below, above].contains(&below.midpoint(above)) {
-        let middle = below.midpoint(above);
-        *(if utility(&Value::sample(middle))?
-            .compare_as_rounded(&target)?
-            .is_lt()
-        {
-            &mut below
-        } else {
-            &mut above
-        }) = middle;
-    }
-    let range = utility(best)?.float()? - utility(worst)?.float()?;
-    if (utility(&Value::sample(above))?.float()? - target.float()?).abs() > 1e-6 * range {
+
+    let amount = utility.bisect(outcomes[worst].float()?, outcomes[best].float()?, &target)?;
+    let range = levels[best].float()? - levels[worst].float()?;
+    let miss = utility.of(&Value::sample(amount))?.float()? - target.float()?;
+    if miss.abs() > 1e-6 * range {
+        let target = target.brief();
         bail!(
-            "no sure amount has the lottery's expected utility, {}: the utility jumps past it",
-            target.brief()
+            "no sure amount has the lottery's expected utility, {target}: the utility jumps past it"
         );
     }
-    let fraction = num_rational::Ratio::<i32>::approximate_float(above)
+
+    // The float may stand for a short decimal or a simple fraction.
+    let decimal = Value::from(amount).rounded().ok();
+    let fraction = num_rational::Ratio::<i32>::approximate_float(amount)
         .map(|near| Rational::new(*near.numer(), *near.denom()));
-    let candidates = [Value::from(above).rounded().ok(), fraction];
-    Ok(candidates
-        .into_iter()
-        .flatten()
-        .map(Value::from)
-        .find(is_exactly)
-        .unwrap_or(above.into()))
+    let mut candidates = decimal.into_iter().chain(fraction).map(Value::from);
+    let exact = candidates.find(|candidate| utility.is_exactly(candidate, &target));
+    Ok(exact.unwrap_or(amount.into()))
+}
+
+struct Utility<'a> {
+    cx: &'a Context,
+    function: &'a Value,
+}
+
+impl Utility<'_> {
+    fn of(&self, amount: &Value) -> SourceResult<Value> {
+        self.cx.call(self.function, from_ref(amount))
+    }
+
+    fn is_exactly(&self, amount: &Value, level: &Value) -> bool {
+        let is_equal = self.of(amount).and_then(|reached| reached.equals(level));
+        is_equal.unwrap_or(false)
+    }
+
+    /// The float at which the utility reaches the level, between one amount that is worse and one that is not.
+    fn bisect(&self, mut below: f64, mut above: f64, level: &Value) -> SourceResult<f64> {
+        loop {
+            let middle = below.midpoint(above);
+            if middle == below || middle == above {
+                return Ok(above);
+            }
+            let reached = self.of(&Value::sample(middle))?;
+            if reached.compare_as_rounded(level)?.is_lt() {
+                below = middle;
+            } else {
+                above = middle;
+            }
+        }
+    }
 }
 
 /// The outcomes of the first argument that pass the second, with their probabilities.
@@ -286,29 +313,25 @@ fn passing(cx: &Context, given: &Arguments) -> SourceResult<Vec<(Value, Value)>>
 }
 
 fn posterior(cx: &Context, given: &Arguments) -> SourceResult<Value> {
-    let joint = |(state, p): (&Value, &Value)| {
+    let mut joint = Vec::new();
+    for (state, p) in read(cx, &given[0])?.iter() {
         let likelihood = match &given[1] {
             Value::Map(map) => access::entry(map, state)?.clone(),
             function => cx.call(function, from_ref(state))?,
         };
-        if !matches!(likelihood, Value::Formula(_))
-            && likelihood.real().map(|_| is_negative(&likelihood))?
-        {
+        if !likelihood.is_number() {
+            return Err(likelihood.unexpected("a number"));
+        }
+        if is_negative(&likelihood) {
             bail!(
                 "the likelihood in {} is {}, which is negative",
                 state.brief(),
                 likelihood.brief()
             );
         }
-        Ok((state.clone(), cx.paced(multiply(p, &likelihood)?)?))
-    };
-    normalised(
-        cx,
-        read(cx, &given[0])?
-            .iter()
-            .map(joint)
-            .collect::<SourceResult<_>>()?,
-    )
+        joint.push((state.clone(), cx.paced(multiply(p, &likelihood)?)?));
+    }
+    normalised(cx, joint)
 }
 
 fn normalised(cx: &Context, weighted: Vec<(Value, Value)>) -> SourceResult<Value> {

@@ -53,15 +53,15 @@ fn is_header_of_words(first: &Row, below: &[Row], purpose: Purpose) -> Result<bo
 fn is_header_with_numbers(first: &Row, below: &[Row], purpose: Purpose) -> Result<bool, String> {
     let corner = &first.cells[0];
     let headings = after_corner(first);
-    let labels = || below.iter().map(|row| &row.cells[0]);
+
     if below.is_empty() && purpose != Purpose::Records {
         return Ok(false);
     }
 
     // An empty corner could also be a missing number, unless the labels under it are plainly labels.
     if corner.is_empty() {
-        let is_index = counts_up(headings.iter()) && counts_up(labels());
-        if is_index || labels().all(Cell::is_word) || labels().eq(headings) {
+        let is_index = counts_up(headings.iter()) && counts_up(first_column(below));
+        if is_index || first_column(below).all(Cell::is_word) || first_column(below).eq(headings) {
             return Ok(true);
         }
         return Err("its first cell is empty, as a corner is, or a missing number".into());
@@ -69,7 +69,7 @@ fn is_header_with_numbers(first: &Row, below: &[Row], purpose: Purpose) -> Resul
     if corner.is_word() && comes_again(first, below, 0) {
         return is_data_unless_needed(purpose);
     }
-    if corner.is_word() && labels().all(Cell::is_word) {
+    if corner.is_word() && first_column(below).all(Cell::is_word) {
         return Err("it has a label and numbers, as the rows below it have".into());
     }
     for (column, cell) in first.cells.iter().enumerate() {
@@ -124,17 +124,16 @@ pub(super) fn require_one_header(header: &Row, rows: &[Row], has_numbers: &[bool
 
 /// `rows` are those under the header, and there is one at least.
 pub(super) fn has_labels(header: Option<&Row>, rows: &[Row], purpose: Purpose) -> Read<bool> {
-    let column = || rows.iter().map(|row| &row.cells[0]);
-    if rows[0].cells.len() == 1 || column().any(Cell::is_pair) {
+    if rows[0].cells.len() == 1 || first_column(rows).any(Cell::is_pair) {
         return Ok(false);
     }
     if purpose == Purpose::Bimatrix || header.is_some_and(|header| header.cells[0].is_empty()) {
         return Ok(true);
     }
-    let verdict = match column().find(|cell| !cell.is_number() && !cell.is_empty()) {
+    let verdict = match first_column(rows).find(|cell| !cell.is_number() && !cell.is_empty()) {
         None => are_labels_of_numbers(header, rows, purpose),
-        Some(_) if column().all(Cell::is_word) => are_labels_of_words(rows, purpose),
-        Some(_) if !column().any(Cell::looks_like_data) => {
+        Some(_) if first_column(rows).all(Cell::is_word) => are_labels_of_words(rows, purpose),
+        Some(_) if !first_column(rows).any(Cell::looks_like_data) => {
             Err("this row's cell in it is empty".into())
         }
         Some(text) => Err(format!("`{text}` is not a number")),
@@ -158,7 +157,7 @@ fn are_labels_of_numbers(
     rows: &[Row],
     purpose: Purpose,
 ) -> Result<bool, String> {
-    if rows.len() >= SHORTEST_INDEX && counts_up(rows.iter().map(|row| &row.cells[0])) {
+    if rows.len() >= SHORTEST_INDEX && counts_up(first_column(rows)) {
         return Err("it counts up by one, as an index or the years do".into());
     }
     let Some(header) = header else {
@@ -184,17 +183,20 @@ fn are_labels_of_words(rows: &[Row], purpose: Purpose) -> Result<bool, String> {
     {
         return Ok(false);
     }
-    let column = || rows.iter().map(|row| &row.cells[0]);
-    if let Some(repeated) = column().duplicates().next() {
+
+    if let Some(repeated) = first_column(rows).duplicates().next() {
         return Err(format!(
             "`{repeated}` comes twice; `records` keeps every column"
         ));
     }
-    let is_text = |position: usize| rows.iter().all(|row| row.cells[position].is_word());
-    if (1..rows[0].cells.len()).any(is_text) {
+    if (1..rows[0].cells.len()).any(|column| rows.iter().all(|row| row.cells[column].is_word())) {
         return Err("another column holds text too; `records` keeps every column".into());
     }
     Ok(true)
+}
+
+fn first_column(rows: &[Row]) -> impl Iterator<Item = &Cell> {
+    rows.iter().map(|row| &row.cells[0])
 }
 
 /// The whole row, if it has one cell.

@@ -28,6 +28,14 @@ impl Line {
             .count()
     }
 
+    fn indent(&self) -> usize {
+        self.row
+            .cells
+            .iter()
+            .take_while(|cell| cell.is_empty())
+            .count()
+    }
+
     fn has_data(&self) -> bool {
         self.row.cells.iter().any(Cell::looks_like_data)
     }
@@ -47,19 +55,26 @@ pub(super) fn delimiter(text: &str) -> u8 {
     let mut bare: Vec<String> = lines
         .map(|line| line.split('"').step_by(2).collect())
         .collect();
-    let has_digit = |line: &String| line.contains(|c: char| c.is_ascii_digit());
-    if bare.iter().any(has_digit) {
-        bare.retain(has_digit);
+    if bare.iter().any(|line| has_digit(line)) {
+        bare.retain(|line| has_digit(line));
     }
-    let is_common = |sign: &u8| {
+    let has_commas = bare.iter().any(|line| line.contains(','));
+
+    // Tabs come first, since with them a semicolon may stand inside a pair.
+    for sign in [b'\t', b';'] {
         let having = bare
             .iter()
-            .filter(|line| line.trim().contains(char::from(*sign)))
+            .filter(|line| line.trim().contains(char::from(sign)))
             .count();
-        2 * having > bare.len() || (having > 0 && !bare.iter().any(|line| line.contains(',')))
-    };
-    // With tabs, a semicolon may stand inside a pair.
-    [b'\t', b';'].into_iter().find(is_common).unwrap_or(b',')
+        if 2 * having > bare.len() || (having > 0 && !has_commas) {
+            return sign;
+        }
+    }
+    b','
+}
+
+fn has_digit(line: &str) -> bool {
+    line.contains(|character: char| character.is_ascii_digit())
 }
 
 /// At least one row, and the number of empty columns to their left.
@@ -80,14 +95,8 @@ pub(super) fn block(
     reader.require_clear_marks()?;
     leave_out_remarks(&mut lines);
 
-    let indent = |line: &Line| {
-        line.row
-            .cells
-            .iter()
-            .take_while(|cell| cell.is_empty())
-            .count()
-    };
-    let margin = lines.iter().map(indent).min().unwrap_or(0);
+    // Columns that are empty all the way down at the left are a margin.
+    let margin = lines.iter().map(Line::indent).min().unwrap_or(0);
     for line in lines.iter_mut().filter(|_| margin > 0) {
         line.row.cells.drain(..margin);
         line.fields -= margin;
@@ -165,40 +174,71 @@ fn trimmed(text: &str, start: u64, end: u64) -> Range<usize> {
 
 /// Titles and notes are text that does not fill a row, or that a gap sets off from the header.
 fn leave_out_remarks(lines: &mut Vec<Line>) {
-    let has_data = lines.iter().any(Line::has_data);
-    let body = || lines.iter().filter(|line| !has_data || line.has_data());
-    let is_wide = body().any(|line| line.filled() > 1);
-    let width = body().map(|line| line.row.cells.len()).max().unwrap_or(0);
-    let is_double_spaced = lines.len() > 2 && lines[1..].iter().all(|line| line.follows_gap);
-    let is_set_off = |line: &Line| line.follows_gap && !is_double_spaced;
-    let is_lone_text = |line: &Line| is_wide && !line.has_data() && line.filled() == 1;
-
-    let is_title = |(line, next): (&Line, &Line)| {
-        let reaches_last_column = line.row.cells.len() == width;
-        let is_above_header =
-            has_data && !next.has_data() && (is_set_off(next) || line.fields != next.fields);
-        !line.has_data()
-            && (is_above_header
-                || (is_lone_text(line) && !(reaches_last_column && next.has_data())))
-    };
-    let titles = lines
-        .iter()
-        .zip(&lines[1..])
-        .take_while(|&pair| is_title(pair))
+    let body = Body::of(lines);
+    let pairs = lines.iter().zip(&lines[1..]);
+    let titles = pairs
+        .take_while(|(line, next)| body.is_title(line, next))
         .count();
 
     // A note is set off or marked, since a row that has lost its numbers looks the same.
-    let is_note = |line: &&Line| {
-        !line.has_data() && (is_lone_text(line) || (has_data && line.starts_with('#')))
-    };
-    let last_row = lines.len() - lines[titles + 1..].iter().rev().take_while(is_note).count();
-    let is_marked = |line: &Line| {
-        is_set_off(line) || line.starts_with('#') || line.row.cells[0].to_string().contains(": ")
-    };
-    if lines.get(last_row).is_some_and(is_marked) {
-        lines.truncate(last_row);
+    let from_the_end = lines[titles + 1..].iter().rev();
+    let first_note = lines.len()
+        - from_the_end
+            .take_while(|line| body.may_be_note(line))
+            .count();
+    if let Some(line) = lines.get(first_note)
+        && (body.sets_off(line)
+            || line.starts_with('#')
+            || line.row.cells[0].to_string().contains(": "))
+    {
+        lines.truncate(first_note);
     }
     lines.drain(..titles);
+}
+
+/// What the lines with data are like; or all lines, if none has any.
+struct Body {
+    has_data: bool,
+    /// Some line fills more than one cell.
+    is_wide: bool,
+    width: usize,
+    is_double_spaced: bool,
+}
+
+impl Body {
+    fn of(lines: &[Line]) -> Body {
+        let has_data = lines.iter().any(Line::has_data);
+        let body = lines.iter().filter(|line| !has_data || line.has_data());
+        Body {
+            has_data,
+            is_wide: body.clone().any(|line| line.filled() > 1),
+            width: body.map(|line| line.row.cells.len()).max().unwrap_or(0),
+            is_double_spaced: lines.len() > 2 && lines[1..].iter().all(|line| line.follows_gap),
+        }
+    }
+
+    fn sets_off(&self, line: &Line) -> bool {
+        line.follows_gap && !self.is_double_spaced
+    }
+
+    fn is_lone_text(&self, line: &Line) -> bool {
+        self.is_wide && !line.has_data() && line.filled() == 1
+    }
+
+    fn is_title(&self, line: &Line, next: &Line) -> bool {
+        if line.has_data() {
+            return false;
+        }
+        let is_above_header = self.has_data
+            && !next.has_data()
+            && (self.sets_off(next) || line.fields != next.fields);
+        let heads_last_column = line.row.cells.len() == self.width && next.has_data();
+        is_above_header || (self.is_lone_text(line) && !heads_last_column)
+    }
+
+    fn may_be_note(&self, line: &Line) -> bool {
+        !line.has_data() && (self.is_lone_text(line) || (self.has_data && line.starts_with('#')))
+    }
 }
 
 /// R leaves the corner out of a header over labelled rows.

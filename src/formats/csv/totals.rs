@@ -25,18 +25,15 @@ impl Summary {
         let Cell::Word(heading) = heading else {
             return None;
         };
-        let is_among =
-            |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-        let words = || {
-            heading
-                .split(|c: char| !c.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-        };
-        let word = words().find(|word| is_among(&SUMS, word) || is_among(&MEANS, word))?;
-        let is_plain = words().filter(|word| !is_among(&QUALIFIERS, word)).count() == 1;
+        let words = heading
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let word = words
+            .clone()
+            .find(|word| is_among(&SUMS, word) || is_among(&MEANS, word))?;
         Some(Summary {
             is_mean: is_among(&MEANS, word),
-            is_plain,
+            is_plain: words.filter(|word| !is_among(&QUALIFIERS, word)).count() == 1,
         })
     }
 
@@ -64,6 +61,10 @@ impl Summary {
             "give `totals = true` to leave it out, and `totals = false` to keep it",
         )
     }
+}
+
+fn is_among(words: &[&str], word: &str) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// A whole number is taken to be exact.
@@ -107,9 +108,10 @@ pub(super) fn leave_out_rows(
     }
 
     // Where a row of sums meets a column of means, the cell may be either.
-    let is_data =
-        |column: &usize| header.is_none_or(|header| Summary::of(&header.cells[*column]).is_none());
-    let mut columns: Vec<usize> = (1..rows[0].cells.len()).filter(is_data).collect();
+    let mut columns: Vec<usize> = (1..rows[0].cells.len()).collect();
+    if let Some(header) = header {
+        columns.retain(|&column| Summary::of(&header.cells[column]).is_none());
+    }
     if columns.is_empty() {
         columns.extend(1..rows[0].cells.len());
     }
@@ -123,18 +125,12 @@ pub(super) fn leave_out_rows(
         let has_numbers = columns
             .iter()
             .any(|&column| !row.cells[column].numbers().is_empty());
-        let fits_at = |&column: &usize| {
-            summary.fits(
-                &row.cells[column],
-                others.iter().map(|other| &other.cells[column]),
-            )
-        };
-        let is_left_out = verdict(
-            summary,
-            has_numbers && columns.iter().all(fits_at),
-            others.len(),
-            totals,
-        );
+        let fits = has_numbers
+            && columns.iter().all(|&column| {
+                let above = others.iter().map(|other| &other.cells[column]);
+                summary.fits(&row.cells[column], above)
+            });
+        let is_left_out = verdict(summary, fits, others.len(), totals);
         is_kept.push(!is_left_out.ok_or_else(|| summary.doubt(row, "row", &row.cells[0]))?);
     }
     let mut is_kept = is_kept.into_iter();
@@ -163,12 +159,11 @@ pub(super) fn leave_out_columns(
             kept.push(column);
             continue;
         };
-        let fits_in = |row: &&Row| {
+        let misfit = rows.iter().find(|row| {
             let cell = &row.cells[column];
-            !cell.numbers().is_empty()
-                && summary.fits(cell, others.iter().map(|&other| &row.cells[other]))
-        };
-        let misfit = rows.iter().find(|row| !fits_in(row));
+            let beside = others.iter().map(|&other| &row.cells[other]);
+            cell.numbers().is_empty() || !summary.fits(cell, beside)
+        });
         let is_left_out = verdict(summary, misfit.is_none(), others.len(), totals);
         if !is_left_out.ok_or_else(|| summary.doubt(misfit.unwrap_or(header), "column", heading))? {
             kept.push(column);

@@ -172,9 +172,9 @@ impl<'a> Reader<'a> {
                     .scanner
                     .error(place, format!("these probabilities add up to {sum}, not 1")));
             }
-            probabilities
-                .iter_mut()
-                .for_each(|probability| *probability /= &sum);
+            for probability in &mut probabilities {
+                *probability /= &sum;
+            }
         }
         Ok(Lottery {
             outcomes,

@@ -16,22 +16,23 @@ pub fn read_nfg(text: &str, control: &Control) -> Result<(String, Table), Format
     let mut header = scanner.take(Rule::nfg_header)?;
     let place = header.as_str();
     let (title, players) = scanner.preamble(&mut header, "1")?;
+    // Each player's actions are a list of names, or only their number.
     let mut named = Vec::new();
     let mut sizes = Vec::new();
     for part in header.filter(|part| matches!(part.as_rule(), Rule::labels | Rule::count)) {
         let written = part.as_str();
         let needs_action = "each player needs an action";
-        let labels = (part.as_rule() == Rule::labels)
-            .then(|| scanner.labels(part, needs_action))
-            .transpose()?;
-        match labels
-            .as_ref()
-            .map_or_else(|| scanner.count(written), |labels| Ok(labels.len()))?
-        {
-            0 => return Err(scanner.error(written, needs_action)),
-            size => sizes.push(size),
+        if part.as_rule() == Rule::labels {
+            let labels = scanner.labels(part, needs_action)?;
+            sizes.push(labels.len());
+            named.push(Some(labels));
+        } else {
+            sizes.push(scanner.count(written)?);
+            named.push(None);
         }
-        named.push(labels);
+        if sizes.last() == Some(&0) {
+            return Err(scanner.error(written, needs_action));
+        }
     }
     if sizes.len() != players.len() {
         let message = format!(
@@ -43,6 +44,7 @@ pub fn read_nfg(text: &str, control: &Control) -> Result<(String, Table), Format
     }
     let cells =
         Table::count_cells(sizes.iter().copied()).map_err(|error| scanner.refusal(place, error))?;
+    // The cells hold payoffs; or, after a list of outcomes, the numbers of those.
     let outcomes = scanner
         .skip('{')
         .then(|| read_outcomes(&mut scanner, players.len(), control))
@@ -97,6 +99,7 @@ fn read_cells(
             words(list).count()
         ))
     };
+    // Each takes two bytes at least, so a header that promises too much is refused before the table is made.
     if list.len() + 1 < 2 * needed {
         return Err(short());
     }

@@ -39,21 +39,27 @@ impl Style {
 
     /// A number in an answer.
     pub fn number(&self, number: impl Into<Value>) -> String {
+        // An exact number that is too long to read is shortened, unless the user has chosen a form.
+        let may_shorten = !self.in_full && self.digits.is_none();
         match number.into() {
             Value::Number(number) if self.is_rounded && !number.is_zero() && !number.is_one() => {
                 self.approximate(number.to_f64(), 6)
             }
-            Value::Number(number)
-                if !self.in_full && self.digits.is_none() && number.bits() > READABLE_BITS =>
-            {
-                Some(number.to_f64())
-                    .filter(|x| x.is_normal())
-                    .map_or_else(|| number.to_string(), |x| self.approximate(x, 12))
+            Value::Number(number) if may_shorten && number.bits() > READABLE_BITS => {
+                let float = number.to_f64();
+                if float.is_normal() {
+                    self.approximate(float, 12)
+                } else {
+                    number.to_string()
+                }
             }
-            Value::Irrational(number) if !self.in_full && self.digits.is_none() => {
-                Some(number.text())
-                    .filter(|text| text.len() <= READABLE_ROOT)
-                    .unwrap_or_else(|| self.approximate(number.to_f64(), 12))
+            Value::Irrational(number) if may_shorten => {
+                let text = number.text();
+                if text.len() <= READABLE_ROOT {
+                    text
+                } else {
+                    self.approximate(number.to_f64(), 12)
+                }
             }
             Value::Approximate(number) => self.approximate(number.to_f64(), 6),
             other => self.value(&other),
@@ -110,27 +116,27 @@ impl Style {
         } else {
             6
         };
-        let term = |(action, probability): &(&A, Value)| {
-            let probability = self.number(probability);
-            let action = action.to_string();
-            let probability = if probability.contains(' ') && !probability.starts_with('(') {
-                format!("({probability})")
-            } else {
-                probability
-            };
-            if action.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
-                format!("{probability} [{action}]")
-            } else {
-                format!("{probability} {action}")
-            }
-        };
-        let rest = (shown < used.len()).then(|| format!("… ({} actions in all)", used.len()));
-        used[..shown]
-            .iter()
-            .map(term)
-            .chain(rest)
-            .collect::<Vec<_>>()
-            .join(" + ")
+        let mut terms = Vec::new();
+        for (action, probability) in &used[..shown] {
+            terms.push(self.term(probability, &action.to_string()));
+        }
+        if shown < used.len() {
+            terms.push(format!("… ({} actions in all)", used.len()));
+        }
+        terms.join(" + ")
+    }
+
+    /// One action of a mix.
+    fn term(&self, probability: &Value, action: &str) -> String {
+        let mut probability = self.number(probability);
+        if probability.contains(' ') && !probability.starts_with('(') {
+            probability = format!("({probability})");
+        }
+        if action.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+            format!("{probability} [{action}]")
+        } else {
+            format!("{probability} {action}")
+        }
     }
 
     /// A value on its own, whole. A label needs no quotes there.
@@ -163,41 +169,47 @@ impl Style {
 
     /// Stops soon after the text is `room` bytes long.
     fn write(&self, text: &mut String, value: &Value, room: usize) {
-        let mut items =
-            |open: &str, items: &mut dyn Iterator<Item = (Option<&Value>, &Value)>, close: char| {
-                text.push_str(open);
-                for (position, (key, item)) in items.enumerate() {
-                    text.push_str(if position == 0 { "" } else { ", " });
-                    if text.len() > room {
-                        text.push('…');
-                        break;
-                    }
-                    if let Some(key) = key {
-                        self.write(text, key, room);
-                        text.push_str(": ");
-                    }
-                    self.write(text, item, room);
-                }
-                text.push(close);
-            };
         match value {
-            Value::Tuple(parts) => items("(", &mut parts.iter().map(|part| (None, part)), ')'),
-            Value::List(parts) => items("[", &mut parts.iter().map(|part| (None, part)), ']'),
-            Value::Instance(instance) => items(
-                &format!("{}(", instance.family),
-                &mut instance.indexes.iter().map(|part| (None, part)),
-                ')',
-            ),
-            Value::Map(map) => items(
-                "{",
-                &mut map.iter().map(|(key, value)| (Some(key), value)),
-                '}',
-            ),
+            Value::Tuple(parts) => self.write_entries(text, ['(', ')'], keyless(parts), room),
+            Value::List(parts) => self.write_entries(text, ['[', ']'], keyless(parts), room),
+            Value::Instance(instance) => {
+                text.push_str(instance.family.as_str());
+                self.write_entries(text, ['(', ')'], keyless(&instance.indexes), room);
+            }
+            Value::Map(map) => {
+                let entries = map.iter().map(|(key, value)| (Some(key), value));
+                self.write_entries(text, ['{', '}'], entries, room);
+            }
             Value::Number(number) if self.digits.is_none() => {
                 write!(text, "{number}").unwrap_or_default()
             }
             _ => text.push_str(&self.atom(value)),
         }
+    }
+
+    fn write_entries<'v>(
+        &self,
+        text: &mut String,
+        [open, close]: [char; 2],
+        entries: impl Iterator<Item = (Option<&'v Value>, &'v Value)>,
+        room: usize,
+    ) {
+        text.push(open);
+        for (position, (key, item)) in entries.enumerate() {
+            if position > 0 {
+                text.push_str(", ");
+            }
+            if text.len() > room {
+                text.push('…');
+                break;
+            }
+            if let Some(key) = key {
+                self.write(text, key, room);
+                text.push_str(": ");
+            }
+            self.write(text, item, room);
+        }
+        text.push(close);
     }
 
     fn atom(&self, value: &Value) -> String {
@@ -232,6 +244,10 @@ impl Style {
             _ => value.kind().into(),
         }
     }
+}
+
+fn keyless(items: &[Value]) -> impl Iterator<Item = (Option<&Value>, &Value)> {
+    items.iter().map(|item| (None, item))
 }
 
 impl Value {
