@@ -153,31 +153,29 @@ impl Table {
 
     /// The cells, in order, in which each player takes one of their `kept` actions.
     pub fn cells_among(&self, kept: &[Vec<usize>]) -> Vec<usize> {
-        kept.iter()
-            .zip(&self.strides)
-            .fold(vec![0], |cells, (own, stride)| {
-                cells
-                    .iter()
-                    .flat_map(|cell| own.iter().map(move |action| cell + action * stride))
-                    .collect()
-            })
+        let mut cells = vec![0];
+        for (own, stride) in kept.iter().zip(&self.strides) {
+            let mut longer = Vec::with_capacity(cells.len() * own.len());
+            for cell in cells {
+                longer.extend(own.iter().map(|action| cell + action * stride));
+            }
+            cells = longer;
+        }
+        cells
     }
 
     /// The game in which each player has only their `kept` actions.
     pub fn restricted(&self, kept: &[Vec<usize>]) -> Result<Table> {
         let cells = self.cells_among(kept);
-        let names = |(own, names): (&Vec<usize>, &Vec<Label>)| {
-            own.iter().map(|&a| names[a].clone()).collect()
-        };
-        let payoffs = self
-            .payoffs
-            .iter()
-            .map(|own| cells.iter().map(|&cell| own[cell].clone()).collect());
-        Table::new(
-            self.players.clone(),
-            kept.iter().zip(&self.actions).map(names).collect(),
-            payoffs.collect(),
-        )
+        let mut actions = Vec::new();
+        for (own, names) in kept.iter().zip(&self.actions) {
+            actions.push(own.iter().map(|&action| names[action].clone()).collect());
+        }
+        let mut payoffs = Vec::new();
+        for own in &self.payoffs {
+            payoffs.push(cells.iter().map(|&cell| own[cell].clone()).collect());
+        }
+        Table::new(self.players.clone(), actions, payoffs)
     }
 
     /// Each player's payoff in this cell.
@@ -187,13 +185,13 @@ impl Table {
 
     /// The mixed profile in which everyone takes their action in this cell.
     pub fn pure_profile(&self, cell: usize) -> Vec<Vec<Rational>> {
-        let mix = |player: usize| {
-            let taken = self.action_at(cell, player);
-            (0..self.actions[player].len())
-                .map(|action| u32::from(action == taken).into())
-                .collect()
-        };
-        (0..self.players.len()).map(mix).collect()
+        let mut profile = Vec::with_capacity(self.players.len());
+        for (player, actions) in self.actions.iter().enumerate() {
+            let mut mix = vec![Rational::ZERO; actions.len()];
+            mix[self.action_at(cell, player)] = Rational::ONE;
+            profile.push(mix);
+        }
+        profile
     }
 
     /// The cells that a mixed profile reaches, in order, with their probabilities.
@@ -201,19 +199,19 @@ impl Table {
         &'a self,
         profile: &'a [Vec<Rational>],
     ) -> impl ExactSizeIterator<Item = (usize, Rational)> + 'a {
-        let support = |mix: &Vec<Rational>| {
-            (0..mix.len())
-                .filter(|&action| !mix[action].is_zero())
-                .collect()
-        };
-        let chance = |cell: usize| {
-            (0..profile.len())
-                .map(|player| &profile[player][self.action_at(cell, player)])
-                .product()
-        };
-        self.cells_among(&profile.iter().map(support).collect::<Vec<_>>())
-            .into_iter()
-            .map(move |cell| (cell, chance(cell)))
+        let mut supports = Vec::with_capacity(profile.len());
+        for mix in profile {
+            supports.push(
+                (0..mix.len())
+                    .filter(|&action| !mix[action].is_zero())
+                    .collect(),
+            );
+        }
+        self.cells_among(&supports).into_iter().map(move |cell| {
+            let factors =
+                (0..profile.len()).map(|player| &profile[player][self.action_at(cell, player)]);
+            (cell, factors.product())
+        })
     }
 
     /// What the payoffs add up to, if that is the same in every cell.
@@ -234,51 +232,49 @@ impl Table {
 
     /// If the game is symmetric: by player, the action that corresponds to each of the first player's.
     pub fn symmetry(&self) -> Option<Vec<Vec<usize>>> {
-        let first = &self.actions[0];
-        if self.actions.iter().any(|own| own.len() != first.len()) {
+        let size = self.actions[0].len();
+        if self.actions.iter().any(|own| own.len() != size) {
             return None;
         }
-        let by_name = |own: &Vec<Label>| {
+        if let Some(by_name) = self.matching_by_name()
+            && self.is_symmetric_under(&by_name)
+        {
+            return Some(by_name);
+        }
+        let by_position = self.all_actions();
+        self.is_symmetric_under(&by_position).then_some(by_position)
+    }
+
+    /// By player, their action with the name of each of the first player's.
+    fn matching_by_name(&self) -> Option<Vec<Vec<usize>>> {
+        let mut matching = Vec::new();
+        for own in &self.actions {
             let places: FxHashMap<&Label, usize> = own.iter().zip(0..).collect();
-            first
-                .iter()
-                .map(|name| places.get(name).copied())
-                .collect::<Option<Vec<usize>>>()
-        };
-        let by_position = vec![(0..first.len()).collect(); self.players.len()];
-        let matchings = self
-            .actions
-            .iter()
-            .map(by_name)
-            .collect::<Option<Vec<_>>>()
-            .into_iter()
-            .chain([by_position]);
-        matchings
-            .into_iter()
-            .find(|matching| self.is_symmetric_under(matching))
+            let matched = self.actions[0].iter().map(|name| places.get(name).copied());
+            matching.push(matched.collect::<Option<_>>()?);
+        }
+        Some(matching)
     }
 
     fn is_symmetric_under(&self, matching: &[Vec<usize>]) -> bool {
         // Exchanges with the first player generate all others.
         let cells = self.cells_among(matching);
-        (1..self.players.len()).all(|other| {
-            (0..self.cells()).all(|place| {
+        for other in 1..self.players.len() {
+            let mut partners = Vec::from_iter(0..self.players.len());
+            partners.swap(0, other);
+            for place in 0..self.cells() {
                 let a = self.action_at(place, 0);
                 let b = self.action_at(place, other);
-                let swapped = place + b * self.strides[0] + a * self.strides[other]
-                    - a * self.strides[0]
-                    - b * self.strides[other];
-                let partner = |player| {
-                    [(0, other), (other, 0)]
-                        .iter()
-                        .find(|pair| pair.0 == player)
-                        .map_or(player, |pair| pair.1)
-                };
-                (0..self.players.len()).all(|player| {
-                    self.payoffs[player][cells[place]]
-                        == self.payoffs[partner(player)][cells[swapped]]
-                })
-            })
-        })
+                let rest = place - a * self.strides[0] - b * self.strides[other];
+                let swapped = rest + b * self.strides[0] + a * self.strides[other];
+                let mut pairs = self.payoffs.iter().zip(&partners);
+                if pairs.any(|(own, &partner)| {
+                    own[cells[place]] != self.payoffs[partner][cells[swapped]]
+                }) {
+                    return false;
+                }
+            }
+        }
+        true
     }
 }

@@ -36,9 +36,9 @@ impl Congestion {
             let mut reached = choices[places.clone()].concat();
             reached.sort_unstable();
             reached.dedup();
-            reached
-                .into_iter()
-                .for_each(|resource| capacities[resource] += class.members.len());
+            for resource in reached {
+                capacities[resource] += class.members.len();
+            }
         }
         capacities
     }
@@ -58,11 +58,8 @@ impl Congestion {
                 "each choice needs a set of the game's resources".into(),
             ));
         }
-        if !costs.iter().map(Vec::len).eq(Congestion::capacities(
-            &population,
-            &choices,
-            resources.len(),
-        )) {
+        let capacities = Congestion::capacities(&population, &choices, resources.len());
+        if !costs.iter().map(Vec::len).eq(capacities) {
             return Err(Error::Invalid(
                 "each resource needs a cost for each load that it can have".into(),
             ));
@@ -93,7 +90,9 @@ impl Congestion {
     pub fn loads(&self, tally: &[usize]) -> Vec<usize> {
         let mut loads = vec![0; self.resources.len()];
         for (choice, &count) in self.choices.iter().zip(tally).filter(|own| *own.1 > 0) {
-            choice.iter().for_each(|&resource| loads[resource] += count);
+            for &resource in choice {
+                loads[resource] += count;
+            }
         }
         loads
     }
@@ -187,15 +186,16 @@ impl Traffic {
 
     /// By resource, the most traffic that it can have.
     pub fn capacities(&self) -> Vec<Rational> {
-        let reaches =
-            |demand: &&Demand, resource| demand.paths.iter().any(|path| path.1.contains(&resource));
-        let capacity = |resource| {
-            self.demands
-                .iter()
-                .filter(|own| reaches(own, resource))
-                .map(|own| &own.amount)
-                .sum()
-        };
-        (0..self.resources.len()).map(capacity).collect()
+        let mut capacities = vec![Rational::ZERO; self.resources.len()];
+        for demand in &self.demands {
+            let mut is_reached = vec![false; self.resources.len()];
+            for &resource in demand.paths.iter().flat_map(|(_, path)| path) {
+                if !is_reached[resource] {
+                    is_reached[resource] = true;
+                    capacities[resource] += &demand.amount;
+                }
+            }
+        }
+        capacities
     }
 }

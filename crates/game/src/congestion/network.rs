@@ -14,53 +14,28 @@ pub fn simple_paths(
     to: usize,
     control: &Control,
 ) -> Result<Vec<Vec<usize>>> {
-    let nodes = edges
-        .iter()
-        .map(|edge| edge.0.max(edge.1))
-        .fold(from.max(to), usize::max)
-        + 1;
-    let mut leaving = vec![Vec::new(); nodes];
-    let mut sources = vec![Vec::new(); nodes];
-    for (edge, &(tail, head)) in edges.iter().enumerate() {
-        leaving[tail].push(edge);
-        sources[head].push(tail);
-    }
-    // The edges from the end of a path after which it can be completed, the last first.
-    let onward = |node: usize, visited: &[bool]| -> Vec<usize> {
-        let fresh = leaving[node]
-            .iter()
-            .rev()
-            .copied()
-            .filter(|&edge| !visited[edges[edge].1]);
-        if leaving[node].len() == 1 {
-            return fresh.collect();
-        }
-        let mut reaches = vec![false; nodes];
-        let mut pending = vec![to];
-        while let Some(next) = pending.pop() {
-            if !visited[next] && !std::mem::replace(&mut reaches[next], true) {
-                pending.extend(&sources[next]);
-            }
-        }
-        fresh.filter(|&edge| reaches[edges[edge].1]).collect()
-    };
-    let mut visited: Vec<bool> = (0..nodes).map(|node| node == from).collect();
+    let graph = Graph::new(edges, from.max(to));
+    let mut visited = vec![false; graph.leaving.len()];
+    visited[from] = true;
+
+    // Depth first, with the edges that are left to try from each node of the path.
     let mut paths = Vec::new();
     let mut path = Vec::<usize>::new();
-    let mut untried = vec![onward(from, &visited)];
+    let mut untried = vec![graph.onward(from, to, &visited)];
     while let Some(choices) = untried.last_mut() {
         control.check()?;
         let Some(edge) = choices.pop() else {
             untried.pop();
-            path.pop()
-                .into_iter()
-                .for_each(|edge| visited[edges[edge].1] = false);
+            if let Some(last) = path.pop() {
+                visited[edges[last].1] = false;
+            }
             continue;
         };
-        if edges[edge].1 != to {
-            visited[edges[edge].1] = true;
+        let (_, head) = edges[edge];
+        if head != to {
+            visited[head] = true;
             path.push(edge);
-            untried.push(onward(edges[edge].1, &visited));
+            untried.push(graph.onward(head, to, &visited));
         } else if paths.len() < MAX_PATHS {
             paths.push([&path[..], &[edge]].concat());
         } else {
@@ -70,4 +45,54 @@ pub fn simple_paths(
         }
     }
     Ok(paths)
+}
+
+struct Graph<'a> {
+    edges: &'a [(usize, usize)],
+    /// By node: the edges that leave it, and the nodes that have an edge into it.
+    leaving: Vec<Vec<usize>>,
+    sources: Vec<Vec<usize>>,
+}
+
+impl<'a> Graph<'a> {
+    /// It has the nodes up to `node` too, even if no edge names them.
+    fn new(edges: &'a [(usize, usize)], node: usize) -> Graph<'a> {
+        let ends = edges.iter().map(|&(tail, head)| tail.max(head));
+        let nodes = ends.fold(node, usize::max) + 1;
+        let mut leaving = vec![Vec::new(); nodes];
+        let mut sources = vec![Vec::new(); nodes];
+        for (edge, &(tail, head)) in edges.iter().enumerate() {
+            leaving[tail].push(edge);
+            sources[head].push(tail);
+        }
+        Graph {
+            edges,
+            leaving,
+            sources,
+        }
+    }
+
+    /// The edges from the end of a path after which it can be completed, the last first.
+    fn onward(&self, node: usize, goal: usize, visited: &[bool]) -> Vec<usize> {
+        let leaving = self.leaving[node].iter().rev().copied();
+        let fresh = leaving.filter(|&edge| !visited[self.edges[edge].1]);
+
+        // The goal can be reached from here, so a lone edge needs no search.
+        if self.leaving[node].len() == 1 {
+            return fresh.collect();
+        }
+
+        // Search back from the goal, around the nodes of the path.
+        let mut reaches_goal = vec![false; visited.len()];
+        let mut pending = vec![goal];
+        while let Some(next) = pending.pop() {
+            if !visited[next] && !reaches_goal[next] {
+                reaches_goal[next] = true;
+                pending.extend(&self.sources[next]);
+            }
+        }
+        fresh
+            .filter(|&edge| reaches_goal[self.edges[edge].1])
+            .collect()
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves it.
 
+mod subgames;
 mod two_actions;
 
 pub use two_actions::TwoActionGame;
@@ -123,80 +124,21 @@ impl Node {
 
 impl Continuous {
     pub fn new(players: Vec<Label>, decisions: Vec<Decision>, nodes: Vec<Node>) -> Continuous {
-        let mut histories = vec![Vec::new(); nodes.len()];
-        let mut places = vec![(usize::MAX, 0); decisions.len()];
-        for (place, node) in nodes.iter().enumerate() {
-            let mut history = histories[place].clone();
-            if let Node::Move(decision, _) = *node {
-                places[decision] = (places[decision].0.min(place), place);
-                history.extend(decisions[decision].actions().is_none().then_some(decision));
-            }
-            node.children()
-                .into_iter()
-                .for_each(|child| histories[child].clone_from(&history));
-        }
-        // Of the decisions under each node: their first and last nodes, and how much of the history all of them saw.
-        let mut reach = vec![(usize::MAX, 0, usize::MAX); nodes.len()];
-        let mut ends = Vec::from_iter(0..nodes.len());
-        let mut stages = vec![None; nodes.len()];
-        for (place, node) in nodes.iter().enumerate().rev() {
-            if let Node::Move(decision, _) = *node {
-                let saw = |earlier: &&usize| {
-                    decisions[decision]
-                        .numbers_seen()
-                        .any(|seen| seen == **earlier)
-                };
-                reach[place] = (
-                    places[decision].0,
-                    places[decision].1,
-                    histories[place].iter().take_while(saw).count(),
-                );
-            }
-            for child in node.children() {
-                let own = reach[place];
-                let other = reach[child];
-                reach[place] = (own.0.min(other.0), own.1.max(other.1), own.2.min(other.2));
-                ends[place] = ends[place].max(ends[child]);
-            }
-            let (first, last, known) = reach[place];
-            if place == 0
-                || (known != usize::MAX
-                    && first >= place
-                    && last <= ends[place]
-                    && known >= histories[place].len())
-            {
-                let mut stage = Stage {
-                    decisions: Vec::new(),
-                    history: histories[place].clone(),
-                    is_last: true,
-                };
-                let mut pending = vec![place];
-                while let Some(inner) = pending.pop() {
-                    if stages[inner].is_some() {
-                        stage.is_last = false;
-                        continue;
-                    }
-                    if let Node::Move(decision, _) = nodes[inner] {
-                        stage.decisions.push(decision);
-                    }
-                    pending.extend(nodes[inner].children());
-                }
-                stage.decisions.sort_unstable();
-                stage.decisions.dedup();
-                stages[place] = Some(stage);
-            }
-        }
+        let ends = subgames::last_descendants(&nodes);
+        let stages = subgames::stages(&decisions, &nodes, &ends);
+
         // To be called on only after some action is to see it.
-        let hides_subgame = |(place, node): (usize, &Node)| match node {
-            Node::Move(_, children) if children.len() > 1 => {
-                stages[place + 1..=ends[place]].iter().any(Option::is_some)
-            }
-            _ => false,
-        };
-        let is_simultaneous = decisions
+        let mut is_simultaneous = decisions
             .iter()
-            .all(|decision| decision.observed.is_empty())
-            && !nodes.iter().enumerate().any(hides_subgame);
+            .all(|decision| decision.observed.is_empty());
+        for (place, node) in nodes.iter().enumerate() {
+            if let Node::Move(_, children) = node
+                && children.len() > 1
+                && is_simultaneous
+            {
+                is_simultaneous = stages[place + 1..=ends[place]].iter().all(Option::is_none);
+            }
+        }
         Continuous {
             players,
             decisions,
@@ -234,9 +176,10 @@ impl Continuous {
 
     /// The decisions that a player makes.
     pub fn decisions_of(&self, player: usize) -> impl Iterator<Item = usize> + '_ {
-        let is_own =
-            move |own: &Decision| own.player == player && !matches!(own.range, Range::Type(_));
-        (0..self.decisions.len()).filter(move |&decision| is_own(&self.decisions[decision]))
+        (0..self.decisions.len()).filter(move |&decision| {
+            let own = &self.decisions[decision];
+            own.player == player && !matches!(own.range, Range::Type(_))
+        })
     }
 
     /// Everyone's expected payoff from a node on, if each finite decision takes the action that `action` gives.
@@ -248,10 +191,9 @@ impl Continuous {
             Node::Chance(children) => {
                 let mut total = vec![Formula::constant(Rational::ZERO); self.players.len()];
                 for (odds, child) in children {
-                    total
-                        .iter_mut()
-                        .zip(self.expected(*child, action))
-                        .for_each(|(sum, own)| *sum += &(odds * own));
+                    for (sum, own) in total.iter_mut().zip(self.expected(*child, action)) {
+                        *sum += &(odds * own);
+                    }
                 }
                 total
             }

@@ -86,9 +86,9 @@ impl Counts {
         for tally in Counts::tallies_of_others(players.len(), kept.len())?.iter() {
             control.check()?;
             let mut whole = vec![0; self.actions().len()];
-            kept.iter()
-                .zip(tally)
-                .for_each(|(&action, count)| whole[action] = count);
+            for (&action, count) in kept.iter().zip(tally) {
+                whole[action] = count;
+            }
             let against = self.against(self.others.rank(&whole));
             payoffs.extend(kept.iter().map(|&action| against[action].clone()));
         }

@@ -80,10 +80,9 @@ impl Population {
     /// The tally of one action for each player.
     pub fn tally(&self, actions: &[usize]) -> Vec<usize> {
         let mut tally = vec![0; self.places.last().map_or(0, |last| last.end)];
-        actions
-            .iter()
-            .enumerate()
-            .for_each(|(player, &action)| tally[self.place(player, action)] += 1);
+        for (player, &action) in actions.iter().enumerate() {
+            tally[self.place(player, action)] += 1;
+        }
         tally
     }
 
@@ -95,11 +94,9 @@ impl Population {
                 .iter()
                 .enumerate()
                 .flat_map(|(action, &count)| std::iter::repeat_n(action, count));
-            class
-                .members
-                .iter()
-                .zip(taken)
-                .for_each(|(&member, action)| actions[member] = action);
+            for (&member, action) in class.members.iter().zip(taken) {
+                actions[member] = action;
+            }
         }
         actions
     }
@@ -118,6 +115,7 @@ impl Population {
 
     /// How many profiles have this tally.
     pub fn arrangements(&self, tally: &[usize]) -> Integer {
+        // Each class gives a multinomial coefficient, as a product of binomial ones.
         let mut ways = Integer::ONE;
         for counts in self.places.iter().map(|places| &tally[places.clone()]) {
             let mut seated = 0usize;
@@ -133,10 +131,11 @@ impl Population {
 
 /// The places of each block's actions, when blocks of these sizes stand one after another.
 pub fn ranges(sizes: &[usize]) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let next = |&size: &usize| {
-        end += size;
-        end - size..end
-    };
-    sizes.iter().map(next).collect()
+    let mut ranges = Vec::with_capacity(sizes.len());
+    let mut start = 0;
+    for size in sizes {
+        ranges.push(start..start + size);
+        start += size;
+    }
+    ranges
 }

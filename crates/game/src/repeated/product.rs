@@ -55,49 +55,56 @@ impl<'a> ProductAutomaton<'a> {
         reach: Reach,
         control: &Control,
     ) -> Result<ProductAutomaton<'a>> {
-        let joint = |start: usize| {
-            automata
-                .iter()
-                .map(|_| start as u32)
-                .chain([rounds.unwrap_or(0) as u32])
-                .collect()
-        };
-        let states: IndexSet<Joint, _> = (0..starts).map(joint).collect();
-        let mut machine = ProductAutomaton {
+        let mut states = IndexSet::default();
+        for start in 0..starts {
+            let mut joint = Joint::from_elem(start as u32, automata.len());
+            joint.push(rounds.unwrap_or(0) as u32);
+            states.insert(joint);
+        }
+        let mut product = ProductAutomaton {
             stage,
             automata,
             origins: vec![None; states.len()],
             states,
         };
+        // Breadth first: the states are their own queue.
         let mut followed = 0;
         for state in 0.. {
-            if state == machine.states.len() {
+            if state == product.states.len() {
                 break;
             }
             control.report("states", state as u64, None)?;
-            let is_free = |player: usize| reach == Reach::All || reach == Reach::Deviations(player);
-            let possible = |player: usize| {
-                let mix = machine.mix(state, player);
-                (0..mix.len())
-                    .filter(|&action| is_free(player) || !mix[action].is_zero())
-                    .collect()
-            };
-            for cell in stage.cells_among(&(0..automata.len()).map(possible).collect::<Vec<_>>()) {
+            for cell in product.cells_within(state, reach) {
                 followed += 1;
-                if machine
+                if product
                     .after(state, cell)
-                    .is_some_and(|next| machine.states.insert(next))
+                    .is_some_and(|next| product.states.insert(next))
                 {
-                    machine.origins.push(Some((state, cell)));
+                    product.origins.push(Some((state, cell)));
                 }
             }
-            if machine.states.len() > MAX_JOINT_STATES || followed > MAX_CELLS {
+            if product.states.len() > MAX_JOINT_STATES || followed > MAX_CELLS {
                 return Err(Error::Limit(format!(
                     "together the strategies have more than {MAX_JOINT_STATES} states or {MAX_CELLS} transitions, which is the limit"
                 )));
             }
         }
-        Ok(machine)
+        Ok(product)
+    }
+
+    /// The cells in which each player keeps to their mix, unless `reach` lets them deviate.
+    fn cells_within(&self, state: usize, reach: Reach) -> Vec<usize> {
+        let mut possible = Vec::with_capacity(self.automata.len());
+        for player in 0..self.automata.len() {
+            let is_free = reach == Reach::All || reach == Reach::Deviations(player);
+            let mix = self.mix(state, player);
+            possible.push(
+                (0..mix.len())
+                    .filter(|&action| is_free || !mix[action].is_zero())
+                    .collect(),
+            );
+        }
+        self.stage.cells_among(&possible)
     }
 
     /// None after the last round.
@@ -136,29 +143,30 @@ impl<'a> ProductAutomaton<'a> {
 
     /// The cells that may be played here, with their probabilities, if one player is made to take an action.
     pub fn cells(&self, state: usize, forced: Option<(usize, usize)>) -> Vec<(usize, Rational)> {
-        (0..self.automata.len()).fold(vec![(0, Rational::ONE)], |cells, player| {
+        let mut cells = vec![(0, Rational::ONE)];
+        for player in 0..self.automata.len() {
             let taken: Vec<(usize, &Rational)> = match forced {
                 Some((deviator, action)) if deviator == player => vec![(action, &Rational::ONE)],
-                _ => self
-                    .mix(state, player)
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, odds)| !odds.is_zero())
-                    .collect(),
+                _ => {
+                    let mix = self.mix(state, player).iter().enumerate();
+                    mix.filter(|(_, odds)| !odds.is_zero()).collect()
+                }
             };
+
+            // Each cell so far goes on with each of this player's actions.
             let stride = self.stage.stride(player);
-            cells
-                .iter()
-                .flat_map(|(cell, so_far)| {
-                    taken
-                        .iter()
-                        .map(move |(k, odds)| (cell + k * stride, so_far * *odds))
-                })
-                .collect()
-        })
+            let mut longer = Vec::with_capacity(cells.len() * taken.len());
+            for (cell, so_far) in &cells {
+                for &(action, odds) in &taken {
+                    longer.push((cell + action * stride, so_far * odds));
+                }
+            }
+            cells = longer;
+        }
+        cells
     }
 
-    /// The state that follows a cell within the machine's reach; none after the last round.
+    /// The state that follows a cell within reach; none after the last round.
     pub fn next(&self, state: usize, cell: usize) -> Option<usize> {
         self.after(state, cell).map(|next| {
             self.states
@@ -192,16 +200,17 @@ impl<'a> ProductAutomaton<'a> {
 
     /// By state, by action.
     pub fn options(&self, player: usize, control: &Control) -> Result<Vec<Vec<Row>>> {
-        let actions = 0..self.stage.actions(player).len();
-        let at = |state: usize| {
-            actions
-                .clone()
-                .map(|action| self.row(state, player, Some(action)))
-                .collect()
-        };
-        (0..self.state_count())
-            .map(|state| control.check().map(|()| at(state)))
-            .collect()
+        let mut options = Vec::with_capacity(self.state_count());
+        for state in 0..self.state_count() {
+            control.check()?;
+            let actions = 0..self.stage.actions(player).len();
+            options.push(
+                actions
+                    .map(|action| self.row(state, player, Some(action)))
+                    .collect(),
+            );
+        }
+        Ok(options)
     }
 
     /// By state: what the player gets from there on.
@@ -223,7 +232,7 @@ impl<'a> ProductAutomaton<'a> {
 impl Repeated {
     /// What each player gets when each follows an automaton.
     pub fn expected(&self, automata: &[Automaton], control: &Control) -> Result<Vec<Rational>> {
-        let machine = ProductAutomaton::new(
+        let product = ProductAutomaton::new(
             &self.stage,
             automata,
             self.horizon.rounds(),
@@ -232,7 +241,7 @@ impl Repeated {
         )?;
         (0..automata.len())
             .map(|player| {
-                Ok(machine
+                Ok(product
                     .values(player, &self.horizon, control)?
                     .swap_remove(0))
             })

@@ -22,26 +22,39 @@ pub enum Horizon {
 
 impl Horizon {
     pub fn new(rounds: Option<usize>, discount: Option<Rational>) -> Result<Horizon> {
-        match (rounds, discount) {
-            (_, Some(discount)) if discount.is_negative() || discount > Rational::ONE => {
-                Err(Error::Invalid(format!("a discount is between 0 and 1, but this is {discount}")))
-            }
-            (None, Some(discount)) if discount.is_one() => Err(Error::Invalid(
-                "with a discount of 1 the sum never ends: give `rounds`, or leave the discount out for average payoffs"
-                    .into(),
-            )),
-            (None, discount) => Ok(discount.map_or(Horizon::Average, Horizon::Discounted)),
-            (Some(0), _) => Err(Error::Invalid("a repeated game needs at least one round".into())),
-            (Some(rounds), _) if rounds > MAX_ROUNDS => {
-                Err(Error::Limit(format!("there are more than {MAX_ROUNDS} rounds, which is the limit")))
-            }
-            (Some(rounds), Some(discount)) if rounds * (discount.bits().max(1) - 1) > MAX_DIGITS => {
-                Err(Error::Limit(format!(
-                    "the discount over {rounds} rounds takes more than {MAX_DIGITS} binary digits, which is the limit"
-                )))
-            }
-            (Some(rounds), discount) => Ok(Horizon::Finite { rounds, discount: discount.unwrap_or(Rational::ONE) }),
+        if let Some(discount) = &discount
+            && (discount.is_negative() || *discount > Rational::ONE)
+        {
+            let message = format!("a discount is between 0 and 1, but this is {discount}");
+            return Err(Error::Invalid(message));
         }
+        match (rounds, discount) {
+            (Some(rounds), discount) => Horizon::finite(rounds, discount.unwrap_or(Rational::ONE)),
+            (None, None) => Ok(Horizon::Average),
+            (None, Some(discount)) if discount.is_one() => {
+                let message = "with a discount of 1 the sum never ends: give `rounds`, or leave the discount out for average payoffs";
+                Err(Error::Invalid(message.into()))
+            }
+            (None, Some(discount)) => Ok(Horizon::Discounted(discount)),
+        }
+    }
+
+    fn finite(rounds: usize, discount: Rational) -> Result<Horizon> {
+        if rounds == 0 {
+            return Err(Error::Invalid(
+                "a repeated game needs at least one round".into(),
+            ));
+        }
+        if rounds > MAX_ROUNDS {
+            let message = format!("there are more than {MAX_ROUNDS} rounds, which is the limit");
+            return Err(Error::Limit(message));
+        }
+        if rounds * (discount.bits().max(1) - 1) > MAX_DIGITS {
+            return Err(Error::Limit(format!(
+                "the discount over {rounds} rounds takes more than {MAX_DIGITS} binary digits, which is the limit"
+            )));
+        }
+        Ok(Horizon::Finite { rounds, discount })
     }
 
     /// What the next round counts for in a sum; an average has none.
@@ -82,32 +95,36 @@ impl Repeated {
     /// The number of nodes of the tree, if it has one within [`MAX_NODES`].
     pub fn node_count(&self) -> Option<usize> {
         let sizes = self.stage.sizes();
-        let mut levels = sizes
-            .iter()
-            .cycle()
-            .take(self.horizon.rounds()? * sizes.len());
-        let grow = |(total, level): (usize, usize), size: &usize| {
-            Some((total + level * size, level * size)).filter(|grown| grown.0 <= MAX_NODES)
-        };
-        levels.try_fold((1, 1), grow).map(|(total, _)| total)
+        let mut total = 1;
+        let mut level = 1;
+        for _ in 0..self.horizon.rounds()? {
+            for size in &sizes {
+                level *= size;
+                total += level;
+                if total > MAX_NODES {
+                    return None;
+                }
+            }
+        }
+        Some(total)
     }
 
     /// The automata as a profile in [`Repeated::to_tree`].
     pub fn behaviour(&self, tree: &Tree, automata: &[Automaton]) -> Behaviour {
-        let mix = |infoset: usize| {
-            let moves: Vec<usize> = tree
-                .play(tree.first_member(infoset))
-                .iter()
-                .map(|step| step.index)
-                .collect();
+        let mut profile = Vec::with_capacity(tree.move_count());
+        for infoset in 0..tree.infoset_count() {
+            let play = tree.play(tree.first_member(infoset));
+            let moves: Vec<usize> = play.iter().map(|step| step.index).collect();
+
+            // Run the mover's automaton through the rounds that are over.
             let own = &automata[tree.mover(infoset)];
-            let rounds = moves.chunks_exact(automata.len());
-            own.mixes[rounds.fold(0, |state, round| {
-                own.next[state][self.stage.cell(round)] as usize
-            })]
-            .clone()
-        };
-        (0..tree.infoset_count()).flat_map(mix).collect()
+            let mut state = 0;
+            for round in moves.chunks_exact(automata.len()) {
+                state = own.next[state][self.stage.cell(round)] as usize;
+            }
+            profile.extend_from_slice(&own.mixes[state]);
+        }
+        profile
     }
 
     /// The tree of a finite repetition. A set is named by the actions so far, round by round in the players' order.
@@ -125,6 +142,7 @@ impl Repeated {
         let mut open = vec![(0, Rational::ONE, vec![Rational::ZERO; players])];
         while let Some((cell, weight, before)) = open.pop() {
             control.check()?;
+            // Open the moves of this round that the last cell has closed.
             for player in builder.depth() - open.len() * players..players {
                 builder.decision(player, stage.actions(player), None)?;
             }
@@ -133,9 +151,9 @@ impl Repeated {
                 .collect();
             open.push((cell + 1, weight.clone(), before));
             if open.len() < *rounds {
-                (0..players).for_each(|player| {
-                    builder.observe_all(&stage.actions(player)[stage.action_at(cell, player)])
-                });
+                for player in 0..players {
+                    builder.observe_all(&stage.actions(player)[stage.action_at(cell, player)]);
+                }
                 open.push((0, weight * discount, paid));
             } else {
                 builder.leaf(&paid)?;

@@ -111,7 +111,9 @@ impl TreeBuilder {
     }
 
     pub fn observe_all(&mut self, value: &Label) {
-        (0..self.seen.len()).for_each(|player| self.observe(player, value.clone()));
+        for player in 0..self.seen.len() {
+            self.observe(player, value.clone());
+        }
     }
 
     /// Ends a play, with all that each player was paid in it.
@@ -180,21 +182,24 @@ impl TreeBuilder {
 
     /// Seeing the one value `(a, b)` is not seeing `a` and then `b`. Where both happen, the first is `((a, b))`.
     fn keep_names_apart(&mut self) {
-        let shadowed = |infoset: &Infoset| {
-            let value = self.names.names.lone(infoset.name)?;
-            let other = self
-                .names
-                .find(Some(parts(value)).filter(|parts| parts.len() != 1)?)?;
-            self.find_infoset(infoset.player, other)
-                .map(|_| Label::Tuple([value.clone()].into()))
-        };
         let numbered = self.tree.infosets.iter().enumerate();
         let renamed: Vec<_> = numbered
-            .filter_map(|(number, infoset)| Some((number, shadowed(infoset)?)))
+            .filter_map(|(number, infoset)| Some((number, self.wrapped_name(infoset)?)))
             .collect();
         for (number, name) in renamed {
             self.tree.infosets[number].name = self.names.extend(START, &name);
         }
+    }
+
+    /// `((a, b))`, if the set has seen `(a, b)` and another of its player's has seen `a` and then `b`.
+    fn wrapped_name(&self, infoset: &Infoset) -> Option<Label> {
+        let value = self.names.names.lone(infoset.name)?;
+        let parts = parts(value);
+        if parts.len() == 1 {
+            return None;
+        }
+        self.find_infoset(infoset.player, self.names.find(parts)?)?;
+        Some(Label::Tuple([value.clone()].into()))
     }
 
     fn name_of_seen(&mut self, player: usize) -> u32 {
@@ -230,6 +235,7 @@ impl TreeBuilder {
             .push(|id| hash((infosets[id].player, infosets[id].name)))
     }
 
+    /// Where each of the set's actions stands among these, unless they are in the same order.
     fn reorder(&self, infoset: u32, actions: &[Label]) -> Built<Option<Vec<usize>>> {
         let infoset = &self.tree.infosets[infoset as usize];
         let listed = &*self.interner.store.menus[infoset.menu as usize];
@@ -241,21 +247,19 @@ impl TreeBuilder {
             .iter()
             .map(|action| places.get(action).copied())
             .collect();
-        order
-            .filter(|order| order.len() == actions.len())
-            .map(Some)
-            .ok_or_else(|| {
-                let above = self.tree.ancestors(infoset.first_node as usize);
-                let mut earlier_play: Vec<Step> =
-                    above.map(|(node, index)| self.step(node, index)).collect();
-                earlier_play.reverse();
-                let name = Label::sequence(&self.names.names.sequence(infoset.name));
-                BuildError::ActionMismatch(Box::new(ActionMismatch {
-                    name,
-                    earlier_play,
-                    earlier_actions: listed.into(),
-                }))
-            })
+        if order.is_some() && listed.len() == actions.len() {
+            return Ok(order);
+        }
+
+        let above = self.tree.ancestors(infoset.first_node as usize);
+        let mut earlier_play: Vec<Step> =
+            above.map(|(node, index)| self.step(node, index)).collect();
+        earlier_play.reverse();
+        Err(BuildError::ActionMismatch(Box::new(ActionMismatch {
+            name: Label::sequence(&self.names.names.sequence(infoset.name)),
+            earlier_play,
+            earlier_actions: listed.into(),
+        })))
     }
 
     fn step(&self, node: usize, index: usize) -> Step {
@@ -303,9 +307,11 @@ impl TreeBuilder {
             });
             return Ok(());
         }
+        // A leaf closes each node above it that is at its last action.
         while let Some(done) = self.open.pop_if(|open| open.action + 1 == open.actions) {
             self.tree.records[done.node as usize].end = node + 1;
         }
+        // The next one up turns to its next action, and what was seen since it opened is forgotten.
         if let Some(open) = self.open.last_mut() {
             open.action += 1;
             for player in self.trail.drain(open.trail..) {

@@ -201,9 +201,9 @@ impl Tree {
 
     /// Changes the order in which each player's sets are shown.
     pub fn listing_infosets_by(mut self, rank: impl Fn(usize) -> u64) -> Tree {
-        self.listed
-            .iter_mut()
-            .for_each(|own| own.sort_by_key(|&infoset| rank(infoset)));
+        for own in &mut self.listed {
+            own.sort_by_key(|&infoset| rank(infoset));
+        }
         self
     }
 
@@ -284,12 +284,18 @@ impl Tree {
 
     fn group_members(&self) -> (Vec<u32>, Vec<u32>) {
         let decisions =
-            || (0..self.node_count()).filter_map(|node| Some((node, self.infoset_at(node)?)));
+            (0..self.node_count()).filter_map(|node| Some((node, self.infoset_at(node)?)));
+
+        // A counting sort: first where each set's members end, and then the members from the back.
         let mut starts = vec![0; self.infoset_count() + 1];
-        decisions().for_each(|(_, infoset)| starts[infoset] += 1);
-        (1..starts.len()).for_each(|infoset| starts[infoset] += starts[infoset - 1]);
+        for (_, infoset) in decisions.clone() {
+            starts[infoset] += 1;
+        }
+        for infoset in 1..starts.len() {
+            starts[infoset] += starts[infoset - 1];
+        }
         let mut nodes = vec![0; starts[self.infoset_count()] as usize];
-        for (node, infoset) in decisions().rev() {
+        for (node, infoset) in decisions.rev() {
             starts[infoset] -= 1;
             nodes[starts[infoset] as usize] = node as u32;
         }

@@ -26,7 +26,7 @@ pub struct PieceGame {
     pub origins: Vec<Origin>,
 }
 
-/// What an information set of an [`PieceGame`] stands for.
+/// What an information set of a [`PieceGame`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Infoset(usize),
@@ -52,24 +52,22 @@ impl Tree {
             if done % 64 == 0 {
                 control.report("subgames", done as u64, Some(roots.len() as u64))?;
             }
+            // Roots come from the last to the first, so the subgames inside this one are on top of `solved`, in order.
             let mut node = root;
             let mut exits = Vec::new();
             piece.root = root;
             piece.exits.clear();
             while node < self.subtree(root).end {
-                let exit = match self.node(node) {
-                    Node::Leaf(payoffs) => Some(Exit::Leaf(payoffs)),
-                    _ => solved
-                        .pop_if(|(below, _)| *below == node)
-                        .map(|(_, solution)| Exit::Subgame(solution)),
-                };
-                piece.exits.extend(exit.is_some().then_some(node));
-                node = if exit.is_some() {
-                    self.subtree(node).end
+                if let Node::Leaf(payoffs) = self.node(node) {
+                    exits.push(Exit::Leaf(payoffs));
+                } else if let Some((_, solution)) = solved.pop_if(|(below, _)| *below == node) {
+                    exits.push(Exit::Subgame(solution));
                 } else {
-                    node + 1
-                };
-                exits.extend(exit);
+                    node += 1;
+                    continue;
+                }
+                piece.exits.push(node);
+                node = self.subtree(node).end;
             }
             solved.push((root, solve(&piece, exits)?));
         }
@@ -93,12 +91,9 @@ impl Piece<'_> {
         let tree = self.tree;
         let umpire = self.tree.players().len();
         let mut players = tree.players().to_vec();
-        players.extend(
-            offers
-                .iter()
-                .any(|offer| offer.len() > 1)
-                .then(|| Label::text("")),
-        );
+        if offers.iter().any(|offer| offer.len() > 1) {
+            players.push(Label::text(""));
+        }
         let count = players.len();
         let mut builder = TreeBuilder::new(players);
         let mut node = self.root;
@@ -106,6 +101,7 @@ impl Piece<'_> {
         let mut origins = Vec::new();
         let mut payoffs = Vec::new();
         while !builder.is_finished() {
+            // An exit stands for its whole subtree.
             if self.exits[exit] == node {
                 if offers[exit].len() > 1 {
                     builder.decision(
@@ -122,18 +118,20 @@ impl Piece<'_> {
                     builder.leaf(&payoffs)?;
                 }
                 node = tree.subtree(node).end;
-                exit = exit + 1;
+                exit += 1;
                 continue;
             }
+
+            // Any other node is copied, with its set named by its number.
             if let Node::Decision { player, infoset } = tree.node(node) {
                 builder.decision(
                     player,
                     tree.actions(infoset),
                     Some(&Label::Number(infoset.into())),
                 )?;
-                origins.extend(
-                    (tree.first_member(infoset) == node).then_some(Origin::Infoset(infoset)),
-                );
+                if tree.first_member(infoset) == node {
+                    origins.push(Origin::Infoset(infoset));
+                }
             } else if let Node::Chance(lottery) = tree.node(node) {
                 builder.chance(lottery)?;
             }

@@ -33,13 +33,15 @@ impl Tree {
 
     /// Each player's number of reduced plans, with perfect recall. It may be infinite.
     pub fn plan_counts(&self) -> Vec<f64> {
+        // From the last set back: the actions at a set add up, and the sets after one move multiply.
         let mut after = vec![1.0; self.move_count()];
         let mut counts = vec![1.0; self.players().len()];
         for (infoset, parent) in self.parent_moves().into_iter().enumerate().rev() {
             let here: f64 = after[self.moves(infoset)].iter().sum();
-            *parent.map_or(&mut counts[self.mover(infoset)], |parent| {
-                &mut after[parent]
-            }) *= here;
+            match parent {
+                Some(parent) => after[parent] *= here,
+                None => counts[self.mover(infoset)] *= here,
+            }
         }
         counts
     }
@@ -48,9 +50,9 @@ impl Tree {
     pub fn places(&self) -> Vec<usize> {
         let mut places = vec![0; self.infoset_count()];
         for player in 0..self.players().len() {
-            self.infosets_of(player)
-                .enumerate()
-                .for_each(|(place, infoset)| places[infoset] = place);
+            for (place, infoset) in self.infosets_of(player).enumerate() {
+                places[infoset] = place;
+            }
         }
         places
     }
@@ -68,29 +70,28 @@ impl Tree {
         allowed: &dyn Fn(usize) -> bool,
         control: &Control,
     ) -> Result<Vec<Plan>> {
+        // With perfect recall, the move before a set tells whether a plan leads there.
         let prunes = reduced && self.forgetful_infoset(Some(player)).is_none();
         let parents = self.parent_moves();
         let places = self.places();
         let mut infosets: Vec<usize> = self.infosets_of(player).collect();
         infosets.sort_unstable();
         let most = MAX_PLANS.min(MAX_CELLS / infosets.len().max(1));
-        let from = |infoset: usize, least: usize| {
-            self.moves(infoset)
-                .skip(least)
-                .position(allowed)
-                .map(|k| k + least)
-        };
+
+        // The plans are counted through, with one digit for each set.
         let mut plans = Vec::new();
         let mut plan = vec![None; infosets.len()];
-        let mut settled = 0;
+        let mut kept = 0;
         loop {
-            for &infoset in &infosets[settled..] {
-                let parent = parents[infoset]
-                    .filter(|_| prunes)
-                    .map(|parent| self.locate_move(parent));
-                let reached =
-                    parent.is_none_or(|(earlier, action)| plan[places[earlier]] == Some(action));
-                plan[places[infoset]] = from(infoset, 0).filter(|_| reached);
+            // The sets after the one that has turned start again.
+            for &infoset in &infosets[kept..] {
+                plan[places[infoset]] = self.first_allowed(infoset, 0, allowed);
+                if prunes && let Some(parent) = parents[infoset] {
+                    let (earlier, action) = self.locate_move(parent);
+                    if plan[places[earlier]] != Some(action) {
+                        plan[places[infoset]] = None;
+                    }
+                }
             }
             control.check()?;
             if plans.len() == most {
@@ -100,24 +101,38 @@ impl Tree {
                 )));
             }
             plans.push(plan.clone());
-            let mut turnable = infosets.iter().enumerate().rev();
-            let next =
-                turnable.find_map(|(at, &set)| Some((at, from(set, plan[places[set]]? + 1)?)));
+
+            // The last set that has another action turns to it.
+            let next = infosets.iter().enumerate().rev().find_map(|(at, &set)| {
+                let action = plan[places[set]]?;
+                Some((at, self.first_allowed(set, action + 1, allowed)?))
+            });
             let Some((at, action)) = next else { break };
-            (plan[places[infosets[at]]], settled) = (Some(action), at + 1);
+            plan[places[infosets[at]]] = Some(action);
+            kept = at + 1;
         }
         if !reduced || prunes {
             return Ok(plans);
         }
-        let distinct = plans.iter().map(|plan| {
-            control
-                .check()
-                .map(|()| self.reduced(player, plan, &places))
-        });
-        Ok(distinct
-            .collect::<Result<IndexSet<Plan>>>()?
-            .into_iter()
-            .collect())
+
+        // Without perfect recall, each plan is reduced by following it through the tree.
+        let mut distinct = IndexSet::new();
+        for plan in &plans {
+            control.check()?;
+            distinct.insert(self.reduced(player, plan, &places));
+        }
+        Ok(distinct.into_iter().collect())
+    }
+
+    /// The first action, from `least` on, whose move is allowed.
+    fn first_allowed(
+        &self,
+        infoset: usize,
+        least: usize,
+        allowed: &dyn Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let skipped = self.moves(infoset).skip(least).position(allowed)?;
+        Some(least + skipped)
     }
 
     /// The plan without its actions at the sets that it rules out.
@@ -125,17 +140,13 @@ impl Tree {
         let mut kept = vec![None; plan.len()];
         let mut pending = vec![0];
         while let Some(node) = pending.pop() {
-            match self
-                .infoset_at(node)
-                .filter(|&infoset| self.mover(infoset) == player)
-            {
-                Some(infoset) => {
-                    kept[places[infoset]] = plan[places[infoset]];
-                    pending.extend(
-                        plan[places[infoset]].and_then(|action| self.children(node).nth(action)),
-                    );
+            match self.infoset_at(node) {
+                Some(infoset) if self.mover(infoset) == player => {
+                    let action = plan[places[infoset]];
+                    kept[places[infoset]] = action;
+                    pending.extend(action.and_then(|action| self.children(node).nth(action)));
                 }
-                None => pending.extend(self.children(node)),
+                _ => pending.extend(self.children(node)),
             }
         }
         kept
@@ -170,60 +181,53 @@ impl Tree {
         reduced: bool,
         control: &Control,
     ) -> Result<(Table, Vec<Vec<Plan>>)> {
-        let players = 0..self.players().len();
-        let plans = players
-            .clone()
-            .map(|player| self.plans(player, reduced, control))
-            .collect::<Result<Vec<_>>>()?;
+        let players = self.players().len();
+        let mut plans = Vec::new();
+        for player in 0..players {
+            plans.push(self.plans(player, reduced, control)?);
+        }
         let cells = Table::count_cells(plans.iter().map(Vec::len))?;
         let places = self.places();
-        let mut payoffs = vec![vec![Rational::ZERO; cells]; players.len()];
-        let mut chosen = vec![0; players.len()];
+        let mut payoffs = vec![vec![Rational::ZERO; cells]; players];
+        let mut chosen = vec![0; players];
         let mut pending = Vec::new();
         for cell in 0..cells {
             control.report("cells", cell as u64, Some(cells as u64))?;
-            players.clone().rev().fold(cell, |rest, player| {
+
+            // The players' plans are the digits of the cell's number.
+            let mut rest = cell;
+            for player in (0..players).rev() {
                 chosen[player] = rest % plans[player].len();
-                rest / plans[player].len()
-            });
+                rest /= plans[player].len();
+            }
+
+            // Follow those plans, and every branch of chance.
             pending.push((0, Rational::ONE));
-            while let Some((node, odds)) = pending.pop() {
+            while let Some((node, reach)) = pending.pop() {
                 match self.node(node) {
-                    Node::Leaf(paid) => payoffs
-                        .iter_mut()
-                        .zip(paid)
-                        .for_each(|(own, paid)| own[cell] += &odds * paid),
+                    Node::Leaf(paid) => add_to_cell(&mut payoffs, cell, &reach, paid),
                     Node::Chance(lottery) => {
-                        pending.extend(
-                            self.children(node)
-                                .zip(lottery.probabilities.iter().map(|p| p * &odds)),
-                        );
+                        let reaches = lottery.probabilities.iter().map(|odds| odds * &reach);
+                        pending.extend(self.children(node).zip(reaches));
                     }
                     Node::Decision { player, infoset } => {
                         let action = plans[player][chosen[player]][places[infoset]];
-                        pending.extend(
-                            action
-                                .and_then(|action| self.children(node).nth(action))
-                                .zip(Some(odds)),
-                        );
+                        let child = action.and_then(|action| self.children(node).nth(action));
+                        pending.extend(child.map(|child| (child, reach)));
                     }
                 }
             }
         }
-        let labels = |player: usize| {
-            plans[player]
-                .iter()
-                .map(|plan| self.plan_label(player, plan))
-                .collect()
-        };
-        Ok((
-            Table::new(
-                self.players().into(),
-                players.map(labels).collect(),
-                payoffs,
-            )?,
-            plans,
-        ))
+
+        let mut labels = Vec::new();
+        for (player, own) in plans.iter().enumerate() {
+            labels.push(
+                own.iter()
+                    .map(|plan| self.plan_label(player, plan))
+                    .collect(),
+            );
+        }
+        Ok((Table::new(self.players().into(), labels, payoffs)?, plans))
     }
 
     /// Makes the player behave, in the profile, as this mixture of plans does against anyone. Where no plan leads,
@@ -234,14 +238,16 @@ impl Tree {
         mixture: &[(Plan, Rational)],
         profile: &mut [Rational],
     ) -> Result<()> {
-        self.forgetful_infoset(Some(player))
-            .map_or(Ok(()), |infoset| Err(self.forgetting(infoset)))?;
+        if let Some(infoset) = self.forgetful_infoset(Some(player)) {
+            return Err(self.forgetting(infoset));
+        }
         let places = self.places();
         let reduced: Vec<_> = mixture
             .iter()
             .map(|(plan, odds)| (self.reduced(player, plan, &places), odds))
             .collect();
         for (place, infoset) in self.infosets_of(player).enumerate() {
+            // The mix at a set is that of the plans that lead there, given that one of them was drawn.
             let leading = reduced
                 .iter()
                 .filter_map(|(plan, odds)| Some((plan[place]?, *odds)));
@@ -257,9 +263,9 @@ impl Tree {
             let total = votes.iter().map(|(_, odds)| *odds).sum::<Rational>();
             let mix = &mut profile[self.moves(infoset)];
             mix.fill(Rational::ZERO);
-            votes
-                .into_iter()
-                .for_each(|(action, odds)| mix[action] += odds / &total);
+            for (action, odds) in votes {
+                mix[action] += odds / &total;
+            }
         }
         Ok(())
     }
@@ -280,16 +286,21 @@ impl Tree {
         }
         let plans =
             self.plans_among(player, false, &|number| !profile[number].is_zero(), control)?;
-        let odds = |plan: &Plan| -> Rational {
+        let mut mixture = Vec::with_capacity(plans.len());
+        for plan in plans {
             let chosen = self.infosets_of(player).zip(plan.iter().flatten());
-            chosen
-                .map(|(infoset, action)| &profile[self.moves(infoset).start + action])
-                .product()
-        };
-        Ok(plans
-            .into_iter()
-            .map(|plan| (odds(&plan), plan))
-            .map(|(odds, plan)| (plan, odds))
-            .collect())
+            let factors =
+                chosen.map(|(infoset, action)| &profile[self.moves(infoset).start + action]);
+            let probability = factors.product();
+            mixture.push((plan, probability));
+        }
+        Ok(mixture)
+    }
+}
+
+#[inline]
+fn add_to_cell(payoffs: &mut [Vec<Rational>], cell: usize, weight: &Rational, paid: &[Rational]) {
+    for (own, paid) in payoffs.iter_mut().zip(paid) {
+        own[cell] += weight * paid;
     }
 }

@@ -95,8 +95,9 @@ impl Positions {
     ) -> Result<T> {
         let mut last_use = vec![0; self.heads.len()];
         for position in 0..self.heads.len() {
-            self.children(position)
-                .for_each(|child| last_use[child] = position as u32);
+            for child in self.children(position) {
+                last_use[child] = position as u32;
+            }
         }
         let mut values = FxHashMap::default();
         let mut visit = |position: usize, values: &FxHashMap<usize, T>| {
@@ -111,11 +112,10 @@ impl Positions {
         };
         for position in 0..self.root() {
             values.insert(position, visit(position, &values)?);
-            for child in self
-                .children(position)
-                .filter(|&child| last_use[child] as usize == position)
-            {
-                values.remove(&child);
+            for child in self.children(position) {
+                if last_use[child] as usize == position {
+                    values.remove(&child);
+                }
             }
         }
         visit(self.root(), &values)
@@ -169,40 +169,48 @@ impl Positions {
         let mut builder = TreeBuilder::new(self.players().into());
         // A position, the action that leads to it, and how many of `totals` were there before it.
         let mut pending = vec![(self.root(), None::<&Label>, 0)];
+        // The running sum after each payment on the way here.
         let mut totals: Vec<Vec<Rational>> = Vec::new();
         while let Some((position, action, paid)) = pending.pop() {
             if builder.node_count().is_multiple_of(4096) {
                 control.report("nodes", builder.node_count() as u64, None)?;
             }
-            action.inspect(|action| builder.observe_all(action));
+            if let Some(action) = action {
+                builder.observe_all(action);
+            }
             totals.truncate(paid);
+
+            // Most games pay only at the end, and then there is nothing to add up.
             let payment = self.payment(position);
-            let branches = match self.position(position) {
-                Position::End if totals.is_empty() => {
-                    builder.leaf(payment)?;
+            let kind = self.position(position);
+            if matches!(kind, Position::End) && totals.is_empty() {
+                builder.leaf(payment)?;
+                continue;
+            }
+            if !payment.iter().all(Rational::is_zero) {
+                totals.push(match totals.last() {
+                    Some(before) => added(before, payment),
+                    None => payment.into(),
+                });
+            }
+
+            let branches = match kind {
+                Position::End => {
+                    builder.leaf(&totals[totals.len() - 1])?;
                     continue;
                 }
-                Position::End => &[],
                 Position::Chance(lottery) => {
-                    builder.chance(lottery).map(|()| &*lottery.outcomes)?
+                    builder.chance(lottery)?;
+                    &lottery.outcomes
                 }
                 Position::Decision { player, actions } => {
-                    builder.decision(player, actions, None).map(|_| actions)?
+                    builder.decision(player, actions, None)?;
+                    actions
                 }
             };
-            if !payment.iter().all(Rational::is_zero) {
-                totals.push(
-                    totals
-                        .last()
-                        .map_or_else(|| payment.into(), |before| added(before, payment)),
-                );
+            for (&child, action) in self.after(position).iter().zip(branches).rev() {
+                pending.push((child as usize, Some(action), totals.len()));
             }
-            if branches.is_empty() {
-                builder.leaf(&totals[totals.len() - 1])?;
-            }
-            let next = self.after(position).iter().zip(branches).rev();
-            pending
-                .extend(next.map(|(&child, action)| (child as usize, Some(action), totals.len())));
         }
         Ok(builder.finish())
     }
@@ -315,8 +323,10 @@ impl PositionsBuilder {
 
     fn add(&mut self, head: Head, children: &[u32]) -> Built {
         let all = &mut self.positions;
-        let matches = |id: usize| all.heads[id] == head && all.after(id) == children;
-        if let Some(known) = self.index.find(hash((head, children)), matches) {
+        let known = self.index.find(hash((head, children)), |id| {
+            all.heads[id] == head && all.after(id) == children
+        });
+        if let Some(known) = known {
             return Ok(known);
         }
         if all.heads.len().max(all.children.len() + children.len()) >= MAX_NODES {
@@ -337,14 +347,17 @@ impl PositionsBuilder {
             store: self.interner.store,
             ..Positions::default()
         };
+        // Children come before their parents, so one pass back from the root finds all that it reaches.
         let mut reached = vec![false; count];
         reached[count - 1] = true;
         for position in (0..count).rev() {
             if reached[position] {
-                all.children(position)
-                    .for_each(|child| reached[child] = true);
+                for child in all.children(position) {
+                    reached[child] = true;
+                }
             }
         }
+        // Those are numbered anew, in the same order.
         let mut renumbered = vec![0; count];
         for position in (0..count).filter(|&position| reached[position]) {
             renumbered[position] = kept.heads.len() as u32;

@@ -28,12 +28,12 @@ pub struct SequenceForm {
 impl Tree {
     /// An error that names the set at which a player forgets, unless all have perfect recall.
     pub fn require_perfect_recall(&self) -> Result<()> {
-        let forgetful = if self.has_perfect_recall() {
-            None
-        } else {
-            self.forgetful_infoset(None)
-        };
-        forgetful.map_or(Ok(()), |infoset| Err(self.forgetting(infoset)))
+        if !self.has_perfect_recall()
+            && let Some(infoset) = self.forgetful_infoset(None)
+        {
+            return Err(self.forgetting(infoset));
+        }
+        Ok(())
     }
 
     /// The error for a question that is not defined because the mover forgets at this set.
@@ -76,42 +76,39 @@ impl SequenceForm {
                 control.check()?;
             }
             walk.enter(tree, node);
+            // Bring chance's probability of this node up to date.
             while chances.pop_if(|(end, _)| *end <= node).is_some() {}
             if let Some((parent, outcome)) = tree.parent(node)
                 && let Node::Chance(lottery) = tree.node(parent)
             {
-                let chance = &chances[chances.len() - 1].1 * &lottery.probabilities[outcome];
-                chances.push((
-                    tree.subtree(node).end,
-                    if lottery.admits(outcome, types) {
-                        chance
-                    } else {
-                        Rational::ZERO
-                    },
-                ));
-            }
-            let sequence = |&last: &u32| {
-                if last == NONE {
-                    0
+                let chance = if lottery.admits(outcome, types) {
+                    &chances[chances.len() - 1].1 * &lottery.probabilities[outcome]
                 } else {
-                    sequence_of_move[last as usize]
-                }
-            };
+                    Rational::ZERO
+                };
+                chances.push((tree.subtree(node).end, chance));
+            }
+            let chance = &chances[chances.len() - 1].1;
+
+            // A set's first node makes its sequences, and a leaf adds to the entry of the sequences that lead to it.
             match tree.node(node) {
                 Node::Decision { player, infoset } if infoset == form.links.len() => {
                     let first = form.counts[player] as u32;
                     form.counts[player] += tree.moves(infoset).len();
-                    form.links.push((
-                        sequence(&walk.last[player]),
-                        first..form.counts[player] as u32,
-                    ));
+                    let sequences = first..form.counts[player] as u32;
+                    let parent = sequence_after(walk.last[player], &sequence_of_move);
+                    form.links.push((parent, sequences.clone()));
                     form.infosets[player].push(infoset);
-                    sequence_of_move.extend(first..form.counts[player] as u32);
+                    sequence_of_move.extend(sequences);
                 }
-                Node::Leaf(payoffs) if !chances[chances.len() - 1].1.is_zero() => {
+                Node::Leaf(payoffs) if !chance.is_zero() => {
                     key.clear();
-                    key.extend(walk.last.iter().map(sequence));
-                    form.add(&mut entries, &key, &chances[chances.len() - 1].1, payoffs);
+                    key.extend(
+                        walk.last
+                            .iter()
+                            .map(|&last| sequence_after(last, &sequence_of_move)),
+                    );
+                    form.add(&mut entries, &key, chance, payoffs);
                 }
                 _ => {}
             }
@@ -129,10 +126,9 @@ impl SequenceForm {
                 entries.push(|entry| hash(&self.sequences[span(entry)]))
             });
         let totals = &mut self.payoffs[span(entry as usize)];
-        totals
-            .iter_mut()
-            .zip(payoffs)
-            .for_each(|(total, payoff)| *total += chance * payoff);
+        for (total, payoff) in totals.iter_mut().zip(payoffs) {
+            *total += chance * payoff;
+        }
     }
 
     /// The empty sequence too.
@@ -189,5 +185,15 @@ impl SequenceForm {
             }
         }
         profile
+    }
+}
+
+/// A player's sequence, from their last move if they have made one.
+#[inline]
+fn sequence_after(last: u32, sequence_of_move: &[u32]) -> u32 {
+    if last == NONE {
+        0
+    } else {
+        sequence_of_move[last as usize]
     }
 }

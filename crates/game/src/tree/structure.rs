@@ -57,16 +57,20 @@ impl Tree {
         // By induction, it is enough that the nodes of each set agree on the player's last move.
         let mut walk = LastMoves::new(self);
         let mut expected = Vec::with_capacity(self.infoset_count());
-        (0..self.node_count()).find_map(|node| {
+        for node in 0..self.node_count() {
             walk.enter(self, node);
-            let infoset = self.infoset_at(node)?;
+            let Some(infoset) = self.infoset_at(node) else {
+                continue;
+            };
             let mover = self.mover(infoset);
             if infoset == expected.len() {
                 expected.push(walk.last[mover]);
             }
-            (expected[infoset] != walk.last[mover] && player.is_none_or(|player| player == mover))
-                .then_some(infoset)
-        })
+            if expected[infoset] != walk.last[mover] && player.is_none_or(|own| own == mover) {
+                return Some(infoset);
+            }
+        }
+        None
     }
 
     /// A set of this player that one play passes twice.
@@ -93,9 +97,11 @@ impl Tree {
     pub fn subgame_roots(&self) -> Vec<usize> {
         let mut last_member = vec![0; self.infoset_count()];
         for node in 0..self.node_count() {
-            self.infoset_at(node)
-                .inspect(|&infoset| last_member[infoset] = node as u32);
+            if let Some(infoset) = self.infoset_at(node) {
+                last_member[infoset] = node as u32;
+            }
         }
+        // Going up, a subgame starts at a node that is alone in its set, if no set below it reaches outside.
         let mut roots = Vec::new();
         // For each node on the way here: the first and the last node that shares a set with one below it.
         let mut spans: Vec<(usize, usize, usize)> = Vec::new();
@@ -112,6 +118,7 @@ impl Tree {
                     roots.push(node);
                 }
             }
+            // Pass the span on to the parent.
             let parent = self.records[node].parent as usize;
             match spans.last_mut() {
                 Some(span) if span.0 == parent => {

@@ -26,6 +26,7 @@ impl SequenceForm {
             seen.sort();
             (parent, tree.actions(infoset), seen)
         };
+        // Match each set of the first player with one of the other's, earlier sets first.
         let mut unmatched: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
         for &infoset in self.infosets(other) {
             control.check()?;
@@ -43,9 +44,11 @@ impl SequenceForm {
                 return Ok(None);
             };
             for (own, theirs) in self.sequences(infoset).zip(self.sequences(twin)) {
-                (image[own], source[theirs]) = (theirs, own);
+                image[own] = theirs;
+                source[theirs] = own;
             }
         }
+        // Swapping the two players' sequences in an entry must swap their payoffs, and leave the others'.
         let paid: FxHashMap<&[u32], &[Rational]> = self.entries().collect();
         let unchanged = self.entries().all(|(sequences, payoffs)| {
             let mut swapped = sequences.to_vec();

@@ -12,11 +12,19 @@ pub type Types = Vec<Option<Label>>;
 impl Lottery {
     /// Whether the outcome agrees with these types.
     pub fn admits(&self, outcome: usize, types: &[Option<Label>]) -> bool {
-        let agrees = |&player: &usize| match types.get(player) {
+        self.types_of.iter().all(|&player| match types.get(player) {
             Some(Some(given)) => self.type_of(player, outcome) == Some(given),
             _ => true,
-        };
-        self.types_of.iter().all(agrees)
+        })
+    }
+
+    /// The types after this outcome, given those before it.
+    fn drawn(&self, outcome: usize, before: &Types) -> Types {
+        let mut types = before.clone();
+        for &player in &self.types_of {
+            types[player] = self.type_of(player, outcome).cloned();
+        }
+        types
     }
 }
 
@@ -38,6 +46,7 @@ impl Tree {
 
     /// The combinations of all players' types that chance allows. Without types there is one, which names none.
     pub fn type_profiles(&self) -> Vec<Types> {
+        // Each node carries the number of the types drawn above it, and a leaf's are whole.
         let mut known: IndexSet<Types> = [vec![None; self.players().len()]].into();
         let mut whole = IndexSet::<usize>::new();
         let mut pending = vec![(0, 0)];
@@ -50,11 +59,7 @@ impl Tree {
                 }
                 Node::Chance(lottery) => {
                     for (outcome, child) in self.children(node).enumerate() {
-                        let mut types = known[so_far].clone();
-                        lottery
-                            .types_of
-                            .iter()
-                            .for_each(|&p| types[p] = lottery.type_of(p, outcome).cloned());
+                        let types = lottery.drawn(outcome, &known[so_far]);
                         let possible = !lottery.probabilities[outcome].is_zero();
                         pending.extend(possible.then(|| (child, known.insert_full(types).0)));
                     }
@@ -136,10 +141,9 @@ impl Tree {
         let mut totals = vec![Rational::ZERO; self.players().len()];
         for (node, reach) in outcome {
             if let Node::Leaf(payoffs) = self.node(node) {
-                totals
-                    .iter_mut()
-                    .zip(payoffs)
-                    .for_each(|(total, payoff)| *total += &reach * payoff);
+                for (total, payoff) in totals.iter_mut().zip(payoffs) {
+                    *total += &reach * payoff;
+                }
             }
         }
         totals
