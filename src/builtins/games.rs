@@ -81,10 +81,10 @@ fn entries(matrix: &Value, rounded: &mut Option<Value>) -> SourceResult<(Vec<Rat
 fn from_matrices(builtin: &str, row: &Value, column: Option<&Value>) -> SourceResult<Value> {
     let mut rounded = None;
     let (own, rows) = entries(row, &mut rounded)?;
-    let (other, other_rows) = column.map_or_else(
-        || Ok((own.iter().map(|payoff| -payoff).collect(), rows)),
-        |column| entries(column, &mut rounded),
-    )?;
+    let (other, other_rows) = match column {
+        Some(column) => entries(column, &mut rounded)?,
+        None => (own.iter().map(|payoff| -payoff).collect(), rows),
+    };
     let columns = own.len() / rows;
     let other_columns = other.len() / other_rows;
     if (rows, columns) != (other_rows, other_columns) {
@@ -96,8 +96,10 @@ fn from_matrices(builtin: &str, row: &Value, column: Option<&Value>) -> SourceRe
         vec![own, other],
     )?;
     let game = Game::from_table(format!("{builtin}({rows}×{columns})"), table, None);
-    // Settling one of the numbers that were rounded marks the game as rounded.
-    rounded.map(|entry| game.to_rational(&entry)).transpose()?;
+    // Converting one of the numbers that were rounded marks the game as rounded.
+    if let Some(entry) = rounded {
+        game.to_rational(&entry)?;
+    }
     Ok(game.into())
 }
 
@@ -105,6 +107,7 @@ fn actions(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let game = given[0].game()?;
     let player =
         given[1].position_in(&game.players(cx)?, &format!("a player of {}", game.name()))?;
+    // A large family has no table, and its one move shows the actions.
     if game.is_interchangeable(cx)? {
         let interpreter = rules::Interpreter::new(cx, game)?;
         if let rules::Event::Moves(moves) = interpreter.advance(&mut interpreter.start())? {

@@ -299,7 +299,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The user's own come first, and so win a tie.
     fn known_names(&self) -> Vec<String> {
         let mut names = Vec::new();
         for frame in &self.frames {

@@ -192,6 +192,7 @@ impl CellReader {
     }
 
     fn number(&self, field: &str, allows_comma: bool) -> Result<Rational, ParseNumberError> {
+        // Spell it as a script would: no per cent sign, a plain minus, a decimal point and no groups.
         let hundredths = field.strip_suffix('%').map(str::trim_end);
         let mut text = Cow::from(hundredths.unwrap_or(field));
         if !text.is_ascii() {
@@ -242,13 +243,15 @@ impl CellReader {
 
     /// Fails if the cells that were read leave the meaning of a mark open.
     pub fn require_clear_marks(&self) -> Read<()> {
+        // Files with semicolons mostly have decimal commas.
         let usual = usize::from(self.delimiter == b';');
-        let is_clear =
-            |mark: usize| !self.is_decimal[1 - mark] && (self.is_decimal[mark] || mark == usual);
-        (0..2)
-            .filter(|&mark| !is_clear(mark))
-            .find_map(|mark| self.doubtful[mark].clone())
-            .map_or(Ok(()), Err)
+        for (mark, doubt) in self.doubtful.iter().enumerate() {
+            let is_clear = !self.is_decimal[1 - mark] && (self.is_decimal[mark] || mark == usual);
+            if !is_clear && let Some(doubt) = doubt {
+                return Err(doubt.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Whether all of so many numbers may be pairs, as in a game that was pasted with tabs.
@@ -277,19 +280,12 @@ fn short_number(field: &str) -> Option<(Rational, Option<u8>)> {
             _ => return None,
         }
     }
-    let whole = Rational::from(if digits.len() < field.len() {
-        -size
-    } else {
-        size
-    });
-    Some((
-        if mark.is_some() {
-            whole / Rational::from(scale)
-        } else {
-            whole
-        },
-        mark,
-    ))
+    let is_negative = digits.len() < field.len();
+    let whole = Rational::from(if is_negative { -size } else { size });
+    match mark {
+        Some(_) => Some((whole / Rational::from(scale), mark)),
+        None => Some((whole, None)),
+    }
 }
 
 /// Those of `3,1`, `(3, 1)`, `0,5; 1,5` and `0,5, 1,5`.

@@ -114,7 +114,9 @@ pub fn read_table(
     };
     let sheet = Sheet::read(text, purpose, options, control)?;
     let actions = vec![sheet.row_names()?, sheet.column_names()?];
-    if let (Some(header), true) = (&sheet.header, actions[1].contains(&Label::text(""))) {
+    if let Some(header) = &sheet.header
+        && actions[1].contains(&Label::text(""))
+    {
         return Err(header.error(
             "a column has no heading",
             "each column needs the name of its action",
@@ -159,11 +161,15 @@ impl Sheet {
         }
 
         // Each step leaves less in doubt for the next: a row of totals would hide that the others' labels count up.
-        let has_header = options
-            .header
-            .map_or_else(|| headings::has_header(&rows, purpose), Ok)?;
+        let has_header = match options.header {
+            Some(has_header) => has_header,
+            None => headings::has_header(&rows, purpose)?,
+        };
         let header = has_header.then(|| rows.remove(0));
-        if let (Some(header), true) = (&header, rows.is_empty() && purpose != Purpose::Records) {
+        if let Some(header) = &header
+            && rows.is_empty()
+            && purpose != Purpose::Records
+        {
             return Err(header.error(
                 "this file has no rows under its header",
                 "was all of it saved?",

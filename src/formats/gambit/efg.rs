@@ -59,13 +59,9 @@ pub fn read_efg(text: &str, control: &Control) -> Result<(String, Tree), FormatE
             "the tree is whole before this: every action already has its node",
         ));
     }
-    Ok((
-        title,
-        reader
-            .builder
-            .finish()
-            .listing_infosets_by(|infoset| reader.numbers[infoset] as u64),
-    ))
+    let tree = reader.builder.finish();
+    let tree = tree.listing_infosets_by(|infoset| reader.numbers[infoset] as u64);
+    Ok((title, tree))
 }
 
 struct Reader<'a> {
@@ -86,32 +82,32 @@ impl<'a> Reader<'a> {
     fn node(&mut self) -> Read<()> {
         let mut parts = self.scanner.take(Rule::node)?;
         let place = parts.as_str();
+
+        // What was paid in a finished branch no longer counts.
         let depth = self.builder.depth();
         while self.paid.pop_if(|(from, _)| *from > depth).is_some() {}
-        let mut built = match required(&mut parts, Rule::kind).as_str() {
+
+        let inner = match required(&mut parts, Rule::kind).as_str() {
             "c" => Some(self.chance(&mut parts)?),
             "p" => Some(self.decision(&mut parts)?),
             _ => None,
         };
+
+        // Any node may have an outcome, which adds to all the plays through it.
         let outcome = self.outcome(&mut parts)?;
         if outcome != 0 {
-            let before = &self.paid[self.paid.len() - 1].1;
-            self.paid.push((
-                depth + 1,
-                before
-                    .iter()
-                    .zip(&self.outcomes[&outcome])
-                    .map(|(a, b)| a + b)
-                    .collect(),
-            ));
+            let pairs = self.paid[self.paid.len() - 1]
+                .1
+                .iter()
+                .zip(&self.outcomes[&outcome]);
+            let total = pairs.map(|(before, paid)| before + paid).collect();
+            self.paid.push((depth + 1, total));
         }
-        if built.is_none() {
-            built = Some(self.builder.leaf(&self.paid[self.paid.len() - 1].1));
-        }
-        built
-            .transpose()
-            .map(drop)
-            .map_err(|error| self.scanner.refusal(place, error.into()))
+        let built = match inner {
+            Some(built) => built,
+            None => self.builder.leaf(&self.paid[self.paid.len() - 1].1),
+        };
+        built.map_err(|error| self.scanner.refusal(place, error.into()))
     }
 
     fn chance(&mut self, parts: &mut Pairs<'a, Rule>) -> Read<Result<(), BuildError>> {
@@ -120,6 +116,7 @@ impl<'a> Reader<'a> {
         let given = optional(parts, Rule::lottery)
             .map(|list| self.lottery(list))
             .transpose()?;
+        // A number that has been described may come again, alone or with the same description.
         let lottery = match (self.lotteries.entry(self.scanner.count(written)?), given) {
             (Entry::Vacant(entry), Some(given)) => entry.insert(given),
             (Entry::Vacant(_), None) => {
@@ -165,6 +162,7 @@ impl<'a> Reader<'a> {
         let outcomes = self
             .scanner
             .labels(list, "a chance move needs an outcome")?;
+        // Probabilities that miss 1 only by their rounding are scaled.
         let sum: Rational = probabilities.iter().sum();
         if !sum.is_one() {
             if sum.is_zero() || (&sum - &Rational::ONE).abs() > most_rounding(&written) {

@@ -41,16 +41,20 @@ impl Frame<'_> {
                 for item in iterable(self.eval(items)?).at(items.span)?.items()?.iter() {
                     self.cx.tick().at(items.span)?;
                     self.bind(pattern, item.clone())?;
-                    for inner in body {
-                        self.statement(inner, print).map_err(|error| {
-                            error
-                                .label(items.span, format!("the loop had reached {}", item.brief()))
-                        })?;
-                    }
+                    self.block(body, print).map_err(|error| {
+                        error.label(items.span, format!("the loop had reached {}", item.brief()))
+                    })?;
                 }
                 Ok(())
             }
         }
+    }
+
+    fn block(&mut self, statements: &[Statement], print: &mut Print) -> SourceResult<()> {
+        for statement in statements {
+            self.statement(statement, print)?;
+        }
+        Ok(())
     }
 
     /// Fails unless the test comes out as `wanted`, with the values that decided it.

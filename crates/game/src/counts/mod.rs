@@ -63,6 +63,7 @@ impl Counts {
         let actions = table.actions(0);
         let mut payoffs = Vec::new();
         for tally in Counts::tallies_of_others(players.len(), actions.len())?.iter() {
+            // Any cell with this tally will do: the others take the actions in order.
             let others = tally
                 .iter()
                 .enumerate()
@@ -103,12 +104,16 @@ impl Counts {
 
     /// The game of one player against all the others together, whose actions are the ranks of their tallies.
     pub fn against_all(&self) -> Result<Table> {
-        let own = |action: usize| {
-            (0..self.others.count())
-                .map(|rank| self.against(rank)[action].clone())
-                .collect()
-        };
-        Table::matrix((0..self.actions().len()).map(own).collect())
+        let mut rows = Vec::new();
+        for action in 0..self.actions().len() {
+            let ranks = 0..self.others.count();
+            rows.push(
+                ranks
+                    .map(|rank| self.against(rank)[action].clone())
+                    .collect(),
+            );
+        }
+        Table::matrix(rows)
     }
 
     pub fn actions(&self) -> &[Label] {
@@ -159,6 +164,7 @@ pub trait Anonymous: Send + Sync {
                 .clone()
                 .map(|player| population.actions(player).len()),
         )?;
+        // With more than four players a cell counts several times, for the room of its payoffs.
         Table::count_cells([cells, players.len().div_ceil(4)])?;
         let mut payoffs = vec![Vec::with_capacity(cells); players.len()];
         let mut actions = vec![0; players.len()];
@@ -168,6 +174,7 @@ pub trait Anonymous: Send + Sync {
             for (player, own) in payoffs.iter_mut().enumerate() {
                 own.push(self.payoff(&tally, population.place(player, actions[player])));
             }
+            // Count on to the next cell.
             for (player, action) in actions.iter_mut().enumerate().rev() {
                 *action = (*action + 1) % population.actions(player).len();
                 if *action > 0 {

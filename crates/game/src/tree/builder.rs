@@ -13,7 +13,7 @@ use selten_math::{Control, Error, Rational, Result};
 pub const MAX_NODES: usize = 20_000_000;
 
 /// The most payoffs that a tree may keep: one for each player, in each different outcome.
-pub const MAX_PAYOFFS: usize = 4 * MAX_NODES;
+pub const MAX_TREE_PAYOFFS: usize = 4 * MAX_NODES;
 
 /// Two places that look the same to a player and offer different actions.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub enum BuildError {
     #[error("this game's tree has more than {MAX_NODES} nodes, which is the limit")]
     TooLarge,
     #[error(
-        "this game's different outcomes have more than {MAX_PAYOFFS} payoffs, which is the limit"
+        "this game's different outcomes have more than {MAX_TREE_PAYOFFS} payoffs, which is the limit"
     )]
     TooManyPayoffs,
     #[error("the information set {} offers different actions in two places", .0.name)]

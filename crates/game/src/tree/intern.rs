@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::builder::MAX_PAYOFFS;
+use super::builder::MAX_TREE_PAYOFFS;
 use super::{BuildError, Lottery};
 use crate::Label;
 use selten_math::Rational;
@@ -94,7 +94,7 @@ impl Interner {
         if let Some(id) = known {
             return Ok(id);
         }
-        if self.store.payoffs.len() + payoffs.len() > MAX_PAYOFFS {
+        if self.store.payoffs.len() + payoffs.len() > MAX_TREE_PAYOFFS {
             return Err(BuildError::TooManyPayoffs);
         }
         self.store.payoffs.extend_from_slice(payoffs);

@@ -85,13 +85,13 @@ impl Tree {
         loop {
             // The sets after the one that has turned start again.
             for &infoset in &infosets[kept..] {
-                plan[places[infoset]] = self.first_allowed(infoset, 0, allowed);
-                if prunes && let Some(parent) = parents[infoset] {
-                    let (earlier, action) = self.locate_move(parent);
-                    if plan[places[earlier]] != Some(action) {
-                        plan[places[infoset]] = None;
-                    }
-                }
+                let parent = parents[infoset].filter(|_| prunes);
+                let parent = parent.map(|parent| self.locate_move(parent));
+                let is_reached =
+                    parent.is_none_or(|(earlier, action)| plan[places[earlier]] == Some(action));
+                plan[places[infoset]] = self
+                    .first_allowed(infoset, 0, allowed)
+                    .filter(|_| is_reached);
             }
             control.check()?;
             if plans.len() == most {
