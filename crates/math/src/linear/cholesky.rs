@@ -1,45 +1,38 @@
 //! Dense Cholesky factors in floats (Golub and Van Loan, chapter 4). A pivot that rounding has spoilt removes its
 //! unknown (Wright, 1999).
 //!
-//! The factor is kept in narrow strips of columns. Nearly all the work is then products of two strips, each of which is
-//! read straight through while the sums stay in registers.
+//! Nearly all the work is products of blocks, which are `faer`'s. It is given one block at a time and no threads, so
+//! that the work can be stopped, only half of the matrix is stored, and the result does not depend on how many threads
+//! share the strips.
 
-use std::array::from_fn;
-
-use pulp::{Arch, Simd, WithSimd};
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
-use crate::vector::{TILE, Tile, add_scaled, dot, scale, vectorized};
+use crate::vector::{add_scaled, dot, scale, vectorized};
 use crate::{Control, Result};
 
-/// The columns of a strip.
-const WIDTH: usize = 12;
-/// So many lines of two strips fit in the nearest cache.
-const LINES_AT_ONCE: usize = 96;
-/// So many strips are finished between two meetings of the threads.
-const PANEL: usize = 4;
+/// The rows of a strip.
+const HEIGHT: usize = 64;
 
-/// The part of a row that lies in one strip.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Line([f64; WIDTH]);
-
-/// A line for each row, down to the strip's own square on the diagonal, its *corner*.
-type Strip = Vec<Line>;
-
-/// An upper triangular `U` with `Uᵀ U` equal to a symmetric matrix. The diagonal holds its reciprocals.
+/// A lower triangular `L` with `L Lᵀ` equal to a symmetric matrix.
 pub struct Cholesky {
-    size: usize,
-    strips: Vec<Strip>,
+    /// Each holds some rows, as far as its own square on the diagonal, its *corner*.
+    strips: Vec<Mat<f64>>,
 }
 
 impl Cholesky {
     /// Room for a matrix of this size.
     pub fn new(size: usize) -> Cholesky {
-        let strips = (1..=size.div_ceil(WIDTH))
-            .map(|count| vec![Line([0.0; WIDTH]); count * WIDTH])
-            .collect();
-        Cholesky { size, strips }
+        let mut strips = Vec::new();
+        for first in (0..size).step_by(HEIGHT) {
+            let end = size.min(first + HEIGHT);
+            strips.push(Mat::zeros(end - first, end));
+        }
+        Cholesky { strips }
     }
 
     /// Factors the matrix whose rows `fill` writes, up to the diagonal, over zeros.
@@ -49,183 +42,164 @@ impl Cholesky {
         control: &Control,
     ) -> Result<()> {
         let strips = self.strips.par_iter_mut().with_max_len(1);
-        strips.for_each(|strip| fill_strip(strip, self.size, &fill));
+        strips.for_each(|strip| fill_strip(strip, &fill));
 
-        let count = self.strips.len();
-        finish_panel(&mut self.strips[..PANEL.min(count)]);
-        for done in (PANEL..count).step_by(PANEL) {
+        let Some((mut finished, mut rest)) = self.strips.split_first_mut() else {
+            return Ok(());
+        };
+        finish_corner(finished);
+        while let Some((next, later)) = rest.split_first_mut() {
             control.check()?;
-            let (earlier, later) = self.strips.split_at_mut(done);
-            let (next, later) = later.split_at_mut(PANEL.min(count - done));
-            let panel = &earlier[done - PANEL..];
 
-            // The next panel is finished alongside, so that no thread waits for it.
-            let later = later.par_iter_mut().with_max_len(1);
+            // The next strip is finished alongside, so that no thread waits for it.
+            let strips = later.par_iter_mut().with_max_len(1);
             rayon::join(
                 || {
-                    for strip in next.iter_mut() {
-                        advance_past(strip, panel);
-                    }
-                    finish_panel(next);
+                    advance_past(next, finished);
+                    finish_corner(next);
                 },
-                || later.for_each(|strip| advance_past(strip, panel)),
+                || strips.for_each(|strip| advance_past(strip, finished)),
             );
+            finished = next;
+            rest = later;
         }
         Ok(())
     }
 
     /// Replaces a right-hand side by the solution.
     pub fn solve(&self, rhs: &mut [f64]) {
-        let mut values = rhs.to_vec();
-        values.resize(self.strips.len() * WIDTH, 0.0);
         vectorized(
             #[inline(always)]
             || {
                 for strip in &self.strips {
-                    substitute_forward(strip, &mut values);
+                    substitute_forward(strip, rhs);
                 }
                 for strip in self.strips.iter().rev() {
-                    substitute_back(strip, &mut values);
+                    substitute_back(strip, rhs);
                 }
             },
         );
-        rhs.copy_from_slice(&values[..self.size]);
     }
 }
 
-/// The matrix is symmetric, so its rows serve as the strip's columns.
-fn fill_strip(strip: &mut [Line], size: usize, fill: &impl Fn(usize, &mut [f64])) {
-    let length = strip.len();
-    let mut columns = vec![0.0; WIDTH * length];
-    for (index, column) in (length - WIDTH..size).zip(columns.chunks_mut(length)) {
-        fill(index, &mut column[..=index]);
-    }
-    for (row, line) in strip.iter_mut().enumerate() {
-        line.0 = from_fn(|column| columns[column * length + row]);
-    }
+/// The column at which the corner starts.
+fn corner_start(strip: &Mat<f64>) -> usize {
+    strip.ncols() - strip.nrows()
 }
 
-/// Solves the strip's own unknowns in the system with `Uᵀ`.
-#[inline(always)]
-fn substitute_forward(strip: &[Line], values: &mut [f64]) {
-    let (above, corner) = strip.split_at(strip.len() - WIDTH);
-    let mut rest: [f64; WIDTH] = from_fn(|row| values[above.len() + row]);
-    for (line, value) in above.iter().zip(&*values) {
-        add_scaled(&mut rest, -value, &line.0);
-    }
-    for (row, line) in corner.iter().enumerate() {
-        let value = rest[row] * line.0[row];
-        add_scaled(&mut rest, -value, &line.0);
-        values[above.len() + row] = value;
-    }
-}
-
-/// Solves the strip's own unknowns in the system with `U`, and takes them out of the rows above.
-#[inline(always)]
-fn substitute_back(strip: &[Line], values: &mut [f64]) {
-    let (above, corner) = strip.split_at(strip.len() - WIDTH);
-    let mut solved = [0.0; WIDTH];
-    for (row, line) in corner.iter().enumerate().rev() {
-        let rest = values[above.len() + row] - dot(&line.0, &solved);
-        solved[row] = rest * line.0[row];
-    }
-    values[above.len()..strip.len()].copy_from_slice(&solved);
-    for (line, value) in above.iter().zip(values) {
-        *value -= dot(&line.0, &solved);
-    }
-}
-
-/// Finishes neighbouring strips that have been advanced past all earlier ones.
-fn finish_panel(strips: &mut [Strip]) {
-    for done in 0..strips.len() {
-        let (earlier, later) = strips.split_at_mut(done);
-        let strip = &mut later[0];
-        advance_past(strip, earlier);
-        Arch::new().dispatch(Advance {
-            strip,
-            finished: None,
-        });
-    }
-}
-
-fn advance_past(strip: &mut [Line], panel: &[Strip]) {
-    for finished in panel {
-        Arch::new().dispatch(Advance {
-            strip,
-            finished: Some(finished),
-        });
-    }
-}
-
-/// Computes the lines of a strip that lie level with the corner of a finished strip, or else its own corner.
-struct Advance<'a> {
-    strip: &'a mut [Line],
-    finished: Option<&'a [Line]>,
-}
-
-impl WithSimd for Advance<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let level = self.finished.unwrap_or(self.strip).len() - WIDTH;
-        let (above, block) = self.strip[..level + WIDTH].split_at_mut(level);
-
-        // Take out what the rows above the block account for.
-        let left = self.finished.unwrap_or(above);
-        for (left, right) in left.chunks(LINES_AT_ONCE).zip(above.chunks(LINES_AT_ONCE)) {
-            subtract_product(simd, block, left, right);
+fn fill_strip(strip: &mut Mat<f64>, fill: &impl Fn(usize, &mut [f64])) {
+    // A few rows are turned at a time, so that each column is written a cache line at once.
+    const ROWS: usize = 8;
+    let first = corner_start(strip);
+    let length = strip.ncols();
+    let mut lines = vec![0.0; ROWS * length];
+    for top in (0..strip.nrows()).step_by(ROWS) {
+        lines.fill(0.0);
+        for (row, line) in (first + top..length).zip(lines.chunks_mut(length)) {
+            fill(row, &mut line[..=row]);
         }
-
-        // Then the block's own rows, one by one.
-        for row in 0..WIDTH {
-            let mut line = block[row].0;
-            let corner = self.finished.map_or(&*block, |finished| &finished[level..]);
-            for earlier in 0..row {
-                add_scaled(&mut line, -corner[earlier].0[row], &block[earlier].0);
+        for column in 0..length {
+            let entries = &mut strip.col_as_slice_mut(column)[top..];
+            for (entry, line) in entries.iter_mut().zip(lines.chunks_exact(length)) {
+                *entry = line[column];
             }
-            if self.finished.is_some() {
-                scale(&mut line, corner[row].0[row]);
-            } else {
-                let reciprocal = reciprocal_root(line[row]);
-                scale(&mut line, reciprocal);
-                line[..row].fill(0.0);
-                line[row] = reciprocal;
-            }
-            block[row].0 = line;
         }
     }
 }
 
-/// A pivot that is not clearly positive counts as huge, which makes its unknown zero.
+/// Computes the block of a strip that lies below the corner of a finished one. Those left of it are known.
+fn advance_past(strip: &mut Mat<f64>, finished: &Mat<f64>) {
+    let start = corner_start(finished);
+    let (their_left, corner) = finished.rb().split_at_col(start);
+    let (left, rest) = strip.rb_mut().split_at_col_mut(start);
+    let mut block = rest.subcols_mut(0, corner.ncols());
+    matmul(
+        block.rb_mut(),
+        Accum::Add,
+        left.rb(),
+        their_left.transpose(),
+        -1.0,
+        Par::Seq,
+    );
+    solve_lower_triangular_in_place(corner, block.transpose_mut(), Par::Seq);
+}
+
+/// Computes the corner of a strip whose other blocks are known.
+fn finish_corner(strip: &mut Mat<f64>) {
+    let start = corner_start(strip);
+    let (left, mut corner) = strip.rb_mut().split_at_col_mut(start);
+    triangular::matmul(
+        corner.rb_mut(),
+        BlockStructure::TriangularLower,
+        Accum::Add,
+        left.rb(),
+        BlockStructure::Rectangular,
+        left.rb().transpose(),
+        BlockStructure::Rectangular,
+        -1.0,
+        Par::Seq,
+    );
+
+    // The factorisation of `faer` would leave a spoilt pivot on the diagonal, to be divided by later.
+    vectorized(
+        #[inline(always)]
+        || {
+            for step in 0..strip.nrows() {
+                finish_column(strip, step);
+            }
+        },
+    );
+}
+
+/// Computes a column of the corner from those before it.
 #[inline(always)]
-fn reciprocal_root(pivot: f64) -> f64 {
-    if pivot > 1e-30 {
-        pivot.sqrt().recip()
+fn finish_column(strip: &mut Mat<f64>, step: usize) {
+    let start = corner_start(strip);
+    let mut buffer = [0.0; HEIGHT];
+    let column = &mut buffer[step..strip.nrows()];
+    column.copy_from_slice(&strip.col_as_slice(start + step)[step..]);
+    for earlier in start..start + step {
+        let other = &strip.col_as_slice(earlier)[step..];
+        add_scaled(column, -other[0], other);
+    }
+
+    // A pivot that is not clearly positive counts as huge, which makes its unknown zero.
+    let root = if column[0] > 1e-30 {
+        column[0].sqrt()
     } else {
-        1e-64
+        1e64
+    };
+    scale(column, root.recip());
+    column[0] = root;
+    strip.col_as_slice_mut(start + step)[step..].copy_from_slice(column);
+}
+
+/// Solves the strip's own unknowns in the system with `L`.
+#[inline(always)]
+fn substitute_forward(strip: &Mat<f64>, values: &mut [f64]) {
+    let start = corner_start(strip);
+    let (known, own) = values[..strip.ncols()].split_at_mut(start);
+    for (column, value) in known.iter().enumerate() {
+        add_scaled(own, -value, strip.col_as_slice(column));
+    }
+    for row in 0..own.len() {
+        let column = strip.col_as_slice(start + row);
+        let value = own[row] / column[row];
+        own[row] = value;
+        add_scaled(&mut own[row + 1..], -value, &column[row + 1..]);
     }
 }
 
-/// `block -= leftᵀ right`.
+/// Solves the strip's own unknowns in the system with `Lᵀ`, and takes them out of the earlier equations.
 #[inline(always)]
-fn subtract_product<S: Simd>(simd: S, block: &mut [Line], left: &[Line], right: &[Line]) {
-    const {
-        assert!(
-            WIDTH.is_multiple_of(TILE * S::F64_LANES),
-            "strips are too narrow for vectors this wide"
-        )
-    };
-    let width = TILE * S::F64_LANES;
-    for top in (0..WIDTH).step_by(TILE) {
-        for first in (0..WIDTH).step_by(width) {
-            let mut tile = Tile::<S, TILE, TILE>::zeros(simd);
-            for (left, right) in left.iter().zip(right) {
-                tile.add_outer_product(&left.0[top..top + TILE], &right.0[first..first + width]);
-            }
-            for (row, line) in block[top..top + TILE].iter_mut().enumerate() {
-                tile.subtract_row_from(row, &mut line.0[first..first + width]);
-            }
-        }
+fn substitute_back(strip: &Mat<f64>, values: &mut [f64]) {
+    let start = corner_start(strip);
+    let (earlier, own) = values[..strip.ncols()].split_at_mut(start);
+    for row in (0..own.len()).rev() {
+        let column = strip.col_as_slice(start + row);
+        own[row] = (own[row] - dot(&column[row + 1..], &own[row + 1..])) / column[row];
+    }
+    for (column, value) in earlier.iter_mut().enumerate() {
+        *value -= dot(strip.col_as_slice(column), own);
     }
 }

@@ -1,17 +1,22 @@
-//! A dense matrix of floats, and its products, a few rows at a time so that the sums stay in registers.
+//! A dense matrix of floats, and its products.
+//!
+//! Products of two matrices are `faer`'s. Those with a vector take a few rows at a time so that the sums stay in
+//! registers, which was faster than `faer` on all but the largest matrices.
 
 use std::ops::Range;
-use std::slice::ChunksExact;
 
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::{LANES, TILE, Tile};
+use super::LANES;
 
 /// Products with at least this many entries are split between threads, in pieces of about this size.
 const ENTRIES_FOR_A_THREAD: usize = 1 << 17;
 const ROWS_AT_ONCE: usize = 4;
-/// This many outer products are summed in one pass, which keeps their factors in the nearest cache.
+/// This many outer products are summed in one pass. `faer` would split a longer sum by the size of the cache, and so
+/// round differently on each machine.
 const TERMS_AT_ONCE: usize = 64;
 
 /// Each row starts on a vector's boundary, and is padded with zeros to a whole number of vectors.
@@ -146,12 +151,16 @@ impl Matrix {
         );
         for first in (0..terms).step_by(TERMS_AT_ONCE) {
             let terms = first..terms.min(first + TERMS_AT_ONCE);
-            Arch::new().dispatch(OuterProducts {
-                sum: self,
-                left,
-                right,
-                terms,
-            });
+            let left = left.as_columns(terms.clone());
+            let right = right.as_columns(terms);
+            let entries = &mut self.entries[self.offset..];
+            let sum = MatMut::from_column_major_slice_with_stride_mut(
+                entries,
+                self.columns,
+                self.rows,
+                self.stride,
+            );
+            matmul(sum, Accum::Add, right, left.transpose(), 1.0, Par::Seq);
         }
     }
 
@@ -159,10 +168,10 @@ impl Matrix {
         self.rows * self.stride >= 2 * ENTRIES_FOR_A_THREAD
     }
 
-    #[inline(always)]
-    fn padded_rows(&self, rows: &Range<usize>) -> ChunksExact<'_, f64> {
-        let cells = rows.start * self.stride..rows.end * self.stride;
-        self.entries[self.offset..][cells].chunks_exact(self.stride)
+    /// These rows as the columns of a matrix, which is the layout that `faer` is quickest on.
+    fn as_columns(&self, rows: Range<usize>) -> MatRef<'_, f64> {
+        let entries = &self.entries[self.offset + rows.start * self.stride..];
+        MatRef::from_column_major_slice_with_stride(entries, self.columns, rows.len(), self.stride)
     }
 }
 
@@ -238,69 +247,6 @@ impl<const BOTH: bool> Pass<'_, BOTH> {
                 }
             }
             self.product[at + row] = sum;
-        }
-    }
-}
-
-/// Some terms of [`Matrix::add_outer_products`], added in strips of columns and there a tile at a time.
-struct OuterProducts<'a> {
-    sum: &'a mut Matrix,
-    left: &'a Matrix,
-    right: &'a Matrix,
-    terms: Range<usize>,
-}
-
-impl WithSimd for OuterProducts<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        const {
-            assert!(
-                LANES.is_multiple_of(S::F64_LANES),
-                "rows are not padded for vectors this wide"
-            )
-        };
-        let vectors = self.sum.stride / S::F64_LANES;
-        let grouped = vectors / TILE * TILE;
-        for vector in (0..grouped).step_by(TILE) {
-            self.strip::<S, TILE>(simd, vector * S::F64_LANES);
-        }
-        for vector in grouped..vectors {
-            self.strip::<S, 1>(simd, vector * S::F64_LANES);
-        }
-    }
-}
-
-impl OuterProducts<'_> {
-    #[inline(always)]
-    fn strip<S: Simd, const VECTORS: usize>(&mut self, simd: S, column: usize) {
-        for row in (0..self.sum.rows).step_by(TILE) {
-            match self.sum.rows - row {
-                1 => self.tile::<S, 1, VECTORS>(simd, row, column),
-                2 => self.tile::<S, 2, VECTORS>(simd, row, column),
-                _ => self.tile::<S, TILE, VECTORS>(simd, row, column),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
-        &mut self,
-        simd: S,
-        top: usize,
-        column: usize,
-    ) {
-        let width = VECTORS * S::F64_LANES;
-        let mut tile = Tile::<S, ROWS, VECTORS>::zeros(simd);
-        let lefts = self.left.padded_rows(&self.terms);
-        let rights = self.right.padded_rows(&self.terms);
-        for (left, right) in lefts.zip(rights) {
-            tile.add_outer_product(&left[top..][..ROWS], &right[column..][..width]);
-        }
-        for row in 0..ROWS {
-            let start = self.sum.offset + (top + row) * self.sum.stride + column;
-            tile.add_row_to(row, &mut self.sum.entries[start..][..width]);
         }
     }
 }

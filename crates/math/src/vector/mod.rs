@@ -4,7 +4,6 @@
 
 mod matrix;
 mod softmax;
-mod tile;
 
 use pulp::{Arch, Simd, WithSimd};
 
@@ -12,7 +11,6 @@ use crate::Rational;
 
 pub use matrix::Matrix;
 pub use softmax::{LEAST_WEIGHT, softmax, softmax_rows};
-pub(crate) use tile::{TILE, Tile};
 
 /// Sums are split this many ways, so that they can be done side by side.
 const LANES: usize = 4;

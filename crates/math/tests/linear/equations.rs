@@ -2,6 +2,7 @@ use selten_math::linear::{
     Cholesky, Lu, Scaled, is_positive_definite, null_space, rank, schur_complement, solve,
     solve_unique,
 };
+use selten_math::vector::Matrix;
 use selten_math::{Control, Integer, Rational};
 
 use crate::linear::{Dice, determinant, dot, times, transposed};
@@ -85,7 +86,7 @@ fn float_factors_solve_a_system_and_its_transpose() {
 
 #[test]
 fn float_factors_solve_systems_of_every_size() {
-    for size in (1..30).chain([47, 48, 49, 130]) {
+    for size in (1..30).chain([63, 64, 65, 200]) {
         let mut dice = Dice::new(size as u64);
         let mut floats = |count| {
             Vec::from_iter(
@@ -122,6 +123,44 @@ fn float_factors_solve_systems_of_every_size() {
         let mut found = image(&definite);
         factors.solve(&mut found);
         assert!(is_wanted(&found), "size {size}");
+    }
+}
+
+#[test]
+fn a_spoilt_pivot_removes_its_unknown() {
+    let size = 70;
+    let mut factors = Cholesky::new(size);
+    factors
+        .factor(|_, line| line.fill(1.0), &Control::default())
+        .unwrap();
+    let mut found = vec![1.0; size];
+    factors.solve(&mut found);
+    assert_eq!(found[0], 1.0);
+    assert!(found[1..].iter().all(|value| value.abs() < 1e-50));
+}
+
+#[test]
+fn outer_products_add_up_entry_by_entry() {
+    for seed in 0..40 {
+        let mut dice = Dice::new(seed);
+        let terms = dice.between(0, 150);
+        let mut left = Matrix::zeros(terms + 1, dice.between(0, 20));
+        let mut right = Matrix::zeros(terms + 1, dice.between(0, 40));
+        for term in 0..=terms {
+            for entry in left.row_mut(term).iter_mut().chain(right.row_mut(term)) {
+                *entry = dice.number(1).to_f64();
+            }
+        }
+
+        // Sums of small integers are exact in any order.
+        let mut sum = Matrix::zeros(left.columns(), right.columns());
+        sum.add_outer_products(&left, &right, terms);
+        for row in 0..sum.rows() {
+            for (column, &entry) in sum.row(row).iter().enumerate() {
+                let products = (0..terms).map(|term| left.row(term)[row] * right.row(term)[column]);
+                assert_eq!(entry, products.sum::<f64>());
+            }
+        }
     }
 }
 
