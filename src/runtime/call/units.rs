@@ -7,7 +7,7 @@ use super::Call;
 use crate::diagnostic::SourceResult;
 use crate::runtime::catalogue::{Field, Shape};
 use crate::runtime::eval::arithmetic::negate;
-use crate::runtime::value::{Page, Record, Sequence, Style, Value};
+use crate::runtime::value::{Record, Sequence, Style, Value};
 use selten_math::approximate::Approximate;
 
 /// How far, for its size, rounding to twelve digits moves a number.
