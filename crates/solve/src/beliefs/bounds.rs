@@ -29,6 +29,14 @@ struct Candidate<'a> {
     ranges: &'a [&'a Range],
 }
 
+/// What one pass over the tree did to the open moves.
+enum Sweep {
+    Unchanged,
+    Changed,
+    /// A set lost its last.
+    Contradiction,
+}
+
 /// Its methods take `open`, which says by move whether it may still be made.
 pub(super) struct PayoffBounds<'a> {
     tree: &'a Tree,
@@ -107,28 +115,38 @@ impl<'a> PayoffBounds<'a> {
 
     /// Closes beaten moves until none is left to close. False if a set loses its last.
     pub fn narrow(&mut self, open: &mut [bool]) -> Result<bool> {
-        let tree = self.tree;
-        let mut changed = true;
-        while changed {
-            changed = false;
-            for node in (0..tree.node_count()).rev() {
-                // At the first node of a set, the ranges below all its nodes are up to date.
-                if let Some(infoset) = tree.infoset_at(node)
-                    && tree.first_member(infoset) == node
-                {
-                    self.control.check()?;
-                    changed |= self.close_beaten(infoset, open);
-                    if !open[tree.moves(infoset)].contains(&true) {
-                        return Ok(false);
-                    }
-                }
-                for player in 0..tree.players().len() {
-                    let place = node * tree.players().len() + player;
-                    self.ranges[place] = self.range_from_children(node, player, open);
-                }
+        loop {
+            match self.sweep(open)? {
+                Sweep::Contradiction => return Ok(false),
+                Sweep::Unchanged => return Ok(true),
+                Sweep::Changed => {}
             }
         }
-        Ok(true)
+    }
+
+    /// Brings the ranges up to date from the leaves up, and closes beaten moves on the way.
+    fn sweep(&mut self, open: &mut [bool]) -> Result<Sweep> {
+        let tree = self.tree;
+        let mut sweep = Sweep::Unchanged;
+        for node in (0..tree.node_count()).rev() {
+            // At the first node of a set, the ranges below all its nodes are up to date.
+            if let Some(infoset) = tree.infoset_at(node)
+                && tree.first_member(infoset) == node
+            {
+                self.control.check()?;
+                if self.close_beaten(infoset, open) {
+                    sweep = Sweep::Changed;
+                }
+                if !open[tree.moves(infoset)].contains(&true) {
+                    return Ok(Sweep::Contradiction);
+                }
+            }
+            for player in 0..tree.players().len() {
+                let place = node * tree.players().len() + player;
+                self.ranges[place] = self.range_from_children(node, player, open);
+            }
+        }
+        Ok(sweep)
     }
 
     fn range(&self, node: usize, player: usize) -> &Range {

@@ -47,6 +47,21 @@ fn common_set(tree: &Tree, nodes: &[(usize, Rational)]) -> Option<usize> {
     (is_whole && all_drawn).then_some(infoset)
 }
 
+/// By action at a set: where it leads from each of these nodes, with that node's probability.
+fn after_each_action(
+    tree: &Tree,
+    infoset: usize,
+    nodes: &[(usize, Rational)],
+) -> Vec<Vec<(usize, Rational)>> {
+    let mut after = vec![Vec::new(); tree.actions(infoset).len()];
+    for (node, odds) in nodes {
+        for (next, child) in after.iter_mut().zip(tree.children(*node)) {
+            next.push((child, odds.clone()));
+        }
+    }
+    after
+}
+
 impl Postponed {
     pub fn new(tree: &Tree, control: &Control) -> Result<Postponed> {
         let mut builder = TreeBuilder::new(tree.players().into());
@@ -64,13 +79,7 @@ impl Postponed {
                 }
                 let name = Label::Number(infoset.into());
                 builder.decision(tree.mover(infoset), tree.actions(infoset), Some(&name))?;
-                let mut after = vec![Vec::new(); tree.actions(infoset).len()];
-                for (node, odds) in &nodes {
-                    for (next, child) in after.iter_mut().zip(tree.children(*node)) {
-                        next.push((child, odds.clone()));
-                    }
-                }
-                pending.extend(after.into_iter().rev());
+                pending.extend(after_each_action(tree, infoset, &nodes).into_iter().rev());
             } else if let [(only, _)] = &nodes[..]
                 && let Node::Leaf(payoffs) = tree.node(*only)
             {

@@ -27,7 +27,15 @@ pub(super) struct Responses<'a> {
     pub alive: [Vec<bool>; 2],
 }
 
-impl Responses<'_> {
+impl<'a> Responses<'a> {
+    /// The one case of the game itself, without its dominated actions.
+    pub fn undominated(game: &'a TwoPlayerForm, control: &Control) -> Result<Responses<'a>> {
+        Ok(Responses {
+            game,
+            cases: std::slice::from_ref(&game.rows),
+            alive: game.undominated(control)?,
+        })
+    }
     /// The sequences of `side` that are best against the other's plan, in every case.
     pub fn best_sequences(&self, side: usize, against: &[Rational]) -> Vec<bool> {
         let mut always = self.alive[side].clone();
@@ -217,10 +225,9 @@ impl<'a> ResponsePolyhedron<'a> {
                     continue;
                 }
                 let mut bound = vec![Rational::ZERO; variables.count];
-                if let Some(plan) = against {
-                    for other in sequences.filter(|&other| !plan[other].is_zero()) {
-                        variables.add(&mut bound, &rows[other], &plan[other]);
-                    }
+                let played = sequences.filter_map(|other| Some((other, &against?[other])));
+                for (other, weight) in played.filter(|(_, weight)| !weight.is_zero()) {
+                    variables.add(&mut bound, &rows[other], weight);
                 }
                 terms.push(Term {
                     case,

@@ -6,7 +6,7 @@
 
 use indexmap::IndexMap;
 
-use super::answer::MAX_LISTED;
+use super::MAX_LISTED;
 use selten_game::tree::{Behaviour, MAX_NODES, Position, Positions, Step, Tree};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Checked;
@@ -19,8 +19,8 @@ const MAX_BRANCHES: usize = 2 * MAX_NODES;
 /// The subgame-perfect ways to play on from one position that pay the same.
 struct Class {
     payoffs: Vec<Rational>,
-    /// Each stance, with its number of paths. Counts stop at the largest `u64`.
-    ways: Vec<(usize, u64)>,
+    /// Each strategy, with its number of paths. Counts stop at the largest `u64`.
+    members: Vec<(usize, u64)>,
     paths: u64,
 }
 
@@ -28,6 +28,7 @@ struct Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Play {
     class: usize,
+    /// Its number among the paths of the class.
     rank: u64,
 }
 
@@ -43,12 +44,32 @@ impl From<&PerfectPath> for Play {
 /// The pure subgame-perfect equilibria of a game of perfect information, one for each path of play. All are checked.
 #[derive(Default)]
 pub struct Induction {
-    stances: Vec<PositionStrategy>,
+    strategies: Vec<PositionStrategy>,
+    /// By strategy.
     class_of: Vec<usize>,
     classes: Vec<Class>,
+    /// The classes of the first position.
     roots: Vec<Checked<PerfectPath>>,
     branches: usize,
     ties_matter: bool,
+}
+
+/// The position that is being solved.
+struct Current<'a> {
+    position: usize,
+    /// What is paid on arriving there.
+    payment: &'a [Rational],
+    /// Its classes so far, by their payoffs.
+    classes: IndexMap<Vec<Rational>, usize>,
+}
+
+/// A branch that is still to be followed, on the way to all the plays of an equilibrium.
+struct Pending {
+    play: Play,
+    reach: Rational,
+    /// The number of steps before it.
+    depth: usize,
+    step: Option<Step>,
 }
 
 fn too_many_ties() -> Error {
@@ -58,115 +79,153 @@ fn too_many_ties() -> Error {
 impl Induction {
     /// Without `every_tie`, a tie goes to the first action.
     pub fn new(positions: &Positions, every_tie: bool, control: &Control) -> Result<Induction> {
+        // Each position's classes come from those of its children.
         let mut all = Induction::default();
-        let roots =
-            positions.fold(control, |position, below: &[&Vec<usize>]| {
-                let mut found = IndexMap::new();
-                let paid = positions.payment(position);
-                match positions.position(position) {
-                    Position::End => all.add(&mut found, (position, 0), &[], paid, &[])?,
-                    Position::Decision { player, .. } => {
-                        let own = |class: &usize| &all.classes[*class].payoffs[player];
-                        let mut next: Vec<usize> = below
-                            .iter()
-                            .filter_map(|classes| classes.iter().copied().min_by_key(own))
-                            .collect();
-                        let floor = next.iter().map(own).max();
-                        let options = below.iter().enumerate().flat_map(|(action, classes)| {
-                            classes.iter().map(move |&c| (action, c))
-                        });
-                        let good = options.filter(|(_, class)| Some(own(class)) >= floor);
-                        for (action, class) in good
-                            .take(if every_tie { usize::MAX } else { 1 })
-                            .collect::<Vec<_>>()
-                        {
-                            let threat = std::mem::replace(&mut next[action], class);
-                            all.add(
-                                &mut found,
-                                (position, action),
-                                &next,
-                                paid,
-                                &[(class, &Rational::ONE)],
-                            )?;
-                            next[action] = threat;
-                        }
-                    }
-                    Position::Chance(lottery) => {
-                        let odds = &lottery.probabilities;
-                        let sizes = || {
-                            below.iter().zip(odds).map(|(classes, odds)| {
-                                if odds.is_zero() { 1 } else { classes.len() }
-                            })
-                        };
-                        let count = sizes()
-                            .try_fold(1, usize::checked_mul)
-                            .filter(|&count| count <= MAX_LISTED);
-                        for number in 0..count.ok_or_else(too_many_ties)? {
-                            control.check()?;
-                            let next: Vec<usize> =
-                                digits(number as u64, sizes().map(|size| size as u64))
-                                    .zip(below)
-                                    .map(|(k, classes)| classes[k as usize])
-                                    .collect();
-                            let taken: Vec<_> = next
-                                .iter()
-                                .copied()
-                                .zip(odds)
-                                .filter(|(_, odds)| !odds.is_zero())
-                                .collect();
-                            all.add(&mut found, (position, 0), &next, paid, &taken)?;
-                        }
-                    }
+        let roots = positions.fold(control, |position, below: &[&Vec<usize>]| {
+            let mut current = Current {
+                position,
+                payment: positions.payment(position),
+                classes: IndexMap::new(),
+            };
+            match positions.position(position) {
+                Position::End => all.add(&mut current, 0, &[], &[])?,
+                Position::Decision { player, .. } => {
+                    all.add_decision(&mut current, player, below, every_tie)?;
                 }
-                all.ties_matter |= found.len() > 1;
-                Ok(found.into_values().collect())
-            })?;
+                Position::Chance(lottery) => {
+                    all.add_draw(&mut current, &lottery.probabilities, below, control)?;
+                }
+            }
+            all.ties_matter |= current.classes.len() > 1;
+            Ok(current.classes.into_values().collect())
+        })?;
+
         all.roots =
-            check_position_strategies(positions, &all.stances, &all.class_of, &roots, control)?;
+            check_position_strategies(positions, &all.strategies, &all.class_of, &roots, control)?;
         Ok(all)
     }
 
-    /// Records the way that goes on in the classes `next`, of which those in `taken` are on the path.
+    fn payoff(&self, class: usize, player: usize) -> &Rational {
+        &self.classes[class].payoffs[player]
+    }
+
+    /// `below` has the classes after each action.
+    fn add_decision(
+        &mut self,
+        current: &mut Current,
+        player: usize,
+        below: &[&Vec<usize>],
+        every_tie: bool,
+    ) -> Result<()> {
+        // An action that is not taken is followed by its worst class for the mover.
+        let mut next = Vec::with_capacity(below.len());
+        for classes in below {
+            next.extend(
+                classes
+                    .iter()
+                    .min_by_key(|&&class| self.payoff(class, player)),
+            );
+        }
+        let floor = next
+            .iter()
+            .map(|&class| self.payoff(class, player))
+            .max()
+            .cloned();
+
+        // Any class that pays at least the best of those threats can be on the path.
+        for (action, classes) in below.iter().enumerate() {
+            for &class in classes.iter() {
+                if Some(self.payoff(class, player)) < floor.as_ref() {
+                    continue;
+                }
+                let threat = std::mem::replace(&mut next[action], class);
+                self.add(current, action, &next, &[(class, &Rational::ONE)])?;
+                next[action] = threat;
+                if !every_tie {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `below` has the classes after each outcome.
+    fn add_draw(
+        &mut self,
+        current: &mut Current,
+        odds: &[Rational],
+        below: &[&Vec<usize>],
+        control: &Control,
+    ) -> Result<()> {
+        // The classes combine freely, but one is enough after an outcome that is never drawn.
+        let sizes = below.iter().zip(odds);
+        let sizes = sizes.map(|(classes, odds)| {
+            if odds.is_zero() {
+                1
+            } else {
+                classes.len() as u64
+            }
+        });
+        let count = sizes.clone().fold(1, u64::saturating_mul);
+        if count > MAX_LISTED as u64 {
+            return Err(too_many_ties());
+        }
+        for number in 0..count {
+            control.check()?;
+            let picks = digits(number, sizes.clone()).zip(below);
+            let next: Vec<usize> = picks
+                .map(|(pick, classes)| classes[pick as usize])
+                .collect();
+            let drawn = next.iter().copied().zip(odds);
+            let taken = Vec::from_iter(drawn.filter(|(_, odds)| !odds.is_zero()));
+            self.add(current, 0, &next, &taken)?;
+        }
+        Ok(())
+    }
+
+    /// Records the strategy that goes on in the classes `next`, of which those in `taken` are on the path.
     fn add(
         &mut self,
-        found: &mut IndexMap<Vec<Rational>, usize>,
-        (position, action): (usize, usize),
+        current: &mut Current,
+        action: usize,
         next: &[usize],
-        paid: &[Rational],
         taken: &[(usize, &Rational)],
     ) -> Result<()> {
         self.branches += next.len();
         if self.branches > MAX_BRANCHES {
             return Err(too_many_ties());
         }
-        let mut payoffs = paid.to_vec();
+        let mut payoffs = current.payment.to_vec();
         let mut paths = 1_u64;
         for &(class, odds) in taken {
-            payoffs
-                .iter_mut()
-                .zip(&self.classes[class].payoffs)
-                .for_each(|(total, later)| *total += later * odds);
+            for (total, later) in payoffs.iter_mut().zip(&self.classes[class].payoffs) {
+                *total += later * odds;
+            }
             paths = paths.saturating_mul(self.classes[class].paths);
         }
-        let next = next
-            .iter()
-            .map(|&class| self.classes[class].ways[0].0)
-            .collect();
-        let number = *found.entry(payoffs).or_insert_with_key(|payoffs| {
-            self.classes.push(Class {
-                payoffs: payoffs.clone(),
-                ways: Vec::new(),
-                paths: 0,
+
+        // It joins the class with its payoffs, or starts one.
+        let number = *current
+            .classes
+            .entry(payoffs)
+            .or_insert_with_key(|payoffs| {
+                self.classes.push(Class {
+                    payoffs: payoffs.clone(),
+                    members: Vec::new(),
+                    paths: 0,
+                });
+                self.classes.len() - 1
             });
-            self.classes.len() - 1
-        });
         let class = &mut self.classes[number];
-        class.ways.push((self.stances.len(), paths));
+        class.members.push((self.strategies.len(), paths));
         class.paths = class.paths.saturating_add(paths);
-        self.stances.push(PositionStrategy {
-            position,
+
+        // The first member of each later class stands for them all.
+        let next = next.iter().map(|&class| self.classes[class].members[0].0);
+        self.strategies.push(PositionStrategy {
+            position: current.position,
             action,
-            next,
+            next: next.collect(),
         });
         self.class_of.push(number);
         Ok(())
@@ -174,7 +233,7 @@ impl Induction {
 
     /// Whether some mover, in some subgame, has a choice of best actions.
     pub fn has_ties(&self) -> bool {
-        self.ties_matter || self.stances.len() > self.classes.len()
+        self.ties_matter || self.strategies.len() > self.classes.len()
     }
 
     /// Whether the way some tie is broken changes someone's payoff in some subgame.
@@ -203,40 +262,42 @@ impl Induction {
         self.roots.clone()
     }
 
-    /// The stance, and how play goes on after each branch, with the branch's probability.
+    /// The strategy, and how play goes on after each branch, with the branch's probability.
     fn unfold(
         &self,
         positions: &Positions,
         Play { class, mut rank }: Play,
     ) -> (&PositionStrategy, Vec<(Play, Rational)>) {
-        let mut ways = &self.classes[class].ways[..];
-        while rank >= ways[0].1 {
-            rank = rank - ways[0].1;
-            ways = &ways[1..];
+        // The paths of a class are numbered member by member.
+        let mut members = &self.classes[class].members[..];
+        while rank >= members[0].1 {
+            rank -= members[0].1;
+            members = &members[1..];
         }
-        let stance = &self.stances[ways[0].0];
-        let odds = |branch: usize| match positions.position(stance.position) {
-            Position::Chance(lottery) => lottery.probabilities[branch].clone(),
-            _ => u32::from(branch == stance.action).into(),
-        };
-        let next = stance
-            .next
-            .iter()
-            .enumerate()
-            .map(|(branch, &next)| (self.class_of[next], odds(branch)));
-        let sizes = next.clone().map(|(class, odds)| {
-            if odds.is_zero() {
+        let strategy = &self.strategies[members[0].0];
+
+        // What is left of the number has one digit for each branch that is taken.
+        let position = positions.position(strategy.position);
+        let mut next = Vec::with_capacity(strategy.next.len());
+        for (branch, &later) in strategy.next.iter().enumerate() {
+            let class = self.class_of[later];
+            let odds = match position {
+                Position::Chance(lottery) => lottery.probabilities[branch].clone(),
+                _ => u32::from(branch == strategy.action).into(),
+            };
+            let paths = if odds.is_zero() {
                 1
             } else {
                 self.classes[class].paths
-            }
-        });
-        (
-            stance,
-            next.zip(digits(rank, sizes))
-                .map(|((class, odds), rank)| (Play { class, rank }, odds))
-                .collect(),
-        )
+            };
+            let play = Play {
+                class,
+                rank: rank % paths,
+            };
+            next.push((play, odds));
+            rank /= paths;
+        }
+        (strategy, next)
     }
 
     /// The plays that happen, with their probabilities.
@@ -249,13 +310,18 @@ impl Induction {
         let mut plays = Vec::new();
         let mut steps = Vec::new();
         let mut size = 0;
-        let mut pending = vec![(Play::from(path), Rational::ONE, 0, None)];
-        while let Some((play, reach, depth, step)) = pending.pop() {
+        let mut pending = vec![Pending {
+            play: Play::from(path),
+            reach: Rational::ONE,
+            depth: 0,
+            step: None,
+        }];
+        while let Some(branch) = pending.pop() {
             control.check()?;
-            steps.truncate(depth);
-            steps.extend(step);
-            let (stance, next) = self.unfold(positions, play);
-            let (player, actions) = match positions.position(stance.position) {
+            steps.truncate(branch.depth);
+            steps.extend(branch.step);
+            let (strategy, next) = self.unfold(positions, branch.play);
+            let (player, actions) = match positions.position(strategy.position) {
                 Position::Chance(lottery) => (None, &lottery.outcomes[..]),
                 Position::Decision { player, actions } => (Some(player), actions),
                 Position::End if size > MAX_NODES => {
@@ -265,26 +331,27 @@ impl Induction {
                 }
                 Position::End => {
                     size += steps.len();
-                    plays.push((steps.clone(), reach));
+                    plays.push((steps.clone(), branch.reach));
                     continue;
                 }
             };
-            for (index, (play, odds)) in next
-                .into_iter()
-                .enumerate()
-                .rev()
-                .filter(|(_, (_, odds))| !odds.is_zero())
-            {
-                pending.push((
+
+            // The last branch goes on the stack first, so that the plays come in the order of the tree.
+            for (index, (play, odds)) in next.into_iter().enumerate().rev() {
+                if odds.is_zero() {
+                    continue;
+                }
+                let step = Step {
+                    player,
+                    index,
+                    action: actions[index].clone(),
+                };
+                pending.push(Pending {
                     play,
-                    &reach * odds,
-                    steps.len(),
-                    Some(Step {
-                        player,
-                        index,
-                        action: actions[index].clone(),
-                    }),
-                ));
+                    reach: &branch.reach * odds,
+                    depth: steps.len(),
+                    step: Some(step),
+                });
             }
         }
         Ok(plays)
@@ -298,18 +365,20 @@ impl Induction {
         path: &PerfectPath,
         control: &Control,
     ) -> Result<Behaviour> {
+        // Unfolding depth first meets the nodes in the order of their numbers.
         let mut profile = vec![Rational::ZERO; tree.move_count()];
         let mut pending = vec![Play::from(path)];
-        for node in 0.. {
-            let Some(play) = pending.pop() else { break };
+        let mut node = 0;
+        while let Some(play) = pending.pop() {
             if node % 4096 == 0 {
                 control.check()?;
             }
-            let (stance, next) = self.unfold(positions, play);
-            tree.infoset_at(node).inspect(|&infoset| {
-                profile[tree.moves(infoset).start + stance.action] = Rational::ONE
-            });
+            let (strategy, next) = self.unfold(positions, play);
+            if let Some(infoset) = tree.infoset_at(node) {
+                profile[tree.moves(infoset).start + strategy.action] = Rational::ONE;
+            }
             pending.extend(next.into_iter().rev().map(|(play, _)| play));
+            node += 1;
         }
         Ok(profile)
     }
@@ -318,6 +387,8 @@ impl Induction {
 /// The digits of a number in a mixed base, the fastest first.
 pub(super) fn digits(number: u64, bases: impl Iterator<Item = u64>) -> impl Iterator<Item = u64> {
     bases.scan(number, |rest, base| {
-        Some(std::mem::replace(rest, *rest / base) % base)
+        let digit = *rest % base;
+        *rest /= base;
+        Some(digit)
     })
 }

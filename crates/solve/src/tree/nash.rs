@@ -7,25 +7,20 @@ use rayon::prelude::*;
 
 use super::answer::too_many;
 use super::corners::Responses;
-use super::two_player::TwoPlayerForm;
+use super::two_player::{TwoPlayerForm, by_side};
 use super::{Found, capacity, lemke, saddle};
 use crate::bimatrix::{self, CornerIndex, maximal_cliques};
 use crate::set::{Completeness, Components, number_distinct};
+use selten_game::Table;
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::{Control, Error, Rational, Result};
 
+/// A realization plan.
 type Plan = Vec<Rational>;
 
+/// The plans of two sides with one set each, from their mixed strategies.
 fn plans(mixes: &[Vec<Rational>]) -> [Plan; 2] {
     [0, 1].map(|side| [&[Rational::ONE], &mixes[side][..]].concat())
-}
-
-fn one(duel: &TwoPlayerForm, control: &Control) -> Result<[Plan; 2]> {
-    match duel.table() {
-        _ if duel.is_constant_sum() => saddle::solve(duel, control),
-        Some(table) => Ok(plans(&bimatrix::one_equilibrium(&table, control)?.profile)),
-        None => lemke::solve(duel, control),
-    }
 }
 
 /// Each maximal convex set by its places among the `pairs`, with those of one component together.
@@ -40,76 +35,80 @@ fn convex_sets(pairs: &[(usize, usize)], control: &Control) -> Result<Vec<Vec<us
 
 /// By the linear program if the sum is constant, and otherwise by Lemke's algorithm.
 pub fn one_equilibrium(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = TwoPlayerForm::new(tree, control)?;
-    let [first, second] = one(&duel, control)?;
-    Ok(Found::isolated(vec![duel.behaviour([&first, &second])]))
+    let game = TwoPlayerForm::new(tree, control)?;
+    let [first, second] = if game.is_constant_sum() {
+        saddle::solve(&game, control)?
+    } else if let Some(table) = game.table() {
+        plans(&bimatrix::one_equilibrium(&table, control)?.profile)
+    } else {
+        lemke::solve(&game, control)?
+    };
+    Ok(Found::isolated(vec![game.behaviour([&first, &second])]))
 }
 
 /// Every corner of the set of equilibria in realization plans, and its maximal convex sets.
 pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = TwoPlayerForm::new(tree, control)?;
-    if let Some(table) = duel.table() {
-        let found = bimatrix::all_equilibria(&table, control)?;
-        let profiles = found
-            .corners
-            .iter()
-            .map(|corner| duel.behaviour(plans(&corner.profile).each_ref().map(|plan| &plan[..])));
-        let mut sets = Vec::from_iter(found.pieces.iter().map(|piece| piece.corners.clone()));
-        sets.extend(found.lone_corners().map(|corner| vec![corner]));
-        sets.sort_by_key(|set| found.components.of(set[0]));
-        return Ok(Found {
-            profiles: profiles.collect(),
-            sets,
-            completeness: found.completeness,
-        });
+    let game = TwoPlayerForm::new(tree, control)?;
+    if let Some(table) = game.table() {
+        return of_table(&game, &table, control);
     }
-    let responses = Responses {
-        game: &duel,
-        cases: std::slice::from_ref(&duel.rows),
-        alive: duel.undominated(control)?,
-    };
-    if !duel.is_constant_sum() {
+    let responses = Responses::undominated(&game, control)?;
+    if !game.is_constant_sum() {
         return enumerate(&responses, control);
     }
-    let [first, second] = one(&duel, control)?;
+
+    // Optimal plans are interchangeable, so the equilibria are one product of two faces.
+    let [first, second] = saddle::solve(&game, control)?;
     let firsts = responses.partners(0, &second, control)?;
     let seconds = responses.partners(1, &first, control)?;
     if firsts.len() * seconds.len() > capacity(tree) {
         return Err(too_many(capacity(tree)));
     }
-    let profiles = firsts
-        .iter()
-        .flat_map(|first| seconds.iter().map(|second| duel.behaviour([first, second])));
+    let mut profiles = Vec::new();
+    for first in &firsts {
+        profiles.extend(seconds.iter().map(|second| game.behaviour([first, second])));
+    }
     Ok(Found {
-        sets: vec![(0..firsts.len() * seconds.len()).collect()],
-        ..Found::isolated(profiles.collect())
+        sets: vec![(0..profiles.len()).collect()],
+        ..Found::isolated(profiles)
+    })
+}
+
+/// The equilibria of a game in which each side has one set.
+fn of_table(game: &TwoPlayerForm, table: &Table, control: &Control) -> Result<Found> {
+    let found = bimatrix::all_equilibria(table, control)?;
+    let mut profiles = Vec::new();
+    for corner in &found.corners {
+        let [first, second] = plans(&corner.profile);
+        profiles.push(game.behaviour([&first, &second]));
+    }
+    let mut sets = Vec::from_iter(found.pieces.iter().map(|piece| piece.corners.clone()));
+    sets.extend(found.lone_corners().map(|corner| vec![corner]));
+    sets.sort_by_key(|set| found.components.of(set[0]));
+    Ok(Found {
+        profiles,
+        sets,
+        completeness: found.completeness,
     })
 }
 
 /// The profiles that are equilibria whichever types are drawn, even if all are made known.
 pub fn ex_post_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = TwoPlayerForm::new(tree, control)?;
-    let case = |types: &Vec<_>| {
-        SequenceForm::given(tree, types, control)
-            .map(|form| [0, 1].map(|side| duel.rows_of(&form, side, side)))
+    let game = TwoPlayerForm::new(tree, control)?;
+    let mut cases = Vec::new();
+    for types in tree.type_profiles() {
+        let form = SequenceForm::given(tree, &types, control)?;
+        cases.push([0, 1].map(|side| game.rows_of(&form, side, side)));
+    }
+    let responses = Responses {
+        game: &game,
+        cases: &cases,
+        alive: [0, 1].map(|side| vec![true; game.sides[side].count]),
     };
-    let cases = tree
-        .type_profiles()
-        .iter()
-        .map(case)
-        .collect::<Result<Vec<_>>>()?;
-    let alive = [0, 1].map(|side| vec![true; duel.sides[side].count]);
-    enumerate(
-        &Responses {
-            game: &duel,
-            cases: &cases,
-            alive,
-        },
-        control,
-    )
+    enumerate(&responses, control)
 }
 
-/// The vertices of the side that has fewer pure plans, and that side.
+/// The side that has fewer pure plans, and its vertices.
 fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Vec<Plan>)> {
     let sizes = [0, 1].map(|side| responses.game.sides[side].size(&responses.alive[side]));
     let side = usize::from(sizes[1] < sizes[0]);
@@ -117,9 +116,11 @@ fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Ve
 }
 
 fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
-    let duel = responses.game;
+    let game = responses.game;
     let (side, vertices) = fewer_vertices(responses, control)?;
-    let mut lefts = Vec::new();
+
+    // Find the partners of each vertex. Going in chunks lets a list that is too long end the search early.
+    let mut vertex_of = Vec::new();
     let mut partners = Vec::new();
     let mut stopped = false;
     for (chunk, first) in vertices.chunks(64).zip((0..).step_by(64)) {
@@ -129,111 +130,107 @@ fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
         } else {
             chunk.iter().map(search).collect()
         };
-        for (face, left) in faces.into_iter().zip(first..) {
+        for (face, vertex) in faces.into_iter().zip(first..) {
             match face {
                 Ok(face) => partners.extend(face),
                 Err(Error::Stopped) => stopped = true,
                 Err(error) => return Err(error),
             }
-            lefts.resize(partners.len(), left);
+            vertex_of.resize(partners.len(), vertex);
         }
-        if partners.len() > capacity(duel.tree) {
-            return Err(too_many(capacity(duel.tree)));
+        if partners.len() > capacity(game.tree) {
+            return Err(too_many(capacity(game.tree)));
         }
         if stopped {
             break;
         }
     }
-    let pairs: Vec<(usize, usize)> = lefts
-        .iter()
-        .copied()
-        .zip(number_distinct(&partners).1)
-        .collect();
-    let sets = if stopped {
-        Vec::new()
-    } else {
-        convex_sets(&pairs, control)?
-    };
-    let profiles = lefts.iter().zip(&partners).map(|(&left, partner)| {
-        duel.behaviour(if side == 0 {
-            [&vertices[left], partner]
-        } else {
-            [partner, &vertices[left]]
-        })
-    });
+
+    // Vertices with the same partners span a convex set of equilibria.
+    let mut sets = Vec::new();
+    if !stopped {
+        let (_, numbers) = number_distinct(&partners);
+        let pairs = Vec::from_iter(vertex_of.iter().copied().zip(numbers));
+        sets = convex_sets(&pairs, control)?;
+    }
+    let mut profiles = Vec::new();
+    for (&vertex, partner) in vertex_of.iter().zip(&partners) {
+        profiles.push(game.behaviour(by_side(side, &vertices[vertex], partner)));
+    }
     Ok(Found {
-        profiles: profiles.collect(),
+        profiles,
         sets,
         completeness: Completeness::unless_stopped(stopped),
     })
 }
 
+/// A plan of one side of a symmetric game, as the other side sees it.
+struct Mirrored {
+    plan: Plan,
+    /// The same strategy, as a plan of the other side.
+    twin: Plan,
+    /// The other side's sequences that are best against the plan.
+    best: Vec<bool>,
+}
+
+impl Mirrored {
+    fn is_best_against(&self, other: &Mirrored) -> bool {
+        let mut sequences = self.twin.iter().zip(&other.best);
+        sequences.all(|(weight, &is_best)| is_best || weight.is_zero())
+    }
+}
+
 /// The equilibria in which both players of a symmetric game use the same strategy.
 pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
-    let duel = TwoPlayerForm::new(tree, control)?;
+    let game = TwoPlayerForm::new(tree, control)?;
     let image = if tree.players().len() == 2 {
-        duel.form.mirror(tree, 1, control)?
+        game.form.mirror(tree, 1, control)?
     } else {
         None
     };
     let image = image
         .ok_or_else(|| Error::Invalid("this needs two players who can change places".into()))?;
-    let responses = Responses {
-        game: &duel,
-        cases: std::slice::from_ref(&duel.rows),
-        alive: duel.undominated(control)?,
-    };
+
+    // The corners are the vertices that are best responses to themselves.
+    let responses = Responses::undominated(&game, control)?;
     let (side, vertices) = fewer_vertices(&responses, control)?;
-    let mirrored = |plan: &Plan| {
-        let mut twin = plan.clone();
-        for (first, &second) in image.iter().enumerate() {
-            let (from, to) = if side == 0 {
-                (first, second)
-            } else {
-                (second, first)
-            };
-            twin[to] = plan[from].clone();
-        }
-        twin
-    };
-    let is_best = |twin: &Plan, best: &[bool]| {
-        twin.iter()
-            .zip(best)
-            .all(|(weight, &best)| best || weight.is_zero())
-    };
     let mut corners = Vec::new();
     for plan in vertices {
         control.check()?;
-        let twin = mirrored(&plan);
+        let mut twin = plan.clone();
+        for (first, &second) in image.iter().enumerate() {
+            let [own, other] = by_side(side, first, second);
+            twin[other] = plan[own].clone();
+        }
         let best = responses.best_sequences(1 - side, &plan);
-        corners.extend(is_best(&twin, &best).then_some((plan, twin, best)));
+        let corner = Mirrored { plan, twin, best };
+        if corner.is_best_against(&corner) {
+            corners.push(corner);
+        }
     }
-    let answers = |a: usize, b: usize| is_best(&corners[a].1, &corners[b].2);
+
+    // Corners that are best responses to each other can be mixed.
     let mut pairs = Vec::new();
-    for a in 0..corners.len() {
+    for (left, own) in corners.iter().enumerate() {
         control.check()?;
-        pairs.extend(
-            (0..corners.len())
-                .filter(|&b| answers(a, b) && answers(b, a))
-                .map(|b| (a, b)),
-        );
+        for (right, other) in corners.iter().enumerate() {
+            if own.is_best_against(other) && other.is_best_against(own) {
+                pairs.push((left, right));
+            }
+        }
     }
-    let convex = maximal_cliques(&pairs, control)?.into_iter();
-    let sets = convex.map(|set| {
-        set.left
-            .into_iter()
-            .filter(|corner| set.right.binary_search(corner).is_ok())
-            .collect()
-    });
-    let profiles = corners.iter().map(|(plan, twin, _)| {
-        duel.behaviour(if side == 0 {
-            [plan, twin]
-        } else {
-            [twin, plan]
-        })
-    });
+    let mut sets = Vec::new();
+    for clique in maximal_cliques(&pairs, control)? {
+        let mut on_both_sides = clique.left;
+        on_both_sides.retain(|corner| clique.right.binary_search(corner).is_ok());
+        sets.push(on_both_sides);
+    }
+
+    let profiles = corners
+        .iter()
+        .map(|own| game.behaviour(by_side(side, &own.plan, &own.twin)));
     Ok(Found {
-        sets: sets.collect(),
+        sets,
         ..Found::isolated(profiles.collect())
     })
 }

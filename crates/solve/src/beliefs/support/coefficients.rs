@@ -111,10 +111,11 @@ impl TrembleSystem<'_> {
 
                 // The limit is reached only if the face on which it is tight has every chosen class.
                 let mut on_face = Vec::new();
-                for corner in corners {
-                    if corner[above] == &limit * &corner[below] {
-                        on_face = union(&on_face, &support(corner));
-                    }
+                for corner in corners
+                    .iter()
+                    .filter(|own| own[above] == &limit * &own[below])
+                {
+                    on_face = union(&on_face, &support(corner));
                 }
                 bounds.push(Bound {
                     powers: self.ratio(requirement, above, below),

@@ -5,7 +5,9 @@
 
 mod assembly;
 mod cell;
+mod larger_piece;
 mod mixed;
+mod one_move;
 mod pure;
 
 pub use mixed::all;
@@ -23,35 +25,33 @@ pub type PieceSolver<'a> = &'a (dyn Fn(&Tree, &Control) -> Result<Found> + Sync)
 pub fn most_movers(tree: &Tree, control: &Control) -> Result<usize> {
     let mut most = 0;
     tree.fold_subgames(control, |piece, _: Vec<Exit<()>>| {
-        let above = |&exit: &usize| {
-            tree.ancestors(exit)
-                .take_while(|(node, _)| *node >= piece.root)
-        };
-        let movers = piece
-            .exits
-            .iter()
-            .flat_map(above)
-            .filter_map(|(node, _)| Some(tree.mover(tree.infoset_at(node)?)));
-        most = most.max(movers.collect::<Bits>().len());
+        // Each node of a piece is on the way to one of its exits.
+        let nodes = piece.exits.iter().flat_map(|&exit| {
+            let above = tree.ancestors(exit).map(|(node, _)| node);
+            above.take_while(|&node| node >= piece.root)
+        });
+        let sets = nodes.filter_map(|node| tree.infoset_at(node));
+        let movers: Bits = sets.map(|infoset| tree.mover(infoset)).collect();
+        most = most.max(movers.len());
         Ok(())
     })?;
     Ok(most)
+}
+
+fn first_equilibrium(game: &Tree, solver: PieceSolver, control: &Control) -> Result<Behaviour> {
+    let found = solver(game, control)?;
+    match found.profiles.into_iter().next() {
+        Some(profile) => Ok(profile),
+        None if found.completeness.is_stopped() => Err(Error::Stopped),
+        None => Err(Error::Failed("a subgame was not solved".into())),
+    }
 }
 
 /// One equilibrium, in which a tie goes to the first action, and whether no tie or piece left room for another.
 pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behaviour, bool)> {
     tree.require_perfect_recall()?;
     let mut profile = vec![Rational::ZERO; tree.move_count()];
-    let mut alone = true;
-    let first = |game: &Tree| {
-        let found = solver(game, control)?;
-        let failure = if found.completeness.is_stopped() {
-            Error::Stopped
-        } else {
-            Error::Failed("a subgame was not solved".into())
-        };
-        found.profiles.into_iter().next().ok_or(failure)
-    };
+    let mut is_unique = true;
     tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Rational>>>| {
         let paid = exits.iter().map(|exit| match exit {
             Exit::Leaf(payoffs) => *payoffs,
@@ -59,44 +59,45 @@ pub fn one(tree: &Tree, solver: PieceSolver, control: &Control) -> Result<(Behav
         });
         match tree.node(piece.root) {
             Node::Leaf(payoffs) => Ok(payoffs.into()),
+
+            // A single move needs no solver.
             Node::Decision { player, infoset } if piece.is_one_move() => {
-                let (action, best) = paid
-                    .clone()
-                    .enumerate()
-                    .rev()
-                    .max_by_key(|(_, paid)| &paid[player])
-                    .expect("a move has an action");
-                alone &= paid.filter(|paid| paid[player] == best[player]).count() == 1;
+                let actions = paid.clone().enumerate().rev();
+                let best = actions.max_by_key(|(_, paid)| &paid[player]);
+                let (action, best) = best.expect("a move has an action");
+                is_unique &= paid.filter(|paid| paid[player] == best[player]).count() == 1;
                 profile[tree.moves(infoset).start + action] = Rational::ONE;
                 Ok(best.into())
             }
             Node::Chance(lottery) if piece.is_one_move() => {
-                let mean = |player: usize| {
-                    paid.clone()
-                        .zip(&lottery.probabilities)
-                        .map(|(paid, odds)| &paid[player] * odds)
-                        .sum()
-                };
-                Ok((0..tree.players().len()).map(mean).collect())
+                let mut mean = vec![Rational::ZERO; tree.players().len()];
+                for (payoffs, odds) in paid.zip(&lottery.probabilities) {
+                    for (total, payoff) in mean.iter_mut().zip(payoffs) {
+                        *total += payoff * odds;
+                    }
+                }
+                Ok(mean)
             }
+
+            // A game in one piece needs no copy, and nothing above it needs its payoffs.
             _ if piece.root == 0 && exits.iter().all(|exit| matches!(exit, Exit::Leaf(_))) => {
-                profile = first(tree)?;
-                alone = false;
+                profile = first_equilibrium(tree, solver, control)?;
+                is_unique = false;
                 Ok(Vec::new())
             }
             _ => {
-                let excerpt = piece.to_game(&paid.map(|paid| vec![paid]).collect::<Vec<_>>())?;
-                let solved = first(&excerpt.tree)?;
+                let excerpt = piece.to_game(&Vec::from_iter(paid.map(|paid| vec![paid])))?;
+                let solved = first_equilibrium(&excerpt.tree, solver, control)?;
                 for (own, origin) in excerpt.origins.iter().enumerate() {
-                    if let Origin::Infoset(infoset) = origin {
-                        profile[tree.moves(*infoset)]
-                            .clone_from_slice(&solved[excerpt.tree.moves(own)]);
+                    if let Origin::Infoset(infoset) = *origin {
+                        let mix = &solved[excerpt.tree.moves(own)];
+                        profile[tree.moves(infoset)].clone_from_slice(mix);
                     }
                 }
-                alone = false;
+                is_unique = false;
                 Ok(excerpt.tree.expected_payoffs(&solved, 0))
             }
         }
     })?;
-    Ok((profile, alone))
+    Ok((profile, is_unique))
 }
