@@ -37,6 +37,17 @@ fn a_signalling_game_is_told_family_by_family() {
 }
 
 #[test]
+fn verify_d1_tests_given_beliefs_and_finds_only_those_that_pass() {
+    output(&format!(
+        "{BEER}let beer = pool(Beer, Retreat, Duel)
+         let doubtful = {{Receiver: {{Quiche: {{Strong: 1/3, Weak: 2/3}}}}}}
+         assert (verify intuitive profile=beer beliefs=doubtful).holds
+         assert (verify d1 profile=beer beliefs=doubtful).condition == Criterion
+         assert (verify d1 profile=beer).beliefs[Receiver][Quiche][Weak] == 1"
+    ));
+}
+
+#[test]
 fn verify_names_the_condition_that_fails() {
     let condition = |query: &str| output(&format!("{BEER}(verify {query}).condition"));
     let believing =
