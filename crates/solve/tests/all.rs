@@ -11,6 +11,7 @@ mod beliefs;
 mod learning;
 mod many;
 mod repeated;
+mod sets;
 mod states;
 mod tables;
 mod trees;

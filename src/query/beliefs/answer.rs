@@ -16,7 +16,7 @@ use crate::query::common::listing::{self, Listed, Summary};
 use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding, profile_value};
 use crate::query::common::reasons::reason_text;
 use crate::query::presenting::{Marks, tree_figure};
-use crate::query::tree::equilibria::Asked;
+use crate::query::tree::asked::Asked;
 use crate::query::tree::profiles::{
     behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of,
 };
@@ -422,7 +422,11 @@ impl Listed for Answer {
             }
             None => is_supported(&self.tree, &profile, self.request, &tolerance, &cx.control)?,
         };
-        Ok(is_equilibrium && asked.objections(&self.tree, &cx.control)?(&profile)?.is_none())
+        Ok(is_equilibrium
+            && asked
+                .filter(&self.tree, &cx.control)?
+                .objection(&profile)?
+                .is_none())
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {

@@ -3,7 +3,7 @@
 use super::answer::Answer;
 use super::{recalled_tree, request};
 use crate::diagnostic::SourceResult;
-use crate::query::tree::equilibria::Asked;
+use crate::query::tree::asked::Asked;
 
 use crate::runtime::call::Call;
 use crate::runtime::value::Record;

@@ -51,12 +51,9 @@ pub fn of_table(call: &Call) -> SourceResult<Record> {
     }
 
     if call.has("symmetric") {
-        let Some(matching) = whole.symmetry().and(table.symmetry()) else {
-            let message = format!("{} is not a symmetric game", call.subject.brief());
-            return Err(Diagnostic::new(message).at(call.span_of("symmetric")).help(
-                "that needs the same actions for all, and payoffs that change places when two players do",
-            ));
-        };
+        let matching = table
+            .symmetry()
+            .expect("a symmetric game stays so without its dominated actions");
         let (set, method) = symmetric(call, &Counts::from_table(&table, &matching)?)?;
         return mixed_record(
             call,

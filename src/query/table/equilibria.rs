@@ -71,11 +71,6 @@ pub(super) fn noun(call: &Call) -> String {
 
 /// The actions that the words allow.
 fn scope(call: &Call, subject: &Subject) -> SourceResult<Scope> {
-    for word in ["ess", "perfect"].into_iter().filter(|word| call.has(word)) {
-        subject
-            .require_two_players(&format!("`{word}`"))
-            .at(call.span_of(word))?;
-    }
     let mut scope = Scope::whole(&subject.table);
     if let Some(word) = ["ess", "symmetric"].into_iter().find(|word| call.has(word)) {
         scope = Scope {

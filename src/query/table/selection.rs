@@ -9,13 +9,12 @@ use super::lists::List;
 use super::objective::{self, Objective};
 use super::{Subject, accuracy, equilibria};
 use crate::diagnostic::{SourceResult, Status};
-
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Delegates, WordsNeed};
 use crate::runtime::catalogue::{Case, Field, Lack, Need, Shape};
 use crate::runtime::eval::{Context, Game, Kind};
-use crate::runtime::value::{Page, Record, Value};
+use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::Rational;
 use selten_math::linear::dot;
 use selten_solve::bimatrix::{Optimality, best_by_milp};
@@ -115,118 +114,153 @@ fn by_milp(call: &Call, objective: &Objective) -> SourceResult<Candidates> {
     Ok(Candidates { all, doubt })
 }
 
-fn choose(
-    call: &Call,
-    Candidates { all, doubt }: Candidates,
+/// A listed equilibrium, and what it is worth to the objective.
+struct Scored {
+    entry: Arc<Record>,
+    payoffs: Value,
+    /// Irrational payoffs keep twelve digits.
+    rounded: Vec<Rational>,
+    worth: Rational,
+}
+
+impl Scored {
+    fn all(cx: &Context, list: &Record, weights: &[Rational]) -> SourceResult<Vec<Scored>> {
+        let mut all = Vec::new();
+        for entry in list.get(cx, "equilibria")?.items()?.iter() {
+            let Value::Record(entry) = entry else {
+                continue;
+            };
+            let payoffs = entry.get(cx, "payoffs")?;
+            let rounded: SourceResult<Vec<Rational>> =
+                payoffs.items()?.iter().map(Value::rounded).collect();
+            let rounded = rounded?;
+            all.push(Scored {
+                entry: entry.clone(),
+                worth: dot(weights, &rounded),
+                payoffs,
+                rounded,
+            });
+        }
+        Ok(all)
+    }
+
+    fn is_rational(&self) -> bool {
+        let items = self.payoffs.items();
+        items.is_ok_and(|all| all.iter().all(|payoff| payoff.rational().is_ok()))
+    }
+
+    /// Whether rounding may have put a rival behind: it is within ten digits.
+    fn is_close_to(&self, rival: &Scored, weights: &[Rational]) -> bool {
+        if self.payoffs == rival.payoffs || (self.is_rational() && rival.is_rational()) {
+            return false;
+        }
+        let terms = weights
+            .iter()
+            .zip(&self.rounded)
+            .chain(weights.iter().zip(&rival.rounded));
+        let size: Rational = terms.map(|(weight, payoff)| (weight * payoff).abs()).sum();
+        (&self.worth - &rival.worth) * Rational::from(10).pow(10) <= size
+    }
+}
+
+/// The equilibrium that was chosen, as it prints.
+struct Choice {
+    entry: Arc<Record>,
+    /// `Nash equilibrium of Battle`.
+    title: String,
     objective: Objective,
-) -> SourceResult<Record> {
+    is_exact: bool,
+    doubt: Option<&'static str>,
+    /// How many of those listed are as good, itself included.
+    ties: usize,
+}
+
+impl Choice {
+    fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
+        let accuracy = if self.is_exact {
+            accuracy(style)
+        } else {
+            "approximate"
+        };
+        let proof = match self.doubt {
+            Some(doubt) => format!("not proved best: {doubt}"),
+            None => "proved best".into(),
+        };
+        let objective = self.objective.text(style);
+        let mut page = Page::new(format!(
+            "The {} with {objective} ({accuracy}; {proof})",
+            self.title
+        ));
+        page.append(self.entry.page(cx, style).transpose()?.unwrap_or_default());
+        if self.ties > 1 {
+            let ties = self.ties;
+            page.gap().line(format!(
+                "It is the first of {ties} listed equilibria that are equally good."
+            ));
+        }
+        Ok(page)
+    }
+}
+
+fn choose(call: &Call, candidates: Candidates, objective: Objective) -> SourceResult<Record> {
+    let Candidates { all, mut doubt } = candidates;
     let cx = call.cx.unstoppable();
     let weights = objective.weights();
-    let mut listed = Vec::new();
-    for entry in all.get(&cx, "equilibria")?.items()?.iter() {
-        let Value::Record(entry) = entry else {
-            continue;
-        };
-        let payoffs = entry.get(&cx, "payoffs")?;
-        let rounded = payoffs
-            .items()?
-            .iter()
-            .map(Value::rounded)
-            .collect::<SourceResult<Vec<Rational>>>()?;
-        listed.push((dot(&weights, &rounded), entry.clone(), payoffs, rounded));
-    }
-    let Some((worth, best, payoffs, rounded)) = listed.iter().rev().max_by_key(|(worth, ..)| worth)
-    else {
+    let listed = Scored::all(&cx, &all, &weights)?;
+    let Some(best) = listed.iter().rev().max_by_key(|own| &own.worth) else {
         return Ok(all.with("optimal", false));
     };
-    let is_rational = |payoffs: &Value| {
-        payoffs
-            .items()
-            .is_ok_and(|all| all.iter().all(|payoff| payoff.rational().is_ok()))
-    };
-    let size = |payoffs: &[Rational]| {
-        weights
-            .iter()
-            .zip(payoffs)
-            .map(|(weight, payoff)| (weight * payoff).abs())
-            .sum::<Rational>()
-    };
-    // Irrational payoffs are compared to twelve digits, so a rival within ten may be the better one.
-    let is_close = |(other, _, own, near): &(Rational, _, Value, Vec<Rational>)| {
-        own != payoffs
-            && !(is_rational(own) && is_rational(payoffs))
-            && (worth - other) * Rational::from(10).pow(10) <= size(near) + size(rounded)
-    };
-    let doubt = doubt.or(listed
-        .iter()
-        .any(is_close)
-        .then_some("another is too close to tell apart"));
-    let ties = listed.iter().filter(|(other, ..)| other == worth).count();
-    let complete = doubt.is_none() && ties == 1 && all.get(&cx, "complete")?.truth()?;
-    let exact = all.get(&cx, "exact")?.truth()? && is_rational(payoffs);
-    let value = objective.at(rounded);
 
-    let chosen = Arc::new((**best).clone().with("component", 1usize));
-    let name = call.game()?.name().to_string();
-    let noun = equilibria::noun(call);
-    let member = chosen.clone();
-    let game = call.game()?.clone();
-    let mut record = Record::new();
-    if let Some(working) = all.working() {
-        let all = all.clone();
-        record = record.explained(move |cx, style| {
-            let mut page = working(cx, style)?;
-            page.gap()
-                .append(all.page(cx, style).transpose()?.unwrap_or_default());
-            Ok(page)
-        });
+    if doubt.is_none() && listed.iter().any(|rival| best.is_close_to(rival, &weights)) {
+        doubt = Some("another is too close to tell apart");
     }
-    Ok(record
-        .with("equilibria", Value::list([Value::Record(chosen.clone())]))
+    let ties = listed.iter().filter(|own| own.worth == best.worth).count();
+    let is_complete = doubt.is_none() && ties == 1 && all.get(&cx, "complete")?.truth()?;
+    let is_exact = all.get(&cx, "exact")?.truth()? && best.is_rational();
+    let value = objective.at(&best.rounded);
+    let value = if is_exact {
+        Value::from(value)
+    } else {
+        value.to_f64().into()
+    };
+
+    let game = call.game()?.clone();
+    let choice = Choice {
+        entry: Arc::new((*best.entry).clone().with("component", 1usize)),
+        title: format!("{} of {}", equilibria::noun(call), game.name()),
+        objective,
+        is_exact,
+        doubt,
+        ties,
+    };
+    let chosen = Value::Record(choice.entry.clone());
+    Ok(with_working_of(&all)
+        .with("equilibria", Value::list([chosen.clone()]))
         .with("count", 1usize)
         .with("finite", true)
         .with("components", 1usize)
-        .with("payoffs", Value::list([payoffs]))
-        .with(
-            "objective",
-            if exact {
-                Value::from(value)
-            } else {
-                value.to_f64().into()
-            },
-        )
+        .with("payoffs", Value::list([&best.payoffs]))
+        .with("objective", value)
         .with("optimal", doubt.is_none() && !game.is_rounded())
-        .with("complete", complete)
-        .with("exact", exact)
+        .with("complete", is_complete)
+        .with("exact", is_exact)
         .with("method", all.get(&cx, "method")?)
-        .with_members(move |cx, profile| {
-            is_same_profile(cx, &game, profile, &Value::Record(member.clone()))
-        })
-        .printed(move |cx, style| {
-            let accuracy = if exact {
-                accuracy(style)
-            } else {
-                "approximate"
-            };
-            let proof = doubt.map_or("proved best".into(), |doubt| {
-                format!("not proved best: {doubt}")
-            });
-            let mut page = Page::new(format!(
-                "The {noun} of {name} with {} ({accuracy}; {proof})",
-                objective.text(style)
-            ));
-            page.append(
-                chosen
-                    .page(cx, style)
-                    .unwrap_or_else(|| Ok(Page::default()))?,
-            );
-            if ties > 1 {
-                page.gap().line(format!(
-                    "It is the first of {ties} listed equilibria that are equally good."
-                ));
-            }
-            Ok(page)
-        }))
+        .with_members(move |cx, profile| is_same_profile(cx, &game, profile, &chosen))
+        .printed(move |cx, style| choice.page(cx, style)))
+}
+
+/// An empty record whose working is that of the list, and then the list itself.
+fn with_working_of(all: &Record) -> Record {
+    let Some(working) = all.working() else {
+        return Record::new();
+    };
+    let all = all.clone();
+    Record::new().explained(move |cx, style| {
+        let mut page = working(cx, style)?;
+        page.gap()
+            .append(all.page(cx, style).transpose()?.unwrap_or_default());
+        Ok(page)
+    })
 }
 
 fn is_same_profile(cx: &Context, game: &Game, given: &Value, whole: &Value) -> SourceResult<bool> {

@@ -2,223 +2,28 @@
 
 use std::sync::Arc;
 
+use super::asked::Asked;
 use super::induced::Induced;
 use super::listed::Listed;
-use super::profiles::{Need, behaviour, own_reach, tree_of};
+use super::profiles::tree_of;
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::query::common::list;
-use crate::query::common::profile::{Choices, Profile};
-use crate::runtime::call::{Call, rounded};
-use crate::runtime::eval::{Context, Game, Kind};
-use crate::runtime::value::{Record, Value};
-use selten_game::tree::{Positions, SequenceForm, Tree};
-use selten_math::{Control, Error, Rational, Result};
+use crate::runtime::call::Call;
+use crate::runtime::eval::Kind;
+use crate::runtime::value::Record;
+use selten_game::tree::{Positions, Tree};
+use selten_math::{Control, Error, Result};
 use selten_solve::set::{Components, EquilibriumSet, Reason};
 use selten_solve::table::pure_equilibria;
-use selten_solve::tree::{self, Admissibility, Found, Induction, Keep, MAX_LISTED, perfect};
-use selten_verify::Tolerance;
-use selten_verify::tree::{Concept, deviation, deviation_beyond};
+use selten_solve::tree::{self, Found, Induction, Keep, MAX_LISTED, perfect};
+use selten_verify::tree::{Concept, deviation};
 
 /// A game of perfect information with more nodes is solved on its shared positions, and its tree is left unbuilt.
 const SMALL_TREE: usize = 2_000;
 
 /// Up to this many nodes, its whole profiles go into `--json`, and every way of breaking its ties is tried.
 const MEDIUM_TREE: usize = 50_000;
-
-/// A kind of equilibrium, and the words that narrow it.
-#[derive(Clone, Copy)]
-pub struct Asked {
-    pub concept: Concept,
-    pub one: bool,
-    pub pure: bool,
-    pub symmetric: bool,
-    pub undominated: bool,
-    pub outcomes: bool,
-}
-
-impl Asked {
-    pub fn new(call: &Call) -> Asked {
-        let names = |name: &str| call.query.name == name || call.has(name);
-        let concepts = [
-            ("ex_post", Concept::ExPost),
-            ("spe", Concept::SubgamePerfect),
-            ("bne", Concept::BayesNash),
-        ];
-        let concept = concepts
-            .into_iter()
-            .find(|(name, _)| names(name))
-            .map_or(Concept::Nash, |(_, concept)| concept);
-        let [one, pure, symmetric, undominated, outcomes] =
-            ["one", "pure", "symmetric", "undominated", "outcomes"].map(names);
-        Asked {
-            concept,
-            one,
-            pure,
-            symmetric,
-            undominated,
-            outcomes,
-        }
-    }
-
-    /// `pure subgame-perfect equilibrium`.
-    pub fn noun(&self) -> String {
-        let concept = match self.concept {
-            Concept::Nash => "Nash",
-            Concept::SubgamePerfect => "subgame-perfect",
-            Concept::BayesNash => "Bayes–Nash",
-            Concept::ExPost => "ex post",
-        };
-        let words = [
-            (self.symmetric, "symmetric"),
-            (self.undominated, "undominated"),
-            (self.pure, "pure"),
-            (true, concept),
-        ];
-        let words = words
-            .into_iter()
-            .filter(|(given, _)| *given)
-            .map(|(_, word)| word);
-        words
-            .chain([if self.outcomes {
-                "outcome"
-            } else {
-                "equilibrium"
-            }])
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
-    pub fn need(&self) -> Need<'static> {
-        if self.concept == Concept::SubgamePerfect {
-            Need::Everywhere
-        } else {
-            Need::Deviations
-        }
-    }
-
-    /// Whether a solver's equilibria must pass some further test.
-    fn is_filtered(&self) -> bool {
-        self.symmetric || self.undominated || (self.pure && self.concept == Concept::ExPost)
-    }
-
-    fn keep(&self) -> Keep {
-        match (self.is_filtered(), self.one, self.outcomes) {
-            (false, true, _) => Keep::One,
-            (false, _, true) => Keep::Outcomes,
-            _ => Keep::All,
-        }
-    }
-
-    /// What a profile does against the words, as a sentence; nothing if it keeps them all.
-    pub fn objections<'a>(
-        &self,
-        tree: &'a Tree,
-        control: &'a Control,
-    ) -> Result<impl FnMut(&[Rational]) -> Result<Option<String>> + use<'a>> {
-        let mut admissibility = self
-            .undominated
-            .then(|| Admissibility::new(tree, control))
-            .transpose()?;
-        let form = self
-            .symmetric
-            .then(|| SequenceForm::new(tree, control))
-            .transpose()?;
-        let mut mirrors = Vec::new();
-        for (form, other) in form
-            .iter()
-            .flat_map(|form| (1..tree.players().len()).map(move |other| (form, other)))
-        {
-            let unlike = || {
-                Error::Invalid(
-                    "`symmetric` needs players who can change places, and these cannot".into(),
-                )
-            };
-            mirrors.push((
-                other,
-                form.mirror(tree, other, control)?.ok_or_else(unlike)?,
-            ));
-        }
-        let asked = *self;
-        let players = tree.players();
-        Ok(move |profile: &[Rational]| {
-            let counted = if asked.pure {
-                own_reach(tree, profile)
-            } else {
-                Vec::new()
-            };
-            let counts =
-                |infoset: usize| counted[infoset] || asked.concept == Concept::SubgamePerfect;
-            let mixes = |&infoset: &usize| {
-                counts(infoset)
-                    && !profile[tree.moves(infoset)]
-                        .iter()
-                        .all(Rational::is_integer)
-            };
-            if let Some(infoset) = (0..counted.len()).find(mixes) {
-                return Ok(Some(format!(
-                    "{} mixes at {}.",
-                    players[tree.mover(infoset)],
-                    tree.infoset_name(infoset)
-                )));
-            }
-            for (form, (other, image)) in form.iter().cycle().zip(&mirrors) {
-                let own = form.plan(tree, 0, profile);
-                let theirs = form.plan(tree, *other, profile);
-                if own
-                    .iter()
-                    .zip(image)
-                    .any(|(weight, &twin)| *weight != theirs[twin])
-                {
-                    return Ok(Some(format!(
-                        "{} and {} play differently.",
-                        players[0], players[*other]
-                    )));
-                }
-            }
-            let dominated = admissibility
-                .as_mut()
-                .map(|judge| judge.dominated_plan(profile, control))
-                .transpose()?;
-            Ok(dominated.flatten().map(|(player, plan)| {
-                format!(
-                    "{} uses {}, which is weakly dominated.",
-                    players[player],
-                    tree.plan_label(player, &plan)
-                )
-            }))
-        })
-    }
-
-    /// Whether the profile is in the whole set; or, if only one was asked for, whether it plays as `first` does.
-    pub fn contains(
-        &self,
-        cx: &Context,
-        game: &Game,
-        tree: &Tree,
-        profile: &Value,
-        first: Option<&[Rational]>,
-    ) -> SourceResult<bool> {
-        tree.require_names()?;
-        let given = Profile::read(cx, tree, profile)?;
-        let profile = behaviour(tree, &given, self.need())?;
-        let tolerance = Tolerance::of_tree(rounded(game, given.is_rational()), tree);
-        if self.one {
-            let agrees = |first: &[Rational]| {
-                let reached = own_reach(tree, first);
-                (0..reached.len())
-                    .all(|set| !reached[set] || first[tree.moves(set)] == profile[tree.moves(set)])
-            };
-            if !first.is_some_and(agrees) {
-                return Ok(false);
-            }
-        }
-        Ok(
-            deviation_beyond(tree, &profile, self.concept, &tolerance, &cx.control)?.is_none()
-                && self.objections(tree, &cx.control)?(&profile)?.is_none(),
-        )
-    }
-}
 
 /// Whether the game's shared positions are at hand, or its tree shows that nothing is hidden.
 fn hides_nothing(call: &Call) -> SourceResult<bool> {
@@ -341,9 +146,9 @@ fn advised(error: Error, call: &Call) -> Diagnostic {
 
 /// Keeps those that the words allow, where the solver has not seen to that.
 fn filtered(asked: &Asked, tree: &Tree, found: Found, control: &Control) -> Result<Found> {
-    let mut objection = asked.objections(tree, control)?;
+    let mut words = asked.filter(tree, control)?;
     Found::or_stopped(found.retaining(|profile| {
-        if objection(profile)?.is_some() {
+        if words.objection(profile)?.is_some() {
             return Ok(false);
         }
         Ok(asked.concept != Concept::ExPost
@@ -435,15 +240,6 @@ fn pure_by_plans(tree: &Tree, control: &Control) -> Result<Found> {
     Ok(Found::isolated(profiles))
 }
 
-fn require_recall(call: &Call, tree: &Tree) -> SourceResult<()> {
-    let help = format!(
-        "`equilibria of strategic({})` mixes whole plans, and `expected` takes any profile",
-        call.game()?.name()
-    );
-    tree.require_perfect_recall()
-        .map_err(|error| Diagnostic::from(error).help(help))
-}
-
 pub fn nash(call: &Call) -> SourceResult<Record> {
     let asked = Asked::new(call);
     let control = call.control();
@@ -464,7 +260,6 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
             "search of the strategic form",
         );
     }
-    require_recall(call, &tree)?;
     let (found, method) = match asked.concept {
         _ if wants_any && (!asked.pure || tree.has_perfect_information()) => {
             (one_by_subgames(&tree, control), method_of_one(&tree))
@@ -504,7 +299,6 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
         return Ok(answer);
     }
     let tree = tree_of(&call.cx, call.game()?)?;
-    require_recall(call, &tree)?;
     let is_open = tree.has_perfect_information();
     let (found, method) = if asked.keep() == Keep::One && (is_open || !asked.pure) {
         (one_by_subgames(&tree, control), method_of_one(&tree))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::equilibria::Asked;
+use super::asked::Asked;
 use super::profiles::{outcome, outcome_text, strategies, tree_of};
 use super::working::{BACKWARD_INDUCTION, MAX_EXPLAINED_NODES, evidence, too_large, worked};
 use crate::diagnostic::SourceResult;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::equilibria::Asked;
+use super::asked::Asked;
 use super::profiles::{
     interim, is_large, name_text, outcome, outcome_text, own_reach, plays, set_table, strategies,
 };

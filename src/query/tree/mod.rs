@@ -2,6 +2,7 @@
 //!
 //! Nothing here searches; it picks a solver of `solve::tree` and presents the answer. Beliefs are not its concern.
 
+pub(crate) mod asked;
 pub(crate) mod equilibria;
 mod induced;
 mod info;

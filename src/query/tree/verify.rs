@@ -6,7 +6,7 @@ use selten_game::tree::Tree;
 use selten_verify::Tolerance;
 use selten_verify::tree::{self as check, Concept};
 
-use super::equilibria::Asked;
+use super::asked::Asked;
 use super::play::types_text;
 use super::profiles::{behaviour, name_text, play_text, tree_of};
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, worked_one};
@@ -40,7 +40,7 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         verdict.weigh(deviation(&tree, found));
     }
     if verdict.holds()
-        && let Some(sentence) = asked.objections(&tree, control)?(&profile)?
+        && let Some(sentence) = asked.filter(&tree, control)?.objection(&profile)?
     {
         verdict.object(Objection::new(sentence));
     }
