@@ -1,20 +1,18 @@
-//! A list of equilibria in a tree as a result: its entries, who belongs to it, and how it prints.
+//! A list of equilibria with beliefs as a result: its entries, who belongs to it, and how it prints.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::hidden::{beliefs_value, unseen};
+use super::hidden::beliefs_value;
 use super::numbers::Numbers;
-use super::phrases::Hull;
 use super::story::{Story, kind_name};
 use super::verify::is_supported;
 use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
-use crate::query::common::list::corner_numbers;
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::list::{self, Listing, Sections, corner_numbers};
 use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding, profile_value};
-use crate::query::common::reasons::reason_text;
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::asked::Asked;
 use crate::query::tree::profiles::{
@@ -24,12 +22,13 @@ use crate::query::tree::sets::Corners;
 use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::tree::Tree;
-use selten_math::Control;
+use selten_game::tree::{Behaviour, Tree};
+use selten_math::{Control, Rational};
+use selten_solve::beliefs::Request;
 use selten_solve::beliefs::signalling::{Account, Signalling};
-use selten_solve::beliefs::{Concept, Implications, Layout, Listing, Request};
-use selten_solve::set::Piece;
+use selten_solve::set::{EquilibriumSet, Piece};
 use selten_verify::Tolerance;
+use selten_verify::beliefs::{Assessment, Equilibrium};
 use selten_verify::tree::{Concept as Plain, deviation_beyond};
 
 /// How many equilibria one picture shows.
@@ -37,8 +36,6 @@ const MAX_DRAWN: usize = 4;
 /// Up to this many profiles stand side by side, with a row for each set, if a player has more sets than fit a cell.
 const SIDE_BY_SIDE: usize = 4;
 const SETS_IN_A_CELL: usize = 4;
-/// Beliefs at a set of more nodes are shown by one member, and not as a set.
-const MAX_NODES_TOLD: usize = 6;
 
 pub struct Answer {
     pub game: Game,
@@ -46,11 +43,13 @@ pub struct Answer {
     pub request: Request,
     /// What is asked of the profiles, if they come without beliefs.
     pub plain: Option<Plain>,
-    pub listing: Listing,
+    pub set: EquilibriumSet<Equilibrium>,
     pub account: Option<Account>,
     pub signalling: Option<Signalling>,
-    /// By entry.
-    pub payoffs: Vec<Vec<Value>>,
+    /// What each irrational equilibrium pays, by its rounded profile.
+    irrational_payoffs: FxHashMap<Behaviour, Vec<Value>>,
+    /// Some probability or payoff is known only roughly.
+    is_rounded: bool,
 }
 
 impl Answer {
@@ -58,78 +57,71 @@ impl Answer {
         call: &Call,
         request: Request,
         plain: Option<Plain>,
-        found: (Listing, Option<Account>),
+        (mut set, account): (EquilibriumSet<Equilibrium>, Option<Account>),
     ) -> SourceResult<Answer> {
         let game = call.game()?.clone();
-        let (listing, account) = found;
         let tree = tree_of(&call.cx, &game)?;
-        let payoffs = listing
-            .equilibria
-            .iter()
-            .map(|of| {
-                Numbers {
-                    tree: &tree,
-                    of,
-                    control: call.control(),
-                }
-                .payoffs()
-            })
-            .collect::<SourceResult<_>>()?;
-        let signalling = plain
-            .is_none()
-            .then(|| Signalling::recognise(&tree))
-            .flatten();
+        if request.one && !set.completeness.is_stopped() {
+            set.keep_first();
+        }
+
+        // Algebraic payoffs take time, so they are worked out while the call can still be stopped.
+        let mut irrational_payoffs = FxHashMap::default();
+        let mut is_rounded = false;
+        for corner in &set.corners {
+            let numbers = Numbers {
+                tree: &tree,
+                of: &corner.assessment,
+                control: call.control(),
+            };
+            if numbers.of.irrational.is_some() {
+                irrational_payoffs.insert(numbers.of.profile.clone(), numbers.payoffs()?);
+                is_rounded |= !numbers.is_exact()?;
+            }
+        }
+
         Ok(Answer {
+            signalling: plain
+                .is_none()
+                .then(|| Signalling::recognise(&tree))
+                .flatten(),
             game,
             tree,
             request,
             plain,
-            listing,
+            set,
             account,
-            signalling,
-            payoffs,
+            irrational_payoffs,
+            is_rounded,
         })
     }
 
     pub fn record(self, call: &Call, noun: String, method: &'static str) -> SourceResult<Record> {
-        let request = self.request;
-        let listing = &self.listing;
-        let missing = match &listing.doubt {
-            _ if listing.stopped => Some("the search was stopped".into()),
-            _ if request.one && !listing.equilibria.is_empty() => {
-                Some("only one was asked for".into())
-            }
-            doubt => doubt.as_ref().map(reason_text),
-        };
-        let summary = Summary {
-            noun,
-            finite: listing.is_finite(),
-            components: listing.components(),
-            missing,
-            exact: (0..listing.equilibria.len())
-                .map(|entry| self.numbers(entry, call.control()).is_exact())
-                .fold_ok(true, |a, b| a && b)?,
-            method,
-        };
         let answer = Arc::new(self);
-        let explained = answer.clone();
         let drawn = answer.clone();
-        let record = listing::record(call, summary, answer)?;
-        Ok(record
-            .explained(move |cx, style| explained.working(cx, style))
+        Ok(list::record(call, noun, method, answer.clone())?
+            .explained(move |cx, style| answer.working(cx, style))
             .drawn(move |cx, style| drawn.figure(cx, style)))
+    }
+
+    pub fn assessment(&self, entry: usize) -> &Assessment {
+        &self.set.corners[entry].assessment
     }
 
     pub fn numbers<'a>(&'a self, entry: usize, control: &'a Control) -> Numbers<'a> {
         Numbers {
             tree: &self.tree,
-            of: &self.listing.equilibria[entry],
+            of: self.assessment(entry),
             control,
         }
     }
 
-    fn mix_at(&self, entry: usize, infoset: usize) -> Vec<Value> {
-        let one = &self.listing.equilibria[entry];
+    /// The first entry of each component.
+    pub fn representatives(&self) -> impl Iterator<Item = usize> {
+        (0..self.set.corners.len()).unique_by(|&entry| self.set.components.of(entry))
+    }
+
+    fn mix(&self, one: &Assessment, infoset: usize) -> Vec<Value> {
         let moves = self.tree.moves(infoset);
         match &one.irrational {
             Some(irrational) => irrational.profile[moves].iter().map(Value::from).collect(),
@@ -142,19 +134,25 @@ impl Answer {
         !matches!(self.plain, Some(Plain::Nash | Plain::BayesNash))
     }
 
-    /// By set: whether what is done there is part of the entry.
-    fn counted(&self, entry: usize) -> Vec<bool> {
-        match self.counts_every_set() {
-            true => vec![true; self.tree.infoset_count()],
-            false => own_reach(&self.tree, &self.listing.equilibria[entry].profile),
+    /// By information set: whether what is done there is part of the equilibrium.
+    fn counted(&self, one: &Assessment) -> Vec<bool> {
+        if self.counts_every_set() {
+            vec![true; self.tree.infoset_count()]
+        } else {
+            own_reach(&self.tree, &one.profile)
         }
     }
 
-    fn mix(&self, entry: usize, player: usize, set: usize) -> Vec<Value> {
-        self.tree
-            .infosets_of(player)
-            .nth(set)
-            .map_or(Vec::new(), |infoset| self.mix_at(entry, infoset))
+    /// Whether a profile plays as a listed one does, wherever that counts.
+    fn is_same(&self, listed: &Assessment, given: &[Rational], is_rational: bool) -> bool {
+        let counted = self.counted(listed);
+        (0..counted.len())
+            .filter(|&infoset| counted[infoset])
+            .all(|infoset| {
+                let own = &listed.profile[self.tree.moves(infoset)];
+                let other = &given[self.tree.moves(infoset)];
+                own == other || (!is_rational && is_same_but_for_rounding(own, other))
+            })
     }
 
     fn outcome(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
@@ -166,361 +164,229 @@ impl Answer {
         )
     }
 
+    /// Payoffs by player and type.
     fn interim(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
         let tree = &self.tree;
         let numbers = self.numbers(entry, &cx.control);
-        let mut all = Vec::new();
+        let mut by_player = Vec::new();
         for (player, name) in tree.players().iter().enumerate() {
-            let mut own = Vec::new();
+            let mut by_type = Vec::new();
             for label in tree.types_of(player) {
-                let given = Vec::from_iter(
-                    (0..tree.players().len()).map(|other| (other == player).then(|| label.clone())),
-                );
-                let paid =
-                    numbers.payoff_given(player, tree.plays_given(&numbers.of.profile, &given))?;
-                own.extend(paid.map(|paid| (label, paid)));
+                let mut given = vec![None; tree.players().len()];
+                given[player] = Some(label.clone());
+                let plays = tree.plays_given(&numbers.of.profile, &given);
+                if let Some(paid) = numbers.payoff_given(player, plays)? {
+                    by_type.push((label, paid));
+                }
             }
-            all.extend((!own.is_empty()).then(|| (name, Value::map(own))));
+            if !by_type.is_empty() {
+                by_player.push((name, Value::map(by_type)));
+            }
         }
-        Ok(Value::map(all))
+        Ok(Value::map(by_player))
     }
 
     fn figure(&self, cx: &Context, style: &Style) -> SourceResult<Figure> {
-        let tree = &*self.tree;
-        let listing = &self.listing;
-        let firsts = (0..listing.equilibria.len())
-            .unique_by(|&entry| listing.component_of[entry])
-            .take(MAX_DRAWN);
-        let draw = |entry: usize| {
+        let mut figures = Vec::new();
+        for entry in self.representatives().take(MAX_DRAWN) {
             let numbers = self.numbers(entry, &cx.control);
-            let behaviour = Vec::from_iter(
-                (0..tree.infoset_count()).flat_map(|infoset| self.mix_at(entry, infoset)),
-            );
-            let belief = |node: usize| {
-                let infoset = tree
-                    .infoset_at(node)
-                    .filter(|&set| self.plain.is_none() && tree.members(set).len() > 1)?;
-                numbers
-                    .belief(infoset)
-                    .ok()?
-                    .get(tree.members(infoset).position(|member| member == node)?)
-                    .cloned()
+            let infosets = 0..self.tree.infoset_count();
+            let behaviour =
+                Vec::from_iter(infosets.flat_map(|infoset| self.mix(numbers.of, infoset)));
+            let marks = Marks {
+                behaviour: Some(&behaviour),
+                counted: Some(&self.counted(numbers.of)),
+                belief: Some(&|node| self.belief_in(&numbers, node)),
             };
-            tree_figure(
-                tree,
-                style,
-                &Marks {
-                    behaviour: Some(&behaviour),
-                    counted: Some(&self.counted(entry)),
-                    belief: Some(&belief),
-                },
-            )
-        };
-        let mut figures = firsts.map(draw).collect::<SourceResult<Vec<_>>>()?;
+            figures.push(tree_figure(&self.tree, style, &marks)?);
+        }
         match figures.len() {
-            0 => tree_figure(tree, style, &Marks::default()),
+            0 => tree_figure(&self.tree, style, &Marks::default()),
             1 => Ok(figures.swap_remove(0)),
             _ => Ok(Figure::Several(figures)),
         }
     }
 
-    /// A row for each set of several nodes: whose it is, and what is believed there.
-    fn belief_rows(
-        &self,
-        entry: usize,
-        style: &Style,
-        control: &Control,
-    ) -> SourceResult<Vec<Vec<String>>> {
+    /// The mover's belief in a node, if it is one of several.
+    fn belief_in(&self, numbers: &Numbers, node: usize) -> Option<Value> {
+        let infoset = self.tree.infoset_at(node)?;
+        if self.plain.is_some() || self.tree.members(infoset).len() == 1 {
+            return None;
+        }
+        let place = self
+            .tree
+            .members(infoset)
+            .position(|member| member == node)?;
+        numbers.belief(infoset).ok()?.get(place).cloned()
+    }
+
+    fn print_side_by_side(&self, style: &Style, page: &mut Page) -> SourceResult<()> {
         let tree = &*self.tree;
-        let numbers = self.numbers(entry, control);
-        let implied = Implications::new(tree, &numbers.of.profile, self.request.concept, control)?;
-        let arrivals = || implied.inferences.iter().flatten();
-        let free = arrivals()
-            .filter(|arrival| arrival.groups.len() > 1)
-            .count();
-        let mut rows = Vec::new();
-        for arrival in arrivals().sorted_by_key(|arrival| tree.mover(arrival.infoset)) {
-            control.check()?;
-            let infoset = arrival.infoset;
-            let labels = unseen(tree, arrival.infoset);
-            let belief = numbers.belief(infoset)?;
-            let mut text = match &numbers.of.irrational {
-                Some(_) => style.mix(&labels, belief),
-                None => Hull::new(&labels, [numbers.of.beliefs[infoset].clone()], style).belief(),
-            };
-            // The whole set of beliefs can be told where nothing ties it to those at other sets.
-            let is_linked = arrivals().any(|other| {
-                other
-                    .link
-                    .as_ref()
-                    .is_some_and(|l| infoset == l.from || infoset == other.infoset)
-            });
-            let stands_alone = match self.request.concept {
-                Concept::Weak => !tree
-                    .parent_moves()
-                    .iter()
-                    .flatten()
-                    .any(|own| tree.moves(infoset).contains(own)),
-                Concept::Perfect => !is_linked,
-                Concept::Sequential => {
-                    let slips = arrival
-                        .groups
-                        .iter()
-                        .filter_map(|group| arrival.surprises[group[0]].as_ref());
-                    free == 1
-                        && !is_linked
-                        && slips.clone().all(|way| way.len() == 1)
-                        && slips.clone().all_unique()
-                }
-            };
-            if arrival.groups.len() > 1
-                && stands_alone
-                && arrival.groups.len() <= MAX_NODES_TOLD
-                && numbers.of.irrational.is_none()
-            {
-                text =
-                    Hull::new(&labels, implied.belief_corners(arrival, control)?, style).belief();
-            } else if arrival.groups.len() > 1 {
-                text = format!("for instance {text}");
-            }
-            let number = if rows.is_empty() {
-                (entry + 1).to_string()
+        let corners = &self.set.corners;
+        let players = Vec::from_iter(0..tree.players().len());
+        let counted = Vec::from_iter(corners.iter().map(|one| self.counted(&one.assessment)));
+        let titles = (1..=corners.len())
+            .map(|number| number.to_string())
+            .collect();
+        set_table(page, tree, &players, titles, style, &|infoset, entry| {
+            if counted[entry][infoset] {
+                style.mix(
+                    tree.actions(infoset),
+                    self.mix(self.assessment(entry), infoset),
+                )
             } else {
                 String::new()
-            };
-            let place = format!(
-                "{} at {}",
-                tree.players()[tree.mover(infoset)],
-                tree.infoset_name(infoset)
-            );
-            rows.push(vec![
-                number,
-                place,
-                if arrival.on_path { "on" } else { "off" }.into(),
-                text,
-            ]);
-        }
-        Ok(rows)
-    }
-
-    fn tell_sets(&self, style: &Style, page: &mut Page) {
-        let sets = &self.listing.sets;
-        let all = &self.listing.equilibria;
-        let shown = sets.len().min(style.rows() / 5);
-        for set in &sets[..shown] {
-            let corners = Corners {
-                tree: &self.tree,
-                profiles: set.iter().map(|&corner| &all[corner].profile[..]).collect(),
-                counted: set.iter().map(|&corner| self.counted(corner)).collect(),
-                numbers: corner_numbers(&Piece::convex(set.clone()), style),
-            };
-            let in_words = set.iter().all(|&corner| all[corner].irrational.is_none())
-                && !self.request.outcomes;
-            let text = in_words.then(|| corners.product_text(style)).flatten();
-            let text = text.unwrap_or_else(|| corners.mixture_text(self.counts_every_set()));
-            page.line(format!("Between {}: {text}.", corners.numbers));
-        }
-        page.rest(shown, sets.len(), "sets");
-    }
-
-    fn tell_beliefs(&self, cx: &Context, style: &Style, page: &mut Page) -> SourceResult<()> {
-        // Where nothing can surprise, beliefs only repeat the strategies.
-        if self.plain.is_some()
-            || Layout::of(&self.tree, &cx.control)?.needs_no_beliefs(self.request.concept)
-        {
-            return Ok(());
-        }
-        let mut rows = Vec::new();
-        let mut shown = 0;
-        while shown < self.count() && rows.len() < style.rows() {
-            rows.extend(self.belief_rows(shown, style, &cx.control)?);
-            shown += 1;
-        }
-        let total = rows.len();
-        rows.truncate(style.rows());
-        if !rows.is_empty() {
-            let kept = rows.len();
-            page.gap()
-                .table(["", "set", "path", "belief"].map(String::from).into(), rows);
-            if kept < total {
-                page.rest(kept, total, "sets")
-            } else {
-                page.rest(shown, self.count(), "entries' beliefs")
-            };
+            }
+        })?;
+        page.gap();
+        for (corner, number) in corners.iter().zip(1..) {
+            let paid = style.payoffs(self.payoffs(corner));
+            page.line(format!("The {}s of {number}: {paid}", style.unit()));
         }
         Ok(())
     }
 }
 
-impl Listed for Answer {
-    fn count(&self) -> usize {
-        self.listing.equilibria.len()
+impl Listing for Answer {
+    type Profile = Equilibrium;
+
+    fn set(&self) -> &EquilibriumSet<Equilibrium> {
+        &self.set
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.payoffs[entry].clone()
+    fn payoffs(&self, one: &Equilibrium) -> Vec<Value> {
+        match one.assessment.irrational {
+            Some(_) => self.irrational_payoffs[&one.assessment.profile].clone(),
+            None => one.payoffs.iter().map(Value::from).collect(),
+        }
     }
 
-    fn component(&self, entry: usize) -> usize {
-        self.listing.component_of[entry]
+    fn is_rounded(&self) -> bool {
+        self.is_rounded
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
+    fn strategies(&self, _: &Context, one: &Equilibrium) -> SourceResult<Value> {
         self.tree.require_names()?;
         Ok(profile_value(&*self.tree, &|player, set| {
-            self.mix(entry, player, set)
+            let infoset = self.tree.infosets_of(player).nth(set);
+            infoset.map_or(Vec::new(), |infoset| self.mix(&one.assessment, infoset))
         }))
     }
 
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
-        let counted = self.counted(entry);
-        let text = |player| {
-            strategy_text(&self.tree, player, &counted, style, &|set| {
-                self.mix_at(entry, set)
-            })
+    fn describe(&self, one: &Equilibrium, style: &Style) -> Vec<String> {
+        let counted = self.counted(&one.assessment);
+        let mut texts = Vec::new();
+        for player in 0..self.tree.players().len() {
+            texts.push(strategy_text(
+                &self.tree,
+                player,
+                &counted,
+                style,
+                &|infoset| self.mix(&one.assessment, infoset),
+            ));
+        }
+        texts
+    }
+
+    fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
+        let members = Vec::from_iter(piece.corners.iter().map(|&corner| self.assessment(corner)));
+        let corners = Corners {
+            tree: &self.tree,
+            profiles: members.iter().map(|one| &one.profile[..]).collect(),
+            counted: members.iter().map(|one| self.counted(one)).collect(),
+            numbers: corner_numbers(piece, style),
         };
-        (0..self.tree.players().len()).map(text).collect()
+        if !self.request.outcomes
+            && members.iter().all(|one| one.irrational.is_none())
+            && let Some(text) = corners.product_text(style)
+        {
+            return Some(text);
+        }
+        Some(corners.mixture_text(self.counts_every_set()))
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
-        let given = Profile::read(cx, &*self.tree, profile)?;
-        let Request {
-            pure,
-            symmetric,
-            undominated,
-            ..
-        } = self.request;
-        let concept = self.plain.unwrap_or(Plain::SubgamePerfect);
+        let tree = &*self.tree;
+        let given = Profile::read(cx, tree, profile)?;
         let asked = Asked {
-            concept,
+            concept: self.plain.unwrap_or(Plain::SubgamePerfect),
             one: false,
-            pure,
-            symmetric,
-            undominated,
+            pure: self.request.pure,
+            symmetric: self.request.symmetric,
+            undominated: self.request.undominated,
             outcomes: false,
         };
-        let profile = behaviour(&self.tree, &given, asked.need())?;
+        let profile = behaviour(tree, &given, asked.need())?;
         if self.request.one {
-            let is_same = |entry: usize| {
-                let counted = self.counted(entry);
-                let mut moves = (0..counted.len())
-                    .filter(|&set| counted[set])
-                    .map(|set| self.tree.moves(set));
-                moves.all(|moves| {
-                    let listed = &self.listing.equilibria[entry].profile[moves.clone()];
-                    let asked = &profile[moves];
-                    listed == asked
-                        || (!given.is_rational() && is_same_but_for_rounding(listed, asked))
-                })
-            };
-            return Ok((0..self.count()).any(is_same));
+            let mut listed = self.set.corners.iter();
+            return Ok(
+                listed.any(|one| self.is_same(&one.assessment, &profile, given.is_rational()))
+            );
         }
-        let tolerance = Tolerance::of_tree(rounded(&self.game, given.is_rational()), &self.tree);
+
+        let tolerance = Tolerance::of_tree(rounded(&self.game, given.is_rational()), tree);
         let is_equilibrium = match self.plain {
             Some(concept) => {
-                deviation_beyond(&self.tree, &profile, concept, &tolerance, &cx.control)?.is_none()
+                deviation_beyond(tree, &profile, concept, &tolerance, &cx.control)?.is_none()
             }
-            None => is_supported(&self.tree, &profile, self.request, &tolerance, &cx.control)?,
+            None => is_supported(tree, &profile, self.request, &tolerance, &cx.control)?,
         };
         Ok(is_equilibrium
             && asked
-                .filter(&self.tree, &cx.control)?
+                .filter(tree, &cx.control)?
                 .objection(&profile)?
                 .is_none())
     }
 
-    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let outcome = self.clone();
-        let rest = self.clone();
-        let record = record.lazy("outcome", move |cx| outcome.outcome(cx, entry));
-        let record = if is_large(&self.tree) {
-            record.on_request("strategies")
-        } else {
-            record
-        };
-        match (self.plain, &self.signalling) {
-            (Some(Plain::BayesNash), _) => {
-                record.lazy("interim", move |cx| rest.interim(cx, entry))
-            }
-            (Some(_), _) => record,
-            (None, signalling) => {
-                let record = record.lazy("beliefs", move |cx| {
-                    beliefs_value(&rest.tree, &|set| {
-                        rest.numbers(entry, &cx.control).belief(set)
-                    })
-                });
-                let record = if is_large(&self.tree) {
-                    record.on_request("beliefs")
-                } else {
-                    record
-                };
-                let kind = |game: &Signalling| {
-                    game.kind(
-                        &game
-                            .split(&self.tree, &self.listing.equilibria[entry].profile)
-                            .0,
-                    )
-                };
-                signalling.iter().fold(record, |record, game| {
-                    record.with("kind", kind_name(kind(game)))
-                })
-            }
+    fn extend(self: Arc<Self>, entry: usize, mut record: Record) -> Record {
+        let answer = self.clone();
+        record = record.lazy("outcome", move |cx| answer.outcome(cx, entry));
+        if is_large(&self.tree) {
+            record = record.on_request("strategies");
         }
+        match self.plain {
+            Some(Plain::BayesNash) => {
+                return record.lazy("interim", move |cx| self.interim(cx, entry));
+            }
+            Some(_) => return record,
+            None => {}
+        }
+
+        let answer = self.clone();
+        record = record.lazy("beliefs", move |cx| {
+            let numbers = answer.numbers(entry, &cx.control);
+            beliefs_value(&answer.tree, &|infoset| numbers.belief(infoset))
+        });
+        if is_large(&self.tree) {
+            record = record.on_request("beliefs");
+        }
+        if let Some(game) = &self.signalling {
+            let (sent, _) = game.split(&self.tree, &self.assessment(entry).profile);
+            record = record.with("kind", kind_name(game.kind(&sent)));
+        }
+        record
     }
 
-    fn body(
-        &self,
-        cx: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
+    fn body(&self, cx: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        let style = usual.style;
         if let Some(account) = &self.account {
-            Story::new(&self.tree, &account.game, style).tell(
-                account,
-                self.request.criterion,
-                self.request.outcomes,
-                page,
-            );
+            let story = Story::new(&self.tree, &account.game, style);
+            story.tell(account, self.request.criterion, self.request.outcomes, page);
             return Ok(());
         }
-        let tree = &*self.tree;
-        let players = Vec::from_iter(0..self.tree.players().len());
-        if (1..=SIDE_BY_SIDE).contains(&self.count())
-            && players
-                .iter()
-                .any(|&p| tree.infosets_of(p).len() > SETS_IN_A_CELL)
-        {
-            let counted: Vec<Vec<bool>> =
-                (0..self.count()).map(|entry| self.counted(entry)).collect();
-            let mix = |infoset: usize, entry: usize| match counted[entry][infoset] {
-                true => style.mix(tree.actions(infoset), self.mix_at(entry, infoset)),
-                false => String::new(),
-            };
-            set_table(
-                page,
-                tree,
-                &players,
-                (1..=self.count()).map(|entry| entry.to_string()).collect(),
-                style,
-                &mix,
-            )?;
-            page.gap();
-            for (paid, number) in self.payoffs.iter().zip(1..) {
-                page.line(format!(
-                    "The {}s of {number}: {}",
-                    style.unit(),
-                    style.payoffs(paid)
-                ));
-            }
+
+        let mut players = 0..self.tree.players().len();
+        let has_many_sets =
+            players.any(|player| self.tree.infosets_of(player).len() > SETS_IN_A_CELL);
+        if has_many_sets && (1..=SIDE_BY_SIDE).contains(&self.set.corners.len()) {
+            self.print_side_by_side(style, page)?;
         } else {
-            table(page);
+            usual.corners(page);
         }
-        self.tell_sets(style, page.gap());
-        if self.listing.stopped {
-            Ok(())
-        } else {
-            self.tell_beliefs(&cx.unstoppable(), style, page)
+        usual.pieces(page);
+        if self.set.completeness.is_stopped() {
+            return Ok(());
         }
+        self.print_beliefs(style, page, &cx.unstoppable().control)
     }
 }

@@ -4,6 +4,7 @@
 //! Nothing here searches: it reads the call, picks a solver and words the answer.
 
 mod answer;
+mod held;
 mod hidden;
 mod many;
 mod numbers;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::answer::Answer;
 use super::hidden::unseen;
 use crate::diagnostic::SourceResult;
+use crate::query::common::list::Listing;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::tree::{Node, Tree};
@@ -20,23 +21,20 @@ const MAX_NODES: usize = 8;
 impl Answer {
     pub fn working(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
         let tree = &*self.tree;
-        let listing = &self.listing;
         let mut page = Page::default();
-        let firsts = Vec::from_iter(
-            (0..listing.equilibria.len()).unique_by(|&entry| listing.component_of[entry]),
-        );
+        let firsts = Vec::from_iter(self.representatives());
         let shown = if style.in_full {
             firsts.len()
         } else {
             firsts.len().min(MAX_ENTRIES)
         };
         for &entry in &firsts[..shown] {
-            let one = &listing.equilibria[entry];
+            let one = self.assessment(entry);
             let style = &Style {
                 is_rounded: style.is_rounded || one.irrational.is_some(),
                 ..*style
             };
-            let payoffs = style.payoffs(&self.payoffs[entry]);
+            let payoffs = style.payoffs(self.payoffs(&self.set.corners[entry]));
             page.append(Page::new(format!(
                 "The equilibrium with {}s {payoffs}",
                 style.unit()

@@ -5,7 +5,7 @@
 
 mod agents;
 mod bounds;
-mod listing;
+mod candidates;
 mod logit;
 pub mod nash;
 mod one;
@@ -21,18 +21,18 @@ mod support;
 mod tremble;
 
 pub use agents::Agents;
-pub use listing::Listing;
+use candidates::Candidates;
 pub use one::one;
 pub use region::Mix;
 use signalling::{Account, Criterion, Signalling};
 pub use split::Layout;
 pub use support::{Implications, Inference, Verdict, support, verify};
 
-use crate::set::Reason;
+use crate::set::{EquilibriumSet, Reason};
 use crate::tree::{Admissibility, movers, symmetric_equilibria};
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
-pub use selten_verify::beliefs::{Assessment, Concept, Irrational};
+pub use selten_verify::beliefs::{Assessment, Concept, Equilibrium, Irrational};
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub fn solve(
     tree: &Tree,
     request: Request,
     control: &Control,
-) -> Result<(Listing, Option<Account>)> {
+) -> Result<(EquilibriumSet<Equilibrium>, Option<Account>)> {
     tree.require_perfect_recall()?;
     let is_filtered = request.symmetric || request.undominated;
     let game = Signalling::recognise(tree).filter(|_| !is_filtered);
@@ -67,7 +67,7 @@ pub fn solve(
         ));
     }
     if request.one && !request.pure && !is_filtered && request.criterion.is_none() {
-        return Ok((Listing::isolated(vec![one(tree, control)?]), None));
+        return Ok((EquilibriumSet::one(one(tree, control)?), None));
     }
     let (mut listing, mut account) = match &game {
         Some(game) => {
@@ -89,9 +89,9 @@ pub fn solve(
             ..request
         },
     );
-    account = account.filter(|_| !request.one || listing.equilibria.is_empty());
+    account = account.filter(|_| !request.one || listing.corners.is_empty());
     // The trembles of a signalling game's sender can give any belief, so consistency asks nothing more there.
-    listing.certify(
+    let set = listing.certify(
         tree,
         if game.is_some() {
             Concept::Perfect
@@ -101,26 +101,22 @@ pub fn solve(
         request.criterion,
         control,
     )?;
-    Ok((listing, account))
+    Ok((set, account))
 }
 
-fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+fn general(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
     // One is quickly found, and is something to show if the search for all is stopped.
-    let first = (!request.pure).then(|| one(tree, control).ok()).flatten();
+    let first = (!request.pure)
+        .then(|| one::candidate(tree, control).ok())
+        .flatten();
     let mut listing = match split::equilibria(tree, request, control) {
-        Err(Error::Stopped) => Listing {
-            stopped: true,
-            ..Listing::default()
-        },
-        Err(limit @ Error::Limit(_)) if !request.pure => Listing {
-            doubt: Some(Reason::Refused(limit)),
-            ..Listing::default()
-        },
+        Err(Error::Stopped) => Candidates::none(Reason::Stopped),
+        Err(limit @ Error::Limit(_)) if !request.pure => Candidates::none(Reason::Refused(limit)),
         other => other?,
     };
-    if listing.equilibria.is_empty() && listing.stopped {
-        listing.append(Listing::isolated(first.into_iter().collect()));
-    } else if listing.equilibria.is_empty() && listing.doubt.is_some() && !request.pure {
+    if listing.corners.is_empty() && listing.completeness.is_stopped() {
+        listing.append(Candidates::isolated(first.into_iter().collect()));
+    } else if listing.corners.is_empty() && listing.has_gaps() && !request.pure {
         piece::add_samples(
             tree,
             Request {
@@ -134,7 +130,7 @@ fn general(tree: &Tree, request: Request, control: &Control) -> Result<Listing> 
     Ok(listing)
 }
 
-fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
     let twins = request
         .symmetric
         .then(|| nash::twin_moves(tree, control))
@@ -143,7 +139,7 @@ fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing>
     let mut listing =
         if twins.is_some() && !request.pure && layout.has_no_surprises && layout.pieces == 1 {
             match movers(tree).len() {
-                2 => Listing::of_nash(tree, symmetric_equilibria(tree, control)?, control)?,
+                2 => Candidates::of_profiles(symmetric_equilibria(tree, control)?),
                 _ => nash::symmetric_equilibria(tree, control)?,
             }
         } else {
@@ -166,7 +162,7 @@ fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Listing>
         let found = listing
             .into_found()
             .retaining(|profile| Ok(judge.dominated_plan(profile, control)?.is_none()))?;
-        listing = Listing::of_nash(tree, found, control)?;
+        listing = Candidates::of_profiles(found);
     }
     Ok(listing)
 }

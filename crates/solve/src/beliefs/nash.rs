@@ -4,17 +4,18 @@
 //! strategic form is solved, and its mixtures are turned into behaviour.
 
 use super::agents::Agents;
-use super::listing::Patience;
-use super::{Assessment, Layout, Listing, Request, piece};
+use super::{Assessment, Candidates, Layout, Request, one, piece};
 use crate::multiplayer::{self, Swaps};
-use crate::set::{ProfileSet, Reason};
+use crate::set::{EquilibriumSet, ProfileSet, Reason};
 use crate::tree::{self, Found, movers, perfect};
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Checked;
+use selten_verify::beliefs::Equilibrium;
 use selten_verify::equilibrium::RealProfile;
-use selten_verify::tree::{Concept, deviation_beyond};
+use selten_verify::equilibrium::tree::check_without_beliefs;
+use selten_verify::tree::Concept;
 
 pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
     tree.parent_moves().iter().all(Option::is_none)
@@ -25,24 +26,61 @@ pub(super) fn listed(
     mut found: ProfileSet<RealProfile>,
     read: impl Fn(&RealProfile, &Control) -> Result<Assessment>,
     control: &Control,
-) -> Result<Listing> {
-    let mut equilibria = Vec::new();
-    let mut patience = Patience::new(found.completeness.is_stopped(), control);
+) -> Result<Candidates> {
+    let control = control.with_grace();
+    let mut assessments = Vec::new();
     for one in &found.corners {
-        let Some(assessment) = patience.attempt(|control| read(one, control))? else {
-            found.completeness.note(Reason::Stopped);
-            break;
-        };
-        equilibria.push(assessment);
+        match control.check().and_then(|()| read(one, &control)) {
+            Err(Error::Stopped) => break,
+            assessment => assessments.push(assessment?),
+        }
     }
-    if equilibria.len() < found.corners.len() {
-        found.select(&Vec::from_iter(0..equilibria.len()));
+    if assessments.len() < found.corners.len() {
+        found.completeness.note(Reason::Stopped);
+        found.select(&Vec::from_iter(0..assessments.len()));
     }
-    Ok(Listing::of_set(found.with_corners(equilibria)))
+
+    // The conditions of a curved piece are not in the tree's probabilities, so only the components show it.
+    let count = found.pieces.len();
+    found.pieces.retain(|piece| piece.conditions().is_none());
+    found.hides_continuum = found.pieces.len() < count;
+    Ok(found.with_corners(assessments))
+}
+
+/// The Nash equilibria of a tree with perfect recall or, `by_subgames`, the subgame-perfect ones.
+pub fn equilibria(
+    tree: &Tree,
+    request: Request,
+    by_subgames: bool,
+    control: &Control,
+) -> Result<EquilibriumSet<Equilibrium>> {
+    let mut found = if request.one && !request.symmetric {
+        Candidates::isolated(vec![one::candidate(tree, control)?])
+    } else if by_subgames {
+        let mut all = perfect_equilibria(tree, request.outcomes && !request.symmetric, control)?;
+        if request.symmetric {
+            keep_symmetric(&mut all, &twin_moves(tree, control)?);
+        }
+        all
+    } else if request.symmetric {
+        symmetric_equilibria(tree, control)?
+    } else {
+        nash_equilibria(tree, control)?
+    };
+    found.narrow(tree, request);
+
+    let concept = if by_subgames {
+        Concept::SubgamePerfect
+    } else {
+        Concept::Nash
+    };
+    found.checked(control, |one, control| {
+        check_without_beliefs(tree, one, concept, control)
+    })
 }
 
 /// Every Nash equilibrium of a tree with perfect recall.
-pub fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
+pub(super) fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Candidates> {
     tree.require_perfect_recall()?;
     let listing = if nobody_moves_twice(tree) {
         let game =
@@ -55,11 +93,11 @@ pub fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
     } else {
         by_plans(tree, control)?
     };
-    checked(tree, listing, Concept::Nash, control)
+    Ok(sorted(listing))
 }
 
 /// Those in which all players of a symmetric tree use the same strategy.
-pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
+pub(super) fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Candidates> {
     let twins = twin_moves(tree, control)?;
     if !nobody_moves_twice(tree) {
         let mut listing = nash_equilibria(tree, control)?;
@@ -89,11 +127,11 @@ pub fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Listing> {
         |one, control| Assessment::at(tree, &one.point.image(&spread), control),
         control,
     )?;
-    checked(tree, listing, Concept::Nash, control)
+    Ok(sorted(listing))
 }
 
 /// For each move of a symmetric tree, the first player's move that it mirrors.
-pub fn twin_moves(tree: &Tree, control: &Control) -> Result<Vec<usize>> {
+pub(super) fn twin_moves(tree: &Tree, control: &Control) -> Result<Vec<usize>> {
     let form = SequenceForm::new(tree, control)?;
     let moves = |player: usize| {
         Vec::from_iter(
@@ -118,65 +156,41 @@ pub fn twin_moves(tree: &Tree, control: &Control) -> Result<Vec<usize>> {
 }
 
 /// Keeps the listed ones in which all play alike. A continuum may hold others between its corners.
-pub fn keep_symmetric(listing: &mut Listing, twins: &[usize]) {
+pub(super) fn keep_symmetric(listing: &mut Candidates, twins: &[usize]) {
     let alike = |one: &Assessment| {
         twins
             .iter()
             .zip(&one.profile)
             .all(|(&twin, odds)| one.profile[twin] == *odds)
     };
-    let kept: Vec<bool> = listing.equilibria.iter().map(alike).collect();
-    let sizes = |listing: &Listing| listing.equilibria.len() - listing.components();
-    let before = sizes(listing);
+    let kept: Vec<bool> = listing.corners.iter().map(alike).collect();
+    let before = listing.corners.len() - listing.components.count();
     listing.retain(&kept);
-    if sizes(listing) != before {
-        listing.doubt.get_or_insert(Reason::SymmetryAtCorners);
+    if listing.corners.len() - listing.components.count() != before {
+        listing.completeness.note(Reason::SymmetryAtCorners);
     }
 }
 
 /// Every subgame-perfect equilibrium, or one for each path of play.
-pub fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Result<Listing> {
-    if tree.subgame_roots().len() == 1 {
-        return nash_equilibria(tree, control);
-    }
+fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Result<Candidates> {
     let solver = |piece: &Tree, control: &Control| match movers(piece).len() {
         0..=2 => tree::all_equilibria(piece, control),
-        _ => nash_equilibria(piece, control).map(Listing::into_found),
+        _ => nash_equilibria(piece, control).map(Candidates::into_found),
     };
     let found = Found::or_stopped(perfect::all(tree, outcomes, &solver, control))?;
-    let mut listing = Listing::of_nash(tree, found, control)?;
+    let mut listing = Candidates::of_profiles(found);
     if Layout::of(tree, &Control::default())?.has_no_surprises {
         listing = piece::or_at_once(listing, tree, Request::default(), control)?;
     }
-    checked(tree, listing, Concept::SubgamePerfect, control)
+    Ok(sorted(listing))
 }
 
-fn checked(
-    tree: &Tree,
-    mut listing: Listing,
-    concept: Concept,
-    control: &Control,
-) -> Result<Listing> {
-    let mut patience = Patience::new(listing.stopped, control);
-    let mut kept = Vec::new();
-    for one in &listing.equilibria {
-        let best = patience.attempt(|control| {
-            deviation_beyond(tree, &one.profile, concept, &one.tolerance(tree), control)
-        })?;
-        kept.push(best.is_some());
-        if best.flatten().is_some() {
-            return Err(Error::Failed(
-                "a profile that was found did not pass the check".into(),
-            ));
-        }
-    }
-    listing.stopped = patience.stopped;
-    listing.retain(&kept);
+fn sorted(mut listing: Candidates) -> Candidates {
     listing.sort();
-    Ok(listing)
+    listing
 }
 
-fn by_plans(tree: &Tree, control: &Control) -> Result<Listing> {
+fn by_plans(tree: &Tree, control: &Control) -> Result<Candidates> {
     let (table, plans) = tree.strategic_form(true, control)?;
     let found =
         multiplayer::all_equilibria(&table, Swaps::Distinct, control)?.map(Checked::into_inner);

@@ -4,24 +4,25 @@ use super::region::{Mix, certain};
 use super::{Assessment, Concept, Request, Verdict, logit, pure, support, tremble};
 use crate::tree::{movers, one_equilibrium};
 use selten_game::tree::{Exit, Node, Origin, Tree};
-use selten_math::{Control, Error, Rational, Result};
+use selten_math::{Control, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::beliefs::{Checker, Equilibrium};
 
 /// How many nodes the search for a pure equilibrium may look at, before the logit branch is followed.
 const PATIENCE: usize = 100_000;
 
 /// It is exact for two players. For more, it is exact unless it says otherwise.
-pub fn one(tree: &Tree, control: &Control) -> Result<Assessment> {
+pub fn one(tree: &Tree, control: &Control) -> Result<Checked<Equilibrium>> {
+    Checker::new(tree, Concept::Sequential).check(candidate(tree, control)?, control)
+}
+
+/// The same, for a caller that checks it later.
+pub(super) fn candidate(tree: &Tree, control: &Control) -> Result<Assessment> {
     tree.require_perfect_recall()?;
-    let found = if tree.subgame_roots().len() == 1 {
-        whole(tree, control)?
+    if tree.subgame_roots().len() == 1 {
+        whole(tree, control)
     } else {
-        by_subgames(tree, control)?
-    };
-    match found.passes(tree, Concept::Sequential, control)? {
-        true => Ok(found),
-        false => Err(Error::Failed(
-            "the equilibrium that was found did not pass the check".into(),
-        )),
+        by_subgames(tree, control)
     }
 }
 
@@ -91,7 +92,7 @@ fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
         ..Request::default()
     };
     let pure = pure::equilibria(tree, request, PATIENCE, control)?
-        .equilibria
+        .corners
         .pop();
     pure.map_or_else(|| logit::equilibrium(tree, control), Ok)
 }

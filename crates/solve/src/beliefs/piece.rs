@@ -10,16 +10,16 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::agents::Agents;
-use super::listing::Patience;
 use super::nash::{listed, nobody_moves_twice};
 use super::region::{centre, support as used};
 use super::support::inferences;
 use super::{
-    Assessment, Concept, Layout, Listing, Request, Verdict, one, pure, support, tremble, undecided,
+    Assessment, Candidates, Concept, Layout, Request, Verdict, one, pure, support, tremble,
+    undecided,
 };
 use crate::bimatrix::in_hull;
 use crate::multiplayer;
-use crate::set::Reason;
+use crate::set::{Piece, Reason};
 use crate::tree::{Found, all_equilibria, movers};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Rational, Result};
@@ -44,38 +44,35 @@ fn is_small(tree: &Tree) -> bool {
 /// Solving subgame by subgame can lose irrational equilibria and the inside of a continuum. Where it may have, a
 /// small game is solved again in one piece, and that answer is taken if it is complete.
 pub(super) fn or_at_once(
-    by_subgames: Listing,
+    by_subgames: Candidates,
     tree: &Tree,
     request: Request,
     control: &Control,
-) -> Result<Listing> {
-    if by_subgames.doubt.is_none() || by_subgames.stopped || !is_small(tree) {
+) -> Result<Candidates> {
+    if !by_subgames.has_gaps() || !is_small(tree) {
         return Ok(by_subgames);
     }
     match proved(tree, request, control) {
         Ok(whole) if whole.is_complete() => Ok(whole),
-        Ok(Listing { stopped: false, .. }) => Ok(by_subgames),
-        Ok(_) | Err(Error::Stopped) => Ok(Listing {
-            stopped: true,
-            ..by_subgames
-        }),
+        Ok(whole) if whole.has_gaps() => Ok(by_subgames),
+        Ok(_) | Err(Error::Stopped) => Ok(by_subgames.with_completeness(Reason::Stopped)),
         Err(error) => Err(error),
     }
 }
 
-pub(super) fn equilibria(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+pub(super) fn equilibria(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
     let mut listing = proved(tree, request, control)?;
-    if listing.doubt.is_some() && !listing.stopped {
+    if listing.has_gaps() {
         add_samples(tree, request, &mut listing, control)?;
     }
     Ok(listing)
 }
 
-fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
+fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
     let is_bilinear = movers(tree).len() <= 2 && nobody_moves_twice(tree);
     let is_plain = Layout::of(tree, control)?.needs_no_beliefs(request.concept);
     let larger = if is_bilinear {
-        all_equilibria(tree, control).and_then(|found| Listing::of_nash(tree, found, control))
+        all_equilibria(tree, control).map(Candidates::of_profiles)
     } else if is_small(tree) {
         let infosets = Vec::from_iter(0..tree.infoset_count());
         let game = Agents::new(tree).game(&infosets, Some(request.concept), control)?;
@@ -88,13 +85,10 @@ fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
         ))
     };
     let larger = match larger {
-        Err(limit @ Error::Limit(_)) => Listing {
-            doubt: Some(Reason::Refused(limit)),
-            ..Listing::default()
-        },
+        Err(limit @ Error::Limit(_)) => Candidates::none(Reason::Refused(limit)),
         other => other?,
     };
-    let control = &Patience::new(larger.stopped, control).control;
+    let control = &control.with_grace();
     if is_plain && !is_bilinear {
         return Ok(larger);
     }
@@ -111,27 +105,30 @@ fn proved(tree: &Tree, request: Request, control: &Control) -> Result<Listing> {
 pub(super) fn add_samples(
     tree: &Tree,
     request: Request,
-    listing: &mut Listing,
+    listing: &mut Candidates,
     control: &Control,
 ) -> Result<()> {
     let mut samples = Vec::new();
     match sample(tree, request, &mut samples, control) {
-        Err(Error::Stopped) => listing.stopped = true,
+        Err(Error::Stopped) => listing.completeness.note(Reason::Stopped),
         Err(Error::Limit(_)) if !samples.is_empty() => {}
         other => other?,
     }
     let mut fresh = Vec::new();
     for sample in samples {
-        let holds = |set: &Vec<usize>| {
+        let holds = |piece: &Piece| {
             let corners = Vec::from_iter(
-                set.iter()
-                    .map(|&corner| &listing.equilibria[corner].profile[..]),
+                piece
+                    .corners
+                    .iter()
+                    .map(|&corner| &listing.corners[corner].profile[..]),
             );
-            !listing.stopped && in_hull(&sample.profile, &corners, control) == Ok(true)
+            !listing.completeness.is_stopped()
+                && in_hull(&sample.profile, &corners, control) == Ok(true)
         };
-        fresh.extend((!listing.sets.iter().any(holds)).then_some(sample));
+        fresh.extend((!listing.pieces.iter().any(holds)).then_some(sample));
     }
-    listing.append(Listing::isolated(fresh));
+    listing.append(Candidates::isolated(fresh));
     listing.merge_by(|one| one.profile.clone());
     Ok(())
 }
@@ -142,7 +139,7 @@ fn sample(
     samples: &mut Vec<Assessment>,
     control: &Control,
 ) -> Result<()> {
-    samples.push(one(tree, control)?);
+    samples.push(one::candidate(tree, control)?);
     if movers(tree).len() <= 2 {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         for _ in 0..(TREMBLE_WORK / tree.move_count().max(1)).min(MAX_TREMBLES) {
@@ -165,7 +162,7 @@ fn sample(
             PATIENCE,
             control,
         )?
-        .equilibria,
+        .corners,
     );
     control.check()
 }
@@ -179,13 +176,14 @@ struct Sieve<'a> {
 }
 
 impl Sieve<'_> {
-    fn sift(&self, mut larger: Listing) -> Result<Listing> {
+    fn sift(&self, mut larger: Candidates) -> Result<Candidates> {
         let tree = self.tree;
         let mut irrational = Vec::new();
-        for (one, component) in larger.equilibria.iter().zip(&larger.component_of) {
+        for (one, component) in larger.corners.iter().zip(larger.components.by_corner()) {
             let is_alone = || {
                 larger
-                    .component_of
+                    .components
+                    .by_corner()
                     .iter()
                     .filter(|&other| other == component)
                     .count()
@@ -196,11 +194,11 @@ impl Sieve<'_> {
             irrational.push(is_settled);
         }
         let settled = larger
-            .equilibria
+            .corners
             .iter()
             .zip(&irrational)
             .filter(|(_, settled)| **settled);
-        let settled = Listing::isolated(settled.map(|(one, _)| one.clone()).collect());
+        let settled = Candidates::isolated(settled.map(|(one, _)| one.clone()).collect());
         larger.retain(&Vec::from_iter(irrational.iter().map(|settled| !settled)));
 
         let mut found = larger.into_found();
@@ -220,14 +218,10 @@ impl Sieve<'_> {
             }
             Ok(verdict.holds())
         })?;
-        let mut listing = Listing::of_nash(
-            tree,
-            Found {
-                completeness,
-                ..found
-            },
-            self.control,
-        )?;
+        let mut listing = Candidates::of_profiles(Found {
+            completeness,
+            ..found
+        });
         listing.append(settled);
         Ok(listing)
     }

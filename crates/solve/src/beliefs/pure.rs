@@ -5,7 +5,7 @@
 
 use super::bounds::{PayoffBounds, is_undecided};
 use super::support::{Verdict, support};
-use super::{Assessment, Listing, Request};
+use super::{Assessment, Candidates, Request};
 use crate::set::Reason;
 use crate::tree::capacity;
 use selten_game::tree::{Behaviour, Node, Tree};
@@ -29,13 +29,13 @@ pub(super) fn equilibria(
     request: Request,
     max_nodes: usize,
     control: &Control,
-) -> Result<Listing> {
+) -> Result<Candidates> {
     let mut found = Vec::new();
     let ended = search(tree, request, max_nodes, &mut found, control);
-    let mut listing = Listing::isolated(found);
+    let mut listing = Candidates::isolated(found);
     match ended {
-        Err(Error::Stopped) => listing.stopped = true,
-        other => listing.doubt = other?,
+        Err(Error::Stopped) => listing.completeness.note(Reason::Stopped),
+        other => listing.completeness = other?.into(),
     }
     Ok(listing)
 }

@@ -6,7 +6,7 @@
 use super::nash::{nash_equilibria, nobody_moves_twice};
 use super::postpone::Postponed;
 use super::subsets::{intersection, union};
-use super::{Concept, Listing, Request, piece, pure};
+use super::{Candidates, Concept, Request, piece, pure};
 use crate::set::Reason;
 use crate::tree::{self, Found, Keep, movers, perfect};
 use selten_game::tree::{Exit, Node, Piece, Tree};
@@ -125,7 +125,11 @@ fn postponed(tree: &Tree, concept: Concept, control: &Control) -> Result<Option<
     Ok((is_faithful && is_useful).then_some(postponed))
 }
 
-pub(super) fn equilibria(original: &Tree, request: Request, control: &Control) -> Result<Listing> {
+pub(super) fn equilibria(
+    original: &Tree,
+    request: Request,
+    control: &Control,
+) -> Result<Candidates> {
     let postponed = postponed(original, request.concept, control)?;
     let tree = postponed
         .as_ref()
@@ -160,7 +164,7 @@ pub(super) fn equilibria(original: &Tree, request: Request, control: &Control) -
             .iter_mut()
             .for_each(|profile| *profile = postponed.restore(original, profile));
     }
-    let listing = Listing::of_nash(original, found, control)?;
+    let listing = Candidates::of_profiles(found);
     if request.pure {
         Ok(listing)
     } else {
@@ -177,7 +181,7 @@ fn solve_piece(
     if Layout::of(piece, control)?.has_no_surprises {
         return match movers(piece).len() {
             0..=2 => tree::all_equilibria(piece, control),
-            _ => nash_equilibria(piece, control).map(Listing::into_found),
+            _ => nash_equilibria(piece, control).map(Candidates::into_found),
         };
     }
     let mut found = piece::equilibria(piece, request, control)?.into_found();

@@ -125,14 +125,14 @@ fn signalling_formulas_agree_with_the_solver() {
                 .0;
 
             let mut corners: Vec<Vec<Rational>> = listing
-                .equilibria
+                .corners
                 .iter()
-                .map(|found| found.profile.to_vec())
+                .map(|found| found.assessment.profile.to_vec())
                 .collect();
             corners.sort();
             assert_eq!(
                 predicted(&regimes, &x),
-                (corners, listing.components()),
+                (corners, listing.components.count()),
                 "seed {seed} at {x}"
             );
         }

@@ -4,12 +4,14 @@ use selten_game::tree::Tree;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::signalling::{Account, Criterion, Kind, Signalling};
-use selten_solve::beliefs::{Concept, Listing, Mix, Request, solve, support};
+use selten_solve::beliefs::{Concept, Mix, Request, solve, support};
 
 use crate::beliefs::criteria::meets;
 use crate::beliefs::games::{Shape, Signals, build, grid, q, seeded};
+use selten_solve::set::EquilibriumSet;
+use selten_verify::beliefs::Equilibrium;
 
-fn answer(tree: &Tree, request: Request) -> (Listing, Account) {
+fn answer(tree: &Tree, request: Request) -> (EquilibriumSet<Equilibrium>, Account) {
     let solution = solve(tree, request, &Control::default()).unwrap();
     (solution.0, solution.1.unwrap())
 }
@@ -170,11 +172,11 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
         });
         for (listing, _) in &answers {
             assert!(
-                listing.is_complete() && !listing.equilibria.is_empty(),
+                listing.is_complete() && !listing.corners.is_empty(),
                 "seed {seed}"
             );
-            for found in &listing.equilibria {
-                let (sends, replies) = shape.split(tree, &found.profile);
+            for found in &listing.corners {
+                let (sends, replies) = shape.split(tree, &found.assessment.profile);
                 assert!(is_equilibrium(&game, &sends, &replies), "seed {seed}");
             }
         }
@@ -198,19 +200,19 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
                 refined_away += usize::from(wanted && !stays);
                 let between = |component: usize| {
                     let members = listing
-                        .equilibria
+                        .corners
                         .iter()
-                        .zip(&listing.component_of)
+                        .zip(listing.components.by_corner())
                         .filter(|(_, own)| **own == component);
                     in_hull(
                         &profile,
                         &members
-                            .map(|(found, _)| found.profile.clone())
+                            .map(|(found, _)| found.assessment.profile.clone())
                             .collect::<Vec<_>>(),
                     )
                 };
                 assert!(
-                    !stays || (0..listing.components()).any(between),
+                    !stays || (0..listing.components.count()).any(between),
                     "seed {seed}, {criterion:?}"
                 );
                 let listed = in_a_family(account, &sends, &replies, true);
@@ -250,9 +252,9 @@ fn pure_and_outcomes_agree_with_the_whole_answer() {
             Vec::from_iter(
                 answer(tree, request)
                     .0
-                    .equilibria
+                    .corners
                     .into_iter()
-                    .map(|found| found.profile),
+                    .map(|found| found.assessment.profile),
             )
         };
         assert_eq!(
@@ -287,7 +289,8 @@ fn pure_and_outcomes_agree_with_the_whole_answer() {
         .0;
         let all = answer(tree, Request::default()).0;
         assert!(
-            few.components() <= all.components() && few.equilibria.len() <= all.equilibria.len(),
+            few.components.count() <= all.components.count()
+                && few.corners.len() <= all.corners.len(),
             "seed {seed}"
         );
     }
@@ -305,7 +308,7 @@ pub fn beer_quiche(strong: Rational) -> Tree {
 fn both_criteria_remove_pooling_on_quiche() {
     let tree = &beer_quiche(q(9, 10));
     let (listing, account) = answer(tree, Request::default());
-    assert_eq!((listing.equilibria.len(), listing.components()), (4, 2));
+    assert_eq!((listing.corners.len(), listing.components.count()), (4, 2));
     assert!(
         account
             .families
@@ -401,19 +404,19 @@ fn the_corners_are_those_of_the_faces_of_the_nash_set() {
         assert!(
             account.is_none() && general.is_complete(),
             "seed {seed}: {:?}",
-            general.doubt
+            general.completeness
         );
-        let corners = |listing: &Listing, skipped| {
+        let corners = |listing: &EquilibriumSet<Equilibrium>, skipped| {
             Vec::from_iter(
                 listing
-                    .equilibria
+                    .corners
                     .iter()
-                    .map(|e| e.profile[skipped..].to_vec()),
+                    .map(|e| e.assessment.profile[skipped..].to_vec()),
             )
         };
         assert_eq!(
-            (corners(&direct, 0), &direct.component_of),
-            (corners(&general, 1), &general.component_of),
+            (corners(&direct, 0), &direct.components),
+            (corners(&general, 1), &general.components),
             "seed {seed}"
         );
     }

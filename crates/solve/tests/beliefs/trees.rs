@@ -63,7 +63,12 @@ fn the_pure_search_misses_nothing_and_the_concepts_are_nested() {
             let listing = solve(tree, request, control).unwrap().0;
             assert!(listing.is_complete());
             assert_eq!(
-                Vec::from_iter(listing.equilibria.into_iter().map(|found| found.profile)),
+                Vec::from_iter(
+                    listing
+                        .corners
+                        .into_iter()
+                        .map(|found| found.into_inner().assessment.profile)
+                ),
                 profiles,
                 "seed {seed}"
             );
@@ -83,7 +88,7 @@ fn the_pure_search_misses_nothing_and_the_concepts_are_nested() {
             )
             .unwrap()
             .0;
-            assert_eq!(few.equilibria.len(), paths.len(), "seed {seed}");
+            assert_eq!(few.corners.len(), paths.len(), "seed {seed}");
         }
     }
     assert!(
@@ -118,7 +123,7 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
             )
             .unwrap()
             .0;
-            assert!(!listing.equilibria.is_empty(), "seed {seed}");
+            assert!(!listing.corners.is_empty(), "seed {seed}");
             profiles.retain(|profile| support(tree, profile, concept, control).unwrap().holds());
             let plain = if concept == Concept::Weak {
                 Plain::Nash
@@ -126,8 +131,9 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
                 Plain::SubgamePerfect
             };
             let rational = listing
-                .equilibria
+                .corners
                 .iter()
+                .map(|one| &one.assessment)
                 .filter(|one| one.irrational.is_none())
                 .map(|one| &one.profile);
             assert!(
@@ -140,10 +146,10 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
             let corners = |set: &[usize]| {
                 Vec::from_iter(
                     set.iter()
-                        .map(|&corner| listing.equilibria[corner].profile.clone()),
+                        .map(|&corner| listing.corners[corner].assessment.profile.clone()),
                 )
             };
-            for set in &listing.sets {
+            for set in listing.pieces.iter().map(|piece| &piece.corners) {
                 let middle = Vec::from_iter((0..tree.move_count()).map(|own| {
                     corners(set)
                         .iter()
@@ -160,11 +166,11 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
                 complete += 1;
                 let component = |c| {
                     Vec::from_iter(
-                        (0..listing.equilibria.len()).filter(|&k| listing.component_of[k] == c),
+                        (0..listing.corners.len()).filter(|&k| listing.components.of(k) == c),
                     )
                 };
                 let is_listed = |p: &Vec<Rational>| {
-                    (0..listing.components()).any(|c| in_hull(p, &corners(&component(c))))
+                    (0..listing.components.count()).any(|c| in_hull(p, &corners(&component(c))))
                 };
                 assert!(profiles.iter().all(is_listed), "seed {seed}, {concept:?}");
             }
@@ -183,7 +189,7 @@ fn one_is_exact_for_two_players() {
             4 + seed as usize % 3,
             [2, 5, 100, i64::MAX][seed as usize % 4],
         );
-        let found = one(tree, control).unwrap();
+        let found = one(tree, control).unwrap().into_inner().assessment;
         assert!(found.irrational.is_none(), "seed {seed}");
         assert_eq!(
             deviation(tree, &found.profile, Plain::SubgamePerfect, control).unwrap(),
@@ -231,7 +237,7 @@ fn one_is_exact_for_three_players_who_must_mix() {
     let mut off_path = 0;
     for seed in 0..20 {
         let tree = &cycle(seed);
-        let found = one(tree, control).unwrap();
+        let found = one(tree, control).unwrap().into_inner().assessment;
         assert!(found.is_exact(), "seed {seed}");
         let gain = deviation(tree, &found.profile, Plain::Nash, control)
             .unwrap()
@@ -254,12 +260,12 @@ fn the_nash_equilibria_of_three_players_include_those_on_a_grid() {
         if tree.infoset_count() > 4 {
             continue;
         }
-        let listing = nash::nash_equilibria(tree, control).unwrap();
+        let listing = nash::equilibria(tree, Request::default(), false, control).unwrap();
         let paid = Vec::from_iter(
             listing
-                .equilibria
+                .corners
                 .iter()
-                .map(|one| tree.expected_payoffs(&one.profile, 0)),
+                .map(|one| tree.expected_payoffs(&one.assessment.profile, 0)),
         );
         for profile in grid(tree, 2)
             .iter()

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::refuted;
 use crate::Checked;
-use crate::tree::{Concept, PositionStrategy, certify, perfect_payoffs};
+use crate::beliefs::{Assessment, Equilibrium};
+use crate::tree::{Concept, PositionStrategy, certify, deviation_beyond, perfect_payoffs};
 use selten_game::tree::{Behaviour, Positions, Tree};
 use selten_math::{Control, Rational, Result};
 
@@ -23,6 +24,24 @@ pub fn check_behaviour(
 ) -> Result<Checked<BehaviourProfile>> {
     let payoffs = certify(tree, &profile, concept, control)?;
     Ok(Checked::new(BehaviourProfile { profile, payoffs }))
+}
+
+/// The same for a profile that may be irrational, and then must hold within rounding. Its beliefs are dropped.
+pub fn check_without_beliefs(
+    tree: &Tree,
+    mut assessment: Assessment,
+    concept: Concept,
+    control: &Control,
+) -> Result<Checked<Equilibrium>> {
+    let tolerance = assessment.tolerance(tree);
+    if deviation_beyond(tree, &assessment.profile, concept, &tolerance, control)?.is_some() {
+        return Err(refuted());
+    }
+    assessment.beliefs.clear();
+    Ok(Checked::new(Equilibrium {
+        payoffs: tree.expected_payoffs(&assessment.profile, 0),
+        assessment,
+    }))
 }
 
 /// A pure subgame-perfect equilibrium on shared positions: one of the paths of play in a class of strategies that pay

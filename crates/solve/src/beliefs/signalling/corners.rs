@@ -1,7 +1,6 @@
 //! The corners of the set of equilibria, and how they hang together.
 
 use indexmap::IndexSet;
-use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::Solver;
@@ -9,6 +8,7 @@ use super::condition::{Condition, ReplySet};
 use super::sender::Strategy;
 use crate::beliefs::region::{Point, support};
 use crate::beliefs::subsets::is_subset;
+use crate::set::{Components, Links};
 use selten_math::Result;
 use selten_math::linear::dot;
 
@@ -45,12 +45,12 @@ impl Corners {
     }
 
     /// For each corner, a number that those of its component share.
-    pub fn components(&self) -> Vec<usize> {
-        let mut joined = UnionFind::new(self.listed.len());
+    pub fn components(&self) -> Components {
+        let mut joined = Links::new(self.listed.len());
         for &(a, b) in &self.links {
-            joined.union(a, b);
+            joined.join(a, b);
         }
-        joined.into_labeling()
+        joined.components()
     }
 }
 

@@ -27,7 +27,7 @@ pub use shape::{Kind, Sending, Sends, Signal, Signalling, Type};
 use rustc_hash::FxHashMap;
 
 use super::region::{Mix, centre, certain, support};
-use super::{Assessment, Listing, Request};
+use super::{Assessment, Candidates, Request};
 use crate::set::Reason;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Rational, Result};
@@ -64,7 +64,7 @@ pub(super) fn solve(
     game: &Signalling,
     request: Request,
     control: &Control,
-) -> Result<(Listing, Account)> {
+) -> Result<(Candidates, Account)> {
     let receivers: Vec<Receiver> = (0..game.signals.len())
         .map(|signal| Receiver::new(game, signal, control))
         .collect::<Result<_>>()?;
@@ -143,7 +143,7 @@ impl Solver<'_> {
         tree: &Tree,
         found: &[Strategy],
         families: &mut Vec<Family>,
-    ) -> Result<Listing> {
+    ) -> Result<Candidates> {
         // Join the strategies that the criterion leaves into families.
         let mut strategies = Vec::new();
         for strategy in found {
@@ -168,18 +168,20 @@ impl Solver<'_> {
         let mut listing = self.listing(tree, &strategies, &corners)?;
         if !self.request.outcomes {
             listing.hides_continuum = families.iter().any(Family::varies_off_path);
-            listing.doubt = Some(Reason::TooManyReplies(MAX_CORNERS));
+            listing.completeness = Some(Reason::TooManyReplies(MAX_CORNERS)).into();
         }
         Ok(listing)
     }
 
     /// As many of the strategies' outcomes as there is time for.
-    fn salvage(&self, tree: &Tree, strategies: &[Strategy], families: &mut Vec<Family>) -> Listing {
+    fn salvage(
+        &self,
+        tree: &Tree,
+        strategies: &[Strategy],
+        families: &mut Vec<Family>,
+    ) -> Candidates {
         families.clear();
-        let mut listing = Listing {
-            stopped: true,
-            ..Listing::default()
-        };
+        let mut listing = Candidates::none(Reason::Stopped);
         for number in 0..strategies.len() {
             if self
                 .salvage_one(tree, strategies, number, &mut listing, families)
@@ -196,7 +198,7 @@ impl Solver<'_> {
         tree: &Tree,
         strategies: &[Strategy],
         number: usize,
-        listing: &mut Listing,
+        listing: &mut Candidates,
         families: &mut Vec<Family>,
     ) -> Result<()> {
         self.control.check()?;
@@ -211,7 +213,12 @@ impl Solver<'_> {
     }
 
     /// The corners as assessments of the tree.
-    fn listing(&self, tree: &Tree, strategies: &[Strategy], corners: &Corners) -> Result<Listing> {
+    fn listing(
+        &self,
+        tree: &Tree,
+        strategies: &[Strategy],
+        corners: &Corners,
+    ) -> Result<Candidates> {
         // Corners differ at few signals, so each belief is worked out once and shared.
         let mut known: FxHashMap<_, Mix> = FxHashMap::default();
         let sure = certain(1, 0);
@@ -238,7 +245,7 @@ impl Solver<'_> {
                 beliefs,
             ));
         }
-        Ok(Listing::new(equilibria, corners.components()))
+        Ok(Candidates::connected(equilibria, corners.components()))
     }
 
     /// Bayes' rule where it applies. Elsewhere the middle of the beliefs that support the reply, credible ones first.

@@ -1,13 +1,12 @@
 //! The corners of the set of outcomes, each with just one way to deter the signals that are not sent.
 
-use petgraph::unionfind::UnionFind;
-
 use super::Solver;
 use super::condition::ReplySet;
 use super::corners::Corners;
 use super::families::{Clique, reply_to};
 use super::sender::Strategy;
 use crate::beliefs::region::{Mix, Point, support};
+use crate::set::Links;
 use selten_math::{Error, Rational, Result};
 
 /// Whether a corner of one of some overlapping sets lies in another without being a corner there.
@@ -55,30 +54,31 @@ impl Solver<'_> {
     ) -> Result<Vec<(ReplySet, usize)>> {
         // Sets that overlap are in one component.
         let sets = self.survivors(&strategy.sent, strategy.replies.clone())?;
-        let mut groups = UnionFind::new(sets.len());
+        let mut links = Links::new(sets.len());
         for later in 0..sets.len() {
             for earlier in 0..later {
                 if sets[later].meets(sets[earlier].region.clone(), self.control)? {
-                    groups.union(later, earlier);
+                    links.join(later, earlier);
                 }
             }
         }
 
         // Each component has the corners of its sets that are not inside another.
-        let mut firsts = vec![None; sets.len()];
-        for group in (0..sets.len()).filter(|&set| groups.find(set) == set) {
-            let members = (0..sets.len()).filter(|&set| groups.find(set) == group);
+        let groups = links.components();
+        let mut firsts = vec![None; groups.count()];
+        for (group, first) in firsts.iter_mut().enumerate() {
+            let members = (0..sets.len()).filter(|&set| groups.of(set) == group);
             let mut points = Vec::new();
             for point in members.flat_map(|set| sets[set].region.corners()) {
                 if !is_inner(point, &sets) {
                     points.push(self.completed(strategy, point)?);
                 }
             }
-            firsts[group] = corners.add(number, points);
+            *first = corners.add(number, points);
         }
 
         let placed = sets.into_iter().enumerate();
-        let placed = placed.filter_map(|(place, set)| Some((set, firsts[groups.find(place)]?)));
+        let placed = placed.filter_map(|(place, set)| Some((set, firsts[groups.of(place)]?)));
         Ok(placed.collect())
     }
 
