@@ -11,7 +11,7 @@ use super::story::{Story, kind_name};
 use super::verify::is_supported;
 use crate::diagnostic::SourceResult;
 use crate::picture::Figure;
-use crate::query::common::list::{self, Listing, Sections, corner_numbers};
+use crate::query::common::listing::{self, Listing, Sections, corner_numbers};
 use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding, profile_value};
 use crate::query::presenting::{Marks, tree_figure};
 use crate::query::tree::asked::Asked;
@@ -99,7 +99,7 @@ impl Answer {
     pub fn record(self, call: &Call, noun: String, method: &'static str) -> SourceResult<Record> {
         let answer = Arc::new(self);
         let drawn = answer.clone();
-        Ok(list::record(call, noun, method, answer.clone())?
+        Ok(listing::record(call, noun, method, answer.clone())?
             .explained(move |cx, style| answer.working(cx, style))
             .drawn(move |cx, style| drawn.figure(cx, style)))
     }

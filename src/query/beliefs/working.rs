@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::answer::Answer;
 use super::hidden::unseen;
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::Listing;
+use crate::query::common::listing::Listing;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::tree::{Node, Tree};

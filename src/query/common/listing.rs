@@ -1,13 +1,18 @@
-//! The result of every query that lists equilibria: its fields, its heading and its table.
+//! The result of every query that lists equilibria: its fields, its heading, its table and its continua.
+//!
+//! All of that is read from an [`EquilibriumSet`], so nothing can be listed that has not passed a checker.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::diagnostic::SourceResult;
+use super::reasons::reason_text;
+use crate::diagnostic::{SourceResult, counted, listed};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::{Field, Shape};
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
+use selten_solve::set::{EquilibriumSet, Piece};
 
 /// The fields of one listed equilibrium. Which of the later ones it has depends on the query and the game.
 pub const ENTRY: &[Field] = &[
@@ -93,214 +98,289 @@ pub const FIELDS: &[Field] = &[
     Field::METHOD,
 ];
 
-/// A solver's equilibria, in the order in which they are listed. Each is made into a value only when it is read.
-pub trait Listed: Send + Sync + 'static {
-    fn count(&self) -> usize;
+/// A row with more payoffs shows only the first few.
+const MOST_PAYOFFS: usize = 8;
+/// Of a piece with more corners, only the first few are named.
+const MOST_CORNERS: usize = 8;
+
+/// How the profiles of one kind of game become values and rows. A profile is converted only when it is read.
+pub trait Listing: Send + Sync + 'static {
+    type Profile;
+
+    fn set(&self) -> &EquilibriumSet<Self::Profile>;
 
     /// By player.
-    fn payoffs(&self, entry: usize) -> Vec<Value>;
+    fn payoffs(&self, profile: &Self::Profile) -> Vec<Value>;
 
-    /// From 0.
-    fn component(&self, entry: usize) -> usize;
-
-    fn strategies(&self, cx: &Context, entry: usize) -> SourceResult<Value>;
-
-    /// One text for each player, or for each of [`Listed::columns`].
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String>;
-
-    /// `PROFILE in RESULT`, which is true for every member of the set and not only for its corners.
-    fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool>;
-
-    /// Adds an entry's other fields, such as `outcome`.
-    fn extend(self: Arc<Self>, _entry: usize, record: Record) -> Record {
-        record
+    fn is_exact(&self, _: &Self::Profile) -> bool {
+        true
     }
+
+    /// Whether floats decided which profiles are listed.
+    fn is_rounded(&self) -> bool {
+        false
+    }
+
+    fn strategies(&self, cx: &Context, profile: &Self::Profile) -> SourceResult<Value>;
 
     fn columns(&self, players: &[Label]) -> Vec<String> {
         players.iter().map(Label::to_string).collect()
     }
 
-    /// What stands under the heading. `table` adds the usual list, for a page that wants it.
-    fn body(
-        &self,
-        _cx: &Context,
-        _style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        table(page);
+    /// One text for each of [`Listing::columns`].
+    fn describe(&self, profile: &Self::Profile, style: &Style) -> Vec<String>;
+
+    /// What is played in a piece, if this kind of game has words for that.
+    fn describe_piece(&self, _: &Piece, _: &Style) -> Option<String> {
+        None
+    }
+
+    /// `PROFILE in RESULT`, which is true for every member of the set and not only for its corners.
+    fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool>;
+
+    /// Adds the other fields of the corner at this place, such as `outcome`.
+    fn extend(self: Arc<Self>, _entry: usize, record: Record) -> Record {
+        record
+    }
+
+    /// What stands under the heading.
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        usual.corners(page);
+        usual.pieces(page);
         Ok(())
     }
 }
 
-/// What holds for the whole set.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    /// `"Nash equilibrium"`. The plural is made from it.
-    pub noun: String,
-    pub finite: bool,
-    pub components: usize,
-    /// Why something may be missing, as a clause; `None` only if it is proved that nothing is.
-    pub missing: Option<String>,
-    pub exact: bool,
-    pub method: &'static str,
+/// The parts of the page that every kind of game has.
+pub struct Sections<'a> {
+    pub style: &'a Style,
+    list: &'a dyn Printable,
 }
 
-impl Summary {
+impl Sections<'_> {
+    /// A row for each corner.
+    pub fn corners(&self, page: &mut Page) {
+        self.list.print_corners(page, self.style);
+    }
+
+    /// A row for each piece.
+    pub fn pieces(&self, page: &mut Page) {
+        self.list.print_pieces(page, self.style);
+    }
+}
+
+trait Printable {
+    fn print_corners(&self, page: &mut Page, style: &Style);
+    fn print_pieces(&self, page: &mut Page, style: &Style);
+}
+
+/// `noun` is singular, as in `pure Nash equilibrium`.
+pub fn record<L: Listing>(
+    call: &Call,
+    noun: impl Into<String>,
+    method: &'static str,
+    listing: Arc<L>,
+) -> SourceResult<Record> {
+    let set = listing.set();
+    let list = Arc::new(List {
+        game: call.game()?.name().into(),
+        players: call.players()?,
+        noun: noun.into(),
+        is_exact: !listing.is_rounded()
+            && set.corners.iter().all(|corner| listing.is_exact(corner)),
+        listing: listing.clone(),
+    });
+    let entries = list.clone();
+    let payoffs = list.clone();
+    let members = listing.clone();
+    Ok(Record::new()
+        .lazy("equilibria", move |cx| entries.entries(cx))
+        .with("count", set.corners.len())
+        .with("finite", set.is_finite())
+        .with("components", set.components.count())
+        .lazy("payoffs", move |_| payoffs.distinct_payoffs())
+        .with("complete", set.is_complete())
+        .with("exact", list.is_exact)
+        .with("method", method)
+        .with_members(move |cx, profile| members.contains(cx, profile))
+        .printed(move |cx, style| list.page(cx, style)))
+}
+
+/// `1, 2 and 5`: the rows of a piece's corners.
+pub fn corner_numbers(piece: &Piece, style: &Style) -> String {
+    let numbers = Vec::from_iter(piece.corners.iter().map(|corner| corner + 1));
+    match &numbers[..] {
+        [a, b, c, rest @ ..] if numbers.len() > MOST_CORNERS && !style.in_full => {
+            format!("{a}, {b}, {c} and {} more", rest.len())
+        }
+        _ => listed(&numbers, "and"),
+    }
+}
+
+struct List<L> {
+    game: String,
+    players: Arc<[Label]>,
+    noun: String,
+    is_exact: bool,
+    listing: Arc<L>,
+}
+
+impl<L: Listing> List<L> {
+    fn payoffs(&self, profile: &L::Profile) -> Value {
+        Value::by_player(&self.players, self.listing.payoffs(profile))
+    }
+
+    fn distinct_payoffs(&self) -> SourceResult<Value> {
+        let corners = &self.listing.set().corners;
+        let all = Vec::from_iter(corners.iter().map(|corner| self.payoffs(corner)));
+        let order = Value::order(&all, Value::compare_as_rounded)?;
+        let mut sorted = Vec::from_iter(order.into_iter().map(|place| &all[place]));
+        sorted.dedup();
+        Ok(Value::list(sorted))
+    }
+
+    fn entries(self: &Arc<Self>, cx: &Context) -> SourceResult<Value> {
+        let mut entries = Vec::new();
+        for entry in 0..self.listing.set().corners.len() {
+            cx.tick()?;
+            entries.push(self.entry(entry));
+        }
+        Ok(Value::list(entries))
+    }
+
+    fn entry(self: &Arc<Self>, entry: usize) -> Record {
+        let set = self.listing.set();
+        let listing = self.listing.clone();
+        let list = self.clone();
+        let record = Record::new()
+            .lazy("strategies", move |cx| {
+                listing.strategies(cx, &listing.set().corners[entry])
+            })
+            .with("payoffs", self.payoffs(&set.corners[entry]))
+            .with("component", set.components.of(entry) + 1)
+            .printed(move |_, style| {
+                let mut page = Page::default();
+                list.table(&mut page, style, entry..entry + 1);
+                Ok(page)
+            });
+        self.listing.clone().extend(entry, record)
+    }
+
+    fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
+        let mut page = Page::new(self.heading(style));
+        let usual = Sections { style, list: self };
+        self.listing.body(cx, &usual, &mut page)?;
+        Ok(page)
+    }
+
     /// `Battle has 3 Nash equilibria (all of them, exact)`.
-    pub fn heading(&self, game: &str, count: usize, style: &Style) -> String {
-        let plural = if self.noun.contains("outcome") {
-            self.noun.replace("outcome", "outcomes")
-        } else {
-            self.noun.replace("equilibrium", "equilibria")
-        };
-        let listed = if count == 1 {
-            format!("1 {}", self.noun)
-        } else {
-            format!("{count} {plural}")
-        };
-        let accuracy = if self.exact && !style.is_rounded {
+    fn heading(&self, style: &Style) -> String {
+        let List { game, noun, .. } = self;
+        let set = self.listing.set();
+        let count = set.corners.len();
+        let plural = noun
+            .replace("outcome", "outcomes")
+            .replace("equilibrium", "equilibria");
+        let listed = format!("{count} {}", if count == 1 { noun } else { &plural });
+        let accuracy = if self.is_exact && !style.is_rounded {
             "exact"
         } else {
             "approximate"
         };
-        let pieces = if self.components == 1 {
-            "1 component".into()
-        } else {
-            format!("{} components", self.components)
-        };
-        match (&self.missing, count) {
-            (Some(reason), 0) => format!(
-                "No {} of {game} was found (there may be some: {reason})",
-                self.noun
-            ),
+        match (set.completeness.reason().map(reason_text), count) {
+            (Some(reason), 0) => {
+                format!("No {noun} of {game} was found (there may be some: {reason})")
+            }
             (Some(reason), _) => {
                 format!("{listed} of {game} ({accuracy}; there may be more: {reason})")
             }
             (None, _) if style.is_rounded => {
                 format!("{listed} of {game}, as rounded (approximate; there may be more)")
             }
-            (None, 0) => format!("{game} has no {}", self.noun),
-            (None, _) if !self.finite => {
-                format!(
-                    "{game} has infinitely many {plural}: {pieces} with {count} corners (all of them, {accuracy})"
-                )
-            }
+            (None, 0) => format!("{game} has no {noun}"),
+            (None, _) if !set.is_finite() => format!(
+                "{game} has infinitely many {plural}: {} with {count} corners (all of them, {accuracy})",
+                counted(set.components.count(), "component")
+            ),
             (None, 1) => format!("{game} has {listed} (the only one, {accuracy})"),
             (None, _) => format!("{game} has {listed} (all of them, {accuracy})"),
         }
     }
+
+    /// Whether the components are worth a column.
+    fn shows_components(&self) -> bool {
+        let set = self.listing.set();
+        !set.is_finite() && set.components.count() > 1
+    }
+
+    fn table(&self, page: &mut Page, style: &Style, entries: Range<usize>) {
+        let mut header = vec![String::new()];
+        header.extend(self.listing.columns(&self.players));
+        header.push(format!("{}s", style.unit()));
+        if self.shows_components() {
+            header.push("component".into());
+        }
+        page.table(header, entries.map(|entry| self.row(entry, style)));
+    }
+
+    fn row(&self, entry: usize, style: &Style) -> Vec<String> {
+        let set = self.listing.set();
+        let mut row = vec![(entry + 1).to_string()];
+        row.extend(self.listing.describe(&set.corners[entry], style));
+        let payoffs = self.listing.payoffs(&set.corners[entry]);
+        if payoffs.len() > MOST_PAYOFFS && !style.in_full {
+            row.push(format!(
+                "{}, …",
+                style.payoffs(&payoffs[..MOST_PAYOFFS / 2])
+            ));
+        } else {
+            row.push(style.payoffs(payoffs));
+        }
+        if self.shows_components() {
+            row.push((set.components.of(entry) + 1).to_string());
+        }
+        row
+    }
 }
 
-pub fn record(call: &Call, summary: Summary, listed: Arc<dyn Listed>) -> SourceResult<Record> {
-    let list = Arc::new(List {
-        game: call.game()?.name().into(),
-        players: call.players()?,
-        listed: listed.clone(),
-        summary,
-    });
-    let entries = list.clone();
-    let payoffs = list.clone();
-    let printed = list.clone();
-    let summary = &list.summary;
-    Ok(Record::new()
-        .lazy("equilibria", move |cx| {
-            (0..entries.listed.count())
-                .map(|entry| cx.tick().map(|()| entries.entry(entry)))
-                .collect::<SourceResult<Vec<_>>>()
-                .map(Value::list)
-        })
-        .with("count", listed.count())
-        .with("finite", summary.finite)
-        .with("components", summary.components)
-        .lazy("payoffs", move |_| payoffs.distinct_payoffs())
-        .with("complete", summary.missing.is_none())
-        .with("exact", summary.exact)
-        .with("method", summary.method)
-        .with_members(move |cx, profile| listed.contains(cx, profile))
-        .printed(move |cx, style| printed.page(cx, style)))
-}
-
-struct List {
-    game: String,
-    players: Arc<[Label]>,
-    listed: Arc<dyn Listed>,
-    summary: Summary,
-}
-
-impl List {
-    fn payoffs(&self, entry: usize) -> Value {
-        Value::by_player(&self.players, self.listed.payoffs(entry))
+impl<L: Listing> Printable for List<L> {
+    fn print_corners(&self, page: &mut Page, style: &Style) {
+        let count = self.listing.set().corners.len();
+        let shown = count.min(style.rows());
+        if count > 0 {
+            self.table(page, style, 0..shown);
+            page.rest(shown, count, "");
+        }
     }
 
-    fn distinct_payoffs(&self) -> SourceResult<Value> {
-        let all: Vec<Value> = (0..self.listed.count())
-            .map(|entry| self.payoffs(entry))
-            .collect();
-        let mut sorted: Vec<&Value> = Value::order(&all, Value::compare_as_rounded)?
-            .into_iter()
-            .map(|position| &all[position])
-            .collect();
-        sorted.dedup();
-        Ok(Value::list(sorted))
-    }
-
-    fn entry(self: &Arc<Self>, entry: usize) -> Record {
-        let listed = self.listed.clone();
-        let list = self.clone();
-        let record = Record::new()
-            .lazy("strategies", move |cx| listed.strategies(cx, entry))
-            .with("payoffs", self.payoffs(entry))
-            .with("component", self.listed.component(entry) + 1)
-            .printed(move |_, style| {
-                let mut page = Page::default();
-                list.table(&mut page, style, entry..entry + 1);
-                Ok(page)
-            });
-        self.listed.clone().extend(entry, record)
-    }
-
-    fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
-        let count = self.listed.count();
-        let shown = self.listed.count().min(style.rows());
-        let mut page = Page::new(self.summary.heading(&self.game, count, style));
-        self.listed.body(cx, style, &mut page, &|page| {
-            if count > 0 {
-                self.table(page, style, 0..shown);
-                page.rest(shown, count, "");
-            }
-        })?;
-        Ok(page)
-    }
-
-    fn table(&self, page: &mut Page, style: &Style, entries: std::ops::Range<usize>) {
-        const MOST_PAYOFFS: usize = 8;
-        let has_pieces = !self.summary.finite && self.summary.components > 1;
-        let tail = [format!("{}s", style.unit())]
-            .into_iter()
-            .chain(has_pieces.then(|| "component".into()));
-        let header = [String::new()]
-            .into_iter()
-            .chain(self.listed.columns(&self.players))
-            .chain(tail)
-            .collect();
-        let row = |entry: usize| {
-            let payoffs = self.listed.payoffs(entry);
-            let is_cut = payoffs.len() > MOST_PAYOFFS && !style.in_full;
-            let payoffs = if is_cut {
-                format!("{}, …", style.payoffs(&payoffs[..MOST_PAYOFFS / 2]))
-            } else {
-                style.payoffs(payoffs)
+    fn print_pieces(&self, page: &mut Page, style: &Style) {
+        let set = self.listing.set();
+        let mut rows = Vec::new();
+        for piece in set.pieces.iter().take(style.rows()) {
+            let Some(text) = self.listing.describe_piece(piece, style) else {
+                return;
             };
-            let tail = [payoffs]
-                .into_iter()
-                .chain(has_pieces.then(|| (self.listed.component(entry) + 1).to_string()));
-            [(entry + 1).to_string()]
-                .into_iter()
-                .chain(self.listed.describe(entry, style))
-                .chain(tail)
-                .collect()
+            if self.shows_components() {
+                rows.push(vec![
+                    format!("component {}", set.component_of(piece) + 1),
+                    text,
+                ]);
+            } else {
+                rows.push(vec![text]);
+            }
+        }
+
+        let shown = rows.len();
+        let which = match set.pieces.len() {
+            0 => return,
+            1 => "this set",
+            _ => "these sets",
         };
-        page.table(header, entries.map(row));
+        page.gap()
+            .line(format!(
+                "Between the corners, every profile in {which} is one too:"
+            ))
+            .table(Vec::new(), rows)
+            .rest(shown, set.pieces.len(), "sets");
     }
 }

@@ -3,7 +3,6 @@
 pub mod best_response;
 pub mod expected;
 pub mod info;
-pub mod list;
 pub mod listing;
 pub mod mixtures;
 pub mod needs;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::show;
 use super::trips::Trips;
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::{self, Listing, Sections};
+use crate::query::common::listing::{self, Listing, Sections};
 use crate::query::common::profile::profile_value;
 use crate::query::common::reasons::reason_text;
 use crate::query::multiplayer::anarchy::{self, Total, Totals};
@@ -162,7 +162,7 @@ pub fn equilibria(call: &Call) -> SourceResult<Record> {
         set.keep_first();
     }
     let found = Arc::new(Found { trips, set });
-    let record = list::record(call, "Wardrop equilibrium", method, found.clone())?
+    let record = listing::record(call, "Wardrop equilibrium", method, found.clone())?
         .explained(move |_, style| found.working(style));
     Ok(show::with_loads(record, view(&call.cx, call.game()?)?))
 }

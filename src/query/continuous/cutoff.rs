@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::blame;
 use super::equilibria::{is_symmetric, select};
 use crate::diagnostic::SourceResult;
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::listing::{self, Listing};
 use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Verdict};
 use crate::runtime::call::Call;
@@ -14,46 +14,38 @@ use crate::runtime::rules::continuous::view;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_math::Real;
-use selten_solve::continuous::{CutoffCorner, CutoffGame};
-use selten_verify::cutoff::CutoffStrategy;
+use selten_solve::continuous::CutoffGame;
+use selten_solve::set::{EquilibriumSet, Reason};
+use selten_verify::cutoff::{CutoffEquilibrium, CutoffStrategy};
 
 struct Found {
     game: CutoffGame,
     players: Arc<[Label]>,
-    listed: Vec<CutoffCorner>,
+    set: EquilibriumSet<CutoffEquilibrium>,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let game = cutoff_game(call)?;
-    let found = game.equilibria(call.control())?;
-    let mut listed = found.listed;
-    let selection = select(call, &mut listed, |own| &mut own.component, &|own| {
-        by_player(&own.equilibrium.strategies)
-    })?;
+    let mut set = game.equilibria(call.control())?;
+    select(call, &mut set, |own| by_player(&own.strategies))?;
+    if game.has_level_gain && !call.has("cutoff") {
+        set.completeness.note(Reason::CutoffsSought);
+    }
 
-    let others = (game.has_level_gain && !call.has("cutoff"))
-        .then_some("only equilibria in cutoffs were sought");
-    let summary = Summary {
-        noun: "cutoff equilibrium".into(),
-        finite: selection.is_finite && !found.has_continuum,
-        components: selection.components,
-        missing: selection
-            .left_out
-            .or(found.doubt)
-            .or(others)
-            .map(String::from),
-        exact: listed.iter().all(is_exact),
-        method: "indifference at the cutoffs",
-    };
     let found = Arc::new(Found {
         game,
         players: call.players()?,
-        listed,
+        set,
         is_symmetric: call.has("symmetric"),
     });
-    let record = listing::record(call, summary, found.clone())?;
+    let record = listing::record(
+        call,
+        "cutoff equilibrium",
+        "indifference at the cutoffs",
+        found.clone(),
+    )?;
     Ok(record.explained(move |_, _| Ok(found.working())))
 }
 
@@ -112,13 +104,6 @@ fn by_player(strategies: &[CutoffStrategy]) -> Vec<Vec<Real>> {
     cutoffs.map(|cutoff| vec![cutoff]).collect()
 }
 
-fn is_exact(corner: &CutoffCorner) -> bool {
-    let cutoffs = corner.equilibrium.strategies.iter().map(|own| &own.cutoff);
-    cutoffs
-        .chain(&corner.equilibrium.payoffs)
-        .all(Real::is_exact)
-}
-
 impl Found {
     /// Of low types, and of high ones.
     fn actions(&self, player: usize) -> [Label; 2] {
@@ -127,15 +112,11 @@ impl Found {
         [actions[low].clone(), actions[1 - low].clone()]
     }
 
-    fn cutoff(&self, entry: usize, player: usize) -> &Real {
-        &self.listed[entry].equilibrium.strategies[player].cutoff
-    }
-
     /// The action of every type, if all take the same.
-    fn only_action(&self, entry: usize, player: usize) -> Option<Label> {
+    fn only_action(&self, found: &CutoffEquilibrium, player: usize) -> Option<Label> {
         let (least, most) = self.game.checker.game().distributions[player].range();
         let [low, high] = self.actions(player);
-        match self.cutoff(entry, player).to_f64() {
+        match found.strategies[player].cutoff.to_f64() {
             cutoff if cutoff <= least => Some(high),
             cutoff if cutoff >= most => Some(low),
             _ => None,
@@ -143,9 +124,9 @@ impl Found {
     }
 
     /// As a function of the type.
-    fn strategy(&self, entry: usize, player: usize) -> Value {
-        let cutoff = self.cutoff(entry, player).clone();
-        let [low, high] = match self.only_action(entry, player) {
+    fn strategy(&self, found: &CutoffEquilibrium, player: usize) -> Value {
+        let cutoff = found.strategies[player].cutoff.clone();
+        let [low, high] = match self.only_action(found, player) {
             Some(only) => [only.clone(), only],
             None => self.actions(player),
         };
@@ -174,31 +155,33 @@ impl Found {
     }
 }
 
-impl Listed for Found {
-    fn count(&self) -> usize {
-        self.listed.len()
+impl Listing for Found {
+    type Profile = CutoffEquilibrium;
+
+    fn set(&self) -> &EquilibriumSet<CutoffEquilibrium> {
+        &self.set
     }
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        let payoffs = &self.listed[entry].equilibrium.payoffs;
-        payoffs.iter().map(Value::from).collect()
+    fn payoffs(&self, found: &CutoffEquilibrium) -> Vec<Value> {
+        found.payoffs.iter().map(Value::from).collect()
     }
 
-    fn component(&self, entry: usize) -> usize {
-        self.listed[entry].component
+    fn is_exact(&self, found: &CutoffEquilibrium) -> bool {
+        let cutoffs = found.strategies.iter().map(|own| &own.cutoff);
+        cutoffs.chain(&found.payoffs).all(Real::is_exact)
     }
 
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
-        let strategies = (0..self.players.len()).map(|player| self.strategy(entry, player));
+    fn strategies(&self, _: &Context, found: &CutoffEquilibrium) -> SourceResult<Value> {
+        let strategies = (0..self.players.len()).map(|player| self.strategy(found, player));
         Ok(Value::map(self.players.iter().zip(strategies)))
     }
 
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+    fn describe(&self, found: &CutoffEquilibrium, style: &Style) -> Vec<String> {
         let mut columns = Vec::new();
         for player in 0..self.players.len() {
             let [low, high] = self.actions(player);
-            let cutoff = style.number(self.cutoff(entry, player));
-            columns.push(match self.only_action(entry, player) {
+            let cutoff = style.number(&found.strategies[player].cutoff);
+            columns.push(match self.only_action(found, player) {
                 Some(only) => format!("always {only}"),
                 None => format!("{low} up to {cutoff}, then {high}"),
             });
@@ -215,7 +198,10 @@ impl Listed for Found {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
-        let cutoffs = (0..self.players.len()).map(|player| self.cutoff(entry, player));
+        let cutoffs = self.set.corners[entry]
+            .strategies
+            .iter()
+            .map(|own| &own.cutoff);
         record.with("cutoffs", Value::by_player(&self.players, cutoffs))
     }
 }

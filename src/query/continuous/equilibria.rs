@@ -9,25 +9,28 @@ use super::profiles::{Given, action_value, by_set, numbers_in, seen_text};
 use super::{blame, names, with_actions, working};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::listing::{self, Listed, Summary};
+use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::rules::continuous::View;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::continuous::{Continuous, Seen};
 use selten_math::Real;
-use selten_solve::continuous::{Equilibrium, Reply, equilibria, reply};
+use selten_solve::continuous::{equilibria, reply};
+use selten_solve::set::{EquilibriumSet, Reason};
 use selten_verify::continuous::Profile;
+use selten_verify::equilibrium::continuous::{ContinuousProfile, Reply};
 
 /// With more players, an equilibrium has a row for each and not a column.
 const MOST_COLUMNS: usize = 6;
 
 struct Found {
     view: Arc<View>,
-    listed: Vec<Equilibrium>,
+    set: EquilibriumSet<ContinuousProfile>,
     issued: Arc<Issued>,
     /// Some reply may not be the only best one.
     has_ties: bool,
+    is_rounded: bool,
     is_bayesian: bool,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
@@ -61,154 +64,114 @@ pub fn strategy_text(
     choice: &dyn Fn(usize) -> Option<String>,
 ) -> String {
     let is_plain = game.decisions_of(player).count() == 1;
-    let text = |decision: usize| {
-        let labels = game.decisions[decision]
-            .seen
-            .iter()
-            .filter_map(|seen| {
-                if let Seen::Label(label) = seen {
-                    Some(label)
-                } else {
-                    None
-                }
-            })
-            .join(", ");
-        choice(decision).map(|choice| {
-            if is_plain || labels.is_empty() {
-                choice
-            } else {
-                format!("{labels}: {choice}")
+    let mut parts = Vec::new();
+    for decision in game.decisions_of(player) {
+        let Some(choice) = choice(decision) else {
+            continue;
+        };
+        let mut labels = Vec::new();
+        for seen in &game.decisions[decision].seen {
+            if let Seen::Label(label) = seen {
+                labels.push(label);
             }
-        })
-    };
-    game.decisions_of(player).filter_map(text).join("; ")
+        }
+        if is_plain || labels.is_empty() {
+            parts.push(choice);
+        } else {
+            parts.push(format!("{}: {choice}", labels.iter().join(", ")));
+        }
+    }
+    parts.join("; ")
 }
 
 /// Whether all the players' strategies are the same numbers.
 pub fn is_symmetric(strategies: &[Vec<Real>]) -> bool {
-    let same = |(a, b): (&Real, &Real)| match a.is_exact() && b.is_exact() {
-        true => a.compare(b).is_eq(),
-        false => (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs(),
-    };
-    strategies
-        .iter()
-        .tuple_windows()
-        .all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(same))
+    let mut neighbours = strategies.iter().tuple_windows();
+    neighbours.all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_same_number))
 }
 
-/// What is left of a list of equilibria.
-pub struct Selection {
-    pub components: usize,
-    /// Each component of the whole list is one equilibrium.
-    pub is_finite: bool,
-    /// Why some were left out.
-    pub left_out: Option<&'static str>,
+fn is_same_number((a, b): (&Real, &Real)) -> bool {
+    if a.is_exact() && b.is_exact() {
+        a.compare(b).is_eq()
+    } else {
+        (a.to_f64() - b.to_f64()).abs() <= 1e-9 * a.to_f64().abs()
+    }
+}
+
+/// By player, the choices that are made among those by decision.
+fn by_player(game: &Continuous, choices: &[Option<Real>]) -> Vec<Vec<Real>> {
+    let mut all = vec![Vec::new(); game.players.len()];
+    for (decision, choice) in game.decisions.iter().zip(choices) {
+        all[decision.player].extend(choice.clone());
+    }
+    all
 }
 
 /// Applies the words `symmetric` and `one`.
-pub fn select<T>(
+pub fn select<P>(
     call: &Call,
-    listed: &mut Vec<T>,
-    component: fn(&mut T) -> &mut usize,
-    strategies: &dyn Fn(&T) -> Vec<Vec<Real>>,
-) -> SourceResult<Selection> {
-    let is_finite = listed.iter_mut().map(|own| *component(own)).all_unique();
+    set: &mut EquilibriumSet<P>,
+    strategies: impl Fn(&P) -> Vec<Vec<Real>>,
+) -> SourceResult<()> {
+    let has_continuum = set.components.count() < set.corners.len();
     if call.has("symmetric") {
-        if !is_finite {
+        if has_continuum {
             bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
         }
-        listed.retain(|own| is_symmetric(&strategies(own)));
-        listed
-            .iter_mut()
-            .enumerate()
-            .for_each(|(k, own)| *component(own) = k);
+        let is_kept = set.corners.iter().map(|own| is_symmetric(&strategies(own)));
+        set.retain(&Vec::from_iter(is_kept));
     }
-    let is_cut = call.has("one") && listed.len() > 1;
-    listed.truncate(if is_cut { 1 } else { usize::MAX });
-    let components = listed
-        .iter_mut()
-        .map(|own| *component(own) + 1)
-        .max()
-        .unwrap_or(0);
-    Ok(Selection {
-        components,
-        is_finite,
-        left_out: is_cut.then_some("only one was asked for"),
-    })
+    if call.has("one") && set.corners.len() > 1 {
+        set.keep_first();
+        set.hides_continuum |= has_continuum;
+    }
+    Ok(())
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
     let game = &view.game;
     require_simultaneous(call, game)?;
-    let found = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
-    let mut listed = found.listed;
-    let strategy = |own: &Equilibrium, player| {
-        Vec::from_iter(
-            game.decisions_of(player)
-                .filter_map(|k| own.choices[k].clone()),
-        )
-    };
-    let strategies = |own: &Equilibrium| {
-        (0..game.players.len())
-            .map(|player| strategy(own, player))
-            .collect()
-    };
-    let Selection {
-        components,
-        is_finite,
-        left_out,
-    } = select(call, &mut listed, |own| &mut own.component, &strategies)?;
-    let missing = left_out
-        .or(found.doubt)
-        .or((found.may_mix && !call.has("pure")).then_some("mixed equilibria were not sought"));
-    let is_exact = listed.iter().all(|own| {
-        own.choices
-            .iter()
-            .flatten()
-            .chain(&own.payoffs)
-            .all(Real::is_exact)
-    });
-    let thing = if call.has("outcomes") || (found.has_ties && !game.is_simultaneous()) {
+    let outcomes = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
+    let mut set = outcomes.set;
+    let has_ties = outcomes.has_ties || !set.is_complete();
+    select(call, &mut set, |own| by_player(game, &own.choices))?;
+
+    // Only pure ones were sought, which is all that there are unless somebody may mix.
+    if !call.has("pure") {
+        set.hides_continuum |= outcomes.can_blend;
+        if outcomes.may_mix {
+            set.completeness.note(Reason::PureSought);
+        }
+    }
+
+    let thing = if call.has("outcomes") || (outcomes.has_ties && !game.is_simultaneous()) {
         "outcome"
     } else {
         "equilibrium"
     };
-    let summary = Summary {
-        noun: call
-            .words()
-            .filter(|word| ["pure", "symmetric"].contains(word))
-            .chain([concept(call), thing])
-            .join(" "),
-        finite: is_finite && !found.has_continuum && (!found.can_blend || call.has("pure")),
-        components,
-        missing: missing.map(String::from),
-        exact: is_exact && !found.is_rounded,
-        method: if game.is_simultaneous() {
-            "first-order conditions"
-        } else {
-            "backward induction"
-        },
+    let adjectives = call
+        .words()
+        .filter(|word| ["pure", "symmetric"].contains(word));
+    let noun = adjectives.chain([concept(call), thing]).join(" ");
+    let method = if game.is_simultaneous() {
+        "first-order conditions"
+    } else {
+        "backward induction"
     };
     let found = Arc::new(Found {
         view: view.clone(),
-        listed,
+        set,
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
-        has_ties: found.has_ties || found.doubt.is_some(),
+        has_ties,
+        is_rounded: outcomes.is_rounded,
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
     });
-    let explained = found.clone();
     let drawn = found.clone();
-    Ok(listing::record(call, summary, found)?
-        .explained(move |_, style| {
-            Ok(working::page(
-                &explained.view.game,
-                &explained.listed,
-                style,
-            ))
-        })
-        .drawn(move |cx, _| working::figure(cx, &drawn.view.game, &drawn.listed)))
+    Ok(listing::record(call, noun, method, found.clone())?
+        .explained(move |_, style| Ok(working::page(&found.view.game, &found.set.corners, style)))
+        .drawn(move |cx, _| working::figure(cx, &drawn.view.game, &drawn.set.corners)))
 }
 
 /// `y = 6 - x/2`, and the moves to which it is the reply.
@@ -236,79 +199,156 @@ fn reply_row(game: &Continuous, piece: &Reply<Real>, style: &Style) -> Vec<Strin
     ]
 }
 
-impl Listed for Found {
-    fn count(&self) -> usize {
-        self.listed.len()
+/// What the player chooses in equilibrium at an information set that the user names.
+fn reply_value(
+    cx: &Context,
+    game: &Continuous,
+    played: &ContinuousProfile,
+    player: usize,
+    set: &Value,
+) -> SourceResult<Value> {
+    for decision in game.decisions_of(player) {
+        let own = &game.decisions[decision];
+        if let Some(seen) = numbers_in(own, set) {
+            return Ok(action_value(
+                own,
+                &reply(game, played, decision, &seen, &cx.control)?,
+            ));
+        }
     }
+    bail!(
+        "{} is not an information set of {}",
+        set.brief(),
+        game.players[player]
+    )
+}
 
-    fn payoffs(&self, entry: usize) -> Vec<Value> {
-        self.listed[entry].payoffs.iter().map(Value::from).collect()
-    }
-
-    fn component(&self, entry: usize) -> usize {
-        self.listed[entry].component
-    }
-
-    fn strategies(&self, _: &Context, entry: usize) -> SourceResult<Value> {
+impl Found {
+    /// A map by information set, or a function if the player sees a continuous move.
+    fn strategy(&self, played: &ContinuousProfile, player: usize) -> Option<Value> {
         let game = &self.view.game;
-        let played = &self.listed[entry];
-        let strategy = |player: usize| {
-            if game
-                .decisions_of(player)
-                .all(|own| game.decisions[own].numbers_seen().next().is_none())
-            {
-                return by_set(game, player, &|own| {
-                    played.choices[own]
-                        .as_ref()
-                        .map(|choice| action_value(&game.decisions[own], choice))
-                });
-            }
-            let view = self.view.clone();
-            let played = played.clone();
-            Some(Value::function(
-                format!("seen => {}'s reply", game.players[player]),
-                1,
-                move |cx, given| {
-                    let game = &view.game;
-                    let Some((own, numbers)) = game
-                        .decisions_of(player)
-                        .find_map(|own| Some((own, numbers_in(&game.decisions[own], &given[0])?)))
-                    else {
-                        bail!(
-                            "{} is not an information set of {}",
-                            given[0].brief(),
-                            game.players[player]
-                        );
-                    };
-                    Ok(action_value(
-                        &game.decisions[own],
-                        &reply(game, &played, own, &numbers, &cx.control)?,
-                    ))
-                },
-            ))
-        };
-        let profile = Value::map(
-            game.players
-                .iter()
-                .enumerate()
-                .filter_map(|(player, name)| Some((name, strategy(player)?))),
-        );
-        Ok(if game.observes_continuous_move() {
-            self.issued.keep(played, profile)
-        } else {
-            profile
-        })
+        let mut decisions = game.decisions_of(player);
+        if decisions.all(|own| game.decisions[own].numbers_seen().next().is_none()) {
+            return by_set(game, player, &|own| {
+                Some(action_value(
+                    &game.decisions[own],
+                    played.choices[own].as_ref()?,
+                ))
+            });
+        }
+        let view = self.view.clone();
+        let played = played.clone();
+        let text = format!("seen => {}'s reply", game.players[player]);
+        Some(Value::function(text, 1, move |cx, given| {
+            reply_value(cx, &view.game, &played, player, &given[0])
+        }))
     }
 
-    fn describe(&self, entry: usize, style: &Style) -> Vec<String> {
+    /// Payoffs by player and type.
+    fn interim(&self, cx: &Context, played: &ContinuousProfile) -> SourceResult<Value> {
+        let game = &self.view.game;
+        let strategy =
+            |decision: usize, seen: &[Real]| reply(game, played, decision, seen, &cx.control);
+        let profile = Profile::new(game, &strategy, &cx.control);
+        let mut by_player = Vec::new();
+        for (player, name) in game.players.iter().enumerate() {
+            let mut by_type = Vec::new();
+            for decision in game.decisions_of(player) {
+                let found = profile.best_response(decision)?;
+                let payoff = if found.is_approximate {
+                    found.current.to_f64().into()
+                } else {
+                    Value::from(found.current)
+                };
+                by_type.push((
+                    super::profiles::set_name(&game.decisions[decision], &[]),
+                    payoff,
+                ));
+            }
+            by_player.push((name, Value::map(by_type)));
+        }
+        Ok(Value::map(by_player))
+    }
+
+    fn print_by_player(&self, played: &ContinuousProfile, style: &Style, page: &mut Page) {
+        let players = &self.view.game.players;
+        let mut rows = Vec::new();
+        for (player, strategy) in self
+            .describe(played, style)
+            .into_iter()
+            .enumerate()
+            .take(style.rows())
+        {
+            rows.push(vec![
+                players[player].to_string(),
+                strategy,
+                style.payoff(&played.payoffs[player]),
+            ]);
+        }
+        page.table(
+            ["player", "chooses", style.unit()].map(String::from).into(),
+            rows,
+        )
+        .rest(style.rows(), players.len(), "players");
+    }
+
+    fn print_replies(&self, style: &Style, page: &mut Page) {
+        let replies = self.set.corners.iter().flat_map(|own| &own.replies);
+        let rows = replies
+            .map(|piece| reply_row(&self.view.game, piece, style))
+            .unique()
+            .collect_vec();
+        let total = rows.len();
+        let shown = total.min(style.rows());
+        if total > 0 {
+            page.gap()
+                .line("The replies, with any earlier moves as above:")
+                .gap()
+                .table(Vec::new(), rows.into_iter().take(shown))
+                .rest(shown, total, "pieces");
+        }
+    }
+}
+
+impl Listing for Found {
+    type Profile = ContinuousProfile;
+
+    fn set(&self) -> &EquilibriumSet<ContinuousProfile> {
+        &self.set
+    }
+
+    fn payoffs(&self, played: &ContinuousProfile) -> Vec<Value> {
+        played.payoffs.iter().map(Value::from).collect()
+    }
+
+    fn is_exact(&self, played: &ContinuousProfile) -> bool {
+        played.is_exact()
+    }
+
+    fn is_rounded(&self) -> bool {
+        self.is_rounded
+    }
+
+    fn strategies(&self, _: &Context, played: &ContinuousProfile) -> SourceResult<Value> {
+        let game = &self.view.game;
+        let players = game.players.iter().enumerate();
+        let profile = Value::map(
+            players.filter_map(|(player, name)| Some((name, self.strategy(played, player)?))),
+        );
+        if game.observes_continuous_move() {
+            return Ok(self.issued.keep(played, profile));
+        }
+        Ok(profile)
+    }
+
+    fn describe(&self, played: &ContinuousProfile, style: &Style) -> Vec<String> {
         let game = &self.view.game;
         let choice = |decision: usize| {
             let own = &game.decisions[decision];
-            let taken = self.listed[entry].choices[decision].as_ref()?;
-            Some(if own.actions().is_some() {
-                action_value(own, taken).to_string()
-            } else {
-                format!("{} = {}", own.name, style.number(taken))
+            let taken = played.choices[decision].as_ref()?;
+            Some(match own.actions() {
+                Some(_) => action_value(own, taken).to_string(),
+                None => format!("{} = {}", own.name, style.number(taken)),
             })
         };
         (0..game.players.len())
@@ -319,19 +359,20 @@ impl Listed for Found {
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let game = &self.view.game;
         let given = Given::read(cx, game, Some(profile))?;
-        let without_ties = if self.has_ties { &[] } else { &self.listed[..] };
+        let without_ties = if self.has_ties {
+            &[]
+        } else {
+            &self.set.corners[..]
+        };
         if !is_equilibrium(cx, game, &given, &self.issued, without_ties)? {
             return Ok(false);
-        } else if !self.is_symmetric {
+        }
+        if !self.is_symmetric {
             return Ok(true);
         }
         let strategy = |decision: usize, seen: &[Real]| given.strategy(decision, seen);
         let actions = Profile::new(game, &strategy, &cx.control).actions()?;
-        let of_player =
-            |player| Vec::from_iter(game.decisions_of(player).filter_map(|k| actions[k].clone()));
-        Ok(is_symmetric(&Vec::from_iter(
-            (0..game.players.len()).map(of_player),
-        )))
+        Ok(is_symmetric(&by_player(game, &actions)))
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
@@ -339,86 +380,18 @@ impl Listed for Found {
             return record;
         }
         record.lazy("interim", move |cx| {
-            let game = &self.view.game;
-            let played = &self.listed[entry];
-            let strategy =
-                |decision: usize, seen: &[Real]| reply(game, played, decision, seen, &cx.control);
-            let profile = Profile::new(game, &strategy, &cx.control);
-            let of_set = |decision: usize| {
-                let found = profile.best_response(decision)?;
-                let payoff = if found.is_approximate {
-                    found.current.to_f64().into()
-                } else {
-                    Value::from(found.current)
-                };
-                Ok((
-                    super::profiles::set_name(&game.decisions[decision], &[]),
-                    payoff,
-                ))
-            };
-            let of_player = |(player, name)| {
-                Ok((
-                    name,
-                    Value::map(
-                        game.decisions_of(player)
-                            .map(of_set)
-                            .collect::<SourceResult<Vec<_>>>()?,
-                    ),
-                ))
-            };
-            Ok(Value::map(
-                game.players
-                    .iter()
-                    .enumerate()
-                    .map(of_player)
-                    .collect::<SourceResult<Vec<_>>>()?,
-            ))
+            self.interim(cx, &self.set.corners[entry])
         })
     }
 
-    fn body(
-        &self,
-        _: &Context,
-        style: &Style,
-        page: &mut Page,
-        table: &dyn Fn(&mut Page),
-    ) -> SourceResult<()> {
-        let game = &self.view.game;
-        match &self.listed[..] {
-            [only] if game.players.len() > MOST_COLUMNS => {
-                let rows = game
-                    .players
-                    .iter()
-                    .zip(self.describe(0, style))
-                    .zip(&only.payoffs)
-                    .take(style.rows());
-                let rows = rows.map(|((player, strategy), payoff)| {
-                    vec![player.to_string(), strategy, style.payoff(payoff)]
-                });
-                page.table(
-                    ["player", "chooses", style.unit()].map(String::from).into(),
-                    rows,
-                );
-                page.rest(style.rows(), game.players.len(), "players");
+    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        match &self.set.corners[..] {
+            [only] if self.view.game.players.len() > MOST_COLUMNS => {
+                self.print_by_player(only, usual.style, page)
             }
-            _ => table(page),
+            _ => usual.corners(page),
         }
-        let rows = self
-            .listed
-            .iter()
-            .flat_map(|own| &own.replies)
-            .map(|piece| reply_row(game, piece, style))
-            .unique()
-            .collect_vec();
-        if !rows.is_empty() {
-            let shown = rows.len().min(style.rows());
-            let total = rows.len();
-            page.gap()
-                .line("The replies, with any earlier moves as above:")
-                .gap()
-                .table(Vec::new(), rows.into_iter().take(shown));
-            page.rest(shown, total, "pieces");
-        }
+        self.print_replies(usual.style, page);
         Ok(())
     }
 }

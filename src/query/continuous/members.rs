@@ -13,8 +13,9 @@ use crate::runtime::eval::Context;
 use crate::runtime::value::Value;
 use selten_game::continuous::Continuous;
 use selten_math::Real;
-use selten_solve::continuous::Equilibrium;
+use selten_verify::Checked;
 use selten_verify::continuous::{Effort, Profile};
+use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// The profiles with replies that the answers about one game have given out, each with the moves that it makes.
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub struct Issued(Mutex<Vec<(Value, Value)>>);
 
 impl Issued {
     /// The profile that was given out for this equilibrium, which is `fresh` if none was.
-    pub fn keep(&self, played: &Equilibrium, fresh: Value) -> Value {
+    pub fn keep(&self, played: &ContinuousProfile, fresh: Value) -> Value {
         let moves = Value::list(played.choices.iter().map(Value::list));
         let mut issued = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, profile)) = issued.iter().find(|own| own.0 == moves) {
@@ -48,7 +49,7 @@ pub fn is_equilibrium(
     game: &Continuous,
     given: &Given,
     issued: &Issued,
-    without_ties: &[Equilibrium],
+    without_ties: &[Checked<ContinuousProfile>],
 ) -> SourceResult<bool> {
     for profile in issued.profiles() {
         if Given::read(cx, game, Some(&profile))?.is_same(given) {
@@ -72,7 +73,7 @@ pub fn is_equilibrium(
 }
 
 /// Whether the profile is this equilibrium, written out.
-fn is_written(game: &Continuous, given: &Given, played: &Equilibrium) -> bool {
+fn is_written(game: &Continuous, given: &Given, played: &ContinuousProfile) -> bool {
     (0..game.decisions.len()).all(|decision| agrees(game, given, played, decision))
 }
 
@@ -81,7 +82,7 @@ fn is_equal(a: &Real, b: &Real) -> bool {
 }
 
 /// Whether the profile makes the equilibrium's choice at a decision, as one formula if it is a reply.
-fn agrees(game: &Continuous, given: &Given, played: &Equilibrium, decision: usize) -> bool {
+fn agrees(game: &Continuous, given: &Given, played: &ContinuousProfile, decision: usize) -> bool {
     let leader = match game.decisions[decision].numbers_seen().at_most_one() {
         Ok(Some(leader)) => leader,
         Ok(None) => {

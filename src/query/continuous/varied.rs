@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::equilibria::{concept, strategy_text};
 use super::profiles::{action_value, by_set};
 use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::reasons::reason_text;
 use crate::query::parametric::symbolic::{suggest_sweep, with_formula};
 use crate::query::parametric::{Formulas, ProfileFormat, Range, Varied};
 use crate::runtime::call::Call;
@@ -16,6 +17,7 @@ use selten_game::continuous::Decision;
 use selten_math::Error;
 use selten_math::polynomial::Quotient;
 use selten_solve::continuous::equilibria_for_every_value;
+use selten_solve::set::Reason;
 use selten_verify::parametric::Choices;
 
 pub fn run(call: &Call) -> SourceResult<Record> {
@@ -26,13 +28,19 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .map_err(|error| suggest_sweep(error, game, &range.parameter))?;
 
     let ends = (range.from.clone(), range.to.clone());
-    let regimes = equilibria_for_every_value(&view.game, ends, call.has("pure"), call.control())
-        .map_err(|error| match error {
-            Error::Invalid(_) => Diagnostic::from(error)
-                .at(view.paid_at)
-                .help("narrow the range, or sweep it with a comprehension over the game"),
-            other => other.into(),
-        })?;
+    let regimes = equilibria_for_every_value(
+        &view.game,
+        ends,
+        call.has("pure"),
+        &incomplete,
+        call.control(),
+    )
+    .map_err(|error| match error {
+        Error::Invalid(_) => Diagnostic::from(error)
+            .at(view.paid_at)
+            .help("narrow the range, or sweep it with a comprehension over the game"),
+        other => other.into(),
+    })?;
 
     let things = if view.game.is_simultaneous() {
         "equilibria"
@@ -97,4 +105,11 @@ impl ProfileFormat for ChoicesFormat {
 fn finite_action(decision: &Decision, choice: &Quotient) -> Option<Value> {
     decision.actions()?;
     Some(action_value(decision, &choice.as_constant()?.into()))
+}
+
+fn incomplete(reason: &Reason) -> Error {
+    let reason = reason_text(reason);
+    Error::Invalid(format!(
+        "the equilibria cannot be given for every value, because {reason}"
+    ))
 }

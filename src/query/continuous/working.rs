@@ -8,16 +8,18 @@ use crate::runtime::value::{Page, Style};
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real};
-use selten_solve::continuous::{Equilibrium, reply};
+use selten_solve::continuous::reply;
+use selten_verify::Checked;
 use selten_verify::continuous::Profile;
+use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 const CURVE_STEPS: usize = 120;
 /// The most first-order conditions that are written out.
 const MOST_CONDITIONS: usize = 8;
 
-pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
+pub fn page(game: &Continuous, listed: &[Checked<ContinuousProfile>], style: &Style) -> Page {
     let mut page = Page::default();
-    let rows = first_order_conditions(game, listed.first());
+    let rows = first_order_conditions(game, listed.first().map(|first| &**first));
     if !rows.is_empty() {
         let who = if game.is_simultaneous() {
             "Each"
@@ -45,7 +47,10 @@ pub fn page(game: &Continuous, listed: &[Equilibrium], style: &Style) -> Page {
 }
 
 /// A row for each continuous move that nobody replies to, with the finite moves as they are played.
-fn first_order_conditions(game: &Continuous, played: Option<&Equilibrium>) -> Vec<Vec<String>> {
+fn first_order_conditions(
+    game: &Continuous,
+    played: Option<&ContinuousProfile>,
+) -> Vec<Vec<String>> {
     let names = distinct_names(game);
     let names = Vec::from_iter(names.iter().map(String::as_str));
     let mut rows = Vec::new();
@@ -94,7 +99,11 @@ fn solution(marginal: &Formula, variable: usize, names: &[&str]) -> Option<Strin
     Some(format!("so {} = {}", names[variable], root.text(names)))
 }
 
-pub fn figure(cx: &Context, game: &Continuous, listed: &[Equilibrium]) -> SourceResult<Figure> {
+pub fn figure(
+    cx: &Context,
+    game: &Continuous,
+    listed: &[Checked<ContinuousProfile>],
+) -> SourceResult<Figure> {
     let is_plane = matches!(&game.decisions[..], [first, second]
         if first.constant_interval().is_some() && second.interval().is_some());
     let (Some(played), true) = (listed.first(), is_plane) else {
@@ -125,7 +134,7 @@ pub fn figure(cx: &Context, game: &Continuous, listed: &[Equilibrium]) -> Source
 fn reaction_curve(
     cx: &Context,
     game: &Continuous,
-    played: &Equilibrium,
+    played: &ContinuousProfile,
     own: usize,
 ) -> SourceResult<Option<Curve>> {
     let Some((low, high)) = game.decisions[1 - own].constant_interval() else {

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::strategic::StrategicGame;
 use super::{anonymous, working};
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::{self, Listing, Sections, corner_numbers};
+use crate::query::common::listing::{self, Listing, Sections, corner_numbers};
 use crate::query::common::mixtures::hull_text;
 use crate::query::common::profile::{Profile, profile_value};
 use crate::runtime::call::{Call, rounded};
@@ -88,7 +88,7 @@ fn record<P: AsPlay>(
         is_symmetric: call.has("symmetric"),
         is_selection: call.has("one") || call.has("dominant") || call.has("undominated"),
     });
-    let record = list::record(call, noun(call), method, found.clone())?;
+    let record = listing::record(call, noun(call), method, found.clone())?;
     Ok(record.explained(move |cx, style| {
         let plays = Vec::from_iter(found.set.corners.iter().map(|corner| corner.as_play()));
         working::equilibria(cx, &found.reader, &plays, style)

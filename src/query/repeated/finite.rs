@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::game::{automata, is_by_history, rounds_text, rules};
 use super::play::{deviation, outcome};
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::list::{self, Listing};
+use crate::query::common::listing::{self, Listing};
 use crate::query::tree::asked::Asked;
 use crate::query::tree::equilibria as tree;
 use crate::query::tree::profiles::{strategies, tree_of};
@@ -156,7 +156,7 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
         set,
         asked,
     });
-    Ok(list::record(
+    Ok(listing::record(
         call,
         asked.noun(),
         "backward induction on rounds",

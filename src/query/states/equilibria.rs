@@ -6,7 +6,7 @@ use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::{self, Listing, Sections};
+use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -186,7 +186,7 @@ fn solve(call: &Call) -> SourceResult<(Arc<Found>, Arc<Solution>)> {
 pub fn one(call: &Call) -> SourceResult<Record> {
     let (found, solution) = solve(call)?;
     let method = view::method_names(solution.method).0;
-    let record = list::record(call, "Markov perfect equilibrium", method, found.clone())?;
+    let record = listing::record(call, "Markov perfect equilibrium", method, found.clone())?;
     Ok(found.with_work(view::with_accuracy(call, record, &solution)))
 }
 
@@ -198,7 +198,7 @@ pub fn pure(call: &Call) -> SourceResult<Record> {
         solution: None,
     });
     let method = view::method_names(Method::PureSearch).0;
-    let record = list::record(
+    let record = listing::record(
         call,
         "pure Markov perfect equilibrium",
         method,

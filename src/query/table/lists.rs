@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Subject, outcomes, pure_cell};
 use crate::bail;
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::{self, Listing, Sections};
+use crate::query::common::listing::{self, Listing, Sections};
 use crate::query::common::mixtures::hull_text;
 use crate::query::common::profile::Profile;
 use crate::runtime::call::Call;
@@ -109,7 +109,7 @@ impl<P: TableProfile> List<P> {
     /// The result, with its working and its picture.
     pub fn record(self, call: &Call, method: &'static str) -> SourceResult<Record> {
         let list = Arc::new(self);
-        let record = list::record(call, super::equilibria::noun(call), method, list.clone())?;
+        let record = listing::record(call, super::equilibria::noun(call), method, list.clone())?;
 
         let explained = list.clone();
         let record = list.subject.explained(record, move |working| {

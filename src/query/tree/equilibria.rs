@@ -8,7 +8,7 @@ use super::listed::Listed;
 use super::profiles::tree_of;
 use super::working::{BACKWARD_INDUCTION, INCENTIVES, evidence, worked};
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use crate::query::common::list;
+use crate::query::common::listing;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Record;
@@ -86,7 +86,7 @@ fn list_induced(call: &Call, mut induced: Induced) -> SourceResult<Record> {
         induced.set.keep_first();
     }
     let induced = Arc::new(induced);
-    let record = list::record(
+    let record = listing::record(
         call,
         induced.asked.noun(),
         "backward induction",
@@ -192,7 +192,7 @@ fn list(
         asked,
         by_type: call.query.name == "bne",
     });
-    let record = list::record(call, asked.noun(), method, listed.clone())?;
+    let record = listing::record(call, asked.noun(), method, listed.clone())?;
     let how = if asked.concept == Concept::SubgamePerfect {
         BACKWARD_INDUCTION
     } else {

@@ -6,7 +6,7 @@ use super::asked::Asked;
 use super::profiles::{outcome, outcome_text, strategies, tree_of};
 use super::working::{BACKWARD_INDUCTION, MAX_EXPLAINED_NODES, evidence, too_large, worked};
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::Listing;
+use crate::query::common::listing::Listing;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Record, Style, Value};
 use selten_game::Label;

@@ -8,7 +8,7 @@ use super::profiles::{
 };
 use super::sets::Corners;
 use crate::diagnostic::SourceResult;
-use crate::query::common::list::{Listing, Sections, corner_numbers};
+use crate::query::common::listing::{Listing, Sections, corner_numbers};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;

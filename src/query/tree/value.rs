@@ -6,7 +6,7 @@ use super::equilibria::{induced, method_of_one, shared_positions};
 use super::profiles::{is_large, profile_table, strategies, tree_of};
 use super::working::{Telling, worked_one};
 use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::list::Listing;
+use crate::query::common::listing::Listing;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::{Behaviour, Tree};

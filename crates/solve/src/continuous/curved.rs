@@ -5,6 +5,7 @@
 use itertools::Itertools;
 
 use super::quadratic::{PLACES, Place};
+use crate::set::Reason;
 use selten_math::numeric::{Equations, Linearization, Newton, max_norm};
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Solutions, System};
@@ -18,13 +19,11 @@ const NEWTON: Newton = Newton::unguarded(60, 1e-13);
 /// The step of a finite difference.
 const NUDGE: f64 = 1e-7;
 
-pub(super) const NUMERIC: &str = "they were found by Newton's method from several starting points";
-
 /// Sets of solutions, each by the values of `outputs` at its corners. Convex sets that meet share a corner.
 pub(super) struct Sets {
     pub sets: Vec<Vec<Vec<Real>>>,
     /// Why the sets' hulls may not be all the solutions.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Reason>,
     /// Some set is not the hull of its points.
     pub is_curved: bool,
 }
@@ -38,7 +37,7 @@ impl Sets {
         }
         Sets {
             sets,
-            doubt: Some(NUMERIC),
+            doubt: Some(Reason::Numerical),
             is_curved: false,
         }
     }
@@ -96,12 +95,8 @@ pub(super) fn exactly(
 
     let is_curved = all.continua.iter().any(|continuum| !continuum.convex);
     let doubt = match is_curved {
-        true => Some(
-            "infinitely many lie on a curve or a surface, of which only a few points are listed",
-        ),
-        false => all
-            .undecided
-            .then_some("some of the equations could not be settled"),
+        true => Some(Reason::Curved),
+        false => all.undecided.then_some(Reason::UnsolvedEquations),
     };
     Ok(Some(Sets {
         sets,

@@ -12,13 +12,13 @@ use super::curved::{self, Sets};
 use super::lexicographic;
 use super::quadratic::Corners;
 use super::scope::Scope;
+use crate::set::{Components, EquilibriumSet, ProfileSet};
 use selten_game::auction::Distribution;
 use selten_game::continuous::{Continuous, TwoActionGame};
 use selten_math::numeric::{Accuracy, Curve};
 use selten_math::polynomial::{Multivariate, Polynomial};
 use selten_math::systems::is_ever_positive;
 use selten_math::{Control, Error, Rational, Real, Result};
-use selten_verify::Checked;
 use selten_verify::cutoff::{Checker, CutoffEquilibrium, CutoffStrategy};
 
 /// A game in which each player has a best response that is a cutoff.
@@ -28,20 +28,6 @@ pub struct CutoffGame {
     pub low_actions: Vec<usize>,
     /// Against some actions a player's type does not matter, so that other best responses are no cutoffs.
     pub has_level_gain: bool,
-}
-
-pub struct CutoffCorner {
-    pub equilibrium: Checked<CutoffEquilibrium>,
-    pub component: usize,
-}
-
-/// The corners of the set of equilibria.
-pub struct CutoffEquilibria {
-    pub listed: Vec<CutoffCorner>,
-    /// Why some may be missing.
-    pub doubt: Option<&'static str>,
-    /// There is a continuum that the components do not show.
-    pub has_continuum: bool,
 }
 
 impl CutoffGame {
@@ -70,7 +56,7 @@ impl CutoffGame {
             .collect()
     }
 
-    pub fn equilibria(&self, control: &Control) -> Result<CutoffEquilibria> {
+    pub fn equilibria(&self, control: &Control) -> Result<EquilibriumSet<CutoffEquilibrium>> {
         let equations = Indifference::new(self.checker.game(), &self.low_actions);
         let found = match equations.solve_exactly(control)? {
             Some(found) => found,
@@ -81,25 +67,22 @@ impl CutoffGame {
         let mut scope = Scope::new(0, control);
         let corners = Corners::of_sets(&mut scope, found.sets)?;
         let mut points = Vec::new();
-        for (point, piece) in corners.points.iter().zip(corners.pieces) {
+        for (point, piece) in corners
+            .points
+            .iter()
+            .zip(corners.components().by_corner().to_vec())
+        {
             points.push((scope.reals(point)?, piece));
         }
         points.sort_by(|a, b| lexicographic(&a.0, &b.0));
 
-        let mut pieces = IndexSet::new();
-        let mut listed = Vec::new();
-        for (mut cutoffs, piece) in points {
+        let components = Components::labelled(points.iter().map(|(_, piece)| piece));
+        let mut set = ProfileSet::connected(points, components).with_completeness(found.doubt);
+        set.hides_continuum = found.is_curved;
+        set.try_map(|(mut cutoffs, _)| {
             let payoffs = cutoffs.split_off(self.low_actions.len());
-            let strategies = self.strategies(cutoffs);
-            listed.push(CutoffCorner {
-                equilibrium: self.checker.check(strategies, &payoffs, control)?,
-                component: pieces.insert_full(piece).0,
-            });
-        }
-        Ok(CutoffEquilibria {
-            listed,
-            doubt: found.doubt,
-            has_continuum: found.is_curved,
+            self.checker
+                .check(self.strategies(cutoffs), &payoffs, control)
         })
     }
 }

@@ -5,15 +5,16 @@ use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
-use super::Reply;
 use super::scope::too_curved;
 use super::solver::{History, Outcome, Solver, extended};
+use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::algebraic::rational_between;
 use selten_math::numeric::maximum;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Real, Result};
 use selten_verify::continuous::nearby;
+use selten_verify::equilibrium::continuous::Reply;
 
 /// The most pieces into which replies may cut a mover's interval.
 const MAX_SEGMENTS: usize = 2_000;
@@ -97,8 +98,7 @@ impl Solver<'_> {
         };
         for segment in segments.iter().filter(|own| own.piece.direction.is_eq()) {
             if self.scope.compare(&segment.limits[0], &level)?.is_ge() {
-                self.doubt =
-                    Some("a whole range of moves is equally good, and only its ends are listed");
+                self.doubt = Some(Reason::TiedMoves);
                 self.has_continuum = true;
             }
         }
@@ -215,9 +215,7 @@ impl Solver<'_> {
             }
             let Some(piece) = piece else { return Ok(None) };
             if piece.is_tied {
-                self.doubt = Some(
-                    "after a whole range of moves there are several replies, and only one was followed",
-                );
+                self.doubt = Some(Reason::TiedReplies);
                 self.has_continuum = true;
             }
             let payoff = &piece.outcome.payoffs[leader.player];
@@ -314,9 +312,7 @@ impl Solver<'_> {
             *payoff = self.scope.rounded(payoff)?;
         }
         outcome.replies.clear();
-        self.doubt = Some(
-            "the replies have no formula, so the best move before them was searched for, and is not proved",
-        );
+        self.doubt = Some(Reason::RepliesWithoutFormula);
         self.has_searched = true;
         Ok(BestMoves {
             security_level: Some(outcome.payoffs[leader.player].clone()),

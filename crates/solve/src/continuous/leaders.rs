@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::solver::{History, Outcome, Solver, extended, substitute};
+use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Rational, Real, Result};
@@ -52,9 +53,7 @@ impl Solver<'_> {
                 return Ok(leaders.found);
             }
         }
-        self.doubt = Some(
-            "several move at once before others reply, and not every piece of the replies was tried",
-        );
+        self.doubt = Some(Reason::UntriedReplies);
         Ok(leaders.found)
     }
 

@@ -21,8 +21,8 @@ use std::cmp::Ordering;
 
 use selten_math::Real;
 
-pub use cutoff::{CutoffCorner, CutoffEquilibria, CutoffGame};
-pub use induction::{Equilibria, Equilibrium, Reply, equilibria, reply};
+pub use cutoff::CutoffGame;
+pub use induction::{PureOutcomes, equilibria, reply};
 pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;
 

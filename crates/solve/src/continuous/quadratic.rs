@@ -5,6 +5,7 @@
 
 use super::scope::Scope;
 use super::uniqueness::unique_equilibrium;
+use crate::set::Components;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Rational, Real, Result};
 
@@ -35,7 +36,8 @@ pub(super) const PLACES: [Place; 3] = [Place::Low, Place::Inside, Place::High];
 #[derive(Default)]
 pub(super) struct Corners {
     pub points: Vec<Vec<Formula>>,
-    pub pieces: Vec<usize>,
+    /// Each connected set, by the places of its points.
+    sets: Vec<Vec<usize>>,
     pub is_continuum: bool,
 }
 
@@ -60,18 +62,15 @@ impl Corners {
             members.push(self.index_of(scope, corner)?);
         }
         self.is_continuum |= members.iter().any(|&member| member != members[0]);
-
-        // The pieces that the set touches become one.
-        let joined = Vec::from_iter(members.iter().map(|&member| self.pieces[member]));
-        for piece in &mut self.pieces {
-            if joined.contains(piece) {
-                *piece = joined[0];
-            }
-        }
+        self.sets.push(members);
         Ok(())
     }
 
-    /// A point that is new is added, as a piece by itself.
+    pub fn components(&self) -> Components {
+        Components::joining(self.points.len(), self.sets.iter().map(Vec::as_slice))
+    }
+
+    /// A point that is new is added.
     fn index_of(&mut self, scope: &mut Scope, point: Vec<Formula>) -> Result<usize> {
         for (index, known) in self.points.iter().enumerate() {
             if scope.are_equal(known, &point)? {
@@ -79,7 +78,6 @@ impl Corners {
             }
         }
         let index = self.points.len();
-        self.pieces.push(index);
         self.points.push(point);
         Ok(index)
     }

@@ -4,6 +4,7 @@ use super::curved::{self, Sets};
 use super::quadratic::{self, Corners, Unknown};
 use super::scope::too_curved;
 use super::solver::{History, Outcome, Solver, action, extended, substitute_all};
+use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::is_ever_positive;
@@ -31,7 +32,12 @@ impl Solver<'_> {
             .expected(root, &|decision| action(history, decision));
         let corners = self.corners(decisions, &substitute_all(&payoffs, history)?, history)?;
         let mut outcomes = Vec::new();
-        for (point, piece) in corners.points.into_iter().zip(corners.pieces) {
+        let components = corners.components();
+        for (point, piece) in corners
+            .points
+            .into_iter()
+            .zip(components.by_corner().iter().copied())
+        {
             for mut outcome in self.onward(root, root, &extended(history, decisions, &point))? {
                 // Algebra gives the payoffs after the actions, since sums of different roots are not exact here.
                 if point.len() > decisions.len() {
@@ -106,19 +112,19 @@ impl Solver<'_> {
             )? {
                 Some(true) => return Err(self.not_concave(decisions[k])),
                 Some(false) => {}
-                None => self.doubt = Some("a payoff could not be proved concave"),
+                None => self.doubt = Some(Reason::ConcavityUnproved),
             }
         }
         self.may_mix = true;
 
         let found = if let Some(found) = curved::exactly(&marginals, &outputs, control)? {
-            self.doubt = self.doubt.or(found.doubt);
+            self.doubt = self.doubt.take().or(found.doubt.clone());
             found
         } else {
             let points =
                 curved::numerically(unknowns.len(), &|x| values_at(&marginals, x), control)?;
             let found = Sets::approximate(points.iter().map(|x| values_at(&outputs, x)).collect());
-            self.doubt = found.doubt;
+            self.doubt = found.doubt.clone();
             found
         };
         self.has_continuum |= found.is_curved;

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
+use super::lexicographic;
 use super::scope::Scope;
-use super::{Reply, lexicographic};
+use crate::set::{Components, ProfileSet, Reason};
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Control, Error, Real, Result};
 use selten_verify::continuous::nearby;
+use selten_verify::equilibrium::continuous::Reply;
 
 /// By decision: what has been chosen. A finite action is its number.
 pub(super) type History = Vec<Option<Formula>>;
@@ -43,7 +45,7 @@ pub(super) struct Solver<'a> {
     pub game: &'a Continuous,
     pub scope: Scope<'a>,
     /// Why equilibria may be missing.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Reason>,
     /// Some subgame has several equilibria.
     pub has_ties: bool,
     /// Some player might mix, whatever the outcomes turn out to be.
@@ -124,11 +126,9 @@ impl<'a> Solver<'a> {
         }
     }
 
-    pub fn doubt(&self) -> Option<&'static str> {
-        self.doubt.or(self
-            .scope
-            .has_rounded
-            .then_some("some numbers were compared in floats"))
+    pub fn doubt(&self) -> Option<Reason> {
+        let rounding = self.scope.has_rounded.then_some(Reason::ComparedInFloats);
+        self.doubt.clone().or(rounding)
     }
 
     /// Whether mixing by an indifferent mover may give other outcomes than these, which are those of the whole game.
@@ -140,7 +140,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Sorted by their choices, each with the number of its connected piece.
-    pub fn in_order(&self, outcomes: Vec<Outcome>) -> Result<Vec<(Outcome, usize)>> {
+    pub fn in_order(&self, outcomes: Vec<Outcome>) -> Result<ProfileSet<Outcome>> {
         let mut keyed = Vec::new();
         for outcome in outcomes {
             keyed.push((self.scope.reals(outcome.choices.values())?, outcome));
@@ -148,13 +148,13 @@ impl<'a> Solver<'a> {
         keyed.sort_by(|a, b| lexicographic(&a.0, &b.0));
 
         // An outcome that is part of no continuum is a piece by itself.
-        let mut pieces = IndexSet::new();
-        let mut numbered = Vec::new();
-        for (place, (_, outcome)) in keyed.into_iter().enumerate() {
-            let piece = pieces.insert_full(outcome.piece.ok_or(place)).0;
-            numbered.push((outcome, piece));
-        }
-        Ok(numbered)
+        let outcomes = Vec::from_iter(keyed.into_iter().map(|(_, outcome)| outcome));
+        let labels = outcomes
+            .iter()
+            .enumerate()
+            .map(|(place, own)| own.piece.ok_or(place));
+        let components = Components::labelled(labels);
+        Ok(ProfileSet::connected(outcomes, components))
     }
 
     /// Does some work with trial values for some variables, and gives the guards that it relied on.

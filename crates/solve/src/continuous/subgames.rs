@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::solver::{History, Outcome, Solver, action, substitute, substitute_all};
+use crate::set::Reason;
 use selten_game::continuous::Node;
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Result};
@@ -99,9 +100,7 @@ impl<'a> Solver<'a> {
         // The corners of a continuum span it only if nothing else is decided beside it or before it.
         let is_whole_game = stage.root == 0 && stage.finite.is_empty();
         if !is_whole_game && candidates.iter().any(|outcome| outcome.piece.is_some()) {
-            self.doubt = Some(
-                "a part of the game has a continuum of equilibria, of which only the corners were followed",
-            );
+            self.doubt = Some(Reason::SubgameContinuum);
             self.has_continuum = true;
         }
 

@@ -2,6 +2,7 @@
 
 use super::solver::Solver;
 use crate::parametric::{Sweep, Transition, assemble};
+use crate::set::Reason;
 use selten_game::continuous::{Continuous, Node, PARAMETER};
 use selten_math::algebraic::value_at;
 use selten_math::polynomial::{Formula, Quotient};
@@ -10,10 +11,12 @@ use selten_verify::parametric::{Candidate, CheckedRegime, Choices, check_continu
 
 type Candidates = Vec<Candidate<Choices>>;
 
+/// Only complete lists are given. For one that is not, `refusal` makes the error.
 pub fn equilibria_for_every_value(
     game: &Continuous,
     (from, to): (Rational, Rational),
     only_pure: bool,
+    refusal: &dyn Fn(&Reason) -> Error,
     control: &Control,
 ) -> Result<Vec<CheckedRegime<Choices>>> {
     let mut sweep = Sweep::new(from, to, control)?;
@@ -28,8 +31,8 @@ pub fn equilibria_for_every_value(
     // The formulas found at one value hold until one of the signs that they relied on changes.
     let spans = sweep.cover(|sweep, value| {
         let trial = [(PARAMETER, value.clone().into())];
-        let (found, guards) =
-            Solver::new(game, control).on_trial(&trial, |solver| solve(solver, only_pure))?;
+        let (found, guards) = Solver::new(game, control)
+            .on_trial(&trial, |solver| solve(solver, only_pure, refusal))?;
         let mut limits = Vec::new();
         for guard in guards {
             let polynomial = guard.as_polynomial(PARAMETER).ok_or_else(no_formula)?;
@@ -42,7 +45,7 @@ pub fn equilibria_for_every_value(
     let regimes = assemble(
         spans,
         |value, sides| {
-            let here = solve(&mut solver_at(game, value, control), only_pure)?;
+            let here = solve(&mut solver_at(game, value, control), only_pure, refusal)?;
             Ok(Transition {
                 is_covered: sides
                     .map(|side| side.is_some_and(|side| agree_at(side, &here, value, control))),
@@ -76,13 +79,15 @@ fn solver_at<'a>(game: &'a Continuous, value: &Real, control: &'a Control) -> So
 }
 
 /// It is an error unless the list is known to be complete.
-fn solve(solver: &mut Solver, only_pure: bool) -> Result<Candidates> {
+fn solve(
+    solver: &mut Solver,
+    only_pure: bool,
+    refusal: &dyn Fn(&Reason) -> Error,
+) -> Result<Candidates> {
     let decisions = solver.game.decisions.len();
     let outcomes = solver.solve(0, &vec![None; decisions])?;
     if let Some(doubt) = solver.doubt() {
-        return Err(Error::Invalid(format!(
-            "the equilibria cannot be given for every value, because {doubt}"
-        )));
+        return Err(refusal(&doubt));
     }
     if (solver.may_mix || solver.can_blend(&outcomes)) && !only_pure {
         return Err(Error::Invalid(
@@ -91,7 +96,8 @@ fn solve(solver: &mut Solver, only_pure: bool) -> Result<Candidates> {
     }
 
     let mut listed = Vec::new();
-    for (outcome, component) in solver.in_order(outcomes)? {
+    let set = solver.in_order(outcomes)?;
+    for (outcome, &component) in set.corners.iter().zip(set.components.by_corner()) {
         let mut profile = vec![None; decisions];
         for (&decision, choice) in &outcome.choices {
             profile[decision] = Some(in_parameter(choice)?);

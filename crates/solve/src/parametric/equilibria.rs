@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
 
 use super::polyhedron::{ResponsePolyhedron, Vertex};
 use super::{BilinearGame, Sweep, Transition, assemble};
-use crate::set::number_distinct;
+use crate::set::{Links, number_distinct};
 use selten_game::counts::ranges;
 use selten_math::algebraic::sign_at;
 use selten_math::polynomial::Quotient;
@@ -273,7 +272,7 @@ impl Solver<'_> {
         });
 
         // Two of them are connected if every mixture of them is an equilibrium too.
-        let mut joined = UnionFind::new(pairs.len());
+        let mut joined = Links::new(pairs.len());
         for (later, &[a, b]) in pairs.iter().enumerate().filter(|_| !self.wanted.pure) {
             self.control.check()?;
             for (earlier, &[c, d]) in pairs[..later].iter().enumerate() {
@@ -281,14 +280,14 @@ impl Solver<'_> {
                     && is_equilibrium(&firsts[c], &seconds[b])
                     && self.is_believable(&section, &seconds[b].used.union(&seconds[d].used))
                 {
-                    joined.union(earlier, later);
+                    joined.join(earlier, later);
                 }
             }
         }
         Ok(Solution {
             section,
             pairs,
-            components: number_distinct(joined.into_labeling()).1,
+            components: joined.components().by_corner().to_vec(),
         })
     }
 

@@ -65,7 +65,8 @@ impl Quadratic {
 fn actions(game: &Continuous) -> Vec<Vec<Rational>> {
     let found = equilibria(game, &Control::default()).unwrap();
     found
-        .listed
+        .set
+        .corners
         .iter()
         .map(|own| {
             own.choices
@@ -135,6 +136,7 @@ fn the_formulas_of_a_varied_game_give_the_ordinary_answer_inside_each_regime_and
             &varied,
             (rational("-3"), rational("3")),
             true,
+            &|reason| panic!("{reason:?}"),
             &Control::default(),
         )
         .unwrap()

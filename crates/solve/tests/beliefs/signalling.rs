@@ -254,7 +254,7 @@ fn pure_and_outcomes_agree_with_the_whole_answer() {
                     .0
                     .corners
                     .into_iter()
-                    .map(|found| found.assessment.profile),
+                    .map(|found| found.into_inner().assessment.profile),
             )
         };
         assert_eq!(

@@ -247,10 +247,15 @@ fn one_sequential_equilibrium_is_found_in_awkward_games() {
     {
         let found =
             beliefs::one(&as_tree(&game), &go()).unwrap_or_else(|error| panic!("{name}: {error}"));
-        let profile: Vec<f64> = found.profile.iter().map(Rational::to_f64).collect();
+        let profile: Vec<f64> = found
+            .assessment
+            .profile
+            .iter()
+            .map(Rational::to_f64)
+            .collect();
         // An approximate answer is held only to the rounding of the largest payoff.
         assert!(
-            is_nash(&game, &profile) || (name.starts_with("steep") && !found.is_exact()),
+            is_nash(&game, &profile) || (name.starts_with("steep") && !found.assessment.is_exact()),
             "{name}"
         );
     }

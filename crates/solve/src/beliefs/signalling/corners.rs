@@ -127,7 +127,7 @@ impl Solver<'_> {
             }
             let components = corners.components();
             for (other, &other_first) in cells.iter().zip(&firsts) {
-                let is_apart = components[other_first] != components[first];
+                let is_apart = components.of(other_first) != components.of(first);
                 if is_apart && self.overlap(strategies, other, cell)? {
                     corners.links.push((first, other_first));
                 }

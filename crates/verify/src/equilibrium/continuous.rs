@@ -1,0 +1,54 @@
+//! Pure equilibria of a game with continuous actions.
+
+use crate::Checked;
+use crate::continuous::{Effort, Profile};
+use selten_game::continuous::Continuous;
+use selten_math::polynomial::Formula;
+use selten_math::{Control, Error, Real, Result};
+
+/// One piece of a strategy: what is chosen while an earlier move lies between two ends, those before it being as played.
+#[derive(Clone, Debug)]
+pub struct Reply<T> {
+    pub decision: usize,
+    pub leader: usize,
+    pub ends: [T; 2],
+    pub choice: Formula,
+}
+
+/// The path of play, what it pays, and the replies to other moves as far as they have formulas.
+#[derive(Clone, Debug)]
+pub struct ContinuousProfile {
+    /// By decision, if it is reached or follows only finite moves. A finite action is its number.
+    pub choices: Vec<Option<Real>>,
+    pub payoffs: Vec<Real>,
+    pub replies: Vec<Reply<Real>>,
+}
+
+impl ContinuousProfile {
+    pub fn is_exact(&self) -> bool {
+        self.choices
+            .iter()
+            .flatten()
+            .chain(&self.payoffs)
+            .all(Real::is_exact)
+    }
+}
+
+/// Tries deviations along the path. `reply` gives the candidate's choice at a decision, after the moves that it has seen.
+pub fn check_path(
+    game: &Continuous,
+    candidate: ContinuousProfile,
+    reply: impl Fn(&ContinuousProfile, usize, &[Real]) -> Result<Real>,
+    control: &Control,
+) -> Result<Checked<ContinuousProfile>> {
+    let strategy = |decision: usize, seen: &[Real]| reply(&candidate, decision, seen);
+    let found = Profile::new(game, &strategy, control).deviation(Effort::CoarsePath)?;
+    match found.filter(|found| !found.is_rounding) {
+        Some(found) => Err(Error::Failed(format!(
+            "an answer did not pass the check: {} gains about {} by deviating",
+            game.players[game.decisions[found.decision].player],
+            found.gain.to_f64()
+        ))),
+        None => Ok(Checked::new(candidate)),
+    }
+}
