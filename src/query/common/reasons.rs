@@ -3,9 +3,11 @@
 use selten_math::Integer;
 use selten_solve::set::Reason;
 
+const SWAPS: &str = "the players can change places in each of these";
+const PATHS: &str = "paths of play, so one stands for each payoff";
+
 /// A clause that can follow "there may be more:".
 pub fn reason_text(reason: &Reason) -> String {
-    const PATHS: &str = "paths of play, so one stands for each payoff";
     use Reason::*;
     let text = match reason {
         Stopped => "the search was stopped",
@@ -37,10 +39,7 @@ pub fn reason_text(reason: &Reason) -> String {
         }
         IrrationalSubgame => "a subgame has irrational equilibria, which were left out",
 
-        Arrangements(total) => &format!(
-            "the players can change places in each of these, which makes {} in all",
-            large_count(total)
-        ),
+        Arrangements(total) => &format!("{SWAPS}, which makes {} in all", large_count(total)),
         TooManyTies => {
             "ties can be broken in too many ways to list, so one pure equilibrium stands for each payoff"
         }

@@ -8,7 +8,7 @@ use super::members::{Issued, is_equilibrium};
 use super::profiles::{Given, action_value, by_set, numbers_in, seen_text};
 use super::{blame, names, with_actions, working};
 use crate::bail;
-use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
@@ -34,19 +34,6 @@ struct Found {
     is_bayesian: bool,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
-}
-
-pub fn require_simultaneous(call: &Call, game: &Continuous) -> SourceResult<()> {
-    if call.query.name != "spe" && !game.is_simultaneous() {
-        let error = Diagnostic::new(format!(
-            "in {} a player replies to another's move, so any threat makes a Nash equilibrium and they cannot be listed",
-            call.game()?.name()
-        ));
-        return Err(error.help(
-            "`spe` gives those whose threats are credible, and `verify nash` tests any profile",
-        ));
-    }
-    Ok(())
 }
 
 pub fn concept(call: &Call) -> &'static str {
@@ -131,7 +118,6 @@ pub fn select<P>(
 pub fn run(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
     let game = &view.game;
-    require_simultaneous(call, game)?;
     let outcomes = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
     let mut set = outcomes.set;
     let has_ties = outcomes.has_ties || !set.is_complete();
