@@ -178,6 +178,24 @@ pub fn best_responses(
     ))
 }
 
+/// What `earner` gets if the player answers the others' strategies with each of these actions.
+pub(crate) fn payoffs_to(
+    table: &Table,
+    earner: usize,
+    player: usize,
+    actions: &[usize],
+    profile: &[Vec<Rational>],
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let belief = Belief::from_profile(table, player, &scaled(profile));
+    let mut payoffs = Vec::with_capacity(actions.len());
+    for &action in actions {
+        control.check()?;
+        payoffs.push(belief.unscaled(&belief.scaled_payoff(table, earner, action)));
+    }
+    Ok(payoffs)
+}
+
 /// By player: their payoff, and their best action.
 pub(crate) fn review(
     table: &Table,
@@ -229,6 +247,11 @@ fn is_distribution(mix: &Scaled) -> bool {
     let weights = &mix.numerators;
     weights.iter().all(|weight| *weight >= Integer::ZERO)
         && weights.iter().sum::<Integer>() == mix.denominator
+}
+
+/// Whether the weights are non-negative and add up to 1.
+pub(crate) fn are_probabilities<'a>(weights: impl Iterator<Item = &'a Rational> + Clone) -> bool {
+    is_distribution(&Scaled::new(weights))
 }
 
 fn refuted(what: &str) -> Error {
@@ -343,24 +366,6 @@ pub fn disobediences(
         });
     }
     Ok(rules)
-}
-
-/// The payoffs of a solver's answer, or an error if it is not a correlated (or a coarse correlated) equilibrium.
-pub fn certify_correlated(
-    table: &Table,
-    distribution: &[(usize, Rational)],
-    coarse: bool,
-    control: &Control,
-) -> Result<Vec<Rational>> {
-    if !is_distribution(&Scaled::new(
-        distribution.iter().map(|(_, probability)| probability),
-    )) {
-        return Err(refuted("a distribution"));
-    }
-    match Tolerance::EXACT.worst(disobediences(table, distribution, coarse, control)?) {
-        None => Ok(expected_from(table, distribution)),
-        Some(_) => Err(refuted("a correlated equilibrium")),
-    }
 }
 
 /// The least that the player's `mix` can pay, whatever the others do.

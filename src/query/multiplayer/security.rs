@@ -10,14 +10,21 @@ use crate::runtime::value::{Page, Record, Value};
 use selten_game::Table;
 use selten_math::Rational;
 use selten_solve::multiplayer::minmax::punishment_by_counts;
-use selten_solve::table::{Security, pure_maxmin, pure_minmax, security};
+use selten_solve::table::{pure_maxmin, pure_minmax, security};
+use selten_verify::equilibrium::security::{PureMaxmin, PureMinmax, Security};
 
 fn level(call: &Call, duel: &Table, is_minmax: bool) -> SourceResult<Security> {
     if !call.has("pure") {
-        return Ok(security(duel, 0, call.control())?);
+        return Ok(security(duel, 0, call.control())?.into_inner());
     }
-    let (action, secured) = pure_maxmin(duel, 0);
-    let (rank, imposed) = pure_minmax(duel, 0);
+    let PureMaxmin {
+        action,
+        value: secured,
+    } = pure_maxmin(duel, 0)?.into_inner();
+    let PureMinmax {
+        cell: rank,
+        value: imposed,
+    } = pure_minmax(duel, 0)?.into_inner();
     Ok(Security {
         value: if is_minmax { imposed } else { secured },
         strategy: (0..duel.actions(0).len())

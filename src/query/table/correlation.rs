@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::objective::{self, Objective};
-use super::{Subject, accuracy, solved};
+use super::{Subject, abridged, accuracy, solved};
 use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::query::common::profile::Profile;
 use crate::query::common::records::{COSTS, PAYOFFS};
@@ -13,9 +13,10 @@ use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::Rational;
 use selten_math::polytope::extreme_points;
-use selten_solve::table::{Correlated, best_correlated, correlated_corners};
+use selten_solve::table::{best_correlated, correlated_corners};
+use selten_verify::equilibrium::correlated::Correlated;
 use selten_verify::table::disobediences;
-use selten_verify::{Rounded, Tolerance};
+use selten_verify::{Checked, Rounded, Tolerance};
 
 /// A distribution of two players is printed as their table if that has at most this many rows and columns.
 const GRID: usize = 8;
@@ -98,6 +99,8 @@ fn distribution_from(
 ) -> SourceResult<(Vec<(usize, Rational)>, bool)> {
     let table = &*subject.table;
     let players = &subject.players;
+
+    // A result may hold a distribution. Any other, or a map from the players, is a mixed profile.
     let is_profile = match value {
         Value::Record(record) => match ["distribution", "joint"]
             .into_iter()
@@ -121,41 +124,12 @@ fn distribution_from(
             profile.is_rational(),
         ));
     }
-    let cell = |key: &Value| {
-        let lone = (players.len() == 1).then(|| std::slice::from_ref(key));
-        let Some(actions) = key
-            .items()
-            .ok()
-            .map(|items| &items[..])
-            .or(lone)
-            .filter(|actions| actions.len() == players.len())
-        else {
-            let error = Diagnostic::new(format!(
-                "{} is not a tuple of {}",
-                key.brief(),
-                counted(players.len(), "action")
-            ));
-            return Err(error.help(format!(
-                "the profile gives probabilities to tuples of actions: `{{{}: 1/2, …}}`",
-                subject.cell_text(0)
-            )));
-        };
-        let position = |(player, action): (usize, &Value)| {
-            action.position_in(
-                table.actions(player),
-                &format!("an action of {}", players[player]),
-            )
-        };
-        Ok(table.cell(
-            &actions
-                .iter()
-                .enumerate()
-                .map(position)
-                .collect::<SourceResult<Vec<_>>>()?,
-        ))
-    };
+
     let given = distribution::read(cx, value)?;
-    let cells = given.keys().map(cell).collect::<SourceResult<Vec<_>>>()?;
+    let cells = given
+        .keys()
+        .map(|key| read_cell(subject, key))
+        .collect::<SourceResult<Vec<_>>>()?;
     let weighted = cells
         .into_iter()
         .zip(distribution::rounded(given.values())?)
@@ -164,6 +138,33 @@ fn distribution_from(
         weighted.collect(),
         given.values().all(|chance| chance.rational().is_ok()),
     ))
+}
+
+/// The cell of a tuple of actions. A lone player's action needs no tuple.
+fn read_cell(subject: &Subject, key: &Value) -> SourceResult<usize> {
+    let Subject { table, players, .. } = subject;
+    let actions = match key.items() {
+        Ok(items) => &items[..],
+        Err(_) => std::slice::from_ref(key),
+    };
+    if actions.len() != players.len() {
+        let error = Diagnostic::new(format!(
+            "{} is not a tuple of {}",
+            key.brief(),
+            counted(players.len(), "action")
+        ));
+        return Err(error.help(format!(
+            "the profile gives probabilities to tuples of actions: `{{{}: 1/2, …}}`",
+            subject.cell_text(0)
+        )));
+    }
+
+    let mut positions = Vec::new();
+    for (player, action) in actions.iter().enumerate() {
+        let what = format!("an action of {}", players[player]);
+        positions.push(action.position_in(table.actions(player), &what)?);
+    }
+    Ok(table.cell(&positions))
 }
 
 /// With a probability for every cell, zeros too.
@@ -233,116 +234,124 @@ fn tabulate(page: &mut Page, subject: &Subject, found: &Correlated, style: &Styl
             style.number(chance(found, cell))
         });
     }
-    let header = subject
-        .players
-        .iter()
-        .map(ToString::to_string)
-        .chain(["probability".into()]);
-    let row = |(cell, chance): &(usize, Rational)| {
-        subject
-            .actions_at(*cell)
-            .map(ToString::to_string)
-            .chain([style.number(chance)])
-            .collect()
-    };
-    let shown = found.distribution.len().min(style.rows());
-    page.table(
-        header.collect(),
-        found.distribution[..shown].iter().map(row),
-    )
-    .rest(shown, found.distribution.len(), "");
+
+    // A larger table is listed by its cells of positive probability.
+    let mut header = Vec::from_iter(subject.players.iter().map(ToString::to_string));
+    header.push("probability".into());
+    let mut rows = Vec::new();
+    for (cell, chance) in found.distribution.iter().take(style.rows()) {
+        let mut row = Vec::from_iter(subject.actions_at(*cell).map(ToString::to_string));
+        row.push(style.number(chance));
+        rows.push(row);
+    }
+    page.table(header, rows)
+        .rest(style.rows(), found.distribution.len(), "");
+}
+
+/// The set of correlated equilibria.
+struct Polytope {
+    subject: Subject,
+    noun: &'static str,
+    is_coarse: bool,
+    corners: Vec<Checked<Correlated>>,
+    /// The corners of the set of payoffs.
+    region: Vec<Vec<Rational>>,
 }
 
 pub(super) fn corners(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
-    let coarse = call.has("coarse");
-    let corners = Arc::new(correlated_corners(&subject.table, coarse, call.control())?);
-    let region = extreme_points(
-        corners
-            .iter()
-            .map(|corner| corner.payoffs.clone())
-            .collect(),
-        call.control(),
-    )?;
-    let listed = (subject.clone(), corners.clone());
-    let member = subject.clone();
-    let noun = noun(call);
+    let is_coarse = call.has("coarse");
+    let corners = correlated_corners(&subject.table, is_coarse, call.control())?;
+    let payoffs = corners.iter().map(|corner| corner.payoffs.clone());
+    let region = extreme_points(payoffs.collect(), call.control())?;
+    let set = Arc::new(Polytope {
+        subject: subject.clone(),
+        noun: noun(call),
+        is_coarse,
+        corners,
+        region,
+    });
+
+    let listed = set.clone();
+    let tested = set.clone();
+    let region = set.region.iter().map(|payoffs| subject.by_player(payoffs));
     let record = Record::new()
-        .lazy("corners", move |cx| {
-            let each = listed
-                .1
-                .iter()
-                .map(|corner| cx.tick().map(|()| distribution_value(&listed.0, corner)));
-            each.collect::<SourceResult<Vec<_>>>().map(Value::list)
-        })
-        .with(
-            "region",
-            Value::list(region.iter().map(|payoffs| subject.by_player(payoffs))),
-        )
+        .lazy("corners", move |cx| listed.distributions(cx))
+        .with("region", Value::list(region))
         .with("complete", true)
-        .with_members(move |cx, value| {
-            let (distribution, is_exact) = distribution_from(cx, &member, value)?;
-            let tolerance =
-                Tolerance::of_table(Rounded::Probabilities.unless(is_exact), &member.table);
-            Ok(tolerance
-                .worst(disobediences(
-                    &member.table,
-                    &distribution,
-                    coarse,
-                    &cx.control,
-                )?)
-                .is_none())
-        });
+        .with_members(move |cx, value| tested.contains(cx, value));
     let record = subject.explained(record, move |working| {
-        working.incentives(coarse, None, None);
+        working.incentives(is_coarse, None, None);
         Ok(())
     });
-    let points = region.clone();
-    let name = noun.replace("equilibrium", "equilibria");
+    let drawn = set.clone();
     let record = subject.drawn(record, move |subject, style| {
-        subject.region(style, Some(&name), &points)
+        subject.region(style, Some(&drawn.plural()), &drawn.region)
     });
-    Ok(
-        solved(record, "double_description").printed(move |_, style| {
-            let name = &subject.name;
-            let accuracy = accuracy(style);
-            let unit = style.unit();
-            let mut page = Page::new(match corners.len() {
-                1 => format!("{name} has 1 {noun} (the only one, {accuracy})"),
-                count => format!(
-                    "The {} of {name} are the mixtures of {count} corners ({accuracy})",
-                    noun.replace("equilibrium", "equilibria")
-                ),
-            });
-            let row = |(number, corner): (usize, &Correlated)| {
-                let cells: Vec<_> = corner
-                    .distribution
-                    .iter()
-                    .map(|&(cell, _)| subject.cell_text(cell))
-                    .collect();
-                vec![
-                    number.to_string(),
-                    style.mix(&cells, corner.distribution.iter().map(|(_, chance)| chance)),
-                    style.payoffs(&corner.payoffs),
-                ]
-            };
-            let shown = corners.len().min(style.rows());
-            page.table(
-                vec![String::new(), "distribution".into(), format!("{unit}s")],
-                (1..).zip(&corners[..shown]).map(row),
+    Ok(solved(record, "double_description").printed(move |_, style| Ok(set.page(style))))
+}
+
+impl Polytope {
+    fn plural(&self) -> String {
+        self.noun.replace("equilibrium", "equilibria")
+    }
+
+    fn distributions(&self, cx: &Context) -> SourceResult<Value> {
+        let mut all = Vec::new();
+        for corner in &self.corners {
+            cx.tick()?;
+            all.push(distribution_value(&self.subject, corner));
+        }
+        Ok(Value::list(all))
+    }
+
+    fn contains(&self, cx: &Context, value: &Value) -> SourceResult<bool> {
+        let table = &self.subject.table;
+        let (distribution, is_exact) = distribution_from(cx, &self.subject, value)?;
+        let tolerance = Tolerance::of_table(Rounded::Probabilities.unless(is_exact), table);
+        let rules = disobediences(table, &distribution, self.is_coarse, &cx.control)?;
+        Ok(tolerance.worst(rules).is_none())
+    }
+
+    fn page(&self, style: &Style) -> Page {
+        let name = &self.subject.name;
+        let accuracy = accuracy(style);
+        let unit = style.unit();
+        let count = self.corners.len();
+        let mut page = Page::new(match count {
+            1 => format!("{name} has 1 {} (the only one, {accuracy})", self.noun),
+            _ => format!(
+                "The {} of {name} are the mixtures of {count} corners ({accuracy})",
+                self.plural()
+            ),
+        });
+
+        let mut rows = Vec::new();
+        for (index, corner) in self.corners.iter().enumerate().take(style.rows()) {
+            let support = corner.distribution.iter();
+            let cells = Vec::from_iter(
+                support
+                    .clone()
+                    .map(|&(cell, _)| self.subject.cell_text(cell)),
             );
-            page.rest(shown, corners.len(), "");
-            if corners.len() > 1 {
-                let points = super::abridged(
-                    style,
-                    region
-                        .iter()
-                        .map(|payoffs| format!("({})", style.payoffs(payoffs))),
-                );
-                page.gap()
-                    .line(format!("Their {unit}s are the mixtures of {points}."));
-            }
-            Ok(page)
-        }),
-    )
+            rows.push(vec![
+                (index + 1).to_string(),
+                style.mix(&cells, support.map(|(_, chance)| chance)),
+                style.payoffs(&corner.payoffs),
+            ]);
+        }
+        let header = vec![String::new(), "distribution".into(), format!("{unit}s")];
+        page.table(header, rows).rest(style.rows(), count, "");
+
+        if count > 1 {
+            let points = self
+                .region
+                .iter()
+                .map(|payoffs| format!("({})", style.payoffs(payoffs)));
+            let points = abridged(style, points);
+            page.gap()
+                .line(format!("Their {unit}s are the mixtures of {points}."));
+        }
+        page
+    }
 }

@@ -105,23 +105,19 @@ fn dominators(kind: Dominance) -> &'static str {
 fn evidence(subject: &Subject, found: &[Dominated]) -> Value {
     subject.for_each_player(|player| {
         let names = subject.table.actions(player);
-        let entry = |found: &Dominated| match &found.by[..] {
-            [(action, _)] => (&names[found.action], Value::from(&names[*action])),
-            mixture => (
-                &names[found.action],
-                Value::map(
+        let mut entries = Vec::new();
+        for dominated in found.iter().filter(|found| found.player == player) {
+            let by = match &dominated.by[..] {
+                [(action, _)] => Value::from(&names[*action]),
+                mixture => Value::map(
                     mixture
                         .iter()
                         .map(|(action, weight)| (&names[*action], weight)),
                 ),
-            ),
-        };
-        Value::map(
-            found
-                .iter()
-                .filter(|found| found.player == player)
-                .map(entry),
-        )
+            };
+            entries.push((&names[dominated.action], by));
+        }
+        Value::map(entries)
     })
 }
 
@@ -153,9 +149,9 @@ fn with_working(
     });
     subject.drawn(record, move |subject, style| {
         let mut kept = subject.table.all_actions();
-        kept.iter_mut()
-            .enumerate()
-            .for_each(|(player, own)| own.retain(|&action| !gone.contains(&(player, action))));
+        for (player, own) in kept.iter_mut().enumerate() {
+            own.retain(|&action| !gone.contains(&(player, action)));
+        }
         table_figure(&subject.table, style, &subject.table.cells_among(&kept))
     })
 }
@@ -206,13 +202,10 @@ fn surviving(subject: &Subject, found: &Elimination) -> Value {
 }
 
 fn tabulate_surviving(page: &mut Page, subject: &Subject, found: &Elimination, style: &Style) {
-    let names = |player: usize| {
-        found.surviving[player]
-            .iter()
-            .map(move |&action| &subject.table.actions(player)[action])
-    };
     subject.tabulate(page, style, &[], |player| {
-        vec![abridged(style, names(player))]
+        let names = subject.table.actions(player);
+        let left = found.surviving[player].iter().map(|&action| &names[action]);
+        vec![abridged(style, left)]
     });
 }
 
@@ -237,29 +230,46 @@ pub(super) fn eliminate(call: &Call) -> SourceResult<Record> {
             )
             .into())
         });
-    Ok(solved(with_working(&subject, record, found.steps.clone(), kind), method(kind)).printed(move |_, style| {
-        let name = &subject.name;
-        let adverb = adverb(kind.weak);
-        let terms = format!("{}, {}", dominators(kind), accuracy(style));
-        if found.steps.is_empty() {
-            return Ok(Page::new(format!("{name} has no {adverb} dominated action to eliminate ({terms})")));
+    let record = with_working(&subject, record, found.steps.clone(), kind);
+    Ok(solved(record, method(kind))
+        .printed(move |_, style| Ok(elimination_page(&subject, &found, kind, style))))
+}
+
+fn elimination_page(
+    subject: &Subject,
+    found: &Elimination,
+    kind: Dominance,
+    style: &Style,
+) -> Page {
+    let name = &subject.name;
+    let adverb = adverb(kind.weak);
+    let terms = format!("{}, {}", dominators(kind), accuracy(style));
+    if found.steps.is_empty() {
+        return Page::new(format!(
+            "{name} has no {adverb} dominated action to eliminate ({terms})"
+        ));
+    }
+    let rounds = counted(found.steps.len(), "round");
+    let mut page = Page::new(format!(
+        "Eliminating {adverb} dominated actions from {name} takes {rounds} ({terms})"
+    ));
+
+    let mut rows = Vec::new();
+    for (index, step) in found.steps.iter().enumerate() {
+        let round = index + 1;
+        for gone in step.iter().take(style.rows() - rows.len()) {
+            rows.push([vec![round.to_string()], row(subject, style, gone)].concat());
         }
-        let rounds = counted(found.steps.len(), "round");
-        let mut page =
-            Page::new(format!("Eliminating {adverb} dominated actions from {name} takes {rounds} ({terms})"));
-        let gone: Vec<_> =
-            (1..).zip(&found.steps).flat_map(|(round, step)| step.iter().map(move |gone| (round, gone))).collect();
-        let shown = gone.len().min(style.rows());
-        let rows = gone[..shown]
-            .iter()
-            .map(|(round, gone): &(usize, _)| [vec![round.to_string()], row(&subject, style, gone)].concat());
-        page.table(Vec::new(), rows).rest(shown, gone.len(), "").gap().line("What is left:");
-        tabulate_surviving(&mut page, &subject, &found, style);
-        if kind.weak {
-            page.gap().line("Each round removes everything that is dominated. Another order can leave other actions.");
-        }
-        Ok(page)
-    }))
+    }
+    let count = found.steps.iter().map(Vec::len).sum();
+    page.table(Vec::new(), rows).rest(style.rows(), count, "");
+
+    page.gap().line("What is left:");
+    tabulate_surviving(&mut page, subject, found, style);
+    if kind.weak {
+        page.gap().line("Each round removes everything that is dominated. Another order can leave other actions.");
+    }
+    page
 }
 
 pub(super) fn rationalizable(call: &Call) -> SourceResult<Record> {

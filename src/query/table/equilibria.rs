@@ -2,8 +2,7 @@
 
 use super::lists::List;
 use super::{Subject, abridged};
-use crate::diagnostic::{At, SourceResult};
-
+use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Word;
 use crate::runtime::value::Record;
@@ -72,9 +71,9 @@ pub(super) fn noun(call: &Call) -> String {
 /// The actions that the words allow.
 fn scope(call: &Call, subject: &Subject) -> SourceResult<Scope> {
     let mut scope = Scope::whole(&subject.table);
-    if let Some(word) = ["ess", "symmetric"].into_iter().find(|word| call.has(word)) {
+    if call.has("ess") || call.has("symmetric") {
         scope = Scope {
-            kept: subject.symmetry(word).at(call.span_of(word))?,
+            kept: subject.symmetry(),
             is_symmetric: true,
         };
     }
@@ -162,8 +161,8 @@ fn keep_dominant(subject: &Subject, places: &mut Places, control: &Control) -> R
 }
 
 /// By player, the actions that correspond, if evolutionary stability was asked for.
-fn ess_matching(call: &Call, subject: &Subject) -> SourceResult<Option<Vec<Vec<usize>>>> {
-    call.has("ess").then(|| subject.symmetry("ess")).transpose()
+fn ess_matching(call: &Call, subject: &Subject) -> Option<Vec<Vec<usize>>> {
+    call.has("ess").then(|| subject.symmetry())
 }
 
 fn is_allowed(table: &Table, cell: usize, places: &Places, is_symmetric: bool) -> bool {
@@ -182,7 +181,7 @@ fn pure(
 ) -> SourceResult<EquilibriumSet<Cell>> {
     let table = &*subject.table;
     let control = call.control();
-    let matching = ess_matching(call, subject)?;
+    let matching = ess_matching(call, subject);
     let mut candidates = if call.has("strict") || call.has("stable") {
         strict_equilibria(table, control)?
     } else {
@@ -252,7 +251,7 @@ fn refined(
     if call.has("perfect") {
         set = perfect_among(table, &set, &control)?;
     }
-    let Some(matching) = ess_matching(call, subject)? else {
+    let Some(matching) = ess_matching(call, subject) else {
         return Ok(set);
     };
 

@@ -1,7 +1,8 @@
 //! What `draw` shows of a table: marked cells, best-response curves, lower envelopes and regions of payoffs.
 
 use super::Subject;
-use crate::diagnostic::SourceResult;
+use crate::bail;
+use crate::diagnostic::{SourceResult, counted};
 use crate::picture::{self, Curve, Figure, Plot, Region};
 use crate::query::presenting::table_figure;
 use crate::runtime::value::{Record, Style};
@@ -38,53 +39,45 @@ impl Subject {
             ..Plot::default()
         };
         for player in 0..2 {
-            let payoffs = self.table.payoffs(player);
-            let name = format!("{}'s best responses", self.players[player]);
-            let edge =
-                |against: usize| &payoffs[against] - &payoffs[against + self.table.stride(player)];
-            // How much better the first action is when the other's first action has probability 0, and 1.
-            let low = edge(self.table.stride(1 - player));
-            let high = edge(0);
-            if low.is_zero() && high.is_zero() {
-                plot.regions.push(Region {
-                    name,
-                    corners: vec![(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)],
-                });
-                continue;
-            }
-            let side = |own: &Rational, other: &Rational| {
-                f64::from(own.is_positive() || (own.is_zero() && other.is_negative()))
-            };
-            let start = side(&low, &high);
-            let end = side(&high, &low);
-            let turn = if start == end {
-                0.0
-            } else {
-                (&low / (&low - &high)).to_f64()
-            };
-            let points = [(start, 0.0), (start, turn), (end, turn), (end, 1.0)];
-            plot.curves.push(Curve {
-                name,
-                points: points
-                    .map(|(own, other)| {
-                        if player == 0 {
-                            (own, other)
-                        } else {
-                            (other, own)
-                        }
-                    })
-                    .into(),
-            });
+            self.plot_best_responses(&mut plot, player);
         }
-        plot.points = profiles
-            .map(|profile| {
-                (
-                    String::new(),
-                    (profile[0][0].to_f64(), profile[1][0].to_f64()),
-                )
-            })
-            .collect();
+        for profile in profiles {
+            let point = (profile[0][0].to_f64(), profile[1][0].to_f64());
+            plot.points.push((String::new(), point));
+        }
         Ok(Figure::Several(vec![grid, Figure::Plot(plot)]))
+    }
+
+    fn plot_best_responses(&self, plot: &mut Plot, player: usize) {
+        let name = format!("{}'s best responses", self.players[player]);
+        let payoffs = self.table.payoffs(player);
+        let stride = self.table.stride(player);
+
+        // How much better the first action is when the other's first action has probability 0, and 1.
+        let against = [self.table.stride(1 - player), 0];
+        let [low, high] = against.map(|cell| &payoffs[cell] - &payoffs[cell + stride]);
+        if low.is_zero() && high.is_zero() {
+            let corners = vec![(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)];
+            plot.regions.push(Region { name, corners });
+            return;
+        }
+
+        // The curve crosses from one action to the other where the player is indifferent.
+        let start = response_at_end(&low, &high);
+        let end = response_at_end(&high, &low);
+        let turn = if start == end {
+            0.0
+        } else {
+            (&low / (&low - &high)).to_f64()
+        };
+        let mut points = [(start, 0.0), (start, turn), (end, turn), (end, 1.0)];
+        if player == 1 {
+            points = points.map(|(own, other)| (other, own));
+        }
+        plot.curves.push(Curve {
+            name,
+            points: points.into(),
+        });
     }
 
     fn first_action_axis(&self, player: usize) -> String {
@@ -107,37 +100,25 @@ impl Subject {
         let Some(player) =
             (0..2).find(|&player| sizes[player] == 2 && sizes[1 - player] <= MOST_LABELS)
         else {
-            return table_figure(
-                table,
-                style,
-                &table
-                    .product_distribution(profile)
-                    .map(|(cell, _)| cell)
-                    .collect::<Vec<_>>(),
-            );
+            let support = table.product_distribution(profile).map(|(cell, _)| cell);
+            return table_figure(table, style, &Vec::from_iter(support));
         };
-        let line = |(cell, reply)| {
-            let paid = |action: usize| {
-                amount(
-                    style,
-                    &table.payoffs(player)[cell + action * table.stride(player)],
-                )
-            };
-            Curve {
+
+        let mut curves = Vec::new();
+        for (cell, reply) in table.against(player).zip(table.actions(1 - player)) {
+            let first = amount(style, &table.payoffs(player)[cell]);
+            let second = amount(style, &table.payoffs(player)[cell + table.stride(player)]);
+            curves.push(Curve {
                 name: format!("against {reply}"),
-                points: vec![(0.0, paid(1)), (1.0, paid(0))],
-            }
-        };
+                points: vec![(0.0, second), (1.0, first)],
+            });
+        }
         Ok(Figure::Plot(Plot {
             axes: [
                 self.first_action_axis(player),
                 self.payoff_axis(style, player),
             ],
-            curves: table
-                .against(player)
-                .zip(table.actions(1 - player))
-                .map(line)
-                .collect(),
+            curves,
             points: vec![(
                 style.payoff(&payoffs[player]),
                 (profile[player][0].to_f64(), amount(style, &payoffs[player])),
@@ -157,46 +138,54 @@ impl Subject {
         name: Option<&str>,
         points: &[Vec<Rational>],
     ) -> SourceResult<Figure> {
-        self.require_two_players("a picture of payoffs")?;
+        if self.players.len() != 2 {
+            let name = &self.name;
+            let players = counted(self.players.len(), "player");
+            bail!("a picture of payoffs needs two players, and {name} has {players}");
+        }
         picture::require_legible(self.table.cells(), MOST_CELLS, "cells")?;
-        let place = |payoffs: &[Rational]| (amount(style, &payoffs[0]), amount(style, &payoffs[1]));
-        let hull = |name: &str, all: Vec<Vec<Rational>>| {
-            let corners = plane::hull(
-                all.into_iter()
-                    .map(|pair| [pair[0].clone(), pair[1].clone()])
-                    .collect(),
-            );
-            Region {
-                name: name.into(),
-                corners: corners.iter().map(|corner| place(corner)).collect(),
-            }
+
+        let mut plot = Plot {
+            axes: [0, 1].map(|player| self.payoff_axis(style, player)),
+            ..Plot::default()
         };
-        let feasible = hull(
-            "feasible",
-            (0..self.table.cells())
-                .map(|cell| self.table.payoffs_at(cell))
-                .collect(),
-        );
-        let label = |payoffs| {
-            if points.len() <= MOST_LABELS {
+        let cells = (0..self.table.cells()).map(|cell| self.table.payoffs_at(cell));
+        plot.regions.push(hull(style, "feasible", cells));
+        if let Some(name) = name {
+            plot.regions.push(hull(style, name, points.iter().cloned()));
+        }
+        for payoffs in points {
+            let label = if points.len() <= MOST_LABELS {
                 format!("({})", style.payoffs(payoffs))
             } else {
                 String::new()
-            }
-        };
-        Ok(Figure::Plot(Plot {
-            axes: [0, 1].map(|player| self.payoff_axis(style, player)),
-            regions: [feasible]
-                .into_iter()
-                .chain(name.map(|name| hull(name, points.to_vec())))
-                .collect(),
-            points: points
-                .iter()
-                .map(|payoffs| (label(payoffs), place(payoffs)))
-                .collect(),
-            ..Plot::default()
-        }))
+            };
+            plot.points.push((label, position(style, payoffs)));
+        }
+        Ok(Figure::Plot(plot))
     }
+}
+
+/// The probability of the first action where a best-response curve ends, from that action's edge there and at the far
+/// end. At a tie, the curve goes on to the action that is worse further in.
+fn response_at_end(edge: &Rational, far_edge: &Rational) -> f64 {
+    f64::from(edge.is_positive() || (edge.is_zero() && far_edge.is_negative()))
+}
+
+fn hull(style: &Style, name: &str, payoffs: impl Iterator<Item = Vec<Rational>>) -> Region {
+    let pairs = payoffs.map(|pair| [pair[0].clone(), pair[1].clone()]);
+    let corners = plane::hull(pairs.collect());
+    Region {
+        name: name.into(),
+        corners: corners
+            .iter()
+            .map(|corner| position(style, corner))
+            .collect(),
+    }
+}
+
+fn position(style: &Style, payoffs: &[Rational]) -> (f64, f64) {
+    (amount(style, &payoffs[0]), amount(style, &payoffs[1]))
 }
 
 /// In the game's own units.

@@ -2,6 +2,7 @@
 //!
 //! Each file holds the records of a few queries, calls their solvers, and words their answers. None searches.
 
+mod commitment;
 mod correlation;
 mod description;
 mod dominance;
@@ -14,12 +15,13 @@ mod pareto;
 pub(super) mod punishment;
 mod security;
 mod selection;
+mod value;
 mod verify;
 mod working;
 
 use std::sync::Arc;
 
-use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
+use crate::diagnostic::{At, SourceResult};
 use crate::query::common::needs::{CONSTANT_SUM, SYMMETRIC_TABLE, TWO_PLAYERS};
 use crate::query::common::phrase::abridged;
 use crate::query::tree::LISTING;
@@ -47,7 +49,7 @@ pub static AREA: Area = Area {
         security::MAXMIN,
         security::MINMAX,
         correlation::CORRELATED,
-        security::COMMIT,
+        commitment::COMMIT,
         pareto::PARETO,
     ],
     cases: &[
@@ -66,7 +68,7 @@ pub static AREA: Area = Area {
                 WordsNeed(&["ess", "symmetric"], &SYMMETRIC_TABLE),
             ]),
         selection::SELECT,
-        Case::new("value", TABLE, security::value).provided(&[Needs(&CONSTANT_SUM)]),
+        Case::new("value", TABLE, value::value).provided(&[Needs(&CONSTANT_SUM)]),
         Case::new("dominated", TABLE, dominance::dominated).honouring(&["weak", "pure"]),
         Case::new("eliminate", TABLE, dominance::eliminate).honouring(&["weak", "pure"]),
         Case::new("rationalizable", TABLE, dominance::rationalizable),
@@ -78,7 +80,7 @@ pub static AREA: Area = Area {
         Case::new("correlated", TABLE, correlation::corners)
             .honouring(&["coarse", "corners"])
             .provided(&[Asks(&["corners"])]),
-        Case::new("commit", TABLE, security::commit)
+        Case::new("commit", TABLE, commitment::commit)
             .honouring(&["player"])
             .provided(&[Needs(&TWO_PLAYERS)]),
         Case::new("pareto", TABLE, pareto::pareto),
@@ -105,26 +107,11 @@ impl Subject {
         })
     }
 
-    fn require_two_players(&self, what: &str) -> SourceResult<()> {
-        match self.players.len() {
-            2 => Ok(()),
-            count => Err(Diagnostic::new(format!(
-                "{what} needs two players, and {} has {}",
-                self.name,
-                counted(count, "player")
-            ))),
-        }
-    }
-
     /// By player, the action that corresponds to each of the first player's.
-    fn symmetry(&self, word: &str) -> SourceResult<Vec<Vec<usize>>> {
-        self.table.symmetry().ok_or_else(|| {
-            Diagnostic::new(format!(
-                "`{word}` needs a symmetric game, and {} is not one",
-                self.name
-            ))
-            .note("in a symmetric game, players who exchange their actions exchange their payoffs")
-        })
+    fn symmetry(&self) -> Vec<Vec<usize>> {
+        self.table
+            .symmetry()
+            .expect("the case needs a symmetric game")
     }
 
     fn by_player<T: Into<Value>>(&self, items: impl IntoIterator<Item = T>) -> Value {
@@ -181,34 +168,30 @@ impl Subject {
         header: &[&str],
         row: impl Fn(usize) -> Vec<String>,
     ) {
-        let count = self.players.len();
-        let shown = self.players.len().min(style.rows());
-        let rows =
-            (0..shown).map(|player| [vec![self.players[player].to_string()], row(player)].concat());
-        let header = header
-            .first()
-            .map(|_| &"")
-            .into_iter()
-            .chain(header)
-            .map(|title| title.to_string());
-        page.table(header.collect(), rows)
-            .rest(shown, count, "players");
+        let mut titles = Vec::from_iter(header.iter().map(ToString::to_string));
+        if !titles.is_empty() {
+            titles.insert(0, String::new());
+        }
+        let mut rows = Vec::new();
+        for (player, name) in self.players.iter().enumerate().take(style.rows()) {
+            rows.push([vec![name.to_string()], row(player)].concat());
+        }
+        page.table(titles, rows)
+            .rest(style.rows(), self.players.len(), "players");
     }
 
     /// The user's profile, in which `absent` need not have a strategy.
     fn read_profile(&self, call: &Call, absent: Option<usize>) -> SourceResult<Vec<Vec<Rational>>> {
         let profile = call.profile(&*self.table)?;
-        let mix = |player| {
-            if Some(player) == absent {
-                Ok(Vec::new())
-            } else {
-                profile.require(&*self.table, player, 0)
+        let mut mixes = vec![Vec::new(); self.players.len()];
+        for (player, mix) in mixes.iter_mut().enumerate() {
+            if Some(player) != absent {
+                *mix = profile
+                    .require(&*self.table, player, 0)
+                    .at(call.span_of("profile"))?;
             }
-        };
-        (0..self.players.len())
-            .map(mix)
-            .collect::<SourceResult<_>>()
-            .at(call.span_of("profile"))
+        }
+        Ok(mixes)
     }
 }
 

@@ -33,12 +33,6 @@ impl Objective {
     pub fn of(call: &Call) -> SourceResult<Objective> {
         let players = call.players()?;
         let is_maximized = !call.has("minimize");
-        if call.has("maximize") && !is_maximized {
-            return Err(
-                Diagnostic::new("give `maximize=` or `minimize=`, and not both")
-                    .at(call.span_of("minimize")),
-            );
-        }
         let name = if is_maximized { "maximize" } else { "minimize" };
         let Some(function) = call.option(name) else {
             return Ok(Objective {
@@ -48,31 +42,18 @@ impl Objective {
                 is_maximized,
             });
         };
-        let not_linear = || {
-            Diagnostic::new(format!(
-                "`{name}=` needs a linear function of the payoffs, and this one is not linear"
-            ))
-            .help("add up payoffs with rational factors, as in `sum` or `u => 2 * u[1] - u[2]`")
-        };
+
+        // The function is called on unknown payoffs, and the factors are read off the formula that it gives.
         let payoffs = Value::by_player(&players, (0..players.len()).map(Formula::variable));
-        let formula = call
-            .cx
-            .call(function, &[payoffs])
-            .and_then(|value| value.formula());
-        let formula = formula
-            .map_err(|error| {
-                if error.status == Status::Symbolic {
-                    not_linear()
-                } else {
-                    error
-                }
-            })
-            .at(call.span_of(name))?;
-        let sum = formula
-            .as_multivariate()
-            .filter(|sum| sum.degree() <= 1)
-            .ok_or_else(not_linear)
-            .at(call.span_of(name))?;
+        let result = call.cx.call(function, &[payoffs]);
+        let formula = match result.and_then(|value| value.formula()) {
+            Err(error) if error.status == Status::Symbolic => Err(not_linear(name)),
+            other => other,
+        };
+        let formula = formula.at(call.span_of(name))?;
+        let Some(sum) = formula.as_multivariate().filter(|sum| sum.degree() <= 1) else {
+            return Err(not_linear(name)).at(call.span_of(name));
+        };
         let factors = (0..players.len())
             .map(|player| sum.coefficient(&Monomial::power(player, 1)))
             .collect();
@@ -86,16 +67,11 @@ impl Objective {
 
     /// The weights of the sum that is to be made greatest.
     pub fn weights(&self) -> Vec<Rational> {
-        self.factors
-            .iter()
-            .map(|factor| {
-                if self.is_maximized {
-                    factor.clone()
-                } else {
-                    -factor
-                }
-            })
-            .collect()
+        if self.is_maximized {
+            self.factors.clone()
+        } else {
+            self.factors.iter().map(|factor| -factor).collect()
+        }
     }
 
     pub fn at(&self, payoffs: &[Rational]) -> Rational {
@@ -127,4 +103,11 @@ impl Objective {
             ),
         }
     }
+}
+
+fn not_linear(option: &str) -> Diagnostic {
+    Diagnostic::new(format!(
+        "`{option}=` needs a linear function of the payoffs, and this one is not linear"
+    ))
+    .help("add up payoffs with rational factors, as in `sum` or `u => 2 * u[1] - u[2]`")
 }

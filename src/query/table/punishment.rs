@@ -31,14 +31,15 @@ impl Punishments<'_> {
 
     /// By player. Where a value is only bounded, it is about what the punishment leaves.
     pub fn values(self) -> Vec<Real> {
-        let value = |own: &Minmax| {
-            if own.is_exact() {
+        let mut values = Vec::new();
+        for own in self.minmax {
+            values.push(if own.is_exact() {
                 own.value.clone()
             } else {
                 own.value.to_f64().into()
-            }
-        };
-        self.minmax.iter().map(value).collect()
+            });
+        }
+        values
     }
 
     /// By player: the least and the most that the value can be.
@@ -64,18 +65,13 @@ impl Punishments<'_> {
     /// By victim, by punisher, by action.
     pub fn mixtures(self) -> Value {
         self.by_victim(|victim| {
-            let mix = |other: usize| {
-                Value::map(
-                    self.table
-                        .actions(other)
-                        .iter()
-                        .zip(&self.minmax[victim].mixtures[other]),
-                )
-            };
-            Value::map(
-                self.punishers(victim)
-                    .map(|other| (&self.table.players()[other], mix(other))),
-            )
+            let mut mixes = Vec::new();
+            for other in self.punishers(victim) {
+                let chances = &self.minmax[victim].mixtures[other];
+                let mix = Value::map(self.table.actions(other).iter().zip(chances));
+                mixes.push((&self.table.players()[other], mix));
+            }
+            Value::map(mixes)
         })
     }
 
@@ -108,22 +104,28 @@ impl Punishments<'_> {
         if let [(cell, _)] = own.punishment[..] {
             return others_at(self.table, victim, cell).to_string();
         }
-        let mix = |other: usize| {
-            let shown = |chance: &Real| match chance.as_rational() {
+        self.punishers(victim)
+            .map(|other| self.mix_text(victim, other, style))
+            .join("; ")
+    }
+
+    fn mix_text(self, victim: usize, punisher: usize, style: &Style) -> String {
+        // A mixture that is not proved the harshest is shown in decimals.
+        let own = &self.minmax[victim];
+        let mut chances: Vec<Real> = Vec::new();
+        for chance in &own.mixtures[punisher] {
+            chances.push(match chance.as_rational() {
                 Some(chance) if !own.is_exact() && !chance.is_integer() => chance.to_f64().into(),
                 _ => chance.clone(),
-            };
-            let mix = style.mix(
-                self.table.actions(other),
-                own.mixtures[other].iter().map(shown),
-            );
-            if self.minmax.len() == 2 {
-                mix
-            } else {
-                format!("{}: {mix}", self.table.players()[other])
-            }
-        };
-        self.punishers(victim).map(mix).join("; ")
+            });
+        }
+
+        let mix = style.mix(self.table.actions(punisher), chances);
+        if self.minmax.len() == 2 {
+            mix
+        } else {
+            format!("{}: {mix}", self.table.players()[punisher])
+        }
     }
 
     /// For each player: what each action pays against the punishment, and why no other is harsher.
@@ -184,24 +186,26 @@ impl Punishments<'_> {
             .iter()
             .map(|payoff| payoff.to_f64().abs())
             .fold(0.0, f64::max);
-        let rounded = |payoff: Rational| {
-            Some(payoff.to_f64())
-                .filter(|own| own.abs() > 1e-13 * largest)
-                .unwrap_or(0.0)
-        };
-        Ok(payoffs
-            .into_iter()
-            .map(|payoff| rounded(payoff).into())
-            .collect())
+        let mut rounded = Vec::new();
+        for payoff in payoffs.iter().map(Rational::to_f64) {
+            let is_visible = payoff.abs() > 1e-13 * largest;
+            rounded.push(Real::from(if is_visible { payoff } else { 0.0 }));
+        }
+        Ok(rounded)
     }
 }
 
-/// The others' actions in a cell, or the one other's.
-fn others_at(table: &Table, victim: usize, cell: usize) -> Label {
+/// The others' actions in a cell.
+pub(super) fn actions_of_others(table: &Table, victim: usize, cell: usize) -> Vec<Label> {
     let others = (0..table.players().len()).filter(|&other| other != victim);
-    let actions: Vec<Label> = others
+    others
         .map(|other| table.actions(other)[table.action_at(cell, other)].clone())
-        .collect();
+        .collect()
+}
+
+/// The same as a tuple, or the one other's action.
+fn others_at(table: &Table, victim: usize, cell: usize) -> Label {
+    let actions = actions_of_others(table, victim, cell);
     if let [lone] = &actions[..] {
         lone.clone()
     } else {

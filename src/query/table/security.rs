@@ -1,16 +1,15 @@
-//! `value`, `maxmin`, `minmax` and `commit`.
+//! `maxmin` and `minmax`.
 
-use super::punishment::{BOUNDS, Punishments};
+use super::punishment::{BOUNDS, Punishments, actions_of_others};
 use super::{Subject, accuracy, solved};
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::query::common::records::{COSTS, PAYOFFS, PLAYER, STRATEGIES};
+use crate::diagnostic::SourceResult;
+use crate::query::common::records::COSTS;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::{Field, Query, Shape, Word};
-use crate::runtime::value::{Page, Record, Value};
-use selten_game::Label;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::{Label, Table};
 use selten_math::{Rational, Real};
-use selten_solve::bimatrix;
-use selten_solve::multiplayer::minmax;
+use selten_solve::multiplayer::minmax::{self, Minmax};
 use selten_solve::table::{pure_maxmin, pure_minmax, security};
 
 const PURE: Word = Word::new("pure", "over actions only, and not over mixtures");
@@ -66,93 +65,36 @@ pub(super) const MINMAX: Query = Query {
     ..Query::BLANK
 };
 
-pub(super) const COMMIT: Query = Query {
-    name: "commit",
-    help: "The best strategy to commit to, when the other player sees it and breaks ties in the leader's favour.",
-    example: "commit of bimatrix([[2, 4], [1, 3]], [[1, 0], [0, 1]]) player=Row",
-    options: &[PLAYER.required()],
-    fields: &[STRATEGIES, PAYOFFS, COSTS, Field::EXACT, Field::METHOD],
-    ..Query::BLANK
-};
-
-pub(super) fn value(call: &Call) -> SourceResult<Record> {
-    let subject = Subject::of(call)?;
-    let help = "`maxmin` gives what each player can secure, and `equilibria` the Nash equilibria";
-    subject
-        .require_two_players("`value`")
-        .map_err(|error| error.help(help))?;
-    let table = &subject.table;
-    let total = |cell: usize| &table.payoffs(0)[cell] + &table.payoffs(1)[cell];
-    if let Some(cell) = (1..table.cells()).find(|&cell| total(cell) != total(0)) {
-        let first = subject.cell_text(0);
-        let other = subject.cell_text(cell);
-        let error = Diagnostic::new(format!(
-            "{} is not a constant-sum game, so it has no value",
-            subject.name
-        ));
-        return Err(error
-            .note(format!(
-                "the payoffs add up to {} at {first}, and to {} at {other}",
-                total(0),
-                total(cell)
-            ))
-            .help(help));
-    }
-    let found = bimatrix::value(table, call.control())?;
-    let record = Record::new()
-        .with("value", &found.payoffs[0])
-        .with("strategies", subject.profile_value(&found.profile));
-    let record = subject.explained(record, |working| {
-        working.security(0, false, false);
-        working.security(0, true, false);
-        Ok(())
-    });
-    let saddle = found.clone();
-    let record = subject.drawn(record, move |subject, style| {
-        subject.envelope(style, &saddle.profile, &saddle.payoffs)
-    });
-    Ok(solved(record, "linear_program").printed(move |_, style| {
-        let name = &subject.name;
-        let first = &subject.players[0];
-        let value = style.payoff(&found.payoffs[0]);
-        let unit = if style.in_costs { "a cost of " } else { "" };
-        let mut page = Page::new(format!(
-            "The value of {name} to {first} is {unit}{value} ({})",
-            accuracy(style)
-        ));
-        subject.tabulate(&mut page, style, &["an optimal strategy"], |player| {
-            vec![subject.mix_text(style, player, &found.profile[player])]
-        });
-        Ok(page)
-    }))
-}
-
 /// The fields that `maxmin` and `minmax` share.
 fn levels(call: &Call, subject: &Subject, values: &[Rational]) -> SourceResult<Record> {
-    let record = Record::new().with("values", subject.by_player(values));
-    let record = if call.game()?.in_costs() {
-        record.with(
+    let mut record = Record::new().with("values", subject.by_player(values));
+    if call.game()?.in_costs() {
+        record = record.with(
             "costs",
             subject.by_player(values.iter().map(|value| -value)),
-        )
-    } else {
-        record
-    };
+        );
+    }
+
     let count = values.len();
     let is_minmax = call.query.name == MINMAX.name;
     let is_pure = call.has("pure");
     let record = subject.explained(record, move |working| {
-        (0..count).for_each(|player| working.security(player, is_minmax, is_pure));
+        for player in 0..count {
+            match (is_minmax, is_pure) {
+                (false, true) => working.pure_maxmin(player),
+                (true, true) => working.pure_minmax(player),
+                (false, false) => working.maxmin(player),
+                (true, false) => working.minmax(player),
+            }
+        }
         Ok(())
     });
-    Ok(solved(
-        record,
-        if is_pure {
-            "comparison"
-        } else {
-            "linear_program"
-        },
-    ))
+    let method = if is_pure {
+        "comparison"
+    } else {
+        "linear_program"
+    };
+    Ok(solved(record, method))
 }
 
 fn range(call: &Call) -> &'static str {
@@ -165,40 +107,78 @@ fn range(call: &Call) -> &'static str {
 
 pub(super) fn maxmin(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
-    let range = range(call);
     let table = &subject.table;
-    let level = |player: usize| {
+    let mut values = Vec::new();
+    let mut profile = Vec::new();
+    for player in 0..subject.players.len() {
         if call.has("pure") {
-            let (action, value) = pure_maxmin(table, player);
-            return Ok((
-                value,
+            let found = pure_maxmin(table, player)?.into_inner();
+            values.push(found.value);
+            profile.push(
                 table
-                    .pure_profile(action * table.stride(player))
+                    .pure_profile(found.action * table.stride(player))
                     .swap_remove(player),
-            ));
+            );
+        } else {
+            let found = security(table, player, call.control())?.into_inner();
+            values.push(found.value);
+            profile.push(found.strategy);
         }
-        Ok(security(table, player, call.control()).map(|found| (found.value, found.strategy))?)
-    };
-    let (values, profile): (Vec<_>, Vec<_>) = (0..subject.players.len())
-        .map(level)
-        .collect::<SourceResult<_>>()?;
-    Ok(levels(call, &subject, &values)?
-        .with("strategies", subject.profile_value(&profile))
-        .printed(move |_, style| {
-            let mut page = Page::new(format!(
-                "What each player of {} can secure ({range}, {})",
-                subject.name,
-                accuracy(style)
-            ));
-            let row = |player: usize| {
-                vec![
-                    style.payoff(&values[player]),
-                    subject.mix_text(style, player, &profile[player]),
-                ]
-            };
-            subject.tabulate(&mut page, style, &[style.unit(), "by playing"], row);
-            Ok(page)
-        }))
+    }
+
+    let range = range(call);
+    let record =
+        levels(call, &subject, &values)?.with("strategies", subject.profile_value(&profile));
+    Ok(record.printed(move |_, style| {
+        let mut page = Page::new(format!(
+            "What each player of {} can secure ({range}, {})",
+            subject.name,
+            accuracy(style)
+        ));
+        subject.tabulate(&mut page, style, &[style.unit(), "by playing"], |player| {
+            vec![
+                style.payoff(&values[player]),
+                subject.mix_text(style, player, &profile[player]),
+            ]
+        });
+        Ok(page)
+    }))
+}
+
+/// How the others, who may correlate, hold one player down.
+struct JointPunishment {
+    cells: Vec<usize>,
+    /// The others' actions in each of the cells.
+    actions: Vec<Label>,
+    chances: Vec<Rational>,
+}
+
+impl JointPunishment {
+    fn new(table: &Table, victim: usize, distribution: Vec<(usize, Rational)>) -> JointPunishment {
+        let (cells, chances): (Vec<usize>, Vec<Rational>) = distribution.into_iter().unzip();
+        let actions = cells
+            .iter()
+            .map(|&cell| Label::sequence(&actions_of_others(table, victim, cell)))
+            .collect();
+        JointPunishment {
+            cells,
+            actions,
+            chances,
+        }
+    }
+
+    fn value(&self) -> Value {
+        Value::map(self.actions.iter().zip(&self.chances))
+    }
+
+    /// The same as a strategy, in a game of two players.
+    fn mix_of(&self, table: &Table, punisher: usize) -> Vec<Rational> {
+        let mut mix = vec![Rational::ZERO; table.actions(punisher).len()];
+        for (&cell, chance) in self.cells.iter().zip(&self.chances) {
+            mix[table.action_at(cell, punisher)] = chance.clone();
+        }
+        mix
+    }
 }
 
 pub(super) fn minmax(call: &Call) -> SourceResult<Record> {
@@ -206,49 +186,35 @@ pub(super) fn minmax(call: &Call) -> SourceResult<Record> {
         return independent_minmax(call);
     }
     let subject = Subject::of(call)?;
-    let range = range(call);
     let table = &subject.table;
-    let count = subject.players.len();
-    let level = |player: usize| {
-        if call.has("pure") {
-            let (cell, value) = pure_minmax(table, player);
-            return Ok((value, vec![(cell, Rational::ONE)]));
+    let mut values = Vec::new();
+    let mut by_victim = Vec::new();
+    for victim in 0..subject.players.len() {
+        let (value, distribution) = if call.has("pure") {
+            let found = pure_minmax(table, victim)?.into_inner();
+            (found.value, vec![(found.cell, Rational::ONE)])
+        } else {
+            let found = security(table, victim, call.control())?.into_inner();
+            (found.value, found.punishment)
+        };
+        values.push(value);
+        by_victim.push(JointPunishment::new(table, victim, distribution));
+    }
+
+    // With two players, each one's punishment is a strategy of the other.
+    let punishments = subject.for_each_player(|victim| by_victim[victim].value());
+    let (strategies, by) = match &by_victim[..] {
+        [of_first, of_second] => {
+            let profile = [of_second.mix_of(table, 0), of_first.mix_of(table, 1)];
+            (subject.profile_value(&profile), "if the other plays")
         }
-        Ok(security(table, player, call.control()).map(|found| (found.value, found.punishment))?)
+        _ => (
+            punishments.clone(),
+            "if the others, who may correlate, play",
+        ),
     };
-    let (values, by_cell): (Vec<_>, Vec<_>) = (0..count).map(level).collect::<SourceResult<_>>()?;
-    let others = |victim: usize, cell: usize| {
-        let actions = subject
-            .actions_at(cell)
-            .enumerate()
-            .filter(|&(player, _)| player != victim);
-        Label::sequence(
-            &actions
-                .map(|(_, action)| action.clone())
-                .collect::<Vec<_>>(),
-        )
-    };
-    let named = |victim: usize| {
-        by_cell[victim]
-            .iter()
-            .map(|(cell, chance)| (others(victim, *cell), chance.clone()))
-            .unzip()
-    };
-    let named: Vec<(Vec<Label>, Vec<Rational>)> = (0..count).map(named).collect();
-    let punishments =
-        subject.for_each_player(|victim| Value::map(named[victim].0.iter().zip(&named[victim].1)));
-    let strategy = |player: usize| {
-        let mut mix = vec![Rational::ZERO; table.actions(player).len()];
-        by_cell[1 - player]
-            .iter()
-            .for_each(|(cell, chance)| mix[table.action_at(*cell, player)] = chance.clone());
-        mix
-    };
-    let strategies = if count == 2 {
-        subject.profile_value(&[strategy(0), strategy(1)])
-    } else {
-        punishments.clone()
-    };
+
+    let range = range(call);
     let record = levels(call, &subject, &values)?
         .with("strategies", strategies)
         .with("punishments", punishments);
@@ -258,58 +224,44 @@ pub(super) fn minmax(call: &Call) -> SourceResult<Record> {
             subject.name,
             accuracy(style)
         ));
-        let by = if count == 2 {
-            "if the other plays"
-        } else {
-            "if the others, who may correlate, play"
-        };
-        let row = |victim: usize| {
+        subject.tabulate(&mut page, style, &[style.unit(), by], |victim| {
+            let punishment = &by_victim[victim];
             vec![
                 style.payoff(&values[victim]),
-                style.mix(&named[victim].0, &named[victim].1),
+                style.mix(&punishment.actions, &punishment.chances),
             ]
-        };
-        subject.tabulate(&mut page, style, &[style.unit(), by], row);
+        });
         Ok(page)
     }))
 }
 
 fn independent_minmax(call: &Call) -> SourceResult<Record> {
     let subject = Subject::of(call)?;
-    let count = subject.players.len();
     let found = minmax::independent_minmax(&subject.table, call.control())?;
     let punishments = Punishments {
         table: &subject.table,
         minmax: &found,
     };
+
     let values = punishments.values();
-    let is_exact = punishments.is_exact();
     let mut record = Record::new().with("values", subject.by_player(&values));
     if call.game()?.in_costs() {
         record = record.with("costs", subject.by_player(values.iter().map(Real::negated)));
     }
-    let strategy = |player: usize| {
-        Value::map(
-            subject
-                .table
-                .actions(player)
-                .iter()
-                .zip(&found[1 - player].mixtures[player]),
-        )
+    let strategies = if subject.players.len() == 2 {
+        subject.for_each_player(|player| {
+            let mix = &found[1 - player].mixtures[player];
+            Value::map(subject.table.actions(player).iter().zip(mix))
+        })
+    } else {
+        punishments.joint()
     };
-    record = record
-        .with(
-            "strategies",
-            if count == 2 {
-                subject.for_each_player(strategy)
-            } else {
-                punishments.joint()
-            },
-        )
+    let record = record
+        .with("strategies", strategies)
         .with("punishments", punishments.joint())
         .with("mixtures", punishments.mixtures())
         .with("bounds", punishments.bounds())
-        .with("exact", is_exact)
+        .with("exact", punishments.is_exact())
         .with("method", "branch_and_bound");
 
     let table = subject.table.clone();
@@ -319,73 +271,40 @@ fn independent_minmax(call: &Call) -> SourceResult<Record> {
         page.line(
             "Each of the others mixes on their own, and the player then takes a best response:",
         );
-        Punishments {
+        let punishments = Punishments {
             table: &table,
             minmax: &explained,
-        }
-        .explain(&mut page, style, &cx.control)?;
+        };
+        punishments.explain(&mut page, style, &cx.control)?;
         Ok(page)
     });
-    Ok(record.printed(move |_, style| {
-        let punishments = Punishments {
-            table: &subject.table,
-            minmax: &found,
-        };
-        let accuracy = if is_exact { accuracy(style) } else { "bounds" };
-        let mut page = Page::new(format!(
-            "What each player of {} can be held to (independent mixtures, {accuracy})",
-            subject.name
-        ));
-        let by = if count == 2 {
-            "if the other plays"
-        } else {
-            "if the others play"
-        };
-        let row = |victim: usize| {
-            vec![
-                punishments.value_text(victim, style),
-                punishments.text(victim, style),
-            ]
-        };
-        subject.tabulate(&mut page, style, &[style.unit(), by], row);
-        Ok(page)
-    }))
+    Ok(record.printed(move |_, style| Ok(independent_page(&subject, &found, style))))
 }
 
-pub(super) fn commit(call: &Call) -> SourceResult<Record> {
-    let subject = Subject::of(call)?;
-    let leader = call.player()?;
-    subject.require_two_players("`commit`")?;
-    let found = bimatrix::commit(&subject.table, leader, call.control())?;
-    let record = Record::new()
-        .with("strategies", subject.profile_value(&found.profile))
-        .with("payoffs", subject.by_player(&found.payoffs));
-    let reply = found.profile[1 - leader]
-        .iter()
-        .position(Rational::is_one)
-        .unwrap_or(0);
-    let record = subject.explained(record, move |working| {
-        working.commitment(leader, reply);
-        Ok(())
+fn independent_page(subject: &Subject, minmax: &[Minmax], style: &Style) -> Page {
+    let punishments = Punishments {
+        table: &subject.table,
+        minmax,
+    };
+    let accuracy = if punishments.is_exact() {
+        accuracy(style)
+    } else {
+        "bounds"
+    };
+    let mut page = Page::new(format!(
+        "What each player of {} can be held to (independent mixtures, {accuracy})",
+        subject.name
+    ));
+    let by = if subject.players.len() == 2 {
+        "if the other plays"
+    } else {
+        "if the others play"
+    };
+    subject.tabulate(&mut page, style, &[style.unit(), by], |victim| {
+        vec![
+            punishments.value_text(victim, style),
+            punishments.text(victim, style),
+        ]
     });
-    Ok(solved(record, "linear_program").printed(move |_, style| {
-        let first = &subject.players[leader];
-        let second = &subject.players[1 - leader];
-        let mut page = Page::new(format!(
-            "{first}'s best commitment in {} ({})",
-            subject.name,
-            accuracy(style)
-        ));
-        let row = |player: usize| {
-            vec![
-                subject.mix_text(style, player, &found.profile[player]),
-                style.payoff(&found.payoffs[player]),
-            ]
-        };
-        subject.tabulate(&mut page, style, &["plays", style.unit()], row);
-        page.gap().line(format!(
-            "{second} sees the strategy but not its draw, and breaks ties in {first}'s favour."
-        ));
-        Ok(page)
-    }))
+    page
 }

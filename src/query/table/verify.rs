@@ -172,7 +172,7 @@ impl Candidate<'_> {
 
     fn asymmetry_or_invasion(&self, word: &str) -> SourceResult<Option<Objection>> {
         let Subject { table, players, .. } = self.subject;
-        let matching = self.subject.symmetry(word)?;
+        let matching = self.subject.symmetry();
         for (player, mix) in self.profile.iter().enumerate().skip(1) {
             let mirrored = matching[player].iter().map(|&action| &mix[action]);
             if !mirrored.eq(&self.profile[0]) {

@@ -8,137 +8,151 @@ use selten_game::Table;
 use selten_math::linear::Scaled;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::table::{best_responses, expected};
+use selten_verify::Checked;
+use selten_verify::equilibrium::commitment::{Commitment, check_commitment};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Commitment {
-    /// The follower's strategy is the best response that the leader likes most.
-    pub profile: Vec<Vec<Rational>>,
-    pub payoffs: Vec<Rational>,
-}
+/// This many rival replies are added to a program at first, and twice as many each time after.
+const FIRST_RIVALS: usize = 4;
 
-pub fn commit(table: &Table, leader: usize, control: &Control) -> Result<Commitment> {
+/// The leader's best strategy, when the follower breaks ties in the leader's favour.
+pub fn commit(table: &Table, leader: usize, control: &Control) -> Result<Checked<Commitment>> {
     super::require_two_players(table)?;
     let polytopes = Polytope::both(table);
-    let follower = 1 - leader;
-    let (mix, reply) = best_inducement(table, &polytopes[leader], &polytopes[follower], control)?;
-    let mut profile = table.pure_profile(reply * table.stride(follower));
-    profile[leader] = mix;
-    if !best_responses(table, follower, &profile, control)?
-        .0
-        .contains(&reply)
-    {
-        return Err(Error::Failed(
-            "the commitment did not pass the check".into(),
-        ));
-    }
-    Ok(Commitment {
-        payoffs: expected(table, &profile, control)?,
-        profile,
-    })
-}
-
-/// `leading` holds the follower's payoffs, and `following` the leader's.
-fn best_inducement(
-    table: &Table,
-    leading: &Polytope,
-    following: &Polytope,
-    control: &Control,
-) -> Result<(Vec<Rational>, usize)> {
-    let actions = 0..leading.own;
-    if table.constant_sum().is_some() {
-        let payoffs = actions.flat_map(|action| {
-            (0..leading.other).map(move |reply| following.payoff(reply, action).clone())
-        });
-        let saddle = solve_matrix_game(&payoffs.collect::<Vec<_>>(), leading.other, control)?;
-        return Ok((
-            saddle.row,
-            saddle
-                .column
-                .iter()
-                .position(Rational::is_positive)
-                .unwrap_or(0),
-        ));
-    }
-    let hope = |reply: usize| {
-        actions
-            .clone()
-            .map(|action| following.payoff(reply, action))
-            .max()
+    let game = Stackelberg {
+        leading: polytopes[leader],
+        following: polytopes[1 - leader],
     };
-    let mut replies: Vec<usize> = (0..leading.other).collect();
-    replies.sort_by_cached_key(|&reply| Reverse(hope(reply)));
-    let mut best: Option<(Rational, Vec<Rational>, usize)> = None;
-    for (done, &reply) in replies.iter().enumerate() {
-        control.report("replies", done as u64, Some(replies.len() as u64))?;
-        let known = best.as_ref().map(|(value, ..)| value);
-        if hope(reply) <= known {
-            break;
-        }
-        if let Some((value, mix)) = induce(leading, following, reply, known, control)? {
-            best = Some((value, mix, reply));
-        }
-    }
-    best.map(|(_, mix, reply)| (mix, reply))
-        .ok_or_else(|| Error::Failed("no reply could be induced".into()))
+    let best = if table.constant_sum().is_some() {
+        game.maxmin(control)?
+    } else {
+        game.best_inducement(control)?
+    };
+    check_commitment(table, leader, best.mix, best.reply, control)
 }
 
-/// The leader's best strategy that induces the reply, if it beats `known`. Rival replies are added as they object.
-fn induce(
-    leading: &Polytope,
-    following: &Polytope,
+/// A strategy of the leader, and a best response to it.
+struct Inducement {
+    mix: Vec<Rational>,
     reply: usize,
-    known: Option<&Rational>,
-    control: &Control,
-) -> Result<Option<(Rational, Vec<Rational>)>> {
-    let mut program = Program::new();
-    let actions = program.variables(leading.own);
-    program.constrain(
-        actions.clone().map(|action| (action, Rational::ONE)),
-        Relation::Equal,
-        Rational::ONE,
-    );
-    let edge =
-        |rival: usize, action: usize| leading.payoff(action, rival) - leading.payoff(action, reply);
-    let mut batch = 4;
-    loop {
-        let objective = actions
-            .clone()
-            .map(|action| (action, following.payoff(reply, action).clone()));
-        let optimum = program.maximize(objective, control)?.optimum();
-        let Some(optimum) = optimum.filter(|optimum| Some(&optimum.value) > known) else {
-            return Ok(None);
-        };
-        let weights = Scaled::new(&optimum.primal)
-            .numerators
-            .into_iter()
-            .map(Rational::from);
-        let support: Vec<(usize, Rational)> = weights
-            .enumerate()
-            .filter(|(_, weight)| !weight.is_zero())
-            .collect();
-        let gain = |rival: usize| {
-            (
-                support
-                    .iter()
-                    .map(|(action, weight)| edge(rival, *action) * weight)
-                    .sum(),
-                rival,
-            )
-        };
-        let mut objections: Vec<(Rational, usize)> = (0..leading.other).map(gain).collect();
-        objections.retain(|(gain, _)| gain.is_positive());
-        if objections.is_empty() {
-            return Ok(Some((optimum.value, optimum.primal)));
+    /// The leader's payoff.
+    value: Rational,
+}
+
+/// A table, seen from the leader's side.
+struct Stackelberg<'a> {
+    /// Holds the follower's payoffs.
+    leading: Polytope<'a>,
+    /// Holds the leader's.
+    following: Polytope<'a>,
+}
+
+impl Stackelberg<'_> {
+    /// What each of the leader's actions pays the leader against a reply.
+    fn payoffs_against(&self, reply: usize) -> impl Iterator<Item = &Rational> {
+        (0..self.leading.own).map(move |action| self.following.payoff(reply, action))
+    }
+
+    /// How much more than `reply` its `rival` pays the follower against an action.
+    fn edge(&self, rival: usize, reply: usize, action: usize) -> Rational {
+        self.leading.payoff(action, rival) - self.leading.payoff(action, reply)
+    }
+
+    /// With a constant sum, the follower's best response is the leader's worst case.
+    fn maxmin(&self, control: &Control) -> Result<Inducement> {
+        let replies = self.leading.other;
+        let mut payoffs = Vec::with_capacity(self.leading.own * replies);
+        for action in 0..self.leading.own {
+            payoffs.extend((0..replies).map(|reply| self.following.payoff(reply, action).clone()));
         }
-        objections.sort();
-        for &(_, rival) in objections.iter().rev().take(batch) {
-            program.constrain(
-                actions.clone().map(|action| (action, edge(rival, action))),
-                Relation::AtMost,
-                Rational::ZERO,
-            );
+        let saddle = solve_matrix_game(&payoffs, replies, control)?;
+        let reply = saddle.column.iter().position(Rational::is_positive);
+        Ok(Inducement {
+            mix: saddle.row,
+            reply: reply.unwrap_or(0),
+            value: saddle.value,
+        })
+    }
+
+    fn best_inducement(&self, control: &Control) -> Result<Inducement> {
+        // The replies that could pay the leader most come first, so that the rest need no program.
+        let mut replies: Vec<usize> = (0..self.leading.other).collect();
+        replies.sort_by_cached_key(|&reply| Reverse(self.payoffs_against(reply).max()));
+
+        let mut best: Option<Inducement> = None;
+        for (done, &reply) in replies.iter().enumerate() {
+            control.report("replies", done as u64, Some(replies.len() as u64))?;
+            let known = best.as_ref().map(|best| &best.value);
+            if self.payoffs_against(reply).max() <= known {
+                break;
+            }
+            if let Some(better) = self.induce(reply, known, control)? {
+                best = Some(better);
+            }
         }
-        batch *= 2;
+        best.ok_or_else(|| Error::Failed("no reply could be induced".into()))
+    }
+
+    /// The leader's best strategy that induces the reply, if it beats `known`. Rival replies are added as they object.
+    fn induce(
+        &self,
+        reply: usize,
+        known: Option<&Rational>,
+        control: &Control,
+    ) -> Result<Option<Inducement>> {
+        let mut program = Program::new();
+        let actions = program.variables(self.leading.own);
+        let total = actions.clone().map(|action| (action, Rational::ONE));
+        program.constrain(total, Relation::Equal, Rational::ONE);
+
+        let mut batch = FIRST_RIVALS;
+        loop {
+            // With only some rivals, the optimum is an upper bound.
+            let objective = self.payoffs_against(reply).cloned().enumerate();
+            let optimum = program.maximize(objective, control)?.optimum();
+            let Some(optimum) = optimum.filter(|optimum| Some(&optimum.value) > known) else {
+                return Ok(None);
+            };
+            let rivals = self.better_replies(reply, &optimum.primal);
+            if rivals.is_empty() {
+                return Ok(Some(Inducement {
+                    mix: optimum.primal,
+                    reply,
+                    value: optimum.value,
+                }));
+            }
+
+            // Rule out the rivals that gain most.
+            for &(_, rival) in rivals.iter().rev().take(batch) {
+                let edges = actions
+                    .clone()
+                    .map(|action| (action, self.edge(rival, reply, action)));
+                program.constrain(edges, Relation::AtMost, Rational::ZERO);
+            }
+            batch *= 2;
+        }
+    }
+
+    /// The replies that do better than this one against the mix, each after a multiple of its gain, in rising order.
+    fn better_replies(&self, reply: usize, mix: &[Rational]) -> Vec<(Rational, usize)> {
+        // Whole weights keep the sums cheap.
+        let mut support = Vec::new();
+        for (action, weight) in Scaled::new(mix).numerators.into_iter().enumerate() {
+            if !weight.is_zero() {
+                support.push((action, Rational::from(weight)));
+            }
+        }
+
+        let mut better = Vec::new();
+        for rival in 0..self.leading.other {
+            let terms = support
+                .iter()
+                .map(|(action, weight)| self.edge(rival, reply, *action) * weight);
+            let gain: Rational = terms.sum();
+            if gain.is_positive() {
+                better.push((gain, rival));
+            }
+        }
+        better.sort();
+        better
     }
 }

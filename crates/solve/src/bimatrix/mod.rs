@@ -20,7 +20,7 @@ mod thin;
 mod value;
 
 pub use cliques::{Clique, CornerIndex, MAX_CONVEX_SETS, maximal_cliques};
-pub use commitment::{Commitment, commit};
+pub use commitment::commit;
 pub use enumeration::{MAX_EQUILIBRIA, Scope, all_equilibria, equilibria_within};
 pub use equilibria::in_hull;
 pub use evolution::is_evolutionarily_stable;

@@ -4,6 +4,8 @@
 //! floats, so it only proposes supports, on which the equilibrium is then solved exactly. It is proved to be the best
 //! only if no correlated equilibrium is better.
 
+use itertools::Itertools;
+
 use super::one_equilibrium;
 use super::polytope::Polytope;
 use crate::table::{best_correlated, pure_equilibria};
@@ -42,71 +44,62 @@ pub fn best_by_milp(
         );
         return Err(Error::Limit(message));
     }
-    let worth = |cell: usize| dot(weights, &table.payoffs_at(cell));
-    let mut best = match pure_equilibria(table, control)?
-        .into_iter()
-        .rev()
-        .max_by_key(|&cell| worth(cell))
-    {
+
+    // Start from the best pure equilibrium, or else from any. No equilibrium is better than the best cell.
+    let pure = pure_equilibria(table, control)?.into_iter().rev();
+    let mut best = match pure.max_by_key(|&cell| dot(weights, &table.payoffs_at(cell))) {
         Some(cell) => check_mixed(table, table.pure_profile(cell), control)?,
         None => one_equilibrium(table, control)?,
     };
-    let reaches = |best: &Checked<MixedProfile>, bound: Option<Rational>| {
-        Some(dot(weights, &best.payoffs)) >= bound
-    };
-    if reaches(&best, (0..table.cells()).map(worth).max()) {
+    let known = dot(weights, &best.payoffs);
+    if (0..table.cells()).all(|cell| dot(weights, &table.payoffs_at(cell)) <= known) {
         return Ok((best, Optimality::Proved));
     }
-    let polytopes = Polytope::both(table);
+
+    // What a stopped search had proposed is still worth solving.
     let mut optimality = Optimality::Unknown;
-    if let Some((supports, has_ended)) =
-        propose(&polytopes, weights, &dot(weights, &best.payoffs), control)
+    if let Some(proposal) = propose(&Polytope::both(table), weights, &known, control)
+        && let Ok(Some(found)) = solve_on(table, &proposal.supports, weights, &control.with_grace())
     {
-        // What a stopped search had found is still worth solving.
-        let control = control.with_grace();
-        let strategies = (0..2).map(|player| {
-            best_on_supports(
-                &polytopes[player],
-                player,
-                &supports,
-                &weights[1 - player],
-                &control,
-            )
-        });
-        if let Ok(Some(profile)) = strategies.collect::<Result<Option<Vec<_>>>>()
-            && let Ok(found) = check_mixed(table, profile, &control)
-        {
-            optimality = if has_ended {
-                Optimality::Likely
-            } else {
-                Optimality::Unknown
-            };
-            best = std::cmp::max_by_key(found, best, |equilibrium| {
-                dot(weights, &equilibrium.payoffs)
-            });
+        if proposal.seems_optimal {
+            optimality = Optimality::Likely;
+        }
+        if dot(weights, &found.payoffs) > known {
+            best = found;
         }
     }
-    let bound = (table.cells() <= BOUNDED_CELLS)
-        .then(|| best_correlated(table, false, weights, control).ok())
-        .flatten();
-    if bound.is_some_and(|bound| reaches(&best, Some(dot(weights, &bound.payoffs)))) {
+
+    // Every Nash equilibrium is a correlated one, so the best of those is a bound.
+    if table.cells() <= BOUNDED_CELLS
+        && let Ok(bound) = best_correlated(table, false, weights, control)
+        && dot(weights, &best.payoffs) >= dot(weights, &bound.payoffs)
+    {
         optimality = Optimality::Proved;
     }
     Ok((best, optimality))
 }
 
-/// By player and action, whether it is to be a best response; and whether the search ended.
+/// What the search in floats found.
+struct Proposal {
+    /// By player and action, whether it is to be a best response.
+    supports: [Vec<bool>; 2],
+    /// Whether the search ended.
+    seems_optimal: bool,
+}
+
+/// Searches for the supports of an equilibrium that is worth at least `known`.
 fn propose(
     polytopes: &[Polytope; 2],
     weights: &[Rational],
     known: &Rational,
     control: &Control,
-) -> Option<([Vec<bool>; 2], bool)> {
+) -> Option<Proposal> {
     let mut program = Program::new();
     let used = polytopes.map(|polytope| program.variables(polytope.own));
     let mut objective = Vec::new();
     let mut floor = known.clone();
     for (player, polytope) in polytopes.iter().enumerate() {
+        // The player mixes only actions that are marked as used.
         let mix = program.variables(polytope.own);
         let best = program.variable();
         program.constrain(
@@ -121,16 +114,9 @@ fn propose(
                 Rational::ZERO,
             );
         }
-        // The other player's payoffs are brought to [0, 1], so that 1 bounds their regret.
-        let all = || {
-            (0..polytope.own).flat_map(|action| {
-                (0..polytope.other).map(move |reply| polytope.payoff(action, reply))
-            })
-        };
-        let low = all().min()?;
-        let range = Some(all().max()? - low)
-            .filter(Rational::is_positive)
-            .unwrap_or(Rational::ONE);
+
+        // The other player's used actions have no regret. Their payoffs are brought to [0, 1], so that 1 bounds the rest.
+        let (low, range) = least_and_range(polytope)?;
         for (reply, used) in used[1 - player].clone().enumerate() {
             let paid = mix.clone().enumerate().map(|(action, variable)| {
                 (variable, (low - polytope.payoff(action, reply)) / &range)
@@ -147,6 +133,7 @@ fn propose(
         floor -= &weights[1 - player] * low;
     }
     program.constrain(objective.clone(), Relation::AtLeast, floor);
+
     let binaries: Vec<usize> = (0..polytopes[0].labels()).collect();
     let nodes = if control.limits_work() {
         NODE_BUDGET / (polytopes[0].own * polytopes[1].own) as u64
@@ -154,10 +141,40 @@ fn propose(
         u64::MAX
     };
     let found = program.guess_binaries(objective, &binaries, nodes, control)?;
-    Some((
-        used.map(|own| found.values[own].to_vec()),
-        found.seems_optimal,
-    ))
+    Some(Proposal {
+        supports: used.map(|own| found.values[own].to_vec()),
+        seems_optimal: found.seems_optimal,
+    })
+}
+
+/// The other player's least payoff, and how far the greatest is above it, or 1 if they are all the same.
+fn least_and_range<'a>(polytope: &Polytope<'a>) -> Option<(&'a Rational, Rational)> {
+    let pairs = (0..polytope.own).cartesian_product(0..polytope.other);
+    let payoffs = pairs.map(|(action, reply)| polytope.payoff(action, reply));
+    let (low, high) = payoffs.minmax().into_option()?;
+    let range = if low == high {
+        Rational::ONE
+    } else {
+        high - low
+    };
+    Some((low, range))
+}
+
+/// The best equilibrium on these supports, exactly, if they hold one.
+fn solve_on(
+    table: &Table,
+    supports: &[Vec<bool>; 2],
+    weights: &[Rational],
+    control: &Control,
+) -> Result<Option<Checked<MixedProfile>>> {
+    let mut profile = Vec::new();
+    for (player, polytope) in Polytope::both(table).iter().enumerate() {
+        match best_on_supports(polytope, player, supports, &weights[1 - player], control)? {
+            Some(mix) => profile.push(mix),
+            None => return Ok(None),
+        }
+    }
+    check_mixed(table, profile, control).map(Some)
 }
 
 /// The player's strategy on their support that makes the other's support best responses, and `weight` times the other's

@@ -41,41 +41,39 @@ impl Optimum {
             best_responses(table, 0, &profile, control)?.0,
             best_responses(table, 1, &profile, control)?.0,
         ];
-        let label = |player: usize, action: usize| player * sizes[0] + action;
-        let forced = [0, 1].map(|player| {
-            let worse =
-                (0..sizes[player]).filter(|action| best[player].binary_search(action).is_err());
-            worse
-                .map(|own| label(player, own))
-                .chain(
-                    used[1 - player]
-                        .iter()
-                        .map(|&other| label(1 - player, other)),
-                )
-                .collect()
-        });
-        // Each player's indifferences, and the sum of 1, are this system or its transpose.
-        let bordered = || {
-            let row = |&row: &usize| {
-                let paid = used[1]
-                    .iter()
-                    .map(|column| table.payoffs(0)[row * sizes[1] + column].clone());
-                paid.chain([Rational::ONE]).collect()
-            };
-            let total = used[1]
-                .iter()
-                .map(|_| Rational::ONE)
-                .chain([Rational::ZERO])
-                .collect();
-            Vec::from_iter(used[0].iter().map(row).chain([total]))
-        };
+
+        let mut forced = [Vec::new(), Vec::new()];
+        let first_label = [0, sizes[0]];
+        for (player, labels) in forced.iter_mut().enumerate() {
+            let other = 1 - player;
+            let worse = (0..sizes[player]).filter(|own| best[player].binary_search(own).is_err());
+            labels.extend(worse.map(|action| first_label[player] + action));
+            labels.extend(used[other].iter().map(|action| first_label[other] + action));
+        }
+
+        // If every best response is used, any other optimal strategy solves the same square system.
         let is_unique = used == best
             && used[0].len() == used[1].len()
-            && is_surely_regular(&bordered(), control)?;
+            && is_surely_regular(&bordered_matrix(table, &used), control)?;
         Ok(Optimum {
             profile,
-            forced,
+            forced: forced.map(|labels| labels.into_iter().collect()),
             is_unique,
         })
     }
+}
+
+/// The payoffs on the supports, bordered by ones. Each player's indifferences, and the sum of 1, are this system or its
+/// transpose.
+fn bordered_matrix(table: &Table, [rows, columns]: &[Vec<usize>; 2]) -> Vec<Vec<Rational>> {
+    let mut matrix = Vec::with_capacity(rows.len() + 1);
+    for row in rows {
+        let payoffs = &table.payoffs(0)[row * table.stride(0)..];
+        let paid = columns.iter().map(|&column| payoffs[column].clone());
+        matrix.push(paid.chain([Rational::ONE]).collect());
+    }
+    let mut total = vec![Rational::ONE; columns.len()];
+    total.push(Rational::ZERO);
+    matrix.push(total);
+    matrix
 }

@@ -9,7 +9,7 @@
 use itertools::Itertools;
 
 use crate::bimatrix;
-use crate::table::{Dominance, eliminate, pure_equilibria, pure_minmax};
+use crate::table::{Dominance, eliminate, harshest_cell, pure_equilibria};
 use selten_game::Table;
 use selten_math::algebraic::rational_between;
 use selten_math::plane::{Coordinate, Point, clip, contains, edges, hull, square_distance};
@@ -242,7 +242,7 @@ pub fn perfect_payoffs(
     // In every round, a player can get the pure minmax value, or else what some equilibrium of the stage game pays.
     let threats = frame.scaled(&[0, 1].map(|player| {
         let payoffs = equilibria.iter().map(|own| own[player].clone());
-        payoffs.fold(pure_minmax(stage, player).1, Ord::min)
+        payoffs.fold(harshest_cell(stage, player).1, Ord::min)
     }));
     let mut bound = Bound {
         region: hull(clip(&clip(&feasible, 0, &threats[0]), 1, &threats[1])),

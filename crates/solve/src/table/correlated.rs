@@ -3,27 +3,23 @@
 //!
 //! The unknowns are the probabilities of the cells. Each constraint says that one deviation gains nothing.
 
+use itertools::Itertools;
+
 use super::{Dominance, eliminate};
 use selten_game::Table;
 use selten_math::linear::dot;
 use selten_math::lp::{Program, Relation};
 use selten_math::polytope::Polyhedron;
 use selten_math::{Control, Error, Rational, Result};
-use selten_verify::table::certify_correlated;
+use selten_verify::Checked;
+use selten_verify::equilibrium::correlated::{Correlated, check_correlated};
 
 /// The most terms that the constraints may have in all.
 pub const MAX_INCENTIVE_TERMS: usize = 20_000_000;
 /// The most cells whose polytope is searched for corners.
 pub const MAX_CORNER_CELLS: usize = 1_000;
 
-/// A distribution over cells that has passed the checker.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Correlated {
-    /// The cells of positive probability, in order.
-    pub distribution: Vec<(usize, Rational)>,
-    pub payoffs: Vec<Rational>,
-}
-
+/// The incentive constraints, over the cells that may be advised.
 struct Incentives<'a> {
     table: &'a Table,
     coarse: bool,
@@ -56,31 +52,17 @@ impl<'a> Incentives<'a> {
     }
 
     /// Gives each deviation's gain in the cells where it applies, by their places among `cells`.
-    fn for_each(
+    fn for_each_constraint(
         &self,
         control: &Control,
         mut take: impl FnMut(Vec<(usize, Rational)>),
     ) -> Result<()> {
         for (player, own) in self.kept.iter().enumerate() {
-            let payoffs = self.table.payoffs(player);
-            let stride = self.table.stride(player);
-            let advice = |place: usize| self.table.action_at(self.cells[place], player);
-            let mut groups = vec![Vec::new(); self.table.actions(player).len()];
-            (0..self.cells.len())
-                .for_each(|place| groups[if self.coarse { 0 } else { advice(place) }].push(place));
-            for (places, action) in groups
-                .iter()
-                .flat_map(|places| own.iter().map(move |action| (places, action)))
-            {
+            let groups = self.places_by_advice(player);
+            for (places, &action) in groups.iter().cartesian_product(own) {
                 control.check()?;
-                let gain = |&place: &usize| {
-                    let cell = self.cells[place];
-                    (
-                        place,
-                        &payoffs[cell + action * stride - advice(place) * stride] - &payoffs[cell],
-                    )
-                };
-                let gains: Vec<_> = places.iter().map(gain).collect();
+                // A deviation that gains in no cell rules nothing out.
+                let gains = self.gains(player, action, places);
                 if gains.iter().any(|(_, gain)| gain.is_positive()) {
                     take(gains);
                 }
@@ -89,18 +71,40 @@ impl<'a> Incentives<'a> {
         Ok(())
     }
 
-    fn certified(&self, probabilities: Vec<Rational>, control: &Control) -> Result<Correlated> {
-        let distribution: Vec<_> = self
-            .cells
-            .iter()
-            .copied()
-            .zip(probabilities)
-            .filter(|(_, p)| !p.is_zero())
-            .collect();
-        Ok(Correlated {
-            payoffs: certify_correlated(self.table, &distribution, self.coarse, control)?,
-            distribution,
-        })
+    /// The places of the cells, grouped by what the player knows when deviating: the advice, or nothing if coarse.
+    fn places_by_advice(&self, player: usize) -> Vec<Vec<usize>> {
+        if self.coarse {
+            return vec![(0..self.cells.len()).collect()];
+        }
+        let mut groups = vec![Vec::new(); self.table.actions(player).len()];
+        for (place, &cell) in self.cells.iter().enumerate() {
+            groups[self.table.action_at(cell, player)].push(place);
+        }
+        groups
+    }
+
+    /// What the player gains by taking `action` at each of these places.
+    fn gains(&self, player: usize, action: usize, places: &[usize]) -> Vec<(usize, Rational)> {
+        let payoffs = self.table.payoffs(player);
+        let stride = self.table.stride(player);
+        let mut gains = Vec::with_capacity(places.len());
+        for &place in places {
+            let cell = self.cells[place];
+            let advice = self.table.action_at(cell, player);
+            let reached = cell + action * stride - advice * stride;
+            gains.push((place, &payoffs[reached] - &payoffs[cell]));
+        }
+        gains
+    }
+
+    fn checked(
+        &self,
+        probabilities: Vec<Rational>,
+        control: &Control,
+    ) -> Result<Checked<Correlated>> {
+        let weighted = self.cells.iter().copied().zip(probabilities);
+        let distribution = weighted.filter(|(_, chance)| !chance.is_zero()).collect();
+        check_correlated(self.table, distribution, self.coarse, control)
     }
 }
 
@@ -110,7 +114,7 @@ pub fn best_correlated(
     coarse: bool,
     weights: &[Rational],
     control: &Control,
-) -> Result<Correlated> {
+) -> Result<Checked<Correlated>> {
     let incentives = Incentives::new(table, coarse, control)?;
     let mut program = Program::new();
     let places = program.variables(incentives.cells.len());
@@ -119,20 +123,16 @@ pub fn best_correlated(
         Relation::Equal,
         Rational::ONE,
     );
-    incentives.for_each(control, |gains| {
+    incentives.for_each_constraint(control, |gains| {
         program.constrain(gains, Relation::AtMost, Rational::ZERO);
     })?;
+
     let worth = incentives
         .cells
         .iter()
         .map(|&cell| dot(weights, &table.payoffs_at(cell)));
-    incentives.certified(
-        program
-            .maximize(worth.enumerate(), control)?
-            .certain()?
-            .primal,
-        control,
-    )
+    let optimum = program.maximize(worth.enumerate(), control)?.certain()?;
+    incentives.checked(optimum.primal, control)
 }
 
 /// The corners of the set of equilibria: those with fewer cells first.
@@ -140,7 +140,7 @@ pub fn correlated_corners(
     table: &Table,
     coarse: bool,
     control: &Control,
-) -> Result<Vec<Correlated>> {
+) -> Result<Vec<Checked<Correlated>>> {
     let incentives = Incentives::new(table, coarse, control)?;
     let size = incentives.cells.len();
     if size > MAX_CORNER_CELLS {
@@ -148,22 +148,25 @@ pub fn correlated_corners(
             "corners are listed for at most {MAX_CORNER_CELLS} cells, and this game has {size}"
         )));
     }
+
+    // The simplex of distributions, cut by the incentive constraints.
     let mut polytope = Polyhedron::new(size);
     polytope.equal(&vec![Rational::ONE; size], &Rational::ONE);
     for place in 0..size {
         polytope.non_negative(place);
     }
-    incentives.for_each(control, |gains| {
+    incentives.for_each_constraint(control, |gains| {
         let mut row = vec![Rational::ZERO; size];
-        gains
-            .into_iter()
-            .for_each(|(place, gain)| row[place] = gain);
+        for (place, gain) in gains {
+            row[place] = gain;
+        }
         polytope.at_most(&row, &Rational::ZERO);
     })?;
-    let vertices = polytope.vertices(control)?.into_iter().rev();
-    let mut corners = vertices
-        .map(|vertex| incentives.certified(vertex.point, control))
-        .collect::<Result<Vec<_>>>()?;
+
+    let mut corners = Vec::new();
+    for vertex in polytope.vertices(control)?.into_iter().rev() {
+        corners.push(incentives.checked(vertex.point, control)?);
+    }
     corners.sort_by_key(|corner| corner.distribution.len());
     Ok(corners)
 }

@@ -53,51 +53,71 @@ pub fn dominating_mixture(
     kind: Dominance,
     control: &Control,
 ) -> Result<Option<Mixture>> {
-    let contest = Contest {
-        target,
-        rivals,
-        control,
-    };
-    let beats = |rival: &&[Rational]| rival.iter().zip(target).all(|(theirs, own)| theirs > own);
-    let matches = |rival: &&[Rational]| {
-        rival.iter().zip(target).all(|(theirs, own)| theirs >= own) && *rival != target
-    };
-    if let Some(rival) = rivals
+    // One action may do.
+    let mut single = rivals
         .iter()
-        .position(beats)
-        .or_else(|| rivals.iter().position(|rival| kind.weak && matches(rival)))
-    {
+        .position(|rival| dominates_strictly(rival, target));
+    if single.is_none() && kind.weak {
+        single = rivals
+            .iter()
+            .position(|rival| dominates_weakly(rival, target));
+    }
+    if let Some(rival) = single {
         return Ok(Some(vec![(rival, Rational::ONE)]));
     }
     if kind.by == Dominators::Pure || rivals.len() < 2 {
         return Ok(None);
     }
-    if let Some(chain) = contest.chain()? {
-        return contest.weigh(&chain).map(Some);
+
+    // A chain gives a mixture without a linear program.
+    let comparison = Comparison {
+        target,
+        rivals,
+        control,
+    };
+    if let Some(chain) = comparison.chain()? {
+        return comparison.weigh(&chain).map(Some);
     }
     if kind.by == Dominators::Quick {
         return Ok(None);
     }
-    let (margin, mixture) = contest.best_margin(kind.weak)?;
+
+    // The matrix game decides, except that a margin of zero leaves weak dominance open.
+    let (margin, mixture) = comparison.best_margin(kind.weak)?;
     if margin.is_zero() && kind.weak {
-        contest.weakly()
+        comparison.weakly()
     } else {
         Ok(margin.is_positive().then_some(mixture))
     }
 }
 
+fn dominates_strictly(rival: &[Rational], target: &[Rational]) -> bool {
+    rival.iter().zip(target).all(|(theirs, own)| theirs > own)
+}
+
+fn dominates_weakly(rival: &[Rational], target: &[Rational]) -> bool {
+    rival.iter().zip(target).all(|(theirs, own)| theirs >= own) && rival != target
+}
+
 /// A rival in a chain, and the cases that it wins.
 type Link = (usize, Vec<usize>);
 
-struct Contest<'a> {
+/// The payoffs of a strategy, and of those that may be mixed to dominate it.
+struct Comparison<'a> {
     target: &'a [Rational],
     rivals: &'a [&'a [Rational]],
     control: &'a Control,
 }
 
-impl Contest<'_> {
+impl Comparison<'_> {
     fn edge(&self, rival: usize, case: usize) -> Rational {
         &self.rivals[rival][case] - &self.target[case]
+    }
+
+    /// The edge of a mixture of the rivals in `support`.
+    fn mixed_edge(&self, support: &[usize], weights: &[Rational], case: usize) -> Rational {
+        let edges = Vec::from_iter(support.iter().map(|&rival| self.edge(rival, case)));
+        dot(weights, &edges)
     }
 
     /// Rivals, each no worse than the target in the cases where all before it tie, that leave no case tied.
@@ -118,13 +138,19 @@ impl Contest<'_> {
                 *from == open.len()
             });
             let Some(ready) = ready else { return Ok(None) };
+
+            // It joins the chain, and closes the cases that it wins.
             let (rival, _) = waiting.swap_remove(ready);
             let won: Vec<usize> = (0..open.len())
                 .filter(|&case| open[case] && self.rivals[rival][case] > self.target[case])
                 .collect();
-            won.iter().for_each(|&case| open[case] = false);
+            for &case in &won {
+                open[case] = false;
+            }
             left -= won.len();
-            chain.extend((!won.is_empty()).then_some((rival, won)));
+            if !won.is_empty() {
+                chain.push((rival, won));
+            }
         }
         Ok(Some(chain))
     }
@@ -134,53 +160,44 @@ impl Contest<'_> {
         let mut weights: Vec<(usize, Rational)> = Vec::new();
         for (rival, won) in chain.iter().rev() {
             self.control.check()?;
-            let needed = won.iter().map(|&case| {
-                let rest: Rational = weights
+            let mut needed = Rational::ZERO;
+            for &case in won {
+                let later = weights
                     .iter()
-                    .map(|(later, weight)| self.edge(*later, case) * weight)
-                    .sum();
-                (-rest / self.edge(*rival, case)).floor()
-            });
-            let weight = needed.fold(Rational::ZERO, Rational::max) + Rational::ONE;
-            weights.push((*rival, weight));
+                    .map(|(later, weight)| self.edge(*later, case) * weight);
+                let shortfall = -later.sum::<Rational>();
+                needed = needed.max((shortfall / self.edge(*rival, case)).floor());
+            }
+            weights.push((*rival, needed + Rational::ONE));
         }
+
+        // The weights are whole, and become probabilities.
         weights.sort();
-        let shares = Scaled::shares(
-            weights
-                .iter()
-                .map(|(_, weight)| weight.numerator())
-                .collect::<Vec<Integer>>(),
-        );
-        Ok(weights
-            .into_iter()
-            .map(|(rival, _)| rival)
-            .zip(shares.to_rationals())
-            .collect())
+        let whole: Vec<Integer> = weights
+            .iter()
+            .map(|(_, weight)| weight.numerator())
+            .collect();
+        let rivals = weights.into_iter().map(|(rival, _)| rival);
+        Ok(rivals.zip(Scaled::shares(whole).to_rationals()).collect())
     }
 
     /// A mixture and its least edge over the target, which has the sign of the best such edge.
     /// Unless `weak`, a margin of zero may stand for a negative one.
     fn best_margin(&self, weak: bool) -> Result<(Rational, Mixture)> {
-        let all = 0..self.target.len();
-        let lead = |case: usize| {
-            (0..self.rivals.len())
-                .map(|rival| &self.rivals[rival][case])
-                .max()
-                .map(|best| best - &self.target[case])
-        };
-        let mut objections: Vec<(Rational, usize)> = all
-            .clone()
-            .filter_map(|case| Some((lead(case)?, case)))
-            .collect();
+        // At first, the hardest cases are those in which even the best rival leads by least.
+        let mut objections: Vec<(Rational, usize)> = Vec::new();
+        for (case, own) in self.target.iter().enumerate() {
+            if let Some(best) = self.rivals.iter().map(|rival| &rival[case]).max() {
+                objections.push((best - own, case));
+            }
+        }
+
         let mut cases = Vec::new();
         loop {
+            // Solve on the hardest cases so far. More cases can only lower the margin.
             objections.sort();
-            cases.extend(
-                objections
-                    .iter()
-                    .take(cases.len().max(FIRST_CASES))
-                    .map(|&(_, case)| case),
-            );
+            let hardest = objections.iter().take(cases.len().max(FIRST_CASES));
+            cases.extend(hardest.map(|&(_, case)| case));
             let edges: Vec<Rational> = (0..self.rivals.len())
                 .flat_map(|rival| cases.iter().map(move |&case| self.edge(rival, case)))
                 .collect();
@@ -190,20 +207,15 @@ impl Contest<'_> {
             if saddle.value.is_negative() || (saddle.value.is_zero() && !weak) {
                 return Ok((saddle.value, Vec::new()));
             }
-            let edge = |case: usize| {
-                dot(
-                    &weights,
-                    &support
-                        .iter()
-                        .map(|&rival| self.edge(rival, case))
-                        .collect::<Vec<_>>(),
-                )
-            };
-            objections = all
-                .clone()
-                .map(|case| (edge(case), case))
-                .filter(|(edge, _)| edge.sign() < saddle.value.sign())
-                .collect();
+
+            // A case objects if the mixture's edge there has a worse sign than the margin.
+            objections.clear();
+            for case in 0..self.target.len() {
+                let edge = self.mixed_edge(&support, &weights, case);
+                if edge.sign() < saddle.value.sign() {
+                    objections.push((edge, case));
+                }
+            }
             if objections.is_empty() {
                 return Ok((saddle.value, support.into_iter().zip(weights).collect()));
             }
@@ -227,6 +239,7 @@ impl Contest<'_> {
                 Rational::ZERO,
             );
         }
+
         let total = rivals.map(|rival| {
             (
                 rival,

@@ -1,36 +1,33 @@
 //! Cells that no group can improve on: the Pareto frontier, and strong equilibria (Aumann, 1959).
 
-use std::cmp::Reverse;
-
 use selten_game::Table;
 use selten_math::{Control, Rational, Result};
 
 /// The cells, in order, than which no other is as good for all and better for some.
 pub fn pareto_frontier(table: &Table, control: &Control) -> Result<Vec<usize>> {
-    let players = 0..table.players().len();
-    let paid = |cell: usize| {
-        players
-            .clone()
-            .map(move |player| &table.payoffs(player)[cell])
-    };
-    let beats =
-        |a: usize, b: usize| paid(a).zip(paid(b)).all(|(a, b)| a >= b) && paid(a).ne(paid(b));
-    let totals: Vec<Rational> = (0..table.cells()).map(|cell| paid(cell).sum()).collect();
+    // The cell with the highest total rules out many others at once.
+    let totals = Vec::from_iter((0..table.cells()).map(|cell| paid(table, cell).sum::<Rational>()));
     let richest = (0..table.cells())
         .max_by_key(|&cell| &totals[cell])
         .unwrap_or(0);
     let mut cells: Vec<usize> = (0..table.cells())
-        .filter(|&cell| !beats(richest, cell))
+        .filter(|&cell| !improves(table, richest, cell))
         .collect();
     control.check()?;
-    // Whatever beats a cell comes before it, in either order.
-    if players.len() == 2 {
-        cells.sort_unstable_by(|&a, &b| paid(b).cmp(paid(a)));
+
+    // Whatever improves on a cell comes before it, in either order.
+    let has_two_players = table.players().len() == 2;
+    if has_two_players {
+        cells.sort_unstable_by(|&a, &b| paid(table, b).cmp(paid(table, a)));
     } else {
         cells.sort_unstable_by(|&a, &b| {
-            (Reverse(&totals[a]).cmp(&Reverse(&totals[b]))).then_with(|| paid(b).cmp(paid(a)))
+            totals[b]
+                .cmp(&totals[a])
+                .then_with(|| paid(table, b).cmp(paid(table, a)))
         });
     }
+
+    // So each cell is compared only with the frontier so far, and once for all that pay the same.
     let mut frontier = Vec::new();
     let mut distinct = Vec::<usize>::new();
     for (count, cell) in cells.into_iter().enumerate() {
@@ -39,14 +36,17 @@ pub fn pareto_frontier(table: &Table, control: &Control) -> Result<Vec<usize>> {
         }
         if distinct
             .last()
-            .is_none_or(|&last| paid(last).ne(paid(cell)))
+            .is_none_or(|&last| paid(table, last).ne(paid(table, cell)))
         {
-            let is_beaten = match players.len() {
-                2 => distinct.last().is_some_and(|&last| beats(last, cell)),
-                _ => distinct
+            let is_beaten = if has_two_players {
+                distinct
+                    .last()
+                    .is_some_and(|&last| improves(table, last, cell))
+            } else {
+                let mut richer = distinct
                     .iter()
-                    .take_while(|&&other| totals[other] > totals[cell])
-                    .any(|&other| beats(other, cell)),
+                    .take_while(|&&other| totals[other] > totals[cell]);
+                richer.any(|&other| improves(table, other, cell))
             };
             if is_beaten {
                 continue;
@@ -67,27 +67,38 @@ pub fn coalition_deviation(table: &Table, cell: usize, control: &Control) -> Res
 
 /// Those of these cells that no coalition can improve on, in order.
 pub fn strong_among(table: &Table, mut cells: Vec<usize>, control: &Control) -> Result<Vec<usize>> {
-    let paid =
-        |cell: usize| (0..table.players().len()).map(move |player| &table.payoffs(player)[cell]);
-    cells.sort_by(|&a, &b| paid(a).cmp(paid(b)));
+    cells.sort_by(|&a, &b| paid(table, a).cmp(paid(table, b)));
     let mut strong = Vec::new();
     // Many equilibria are alike in their payoffs, and the same cells tempt them all.
-    for alike in cells.chunk_by(|&a, &b| paid(a).eq(paid(b))) {
-        let mut standing = alike.to_vec();
+    for alike in cells.chunk_by(|&a, &b| paid(table, a).eq(paid(table, b))) {
+        let mut unbeaten = alike.to_vec();
         control.check()?;
         for (count, other) in tempting(table, alike[0]).enumerate() {
             if count % 256 == 0 {
                 control.check()?;
             }
-            standing.retain(|&cell| !is_reachable(table, cell, other));
-            if standing.is_empty() {
+            unbeaten.retain(|&cell| !is_reachable(table, cell, other));
+            if unbeaten.is_empty() {
                 break;
             }
         }
-        strong.append(&mut standing);
+        strong.append(&mut unbeaten);
     }
     strong.sort_unstable();
     Ok(strong)
+}
+
+/// Each player's payoff in a cell.
+fn paid(table: &Table, cell: usize) -> impl Iterator<Item = &Rational> {
+    (0..table.players().len()).map(move |player| &table.payoffs(player)[cell])
+}
+
+/// Whether `better` is as good as `cell` for all, and better for some.
+fn improves(table: &Table, better: usize, cell: usize) -> bool {
+    paid(table, better)
+        .zip(paid(table, cell))
+        .all(|(new, old)| new >= old)
+        && paid(table, better).ne(paid(table, cell))
 }
 
 fn gains(table: &Table, player: usize, cell: usize, other: usize) -> bool {
@@ -103,6 +114,8 @@ fn tempting(table: &Table, cell: usize) -> impl Iterator<Item = usize> {
 
 /// Whether all who must move gain.
 fn is_reachable(table: &Table, cell: usize, other: usize) -> bool {
-    let stays = |player: usize| table.action_at(other, player) == table.action_at(cell, player);
-    (0..table.players().len()).all(|player| gains(table, player, cell, other) || stays(player))
+    (0..table.players().len()).all(|player| {
+        gains(table, player, cell, other)
+            || table.action_at(other, player) == table.action_at(cell, player)
+    })
 }

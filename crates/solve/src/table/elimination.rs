@@ -29,9 +29,11 @@ pub struct Elimination {
 /// Every dominated action, by player and action.
 pub fn dominated(table: &Table, kind: Dominance, control: &Control) -> Result<Vec<Dominated>> {
     let kept = table.all_actions();
-    let by_player =
-        (0..kept.len()).map(|player| dominated_among(table, &kept, player, kind, control));
-    Ok(by_player.collect::<Result<Vec<_>>>()?.concat())
+    let mut found = Vec::new();
+    for player in 0..kept.len() {
+        found.extend(dominated_among(table, &kept, player, kind, control)?);
+    }
+    Ok(found)
 }
 
 /// By player, the actions that nothing dominates weakly.
@@ -49,30 +51,25 @@ pub fn dominated_mix(
     control: &Control,
 ) -> Result<Option<Mixture>> {
     let cases: Vec<usize> = table.against(player).collect();
-    let lines = lines(
-        table,
-        player,
-        &(0..mix.len()).collect::<Vec<_>>(),
-        &cases,
-        control,
-    )?;
-    let used = || {
-        mix.iter()
+    let actions: Vec<usize> = (0..mix.len()).collect();
+    let lines = lines(table, player, &actions, &cases, control)?;
+
+    // What the mix pays in each case.
+    let mut target = Vec::with_capacity(cases.len());
+    for case in 0..cases.len() {
+        control.check()?;
+        let used = mix
+            .iter()
             .zip(&lines)
-            .filter(|(weight, _)| !weight.is_zero())
-    };
-    let paid = |case: usize| {
-        control
-            .check()
-            .map(|()| used().map(|(weight, line)| weight * &line[case]).sum())
-    };
-    let target = (0..cases.len()).map(paid).collect::<Result<Vec<_>>>()?;
-    dominating_mixture(
-        &target,
-        &lines.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-        Dominance::WEAK,
-        control,
-    )
+            .filter(|(weight, _)| !weight.is_zero());
+        target.push(
+            used.map(|(weight, line)| weight * &line[case])
+                .sum::<Rational>(),
+        );
+    }
+
+    let rivals: Vec<&[Rational]> = lines.iter().map(Vec::as_slice).collect();
+    dominating_mixture(&target, &rivals, Dominance::WEAK, control)
 }
 
 /// `gone` is sorted by player and action.
@@ -93,13 +90,13 @@ fn lines(
     cases: &[usize],
     control: &Control,
 ) -> Result<Vec<Vec<Rational>>> {
-    let line = |&action: &usize| {
+    let mut lines = Vec::with_capacity(actions.len());
+    for &action in actions {
+        control.check()?;
         let payoffs = &table.payoffs(player)[action * table.stride(player)..];
-        control
-            .check()
-            .map(|()| cases.iter().map(|&cell| payoffs[cell].clone()).collect())
-    };
-    actions.iter().map(line).collect()
+        lines.push(cases.iter().map(|&cell| payoffs[cell].clone()).collect());
+    }
+    Ok(lines)
 }
 
 pub fn eliminate(table: &Table, kind: Dominance, control: &Control) -> Result<Elimination> {
@@ -136,6 +133,8 @@ fn dominated_among(
     if own.len() < 2 {
         return Ok(Vec::new());
     }
+
+    // A case is a choice of the others among their kept actions.
     let mut others = kept.to_vec();
     others[player] = vec![0];
     let cases = table.cells_among(&others);
@@ -143,12 +142,12 @@ fn dominated_among(
     let safe = best_somewhere(&lines, kind.weak, control)?;
 
     // Whatever is dominated is dominated by actions that are not, so those already found need not be tried.
-    let mut standing: Vec<usize> = (0..own.len()).collect();
-    standing.sort_by_key(|&index| !safe[index]);
+    let mut remaining: Vec<usize> = (0..own.len()).collect();
+    remaining.sort_by_key(|&index| !safe[index]);
     let mut found = Vec::new();
     for index in (0..own.len()).filter(|&index| !safe[index]) {
         control.check()?;
-        let rivals: Vec<usize> = standing
+        let rivals: Vec<usize> = remaining
             .iter()
             .copied()
             .filter(|&rival| rival != index)
@@ -167,7 +166,7 @@ fn dominated_among(
                 by,
                 strictly,
             });
-            standing = rivals;
+            remaining = rivals;
         }
     }
     Ok(found)
@@ -175,6 +174,7 @@ fn dominated_among(
 
 /// Which lines are best in some case, and so are not dominated. Against weak dominance they must be best alone.
 fn best_somewhere(lines: &[Vec<Rational>], alone: bool, control: &Control) -> Result<Vec<bool>> {
+    // By case: the best payoff, and how many lines reach it.
     let mut best: Vec<(&Rational, usize)> = lines[0].iter().map(|payoff| (payoff, 0)).collect();
     for line in lines {
         control.check()?;
@@ -186,10 +186,11 @@ fn best_somewhere(lines: &[Vec<Rational>], alone: bool, control: &Control) -> Re
             }
         }
     }
-    let wins = |line: &Vec<Rational>| {
-        line.iter()
-            .zip(&best)
-            .any(|(own, (most, ties))| own == *most && (!alone || *ties == 1))
-    };
-    Ok(lines.iter().map(wins).collect())
+
+    let mut is_best = Vec::with_capacity(lines.len());
+    for line in lines {
+        let mut cases = line.iter().zip(&best);
+        is_best.push(cases.any(|(own, (most, ties))| own == *most && (!alone || *ties == 1)));
+    }
+    Ok(is_best)
 }

@@ -31,6 +31,7 @@ pub fn solve_matrix_game(
         range => range,
     };
     let shift = margin - low;
+
     let mut program = Program::new();
     let weights = program.variables(columns);
     for row in payoffs.chunks(columns) {
@@ -42,6 +43,8 @@ pub fn solve_matrix_game(
             Rational::ONE,
         );
     }
+
+    // The largest total is 1 over the value of the shifted game.
     let total = weights.map(|weight| (weight, Rational::ONE));
     let optimum = program.maximize(total, control)?.certain()?;
     Ok(Saddle {

@@ -10,9 +10,7 @@ mod matrix_game;
 mod pure;
 mod security;
 
-pub use correlated::{
-    Correlated, MAX_CORNER_CELLS, MAX_INCENTIVE_TERMS, best_correlated, correlated_corners,
-};
+pub use correlated::{MAX_CORNER_CELLS, MAX_INCENTIVE_TERMS, best_correlated, correlated_corners};
 pub use dominance::{Dominance, Dominators, Mixture, dominating_mixture};
 pub use efficiency::{coalition_deviation, pareto_frontier, strong_among};
 pub use elimination::{
@@ -20,4 +18,5 @@ pub use elimination::{
 };
 pub use matrix_game::{Saddle, solve_matrix_game};
 pub use pure::{Dominant, dominant_actions, pure_equilibria, strict_equilibria};
-pub use security::{Security, pure_maxmin, pure_minmax, security};
+pub(crate) use security::harshest_cell;
+pub use security::{pure_maxmin, pure_minmax, security};

@@ -48,11 +48,14 @@ fn equilibria(table: &Table, strict: bool, control: &Control) -> Result<Vec<usiz
             cells.extend(best.iter().map(|action| start + action));
         }
     })?;
+
+    // Each other player keeps the cells in which they respond best.
     for player in 0..last {
         let payoffs = table.payoffs(player);
         let stride = table.stride(player);
         let size = table.actions(player).len();
         if cells.len() <= 4 * table.cells() / size {
+            // Few cells are left, so each is compared with its own line.
             control.check()?;
             cells.retain(|&cell| {
                 let others = (cell - table.action_at(cell, player) * stride..)
@@ -66,11 +69,12 @@ fn equilibria(table: &Table, strict: bool, control: &Control) -> Result<Vec<usiz
                     })
             });
         } else {
+            // Many share a line, so one pass over the table is cheaper.
             let mut responds = vec![false; table.cells()];
             for_each_line(table, player, control, |start, best| {
-                best.iter().for_each(|action| {
-                    responds[start + action * stride] = !strict || best.len() == 1
-                });
+                for action in best {
+                    responds[start + action * stride] = !strict || best.len() == 1;
+                }
             })?;
             cells.retain(|&cell| responds[cell]);
         }

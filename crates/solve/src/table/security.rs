@@ -4,92 +4,68 @@
 
 use super::solve_matrix_game;
 use selten_game::Table;
-use selten_math::{Control, Error, Rational, Result};
-use selten_verify::table::{best_against, guarantee};
+use selten_math::{Control, Rational, Result};
+use selten_verify::Checked;
+use selten_verify::equilibrium::security::{
+    PureMaxmin, PureMinmax, Security, check_pure_maxmin, check_pure_minmax, check_security,
+};
 
-/// A player's maxmin value, which is also their minmax value when the others may correlate.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Security {
-    pub value: Rational,
-    /// The player's strategy that secures the value.
-    pub strategy: Vec<Rational>,
-    /// The others' joint strategy that concedes no more: probabilities on cells, the player's own action aside.
-    pub punishment: Vec<(usize, Rational)>,
-}
-
-pub fn security(table: &Table, player: usize, control: &Control) -> Result<Security> {
-    let payoffs = table.payoffs(player);
-    let stride = table.stride(player);
+/// The player's maxmin value in mixed strategies.
+pub fn security(table: &Table, player: usize, control: &Control) -> Result<Checked<Security>> {
+    // The player chooses a row, and the others together a column.
     let against: Vec<usize> = table.against(player).collect();
-    let rows = 0..table.actions(player).len();
-    let matrix: Vec<_> = rows
-        .flat_map(|action| {
-            against
-                .iter()
-                .map(move |cell| payoffs[cell + action * stride].clone())
-        })
-        .collect();
-    let saddle = solve_matrix_game(&matrix, against.len(), control)?;
-    let punishment: Vec<_> = against
-        .into_iter()
-        .zip(saddle.column)
-        .filter(|(_, weight)| !weight.is_zero())
-        .collect();
-    let bounds = [
-        guarantee(table, player, &saddle.row, control)?,
-        best_against(table, player, &punishment, control)?,
-    ];
-    if bounds.iter().any(|bound| *bound != saddle.value) {
-        return Err(Error::Failed(
-            "the security level did not pass the check".into(),
-        ));
+    let mut matrix = Vec::with_capacity(table.cells());
+    for action in 0..table.actions(player).len() {
+        let payoffs = &table.payoffs(player)[action * table.stride(player)..];
+        matrix.extend(against.iter().map(|&cell| payoffs[cell].clone()));
     }
-    Ok(Security {
+    let saddle = solve_matrix_game(&matrix, against.len(), control)?;
+
+    let columns = against.into_iter().zip(saddle.column);
+    let candidate = Security {
         value: saddle.value,
         strategy: saddle.row,
-        punishment,
-    })
+        punishment: columns.filter(|(_, weight)| !weight.is_zero()).collect(),
+    };
+    check_security(table, player, candidate, control)
 }
 
-/// The first action whose worst payoff is highest, and that payoff.
-pub fn pure_maxmin(table: &Table, player: usize) -> (usize, Rational) {
-    let payoffs = table.payoffs(player);
-    let stride = table.stride(player);
-    let worst = |action: usize| {
-        (
-            action,
-            table
-                .against(player)
-                .map(|cell| &payoffs[cell + action * stride])
-                .min(),
-        )
-    };
-    let best = (0..table.actions(player).len())
-        .rev()
-        .map(worst)
-        .max_by_key(|&(_, payoff)| payoff);
-    best.and_then(|(action, payoff)| Some((action, payoff?.clone())))
-        .unwrap_or_default()
+/// The first action whose worst payoff is highest.
+pub fn pure_maxmin(table: &Table, player: usize) -> Result<Checked<PureMaxmin>> {
+    let mut action = 0;
+    let mut highest = None;
+    for own in 0..table.actions(player).len() {
+        let payoffs = &table.payoffs(player)[own * table.stride(player)..];
+        let worst = table.against(player).map(|cell| &payoffs[cell]).min();
+        if worst > highest {
+            action = own;
+            highest = worst;
+        }
+    }
+    let value = highest.cloned().unwrap_or_default();
+    check_pure_maxmin(table, player, PureMaxmin { value, action })
 }
 
-/// The first cell in which the others' actions leave the player the lowest best payoff, and that payoff.
-pub fn pure_minmax(table: &Table, player: usize) -> (usize, Rational) {
+/// The first cell in which the others' actions leave the player the lowest best payoff.
+pub fn pure_minmax(table: &Table, player: usize) -> Result<Checked<PureMinmax>> {
+    let (cell, value) = harshest_cell(table, player);
+    check_pure_minmax(table, player, PureMinmax { value, cell })
+}
+
+/// The same cell and its value, unchecked, as a bound within another search.
+pub(crate) fn harshest_cell(table: &Table, player: usize) -> (usize, Rational) {
     let payoffs = table.payoffs(player);
     let stride = table.stride(player);
-    let size = table.actions(player).len();
-    let best = |cell: usize| {
-        (
-            cell,
-            (0..size)
-                .map(|action| &payoffs[cell + action * stride])
-                .max(),
-        )
-    };
-    let worst = table
-        .against(player)
-        .map(best)
-        .min_by_key(|&(_, payoff)| payoff);
-    worst
-        .and_then(|(cell, payoff)| Some((cell, payoff?.clone())))
-        .unwrap_or_default()
+    let actions = 0..table.actions(player).len();
+    let mut harshest = 0;
+    let mut lowest = None;
+    for cell in table.against(player) {
+        let line = actions.clone().map(|own| &payoffs[cell + own * stride]);
+        let best = line.max();
+        if lowest.is_none() || best < lowest {
+            harshest = cell;
+            lowest = best;
+        }
+    }
+    (harshest, lowest.cloned().unwrap_or_default())
 }

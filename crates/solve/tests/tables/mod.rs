@@ -1,5 +1,6 @@
 //! Solvers for tables, checked against brute force, theorems and textbook values.
 
+mod checkers;
 mod correlation;
 mod dominance;
 mod nash;

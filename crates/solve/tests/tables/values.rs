@@ -33,10 +33,9 @@ fn the_security_level_lies_between_the_pure_ones() {
     for seed in 0..150 {
         let table = random_table(seed, 1 + seed as usize % 3, 4);
         for player in 0..table.players().len() {
-            let level = security(&table, player, &Control::default()).unwrap().value;
-            assert!(
-                pure_maxmin(&table, player).1 <= level && level <= pure_minmax(&table, player).1
-            );
+            let level = security(&table, player, &Control::default()).unwrap();
+            assert!(pure_maxmin(&table, player).unwrap().value <= level.value);
+            assert!(level.value <= pure_minmax(&table, player).unwrap().value);
         }
     }
 }

@@ -3,10 +3,13 @@
 //! Each takes a solver's candidate, measures what a deviation from it gains, and returns it with the payoffs that it
 //! found on the way. A candidate that fails is a fault in the solver, and so an error.
 
+pub mod commitment;
 pub mod continuous;
+pub mod correlated;
 pub mod counts;
 mod real;
 pub mod repeated;
+pub mod security;
 pub mod states;
 pub mod table;
 pub mod traffic;

@@ -1,9 +1,10 @@
 //! Independent punishments in a game by counts, whose table is too large to search.
 
-use crate::table::{Security, pure_minmax};
+use crate::table::harshest_cell;
 use selten_game::Table;
 use selten_game::counts::{Anonymous, Counts};
 use selten_math::{Control, Rational, Result};
+use selten_verify::equilibrium::security::Security;
 use selten_verify::table::best_against;
 
 /// A common mix is tried if the tallies times the square of the number of players are at most this.
@@ -27,7 +28,7 @@ pub fn punishment_by_counts(
     control: &Control,
 ) -> Result<CountedPunishment> {
     let others = game.others();
-    let (rank, value) = pure_minmax(matrix, 0);
+    let (rank, value) = harshest_cell(matrix, 0);
     let certain = CountedPunishment {
         value,
         tallies: vec![(rank, Rational::ONE)],

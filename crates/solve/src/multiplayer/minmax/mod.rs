@@ -15,11 +15,12 @@ use self::bounds::Search;
 use self::critical::{Least, least_critical};
 use self::payoffs::{Payoffs, pure};
 use super::{by_player, ranges};
-use crate::table::{Security, pure_minmax, security};
+use crate::table::{harshest_cell, security};
 use selten_game::Table;
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational, Real, Result};
+use selten_verify::equilibrium::security::Security;
 use selten_verify::table::best_responses;
 
 /// The work of the searches for all the players together. It is about the payoffs that their programs may have.
@@ -138,7 +139,7 @@ pub fn independent_minmax(table: &Table, control: &Control) -> Result<Vec<Minmax
     // Like players have the same payoffs, which are searched only once.
     let mut searched: Vec<(Payoffs, Harshest)> = Vec::new();
     for victim in 0..table.players().len() {
-        let correlated = security(table, victim, control)?;
+        let correlated = security(table, victim, control)?.into_inner();
         if let Some(mixtures) = as_harsh_as(&correlated, table, victim, control)? {
             all.push(Minmax::rational(
                 table,
@@ -196,7 +197,7 @@ fn as_harsh_as(
     if mixers <= 1 || best_responses(table, victim, &marginals, control)?.1 == correlated.value {
         return Ok(Some(marginals));
     }
-    let (cell, value) = pure_minmax(table, victim);
+    let (cell, value) = harshest_cell(table, victim);
     Ok((value == correlated.value).then(|| table.pure_profile(cell)))
 }
 
