@@ -25,7 +25,7 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::Request;
-use selten_solve::beliefs::signalling::{Account, Signalling};
+use selten_solve::beliefs::signalling::{Classification, Signalling};
 use selten_solve::set::{EquilibriumSet, Piece};
 use selten_verify::Tolerance;
 use selten_verify::beliefs::{Assessment, Equilibrium};
@@ -44,7 +44,7 @@ pub struct Answer {
     /// What is asked of the profiles, if they come without beliefs.
     pub plain: Option<Plain>,
     pub set: EquilibriumSet<Equilibrium>,
-    pub account: Option<Account>,
+    pub classification: Option<Classification>,
     pub signalling: Option<Signalling>,
     /// What each irrational equilibrium pays, by its rounded profile.
     irrational_payoffs: FxHashMap<Behaviour, Vec<Value>>,
@@ -57,7 +57,7 @@ impl Answer {
         call: &Call,
         request: Request,
         plain: Option<Plain>,
-        (mut set, account): (EquilibriumSet<Equilibrium>, Option<Account>),
+        (mut set, classification): (EquilibriumSet<Equilibrium>, Option<Classification>),
     ) -> SourceResult<Answer> {
         let game = call.game()?.clone();
         let tree = tree_of(&call.cx, &game)?;
@@ -90,7 +90,7 @@ impl Answer {
             request,
             plain,
             set,
-            account,
+            classification,
             irrational_payoffs,
             is_rounded,
         })
@@ -369,9 +369,14 @@ impl Listing for Answer {
 
     fn body(&self, cx: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
         let style = usual.style;
-        if let Some(account) = &self.account {
-            let story = Story::new(&self.tree, &account.game, style);
-            story.tell(account, self.request.criterion, self.request.outcomes, page);
+        if let Some(classification) = &self.classification {
+            let story = Story::new(&self.tree, &classification.game, style);
+            story.tell(
+                classification,
+                self.request.criterion,
+                self.request.outcomes,
+                page,
+            );
             return Ok(());
         }
 

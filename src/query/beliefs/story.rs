@@ -11,7 +11,7 @@ use selten_game::tree::Tree;
 use selten_math::Rational;
 use selten_solve::beliefs::Mix;
 use selten_solve::beliefs::signalling::{
-    Account, Criterion, Deterrent, Family, Kind, Objection, Signalling,
+    Classification, Criterion, Deterrent, Family, Kind, Objection, Signalling,
 };
 
 /// The most corners, or ways to deter a signal, that are told one by one.
@@ -102,14 +102,14 @@ impl<'a> Story<'a> {
     /// With `briefly`, one way to deter each unsent signal stands for all.
     pub fn tell(
         &self,
-        account: &Account,
+        classification: &Classification,
         criterion: Option<Criterion>,
         briefly: bool,
         page: &mut Page,
     ) {
         let mut shown = 0;
         let start = page.blocks.len();
-        for family in &account.families {
+        for family in &classification.families {
             if page.blocks.len() - start >= self.style.rows() {
                 break;
             }
@@ -125,17 +125,17 @@ impl<'a> Story<'a> {
             }
             page.gap();
         }
-        page.rest(shown, account.families.len(), "families");
+        page.rest(shown, classification.families.len(), "families");
         let Some(criterion) = criterion else { return };
         page.gap();
-        if account.removals.is_empty() {
+        if classification.removals.is_empty() {
             page.line(format!("No outcome fails {}.", criterion_name(criterion)));
             return;
         }
         page.line(format!("Removed by {}:", criterion_name(criterion)))
             .gap();
-        let shown = account.removals.len().min(self.style.rows() / 4);
-        for removal in &account.removals[..shown] {
+        let shown = classification.removals.len().min(self.style.rows() / 4);
+        for removal in &classification.removals[..shown] {
             let part = if removal.wholly { "" } else { " (in part)" };
             page.line(format!("     {}{part}.", self.signalling(&removal.family)));
             page.line(format!(
@@ -143,7 +143,7 @@ impl<'a> Story<'a> {
                 self.objection(&removal.objection, criterion)
             ));
         }
-        page.rest(shown, account.removals.len(), "");
+        page.rest(shown, classification.removals.len(), "");
     }
 
     /// What the sender does.

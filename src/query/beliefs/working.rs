@@ -39,7 +39,7 @@ impl Answer {
                 "The equilibrium with {}s {payoffs}",
                 style.unit()
             )));
-            let outlook = ProfileAnalysis::new(
+            let analysis = ProfileAnalysis::new(
                 tree,
                 &one.profile,
                 self.request.concept.max(Concept::Perfect),
@@ -58,7 +58,7 @@ impl Answer {
                 sets.len().min(MAX_SETS)
             };
             for &infoset in &sets[..told] {
-                work_through(&outlook, one, infoset, style, &mut page);
+                work_through(&analysis, one, infoset, style, &mut page);
             }
             page.rest(told, sets.len(), "sets").gap();
         }
@@ -68,15 +68,15 @@ impl Answer {
 }
 
 fn work_through(
-    outlook: &ProfileAnalysis,
+    analysis: &ProfileAnalysis,
     one: &Assessment,
     infoset: usize,
     style: &Style,
     page: &mut Page,
 ) {
-    let tree = outlook.tree;
+    let tree = analysis.tree;
     let mover = tree.mover(infoset);
-    let arrival = outlook.arrivals[infoset].as_ref();
+    let arrival = analysis.arrivals[infoset].as_ref();
     let belief = one
         .beliefs
         .get(infoset)
@@ -105,7 +105,7 @@ fn work_through(
         let after = after.filter_map(|(node, weight)| {
             Some((
                 weight,
-                outlook.value(tree.children(node).nth(action)?, mover),
+                analysis.value(tree.children(node).nth(action)?, mover),
             ))
         });
         let terms = Vec::from_iter(after);

@@ -6,6 +6,7 @@
 mod agents;
 mod bounds;
 mod candidates;
+mod layout;
 mod logit;
 pub mod nash;
 mod one;
@@ -14,6 +15,7 @@ mod piece;
 mod postpone;
 mod pure;
 mod region;
+mod sieve;
 pub mod signalling;
 mod split;
 mod subsets;
@@ -22,10 +24,10 @@ mod tremble;
 
 pub use agents::Agents;
 use candidates::Candidates;
+pub use layout::Layout;
 pub use one::one;
 pub use region::Mix;
-use signalling::{Account, Criterion, Signalling};
-pub use split::Layout;
+use signalling::{Classification, Criterion, Signalling};
 pub use support::{Implications, Inference, Verdict, support, verify};
 
 use crate::set::{EquilibriumSet, Reason};
@@ -57,7 +59,7 @@ pub fn solve(
     tree: &Tree,
     request: Request,
     control: &Control,
-) -> Result<(EquilibriumSet<Equilibrium>, Option<Account>)> {
+) -> Result<(EquilibriumSet<Equilibrium>, Option<Classification>)> {
     tree.require_perfect_recall()?;
     let is_filtered = request.symmetric || request.undominated;
     let game = Signalling::recognise(tree).filter(|_| !is_filtered);
@@ -69,100 +71,119 @@ pub fn solve(
     if request.one && !request.pure && !is_filtered && request.criterion.is_none() {
         return Ok((EquilibriumSet::one(one(tree, control)?), None));
     }
-    let (mut listing, mut account) = match &game {
-        Some(game) => {
-            let request = Request {
-                outcomes: request.outcomes || request.one,
+
+    // A signalling game has a solver of its own, which sees to `outcomes` itself.
+    let mut classification = None;
+    let mut found = if let Some(game) = &game {
+        let outcomes = request.outcomes || request.one;
+        let (found, families) = signalling::solve(
+            tree,
+            game,
+            Request {
+                outcomes,
                 ..request
-            };
-            signalling::solve(tree, game, request, control)
-                .map(|(listing, account)| (listing, Some(account)))?
-        }
-        None if is_filtered => (filtered(tree, request, control)?, None),
-        None => (general(tree, request, control)?, None),
+            },
+            control,
+        )?;
+        classification = Some(families);
+        found
+    } else if is_filtered {
+        filtered(tree, request, control)?
+    } else {
+        general(tree, request, control)?
     };
-    listing.sort();
-    listing.narrow(
+    found.sort();
+    let outcomes = request.outcomes && game.is_none();
+    found.narrow(
         tree,
         Request {
-            outcomes: request.outcomes && game.is_none(),
+            outcomes,
             ..request
         },
     );
-    account = account.filter(|_| !request.one || listing.corners.is_empty());
+
+    // With `one`, the families are told only to explain why there is none.
+    if request.one && !found.corners.is_empty() {
+        classification = None;
+    }
+
     // The trembles of a signalling game's sender can give any belief, so consistency asks nothing more there.
-    let set = listing.certify(
-        tree,
-        if game.is_some() {
-            Concept::Perfect
-        } else {
-            request.concept
-        },
-        request.criterion,
-        control,
-    )?;
-    Ok((set, account))
+    let concept = match game {
+        Some(_) => Concept::Perfect,
+        None => request.concept,
+    };
+    let set = found.certify(tree, concept, request.criterion, control)?;
+    Ok((set, classification))
 }
 
 fn general(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
     // One is quickly found, and is something to show if the search for all is stopped.
-    let first = (!request.pure)
-        .then(|| one::candidate(tree, control).ok())
-        .flatten();
-    let mut listing = match split::equilibria(tree, request, control) {
+    let first = if request.pure {
+        None
+    } else {
+        one::candidate(tree, control).ok()
+    };
+    let mut found = match split::equilibria(tree, request, control) {
         Err(Error::Stopped) => Candidates::none(Reason::Stopped),
         Err(limit @ Error::Limit(_)) if !request.pure => Candidates::none(Reason::Refused(limit)),
         other => other?,
     };
-    if listing.corners.is_empty() && listing.completeness.is_stopped() {
-        listing.append(Candidates::isolated(first.into_iter().collect()));
-    } else if listing.corners.is_empty() && listing.has_gaps() && !request.pure {
+
+    // Every game has an equilibrium, so an incomplete answer need not be empty.
+    if found.corners.is_empty() && found.completeness.is_stopped() {
+        found.append(Candidates::isolated(first.into_iter().collect()));
+    } else if found.corners.is_empty() && found.has_gaps() && !request.pure {
+        let outcomes = true;
         piece::add_samples(
             tree,
             Request {
-                outcomes: true,
+                outcomes,
                 ..request
             },
-            &mut listing,
+            &mut found,
             control,
         )?;
     }
-    Ok(listing)
+    Ok(found)
 }
 
+/// The equilibria that are symmetric, or undominated, or both.
 fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
-    let twins = request
-        .symmetric
-        .then(|| nash::twin_moves(tree, control))
-        .transpose()?;
-    let layout = Layout::of(tree, control)?;
-    let mut listing =
-        if twins.is_some() && !request.pure && layout.has_no_surprises && layout.pieces == 1 {
-            match movers(tree).len() {
-                2 => Candidates::of_profiles(symmetric_equilibria(tree, control)?),
-                _ => nash::symmetric_equilibria(tree, control)?,
-            }
-        } else {
-            let mut all = general(
-                tree,
-                Request {
-                    one: false,
-                    outcomes: false,
-                    ..request
-                },
-                control,
-            )?;
-            twins
-                .iter()
-                .for_each(|twins| nash::keep_symmetric(&mut all, twins));
-            all
-        };
-    if request.undominated {
-        let mut judge = Admissibility::new(tree, control)?;
-        let found = listing
-            .into_found()
-            .retaining(|profile| Ok(judge.dominated_plan(profile, control)?.is_none()))?;
-        listing = Candidates::of_profiles(found);
+    // The filters must see every equilibrium.
+    let unnarrowed = Request {
+        one: false,
+        outcomes: false,
+        ..request
+    };
+    let found = if request.symmetric {
+        symmetric(tree, unnarrowed, control)?
+    } else {
+        general(tree, unnarrowed, control)?
+    };
+    if !request.undominated {
+        return Ok(found);
     }
-    Ok(listing)
+    let mut admissibility = Admissibility::new(tree, control)?;
+    let undominated = found
+        .into_found()
+        .retaining(|profile| Ok(admissibility.dominated_plan(profile, control)?.is_none()))?;
+    Ok(Candidates::of_profiles(undominated))
+}
+
+fn symmetric(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {
+    let twins = nash::twin_moves(tree, control)?;
+
+    // Where every Nash equilibrium has its beliefs, the symmetric ones can be solved for directly.
+    let layout = Layout::of(tree, control)?;
+    if !request.pure && layout.has_no_surprises && layout.pieces == 1 {
+        return match movers(tree).len() {
+            2 => Ok(Candidates::of_profiles(symmetric_equilibria(
+                tree, control,
+            )?)),
+            _ => nash::symmetric_equilibria(tree, control),
+        };
+    }
+    let mut all = general(tree, request, control)?;
+    nash::keep_symmetric(&mut all, &twins);
+    Ok(all)
 }

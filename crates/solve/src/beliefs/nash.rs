@@ -8,7 +8,7 @@ use super::{Assessment, Candidates, Layout, Request, one, piece};
 use crate::multiplayer::{self, Swaps};
 use crate::set::{EquilibriumSet, ProfileSet, Reason};
 use crate::tree::{self, Found, movers, perfect};
-use selten_game::tree::{SequenceForm, Tree};
+use selten_game::tree::{Plan, SequenceForm, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Checked;
@@ -22,7 +22,7 @@ pub(super) fn nobody_moves_twice(tree: &Tree) -> bool {
 }
 
 /// `read` turns one of the polynomial game's equilibria into a profile of the tree.
-pub(super) fn listed(
+fn listed(
     mut found: ProfileSet<RealProfile>,
     read: impl Fn(&RealProfile, &Control) -> Result<Assessment>,
     control: &Control,
@@ -79,171 +79,194 @@ pub fn equilibria(
     })
 }
 
+/// The profiles of a tree that the solutions of its agent form start with.
+pub(super) fn of_agent_form(
+    tree: &Tree,
+    found: ProfileSet<RealProfile>,
+    control: &Control,
+) -> Result<Candidates> {
+    listed(
+        found,
+        |one, control| Assessment::at(tree, &one.point, control),
+        control,
+    )
+}
+
 /// Every Nash equilibrium of a tree with perfect recall.
 pub(super) fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Candidates> {
     tree.require_perfect_recall()?;
-    let listing = if nobody_moves_twice(tree) {
-        let game =
-            Agents::new(tree).game(&Vec::from_iter(0..tree.infoset_count()), None, control)?;
-        listed(
-            multiplayer::all(&game, control)?,
-            |one, control| Assessment::at(tree, &one.point, control),
-            control,
-        )?
-    } else {
-        by_plans(tree, control)?
-    };
-    Ok(sorted(listing))
+    if !nobody_moves_twice(tree) {
+        return by_plans(tree, control).map(sorted);
+    }
+    let infosets = Vec::from_iter(0..tree.infoset_count());
+    let game = Agents::new(tree).game(&infosets, None, control)?;
+    of_agent_form(tree, multiplayer::all(&game, control)?, control).map(sorted)
 }
 
 /// Those in which all players of a symmetric tree use the same strategy.
 pub(super) fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Candidates> {
     let twins = twin_moves(tree, control)?;
     if !nobody_moves_twice(tree) {
-        let mut listing = nash_equilibria(tree, control)?;
-        keep_symmetric(&mut listing, &twins);
-        return Ok(listing);
+        let mut all = nash_equilibria(tree, control)?;
+        keep_symmetric(&mut all, &twins);
+        return Ok(all);
     }
+
+    // Only the first player's sets are agents, and every move shares the variable of its twin.
     let infosets = Vec::from_iter(tree.infosets_of(0));
-    let own: Vec<usize> = infosets
-        .iter()
-        .flat_map(|&infoset| tree.moves(infoset))
-        .collect();
+    let own = moves_at(tree, &infosets);
     let variables: Vec<Option<usize>> = twins
         .iter()
         .map(|twin| own.iter().position(|own| own == twin))
         .collect();
-    let spread: Vec<Multivariate> = variables
+    let by_move = Vec::from_iter(
+        variables
+            .iter()
+            .flatten()
+            .copied()
+            .map(Multivariate::variable),
+    );
+    let game = Agents { tree, variables }.game(&infosets, None, control)?;
+    let found = listed(
+        multiplayer::all(&game, control)?,
+        |one, control| Assessment::at(tree, &one.point.image(&by_move), control),
+        control,
+    )?;
+    Ok(sorted(found))
+}
+
+fn moves_at(tree: &Tree, infosets: &[usize]) -> Vec<usize> {
+    infosets
         .iter()
-        .flatten()
-        .map(|&variable| Multivariate::variable(variable))
-        .collect();
-    let found = multiplayer::all(
-        &Agents { tree, variables }.game(&infosets, None, control)?,
-        control,
-    )?;
-    let listing = listed(
-        found,
-        |one, control| Assessment::at(tree, &one.point.image(&spread), control),
-        control,
-    )?;
-    Ok(sorted(listing))
+        .flat_map(|&infoset| tree.moves(infoset))
+        .collect()
 }
 
 /// For each move of a symmetric tree, the first player's move that it mirrors.
 pub(super) fn twin_moves(tree: &Tree, control: &Control) -> Result<Vec<usize>> {
     let form = SequenceForm::new(tree, control)?;
-    let moves = |player: usize| {
-        Vec::from_iter(
-            form.infosets(player)
-                .iter()
-                .flat_map(|&infoset| tree.moves(infoset)),
-        )
-    };
     let mut twins = Vec::from_iter(0..tree.move_count());
     for other in 1..tree.players().len() {
-        let image = form.mirror(tree, other, control)?;
-        let image = image.ok_or_else(|| {
-            Error::Invalid("`symmetric` needs players who can all change places".into())
-        })?;
-        let theirs = moves(other);
-        moves(0)
+        let Some(image) = form.mirror(tree, other, control)? else {
+            let reason = "`symmetric` needs players who can all change places";
+            return Err(Error::Invalid(reason.into()));
+        };
+
+        // Each sequence but the empty one ends with a move of its own.
+        let theirs = moves_at(tree, form.infosets(other));
+        for (own, sequence) in moves_at(tree, form.infosets(0))
             .into_iter()
             .zip(&image[1..])
-            .for_each(|(own, sequence)| twins[theirs[sequence - 1]] = own);
+        {
+            twins[theirs[sequence - 1]] = own;
+        }
     }
     Ok(twins)
 }
 
 /// Keeps the listed ones in which all play alike. A continuum may hold others between its corners.
-pub(super) fn keep_symmetric(listing: &mut Candidates, twins: &[usize]) {
-    let alike = |one: &Assessment| {
-        twins
-            .iter()
-            .zip(&one.profile)
-            .all(|(&twin, odds)| one.profile[twin] == *odds)
-    };
-    let kept: Vec<bool> = listing.corners.iter().map(alike).collect();
-    let before = listing.corners.len() - listing.components.count();
-    listing.retain(&kept);
-    if listing.corners.len() - listing.components.count() != before {
-        listing.completeness.note(Reason::SymmetryAtCorners);
+pub(super) fn keep_symmetric(found: &mut Candidates, twins: &[usize]) {
+    let mut is_symmetric = Vec::new();
+    for one in &found.corners {
+        let mut moves = twins.iter().zip(&one.profile);
+        is_symmetric.push(moves.all(|(&twin, odds)| one.profile[twin] == *odds));
+    }
+
+    // Dropping isolated equilibria leaves the excess of corners over components as it is.
+    let excess = found.corners.len() - found.components.count();
+    found.retain(&is_symmetric);
+    if found.corners.len() - found.components.count() != excess {
+        found.completeness.note(Reason::SymmetryAtCorners);
+    }
+}
+
+/// The Nash equilibria of a piece, by the solver for its number of movers.
+pub(super) fn solve_piece(piece: &Tree, control: &Control) -> Result<Found> {
+    match movers(piece).len() {
+        0..=2 => tree::all_equilibria(piece, control),
+        _ => nash_equilibria(piece, control).map(Candidates::into_found),
     }
 }
 
 /// Every subgame-perfect equilibrium, or one for each path of play.
 fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Result<Candidates> {
-    let solver = |piece: &Tree, control: &Control| match movers(piece).len() {
-        0..=2 => tree::all_equilibria(piece, control),
-        _ => nash_equilibria(piece, control).map(Candidates::into_found),
-    };
-    let found = Found::or_stopped(perfect::all(tree, outcomes, &solver, control))?;
-    let mut listing = Candidates::of_profiles(found);
+    let by_subgames = Found::or_stopped(perfect::all(tree, outcomes, &solve_piece, control))?;
+    let mut found = Candidates::of_profiles(by_subgames);
+
+    // Without surprises these are the perfect Bayesian equilibria, which can also be solved for in one piece.
     if Layout::of(tree, &Control::default())?.has_no_surprises {
-        listing = piece::or_at_once(listing, tree, Request::default(), control)?;
+        found = piece::or_at_once(found, tree, Request::default(), control)?;
     }
-    Ok(sorted(listing))
+    Ok(sorted(found))
 }
 
-fn sorted(mut listing: Candidates) -> Candidates {
-    listing.sort();
-    listing
+fn sorted(mut found: Candidates) -> Candidates {
+    found.sort();
+    found
 }
 
+/// The equilibria of the reduced strategic form, as behaviour.
 fn by_plans(tree: &Tree, control: &Control) -> Result<Candidates> {
     let (table, plans) = tree.strategic_form(true, control)?;
-    let found =
+    let mixed =
         multiplayer::all_equilibria(&table, Swaps::Distinct, control)?.map(Checked::into_inner);
-    // Each move's weight is the sum of the probabilities of the plans that make it.
+    let fractions = if mixed.corners.is_empty() {
+        Vec::new()
+    } else {
+        kuhn_fractions(tree, &plans)
+    };
+
+    // Different mixtures of plans can behave alike.
+    let mut found = listed(
+        mixed,
+        |one, control| behaviour(tree, one, &fractions, control),
+        control,
+    )?;
+    found.merge_by(|one| one.profile.clone());
+    Ok(found)
+}
+
+/// Each move's probability by Kuhn's theorem, in the probabilities of the plans, which are by player: that of the plans
+/// that make it, over that of the plans that lead to its set.
+fn kuhn_fractions(tree: &Tree, plans: &[Vec<Plan>]) -> Vec<(Multivariate, Multivariate)> {
     let mut terms = vec![Vec::new(); tree.move_count()];
-    let owned = plans
-        .iter()
-        .enumerate()
-        .flat_map(|(player, own)| own.iter().map(move |plan| (player, plan)));
-    for (variable, (player, plan)) in owned.enumerate().filter(|_| !found.corners.is_empty()) {
-        let made = tree
-            .infosets_of(player)
-            .zip(plan)
-            .filter_map(|(set, action)| Some(tree.moves(set).start + (*action)?));
-        made.for_each(|own| terms[own].push((Monomial::power(variable, 1), Rational::ONE)));
+    let mut variable = 0;
+    for (player, own) in plans.iter().enumerate() {
+        for plan in own {
+            let choices = tree.infosets_of(player).zip(plan);
+            for made in choices.filter_map(|(set, action)| tree.moves(set).nth((*action)?)) {
+                terms[made].push((Monomial::power(variable, 1), Rational::ONE));
+            }
+            variable += 1;
+        }
     }
+
     let weights = Vec::from_iter(terms.into_iter().map(Multivariate::new));
-    let read = |one: &RealProfile, control: &Control| behaviour(tree, one, &weights, control);
-    let mut listing = listed(found, read, control)?;
-    listing.merge_by(|one| one.profile.clone());
-    Ok(listing)
+    let mut fractions = Vec::new();
+    for infoset in 0..tree.infoset_count() {
+        let own = &weights[tree.moves(infoset)];
+        let total: Multivariate = own.iter().cloned().sum();
+        fractions.extend(own.iter().map(|weight| (weight.clone(), total.clone())));
+    }
+    fractions
 }
 
 /// The behaviour of a mixture of plans, with the first action wherever a player's own moves never lead.
 fn behaviour(
     tree: &Tree,
     one: &RealProfile,
-    weights: &[Multivariate],
+    fractions: &[(Multivariate, Multivariate)],
     control: &Control,
 ) -> Result<Assessment> {
-    let total = |own: usize| {
-        weights[tree.moves(tree.locate_move(own).0)]
-            .iter()
-            .cloned()
-            .sum::<Multivariate>()
-    };
-    let fractions = Vec::from_iter(
-        weights
-            .iter()
-            .enumerate()
-            .map(|(own, weight)| (weight.clone(), total(own))),
-    );
-    let first = |own: usize| Rational::from(usize::from(tree.locate_move(own).1 == 0)).into();
-    let shares = one
+    let mut profile = Vec::new();
+    for (own, share) in one
         .point
-        .quotients(&fractions, control)?
+        .quotients(fractions, control)?
         .into_iter()
-        .enumerate();
-    Ok(Assessment::of(
-        tree,
-        shares
-            .map(|(own, share)| share.unwrap_or_else(|| first(own)))
-            .collect(),
-        None,
-    ))
+        .enumerate()
+    {
+        let is_first = tree.locate_move(own).1 == 0;
+        profile.push(share.unwrap_or_else(|| Rational::from(usize::from(is_first)).into()));
+    }
+    Ok(Assessment::of(tree, profile, None))
 }

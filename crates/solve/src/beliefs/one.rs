@@ -1,15 +1,15 @@
 //! One sequential equilibrium, subgame by subgame from the smallest up.
 
-use super::region::{Mix, certain};
+use super::region::certain;
 use super::{Assessment, Concept, Request, Verdict, logit, pure, support, tremble};
 use crate::tree::{movers, one_equilibrium};
-use selten_game::tree::{Exit, Node, Origin, Tree};
+use selten_game::tree::{Exit, Node, Origin, Piece, Tree};
 use selten_math::{Control, Rational, Result};
 use selten_verify::Checked;
 use selten_verify::beliefs::{Checker, Equilibrium};
 
 /// How many nodes the search for a pure equilibrium may look at, before the logit branch is followed.
-const PATIENCE: usize = 100_000;
+const MAX_PURE_NODES: usize = 100_000;
 
 /// It is exact for two players. For more, it is exact unless it says otherwise.
 pub fn one(tree: &Tree, control: &Control) -> Result<Checked<Equilibrium>> {
@@ -31,40 +31,56 @@ fn by_subgames(tree: &Tree, control: &Control) -> Result<Assessment> {
         vec![Rational::ZERO; tree.move_count()],
         vec![certain(1, 0); tree.infoset_count()],
     );
-    let mut is_rational = true;
-    tree.fold_subgames(control, |piece, exits: Vec<Exit<Vec<Rational>>>| {
-        let offers = Vec::from_iter(exits.iter().map(|exit| match exit {
-            Exit::Leaf(payoffs) => vec![*payoffs],
-            Exit::Subgame(payoffs) => vec![&payoffs[..]],
-        }));
-        if let Node::Decision { player, infoset } = tree.node(piece.root)
-            && piece.is_one_move()
-        {
-            let best = (0..offers.len())
-                .rev()
-                .max_by_key(|&action| &offers[action][0][player])
-                .unwrap_or(0);
-            found.profile[tree.moves(infoset).start + best] = Rational::ONE;
-            return Ok(offers[best][0].into());
-        }
-        let excerpt = piece.to_game(&offers)?;
-        let solved = whole(&excerpt.tree, control)?;
-        is_rational &= solved.irrational.is_none();
-        for (own, origin) in excerpt.origins.iter().enumerate() {
-            if let Origin::Infoset(infoset) = *origin {
-                found.profile[tree.moves(infoset)]
-                    .clone_from_slice(&solved.profile[excerpt.tree.moves(own)]);
-                found.beliefs[infoset] = Mix::clone(&solved.beliefs[own]);
-            }
-        }
-        Ok(excerpt.tree.expected_payoffs(&solved.profile, 0))
+    let mut is_rounded = false;
+    tree.fold_subgames(control, |piece, exits| {
+        play_piece(piece, &exits, &mut found, &mut is_rounded, control)
     })?;
+
     // Irrational payoffs cannot be handed up exactly, so all the equations are then solved together.
-    if is_rational {
-        Ok(found)
-    } else {
-        logit::equilibrium(tree, control)
+    if is_rounded {
+        return logit::equilibrium(tree, control);
     }
+    Ok(found)
+}
+
+/// Writes an equilibrium of a piece into `found`, given what its exits pay, and returns what it pays itself.
+fn play_piece(
+    piece: &Piece,
+    exits: &[Exit<Vec<Rational>>],
+    found: &mut Assessment,
+    is_rounded: &mut bool,
+    control: &Control,
+) -> Result<Vec<Rational>> {
+    let tree = piece.tree;
+    let offers = Vec::from_iter(exits.iter().map(|exit| match exit {
+        Exit::Leaf(payoffs) => vec![*payoffs],
+        Exit::Subgame(payoffs) => vec![&payoffs[..]],
+    }));
+
+    // A single move takes the first best action.
+    if let Node::Decision { player, infoset } = tree.node(piece.root)
+        && piece.is_one_move()
+    {
+        let actions = (0..offers.len()).rev();
+        let best = actions
+            .max_by_key(|&action| &offers[action][0][player])
+            .unwrap_or(0);
+        found.profile[tree.moves(infoset).start + best] = Rational::ONE;
+        return Ok(offers[best][0].into());
+    }
+
+    // Anything larger is solved as a game of its own.
+    let excerpt = piece.to_game(&offers)?;
+    let solved = whole(&excerpt.tree, control)?;
+    for (own, origin) in excerpt.origins.iter().enumerate() {
+        if let Origin::Infoset(infoset) = *origin {
+            let mix = &solved.profile[excerpt.tree.moves(own)];
+            found.profile[tree.moves(infoset)].clone_from_slice(mix);
+            found.beliefs[infoset] = solved.beliefs[own].clone();
+        }
+    }
+    *is_rounded |= solved.irrational.is_some();
+    Ok(excerpt.tree.expected_payoffs(&solved.profile, 0))
 }
 
 fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
@@ -85,13 +101,15 @@ fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
             return Ok(found);
         }
     }
+
+    // A pure equilibrium is exact for certain, so it is looked for before the logit branch is followed.
     let request = Request {
         concept: Concept::Sequential,
         pure: true,
         one: true,
         ..Request::default()
     };
-    let pure = pure::equilibria(tree, request, PATIENCE, control)?
+    let pure = pure::equilibria(tree, request, MAX_PURE_NODES, control)?
         .corners
         .pop();
     pure.map_or_else(|| logit::equilibrium(tree, control), Ok)

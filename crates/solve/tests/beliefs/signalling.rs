@@ -3,7 +3,7 @@
 use selten_game::tree::Tree;
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational};
-use selten_solve::beliefs::signalling::{Account, Criterion, Kind, Signalling};
+use selten_solve::beliefs::signalling::{Classification, Criterion, Kind, Signalling};
 use selten_solve::beliefs::{Concept, Mix, Request, solve, support};
 
 use crate::beliefs::criteria::meets;
@@ -11,7 +11,7 @@ use crate::beliefs::games::{Shape, Signals, build, grid, q, seeded};
 use selten_solve::set::EquilibriumSet;
 use selten_verify::beliefs::Equilibrium;
 
-fn answer(tree: &Tree, request: Request) -> (EquilibriumSet<Equilibrium>, Account) {
+fn answer(tree: &Tree, request: Request) -> (EquilibriumSet<Equilibrium>, Classification) {
     let solution = solve(tree, request, &Control::default()).unwrap();
     (solution.0, solution.1.unwrap())
 }
@@ -104,8 +104,13 @@ fn flat(mixes: &[Mix]) -> Vec<Rational> {
 }
 
 /// Whether a family has this path of play, and, if its payoffs are fixed and `wholly`, these replies off it.
-fn in_a_family(account: &Account, sends: &[Mix], replies: &[Mix], wholly: bool) -> bool {
-    account.families.iter().any(|family| {
+fn in_a_family(
+    classification: &Classification,
+    sends: &[Mix],
+    replies: &[Mix],
+    wholly: bool,
+) -> bool {
+    classification.families.iter().any(|family| {
         let on_path: Vec<Mix> = family.sent.iter().map(|&m| replies[m].clone()).collect();
         let fixed = wholly
             && family
@@ -194,7 +199,7 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
                     "seed {seed}"
                 );
             }
-            for (criterion, (listing, account)) in criteria.iter().zip(&answers) {
+            for (criterion, (listing, classification)) in criteria.iter().zip(&answers) {
                 let stays =
                     wanted && criterion.is_none_or(|criterion| meets(tree, &profile, criterion));
                 refined_away += usize::from(wanted && !stays);
@@ -215,8 +220,8 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
                     !stays || (0..listing.components.count()).any(between),
                     "seed {seed}, {criterion:?}"
                 );
-                let listed = in_a_family(account, &sends, &replies, true);
-                let varies = account
+                let listed = in_a_family(classification, &sends, &replies, true);
+                let varies = classification
                     .families
                     .iter()
                     .any(|f| f.replies.iter().any(|point| point[0] != f.replies[0][0]));
@@ -307,23 +312,24 @@ pub fn beer_quiche(strong: Rational) -> Tree {
 #[test]
 fn both_criteria_remove_pooling_on_quiche() {
     let tree = &beer_quiche(q(9, 10));
-    let (listing, account) = answer(tree, Request::default());
+    let (listing, classification) = answer(tree, Request::default());
     assert_eq!((listing.corners.len(), listing.components.count()), (4, 2));
     assert!(
-        account
+        classification
             .families
             .iter()
             .all(|family| family.kind == Kind::Pooling)
     );
     for criterion in [Criterion::Intuitive, Criterion::D1] {
-        let (_, account) = answer(
+        let (_, classification) = answer(
             tree,
             Request {
                 criterion: Some(criterion),
                 ..Request::default()
             },
         );
-        let ([kept], [removed]) = (&account.families[..], &account.removals[..]) else {
+        let ([kept], [removed]) = (&classification.families[..], &classification.removals[..])
+        else {
             panic!("one of each")
         };
         assert_eq!((&kept.sent, &removed.family.sent), (&vec![0], &vec![1]));
@@ -400,9 +406,9 @@ fn the_corners_are_those_of_the_faces_of_the_nash_set() {
             concept: Concept::Sequential,
             ..Request::default()
         };
-        let (general, account) = solve(&disguised, request, &Control::default()).unwrap();
+        let (general, classification) = solve(&disguised, request, &Control::default()).unwrap();
         assert!(
-            account.is_none() && general.is_complete(),
+            classification.is_none() && general.is_complete(),
             "seed {seed}: {:?}",
             general.completeness
         );

@@ -35,7 +35,7 @@ pub use selten_verify::beliefs::Criterion;
 
 /// The equilibria by families, as a textbook lists them, and the families that a criterion removes.
 #[derive(Clone, Debug)]
-pub struct Account {
+pub struct Classification {
     pub game: Signalling,
     pub families: Vec<Family>,
     pub removals: Vec<Removal>,
@@ -64,7 +64,7 @@ pub(super) fn solve(
     game: &Signalling,
     request: Request,
     control: &Control,
-) -> Result<(Candidates, Account)> {
+) -> Result<(Candidates, Classification)> {
     let receivers: Vec<Receiver> = (0..game.signals.len())
         .map(|signal| Receiver::new(game, signal, control))
         .collect::<Result<_>>()?;
@@ -91,28 +91,28 @@ pub(super) fn solve(
     let mut strategies = Vec::new();
     let searched =
         sender.extreme_strategies(&|found| plain.survives(found), &mut strategies, control);
-    let mut account = Account {
+    let mut classification = Classification {
         game: game.clone(),
         families: Vec::new(),
         removals: Vec::new(),
     };
     let finished = searched.and_then(|()| {
         if request.criterion.is_some() {
-            account.removals = solver.removals(&plain, &strategies)?;
+            classification.removals = solver.removals(&plain, &strategies)?;
         }
-        solver.finish(tree, &strategies, &mut account.families)
+        solver.finish(tree, &strategies, &mut classification.families)
     });
 
     // A search that is stopped still shows what it had.
     let listing = match finished {
         Err(Error::Stopped) => {
             let control = &control.with_grace();
-            Solver { control, ..solver }.salvage(tree, &strategies, &mut account.families)
+            Solver { control, ..solver }.salvage(tree, &strategies, &mut classification.families)
         }
         other => other?,
     };
-    account.families.sort_by_key(|family| family.kind);
-    Ok((listing, account))
+    classification.families.sort_by_key(|family| family.kind);
+    Ok((listing, classification))
 }
 
 impl Solver<'_> {
