@@ -2,23 +2,15 @@
 
 use std::sync::Arc;
 
-use super::equilibria::{all_by_counts, without_dominated};
-use super::strategic::StrategicGame;
-use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use crate::query::common::reasons::reason_text;
-use crate::runtime::call::Call;
-use crate::runtime::value::{Page, Record, Style};
-use selten_game::Table;
-use selten_game::counts::Anonymous;
 use selten_math::algebraic::value_at;
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
-use selten_solve::multiplayer::{Swaps, all_equilibria, by_player, counts, welfare};
-use selten_solve::set::{EquilibriumSet, Piece};
-use selten_solve::{congestion, table};
-use selten_verify::Checked;
-use selten_verify::equilibrium::RealProfile;
-use selten_verify::equilibrium::counts::PureProfile;
+
+use super::totals;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::query::common::phrase::header;
+use crate::runtime::call::Call;
+use crate::runtime::value::{Page, Record, Style};
 
 type Describe = Box<dyn Fn(&Style) -> String + Send + Sync>;
 
@@ -26,6 +18,16 @@ type Describe = Box<dyn Fn(&Style) -> String + Send + Sync>;
 pub struct Total {
     pub welfare: Real,
     pub text: Describe,
+}
+
+impl Total {
+    fn in_units(&self, in_costs: bool) -> Real {
+        if in_costs {
+            self.welfare.negated()
+        } else {
+            self.welfare.clone()
+        }
+    }
 }
 
 pub struct Totals {
@@ -36,328 +38,258 @@ pub struct Totals {
     pub method: &'static str,
 }
 
-pub fn answer(call: &Call) -> SourceResult<Record> {
-    let form = StrategicGame::of(call)?;
-    let control = call.control();
-    let pure = |actions: Vec<usize>, welfare: Rational| {
-        let form = form.clone();
-        Total {
-            welfare: welfare.into(),
-            text: Box::new(move |style| form.pure_text(&actions, style)),
-        }
-    };
-    let of_cell = |table: &Table, cell: usize| {
-        pure(table.actions_at(cell), table.payoffs_at(cell).iter().sum())
-    };
-    let of_tally = |game: &dyn Anonymous, tally: &[usize]| {
-        pure(game.population().assign(tally), game.welfare(tally))
-    };
-    // Only the two extremes are spelt out, since each takes an action for every player.
-    let extremes = |game: &dyn Anonymous, tallies: &[Checked<PureProfile>]| -> Vec<Total> {
-        let totals: Vec<Rational> = tallies.iter().map(|own| game.welfare(&own.tally)).collect();
-        let places = [
-            (0..totals.len()).min_by_key(|&own| &totals[own]),
-            (0..totals.len()).rev().max_by_key(|&own| &totals[own]),
-        ];
-        places
-            .into_iter()
-            .flatten()
-            .map(|place| of_tally(game, &tallies[place].tally))
-            .collect()
-    };
-    let (equilibria, doubt) = match (&form, call.has("pure")) {
-        (StrategicGame::Table(game), true) => (
-            table::pure_equilibria(game, control)?
-                .into_iter()
-                .map(|cell| of_cell(game, cell))
-                .collect(),
-            None,
-        ),
-        (StrategicGame::Table(game), false) => mixed(
-            game.clone(),
-            all_equilibria(game, Swaps::Same, control)?,
-            control,
-        )?,
-        (StrategicGame::Family(game), true) => (
-            extremes(&**game, &counts::pure_tallies(game, false, control)?),
-            None,
-        ),
-        (StrategicGame::Family(game), false) => match without_dominated(game, control)? {
-            (kept, _) if kept.len() == 1 => (
-                extremes(&**game, &counts::pure_tallies(game, false, control)?),
-                None,
-            ),
-            (_, rest) => mixed_by_counts(&rest, control)?,
-        },
-        (StrategicGame::Congestion(game), true) => {
-            let found = congestion::pure_equilibria(game, false, control)?;
-            (
-                extremes(&**game, &found.corners),
-                found.completeness.reason().map(reason_text),
-            )
-        }
-        (StrategicGame::Congestion(game), false) => {
-            match congestion::by_dominance(game, control)? {
-                Some(only) => (extremes(&**game, &[only]), None),
-                None => mixed_by_counts(&**game, control)?,
-            }
-        }
-    };
-    let optimum = match &form {
-        StrategicGame::Table(game) => of_cell(game, best_cell(game, control)?),
-        StrategicGame::Family(game) => of_tally(&**game, &counts::best_tally(game, control)?),
-        StrategicGame::Congestion(game) => {
-            of_tally(&**game, &congestion::best_tally(game, control)?)
-        }
-    };
-    record(
-        call,
-        Totals {
-            equilibria,
-            optimum,
-            doubt,
-            method: if call.has("pure") {
-                "enumeration"
-            } else {
-                "supports"
-            },
-        },
-    )
-}
-
-fn best_cell(table: &Table, control: &Control) -> Result<usize> {
-    let total = |cell: usize| {
-        (0..table.players().len())
-            .map(|player| &table.payoffs(player)[cell])
-            .sum::<Rational>()
-    };
-    let mut best = (total(0), 0);
-    for cell in 1..table.cells() {
-        if cell % 4096 == 0 {
-            control.check()?;
-        }
-        best = Some((total(cell), cell))
-            .filter(|own| own.0 > best.0)
-            .unwrap_or(best);
+impl Totals {
+    /// The places of the first worst equilibrium and of the first best.
+    fn extremes(&self) -> Option<(usize, usize)> {
+        let welfares = self
+            .equilibria
+            .iter()
+            .map(|total| &total.welfare)
+            .enumerate();
+        let (worst, _) = welfares.clone().min_by(|a, b| a.1.compare(b.1))?;
+        let (best, _) = welfares.rev().max_by(|a, b| a.1.compare(b.1))?;
+        Some((worst, best))
     }
-    Ok(best.1)
 }
 
-fn mixed_by_counts(
-    game: &dyn Anonymous,
-    control: &Control,
-) -> SourceResult<(Vec<Total>, Option<String>)> {
-    let (found, table) =
-        all_by_counts(game, Swaps::Same, control).map_err(|error| match error.status {
-            Status::Limit => Diagnostic::limit(
-                "this game has too many players to go through its mixed equilibria",
-            )
-            .help("`anarchy pure` compares the pure ones"),
-            _ => error,
-        })?;
-    mixed(table.into(), found, control)
-}
-
-/// A total is linear in each player's mix, so on a product of polytopes its extremes are at corners.
-fn mixed(
-    table: Arc<Table>,
-    found: EquilibriumSet<RealProfile>,
-    control: &Control,
-) -> SourceResult<(Vec<Total>, Option<String>)> {
-    let sizes = table.sizes();
-    let is_product = |set: &Piece| {
-        let corners: Vec<_> = set
-            .corners
-            .iter()
-            .map(|&member| by_player(&sizes, &found.corners[member].point.nearby()))
-            .collect();
-        let distinct = |player: usize| {
-            corners
-                .iter()
-                .map(|own| &own[player])
-                .collect::<rustc_hash::FxHashSet<_>>()
-                .len()
-        };
-        (0..sizes.len()).try_fold(1usize, |product, player| {
-            product.checked_mul(distinct(player))
-        }) == Some(corners.len())
-    };
-    let inside = (!found.pieces.iter().all(is_product))
-        .then(|| "a total may be greater or less inside a continuum than at its corners".into());
-    let total = |own: &Checked<RealProfile>| {
-        let table = table.clone();
-        let mixes = by_player(&sizes, &own.probabilities);
-        let welfare = welfare(&table, own, control)?;
-        let text = move |style: &Style| {
-            let mixes: Vec<String> = mixes
-                .iter()
-                .enumerate()
-                .map(|(player, mix)| style.mix(table.actions(player), mix))
-                .collect();
-            format!("({})", mixes.join(", "))
-        };
-        Ok(Total {
-            welfare,
-            text: Box::new(text),
-        })
-    };
-    Ok((
-        found
-            .corners
-            .iter()
-            .map(total)
-            .collect::<SourceResult<_>>()?,
-        found.completeness.reason().map(reason_text).or(inside),
-    ))
-}
-
-/// Both are positive.
-fn quotient(top: &Real, bottom: &Real, control: &Control) -> Result<Real> {
-    let x = Polynomial::variable();
-    let constant = |value: &Rational| Polynomial::constant(value.clone());
-    let exact = match (top.as_rational(), bottom.as_rational()) {
-        (_, Some(bottom)) => value_at(&Quotient::new(x, constant(bottom)), top, control)?,
-        (Some(top), _) => value_at(&Quotient::new(constant(top), x), bottom, control)?,
-        _ => (top.is_exact() && bottom.is_exact() && top.compare(bottom).is_eq())
-            .then(|| Rational::ONE.into()),
-    };
-    Ok(exact.unwrap_or_else(|| (top.to_f64() / bottom.to_f64()).into()))
+pub fn answer(call: &Call) -> SourceResult<Record> {
+    record(call, totals::find(call)?)
 }
 
 pub fn record(call: &Call, totals: Totals) -> SourceResult<Record> {
     let name = call.game()?.name().to_string();
     let in_costs = call.game()?.in_costs();
-    let order = |a: &usize, b: &usize| {
-        totals.equilibria[*a]
-            .welfare
-            .compare(&totals.equilibria[*b].welfare)
-    };
-    let all = 0..totals.equilibria.len();
-    let (Some(worst), Some(best)) = (all.clone().min_by(order), all.rev().max_by(order)) else {
+    let Some((worst, best)) = totals.extremes() else {
+        // A search that was stopped says nothing of whether there is one.
         call.control().check()?;
-        return Err(match totals.doubt {
-            Some(doubt) => Error::Failed(format!("no equilibrium was found: {doubt}")).into(),
-            None => Diagnostic::new(format!(
-                "{name} has no pure equilibrium, and so no pure price of anarchy"
-            ))
-            .help("without `pure`, the mixed equilibria count too"),
-        });
-    };
-    let in_units = move |total: &Total| {
-        if in_costs {
-            total.welfare.negated()
-        } else {
-            total.welfare.clone()
+        if let Some(doubt) = totals.doubt {
+            return Err(Error::Failed(format!("no equilibrium was found: {doubt}")).into());
         }
+        let message = format!("{name} has no pure equilibrium, and so no pure price of anarchy");
+        return Err(Diagnostic::new(message).help("without `pure`, the mixed equilibria count too"));
     };
-    let optimum = in_units(&totals.optimum);
-    let unit = if in_costs { "cost" } else { "payoff" };
-    let mut record = Record::new();
-    let mut prices = Vec::new();
-    for (field, which, place) in [("ratio", "worst", worst), ("stability", "best", best)] {
-        let own = in_units(&totals.equilibria[place]);
-        let (top, bottom, whose) = if in_costs {
-            (&own, &optimum, "optimum".into())
-        } else {
-            (&optimum, &own, format!("{which} equilibrium"))
-        };
-        let fault = format!(
-            "the total {unit} of the {whose} is {}, which is not positive",
-            Style::default().number(bottom)
-        );
-        let price = bottom
-            .compare(&Rational::ZERO.into())
-            .is_gt()
-            .then(|| quotient(top, bottom, call.control()))
-            .transpose()?;
-        prices.push(
-            price
-                .clone()
-                .map(|price| [top.clone(), bottom.clone(), price])
-                .ok_or(fault.clone()),
-        );
-        record = match price {
-            Some(price) => record.with(field, price),
-            None => {
-                let error = Diagnostic::new(format!("there is no `{field}` for {name}: {fault}"))
-                    .help("`worst`, `best` and `optimum` give the totals");
-                record
-                    .lazy(field, move |_| Err(error.clone()))
-                    .on_request(field)
-            }
-        };
-    }
-    let numbers = [worst, best].map(|place| in_units(&totals.equilibria[place]));
-    let exact = prices
-        .iter()
-        .flatten()
-        .flatten()
-        .chain(&numbers)
-        .chain([&optimum])
-        .all(Real::is_exact);
-    let [least, most] = numbers;
-    let record = record
-        .with("worst", least)
-        .with("best", most)
-        .with("optimum", optimum);
-    let record = record
-        .with("complete", totals.doubt.is_none())
-        .with("exact", exact)
-        .with("method", totals.method);
-    let kind = if call.has("pure") { "pure " } else { "" };
-    let ratios = prices.clone();
-    let record = record.explained(move |_, style| {
-        let mut page = Page::new("How the prices are found");
-        page.line(format!("Add up the players' {unit}s in each {kind}equilibrium, and in each outcome. The larger total is divided by the smaller."));
-        for (price, what) in ratios.iter().zip(["anarchy, from the worst", "stability, from the best"]) {
-            let text = |numbers: &[Real; 3]| format!("{} ÷ {} = {}", style.number(&numbers[0]), style.number(&numbers[1]), style.number(&numbers[2]));
-            page.line(format!("  The price of {what} equilibrium: {}", price.as_ref().map_or_else(|fault| format!("none, since {fault}"), text)));
-        }
-        Ok(page)
+
+    let prices = Arc::new(Prices {
+        anarchy: Price::new(call, &totals.equilibria[worst], &totals.optimum, "worst")?,
+        stability: Price::new(call, &totals.equilibria[best], &totals.optimum, "best")?,
+        name,
+        in_costs,
+        kind: if call.has("pure") { "pure " } else { "" },
+        totals,
+        worst,
+        best,
     });
-    Ok(record.printed(move |_, style| {
-        let accuracy = if exact && !style.is_rounded {
+    let explained = prices.clone();
+    Ok(prices
+        .fields()
+        .explained(move |_, style| Ok(explained.working(style)))
+        .printed(move |_, style| Ok(prices.page(style))))
+}
+
+/// The larger of two totals over the smaller.
+enum Price {
+    Ratio {
+        top: Real,
+        bottom: Real,
+        value: Real,
+    },
+    /// Why there is none.
+    Undefined(String),
+}
+
+impl Price {
+    /// `which` says whether the equilibrium is the worst or the best.
+    fn new(call: &Call, equilibrium: &Total, optimum: &Total, which: &str) -> SourceResult<Price> {
+        let in_costs = call.game()?.in_costs();
+        let equilibrium = equilibrium.in_units(in_costs);
+        let optimum = optimum.in_units(in_costs);
+        let (top, bottom) = if in_costs {
+            (equilibrium, optimum)
+        } else {
+            (optimum, equilibrium)
+        };
+        if bottom.compare(&Rational::ZERO.into()).is_gt() {
+            let value = quotient(&top, &bottom, call.control())?;
+            return Ok(Price::Ratio { top, bottom, value });
+        }
+
+        let what = if in_costs {
+            "cost of the optimum".into()
+        } else {
+            format!("payoff of the {which} equilibrium")
+        };
+        let amount = Style::default().number(&bottom);
+        Ok(Price::Undefined(format!(
+            "the total {what} is {amount}, which is not positive"
+        )))
+    }
+
+    fn is_exact(&self) -> bool {
+        match self {
+            Price::Ratio { value, .. } => value.is_exact(),
+            Price::Undefined(_) => true,
+        }
+    }
+
+    fn working(&self, style: &Style) -> String {
+        match self {
+            Price::Ratio { top, bottom, value } => {
+                format!(
+                    "{} ÷ {} = {}",
+                    style.number(top),
+                    style.number(bottom),
+                    style.number(value)
+                )
+            }
+            Price::Undefined(reason) => format!("none, since {reason}"),
+        }
+    }
+}
+
+/// Both are positive.
+fn quotient(top: &Real, bottom: &Real, control: &Control) -> Result<Real> {
+    // With one side rational, it is a rational function of the other.
+    let x = Polynomial::variable();
+    let exact = if let Some(bottom) = bottom.as_rational() {
+        value_at(
+            &Quotient::new(x, Polynomial::constant(bottom.clone())),
+            top,
+            control,
+        )?
+    } else if let Some(top) = top.as_rational() {
+        value_at(
+            &Quotient::new(Polynomial::constant(top.clone()), x),
+            bottom,
+            control,
+        )?
+    } else if top.is_exact() && bottom.is_exact() && top.compare(bottom).is_eq() {
+        Some(Rational::ONE.into())
+    } else {
+        None
+    };
+    Ok(exact.unwrap_or_else(|| (top.to_f64() / bottom.to_f64()).into()))
+}
+
+struct Prices {
+    name: String,
+    in_costs: bool,
+    /// `pure `, or nothing.
+    kind: &'static str,
+    totals: Totals,
+    /// Places among the equilibria.
+    worst: usize,
+    best: usize,
+    anarchy: Price,
+    stability: Price,
+}
+
+impl Prices {
+    /// The worst equilibrium, the best one, and the optimum.
+    fn compared(&self) -> [&Total; 3] {
+        let Totals {
+            equilibria,
+            optimum,
+            ..
+        } = &self.totals;
+        [&equilibria[self.worst], &equilibria[self.best], optimum]
+    }
+
+    fn is_exact(&self) -> bool {
+        self.anarchy.is_exact()
+            && self.stability.is_exact()
+            && self.compared().iter().all(|total| total.welfare.is_exact())
+    }
+
+    fn unit(&self) -> &'static str {
+        if self.in_costs { "cost" } else { "payoff" }
+    }
+
+    fn fields(&self) -> Record {
+        // A price that is undefined is an error only for whoever reads it.
+        let mut record = Record::new();
+        for (field, price) in [("ratio", &self.anarchy), ("stability", &self.stability)] {
+            record = match price {
+                Price::Ratio { value, .. } => record.with(field, value.clone()),
+                Price::Undefined(reason) => {
+                    let message = format!("there is no `{field}` for {}: {reason}", self.name);
+                    let error = Diagnostic::new(message)
+                        .help("`worst`, `best` and `optimum` give the totals");
+                    record
+                        .lazy(field, move |_| Err(error.clone()))
+                        .on_request(field)
+                }
+            };
+        }
+
+        let [worst, best, optimum] = self.compared();
+        record
+            .with("worst", worst.in_units(self.in_costs))
+            .with("best", best.in_units(self.in_costs))
+            .with("optimum", optimum.in_units(self.in_costs))
+            .with("complete", self.totals.doubt.is_none())
+            .with("exact", self.is_exact())
+            .with("method", self.totals.method)
+    }
+
+    fn working(&self, style: &Style) -> Page {
+        let mut page = Page::new("How the prices are found");
+        page.line(format!(
+            "Add up the players' {}s in each {}equilibrium, and in each outcome. The larger total is divided by the smaller.",
+            self.unit(),
+            self.kind
+        ));
+        page.line(format!(
+            "  The price of anarchy, from the worst equilibrium: {}",
+            self.anarchy.working(style)
+        ));
+        page.line(format!(
+            "  The price of stability, from the best equilibrium: {}",
+            self.stability.working(style)
+        ));
+        page
+    }
+
+    fn heading(&self, style: &Style) -> String {
+        let Prices { name, kind, .. } = self;
+        let accuracy = if self.is_exact() && !style.is_rounded {
             "exact"
         } else {
             "approximate"
         };
-        let doubt = totals
-            .doubt
-            .as_ref()
-            .map_or(String::new(), |doubt| format!("; not proved: {doubt}"));
-        let mut page = Page::new(match &prices[0] {
-            Ok(numbers) => {
-                format!(
-                    "The {kind}price of anarchy of {name} is {} ({accuracy}{doubt})",
-                    style.number(&numbers[2])
-                )
-            }
-            Err(fault) => {
-                format!("{name} has no {kind}price of anarchy: {fault} ({accuracy}{doubt})")
-            }
-        });
-        let rows = [
-            ("worst equilibrium", &totals.equilibria[worst]),
-            ("best equilibrium", &totals.equilibria[best]),
-            ("optimum", &totals.optimum),
-        ];
-        let row = |(what, total): (&str, &Total)| {
-            vec![
-                what.into(),
-                style.number(in_units(total)),
-                (total.text)(style),
-            ]
+        let doubt = match &self.totals.doubt {
+            Some(doubt) => format!("; not proved: {doubt}"),
+            None => String::new(),
         };
+        match &self.anarchy {
+            Price::Ratio { value, .. } => {
+                let value = style.number(value);
+                format!("The {kind}price of anarchy of {name} is {value} ({accuracy}{doubt})")
+            }
+            Price::Undefined(reason) => {
+                format!("{name} has no {kind}price of anarchy: {reason} ({accuracy}{doubt})")
+            }
+        }
+    }
+
+    fn page(&self, style: &Style) -> Page {
+        let mut page = Page::new(self.heading(style));
+        let titles = ["worst equilibrium", "best equilibrium", "optimum"];
+        let mut rows = Vec::new();
+        for (title, total) in titles.into_iter().zip(self.compared()) {
+            let amount = style.number(total.in_units(self.in_costs));
+            rows.push(vec![title.into(), amount, (total.text)(style)]);
+        }
         page.table(
-            vec![String::new(), format!("total {unit}"), "play".into()],
-            rows.map(row),
+            header(["", &format!("total {}", self.unit()), "play"]),
+            rows,
         );
-        if let Ok(numbers) = &prices[1] {
+
+        if let Price::Ratio { value, .. } = &self.stability {
             page.gap().line(format!(
                 "The price of stability is {}.",
-                style.number(&numbers[2])
+                style.number(value)
             ));
         }
-        Ok(page)
-    }))
+        page
+    }
 }

@@ -1,8 +1,11 @@
-//! When a game is taken by counts.
+//! Families of interchangeable players, and when a game is taken as one, by counts.
+
+use selten_game::Label;
 
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::rules::{Event, Interpreter};
+use crate::runtime::value::Value;
 
 /// A family with more action profiles than this never has its table built, unless a query needs that.
 const SMALL_TABLE: usize = 256;
@@ -31,4 +34,9 @@ fn has_more_profiles(call: &Call, profiles: usize) -> SourceResult<bool> {
         return Ok(false);
     };
     Ok(moves[0].count()?.saturating_pow(moves.len() as u32) > profiles)
+}
+
+/// A map that gives each player the same value.
+pub fn for_each_player(players: &[Label], value: Value) -> Value {
+    Value::map(players.iter().map(|player| (player, value.clone())))
 }

@@ -14,6 +14,7 @@ mod qre;
 mod security;
 mod show;
 pub(super) mod strategic;
+mod totals;
 mod working;
 
 use crate::query::common::needs::SYMMETRIC_TABLE;

@@ -7,9 +7,10 @@ use super::working;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot, require_legible};
+use crate::query::common::phrase::header;
 use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
-use crate::runtime::eval::distribution;
+use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::{Control, Rational};
 use selten_solve::multiplayer::logit::Values;
@@ -21,9 +22,11 @@ use selten_verify::logit::{Checker, Equilibrium, LogitPoint, Situations};
 /// `--json` writes the branch if it has at most this many numbers.
 const WRITTEN: usize = 20_000;
 
-struct Trace {
+/// The logit branch, as far as it was followed.
+struct Branch {
     name: String,
     form: StrategicGame,
+    /// The number of actions in each block. A family has one block, and a table one for each player.
     sizes: Vec<usize>,
     /// From λ = 0.
     points: Vec<Checked<LogitPoint>>,
@@ -34,89 +37,51 @@ struct Trace {
 }
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
-    let lambda = call.read("lambda", Value::rounded)?;
-    if lambda.as_ref().is_some_and(Rational::is_negative) {
-        bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
-    }
-    let control = call.control();
-    let form = StrategicGame::of(call)?;
-    let table;
-    let (game, found): (&dyn Situations, _) = if let StrategicGame::Family(game) = &form {
-        let averages = Averages::new(game, control)?;
-        (
-            &**game,
-            follow(&**game, &averages, &averages.scale, lambda, control)?,
-        )
-    } else {
-        table = call.game()?.table(&call.cx)?;
-        let (tensors, scale) = Tensors::scaled_together(&table, control)?;
-        (&*table, follow(&*table, &tensors, &scale, lambda, control)?)
-    };
-    let sizes = game.block_sizes();
-    let by_block = found.answer.payoffs.clone();
-    if by_block.iter().any(|own| !own.is_finite()) {
+    let branch = Arc::new(Branch::trace(call)?);
+    let payoffs = &branch.answer.payoffs;
+    if payoffs.iter().any(|payoff| !payoff.is_finite()) {
         bail!(
             "the payoffs of {} are too large for floating point",
-            call.game()?.name()
+            branch.name
         );
     }
-    let payoffs: Vec<f64> = by_block
-        .into_iter()
-        .cycle()
-        .take(game.player_count())
-        .collect();
-    let trace = Arc::new(Trace {
-        name: call.game()?.name().into(),
-        form,
-        sizes,
-        points: found.points,
-        lambda: call.option("lambda").cloned(),
-        answer: found.answer,
-        end: found.end,
-    });
-    if trace.lambda.is_some() && matches!(trace.end, End::Heading | End::Lost) {
-        return Err(trace.out_of_reach().at(call.span_of("lambda")));
+    let is_whole = branch.lambda.is_none();
+    if !is_whole && matches!(branch.end, End::Heading | End::Lost) {
+        return Err(branch.out_of_reach().at(call.span_of("lambda")));
     }
 
-    let followed = trace.clone();
+    // The members of a family share the payoff of their one block.
+    let players = call.players()?;
+    let payoffs = payoffs.iter().cycle().take(players.len());
+    let followed = branch.clone();
     let mut record = Record::new()
-        .with("strategies", trace.profile(&trace.answer.profile))
-        .with("payoffs", Value::by_player(&call.players()?, &payoffs))
-        .lazy("branch", move |cx| {
-            let mut points = Vec::new();
-            for point in &followed.points {
-                cx.tick()?;
-                let strategies = followed.profile(&point.profile);
-                points.push(
-                    Record::new()
-                        .with("lambda", point.lambda)
-                        .with("strategies", strategies),
-                );
-            }
-            Ok(Value::list(points))
-        })
+        .with("strategies", branch.profile(&branch.answer.profile))
+        .with("payoffs", Value::by_player(&players, payoffs))
+        .lazy("branch", move |cx| followed.point_records(cx))
         .with("exact", false)
         .with("method", "logit");
-    if trace.end == End::Lost {
-        let lost = trace.clone();
+
+    // A limit that is not known is an error only for whoever reads it.
+    if branch.end == End::Lost {
+        let lost = branch.clone();
         record = record
             .lazy("limit", move |_| Err(lost.out_of_reach()))
             .on_request("limit");
-    } else if trace.lambda.is_none() {
-        record = record.with("limit", trace.profile(&trace.answer.profile));
+    } else if is_whole {
+        record = record.with("limit", branch.profile(&branch.answer.profile));
     }
-    if trace.lambda.is_none() {
-        record = record.with("converged", trace.end == End::Limit);
+    if is_whole {
+        record = record.with("converged", branch.end == End::Limit);
     }
-    if trace.lambda.is_some()
-        || trace.points.len() * trace.answer.profile.len().max(payoffs.len()) > WRITTEN
-    {
+    let numbers = branch.points.len() * branch.answer.profile.len().max(players.len());
+    if !is_whole || numbers > WRITTEN {
         record = record.on_request("branch");
     }
-    let explained = trace.clone();
-    let drawn = trace.clone();
+
+    let explained = branch.clone();
+    let drawn = branch.clone();
     Ok(record
-        .printed(move |_, style| Ok(trace.page(&payoffs, style)))
+        .printed(move |_, style| Ok(branch.page(style)))
         .explained(move |cx, style| explained.working(&cx.control, style))
         .drawn(move |_, _| drawn.figure()))
 }
@@ -134,16 +99,55 @@ fn follow(
     Ok(quantal::trace(values, &mut checker, goal, control)?)
 }
 
-impl Trace {
-    /// By block. A family has only one.
+impl Branch {
+    fn trace(call: &Call) -> SourceResult<Branch> {
+        let lambda = call.read("lambda", Value::rounded)?;
+        if lambda.as_ref().is_some_and(Rational::is_negative) {
+            bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
+        }
+
+        // A family's branch is symmetric, so it is followed in one player's mix.
+        let control = call.control();
+        let form = StrategicGame::of(call)?;
+        let (found, sizes) = if let StrategicGame::Family(game) = &form {
+            let averages = Averages::new(game, control)?;
+            let found = follow(&**game, &averages, &averages.scale, lambda, control)?;
+            (found, Situations::block_sizes(&**game))
+        } else {
+            let table = call.game()?.table(&call.cx)?;
+            let (tensors, scale) = Tensors::scaled_together(&table, control)?;
+            let found = follow(&*table, &tensors, &scale, lambda, control)?;
+            (found, Situations::block_sizes(&*table))
+        };
+        Ok(Branch {
+            name: call.game()?.name().into(),
+            form,
+            sizes,
+            points: found.points,
+            lambda: call.option("lambda").cloned(),
+            answer: found.answer,
+            end: found.end,
+        })
+    }
+
+    fn point_records(&self, cx: &Context) -> SourceResult<Value> {
+        let mut records = Vec::new();
+        for point in &self.points {
+            cx.tick()?;
+            let strategies = self.profile(&point.profile);
+            records.push(
+                Record::new()
+                    .with("lambda", point.lambda)
+                    .with("strategies", strategies),
+            );
+        }
+        Ok(Value::list(records))
+    }
+
+    /// By block.
     fn mixes(&self, flat: &[f64]) -> Vec<Vec<Value>> {
-        by_player(
-            &self.sizes,
-            &inexact(flat)
-                .into_iter()
-                .map(Value::from)
-                .collect::<Vec<_>>(),
-        )
+        let values = Vec::from_iter(inexact(flat).into_iter().map(Value::from));
+        by_player(&self.sizes, &values)
     }
 
     fn profile(&self, flat: &[f64]) -> Value {
@@ -155,18 +159,15 @@ impl Trace {
 
     /// By player.
     fn rounded(&self) -> SourceResult<Vec<Vec<Rational>>> {
-        let mixes = self
-            .mixes(&self.answer.profile)
-            .iter()
-            .map(|mix| distribution::rounded(mix.iter()))
-            .collect::<SourceResult<Vec<_>>>()?;
-        Ok(mixes
-            .into_iter()
-            .cycle()
-            .take(self.form.players().len())
-            .collect())
+        let mut mixes = Vec::new();
+        for mix in self.mixes(&self.answer.profile) {
+            mixes.push(distribution::rounded(mix.iter())?);
+        }
+        let players = self.form.players().len();
+        Ok(mixes.into_iter().cycle().take(players).collect())
     }
 
+    /// The players who share a block.
     fn whose(&self, block: usize) -> String {
         let members: Vec<usize> = (block..self.form.players().len())
             .step_by(self.sizes.len())
@@ -190,22 +191,22 @@ impl Trace {
 
     fn heading(&self, style: &Style) -> String {
         let name = &self.name;
-        let at = |lambda: Value| {
-            format!(
-                "The logit equilibrium of {name} at λ = {} (approximate)",
-                style.number(lambda)
-            )
+        let lambda = match (&self.lambda, self.end) {
+            (Some(lambda), _) => lambda.clone(),
+            (None, End::Lost) => self.reached().lambda.into(),
+            (None, end) => {
+                let verb = if end == End::Heading {
+                    "heads for"
+                } else {
+                    "ends at"
+                };
+                return format!(
+                    "The logit branch of {name} {verb} this Nash equilibrium (approximate)"
+                );
+            }
         };
-        match (&self.lambda, self.end) {
-            (Some(lambda), _) => at(lambda.clone()),
-            (None, End::Lost) => at(self.reached().lambda.into()),
-            (None, End::Heading) => {
-                format!("The logit branch of {name} heads for this Nash equilibrium (approximate)")
-            }
-            (None, _) => {
-                format!("The logit branch of {name} ends at this Nash equilibrium (approximate)")
-            }
-        }
+        let lambda = style.number(lambda);
+        format!("The logit equilibrium of {name} at λ = {lambda} (approximate)")
     }
 
     /// How the answer falls short of what was asked.
@@ -228,48 +229,28 @@ impl Trace {
         }
     }
 
-    fn page(&self, payoffs: &[f64], style: &Style) -> Page {
+    fn page(&self, style: &Style) -> Page {
         const MOST_COLUMNS: usize = 8;
         let mut page = Page::new(self.heading(style));
-        let row = |(block, mix): (usize, Vec<Value>)| {
-            vec![
+        let mut rows = Vec::new();
+        for (block, mix) in self.mixes(&self.answer.profile).into_iter().enumerate() {
+            rows.push(vec![
                 self.whose(block),
                 style.mix(self.form.actions(block), mix),
-                style.payoff(payoffs[block]),
-            ]
-        };
-        page.table(
-            vec![String::new(), "plays".into(), style.unit().into()],
-            self.mixes(&self.answer.profile)
-                .into_iter()
-                .enumerate()
-                .map(row),
-        );
+                style.payoff(self.answer.payoffs[block]),
+            ]);
+        }
+        page.table(header(["", "plays", style.unit()]), rows);
         if let Some(caveat) = self.caveat(style) {
             page.gap().line(caveat);
         }
+
         if self.lambda.is_none() && (style.in_full || self.answer.profile.len() <= MOST_COLUMNS) {
-            let row = |LogitPoint {
-                           lambda, profile, ..
-                       }: &LogitPoint| {
-                let odds = profile
-                    .iter()
-                    .map(|odds| format!("{odds:.*}", style.digits.unwrap_or(4)));
-                [Style {
-                    digits: None,
-                    ..*style
-                }
-                .number(lambda)
-                .replace('≈', "")]
-                .into_iter()
-                .chain(odds)
-                .collect()
-            };
+            let mut titles = header(["λ"]);
+            titles.extend(self.names());
+            let points = self.milestones(style).into_iter();
             page.gap().line("On the way there:").gap();
-            page.table(
-                ["λ".into()].into_iter().chain(self.names()).collect(),
-                self.milestones(style).into_iter().map(row),
-            );
+            page.table(titles, points.map(|point| point_row(point, style)));
         }
         page
     }
@@ -277,22 +258,21 @@ impl Trace {
     /// Points between which play changes about equally.
     fn milestones(&self, style: &Style) -> Vec<&LogitPoint> {
         const MILESTONES: f64 = 8.0;
-        let change = |pair: &[Checked<LogitPoint>]| {
-            pair[0]
-                .profile
-                .iter()
-                .zip(&pair[1].profile)
-                .map(|(a, b)| (a - b).abs())
-                .sum::<f64>()
-        };
-        let moving = &self.points[..self.settled()];
-        let apart = moving.windows(2).map(change).sum::<f64>() / MILESTONES;
+        let moving = &self.points[..self.moving_count()];
+        let mut changes = Vec::new();
+        for pair in moving.windows(2) {
+            let probabilities = pair[0].profile.iter().zip(&pair[1].profile);
+            changes.push(probabilities.map(|(a, b)| (a - b).abs()).sum::<f64>());
+        }
+
+        // A point is shown once play has made its share of the whole change since the last.
+        let apart = changes.iter().sum::<f64>() / MILESTONES;
         let mut since = 0.0;
         let mut shown = vec![&*moving[0]];
-        for pair in moving.windows(2) {
-            since += change(pair);
+        for (point, change) in moving[1..].iter().zip(changes) {
+            since += change;
             if style.in_full || since >= apart {
-                shown.push(&pair[1]);
+                shown.push(point);
                 since = 0.0;
             }
         }
@@ -300,32 +280,26 @@ impl Trace {
     }
 
     /// How many points it takes to come close to the end for good.
-    fn settled(&self) -> usize {
-        let far =
-            |point: &Checked<LogitPoint>| distance(&point.profile, &self.answer.profile) > 5e-3;
-        self.points
+    fn moving_count(&self) -> usize {
+        const CLOSE: f64 = 5e-3;
+        let end = &self.answer.profile;
+        let last_far = self
+            .points
             .iter()
-            .rposition(far)
-            .map_or(1, |last| last + 2)
-            .min(self.points.len())
+            .rposition(|point| distance(&point.profile, end) > CLOSE);
+        last_far.map_or(1, |last| last + 2).min(self.points.len())
     }
 
+    /// The name of the action at each place of a flat profile.
     fn names(&self) -> Vec<String> {
-        let owner = |block: usize| {
-            if self.sizes.len() == 1 {
-                String::new()
-            } else {
-                format!("{}: ", self.form.players()[block])
+        let mut names = Vec::new();
+        for block in 0..self.sizes.len() {
+            let owner = working::owner(&self.form, block, self.sizes.len());
+            for action in self.form.actions(block) {
+                names.push(format!("{owner}{action}"));
             }
-        };
-        (0..self.sizes.len())
-            .flat_map(|block| {
-                self.form
-                    .actions(block)
-                    .iter()
-                    .map(move |action| format!("{}{action}", owner(block)))
-            })
-            .collect()
+        }
+        names
     }
 
     fn working(&self, control: &Control, style: &Style) -> SourceResult<Page> {
@@ -345,46 +319,47 @@ impl Trace {
             style.unit()
         ));
         let (by_group, group_of) = self.form.action_values(&mixes, false, control)?;
+        let style = Style {
+            is_rounded: true,
+            ..*style
+        };
         working::values(
             &mut page,
             &self.form,
             &mixes,
             (&by_group, &group_of),
-            &Style {
-                is_rounded: true,
-                ..*style
-            },
+            &style,
         );
         Ok(page)
     }
 
-    /// A player with two actions needs only one curve.
     fn figure(&self) -> SourceResult<Figure> {
         const MOST_CURVES: usize = 12;
-        let is_drawn = self
-            .sizes
-            .iter()
-            .flat_map(|&size| (0..size).map(move |action| size > 2 || action + 1 < size));
-        let points = &self.points[..if self.lambda.is_some() {
-            self.points.len()
-        } else {
-            self.settled().max(8).min(self.points.len())
-        }];
-        let curve = |(place, name): (usize, String)| Curve {
-            name,
-            points: points
-                .iter()
-                .map(|point| (point.lambda, point.profile[place]))
-                .collect(),
-        };
-        let curves: Vec<Curve> = self
-            .names()
-            .into_iter()
-            .enumerate()
-            .zip(is_drawn)
-            .filter(|own| own.1)
-            .map(|own| curve(own.0))
-            .collect();
+        const FEWEST_POINTS: usize = 8;
+
+        // The long tail on which nothing changes is cut off.
+        let mut points = &self.points[..];
+        if self.lambda.is_none() {
+            points = &points[..self.moving_count().max(FEWEST_POINTS).min(points.len())];
+        }
+
+        // A player with two actions needs only one curve.
+        let names = self.names();
+        let mut curves = Vec::new();
+        let mut first = 0;
+        for &size in &self.sizes {
+            let drawn = if size > 2 { size } else { size - 1 };
+            for (place, name) in names.iter().enumerate().skip(first).take(drawn) {
+                let points = points
+                    .iter()
+                    .map(|point| (point.lambda, point.profile[place]));
+                curves.push(Curve {
+                    name: name.clone(),
+                    points: points.collect(),
+                });
+            }
+            first += size;
+        }
         require_legible(curves.len(), MOST_CURVES, "curves")?;
         Ok(Figure::Plot(Plot {
             axes: ["λ".into(), "probability".into()],
@@ -392,4 +367,16 @@ impl Trace {
             ..Plot::default()
         }))
     }
+}
+
+/// λ and the probabilities, as plain decimals.
+fn point_row(point: &LogitPoint, style: &Style) -> Vec<String> {
+    let plain = Style {
+        digits: None,
+        ..*style
+    };
+    let mut row = vec![plain.number(point.lambda).replace('≈', "")];
+    let digits = style.digits.unwrap_or(4);
+    row.extend(point.profile.iter().map(|odds| format!("{odds:.digits$}")));
+    row
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use selten_game::Label;
 use selten_game::counts::{Anonymous, Counts};
 
 use crate::diagnostic::SourceResult;
@@ -43,13 +44,7 @@ impl Description for Arc<Counts> {
 
         let mut rows = Vec::new();
         for (rank, tally) in self.others().iter().enumerate().take(style.rows()) {
-            let mut taken = Vec::new();
-            for (&count, action) in tally.iter().zip(actions) {
-                if count > 0 {
-                    taken.push(format!("{count} × {action}"));
-                }
-            }
-            let mut row = vec![taken.join(", ")];
+            let mut row = vec![tally_text(actions, &tally)];
             row.extend(
                 self.against(rank)[..columns]
                     .iter()
@@ -62,6 +57,17 @@ impl Description for Arc<Counts> {
             .rest(columns, actions.len(), "actions");
         Ok(())
     }
+}
+
+/// `3 × Stay, 2 × Go`.
+pub fn tally_text(actions: &[Label], tally: &[usize]) -> String {
+    let mut taken = Vec::new();
+    for (&count, action) in tally.iter().zip(actions) {
+        if count > 0 {
+            taken.push(format!("{count} × {action}"));
+        }
+    }
+    taken.join(", ")
 }
 
 /// With two actions, a tally's rank is how many of the others take the second.

@@ -8,6 +8,7 @@ use super::strategic::StrategicGame;
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Style, Value};
+use selten_game::Label;
 use selten_math::Rational;
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::System;
@@ -17,15 +18,25 @@ use selten_verify::counts::ActionValues;
 /// How many equilibria, groups of players and actions are gone through, and the most terms in an equation.
 const SHOWN: usize = 12;
 const MAX_TERMS: usize = 24;
+/// The largest table that is built only to write equations.
+const MAX_CELLS: usize = 4096;
 
 /// The members of each group.
 pub fn groups(group_of: &[usize]) -> Vec<Vec<usize>> {
     let mut groups = vec![Vec::new(); group_of.iter().max().map_or(0, |last| last + 1)];
-    group_of
-        .iter()
-        .enumerate()
-        .for_each(|(player, &group)| groups[group].push(player));
+    for (player, &group) in group_of.iter().enumerate() {
+        groups[group].push(player);
+    }
     groups
+}
+
+/// `Ann: `, or nothing if all players share the only block.
+pub fn owner(form: &StrategicGame, block: usize, blocks: usize) -> String {
+    if blocks == 1 {
+        String::new()
+    } else {
+        format!("{}: ", form.players()[block])
+    }
 }
 
 /// A row for each group of players, with what each action pays them. Those that they play have a star.
@@ -37,60 +48,56 @@ pub fn values(
     style: &Style,
 ) {
     let shown = if style.in_full { usize::MAX } else { SHOWN };
-    let row = |(members, group): (Vec<usize>, &ActionValues)| {
-        let actions = form.actions(members[0]);
-        let mix = &mixes[members[0]];
-        let cell = |own: usize| {
-            format!(
-                "{}{}: {}",
-                actions[own],
-                if mix[own].is_zero() { "" } else { "*" },
-                style.payoff(&group.values[own])
-            )
-        };
-        let order =
-            (0..actions.len()).sorted_by_key(|&own| actions.len() > shown && mix[own].is_zero());
-        [form.names(&members)]
-            .into_iter()
-            .chain(order.take(shown).map(cell))
-            .chain((actions.len() > shown).then(|| "…".into()))
-            .collect()
-    };
-    page.table(
-        Vec::new(),
-        groups(group_of)
-            .into_iter()
-            .zip(by_group)
-            .take(shown)
-            .map(row),
-    );
-    page.rest(
-        by_group.len().min(shown),
-        by_group.len(),
-        "groups of players",
-    );
+    let mut rows = Vec::new();
+    for (members, group) in groups(group_of).iter().zip(by_group).take(shown) {
+        let first = members[0];
+        let mut row = vec![form.names(members)];
+        row.extend(value_cells(
+            form.actions(first),
+            &mixes[first],
+            group,
+            shown,
+            style,
+        ));
+        rows.push(row);
+    }
+    page.table(Vec::new(), rows)
+        .rest(shown, by_group.len(), "groups of players");
+}
+
+fn value_cells(
+    actions: &[Label],
+    mix: &[Rational],
+    group: &ActionValues,
+    shown: usize,
+    style: &Style,
+) -> Vec<String> {
+    // If some must be left out, those that are played come first.
+    let is_cut = actions.len() > shown;
+    let order = (0..actions.len()).sorted_by_key(|&action| is_cut && mix[action].is_zero());
+
+    let mut cells = Vec::new();
+    for action in order.take(shown) {
+        let star = if mix[action].is_zero() { "" } else { "*" };
+        let value = style.payoff(&group.values[action]);
+        cells.push(format!("{}{star}: {value}", actions[action]));
+    }
+    if is_cut {
+        cells.push("…".into());
+    }
+    cells
 }
 
 /// The name of the probability at each place.
 fn names(form: &StrategicGame, layout: &Layout) -> Vec<String> {
-    let mut names = vec![
-        String::new();
-        layout
-            .places
-            .iter()
-            .flatten()
-            .flatten()
-            .max()
-            .map_or(0, |last| last + 1)
-    ];
+    let last = layout.places.iter().flatten().flatten().max();
+    let mut names = vec![String::new(); last.map_or(0, |last| last + 1)];
     let is_shared = layout.is_shared();
+
+    // Backwards, so that a place is named after the first player who has it.
     for (player, places) in layout.places.iter().enumerate().rev() {
-        for (action, &place) in form
-            .actions(player)
-            .iter()
-            .zip(places)
-            .filter_map(|own| Some((own.0, own.1.as_ref()?)))
-        {
+        for (action, &place) in form.actions(player).iter().zip(places) {
+            let Some(place) = place else { continue };
             names[place] = if is_shared {
                 format!("P({action})")
             } else {
@@ -105,39 +112,45 @@ fn names(form: &StrategicGame, layout: &Layout) -> Vec<String> {
 pub fn conditions(form: &StrategicGame, layout: &Layout, system: &System) -> String {
     let names = names(form, layout);
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let is_sum = |own: &Multivariate| {
-        let block = |place: usize| {
-            layout
-                .places
-                .iter()
-                .find(|places| places.contains(&Some(place)))
-        };
-        own.degree() == 1
-            && own.variables().into_iter().map(block).all_equal()
-            && own.terms().iter().all(|term| term.1.abs().is_one())
-    };
-    let unplayed = system
+    let mut parts = Vec::new();
+
+    // The actions that are never played share one equation.
+    let mut unplayed = Vec::new();
+    for side in &system.zero {
+        if side.terms().len() == 1 && side.degree() == 1 {
+            unplayed.push(side.text(&names));
+        }
+    }
+    if !unplayed.is_empty() {
+        unplayed.sort();
+        parts.push(format!("{} = 0", unplayed.join(" = ")));
+    }
+
+    for side in system
         .zero
         .iter()
-        .filter(|own| own.terms().len() == 1 && own.degree() == 1)
-        .map(|own| own.text(&names));
-    let unplayed = Some(unplayed.sorted().join(" = "))
-        .filter(|text| !text.is_empty())
-        .map(|text| format!("{text} = 0"));
-    let equations = system
-        .zero
-        .iter()
-        .filter(|own| !is_sum(own))
-        .map(|own| format!("{} = 0", own.text(&names)));
-    let inequalities = system
+        .filter(|side| !is_plain_sum(layout, side))
+    {
+        parts.push(format!("{} = 0", side.text(&names)));
+    }
+    for side in system
         .inequalities()
-        .filter(|own| !is_sum(own))
-        .map(|own| format!("{} ≥ 0", own.text(&names)));
-    unplayed
-        .into_iter()
-        .chain(equations)
-        .chain(inequalities)
-        .join(", ")
+        .filter(|side| !is_plain_sum(layout, side))
+    {
+        parts.push(format!("{} ≥ 0", side.text(&names)));
+    }
+    parts.join(", ")
+}
+
+/// Whether it only adds and subtracts one player's probabilities, and 1.
+fn is_plain_sum(layout: &Layout, polynomial: &Multivariate) -> bool {
+    polynomial.degree() == 1
+        && polynomial
+            .variables()
+            .into_iter()
+            .map(|place| layout.player_at(place))
+            .all_equal()
+        && polynomial.terms().iter().all(|term| term.1.abs().is_one())
 }
 
 pub fn equilibria(
@@ -158,15 +171,14 @@ pub fn equilibria(
         .len()
         .min(if style.in_full { usize::MAX } else { SHOWN });
     for (entry, &play) in plays[..shown].iter().enumerate() {
-        let given = reader.mixes(play);
-        let exact = given
-            .iter()
-            .flatten()
-            .all(|odds| matches!(odds, Value::Number(_)));
-        let mixes = given
-            .iter()
-            .map(|mix| distribution::rounded(mix.iter()))
-            .collect::<SourceResult<Vec<_>>>()?;
+        // Irrational probabilities are rounded, and then all that follows from them is approximate.
+        let mut exact = true;
+        let mut mixes = Vec::new();
+        for mix in reader.mixes(play) {
+            exact &= mix.iter().all(|odds| matches!(odds, Value::Number(_)));
+            mixes.push(distribution::rounded(mix.iter())?);
+        }
+
         page.gap().line(format!("Equilibrium {}", entry + 1));
         for equation in ties(cx, reader, &mixes, style)? {
             page.line(format!("  {equation}"));
@@ -175,16 +187,11 @@ pub fn equilibria(
         page.line(format!(
             "  The {unit} of each action, with a star on those that are played:"
         ));
-        values(
-            &mut page,
-            form,
-            &mixes,
-            (&by_group, &group_of),
-            &Style {
-                is_rounded: style.is_rounded || !exact,
-                ..*style
-            },
-        );
+        let style = Style {
+            is_rounded: style.is_rounded || !exact,
+            ..*style
+        };
+        values(&mut page, form, &mixes, (&by_group, &group_of), &style);
     }
     page.rest(shown, plays.len(), "equilibria");
     Ok(page)
@@ -201,60 +208,63 @@ fn ties(
     let Some(layout) = &reader.layout else {
         return Ok(Vec::new());
     };
-    let support: Vec<Vec<usize>> = mixes
-        .iter()
-        .map(|mix| (0..mix.len()).filter(|&own| !mix[own].is_zero()).collect())
-        .collect();
-    let cells = |sizes: &mut dyn Iterator<Item = usize>| sizes.fold(1usize, usize::saturating_mul);
-    let is_shared = layout.is_shared();
+    let mut support = Vec::<Vec<usize>>::new();
+    for mix in mixes {
+        support.push(mix.iter().positions(|odds| !odds.is_zero()).collect());
+    }
+
+    // What each action pays, as a polynomial in the probabilities, unless that is too long to read or to build.
+    let played_cells = support.iter().map(Vec::len).fold(1, usize::saturating_mul);
+    let all_cells = mixes.iter().map(Vec::len).fold(1, usize::saturating_mul);
+    let control = &cx.control;
     let game = match (form, form.anonymous()) {
-        (StrategicGame::Family(game), _) if is_shared => counts::polynomials(game, &cx.control)?,
-        _ if cells(&mut support.iter().map(Vec::len)) > 2 * MAX_TERMS => None,
-        (StrategicGame::Table(table), _) => Some(polynomials(table, &support, &cx.control)?),
-        (_, Some(anonymous)) if cells(&mut mixes.iter().map(Vec::len)) <= 4096 => Some(
-            polynomials(&anonymous.table(&cx.control)?, &support, &cx.control)?,
-        ),
+        (StrategicGame::Family(game), _) if layout.is_shared() => {
+            counts::polynomials(game, control)?
+        }
+        _ if played_cells > 2 * MAX_TERMS => None,
+        (StrategicGame::Table(table), _) => Some(polynomials(table, &support, control)?),
+        (_, Some(anonymous)) if all_cells <= MAX_CELLS => {
+            Some(polynomials(&anonymous.table(control)?, &support, control)?)
+        }
         _ => None,
     };
     let Some(game) = game else {
         return Ok(Vec::new());
     };
-    let blocks = 0..game.ranges().len();
-    let owner = |player: usize| {
-        if blocks.len() == 1 {
-            String::new()
-        } else {
-            format!("{}: ", form.players()[player])
+
+    let blocks = game.ranges().len();
+    let mut names = Vec::new();
+    for block in 0..blocks {
+        let owner = owner(form, block, blocks);
+        for action in form.actions(block) {
+            names.push(format!("P({owner}{action})"));
         }
-    };
-    let names: Vec<String> = blocks
-        .clone()
-        .flat_map(|own| {
-            form.actions(own)
-                .iter()
-                .map(move |action| format!("P({}{action})", owner(own)))
-        })
-        .collect();
+    }
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let flat: _ = mixes[..blocks.len()].concat();
-    let settled =
-        |place: usize| Some(flat[place].clone()).filter(|odds| odds.is_zero() || odds.is_one());
+
+    // Probabilities of 0 and 1 are put in, so that only those of the mixing are unknown.
+    let mut known = Vec::new();
+    for odds in mixes[..blocks].iter().flatten() {
+        known.push((odds.is_zero() || odds.is_one()).then_some(odds));
+    }
     let mut lines = Vec::new();
-    for player in blocks.clone().filter(|&player| support[player].len() > 1) {
-        let sides: Vec<_> = support[player]
-            .iter()
-            .map(|&action| game.values(player)[action].fix(&settled))
-            .collect();
+    for (block, played) in support[..blocks].iter().enumerate() {
+        if played.len() < 2 {
+            continue;
+        }
+        let mut sides = Vec::new();
+        for &action in played {
+            let side = game.values(block)[action].fix(&|place: usize| known[place].cloned());
+            sides.push(if style.in_costs { -&side } else { side });
+        }
         if sides.iter().all(|side| side.terms().len() <= MAX_TERMS) {
-            let sides = sides
+            let owner = owner(form, block, blocks);
+            let actions = played
                 .iter()
-                .map(|side| if style.in_costs { -side } else { side.clone() }.text(&names))
-                .join("  =  ");
-            let actions = support[player]
-                .iter()
-                .map(|&action| &form.actions(player)[action])
+                .map(|&action| &form.actions(block)[action])
                 .join(", ");
-            lines.push(format!("{}{actions} tie:  {sides}", owner(player)));
+            let equation = sides.iter().map(|side| side.text(&names)).join("  =  ");
+            lines.push(format!("{owner}{actions} tie:  {equation}"));
         }
     }
     Ok(lines)
