@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
-use crate::diagnostic::{Diagnostic, SourceResult, counted};
+use crate::diagnostic::SourceResult;
+use crate::query::common::phrase::header;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
@@ -15,19 +16,6 @@ use selten_verify::states::assess;
 
 /// What each action is worth is printed where there are at most this many.
 const ACTIONS_SHOWN: usize = 4;
-
-fn process(call: &Call) -> SourceResult<Arc<View>> {
-    let view = View::of(call)?;
-    if view.players.len() == 1 {
-        return Ok(view);
-    }
-    let error = Diagnostic::new(format!(
-        "`policy` is for one player, and {} has {}",
-        view.name,
-        counted(view.players.len(), "player")
-    ));
-    Err(error.help("`mpe` finds an equilibrium, and `best_response` one player's best policy against the others"))
-}
 
 enum Source {
     Optimal(Solution),
@@ -44,7 +32,7 @@ struct Policy {
 }
 
 pub fn optimal(call: &Call) -> SourceResult<Record> {
-    let view = process(call)?;
+    let view = View::of(call)?;
     let solution = optimal_policy(view.stages(), view::asked_method(call), call.control())?;
     let policy = Arc::new(Policy {
         view,
@@ -57,7 +45,7 @@ pub fn optimal(call: &Call) -> SourceResult<Record> {
 }
 
 pub fn given(call: &Call) -> SourceResult<Record> {
-    let view = process(call)?;
+    let view = View::of(call)?;
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
     let found = assess(view.stages(), &profile, call.control())?;
     let is_exact = found.values.is_exact();
@@ -87,16 +75,42 @@ impl Policy {
     }
 
     fn by_set(&self, cx: &Context, value: impl Fn(&Infoset) -> Value) -> SourceResult<Value> {
-        let entries = self
-            .view
-            .sets()
-            .iter()
-            .map(|set| cx.tick().map(|()| (&set.name, value(set))));
-        Ok(Value::map(entries.collect::<SourceResult<Vec<_>>>()?))
+        let mut entries = Vec::new();
+        for set in self.view.sets() {
+            cx.tick()?;
+            entries.push((&set.name, value(set)));
+        }
+        Ok(Value::map(entries))
     }
 
     fn choice(&self, set: &Infoset, round: usize) -> Value {
         View::choice(set, self.view.mix(set, round, self.numbers().0))
+    }
+
+    /// With a horizon, a list by round.
+    fn plan(&self, set: &Infoset) -> Value {
+        self.view.by_round(|round| self.choice(set, round))
+    }
+
+    /// By state.
+    fn values(&self, round: usize) -> Value {
+        let view = &self.view;
+        let (_, values) = self.numbers();
+        let mut states = Vec::new();
+        for (state, name) in view.names().iter().enumerate() {
+            states.push((name, values.at(view.in_round(view.root(state), round))));
+        }
+        Value::map(states)
+    }
+
+    /// By action, the value of taking it once.
+    fn action_values(&self, set: &Infoset, round: usize) -> Value {
+        let (_, values) = self.numbers();
+        Value::map(
+            set.actions
+                .iter()
+                .zip(self.view.action_values(set, round, values)),
+        )
     }
 
     /// The fields of one round.
@@ -106,55 +120,33 @@ impl Policy {
             .lazy("policy", move |cx| {
                 choices.by_set(cx, |set| choices.choice(set, round))
             })
-            .lazy("values", move |_| {
-                let view = &values.view;
-                let values = values.numbers().1;
-                let value = |state: usize| values.at(view.in_round(view.root(state), round));
-                Ok(Value::map(
-                    view.names()
-                        .iter()
-                        .enumerate()
-                        .map(|(state, name)| (name, value(state))),
-                ))
-            })
+            .lazy("values", move |_| Ok(values.values(round)))
             .lazy("q", move |cx| {
-                actions.by_set(cx, |set| {
-                    Value::map(set.actions.iter().zip(actions.view.action_values(
-                        set,
-                        round,
-                        actions.numbers().1,
-                    )))
-                })
+                actions.by_set(cx, |set| actions.action_values(set, round))
             })
     }
 
     fn record(self: &Arc<Policy>) -> Record {
-        let [choices, rounds, whole, printed, explained, drawn] = [(); 6].map(|()| self.clone());
+        let [plans, rounds, whole, printed, explained, drawn] = [(); 6].map(|()| self.clone());
+
+        // With a horizon, `policy` covers all rounds, while `values` and `q` stay those of the first.
         let mut record = self.round(0);
         if let Some(horizon) = self.view.horizon() {
             record = record
-                .lazy("policy", move |cx| {
-                    choices.by_set(cx, |set| {
-                        choices.view.by_round(|round| choices.choice(set, round))
-                    })
-                })
+                .lazy("policy", move |cx| plans.by_set(cx, |set| plans.plan(set)))
                 .lazy("by_round", move |_| {
                     Ok(Value::list((0..horizon).map(|round| rounds.round(round))))
                 })
                 .on_request("by_round");
         }
+
+        let payoffs = self.view.expected_payoffs(self.numbers().1);
         record
             .lazy("strategies", move |_| {
                 Ok(whole.view.strategies(whole.numbers().0))
             })
             .on_request("strategies")
-            .with(
-                "payoffs",
-                Value::by_player(
-                    &self.view.players,
-                    self.view.expected_payoffs(self.numbers().1),
-                ),
-            )
+            .with("payoffs", Value::by_player(&self.view.players, payoffs))
             .explained(move |cx, style| {
                 let is_optimal = matches!(explained.source, Source::Optimal(_));
                 working::page(cx, style, &explained.view, explained.numbers(), is_optimal)
@@ -177,53 +169,68 @@ impl Policy {
             view.name,
             view.terms(style)
         ));
-        let stages = 0..view.stationary().count().min(style.rows());
-        let sets_at = |stage: usize| &view.sets()[view.sets_at(stage)];
-        let is_brief = |set: &Infoset| style.in_full || set.actions.len() <= ACTIONS_SHOWN;
-        if stages.clone().any(|stage| {
-            sets_at(stage)
-                .iter()
-                .any(|set| !is_brief(set) || set.name != *view.stage_name(stage))
-        }) {
-            view.print(&mut page, style, profile, values);
+        if self.has_room_for_actions(style) {
+            self.print_with_actions(&mut page, style);
         } else {
-            let row = |stage: usize| {
-                let worths = |set: &Infoset| {
-                    let each = set.actions.iter().zip(view.action_values(set, 0, values));
-                    each.map(|(action, worth)| format!("{action}: {}", view::worth(style, worth)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                };
-                let set = sets_at(stage).first();
-                let plan = set
-                    .map(|set| view.plan_text(set, profile, style))
-                    .unwrap_or_default();
-                vec![
-                    view.stage_name(stage).to_string(),
-                    plan,
-                    view::worth(style, values.at(stage)),
-                    set.map(worths).unwrap_or_default(),
-                ]
-            };
-            let header = vec![
-                "state".into(),
-                "action".into(),
-                view.value_heading(style),
-                "with each action taken once".into(),
-            ];
-            page.table(header, stages.map(row))
-                .rest(style.rows(), view.stationary().count(), "");
+            view.print(&mut page, style, profile, values);
         }
+
         match &self.source {
             Source::Optimal(solution) => view::print_accuracy(&mut page, style, solution),
             Source::Given { is_optimal, .. } => {
-                _ = page.gap().line(if *is_optimal {
-                    "  It is optimal."
+                let verdict = if *is_optimal {
+                    "optimal"
                 } else {
-                    "  It is not optimal."
-                })
+                    "not optimal"
+                };
+                page.gap().line(format!("  It is {verdict}."));
             }
         }
         page
+    }
+
+    /// Whether each printed stage is a single choice among few actions.
+    fn has_room_for_actions(&self, style: &Style) -> bool {
+        let view = &self.view;
+        for stage in 0..view.stationary().count().min(style.rows()) {
+            for set in &view.sets()[view.sets_at(stage)] {
+                let is_brief = style.in_full || set.actions.len() <= ACTIONS_SHOWN;
+                if !is_brief || set.name != *view.stage_name(stage) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    fn print_with_actions(&self, page: &mut Page, style: &Style) {
+        let view = &self.view;
+        let (profile, values) = self.numbers();
+        let count = view.stationary().count();
+        let mut rows = Vec::new();
+        for stage in 0..count.min(style.rows()) {
+            // A stage may offer no choice.
+            let mut plan = String::new();
+            let mut worths = Vec::new();
+            if let Some(set) = view.sets()[view.sets_at(stage)].first() {
+                plan = view.plan_text(set, profile, style);
+                for (action, worth) in set.actions.iter().zip(view.action_values(set, 0, values)) {
+                    worths.push(format!("{action}: {}", view::worth(style, worth)));
+                }
+            }
+            let value = view::worth(style, values.at(stage));
+            rows.push(vec![
+                view.stage_name(stage).to_string(),
+                plan,
+                value,
+                worths.join(", "),
+            ]);
+        }
+        let heading = view.value_heading(style);
+        page.table(
+            header(["state", "action", &heading, "with each action taken once"]),
+            rows,
+        )
+        .rest(style.rows(), count, "");
     }
 }

@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::diagnostic::SourceResult;
 use crate::query::common::profile::Choices;
 use crate::runtime::call::Call;
@@ -55,10 +57,9 @@ impl View {
         written.view(&call.cx, || {
             let game = written.states(&call.cx)?;
             let mut sets = vec![Vec::new(); game.players().len()];
-            game.sets()
-                .iter()
-                .zip(0..)
-                .for_each(|(set, number)| sets[set.player].push(number));
+            for (set, number) in game.sets().iter().zip(0..) {
+                sets[set.player].push(number);
+            }
             Ok(View {
                 name: written.name().into(),
                 players: game.players().into(),
@@ -82,23 +83,26 @@ impl View {
 
     /// What holds at a set: one value, or with a horizon a list of them by round.
     pub fn by_round(&self, value: impl Fn(usize) -> Value) -> Value {
-        self.horizon()
-            .map_or_else(|| value(0), |rounds| Value::list((0..rounds).map(&value)))
+        match self.horizon() {
+            Some(rounds) => Value::list((0..rounds).map(value)),
+            None => value(0),
+        }
     }
 
     /// With a probability for every action.
     pub fn strategies(&self, profile: &Numbers) -> Value {
-        let at = |set: &Infoset| {
-            self.by_round(|round| Value::map(set.actions.iter().zip(self.mix(set, round, profile))))
-        };
-        let strategy =
-            |player: usize| Value::map(self.sets_of(player).map(|set| (&set.name, at(set))));
-        Value::map(
-            self.players
-                .iter()
-                .enumerate()
-                .map(|(player, name)| (name, strategy(player))),
-        )
+        let mut strategies = Vec::new();
+        for (player, name) in self.players.iter().enumerate() {
+            let sets = self
+                .sets_of(player)
+                .map(|set| (&set.name, self.mixes_at(set, profile)));
+            strategies.push((name, Value::map(sets)));
+        }
+        Value::map(strategies)
+    }
+
+    fn mixes_at(&self, set: &Infoset, profile: &Numbers) -> Value {
+        self.by_round(|round| Value::map(set.actions.iter().zip(self.mix(set, round, profile))))
     }
 
     /// The action, or the distribution if there are several.
@@ -121,51 +125,40 @@ impl View {
         profile: &Numbers,
         style: &Style,
     ) -> String {
-        let mix = self
-            .mix(set, round, profile)
-            .into_iter()
-            .map(|odds| readable(style, odds));
+        // An action is left out of the text only if its zero is exact.
+        let mut mix = self.mix(set, round, profile);
+        for odds in mix.iter_mut().filter(|odds| is_zero(odds)) {
+            *odds = Rational::ZERO.into();
+        }
         style.mix(
             &set.actions,
-            mix.map(|odds| {
-                if is_zero(&odds) {
-                    Rational::ZERO.into()
-                } else {
-                    odds
-                }
-            }),
+            mix.into_iter().map(|odds| readable(style, odds)),
         )
     }
 
-    /// The same through all the rounds: `Run in 1–3; Repair in 4`.
+    /// The same through all the rounds: `Run in round 1; Repair in rounds 2–4`.
     pub fn plan_text(&self, set: &Infoset, profile: &Numbers, style: &Style) -> String {
         const SPELLS_SHOWN: usize = 4;
-        let texts: Vec<_> = (0..self.rounds())
-            .map(|round| (round + 1, self.choice_text(set, round, profile, style)))
-            .collect();
-        let spells: Vec<_> = texts.chunk_by(|a, b| a.1 == b.1).collect();
-        let spell = |spell: &&[(usize, String)]| match spell {
-            [(_, text), ..] if spells.len() == 1 => text.clone(),
-            [(round, text)] => format!("{text} in round {round}"),
-            _ => format!(
-                "{} in rounds {}–{}",
-                spell[0].1,
-                spell[0].0,
-                spell[spell.len() - 1].0
-            ),
-        };
-        let shown = if style.in_full {
-            spells.len()
-        } else {
-            SPELLS_SHOWN
-        };
-        spells
-            .iter()
-            .take(shown)
-            .map(spell)
-            .chain((shown < spells.len()).then(|| "…".into()))
-            .collect::<Vec<_>>()
-            .join("; ")
+        let texts = (0..self.rounds()).map(|round| self.choice_text(set, round, profile, style));
+
+        // A spell is a run of rounds with the same choice.
+        let mut spells = Vec::new();
+        let mut first = 1;
+        for (length, text) in texts.dedup_with_count() {
+            if !style.in_full && spells.len() == SPELLS_SHOWN {
+                spells.push("…".into());
+                break;
+            }
+            spells.push(if length == self.rounds() {
+                text
+            } else if length == 1 {
+                format!("{text} in round {first}")
+            } else {
+                format!("{text} in rounds {first}–{}", first + length - 1)
+            });
+            first += length;
+        }
+        spells.join("; ")
     }
 
     /// At a stage of the first round, by player.
@@ -179,94 +172,88 @@ impl View {
 
     /// By state and player.
     pub fn values(&self, values: &Numbers) -> Value {
-        let at = |state: usize| {
-            Value::by_player(&self.players, self.values_at(self.root(state), values))
-        };
-        Value::map(
-            self.names()
-                .iter()
-                .enumerate()
-                .map(|(state, name)| (name, at(state))),
-        )
+        let mut states = Vec::new();
+        for (state, name) in self.names().iter().enumerate() {
+            let values = self.values_at(self.root(state), values);
+            states.push((name, Value::by_player(&self.players, values)));
+        }
+        Value::map(states)
     }
 
     /// A state's own name, or that of the first move at a later stage of it.
     pub fn stage_name(&self, stage: usize) -> &Label {
-        match self.stationary().begins_state(stage) {
-            true => &self.names()[self.state_of(stage)],
-            false => &self.sets()[self.sets_at(stage).start].name,
+        if self.stationary().begins_state(stage) {
+            &self.names()[self.state_of(stage)]
+        } else {
+            &self.sets()[self.sets_at(stage).start].name
         }
     }
 
     /// A row for each state, and for each move in turn within one: what is played there, and the values.
     pub fn print(&self, page: &mut Page, style: &Style, profile: &Numbers, values: &Numbers) {
-        let row = |stage: usize| {
-            let name = self.stage_name(stage);
-            let sets = &self.sets()[self.sets_at(stage)];
-            let text = |set: &Infoset| match self.plan_text(set, profile, style) {
-                plan if set.name == *name => plan,
-                plan => format!("{}: {plan}", set.name),
-            };
-            let own = |player: usize| {
-                sets.iter()
-                    .filter(|set| set.player == player)
-                    .map(text)
-                    .collect::<Vec<_>>()
-                    .join("; ")
-            };
-            let plays = (0..self.players.len()).map(own);
-            [name.to_string()]
-                .into_iter()
-                .chain(plays)
-                .chain([self
-                    .values_at(stage, values)
-                    .map(|value| worth(style, value))
-                    .collect::<Vec<_>>()
-                    .join(", ")])
-                .collect()
-        };
-        let header = ["state".into()]
-            .into_iter()
-            .chain(self.players.iter().map(Label::to_string));
+        let mut header = vec!["state".into()];
+        header.extend(self.players.iter().map(Label::to_string));
+        header.push(self.value_heading(style));
+
         let count = self.stationary().count();
-        let last = self.value_heading(style);
-        page.table(
-            header.chain([last]).collect(),
-            (0..count.min(style.rows())).map(row),
-        )
-        .rest(style.rows(), count, "");
+        let mut rows = Vec::new();
+        for stage in 0..count.min(style.rows()) {
+            let mut row = vec![self.stage_name(stage).to_string()];
+            for player in 0..self.players.len() {
+                row.push(self.stage_text(stage, player, profile, style));
+            }
+            row.push(
+                self.values_at(stage, values)
+                    .map(|value| worth(style, value))
+                    .join(", "),
+            );
+            rows.push(row);
+        }
+        page.table(header, rows).rest(style.rows(), count, "");
+    }
+
+    /// What a player does at a stage. A set is named unless its name is the stage's.
+    fn stage_text(&self, stage: usize, player: usize, profile: &Numbers, style: &Style) -> String {
+        let sets = &self.sets()[self.sets_at(stage)];
+        let mut plans = Vec::new();
+        for set in sets.iter().filter(|set| set.player == player) {
+            let plan = self.plan_text(set, profile, style);
+            if set.name == *self.stage_name(stage) {
+                plans.push(plan);
+            } else {
+                plans.push(format!("{}: {plan}", set.name));
+            }
+        }
+        plans.join("; ")
     }
 
     pub fn value_heading(&self, style: &Style) -> String {
         let noun = if style.in_costs { "cost" } else { "value" };
         let plural = if self.players.len() > 1 { "s" } else { "" };
-        format!(
-            "{noun}{plural}{}",
-            if self.horizon().is_some() {
-                " in round 1"
-            } else {
-                ""
-            }
-        )
+        let round = if self.horizon().is_some() {
+            " in round 1"
+        } else {
+            ""
+        };
+        format!("{noun}{plural}{round}")
     }
 
     /// `discount 9/10, horizon 5`.
     pub fn terms(&self, style: &Style) -> String {
-        let mut discounts: Vec<_> = (0..self.players.len())
-            .map(|player| self.stationary().discount(player))
-            .collect();
-        if discounts.iter().all(|discount| *discount == discounts[0]) {
+        let players = 0..self.players.len();
+        let mut discounts =
+            Vec::from_iter(players.map(|player| self.stationary().discount(player)));
+        if discounts.iter().all_equal() {
             discounts.truncate(1);
         }
-        let discounts: Vec<_> = discounts
+        let discounts = discounts
             .into_iter()
             .map(|discount| style.number(discount))
-            .collect();
-        let horizon = self
-            .horizon()
-            .map(|rounds| format!(", horizon {rounds}"))
-            .unwrap_or_default();
-        format!("discount {}{horizon}", discounts.join(" and "))
+            .join(" and ");
+        match self.horizon() {
+            Some(rounds) => format!("discount {discounts}, horizon {rounds}"),
+            None => format!("discount {discounts}"),
+        }
     }
 }
 
@@ -373,26 +360,18 @@ pub fn exactness(is_exact: bool, style: &Style) -> &'static str {
 
 /// How the answer was found, and how good it is.
 pub fn print_accuracy(page: &mut Page, style: &Style, solution: &Solution) {
-    // Two digits, rounded up, since it is a bound.
-    let above = |bound: f64| {
-        if bound == 0.0 {
-            "0".into()
-        } else {
-            format!("{:.1e}", bound * 1.05)
-        }
-    };
     let quality = match solution.error {
         _ if solution.is_exact() || style.is_rounded => String::new(),
         Some(error) => format!(
             " Every value is proved to be within {} of the true one.",
-            above(error)
+            bound_text(error)
         ),
         None if solution.gain == 0.0 => {
             " No change of one move gains more than rounding hides.".into()
         }
         None => format!(
             " No change of one move gains more than {}.",
-            above(solution.gain)
+            bound_text(solution.gain)
         ),
     };
     page.gap().line(format!(
@@ -404,5 +383,14 @@ pub fn print_accuracy(page: &mut Page, style: &Style, solution: &Solution) {
             "  The iteration stopped at its limit after {} steps, before it had converged.",
             solution.iterations
         ));
+    }
+}
+
+/// Two digits, rounded up.
+fn bound_text(bound: f64) -> String {
+    if bound == 0.0 {
+        "0".into()
+    } else {
+        format!("{:.1e}", bound * 1.05)
     }
 }
