@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::enumeration::Harvest;
+use super::enumeration::Collector;
 use super::face::{Constraints, Face};
 use selten_math::polytope::Bits;
 use selten_math::{Control, Error, Result};
@@ -27,44 +27,50 @@ const PROBES: u32 = 24;
 pub(super) fn branch(
     sides: &[Constraints; 2],
     forced: &[Bits],
-    harvest: &Harvest,
+    collector: &Collector,
     control: &Control,
 ) -> Result<()> {
     let polytope = &sides[0].polytope;
-    let is_symmetric = harvest.scope.is_symmetric;
-    let search = Search {
+    let is_symmetric = collector.scope.is_symmetric;
+    let branching = Branching {
         is_symmetric,
         labels: polytope.labels(),
-        harvest,
+        collector,
         nodes: AtomicUsize::new(0),
         control,
     };
+
+    // Start from the whole polytopes, less what is known.
     let mut root = Node {
         faces: sides.each_ref().map(Face::whole),
         positive: Bits::default(),
     };
     for (side, labels) in forced.iter().enumerate() {
-        let narrowed = search.fixed(root, side, labels)?;
+        let narrowed = branching.fixed(root, side, labels)?;
         root = narrowed
             .ok_or_else(|| Error::Failed("the optimal strategies did not pass the check".into()))?;
     }
+
     let cells = (polytope.own * polytope.other) as f64;
-    if search.labels >= 2 * SMALL && control.limits_work() && search.is_hopeless(&root, cells)? {
+    if branching.labels >= 2 * SMALL
+        && control.limits_work()
+        && branching.is_hopeless(&root, cells)?
+    {
         return Err(Error::Limit(format!(
             "finding all equilibria of this {} × {} game would take hours; `one` finds one and `pure` the pure ones, \
              and with `--unlimited` the search lists what it finds until it is stopped",
-            harvest.table.actions(0).len(),
-            harvest.table.actions(1).len(),
+            collector.table.actions(0).len(),
+            collector.table.actions(1).len(),
         )));
     }
-    search.explore(
-        root,
-        if search.labels < SMALL {
-            SHARED_DEPTH
-        } else {
-            0
-        },
-    )
+
+    // A small game starts too deep to be shared among threads.
+    let depth = if branching.labels < SMALL {
+        SHARED_DEPTH
+    } else {
+        0
+    };
+    branching.explore(root, depth)
 }
 
 #[derive(Clone)]
@@ -81,15 +87,15 @@ impl Node<'_> {
     }
 }
 
-struct Search<'a> {
+struct Branching<'a> {
     is_symmetric: bool,
     labels: usize,
-    harvest: &'a Harvest<'a>,
+    collector: &'a Collector<'a>,
     nodes: AtomicUsize,
     control: &'a Control,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Branching<'a> {
     fn explore(&self, root: Node<'a>, depth: usize) -> Result<()> {
         let mut open = vec![root];
         let mut steps = 0;
@@ -109,6 +115,8 @@ impl<'a> Search<'a> {
                 self.collect(node)?;
                 continue;
             }
+
+            // A fork near the root goes to two threads. Any other waits on the stack, with its first branch on top.
             match self.branches(node)? {
                 [Some(first), Some(second)] if depth < SHARED_DEPTH => {
                     self.control.check()?;
@@ -133,20 +141,21 @@ impl<'a> Search<'a> {
     }
 
     fn fixed(&self, mut node: Node<'a>, side: usize, labels: &Bits) -> Result<Option<Node<'a>>> {
-        let inhabited = match self.is_symmetric && side == 1 {
-            true => node.faces[0].fix(&self.mirrored(labels), self.control)?,
-            false => node.faces[side].fix(labels, self.control)?,
+        let inhabited = if self.is_symmetric && side == 1 {
+            node.faces[0].fix(&self.mirrored(labels), self.control)?
+        } else {
+            node.faces[side].fix(labels, self.control)?
         };
         Ok((inhabited && node.faces[0].zero.count_common(&node.positive) == 0).then_some(node))
     }
 
     /// The labels that are zero on one of the faces.
     fn covered(&self, node: &Node) -> Bits {
-        match self.is_symmetric {
-            true => node.faces[0]
-                .zero
-                .union(&self.mirrored(&node.faces[0].zero)),
-            false => node.faces[0].zero.union(&node.faces[1].zero),
+        let [first, second] = &node.faces;
+        if self.is_symmetric {
+            first.zero.union(&self.mirrored(&first.zero))
+        } else {
+            first.zero.union(&second.zero)
         }
     }
 
@@ -155,6 +164,7 @@ impl<'a> Search<'a> {
     }
 
     fn branches(&self, mut node: Node<'a>) -> Result<[Option<Node<'a>>; 2]> {
+        // A label that is positive on the whole of one face must be zero on the other, with no fork.
         let covered = self.covered(&node);
         for side in 0..if self.is_symmetric { 1 } else { 2 } {
             let forced = node.faces[side].take_positive(&covered);
@@ -162,6 +172,7 @@ impl<'a> Search<'a> {
                 return Ok([self.fixed(node, 1 - side, &forced)?, None]);
             }
         }
+
         // The label that is furthest from being zero on either side changes both branches most.
         let mut values = vec![0.0; 2 * self.labels];
         let (first, second) = values.split_at_mut(self.labels);
@@ -178,40 +189,42 @@ impl<'a> Search<'a> {
             .max_by(|a, b| distance(a).total_cmp(&distance(b)))
             .into_iter()
             .collect();
+
+        // It is zero on the first face, or else positive there and zero on the second.
         let zero = self.fixed(node.clone(), 0, &label)?;
         node.positive = node.positive.union(&label);
         let mut positive = self.fixed(node, 1, &label)?;
-        if zero.is_some() {
-            positive
-                .iter_mut()
-                .flat_map(|node| &mut node.faces)
-                .for_each(Face::shelve);
+
+        // The second branch waits until the first is done.
+        if zero.is_some()
+            && let Some(waiting) = &mut positive
+        {
+            for face in &mut waiting.faces {
+                face.shelve();
+            }
         }
         Ok([zero, positive])
     }
 
-    fn collect(
-        &self,
-        Node {
-            faces: [first, second],
-            positive,
-        }: Node<'a>,
-    ) -> Result<()> {
+    /// Records the equilibria of a leaf.
+    fn collect(&self, leaf: Node<'a>) -> Result<()> {
+        let [first, second] = leaf.faces;
         let mut lefts = first.vertices(self.control)?;
         if self.is_symmetric && lefts.len() > 1 {
-            self.harvest.record_hull(&lefts);
+            self.collector.record_hull(&lefts);
         }
-        lefts.retain(|vertex| vertex.zero.count_common(&positive) == 0);
+
+        // A vertex at which a positive label is zero belongs to another branch.
+        lefts.retain(|vertex| vertex.zero.count_common(&leaf.positive) == 0);
         if self.is_symmetric {
-            return lefts
-                .chunks(1)
-                .try_for_each(|own| self.harvest.record(own, own));
+            for vertex in lefts.chunks(1) {
+                self.collector.record(vertex, vertex)?;
+            }
+        } else if !lefts.is_empty() {
+            self.collector
+                .record(&lefts, &second.vertices(self.control)?)?;
         }
-        if lefts.is_empty() {
-            Ok(())
-        } else {
-            self.harvest.record(&lefts, &second.vertices(self.control)?)
-        }
+        Ok(())
     }
 
     /// Estimates the size of the search from random paths, each standing for all that it passed by (Knuth, 1975).

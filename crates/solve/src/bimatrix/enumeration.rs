@@ -43,10 +43,9 @@ impl Scope {
     /// A strategy over the kept actions, with zeros for the rest.
     fn widened(&self, table: &Table, player: usize, strategy: &[Rational]) -> Vec<Rational> {
         let mut mix = vec![Rational::ZERO; table.actions(player).len()];
-        self.kept[player]
-            .iter()
-            .zip(strategy)
-            .for_each(|(&action, probability)| mix[action] = probability.clone());
+        for (&action, probability) in self.kept[player].iter().zip(strategy) {
+            mix[action] = probability.clone();
+        }
         mix
     }
 
@@ -78,6 +77,7 @@ pub fn equilibria_within(
 ) -> Result<EquilibriumSet<MixedProfile>> {
     super::require_two_players(table)?;
     let reduced = table.restricted(&scope.kept)?;
+    // The pure equilibria are cheap: they may show at once that there are too many, and a stopped search lists them.
     let mut pure = pure_equilibria(&reduced, control)?;
     pure.retain(|&cell| {
         !scope.is_symmetric || reduced.action_at(cell, 0) == reduced.action_at(cell, 1)
@@ -85,6 +85,7 @@ pub fn equilibria_within(
     if pure.len() > MAX_EQUILIBRIA {
         return Err(too_many());
     }
+
     let found = Mutex::default();
     let outcome = search(table, &reduced, scope, &found, control);
     let Found { mut corners, hulls } = found.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -102,6 +103,7 @@ pub fn equilibria_within(
         outcome?;
     }
 
+    // Join the extreme equilibria into convex pieces.
     let set = if scope.is_symmetric {
         spanned_symmetrically(corners, &hulls)
     } else if is_stopped {
@@ -149,7 +151,7 @@ struct Found {
 }
 
 /// Checks and keeps what a search finds, on any of its threads.
-pub(super) struct Harvest<'a> {
+pub(super) struct Collector<'a> {
     pub table: &'a Table,
     /// The actions that the search is among.
     pub scope: Scope,
@@ -157,7 +159,7 @@ pub(super) struct Harvest<'a> {
     control: &'a Control,
 }
 
-impl Harvest<'_> {
+impl Collector<'_> {
     fn found(&self) -> MutexGuard<'_, Found> {
         self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -167,12 +169,12 @@ impl Harvest<'_> {
         if lefts.len() * rights.len() > MAX_EQUILIBRIA {
             return Err(too_many());
         }
-        let mut pairs = lefts.iter().flat_map(|left| {
-            rights
-                .iter()
-                .map(move |right| [&left.strategy[..], &right.strategy])
-        });
-        pairs.try_for_each(|profile| self.record_one(profile))
+        for left in lefts {
+            for right in rights {
+                self.record_one([&left.strategy, &right.strategy])?;
+            }
+        }
+        Ok(())
     }
 
     fn record_one(&self, profile: [&[Rational]; 2]) -> Result<()> {
@@ -204,13 +206,14 @@ fn search(
     found: &Mutex<Found>,
     control: &Control,
 ) -> Result<()> {
+    // No equilibrium uses a strictly dominated action.
     let surviving = eliminate(scoped, Dominance::QUICK, control)?.surviving;
     let reduced = scoped.restricted(&surviving)?;
     let kept = surviving
         .iter()
         .zip(&scope.kept)
         .map(|(own, all)| own.iter().map(|&place| all[place]).collect());
-    let harvest = Harvest {
+    let collector = Collector {
         table,
         scope: Scope {
             kept: kept.collect(),
@@ -219,21 +222,21 @@ fn search(
         found,
         control,
     };
-    let sides = || Polytope::both(&reduced).map(Constraints::new);
+
+    // In a constant-sum game one linear program gives the only equilibrium, or labels that are zero in all.
     if reduced.sizes().iter().sum::<usize>() >= PROGRAMMED_FROM && reduced.constant_sum().is_some()
     {
-        return match Optimum::new(&reduced, control)? {
-            Optimum {
-                is_unique: true,
-                profile,
-                ..
-            } => harvest.record_one([&profile[0], &profile[1]]),
-            Optimum { forced, .. } => branch(&sides(), &forced, &harvest, control),
-        };
+        let optimum = Optimum::new(&reduced, control)?;
+        if optimum.is_unique {
+            return collector.record_one([&optimum.profile[0], &optimum.profile[1]]);
+        }
+        let sides = Polytope::both(&reduced).map(Constraints::new);
+        return branch(&sides, &optimum.forced, &collector, control);
     }
-    let sides = sides();
+
+    let sides = Polytope::both(&reduced).map(Constraints::new);
     match thin_side(&sides) {
-        Some(side) => pair_vertices(&sides, side, &harvest, control),
-        None => branch(&sides, &[], &harvest, control),
+        Some(side) => pair_vertices(&sides, side, &collector, control),
+        None => branch(&sides, &[], &collector, control),
     }
 }

@@ -18,22 +18,32 @@ pub fn is_evolutionarily_stable(
     profile: &[Vec<Rational>],
     control: &Control,
 ) -> Result<bool> {
+    // The best responses, with the support first.
     let (mut actions, _) = best_responses(table, 0, profile, control)?;
     actions.sort_by_key(|&action| profile[0][action].is_zero());
-    let free = actions
-        .iter()
-        .filter(|&&action| !profile[0][action].is_zero())
-        .count()
-        .saturating_sub(1);
+    let support = actions.partition_point(|&action| !profile[0][action].is_zero());
+
+    // Steps lead from the first action of the support to each other best response. The form is `−(A + Aᵀ)` in them.
     let paid = |own: usize, other: usize| &table.payoffs(0)[table.cell(&[own, matching[1][other]])];
-    // Steps lead from the first action of the support to each other best response.
     let base = actions.remove(0);
-    let loss = |a: usize, b: usize| paid(a, base) + paid(base, b) - paid(a, b) - paid(base, base);
-    let form: Vec<Vec<Rational>> = actions
-        .iter()
-        .map(|&a| actions.iter().map(|&b| loss(a, b) + loss(b, a)).collect())
-        .collect();
-    match schur_complement(form, free, control)? {
+    let mut losses = Vec::new();
+    for &a in &actions {
+        let row = actions
+            .iter()
+            .map(|&b| paid(a, base) + paid(base, b) - paid(a, b) - paid(base, base));
+        losses.push(Vec::from_iter(row));
+    }
+    let mut form = Vec::new();
+    for (a, row) in losses.iter().enumerate() {
+        form.push(Vec::from_iter(
+            row.iter()
+                .zip(&losses)
+                .map(|(loss, other)| loss + &other[a]),
+        ));
+    }
+
+    // Steps within the support may have either sign, so they are eliminated.
+    match schur_complement(form, support.saturating_sub(1), control)? {
         Some(rest) => is_strictly_copositive(&rest, control),
         None => Ok(false),
     }
@@ -47,27 +57,36 @@ fn is_strictly_copositive(form: &[Vec<Rational>], control: &Control) -> Result<b
     });
     for face in doubtful.powerset().skip(1) {
         control.check()?;
-        let row = |&row: &usize| {
-            face.iter()
-                .map(|&column| form[row][column].clone())
-                .chain([-Rational::ONE])
-                .collect()
-        };
-        let total = face
-            .iter()
-            .map(|_| Rational::ONE)
-            .chain([Rational::ZERO])
-            .collect();
-        let matrix: Vec<Vec<Rational>> = face.iter().map(row).chain([total]).collect();
-        let rhs = [vec![Rational::ZERO; face.len()], vec![Rational::ONE]].concat();
-        if let Some((value, point)) = solve_unique(&matrix, &rhs, control)?
-            .as_deref()
-            .and_then(<[_]>::split_last)
-            && !value.is_positive()
-            && point.iter().all(Rational::is_positive)
-        {
+        if has_nonpositive_stationary_point(form, &face, control)? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether the form has a single stationary point inside a face of the simplex, and is not positive there.
+fn has_nonpositive_stationary_point(
+    form: &[Vec<Rational>],
+    face: &[usize],
+    control: &Control,
+) -> Result<bool> {
+    // The unknowns are the point and then the value, which each of the face's rows must give.
+    let mut matrix = Vec::with_capacity(face.len() + 1);
+    for &row in face {
+        let entries = face.iter().map(|&column| form[row][column].clone());
+        matrix.push(Vec::from_iter(entries.chain([-Rational::ONE])));
+    }
+    let mut rhs = vec![Rational::ZERO; face.len() + 1];
+
+    // The point's coordinates add up to 1.
+    let mut total = vec![Rational::ONE; face.len() + 1];
+    total[face.len()] = Rational::ZERO;
+    matrix.push(total);
+    rhs[face.len()] = Rational::ONE;
+
+    let Some(solution) = solve_unique(&matrix, &rhs, control)? else {
+        return Ok(false);
+    };
+    let point = &solution[..face.len()];
+    Ok(!solution[face.len()].is_positive() && point.iter().all(Rational::is_positive))
 }

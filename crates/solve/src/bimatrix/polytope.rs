@@ -32,12 +32,11 @@ pub(super) struct Line {
 
 impl<'a> Polytope<'a> {
     pub fn both(table: &'a Table) -> [Polytope<'a>; 2] {
-        let size = |player: usize| table.actions(player).len();
         [0, 1].map(|player| Polytope {
             table,
             player,
-            own: size(player),
-            other: size(1 - player),
+            own: table.actions(player).len(),
+            other: table.actions(1 - player).len(),
         })
     }
 
@@ -78,22 +77,18 @@ impl<'a> Polytope<'a> {
             denominator,
         } = Scaled::new(self.payoffs(action));
         let low = numerators.iter().min().cloned().unwrap_or_default();
+
+        // Shift the least payoff to 0, and divide out the common factor.
         let mut entries: Vec<Integer> =
             numerators.into_iter().map(|payoff| payoff - &low).collect();
-        let top = |entries: &[Integer]| {
-            entries
-                .iter()
-                .max()
-                .cloned()
-                .unwrap_or_default()
-                .max(Integer::ONE)
-        };
-        let range = top(&entries);
+        let range = largest(&entries);
         make_primitive(&mut entries);
-        let scale = Rational::new(top(&entries) * denominator, range);
+        let top = largest(&entries);
+
+        // Adding 1 makes every entry positive, and so the polytope bounded.
         Line {
-            top: top(&entries).to_f64().value(),
-            scale,
+            top: top.to_f64().value(),
+            scale: Rational::new(top * denominator, range),
             entries: entries
                 .into_iter()
                 .map(|entry| entry + Integer::ONE)
@@ -106,43 +101,69 @@ impl<'a> Polytope<'a> {
         let mut matrix = vec![1.0; self.own * self.other];
         let mut line = Vec::new();
         for action in 0..self.own {
-            line.clear();
-            line.extend(
-                self.payoffs(action)
-                    .map_while(|payoff| payoff.to_i64().filter(|whole| whole.abs() < 1 << 52))
-                    .map(|whole| whole as f64),
-            );
-            if line.len() < self.other {
-                let low = self.payoffs(action).min();
-                let high = self.payoffs(action).max();
-                let Some((low, high)) = low.zip(high).filter(|(low, high)| low != high) else {
-                    continue;
-                };
-                // Differences are taken exactly, and divided first only if floats could not hold them.
-                let unit =
-                    Some(high - low).filter(|range| !(1e-200..1e200).contains(&range.to_f64()));
-                let rise = |payoff: &Rational| {
-                    unit.iter()
-                        .fold(payoff - low, |rise, unit| rise / unit)
-                        .to_f64()
-                };
-                line.clear();
-                line.extend(self.payoffs(action).map(rise));
+            self.float_line(action, &mut line);
+            let mut low = f64::MAX;
+            let mut high = f64::MIN;
+            for &entry in &line {
+                low = low.min(entry);
+                high = high.max(entry);
             }
-            let (low, high) = line
-                .iter()
-                .fold((f64::MAX, f64::MIN), |(low, high), &entry| {
-                    (low.min(entry), high.max(entry))
-                });
+
+            // A constant line stays at 1.
             if low < high {
                 let column = matrix[action..].iter_mut().step_by(self.own);
-                column
-                    .zip(&line)
-                    .for_each(|(entry, payoff)| *entry += (payoff - low) / (high - low));
+                for (entry, payoff) in column.zip(&line) {
+                    *entry += (payoff - low) / (high - low);
+                }
             }
         }
         matrix
     }
+
+    /// Fills `line` with the payoffs against an action, up to a shift and a scale. It may be left empty if all are equal.
+    fn float_line(&self, action: usize, line: &mut Vec<f64>) {
+        // Floats hold small whole numbers exactly, and their differences too.
+        line.clear();
+        line.extend(
+            self.payoffs(action)
+                .map_while(small_whole)
+                .map(|whole| whole as f64),
+        );
+        if line.len() == self.other {
+            return;
+        }
+
+        // Other differences are taken exactly, and divided first only if floats could not hold them.
+        line.clear();
+        let low = self.payoffs(action).min();
+        let high = self.payoffs(action).max();
+        let Some((low, high)) = low.zip(high).filter(|(low, high)| low != high) else {
+            return;
+        };
+        let range = high - low;
+        let rises = self.payoffs(action).map(|payoff| payoff - low);
+        if (1e-200..1e200).contains(&range.to_f64()) {
+            line.extend(rises.map(|rise| rise.to_f64()));
+        } else {
+            line.extend(rises.map(|rise| (rise / &range).to_f64()));
+        }
+    }
+}
+
+fn small_whole(payoff: &Rational) -> Option<i64> {
+    payoff
+        .to_i64()
+        .filter(|whole| whole.unsigned_abs() < 1 << 52)
+}
+
+/// At least 1.
+fn largest(entries: &[Integer]) -> Integer {
+    entries
+        .iter()
+        .max()
+        .cloned()
+        .unwrap_or_default()
+        .max(Integer::ONE)
 }
 
 /// The strategy that gives the `used` actions probabilities in proportion to their weights.
@@ -151,7 +172,8 @@ pub(super) fn strategy(
     used: impl IntoIterator<Item = (usize, Rational)>,
 ) -> Vec<Rational> {
     let mut weights = vec![Rational::ZERO; size];
-    used.into_iter()
-        .for_each(|(action, weight)| weights[action] = weight);
+    for (action, weight) in used {
+        weights[action] = weight;
+    }
     Scaled::shares(Scaled::new(&weights).numerators).to_rationals()
 }

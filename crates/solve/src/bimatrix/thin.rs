@@ -5,8 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::enumeration::Harvest;
-use super::exact_face::ExactFace;
+use super::enumeration::Collector;
+use super::exact_face::{ExactFace, Vertex};
 use super::face::Constraints;
 use selten_math::polytope::Bits;
 use selten_math::{Control, Result};
@@ -24,23 +24,28 @@ pub(super) fn thin_side(sides: &[Constraints; 2]) -> Option<usize> {
 pub(super) fn pair_vertices(
     sides: &[Constraints; 2],
     side: usize,
-    harvest: &Harvest,
+    collector: &Collector,
     control: &Control,
 ) -> Result<()> {
-    let vertices = |constraints: &Constraints, mut zero: Bits| {
-        ExactFace::new(constraints, &mut zero, control)?
-            .map_or(Ok(Vec::new()), |face| face.vertices(constraints, control))
-    };
-    vertices(&sides[side], Bits::default())?
+    vertices(&sides[side], Bits::default(), control)?
         .par_chunks(1)
         .try_for_each(|own| {
+            // A partner has every label that the vertex lacks.
             let missing =
                 (0..sides[side].polytope.labels()).filter(|&label| !own[0].zero.contains(label));
-            let partners = vertices(&sides[1 - side], missing.collect())?;
+            let partners = vertices(&sides[1 - side], missing.collect(), control)?;
             if side == 0 {
-                harvest.record(own, &partners)
+                collector.record(own, &partners)
             } else {
-                harvest.record(&partners, own)
+                collector.record(&partners, own)
             }
         })
+}
+
+/// The vertices of the face on which these labels are zero.
+fn vertices(constraints: &Constraints, mut zero: Bits, control: &Control) -> Result<Vec<Vertex>> {
+    match ExactFace::new(constraints, &mut zero, control)? {
+        Some(face) => face.vertices(constraints, control),
+        None => Ok(Vec::new()),
+    }
 }
