@@ -11,11 +11,28 @@ use selten_verify::counts::{AnonymousGame, Group};
 pub struct Averages<'a> {
     game: &'a Counts,
     sizes: [usize; 1],
-    /// For each tally of the others: the logarithm of its number of arrangements, and its counts that are not zero.
-    tallies: Vec<(f64, Vec<(usize, f64)>)>,
+    tallies: Vec<Tally>,
     leads: RefCell<Leads>,
     /// The most that changing from the first action changes a payoff, or 1 if it never does.
     pub scale: Rational,
+}
+
+/// How many of the others take each action.
+struct Tally {
+    /// The logarithm of its number of arrangements.
+    log_ways: f64,
+    /// The actions that are taken, with their counts.
+    counts: Vec<(usize, f64)>,
+}
+
+impl Tally {
+    fn log_probability(&self, logs: &[f64]) -> f64 {
+        let powers = self
+            .counts
+            .iter()
+            .map(|&(action, count)| count * logs[action]);
+        self.log_ways + powers.sum::<f64>()
+    }
 }
 
 /// By tally, by action: the payoff less that of the base action, over the scale.
@@ -45,6 +62,8 @@ impl<'a> Averages<'a> {
         let scale = spread
             .filter(Rational::is_positive)
             .unwrap_or(Rational::ONE);
+
+        // Multinomial coefficients would overflow, so they and the factorials are kept as logarithms.
         let mut factorials = vec![0.0];
         for count in 1..=others.players() {
             factorials.push(factorials[count - 1] + (count as f64).ln());
@@ -52,18 +71,16 @@ impl<'a> Averages<'a> {
         let mut tallies = Vec::with_capacity(others.count());
         for tally in others.iter() {
             control.check()?;
-            let ways = factorials[others.players()]
+            let log_ways = factorials[others.players()]
                 - tally.iter().map(|&count| factorials[count]).sum::<f64>();
             let taken = tally
                 .into_iter()
                 .enumerate()
                 .filter(|&(_, count)| count > 0);
-            tallies.push((
-                ways,
-                taken
-                    .map(|(action, count)| (action, count as f64))
-                    .collect(),
-            ));
+            let counts = taken
+                .map(|(action, count)| (action, count as f64))
+                .collect();
+            tallies.push(Tally { log_ways, counts });
         }
         let leads = RefCell::new(Leads::new(game, 0, &scale));
         Ok(Averages {
@@ -75,30 +92,22 @@ impl<'a> Averages<'a> {
         })
     }
 
-    /// The logarithm of each tally's probability.
-    fn weights(&self, logs: &[f64]) -> impl Iterator<Item = f64> {
-        self.tallies.iter().map(|(ways, counts)| {
-            ways + counts
-                .iter()
-                .map(|&(action, count)| count * logs[action])
-                .sum::<f64>()
-        })
-    }
-
     /// Whether the second of two actions is the better, however little is at stake.
     pub(super) fn second_leads(&self, logs: &[f64]) -> bool {
         let leads = self.leads.borrow();
-        let terms = || {
-            let leads = leads.floats.chunks_exact(2).map(|pair| pair[1] - pair[0]);
-            self.weights(logs)
-                .zip(leads)
-                .filter(|&(_, lead)| lead != 0.0)
-        };
-        let likeliest = terms().map(|own| own.0).fold(f64::MIN, f64::max);
-        terms()
+        let leads = leads.floats.chunks_exact(2).map(|pair| pair[1] - pair[0]);
+        let weights = self.tallies.iter().map(|tally| tally.log_probability(logs));
+        let terms = weights.zip(leads).filter(|&(_, lead)| lead != 0.0);
+
+        // Weights are taken relative to the likeliest tally that matters, so that they cannot all underflow.
+        let likeliest = terms
+            .clone()
+            .map(|(weight, _)| weight)
+            .fold(f64::MIN, f64::max);
+        let mean: f64 = terms
             .map(|(weight, lead)| (weight - likeliest).exp() * lead)
-            .sum::<f64>()
-            > 0.0
+            .sum();
+        mean > 0.0
     }
 }
 
@@ -117,18 +126,21 @@ impl Values for Averages<'_> {
         // The mix is first scaled to add up to 1, since a power as high as the number of players would magnify any excess.
         let total = logs.iter().map(|log| log.exp()).sum::<f64>().ln();
         let logs: Vec<f64> = logs.iter().map(|log| log - total).collect();
-        let rows = self.tallies.iter().zip(leads.floats.chunks_exact(actions));
-        for (weight, ((_, counts), row)) in self.weights(&logs).zip(rows) {
-            if weight > negligible {
-                let weight = weight.exp();
-                for (action, lead) in row.iter().enumerate() {
-                    values[action] += weight * lead;
-                    for &(other, count) in counts {
-                        jacobian[action * actions + other] += weight * lead * count;
-                    }
+        for (tally, row) in self.tallies.iter().zip(leads.floats.chunks_exact(actions)) {
+            let log_weight = tally.log_probability(&logs);
+            if log_weight <= negligible || log_weight.is_nan() {
+                continue;
+            }
+            let weight = log_weight.exp();
+            for (action, lead) in row.iter().enumerate() {
+                values[action] += weight * lead;
+                for &(other, count) in &tally.counts {
+                    jacobian[action * actions + other] += weight * lead * count;
                 }
             }
         }
+
+        // That scaling has derivatives of its own.
         let others = self.game.others().players() as f64;
         for (row, value) in jacobian.chunks_exact_mut(actions).zip(values) {
             for (slope, log) in row.iter_mut().zip(&logs) {
@@ -147,9 +159,12 @@ impl Values for Averages<'_> {
             size: others.players(),
             mix: mix.to_vec(),
         };
-        let is_played = mix.iter().any(Rational::is_positive);
-        let payoffs = is_played
-            .then(|| self.game.values(0, &[group], true, &Control::default()))?
+        if !mix.iter().any(Rational::is_positive) {
+            return None;
+        }
+        let payoffs = self
+            .game
+            .values(0, &[group], true, &Control::default())
             .ok()?;
         Some(
             payoffs

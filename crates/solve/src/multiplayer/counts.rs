@@ -1,9 +1,12 @@
 //! Equilibria of a game stored by counts: the pure ones by a scan of the tallies, and the symmetric ones as those of one mix
 //! against itself. A symmetric equilibrium always exists (Nash, 1951), and the logit branch leads to one.
 
+use std::cmp::Ordering;
+use std::f64::consts::FRAC_PI_2;
+
 use rayon::prelude::*;
 
-use super::one::{Search, inexact, lost, rounded, search};
+use super::one::{BranchEnd, follow_to_end, inexact, lost, rounded};
 use super::{Averages, PolynomialGame, all};
 use crate::set::{EquilibriumSet, ProfileSet, Reason};
 use selten_game::counts::{Anonymous, Counts, differences};
@@ -28,23 +31,16 @@ pub fn pure_tallies(
     control: &Control,
 ) -> Result<Vec<Checked<PureProfile>>> {
     let everyone = game.everyone();
-    let stable = |rank: usize| {
-        let tally = everyone.tally(rank);
-        let content = |action: usize| {
-            let payoffs = game.against(game.others().rank_without(&tally, action));
-            let beats = |other: usize| {
-                payoffs[action] > payoffs[other] || (!strict && payoffs[action] == payoffs[other])
-            };
-            (0..payoffs.len()).all(|other| other == action || beats(other))
-        };
-        let running = !rank.is_multiple_of(1024) || !control.is_stopped();
-        let holds = (0..tally.len()).all(|action| tally[action] == 0 || content(action));
-        running.then_some(holds.then_some(tally))
-    };
     let found: Vec<Vec<usize>> = (0..everyone.count())
         .into_par_iter()
         .with_min_len(4096)
-        .map(stable)
+        .map(|rank| {
+            if rank.is_multiple_of(1024) && control.is_stopped() {
+                return None;
+            }
+            let tally = everyone.tally(rank);
+            Some(is_equilibrium(game, &tally, strict).then_some(tally))
+        })
         .while_some()
         .flatten()
         .collect();
@@ -54,6 +50,20 @@ pub fn pure_tallies(
         checked.push(check_tally(game, &tally, control)?);
     }
     control.check().map(|()| checked)
+}
+
+fn is_equilibrium(game: &Counts, tally: &[usize], strict: bool) -> bool {
+    for action in (0..tally.len()).filter(|&action| tally[action] > 0) {
+        let payoffs = game.against(game.others().rank_without(tally, action));
+        for other in (0..payoffs.len()).filter(|&other| other != action) {
+            match payoffs[other].cmp(&payoffs[action]) {
+                Ordering::Greater => return false,
+                Ordering::Equal if strict => return false,
+                _ => {}
+            }
+        }
+    }
+    true
 }
 
 /// A tally with the greatest sum of payoffs.
@@ -90,9 +100,9 @@ pub fn symmetric_equilibria(
 pub fn one_symmetric(game: &Counts, control: &Control) -> Result<Checked<RealProfile>> {
     let averages = Averages::new(game, control)?;
     let polynomials = polynomials(game, control)?;
-    let found = match search(&averages, &|_| Ok(polynomials.clone()), control)? {
-        Search::Proved(found) => found,
-        Search::Unproved(guess) => approximately(game, &guess.ok_or_else(lost)?, control)?,
+    let found = match follow_to_end(&averages, &|_| Ok(polynomials.clone()), control)? {
+        BranchEnd::Proved(found) => found,
+        BranchEnd::Unproved(guess) => approximately(game, &guess.ok_or_else(lost)?, control)?,
     };
     check_symmetric(game, found, control)
 }
@@ -103,6 +113,7 @@ pub fn certified(
     found: ProfileSet<RealProfile>,
     control: &Control,
 ) -> Result<EquilibriumSet<RealProfile>> {
+    // What a stopped search has found is still checked to the end.
     let checking = if found.completeness.is_stopped() {
         &Control::default()
     } else {
@@ -119,134 +130,168 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<RealPr
         mix: point.nearby(),
     }];
     let payoff = game.action_values(&everyone, 0, false, control)?.payoff;
-    Ok(match point.nearby().iter().any(Rational::is_one) {
-        true => RealProfile {
+
+    // A pure profile is exact.
+    if point.nearby().iter().any(Rational::is_one) {
+        return Ok(RealProfile {
             probabilities: point.coordinates(control)?,
             payoffs: vec![payoff.into()],
             point,
-        },
-        false => RealProfile {
-            probabilities: inexact(mix),
-            payoffs: vec![payoff.to_f64().into()],
-            point,
-        },
+        });
+    }
+    Ok(RealProfile {
+        probabilities: inexact(mix),
+        payoffs: vec![payoff.to_f64().into()],
+        point,
     })
 }
 
 /// Each action's payoff against a common mix, unless that is too large. It is Newton's series in the counts of all
 /// actions but the first, so payoffs that are simple in the counts give a low degree however many play.
 pub fn polynomials(game: &Counts, control: &Control) -> Result<Option<PolynomialGame>> {
-    let tallies = game.others();
     let actions = game.actions().len();
     let max_degree = MAX_DEGREE[usize::from(actions > 2)];
-    let mut series: Vec<Vec<Rational>> = (0..actions)
-        .map(|action| {
-            (0..tallies.count())
-                .map(|rank| game.against(rank)[action].clone())
-                .collect()
-        })
-        .collect();
+    let Some(series) = forward_differences(game, max_degree, control)? else {
+        return Ok(None);
+    };
+    let mut values = Vec::new();
+    for own in series {
+        match expected_value(game, own) {
+            Some(value) if value.degree() <= max_degree => values.push(value),
+            _ => return Ok(None),
+        }
+    }
+    Ok(Some(PolynomialGame::new(vec![actions], vec![values])))
+}
+
+/// By action, by tally: the coefficients of Newton's series, unless its degree in some count is too high.
+fn forward_differences(
+    game: &Counts,
+    max_degree: usize,
+    control: &Control,
+) -> Result<Option<Vec<Vec<Rational>>>> {
+    let tallies = game.others();
+    let actions = game.actions().len();
+    let mut series: Vec<Vec<Rational>> = Vec::new();
+    for action in 0..actions {
+        let payoffs = (0..tallies.count()).map(|rank| game.against(rank)[action].clone());
+        series.push(payoffs.collect());
+    }
+
+    // Differences are taken in one count after another.
     for axis in 1..actions {
-        for start in tallies
+        for mut tally in tallies
             .iter()
             .filter(|tally| tally[axis] == 0 && tally[0] > 0)
         {
             control.check()?;
-            let mut tally = start.clone();
-            let step = |count: usize| {
+
+            // Along a line, the players of the first action move to this one.
+            let mut line = Vec::with_capacity(tally[0] + 1);
+            for count in 0..=tally[0] {
                 tally[axis] = count;
-                tallies.rank(&tally)
-            };
-            let line: Vec<usize> = (0..=start[0]).map(step).collect();
+                line.push(tallies.rank(&tally));
+            }
             for own in &mut series {
-                let values = line
-                    .iter()
-                    .map(|&rank| std::mem::take(&mut own[rank]))
-                    .collect();
-                let Some(terms) = differences(values, max_degree, control)? else {
+                let values = line.iter().map(|&rank| std::mem::take(&mut own[rank]));
+                let Some(terms) = differences(values.collect(), max_degree, control)? else {
                     return Ok(None);
                 };
-                line.iter()
-                    .zip(terms)
-                    .for_each(|(&rank, term)| own[rank] = term);
+                for (&rank, term) in line.iter().zip(terms) {
+                    own[rank] = term;
+                }
             }
         }
     }
-    let mut values = Vec::new();
-    for own in series {
-        let present: Vec<_> = own
-            .into_iter()
-            .enumerate()
-            .filter(|term| !term.1.is_zero())
-            .take(MAX_TERMS + 1)
-            .collect();
-        if present.len() > MAX_TERMS {
-            return Ok(None);
-        }
-        let term = |(rank, difference): (usize, Rational)| {
-            let tally = tallies.tally(rank);
-            let monomial = (1..actions).fold(Monomial::default(), |product, k| {
-                product.times(&Monomial::power(k, tally[k]))
-            });
-            (
-                monomial,
-                difference * Rational::from(game.population().arrangements(&tally)),
-            )
-        };
-        values.push(Multivariate::new(present.into_iter().map(term).collect()));
+    Ok(Some(series))
+}
+
+/// The mean of a Newton series when the others draw from a common mix, unless it has too many terms.
+fn expected_value(game: &Counts, series: Vec<Rational>) -> Option<Multivariate> {
+    if series.iter().filter(|term| !term.is_zero()).count() > MAX_TERMS {
+        return None;
     }
-    Ok(values
-        .iter()
-        .all(|value| value.degree() <= max_degree)
-        .then(|| PolynomialGame::new(vec![actions], vec![values])))
+    let mut terms = Vec::new();
+    for (rank, difference) in series.into_iter().enumerate() {
+        if difference.is_zero() {
+            continue;
+        }
+        let tally = game.others().tally(rank);
+        let mut monomial = Monomial::default();
+        for (action, &count) in tally.iter().enumerate().skip(1) {
+            monomial = monomial.times(&Monomial::power(action, count));
+        }
+        let arrangements = Rational::from(game.population().arrangements(&tally));
+        terms.push((monomial, difference * arrangements));
+    }
+    Some(Multivariate::new(terms))
 }
 
 /// With two actions, the lead of one over the other has no more roots than it has changes of sign over the tallies.
 fn by_bisection(game: &Counts, control: &Control) -> Result<ProfileSet<RealProfile>> {
-    let lead = |rank: usize| game.against(rank)[1].cmp(&game.against(rank)[0]);
-    let mut signs: Vec<_> = (0..game.others().count())
-        .map(lead)
-        .filter(|sign| sign.is_ne())
-        .collect();
-    signs.dedup();
-    let mut mixes: Vec<f64> = Vec::new();
-    mixes.extend(lead(0).is_le().then_some(0.0));
-    mixes.extend(lead(game.others().count() - 1).is_ge().then_some(1.0));
-    let mut mixes: Vec<[f64; 2]> = mixes
-        .into_iter()
-        .map(|second| [1.0 - second, second])
-        .collect();
-    let averages = Averages::new(game, control)?;
-    // The variable is the logarithm of the odds, which resolves both ends.
-    let mix = |odds: f64| [1.0 / (1.0 + odds.exp()), 1.0 / (1.0 + (-odds).exp())];
-    let ahead = |odds: f64| averages.second_leads(&mix(odds).map(f64::ln));
-    let count = SAMPLES * signs.len();
-    let inner = (1..count).map(|step| {
-        2.0 * (std::f64::consts::FRAC_PI_2 * step as f64 / count as f64)
-            .tan()
-            .ln()
-    });
-    let grid: Vec<f64> = [-700.0].into_iter().chain(inner).chain([700.0]).collect();
+    let mut signs = Vec::new();
+    for rank in 0..game.others().count() {
+        let payoffs = game.against(rank);
+        signs.push(payoffs[1].cmp(&payoffs[0]));
+    }
+
+    // All may take the same action.
+    let mut mixes = Vec::new();
+    if signs[0].is_le() {
+        mixes.push([1.0, 0.0]);
+    }
+    if signs[signs.len() - 1].is_ge() {
+        mixes.push([0.0, 1.0]);
+    }
     let pure = mixes.len();
+    signs.retain(|sign| sign.is_ne());
+    signs.dedup();
+
+    // The variable is the logarithm of the odds, which resolves both ends.
+    let count = SAMPLES * signs.len();
+    let mut grid = vec![-700.0];
+    for step in 1..count {
+        grid.push(2.0 * (FRAC_PI_2 * step as f64 / count as f64).tan().ln());
+    }
+    grid.push(700.0);
+    let averages = Averages::new(game, control)?;
     for pair in grid.windows(2) {
         control.check()?;
-        let mut low = pair[0];
-        let mut high = pair[1];
-        let at_low = ahead(pair[0]);
-        if at_low != ahead(high) {
-            while high - low > 4.0 * f64::EPSILON * high.abs().max(1.0) {
-                let middle = (low + high) / 2.0;
-                *(if ahead(middle) == at_low {
-                    &mut low
-                } else {
-                    &mut high
-                }) = middle;
-            }
-            mixes.push(mix(low));
-        }
+        mixes.extend(bisect(&averages, pair[0], pair[1]).map(mix_at));
     }
+
+    // The list is complete if each change of sign has its root.
     let has_every_root = mixes.len() - pure + 1 == signs.len();
     let corners = mixes.iter().map(|mix| approximately(game, mix, control));
     let found = ProfileSet::isolated(corners.collect::<Result<_>>()?);
     Ok(found.with_completeness((!has_every_root).then_some(Reason::DegenerateSupports(1))))
+}
+
+/// The log odds at which the better of two actions changes, if it differs between these two.
+fn bisect(averages: &Averages, mut low: f64, mut high: f64) -> Option<f64> {
+    let at_low = second_leads_at(averages, low);
+    if at_low == second_leads_at(averages, high) {
+        return None;
+    }
+    while high - low > 4.0 * f64::EPSILON * high.abs().max(1.0) {
+        let middle = (low + high) / 2.0;
+        if second_leads_at(averages, middle) == at_low {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    Some(low)
+}
+
+fn second_leads_at(averages: &Averages, log_odds: f64) -> bool {
+    averages.second_leads(&mix_at(log_odds).map(f64::ln))
+}
+
+/// The mix with these log odds on the second action.
+fn mix_at(log_odds: f64) -> [f64; 2] {
+    [
+        1.0 / (1.0 + log_odds.exp()),
+        1.0 / (1.0 + (-log_odds).exp()),
+    ]
 }

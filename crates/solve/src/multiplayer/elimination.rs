@@ -13,45 +13,9 @@ pub fn eliminate(
     control: &Control,
 ) -> Result<(Vec<usize>, Vec<Vec<Dominated>>)> {
     let mut kept: Vec<usize> = (0..game.actions().len()).collect();
-    let mut steps: _ = Vec::new();
+    let mut steps = Vec::new();
     while steps.len() < rounds && kept.len() > 1 {
-        let table = game.restricted(&kept, control)?.against_all()?;
-        let cases: Vec<usize> = table.against(0).collect();
-        let lines: Vec<&[Rational]> = table.payoffs(0).chunks(cases.len()).collect();
-        // The only best reply to some tally is not dominated in any sense.
-        let mut safe = vec![false; kept.len()];
-        for &case in &cases {
-            let best = lines.iter().map(|line| &line[case]).max();
-            if let [only] = (0..lines.len())
-                .filter(|&own| Some(&lines[own][case]) == best)
-                .collect::<Vec<_>>()[..]
-            {
-                safe[only] = true;
-            }
-        }
-        let mut step = Vec::new();
-        for action in (0..kept.len()).filter(|&action| !safe[action]) {
-            control.check()?;
-            let rivals: Vec<usize> = (0..kept.len()).filter(|&rival| rival != action).collect();
-            let payoffs: Vec<&[Rational]> = rivals.iter().map(|&rival| lines[rival]).collect();
-            if let Some(mixture) = dominating_mixture(lines[action], &payoffs, kind, control)? {
-                let by: Vec<_> = mixture
-                    .into_iter()
-                    .map(|(rival, weight)| (rivals[rival], weight))
-                    .collect();
-                let strictly = certify_dominance(&table, 0, action, &by, &cases, kind.weak)?;
-                let by = by
-                    .into_iter()
-                    .map(|(rival, weight)| (kept[rival], weight))
-                    .collect();
-                step.push(Dominated {
-                    player: 0,
-                    action: kept[action],
-                    by,
-                    strictly,
-                });
-            }
-        }
+        let step = dominated(game, &kept, kind, control)?;
         if step.is_empty() {
             break;
         }
@@ -59,4 +23,54 @@ pub fn eliminate(
         steps.push(step);
     }
     Ok((kept, steps))
+}
+
+/// The actions that are dominated when everyone has only those that are `kept`.
+fn dominated(
+    game: &Counts,
+    kept: &[usize],
+    kind: Dominance,
+    control: &Control,
+) -> Result<Vec<Dominated>> {
+    let table = game.restricted(kept, control)?.against_all()?;
+    let cases: Vec<usize> = table.against(0).collect();
+    let lines: Vec<&[Rational]> = table.payoffs(0).chunks(cases.len()).collect();
+
+    // The only best response to some tally is not dominated in any sense.
+    let mut is_safe = vec![false; kept.len()];
+    for &case in &cases {
+        let best = lines.iter().map(|line| &line[case]).max();
+        let responses: Vec<usize> = (0..lines.len())
+            .filter(|&own| Some(&lines[own][case]) == best)
+            .collect();
+        if let [only] = responses[..] {
+            is_safe[only] = true;
+        }
+    }
+
+    let mut dominated = Vec::new();
+    for action in (0..kept.len()).filter(|&action| !is_safe[action]) {
+        control.check()?;
+        let rivals: Vec<usize> = (0..kept.len()).filter(|&rival| rival != action).collect();
+        let payoffs: Vec<&[Rational]> = rivals.iter().map(|&rival| lines[rival]).collect();
+        let Some(mut by) = dominating_mixture(lines[action], &payoffs, kind, control)? else {
+            continue;
+        };
+
+        // The mixture is checked in the smaller table, and reported in the actions of the whole game.
+        for (rival, _) in &mut by {
+            *rival = rivals[*rival];
+        }
+        let strictly = certify_dominance(&table, 0, action, &by, &cases, kind.weak)?;
+        for (rival, _) in &mut by {
+            *rival = kept[*rival];
+        }
+        dominated.push(Dominated {
+            player: 0,
+            action: kept[action],
+            by,
+            strictly,
+        });
+    }
+    Ok(dominated)
 }

@@ -55,20 +55,12 @@ impl PolynomialGame {
         };
         let mut played = vec![false; system.variables];
         for (own, range) in support.iter().zip(&self.ranges) {
-            own.iter()
-                .for_each(|action| played[range.start + action] = true);
+            for action in own {
+                played[range.start + action] = true;
+            }
         }
-        let restricted = |value: &Multivariate| {
-            Multivariate::new(
-                value
-                    .terms()
-                    .iter()
-                    .filter(|term| term.0.powers().all(|own| played[own.0]))
-                    .cloned()
-                    .collect(),
-            )
-        };
-        // From the last variable down, which makes them quick to eliminate.
+
+        // What is not played is zero. From the last variable down, which makes them quick to eliminate.
         system.zero.extend(
             (0..played.len())
                 .rev()
@@ -77,6 +69,7 @@ impl PolynomialGame {
         );
         let mut ties: Vec<Vec<Multivariate>> = Vec::new();
         for (own, range) in support.iter().zip(&self.ranges) {
+            // What is played is a distribution.
             let probabilities: Vec<_> = own
                 .iter()
                 .map(|action| Multivariate::variable(range.start + action))
@@ -85,18 +78,21 @@ impl PolynomialGame {
                 .zero
                 .push(probabilities.iter().cloned().sum::<Multivariate>() - Multivariate::one());
             system.positive.extend(probabilities);
-            let best = restricted(&self.values[range.start + own[0]]);
-            let lead = |place: usize| &best - restricted(&self.values[place]);
-            system
-                .nonnegative
-                .extend(range.clone().filter(|&place| !played[place]).map(lead));
-            ties.push(
-                own[1..]
-                    .iter()
-                    .map(|action| lead(range.start + action))
-                    .collect(),
-            );
+
+            // Its actions tie, and no other does better.
+            let best = restricted(&self.values[range.start + own[0]], &played);
+            let mut own_ties = Vec::new();
+            for place in range.clone().filter(|&place| place != range.start + own[0]) {
+                let lead = &best - restricted(&self.values[place], &played);
+                if played[place] {
+                    own_ties.push(lead);
+                } else {
+                    system.nonnegative.push(lead);
+                }
+            }
+            ties.push(own_ties);
         }
+
         for (block, own) in ties.iter().enumerate() {
             // The difference between the ties of two like players has that between their mixes as a factor.
             match self.twins[block].filter(|&twin| support[twin] == support[block]) {
@@ -112,20 +108,13 @@ impl PolynomialGame {
     /// The probabilities and payoffs at a solution.
     pub(super) fn equilibrium(&self, point: Point, control: &Control) -> Result<RealProfile> {
         let near = point.nearby();
-        let likeliest = |range: &Range<usize>| {
-            range
-                .clone()
-                .max_by_key(|&place| &near[place])
-                .unwrap_or(range.start)
-        };
-        let payoffs = self
-            .ranges
-            .iter()
-            .map(|range| self.values[likeliest(range)].clone());
-        let wanted: Vec<_> = (0..near.len())
-            .map(Multivariate::variable)
-            .chain(payoffs)
-            .collect();
+
+        // A block's payoff is the value of its likeliest action, which is surely played.
+        let mut wanted: Vec<_> = (0..near.len()).map(Multivariate::variable).collect();
+        for range in &self.ranges {
+            let likeliest = range.clone().max_by_key(|&place| &near[place]);
+            wanted.push(self.values[likeliest.unwrap_or(range.start)].clone());
+        }
         let mut probabilities = point.image(&wanted).coordinates(control)?;
         let payoffs = probabilities.split_off(near.len());
         Ok(RealProfile {
@@ -134,6 +123,17 @@ impl PolynomialGame {
             point,
         })
     }
+}
+
+/// The polynomial when every variable that is not played is zero.
+fn restricted(value: &Multivariate, played: &[bool]) -> Multivariate {
+    let mut terms = Vec::new();
+    for (monomial, coefficient) in value.terms() {
+        if monomial.powers().all(|(variable, _)| played[variable]) {
+            terms.push((monomial.clone(), coefficient.clone()));
+        }
+    }
+    Multivariate::new(terms)
 }
 
 impl Values for PolynomialGame {
@@ -155,9 +155,9 @@ impl Values for PolynomialGame {
                     .sum();
                 let term = coefficient.to_f64() * log.exp();
                 *value += term;
-                monomial
-                    .powers()
-                    .for_each(|(variable, exponent)| row[variable] += exponent as f64 * term);
+                for (variable, exponent) in monomial.powers() {
+                    row[variable] += exponent as f64 * term;
+                }
             }
         }
     }

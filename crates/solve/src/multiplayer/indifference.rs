@@ -33,6 +33,8 @@ impl Leads {
         let mut leads = vec![0.0; size];
         let mut slopes = vec![0.0; size * size];
         values.evaluate(&logs, f64::MIN_POSITIVE.ln(), &mut leads, &mut slopes);
+
+        // Each block's values and slopes are counted from those of its likeliest action.
         for range in ranges(values.sizes()) {
             let base = range.start + likeliest(&profile[range.clone()]);
             let base_value = leads[base];
@@ -76,6 +78,8 @@ pub fn regret(values: &dyn Values, profile: &[f64]) -> Regret {
         for place in range {
             let lead = found.leads[place];
             gain += profile[place] * (best - lead);
+
+            // An action is out of line if it leads, or if it is played and trails.
             if lead > 0.0 || (lead < 0.0 && profile[place] > 0.0) {
                 let stake: f64 = found.slopes(place).iter().map(|slope| slope.abs()).sum();
                 regret.relative = regret.relative.max(lead.abs() / stake.max(lead.abs()));
@@ -132,6 +136,8 @@ impl Equations for Ties<'_> {
         let found = Leads::new(self.values, &profile);
         let mut residual = Vec::new();
         let mut jacobian = Vec::new();
+
+        // Each block's probabilities add up to 1.
         for range in &self.ranges {
             residual.push(profile[range.clone()].iter().sum::<f64>() - 1.0);
             jacobian.extend(self.played.iter().map(|place| {
@@ -142,6 +148,8 @@ impl Equations for Ties<'_> {
                 }
             }));
         }
+
+        // An action that is played, or has once been in the lead, must tie with its block's likeliest.
         for (place, is_tied) in self.is_tied.iter_mut().enumerate() {
             *is_tied |= found.leads[place] > 0.0;
             if *is_tied {

@@ -205,6 +205,7 @@ impl Program {
     pub fn least(&mut self, chosen: &dyn Fn(usize) -> bool, useless: f64) -> f64 {
         let cells = self.cells;
         let rows = self.basic.len();
+
         // Write the objective in the present columns.
         let (body, costs) = self.tableau.split_at_mut(rows * (cells + 1));
         for (cost, &variable) in costs.iter_mut().zip(&self.nonbasic) {

@@ -68,11 +68,12 @@ impl<'a> Logit<'a> {
     /// λ magnifies the rounding of the values, and a degenerate game has directions in which nothing pushes back. The
     /// rounding of the probabilities does no such harm, since the Jacobian knows what it does.
     fn exact_leads(&self, logs: &[f64], negligible: f64) -> Option<Vec<f64>> {
-        let probability =
-            |&log: &f64| Rational::from_f64(if log < negligible { 0.0 } else { log.exp() });
-        let values = self
-            .values
-            .exact(&logs.iter().map(probability).collect::<Option<Vec<_>>>()?)?;
+        let mut profile = Vec::with_capacity(logs.len());
+        for &log in logs {
+            let probability = if log < negligible { 0.0 } else { log.exp() };
+            profile.push(Rational::from_f64(probability)?);
+        }
+        let values = self.values.exact(&profile)?;
         let mut leads = Vec::with_capacity(values.len());
         for range in &self.ranges {
             let base = &values[range.start + likeliest(&logs[range.clone()])];
@@ -92,12 +93,13 @@ impl LogitEquations for Logit<'_> {
     }
 
     fn start(&mut self, attempt: usize, _: &Control) -> Result<Vec<f64>> {
-        let weight =
-            |place: usize| 1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract();
         for range in &self.ranges {
-            let total: f64 = range.clone().map(weight).sum();
+            let total: f64 = range
+                .clone()
+                .map(|place| prior_weight(attempt, place))
+                .sum();
             for place in range.clone() {
-                self.prior[place] = (weight(place) / total).ln();
+                self.prior[place] = (prior_weight(attempt, place) / total).ln();
             }
         }
         self.is_exact.set(false);
@@ -113,11 +115,18 @@ impl LogitEquations for Logit<'_> {
     }
 }
 
+/// The first attempt's weights are equal. Later ones are spread out by multiples of the golden ratio.
+fn prior_weight(attempt: usize, place: usize) -> f64 {
+    1.0 + (attempt as f64 * (place + 1) as f64 * 0.618_033_988_75).fract()
+}
+
 impl Homotopy for Logit<'_> {
     fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
         let size = self.prior.len();
         let logs = &point[..size];
         let lambda = point[size];
+
+        // The slopes are always floats, but the values are exact where λ would magnify their rounding too much.
         let mut values = vec![0.0; size];
         let mut slopes = vec![0.0; size * size];
         let negligible = NEGLIGIBLE - lambda.abs().ln_1p();
@@ -160,13 +169,13 @@ impl Homotopy for Logit<'_> {
 
 /// The first action of a block with the highest probability, or the highest logarithm of one.
 pub fn likeliest(block: &[f64]) -> usize {
-    (1..block.len()).fold(0, |best, action| {
+    let mut best = 0;
+    for action in 1..block.len() {
         if block[action] > block[best] {
-            action
-        } else {
-            best
+            best = action;
         }
-    })
+    }
+    best
 }
 
 /// The action from which a block's values should be counted, if it is no longer `base`. Counted from one that is out of

@@ -27,16 +27,17 @@ type Restrict<'a> = &'a dyn Fn(&Support) -> Result<Option<PolynomialGame>>;
 
 /// `values` guides the search; it may be the game itself.
 pub fn one(game: &PolynomialGame, values: &dyn Values, control: &Control) -> Result<RealProfile> {
-    match search(values, &|_| Ok(Some(game.clone())), control)? {
-        Search::Proved(found) => Ok(found),
-        Search::Unproved(guess) => first_of_all(game.sizes(), &|| all(game, control))?.map_or_else(
-            || approximately(game, &guess.ok_or_else(lost)?, control),
-            Ok,
-        ),
+    match follow_to_end(values, &|_| Ok(Some(game.clone())), control)? {
+        BranchEnd::Proved(found) => Ok(found),
+        BranchEnd::Unproved(guess) => match first_of_all(game.sizes(), &|| all(game, control))? {
+            Some(first) => Ok(first),
+            None => approximately(game, &guess.ok_or_else(lost)?, control),
+        },
     }
 }
 
-pub(super) enum Search {
+/// Where the logit branches led.
+pub(super) enum BranchEnd {
     Proved(RealProfile),
     /// A profile that is an equilibrium within the precision of floats, if there was any.
     Unproved(Option<Vec<f64>>),
@@ -111,55 +112,87 @@ pub fn one_near(
 }
 
 pub(super) fn support_of(profile: &[f64], sizes: &[usize]) -> Vec<Vec<usize>> {
-    let played = |range: std::ops::Range<usize>| {
-        (0..range.len())
-            .filter(|own| profile[range.start + own] > 0.0)
-            .collect()
-    };
-    ranges(sizes).into_iter().map(played).collect()
+    let mut support = Vec::new();
+    for range in ranges(sizes) {
+        let mix = &profile[range];
+        support.push((0..mix.len()).filter(|&action| mix[action] > 0.0).collect());
+    }
+    support
 }
 
-pub(super) fn search(values: &dyn Values, restrict: Restrict, control: &Control) -> Result<Search> {
-    let mut tried = Vec::new();
-    // The guess with the least relative regret, of those from which no deviation gains more than rounding.
-    let mut best: Option<(f64, Vec<f64>)> = None;
-    let judge = |attempt: usize, branch: &Branch| {
+/// Follows logit branches until a guess at the end of one is proved to be an equilibrium, or all are lost.
+pub(super) fn follow_to_end(
+    values: &dyn Values,
+    restrict: Restrict,
+    control: &Control,
+) -> Result<BranchEnd> {
+    let mut prover = Prover {
+        values,
+        restrict,
+        tried: Vec::new(),
+        best: None,
+        control,
+    };
+    let end = follow_branches(
+        &mut Logit::new(values)?,
+        |attempt, branch| prover.judge(attempt, branch),
+        control,
+    )?;
+    Ok(end.unwrap_or(BranchEnd::Unproved(prover.best.map(|(_, guess)| guess))))
+}
+
+/// Tries to prove the guesses along the branches.
+struct Prover<'a> {
+    values: &'a dyn Values,
+    restrict: Restrict<'a>,
+    /// The number of the branch and the support, for each proof that failed.
+    tried: Vec<(usize, Vec<Vec<usize>>)>,
+    /// The guess with the least relative regret, of those from which no deviation gains more than rounding.
+    best: Option<(f64, Vec<f64>)>,
+    control: &'a Control,
+}
+
+impl Prover<'_> {
+    fn judge(&mut self, attempt: usize, branch: &Branch) -> Result<Next<BranchEnd>> {
         let mut guess = branch.guess();
-        let mut left = regret(values, &guess);
+        let mut left = regret(self.values, &guess);
         if left.gain <= PROMISING && left.relative <= PROMISING_SHARE {
-            let trial = (attempt, support_of(&guess, values.sizes()));
+            // The equations of the guess's support may prove it.
+            let trial = (attempt, support_of(&guess, self.values.sizes()));
             let mut is_too_large = false;
-            if tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
-                match restrict(&trial.1)? {
-                    Some(game) => {
-                        if let Some(found) = one_near(&game, &guess, control)? {
-                            return Ok(Next::Finish(Search::Proved(found)));
-                        }
-                        tried.push(trial);
-                    }
-                    None => is_too_large = true,
+            if self.tried.iter().filter(|&old| *old == trial).count() < MAX_TRIES {
+                let game = (self.restrict)(&trial.1)?;
+                is_too_large = game.is_none();
+                if let Some(game) = game
+                    && let Some(found) = one_near(&game, &guess, self.control)?
+                {
+                    return Ok(Next::Finish(BranchEnd::Proved(found)));
+                }
+                if !is_too_large {
+                    self.tried.push(trial);
                 }
             }
-            guess = sharpened(values, &guess, control)?;
-            left = regret(values, &guess);
+
+            // If they are too large to write down, a guess that is as sharp as floats allow must do.
+            guess = sharpened(self.values, &guess, self.control)?;
+            left = regret(self.values, &guess);
             if is_too_large && left.relative <= CLOSE {
-                return Ok(Next::Finish(Search::Unproved(Some(guess))));
+                return Ok(Next::Finish(BranchEnd::Unproved(Some(guess))));
             }
         }
-        if left.gain <= CLOSE
-            && best
-                .as_ref()
-                .is_none_or(|(least, _)| left.relative <= *least)
-        {
-            best = Some((left.relative, guess));
+
+        // The best guess is kept in case no proof comes.
+        let is_best = self
+            .best
+            .as_ref()
+            .is_none_or(|(least, _)| left.relative <= *least);
+        if left.gain <= CLOSE && is_best {
+            self.best = Some((left.relative, guess));
         }
-        let has_ended = branch.lambda() > ENOUGH && left.relative <= CLOSE;
-        Ok(if has_ended {
-            Next::Restart
+        if branch.lambda() > ENOUGH && left.relative <= CLOSE {
+            Ok(Next::Restart)
         } else {
-            Next::Follow
-        })
-    };
-    let found = follow_branches(&mut Logit::new(values)?, judge, control)?;
-    Ok(found.unwrap_or(Search::Unproved(best.map(|(_, guess)| guess))))
+            Ok(Next::Follow)
+        }
+    }
 }

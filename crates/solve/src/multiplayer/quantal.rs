@@ -151,29 +151,30 @@ fn salvage(
     guesses: &[Guess],
     control: &Control,
 ) -> Result<Option<(Checked<Equilibrium>, End)>> {
-    // Guesses that near their limit as slowly as 1/ln λ are still ln λ times their change away from it.
-    let has_settled = |guess: &Guess| guess.change * branch.lambda().ln() <= SETTLED;
-
     // Rounding grows with λ, so the best of the last guesses need not be the very last.
     let mut latest: Vec<&Guess> = guesses.iter().rev().take(3).collect();
     latest.sort_by(|a, b| a.change.total_cmp(&b.change));
     for guess in latest {
         if let Some(limit) = guess.limit(values, checker, control)? {
-            return Ok(Some((
-                limit,
-                if has_settled(guess) {
-                    End::Limit
-                } else {
-                    End::Heading
-                },
-            )));
+            let end = if guess.has_converged(branch) {
+                End::Limit
+            } else {
+                End::Heading
+            };
+            return Ok(Some((limit, end)));
         }
     }
+
+    // Failing those, ever slower falls are taken for probabilities that vanish.
     for rate in SLOW_RATES {
         let found = sharpened(values, &branch.guess_with(rate), control)?;
         if let Some(found) = checker.nash_equilibrium(found, control)? {
             let is_there = distance(&found.profile, &branch.probabilities()) <= SETTLED;
-            let end = if is_there && guesses.last().is_some_and(has_settled) {
+            let end = if is_there
+                && guesses
+                    .last()
+                    .is_some_and(|last| last.has_converged(branch))
+            {
                 End::Limit
             } else {
                 End::Heading
@@ -185,6 +186,11 @@ fn salvage(
 }
 
 impl Guess {
+    /// Guesses that near their limit as slowly as 1/ln λ are still ln λ times their change away from it.
+    fn has_converged(&self, branch: &Branch) -> bool {
+        self.change * branch.lambda().ln() <= SETTLED
+    }
+
     /// A Nash equilibrium within the guess's error, if one is found.
     fn limit(
         &self,
@@ -209,12 +215,16 @@ impl Guess {
 /// The profile, if each probability is within `error` of a fraction that is too simple for that to be chance.
 fn in_simple_fractions(profile: &[f64], error: f64) -> Option<Vec<f64>> {
     let most = 0.1 / error.sqrt();
-    let simple = |&own: &f64| {
+    let mut simple = Vec::with_capacity(profile.len());
+    for &own in profile {
         let fraction = rational_between(&(own - error).into(), &(own + error).into())?;
         let (_, denominator) = fraction.as_small()?;
-        (denominator as f64 <= most).then(|| fraction.to_f64())
-    };
-    profile.iter().map(simple).collect()
+        if denominator as f64 > most {
+            return None;
+        }
+        simple.push(fraction.to_f64());
+    }
+    Some(simple)
 }
 
 /// The largest difference of two probabilities.

@@ -11,6 +11,7 @@ use super::PolynomialGame;
 use super::game::Support;
 use super::joint::{Constraint, Feasibility, Program};
 use super::logit::Values;
+use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::systems::Interval;
 use selten_math::{Control, Rational, Result};
 
@@ -49,6 +50,14 @@ struct Layout {
     cells: usize,
 }
 
+/// The segment between two corners of one player's simplex.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    length: f64,
+    player: usize,
+    ends: [usize; 2],
+}
+
 impl Sieve {
     /// There is none unless each value is linear in every other block and free of its own.
     pub fn new(game: &PolynomialGame, control: &Control) -> Result<Option<Sieve>> {
@@ -63,33 +72,21 @@ impl Sieve {
         };
         let mut leads = Vec::new();
         for (player, &size) in sizes.iter().enumerate() {
-            let mut worth = vec![vec![Rational::ZERO; cells / size]; size];
-            for (worth, value) in worth.iter_mut().zip(game.values(player)) {
-                for (monomial, coefficient) in value.terms() {
-                    control.check()?;
-                    let mut allowed: Vec<Option<usize>> = vec![None; sizes.len()];
-                    for (variable, exponent) in monomial.powers() {
-                        let block = game.ranges().partition_point(|range| range.end <= variable);
-                        if exponent > 1 || block == player || allowed[block].is_some() {
-                            return Ok(None);
-                        }
-                        allowed[block] = Some(variable - game.ranges()[block].start);
-                    }
-                    let actions = |block: usize| {
-                        allowed[block].map_or((0..sizes[block]).collect(), |own| vec![own])
-                    };
-                    let support: Vec<Vec<usize>> = (0..sizes.len()).map(actions).collect();
-                    others_cells(&sizes, &support, player, false)
-                        .into_iter()
-                        .for_each(|cell| worth[cell] += coefficient);
+            let mut payoffs = Vec::with_capacity(size);
+            for value in game.values(player) {
+                match tabulate(game, player, value, cells / size, control)? {
+                    Some(row) => payoffs.push(row),
+                    None => return Ok(None),
                 }
             }
-            let pairs = (0..size * size).map(|pair| {
-                control
-                    .check()
-                    .map(|()| lead(&worth[pair / size], &worth[pair % size]))
-            });
-            leads.push(pairs.collect::<Result<_>>()?);
+            let mut by_pair = Vec::with_capacity(size * size);
+            for first in &payoffs {
+                for second in &payoffs {
+                    control.check()?;
+                    by_pair.push(lead(first, second));
+                }
+            }
+            leads.push(by_pair);
         }
         Ok(Some(Sieve { sizes, leads }))
     }
@@ -117,23 +114,24 @@ impl Sieve {
         let layout = Layout::new(support);
         let mut whole = Region::whole(&layout);
         for (player, own) in support.iter().enumerate() {
-            if !self.add_conditions(
-                &mut whole,
-                player,
-                own,
-                &others_cells(&self.sizes, support, player, true),
-            ) {
+            let cells = others_cells(&self.sizes, support, player, true);
+            if !self.add_conditions(&mut whole, player, own, &cells) {
                 return Ok(Vec::new());
             }
         }
+
+        // With fewer ties than unknowns, the solutions are a continuum that no splitting can isolate.
         let freedom: usize = layout.sizes.iter().map(|size| size - 1).sum();
         if whole.conditions.iter().filter(|own| own.1.equation).count() < freedom {
             budget = budget.min(4 * freedom);
         }
+
         // Two players who mix have linear ties, which exact arithmetic solves at once.
         if layout.sizes.iter().filter(|&&size| size > 1).count() <= 2 {
             budget = 1;
         }
+
+        // Each region is refuted, kept, shrunk or split.
         let mut pending = vec![whole];
         let mut kept = Vec::new();
         let mut stubborn = 0;
@@ -148,7 +146,11 @@ impl Sieve {
                 Feasibility::Feasible if budget > 0 => region.shrink(&layout, program),
                 _ => false,
             };
-            let (length, player, ends) = region.longest_edge(&layout);
+            let Edge {
+                length,
+                player,
+                ends,
+            } = region.longest_edge(&layout);
             if length < SMALL || (!shrunk && length < FAIRLY_SMALL) || budget == 0 {
                 stubborn += usize::from(!shrunk);
                 kept.push(region);
@@ -161,6 +163,8 @@ impl Sieve {
                 pending.extend([other, region]);
             }
         }
+
+        // What the budget left unexamined may hold an equilibrium too.
         Ok(kept
             .iter()
             .chain(&pending)
@@ -177,32 +181,89 @@ impl Sieve {
         cells: &[usize],
     ) -> bool {
         let size = self.sizes[player];
-        let lead = |a: usize, b: usize| {
-            cells
-                .iter()
-                .map(move |&cell| self.leads[player][a * size + b][cell])
-        };
-        let beaten = |a: usize, b: usize| {
-            lead(a, b).all(|own| own <= 0.0) && lead(a, b).any(|own| own < 0.0)
-        };
-        if played
-            .iter()
-            .any(|&own| (0..size).any(|other| other != own && beaten(own, other)))
-        {
-            return false;
+        for &own in played {
+            if (0..size).any(|other| other != own && self.is_dominated(player, own, other, cells)) {
+                return false;
+            }
         }
-        for other in (0..size).filter(|&other| lead(played[0], other).any(|own| own < 0.0)) {
-            region.conditions.push((
-                player,
-                Constraint {
+
+        // The first action that is played ties with the others that are, and is no worse than the rest.
+        for other in 0..size {
+            let leads = self.leads_on(player, played[0], other, cells);
+            if leads.clone().any(|lead| lead < 0.0) {
+                let constraint = Constraint {
                     equation: played.contains(&other),
                     error: ROUNDING,
-                },
-            ));
-            region.entries.extend(lead(played[0], other));
+                };
+                region.conditions.push((player, constraint));
+                region.entries.extend(leads);
+            }
         }
         true
     }
+
+    /// Whether the action is weakly dominated by the rival on these cells.
+    fn is_dominated(&self, player: usize, action: usize, rival: usize, cells: &[usize]) -> bool {
+        let mut leads = self.leads_on(player, action, rival, cells);
+        leads.clone().all(|lead| lead <= 0.0) && leads.any(|lead| lead < 0.0)
+    }
+
+    /// What the action gains over the rival on each of these cells.
+    fn leads_on(
+        &self,
+        player: usize,
+        action: usize,
+        rival: usize,
+        cells: &[usize],
+    ) -> impl Iterator<Item = f64> + Clone {
+        let leads = &self.leads[player][action * self.sizes[player] + rival];
+        cells.iter().map(move |&cell| leads[cell])
+    }
+}
+
+/// The value of an action against each of the others' pure profiles, unless it is not multilinear in their mixes.
+fn tabulate(
+    game: &PolynomialGame,
+    player: usize,
+    value: &Multivariate,
+    profiles: usize,
+    control: &Control,
+) -> Result<Option<Vec<Rational>>> {
+    let mut payoffs = vec![Rational::ZERO; profiles];
+    for (monomial, coefficient) in value.terms() {
+        control.check()?;
+        let Some(actions) = actions_of_term(game, player, monomial) else {
+            return Ok(None);
+        };
+        for cell in others_cells(game.sizes(), &actions, player, false) {
+            payoffs[cell] += coefficient;
+        }
+    }
+    Ok(Some(payoffs))
+}
+
+/// By block: the pure actions at which a multilinear monomial is not zero.
+fn actions_of_term(
+    game: &PolynomialGame,
+    player: usize,
+    monomial: &Monomial,
+) -> Option<Vec<Vec<usize>>> {
+    let mut actions = vec![Vec::new(); game.sizes().len()];
+    for (variable, exponent) in monomial.powers() {
+        let block = game.ranges().partition_point(|range| range.end <= variable);
+        if exponent > 1 || block == player || !actions[block].is_empty() {
+            return None;
+        }
+        actions[block].push(variable - game.ranges()[block].start);
+    }
+
+    // A block that the monomial does not mention may play anything.
+    for (own, &size) in actions.iter_mut().zip(game.sizes()) {
+        if own.is_empty() {
+            own.extend(0..size);
+        }
+    }
+    Some(actions)
 }
 
 /// The differences, scaled to at most 1 in size. None is rounded to zero.
@@ -214,34 +275,40 @@ fn lead(first: &[Rational], second: &[Rational]) -> Vec<f64> {
         .max()
         .filter(Rational::is_positive)
         .unwrap_or(Rational::ONE);
-    let scaled = |own: &Rational| match largest.as_small() {
-        _ if own.is_zero() => 0.0,
-        Some(_) if own.as_small().is_some() => own.to_f64() / largest.to_f64(),
-        _ => (own / &largest).to_f64().abs().max(1e-100) * f64::from(own.sign() as i8),
-    };
-    differences.iter().map(scaled).collect()
+    differences
+        .iter()
+        .map(|own| signed_ratio(own, &largest))
+        .collect()
+}
+
+/// The ratio to a positive number, in a float that has its true sign.
+fn signed_ratio(part: &Rational, whole: &Rational) -> f64 {
+    if part.is_zero() {
+        0.0
+    } else if whole.as_small().is_some() && part.as_small().is_some() {
+        part.to_f64() / whole.to_f64()
+    } else {
+        (part / whole).to_f64().abs().max(1e-100) * f64::from(part.sign() as i8)
+    }
 }
 
 /// For each cell of the support, its number among the profiles of the other players. The player's own choice counts
 /// among the cells only if `repeat` is set.
 fn others_cells(sizes: &[usize], support: &Support, player: usize, repeat: bool) -> Vec<usize> {
     let mut cells = vec![0];
-    for (block, own) in support
-        .iter()
-        .enumerate()
-        .filter(|own| repeat || own.0 != player)
-    {
-        let next = |cell: usize, action: usize| {
+    for (block, own) in support.iter().enumerate() {
+        if block == player && !repeat {
+            continue;
+        }
+        let mut longer = Vec::with_capacity(cells.len() * own.len());
+        for &cell in &cells {
             if block == player {
-                cell
+                longer.extend(std::iter::repeat_n(cell, own.len()));
             } else {
-                cell * sizes[block] + action
+                longer.extend(own.iter().map(|action| cell * sizes[block] + action));
             }
-        };
-        cells = cells
-            .iter()
-            .flat_map(|&cell| own.iter().map(move |&action| next(cell, action)))
-            .collect();
+        }
+        cells = longer;
     }
     cells
 }
@@ -262,13 +329,8 @@ impl Layout {
 
 impl Region {
     fn whole(layout: &Layout) -> Region {
-        let identity = |&size: &usize| {
-            (0..size * size)
-                .map(|k| f64::from(k / size == k % size))
-                .collect()
-        };
         Region {
-            corners: layout.sizes.iter().map(identity).collect(),
+            corners: layout.sizes.iter().map(|&size| identity(size)).collect(),
             error: ROUNDING,
             conditions: Vec::new(),
             entries: Vec::new(),
@@ -289,16 +351,22 @@ impl Region {
             if low == 0.0 && !constraint.equation {
                 continue;
             }
+
+            // Each corner has a row, scaled to at most 1 in size, that is zero on the other corners' cells.
             let scale = 1.0 / high.max(-low).max(constraint.error);
             let stride = layout.strides[player];
+            let period = stride * layout.sizes[player];
             for corner in 0..layout.sizes[player] {
                 let row = program.constrain(Constraint {
                     error: constraint.error * scale,
                     ..constraint
                 });
-                for start in (corner * stride..layout.cells).step_by(stride * layout.sizes[player])
-                {
-                    (start..start + stride).for_each(|cell| row[cell] = entries[cell] * scale);
+                for start in (corner * stride..layout.cells).step_by(period) {
+                    copy_scaled(
+                        &mut row[start..][..stride],
+                        &entries[start..][..stride],
+                        scale,
+                    );
                 }
             }
         }
@@ -310,26 +378,23 @@ impl Region {
         let mut shrunk = false;
         for (player, &size) in layout.sizes.iter().enumerate().filter(|own| *own.1 > 1) {
             let stride = layout.strides[player];
-            let least = |corner: usize| program.least(&|cell| cell / stride % size == corner, 0.02);
-            let mut least: Vec<f64> = (0..size).map(least).collect();
+            let mut least = Vec::with_capacity(size);
+            for corner in 0..size {
+                least.push(program.least(&|cell| cell / stride % size == corner, 0.02));
+            }
+
             // Bounds that add up to more than 1 would show the region empty, and so may be lowered.
             let excess = (least.iter().sum::<f64>() / (1.0 - 1e-3)).max(1.0);
-            least.iter_mut().for_each(|own| *own /= excess);
+            for weight in &mut least {
+                *weight /= excess;
+            }
+
             let left = 1.0 - least.iter().sum::<f64>();
             if left < 1.0 {
-                let width = self.longest_edge_of(layout, player).0;
+                let width = self.longest_edge_of(layout, player).length;
                 shrunk |= left < SHRUNK && width > SMALL;
                 if width > SMALL / 10.0 {
-                    self.recombine(layout, player, &|values| {
-                        let common: f64 = values
-                            .iter()
-                            .zip(&least)
-                            .map(|(value, weight)| value * weight)
-                            .sum();
-                        values
-                            .iter_mut()
-                            .for_each(|value| *value = common + left * *value);
-                    });
+                    self.recombine(layout, player, &|values| move_in(values, &least, left));
                 }
             }
         }
@@ -347,74 +412,120 @@ impl Region {
     fn recombine(&mut self, layout: &Layout, player: usize, mean: &dyn Fn(&mut [f64])) {
         let size = layout.sizes[player];
         let mut values = vec![0.0; size];
-        let mut along = |entries: &mut [f64], stride: usize| {
-            for block in entries.chunks_exact_mut(stride * size) {
-                for offset in 0..stride {
-                    (0..size).for_each(|corner| values[corner] = block[offset + corner * stride]);
-                    mean(&mut values);
-                    (0..size).for_each(|corner| block[offset + corner * stride] = values[corner]);
-                }
-            }
-        };
-        along(&mut self.corners[player], size);
+        recombine_along(&mut self.corners[player], size, &mut values, mean);
         self.error += ROUNDING;
+
+        // A player's own conditions do not depend on that player's mix.
         for (condition, entries) in self
             .conditions
             .iter_mut()
             .zip(self.entries.chunks_exact_mut(layout.cells))
         {
             if condition.0 != player {
-                along(entries, layout.strides[player]);
+                recombine_along(entries, layout.strides[player], &mut values, mean);
                 condition.1.error += ROUNDING;
             }
         }
     }
 
-    fn longest_edge_of(&self, layout: &Layout, player: usize) -> (f64, usize, [usize; 2]) {
+    fn edge(&self, layout: &Layout, player: usize, ends: [usize; 2]) -> Edge {
         let size = layout.sizes[player];
-        let corner = |index: usize| &self.corners[player][index * size..][..size];
-        let edge = |[a, b]: [usize; 2]| {
-            (
-                corner(a)
-                    .iter()
-                    .zip(corner(b))
-                    .map(|(a, b)| (a - b) * (a - b))
-                    .sum::<f64>()
-                    .sqrt(),
-                player,
-                [a, b],
-            )
+        let [first, second] = ends.map(|end| &self.corners[player][end * size..][..size]);
+        let squares = first.iter().zip(second).map(|(a, b)| (a - b) * (a - b));
+        Edge {
+            length: squares.sum::<f64>().sqrt(),
+            player,
+            ends,
+        }
+    }
+
+    fn longest_edge_of(&self, layout: &Layout, player: usize) -> Edge {
+        let mut longest = Edge {
+            player,
+            ..Edge::default()
         };
-        let edges = (0..size)
-            .flat_map(|a| (0..a).map(move |b| [a, b]))
-            .map(edge);
-        edges
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .unwrap_or((0.0, player, [0, 0]))
+        for first in 0..layout.sizes[player] {
+            for second in 0..first {
+                let edge = self.edge(layout, player, [first, second]);
+                if edge.length.total_cmp(&longest.length).is_ge() {
+                    longest = edge;
+                }
+            }
+        }
+        longest
     }
 
-    /// Its length, its player and its ends.
-    fn longest_edge(&self, layout: &Layout) -> (f64, usize, [usize; 2]) {
+    fn longest_edge(&self, layout: &Layout) -> Edge {
         let edges = (0..layout.sizes.len()).map(|player| self.longest_edge_of(layout, player));
-        edges.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+        edges
+            .max_by(|a, b| a.length.total_cmp(&b.length))
+            .unwrap_or_default()
     }
 
+    /// The box of flat profiles around the region.
     fn bounds(&self, support: &Support, sizes: &[usize]) -> Vec<Interval> {
         let mut sides = Vec::new();
         for ((own, corners), &size) in support.iter().zip(&self.corners).zip(sizes) {
-            sides.extend((0..size).map(|action| match own.binary_search(&action) {
-                Ok(place) => {
-                    let values = || corners[place..].iter().step_by(own.len());
-                    let low = values().fold(1f64, |low, &own| low.min(own)) - self.error;
-                    let high = values().fold(0f64, |high, &own| high.max(own)) + self.error;
-                    Interval {
-                        low: low.max(0.0),
-                        high: high.min(1.0),
-                    }
-                }
-                Err(_) => Interval::ZERO,
-            }));
+            for action in 0..size {
+                let Ok(place) = own.binary_search(&action) else {
+                    sides.push(Interval::ZERO);
+                    continue;
+                };
+                let values = corners[place..].iter().step_by(own.len()).copied();
+                let low = values.clone().fold(1.0, f64::min) - self.error;
+                let high = values.fold(0.0, f64::max) + self.error;
+                sides.push(Interval {
+                    low: low.max(0.0),
+                    high: high.min(1.0),
+                });
+            }
         }
         sides
+    }
+}
+
+fn identity(size: usize) -> Vec<f64> {
+    (0..size * size)
+        .map(|k| f64::from(k / size == k % size))
+        .collect()
+}
+
+#[inline]
+fn copy_scaled(target: &mut [f64], source: &[f64], scale: f64) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target = source * scale;
+    }
+}
+
+/// The values at the corners that give each old corner its `least` weight, and one of them all that is `left`.
+fn move_in(values: &mut [f64], least: &[f64], left: f64) {
+    let common: f64 = values
+        .iter()
+        .zip(least)
+        .map(|(value, weight)| value * weight)
+        .sum();
+    for value in values {
+        *value = common + left * *value;
+    }
+}
+
+/// Applies `mean` to each line of entries that lie `stride` apart. `line` is room for one of them.
+#[inline]
+fn recombine_along(
+    entries: &mut [f64],
+    stride: usize,
+    line: &mut [f64],
+    mean: &dyn Fn(&mut [f64]),
+) {
+    for block in entries.chunks_exact_mut(stride * line.len()) {
+        for offset in 0..stride {
+            for (corner, value) in line.iter_mut().enumerate() {
+                *value = block[offset + corner * stride];
+            }
+            mean(line);
+            for (corner, &value) in line.iter().enumerate() {
+                block[offset + corner * stride] = value;
+            }
+        }
     }
 }

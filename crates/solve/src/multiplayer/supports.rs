@@ -49,7 +49,7 @@ pub fn all_up_to(
     let last = (0..sizes.len())
         .max_by_key(|&block| sizes[block])
         .unwrap_or(0);
-    let search = Search {
+    let enumeration = Enumeration {
         game,
         sieve: Sieve::new(game, control)?,
         last,
@@ -66,26 +66,28 @@ pub fn all_up_to(
             .map(|block| 2f64.powi(sizes[block] as i32) - 1.0)
             .product::<f64>() as u64
     });
+
+    // The threads take the others' supports in batches, and grow that of the last block from each.
     let mut found = Solutions::default();
     let mut undecided = 0;
     let mut stopped = false;
     let done = AtomicU64::new(0);
     while starts.next.is_some() && !stopped {
         let batch: Vec<Vec<Vec<usize>>> = starts.by_ref().take(BATCH).collect();
-        let solve = |program: &mut Program, mut support: Vec<Vec<usize>>| {
-            let mut solved = Vec::new();
-            support[last].clear();
-            let outcome = control.report("supports", done.fetch_add(1, Ordering::Relaxed), total);
-            (
-                outcome.and_then(|()| search.grow(&mut support, program, &mut solved)),
-                solved,
-            )
-        };
         let results: Vec<_> = batch
             .into_par_iter()
             .with_max_len(1)
-            .map_init(Program::default, solve)
+            .map_init(Program::default, |program, mut support| {
+                let mut solved = Vec::new();
+                support[last].clear();
+                let outcome = control
+                    .report("supports", done.fetch_add(1, Ordering::Relaxed), total)
+                    .and_then(|()| enumeration.grow(&mut support, program, &mut solved));
+                (outcome, solved)
+            })
             .collect();
+
+        // What was solved before a stop is kept, with its copies under swaps of like players.
         for (outcome, solved) in results {
             match outcome {
                 Err(Error::Stopped) => stopped = true,
@@ -93,20 +95,16 @@ pub fn all_up_to(
             }
             for (support, solutions) in solved {
                 undecided += usize::from(solutions.undecided);
-                let copies = if swaps == Swaps::Distinct {
-                    rearrangements(game, &support)
-                } else {
-                    Vec::new()
-                };
-                copies
-                    .iter()
-                    .skip(1)
-                    .for_each(|places| add_moved(&mut found, &solutions, places));
+                if swaps == Swaps::Distinct {
+                    add_copies(&mut found, game, &support, &solutions);
+                }
                 found.points.extend(solutions.points);
                 found.continua.extend(solutions.continua);
             }
         }
     }
+
+    // The solutions on all supports are joined into one set.
     let mut completeness = Completeness::unless_stopped(stopped);
     if undecided > 0 {
         completeness.note(Reason::DegenerateSupports(undecided));
@@ -119,14 +117,13 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
     const GROWTH: f64 = 2.6;
     const SECONDS: f64 = 2.5e-8;
     let freedom: usize = sizes.iter().map(|size| size - 1).sum();
+
     // With more than three who choose, the sieve's programs are larger and its bounds weaker.
     let choosers = sizes.iter().filter(|&&size| size > 1).count();
-    let mut work = SECONDS
-        * if choosers > 3 {
-            2.5 * 2f64.powi(choosers as i32)
-        } else {
-            1.0
-        };
+    let mut work = SECONDS;
+    if choosers > 3 {
+        work *= 2.5 * 2f64.powi(choosers as i32);
+    }
     for (block, &size) in sizes.iter().enumerate() {
         // Unless payoffs tie, nobody mixes more actions than the others can make equally good.
         let mut supports = 1.0;
@@ -135,12 +132,12 @@ pub(super) fn expected_seconds(sizes: &[usize], twins: &[Option<usize>]) -> f64 
             supports *= (size + 1 - played) as f64 / played as f64;
             own += supports * GROWTH.powi(played.min(freedom + 2 - size) as i32 - 1);
         }
-        let earlier_twins = std::iter::successors(twins[block], |&twin| twins[twin]).count();
-        work *= if earlier_twins > 0 {
-            own.max(4.0) * 0.75
-        } else {
-            own
-        };
+
+        // The supports of like players are taken in one order only.
+        if twins[block].is_some() {
+            own = own.max(4.0) * 0.75;
+        }
+        work *= own;
     }
     work
 }
@@ -179,27 +176,37 @@ impl Iterator for Starts<'_> {
     fn next(&mut self) -> Option<Vec<Vec<usize>>> {
         let current = self.next.take()?;
         let sizes = self.game.sizes();
-        let block = (0..sizes.len())
+
+        // As in counting, the last block that can go on does so, and those after it start again.
+        let going_on = (0..sizes.len())
             .rfind(|&block| block != self.last && current[block].len() < sizes[block]);
-        self.next = block.map(|block| {
+        if let Some(block) = going_on {
             let mut next = current.clone();
-            let own = &mut next[block];
-            let length = current[block].len();
-            match (0..length).rfind(|&place| own[place] + length < sizes[block] + place) {
-                Some(place) => (place..length)
-                    .for_each(|later| own[later] = current[block][place] + 1 + later - place),
-                None => *own = (0..=length).collect(),
-            }
+            advance_subset(&mut next[block], sizes[block]);
             for later in block + 1..sizes.len() {
                 next[later] = self.game.twins[later].map_or(vec![0], |twin| next[twin].clone());
             }
-            next
-        });
+            self.next = Some(next);
+        }
         Some(current)
     }
 }
 
-struct Search<'a> {
+/// Turns a proper subset of so many actions into the next by rank.
+fn advance_subset(subset: &mut Vec<usize>, size: usize) {
+    let length = subset.len();
+    match (0..length).rfind(|&place| subset[place] + length < size + place) {
+        Some(place) => {
+            let first = subset[place] + 1;
+            subset.truncate(place);
+            subset.extend(first..first + length - place);
+        }
+        None => *subset = (0..=length).collect(),
+    }
+}
+
+/// Support enumeration.
+struct Enumeration<'a> {
     game: &'a PolynomialGame,
     sieve: Option<Sieve>,
     /// The last of the largest blocks, which is therefore no block's earlier twin.
@@ -207,7 +214,7 @@ struct Search<'a> {
     control: &'a Control,
 }
 
-impl Search<'_> {
+impl Enumeration<'_> {
     /// Solves every support that adds later actions to that of the last block.
     fn grow(
         &self,
@@ -219,18 +226,13 @@ impl Search<'_> {
         for action in support[last].last().map_or(0, |latest| latest + 1)..self.game.sizes()[last] {
             self.control.check()?;
             support[last].push(action);
-            if self
-                .sieve
-                .as_ref()
-                .is_none_or(|sieve| sieve.allows(support, last, program))
-            {
-                if self.game.twins[last]
-                    .is_none_or(|twin| rank(&support[twin]) <= rank(&support[last]))
-                {
-                    solved.extend(
-                        self.solve(support, program)?
-                            .map(|solutions| (support.to_vec(), solutions)),
-                    );
+            let sieve = self.sieve.as_ref();
+            if sieve.is_none_or(|sieve| sieve.allows(support, last, program)) {
+                // A support that is out of order is the copy of another, but may still grow into one that is not.
+                let is_in_order = self.game.twins[last]
+                    .is_none_or(|twin| rank(&support[twin]) <= rank(&support[last]));
+                if is_in_order && let Some(solutions) = self.solve(support, program)? {
+                    solved.push((support.to_vec(), solutions));
                 }
                 stacker::maybe_grow(256 << 10, 2 << 20, || self.grow(support, program, solved))?;
             }
@@ -240,21 +242,9 @@ impl Search<'_> {
     }
 
     fn solve(&self, support: &Support, program: &mut Program) -> Result<Option<Solutions>> {
-        let alike = |block: usize| {
-            self.game.twins[block].is_some_and(|twin| support[twin] == support[block])
-        };
-        let factors = (0..support.len()).any(|block| support[block].len() == 2 && alike(block));
+        // The sieve says where solutions may lie, and only there are they sought exactly.
         let regions = match &self.sieve {
-            Some(sieve) => sieve.regions(
-                support,
-                if factors {
-                    MAX_TWIN_REGIONS
-                } else {
-                    MAX_REGIONS
-                },
-                program,
-                self.control,
-            )?,
+            Some(sieve) => sieve.regions(support, self.budget(support), program, self.control)?,
             None => vec![vec![Interval::UNIT; self.game.sizes().iter().sum()]],
         };
         if regions.is_empty() {
@@ -266,63 +256,85 @@ impl Search<'_> {
             .solve_within(regions, self.control)?;
         Ok((solutions.undecided || solutions.samples().next().is_some()).then_some(solutions))
     }
+
+    /// The most regions to examine. The equations of like players who mix the same two actions have a common factor.
+    fn budget(&self, support: &Support) -> usize {
+        for (own, twin) in support.iter().zip(&self.game.twins) {
+            if own.len() == 2 && twin.is_some_and(|twin| support[twin] == *own) {
+                return MAX_TWIN_REGIONS;
+            }
+        }
+        MAX_REGIONS
+    }
 }
 
 /// For each distinct way to hand the supports round among like players, the place that each probability comes from.
 /// The first way changes nothing.
 fn rearrangements(game: &PolynomialGame, support: &Support) -> Vec<Vec<usize>> {
-    let first = |block: usize| std::iter::successors(Some(block), |&own| game.twins[own]).last();
     let mut ways: Vec<Vec<usize>> = vec![Vec::new()];
     for block in 0..support.len() {
-        let extend = |way: &Vec<usize>| {
-            let unused = |source: &usize| !way.contains(source);
-            let waits = |source: usize| {
-                game.twins[source]
-                    .is_some_and(|twin| unused(&twin) && support[twin] == support[source])
-            };
-            let sources = (0..support.len())
-                .filter(unused)
-                .filter(|&source| first(source) == first(block) && !waits(source));
-            sources
-                .map(|source| [&way[..], &[source]].concat())
-                .collect::<Vec<_>>()
-        };
-        ways = ways.iter().flat_map(extend).collect();
+        let mut longer = Vec::new();
+        for way in &ways {
+            for source in 0..support.len() {
+                if way.contains(&source) || first_twin(game, source) != first_twin(game, block) {
+                    continue;
+                }
+
+                // Equal supports are handed out in their order, so that no way comes twice.
+                let must_wait = game.twins[source]
+                    .is_some_and(|twin| !way.contains(&twin) && support[twin] == support[source]);
+                if !must_wait {
+                    longer.push([&way[..], &[source]].concat());
+                }
+            }
+        }
+        ways = longer;
     }
-    ways.iter()
-        .map(|way| {
-            way.iter()
-                .flat_map(|&source| game.ranges()[source].clone())
-                .collect()
-        })
-        .collect()
+
+    let mut places = Vec::new();
+    for way in ways {
+        let blocks = way.iter().map(|&source| game.ranges()[source].clone());
+        places.push(blocks.flatten().collect());
+    }
+    places
 }
 
-fn add_moved(found: &mut Solutions, solutions: &Solutions, places: &[usize]) {
-    let sources: Vec<Multivariate> = places
-        .iter()
-        .map(|&place| Multivariate::variable(place))
-        .collect();
-    let moved = |points: &[Point]| {
-        points
-            .iter()
-            .map(|point| point.image(&sources))
-            .collect::<Vec<_>>()
-    };
-    let target = |source: usize| {
-        places
-            .iter()
-            .position(|&place| place == source)
-            .unwrap_or(source)
-    };
-    found.points.extend(moved(&solutions.points));
-    found.continua.extend(solutions.continua.iter().map(|own| {
-        Continuum {
-            conditions: own
-                .conditions
-                .map(places.len(), &|polynomial| polynomial.renamed(&target)),
-            points: moved(&own.points),
-            convex: own.convex,
+/// The first block that can change places with this one, which may be itself.
+fn first_twin(game: &PolynomialGame, mut block: usize) -> usize {
+    while let Some(twin) = game.twins[block] {
+        block = twin;
+    }
+    block
+}
+
+/// Adds the solutions on the other supports that differ from this one only by a swap of like players.
+fn add_copies(
+    found: &mut Solutions,
+    game: &PolynomialGame,
+    support: &Support,
+    solutions: &Solutions,
+) {
+    for places in rearrangements(game, support).iter().skip(1) {
+        let sources: Vec<_> = places.iter().copied().map(Multivariate::variable).collect();
+        let mut targets = vec![0; places.len()];
+        for (target, &source) in places.iter().enumerate() {
+            targets[source] = target;
         }
-    }));
+
+        found.points.extend(images(&solutions.points, &sources));
+        for own in &solutions.continua {
+            let conditions = own.conditions.map(places.len(), &|polynomial| {
+                polynomial.renamed(&|source| targets[source])
+            });
+            found.continua.push(Continuum {
+                conditions,
+                points: images(&own.points, &sources),
+                convex: own.convex,
+            });
+        }
+    }
+}
+
+fn images(points: &[Point], sources: &[Multivariate]) -> Vec<Point> {
+    points.iter().map(|point| point.image(sources)).collect()
 }

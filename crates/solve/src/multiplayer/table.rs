@@ -1,7 +1,7 @@
 //! Tables as polynomial games. Dominated actions go first, and every answer is checked against the whole table.
 
 use super::game::Support;
-use super::one::{Search, first_of_all, inexact, lost, rounded, search, support_of};
+use super::one::{BranchEnd, first_of_all, follow_to_end, inexact, lost, rounded, support_of};
 use super::supports::refuse_if_long;
 use super::{PolynomialGame, Swaps, Tensors, all_up_to, ranges};
 use crate::bimatrix;
@@ -40,6 +40,8 @@ pub fn all_equilibria(
             *conditions = reduced.restore_conditions(conditions);
         }
     }
+
+    // What a stopped search has found is still checked to the end.
     let checking = if found.completeness.is_stopped() {
         &Control::default()
     } else {
@@ -51,6 +53,8 @@ pub fn all_equilibria(
 /// The equilibria of a table as it stands, unchecked.
 fn candidates(table: &Table, swaps: Swaps, control: &Control) -> Result<ProfileSet<RealProfile>> {
     let twins = twins(table, control)?;
+
+    // Two who choose play a bimatrix game, whose solver cannot merge swaps of like players.
     if let Some(pair) = choosers(table)
         && (swaps == Swaps::Distinct || twins[pair[1]] != Some(pair[0]))
     {
@@ -75,26 +79,25 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Checked<RealP
             control,
         );
     }
+
+    // With only two who choose, pivoting is exact and quicker.
     let reduced = Reduced::new(table, control)?;
     let rest = &reduced.table;
     if let Some(pair) = choosers(rest) {
         let found = bimatrix::one_equilibrium(&between(rest, pair)?, control)?;
         return reduced.restore(spread(rest, pair, &found.profile), control);
     }
-    let restrict = |support: &Support| {
-        let cells: usize = support.iter().map(Vec::len).product();
-        let terms = support
-            .iter()
-            .zip(rest.sizes())
-            .map(|(own, size)| cells / own.len() * size)
-            .sum::<usize>();
-        (terms <= MAX_TERMS)
-            .then(|| polynomials(rest, support, control))
-            .transpose()
-    };
-    let found = match search(&Tensors::scaled_apart(rest, control)?, &restrict, control)? {
-        Search::Proved(found) => found,
-        Search::Unproved(guess) => {
+
+    // Otherwise the logit branch suggests a support, whose equations prove the equilibrium.
+    let tensors = Tensors::scaled_apart(rest, control)?;
+    let end = follow_to_end(
+        &tensors,
+        &|support| polynomials_if_small(rest, support, control),
+        control,
+    )?;
+    let found = match end {
+        BranchEnd::Proved(found) => found,
+        BranchEnd::Unproved(guess) => {
             match first_of_all(&rest.sizes(), &|| candidates(rest, Swaps::Same, control))? {
                 Some(first) => first,
                 None => approximately(rest, &guess.ok_or_else(lost)?, control)?,
@@ -102,6 +105,22 @@ pub fn one_equilibrium(table: &Table, control: &Control) -> Result<Checked<RealP
         }
     };
     reduced.restore(found, control)
+}
+
+fn polynomials_if_small(
+    table: &Table,
+    support: &Support,
+    control: &Control,
+) -> Result<Option<PolynomialGame>> {
+    let cells: usize = support.iter().map(Vec::len).product();
+    let mut terms = 0;
+    for (own, size) in support.iter().zip(table.sizes()) {
+        terms += cells / own.len() * size;
+    }
+    if terms > MAX_TERMS {
+        return Ok(None);
+    }
+    polynomials(table, support, control).map(Some)
 }
 
 /// The sum of the players' payoffs in an equilibrium, as exactly as its probabilities are known.
@@ -117,14 +136,10 @@ pub fn welfare(table: &Table, found: &RealProfile, control: &Control) -> Result<
     if !found.is_exact() {
         return Ok(found.payoffs.iter().map(Real::to_f64).sum::<f64>().into());
     }
-    let support = support_of(
-        &found
-            .probabilities
-            .iter()
-            .map(Real::to_f64)
-            .collect::<Vec<_>>(),
-        &table.sizes(),
-    );
+
+    // Irrational payoffs are added as polynomials, and only their sum is evaluated at the point.
+    let floats: Vec<f64> = found.probabilities.iter().map(Real::to_f64).collect();
+    let support = support_of(&floats, &table.sizes());
     let game = polynomials(table, &support, control)?;
     let sum = support
         .iter()
@@ -177,17 +192,15 @@ impl<'a> Reduced<'a> {
 
     /// The same equilibrium in the whole table, where it must pass the checker.
     fn restore(&self, found: RealProfile, control: &Control) -> Result<Checked<RealProfile>> {
-        let probability = |place: &Option<usize>| {
-            place.map_or(Rational::ZERO.into(), |own| {
-                found.probabilities[own].clone()
-            })
-        };
-        let sources: Vec<_> = self
-            .places
-            .iter()
-            .map(|place| place.map_or(Multivariate::ZERO, Multivariate::variable))
-            .collect();
-        let probabilities: Vec<Real> = self.places.iter().map(probability).collect();
+        let mut probabilities: Vec<Real> = Vec::new();
+        let mut sources = Vec::new();
+        for &place in &self.places {
+            probabilities.push(match place {
+                Some(place) => found.probabilities[place].clone(),
+                None => Rational::ZERO.into(),
+            });
+            sources.push(place.map_or(Multivariate::ZERO, Multivariate::variable));
+        }
         let point = found.point.image(&sources);
         let restored = RealProfile {
             probabilities,
@@ -216,69 +229,74 @@ pub fn polynomials(table: &Table, support: &Support, control: &Control) -> Resul
     let mut values = Vec::new();
     let blocks = ranges(&sizes);
     for (player, &size) in sizes.iter().enumerate() {
+        // Each profile of the others has the product of their probabilities as its monomial.
         let mut others = support.to_vec();
         others[player] = vec![0];
         let cells = table.cells_among(&others);
-        let monomial = |&cell: &usize| {
-            let places = (0..sizes.len())
-                .filter(|&other| other != player)
-                .map(|other| blocks[other].start + table.action_at(cell, other));
-            places.fold(Monomial::default(), |product, place| {
-                product.times(&Monomial::power(place, 1))
-            })
-        };
-        let monomials: Vec<Monomial> = cells.iter().map(monomial).collect();
-        let value = |action: usize| {
+        let mut monomials = Vec::with_capacity(cells.len());
+        for &cell in &cells {
+            let mut product = Monomial::default();
+            for other in (0..sizes.len()).filter(|&other| other != player) {
+                let place = blocks[other].start + table.action_at(cell, other);
+                product = product.times(&Monomial::power(place, 1));
+            }
+            monomials.push(product);
+        }
+
+        // The coefficients are the payoffs.
+        let mut by_action = Vec::with_capacity(size);
+        for action in 0..size {
             control.check()?;
-            let payoffs = cells
-                .iter()
-                .map(|cell| table.payoffs(player)[cell + action * table.stride(player)].clone());
-            Ok(Multivariate::new(
+            let row = &table.payoffs(player)[action * table.stride(player)..];
+            let payoffs = cells.iter().map(|&cell| row[cell].clone());
+            by_action.push(Multivariate::new(
                 monomials.iter().cloned().zip(payoffs).collect(),
-            ))
-        };
-        values.push((0..size).map(value).collect::<Result<_>>()?);
+            ));
+        }
+        values.push(by_action);
     }
     Ok(PolynomialGame::new(sizes, values))
 }
 
 /// For each player, the last one before with whom they can change places.
 fn twins(table: &Table, control: &Control) -> Result<Vec<Option<usize>>> {
-    let sizes = table.sizes();
-    let alike = |a: usize, b: usize| {
-        let partner = |player| {
-            if player == a {
-                b
-            } else if player == b {
-                a
-            } else {
-                player
+    let mut twins = Vec::new();
+    for player in 0..table.players().len() {
+        twins.push((0..player).rfind(|&other| can_change_places(table, other, player, control)));
+    }
+    control.check()?;
+    Ok(twins)
+}
+
+/// Whether swapping the actions of two players swaps their payoffs, and leaves the rest. A stop makes it false.
+fn can_change_places(table: &Table, a: usize, b: usize, control: &Control) -> bool {
+    if table.actions(a).len() != table.actions(b).len() {
+        return false;
+    }
+    let mut partners: Vec<usize> = (0..table.players().len()).collect();
+    partners.swap(a, b);
+    for cell in 0..table.cells() {
+        if cell % 1024 == 0 && control.is_stopped() {
+            return false;
+        }
+        let mut actions = table.actions_at(cell);
+        actions.swap(a, b);
+        let swapped = table.cell(&actions);
+        for (player, &partner) in partners.iter().enumerate() {
+            if table.payoffs(player)[cell] != table.payoffs(partner)[swapped] {
+                return false;
             }
-        };
-        let unchanged = |cell: usize| {
-            let mut actions = table.actions_at(cell);
-            actions.swap(a, b);
-            let swapped = table.cell(&actions);
-            (0..sizes.len()).all(|player| {
-                table.payoffs(player)[cell] == table.payoffs(partner(player))[swapped]
-            })
-        };
-        sizes[a] == sizes[b]
-            && (0..table.cells())
-                .all(|cell| unchanged(cell) && (cell % 1024 > 0 || !control.is_stopped()))
-    };
-    let twins = (0..sizes.len())
-        .map(|player| (0..player).rfind(|&other| alike(other, player)))
-        .collect();
-    control.check().map(|()| twins)
+        }
+    }
+    true
 }
 
 /// Two players beside whom nobody has a choice. They are the same if only one has.
 fn choosers(table: &Table) -> Option<[usize; 2]> {
-    match (0..table.players().len())
+    let choosers: Vec<usize> = (0..table.players().len())
         .filter(|&player| table.actions(player).len() > 1)
-        .collect::<Vec<_>>()[..]
-    {
+        .collect();
+    match choosers[..] {
         [] => Some([0, 0]),
         [only] => Some([only, only]),
         [first, second] => Some([first, second]),

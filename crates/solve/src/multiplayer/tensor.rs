@@ -35,9 +35,9 @@ impl Leads {
         let share = share_of(scale);
         let mut floats = Vec::with_capacity(payoffs.len());
         for action in 0..table.actions(player).len() {
-            let lead =
-                |cell: usize| &payoffs[cell + action * stride] - &payoffs[cell + base * stride];
-            floats.extend(table.against(player).map(|cell| share(lead(cell))));
+            floats.extend(table.against(player).map(|cell| {
+                share(&payoffs[cell + action * stride] - &payoffs[cell + base * stride])
+            }));
         }
         Leads { base, floats }
     }
@@ -46,11 +46,9 @@ impl Leads {
 /// Division by a positive number, into floats.
 pub(super) fn share_of(scale: &Rational) -> impl Fn(Rational) -> f64 {
     let divisor = Some(scale.to_f64()).filter(|own| (1e-20..1e300).contains(own));
-    move |part| {
-        divisor.map_or_else(
-            || (&part / scale).to_f64(),
-            |divisor| part.to_f64() / divisor,
-        )
+    move |part| match divisor {
+        Some(divisor) => part.to_f64() / divisor,
+        None => (&part / scale).to_f64(),
     }
 }
 
@@ -62,13 +60,10 @@ fn spreads(table: &Table, control: &Control) -> Result<Vec<Rational>> {
         let mut spread = Rational::ZERO;
         for action in 1..size {
             control.check()?;
-            let change = |cell: usize| {
-                (&payoffs[cell + action * table.stride(player)] - &payoffs[cell]).abs()
-            };
-            spread = table
-                .against(player)
-                .map(change)
-                .fold(spread, Rational::max);
+            let row = &payoffs[action * table.stride(player)..];
+            for cell in table.against(player) {
+                spread = spread.max((&row[cell] - &payoffs[cell]).abs());
+            }
         }
         spreads.push(spread);
     }
@@ -122,20 +117,24 @@ impl Values for Tensors<'_> {
             .collect();
         let blocks = ranges(&self.sizes);
         for (player, (leads, own)) in self.leads.borrow_mut().iter_mut().zip(&blocks).enumerate() {
+            // Values are counted from an action that is in play, or they would lose their digits.
             if let Some(base) = better_base(&logs[own.clone()], leads.base) {
                 *leads = Leads::new(self.table, player, base, &self.scales[player]);
             }
+
+            // The base action is worth zero, and each other's slice is averaged over the others' mixes.
             let others: Vec<&Range<usize>> = blocks.iter().filter(|&block| block != own).collect();
             let mut contraction = Contraction::new(others, &odds);
             let slices = leads.floats.chunks_exact(leads.floats.len() / own.len());
+            let base = own.start + leads.base;
             vectorized(
                 #[inline(always)]
                 || {
-                    for (place, slice) in own.clone().zip(slices.clone()) {
-                        if place != own.start + leads.base {
-                            values[place] =
-                                contraction.apply(slice, &mut jacobian[place * logs.len()..]);
-                        }
+                    for (place, slice) in
+                        own.clone().zip(slices.clone()).filter(|own| own.0 != base)
+                    {
+                        values[place] =
+                            contraction.apply(slice, &mut jacobian[place * logs.len()..]);
                     }
                 },
             );
@@ -195,6 +194,8 @@ impl<'a> Contraction<'a> {
         let Some(&last) = self.others.last() else {
             return payoffs[0];
         };
+
+        // One player after another is averaged out. An action's slope is its own part of the mean.
         let mut parts = payoffs;
         for ((&block, tail), average) in self.others.iter().zip(&self.tails).zip(&mut self.averages)
         {
@@ -207,6 +208,8 @@ impl<'a> Contraction<'a> {
             }
             parts = average;
         }
+
+        // What is left is one payoff for each action of the last.
         let odds = &self.odds[last.clone()];
         for ((slope, odds), part) in slopes[last.clone()].iter_mut().zip(odds).zip(parts) {
             *slope = odds * part;

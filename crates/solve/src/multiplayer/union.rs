@@ -61,26 +61,21 @@ struct Bounded<'a> {
 
 impl<'a> Bounded<'a> {
     fn new(continuum: &'a Continuum) -> Bounded<'a> {
-        let points: Vec<Vec<f64>> = continuum.points.iter().map(floats).collect();
-        let side = |k: usize| {
-            points.iter().fold((1f64, 0f64), |side, own| {
-                (side.0.min(own[k]), side.1.max(own[k]))
-            })
-        };
-        let widened = |side: (f64, f64)| {
-            if continuum.convex || side.1 == 0.0 {
-                side
-            } else {
-                (0.0, 1.0)
+        let mut bounds = vec![(1f64, 0f64); continuum.conditions.variables];
+        for point in &continuum.points {
+            for ((low, high), own) in bounds.iter_mut().zip(floats(point)) {
+                *low = low.min(own);
+                *high = high.max(own);
             }
-        };
-        Bounded {
-            continuum,
-            bounds: (0..continuum.conditions.variables)
-                .map(side)
-                .map(widened)
-                .collect(),
         }
+
+        // A curve may leave the box of its samples, in any action that it plays.
+        if !continuum.convex {
+            for side in bounds.iter_mut().filter(|side| side.1 != 0.0) {
+                *side = (0.0, 1.0);
+            }
+        }
+        Bounded { continuum, bounds }
     }
 
     fn holds(&self, point: &Point, near: &[f64], control: &Control) -> Result<bool> {
@@ -103,13 +98,7 @@ impl<'a> Bounded<'a> {
         if !(boxed && other.continuum.convex) {
             return Ok(false);
         }
-        let middle = (!self.continuum.convex).then(|| {
-            let corners: Vec<Vec<Rational>> = points.iter().map(Point::nearby).collect();
-            let mean = |k: usize| {
-                corners.iter().map(|own| &own[k]).sum::<Rational>() / Rational::from(corners.len())
-            };
-            Point::rational((0..self.bounds.len()).map(mean).collect())
-        });
+        let middle = (!self.continuum.convex).then(|| centroid(points, self.bounds.len()));
         for point in points.iter().chain(&middle) {
             if !self.holds(point, &floats(point), control)? {
                 return Ok(false);
@@ -128,29 +117,45 @@ impl<'a> Bounded<'a> {
         if !(overlap && self.continuum.convex && other.continuum.convex) {
             return Ok(false);
         }
+
+        // The linear conditions of both must be feasible together.
         let mut program = Program::new();
         program.variables(self.bounds.len());
         for conditions in [self, other].map(|piece| &piece.continuum.conditions) {
-            let equations = conditions.zero.iter().map(|own| (own, Relation::Equal));
-            let all = equations.chain(
-                conditions
-                    .inequalities()
-                    .map(|own| (own, Relation::AtLeast)),
-            );
-            for (polynomial, relation) in all.filter(|own| own.0.degree() == 1) {
-                let terms = polynomial
-                    .terms()
-                    .iter()
-                    .filter_map(|term| Some((term.0.powers().next()?.0, term.1.clone())));
-                program.constrain(
-                    terms,
-                    relation,
-                    -polynomial.coefficient(&Default::default()),
-                );
+            for polynomial in &conditions.zero {
+                constrain_if_linear(&mut program, polynomial, Relation::Equal);
+            }
+            for polynomial in conditions.inequalities() {
+                constrain_if_linear(&mut program, polynomial, Relation::AtLeast);
             }
         }
         Ok(program.feasible_point(control)?.is_some())
     }
+}
+
+/// Asks that the polynomial stand in this relation to zero.
+fn constrain_if_linear(program: &mut Program, polynomial: &Multivariate, relation: Relation) {
+    if polynomial.degree() != 1 {
+        return;
+    }
+    let mut terms = Vec::new();
+    for (monomial, coefficient) in polynomial.terms() {
+        if let Some((variable, _)) = monomial.powers().next() {
+            terms.push((variable, coefficient.clone()));
+        }
+    }
+    let constant = polynomial.coefficient(&Default::default());
+    program.constrain(terms, relation, -constant);
+}
+
+fn centroid(points: &[Point], variables: usize) -> Point {
+    let corners: Vec<Vec<Rational>> = points.iter().map(Point::nearby).collect();
+    let mut means = Vec::with_capacity(variables);
+    for variable in 0..variables {
+        let sum: Rational = corners.iter().map(|own| &own[variable]).sum();
+        means.push(sum / Rational::from(corners.len()));
+    }
+    Point::rational(means)
 }
 
 fn floats(point: &Point) -> Vec<f64> {
@@ -181,16 +186,14 @@ fn join(
         }
     }
     for (number, own) in continua.iter().enumerate() {
-        points.extend(
-            own.continuum
-                .points
-                .iter()
-                .map(|point| (point.clone(), Some(number))),
-        );
+        for point in &own.continuum.points {
+            points.push((point.clone(), Some(number)));
+        }
     }
     let (listed, members) = list(game, points, continua.len(), control)?;
     let components = connect(&continua, &listed, &members, control)?;
 
+    // Each continuum becomes a piece, with its points as corners.
     let mut pieces = Vec::new();
     for (Bounded { continuum, .. }, corners) in continua.iter().zip(members) {
         let shape = if continuum.convex {
@@ -201,7 +204,7 @@ fn join(
         pieces.push(Piece { corners, shape });
     }
     pieces.sort_by(|a, b| a.corners.cmp(&b.corners));
-    let corners = listed.into_iter().map(|(corner, _)| corner).collect();
+    let corners = listed.into_iter().map(|corner| corner.profile).collect();
     let set = ProfileSet {
         pieces,
         ..ProfileSet::connected(corners, components)
@@ -212,7 +215,7 @@ fn join(
 /// `members` are the places of each continuum's own points among those `listed`.
 fn connect(
     continua: &[Bounded],
-    listed: &Listed,
+    listed: &[Corner],
     members: &[Vec<usize>],
     control: &Control,
 ) -> Result<Components> {
@@ -220,8 +223,8 @@ fn connect(
     let mut links = Links::new(listed.len());
     for (continuum, own) in continua.iter().zip(members) {
         links.join_all(own);
-        for (place, (corner, near)) in listed.iter().enumerate() {
-            if !links.are_joined(place, own[0]) && continuum.holds(&corner.point, near, control)? {
+        for (place, Corner { profile, near }) in listed.iter().enumerate() {
+            if !links.are_joined(place, own[0]) && continuum.holds(&profile.point, near, control)? {
                 links.join(place, own[0]);
             }
         }
@@ -243,6 +246,7 @@ fn connect(
 
 /// The continua that no other covers.
 fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Bounded<'a>>> {
+    // Those with the fewest equations come first, as the likeliest to cover others.
     let mut order: Vec<&Continuum> = continua.iter().collect();
     order.sort_by_key(|own| own.conditions.zero.len());
     let mut kept: Vec<Bounded> = Vec::new();
@@ -253,9 +257,15 @@ fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Bound
                 continue 'pieces;
             }
         }
-        let covered = kept.iter().map(|old| piece.covers(old, control));
-        let mut covered = covered.collect::<Result<Vec<bool>>>()?.into_iter();
-        kept.retain(|_| covered.next() == Some(false));
+
+        // The new one replaces those that it covers.
+        let mut uncovered = Vec::with_capacity(kept.len() + 1);
+        for old in kept {
+            if !piece.covers(&old, control)? {
+                uncovered.push(old);
+            }
+        }
+        kept = uncovered;
         kept.push(piece);
     }
     Ok(kept)
@@ -265,6 +275,8 @@ fn maximal<'a>(continua: &'a [Continuum], control: &Control) -> Result<Vec<Bound
 fn in_order(game: &PolynomialGame, point: &Point) -> Point {
     let near = point.nearby();
     let mut sources = game.ranges().to_vec();
+
+    // An insertion sort along each chain of twins.
     for mut block in 0..sources.len() {
         while let Some(twin) = game.twins[block]
             .filter(|&twin| near[sources[twin].clone()] < near[sources[block].clone()])
@@ -273,77 +285,93 @@ fn in_order(game: &PolynomialGame, point: &Point) -> Point {
             block = twin;
         }
     }
-    point.image(
-        &sources
-            .into_iter()
-            .flatten()
-            .map(Multivariate::variable)
-            .collect::<Vec<_>>(),
-    )
+    let variables: Vec<_> = sources
+        .into_iter()
+        .flatten()
+        .map(Multivariate::variable)
+        .collect();
+    point.image(&variables)
 }
 
-type Listed = Vec<(RealProfile, Vec<f64>)>;
+/// An equilibrium to list.
+struct Corner {
+    profile: RealProfile,
+    /// Its probabilities in floats.
+    near: Vec<f64>,
+}
 
-/// The distinct points in their order, each also in floats, and the places of each set's points among them.
+impl Corner {
+    fn new(game: &PolynomialGame, point: Point, control: &Control) -> Result<Corner> {
+        control.check()?;
+        let profile = game.equilibrium(point, control)?;
+        let near = profile.probabilities.iter().map(Real::to_f64).collect();
+        Ok(Corner { profile, near })
+    }
+
+    /// How many actions are played, and which are not. Supports are listed in this order.
+    fn support(&self) -> (usize, Vec<bool>) {
+        let mut unplayed = Vec::with_capacity(self.near.len());
+        for probability in &self.profile.probabilities {
+            unplayed.push(probability.as_rational().is_some_and(Rational::is_zero));
+        }
+        let played = unplayed.iter().filter(|&&unplayed| !unplayed).count();
+        (played, unplayed)
+    }
+
+    /// Exact probabilities must be equal, and approximate ones close.
+    fn is_same(&self, other: &Corner) -> bool {
+        let mut pairs = self
+            .profile
+            .probabilities
+            .iter()
+            .zip(&other.profile.probabilities);
+        pairs.all(|(a, b)| {
+            (a.to_f64() - b.to_f64()).abs() < SAME
+                && (!a.is_exact() || !b.is_exact() || a.compare(b).is_eq())
+        })
+    }
+}
+
+/// The distinct points in their order, and the places of each set's points among them.
 fn list(
     game: &PolynomialGame,
     points: Vec<(Point, Option<usize>)>,
     sets: usize,
     control: &Control,
-) -> Result<(Listed, Vec<Vec<usize>>)> {
-    let convert = |(point, set): (Point, Option<usize>)| {
-        control.check()?;
-        let equilibrium = game.equilibrium(point, control)?;
-        let near: Vec<f64> = equilibrium.probabilities.iter().map(Real::to_f64).collect();
-        Ok((equilibrium, near, set))
-    };
-    let mut all: Vec<_> = points.into_par_iter().map(convert).collect::<Result<_>>()?;
-    let support = |own: &RealProfile| -> (usize, Vec<bool>) {
-        let unplayed: Vec<bool> = own
-            .probabilities
-            .iter()
-            .map(|own| own.as_rational().is_some_and(Rational::is_zero))
-            .collect();
-        (
-            unplayed.iter().filter(|&&unplayed| !unplayed).count(),
-            unplayed,
-        )
-    };
-    all.sort_by_cached_key(|(own, near, _)| {
-        (
-            support(own),
-            Reverse(near.iter().map(|own| own.to_bits()).collect::<Vec<_>>()),
-        )
+) -> Result<(Vec<Corner>, Vec<Vec<usize>>)> {
+    let mut all: Vec<(Corner, Option<usize>)> = points
+        .into_par_iter()
+        .map(|(point, set)| Ok((Corner::new(game, point, control)?, set)))
+        .collect::<Result<_>>()?;
+
+    // They go by support, and then by falling probabilities.
+    all.sort_by_cached_key(|(corner, _)| {
+        let bits: Vec<u64> = corner.near.iter().map(|own| own.to_bits()).collect();
+        (corner.support(), Reverse(bits))
     });
-    let same = |a: &Real, b: &Real| {
-        (a.to_f64() - b.to_f64()).abs() < SAME
-            && (!a.is_exact() || !b.is_exact() || a.compare(b).is_eq())
-    };
-    let mut listed: Listed = Vec::new();
-    let mut members: _ = vec![Vec::new(); sets];
-    for (equilibrium, near, set) in all {
+
+    let mut listed: Vec<Corner> = Vec::new();
+    let mut members: Vec<Vec<usize>> = vec![Vec::new(); sets];
+    for (corner, set) in all {
         control.check()?;
-        let own = support(&equilibrium);
-        let mut alike = (0..listed.len())
+
+        // Only the latest, which have the same support, can be the same point.
+        let support = corner.support();
+        let known = (0..listed.len())
             .rev()
-            .take_while(|&place| support(&listed[place].0) == own);
-        let known = alike.find(|&place| {
-            listed[place]
-                .0
-                .probabilities
-                .iter()
-                .zip(&equilibrium.probabilities)
-                .all(|(a, b)| same(a, b))
-        });
-        if let Some(members) = set.map(|set| &mut members[set]) {
-            members.push(known.unwrap_or(listed.len()));
-            members.sort_unstable();
-            members.dedup();
+            .take_while(|&place| listed[place].support() == support)
+            .find(|&place| listed[place].is_same(&corner));
+        if let Some(set) = set {
+            members[set].push(known.unwrap_or(listed.len()));
+            members[set].sort_unstable();
+            members[set].dedup();
         }
+
+        // Of two forms of one point, an exact one is kept.
         match known {
-            Some(place) if listed[place].0.is_exact() => {}
-            Some(place) => listed[place] = (equilibrium, near),
-            None => listed.push((equilibrium, near)),
+            Some(place) if listed[place].profile.is_exact() => {}
+            Some(place) => listed[place] = corner,
+            None => listed.push(corner),
         }
     }
     Ok((listed, members))

@@ -37,7 +37,7 @@ struct Part {
     weights: Vec<Vec<Rational>>,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct BranchAndBound<'a> {
     payoffs: &'a Payoffs,
     pub best: Punishment,
     /// By their lower bounds, and then in the order of their making.
@@ -48,10 +48,10 @@ pub(super) struct Search<'a> {
     first_gap: Rational,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(payoffs: &'a Payoffs, work: usize, control: &Control) -> Result<Search<'a>> {
+impl<'a> BranchAndBound<'a> {
+    pub fn new(payoffs: &'a Payoffs, work: usize, control: &Control) -> Result<Self> {
         let best = best_pure(payoffs);
-        let mut search = Search {
+        let mut search = BranchAndBound {
             payoffs,
             best,
             parts: BTreeMap::new(),
@@ -59,8 +59,13 @@ impl<'a> Search<'a> {
             work,
             first_gap: Rational::ZERO,
         };
-        let whole = |&size: &usize| (0..size).map(|action| pure(size, action)).collect();
-        search.add(payoffs.sizes[1..].iter().map(whole).collect(), control)?;
+
+        // The first part holds every punishment.
+        let mut whole = Vec::new();
+        for &size in &payoffs.sizes[1..] {
+            whole.push((0..size).map(|action| pure(size, action)).collect());
+        }
+        search.add(whole, control)?;
         search.first_gap = &search.best.value - search.lower_bound();
         if let Some(marginals) = search.parts.values().next().map(Part::marginals) {
             search.offer(marginals, control)?;
@@ -89,18 +94,19 @@ impl<'a> Search<'a> {
                 self.add(half, control)?;
             }
         }
+
         // The search only nears a smooth minimum, which is often at simple fractions.
         for bits in [8, 14] {
-            if self.lower_bound() < self.best.value {
-                let simple = self
-                    .best
-                    .mixtures
-                    .iter()
-                    .map(|mix| simplest_near(mix, bits))
-                    .collect::<Option<_>>();
-                simple
-                    .map(|simple| self.offer(simple, control))
-                    .transpose()?;
+            if self.lower_bound() == self.best.value {
+                break;
+            }
+            let simple = self
+                .best
+                .mixtures
+                .iter()
+                .map(|mix| simplest_near(mix, bits));
+            if let Some(simple) = simple.collect::<Option<Mixtures>>() {
+                self.offer(simple, control)?;
             }
         }
         Ok(())
@@ -120,12 +126,15 @@ impl<'a> Search<'a> {
     }
 
     fn add(&mut self, corners: Vec<Vec<Vec<Rational>>>, control: &Control) -> Result<()> {
+        // The part's lower bound is the value of the matrix game against its corners.
         let mut within = self.payoffs.clone();
         for (punisher, own) in corners.iter().enumerate() {
             within = within.mixed(punisher + 1, own, control)?;
         }
         self.spend();
         let saddle = solve_matrix_game(&within.values, within.columns(), control)?;
+
+        // The marginals of the correlated punishment say where to look next.
         let mut weights: Vec<Vec<Rational>> = corners
             .iter()
             .map(|own| vec![Rational::ZERO; own.len()])
@@ -152,6 +161,7 @@ impl<'a> Search<'a> {
         for _ in 0..MAX_ROUNDS {
             let before = self.best.value.clone();
             for punisher in 0..mixtures.len() {
+                // With the others fixed, this punisher plays a matrix game against the victim.
                 let mut against = self.payoffs.clone();
                 for other in (0..mixtures.len()).filter(|&other| other != punisher) {
                     against = against.mixed(other + 1, &mixtures[other..=other], control)?;
@@ -178,45 +188,47 @@ impl<'a> Search<'a> {
 impl Part {
     /// Each punisher's mixture, if they play as in the correlated punishment but on their own.
     fn marginals(&self) -> Mixtures {
-        let average = |(corners, weights): (&Vec<Vec<Rational>>, &Vec<Rational>)| {
-            let share = |action: usize| {
-                corners
-                    .iter()
-                    .zip(weights)
-                    .map(|(corner, own)| &corner[action] * own)
-                    .sum()
-            };
-            (0..corners.len()).map(share).collect()
-        };
-        self.corners
-            .iter()
-            .zip(&self.weights)
-            .map(average)
-            .collect()
+        let mut mixtures = Vec::new();
+        for (corners, weights) in self.corners.iter().zip(&self.weights) {
+            let mut mix = Vec::with_capacity(corners.len());
+            for action in 0..corners.len() {
+                let shares = corners.iter().zip(weights);
+                mix.push(
+                    shares
+                        .map(|(corner, weight)| &corner[action] * weight)
+                        .sum(),
+                );
+            }
+            mixtures.push(mix);
+        }
+        mixtures
     }
 
-    /// The corners of the two parts that meet in the middle of the edge along which the correlation spreads most.
-    fn halves(&self) -> [Vec<Vec<Vec<Rational>>>; 2] {
-        let mut widest = (Rational::ZERO, 0, [0, 0]);
+    /// The punisher and the ends of the edge along which the correlation spreads most.
+    fn widest_edge(&self) -> (usize, [usize; 2]) {
+        let mut widest = (0, [0, 0]);
+        let mut greatest = Rational::ZERO;
         for (punisher, (corners, weights)) in self.corners.iter().zip(&self.weights).enumerate() {
             let used: Vec<usize> = (0..corners.len())
                 .filter(|&corner| !weights[corner].is_zero())
                 .collect();
-            for (place, &first) in used.iter().enumerate() {
-                for &second in &used[..place] {
-                    let length: Rational = corners[first]
-                        .iter()
-                        .zip(&corners[second])
-                        .map(|(a, b)| (a - b).abs())
-                        .sum();
-                    let spread = length * &weights[first] * &weights[second];
-                    if spread > widest.0 {
-                        widest = (spread, punisher, [first, second]);
-                    }
+            let edges = (0..used.len()).flat_map(|a| (0..a).map(move |b| [a, b]));
+            for [first, second] in edges.map(|ends| ends.map(|end| used[end])) {
+                let pairs = corners[first].iter().zip(&corners[second]);
+                let length: Rational = pairs.map(|(a, b)| (a - b).abs()).sum();
+                let spread = length * &weights[first] * &weights[second];
+                if spread > greatest {
+                    greatest = spread;
+                    widest = (punisher, [first, second]);
                 }
             }
         }
-        let (_, punisher, ends) = widest;
+        widest
+    }
+
+    /// The corners of the two parts that meet in the middle of the widest edge.
+    fn halves(&self) -> [Vec<Vec<Vec<Rational>>>; 2] {
+        let (punisher, ends) = self.widest_edge();
         let [first, second] = ends.map(|end| &self.corners[punisher][end]);
         let middle: Vec<Rational> = first
             .iter()
@@ -232,21 +244,25 @@ impl Part {
 }
 
 fn best_pure(payoffs: &Payoffs) -> Punishment {
-    let columns = payoffs.columns();
-    let best_reply = |column: usize| payoffs.values[column..].iter().step_by(columns).max();
-    let column = (0..columns)
-        .min_by_key(|&column| best_reply(column))
+    let column = (0..payoffs.columns())
+        .min_by_key(|&column| best_against(payoffs, column))
         .unwrap_or(0);
-    let mix = |axis: usize| {
-        pure(
-            payoffs.sizes[axis],
-            column / payoffs.stride(axis) % payoffs.sizes[axis],
-        )
-    };
-    Punishment {
-        mixtures: (1..payoffs.sizes.len()).map(mix).collect(),
-        value: best_reply(column).cloned().unwrap_or_default(),
+    let mut mixtures = Vec::new();
+    for (axis, &size) in payoffs.sizes.iter().enumerate().skip(1) {
+        mixtures.push(pure(size, column / payoffs.stride(axis) % size));
     }
+    Punishment {
+        mixtures,
+        value: best_against(payoffs, column).cloned().unwrap_or_default(),
+    }
+}
+
+/// The most that the victim gets against a pure profile of the others.
+fn best_against(payoffs: &Payoffs, column: usize) -> Option<&Rational> {
+    payoffs.values[column..]
+        .iter()
+        .step_by(payoffs.columns())
+        .max()
 }
 
 /// A mixture nearby whose fractions are short, so that they do not grow from one program to the next.
@@ -265,9 +281,13 @@ fn shortened(mix: Vec<Rational>) -> Vec<Rational> {
 /// The simplest fractions within 2 to the minus `bits`, if they are a mixture.
 fn simplest_near(mix: &[Rational], bits: usize) -> Option<Vec<Rational>> {
     let error = Rational::from(2).pow(-(bits as i64));
-    let simplest =
-        |own: &Rational| rational_between(&(own - &error).into(), &(own + &error).into());
-    let simple: Vec<Rational> = mix.iter().map(simplest).collect::<Option<_>>()?;
+    let mut simple = Vec::with_capacity(mix.len());
+    for own in mix {
+        simple.push(rational_between(
+            &(own - &error).into(),
+            &(own + &error).into(),
+        )?);
+    }
     (simple.iter().sum::<Rational>().is_one() && !simple.iter().any(Rational::is_negative))
         .then_some(simple)
 }

@@ -39,12 +39,16 @@ pub fn punishment_by_counts(
     {
         return Ok(certain);
     }
+
+    // The common mix has the correlated punishment's frequencies.
     let mut mix = vec![Rational::ZERO; game.actions().len()];
     for (rank, chance) in &correlated.punishment {
         for (own, count) in mix.iter_mut().zip(others.tally(*rank)) {
             *own += chance * Rational::new(count, others.players());
         }
     }
+
+    // Independent draws from it give the tallies multinomial probabilities.
     let mut tallies = Vec::new();
     for (rank, tally) in others.iter().enumerate() {
         control.check()?;

@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 
-use super::payoffs::{Payoffs, pure};
+use super::payoffs::Payoffs;
 use crate::multiplayer::joint::Program;
 use crate::multiplayer::sieve::Sieve;
 use crate::multiplayer::supports::expected_seconds;
@@ -45,10 +45,11 @@ pub(super) enum Least {
         lower_bound: Rational,
     },
     /// The game is too large or too degenerate.
-    Unsettled,
+    Undecided,
 }
 
-struct Search<'a> {
+/// Support enumeration in the game of the victim against the team of punishers.
+struct TeamEnumeration<'a> {
     payoffs: &'a Payoffs,
     game: PolynomialGame,
     sieve: Sieve,
@@ -69,12 +70,12 @@ pub(super) fn least_critical(
     control: &Control,
 ) -> Result<Least> {
     if expected_seconds(&payoffs.sizes, &vec![None; payoffs.sizes.len()]) > MAX_SECONDS {
-        return Ok(Least::Unsettled);
+        return Ok(Least::Undecided);
     }
     let table = team_game(payoffs)?;
     let game = polynomials(&table, &table.all_actions(), control)?;
     let Some(sieve) = Sieve::new(&game, control)? else {
-        return Ok(Least::Unsettled);
+        return Ok(Least::Undecided);
     };
     let level = if known.bits() <= MAX_LEVEL_BITS {
         known.clone()
@@ -82,7 +83,7 @@ pub(super) fn least_critical(
         just_above(&known.clone().into())
     };
     let program = Program::default();
-    let mut search = Search {
+    let mut search = TeamEnumeration {
         payoffs,
         game,
         sieve,
@@ -94,35 +95,30 @@ pub(super) fn least_critical(
         control,
     };
 
-    let subsets = |&size: &usize| (0..size).powerset().skip(1);
-    for punishers in payoffs.sizes[1..]
+    // The victim's support grows against each promising one of the punishers.
+    let subsets = payoffs.sizes[1..]
         .iter()
-        .map(subsets)
-        .multi_cartesian_product()
-    {
+        .map(|&size| (0..size).powerset().skip(1));
+    for punishers in subsets.multi_cartesian_product() {
         let mut support = [vec![Vec::new()], punishers].concat();
         if search.is_promising(&support)? && !search.grow(&mut support)? {
-            return Ok(Least::Unsettled);
+            return Ok(Least::Undecided);
         }
     }
     search.conclude(known)
 }
 
-impl Search<'_> {
+impl TeamEnumeration<'_> {
     /// Whether the punishers could get below the level with these actions, even if they correlated.
     fn is_promising(&self, support: &[Vec<usize>]) -> Result<bool> {
         let mut within = self.payoffs.clone();
         for (axis, actions) in support.iter().enumerate().skip(1) {
-            let actions: Vec<_> = actions
-                .iter()
-                .map(|&action| pure(within.sizes[axis], action))
-                .collect();
-            within = within.mixed(axis, &actions, self.control)?;
+            within = within.restricted(axis, actions, self.control)?;
         }
         Ok(solve_matrix_game(&within.values, within.columns(), self.control)?.value < self.level)
     }
 
-    /// Solves every support that adds later actions to the victim's. Says whether all were settled.
+    /// Solves every support that adds later actions to the victim's. Says whether all were decided.
     fn grow(&mut self, support: &mut [Vec<usize>]) -> Result<bool> {
         for action in support[0].last().map_or(0, |latest| latest + 1)..self.payoffs.sizes[0] {
             self.control.check()?;
@@ -148,6 +144,8 @@ impl Search<'_> {
         } else if regions.is_empty() {
             return Ok(true);
         }
+
+        // Only solutions that pay the victim less than the level are sought, and each lowers the level.
         let reply = self.game.values(0)[support[0][0]].clone();
         loop {
             let before = self.level.clone();
@@ -172,6 +170,7 @@ impl Search<'_> {
                 self.level = level.min(self.level.clone());
                 self.found.push((point.clone(), value));
             }
+
             // The samples of a curved continuum may miss a piece of it, so it must vanish below their level.
             if solutions.continua.iter().all(|continuum| continuum.convex) {
                 return Ok(true);
@@ -187,9 +186,10 @@ impl Search<'_> {
             return Ok(if self.level == *known {
                 Least::Known
             } else {
-                Least::Unsettled
+                Least::Undecided
             });
         };
+
         // What is known only in floats must be shown to be no lower than the value, or than a bound just below it.
         let largest = self
             .payoffs
@@ -204,12 +204,13 @@ impl Search<'_> {
             _ => Some(self.level),
         };
         let Some(bound) = bound else {
-            return Ok(Least::Unsettled);
+            return Ok(Least::Undecided);
         };
-        let shortfall = |reply: &Multivariate| Multivariate::constant(bound.clone()) - reply;
+        let replies = self.game.values(0).iter();
+        let shortfalls = replies.map(|reply| Multivariate::constant(bound.clone()) - reply);
         let below = System {
             variables: self.payoffs.sizes.iter().sum(),
-            positive: self.game.values(0).iter().map(shortfall).collect(),
+            positive: shortfalls.collect(),
             ..System::default()
         };
         for (other, paid) in &self.found {
@@ -219,7 +220,7 @@ impl Search<'_> {
                 (true, false) => paid.compare(&bound.clone().into()).is_ge(),
             };
             if !is_no_lower {
-                return Ok(Least::Unsettled);
+                return Ok(Least::Undecided);
             }
         }
         Ok(match value.is_exact() {

@@ -11,7 +11,7 @@ mod payoffs;
 
 pub use counts::{CountedPunishment, punishment_by_counts};
 
-use self::bounds::Search;
+use self::bounds::BranchAndBound;
 use self::critical::{Least, least_critical};
 use self::payoffs::{Payoffs, pure};
 use super::{by_player, ranges};
@@ -105,13 +105,10 @@ impl Minmax {
     ) -> Result<Self> {
         let sizes = table.sizes();
         let mut mixtures = by_player(&sizes, &point.coordinates(control)?);
-        let is_played = |chance: &Real| !chance.as_rational().is_some_and(Rational::is_zero);
-        let support = |mix: &Vec<Real>| {
-            (0..mix.len())
-                .filter(|&action| is_played(&mix[action]))
-                .collect()
-        };
-        let cells = table.cells_among(&mixtures.iter().map(support).collect::<Vec<_>>());
+        let support: Vec<_> = mixtures.iter().map(|mix| played_actions(mix)).collect();
+
+        // The probability of a cell is a product of the point's coordinates, and as exact as they are.
+        let cells = table.cells_among(&support);
         let mut products = vec![Multivariate::one(); cells.len()];
         for (player, block) in ranges(&sizes).into_iter().enumerate() {
             for (product, &cell) in products.iter_mut().zip(&cells) {
@@ -133,12 +130,20 @@ impl Minmax {
     }
 }
 
+fn played_actions(mix: &[Real]) -> Vec<usize> {
+    (0..mix.len())
+        .filter(|&action| !mix[action].as_rational().is_some_and(Rational::is_zero))
+        .collect()
+}
+
 /// By the player who is held down.
 pub fn independent_minmax(table: &Table, control: &Control) -> Result<Vec<Minmax>> {
     let mut all = Vec::new();
+
     // Like players have the same payoffs, which are searched only once.
     let mut searched: Vec<(Payoffs, Harshest)> = Vec::new();
     for victim in 0..table.players().len() {
+        // Often the punishers gain nothing by correlating, and a linear program is enough.
         let correlated = security(table, victim, control)?.into_inner();
         if let Some(mixtures) = as_harsh_as(&correlated, table, victim, control)? {
             all.push(Minmax::rational(
@@ -150,6 +155,8 @@ pub fn independent_minmax(table: &Table, control: &Control) -> Result<Vec<Minmax
             ));
             continue;
         }
+
+        // Otherwise the search is among the actions that matter.
         let (payoffs, kept) = Payoffs::new(table, victim).without_needless_actions(control)?;
         let place = searched
             .iter()
@@ -159,12 +166,14 @@ pub fn independent_minmax(table: &Table, control: &Control) -> Result<Vec<Minmax
             let found = harshest(&payoffs, control)?;
             searched.push((payoffs, found));
         }
-        let mut found = Whole {
+
+        // Its answer is checked in the whole table, and the simplest proof is given.
+        let embedding = Embedding {
             table,
             victim,
             kept,
-        }
-        .checked(&searched[place].1, control)?;
+        };
+        let mut found = embedding.checked(&searched[place].1, control)?;
         if found.value.as_rational() == Some(&correlated.value) {
             found.proof = Proof::Secured(correlated.strategy);
         }
@@ -190,6 +199,8 @@ fn as_harsh_as(
             mix[table.action_at(*cell, player)] += chance;
         }
     }
+
+    // If at most one punisher mixes, the marginals are the correlated punishment itself.
     let mixers = marginals
         .iter()
         .filter(|mix| !mix.iter().any(Rational::is_one))
@@ -211,7 +222,7 @@ struct Harshest {
 
 /// A search narrows the bounds, and algebra closes them if it can.
 fn harshest(payoffs: &Payoffs, control: &Control) -> Result<Harshest> {
-    let mut search = Search::new(payoffs, WORK / payoffs.sizes.len(), control)?;
+    let mut search = BranchAndBound::new(payoffs, WORK / payoffs.sizes.len(), control)?;
     search.run(control)?;
     let lower = search.lower_bound();
     let proof = if lower == search.best.value {
@@ -233,7 +244,7 @@ fn harshest(payoffs: &Payoffs, control: &Control) -> Result<Harshest> {
                 )?;
                 Proof::Bounded(lower.max(lower_bound))
             }
-            Least::Unsettled => Proof::Bounded(lower),
+            Least::Undecided => Proof::Bounded(lower),
         }
     };
     let point =
@@ -246,21 +257,23 @@ fn harshest(payoffs: &Payoffs, control: &Control) -> Result<Harshest> {
 }
 
 /// The way back from the payoffs that were searched to the table.
-struct Whole<'a> {
+struct Embedding<'a> {
     table: &'a Table,
     victim: usize,
     /// By axis of the payoffs: the actions that were kept.
     kept: Vec<Vec<usize>>,
 }
 
-impl Whole<'_> {
+impl Embedding<'_> {
     /// The punishment in the table, if the checker finds the same value there.
     fn checked(&self, found: &Harshest, control: &Control) -> Result<Minmax> {
-        let Whole { table, victim, .. } = *self;
+        let Embedding { table, victim, .. } = *self;
         let point = found.point.image(&self.sources());
         let near = by_player(&table.sizes(), &point.nearby());
         let best = best_responses(table, victim, &near, control)?.1;
         let error = (&best - rational_below(&found.value)).abs();
+
+        // A rational punishment must give its value exactly.
         let is_bounded_wrongly = matches!(&found.proof, Proof::Bounded(lower) if *lower > best);
         if point.as_rational().is_some() && error.is_zero() && !is_bounded_wrongly {
             return Ok(Minmax::rational(
@@ -271,6 +284,8 @@ impl Whole<'_> {
                 found.proof.clone(),
             ));
         }
+
+        // An irrational one was rounded for the checker, and must give it nearly.
         let largest = table
             .payoffs(victim)
             .iter()

@@ -46,15 +46,7 @@ impl Payoffs {
         for (block, mixed) in blocks.zip(values.chunks_exact_mut(stride * mixtures.len())) {
             control.check()?;
             for (mix, sums) in mixtures.iter().zip(mixed.chunks_exact_mut(stride)) {
-                for (chance, slice) in mix
-                    .iter()
-                    .zip(block.chunks_exact(stride))
-                    .filter(|own| !own.0.is_zero())
-                {
-                    for (sum, payoff) in sums.iter_mut().zip(slice) {
-                        *sum += chance * payoff;
-                    }
-                }
+                add_mixture(sums, mix, block);
             }
         }
         Ok(Payoffs { sizes, values })
@@ -68,25 +60,14 @@ impl Payoffs {
     ) -> Result<(Payoffs, Vec<Vec<usize>>)> {
         let mut kept: Vec<Vec<usize>> =
             self.sizes.iter().map(|&size| (0..size).collect()).collect();
+
+        // What one player drops may make an action of another needless.
         loop {
             let before = self.values.len();
             for (axis, kept) in kept.iter_mut().enumerate() {
-                let mut needed: Vec<usize> = (0..self.sizes[axis]).collect();
-                for action in (0..self.sizes[axis]).rev() {
-                    control.check()?;
-                    if needed
-                        .iter()
-                        .any(|&rival| rival != action && self.is_as_good(axis, rival, action))
-                    {
-                        needed.retain(|&own| own != action);
-                    }
-                }
+                let needed = self.needed_actions(axis, control)?;
                 if needed.len() < kept.len() {
-                    let actions: Vec<_> = needed
-                        .iter()
-                        .map(|&action| pure(self.sizes[axis], action))
-                        .collect();
-                    self = self.mixed(axis, &actions, control)?;
+                    self = self.restricted(axis, &needed, control)?;
                     *kept = needed.into_iter().map(|action| kept[action]).collect();
                 }
             }
@@ -94,6 +75,26 @@ impl Payoffs {
                 return Ok((self, kept));
             }
         }
+    }
+
+    /// The payoffs when only these actions are left along an axis.
+    pub fn restricted(&self, axis: usize, actions: &[usize], control: &Control) -> Result<Payoffs> {
+        let size = self.sizes[axis];
+        let mixtures: Vec<_> = actions.iter().map(|&action| pure(size, action)).collect();
+        self.mixed(axis, &mixtures, control)
+    }
+
+    /// Of actions that are equally good, the first is kept.
+    fn needed_actions(&self, axis: usize, control: &Control) -> Result<Vec<usize>> {
+        let mut needed: Vec<usize> = (0..self.sizes[axis]).collect();
+        for action in (0..self.sizes[axis]).rev() {
+            control.check()?;
+            let mut rivals = needed.iter().filter(|&&rival| rival != action);
+            if rivals.any(|&rival| self.is_as_good(axis, rival, action)) {
+                needed.retain(|&own| own != action);
+            }
+        }
+        Ok(needed)
     }
 
     /// Whether the rival always serves its player as well as the action. A punisher wants the payoff low.
@@ -104,12 +105,20 @@ impl Payoffs {
         } else {
             (action, rival)
         };
-        let holds = |block: &[Rational]| {
-            (0..stride).all(|k| block[high * stride + k] >= block[low * stride + k])
-        };
-        self.values
-            .chunks_exact(stride * self.sizes[axis])
-            .all(holds)
+        let mut blocks = self.values.chunks_exact(stride * self.sizes[axis]);
+        blocks.all(|block| (0..stride).all(|k| block[high * stride + k] >= block[low * stride + k]))
+    }
+}
+
+/// Adds the mean of the block's slices, of which there is one for each action of the mix.
+fn add_mixture(sums: &mut [Rational], mix: &[Rational], block: &[Rational]) {
+    for (chance, slice) in mix.iter().zip(block.chunks_exact(sums.len())) {
+        if chance.is_zero() {
+            continue;
+        }
+        for (sum, payoff) in sums.iter_mut().zip(slice) {
+            *sum += chance * payoff;
+        }
     }
 }
 
