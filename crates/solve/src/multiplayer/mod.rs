@@ -15,6 +15,7 @@ pub mod minmax;
 mod one;
 pub mod potential;
 pub mod quantal;
+mod region;
 mod sieve;
 mod supports;
 mod table;
