@@ -205,6 +205,14 @@ impl Change {
     }
 }
 
+/// Whether both answers are missing, or both are the same but for rounding.
+fn agree(old: Option<&Value>, new: Option<&Value>) -> bool {
+    match (old, new) {
+        (Some(old), Some(new)) => old.is_near(new, &Rational::new(1, 1_000_000_000)),
+        _ => old.is_none() && new.is_none(),
+    }
+}
+
 #[test]
 fn order_duplicates_and_scale_change_only_what_they_must() {
     let mut answered = std::collections::BTreeSet::new();
@@ -254,15 +262,8 @@ fn order_duplicates_and_scale_change_only_what_they_must() {
                     .zip(&before)
                     .zip(change.answers(&game, kind, asked))
                 {
-                    let is_near = |(old, new): (&Value, &Value)| {
-                        old.is_near(new, &Rational::new(1, 1_000_000_000))
-                    };
-                    let agree = old
-                        .as_ref()
-                        .zip(new.as_ref())
-                        .map_or(old.is_none() && new.is_none(), is_near);
                     assert!(
-                        agree,
+                        agree(old.as_ref(), new.as_ref()),
                         "{change:?} of {} in {path:?} changes {question} from {old:?} to {new:?}",
                         named.name
                     );

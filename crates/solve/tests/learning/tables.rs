@@ -31,83 +31,116 @@ fn pennies() -> Table {
     Table::matrix(rows(&[[3, -1], [-2, 1]])).unwrap()
 }
 
+fn random_settings(table: &Table, seed: u64, random: &mut impl RngExt) -> SelfPlay {
+    let mut roles = Vec::new();
+    for size in table.sizes() {
+        roles.push(match random.random_range(0..7) {
+            5 => Role::BestResponder,
+            6 => Role::Fixed(vec![1.0 / size as f64; size]),
+            method => Role::Learner(METHODS[method]),
+        });
+    }
+    let is_tuned = roles
+        .iter()
+        .any(|role| matches!(role, Role::Learner(method) if method.needs_horizon()));
+    let rate =
+        (is_tuned && seed % 4 == 1).then(|| [0.0, 0.05, 3.0, 1e300][random.random_range(0..4)]);
+    SelfPlay {
+        roles,
+        length: Length::rounds(random.random_range(1..200)),
+        tuning: Tuning {
+            rate,
+            gamma: None,
+            doubling: is_tuned && seed.is_multiple_of(4),
+        },
+        start: Start {
+            seed,
+            ..Start::default()
+        },
+        is_sampled: seed.is_multiple_of(5),
+    }
+}
+
+/// By round, by player: the mix that was played.
+type History = Vec<Vec<Vec<f64>>>;
+
+fn run_with_history(table: &Table, settings: &SelfPlay) -> (Run, History) {
+    let mut history = History::new();
+    let mut observer = |turns: &[Turn]| {
+        let played = turns.iter().map(|turn| match turn.action {
+            Some(action) => certain(action, turn.mix.len()),
+            None => turn.mix.to_vec(),
+        });
+        history.push(played.collect());
+        Ok(())
+    };
+    let played = self_play(table, settings, Some(&mut observer), &Control::default());
+    (played.unwrap().run, history)
+}
+
+/// How often each cell was played.
+fn joint_frequencies(table: &Table, history: &History) -> Vec<f64> {
+    let mut frequencies = Vec::new();
+    for cell in 0..table.cells() {
+        let mut total = 0.0;
+        for mixes in history {
+            let played = mixes.iter().zip(table.actions_at(cell));
+            total += played.map(|(mix, action)| mix[action]).product::<f64>();
+        }
+        frequencies.push(total / history.len() as f64);
+    }
+    frequencies
+}
+
+/// The most that a player gains by deviating from these mixes.
+fn nash_gap(table: &Table, mixes: &[Vec<f64>]) -> f64 {
+    let mut gap = 0.0f64;
+    for (player, mix) in mixes.iter().enumerate() {
+        let gains = gains(table, player, mixes);
+        let earned: f64 = gains.iter().zip(mix).map(|(gain, odds)| gain * odds).sum();
+        for gain in gains {
+            gap = gap.max(gain - earned);
+        }
+    }
+    gap
+}
+
 #[test]
 fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
     for seed in 0..150 {
         let random = &mut random(seed);
         let table = random_table(random);
         let sizes = table.sizes();
-        let role = |&size: &usize| match random.random_range(0..7) {
-            5 => Role::BestResponder,
-            6 => Role::Fixed(vec![1.0 / size as f64; size]),
-            method => Role::Learner(METHODS[method]),
-        };
-        let roles: Vec<_> = sizes.iter().map(role).collect();
-        let is_tuned = roles
-            .iter()
-            .any(|role| matches!(role, Role::Learner(method) if method.needs_horizon()));
-        let rate =
-            (is_tuned && seed % 4 == 1).then(|| [0.0, 0.05, 3.0, 1e300][random.random_range(0..4)]);
-        let settings = SelfPlay {
-            roles,
-            length: Length::rounds(random.random_range(1..200)),
-            tuning: Tuning {
-                rate,
-                gamma: None,
-                doubling: is_tuned && seed % 4 == 0,
-            },
-            start: Start {
-                seed,
-                ..Start::default()
-            },
-            is_sampled: seed % 5 == 0,
-        };
-        let mut history: Vec<Vec<Vec<f64>>> = Vec::new();
-        let mut observer = |turns: &[Turn]| {
-            let played = |turn: &Turn| {
-                turn.action
-                    .map_or(turn.mix.to_vec(), |action| certain(action, turn.mix.len()))
-            };
-            history.push(turns.iter().map(played).collect());
-            Ok(())
-        };
-        let run = self_play(&table, &settings, Some(&mut observer), &Control::default())
-            .unwrap()
-            .run;
+        let settings = random_settings(&table, seed, random);
+        let (run, history) = run_with_history(&table, &settings);
         assert_eq!(
             (run.rounds, run.ending),
             (history.len() as u64, Ending::Finished)
         );
-        let share = |cell: usize| {
-            let chance = |mixes: &Vec<Vec<f64>>| {
-                mixes
-                    .iter()
-                    .zip(table.actions_at(cell))
-                    .map(|(m, a)| m[a])
-                    .product::<f64>()
-            };
-            history.iter().map(chance).sum::<f64>() / history.len() as f64
-        };
         assert_near(
             &floats(&run.joint),
-            &(0..table.cells()).map(share).collect::<Vec<_>>(),
+            &joint_frequencies(&table, &history),
             1e-12,
         );
         let average: Vec<_> = run.average.iter().map(|mix| floats(mix)).collect();
-        let mut nash_gap = 0.0f64;
+        assert_near(
+            &[run.nash_gap.to_f64()],
+            &[nash_gap(&table, &average)],
+            1e-9,
+        );
+
         for (player, performance) in run.performances.iter().enumerate() {
             let rounds: Vec<_> = history
                 .iter()
                 .map(|all| (all[player].clone(), gains(&table, player, all)))
                 .collect();
-            let [external, internal, swap] = regrets(&rounds);
             let found = &performance.regrets;
             let found = floats(&[
                 found.external.clone(),
                 found.internal.clone(),
                 found.swap.clone(),
             ]);
-            assert_near(&found, &[external, internal, swap], 1e-9);
+            assert_near(&found, &regrets(&rounds), 1e-9);
             assert!(
                 found[0] <= found[2] + 1e-12 && found[2] <= sizes[player] as f64 * found[1] + 1e-12
             );
@@ -126,17 +159,7 @@ fn every_figure_agrees_with_the_rounds_and_every_bound_holds() {
                 &[bounded],
                 1e-9,
             );
-            let gains = gains(&table, player, &average);
-            let earned: f64 = gains
-                .iter()
-                .zip(&average[player])
-                .map(|(gain, odds)| gain * odds)
-                .sum();
-            nash_gap = gains
-                .iter()
-                .fold(nash_gap, |gap, gain| gap.max(gain - earned));
         }
-        assert_near(&[run.nash_gap.to_f64()], &[nash_gap], 1e-9);
     }
 }
 

@@ -380,19 +380,28 @@ fn is_listed(
         || found.pieces.iter().map(|piece| &piece.corners).any(holds)
 }
 
+/// The profile with a random mix at some of its information sets.
+fn perturbed(game: &Tree, profile: &Behaviour, seed: u64, trial: usize) -> Behaviour {
+    let mut profile = profile.clone();
+    let other = random::behaviour(seed + trial as u64, game);
+    for set in 0..game.infoset_count() {
+        if (set + trial).is_multiple_of(3) || trial.is_multiple_of(4) {
+            let moves = game.moves(set);
+            profile[moves.clone()].clone_from_slice(&other[moves]);
+        }
+    }
+    profile
+}
+
 #[test]
 fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
     let mut inner = 0;
     let mut doubtful = 0;
-    for (seed, game) in games(
-        260,
-        Shape {
-            payoffs: 3,
-            ..SMALL
-        },
-    )
-    .filter(|(_, game)| game.move_count() <= 13)
-    {
+    let shape = Shape {
+        payoffs: 3,
+        ..SMALL
+    };
+    for (seed, game) in games(260, shape).filter(|(_, game)| game.move_count() <= 13) {
         let form = SequenceForm::new(&game, &go()).unwrap();
         let plans = |profile: &Behaviour| {
             [0, 1]
@@ -410,16 +419,8 @@ fn the_listed_sets_hold_exactly_the_equilibria_of_a_grid() {
         doubtful += usize::from(!perfect.is_complete());
         for trial in 0..24 {
             // Near a known equilibrium, so that many of the points are equilibria too.
-            let mut profile = perfect.corners[trial % perfect.corners.len()]
-                .profile
-                .clone();
-            let other = random::behaviour(seed + trial as u64, &game);
-            for moves in (0..game.infoset_count())
-                .filter(|set| (set + trial) % 3 == 0 || trial % 4 == 0)
-                .map(|set| game.moves(set))
-            {
-                profile[moves.clone()].clone_from_slice(&other[moves]);
-            }
+            let known = &perfect.corners[trial % perfect.corners.len()].profile;
+            let profile = perturbed(&game, known, seed, trial);
             assert_eq!(
                 is_listed(&nash, &plans(&profile), plans),
                 holds(&game, &profile, Concept::Nash),
