@@ -142,38 +142,44 @@ fn in_a_family(
     })
 }
 
+/// Whether the profile lies in the convex hull of the corners of one component.
+pub fn in_a_component(listing: &EquilibriumSet<Equilibrium>, profile: &[Rational]) -> bool {
+    let mut components = vec![Vec::new(); listing.components.count()];
+    for (corner, found) in listing.corners.iter().enumerate() {
+        components[listing.components.of(corner)].push(found.assessment.profile.clone());
+    }
+    components.iter().any(|corners| in_hull(profile, corners))
+}
+
+/// The numbers of types, messages and replies.
+const GRID_SIZES: [[usize; 3]; 8] = [
+    [2, 2, 2],
+    [2, 2, 2],
+    [2, 2, 3],
+    [3, 2, 2],
+    [2, 3, 2],
+    [3, 1, 2],
+    [2, 1, 3],
+    [2, 2, 1],
+];
+
 #[test]
 fn the_answer_has_just_the_equilibria_on_a_grid() {
     let control = &Control::default();
     let mut members = 0;
     let mut refined_away = 0;
-    let sizes = [
-        [2, 2, 2],
-        [2, 2, 2],
-        [2, 2, 3],
-        [3, 2, 2],
-        [2, 3, 2],
-        [3, 1, 2],
-        [2, 1, 3],
-        [2, 2, 1],
-    ];
     for seed in 0..64 {
-        let game = Signals::random(
-            &mut seeded(seed),
-            sizes[seed as usize % 8],
-            2 + seed as i64 % 5,
-        );
+        let sizes = GRID_SIZES[seed as usize % 8];
+        let game = Signals::random(&mut seeded(seed), sizes, 2 + seed as i64 % 5);
         let tree = &game.tree();
         let shape = Signalling::recognise(tree).unwrap();
         let criteria = [None, Some(Criterion::Intuitive), Some(Criterion::D1)];
         let answers = criteria.map(|criterion| {
-            answer(
-                tree,
-                Request {
-                    criterion,
-                    ..Request::default()
-                },
-            )
+            let request = Request {
+                criterion,
+                ..Request::default()
+            };
+            answer(tree, request)
         });
         for (listing, _) in &answers {
             assert!(
@@ -203,21 +209,8 @@ fn the_answer_has_just_the_equilibria_on_a_grid() {
                 let stays =
                     wanted && criterion.is_none_or(|criterion| meets(tree, &profile, criterion));
                 refined_away += usize::from(wanted && !stays);
-                let between = |component: usize| {
-                    let members = listing
-                        .corners
-                        .iter()
-                        .zip(listing.components.by_corner())
-                        .filter(|(_, own)| **own == component);
-                    in_hull(
-                        &profile,
-                        &members
-                            .map(|(found, _)| found.assessment.profile.clone())
-                            .collect::<Vec<_>>(),
-                    )
-                };
                 assert!(
-                    !stays || (0..listing.components.count()).any(between),
+                    !stays || in_a_component(listing, &profile),
                     "seed {seed}, {criterion:?}"
                 );
                 let listed = in_a_family(classification, &sends, &replies, true);

@@ -1,15 +1,42 @@
 //! Beliefs in general trees, against brute force and the inclusions between the concepts.
 
 use rand::RngExt;
+use selten_game::tree::Tree;
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::{Concept, Request, Verdict, nash, one, solve, support};
+use selten_verify::Tolerance;
 use selten_verify::beliefs::fault;
 use selten_verify::tree::{Concept as Plain, deviation};
 
 use crate::beliefs::games::{Shape, build, grid, pay, random_tree, seeded};
-use crate::beliefs::signalling::in_hull;
+use crate::beliefs::signalling::{in_a_component, in_hull};
 
 const CONCEPTS: [Concept; 3] = [Concept::Weak, Concept::Perfect, Concept::Sequential];
+
+/// Whether some beliefs support the profile under the concept of this rank. They must pass the checker under that
+/// concept, and under every weaker one.
+fn is_supported(tree: &Tree, profile: &[Rational], rank: usize, seed: u64) -> bool {
+    let control = &Control::default();
+    let beliefs = match support(tree, profile, CONCEPTS[rank], control).unwrap() {
+        Verdict::Holds(beliefs) => beliefs,
+        Verdict::Fails(_) => return false,
+        Verdict::Undecided(_) => panic!("seed {seed} is undecided"),
+    };
+    for &weaker in &CONCEPTS[..=rank] {
+        let found = fault(tree, profile, &beliefs, weaker, &Tolerance::EXACT, control);
+        assert_eq!(found.unwrap(), None, "seed {seed}");
+    }
+    true
+}
+
+fn centroid(corners: &[&Vec<Rational>]) -> Vec<Rational> {
+    let mut middle = Vec::new();
+    for place in 0..corners[0].len() {
+        let sum: Rational = corners.iter().map(|corner| &corner[place]).sum();
+        middle.push(sum / Rational::from(corners.len()));
+    }
+    middle
+}
 
 #[test]
 fn the_pure_search_misses_nothing_and_the_concepts_are_nested() {
@@ -28,30 +55,7 @@ fn the_pure_search_misses_nothing_and_the_concepts_are_nested() {
         let mut profiles = grid(tree, 1);
         for (rank, concept) in CONCEPTS.into_iter().enumerate() {
             let before = profiles.len();
-            profiles.retain(
-                |profile| match support(tree, profile, concept, control).unwrap() {
-                    Verdict::Holds(beliefs) => {
-                        for weaker in &CONCEPTS[..=rank] {
-                            assert_eq!(
-                                fault(
-                                    tree,
-                                    profile,
-                                    &beliefs,
-                                    *weaker,
-                                    &selten_verify::Tolerance::EXACT,
-                                    control
-                                )
-                                .unwrap(),
-                                None,
-                                "seed {seed}"
-                            );
-                        }
-                        true
-                    }
-                    Verdict::Fails(_) => false,
-                    Verdict::Undecided(_) => panic!("seed {seed} is undecided"),
-                },
-            );
+            profiles.retain(|profile| is_supported(tree, profile, rank, seed));
             if rank > 0 {
                 gaps[rank - 1] += before - profiles.len();
             }
@@ -143,20 +147,12 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
                     .all(|p| deviation(tree, p, plain, control).unwrap().is_none()),
                 "seed {seed}"
             );
-            let corners = |set: &[usize]| {
-                Vec::from_iter(
-                    set.iter()
-                        .map(|&corner| listing.corners[corner].assessment.profile.clone()),
-                )
-            };
-            for set in listing.pieces.iter().map(|piece| &piece.corners) {
-                let middle = Vec::from_iter((0..tree.move_count()).map(|own| {
-                    corners(set)
-                        .iter()
-                        .map(|corner| &corner[own])
-                        .sum::<Rational>()
-                        / Rational::from(set.len())
-                }));
+            for piece in &listing.pieces {
+                let corners = piece
+                    .corners
+                    .iter()
+                    .map(|&corner| &listing.corners[corner].assessment.profile);
+                let middle = centroid(&Vec::from_iter(corners));
                 assert!(
                     support(tree, &middle, concept, control).unwrap().holds(),
                     "seed {seed}, {concept:?}"
@@ -164,15 +160,8 @@ fn a_complete_answer_has_every_equilibrium_on_a_grid() {
             }
             if listing.is_complete() {
                 complete += 1;
-                let component = |c| {
-                    Vec::from_iter(
-                        (0..listing.corners.len()).filter(|&k| listing.components.of(k) == c),
-                    )
-                };
-                let is_listed = |p: &Vec<Rational>| {
-                    (0..listing.components.count()).any(|c| in_hull(p, &corners(&component(c))))
-                };
-                assert!(profiles.iter().all(is_listed), "seed {seed}, {concept:?}");
+                let is_listed = profiles.iter().all(|own| in_a_component(&listing, own));
+                assert!(is_listed, "seed {seed}, {concept:?}");
             }
         }
     }
