@@ -93,6 +93,24 @@ fn verify_names_the_condition_that_fails() {
 }
 
 #[test]
+fn verify_names_the_largest_gain_that_epsilon_allows() {
+    output(
+        "game Relay(early = 1, late = 1) {
+           players Ann, Bob
+           Ann chooses {
+             Stop -> payoff early, 0
+             Pass -> Bob chooses { Keep -> payoff 0, late; Drop -> payoff 0, 0 }
+           }
+         }
+         let lazy = {Ann: Pass, Bob: Drop}
+         let first = verify pbe of Relay(early = 3, late = 1) profile=lazy epsilon=5
+         assert first.holds and first.gain == 3 and first.player == Ann and first.deviation == Stop
+         let second = verify sequential of Relay(early = 1, late = 3) profile=lazy epsilon=5
+         assert second.holds and second.gain == 3 and second.player == Bob",
+    );
+}
+
+#[test]
 fn only_sequential_forbids_signalling_what_one_does_not_know() {
     let asserts = "assert scared in (pbe) and not (scared in (sequential)) and (sequential).complete and (pbe).complete
                    assert (sequential).payoffs == [(5, 6)] and (pbe).payoffs == [(2, 10), (5, 6)]";

@@ -9,7 +9,7 @@ use selten_solve::beliefs::signalling::{
 };
 use selten_solve::beliefs::{self, Assessment, Concept, Request, Verdict as Support, undecided};
 use selten_verify::Tolerance;
-use selten_verify::beliefs::{Belief, Fault, Flaw, fault};
+use selten_verify::beliefs::{Belief, Fault, Flaw, ProfileAnalysis, fault};
 
 use super::hidden::{self, beliefs_value, unseen};
 use super::phrases::Hull;
@@ -79,13 +79,13 @@ pub fn run(call: &Call) -> SourceResult<Record> {
             return Ok(verdict.into_record());
         }
     };
-    if question.fault(&beliefs, tolerance)?.is_some() {
+    if question.fault(&beliefs)?.is_some() {
         bail!("the beliefs that were found did not pass the check");
     }
 
-    // A gain that `epsilon=` allows is told all the same.
+    // The largest gain that `epsilon=` allows is told all the same.
     if tolerance.epsilon.is_some()
-        && let Some(allowed) = question.fault(&beliefs, &tolerance.clone().allowing(None))?
+        && let Some(allowed) = question.largest_gain(&beliefs)?
     {
         report(&mut verdict, tree, allowed);
     }
@@ -166,19 +166,20 @@ impl<'a> Question<'a> {
         )
     }
 
-    fn fault(
-        &self,
-        beliefs: &[Belief],
-        tolerance: &Tolerance,
-    ) -> selten_math::Result<Option<Fault>> {
+    fn fault(&self, beliefs: &[Belief]) -> selten_math::Result<Option<Fault>> {
         fault(
             self.tree,
             self.profile,
             beliefs,
             self.concept,
-            tolerance,
+            self.tolerance,
             self.control,
         )
+    }
+
+    fn largest_gain(&self, beliefs: &[Belief]) -> selten_math::Result<Option<Fault>> {
+        let analysis = ProfileAnalysis::new(self.tree, self.profile, self.concept, self.control)?;
+        analysis.most_irrational(beliefs, self.tolerance, self.control)
     }
 
     /// What the criterion, if there is one, has against an equilibrium.

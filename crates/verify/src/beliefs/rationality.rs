@@ -109,16 +109,8 @@ impl<'a> ProfileAnalysis<'a> {
             let Some(belief) = belief_at(infoset) else {
                 continue;
             };
-            let mover = self.tree.mover(infoset);
-            let (action, mut gain) = if self.needs_plans[mover] {
-                self.best_plan(infoset, belief)
-            } else {
-                self.best_action(infoset, belief)
-            };
-            for (node, weight) in self.believed(infoset, belief) {
-                gain -= weight * self.value(node, mover);
-            }
-            if gain > tolerance.allowed(mover) {
+            let (action, gain) = self.best_deviation(infoset, belief);
+            if gain > tolerance.allowed(self.tree.mover(infoset)) {
                 let flaw = Flaw::Rationality {
                     belief: belief.clone(),
                     action,
@@ -128,6 +120,45 @@ impl<'a> ProfileAnalysis<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// The last of the sets at which the mover gains most, among those where rounding does not explain the gain.
+    pub fn most_irrational(
+        &self,
+        beliefs: &[Belief],
+        tolerance: &Tolerance,
+        control: &Control,
+    ) -> Result<Option<Fault>> {
+        let mut largest = Rational::ZERO;
+        let mut found = None;
+        for (infoset, belief) in beliefs.iter().enumerate() {
+            control.check()?;
+            let (action, gain) = self.best_deviation(infoset, belief);
+            if gain >= largest && gain > tolerance.rounding(self.tree.mover(infoset)) {
+                largest = gain.clone();
+                let flaw = Flaw::Rationality {
+                    belief: belief.clone(),
+                    action,
+                    gain,
+                };
+                found = Some(Fault { infoset, flaw });
+            }
+        }
+        Ok(found)
+    }
+
+    /// The action with which the mover's best deviation at a set starts, and what it gains by this belief.
+    fn best_deviation(&self, infoset: usize, belief: &[Rational]) -> (usize, Rational) {
+        let mover = self.tree.mover(infoset);
+        let (action, mut gain) = if self.needs_plans[mover] {
+            self.best_plan(infoset, belief)
+        } else {
+            self.best_action(infoset, belief)
+        };
+        for (node, weight) in self.believed(infoset, belief) {
+            gain -= weight * self.value(node, mover);
+        }
+        (action, gain)
     }
 
     /// The nodes that a belief gives some weight.
