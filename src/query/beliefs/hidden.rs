@@ -6,7 +6,7 @@ use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::eval::{Context, distribution};
-use crate::runtime::value::Value;
+use crate::runtime::value::{Map, Value};
 use selten_game::Label;
 use selten_game::tree::{Node, Tree};
 use selten_math::Rational;
@@ -21,16 +21,11 @@ fn draws(tree: &Tree, node: usize, viewer: usize) -> Vec<Draw> {
     for (above, branch) in tree.ancestors(node) {
         match tree.node(above) {
             Node::Chance(lottery) if !lottery.types_of.is_empty() => {
-                let others = lottery
-                    .types_of
-                    .iter()
+                let others = lottery.types_of.iter().filter(|&&player| player != viewer);
+                let types = others
                     .rev()
-                    .filter(|&&player| player != viewer);
-                draws.extend(
-                    others.filter_map(|&player| {
-                        Some((None, lottery.type_of(player, branch)?.clone()))
-                    }),
-                );
+                    .filter_map(|&player| lottery.type_of(player, branch));
+                draws.extend(types.map(|label| (None, label.clone())));
             }
             Node::Decision { player, .. } if player == viewer => {}
             _ => draws.push((
@@ -51,56 +46,65 @@ pub fn unseen(tree: &Tree, infoset: usize) -> Vec<Label> {
         .map(|node| draws(tree, node, mover))
         .collect();
     let mut seen = tree.observations(infoset);
-    let mut forget = |label: &Label| {
-        seen.iter()
-            .rposition(|known| known == label)
-            .map(|place| seen.remove(place))
-            .is_some()
-    };
     if let [way] = &mut ways[..] {
         // With one node, only what chance drew out of sight is left to name.
         way.reverse();
-        way.retain(|(player, label)| !forget(label) && player.is_none());
+        way.retain(|(player, label)| !remove_last(&mut seen, label) && player.is_none());
         way.reverse();
     } else {
-        let aligned = ways.iter().map(Vec::len).all_equal();
-        for (place, draw) in ways[0].clone().into_iter().enumerate().rev() {
-            let find = |way: &Vec<Draw>| {
-                if aligned {
-                    (way[place] == draw).then_some(place)
-                } else {
-                    way.iter().rposition(|own| *own == draw)
-                }
-            };
-            if let Some(places) = ways.iter().map(find).collect::<Option<Vec<usize>>>() {
-                ways.iter_mut()
-                    .zip(places)
-                    .for_each(|(way, place)| drop(way.remove(place)));
-                forget(&draw.1);
-            }
-        }
+        drop_common_draws(&mut ways, &mut seen);
     }
-    let names = |name: &dyn Fn(&Draw) -> Option<Label>| {
-        let names = Vec::from_iter(
-            ways.iter()
-                .map(|way| Label::sequence(&Vec::from_iter(way.iter().filter_map(name)))),
-        );
-        names.iter().all_unique().then_some(names)
-    };
-    // A move may be seen on one way and only revealed on another. Where values clash, their players tell them apart.
-    let signed = |(player, label): &Draw| {
-        Label::Tuple(
-            [
-                player.map_or("Chance".into(), |p| tree.players()[p].clone()),
-                label.clone(),
-            ]
-            .into(),
-        )
-    };
-    names(&|(player, label)| (player.is_none() || !seen.contains(label)).then(|| label.clone()))
-        .or_else(|| names(&|(_, label)| Some(label.clone())))
-        .or_else(|| names(&|draw| Some(signed(draw))))
-        .unwrap_or_else(|| Label::numbered(ways.len()))
+
+    // Take the shortest names that differ. A move may be seen on one way and only revealed on another, and where values
+    // clash, their players tell them apart.
+    distinct_names(&ways, |(player, label)| {
+        (player.is_none() || !seen.contains(label)).then(|| label.clone())
+    })
+    .or_else(|| distinct_names(&ways, |(_, label)| Some(label.clone())))
+    .or_else(|| distinct_names(&ways, |draw| Some(with_player(tree, draw))))
+    .unwrap_or_else(|| Label::numbered(ways.len()))
+}
+
+/// Whether the label was there to remove.
+fn remove_last(seen: &mut Vec<Label>, label: &Label) -> bool {
+    let place = seen.iter().rposition(|known| known == label);
+    place.map(|place| seen.remove(place)).is_some()
+}
+
+/// A draw that is on every way tells no nodes apart. It also accounts for one of the things that were seen.
+fn drop_common_draws(ways: &mut [Vec<Draw>], seen: &mut Vec<Label>) {
+    let is_aligned = ways.iter().map(Vec::len).all_equal();
+    for (place, draw) in ways[0].clone().into_iter().enumerate().rev() {
+        let places = ways.iter().map(|way| {
+            if is_aligned {
+                (way[place] == draw).then_some(place)
+            } else {
+                way.iter().rposition(|own| *own == draw)
+            }
+        });
+        let Some(places) = places.collect::<Option<Vec<usize>>>() else {
+            continue;
+        };
+        for (way, place) in ways.iter_mut().zip(places) {
+            way.remove(place);
+        }
+        remove_last(seen, &draw.1);
+    }
+}
+
+/// Each way named by those of its draws that have a name, unless two ways then get the same one.
+fn distinct_names(ways: &[Vec<Draw>], name: impl Fn(&Draw) -> Option<Label>) -> Option<Vec<Label>> {
+    let mut names = Vec::new();
+    for way in ways {
+        let parts = Vec::from_iter(way.iter().filter_map(&name));
+        names.push(Label::sequence(&parts));
+    }
+    names.iter().all_unique().then_some(names)
+}
+
+fn with_player(tree: &Tree, (player, label): &Draw) -> Label {
+    let who = player.map_or("Chance".into(), |player| tree.players()[player].clone());
+    Label::Tuple([who, label.clone()].into())
 }
 
 /// By player, by set, by unseen value.
@@ -109,29 +113,16 @@ pub fn beliefs_value(
     belief: &dyn Fn(usize) -> SourceResult<Vec<Value>>,
 ) -> SourceResult<Value> {
     tree.require_names()?;
-    let at = |infoset| {
-        Ok((
-            tree.infoset_name(infoset),
-            Value::map(unseen(tree, infoset).into_iter().zip(belief(infoset)?)),
-        ))
-    };
-    let of = |(player, name)| {
-        Ok((
-            name,
-            Value::map(
-                tree.infosets_of(player)
-                    .map(at)
-                    .collect::<SourceResult<Vec<_>>>()?,
-            ),
-        ))
-    };
-    Ok(Value::map(
-        tree.players()
-            .iter()
-            .enumerate()
-            .map(of)
-            .collect::<SourceResult<Vec<_>>>()?,
-    ))
+    let mut by_player = Vec::new();
+    for (player, name) in tree.players().iter().enumerate() {
+        let mut by_set = Vec::new();
+        for infoset in tree.infosets_of(player) {
+            let odds = unseen(tree, infoset).into_iter().zip(belief(infoset)?);
+            by_set.push((tree.infoset_name(infoset), Value::map(odds)));
+        }
+        by_player.push((name, Value::map(by_set)));
+    }
+    Ok(Value::map(by_player))
 }
 
 /// The beliefs that a map gives, by set, and whether all its numbers were rational.
@@ -147,14 +138,11 @@ pub fn read(cx: &Context, tree: &Tree, given: &Value) -> SourceResult<(Vec<Optio
         let who = &tree.players()[player];
         let infosets = Vec::from_iter(tree.infosets_of(player));
         let names = Vec::from_iter(infosets.iter().map(|&infoset| tree.infoset_name(infoset)));
+
         // As in a profile, a player with one set need not name it.
-        let names_sets = |map: &crate::runtime::value::Map| {
-            map.values().all(|belief| !belief.is_number())
-                || map.contains_key(&Value::from(&names[0]))
-        };
         let entries = match &own {
             _ if infosets.is_empty() => bail!("{who} never moves, and so has no beliefs"),
-            Value::Map(map) if infosets.len() > 1 || names_sets(map) => {
+            Value::Map(map) if infosets.len() > 1 || names_set(map, &names[0]) => {
                 map.iter().map(|(k, v)| (k.clone(), v.clone())).collect()
             }
             _ if infosets.len() == 1 => vec![(Value::from(&names[0]), own.clone())],
@@ -167,23 +155,39 @@ pub fn read(cx: &Context, tree: &Tree, given: &Value) -> SourceResult<(Vec<Optio
         for (name, belief) in entries {
             let infoset =
                 infosets[name.position_in(&names, &format!("an information set of {who}"))?];
-            let place = format!("{who} at {}", tree.infoset_name(infoset));
-            let weighted = distribution::read(cx, &belief)
-                .map_err(|error| error.note(format!("this is the belief of {place}")))?;
-            let labels = unseen(tree, infoset);
-            let mut odds = vec![Rational::ZERO; labels.len()];
-            for ((value, given), share) in weighted
-                .iter()
-                .zip(distribution::rounded(weighted.values())?)
-            {
-                odds[value.position_in(
-                    &labels,
-                    &format!("one of the things that {place} may believe"),
-                )?] += share;
-                is_rational &= matches!(given, Value::Number(_));
-            }
-            beliefs[infoset] = Some(odds.into());
+            let (belief, is_exact) = read_belief(cx, tree, infoset, &belief)?;
+            beliefs[infoset] = Some(belief);
+            is_rational &= is_exact;
         }
     }
     Ok((beliefs, is_rational))
+}
+
+/// Whether a map goes from the name of a player's only set to a belief, and is not that belief itself.
+fn names_set(map: &Map, name: &Label) -> bool {
+    map.values().all(|belief| !belief.is_number()) || map.contains_key(&Value::from(name))
+}
+
+/// The belief at one set, and whether all its numbers were rational.
+fn read_belief(
+    cx: &Context,
+    tree: &Tree,
+    infoset: usize,
+    written: &Value,
+) -> SourceResult<(Belief, bool)> {
+    let who = &tree.players()[tree.mover(infoset)];
+    let place = format!("{who} at {}", tree.infoset_name(infoset));
+    let weighted = distribution::read(cx, written)
+        .map_err(|error| error.note(format!("this is the belief of {place}")))?;
+    let shares = distribution::rounded(weighted.values())?;
+
+    let labels = unseen(tree, infoset);
+    let expected = format!("one of the things that {place} may believe");
+    let mut odds = vec![Rational::ZERO; labels.len()];
+    let mut is_rational = true;
+    for ((value, given), share) in weighted.iter().zip(shares) {
+        odds[value.position_in(&labels, &expected)?] += share;
+        is_rational &= matches!(given, Value::Number(_));
+    }
+    Ok((odds.into(), is_rational))
 }

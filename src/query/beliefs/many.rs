@@ -1,17 +1,18 @@
 //! `equilibria`, `spe` and `bne` of trees in which three or more players move.
 
 use super::answer::Answer;
-use super::{recalled_tree, request};
+use super::request;
 use crate::diagnostic::SourceResult;
 use crate::query::tree::asked::Asked;
+use crate::query::tree::profiles::tree_of;
 use crate::runtime::call::Call;
 use crate::runtime::value::Record;
 use selten_solve::beliefs::nash;
 use selten_verify::tree::Concept;
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let request = request(call)?;
-    let tree = recalled_tree(call)?;
+    let request = request(call);
+    let tree = tree_of(&call.cx, call.game()?)?;
     let asked = Asked::new(call);
     let by_subgames = asked.concept == Concept::SubgamePerfect && tree.subgame_roots().len() > 1;
     let set = nash::equilibria(&tree, request, by_subgames, call.control())?;

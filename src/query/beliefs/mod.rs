@@ -13,8 +13,6 @@ mod story;
 mod verify;
 mod working;
 
-use std::sync::Arc;
-
 use answer::Answer;
 pub(super) use story::kind_name;
 
@@ -23,7 +21,7 @@ use super::repeated::LAST_ROUND;
 use super::tree::equilibria::{has_small_pieces, has_two_movers};
 use super::tree::profiles::tree_of;
 use super::tree::{DOMINANCE, SYMMETRY};
-use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::diagnostic::SourceResult;
 use crate::query::common::listing;
 use crate::query::common::needs::PERFECT_RECALL;
 use crate::runtime::call::Call;
@@ -34,7 +32,7 @@ use crate::runtime::catalogue::{
 };
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Record;
-use selten_game::tree::Tree;
+
 use selten_solve::beliefs::signalling::{Criterion, Signalling};
 use selten_solve::beliefs::{Concept, Request, solve};
 
@@ -171,27 +169,28 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
-fn request(call: &Call) -> SourceResult<Request> {
-    let is_sequential = call.query.name == "sequential" || call.has("sequential");
-
-    Ok(Request {
-        concept: if is_sequential {
-            Concept::Sequential
-        } else if call.has("weak") {
-            Concept::Weak
-        } else {
-            Concept::Perfect
-        },
-        criterion: call
-            .has("d1")
-            .then_some(Criterion::D1)
-            .or(call.has("intuitive").then_some(Criterion::Intuitive)),
+fn request(call: &Call) -> Request {
+    let concept = if call.query.name == "sequential" || call.has("sequential") {
+        Concept::Sequential
+    } else if call.has("weak") {
+        Concept::Weak
+    } else {
+        Concept::Perfect
+    };
+    let criterion = if call.has("d1") {
+        Some(Criterion::D1)
+    } else {
+        call.has("intuitive").then_some(Criterion::Intuitive)
+    };
+    Request {
+        concept,
+        criterion,
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
         undominated: call.has("undominated"),
         outcomes: call.has("outcomes"),
         one: call.has("one"),
-    })
+    }
 }
 
 pub(super) fn noun(concept: Concept) -> &'static str {
@@ -202,20 +201,12 @@ pub(super) fn noun(concept: Concept) -> &'static str {
     }
 }
 
-fn recalled_tree(call: &Call) -> SourceResult<Arc<Tree>> {
-    let tree = tree_of(&call.cx, call.game()?)?;
-    let help = "`expected`, `equilibria pure` and any query of `strategic(GAME)` work without it";
-    tree.require_perfect_recall()
-        .map_err(|error| Diagnostic::from(error).help(help))?;
-    Ok(tree)
-}
-
 /// What a game must be like to be a signalling game.
 pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
 
 fn run(call: &Call) -> SourceResult<Record> {
-    let request = request(call)?;
-    let tree = recalled_tree(call)?;
+    let request = request(call);
+    let tree = tree_of(&call.cx, call.game()?)?;
 
     let found = solve(&tree, request, call.control())?;
     let method = match () {

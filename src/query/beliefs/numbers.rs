@@ -4,7 +4,7 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::value::Value;
 use selten_game::tree::{Node, Tree};
 use selten_math::polynomial::Multivariate;
-use selten_math::systems::Point;
+
 use selten_math::{Control, Error, Rational};
 use selten_solve::beliefs::{Agents, Assessment};
 
@@ -27,45 +27,39 @@ impl Numbers<'_> {
         let Some(irrational) = &self.of.irrational else {
             return Ok(rounded.into_iter().map(Value::from).collect());
         };
-        let point = irrational
-            .point
-            .as_ref()
-            .filter(|_| !self.control.is_stopped());
-        let exactly = |point: &Point| {
-            point.quotients(
-                &fractions(&Agents::playing(self.tree, &self.of.profile)),
-                self.control,
-            )
-        };
-        let mut exact = match point.map(exactly) {
-            None | Some(Err(Error::Stopped)) => Vec::new(),
-            Some(exact) => exact?,
-        };
-        exact.resize(rounded.len(), None);
-        let rough = |near: Rational| {
-            if near.is_integer() {
-                Value::from(near)
-            } else {
-                near.to_f64().into()
+        let mut exact = Vec::new();
+        if let Some(point) = &irrational.point
+            && !self.control.is_stopped()
+        {
+            let agents = Agents::playing(self.tree, &self.of.profile);
+            match point.quotients(&fractions(&agents), self.control) {
+                Err(Error::Stopped) => {}
+                found => exact = found?,
             }
-        };
-        Ok(exact
-            .into_iter()
-            .zip(rounded)
-            .map(|(exact, near)| exact.map_or_else(|| rough(near), Value::from))
-            .collect())
+        }
+
+        // What is not known exactly is shown as a float, unless it is whole.
+        exact.resize(rounded.len(), None);
+        let mut values = Vec::new();
+        for (exact, near) in exact.into_iter().zip(rounded) {
+            values.push(match exact {
+                Some(exact) => Value::from(exact),
+                None if near.is_integer() => Value::from(near),
+                None => near.to_f64().into(),
+            });
+        }
+        Ok(values)
     }
 
     pub fn payoffs(&self) -> SourceResult<Vec<Value>> {
-        let fraction = |agents: &Agents, player| {
-            (
-                agents.worth(player, [(0, Multivariate::one())]),
-                Multivariate::one(),
-            )
-        };
-        let players = 0..self.tree.players().len();
-        self.values(self.tree.expected_payoffs(&self.of.profile, 0), |agents| {
-            players.map(|p| fraction(agents, p)).collect()
+        let rounded = self.tree.expected_payoffs(&self.of.profile, 0);
+        self.values(rounded, |agents| {
+            let mut fractions = Vec::new();
+            for player in 0..self.tree.players().len() {
+                let payoff = agents.worth(player, [(0, Multivariate::one())]);
+                fractions.push((payoff, Multivariate::one()));
+            }
+            fractions
         })
     }
 
@@ -73,17 +67,11 @@ impl Numbers<'_> {
     pub fn outcome(&self) -> SourceResult<Vec<(usize, Value)>> {
         let (leaves, odds): (Vec<usize>, _) =
             self.tree.outcome(&self.of.profile).into_iter().unzip();
-        let fractions = |agents: &Agents| {
-            leaves
-                .iter()
-                .map(|&leaf| (agents.reach(leaf, 0, None), Multivariate::one()))
-                .collect()
-        };
-        Ok(leaves
-            .iter()
-            .copied()
-            .zip(self.values(odds, fractions)?)
-            .collect())
+        let odds = self.values(odds, |agents| {
+            let reaches = leaves.iter().map(|&leaf| agents.reach(leaf, 0, None));
+            reaches.map(|reach| (reach, Multivariate::one())).collect()
+        })?;
+        Ok(leaves.into_iter().zip(odds).collect())
     }
 
     /// What a player expects, given that play ends in one of these leaves.
@@ -92,32 +80,32 @@ impl Numbers<'_> {
         player: usize,
         plays: Vec<(usize, Rational)>,
     ) -> SourceResult<Option<Value>> {
-        let paid = |leaf: usize| {
-            if let Node::Leaf(payoffs) = self.tree.node(leaf) {
-                payoffs[player].clone()
-            } else {
-                Rational::ZERO
+        let mut total = Rational::ZERO;
+        let mut probability = Rational::ZERO;
+        for (leaf, odds) in &plays {
+            if let Node::Leaf(payoffs) = self.tree.node(*leaf) {
+                total += &payoffs[player] * odds;
             }
-        };
-        let total: Rational = plays.iter().map(|(leaf, odds)| paid(*leaf) * odds).sum();
-        let Some(mean) = total.checked_div(&plays.iter().map(|(_, odds)| odds).sum()) else {
+            probability += odds;
+        }
+        let Some(mean) = total.checked_div(&probability) else {
             return Ok(None);
         };
-        let fraction = |agents: &Agents| {
+
+        let mut values = self.values(vec![mean], |agents| {
             let reaches = plays
                 .iter()
                 .map(|&(leaf, _)| (leaf, agents.reach(leaf, 0, None)));
-            vec![(
-                agents.worth(player, reaches.clone()),
-                reaches.map(|(_, reach)| reach).sum(),
-            )]
-        };
-        Ok(self.values(vec![mean], fraction)?.pop())
+            let total = agents.worth(player, reaches.clone());
+            vec![(total, reaches.map(|(_, reach)| reach).sum())]
+        })?;
+        Ok(values.pop())
     }
 
     pub fn belief(&self, infoset: usize) -> SourceResult<Vec<Value>> {
         let tree = self.tree;
         self.values(self.of.beliefs[infoset].to_vec(), |agents| {
+            // Bayes' rule, from the last node that the ways to the set share, without the mover's own moves.
             let top = tree.last_common_node(infoset);
             let mover = tree.mover(infoset);
             let reaches = Vec::from_iter(

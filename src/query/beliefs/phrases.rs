@@ -76,18 +76,28 @@ impl<'a> Hull<'a> {
         }
     }
 
-    fn mixtures(&self) -> String {
-        let mix = |corner: &Mix| self.style.mix(self.labels, corner.iter());
-        if let [only] = &self.corners[..] {
-            mix(only)
+    /// What gets the rest of the probability, unless that goes without saying.
+    fn otherwise(&self, second: usize) -> String {
+        if self.labels.len() > 2 {
+            format!(" and otherwise {}", self.labels[second])
         } else {
-            any_mixture(
-                self.corners
-                    .iter()
-                    .map(|corner| format!("({})", mix(corner))),
-                self.style,
-            )
+            String::new()
         }
+    }
+
+    fn mix(&self, corner: &Mix) -> String {
+        self.style.mix(self.labels, corner.iter())
+    }
+
+    fn mixtures(&self) -> String {
+        if let [only] = &self.corners[..] {
+            return self.mix(only);
+        }
+        let corners = self.corners.iter();
+        any_mixture(
+            corners.map(|corner| format!("({})", self.mix(corner))),
+            self.style,
+        )
     }
 
     /// After "plays" or "sends".
@@ -96,11 +106,7 @@ impl<'a> Hull<'a> {
             _ if self.len() == 1 => self.mixtures(),
             _ if self.is_simplex() => format!("any mix of {}", self.names("and")),
             [first, second] => {
-                let rest = if self.labels.len() > 2 {
-                    format!(" and otherwise {}", self.labels[second])
-                } else {
-                    String::new()
-                };
+                let rest = self.otherwise(second);
                 format!(
                     "{} with probability {}{rest}",
                     self.labels[first],
@@ -118,21 +124,14 @@ impl<'a> Hull<'a> {
             _ if self.is_simplex() && self.used.len() == self.labels.len() => "anything".into(),
             _ if self.is_simplex() => format!("{}, with any odds", self.names("or")),
             [first, second] => {
-                let rest = if self.labels.len() > 2 {
-                    format!(" and otherwise {}", self.labels[second])
-                } else {
-                    String::new()
-                };
+                let rest = self.otherwise(second);
                 let range = self.range();
-                format!(
-                    "{} with {}{range}{rest}",
-                    self.labels[first],
-                    if range.starts_with("from") {
-                        "a probability "
-                    } else {
-                        ""
-                    }
-                )
+                let noun = if range.starts_with("from") {
+                    "a probability "
+                } else {
+                    ""
+                };
+                format!("{} with {noun}{range}{rest}", self.labels[first])
             }
             _ => self.mixtures(),
         }

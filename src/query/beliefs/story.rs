@@ -1,5 +1,6 @@
 //! The families of a signalling game's equilibria, told as a textbook would.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::phrases::Hull;
@@ -40,17 +41,31 @@ pub fn criterion_name(criterion: Criterion) -> &'static str {
     }
 }
 
+/// A bare number would read as a probability or a payoff.
+fn type_name(label: &Label) -> Label {
+    match label {
+        Label::Number(_) | Label::Truth(_) => Label::text(&format!("type {label}")),
+        _ => label.clone(),
+    }
+}
+
+/// One type's mix of signals, from the probabilities by signal and type.
+fn mix_of_type(sends: &[Mix], sender: usize) -> Mix {
+    sends.iter().map(|sent| sent[sender].clone()).collect()
+}
+
+/// Whether a set with so many corners is the product of its projections, so that each can be told on its own.
+fn is_product(projections: &[Hull], corners: usize) -> bool {
+    let mut sizes = projections.iter().map(Hull::len);
+    sizes.try_fold(1, usize::checked_mul) == Some(corners)
+}
+
 impl<'a> Story<'a> {
     pub fn new(tree: &'a Tree, game: &'a Signalling, style: &'a Style) -> Story<'a> {
-        // A bare number would read as a probability or a payoff.
-        let named = |noun: &str, label: &Label| match label {
-            Label::Number(_) | Label::Truth(_) => Label::text(&format!("{noun} {label}")),
-            _ => label.clone(),
-        };
         let types = game
             .types
             .iter()
-            .map(|sender| named("type", &sender.label))
+            .map(|sender| type_name(&sender.label))
             .collect();
         Story {
             tree,
@@ -115,17 +130,17 @@ impl<'a> Story<'a> {
             }
             shown += 1;
             page.line(format!("{shown:>3}  {}.", self.signalling(family)));
-            for sentence in self
-                .on_path(family)
-                .into_iter()
-                .chain(self.off_path(family, briefly))
-                .chain([self.payoffs(family)])
-            {
+            let mut sentences = self.on_path(family);
+            sentences.extend(self.off_path(family, briefly));
+            sentences.push(self.payoffs(family));
+            for sentence in sentences {
                 page.line(format!("     {sentence}."));
             }
             page.gap();
         }
         page.rest(shown, classification.families.len(), "families");
+
+        // Then what the criterion has removed, and why.
         let Some(criterion) = criterion else { return };
         page.gap();
         if classification.removals.is_empty() {
@@ -148,193 +163,171 @@ impl<'a> Story<'a> {
 
     /// What the sender does.
     fn signalling(&self, family: &Family) -> String {
-        let of = |sends: &[Mix], sender: usize| {
-            sends
-                .iter()
-                .map(|sent| sent[sender].clone())
-                .collect::<Mix>()
-        };
-        let hull = |sender: usize| {
-            Hull::new(
-                &self.signals,
-                family.sends.iter().map(|sends| of(sends, sender)),
-                self.style,
-            )
-        };
-        let hulls = Vec::from_iter((0..self.types.len()).map(hull));
+        let mut hulls = Vec::new();
+        for sender in 0..self.types.len() {
+            let corners = family.sends.iter().map(|sends| mix_of_type(sends, sender));
+            hulls.push(Hull::new(&self.signals, corners, self.style));
+        }
+
+        // If all types do the same, one stands for all.
         let is_alike = family
             .sends
             .iter()
             .flatten()
             .all(|sent| sent.iter().all_equal());
-        let kind = if family.kind == Kind::SemiSeparating {
-            "Semi-separating"
-        } else {
-            kind_name(family.kind)
-        };
         if is_alike && family.sent.len() == 1 {
             return format!("Pooling on {}", self.signals[family.sent[0]]);
         }
         if is_alike {
             return format!("Pooling: all types alike send {}", hulls[0].choice());
         }
-        if hulls
-            .iter()
-            .try_fold(1usize, |all, hull| all.checked_mul(hull.len()))
-            == Some(family.sends.len())
-        {
-            let sends = self
-                .types
-                .iter()
-                .zip(&hulls)
-                .map(|(name, hull)| format!("{name} sends {}", hull.choice()));
+
+        // Otherwise go type by type, if the types mix independently or the corners are too many to list.
+        let kind = match family.kind {
+            Kind::SemiSeparating => "Semi-separating",
+            kind => kind_name(kind),
+        };
+        let by_type = self.types.iter().zip(&hulls);
+        if is_product(&hulls, family.sends.len()) {
+            let sends = by_type.map(|(name, hull)| format!("{name} sends {}", hull.choice()));
             return format!("{kind}: {}", sends.format(", "));
         }
         if self.is_too_many(family.sends.len()) {
-            let sends = self
-                .types
-                .iter()
-                .zip(&hulls)
-                .map(|(name, hull)| format!("{name} sends {}", hull.names("or")));
+            let sends = by_type.map(|(name, hull)| format!("{name} sends {}", hull.names("or")));
             return format!(
                 "{kind}: {}, with any odds that keep the replies best",
                 sends.format(", ")
             );
         }
-        let corner = |sends: &Vec<Mix>| {
-            let mix = |(sender, name)| {
-                format!(
-                    "{name}: {}",
-                    self.style.mix(&self.signals, of(sends, sender).iter())
-                )
-            };
-            self.types.iter().enumerate().map(mix).join("; ")
-        };
+
+        let sender = &self.tree.players()[self.game.sender];
+        let corners = family.sends.iter().map(|sends| self.sender_corner(sends));
         format!(
-            "{kind}: {} plays {}",
-            self.tree.players()[self.game.sender],
-            any_mixture(
-                family
-                    .sends
-                    .iter()
-                    .map(corner)
-                    .map(|corner| format!("({corner})")),
-                self.style
-            )
+            "{kind}: {sender} plays {}",
+            any_mixture(corners, self.style)
         )
     }
 
+    /// `(Strong: Beer; Weak: Quiche)`.
+    fn sender_corner(&self, sends: &[Mix]) -> String {
+        let mut parts = Vec::new();
+        for (sender, name) in self.types.iter().enumerate() {
+            let mix = self
+                .style
+                .mix(&self.signals, mix_of_type(sends, sender).iter());
+            parts.push(format!("{name}: {mix}"));
+        }
+        format!("({})", parts.join("; "))
+    }
+
+    /// `(after Beer: Duel; after Quiche: Retreat)`, for some signals, each with the place of its reply in the corner.
+    fn receiver_corner(&self, corner: &[Mix], signals: &[(usize, usize)]) -> String {
+        let mut parts = Vec::new();
+        for &(signal, place) in signals {
+            let reply = self.replies(signal, [corner[place].clone()]).choice();
+            parts.push(format!("after {}: {reply}", self.signals[signal]));
+        }
+        format!("({})", parts.join("; "))
+    }
+
+    /// What the receiver believes and does after the signals that are sent.
     fn on_path(&self, family: &Family) -> Vec<String> {
-        let heard = family
-            .sent
-            .iter()
-            .copied()
-            .zip(1..)
-            .filter(|&(signal, _)| self.game.signals[signal].infoset.is_some());
-        let hull = |(signal, place): (usize, usize)| {
-            self.replies(
-                signal,
-                family.replies.iter().map(|point| point[place].clone()),
-            )
-        };
-        let hulls = Vec::from_iter(heard.clone().map(hull));
-        let is_product = hulls
-            .iter()
-            .try_fold(1usize, |all, hull| all.checked_mul(hull.len()))
-            == Some(family.replies.len());
+        // A corner of the replies starts with the types' payoffs, so its places for signals count from 1.
+        let mut heard = Vec::new();
+        let mut hulls = Vec::new();
+        for (&signal, place) in family.sent.iter().zip(1_usize..) {
+            if self.game.signals[signal].infoset.is_some() {
+                let corners = family.replies.iter().map(|corner| corner[place].clone());
+                hulls.push(self.replies(signal, corners));
+                heard.push((signal, place));
+            }
+        }
+        let are_independent = is_product(&hulls, family.replies.len());
+
+        let receiver = self.receiver();
         let mut sentences = Vec::new();
-        for ((signal, _), hull) in heard.clone().zip(&hulls) {
-            let posteriors = Vec::from_iter(
-                family
-                    .sends
-                    .iter()
-                    .filter_map(|sends| self.game.posterior(&sends[signal])),
-            );
-            let mut deeds = Vec::from_iter(
-                (!posteriors.is_empty()).then(|| format!("believes {}", self.beliefs(posteriors))),
-            );
-            deeds.extend(
-                (is_product || hull.len() == 1 || deeds.is_empty())
-                    .then(|| format!("plays {}", hull.choice())),
-            );
+        for (&(signal, _), hull) in heard.iter().zip(&hulls) {
+            let mut posteriors = Vec::new();
+            for sends in &family.sends {
+                posteriors.extend(self.game.posterior(&sends[signal]));
+            }
+            let mut clauses = Vec::new();
+            if !posteriors.is_empty() {
+                clauses.push(format!("believes {}", self.beliefs(posteriors)));
+            }
+            if are_independent || hull.len() == 1 || clauses.is_empty() {
+                clauses.push(format!("plays {}", hull.choice()));
+            }
+            let signal = &self.signals[signal];
             sentences.push(format!(
-                "After {}, {} {}",
-                self.signals[signal],
-                self.receiver(),
-                deeds.join(" and ")
+                "After {signal}, {receiver} {}",
+                clauses.join(" and ")
             ));
         }
-        if !is_product {
-            let varying = Vec::from_iter(
-                heard
-                    .zip(&hulls)
-                    .filter(|(_, hull)| hull.len() > 1)
-                    .map(|(sent, _)| sent),
-            );
-            let corner = |point: &Vec<Mix>| {
-                let reply = |&(signal, place): &(usize, usize)| {
-                    format!(
-                        "after {}: {}",
-                        self.signals[signal],
-                        self.replies(signal, [point[place].clone()]).choice()
-                    )
-                };
-                varying.iter().map(reply).join("; ")
-            };
+
+        // Replies that vary together are told together, by their corners.
+        if !are_independent {
+            let mut varying = Vec::new();
+            for (&signal, hull) in heard.iter().zip(&hulls) {
+                if hull.len() > 1 {
+                    varying.push(signal);
+                }
+            }
+            let corners = family
+                .replies
+                .iter()
+                .map(|corner| self.receiver_corner(corner, &varying));
             sentences.push(format!(
-                "{} plays {}",
-                self.receiver(),
-                any_mixture(
-                    family
-                        .replies
-                        .iter()
-                        .map(corner)
-                        .map(|corner| format!("({corner})")),
-                    self.style
-                )
+                "{receiver} plays {}",
+                any_mixture(corners, self.style)
             ));
         }
         sentences
     }
 
+    /// How the receiver deters the signals that are not sent.
     fn off_path(&self, family: &Family, briefly: bool) -> Vec<String> {
-        let varies = family
-            .replies
-            .iter()
-            .any(|point| point[0] != family.replies[0][0]);
-        let heard = family
-            .unsent
-            .iter()
-            .filter(|(signal, _)| self.game.signals[*signal].infoset.is_some());
-        let mut told: indexmap::IndexMap<String, Vec<&Label>> = indexmap::IndexMap::new();
-        for (signal, deterrents) in heard {
-            let ways = self.deterrence(
-                *signal,
-                &deterrents[..if briefly { 1 } else { deterrents.len() }],
-            );
-            let text = match (varies, briefly && deterrents.len() > 1) {
-                (true, _) => {
-                    let gets = self
-                        .types
-                        .iter()
-                        .zip(family.replies[0][0].iter())
-                        .map(|(name, u)| format!("{name} {}", self.gets(u, u)));
-                    let who = self.receiver();
-                    let gets = gets.format(" and ");
-                    format!(
-                        "{who} gives any best reply that tempts no type. Where {gets}, {who} {ways}"
-                    )
-                }
-                (_, true) => format!("for instance, {} {ways}", self.receiver()),
-                _ => format!("{} {ways}", self.receiver()),
+        let receiver = self.receiver();
+        let payoffs = &family.replies[0][0];
+        let payoffs_vary = family.replies.iter().any(|corner| corner[0] != *payoffs);
+
+        // Signals that are deterred alike share a sentence.
+        let mut signals_by_text: IndexMap<String, Vec<&Label>> = IndexMap::new();
+        for (signal, deterrents) in &family.unsent {
+            if self.game.signals[*signal].infoset.is_none() {
+                continue;
+            }
+            let shown = if briefly { 1 } else { deterrents.len() };
+            let ways = self.deterrence(*signal, &deterrents[..shown]);
+            let text = if payoffs_vary {
+                // What deters depends on what the types get, so the first corner serves as an example.
+                let by_type = self.types.iter().zip(payoffs.iter());
+                let gets = by_type
+                    .map(|(name, paid)| format!("{name} {}", self.gets(paid, paid)))
+                    .join(" and ");
+                format!(
+                    "{receiver} gives any best reply that tempts no type. Where {gets}, {receiver} {ways}"
+                )
+            } else if shown < deterrents.len() {
+                format!("for instance, {receiver} {ways}")
+            } else {
+                format!("{receiver} {ways}")
             };
-            told.entry(text).or_default().push(&self.signals[*signal]);
+            signals_by_text
+                .entry(text)
+                .or_default()
+                .push(&self.signals[*signal]);
         }
-        let sentence = |(text, signals): (&String, &Vec<&Label>)| {
+
+        let mut sentences = Vec::new();
+        for (text, signals) in &signals_by_text {
             let verb = if signals.len() == 1 { "is" } else { "are" };
-            format!("{} {verb} off the path: {text}", listed(signals, "and"))
-        };
-        told.iter().map(sentence).collect()
+            sentences.push(format!(
+                "{} {verb} off the path: {text}",
+                listed(signals, "and")
+            ));
+        }
+        sentences
     }
 
     fn deterrence(&self, signal: usize, deterrents: &[Deterrent]) -> String {
@@ -354,16 +347,16 @@ impl<'a> Story<'a> {
                 listed(&choices, "or")
             );
         }
-        let way = |(way, hull): (&Deterrent, &Hull)| match (
-            self.beliefs(way.beliefs.iter().cloned()),
-            hull.choice(),
-        ) {
-            (belief, choice) if way.beliefs.len() == 1 => {
-                format!("believes {belief} and plays {choice}")
-            }
-            (belief, choice) => format!("plays {choice}, believing {belief}"),
-        };
-        deterrents.iter().zip(&hulls).map(way).join("; or ")
+        let mut ways = Vec::new();
+        for (deterrent, hull) in deterrents.iter().zip(&hulls) {
+            let belief = self.beliefs(deterrent.beliefs.iter().cloned());
+            let choice = hull.choice();
+            ways.push(match deterrent.beliefs.len() {
+                1 => format!("believes {belief} and plays {choice}"),
+                _ => format!("plays {choice}, believing {belief}"),
+            });
+        }
+        ways.join("; or ")
     }
 
     fn span(&self, low: &Rational, high: &Rational) -> String {
@@ -394,44 +387,39 @@ impl<'a> Story<'a> {
             .iter()
             .map(|signal| vec![Rational::ZERO; signal.replies].into())
             .collect();
+
+        // Payoffs are linear in each side's strategy, so pairs of corners give their extremes.
         let mut paid = Vec::new();
-        for (sends, point) in family.sends.iter().cartesian_product(&family.replies) {
-            family
-                .sent
-                .iter()
-                .zip(&point[1..])
-                .for_each(|(&signal, reply)| replies[signal] = reply.clone());
-            paid.push(
-                self.tree
-                    .expected_payoffs(&self.game.join(self.tree, sends, &replies), 0),
-            );
+        for (sends, corner) in family.sends.iter().cartesian_product(&family.replies) {
+            for (&signal, reply) in family.sent.iter().zip(&corner[1..]) {
+                replies[signal] = reply.clone();
+            }
+            let profile = self.game.join(self.tree, sends, &replies);
+            paid.push(self.tree.expected_payoffs(&profile, 0));
         }
-        let ends = |player: usize| paid.iter().map(|all| &all[player]).minmax().into_option();
-        let players = (0..self.tree.players().len())
-            .filter_map(ends)
-            .map(|(low, high)| self.span(low, high));
-        let types = self.types.iter().enumerate().filter_map(|(sender, name)| {
-            let (low, high) = family
-                .replies
-                .iter()
-                .map(|point| &point[0][sender])
-                .minmax()
-                .into_option()?;
-            Some(format!("{name} {}", self.gets(low, high)))
-        });
-        format!(
-            "{} {}; {}",
-            if self.style.in_costs {
-                "Costs"
-            } else {
-                "Payoffs"
-            },
-            players.format(", "),
-            types.format(", ")
-        )
+
+        let mut players = Vec::new();
+        for player in 0..self.tree.players().len() {
+            let payoffs = paid.iter().map(|all| &all[player]);
+            if let Some((low, high)) = payoffs.minmax().into_option() {
+                players.push(self.span(low, high));
+            }
+        }
+        let mut types = Vec::new();
+        for (sender, name) in self.types.iter().enumerate() {
+            let payoffs = family.replies.iter().map(|corner| &corner[0][sender]);
+            if let Some((low, high)) = payoffs.minmax().into_option() {
+                types.push(format!("{name} {}", self.gets(low, high)));
+            }
+        }
+        let noun = if self.style.in_costs {
+            "Costs"
+        } else {
+            "Payoffs"
+        };
+        format!("{noun} {}; {}", players.join(", "), types.join(", "))
     }
 
-    /// Which type's deviation breaks an equilibrium.
     /// Whom a criterion lets the receiver believe in.
     pub fn credibility(&self, objection: &Objection, criterion: Criterion) -> String {
         let signal = &self.signals[objection.signal];
@@ -442,6 +430,7 @@ impl<'a> Story<'a> {
         }
     }
 
+    /// Which type's deviation breaks an equilibrium.
     pub fn objection(&self, objection: &Objection, criterion: Criterion) -> String {
         let receiver = self.receiver();
         let reason = self.credibility(objection, criterion);

@@ -47,7 +47,7 @@ pub fn is_supported(
 }
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let request = request(call)?;
+    let request = request(call);
     let tree = &tree_of(&call.cx, call.game()?)?;
     let stated = call.profile(&**tree)?;
     let profile = behaviour(tree, &stated, Need::Everywhere)?;

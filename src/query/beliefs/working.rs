@@ -20,50 +20,60 @@ const MAX_NODES: usize = 8;
 
 impl Answer {
     pub fn working(&self, cx: &Context, style: &Style) -> SourceResult<Page> {
-        let tree = &*self.tree;
         let mut page = Page::default();
         let firsts = Vec::from_iter(self.representatives());
-        let shown = if style.in_full {
-            firsts.len()
-        } else {
-            firsts.len().min(MAX_ENTRIES)
-        };
+        let shown = at_most(MAX_ENTRIES, firsts.len(), style);
         for &entry in &firsts[..shown] {
-            let one = self.assessment(entry);
-            let style = &Style {
-                is_rounded: style.is_rounded || one.irrational.is_some(),
-                ..*style
-            };
-            let payoffs = style.payoffs(self.payoffs(&self.set.corners[entry]));
-            page.append(Page::new(format!(
-                "The equilibrium with {}s {payoffs}",
-                style.unit()
-            )));
-            let analysis = ProfileAnalysis::new(
-                tree,
-                &one.profile,
-                self.request.concept.max(Concept::Perfect),
-                &cx.control,
-            )?;
-            let reached = Vec::from_iter(
-                tree.reached(&one.profile, 0)
-                    .filter_map(|(node, _)| tree.infoset_at(node)),
-            );
-            let sets = (0..tree.infoset_count())
-                .filter(|infoset| self.plain.is_none() || reached.contains(infoset));
-            let sets = Vec::from_iter(sets.sorted_by_key(|&infoset| tree.mover(infoset)));
-            let told = if style.in_full {
-                sets.len()
-            } else {
-                sets.len().min(MAX_SETS)
-            };
-            for &infoset in &sets[..told] {
-                work_through(&analysis, one, infoset, style, &mut page);
-            }
-            page.rest(told, sets.len(), "sets").gap();
+            self.work_through_entry(cx, entry, style, &mut page)?;
         }
         page.rest(shown, firsts.len(), "components");
         Ok(page)
+    }
+
+    fn work_through_entry(
+        &self,
+        cx: &Context,
+        entry: usize,
+        style: &Style,
+        page: &mut Page,
+    ) -> SourceResult<()> {
+        let tree = &*self.tree;
+        let one = self.assessment(entry);
+        let style = &Style {
+            is_rounded: style.is_rounded || one.irrational.is_some(),
+            ..*style
+        };
+        let payoffs = style.payoffs(self.payoffs(&self.set.corners[entry]));
+        let heading = format!("The equilibrium with {}s {payoffs}", style.unit());
+        page.append(Page::new(heading));
+
+        // An equilibrium without beliefs is explained only on the path.
+        let mut is_told = vec![self.plain.is_none(); tree.infoset_count()];
+        for (node, _) in tree.reached(&one.profile, 0) {
+            if let Some(infoset) = tree.infoset_at(node) {
+                is_told[infoset] = true;
+            }
+        }
+        let mut sets = Vec::from_iter(is_told.iter().positions(|&is_told| is_told));
+        sets.sort_by_key(|&infoset| tree.mover(infoset));
+
+        let concept = self.request.concept.max(Concept::Perfect);
+        let analysis = ProfileAnalysis::new(tree, &one.profile, concept, &cx.control)?;
+        let shown = at_most(MAX_SETS, sets.len(), style);
+        for &infoset in &sets[..shown] {
+            work_through(&analysis, one, infoset, style, page);
+        }
+        page.rest(shown, sets.len(), "sets").gap();
+        Ok(())
+    }
+}
+
+/// How many of `count` things are shown.
+fn at_most(limit: usize, count: usize, style: &Style) -> usize {
+    if style.in_full {
+        count
+    } else {
+        count.min(limit)
     }
 }
 
@@ -83,6 +93,8 @@ fn work_through(
         .cloned()
         .or_else(|| arrival?.forced())
         .unwrap_or([Rational::ONE].into());
+
+    // Where the mover is, and how the belief comes about.
     let path = if arrival.is_some_and(|arrival| !arrival.on_path) {
         ", off the path"
     } else {
@@ -96,45 +108,52 @@ fn work_through(
     if let Some(arrival) = arrival.filter(|_| belief.len() <= MAX_NODES || style.in_full) {
         page.line(format!("  {}", bayes(tree, one, arrival, &belief, style)));
     }
+
+    // What each action is worth by that belief, and whether it is played.
     let mix = &one.profile[tree.moves(infoset)];
-    let row = |(action, label): (usize, &selten_game::Label)| {
-        let after = tree
-            .members(infoset)
-            .zip(belief.iter())
-            .filter(|(_, weight)| !weight.is_zero());
-        let after = after.filter_map(|(node, weight)| {
-            Some((
-                weight,
-                analysis.value(tree.children(node).nth(action)?, mover),
-            ))
-        });
-        let terms = Vec::from_iter(after);
-        let worth = style.payoff(
-            terms
-                .iter()
-                .map(|&(weight, value)| weight * value)
-                .sum::<Rational>(),
-        );
-        let sum = terms
-            .iter()
-            .map(|&(weight, value)| format!("{} × {}", style.number(weight), style.payoff(value)))
-            .join(" + ");
-        let worth = if (2..=MAX_NODES / 2).contains(&terms.len()) {
-            format!("{sum} = {worth}")
-        } else {
-            worth
-        };
+    let mut rows = Vec::new();
+    for (action, label) in tree.actions(infoset).iter().enumerate() {
+        let worth = worth_text(analysis, infoset, action, &belief, style);
         let played = match &mix[action] {
             odds if odds.is_zero() => String::new(),
             odds if odds.is_one() => "played".into(),
             odds => format!("played with {}", style.number(odds)),
         };
-        vec![label.to_string(), worth, played]
-    };
-    page.table(
-        Vec::new(),
-        tree.actions(infoset).iter().enumerate().map(row),
-    );
+        rows.push(vec![label.to_string(), worth, played]);
+    }
+    page.table(Vec::new(), rows);
+}
+
+/// `1/3 × 3 + 2/3 × 0 = 1`, or only the sum if its terms are one or many.
+fn worth_text(
+    analysis: &ProfileAnalysis,
+    infoset: usize,
+    action: usize,
+    belief: &[Rational],
+    style: &Style,
+) -> String {
+    let tree = analysis.tree;
+    let mut worth = Rational::ZERO;
+    let mut terms = Vec::new();
+    for (node, weight) in tree.members(infoset).zip(belief) {
+        if !weight.is_zero()
+            && let Some(child) = tree.children(node).nth(action)
+        {
+            let value = analysis.value(child, tree.mover(infoset));
+            worth += weight * value;
+            terms.push(format!(
+                "{} × {}",
+                style.number(weight),
+                style.payoff(value)
+            ));
+        }
+    }
+    let worth = style.payoff(worth);
+    if (2..=MAX_NODES / 2).contains(&terms.len()) {
+        format!("{} = {worth}", terms.join(" + "))
+    } else {
+        worth
+    }
 }
 
 fn bayes(
@@ -156,22 +175,23 @@ fn bayes(
             style.mix(&labels, belief)
         );
     }
+
+    // A node weighs the product of the others' moves and chance's, from where the ways to the set part.
     let top = tree.last_common_node(arrival.infoset);
-    let product = |node: usize| {
-        let way = tree.ancestors(node).take_while(|&(above, _)| above >= top);
-        let way = way.filter(|&(above, _)| !matches!(tree.node(above), Node::Decision { player, .. } if player == tree.mover(arrival.infoset)));
-        let factors = Vec::from_iter(
-            way.map(|(above, branch)| style.number(&tree.odds(&one.profile, above)[branch])),
-        );
-        factors.iter().rev().join(" × ")
-    };
-    let weights = labels
-        .iter()
-        .zip(tree.members(arrival.infoset))
-        .map(|(label, node)| format!("{label} {}", product(node)));
+    let mover = tree.mover(arrival.infoset);
+    let mut weights = Vec::new();
+    for (label, node) in labels.iter().zip(tree.members(arrival.infoset)) {
+        let mut factors = Vec::new();
+        for (above, branch) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
+            if !matches!(tree.node(above), Node::Decision { player, .. } if player == mover) {
+                factors.push(style.number(&tree.odds(&one.profile, above)[branch]));
+            }
+        }
+        weights.push(format!("{label} {}", factors.iter().rev().join(" × ")));
+    }
     format!(
         "Bayes' rule weighs {}, which gives {}",
-        weights.format(" against "),
+        weights.join(" against "),
         style.mix(&labels, belief)
     )
 }

@@ -106,29 +106,27 @@ pub static AREA: Area = Area {
         returns: Shape::Any,
         help: "A continuous action: any number from one end to the other.",
         example: "game Monopoly { players Firm; Firm chooses q in interval(0, 12); payoff Firm = q * (12 - q) }\n(spe).equilibria[1].payoffs[Firm] == 36",
-        run: |_, given| {
-            let [low, high] = [&given[0], &given[1]].map(|end| {
-                if end.is_number() {
-                    Ok(end.clone())
-                } else {
-                    Err(end.unexpected("a number"))
-                }
-            });
-            let low = low?;
-            let high = high?;
-            if low
-                .real()
-                .ok()
-                .zip(high.real().ok())
-                .is_some_and(|(low, high)| low.compare(&high).is_gt())
-            {
-                bail!("this interval is empty: {low} is above {high}");
-            }
-            Ok(Value::object(Interval(low, high)))
-        },
+        run: |_, given| interval(&given[0], &given[1]),
     }],
     ..Area::EMPTY
 };
+
+fn interval(low: &Value, high: &Value) -> SourceResult<Value> {
+    for end in [low, high] {
+        if !end.is_number() {
+            return Err(end.unexpected("a number"));
+        }
+    }
+
+    // An end that is a formula in earlier moves cannot be compared yet.
+    if let Ok(from) = low.real()
+        && let Ok(to) = high.real()
+        && from.compare(&to).is_gt()
+    {
+        bail!("this interval is empty: {low} is above {high}");
+    }
+    Ok(Value::object(Interval(low.clone(), high.clone())))
+}
 
 fn with_actions(call: &Call) -> SourceResult<Arc<View>> {
     view(&call.cx, call.game()?)

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use crate::bail;
+use crate::diagnostic::{SourceResult, Status};
 use crate::query::common::profile::Profile;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::Value;
@@ -12,15 +13,14 @@ use selten_math::{Error, Rational, Real, Result};
 
 /// `High, x`, or `nothing`.
 pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
-    let text = |seen: &Seen| match seen {
+    if decision.seen.is_empty() {
+        return "nothing".into();
+    }
+    let mut parts = decision.seen.iter().map(|seen| match seen {
         Seen::Label(label) => label.to_string(),
         Seen::Number(earlier) => game.decisions[*earlier].name.clone(),
-    };
-    if decision.seen.is_empty() {
-        "nothing".into()
-    } else {
-        decision.seen.iter().map(text).join(", ")
-    }
+    });
+    parts.join(", ")
 }
 
 /// The name of an information set, with these values for the continuous moves seen.
@@ -94,12 +94,10 @@ impl<'a> Given<'a> {
         profile: Option<&Value>,
     ) -> SourceResult<Given<'a>> {
         let mut strategies = vec![None; game.players.len()];
-        for (player, strategy) in profile
-            .map(|profile| Profile::strategies(cx, &game.players, profile))
-            .transpose()?
-            .unwrap_or_default()
-        {
-            strategies[player] = Some(strategy);
+        if let Some(profile) = profile {
+            for (player, strategy) in Profile::strategies(cx, &game.players, profile)? {
+                strategies[player] = Some(strategy);
+            }
         }
         Ok(Given {
             cx,
@@ -108,55 +106,58 @@ impl<'a> Given<'a> {
         })
     }
 
-    fn action(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
-        let own = &self.game.decisions[decision];
-        let who = &self.game.players[own.player];
-        let name = set_name(own, numbers);
-        let is_plain = self.game.decisions_of(own.player).count() == 1;
-        let missing = || {
-            Diagnostic::new(format!(
-                "the profile does not say what {who} does{}",
-                if is_plain {
+    /// What the user's strategy says at a set: an action, or a mix.
+    fn written_at(&self, own: &Decision, name: &Value) -> SourceResult<Value> {
+        let is_only = self.game.decisions_of(own.player).count() == 1;
+        let written = match &self.strategies[own.player] {
+            Some(function @ Value::Function(_)) => {
+                Some(self.cx.call(function, std::slice::from_ref(name))?)
+            }
+            Some(Value::Map(sets)) if !is_only => sets.get(name).cloned(),
+            // For a lone decision a map is a mix, unless it says which number follows what was seen.
+            Some(Value::Map(sets))
+                if sets.contains_key(name) && own.actions().is_none() && !own.seen.is_empty() =>
+            {
+                sets.get(name).cloned()
+            }
+            other => other.clone(),
+        };
+        match written {
+            Some(written) => Ok(written),
+            None => {
+                let who = &self.game.players[own.player];
+                let at = if is_only {
                     String::new()
                 } else {
                     format!(" at {name}")
-                }
-            ))
-        };
-        let action = match self.strategies[own.player].as_ref().ok_or_else(missing)? {
-            function @ Value::Function(_) => self.cx.call(function, std::slice::from_ref(&name))?,
-            Value::Map(sets)
-                if !is_plain
-                    || sets.contains_key(&name)
-                        && own.actions().is_none()
-                        && !own.seen.is_empty() =>
-            {
-                sets.get(&name).ok_or_else(missing)?.clone()
+                };
+                bail!("the profile does not say what {who} does{at}")
             }
-            action => action.clone(),
-        };
-        let action = match &action {
-            Value::Map(_) => {
-                let mix = distribution::read(self.cx, &action)?;
-                let used = mix
-                    .iter()
-                    .filter(|(_, odds)| **odds != Rational::ZERO.into())
-                    .exactly_one();
-                used.map_err(|_| {
-                    Diagnostic::new(format!(
-                        "{who} mixes, and with continuous actions only pure strategies are taken"
-                    ))
-                })?
-                .0
-                .clone()
-            }
-            _ => action,
-        };
+        }
+    }
+
+    fn action(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
+        let own = &self.game.decisions[decision];
+        let who = &self.game.players[own.player];
+        let mut action = self.written_at(own, &set_name(own, numbers))?;
+
+        // A mix will do if it takes one action for sure.
+        if let Value::Map(_) = action {
+            let mix = distribution::read(self.cx, &action)?;
+            let used = mix
+                .iter()
+                .filter(|(_, odds)| **odds != Rational::ZERO.into());
+            let Ok((only, _)) = used.exactly_one() else {
+                bail!("{who} mixes, and with continuous actions only pure strategies are taken");
+            };
+            action = only.clone();
+        }
+
         match own.actions() {
-            Some(actions) => Ok(Rational::from(
-                action.position_in(actions, &format!("an action of {who}"))?,
-            )
-            .into()),
+            Some(actions) => {
+                let place = action.position_in(actions, &format!("an action of {who}"))?;
+                Ok(Rational::from(place).into())
+            }
             None => action
                 .real()
                 .map_err(|error| error.note(format!("this is in the strategy of {who}"))),

@@ -14,6 +14,7 @@ use selten_verify::continuous::Profile;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 const CURVE_STEPS: usize = 120;
+
 /// The most first-order conditions that are written out.
 const MOST_CONDITIONS: usize = 8;
 
@@ -106,7 +107,7 @@ pub fn figure(
 ) -> SourceResult<Figure> {
     let is_plane = matches!(&game.decisions[..], [first, second]
         if first.constant_interval().is_some() && second.interval().is_some());
-    let (Some(played), true) = (listed.first(), is_plane) else {
+    let Some(played) = listed.first().filter(|_| is_plane) else {
         return Err(Diagnostic::new(
             "reaction curves are drawn for a game of two continuous actions that has an equilibrium",
         ));

@@ -76,18 +76,12 @@ pub static AREA: Area = Area {
 
 /// The inner query, or else `show`.
 fn presented(call: &Call) -> Call {
-    let show = || {
-        Call::new(
-            &call.cx,
-            call.cx.catalogue.query("show").expect("`show` is a query"),
-            call.subject.clone(),
-            vec![],
-            vec![],
-            None,
-            call.span,
-        )
-    };
-    call.inner.as_deref().cloned().unwrap_or_else(show)
+    if let Some(inner) = call.inner.as_deref() {
+        return inner.clone();
+    }
+    let show = call.cx.catalogue.query("show").expect("`show` is a query");
+    let subject = call.subject.clone();
+    Call::new(&call.cx, show, subject, vec![], vec![], None, call.span)
 }
 
 fn explain(call: &Call) -> SourceResult<Record> {
@@ -134,11 +128,8 @@ fn draw(call: &Call) -> SourceResult<Record> {
     } else {
         asked.subject.to_string()
     };
-    written(
-        call,
-        &path,
-        &figure(&call.cx, &Style::default())?.write(&title, format)?,
-    )
+    let text = figure(&call.cx, &Style::default())?.write(&title, format)?;
+    written(call, &path, &text)
 }
 
 fn save(call: &Call) -> SourceResult<Record> {

@@ -50,18 +50,14 @@ pub fn has_small_pieces(call: &Call) -> SourceResult<bool> {
 /// The game's positions and its number of nodes, or as many as a `usize` holds, if it is kept as positions.
 pub fn shared_positions(call: &Call) -> SourceResult<Option<(Arc<Positions>, usize)>> {
     let game = call.game()?;
-    let positions = if game.kind(&call.cx)? == Kind::Tree {
-        game.positions(&call.cx)?
-    } else {
-        None
+    if game.kind(&call.cx)? != Kind::Tree {
+        return Ok(None);
+    }
+    let Some(positions) = game.positions(&call.cx)? else {
+        return Ok(None);
     };
-    Ok(positions
-        .map(|positions| {
-            positions
-                .node_count(call.control())
-                .map(|nodes| (positions, nodes))
-        })
-        .transpose()?)
+    let nodes = positions.node_count(call.control())?;
+    Ok(Some((positions, nodes)))
 }
 
 pub fn induced(
@@ -166,6 +162,8 @@ fn list(
 ) -> SourceResult<Record> {
     let control = call.control();
     let mut found = Found::or_stopped(found).map_err(|error| advised(error, call))?;
+
+    // Narrow what the solver found to what the words ask for.
     if asked.is_filtered() && !found.profiles.is_empty() {
         let has_continuum = found.sets.iter().any(|set| set.len() > 1);
         if asked.symmetric && method != SYMMETRIC_VERTICES && has_continuum {
@@ -243,6 +241,8 @@ fn pure_by_plans(tree: &Tree, control: &Control) -> Result<Found> {
 pub fn nash(call: &Call) -> SourceResult<Record> {
     let asked = Asked::new(call);
     let control = call.control();
+
+    // With perfect information, backward induction gives one equilibrium without the tree.
     let wants_any = asked.keep() == Keep::One && asked.concept != Concept::ExPost;
     if wants_any
         && let Some((positions, nodes)) =
@@ -252,13 +252,8 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
     }
     let tree = tree_of(&call.cx, call.game()?)?;
     if asked.pure && asked.concept == Concept::Nash && !tree.has_perfect_recall() {
-        return list(
-            call,
-            asked,
-            tree.clone(),
-            pure_by_plans(&tree, control),
-            "search of the strategic form",
-        );
+        let found = pure_by_plans(&tree, control);
+        return list(call, asked, tree, found, "search of the strategic form");
     }
     let (found, method) = match asked.concept {
         _ if wants_any && (!asked.pure || tree.has_perfect_information()) => {
@@ -287,6 +282,8 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
 pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
     let asked = Asked::new(call);
     let control = call.control();
+
+    // With perfect information, positions serve for a large tree, and for the paths of play of any.
     let mut shared =
         shared_positions(call)?.filter(|(_, nodes)| asked.outcomes || *nodes > SMALL_TREE);
     if shared.is_none() && asked.outcomes && hides_nothing(call)? {
@@ -298,6 +295,8 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
     {
         return Ok(answer);
     }
+
+    // Otherwise solve the tree, subgame by subgame. Without ties, the first equilibrium is the only one.
     let tree = tree_of(&call.cx, call.game()?)?;
     let is_open = tree.has_perfect_information();
     let (found, method) = if asked.keep() == Keep::One && (is_open || !asked.pure) {

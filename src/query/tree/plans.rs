@@ -2,7 +2,7 @@
 
 use super::profiles::tree_of;
 use crate::bail;
-use crate::diagnostic::SourceResult;
+use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::profile::{Choices, Profile, strategy_value};
 use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
 use crate::runtime::eval::{Context, Game, Kind, distribution};
@@ -49,8 +49,7 @@ fn strategic(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let tree = tree_of(cx, game)?;
     tree.require_names()?;
     let table = tree.strategic_form(reduced, &cx.control).map_err(|error| {
-        crate::diagnostic::Diagnostic::from(error)
-            .help("`equilibria`, `value` and `spe` work on the tree itself")
+        Diagnostic::from(error).help("`equilibria`, `value` and `spe` work on the tree itself")
     })?;
     let name = format!(
         "strategic({}{})",
@@ -88,20 +87,23 @@ fn probability(number: &Rational, is_exact: bool) -> Value {
     }
 }
 
+/// The action that a mix takes for sure. `written` is the plan of which it is a part.
+fn sure_action(mix: &[Real], written: &Value) -> SourceResult<usize> {
+    for (action, odds) in mix.iter().enumerate() {
+        if odds.as_rational().is_some_and(Rational::is_one) {
+            return Ok(action);
+        }
+    }
+    bail!(
+        "a plan takes one action at each set, but {} mixes",
+        written.brief()
+    )
+}
+
 fn read_plan(cx: &Context, tree: &Tree, player: usize, written: &Value) -> SourceResult<Plan> {
-    let action = |mix: Vec<Real>| match mix
-        .iter()
-        .position(|odds| odds.as_rational().is_some_and(Rational::is_one))
-    {
-        Some(action) => Ok(action),
-        None => bail!(
-            "a plan takes one action at each set, but {} mixes",
-            written.brief()
-        ),
-    };
     let mixes = Profile::read_strategy(cx, tree, player, written)?.into_iter();
     let plan: Plan = mixes
-        .map(|mix| mix.map(action).transpose())
+        .map(|mix| mix.map(|mix| sure_action(&mix, written)).transpose())
         .collect::<SourceResult<_>>()?;
     let needed = tree.reduced(
         player,

@@ -9,7 +9,7 @@ use selten_verify::Tolerance;
 use selten_verify::tree as check;
 
 use super::profiles::{Need, behaviour, outcome, play_text, plays, profile_table, tree_of};
-use super::working::{INCENTIVES, Telling, worked_one};
+use super::working::{INCENTIVES, Presentation, worked_one};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
 use crate::query::common::best_response::{Best, BestResponse, Comparison};
@@ -19,8 +19,8 @@ use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 
-const AVERAGING: (Telling, &str) = (
-    Telling::Subgames,
+const AVERAGING: (Presentation, &str) = (
+    Presentation::Subgames,
     "A node is worth the average of what follows it. These figures come before any types are given.",
 );
 

@@ -52,36 +52,48 @@ pub fn behaviour(tree: &Tree, profile: &Profile, need: Need) -> SourceResult<Beh
             None => *missing = tree.actions(infoset).len() > 1,
         }
     }
-    let met = |free: Option<usize>, types: &[Option<Label>]| {
-        let mut pending = vec![0];
-        while let Some(node) = pending.pop() {
-            match tree.infoset_at(node) {
-                Some(infoset) if Some(tree.mover(infoset)) == free => {
-                    pending.extend(tree.children(node))
-                }
-                Some(infoset) if is_missing[infoset] => return Some(infoset),
-                _ => pending.extend(
-                    tree.branches_taken(&behaviour, node, types)
-                        .map(|(child, _)| child),
-                ),
+    let Some(first) = is_missing.iter().position(|&missing| missing) else {
+        return Ok(behaviour);
+    };
+
+    // A set that is left out is an error only if the question depends on it.
+    let needed = match need {
+        Need::Path(types) => missing_in_reach(tree, &behaviour, &is_missing, None, types),
+        Need::Against(player) => missing_in_reach(tree, &behaviour, &is_missing, Some(player), &[]),
+        Need::Deviations => {
+            let mut deviators = (0..tree.players().len()).map(Some).chain([None]);
+            deviators.find_map(|who| missing_in_reach(tree, &behaviour, &is_missing, who, &[]))
+        }
+        Need::Everywhere => Some(first),
+    };
+    if let Some(infoset) = needed {
+        profile.require(tree, tree.mover(infoset), places[infoset])?;
+    }
+    Ok(behaviour)
+}
+
+/// A missing set that play can reach, if the deviator may take any action and the others follow the behaviour.
+fn missing_in_reach(
+    tree: &Tree,
+    behaviour: &[Rational],
+    is_missing: &[bool],
+    deviator: Option<usize>,
+    types: &[Option<Label>],
+) -> Option<usize> {
+    let mut pending = vec![0];
+    while let Some(node) = pending.pop() {
+        match tree.infoset_at(node) {
+            Some(infoset) if Some(tree.mover(infoset)) == deviator => {
+                pending.extend(tree.children(node))
+            }
+            Some(infoset) if is_missing[infoset] => return Some(infoset),
+            _ => {
+                let taken = tree.branches_taken(behaviour, node, types);
+                pending.extend(taken.map(|(child, _)| child));
             }
         }
-        None
-    };
-    let first = is_missing.iter().position(|&missing| missing);
-    let needed = first.and_then(|first| match need {
-        Need::Path(types) => met(None, types),
-        Need::Against(player) => met(Some(player), &[]),
-        Need::Deviations => (0..tree.players().len())
-            .map(Some)
-            .chain([None])
-            .find_map(|free| met(free, &[])),
-        Need::Everywhere => Some(first),
-    });
-    needed
-        .map(|infoset| profile.require(tree, tree.mover(infoset), places[infoset]))
-        .transpose()?;
-    Ok(behaviour)
+    }
+    None
 }
 
 /// The `strategies` of a flat profile, whose numbers may be of any kind.
@@ -90,14 +102,10 @@ where
     for<'a> &'a T: Into<Value>,
 {
     tree.require_names()?;
-    let moves = |player, set| {
-        tree.infosets_of(player)
-            .nth(set)
-            .map(|infoset| tree.moves(infoset))
-            .unwrap_or_default()
-    };
     Ok(profile_value(tree, &|player, set| {
-        profile[moves(player, set)].iter().map(Into::into).collect()
+        let infoset = tree.infosets_of(player).nth(set);
+        let moves = infoset.map_or(0..0, |infoset| tree.moves(infoset));
+        profile[moves].iter().map(Into::into).collect()
     }))
 }
 
@@ -107,21 +115,13 @@ pub fn outcome<T: Into<Value>>(
     game: &Game,
     plays: impl IntoIterator<Item = (Vec<Step>, T)>,
 ) -> SourceResult<Value> {
-    let entry = |(steps, odds): (Vec<Step>, T)| {
-        cx.tick().map(|()| {
-            (
-                Value::play(game, steps.into_iter().map(|step| step.action)),
-                odds,
-            )
-        })
-    };
-    Value::map(
-        plays
-            .into_iter()
-            .map(entry)
-            .collect::<SourceResult<Vec<_>>>()?,
-    )
-    .within_limits()
+    let mut entries = Vec::new();
+    for (steps, odds) in plays {
+        cx.tick()?;
+        let actions = steps.into_iter().map(|step| step.action);
+        entries.push((Value::play(game, actions), odds));
+    }
+    Value::map(entries).within_limits()
 }
 
 pub fn plays(
@@ -135,26 +135,22 @@ pub fn plays(
 
 /// By player who has types, by type: that player's payoff given it.
 pub fn interim(tree: &Tree, profile: &[Rational]) -> Vec<(usize, Vec<(Label, Rational)>)> {
-    let by_type = |player: usize| {
-        let given = |own: Label| {
+    let mut by_player = Vec::new();
+    for player in 0..tree.players().len() {
+        let mut by_type = Vec::new();
+        for own in tree.types_of(player) {
             let mut types = vec![None; player];
             types.push(Some(own.clone()));
-            let leaves =
-                Some(tree.outcome_given(profile, &types)).filter(|leaves| !leaves.is_empty())?;
-            Some((own, tree.payoffs_of(leaves).swap_remove(player)))
-        };
-        (
-            player,
-            tree.types_of(player)
-                .into_iter()
-                .filter_map(given)
-                .collect::<Vec<_>>(),
-        )
-    };
-    (0..tree.players().len())
-        .map(by_type)
-        .filter(|(_, payoffs)| !payoffs.is_empty())
-        .collect()
+            let leaves = tree.outcome_given(profile, &types);
+            if !leaves.is_empty() {
+                by_type.push((own, tree.payoffs_of(leaves).swap_remove(player)));
+            }
+        }
+        if !by_type.is_empty() {
+            by_player.push((player, by_type));
+        }
+    }
+    by_player
 }
 
 /// A set's name, or the end of a long one.
@@ -195,25 +191,27 @@ pub fn outcome_text(
 ) -> String {
     let count = plays.len();
     let shown = if style.in_full { usize::MAX } else { 4 };
-    let term = |(steps, odds): (Vec<Step>, Rational)| match count {
-        1 => play_text(&steps, style),
-        _ => format!("{} ({})", style.number(odds), play_text(&steps, style)),
-    };
-    plays
-        .take(shown)
-        .map(term)
-        .chain((shown < count).then(|| format!("… ({count} plays in all)")))
-        .collect::<Vec<_>>()
-        .join(" + ")
+    let mut terms = Vec::new();
+    for (steps, odds) in plays.take(shown) {
+        let play = play_text(&steps, style);
+        terms.push(match count {
+            1 => play,
+            _ => format!("{} ({play})", style.number(odds)),
+        });
+    }
+    if shown < count {
+        terms.push(format!("… ({count} plays in all)"));
+    }
+    terms.join(" + ")
 }
 
 /// By set: whether the mover's own moves can lead there.
 pub fn own_reach(tree: &Tree, profile: &[Rational]) -> Vec<bool> {
     let mut reached: Vec<bool> = Vec::with_capacity(tree.infoset_count());
     for parent in tree.parent_moves() {
-        let leads =
-            |number: usize| !profile[number].is_zero() && reached[tree.locate_move(number).0];
-        reached.push(parent.is_none_or(leads) || !tree.has_perfect_recall());
+        let is_led_to =
+            parent.is_none_or(|last| !profile[last].is_zero() && reached[tree.locate_move(last).0]);
+        reached.push(is_led_to || !tree.has_perfect_recall());
     }
     reached
 }
@@ -231,6 +229,8 @@ pub fn set_table(
     if style.in_full {
         tree.require_names()?;
     }
+
+    // The players share the rows equally, and each is named in the first of theirs.
     let room = style.rows() / players.len().max(1);
     let mut rows = Vec::new();
     let mut rest = 0;
@@ -249,24 +249,16 @@ pub fn set_table(
                 String::new()
             };
             if cells.iter().any(|cell| !cell.is_empty()) {
-                rows.push(
-                    [who, name_text(tree, infoset, style)]
-                        .into_iter()
-                        .chain(cells)
-                        .collect(),
-                );
+                let mut row = vec![who, name_text(tree, infoset, style)];
+                row.extend(cells);
+                rows.push(row);
             }
         }
         rest += infosets.len();
     }
-    page.table(
-        [String::new(), "at".into()]
-            .into_iter()
-            .chain(columns)
-            .collect(),
-        rows,
-    )
-    .rest(0, rest, "information sets");
+    let mut header = vec![String::new(), "at".into()];
+    header.extend(columns);
+    page.table(header, rows).rest(0, rest, "information sets");
     Ok(())
 }
 
@@ -279,11 +271,14 @@ pub fn profile_table(
     style: &Style,
 ) -> SourceResult<()> {
     let reached = own_reach(tree, profile);
-    let mix = |infoset: usize, _| match reached[infoset] {
-        true => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
-        false => String::new(),
-    };
-    set_table(page, tree, players, vec!["plays".into()], style, &mix)
+    let columns = vec!["plays".into()];
+    set_table(page, tree, players, columns, style, &|infoset, _| {
+        if reached[infoset] {
+            style.mix(tree.actions(infoset), &profile[tree.moves(infoset)])
+        } else {
+            String::new()
+        }
+    })
 }
 
 /// `2/3 Opera + 1/3 Football`, or `Strong: Beer; Weak: Quiche`, with only the sets that are `counted`.
@@ -299,18 +294,21 @@ pub fn strategy_text(
         .infosets_of(player)
         .filter(|&infoset| counted[infoset])
         .collect();
-    let at = |infoset: usize| style.mix(tree.actions(infoset), mix(infoset));
     if tree.infosets_of(player).len() == 1 {
-        return at(sets[0]);
+        return style.mix(tree.actions(sets[0]), mix(sets[0]));
     }
     let shown = if style.in_full || sets.len() <= SHOWN {
         sets.len()
     } else {
         SHOWN - 2
     };
-    let rest = (shown < sets.len()).then(|| format!("… ({} sets in all)", sets.len()));
-    let parts = sets[..shown]
-        .iter()
-        .map(|&infoset| format!("{}: {}", tree.infoset_name(infoset), at(infoset)));
-    parts.chain(rest).collect::<Vec<_>>().join("; ")
+    let mut parts = Vec::new();
+    for &infoset in &sets[..shown] {
+        let played = style.mix(tree.actions(infoset), mix(infoset));
+        parts.push(format!("{}: {played}", tree.infoset_name(infoset)));
+    }
+    if shown < sets.len() {
+        parts.push(format!("… ({} sets in all)", sets.len()));
+    }
+    parts.join("; ")
 }

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::equilibria::{induced, method_of_one, shared_positions};
+use super::induced::Induced;
 use super::profiles::{is_large, profile_table, strategies, tree_of};
-use super::working::{Telling, worked_one};
-use crate::diagnostic::{Diagnostic, SourceResult};
+use super::working::{Presentation, worked_one};
+use crate::diagnostic::SourceResult;
 use crate::query::common::listing::Listing;
+use crate::query::common::phrase::Phrase;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::{Behaviour, Tree};
-use selten_math::Rational;
+use selten_math::{Error, Rational};
 use selten_solve::tree::{Found, commitment, one_equilibrium, perfect};
 use selten_verify::tree::Concept;
 
@@ -27,13 +29,8 @@ fn accuracy(style: &Style) -> &'static str {
     }
 }
 
-/// The fields and the page of an answer that is one profile. `heading` gets the style.
-fn with_profile(
-    record: Record,
-    tree: Arc<Tree>,
-    profile: Behaviour,
-    heading: impl Fn(&Style) -> String + Send + Sync + 'static,
-) -> Record {
+/// The fields and the page of an answer that is one profile.
+fn with_profile(record: Record, tree: Arc<Tree>, profile: Behaviour, heading: Phrase) -> Record {
     let large = is_large(&tree);
     let read = Arc::new((tree, profile));
     let shown = read.clone();
@@ -41,7 +38,7 @@ fn with_profile(
         .lazy("strategies", move |_| strategies(&read.0, &read.1))
         .with("exact", true)
         .printed(move |_, style| {
-            let mut page = Page::new(heading(style));
+            let mut page = Page::new(heading.text(style));
             profile_table(&mut page, &shown.0, &[0, 1], &shown.1, style)?;
             Ok(page)
         });
@@ -53,98 +50,73 @@ fn with_profile(
 }
 
 pub fn value(call: &Call) -> SourceResult<Record> {
-    let game = call.game()?;
-    let players = call.players()?;
-    let control = call.control();
-    let require = |sum: Option<Rational>| {
-        let problem = if players.len() == 2 {
-            "its payoffs do not always add up to the same"
-        } else {
-            "it does not have two players"
-        };
-        let error = Diagnostic::new(format!("{} has no value, because {problem}", game.name()));
-        let help = format!(
-            "ask for `spe` or `equilibria`; `maxmin of strategic({})` gives what each player can secure",
-            game.name()
-        );
-        sum.filter(|_| players.len() == 2).ok_or(error.help(help))
-    };
-    let name = game.name().to_string();
-    let first = players[0].clone();
-    let heading = move |value: Rational| {
-        move |style: &Style| {
-            format!(
-                "{name} has the value {}, as a {} to {first} ({})",
-                style.payoff(&value),
-                style.unit(),
-                accuracy(style)
-            )
+    match shared_positions(call)? {
+        Some((positions, nodes)) => {
+            value_by_induction(call, induced(call, positions, nodes, false)?)
         }
-    };
-    if let Some((positions, nodes)) = shared_positions(call)? {
-        require(positions.constant_sum(control)?)?;
-        let read = Arc::new(induced(call, positions, nodes, false)?);
-        let shown = read.clone();
-        let value = read.first().payoffs[0].clone();
-        let is_large = read.is_large;
-        let heading = heading(value.clone());
-        let record = read
-            .worked(Record::new())
-            .with("value", value)
-            .lazy("strategies", move |cx| read.strategies(cx, read.first()));
-        let record = record
-            .with("exact", true)
-            .with("method", "backward induction")
-            .printed(move |cx, style| {
-                let mut page = Page::new(heading(style));
-                page.line(format!(
-                    "One line of best play: {}",
-                    shown.play_text(shown.first(), style)
-                ))
-                .gap();
-                if !shown.is_large {
-                    let (tree, profile) = shown.behaviour(cx, shown.first())?;
-                    profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
-                }
-                Ok(page)
-            });
-        return Ok(if is_large {
-            record.on_request("strategies")
-        } else {
-            record
-        });
+        None => value_by_subgames(call),
     }
-    let tree = tree_of(&call.cx, game)?;
-    require(tree.constant_sum())?;
-    let help = format!("`value of strategic({})` mixes whole plans", game.name());
-    tree.require_perfect_recall()
-        .map_err(|error| Diagnostic::from(error).help(help))?;
-    let found = Found::isolated(vec![perfect::one(&tree, &one_equilibrium, control)?.0]).checked(
-        &tree,
-        Concept::Nash,
-        control,
-    )?;
-    let mut saddle = found
-        .corners
-        .into_iter()
-        .next()
-        .ok_or(selten_math::Error::Stopped)?
-        .into_inner();
+}
+
+fn value_heading(call: &Call, value: Rational) -> SourceResult<Phrase> {
+    let name = call.game()?.name().to_string();
+    let first = call.players()?[0].clone();
+    Ok(Phrase::new(move |style| {
+        format!(
+            "{name} has the value {}, as a {} to {first} ({})",
+            style.payoff(&value),
+            style.unit(),
+            accuracy(style)
+        )
+    }))
+}
+
+/// With perfect information, the tree is built only if the strategies are shown or asked for.
+fn value_by_induction(call: &Call, induced: Induced) -> SourceResult<Record> {
+    let value = induced.first().payoffs[0].clone();
+    let heading = value_heading(call, value.clone())?;
+    let is_large = induced.is_large;
+    let read = Arc::new(induced);
+    let shown = read.clone();
+    let record = read
+        .worked(Record::new())
+        .with("value", value)
+        .lazy("strategies", move |cx| read.strategies(cx, read.first()))
+        .with("exact", true)
+        .with("method", "backward induction")
+        .printed(move |cx, style| {
+            let mut page = Page::new(heading.text(style));
+            let play = shown.play_text(shown.first(), style);
+            page.line(format!("One line of best play: {play}")).gap();
+            if !is_large {
+                let (tree, profile) = shown.behaviour(cx, shown.first())?;
+                profile_table(&mut page, &tree, &[0, 1], &profile, style)?;
+            }
+            Ok(page)
+        });
+    if is_large {
+        Ok(record.on_request("strategies"))
+    } else {
+        Ok(record)
+    }
+}
+
+fn value_by_subgames(call: &Call) -> SourceResult<Record> {
+    let control = call.control();
+    let tree = tree_of(&call.cx, call.game()?)?;
+
+    // In a constant-sum game, any equilibrium is a saddle point.
+    let (profile, _) = perfect::one(&tree, &one_equilibrium, control)?;
+    let found = Found::isolated(vec![profile]).checked(&tree, Concept::Nash, control)?;
+    let checked = found.corners.into_iter().next().ok_or(Error::Stopped)?;
+    let mut saddle = checked.into_inner();
     let value = saddle.payoffs.swap_remove(0);
+
     let method = method_of_one(&tree);
-    let record = worked_one(
-        Record::new(),
-        (Telling::Incentives, SADDLE),
-        &tree,
-        &saddle.profile,
-    );
-    Ok(with_profile(
-        record.with("value", &value),
-        tree,
-        saddle.profile,
-        heading(value),
-    )
-    .with("method", method))
+    let how = (Presentation::Incentives, SADDLE);
+    let record = worked_one(Record::new(), how, &tree, &saddle.profile).with("value", &value);
+    let heading = value_heading(call, value)?;
+    Ok(with_profile(record, tree, saddle.profile, heading).with("method", method))
 }
 
 pub fn commit(call: &Call) -> SourceResult<Record> {
@@ -156,12 +128,12 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
     let name = call.game()?.name().to_string();
     let record = worked_one(
         Record::new(),
-        (Telling::Incentives, COMMITMENT),
+        (Presentation::Incentives, COMMITMENT),
         &tree,
         &profile,
     )
     .with("payoffs", Value::by_player(&players, &payoffs));
-    let heading = move |style: &Style| {
+    let heading = Phrase::new(move |style| {
         let who = &players[leader];
         let paid = style.payoffs(&payoffs);
         format!(
@@ -169,7 +141,7 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
             style.unit(),
             accuracy(style)
         )
-    };
+    });
     Ok(with_profile(record, tree, profile, heading)
         .with("method", "branch and bound on linear programs"))
 }

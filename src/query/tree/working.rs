@@ -1,5 +1,6 @@
 //! What `explain` and `draw` show of a profile in a tree: each set's incentives, or each subgame in turn.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use super::profiles::{name_text, own_reach, play_text, set_table};
@@ -18,21 +19,22 @@ pub const MAX_EXPLAINED_NODES: usize = 20_000;
 const SHOWN_PROFILES: usize = 4;
 const SHOWN_ACTIONS: usize = 8;
 
+/// How the working is laid out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Telling {
+pub enum Presentation {
     /// What each action pays at each set that play reaches.
     Incentives,
     /// Backward induction.
     Subgames,
 }
 
-pub const BACKWARD_INDUCTION: (Telling, &str) = (
-    Telling::Subgames,
+pub const BACKWARD_INDUCTION: (Presentation, &str) = (
+    Presentation::Subgames,
     "Solve the smallest subgames first, and replace each by what it is worth.",
 );
 
-pub const INCENTIVES: (Telling, &str) = (
-    Telling::Incentives,
+pub const INCENTIVES: (Presentation, &str) = (
+    Presentation::Incentives,
     "Against the others' strategies, a best response takes only best actions at each set that play reaches.",
 );
 
@@ -63,7 +65,7 @@ pub fn too_large() -> Diagnostic {
 /// Gives the answer its working, which opens with `method`, and its picture.
 pub fn worked(
     record: Record,
-    (telling, method): (Telling, &'static str),
+    (presentation, method): (Presentation, &'static str),
     evidence: impl Fn(&Context) -> SourceResult<Evidence> + Send + Sync + 'static,
 ) -> Record {
     let drawn = Arc::new(evidence);
@@ -79,9 +81,9 @@ pub fn worked(
             if count > 1 {
                 page.line(format!("Equilibrium {number} of {count}:"));
             }
-            match telling {
-                Telling::Incentives => incentives(&mut page, &tree, profile, style)?,
-                Telling::Subgames => subgames(cx, &mut page, &tree, profile, style)?,
+            match presentation {
+                Presentation::Incentives => incentives(&mut page, &tree, profile, style)?,
+                Presentation::Subgames => subgames(cx, &mut page, &tree, profile, style)?,
             }
             page.gap();
         }
@@ -89,52 +91,45 @@ pub fn worked(
     });
     record.drawn(move |cx, style| {
         let (tree, profiles, _) = drawn(cx)?;
-        let figure = |profile: Option<&Behaviour>| {
-            let values: Option<Vec<Value>> =
-                profile.map(|profile| profile.iter().map(Value::from).collect());
-            let counted = profile
-                .filter(|_| telling == Telling::Incentives)
-                .map(|profile| own_reach(&tree, profile));
-            tree_figure(
-                &tree,
-                style,
-                &Marks {
-                    behaviour: values.as_deref(),
-                    counted: counted.as_deref(),
-                    belief: None,
-                },
-            )
-        };
         if profiles.is_empty() {
-            figure(None)
-        } else {
-            profiles
-                .iter()
-                .map(Some)
-                .map(figure)
-                .collect::<SourceResult<_>>()
-                .map(Figure::Several)
+            return tree_figure(&tree, style, &Marks::default());
         }
+        let mut figures = Vec::new();
+        for profile in &profiles {
+            figures.push(profile_figure(&tree, profile, presentation, style)?);
+        }
+        Ok(Figure::Several(figures))
     })
+}
+
+fn profile_figure(
+    tree: &Tree,
+    profile: &[Rational],
+    presentation: Presentation,
+    style: &Style,
+) -> SourceResult<Figure> {
+    let behaviour = Vec::from_iter(profile.iter().map(Value::from));
+    let counted = (presentation == Presentation::Incentives).then(|| own_reach(tree, profile));
+    let marks = Marks {
+        behaviour: Some(&behaviour),
+        counted: counted.as_deref(),
+        belief: None,
+    };
+    tree_figure(tree, style, &marks)
 }
 
 /// The same for an answer that is one profile.
 pub fn worked_one(
     record: Record,
-    how: (Telling, &'static str),
+    how: (Presentation, &'static str),
     tree: &Arc<Tree>,
     profile: &Behaviour,
 ) -> Record {
-    let (tree, profile) = (
-        tree.clone(),
-        (tree.node_count() <= MAX_EXPLAINED_NODES).then(|| profile.clone()),
-    );
+    let tree = tree.clone();
+    let profile = (tree.node_count() <= MAX_EXPLAINED_NODES).then(|| profile.clone());
     worked(record, how, move |_| {
-        Ok((
-            tree.clone(),
-            vec![profile.clone().ok_or_else(too_large)?],
-            1,
-        ))
+        let profile = profile.clone().ok_or_else(too_large)?;
+        Ok((tree.clone(), vec![profile], 1))
     })
 }
 
@@ -142,15 +137,17 @@ pub fn worked_one(
 fn values(tree: &Tree, profile: &[Rational]) -> Vec<Vec<Rational>> {
     let mut values = vec![Vec::new(); tree.node_count()];
     for node in (0..tree.node_count()).rev() {
-        let mean = |player: usize| {
-            tree.branches_taken(profile, node, &[])
-                .map(|(child, odds)| odds * &values[child][player])
-                .sum()
-        };
-        values[node] = match tree.node(node) {
-            Node::Leaf(payoffs) => payoffs.into(),
-            _ => (0..tree.players().len()).map(mean).collect(),
-        };
+        if let Node::Leaf(payoffs) = tree.node(node) {
+            values[node] = payoffs.into();
+            continue;
+        }
+        let mut means = vec![Rational::ZERO; tree.players().len()];
+        for (child, odds) in tree.branches_taken(profile, node, &[]) {
+            for (mean, value) in means.iter_mut().zip(&values[child]) {
+                *mean += odds.clone() * value;
+            }
+        }
+        values[node] = means;
     }
     values
 }
@@ -184,10 +181,9 @@ fn compare(
     let mut payoffs = vec![Rational::ZERO; tree.actions(infoset).len()];
     for node in tree.members(infoset) {
         let belief = reach[node].checked_div(&total)?;
-        payoffs
-            .iter_mut()
-            .zip(tree.children(node))
-            .for_each(|(sum, child)| *sum += &belief * &values[child][tree.mover(infoset)]);
+        for (sum, child) in payoffs.iter_mut().zip(tree.children(node)) {
+            *sum += &belief * &values[child][tree.mover(infoset)];
+        }
     }
     Some(comparison(tree, infoset, payoffs, style))
 }
@@ -200,17 +196,11 @@ fn incentives(
 ) -> SourceResult<()> {
     let values = values(tree, profile);
     let mut reach = vec![Rational::ZERO; tree.node_count()];
-    tree.reached(profile, 0)
-        .for_each(|(node, odds)| reach[node] = odds);
-    let cell = |infoset: usize, column: usize| match column {
-        0 => style.number(
-            tree.members(infoset)
-                .map(|node| &reach[node])
-                .sum::<Rational>(),
-        ),
-        1 => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
-        _ => compare(tree, infoset, &reach, &values, style).unwrap_or("off the path".into()),
-    };
+    for (node, odds) in tree.reached(profile, 0) {
+        reach[node] = odds;
+    }
+
+    let players = Vec::from_iter(0..tree.players().len());
     let columns = vec![
         "reached with".into(),
         "plays".into(),
@@ -219,11 +209,27 @@ fn incentives(
     set_table(
         page,
         tree,
-        &Vec::from_iter(0..tree.players().len()),
+        &players,
         columns,
         style,
-        &cell,
+        &|infoset, column| match column {
+            0 => {
+                let total: Rational = tree.members(infoset).map(|node| &reach[node]).sum();
+                style.number(total)
+            }
+            1 => style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]),
+            _ => compare(tree, infoset, &reach, &values, style).unwrap_or("off the path".into()),
+        },
     )
+}
+
+/// One step of backward induction.
+struct Subgame {
+    root: usize,
+    /// How deep the subgames inside it nest.
+    height: usize,
+    /// Its sets outside those subgames, each with what its mover compares if play reaches it.
+    comparisons: Vec<(usize, Option<String>)>,
 }
 
 fn subgames(
@@ -235,85 +241,106 @@ fn subgames(
 ) -> SourceResult<()> {
     let values = values(tree, profile);
     let mut reach = vec![Rational::ZERO; tree.node_count()];
-    let mut told = Vec::new();
+    let mut steps = Vec::new();
     tree.fold_subgames(&cx.control, |piece, exits: Vec<Exit<usize>>| {
-        let height = exits
-            .iter()
-            .map(|exit| {
-                if let Exit::Subgame(height) = exit {
-                    height + 1
-                } else {
-                    0
-                }
-            })
-            .max()
-            .unwrap_or(0);
-        let mut pending = vec![(piece.root, Rational::ONE)];
-        let mut infosets = Vec::new();
-        while let Some((node, odds)) = pending.pop() {
-            if piece.exits.binary_search(&node).is_err() {
-                infosets.extend(
-                    tree.infoset_at(node)
-                        .filter(|&infoset| tree.first_member(infoset) == node),
-                );
-                pending.extend(
-                    tree.children(node)
-                        .zip(tree.odds(profile, node))
-                        .map(|(child, step)| (child, &odds * step)),
-                );
-                reach[node] = odds;
+        let mut height = 0;
+        for exit in exits {
+            if let Exit::Subgame(inner) = exit {
+                height = height.max(inner + 1);
             }
         }
-        infosets.sort_unstable();
-        let compared = infosets
-            .into_iter()
-            .map(|infoset| (infoset, compare(tree, infoset, &reach, &values, style)));
-        told.push((height, piece.root, compared.collect::<Vec<_>>()));
+        let mut comparisons = Vec::new();
+        for infoset in reach_within(tree, profile, piece.root, &piece.exits, &mut reach) {
+            comparisons.push((infoset, compare(tree, infoset, &reach, &values, style)));
+        }
+        steps.push(Subgame {
+            root: piece.root,
+            height,
+            comparisons,
+        });
         Ok(height)
     })?;
+
     // The smallest subgames come first. Of too many, the last steps matter most.
-    told.sort_by_key(|(height, root, _)| (*height, *root));
-    let skipped = told.len().saturating_sub(style.rows());
+    steps.sort_by_key(|step| (step.height, step.root));
+    let skipped = steps.len().saturating_sub(style.rows());
     let mut rows = Vec::new();
-    for (_, root, infosets) in &told[skipped..] {
-        let mut ends = [
-            if *root == 0 {
-                "the start".into()
-            } else {
-                play_text(&tree.play(*root), style)
-            },
-            style.payoffs(&values[*root]),
-        ];
-        let mut row = |middle: [String; 3]| {
-            let [after, worth] = std::mem::take(&mut ends);
-            rows.push([after].into_iter().chain(middle).chain([worth]).collect());
-        };
-        if infosets.is_empty() {
-            row(["chance".into(), String::new(), String::new()]);
-        }
-        for (infoset, compared) in infosets.iter().take(style.rows()) {
-            let who = &tree.players()[tree.mover(*infoset)];
-            let mix = style.mix(tree.actions(*infoset), &profile[tree.moves(*infoset)]);
-            let who = if tree.first_member(*infoset) == *root {
-                who.to_string()
-            } else {
-                format!("{who} at {}", name_text(tree, *infoset, style))
-            };
-            row([who, compared.clone().unwrap_or("off the path".into()), mix]);
-        }
+    for step in &steps[skipped..] {
+        rows.extend(step.rows(tree, profile, &values[step.root], style));
     }
+    let header = [
+        "after",
+        "mover",
+        "compares",
+        "and plays",
+        "so the subgame is worth",
+    ];
     page.rest(0, skipped, "subgames, which are smaller");
-    page.table(
-        [
-            "after",
-            "mover",
-            "compares",
-            "and plays",
-            "so the subgame is worth",
-        ]
-        .map(String::from)
-        .into(),
-        rows,
-    );
+    page.table(header.map(String::from).into(), rows);
     Ok(())
+}
+
+/// Sets the probability of each node from `root` down to `exits`, and returns the information sets there, in order.
+fn reach_within(
+    tree: &Tree,
+    profile: &[Rational],
+    root: usize,
+    exits: &[usize],
+    reach: &mut [Rational],
+) -> Vec<usize> {
+    let mut infosets = Vec::new();
+    let mut pending = vec![(root, Rational::ONE)];
+    while let Some((node, odds)) = pending.pop() {
+        if exits.binary_search(&node).is_ok() {
+            continue;
+        }
+        if let Some(infoset) = tree.infoset_at(node)
+            && tree.first_member(infoset) == node
+        {
+            infosets.push(infoset);
+        }
+        for (child, step) in tree.children(node).zip(tree.odds(profile, node)) {
+            pending.push((child, &odds * step));
+        }
+        reach[node] = odds;
+    }
+    infosets.sort_unstable();
+    infosets
+}
+
+impl Subgame {
+    /// A row for each set, or one for chance alone.
+    fn rows(
+        &self,
+        tree: &Tree,
+        profile: &[Rational],
+        worth: &[Rational],
+        style: &Style,
+    ) -> Vec<Vec<String>> {
+        let mut choices = Vec::new();
+        if self.comparisons.is_empty() {
+            choices.push(["chance".into(), String::new(), String::new()]);
+        }
+        for &(infoset, ref compared) in self.comparisons.iter().take(style.rows()) {
+            let mut who = tree.players()[tree.mover(infoset)].to_string();
+            if tree.first_member(infoset) != self.root {
+                who += &format!(" at {}", name_text(tree, infoset, style));
+            }
+            let compared = compared.clone().unwrap_or("off the path".into());
+            let mix = style.mix(tree.actions(infoset), &profile[tree.moves(infoset)]);
+            choices.push([who, compared, mix]);
+        }
+
+        // Only the first row says where the subgame starts, and what it is worth.
+        let mut after = match self.root {
+            0 => "the start".into(),
+            root => play_text(&tree.play(root), style),
+        };
+        let mut worth = style.payoffs(worth);
+        let mut rows = Vec::new();
+        for [who, compared, mix] in choices {
+            rows.push(vec![take(&mut after), who, compared, mix, take(&mut worth)]);
+        }
+        rows
+    }
 }

@@ -42,6 +42,7 @@ pub fn game(script: &mut Script, game: &Game, id: Id) -> SourceResult<Draft> {
             .flat_map(|player| table.actions(player))
             .all(is_heading);
         if players.len() == 1 || !has_headings {
+            // This text has holes, which the formatter cannot read, so it is laid out by hand.
             let steps = writer.listed_table(script, &table)?;
             draft
                 .text(&writer.text[OPENING.len()..].replace("\nplayers", "\n  players"))
@@ -108,7 +109,6 @@ impl Writer<'_> {
 
     /// The members of a family stand together.
     fn players(&mut self) -> SourceResult<()> {
-        let is_same_family = |a: &Label, b: &Label| matches!((a, b), (Label::Member(a, _), Label::Member(b, _)) if a == b);
         let mut names = Vec::new();
         for group in self.players.chunk_by(is_same_family) {
             names.push(match (&group[0], &group[group.len() - 1]) {
@@ -193,19 +193,20 @@ impl Writer<'_> {
             self.text.push_str(&head);
             for column in 0..table.actions(1).len() {
                 let cell = row * table.stride(0) + column * table.stride(1) + page;
-                for player in 0..self.players.len() {
-                    let amount = self.amount(&table.payoffs(player)[cell]);
-                    _ = write!(
-                        self.text,
-                        "{}{amount}",
-                        if player == 0 { " | " } else { ", " }
-                    );
-                }
+                self.cell(table, cell);
             }
             self.text.push('\n');
         }
         self.text.push_str("}\n");
         Ok(())
+    }
+
+    fn cell(&mut self, table: &Table, cell: usize) {
+        for player in 0..self.players.len() {
+            let separator = if player == 0 { " | " } else { ", " };
+            let amount = self.amount(&table.payoffs(player)[cell]);
+            _ = write!(self.text, "{separator}{amount}");
+        }
     }
 
     /// For actions that can head no row, such as whole plans: each has a place, and the cells are one list.
@@ -309,4 +310,8 @@ impl Writer<'_> {
         self.text.push_str("}\n");
         Ok(())
     }
+}
+
+fn is_same_family(a: &Label, b: &Label) -> bool {
+    matches!((a, b), (Label::Member(a, _), Label::Member(b, _)) if a == b)
 }

@@ -83,30 +83,30 @@ impl Draft {
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|piece| {
-            words(if let Piece::Text(text) = piece {
-                text
-            } else {
-                ""
-            })
+        self.0.iter().flat_map(|piece| match piece {
+            Piece::Text(text) => words(text),
+            Piece::Name(_) => words(""),
         })
     }
 }
 
 /// Everything in a text that may be a name, in its comments and quotes too.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_sign = |c: char| match c {
+    text.split(is_separator)
+        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+}
+
+fn is_separator(c: char) -> bool {
+    match c {
         '_' | '\'' => false,
         '\0'..='\x7f' => !c.is_ascii_alphanumeric(),
         _ => c.is_whitespace() || "−×·÷≤≥≠→".contains(c),
-    };
-    text.split(is_sign)
-        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+    }
 }
 
 struct Definition {
     /// The name that it gets unless that would change the meaning of something.
-    wish: String,
+    preferred: String,
     /// The user's text refers to it by that name, so no variable hides it in any of its holes.
     is_users_name: bool,
     draft: Draft,
@@ -147,7 +147,8 @@ impl<'a> Script<'a> {
 
     /// The whole text. The game comes last, so that it is the current one.
     fn ending_with(mut self, game: &Game) -> SourceResult<String> {
-        let last = self.open(&rules::wish(game), true);
+        // Draft the game and all that it reaches.
+        let last = self.open(&rules::preferred_name(game), true);
         let draft = self.game(game, last)?;
         while let Some((global, id)) = self.later.pop() {
             self.write_global(&global, id)?;
@@ -155,6 +156,7 @@ impl<'a> Script<'a> {
         self.close(last, draft);
         self.declare_labels();
 
+        // Fill the holes.
         let names = self.names();
         let mut text = String::new();
         for &id in &self.order {
@@ -170,9 +172,9 @@ impl<'a> Script<'a> {
     }
 
     /// Starts a definition, which others can name from now on.
-    fn open(&mut self, wish: &str, is_users_name: bool) -> Id {
+    fn open(&mut self, preferred: &str, is_users_name: bool) -> Id {
         self.definitions.push(Definition {
-            wish: wish.into(),
+            preferred: preferred.into(),
             is_users_name,
             draft: Draft::default(),
         });
@@ -185,24 +187,21 @@ impl<'a> Script<'a> {
     }
 
     /// A new `let` with this value.
-    fn define(&mut self, wish: &str, value: Draft) -> Id {
-        let id = self.open(wish, false);
+    fn define(&mut self, preferred: &str, value: Draft) -> Id {
+        let id = self.open(preferred, false);
         self.close(id, binding(id, value));
         id
     }
 
     /// Declares the labels that were declared by something that is not saved. It stands first, where no variable is.
     fn declare_labels(&mut self) {
-        let is_known = |label: &&Symbol| {
-            self.declared.contains(label)
-                || self.cx.catalogue.labels().any(|own| own == label.as_str())
-        };
-        let missing: Vec<&str> = self
-            .labels
-            .iter()
-            .filter(|label| !is_known(label))
-            .map(|label| label.as_str())
-            .collect();
+        let mut missing = Vec::new();
+        for label in &self.labels {
+            let is_built_in = self.cx.catalogue.labels().any(|own| own == label.as_str());
+            if !is_built_in && !self.declared.contains(label) {
+                missing.push(label.as_str());
+            }
+        }
         if !missing.is_empty() {
             let mut list = Draft::default();
             list.text(&format!("{{{}}}", missing.join(", ")));
@@ -225,20 +224,29 @@ impl<'a> Script<'a> {
         let mut names = vec![String::new(); self.definitions.len()];
         for &id in self.order.iter().rev() {
             let Definition {
-                wish,
+                preferred,
                 is_users_name,
                 ..
             } = &self.definitions[id];
             let would_clash = match is_users_name {
-                true => words_below.contains(wish.as_str()) && self.means_something_else(wish),
-                false => all_words.contains(wish.as_str()) || self.means_something_else(wish),
+                true => {
+                    words_below.contains(preferred.as_str()) && self.means_something_else(preferred)
+                }
+                false => {
+                    all_words.contains(preferred.as_str()) || self.means_something_else(preferred)
+                }
             };
-            let mut name = wish.clone();
+            let mut name = preferred.clone();
+
+            // A name that cannot be had gets the next number that makes it a word of its own.
             if would_clash || taken.contains(&name) {
-                let suffix = suffixes.entry(wish).or_insert(1);
-                while name == *wish || all_words.contains(name.as_str()) || taken.contains(&name) {
+                let suffix = suffixes.entry(preferred).or_insert(1);
+                while name == *preferred
+                    || all_words.contains(name.as_str())
+                    || taken.contains(&name)
+                {
                     *suffix += 1;
-                    name = format!("{wish}_{suffix}");
+                    name = format!("{preferred}_{suffix}");
                 }
             }
             words_below.extend(&own_words[id]);

@@ -32,7 +32,7 @@ impl Edit {
 }
 
 /// The name that a game would like to have.
-pub fn wish(game: &Game) -> String {
+pub fn preferred_name(game: &Game) -> String {
     if game.base().is_some() {
         return "saved".into();
     }
@@ -54,11 +54,8 @@ impl Script<'_> {
 
         // The arguments become the defaults. The other defaults stay as they are, since they may follow from those.
         let mut edits = vec![Edit::naming(name, id)];
-        for (((parameter, _), argument), default) in game
-            .parameters()
-            .zip(game.arguments())
-            .zip(&origin.defaults)
-        {
+        let arguments = game.parameters().zip(game.arguments());
+        for (((parameter, _), argument), default) in arguments.zip(&origin.defaults) {
             let Some(argument) = argument else { continue };
             let draft = self
                 .argument(parameter.clone(), argument)
@@ -151,9 +148,8 @@ impl Script<'_> {
 
     fn let_statement(&mut self, global: &Global, origin: &Origin, id: Id) -> SourceResult<Draft> {
         // What was read or solved is saved as it is, so that the script needs no other file and no time.
-        let is_found =
-            |mention: &Mention| matches!(mention.referent, Referent::File(..) | Referent::Query(_));
-        if origin.mentions.iter().any(is_found) {
+        let mut referents = origin.mentions.iter().map(|mention| &mention.referent);
+        if referents.any(|referent| matches!(referent, Referent::File(..) | Referent::Query(_))) {
             let value = eval::define(self.cx, global)?;
             if value.is_literal() {
                 return self.data(&value, id);
@@ -168,13 +164,10 @@ impl Script<'_> {
             end: origin.span.start + name.len() as u32,
             ..origin.span
         };
+        let edits = vec![Edit::naming(head, id)];
+        let text = self.edited(origin, origin.span, edits, Some(id))?;
         let mut draft = Draft::default();
-        draft.text("let ").append(self.edited(
-            origin,
-            origin.span,
-            vec![Edit::naming(head, id)],
-            Some(id),
-        )?);
+        draft.text("let ").append(text);
         Ok(draft)
     }
 
@@ -182,7 +175,9 @@ impl Script<'_> {
     pub(super) fn closure(&mut self, closure: &Closure, id: Id) -> SourceResult<Draft> {
         let origin = &closure.code.origin;
         let name = function_name(origin);
-        if let (Some(name), true) = (name, closure.captured.is_empty()) {
+        if let Some(name) = name
+            && closure.captured.is_empty()
+        {
             return self.named(origin, name, id);
         }
         let function = match name {
@@ -260,12 +255,10 @@ impl Script<'_> {
 
         // A label may have been declared by a part that is replaced.
         let replaced: Vec<Span> = edits.iter().map(|edit| edit.span).collect();
-        for default in origin
-            .defaults
-            .iter()
-            .filter(|default| replaced.contains(default))
-        {
-            replaced_words.extend(words(origin.source.excerpt(*default)));
+        for default in &origin.defaults {
+            if replaced.contains(default) {
+                replaced_words.extend(words(origin.source.excerpt(*default)));
+            }
         }
         for label in &origin.declared {
             if replaced_words.contains(label.as_str()) {
@@ -275,6 +268,7 @@ impl Script<'_> {
             }
         }
 
+        // What the rest of the text mentions is saved too.
         for mention in &origin.mentions {
             if !replaced.iter().any(|part| part.contains(mention.span)) {
                 self.follow(mention, origin, own, &mut edits)
@@ -405,12 +399,11 @@ fn applied(origin: &Origin, span: Span, mut edits: Vec<Edit>) -> Draft {
     for edit in edits {
         // The checker may look at a name twice.
         if edit.span.start >= rest.start {
-            draft
-                .text(origin.source.excerpt(Span {
-                    end: edit.span.start,
-                    ..rest
-                }))
-                .append(edit.draft);
+            let kept = Span {
+                end: edit.span.start,
+                ..rest
+            };
+            draft.text(origin.source.excerpt(kept)).append(edit.draft);
             rest.start = edit.span.end;
         }
     }

@@ -62,6 +62,7 @@ impl Script<'_> {
         if !has_label(value) {
             return Ok(binding(id, expression));
         }
+
         // The rules may test it against labels that it does not hold, which the checker refuses of a bare literal.
         let mut draft = Draft::default();
         draft.text("(x => x)(").append(expression).text(")");
@@ -184,7 +185,7 @@ impl Script<'_> {
         if let Some((_, id)) = self.games.iter().find(|(known, _)| known.is_same(game)) {
             return Ok(*id);
         }
-        let id = self.open(&rules::wish(game), false);
+        let id = self.open(&rules::preferred_name(game), false);
         let draft = self.game(game, id)?;
         self.close(id, draft);
         self.games.push((game.clone(), id));
