@@ -32,7 +32,7 @@ use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::files::Files;
 use crate::host::{DefaultHost, Host};
 use crate::runtime::catalogue::Catalogue;
-use crate::runtime::eval::{Context, Timing};
+use crate::runtime::eval::{Context, LastCall, Timing};
 use crate::source::Source;
 use crate::stack::on_large_stack;
 use crate::{builtins, query, runtime, syntax};
@@ -53,6 +53,8 @@ pub struct Session {
     settings: Arc<[Setting]>,
     /// The texts of their values.
     setting_sources: Vec<Arc<Source>>,
+    /// The context refers to it.
+    _last_call: Arc<LastCall>,
 }
 
 impl Default for Session {
@@ -69,11 +71,13 @@ impl Session {
 
     /// Its files are those of `host`.
     pub fn with_host(host: impl Host + 'static) -> Session {
+        let last_call = Arc::default();
         Session {
-            context: Context::new(&CATALOGUE, Files::new(host)),
+            context: Context::new(&CATALOGUE, Files::new(host), &last_call),
             scope: Scope::default(),
             settings: Arc::default(),
             setting_sources: Vec::new(),
+            _last_call: last_call,
         }
     }
 

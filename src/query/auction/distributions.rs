@@ -1,9 +1,8 @@
 //! The built-ins that make continuous distributions.
 
-use std::cell::RefCell;
-
 use crate::diagnostic::SourceResult;
 use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
+use crate::runtime::eval::Context;
 use crate::runtime::rules::auction::function;
 use crate::runtime::value::Value;
 use selten_game::auction::Distribution;
@@ -41,7 +40,7 @@ pub const BUILTINS: &[Builtin] = &[
         returns: Shape::Any,
         help: "A continuous type from 0 to 1, with the cdf v^k.",
         example: two_bidders!("power(2)", "(auction bid).bid(3/5) == 2/5"),
-        run: |_, given| remembered(given, || Ok(Distribution::power(&given[0].real()?)?)),
+        run: |cx, given| remembered(cx, given, || Ok(Distribution::power(&given[0].real()?)?)),
     },
     Builtin {
         name: "exponential",
@@ -60,8 +59,8 @@ pub const BUILTINS: &[Builtin] = &[
         returns: Shape::Any,
         help: "A continuous type from 0 to 1, with a density in proportion to v^(a - 1) * (1 - v)^(b - 1).",
         example: two_bidders!("beta(2, 2)", "(auction bid).bid(1) == 1/2"),
-        run: |_, given| {
-            remembered(given, || {
+        run: |cx, given| {
+            remembered(cx, given, || {
                 Ok(Distribution::beta(&given[0].real()?, &given[1].real()?)?)
             })
         },
@@ -80,7 +79,7 @@ pub const BUILTINS: &[Builtin] = &[
             "(auction bid).bid(1) == 7/12"
         ),
         run: |cx, given| {
-            remembered(given, || {
+            remembered(cx, given, || {
                 let cdf = function(cx, &given[0], 1, |value| value)?;
                 let low = given[1].real()?;
                 let high = given[2].real()?;
@@ -93,20 +92,9 @@ pub const BUILTINS: &[Builtin] = &[
 /// A family's distribution is evaluated once for each member, and checking and tabulating it is not cheap, so the last
 /// one is kept. The built-ins that come here differ in their numbers of arguments.
 fn remembered(
+    cx: &Context,
     given: &Arguments,
     make: impl FnOnce() -> SourceResult<Distribution>,
 ) -> SourceResult<Value> {
-    thread_local! {
-        static LAST: RefCell<Option<(Vec<Option<Value>>, Value)>> = const { RefCell::new(None) };
-    }
-    let known = LAST.with_borrow(|last| match last {
-        Some((arguments, made)) if *arguments == given.values => Some(made.clone()),
-        _ => None,
-    });
-    if let Some(known) = known {
-        return Ok(known);
-    }
-    let made = Value::object(make()?);
-    LAST.set(Some((given.values.to_vec(), made.clone())));
-    Ok(made)
+    cx.remembering(given.values, || make().map(Value::object))
 }

@@ -28,11 +28,11 @@ pub fn hull_text(style: &Style, actions: &[Label], corners: &[&[Rational]]) -> S
     let used: Vec<usize> = (0..actions.len())
         .filter(|&action| corners.iter().any(|mix| !mix[action].is_zero()))
         .collect();
-    let is_pure = |mix: &&[Rational]| mix.iter().any(Rational::is_one);
+    let are_pure = corners.iter().all(|mix| is_pure(mix));
     match (corners, &used[..]) {
         ([only], _) => style.mix(actions, *only),
-        _ if corners.len() == actions.len() && corners.iter().all(is_pure) => "anything".into(),
-        ([a, b], &[first, second]) if !corners.iter().all(is_pure) => {
+        _ if corners.len() == actions.len() && are_pure => "anything".into(),
+        ([a, b], &[first, second]) if !are_pure => {
             let low = style.number((&a[first]).min(&b[first]));
             let high = style.number((&a[first]).max(&b[first]));
             format!(
@@ -40,15 +40,23 @@ pub fn hull_text(style: &Style, actions: &[Label], corners: &[&[Rational]]) -> S
                 actions[first], actions[second]
             )
         }
-        _ => {
-            let text = |mix: &&[Rational]| {
-                if is_pure(mix) {
-                    style.mix(actions, *mix)
-                } else {
-                    format!("({})", style.mix(actions, *mix))
-                }
-            };
-            any_mixture(corners.iter().map(text), style)
-        }
+        _ => any_mixture(
+            corners.iter().map(|mix| corner_text(style, actions, mix)),
+            style,
+        ),
+    }
+}
+
+fn is_pure(mix: &[Rational]) -> bool {
+    mix.iter().any(Rational::is_one)
+}
+
+/// A mix stands in parentheses among others.
+fn corner_text(style: &Style, actions: &[Label], mix: &[Rational]) -> String {
+    let text = style.mix(actions, mix);
+    if is_pure(mix) {
+        text
+    } else {
+        format!("({text})")
     }
 }

@@ -1,5 +1,7 @@
 //! The properties that queries need of games of several kinds.
 
+use selten_game::Table;
+use selten_game::repeated::cell_label;
 use selten_math::Rational;
 use selten_solve::tree::movers;
 
@@ -89,16 +91,19 @@ fn lack_of_constant_sum(call: &Call) -> SourceResult<Option<Lack>> {
 
     // In a table, two cells show it.
     let table = game.base().unwrap_or(game).table(&call.cx)?;
-    let total = |cell: usize| -> Rational { &table.payoffs(0)[cell] + &table.payoffs(1)[cell] };
-    let first = total(0);
-    let Some(other) = (1..table.cells()).find(|&cell| total(cell) != first) else {
+    let first = total_at(&table, 0);
+    let Some(other) = (1..table.cells()).find(|&cell| total_at(&table, cell) != first) else {
         return Ok(None);
     };
-    let [here, there] = [0, other].map(|cell| selten_game::repeated::cell_label(&table, cell));
+    let [here, there] = [0, other].map(|cell| cell_label(&table, cell));
     Ok(Some(lack.note(format!(
         "they add up to {first} at {here}, and to {} at {there}",
-        total(other)
+        total_at(&table, other)
     ))))
+}
+
+fn total_at(table: &Table, cell: usize) -> Rational {
+    &table.payoffs(0)[cell] + &table.payoffs(1)[cell]
 }
 
 pub fn lack_of_symmetry(call: &Call, is_symmetric: bool) -> SourceResult<Option<Lack>> {

@@ -6,7 +6,7 @@ use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult, counted};
 use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, distribution};
-use crate::runtime::value::{MAX_ITEMS, Value};
+use crate::runtime::value::{MAX_ITEMS, Map, Value};
 use selten_game::tree::Tree;
 use selten_game::{Label, Table};
 use selten_math::{Rational, Real};
@@ -154,33 +154,28 @@ impl Profile {
     ) -> SourceResult<Vec<Option<Vec<Real>>>> {
         let who = &choices.players()[player];
         let sets = 0..choices.set_count(player);
-        let mix_at = |set, given: &Value| mix(cx, choices, player, set, given).map(Some);
-        let names_its_set = |map: &crate::runtime::value::Map| {
-            let name = choices.set_name(player, 0);
-            map.len() == 1
-                && map.contains_key(&Value::from(&name))
-                && !choices.set_actions(player, 0).contains(&name)
-        };
         match strategy {
-            Value::Function(_) => sets
-                .map(|set| {
-                    mix_at(
-                        set,
-                        &cx.call(strategy, &[choices.set_name(player, set).into()])?,
-                    )
-                })
-                .collect(),
-            Value::Map(map) if !choices.is_plain(player) || names_its_set(map) => {
+            Value::Function(_) => {
+                let mut mixes = Vec::new();
+                for set in sets {
+                    let given = cx.call(strategy, &[choices.set_name(player, set).into()])?;
+                    mixes.push(Some(mix(cx, choices, player, set, &given)?));
+                }
+                Ok(mixes)
+            }
+            Value::Map(map)
+                if !choices.is_plain(player) || names_the_one_set(choices, player, map) =>
+            {
                 let names: Vec<Label> = sets.map(|set| choices.set_name(player, set)).collect();
                 let finder = Finder::new(&names, map.len());
                 let mut mixes = vec![None; names.len()];
                 for (name, given) in map.iter() {
                     let set = finder.find(name, || format!("an information set of {who}"))?;
-                    mixes[set] = mix_at(set, given)?;
+                    mixes[set] = Some(mix(cx, choices, player, set, given)?);
                 }
                 Ok(mixes)
             }
-            _ if choices.is_plain(player) => Ok(vec![mix_at(0, strategy)?]),
+            _ if choices.is_plain(player) => Ok(vec![Some(mix(cx, choices, player, 0, strategy)?)]),
             _ if sets.is_empty() => bail!("{who} never moves, and so needs no strategy"),
             _ => {
                 let first = Value::from(choices.set_name(player, 0)).brief();
@@ -228,17 +223,17 @@ impl Profile {
         player: usize,
         set: usize,
     ) -> SourceResult<Vec<Rational>> {
-        let forced = || (choices.set_actions(player, set).len() == 1).then(|| vec![Rational::ONE]);
-        let missing = || {
-            Diagnostic::new(format!(
-                "the profile does not say what {} does{}",
-                choices.players()[player],
-                at(choices, player, set)
-            ))
-        };
-        self.rational(player, set)
-            .or_else(forced)
-            .ok_or_else(missing)
+        if let Some(mix) = self.rational(player, set) {
+            return Ok(mix);
+        }
+        if choices.set_actions(player, set).len() == 1 {
+            return Ok(vec![Rational::ONE]);
+        }
+        bail!(
+            "the profile does not say what {} does{}",
+            choices.players()[player],
+            at(choices, player, set)
+        )
     }
 }
 
@@ -251,6 +246,19 @@ impl Call {
         }
         Ok(profile)
     }
+}
+
+/// Whether a map is `{SET: …}`, and not a distribution over the actions of a player with one set.
+fn names_the_one_set(choices: &dyn Choices, player: usize, map: &Map) -> bool {
+    let name = choices.set_name(player, 0);
+    map.len() == 1
+        && map.contains_key(&Value::from(&name))
+        && !choices.set_actions(player, 0).contains(&name)
+}
+
+/// `Ann at SET`.
+fn whose(choices: &dyn Choices, player: usize, set: usize) -> String {
+    format!("{}{}", choices.players()[player], at(choices, player, set))
 }
 
 /// ` at SET`, if the player has several.
@@ -270,7 +278,7 @@ fn mix(
     given: &Value,
 ) -> SourceResult<Vec<Real>> {
     let actions = choices.set_actions(player, set);
-    let whose = || format!("{}{}", choices.players()[player], at(choices, player, set));
+
     let mut mix = vec![Real::from(Rational::ZERO); actions.len()];
     // An action may itself be a list or a whole plan.
     if let Some(action) = given
@@ -281,15 +289,20 @@ fn mix(
         mix[action] = Rational::ONE.into();
         return Ok(mix);
     }
-    let weighted = distribution::read(cx, given)
-        .map_err(|error| error.note(format!("this is in the strategy of {}", whose())))?;
+    let weighted = distribution::read(cx, given).map_err(|error| {
+        error.note(format!(
+            "this is in the strategy of {}",
+            whose(choices, player, set)
+        ))
+    })?;
     let finder = Finder::new(actions, weighted.len());
     for (action, probability) in weighted.iter() {
-        mix[finder.find(action, || format!("an action of {}", whose()))?] =
-            match probability.unrounded() {
-                Some(rational) => rational.clone().into(),
-                None => probability.real()?,
-            };
+        mix[finder.find(action, || {
+            format!("an action of {}", whose(choices, player, set))
+        })?] = match probability.unrounded() {
+            Some(rational) => rational.clone().into(),
+            None => probability.real()?,
+        };
     }
     Ok(mix)
 }
@@ -329,14 +342,14 @@ impl<'a> Finder<'a> {
 
 /// A profile with a probability for every action. `mix(player, set)` lists them.
 pub fn profile_value(choices: &dyn Choices, mix: &dyn Fn(usize, usize) -> Vec<Value>) -> Value {
-    let strategy = |player| strategy_value(choices, player, &|set| mix(player, set));
-    Value::map(
-        choices
-            .players()
-            .iter()
-            .enumerate()
-            .map(|(player, name)| (name, strategy(player))),
-    )
+    let mut strategies = Vec::new();
+    for (player, name) in choices.players().iter().enumerate() {
+        strategies.push((
+            name,
+            strategy_value(choices, player, &|set| mix(player, set)),
+        ));
+    }
+    Value::map(strategies)
 }
 
 pub fn strategy_value(

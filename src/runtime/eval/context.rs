@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use crate::diagnostic::SourceResult;
@@ -35,7 +35,13 @@ pub struct Context {
     pub on_timing: Option<Arc<dyn Fn(Timing) + Send + Sync>>,
     /// What stopped searches had found. A diagnostic refers to one by its position.
     partial_answers: Arc<Mutex<Vec<Value>>>,
+    /// The session owns it, since the value in it may hold a context.
+    last_call: Weak<LastCall>,
 }
+
+/// The arguments and the result of the last costly call of a built-in.
+#[derive(Default)]
+pub struct LastCall(Mutex<Option<(Vec<Option<Value>>, Value)>>);
 
 thread_local! {
     /// The work that has been done since the last check.
@@ -45,7 +51,7 @@ static TICKS: Cell<usize> = const { Cell::new(0) };
 }
 
 impl Context {
-    pub fn new(catalogue: &'static Catalogue, files: Files) -> Context {
+    pub fn new(catalogue: &'static Catalogue, files: Files, last_call: &Arc<LastCall>) -> Context {
         Context {
             catalogue,
             control: Control::default(),
@@ -54,6 +60,7 @@ impl Context {
             timeout: None,
             on_timing: None,
             partial_answers: Arc::default(),
+            last_call: Arc::downgrade(last_call),
         }
     }
 
@@ -64,15 +71,34 @@ impl Context {
 
     /// Keeps what a stopped search had found, and returns the number by which to take it.
     pub fn keep_partial_answer(&self, answer: Value) -> usize {
-        let mut answers = self.partial_answers();
+        let mut answers = locked(&self.partial_answers);
         answers.push(answer);
         answers.len() - 1
     }
 
     /// Takes one, and forgets the others.
     pub fn take_partial_answer(&self, number: Option<usize>) -> Option<Value> {
-        let answers = std::mem::take(&mut *self.partial_answers());
+        let answers = std::mem::take(&mut *locked(&self.partial_answers));
         answers.into_iter().nth(number?)
+    }
+
+    /// What `make` gives, unless the last call of this had the same arguments.
+    pub fn remembering(
+        &self,
+        arguments: &[Option<Value>],
+        make: impl FnOnce() -> SourceResult<Value>,
+    ) -> SourceResult<Value> {
+        let Some(last_call) = self.last_call.upgrade() else {
+            return make();
+        };
+        if let Some((known, made)) = &*locked(&last_call.0)
+            && known == arguments
+        {
+            return Ok(made.clone());
+        }
+        let made = make()?;
+        *locked(&last_call.0) = Some((arguments.to_vec(), made.clone()));
+        Ok(made)
     }
 
     /// The same, with the timeout running from now.
@@ -142,10 +168,8 @@ impl Context {
         }
         Ok(result)
     }
+}
 
-    fn partial_answers(&self) -> MutexGuard<'_, Vec<Value>> {
-        self.partial_answers
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-    }
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

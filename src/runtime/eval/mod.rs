@@ -20,7 +20,7 @@ mod statement;
 mod strategy;
 
 pub use call::MAX_CALL_DEPTH;
-pub use context::{Context, Timing};
+pub use context::{Context, LastCall, Timing};
 pub use game::{Derived, Game, Kind};
 pub use query::current_game;
 

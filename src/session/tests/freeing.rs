@@ -107,6 +107,8 @@ fn sources_are_freed_with_their_session() {
         "game G { players A; A chooses x in 1..2; payoff pay(x) }
          let pay(x) = if x < 9 then x else (info).nodes
          let solved = equilibria",
+        "game Sale { players B[1..2]; types B[i] ~ cdf(v => v^2, 0, 1); auction first_price }
+         auction revenue",
     ] {
         assert_eq!(texts_left_by(script), 0, "{script}");
     }
