@@ -120,8 +120,13 @@ impl Elimination {
         }
         let rounds = counted(self.steps.len(), "round");
         let left = self.kept_names().join(", ");
+        let leave = if self.steps.len() == 1 {
+            "leaves"
+        } else {
+            "leave"
+        };
         format!(
-            "In {name}, {rounds} of removing {adverb} dominated actions leave each player: {left}"
+            "In {name}, {rounds} of removing {adverb} dominated actions {leave} each player: {left}"
         )
     }
 

@@ -55,7 +55,7 @@ impl Tallies {
         for fewer in self.fewer[1..].iter().rev() {
             let later = fewer.partition_point(|&own| own <= rank) - 1;
             tally.push(left - later);
-            rank = rank - fewer[later];
+            rank -= fewer[later];
             left = later;
         }
         tally.push(left);

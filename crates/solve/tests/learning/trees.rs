@@ -195,13 +195,13 @@ fn gains_agree_with_brute_force_and_regrets_keep_their_bounds() {
                 "seed {seed}"
             );
             if let Role::Fixed(strategy) = &roles[player] {
-                sets.iter().for_each(|&set| {
+                for &set in &sets {
                     assert_near(
                         &run.average[tree.moves(set)],
                         &strategy[tree.moves(set)],
                         1e-12,
-                    )
-                });
+                    );
+                }
             }
         }
     }

@@ -46,7 +46,7 @@ fn has_cycle_with_a_gain_and_no_loss(game: &Table) -> bool {
 
 #[test]
 fn each_kind_meets_its_definition() {
-    let mut seen: _ = [false; 4];
+    let mut seen = [false; 4];
     let shapes: [&[usize]; 5] = [&[2, 2], &[3, 2], &[2, 2, 2], &[4], &[3, 1, 3]];
     for game in shapes
         .into_iter()

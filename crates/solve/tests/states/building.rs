@@ -94,9 +94,9 @@ fn a_private_card_makes_plans_that_read_back_as_behaviour() {
         tree.leaf(&[sign.into(), (-sign).into()]).unwrap();
         tree.decision(1, &["Meet".into(), "Pass".into()], None)
             .unwrap();
-        [2 * sign, 1]
-            .into_iter()
-            .for_each(|won| tree.leaf(&[won.into(), (-won).into()]).unwrap());
+        for won in [2 * sign, 1] {
+            tree.leaf(&[won.into(), (-won).into()]).unwrap();
+        }
     }
     let mut builder = StatesBuilder::new(players, vec![ratio(1, 2); 2]).unwrap();
     builder

@@ -19,11 +19,11 @@ fn path(
     for stage in 0..stages {
         let cells = cells(stage as u32);
         builder.stage(true, &[cells.len()]).unwrap();
-        cells.into_iter().for_each(|next| {
+        for next in cells {
             builder
                 .cell(&[i32::from(stage == stages - 1).into()], next)
-                .unwrap()
-        });
+                .unwrap();
+        }
     }
     builder.finish().unwrap()
 }

@@ -123,8 +123,9 @@ fn a_seen_pair_is_not_two_seen_values() {
     let mut builder = TreeBuilder::new(Label::numbered(2));
     builder.decision(0, &Label::numbered(2), None).unwrap();
     for seen in [&[Label::sequence(&pair)][..], &pair] {
-        seen.iter()
-            .for_each(|value| builder.observe(1, value.clone()));
+        for value in seen {
+            builder.observe(1, value.clone());
+        }
         builder.decision(1, &Label::numbered(1), None).unwrap();
         builder.leaf(&[Rational::ZERO, Rational::ONE]).unwrap();
     }
