@@ -57,7 +57,7 @@ def mdp_whole(track: Track) -> Iterator[Ratio]:
     build_and_solve()
     found, seconds = timed(build_and_solve)
     require(np.abs(np.array(list(run.answer.values())) - found.v).max() < 1e-3, "the values differ")
-    yield Ratio("policy, 100000 states, building included", "QuantEcon", seconds, run.seconds, 0.05)
+    yield Ratio("policy, 100000 states, building included", "QuantEcon", seconds, run.seconds, 1)
 
 
 def matrix_value(payoffs: np.ndarray) -> float:

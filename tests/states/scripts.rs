@@ -146,3 +146,18 @@ fn slips_show_the_state_and_the_actions() {
         &["Incumbent", "Shared"],
     );
 }
+
+#[test]
+fn a_state_is_found_whatever_the_order_of_its_familys_indexes() {
+    for indexes in ["1..4", "[1, 2, 4, 3]", "[4, 3, 2, 1]", "[2, 3, 9, 1, 4, 5]"] {
+        output(&format!(
+            "game Walk {{
+               players Me
+               discount 1/2
+               state Before {{ payoff 0; transition S(1) }}
+               state S(k in {indexes}) {{ payoff k; transition if k < 4 then S(k + 1) else end }}
+             }}
+             assert [(policy).values[S(k)] for k in 1..4] == [13/4, 9/2, 5, 4]"
+        ));
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves the game.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -133,17 +134,32 @@ impl Declared {
 /// The states, numbered in the order in which they are declared.
 struct Names {
     states: IndexSet<Value, FxBuildHasher>,
-    /// Those with one whole index again, since comparing values follows pointers, which is slow among many.
-    numbered: FxHashMap<(Symbol, i64), usize>,
+    /// By family: its first states, as far as their indexes count up. Those need no lookup, which is slow among many.
+    runs: FxHashMap<Symbol, Run>,
     end: Value,
 }
 
-fn numbered(state: &Value) -> Option<(Symbol, i64)> {
+/// States of one family whose indexes and numbers both go up by one.
+struct Run {
+    first_index: i64,
+    numbers: Range<usize>,
+}
+
+impl Run {
+    /// The number that the state with this index has, or would have if the run went that far.
+    fn number(&self, index: i64) -> Option<usize> {
+        let offset = usize::try_from(index.checked_sub(self.first_index)?).ok()?;
+        self.numbers.start.checked_add(offset)
+    }
+}
+
+/// The family and the index of a state that has one whole index.
+fn whole_index(state: &Value) -> Option<(&Symbol, i64)> {
     let Value::Instance(instance) = state else {
         return None;
     };
     if let [Value::Number(index)] = &instance.indexes[..] {
-        Some((instance.family.clone(), index.to_i64()?))
+        Some((&instance.family, index.to_i64()?))
     } else {
         None
     }
@@ -153,7 +169,7 @@ impl Names {
     fn new(interpreter: &Interpreter, families: &[(StateFamily, Span)]) -> SourceResult<Names> {
         let mut names = Names {
             states: IndexSet::default(),
-            numbered: FxHashMap::default(),
+            runs: FxHashMap::default(),
             end: Symbol::new("end").into(),
         };
         for (family, span) in families {
@@ -161,9 +177,7 @@ impl Names {
             for member in 0..family.members.len() {
                 interpreter.cx.tick()?;
                 let state = family.state(member);
-                if let Some(key) = numbered(&state) {
-                    names.numbered.insert(key, names.states.len());
-                }
+                names.extend_run(&state);
                 if !names.states.insert(state) {
                     bail!(*span => "the state {} is declared twice", family.state(member));
                 }
@@ -180,6 +194,21 @@ impl Names {
         Ok(names)
     }
 
+    /// Notes the state that is declared next.
+    fn extend_run(&mut self, state: &Value) {
+        let Some((family, index)) = whole_index(state) else {
+            return;
+        };
+        let number = self.states.len();
+        let run = self.runs.entry(family.clone()).or_insert(Run {
+            first_index: index,
+            numbers: number..number,
+        });
+        if run.numbers.end == number && run.number(index) == Some(number) {
+            run.numbers.end += 1;
+        }
+    }
+
     /// Without the chance of `end`. What has no chance need not be a state, as at the edge of a grid.
     fn distribution(&self, interpreter: &Interpreter, next: &Map) -> SourceResult<Transition> {
         let probabilities = interpreter.game.to_probabilities(next.values())?;
@@ -193,10 +222,14 @@ impl Names {
     }
 
     fn number(&self, state: &Value) -> SourceResult<usize> {
-        let found = match numbered(state) {
-            Some(key) => self.numbered.get(&key).copied(),
-            None => self.states.get_index_of(state),
-        };
+        if let Some((family, index)) = whole_index(state)
+            && let Some(run) = self.runs.get(family)
+            && let Some(number) = run.number(index)
+            && run.numbers.contains(&number)
+        {
+            return Ok(number);
+        }
+        let found = self.states.get_index_of(state);
         found.ok_or_else(|| self.unknown(state))
     }
 
