@@ -196,7 +196,7 @@ impl Punishments<'_> {
 }
 
 /// The others' actions in a cell.
-pub(super) fn actions_of_others(table: &Table, victim: usize, cell: usize) -> Vec<Label> {
+fn actions_of_others(table: &Table, victim: usize, cell: usize) -> Vec<Label> {
     let others = (0..table.players().len()).filter(|&other| other != victim);
     others
         .map(|other| table.actions(other)[table.action_at(cell, other)].clone())
@@ -204,13 +204,8 @@ pub(super) fn actions_of_others(table: &Table, victim: usize, cell: usize) -> Ve
 }
 
 /// The same as a tuple, or the one other's action.
-fn others_at(table: &Table, victim: usize, cell: usize) -> Label {
-    let actions = actions_of_others(table, victim, cell);
-    if let [lone] = &actions[..] {
-        lone.clone()
-    } else {
-        Label::Tuple(actions.into())
-    }
+pub(super) fn others_at(table: &Table, victim: usize, cell: usize) -> Label {
+    Label::sequence(&actions_of_others(table, victim, cell))
 }
 
 /// `between ≈1.2 and ≈1.3`, in the game's own units, or one number if the two read the same.

@@ -1,6 +1,6 @@
 //! `maxmin` and `minmax`.
 
-use super::punishment::{BOUNDS, Punishments, actions_of_others};
+use super::punishment::{BOUNDS, Punishments, others_at};
 use super::{Subject, accuracy, solved};
 use crate::diagnostic::SourceResult;
 use crate::query::common::records::COSTS;
@@ -158,7 +158,7 @@ impl JointPunishment {
         let (cells, chances): (Vec<usize>, Vec<Rational>) = distribution.into_iter().unzip();
         let actions = cells
             .iter()
-            .map(|&cell| Label::sequence(&actions_of_others(table, victim, cell)))
+            .map(|&cell| others_at(table, victim, cell))
             .collect();
         JointPunishment {
             cells,
