@@ -1,18 +1,17 @@
 //! Built-ins on lists, tuples and maps.
 
-use std::cmp::Ordering;
-
-use indexmap::IndexSet;
-use itertools::{Either, Itertools};
-use rustc_hash::FxBuildHasher;
-
 use super::numbers::choose;
 use crate::bail;
 use crate::diagnostic::SourceResult;
+use crate::diagnostic::counted;
 use crate::runtime::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
 use crate::runtime::eval::{Context, arithmetic};
 use crate::runtime::value::{Comparer, Index, Sequence, Value};
+use indexmap::IndexSet;
+use itertools::{Either, Itertools};
+use rustc_hash::FxBuildHasher;
 use selten_math::Rational;
+use std::cmp::Ordering;
 
 const LIST: Shape = Shape::List(&Shape::Any);
 const XS: Parameter = Parameter::new("xs", LIST);
@@ -44,6 +43,14 @@ pub static AREA: Area = Area {
             help: "The sum of the items, or of a map's values.",
             example: "sum([1/2, 1/3]) == 5/6",
             run: |cx, given| arithmetic::sum(cx, contents(&given[0])?),
+        },
+        Builtin {
+            name: "mean",
+            parameters: &[COLLECTION],
+            returns: Shape::Any,
+            help: "The average of the items, or of a map's values.",
+            example: "mean([1, 2]) == 3/2",
+            run: mean,
         },
         Builtin {
             name: "product",
@@ -153,6 +160,30 @@ pub static AREA: Area = Area {
             run: zip,
         },
         Builtin {
+            name: "transpose",
+            parameters: &[Parameter::new("rows", LIST)],
+            returns: LIST,
+            help: "The columns of a list of rows.",
+            example: "transpose([[1, 2], [3, 4]]) == [[1, 3], [2, 4]]",
+            run: transpose,
+        },
+        Builtin {
+            name: "enumerate",
+            parameters: &[XS],
+            returns: LIST,
+            help: "A pair of its index and itself for each item.",
+            example: "enumerate([5, 6]) == [(1, 5), (2, 6)]",
+            run: enumerate,
+        },
+        Builtin {
+            name: "reverse",
+            parameters: &[XS],
+            returns: LIST,
+            help: "The items from the last to the first.",
+            example: "reverse(1..3) == [3, 2, 1]",
+            run: |cx, given| gathered(cx, given[0].items()?.iter().rev().cloned()),
+        },
+        Builtin {
             name: "subsets",
             parameters: &[XS, Parameter::optional("size", Shape::Count)],
             returns: LIST,
@@ -187,6 +218,15 @@ fn contents(collection: &Value) -> SourceResult<impl Iterator<Item = &Value> + C
     Ok(items
         .iter()
         .chain(map.into_iter().flat_map(|map| map.values())))
+}
+
+fn mean(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = contents(&given[0])?;
+    let count = items.clone().count();
+    if count == 0 {
+        bail!("an empty list has no mean");
+    }
+    arithmetic::divide(&arithmetic::sum(cx, items)?, &count.into())
 }
 
 fn product(cx: &Context, given: &Arguments) -> SourceResult<Value> {
@@ -376,6 +416,27 @@ fn zip(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     gathered(
         cx,
         (0..lists[0].len()).map(|position| Value::tuple(lists.iter().map(|list| &list[position]))),
+    )
+}
+
+fn transpose(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let rows = given[0].items()?.iter().map(Value::items);
+    let rows = rows.collect::<SourceResult<Vec<_>>>()?;
+    let width = rows.first().map_or(0, |row| row.len());
+    if let Some(odd) = rows.iter().position(|row| row.len() != width) {
+        let length = counted(rows[odd].len(), "item");
+        bail!("row {} has {length}, but row 1 has {width}", odd + 1);
+    }
+    let columns = (0..width).map(|column| Value::list(rows.iter().map(|row| &row[column])));
+    gathered(cx, columns)
+}
+
+fn enumerate(cx: &Context, given: &Arguments) -> SourceResult<Value> {
+    let items = given[0].items()?;
+    let indexed = (items.first_index()..).zip(items.iter());
+    gathered(
+        cx,
+        indexed.map(|(index, item)| Value::tuple([index.into(), item.clone()])),
     )
 }
 

@@ -1,9 +1,8 @@
 //! Built-ins on numbers.
 
-use std::cmp::Ordering;
-
 use crate::bail;
 use crate::diagnostic::SourceResult;
+use crate::runtime::catalogue::Arguments;
 use crate::runtime::catalogue::{Area, Builtin, Parameter, Shape};
 use crate::runtime::eval::Context;
 use crate::runtime::eval::arithmetic::{self, bounded, finite, floor, sign};
@@ -11,6 +10,7 @@ use crate::runtime::ir::Operator;
 use crate::runtime::value::Value;
 use selten_math::approximate::Operand;
 use selten_math::{Integer, Rational};
+use std::cmp::Ordering;
 
 const X: &[Parameter] = &[Parameter::new("x", Shape::Number)];
 
@@ -47,6 +47,14 @@ pub static AREA: Area = Area {
             help: "The least whole number that is at least x.",
             example: "ceil(7/2) == 4",
             run: |_, x| arithmetic::negate(&floor(&arithmetic::negate(&x[0])?)?),
+        },
+        Builtin {
+            name: "round",
+            parameters: &[X[0], Parameter::optional("places", Shape::Count)],
+            returns: Shape::Number,
+            help: "The nearest whole number, or the nearest with so many decimal places. Halves go away from 0.",
+            example: "round(-5/2) == -3 and round(2/3, 2) == 0.67",
+            run: round,
         },
         Builtin {
             name: "sqrt",
@@ -121,6 +129,18 @@ fn abs(x: &Value) -> SourceResult<Value> {
         Err(_) if x.float()? < 0.0 => finite(arithmetic::negate(x)?.operand()?.or(x.operand()?)),
         Err(_) => finite(x.operand()?.or(arithmetic::negate(x)?.operand()?)),
     }
+}
+
+fn round(_: &Context, given: &Arguments) -> SourceResult<Value> {
+    let places = given.get(1).map_or(Ok(0), Value::integer)?;
+    let scale = arithmetic::apply(Operator::Power, &10usize.into(), &places.into())?;
+    let size = arithmetic::multiply(&abs(&given[0])?, &scale)?;
+    let steps = floor(&arithmetic::add(&size, &Rational::new(1, 2).into())?)?;
+    let rounded = arithmetic::divide(&steps, &scale)?;
+    if arithmetic::is_negative(&given[0]) {
+        return arithmetic::negate(&rounded);
+    }
+    Ok(rounded)
 }
 
 fn sqrt(x: &Value) -> SourceResult<Value> {

@@ -1,16 +1,16 @@
 //! Calls: of built-ins, of the user's functions, and of games and strategies with their parameters.
 
-use std::sync::Arc;
-
 use super::order::ORDER_BLIND;
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
+use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, counted, listed};
 use crate::runtime::catalogue::{Builtin, Shape};
 use crate::runtime::ir::{self, ExprKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, Argument, ExprKind as Syntax};
 use selten_game::Symbol;
+use std::sync::Arc;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[Argument], span: Span) -> Typed {
@@ -22,7 +22,7 @@ impl Checker<'_> {
                     return self.type_of(name, arguments, span);
                 } else if self.scope.families.contains(name) {
                     (constant(name, callee.span), Type::Label(None))
-                } else if self.is_builtin(name) {
+                } else if later.is_none() && self.is_builtin(name) {
                     return self.builtin(name, arguments, span);
                 } else {
                     later.unwrap_or_else(|| self.unknown(name, callee.span, "function"))
@@ -237,7 +237,7 @@ fn lowered(builtin: &'static Builtin, mut values: Vec<Option<ir::Expr>>) -> Expr
 fn result(builtin: &Builtin, first: Type) -> Type {
     match (builtin.name, builtin.parameters.len()) {
         ("uniform", 1) => Type::map(first.item(), Type::Number),
-        ("sort" | "distinct" | "keys", _) => Type::list(first.item()),
+        ("sort" | "reverse" | "distinct" | "keys", _) => Type::list(first.item()),
         _ => builtin.returns.into(),
     }
 }

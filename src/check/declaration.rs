@@ -2,6 +2,7 @@
 
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
+use crate::diagnostic::At;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::ir::{self, Declaration, ExprKind, Op};
 use crate::source::Span;
@@ -242,10 +243,16 @@ impl Checker<'_> {
         for line in lines {
             indexes.push(self.declare_state(&line.state, &line.indexes));
         }
+        // A script's own `now` wins. The state then has a name that cannot be written.
+        let now = Symbol::new("now");
+        let is_action = lines.iter().any(|line| line.action.as_name() == Some(&now));
+        let is_taken = is_action || self.is_variable(&now) || self.is_label(&now);
         let (definition, parameters) = self.definition(strategy, |checker| {
+            let is_taken = is_taken || checker.is_variable(&now);
+            let state = Name::new(if is_taken { "" } else { "now" }, span);
             let lines = lines.iter().zip(&indexes);
             lines
-                .map(|(line, indexes)| checker.line(line, indexes))
+                .map(|(line, indexes)| checker.line(line, indexes, &state))
                 .collect()
         });
         (
@@ -254,15 +261,23 @@ impl Checker<'_> {
         )
     }
 
-    /// The list of the line's states.
-    fn line(&mut self, line: &ast::Line, indexes: &[&Name]) -> ir::Expr {
-        let (states, _) = self.comprehension(&line.indexes, |checker| {
-            (
-                None,
-                (checker.automaton_state(line, indexes), Type::Dynamic),
-            )
-        });
-        ExprKind::Comprehension(Box::new(states)).spanning(line.state.span)
+    /// A function from the game's state to the list of the line's states.
+    fn line(&mut self, line: &ast::Line, indexes: &[&Name], now: &Name) -> ir::Expr {
+        let span = line.state.span;
+        let (function, _) =
+            self.function(String::new(), std::slice::from_ref(now), span, |checker| {
+                let (states, found) = checker.comprehension(&line.indexes, |checker| {
+                    (
+                        None,
+                        (checker.automaton_state(line, indexes), Type::Dynamic),
+                    )
+                });
+                (
+                    ExprKind::Comprehension(Box::new(states)).spanning(span),
+                    found,
+                )
+            });
+        function
     }
 
     /// The tuple `(state, action, (own, other, last) => next state)`.

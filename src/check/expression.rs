@@ -1,7 +1,5 @@
 //! Expressions: operators, conditions, functions, indexes and fields.
 
-use std::sync::Arc;
-
 use super::name::label;
 use super::scope::Role;
 use super::{Checker, Type, Typed};
@@ -10,13 +8,15 @@ use crate::runtime::ir::{self, ExprKind, Operator};
 use crate::runtime::value::Value;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
+use std::sync::Arc;
 
 impl Checker<'_> {
     /// An expression in a place where a lone name may be a query.
     pub(super) fn phrase(&mut self, expr: &ast::Expr) -> Typed {
         if let Some(name) = expr.as_name()
             && !self.is_variable(name)
-            && self.catalogue.query(name.as_str()).is_some()
+            && let Some(record) = self.catalogue.query(name.as_str())
+            && (record.stands_alone() || !self.is_label(name))
         {
             let query = ast::Query {
                 name: Name::new(name.as_str(), expr.span),

@@ -1,9 +1,8 @@
 //! What a name stands for: a variable, a definition, a label, a built-in or a query, in that order.
 
-use std::sync::Arc;
-
 use super::scope::{Role, Variable};
 use super::{Checker, Type, Typed, constant};
+use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, counted, nearest};
 use crate::runtime::ir::{self, ExprKind, Referent, Slot};
 use crate::runtime::value::{Function, Value};
@@ -11,6 +10,7 @@ use crate::source::Span;
 use crate::syntax::STEP_WORDS;
 use crate::syntax::ast::{self, Name};
 use selten_game::{Label, Symbol};
+use std::sync::Arc;
 
 impl Checker<'_> {
     pub(super) fn declare(&mut self, name: &Name, found: Type, role: Role) -> Slot {
@@ -245,12 +245,14 @@ impl Checker<'_> {
         if self.is_label(name) {
             return self.known_label(name, span);
         }
-        if let Some(builtin) = self.catalogue.overloads(name.as_str()).next() {
-            let function = Value::Function(Arc::new(Function::Builtin(builtin)));
-            return (constant(function, span), Type::Function(None));
+        if let Some(function) = self.later_function(name, span) {
+            return function;
         }
-        match self.later_function(name, span) {
-            Some(function) => function,
+        match self.catalogue.overloads(name.as_str()).next() {
+            Some(builtin) => (
+                constant(Value::Function(Arc::new(Function::Builtin(builtin))), span),
+                Type::Function(None),
+            ),
             None => self.unknown(name, span, "name"),
         }
     }

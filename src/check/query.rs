@@ -1,6 +1,7 @@
 //! Queries, checked against their records in the catalogue.
 
 use super::{Checker, Type, Typed, constant};
+use crate::diagnostic::At;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::catalogue::{Query, Shape, Subject, Takes};
 use crate::runtime::ir::{self, ExprKind};
@@ -114,7 +115,7 @@ impl Checker<'_> {
 
     fn subject(&mut self, record: &Query, query: &ast::Query) -> ir::Subject {
         match &query.subject {
-            Some(subject) if record.subject == Subject::GameOrData => {
+            Some(subject) if matches!(record.subject, Subject::GameOrData | Subject::Data) => {
                 ir::Subject::Given(self.expression(subject).0)
             }
             Some(subject) => ir::Subject::Given(self.expect(subject, &Type::Game(None))),

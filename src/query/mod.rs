@@ -13,6 +13,8 @@ pub mod continuous;
 pub mod learning;
 pub mod multiplayer;
 pub mod parametric;
+pub mod preferences;
+pub mod reduced;
 pub mod repeated;
 pub mod states;
 pub mod table;
@@ -34,5 +36,7 @@ pub static AREAS: &[&Area] = &[
     &states::AREA,
     &repeated::AREA,
     &learning::AREA,
+    &reduced::AREA,
+    &preferences::AREA,
     &presenting::AREA,
 ];

@@ -7,6 +7,8 @@ pub mod congestion;
 pub mod continuous;
 pub mod counts;
 mod label;
+pub mod moran;
+pub mod preferences;
 pub mod repeated;
 pub mod states;
 mod symbol;

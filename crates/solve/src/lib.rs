@@ -10,6 +10,7 @@ pub mod continuous;
 pub mod learning;
 pub mod multiplayer;
 pub mod parametric;
+pub mod preferences;
 pub mod repeated;
 pub mod set;
 pub mod states;

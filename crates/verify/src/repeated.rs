@@ -4,13 +4,12 @@
 //! (Howard, 1960). With a discount or a last round, a profile is subgame perfect if no deviation in a single round
 //! gains (Blackwell, 1965). With average payoffs one round counts for nothing, so every deviation is tried.
 
-use std::collections::VecDeque;
-
 use super::tolerance::has_gain;
 use super::{Rounded, Tolerance};
 use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach, Repeated};
 use selten_math::markov::exact::{Row, discounted_values, long_run};
 use selten_math::{Control, Rational, Result};
+use std::collections::VecDeque;
 
 /// The most that one player can gain.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,14 +51,24 @@ pub fn best_policy(
     control: &Control,
 ) -> Result<Policy> {
     let options = machine.options(player, control)?;
-    let states = 0..machine.state_count();
     let mut actions = Vec::new();
-    for state in states.clone() {
+    for state in 0..machine.state_count() {
         let mix = machine.mix(state, player);
         actions.push(mix.iter().position(Rational::is_positive).unwrap_or(0));
     }
 
+    improved_policy(&options, actions, horizon, control)
+}
+
+/// The best policy among `options`, which are by state and by action. It keeps to `actions` where nothing is better.
+pub fn improved_policy(
+    options: &[Vec<Row>],
+    mut actions: Vec<usize>,
+    horizon: &Horizon,
+    control: &Control,
+) -> Result<Policy> {
     // The policy is valued, and improved in every state, until it stays as it is.
+    let states = 0..options.len();
     loop {
         let before = actions.clone();
         let rows: Vec<&Row> = options

@@ -2,10 +2,8 @@
 //!
 //! All of that is read from an [`EquilibriumSet`], so nothing can be listed that has not passed a checker.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use super::reasons::reason_text;
+use super::sure_play::{with_play, with_shared_play};
 use crate::diagnostic::{SourceResult, counted, listed};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::{Field, Shape};
@@ -13,6 +11,8 @@ use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_solve::set::{EquilibriumSet, Piece};
+use std::ops::Range;
+use std::sync::Arc;
 
 /// The fields of one listed equilibrium. Which of the later ones it has depends on the query and the game.
 pub const ENTRY: &[Field] = &[
@@ -37,6 +37,7 @@ pub const ENTRY: &[Field] = &[
         Shape::Distribution,
         "the distribution over plays, whose fields are the game's variables",
     ),
+    Field::new("play", Shape::Any, "the one play, if the path is certain"),
     Field::new(
         "beliefs",
         Shape::Profile,
@@ -92,6 +93,11 @@ pub const FIELDS: &[Field] = &[
         "costs",
         Shape::List(&Shape::Numbers),
         "the same as costs, in a game written in costs",
+    ),
+    Field::new(
+        "play",
+        Shape::Any,
+        "the play that all of them share, if there is one; its fields are the game's variables",
     ),
     Field::new("complete", Shape::Truth, "true only if nothing is missing"),
     Field::EXACT,
@@ -193,7 +199,7 @@ pub fn record<L: Listing>(
     let entries = list.clone();
     let payoffs = list.clone();
     let members = listing.clone();
-    Ok(Record::new()
+    let record = Record::new()
         .lazy("equilibria", move |cx| entries.entries(cx))
         .with("count", set.corners.len())
         .with("finite", set.is_finite())
@@ -203,7 +209,8 @@ pub fn record<L: Listing>(
         .with("exact", list.is_exact)
         .with("method", method)
         .with_members(move |cx, profile| members.contains(cx, profile))
-        .printed(move |cx, style| list.page(cx, style)))
+        .printed(move |cx, style| list.page(cx, style));
+    Ok(with_shared_play(record))
 }
 
 /// `1, 2 and 5`: the rows of a piece's corners.
@@ -263,7 +270,7 @@ impl<L: Listing> List<L> {
                 list.table(&mut page, style, entry..entry + 1);
                 Ok(page)
             });
-        self.listing.clone().extend(entry, record)
+        with_play(self.listing.clone().extend(entry, record))
     }
 
     fn page(&self, cx: &Context, style: &Style) -> SourceResult<Page> {

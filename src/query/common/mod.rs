@@ -11,4 +11,5 @@ pub mod profile;
 pub mod reasons;
 pub mod records;
 pub mod show;
+pub mod sure_play;
 pub mod verdict;

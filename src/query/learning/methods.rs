@@ -79,6 +79,15 @@ impl<M: Copy + PartialEq> Methods<M> {
         self.find(word).is_some()
     }
 
+    /// Whether `method=` names one of these, for all the players or for one.
+    pub fn is_named_in(&self, call: &Call) -> bool {
+        match call.option("method") {
+            Some(Value::Map(by_player)) => by_player.values().any(|word| self.contains(word)),
+            Some(given) => given.as_items().iter().any(|word| self.contains(word)),
+            None => false,
+        }
+    }
+
     pub fn name(&self, method: M) -> Name {
         let entry = self.0.iter().find(|(known, _)| *known == method);
         entry.expect("every method has a name").1

@@ -6,8 +6,11 @@ mod answer;
 mod chart;
 mod data;
 pub(super) mod dynamics;
+mod evolve;
 mod figures;
+mod levels;
 mod methods;
+mod modification;
 pub(super) mod options;
 mod pages;
 mod replay;
@@ -19,11 +22,12 @@ mod working;
 
 use crate::diagnostic::SourceResult;
 use crate::query::common::needs::PERFECT_RECALL;
+use crate::query::common::needs::SYMMETRIC_TABLE;
 use crate::query::common::records::{COSTS, PAYOFFS};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Needs, When, WordsNeed};
 use crate::runtime::catalogue::{
-    Area, Builtin, Case, Field, Lack, Need, Parameter, Query, QueryOption, Shape, Subject, Takes,
+    Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes,
     Word,
 };
 use crate::runtime::eval::Kind;
@@ -74,6 +78,11 @@ const FIELDS: &[Field] = &[
         "swap",
         Shape::Any,
         "by player: the regret per round for not replacing each action with the best for it",
+    ),
+    Field::new(
+        "against_rules",
+        Shape::Any,
+        "with `rules=`, by player: the largest regret per round for not following one of them",
     ),
     Field::new(
         "bound",
@@ -149,14 +158,23 @@ const DATA_FIELDS: &[Field] = &[
 
 const ROWS: Parameter = Parameter::new("rows", Shape::List(&Shape::Any));
 
-const TABLE: Need = Need {
-    what: "a table",
-    lack: |call| {
-        let lack = Lack::unless(!is_tree(call)?, call, "is a game tree")?;
-        Ok(lack.map(|lack| lack.note("the methods for trees are cfr, cfr_plus and dcfr")))
-    },
-    instead: &[],
-};
+/// What `regret` takes in a table, apart from `sampled`.
+pub(super) const TABLE_OPTIONS: &[&str] = &[
+    "doubling", "T", "method", "rate", "gamma", "start", "seed", "until", "file", "rules",
+];
+
+const SAMPLED: Word = Word::new(
+    "sampled",
+    "players draw an action, instead of playing their mix",
+);
+
+/// Whether the call asks for a learner, or a setting, that only tables have.
+pub(super) fn needs_table(call: &Call) -> bool {
+    methods::LEARNERS.is_named_in(call)
+        || ["doubling", "rate", "gamma", "rules"]
+            .iter()
+            .any(|name| call.has(name))
+}
 
 fn is_tree(call: &Call) -> SourceResult<bool> {
     Ok(call.game()?.kind(&call.cx)? == Kind::Tree)
@@ -169,10 +187,7 @@ pub static AREA: Area = Area {
             help: "A run of no-regret learning: in a game, or by one learner against data.",
             example: "regret of matrix([[3, -1], [-2, 1]]) T=1000",
             words: &[
-                Word::new(
-                    "sampled",
-                    "players draw an action, instead of playing their mix",
-                ),
+                SAMPLED,
                 Word::new(
                     "doubling",
                     "learners start afresh after 1, 2, 4, … rounds, and so need not know T",
@@ -204,6 +219,11 @@ pub static AREA: Area = Area {
                     Shape::List(&Shape::Any),
                     "against data: an action or a mix for each round, to be scored",
                 ),
+                QueryOption::new(
+                    "rules",
+                    Shape::Any,
+                    "modification rules, each a function of the action, or of the round and the action; in a game, also a list for each player",
+                ),
             ],
             fields: FIELDS,
             subject: Subject::GameOrData,
@@ -224,6 +244,10 @@ pub static AREA: Area = Area {
                 Word::new(
                     "replicator",
                     "each action's share grows by how much it beats the mean",
+                ),
+                Word::new(
+                    "symmetric",
+                    "with `replicator`: all players come from one population",
                 ),
             ],
             options: &[
@@ -246,26 +270,25 @@ pub static AREA: Area = Area {
             fields: FIELDS,
             ..Query::BLANK
         },
+        levels::LEVEL_K,
+        evolve::EVOLVE,
     ],
     cases: &[
         Case::new("regret", &[Kind::Table], tables::regret)
-            .honouring(&[
-                "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "until",
-                "file",
-            ])
-            .provided(&[When(|call| Ok(!trees::is_asked_for(call)))]),
+            .honouring(TABLE_OPTIONS)
+            .words(&[SAMPLED])
+            .provided(&[When(|call| Ok(!methods::TREE_LEARNERS.is_named_in(call)))]),
         Case::new("regret", &[Kind::Table, Kind::Tree], trees::regret)
             .honouring(&["T", "method", "start", "seed", "until", "file"])
             .provided(&[
-                When(|call| Ok(is_tree(call)? || trees::is_asked_for(call))),
-                WordsNeed(
-                    &["hedge", "optimistic", "regret_matching", "swap", "exp3"],
-                    &TABLE,
-                ),
+                When(|call| {
+                    Ok(methods::TREE_LEARNERS.is_named_in(call)
+                        || (is_tree(call)? && !needs_table(call)))
+                }),
                 Needs(&PERFECT_RECALL),
             ]),
         Case::new("regret", &[], data::score)
-            .honouring(&["played"])
+            .honouring(&["played", "rules"])
             .provided(&[Asks(&["played"])]),
         Case::new("regret", &[], data::vote)
             .honouring(&["method", "file"])
@@ -273,6 +296,7 @@ pub static AREA: Area = Area {
         Case::new("regret", &[], data::learn)
             .honouring(&[
                 "sampled", "doubling", "T", "method", "rate", "gamma", "start", "seed", "file",
+                "rules",
             ])
             .fields(DATA_FIELDS)
             .provided(&[When(|call| Ok(!data::is_vote(call)?))]),
@@ -283,8 +307,25 @@ pub static AREA: Area = Area {
             .honouring(&["fictitious", "T", "start", "counts", "until", "file"])
             .provided(&[Asks(&["fictitious"])]),
         Case::new("dynamics", &[Kind::Table], dynamics::replicator)
-            .honouring(&["replicator", "T", "start", "rate", "seed", "until", "file"])
-            .provided(&[Asks(&["replicator"])]),
+            .honouring(&[
+                "replicator",
+                "symmetric",
+                "T",
+                "start",
+                "rate",
+                "seed",
+                "until",
+                "file",
+            ])
+            .provided(&[
+                Asks(&["replicator"]),
+                WordsNeed(&["symmetric"], &SYMMETRIC_TABLE),
+            ]),
+        Case::new("level_k", &[Kind::Table], levels::level_k)
+            .honouring(&["levels", "start", "tau"]),
+        Case::new("evolve", &[Kind::Table], evolve::evolve)
+            .honouring(&["population", "selection"])
+            .provided(&[Needs(&SYMMETRIC_TABLE)]),
     ],
     builtins: &[
         Builtin {

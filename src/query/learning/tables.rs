@@ -1,13 +1,10 @@
 //! `regret` on a table, and what it shares with the replicator dynamics.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
-
 use super::answer::Answer;
 use super::chart::Chart;
 use super::figures::{self, Trajectory};
 use super::methods::LEARNERS;
+use super::modification;
 use super::replay::Replay;
 use super::rounds::{self, Columns, Unit};
 use super::working::{self, Player};
@@ -19,8 +16,10 @@ use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
+use itertools::Itertools;
 use selten_game::Table;
 use selten_solve::learning::{Ending, Gap, Guarantee, Run, SelfPlay, SelfPlayRun, Turn, self_play};
+use std::sync::Arc;
 
 pub fn regret(call: &Call) -> SourceResult<Record> {
     let game = call.game()?;
@@ -41,6 +40,8 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
     let method = LEARNERS.common_name(&settings.roles);
     let fields = run::fields(&table, &run, method.word);
     let fields = Chart::new(&run.trace).add_field(fields);
+    let against_rules = against_rules(call, &table, &replay, &run)?;
+    let rounds = run.rounds;
     let answer = TableRegret {
         name: game.name().to_string(),
         play: MixedPlay { table, run, replay },
@@ -48,7 +49,32 @@ pub fn regret(call: &Call) -> SourceResult<Record> {
         gap,
         rates,
     };
-    Ok(answer.into_record(fields))
+    let record = answer.into_record(fields);
+    Ok(match against_rules {
+        Some(regrets) => modification::add(record, Some(call.players()?), regrets, rounds),
+        None => record,
+    })
+}
+
+/// Nothing without `rules=`, or if the run was stopped.
+fn against_rules(
+    call: &Call,
+    table: &Table,
+    replay: &Replay<SelfPlayRun>,
+    run: &Run,
+) -> SourceResult<Option<Vec<modification::Regrets>>> {
+    if run.ending == Ending::Stopped {
+        return Ok(None);
+    }
+    call.read("rules", |given| {
+        let rules = modification::read_by_player(&call.cx, given, table, run.rounds)?;
+        let mut ranges = Vec::new();
+        for player in 0..rules.len() {
+            let ends = table.payoffs(player).iter().minmax().into_option();
+            ranges.push(ends.map_or(0.0, |(low, high)| (high - low).to_f64()));
+        }
+        modification::of_run(replay, run.rounds, rules, &ranges, call.control())
+    })
 }
 
 fn replay(table: Arc<Table>, settings: SelfPlay) -> Replay<SelfPlayRun> {

@@ -1,9 +1,5 @@
 //! `regret` on a tree, Bayesian games included.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
-
 use super::answer::Answer;
 use super::chart::Chart;
 use super::methods::TREE_LEARNERS;
@@ -18,26 +14,17 @@ use crate::query::common::profile::{Choices, profile_value};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
+use itertools::Itertools;
 use selten_game::Label;
 use selten_game::tree::Tree;
 use selten_math::Real;
 use selten_solve::learning::{
     Cfr, Ending, Guarantee, Role, TreePerformance, TreePlay, TreeRun, cfr,
 };
+use std::sync::Arc;
 
 /// The average strategies are printed for at most this many sets, unless everything is asked for.
 const SETS_SHOWN: usize = 16;
-
-/// Whether `method=` names a method for trees, for all the players or for one.
-pub fn is_asked_for(call: &Call) -> bool {
-    let Some(given) = call.option("method") else {
-        return false;
-    };
-    match given.entries() {
-        Ok(by_player) => by_player.values().any(|word| TREE_LEARNERS.contains(word)),
-        Err(_) => TREE_LEARNERS.contains(given),
-    }
-}
 
 pub fn regret(call: &Call) -> SourceResult<Record> {
     let game = call.game()?;

@@ -12,7 +12,7 @@ mod play;
 mod stage;
 mod tournament;
 mod verify;
-mod working;
+pub(crate) mod working;
 
 use self::needs::{NO_LAST_ROUND, REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
 use super::common::records::PROFILE;
@@ -34,7 +34,7 @@ pub static AREA: Area = Area {
     queries: &[
         Query {
             name: "patience",
-            help: "The discounts at which automata are an equilibrium of a game that is repeated for ever.",
+            help: "The discounts at which automata are an equilibrium of a game that is repeated for ever, or of one with states.",
             example: "patience of bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]) profile={Row: grim(1, 2), Col: grim(1, 2)}",
             options: &[PROFILE.required()],
             fields: &[
@@ -121,6 +121,11 @@ pub static AREA: Area = Area {
             example: "tournament of repeated(bimatrix([[3, 0], [5, 1]], [[3, 5], [0, 1]]), rounds = 200) strategies=[tit_for_tat(1), always(2)]",
             options: &[
                 QueryOption::new("strategies", Shape::List(&Shape::Any), "the entrants").required(),
+                QueryOption::new(
+                    "noise",
+                    Shape::Number,
+                    "the chance that an action is replaced by another; all see what is really played",
+                ),
             ],
             fields: &[
                 Field::new(
@@ -171,7 +176,7 @@ pub static AREA: Area = Area {
             .honouring(&["target"])
             .provided(&[Needs(&NO_LAST_ROUND)]),
         Case::new("tournament", STAGE_OR_REPEATED, tournament::tournament)
-            .honouring(&["strategies"])
+            .honouring(&["strategies", "noise"])
             .provided(&[Needs(&TWO_LIKE_SEATS), Needs(&REPETITION)]),
     ],
     builtins: builtins::BUILTINS,

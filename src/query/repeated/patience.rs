@@ -4,6 +4,7 @@ use super::game::{given_automata, rules};
 use super::working::{drawn, thresholds};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
+use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_solve::repeated::{self, DiscountRanges};
 use selten_verify::parametric::Span;
@@ -22,6 +23,12 @@ pub fn patience(call: &Call) -> SourceResult<Record> {
 
 pub fn record(call: &Call, found: DiscountRanges, method: &'static str) -> SourceResult<Record> {
     let name = call.game()?.name().to_string();
+    let how_long = if call.game()?.kind(&call.cx)? == Kind::States {
+        ""
+    } else {
+        ", played for ever"
+    };
+    let name = name + how_long;
     let mut spans = found.nash.iter().chain(&found.perfect);
     let is_exact = spans.all(|span| span.low.is_exact() && span.high.is_exact());
     Ok(Record::new()
@@ -56,7 +63,7 @@ fn page(name: &str, found: &DiscountRanges, is_exact: bool, style: &Style) -> Pa
         "approximate"
     };
     let mut page = Page::new(format!(
-        "The discounts δ at which this profile is an equilibrium of {name}, played for ever ({accuracy})"
+        "The discounts δ at which this profile is an equilibrium of {name} ({accuracy})"
     ));
     let rows = [
         vec!["Nash".into(), spans_text(&found.nash, style)],

@@ -1,12 +1,5 @@
 //! `tournament`: every strategy against every one.
 
-use std::cmp::Reverse;
-use std::sync::Arc;
-
-use selten_game::repeated::{Automaton, Repeated};
-use selten_math::Rational;
-use selten_solve::repeated;
-
 use super::game::{rules, units};
 use super::play::path_text;
 use crate::bail;
@@ -16,6 +9,11 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::rules::repeated::Seat;
 use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::repeated::{Automaton, Repeated};
+use selten_math::Rational;
+use selten_solve::repeated;
+use std::cmp::Reverse;
+use std::sync::Arc;
 
 /// With more entrants, only their totals are printed.
 const SHOWN_MATCHES: usize = 10;
@@ -26,6 +24,7 @@ const MAX_ENTRANTS: usize = 2_000;
 struct Tournament {
     name: String,
     rules: Repeated,
+    noise: Option<Rational>,
     entrants: Vec<Value>,
     /// By entrant, by seat.
     automata: Vec<[Automaton; 2]>,
@@ -37,12 +36,19 @@ struct Tournament {
 pub fn tournament(call: &Call) -> SourceResult<Record> {
     let rules = rules(call)?;
     let entrants = call.require("strategies", read_entrants)?;
-    let automata = seat(call, &rules, &entrants).at(call.span_of("strategies"))?;
+    let mut automata = seat(call, &rules, &entrants).at(call.span_of("strategies"))?;
+    let noise = call.share("noise")?;
+    if let Some(noise) = &noise {
+        for automaton in automata.iter_mut().flatten() {
+            *automaton = automaton.with_noise(noise);
+        }
+    }
     let matches = repeated::tournament(&rules, &automata, call.control())?;
     let tournament = Arc::new(Tournament {
         name: call.game()?.name().to_string(),
         scores: matches.iter().map(|row| row.iter().sum()).collect(),
         rules,
+        noise,
         entrants,
         automata,
         matches,
@@ -115,6 +121,12 @@ impl Tournament {
         let units = units(&self.rules.horizon, style);
         page.gap()
             .line(format!("The {}s of a match are {units}.", style.unit()));
+        if let Some(noise) = &self.noise {
+            page.line(format!(
+                "With probability {}, an action is replaced by another.",
+                style.number(noise)
+            ));
+        }
         page
     }
 

@@ -1,12 +1,5 @@
 //! What `explain` and `draw` show of automata: their joint states, the deviations from each, and their diagrams.
 
-use indexmap::IndexMap;
-use itertools::Itertools;
-use selten_game::Table;
-use selten_game::repeated::{Automaton, ProductAutomaton, Reach, Repeated, cell_label};
-use selten_math::Rational;
-use selten_solve::repeated::temptations;
-
 use super::game::units;
 use super::play::{cells_text, product};
 use crate::diagnostic::{Diagnostic, SourceResult};
@@ -14,6 +7,13 @@ use crate::picture::{Arc, Figure, Graph};
 use crate::query::common::phrase::header;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use selten_game::Table;
+use selten_game::repeated::{Automaton, ProductAutomaton, Reach, Repeated, cell_label};
+use selten_math::Rational;
+use selten_solve::repeated::temptations;
+use selten_solve::repeated::{DecisionProblem, Temptation};
 
 /// The most joint states whose working is shown.
 const MAX_EXPLAINED_STATES: usize = 5_000;
@@ -138,19 +138,32 @@ pub fn thresholds(
     style: &Style,
 ) -> SourceResult<Page> {
     let machine = ProductAutomaton::new(stage, automata, None, Reach::All, &cx.control)?;
-    let mut deviations = temptations(&machine, &cx.control)?;
+    let problems = DecisionProblem::of_automata(&machine, &cx.control)?;
+    let mut deviations = temptations(&problems, &cx.control)?;
     deviations.retain(|found| !machine.mix(found.state, found.player)[found.action].is_one());
-    let rows = deviations.iter().take(style.rows()).map(|found| {
-        vec![
+    Ok(temptations_page(&deviations, style, |found| {
+        [
             history_text(&machine, found.state, style),
             stage.players()[found.player].to_string(),
             stage.actions(found.player)[found.action].to_string(),
+        ]
+    }))
+}
+
+/// `names` gives a deviation's history, its player and its action.
+pub fn temptations_page(
+    deviations: &[Temptation],
+    style: &Style,
+    names: impl Fn(&Temptation) -> [String; 3],
+) -> Page {
+    let rows = deviations.iter().take(style.rows()).map(|found| {
+        let formulas = [
             found.following.text("δ"),
             found.deviating.text("δ"),
             found.gain().text("δ"),
-        ]
+        ];
+        [names(found), formulas].concat()
     });
-
     let mut page = Page::default();
     page.line("The profile is subgame perfect where no deviation in a single round gains, after any history.");
     page.line("It is a Nash equilibrium where the best deviation of any length from the start gains nothing.");
@@ -165,7 +178,7 @@ pub fn thresholds(
     page.gap()
         .table(titles, rows)
         .rest(style.rows(), deviations.len(), "deviations");
-    Ok(page)
+    page
 }
 
 fn diagram(stage: &Table, player: usize, automaton: &Automaton, style: &Style) -> Figure {

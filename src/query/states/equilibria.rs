@@ -1,7 +1,6 @@
 //! `mpe` and `value`.
 
-use std::sync::Arc;
-
+use itertools::Itertools;
 use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
@@ -13,8 +12,10 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::states::Numbers;
 use selten_math::Real;
 use selten_solve::set::{EquilibriumSet, Reason};
+use selten_solve::states::symmetric_equilibrium;
 use selten_solve::states::{Method, Solution, markov_equilibrium, pure_equilibria};
 use selten_verify::equilibrium::states::MarkovProfile;
+use std::sync::Arc;
 
 /// How near a probability must be to one that is only known approximately.
 const NEAR: f64 = 1e-9;
@@ -169,11 +170,10 @@ impl Listing for Found {
 /// One equilibrium, by the method that was asked for or that suits the game.
 fn solve(call: &Call) -> SourceResult<(Arc<Found>, Arc<Solution>)> {
     let view = View::of(call)?;
-    let solution = Arc::new(markov_equilibrium(
-        view.stages(),
-        view::asked_method(call),
-        call.control(),
-    )?);
+    let solution = Arc::new(match view.symmetry(call)? {
+        Some(classes) => symmetric_equilibrium(view.stages(), &classes, call.control())?,
+        None => markov_equilibrium(view.stages(), view::asked_method(call), call.control())?,
+    });
     let set = EquilibriumSet::isolated(vec![solution.checked.clone()]);
     let found = Found {
         view,
@@ -183,27 +183,38 @@ fn solve(call: &Call) -> SourceResult<(Arc<Found>, Arc<Solution>)> {
     Ok((Arc::new(found), solution))
 }
 
+pub fn noun(call: &Call) -> String {
+    let words = ["symmetric", "pure"]
+        .into_iter()
+        .filter(|word| call.has(word));
+    words.chain(["Markov perfect equilibrium"]).join(" ")
+}
+
 pub fn one(call: &Call) -> SourceResult<Record> {
     let (found, solution) = solve(call)?;
     let method = view::method_names(solution.method).0;
-    let record = listing::record(call, "Markov perfect equilibrium", method, found.clone())?;
+    let record = listing::record(call, noun(call), method, found.clone())?;
     Ok(found.with_work(view::with_accuracy(call, record, &solution)))
 }
 
 pub fn pure(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
+    let mut set = pure_equilibria(view.stages(), call.control())?;
+    if call.has("symmetric") {
+        let control = call.control().with_grace();
+        let is_kept = set
+            .corners
+            .iter()
+            .map(|found| view.stages().is_symmetric_profile(&found.profile, &control));
+        set.retain(&is_kept.collect::<Result<Vec<_>, _>>()?);
+    }
     let found = Arc::new(Found {
-        set: pure_equilibria(view.stages(), call.control())?,
+        set,
         view,
         solution: None,
     });
     let method = view::method_names(Method::PureSearch).0;
-    let record = listing::record(
-        call,
-        "pure Markov perfect equilibrium",
-        method,
-        found.clone(),
-    )?;
+    let record = listing::record(call, noun(call), method, found.clone())?;
     Ok(found.with_work(record))
 }
 

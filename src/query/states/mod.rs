@@ -2,8 +2,10 @@
 //!
 //! Nothing here solves a game: it reads profiles, calls `solve::states` and the checker, and presents the answer.
 
+mod average;
 mod equilibria;
 mod figure;
+mod memory;
 mod play;
 mod policy;
 mod profiles;
@@ -14,7 +16,9 @@ mod working;
 
 use crate::query::common::listing;
 use crate::query::common::needs::{ONE_PLAYER, lack_of_players};
+use crate::query::common::records::SYMMETRIC;
 use crate::query::common::records::{COSTS, ONE, PAYOFFS, PROFILE, PURE, STRATEGIES};
+use crate::runtime::catalogue::Condition::{self, When};
 use crate::runtime::catalogue::Condition::{Asks, Needs, WordsNeed};
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Area, Case, Field, Lack, Need, Query, Shape, Word};
@@ -67,17 +71,61 @@ const ZERO_SUM: Need = Need {
     instead: &[Asking("policy"), Asking("mpe")],
 };
 
+const AN_END: Need = Need {
+    what: "a discount below 1, a horizon, or play that is sure to `end`",
+    lack: |call| {
+        let view = view::View::of(call)?;
+        let cycle = view.stages().undiscounted_cycle();
+        Ok(cycle
+            .map(|(stage, cell)| Lack::new(view.cycle_text(stage, cell)).note(view::NO_DISCOUNT)))
+    },
+    instead: &[Asking("policy"), Asking("policy average")],
+};
+
+const NO_HORIZON: Need = Need {
+    what: "a game without a horizon",
+    lack: |call| Lack::unless(view::View::of(call)?.horizon().is_none(), call, "has one"),
+    instead: &[],
+};
+
+const SYMMETRIC_STATES: Need = Need {
+    what: "players who can change places",
+    lack: |call| {
+        let lack = Lack::unless(
+            view::View::of(call)?.symmetry(call)?.is_some(),
+            call,
+            "treats its players differently",
+        )?;
+        Ok(lack.map(|lack| lack.note("each state needs a mirror image, in which the players have each other's actions, in the same order, and payoffs")))
+    },
+    instead: &[],
+};
+
+const MARKOV_STRATEGIES: Need = Need {
+    what: "strategies that depend on the state alone",
+    lack: |call| Ok(memory::is_asked_for(call)?.then(|| Lack::new("this profile has an automaton"))),
+    instead: &[Asking("verify spe"), Asking("expected")],
+};
+
+const ENDS: Condition = Needs(&AN_END);
+const MARKOV: Condition = When(|call| Ok(!memory::is_asked_for(call)?));
+const SYMMETRY: Condition = WordsNeed(&["symmetric"], &SYMMETRIC_STATES);
+const WITH_MEMORY: &[Condition] = &[
+    When(memory::is_asked_for),
+    Needs(&memory::ONE_MOVE_A_ROUND),
+    ENDS,
+];
+
 pub static AREA: Area = Area {
     queries: &[
         Query {
             name: "policy",
             help: "The optimal policy of a Markov decision process and its values, or with `profile=` those of a given policy.",
             example: "game Machine {\n  players Owner\n  discount 9/10\n  state Good { payoff 10; transition {Good: 0.7, Worn: 0.3} }\n  state Worn {\n    Owner chooses {\n      Run    -> { payoff 4; transition Worn }\n      Repair -> { payoff -5; transition Good }\n    }\n  }\n}\npolicy",
-            options: &[PROFILE],
-            fields: &[
-                POLICY,
-                WORTHS,
-                Q,
+            words: &[Word::new("average", "for the payoff per round in the long run, with nothing discounted")],
+options: &[PROFILE], fields: &[ POLICY, WORTHS, Q,
+Field::new("gain", Shape::Map(&Shape::Number), "with `average`: by state, the payoff per round in the long run"),
+Field::new("bias", Shape::Map(&Shape::Number), "with `average`: by state, what is earned beyond the gain, but for a constant"),
                 Field::new(
                     "by_round",
                     Shape::List(&Shape::Record(&[POLICY, WORTHS, Q])),
@@ -97,7 +145,7 @@ pub static AREA: Area = Area {
             name: "mpe",
             help: "One Markov perfect equilibrium of a game with states, or with `pure` all the pure ones.",
             example: "game Standoff {\n  players Ann, Bob\n  discount 1/2\n  state Turn(me in [Ann, Bob]) {\n    me chooses {\n      Take -> { payoff me = 1; end }\n      Pass -> transition Turn(if me == Ann then Bob else Ann)\n    }\n  }\n}\nmpe",
-            words: &[ONE, PURE],
+            words: &[ONE, PURE, SYMMETRIC],
             fields: listing::FIELDS,
             ..Query::BLANK
         },
@@ -116,23 +164,24 @@ pub static AREA: Area = Area {
         Case::new("policy", STATES, policy::optimal)
             .methods(&["policy_iteration", "value_iteration"])
             .provided(&[Needs(&ONE_PLAYER)]),
-        Case::new("policy", STATES, policy::given).honouring(&["profile"]).provided(&[Needs(&ONE_PLAYER), Asks(&["profile"])]),
-        Case::new("mpe", STATES, equilibria::pure).honouring(&["pure"]).provided(&[Asks(&["pure"])]),
-        Case::new("mpe", STATES, equilibria::one)
-            .honouring(&["one"])
-            .methods(&["shapley", "pollatschek", "homotopy"])
-            .fields(ACCURACY.split_at(1).1)
-            .provided(&[WordsNeed(&["shapley", "pollatschek"], &ZERO_SUM)]),
-        Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).provided(&[Needs(&ZERO_SUM)]).fields(ACCURACY),
-        Case::new("expected", STATES, play::expected).honouring(&["profile"]).fields(&[VALUES]),
-        Case::new("best_response", STATES, play::best_response).honouring(&["player", "profile"]),
-        Case::new("verify", STATES, verify::nash)
-            .honouring(&["nash", "equilibria", "profile", "epsilon"])
-            .provided(&[Asks(&["nash", "equilibria"])]),
-        Case::new("verify", STATES, verify::markov_perfect)
-            .honouring(&["spe", "profile", "epsilon"])
-            .words(&[Word::new("mpe", "a Markov perfect equilibrium")])
-            .provided(&[Asks(&["mpe", "spe"])]),
-    ],
+        Case::new("policy", STATES, policy::given).honouring(&["profile"]).provided(&[Needs(&ONE_PLAYER), Asks(&["profile"]), Needs(&MARKOV_STRATEGIES)]),
+Case::new("policy", STATES, average::average).honouring(&["average", "profile"])
+    .provided(&[Asks(&["average"]), Needs(&ONE_PLAYER), Needs(&NO_HORIZON), Needs(&MARKOV_STRATEGIES)]),
+Case::new("mpe", STATES, equilibria::pure).honouring(&["pure", "symmetric"]).provided(&[Asks(&["pure"]), ENDS, SYMMETRY]),
+Case::new("mpe", STATES, equilibria::one).honouring(&["one"]).methods(&["shapley", "pollatschek", "homotopy"]).fields(ACCURACY.split_at(1).1)
+    .provided(&[ENDS, WordsNeed(&["shapley", "pollatschek"], &ZERO_SUM)]),
+Case::new("mpe", STATES, equilibria::one).honouring(&["one", "symmetric"]).provided(&[Asks(&["symmetric"]), ENDS, SYMMETRY]),
+Case::new("value", STATES, equilibria::value).methods(&["shapley", "pollatschek"]).provided(&[ENDS, Needs(&ZERO_SUM)]).fields(ACCURACY),
+Case::new("expected", STATES, play::expected).honouring(&["profile"]).fields(&[VALUES]).provided(&[MARKOV]),
+Case::new("best_response", STATES, play::best_response).honouring(&["player", "profile"]).provided(&[MARKOV, ENDS]),
+Case::new("verify", STATES, verify::nash).honouring(&["nash", "equilibria", "profile", "epsilon"]).provided(&[Asks(&["nash", "equilibria"]), MARKOV, ENDS]),
+Case::new("verify", STATES, verify::markov_perfect).honouring(&["spe", "symmetric", "profile", "epsilon"]).words(&[Word::new("mpe", "a Markov perfect equilibrium")])
+    .provided(&[Asks(&["mpe", "spe"]), WordsNeed(&["mpe", "symmetric"], &MARKOV_STRATEGIES), MARKOV, ENDS, SYMMETRY]),
+Case::new("expected", STATES, memory::expected).honouring(&["profile"]).provided(WITH_MEMORY),
+Case::new("best_response", STATES, memory::best_response).honouring(&["player", "profile"]).provided(WITH_MEMORY),
+Case::new("verify", STATES, memory::verify).honouring(&["nash", "equilibria", "spe", "profile", "epsilon"]).provided(WITH_MEMORY),
+Case::new("patience", STATES, memory::patience).honouring(&["profile"]).provided(&[Needs(&memory::ONE_MOVE_A_ROUND)]),
+],
+labels: &[memory::automata::NO_MOVE],
     ..Area::EMPTY
 };

@@ -1,15 +1,9 @@
 //! `expected` and `best_response` in a game with states.
 
-use std::sync::Arc;
-
-use selten_game::states::Numbers;
-use selten_math::Real;
-use selten_solve::states::{self, Solution};
-use selten_verify::states::assess;
-
 use super::profiles::Given;
 use super::view::{self, View};
 use super::working;
+use crate::diagnostic::At;
 use crate::diagnostic::SourceResult;
 use crate::query::common::best_response::{Best, BestResponse};
 use crate::query::common::expected::Expectation;
@@ -17,6 +11,11 @@ use crate::query::common::phrase::{Phrase, header};
 use crate::query::common::profile::Choices;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::states::Numbers;
+use selten_math::Real;
+use selten_solve::states::{self, Solution};
+use selten_verify::states::assess;
+use std::sync::Arc;
 
 /// A profile, and what it is worth from each stage on.
 struct ValuedProfile {
@@ -29,6 +28,7 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
     let given = Given::read(call, &view)?;
     let profile = given.on_path(call, &view, None)?;
+    view.require_an_end(&profile).at(call.span_of("profile"))?;
     let values = assess(view.stages(), &profile, call.control())?.values;
 
     let mut expectation =

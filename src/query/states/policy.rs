@@ -1,18 +1,20 @@
 //! `policy`: the best policy of a decision process, or what a given one is worth.
 
-use std::sync::Arc;
-
 use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
+use crate::diagnostic::At;
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::SourceResult;
 use crate::query::common::phrase::header;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::states::{Infoset, Numbers};
+use selten_solve::states::{Endless, undiscounted_policy};
 use selten_solve::states::{Solution, optimal_policy};
 use selten_verify::states::assess;
+use std::sync::Arc;
 
 /// What each action is worth is printed where there are at most this many.
 const ACTIONS_SHOWN: usize = 4;
@@ -22,7 +24,8 @@ enum Source {
     Given {
         profile: Numbers,
         values: Numbers,
-        is_optimal: bool,
+        /// Nothing if the process has no best policy.
+        is_optimal: Option<bool>,
     },
 }
 
@@ -31,9 +34,35 @@ struct Policy {
     source: Source,
 }
 
+fn solve(call: &Call, view: &View) -> SourceResult<Result<Solution, Endless>> {
+    let stages = view.stages();
+    let method = view::asked_method(call);
+    if stages.undiscounted_cycle().is_some() {
+        return Ok(undiscounted_policy(stages, method, call.control())?);
+    }
+    Ok(Ok(optimal_policy(stages, method, call.control())?))
+}
+
+fn refusal(view: &View, endless: Endless) -> Diagnostic {
+    let fact = match endless {
+        Endless::Trapped(stage) => format!(
+            "from the state {} no play can `end`",
+            view.names()[view.state_of(stage)]
+        ),
+        Endless::Tempted(stage, cell) => {
+            format!("{}, and loses nothing by it", view.cycle_text(stage, cell))
+        }
+    };
+    Diagnostic::new(format!(
+        "with a discount of 1 the best play must be sure to end, but {fact}"
+    ))
+    .note(view::NO_DISCOUNT)
+    .help("`policy average` finds the best payoff per round")
+}
+
 pub fn optimal(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
-    let solution = optimal_policy(view.stages(), view::asked_method(call), call.control())?;
+    let solution = solve(call, &view)?.map_err(|endless| refusal(&view, endless))?;
     let policy = Arc::new(Policy {
         view,
         source: Source::Optimal(solution),
@@ -47,9 +76,15 @@ pub fn optimal(call: &Call) -> SourceResult<Record> {
 pub fn given(call: &Call) -> SourceResult<Record> {
     let view = View::of(call)?;
     let profile = Given::read(call, &view)?.everywhere(call, &view)?;
+    view.require_an_end(&profile).at(call.span_of("profile"))?;
     let found = assess(view.stages(), &profile, call.control())?;
     let is_exact = found.values.is_exact();
-    let is_optimal = found.deviations.is_empty();
+    // That no one change gains proves a policy best only if endless play cannot be better.
+    let is_unimproved = found.deviations.is_empty();
+    let is_settled = !is_unimproved
+        || view.stages().undiscounted_cycle().is_none()
+        || solve(call, &view)?.is_ok();
+    let is_optimal = is_settled.then_some(is_unimproved);
     let policy = Arc::new(Policy {
         view,
         source: Source::Given {
@@ -177,7 +212,13 @@ impl Policy {
 
         match &self.source {
             Source::Optimal(solution) => view::print_accuracy(&mut page, style, solution),
-            Source::Given { is_optimal, .. } => {
+            Source::Given {
+                is_optimal: None, ..
+            } => {}
+            Source::Given {
+                is_optimal: Some(is_optimal),
+                ..
+            } => {
                 let verdict = if *is_optimal {
                     "optimal"
                 } else {

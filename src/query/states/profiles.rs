@@ -1,8 +1,5 @@
 //! A profile that the user gives in a game with states.
 
-use selten_game::states::Numbers;
-use selten_math::Rational;
-
 use super::view::View;
 use crate::bail;
 use crate::diagnostic::{At, SourceResult, counted};
@@ -10,12 +7,17 @@ use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::Value;
+use rustc_hash::FxHashSet;
+use selten_game::states::Numbers;
+use selten_math::Rational;
 
 pub struct Given {
     /// Where nothing was said, it takes the first action.
     probabilities: Vec<Rational>,
     is_exact: bool,
     gaps: Vec<Gap>,
+    /// The player and the stage of each gap.
+    open: FxHashSet<(usize, usize)>,
 }
 
 /// A choice of which the profile says nothing.
@@ -67,8 +69,15 @@ impl Given {
             first_action[0] = Rational::ONE;
             Ok(first_action)
         })?;
+        let open = gaps.iter().map(|gap| {
+            (
+                gap.player,
+                view.in_round(view.set(gap.player, gap.set).stage, gap.round),
+            )
+        });
         Ok(Given {
             probabilities,
+            open: open.collect(),
             is_exact: rounds.iter().all(Profile::is_rational),
             gaps,
         })
@@ -76,6 +85,19 @@ impl Given {
 
     pub fn probabilities(&self) -> &[Rational] {
         &self.probabilities
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Fails unless it says what a player does at a stage.
+    pub fn require_choice(&self, view: &View, player: usize, stage: usize) -> SourceResult<()> {
+        if self.is_whole() || !self.open.contains(&(player, stage)) {
+            return Ok(());
+        }
+        self.complete(view, |agent| agent == (player, stage))
+            .map(drop)
     }
 
     /// Whether it says what is done everywhere.
@@ -125,7 +147,7 @@ impl Given {
 }
 
 /// Each player whom the profile names, with their strategy. A function is turned into a map from sets.
-fn strategies(cx: &Context, view: &View, written: &Value) -> SourceResult<Vec<(usize, Value)>> {
+pub fn strategies(cx: &Context, view: &View, written: &Value) -> SourceResult<Vec<(usize, Value)>> {
     let mut strategies = if is_bare_strategy(view, written) {
         vec![(0, written.clone())]
     } else {
@@ -147,7 +169,7 @@ fn strategies(cx: &Context, view: &View, written: &Value) -> SourceResult<Vec<(u
 fn is_bare_strategy(view: &View, written: &Value) -> bool {
     match (&view.players[..], written) {
         ([player], Value::Map(map)) => !map.is_empty() && !map.contains_key(&Value::from(player)),
-        ([_], Value::Function(_)) => true,
+        ([_], Value::Function(_) | Value::Object(_)) => true,
         _ => false,
     }
 }

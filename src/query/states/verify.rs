@@ -1,17 +1,17 @@
 //! `verify` in a game with states.
 
-use selten_math::Real;
-use selten_verify::states::{self as check, assess};
-use selten_verify::{Rounded, Tolerance};
-
 use super::play::BestPolicy;
 use super::profiles::Given;
 use super::view::View;
 use super::working;
 use crate::diagnostic::SourceResult;
+use crate::query::common::verdict::Objection;
 use crate::query::common::verdict::{Deviation, Verdict};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Record, Value};
+use selten_math::Real;
+use selten_verify::states::{self as check, assess};
+use selten_verify::{Rounded, Tolerance};
 
 const METHOD: &str = "deviations";
 
@@ -22,11 +22,20 @@ pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
     let found = assess(view.stages(), &profile, call.control())?;
     let tolerance = tolerance(call, &view, found.values.is_exact())?;
 
-    let mut verdict = Verdict::new(call, "Markov perfect equilibrium", METHOD, &tolerance)?;
+    let mut verdict = Verdict::new(call, super::equilibria::noun(call), METHOD, &tolerance)?;
     verdict.is_exact = found.values.is_exact();
     if let Some(worst) = tolerance.worst(found.deviations) {
         verdict.weigh(one_shot_deviation(&view, worst));
         verdict.details.line("The gain is counted from there on.");
+    }
+    if call.has("symmetric")
+        && !view
+            .stages()
+            .is_symmetric_profile(&profile, call.control())?
+    {
+        verdict.object(Objection::new(
+            "The players do not play alike in states that mirror each other.",
+        ));
     }
     Ok(verdict.into_record().explained(move |cx, style| {
         working::page(cx, style, &view, (&profile, &found.values), false)
@@ -90,7 +99,7 @@ pub fn nash(call: &Call) -> SourceResult<Record> {
     Ok(verdict.into_record())
 }
 
-fn difference(best: &Real, actual: &Real) -> Real {
+pub fn difference(best: &Real, actual: &Real) -> Real {
     match (best.as_rational(), actual.as_rational()) {
         (Some(best), Some(actual)) => (best - actual).into(),
         _ => (best.to_f64() - actual.to_f64()).into(),
@@ -98,7 +107,7 @@ fn difference(best: &Real, actual: &Real) -> Real {
 }
 
 /// `is_exact` says whether the values were.
-fn tolerance(call: &Call, view: &View, is_exact: bool) -> SourceResult<Tolerance> {
+pub fn tolerance(call: &Call, view: &View, is_exact: bool) -> SourceResult<Tolerance> {
     let of_values = Rounded::Payoffs.unless(is_exact);
     call.tolerance(|rounded| Tolerance::of_states(rounded.max(of_values), view.stages()))
 }

@@ -1,18 +1,18 @@
 //! A game with states as the language sees it: profiles and values, as values and as text.
 
-use std::ops::Deref;
-use std::sync::Arc;
-
-use itertools::Itertools;
-
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::SourceResult;
 use crate::query::common::profile::Choices;
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use selten_game::Label;
 use selten_game::states::{Infoset, Numbers, States};
 use selten_math::{Rational, Real};
 use selten_solve::states::{Method, Solution};
+use std::ops::Deref;
+use std::sync::Arc;
 
 pub struct View {
     game: Arc<States>,
@@ -21,6 +21,11 @@ pub struct View {
     /// By player: the numbers of their sets.
     sets: Vec<Vec<u32>>,
 }
+
+struct Symmetry(Option<Vec<usize>>);
+
+pub const NO_DISCOUNT: &str =
+    "without a step such as `discount 9/10` or `horizon 10`, the discount is 1";
 
 impl Deref for View {
     type Target = States;
@@ -75,6 +80,52 @@ impl View {
 
     pub fn sets_of(&self, player: usize) -> impl Iterator<Item = &Infoset> {
         (0..self.sets[player].len()).map(move |set| self.set(player, set))
+    }
+
+    /// With the word `symmetric`: the classes of alike agents, if the players can change places.
+    pub fn symmetry(&self, call: &Call) -> SourceResult<Option<Vec<usize>>> {
+        if !call.has("symmetric") {
+            return Ok(None);
+        }
+        let classes = call.game()?.view(&call.cx, || {
+            Ok(Symmetry(self.stages().symmetry(call.control())?))
+        })?;
+        Ok(classes.0.clone())
+    }
+
+    /// `play can come back to the state Worn for ever when Owner chooses Run`.
+    pub fn cycle_text(&self, stage: usize, cell: usize) -> String {
+        let mut text = format!(
+            "play can come back to the state {} for ever",
+            self.names()[self.state_of(stage)]
+        );
+        for (place, (set, action)) in self.choices(stage, cell).enumerate() {
+            let joint = if place == 0 { "when" } else { "and" };
+            text += &format!(" {joint} {} chooses {action}", self.players[set.player]);
+        }
+        text
+    }
+
+    /// Fails if some player does not discount, and the profile never ends the game from some state.
+    pub fn require_an_end(&self, profile: &Numbers) -> SourceResult<()> {
+        let stages = self.stages();
+        if stages.undiscounted_cycle().is_none() {
+            return Ok(());
+        }
+        let profile = profile.to_floats();
+        let played = (0..stages.count()).flat_map(|stage| stages.played(stage, &profile, None));
+        let played = FxHashSet::from_iter(played.map(|(cell, _)| cell));
+        match stages
+            .ways_out(|cell| played.contains(&cell))
+            .iter()
+            .position(Option::is_none)
+        {
+            Some(stage) => {
+                let state = &self.names()[self.state_of(stage)];
+                Err(Diagnostic::new(format!("from the state {state} this play never ends, so without a discount its payoffs have no sum")).help(NO_DISCOUNT))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn rounds(&self) -> usize {
@@ -132,7 +183,7 @@ impl View {
         }
         style.mix(
             &set.actions,
-            mix.into_iter().map(|odds| readable(style, odds)),
+            mix.into_iter().map(|odds| style.shortened(odds)),
         )
     }
 
@@ -213,7 +264,13 @@ impl View {
     }
 
     /// What a player does at a stage. A set is named unless its name is the stage's.
-    fn stage_text(&self, stage: usize, player: usize, profile: &Numbers, style: &Style) -> String {
+    pub fn stage_text(
+        &self,
+        stage: usize,
+        player: usize,
+        profile: &Numbers,
+        style: &Style,
+    ) -> String {
         let sets = &self.sets()[self.sets_at(stage)];
         let mut plans = Vec::new();
         for set in sets.iter().filter(|set| set.player == player) {
@@ -257,22 +314,9 @@ impl View {
     }
 }
 
-/// A long fraction says little in a table, so it is shown as a decimal unless everything is asked for.
-fn readable(style: &Style, number: Real) -> Real {
-    const READABLE_BITS: usize = 24;
-    let is_long = number
-        .as_rational()
-        .is_some_and(|exact| !exact.is_integer() && exact.bits() > READABLE_BITS);
-    if is_long && !style.in_full && style.digits.is_none() && number.to_f64().is_normal() {
-        number.to_f64().into()
-    } else {
-        number
-    }
-}
-
 /// A value in a table, in the game's own units.
 pub fn worth(style: &Style, value: Real) -> String {
-    style.payoff(readable(style, value))
+    style.payoff(style.shortened(value))
 }
 
 fn is_zero(odds: &Real) -> bool {

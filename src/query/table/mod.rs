@@ -9,7 +9,7 @@ mod dominance;
 mod equilibria;
 mod figures;
 mod lists;
-mod objective;
+pub(super) mod objective;
 mod outcomes;
 mod pareto;
 pub(super) mod punishment;
@@ -18,8 +18,6 @@ mod selection;
 mod value;
 mod verify;
 mod working;
-
-use std::sync::Arc;
 
 use crate::diagnostic::{At, SourceResult};
 use crate::query::common::needs::{CONSTANT_SUM, SYMMETRIC_TABLE, TWO_PLAYERS};
@@ -32,10 +30,11 @@ use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::{Label, Table};
 use selten_math::Rational;
+use std::sync::Arc;
 
 const TABLE: &[Kind] = &[Kind::Table];
 
-const ONE_OBJECTIVE: Condition = Apart(
+pub(super) const ONE_OBJECTIVE: Condition = Apart(
     &["maximize"],
     &["minimize"],
     "one function is made as large, or as small, as it can be",

@@ -3,13 +3,12 @@
 //! With two players, a linear function of the payoffs is best at a corner of the set of equilibria. So whichever
 //! query lists the corners is asked, and the best of them is picked.
 
-use std::sync::Arc;
-
 use super::lists::List;
 use super::objective::{self, Objective};
 use super::{Subject, accuracy, equilibria};
 use crate::diagnostic::{SourceResult, Status};
 use crate::query::common::profile::{Choices, Profile};
+use crate::query::common::sure_play::with_shared_play;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Delegates, WordsNeed};
 use crate::runtime::catalogue::{Case, Field, Lack, Need, Shape};
@@ -19,6 +18,7 @@ use selten_math::Rational;
 use selten_math::linear::dot;
 use selten_solve::bimatrix::{Optimality, best_by_milp};
 use selten_solve::set::{EquilibriumSet, Reason};
+use std::sync::Arc;
 
 pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tree], select)
     .honouring(&["one", "pure", "symmetric", "undominated", "outcomes"])
@@ -234,7 +234,7 @@ fn choose(call: &Call, candidates: Candidates, objective: Objective) -> SourceRe
         ties,
     };
     let chosen = Value::Record(choice.entry.clone());
-    Ok(with_working_of(&all)
+    let record = with_working_of(&all)
         .with("equilibria", Value::list([chosen.clone()]))
         .with("count", 1usize)
         .with("finite", true)
@@ -246,7 +246,8 @@ fn choose(call: &Call, candidates: Candidates, objective: Objective) -> SourceRe
         .with("exact", is_exact)
         .with("method", all.get(&cx, "method")?)
         .with_members(move |cx, profile| is_same_profile(cx, &game, profile, &chosen))
-        .printed(move |cx, style| choice.page(cx, style)))
+        .printed(move |cx, style| choice.page(cx, style));
+    Ok(with_shared_play(record))
 }
 
 /// An empty record whose working is that of the list, and then the list itself.

@@ -55,12 +55,15 @@ impl Misfit {
 
 impl Call {
     pub fn answer(&self) -> SourceResult<Record> {
-        let case = match self.dispatch().at(self.span)? {
-            Ok(case) => case,
-            Err(misfit) => return Err(self.refusal(misfit).at(self.span)),
-        };
-        let record = (case.run)(self).at(self.span)?;
-        Ok(self.in_own_units(record))
+        Ok(self.in_own_units(self.bare_answer()?))
+    }
+
+    /// The answer as its case gives it, for a case that passes the call on.
+    pub fn bare_answer(&self) -> SourceResult<Record> {
+        match self.dispatch().at(self.span)? {
+            Ok(case) => (case.run)(self).at(self.span),
+            Err(misfit) => Err(self.refusal(misfit).at(self.span)),
+        }
     }
 
     /// Whether some case fits. A game that cannot be built fits none.
@@ -99,6 +102,8 @@ impl Call {
     pub(super) fn kind(&self) -> SourceResult<Option<Kind>> {
         match &self.subject {
             Value::Object(_) if self.query.subject != Subject::Game => Ok(None),
+            Value::Game(game) => game.kind(&self.cx).map(Some),
+            _ if self.query.subject == Subject::Data => Ok(None),
             other => other.game()?.kind(&self.cx).map(Some),
         }
     }

@@ -6,10 +6,6 @@ mod units;
 
 pub use refusal::no_game;
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::catalogue::Query;
@@ -19,6 +15,9 @@ use crate::source::Span;
 use selten_game::Label;
 use selten_math::{Control, Rational};
 use selten_verify::{Rounded, Tolerance};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone)]
 pub struct Call {
@@ -84,6 +83,21 @@ impl Call {
             .cloned()
             .collect();
         Call::new(cx, self.query, game.into(), words, options, None, self.span)
+    }
+
+    /// This very call, with another form of its game. What is rounded in reading its options counts for both.
+    pub fn about(&self, game: Game) -> Call {
+        Call {
+            subject: game.into(),
+            ..self.clone()
+        }
+    }
+
+    /// Replaces the value of an option that was given.
+    pub fn set(&mut self, name: &str, value: Value) {
+        if let Some(option) = self.options.iter_mut().find(|option| option.0 == name) {
+            option.1 = value;
+        }
     }
 
     pub fn control(&self) -> &Control {
@@ -201,6 +215,27 @@ impl Call {
             }
             allowed => Ok(allowed),
         })
+    }
+
+    /// A numeric option as a rational. If it has to be rounded, the answer becomes approximate.
+    pub fn number(&self, name: &str) -> SourceResult<Option<Rational>> {
+        self.read(name, |value| {
+            if value.rational().is_err() {
+                self.note_rounding();
+            }
+            value.rounded()
+        })
+    }
+
+    /// The same for one that lies from 0 to 1.
+    pub fn share(&self, name: &str) -> SourceResult<Option<Rational>> {
+        let share = self.number(name)?;
+        if let Some(share) = &share
+            && (share.is_negative() || *share > Rational::ONE)
+        {
+            bail!(self.span_of(name) => "`{name}` lies from 0 to 1, and this is {share}");
+        }
+        Ok(share)
     }
 
     /// Says that an option was rounded, so that every quantity in the answer is shown as approximate.

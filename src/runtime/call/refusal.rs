@@ -1,18 +1,22 @@
 //! The wording of a refusal. It names the one thing in the way, and suggests only calls that dispatch accepts.
 
-use itertools::Itertools;
-
 use super::Call;
 use super::dispatch::Misfit;
+use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, listed};
 use crate::runtime::catalogue::{Instead, Lack, Need, Query, Subject, Takes};
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Value;
+use itertools::Itertools;
 
 /// A longer expression, such as a large matrix, is not repeated.
 const LONGEST_EXCERPT: usize = 1_000;
 
 pub fn no_game(query: &Query) -> Diagnostic {
+    if query.subject == Subject::Data {
+        let error = Diagnostic::new(format!("there is nothing for `{}` to be about", query.name));
+        return error.help(format!("name its data, as in `{}`", query.example));
+    }
     let error = Diagnostic::new(format!("there is no game for `{}` to be about", query.name));
     error.help(format!(
         "define one first with `game`, or name one: `{} of GAME`",

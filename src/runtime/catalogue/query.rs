@@ -28,6 +28,11 @@ impl Query {
         fields: &[],
         subject: Subject::Game,
     };
+
+    /// Whether its bare name asks something of the current game. Only then does it hide a label of that name.
+    pub fn stands_alone(&self) -> bool {
+        self.subject != Subject::Data && !self.options.iter().any(|option| option.is_required)
+    }
 }
 
 /// What a query is asked about.
@@ -36,6 +41,8 @@ pub enum Subject {
     Game,
     /// A game, or an object such as `losses(…)`.
     GameOrData,
+    /// An object such as `preferences(…)`, and never a game.
+    Data,
     /// Another query, whose name is the first word; `is_optional` if the game alone will do.
     Query {
         is_optional: bool,

@@ -11,6 +11,7 @@ pub fn index(base: &Value, index: &Value) -> SourceResult<Value> {
     match base {
         Value::List(items) | Value::Tuple(items) => item(items, index).cloned(),
         Value::Map(map) => entry(map, index).cloned(),
+        Value::Instance(state) => item(&state.indexes, index).cloned(),
         Value::Text(family) => Ok(Value::Member(family.clone(), index.integer()?)),
         _ => bail!("{} cannot be indexed with `[ ]`", base.described()),
     }

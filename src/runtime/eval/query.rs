@@ -4,18 +4,37 @@ use super::Context;
 use super::expression::{Frame, force};
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::call::{Call, no_game};
+use crate::runtime::catalogue;
 use crate::runtime::ir::{Candidate, Query, Subject};
 use crate::runtime::value::Value;
 use crate::source::Span;
 
 /// The latest of these names that holds a game.
 pub fn current_game(cx: &Context, latest: Option<&Candidate>) -> SourceResult<Option<Value>> {
+    latest_value(cx, latest, |value| matches!(value, Value::Game(_)))
+}
+
+fn latest_value(
+    cx: &Context,
+    latest: Option<&Candidate>,
+    is_wanted: fn(&Value) -> bool,
+) -> SourceResult<Option<Value>> {
     for global in latest.into_iter().flat_map(Candidate::globals) {
-        if let game @ Value::Game(_) = force(cx, &global)? {
-            return Ok(Some(game));
+        let value = force(cx, &global)?;
+        if is_wanted(&value) {
+            return Ok(Some(value));
         }
     }
     Ok(None)
+}
+
+/// What a query without `of` is about.
+fn current_subject(cx: &Context, query: &Query, latest: Option<&Candidate>) -> SourceResult<Value> {
+    let current = match query.record.subject {
+        catalogue::Subject::Data => latest_value(cx, latest, Value::is_subject)?,
+        _ => current_game(cx, latest)?,
+    };
+    current.ok_or_else(|| no_game(query.record))
 }
 
 impl Frame<'_> {
@@ -44,9 +63,9 @@ impl Frame<'_> {
         let subject = match (&inner, &query.subject) {
             (Some(inner), _) => inner.subject.clone(),
             (None, Subject::Given(subject)) => self.eval(subject)?,
-            (None, Subject::Current(latest)) => current_game(cx, latest.as_deref())?
-                .ok_or_else(|| no_game(query.record))
-                .at(span)?,
+            (None, Subject::Current(latest)) => {
+                current_subject(cx, query, latest.as_deref()).at(span)?
+            }
         };
         let options = query
             .options

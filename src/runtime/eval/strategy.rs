@@ -1,10 +1,9 @@
 //! The value of a `strategy` definition: an automaton that is not yet tied to a game.
 
-use std::sync::Arc;
-
 use super::Context;
 use super::expression::{Frame, UNSET};
 use super::instance::Instance;
+use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::runtime::ir::{Comparison, Definition, Expr, ExprKind};
 use crate::runtime::value::{Function, Object, Value};
@@ -12,6 +11,7 @@ use crate::source::Span;
 use selten_game::{Label, Symbol};
 use selten_math::Rational;
 use selten_math::polynomial::Formula;
+use std::sync::Arc;
 
 pub struct Strategy(Instance<Vec<Expr>>);
 
@@ -194,12 +194,30 @@ impl Strategy {
         self.0.with_arguments(cx, arguments).map(Strategy)
     }
 
-    /// Every state, with families written out. Play starts in the first.
+    /// Whether it reads `now`.
+    pub fn reads_state(&self) -> bool {
+        self.0
+            .definition
+            .body
+            .iter()
+            .any(|line| reading_of_state(line).is_some())
+    }
+
+    /// Every state, with families written out, in a game that has no states of its own. Play starts in the first.
     pub fn lines(&self, cx: &Context) -> SourceResult<Vec<Line>> {
+        if let Some(span) = self.0.definition.body.iter().find_map(reading_of_state) {
+            bail!(span => "`now` is the state in which a round is played, and this game has no states");
+        }
+        self.lines_in(cx, &UNSET)
+    }
+
+    /// The same, for a round that is played in this state of a game.
+    pub fn lines_in(&self, cx: &Context, now: &Value) -> SourceResult<Vec<Line>> {
         let mut slots = self.0.slots.clone();
         let mut lines = Vec::new();
         for line in &self.0.definition.body {
-            for state in Frame::new(cx, &mut slots).eval(line)?.items()?.iter() {
+            let states = Frame::new(cx, &mut slots).eval(line)?;
+            for state in cx.call(&states, std::slice::from_ref(now))?.items()?.iter() {
                 let parts = state.items()?;
                 lines.push(Line {
                     state: parts[0].clone(),
@@ -211,6 +229,25 @@ impl Strategy {
         }
         Ok(lines)
     }
+}
+
+/// Where a line, which is a function of `now`, reads that.
+fn reading_of_state(line: &Expr) -> Option<Span> {
+    let mut pending = match &line.kind {
+        ExprKind::Lambda(code, _) => vec![&code.body],
+        ExprKind::Constant(Value::Function(function)) => match &**function {
+            Function::Closure(closure) => vec![&closure.code.body],
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    };
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Local(0) = expr.kind {
+            return Some(expr.span);
+        }
+        pending.extend(expr.parts());
+    }
+    None
 }
 
 impl Object for Strategy {

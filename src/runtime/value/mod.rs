@@ -11,6 +11,12 @@ mod page;
 mod record;
 mod text;
 
+use crate::runtime::eval::Game;
+use selten_game::{Label, Symbol};
+use selten_math::Rational;
+use selten_math::algebraic::Algebraic;
+use selten_math::approximate::Approximate;
+use selten_math::polynomial::Formula;
 use std::any::Any;
 use std::sync::Arc;
 
@@ -20,13 +26,6 @@ pub use order::{Comparer, decided_by_rounding};
 pub use page::{Block, Page};
 pub use record::Record;
 pub use text::Style;
-
-use crate::runtime::eval::Game;
-use selten_game::{Label, Symbol};
-use selten_math::Rational;
-use selten_math::algebraic::Algebraic;
-use selten_math::approximate::Approximate;
-use selten_math::polynomial::Formula;
 
 /// `==` and hashing in Rust are structural. The language's `==` is [`Value::equals`].
 #[derive(Clone)]
@@ -68,6 +67,11 @@ pub trait Object: Any + Send + Sync {
 
     /// True for what a move or a type may be drawn from although it is no finite list.
     fn is_continuous(&self) -> bool {
+        false
+    }
+
+    /// True for what a query on data is about when it has no `of`.
+    fn is_subject(&self) -> bool {
         false
     }
 }
@@ -165,6 +169,10 @@ impl Value {
             Value::Tuple(parts) => parts.iter().any(Value::is_joined_by_sum),
             _ => matches!(self, Value::List(_)),
         }
+    }
+
+    pub fn is_subject(&self) -> bool {
+        matches!(self, Value::Object(object) if object.is_subject())
     }
 
     pub fn is_continuous(&self) -> bool {

@@ -1,12 +1,11 @@
 //! The answer to a query: named fields, and a page to print.
 
-use std::sync::{Arc, OnceLock};
-
 use super::{Page, Style, Value};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::Figure;
 use crate::runtime::eval::Context;
+use std::sync::{Arc, OnceLock};
 
 type Compute = dyn Fn(&Context) -> SourceResult<Value> + Send + Sync;
 type Print = dyn Fn(&Context, &Style) -> SourceResult<Page> + Send + Sync;
@@ -82,6 +81,18 @@ impl Record {
             page: Some(Arc::new(page)),
             ..self
         }
+    }
+
+    /// Adds to the end of its page.
+    pub fn followed_by(self, write: impl Fn(&Style, &mut Page) + Send + Sync + 'static) -> Record {
+        let Some(first) = self.page.clone() else {
+            return self;
+        };
+        self.printed(move |cx, style| {
+            let mut page = first(cx, style)?;
+            write(style, page.gap());
+            Ok(page)
+        })
     }
 
     /// The working that `explain` prints before the answer, from the solver's own evidence.

@@ -1,10 +1,10 @@
 //! Numbers and values as text.
 
-use std::fmt::{self, Write};
-
 use super::{Function, Value};
 use crate::syntax::{is_plain_name, quoted};
 use selten_math::Rational;
+use selten_math::Real;
+use std::fmt::{self, Write};
 
 /// How many rows of an answer are printed before the rest is summarised.
 const SCREEN_ROWS: usize = 60;
@@ -64,6 +64,24 @@ impl Style {
             Value::Approximate(number) => self.approximate(number.to_f64(), 6),
             other => self.value(&other),
         }
+    }
+
+    /// A long fraction says little in a table, so it becomes a decimal unless everything is asked for.
+    pub fn shortened(&self, number: Real) -> Real {
+        const READABLE_BITS: usize = 24;
+        let is_long = number
+            .as_rational()
+            .is_some_and(|exact| !exact.is_integer() && exact.bits() > READABLE_BITS);
+        if is_long && !self.in_full && self.digits.is_none() && number.to_f64().is_normal() {
+            number.to_f64().into()
+        } else {
+            number
+        }
+    }
+
+    /// An exact number, shortened.
+    pub fn readable(&self, number: &Rational) -> String {
+        self.number(self.shortened(number.clone().into()))
     }
 
     /// Numbers with commas between them.

@@ -1,11 +1,9 @@
 //! One player's strategy in a repeated game, as a finite automaton.
 
-use std::sync::Arc;
-
-use indexmap::IndexSet;
-
 use crate::{Label, Table};
+use indexmap::IndexSet;
 use selten_math::{Error, Rational};
+use std::sync::Arc;
 
 /// The most that an automaton's states times the stage game's cells may be.
 pub const MAX_TRANSITIONS: usize = 5_000_000;
@@ -58,6 +56,23 @@ impl Automaton {
             states: [Label::text("Always")].into(),
             mixes: [mix].into(),
             next: [vec![0; stage.cells()]].into(),
+        }
+    }
+}
+
+impl Automaton {
+    /// With this chance, each action is replaced by one of the others, evenly.
+    pub fn with_noise(&self, noise: &Rational) -> Automaton {
+        let mut mixes = self.mixes.to_vec();
+        for mix in mixes.iter_mut().filter(|mix| mix.len() > 1) {
+            let slip = noise / Rational::from(mix.len() - 1);
+            for odds in mix {
+                *odds = (Rational::ONE - noise) * &*odds + &slip * (Rational::ONE - &*odds);
+            }
+        }
+        Automaton {
+            mixes: mixes.into(),
+            ..self.clone()
         }
     }
 }

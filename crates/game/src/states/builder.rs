@@ -3,12 +3,11 @@
 //! A stage is a subgame less the subgames inside it, in strategic form. So moves in turn become stages one after
 //! another, and the game stays as small as its trees unless something is hidden. Chance alone makes no stage.
 
-use std::sync::Arc;
-
 use super::{Infoset, StagesBuilder, States};
 use crate::Label;
 use crate::tree::{Node, Tree};
 use selten_math::{Control, Error, Rational, Result};
+use std::sync::Arc;
 
 /// The most states that a game may have.
 pub const MAX_STATES: usize = 5_000_000;
@@ -295,7 +294,7 @@ impl StatesBuilder {
         let unrolled = horizon
             .map(|rounds| stationary.unrolled(rounds, control))
             .transpose()?;
-        let game = States {
+        Ok(States {
             players: self.players,
             names: self.names,
             roots: self.roots,
@@ -304,26 +303,6 @@ impl StatesBuilder {
             stationary,
             unrolled,
             hides_nothing: self.hides_nothing,
-        };
-        if horizon.is_none() && game.stationary.discounts.iter().any(Rational::is_one) {
-            require_an_end(&game)?;
-        }
-        Ok(game)
+        })
     }
-}
-
-fn require_an_end(game: &States) -> Result<()> {
-    let Some((stage, cell)) = game.stationary.endless_cell() else {
-        return Ok(());
-    };
-    let mut how = String::new();
-    for (set, action) in game.choices(stage, cell) {
-        let joint = if how.is_empty() { "when" } else { "and" };
-        how += &format!(" {joint} {} chooses {action}", game.players[set.player]);
-    }
-    Err(Error::Invalid(format!(
-        "a discount of 1 needs a horizon or play that is sure to `end`, but play can come back to the state {} \
-         for ever{how}",
-        game.names[game.state_of(stage)]
-    )))
 }

@@ -60,6 +60,31 @@ impl Stages {
         builder.finish()
     }
 
+    /// The same game with one other discount for all.
+    pub fn discounted(&self, discount: &Rational) -> Result<Stages> {
+        let mut builder = StagesBuilder::new(vec![discount.clone(); self.players()])?;
+        for stage in 0..self.count() {
+            builder.stage(self.begins_state(stage), &self.sizes(stage))?;
+            for cell in self.cells(stage) {
+                builder.cell(self.payoffs(cell), self.successors(cell).iter().cloned())?;
+            }
+        }
+        builder.finish()
+    }
+
+    /// A decision process with only the cells that are kept, of which each stage has one.
+    pub fn keeping(&self, is_kept: &[bool]) -> Result<Stages> {
+        let mut builder = StagesBuilder::new(self.discounts.clone())?;
+        for stage in 0..self.count() {
+            let cells = self.cells(stage).filter(|&cell| is_kept[cell]);
+            builder.stage(self.begins_state(stage), &[cells.clone().count()])?;
+            for cell in cells {
+                builder.cell(self.payoffs(cell), self.successors(cell).iter().cloned())?;
+            }
+        }
+        builder.finish()
+    }
+
     /// The decision process that one player faces while the others keep to a profile.
     pub fn against(
         &self,

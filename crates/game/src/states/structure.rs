@@ -3,6 +3,7 @@
 use super::Stages;
 use selten_math::Rational;
 use selten_math::markov::communicating_classes;
+use std::collections::VecDeque;
 
 impl Stages {
     /// Every stage that can follow this one, perhaps more than once.
@@ -24,7 +25,46 @@ impl Stages {
 
     /// A stage and a cell to which the players can keep coming back, with no chance that the game ends.
     pub fn endless_cell(&self) -> Option<(usize, usize)> {
-        let is_safe = self.safe_cells();
+        self.endless_cell_among(|_| true)
+    }
+
+    /// The same, if some player does not discount, and so has no sum for such play.
+    pub fn undiscounted_cycle(&self) -> Option<(usize, usize)> {
+        self.discounts
+            .iter()
+            .any(Rational::is_one)
+            .then(|| self.endless_cell())?
+    }
+
+    /// By stage: a cell that may end the game, or lead to a stage that is nearer to its end. Only `is_allowed` cells are taken.
+    pub fn ways_out(&self, is_allowed: impl Fn(usize) -> bool) -> Vec<Option<u32>> {
+        let mut entrances = vec![Vec::new(); self.count()];
+        let mut pending = VecDeque::new();
+        for stage in 0..self.count() {
+            for cell in self.cells(stage).filter(|&cell| is_allowed(cell)) {
+                if !self.survival(cell).is_one() {
+                    pending.push_back((stage, cell));
+                }
+                for &(next, _) in self.successors(cell) {
+                    entrances[next as usize].push((stage, cell));
+                }
+            }
+        }
+
+        // Breadth first, back from the end.
+        let mut ways = vec![None; self.count()];
+        while let Some((stage, cell)) = pending.pop_front() {
+            if ways[stage].is_none() {
+                ways[stage] = Some(cell as u32);
+                pending.extend(&entrances[stage]);
+            }
+        }
+        ways
+    }
+
+    /// As [`Stages::endless_cell`], if only some cells may be played.
+    pub fn endless_cell_among(&self, is_allowed: impl Fn(usize) -> bool) -> Option<(usize, usize)> {
+        let is_safe = self.safe_cells(is_allowed);
         let first_safe: Vec<_> = (0..self.count())
             .map(|stage| self.cells(stage).find(|&cell| is_safe[cell]))
             .collect();
@@ -40,9 +80,11 @@ impl Stages {
     }
 
     /// By cell: whether the players can keep the game going for ever after it.
-    fn safe_cells(&self) -> Vec<bool> {
+    fn safe_cells(&self, is_allowed: impl Fn(usize) -> bool) -> Vec<bool> {
         let cells = 0..self.cell_count();
-        let mut is_safe: Vec<_> = cells.map(|cell| self.survival(cell).is_one()).collect();
+        let mut is_safe: Vec<_> = cells
+            .map(|cell| is_allowed(cell) && self.survival(cell).is_one())
+            .collect();
         let mut entrances = vec![Vec::new(); self.count()];
         let mut safe_counts = vec![0; self.count()];
         for (stage, count) in safe_counts.iter_mut().enumerate() {

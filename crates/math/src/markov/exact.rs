@@ -4,8 +4,12 @@
 
 use super::communicating_classes;
 use super::elimination::{Elimination, Factors, Weight};
+use crate::Error;
+use crate::linear::solve_unique;
 use crate::polynomial::Quotient;
 use crate::{Control, Rational, Result};
+use itertools::Itertools;
+use std::ops::RangeInclusive;
 
 /// A number, or a formula in the discount.
 pub trait Exact: Weight + From<Rational> {}
@@ -115,6 +119,29 @@ pub struct LongRun {
     pub biases: Vec<Rational>,
 }
 
+/// A random chain with so many states is solved as one dense system, since its fractions would grow long in elimination.
+const LIFTED: RangeInclusive<usize> = 16..=1500;
+
+/// With one closed class all states have one gain, which takes the place of the anchor's bias among the unknowns.
+fn with_one_class(rows: &[&Row], anchor: usize, control: &Control) -> Result<LongRun> {
+    let mut matrix = vec![vec![Rational::ZERO; rows.len()]; rows.len()];
+    for (state, equation) in matrix.iter_mut().enumerate() {
+        equation[state] = Rational::ONE;
+        for (next, odds) in &rows[state].next {
+            equation[*next] -= odds;
+        }
+        equation[anchor] = Rational::ONE;
+    }
+    let payoffs = Vec::from_iter(rows.iter().map(|row| row.payoff.clone()));
+    let mut biases = solve_unique(&matrix, &payoffs, control)?
+        .ok_or_else(|| Error::Invalid("a chain that may end has no average".into()))?;
+    let gain = std::mem::take(&mut biases[anchor]);
+    Ok(LongRun {
+        gains: vec![gain; rows.len()],
+        biases,
+    })
+}
+
 /// For a chain that never ends.
 pub fn long_run(rows: &[&Row], control: &Control) -> Result<LongRun> {
     // The first state of each closed class is an anchor, at which the chain is stopped.
@@ -124,6 +151,15 @@ pub fn long_run(rows: &[&Row], control: &Control) -> Result<LongRun> {
     for class in communicating_classes(count, successors) {
         let mut reached = class.iter().flat_map(|&state| &rows[state].next);
         is_anchor[class[0]] = reached.all(|(next, _)| class.binary_search(next).is_ok());
+    }
+    if let Ok(anchor) = is_anchor
+        .iter()
+        .positions(|&is_anchor| is_anchor)
+        .exactly_one()
+        && LIFTED.contains(&count)
+        && rows.iter().any(|row| row.next.len() > 1)
+    {
+        return with_one_class(rows, anchor, control);
     }
     let stopped = factors(
         count,

@@ -3,6 +3,7 @@
 use super::exact::{self, first_best, reals};
 use super::learner::{Learner, Method, Tuning};
 use super::mix::{reported, sample};
+use super::modification::Modification;
 use super::regrets::{self, Hindsight, Totals};
 use super::run::{Checkpoint, Observer, Performance, Turn};
 use super::scale::Scale;
@@ -194,6 +195,22 @@ impl Data {
             rate: None,
             trace: Vec::new(),
         })
+    }
+
+    /// The regret per round of a play that has been scored, against one rule.
+    pub fn regret_against(
+        &self,
+        played: &[Vec<(usize, Rational)>],
+        rule: &Modification,
+    ) -> Rational {
+        let rounds = played.iter().zip(self.rows()).enumerate();
+        let gains = rounds.map(|(round, (mix, row))| rule.exact_gain(round, mix, row));
+        gains.sum::<Rational>() / Rational::from(self.rounds())
+    }
+
+    /// The best gain less the worst, which is 1 on a learner's scale.
+    pub fn range(&self) -> Rational {
+        exact::range(&self.gains)
     }
 
     fn check_play(&self, mix: &[(usize, Rational)], round: usize) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The replicator dynamics (Taylor and Jonker, 1978), with a population for each player.
+//! The replicator dynamics (Taylor and Jonker, 1978), with a population for each player, or one for all.
 //!
 //! An action's share grows at the rate by which it beats the population's mean. The logarithms of the shares then
 //! grow as the payoffs, and are integrated by the classical Runge–Kutta method, so no share ever leaves the simplex.
@@ -25,9 +25,18 @@ const CLOSED: f64 = 1e-5;
 /// The stages of Runge–Kutta after the first: how far into the step each looks, and its weight in sixths.
 const STAGES: [(f64, f64); 3] = [(0.5, 2.0), (0.5, 2.0), (1.0, 1.0)];
 
+/// Where the players are drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Populations {
+    Separate,
+    /// The game is symmetric, and all start as the first player does.
+    One,
+}
+
 /// `rate` is the length of a step. With a number of rounds, the run plays them all unless it reaches `until`.
 pub fn replicator(
     table: &Table,
+    populations: Populations,
     start: &Start,
     rate: Option<f64>,
     length: Length,
@@ -41,8 +50,16 @@ pub fn replicator(
         )));
     }
     let payoffs = Payoffs::new(table, control)?;
-    let (mixes, _) = start.draw(&table.sizes())?;
+    let (mut mixes, _) = start.draw(&table.sizes())?;
+    let matching = match populations {
+        Populations::Separate => Vec::new(),
+        Populations::One => table
+            .symmetry()
+            .ok_or_else(|| Error::Invalid("one population needs a symmetric game".into()))?,
+    };
+    mirror(&matching, &mut mixes);
     let mut flow = Flow::new(&payoffs, mixes, step, length);
+    flow.matching = matching;
 
     // The flow looks at `until` itself, since that is about the current shares and not the averages.
     let rule = StoppingRule {
@@ -62,6 +79,8 @@ pub fn replicator(
 
 /// The state of the integration. Each list is by player.
 struct Flow {
+    /// With one population: the action that corresponds to each of the first player's. Otherwise it is empty.
+    matching: Vec<Vec<usize>>,
     /// The length of a step, for gains on [0, 1].
     steps: Vec<f64>,
     /// The logarithms of the shares.
@@ -92,6 +111,15 @@ fn populations(scores: &mut [Vec<f64>], mixes: &mut [Vec<f64>]) {
     }
 }
 
+/// Gives every player the first one's numbers. Left alone, rounding would split one population into several.
+fn mirror(matching: &[Vec<usize>], numbers: &mut [Vec<f64>]) {
+    for (player, actions) in matching.iter().enumerate().skip(1) {
+        for (first, &own) in actions.iter().enumerate() {
+            numbers[player][own] = numbers[0][first];
+        }
+    }
+}
+
 impl Flow {
     fn new(payoffs: &Payoffs, mixes: Vec<Vec<f64>>, step: f64, length: Length) -> Flow {
         // One clock for all, or the orbits would be those of another game.
@@ -108,6 +136,7 @@ impl Flow {
             *score = score.ln();
         }
         Flow {
+            matching: Vec::new(),
             steps,
             orbit: Orbit::new(&scores),
             trial: scores.clone(),
@@ -195,6 +224,7 @@ impl Process for Flow {
             self.seen = self.watch(payoffs, round);
         }
         self.step(payoffs, &round.gains);
+        mirror(&self.matching, &mut self.scores);
 
         let has_reached_until = self.length.until.is_some() && self.seen == Some(Ending::Converged);
         if self.length.rounds.is_none() || has_reached_until {

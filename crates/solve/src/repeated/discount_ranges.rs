@@ -4,20 +4,22 @@
 //! For subgame perfection the deviations are those of one round. For Nash they are best responses, and the range of
 //! discounts is covered by the spans on which one policy stays best (Smallwood, "Optimum policy regions", 1966).
 
-use std::cmp::Ordering;
-
-use indexmap::IndexSet;
-
 use crate::parametric::{Sweep, Transition, assemble};
+use indexmap::IndexSet;
+use itertools::Itertools;
 use selten_game::Table;
 use selten_game::repeated::{Automaton, Horizon, ProductAutomaton, Reach};
+use selten_game::states::{Numbers, ProductGame, Stages};
 use selten_math::algebraic::{rational_between, sign_at};
 use selten_math::markov::exact::{Row, discounted_values};
 use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::Tolerance;
 use selten_verify::parametric::Span;
-use selten_verify::repeated::{best_policy, subgame_deviation};
+use selten_verify::repeated::improved_policy;
+use selten_verify::repeated::subgame_deviation;
+use selten_verify::states::assess;
+use std::cmp::Ordering;
 
 /// The most states that the automata may have together, since the formulas' degrees grow with them.
 const MAX_STATES: usize = 2_000;
@@ -45,20 +47,192 @@ impl Temptation {
     }
 }
 
+/// What one player faces against the others' automata.
+pub struct DecisionProblem {
+    /// By state: the round that the player's own automaton plays.
+    following: Vec<Row>,
+    /// By state, by action.
+    options: Vec<Vec<Row>>,
+    /// The probabilities of the first states.
+    start: Vec<Rational>,
+}
+
+impl DecisionProblem {
+    /// By player, in a repeated game.
+    pub fn of_automata(
+        machine: &ProductAutomaton,
+        control: &Control,
+    ) -> Result<Vec<DecisionProblem>> {
+        require_few_states(machine.state_count())?;
+        let mut problems = Vec::new();
+        for player in 0..machine.stage.players().len() {
+            problems.push(DecisionProblem {
+                following: machine.rows(player, control)?,
+                options: machine.options(player, control)?,
+                start: vec![Rational::ONE],
+            });
+        }
+        Ok(problems)
+    }
+
+    /// By player, in a game with states.
+    pub fn of_product(game: &ProductGame, control: &Control) -> Result<Vec<DecisionProblem>> {
+        let stages = &game.stages;
+        require_few_states(stages.count())?;
+        let mut problems = Vec::new();
+        for player in 0..stages.players() {
+            let mut problem = DecisionProblem {
+                following: Vec::new(),
+                options: Vec::new(),
+                start: game.start.clone(),
+            };
+            for stage in 0..stages.count() {
+                control.check()?;
+                let others = stages.played(stage, &game.profile, Some(player));
+                let steps = (0..stages.moves(stage, player).len())
+                    .map(|action| action * stages.stride(stage, player));
+                problem.options.push(
+                    steps
+                        .map(|step| mixed_row(stages, player, &others, step))
+                        .collect(),
+                );
+                problem.following.push(mixed_row(
+                    stages,
+                    player,
+                    &stages.played(stage, &game.profile, None),
+                    0,
+                ));
+            }
+            problems.push(problem);
+        }
+        Ok(problems)
+    }
+
+    /// The states that the player can lead to alone, in order.
+    fn within_reach(&self) -> Vec<usize> {
+        let mut states = IndexSet::<usize>::from_iter(0..self.start.len());
+        for place in 0.. {
+            let Some(&state) = states.get_index(place) else {
+                break;
+            };
+            states.extend(
+                self.options[state]
+                    .iter()
+                    .flat_map(|row| &row.next)
+                    .map(|(next, _)| *next),
+            );
+        }
+        states.into_iter().sorted().collect()
+    }
+
+    /// The same problem without the states that only the others' deviations lead to.
+    fn restricted(&self) -> DecisionProblem {
+        let states = self.within_reach();
+        let renumbered = |row: &Row| Row {
+            payoff: row.payoff.clone(),
+            next: row
+                .next
+                .iter()
+                .map(|(next, odds)| (states.partition_point(|state| state < next), odds.clone()))
+                .collect(),
+        };
+        DecisionProblem {
+            following: states
+                .iter()
+                .map(|&state| renumbered(&self.following[state]))
+                .collect(),
+            options: states
+                .iter()
+                .map(|&state| self.options[state].iter().map(renumbered).collect())
+                .collect(),
+            start: self.start.clone(),
+        }
+    }
+
+    fn at_start(&self, values: Vec<Quotient>) -> Quotient {
+        let start = Row {
+            payoff: Rational::ZERO,
+            next: self.start.iter().cloned().enumerate().collect(),
+        };
+        start.mean(&values)
+    }
+}
+
+/// The round in which the cells are played that lie `step` after these.
+fn mixed_row(stages: &Stages, player: usize, cells: &[(usize, Rational)], step: usize) -> Row {
+    let mut row = Row::default();
+    for (cell, share) in cells {
+        row.payoff += share * &stages.payoffs(cell + step)[player];
+        row.next.extend(
+            stages
+                .successors(cell + step)
+                .iter()
+                .map(|(next, odds)| (*next as usize, odds * share)),
+        );
+    }
+    row
+}
+
+fn require_few_states(count: usize) -> Result<()> {
+    if count > MAX_STATES {
+        return Err(Error::Limit(format!(
+            "together the strategies have more than {MAX_STATES} states, which is the limit"
+        )));
+    }
+    Ok(())
+}
+
+/// In a repeated game.
 pub fn discount_ranges(
     stage: &Table,
     automata: &[Automaton],
     control: &Control,
 ) -> Result<DiscountRanges> {
     let machine = ProductAutomaton::new(stage, automata, None, Reach::All, control)?;
-    if machine.state_count() > MAX_STATES {
-        return Err(Error::Limit(format!(
-            "together the strategies have more than {MAX_STATES} states, which is the limit"
-        )));
-    }
+    let is_perfect = |discount: Rational| {
+        Ok(subgame_deviation(
+            &machine,
+            &Horizon::Discounted(discount),
+            &Tolerance::EXACT,
+            control,
+        )?
+        .is_none())
+    };
+    ranges(
+        &DecisionProblem::of_automata(&machine, control)?,
+        is_perfect,
+        control,
+    )
+}
 
+/// In a game with states, whose own discount is set aside. The product must hold every history.
+pub fn discount_ranges_with_states(
+    game: &ProductGame,
+    control: &Control,
+) -> Result<DiscountRanges> {
+    let profile = Numbers::Exact(game.profile.clone());
+    let is_perfect = |discount: Rational| {
+        Ok(
+            assess(&game.stages.discounted(&discount)?, &profile, control)?
+                .deviations
+                .is_empty(),
+        )
+    };
+    ranges(
+        &DecisionProblem::of_product(game, control)?,
+        is_perfect,
+        control,
+    )
+}
+
+/// `is_perfect` is the checker, which is asked about one rational discount in each span that has one.
+fn ranges(
+    problems: &[DecisionProblem],
+    is_perfect: impl Fn(Rational) -> Result<bool>,
+    control: &Control,
+) -> Result<DiscountRanges> {
     // Subgame perfection asks the same of every discount: that no one-shot deviation gains.
-    let one_shot = temptations(&machine, control)?;
+    let one_shot = temptations(problems, control)?;
     let mut gains = IndexSet::new();
     for deviation in &one_shot {
         control.check()?;
@@ -73,37 +247,40 @@ pub fn discount_ranges(
         },
         control,
     )?;
-    check_perfect(&machine, &perfect, control)?;
+    for span in &perfect {
+        let inside = rational_between(&span.low, &span.high).or(span.low.as_rational().cloned());
+        if inside.map(&is_perfect).transpose()? == Some(false) {
+            return Err(Error::Failed(
+                "a range of discounts did not pass the check".into(),
+            ));
+        }
+    }
 
     // For Nash, the deviation that matters is the best response, which changes with the discount.
-    let mut problems = Vec::new();
-    for first in one_shot
-        .into_iter()
-        .filter(|own| own.state == 0 && own.action == 0)
-    {
-        let reach = Reach::Deviations(first.player);
-        let machine = ProductAutomaton::new(stage, automata, None, reach, control)?;
-        problems.push(DecisionProblem {
-            options: machine.options(first.player, control)?,
-            machine,
-            following: first.following,
-        });
+    let mut alone = Vec::new();
+    for (player, problem) in problems.iter().enumerate() {
+        let own = one_shot
+            .iter()
+            .filter(|own| own.player == player && own.action == 0);
+        let values = own
+            .take(problem.start.len())
+            .map(|own| own.following.clone());
+        alone.push((problem.restricted(), problem.at_start(values.collect())));
     }
     let nash = spans_without_gain(
-        |discount| best_response_gains(&problems, discount, control),
+        |discount| best_response_gains(&alone, discount, control),
         control,
     )?;
     Ok(DiscountRanges { nash, perfect })
 }
 
 /// By state, by player, by action.
-pub fn temptations(machine: &ProductAutomaton, control: &Control) -> Result<Vec<Temptation>> {
+pub fn temptations(problems: &[DecisionProblem], control: &Control) -> Result<Vec<Temptation>> {
     let discount = discount_variable();
     let mut all = Vec::new();
-    for player in 0..machine.stage.players().len() {
-        let rows = machine.rows(player, control)?;
-        let values = discounted_values(&Vec::from_iter(&rows), &discount, control)?;
-        for (state, rows) in machine.options(player, control)?.iter().enumerate() {
+    for (player, problem) in problems.iter().enumerate() {
+        let values = discounted_values(&Vec::from_iter(&problem.following), &discount, control)?;
+        for (state, rows) in problem.options.iter().enumerate() {
             control.check()?;
             for (action, row) in rows.iter().enumerate() {
                 all.push(Temptation {
@@ -124,32 +301,6 @@ fn discount_variable() -> Quotient {
     Polynomial::variable().into()
 }
 
-/// Asks the checker about one rational discount in each span that has one.
-fn check_perfect(machine: &ProductAutomaton, spans: &[Span], control: &Control) -> Result<()> {
-    for span in spans {
-        let inside = rational_between(&span.low, &span.high);
-        let Some(discount) = inside.or(span.low.as_rational().cloned()) else {
-            continue;
-        };
-        let horizon = Horizon::Discounted(discount);
-        if subgame_deviation(machine, &horizon, &Tolerance::EXACT, control)?.is_some() {
-            return Err(Error::Failed(
-                "a range of discounts did not pass the check".into(),
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// What one player faces against the others' automata.
-struct DecisionProblem<'a> {
-    machine: ProductAutomaton<'a>,
-    /// By state, by action.
-    options: Vec<Vec<Row>>,
-    /// What the player's own automaton gets.
-    following: Quotient,
-}
-
 /// What the deviations that matter around one discount gain.
 struct Gains {
     gains: Vec<Quotient>,
@@ -166,9 +317,9 @@ impl Gains {
     }
 }
 
-/// Of each player's policy that is best at this discount. `problems` are by player.
+/// Of each player's policy that is best at this discount. Each problem comes with what following the automaton pays.
 fn best_response_gains(
-    problems: &[DecisionProblem],
+    problems: &[(DecisionProblem, Quotient)],
     discount: &Rational,
     control: &Control,
 ) -> Result<Gains> {
@@ -176,12 +327,17 @@ fn best_response_gains(
     let variable = discount_variable();
     let mut gains = Vec::new();
     let mut guards = IndexSet::new();
-    for (player, problem) in problems.iter().enumerate() {
-        let policy = best_policy(&problem.machine, player, &horizon, control)?;
+    for (problem, following) in problems {
+        let policy = improved_policy(
+            &problem.options,
+            vec![0; problem.options.len()],
+            &horizon,
+            control,
+        )?;
         let states = problem.options.iter().zip(policy.actions);
         let rows = Vec::from_iter(states.map(|(rows, action)| &rows[action]));
         let values = discounted_values(&rows, &variable, control)?;
-        gains.push(&values[0] - &problem.following);
+        gains.push(&problem.at_start(values[..problem.start.len()].to_vec()) - following);
 
         // The policy stays best until another action is as good in some state.
         for (rows, value) in problem.options.iter().zip(&values) {

@@ -8,7 +8,10 @@ mod folk;
 mod self_generation;
 mod tournament;
 
-pub use discount_ranges::{DiscountRanges, Temptation, discount_ranges, temptations};
+pub use discount_ranges::{
+    DecisionProblem, DiscountRanges, Temptation, discount_ranges, discount_ranges_with_states,
+    temptations,
+};
 pub use finite::{Round, Schedule, Wanted};
 pub use folk::{Folk, Undeterred, Verdict, cycle, undeterred};
 pub use self_generation::{PerfectPayoffs, perfect_payoffs};

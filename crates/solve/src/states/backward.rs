@@ -59,32 +59,44 @@ pub(super) fn by_parts(
     solve: &dyn Fn(&Stages, &[usize]) -> Result<Found>,
     control: &Control,
 ) -> Result<Found> {
+    let solve = |part: &Stages, members: &[usize]| {
+        // A stage that does not lead back to itself is a table.
+        if part.count() == 1
+            && part.is_forward()
+            && let Some(mixes) = stage_equilibrium(
+                part,
+                0,
+                |cell, player| part.payoffs(cell)[player].clone(),
+                control,
+            )?
+        {
+            return Ok(Some((Numbers::Exact(mixes), Method::BackwardInduction)));
+        }
+        solve(part, members)
+    };
+    in_order(game, game.components(), must_be_exact, &solve, control)
+}
+
+/// The same for any `parts`, each of which comes after all that it leads to. `solve` is given every one.
+pub(super) fn in_order(
+    game: &Stages,
+    parts: Vec<Vec<usize>>,
+    must_be_exact: bool,
+    solve: &dyn Fn(&Stages, &[usize]) -> Result<Found>,
+    control: &Control,
+) -> Result<Found> {
     let players = game.players();
     let mut values = vec![Rational::ZERO; game.count() * players];
     let mut profile = vec![Rational::ZERO; game.move_count()];
     let mut is_exact = true;
     let mut method = Method::BackwardInduction;
     let mut done = 0;
-    for members in game.components() {
+    for members in parts {
         control.report("stages", done as u64, Some(game.count() as u64))?;
         done += members.len();
 
-        // A stage that does not lead back to itself is a table.
         let part = game.restricted(&members, &values)?;
-        let mut found = None;
-        if part.count() == 1 && part.is_forward() {
-            let mixes = stage_equilibrium(
-                &part,
-                0,
-                |cell, player| part.payoffs(cell)[player].clone(),
-                control,
-            )?;
-            found = mixes.map(|mixes| (Numbers::Exact(mixes), method));
-        }
-        if found.is_none() {
-            found = solve(&part, &members)?;
-        }
-        let Some((mixes, needed)) = found else {
+        let Some((mixes, needed)) = solve(&part, &members)? else {
             return Ok(None);
         };
         let mut own = assess(&part, &mixes, control)?.values;

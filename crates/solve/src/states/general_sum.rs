@@ -22,9 +22,12 @@ pub fn markov_equilibrium(
     control: &Control,
 ) -> Result<Solution> {
     let found = match (method, game.constant_sums()) {
-        (Some(Method::Homotopy), _) => {
-            by_parts(game, false, &|part, _| by_homotopy(part, control), control)?
-        }
+        (Some(Method::Homotopy), _) => by_parts(
+            game,
+            false,
+            &|part, _| by_homotopy(part, None, control),
+            control,
+        )?,
         _ if game.players() == 1 => return optimal_policy(game, method, control),
         (None, Some(sums)) => return zero_sum::solve(game, &sums, Method::Pollatschek, control),
         (Some(method @ (Method::Shapley | Method::Pollatschek)), Some(sums)) => {
@@ -69,7 +72,7 @@ fn solve_part(part: &Stages, control: &Control) -> Result<Found> {
     }
     match best_responses(part, control)? {
         Some(profile) => Ok(Some((profile, Method::BestResponses))),
-        None => by_homotopy(part, control),
+        None => by_homotopy(part, None, control),
     }
 }
 
@@ -103,7 +106,7 @@ fn separable(game: &Stages, control: &Control) -> Result<Found> {
 }
 
 /// Policy iteration for each player in turn, which often ends at a pure equilibrium and may instead go round.
-fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
+pub(super) fn best_responses(part: &Stages, control: &Control) -> Result<Option<Numbers>> {
     let mut cells = part.first_cells()[..part.count()].to_vec();
     let mut seen = Vec::new();
     let mut values = part.float_values(&part.pure_profile(&cells), control)?;
@@ -143,9 +146,16 @@ fn improve(part: &Stages, player: usize, values: &Values, cells: &mut [u32]) {
     }
 }
 
-fn by_homotopy(part: &Stages, control: &Control) -> Result<Found> {
-    let rough = Numbers::Approximate(logit::solve(part, control)?);
-    if let Some(profile) = within_limits(single_controller::solve_near(part, &rough, control))? {
+/// With `classes`, the agents of each play alike.
+pub(super) fn by_homotopy(
+    part: &Stages,
+    classes: Option<&[usize]>,
+    control: &Control,
+) -> Result<Found> {
+    let rough = Numbers::Approximate(logit::solve(part, classes, control)?);
+    if let Some(profile) = within_limits(single_controller::solve_near(part, &rough, control))?
+        && classes.is_none_or(|classes| super::symmetric::is_alike(part, classes, &profile))
+    {
         return Ok(Some((Numbers::Exact(profile), Method::Homotopy)));
     }
 

@@ -4,20 +4,19 @@
 //! itself brings about. At λ = 0 there is one such profile, and the path from it reaches an equilibrium as λ grows
 //! (Eibelshäuser and Poensgen, 2019). The odds at λ = 0 are slightly uneven, so that the path does not fork.
 
-use std::cell::Cell;
-
+use super::policy_iteration::steps;
+use crate::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
+use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-
-use super::policy_iteration::steps;
-
-use crate::multiplayer::logit::{Branch, LogitEquations, Next, better_base, follow_branches};
+use selten_game::counts::ranges;
 use selten_game::states::Stages;
-
 use selten_math::numeric::Homotopy;
 use selten_math::vector::{self, softmax};
 use selten_math::{Control, Error, Result};
 use selten_verify::states::residuals;
+use std::cell::Cell;
+use std::ops::Range;
 
 /// A profile goes to the checker if no move gains more than this share of the player's largest payoff.
 const WORTH_CHECKING: f64 = 1e-6;
@@ -33,13 +32,17 @@ const FAIR_GAIN: f64 = 3e-10;
 /// The unknowns are the log odds of each action against its player's base action, then the values, and then λ. Each
 /// stage's odds depend only on each other and on values, so in this order elimination keeps most of the zeros.
 ///
-/// A *block* is one player at one stage.
+/// A *block* is one player at one stage, or a class of such agents who play alike.
 struct MarkovLogit<'a> {
     game: &'a Stages,
-    /// By block.
+    /// By stage, by player.
+    blocks: Vec<usize>,
+    /// By block: its first agent, the places of its moves among those of all blocks, and their number.
+    agents: Vec<(usize, usize)>,
+    moves: Vec<Range<usize>>,
     sizes: Vec<usize>,
     bases: Vec<Cell<usize>>,
-    /// By move: the logarithm of its weight at λ = 0.
+    /// By move of a block: the logarithm of its weight at λ = 0.
     prior: Vec<f64>,
     /// By player.
     units: Vec<Units>,
@@ -97,7 +100,11 @@ impl AgentRows<'_> {
 
 impl MarkovLogit<'_> {
     fn block(&self, stage: usize, player: usize) -> usize {
-        stage * self.game.players() + player
+        self.blocks[stage * self.game.players() + player]
+    }
+
+    fn moves(&self, stage: usize, player: usize) -> Range<usize> {
+        self.moves[self.block(stage, player)].clone()
     }
 
     /// The actions that have an unknown, each with it.
@@ -108,7 +115,7 @@ impl MarkovLogit<'_> {
     ) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
         let block = self.block(stage, player);
         let base = self.bases[block].get();
-        let first = self.game.moves(stage, player).start - block;
+        let first = self.moves[block].start - block;
         (0..self.sizes[block])
             .filter(move |&action| action != base)
             .zip(first..)
@@ -119,18 +126,17 @@ impl MarkovLogit<'_> {
     }
 
     fn profile(&self, mut scores: Vec<f64>) -> Vec<f64> {
-        let mut profile = vec![0.0; scores.len()];
-        for (stage, player) in self.game.agents() {
-            let moves = self.game.moves(stage, player);
-            softmax(&mut scores[moves.clone()], &mut profile[moves]);
+        let mut mixes = vec![0.0; scores.len()];
+        for moves in &self.moves {
+            softmax(&mut scores[moves.clone()], &mut mixes[moves.clone()]);
         }
-        profile
+        for_each_agent(&self.blocks, &self.moves, &mixes)
     }
 
     /// Writes the scores of the moves as odds against the base actions.
     fn write_odds(&self, scores: &[f64], unknowns: &mut [f64]) {
-        for (stage, player) in self.game.agents() {
-            let own = &scores[self.game.moves(stage, player)];
+        for &(stage, player) in &self.agents {
+            let own = &scores[self.moves(stage, player)];
             let base = self.bases[self.block(stage, player)].get();
             for (action, unknown) in self.odds(stage, player) {
                 unknowns[unknown] = own[action] - own[base];
@@ -151,8 +157,7 @@ impl MarkovLogit<'_> {
         let width = point.len();
         let lambda = point[width - 1];
         let steps = self.units[player].value / self.units[player].payoff;
-        let moves = self.game.moves(stage, player);
-        let mix = &profile[moves.clone()];
+        let mix = &profile[self.game.moves(stage, player)];
         let base = self.bases[self.block(stage, player)].get();
         let odds: Vec<(usize, usize)> = self.odds(stage, player).collect();
         let value = self.value(stage, player);
@@ -172,7 +177,7 @@ impl MarkovLogit<'_> {
         let mean = vector::dot(mix, &worths);
         residual[value] = point[value] - mean / steps;
         *rows.entry(value, value) += 1.0;
-        let prior = &self.prior[moves];
+        let prior = &self.prior[self.moves(stage, player)];
         for &(action, row) in &odds {
             let lead = worths[action] - worths[base];
             residual[row] = point[row] - (prior[action] - prior[base]) - lambda * lead;
@@ -234,7 +239,7 @@ impl MarkovLogit<'_> {
 impl Homotopy for MarkovLogit<'_> {
     fn evaluate(&self, point: &[f64], residual: &mut [f64], jacobian: &mut [f64]) {
         let profile = self.profile(self.scores(point));
-        for (stage, player) in self.game.agents() {
+        for &(stage, player) in &self.agents {
             self.add(stage, player, point, &profile, residual, jacobian);
         }
     }
@@ -243,10 +248,8 @@ impl Homotopy for MarkovLogit<'_> {
     /// as the unknowns do, so the orientation stays.
     fn change_unknowns(&self, point: &mut [f64], [tangent, earlier]: [&mut [f64]; 2]) {
         let scores = [&*point, &*tangent, &*earlier].map(|unknowns| self.scores(unknowns));
-        for ((stage, player), base) in self.game.agents().zip(&self.bases) {
-            if let Some(better) =
-                better_base(&scores[0][self.game.moves(stage, player)], base.get())
-            {
+        for (moves, base) in self.moves.iter().zip(&self.bases) {
+            if let Some(better) = better_base(&scores[0][moves.clone()], base.get()) {
                 base.set(better);
             }
         }
@@ -264,8 +267,8 @@ impl LogitEquations for MarkovLogit<'_> {
     fn start(&mut self, attempt: usize, control: &Control) -> Result<Vec<f64>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
         let spread = 0.1 + attempt as f64;
-        for (stage, player) in self.game.agents() {
-            for own in self.game.moves(stage, player).skip(1) {
+        for moves in &self.moves {
+            for own in moves.clone().skip(1) {
                 self.prior[own] = random.random_range(-spread..spread);
             }
         }
@@ -276,7 +279,7 @@ impl LogitEquations for MarkovLogit<'_> {
         let values = self
             .game
             .float_values(&self.profile(self.prior.clone()), control)?;
-        for (stage, player) in self.game.agents() {
+        for &(stage, player) in &self.agents {
             start[self.value(stage, player)] = values[player].at(stage) / self.units[player].value;
         }
         Ok(start)
@@ -284,14 +287,23 @@ impl LogitEquations for MarkovLogit<'_> {
 
     fn scores(&self, unknowns: &[f64]) -> Vec<f64> {
         let mut scores = vec![0.0; self.prior.len()];
-        for (stage, player) in self.game.agents() {
-            let first = self.game.moves(stage, player).start;
+        for &(stage, player) in &self.agents {
+            let first = self.moves(stage, player).start;
             for (action, unknown) in self.odds(stage, player) {
                 scores[first + action] = unknowns[unknown];
             }
         }
         scores
     }
+}
+
+/// The game's profile, from the mixes of the blocks.
+fn for_each_agent(blocks: &[usize], moves: &[Range<usize>], mixes: &[f64]) -> Vec<f64> {
+    blocks
+        .iter()
+        .flat_map(|&block| &mixes[moves[block].clone()])
+        .copied()
+        .collect()
 }
 
 fn payoff_unit(game: &Stages, player: usize) -> f64 {
@@ -310,12 +322,28 @@ fn gain(game: &Stages, profile: &[f64], control: &Control) -> Result<f64> {
     Ok(most)
 }
 
-pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
-    if game.move_count() > MAX_UNKNOWNS {
+/// The agents of each of the `classes` play alike. Those are numbered in the order in which they first come.
+pub(super) fn solve(
+    game: &Stages,
+    classes: Option<&[usize]>,
+    control: &Control,
+) -> Result<Vec<f64>> {
+    let blocks = classes.map_or_else(
+        || (0..game.count() * game.players()).collect(),
+        <[usize]>::to_vec,
+    );
+    let firsts = game.agents().zip(&blocks).unique_by(|(_, block)| **block);
+    let agents = Vec::from_iter(firsts.map(|(agent, _)| agent));
+    let sizes = Vec::from_iter(
+        agents
+            .iter()
+            .map(|&(stage, player)| game.moves(stage, player).len()),
+    );
+    let unknowns: usize = sizes.iter().sum();
+    if unknowns > MAX_UNKNOWNS {
         return Err(Error::Limit(format!(
             "this game needs the homotopy, which takes at most {MAX_UNKNOWNS} actions in states that lead to each \
-             other; it has {}",
-            game.move_count()
+             other; it has {unknowns}"
         )));
     }
     let mut units = Vec::new();
@@ -324,16 +352,20 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         let value = payoff * steps(game, player, control)?;
         units.push(Units { payoff, value });
     }
-    let sizes: Vec<usize> = game
-        .agents()
-        .map(|(stage, player)| game.moves(stage, player).len())
-        .collect();
-    let bases = vec![Cell::new(0); sizes.len()];
+    if classes.is_some() {
+        // One player's unknowns stand for another's, so all need the same units.
+        let first = units[0];
+        units.fill(first);
+    }
+    let moves = ranges(&sizes);
     let mut equations = MarkovLogit {
         game,
+        blocks: blocks.clone(),
+        agents,
+        moves: moves.clone(),
+        bases: vec![Cell::new(0); sizes.len()],
         sizes,
-        bases,
-        prior: vec![0.0; game.move_count()],
+        prior: vec![0.0; unknowns],
         units,
     };
 
@@ -345,7 +377,7 @@ pub(super) fn solve(game: &Stages, control: &Control) -> Result<Vec<f64>> {
         if least <= FAIR_GAIN && attempt > best_attempt {
             return Ok(Next::Finish(()));
         }
-        let guess = branch.guess();
+        let guess = for_each_agent(&blocks, &moves, &branch.guess());
         let gain = gain(game, &guess, control)?;
         if gain < least {
             least = gain;

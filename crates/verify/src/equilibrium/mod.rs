@@ -19,6 +19,6 @@ pub use real::RealProfile;
 
 use selten_math::Error;
 
-fn refuted() -> Error {
+pub(crate) fn refuted() -> Error {
     Error::Failed("a solver's answer did not pass the check".into())
 }

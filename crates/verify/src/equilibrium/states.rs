@@ -1,8 +1,11 @@
 //! Markov perfect equilibria of a stochastic game, and optimal policies of a decision process.
 
+use super::refuted;
 use crate::states::{assess, deviations, residuals};
+use crate::table::are_probabilities;
 use crate::{Checked, Rounded, Tolerance};
 use selten_game::states::{Numbers, Stages};
+use selten_math::markov::exact::LongRun;
 use selten_math::markov::Values;
 use selten_math::{Control, Error, Rational, Result};
 
@@ -122,4 +125,85 @@ pub fn check_estimate(
 fn most_actions(game: &Stages, player: usize) -> usize {
     let counts = (0..game.count()).map(|stage| game.moves(stage, player).len());
     counts.max().unwrap_or(0)
+}
+
+/// From an optimal policy of the process with only the cells that are kept, to one of the whole process.
+///
+/// Each other cell must be surely worse. If the kept cells are sure to end the game, endless play then loses without bound.
+pub fn check_extension(
+    game: &Stages,
+    is_kept: &[bool],
+    found: Checked<MarkovProfile>,
+) -> Result<Checked<MarkovProfile>> {
+    let found = found.into_inner();
+    let values = Vec::from_iter((0..game.count()).map(|stage| found.values.rational_at(stage)));
+    let error = found
+        .error
+        .and_then(Rational::from_f64)
+        .ok_or_else(refuted)?;
+    let (floats, margin) = game.rounded_values(0, &values);
+    let margin = margin + 2.0 * (&error / game.unit(0)).to_f64();
+
+    let mut profile = vec![Rational::ZERO; game.cell_count()];
+    let mut kept = 0;
+    for (stage, value) in values.iter().enumerate() {
+        for cell in game.cells(stage) {
+            if is_kept[cell] {
+                profile[cell] = found.profile.rational_at(kept);
+                kept += 1;
+            } else if game.floats(0).worth(cell, &floats) + margin >= floats.relative[stage]
+                && game.worth(cell, 0, |at| values[at].clone()) + &error + &error >= *value
+            {
+                return Err(refuted());
+            }
+        }
+    }
+    if game.endless_cell_among(|cell| is_kept[cell]).is_some() {
+        return Err(refuted());
+    }
+
+    let mut profile = Numbers::Exact(profile);
+    if !found.profile.is_exact() {
+        profile = Numbers::Approximate(profile.to_floats());
+    }
+    Ok(Checked::new(MarkovProfile { profile, ..found }))
+}
+
+/// A policy of a decision process, with its gain and its bias at each stage.
+#[derive(Clone, Debug)]
+pub struct AveragePolicy {
+    pub policy: Vec<Rational>,
+    pub values: LongRun,
+}
+
+/// The optimality equations of a multichain process (Puterman, 1994, section 9.1): no cell leads to a higher gain, none
+/// that keeps the gain is worth more than the bias, and each that is played meets both.
+pub fn check_average(
+    game: &Stages,
+    found: AveragePolicy,
+    control: &Control,
+) -> Result<Checked<AveragePolicy>> {
+    let LongRun { gains, biases } = &found.values;
+    for stage in 0..game.count() {
+        control.check()?;
+        if !are_probabilities(found.policy[game.cells(stage)].iter()) {
+            return Err(refuted());
+        }
+        for cell in game.cells(stage) {
+            let mut gain = Rational::ZERO;
+            let mut bias = game.payoffs(cell)[0].clone();
+            for (next, odds) in game.successors(cell) {
+                gain += odds * &gains[*next as usize];
+                bias += odds * &biases[*next as usize];
+            }
+            if game.begins_state(stage) {
+                bias -= &gains[stage];
+            }
+            let order = (&gain, &bias).cmp(&(&gains[stage], &biases[stage]));
+            if order.is_gt() || (order.is_lt() && !found.policy[cell].is_zero()) {
+                return Err(refuted());
+            }
+        }
+    }
+    Ok(Checked::new(found))
 }

@@ -1,7 +1,5 @@
 //! `regret` of one learner against data, or of the plays that `played=` gives.
 
-use std::sync::Arc;
-
 use super::{Forecasts, Numbers};
 use crate::bail;
 use crate::diagnostic::{SourceResult, counted};
@@ -9,6 +7,7 @@ use crate::picture::Figure;
 use crate::query::learning::answer::Answer;
 use crate::query::learning::chart::Chart;
 use crate::query::learning::methods::{LEARNERS, Name};
+use crate::query::learning::modification;
 use crate::query::learning::replay::Replay;
 use crate::query::learning::rounds::{self, Columns, Unit};
 use crate::query::learning::working::{self, Player};
@@ -19,6 +18,7 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
 use selten_math::{Rational, Real};
 use selten_solve::learning::{Data, Ending, Learning, Method, Role, Score, Start};
+use std::sync::Arc;
 
 const GIVEN_PLAY: Name = Name::new("played", "the given play");
 
@@ -51,30 +51,53 @@ pub fn learn(call: &Call) -> SourceResult<Record> {
     let method = settings.method;
     let scored = Scored::new(call, numbers, LEARNERS.name(method), score);
     let fields = Chart::new(&scored.score.trace).add_field(scored.fields());
-    Ok(DataRegret {
+    let rounds = scored.rounds();
+    let against_rules = call.read("rules", |given| {
+        let rules = vec![scored.read_rules(call, given)?];
+        modification::of_run(
+            &replay,
+            rounds,
+            rules,
+            &[scored.numbers.data.range().to_f64()],
+            call.control(),
+        )
+    })?;
+    let record = DataRegret {
         scored,
         method,
         replay,
     }
-    .into_record(fields))
+    .into_record(fields);
+    Ok(match against_rules {
+        Some(regrets) => modification::add(record, None, regrets, rounds),
+        None => record,
+    })
 }
 
 pub fn score(call: &Call) -> SourceResult<Record> {
     let numbers = subject(call)?;
-    let (played, score) = call.require("played", |played| {
-        let mut mixes = Vec::new();
+    let played = call.require("played", Ok)?;
+    let mut mixes = Vec::new();
+    let score = call.require("played", |played| {
         for mix in played.items()?.iter() {
             mixes.push(read_mix(call, mix, numbers.data.actions())?);
         }
-        Ok((played, numbers.data.score(&mixes, call.control())?))
+        Ok(numbers.data.score(&mixes, call.control())?)
     })?;
     let scored = Scored::new(call, numbers, GIVEN_PLAY, score);
-    Ok(scored
+    let rounds = scored.rounds();
+    let against_rules = call.read("rules", |given| scored.against_rules(call, given, &mixes))?;
+
+    let record = scored
         .fields()
         .with("history", played.clone())
         .on_request("history")
         .explained(|_, _| Ok(working::sentences(&working::REGRETS)))
-        .printed(move |_, style| Ok(scored.page(style))))
+        .printed(move |_, style| Ok(scored.page(style)));
+    Ok(match against_rules {
+        Some(regrets) => modification::add(record, None, vec![regrets], rounds),
+        None => record,
+    })
 }
 
 fn subject(call: &Call) -> SourceResult<Numbers> {
@@ -168,6 +191,32 @@ impl Scored {
 
     fn rounds(&self) -> u64 {
         self.numbers.data.rounds() as u64
+    }
+
+    fn read_rules(&self, call: &Call, given: &Value) -> SourceResult<Vec<modification::Rule>> {
+        let actions = Label::numbered(self.numbers.data.actions());
+        modification::read(&call.cx, given, &actions, self.rounds())
+    }
+
+    /// Exactly, for the mixes that were scored.
+    fn against_rules(
+        &self,
+        call: &Call,
+        given: &Value,
+        mixes: &[Vec<(usize, Rational)>],
+    ) -> SourceResult<modification::Regrets> {
+        let rules = self.read_rules(call, given)?;
+        let mut by_rule = Vec::new();
+        for rule in &rules {
+            call.control().check()?;
+            by_rule.push(
+                self.numbers
+                    .data
+                    .regret_against(mixes, &rule.modification)
+                    .into(),
+            );
+        }
+        Ok(modification::Regrets { rules, by_rule })
     }
 
     fn in_unit(&self, gain: Real) -> Real {

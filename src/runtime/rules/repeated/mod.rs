@@ -6,7 +6,7 @@ mod built_in;
 mod seat;
 
 pub use built_in::{BuiltIn, Tabled};
-pub use seat::Seat;
+pub use seat::{Lines, Seat};
 
 use crate::runtime::eval::{Derived, Game, Kind};
 use selten_game::repeated::Repeated;

@@ -1,21 +1,30 @@
 //! A strategy of any kind as the automaton of one player.
 
-use std::cell::Cell;
-use std::sync::Arc;
-
-use indexmap::IndexMap;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-
 use super::{BuiltIn, Tabled};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, listed};
 use crate::runtime::eval::{Context, LastMove, Line, MoveTest, Strategy, distribution};
 use crate::runtime::value::Value;
 use crate::source::Span;
-use selten_game::repeated::{Automaton, cell_label};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use selten_game::repeated::Automaton;
 use selten_game::{Label, Table};
 use selten_math::Rational;
+use std::cell::Cell;
+use std::sync::Arc;
+
+/// The lines of a `strategy` block. There is at least one.
+pub struct Lines {
+    pub by_state: IndexMap<Label, Line>,
+    players: Arc<[Label]>,
+}
+
+impl Lines {
+    pub fn start(&self) -> &Label {
+        self.by_state.keys().next().expect("a strategy has a line")
+    }
+}
 
 /// One player of a stage game.
 pub struct Seat<'a> {
@@ -43,12 +52,9 @@ impl<'a> Seat<'a> {
     /// An action or a distribution alone is played in every round.
     pub fn automaton(&self, strategy: &Value) -> SourceResult<Automaton> {
         if let Some(written) = strategy.downcast::<Strategy>() {
-            return self.written(written).map_err(|error| {
-                error.note(format!(
-                    "this is in {strategy}, as {} plays it",
-                    self.name(self.player)
-                ))
-            });
+            return self
+                .written(written)
+                .map_err(|error| self.within(strategy, error));
         }
         if let Some(Tabled {
             stage,
@@ -89,6 +95,13 @@ impl<'a> Seat<'a> {
         }
     }
 
+    pub fn within(&self, strategy: &Value, error: Diagnostic) -> Diagnostic {
+        error.note(format!(
+            "this is in {strategy}, as {} plays it",
+            self.name(self.player)
+        ))
+    }
+
     fn name(&self, player: usize) -> &Label {
         &self.stage.players()[player]
     }
@@ -100,7 +113,7 @@ impl<'a> Seat<'a> {
         )
     }
 
-    fn mix(&self, given: &Value) -> SourceResult<Vec<Rational>> {
+    pub fn mix(&self, given: &Value) -> SourceResult<Vec<Rational>> {
         let actions = self.stage.actions(self.player);
         let mut mix = vec![Rational::ZERO; actions.len()];
         // An action may itself be a list or a whole plan.
@@ -211,14 +224,18 @@ impl<'a> Seat<'a> {
         })
     }
 
-    /// The state that follows a cell. With more than two players, it must not depend on who `other` is.
-    fn follow(&self, line: &Line, players: &Arc<[Label]>, cell: usize) -> SourceResult<Value> {
-        let actions = (0..players.len()).map(|player| self.action_in(cell, player));
+    /// The state that follows a round's actions. With more than two players, it must not depend on who `other` is.
+    fn follow(
+        &self,
+        line: &Line,
+        players: &Arc<[Label]>,
+        actions: &[Value],
+    ) -> SourceResult<Value> {
         let last = Value::by_player(players, actions);
         let next_state = |other: usize| {
             let arguments = [
-                self.action_in(cell, self.player),
-                self.action_in(cell, other),
+                actions[self.player].clone(),
+                actions[other].clone(),
                 last.clone(),
             ];
             self.cx.call(&line.next, &arguments)
@@ -238,10 +255,6 @@ impl<'a> Seat<'a> {
             }
         }
         Ok(target)
-    }
-
-    fn action_in(&self, cell: usize, player: usize) -> Value {
-        Value::from(&self.stage.actions(player)[self.stage.action_at(cell, player)])
     }
 
     fn can_play(&self, player: usize, action: &Value) -> bool {
@@ -301,15 +314,15 @@ impl<'a> Seat<'a> {
         )
     }
 
-    /// The error for a `target` that would follow `state` when this cell is played.
-    fn no_state(&self, target: &Value, state: &Label, cell: usize, states: &[Label]) -> Diagnostic {
+    /// The error for a `target` that would follow `state` when these actions are played.
+fn no_state(&self, target: &Value, state: &Label, actions: &[Value], states: impl Iterator<Item = Label>) -> Diagnostic {
         if matches!(target, Value::Map(_)) {
             let message =
                 "the next state cannot be drawn at random, since the others would not know it";
             return Diagnostic::new(message)
                 .help("let the state mix its action, and go on by what was played");
         }
-        let played = cell_label(self.stage, cell);
+        let played = Value::tuple(actions);
         Diagnostic::new(format!(
             "{} is not a state of this strategy",
             target.brief()
@@ -318,38 +331,60 @@ impl<'a> Seat<'a> {
         .suggest(&target.to_string(), states)
     }
 
-    fn written(&self, strategy: &Strategy) -> SourceResult<Automaton> {
-        let lines = strategy.lines(self.cx)?;
-        let players = self.stage.players().into();
-        let names = lines
-            .iter()
-            .map(|line| line.state.to_label().at(line.span))
-            .collect::<SourceResult<Vec<_>>>()?;
-        let mut places = FxHashMap::default();
-        for (name, line) in names.iter().zip(&lines) {
-            if places.insert(name, line).is_some() {
+    /// A strategy's lines by their states, once they are seen to make sense in this seat.
+    pub fn by_state(&self, lines: Vec<Line>) -> SourceResult<Lines> {
+        self.require_possible_tests(&lines)?;
+        let mut by_state = IndexMap::new();
+        for line in lines {
+            let name = line.state.to_label().at(line.span)?;
+            if by_state.contains_key(&name) {
                 bail!(line.span => "the state {name} has two lines");
             }
+            by_state.insert(name, line);
         }
-        self.require_possible_tests(&lines)?;
-        let Some(start) = names.first() else {
-            bail!("this strategy has no state to start in")
-        };
-        Automaton::explore(self.stage, start.clone(), |state| {
-            let line = places[state];
-            let mut targets = Vec::with_capacity(self.stage.cells());
-            for cell in 0..self.stage.cells() {
-                self.cx.tick().at(line.span)?;
-                let target = self.follow(line, &players, cell).at(line.span)?;
-                match target.to_label() {
-                    Ok(label)
-                        if !matches!(target, Value::Map(_)) && places.contains_key(&label) =>
-                    {
-                        targets.push(label)
-                    }
-                    _ => return Err(self.no_state(&target, state, cell, &names).at(line.span)),
-                }
+        if by_state.is_empty() {
+            bail!("this strategy has no state to start in");
+        }
+        Ok(Lines {
+            by_state,
+            players: self.stage.players().into(),
+        })
+    }
+
+    /// The state that follows one of the strategy's own, after a round's actions.
+    pub fn next_state(
+        &self,
+        lines: &Lines,
+        state: &Label,
+        actions: &[Value],
+    ) -> SourceResult<Label> {
+        let line = &lines.by_state[state];
+        self.cx.tick().at(line.span)?;
+        let target = self.follow(line, &lines.players, actions).at(line.span)?;
+        match target.to_label() {
+            Ok(label)
+                if !matches!(target, Value::Map(_)) && lines.by_state.contains_key(&label) =>
+            {
+                Ok(label)
             }
+            _ => Err(self
+                .no_state(&target, state, actions, lines.by_state.keys().cloned())
+                .at(line.span)),
+        }
+    }
+
+    fn written(&self, strategy: &Strategy) -> SourceResult<Automaton> {
+        let stage = self.stage;
+        let lines = self.by_state(strategy.lines(self.cx)?)?;
+        Automaton::explore(stage, lines.start().clone(), |state| {
+            let mut targets = Vec::with_capacity(stage.cells());
+            for cell in 0..stage.cells() {
+                let actions = (0..stage.players().len()).map(|player| {
+                    Value::from(&stage.actions(player)[stage.action_at(cell, player)])
+                });
+                targets.push(self.next_state(&lines, state, &actions.collect_vec())?);
+            }
+            let line = &lines.by_state[state];
             Ok((self.mix(&line.action).at(line.span)?, targets))
         })
     }

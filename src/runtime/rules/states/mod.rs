@@ -2,13 +2,6 @@
 //!
 //! Nothing here solves the game.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use indexmap::IndexSet;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
 use super::tree::Unfolder;
 use super::{Audience, Declaration, Event, Interpreter, Move, Play, StateFamily, Visitor, walk};
 use crate::bail;
@@ -16,10 +9,15 @@ use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Map, Value};
 use crate::source::Span;
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use selten_game::Symbol;
 use selten_game::states::{States, StatesBuilder, require_few_states};
 use selten_game::tree::{Tree, TreeBuilder};
 use selten_math::{Rational, discard};
+use std::ops::Range;
+use std::sync::Arc;
 
 /// The states that are unfolded side by side, before they are added in order.
 const STATES_AT_ONCE: usize = 1024;
@@ -345,14 +343,9 @@ fn unfold_declared(interpreter: &Interpreter, declared: &Declared) -> SourceResu
 
     let has_named_sets = add_states(interpreter, declared, &names, &mut builder)?;
 
-    let mut game = builder
+    let game = builder
         .finish(start, horizon, &interpreter.cx.control)
-        .at(span_or(&declared.horizon, discount_span));
-    if declared.discount.is_none() && horizon.is_none() {
-        let help = "without a `discount` step, such as `discount 9/10`, the discount is 1";
-        game = game.map_err(|error| error.help(help));
-    }
-    let game = game?;
+        .at(span_or(&declared.horizon, discount_span))?;
     if has_named_sets {
         require_sets_within_states(&game).at(interpreter.span())?;
     }
