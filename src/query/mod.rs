@@ -11,6 +11,7 @@ pub mod beliefs;
 pub mod congestion;
 pub mod continuous;
 pub mod learning;
+pub mod mediated;
 pub mod multiplayer;
 pub mod parametric;
 pub mod preferences;
@@ -26,9 +27,11 @@ use crate::runtime::catalogue::Area;
 pub static AREAS: &[&Area] = &[
     &common::records::AREA,
     &congestion::AREA,
+    &multiplayer::qre::AREA,
     &multiplayer::AREA,
     &table::AREA,
     &tree::AREA,
+    &mediated::AREA,
     &beliefs::AREA,
     &auction::AREA,
     &continuous::AREA,

@@ -33,8 +33,8 @@ use std::sync::Arc;
 const TREE: &[Kind] = &[Kind::Tree];
 const TREE_OR_REPETITION: &[Kind] = &[Kind::Tree, Kind::Repeated];
 
-const FINITE: Condition = Needs(&LAST_ROUND);
-const SMALL: Condition = Needs(&FEW_PLANS);
+pub const FINITE: Condition = Needs(&LAST_ROUND);
+pub const SMALL: Condition = Needs(&FEW_PLANS);
 const FITS_THE_TABLE: Condition = Delegates(|call| Ok(call.about(Reduced::of(call)?.game.clone())));
 
 const FEW_PLANS: Need = Need {
@@ -166,29 +166,19 @@ fn lack_of_few_plans(call: &Call) -> SourceResult<Option<Lack>> {
 }
 
 /// A tree's reduced strategic form.
-struct Reduced {
-    game: Game,
-    tree: Arc<Tree>,
+pub struct Reduced {
+    pub game: Game,
+    pub tree: Arc<Tree>,
     /// By player, by action of the table.
-    plans: Vec<Vec<Plan>>,
+    pub plans: Vec<Vec<Plan>>,
     names: Vec<IndexSet<Label>>,
 }
 
 fn answer(call: &Call) -> SourceResult<Record> {
     let reduced = Reduced::of(call)?;
     let source = call.game()?.clone();
-    let mut passed_on = call.about(reduced.game.clone());
-    for name in ["profile", "start"] {
-        if let Some(profile) = call
-            .option(name)
-            .and_then(|given| reduced.in_plans(call, given))
-        {
-            passed_on.set(name, profile);
-        }
-    }
-
     let name = source.name().to_string();
-    let mut record = passed_on.bare_answer()?;
+    let mut record = reduced.passed_on(call).bare_answer()?;
     if record.has("equilibria") {
         record = with_plays_of_tree(record, source, reduced);
     }
@@ -223,7 +213,21 @@ fn with_outcome_of_tree(entry: Arc<Record>, source: Game, reduced: Arc<Reduced>)
 }
 
 impl Reduced {
-    fn of(call: &Call) -> SourceResult<Arc<Reduced>> {
+    /// The call, about the table and with its profiles in plans.
+    pub fn passed_on(&self, call: &Call) -> Call {
+        let mut passed_on = call.about(self.game.clone());
+        for name in ["profile", "start"] {
+            if let Some(profile) = call
+                .option(name)
+                .and_then(|given| self.in_plans(call, given))
+            {
+                passed_on.set(name, profile);
+            }
+        }
+        passed_on
+    }
+
+    pub fn of(call: &Call) -> SourceResult<Arc<Reduced>> {
         let source = call.game()?;
         let tree = tree_of(&call.cx, source)?;
         source.view(&call.cx, || {
@@ -242,6 +246,11 @@ impl Reduced {
 
     /// The profile with each behaviour strategy as a mixture of plans. Nothing if it is no profile.
     fn in_plans(&self, call: &Call, given: &Value) -> Option<Value> {
+        // A result's distribution over plans is not to be taken for its strategies.
+        if matches!(given, Value::Record(record) if record.has("distribution") || record.has("joint"))
+        {
+            return None;
+        }
         let players = self.tree.players();
         let mut strategies = Vec::new();
         for (player, strategy) in Profile::strategies(&call.cx, players, given).ok()? {

@@ -27,8 +27,7 @@ use crate::query::common::records::{COSTS, PAYOFFS};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Needs, When, WordsNeed};
 use crate::runtime::catalogue::{
-    Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes,
-    Word,
+    Area, Builtin, Case, Field, Parameter, Query, QueryOption, Shape, Subject, Takes, Word,
 };
 use crate::runtime::eval::Kind;
 

@@ -10,7 +10,7 @@ mod family;
 pub(super) mod found;
 pub(super) mod layout;
 pub(super) mod potential;
-mod qre;
+pub(super) mod qre;
 mod security;
 mod show;
 pub(super) mod strategic;
@@ -18,51 +18,14 @@ mod totals;
 mod working;
 
 use crate::query::common::needs::SYMMETRIC_TABLE;
-use crate::query::common::records::{COSTS, PAYOFFS, PURE, STRATEGIES};
+use crate::query::common::records::PURE;
 use crate::runtime::catalogue::Condition::{When, WordsNeed};
-use crate::runtime::catalogue::{Area, Case, Condition, Field, Query, QueryOption, Shape};
+use crate::runtime::catalogue::{Area, Case, Condition, Field, Query, Shape};
 use crate::runtime::eval::Kind;
 
 const TABLE: &[Kind] = &[Kind::Table];
 const LARGE_FAMILY: &[Condition] = &[When(family::is_large)];
 const HUGE_FAMILY: &[Condition] = &[When(family::is_huge)];
-
-const QRE: Query = Query {
-    name: "qre",
-    help: "The logit quantal response equilibrium at one λ, or the whole branch and the Nash equilibrium at its end.",
-    example: "qre of bimatrix([[4, 0], [3, 3]], [[4, 3], [0, 3]]) lambda=1",
-    options: &[QueryOption::new(
-        "lambda",
-        Shape::Number,
-        "how sharply players favour better actions; 0 is not at all",
-    )],
-    fields: &[
-        STRATEGIES,
-        PAYOFFS,
-        COSTS,
-        Field::new(
-            "limit",
-            Shape::Profile,
-            "without `lambda=`: the end of the branch, which `strategies` also is",
-        ),
-        Field::new(
-            "converged",
-            Shape::Truth,
-            "without `lambda=`: whether floats could follow the branch until it settled",
-        ),
-        Field::new(
-            "branch",
-            Shape::List(&Shape::Record(&[
-                Field::new("lambda", Shape::Number, "λ at this point"),
-                STRATEGIES,
-            ])),
-            "the points that were followed, from λ = 0",
-        ),
-        Field::EXACT,
-        Field::METHOD,
-    ],
-    ..Query::BLANK
-};
 
 const ANARCHY: Query = Query {
     name: "anarchy",
@@ -121,7 +84,7 @@ const POTENTIAL: Query = Query {
 };
 
 pub static AREA: Area = Area {
-    queries: &[QRE, ANARCHY, POTENTIAL],
+    queries: &[ANARCHY, POTENTIAL],
     cases: &[
         Case::new("equilibria", TABLE, equilibria::of_family)
             .honouring(&["one", "pure", "strict", "dominant", "symmetric", "outcomes"])
@@ -170,7 +133,6 @@ pub static AREA: Area = Area {
             .honouring(&["pure", "independent"])
             .provided(HUGE_FAMILY)
             .shortcut(),
-        Case::new("qre", TABLE, qre::answer).honouring(&["lambda"]),
         Case::new("anarchy", TABLE, anarchy::answer).honouring(&["pure"]),
         Case::new("potential", TABLE, potential::answer),
     ],

@@ -1,6 +1,5 @@
 //! `mpe` and `value`.
 
-use itertools::Itertools;
 use super::profiles::Given;
 use super::view::{self, View};
 use super::{figure, working};
@@ -9,6 +8,7 @@ use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
+use itertools::Itertools;
 use selten_game::states::Numbers;
 use selten_math::Real;
 use selten_solve::set::{EquilibriumSet, Reason};

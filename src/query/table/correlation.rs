@@ -1,7 +1,5 @@
 //! `correlated`: the best distribution, and the corners of them all.
 
-use std::sync::Arc;
-
 use super::objective::{self, Objective};
 use super::{Subject, abridged, accuracy, solved};
 use crate::diagnostic::{Diagnostic, SourceResult, counted};
@@ -17,6 +15,7 @@ use selten_solve::table::{best_correlated, correlated_corners};
 use selten_verify::equilibrium::correlated::Correlated;
 use selten_verify::table::disobediences;
 use selten_verify::{Checked, Rounded, Tolerance};
+use std::sync::Arc;
 
 /// A distribution of two players is printed as their table if that has at most this many rows and columns.
 const GRID: usize = 8;
@@ -78,13 +77,12 @@ pub(super) fn noun(call: &Call) -> &'static str {
     }
 }
 
-/// Probabilities on cells, from a distribution over tuples of actions, a result that has one, or a mixed profile.
-pub(super) fn read_distribution(
-    call: &Call,
-    subject: &Subject,
-    value: &Value,
-) -> SourceResult<Vec<(usize, Rational)>> {
-    let (distribution, is_exact) = distribution_from(&call.cx, subject, value)?;
+/// The `profile=` as probabilities on cells: a distribution over tuples of actions, a result that has one, or a mixed profile.
+pub fn distribution_over_cells(call: &Call) -> SourceResult<Vec<(usize, Rational)>> {
+    let subject = Subject::of(call)?;
+    let (distribution, is_exact) = call.require("profile", |value| {
+        distribution_from(&call.cx, &subject, value)
+    })?;
     if !is_exact {
         call.note_rounding();
     }

@@ -3,7 +3,7 @@
 //! Each file holds the records of a few queries, calls their solvers, and words their answers. None searches.
 
 mod commitment;
-mod correlation;
+pub(super) mod correlation;
 mod description;
 mod dominance;
 mod equilibria;

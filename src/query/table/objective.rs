@@ -1,7 +1,5 @@
 //! The options `maximize=` and `minimize=`: a linear function of the payoffs.
 
-use std::sync::Arc;
-
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::{QueryOption, Shape};
@@ -10,6 +8,7 @@ use selten_game::Label;
 use selten_math::Rational;
 use selten_math::linear::dot;
 use selten_math::polynomial::{Formula, Monomial};
+use std::sync::Arc;
 
 pub(super) const OPTIONS: &[QueryOption] = &[
     QueryOption::new(
@@ -21,7 +20,7 @@ pub(super) const OPTIONS: &[QueryOption] = &[
 ];
 
 #[derive(Clone)]
-pub(super) struct Objective {
+pub struct Objective {
     players: Arc<[Label]>,
     factors: Vec<Rational>,
     constant: Rational,

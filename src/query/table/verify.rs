@@ -1,11 +1,5 @@
 //! `verify` in a table: for Nash equilibrium, for its refinements and for correlation.
 
-use selten_math::{Control, Rational};
-use selten_solve::bimatrix::is_evolutionarily_stable;
-use selten_solve::table::{Dominance, coalition_deviation, dominated, dominated_mix};
-use selten_verify::Tolerance;
-use selten_verify::table::{self as check, Disobedience};
-
 use super::equilibria::{self, DOMINANT, ESS, PERFECT, STABLE, STRICT, STRONG};
 use super::{Subject, TABLE, abridged, correlation, pure_cell};
 use crate::diagnostic::{At, SourceResult, listed};
@@ -17,6 +11,11 @@ use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Apart, WordsNeed};
 use crate::runtime::catalogue::{Case, Word};
 use crate::runtime::value::{Record, Value};
+use selten_math::{Control, Rational};
+use selten_solve::bimatrix::is_evolutionarily_stable;
+use selten_solve::table::{Dominance, coalition_deviation, dominated, dominated_mix};
+use selten_verify::Tolerance;
+use selten_verify::table::{self as check, Disobedience};
 
 pub(super) const VERIFY: Case = Case::new("verify", TABLE, verify)
     .honouring(&["nash", "equilibria", "profile", "epsilon"])
@@ -77,9 +76,7 @@ fn verify(call: &Call) -> SourceResult<Record> {
 
 fn verify_correlated(call: &Call, subject: &Subject) -> SourceResult<Record> {
     let is_coarse = call.has("coarse");
-    let distribution = call.require("profile", |value| {
-        correlation::read_distribution(call, subject, value)
-    })?;
+    let distribution = correlation::distribution_over_cells(call)?;
     let tolerance = call.tolerance(|rounded| Tolerance::of_table(rounded, &subject.table))?;
 
     let mut verdict = Verdict::new(call, correlation::noun(call), METHOD, &tolerance)?;

@@ -4,6 +4,7 @@
 
 pub(crate) mod asked;
 pub(crate) mod equilibria;
+mod forgetful;
 mod induced;
 mod info;
 mod listed;
@@ -15,7 +16,7 @@ pub(crate) mod sets;
 mod show;
 mod value;
 pub(crate) mod verify;
-mod working;
+pub(crate) mod working;
 
 use self::needs::{
     FEW_MOVERS, FEW_MOVERS_IN_EACH_SUBGAME, NOBODY_ABSENT_MINDED, RECALL_UNLESS_PURE,
@@ -52,7 +53,18 @@ pub static AREA: Area = Area {
                 Shape::Any,
                 "a map from players to types: one makes payoffs interim, and all make them ex post",
             )]),
-        Case::new("best_response", TREE, play::best_response).honouring(&["player", "profile"]),
+        Case::new("best_response", TREE, play::best_response)
+            .honouring(&["player", "profile"])
+            .provided(&[When(|call| Ok(!forgetful::is_absent_minded(call)?))]),
+        Case::new("best_response", TREE, forgetful::best_response)
+            .honouring(&["player", "profile"])
+            .provided(&[When(forgetful::is_absent_minded)]),
+        Case::new("verify", TREE, forgetful::verify)
+            .honouring(&["nash", "equilibria", "profile", "epsilon"])
+            .provided(&[When(forgetful::is_absent_minded)]),
+        Case::new("equilibria", TREE, forgetful::equilibria)
+            .honouring(&["one"])
+            .provided(&[When(forgetful::is_forgetful)]),
         Case::new("verify", TREE_OR_TABLE, verify::verify)
             .provided(&[
                 When(verify::is_about_tree),

@@ -1,13 +1,5 @@
 //! `expected` and `best_response` in a tree.
 
-use std::sync::Arc;
-
-use selten_game::Label;
-use selten_game::tree::{Node, Tree, Types};
-use selten_math::Rational;
-use selten_verify::Tolerance;
-use selten_verify::tree as check;
-
 use super::profiles::{Need, behaviour, outcome, play_text, plays, profile_table, tree_of};
 use super::working::{INCENTIVES, Presentation, worked_one};
 use crate::bail;
@@ -18,6 +10,12 @@ use crate::query::common::phrase::{Phrase, header};
 use crate::query::common::profile::{Choices, Profile};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::Label;
+use selten_game::tree::{Node, Tree, Types};
+use selten_math::Rational;
+use selten_verify::Tolerance;
+use selten_verify::tree as check;
+use std::sync::Arc;
 
 const AVERAGING: (Presentation, &str) = (
     Presentation::Subgames,
@@ -94,7 +92,7 @@ fn stage_of_knowledge(tree: &Tree, types: &[Option<Label>]) -> Option<String> {
     Some(format!("{stage}: given that {given}"))
 }
 
-fn print_plays(page: &mut Page, tree: &Tree, leaves: &[(usize, Rational)], style: &Style) {
+pub fn print_plays(page: &mut Page, tree: &Tree, leaves: &[(usize, Rational)], style: &Style) {
     let mut rows = Vec::new();
     for (leaf, probability) in leaves.iter().take(style.rows()) {
         let mut row = vec![

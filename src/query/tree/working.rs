@@ -1,8 +1,5 @@
 //! What `explain` and `draw` show of a profile in a tree: each set's incentives, or each subgame in turn.
 
-use std::mem::take;
-use std::sync::Arc;
-
 use super::profiles::{name_text, own_reach, play_text, set_table};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::Figure;
@@ -11,6 +8,8 @@ use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::tree::{Behaviour, Exit, Node, Tree};
 use selten_math::Rational;
+use std::mem::take;
+use std::sync::Arc;
 
 /// The most nodes of a tree whose working is shown.
 pub const MAX_EXPLAINED_NODES: usize = 20_000;
@@ -188,7 +187,7 @@ fn compare(
     Some(comparison(tree, infoset, payoffs, style))
 }
 
-fn incentives(
+pub fn incentives(
     page: &mut Page,
     tree: &Tree,
     profile: &[Rational],

@@ -141,7 +141,7 @@ fn is_within(
     deviators.all(|player| reach == Reach::All || reach == Reach::Deviations(player))
 }
 
-fn require_few(situations: usize) -> Result<(), Error>  {
+fn require_few(situations: usize) -> Result<(), Error> {
     if situations > MAX_JOINT_STATES {
         return Err(Error::Limit(format!(
             "together the game and the strategies have more than {MAX_JOINT_STATES} states, which is the limit"

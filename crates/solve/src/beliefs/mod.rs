@@ -22,18 +22,20 @@ mod subsets;
 mod support;
 mod tremble;
 
-pub use agents::Agents;
-use candidates::Candidates;
-pub use layout::Layout;
-pub use one::one;
-pub use region::Mix;
-use signalling::{Classification, Criterion, Signalling};
-pub use support::{Implications, Inference, Verdict, support, verify};
-
 use crate::set::{EquilibriumSet, Reason};
 use crate::tree::{Admissibility, movers, symmetric_equilibria};
+pub use agents::Agents;
+use candidates::Candidates;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
+use signalling::{Classification, Criterion, Signalling};
+
+pub use layout::Layout;
+pub use logit::AgentValues;
+pub use one::one;
+pub use region::Mix;
+pub use support::{Implications, Inference, Verdict, support, verify};
+
 pub use selten_verify::beliefs::{Assessment, Concept, Equilibrium, Irrational};
 
 /// Which equilibria are wanted.

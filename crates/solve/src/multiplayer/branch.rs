@@ -3,13 +3,12 @@
 //! Near its end a probability either settles, as a series in 1/λ, or falls at least like a power of λ. The tangent tells
 //! which, and gives the first term of the series.
 
-use std::ops::Range;
-
 use super::logit::likeliest;
 use super::ranges;
 use selten_math::numeric::{Homotopy, Path};
 use selten_math::vector::dot;
 use selten_math::{Control, Error, Result};
+use std::ops::Range;
 
 /// The most steps along one branch.
 const MAX_STEPS: usize = 100_000;
@@ -115,6 +114,15 @@ impl<'a> Branch<'a> {
     /// The logarithms of the probabilities, but for a constant in each block.
     pub fn scores(&self) -> Vec<f64> {
         self.equations.scores(self.path.point())
+    }
+
+    /// The unknowns, and then λ.
+    pub(super) fn point(&self) -> &[f64] {
+        self.path.point()
+    }
+
+    pub(super) fn tangent(&self) -> &[f64] {
+        self.path.tangent()
     }
 
     pub fn probabilities(&self) -> Vec<f64> {

@@ -4,12 +4,11 @@
 //! 1995). The unknowns are the logarithms of the probabilities, which keeps the equations mild as some of them vanish
 //! (Turocy, *Games and Economic Behavior* 51, 2005). `branch` follows these equations, and those of games with states.
 
-use std::cell::Cell;
-use std::ops::Range;
-
 use super::ranges;
 use selten_math::numeric::Homotopy;
 use selten_math::{Control, Error, Rational, Result};
+use std::cell::Cell;
+use std::ops::Range;
 
 pub use super::branch::{Branch, LogitEquations, Next, follow_branches};
 
@@ -37,6 +36,15 @@ pub trait Values {
     }
 }
 
+pub fn require_few_actions(actions: usize) -> Result<()> {
+    if actions > MAX_ACTIONS {
+        return Err(Error::Limit(format!(
+            "logit equilibria are followed for at most {MAX_ACTIONS} actions in all"
+        )));
+    }
+    Ok(())
+}
+
 /// The equations of the branch, for actions whose values depend only on the profile.
 pub struct Logit<'a> {
     values: &'a dyn Values,
@@ -50,17 +58,30 @@ pub struct Logit<'a> {
 impl<'a> Logit<'a> {
     pub fn new(values: &'a dyn Values) -> Result<Logit<'a>> {
         let actions: usize = values.sizes().iter().sum();
-        if actions > MAX_ACTIONS {
-            return Err(Error::Limit(format!(
-                "logit equilibria are followed for at most {MAX_ACTIONS} actions in all"
-            )));
-        }
+        require_few_actions(actions)?;
         Ok(Logit {
             values,
             ranges: ranges(values.sizes()),
             prior: vec![0.0; actions],
             is_exact: Cell::new(false),
         })
+    }
+
+    /// The point at λ = 0, if play starts in proportion to the exponentials of these scores.
+    pub(super) fn start_from(&mut self, scores: &[f64]) -> Vec<f64> {
+        for range in &self.ranges {
+            let own = &scores[range.clone()];
+            let best = own[likeliest(own)];
+            let total = own
+                .iter()
+                .map(|score| (score - best).exp())
+                .sum::<f64>()
+                .ln();
+            for place in range.clone() {
+                self.prior[place] = scores[place] - best - total;
+            }
+        }
+        [&self.prior[..], &[0.0]].concat()
     }
 
     /// The values less that of each block's likeliest action, rounded only at the end.

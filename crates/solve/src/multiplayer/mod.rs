@@ -7,6 +7,7 @@ mod averages;
 mod branch;
 pub mod counts;
 pub mod elimination;
+pub mod fit;
 mod game;
 mod indifference;
 mod joint;
@@ -20,6 +21,7 @@ mod sieve;
 mod supports;
 mod table;
 mod tensor;
+pub mod tracing;
 mod union;
 
 pub use averages::Averages;

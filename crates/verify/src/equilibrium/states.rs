@@ -5,8 +5,8 @@ use crate::states::{assess, deviations, residuals};
 use crate::table::are_probabilities;
 use crate::{Checked, Rounded, Tolerance};
 use selten_game::states::{Numbers, Stages};
-use selten_math::markov::exact::LongRun;
 use selten_math::markov::Values;
+use selten_math::markov::exact::LongRun;
 use selten_math::{Control, Error, Rational, Result};
 
 /// Markov strategies, what they are worth at each stage, and how good they are.

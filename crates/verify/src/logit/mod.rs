@@ -4,16 +4,18 @@
 //! measured against the *stake*: the expected size of that difference. So a profile passes only if a tiny relative change
 //! of those differences would make it exact (Oettli and Prager, 1964), and no payoff that is out of play can hide a gain.
 
+mod agents;
 mod situations;
 
-use std::ops::Range;
-
-pub use situations::Situations;
+pub use agents::Agents;
 
 use crate::Checked;
 use selten_game::counts::ranges;
 use selten_math::vector::dot;
 use selten_math::{Control, Rational, Result};
+use std::ops::Range;
+
+pub use situations::Situations;
 
 /// For each player of the game: the share of the stake that is put down to rounding, in a Nash and in a logit equilibrium.
 const NASH_ROUNDING: f64 = 1e-12;
@@ -39,7 +41,7 @@ pub struct LogitPoint {
 #[derive(Clone, Debug)]
 pub struct Equilibrium {
     pub profile: Vec<f64>,
-    /// By block.
+    /// By block; in a tree, by player.
     pub payoffs: Vec<f64>,
 }
 
@@ -120,12 +122,40 @@ impl<'a> Checker<'a> {
         Ok(holds.then(|| self.with_payoffs(profile)))
     }
 
+    /// The logit response of each block to a profile, at a λ in the checker's unit. A block that is never reached keeps its mix.
+    pub fn response(
+        &mut self,
+        profile: &[f64],
+        lambda: f64,
+        control: &Control,
+    ) -> Result<Vec<f64>> {
+        let mut response = profile.to_vec();
+        for (block, range) in self.blocks.clone().into_iter().enumerate() {
+            let chances = self.game.chances(block, profile);
+            if chances.iter().all(|&chance| chance == 0.0) {
+                continue;
+            }
+            let differences = self.differences(block, &profile[range.clone()], control)?;
+            let leads = Vec::from_iter(
+                differences
+                    .floats
+                    .chunks_exact(chances.len())
+                    .map(|row| dot(&chances, row)),
+            );
+            let best = leads.iter().copied().fold(f64::MIN, f64::max);
+            let weights = leads.iter().map(|lead| (lambda * (lead - best)).exp());
+            let total: f64 = weights.clone().sum();
+            for (odds, weight) in response[range].iter_mut().zip(weights) {
+                *odds = weight / total;
+            }
+        }
+        Ok(response)
+    }
+
     /// For a profile that has passed.
     fn with_payoffs(&self, profile: Vec<f64>) -> Checked<Equilibrium> {
-        let blocks = 0..self.blocks.len();
-        let payoffs = blocks.map(|block| self.game.expected_payoff(block, &profile));
         Checked::new(Equilibrium {
-            payoffs: payoffs.collect(),
+            payoffs: self.game.expected_payoffs(&profile),
             profile,
         })
     }
@@ -139,7 +169,11 @@ impl<'a> Checker<'a> {
         let rounding = LOGIT_ROUNDING * self.game.player_count() as f64;
 
         // What is less likely than this cannot move any odds by as much as rounding.
-        let unfelt = 1e-20 / lambda.max(1.0);
+        let unfelt = if self.game.has_beliefs() {
+            0.0
+        } else {
+            1e-20 / lambda.max(1.0)
+        };
         let felt: Vec<f64> = profile
             .iter()
             .map(|&own| if own > unfelt { own } else { 0.0 })
@@ -147,6 +181,9 @@ impl<'a> Checker<'a> {
 
         for (block, range) in self.blocks.clone().into_iter().enumerate() {
             let chances = self.game.chances(block, &felt);
+            if chances.iter().all(|&chance| chance == 0.0) {
+                continue;
+            }
             let logs = &logs[range.clone()];
             let differences = self.differences(block, &profile[range], control)?;
             let rows = differences.floats.chunks_exact(chances.len());
@@ -209,6 +246,9 @@ impl<'a> Checker<'a> {
                 payoffs.push(possible.map(|(payoff, _)| payoff).collect());
             }
             chances.retain(|chance| chance.is_finite());
+            if chances.is_empty() {
+                continue;
+            }
 
             for (action, rival) in ordered_pairs(mix) {
                 control.check()?;

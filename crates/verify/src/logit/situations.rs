@@ -5,7 +5,7 @@ use selten_game::counts::{Counts, ranges};
 use selten_math::Rational;
 
 /// For each player of the game: the share of its terms below which a sum has cancelled.
-const CANCELLED: f64 = 1e-14;
+pub(super) const CANCELLED: f64 = 1e-14;
 
 /// A game as what each player may face. A profile is flat, with a block of probabilities for each kind of player.
 pub trait Situations {
@@ -28,6 +28,17 @@ pub trait Situations {
 
     /// What the action pays in each of those situations.
     fn payoffs_of(&self, block: usize, action: usize) -> Vec<&Rational>;
+
+    /// Whether a block weighs its situations by Bayes' rule, so that even the least likely moves can matter.
+    fn has_beliefs(&self) -> bool {
+        false
+    }
+
+    fn expected_payoffs(&self, profile: &[f64]) -> Vec<f64> {
+        (0..self.block_sizes().len())
+            .map(|block| self.expected_payoff(block, profile))
+            .collect()
+    }
 
     /// What a player of the block expects. A sum that cancels to within rounding is 0.
     fn expected_payoff(&self, block: usize, profile: &[f64]) -> f64 {

@@ -5,7 +5,6 @@
 pub(super) mod automata;
 mod product;
 
-use itertools::Itertools;
 use super::view::View;
 use crate::diagnostic::SourceResult;
 use crate::query::common::best_response::{Best, BestResponse};
@@ -24,6 +23,7 @@ use crate::runtime::value::Style;
 use crate::runtime::value::Value;
 use automata::Response;
 use indexmap::IndexSet;
+use itertools::Itertools;
 use product::Product;
 use rustc_hash::FxHashMap;
 use selten_game::repeated::Reach;

@@ -315,7 +315,13 @@ impl<'a> Seat<'a> {
     }
 
     /// The error for a `target` that would follow `state` when these actions are played.
-fn no_state(&self, target: &Value, state: &Label, actions: &[Value], states: impl Iterator<Item = Label>) -> Diagnostic {
+    fn no_state(
+        &self,
+        target: &Value,
+        state: &Label,
+        actions: &[Value],
+        states: impl Iterator<Item = Label>,
+    ) -> Diagnostic {
         if matches!(target, Value::Map(_)) {
             let message =
                 "the next state cannot be drawn at random, since the others would not know it";

@@ -8,13 +8,13 @@
 mod limit;
 mod values;
 
-use limit::Limit;
-use values::AgentValues;
-
 use super::Assessment;
 use crate::multiplayer::logit::{Branch, Logit, Next, follow_branches};
+use limit::Limit;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
+
+pub use values::AgentValues;
 
 /// A branch is left once λ is this large,
 const ENOUGH_LAMBDA: f64 = 1e11;

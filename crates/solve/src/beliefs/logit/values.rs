@@ -2,9 +2,8 @@
 //!
 //! Profiles come as the logarithms of the moves' probabilities, so that the smallest keep their ratios.
 
-use itertools::Itertools;
-
 use crate::multiplayer::logit::Values;
+use itertools::Itertools;
 use selten_game::tree::{Node, Tree};
 use selten_math::Rational;
 
@@ -21,15 +20,15 @@ pub(super) struct Path {
     pub moves: Vec<usize>,
 }
 
-pub(super) struct AgentValues<'a> {
-    pub tree: &'a Tree,
+pub struct AgentValues<'a> {
+    pub(super) tree: &'a Tree,
     sizes: Vec<usize>,
     /// By set, for the nodes that can be believed in.
-    pub paths: Vec<Vec<Path>>,
+    pub(super) paths: Vec<Vec<Path>>,
     /// By node, by player: scaled payoffs at the leaves.
     payoffs: Vec<f64>,
     /// The least difference between two of one player's scaled payoffs.
-    pub finest: f64,
+    pub(super) finest: f64,
 }
 
 /// How one player's payoffs become floats.
@@ -102,7 +101,22 @@ impl Path {
 }
 
 impl<'a> AgentValues<'a> {
-    pub fn new(tree: &'a Tree) -> AgentValues<'a> {
+    /// Each player's payoffs span a range of 1.
+    pub(super) fn new(tree: &'a Tree) -> AgentValues<'a> {
+        AgentValues::over(tree, None)
+    }
+
+    /// All payoffs are over one unit, which is returned too, so that one λ means the same to every player.
+    pub fn scaled_together(tree: &'a Tree) -> (AgentValues<'a>, Rational) {
+        let scales = (0..tree.players().len()).filter_map(|player| Scale::new(tree, player));
+        let unit = scales
+            .map(|scale| scale.range)
+            .max()
+            .unwrap_or(Rational::ONE);
+        (AgentValues::over(tree, Some(&unit)), unit)
+    }
+
+    fn over(tree: &'a Tree, unit: Option<&Rational>) -> AgentValues<'a> {
         let players = tree.players().len();
         let mut payoffs = vec![0.0; tree.node_count() * players];
         let mut finest: f64 = 1.0;
@@ -113,7 +127,7 @@ impl<'a> AgentValues<'a> {
             finest = finest.min(scale.finest);
             for (leaf, paid) in tree.leaves() {
                 payoffs[leaf * players + player] =
-                    ((&paid[player] - scale.origin) / &scale.range).to_f64();
+                    ((&paid[player] - scale.origin) / unit.unwrap_or(&scale.range)).to_f64();
             }
         }
         let infosets = 0..tree.infoset_count();
@@ -129,13 +143,16 @@ impl<'a> AgentValues<'a> {
         }
     }
 
-    /// By path.
-    pub fn belief(&self, infoset: usize, logs: &[f64]) -> Vec<f64> {
+    /// By path. At a set that the profile never leads to, there is no weight at all.
+    pub(super) fn belief(&self, infoset: usize, logs: &[f64]) -> Vec<f64> {
         let paths = self.paths[infoset].iter();
         let mut weights: Vec<f64> = paths.map(|path| path.log_probability(logs)).collect();
 
         // Dividing by the likeliest first keeps the weights from all rounding to 0.
         let most = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        if most == f64::NEG_INFINITY {
+            return vec![0.0; weights.len()];
+        }
         for weight in &mut weights {
             *weight = (*weight - most).exp();
         }

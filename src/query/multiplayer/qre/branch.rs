@@ -1,23 +1,19 @@
 //! `qre`: a point of the logit branch, or the whole of it.
 
-use std::sync::Arc;
-
-use super::strategic::StrategicGame;
-use super::working;
-use crate::bail;
+use super::blocks::Blocks;
+use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot, require_legible};
 use crate::query::common::phrase::header;
-use crate::query::common::profile::profile_value;
 use crate::runtime::call::Call;
-use crate::runtime::eval::{Context, distribution};
+use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_math::{Control, Rational};
+use selten_math::Control;
 use selten_solve::multiplayer::logit::Values;
 use selten_solve::multiplayer::quantal::{self, End, distance};
-use selten_solve::multiplayer::{Averages, Tensors, by_player, inexact};
 use selten_verify::Checked;
-use selten_verify::logit::{Checker, Equilibrium, LogitPoint, Situations};
+use selten_verify::logit::{Equilibrium, LogitPoint};
+use std::sync::Arc;
 
 /// `--json` writes the branch if it has at most this many numbers.
 const WRITTEN: usize = 20_000;
@@ -25,9 +21,7 @@ const WRITTEN: usize = 20_000;
 /// The logit branch, as far as it was followed.
 struct Branch {
     name: String,
-    form: StrategicGame,
-    /// The number of actions in each block. A family has one block, and a table one for each player.
-    sizes: Vec<usize>,
+    blocks: Blocks,
     /// From λ = 0.
     points: Vec<Checked<LogitPoint>>,
     /// The λ that was asked for.
@@ -38,25 +32,16 @@ struct Branch {
 
 pub fn answer(call: &Call) -> SourceResult<Record> {
     let branch = Arc::new(Branch::trace(call)?);
-    let payoffs = &branch.answer.payoffs;
-    if payoffs.iter().any(|payoff| !payoff.is_finite()) {
-        bail!(
-            "the payoffs of {} are too large for floating point",
-            branch.name
-        );
-    }
     let is_whole = branch.lambda.is_none();
     if !is_whole && matches!(branch.end, End::Heading | End::Lost) {
         return Err(branch.out_of_reach().at(call.span_of("lambda")));
     }
 
-    // The members of a family share the payoff of their one block.
     let players = call.players()?;
-    let payoffs = payoffs.iter().cycle().take(players.len());
     let followed = branch.clone();
-    let mut record = Record::new()
-        .with("strategies", branch.profile(&branch.answer.profile))
-        .with("payoffs", Value::by_player(&players, payoffs))
+    let mut record = branch
+        .blocks
+        .fields(call, &branch.answer)?
         .lazy("branch", move |cx| followed.point_records(cx))
         .with("exact", false)
         .with("method", "logit");
@@ -68,7 +53,7 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
             .lazy("limit", move |_| Err(lost.out_of_reach()))
             .on_request("limit");
     } else if is_whole {
-        record = record.with("limit", branch.profile(&branch.answer.profile));
+        record = record.with("limit", branch.blocks.profile(&branch.answer.profile)?);
     }
     if is_whole {
         record = record.with("converged", branch.end == End::Limit);
@@ -81,48 +66,27 @@ pub fn answer(call: &Call) -> SourceResult<Record> {
     let explained = branch.clone();
     let drawn = branch.clone();
     Ok(record
-        .printed(move |_, style| Ok(branch.page(style)))
+        .printed(move |_, style| branch.page(style))
         .explained(move |cx, style| explained.working(&cx.control, style))
         .drawn(move |_, _| drawn.figure()))
 }
 
-/// `values` are the game's payoffs over `scale`. λ is in the units of the game.
-fn follow(
-    game: &dyn Situations,
-    values: &dyn Values,
-    scale: &Rational,
-    lambda: Option<Rational>,
-    control: &Control,
-) -> SourceResult<quantal::Trace> {
-    let goal = lambda.map_or(f64::INFINITY, |lambda| (lambda * scale).to_f64());
-    let mut checker = Checker::new(game, scale.clone());
-    Ok(quantal::trace(values, &mut checker, goal, control)?)
-}
-
 impl Branch {
     fn trace(call: &Call) -> SourceResult<Branch> {
-        let lambda = call.read("lambda", Value::rounded)?;
-        if lambda.as_ref().is_some_and(Rational::is_negative) {
-            bail!(call.span_of("lambda") => "`lambda` cannot be negative: at 0, every action is equally likely");
-        }
-
-        // A family's branch is symmetric, so it is followed in one player's mix.
-        let control = call.control();
-        let form = StrategicGame::of(call)?;
-        let (found, sizes) = if let StrategicGame::Family(game) = &form {
-            let averages = Averages::new(game, control)?;
-            let found = follow(&**game, &averages, &averages.scale, lambda, control)?;
-            (found, Situations::block_sizes(&**game))
-        } else {
-            let table = call.game()?.table(&call.cx)?;
-            let (tensors, scale) = Tensors::scaled_together(&table, control)?;
-            let found = follow(&*table, &tensors, &scale, lambda, control)?;
-            (found, Situations::block_sizes(&*table))
-        };
+        let lambda = super::read_lambda(call)?;
+        let blocks = Blocks::of(call)?;
+        let found = blocks.solve(call.control(), |equations| {
+            let goal = lambda.map_or(f64::INFINITY, |lambda| equations.scaled(&lambda));
+            quantal::trace(
+                equations.values,
+                &mut equations.checker,
+                goal,
+                call.control(),
+            )
+        })?;
         Ok(Branch {
             name: call.game()?.name().into(),
-            form,
-            sizes,
+            blocks,
             points: found.points,
             lambda: call.option("lambda").cloned(),
             answer: found.answer,
@@ -134,7 +98,7 @@ impl Branch {
         let mut records = Vec::new();
         for point in &self.points {
             cx.tick()?;
-            let strategies = self.profile(&point.profile);
+            let strategies = self.blocks.profile(&point.profile)?;
             records.push(
                 Record::new()
                     .with("lambda", point.lambda)
@@ -142,37 +106,6 @@ impl Branch {
             );
         }
         Ok(Value::list(records))
-    }
-
-    /// By block.
-    fn mixes(&self, flat: &[f64]) -> Vec<Vec<Value>> {
-        let values = Vec::from_iter(inexact(flat).into_iter().map(Value::from));
-        by_player(&self.sizes, &values)
-    }
-
-    fn profile(&self, flat: &[f64]) -> Value {
-        let mixes = self.mixes(flat);
-        profile_value(self.form.choices(), &|player, _| {
-            mixes[player % mixes.len()].clone()
-        })
-    }
-
-    /// By player.
-    fn rounded(&self) -> SourceResult<Vec<Vec<Rational>>> {
-        let mut mixes = Vec::new();
-        for mix in self.mixes(&self.answer.profile) {
-            mixes.push(distribution::rounded(mix.iter())?);
-        }
-        let players = self.form.players().len();
-        Ok(mixes.into_iter().cycle().take(players).collect())
-    }
-
-    /// The players who share a block.
-    fn whose(&self, block: usize) -> String {
-        let members: Vec<usize> = (block..self.form.players().len())
-            .step_by(self.sizes.len())
-            .collect();
-        self.form.names(&members)
     }
 
     /// The last point that was followed.
@@ -229,30 +162,22 @@ impl Branch {
         }
     }
 
-    fn page(&self, style: &Style) -> Page {
+    fn page(&self, style: &Style) -> SourceResult<Page> {
         const MOST_COLUMNS: usize = 8;
         let mut page = Page::new(self.heading(style));
-        let mut rows = Vec::new();
-        for (block, mix) in self.mixes(&self.answer.profile).into_iter().enumerate() {
-            rows.push(vec![
-                self.whose(block),
-                style.mix(self.form.actions(block), mix),
-                style.payoff(self.answer.payoffs[block]),
-            ]);
-        }
-        page.table(header(["", "plays", style.unit()]), rows);
+        self.blocks.print(&mut page, &self.answer, style)?;
         if let Some(caveat) = self.caveat(style) {
             page.gap().line(caveat);
         }
 
         if self.lambda.is_none() && (style.in_full || self.answer.profile.len() <= MOST_COLUMNS) {
             let mut titles = header(["λ"]);
-            titles.extend(self.names());
+            titles.extend(self.blocks.names());
             let points = self.milestones(style).into_iter();
             page.gap().line("On the way there:").gap();
             page.table(titles, points.map(|point| point_row(point, style)));
         }
-        page
+        Ok(page)
     }
 
     /// Points between which play changes about equally.
@@ -290,47 +215,13 @@ impl Branch {
         last_far.map_or(1, |last| last + 2).min(self.points.len())
     }
 
-    /// The name of the action at each place of a flat profile.
-    fn names(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        for block in 0..self.sizes.len() {
-            let owner = working::owner(&self.form, block, self.sizes.len());
-            for action in self.form.actions(block) {
-                names.push(format!("{owner}{action}"));
-            }
-        }
-        names
-    }
-
     fn working(&self, control: &Control, style: &Style) -> SourceResult<Page> {
-        let mut page = Page::new("How the logit equilibrium is found");
-        let mixes = self.rounded()?;
-        let sign = if style.in_costs { "−" } else { "" };
-        page.line(format!(
-            "Each action is played in proportion to exp({sign}λ × its expected {}).",
-            style.unit()
-        ));
-        page.line(format!(
-            "At λ = 0 play is uniform. From there, {} steps follow the solution as λ grows.",
-            self.points.len() - 1
-        ));
-        page.gap().line(format!(
-            "At the end, the {} of each action is:",
-            style.unit()
-        ));
-        let (by_group, group_of) = self.form.action_values(&mixes, false, control)?;
-        let style = Style {
-            is_rounded: true,
-            ..*style
-        };
-        working::values(
-            &mut page,
-            &self.form,
-            &mixes,
-            (&by_group, &group_of),
-            &style,
+        let steps = self.points.len() - 1;
+        let how = format!(
+            "At λ = 0 play is uniform. From there, {steps} steps follow the solution as λ grows."
         );
-        Ok(page)
+        self.blocks
+            .working(&how, &self.answer.profile, control, style)
     }
 
     fn figure(&self) -> SourceResult<Figure> {
@@ -344,10 +235,10 @@ impl Branch {
         }
 
         // A player with two actions needs only one curve.
-        let names = self.names();
+        let names = self.blocks.names();
         let mut curves = Vec::new();
         let mut first = 0;
-        for &size in &self.sizes {
+        for size in self.blocks.sizes() {
             let drawn = if size > 2 { size } else { size - 1 };
             for (place, name) in names.iter().enumerate().skip(first).take(drawn) {
                 let points = points
