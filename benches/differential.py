@@ -17,7 +17,7 @@ def main() -> int:
 
     import numpy as np
 
-    from comparisons import cards, tables
+    from comparisons import cards, logit, tables
     from harness import Track
 
     # Exact answers run to thousands of digits.
@@ -33,7 +33,8 @@ def main() -> int:
         print(f"{tally.games} games, {tally.degenerate} degenerate, {tally.equilibria} extreme equilibria")
         print(f"Selten was wrong in {tally.ours_wrong}, and a peer in {tally.theirs_wrong}")
         are_trees_right = cards.compare(track)
-    return 0 if are_trees_right and not tally.ours_wrong else 1
+    are_logits_right = logit.compare(track, max(1, arguments.games // 50))
+    return 0 if are_trees_right and are_logits_right and not tally.ours_wrong else 1
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ mod auctions;
 mod beliefs;
 mod command;
 mod common;
+mod concepts;
 mod faults;
 mod invariants;
 mod language;

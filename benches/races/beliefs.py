@@ -1,9 +1,14 @@
-"""Signalling games and `vary=`, against a person waiting at a prompt."""
+"""Signalling games, persuasion and `vary=`."""
 
 import random
 from collections.abc import Iterator
+from functools import partial
 
-from harness import EXAMPLES, Limit, Track, race, require
+import numpy as np
+import pygambit
+from scipy import optimize, sparse
+
+from harness import EXAMPLES, Limit, Ratio, Track, number, race, require, timed
 
 
 def signalling_game(size: int, highest: int, seed: int) -> str:
@@ -50,3 +55,44 @@ def vary(track: Track) -> Iterator[Limit]:
         require(all(regime["count"] % 2 == 1 for regime in spans), "a generic game has an odd number of equilibria")
         seconds.append(run.seconds)
     yield Limit("`vary=`, 4×4 with every payoff linear in the parameter, worst of 3", max(seconds), 1)
+
+
+@race
+def agent_logit(track: Track) -> Iterator[Ratio]:
+    tree = track.folder / "signals.efg"
+    script = signalling_game(5, 99, int(track.random.integers(10**9)))
+    track.run_once(track.write("signals.game", script), f'save file="{tree}"')
+    run = track.run(track.folder / "signals.game", "qre")
+    game = pygambit.read_efg(str(tree))
+    found, seconds = timed(partial(pygambit.nash.logit_solve, game))
+    theirs = [found.equilibria[0][action] for player in game.players for action in player.actions]
+    ours = [number(p) for own in run.answer["strategies"].values() for mix in own.values() for p in mix.values()]
+    require(np.abs(np.array(ours, dtype=float) - theirs).max() < 1e-3, "the branches end at different equilibria")
+    yield Ratio("qre, 5 types, signals and replies", "Gambit", seconds, run.seconds, 100)
+
+
+@race
+def persuasion(track: Track) -> Iterator[Ratio]:
+    states, actions = 500, 20
+    sender, receiver = track.payoffs(2, states, actions)
+    script = f"""
+        let u = {sender.tolist()}
+        let v = {receiver.tolist()}
+        game Persuasion {{
+          players Sender, Receiver
+          chance s ~ uniform(1..{states}) seen by nobody
+          Receiver chooses a in 1..{actions}
+          payoff u[s][a], v[s][a]
+        }}
+    """
+    run = track.run(track.write("persuasion.game", script), "(correlated bayes maximize=u => u[Sender]).objective")
+    advice = sparse.eye(actions, format="csr")
+    by_advice = [sparse.kron(np.delete(receiver.T - receiver.T[a], a, axis=0), advice[a]) for a in range(actions)]
+    gains = sparse.vstack(by_advice, format="csr")
+    totals = sparse.kron(sparse.eye(states), np.ones((1, actions)), format="csr")
+    program = (-sender.ravel(), gains, np.zeros(gains.shape[0]), totals, np.full(states, 1 / states))
+    attempts = [timed(partial(optimize.linprog, *program, method=method)) for method in ("highs-ds", "highs-ipm")]
+    found, seconds = min(attempts, key=lambda attempt: attempt[1])
+    require(abs(found.fun + number(run.answer)) < 1e-5, "the sender's payoff differs")
+    work = f"correlated bayes, {states} states and {actions} actions, solving ({run.seconds:.3f} s in all)"
+    yield Ratio(work, "HiGHS", seconds, run.solve_seconds, 2)

@@ -53,6 +53,20 @@ def logit(track: Track) -> Iterator[Ratio]:
 
 
 @race
+def qre_fit(track: Track) -> Iterator[Ratio]:
+    payoffs = track.payoffs(2, 20, 20, below=100)
+    file = track.write("game.nfg", nfg(*payoffs))
+    truth = mixes(track.run_once(file, "qre lambda=0.15").answer["strategies"])
+    counts = [track.random.multinomial(1000, np.array(mix, dtype=float)).tolist() for mix in truth]
+    data = ", ".join(f"P{player}: {dict(enumerate(own, 1))}" for player, own in enumerate(counts, 1))
+    run = track.run(file, f"qre data={{{data}}}")
+    observed = pygambit.Game.from_arrays(*payoffs).mixed_strategy_profile(data=counts)
+    found, seconds = timed(partial(pygambit.qre.logit_estimate, observed))
+    require(abs(run.answer["lambda"] - found.lam) < 1e-4 * found.lam, "the fitted λ differs")
+    yield Ratio("qre data=, 20×20 with 1,000 plays", "Gambit", seconds, run.seconds, 15)
+
+
+@race
 def braess(track: Track) -> Iterator[Limit]:
     queries = ("equilibria pure", "dynamics best_response", "anarchy pure")
     run = track.run(EXAMPLES / "congestion" / "braess.game", *queries)

@@ -15,22 +15,22 @@ fn for_a_game_under_any_name_or_none() {
         .with("two words.efg", TREE)
         .with("rules.game", RULES);
     for (opening, question) in [
-        (&["hint.efg"][..], "pareto"),
-        (&["two words.efg"], "explain pareto"),
-        (&[], "pareto of load(\"hint.efg\")"),
-        (&[], "correlated of load(\"hint.efg\") maximize=u => u[1]"),
-        (&[], "regret of load(\"hint.efg\") method=hedge"),
-        (&[], "pareto of [load(\"hint.efg\")][1]"),
-        (&["-e", "let mine = load(\"hint.efg\")"], "pareto"),
-        (&[], "repeated(load(\"hint.efg\"))"),
+        (&["hint.efg"][..], "save file=\"table.nfg\""),
+        (&["two words.efg"], "save file=\"table.nfg\""),
         (&[], "save of load(\"hint.efg\") file=\"table.nfg\""),
+        (&[], "save of [load(\"hint.efg\")][1] file=\"table.nfg\""),
+        (
+            &["-e", "let mine = load(\"hint.efg\")"],
+            "save file=\"table.nfg\"",
+        ),
+        (&[], "repeated(load(\"hint.efg\"))"),
         (
             &["rules.game", "-e", "let double(x) = 2 * x"],
-            "pareto of G(f = double)",
+            "save of G(f = double) file=\"table.nfg\"",
         ),
         (
             &["rules.game", "-e", "let old = G; let G = 3"],
-            "pareto of old",
+            "save of old file=\"table.nfg\"",
         ),
     ] {
         let (status, _, errors) = folder.run(&[opening, &["-e", question]].concat());

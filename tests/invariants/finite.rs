@@ -38,6 +38,8 @@ pub const TABLES: &[&str] = &[
     "ranges((equilibria strong).payoffs)",
     "ranges((folk).enforceable)",
     "(potential).kind == Exact",
+    "sum(u((correlated bayes).payoffs))",
+    "sum(u((correlated extensive).payoffs))",
 ];
 
 /// A duplicate changes these.
@@ -50,6 +52,7 @@ pub const COUNTS: &[&str] = &[
     "len((eliminate).actions[first])",
     "len((rationalizable).actions[first])",
     "len((pareto).outcomes)",
+    "u((expected profile=(level_k levels=2 tau=1).average).payoffs)",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -51,6 +51,13 @@ pub const SCRIPTS: &[&str] = &[
      let patient = repeated(Dilemma, discount = 9/10)
      [(patience of Dilemma profile={Ann: grim(Give, Take), Bob: grim(Give, Take)}).spe, (verify nash profile=both).gain,
       (folk).minmax[Ann], (tournament strategies=[tit_for_tat(Give), always(Take)]).scores, (anarchy of Dilemma).ratio]",
+    "game Hunt {
+       players «Ann¦Bob»
+       simultaneously { Ann chooses a in {«Stag¦Hare»}; Bob chooses b in {«Stag¦Hare»} }
+       payoff Ann = if a == Hare then 3 else if b == Stag then 5 else 1
+       payoff Bob = if b == Hare then 3 else if a == Stag then 5 else 1
+     }
+     [(evolve population=6).stationary[Stag], (utility of preferences(better = [«(9, 4)¦(4, 0)»], same = [(4, {«9: 1/3¦0: 2/3»})])).utility[4]]",
     "game Uneven(x = 3) {
        players «Ann¦Bob»
        simultaneously { Ann chooses a in {«Up¦Down»}; Bob chooses b in {«Up¦Down»} }

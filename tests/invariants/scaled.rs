@@ -35,6 +35,8 @@ pub const SCRIPTS: &[&str] = &[
       [score / s for score in (tournament strategies=[tit_for_tat(1), always(2)]).scores]]",
     "let g = matrix([[3 * s, -s], [-2 * s, s]])
      [(regret T=200).average, (regret T=200 method=swap).swap / s, (dynamics fictitious T=50).average, (qre lambda=1 / s).strategies]",
+    "let g = bimatrix([[5 * s, s], [3 * s, 3 * s]], [[5 * s, 3 * s], [s, 3 * s]])
+     [(evolve population=6).stationary, (utility of preferences(better = [(s, 0)], same = [(s / 2, {s: 2/3, 0: 1/3})])).utility[s / 2]]",
     "game Hawks(harm = 8) { players Row, Col; payoffs { | H | D; H | s * (4 - harm) / 2, s * (4 - harm) / 2 | 4 * s, 0; D | 0, 4 * s | 2 * s, 2 * s } }
      (equilibria vary=harm from=1 to=20).breakpoints",
 ];

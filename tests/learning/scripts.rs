@@ -103,11 +103,8 @@ fn slips_are_refused() {
     ] {
         refused(&format!("{PENNIES}{query}"), 2, words);
     }
-    refused(
-        &format!("{GUESS}regret method=hedge"),
-        10,
-        &["strategic(Guess)"],
-    );
+    let on_plans = output(&format!("{GUESS}regret method=hedge"));
+    assert!(on_plans.contains("reduced strategic form"), "{on_plans}");
 }
 
 /// The names of all sets of so deep a tree would take gigabytes.

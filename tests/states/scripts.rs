@@ -128,7 +128,7 @@ fn slips_show_the_state_and_the_actions() {
         (
             "discount 1",
             "if a == Up { end }; transition At(2)",
-            3,
+            9,
             &["At(2)", "Down", "for ever"],
         ),
         ("horizon 0", "end", 3, &["at least one"]),

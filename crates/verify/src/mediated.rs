@@ -4,6 +4,7 @@ use crate::equilibrium::refuted;
 use crate::table::are_probabilities;
 use crate::{Checked, Gain, Tolerance};
 use selten_game::tree::{Node, Plan, Tree};
+use selten_math::linear::Scaled;
 use selten_math::{Control, Rational, Result};
 use std::collections::BTreeMap;
 
@@ -124,9 +125,12 @@ pub fn bayes_advice(
     outcome: &[(usize, Rational)],
     control: &Control,
 ) -> Result<Vec<Advice>> {
+    // Long fractions are added up over one denominator.
+    let weights = Scaled::new(outcome.iter().map(|(_, odds)| odds));
     let mut all = BTreeMap::new();
-    for (leaf, odds) in outcome {
+    for ((leaf, _), weight) in outcome.iter().zip(weights.numerators) {
         control.check()?;
+        let odds = &Rational::from(weight);
 
         // The others' later actions stay as they are, since they do not see a deviation.
         let mut later = Vec::new();
@@ -150,6 +154,13 @@ pub fn bayes_advice(
                         .ok_or_else(refuted)?;
             }
             later.push(action);
+        }
+    }
+    let denominator = Rational::from(weights.denominator);
+    for advice in all.values_mut() {
+        let totals = [&mut advice.probability, &mut advice.obeying];
+        for total in totals.into_iter().chain(&mut advice.alternatives) {
+            *total /= &denominator;
         }
     }
     Ok(all.into_values().collect())

@@ -141,6 +141,7 @@ pub fn read(cx: &Context, tree: &Tree, given: &Value) -> SourceResult<(Vec<Optio
 
         // As in a profile, a player with one set need not name it.
         let entries = match &own {
+            Value::Map(map) if infosets.is_empty() && map.is_empty() => Vec::new(),
             _ if infosets.is_empty() => bail!("{who} never moves, and so has no beliefs"),
             Value::Map(map) if infosets.len() > 1 || names_set(map, &names[0]) => {
                 map.iter().map(|(k, v)| (k.clone(), v.clone())).collect()

@@ -100,12 +100,13 @@ impl Candidate {
         links.filter_map(|link| link.global)
     }
 
-    /// Once the name has its value, lets go of what can no longer be the current game.
+    /// Once the name has its value, lets go of what can no longer be the subject of a query without `of`.
     pub fn prune(&self) {
         let mut link = locked(&self.0);
         match link.global.as_ref().and_then(|global| global.value.get()) {
             None => {}
             Some(Value::Game(_)) => link.earlier = None,
+            Some(data) if data.is_subject() => {}
             Some(_) => {
                 *link = link.earlier.as_deref().map_or(
                     Link {

@@ -222,9 +222,11 @@ fn one_case_fits_a_call_or_its_refusal_advises_calls_that_one_fits() {
     }
     assert!(survey.faults.is_empty(), "{}", survey.faults.join("\n"));
     for query in queries {
-        assert!(
+        let is_about_games = catalogue.query(query.name).unwrap().subject != Subject::Data;
+        assert_eq!(
             survey.has_answered(query.name),
-            "`{}` fits no example",
+            is_about_games,
+            "whether `{}` fits an example",
             query.name
         );
     }

@@ -7,6 +7,8 @@ mod certificate;
 mod dense;
 mod exact;
 mod folding;
+mod grouped;
+mod groups;
 mod interior;
 mod program;
 mod route;

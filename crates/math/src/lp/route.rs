@@ -6,10 +6,11 @@
 use super::certificate::{Basis, Candidate, Solutions};
 use super::dense::DenseSimplex;
 use super::folding::Folding;
+use super::groups::Groups;
 use super::scaling::Scaling;
 use super::sparse::Guess;
 use super::standard::Standard;
-use super::{exact, interior, sparse};
+use super::{exact, grouped, interior, sparse};
 use crate::pivot::Status;
 use crate::{Control, Error, Result};
 
@@ -42,6 +43,14 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
         return exact::solve(program, &Basis::default(), control);
     }
 
+    // A method whose guess fails its proof still leaves a basis for the next to start from.
+    let mut start = Basis::default();
+    if let Some(guessed) = guess_grouped(program, &mut start, control)?
+        && let Some(solutions) = guessed.proved(program, control)?
+    {
+        return Ok(Answer::Optimal(solutions));
+    }
+
     // A sparse program may be a far smaller one in disguise.
     let lines = program.rows.len().max(program.free.len());
     let is_sparse = program.terms() <= (SHORT * lines).min(entries / 10);
@@ -54,9 +63,7 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
         return Ok(Answer::Optimal(solutions));
     }
 
-    // A method whose guess fails its proof still leaves a basis for the next to start from.
     let scaling = Scaling::new(program);
-    let mut start = Basis::default();
     if entries > MAX_DENSE_ENTRIES || (is_sparse && entries >= SPARSE_FROM) {
         match sparse::guess(program, &scaling, control)? {
             Guess::Optimal { primal, dual } => {
@@ -85,6 +92,24 @@ pub(super) fn solve(program: &Standard, control: &Control) -> Result<Answer> {
         return Ok(Answer::Optimal(solutions));
     }
     refine(program, &scaling, start, control)
+}
+
+/// Guesses the optimum of a program whose variables come in many groups, and moves `basis` there.
+fn guess_grouped(
+    program: &Standard,
+    basis: &mut Basis,
+    control: &Control,
+) -> Result<Option<Solutions>> {
+    let fits = |groups: &Groups| groups.rows.len() <= MAX_DENSE_ENTRIES.isqrt();
+    let Some(groups) = Groups::new(program).filter(fits) else {
+        return Ok(None);
+    };
+    let most_pivots = PIVOTS_PER_LINE * program.rows.len();
+    let Some(found) = grouped::guess(&groups, most_pivots, control)? else {
+        return Ok(None);
+    };
+    *basis = found;
+    Solutions::at(program, basis, basis, control).map(Some)
 }
 
 /// Guesses the optimum of a program with many short rows, and moves `basis` there.

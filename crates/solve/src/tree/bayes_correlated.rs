@@ -4,6 +4,7 @@
 //! gains by leaving the advice. With one mover this is Bayesian persuasion (Kamenica and Gentzkow, 2011).
 
 use crate::table::MAX_INCENTIVE_TERMS;
+use itertools::Itertools;
 use selten_game::tree::{Tree, World};
 use selten_math::linear::dot;
 use selten_math::lp::{Program, Relation};
@@ -19,21 +20,28 @@ pub fn best_bayes_correlated(
     control: &Control,
 ) -> Result<Checked<Mediated>> {
     require_few_terms(tree, worlds)?;
-    let mut program = Program::new();
+    // The same play of every world comes together, so the unknowns of one condition are mostly neighbours.
+    let mut unknowns = vec![Vec::new(); worlds.len()];
     let mut leaves = Vec::new();
+    let mut unfinished = Vec::from_iter(0..worlds.len());
+    while !unfinished.is_empty() {
+        for &world in &unfinished {
+            let own = &mut unknowns[world];
+            leaves.push(worlds[world].leaves[own.len()]);
+            own.push(leaves.len() - 1);
+        }
+        unfinished.retain(|&world| unknowns[world].len() < worlds[world].leaves.len());
+    }
+    let mut program = Program::new();
+    program.variables(leaves.len());
 
     // By advised move, by the action that is taken in its place.
     let mut gains = vec![Vec::new(); tree.move_count()];
-    for world in worlds {
+    for (world, unknowns) in worlds.iter().zip(&unknowns) {
         control.check()?;
-        let plays = program.variables(world.leaves.len());
-        program.constrain(
-            plays.clone().map(|play| (play, Rational::ONE)),
-            Relation::Equal,
-            world.probability.clone(),
-        );
-        add_gains(tree, world, plays.start, &mut gains);
-        leaves.extend_from_slice(&world.leaves);
+        let total = unknowns.iter().map(|&unknown| (unknown, Rational::ONE));
+        program.constrain(total, Relation::Equal, world.probability.clone());
+        add_gains(tree, world, unknowns, &mut gains);
     }
     for terms in gains.into_iter().flatten() {
         // A deviation that never gains rules nothing out.
@@ -50,7 +58,7 @@ pub fn best_bayes_correlated(
         .into_iter()
         .zip(optimum.primal)
         .filter(|(_, odds)| !odds.is_zero());
-    check_bayes(tree, outcome.collect(), control)
+    check_bayes(tree, outcome.sorted().collect(), control)
 }
 
 fn require_few_terms(tree: &Tree, worlds: &[World]) -> Result<()> {
@@ -74,8 +82,13 @@ fn require_few_terms(tree: &Tree, worlds: &[World]) -> Result<()> {
     Ok(())
 }
 
-/// What each deviation gains in each play of one world, whose unknowns begin at `first`.
-fn add_gains(tree: &Tree, world: &World, first: usize, gains: &mut [Vec<Vec<(usize, Rational)>>]) {
+/// What each deviation gains in each play of one world.
+fn add_gains(
+    tree: &Tree,
+    world: &World,
+    unknowns: &[usize],
+    gains: &mut [Vec<Vec<(usize, Rational)>>],
+) {
     let mut stride = world.leaves.len();
     for &infoset in &world.sets {
         let player = tree.mover(infoset);
@@ -98,7 +111,7 @@ fn add_gains(tree: &Tree, world: &World, first: usize, gains: &mut [Vec<Vec<(usi
                 .filter(|(action, _)| *action != advised)
             {
                 terms.push((
-                    first + play,
+                    unknowns[play],
                     paid[play + action * stride - advised * stride] - obeying,
                 ));
             }

@@ -1,8 +1,8 @@
 use selten_game::{Label, Table};
 use selten_math::{Control, Rational};
 use selten_solve::learning::{
-    Beliefs, Ending, Gap, Length, Run, Start, Turn, best_response_dynamics, fictitious_play,
-    replicator,
+    Beliefs, Ending, Gap, Length, Populations, Run, Start, Turn, best_response_dynamics,
+    fictitious_play, replicator,
 };
 
 use crate::learning::{assert_near, certain, floats, gains, random, random_table, regrets, rows};
@@ -170,6 +170,7 @@ fn the_replicator_follows_the_logistic_curve() {
     };
     let run = replicator(
         &table,
+        Populations::Separate,
         &start,
         Some(0.1),
         Length::rounds(21),
@@ -203,6 +204,7 @@ fn the_replicator_orbits_in_pennies_and_settles_in_coordination() {
     };
     let run = replicator(
         &pennies,
+        Populations::Separate,
         &Start::default(),
         None,
         Length::default(),
@@ -228,6 +230,7 @@ fn the_replicator_orbits_in_pennies_and_settles_in_coordination() {
         };
         let run = replicator(
             &coordination,
+            Populations::Separate,
             &start,
             None,
             Length::default(),

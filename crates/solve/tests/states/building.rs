@@ -65,14 +65,10 @@ fn bargaining_ends_near_rubinsteins_split() {
 }
 
 #[test]
-fn endless_play_without_a_discount_names_its_state_and_actions() {
-    let message = bargaining(2, [Rational::ONE; 2], None)
-        .unwrap_err()
-        .to_string();
-    assert!(
-        message.contains("state Ann") && message.contains("chooses"),
-        "{message}"
-    );
+fn endless_play_without_a_discount_is_built_but_has_no_equilibrium() {
+    let endless = bargaining(2, [Rational::ONE; 2], None).unwrap();
+    assert!(markov_equilibrium(endless.stages(), None, &Control::default()).is_err());
+    assert!(pure_equilibria(endless.stages(), &Control::default()).is_err());
     assert!(bargaining(2, [ratio(3, 2), Rational::ONE], None).is_err());
 }
 

@@ -70,7 +70,7 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     let product = Arc::new(Product::read(call, Reach::Path, None)?);
     let values = assess(&product.game.stages, &product.profile(), call.control())?.values;
     let players = product.view.players.len();
-    let payoffs = (0..players).map(|player| product.at_start(&values, players, player));
+    let payoffs = (0..players).map(|player| product.at_start(&values, player));
 
     let mut expectation = Expectation::new(call, payoffs, "policy_evaluation")?;
     expectation.is_exact = values.is_exact();
@@ -85,7 +85,7 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let player = call.player()?;
     let mut product = Product::read(call, Reach::All, Some(player))?;
     let policy = best_policy(call, &product, player)?;
-    let payoff = product.at_start(&policy.values, 1, player);
+    let payoff = product.worth(&policy);
     let strategy = Value::object(as_automaton(&product, player, &policy));
 
     // In the working, the player follows the response.
@@ -247,10 +247,8 @@ fn best_responses(
     let mut deviations = Vec::new();
     for player in 0..players {
         let policy = best_policy(call, product, player)?;
-        let gain = super::verify::difference(
-            &product.at_start(&policy.values, 1, player),
-            &product.at_start(values, players, player),
-        );
+        let gain =
+            super::verify::difference(&product.worth(&policy), &product.at_start(values, player));
         if let Some((stage, action)) =
             departure(product, player, &actions_of(product, player, &policy))
         {

@@ -17,6 +17,7 @@ use selten_game::Label;
 use selten_game::repeated::Reach;
 use selten_game::states::{Numbers, ProductGame};
 use selten_math::Real;
+use selten_solve::states::Solution;
 use std::sync::Arc;
 
 const MOST_DRAWN: usize = 30;
@@ -88,12 +89,17 @@ impl Product {
         Numbers::Exact(self.game.profile.clone())
     }
 
-    /// What a player expects at the start, from values of which each stage has `width`.
-    pub fn at_start(&self, values: &Numbers, width: usize, player: usize) -> Real {
-        values.derived(
-            self.game
-                .at_start(|stage| values.rational_at(stage * width + player)),
-        )
+    /// What a player expects at the start, from the values of all players.
+    pub fn at_start(&self, values: &Numbers, player: usize) -> Real {
+        let players = self.view.players.len();
+        let value = |stage| values.rational_at(stage * players + player);
+        values.derived(self.game.at_start(value))
+    }
+
+    /// What a best response earns from the start.
+    pub fn worth(&self, policy: &Solution) -> Real {
+        let value = |stage| policy.values.rational_at(stage);
+        policy.values.derived(self.game.at_start(value))
     }
 
     pub fn state(&self, stage: usize) -> &Label {
