@@ -3,7 +3,6 @@
 use super::order::ORDER_BLIND;
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
-use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, counted, listed};
 use crate::runtime::catalogue::{Builtin, Shape};
 use crate::runtime::ir::{self, ExprKind};

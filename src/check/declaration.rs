@@ -2,7 +2,6 @@
 
 use super::scope::Role;
 use super::{Checker, Type, Typed, constant};
-use crate::diagnostic::At;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::ir::{self, Declaration, ExprKind, Op};
 use crate::source::Span;

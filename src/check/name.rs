@@ -2,7 +2,6 @@
 
 use super::scope::{Role, Variable};
 use super::{Checker, Type, Typed, constant};
-use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, counted, nearest};
 use crate::runtime::ir::{self, ExprKind, Referent, Slot};
 use crate::runtime::value::{Function, Value};

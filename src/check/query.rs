@@ -1,7 +1,6 @@
 //! Queries, checked against their records in the catalogue.
 
 use super::{Checker, Type, Typed, constant};
-use crate::diagnostic::At;
 use crate::diagnostic::Diagnostic;
 use crate::runtime::catalogue::{Query, Shape, Subject, Takes};
 use crate::runtime::ir::{self, ExprKind};

@@ -2,7 +2,6 @@
 
 use super::Call;
 use super::dispatch::Misfit;
-use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, listed};
 use crate::runtime::catalogue::{Instead, Lack, Need, Query, Subject, Takes};
 use crate::runtime::eval::Kind;

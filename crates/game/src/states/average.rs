@@ -67,21 +67,22 @@ impl Stages {
         for stage in (0..self.count()).rev() {
             let mut payoff = Rational::ZERO;
             let mut next = BTreeMap::<usize, Rational>::new();
+            let mut onward = Vec::new();
             for (cell, share) in self.played(stage, policy, None) {
                 payoff += &share * &self.payoffs(cell)[0];
                 *next.entry(roots.len()).or_default() +=
                     &share * (Rational::ONE - self.survival(cell));
-                for (successor, odds) in self.successors(cell) {
-                    let odds = odds * &share;
-                    if let Ok(state) = roots.binary_search(&(*successor as usize)) {
-                        *next.entry(state).or_default() += odds;
-                        continue;
-                    }
-                    let later = &rows[*successor as usize];
-                    payoff += &odds * &later.payoff;
-                    for (state, chance) in &later.next {
-                        *next.entry(*state).or_default() += chance * &odds;
-                    }
+                let successors = self.successors(cell).iter();
+                onward.extend(successors.map(|(to, odds)| (*to as usize, odds * &share)));
+            }
+            for (successor, odds) in onward {
+                if let Ok(state) = roots.binary_search(&successor) {
+                    *next.entry(state).or_default() += odds;
+                    continue;
+                }
+                payoff += &odds * &rows[successor].payoff;
+                for (state, chance) in &rows[successor].next {
+                    *next.entry(*state).or_default() += chance * &odds;
                 }
             }
             next.retain(|_, odds| !odds.is_zero());

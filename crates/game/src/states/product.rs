@@ -86,13 +86,7 @@ impl ProductGame {
                         .zip(&memories)
                         .map(|(automaton, &memory)| automaton.next(memory, stage, cell));
                     let memories = moved.collect::<Result<Vec<_>, _>>()?;
-                    for (next, odds) in base.successors(cell) {
-                        let (found, _) = situations.insert_full(Situation {
-                            stage: *next as usize,
-                            memories: memories.clone(),
-                        });
-                        successors.push((found as u32, odds.clone()));
-                    }
+                    successors = numbered(base.successors(cell), &memories, &mut situations);
                     origins.resize(situations.len(), Some((number, place)));
                 }
                 builder.cell(base.payoffs(cell), successors)?;
@@ -127,6 +121,23 @@ impl ProductGame {
             .map(|(stage, odds)| odds * quantity(stage))
             .sum()
     }
+}
+
+/// The situations that follow a cell. New ones get the next numbers.
+fn numbered(
+    successors: &[(u32, Rational)],
+    memories: &[usize],
+    situations: &mut IndexSet<Situation>,
+) -> Vec<(u32, Rational)> {
+    let mut numbered = Vec::new();
+    for (next, odds) in successors {
+        let (found, _) = situations.insert_full(Situation {
+            stage: *next as usize,
+            memories: memories.to_vec(),
+        });
+        numbered.push((found as u32, odds.clone()));
+    }
+    numbered
 }
 
 fn is_within(

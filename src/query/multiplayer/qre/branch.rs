@@ -1,7 +1,6 @@
 //! `qre`: a point of the logit branch, or the whole of it.
 
 use super::blocks::Blocks;
-use crate::diagnostic::At;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot, require_legible};
 use crate::query::common::phrase::header;
@@ -9,7 +8,6 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::Control;
-use selten_solve::multiplayer::logit::Values;
 use selten_solve::multiplayer::quantal::{self, End, distance};
 use selten_verify::Checked;
 use selten_verify::logit::{Equilibrium, LogitPoint};

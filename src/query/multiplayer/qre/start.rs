@@ -1,7 +1,6 @@
 //! `qre lambda= start=`: the logit equilibrium that is reached from a profile.
 
 use super::blocks::Blocks;
-use crate::diagnostic::At;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
