@@ -1,10 +1,5 @@
 //! A list of equilibria with beliefs as a result: its entries, who belongs to it, and how it prints.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-
 use super::hidden::beliefs_value;
 use super::numbers::Numbers;
 use super::story::{Story, kind_name};
@@ -18,10 +13,12 @@ use crate::query::tree::asked::Asked;
 use crate::query::tree::profiles::{
     behaviour, is_large, outcome, own_reach, set_table, strategy_text, tree_of,
 };
-use crate::query::tree::sets::Corners;
+use crate::query::tree::sets::{Corners, by_conditions};
 use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::Request;
@@ -30,6 +27,7 @@ use selten_solve::set::{EquilibriumSet, Piece};
 use selten_verify::Tolerance;
 use selten_verify::beliefs::{Assessment, Equilibrium};
 use selten_verify::tree::{Concept as Plain, deviation_beyond};
+use std::sync::Arc;
 
 /// How many equilibria one picture shows.
 const MAX_DRAWN: usize = 4;
@@ -297,12 +295,16 @@ impl Listing for Answer {
             numbers: corner_numbers(piece, style),
         };
         if !self.request.outcomes
+            && !piece.is_curved()
             && members.iter().all(|one| one.irrational.is_none())
             && let Some(text) = corners.product_text(style)
         {
             return Some(text);
         }
-        Some(corners.mixture_text(self.counts_every_set()))
+        match piece.conditions() {
+            Some(conditions) => by_conditions(&self.tree, conditions, style),
+            None => Some(corners.mixture_text(self.counts_every_set())),
+        }
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {

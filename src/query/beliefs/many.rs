@@ -1,4 +1,4 @@
-//! `equilibria`, `spe` and `bne` of trees in which three or more players move.
+//! `equilibria`, `spe` and `bne` of trees whose equilibria may be irrational or curved.
 
 use super::answer::Answer;
 use super::request;
@@ -16,7 +16,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let asked = Asked::new(call);
     let by_subgames = asked.concept == Concept::SubgamePerfect && tree.subgame_roots().len() > 1;
     let set = nash::equilibria(&tree, request, by_subgames, call.control())?;
-    let method = if request.one && !request.symmetric {
+    let method = if request.one && !request.symmetric && !request.undominated {
         "agent_logit"
     } else if by_subgames {
         "subgames"

@@ -6,21 +6,18 @@
 mod answer;
 mod held;
 mod hidden;
-mod many;
+pub(super) mod many;
 mod numbers;
 mod phrases;
 mod story;
 mod verify;
 mod working;
 
-use answer::Answer;
-pub(super) use story::kind_name;
-
 use super::common::records::{LISTING_WORDS, ONE, OUTCOMES, PURE, SYMMETRIC, UNDOMINATED};
 use super::repeated::LAST_ROUND;
+use super::tree::SYMMETRY;
 use super::tree::equilibria::{has_small_pieces, has_two_movers};
 use super::tree::profiles::tree_of;
-use super::tree::{DOMINANCE, SYMMETRY};
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing;
 use crate::query::common::needs::PERFECT_RECALL;
@@ -32,9 +29,11 @@ use crate::runtime::catalogue::{
 };
 use crate::runtime::eval::Kind;
 use crate::runtime::value::Record;
-
+use answer::Answer;
 use selten_solve::beliefs::signalling::{Criterion, Signalling};
 use selten_solve::beliefs::{Concept, Request, solve};
+
+pub(super) use story::kind_name;
 
 const WEAK: Word = Word::new("weak", "with Bayes' rule only on the path");
 const INTUITIVE: Word = Word::new(
@@ -57,7 +56,7 @@ const LISTING: &[&str] = &[
     "intuitive",
     "d1",
 ];
-const OF_MANY: &[&str] = &["one", "symmetric", "outcomes"];
+const OF_MANY: &[&str] = &["one", "symmetric", "undominated", "outcomes"];
 
 const CRITERIA: &[&str] = &["intuitive", "d1"];
 
@@ -82,7 +81,6 @@ const LISTABLE: &[Condition] = &[
     Needs(&PERFECT_RECALL),
     WordsNeed(CRITERIA, &SIGNALLING),
     SYMMETRY,
-    DOMINANCE,
 ];
 
 pub(super) const SIGNALLING: Need = Need {

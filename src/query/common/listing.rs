@@ -80,6 +80,11 @@ pub const FIELDS: &[Field] = &[
         "true if the list is the whole set, and false if there is a continuum",
     ),
     Field::new(
+        "polyhedral",
+        Shape::Truth,
+        "false if a continuum is curved; the list then has samples, at least one in each component",
+    ),
+    Field::new(
         "components",
         Shape::Count,
         "how many connected pieces the whole set has",
@@ -203,6 +208,7 @@ pub fn record<L: Listing>(
         .lazy("equilibria", move |cx| entries.entries(cx))
         .with("count", set.corners.len())
         .with("finite", set.is_finite())
+        .with("polyhedral", set.is_polyhedral())
         .with("components", set.components.count())
         .lazy("payoffs", move |_| payoffs.distinct_payoffs())
         .with("complete", set.is_complete())
@@ -306,8 +312,16 @@ impl<L: Listing> List<L> {
             }
             (None, 0) => format!("{game} has no {noun}"),
             (None, _) if !set.is_finite() => format!(
-                "{game} has infinitely many {plural}: {} with {count} corners (all of them, {accuracy})",
-                counted(set.components.count(), "component")
+                "{game} has infinitely many {plural}: {} with {} (all of them, {accuracy})",
+                counted(set.components.count(), "component"),
+                counted(
+                    count,
+                    if set.is_polyhedral() {
+                        "corner"
+                    } else {
+                        "sample"
+                    }
+                )
             ),
             (None, 1) => format!("{game} has {listed} (the only one, {accuracy})"),
             (None, _) => format!("{game} has {listed} (all of them, {accuracy})"),
@@ -383,10 +397,13 @@ impl<L: Listing> Printable for List<L> {
             1 => "this set",
             _ => "these sets",
         };
+        let opening = if set.is_polyhedral() {
+            "Between the corners"
+        } else {
+            "Besides those"
+        };
         page.gap()
-            .line(format!(
-                "Between the corners, every profile in {which} is one too:"
-            ))
+            .line(format!("{opening}, every profile in {which} is one too:"))
             .table(Vec::new(), rows)
             .rest(shown, set.pieces.len(), "sets");
     }

@@ -1,6 +1,7 @@
 //! What the queries of all kinds of game share: their records, their results, and the wording of both.
 
 pub mod best_response;
+pub mod conditions;
 pub mod expected;
 pub mod info;
 pub mod listing;

@@ -1,14 +1,10 @@
 //! Equilibria of a strategic game of any number of players, as a list to read and to print.
 
-use std::sync::Arc;
-
-use indexmap::IndexMap;
-use itertools::Itertools;
-
 use super::layout::Layout;
 use super::strategic::StrategicGame;
 use super::{anonymous, working};
 use crate::diagnostic::SourceResult;
+use crate::query::common::conditions::{Block, conditions_text};
 use crate::query::common::listing::{self, Listing, Sections, corner_numbers};
 use crate::query::common::mixtures::hull_text;
 use crate::query::common::profile::{Profile, profile_value};
@@ -16,6 +12,8 @@ use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::arithmetic::add;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Page, Record, Style, Value};
+use indexmap::IndexMap;
+use itertools::Itertools;
 use selten_game::Label;
 use selten_game::congestion::Congestion;
 use selten_game::counts::{Anonymous, Population};
@@ -23,6 +21,7 @@ use selten_math::{Rational, Real};
 use selten_solve::set::{EquilibriumSet, Piece};
 use selten_verify::equilibrium::RealProfile;
 use selten_verify::equilibrium::counts::PureProfile;
+use std::sync::Arc;
 
 /// The most equilibria whose loads stand side by side.
 const MOST_LOAD_COLUMNS: usize = 8;
@@ -381,10 +380,21 @@ impl<P: AsPlay> Listing for Found<P> {
         let layout = self.reader.layout.as_ref()?;
         let numbers = corner_numbers(piece, style);
         if let Some(conditions) = piece.conditions() {
-            let conditions = working::conditions(game, layout, conditions);
-            return Some(format!(
-                "a curved set that holds {numbers}, on which {conditions}"
-            ));
+            let players = if layout.is_shared() {
+                &game.players()[..1]
+            } else {
+                game.players()
+            };
+            let blocks = players.iter().enumerate().map(|(player, name)| Block {
+                opening: if layout.is_shared() {
+                    "all play".into()
+                } else {
+                    format!("{name} plays")
+                },
+                actions: game.actions(player),
+                places: layout.places[player].clone(),
+            });
+            return conditions_text(conditions, blocks, style);
         }
 
         let mixes = self.mixes_in(piece);

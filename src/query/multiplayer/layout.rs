@@ -51,13 +51,6 @@ impl Layout {
         self.blocks.iter().all_equal()
     }
 
-    /// The first player who has a place.
-    pub fn player_at(&self, place: usize) -> Option<usize> {
-        self.places
-            .iter()
-            .position(|places| places.contains(&Some(place)))
-    }
-
     /// By player, by action.
     pub fn mixes(&self, profile: &RealProfile) -> Vec<Vec<Value>> {
         let mut mixes = Vec::new();

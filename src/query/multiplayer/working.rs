@@ -1,17 +1,13 @@
 //! The working behind equilibria: the ties that fix the probabilities, and what each action then pays.
 
-use itertools::Itertools;
-
 use super::found::{Play, Reader};
-use super::layout::Layout;
 use super::strategic::StrategicGame;
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::{Page, Style, Value};
+use itertools::Itertools;
 use selten_game::Label;
 use selten_math::Rational;
-use selten_math::polynomial::Multivariate;
-use selten_math::systems::System;
 use selten_solve::multiplayer::{counts, polynomials};
 use selten_verify::counts::ActionValues;
 
@@ -86,71 +82,6 @@ fn value_cells(
         cells.push("…".into());
     }
     cells
-}
-
-/// The name of the probability at each place.
-fn names(form: &StrategicGame, layout: &Layout) -> Vec<String> {
-    let last = layout.places.iter().flatten().flatten().max();
-    let mut names = vec![String::new(); last.map_or(0, |last| last + 1)];
-    let is_shared = layout.is_shared();
-
-    // Backwards, so that a place is named after the first player who has it.
-    for (player, places) in layout.places.iter().enumerate().rev() {
-        for (action, &place) in form.actions(player).iter().zip(places) {
-            let Some(place) = place else { continue };
-            names[place] = if is_shared {
-                format!("P({action})")
-            } else {
-                format!("P({}: {action})", form.players()[player])
-            };
-        }
-    }
-    names
-}
-
-/// The equations and inequalities of a curved set, apart from those that any profile meets.
-pub fn conditions(form: &StrategicGame, layout: &Layout, system: &System) -> String {
-    let names = names(form, layout);
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let mut parts = Vec::new();
-
-    // The actions that are never played share one equation.
-    let mut unplayed = Vec::new();
-    for side in &system.zero {
-        if side.terms().len() == 1 && side.degree() == 1 {
-            unplayed.push(side.text(&names));
-        }
-    }
-    if !unplayed.is_empty() {
-        unplayed.sort();
-        parts.push(format!("{} = 0", unplayed.join(" = ")));
-    }
-
-    for side in system
-        .zero
-        .iter()
-        .filter(|side| !is_plain_sum(layout, side))
-    {
-        parts.push(format!("{} = 0", side.text(&names)));
-    }
-    for side in system
-        .inequalities()
-        .filter(|side| !is_plain_sum(layout, side))
-    {
-        parts.push(format!("{} ≥ 0", side.text(&names)));
-    }
-    parts.join(", ")
-}
-
-/// Whether it only adds and subtracts one player's probabilities, and 1.
-fn is_plain_sum(layout: &Layout, polynomial: &Multivariate) -> bool {
-    polynomial.degree() == 1
-        && polynomial
-            .variables()
-            .into_iter()
-            .map(|place| layout.player_at(place))
-            .all_equal()
-        && polynomial.terms().iter().all(|term| term.1.abs().is_one())
 }
 
 pub fn equilibria(

@@ -17,7 +17,7 @@ pub(crate) mod working;
 use self::needs::{NO_LAST_ROUND, REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
 use super::common::records::PROFILE;
 use super::table::punishment::BOUNDS;
-use super::tree::{DOMINANCE, SYMMETRY};
+use super::tree::SYMMETRY;
 use super::tree::{LISTING, SPE};
 use crate::query::common::needs::CONSTANT_SUM;
 use crate::runtime::catalogue::Condition::Needs;
@@ -159,13 +159,12 @@ pub static AREA: Area = Area {
             )]),
         Case::new("spe", REPEATED, finite::subgame_perfect)
             .honouring(LISTING)
-            .provided(&[Needs(&LAST_ROUND), SYMMETRY, DOMINANCE]),
+            .provided(&[Needs(&LAST_ROUND), SYMMETRY]),
         Case::new("equilibria", REPEATED, finite::nash)
             .honouring(LISTING)
             .provided(&[
                 Needs(&LAST_ROUND),
                 SYMMETRY,
-                DOMINANCE,
                 Needs(&TWO_PLAYERS_OR_FEWER_EQUILIBRIA),
             ]),
         Case::new("value", REPEATED, stage::value).provided(&[Needs(&CONSTANT_SUM)]),

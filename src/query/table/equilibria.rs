@@ -20,7 +20,7 @@ use selten_verify::equilibrium::table::{Cell, MixedProfile, check_cells};
 pub(super) const STRICT: Word = Word::new("strict", "any player who deviates loses");
 pub(super) const STABLE: Word = Word::new(
     "stable",
-    "after any small change by one player, that player is worse off and nobody else wants to move",
+    "after any small change by one player, that player is worse off and nobody else wants to move; this is not Kohlberg and Mertens's stability",
 );
 pub(super) const STRONG: Word = Word::new(
     "strong",

@@ -1,7 +1,5 @@
 //! `equilibria`, `bne` and `spe`: which solver answers which words.
 
-use std::sync::Arc;
-
 use super::asked::Asked;
 use super::induced::Induced;
 use super::listed::Listed;
@@ -18,6 +16,7 @@ use selten_solve::set::{Components, EquilibriumSet, Reason};
 use selten_solve::table::pure_equilibria;
 use selten_solve::tree::{self, Found, Induction, Keep, MAX_LISTED, perfect};
 use selten_verify::tree::{Concept, deviation};
+use std::sync::Arc;
 
 /// A game of perfect information with more nodes is solved on its shared positions, and its tree is left unbuilt.
 const SMALL_TREE: usize = 2_000;
@@ -314,6 +313,12 @@ pub fn subgame_perfect(call: &Call) -> SourceResult<Record> {
             "backward induction",
         )
     };
+    let has_gaps = found
+        .as_ref()
+        .is_ok_and(|found| found.completeness.reason() == Some(&Reason::SubgameContinuum));
+    if has_gaps || (asked.symmetric && !asked.pure && method != SYMMETRIC_VERTICES) {
+        return crate::query::beliefs::many::run(call);
+    }
     list(call, asked, tree, found, method)
 }
 

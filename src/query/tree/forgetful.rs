@@ -150,12 +150,13 @@ impl Listing for Planned {
     }
 
     fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
-        let shape = if piece.conditions().is_some() {
-            "a curved set that holds"
-        } else {
-            "any mixture, set by set and with the same weights, of"
-        };
-        Some(format!("{shape} {}", corner_numbers(piece, style)))
+        match piece.conditions() {
+            Some(conditions) => super::sets::by_conditions(&self.tree, conditions, style),
+            None => Some(format!(
+                "any mixture, set by set and with the same weights, of {}",
+                corner_numbers(piece, style)
+            )),
+        }
     }
 
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {

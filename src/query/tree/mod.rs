@@ -22,9 +22,7 @@ use self::needs::{
     FEW_MOVERS, FEW_MOVERS_IN_EACH_SUBGAME, NOBODY_ABSENT_MINDED, RECALL_UNLESS_PURE,
 };
 use super::common::records::{PURE, SYMMETRIC, UNDOMINATED};
-use crate::query::common::needs::{
-    CONSTANT_SUM, PERFECT_RECALL, SYMMETRIC_TREE, TWO_PLAYERS, TWO_PLAYERS_WHO_MOVE,
-};
+use crate::query::common::needs::{CONSTANT_SUM, PERFECT_RECALL, SYMMETRIC_TREE, TWO_PLAYERS};
 use crate::runtime::catalogue::Condition::{Apart, Needs, When, WordsNeed};
 use crate::runtime::catalogue::{Area, Case, Condition, Field, QueryOption, Shape, Word};
 use crate::runtime::eval::Kind;
@@ -40,7 +38,6 @@ const EX_POST: Word = Word::new(
 pub(crate) const SPE: Word = Word::new("spe", "a subgame-perfect equilibrium");
 
 pub(crate) const SYMMETRY: Condition = WordsNeed(&["symmetric"], &SYMMETRIC_TREE);
-pub(crate) const DOMINANCE: Condition = WordsNeed(&["undominated"], &TWO_PLAYERS_WHO_MOVE);
 
 pub static AREA: Area = Area {
     cases: &[
@@ -72,7 +69,6 @@ pub static AREA: Area = Area {
                 WordsNeed(&["spe", "bne", "ex_post", "undominated"], &PERFECT_RECALL),
                 Needs(&NOBODY_ABSENT_MINDED),
                 SYMMETRY,
-                DOMINANCE,
             ])
             .honouring(&["nash", "equilibria", "profile", "epsilon"])
             .words(&[
@@ -95,27 +91,16 @@ pub static AREA: Area = Area {
             .provided(&[Needs(&TWO_PLAYERS), Needs(&PERFECT_RECALL)]),
         Case::new("equilibria", TREE, equilibria::nash)
             .honouring(LISTING)
-            .provided(&[
-                Needs(&RECALL_UNLESS_PURE),
-                SYMMETRY,
-                DOMINANCE,
-                Needs(&FEW_MOVERS),
-            ]),
+            .provided(&[Needs(&RECALL_UNLESS_PURE), SYMMETRY, Needs(&FEW_MOVERS)]),
         Case::new("bne", TREE_OR_TABLE, equilibria::nash)
             .honouring(LISTING)
             .words(&[EX_POST])
-            .provided(&[
-                Needs(&PERFECT_RECALL),
-                SYMMETRY,
-                DOMINANCE,
-                Needs(&FEW_MOVERS),
-            ]),
+            .provided(&[Needs(&PERFECT_RECALL), SYMMETRY, Needs(&FEW_MOVERS)]),
         Case::new("spe", TREE_OR_TABLE, equilibria::subgame_perfect)
             .honouring(LISTING)
             .provided(&[
                 Needs(&PERFECT_RECALL),
                 SYMMETRY,
-                DOMINANCE,
                 Needs(&FEW_MOVERS_IN_EACH_SUBGAME),
             ]),
     ],

@@ -1,15 +1,37 @@
 //! A convex set of equilibria in words: "Entrant plays Out; Incumbent plays Fight with any probability from 1/2 to 1".
 
-use itertools::Itertools;
-
 use super::profiles::name_text;
+use crate::query::common::conditions::{Block, conditions_text};
 use crate::query::common::mixtures::hull_text;
 use crate::runtime::value::Style;
+use itertools::Itertools;
 use selten_game::tree::Tree;
 use selten_math::Rational;
+use selten_math::systems::System;
 
 /// In a game with more information sets, only those whose play varies are told.
 const TOLD_SETS: usize = 5;
+
+/// A piece by its conditions, which are on the probabilities of the moves.
+pub fn by_conditions(tree: &Tree, conditions: &System, style: &Style) -> Option<String> {
+    let infosets = (0..tree.players().len()).flat_map(|player| tree.infosets_of(player));
+    let blocks = infosets.map(|infoset| Block {
+        opening: opening(tree, infoset, style),
+        actions: tree.actions(infoset),
+        places: tree.moves(infoset).map(Some).collect(),
+    });
+    conditions_text(conditions, blocks, style)
+}
+
+/// `Ann plays`, or `at Start, Ann plays` if she has several sets.
+fn opening(tree: &Tree, infoset: usize, style: &Style) -> String {
+    let player = tree.mover(infoset);
+    let name = &tree.players()[player];
+    match tree.infosets_of(player).len() {
+        1 => format!("{name} plays"),
+        _ => format!("at {}, {name} plays", name_text(tree, infoset, style)),
+    }
+}
 
 /// The corners of one piece.
 pub struct Corners<'a> {
@@ -47,20 +69,13 @@ impl Corners<'_> {
         let is_abridged = mixes.iter().filter(|own| !own.is_empty()).count() > TOLD_SETS;
         let least = if is_abridged { 2 } else { 1 };
         let mut parts = Vec::new();
-        for (player, name) in tree.players().iter().enumerate() {
+        for player in 0..tree.players().len() {
             for infoset in tree
                 .infosets_of(player)
                 .filter(|&own| mixes[own].len() >= least)
             {
                 let range = hull_text(style, tree.actions(infoset), &mixes[infoset]);
-                if tree.infosets_of(player).len() == 1 {
-                    parts.push(format!("{name} plays {range}"));
-                } else {
-                    parts.push(format!(
-                        "at {}, {name} plays {range}",
-                        name_text(tree, infoset, style)
-                    ));
-                }
+                parts.push(format!("{} {range}", opening(tree, infoset, style)));
             }
         }
         if is_abridged {

@@ -77,6 +77,50 @@ impl Case {
         faces
     }
 
+    pub fn names(&self) -> &[usize] {
+        &self.names
+    }
+
+    pub fn origin(&self) -> &[Multivariate] {
+        &self.origin
+    }
+
+    /// A polynomial in the first variables, in terms of those that are left.
+    pub fn inside(&self, polynomial: &Multivariate) -> Multivariate {
+        polynomial.compose(&self.origin)
+    }
+
+    /// Forgets all but so many of the first variables. An equation is solved for its last, so none depends on the others.
+    pub fn showing(mut self, variables: usize) -> Case {
+        self.origin.truncate(variables);
+        self
+    }
+
+    /// Those that are left, but were forgotten.
+    pub fn hidden_variables(&self) -> Vec<usize> {
+        let shown = self.names.partition_point(|&name| name < self.origin.len());
+        (shown..self.names.len()).collect()
+    }
+
+    /// The case without a hidden variable, and with this system in the others.
+    pub fn projected(&self, variable: usize, system: System) -> Case {
+        let mut case = Case {
+            system,
+            names: self.names.clone(),
+            origin: self.origin.clone(),
+            regions: self.regions.clone(),
+        };
+        case.forget(variable);
+        case
+    }
+
+    fn forget(&mut self, variable: usize) {
+        self.names.remove(variable);
+        for region in &mut self.regions {
+            region.remove(variable);
+        }
+    }
+
     pub fn point(&self, place: Place) -> Point {
         Point::new(place, &self.origin)
     }
@@ -132,10 +176,7 @@ impl Case {
         for own in &mut self.origin {
             *own = without(own, variable, &value);
         }
-        self.names.remove(variable);
-        for region in &mut self.regions {
-            region.remove(variable);
-        }
+        self.forget(variable);
     }
 }
 

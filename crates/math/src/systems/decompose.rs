@@ -29,7 +29,7 @@ const LAST_TRY: Effort = Effort {
     persist: true,
 };
 /// The work allowed for the Gröbner bases of one case.
-const RATIONAL_WORK: usize = 20_000_000;
+pub(super) const RATIONAL_WORK: usize = 20_000_000;
 
 impl System {
     /// Every solution.
@@ -251,7 +251,7 @@ impl Solver<'_> {
 }
 
 /// If some inequality has factors, the two cases in which their signs agree.
-fn signs_of_factors(case: &Case) -> Option<[Case; 2]> {
+pub(super) fn signs_of_factors(case: &Case) -> Option<[Case; 2]> {
     let (place, factors) = first_split(case.system.inequalities())?;
     let negated = factors.clone().map(|factor| -factor);
     let mut cases = [case.clone(), case.clone()];

@@ -3,13 +3,13 @@
 //! Those inequalities make a product of polytopes. A polynomial that is linear on each of them has its extremes at
 //! corners, and if it keeps one sign there, it vanishes only on the boundary.
 
-use itertools::iproduct;
-
-use super::System;
 use super::case::{Case, linear_parts};
-use crate::polynomial::Multivariate;
-use crate::polytope::Polyhedron;
+use super::{Interval, System};
+use crate::linear::dot;
+use crate::polynomial::{Monomial, Multivariate};
+use crate::polytope::{Bits, Corner, Polyhedron};
 use crate::{Control, Rational, Result};
+use itertools::{Itertools, iproduct};
 
 /// The most corners of the product at which a polynomial is evaluated, or that are listed.
 const MAX_PRODUCT_CORNERS: usize = 4096;
@@ -23,8 +23,10 @@ pub enum Finding {
 }
 
 /// The product of polytopes that the linear inequalities make.
-struct Hull {
+pub struct Hull {
     variables: usize,
+    /// The inequalities that no others imply, if it is solid.
+    facets: Vec<Multivariate>,
     factors: Vec<Factor>,
 }
 
@@ -36,16 +38,16 @@ struct Factor {
 
 /// Which signs a polynomial has at the corners.
 #[derive(Default)]
-struct Signs {
-    negative: bool,
-    zero: bool,
-    positive: bool,
+pub struct Signs {
+    pub negative: bool,
+    pub zero: bool,
+    pub positive: bool,
 }
 
 pub fn examine(case: &Case, control: &Control) -> Result<Finding> {
     let system = &case.system;
     let hull = Hull::new(system, control)?;
-    if hull.factors.iter().any(|factor| factor.corners.is_empty()) {
+    if hull.is_empty() {
         return Ok(Finding::Cases(Vec::new()));
     }
 
@@ -101,7 +103,7 @@ pub fn examine(case: &Case, control: &Control) -> Result<Finding> {
 }
 
 impl Hull {
-    fn new(system: &System, control: &Control) -> Result<Hull> {
+    pub fn new(system: &System, control: &Control) -> Result<Hull> {
         // Variables that share an inequality belong to one polytope.
         let linear: Vec<&Multivariate> = system
             .inequalities()
@@ -118,22 +120,79 @@ impl Hull {
         }
 
         let mut factors = Vec::new();
+        let mut facets = Vec::new();
         for variables in groups {
+            let mut own = linear.clone();
+            own.retain(|inequality| variables.contains(&inequality.variables()[0]));
             let mut polytope = Polyhedron::new(variables.len());
-            for inequality in &linear {
-                if variables.contains(&inequality.variables()[0]) {
-                    let (slopes, bound) = linear_parts(inequality, &variables);
-                    polytope.at_least(&slopes, &bound);
-                }
+            for inequality in &own {
+                let (slopes, bound) = linear_parts(inequality, &variables);
+                polytope.at_least(&slopes, &bound);
             }
             let vertices = polytope.vertices(control)?;
+            facets.extend(facets_among(own.len(), &vertices).map(|place| own[place].clone()));
             let corners = vertices.into_iter().map(|corner| corner.point).collect();
             factors.push(Factor { variables, corners });
         }
         Ok(Hull {
             variables: system.variables,
+            facets,
             factors,
         })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.factors.iter().any(|factor| factor.corners.is_empty())
+    }
+
+    pub fn facets(&self) -> &[Multivariate] {
+        &self.facets
+    }
+
+    /// Those that miss the first corner at which a polynomial is not zero, and bound a variable of its polytopes.
+    pub fn facets_away_from_zeros(&self, polynomial: &Multivariate) -> Vec<Multivariate> {
+        let variables = polynomial.variables();
+        let corners = self.corners(&variables).unwrap_or_default();
+        let corner = corners
+            .iter()
+            .find(|corner| !polynomial.at(corner).is_zero());
+        let near = Vec::from_iter(
+            self.touched(&variables)
+                .flat_map(|factor| &factor.variables),
+        );
+        let mut facets = self.facets.clone();
+        facets.retain(|facet| {
+            near.contains(&&facet.variables()[0])
+                && corner.is_some_and(|corner| !facet.at(corner).is_zero())
+        });
+        facets
+    }
+
+    pub fn first_corner(&self) -> Vec<Rational> {
+        let mut corner = vec![Rational::ZERO; self.variables];
+        for factor in &self.factors {
+            for (&variable, value) in factor.variables.iter().zip(&factor.corners[0]) {
+                corner[variable] = value.clone();
+            }
+        }
+        corner
+    }
+
+    /// An interval that holds the values of a linear polynomial.
+    pub fn range(&self, linear: &Multivariate) -> Interval {
+        let mut low = linear.coefficient(&Monomial::default());
+        let mut high = low.clone();
+        for factor in self.touched(&linear.variables()) {
+            let (slopes, _) = linear_parts(linear, &factor.variables);
+            let values = factor.corners.iter().map(|corner| dot(&slopes, corner));
+            let (least, most) = values.minmax().into_option().unwrap_or_default();
+            low += least;
+            high += most;
+        }
+        Interval {
+            low: Interval::enclosing(&low).low,
+            high: Interval::enclosing(&high).high,
+        }
     }
 
     /// The polytopes that these variables are in.
@@ -144,7 +203,7 @@ impl Hull {
     }
 
     /// The corners of the product of the polytopes that these variables are in, unless there are too many.
-    fn corners(&self, variables: &[usize]) -> Option<Vec<Vec<Rational>>> {
+    pub fn corners(&self, variables: &[usize]) -> Option<Vec<Vec<Rational>>> {
         let mut product = vec![vec![Rational::ZERO; self.variables]];
         for factor in self.touched(variables) {
             if product.len() * factor.corners.len() > MAX_PRODUCT_CORNERS {
@@ -162,7 +221,7 @@ impl Hull {
     }
 
     /// Nothing unless the polynomial is linear on each polytope, and is not both positive and negative at corners.
-    fn one_sided_signs(&self, polynomial: &Multivariate) -> Option<Signs> {
+    pub fn one_sided_signs(&self, polynomial: &Multivariate) -> Option<Signs> {
         for (factor, (monomial, _)) in iproduct!(&self.factors, polynomial.terms()) {
             let exponents = factor.variables.iter().map(|&k| monomial.exponent(k));
             if exponents.sum::<usize>() > 1 {
@@ -178,4 +237,17 @@ impl Hull {
         }
         (!(signs.negative && signs.positive)).then_some(signs)
     }
+}
+
+/// The places of the inequalities whose corners are not among the more numerous ones of another.
+fn facets_among(inequalities: usize, corners: &[Corner]) -> impl Iterator<Item = usize> {
+    let touching =
+        |place| Bits::from_iter(corners.iter().positions(|own| own.tight.contains(place)));
+    let faces = Vec::from_iter((0..inequalities).map(touching));
+    (0..inequalities).filter(move |&place| {
+        let own = &faces[place];
+        !faces
+            .iter()
+            .any(|other| own.is_subset(other) && own != other)
+    })
 }

@@ -6,6 +6,7 @@
 mod algebra;
 mod case;
 mod characteristic;
+mod closed;
 mod curved;
 mod decompose;
 mod factor;
@@ -24,6 +25,7 @@ mod shape;
 mod signs;
 mod sweep;
 
+pub use closed::{Components, Decider};
 pub use interval::Interval;
 
 pub use point::Point;
@@ -63,6 +65,23 @@ pub struct Continuum {
 impl System {
     pub fn inequalities(&self) -> impl Iterator<Item = &Multivariate> {
         self.nonnegative.iter().chain(&self.positive)
+    }
+
+    pub fn is_linear(&self) -> bool {
+        self.zero
+            .iter()
+            .chain(self.inequalities())
+            .all(|side| side.degree() <= 1)
+    }
+
+    /// The conditions of both.
+    pub fn and(&self, other: &System) -> System {
+        System {
+            variables: self.variables.max(other.variables),
+            zero: [&self.zero[..], &other.zero].concat(),
+            nonnegative: [&self.nonnegative[..], &other.nonnegative].concat(),
+            positive: [&self.positive[..], &other.positive].concat(),
+        }
     }
 
     /// The same kinds of condition, on other polynomials.

@@ -5,7 +5,6 @@ use crate::multiplayer::PolynomialGame;
 use selten_game::tree::{Node, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::{Control, Rational, Result};
-use selten_verify::beliefs::Concept;
 
 type Term = (Monomial, Rational);
 
@@ -111,29 +110,14 @@ impl<'a> Agents<'a> {
             .collect()
     }
 
-    /// The game in which these sets choose well wherever the concept's Bayes' rule gives them a belief from the
-    /// strategies alone. Without a concept, that is on the path.
-    pub(super) fn game(
-        &self,
-        infosets: &[usize],
-        concept: Option<Concept>,
-        control: &Control,
-    ) -> Result<PolynomialGame> {
+    /// The game in which these sets choose well wherever play reaches them.
+    pub(super) fn game(&self, infosets: &[usize], control: &Control) -> Result<PolynomialGame> {
         let tree = self.tree;
         let mut sizes = Vec::new();
         let mut values = Vec::new();
         for &infoset in infosets {
             control.check()?;
-            // Leaving out the factors that all nodes share keeps the values from vanishing off the path.
-            let (top, sure) = match concept {
-                Some(concept) if concept > Concept::Weak || tree.members(infoset).len() == 1 => {
-                    (tree.last_common_node(infoset), Some(tree.mover(infoset)))
-                }
-                _ => (0, None),
-            };
-            let weights = tree
-                .members(infoset)
-                .map(|node| self.reach(node, top, sure));
+            let weights = tree.members(infoset).map(|node| self.reach(node, 0, None));
             values.push(self.values(infoset, &weights.collect::<Vec<_>>()));
             sizes.push(tree.actions(infoset).len());
         }

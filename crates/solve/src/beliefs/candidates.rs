@@ -1,13 +1,13 @@
 //! The assessments that a search has found, and how they become a set of equilibria.
 
-use rayon::prelude::*;
-
 use super::region::support;
 use super::support::find_beliefs;
 use super::{Request, Verdict};
 use crate::set::{EquilibriumSet, ProfileSet, Reason};
+use crate::tree::Admissibility;
 use crate::tree::Found;
-use selten_game::tree::Tree;
+use rayon::prelude::*;
+use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Error, Result};
 use selten_verify::beliefs::{Assessment, Checker, Concept, Criterion, Equilibrium};
 
@@ -32,8 +32,36 @@ impl Candidates {
         !self.is_complete() && !self.completeness.is_stopped()
     }
 
-    /// The rational ones.
+    /// Those without weakly dominated plans, if the request says so.
+    pub(super) fn undominated_if(
+        self,
+        request: Request,
+        tree: &Tree,
+        control: &Control,
+    ) -> Result<Candidates> {
+        if !request.undominated {
+            return Ok(self);
+        }
+        let mut admissibility = Admissibility::new(tree, control)?;
+        let mut is_undominated =
+            |profile: &Behaviour| Ok(admissibility.dominated_plan(profile, control)?.is_none());
+        if !self.is_finite() {
+            return Ok(Candidates::of_profiles(
+                self.into_found().retaining(is_undominated)?,
+            ));
+        }
+        let mut found = self;
+        let is_kept = found.corners.iter().map(|one| is_undominated(&one.profile));
+        found.retain(&is_kept.collect::<Result<Vec<_>>>()?);
+        Ok(found)
+    }
+
+    /// The rational ones, and the pieces that are hulls.
     pub(super) fn into_found(mut self) -> Found {
+        if self.pieces.iter().any(|piece| piece.conditions().is_some()) {
+            self.completeness.note(Reason::SubgameContinuum);
+            self.pieces.retain(|piece| piece.conditions().is_none());
+        }
         let is_rational = Vec::from_iter(self.corners.iter().map(|one| one.irrational.is_none()));
         if is_rational.contains(&false) {
             self.completeness.note(Reason::IrrationalSubgame);

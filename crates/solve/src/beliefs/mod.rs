@@ -6,6 +6,7 @@
 mod agents;
 mod bounds;
 mod candidates;
+mod conditions;
 mod layout;
 mod logit;
 pub mod nash;
@@ -23,13 +24,14 @@ mod support;
 mod tremble;
 
 use crate::set::{EquilibriumSet, Reason};
-use crate::tree::{Admissibility, movers, symmetric_equilibria};
-pub use agents::Agents;
+use crate::tree::{movers, symmetric_equilibria};
 use candidates::Candidates;
+use conditions::Goal;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
 use signalling::{Classification, Criterion, Signalling};
 
+pub use agents::Agents;
 pub use layout::Layout;
 pub use logit::AgentValues;
 pub use one::one;
@@ -125,7 +127,12 @@ fn general(tree: &Tree, request: Request, control: &Control) -> Result<Candidate
     } else {
         one::candidate(tree, control).ok()
     };
-    let mut found = match split::equilibria(tree, request, control) {
+    let unfiltered = Request {
+        symmetric: false,
+        undominated: false,
+        ..request
+    };
+    let mut found = match split::equilibria(tree, unfiltered, control) {
         Err(Error::Stopped) => Candidates::none(Reason::Stopped),
         Err(limit @ Error::Limit(_)) if !request.pure => Candidates::none(Reason::Refused(limit)),
         other => other?,
@@ -134,7 +141,7 @@ fn general(tree: &Tree, request: Request, control: &Control) -> Result<Candidate
     // Every game has an equilibrium, so an incomplete answer need not be empty.
     if found.corners.is_empty() && found.completeness.is_stopped() {
         found.append(Candidates::isolated(first.into_iter().collect()));
-    } else if found.corners.is_empty() && found.has_gaps() && !request.pure {
+    } else if found.has_gaps() && found.corners.is_empty() && !request.pure {
         let outcomes = true;
         piece::add_samples(
             tree,
@@ -162,14 +169,17 @@ fn filtered(tree: &Tree, request: Request, control: &Control) -> Result<Candidat
     } else {
         general(tree, unnarrowed, control)?
     };
-    if !request.undominated {
+    let found = found.undominated_if(request, tree, control)?;
+    if request.pure {
         return Ok(found);
     }
-    let mut admissibility = Admissibility::new(tree, control)?;
-    let undominated = found
-        .into_found()
-        .retaining(|profile| Ok(admissibility.dominated_plan(profile, control)?.is_none()))?;
-    Ok(Candidates::of_profiles(undominated))
+    conditions::completed(
+        found,
+        tree,
+        Goal::of(tree, request.concept, control)?,
+        request,
+        control,
+    )
 }
 
 fn symmetric(tree: &Tree, request: Request, control: &Control) -> Result<Candidates> {

@@ -1,12 +1,13 @@
 //! Nash and subgame-perfect equilibria of trees in which three or more players move.
 //!
 //! Where nobody moves twice in a play, as in a Bayesian game, each set is a player of its own. Otherwise the reduced
-//! strategic form is solved, and its mixtures are turned into behaviour.
+//! strategic form is solved, and its mixtures are turned into behaviour. What those leave open, the polynomial conditions decide.
 
 use super::agents::Agents;
-use super::{Assessment, Candidates, Layout, Request, one, piece};
+use super::conditions::{self, Goal};
+use super::{Assessment, Candidates, Request, one};
 use crate::multiplayer::{self, Swaps};
-use crate::set::{EquilibriumSet, ProfileSet, Reason};
+use crate::set::{EquilibriumSet, ProfileSet, Reason, Shape};
 use crate::tree::{self, Found, movers, perfect};
 use selten_game::tree::{Plan, SequenceForm, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
@@ -40,10 +41,6 @@ fn listed(
         found.select(&Vec::from_iter(0..assessments.len()));
     }
 
-    // The conditions of a curved piece are not in the tree's probabilities, so only the components show it.
-    let count = found.pieces.len();
-    found.pieces.retain(|piece| piece.conditions().is_none());
-    found.hides_continuum = found.pieces.len() < count;
     Ok(found.with_corners(assessments))
 }
 
@@ -54,18 +51,10 @@ pub fn equilibria(
     by_subgames: bool,
     control: &Control,
 ) -> Result<EquilibriumSet<Equilibrium>> {
-    let mut found = if request.one && !request.symmetric {
+    let mut found = if request.one && !request.symmetric && !request.undominated {
         Candidates::isolated(vec![one::candidate(tree, control)?])
-    } else if by_subgames {
-        let mut all = perfect_equilibria(tree, request.outcomes && !request.symmetric, control)?;
-        if request.symmetric {
-            keep_symmetric(&mut all, &twin_moves(tree, control)?);
-        }
-        all
-    } else if request.symmetric {
-        symmetric_equilibria(tree, control)?
     } else {
-        nash_equilibria(tree, control)?
+        all_that_are_asked(tree, request, by_subgames, control)?
     };
     found.narrow(tree, request);
 
@@ -79,28 +68,53 @@ pub fn equilibria(
     })
 }
 
-/// The profiles of a tree that the solutions of its agent form start with.
-pub(super) fn of_agent_form(
+fn all_that_are_asked(
     tree: &Tree,
-    found: ProfileSet<RealProfile>,
+    request: Request,
+    by_subgames: bool,
     control: &Control,
 ) -> Result<Candidates> {
-    listed(
-        found,
-        |one, control| Assessment::at(tree, &one.point, control),
-        control,
-    )
+    let is_filtered = request.symmetric || request.undominated;
+    let goal = if by_subgames {
+        Goal::SubgamePerfect
+    } else {
+        Goal::Nash
+    };
+    let found = if by_subgames {
+        let by_pieces = perfect::all(
+            tree,
+            request.outcomes && !is_filtered,
+            &solve_piece,
+            control,
+        );
+        let mut all = Candidates::of_profiles(Found::or_stopped(by_pieces)?);
+        if request.symmetric {
+            keep_symmetric(&mut all, &twin_moves(tree, control)?);
+        }
+        all
+    } else if request.symmetric {
+        symmetric_equilibria(tree, control)?
+    } else if request.undominated {
+        nash_equilibria(tree, control)?
+    } else {
+        return nash_equilibria(tree, control);
+    };
+    let found = found.undominated_if(request, tree, control)?;
+    conditions::completed(found, tree, goal, request, control).map(sorted)
 }
 
 /// Every Nash equilibrium of a tree with perfect recall.
 pub(super) fn nash_equilibria(tree: &Tree, control: &Control) -> Result<Candidates> {
     tree.require_perfect_recall()?;
-    if !nobody_moves_twice(tree) {
-        return by_plans(tree, control).map(sorted);
-    }
-    let infosets = Vec::from_iter(0..tree.infoset_count());
-    let game = Agents::new(tree).game(&infosets, None, control)?;
-    of_agent_form(tree, multiplayer::all(&game, control)?, control).map(sorted)
+    let found = if nobody_moves_twice(tree) {
+        let infosets = Vec::from_iter(0..tree.infoset_count());
+        let game = Agents::new(tree).game(&infosets, control)?;
+        let read = |one: &RealProfile, control: &Control| Assessment::at(tree, &one.point, control);
+        listed(multiplayer::all(&game, control)?, read, control)?
+    } else {
+        by_plans(tree, control)?
+    };
+    conditions::completed(found, tree, Goal::Nash, Request::default(), control).map(sorted)
 }
 
 /// Those in which all players of a symmetric tree use the same strategy.
@@ -126,13 +140,25 @@ pub(super) fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Can
             .copied()
             .map(Multivariate::variable),
     );
-    let game = Agents { tree, variables }.game(&infosets, None, control)?;
-    let found = listed(
+    let game = Agents { tree, variables }.game(&infosets, control)?;
+    let mut found = listed(
         multiplayer::all(&game, control)?,
         |one, control| Assessment::at(tree, &one.point.image(&by_move), control),
         control,
     )?;
+    for piece in &mut found.pieces {
+        if let Shape::Conditions(conditions) = &mut piece.shape {
+            *conditions = conditions.map(twins.len(), &|side| side.renamed(&|place| own[place]));
+            conditions.zero.extend(alike(&twins));
+        }
+    }
     Ok(sorted(found))
+}
+
+/// That each move is as likely as its twin.
+pub(super) fn alike(twins: &[usize]) -> impl Iterator<Item = Multivariate> {
+    let pairs = twins.iter().enumerate();
+    pairs.map(|(own, &twin)| Multivariate::variable(own) - Multivariate::variable(twin))
 }
 
 fn moves_at(tree: &Tree, infosets: &[usize]) -> Vec<usize> {
@@ -174,8 +200,10 @@ pub(super) fn keep_symmetric(found: &mut Candidates, twins: &[usize]) {
 
     // Dropping isolated equilibria leaves the excess of corners over components as it is.
     let excess = found.corners.len() - found.components.count();
+    let is_curved = !found.is_polyhedral();
+    found.pieces.retain(|piece| !piece.is_curved());
     found.retain(&is_symmetric);
-    if found.corners.len() - found.components.count() != excess {
+    if is_curved || found.corners.len() - found.components.count() != excess {
         found.completeness.note(Reason::SymmetryAtCorners);
     }
 }
@@ -186,18 +214,6 @@ pub(super) fn solve_piece(piece: &Tree, control: &Control) -> Result<Found> {
         0..=2 => tree::all_equilibria(piece, control),
         _ => nash_equilibria(piece, control).map(Candidates::into_found),
     }
-}
-
-/// Every subgame-perfect equilibrium, or one for each path of play.
-fn perfect_equilibria(tree: &Tree, outcomes: bool, control: &Control) -> Result<Candidates> {
-    let by_subgames = Found::or_stopped(perfect::all(tree, outcomes, &solve_piece, control))?;
-    let mut found = Candidates::of_profiles(by_subgames);
-
-    // Without surprises these are the perfect Bayesian equilibria, which can also be solved for in one piece.
-    if Layout::of(tree, &Control::default())?.has_no_surprises {
-        found = piece::or_at_once(found, tree, Request::default(), control)?;
-    }
-    Ok(sorted(found))
 }
 
 fn sorted(mut found: Candidates) -> Candidates {
@@ -223,6 +239,13 @@ fn by_plans(tree: &Tree, control: &Control) -> Result<Candidates> {
         control,
     )?;
     found.merge_by(|one| one.profile.clone());
+
+    // The conditions of a curved piece are in the probabilities of the plans, and not in those of the tree.
+    if !found.is_polyhedral() {
+        found.pieces.retain(|piece| !piece.is_curved());
+        found.hides_continuum = true;
+        found.completeness.note(Reason::Curved);
+    }
     Ok(found)
 }
 

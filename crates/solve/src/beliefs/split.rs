@@ -3,6 +3,7 @@
 //! Beliefs inside a subgame do not depend on play outside it, so an equilibrium is one of each piece. In a piece that
 //! reaches all its sets whatever is played, that is any Nash equilibrium.
 
+use super::conditions::{self, Goal};
 use super::nash::{self, nash_equilibria, nobody_moves_twice};
 use super::postpone::Postponed;
 use super::{Candidates, Concept, Layout, Request, piece, pure};
@@ -77,7 +78,8 @@ pub(super) fn equilibria(
     if request.pure {
         return Ok(found);
     }
-    piece::or_at_once(found, original, request, control)
+    let goal = Goal::of(original, request.concept, control)?;
+    conditions::completed(found, original, goal, request, control)
 }
 
 fn keep(request: Request) -> Keep {

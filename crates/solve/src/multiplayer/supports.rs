@@ -4,20 +4,18 @@
 //! cannot be so with more (Porter, Nudelman and Shoham, *Games and Economic Behavior* 63, 2008). Of supports that differ
 //! only by a swap of like players, one is solved.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use rayon::prelude::*;
-
 use super::game::Support;
 use super::joint::Program;
 use super::logit::Values;
 use super::sieve::Sieve;
 use super::{PolynomialGame, union};
 use crate::set::{Completeness, ProfileSet, Reason};
+use rayon::prelude::*;
 use selten_math::polynomial::Multivariate;
-use selten_math::systems::{Continuum, Interval, Point, Solutions};
+use selten_math::systems::{Continuum, Interval, Point, Solutions, System};
 use selten_math::{Control, Error, Result};
 use selten_verify::equilibrium::RealProfile;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A search that is expected to take longer is refused, unless work is unlimited.
 pub const MAX_SEARCH_SECONDS: f64 = 600.0;
@@ -69,6 +67,7 @@ pub fn all_up_to(
 
     // The threads take the others' supports in batches, and grow that of the last block from each.
     let mut found = Solutions::default();
+    let mut solvable = Vec::new();
     let mut undecided = 0;
     let mut stopped = false;
     let done = AtomicU64::new(0);
@@ -100,11 +99,20 @@ pub fn all_up_to(
                 }
                 found.points.extend(solutions.points);
                 found.continua.extend(solutions.continua);
+                solvable.push(support);
             }
         }
     }
 
     // The solutions on all supports are joined into one set.
+    let is_open = undecided > 0 || found.continua.iter().any(|own| !own.convex);
+    if is_open && !stopped && swaps == Swaps::Distinct {
+        match union::by_conditions(game, &closed_conditions(game, &solvable), control) {
+            Err(Error::Limit(_)) => {}
+            Err(Error::Stopped) => stopped = true,
+            proved => return proved,
+        }
+    }
     let mut completeness = Completeness::unless_stopped(stopped);
     if undecided > 0 {
         completeness.note(Reason::DegenerateSupports(undecided));
@@ -307,6 +315,30 @@ fn first_twin(game: &PolynomialGame, mut block: usize) -> usize {
     block
 }
 
+/// The conditions of these supports and of their copies under swaps, each with its boundary.
+fn closed_conditions(game: &PolynomialGame, supports: &[Vec<Vec<usize>>]) -> Vec<System> {
+    let mut systems = Vec::new();
+    for support in supports {
+        let mut system = game.conditions(support);
+        system.nonnegative.append(&mut system.positive);
+        for places in rearrangements(game, support) {
+            systems.push(rearranged(&system, &places));
+        }
+    }
+    systems
+}
+
+/// `places` gives the place that each probability comes from.
+fn rearranged(system: &System, places: &[usize]) -> System {
+    let mut targets = vec![0; places.len()];
+    for (target, &source) in places.iter().enumerate() {
+        targets[source] = target;
+    }
+    system.map(places.len(), &|polynomial| {
+        polynomial.renamed(&|source| targets[source])
+    })
+}
+
 /// Adds the solutions on the other supports that differ from this one only by a swap of like players.
 fn add_copies(
     found: &mut Solutions,
@@ -316,18 +348,10 @@ fn add_copies(
 ) {
     for places in rearrangements(game, support).iter().skip(1) {
         let sources: Vec<_> = places.iter().copied().map(Multivariate::variable).collect();
-        let mut targets = vec![0; places.len()];
-        for (target, &source) in places.iter().enumerate() {
-            targets[source] = target;
-        }
-
         found.points.extend(images(&solutions.points, &sources));
         for own in &solutions.continua {
-            let conditions = own.conditions.map(places.len(), &|polynomial| {
-                polynomial.renamed(&|source| targets[source])
-            });
             found.continua.push(Continuum {
-                conditions,
+                conditions: rearranged(&own.conditions, places),
                 points: images(&own.points, &sources),
                 convex: own.convex,
             });

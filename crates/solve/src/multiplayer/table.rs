@@ -36,7 +36,7 @@ pub fn all_equilibria(
     let reduced = Reduced::new(table, control)?;
     let mut found = candidates(&reduced.table, swaps, control)?;
     for piece in &mut found.pieces {
-        if let Shape::Curved(conditions) = &mut piece.shape {
+        if let Shape::Conditions(conditions) = &mut piece.shape {
             *conditions = reduced.restore_conditions(conditions);
         }
     }

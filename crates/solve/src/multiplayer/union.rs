@@ -1,19 +1,20 @@
 //! Joins the solutions on all supports into one answer: the maximal sets, their corners, and the connected pieces.
 
-use std::cmp::Reverse;
-
-use rayon::prelude::*;
-
 use super::{PolynomialGame, Swaps};
 use crate::set::{Completeness, Components, Links, Piece, ProfileSet, Reason, Shape};
+use itertools::Itertools;
+use rayon::prelude::*;
 use selten_math::lp::{Program, Relation};
 use selten_math::polynomial::Multivariate;
-use selten_math::systems::{Continuum, Point, Solutions};
+use selten_math::systems::{Continuum, Decider, Point, Solutions, System};
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::equilibrium::RealProfile;
+use std::cmp::Reverse;
 
 /// Approximate equilibria this close are the same.
 const SAME: f64 = 1e-11;
+/// The most cases that are examined to prove the components of a curved set.
+const MAX_CASES: usize = 50_000;
 
 pub fn assemble(
     game: &PolynomialGame,
@@ -35,6 +36,20 @@ pub fn assemble(
         completeness.note(Reason::Curved);
     }
     Ok(set.with_completeness(completeness))
+}
+
+/// The same from the closed conditions of the supports, which also proves the components of curved sets.
+pub fn by_conditions(
+    game: &PolynomialGame,
+    faces: &[System],
+    control: &Control,
+) -> Result<ProfileSet<RealProfile>> {
+    let mut points = ProfileSet::from(Decider::new(MAX_CASES, control).components(faces)?);
+    points.span_linear_pieces();
+    let mut found = points.try_map(|point| Corner::new(game, point, control))?;
+    let order = (0..found.corners.len()).sorted_by_cached_key(|&place| found.corners[place].rank());
+    found.select(&order.collect::<Vec<_>>());
+    Ok(found.map(|corner| corner.profile).group_pieces())
 }
 
 /// As many of the isolated solutions as a stopped search has time for.
@@ -199,7 +214,7 @@ fn join(
         let shape = if continuum.convex {
             Shape::Convex
         } else {
-            Shape::Curved(continuum.conditions.clone())
+            Shape::Conditions(continuum.conditions.clone())
         };
         pieces.push(Piece { corners, shape });
     }
@@ -318,6 +333,12 @@ impl Corner {
         (played, unplayed)
     }
 
+    /// They go by support, and then by falling probabilities.
+    fn rank(&self) -> impl Ord + use<> {
+        let bits = Vec::from_iter(self.near.iter().map(|own| own.to_bits()));
+        (self.support(), Reverse(bits))
+    }
+
     /// Exact probabilities must be equal, and approximate ones close.
     fn is_same(&self, other: &Corner) -> bool {
         let mut pairs = self
@@ -344,11 +365,7 @@ fn list(
         .map(|(point, set)| Ok((Corner::new(game, point, control)?, set)))
         .collect::<Result<_>>()?;
 
-    // They go by support, and then by falling probabilities.
-    all.sort_by_cached_key(|(corner, _)| {
-        let bits: Vec<u64> = corner.near.iter().map(|own| own.to_bits()).collect();
-        (corner.support(), Reverse(bits))
-    });
+    all.sort_by_cached_key(|(corner, _)| corner.rank());
 
     let mut listed: Vec<Corner> = Vec::new();
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); sets];

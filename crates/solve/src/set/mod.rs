@@ -5,16 +5,15 @@ mod completeness;
 mod components;
 mod piece;
 
-use std::hash::Hash;
-
 use rayon::prelude::*;
+use selten_math::systems::{self, Point};
+use selten_math::{Control, Error, Result};
+use selten_verify::Checked;
+use std::hash::Hash;
 
 pub use completeness::{Completeness, Reason};
 pub use components::{Components, Links, number_distinct};
 pub use piece::{Piece, Shape, maximal};
-
-use selten_math::{Control, Error, Result};
-use selten_verify::Checked;
 
 /// What every solver that lists equilibria returns. Each corner has passed the checker of its kind of game.
 pub type EquilibriumSet<Profile> = ProfileSet<Checked<Profile>>;
@@ -35,6 +34,22 @@ pub struct ProfileSet<Corner> {
 impl<Corner> Default for ProfileSet<Corner> {
     fn default() -> Self {
         ProfileSet::isolated(Vec::new())
+    }
+}
+
+impl From<systems::Components> for ProfileSet<Point> {
+    fn from(found: systems::Components) -> Self {
+        let pieces = found
+            .continua
+            .into_iter()
+            .map(|(conditions, corners)| Piece {
+                corners,
+                shape: Shape::Conditions(conditions),
+            });
+        ProfileSet {
+            pieces: pieces.collect(),
+            ..ProfileSet::connected(found.points, Components::labelled(found.labels))
+        }
     }
 }
 
@@ -88,6 +103,19 @@ impl<Corner> ProfileSet<Corner> {
         self.components.count() == self.corners.len()
             && self.pieces.is_empty()
             && !self.hides_continuum
+    }
+
+    /// Whether it is known as a union of polytopes.
+    pub fn is_polyhedral(&self) -> bool {
+        !self.pieces.iter().any(Piece::is_curved)
+            && self.completeness.reason() != Some(&Reason::Curved)
+    }
+
+    /// Gives each piece whose conditions are linear as the hull of its corners.
+    pub fn span_linear_pieces(&mut self) {
+        for piece in self.pieces.iter_mut().filter(|piece| !piece.is_curved()) {
+            piece.shape = Shape::Convex;
+        }
     }
 
     pub fn component_of(&self, piece: &Piece) -> usize {
@@ -181,7 +209,8 @@ impl<Corner> ProfileSet<Corner> {
 
         let places = Vec::from_iter(numbers.into_iter().map(Some));
         self.rearrange(&firsts, &places);
-        self.pieces.dedup_by(|a, b| a.corners == b.corners);
+        self.pieces
+            .dedup_by(|a, b| a.corners == b.corners && !a.is_curved() && !b.is_curved());
     }
 
     /// `order` gives the old place of each new corner, and `places` the new place of each old one.

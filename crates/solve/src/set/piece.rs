@@ -1,8 +1,7 @@
 //! A continuum of equilibria, by its corners and its shape.
 
-use std::cmp::Reverse;
-
 use selten_math::systems::System;
+use std::cmp::Reverse;
 
 /// Infinitely many equilibria.
 #[derive(Clone, Debug)]
@@ -19,8 +18,8 @@ pub enum Shape {
     /// A convex hull in which each of two players mixes on their own. By player: a corner for each strategy that
     /// they mix.
     Product([Vec<usize>; 2]),
-    /// The probabilities that meet these conditions. Its corners do not span it, and one of them is any other member.
-    Curved(System),
+    /// The probabilities that meet these conditions. Unless those are linear, its corners are only some members.
+    Conditions(System),
 }
 
 impl Piece {
@@ -35,10 +34,15 @@ impl Piece {
         }
     }
 
-    /// What the probabilities satisfy, unless the piece is convex.
+    pub fn is_curved(&self) -> bool {
+        self.conditions()
+            .is_some_and(|conditions| !conditions.is_linear())
+    }
+
+    /// What the probabilities satisfy, unless the piece is given as a hull.
     pub fn conditions(&self) -> Option<&System> {
         match &self.shape {
-            Shape::Curved(conditions) => Some(conditions),
+            Shape::Conditions(conditions) => Some(conditions),
             Shape::Convex | Shape::Product(_) => None,
         }
     }
@@ -46,11 +50,11 @@ impl Piece {
     /// What is left when each corner moves to its new place or is dropped, if that is still a continuum.
     pub(super) fn moved(self, places: &[Option<usize>]) -> Option<Piece> {
         let mut piece = Piece::convex(self.corners.iter().filter_map(|&corner| places[corner]));
-        if let Shape::Curved(_) = self.shape {
+        let fewest = if self.is_curved() { 1 } else { 2 };
+        if let Shape::Conditions(_) = self.shape {
             piece.shape = self.shape;
-            return (!piece.corners.is_empty()).then_some(piece);
         }
-        (piece.corners.len() > 1).then_some(piece)
+        (piece.corners.len() >= fewest).then_some(piece)
     }
 }
 

@@ -56,11 +56,7 @@ pub fn best_behaviours(
         .max_by(|a, b| a.compare(b))
         .ok_or_else(|| Error::Failed("no best behaviour was found".into()))?;
     found.retain(&Vec::from_iter(paid.iter().map(|own| is_tied(own, best))));
-    if found
-        .pieces
-        .iter()
-        .all(|piece| piece.conditions().is_none())
-    {
+    if found.pieces.iter().all(|piece| !piece.is_curved()) {
         found.completeness = Default::default();
     }
     if found.corners.len() > 1 && !best.is_exact() {

@@ -1,28 +1,46 @@
-//! Whether a strategy in a two-player tree uses a weakly dominated plan.
+//! Whether a strategy in a tree uses a weakly dominated plan.
 //!
 //! A plan is undominated exactly if it is a best response to a completely mixed strategy (Pearce, 1984), which one
-//! linear program over the sequence form decides.
+//! linear program over the sequence form decides. With more than two who move, the strategic form decides.
 
-use rustc_hash::FxHashMap;
-
+use super::movers;
 use super::saddle::{add_flows, regrets};
 use super::two_player::TwoPlayerForm;
+use crate::table::undominated_actions;
+use rustc_hash::FxHashMap;
 use selten_game::tree::{Plan, Tree};
 use selten_math::lp::{Program, Relation};
 use selten_math::{Control, Rational, Result};
 
 /// Remembers the plans that it has judged.
 pub struct Admissibility<'a> {
-    game: TwoPlayerForm<'a>,
+    tree: &'a Tree,
+    /// Nothing with more than two who move, when every plan is judged at the start.
+    game: Option<TwoPlayerForm<'a>>,
     /// By player and plan: it is undominated.
     known: FxHashMap<(usize, Plan), bool>,
 }
 
 impl<'a> Admissibility<'a> {
     pub fn new(tree: &'a Tree, control: &Control) -> Result<Admissibility<'a>> {
+        let mut known = FxHashMap::default();
+        if movers(tree).len() <= 2 {
+            let game = Some(TwoPlayerForm::new(tree, control)?);
+            return Ok(Admissibility { tree, game, known });
+        }
+        let (table, plans) = tree.strategic_form(true, control)?;
+        for (player, kept) in undominated_actions(&table, control)?
+            .into_iter()
+            .enumerate()
+        {
+            for (action, plan) in plans[player].iter().enumerate() {
+                known.insert((player, plan.clone()), kept.contains(&action));
+            }
+        }
         Ok(Admissibility {
-            game: TwoPlayerForm::new(tree, control)?,
-            known: FxHashMap::default(),
+            tree,
+            game: None,
+            known,
         })
     }
 
@@ -32,13 +50,17 @@ impl<'a> Admissibility<'a> {
         profile: &[Rational],
         control: &Control,
     ) -> Result<Option<(usize, Plan)>> {
-        let tree = self.game.tree;
-        for (side, player) in self.game.players.into_iter().flatten().enumerate() {
+        let tree = self.tree;
+        for (side, player) in movers(tree).into_iter().enumerate() {
             let plans = tree.plans_among(player, true, &|own| !profile[own].is_zero(), control)?;
             for plan in plans {
                 let key = (player, plan);
-                if !self.known.contains_key(&key) {
-                    let verdict = self.is_undominated(side, player, &key.1, control)?;
+                if let Some(game) = self
+                    .game
+                    .as_ref()
+                    .filter(|_| !self.known.contains_key(&key))
+                {
+                    let verdict = Self::is_undominated(game, side, player, &key.1, control)?;
                     self.known.insert(key.clone(), verdict);
                 }
                 if !self.known[&key] {
@@ -50,14 +72,14 @@ impl<'a> Admissibility<'a> {
     }
 
     fn is_undominated(
-        &self,
+        game: &TwoPlayerForm,
         side: usize,
         player: usize,
         plan: &Plan,
         control: &Control,
     ) -> Result<bool> {
         // The other's plan is free in scale, so "positive" can be "at least 1".
-        let game = &self.game;
+
         let mut program = Program::new();
         let weights = program.variables(game.sides[1 - side].count);
         add_flows(&mut program, &game.sides[1 - side], weights.start);

@@ -1,0 +1,126 @@
+//! The equilibria of any small tree, as polynomial conditions on the probabilities of its moves.
+//!
+//! Each choice of supports is a face of the set of profiles. On it, rationality and Bayes' rule are polynomial equations
+//! and weak inequalities in probabilities and beliefs (Graf, Engesser and Nebel, "Symbolic computation of sequential
+//! equilibria", 2024). They hold for every equilibrium with just those supports, and on the boundary only for
+//! equilibria. The beliefs are projected away, and the compact sets that are left are joined into components.
+
+mod circuits;
+mod face;
+mod rationality;
+mod search;
+mod weights;
+
+use super::candidates::Candidates;
+use super::nash::nobody_moves_twice;
+use super::{Layout, Request};
+use crate::set::{ProfileSet, Reason};
+use crate::tree::{capacity, too_many};
+use selten_game::tree::Tree;
+use selten_math::polynomial::Multivariate;
+use selten_math::systems::{Decider, Point};
+use selten_math::{Control, Error, Rational, Result};
+use selten_verify::beliefs::{Assessment, Concept};
+
+/// The most information sets, moves and nodes of a tree whose conditions are tried, unless work is unlimited.
+const MAX_SIZES: [usize; 3] = [14, 40, 1_000];
+/// The most actions at one set.
+const MAX_ACTIONS: usize = 16;
+/// The most cases that the algebra examines for one tree.
+const MAX_CASES: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Goal {
+    Nash,
+    SubgamePerfect,
+    Beliefs(Concept),
+}
+
+impl Goal {
+    /// The simplest that has the concept's equilibria in this tree.
+    pub fn of(tree: &Tree, concept: Concept, control: &Control) -> Result<Goal> {
+        let is_plain = Layout::of(tree, &control.with_grace())?.needs_no_beliefs(concept);
+        Ok(if is_plain {
+            Goal::SubgamePerfect
+        } else {
+            Goal::Beliefs(concept)
+        })
+    }
+}
+
+/// Every equilibrium, without beliefs. Of the request, only `symmetric` and `undominated` count.
+pub(super) fn equilibria(
+    tree: &Tree,
+    goal: Goal,
+    request: Request,
+    control: &Control,
+) -> Result<Candidates> {
+    let sizes = [tree.infoset_count(), tree.move_count(), tree.node_count()];
+    let is_large = sizes.iter().zip(MAX_SIZES).any(|(&size, most)| size > most);
+    let is_wide =
+        (0..tree.infoset_count()).any(|infoset| tree.actions(infoset).len() > MAX_ACTIONS);
+    if is_wide || (is_large && control.limits_work()) {
+        return Err(Error::Limit(
+            "a game of this shape and size is searched only for some of its mixed equilibria"
+                .into(),
+        ));
+    }
+    let decider = Decider::new(MAX_CASES, control);
+    let systems = search::solvable_faces(tree, goal, request, &decider, control)?;
+    let mut points = ProfileSet::from(decider.components(&systems)?);
+    if points.corners.len() > capacity(tree) {
+        return Err(too_many(capacity(tree)));
+    }
+    if nobody_moves_twice(tree) {
+        points.span_linear_pieces();
+    }
+
+    if goal != Goal::Nash {
+        return points.try_map(|point| Assessment::at(tree, &point, control));
+    }
+    let mut found =
+        points.try_map(|point| Assessment::at(tree, &reduced(tree, &point, control)?, control))?;
+    found.merge_by(|one| one.profile.clone());
+    Ok(found)
+}
+
+/// The answer of a quicker method, unless that has gaps which the conditions close.
+pub(super) fn completed(
+    found: Candidates,
+    tree: &Tree,
+    goal: Goal,
+    request: Request,
+    control: &Control,
+) -> Result<Candidates> {
+    if !found.has_gaps() {
+        return Ok(found);
+    }
+    match equilibria(tree, goal, request, control) {
+        Err(Error::Limit(_)) => Ok(found),
+        Err(Error::Stopped) => Ok(found.with_completeness(Reason::Stopped)),
+        whole => whole,
+    }
+}
+
+/// The profile with the first action wherever a player's own moves never lead.
+fn reduced(tree: &Tree, point: &Point, control: &Control) -> Result<Point> {
+    let coordinates = point.coordinates(control)?;
+    let mut is_made = Vec::new();
+    let mut images = Vec::new();
+    for (infoset, parent) in tree.parent_moves().iter().enumerate() {
+        let is_reached = parent.is_none_or(|parent| is_made[parent]);
+        for (action, own) in tree.moves(infoset).enumerate() {
+            is_made.push(
+                is_reached
+                    && !coordinates[own]
+                        .as_rational()
+                        .is_some_and(Rational::is_zero),
+            );
+            images.push(match is_reached {
+                true => Multivariate::variable(own),
+                false => Rational::from(usize::from(action == 0)).into(),
+            });
+        }
+    }
+    Ok(point.image(&images))
+}
