@@ -21,8 +21,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::{Control, Rational};
-use selten_solve::beliefs::Request;
 use selten_solve::beliefs::signalling::{Classification, Signalling};
+use selten_solve::beliefs::{Refinement, Request};
 use selten_solve::set::{EquilibriumSet, Piece};
 use selten_verify::Tolerance;
 use selten_verify::beliefs::{Assessment, Equilibrium};
@@ -39,6 +39,7 @@ pub struct Answer {
     pub game: Game,
     pub tree: Arc<Tree>,
     pub request: Request,
+    refinement: Option<Refinement>,
     /// What is asked of the profiles, if they come without beliefs.
     pub plain: Option<Plain>,
     pub set: EquilibriumSet<Equilibrium>,
@@ -86,6 +87,7 @@ impl Answer {
             game,
             tree,
             request,
+            refinement: Asked::new(call).refinement,
             plain,
             set,
             classification,
@@ -312,6 +314,7 @@ impl Listing for Answer {
         let given = Profile::read(cx, tree, profile)?;
         let asked = Asked {
             concept: self.plain.unwrap_or(Plain::SubgamePerfect),
+            refinement: self.refinement,
             one: false,
             pure: self.request.pure,
             symmetric: self.request.symmetric,
@@ -337,7 +340,8 @@ impl Listing for Answer {
             && asked
                 .filter(tree, &cx.control)?
                 .objection(&profile)?
-                .is_none())
+                .is_none()
+            && asked.survives(tree, &profile, given.is_rational(), &cx.control)?)
     }
 
     fn extend(self: Arc<Self>, entry: usize, mut record: Record) -> Record {

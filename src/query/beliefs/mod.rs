@@ -9,6 +9,7 @@ mod hidden;
 pub(super) mod many;
 mod numbers;
 mod phrases;
+mod refined;
 mod story;
 mod verify;
 mod working;
@@ -148,6 +149,9 @@ pub static AREA: Area = Area {
                 Needs(&PERFECT_RECALL),
                 WordsNeed(CRITERIA, &SIGNALLING),
             ]),
+        refined::EQUILIBRIA,
+        refined::SEQUENTIAL,
+        refined::VERIFY,
         Case::new("equilibria", &[Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
         Case::new("bne", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
         Case::new("spe", &[Kind::Table, Kind::Tree], many::run)

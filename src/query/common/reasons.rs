@@ -61,6 +61,7 @@ pub fn reason_text(reason: &Reason) -> String {
         BeliefsVary(player) => &format!(
             "what {player} may believe off the path varies along a continuum of strategies"
         ),
+        TremblesUndecided => "the conditions on the trembles of some were too hard to decide",
         TooManyReplies(most) => &format!(
             "the replies off the path make more than {most} corners, so one is listed for each outcome, as with \
              `outcomes`; the families are all there"

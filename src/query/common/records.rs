@@ -174,3 +174,8 @@ pub static AREA: Area = Area {
     ],
     ..Area::EMPTY
 };
+
+pub const PERFECT: Word = Word::new(
+    "perfect",
+    "trembling-hand perfect; in a tree, with trembles at each information set",
+);

@@ -3,6 +3,7 @@
 use super::lists::List;
 use super::{Subject, abridged};
 use crate::diagnostic::SourceResult;
+use crate::query::common::records::PERFECT;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Word;
 use crate::runtime::value::Record;
@@ -31,10 +32,6 @@ pub(super) const DOMINANT: Word =
 pub(super) const ESS: Word = Word::new(
     "ess",
     "evolutionarily stable, in a symmetric game of two players",
-);
-pub(super) const PERFECT: Word = Word::new(
-    "perfect",
-    "trembling-hand perfect, in a game of two players",
 );
 
 pub(super) const WORDS: &[Word] = &[STRICT, STABLE, STRONG, DOMINANT, ESS, PERFECT];

@@ -62,8 +62,11 @@ pub static AREA: Area = Area {
             .honouring(LISTING)
             .words(equilibria::WORDS)
             .provided(&[
-                WordsNeed(&["ess", "perfect"], &TWO_PLAYERS),
-                When(|call| Ok(call.players()?.len() == 2 || equilibria::is_pure(call))),
+                WordsNeed(&["ess"], &TWO_PLAYERS),
+                When(|call| {
+                    Ok(call.players()?.len() == 2
+                        || (equilibria::is_pure(call) && !call.has("perfect")))
+                }),
                 WordsNeed(&["ess", "symmetric"], &SYMMETRIC_TABLE),
             ]),
         selection::SELECT,

@@ -1,14 +1,14 @@
 //! `verify` in a table: for Nash equilibrium, for its refinements and for correlation.
 
-use super::equilibria::{self, DOMINANT, ESS, PERFECT, STABLE, STRICT, STRONG};
+use super::equilibria::{self, DOMINANT, ESS, STABLE, STRICT, STRONG};
 use super::{Subject, TABLE, abridged, correlation, pure_cell};
 use crate::diagnostic::{At, SourceResult, listed};
 use crate::query::common::needs::{SYMMETRIC_TABLE, TWO_PLAYERS};
 use crate::query::common::phrase::Phrase;
-use crate::query::common::records::{PURE, SYMMETRIC, UNDOMINATED};
+use crate::query::common::records::{PERFECT, PURE, SYMMETRIC, UNDOMINATED};
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::Condition::{Apart, WordsNeed};
+use crate::runtime::catalogue::Condition::{Apart, When, WordsNeed};
 use crate::runtime::catalogue::{Case, Word};
 use crate::runtime::value::{Record, Value};
 use selten_math::{Control, Rational};
@@ -46,7 +46,8 @@ pub(super) const VERIFY: Case = Case::new("verify", TABLE, verify)
             &["epsilon"],
             "it has no version that allows a gain",
         ),
-        WordsNeed(&["ess", "perfect"], &TWO_PLAYERS),
+        WordsNeed(&["ess"], &TWO_PLAYERS),
+        When(|call| Ok(!call.has("perfect") || call.players()?.len() == 2)),
         WordsNeed(&["ess", "symmetric"], &SYMMETRIC_TABLE),
     ]);
 

@@ -2,20 +2,29 @@
 
 use super::profiles::{Need, behaviour, own_reach};
 use crate::diagnostic::SourceResult;
-use crate::query::common::profile::{Choices, Profile};
+use crate::query::common::profile::{Choices, Profile, is_same_but_for_rounding};
 use crate::runtime::call::{Call, rounded};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::Value;
 use selten_game::tree::{SequenceForm, Tree};
 use selten_math::{Control, Error, Rational, Result};
+use selten_solve::beliefs::{Refinement, Request};
 use selten_solve::tree::{Admissibility, Keep};
 use selten_verify::Tolerance;
 use selten_verify::tree::{Concept, deviation_beyond};
+
+/// Each with its word, and its name in a sentence.
+const REFINEMENTS: [(Refinement, &str, &str); 3] = [
+    (Refinement::Perfect, "perfect", "trembling-hand perfect"),
+    (Refinement::QuasiPerfect, "quasi_perfect", "quasi-perfect"),
+    (Refinement::Proper, "proper", "proper"),
+];
 
 /// A kind of equilibrium, and the words that narrow it.
 #[derive(Clone, Copy)]
 pub struct Asked {
     pub concept: Concept,
+    pub refinement: Option<Refinement>,
     pub one: bool,
     pub pure: bool,
     pub symmetric: bool,
@@ -25,7 +34,13 @@ pub struct Asked {
 
 impl Asked {
     pub fn new(call: &Call) -> Asked {
-        let concept = if call.has("ex_post") {
+        let refinement = REFINEMENTS
+            .iter()
+            .find(|(_, word, _)| call.has(word))
+            .map(|own| own.0);
+        let concept = if let Some(refinement) = refinement {
+            refinement.implied()
+        } else if call.has("ex_post") {
             Concept::ExPost
         } else if call.query.name == "spe" || call.has("spe") {
             Concept::SubgamePerfect
@@ -36,6 +51,7 @@ impl Asked {
         };
         Asked {
             concept,
+            refinement,
             one: call.has("one"),
             pure: call.has("pure"),
             symmetric: call.has("symmetric"),
@@ -50,11 +66,15 @@ impl Asked {
         words.extend(self.symmetric.then_some("symmetric"));
         words.extend(self.undominated.then_some("undominated"));
         words.extend(self.pure.then_some("pure"));
-        words.push(match self.concept {
-            Concept::Nash => "Nash",
-            Concept::SubgamePerfect => "subgame-perfect",
-            Concept::BayesNash => "Bayes–Nash",
-            Concept::ExPost => "ex post",
+        let refined = REFINEMENTS
+            .iter()
+            .find(|own| Some(own.0) == self.refinement);
+        words.push(match (refined, self.concept) {
+            (Some((_, _, adjective)), _) => adjective,
+            (None, Concept::Nash) => "Nash",
+            (None, Concept::SubgamePerfect) => "subgame-perfect",
+            (None, Concept::BayesNash) => "Bayes–Nash",
+            (None, Concept::ExPost) => "ex post",
         });
         words.push(if self.outcomes {
             "outcome"
@@ -100,6 +120,33 @@ impl Asked {
                 .transpose()?,
             control,
         })
+    }
+
+    /// Whether an equilibrium passes the refinement, if there is one. A rounded one stands for the corner that it is near.
+    pub fn survives(
+        &self,
+        tree: &Tree,
+        profile: &[Rational],
+        is_rational: bool,
+        control: &Control,
+    ) -> Result<bool> {
+        let Some(refinement) = self.refinement else {
+            return Ok(true);
+        };
+        if is_rational {
+            return refinement.holds(tree, profile, control);
+        }
+        let set = refinement.equilibria(tree, Request::default(), control)?;
+        let is_listed = set
+            .corners
+            .iter()
+            .any(|one| is_same_but_for_rounding(&one.assessment.profile, profile));
+        if is_listed || (set.is_finite() && set.is_complete()) {
+            return Ok(is_listed);
+        }
+        Err(Error::Limit(
+            "trembles break exact ties, so this needs a profile of exact probabilities".into(),
+        ))
     }
 
     /// Whether the profile is in the whole set; or, if only one was asked for, whether it plays as `first` does.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use selten_game::tree::Tree;
+use selten_solve::beliefs::Refinement;
 use selten_verify::Tolerance;
 use selten_verify::tree::{self as check, Concept};
 
@@ -43,6 +44,14 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         && let Some(sentence) = asked.filter(&tree, control)?.objection(&profile)?
     {
         verdict.object(Objection::new(sentence));
+    }
+
+    if verdict.holds() && !asked.survives(&tree, &profile, given.is_rational(), control)? {
+        verdict.object(Objection::new(match asked.refinement {
+            Some(Refinement::Proper) => "It is a Nash equilibrium, but not against any small trembles that make the worse mistakes far rarer.",
+            Some(Refinement::QuasiPerfect) => "It is subgame perfect, but not best at every set against any small trembles of the other player.",
+            _ => "Nobody gains by deviating, but under any small trembles some action that is played is not best.",
+        }));
     }
 
     let how = match asked.concept {

@@ -57,6 +57,15 @@ impl Point {
         Ok(quotients)
     }
 
+    /// That of a polynomial here, if it is known.
+    pub fn sign(
+        &self,
+        polynomial: &Multivariate,
+        control: &Control,
+    ) -> Result<Option<std::cmp::Ordering>> {
+        self.place.sign(&polynomial.compose(&self.origin), control)
+    }
+
     /// The coordinates, if they are evidently rational.
     pub fn as_rational(&self) -> Option<Vec<Rational>> {
         let Place::Rational(place) = &self.place else {
@@ -75,8 +84,6 @@ impl Point {
     pub fn touches(&self, conditions: &System, control: &Control) -> Result<Option<bool>> {
         let equations = conditions.zero.iter().map(Condition::Zero);
         let inequalities = conditions.inequalities().map(Condition::Nonnegative);
-        all_hold(equations.chain(inequalities), |own| {
-            self.place.sign(&own.compose(&self.origin), control)
-        })
+        all_hold(equations.chain(inequalities), |own| self.sign(own, control))
     }
 }

@@ -15,6 +15,7 @@ mod perturbed;
 mod piece;
 mod postpone;
 mod pure;
+mod refined;
 mod region;
 mod sieve;
 pub mod signalling;
@@ -35,6 +36,7 @@ pub use agents::Agents;
 pub use layout::Layout;
 pub use logit::AgentValues;
 pub use one::one;
+pub use refined::Refinement;
 pub use region::Mix;
 pub use support::{Implications, Inference, Verdict, support, verify};
 

@@ -70,6 +70,8 @@ pub enum Reason {
     BeliefsUndecided(Label),
     /// What this player may believe off the path varies along a continuum.
     BeliefsVary(Label),
+    /// For some equilibria it was not decided whether any trembles support them.
+    TremblesUndecided,
     /// One equilibrium stands for each outcome, because the replies off the path make more corners than this.
     TooManyReplies(usize),
 

@@ -41,7 +41,7 @@ impl Affine {
     }
 
     /// The polynomial at the root of this, times a power of the slope.
-    fn substituted(&self, polynomial: &Multivariate, variable: usize) -> Multivariate {
+    pub fn substituted(&self, polynomial: &Multivariate, variable: usize) -> Multivariate {
         let mut sum = Multivariate::ZERO;
         for (steps, coefficient) in polynomial
             .coefficients_in(variable)

@@ -4,8 +4,11 @@
 //! the components of its projection, which is again compact. What has no such variable must be finite, or lie on a line.
 //! The work is counted, and what exceeds its limit or fits none of these fails with a limit.
 
+mod cell;
 mod elimination;
+mod germ;
 mod line;
+mod merge;
 mod part;
 mod patch;
 mod sample;
@@ -16,11 +19,13 @@ use super::groebner::too_hard;
 use super::{Interval, Point, System};
 use crate::polynomial::Multivariate;
 use crate::{Control, Result};
-use std::cell::Cell;
+
+pub use cell::{Cell, Sifted};
+pub use germ::unless_too_hard;
 
 /// Decides systems without strict inequalities.
 pub struct Decider<'a> {
-    cases_left: Cell<usize>,
+    cases_left: std::cell::Cell<usize>,
     control: &'a Control,
 }
 
@@ -64,7 +69,7 @@ impl<'a> Decider<'a> {
             usize::MAX
         };
         Decider {
-            cases_left: Cell::new(cases),
+            cases_left: cases.into(),
             control,
         }
     }

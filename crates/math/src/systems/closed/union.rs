@@ -99,11 +99,14 @@ impl Decider<'_> {
         })
     }
 
-    /// The parts that lie in no other, as far as that is evident, each with a box around it.
+    /// The parts that lie in no other, as far as that is evident, each with a box around it. Two polytopes that make
+    /// one are replaced by it.
     fn maximal(&self, parts: Vec<Part>) -> Result<(Vec<Part>, Vec<Vec<Interval>>)> {
         let mut kept: Vec<(Part, Vec<Interval>)> = Vec::new();
-        let largest_first = |part: &Part| std::cmp::Reverse(part.patch.case.system.variables);
-        for part in parts.into_iter().sorted_by_key(largest_first) {
+        let mut pending = parts;
+        pending.reverse();
+        pending.sort_by_key(|part| part.patch.case.system.variables);
+        'parts: while let Some(part) = pending.pop() {
             self.control.check()?;
             let bounds = Vec::from_iter(
                 part.patch
@@ -113,10 +116,20 @@ impl Decider<'_> {
                     .map(|own| part.patch.hull.range(own)),
             );
             let mut around = kept.iter().filter(|(_, other)| overlap(&bounds, other));
-            if !around.any(|(other, _)| part.lies_in(other)) {
-                kept.retain(|(other, inner)| !(overlap(inner, &bounds) && other.lies_in(&part)));
-                kept.push((part, bounds));
+            if around.any(|(other, _)| part.lies_in(other)) {
+                continue;
             }
+            kept.retain(|(other, inner)| !(overlap(inner, &bounds) && other.lies_in(&part)));
+            for (place, (other, near)) in kept.iter().enumerate() {
+                if overlap(near, &bounds)
+                    && let Some(both) = self.merged(&part.patch, &other.patch)?
+                {
+                    kept.remove(place);
+                    pending.extend(self.parts(both, Touching::Apart)?);
+                    continue 'parts;
+                }
+            }
+            kept.push((part, bounds));
         }
         Ok(kept.into_iter().unzip())
     }

@@ -6,7 +6,7 @@ use selten_math::polynomial::Multivariate;
 use selten_math::systems::System;
 
 #[derive(Clone)]
-pub(super) struct Face<'a> {
+pub struct Face<'a> {
     pub tree: &'a Tree,
     /// By move.
     pub is_made: Vec<bool>,

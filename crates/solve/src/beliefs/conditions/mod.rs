@@ -18,16 +18,19 @@ use crate::set::{ProfileSet, Reason};
 use crate::tree::{capacity, too_many};
 use selten_game::tree::Tree;
 use selten_math::polynomial::Multivariate;
-use selten_math::systems::{Decider, Point};
+use selten_math::systems::{Decider, Point, System};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::beliefs::{Assessment, Concept};
+
+pub(super) use face::Face;
+pub(super) use rationality::{Decision, decisions};
 
 /// The most information sets, moves and nodes of a tree whose conditions are tried, unless work is unlimited.
 const MAX_SIZES: [usize; 3] = [14, 40, 1_000];
 /// The most actions at one set.
 const MAX_ACTIONS: usize = 16;
 /// The most cases that the algebra examines for one tree.
-const MAX_CASES: usize = 100_000;
+pub(super) const MAX_CASES: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Goal {
@@ -67,13 +70,7 @@ pub(super) fn equilibria(
     }
     let decider = Decider::new(MAX_CASES, control);
     let systems = search::solvable_faces(tree, goal, request, &decider, control)?;
-    let mut points = ProfileSet::from(decider.components(&systems)?);
-    if points.corners.len() > capacity(tree) {
-        return Err(too_many(capacity(tree)));
-    }
-    if nobody_moves_twice(tree) {
-        points.span_linear_pieces();
-    }
+    let points = joined(tree, &systems, &decider)?;
 
     if goal != Goal::Nash {
         return points.try_map(|point| Assessment::at(tree, &point, control));
@@ -82,6 +79,22 @@ pub(super) fn equilibria(
         points.try_map(|point| Assessment::at(tree, &reduced(tree, &point, control)?, control))?;
     found.merge_by(|one| one.profile.clone());
     Ok(found)
+}
+
+/// The union of the solutions of some systems in the probabilities of the moves.
+pub(super) fn joined(
+    tree: &Tree,
+    systems: &[System],
+    decider: &Decider,
+) -> Result<ProfileSet<Point>> {
+    let mut points = ProfileSet::from(decider.components(systems)?);
+    if points.corners.len() > capacity(tree) {
+        return Err(too_many(capacity(tree)));
+    }
+    if nobody_moves_twice(tree) {
+        points.span_linear_pieces();
+    }
+    Ok(points)
 }
 
 /// The answer of a quicker method, unless that has gaps which the conditions close.

@@ -15,7 +15,7 @@ use selten_verify::beliefs::Concept;
 const MAX_PLANS: usize = 300;
 
 /// The decision that starts at one set, and takes in some of the mover's later ones.
-pub(super) struct Decision {
+pub struct Decision {
     pub infoset: usize,
     /// The sets at which its plans choose.
     pub scope: Vec<usize>,
@@ -28,7 +28,11 @@ pub(super) struct Decision {
 }
 
 /// In the order of their sets. Without beliefs, a set that follows one of the mover's own in its subgame has none.
-pub(super) fn decisions(tree: &Tree, goal: Goal, control: &Control) -> Result<Vec<Decision>> {
+pub(in crate::beliefs) fn decisions(
+    tree: &Tree,
+    goal: Goal,
+    control: &Control,
+) -> Result<Vec<Decision>> {
     let roots = if goal == Goal::Nash {
         vec![0]
     } else {
@@ -118,17 +122,29 @@ impl Decision {
         })
     }
 
+    /// The probability of a move, if it is the mover's. At their other sets all the actions on the face are as good, so
+    /// the first stands for them.
+    pub fn own_choice(&self, face: &Face, own: usize) -> Option<Rational> {
+        let (infoset, _) = face.tree.locate_move(own);
+        let is_first = face.support(infoset).next() == Some(own);
+        (face.tree.mover(infoset) == face.tree.mover(self.infoset))
+            .then(|| usize::from(is_first).into())
+    }
+
     /// By plan: how far it trails the first plan on the face.
     pub fn lags(&self, face: &Face, weights: &[Multivariate]) -> Vec<Multivariate> {
-        // At the mover's other sets all the actions on the face are as good, so the first stands for them.
-        let tree = face.tree;
-        let played = |own: usize| {
-            let (infoset, _) = tree.locate_move(own);
-            if tree.mover(infoset) != tree.mover(self.infoset) {
-                return face.fixed(own);
-            }
-            Some(usize::from(face.support(infoset).next() == Some(own)).into())
-        };
+        self.lags_given(face, weights, &|own| {
+            self.own_choice(face, own).or_else(|| face.fixed(own))
+        })
+    }
+
+    /// The same, with only those later probabilities put in that `played` gives.
+    pub fn lags_given(
+        &self,
+        face: &Face,
+        weights: &[Multivariate],
+        played: &dyn Fn(usize) -> Option<Rational>,
+    ) -> Vec<Multivariate> {
         let mut values = Vec::new();
         for worths in &self.worths {
             let weighted = weights
@@ -137,7 +153,7 @@ impl Decision {
                 .filter(|(weight, _)| !weight.is_zero());
             values.push(
                 weighted
-                    .map(|(weight, worth)| weight * worth.fix(&played))
+                    .map(|(weight, worth)| weight * worth.fix(played))
                     .sum::<Multivariate>(),
             );
         }
