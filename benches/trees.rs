@@ -1,7 +1,7 @@
 //! How often the answers about random exam-sized trees are incomplete, and how long they take. Each complete one is
 //! compared with `verify` on a grid of profiles.
 //!
-//! `cargo bench --bench trees -- [GAMES] [FIRST SEED] [QUERY]`
+//! `cargo bench --bench trees -- [GAMES] [FIRST SEED] [QUERY]`. A single game is printed, with its answers.
 
 #![allow(
     clippy::disallowed_macros,
@@ -91,6 +91,17 @@ fn of_repetitions(seeds: Range<u64>) -> Tally {
     tally
 }
 
+fn print_game(seed: u64, players: usize, query: &str) -> Result<(), selten::Error> {
+    let mut session = selten::Session::new();
+    session.set_timeout(Some(PATIENCE));
+    session.define("Drawn", random_tree(seed, players))?;
+    for line in ["show", query] {
+        let answer = session.eval(line)?;
+        println!("{}", session.text(&answer)?);
+    }
+    Ok(())
+}
+
 fn main() -> ExitCode {
     let arguments = Vec::from_iter(
         std::env::args()
@@ -105,6 +116,11 @@ fn main() -> ExitCode {
     let mut wrong = 0;
     for (players, (name, question)) in itertools::iproduct!(2..=3, QUESTIONS) {
         if is_wanted(name) && question.suits(players) {
+            if seeds.end == first + 1
+                && let Err(error) = print_game(first, players, name)
+            {
+                println!("{error}");
+            }
             let mut tally = of_trees(question, players, seeds.clone());
             tally.print(&format!("{players} players, {name}"));
             wrong += tally.wrong;

@@ -231,9 +231,15 @@ impl Question {
             )
             .unwrap()
         };
+        let is_reduced = matches!(
+            self,
+            Question::Plain(_) | Question::Refined(Refinement::Proper)
+        );
+        let is_same =
+            |own: &[Rational]| own == profile || (is_reduced && self.weights(tree, own) == weights);
         set.corners
             .iter()
-            .any(|corner| self.weights(tree, &corner.assessment.profile) == weights)
+            .any(|corner| is_same(&corner.assessment.profile))
             || set.pieces.iter().any(|piece| {
                 piece
                     .conditions()
