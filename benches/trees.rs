@@ -1,7 +1,7 @@
 //! How often the answers about random exam-sized trees are incomplete, and how long they take. Each complete one is
 //! compared with `verify` on a grid of profiles.
 //!
-//! `cargo bench --bench trees -- [GAMES] [FIRST SEED] [QUERY]`. A single game is printed, with its answers.
+//! `cargo bench --bench trees -- [GAMES] [FIRST SEED] [QUERY]…`. A single game is printed, with its answers.
 
 #![allow(
     clippy::disallowed_macros,
@@ -111,7 +111,8 @@ fn main() -> ExitCode {
     let number = |place: usize| arguments.get(place).and_then(|word| word.parse().ok());
     let first = number(1).unwrap_or(0);
     let seeds = first..first + number(0).unwrap_or(300u64).max(1);
-    let is_wanted = |name: &str| arguments.get(2).is_none_or(|wanted| wanted == name);
+    let is_wanted =
+        |name: &str| arguments.len() < 3 || arguments[2..].iter().any(|wanted| wanted == name);
 
     let mut wrong = 0;
     for (players, (name, question)) in itertools::iproduct!(2..=3, QUESTIONS) {

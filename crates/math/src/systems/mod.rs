@@ -35,7 +35,7 @@ pub use signs::{Ranges, is_ever_positive};
 use crate::polynomial::Multivariate;
 
 /// Conditions on some variables, numbered from 0. Its linear conditions must confine each of them to [0, 1].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct System {
     pub variables: usize,
     pub zero: Vec<Multivariate>,
@@ -72,6 +72,18 @@ impl System {
             .iter()
             .chain(self.inequalities())
             .all(|side| side.degree() <= 1)
+    }
+
+    pub fn holds_at(&self, point: &[crate::Rational]) -> bool {
+        self.zero.iter().all(|side| side.at(point).is_zero())
+            && self
+                .nonnegative
+                .iter()
+                .all(|side| !side.at(point).is_negative())
+            && self
+                .positive
+                .iter()
+                .all(|side| side.at(point).is_positive())
     }
 
     /// The conditions of both.

@@ -1,45 +1,29 @@
-//! Sifting polytopes by a test that asks only for the signs of polynomials.
-//!
-//! The test is put to the whole inside of a polytope at once. If it asks for a sign that changes there, the polytope is
-//! cut where it does. If it fails, the facets are tried.
+//! A set on which a test may ask for the signs of polynomials: a point, or the inside of a patch.
 
-use super::germ::unless_too_hard;
 use super::patch::Patch;
-use super::{Decider, whole};
-use crate::algebraic::roots_between;
-use crate::polynomial::{Monomial, Multivariate};
-use crate::polytope::Polyhedron;
+use crate::polynomial::Multivariate;
+use crate::systems::Point;
+use crate::systems::case::primitive;
 use crate::systems::factor::split;
 use crate::systems::groebner::too_hard;
-use crate::systems::hull::Hull;
-use crate::systems::{Point, System};
-use crate::{Control, Rational, Result};
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use crate::{Control, Result};
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 
-/// One point, or the inside of a polytope.
+/// One point, or the solutions of a system at which none of its inequalities is tight.
 pub struct Cell<'a> {
-    /// The coordinates of its points, in its own variables. One that is rational throughout is a constant.
+    /// The coordinates of its points, in its own variables. One that is evidently fixed and rational is a constant.
     pub coordinates: Vec<Multivariate>,
     pub variables: usize,
     region: Region<'a>,
-    /// The first linear polynomial that was asked about, and has both signs here.
-    cut: OnceCell<Multivariate>,
+    /// The first polynomial that was asked about, and may change its sign here.
+    pub(super) cut: OnceCell<Multivariate>,
     control: &'a Control,
 }
 
 enum Region<'a> {
     Point(&'a Point),
-    Polytope(&'a Hull),
-}
-
-/// The parts of some sets that pass a test.
-pub struct Sifted {
-    pub passed: Vec<System>,
-    /// Whether all the rest is known to fail.
-    pub is_whole: bool,
+    Inside(&'a Patch),
 }
 
 impl<'a> Cell<'a> {
@@ -60,9 +44,22 @@ impl<'a> Cell<'a> {
         })
     }
 
-    /// Whether a polynomial in its variables can vanish throughout, and still have terms.
-    pub(super) fn hides_zeros(&self) -> bool {
-        matches!(self.region, Region::Point(_))
+    pub(super) fn inside(patch: &'a Patch, control: &'a Control) -> Cell<'a> {
+        Cell {
+            coordinates: patch.case.origin().to_vec(),
+            variables: patch.case.system.variables,
+            region: Region::Inside(patch),
+            cut: OnceCell::new(),
+            control,
+        }
+    }
+
+    /// Whether a polynomial in its variables is known to be zero throughout.
+    pub(super) fn vanishes(&self, polynomial: &Multivariate) -> Result<bool> {
+        Ok(match self.region {
+            Region::Point(_) => self.sign(polynomial)?.is_eq(),
+            Region::Inside(patch) => patch.reduced(polynomial).is_zero(),
+        })
     }
 
     /// That of a polynomial in its variables. Fails with a limit unless it is known to be the same throughout.
@@ -70,139 +67,59 @@ impl<'a> Cell<'a> {
         if let Some(constant) = polynomial.as_constant() {
             return Ok(constant.sign());
         }
-        let hull = match self.region {
+        let patch = match self.region {
             Region::Point(point) => {
                 return point.sign(polynomial, self.control)?.ok_or_else(too_hard);
             }
-            Region::Polytope(hull) => hull,
+            Region::Inside(patch) => patch,
         };
-        if let Some(signs) = hull.one_sided_signs(polynomial) {
-            return Ok(signs.positive.cmp(&signs.negative));
-        }
-        if polynomial.degree() == 1 {
-            self.cut.get_or_init(|| polynomial.clone());
-            return Err(too_hard());
+        if let Some(sign) = patch.sign_inside(polynomial) {
+            return Ok(sign);
         }
         match split(polynomial) {
-            Some([first, second]) if self.sign(&first)? == self.sign(&second)? => {
-                Ok(Ordering::Greater)
+            Some([first, second]) => {
+                Ok((self.sign(&first)? as i8 * self.sign(&second)? as i8).cmp(&0))
             }
-            Some(_) => Ok(Ordering::Less),
-            None => self.sign_without_roots(polynomial),
+            None => {
+                self.cut.get_or_init(|| polynomial.clone());
+                Err(too_hard())
+            }
         }
-    }
-
-    /// That of a polynomial in one variable that has no root between 0 and 1.
-    fn sign_without_roots(&self, polynomial: &Multivariate) -> Result<Ordering> {
-        let alone = polynomial
-            .as_polynomial(polynomial.variables()[0])
-            .ok_or_else(too_hard)?;
-        if roots_between(&alone, &Rational::ZERO, &Rational::ONE, self.control)?.is_empty() {
-            return Ok(alone.sign_at(&Rational::ZERO));
-        }
-        Err(too_hard())
-    }
-}
-
-impl System {
-    /// The linear conditions of the convex hull of some points.
-    pub fn hull(points: &[&[Rational]], control: &Control) -> Result<System> {
-        // The conditions that hold at every point are a cone, whose lines are equations and whose rays are facets.
-        let variables = points[0].len();
-        let mut valid = Polyhedron::new(variables + 1);
-        for point in points {
-            valid.at_least(&[point, &[Rational::ONE][..]].concat(), &Rational::ZERO);
-        }
-        let cone = valid.corners(control)?;
-        let side = |factors: &Vec<Rational>| {
-            let monomials = (0..variables).map(|variable| Monomial::power(variable, 1));
-            Multivariate::new(
-                monomials
-                    .chain([Monomial::default()])
-                    .zip(factors.iter().cloned())
-                    .collect(),
-            )
-        };
-        Ok(System {
-            variables,
-            zero: cone.lines.iter().map(side).collect(),
-            nonnegative: cone.rays.iter().map(|ray| side(&ray.point)).collect(),
-            positive: Vec::new(),
-        })
-    }
-
-    /// Whether the equations and the weak inequalities hold at a point.
-    pub fn holds_at(&self, point: &[Rational]) -> bool {
-        self.zero.iter().all(|side| side.at(point).is_zero())
-            && self
-                .nonnegative
-                .iter()
-                .all(|side| !side.at(point).is_negative())
     }
 }
 
 impl Patch {
-    /// Those of its polytope, in the first variables and in order.
-    fn corners(&self) -> Result<Vec<Vec<Rational>>> {
-        let variables = Vec::from_iter(0..self.case.system.variables);
-        let corners = self.hull.corners(&variables).ok_or_else(too_hard)?;
-        let placed = |corner: &Vec<Rational>| {
-            self.case
-                .origin()
-                .iter()
-                .map(|own| own.at(corner))
-                .collect()
-        };
-        Ok(corners.iter().map(placed).sorted().collect())
-    }
-}
-
-impl Decider<'_> {
-    /// The solutions that pass a test, which a closed set of points passes. What is curved is left undecided.
-    pub fn sift(&self, systems: &[System], test: &dyn Fn(&Cell) -> Result<bool>) -> Result<Sifted> {
-        let mut sifted = Sifted {
-            passed: Vec::new(),
-            is_whole: true,
-        };
-        let mut pending = Vec::from_iter(systems.iter().map(whole));
-        let mut seen = FxHashSet::default();
-        while let Some(patch) = self.next_patch(&mut pending)? {
-            if !patch.is_polytope() {
-                sifted.is_whole = false;
-                continue;
-            }
-            let corners = patch.corners()?;
-            let is_covered = |system: &System| corners.iter().all(|corner| system.holds_at(corner));
-            if sifted.passed.iter().any(is_covered) || !seen.insert(corners) {
-                continue;
-            }
-
-            let Patch { case, hull } = &patch;
-            let cell = Cell {
-                coordinates: case.origin().to_vec(),
-                variables: case.system.variables,
-                region: Region::Polytope(hull),
-                cut: OnceCell::new(),
-                control: self.control,
-            };
-            match (unless_too_hard(test(&cell))?, cell.cut.into_inner()) {
-                (Some(true), _) => sifted.passed.push(case.conditions()),
-                (None, Some(cut)) => {
-                    let halves = [-&cut, cut];
-                    pending.extend(
-                        halves.map(|half| case.changed(|system| system.nonnegative.push(half))),
-                    );
-                }
-                (verdict, _) => {
-                    sifted.is_whole &= verdict.is_some();
-                    pending.extend(
-                        hull.facets()
-                            .iter()
-                            .map(|facet| case.with_zero(facet.clone())),
-                    );
-                }
-            }
+    /// The remainder of a polynomial, when it is divided by the equations.
+    fn reduced(&self, polynomial: &Multivariate) -> Multivariate {
+        let mut rest = polynomial.clone();
+        while let Some(multiple) = self.case.system.zero.iter().find_map(|equation| {
+            let (top, leading) = &equation.terms()[0];
+            let mut terms = rest.terms().iter();
+            let term = terms
+                .find_map(|(monomial, factor)| Some((monomial.over(top)?, factor / leading)))?;
+            Some(Multivariate::new(vec![term]) * equation)
+        }) {
+            rest -= &multiple;
         }
-        Ok(sifted)
+        rest
+    }
+
+    /// As far as the corners or the inequalities show it.
+    fn sign_inside(&self, polynomial: &Multivariate) -> Option<Ordering> {
+        let reduced = primitive(&self.reduced(polynomial));
+        if let Some(signs) = [&reduced, polynomial]
+            .into_iter()
+            .find_map(|own| self.hull.one_sided_signs(own))
+        {
+            return Some(signs.positive.cmp(&signs.negative));
+        }
+        self.case
+            .system
+            .nonnegative
+            .iter()
+            .find_map(|side| match primitive(&self.reduced(side)) {
+                known if known == reduced => Some(Ordering::Greater),
+                known => (known == -&reduced).then_some(Ordering::Less),
+            })
     }
 }

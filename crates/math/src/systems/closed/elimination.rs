@@ -167,7 +167,8 @@ impl Decider<'_> {
         }))
     }
 
-    /// An equation whose slope never vanishes gives its variable as a function of the others.
+    /// An equation gives its variable as a function of the others, unless its slope can vanish in the base. The
+    /// substituted conditions would all hold there.
     fn by_equation(
         &self,
         patch: &Patch,
@@ -177,21 +178,23 @@ impl Decider<'_> {
         let candidates = iproduct!(variables, &system.zero)
             .filter_map(|(&variable, side)| Some((variable, Affine::new(side, variable)?)));
         for (variable, equation) in candidates.sorted_by_key(|(_, own)| own.slope.degree()) {
-            if self
-                .first_patch(patch.case.with_zero(equation.slope.clone()))?
-                .is_some()
-            {
-                continue;
-            }
             let mut bases = Vec::new();
+            let mut is_function = true;
             for rising in [equation.negated(), equation] {
                 let mut base =
                     system.map(system.variables, &|side| rising.substituted(side, variable));
-                base.nonnegative.push(rising.slope);
+                base.nonnegative.push(rising.slope.clone());
                 confine(&mut base, system, variable);
+                let mut level = base.clone();
+                level
+                    .zero
+                    .extend([rising.slope, Multivariate::variable(variable)]);
+                is_function = is_function && !self.may_be_solvable(&level)?;
                 bases.push(base);
             }
-            return Ok(Some((variable, bases)));
+            if is_function {
+                return Ok(Some((variable, bases)));
+            }
         }
         Ok(None)
     }

@@ -5,13 +5,14 @@
 //! The work is counted, and what exceeds its limit or fits none of these fails with a limit.
 
 mod cell;
+mod convex;
 mod elimination;
 mod germ;
 mod line;
-mod merge;
 mod part;
 mod patch;
 mod sample;
+mod sift;
 mod union;
 
 use super::case::Case;
@@ -20,8 +21,9 @@ use super::{Interval, Point, System};
 use crate::polynomial::Multivariate;
 use crate::{Control, Result};
 
-pub use cell::{Cell, Sifted};
+pub use cell::Cell;
 pub use germ::unless_too_hard;
+pub use sift::Sifted;
 
 /// Decides systems without strict inequalities.
 pub struct Decider<'a> {

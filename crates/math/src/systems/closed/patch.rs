@@ -59,7 +59,7 @@ impl Decider<'_> {
         self.next_patch(&mut vec![case])
     }
 
-    pub(super) fn next_patch(&self, pending: &mut Vec<Case>) -> Result<Option<Patch>> {
+    fn next_patch(&self, pending: &mut Vec<Case>) -> Result<Option<Patch>> {
         while let Some(mut case) = pending.pop() {
             self.count_case()?;
             if !case.simplify(self.control)? {

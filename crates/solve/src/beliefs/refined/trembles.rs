@@ -152,17 +152,9 @@ impl<'a> Trembles<'a> {
             completeness.note(Reason::TremblesUndecided);
         }
 
-        // The corners that lie in no polytope are tested on their own.
-        let curved = sequential.pieces.iter().filter(|piece| piece.is_curved());
-        let mut others = Vec::from_iter(
-            curved
-                .flat_map(|piece| piece.corners.clone())
-                .chain(sequential.lone_corners()),
-        );
-        others.sort_unstable();
-        others.dedup();
-        let others = others
-            .into_iter()
+        // The corners that lie in no piece are tested on their own.
+        let others = sequential
+            .lone_corners()
             .map(|corner| sequential.corners[corner].clone());
         let mut irrational = Vec::new();
         for one in self.among_corners(others.collect(), completeness)? {

@@ -25,7 +25,19 @@ impl Germ<'_> {
         Ok(Ordering::Equal)
     }
 
-    /// Each product of unknowns, with its coefficient unless that is zero.
+    fn vanishes(&self, constant: &Multivariate) -> Result<bool> {
+        let last = constant.variables().pop();
+        let Some(bound) = last.filter(|&variable| self.roles[variable] == Role::Bound) else {
+            return self.cell.vanishes(constant);
+        };
+        let factors = constant.coefficients_in(bound);
+        factors
+            .iter()
+            .map(|factor| self.vanishes(factor))
+            .process_results(|mut each| each.all(|is_zero| is_zero))
+    }
+
+    /// Each product of unknowns, with its coefficient unless that is known to be zero.
     fn terms(&self, side: &Multivariate) -> Result<Vec<(Monomial, Multivariate)>> {
         let mut grouped = BTreeMap::<Monomial, Vec<_>>::new();
         for (monomial, factor) in side.terms() {
@@ -39,7 +51,7 @@ impl Germ<'_> {
         let mut terms = Vec::new();
         for (monomial, coefficient) in grouped {
             let coefficient = Multivariate::new(coefficient);
-            if !self.cell.hides_zeros() || self.constant_sign(&coefficient)?.is_ne() {
+            if !self.vanishes(&coefficient)? {
                 terms.push((monomial, coefficient));
             }
         }
@@ -60,11 +72,13 @@ impl Germ<'_> {
         }
         match lowest[..] {
             [] => Ok(Some(Ordering::Equal)),
-            [(_, only)] => self.constant_sign(only).map(Some),
+            [(_, only)] => Ok(Some(self.constant_sign(only)?).filter(|sign| sign.is_ne())),
             _ => {
                 let signs = lowest.iter().map(|(_, factor)| self.constant_sign(factor));
                 let signs = unless_too_hard(signs.collect::<Result<Vec<_>>>())?;
-                Ok(signs.and_then(|signs| signs.into_iter().all_equal_value().ok()))
+                Ok(signs
+                    .and_then(|signs| signs.into_iter().all_equal_value().ok())
+                    .filter(|sign| sign.is_ne()))
             }
         }
     }
@@ -78,11 +92,7 @@ impl Germ<'_> {
         let products = terms
             .into_iter()
             .map(|(monomial, factor)| Multivariate::new(vec![(monomial, Rational::ONE)]) * factor);
-        let side = if self.cell.hides_zeros() {
-            products.sum()
-        } else {
-            side.clone()
-        };
+        let side: Multivariate = products.sum();
         Ok(primitive(&match split(&side) {
             Some([first, second]) => {
                 self.without_known_factors(&first)? * self.without_known_factors(&second)?

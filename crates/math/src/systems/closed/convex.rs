@@ -1,13 +1,43 @@
-//! Two polytopes as one, if their union is convex.
+//! Convex sets: the hull of some points, and two polytopes as one.
 //!
-//! It is then their envelope: what the facets of each that hold on the other enclose (Bemporad, Fukuda and Torrisi, 2001).
+//! A union that is convex is the envelope of its parts: what the facets of each that hold on the other enclose (Bemporad, Fukuda and Torrisi, 2001).
 
 use super::Decider;
 use super::patch::Patch;
-use crate::Result;
-use crate::polynomial::Multivariate;
+use crate::polynomial::{Monomial, Multivariate};
+use crate::polytope::Polyhedron;
+use crate::systems::System;
 use crate::systems::case::Case;
+use crate::{Control, Rational, Result};
 use itertools::iproduct;
+
+impl System {
+    /// The linear conditions of the convex hull of some points.
+    pub fn hull(points: &[&[Rational]], control: &Control) -> Result<System> {
+        // The conditions that hold at every point are a cone, whose lines are equations and whose rays are facets.
+        let variables = points[0].len();
+        let mut valid = Polyhedron::new(variables + 1);
+        for point in points {
+            valid.at_least(&[point, &[Rational::ONE][..]].concat(), &Rational::ZERO);
+        }
+        let cone = valid.corners(control)?;
+        let side = |factors: &Vec<Rational>| {
+            let monomials = (0..variables).map(|variable| Monomial::power(variable, 1));
+            Multivariate::new(
+                monomials
+                    .chain([Monomial::default()])
+                    .zip(factors.iter().cloned())
+                    .collect(),
+            )
+        };
+        Ok(System {
+            variables,
+            zero: cone.lines.iter().map(side).collect(),
+            nonnegative: cone.rays.iter().map(|ray| side(&ray.point)).collect(),
+            positive: Vec::new(),
+        })
+    }
+}
 
 impl Decider<'_> {
     /// Nothing unless they span the same space.
