@@ -23,6 +23,7 @@ mod manual;
 mod many;
 mod presenting;
 mod repeated;
+mod sets;
 mod states;
 mod tables;
 mod trees;

@@ -12,6 +12,7 @@ use selten::solve::beliefs::signalling::Signalling;
 use selten::solve::beliefs::{self, Concept, Equilibrium, Refinement, Request, nash};
 use selten::solve::set::EquilibriumSet;
 use selten::verify::tree::{Concept as Plain, deviation};
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -143,6 +144,16 @@ pub fn grid(tree: &Tree, steps: usize) -> Vec<Vec<Rational>> {
         .collect()
 }
 
+fn is_mixture(point: &[Rational], corners: impl Iterator<Item = Vec<Rational>>) -> bool {
+    let corners = corners.collect_vec();
+    in_hull(
+        point,
+        &corners.iter().map(Vec::as_slice).collect_vec(),
+        &Control::default(),
+    )
+    .unwrap()
+}
+
 impl Question {
     pub fn suits(self, players: usize) -> bool {
         players == 2
@@ -220,21 +231,26 @@ impl Question {
         profile: &[Rational],
     ) -> bool {
         let weights = self.weights(tree, profile);
-        let spans = |corners: &[usize]| {
-            let listed = corners
-                .iter()
-                .map(|&corner| self.weights(tree, &set.corners[corner].assessment.profile));
-            in_hull(
-                &weights,
-                &listed.collect_vec().iter().map(Vec::as_slice).collect_vec(),
-                &Control::default(),
-            )
-            .unwrap()
-        };
         let is_reduced = matches!(
             self,
             Question::Plain(_) | Question::Refined(Refinement::Proper)
         );
+        let spans = |corners: &[usize]| {
+            let listed = corners
+                .iter()
+                .map(|&corner| self.weights(tree, &set.corners[corner].assessment.profile));
+            // With beliefs, a mix counts even where its player's own moves never lead.
+            let is_among_mixes = |moves: Range<usize>| {
+                let mixes = corners
+                    .iter()
+                    .map(|&corner| set.corners[corner].assessment.profile[moves.clone()].to_vec());
+                is_mixture(&profile[moves.clone()], mixes)
+            };
+            is_mixture(&weights, listed)
+                && (is_reduced
+                    || (0..tree.infoset_count()).all(|own| is_among_mixes(tree.moves(own))))
+        };
+
         let is_same =
             |own: &[Rational]| own == profile || (is_reduced && self.weights(tree, own) == weights);
         set.corners

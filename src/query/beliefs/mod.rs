@@ -84,7 +84,7 @@ const LISTABLE: &[Condition] = &[
     SYMMETRY,
 ];
 
-pub(super) const SIGNALLING: Need = Need {
+const SIGNALLING: Need = Need {
     what: "a signalling game",
     lack: |call| {
         let is_one = Signalling::recognise(&*tree_of(&call.cx, call.game()?)?).is_some();
@@ -204,7 +204,7 @@ pub(super) fn noun(concept: Concept) -> &'static str {
 }
 
 /// What a game must be like to be a signalling game.
-pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
+const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
 
 fn run(call: &Call) -> SourceResult<Record> {
     let request = request(call);

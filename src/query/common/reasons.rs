@@ -61,6 +61,11 @@ pub fn reason_text(reason: &Reason) -> String {
         BeliefsVary(player) => &format!(
             "what {player} may believe off the path varies along a continuum of strategies"
         ),
+        SampledParameter => {
+            "the changes that the refinement makes were searched for, and not derived"
+        }
+        IrrationalParameter => "at an irrational value, only the formulas beside it were followed",
+        IncompleteAt(value) => &format!("the answer at {value} is not complete"),
         TremblesUndecided => "the conditions on the trembles of some were too hard to decide",
         TooManyReplies(most) => &format!(
             "the replies off the path make more than {most} corners, so one is listed for each outcome, as with \

@@ -47,14 +47,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     } else {
         "outcomes"
     };
-    let varied = Varied {
-        range,
-        plural: call.words().chain([concept(call), things]).join(" "),
-        players: call.players()?,
-        format: ChoicesFormat(view),
-        regimes,
-    };
-    varied.record(call)
+    let plural = call.words().chain([concept(call), things]).join(" ");
+    Varied::new(call, range, plural, ChoicesFormat(view), regimes)?.record(call)
 }
 
 struct ChoicesFormat(Arc<View>);

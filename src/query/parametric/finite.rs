@@ -1,8 +1,8 @@
-//! `vary=` on two-player tables and signalling games.
+//! `vary=` on finite games: which solver answers, and how their profiles are shown.
 
 use itertools::Itertools;
 
-use super::{Formulas, ProfileFormat, Range, Varied, symbolic};
+use super::{Formulas, ProfileFormat, Range, Varied, symbolic, traced};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::beliefs::kind_name;
@@ -18,54 +18,99 @@ use selten_solve::beliefs::signalling::{self, Signal, Signalling};
 use selten_solve::parametric::{BilinearGame, Wanted, equilibria};
 
 pub fn run(call: &Call) -> SourceResult<Record> {
-    let cx = &call.cx;
     let range = Range::read(call)?;
+    let format = TreeFormat::new(
+        call,
+        symbolic::finite(&call.cx, call.game()?, &range.parameter)?,
+    );
+    let Some(bilinear) = format.bilinear(call, &range)? else {
+        return traced::varied(call, range, plural(call))?.record(call);
+    };
+
     let wanted = Wanted {
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
     };
-
-    let mut signalling = None;
-    let game = if call.game()?.kind(cx)? == Kind::Table {
-        symbolic::table(cx, call.game()?, &range.parameter)?
-    } else {
-        let game = symbolic::tree(cx, call.game()?, &range.parameter)?;
-        let shape = Signalling::recognise(&game.tree);
-        let shape = shape.expect("the case needs a table or a signalling game");
-        let types = shape.types.iter();
-        let priors = types.map(|own| game.chance_between(0, own.node)).collect();
-        signalling = Some(SignallingFormat { shape, priors });
-        game
-    };
-    let bilinear = match &signalling {
-        Some(signalling) => BilinearGame::signalling(&game, &signalling.shape),
-        None => BilinearGame::table(&game),
-    };
-    let tree = &game.tree;
+    let tree = &format.game.tree;
     if wanted.symmetric && (tree.actions(0) != tree.actions(1) || !bilinear.is_symmetric()) {
         bail!(call.span_of("symmetric") => "`symmetric` needs players who can change places, whatever {} is", range.parameter);
     }
+    let regimes = equilibria(
+        &bilinear,
+        range.from.clone(),
+        range.to.clone(),
+        wanted,
+        call.control(),
+    )?;
+    Varied::new(call, range, plural(call), format, regimes)?.record(call)
+}
 
-    let from = range.from.clone();
-    let regimes = equilibria(&bilinear, from, range.to.clone(), wanted, call.control())?;
+/// `pure perfect Bayesian equilibria`.
+fn plural(call: &Call) -> String {
     let concept = match call.query.name {
         "pbe" => "perfect Bayesian",
         "sequential" => "sequential",
+        "spe" => "subgame-perfect",
+        "bne" => "Bayes–Nash",
         _ => "Nash",
     };
-    let varied = Varied {
-        range,
-        plural: call.words().chain([concept, "equilibria"]).join(" "),
-        players: call.players()?,
-        format: TreeFormat { game, signalling },
-        regimes,
-    };
-    varied.record(call)
+    let words = call
+        .words()
+        .filter(|word| !["one", "outcomes"].contains(word))
+        .map(|word| match word {
+            "d1" => "D1",
+            "ess" => "evolutionarily stable",
+            "ex_post" => "ex post",
+            "quasi_perfect" => "quasi-perfect",
+            other => other,
+        });
+    words
+        .chain([
+            concept,
+            if call.has("outcomes") {
+                "outcomes"
+            } else {
+                "equilibria"
+            },
+        ])
+        .join(" ")
 }
 
-struct TreeFormat {
+pub(super) struct TreeFormat {
     game: ParametricTree,
     signalling: Option<SignallingFormat>,
+}
+
+impl TreeFormat {
+    pub fn new(call: &Call, game: ParametricTree) -> TreeFormat {
+        let has_beliefs = ["pbe", "sequential"].contains(&call.query.name);
+        let signalling = Signalling::recognise(&game.tree)
+            .filter(|_| has_beliefs)
+            .map(|shape| {
+                let priors = shape
+                    .types
+                    .iter()
+                    .map(|own| game.chance_between(0, own.node))
+                    .collect();
+                SignallingFormat { shape, priors }
+            });
+        TreeFormat { game, signalling }
+    }
+
+    /// The game in the form that has the quicker solver, if that can answer the call.
+    fn bilinear(&self, call: &Call, range: &Range) -> SourceResult<Option<BilinearGame<'_>>> {
+        let is_plain = call
+            .words()
+            .all(|word| ["pure", "weak", "symmetric"].contains(&word));
+        if !is_plain || self.game.has_pole_at(&range.from) || self.game.has_pole_at(&range.to) {
+            return Ok(None);
+        }
+        if call.game()?.kind(&call.cx)? != Kind::Tree {
+            return Ok((call.players()?.len() == 2).then(|| BilinearGame::table(&self.game)));
+        }
+        let signalling = self.signalling.as_ref().filter(|_| !call.has("symmetric"));
+        Ok(signalling.map(|own| BilinearGame::signalling(&self.game, &own.shape)))
+    }
 }
 
 impl ProfileFormat for TreeFormat {

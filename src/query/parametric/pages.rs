@@ -2,22 +2,21 @@
 
 use itertools::Itertools;
 
-use super::result::{count_components, is_finite};
 use super::{ProfileFormat, Varied};
 use crate::diagnostic::{counted, listed};
 use crate::picture::{Curve, Figure, Plot};
+use crate::query::common::reasons::reason_text;
 use crate::runtime::value::{Page, Style};
 use selten_math::Real;
 use selten_math::polynomial::{Polynomial, Quotient};
-use selten_solve::parametric::breakpoints;
-use selten_verify::parametric::{Equilibrium, Span};
+use selten_verify::parametric::Span;
 
 /// How many steps a drawn curve has in each regime.
 const CURVE_STEPS: usize = 48;
 
 impl<Format: ProfileFormat> Varied<Format> {
     pub(super) fn page(&self, name: &str, style: &Style) -> Page {
-        let points = breakpoints(&self.regimes);
+        let points = self.breakpoints();
         let points = Vec::from_iter(points.iter().map(|point| style.number(point)));
         let changes = match points.len() {
             0 => "no breakpoint".into(),
@@ -26,36 +25,42 @@ impl<Format: ProfileFormat> Varied<Format> {
         };
         let from = style.number(&self.range.from);
         let to = style.number(&self.range.to);
+        let promise = match self.completeness.reason() {
+            Some(reason) => format!("exact; there may be more: {}", reason_text(reason)),
+            None => "all of them, exact".into(),
+        };
+        let parameter = &self.range.parameter;
         let mut page = Page::new(format!(
-            "The {} of {name} for {from} ≤ {} ≤ {to}: {changes} (all of them, exact)",
-            self.plural, self.range.parameter
+            "The {} of {name} for {from} ≤ {parameter} ≤ {to}: {changes} ({promise})",
+            self.plural
         ));
 
         let mut shown = 0;
         let mut rows = 0;
-        for regime in &self.regimes {
-            if rows >= style.rows() {
-                break;
-            }
-            self.print_regime(&regime.span, &regime.answer, style, &mut page);
+        while shown < self.regimes.len() && rows < style.rows() {
+            self.print_regime(shown, &self.regimes[shown].span, style, &mut page);
+            rows += self.corners(shown).count() + 3;
             shown += 1;
-            rows += regime.answer.len() + 3;
         }
         page.rest(shown, self.regimes.len(), "regimes");
+        for (end, text) in [(&self.range.from, from), (&self.range.to, to)] {
+            if !self
+                .regimes
+                .iter()
+                .any(|regime| regime.span.contains(&end.clone().into()))
+            {
+                page.line(format!("{parameter} = {text} is left out, since the question has no meaning there; `at({text})` says why."));
+            }
+        }
         page
     }
 
-    pub(super) fn print_regime(
-        &self,
-        span: &Span,
-        equilibria: &[Equilibrium<Format::Profile>],
-        style: &Style,
-        page: &mut Page,
-    ) {
-        let components = count_components(equilibria);
+    pub(super) fn print_regime(&self, index: usize, span: &Span, style: &Style, page: &mut Page) {
+        let equilibria = Vec::from_iter(self.corners(index));
+        let components = self.components(index);
         let remark = match equilibria.len() {
             0 => " none".into(),
-            _ if is_finite(equilibria) => String::new(),
+            _ if self.is_finite(index) => String::new(),
             corners => format!(
                 " infinitely many, in {} with {corners} corners",
                 counted(components, "component")
@@ -64,7 +69,7 @@ impl<Format: ProfileFormat> Varied<Format> {
         let values = span.text(self.range.parameter.as_str(), |end| style.number(end));
         page.line(format!("for {values}:{remark}"));
 
-        let shows_components = !is_finite(equilibria) && components > 1;
+        let shows_components = !self.is_finite(index) && components > 1;
         let mut header = vec![String::new()];
         header.extend(self.format.columns());
         header.push(format!("{}s", style.unit()));
@@ -73,7 +78,12 @@ impl<Format: ProfileFormat> Varied<Format> {
         let formulas = self.formulas(span);
         let shown = equilibria.len().min(style.rows() / 2);
         let mut rows = Vec::new();
+        let written = self.regimes[index].answer.len();
         for (equilibrium, number) in equilibria[..shown].iter().zip(1..) {
+            let style = &Style {
+                is_rounded: style.is_rounded || number > written,
+                ..*style
+            };
             let mut row = vec![number.to_string()];
             row.extend(self.format.describe(&equilibrium.profile, &formulas, style));
             row.push(formulas.payoffs(&equilibrium.payoffs, style));
@@ -83,6 +93,17 @@ impl<Format: ProfileFormat> Varied<Format> {
         if shown > 0 {
             page.table(header, rows).rest(shown, equilibria.len(), "");
         }
+        if let Some(first) = self.unwritten[index].first().filter(|_| !span.is_point()) {
+            let rows = match self.unwritten[index].len() {
+                1 => format!("Row {} follows", written + 1),
+                more => format!("Rows {} to {} follow", written + 1, written + more),
+            };
+            let value = style.number(&first.value);
+            page.line(format!(
+                "{rows} no formula in fractions; the numbers are those where {} = {value}.",
+                self.range.parameter
+            ));
+        }
         page.gap();
     }
 
@@ -90,7 +111,7 @@ impl<Format: ProfileFormat> Varied<Format> {
     pub(super) fn working(&self, style: &Style) -> Page {
         let mut page =
             Page::new("Where a probability reaches 0, or another action becomes as good");
-        let points = breakpoints(&self.regimes);
+        let points = self.breakpoints();
         if points.is_empty() {
             page.line("Nowhere inside the range does that change an equilibrium.");
             return page;
@@ -116,8 +137,12 @@ impl<Format: ProfileFormat> Varied<Format> {
 
     /// How many equilibria there are in the first regime whose span is wanted.
     fn count_where(&self, is_wanted: impl Fn(&Span) -> bool) -> String {
-        match self.regimes.iter().find(|regime| is_wanted(&regime.span)) {
-            Some(regime) if is_finite(&regime.answer) => regime.answer.len().to_string(),
+        match self
+            .regimes
+            .iter()
+            .position(|regime| is_wanted(&regime.span))
+        {
+            Some(index) if self.is_finite(index) => self.corners(index).count().to_string(),
             _ => "a continuum".into(),
         }
     }
@@ -128,7 +153,7 @@ impl<Format: ProfileFormat> Varied<Format> {
             axes: [self.range.parameter.to_string(), style.unit().into()],
             ..Plot::default()
         };
-        for point in breakpoints(&self.regimes) {
+        for point in self.breakpoints() {
             plot.marks.push((style.number(&point), point.to_f64()));
         }
         for regime in &self.regimes {
@@ -144,6 +169,16 @@ impl<Format: ProfileFormat> Varied<Format> {
                     plot.curves.push(Curve { name, points });
                 }
             }
+        }
+        for own in self.unwritten.iter().flatten() {
+            let span = Span::point(own.value.clone().into());
+            let points = own
+                .sample
+                .payoffs
+                .iter()
+                .filter_map(|payoff| graph(payoff, &span, style).pop());
+            plot.points
+                .extend(points.map(|point| (String::new(), point)));
         }
         Figure::Plot(plot)
     }

@@ -10,8 +10,9 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::Label;
-use selten_math::Real;
+use selten_math::{Rational, Real};
 use selten_solve::parametric::breakpoints;
+use selten_solve::set::Completeness;
 use selten_verify::parametric::{CheckedRegime, Equilibrium, Span};
 
 /// How the profiles of one kind of game are shown.
@@ -35,19 +36,67 @@ pub struct Varied<Format: ProfileFormat> {
     pub players: Arc<[Label]>,
     pub format: Format,
     pub regimes: Vec<CheckedRegime<Format::Profile>>,
+    /// By regime.
+    pub unwritten: Vec<Vec<Unwritten<Format::Profile>>>,
+    pub completeness: Completeness,
 }
 
-pub(super) fn count_components<Profile>(equilibria: &[Equilibrium<Profile>]) -> usize {
-    let counts = equilibria.iter().map(|own| own.component + 1);
-    counts.max().unwrap_or(0)
-}
-
-/// Whether each component is a single equilibrium.
-pub(super) fn is_finite<Profile>(equilibria: &[Equilibrium<Profile>]) -> bool {
-    count_components(equilibria) == equilibria.len()
+/// An equilibrium that follows no formula in fractions. Its numbers are functions that solve the game again.
+pub struct Unwritten<Profile> {
+    /// Rounded, at `value`.
+    pub sample: Equilibrium<Profile>,
+    pub value: Rational,
+    pub fields: Record,
+    pub payoffs: Vec<Value>,
 }
 
 impl<Format: ProfileFormat> Varied<Format> {
+    /// A complete answer in formulas.
+    pub fn new(
+        call: &Call,
+        range: Range,
+        plural: String,
+        format: Format,
+        regimes: Vec<CheckedRegime<Format::Profile>>,
+    ) -> SourceResult<Self> {
+        Ok(Varied {
+            range,
+            plural,
+            players: call.players()?,
+            format,
+            unwritten: regimes.iter().map(|_| Vec::new()).collect(),
+            regimes,
+            completeness: Completeness::Complete,
+        })
+    }
+
+    /// Those of a regime, with the unwritten ones last.
+    pub(super) fn corners(
+        &self,
+        index: usize,
+    ) -> impl Iterator<Item = &Equilibrium<Format::Profile>> {
+        self.regimes[index]
+            .answer
+            .iter()
+            .chain(self.unwritten[index].iter().map(|own| &own.sample))
+    }
+
+    pub(super) fn components(&self, index: usize) -> usize {
+        self.corners(index)
+            .map(|own| own.component + 1)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Whether each component is a single equilibrium.
+    pub(super) fn is_finite(&self, index: usize) -> bool {
+        self.components(index) == self.corners(index).count()
+    }
+
+    /// The inner values at which one regime gives way to the next.
+    pub(super) fn breakpoints(&self) -> Vec<Real> {
+        breakpoints(&self.regimes)
+    }
     pub fn record(self, call: &Call) -> SourceResult<Record> {
         let name = super::symbolic::bare_name(call.game()?).to_string();
         let varied = Arc::new(self);
@@ -57,7 +106,7 @@ impl<Format: ProfileFormat> Varied<Format> {
             Ok(asked.at(cx, &call, &arguments[0])?.into())
         });
         Ok(Record::new()
-            .with("breakpoints", Value::list(breakpoints(&varied.regimes)))
+            .with("breakpoints", Value::list(varied.breakpoints()))
             .lazy("regimes", move |_| {
                 let regimes = listed.regimes.iter().enumerate();
                 Ok(Value::list(regimes.map(|(index, own)| {
@@ -66,7 +115,7 @@ impl<Format: ProfileFormat> Varied<Format> {
             })
             .with("at", at)
             .on_request("at")
-            .with("complete", true)
+            .with("complete", varied.completeness.is_complete())
             .with("exact", true)
             .with("method", "parametric")
             .printed(move |_, style| Ok(printed.page(&name, style)))
@@ -116,6 +165,16 @@ impl<Format: ProfileFormat> Varied<Format> {
             );
             payoffs.push(paid);
         }
+        for own in &self.unwritten[index] {
+            let paid = Value::by_player(&self.players, &own.payoffs);
+            entries.push(
+                own.fields
+                    .clone()
+                    .with("payoffs", &paid)
+                    .with("component", own.sample.component + 1),
+            );
+            payoffs.push(paid);
+        }
 
         let varied = self.clone();
         Record::new()
@@ -124,15 +183,15 @@ impl<Format: ProfileFormat> Varied<Format> {
             .with("includes_from", span.includes_low)
             .with("includes_to", span.includes_high)
             .with("equilibria", Value::list(entries))
-            .with("count", equilibria.len())
-            .with("finite", is_finite(equilibria))
-            .with("components", count_components(equilibria))
+            .with("count", self.corners(index).count())
+            .with("finite", self.is_finite(index))
+            .with("components", self.components(index))
             .with("payoffs", Value::list(payoffs.into_iter().unique()))
-            .with("complete", true)
+            .with("complete", self.completeness.is_complete())
             .with("exact", true)
             .printed(move |_, style| {
                 let mut page = Page::default();
-                varied.print_regime(&span, &varied.regimes[index].answer, style, &mut page);
+                varied.print_regime(index, &span, style, &mut page);
                 Ok(page)
             })
     }

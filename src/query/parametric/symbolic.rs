@@ -1,12 +1,15 @@
 //! A game's payoffs and probabilities as functions of one parameter, read by playing its rules with a formula.
 
+use super::Range;
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use crate::runtime::eval::{Context, Game};
+use crate::runtime::call::Call;
+use crate::runtime::eval::{Context, Game, Kind};
 use crate::runtime::rules::{Interpreter, Move, Options, Play, Visitor, walk};
 use crate::runtime::value::{Map, Value};
 use selten_game::continuous::PARAMETER;
 use selten_game::tree::{ParametricTree, Tree};
 use selten_game::{Symbol, Table};
+use selten_math::Rational;
 use selten_math::polynomial::{Formula, Quotient};
 
 /// The same rules, with a variable for the parameter.
@@ -24,9 +27,7 @@ pub fn suggest_sweep(error: Diagnostic, game: &Game, parameter: &Symbol) -> Diag
     let note = format!(
         "`vary` needs {parameter} to reach only payoffs and probabilities, through + - * / and whole powers"
     );
-    error.note(note).help(format!(
-        "a sweep works for any game: `[(x, (equilibria of {name}({parameter} = x)).payoffs) for x in 0..1 step 1/10]`"
-    ))
+    error.note(note).help(sweep("equilibria", name, parameter))
 }
 
 /// Without its arguments.
@@ -34,8 +35,53 @@ pub(super) fn bare_name(game: &Game) -> &str {
     game.name().split('(').next().unwrap_or_default()
 }
 
+/// Adds the way out to a limit.
+pub(super) fn or_sweep(error: Diagnostic, call: &Call, parameter: &Symbol) -> Diagnostic {
+    let name = call.game().map_or("", bare_name);
+    match error.status {
+        Status::Limit => error.help(sweep(&call.text(), name, parameter)),
+        _ => error,
+    }
+}
+
+fn sweep(query: &str, game: &str, parameter: &Symbol) -> String {
+    format!(
+        "a sweep works for any game: `[(x, ({query} of {game}({parameter} = x)).payoffs) for x in 0..1 step 1/10]`"
+    )
+}
+
+/// Any finite game.
+pub(super) fn finite(
+    cx: &Context,
+    game: &Game,
+    parameter: &Symbol,
+) -> SourceResult<ParametricTree> {
+    match game.kind(cx)? {
+        Kind::Tree => tree(cx, game, parameter),
+        _ => table(cx, game, parameter),
+    }
+}
+
+/// The same, with the tree of a value inside the range at which no probability of chance happens to be 0.
+pub(super) fn inside(cx: &Context, game: &Game, range: &Range) -> SourceResult<ParametricTree> {
+    let numbers = finite(cx, game, &range.parameter)?.numbers;
+    let mut value = range.to.clone();
+    loop {
+        cx.tick()?;
+        value = (&range.from + value) / Rational::from(2);
+        let is_special = |number: &Quotient| {
+            !number.is_zero() && number.at(&value).is_none_or(|own| own.is_zero())
+        };
+        if !numbers.iter().flatten().any(is_special) {
+            let fixed =
+                game.with_arguments(cx, &[(Some(range.parameter.clone()), value.into())])?;
+            return finite(cx, &fixed, &range.parameter);
+        }
+    }
+}
+
 /// The tree of a game that is a table.
-pub fn table(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
+fn table(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
     let table = game.table(cx)?;
     let mut cells = Cells {
         table: &table,
@@ -47,7 +93,7 @@ pub fn table(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<Para
 }
 
 /// The tree of a game that is one.
-pub fn tree(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
+fn tree(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
     let tree = game.tree(cx)?;
     let mut nodes = Nodes {
         tree: &tree,

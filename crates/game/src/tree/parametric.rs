@@ -24,6 +24,13 @@ impl ParametricTree {
         ParametricTree { tree, numbers }
     }
 
+    pub fn has_pole_at(&self, value: &Rational) -> bool {
+        self.numbers
+            .iter()
+            .flatten()
+            .any(|number| number.denominator().at(value).is_zero())
+    }
+
     /// The probability that chance takes its part of the way from `top` down to a node.
     pub fn chance_between(&self, top: usize, node: usize) -> Quotient {
         let mut chance = Quotient::from(Rational::ONE);

@@ -185,6 +185,20 @@ impl Multivariate {
             .fold(Multivariate::ZERO, |result, c| result * value + c)
     }
 
+    /// With a fraction in the place of one variable, and times the power of its denominator that clears it.
+    pub fn at_fraction(
+        &self,
+        variable: usize,
+        numerator: &Multivariate,
+        denominator: &Multivariate,
+    ) -> Multivariate {
+        let mut sum = Multivariate::ZERO;
+        for (steps, coefficient) in self.coefficients_in(variable).iter().rev().enumerate() {
+            sum = coefficient * denominator.pow(steps) + sum * numerator;
+        }
+        sum
+    }
+
     /// With numbers in the place of those variables that `value` gives one for.
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Multivariate {
         let mut terms = Vec::with_capacity(self.terms.len());

@@ -25,7 +25,7 @@ mod shape;
 mod signs;
 mod sweep;
 
-pub use closed::{Cell, Components, Decider, Sifted, unless_too_hard};
+pub use closed::{Cell, Components, Decider, Family, Sifted, unless_too_hard};
 pub use interval::Interval;
 
 pub use point::Point;

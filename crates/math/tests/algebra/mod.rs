@@ -1,6 +1,7 @@
 //! Polynomials, formulas, algebraic numbers and systems.
 
 mod approximate;
+mod closed;
 mod formulas;
 mod numbers;
 mod planted;

@@ -1,6 +1,7 @@
 //! The agent form of a tree: each information set is a player of its own, and each action's worth is a polynomial in
 //! the probabilities of the moves.
 
+use super::symbols::{NO_SYMBOLS, Symbols};
 use crate::multiplayer::PolynomialGame;
 use selten_game::tree::{Node, Tree};
 use selten_math::polynomial::{Monomial, Multivariate};
@@ -13,6 +14,7 @@ pub struct Agents<'a> {
     pub(super) tree: &'a Tree,
     /// By move. One without a variable is never made.
     pub(super) variables: Vec<Option<usize>>,
+    pub(super) symbols: &'a Symbols,
 }
 
 impl<'a> Agents<'a> {
@@ -31,11 +33,25 @@ impl<'a> Agents<'a> {
         Agents {
             tree,
             variables: variables.collect(),
+            symbols: &NO_SYMBOLS,
+        }
+    }
+
+    /// The term times a payoff or a probability of chance, which has this value unless it has a symbol.
+    fn times_number(
+        &self,
+        (monomial, factor): &Term,
+        [node, place]: [usize; 2],
+        value: &Rational,
+    ) -> Term {
+        match self.symbols.at(node, place) {
+            Some(symbol) => (monomial.times(&Monomial::power(symbol, 1)), factor.clone()),
+            None => (monomial.clone(), factor * value),
         }
     }
 
     /// The term times the probability of a branch, unless that is 0.
-    fn times(&self, (monomial, factor): &Term, node: usize, branch: usize) -> Option<Term> {
+    fn times(&self, term @ (monomial, factor): &Term, node: usize, branch: usize) -> Option<Term> {
         match self.tree.node(node) {
             Node::Decision { infoset, .. } => {
                 let variable = self.variables[self.tree.moves(infoset).start + branch]?;
@@ -44,7 +60,7 @@ impl<'a> Agents<'a> {
             }
             Node::Chance(lottery) if lottery.probabilities[branch].is_zero() => None,
             Node::Chance(lottery) => {
-                Some((monomial.clone(), factor * &lottery.probabilities[branch]))
+                Some(self.times_number(term, [node, branch], &lottery.probabilities[branch]))
             }
             Node::Leaf(_) => None,
         }
@@ -84,7 +100,7 @@ impl<'a> Agents<'a> {
         let mut terms = Vec::new();
         while let Some((node, term)) = pending.pop() {
             if let Node::Leaf(payoffs) = self.tree.node(node) {
-                terms.push((term.0, term.1 * &payoffs[player]));
+                terms.push(self.times_number(&term, [node, player], &payoffs[player]));
                 continue;
             }
             for (branch, child) in self.tree.children(node).enumerate() {

@@ -6,7 +6,7 @@
 mod agents;
 mod bounds;
 mod candidates;
-mod conditions;
+pub(crate) mod conditions;
 mod layout;
 mod logit;
 pub mod nash;
@@ -22,23 +22,25 @@ pub mod signalling;
 mod split;
 mod subsets;
 mod support;
+mod symbols;
 mod tremble;
 
 use crate::set::{EquilibriumSet, Reason};
 use crate::tree::{movers, symmetric_equilibria};
 use candidates::Candidates;
-use conditions::Goal;
 use selten_game::tree::Tree;
 use selten_math::{Control, Error, Result};
 use signalling::{Classification, Criterion, Signalling};
 
 pub use agents::Agents;
+pub use conditions::Goal;
 pub use layout::Layout;
 pub use logit::AgentValues;
 pub use one::one;
 pub use refined::Refinement;
 pub use region::Mix;
 pub use support::{Implications, Inference, Verdict, support, verify};
+pub(crate) use symbols::Symbols;
 
 pub use selten_verify::beliefs::{Assessment, Concept, Equilibrium, Irrational};
 

@@ -140,7 +140,11 @@ pub(super) fn symmetric_equilibria(tree: &Tree, control: &Control) -> Result<Can
             .copied()
             .map(Multivariate::variable),
     );
-    let game = Agents { tree, variables }.game(&infosets, control)?;
+    let game = Agents {
+        variables,
+        ..Agents::new(tree)
+    }
+    .game(&infosets, control)?;
     let mut found = listed(
         multiplayer::all(&game, control)?,
         |one, control| Assessment::at(tree, &one.point.image(&by_move), control),

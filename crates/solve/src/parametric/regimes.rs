@@ -24,7 +24,7 @@ pub fn breakpoints<T>(regimes: &[Checked<Regime<T>>]) -> Vec<Real> {
 /// A parameter's range, which remembers the roots that it has found.
 pub(crate) struct Sweep<'a> {
     pub from: Rational,
-    to: Rational,
+    pub to: Rational,
     cache: RootCache<'a>,
     control: &'a Control,
 }
@@ -51,7 +51,20 @@ impl<'a> Sweep<'a> {
 
     /// An error if something that the game divides by has a root in the range.
     pub fn require_nonzero(&mut self, divisor: &Polynomial) -> Result<()> {
-        let Some(pole) = self.roots(divisor)?.first() else {
+        self.require_nonzero_except(divisor, &[])
+    }
+
+    pub fn require_nonzero_except(
+        &mut self,
+        divisor: &Polynomial,
+        allowed: &[Rational],
+    ) -> Result<()> {
+        let counts = |root: &&Real| {
+            !root
+                .as_rational()
+                .is_some_and(|root| allowed.contains(root))
+        };
+        let Some(pole) = self.roots(divisor)?.iter().find(counts) else {
             return Ok(());
         };
         let place = match pole.as_rational() {

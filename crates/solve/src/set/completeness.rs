@@ -1,7 +1,7 @@
 //! Whether a set holds every equilibrium, and if that is not proved, why. The words for each reason are the caller's.
 
 use selten_game::Label;
-use selten_math::{Error, Integer};
+use selten_math::{Error, Integer, Rational};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Completeness {
@@ -70,6 +70,12 @@ pub enum Reason {
     BeliefsUndecided(Label),
     /// What this player may believe off the path varies along a continuum.
     BeliefsVary(Label),
+    /// Between the values at which the unrefined equilibria change, the refinement was tested only at samples.
+    SampledParameter,
+    /// At an irrational value of the parameter, only the limits of the formulas beside it are known.
+    IrrationalParameter,
+    /// The list at this value of the parameter is not complete.
+    IncompleteAt(Rational),
     /// For some equilibria it was not decided whether any trembles support them.
     TremblesUndecided,
     /// One equilibrium stands for each outcome, because the replies off the path make more corners than this.

@@ -4,11 +4,13 @@
 //! roots of its numerator and denominator, so a few exact evaluations decide it for the whole span.
 
 mod continuous;
+mod plans;
 mod signs;
 mod span;
 mod tree;
 
 pub use continuous::{Choices, Replies, check_continuous};
+pub use plans::check_plans;
 pub use span::{Regime, Span};
 pub use tree::{Belief, check_tree};
 
@@ -42,7 +44,7 @@ fn failed(span: &Span) -> Error {
     ))
 }
 
-/// The rational ends of a range in which each value belongs to just one of the regimes.
+/// The rational ends of a range in which each inner value belongs to just one of the regimes.
 fn covered_range<T>(regimes: &[Regime<T>]) -> Result<(Rational, Rational)> {
     let has_gap = regimes.windows(2).any(|pair| {
         let before = &pair[0].span;
@@ -54,8 +56,6 @@ fn covered_range<T>(regimes: &[Regime<T>]) -> Result<(Rational, Rational)> {
         .all(|regime| regime.span.low.compare(&regime.span.high).is_le());
     if let (Some(first), Some(last)) = (regimes.first(), regimes.last())
         && let (Some(from), Some(to)) = (first.span.low.as_rational(), last.span.high.as_rational())
-        && first.span.includes_low
-        && last.span.includes_high
         && is_in_order
         && !has_gap
     {

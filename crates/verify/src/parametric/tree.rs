@@ -240,7 +240,10 @@ fn chance(game: &ParametricTree, profile: &[Quotient], node: usize) -> Quotient 
 }
 
 /// By node, by player: the expected payoff from there on.
-fn continuation_values(game: &ParametricTree, profile: &[Quotient]) -> Vec<Vec<Quotient>> {
+pub(super) fn continuation_values(
+    game: &ParametricTree,
+    profile: &[Quotient],
+) -> Vec<Vec<Quotient>> {
     let tree = &*game.tree;
     let mut values = vec![Vec::<Quotient>::new(); tree.node_count()];
     for node in (0..tree.node_count()).rev() {
@@ -277,7 +280,7 @@ fn action_values(
     worths
 }
 
-fn sum(terms: &[Quotient]) -> Quotient {
+pub(super) fn sum(terms: &[Quotient]) -> Quotient {
     let mut total = Quotient::from(Rational::ZERO);
     for term in terms.iter().filter(|term| !term.is_zero()) {
         total += term;

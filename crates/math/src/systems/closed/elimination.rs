@@ -42,16 +42,7 @@ impl Affine {
 
     /// The polynomial at the root of this, times a power of the slope.
     pub fn substituted(&self, polynomial: &Multivariate, variable: usize) -> Multivariate {
-        let mut sum = Multivariate::ZERO;
-        for (steps, coefficient) in polynomial
-            .coefficients_in(variable)
-            .iter()
-            .rev()
-            .enumerate()
-        {
-            sum = coefficient * self.slope.pow(steps) - sum * &self.intercept;
-        }
-        sum
+        polynomial.at_fraction(variable, &-&self.intercept, &self.slope)
     }
 }
 

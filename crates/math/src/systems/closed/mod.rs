@@ -7,6 +7,7 @@
 mod cell;
 mod convex;
 mod elimination;
+mod family;
 mod germ;
 mod line;
 mod part;
@@ -22,6 +23,7 @@ use crate::polynomial::Multivariate;
 use crate::{Control, Result};
 
 pub use cell::Cell;
+pub use family::Family;
 pub use germ::unless_too_hard;
 pub use sift::Sifted;
 

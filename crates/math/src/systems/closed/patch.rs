@@ -21,6 +21,15 @@ impl Patch {
         self.case.system.is_linear()
     }
 
+    /// Its conditions in a fixed order, by which it is known again.
+    pub fn key(&self) -> System {
+        let mut conditions = self.case.conditions();
+        for sides in [&mut conditions.zero, &mut conditions.nonnegative] {
+            sides.sort_by(|a, b| a.terms().cmp(b.terms()));
+        }
+        conditions
+    }
+
     /// Whether conditions on the first variables evidently hold throughout.
     pub fn implies(&self, conditions: &System) -> bool {
         let own = &self.case.system;

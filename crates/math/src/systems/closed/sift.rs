@@ -49,10 +49,7 @@ impl Sieve<'_> {
         let mut all_pass = true;
         for case in cases {
             for patch in self.decider.patches(case)? {
-                let mut conditions = patch.case.conditions();
-                for sides in [&mut conditions.zero, &mut conditions.nonnegative] {
-                    sides.sort_by(|a, b| a.terms().cmp(b.terms()));
-                }
+                let conditions = patch.key();
                 if !self.verdicts.contains_key(&conditions) {
                     self.verdicts.insert(conditions.clone(), None);
                     let passes = stacker::maybe_grow(64 << 10, 1 << 20, || self.passes(&patch))?;

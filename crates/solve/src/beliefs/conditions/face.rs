@@ -1,5 +1,7 @@
 //! A support at each information set.
 
+use crate::beliefs::Agents;
+use crate::beliefs::symbols::{NO_SYMBOLS, Symbols};
 use selten_game::tree::{Behaviour, Tree};
 use selten_math::Rational;
 use selten_math::polynomial::Multivariate;
@@ -8,6 +10,7 @@ use selten_math::systems::System;
 #[derive(Clone)]
 pub struct Face<'a> {
     pub tree: &'a Tree,
+    pub symbols: &'a Symbols,
     /// By move.
     pub is_made: Vec<bool>,
 }
@@ -16,8 +19,21 @@ impl<'a> Face<'a> {
     pub fn whole(tree: &'a Tree) -> Face<'a> {
         Face {
             tree,
+            symbols: &NO_SYMBOLS,
             is_made: vec![true; tree.move_count()],
         }
+    }
+
+    pub fn agents(&self) -> Agents<'a> {
+        Agents {
+            symbols: self.symbols,
+            ..Agents::new(self.tree)
+        }
+    }
+
+    /// The set at which a variable is the probability of a move, if it is one.
+    pub fn set_of(&self, variable: usize) -> Option<usize> {
+        (variable < self.is_made.len()).then(|| self.tree.locate_move(variable).0)
     }
 
     pub fn support(&self, infoset: usize) -> impl Iterator<Item = usize> + Clone {
@@ -26,10 +42,10 @@ impl<'a> Face<'a> {
 
     /// The probability of a move, if it is the same throughout the face.
     pub fn fixed(&self, own: usize) -> Option<Rational> {
+        let infoset = self.set_of(own)?;
         if !self.is_made[own] {
             return Some(Rational::ZERO);
         }
-        let (infoset, _) = self.tree.locate_move(own);
         (self.support(infoset).count() == 1).then_some(Rational::ONE)
     }
 
@@ -47,7 +63,7 @@ impl<'a> Face<'a> {
     /// That the probabilities are a profile on the face or its boundary.
     pub fn conditions(&self) -> System {
         let mut system = System {
-            variables: self.is_made.len(),
+            variables: self.is_made.len() + self.symbols.count(),
             ..System::default()
         };
 

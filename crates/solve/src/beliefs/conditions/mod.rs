@@ -13,7 +13,7 @@ mod weights;
 
 use super::candidates::Candidates;
 use super::nash::nobody_moves_twice;
-use super::{Layout, Request};
+use super::{Layout, Request, Symbols};
 use crate::set::{ProfileSet, Reason};
 use crate::tree::{capacity, too_many};
 use selten_game::tree::Tree;
@@ -25,15 +25,11 @@ use selten_verify::beliefs::{Assessment, Concept};
 pub(super) use face::Face;
 pub(super) use rationality::{Decision, decisions};
 
-/// The most information sets, moves and nodes of a tree whose conditions are tried, unless work is unlimited.
-const MAX_SIZES: [usize; 3] = [14, 40, 1_000];
-/// The most actions at one set.
-const MAX_ACTIONS: usize = 16;
 /// The most cases that the algebra examines for one tree.
-pub(super) const MAX_CASES: usize = 100_000;
+pub(crate) const MAX_CASES: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Goal {
+pub enum Goal {
     Nash,
     SubgamePerfect,
     Beliefs(Concept),
@@ -41,7 +37,7 @@ pub(super) enum Goal {
 
 impl Goal {
     /// The simplest that has the concept's equilibria in this tree.
-    pub fn of(tree: &Tree, concept: Concept, control: &Control) -> Result<Goal> {
+    pub(super) fn of(tree: &Tree, concept: Concept, control: &Control) -> Result<Goal> {
         let is_plain = Layout::of(tree, &control.with_grace())?.needs_no_beliefs(concept);
         Ok(if is_plain {
             Goal::SubgamePerfect
@@ -51,25 +47,15 @@ impl Goal {
     }
 }
 
-/// Every equilibrium, without beliefs. Of the request, only `symmetric` and `undominated` count.
+/// Every equilibrium, without beliefs. Of the request, only `pure`, `symmetric` and `undominated` count.
 pub(super) fn equilibria(
     tree: &Tree,
     goal: Goal,
     request: Request,
     control: &Control,
 ) -> Result<Candidates> {
-    let sizes = [tree.infoset_count(), tree.move_count(), tree.node_count()];
-    let is_large = sizes.iter().zip(MAX_SIZES).any(|(&size, most)| size > most);
-    let is_wide =
-        (0..tree.infoset_count()).any(|infoset| tree.actions(infoset).len() > MAX_ACTIONS);
-    if is_wide || (is_large && control.limits_work()) {
-        return Err(Error::Limit(
-            "a game of this shape and size is searched only for some of its mixed equilibria"
-                .into(),
-        ));
-    }
     let decider = Decider::new(MAX_CASES, control);
-    let systems = search::solvable_faces(tree, goal, request, &decider, control)?;
+    let systems = search::solvable_faces(Face::whole(tree), goal, request, &decider, control)?;
     let points = joined(tree, &systems, &decider)?;
 
     if goal != Goal::Nash {
@@ -79,6 +65,39 @@ pub(super) fn equilibria(
         points.try_map(|point| Assessment::at(tree, &reduced(tree, &point, control)?, control))?;
     found.merge_by(|one| one.profile.clone());
     Ok(found)
+}
+
+/// Systems in the parameter and then the probabilities of the moves, whose solutions together are the equilibria. They
+/// hold wherever just the tree's own chance moves have positive probabilities.
+pub(crate) fn with_parameter(
+    tree: &Tree,
+    symbols: &Symbols,
+    goal: Goal,
+    request: Request,
+    decider: &Decider,
+    control: &Control,
+) -> Result<Vec<System>> {
+    let goal = match goal {
+        Goal::Beliefs(concept) => Goal::of(tree, concept, control)?,
+        plain => plain,
+    };
+    let moves = tree.move_count();
+    let mut places = Vec::from_iter((1..=moves).chain([0]).map(Multivariate::variable));
+    places.resize(moves + symbols.count(), Multivariate::ZERO);
+    let systems = search::solvable_faces(
+        Face {
+            symbols,
+            ..Face::whole(tree)
+        },
+        goal,
+        request,
+        decider,
+        control,
+    )?;
+    Ok(systems
+        .iter()
+        .map(|system| system.map(moves + 1, &|side| side.compose(&places)))
+        .collect())
 }
 
 /// The union of the solutions of some systems in the probabilities of the moves.

@@ -4,8 +4,6 @@
 
 use super::Goal;
 use super::face::Face;
-use crate::beliefs::Agents;
-use selten_game::tree::Tree;
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::System;
 use selten_math::{Control, Error, Rational, Result};
@@ -29,10 +27,11 @@ pub struct Decision {
 
 /// In the order of their sets. Without beliefs, a set that follows one of the mover's own in its subgame has none.
 pub(in crate::beliefs) fn decisions(
-    tree: &Tree,
+    whole: &Face,
     goal: Goal,
     control: &Control,
 ) -> Result<Vec<Decision>> {
+    let tree = whole.tree;
     let roots = if goal == Goal::Nash {
         vec![0]
     } else {
@@ -58,7 +57,7 @@ pub(in crate::beliefs) fn decisions(
         });
     }
 
-    let agents = Agents::new(tree);
+    let agents = whole.agents();
     let mut decisions = Vec::new();
     for (infoset, parent) in parents.iter().enumerate() {
         control.check()?;
@@ -72,18 +71,19 @@ pub(in crate::beliefs) fn decisions(
         let reaches = tree
             .members(infoset)
             .map(|node| agents.reach(node, top, sure));
-        decisions.push(Decision::new(tree, infoset, &parents, reaches.collect())?);
+        decisions.push(Decision::new(whole, infoset, &parents, reaches.collect())?);
     }
     Ok(decisions)
 }
 
 impl Decision {
     fn new(
-        tree: &Tree,
+        whole: &Face,
         infoset: usize,
         parents: &[Option<usize>],
         reaches: Vec<Multivariate>,
     ) -> Result<Decision> {
+        let tree = whole.tree;
         // A plan is extended at each later set that it leads to.
         let mut scope = vec![infoset];
         let mut plans = Vec::from_iter(tree.moves(infoset).map(|own| vec![own]));
@@ -102,13 +102,13 @@ impl Decision {
             }
         }
 
-        let agents = Agents::new(tree);
+        let agents = whole.agents();
         let from = |node| agents.worth(tree.mover(infoset), [(node, Multivariate::one())]);
         let by_node = Vec::from_iter(tree.members(infoset).map(from));
         let mut worths = Vec::new();
         for plan in &plans {
             let followed = |own: usize| {
-                let is_planned = scope.contains(&tree.locate_move(own).0);
+                let is_planned = scope.contains(&whole.set_of(own)?);
                 is_planned.then(|| Rational::from(usize::from(plan.contains(&own))))
             };
             worths.push(by_node.iter().map(|worth| worth.fix(&followed)).collect());
@@ -125,7 +125,7 @@ impl Decision {
     /// The probability of a move, if it is the mover's. At their other sets all the actions on the face are as good, so
     /// the first stands for them.
     pub fn own_choice(&self, face: &Face, own: usize) -> Option<Rational> {
-        let (infoset, _) = face.tree.locate_move(own);
+        let infoset = face.set_of(own)?;
         let is_first = face.support(infoset).next() == Some(own);
         (face.tree.mover(infoset) == face.tree.mover(self.infoset))
             .then(|| usize::from(is_first).into())

@@ -10,12 +10,18 @@ use crate::beliefs::Request;
 use crate::beliefs::bounds::PayoffBounds;
 use crate::beliefs::nash::{alike, twin_moves};
 use crate::tree::Admissibility;
-use selten_game::tree::Tree;
 use selten_math::systems::{Decider, System};
-use selten_math::{Control, Result};
+use selten_math::{Control, Error, Result};
+
+/// The most information sets, moves and nodes of a tree whose conditions are tried, unless work is unlimited.
+const MAX_SIZES: [usize; 3] = [14, 40, 1_000];
+
+/// The most actions at one set.
+const MAX_ACTIONS: usize = 16;
 
 struct Search<'a> {
     goal: Goal,
+    is_pure: bool,
     /// Every move is made at the sets that have no support yet.
     face: Face<'a>,
     decisions: Vec<Decision>,
@@ -29,22 +35,38 @@ struct Search<'a> {
     control: &'a Control,
 }
 
-/// Systems in the probabilities of the moves, whose solutions together are the equilibria.
+/// Systems in the probabilities of the moves, and then in the parameter if there is one, whose solutions together are
+/// the equilibria.
 pub(super) fn solvable_faces(
-    tree: &Tree,
+    whole: Face,
     goal: Goal,
     request: Request,
     decider: &Decider,
     control: &Control,
 ) -> Result<Vec<System>> {
+    let tree = whole.tree;
+    let sizes = [tree.infoset_count(), tree.move_count(), tree.node_count()];
+    let is_large = sizes.iter().zip(MAX_SIZES).any(|(&size, most)| size > most);
+    let is_wide =
+        (0..tree.infoset_count()).any(|infoset| tree.actions(infoset).len() > MAX_ACTIONS);
+    if is_wide || (is_large && control.limits_work()) {
+        return Err(Error::Limit(
+            "a game of this shape and size is too large for the search through all its supports"
+                .into(),
+        ));
+    }
+
     let mut search = Search {
         goal,
-        face: Face::whole(tree),
-        decisions: decisions(tree, goal, control)?,
+        is_pure: request.pure,
+        decisions: decisions(&whole, goal, control)?,
         bounds: match goal {
-            Goal::Beliefs(concept) => Some(PayoffBounds::new(tree, concept, control)?),
-            Goal::Nash | Goal::SubgamePerfect => None,
+            Goal::Beliefs(concept) if !whole.symbols.has_parameter() => {
+                Some(PayoffBounds::new(tree, concept, control)?)
+            }
+            _ => None,
         },
+        face: whole,
         twins: request
             .symmetric
             .then(|| twin_moves(tree, control))
@@ -72,7 +94,10 @@ impl Search<'_> {
             return self.settle(necessary);
         };
         let moves = self.face.tree.moves(infoset);
-        for subset in 1..1usize << moves.len() {
+        let is_pure = self.is_pure;
+        for subset in
+            (1..1usize << moves.len()).filter(|subset| !is_pure || subset.is_power_of_two())
+        {
             self.decider.count_case()?;
             self.control
                 .report("sets of equilibria", self.found.len() as u64, None)?;
@@ -81,6 +106,7 @@ impl Search<'_> {
             }
             self.choose_before(infoset)?;
         }
+        self.face.is_made[moves].fill(true);
         Ok(())
     }
 
@@ -98,8 +124,10 @@ impl Search<'_> {
         }
 
         let mut system = self.on_face();
-        let takes_any =
-            self.bounds.is_none() && self.twins.is_none() && self.admissibility.is_none();
+        let takes_any = !matches!(self.goal, Goal::Beliefs(_))
+            && !self.is_pure
+            && self.twins.is_none()
+            && self.admissibility.is_none();
         for decision in self.decisions.iter().filter(|own| own.infoset >= chosen) {
             let reaches = decision
                 .reaches
@@ -113,6 +141,7 @@ impl Search<'_> {
             }
             decision.constrain(&mut system, face, lags);
         }
+        let system = face.symbols.replaced(system);
         Ok(self.decider.may_be_solvable(&system)?.then_some(system))
     }
 
@@ -145,9 +174,10 @@ impl Search<'_> {
             let lags = decision.lags(face, &weights.by_set[decision.infoset]);
             decision.constrain(&mut system, face, lags);
         }
-        weights.require_steady_links(&system, self.decider)?;
+        weights.require_steady_links(face, &system, self.decider)?;
+        let kept = face.is_made.len() + usize::from(face.symbols.has_parameter());
         self.found
-            .extend(self.decider.project(&system, face.is_made.len())?);
+            .extend(self.decider.project(&face.symbols.replaced(system), kept)?);
         Ok(())
     }
 }

@@ -6,7 +6,6 @@
 
 use super::circuits::{Circuits, Factor, Product};
 use super::face::{Face, add_distribution};
-use crate::beliefs::Agents;
 use crate::beliefs::subsets::is_subset;
 use crate::beliefs::support::{Inference, inferences};
 use indexmap::IndexMap;
@@ -27,7 +26,7 @@ pub(super) struct Weights {
 /// A node that may be believed in.
 struct Way {
     place: usize,
-    chance: Rational,
+    chance: Multivariate,
     /// Sorted.
     factors: Product,
 }
@@ -66,14 +65,17 @@ impl Weights {
                         .into_iter()
                         .chain(first.map(|first| first + number));
                     let monomial = Monomial::product(variables.map(|variable| (variable, 1)));
-                    weights[way.place] = Multivariate::new(vec![(monomial, way.chance)]);
+                    weights[way.place] =
+                        Multivariate::new(vec![(monomial, Rational::ONE)]) * way.chance;
                 }
             }
         }
         let shares = Vec::from_iter(firsts.into_keys());
-        system
-            .zero
-            .extend_from_slice(circuits.equations(shares, tree.move_count(), control)?);
+        system.zero.extend_from_slice(circuits.equations(
+            shares,
+            tree.move_count() + face.symbols.count(),
+            control,
+        )?);
 
         let mut weights = Weights {
             by_set,
@@ -102,7 +104,8 @@ impl Weights {
                 .members(link.from)
                 .find_position(above)
                 .unwrap_or_default();
-            let reach = Agents::new(tree)
+            let reach = face
+                .agents()
                 .reach(node, start, Some(mover))
                 .fix(&|own| face.fixed(own));
             carried.push(&self.by_set[link.from][place] * &reach);
@@ -120,11 +123,16 @@ impl Weights {
     }
 
     /// Where the set that beliefs are inherited from changes on the boundary, the equilibria need not be a closed set.
-    pub fn require_steady_links(&self, system: &System, decider: &Decider) -> Result<()> {
+    pub fn require_steady_links(
+        &self,
+        face: &Face,
+        system: &System,
+        decider: &Decider,
+    ) -> Result<()> {
         for onward in &self.unsteady {
             let mut cut_off = system.clone();
             cut_off.zero.push(onward.clone());
-            if decider.is_solvable(&cut_off)? {
+            if decider.is_solvable(&face.symbols.replaced(cut_off))? {
                 return Err(Error::Limit(
                     "beliefs are inherited from different sets along a continuum".into(),
                 ));
@@ -164,12 +172,18 @@ fn way(face: &Face, infoset: usize, place: usize) -> Result<Way> {
     let node = tree.members(infoset).nth(place).unwrap_or(top);
     let mut way = Way {
         place,
-        chance: Rational::ONE,
+        chance: Multivariate::one(),
         factors: Vec::new(),
     };
     for (above, branch) in tree.ancestors(node).take_while(|&(above, _)| above >= top) {
         match tree.node(above) {
-            Node::Chance(lottery) => way.chance *= &lottery.probabilities[branch],
+            Node::Chance(lottery) => {
+                let fixed = || lottery.probabilities[branch].clone().into();
+                way.chance *= &face
+                    .symbols
+                    .at(above, branch)
+                    .map_or_else(fixed, Multivariate::variable);
+            }
             Node::Decision {
                 player,
                 infoset: earlier,

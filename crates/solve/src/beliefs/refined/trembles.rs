@@ -39,7 +39,11 @@ impl<'a> Trembles<'a> {
                 "trembles are examined in trees of at most {MAX_NODES} nodes"
             )));
         }
-        let decisions = decisions(tree, Goal::Beliefs(Concept::Sequential), control)?;
+        let decisions = decisions(
+            &Face::whole(tree),
+            Goal::Beliefs(Concept::Sequential),
+            control,
+        )?;
         Ok(Trembles {
             tree,
             refinement,
@@ -58,8 +62,8 @@ impl<'a> Trembles<'a> {
         let tree = self.tree;
         let limit = &cell.coordinates[..tree.move_count()];
         let face = Face {
-            tree,
             is_made: limit.iter().map(|odds| !odds.is_zero()).collect(),
+            ..Face::whole(tree)
         };
 
         // Each probability shifts by an unknown, and the first that is positive at each set makes up for the others.
