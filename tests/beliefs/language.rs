@@ -235,9 +235,9 @@ fn slips_are_refused() {
         &["negative"],
     );
     refused(
-        &format!("{BEER}equilibria vary=strong from=0 to=1"),
+        &format!("{BEER}equilibria strict vary=strong from=0 to=1"),
         11,
-        &["table of two players", "comprehension"],
+        &["`strict` needs a table"],
     );
     let table = |cell: &str| {
         format!(

@@ -62,13 +62,13 @@ fn membership_covers_the_inside_of_a_continuum() {
 }
 
 #[test]
-fn a_curved_continuum_is_not_called_complete() {
+fn a_curved_continuum_is_given_by_its_conditions() {
     output(
         "game Curve { players A, B, C
           simultaneously { A chooses a in {U, V}; B chooses b in {U, V}; C chooses c in {U, V} }
           payoff 0, 0, (if c == V then 1 else if a == U and b == U then 2 else 0) }
         let all = equilibria
-        assert not all.finite and not all.complete and all.components == 1
+        assert not all.finite and not all.polyhedral and all.complete and all.components == 1
         assert {A: {U: 5/7, V: 2/7}, B: {U: 7/10, V: 3/10}, C: {U: 1/9, V: 8/9}} in all",
     );
 }

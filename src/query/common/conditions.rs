@@ -24,7 +24,8 @@ pub fn conditions_text<'a>(
     blocks: impl Iterator<Item = Block<'a>>,
     style: &Style,
 ) -> Option<String> {
-    let (probabilities, rest) = conditions.parametrised(&Control::default()).ok()?;
+    let (mut probabilities, mut rest) = conditions.parametrised(&Control::default()).ok()?;
+    shorten(&mut probabilities, &mut rest);
     let letters =
         Vec::from_iter(
             (0..rest.variables).map(|variable| match rest.variables <= LETTERS.len() {
@@ -68,6 +69,30 @@ pub fn conditions_text<'a>(
     Some(parts.join("; "))
 }
 
+/// Lets a letter stand for the other of two actions, where that makes the conditions shorter.
+fn shorten(probabilities: &mut [Multivariate], conditions: &mut System) {
+    let length = |system: &System| {
+        system
+            .zero
+            .iter()
+            .chain(system.inequalities())
+            .map(|side| side.terms().len())
+            .sum::<usize>()
+    };
+    for variable in 0..conditions.variables {
+        let other = Multivariate::one() - Multivariate::variable(variable);
+        let swapped = conditions.map(conditions.variables, &|side| {
+            side.substitute(variable, &other)
+        });
+        if probabilities.contains(&other) && length(&swapped) < length(conditions) {
+            *conditions = swapped;
+            for odds in probabilities.iter_mut() {
+                *odds = odds.substitute(variable, &other);
+            }
+        }
+    }
+}
+
 fn mix_text(actions: &[Label], odds: Vec<Multivariate>, letters: &[&str], style: &Style) -> String {
     if let Some(numbers) = odds
         .iter()
@@ -77,6 +102,7 @@ fn mix_text(actions: &[Label], odds: Vec<Multivariate>, letters: &[&str], style:
         return style.mix(actions, numbers);
     }
     let mut played = Vec::from_iter(actions.iter().zip(odds).filter(|(_, odds)| !odds.is_zero()));
+    played.sort_by_key(|(_, odds)| odds.terms().len());
     let last = played.pop().map(|(action, _)| format!("else {action}"));
     let others = played
         .iter()

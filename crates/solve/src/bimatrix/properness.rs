@@ -135,8 +135,8 @@ impl<'a> Properness<'a> {
             .expect("a table has a cell");
         let longest = sizes[0].max(sizes[1]);
         let payoff_row = (Rational::from(most - least) + Rational::ONE) * Rational::from(longest);
-        let height =
-            payoff_row.pow(sizes[0].min(sizes[1]) as i64) * Rational::from(2).pow(longest as i64);
+        let height = payoff_row.pow(sizes[0].min(sizes[1]) as i64)
+            * Rational::from(longest).pow(longest as i64);
         let blur = (Rational::from(2) * height.pow(2)).recip();
         Properness {
             pure,
@@ -309,7 +309,22 @@ impl<'a> Properness<'a> {
             return self.prefer(ranking, player, [worse, better]);
         }
         ranking.strict[player].push(pair);
-        let room = |own: &Strategy| &self.epsilon * &own.mix[better] - &own.mix[worse];
+
+        // Bounding the worse actions together gives the same limits as bounding each, with far fewer corners.
+        let beaten = Vec::from_iter(
+            ranking.strict[player]
+                .iter()
+                .filter(|pair| pair[0] == better)
+                .map(|pair| pair[1])
+                .unique(),
+        );
+        let room = |own: &Strategy| {
+            &self.epsilon * &own.mix[better]
+                - beaten
+                    .iter()
+                    .map(|&action| &own.mix[action])
+                    .sum::<Rational>()
+        };
         ranking.shapes[player].cut(room, Strategy::towards, self.control)
     }
 

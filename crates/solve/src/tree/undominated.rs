@@ -51,7 +51,7 @@ impl<'a> Admissibility<'a> {
         control: &Control,
     ) -> Result<Option<(usize, Plan)>> {
         let tree = self.tree;
-        for (side, player) in movers(tree).into_iter().enumerate() {
+        for player in movers(tree) {
             let plans = tree.plans_among(player, true, &|own| !profile[own].is_zero(), control)?;
             for plan in plans {
                 let key = (player, plan);
@@ -60,7 +60,7 @@ impl<'a> Admissibility<'a> {
                     .as_ref()
                     .filter(|_| !self.known.contains_key(&key))
                 {
-                    let verdict = Self::is_undominated(game, side, player, &key.1, control)?;
+                    let verdict = Self::is_undominated(game, player, &key.1, control)?;
                     self.known.insert(key.clone(), verdict);
                 }
                 if !self.known[&key] {
@@ -73,13 +73,13 @@ impl<'a> Admissibility<'a> {
 
     fn is_undominated(
         game: &TwoPlayerForm,
-        side: usize,
         player: usize,
         plan: &Plan,
         control: &Control,
     ) -> Result<bool> {
-        // The other's plan is free in scale, so "positive" can be "at least 1".
+        let side = usize::from(game.players[1] == Some(player));
 
+        // The other's plan is free in scale, so "positive" can be "at least 1".
         let mut program = Program::new();
         let weights = program.variables(game.sides[1 - side].count);
         add_flows(&mut program, &game.sides[1 - side], weights.start);

@@ -13,7 +13,7 @@ use selten_math::systems::{Decider, System};
 use selten_math::{Control, Error, Rational, Result};
 
 /// The most plans that a player may have, unless work is unlimited.
-const MAX_PLANS: usize = 32;
+const MAX_PLANS: usize = 64;
 
 fn strategic_form(tree: &Tree, control: &Control) -> Result<(selten_game::Table, Vec<Vec<Plan>>)> {
     if tree.players().len() != 2 {
