@@ -114,6 +114,10 @@ fn actions(cx: &Context, given: &Arguments) -> SourceResult<Value> {
             return moves[player].labels().map(Value::list);
         }
     }
+    if let Some(outline) = rules::counts::outline(cx, game)? {
+        let offered = outline.sets.iter().flat_map(|set| &set.actions);
+        return Ok(Value::list(offered.unique()));
+    }
     if game.kind(cx)? == Kind::Table {
         return Ok(Value::list(game.table(cx)?.actions(player)));
     }

@@ -147,16 +147,15 @@ impl Checker<'_> {
         let positions = self.match_parameters(&names, arguments, span.of_first(name.as_str()));
 
         // A built-in that is blind to order may read a family's moves without telling the members apart.
-        let is_order_blind = ORDER_BLIND.contains(&builtin.name)
+        let is_order_blind = (ORDER_BLIND.contains(&builtin.name)
+            || matches!(builtin.name, "any" | "all"))
             && (arguments.len() == 1 || builtin.name == "count");
         let mut values: Vec<Option<ir::Expr>> = names.iter().map(|_| None).collect();
         let mut first = Type::Dynamic;
         for (Argument { value, .. }, position) in arguments.iter().zip(positions) {
             let shape = parameters[position].shape;
-            let typed = if position == 0 && is_order_blind && self.role(value) == Some(Role::Moves)
-            {
-                self.note_sum_of_moves(builtin);
-                self.symmetric(value)
+            let typed = if position == 0 && is_order_blind && self.may_run_over_members(value) {
+                self.in_any_order(value, builtin.name == "sum")
             } else if let Shape::Distribution = shape {
                 self.distribution(value)
             } else {
@@ -185,18 +184,13 @@ impl Checker<'_> {
         )
     }
 
-    fn note_sum_of_moves(&mut self, builtin: &Builtin) {
-        if let Some(draft) = &mut self.game {
-            draft.traits.sums_moves |= builtin.name == "sum";
-        }
-    }
-
     fn type_of(&mut self, name: &Symbol, arguments: &[Argument], span: Span) -> Typed {
         let types = self.lookup(name, span);
         let ([Argument { name: None, value }], Some((types, _))) = (arguments, types) else {
             let error = Diagnostic::new("`type` takes one player, as in `type(Ann)`");
             return self.fail(span, error);
         };
+        self.note_type_read(value);
         let player = self.member_or_player(value);
         let drawn = ExprKind::TypeOf(Box::new(types), Box::new(player));
         (drawn.spanning(span), self.type_drawn_for(value))

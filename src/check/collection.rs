@@ -81,11 +81,18 @@ impl<'a> Checker<'a> {
         clauses: &[ast::Clause],
         body: impl FnOnce(&mut Self) -> (Option<Typed>, Typed),
     ) -> (ir::Comprehension, Type) {
+        self.comprehension_by(clauses, Self::clause, body)
+    }
+
+    /// The same, where `clause` checks each clause.
+    pub(super) fn comprehension_by(
+        &mut self,
+        clauses: &[ast::Clause],
+        clause: fn(&mut Self, &ast::Clause) -> ir::Clause,
+        body: impl FnOnce(&mut Self) -> (Option<Typed>, Typed),
+    ) -> (ir::Comprehension, Type) {
         self.in_block(|checker| {
-            let clauses = clauses
-                .iter()
-                .map(|clause| checker.clause(clause))
-                .collect();
+            let clauses = clauses.iter().map(|own| clause(checker, own)).collect();
             let queries = checker.queries;
             let (key, (item, item_type)) = body(checker);
             let (key, key_type) = key.unzip();
@@ -104,7 +111,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn clause(&mut self, clause: &ast::Clause) -> ir::Clause {
+    pub(super) fn clause(&mut self, clause: &ast::Clause) -> ir::Clause {
         match clause {
             ast::Clause::If(test) => ir::Clause::If(*self.test(test)),
             ast::Clause::For(pattern, items) => {

@@ -16,13 +16,16 @@ impl Checker<'_> {
         first: &ast::Expr,
         chain: &[(Comparison, ast::Expr)],
     ) -> ExprKind {
+        if let Some(test) = self.same_member(first, chain) {
+            return test;
+        }
         let mut operands = vec![self.operand(first)];
         for (comparison, right) in chain {
             let is_membership = matches!(comparison, Comparison::In | Comparison::NotIn);
 
             // Whether a value is among a family's moves tells no member from another.
-            let right = if is_membership && chain.len() == 1 {
-                self.symmetric(right)
+            let right = if is_membership && chain.len() == 1 && self.may_run_over_members(right) {
+                self.in_any_order(right, false)
             } else {
                 self.operand(right)
             };

@@ -1,5 +1,6 @@
 //! A game's rules: its blocks and its control flow, lowered to a flat list of steps.
 
+use super::anonymous::Readings;
 use super::scope::Role;
 use super::stage::Stages;
 use super::{Checker, Type, Typed, constant};
@@ -20,6 +21,7 @@ pub(super) struct Draft {
     pub players: Option<Vec<Symbol>>,
     /// What has been drawn as the type of each player or family.
     pub types: Vec<(Option<Symbol>, Type)>,
+    pub readings: Readings,
     pub is_in_state: bool,
     /// How many blocks lie around the step.
     pub depth: usize,
@@ -83,24 +85,6 @@ impl Checker<'_> {
 
     pub(super) fn draft(&mut self) -> &mut Draft {
         self.game.as_mut().expect("steps are checked inside a game")
-    }
-
-    /// Notes that the rules treat the members of a family differently, or may.
-    pub(super) fn tell_members_apart(&mut self) {
-        if let Some(draft) = &mut self.game {
-            draft.traits.is_interchangeable = false;
-        }
-    }
-
-    /// An expression in a place where a family's moves, or the index of its every member, keep it interchangeable.
-    pub(super) fn symmetric(&mut self, expr: &ast::Expr) -> Typed {
-        if matches!(self.role(expr), Some(Role::Moves | Role::EveryIndex))
-            && let Some(name) = expr.as_name()
-            && let Some(found) = self.lookup(name, expr.span)
-        {
-            return found;
-        }
-        self.expression(expr)
     }
 
     /// Adds a step, and returns its position.
@@ -196,9 +180,12 @@ impl Checker<'_> {
     }
 
     fn let_step(&mut self, binding: &ast::Binding) -> Op {
-        let (value, found) = self.bound_value(binding);
+        let ((value, found), role) = self.value_in_rules(binding);
         let outer = self.frame().variables.len();
         let pattern = self.bind_let(&binding.pattern, found);
+        for variable in &mut self.frame().variables[outer..] {
+            variable.role = role;
+        }
 
         // Its variables are also fields of a play.
         let bound = self.frame().variables[outer..].iter();

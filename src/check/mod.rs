@@ -2,6 +2,7 @@
 //!
 //! Nothing here runs user code. The only files it reads are those that a script imports.
 
+mod anonymous;
 mod call;
 mod collection;
 mod comparison;

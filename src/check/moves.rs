@@ -140,7 +140,7 @@ impl Checker<'_> {
                 }
                 (
                     self.options(options, mover.is_none()),
-                    self.move_indexes(indexes),
+                    self.move_indexes(indexes, mover.is_none()),
                 )
             }
         };
@@ -184,9 +184,9 @@ impl Checker<'_> {
         )
     }
 
-    fn move_indexes(&mut self, indexes: &[ast::Expr]) -> Vec<ir::Expr> {
-        // With a second index the moves are lists, which `sum` joins in order.
-        if indexes.len() != 1 {
+    fn move_indexes(&mut self, indexes: &[ast::Expr], is_chance: bool) -> Vec<ir::Expr> {
+        // With a second index the moves are lists, which `sum` joins in order. Chance's would pass for the members' own.
+        if indexes.len() != usize::from(!is_chance) {
             self.tell_members_apart();
         }
         indexes

@@ -230,12 +230,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, name: &Symbol, span: Span) -> Typed {
-        if self
-            .variable(name)
-            .is_some_and(|variable| variable.role != Role::Plain)
-        {
-            self.tell_members_apart();
-        }
+        self.note_plain_reading(name);
         if self.is_variable(name)
             && let Some(found) = self.lookup(name, span)
         {

@@ -107,9 +107,11 @@ impl Checker<'_> {
 
     /// One player. `Firm[i]`, where `i` runs over every member, tells no member from another.
     pub(super) fn member_or_player(&mut self, expr: &ast::Expr) -> ir::Expr {
+        if self.role(expr) == Some(Role::EveryMember) {
+            return self.symmetric(expr).0;
+        }
         if let Syntax::Index(family, index) = &expr.kind
-            && self.role(family) == Some(Role::Family)
-            && self.role(index) == Some(Role::EveryIndex)
+            && self.is_any_member(expr)
             && let Some(name) = family.as_name()
             && let Some((family, _)) = self.lookup(name, family.span)
         {

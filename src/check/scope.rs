@@ -95,6 +95,12 @@ pub(super) enum Role {
     EveryIndex,
     /// The `q` of `chooses q[i]`.
     Moves,
+    /// The `j` of `sum([… for j in 1..n])`, where that range numbers the family.
+    RangeIndex,
+    /// The `f` of `sum([… for f in Firm])`.
+    EveryMember,
+    /// A list that is made from every member's move or type, in their order.
+    Unordered,
     /// `type`.
     Types,
 }

@@ -7,6 +7,7 @@ pub mod common;
 pub mod presenting;
 
 pub mod auction;
+pub mod bayesian;
 pub mod beliefs;
 pub mod congestion;
 pub mod continuous;
@@ -31,6 +32,7 @@ pub static AREAS: &[&Area] = &[
     &multiplayer::AREA,
     &table::AREA,
     &tree::AREA,
+    &bayesian::AREA,
     &mediated::AREA,
     &beliefs::AREA,
     &auction::AREA,

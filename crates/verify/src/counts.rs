@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::continuous::nearby;
 use super::{Rounded, Tolerance};
 use selten_game::congestion::{Congestion, Latency, Traffic};
-use selten_game::counts::{Anonymous, Counts, differences};
+use selten_game::counts::{Anonymous, Counts, Tallies, differences};
 use selten_math::linear::Scaled;
 use selten_math::{Control, Integer, Rational, Real, Result};
 
@@ -120,31 +120,12 @@ impl AnonymousGame for Counts {
         exact: bool,
         control: &Control,
     ) -> Result<Vec<Rational>> {
-        // Those who do not mix only shift the tally.
-        let mut certain = vec![0; self.actions().len()];
-        let mut mixing = Vec::new();
-        for group in others {
-            match group.mix.iter().position(Rational::is_one) {
-                Some(action) => certain[action] += group.size,
-                None => mixing.push(group),
-            }
-        }
-        if mixing.is_empty() {
-            return Ok(self.against(self.others().rank(&certain)).to_vec());
-        }
-        let weights = if exact {
-            exact_weights(self, &certain, &mixing, control)?
-        } else {
-            rounded_weights(self, &certain, &mixing, control)?
-        };
-        let total: Rational = weights.iter().sum();
-        let mut sums = vec![Rational::ZERO; certain.len()];
-        for (rank, weight) in weights.iter().enumerate() {
-            if weight.is_zero() {
-                continue;
-            }
+        let weights = tally_weights(self.others(), others, exact, control)?;
+        let total: Rational = weights.iter().map(|(_, weight)| weight).sum();
+        let mut sums = vec![Rational::ZERO; self.actions().len()];
+        for (rank, weight) in &weights {
             control.check()?;
-            for (sum, payoff) in sums.iter_mut().zip(self.against(rank)) {
+            for (sum, payoff) in sums.iter_mut().zip(self.against(*rank)) {
                 *sum += payoff * weight;
             }
         }
@@ -161,9 +142,37 @@ impl AnonymousGame for Counts {
     }
 }
 
+/// The rank of each tally that the groups may make, with a whole number in proportion to its probability.
+pub(crate) fn tally_weights(
+    tallies: &Tallies,
+    groups: &[Group],
+    exact: bool,
+    control: &Control,
+) -> Result<Vec<(usize, Rational)>> {
+    // Those who do not mix only shift the tally.
+    let mut certain = vec![0; tallies.actions()];
+    let mut mixing = Vec::new();
+    for group in groups {
+        match group.mix.iter().position(Rational::is_one) {
+            Some(action) => certain[action] += group.size,
+            None => mixing.push(group),
+        }
+    }
+    if mixing.is_empty() {
+        return Ok(vec![(tallies.rank(&certain), Rational::ONE)]);
+    }
+    let weights = if exact {
+        exact_weights(tallies, &certain, &mixing, control)?
+    } else {
+        rounded_weights(tallies, &certain, &mixing, control)?
+    };
+    let ranked = weights.into_iter().enumerate();
+    Ok(ranked.filter(|(_, weight)| !weight.is_zero()).collect())
+}
+
 /// By tally of the others: a whole number in proportion to its probability.
 fn exact_weights(
-    game: &Counts,
+    tallies: &Tallies,
     certain: &[usize],
     mixing: &[&Group],
     control: &Control,
@@ -172,13 +181,13 @@ fn exact_weights(
     for group in mixing {
         mixes.push((group.size, Scaled::new(&group.mix).numerators));
     }
-    let weights = spread::<Integer>(game, certain, &mixes, control)?;
+    let weights = spread::<Integer>(tallies, certain, &mixes, control)?;
     Ok(weights.into_iter().map(Rational::from).collect())
 }
 
 /// The same from floats, to a hundred binary places.
 fn rounded_weights(
-    game: &Counts,
+    tallies: &Tallies,
     certain: &[usize],
     mixing: &[&Group],
     control: &Control,
@@ -187,7 +196,7 @@ fn rounded_weights(
     for group in mixing {
         mixes.push((group.size, group.mix.iter().map(Rational::to_f64).collect()));
     }
-    let weights = spread::<f64>(game, certain, &mixes, control)?.into_iter();
+    let weights = spread::<f64>(tallies, certain, &mixes, control)?.into_iter();
     Ok(weights
         .map(|own| Rational::from((own * 2f64.powi(100)) as i128))
         .collect())
@@ -195,7 +204,7 @@ fn rounded_weights(
 
 /// The weight of each tally of the others. Those who mix start on the first action, and leave it one at a time.
 fn spread<T>(
-    game: &Counts,
+    tallies: &Tallies,
     certain: &[usize],
     mixes: &[(usize, Vec<T>)],
     control: &Control,
@@ -204,7 +213,6 @@ where
     T: Clone + Zero + From<u8> + AddAssign,
     for<'a> &'a T: Mul<Output = T>,
 {
-    let tallies = game.others();
     let actions = certain.len();
     let mut weights = vec![T::zero(); tallies.count()];
     let first = tallies.rank(certain);

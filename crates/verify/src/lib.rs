@@ -3,6 +3,7 @@
 //! `verify` is this checker, and every answer passes through it. It shares no search code with the solvers.
 
 pub mod auction;
+pub mod bayesian_counts;
 pub mod beliefs;
 mod checked;
 pub mod continuous;

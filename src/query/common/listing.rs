@@ -2,6 +2,7 @@
 //!
 //! All of that is read from an [`EquilibriumSet`], so nothing can be listed that has not passed a checker.
 
+use super::index::with_index;
 use super::reasons::reason_text;
 use super::sure_play::{with_play, with_shared_play};
 use crate::diagnostic::{SourceResult, counted, listed};
@@ -90,6 +91,11 @@ pub const FIELDS: &[Field] = &[
         "how many connected pieces the whole set has",
     ),
     Field::new(
+        "index",
+        Shape::List(&Shape::Count),
+        "by component, in a table or tree of two players: the index of the component of all Nash equilibria that holds it",
+    ),
+    Field::new(
         "payoffs",
         Shape::List(&Shape::Numbers),
         "the distinct payoff tuples of the listed ones, sorted",
@@ -122,6 +128,11 @@ pub trait Listing: Send + Sync + 'static {
 
     /// By player.
     fn payoffs(&self, profile: &Self::Profile) -> Vec<Value>;
+
+    /// Those that a row shows.
+    fn shown_payoffs(&self, profile: &Self::Profile, _: &Style) -> Vec<Value> {
+        self.payoffs(profile)
+    }
 
     fn is_exact(&self, _: &Self::Profile) -> bool {
         true
@@ -216,7 +227,7 @@ pub fn record<L: Listing>(
         .with("method", method)
         .with_members(move |cx, profile| members.contains(cx, profile))
         .printed(move |cx, style| list.page(cx, style));
-    Ok(with_shared_play(record))
+    with_index(call, with_shared_play(record), listing)
 }
 
 /// `1, 2 and 5`: the rows of a piece's corners.
@@ -348,7 +359,7 @@ impl<L: Listing> List<L> {
         let set = self.listing.set();
         let mut row = vec![(entry + 1).to_string()];
         row.extend(self.listing.describe(&set.corners[entry], style));
-        let payoffs = self.listing.payoffs(&set.corners[entry]);
+        let payoffs = self.listing.shown_payoffs(&set.corners[entry], style);
         if payoffs.len() > MOST_PAYOFFS && !style.in_full {
             row.push(format!(
                 "{}, …",

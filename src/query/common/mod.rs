@@ -3,6 +3,7 @@
 pub mod best_response;
 pub mod conditions;
 pub mod expected;
+pub mod index;
 pub mod info;
 pub mod listing;
 pub mod mixtures;

@@ -11,6 +11,7 @@ use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::formats::gambit;
 use crate::picture::Format;
+use crate::query::common::index;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape, Subject};
 use crate::runtime::eval::{Kind, files};
@@ -95,8 +96,12 @@ fn explain(call: &Call) -> SourceResult<Record> {
         ));
         return Err(error.help(format!("`{}` alone gives the answer", asked.text())));
     };
+    let game = asked.game().ok().cloned();
     Ok(answer.clone().printed(move |cx, style| {
         let mut page = working(cx, style)?;
+        if let Some(game) = &game {
+            index::explain(cx, game, &answer, &mut page)?;
+        }
         page.gap()
             .append(answer.page(cx, style).transpose()?.unwrap_or_default());
         Ok(page)

@@ -253,6 +253,7 @@ impl Game {
             _ if traits.has_congestion => Kind::Congestion,
             _ if traits.has_auction => Kind::Auction,
             _ if self.is_interchangeable(cx)? => Kind::Table,
+            _ if rules::counts::outline(cx, self)?.is_some() => Kind::Tree,
             _ => match self.form(cx)? {
                 Form::Table(_) => Kind::Table,
                 Form::Tree(_) | Form::Positions(_) => Kind::Tree,

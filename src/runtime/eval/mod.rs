@@ -19,6 +19,7 @@ mod query;
 mod statement;
 mod strategy;
 
+pub(crate) use call::deeper;
 pub use call::MAX_CALL_DEPTH;
 pub use context::{Context, LastCall, Timing};
 pub use game::{Derived, Game, Kind};

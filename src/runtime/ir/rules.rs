@@ -32,6 +32,8 @@ pub struct Traits {
     pub is_interchangeable: bool,
     /// `sum` reads the family's moves. It does tell the members apart if those hold lists, which it joins in order.
     pub sums_moves: bool,
+    /// Some step reads the types of a family's members other than the one whom it is about.
+    pub reads_others_types: bool,
 }
 
 pub struct Stage {

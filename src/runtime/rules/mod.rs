@@ -51,6 +51,14 @@ pub(super) enum Form {
 pub(super) fn unfold(interpreter: &Interpreter) -> SourceResult<Form> {
     match unfold_finite(interpreter) {
         Err(error) if error.status == Status::Continuous => Ok(Form::Continuous),
+        Err(error)
+            if error.status == Status::Limit
+                && counts::outline(interpreter.cx, interpreter.game)?.is_some() =>
+        {
+            Err(error.help(
+                "these players are interchangeable, so `bne symmetric`, `bne pure`, `bne one`, `verify bne` and `expected` need no tree",
+            ))
+        }
         result => result,
     }
 }

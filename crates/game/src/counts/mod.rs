@@ -2,11 +2,13 @@
 //!
 //! A *tally* is such a list of numbers. Nothing here solves a game.
 
+mod bayesian;
 mod population;
 mod tallies;
 
+pub use bayesian::{BayesianCounts, Draw, InformationSet, State};
 pub use population::{Class, Population, ranges};
-pub use tallies::Tallies;
+pub use tallies::{Tallies, multinomial};
 
 use super::{Label, Table};
 use selten_math::{Control, Error, Rational, Result};

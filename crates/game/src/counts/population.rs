@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::multinomial;
 use crate::Label;
 use selten_math::{Error, Integer, Result};
 
@@ -115,17 +116,8 @@ impl Population {
 
     /// How many profiles have this tally.
     pub fn arrangements(&self, tally: &[usize]) -> Integer {
-        // Each class gives a multinomial coefficient, as a product of binomial ones.
-        let mut ways = Integer::ONE;
-        for counts in self.places.iter().map(|places| &tally[places.clone()]) {
-            let mut seated = 0usize;
-            for &count in counts {
-                let few = count.min(seated);
-                seated += count;
-                ways = (0..few).fold(ways, |ways, step| ways * (seated - step) / (step + 1));
-            }
-        }
-        ways
+        let by_class = self.places.iter().map(|places| &tally[places.clone()]);
+        by_class.map(multinomial).product()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The ways to share some players among some actions, numbered by the combinatorial number system.
 
+use selten_math::Integer;
+
 /// The first tally has everyone on the first action, and moving anyone to an earlier action lowers the rank.
 #[derive(Clone, Debug)]
 pub struct Tallies {
@@ -28,6 +30,10 @@ impl Tallies {
 
     pub fn players(&self) -> usize {
         self.players
+    }
+
+    pub fn actions(&self) -> usize {
+        self.fewer.len()
     }
 
     pub fn count(&self) -> usize {
@@ -66,4 +72,17 @@ impl Tallies {
     pub fn iter(&self) -> impl Iterator<Item = Vec<usize>> + '_ {
         (0..self.count()).map(|rank| self.tally(rank))
     }
+}
+
+/// In how many ways distinct players can make up a tally.
+pub fn multinomial(tally: &[usize]) -> Integer {
+    // It is a product of binomial coefficients.
+    let mut ways = Integer::ONE;
+    let mut seated = 0usize;
+    for &count in tally {
+        let few = count.min(seated);
+        seated += count;
+        ways = (0..few).fold(ways, |ways, step| ways * (seated - step) / (step + 1));
+    }
+    ways
 }

@@ -1,5 +1,7 @@
 //! Exact Gauss–Jordan elimination, fraction-free (Bareiss, 1968).
 
+use std::cmp::Ordering;
+
 use super::{Equation, Scaled, solve_independent};
 use crate::pivot::Tableau;
 use crate::{Control, Integer, Rational, Result};
@@ -50,6 +52,31 @@ pub fn rank(matrix: &[Vec<Rational>], control: &Control) -> Result<usize> {
     let columns = width(matrix);
     let tableau = eliminate(matrix, &[], columns, control)?;
     Ok(columns - free_unknowns(&tableau).count())
+}
+
+/// How the determinant of a square matrix compares with zero.
+pub fn determinant_sign(matrix: &[Vec<Rational>], control: &Control) -> Result<Ordering> {
+    let zero = Rational::ZERO;
+    let rows = matrix
+        .iter()
+        .map(|row| Scaled::new(row.iter().chain([&zero])).numerators);
+    let mut tableau = Tableau::<Integer>::new(rows.collect(), matrix.len());
+
+    // It is the product of the pivots, and each row that a pivot passes over turns its sign.
+    let mut sign = Ordering::Greater;
+    for column in 0..matrix.len() {
+        let usable = unused_rows(&tableau)
+            .enumerate()
+            .find(|&(_, row)| !tableau.entry(row, column).is_zero());
+        let Some((passed, row)) = usable else {
+            return Ok(Ordering::Equal);
+        };
+        if (*tableau.entry(row, column) < Integer::ZERO) != (passed % 2 == 1) {
+            sign = sign.reverse();
+        }
+        tableau.pivot(row, column, control)?;
+    }
+    Ok(sign)
 }
 
 /// A basis of the solutions of `matrix · x = 0` in `columns` unknowns.

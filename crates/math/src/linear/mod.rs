@@ -13,7 +13,7 @@ mod shares;
 
 pub use cholesky::Cholesky;
 pub use definite::{is_positive_definite, schur_complement};
-pub use elimination::{is_surely_regular, null_space, rank, solve, solve_unique};
+pub use elimination::{determinant_sign, is_surely_regular, null_space, rank, solve, solve_unique};
 pub(crate) use lifting::{Equation, solve_independent};
 pub use lu::Lu;
 pub(crate) use lu::regular_part;

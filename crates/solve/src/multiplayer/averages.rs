@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::logit::{Values, better_base};
 use super::tensor::{MAX_EXACT_PAYOFFS, share_of};
-use selten_game::counts::Counts;
+use selten_game::counts::{Counts, Tallies};
 use selten_math::{Control, Rational, Result};
 use selten_verify::counts::{AnonymousGame, Group};
 
@@ -18,21 +18,45 @@ pub struct Averages<'a> {
 }
 
 /// How many of the others take each action.
-struct Tally {
+pub(super) struct Tally {
     /// The logarithm of its number of arrangements.
     log_ways: f64,
     /// The actions that are taken, with their counts.
-    counts: Vec<(usize, f64)>,
+    pub counts: Vec<(usize, f64)>,
 }
 
 impl Tally {
-    fn log_probability(&self, logs: &[f64]) -> f64 {
+    pub fn log_probability(&self, logs: &[f64]) -> f64 {
         let powers = self
             .counts
             .iter()
             .map(|&(action, count)| count * logs[action]);
         self.log_ways + powers.sum::<f64>()
     }
+}
+
+/// By rank.
+pub(super) fn in_floats(others: &Tallies, control: &Control) -> Result<Vec<Tally>> {
+        // Multinomial coefficients would overflow, so they and the factorials are kept as logarithms.
+        let mut factorials = vec![0.0];
+        for count in 1..=others.players() {
+            factorials.push(factorials[count - 1] + (count as f64).ln());
+        }
+        let mut tallies = Vec::with_capacity(others.count());
+        for tally in others.iter() {
+            control.check()?;
+            let log_ways = factorials[others.players()]
+                - tally.iter().map(|&count| factorials[count]).sum::<f64>();
+            let taken = tally
+                .into_iter()
+                .enumerate()
+                .filter(|&(_, count)| count > 0);
+            let counts = taken
+                .map(|(action, count)| (action, count as f64))
+                .collect();
+            tallies.push(Tally { log_ways, counts });
+        }
+Ok(tallies)
 }
 
 /// By tally, by action: the payoff less that of the base action, over the scale.
@@ -57,31 +81,12 @@ fn exact_leads(game: &Counts, base: usize) -> impl Iterator<Item = Rational> {
 
 impl<'a> Averages<'a> {
     pub fn new(game: &'a Counts, control: &Control) -> Result<Averages<'a>> {
-        let others = game.others();
         let spread = exact_leads(game, 0).map(|lead| lead.abs()).max();
         let scale = spread
             .filter(Rational::is_positive)
             .unwrap_or(Rational::ONE);
 
-        // Multinomial coefficients would overflow, so they and the factorials are kept as logarithms.
-        let mut factorials = vec![0.0];
-        for count in 1..=others.players() {
-            factorials.push(factorials[count - 1] + (count as f64).ln());
-        }
-        let mut tallies = Vec::with_capacity(others.count());
-        for tally in others.iter() {
-            control.check()?;
-            let log_ways = factorials[others.players()]
-                - tally.iter().map(|&count| factorials[count]).sum::<f64>();
-            let taken = tally
-                .into_iter()
-                .enumerate()
-                .filter(|&(_, count)| count > 0);
-            let counts = taken
-                .map(|(action, count)| (action, count as f64))
-                .collect();
-            tallies.push(Tally { log_ways, counts });
-        }
+        let tallies = in_floats(game.others(), control)?;
         let leads = RefCell::new(Leads::new(game, 0, &scale));
         Ok(Averages {
             game,

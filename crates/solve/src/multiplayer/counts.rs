@@ -7,10 +7,10 @@ use std::f64::consts::FRAC_PI_2;
 use rayon::prelude::*;
 
 use super::one::{BranchEnd, follow_to_end, inexact, lost, rounded};
+use super::series::{Size, mean};
 use super::{Averages, PolynomialGame, all};
 use crate::set::{EquilibriumSet, ProfileSet, Reason};
-use selten_game::counts::{Anonymous, Counts, differences};
-use selten_math::polynomial::{Monomial, Multivariate};
+use selten_game::counts::{Anonymous, Counts};
 use selten_math::{Control, Error, Rational, Result};
 use selten_verify::Checked;
 use selten_verify::counts::{AnonymousGame, Group};
@@ -146,85 +146,22 @@ fn approximately(game: &Counts, mix: &[f64], control: &Control) -> Result<RealPr
     })
 }
 
-/// Each action's payoff against a common mix, unless that is too large. It is Newton's series in the counts of all
-/// actions but the first, so payoffs that are simple in the counts give a low degree however many play.
+/// Each action's payoff against a common mix, unless that is too large.
 pub fn polynomials(game: &Counts, control: &Control) -> Result<Option<PolynomialGame>> {
     let actions = game.actions().len();
-    let max_degree = MAX_DEGREE[usize::from(actions > 2)];
-    let Some(series) = forward_differences(game, max_degree, control)? else {
-        return Ok(None);
+    let most = Size {
+        degree: MAX_DEGREE[usize::from(actions > 2)],
+        terms: MAX_TERMS,
     };
     let mut values = Vec::new();
-    for own in series {
-        match expected_value(game, own) {
-            Some(value) if value.degree() <= max_degree => values.push(value),
-            _ => return Ok(None),
+    for action in 0..actions {
+        let payoffs = (0..game.others().count()).map(|rank| game.against(rank)[action].clone());
+        match mean(game.others(), payoffs.collect(), most, control)? {
+            Some(value) => values.push(value),
+            None => return Ok(None),
         }
     }
     Ok(Some(PolynomialGame::new(vec![actions], vec![values])))
-}
-
-/// By action, by tally: the coefficients of Newton's series, unless its degree in some count is too high.
-fn forward_differences(
-    game: &Counts,
-    max_degree: usize,
-    control: &Control,
-) -> Result<Option<Vec<Vec<Rational>>>> {
-    let tallies = game.others();
-    let actions = game.actions().len();
-    let mut series: Vec<Vec<Rational>> = Vec::new();
-    for action in 0..actions {
-        let payoffs = (0..tallies.count()).map(|rank| game.against(rank)[action].clone());
-        series.push(payoffs.collect());
-    }
-
-    // Differences are taken in one count after another.
-    for axis in 1..actions {
-        for mut tally in tallies
-            .iter()
-            .filter(|tally| tally[axis] == 0 && tally[0] > 0)
-        {
-            control.check()?;
-
-            // Along a line, the players of the first action move to this one.
-            let mut line = Vec::with_capacity(tally[0] + 1);
-            for count in 0..=tally[0] {
-                tally[axis] = count;
-                line.push(tallies.rank(&tally));
-            }
-            for own in &mut series {
-                let values = line.iter().map(|&rank| std::mem::take(&mut own[rank]));
-                let Some(terms) = differences(values.collect(), max_degree, control)? else {
-                    return Ok(None);
-                };
-                for (&rank, term) in line.iter().zip(terms) {
-                    own[rank] = term;
-                }
-            }
-        }
-    }
-    Ok(Some(series))
-}
-
-/// The mean of a Newton series when the others draw from a common mix, unless it has too many terms.
-fn expected_value(game: &Counts, series: Vec<Rational>) -> Option<Multivariate> {
-    if series.iter().filter(|term| !term.is_zero()).count() > MAX_TERMS {
-        return None;
-    }
-    let mut terms = Vec::new();
-    for (rank, difference) in series.into_iter().enumerate() {
-        if difference.is_zero() {
-            continue;
-        }
-        let tally = game.others().tally(rank);
-        let mut monomial = Monomial::default();
-        for (action, &count) in tally.iter().enumerate().skip(1) {
-            monomial = monomial.times(&Monomial::power(action, count));
-        }
-        let arrangements = Rational::from(game.population().arrangements(&tally));
-        terms.push((monomial, difference * arrangements));
-    }
-    Some(Multivariate::new(terms))
 }
 
 /// With two actions, the lead of one over the other has no more roots than it has changes of sign over the tallies.

@@ -4,6 +4,7 @@
 //! Profiles are flat, block by block. Nothing here knows of the language, or of how a tree becomes such a game.
 
 mod averages;
+pub mod bayesian;
 mod branch;
 pub mod counts;
 pub mod elimination;
@@ -17,6 +18,7 @@ mod one;
 pub mod potential;
 pub mod quantal;
 mod region;
+mod series;
 mod sieve;
 mod supports;
 mod table;

@@ -10,6 +10,7 @@ mod corners;
 mod extensive_correlated;
 mod forgetful;
 mod guide;
+pub mod index;
 mod induction;
 mod lemke;
 mod nash;

@@ -75,7 +75,7 @@ pub fn all_equilibria(tree: &Tree, control: &Control) -> Result<Found> {
 }
 
 /// The equilibria of a game in which each side has one set.
-fn of_table(game: &TwoPlayerForm, table: &Table, control: &Control) -> Result<Found> {
+pub(super) fn of_table(game: &TwoPlayerForm, table: &Table, control: &Control) -> Result<Found> {
     let found = bimatrix::all_equilibria(table, control)?;
     let mut profiles = Vec::new();
     for corner in &found.corners {
@@ -115,7 +115,7 @@ fn fewer_vertices(responses: &Responses, control: &Control) -> Result<(usize, Ve
     Ok((side, responses.vertices(side, control)?))
 }
 
-fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
+pub(super) fn enumerate(responses: &Responses, control: &Control) -> Result<Found> {
     let game = responses.game;
     let (side, vertices) = fewer_vertices(responses, control)?;
 

@@ -3,6 +3,7 @@
 //! Each takes a solver's candidate, measures what a deviation from it gains, and returns it with the payoffs that it
 //! found on the way. A candidate that fails is a fault in the solver, and so an error.
 
+pub mod bayesian_counts;
 pub mod commitment;
 pub mod continuous;
 pub mod correlated;

@@ -6,7 +6,7 @@ use selten_math::systems::Point;
 use selten_math::{Rational, Real, Result};
 
 /// How far a solver's number may be from the checker's own at the rounded profile, as a share of its scale.
-const AGREEMENT: f64 = 1e-6;
+pub(super) const AGREEMENT: f64 = 1e-6;
 
 /// A flat profile, block by block. A block is the mix of a player, or of a class of like players.
 #[derive(Clone, Debug)]

@@ -2,11 +2,18 @@
 //!
 //! Nothing here decides whether a family is interchangeable: the checker does.
 
+mod bayesian;
+mod outline;
+mod plays;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use self::bayesian::bayesian_view;
+pub use self::outline::{Outline, outline};
+pub use self::plays::plays;
 use super::{Event, Interpreter, Moves, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
