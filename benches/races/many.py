@@ -72,3 +72,12 @@ def braess(track: Track) -> Iterator[Limit]:
     run = track.run(EXAMPLES / "congestion" / "braess.game", *queries)
     require(run.values[1]["converged"] and run.answer["ratio"] == "256/207", "the price of anarchy is 256/207")
     yield Limit("Braess with 4,000 drivers: equilibria, dynamics and anarchy", run.seconds, 1)
+
+
+@race
+def jury(track: Track) -> Iterator[Limit]:
+    run = track.run(EXAMPLES / "bayesian" / "large_jury.game", "bne symmetric of LargeJury(n = 100, needed = 100)")
+    require(run.answer["complete"] and run.answer["count"] == 2, "there are two symmetric equilibria")
+    convicts = run.answer["equilibria"][1]["strategies"]["Juror[1]"]["Doubt"]["Convict"]["approx"]
+    require(abs(convicts - 0.9414) < 1e-4, "one who doubts convicts with probability 0.9414")
+    yield Limit("bne symmetric, 100 jurors", run.seconds, 0.2)

@@ -108,7 +108,9 @@ impl Checker<'_> {
         let [first, second] = if sides.iter().all(|side| self.is_any_member(side)) {
             sides.map(|side| self.member_or_player(side))
         } else if sides.iter().all(|side| self.is_member_index(side))
-            && sides.map(|side| self.role(side)).contains(&Some(Role::EveryIndex))
+            && sides
+                .map(|side| self.role(side))
+                .contains(&Some(Role::EveryIndex))
         {
             sides.map(|side| self.symmetric(side).0)
         } else {
@@ -159,9 +161,10 @@ impl Checker<'_> {
             return (self.symmetric(expr), true);
         };
         let earlier = self.draft().readings.as_member.len();
-        let (comprehension, found) = self.comprehension_by(clauses, Self::member_clause, |checker| {
-            (None, checker.phrase(item))
-        });
+        let (comprehension, found) =
+            self.comprehension_by(clauses, Self::member_clause, |checker| {
+                (None, checker.phrase(item))
+            });
 
         // The variables of a comprehension inside the item say nothing of this one's order.
         let mut read = self.draft().readings.as_member[earlier..].iter();
@@ -193,7 +196,10 @@ impl Checker<'_> {
             return self.clause(clause);
         };
         self.note_reading(name.span, true);
-        ir::Clause::For(ir::Pattern::Slot(self.declare(name, found.item(), role)), items)
+        ir::Clause::For(
+            ir::Pattern::Slot(self.declare(name, found.item(), role)),
+            items,
+        )
     }
 
     /// Whether this is written as the range in `players` is, with the same variables.
@@ -204,7 +210,9 @@ impl Checker<'_> {
             return false;
         }
         self.draft().steps.iter().any(|step| match &step.op {
-            Op::Players(names) => matches!(&names[..], [(_, Some((_, own)))] if is_same(own, range)),
+            Op::Players(names) => {
+                matches!(&names[..], [(_, Some((_, own)))] if is_same(own, range))
+            }
             _ => false,
         })
     }

@@ -240,8 +240,7 @@ impl Checker<'_> {
 
     fn index(&mut self, base: &ast::Expr, index: &ast::Expr) -> (ExprKind, Type) {
         // `q[i]` is each member's own move, and so tells no member from another.
-        let is_own_move =
-            self.role(base) == Some(Role::Moves) && self.is_member_index(index);
+        let is_own_move = self.role(base) == Some(Role::Moves) && self.is_member_index(index);
         let check = if is_own_move {
             Self::symmetric
         } else {

@@ -1,5 +1,6 @@
 //! What no change of names, order, scale or threads may change.
 
+mod counted;
 mod finite;
 mod reordered;
 mod scaled;

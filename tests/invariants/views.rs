@@ -12,39 +12,39 @@ const AS_TREE: &str = "chance unused ~ {0: 1} seen by nobody";
 /// The least and the greatest payoff of each player, which do not depend on how a set of equilibria is listed.
 const RANGES: &str = "let ranges(all) = [(min([paid[k] for paid in all]), max([paid[k] for paid in all])) for k in 1..2 if all != []]";
 
-struct Random(Xoshiro256PlusPlus);
+pub struct Random(Xoshiro256PlusPlus);
 
 impl Random {
-    fn new(seed: u64) -> Random {
+    pub fn new(seed: u64) -> Random {
         Random(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
-    fn between(&mut self, low: usize, high: usize) -> usize {
+    pub fn between(&mut self, low: usize, high: usize) -> usize {
         self.0.random_range(low..=high)
     }
 
-    fn one_of(&mut self, choices: &[&'static str]) -> &'static str {
+    pub fn one_of(&mut self, choices: &[&'static str]) -> &'static str {
         choices.choose(&mut self.0).unwrap()
     }
 
     /// Small numbers, so that ties are common.
-    fn numbers(&mut self, count: usize) -> Vec<usize> {
+    pub fn numbers(&mut self, count: usize) -> Vec<usize> {
         (0..count).map(|_| self.between(0, 5)).collect()
     }
 
-    fn matrix(&mut self, rows: usize, columns: usize) -> Vec<Vec<usize>> {
+    pub fn matrix(&mut self, rows: usize, columns: usize) -> Vec<Vec<usize>> {
         (0..rows).map(|_| self.numbers(columns)).collect()
     }
 }
 
 /// A script that defines one game twice, as `Quick` and as `Plain`.
-struct Twins {
-    script: String,
+pub struct Twins {
+    pub script: String,
     session: Session,
 }
 
 impl Twins {
-    fn new(script: String) -> Twins {
+    pub fn new(script: String) -> Twins {
         let mut session = Session::new();
         session.run(RANGES).unwrap();
         if let Err(error) = session.run(&script) {
@@ -63,7 +63,7 @@ impl Twins {
         described(&self.session.tree(&game).unwrap())
     }
 
-    fn answer(&mut self, question: &str, name: &str) -> Result<String, String> {
+    pub fn answer(&mut self, question: &str, name: &str) -> Result<String, String> {
         match self.session.eval(&question.replace('@', name)) {
             Ok(answer) => Ok(answer.to_string()),
             Err(error) => Err(error.to_string()),
@@ -72,7 +72,7 @@ impl Twins {
 
     /// `@` stands for the game.
     #[track_caller]
-    fn agree_on(&mut self, questions: &[&str]) {
+    pub fn agree_on(&mut self, questions: &[&str]) {
         for question in questions {
             let quick = self.answer(question, "Quick");
             let plain = self.answer(question, "Plain");

@@ -25,11 +25,8 @@ const EXPLAINED: usize = 4;
 pub fn answer(call: &Call) -> SourceResult<Record> {
     let family = Family::of(call)?;
     let asked = Asked::new(call);
-    let listed = Arc::new(Listed {
-        set: solve(&family.counts, &asked, call.control())?,
-        family,
-        asked,
-    });
+    let set = solve(&family.counts, &asked, call.control())?;
+    let listed = Arc::new(Listed::new(family, set, asked));
     let record = listing::record(call, asked.noun(), METHOD, listed.clone())?;
     Ok(record.explained(move |cx, style| working(cx, &listed, style)))
 }
@@ -75,7 +72,13 @@ fn working(cx: &Context, listed: &Listed, style: &Style) -> SourceResult<Page> {
             ..*style
         };
         page.gap().line(format!("Equilibrium {number}"));
-        print_values(&mut page, game, (&groups, &profile.strategy_of), &values, &style);
+        print_values(
+            &mut page,
+            game,
+            (&groups, &profile.strategy_of),
+            &values,
+            &style,
+        );
     }
     page.rest(shown, corners.len(), "equilibria");
     Ok(page)

@@ -25,7 +25,9 @@ pub fn info(call: &Call) -> SourceResult<Record> {
     let forks = &family.outline.forks;
     let spans = spans(game);
     let is_closed = |states: &Range<usize>| {
-        let mut draws = game.states()[states.clone()].iter().flat_map(|own| &own.draws);
+        let mut draws = game.states()[states.clone()]
+            .iter()
+            .flat_map(|own| &own.draws);
         draws.all(|draw| states.start <= spans[draw.set].start && spans[draw.set].end <= states.end)
     };
 

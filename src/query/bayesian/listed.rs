@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use selten_game::Label;
 use selten_math::{Rational, Real};
@@ -35,13 +36,51 @@ pub struct Listed {
     pub family: Family,
     pub set: EquilibriumSet<FamilyProfile>,
     pub asked: Asked,
+    /// Whether all players have the same strategy, in every equilibrium that is listed.
+    is_symmetric: bool,
+    /// Otherwise the strategies, which the rows name by number if they are more than an action.
+    legend: IndexSet<Vec<Rational>>,
 }
 
 impl Listed {
-    /// Whether all players have the same strategy, in every equilibrium that is listed.
-    fn is_symmetric(&self) -> bool {
-        let mut corners = self.set.corners.iter();
-        corners.all(|corner| corner.strategies.len() == 1)
+    pub fn new(family: Family, set: EquilibriumSet<FamilyProfile>, asked: Asked) -> Listed {
+        let is_symmetric = set.corners.iter().all(|own| own.strategies.len() == 1);
+        let mut legend = IndexSet::new();
+        if !is_symmetric && family.counts.sets().len() > 1 {
+            // The orders of the players in one equilibrium share its strategies.
+            let shared = set.corners.iter().map(|own| &own.strategies);
+            let distinct = shared.dedup_by(|a, b| Arc::ptr_eq(a, b));
+            let strategies = distinct.flat_map(|own| &own[..]);
+            legend.extend(strategies.map(|own| own.nearby(&family.counts)));
+        }
+        Listed {
+            family,
+            set,
+            asked,
+            is_symmetric,
+            legend,
+        }
+    }
+
+    /// A pure strategy's one action, or its number in the legend.
+    fn name_of(&self, strategy: &Strategy, style: &Style) -> String {
+        let game = &self.family.counts;
+        match self.legend.get_index_of(&strategy.nearby(game)) {
+            Some(number) => format!("s{}", number + 1),
+            None => strategy_text(game, &strategy.probabilities, style),
+        }
+    }
+
+    fn print_legend(&self, style: &Style, page: &mut Page) {
+        let rows = self.legend.iter().zip(1..).map(|(strategy, number)| {
+            let strategy = strategy.iter().cloned().map(Real::from).collect_vec();
+            let text = strategy_text(&self.family.counts, &strategy, style);
+            vec![format!("s{number}"), text]
+        });
+        page.gap()
+            .line("The strategies:")
+            .table(Vec::new(), rows.take(style.rows()))
+            .rest(style.rows(), self.legend.len(), "strategies");
     }
 
     /// The strategy of all in a symmetric equilibrium.
@@ -121,10 +160,15 @@ impl Listed {
         let game = &self.family.counts;
         let entries = 0..self.set.corners.len();
         let mut header = vec!["at".to_string()];
-        header.extend(entries.clone().map(|entry| format!("each plays, in {}", entry + 1)));
+        match entries.len() {
+            1 => header.push("each plays".into()),
+            count => header.extend((1..=count).map(|number| format!("in {number}"))),
+        }
         let mut rows = Vec::new();
         for (set, own) in game.sets().iter().enumerate().take(style.rows()) {
-            let strategies = entries.clone().map(|entry| &self.common(entry).probabilities);
+            let strategies = entries
+                .clone()
+                .map(|entry| &self.common(entry).probabilities);
             let mixes = strategies.map(|strategy| mix_text(game, strategy, set, style));
             rows.push([own.name.to_string()].into_iter().chain(mixes).collect());
         }
@@ -133,7 +177,11 @@ impl Listed {
             .gap();
         for entry in entries {
             let paid = style.payoff(short(&self.common(entry).payoffs[0], style));
-            page.line(format!("  each player's {} in {}: {paid}", style.unit(), entry + 1));
+            let which = match self.set.corners.len() {
+                1 => String::new(),
+                _ => format!(" in {}", entry + 1),
+            };
+            page.line(format!("  each player's {}{which}: {paid}", style.unit()));
         }
     }
 
@@ -197,7 +245,7 @@ impl Listing for Listed {
     }
 
     fn columns(&self, _: &[Label]) -> Vec<String> {
-        if self.is_symmetric() {
+        if self.is_symmetric {
             vec!["each plays".into()]
         } else {
             vec!["who plays what".into()]
@@ -206,29 +254,39 @@ impl Listing for Listed {
 
     fn describe(&self, profile: &FamilyProfile, style: &Style) -> Vec<String> {
         let game = &self.family.counts;
-        if self.is_symmetric() {
-            return vec![strategy_text(game, &profile.strategies[0].probabilities, style)];
+        if self.is_symmetric {
+            return vec![strategy_text(
+                game,
+                &profile.strategies[0].probabilities,
+                style,
+            )];
         }
         let mut groups = profile.strategies.iter().enumerate().map(|(group, own)| {
             let names = group_names(game, &profile.strategy_of, group);
-            format!("{names} {{{}}}", strategy_text(game, &own.probabilities, style))
+            format!("{names}: {}", self.name_of(own, style))
         });
-        vec![groups.join(", ")]
+        vec![groups.join("; ")]
     }
 
     fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
         let game = &self.family.counts;
         if let Some(conditions) = piece.conditions() {
-            let blocks = game.sets().iter().zip(game.places()).map(|(set, places)| Block {
-                opening: format!("at {}, each plays", set.name),
-                actions: &set.actions,
-                places: places.clone().map(Some).collect(),
-            });
+            let blocks = game
+                .sets()
+                .iter()
+                .zip(game.places())
+                .map(|(set, places)| Block {
+                    opening: format!("at {}, each plays", set.name),
+                    actions: &set.actions,
+                    places: places.clone().map(Some).collect(),
+                });
             return conditions_text(conditions, blocks, style);
         }
         self.product_text(piece, style).or_else(|| {
             let numbers = corner_numbers(piece, style);
-            Some(format!("all play the same mixture of the strategies in {numbers}"))
+            Some(format!(
+                "all play the same mixture of the strategies in {numbers}"
+            ))
         })
     }
 
@@ -262,7 +320,7 @@ impl Listing for Listed {
 
     fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
         let count = self.set.corners.len();
-        let is_symmetric = count > 0 && self.is_symmetric();
+        let is_symmetric = count > 0 && self.is_symmetric;
         let has_many_sets = self.family.counts.sets().len() > SETS_IN_A_CELL;
         if is_symmetric && has_many_sets && count <= SIDE_BY_SIDE {
             self.print_side_by_side(usual.style, page);
@@ -270,6 +328,9 @@ impl Listing for Listed {
             usual.corners(page);
         }
         usual.pieces(page);
+        if !self.legend.is_empty() {
+            self.print_legend(usual.style, page);
+        }
         if is_symmetric && self.asked.concept == Concept::BayesNash {
             self.print_interim(usual.style, page);
         }

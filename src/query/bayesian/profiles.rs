@@ -202,7 +202,10 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     let given = given.unwrap_or_default();
     let valued = Valued::read(call, family, &given, None)?;
 
-    let by_group = valued.values.iter().map(|own| own.payoff(game.sets_of(None)));
+    let by_group = valued
+        .values
+        .iter()
+        .map(|own| own.payoff(game.sets_of(None)));
     let Some(by_group) = by_group.collect::<Option<Vec<_>>>() else {
         let given = types_text(&game, &given);
         bail!(call.span_of("given") => "the probability that {given} is 0, so nothing follows from it");
@@ -212,7 +215,11 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     expectation.terms = match given.iter().flatten().count() {
         0 => (!game.types().is_empty()).then(|| "ex ante".into()),
         known => {
-            let stage = if known < given.len() { "interim" } else { "ex post" };
+            let stage = if known < given.len() {
+                "interim"
+            } else {
+                "ex post"
+            };
             Some(format!("{stage}: given that {}", types_text(&game, &given)).into())
         }
     };
@@ -278,8 +285,11 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     response.details.add(move |_, style, page| {
         let rows = plan.iter().take(style.rows());
         let rows = rows.map(|(set, action)| vec![set.to_string(), action.to_string()]);
-        page.table(header(["at", "plays"]), rows)
-            .rest(style.rows(), plan.len(), "information sets");
+        page.table(header(["at", "plays"]), rows).rest(
+            style.rows(),
+            plan.len(),
+            "information sets",
+        );
         Ok(())
     });
     Ok(valued.explained(response.into_record(move || strategy.clone())))

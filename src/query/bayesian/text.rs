@@ -27,7 +27,10 @@ pub fn short(number: &Real, style: &Style) -> Real {
 
 pub fn mix_text(game: &BayesianCounts, strategy: &[Real], set: usize, style: &Style) -> String {
     let mix = strategy[game.places()[set].clone()].iter();
-    style.mix(&game.sets()[set].actions, mix.map(|odds| short(odds, style)))
+    style.mix(
+        &game.sets()[set].actions,
+        mix.map(|odds| short(odds, style)),
+    )
 }
 
 /// `Sure: Convict; Doubt: Acquit`.
@@ -37,8 +40,13 @@ pub fn strategy_text(game: &BayesianCounts, strategy: &[Real], style: &Style) ->
         return mix_text(game, strategy, 0, style);
     }
     let shown = if style.in_full { usize::MAX } else { SHOWN };
-    let parts = (0..sets.len().min(shown))
-        .map(|set| format!("{}: {}", sets[set].name, mix_text(game, strategy, set, style)));
+    let parts = (0..sets.len().min(shown)).map(|set| {
+        format!(
+            "{}: {}",
+            sets[set].name,
+            mix_text(game, strategy, set, style)
+        )
+    });
     let rest = (shown < sets.len()).then(|| format!("… ({} sets in all)", sets.len()));
     parts.chain(rest).join("; ")
 }
@@ -68,8 +76,11 @@ pub fn print_values(
     }
     let total = rows.len();
     let title = format!("{} of each action, with * on those played", style.unit());
-    page.table(header(["", "at", &title]), rows.into_iter().take(style.rows()))
-        .rest(style.rows(), total, "rows");
+    page.table(
+        header(["", "at", &title]),
+        rows.into_iter().take(style.rows()),
+    )
+    .rest(style.rows(), total, "rows");
 }
 
 fn action_values(

@@ -91,7 +91,11 @@ pub fn explain(cx: &Context, game: &Game, list: &Record, page: &mut Page) -> Sou
         Err(_) => return Ok(()),
     };
     let is_finite = list.ready("finite") == Some(&Value::Truth(true));
-    let each = if is_finite { "equilibrium" } else { "component" };
+    let each = if is_finite {
+        "equilibrium"
+    } else {
+        "component"
+    };
     page.gap()
         .line(format!(
             "The index of each {each} in turn is {}.",

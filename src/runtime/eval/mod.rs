@@ -19,8 +19,8 @@ mod query;
 mod statement;
 mod strategy;
 
-pub(crate) use call::deeper;
 pub use call::MAX_CALL_DEPTH;
+pub(crate) use call::deeper;
 pub use context::{Context, LastCall, Timing};
 pub use game::{Derived, Game, Kind};
 pub use query::current_game;

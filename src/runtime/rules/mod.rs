@@ -35,9 +35,9 @@ pub(super) use replay::variable;
 pub(super) use table::is_anonymous_round;
 pub use walk::{Visitor, describe_play, walk};
 
-use crate::diagnostic::{SourceResult, Status};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use selten_game::Table;
-use selten_game::tree::{Positions, Tree};
+use selten_game::tree::{BuildError, MAX_NODES, Positions, Tree};
 
 /// What finite rules unfold to.
 #[derive(Clone)]
@@ -49,16 +49,14 @@ pub(super) enum Form {
 }
 
 pub(super) fn unfold(interpreter: &Interpreter) -> SourceResult<Form> {
+    let outline = counts::outline(interpreter.cx, interpreter.game)?;
+    if outline.is_some_and(|own| own.nodes > MAX_NODES) {
+        return Err(Diagnostic::from(BuildError::TooLarge).help(
+            "these players are interchangeable, so `bne symmetric`, `bne pure`, `bne one`, `verify bne` and `expected` need no tree",
+        ));
+    }
     match unfold_finite(interpreter) {
         Err(error) if error.status == Status::Continuous => Ok(Form::Continuous),
-        Err(error)
-            if error.status == Status::Limit
-                && counts::outline(interpreter.cx, interpreter.game)?.is_some() =>
-        {
-            Err(error.help(
-                "these players are interchangeable, so `bne symmetric`, `bne pure`, `bne one`, `verify bne` and `expected` need no tree",
-            ))
-        }
         result => result,
     }
 }

@@ -146,7 +146,9 @@ impl BayesianCounts {
     /// The least payoff and the greatest.
     pub fn payoff_range(&self) -> [Rational; 2] {
         let draws = self.states.iter().flat_map(|state| &state.draws);
-        let payoffs = draws.flat_map(|draw| &draw.payoffs).flat_map(|own| &own[..]);
+        let payoffs = draws
+            .flat_map(|draw| &draw.payoffs)
+            .flat_map(|own| &own[..]);
         let range = payoffs.minmax().into_option();
         let (least, greatest) = range.unwrap_or((&Rational::ZERO, &Rational::ZERO));
         [least.clone(), greatest.clone()]

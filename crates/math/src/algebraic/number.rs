@@ -17,6 +17,8 @@ pub struct Algebraic {
     bracket: Bracket,
     /// Factoring is left until someone asks, because most roots are only compared.
     minimal: OnceLock<Vec<Integer>>,
+    /// Kept, since every member of a large family may print the same number.
+    pub(super) text: OnceLock<String>,
 }
 
 /// The precision with which a root starts, so that most comparisons need no more.
@@ -42,6 +44,7 @@ pub(super) fn root(square_free: &[Integer], mut bracket: Bracket) -> Real {
         square_free: square_free.to_vec(),
         bracket,
         minimal: OnceLock::new(),
+        text: OnceLock::new(),
     }))
 }
 
@@ -126,6 +129,7 @@ impl Algebraic {
                 scale,
             },
             minimal: OnceLock::new(),
+            text: OnceLock::new(),
         }
     }
 

@@ -17,6 +17,10 @@ const MAX_SQUARE_FACTOR: u32 = 1000;
 impl Algebraic {
     /// `(sqrt(5) - 1)/2`, `1 - (1/2)^(1/99)`, or `root of x^5 - x - 1 near 1.167303978`.
     pub fn text(&self) -> String {
+        self.text.get_or_init(|| self.written()).clone()
+    }
+
+    fn written(&self) -> String {
         let polynomial = Polynomial::from_integers(self.polynomial());
         if may_be_radical(self.polynomial()) {
             let x = Real::Algebraic(self.clone().into());

@@ -37,26 +37,26 @@ impl Tally {
 
 /// By rank.
 pub(super) fn in_floats(others: &Tallies, control: &Control) -> Result<Vec<Tally>> {
-        // Multinomial coefficients would overflow, so they and the factorials are kept as logarithms.
-        let mut factorials = vec![0.0];
-        for count in 1..=others.players() {
-            factorials.push(factorials[count - 1] + (count as f64).ln());
-        }
-        let mut tallies = Vec::with_capacity(others.count());
-        for tally in others.iter() {
-            control.check()?;
-            let log_ways = factorials[others.players()]
-                - tally.iter().map(|&count| factorials[count]).sum::<f64>();
-            let taken = tally
-                .into_iter()
-                .enumerate()
-                .filter(|&(_, count)| count > 0);
-            let counts = taken
-                .map(|(action, count)| (action, count as f64))
-                .collect();
-            tallies.push(Tally { log_ways, counts });
-        }
-Ok(tallies)
+    // Multinomial coefficients would overflow, so they and the factorials are kept as logarithms.
+    let mut factorials = vec![0.0];
+    for count in 1..=others.players() {
+        factorials.push(factorials[count - 1] + (count as f64).ln());
+    }
+    let mut tallies = Vec::with_capacity(others.count());
+    for tally in others.iter() {
+        control.check()?;
+        let log_ways = factorials[others.players()]
+            - tally.iter().map(|&count| factorials[count]).sum::<f64>();
+        let taken = tally
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, count)| count > 0);
+        let counts = taken
+            .map(|(action, count)| (action, count as f64))
+            .collect();
+        tallies.push(Tally { log_ways, counts });
+    }
+    Ok(tallies)
 }
 
 /// By tally, by action: the payoff less that of the base action, over the scale.

@@ -122,7 +122,8 @@ pub fn check_family(
     }
 
     let groups = candidate.groups(game);
-    let allowed = Tolerance::of_bayesian_counts(Rounded::Payoffs.unless(is_exact), game).rounding(0);
+    let allowed =
+        Tolerance::of_bayesian_counts(Rounded::Payoffs.unless(is_exact), game).rounding(0);
     let types = game.possible_types().into_iter().map(|(own, _)| Some(own));
     let cases = Vec::from_iter([None].into_iter().chain(types));
     for (group, strategy) in strategies.iter_mut().enumerate() {
@@ -148,7 +149,11 @@ fn is_strategy(game: &BayesianCounts, strategy: &Strategy) -> bool {
     if strategy.probabilities.len() != game.place_count() {
         return false;
     }
-    let slack = if strategy.is_rational() { 0.0 } else { AGREEMENT };
+    let slack = if strategy.is_rational() {
+        0.0
+    } else {
+        AGREEMENT
+    };
     game.places().iter().all(|places| {
         let mix = Vec::from_iter(strategy.probabilities[places.clone()].iter().map(nearby));
         let excess = mix.iter().sum::<Rational>() - Rational::ONE;

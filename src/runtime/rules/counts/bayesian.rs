@@ -82,7 +82,11 @@ impl<'a> Round<'a> {
         let most = *room / options;
         let others = Tallies::new(players - 1, examples.len(), most);
         let Some(others) = others.filter(|own| own.count() <= most) else {
-            let what = if types_count { "pairs of a type and an action" } else { "actions" };
+            let what = if types_count {
+                "pairs of a type and an action"
+            } else {
+                "actions"
+            };
             let message = format!(
                 "even by counts, {players} players with {} {what} need more than {MAX_PAYOFFS} payoffs or {MAX_MOVES} moves, which is the limit",
                 examples.len()
@@ -205,7 +209,10 @@ impl<'a> Round<'a> {
         let actions = self.examples.iter().map(|own| own.1.to_label());
         let actions: Vec<Label> = actions.filter_map(Result::ok).collect();
         let set = &self.outline.sets[self.state.draws[draw].set];
-        let note = format!("those are the others, and the last member is at {}", set.name);
+        let note = format!(
+            "those are the others, and the last member is at {}",
+            set.name
+        );
         in_tally(error, tally, &actions).note(note)
     }
 }
@@ -228,7 +235,10 @@ fn expected_payoff(
     };
     moves[0].count()?;
     let Some(lottery) = interpreter.lottery(&moves[0])? else {
-        bail!("{} goes on after its family has moved", interpreter.game.name())
+        bail!(
+            "{} goes on after its family has moved",
+            interpreter.game.name()
+        )
     };
     let mut mean = Rational::ZERO;
     for (outcome, probability) in lottery.probabilities.iter().enumerate() {

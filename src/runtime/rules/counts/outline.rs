@@ -30,6 +30,8 @@ pub struct Outline {
     pub states: Vec<StateOutline>,
     /// For each node of the tree at which chance makes a common move before the players: the states that follow it.
     pub forks: Vec<Range<usize>>,
+    /// The tree has at least so many nodes.
+    pub nodes: usize,
     /// Whether chance may move after the types are drawn.
     pub has_late_chance: bool,
 }
@@ -115,12 +117,21 @@ fn find(interpreter: &Interpreter) -> SourceResult<Option<Outline>> {
     if players <= 2 || !explorer.explore(interpreter.start(), start)? {
         return Ok(None);
     }
-    let outline = explorer.outline;
-    let plays = outline.states.iter().map(|state| {
+    let mut outline = explorer.outline;
+    let mut plays = 0usize;
+    for state in &outline.states {
+        let types = state.draws.len();
         let options: usize = state.draws.iter().map(|draw| draw.actions.len()).sum();
-        options.saturating_pow(players as u32)
-    });
-    Ok((plays.fold(0, usize::saturating_add) > SMALL_TREE).then_some(outline))
+        plays = plays.saturating_add(options.saturating_pow(players as u32));
+
+        // Below the draws of all types, each player's move multiplies the nodes by the mean number of actions.
+        let mut level = types.saturating_pow(players as u32);
+        for _ in 0..players {
+            level = (level / types).saturating_mul(options);
+            outline.nodes = outline.nodes.saturating_add(level);
+        }
+    }
+    Ok((plays > SMALL_TREE).then_some(outline))
 }
 
 /// The play in a state up to the players' move, and that move. `types` gives each player's draw.

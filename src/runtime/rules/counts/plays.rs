@@ -139,7 +139,13 @@ impl Walker<'_> {
         if let Some(lottery) = self.interpreter.lottery(one)? {
             let given = one.types_of.first().and_then(|&own| self.players[own].1);
             let given = given.map(|own| &self.counts.types()[own]);
-            options.extend(lottery.probabilities.into_iter().map(Value::from).enumerate());
+            options.extend(
+                lottery
+                    .probabilities
+                    .into_iter()
+                    .map(Value::from)
+                    .enumerate(),
+            );
             options.retain(|(outcome, _)| given.is_none_or(|own| *own == labels[*outcome]));
         }
 

@@ -101,6 +101,19 @@ fn weights(tallies: &[Tally], categories: &[f64]) -> Vec<f64> {
     weights.collect()
 }
 
+/// The mean of a function of the tally, and its derivatives by the logarithms of the categories' probabilities.
+fn mean(values: &[f64], tallies: &[Tally], weights: &[f64], categories: usize) -> (f64, Vec<f64>) {
+    let mut mean = 0.0;
+    let mut slopes = vec![0.0; categories];
+    for ((tally, weight), value) in tallies.iter().zip(weights).zip(values) {
+        mean += weight * value;
+        for &(category, count) in &tally.counts {
+            slopes[category] += weight * value * count;
+        }
+    }
+    (mean, slopes)
+}
+
 impl Values for Averages<'_> {
     fn sizes(&self) -> &[usize] {
         &self.sizes
@@ -115,15 +128,7 @@ impl Values for Averages<'_> {
             let weights = weights(tallies, &categories);
             let others = state.others.players() as f64;
             for (&(place, ..), leads) in shares.iter().zip(self.leads[number].iter().flatten()) {
-                // The value, and its derivatives by the logarithms of the categories' probabilities.
-                let mut value = 0.0;
-                let mut slopes = vec![0.0; categories.len()];
-                for ((tally, weight), lead) in tallies.iter().zip(&weights).zip(leads) {
-                    value += weight * lead;
-                    for &(category, count) in &tally.counts {
-                        slopes[category] += weight * lead * count;
-                    }
-                }
+                let (value, slopes) = mean(leads, tallies, &weights, categories.len());
 
                 // Each place has its share of its category, and of the scaling.
                 values[place] += value;

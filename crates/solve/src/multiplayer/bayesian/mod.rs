@@ -7,6 +7,8 @@ mod averages;
 mod parts;
 mod pure;
 mod sieve;
+mod subdivision;
+mod support;
 mod symmetric;
 mod values;
 

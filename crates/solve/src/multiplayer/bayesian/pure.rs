@@ -107,6 +107,22 @@ struct WholeState<'a> {
     raised: Vec<Vec<usize>>,
 }
 
+impl WholeState<'_> {
+    /// The weights of the tallies, once one more player has left the first category by this mix.
+    fn convolved(&self, weights: &[Integer], mix: &[Integer]) -> Vec<Integer> {
+        let mut next = Vec::new();
+        for (weight, raised) in weights.iter().zip(&self.raised) {
+            for (odds, &rank) in mix.iter().zip(raised) {
+                if !weight.is_zero() && !odds.is_zero() {
+                    next.resize(next.len().max(rank + 1), Integer::ZERO);
+                    next[rank] += weight * odds;
+                }
+            }
+        }
+        next
+    }
+}
+
 fn whole_states<'a>(game: &'a BayesianCounts, control: &Control) -> Result<Vec<WholeState<'a>>> {
     let draws = game.states().iter().flat_map(|state| &state.draws);
     let mut chances = Scaled::new(draws.map(|draw| &draw.probability))
@@ -200,16 +216,7 @@ impl Seating<'_> {
                 mix[draw.categories[action]] += chance;
             }
 
-            let mut next = Vec::new();
-            for (weight, raised) in weights.iter().zip(&whole.raised) {
-                for (odds, &rank) in mix.iter().zip(raised) {
-                    if !weight.is_zero() && !odds.is_zero() {
-                        next.resize(next.len().max(rank + 1), Integer::ZERO);
-                        next[rank] += weight * odds;
-                    }
-                }
-            }
-            all.push(next);
+            all.push(whole.convolved(weights, &mix));
         }
         all
     }

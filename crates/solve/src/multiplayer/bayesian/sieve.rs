@@ -134,29 +134,17 @@ impl<'a> Sieve<'a> {
             }
         }
 
-        // The conditions are homogeneous, so what is positive can be 1 more than its variable.
-        let mut program = Program::new();
-        program.variables(possible.len());
-        let mut entries = 0;
+        let mut rows = Vec::new();
         for (best, other, relation) in self.comparisons(played) {
-            let mut terms = Vec::new();
-            let mut certain = Rational::ZERO;
-            for (variable, (leads, is_positive)) in possible.iter().enumerate() {
-                let lead = Rational::from(&leads[best] - &leads[other]);
-                if *is_positive {
-                    certain += &lead;
-                }
-                terms.push((variable, lead));
-            }
-            entries += terms.len();
-            program.constrain(terms, relation, -certain);
+            let leads = possible.iter().map(|(own, _)| &own[best] - &own[other]);
+            rows.push((leads.collect(), relation));
         }
-
-        descent.work += entries.max(LEAST_WORK);
+        descent.work += (rows.len() * possible.len()).max(LEAST_WORK);
         if descent.work > MAX_WORK && self.control.limits_work() {
             return Err(Error::Limit("too many supports are left to try".into()));
         }
-        Ok(entries == 0 || program.feasible_point(self.control)?.is_some())
+        let is_positive = Vec::from_iter(possible.iter().map(|(_, own)| *own));
+        has_positive_solution(&rows, &is_positive, self.control)
     }
 
     /// At each set, the first action that is played ties with the others that are, and is no worse than the rest.
@@ -190,8 +178,36 @@ impl<'a> Sieve<'a> {
     }
 }
 
+/// The coefficients of a linear form, and how it stands to zero.
+pub type Row = (Vec<Integer>, Relation);
+
+/// Whether the rows hold at a point whose marked coordinates are positive, and whose others are not negative.
+pub fn has_positive_solution(
+    rows: &[Row],
+    is_positive: &[bool],
+    control: &Control,
+) -> Result<bool> {
+    if rows.is_empty() || is_positive.is_empty() {
+        return Ok(true);
+    }
+
+    // The rows are homogeneous, so what is positive can be 1 more than its variable.
+    let mut program = Program::new();
+    program.variables(is_positive.len());
+    for (coefficients, relation) in rows {
+        let marked = coefficients.iter().zip(is_positive).filter(|pair| *pair.1);
+        let certain: Integer = marked.map(|(own, _)| own).sum();
+        let terms = coefficients.iter().cloned().map(Rational::from).enumerate();
+        program.constrain(terms, *relation, (-certain).into());
+    }
+    Ok(program.feasible_point(control)?.is_some())
+}
+
 fn played_among(actions: &[Played]) -> Vec<usize> {
-    actions.iter().positions(|&own| own == Played::Yes).collect()
+    actions
+        .iter()
+        .positions(|&own| own == Played::Yes)
+        .collect()
 }
 
 /// Those of a [`Column`], against the tally of this rank.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Sought;
 use super::averages::Averages;
 use super::sieve::Sieve;
+use super::support::{self, Solved};
 use super::values::{Unknowns, Values};
 use crate::multiplayer::game::Support;
 use crate::multiplayer::logit::likeliest;
@@ -15,8 +16,7 @@ use crate::multiplayer::one::{BranchEnd, follow_to_end, inexact, lost, support_o
 use crate::multiplayer::{PolynomialGame, Swaps, union};
 use crate::set::{Completeness, ProfileSet, Reason};
 use selten_game::counts::BayesianCounts;
-use selten_math::algebraic::{roots_between, sign_at};
-use selten_math::polynomial::{Multivariate, Polynomial};
+use selten_math::polynomial::Multivariate;
 use selten_math::systems::{Point, Solutions, System};
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::equilibrium::RealProfile;
@@ -32,6 +32,8 @@ pub struct Search<'a> {
     values: Values<'a>,
     /// The values on each support that has solutions.
     solved: FxHashMap<Vec<Vec<usize>>, PolynomialGame>,
+    /// The solutions that stand for irrational ones close by.
+    rounded: Vec<Vec<Rational>>,
     control: &'a Control,
 }
 
@@ -42,8 +44,6 @@ struct Findings {
     /// The conditions of each support that may have a solution, with its boundary.
     faces: Vec<System>,
     undecided: usize,
-    /// Some support's conditions were too large to write down.
-    has_gaps: bool,
     completeness: Completeness,
 }
 
@@ -58,6 +58,7 @@ impl<'a> Search<'a> {
             types,
             values: Values::new(game, control)?,
             solved: FxHashMap::default(),
+            rounded: Vec::new(),
             control,
         })
     }
@@ -92,16 +93,24 @@ impl<'a> Search<'a> {
         found.try_map(|corner| self.paid(corner, &control))
     }
 
+    /// Solves the supports with at most `freedom` unknowns. A search that has to end early says so in its findings.
     fn findings(&mut self, sieve: &Sieve, freedom: usize, first_only: bool) -> Result<Findings> {
+        // Those with several unknowns may take long, and so come last.
         let mut findings = Findings::default();
-        let outcome = sieve.search(freedom, &mut |support| {
-            self.solve(support, &mut findings)?;
+        let mut postponed = Vec::new();
+        let sieved = sieve.search(freedom, &mut |support| {
+            if support.iter().map(Vec::len).sum::<usize>() > support.len() + 1 {
+                postponed.push(support.to_vec());
+            } else {
+                self.solve(support, &mut findings)?;
+            }
             if first_only && findings.solutions.samples().next().is_some() {
                 return Ok(ControlFlow::Break(()));
             }
             Ok(ControlFlow::Continue(()))
         });
-        match outcome {
+        let mut postponed = postponed.iter();
+        match sieved.and_then(|()| postponed.try_for_each(|own| self.solve(own, &mut findings))) {
             Err(Error::Stopped) => findings.completeness.note(Reason::Stopped),
             Err(Error::Limit(_)) => findings.completeness.note(Reason::WorkLimit),
             other => other?,
@@ -110,21 +119,32 @@ impl<'a> Search<'a> {
     }
 
     fn on(&self, support: &Support, control: &Control) -> Result<Option<PolynomialGame>> {
-        let values = self.values.on(&Unknowns::new(self.game, support), control)?;
+        let values = self
+            .values
+            .on(&Unknowns::new(self.game, support), control)?;
         Ok(values.map(|values| PolynomialGame::new(self.game.sizes(), values)))
     }
 
     fn solve(&mut self, support: &Support, findings: &mut Findings) -> Result<()> {
         let Some(game) = self.on(support, self.control)? else {
-            findings.undecided += 1;
-            findings.has_gaps = true;
+            findings.completeness.note(too_large());
             return Ok(());
         };
         let mut conditions = game.conditions(support);
         let unknowns = Unknowns::new(self.game, support);
-        let solutions = match at_roots(&conditions, &unknowns, self.control)? {
-            Some(solutions) => solutions,
-            None => conditions.solve(self.control)?,
+        let solutions = match support::solve(&conditions, &unknowns, self.control)? {
+            Solved::Exactly(solutions) => solutions,
+            Solved::Rounded(points) => {
+                self.rounded.extend(points.iter().cloned());
+                Solutions {
+                    points: points.into_iter().map(Point::rational).collect(),
+                    ..Solutions::default()
+                }
+            }
+            Solved::TooLarge => {
+                findings.completeness.note(too_large());
+                return Ok(());
+            }
         };
         if solutions.undecided || solutions.samples().next().is_some() {
             conditions.nonnegative.append(&mut conditions.positive);
@@ -150,16 +170,14 @@ impl<'a> Search<'a> {
             solutions,
             faces,
             undecided,
-            has_gaps,
             mut completeness,
         } = findings;
         let frame = self.frame();
         let is_open = undecided > 0 || solutions.continua.iter().any(|own| !own.convex);
-        let is_small = faces.iter().all(|face| {
-            let mut sides = face.zero.iter().chain(face.inequalities());
-            sides.all(|side| side.degree() <= MAX_DECIDED_DEGREE)
-        });
-        if is_open && is_small && !has_gaps && completeness.is_complete() {
+        let is_small = faces
+            .iter()
+            .all(|face| support::degree(face) <= MAX_DECIDED_DEGREE);
+        if is_open && is_small && completeness.is_complete() {
             match union::by_conditions(&frame, &faces, self.control) {
                 Err(Error::Limit(_)) => {}
                 Err(Error::Stopped) => completeness.note(Reason::Stopped),
@@ -168,6 +186,10 @@ impl<'a> Search<'a> {
         }
         if undecided > 0 {
             completeness.note(Reason::DegenerateSupports(undecided));
+        }
+        // Whether a rounded point lies on a continuum cannot be told.
+        if !self.rounded.is_empty() && !solutions.continua.is_empty() {
+            completeness.note(Reason::ComparedInFloats);
         }
         let swaps = Swaps::Distinct;
         union::assemble(&frame, solutions, completeness, swaps, self.control)
@@ -190,6 +212,14 @@ impl<'a> Search<'a> {
             let total: Multivariate = self.game.sets_of(own_type).map(worth).sum();
             payoffs.push(total.scaled(&chance.recip()));
         }
+        let rational = corner.point.as_rational();
+        if let Some(point) = rational.filter(|point| self.rounded.contains(point)) {
+            let payoffs = payoffs.iter().map(|own| own.at(&point).to_f64().into());
+            return Ok(Strategy {
+                probabilities: point.iter().map(as_rounded).collect(),
+                payoffs: payoffs.collect(),
+            });
+        }
         Ok(Strategy {
             payoffs: corner.point.image(&payoffs).coordinates(control)?,
             probabilities: corner.probabilities,
@@ -207,7 +237,11 @@ impl<'a> Search<'a> {
     fn by_logit(&self) -> Result<Strategy> {
         let control = self.control;
         let averages = Averages::new(self.game, control)?;
-        let guess = match follow_to_end(&averages, &|support| self.on(support, control), control)? {
+        let provable = |support: &Support| {
+            let game = self.on(support, control)?;
+            Ok(game.filter(|own| support::is_tractable(&own.conditions(support))))
+        };
+        let guess = match follow_to_end(&averages, &provable, control)? {
             BranchEnd::Proved(found) => return self.paid(found, control),
             BranchEnd::Unproved(guess) => guess.ok_or_else(lost)?,
         };
@@ -223,59 +257,16 @@ impl<'a> Search<'a> {
     }
 }
 
-/// With one unknown, the solutions are among the roots of its tie, where signs are decided at any degree. Nothing if there
-/// are more unknowns, or the tie always holds.
-fn at_roots(
-    conditions: &System,
-    unknowns: &Unknowns,
-    control: &Control,
-) -> Result<Option<Solutions>> {
-    let [free] = unknowns.free[..] else {
-        return Ok(None);
-    };
-    let mut ties = conditions.zero.iter().filter_map(|own| own.as_polynomial(free));
-    let Some(tie) = ties.find(|tie| !tie.is_zero()) else {
-        return Ok(None);
-    };
-    let tie = tie.square_free();
-    let leads = conditions.nonnegative.iter();
-    let leads = Vec::from_iter(leads.filter_map(|own| own.as_polynomial(free)));
-
-    // An action that is not played may not do better.
-    let mut holds = Vec::new();
-    for root in roots_between(&tie, &Rational::ZERO, &Rational::ONE, control)? {
-        control.check()?;
-        if !root.as_rational().is_some_and(Rational::is_integer) {
-            holds.push(leads.iter().all(|lead| sign_at(lead, &root).is_ge()));
-        }
-    }
-    let mut solutions = Solutions::default();
-    if !holds.contains(&true) {
-        return Ok(Some(solutions));
-    }
-
-    let roots = inner_roots(&tie, control)?;
-    if roots.len() != holds.len() {
-        return Ok(None);
-    }
-    let probabilities = unknowns.probabilities.iter();
-    let probabilities = Vec::from_iter(probabilities.map(|own| own.renamed(&|_| 0)));
-    for (root, _) in roots.iter().zip(holds).filter(|(_, holds)| *holds) {
-        solutions.points.push(root.image(&probabilities));
-    }
-    Ok(Some(solutions))
+fn too_large() -> Reason {
+    let message = "the equations of some supports are too large to solve";
+    Reason::Refused(Error::Limit(message.into()))
 }
 
-/// The roots strictly between 0 and 1 as points, in order.
-fn inner_roots(polynomial: &Polynomial, control: &Control) -> Result<Vec<Point>> {
-    let x = Multivariate::variable(0);
-    let system = System {
-        variables: 1,
-        zero: vec![Multivariate::from_polynomial(polynomial, 0)],
-        nonnegative: Vec::new(),
-        positive: vec![Multivariate::one() - &x, x],
-    };
-    let mut points = system.solve(control)?.points;
-    points.sort_by_cached_key(Point::nearby);
-    Ok(points)
+/// A probability of a rounded solution. Those of 0 and 1 are exact.
+fn as_rounded(probability: &Rational) -> Real {
+    if probability.is_integer() {
+        probability.clone().into()
+    } else {
+        probability.to_f64().into()
+    }
 }

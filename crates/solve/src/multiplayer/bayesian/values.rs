@@ -32,27 +32,45 @@ pub struct Unknowns {
     pub free: Vec<usize>,
     /// By place.
     pub probabilities: Vec<Multivariate>,
+    /// For each of the free ones: what the earlier ones of its set leave, if each takes its share of what is left.
+    remainders: Vec<Multivariate>,
 }
 
 impl Unknowns {
     pub fn new(game: &BayesianCounts, support: &Support) -> Unknowns {
         let mut free = Vec::new();
+        let mut remainders = Vec::new();
         let mut probabilities = vec![Multivariate::ZERO; game.place_count()];
         for (places, played) in game.places().iter().zip(support) {
             let mut rest = Multivariate::one();
+            let mut remainder = Multivariate::one();
             let mut played = played.iter().map(|action| places.start + action);
             let last = played.next_back().unwrap_or(places.start);
             for place in played {
                 probabilities[place] = Multivariate::variable(place);
                 rest -= &probabilities[place];
                 free.push(place);
+                remainders.push(remainder.clone());
+                remainder *= &(Multivariate::one() - &probabilities[place]);
             }
             probabilities[last] = rest;
         }
         Unknowns {
             free,
             probabilities,
+            remainders,
         }
+    }
+
+    /// The polynomial in terms of those shares, which range over the unit cube.
+    pub fn on_unit_cube(&self, polynomial: &Multivariate) -> Multivariate {
+        let mut changed = polynomial.clone();
+        for (&place, remainder) in self.free.iter().zip(&self.remainders) {
+            if remainder.degree() > 0 {
+                changed = changed.substitute(place, &(Multivariate::variable(place) * remainder));
+            }
+        }
+        changed
     }
 }
 
@@ -87,16 +105,21 @@ impl<'a> Values<'a> {
             return Ok(None);
         };
         let sizes = self.game.sizes().into_iter();
-        let mut values = sizes.map(|size| vec![Multivariate::ZERO; size]).collect_vec();
+        let mut values = sizes
+            .map(|size| vec![Multivariate::ZERO; size])
+            .collect_vec();
         for (state, by_draw) in self.game.states().iter().zip(series) {
             let categories = self.categories(state, unknowns);
-            for (draw, by_action) in state.draws.iter().zip(by_draw) {
+            let by_action = state.draws.iter().zip(by_draw).flat_map(|(draw, own)| {
+                own.iter()
+                    .enumerate()
+                    .map(move |(action, series)| (draw, action, series))
+            });
+            for (draw, action, series) in by_action {
                 let chance = &state.probability * &draw.probability;
-                for (value, own) in values[draw.set].iter_mut().zip(by_action) {
-                    let Some(term) = expanded(own, &categories, &chance, control)? else {
-                        return Ok(None);
-                    };
-                    *value += &term;
+                match expanded(series, &categories, &chance, control)? {
+                    Some(term) => values[draw.set][action] += &term,
+                    None => return Ok(None),
                 }
             }
         }
@@ -129,6 +152,9 @@ fn expanded(
     factor: &Rational,
     control: &Control,
 ) -> Result<Option<Multivariate>> {
+    if factor.is_zero() {
+        return Ok(Some(Multivariate::ZERO));
+    }
     let used = series.variables();
     let variables = used.iter().flat_map(|&own| linear[own].variables());
     let variables = variables.sorted().dedup().collect_vec();

@@ -98,7 +98,11 @@ pub fn regular_index(
 }
 
 /// The one point in the span of the plans' faces at which all the sequences of each tie, if there is just one.
-pub fn indifferent(game: &TwoPlayerForm, plans: &Plans, control: &Control) -> Result<Option<Plans>> {
+pub fn indifferent(
+    game: &TwoPlayerForm,
+    plans: &Plans,
+    control: &Control,
+) -> Result<Option<Plans>> {
     let faces = faces(game, plans);
     let mut point = [0, 1].map(|side| faces[side].vertex.clone());
     for side in 0..2 {
@@ -107,7 +111,10 @@ pub fn indifferent(game: &TwoPlayerForm, plans: &Plans, control: &Control) -> Re
         let slopes = slopes(game, side, &faces);
         let mut equations = Vec::new();
         let mut constants = Vec::new();
-        for (own, gain) in gains(game, side, &faces[side], &other.vertex).iter().enumerate() {
+        for (own, gain) in gains(game, side, &faces[side], &other.vertex)
+            .iter()
+            .enumerate()
+        {
             equations.push(slopes.iter().map(|row| row[own].clone()).collect());
             constants.push(-gain);
         }
