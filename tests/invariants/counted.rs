@@ -19,7 +19,7 @@ const READINGS: &[&str] = &[
 const HELPERS: &str = "
 let rounded(x) = round(x * 10^6)
 let listed(r) = sort([[rounded(x) for x in e.payoffs] for e in r.equilibria])
-let interims(r) = sort([[rounded(x) for x in values(e.interim[P[2]])] for e in r.equilibria])
+let interims(r) = sort([[rounded(e.interim[P[2]][t]) for t in keys(e.interim[P[2]])] for e in r.equilibria])
 let verdict(v) = (v.holds, v.gain, if v.holds then 0 else v.player)";
 
 /// The rules as `Quick`, and as `Plain` with a step that names one member.

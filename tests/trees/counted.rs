@@ -100,7 +100,7 @@ fn one_equilibrium_is_found_where_several_probabilities_are_unknown() {
            payoff P[i] = (mood + bar[i]) / count(bar, bar[i])
          }
          let one = (bne one).equilibria[1]
-         assert all([odds > 0.2 for odds in values(one.strategies[P[1]])])
+         assert all([one.strategies[P[1]][bar] > 0.2 for bar in 1..3])
          assert (verify bne profile=one).holds",
     );
 }
