@@ -20,6 +20,7 @@ const HELPERS: &str = "
 let rounded(x) = round(x * 10^6)
 let listed(r) = sort([[rounded(x) for x in e.payoffs] for e in r.equilibria])
 let interims(r) = sort([[rounded(e.interim[P[2]][t]) for t in keys(e.interim[P[2]])] for e in r.equilibria])
+let holds_all(r) = [e in r for e in (bne symmetric of Quick).equilibria]
 let verdict(v) = (v.holds, v.gain, if v.holds then 0 else v.player)";
 
 /// The rules as `Quick`, and as `Plain` with a step that names one member.
@@ -64,11 +65,10 @@ fn symmetric_and_pure_equilibria_are_those_of_the_tree() {
         assert_eq!(method(&mut twins, "Quick"), "counts", "{}", twins.script);
         assert_ne!(method(&mut twins, "Plain"), "counts");
         twins.agree_on(&[
-            "[(r.complete, r.finite, r.components, listed(r), interims(r)) for r in [(bne symmetric of @)]]",
+            "[(r.complete, r.finite, r.components, listed(r), interims(r), holds_all(r)) for r in [(bne symmetric of @)]]",
             "listed((bne pure of @))",
             "listed((bne pure symmetric of @))",
             "(verify bne of @ profile=(bne one of Quick).equilibria[1]).holds",
-            "[e in (bne symmetric of @) for e in (bne symmetric of Quick).equilibria if (bne symmetric of Quick).exact]",
         ]);
     }
 }

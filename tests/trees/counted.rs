@@ -101,7 +101,9 @@ fn one_equilibrium_is_found_where_several_probabilities_are_unknown() {
          }
          let one = (bne one).equilibria[1]
          assert all([one.strategies[P[1]][bar] > 0.2 for bar in 1..3])
-         assert (verify bne profile=one).holds",
+         assert (verify bne profile=one).holds
+         assert (bne symmetric).count == 1 and not (bne symmetric).complete
+         assert (bne symmetric of Bars(n = 12)).complete",
     );
 }
 

@@ -85,7 +85,13 @@ impl<'a> Search<'a> {
             Some(first) if sought.one => {
                 ProfileSet::one(self.frame().equilibrium(first, self.control)?)
             }
-            None if sought.one && !sought.pure => return self.by_logit().map(ProfileSet::one),
+            // A symmetric equilibrium exists, so if none was found the logit branch supplies one.
+            None if !sought.pure && !findings.completeness.is_stopped() => {
+                let mut completeness = findings.completeness;
+                completeness.note(Reason::DegenerateSupports(findings.undecided));
+                let found = ProfileSet::isolated(vec![self.by_logit()?]);
+                return Ok(found.with_completeness(completeness));
+            }
             _ => self.joined(findings)?,
         };
         found.span_linear_pieces();
