@@ -5,12 +5,15 @@
 //!
 //! A search in floats pivots with [`pivot_floats`], or in a [`BatchedTableau`] if its tableau is large and full. All
 //! three tableaus have the same form and signs.
+//!
+//! A [`SparseLcp`] has no tableau: it keeps only the factors of its basis.
 
 mod batched;
 mod floats;
 mod lemke;
 mod ring;
 mod simplex;
+mod sparse;
 mod tableau;
 
 pub use batched::BatchedTableau;
@@ -18,4 +21,5 @@ pub use floats::pivot_floats;
 pub use lemke::{Complementary, lemke};
 pub use ring::Ring;
 pub(crate) use simplex::{Bound, Simplex, Status};
+pub use sparse::{Column, LowestTerm, LowestTerms, SparseLcp, Stage, Start};
 pub use tableau::Tableau;

@@ -1,8 +1,8 @@
 //! One sequential equilibrium, subgame by subgame from the smallest up.
 
 use super::region::certain;
-use super::{Assessment, Concept, Request, Verdict, logit, pure, support, tremble};
-use crate::tree::{movers, one_equilibrium};
+use super::{Assessment, Concept, Layout, Request, Verdict, logit, pure, support, tremble};
+use crate::tree::{lcp, movers, one_equilibrium};
 use selten_game::tree::{Exit, Node, Origin, Piece, Tree};
 use selten_math::{Control, Rational, Result};
 use selten_verify::Checked;
@@ -87,19 +87,8 @@ fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
     if tree.infoset_count() == 0 {
         return Ok(Assessment::new(Vec::new(), Vec::new()));
     }
-    if movers(tree).len() <= 2 {
-        // A Nash equilibrium is quicker to find, and is often sequential already.
-        for profile in one_equilibrium(tree, control)?.profiles {
-            if let Verdict::Holds(beliefs) = support(tree, &profile, Concept::Sequential, control)?
-            {
-                return Ok(Assessment::new(profile, beliefs));
-            }
-        }
-        // Trembles say nothing of the sets that chance never leads to.
-        let found = tremble::equilibrium(tree, |_| 1, control)?;
-        if found.passes(tree, Concept::Sequential, control)? {
-            return Ok(found);
-        }
+    if let Some(found) = of_two_sides(tree, control)? {
+        return Ok(found);
     }
 
     // A pure equilibrium is exact for certain, so it is looked for before the logit branch is followed.
@@ -113,4 +102,37 @@ fn whole(tree: &Tree, control: &Control) -> Result<Assessment> {
         .corners
         .pop();
     pure.map_or_else(|| logit::equilibrium(tree, control), Ok)
+}
+
+/// For two players, or one against a line of short-run players.
+fn of_two_sides(tree: &Tree, control: &Control) -> Result<Option<Assessment>> {
+    // Where no set can be missed, any Nash equilibrium will do.
+    let has_two_movers = movers(tree).len() <= 2;
+    if has_two_movers && Layout::of(tree, control)?.has_no_surprises {
+        return supported_nash(tree, control);
+    }
+    let Some(problem) = lcp(tree, control)? else {
+        return Ok(None);
+    };
+    let found = tremble::solve(tree, &problem, |_| 1, control)?;
+
+    // Trembles say nothing of the sets that chance never leads to.
+    let mut draws = tree.lotteries().iter().flat_map(|own| &own.probabilities);
+    if draws.all(Rational::is_positive) || found.passes(tree, Concept::Sequential, control)? {
+        return Ok(Some(found));
+    }
+    if has_two_movers {
+        return supported_nash(tree, control);
+    }
+    Ok(None)
+}
+
+/// The Nash equilibrium that is quickest to find, if some beliefs make it sequential.
+fn supported_nash(tree: &Tree, control: &Control) -> Result<Option<Assessment>> {
+    for profile in one_equilibrium(tree, control)?.profiles {
+        if let Verdict::Holds(beliefs) = support(tree, &profile, Concept::Sequential, control)? {
+            return Ok(Some(Assessment::new(profile, beliefs)));
+        }
+    }
+    Ok(None)
 }
