@@ -108,9 +108,6 @@ impl Solver<'_> {
                 points.map(|own| self.arranged(strategy, own)),
             ));
         }
-        if self.request.pure {
-            return Ok(Some(corners));
-        }
 
         // Two strategies that suit the same replies can be mixed.
         let mut by_replies = FxHashMap::default();

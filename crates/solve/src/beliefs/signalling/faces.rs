@@ -6,7 +6,7 @@ use super::sender::{Sender, SentSignal};
 use super::span::Span;
 use crate::beliefs::region::{Mix, certain};
 use crate::beliefs::subsets::{intersection, is_subset, subsets, union};
-use selten_math::{Control, Error, Rational, Result};
+use selten_math::{Control, Error, Result};
 
 /// The most ways to use one signal that the search lists.
 pub const MAX_FACES: usize = 500_000;
@@ -20,7 +20,7 @@ pub(super) struct Face {
 /// The types that are believed in inside a face, and the replies that are best there.
 type FaceLabel = (Vec<usize>, Vec<usize>);
 
-fn within_limit(faces: usize) -> Result<()> {
+pub(super) fn within_limit(faces: usize) -> Result<()> {
     if faces <= MAX_FACES {
         return Ok(());
     }
@@ -31,18 +31,20 @@ fn within_limit(faces: usize) -> Result<()> {
 
 impl Sender<'_> {
     pub(super) fn faces(&self, signal: usize, control: &Control) -> Result<Vec<Face>> {
-        // Only types that can get here what they are sure of elsewhere ever send it.
-        let receiver = &self.receivers[signal];
-        let (drawn, undrawn): (Vec<usize>, Vec<usize>) = receiver
-            .signal
-            .senders()
-            .map(|(sender, _)| sender)
-            .filter(|&sender| receiver.most(sender) >= &self.floors[sender])
+        let (drawn, undrawn): (Vec<usize>, Vec<usize>) = self
+            .willing(signal)
+            .into_iter()
             .partition(|&sender| self.game.is_drawn(sender));
+
+        // If only types with prior 0 send it, the belief is free.
+        let mut labels = self.cell_faces(signal, &drawn, control)?;
+        for replies in &self.receivers[signal].mixable {
+            labels.insert((Vec::new(), replies.clone()));
+        }
 
         // A type with prior 0 sways no belief, so any of them can join any face.
         let mut faces = Vec::new();
-        for (believed, replies) in self.labels(signal, &drawn, control)? {
+        for (believed, replies) in labels {
             control.check()?;
             let basis = self.basis(signal, &believed, &replies);
             for extra in subsets(&undrawn) {
@@ -64,55 +66,13 @@ impl Sender<'_> {
         Ok(faces)
     }
 
-    fn labels(
-        &self,
-        signal: usize,
-        drawn: &[usize],
-        control: &Control,
-    ) -> Result<IndexSet<FaceLabel>> {
-        let mut labels = if self.pure {
-            self.pools(signal, drawn, control)?
-        } else {
-            self.cell_faces(signal, drawn, control)?
-        };
-
-        // If only types with prior 0 send it, the belief is free.
-        for replies in &self.receivers[signal].mixable {
-            labels.insert((Vec::new(), replies.clone()));
-        }
-        if !self.pure {
-            return Ok(labels);
-        }
-
-        let mut pure = IndexSet::new();
-        for (types, replies) in labels {
-            pure.extend(
-                replies
-                    .into_iter()
-                    .map(|reply| (types.clone(), vec![reply])),
-            );
-        }
-        Ok(pure)
-    }
-
-    /// Each set of types that may send a signal together, with its best replies.
-    fn pools(
-        &self,
-        signal: usize,
-        senders: &[usize],
-        control: &Control,
-    ) -> Result<IndexSet<FaceLabel>> {
-        within_limit(2usize.saturating_pow(senders.len() as u32))?;
-        let mut labels = IndexSet::new();
-        for types in subsets(senders).skip(1) {
-            control.check()?;
-            let mut weights = vec![Rational::ZERO; self.mass.len()];
-            for &sender in &types {
-                weights[sender] = self.mass[sender].clone();
-            }
-            labels.insert((types, self.game.signals[signal].best_replies(&weights)));
-        }
-        Ok(labels)
+    /// The types that can get by a signal what they are sure of elsewhere. No others ever send it.
+    pub(super) fn willing(&self, signal: usize) -> Vec<usize> {
+        let receiver = &self.receivers[signal];
+        let senders = receiver.signal.senders().map(|(sender, _)| sender);
+        senders
+            .filter(|&sender| receiver.most(sender) >= &self.floors[sender])
+            .collect()
     }
 
     /// The faces of the cells of beliefs in these types.
@@ -147,12 +107,6 @@ impl Sender<'_> {
     }
 
     fn basis(&self, signal: usize, believed: &[usize], replies: &[usize]) -> Vec<Mix> {
-        if self.pure {
-            return believed
-                .iter()
-                .map(|&own| certain(self.mass.len(), own))
-                .collect();
-        }
         let mut span = Span::default();
         let mut basis = Vec::new();
         for corner in &self.receivers[signal].beliefs {
@@ -165,7 +119,7 @@ impl Sender<'_> {
     }
 
     /// Whether some of the replies give each of the types what it is sure of elsewhere.
-    fn is_worthwhile(&self, signal: usize, types: &[usize], replies: &[usize]) -> bool {
+    pub(super) fn is_worthwhile(&self, signal: usize, types: &[usize], replies: &[usize]) -> bool {
         types.iter().all(|&sender| {
             let payoffs = self.receivers[signal].payoffs(sender);
             replies

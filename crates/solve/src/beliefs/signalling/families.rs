@@ -3,11 +3,13 @@
 //! Sender strategies that share optimal replies can be mixed. Joining them as long as some replies survive gives
 //! the largest products of a set of sender strategies and a set of replies.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 
 use super::condition::ReplySet;
 use super::sender::{SentSignal, Strategy};
-use super::{Criterion, Kind, Sends, Solver};
+use super::{Kind, Sends, Solver};
 use crate::beliefs::region::{Mix, Point, Region, centre, support};
 use crate::beliefs::subsets::{intersection, is_subset, maximal, union};
 use selten_math::linear::dot;
@@ -24,7 +26,7 @@ pub struct Family {
     /// At each corner: the types' payoffs, then the reply to each sent signal.
     pub replies: Vec<Point>,
     /// Each other signal, with the ways to deter it at the first corner of `replies`.
-    pub unsent: Vec<(usize, Vec<Deterrent>)>,
+    pub unsent: Vec<(usize, Arc<[Deterrent]>)>,
 }
 
 /// Any mixture of `replies` is best against any mixture of `beliefs`, and tempts no type.
@@ -45,7 +47,7 @@ pub(super) struct Clique {
 impl Family {
     /// Whether a continuum of replies deters some signal.
     pub(super) fn varies_off_path(&self) -> bool {
-        let mut deterrents = self.unsent.iter().flat_map(|(_, ways)| ways);
+        let mut deterrents = self.unsent.iter().flat_map(|(_, ways)| ways.iter());
         deterrents.any(|deterrent| deterrent.replies.len() > 1)
     }
 }
@@ -158,9 +160,6 @@ impl Solver<'_> {
         for (number, strategy) in strategies.iter().enumerate() {
             alone.push(self.alone(number, strategy)?);
         }
-        if self.request.pure {
-            return Ok(alone);
-        }
 
         // Strategies can share replies only if they can pay the same, which is far quicker to test.
         let boxes = Vec::from_iter(alone.iter().map(|own| PayoffBox::of(&own.replies)));
@@ -224,7 +223,7 @@ impl Solver<'_> {
         replies.sort();
         let mut unsent = Vec::new();
         for signal in self.unsent_signals(&clique.sent) {
-            unsent.push((signal, self.deterrents(signal, &replies[0][0])?));
+            unsent.push((signal, self.deterrents(signal, &replies[0][0])?.into()));
         }
         Ok(Family {
             kind,
@@ -254,17 +253,10 @@ impl Solver<'_> {
     }
 
     fn deterrents(&self, signal: usize, payoffs: &[Rational]) -> Result<Vec<Deterrent>> {
-        // Only D1 restricts the beliefs themselves.
-        let beliefs = match self.request.criterion {
-            Some(Criterion::D1) => self.credible_beliefs(signal, payoffs),
-            _ => self.receivers[signal].beliefs.iter().collect(),
-        };
+        let beliefs = self.allowed_beliefs(signal, payoffs);
 
         // The sets of replies that tie at some belief are the intersections of those at the corners.
-        let mut ties = IndexSet::new();
-        for belief in &beliefs {
-            ties.extend(belief.mixable(self.request.pure).map(Vec::from));
-        }
+        let mut ties: IndexSet<_> = beliefs.iter().map(|belief| belief.best.clone()).collect();
         let mut next = 0;
         while let Some(tie) = ties.get_index(next).cloned() {
             self.control.check()?;

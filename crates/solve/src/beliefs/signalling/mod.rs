@@ -2,6 +2,7 @@
 //!
 //! The sender's extreme strategies are found first, each with the replies on the path that make it optimal. Whether
 //! a signal can stay unsent then depends only on what the types get, so each unsent signal is decided by itself.
+//! Pure equilibria need no polytopes, and have a quicker search of their own.
 
 mod condition;
 mod corners;
@@ -9,6 +10,8 @@ mod faces;
 mod families;
 mod objection;
 mod outcomes;
+mod pools;
+mod pure;
 mod receiver;
 mod sender;
 mod shape;
@@ -68,7 +71,7 @@ pub(super) fn solve(
     let receivers: Vec<Receiver> = (0..game.signals.len())
         .map(|signal| Receiver::new(game, signal, control))
         .collect::<Result<_>>()?;
-    let sender = Sender::new(game, &receivers, request.pure);
+    let sender = Sender::new(game, &receivers);
     let unrefined = Request {
         criterion: None,
         ..request
@@ -87,35 +90,50 @@ pub(super) fn solve(
         ..plain
     };
 
-    // The search ignores the criterion, so that the answer can tell what the criterion removes.
-    let mut strategies = Vec::new();
-    let searched =
-        sender.extreme_strategies(&|found| plain.survives(found), &mut strategies, control);
     let mut classification = Classification {
         game: game.clone(),
         families: Vec::new(),
         removals: Vec::new(),
     };
-    let finished = searched.and_then(|()| {
-        if request.criterion.is_some() {
-            classification.removals = solver.removals(&plain, &strategies)?;
-        }
-        solver.finish(tree, &strategies, &mut classification.families)
-    });
-
-    // A search that is stopped still shows what it had.
-    let listing = match finished {
-        Err(Error::Stopped) => {
-            let control = &control.with_grace();
-            Solver { control, ..solver }.salvage(tree, &strategies, &mut classification.families)
-        }
-        other => other?,
+    let listing = if request.pure {
+        solver.pure_equilibria(&plain, tree, &mut classification)?
+    } else {
+        solver.equilibria(&plain, tree, &mut classification)?
     };
     classification.families.sort_by_key(|family| family.kind);
     Ok((listing, classification))
 }
 
 impl Solver<'_> {
+    /// `plain` is this solver without its criterion.
+    fn equilibria(
+        &self,
+        plain: &Solver,
+        tree: &Tree,
+        classification: &mut Classification,
+    ) -> Result<Candidates> {
+        // The search ignores the criterion, so that the answer can tell what the criterion removes.
+        let mut strategies = Vec::new();
+        let wanted = |found: &Strategy| plain.survives(found);
+        let searched = self
+            .sender
+            .extreme_strategies(&wanted, &mut strategies, self.control);
+        let finished = searched.and_then(|()| {
+            if self.request.criterion.is_some() {
+                classification.removals = self.removals(plain, &strategies)?;
+            }
+            self.finish(tree, &strategies, &mut classification.families)
+        });
+
+        // A search that is stopped still shows what it had.
+        let Err(Error::Stopped) = finished else {
+            return finished;
+        };
+        let control = &self.control.with_grace();
+        let hurried = Solver { control, ..*self };
+        Ok(hurried.salvage(tree, &strategies, &mut classification.families))
+    }
+
     fn unsent_signals<'b>(&self, sent: &'b [SentSignal]) -> impl Iterator<Item = usize> + 'b {
         (0..self.game.signals.len()).filter(|&signal| sent.iter().all(|own| own.signal != signal))
     }
@@ -136,6 +154,14 @@ impl Solver<'_> {
     /// The corners of the beliefs in types that are credible after an unsent signal, given what the types get.
     fn credible_beliefs(&self, signal: usize, payoffs: &[Rational]) -> Vec<&BeliefCorner> {
         self.receivers[signal].credible_beliefs(&self.off_path[signal], payoffs)
+    }
+
+    /// The corners of the beliefs that may be held after an unsent signal. Only D1 restricts the beliefs themselves.
+    fn allowed_beliefs(&self, signal: usize, payoffs: &[Rational]) -> Vec<&BeliefCorner> {
+        match self.request.criterion {
+            Some(Criterion::D1) => self.credible_beliefs(signal, payoffs),
+            _ => self.receivers[signal].beliefs.iter().collect(),
+        }
     }
 
     fn finish(

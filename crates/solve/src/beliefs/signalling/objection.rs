@@ -130,7 +130,7 @@ impl Solver<'_> {
     }
 
     /// Why types with these payoffs would send a further signal after all, if they would.
-    fn objection(&self, sent: &[SentSignal], payoffs: &[Rational]) -> Option<Objection> {
+    pub(super) fn objection(&self, sent: &[SentSignal], payoffs: &[Rational]) -> Option<Objection> {
         let signal = self
             .unsent_signals(sent)
             .find(|&signal| !self.off_path[signal].stays_unsent.holds(payoffs))?;

@@ -61,6 +61,13 @@ pub(super) struct OffPath {
     pub stays_unsent: Condition,
 }
 
+impl OffPath {
+    /// By type: the receiver may believe in it, given what the types get in equilibrium.
+    pub fn credible_types(&self, payoffs: &[Rational]) -> Vec<bool> {
+        self.credible.iter().map(|own| own.holds(payoffs)).collect()
+    }
+}
+
 /// The conditions of some types, together.
 fn all_of(by_type: &[Condition], types: &[usize]) -> Condition {
     Condition::All(types.iter().map(|&own| by_type[own].clone()).collect())
@@ -141,7 +148,7 @@ impl<'a> Receiver<'a> {
 
     /// The corners of the beliefs in types that are credible, given what the types get in equilibrium.
     pub fn credible_beliefs(&self, off_path: &OffPath, payoffs: &[Rational]) -> Vec<&BeliefCorner> {
-        let credible = Vec::from_iter(off_path.credible.iter().map(|own| own.holds(payoffs)));
+        let credible = off_path.credible_types(payoffs);
         self.beliefs
             .iter()
             .filter(|belief| belief.types.iter().all(|&sender| credible[sender]))

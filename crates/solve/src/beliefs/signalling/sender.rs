@@ -39,7 +39,6 @@ pub(super) struct Strategy {
 pub(super) struct Sender<'a> {
     pub game: &'a Signalling,
     pub receivers: &'a [Receiver<'a>],
-    pub pure: bool,
     /// The prior, but 1 for a type that chance never draws: it too must choose, though it sways no belief.
     pub mass: Vec<Rational>,
     /// What each type is sure of, however the receiver replies.
@@ -47,7 +46,7 @@ pub(super) struct Sender<'a> {
 }
 
 impl<'a> Sender<'a> {
-    pub fn new(game: &'a Signalling, receivers: &'a [Receiver<'a>], pure: bool) -> Sender<'a> {
+    pub fn new(game: &'a Signalling, receivers: &'a [Receiver<'a>]) -> Sender<'a> {
         let mut mass = Vec::new();
         let mut floors = Vec::new();
         for (sender, own) in game.types.iter().enumerate() {
@@ -65,7 +64,6 @@ impl<'a> Sender<'a> {
         Sender {
             game,
             receivers,
-            pure,
             mass,
             floors,
         }
@@ -190,8 +188,7 @@ impl<'a> Sender<'a> {
             if odds.iter().any(Rational::is_negative) || support(&odds) != sent.types {
                 return None;
             }
-            if !self.pure
-                && let Some(belief) = self.game.posterior(&odds)
+            if let Some(belief) = self.game.posterior(&odds)
                 && self.game.signals[sent.signal].best_replies(&belief) != sent.replies
             {
                 return None;
