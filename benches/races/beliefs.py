@@ -1,7 +1,8 @@
-"""Signalling games, persuasion and `vary=`."""
+"""Signalling games, sequential equilibria, persuasion and `vary=`."""
 
 import random
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -37,6 +38,57 @@ def signalling(track: Track) -> Iterator[Limit]:
     run = track.run(next(EXAMPLES.rglob("spence.game")), "pbe pure outcomes of Spence")
     require(run.answer["complete"] and run.answer["count"] == 9, "Spence's model has 9 pure outcomes")
     yield Limit("`pbe pure outcomes`, Spence with 11 levels and 11 wages", run.seconds, 1)
+
+
+@race
+def pure_signalling(track: Track) -> Iterator[Limit]:
+    for name, highest in (("payoffs to 999", 999), ("payoffs to 9", 9), ("payoffs of 0 and 1", 1)):
+        scripts = [signalling_game(8, highest, int(seed)) for seed in track.random.integers(10**9, size=5)]
+        runs = [track.run(track.write("signals.game", script), "(pbe pure outcomes).complete") for script in scripts]
+        # With payoffs of 0 and 1 there are millions of outcomes, and the list is cut short.
+        require(highest == 1 or all(run.answer for run in runs), "an answer is not complete")
+        work = f"`pbe pure outcomes`, 8 types, signals and replies, {name}, worst of 5"
+        yield Limit(work, max(run.seconds for run in runs), 1)
+
+
+def chain_store(entrants: str, entrant: str, tough: Fraction, monopoly: int) -> str:
+    return f"""
+        game Chain {{
+          players Incumbent, {entrants}
+          types Incumbent ~ {{Tough: {tough}, Weak: {1 - tough}}}
+          for town in 1..8 {{
+            {entrant} chooses move in {{Out, In}}
+            if move == Out {{
+              payoff Incumbent = {monopoly}
+            }} else {{
+              Incumbent chooses reply in if type(Incumbent) == Tough then {{Fight}} else {{Fight, Share}}
+              payoff Incumbent = if reply == Fight then -1 else 0
+              payoff {entrant} = if reply == Fight then -1 else 1
+            }}
+            continue
+          }}
+        }}
+        let found = sequential one
+    """
+
+
+@race
+def one_sequential(track: Track) -> Iterator[Limit]:
+    is_right = "found.exact and (verify sequential profile=found.equilibria[1]).holds"
+    for name, entrants, entrant in (("one entrant", "Rival", "Rival"), ("an entrant each", "Rival[1..8]", "Rival[town]")):
+        runs = []
+        for _ in range(5):
+            tough = Fraction(1, int(track.random.integers(3, 1000)))
+            script = chain_store(entrants, entrant, tough, int(track.random.integers(2, 6)))
+            runs.append(track.run(track.write("chain.game", script), is_right))
+        require(all(run.answer for run in runs), "an answer is not a sequential equilibrium")
+        work = f"`sequential one`, the chain store with eight towns and {name}, worst of 5"
+        yield Limit(work, max(run.seconds for run in runs), 1)
+
+    rules = next(EXAMPLES.rglob("leduc_poker.game")).read_text().partition("let leduc")[0]
+    run = track.run(track.write("leduc.game", rules), "(sequential one).equilibria[1].payoffs[Ann]")
+    require(abs(number(run.answer) + 0.085606424078) < 1e-9, "Leduc poker has another value")
+    yield Limit("`sequential one`, Leduc poker", run.seconds, 5)
 
 
 @race

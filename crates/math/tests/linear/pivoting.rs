@@ -1,8 +1,10 @@
-use selten_math::pivot::{BatchedTableau, Ring, Tableau, lemke, pivot_floats};
+use selten_math::pivot::{
+    BatchedTableau, LowestTerm, Ring, SparseLcp, Start, Tableau, lemke, pivot_floats,
+};
 use selten_math::polynomial::Polynomial;
 use selten_math::{Control, Integer, Rational};
 
-use crate::linear::{Dice, determinant, dot};
+use crate::linear::{Dice, determinant, dot, times};
 
 /// What one of these rows of a tableau leaves of its right-hand side, which comes last.
 fn slack(row: &[Rational], values: &[Rational]) -> Rational {
@@ -161,6 +163,84 @@ fn lemke_solves_every_problem_with_a_positive_matrix() {
             assert_eq!((&found.w[i]).min(&found.z[i]), &Integer::ZERO);
         }
     }
+}
+
+/// `w − M z = q(ε)`, where `q` is by power.
+fn sparse_problem(m: &[Vec<Rational>], q: &[Vec<Rational>]) -> SparseLcp {
+    let mut pairs = Vec::new();
+    for column in 0..m.len() {
+        let z = m.iter().map(|row| -&row[column]).enumerate();
+        pairs.push([z.collect(), vec![(column, Rational::ONE)]]);
+    }
+    let powers = q.iter().map(|power| power.iter().cloned().enumerate());
+    SparseLcp {
+        pairs,
+        free: Vec::new(),
+        rhs: powers.map(Vec::from_iter).collect(),
+    }
+}
+
+#[test]
+fn the_sparse_path_finds_the_solution_that_was_planted() {
+    for seed in 0..400 {
+        let mut dice = Dice::new(seed);
+        let size = dice.between(1, 9);
+
+        // A positive definite matrix leaves just one solution.
+        let root = dice.matrix(size, size, seed);
+        let mut m = Vec::from_iter(root.iter().map(|row| times(&root, row)));
+        for (place, row) in m.iter_mut().enumerate() {
+            row[place] += Rational::from(10).pow(-20 * (seed as i64 % 2));
+        }
+
+        // In each pair one variable starts at some power of ε, or both are zero.
+        let mut wanted = vec![[None, None]; size];
+        let mut values = vec![[vec![Rational::ZERO; size], vec![Rational::ZERO; size]]; 3];
+        for (pair, terms) in wanted.iter_mut().enumerate() {
+            let member = dice.between(0, 1);
+            for (order, power) in values.iter_mut().enumerate().skip(dice.between(0, 3)) {
+                let mut coefficient = dice.number(seed);
+                if terms[member].is_none() {
+                    coefficient = coefficient.abs() + Rational::ONE;
+                    let coefficient = coefficient.clone();
+                    terms[member] = Some(LowestTerm { order, coefficient });
+                }
+                power[member][pair] = coefficient;
+            }
+        }
+        let mut q = Vec::new();
+        for [z, w] in &values {
+            let moved = times(&m, z);
+            q.push(Vec::from_iter(
+                w.iter().zip(moved).map(|(w, moved)| w - moved),
+            ));
+        }
+
+        let pairs = Vec::from_iter((0..size).map(|pair| (pair, Rational::ONE)));
+        let start = |_| {
+            let stages = pairs.chunks(dice.between(1, size)).map(Vec::from).collect();
+            let shift = (0..size).map(|row| (row, dice.between(1, 1 << 30).into()));
+            Ok(Start {
+                basic: vec![1; size],
+                stages,
+                shift: shift.collect(),
+            })
+        };
+        let found = sparse_problem(&m, &q).solve(start, &Control::default());
+        assert_eq!(found, Ok(wanted), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_sparse_path_gives_up_where_there_is_no_solution() {
+    let problem = sparse_problem(&[vec![-Rational::ONE]], &[vec![-Rational::ONE]]);
+    let start = Start {
+        basic: vec![1],
+        stages: vec![vec![(0, Rational::ONE)]],
+        shift: vec![(0, Rational::ONE)],
+    };
+    let found = problem.solve(|_| Ok(start.clone()), &Control::default());
+    assert!(found.is_err());
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod agreement;
 mod consistency;
 mod criteria;
 mod games;
+mod large;
 mod parametric;
 mod parametric_checker;
 mod signalling;

@@ -84,7 +84,7 @@ impl Path {
                         Some(infoset) => Surprise::Move(tree.moves(infoset).start + action),
                         None => Surprise::Chance(below),
                     });
-                } else {
+                } else if !odds.is_one() {
                     path.weight *= odds;
                 }
             }

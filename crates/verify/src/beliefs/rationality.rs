@@ -19,41 +19,63 @@ pub struct ProfileAnalysis<'a> {
     profile: &'a [Rational],
     /// By set, for those of several nodes.
     pub arrivals: Vec<Option<Arrival>>,
-    /// By node, by player.
-    values: Vec<Rational>,
+    values: Continuations<'a>,
     /// By player: one change at a time is not enough.
     needs_plans: Vec<bool>,
 }
 
 /// By node, by player: the expected payoff from there on.
-fn continuation_values(
-    tree: &Tree,
-    profile: &[Rational],
-    control: &Control,
-) -> Result<Vec<Rational>> {
-    let players = tree.players().len();
-    let mut values = vec![Rational::ZERO; tree.node_count() * players];
-    for node in (0..tree.node_count()).rev() {
-        if node % 4096 == 4095 {
-            control.check()?;
-        }
-        let (above, own) = values.split_at_mut(node * players);
-        if let Node::Leaf(payoffs) = tree.node(node) {
-            own[..players].clone_from_slice(payoffs);
-        }
+struct Continuations<'a> {
+    tree: &'a Tree,
+    /// By node: the leaf that is sure to follow, or else the first node on the way there at which play can part.
+    settled_at: Vec<usize>,
+    /// By node at which play can part: where its payoffs start in `mixed`.
+    starts: Vec<usize>,
+    mixed: Vec<Rational>,
+}
 
-        // All its children have been seen, so the node's value is final and goes into its parent's.
-        let Some((parent, action)) = tree.parent(node) else {
-            continue;
+impl<'a> Continuations<'a> {
+    fn new(tree: &'a Tree, profile: &[Rational], control: &Control) -> Result<Continuations<'a>> {
+        let mut values = Continuations {
+            tree,
+            settled_at: Vec::from_iter(0..tree.node_count()),
+            starts: vec![0; tree.node_count()],
+            mixed: Vec::new(),
         };
-        let odds = &tree.odds(profile, parent)[action];
-        if !odds.is_zero() {
-            for (sum, value) in above[parent * players..].iter_mut().zip(&own[..players]) {
-                *sum += odds * value;
+
+        // A node comes before its children, so going backwards finds their payoffs ready.
+        for node in (0..tree.node_count()).rev() {
+            if node % 4096 == 4095 {
+                control.check()?;
+            }
+            let odds = tree.odds(profile, node);
+            if odds.is_empty() {
+                continue;
+            }
+            let branches = tree.children(node).zip(odds);
+            if let Some((sure, _)) = branches.clone().find(|(_, odds)| odds.is_one()) {
+                values.settled_at[node] = values.settled_at[sure];
+                continue;
+            }
+            let taken = branches.filter(|(_, odds)| !odds.is_zero());
+            values.starts[node] = values.mixed.len();
+            for player in 0..tree.players().len() {
+                let shares = taken.clone();
+                let shares = shares.map(|(child, odds)| odds * values.of(child, player));
+                let expected = shares.sum();
+                values.mixed.push(expected);
             }
         }
+        Ok(values)
     }
-    Ok(values)
+
+    fn of(&self, node: usize, player: usize) -> &Rational {
+        let node = self.settled_at[node];
+        match self.tree.node(node) {
+            Node::Leaf(payoffs) => &payoffs[player],
+            _ => &self.mixed[self.starts[node] + player],
+        }
+    }
 }
 
 impl<'a> ProfileAnalysis<'a> {
@@ -63,7 +85,7 @@ impl<'a> ProfileAnalysis<'a> {
         concept: Concept,
         control: &Control,
     ) -> Result<ProfileAnalysis<'a>> {
-        let values = continuation_values(tree, profile, control)?;
+        let values = Continuations::new(tree, profile, control)?;
 
         let mut on_path = vec![false; tree.infoset_count()];
         for (node, _) in tree.reached(profile, 0) {
@@ -94,7 +116,7 @@ impl<'a> ProfileAnalysis<'a> {
 
     /// What a player expects from a node on.
     pub fn value(&self, node: usize, player: usize) -> &Rational {
-        &self.values[node * self.tree.players().len() + player]
+        self.values.of(node, player)
     }
 
     /// The last set with a known belief by which the mover gains more than the tolerance.

@@ -36,6 +36,9 @@ use selten_game::tree::Tree;
 use selten_math::{Control, Error, Rational, Result};
 pub use selten_verify::beliefs::Criterion;
 
+/// The middle of more beliefs than this has very long fractions, so the shortest of them stands in for it.
+const MAX_AVERAGED: usize = 12;
+
 /// The equilibria by families, as a textbook lists them, and the families that a criterion removes.
 #[derive(Clone, Debug)]
 pub struct Classification {
@@ -274,7 +277,7 @@ impl Solver<'_> {
         Ok(Candidates::connected(equilibria, corners.components()))
     }
 
-    /// Bayes' rule where it applies. Elsewhere the middle of the beliefs that support the reply, credible ones first.
+    /// Bayes' rule where it applies. Elsewhere a belief that supports the reply, and a credible one if there is any.
     fn belief(
         &self,
         signal: usize,
@@ -285,19 +288,23 @@ impl Solver<'_> {
         if let Some(posterior) = self.game.posterior(sent) {
             return posterior;
         }
-        middle_supporting(self.credible_beliefs(signal, payoffs), reply)
-            .or_else(|| middle_supporting(&self.receivers[signal].beliefs, reply))
+        supporting_belief(self.credible_beliefs(signal, payoffs), reply)
+            .or_else(|| supporting_belief(&self.receivers[signal].beliefs, reply))
             .expect("a reply in equilibrium is best against some belief")
     }
 }
 
-/// The middle of those of some beliefs against which a mixed reply is best, if there are any.
-fn middle_supporting<'a>(
+/// One belief among these against which a mixed reply is best, if there are any: their middle, if they are few.
+fn supporting_belief<'a>(
     beliefs: impl IntoIterator<Item = &'a BeliefCorner>,
     reply: &[Rational],
 ) -> Option<Mix> {
     let used = support(reply);
     let supporting = beliefs.into_iter().filter(|belief| belief.supports(&used));
     let odds: Vec<&Mix> = supporting.map(|belief| &belief.odds).collect();
-    (!odds.is_empty()).then(|| centre(odds))
+    if (1..=MAX_AVERAGED).contains(&odds.len()) {
+        return Some(centre(odds));
+    }
+    let length = |belief: &&Mix| belief.iter().map(Rational::bits).sum::<usize>();
+    odds.into_iter().min_by_key(length).cloned()
 }

@@ -3,7 +3,7 @@
 use super::condition::ReplySet;
 use super::receiver::Receiver;
 use super::sender::{SentSignal, Strategy};
-use super::{Criterion, Family, Signalling, Solver, middle_supporting};
+use super::{Criterion, Family, Signalling, Solver, supporting_belief};
 use crate::beliefs::Assessment;
 use crate::beliefs::region::{Mix, centre};
 use crate::beliefs::subsets::union;
@@ -89,7 +89,7 @@ pub fn choose_d1_beliefs(
         let receiver = Receiver::new(game, number, control)?;
         let off_path = receiver.off_path(Some(Criterion::D1), false, control)?;
         let credible = receiver.credible_beliefs(&off_path, &payoffs);
-        let belief = middle_supporting(credible, &replies[number]);
+        let belief = supporting_belief(credible, &replies[number]);
         given[infoset] = belief.map(|belief| signal.by_node(&belief));
     }
     Ok(())

@@ -12,9 +12,9 @@ use super::pools::Pools;
 use super::sender::SentSignal;
 use super::{
     Classification, Deterrent, Family, MAX_CORNERS, Objection, Removal, Sends, Solver,
-    middle_supporting,
+    supporting_belief,
 };
-use crate::beliefs::region::{Mix, centre, certain};
+use crate::beliefs::region::{Mix, certain};
 use crate::beliefs::{Assessment, Candidates};
 use crate::set::Reason;
 use crate::tree::capacity;
@@ -305,21 +305,20 @@ impl Deterrence {
         let mut plainest = None;
         for &action in &temptation.harmless {
             let reply = certain(signal.replies, action);
-            let supporting = allowed.iter().filter(|own| own.supports(&[action]));
-            let beliefs = Vec::from_iter(supporting.map(|own| own.odds.clone()));
-            if beliefs.is_empty() {
+            let Some(fallback) = supporting_belief(allowed.iter().copied(), &reply) else {
                 continue;
-            }
-            let belief = middle_supporting(credible.iter().copied(), &reply);
+            };
+            let belief = supporting_belief(credible.iter().copied(), &reply);
             if belief.is_some() {
                 plainest.get_or_insert(responses.len());
             }
             responses.push(Response {
                 reply: reply.clone(),
-                belief: signal.by_node(&belief.unwrap_or_else(|| centre(&beliefs))),
+                belief: signal.by_node(&belief.unwrap_or(fallback)),
             });
+            let supporting = allowed.iter().filter(|own| own.supports(&[action]));
             deterrents.push(Deterrent {
-                beliefs,
+                beliefs: supporting.map(|own| own.odds.clone()).collect(),
                 replies: vec![reply],
             });
         }
