@@ -156,7 +156,6 @@ impl Solver<'_> {
             (briefly && !self.request.outcomes).then_some(Reason::TooManyReplies(MAX_CORNERS));
 
         let control = self.control.with_grace();
-        let sure = certain(1, 0);
         let mut equilibria = Vec::new();
         'families: for (family, by_signal) in families.iter().zip(answers) {
             let choices = by_signal.iter().map(|own| own.responses(briefly));
@@ -165,21 +164,25 @@ impl Solver<'_> {
                     gap = Some(Reason::Stopped);
                     break 'families;
                 }
-                let mut replies = Vec::with_capacity(responses.len());
-                let mut beliefs = vec![sure.clone(); tree.infoset_count()];
-                for (signal, response) in self.game.signals.iter().zip(responses) {
-                    replies.push(response.reply.clone());
-                    if let Some(infoset) = signal.infoset {
-                        beliefs[infoset] = response.belief.clone();
-                    }
-                }
-                let profile = self.game.join(tree, &family.sends[0], &replies);
-                equilibria.push(Assessment::new(profile, beliefs));
+                equilibria.push(self.assessment(tree, &family.sends[0], &responses));
             }
         }
         let mut listing = Candidates::isolated(equilibria);
         listing.completeness = gap.into();
         listing
+    }
+
+    /// Both lists are by signal.
+    fn assessment(&self, tree: &Tree, sends: &[Mix], responses: &[&Response]) -> Assessment {
+        let mut replies = Vec::with_capacity(responses.len());
+        let mut beliefs = vec![certain(1, 0); tree.infoset_count()];
+        for (signal, response) in self.game.signals.iter().zip(responses) {
+            replies.push(response.reply.clone());
+            if let Some(infoset) = signal.infoset {
+                beliefs[infoset] = response.belief.clone();
+            }
+        }
+        Assessment::new(self.game.join(tree, sends, &replies), beliefs)
     }
 }
 
