@@ -75,7 +75,8 @@ def chain_store(entrants: str, entrant: str, tough: Fraction, monopoly: int) -> 
 @race
 def one_sequential(track: Track) -> Iterator[Limit]:
     is_right = "found.exact and (verify sequential profile=found.equilibria[1]).holds"
-    for name, entrants, entrant in (("one entrant", "Rival", "Rival"), ("an entrant each", "Rival[1..8]", "Rival[town]")):
+    rivals = (("one entrant", "Rival", "Rival"), ("an entrant each", "Rival[1..8]", "Rival[town]"))
+    for name, entrants, entrant in rivals:
         runs = []
         for _ in range(5):
             tough = Fraction(1, int(track.random.integers(3, 1000)))
