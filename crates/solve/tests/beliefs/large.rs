@@ -5,6 +5,7 @@ use selten_game::tree::Tree;
 use selten_math::{Control, Rational};
 use selten_solve::beliefs::signalling::Criterion;
 use selten_solve::beliefs::{Concept, Request, one, solve, support};
+use selten_solve::set::Reason;
 use selten_verify::beliefs::Equilibrium;
 
 use crate::beliefs::criteria::meets;
@@ -228,9 +229,9 @@ fn a_list_of_pure_outcomes_that_is_cut_short_says_so() {
     let tree = &Signals::new(prior, 12, 40, |_, _, _| [q(0, 1), q(0, 1)]).tree();
     let request = Request {
         pure: true,
-        outcomes: true,
         ..Request::default()
     };
     let (listing, _) = solve(tree, request, &Control::default()).unwrap();
-    assert!(!listing.is_complete() && !listing.corners.is_empty());
+    assert_eq!(listing.completeness, Reason::WorkLimit.into());
+    assert!(!listing.corners.is_empty());
 }

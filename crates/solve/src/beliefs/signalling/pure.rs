@@ -134,8 +134,10 @@ impl Solver<'_> {
         }
         classification.removals.sort_by_key(|own| own.family.kind);
 
+        // That outcomes are missing matters more than that replies off the path are.
         let mut listing = self.pure_listing(tree, &classification.families, &answers);
-        listing.completeness.include(gap.into());
+        let lesser = std::mem::replace(&mut listing.completeness, gap.into());
+        listing.completeness.include(lesser);
         Ok(listing)
     }
 
