@@ -9,6 +9,7 @@ mod hidden;
 pub(super) mod many;
 mod numbers;
 mod phrases;
+mod refined;
 mod story;
 mod verify;
 mod working;
@@ -83,7 +84,7 @@ const LISTABLE: &[Condition] = &[
     SYMMETRY,
 ];
 
-pub(super) const SIGNALLING: Need = Need {
+const SIGNALLING: Need = Need {
     what: "a signalling game",
     lack: |call| {
         let is_one = Signalling::recognise(&*tree_of(&call.cx, call.game()?)?).is_some();
@@ -148,6 +149,9 @@ pub static AREA: Area = Area {
                 Needs(&PERFECT_RECALL),
                 WordsNeed(CRITERIA, &SIGNALLING),
             ]),
+        refined::EQUILIBRIA,
+        refined::SEQUENTIAL,
+        refined::VERIFY,
         Case::new("equilibria", &[Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
         Case::new("bne", &[Kind::Table, Kind::Tree], many::run).honouring(OF_MANY).provided(MANY_MOVERS),
         Case::new("spe", &[Kind::Table, Kind::Tree], many::run)
@@ -200,7 +204,7 @@ pub(super) fn noun(concept: Concept) -> &'static str {
 }
 
 /// What a game must be like to be a signalling game.
-pub(super) const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
+const SIGNALLING_SHAPE: &str = "in a signalling game chance draws a type, a sender who sees it moves once, and a receiver who sees only that move replies once";
 
 fn run(call: &Call) -> SourceResult<Record> {
     let request = request(call);

@@ -20,6 +20,7 @@ mod statement;
 mod strategy;
 
 pub use call::MAX_CALL_DEPTH;
+pub(crate) use call::deeper;
 pub use context::{Context, LastCall, Timing};
 pub use game::{Derived, Game, Kind};
 pub use query::current_game;

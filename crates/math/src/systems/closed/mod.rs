@@ -4,11 +4,16 @@
 //! the components of its projection, which is again compact. What has no such variable must be finite, or lie on a line.
 //! The work is counted, and what exceeds its limit or fits none of these fails with a limit.
 
+mod cell;
+mod convex;
 mod elimination;
+mod family;
+mod germ;
 mod line;
 mod part;
 mod patch;
 mod sample;
+mod sift;
 mod union;
 
 use super::case::Case;
@@ -16,11 +21,15 @@ use super::groebner::too_hard;
 use super::{Interval, Point, System};
 use crate::polynomial::Multivariate;
 use crate::{Control, Result};
-use std::cell::Cell;
+
+pub use cell::Cell;
+pub use family::Family;
+pub use germ::unless_too_hard;
+pub use sift::Sifted;
 
 /// Decides systems without strict inequalities.
 pub struct Decider<'a> {
-    cases_left: Cell<usize>,
+    cases_left: std::cell::Cell<usize>,
     control: &'a Control,
 }
 
@@ -64,7 +73,7 @@ impl<'a> Decider<'a> {
             usize::MAX
         };
         Decider {
-            cases_left: Cell::new(cases),
+            cases_left: cases.into(),
             control,
         }
     }

@@ -4,8 +4,6 @@
 
 use super::Goal;
 use super::face::Face;
-use crate::beliefs::Agents;
-use selten_game::tree::Tree;
 use selten_math::polynomial::Multivariate;
 use selten_math::systems::System;
 use selten_math::{Control, Error, Rational, Result};
@@ -15,7 +13,7 @@ use selten_verify::beliefs::Concept;
 const MAX_PLANS: usize = 300;
 
 /// The decision that starts at one set, and takes in some of the mover's later ones.
-pub(super) struct Decision {
+pub struct Decision {
     pub infoset: usize,
     /// The sets at which its plans choose.
     pub scope: Vec<usize>,
@@ -28,7 +26,12 @@ pub(super) struct Decision {
 }
 
 /// In the order of their sets. Without beliefs, a set that follows one of the mover's own in its subgame has none.
-pub(super) fn decisions(tree: &Tree, goal: Goal, control: &Control) -> Result<Vec<Decision>> {
+pub(in crate::beliefs) fn decisions(
+    whole: &Face,
+    goal: Goal,
+    control: &Control,
+) -> Result<Vec<Decision>> {
+    let tree = whole.tree;
     let roots = if goal == Goal::Nash {
         vec![0]
     } else {
@@ -54,7 +57,7 @@ pub(super) fn decisions(tree: &Tree, goal: Goal, control: &Control) -> Result<Ve
         });
     }
 
-    let agents = Agents::new(tree);
+    let agents = whole.agents();
     let mut decisions = Vec::new();
     for (infoset, parent) in parents.iter().enumerate() {
         control.check()?;
@@ -68,18 +71,19 @@ pub(super) fn decisions(tree: &Tree, goal: Goal, control: &Control) -> Result<Ve
         let reaches = tree
             .members(infoset)
             .map(|node| agents.reach(node, top, sure));
-        decisions.push(Decision::new(tree, infoset, &parents, reaches.collect())?);
+        decisions.push(Decision::new(whole, infoset, &parents, reaches.collect())?);
     }
     Ok(decisions)
 }
 
 impl Decision {
     fn new(
-        tree: &Tree,
+        whole: &Face,
         infoset: usize,
         parents: &[Option<usize>],
         reaches: Vec<Multivariate>,
     ) -> Result<Decision> {
+        let tree = whole.tree;
         // A plan is extended at each later set that it leads to.
         let mut scope = vec![infoset];
         let mut plans = Vec::from_iter(tree.moves(infoset).map(|own| vec![own]));
@@ -98,13 +102,13 @@ impl Decision {
             }
         }
 
-        let agents = Agents::new(tree);
+        let agents = whole.agents();
         let from = |node| agents.worth(tree.mover(infoset), [(node, Multivariate::one())]);
         let by_node = Vec::from_iter(tree.members(infoset).map(from));
         let mut worths = Vec::new();
         for plan in &plans {
             let followed = |own: usize| {
-                let is_planned = scope.contains(&tree.locate_move(own).0);
+                let is_planned = scope.contains(&whole.set_of(own)?);
                 is_planned.then(|| Rational::from(usize::from(plan.contains(&own))))
             };
             worths.push(by_node.iter().map(|worth| worth.fix(&followed)).collect());
@@ -118,17 +122,29 @@ impl Decision {
         })
     }
 
+    /// The probability of a move, if it is the mover's. At their other sets all the actions on the face are as good, so
+    /// the first stands for them.
+    pub fn own_choice(&self, face: &Face, own: usize) -> Option<Rational> {
+        let infoset = face.set_of(own)?;
+        let is_first = face.support(infoset).next() == Some(own);
+        (face.tree.mover(infoset) == face.tree.mover(self.infoset))
+            .then(|| usize::from(is_first).into())
+    }
+
     /// By plan: how far it trails the first plan on the face.
     pub fn lags(&self, face: &Face, weights: &[Multivariate]) -> Vec<Multivariate> {
-        // At the mover's other sets all the actions on the face are as good, so the first stands for them.
-        let tree = face.tree;
-        let played = |own: usize| {
-            let (infoset, _) = tree.locate_move(own);
-            if tree.mover(infoset) != tree.mover(self.infoset) {
-                return face.fixed(own);
-            }
-            Some(usize::from(face.support(infoset).next() == Some(own)).into())
-        };
+        self.lags_given(face, weights, &|own| {
+            self.own_choice(face, own).or_else(|| face.fixed(own))
+        })
+    }
+
+    /// The same, with only those later probabilities put in that `played` gives.
+    pub fn lags_given(
+        &self,
+        face: &Face,
+        weights: &[Multivariate],
+        played: &dyn Fn(usize) -> Option<Rational>,
+    ) -> Vec<Multivariate> {
         let mut values = Vec::new();
         for worths in &self.worths {
             let weighted = weights
@@ -137,7 +153,7 @@ impl Decision {
                 .filter(|(weight, _)| !weight.is_zero());
             values.push(
                 weighted
-                    .map(|(weight, worth)| weight * worth.fix(&played))
+                    .map(|(weight, worth)| weight * worth.fix(played))
                     .sum::<Multivariate>(),
             );
         }
