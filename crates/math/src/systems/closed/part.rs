@@ -108,33 +108,29 @@ impl Decider<'_> {
 
     fn of_patch(&self, patch: Patch, touching: Touching) -> Result<Vec<Part>> {
         let system = &patch.case.system;
-        if patch.is_polytope() {
-            let samples = vec![Sample::Rational(patch.hull.first_corner())];
+        let (shape, components) = if patch.is_polytope() {
             let whole = Component {
-                samples,
+                samples: vec![Sample::Rational(patch.hull.first_corner())],
                 is_point: system.variables == 0,
             };
-            return Ok(Vec::from_iter(Part::new(
-                patch,
-                Shape::Polytope,
-                vec![whole],
-            )));
-        }
-        if system.variables == 1 {
+            (Shape::Polytope, vec![whole])
+        } else if system.variables == 1 {
             let intervals = line::intervals(system, self.control)?;
-            let samples = intervals.iter().map(line::samples);
-            let components = samples
-                .map(|samples| Component {
-                    is_point: samples.len() == 1,
-                    samples,
-                })
-                .collect();
-            return Ok(Vec::from_iter(Part::new(
-                patch,
-                Shape::Intervals(intervals),
-                components,
-            )));
-        }
+            let mut components = Vec::new();
+            for samples in intervals.iter().map(line::samples) {
+                let is_point = samples.len() == 1;
+                components.push(Component { samples, is_point });
+            }
+            (Shape::Intervals(intervals), components)
+        } else {
+            return self.of_curved_patch(patch, touching);
+        };
+        Ok(Vec::from_iter(Part::new(patch, shape, components)))
+    }
+
+    /// For two variables or more.
+    fn of_curved_patch(&self, patch: Patch, touching: Touching) -> Result<Vec<Part>> {
+        let system = &patch.case.system;
 
         // With an equation for each variable the solutions are mostly few, and elimination is the long way to them.
         let is_determined = system.zero.len() >= system.variables;

@@ -100,7 +100,7 @@ impl Solver<'_> {
             (capacity(tree), Reason::WorkLimit)
         } else {
             let most = UNLIMITED_FACTOR * capacity(tree);
-            (most, Reason::TooManyProfiles(most))
+            (most, Reason::ListFull(most))
         };
         let mut outcomes = Vec::new();
         let mut gap = match pools.outcomes(most, &mut outcomes, self.control) {
