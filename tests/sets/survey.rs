@@ -91,6 +91,10 @@ pub fn random_tree(seed: u64, players: usize) -> Tree {
         }
     }
 
+    with_payoffs(&nodes, players, random)
+}
+
+fn with_payoffs(nodes: &[Sprout], players: usize, random: &mut Xoshiro256PlusPlus) -> Tree {
     let most = random.random_range(1..=6i64);
     let mut builder = TreeBuilder::new(Label::numbered(players));
     let mut pending = vec![0];

@@ -3,6 +3,12 @@
 use selten_math::Integer;
 use selten_solve::set::Reason;
 
+const SEARCH_ON: &str =
+    "a full search would take long; ask for `one`, or search on with `--unlimited`";
+const CURVED: &str =
+    "a continuum is curved, so its corners do not span it and its components are not proved";
+const PART: &str =
+    "a part of the game has a continuum of equilibria, of which only the corners were followed";
 const SWAPS: &str = "the players can change places in each of these";
 const PATHS: &str = "paths of play, so one stands for each payoff";
 
@@ -20,9 +26,7 @@ pub fn reason_text(reason: &Reason) -> String {
         ListFull(most) => &format!("only the first {most} are listed"),
         TooManyProfiles(most) => &format!("there are more than {most}; `outcomes` lists fewer"),
         PureSearchLimit => "the search for pure ones was cut short",
-        WorkLimit => {
-            "a full search would take long; ask for `one`, or search on with `--unlimited`"
-        }
+        WorkLimit => SEARCH_ON,
         MemoryLimit => "the search reached its limit of memory",
         Refused(error) => &error.to_string(),
 
@@ -30,13 +34,9 @@ pub fn reason_text(reason: &Reason) -> String {
             &format!("the equations of {count} of the supports were too degenerate to settle")
         }
         UnsolvedEquations => "some of the equations could not be settled",
-        Curved => {
-            "a continuum is curved, so its corners do not span it and its components are not proved"
-        }
+        Curved => CURVED,
         SymmetryAtCorners => "only the corners of each continuum were tested for symmetry",
-        SubgameContinuum => {
-            "a part of the game has a continuum of equilibria, of which only the corners were followed"
-        }
+        SubgameContinuum => PART,
         IrrationalSubgame => "a subgame has irrational equilibria, which were left out",
 
         Arrangements(total) => &format!("{SWAPS}, which makes {} in all", large_count(total)),

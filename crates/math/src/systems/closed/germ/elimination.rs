@@ -135,7 +135,7 @@ impl Germ<'_> {
             for condition in &mut self.conditions {
                 condition.side = rising.substituted(&condition.side, unknown);
             }
-            return self.is_solvable();
+            return self.decide();
         }
         let limits = self.limits(unknown)?;
         let (lower, upper): (Vec<_>, Vec<_>) =
@@ -149,7 +149,7 @@ impl Germ<'_> {
                     .of(low.affine.lead_over(&high.affine)),
             );
         }
-        self.is_solvable()
+        self.decide()
     }
 
     fn by_sign_of_slope(&self, unknown: usize, limit: &Limit) -> Result<bool> {
@@ -160,10 +160,7 @@ impl Germ<'_> {
         level.conditions[limit.place].side = limit.affine.intercept.clone();
 
         let verdicts = sloping.into_iter().map(|case| case.eliminate(unknown));
-        any_is(
-            true,
-            verdicts.chain([level].into_iter().map(Germ::is_solvable)),
-        )
+        any_is(true, verdicts.chain([level].into_iter().map(Germ::decide)))
     }
 
     /// With no unknown to eliminate: a special case may have solutions, or fewer conditions none.
@@ -178,7 +175,7 @@ impl Germ<'_> {
         {
             let mut special = self.clone();
             special.replace(free, &Multivariate::ZERO);
-            if unless_too_hard(special.is_solvable())? == Some(true) {
+            if unless_too_hard(special.decide())? == Some(true) {
                 return Ok(true);
             }
         }
@@ -190,7 +187,7 @@ impl Germ<'_> {
             relaxed
                 .conditions
                 .retain(|own| own.side.degree_in(unknown) <= 1);
-            if !relaxed.is_solvable()? {
+            if !relaxed.decide()? {
                 return Ok(false);
             }
         }

@@ -108,7 +108,7 @@ impl Decider<'_> {
             cell,
             decider: self,
         }
-        .is_solvable()
+        .decide()
     }
 }
 
@@ -131,7 +131,7 @@ impl<'a> Germ<'a> {
         variables
     }
 
-    fn is_solvable(mut self) -> Result<bool> {
+    fn decide(mut self) -> Result<bool> {
         self.decider.count_case()?;
         if self
             .conditions
@@ -241,6 +241,6 @@ impl<'a> Germ<'a> {
             };
             linear.conditions.push(strict.of(Multivariate::new(terms)));
         }
-        Ok(!is_linear && linear.has_independent_equations()? && linear.is_solvable()?)
+        Ok(!is_linear && linear.has_independent_equations()? && linear.decide()?)
     }
 }
