@@ -4,7 +4,7 @@ use super::scope::{Role, Variable};
 use super::{Checker, Type, Typed, constant};
 use crate::diagnostic::{Diagnostic, counted, nearest};
 use crate::runtime::ir::{self, ExprKind, Referent, Slot};
-use crate::runtime::value::{Function, Value};
+use crate::runtime::value::{Function, Infinity, Value};
 use crate::source::Span;
 use crate::syntax::STEP_WORDS;
 use crate::syntax::ast::{self, Name};
@@ -247,6 +247,9 @@ impl Checker<'_> {
                 constant(Value::Function(Arc::new(Function::Builtin(builtin))), span),
                 Type::Function(None),
             ),
+            None if name == Infinity::NAME => {
+                (constant(Value::object(Infinity), span), Type::Dynamic)
+            }
             None => self.unknown(name, span, "name"),
         }
     }

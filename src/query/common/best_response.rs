@@ -28,6 +28,8 @@ pub enum Best {
     Numbers(Vec<Value>),
     /// For one continuous move that makes no difference: the ends of its interval.
     Interval(Vec<Value>),
+    /// For one continuous move whose payoff is only approached. The details say how.
+    Unattained,
     /// For a player who moves more than once. The details say what it is.
     Strategy,
 }
@@ -123,6 +125,7 @@ impl BestResponse {
             Best::Numbers(numbers) | Best::Interval(numbers) => {
                 Record::new().with("actions", Value::list(numbers))
             }
+            Best::Unattained => Record::new().with("actions", Value::list::<Value>([])),
             Best::Strategy => Record::new(),
         };
         record
@@ -148,6 +151,11 @@ impl BestResponse {
         let payoff = format!("the {} {}", style.unit(), style.payoff(&self.payoff));
         let (count, best) = match &self.best {
             Best::Strategy => return format!("{who}'s best response in {game} has {payoff}"),
+            Best::Unattained => {
+                return format!(
+                    "{who} has no best response in {game}, but can come ever nearer to {payoff}"
+                );
+            }
             Best::Actions(comparison) => (
                 comparison.best.len(),
                 abridged(style, comparison.best_actions()),

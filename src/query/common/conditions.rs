@@ -111,7 +111,12 @@ fn mix_text(actions: &[Label], odds: Vec<Multivariate>, letters: &[&str], style:
 }
 
 /// How a polynomial stands to zero, with the first of the `signs` if it keeps its side and the second if it changes it.
-fn relation_text(side: &Multivariate, signs: [&str; 2], letters: &[&str], style: &Style) -> String {
+pub fn relation_text(
+    side: &Multivariate,
+    signs: [&str; 2],
+    letters: &[&str],
+    style: &Style,
+) -> String {
     let sign = signs[usize::from(side.leading().is_negative())];
     let constant = Multivariate::from(side.coefficient(&Monomial::default()));
     let varying = side - &constant;

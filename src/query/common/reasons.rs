@@ -74,7 +74,7 @@ pub fn reason_text(reason: &Reason) -> String {
 
         Numerical => "the search was in floating point",
         ComparedInFloats => "some numbers were compared in floats",
-        ConcavityUnproved => "a payoff could not be proved concave",
+
         TiedReplies => {
             "after a whole range of moves there are several replies, and only one was followed"
         }

@@ -4,27 +4,29 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::formulas::{print_replies, region_text};
 use super::members::{Issued, is_equilibrium};
-use super::profiles::{Given, action_value, by_set, numbers_in, seen_text};
-use super::{blame, names, with_actions, working};
+use super::profiles::{Given, action_value, by_set, numbers_in};
+use super::{blame, plays, with_actions, working};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
-use crate::runtime::eval::Context;
+use crate::runtime::eval::{Context, Game};
 use crate::runtime::rules::continuous::View;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::continuous::{Continuous, Seen};
+use selten_game::continuous::{Continuous, Seen, variable};
 use selten_math::Real;
 use selten_solve::continuous::{equilibria, reply};
-use selten_solve::set::{EquilibriumSet, Reason};
-use selten_verify::continuous::Profile;
-use selten_verify::equilibrium::continuous::{ContinuousProfile, Reply};
+use selten_solve::set::{EquilibriumSet, Piece, Reason, Shape};
+use selten_verify::continuous::{Profile, nearby};
+use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// With more players, an equilibrium has a row for each and not a column.
 const MOST_COLUMNS: usize = 6;
 
 struct Found {
+    rules: Game,
     view: Arc<View>,
     set: EquilibriumSet<ContinuousProfile>,
     issued: Arc<Issued>,
@@ -100,7 +102,7 @@ pub fn select<P>(
     set: &mut EquilibriumSet<P>,
     strategies: impl Fn(&P) -> Vec<Vec<Real>>,
 ) -> SourceResult<()> {
-    let has_continuum = set.components.count() < set.corners.len();
+    let has_continuum = set.components.count() < set.corners.len() || !set.pieces.is_empty();
     if call.has("symmetric") {
         if has_continuum {
             bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
@@ -108,7 +110,7 @@ pub fn select<P>(
         let is_kept = set.corners.iter().map(|own| is_symmetric(&strategies(own)));
         set.retain(&Vec::from_iter(is_kept));
     }
-    if call.has("one") && set.corners.len() > 1 {
+    if call.has("one") && (set.corners.len() > 1 || has_continuum) {
         set.keep_first();
         set.hides_continuum |= has_continuum;
     }
@@ -146,6 +148,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         "backward induction"
     };
     let found = Arc::new(Found {
+        rules: call.game()?.clone(),
         view: view.clone(),
         set,
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
@@ -156,33 +159,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     });
     let drawn = found.clone();
     Ok(listing::record(call, noun, method, found.clone())?
-        .explained(move |_, style| Ok(working::page(&found.view.game, &found.set.corners, style)))
+        .explained(move |_, style| working::page(&found.view.game, &found.set.corners, style))
         .drawn(move |cx, _| working::figure(cx, &drawn.view.game, &drawn.set.corners)))
-}
-
-/// `y = 6 - x/2`, and the moves to which it is the reply.
-fn reply_row(game: &Continuous, piece: &Reply<Real>, style: &Style) -> Vec<String> {
-    let own = &game.decisions[piece.decision];
-    let leader = &game.decisions[piece.leader].name;
-    let choice = match piece.choice.as_constant() {
-        Some(taken) if own.actions().is_some() => action_value(own, &taken.into()).to_string(),
-        _ => format!("{} = {}", own.name, piece.choice.text(&names(game, ""))),
-    };
-    let sign = if own.interval().is_some() { '≤' } else { '<' };
-    let range = format!(
-        "for {} {sign} {leader} {sign} {}",
-        style.number(&piece.ends[0]),
-        style.number(&piece.ends[1])
-    );
-    vec![
-        format!(
-            "{}, having seen {}:",
-            game.players[own.player],
-            seen_text(game, own)
-        ),
-        choice,
-        range,
-    ]
 }
 
 /// What the player chooses in equilibrium at an information set that the user names.
@@ -195,7 +173,16 @@ fn reply_value(
 ) -> SourceResult<Value> {
     for decision in game.decisions_of(player) {
         let own = &game.decisions[decision];
-        if let Some(seen) = numbers_in(own, set) {
+        let Some(seen) = numbers_in(own, set) else {
+            continue;
+        };
+        let value = |wanted: usize| {
+            let mut earlier = own.numbers_seen().zip(&seen);
+            earlier
+                .find(|(earlier, _)| variable(*earlier) == wanted)
+                .map(|(_, value)| nearby(value))
+        };
+        if own.is_met_after(&value) {
             return Ok(action_value(
                 own,
                 &reply(game, played, decision, &seen, &cx.control)?,
@@ -277,23 +264,6 @@ impl Found {
         )
         .rest(style.rows(), players.len(), "players");
     }
-
-    fn print_replies(&self, style: &Style, page: &mut Page) {
-        let replies = self.set.corners.iter().flat_map(|own| &own.replies);
-        let rows = replies
-            .map(|piece| reply_row(&self.view.game, piece, style))
-            .unique()
-            .collect_vec();
-        let total = rows.len();
-        let shown = total.min(style.rows());
-        if total > 0 {
-            page.gap()
-                .line("The replies, with any earlier moves as above:")
-                .gap()
-                .table(Vec::new(), rows.into_iter().take(shown))
-                .rest(shown, total, "pieces");
-        }
-    }
 }
 
 impl Listing for Found {
@@ -342,6 +312,13 @@ impl Listing for Found {
             .collect()
     }
 
+    fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {
+        let Shape::Region { region, .. } = &piece.shape else {
+            return None;
+        };
+        Some(region_text(&self.view.game, region, style))
+    }
+
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let game = &self.view.game;
         let given = Given::read(cx, game, Some(profile))?;
@@ -362,6 +339,10 @@ impl Listing for Found {
     }
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let found = self.clone();
+        let record = record.lazy("outcome", move |cx| {
+            plays::outcome(cx, &found.rules, &found.view, &found.set.corners[entry])
+        });
         if !self.is_bayesian {
             return record;
         }
@@ -370,14 +351,19 @@ impl Listing for Found {
         })
     }
 
-    fn body(&self, _: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+    fn body(&self, cx: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
         match &self.set.corners[..] {
             [only] if self.view.game.players.len() > MOST_COLUMNS => {
                 self.print_by_player(only, usual.style, page)
             }
             _ => usual.corners(page),
         }
-        self.print_replies(usual.style, page);
+        usual.pieces(page);
+        print_replies(cx, &self.view.game, &self.set.corners, usual.style, page)?;
+        if self.view.may_be_undefined {
+            page.gap()
+                .line("Profiles at which the rules divide by zero are left out of the game.");
+        }
         Ok(())
     }
 }

@@ -5,14 +5,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use itertools::Itertools;
-
 use super::profiles::Given;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::eval::Context;
 use crate::runtime::value::Value;
 use selten_game::continuous::Continuous;
 use selten_math::Real;
+use selten_solve::continuous::WholeReplies;
 use selten_verify::Checked;
 use selten_verify::continuous::{Effort, Profile};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
@@ -57,14 +56,21 @@ pub fn is_equilibrium(
         }
     }
     let strategy = |decision: usize, seen: &[Real]| given.strategy(decision, seen);
-    let found = Profile::new(game, &strategy, &cx.control).deviation(Effort::Subgames)?;
-    if found.is_some_and(|found| !found.is_rounding) {
+    let profile = Profile::new(game, &strategy, &cx.control);
+    if !profile.is_defined()?
+        || profile
+            .deviation(Effort::Subgames)?
+            .is_some_and(|found| !found.is_rounding)
+    {
         return Ok(false);
     }
-    if !game.observes_continuous_move()
-        || without_ties.iter().any(|own| is_written(game, given, own))
-    {
+    if !game.observes_continuous_move() {
         return Ok(true);
+    }
+    for played in without_ties {
+        if is_written(cx, game, given, played)? {
+            return Ok(true);
+        }
     }
     let error = Diagnostic::new(
         "this profile passes at the moves that were tried, but `in` cannot prove that its replies are best after every move",
@@ -72,43 +78,29 @@ pub fn is_equilibrium(
     Err(error.help("`verify spe profile=…` gives the result of the search"))
 }
 
-/// Whether the profile is this equilibrium, written out.
-fn is_written(game: &Continuous, given: &Given, played: &ContinuousProfile) -> bool {
-    (0..game.decisions.len()).all(|decision| agrees(game, given, played, decision))
-}
-
-fn is_equal(a: &Real, b: &Real) -> bool {
-    a.is_exact() && b.is_exact() && a.compare(b).is_eq()
-}
-
-/// Whether the profile makes the equilibrium's choice at a decision, as one formula if it is a reply.
-fn agrees(game: &Continuous, given: &Given, played: &ContinuousProfile, decision: usize) -> bool {
-    let leader = match game.decisions[decision].numbers_seen().at_most_one() {
-        Ok(Some(leader)) => leader,
-        Ok(None) => {
+/// Whether the profile is this equilibrium, written out with one formula for each reply.
+fn is_written(
+    cx: &Context,
+    game: &Continuous,
+    given: &Given,
+    played: &ContinuousProfile,
+) -> SourceResult<bool> {
+    let mut replies = WholeReplies::new(game, &played.choices, &cx.control);
+    for (decision, own) in game.decisions.iter().enumerate() {
+        let agrees = if own.numbers_seen().next().is_none() {
             let choices = given
                 .strategy(decision, &[])
                 .ok()
                 .zip(played.choices[decision].as_ref());
-            return choices.is_some_and(|(written, found)| is_equal(&written, found));
+            choices.is_some_and(|(a, b)| a.is_exact() && b.is_exact() && a.compare(b).is_eq())
+        } else {
+            let regions = replies.at(decision)?.unwrap_or_default();
+            let written = given.formula(decision).map(|formula| (decision, formula));
+            matches!(&regions[..], [only] if only.choices.last() == written.as_ref())
+        };
+        if !agrees {
+            return Ok(false);
         }
-        Err(_) => return false,
-    };
-    // The reply must have one piece, which covers all the leader's moves.
-    let pieces = played
-        .replies
-        .iter()
-        .filter(|piece| piece.decision == decision);
-    let (Ok(piece), Some((low, high))) = (pieces.exactly_one(), game.decisions[leader].interval())
-    else {
-        return false;
-    };
-    let covers_interval = [low, high]
-        .into_iter()
-        .zip(&piece.ends)
-        .all(|(end, reached)| {
-            let end = end.as_constant();
-            end.is_some_and(|end| is_equal(&end.into(), reached))
-        });
-    covers_interval && given.formula(decision).as_ref() == Some(&piece.choice)
+    }
+    Ok(true)
 }

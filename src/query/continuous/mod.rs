@@ -4,9 +4,11 @@
 
 mod cutoff;
 mod equilibria;
+mod formulas;
 mod members;
 mod needs;
 mod patience;
+mod plays;
 mod profiles;
 mod responses;
 mod show;
@@ -26,7 +28,7 @@ use crate::runtime::catalogue::Condition::{Needs, When, WordsNeed};
 use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Parameter, Shape, Word};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
-use crate::runtime::value::Value;
+use crate::runtime::value::{Infinity, Value};
 use selten_game::continuous::Continuous;
 use selten_math::Error;
 
@@ -101,10 +103,10 @@ pub static AREA: Area = Area {
         name: "interval",
         parameters: &[
             Parameter::new("low", Shape::Number),
-            Parameter::new("high", Shape::Number),
+            Parameter::new("high", Shape::Any),
         ],
         returns: Shape::Any,
-        help: "A continuous action: any number from one end to the other.",
+        help: "A continuous action: any number from one end to the other. The top may be `inf`.",
         example: "game Monopoly { players Firm; Firm chooses q in interval(0, 12); payoff Firm = q * (12 - q) }\n(spe).equilibria[1].payoffs[Firm] == 36",
         run: |_, given| interval(&given[0], &given[1]),
     }],
@@ -112,7 +114,13 @@ pub static AREA: Area = Area {
 };
 
 fn interval(low: &Value, high: &Value) -> SourceResult<Value> {
-    for end in [low, high] {
+    for end in [
+        Some(low),
+        high.downcast::<Infinity>().is_none().then_some(high),
+    ]
+    .into_iter()
+    .flatten()
+    {
         if !end.is_number() {
             return Err(end.unexpected("a number"));
         }

@@ -31,7 +31,8 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     // One action that no strategy names stands for all the others.
     let mut others = Vec::new();
     for (named, (low, high)) in actions.iter().zip(&intervals) {
-        let next = named.iter().find(|action| *action > low).unwrap_or(high);
+        let next = named.iter().find(|action| *action > low).or(high.as_ref());
+        let next = next.cloned().unwrap_or_else(|| low + Rational::ONE);
         others.push((low + next) / Rational::from(2));
     }
     let (table, is_rounded) =
@@ -50,14 +51,14 @@ pub fn run(call: &Call) -> SourceResult<Record> {
 }
 
 /// By player, if all choose once and at the same time, each in a fixed interval of more than one point.
-fn intervals(game: &Continuous) -> Option<Vec<(Rational, Rational)>> {
+fn intervals(game: &Continuous) -> Option<Vec<(Rational, Option<Rational>)>> {
     let mut intervals = Vec::new();
     for player in 0..game.players.len() {
         let decision = &game.decisions[game.decisions_of(player).exactly_one().ok()?];
         intervals.push(
             decision
                 .constant_interval()
-                .filter(|(low, high)| low < high)?,
+                .filter(|(low, high)| high.as_ref().is_none_or(|high| low < high))?,
         );
     }
     game.is_simultaneous().then_some(intervals)
@@ -80,14 +81,14 @@ fn read_strategies(call: &Call, game: &Continuous, profile: &Value) -> SourceRes
 fn named_actions(
     call: &Call,
     strategies: &[Value],
-    intervals: &[(Rational, Rational)],
+    intervals: &[(Rational, Option<Rational>)],
 ) -> SourceResult<Vec<Vec<Rational>>> {
     let mut actions = vec![Vec::new(); strategies.len()];
     for (player, strategy) in strategies.iter().enumerate() {
         // A test may be of anybody's move.
         for number in tested(call, strategy)? {
             for (own, (low, high)) in actions.iter_mut().zip(intervals) {
-                if (low..=high).contains(&&number) {
+                if *low <= number && high.as_ref().is_none_or(|high| number <= *high) {
                     own.push(number.clone());
                 }
             }

@@ -4,17 +4,18 @@ use std::cell::Cell;
 
 use super::profiles::{Given, action_value, by_set, set_name};
 use super::with_actions;
+use crate::bail;
 use crate::diagnostic::{At, SourceResult};
 use crate::query::common::best_response::{Best, BestResponse};
 use crate::query::common::expected::Expectation;
 use crate::query::common::phrase::Phrase;
-use crate::query::common::verdict::{Deviation, Verdict};
+use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::runtime::call::Call;
-use crate::runtime::value::{Record, Value};
+use crate::runtime::value::{Record, Style, Value};
 use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::Real;
 use selten_verify::Tolerance;
-use selten_verify::continuous::{self as check, Effort, Profile, nearby};
+use selten_verify::continuous::{self as check, Approach, Effort, Profile, nearby};
 
 /// Does some work on the user's profile. Where `blank` gives an action, the profile is not asked.
 fn on_profile<T>(
@@ -52,6 +53,15 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
             .map(|&decision| profile.best_response(decision))
             .collect()
     })?;
+    let who = &game.players[player];
+    if found.iter().any(|response| response.is_unbounded) {
+        bail!("{who} has no best response: the payoff has no bound");
+    }
+    if found.len() > 1 && found.iter().any(|response| response.approach.is_some()) {
+        bail!(
+            "{who} has no best response: at some information set the best payoff is only approached"
+        );
+    }
     let mut chosen = vec![None; game.decisions.len()];
     for (&decision, response) in decisions.iter().zip(&found) {
         chosen[decision] = response.actions.first();
@@ -59,7 +69,9 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 
     // What a decision pays is given that it is reached, so in general the whole game is played again.
     let payoff = match &found[..] {
-        [only] if game.is_simultaneous() && only.reach.is_one() => only.payoff.clone(),
+        [only] if only.approach.is_some() || (game.is_simultaneous() && only.reach.is_one()) => {
+            only.payoff.clone()
+        }
         _ => {
             let best_choice = |decision: usize, _: &[Real]| chosen[decision].cloned();
             let (mut payoffs, _) =
@@ -87,7 +99,11 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     };
     let mut response =
         BestResponse::new(call, best, estimate_if(is_searched, payoff.into()), method)?;
-    if found.len() != 1 {
+    if let [only] = &found[..] {
+        for remark in remarks(only) {
+            response.details.line(remark);
+        }
+    } else {
         let strategy = strategy.clone();
         response.details.line(Phrase::new(move |style| {
             format!("It is {}.", style.value(&strategy))
@@ -102,6 +118,60 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     Ok(response.into_record(move || strategy.clone()))
 }
 
+/// `just below 3`.
+fn action_text(action: &Value, approach: Option<Approach>, style: &Style) -> String {
+    match approach {
+        None => style.number(action),
+        Some(Approach::FromBelow) => format!("just below {}", style.number(action)),
+        Some(Approach::FromAbove) => format!("just above {}", style.number(action)),
+        Some(Approach::Upwards) => "ever more".into(),
+    }
+}
+
+/// Whether the best actions are one closed interval.
+fn fill_interval(found: &check::BestResponse) -> bool {
+    let ([flat], [low, high]) = (&found.flats[..], &found.actions[..]) else {
+        return false;
+    };
+    flat.low.compare(low).is_eq()
+        && flat
+            .high
+            .as_ref()
+            .is_some_and(|top| top.compare(high).is_eq())
+}
+
+/// What the list of best actions leaves unsaid.
+fn remarks(found: &check::BestResponse) -> Vec<Phrase> {
+    let mut remarks = Vec::new();
+    if let approach @ Some(_) = found.approach {
+        let action = Value::from(&found.actions[0]);
+        remarks.push(Phrase::new(move |style| {
+            format!(
+                "That is by choosing {}.",
+                action_text(&action, approach, style)
+            )
+        }));
+    }
+    for flat in found
+        .flats
+        .iter()
+        .filter(|_| !fill_interval(found))
+        .cloned()
+    {
+        remarks.push(Phrase::new(move |style| {
+            let low = style.number(&flat.low);
+            match &flat.high {
+                Some(high) => format!(
+                    "Anything strictly between {low} and {} is as good.",
+                    style.number(high)
+                ),
+                None => format!("Anything above {low} is as good."),
+            }
+        }));
+    }
+    remarks
+}
+
 fn best_moves(decision: &Decision, found: &check::BestResponse, is_searched: bool) -> Best {
     // A search cannot tell that two actions tie.
     let count = if is_searched { 1 } else { found.actions.len() };
@@ -109,7 +179,9 @@ fn best_moves(decision: &Decision, found: &check::BestResponse, is_searched: boo
     for action in found.actions.iter().take(count) {
         actions.push(estimate_if(is_searched, action_value(decision, action)));
     }
-    if found.is_indifferent {
+    if found.approach.is_some() {
+        Best::Unattained
+    } else if fill_interval(found) {
         Best::Interval(actions)
     } else {
         Best::Numbers(actions)
@@ -160,7 +232,10 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     // What is at stake differs from move to move, so the checker itself tells which gains are rounding.
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
     let found = on_profile(call, game, &|_, _| None, |profile| {
-        profile.deviation(effort)
+        profile
+            .is_defined()?
+            .then(|| profile.deviation(effort))
+            .transpose()
     })?;
 
     let is_searched = game.observes_continuous_move();
@@ -175,7 +250,12 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         verdict.assurance =
             "A search found no gain. Moves that others reply to were tried at many points, not at all of them.".into();
     }
-    if let Some(found) = found.filter(|found| !found.is_rounding) {
+    if found.is_none() {
+        verdict.object(Objection::new(
+            "The rules divide by zero at these actions, so it is out of the game.",
+        ));
+    }
+    if let Some(found) = found.flatten().filter(|found| !found.is_rounding) {
         let decision = &game.decisions[found.decision];
         let action = action_value(decision, &found.action);
         let at = if decision.seen.is_empty() {
@@ -184,7 +264,10 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
             format!(" at {}", set_name(decision, &found.after))
         };
         let chosen = action.clone();
-        let how = Phrase::new(move |style| format!("choosing {}{at}", style.number(&chosen)));
+        let approach = found.approach;
+        let how = Phrase::new(move |style| {
+            format!("choosing {}{at}", action_text(&chosen, approach, style))
+        });
         verdict.weigh(Deviation::new(decision.player, action, found.gain, how));
     }
     Ok(verdict.into_record())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use selten_game::continuous::{Continuous, Decision, Node, Range};
 
+use super::formulas::piece_text;
 use super::names;
 use super::profiles::seen_text;
 use crate::diagnostic::{SourceResult, listed};
@@ -47,9 +48,22 @@ impl Description for Arc<View> {
             .rest(style.rows(), game.decisions.len(), "moves")
             .gap();
 
-        if has_one_formula(game) {
-            let payoffs = game.expected(0, &|_| 0);
-            for (player, payoff) in game.players.iter().zip(payoffs).take(style.rows() / 5) {
+        if !has_formulas(game) {
+            return Ok(());
+        }
+        let pieces = game.pieces(0, &|_| 0).unwrap_or_default();
+        let shown = pieces.len().min(style.rows() / 5);
+        for piece in &pieces[..shown] {
+            if !piece.signs.is_empty() {
+                page.gap()
+                    .line(format!("Where {}:", piece_text(piece, &names, style)));
+            }
+            for (player, payoff) in game
+                .players
+                .iter()
+                .zip(game.payoffs(&piece.leaves))
+                .take(style.rows() / 5)
+            {
                 if style.in_costs {
                     page.line(format!("{player} pays {}", (-payoff).text(&names)));
                 } else {
@@ -57,6 +71,7 @@ impl Description for Arc<View> {
                 }
             }
         }
+        page.rest(shown, pieces.len(), "cases");
         Ok(())
     }
 }
@@ -67,24 +82,21 @@ fn range_text(decision: &Decision, names: &[&str]) -> String {
             "{} from {} to {}",
             decision.name,
             low.text(names),
-            high.text(names)
+            high.as_ref().map_or("inf".into(), |high| high.text(names))
         ),
         Range::Actions(actions) => listed(actions, "or"),
         Range::Type(distribution) => format!("has a type from {distribution}"),
     }
 }
 
-/// Whether one formula in the moves gives each player's payoff.
-fn has_one_formula(game: &Continuous) -> bool {
-    let leaves = game
-        .nodes
-        .iter()
-        .filter(|node| matches!(node, Node::Leaf(_)));
-    leaves.count() == 1
-        && game
-            .decisions
+/// Whether each player's payoff is a formula in the moves, in each case that the rules test for.
+fn has_formulas(game: &Continuous) -> bool {
+    let mut decisions = game.decisions.iter();
+    decisions.all(|decision| decision.interval().is_some())
+        && !game
+            .nodes
             .iter()
-            .all(|decision| decision.interval().is_some())
+            .any(|node| matches!(node, Node::Chance(branches) if branches.len() > 1))
 }
 
 pub fn info(call: &Call) -> SourceResult<Record> {

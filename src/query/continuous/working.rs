@@ -1,6 +1,8 @@
 //! The working that `explain` shows for a continuous game, and the reaction curves that `draw` shows.
 
-use super::profiles::seen_text;
+use itertools::Itertools;
+
+use super::formulas::{distinct_names, piece_text};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::picture::{Curve, Figure, Plot};
 use crate::runtime::eval::Context;
@@ -10,7 +12,7 @@ use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real};
 use selten_solve::continuous::reply;
 use selten_verify::Checked;
-use selten_verify::continuous::Profile;
+use selten_verify::continuous::{Profile, nearby};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 const CURVE_STEPS: usize = 120;
@@ -18,9 +20,13 @@ const CURVE_STEPS: usize = 120;
 /// The most first-order conditions that are written out.
 const MOST_CONDITIONS: usize = 8;
 
-pub fn page(game: &Continuous, listed: &[Checked<ContinuousProfile>], style: &Style) -> Page {
+pub fn page(
+    game: &Continuous,
+    listed: &[Checked<ContinuousProfile>],
+    style: &Style,
+) -> SourceResult<Page> {
     let mut page = Page::default();
-    let rows = first_order_conditions(game, listed.first().map(|first| &**first));
+    let rows = first_order_conditions(game, listed.first().map(|first| &**first), style)?;
     if !rows.is_empty() {
         let who = if game.is_simultaneous() {
             "Each"
@@ -33,63 +39,64 @@ pub fn page(game: &Continuous, listed: &[Checked<ContinuousProfile>], style: &St
         } else {
             total.min(MOST_CONDITIONS)
         };
-        page.line(format!("{who} payoff is concave in its own action, so the best action is where the slope is zero:"))
-            .gap();
+        page.line(format!(
+            "{who} payoff is highest where its slope in the mover's own action is zero:"
+        ))
+        .gap();
         page.table(Vec::new(), rows.into_iter().take(shown))
             .rest(shown, total, "conditions")
             .gap();
-        page.line("An action that would fall outside its interval stays at the nearer end.");
+        page.line(match game.has_tests() {
+            true => "Or else it is highest at an end of the interval, or on the border of a case.",
+            false => "Or else it is highest at an end of the interval.",
+        });
     }
     page.line(match game.is_simultaneous() {
-        true => "The equilibria are the profiles at which all of these hold together.",
+        true => "The equilibria are the profiles at which this holds for all together, and no other action pays anybody more.",
         false => "Each earlier mover puts the later replies into their own payoff, piece by piece, and takes its highest point.",
     });
-    page
+    Ok(page)
 }
 
-/// A row for each continuous move that nobody replies to, with the finite moves as they are played.
+/// A row for each continuous move that nobody replies to and each open piece, with the finite moves as they are played.
 fn first_order_conditions(
     game: &Continuous,
     played: Option<&ContinuousProfile>,
-) -> Vec<Vec<String>> {
+    style: &Style,
+) -> SourceResult<Vec<Vec<String>>> {
     let names = distinct_names(game);
     let names = Vec::from_iter(names.iter().map(String::as_str));
     let mut rows = Vec::new();
     for (root, stage) in game.subgames().filter(|(_, stage)| stage.is_last) {
-        let payoffs = game.expected(root, &|decision| {
+        let mut pieces = game.pieces(root, &|decision| {
             let choice = played.and_then(|played| played.choices[decision].as_ref());
             choice.map_or(0, |action| action.to_f64() as usize)
-        });
-        for &index in &stage.decisions {
-            let decision = &game.decisions[index];
-            if decision.interval().is_none() {
-                continue;
-            }
-            let marginal = payoffs[decision.player].derivative(variable(index));
-            rows.push(vec![
-                game.players[decision.player].to_string(),
-                format!("{} = 0", marginal.text(&names)),
-                solution(&marginal, variable(index), &names).unwrap_or_default(),
-            ]);
-        }
-    }
-    rows
-}
-
-/// By variable. Decisions that share a name are told apart by what they have seen.
-fn distinct_names(game: &Continuous) -> Vec<String> {
-    let mut names = vec![String::new()];
-    for decision in &game.decisions {
-        let namesakes = game
+        })?;
+        pieces.retain(|piece| piece.signs.iter().all(|(_, sign)| sign.is_ne()));
+        let movers = stage
             .decisions
             .iter()
-            .filter(|own| own.name == decision.name);
-        names.push(match namesakes.count() {
-            1 => decision.name.clone(),
-            _ => format!("{}({})", decision.name, seen_text(game, decision)),
-        });
+            .filter(|&&own| game.decisions[own].interval().is_some());
+        for (&index, piece) in movers.cartesian_product(&pieces) {
+            let player = game.decisions[index].player;
+            let marginal = game
+                .payoff(&piece.leaves, player)
+                .derivative(variable(index));
+            let mut who = game.players[player].to_string();
+            if !piece.signs.is_empty() {
+                who += &format!(", where {}", piece_text(piece, &names, style));
+            }
+            rows.push(match marginal.as_constant() {
+                Some(slope) => vec![who, format!("the slope is always {}", style.number(slope))],
+                None => vec![
+                    who,
+                    format!("{} = 0", marginal.text(&names)),
+                    solution(&marginal, variable(index), &names).unwrap_or_default(),
+                ],
+            });
+        }
     }
-    names
+    Ok(rows)
 }
 
 /// `so x = 6 - y/2`, if the marginal falls at a constant rate.
@@ -141,6 +148,12 @@ fn reaction_curve(
     let Some((low, high)) = game.decisions[1 - own].constant_interval() else {
         return Ok(None);
     };
+
+    // Without a top, the picture goes well past the equilibrium.
+    let way = played.choices[1 - own]
+        .as_ref()
+        .map_or(Rational::ZERO, |own| nearby(own) - &low);
+    let high = high.unwrap_or_else(|| &low + (way * Rational::from(3)).ceil().max(Rational::ONE));
     let mut points = Vec::new();
     for step in 0..=CURVE_STEPS {
         let other = Real::from(&low + (&high - &low) * Rational::new(step, CURVE_STEPS));
@@ -149,7 +162,7 @@ fn reaction_curve(
             false => Ok(other.clone()),
         };
         let response = Profile::new(game, &strategy, &cx.control).best_response(own)?;
-        for best in response.actions {
+        for best in response.actions.iter().filter(|_| !response.is_unbounded) {
             points.push(match own {
                 0 => (best.to_f64(), other.to_f64()),
                 _ => (other.to_f64(), best.to_f64()),

@@ -83,7 +83,9 @@ pub(crate) fn in_words(operator: Operator, a: i64, b: i64) -> Option<i64> {
 pub fn negate(value: &Value) -> SourceResult<Value> {
     match value {
         Value::Number(number) => Ok((-number).into()),
-        Value::Formula(formula) => Ok((-&**formula).into()),
+        Value::Formula(symbolic) => {
+            Ok(Value::symbolic(-&symbolic.formula, symbolic.signs.as_ref()))
+        }
         Value::Tuple(parts) => each_part(parts, |_, part| negate(part)),
         Value::Approximate(number) => Ok(Value::Approximate(number.negated())),
         _ => Ok(value.real()?.negated().into()),
@@ -99,6 +101,7 @@ pub fn sign(number: &Value) -> SourceResult<Ordering> {
                 .compare(&Operand::Rational(Rational::ZERO));
             sign.ok_or_else(|| decided_by_rounding(format!("the sign of {number}")))
         }
+        Value::Formula(symbolic) => symbolic.sign(),
         _ => Ok(number.real()?.compare(&Rational::ZERO.into())),
     }
 }
@@ -263,10 +266,15 @@ fn each_part(
 fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
     let left = a.formula()?;
     let right = b.formula()?;
-    let result = match (
-        operator,
-        right.as_constant().and_then(|exponent| exponent.to_i64()),
-    ) {
+    let exponent = right.as_constant().and_then(|exponent| exponent.to_i64());
+    match (operator, a, b) {
+        (Operator::Divide, _, Value::Formula(divisor)) => divisor.require_nonzero()?,
+        (Operator::Power, Value::Formula(base), _) if exponent.is_some_and(i64::is_negative) => {
+            base.require_nonzero()?
+        }
+        _ => {}
+    }
+    let result = match (operator, exponent) {
         (Operator::Add, _) => left.checked_add(&right),
         (Operator::Subtract, _) => left.checked_sub(&right),
         (Operator::Multiply, _) => left.checked_mul(&right),
@@ -274,7 +282,7 @@ fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
         (Operator::Power, Some(exponent)) => left.pow(exponent),
         _ => return Err(if let Value::Formula(_) = a { a } else { b }.unexpected("a number")),
     };
-    Ok(result?.into())
+    Ok(Value::derived(result?, [a, b]))
 }
 
 fn approximate(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {

@@ -27,7 +27,7 @@ fn same_structure(a: &Value, b: &Value) -> bool {
         (Member(a, i), Member(b, j)) => a == b && i == j,
         (Approximate(a), Approximate(b)) => a == b,
         (Irrational(a), Irrational(b)) => a == b,
-        (Formula(a), Formula(b)) => a == b,
+        (Formula(a), Formula(b)) => a.formula == b.formula,
         (Instance(a), Instance(b)) => a.family == b.family && a.indexes[..] == b.indexes[..],
         (Tuple(a), Tuple(b)) | (List(a), List(b)) => Arc::ptr_eq(a, b) || a[..] == b[..],
         (Map(a), Map(b)) => Arc::ptr_eq(a, b) || ***a == ***b,
@@ -49,7 +49,7 @@ impl Hash for Value {
             Value::Member(family, index) => (family, index).hash(state),
             Value::Approximate(number) => number.to_f64().to_bits().hash(state),
             Value::Number(number) => number.hash(state),
-            Value::Formula(formula) => formula.hash(state),
+            Value::Formula(symbolic) => symbolic.formula.hash(state),
             Value::Instance(instance) => (&instance.family, &instance.indexes[..]).hash(state),
             Value::Tuple(items) | Value::List(items) => items[..].hash(state),
             // Equal maps may list their entries in different orders.
@@ -68,16 +68,39 @@ impl Value {
     #[inline]
     pub fn equals(&self, other: &Value) -> SourceResult<bool> {
         if self.extent().is_special || other.extent().is_special {
+            if self.has_formula() || other.has_formula() {
+                return self.equals_by_signs(other);
+            }
             self.require_comparable()?;
             other.require_comparable()?;
         }
         Ok(self == other)
     }
 
+    fn equals_by_signs(&self, other: &Value) -> SourceResult<bool> {
+        use Value::*;
+        match (self, other) {
+            (Tuple(a), Tuple(b)) | (List(a), List(b)) if a.len() == b.len() => {
+                let mut tests = a.iter().zip(b.iter()).map(|(a, b)| a.equals(b));
+                tests
+                    .find(|test| !matches!(test, Ok(true)))
+                    .unwrap_or(Ok(true))
+            }
+            (a, b) if a.is_number() && b.is_number() => Ok(a.compare_by_signs(b)?.is_eq()),
+            _ => Ok(false),
+        }
+    }
+
     /// The language's `in`, for a list.
     #[inline]
     pub fn is_among(&self, list: &Value, items: &[Value]) -> SourceResult<bool> {
         if self.extent().is_special || list.extent().is_special {
+            if self.has_formula() || list.has_formula() {
+                let mut tests = items.iter().map(|item| self.equals(item));
+                return tests
+                    .find(|test| !matches!(test, Ok(false)))
+                    .unwrap_or(Ok(false));
+            }
             self.require_comparable()?;
             list.require_comparable()?;
         }

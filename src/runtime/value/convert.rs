@@ -37,7 +37,7 @@ from! {
         Real::Algebraic(number) => Value::Irrational(number),
         Real::Approximate(number) => number.into(),
     };
-    Formula => |formula| formula.as_constant().map_or_else(|| Value::Formula(Arc::new(formula)), Value::Number);
+    Formula => |formula| Value::symbolic(formula, None);
     &str => |text| Value::text(text);
     String => |text| Value::text(&text);
     Symbol => |text| Value::Text(text);
@@ -68,11 +68,11 @@ impl Value {
     #[cold]
     pub fn unexpected(&self, wanted: &str) -> Diagnostic {
         match self {
-            Value::Formula(_) => Diagnostic::new(
-                "this needs a plain number, but it depends on a continuous action, a continuous type or a varied parameter",
-            )
-            .with_status(Status::Symbolic),
-            _ => Diagnostic::new(format!("expected {wanted}, but this is {}", self.described())),
+            Value::Formula(_) => super::not_plain(),
+            _ => Diagnostic::new(format!(
+                "expected {wanted}, but this is {}",
+                self.described()
+            )),
         }
     }
 
@@ -149,7 +149,7 @@ impl Value {
     /// A rational or a formula, as a formula.
     pub fn formula(&self) -> SourceResult<Formula> {
         match self {
-            Value::Formula(formula) => Ok((**formula).clone()),
+            Value::Formula(symbolic) => Ok(symbolic.formula.clone()),
             Value::Number(number) => Ok(Formula::constant(number.clone())),
             _ if self.is_number() => Err(self
                 .unexpected("an exact rational number")

@@ -6,9 +6,11 @@ mod collection;
 mod compare;
 mod convert;
 mod function;
+mod infinity;
 mod order;
 mod page;
 mod record;
+mod symbolic;
 mod text;
 
 use crate::runtime::eval::Game;
@@ -16,15 +18,17 @@ use selten_game::{Label, Symbol};
 use selten_math::Rational;
 use selten_math::algebraic::Algebraic;
 use selten_math::approximate::Approximate;
-use selten_math::polynomial::Formula;
+
 use std::any::Any;
 use std::sync::Arc;
 
 pub use collection::{Index, MAX_ITEMS, Map, Sequence, items_held};
 pub use function::{Closure, Function};
+pub use infinity::Infinity;
 pub use order::{Comparer, decided_by_rounding};
 pub use page::{Block, Page};
 pub use record::Record;
+pub use symbolic::{Obstacle, Signs, Symbolic, not_plain};
 pub use text::Style;
 
 /// `==` and hashing in Rust are structural. The language's `==` is [`Value::equals`].
@@ -39,7 +43,7 @@ pub enum Value {
     Number(Rational),
     Irrational(Arc<Algebraic>),
     /// A number that depends on a continuous action, a type or a parameter. Never a constant.
-    Formula(Arc<Formula>),
+    Formula(Arc<Symbolic>),
     /// `Stock(3)`.
     Instance(Arc<Instance>),
     Tuple(Arc<Sequence>),

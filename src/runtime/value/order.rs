@@ -37,6 +37,9 @@ impl Value {
     fn compare_with(&self, other: &Value, approximately: Comparer) -> SourceResult<Ordering> {
         use Value::*;
         Ok(match (self, other) {
+            (Formula(_), _) | (_, Formula(_)) if self.is_number() && other.is_number() => {
+                self.compare_by_signs(other)?
+            }
             (Approximate(_), _) | (_, Approximate(_)) if self.is_number() && other.is_number() => {
                 approximately(self, other)?
             }

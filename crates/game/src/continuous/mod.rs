@@ -2,15 +2,19 @@
 //!
 //! Nothing here solves it.
 
+mod pieces;
 mod subgames;
 mod two_actions;
 
+use std::cmp::Ordering;
+
+pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
 pub use two_actions::TwoActionGame;
 
 use crate::Label;
 use crate::auction::Distribution;
 use selten_math::Rational;
-use selten_math::polynomial::Formula;
+use selten_math::polynomial::{Formula, Multivariate};
 
 /// The variable that stands for a varied parameter.
 pub const PARAMETER: usize = 0;
@@ -22,7 +26,8 @@ pub fn variable(decision: usize) -> usize {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Range {
-    Interval(Formula, Formula),
+    /// It may have no top.
+    Interval(Formula, Option<Formula>),
     Actions(Vec<Label>),
     /// Nobody chooses: it is the player's type.
     Type(Distribution),
@@ -45,6 +50,8 @@ pub struct Decision {
     pub seen: Vec<Seen>,
     /// The decisions of players whose results it has seen.
     pub observed: Vec<usize>,
+    /// The signs that the rules have tested of the continuous values that it has seen.
+    pub conditions: Vec<(Multivariate, Ordering)>,
 }
 
 impl Decision {
@@ -59,6 +66,12 @@ impl Decision {
         })
     }
 
+    /// Whether its conditions hold, given the value of each variable that it has seen.
+    pub fn is_met_after(&self, value: &dyn Fn(usize) -> Option<Rational>) -> bool {
+        let mut conditions = self.conditions.iter();
+        conditions.all(|(test, sign)| test.fix(value).leading().sign() == *sign)
+    }
+
     pub fn actions(&self) -> Option<&[Label]> {
         if let Range::Actions(actions) = &self.range {
             Some(actions)
@@ -68,14 +81,18 @@ impl Decision {
     }
 
     /// The ends of its interval, if they are numbers.
-    pub fn constant_interval(&self) -> Option<(Rational, Rational)> {
+    pub fn constant_interval(&self) -> Option<(Rational, Option<Rational>)> {
         let (low, high) = self.interval()?;
-        low.as_constant().zip(high.as_constant())
+        let high = match high {
+            Some(high) => Some(high.as_constant()?),
+            None => None,
+        };
+        Some((low.as_constant()?, high))
     }
 
-    pub fn interval(&self) -> Option<(&Formula, &Formula)> {
+    pub fn interval(&self) -> Option<(&Formula, Option<&Formula>)> {
         if let Range::Interval(low, high) = &self.range {
-            Some((low, high))
+            Some((low, high.as_ref()))
         } else {
             None
         }
@@ -89,6 +106,10 @@ pub enum Node {
     Chance(Vec<(Formula, usize)>),
     /// The decision, and a child for each action or one for a continuous move.
     Move(usize, Vec<usize>),
+    /// The rules go on by the sign of a polynomial in the moves: negative, zero or positive.
+    Test(Multivariate, [usize; 3]),
+    /// The profiles that lead here are out of the game: the rules divide by zero, or there are none.
+    Undefined,
 }
 
 /// What lies between the start of a subgame and the starts of those inside it.
@@ -97,7 +118,9 @@ pub struct Stage {
     pub decisions: Vec<usize>,
     /// The continuous decisions that came before.
     pub history: Vec<usize>,
-    /// Only leaves follow.
+    /// The variables of those decisions, and the parameter, as far as they matter in the subgame. They are in order.
+    pub depends_on: Vec<usize>,
+    /// No other subgame follows.
     pub is_last: bool,
 }
 
@@ -115,7 +138,8 @@ pub struct Continuous {
 impl Node {
     fn children(&self) -> Vec<usize> {
         match self {
-            Node::Leaf(_) => Vec::new(),
+            Node::Leaf(_) | Node::Undefined => Vec::new(),
+            Node::Test(_, children) => children.to_vec(),
             Node::Chance(children) => children.iter().map(|child| child.1).collect(),
             Node::Move(_, children) => children.clone(),
         }
@@ -180,23 +204,5 @@ impl Continuous {
             let own = &self.decisions[decision];
             own.player == player && !matches!(own.range, Range::Type(_))
         })
-    }
-
-    /// Everyone's expected payoff from a node on, if each finite decision takes the action that `action` gives.
-    pub fn expected(&self, node: usize, action: &dyn Fn(usize) -> usize) -> Vec<Formula> {
-        match &self.nodes[node] {
-            Node::Leaf(payoffs) => payoffs.clone(),
-            Node::Move(_, children) if children.len() == 1 => self.expected(children[0], action),
-            Node::Move(decision, children) => self.expected(children[action(*decision)], action),
-            Node::Chance(children) => {
-                let mut total = vec![Formula::constant(Rational::ZERO); self.players.len()];
-                for (odds, child) in children {
-                    for (sum, own) in total.iter_mut().zip(self.expected(*child, action)) {
-                        *sum += &(odds * own);
-                    }
-                }
-                total
-            }
-        }
     }
 }

@@ -2,7 +2,10 @@
 //!
 //! One starts at a node if every decision under it lies wholly under it, and has seen every continuous move above it.
 
-use super::{Decision, Node, Stage};
+use std::collections::BTreeSet;
+
+use super::{Decision, Node, PARAMETER, Stage, variable};
+use selten_math::polynomial::Formula;
 
 /// By node, the last of the nodes under it.
 pub(super) fn last_descendants(nodes: &[Node]) -> Vec<usize> {
@@ -62,6 +65,7 @@ pub(super) fn stages(decisions: &[Decision], nodes: &[Node], ends: &[usize]) -> 
     // Going up: the extent of the decisions under each node, and so whether a subgame starts there.
     let mut under = vec![Extent::EMPTY; nodes.len()];
     let mut stages = vec![None; nodes.len()];
+    let mut depends_on = vec![BTreeSet::new(); nodes.len()];
     for (place, node) in nodes.iter().enumerate().rev() {
         let history = &histories[place];
         let mut extent = Extent::EMPTY;
@@ -69,18 +73,40 @@ pub(super) fn stages(decisions: &[Decision], nodes: &[Node], ends: &[usize]) -> 
             extent = of_decision[decision];
             extent.seen = length_seen(&decisions[decision], history);
         }
+        let mut variables = variables_in(node, decisions);
         for child in node.children() {
             extent = extent.union(under[child]);
+            variables.append(&mut depends_on[child]);
         }
+        variables.retain(|&own| own == PARAMETER || history.iter().any(|&k| variable(k) == own));
+        depends_on[place] = variables;
         under[place] = extent;
 
         let is_closed =
             extent != Extent::EMPTY && extent.first >= place && extent.last <= ends[place];
         if place == 0 || (is_closed && extent.seen >= history.len()) {
-            stages[place] = Some(stage_from(place, history, nodes, &stages));
+            stages[place] = Some(Stage {
+                depends_on: depends_on[place].iter().copied().collect(),
+                ..stage_from(place, history, nodes, &stages)
+            });
         }
     }
     stages
+}
+
+/// Those in the formulas of the node itself.
+fn variables_in(node: &Node, decisions: &[Decision]) -> BTreeSet<usize> {
+    let formulas: Vec<&Formula> = match node {
+        Node::Test(test, _) => return test.variables().into_iter().collect(),
+        Node::Undefined => Vec::new(),
+        Node::Leaf(payoffs) => payoffs.iter().collect(),
+        Node::Chance(children) => children.iter().map(|(odds, _)| odds).collect(),
+        Node::Move(decision, _) => match decisions[*decision].interval() {
+            Some((low, high)) => high.into_iter().chain([low]).collect(),
+            None => Vec::new(),
+        },
+    };
+    formulas.into_iter().flat_map(Formula::variables).collect()
 }
 
 /// How far from its start the decision has seen this history.
@@ -94,9 +120,9 @@ fn length_seen(decision: &Decision, history: &[usize]) -> usize {
 /// Gathers the decisions from `root` down to the subgames inside, which have their stages already.
 fn stage_from(root: usize, history: &[usize], nodes: &[Node], stages: &[Option<Stage>]) -> Stage {
     let mut stage = Stage {
-        decisions: Vec::new(),
         history: history.to_vec(),
         is_last: true,
+        ..Stage::default()
     };
     let mut pending = vec![root];
     while let Some(place) = pending.pop() {

@@ -90,7 +90,7 @@ fn payoffs_at(
 ) -> Option<Vec<Multivariate>> {
     let formulas = game.expected(0, &|decision| {
         (profile >> game.decisions[decision].player) & 1
-    });
+    })?;
     let mut payoffs = Vec::new();
     for formula in formulas {
         payoffs.push(formula.as_multivariate()?.renamed(&|old| {

@@ -119,3 +119,14 @@ fn gcd_of(mut polynomials: Vec<Multivariate>) -> Multivariate {
         .iter()
         .fold(Multivariate::ZERO, |common, p| common.gcd(p))
 }
+
+impl Multivariate {
+    /// With the same zeros, and no factor twice.
+    pub fn square_free(&self) -> Multivariate {
+        let mut repeated = self.clone();
+        for variable in self.variables() {
+            repeated = repeated.gcd(&self.derivative(variable));
+        }
+        self.checked_div(&repeated).unwrap_or_else(|| self.clone())
+    }
+}

@@ -1,5 +1,6 @@
 //! The value of symbolic evaluation: a quotient of polynomials in numbered variables.
 
+use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg};
 
 use super::{Multivariate, Polynomial, Quotient};
@@ -222,6 +223,23 @@ impl Formula {
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Option<Formula> {
         let denominator = self.denominator.fix(value);
         (!denominator.is_zero()).then(|| Formula::new(&self.numerator.fix(value), &denominator))
+    }
+
+    /// With other numbers for its variables, no two of which get the same.
+    pub fn renamed(&self, name: &dyn Fn(usize) -> usize) -> Formula {
+        Formula::from_coprime(self.numerator.renamed(name), self.denominator.renamed(name))
+    }
+
+    /// Its sign, from a way to find those of polynomials.
+    pub fn sign_by<E>(
+        &self,
+        mut sign: impl FnMut(&Multivariate) -> std::result::Result<Ordering, E>,
+    ) -> std::result::Result<Ordering, E> {
+        let top = sign(&self.numerator)?;
+        if top.is_ne() && self.denominator.degree() > 0 && sign(&self.denominator)?.is_lt() {
+            return Ok(top.reverse());
+        }
+        Ok(top)
     }
 
     /// Nothing at a pole. `point` has a value for every variable that occurs.

@@ -21,13 +21,14 @@ mod near;
 
 mod place;
 mod point;
+mod relaxation;
 mod shape;
 mod signs;
 mod sweep;
 
 pub use closed::{Cell, Components, Decider, Family, Sifted, unless_too_hard};
+pub use factor::{first_split, split};
 pub use interval::Interval;
-
 pub use point::Point;
 pub use shape::MAX_EXACT_DEGREE;
 pub use signs::{Ranges, is_ever_positive};
@@ -84,6 +85,15 @@ impl System {
                 .positive
                 .iter()
                 .all(|side| side.at(point).is_positive())
+    }
+
+    /// Adds the condition that a polynomial has this sign.
+    pub fn require(&mut self, polynomial: &Multivariate, sign: std::cmp::Ordering) {
+        match sign {
+            std::cmp::Ordering::Less => self.positive.push(-polynomial),
+            std::cmp::Ordering::Equal => self.zero.push(polynomial.clone()),
+            std::cmp::Ordering::Greater => self.positive.push(polynomial.clone()),
+        }
     }
 
     /// The conditions of both.

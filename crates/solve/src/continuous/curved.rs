@@ -19,6 +19,8 @@ const NEWTON: Newton = Newton::unguarded(60, 1e-13);
 /// The step of a finite difference.
 const NUDGE: f64 = 1e-7;
 
+type Marginals<'a> = &'a mut dyn FnMut(&[f64]) -> Result<Vec<f64>>;
+
 /// Sets of solutions, each by the values of `outputs` at its corners. Convex sets that meet share a corner.
 pub(super) struct Sets {
     pub sets: Vec<Vec<Vec<Real>>>,
@@ -137,15 +139,22 @@ fn intersection(first: &System, second: &System) -> System {
 }
 
 /// The distinct solutions that are reached from points on the diagonal and scattered over the cube.
+///
+/// `has_top` says of each coordinate whether it is a share of a bounded range. If not, 1 stands for infinity.
 pub(super) fn numerically(
-    size: usize,
-    marginals: &dyn Fn(&[f64]) -> Vec<f64>,
+    has_top: &[bool],
+    marginals: Marginals,
     control: &Control,
 ) -> Result<Vec<Vec<f64>>> {
+    let size = has_top.len();
+    let mut equations = Projected(marginals);
     let mut found: Vec<Vec<f64>> = Vec::new();
     for start in 0..STARTS.min(2 + 400 / size) {
-        let guess = (0..size).map(|k| scattered(start, k)).collect();
-        let end = NEWTON.solve(&mut Projected(marginals), guess, control)?;
+        let guess = (0..size).map(|k| scattered(start, k, has_top[k])).collect();
+        let end = NEWTON.solve(&mut equations, guess, control)?;
+        if (0..size).any(|k| !has_top[k] && end.point[k] > 1.0 - NUDGE) {
+            continue;
+        }
         if end.has_converged && !found.iter().any(|known| are_close(known, &end.point)) {
             found.push(end.point);
         }
@@ -153,8 +162,13 @@ pub(super) fn numerically(
     Ok(found)
 }
 
-/// A coordinate of a starting point. Every other one lies on the diagonal.
-fn scattered(start: usize, coordinate: usize) -> f64 {
+/// A coordinate of a starting point. Every other one lies on the diagonal, and without a top those go through all sizes.
+fn scattered(start: usize, coordinate: usize, has_top: bool) -> f64 {
+    if !has_top && start.is_multiple_of(2) {
+        let size = 8f64.powi((start as i32 + 2) / 4);
+        let odds = if start.is_multiple_of(4) { size } else { 1.0 };
+        return odds / (1.0 + size);
+    }
     let aside = start % 2 * (coordinate + 1) * (coordinate + start);
     (0.5 + start as f64 * 0.309_017 + aside as f64 * 0.414_214).fract()
 }
@@ -164,12 +178,12 @@ fn are_close(a: &[f64], b: &[f64]) -> bool {
 }
 
 /// The equations that a step along the marginals, projected on the cube, goes nowhere.
-struct Projected<'a>(&'a dyn Fn(&[f64]) -> Vec<f64>);
+struct Projected<'a>(Marginals<'a>);
 
 impl Equations for Projected<'_> {
     fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
         let size = point.len();
-        let mut residual = self.0(point);
+        let mut residual = self.0(point)?;
         let mut jacobian = vec![0.0; size * size];
 
         // Differences are taken towards the middle, so that they stay in the cube.
@@ -177,7 +191,7 @@ impl Equations for Projected<'_> {
             let mut moved = point.to_vec();
             let nudge = NUDGE.copysign(0.5 - point[column]);
             moved[column] += nudge;
-            for (row, there) in self.0(&moved).iter().enumerate() {
+            for (row, there) in self.0(&moved)?.iter().enumerate() {
                 jacobian[row * size + column] = (there - residual[row]) / nudge;
             }
         }
@@ -196,7 +210,10 @@ impl Equations for Projected<'_> {
     }
 
     fn norm(&self, error: &[f64]) -> f64 {
-        max_norm(error)
+        match error.iter().all(|own| own.is_finite()) {
+            true => max_norm(error),
+            false => f64::NAN,
+        }
     }
 
     fn subtract(&self, point: &mut [f64], error: &[f64]) {

@@ -240,8 +240,8 @@ impl<'a> Indifference<'a> {
         }
 
         let points = curved::numerically(
-            self.game.players.len(),
-            &|point| self.marginals(&float_moments(&integrals, &self.cutoffs_at(point))),
+            &vec![true; self.game.players.len()],
+            &mut |point| Ok(self.marginals(&float_moments(&integrals, &self.cutoffs_at(point)))),
             control,
         )?;
         let mut outputs = Vec::new();

@@ -1,10 +1,10 @@
 //! Backward induction over the stages of a game, in formulas. A game in which nobody sees a move has one stage.
 
-use super::solver::{Outcome, Solver};
+use super::solver::{Outcome, Solver, is_undefined};
 use crate::set::EquilibriumSet;
 use selten_game::continuous::Continuous;
-use selten_math::{Control, Real, Result};
-use selten_verify::equilibrium::continuous::{ContinuousProfile, Reply, check_path};
+use selten_math::{Control, Error, Real, Result};
+use selten_verify::equilibrium::continuous::{ContinuousProfile, check_path};
 
 /// The pure equilibria of a game, and what is known of those that are not listed.
 #[derive(Clone, Debug)]
@@ -25,6 +25,11 @@ pub struct PureOutcomes {
 pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> {
     let mut solver = Solver::new(game, control);
     let outcomes = solver.solve(0, &vec![None; game.decisions.len()])?;
+    if is_undefined(&outcomes) {
+        return Err(Error::Invalid(
+            "the rules divide by zero at every profile".into(),
+        ));
+    }
     let can_blend = solver.can_blend(&outcomes);
 
     let mut set = solver.in_order(outcomes)?.try_map(|outcome| {
@@ -65,18 +70,8 @@ fn in_numbers(outcome: Outcome, solver: &Solver) -> Result<ContinuousProfile> {
     for (&decision, choice) in &outcome.choices {
         choices[decision] = Some(scope.real(choice)?);
     }
-    let mut replies = Vec::new();
-    for reply in outcome.replies {
-        replies.push(Reply {
-            decision: reply.decision,
-            leader: reply.leader,
-            ends: [scope.real(&reply.ends[0])?, scope.real(&reply.ends[1])?],
-            choice: reply.choice,
-        });
-    }
     Ok(ContinuousProfile {
         choices,
         payoffs: scope.reals(&outcome.payoffs)?,
-        replies,
     })
 }

@@ -6,7 +6,9 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::solver::{History, Outcome, Solver, extended, substitute};
+use super::cells::Moves;
+use super::solver::{Outcome, Solver, is_undefined, substitute};
+use super::stretches::Ends;
 use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::polynomial::{Formula, Multivariate};
@@ -18,31 +20,23 @@ const MAX_PIECES_TRIED: usize = 6;
 const MAX_CORNER_MOVES: usize = 6;
 
 struct Leaders<'a> {
-    root: usize,
-    decisions: &'a [usize],
-    history: &'a History,
+    moves: Moves<'a>,
     /// By leader.
-    ranges: Vec<[Formula; 2]>,
+    ranges: Vec<Ends>,
     /// The moves that have been suggested so far.
     tried: Vec<Vec<Formula>>,
     found: Vec<Outcome>,
 }
 
 impl Solver<'_> {
-    pub(super) fn lead_together(
-        &mut self,
-        root: usize,
-        decisions: &[usize],
-        history: &History,
-    ) -> Result<Vec<Outcome>> {
+    pub(super) fn lead_together(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
+        let decisions = moves.decisions;
         let mut ranges = Vec::new();
         for &decision in decisions {
-            ranges.push(self.range(decision, history)?);
+            ranges.push(self.range(decision, moves.history)?);
         }
         let mut leaders = Leaders {
-            root,
-            decisions,
-            history,
+            moves,
             ranges,
             tried: Vec::new(),
             found: Vec::new(),
@@ -59,40 +53,31 @@ impl Solver<'_> {
 
     /// Goes from piece to piece of the replies. Says whether they have only one, so that nothing is left to find.
     fn follow_pieces(&mut self, leaders: &mut Leaders, start: &[Formula]) -> Result<bool> {
-        let Leaders {
-            root,
-            decisions,
-            history,
-            ..
-        } = *leaders;
-        let variables = Vec::from_iter(
-            decisions
-                .iter()
-                .map(|&own| Formula::variable(variable(own))),
-        );
-        let open = extended(history, decisions, &variables);
+        let moves = leaders.moves;
+        let Moves {
+            root, decisions, ..
+        } = moves;
+        let open = moves.at(&moves.variables());
         let mut point = start.to_vec();
         for _ in 0..MAX_PIECES_TRIED {
             // The replies near the point suggest moves.
             let trials = self.trials_near(decisions, &point, start)?;
             let (mut pieces, guards) =
                 self.on_trial(&trials, |solver| solver.onward(root, root, &open))?;
-            let Some(piece) = pieces.pop() else { break };
-            let suggested = match self.corners(decisions, &piece.payoffs, history) {
-                Err(Error::Invalid(_)) => break,
+            let Some(piece) = pieces.pop().filter(|piece| !piece.payoffs.is_empty()) else {
+                break;
+            };
+            let (mut fresh, is_continuum) = match self.suggestions(moves, &piece.payoffs) {
+                Err(Error::Invalid(_) | Error::Limit(_)) => break,
                 suggested => suggested?,
             };
-
-            let mut fresh = suggested.points;
             fresh.retain(|point| !leaders.tried.contains(point));
-            for moves in &fresh {
-                let proved = self.proved(root, decisions, &extended(history, decisions, moves))?;
-                leaders.found.extend(proved);
+            for values in &fresh {
+                leaders.found.extend(self.proved(moves, values)?);
             }
-            self.has_continuum |= suggested.is_continuum && leaders.found.len() > 1;
+            self.has_continuum |= is_continuum && leaders.found.len() > 1;
 
-            let may_be_all =
-                pieces.is_empty() && leaders.tried.is_empty() && !suggested.is_continuum;
+            let may_be_all = pieces.is_empty() && leaders.tried.is_empty() && !is_continuum;
             if may_be_all && self.hold_throughout(&guards, leaders)? {
                 return Ok(true);
             }
@@ -101,6 +86,20 @@ impl Solver<'_> {
             leaders.tried.extend(fresh);
         }
         Ok(false)
+    }
+
+    /// The moves that could be equilibria if these payoffs held everywhere, and whether they are a continuum's corners.
+    fn suggestions(
+        &mut self,
+        moves: Moves,
+        payoffs: &[Formula],
+    ) -> Result<(Vec<Vec<Formula>>, bool)> {
+        if let Some(corners) = self.concave_quadratic(moves, payoffs)? {
+            return Ok((corners.points, corners.is_continuum));
+        }
+        self.may_mix = true;
+        let points = self.stationary_points(moves, payoffs)?;
+        Ok((points.into_iter().unique().collect(), false))
     }
 
     /// Values a little way from a point towards one `inside` the ranges, since pieces often meet at their ends.
@@ -125,18 +124,23 @@ impl Solver<'_> {
         guards: &IndexSet<Multivariate>,
         leaders: &Leaders,
     ) -> Result<bool> {
-        let decisions = leaders.decisions;
+        let decisions = leaders.moves.decisions;
+        let ends = leaders
+            .ranges
+            .iter()
+            .map(|own| Vec::from_iter(own.high.iter().chain([&own.low]).cloned()));
         for guard in guards {
-            let is_curved = decisions
-                .iter()
-                .any(|&own| guard.degree_in(variable(own)) > 1);
+            // Without a top, the corners tell nothing of a move.
+            let is_curved = decisions.iter().zip(&leaders.ranges).any(|(&own, ends)| {
+                guard.degree_in(variable(own)) > usize::from(ends.high.is_some())
+            });
             if is_curved || decisions.len() > MAX_CORNER_MOVES {
                 return Ok(false);
             }
             let guard = Formula::from(guard.clone());
             let mut signs = Vec::new();
-            for corner in leaders.ranges.iter().cloned().multi_cartesian_product() {
-                let value = substitute(&guard, &extended(leaders.history, decisions, &corner))?;
+            for corner in ends.clone().multi_cartesian_product() {
+                let value = substitute(&guard, &leaders.moves.at(&corner))?;
                 signs.push(self.scope.sign(&value)?);
             }
             if !signs.iter().all_equal() || signs[0].is_eq() {
@@ -147,13 +151,15 @@ impl Solver<'_> {
     }
 
     /// The outcomes of these moves that no mover can improve on.
-    fn proved(
-        &mut self,
-        root: usize,
-        decisions: &[usize],
-        history: &History,
-    ) -> Result<Vec<Outcome>> {
+    fn proved(&mut self, moves: Moves, values: &[Formula]) -> Result<Vec<Outcome>> {
+        let Moves {
+            root, decisions, ..
+        } = moves;
+        let history = &moves.at(values);
         let mut outcomes = self.onward(root, root, history)?;
+        if is_undefined(&outcomes) {
+            return Ok(Vec::new());
+        }
         for &decision in decisions {
             let player = self.game.decisions[decision].player;
             let Some(level) = self.lead(root, decision, history)?.security_level else {
@@ -177,9 +183,9 @@ impl Solver<'_> {
 }
 
 /// The first three lie along the diagonal. In each later one, a single move is high or low against all the others.
-fn starting_point(number: usize, ranges: &[[Formula; 2]]) -> Vec<Formula> {
+fn starting_point(number: usize, ranges: &[Ends]) -> Vec<Formula> {
     let mut point = Vec::new();
-    for (k, [low, high]) in ranges.iter().enumerate() {
+    for (k, ends) in ranges.iter().enumerate() {
         let sixteenths = match number {
             0..3 => 1 + 7 * number,
             _ if (k == (number - 3) / 2) == number.is_multiple_of(2) => 1,
@@ -187,7 +193,7 @@ fn starting_point(number: usize, ranges: &[[Formula; 2]]) -> Vec<Formula> {
         };
         // The offset keeps the moves from being equal, where replies often tie.
         let share = Rational::new(sixteenths, 16) + Rational::new(k + 1, 100_003);
-        point.push(low + (high - low) * Formula::from(share));
+        point.push(ends.along(&share.into()));
     }
     point
 }

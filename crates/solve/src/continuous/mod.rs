@@ -2,17 +2,26 @@
 //!
 //! Nothing here uses a grid, and nothing knows of the language.
 
+mod cells;
+mod continua;
 mod curved;
 mod cutoff;
+mod deviations;
+mod families;
 mod induction;
+mod isolated;
 mod leader;
 mod leaders;
-
+mod numerical;
+mod piecewise;
 mod quadratic;
+mod replies;
 mod scope;
+mod search;
 mod simultaneous;
 mod solver;
 mod stage_table;
+mod stretches;
 mod subgames;
 mod uniqueness;
 mod varied;
@@ -23,6 +32,7 @@ use selten_math::Real;
 
 pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, reply};
+pub use replies::WholeReplies;
 pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;
 

@@ -4,6 +4,7 @@
 //! known to be unique, every combination is tried.
 
 use super::scope::Scope;
+use super::stretches::Ends;
 use super::uniqueness::unique_equilibrium;
 use crate::set::Components;
 use selten_math::polynomial::{Formula, Multivariate};
@@ -16,8 +17,7 @@ const MAX_CASES: usize = 20_000;
 #[derive(Clone)]
 pub(super) struct Unknown {
     pub variable: usize,
-    pub low: Formula,
-    pub high: Formula,
+    pub ends: Ends,
     /// The slope of its player's payoff in it.
     pub marginal: Formula,
 }
@@ -113,14 +113,17 @@ fn degree_in(unknowns: &[Unknown], polynomial: &Multivariate) -> usize {
 fn is_self_contained(unknowns: &[Unknown]) -> bool {
     let formulas = unknowns
         .iter()
-        .flat_map(|own| [&own.low, &own.high, &own.marginal]);
+        .flat_map(|own| own.ends.high.iter().chain([&own.ends.low, &own.marginal]));
     let mut variables = formulas.flat_map(Formula::variables);
     variables.all(|variable| is_unknown(unknowns, variable))
 }
 
-/// The unknowns come in the order of their variables.
-pub(super) fn equilibria(scope: &mut Scope, unknowns: &[Unknown]) -> Result<Corners> {
+/// The unknowns come in the order of their variables. Nothing if the equilibria might fill a ray, which no corners span.
+pub(super) fn equilibria(scope: &mut Scope, unknowns: &[Unknown]) -> Result<Option<Corners>> {
     let unique = unique_equilibrium(scope, unknowns)?;
+    if unique.is_none() && unknowns.iter().any(|own| own.ends.high.is_none()) {
+        return Ok(None);
+    }
     let mut cases = CaseEnumeration {
         scope,
         unknowns,
@@ -148,7 +151,7 @@ pub(super) fn equilibria(scope: &mut Scope, unknowns: &[Unknown]) -> Result<Corn
     if cases.found.points.is_empty() {
         cases.branch(&start, None)?;
     }
-    Ok(cases.found)
+    Ok(Some(cases.found))
 }
 
 /// The actions and marginals once the first actions are placed, in terms of the variables that are still free.
@@ -193,10 +196,11 @@ impl CaseEnumeration<'_, '_> {
             if only.is_some_and(|places| places[next] != place) {
                 continue;
             }
-            let equation = match place {
-                Place::Low => &case.values[next] - &unknown.low,
-                Place::Inside => case.marginals[next].clone(),
-                Place::High => &case.values[next] - &unknown.high,
+            let equation = match (place, &unknown.ends.high) {
+                (Place::Low, _) => &case.values[next] - &unknown.ends.low,
+                (Place::Inside, _) => case.marginals[next].clone(),
+                (Place::High, Some(high)) => &case.values[next] - high,
+                (Place::High, None) => continue,
             };
             let Some(mut case) = self.impose(case, &equation)? else {
                 continue;
@@ -244,8 +248,14 @@ impl CaseEnumeration<'_, '_> {
     fn slacks(&self, case: &Case) -> Vec<Formula> {
         let mut slacks = Vec::with_capacity(3 * self.unknowns.len());
         for (k, unknown) in self.unknowns.iter().enumerate() {
-            slacks.push(&case.values[k] - &unknown.low);
-            slacks.push(&unknown.high - &case.values[k]);
+            slacks.push(&case.values[k] - &unknown.ends.low);
+            slacks.extend(
+                unknown
+                    .ends
+                    .high
+                    .as_ref()
+                    .map(|high| high - &case.values[k]),
+            );
             slacks.push(match case.places.get(k) {
                 Some(Place::Low) => -&case.marginals[k],
                 Some(Place::High) => case.marginals[k].clone(),

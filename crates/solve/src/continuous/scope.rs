@@ -7,8 +7,10 @@ use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 
+use super::stretches::Ends;
 use selten_math::algebraic::{real_roots, value_at};
 use selten_math::polynomial::{Formula, Multivariate, Polynomial};
+use selten_math::systems::split;
 use selten_math::{Control, Error, Rational, Real, Result};
 
 pub(super) struct Scope<'a> {
@@ -20,6 +22,8 @@ pub(super) struct Scope<'a> {
     pub guards: IndexSet<Multivariate>,
     /// Some sign was decided in floats.
     pub has_rounded: bool,
+    /// How many have been made, as a measure of work.
+    pub comparisons: usize,
     pub control: &'a Control,
 }
 
@@ -39,6 +43,7 @@ impl<'a> Scope<'a> {
             free: Vec::new(),
             guards: IndexSet::new(),
             has_rounded: false,
+            comparisons: 0,
             control,
         }
     }
@@ -58,6 +63,15 @@ impl<'a> Scope<'a> {
         }
         self.values.push(Some(value));
         Formula::variable(self.values.len() - 1)
+    }
+
+    /// The values of the variables that stand for constants, in order.
+    pub fn constants(&self) -> Vec<Real> {
+        self.values[self.first_constant..]
+            .iter()
+            .flatten()
+            .cloned()
+            .collect()
     }
 
     /// The formula's value, as a constant that is marked as approximate.
@@ -102,6 +116,7 @@ impl<'a> Scope<'a> {
         if a == b {
             return Ok(Ordering::Equal);
         }
+        self.comparisons += 1;
         if !self.free.is_empty() {
             let difference = a - b;
             self.guard(difference.numerator());
@@ -111,6 +126,14 @@ impl<'a> Scope<'a> {
         let b = self.real(b)?;
         self.has_rounded |= !a.is_exact() || !b.is_exact();
         Ok(a.compare(&b))
+    }
+
+    /// Every value is below a top that is missing.
+    pub fn compare_to_top(&mut self, value: &Formula, ends: &Ends) -> Result<Ordering> {
+        match &ends.high {
+            Some(high) => self.compare(value, high),
+            None => Ok(Ordering::Less),
+        }
     }
 
     pub fn are_equal(&mut self, first: &[Formula], second: &[Formula]) -> Result<bool> {
@@ -140,6 +163,14 @@ impl<'a> Scope<'a> {
         if let Some(alone) = simple.as_polynomial(variable) {
             let roots = real_roots(&alone, self.control)?;
             return Ok(roots.into_iter().map(|root| self.constant(root)).collect());
+        }
+
+        if let Some([first, second]) = split(&simple) {
+            return Ok([
+                self.roots(&first, variable)?,
+                self.roots(&second, variable)?,
+            ]
+            .concat());
         }
 
         // With other variables in it, only the lowest degrees have formulas.

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use super::lexicographic;
 use super::scope::Scope;
-use crate::set::{Components, ProfileSet, Reason};
+use super::stretches::Ends;
+use crate::set::{Components, Piece, ProfileSet, Reason, Shape};
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Control, Error, Real, Result};
+use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::continuous::nearby;
-use selten_verify::equilibrium::continuous::Reply;
 
 /// By decision: what has been chosen. A finite action is its number.
 pub(super) type History = Vec<Option<Formula>>;
@@ -35,10 +38,19 @@ pub(super) fn extended(history: &History, decisions: &[usize], choices: &[Formul
 #[derive(Clone, Default)]
 pub(super) struct Outcome {
     pub choices: BTreeMap<usize, Formula>,
+    /// There are none if they are undefined however the subgame is played. It then has no other outcome.
     pub payoffs: Vec<Formula>,
-    pub replies: Vec<Reply<Formula>>,
     /// Corners of one continuum share this.
     pub piece: Option<usize>,
+    /// The continua of known shape for which it is listed.
+    pub shapes: Vec<Arc<Shape>>,
+}
+
+/// Whether a subgame with these outcomes is out of the game.
+pub(super) fn is_undefined(outcomes: &[Outcome]) -> bool {
+    outcomes
+        .first()
+        .is_some_and(|first| first.payoffs.is_empty())
 }
 
 pub(super) struct Solver<'a> {
@@ -58,13 +70,15 @@ pub(super) struct Solver<'a> {
     pub has_continuum: bool,
     /// Some best move was searched for.
     pub has_searched: bool,
+    /// By their roots, the outcomes of the subgames to which nothing earlier matters.
+    pub solved: FxHashMap<usize, Vec<Outcome>>,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(game: &'a Continuous, control: &'a Control) -> Solver<'a> {
         Solver {
             game,
-            scope: Scope::new(variable(game.decisions.len()), control),
+            scope: Scope::new(variable(2 * game.decisions.len()), control),
             doubt: None,
             has_ties: false,
             may_mix: false,
@@ -72,7 +86,13 @@ impl<'a> Solver<'a> {
             has_slack: false,
             has_continuum: false,
             has_searched: false,
+            solved: FxHashMap::default(),
         }
+    }
+
+    /// A second variable for a decision.
+    pub fn spare(&self, decision: usize) -> usize {
+        variable(self.game.decisions.len() + decision)
     }
 
     /// As [`super::reply`] gives it, where `played` are the choices on the path.
@@ -83,16 +103,13 @@ impl<'a> Solver<'a> {
         seen: &[Real],
     ) -> Result<Real> {
         let game = self.game;
-        let mut deviator = None;
-        for (earlier, value) in game.decisions[decision].numbers_seen().zip(seen) {
-            if played[earlier]
+        let mut earlier = game.decisions[decision].numbers_seen().zip(seen);
+        let is_on_path = earlier.all(|(own, value)| {
+            played[own]
                 .as_ref()
-                .is_none_or(|own| own.compare(value).is_ne())
-            {
-                deviator = Some(game.decisions[earlier].player);
-            }
-        }
-        if let (None, Some(choice)) = (deviator, &played[decision]) {
+                .is_some_and(|planned| planned.compare(value).is_eq())
+        });
+        if is_on_path && let Some(choice) = &played[decision] {
             return Ok(choice.clone());
         }
 
@@ -106,18 +123,18 @@ impl<'a> Solver<'a> {
             };
             history[earlier] = Some(self.scope.constant(exact));
         }
-        let subgame = game
-            .subgames()
-            .find(|(_, stage)| stage.decisions.contains(&decision));
-        let outcomes = self.solve(subgame.map_or(0, |(root, _)| root), &history)?;
-        let worst = self.worst(&outcomes, deviator.unwrap_or(0))?;
-        let Some(choice) = worst.and_then(|outcome| outcome.choices.get(&decision)) else {
-            return Err(Error::Failed(
-                "no pure equilibrium was found after these moves".into(),
-            ));
+        let root = self.root_of(decision);
+        let choice = match self.reply_after(root, decision, &history, played)? {
+            Some(choice) => choice,
+            None if !is_undefined(&self.solve(root, &history)?) => {
+                let reason = "no pure equilibrium was found after these moves";
+                return Err(Error::Failed(reason.into()));
+            }
+            // Where the payoffs are undefined anyway, the first action will do.
+            None if game.decisions[decision].actions().is_some() => Rational::ZERO.into(),
+            None => self.range(decision, &history)?.low,
         };
-
-        let choice = self.scope.real(choice)?;
+        let choice = self.scope.real(&choice)?;
         let is_finite = game.decisions[decision].actions().is_some();
         if is_finite || seen.iter().all(Real::is_exact) {
             Ok(choice)
@@ -154,7 +171,22 @@ impl<'a> Solver<'a> {
             .enumerate()
             .map(|(place, own)| own.piece.ok_or(place));
         let components = Components::labelled(labels);
-        Ok(ProfileSet::connected(outcomes, components))
+        let mut corners = IndexMap::<_, (&Shape, Vec<usize>)>::new();
+        for (place, outcome) in outcomes.iter().enumerate() {
+            for shape in &outcome.shapes {
+                let entry = corners.entry(Arc::as_ptr(shape));
+                entry.or_insert((shape, Vec::new())).1.push(place);
+            }
+        }
+        let pieces = corners.into_values().map(|(shape, corners)| Piece {
+            shape: shape.clone(),
+            ..Piece::convex(corners)
+        });
+        let set = ProfileSet {
+            pieces: pieces.collect(),
+            ..ProfileSet::connected(outcomes, components)
+        };
+        Ok(set.group_pieces())
     }
 
     /// Does some work with trial values for some variables, and gives the guards that it relied on.
@@ -176,20 +208,22 @@ impl<'a> Solver<'a> {
     }
 
     /// The ends of a decision's interval.
-    pub fn range(&mut self, decision: usize, history: &History) -> Result<[Formula; 2]> {
+    pub fn range(&mut self, decision: usize, history: &History) -> Result<Ends> {
         let own = &self.game.decisions[decision];
         let (low, high) = own
             .interval()
             .ok_or_else(|| Error::Invalid("a continuous type needs `bne cutoff`".into()))?;
-        let low = substitute(low, history)?;
-        let high = substitute(high, history)?;
-        if self.scope.compare(&low, &high)?.is_gt() {
+        let ends = Ends {
+            low: substitute(low, history)?,
+            high: high.map(|high| substitute(high, history)).transpose()?,
+        };
+        if self.scope.compare_to_top(&ends.low, &ends)?.is_gt() {
             return Err(Error::Invalid(format!(
                 "the interval of {} can be empty: its lower end passes its upper end",
                 own.name
             )));
         }
-        Ok([low, high])
+        Ok(ends)
     }
 
     /// The first of those that pay the player least.

@@ -5,7 +5,7 @@
 
 use selten_game::continuous::Continuous;
 use selten_game::{Label, Table};
-use selten_math::{Control, Rational, Real, Result};
+use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::continuous::{Profile, nearby};
 
 /// Each player has the `named` actions and then one more, `other`. Also says whether some payoff was rounded.
@@ -44,8 +44,17 @@ pub fn stage_table(
         for (index, decision) in game.decisions.iter().enumerate() {
             let player = decision.player;
             let best = profile.best_response(index)?;
-            is_rounded |= best.payoff.as_rational().is_none();
-            let gain = (nearby(&best.payoff) - best.current) * best.reach;
+            let most = best
+                .payoff_without(&named[player])
+                .filter(|_| !best.is_unbounded);
+            let Some(most) = most else {
+                let who = &game.players[player];
+                return Err(Error::Invalid(format!(
+                    "what {who} gets by deviating has no bound, or is undefined"
+                )));
+            };
+            is_rounded |= most.as_rational().is_none();
+            let gain = (nearby(most) - &best.current) * &best.reach;
             let deviating = cell + (named[player].len() - taken[player]) * blank.stride(player);
             payoffs[player][cell] = expected[player].clone();
             payoffs[player][deviating] = gain + &expected[player];

@@ -6,9 +6,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::solver::{History, Outcome, Solver, action, substitute, substitute_all};
+use super::cells::Moves;
+use super::solver::{History, Outcome, Solver, action, is_undefined, substitute, substitute_all};
 use crate::set::Reason;
-use selten_game::continuous::Node;
+use selten_game::continuous::{Node, branch};
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Result};
 
@@ -23,12 +24,27 @@ struct FirstStage<'a> {
     continuous: Vec<usize>,
     /// By the choices at the decisions: the outcomes that may follow.
     known: FxHashMap<Vec<Option<Formula>>, Vec<Outcome>>,
+    /// Some profile so far has payoffs.
+    is_defined: bool,
 }
 
 impl<'a> Solver<'a> {
     /// The outcomes of the subgame that starts at a node.
     pub(super) fn solve(&mut self, root: usize, history: &History) -> Result<Vec<Outcome>> {
         self.scope.control.check()?;
+        if let Some(outcomes) = self.solved.get(&root) {
+            return Ok(outcomes.clone());
+        }
+        let outcomes =
+            stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history))?;
+        let stage = self.game.stages[root].as_ref();
+        if stage.is_some_and(|stage| stage.depends_on.is_empty()) {
+            self.solved.insert(root, outcomes.clone());
+        }
+        Ok(outcomes)
+    }
+
+    fn solve_afresh(&mut self, root: usize, history: &History) -> Result<Vec<Outcome>> {
         let mut stage = self.first_stage(root)?;
         self.may_mix |= !stage.finite.is_empty() && stage.decisions.len() > 1;
 
@@ -44,6 +60,9 @@ impl<'a> Solver<'a> {
             found.extend(self.outcomes_of_profile(&mut stage, history)?);
         }
 
+        if !stage.is_defined {
+            return Ok(vec![Outcome::default()]);
+        }
         if let [mover] = stage.decisions {
             let mut choices = found.iter().map(|outcome| outcome.choices.get(mover));
             self.has_choice |= !choices.all_equal();
@@ -77,6 +96,7 @@ impl<'a> Solver<'a> {
             finite,
             continuous,
             known: FxHashMap::default(),
+            is_defined: false,
         })
     }
 
@@ -94,8 +114,16 @@ impl<'a> Solver<'a> {
         let candidates = if stage.continuous.is_empty() {
             self.outcomes_after(stage, &history)?
         } else {
-            self.move_at_once(stage.root, &stage.continuous, &history)?
+            self.move_at_once(Moves {
+                root: stage.root,
+                decisions: &stage.continuous,
+                history: &history,
+            })?
         };
+        if is_undefined(&candidates) {
+            return Ok(Vec::new());
+        }
+        stage.is_defined = true;
 
         // The corners of a continuum span it only if nothing else is decided beside it or before it.
         let is_whole_game = stage.root == 0 && stage.finite.is_empty();
@@ -107,12 +135,15 @@ impl<'a> Solver<'a> {
         let offered = candidates.len();
         let mut kept = Vec::new();
         for mut outcome in candidates {
-            outcome.piece = outcome.piece.filter(|_| is_whole_game);
+            if !is_whole_game {
+                outcome.piece = None;
+                outcome.shapes.clear();
+            }
             for &decision in &stage.continuous {
                 // A move that is not reached may be anything.
                 history[decision] = Some(match outcome.choices.get(&decision) {
                     Some(choice) => choice.clone(),
-                    None => self.range(decision, &history).map(|[low, _]| low)?,
+                    None => self.range(decision, &history)?.low,
                 });
             }
             if self.deters_finite_deviations(stage, &history, &mut outcome)? {
@@ -139,6 +170,9 @@ impl<'a> Solver<'a> {
             for other in (0..self.action_count(decision)).filter(|&other| other != taken) {
                 changed[decision] = Some(Rational::from(other).into());
                 let threats = self.outcomes_after(stage, &changed)?;
+                if is_undefined(&threats) {
+                    continue;
+                }
                 let Some(threat) = self.worst(&threats, player)? else {
                     return Ok(false);
                 };
@@ -207,6 +241,13 @@ impl<'a> Solver<'a> {
                 Ok(outcomes)
             }
             Node::Chance(branches) => self.after_chance(root, branches, history),
+            Node::Test(test, children) => {
+                let sign = self
+                    .scope
+                    .sign(&substitute(&test.clone().into(), history)?)?;
+                self.onward(root, branch(children, sign), history)
+            }
+            Node::Undefined => Ok(vec![Outcome::default()]),
         }
     }
 
@@ -229,6 +270,9 @@ impl<'a> Solver<'a> {
                     "a probability of this game can be negative".into(),
                 ));
             }
+            if is_undefined(&parts) {
+                return Ok(parts);
+            }
             require_few(sums.len() * parts.len())?;
             let pairs = sums.iter().cartesian_product(&parts);
             sums = pairs
@@ -247,7 +291,7 @@ impl Outcome {
             *total += &(probability * payoff);
         }
         sum.choices.extend(branch.choices.clone());
-        sum.replies.extend(branch.replies.iter().cloned());
+
         sum
     }
 }

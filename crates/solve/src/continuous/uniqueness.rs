@@ -34,7 +34,7 @@ pub(super) fn unique_equilibrium(
 struct BoxProblem {
     slopes: Vec<Vec<Rational>>,
     levels: Vec<Rational>,
-    ends: Vec<[Rational; 2]>,
+    ends: Vec<(Rational, Option<Rational>)>,
 }
 
 impl BoxProblem {
@@ -60,10 +60,16 @@ impl BoxProblem {
             }
             slopes.push(row);
             levels.push(nearby(&scope.real(&level.into())?));
-            ends.push([
-                nearby(&scope.real(&unknown.low)?),
-                nearby(&scope.real(&unknown.high)?),
-            ]);
+            let high = unknown
+                .ends
+                .high
+                .as_ref()
+                .map(|high| scope.real(high))
+                .transpose()?;
+            ends.push((
+                nearby(&scope.real(&unknown.ends.low)?),
+                high.as_ref().map(nearby),
+            ));
         }
         Ok(Some(BoxProblem {
             slopes,
@@ -137,7 +143,13 @@ impl BoxProblem {
                 let mut unit = vec![Rational::ZERO; places.len()];
                 unit[k] = Rational::ONE;
                 matrix.push(unit);
-                right_side.push(self.ends[k][usize::from(place == Place::High)].clone());
+                let (low, high) = &self.ends[k];
+                right_side.push(
+                    high.as_ref()
+                        .filter(|_| place == Place::High)
+                        .unwrap_or(low)
+                        .clone(),
+                );
             }
         }
         solve_unique(&matrix, &right_side, control)
@@ -145,9 +157,12 @@ impl BoxProblem {
 
     /// Where an action belongs, if it has left its interval or its marginal pulls it away from its end.
     fn better_place(&self, k: usize, place: Place, values: &[Rational]) -> Option<Place> {
+        let (low, high) = &self.ends[k];
         match place {
-            Place::Inside if values[k] < self.ends[k][0] => Some(Place::Low),
-            Place::Inside if values[k] > self.ends[k][1] => Some(Place::High),
+            Place::Inside if values[k] < *low => Some(Place::Low),
+            Place::Inside if high.as_ref().is_some_and(|high| values[k] > *high) => {
+                Some(Place::High)
+            }
             Place::Low if self.marginal(k, values).is_positive() => Some(Place::Inside),
             Place::High if self.marginal(k, values).is_negative() => Some(Place::Inside),
             _ => None,

@@ -19,6 +19,10 @@ pub fn equilibria_for_every_value(
     refusal: &dyn Fn(&Reason) -> Error,
     control: &Control,
 ) -> Result<Vec<CheckedRegime<Choices>>> {
+    if game.has_tests() {
+        let reason = "`vary=` needs payoffs that do not test a continuous move, or divide by one";
+        return Err(Error::Invalid(reason.into()));
+    }
     let mut sweep = Sweep::new(from, to, control)?;
     for node in &game.nodes {
         let Node::Leaf(payoffs) = node else { continue };

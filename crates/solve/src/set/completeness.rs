@@ -85,8 +85,7 @@ pub enum Reason {
     Numerical,
     /// A comparison that decides what is listed was made in floats.
     ComparedInFloats,
-    /// A payoff was not proved concave.
-    ConcavityUnproved,
+
     /// One of several replies to a range of moves was followed.
     TiedReplies,
     /// Only the ends of a range of equally good moves are listed.

@@ -4,6 +4,7 @@
 mod completeness;
 mod components;
 mod piece;
+mod region;
 
 use rayon::prelude::*;
 use selten_math::systems::{self, Point};
@@ -14,6 +15,7 @@ use std::hash::Hash;
 pub use completeness::{Completeness, Reason};
 pub use components::{Components, Links, number_distinct};
 pub use piece::{Piece, Shape, maximal};
+pub use region::{Region, Span};
 
 /// What every solver that lists equilibria returns. Each corner has passed the checker of its kind of game.
 pub type EquilibriumSet<Profile> = ProfileSet<Checked<Profile>>;

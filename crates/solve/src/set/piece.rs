@@ -1,5 +1,6 @@
 //! A continuum of equilibria, by its corners and its shape.
 
+use super::Region;
 use selten_math::systems::System;
 use std::cmp::Reverse;
 
@@ -20,6 +21,8 @@ pub enum Shape {
     Product([Vec<usize>; 2]),
     /// The probabilities that meet these conditions. Unless those are linear, its corners are only some members.
     Conditions(System),
+    /// Continuous actions. Unless the region is the hull of its corners, they are only some members.
+    Region { region: Region, is_hull: bool },
 }
 
 impl Piece {
@@ -34,16 +37,20 @@ impl Piece {
         }
     }
 
+    /// Whether it is more than the hull of its corners.
     pub fn is_curved(&self) -> bool {
-        self.conditions()
-            .is_some_and(|conditions| !conditions.is_linear())
+        match &self.shape {
+            Shape::Convex | Shape::Product(_) => false,
+            Shape::Conditions(conditions) => !conditions.is_linear(),
+            Shape::Region { is_hull, .. } => !is_hull,
+        }
     }
 
     /// What the probabilities satisfy, unless the piece is given as a hull.
     pub fn conditions(&self) -> Option<&System> {
         match &self.shape {
             Shape::Conditions(conditions) => Some(conditions),
-            Shape::Convex | Shape::Product(_) => None,
+            Shape::Convex | Shape::Product(_) | Shape::Region { .. } => None,
         }
     }
 
@@ -51,7 +58,7 @@ impl Piece {
     pub(super) fn moved(self, places: &[Option<usize>]) -> Option<Piece> {
         let mut piece = Piece::convex(self.corners.iter().filter_map(|&corner| places[corner]));
         let fewest = if self.is_curved() { 1 } else { 2 };
-        if let Shape::Conditions(_) = self.shape {
+        if let Shape::Conditions(_) | Shape::Region { .. } = self.shape {
             piece.shape = self.shape;
         }
         (piece.corners.len() >= fewest).then_some(piece)

@@ -36,7 +36,7 @@ impl Quadratic {
         let number = |c: i64| Formula::constant(c.into());
         let decision = |player: usize| {
             let observed = Vec::from_iter((in_turn && player == 1).then_some(0));
-            let range = Range::Interval(number(0), number(4));
+            let range = Range::Interval(number(0), Some(number(4)));
             let seen = observed.iter().map(|&k| Seen::Number(k)).collect();
             Decision {
                 player,
@@ -44,6 +44,7 @@ impl Quadratic {
                 range,
                 seen,
                 observed,
+                conditions: Vec::new(),
             }
         };
         let payoff = |player: usize| {

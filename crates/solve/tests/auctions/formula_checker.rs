@@ -15,7 +15,8 @@ fn game(in_turn: bool, payoff: fn(Formula, Formula, Formula) -> Formula) -> Cont
         decisions.push(Decision {
             player,
             name: format!("x{player}"),
-            range: Range::Interval(Rational::ZERO.into(), Rational::ONE.into()),
+            range: Range::Interval(Rational::ZERO.into(), Some(Rational::ONE.into())),
+            conditions: Vec::new(),
             seen: observed.iter().map(|&k| Seen::Number(k)).collect(),
             observed,
         });

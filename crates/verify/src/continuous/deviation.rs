@@ -1,6 +1,7 @@
 //! The change at one decision that gains most, along the path or in the subgames.
 
-use super::{Effort, Profile, grid_point};
+use super::play::undefined;
+use super::{Approach, Effort, Profile, grid_point, nearby};
 use crate::{Rounded, Tolerance};
 use selten_math::algebraic::value_at;
 use selten_math::polynomial::Polynomial;
@@ -17,6 +18,8 @@ pub struct Deviation {
     /// The continuous moves seen before it.
     pub after: Vec<Real>,
     pub action: Real,
+    /// If the gain is only a limit: how actions approach that one.
+    pub approach: Option<Approach>,
     pub gain: Real,
     /// It is too small to be told from rounding.
     pub is_rounding: bool,
@@ -33,12 +36,18 @@ impl Deviation {
 impl<'a> Profile<'a> {
     /// The deviation at one decision that gains most, if any gains.
     pub fn deviation(&self, effort: Effort) -> Result<Option<Deviation>> {
+        if !self.is_defined()? {
+            return Err(undefined());
+        }
         let subgames = match effort {
             Effort::Subgames => self.subgames()?,
             Effort::CoarsePath | Effort::Path => vec![self.clone()],
         };
         let mut best: Option<Deviation> = None;
         for subgame in subgames {
+            if effort == Effort::Subgames && !subgame.is_defined()? {
+                continue;
+            }
             let actions = subgame.actions()?;
             for decision in 0..actions.len() {
                 let is_on_path = actions[decision].is_some() && subgame.history[decision].is_none();
@@ -69,11 +78,14 @@ impl<'a> Profile<'a> {
         };
 
         let rounded = Rounded::Payoffs.unless(!response.is_approximate);
-        let tolerance = Tolerance::new(rounded, 1, |_| &response.at_stake);
+        let mut at_stake = Vec::from_iter(response.trials.iter().map(|own| nearby(&own.payoff)));
+        at_stake.push(response.current);
+        let tolerance = Tolerance::new(rounded, 1, |_| &at_stake);
         Ok(Some(Deviation {
             decision,
             after: self.seen(decision, actions),
             action: response.actions[0].clone(),
+            approach: response.approach,
             is_rounding: gain.compare(&tolerance.rounding(0).into()).is_le(),
             gain,
         }))
@@ -82,12 +94,22 @@ impl<'a> Profile<'a> {
     /// Each subgame, after each history on a grid.
     fn subgames(&self) -> Result<Vec<Profile<'a>>> {
         let mut subgames = Vec::new();
-        for (root, stage) in self.game.subgames() {
+        for (root, stage) in self
+            .game
+            .subgames()
+            .filter(|own| !own.1.decisions.is_empty())
+        {
             let steps = history_steps(stage.history.len())?;
             let mut histories = vec![self.history.clone()];
             for &earlier in &stage.history {
                 histories = self.branch(&histories, earlier, steps)?;
             }
+            // The tests on the way to the subgame must have led there.
+            histories.retain(|history| {
+                let value = |k: usize| history[k - 1].as_ref().map(nearby);
+                let mut decisions = stage.decisions.iter();
+                decisions.any(|&own| self.game.decisions[own].is_met_after(&value))
+            });
             for history in histories {
                 subgames.push(Profile {
                     root,
@@ -107,8 +129,9 @@ impl<'a> Profile<'a> {
         steps: usize,
     ) -> Result<Vec<Vec<Option<Real>>>> {
         let mut all = Vec::new();
+        let taken = self.actions()?.swap_remove(decision);
         for history in histories {
-            let ends = self.ends(decision, history)?.unwrap_or_default();
+            let ends = self.window(decision, history, taken.as_ref())?;
             for step in 0..=steps {
                 let mut longer = history.clone();
                 longer[decision] = Some(grid_point(&ends, step, steps).into());

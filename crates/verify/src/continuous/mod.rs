@@ -1,15 +1,17 @@
 //! What a deviation gains in a game with continuous actions.
 //!
-//! Against fixed actions a payoff is a polynomial in the mover's own, and its maximum is found exactly, whatever its
-//! shape. A move that others reply to is searched, since their strategies are known only by asking them.
+//! Against fixed actions a payoff is a piecewise rational function of the mover's own, and its supremum is found
+//! exactly, whatever its shape. A move that others reply to is searched, since their strategies are known only by asking them.
 
 mod deviation;
 mod play;
 mod response;
+mod supremum;
 
 pub use deviation::Deviation;
 pub use play::{Profile, Strategy};
-pub use response::BestResponse;
+pub use response::{Approach, BestResponse};
+pub use supremum::Stretch;
 
 use selten_math::{Rational, Real};
 

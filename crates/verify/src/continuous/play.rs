@@ -1,9 +1,15 @@
 //! Playing pure strategies out.
 
+use std::cmp::Ordering;
+
 use super::{ROUNDING, nearby};
-use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
-use selten_math::polynomial::{Formula, Polynomial};
+use selten_game::continuous::{Continuous, Node, PARAMETER, branch, variable};
+use selten_math::algebraic::sign_at;
+use selten_math::polynomial::{Formula, Multivariate, Polynomial, Quotient};
 use selten_math::{Control, Error, Rational, Real, Result};
+
+/// How many times as far as the action that is taken an interval without a top is searched.
+const WINDOW: usize = 4;
 
 /// What is chosen at a decision after the continuous moves that it has seen. A finite action is its number.
 pub type Strategy<'a> = &'a dyn Fn(usize, &[Real]) -> Result<Real>;
@@ -25,6 +31,8 @@ pub(super) struct Play {
     pub actions: Vec<Option<Real>>,
     /// The leaves that are reached, each with its probability. If a decision is watched, only those after it.
     leaves: Vec<(usize, Rational)>,
+    /// The tests on the way, as polynomials in the watched decision.
+    pub tests: Vec<Polynomial>,
 }
 
 impl Play {
@@ -57,12 +65,27 @@ impl<'a> Profile<'a> {
         Ok(self.play(None, None)?.actions)
     }
 
+    /// Whether the profile is in the game, and does not make the rules divide by zero.
+    pub fn is_defined(&self) -> Result<bool> {
+        Ok(self.total(&self.play(None, None)?, 0, None)?.is_some())
+    }
+
+    /// The leaves that are reached, each with its probability.
+    pub fn leaves(&self) -> Result<Vec<(usize, Rational)>> {
+        Ok(self.play(None, None)?.leaves)
+    }
+
     /// What each player expects, and whether some action was rounded on the way.
     pub fn payoffs(&self) -> Result<(Vec<Rational>, bool)> {
         let play = self.play(None, None)?;
         let mut payoffs = Vec::new();
         for player in 0..self.game.players.len() {
-            payoffs.push(self.total(&play, player, None)?.coefficient(0));
+            let total = self.total(&play, player, None)?;
+            payoffs.push(
+                total
+                    .and_then(|own| own.as_constant())
+                    .ok_or_else(undefined)?,
+            );
         }
         Ok((payoffs, self.is_rounded(&play.actions)))
     }
@@ -77,10 +100,15 @@ impl<'a> Profile<'a> {
 
         // Each node waits with its probability, and with whether the leaves after it count.
         let mut leaves = Vec::new();
+        let mut tests = Vec::new();
         let mut pending = vec![(self.root, Rational::ONE, watched.is_none())];
         while let Some((node, reach, counts)) = pending.pop() {
             match &self.game.nodes[node] {
-                Node::Leaf(_) => leaves.extend(counts.then_some((node, reach))),
+                Node::Leaf(_) | Node::Undefined => leaves.extend(counts.then_some((node, reach))),
+                Node::Test(test, children) => {
+                    let sign = self.sign(test, &actions, watched, &mut tests)?;
+                    pending.push((branch(children, sign), reach, counts));
+                }
                 Node::Chance(children) => {
                     for (chance, child) in children {
                         let reach = &reach * self.number(chance, &actions)?;
@@ -97,7 +125,43 @@ impl<'a> Profile<'a> {
                 }
             }
         }
-        Ok(Play { actions, leaves })
+        Ok(Play {
+            actions,
+            leaves,
+            tests,
+        })
+    }
+
+    /// The sign of a test, which is added to `tests`. It is zero if only rounding keeps it from that.
+    fn sign(
+        &self,
+        test: &Multivariate,
+        actions: &[Option<Real>],
+        watched: Option<usize>,
+        tests: &mut Vec<Polynomial>,
+    ) -> Result<Ordering> {
+        let along = self.function(&test.clone().into(), actions, watched)?;
+        let along = along.numerator();
+        tests.push(along.clone());
+
+        let value = |k: usize| actions[k - 1].clone().unwrap_or(Rational::ZERO.into());
+        let own = watched.map(variable);
+        let at = own.map_or(Rational::ZERO.into(), value);
+        let mut others = test.variables().into_iter().filter(|&k| Some(k) != own);
+        if at.is_exact() && others.all(|k| value(k).as_rational().is_some()) {
+            return Ok(sign_at(along, &at));
+        }
+        let mut size = 0.0;
+        for (monomial, coefficient) in test.terms() {
+            let powers = monomial.powers();
+            let powers = powers.map(|(k, exponent)| value(k).to_f64().powi(exponent as i32));
+            size += (coefficient.to_f64() * powers.product::<f64>()).abs();
+        }
+        let rounded = along.at(&nearby(&at));
+        if rounded.to_f64().abs() <= ROUNDING * size {
+            return Ok(Ordering::Equal);
+        }
+        Ok(rounded.sign())
     }
 
     /// The strategy is asked only the first time that a decision is reached.
@@ -122,9 +186,11 @@ impl<'a> Profile<'a> {
         };
         let mut slack = Rational::ZERO;
         if action.as_rational().is_none() || self.is_rounded(actions) {
-            slack = nearby(&(ROUNDING * (low.abs() + high.abs()).to_f64()).into());
+            let size = low.abs() + high.clone().unwrap_or_default().abs();
+            slack = nearby(&(ROUNDING * size.to_f64()).into());
         }
-        if (&low - &slack..=&high + slack).contains(&nearby(action)) {
+        let near = nearby(action);
+        if near >= &low - &slack && high.as_ref().is_none_or(|high| near <= high + slack) {
             return Ok(());
         }
 
@@ -133,6 +199,7 @@ impl<'a> Profile<'a> {
             Some(action) => action.to_string(),
             None => action.to_f64().to_string(),
         };
+        let high = high.map_or("inf".into(), |high| high.to_string());
         Err(Error::Invalid(format!(
             "{} cannot choose {shown}: {} lies from {low} to {high}",
             self.game.players[own.player], own.name
@@ -156,52 +223,70 @@ impl<'a> Profile<'a> {
         &self,
         decision: usize,
         actions: &[Option<Real>],
-    ) -> Result<Option<(Rational, Rational)>> {
+    ) -> Result<Option<(Rational, Option<Rational>)>> {
         let Some((low, high)) = self.game.decisions[decision].interval() else {
             return Ok(None);
         };
-        Ok(Some((
-            self.number(low, actions)?,
-            self.number(high, actions)?,
-        )))
+        let high = high.map(|high| self.number(high, actions)).transpose()?;
+        Ok(Some((self.number(low, actions)?, high)))
     }
 
-    /// A player's payoff, summed over the leaves of a play, as a polynomial in the `open` decision.
+    /// The part of a decision's interval that a search covers. Without a top, it goes well past the action `taken`.
+    pub(super) fn window(
+        &self,
+        decision: usize,
+        actions: &[Option<Real>],
+        taken: Option<&Real>,
+    ) -> Result<(Rational, Rational)> {
+        let (low, high) = self.ends(decision, actions)?.unwrap_or_default();
+        let way = taken
+            .map_or(Rational::ZERO, |taken| nearby(taken) - &low)
+            .ceil();
+        let high = high.unwrap_or_else(|| &low + way.max(Rational::ONE) * Rational::from(WINDOW));
+        Ok((low, high))
+    }
+
+    /// A player's payoff, summed over the leaves of a play, as a function of the `open` decision. It may be undefined.
     pub(super) fn total(
         &self,
         play: &Play,
         player: usize,
         open: Option<usize>,
-    ) -> Result<Polynomial> {
-        let mut sum = Polynomial::ZERO;
+    ) -> Result<Option<Quotient>> {
+        let mut sum = Quotient::from(Rational::ZERO);
         for (leaf, chance) in &play.leaves {
-            if let Node::Leaf(payoffs) = &self.game.nodes[*leaf] {
-                sum += &self
-                    .polynomial(&payoffs[player], &play.actions, open)?
-                    .scaled(chance);
-            }
+            let Node::Leaf(payoffs) = &self.game.nodes[*leaf] else {
+                return Ok(None);
+            };
+            let payoff = self.function(&payoffs[player], &play.actions, open)?;
+            sum += &(payoff * Quotient::from(chance.clone()));
         }
-        Ok(sum)
+        Ok(Some(sum))
     }
 
     fn number(&self, formula: &Formula, actions: &[Option<Real>]) -> Result<Rational> {
-        Ok(self.polynomial(formula, actions, None)?.coefficient(0))
+        let value = self.function(formula, actions, None)?;
+        value.as_constant().ok_or_else(undefined)
     }
 
     /// With every action put in but the `open` decision's.
-    fn polynomial(
+    fn function(
         &self,
         formula: &Formula,
         actions: &[Option<Real>],
         open: Option<usize>,
-    ) -> Result<Polynomial> {
+    ) -> Result<Quotient> {
         let open = open.map(variable);
         let rest = formula.fix(&|k| match k {
             PARAMETER => self.parameter.as_ref().map(nearby),
             _ if Some(k) == open => None,
             _ => actions[k - 1].as_ref().map(nearby),
         });
-        rest.and_then(|rest| rest.as_polynomial(open.unwrap_or(PARAMETER)))
-            .ok_or_else(|| Error::Invalid("the rules divide by zero at these actions".into()))
+        rest.and_then(|rest| rest.as_quotient(open.unwrap_or(PARAMETER)))
+            .ok_or_else(undefined)
     }
+}
+
+pub(super) fn undefined() -> Error {
+    Error::Invalid("the rules divide by zero at these actions".into())
 }

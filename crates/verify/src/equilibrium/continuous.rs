@@ -3,25 +3,15 @@
 use crate::Checked;
 use crate::continuous::{Effort, Profile};
 use selten_game::continuous::Continuous;
-use selten_math::polynomial::Formula;
+
 use selten_math::{Control, Error, Real, Result};
 
-/// One piece of a strategy: what is chosen while an earlier move lies between two ends, those before it being as played.
-#[derive(Clone, Debug)]
-pub struct Reply<T> {
-    pub decision: usize,
-    pub leader: usize,
-    pub ends: [T; 2],
-    pub choice: Formula,
-}
-
-/// The path of play, what it pays, and the replies to other moves as far as they have formulas.
+/// The path of play, and what it pays.
 #[derive(Clone, Debug)]
 pub struct ContinuousProfile {
     /// By decision, if it is reached or follows only finite moves. A finite action is its number.
     pub choices: Vec<Option<Real>>,
     pub payoffs: Vec<Real>,
-    pub replies: Vec<Reply<Real>>,
 }
 
 impl ContinuousProfile {

@@ -37,7 +37,7 @@ pub fn check_continuous(
             if !holds(game, &profile, replies, &mut signs, control)? {
                 return Err(failed(&span));
             }
-            let formulas = expected(game, &profile);
+            let formulas = expected(game, &profile).ok_or_else(|| failed(&span))?;
             let payoffs = formulas.iter().map(|payoff| evaluate(payoff, &profile));
             let payoffs = payoffs.collect::<Option<_>>();
             equilibria.push(Equilibrium {
@@ -81,20 +81,21 @@ fn conditions(game: &Continuous, choices: &Choices) -> Option<Vec<Quotient>> {
     if !game.is_simultaneous() {
         return None;
     }
-    let payoffs = expected(game, choices);
+    let payoffs = expected(game, choices)?;
     let mut conditions = Vec::new();
     for (index, decision) in game.decisions.iter().enumerate() {
         let payoff = &payoffs[decision.player];
         match &decision.range {
             Range::Interval(low, high) => {
-                conditions.extend(maximum_conditions(payoff, index, [low, high], choices)?);
+                let ends = (low, high.as_ref());
+                conditions.extend(maximum_conditions(payoff, index, ends, choices)?);
             }
             Range::Actions(actions) => {
                 let current = evaluate(payoff, choices)?;
                 let mut changed = choices.clone();
                 for action in 0..actions.len() {
                     changed[index] = Some(Rational::from(action).into());
-                    let other = &expected(game, &changed)[decision.player];
+                    let other = &expected(game, &changed)?[decision.player];
                     conditions.push(&current - evaluate(other, &changed)?);
                 }
             }
@@ -111,7 +112,7 @@ fn conditions(game: &Continuous, choices: &Choices) -> Option<Vec<Quotient>> {
 fn maximum_conditions(
     payoff: &Formula,
     decision: usize,
-    ends: [&Formula; 2],
+    (low, high): (&Formula, Option<&Formula>),
     choices: &Choices,
 ) -> Option<Vec<Quotient>> {
     let own = variable(decision);
@@ -123,10 +124,15 @@ fn maximum_conditions(
     let curvature = evaluate(&marginal.derivative(own), choices)?;
 
     let choice = choices[decision].as_ref()?;
-    let down = evaluate(ends[0], choices)? - choice;
-    let up = evaluate(ends[1], choices)? - choice;
-    let mut conditions = vec![-&down, up.clone()];
-    for step in [down, up] {
+    let mut steps = vec![evaluate(low, choices)? - choice];
+    let mut conditions = vec![-&steps[0]];
+    if let Some(high) = high {
+        steps.push(evaluate(high, choices)? - choice);
+        conditions.push(steps[1].clone());
+    } else {
+        conditions.extend([-&slope, -&curvature]);
+    }
+    for step in steps {
         let mean_slope = &slope + &curvature * &step * Quotient::from(Rational::new(1, 2));
         conditions.push(-(&step * &slope));
         conditions.push(-(&step * &mean_slope));
@@ -172,7 +178,7 @@ fn holds_at(
 }
 
 /// By player, with the finite actions as chosen.
-fn expected(game: &Continuous, choices: &Choices) -> Vec<Formula> {
+fn expected(game: &Continuous, choices: &Choices) -> Option<Vec<Formula>> {
     game.expected(0, &|decision| {
         let action = choices[decision].as_ref().and_then(Quotient::as_constant);
         action.map_or(0, |action| action.to_f64() as usize)

@@ -1,20 +1,24 @@
 //! From rules to a [`Continuous`] game, by playing them with a variable for each continuous move. Nothing is solved here.
 
+mod knowledge;
+
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::knowledge::{Knowledge, Observations, SIGNS};
 use super::event::Target;
-use super::{Audience, Event, Interpreter, Move, Options, Play};
+use super::{Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
-use crate::runtime::value::{Object, Value};
+use crate::runtime::value::{Infinity, Object, Obstacle, Signs, Value, not_plain};
 use crate::source::Span;
 use selten_game::Label;
 use selten_game::auction::Distribution;
 use selten_game::continuous::{Continuous, Decision, Node, PARAMETER, Range, Seen, variable};
-use selten_math::polynomial::Formula;
+use selten_math::polynomial::{Formula, Multivariate};
 
 /// The most nodes of a game with continuous moves.
 const MAX_NODES: usize = 50_000;
@@ -22,6 +26,9 @@ const MAX_NODES: usize = 50_000;
 const MAX_DECISIONS: usize = 2_000;
 /// The most moves in one of its plays.
 const MAX_MOVES_IN_A_PLAY: usize = 400;
+
+/// The most tests of them.
+const MAX_TESTS_IN_A_PLAY: usize = 400;
 
 pub const USE_A_GRID: &str =
     "a grid such as `0..10 step 1/10` makes the game finite, and then any payoffs will do";
@@ -47,6 +54,10 @@ pub struct View {
     pub game: Continuous,
     /// Where the payoffs are written.
     pub paid_at: Span,
+    /// By leaf, the moves that lead to it.
+    pub plays: FxHashMap<usize, Vec<Made>>,
+    /// At some profiles the rules may divide by zero.
+    pub may_be_undefined: bool,
 }
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
@@ -61,16 +72,14 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
         sets: FxHashMap::default(),
         nodes: Vec::new(),
         paid_at: None,
+        plays: FxHashMap::default(),
+        signs: Arc::default(),
+        may_be_undefined: false,
     };
-    let knowledge = Knowledge {
-        by_player: vec![Observations::default(); players.len()],
-        length: 0,
-        has_moved: false,
-    };
-    match unfolder.go_on(interpreter.start(), knowledge) {
+    match unfolder.go_on(interpreter.start(), Knowledge::new(players.len())) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
-            let note = "continuous actions and types may reach only payoffs and the ends of intervals, through + - * and whole powers";
+            let note = "continuous actions may go through + - * /, whole powers, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
             return Err(error.note(note).help(USE_A_GRID));
         }
         Err(error) => return Err(error),
@@ -78,36 +87,12 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
     Ok(View {
         game: Continuous::new(players.to_vec(), unfolder.decisions, unfolder.nodes),
         paid_at: unfolder.paid_at.unwrap_or(interpreter.span()),
+        plays: unfolder.plays,
+        may_be_undefined: unfolder.may_be_undefined,
     })
 }
 
-#[derive(Clone)]
-struct Knowledge {
-    by_player: Vec<Observations>,
-    /// The moves so far.
-    length: usize,
-    /// Whether a player has moved, and not only chance.
-    has_moved: bool,
-}
-
-impl Knowledge {
-    fn reveal(&mut self, label: &Label, audience: &Audience) {
-        for (player, own) in self.by_player.iter_mut().enumerate() {
-            if audience.includes(player) {
-                own.seen.push(Seen::Label(label.clone()));
-            }
-        }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Observations {
-    seen: Vec<Seen>,
-    /// The players' decisions whose results are among what was seen.
-    observed: Vec<usize>,
-}
-
-/// What tells information sets apart. Those that differ only in continuous values are one.
+/// What tells information sets apart, besides tests. Those that differ only in continuous values are one.
 #[derive(PartialEq, Eq, Hash)]
 struct SetKey {
     player: usize,
@@ -126,9 +111,21 @@ fn depends_on_moves(variables: &[usize]) -> bool {
 struct Unfolder<'a> {
     interpreter: &'a Interpreter<'a>,
     decisions: Vec<Decision>,
-    sets: FxHashMap<SetKey, usize>,
+    sets: FxHashMap<SetKey, Vec<usize>>,
     nodes: Vec<Node>,
     paid_at: Option<Span>,
+    plays: FxHashMap<usize, Vec<Made>>,
+    signs: Arc<Signs>,
+    may_be_undefined: bool,
+}
+
+/// Whether some test has one sign in the first list and another in the second.
+fn contradict(first: &[(Multivariate, Ordering)], second: &[(Multivariate, Ordering)]) -> bool {
+    first.iter().any(|(test, sign)| {
+        second
+            .iter()
+            .any(|other| other.0 == *test && other.1 != *sign)
+    })
 }
 
 impl Unfolder<'_> {
@@ -143,10 +140,22 @@ impl Unfolder<'_> {
     fn go_on(&mut self, mut play: Play, mut knowledge: Knowledge) -> SourceResult<usize> {
         loop {
             self.interpreter.cx.control.check()?;
-            match self.interpreter.advance(&mut play)? {
+            let before = play.clone();
+            let steps = || self.interpreter.advance(&mut play);
+            let event = match self.signs.assuming(&knowledge.signs, steps) {
+                (event, None) => event?,
+                (_, Some(Obstacle::Undefined)) => {
+                    self.may_be_undefined = true;
+                    return Ok(self.add(Node::Undefined));
+                }
+                (_, Some(Obstacle::Question(test))) if self.is_in_actions(&test) => {
+                    return self.test(test, &before, &knowledge);
+                }
+                (event, Some(_)) => return Err(event.err().unwrap_or_else(not_plain)),
+            };
+            match event {
                 Event::Moves(moves) => {
-                    knowledge.length += moves.len();
-                    if knowledge.length > MAX_MOVES_IN_A_PLAY {
+                    if knowledge.moves.len() + moves.len() > MAX_MOVES_IN_A_PLAY {
                         let message = format!(
                             "a play with continuous moves may have at most {MAX_MOVES_IN_A_PLAY} moves"
                         );
@@ -168,7 +177,10 @@ impl Unfolder<'_> {
                 } => {
                     knowledge.reveal(&value.to_label().at(span)?, &audience);
                 }
-                Event::End => return self.leaf(&play),
+                Event::End => {
+                    self.plays.insert(self.nodes.len(), knowledge.moves);
+                    return self.leaf(&play);
+                }
                 Event::Declare(_, span) | Event::Transition { span, .. } => {
                     bail!(span => "this step does not go with continuous actions")
                 }
@@ -177,18 +189,75 @@ impl Unfolder<'_> {
         }
     }
 
+    fn add(&mut self, node: Node) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    fn is_action(&self, variable: usize) -> bool {
+        variable != PARAMETER && self.decisions[variable - 1].interval().is_some()
+    }
+
+    fn is_in_actions(&self, polynomial: &Multivariate) -> bool {
+        polynomial
+            .variables()
+            .into_iter()
+            .all(|own| self.is_action(own))
+    }
+
+    fn require_room(&self, span: Span) -> SourceResult<()> {
+        if self.nodes.len() > MAX_NODES || self.decisions.len() > MAX_DECISIONS {
+            let message = format!(
+                "a game with continuous moves may have at most {MAX_NODES} nodes and {MAX_DECISIONS} information sets"
+            );
+            return Err(Diagnostic::limit(message).at(span));
+        }
+        Ok(())
+    }
+
+    /// Runs the next steps again for each sign that a polynomial may have.
+    fn test(
+        &mut self,
+        test: Multivariate,
+        play: &Play,
+        knowledge: &Knowledge,
+    ) -> SourceResult<usize> {
+        self.require_room(self.interpreter.span())?;
+        if knowledge.signs.len() == MAX_TESTS_IN_A_PLAY {
+            let message =
+                format!("a play may test continuous moves at most {MAX_TESTS_IN_A_PLAY} times");
+            return Err(Diagnostic::limit(message).at(self.interpreter.span()));
+        }
+        let mut ways = knowledge.after(&test, &self.interpreter.cx.control)?;
+        let go_on = |unfolder: &mut Self, then| {
+            crate::stack::with_room(|| unfolder.go_on(play.clone(), then))
+        };
+        if ways.len() == 1 {
+            return go_on(self, ways.remove(0).1);
+        }
+        let place = self.add(Node::Undefined);
+        let mut children = [0; 3];
+        for (child, sign) in children.iter_mut().zip(SIGNS) {
+            *child = match ways.iter().position(|way| way.0 == sign) {
+                Some(way) => go_on(self, ways.remove(way).1)?,
+                None => self.add(Node::Undefined),
+            };
+        }
+        self.nodes[place] = Node::Test(test, children);
+        Ok(place)
+    }
+
     fn leaf(&mut self, play: &Play) -> SourceResult<usize> {
         let span = play.payments.closed_at().unwrap_or(self.interpreter.span());
         let mut payoffs = Vec::new();
         for payoff in play.payoffs() {
             payoffs.push(self.number(payoff).at(span)?);
         }
-        if payoffs
+        let mut divisors = payoffs
             .iter()
-            .any(|payoff| depends_on_moves(&payoff.denominator().variables()))
-        {
-            let message =
-                "this payoff divides by a continuous action or type, so it is not a polynomial";
+            .flat_map(|payoff| payoff.denominator().variables());
+        if divisors.any(|own| own != PARAMETER && !self.is_action(own)) {
+            let message = "this payoff divides by a continuous type, so it is not a polynomial";
             return Err(Diagnostic::new(message).at(span).help(USE_A_GRID));
         }
 
@@ -196,8 +265,7 @@ impl Unfolder<'_> {
         if payoffs.iter().any(|payoff| payoff.degree() > 1) || self.paid_at.is_none() {
             self.paid_at = Some(span);
         }
-        self.nodes.push(Node::Leaf(payoffs));
-        Ok(self.nodes.len() - 1)
+        Ok(self.add(Node::Leaf(payoffs)))
     }
 
     /// The node of the first of `moves` that has not been made. `made` has the others' values and decisions.
@@ -211,16 +279,10 @@ impl Unfolder<'_> {
         let Some(one) = moves.get(made.len()) else {
             return self.make(play.clone(), knowledge.clone(), moves, made);
         };
-        if self.nodes.len() > MAX_NODES || self.decisions.len() > MAX_DECISIONS {
-            let message = format!(
-                "a game with continuous moves may have at most {MAX_NODES} nodes and {MAX_DECISIONS} information sets"
-            );
-            return Err(Diagnostic::limit(message).at(one.span));
-        }
+        self.require_room(one.span)?;
 
         // A node is numbered before its children, so its place is held meanwhile.
-        let place = self.nodes.len();
-        self.nodes.push(Node::Leaf(Vec::new()));
+        let place = self.add(Node::Undefined);
         let mut child = |unfolder: &mut Self, choice: Made| {
             made.push(choice);
             let child = crate::stack::with_room(|| unfolder.branch(play, knowledge, moves, made));
@@ -244,7 +306,13 @@ impl Unfolder<'_> {
         let decision = self.decision(one, knowledge).at(one.span)?;
         let values: Vec<Value> = match self.decisions[decision].actions() {
             Some(actions) => actions.iter().map(Value::from).collect(),
-            None => vec![Formula::variable(variable(decision)).into()],
+            None => {
+                let signs = self.is_action(variable(decision)).then_some(&self.signs);
+                vec![Value::symbolic(
+                    Formula::variable(variable(decision)),
+                    signs,
+                )]
+            }
         };
         let mut children = Vec::new();
         for value in values {
@@ -274,8 +342,12 @@ impl Unfolder<'_> {
     ) -> SourceResult<usize> {
         let values: Vec<Value> = made.iter().map(|(value, _)| value.clone()).collect();
         self.interpreter.choose_values(&mut play, moves, &values)?;
+        knowledge.moves.extend_from_slice(made);
         for (one, (value, decision)) in moves.iter().zip(made) {
             knowledge.has_moved |= one.player.is_some();
+            if let Some(ends) = decision.and_then(|own| self.decisions[own].interval()) {
+                knowledge.confine(&value.formula()?, ends);
+            }
             for (player, Observations { seen, observed }) in
                 knowledge.by_player.iter_mut().enumerate()
             {
@@ -302,7 +374,11 @@ impl Unfolder<'_> {
             one.player,
         ) {
             (Some(Interval(low, high)), _, Some(_)) => {
-                Ok(Range::Interval(self.number(low)?, self.number(high)?))
+                let high = high
+                    .downcast::<Infinity>()
+                    .is_none()
+                    .then(|| self.number(high));
+                Ok(Range::Interval(self.number(low)?, high.transpose()?))
             }
             (_, Some(distribution), None) if !one.types_of.is_empty() => {
                 Ok(Range::Type(distribution.clone()))
@@ -348,12 +424,13 @@ impl Unfolder<'_> {
         }
         let range = self.range(one)?;
         let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
-        let Observations { seen, observed } = &knowledge.by_player[player];
+        let own = &knowledge.by_player[player];
+        let Observations { seen, observed } = own;
 
         let who = &self.interpreter.players()[player];
         if let Range::Interval(low, high) = &range {
-            let mut variables = low.variables().into_iter().chain(high.variables());
-            if variables.any(|k| k != PARAMETER && !seen.contains(&Seen::Number(k - 1))) {
+            let mut variables = high.iter().chain([low]).flat_map(Formula::variables);
+            if variables.any(|k| k != PARAMETER && !own.has_seen(k)) {
                 bail!("the ends of this interval depend on a move that {who} has not seen");
             }
         }
@@ -368,17 +445,26 @@ impl Unfolder<'_> {
             is_type: one.player.is_none(),
             seen: labels.collect(),
         };
-        let fresh = self.decisions.len();
-        let decision = *self.sets.entry(key).or_insert(fresh);
-        if decision == fresh {
+        let mut conditions = knowledge.branchings.clone();
+        conditions.retain(|(test, _)| test.variables().into_iter().all(|k| own.has_seen(k)));
+        let alike = self.sets.entry(key).or_default();
+        let mut places = alike.iter().copied();
+        let known =
+            places.find(|&other| !contradict(&self.decisions[other].conditions, &conditions));
+        let decision = known.unwrap_or(self.decisions.len());
+        if known.is_none() {
+            alike.push(decision);
             self.decisions.push(Decision {
                 player,
                 name: self.name(one, player),
                 range,
                 seen: seen.clone(),
                 observed: observed.clone(),
+                conditions,
             });
-        } else if self.decisions[decision].seen != *seen {
+        } else if self.decisions[decision].seen != *seen
+            || self.decisions[decision].conditions != conditions
+        {
             let error = Diagnostic::new(format!(
                 "{who} sees a continuous move without knowing all that its mover knew, which takes beliefs"
             ));

@@ -1,0 +1,138 @@
+//! All pure equilibria of continuous moves that nobody replies to, whatever the shape of the payoffs.
+//!
+//! In each piece of the payoffs, the first-order conditions leave a few families of profiles. A mover whose action enters
+//! one of the piece's equations has no such condition, since any step leaves the piece. Each member of a family is then
+//! held against every mover's best deviation in the whole game.
+
+use std::cmp::Ordering;
+
+use super::cells::{Cell, Moves, passing};
+use super::families::{Family, families};
+
+use super::scope::too_curved;
+use super::solver::{Outcome, Solver, action, substitute, substitute_all};
+use crate::set::Reason;
+use selten_game::continuous::{Piece, variable};
+use selten_math::polynomial::Formula;
+use selten_math::{Error, Rational, Result};
+
+/// The values of the moves, and the payoffs.
+pub(super) type Point = (Vec<Formula>, Vec<Formula>);
+
+impl Solver<'_> {
+    pub(super) fn piecewise(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
+        match self.in_each_piece(moves) {
+            Err(Error::Limit(_)) if self.scope.free.is_empty() => {
+                let points = self.numerically(moves)?;
+                self.connect(moves, points, Vec::new())
+            }
+            found => found,
+        }
+    }
+
+    fn in_each_piece(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
+        let mut is_defined = false;
+        let mut points = Vec::new();
+        let mut cells = Vec::new();
+        for piece in self
+            .game
+            .pieces(moves.root, &|own| action(moves.history, own))?
+        {
+            let Some(families) = self.families_in(moves, &piece)? else {
+                continue;
+            };
+            is_defined = true;
+            for family in families {
+                if !family.zero.is_empty() {
+                    points.extend(self.isolated_equilibria(moves, &family)?);
+                    continue;
+                }
+                match self.equilibria_among(moves, &family) {
+                    Err(error) if error == too_curved() && self.scope.free.is_empty() => {
+                        self.doubt = Some(Reason::UnsolvedEquations);
+                    }
+                    found => cells.extend(found?),
+                }
+            }
+        }
+        if !is_defined {
+            return Ok(vec![Outcome::default()]);
+        }
+        self.connect(moves, points, cells)
+    }
+
+    /// Nothing if the earlier moves rule the piece out.
+    fn families_in(&mut self, moves: Moves, piece: &Piece) -> Result<Option<Vec<Family>>> {
+        let open = moves.at(&moves.variables());
+        let mut signs = Vec::new();
+        for (test, sign) in &piece.signs {
+            let test = substitute(&test.clone().into(), &open)?;
+            let mut decisions = moves.decisions.iter();
+            if decisions.any(|&own| test.numerator().degree_in(variable(own)) > 0) {
+                signs.push((test, *sign));
+            } else if self.scope.sign(&test)? != *sign {
+                return Ok(None);
+            }
+        }
+
+        let payoffs = substitute_all(&self.game.payoffs(&piece.leaves), &open)?;
+        let mut unknowns = self.unknowns(moves, &payoffs)?;
+        for (test, _) in signs.iter().filter(|(_, sign)| *sign == Ordering::Equal) {
+            for pinned in test.variables() {
+                if let Some(unknown) = unknowns.iter_mut().find(|own| own.variable == pinned) {
+                    unknown.marginal = Rational::ZERO.into();
+                }
+            }
+        }
+        families(&mut self.scope, &unknowns, &signs).map(Some)
+    }
+
+    /// For a family that has no equations left.
+    fn equilibria_among(&mut self, moves: Moves, family: &Family) -> Result<Vec<Cell>> {
+        let count = self.game.decisions.len();
+        let spare = |k: usize| {
+            if family.free.contains(&k) {
+                k + count
+            } else {
+                k
+            }
+        };
+        let values = Vec::from_iter(family.values.iter().map(|own| own.renamed(&spare)));
+        let mut free = moves.decisions.to_vec();
+        free.retain(|&own| family.free.contains(&variable(own)));
+
+        self.cells(moves, &values, &free, &|solver, values| {
+            let history = moves.at(values);
+            let bounds = family
+                .nonnegative
+                .iter()
+                .map(|side| (side, Ordering::Equal));
+            for (side, least) in
+                bounds.chain(family.positive.iter().map(|side| (side, Ordering::Greater)))
+            {
+                if solver.scope.sign(&substitute(side, &history)?)? < least {
+                    return Ok(passing(false));
+                }
+            }
+            Ok(passing(solver.is_equilibrium(moves, values)?))
+        })
+    }
+
+    /// The profiles that meet the first-order conditions of payoffs that have one piece.
+    pub(super) fn stationary_points(
+        &mut self,
+        moves: Moves,
+        payoffs: &[Formula],
+    ) -> Result<Vec<Vec<Formula>>> {
+        let unknowns = self.unknowns(moves, payoffs)?;
+        let mut points = Vec::new();
+        for family in families(&mut self.scope, &unknowns, &[])? {
+            if family.free.is_empty() {
+                points.push(family.values);
+            } else {
+                points.extend(self.members(moves, &family)?);
+            }
+        }
+        Ok(points)
+    }
+}

@@ -1,0 +1,145 @@
+//! The strategies of an equilibrium in full: each reply as formulas in all the earlier moves that matter to it.
+
+use super::cells::Moves;
+use super::scope::too_curved;
+use super::solver::{History, Solver, is_undefined, substitute};
+use crate::set::Region;
+use selten_game::continuous::{Continuous, variable};
+use selten_math::polynomial::Formula;
+use selten_math::{Control, Error, Real, Result};
+
+/// The most comparisons that one reply may take.
+const MAX_COMPARISONS: usize = 30_000;
+
+pub struct WholeReplies<'a> {
+    solver: Solver<'a>,
+    /// By decision: the choices on the path.
+    played: &'a [Option<Real>],
+}
+
+impl<'a> WholeReplies<'a> {
+    pub fn new(
+        game: &'a Continuous,
+        played: &'a [Option<Real>],
+        control: &'a Control,
+    ) -> WholeReplies<'a> {
+        let solver = Solver::new(game, control);
+        WholeReplies { solver, played }
+    }
+
+    /// The regions of earlier moves on which the reply keeps one formula, which is the last of each one's choices.
+    /// Nothing if it has no formulas, or too many.
+    pub fn at(&mut self, decision: usize) -> Result<Option<Vec<Region>>> {
+        let game = self.solver.game;
+        let root = self.solver.root_of(decision);
+        let mut decisions = matters_to(game, root, decision);
+        let history = vec![None; game.decisions.len()];
+        let moves = Moves {
+            root,
+            decisions: &decisions,
+            history: &history,
+        };
+        let spares = decisions
+            .iter()
+            .map(|&own| Formula::variable(self.solver.spare(own)));
+        let spares = Vec::from_iter(spares);
+
+        let most = self.solver.scope.comparisons + MAX_COMPARISONS;
+        let played = self.played;
+        let cells = self
+            .solver
+            .cells(moves, &spares, &decisions, &|solver, values| {
+                let choice = solver.reply_after(root, decision, &moves.at(values), played)?;
+                if solver.scope.comparisons > most || solver.has_searched {
+                    return Err(too_curved());
+                }
+                Ok(Vec::from_iter(choice.map(|choice| vec![choice])))
+            });
+        let cells = match cells {
+            Err(Error::Invalid(_) | Error::Limit(_) | Error::Failed(_)) => return Ok(None),
+            cells => cells?,
+        };
+        decisions.push(decision);
+        let regions = cells
+            .iter()
+            .map(|cell| self.solver.region(&decisions, cell));
+        regions.collect::<Result<_>>().map(Some)
+    }
+}
+
+/// The earlier decisions that enter a subgame or the way to a decision, and those that bound them, in order.
+fn matters_to(game: &Continuous, root: usize, decision: usize) -> Vec<usize> {
+    let Some(stage) = &game.stages[root] else {
+        return Vec::new();
+    };
+    let mut variables = stage.depends_on.clone();
+    let conditions = game.decisions[decision].conditions.iter();
+    variables.extend(conditions.flat_map(|(test, _)| test.variables()));
+    let mut earlier = Vec::new();
+    for &own in stage.history.iter().rev() {
+        if variables.contains(&variable(own))
+            && let Some((low, high)) = game.decisions[own].interval()
+        {
+            variables.extend(high.into_iter().chain([low]).flat_map(Formula::variables));
+            earlier.insert(0, own);
+        }
+    }
+    earlier
+}
+
+impl Solver<'_> {
+    /// The start of the subgame in whose first stage a decision is made.
+    pub(super) fn root_of(&self, decision: usize) -> usize {
+        let mut subgames = self.game.subgames();
+        let subgame = subgames.find(|(_, stage)| stage.decisions.contains(&decision));
+        subgame.map_or(0, |(root, _)| root)
+    }
+
+    /// What is chosen after a history, unless the decision is not reached or has no equilibrium.
+    ///
+    /// Among several equilibria it is the one that is `played`, and off the path the worst for whoever left it last.
+    pub(super) fn reply_after(
+        &mut self,
+        root: usize,
+        decision: usize,
+        history: &History,
+        played: &[Option<Real>],
+    ) -> Result<Option<Formula>> {
+        let own = &self.game.decisions[decision];
+        for (test, sign) in &own.conditions {
+            if self
+                .scope
+                .sign(&substitute(&test.clone().into(), history)?)?
+                != *sign
+            {
+                return Ok(None);
+            }
+        }
+        let outcomes = self.solve(root, history)?;
+        if outcomes.len() < 2 || is_undefined(&outcomes) {
+            return Ok(outcomes
+                .first()
+                .and_then(|only| only.choices.get(&decision))
+                .cloned());
+        }
+
+        let mut deviator = None;
+        for earlier in own.numbers_seen() {
+            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
+            let is_followed = match (&history[earlier], planned) {
+                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
+                (taken, _) => taken.is_none(),
+            };
+            if !is_followed {
+                deviator = Some(self.game.decisions[earlier].player);
+            }
+        }
+        if let (None, Some(choice)) = (deviator, &played[decision]) {
+            return Ok(Some(self.scope.constant(choice.clone())));
+        }
+        let worst = self.worst(&outcomes, deviator.unwrap_or(0))?;
+        Ok(worst
+            .and_then(|outcome| outcome.choices.get(&decision))
+            .cloned())
+    }
+}
