@@ -8,6 +8,7 @@
 )]
 
 mod acceptance;
+mod actions;
 mod auctions;
 mod beliefs;
 mod command;

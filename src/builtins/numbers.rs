@@ -153,10 +153,11 @@ fn sqrt(x: &Value) -> SourceResult<Value> {
 }
 
 fn with_logarithm(x: &Value) -> SourceResult<Operand> {
+    let operand = x.operand()?;
     if sign(x)?.is_le() {
         bail!("{} is not positive, so it has no logarithm", x.brief());
     }
-    x.operand()
+    Ok(operand)
 }
 
 pub fn choose(cx: &Context, n: usize, k: usize) -> SourceResult<Value> {

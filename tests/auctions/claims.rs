@@ -63,7 +63,7 @@ fn a_continuum_is_never_called_finite() {
 #[test]
 fn a_curve_is_not_spanned_by_corners() {
     let asserts = "let found = equilibria pure
-        assert not found.complete and not found.finite
+        assert found.complete and not found.polyhedral and not found.finite
         assert {A: 1/4, B: 1/2} in found and {A: 1/2, B: 1/2} not in found";
     output(&duel(
         AT_ONCE,
@@ -84,20 +84,16 @@ fn lines_that_cross_are_one_component() {
 }
 
 #[test]
-fn concavity_is_proved() {
-    // The second derivative is 1/10000 − (x − 1/16)², which is positive only between the eighths.
-    let payoff = "x^2 / 20000 - (x - 1/16)^4 / 12";
-    refused(
-        &duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"),
-        4,
-        &["not concave in x"],
-    );
-    let payoff = "x^2 * (1/20000 - (y - 1/16)^2) - (x - 1/16)^4";
-    refused(
-        &duel(AT_ONCE, &format!("{payoff}, -y^2"), "equilibria pure"),
-        4,
-        &["not concave in x"],
-    );
+fn a_point_of_zero_slope_need_not_be_best() {
+    // The slope is zero at 1/4, 1/2 and 3/4, and the middle is a trough.
+    let asserts = "let found = equilibria pure
+        assert found.complete and [e.play.x for e in found.equilibria] == [1/4, 3/4]";
+    output(&duel(AT_ONCE, "-((x - 1/2)^2 - 1/16)^2, -y^2", asserts));
+    output(&duel(
+        AT_ONCE,
+        "x^3 - x, y",
+        "assert (equilibria pure).count == 2",
+    ));
     let asserts = "assert (equilibria pure).complete and {A: 1/3, B: 1/3} in (equilibria pure)";
     output(&duel(AT_ONCE, "-(x - y)^4, -(y - 1/3)^2", asserts));
 }

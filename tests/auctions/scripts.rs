@@ -72,27 +72,7 @@ fn finite_bids_split_ties_and_respect_the_reserve() {
 }
 
 #[test]
-fn payoffs_that_jump_or_are_not_concave_point_to_a_grid() {
-    refused(
-        &duel(AT_ONCE, "(if x < y then x else 0), y", "equilibria pure"),
-        4,
-        &["grid"],
-    );
-    refused(
-        &duel(AT_ONCE, "x^2, y", "equilibria pure"),
-        4,
-        &["not concave in x", "grid"],
-    );
-    refused(
-        &duel(AT_ONCE, "x^3 - x, y", "equilibria pure"),
-        4,
-        &["not concave in x", "grid"],
-    );
-    refused(
-        &duel(AT_ONCE, "x / (x + y), y", "equilibria pure"),
-        4,
-        &["not a polynomial", "grid"],
-    );
+fn a_test_of_a_parameter_and_a_signal_are_refused() {
     refused(
         &duel(
             AT_ONCE,

@@ -30,7 +30,7 @@ pub const SIMULTANEOUS: Need = Need {
         let lack = Lack::unless(
             is_simultaneous,
             call,
-            "has a player who replies to another's move",
+            "has a move that is made after another is seen",
         )?;
         Ok(lack.map(|lack| {
             lack.note("any threat then makes a Nash equilibrium, so they cannot be listed")

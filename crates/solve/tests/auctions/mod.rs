@@ -5,6 +5,7 @@ mod closed_forms;
 mod continuous;
 mod cutoff_checker;
 mod formula_checker;
+mod piecewise;
 mod random;
 mod refusals;
 mod simulation;
