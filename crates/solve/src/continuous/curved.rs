@@ -15,6 +15,8 @@ use selten_math::{Control, Real, Result};
 pub(super) const MAX_EXACT_UNKNOWNS: usize = 4;
 const MAX_EXACT_ROOTS: usize = 100;
 const STARTS: usize = 40;
+/// How many rounds of short steps prepare a last start, if no other has led anywhere.
+const GLIDES: usize = 40;
 const NEWTON: Newton = Newton::unguarded(60, 1e-13);
 /// The step of a finite difference.
 const NUDGE: f64 = 1e-7;
@@ -149,8 +151,12 @@ pub(super) fn numerically(
     let size = has_top.len();
     let mut equations = Projected(marginals);
     let mut found: Vec<Vec<f64>> = Vec::new();
-    for start in 0..STARTS.min(2 + 400 / size) {
-        let guess = (0..size).map(|k| scattered(start, k, has_top[k])).collect();
+    let starts = STARTS.min(2 + 400 / size);
+    for start in 0..=starts {
+        let mut guess = Vec::from_iter((0..size).map(|k| scattered(start % starts, k, has_top[k])));
+        if start == starts && found.is_empty() {
+            equations.glide(&mut guess, control)?;
+        }
         let end = NEWTON.solve(&mut equations, guess, control)?;
         if (0..size).any(|k| !has_top[k] && end.point[k] > 1.0 - NUDGE) {
             continue;
@@ -180,10 +186,30 @@ fn are_close(a: &[f64], b: &[f64]) -> bool {
 /// The equations that a step along the marginals, projected on the cube, goes nowhere.
 struct Projected<'a>(Marginals<'a>);
 
-impl Equations for Projected<'_> {
-    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
+impl Projected<'_> {
+    /// Short steps along the marginals, which stay inside the cube. They are slow, but start from anywhere.
+    fn glide(&mut self, point: &mut [f64], control: &Control) -> Result<()> {
         let size = point.len();
-        let mut residual = self.0(point)?;
+        for _ in 0..GLIDES {
+            let jacobian = self.differences(point)?.jacobian;
+            for _ in 0..size {
+                control.check()?;
+                let marginals = self.0(point)?;
+                for ((own, marginal), row) in
+                    point.iter_mut().zip(marginals).zip(jacobian.chunks(size))
+                {
+                    let aim = *own + marginal / steepness(row);
+                    *own = aim.max(*own * 0.9).min(*own * 0.9 + 0.1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The marginals and their slopes.
+    fn differences(&mut self, point: &[f64]) -> Result<Linearization> {
+        let size = point.len();
+        let residual = self.0(point)?;
         let mut jacobian = vec![0.0; size * size];
 
         // Differences are taken towards the middle, so that they stay in the cube.
@@ -196,10 +222,26 @@ impl Equations for Projected<'_> {
             }
         }
 
+        Ok(Linearization { residual, jacobian })
+    }
+}
+
+fn steepness(slopes: &[f64]) -> f64 {
+    let total: f64 = slopes.iter().map(|slope| slope.abs()).sum();
+    total.max(f64::MIN_POSITIVE)
+}
+
+impl Equations for Projected<'_> {
+    fn linearize(&mut self, point: &[f64]) -> Result<Linearization> {
+        let size = point.len();
+        let Linearization {
+            mut residual,
+            mut jacobian,
+        } = self.differences(point)?;
+
         // A coordinate that its marginal would push out of the cube belongs at that end.
         for (k, row) in jacobian.chunks_mut(size).enumerate() {
-            let steepness: f64 = row.iter().map(|slope| slope.abs()).sum();
-            let aim = point[k] + residual[k] / steepness.max(f64::MIN_POSITIVE);
+            let aim = point[k] + residual[k] / steepness(row);
             if aim <= 0.0 || aim >= 1.0 {
                 row.fill(0.0);
                 row[k] = 1.0;

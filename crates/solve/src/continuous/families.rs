@@ -7,14 +7,15 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::quadratic::{Place, Unknown};
+use super::quadratic::{Place, Unknown, is_linear};
 use super::scope::Scope;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::first_split;
 use selten_math::{Error, Result};
 
-/// The most ways in which the actions of one piece may be placed.
-const MAX_PLACINGS: usize = 1_100;
+/// The most ways in which the actions of one piece may be placed, with linear marginals and with others.
+const MAX_LINEAR_PLACINGS: usize = 1_100;
+const MAX_CURVED_PLACINGS: usize = 130;
 /// The most unknowns, and the highest product of degrees, of the equations that are left to algebra.
 const MAX_CURVED_UNKNOWNS: usize = 4;
 const MAX_CURVED_ROOTS: usize = 100;
@@ -44,7 +45,12 @@ pub(super) fn families(
 ) -> Result<Vec<Family>> {
     let whole = Family::new(unknowns, signs);
     let places = Vec::from_iter(unknowns.iter().map(possible_places));
-    if places.iter().map(Vec::len).fold(1, usize::saturating_mul) > MAX_PLACINGS {
+    let most = if is_linear(unknowns) {
+        MAX_LINEAR_PLACINGS
+    } else {
+        MAX_CURVED_PLACINGS
+    };
+    if places.iter().map(Vec::len).fold(1, usize::saturating_mul) > most {
         return Err(too_hard());
     }
     let mut found = Vec::new();

@@ -1,5 +1,7 @@
 //! Backward induction over the stages of a game, in formulas. A game in which nobody sees a move has one stage.
 
+use std::cell::RefCell;
+
 use super::solver::{Outcome, Solver, is_undefined};
 use crate::set::EquilibriumSet;
 use selten_game::continuous::Continuous;
@@ -32,11 +34,13 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> 
     }
     let can_blend = solver.can_blend(&outcomes);
 
+    // The checker's questions go to a solver of their own, which remembers the subgames from one to the next.
+    let replier = RefCell::new(Solver::new(game, control));
     let mut set = solver.in_order(outcomes)?.try_map(|outcome| {
         check_path(
             game,
             in_numbers(outcome, &solver)?,
-            |played, decision, seen| reply(game, played, decision, seen, control),
+            |played, decision, seen| replier.borrow_mut().reply(&played.choices, decision, seen),
             control,
         )
     })?;

@@ -16,12 +16,20 @@ use selten_game::continuous::{Piece, variable};
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Result};
 
+/// The most comparisons that the exact search of one stage may take.
+const MAX_COMPARISONS: usize = 500_000;
+
 /// The values of the moves, and the payoffs.
 pub(super) type Point = (Vec<Formula>, Vec<Formula>);
 
 impl Solver<'_> {
     pub(super) fn piecewise(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
-        match self.in_each_piece(moves) {
+        let most = if self.scope.control.limits_work() {
+            MAX_COMPARISONS
+        } else {
+            usize::MAX
+        };
+        match self.within(most, |solver| solver.in_each_piece(moves)) {
             Err(Error::Limit(_)) if self.scope.free.is_empty() => {
                 let points = self.numerically(moves)?;
                 self.connect(moves, points, Vec::new())

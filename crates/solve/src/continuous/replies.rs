@@ -44,17 +44,18 @@ impl<'a> WholeReplies<'a> {
             .map(|&own| Formula::variable(self.solver.spare(own)));
         let spares = Vec::from_iter(spares);
 
-        let most = self.solver.scope.comparisons + MAX_COMPARISONS;
         let played = self.played;
-        let cells = self
-            .solver
-            .cells(moves, &spares, &decisions, &|solver, values| {
-                let choice = solver.reply_after(root, decision, &moves.at(values), played)?;
-                if solver.scope.comparisons > most || solver.has_searched {
-                    return Err(too_curved());
-                }
-                Ok(Vec::from_iter(choice.map(|choice| vec![choice])))
-            });
+        let test = |solver: &mut Solver, values: &[Formula]| {
+            let choice = solver.reply_after(root, decision, &moves.at(values), played)?;
+            if solver.has_searched {
+                return Err(too_curved());
+            }
+            Ok(Vec::from_iter(choice.map(|choice| vec![choice])))
+        };
+        self.solver.has_searched = false;
+        let cells = self.solver.within(MAX_COMPARISONS, |solver| {
+            solver.cells(moves, &spares, &decisions, &test)
+        });
         let cells = match cells {
             Err(Error::Invalid(_) | Error::Limit(_) | Error::Failed(_)) => return Ok(None),
             cells => cells?,

@@ -22,8 +22,8 @@ pub(super) struct Scope<'a> {
     pub guards: IndexSet<Multivariate>,
     /// Some sign was decided in floats.
     pub has_rounded: bool,
-    /// How many have been made, as a measure of work.
-    pub comparisons: usize,
+    /// How many more may be made.
+    pub comparisons_left: usize,
     pub control: &'a Control,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Scope<'a> {
             free: Vec::new(),
             guards: IndexSet::new(),
             has_rounded: false,
-            comparisons: 0,
+            comparisons_left: usize::MAX,
             control,
         }
     }
@@ -116,7 +116,9 @@ impl<'a> Scope<'a> {
         if a == b {
             return Ok(Ordering::Equal);
         }
-        self.comparisons += 1;
+        let left = self.comparisons_left.checked_sub(1);
+        self.comparisons_left = left
+            .ok_or_else(|| Error::Limit("this game has too many cases to work through".into()))?;
         if !self.free.is_empty() {
             let difference = a - b;
             self.guard(difference.numerator());

@@ -189,6 +189,19 @@ impl<'a> Solver<'a> {
         Ok(set.group_pieces())
     }
 
+    /// Does some work that fails with a limit past so many comparisons.
+    pub fn within<T>(
+        &mut self,
+        most: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let kept = self.scope.comparisons_left.saturating_sub(most);
+        self.scope.comparisons_left -= kept;
+        let found = work(self);
+        self.scope.comparisons_left += kept;
+        found
+    }
+
     /// Does some work with trial values for some variables, and gives the guards that it relied on.
     pub fn on_trial<T>(
         &mut self,

@@ -35,10 +35,13 @@ impl<'a> Solver<'a> {
         if let Some(outcomes) = self.solved.get(&root) {
             return Ok(outcomes.clone());
         }
+        let stage = self.game.stages[root].as_ref();
+        let is_independent = stage.is_some_and(|stage| stage.depends_on.is_empty());
+        let blank = is_independent.then(|| vec![None; history.len()]);
+        let history = blank.as_ref().unwrap_or(history);
         let outcomes =
             stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history))?;
-        let stage = self.game.stages[root].as_ref();
-        if stage.is_some_and(|stage| stage.depends_on.is_empty()) {
+        if is_independent {
             self.solved.insert(root, outcomes.clone());
         }
         Ok(outcomes)
