@@ -12,6 +12,7 @@ use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Record, Style, Value};
+use selten_game::Label;
 use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::Real;
 use selten_verify::Tolerance;
@@ -53,15 +54,7 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
             .map(|&decision| profile.best_response(decision))
             .collect()
     })?;
-    let who = &game.players[player];
-    if found.iter().any(|response| response.is_unbounded) {
-        bail!("{who} has no best response: the payoff has no bound");
-    }
-    if found.len() > 1 && found.iter().any(|response| response.approach.is_some()) {
-        bail!(
-            "{who} has no best response: at some information set the best payoff is only approached"
-        );
-    }
+    require_best(&found, &game.players[player])?;
     let mut chosen = vec![None; game.decisions.len()];
     for (&decision, response) in decisions.iter().zip(&found) {
         chosen[decision] = response.actions.first();
@@ -116,6 +109,19 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         );
     }
     Ok(response.into_record(move || strategy.clone()))
+}
+
+/// Only of a single move can the answer say that its best payoff is approached.
+fn require_best(found: &[check::BestResponse], who: &Label) -> SourceResult<()> {
+    if found.iter().any(|response| response.is_unbounded) {
+        bail!("{who} has no best response: the payoff has no bound");
+    }
+    if found.len() > 1 && found.iter().any(|response| response.approach.is_some()) {
+        bail!(
+            "{who} has no best response: at some information set the best payoff is only approached"
+        );
+    }
+    Ok(())
 }
 
 /// `just below 3`.

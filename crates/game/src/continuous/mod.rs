@@ -2,12 +2,14 @@
 //!
 //! Nothing here solves it.
 
+mod chance;
 mod pieces;
 mod subgames;
 mod two_actions;
 
 use std::cmp::Ordering;
 
+pub use chance::defer_chance;
 pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
 pub use two_actions::TwoActionGame;
 

@@ -26,12 +26,9 @@ impl System {
                 let mut terms = vec![(margin, share.clone())];
                 for (monomial, coefficient) in side.terms().iter().filter(|own| own.0.degree() > 0)
                 {
-                    let unknown = unknowns.entry(monomial).or_insert_with(|| {
-                        match self.keeps_nonnegative(monomial) {
-                            true => program.variable(),
-                            false => program.free_variable(),
-                        }
-                    });
+                    let unknown = unknowns.entry(monomial);
+                    let unknown =
+                        unknown.or_insert_with(|| self.unknown_for(monomial, &mut program));
                     terms.push((*unknown, coefficient.clone()));
                 }
                 program.constrain(terms, relation, -side.coefficient(&Monomial::default()));
@@ -39,6 +36,13 @@ impl System {
         }
         let best = program.maximize([(margin, Rational::ONE)], control)?;
         Ok(best.optimum().is_some_and(|best| best.value.is_positive()))
+    }
+
+    fn unknown_for(&self, monomial: &Monomial, program: &mut Program) -> usize {
+        match self.keeps_nonnegative(monomial) {
+            true => program.variable(),
+            false => program.free_variable(),
+        }
     }
 
     /// Whether each variable with an odd power has a lower bound that is not negative.

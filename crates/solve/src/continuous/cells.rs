@@ -183,6 +183,18 @@ impl<'a> Solver<'a> {
         Ok(seam.done)
     }
 
+    /// With each decision's own variable in the place of its spare one.
+    pub(super) fn in_own_variables(&self, formula: &Formula) -> Formula {
+        let count = self.game.decisions.len();
+        formula.renamed(&|k| {
+            if k > count && k <= 2 * count {
+                k - count
+            } else {
+                k
+            }
+        })
+    }
+
     /// Whether the values of the moves lie in a cell, or with `or_edge` on its boundary.
     pub(super) fn lies_in(
         &mut self,
@@ -192,15 +204,7 @@ impl<'a> Solver<'a> {
         or_edge: bool,
     ) -> Result<bool> {
         let history = moves.at(values);
-        let count = self.game.decisions.len();
-        let own_variable = |k: usize| {
-            if k > count && k <= 2 * count {
-                k - count
-            } else {
-                k
-            }
-        };
-        let there = cell.try_map(&|own| substitute(&own.renamed(&own_variable), &history))?;
+        let there = cell.try_map(&|own| substitute(&self.in_own_variables(own), &history))?;
         if !self.scope.are_equal(&there.values, values)? {
             return Ok(false);
         }

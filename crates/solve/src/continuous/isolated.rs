@@ -134,7 +134,7 @@ impl<'a> Solver<'a> {
 
         let solutions = system.solve(self.scope.control)?;
         if solutions.undecided || !solutions.continua.is_empty() {
-            self.doubt = Some(Reason::UnsolvedEquations);
+            self.doubt.get_or_insert(Reason::UnsolvedEquations);
         }
         let values = substitute_all(&family.values, &chart)?;
         let mut members = Vec::new();

@@ -2,6 +2,7 @@
 //!
 //! Each piece of the replies suggests equilibria, as if it held everywhere, and each of those is then proved against the
 //! true replies. The pieces are met by starting from a few points, and going to what the piece there suggests.
+//! Where their borders have formulas, all the others are then listed too.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -18,6 +19,9 @@ use selten_math::{Error, Rational, Real, Result};
 const MAX_PIECES_TRIED: usize = 6;
 /// The most moves at once whose box has its corners tried.
 const MAX_CORNER_MOVES: usize = 6;
+
+/// The most comparisons that listing the pieces may take.
+const MAX_COMPARISONS: usize = 20_000;
 
 struct Leaders<'a> {
     moves: Moves<'a>,
@@ -47,8 +51,68 @@ impl Solver<'_> {
                 return Ok(leaders.found);
             }
         }
+        if self.scope.free.is_empty() {
+            for payoffs in self.all_pieces(moves)? {
+                self.try_piece(&mut leaders, &payoffs)?;
+            }
+        }
         self.doubt = Some(Reason::UntriedReplies);
         Ok(leaders.found)
+    }
+
+    /// The payoffs in each piece of the replies that has an inside. There are none if the pieces cannot be listed.
+    fn all_pieces(&mut self, moves: Moves) -> Result<Vec<Vec<Formula>>> {
+        let Moves {
+            root, decisions, ..
+        } = moves;
+        let spares = Vec::from_iter(
+            decisions
+                .iter()
+                .map(|&own| Formula::variable(self.spare(own))),
+        );
+        let payoffs = |solver: &mut Solver, values: &[Formula]| {
+            let outcomes = solver.onward(root, root, &moves.at(values))?;
+            Ok(outcomes
+                .into_iter()
+                .map(|outcome| outcome.payoffs)
+                .filter(|own| !own.is_empty())
+                .collect())
+        };
+        let cells = match self.within(MAX_COMPARISONS, |solver| {
+            solver.cells(moves, &spares, decisions, &payoffs)
+        }) {
+            Err(Error::Invalid(_) | Error::Limit(_) | Error::Failed(_)) => Vec::new(),
+            cells => cells?,
+        };
+        let open = cells
+            .iter()
+            .filter(|cell| cell.spans.len() == decisions.len());
+        let pieces = open.map(|cell| {
+            cell.values[decisions.len()..]
+                .iter()
+                .map(|own| self.in_own_variables(own))
+                .collect()
+        });
+        Ok(pieces.unique().collect())
+    }
+
+    /// Tests what a piece with these payoffs suggests. Gives the suggestions that are new, and whether they span a continuum.
+    fn try_piece(
+        &mut self,
+        leaders: &mut Leaders,
+        payoffs: &[Formula],
+    ) -> Result<Option<(Vec<Vec<Formula>>, bool)>> {
+        let (mut fresh, is_continuum) = match self.suggestions(leaders.moves, payoffs) {
+            Err(Error::Invalid(_) | Error::Limit(_)) => return Ok(None),
+            suggested => suggested?,
+        };
+        fresh.retain(|point| !leaders.tried.contains(point));
+        for values in &fresh {
+            leaders.found.extend(self.proved(leaders.moves, values)?);
+        }
+        leaders.tried.extend_from_slice(&fresh);
+        self.has_continuum |= is_continuum && leaders.found.len() > 1;
+        Ok(Some((fresh, is_continuum)))
     }
 
     /// Goes from piece to piece of the replies. Says whether they have only one, so that nothing is left to find.
@@ -67,23 +131,16 @@ impl Solver<'_> {
             let Some(piece) = pieces.pop().filter(|piece| !piece.payoffs.is_empty()) else {
                 break;
             };
-            let (mut fresh, is_continuum) = match self.suggestions(moves, &piece.payoffs) {
-                Err(Error::Invalid(_) | Error::Limit(_)) => break,
-                suggested => suggested?,
+            let is_first = leaders.tried.is_empty();
+            let Some((fresh, is_continuum)) = self.try_piece(leaders, &piece.payoffs)? else {
+                break;
             };
-            fresh.retain(|point| !leaders.tried.contains(point));
-            for values in &fresh {
-                leaders.found.extend(self.proved(moves, values)?);
-            }
-            self.has_continuum |= is_continuum && leaders.found.len() > 1;
-
-            let may_be_all = pieces.is_empty() && leaders.tried.is_empty() && !is_continuum;
+            let may_be_all = pieces.is_empty() && is_first && !is_continuum;
             if may_be_all && self.hold_throughout(&guards, leaders)? {
                 return Ok(true);
             }
             let Some(next) = fresh.first() else { break };
             point.clone_from(next);
-            leaders.tried.extend(fresh);
         }
         Ok(false)
     }

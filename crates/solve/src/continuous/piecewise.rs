@@ -57,7 +57,7 @@ impl Solver<'_> {
                 }
                 match self.equilibria_among(moves, &family) {
                     Err(error) if error == too_curved() && self.scope.free.is_empty() => {
-                        self.doubt = Some(Reason::UnsolvedEquations);
+                        self.doubt.get_or_insert(Reason::UnsolvedEquations);
                     }
                     found => cells.extend(found?),
                 }

@@ -1,0 +1,151 @@
+//! The information sets of a game with continuous moves: what is offered at each, and which places look the same.
+
+use std::cmp::Ordering;
+
+use super::knowledge::{Knowledge, Observations};
+use super::{Interval, USE_A_GRID, Unfolder};
+use crate::bail;
+use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::runtime::rules::event::Target;
+use crate::runtime::rules::{Move, Options};
+use crate::runtime::value::Infinity;
+use selten_game::Label;
+use selten_game::auction::Distribution;
+use selten_game::continuous::{Decision, PARAMETER, Range, Seen};
+use selten_math::polynomial::{Formula, Multivariate};
+
+/// What tells information sets apart, besides tests. Those that differ only in continuous values are one.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct SetKey {
+    player: usize,
+    is_type: bool,
+    /// With the continuous values left blank.
+    seen: Vec<Option<Label>>,
+}
+
+/// Whether some test has one sign in the first list and another in the second.
+fn contradict(first: &[(Multivariate, Ordering)], second: &[(Multivariate, Ordering)]) -> bool {
+    first.iter().any(|(test, sign)| {
+        second
+            .iter()
+            .any(|other| other.0 == *test && other.1 != *sign)
+    })
+}
+
+impl Unfolder<'_> {
+    fn range(&self, one: &Move) -> SourceResult<Range> {
+        let Options::Continuous(value) = &one.options else {
+            return one.labels().map(Range::Actions);
+        };
+        match (
+            value.downcast::<Interval>(),
+            value.downcast::<Distribution>(),
+            one.player,
+        ) {
+            (Some(Interval(low, high)), _, Some(_)) => {
+                let high = high
+                    .downcast::<Infinity>()
+                    .is_none()
+                    .then(|| self.number(high));
+                Ok(Range::Interval(self.number(low)?, high.transpose()?))
+            }
+            (_, Some(distribution), None) if !one.types_of.is_empty() => {
+                Ok(Range::Type(distribution.clone()))
+            }
+            (_, Some(_), None) => Err(Diagnostic::new(
+                "only a player's type can be drawn from a continuous distribution",
+            )
+            .help(USE_A_GRID)),
+            (_, _, Some(_)) => {
+                bail!(
+                    "a player chooses in an interval such as `interval(0, 1)`, and {value} is a distribution"
+                )
+            }
+            _ => bail!(
+                "chance draws from a distribution such as `uniform(0, 1)`, and {value} has no probabilities"
+            ),
+        }
+    }
+
+    fn name(&self, one: &Move, player: usize) -> String {
+        let (slot, indexes) = match &one.target {
+            Target::Variable(slot, indexes) => (slot, indexes),
+            Target::Types => return format!("type({})", self.interpreter.players()[player]),
+            _ => return "the move".into(),
+        };
+        let name = self
+            .interpreter
+            .rules
+            .variables
+            .iter()
+            .find(|known| known.1 == *slot)
+            .map_or("x", |known| known.0.as_str());
+        indexes
+            .iter()
+            .fold(name.to_string(), |name, index| format!("{name}[{index}]"))
+    }
+
+    pub(super) fn decision(&mut self, one: &Move, knowledge: &Knowledge) -> SourceResult<usize> {
+        if one.infoset.is_some() {
+            bail!(
+                "`at infoset` does not go with continuous moves; say who sees what with `seen by`"
+            );
+        }
+        let range = self.range(one)?;
+        let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
+        let own = &knowledge.by_player[player];
+        let Observations { seen, observed } = own;
+
+        let who = &self.interpreter.players()[player];
+        if let Range::Interval(low, high) = &range {
+            let mut variables = high.iter().chain([low]).flat_map(Formula::variables);
+            if variables.any(|k| k != PARAMETER && !own.has_seen(k)) {
+                bail!("the ends of this interval depend on a move that {who} has not seen");
+            }
+        }
+
+        // Two places that look the same are one decision, and must agree.
+        let labels = seen.iter().map(|seen| match seen {
+            Seen::Label(label) => Some(label.clone()),
+            Seen::Number(_) => None,
+        });
+        let key = SetKey {
+            player,
+            is_type: one.player.is_none(),
+            seen: labels.collect(),
+        };
+        let mut conditions = knowledge.branchings.clone();
+        conditions.retain(|(test, _)| test.variables().into_iter().all(|k| own.has_seen(k)));
+        let alike = self.sets.entry(key).or_default();
+        let mut places = alike.iter().copied();
+        let known =
+            places.find(|&other| !contradict(&self.decisions[other].conditions, &conditions));
+        let decision = known.unwrap_or(self.decisions.len());
+        if known.is_none() {
+            alike.push(decision);
+            self.decisions.push(Decision {
+                player,
+                name: self.name(one, player),
+                range,
+                seen: seen.clone(),
+                observed: observed.clone(),
+                conditions,
+            });
+        } else if self.decisions[decision].seen != *seen
+            || self.decisions[decision].conditions != conditions
+        {
+            let error = Diagnostic::new(format!(
+                "{who} sees a continuous move without knowing all that its mover knew, which takes beliefs"
+            ));
+            return Err(error.help("with a grid of actions such as `0..4`, `pbe` solves it"));
+        } else if self.decisions[decision].range != range {
+            bail!("two places look the same to {who}, but offer different actions");
+        } else {
+            let known = &mut self.decisions[decision].observed;
+            known.extend(Vec::from_iter(
+                observed.iter().filter(|heard| !known.contains(heard)),
+            ));
+        }
+        Ok(decision)
+    }
+}
