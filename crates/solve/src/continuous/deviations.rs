@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::cells::Moves;
 use super::solver::{History, Solver, action, extended, substitute, substitute_all};
 use selten_game::continuous::variable;
+use selten_math::Result;
 use selten_math::polynomial::Formula;
-use selten_math::{Rational, Result};
 
 /// A gain below this share of the payoff is put down to rounding.
 const ROUNDING: f64 = 1e-9;
@@ -108,29 +108,5 @@ impl Solver<'_> {
             }
         }
         Ok(false)
-    }
-
-    /// The sign just to one side of a value: that of the first term of the Taylor series.
-    fn sign_beside(
-        &mut self,
-        formula: &Formula,
-        variable: usize,
-        value: &Formula,
-        side: Ordering,
-    ) -> Result<Ordering> {
-        formula.sign_by(|polynomial| {
-            let mut term = polynomial.clone();
-            while !term.is_zero() {
-                let there = Formula::from(term.clone()).substitute(variable, value)?;
-                let sign = self.scope.sign(&there)?;
-                if sign.is_ne() {
-                    return Ok(sign);
-                }
-                term = term
-                    .derivative(variable)
-                    .scaled(&Rational::from(side as i64));
-            }
-            Ok(Ordering::Equal)
-        })
     }
 }

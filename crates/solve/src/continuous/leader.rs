@@ -8,8 +8,8 @@ use super::solver::{History, Outcome, Solver, extended, is_undefined};
 use super::stretches::Ends;
 use crate::set::Reason;
 use selten_game::continuous::variable;
-use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Rational, Result};
+use selten_math::Result;
+use selten_math::polynomial::Formula;
 
 /// It is empty if after some move there is no pure equilibrium, or if the payoff has no bound.
 #[derive(Default)]
@@ -280,51 +280,5 @@ impl Solver<'_> {
             payoff,
             is_tied: outcomes.len() > 1,
         }))
-    }
-
-    /// As the variable goes to an end, or without one to infinity. Nothing if the function has no bound there.
-    fn limit(
-        &mut self,
-        function: &Formula,
-        variable: usize,
-        end: Option<&Formula>,
-    ) -> Result<Option<Formula>> {
-        if function.denominator().degree_in(variable) == 0
-            && let Some(end) = end
-        {
-            return function.substitute(variable, end).map(Some);
-        }
-        let (top_order, top) = self.leading_term(function.numerator(), variable, end)?;
-        let (bottom_order, bottom) = self.leading_term(function.denominator(), variable, end)?;
-        Ok(match top_order.cmp(&bottom_order) {
-            Ordering::Less => Some(Rational::ZERO.into()),
-            Ordering::Equal => Some(top.checked_div(&bottom)?),
-            Ordering::Greater => None,
-        })
-    }
-
-    /// The order of growth of a polynomial towards an end or infinity, and a coefficient that suits it.
-    fn leading_term(
-        &mut self,
-        polynomial: &Multivariate,
-        variable: usize,
-        end: Option<&Formula>,
-    ) -> Result<(isize, Formula)> {
-        let mut derivative = polynomial.clone();
-        let coefficients = polynomial.coefficients_in(variable);
-        for (step, (power, coefficient)) in coefficients.into_iter().enumerate().rev().enumerate() {
-            let (order, term) = match end {
-                Some(end) => (
-                    -(step as isize),
-                    Formula::from(derivative.clone()).substitute(variable, end)?,
-                ),
-                None => (power as isize, coefficient.into()),
-            };
-            if self.scope.sign(&term)?.is_ne() {
-                return Ok((order, term));
-            }
-            derivative = derivative.derivative(variable);
-        }
-        Ok((isize::MIN, Rational::ZERO.into()))
     }
 }

@@ -12,6 +12,7 @@ mod induction;
 mod isolated;
 mod leader;
 mod leaders;
+mod limits;
 mod numerical;
 mod piecewise;
 mod quadratic;

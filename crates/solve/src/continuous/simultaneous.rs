@@ -32,7 +32,8 @@ impl Solver<'_> {
             _ if !is_last => self.lead_together(moves),
             _ => {
                 let outcomes = self.piecewise(moves)?;
-                self.may_mix |= decisions.len() > 1 || outcomes.len() > 1;
+                let has_continuum = outcomes.iter().any(|own| own.piece.is_some());
+                self.may_mix |= decisions.len() > 1 || outcomes.len() > 1 || has_continuum;
                 Ok(outcomes)
             }
         }
