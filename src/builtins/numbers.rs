@@ -8,7 +8,6 @@ use crate::runtime::eval::Context;
 use crate::runtime::eval::arithmetic::{self, bounded, finite, floor, sign};
 use crate::runtime::ir::Operator;
 use crate::runtime::value::Value;
-use selten_math::approximate::Operand;
 use selten_math::{Integer, Rational};
 use std::cmp::Ordering;
 
@@ -70,7 +69,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "e to the power x, approximately.",
             example: "near(exp(1), 2.718281828, 1e-9)",
-            run: |_, x| finite(x[0].operand()?.exp()),
+            run: |_, x| arithmetic::exp(&x[0]),
         },
         Builtin {
             name: "ln",
@@ -78,7 +77,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The natural logarithm, approximately.",
             example: "near(ln(exp(2)), 2, 1e-12)",
-            run: |_, x| finite(with_logarithm(&x[0])?.ln()),
+            run: |_, x| arithmetic::ln(&x[0]),
         },
         Builtin {
             name: "log2",
@@ -86,7 +85,7 @@ pub static AREA: Area = Area {
             returns: Shape::Number,
             help: "The logarithm to base 2, approximately.",
             example: "near(log2(8), 3, 1e-12)",
-            run: |_, x| finite(with_logarithm(&x[0])?.log2()),
+            run: |_, x| arithmetic::log2(&x[0]),
         },
         Builtin {
             name: "choose",
@@ -144,20 +143,13 @@ fn round(_: &Context, given: &Arguments) -> SourceResult<Value> {
 }
 
 fn sqrt(x: &Value) -> SourceResult<Value> {
-    // Whatever is no number is refused as such.
-    x.operand()?;
-    if arithmetic::is_negative(x) {
+    if !x.is_number() {
+        return Err(x.unexpected("a number"));
+    }
+    if !matches!(x, Value::Formula(_)) && arithmetic::is_negative(x) {
         bail!("{} is negative, so it has no square root", x.brief());
     }
     arithmetic::apply(Operator::Power, x, &Rational::new(1, 2).into())
-}
-
-fn with_logarithm(x: &Value) -> SourceResult<Operand> {
-    let operand = x.operand()?;
-    if sign(x)?.is_le() {
-        bail!("{} is not positive, so it has no logarithm", x.brief());
-    }
-    Ok(operand)
 }
 
 pub fn choose(cx: &Context, n: usize, k: usize) -> SourceResult<Value> {

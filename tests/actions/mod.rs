@@ -76,11 +76,16 @@ fn undefined_profiles_are_out_of_the_game() {
 
 #[test]
 fn what_has_no_formula_is_refused_where_it_stands() {
-    for payoff in ["ln(x + 1)", "sqrt(x)", "exp(x)", "floor(x)"] {
+    let causes = [
+        ("floor(x)", "plain number"),
+        ("x % 2", "plain number"),
+        ("max(exp(x), 2 * x)", "changes sign"),
+    ];
+    for (payoff, cause) in causes {
         refused(
             &duel(AT_ONCE, &format!("{payoff}, -y"), "equilibria"),
             4,
-            &["plain number", "grid"],
+            &[cause, "grid"],
         );
     }
 }

@@ -6,6 +6,7 @@ pub mod algebraic;
 pub mod approximate;
 pub mod clock;
 mod control;
+pub mod elementary;
 mod error;
 pub mod linear;
 pub mod lp;

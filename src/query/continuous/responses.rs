@@ -220,7 +220,11 @@ fn estimate_if(is_searched: bool, value: Value) -> Value {
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
-    let (payoffs, _) = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?;
+    let (payoffs, is_rounded) =
+        on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?;
+    if is_rounded {
+        call.note_rounding();
+    }
     Ok(Expectation::new(call, payoffs, "direct")?.into_record())
 }
 

@@ -7,7 +7,7 @@ use super::Context;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::ir::Operator;
-use crate::runtime::value::{Index, Sequence, Value, decided_by_rounding};
+use crate::runtime::value::{Index, Sequence, Value, decided_by_rounding, not_plain};
 use selten_math::approximate::{Approximate, Operand};
 use selten_math::{Integer, MAX_DIGITS, Rational};
 
@@ -264,8 +264,8 @@ fn each_part(
 }
 
 fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
-    let left = a.formula()?;
-    let right = b.formula()?;
+    let left = a.formula_beside(b)?;
+    let right = b.formula_beside(a)?;
     let exponent = right.as_constant().and_then(|exponent| exponent.to_i64());
     match (operator, a, b) {
         (Operator::Divide, _, Value::Formula(divisor)) => divisor.require_nonzero()?,
@@ -280,9 +280,50 @@ fn symbolic(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {
         (Operator::Multiply, _) => left.checked_mul(&right),
         (Operator::Divide, _) => left.checked_div(&right),
         (Operator::Power, Some(exponent)) => left.pow(exponent),
-        _ => return Err(if let Value::Formula(_) = a { a } else { b }.unexpected("a number")),
+        (Operator::Power, None) => return symbolic_power(a, b),
+        _ => return Err(not_plain()),
     };
     Ok(Value::derived(result?, [a, b]))
+}
+
+/// The exponent is not a whole number.
+fn symbolic_power(base: &Value, exponent: &Value) -> SourceResult<Value> {
+    if let (Value::Formula(symbolic), Value::Number(fraction)) = (base, exponent) {
+        return Ok(Value::derived(symbolic.power(fraction)?, [base, exponent]));
+    }
+    if sign(base)?.is_eq() && sign(exponent)?.is_ge() {
+        return Ok(Rational::from(usize::from(sign(exponent)?.is_eq())).into());
+    }
+    exp(&multiply(&ln(base)?, exponent)?)
+}
+
+pub fn exp(number: &Value) -> SourceResult<Value> {
+    match number {
+        Value::Formula(symbolic) => symbolic.exp(),
+        _ => finite(number.operand()?.exp()),
+    }
+}
+
+pub fn ln(number: &Value) -> SourceResult<Value> {
+    match number {
+        Value::Formula(symbolic) => symbolic.ln(),
+        _ => finite(with_logarithm(number)?.ln()),
+    }
+}
+
+pub fn log2(number: &Value) -> SourceResult<Value> {
+    match number {
+        Value::Formula(_) => divide(&ln(number)?, &ln(&Rational::from(2).into())?),
+        _ => finite(with_logarithm(number)?.log2()),
+    }
+}
+
+fn with_logarithm(number: &Value) -> SourceResult<Operand> {
+    let operand = number.operand()?;
+    if sign(number)?.is_le() {
+        bail!("{} is not positive, so it has no logarithm", number.brief());
+    }
+    Ok(operand)
 }
 
 fn approximate(operator: Operator, a: &Value, b: &Value) -> SourceResult<Value> {

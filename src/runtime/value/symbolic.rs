@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Value;
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
-use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::systems::split;
+use selten_math::approximate::Operand;
+use selten_math::polynomial::{Formula, Function, Multivariate};
+use selten_math::systems::{System, split};
+use selten_math::{Control, Rational};
 
 pub struct Symbolic {
     pub formula: Formula,
@@ -22,6 +24,8 @@ pub struct Signs(Mutex<Assumptions>);
 #[derive(Default)]
 struct Assumptions {
     known: Vec<(Multivariate, Ordering)>,
+    /// Those signs, and the ends of the intervals.
+    region: System,
     first_obstacle: Option<Obstacle>,
 }
 
@@ -29,7 +33,7 @@ struct Assumptions {
 pub enum Obstacle {
     /// The sign of this monic polynomial is not known.
     Question(Multivariate),
-    /// They divide by a formula that is assumed to be zero.
+    /// They divide by zero, or take a root or a logarithm that does not exist.
     Undefined,
 }
 
@@ -50,6 +54,19 @@ impl Signs {
         self.assumptions().known = known.to_vec();
         let result = steps();
         (result, self.assumptions().first_obstacle.take())
+    }
+
+    /// Notes conditions that hold in the steps to come, which may spare a question.
+    pub fn confine(&self, region: &System) {
+        self.assumptions().region.clone_from(region);
+    }
+
+    fn is_never_negative(&self, formula: &Formula) -> bool {
+        formula.as_multivariate().is_some_and(|polynomial| {
+            let mut region = self.assumptions().region.clone();
+            region.require(polynomial, Ordering::Less);
+            region.may_hold(&Control::default()) == Ok(false)
+        })
     }
 
     fn assumptions(&self) -> MutexGuard<'_, Assumptions> {
@@ -91,8 +108,56 @@ impl Signs {
 
 impl Symbolic {
     pub fn sign(&self) -> SourceResult<Ordering> {
-        let signs = self.signs.as_ref().ok_or_else(not_plain)?;
-        self.formula.sign_by(|polynomial| signs.of(polynomial))
+        let signs = self.signs()?;
+        let found = self.formula.sign_by_cases(&mut |own| signs.of(own))?;
+        found.ok_or_else(|| {
+            let message = "where this changes sign is not given by polynomials in the actions";
+            Diagnostic::new(message).with_status(Status::Symbolic)
+        })
+    }
+
+    fn signs(&self) -> SourceResult<&Arc<Signs>> {
+        self.signs.as_ref().ok_or_else(not_plain)
+    }
+
+    pub fn exp(&self) -> SourceResult<Value> {
+        let signs = self.signs()?;
+        Ok(Value::symbolic(
+            self.formula.apply(Function::Exp)?,
+            Some(signs),
+        ))
+    }
+
+    pub fn ln(&self) -> SourceResult<Value> {
+        let signs = self.signs()?;
+        if self.sign()?.is_le() {
+            return Err(signs.stop(Obstacle::Undefined));
+        }
+        Ok(Value::symbolic(
+            self.formula.apply(Function::Ln)?,
+            Some(signs),
+        ))
+    }
+
+    /// For an exponent that is not whole.
+    pub fn power(&self, exponent: &Rational) -> SourceResult<Formula> {
+        let signs = self.signs()?;
+        if exponent.is_positive() && signs.is_never_negative(&self.formula) {
+            return Ok(self.formula.power(exponent)?);
+        }
+        match self.sign()? {
+            Ordering::Greater => Ok(self.formula.power(exponent)?),
+            Ordering::Equal if exponent.is_positive() => Ok(Rational::ZERO.into()),
+            Ordering::Less if exponent.denominator() % 2 != 0 => {
+                let size = (-&self.formula).power(exponent)?;
+                Ok(if exponent.numerator() % 2 == 0 {
+                    size
+                } else {
+                    -size
+                })
+            }
+            _ => Err(signs.stop(Obstacle::Undefined)),
+        }
     }
 
     /// Fails where a continuous action makes it zero.
@@ -109,6 +174,11 @@ impl Value {
     pub fn symbolic(formula: Formula, signs: Option<&Arc<Signs>>) -> Value {
         match formula.as_constant() {
             Some(number) => Value::Number(number),
+            None if !formula.is_rational()
+                && let Some(Operand::Approximate(number)) = formula.as_operand() =>
+            {
+                Value::Approximate(number)
+            }
             None => Value::Formula(Arc::new(Symbolic {
                 formula,
                 signs: signs.cloned(),
@@ -125,12 +195,25 @@ impl Value {
         Value::symbolic(formula, signs)
     }
 
+    /// As a formula that is combined with another. Beside a continuous action, a number such as `ln(2)` is one too.
+    pub fn formula_beside(&self, other: &Value) -> SourceResult<Formula> {
+        if let (Value::Approximate(_), Value::Formula(symbolic)) = (self, other)
+            && symbolic.signs.is_some()
+            && let Some(formula) = self.operand()?.formula()
+        {
+            return Ok(formula);
+        }
+        self.formula()
+    }
+
     /// The order of two numbers, of which one at least is a formula.
     pub(super) fn compare_by_signs(&self, other: &Value) -> SourceResult<Ordering> {
-        let difference = self.formula()?.checked_sub(&other.formula()?)?;
+        let difference = self
+            .formula_beside(other)?
+            .checked_sub(&other.formula_beside(self)?)?;
         match &Value::derived(difference, [self, other]) {
             Value::Formula(symbolic) => symbolic.sign(),
-            constant => Ok(constant.rational()?.sign()),
+            constant => crate::runtime::eval::arithmetic::sign(constant),
         }
     }
 

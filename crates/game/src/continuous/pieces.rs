@@ -102,6 +102,14 @@ impl Continuous {
         Ok(pieces)
     }
 
+    /// Whether no payoff has a root, a logarithm or an exponential.
+    pub fn is_rational(&self) -> bool {
+        self.nodes.iter().all(|node| match node {
+            Node::Leaf(payoffs) => payoffs.iter().all(Formula::is_rational),
+            _ => true,
+        })
+    }
+
     pub fn has_tests(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node, Node::Test(..)))
     }

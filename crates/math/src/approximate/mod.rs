@@ -4,6 +4,7 @@
 //! are in the order of their floats. For the rest, `normal_form` tries to prove the order from the two expressions.
 
 mod ball;
+mod formula;
 mod normal_form;
 mod text;
 

@@ -100,7 +100,11 @@ impl Multivariate {
         (content, rest)
     }
 
-    fn pseudo_remainder(mut self, divisor: &Multivariate, variable: usize) -> Multivariate {
+    pub(crate) fn pseudo_remainder(
+        mut self,
+        divisor: &Multivariate,
+        variable: usize,
+    ) -> Multivariate {
         let degree = divisor.degree_in(variable);
         let leading = divisor.leading_in(variable);
         while !self.is_zero() && self.degree_in(variable) >= degree {

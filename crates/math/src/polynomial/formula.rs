@@ -1,9 +1,11 @@
-//! The value of symbolic evaluation: a quotient of polynomials in numbered variables.
+//! The value of symbolic evaluation: a quotient of polynomials in numbered variables, and in roots, logarithms and
+//! exponentials of other formulas.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg};
+use std::sync::Arc;
 
-use super::{Multivariate, Polynomial, Quotient};
+use super::{Atom, FIRST_ATOM, Multivariate, Polynomial, Quotient};
 use crate::{Error, Rational, Result};
 
 /// The largest [`Formula::size`] that the checked operations accept or give.
@@ -13,14 +15,15 @@ pub const MAX_FORMULA_DEGREE: usize = 2_000;
 /// The most products of two coefficients that one checked operation may take.
 const MAX_WORK: usize = 400_000;
 
-/// In lowest terms, with a monic denominator, so that equal functions are equal values: `x/x` is 1.
+/// In lowest terms, with a monic denominator, so that equal rational functions are equal values: `x/x` is 1.
 ///
 /// The operators do not bound their results, and `/` panics on zero; what users write goes through the `checked_`
 /// operations and [`Formula::pow`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Formula {
-    numerator: Multivariate,
-    denominator: Multivariate,
+    pub(super) numerator: Multivariate,
+    pub(super) denominator: Multivariate,
+    pub(super) atoms: Vec<Arc<Atom>>,
 }
 
 fn too_large() -> Error {
@@ -59,17 +62,19 @@ impl Formula {
         Formula::from_coprime(numerator, denominator)
     }
 
-    fn from_coprime(numerator: Multivariate, denominator: Multivariate) -> Formula {
+    pub(super) fn from_coprime(
+        mut numerator: Multivariate,
+        mut denominator: Multivariate,
+    ) -> Formula {
         let scale = denominator.leading().recip();
-        if scale.is_one() {
-            return Formula {
-                numerator,
-                denominator,
-            };
+        if !scale.is_one() {
+            numerator = numerator.scaled(&scale);
+            denominator = denominator.scaled(&scale);
         }
         Formula {
-            numerator: numerator.scaled(&scale),
-            denominator: denominator.scaled(&scale),
+            numerator,
+            denominator,
+            atoms: Vec::new(),
         }
     }
 
@@ -82,11 +87,13 @@ impl Formula {
     }
 
     pub fn from_quotient(quotient: &Quotient, variable: usize) -> Formula {
-        Formula {
-            numerator: Multivariate::from_polynomial(quotient.numerator(), variable),
-            denominator: Multivariate::from_polynomial(quotient.denominator(), variable),
-        }
+        Formula::from_coprime(
+            Multivariate::from_polynomial(quotient.numerator(), variable),
+            Multivariate::from_polynomial(quotient.denominator(), variable),
+        )
     }
+
+    /// Unless the formula [is rational](Formula::is_rational), this and the denominator have stand-ins for its atoms.
 
     pub fn numerator(&self) -> &Multivariate {
         &self.numerator
@@ -104,9 +111,9 @@ impl Formula {
         self.as_multivariate()?.as_constant()
     }
 
-    /// Nothing if it divides by a variable.
+    /// Nothing if it divides by a variable, or is not rational.
     pub fn as_multivariate(&self) -> Option<&Multivariate> {
-        (self.denominator.degree() == 0).then_some(&self.numerator)
+        (self.denominator.degree() == 0 && self.is_rational()).then_some(&self.numerator)
     }
 
     /// Nothing if it divides by the variable, or another occurs.
@@ -125,23 +132,42 @@ impl Formula {
     /// Those that occur, in order.
     pub fn variables(&self) -> Vec<usize> {
         let mut variables = [self.numerator.variables(), self.denominator.variables()].concat();
+        variables.retain(|&own| own < FIRST_ATOM);
+        variables.extend(self.atoms.iter().flat_map(|atom| atom.argument.variables()));
         variables.sort_unstable();
         variables.dedup();
         variables
     }
 
-    /// About how many machine words its coefficients fill.
-    pub fn size(&self) -> usize {
-        self.numerator.size() + self.denominator.size()
+    pub fn depends_on(&self, variable: usize) -> bool {
+        self.numerator.degree_in(variable) > 0
+            || self.denominator.degree_in(variable) > 0
+            || self
+                .atoms
+                .iter()
+                .any(|atom| atom.argument.depends_on(variable))
     }
 
-    /// The greater of the degrees above and below the line.
+    /// About how many machine words its coefficients fill.
+    pub fn size(&self) -> usize {
+        let inside: usize = self.atoms.iter().map(|atom| atom.argument.size()).sum();
+        self.numerator.size() + self.denominator.size() + inside
+    }
+
+    /// The greater of the degrees above and below the line. It is past every limit if the formula is not rational.
     pub fn degree(&self) -> usize {
+        match self.is_rational() {
+            true => self.degree_with_stand_ins(),
+            false => MAX_FORMULA_DEGREE + 1,
+        }
+    }
+
+    fn degree_with_stand_ins(&self) -> usize {
         self.numerator.degree().max(self.denominator.degree())
     }
 
     fn bounded(self) -> Result<Formula> {
-        if self.size() > MAX_FORMULA_SIZE || self.degree() > MAX_FORMULA_DEGREE {
+        if self.size() > MAX_FORMULA_SIZE || self.degree_with_stand_ins() > MAX_FORMULA_DEGREE {
             Err(too_large())
         } else {
             Ok(self)
@@ -177,10 +203,15 @@ impl Formula {
         if self.is_zero() {
             return Err(division_by_zero());
         }
-        Ok(Formula::from_coprime(
-            self.denominator.clone(),
-            self.numerator.clone(),
-        ))
+        Ok(self.inverted())
+    }
+
+    fn inverted(&self) -> Formula {
+        let inverse = Formula::from_coprime(self.denominator.clone(), self.numerator.clone());
+        match self.is_rational() {
+            true => inverse,
+            false => inverse.with_atoms(&self.atoms),
+        }
     }
 
     pub fn pow(&self, exponent: i64) -> Result<Formula> {
@@ -204,6 +235,9 @@ impl Formula {
     }
 
     pub fn derivative(&self, variable: usize) -> Formula {
+        if !self.is_rational() {
+            return self.derivative_with_atoms(variable);
+        }
         let top = &self.numerator;
         let bottom = &self.denominator;
         Formula::new(
@@ -212,25 +246,38 @@ impl Formula {
         )
     }
 
-    /// With `value` in the place of one variable. It is an error if the denominator becomes zero.
+    /// With `value` in the place of one variable. It is an error if it becomes undefined.
     pub fn substitute(&self, variable: usize, value: &Formula) -> Result<Formula> {
+        if !self.is_rational() {
+            return self.evaluate(&|k| match k == variable {
+                true => value.clone(),
+                false => Formula::variable(k),
+            });
+        }
         let top = substituted(&self.numerator, variable, value)?;
         let bottom = substituted(&self.denominator, variable, value)?;
         top.checked_div(&bottom)
     }
 
-    /// With numbers in the place of those variables that `value` gives one for; nothing at a pole.
+    /// With numbers in the place of those variables that `value` gives one for; nothing where it is undefined.
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Option<Formula> {
+        if !self.is_rational() {
+            let formula = |k| value(k).map_or_else(|| Formula::variable(k), Formula::from);
+            return self.evaluate(&formula).ok();
+        }
         let denominator = self.denominator.fix(value);
         (!denominator.is_zero()).then(|| Formula::new(&self.numerator.fix(value), &denominator))
     }
 
     /// With other numbers for its variables, no two of which get the same.
     pub fn renamed(&self, name: &dyn Fn(usize) -> usize) -> Formula {
+        if !self.is_rational() {
+            return self.renamed_with_atoms(name);
+        }
         Formula::from_coprime(self.numerator.renamed(name), self.denominator.renamed(name))
     }
 
-    /// Its sign, from a way to find those of polynomials.
+    /// The sign of a rational formula, from a way to find those of polynomials.
     pub fn sign_by<E>(
         &self,
         mut sign: impl FnMut(&Multivariate) -> std::result::Result<Ordering, E>,
@@ -242,15 +289,18 @@ impl Formula {
         Ok(top)
     }
 
-    /// Nothing at a pole. `point` has a value for every variable that occurs.
+    /// Nothing unless the value is evidently rational. `point` has a value for every variable that occurs.
     pub fn at(&self, point: &[Rational]) -> Option<Rational> {
+        if !self.is_rational() {
+            return self.fix(&|k| Some(point[k].clone()))?.as_constant();
+        }
         self.numerator
             .at(point)
             .checked_div(&self.denominator.at(point))
     }
 
     pub fn at_f64(&self, point: &[f64]) -> f64 {
-        self.numerator.at_f64(point) / self.denominator.at_f64(point)
+        self.evaluate(&|k| point[k]).unwrap_or(f64::NAN)
     }
 }
 
@@ -259,6 +309,7 @@ impl From<Multivariate> for Formula {
         Formula {
             numerator,
             denominator: Multivariate::one(),
+            atoms: Vec::new(),
         }
     }
 }
@@ -272,6 +323,9 @@ impl From<Rational> for Formula {
 impl Add for &Formula {
     type Output = Formula;
     fn add(self, other: &Formula) -> Formula {
+        if !(self.is_rational() && other.is_rational()) {
+            return self.combined(other, |a, b| a + b);
+        }
         if self.denominator == other.denominator {
             return Formula::new(&(&self.numerator + &other.numerator), &self.denominator);
         }
@@ -288,6 +342,7 @@ impl Neg for &Formula {
     fn neg(self) -> Formula {
         Formula {
             numerator: -&self.numerator,
+            atoms: self.atoms.clone(),
             denominator: self.denominator.clone(),
         }
     }
@@ -296,6 +351,10 @@ impl Neg for &Formula {
 impl Mul for &Formula {
     type Output = Formula;
     fn mul(self, other: &Formula) -> Formula {
+        if !(self.is_rational() && other.is_rational()) {
+            return self.combined(other, |a, b| a * b);
+        }
+
         // Each is in lowest terms, so only a numerator and the other's denominator can share a factor.
         let (a, d) = cancelled(&self.numerator, &other.denominator);
         let (c, b) = cancelled(&other.numerator, &self.denominator);
@@ -306,10 +365,7 @@ impl Mul for &Formula {
 impl Div for &Formula {
     type Output = Formula;
     fn div(self, other: &Formula) -> Formula {
-        self.mul(&Formula::from_coprime(
-            other.denominator.clone(),
-            other.numerator.clone(),
-        ))
+        self.mul(&other.inverted())
     }
 }
 

@@ -50,6 +50,7 @@ macro_rules! ring {
     };
 }
 
+mod atom;
 mod common_factor;
 mod factor;
 mod formula;
@@ -58,10 +59,13 @@ mod modular;
 mod monomial;
 mod multivariate;
 mod quotient;
+mod resultant;
 mod ring;
 mod text;
 mod univariate;
 
+pub use atom::Function;
+pub(crate) use atom::{Atom, FIRST_ATOM};
 pub use factor::{MAX_FACTORED_DEGREE, factors};
 pub use formula::{Formula, MAX_FORMULA_DEGREE, MAX_FORMULA_SIZE};
 pub use monomial::Monomial;

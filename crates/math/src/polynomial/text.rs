@@ -1,6 +1,8 @@
 //! Polynomials and formulas as a textbook prints them: `2v/3`, `4 - c/3`, `(v^2 + 1/4)/(2v)`.
 
-use super::{Formula, Monomial, Multivariate, Polynomial, Quotient};
+use itertools::Itertools;
+
+use super::{Atom, FIRST_ATOM, Formula, Function, Monomial, Multivariate, Polynomial, Quotient};
 use crate::Rational;
 
 fn term(monomial: &Monomial, size: &Rational, names: &[&str]) -> String {
@@ -12,9 +14,7 @@ fn term(monomial: &Monomial, size: &Rational, names: &[&str]) -> String {
         top.to_string()
     };
     for (place, (variable, exponent)) in monomial.powers().enumerate() {
-        let name = names
-            .get(variable)
-            .map_or_else(|| format!("x{variable}"), |name| name.to_string());
+        let name = name_of(variable, names);
 
         // Only a single letter can stand against a number and still be read.
         if !text.is_empty() && (place > 0 || name.chars().count() > 1) {
@@ -60,6 +60,9 @@ impl Multivariate {
 impl Formula {
     /// `names[k]` is the name of variable `k`.
     pub fn text(&self, names: &[&str]) -> String {
+        if !self.is_rational() {
+            return self.text_with_atoms(names);
+        }
         if let Some(polynomial) = self.as_multivariate() {
             return polynomial.text(names);
         }
@@ -72,6 +75,34 @@ impl Formula {
             grouped(top.text(names), top.terms().len() == 1),
             grouped(bottom.text(names), is_atom)
         )
+    }
+
+    /// Each power of an atom is printed as one more variable would be.
+    fn text_with_atoms(&self, names: &[&str]) -> String {
+        let first = self.variables().last().map_or(0, |last| last + 1);
+        let parts = [self.numerator(), self.denominator()];
+        let terms = parts.iter().flat_map(|part| part.terms());
+        let powers = terms
+            .flat_map(|term| term.0.powers())
+            .filter(|power| power.0 >= FIRST_ATOM);
+        let powers = Vec::from_iter(powers.sorted().dedup());
+        let [top, bottom] = parts.map(|part| {
+            let mut terms = Vec::new();
+            for (monomial, coefficient) in part.terms() {
+                let factors = monomial.powers().map(|power| {
+                    let place = powers.binary_search(&power);
+                    place.map_or(power, |place| (first + place, 1))
+                });
+                terms.push((Monomial::product(factors), coefficient.clone()));
+            }
+            Multivariate::new(terms)
+        });
+
+        let mut all = Vec::from_iter((0..first).map(|variable| name_of(variable, names)));
+        for (stand_in, exponent) in powers {
+            all.push(self.atoms()[stand_in - FIRST_ATOM].text(exponent, names));
+        }
+        Formula::from_coprime(top, bottom).text(&Vec::from_iter(all.iter().map(String::as_str)))
     }
 
     /// The number by which to multiply above and below the line.
@@ -96,6 +127,32 @@ impl Formula {
             scale
         }
     }
+}
+
+impl Atom {
+    /// `sqrt(x)`, `x^(2/3)` or `ln(x)^2`.
+    fn text(&self, exponent: usize, names: &[&str]) -> String {
+        let argument = self.argument.text(names);
+        let name = match self.function {
+            Function::Root(degree) if degree == 2 * exponent => return format!("sqrt({argument})"),
+            Function::Root(degree) => {
+                let is_bare = argument.chars().all(char::is_alphabetic);
+                let exponent = Rational::new(exponent, degree);
+                return format!("{}^({exponent})", grouped(argument, is_bare));
+            }
+            Function::Ln => "ln",
+            Function::Exp => "exp",
+        };
+        match exponent {
+            1 => format!("{name}({argument})"),
+            _ => format!("{name}({argument})^{exponent}"),
+        }
+    }
+}
+
+fn name_of(variable: usize, names: &[&str]) -> String {
+    let name = names.get(variable);
+    name.map_or_else(|| format!("x{variable}"), |name| name.to_string())
 }
 
 fn grouped(text: String, is_bare: bool) -> String {

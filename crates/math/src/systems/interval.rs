@@ -20,7 +20,7 @@ impl Interval {
         low: 0.0,
         high: 1.0,
     };
-    const WHOLE: Interval = Interval {
+    pub const WHOLE: Interval = Interval {
         low: f64::NEG_INFINITY,
         high: f64::INFINITY,
     };
@@ -48,6 +48,14 @@ impl Interval {
     pub fn enclosing(value: &Rational) -> Interval {
         let nearest = value.to_f64();
         Interval::outward(nearest.next_down(), nearest.next_up())
+    }
+
+    /// The image under a rising function of the library, which is off by less than four units in the last place.
+    pub fn image(self, function: impl Fn(f64) -> f64) -> Interval {
+        let margin = |value: f64| 4.0 * f64::EPSILON * value.abs().min(f64::MAX);
+        let low = function(self.low).min(f64::MAX);
+        let high = function(self.high).max(f64::MIN);
+        Interval::outward(low - margin(low), high + margin(high))
     }
 
     pub fn middle(self) -> f64 {

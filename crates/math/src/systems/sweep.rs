@@ -7,7 +7,6 @@ use super::System;
 use super::case::primitive;
 use super::factor::split;
 use super::groebner::too_hard;
-use crate::pivot::Tableau;
 use crate::polynomial::{Multivariate, Polynomial};
 use crate::{Control, Result};
 
@@ -103,45 +102,12 @@ fn split_by(whole: &Multivariate, other: &Multivariate) -> Option<[Multivariate;
     whole.checked_div(&common).map(|rest| [common, rest])
 }
 
-/// Up to sign: the determinant of Sylvester's matrix, by Bareiss's elimination.
 fn resultant(
     a: &Multivariate,
     b: &Multivariate,
     variable: usize,
     control: &Control,
 ) -> Result<Multivariate> {
-    let a = a.coefficients_in(variable);
-    let b = b.coefficients_in(variable);
-    let size = a.len() + b.len() - 2;
-    if size > MAX_RESULTANT {
-        return Err(too_hard());
-    }
-    let mut rows = Vec::with_capacity(size);
-    for (own, other) in [(&a, &b), (&b, &a)] {
-        for shift in 0..other.len() - 1 {
-            let mut row = vec![Multivariate::ZERO; size + 1];
-            row[shift..shift + own.len()].clone_from_slice(own);
-            rows.push(row);
-        }
-    }
-
-    // A row is dropped once it has been used, as only the last pivot matters.
-    let mut tableau = Tableau::new(rows, size);
-    for unknown in 0..size {
-        let column = tableau
-            .column_of(unknown)
-            .expect("each unknown is eliminated once");
-        let Some(row) = (0..tableau.rows()).find(|&row| !tableau.entry(row, column).is_zero())
-        else {
-            return Ok(Multivariate::ZERO);
-        };
-        tableau.eliminate(row, column, control)?;
-        tableau.remove_row(row);
-
-        let mut entries = (0..tableau.rows()).flat_map(|row| tableau.entries(row));
-        if entries.any(|entry| entry.size() > MAX_SIZE) {
-            return Err(too_hard());
-        }
-    }
-    Ok(tableau.determinant().clone())
+    let found = a.resultant(b, variable, (MAX_RESULTANT, MAX_SIZE), control)?;
+    found.ok_or_else(too_hard)
 }

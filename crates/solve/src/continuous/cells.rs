@@ -204,16 +204,18 @@ impl<'a> Solver<'a> {
         or_edge: bool,
     ) -> Result<bool> {
         let history = moves.at(values);
-        let there = cell.try_map(&|own| substitute(&self.in_own_variables(own), &history))?;
-        if !self.scope.are_equal(&there.values, values)? {
-            return Ok(false);
-        }
-        for span in &there.spans {
+        let there = |own: &Formula| substitute(&self.in_own_variables(own), &history);
+        let spans = Vec::from_iter(cell.spans.iter().map(|span| -> Result<Ends> {
+            let low = there(&span.low)?;
+            let high = span.high.as_ref().map(there).transpose()?;
+            Ok(Ends { low, high })
+        }));
+        let own_values = Vec::from_iter(cell.values.iter().map(there));
+
+        // The spans come first, since outside them the formulas may be undefined.
+        for (span, ends) in cell.spans.iter().zip(spans) {
             let value = substitute(&Formula::variable(variable(span.decision)), &history)?;
-            let ends = Ends {
-                low: span.low.clone(),
-                high: span.high.clone(),
-            };
+            let ends = ends?;
             let orders = [
                 self.scope.compare(&ends.low, &value)?,
                 self.scope.compare_to_top(&value, &ends)?,
@@ -224,7 +226,8 @@ impl<'a> Solver<'a> {
                 }
             }
         }
-        Ok(true)
+        let own_values = own_values.into_iter().collect::<Result<Vec<_>>>()?;
+        self.scope.are_equal(&own_values, values)
     }
 
     /// A cell whose values are those of these decisions, in the game's own variables.

@@ -1,17 +1,17 @@
 //! The profiles in one piece of the payoffs that meet the first-order conditions.
 //!
 //! Each action is where its marginal payoff is zero, or at an end against which that pushes. Linear equations are solved
-//! in formulas and products are split, which leaves families of profiles with some free actions and harder equations.
+//! in formulas, roots are eliminated and products are split, which leaves families of profiles with some free actions and harder equations.
 
 use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::quadratic::{Place, Unknown, is_linear};
+use super::quadratic::{Unknown, is_linear};
 use super::scope::Scope;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::first_split;
-use selten_math::{Error, Result};
+use selten_math::{Control, Error, Result};
 
 /// The most ways in which the actions of one piece may be placed, with linear marginals and with others.
 const MAX_LINEAR_PLACINGS: usize = 1_100;
@@ -43,8 +43,15 @@ pub(super) fn families(
     unknowns: &[Unknown],
     signs: &[(Formula, Ordering)],
 ) -> Result<Vec<Family>> {
+    // Each unknown, and each of the piece's equations, holds in one of a few ways.
     let whole = Family::new(unknowns, signs);
-    let places = Vec::from_iter(unknowns.iter().map(possible_places));
+    let mut places = Vec::new();
+    for unknown in unknowns {
+        places.push(possible_places(unknown, scope.control)?);
+    }
+    for (test, _) in signs.iter().filter(|(_, sign)| sign.is_eq()) {
+        places.push(zeros_of(test, None, scope.control)?);
+    }
     let most = if is_linear(unknowns) {
         MAX_LINEAR_PLACINGS
     } else {
@@ -56,22 +63,63 @@ pub(super) fn families(
     let mut found = Vec::new();
     for places in places.into_iter().multi_cartesian_product() {
         let mut family = whole.clone();
-        for (unknown, place) in unknowns.iter().zip(places) {
-            family.place(unknown, place);
+        for Placing { zero, push } in places {
+            let place = if push.is_some() { 0 } else { family.zero.len() };
+            family.zero.insert(place, zero);
+            family.positive.extend(push);
         }
         family.reduce(scope, &mut found)?;
     }
     Ok(found)
 }
 
+/// One way in which a condition may hold.
+#[derive(Clone)]
+struct Placing {
+    zero: Multivariate,
+    /// At an end: what is positive if the marginal pushes against it.
+    push: Option<Formula>,
+}
+
 /// The inside comes first, since its equations are the hardest.
-fn possible_places(unknown: &Unknown) -> Vec<Place> {
-    let mut places = vec![Place::Inside];
-    if !unknown.marginal.is_zero() {
-        places.push(Place::Low);
-        places.extend(unknown.ends.high.as_ref().map(|_| Place::High));
+fn possible_places(unknown: &Unknown, control: &Control) -> Result<Vec<Placing>> {
+    let marginal = &unknown.marginal;
+    let mut places = zeros_of(marginal, None, control)?;
+    if marginal.is_zero() {
+        return Ok(places);
     }
-    places
+    let ends = [
+        (Some(&unknown.ends.low), -1),
+        (unknown.ends.high.as_ref(), 1),
+    ];
+    for (end, outwards) in ends {
+        let Some(end) = end else { continue };
+
+        // A root may be infinitely steep at an end, so such an end is always tried.
+        let push = match marginal.is_rational() {
+            true => (marginal.numerator() * marginal.denominator()).scaled(&outwards.into()),
+            false => Multivariate::one(),
+        };
+        let distance = Formula::variable(unknown.variable) - end;
+        if !marginal.is_rational() {
+            places.retain(|own| own.zero != distance.numerator().monic());
+        }
+        places.extend(zeros_of(&distance, Some(push.into()), control)?);
+    }
+    Ok(places)
+}
+
+/// They may hold at more profiles than those at which the formula is zero.
+fn zeros_of(formula: &Formula, push: Option<Formula>, control: &Control) -> Result<Vec<Placing>> {
+    let factors = match formula.is_rational() {
+        true => vec![formula.numerator().clone()],
+        false => formula.zero_factors(control)?.ok_or_else(too_hard)?,
+    };
+    let placings = factors.into_iter().map(|zero| Placing {
+        zero,
+        push: push.clone(),
+    });
+    Ok(placings.collect())
 }
 
 impl Family {
@@ -87,7 +135,7 @@ impl Family {
         for (test, sign) in signs {
             match sign {
                 Ordering::Less => family.positive.push(-test),
-                Ordering::Equal => family.zero.push(test.numerator().clone()),
+                Ordering::Equal => {}
                 Ordering::Greater => family.positive.push(test.clone()),
             }
         }
@@ -100,21 +148,12 @@ impl Family {
         family
     }
 
-    fn place(&mut self, unknown: &Unknown, place: Place) {
-        let marginal = &unknown.marginal;
-        let push = || Formula::from(marginal.numerator() * marginal.denominator());
-        let (end, push) = match (place, &unknown.ends.high) {
-            (Place::Inside, _) => return self.zero.push(marginal.numerator().clone()),
-            (Place::High, Some(high)) => (high, push()),
-            _ => (&unknown.ends.low, -push()),
-        };
-        let distance = Formula::variable(unknown.variable) - end;
-        self.zero.insert(0, distance.numerator().clone());
-        self.positive.push(push);
-    }
-
     fn depends_on_free(&self, polynomial: &Multivariate) -> bool {
         self.free.iter().any(|&own| polynomial.degree_in(own) > 0)
+    }
+
+    fn is_open(&self, condition: &Formula) -> bool {
+        self.free.iter().any(|&own| condition.depends_on(own))
     }
 
     /// Adds to `found` what is left once the easy equations are solved.
@@ -155,14 +194,14 @@ impl Family {
             }
         }
         for side in std::mem::take(&mut self.positive) {
-            if self.depends_on_free(side.numerator()) {
+            if self.is_open(&side) {
                 self.positive.push(side);
             } else if scope.sign(&side)?.is_le() {
                 return Ok(false);
             }
         }
         for side in std::mem::take(&mut self.nonnegative) {
-            if self.depends_on_free(side.numerator()) {
+            if self.is_open(&side) {
                 self.nonnegative.push(side);
             } else if scope.sign(&side)?.is_lt() {
                 return Ok(false);
@@ -201,7 +240,7 @@ impl Family {
             .into_iter()
             .flatten()
         {
-            if formula.numerator().degree_in(variable) > 0 {
+            if formula.depends_on(variable) {
                 *formula = formula.substitute(variable, solution)?;
             }
         }

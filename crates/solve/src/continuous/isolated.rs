@@ -1,7 +1,8 @@
 //! The equilibria in a family whose equations are not linear.
 //!
 //! Algebra finds its members, whose coordinates may be several irrational numbers. A deviation from one is ruled out by
-//! Descartes' rule of signs, which needs only the signs of polynomials in those numbers, and so stays exact.
+//! Descartes' rule of signs, which needs only the signs of polynomials in those numbers, and so stays exact. That is for
+//! rational payoffs; with others, each mover's best deviation is found as it is at a rational profile.
 
 use std::cmp::Ordering;
 
@@ -49,16 +50,18 @@ fn in_shares(polynomial: &Multivariate, shares: &[usize]) -> Result<Multivariate
 }
 
 impl<'a> Solver<'a> {
+    /// Also says whether the family has a continuum, of which only samples were tried.
     pub(super) fn isolated_equilibria(
         &mut self,
         moves: Moves,
         family: &Family,
-    ) -> Result<Vec<Point>> {
+    ) -> Result<(Vec<Point>, bool)> {
         let (members, has_continuum) = self.solve_family(moves, family)?;
+        let is_rational = self.game.is_rational();
         let mut points = Vec::new();
         for member in members {
             let values = self.constants(&member, &member.values)?;
-            if values.iter().all(|own| own.as_constant().is_some()) {
+            if !is_rational || values.iter().all(|own| own.as_constant().is_some()) {
                 if self.is_equilibrium(moves, &values)? {
                     points.extend(self.point(moves, values)?);
                 }
@@ -78,16 +81,15 @@ impl<'a> Solver<'a> {
                 points.push((values, self.constants(&member, &payoffs)?));
             }
         }
-        if has_continuum && !points.is_empty() {
-            self.doubt = Some(Reason::Curved);
-            self.has_continuum = true;
-        }
-        Ok(points)
+        Ok((points, has_continuum))
     }
 
     /// The values of the moves in each member of the family, or in some if they are infinitely many.
     pub(super) fn members(&mut self, moves: Moves, family: &Family) -> Result<Vec<Vec<Formula>>> {
-        let (members, _) = self.solve_family(moves, family)?;
+        let (members, has_continuum) = self.solve_family(moves, family)?;
+        if has_continuum {
+            self.doubt.get_or_insert(Reason::UnsolvedEquations);
+        }
         members
             .iter()
             .map(|own| self.constants(own, &own.values))
@@ -133,7 +135,7 @@ impl<'a> Solver<'a> {
         }
 
         let solutions = system.solve(self.scope.control)?;
-        if solutions.undecided || !solutions.continua.is_empty() {
+        if solutions.undecided {
             self.doubt.get_or_insert(Reason::UnsolvedEquations);
         }
         let values = substitute_all(&family.values, &chart)?;

@@ -250,10 +250,7 @@ impl Solver<'_> {
                         self.has_continuum = true;
                     }
                     segment.direction = direction;
-                    segment.limits = [
-                        self.limit(&payoff, own, Some(&segment.ends.low))?,
-                        self.limit(&payoff, own, segment.ends.high.as_ref())?,
-                    ];
+                    segment.limits = self.limits(&payoff, own, &segment.ends, direction)?;
                     if segment.limits[usize::from(direction.is_gt())].is_none() {
                         return Ok(None);
                     }

@@ -17,6 +17,7 @@ mod numerical;
 mod piecewise;
 mod quadratic;
 mod replies;
+mod roots;
 mod scope;
 mod search;
 mod simultaneous;

@@ -3,8 +3,6 @@
 //!
 //! It works in the unit cube, where each action is a share of the way up its range.
 
-use rustc_hash::FxHashMap;
-
 use super::cells::Moves;
 use super::curved;
 use super::piecewise::Point;
@@ -12,8 +10,7 @@ use super::solver::{Solver, action};
 use crate::set::Reason;
 use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
 use selten_math::algebraic::rational_between;
-
-use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::polynomial::Formula;
 use selten_math::{Rational, Result};
 use selten_verify::continuous::nearby;
 
@@ -45,7 +42,10 @@ impl Solver<'_> {
 
     /// The equilibrium that these values are, or are near to.
     fn polished(&mut self, moves: Moves, values: Vec<Formula>) -> Result<Option<Point>> {
-        if self.is_equilibrium(moves, &values)? {
+        let had_rounded = std::mem::take(&mut self.scope.has_rounded);
+        let is_exact = self.is_equilibrium(moves, &values)? && !self.scope.has_rounded;
+        self.scope.has_rounded = had_rounded;
+        if is_exact {
             return self.point(moves, values);
         }
         if !self.is_nearly_equilibrium(moves, &values)? {
@@ -87,7 +87,6 @@ impl Solver<'_> {
             moves,
             ranges,
             values,
-            slopes: FxHashMap::default(),
         })
     }
 }
@@ -104,8 +103,6 @@ struct FloatStage<'a> {
     ranges: Vec<(f64, Option<f64>)>,
     /// By variable.
     values: Vec<f64>,
-    /// By leaf and decision: the derivatives of the numerator and of the denominator of its mover's payoff.
-    slopes: FxHashMap<(usize, usize), [Multivariate; 2]>,
 }
 
 impl FloatStage<'_> {
@@ -139,13 +136,7 @@ impl FloatStage<'_> {
             };
             for (marginal, &decision) in marginals.iter_mut().zip(decisions) {
                 let payoff = &payoffs[self.game.decisions[decision].player];
-                let parts = [payoff.numerator(), payoff.denominator()];
-                let slopes = self.slopes.entry((leaf, decision));
-                let slopes =
-                    slopes.or_insert_with(|| parts.map(|own| own.derivative(variable(decision))));
-                let [top, bottom] = parts.map(|own| own.at_f64(values));
-                let slope = slopes[0].at_f64(values) - top / bottom * slopes[1].at_f64(values);
-                *marginal += reach.at_f64(values) * slope / bottom;
+                *marginal += reach.at_f64(values) * payoff.slope_at(values, variable(decision));
             }
         }
         Ok(marginals)

@@ -22,6 +22,10 @@ const MAX_COMPARISONS: usize = 500_000;
 /// The values of the moves, and the payoffs.
 pub(super) type Point = (Vec<Formula>, Vec<Formula>);
 
+fn is_too_hard(error: &Error) -> bool {
+    matches!(error, Error::Limit(_)) || *error == too_curved()
+}
+
 impl Solver<'_> {
     pub(super) fn piecewise(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
         let most = if self.scope.control.limits_work() {
@@ -30,10 +34,11 @@ impl Solver<'_> {
             usize::MAX
         };
         match self.within(most, |solver| solver.in_each_piece(moves)) {
-            Err(Error::Limit(_)) if self.scope.free.is_empty() => {
+            Err(error) if is_too_hard(&error) && self.scope.free.is_empty() => {
                 let points = self.numerically(moves)?;
                 self.connect(moves, points, Vec::new())
             }
+            Err(Error::Limit(_)) if !self.game.is_rational() => Err(too_curved()),
             found => found,
         }
     }
@@ -51,22 +56,47 @@ impl Solver<'_> {
             };
             is_defined = true;
             for family in families {
-                if !family.zero.is_empty() {
-                    points.extend(self.isolated_equilibria(moves, &family)?);
-                    continue;
-                }
-                match self.equilibria_among(moves, &family) {
-                    Err(error) if error == too_curved() && self.scope.free.is_empty() => {
-                        self.doubt.get_or_insert(Reason::UnsolvedEquations);
-                    }
-                    found => cells.extend(found?),
-                }
+                self.add_equilibria(moves, &family, &mut points, &mut cells)?;
             }
         }
         if !is_defined {
             return Ok(vec![Outcome::default()]);
         }
         self.connect(moves, points, cells)
+    }
+
+    /// Those in one family. Algebra finds isolated members, and a sweep finds formulas: of continua, or in earlier moves.
+    fn add_equilibria(
+        &mut self,
+        moves: Moves,
+        family: &Family,
+        points: &mut Vec<Point>,
+        cells: &mut Vec<Cell>,
+    ) -> Result<()> {
+        let mut samples = Vec::new();
+        if !family.zero.is_empty() {
+            match self.isolated_equilibria(moves, family) {
+                Ok((isolated, false)) => {
+                    points.extend(isolated);
+                    return Ok(());
+                }
+                Ok((some, true)) => samples = some,
+                Err(error) if error == too_curved() && family.zero.len() == 1 => {}
+                Err(error) => return Err(error),
+            }
+        }
+        match self.equilibria_among(moves, family) {
+            Err(error) if error == too_curved() && self.scope.free.is_empty() => {
+                self.has_continuum |= !samples.is_empty();
+                self.doubt.get_or_insert(match samples.is_empty() {
+                    true => Reason::UnsolvedEquations,
+                    false => Reason::Curved,
+                });
+                points.extend(samples);
+            }
+            found => cells.extend(found?),
+        }
+        Ok(())
     }
 
     /// Nothing if the earlier moves rule the piece out.
@@ -76,7 +106,7 @@ impl Solver<'_> {
         for (test, sign) in &piece.signs {
             let test = substitute(&test.clone().into(), &open)?;
             let mut decisions = moves.decisions.iter();
-            if decisions.any(|&own| test.numerator().degree_in(variable(own)) > 0) {
+            if decisions.any(|&own| test.depends_on(variable(own))) {
                 signs.push((test, *sign));
             } else if self.scope.sign(&test)? != *sign {
                 return Ok(None);
@@ -95,7 +125,7 @@ impl Solver<'_> {
         families(&mut self.scope, &unknowns, &signs).map(Some)
     }
 
-    /// For a family that has no equations left.
+    /// By sweeping the family's free actions.
     fn equilibria_among(&mut self, moves: Moves, family: &Family) -> Result<Vec<Cell>> {
         let count = self.game.decisions.len();
         let spare = |k: usize| {
@@ -111,6 +141,12 @@ impl Solver<'_> {
 
         self.cells(moves, &values, &free, &|solver, values| {
             let history = moves.at(values);
+            for side in &family.zero {
+                let side = substitute(&side.clone().into(), &history)?;
+                if solver.scope.sign(&side)?.is_ne() {
+                    return Ok(passing(false));
+                }
+            }
             let bounds = family
                 .nonnegative
                 .iter()

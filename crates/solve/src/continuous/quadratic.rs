@@ -92,7 +92,8 @@ pub(super) fn is_unknown(unknowns: &[Unknown], variable: usize) -> bool {
 /// Whether the marginals are linear in the unknowns.
 pub(super) fn is_linear(unknowns: &[Unknown]) -> bool {
     unknowns.iter().all(|own| {
-        degree_in(unknowns, own.marginal.numerator()) <= 1
+        own.marginal.is_rational()
+            && degree_in(unknowns, own.marginal.numerator()) <= 1
             && degree_in(unknowns, own.marginal.denominator()) == 0
     })
 }

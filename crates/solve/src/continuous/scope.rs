@@ -8,9 +8,8 @@ use std::cmp::Ordering;
 use indexmap::IndexSet;
 
 use super::stretches::Ends;
-use selten_math::algebraic::{real_roots, value_at};
-use selten_math::polynomial::{Formula, Multivariate, Polynomial};
-use selten_math::systems::split;
+use selten_math::elementary::Point;
+use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Control, Error, Rational, Real, Result};
 
 pub(super) struct Scope<'a> {
@@ -20,6 +19,8 @@ pub(super) struct Scope<'a> {
     /// The variables whose values are only trials.
     pub free: Vec<usize>,
     pub guards: IndexSet<Multivariate>,
+    /// Guards for which no polynomials stand. Whoever does not take them from here cannot tell where an answer holds.
+    pub transcendental: Vec<Formula>,
     /// Some sign was decided in floats.
     pub has_rounded: bool,
     /// How many more may be made.
@@ -28,11 +29,11 @@ pub(super) struct Scope<'a> {
 }
 
 pub(super) fn too_curved() -> Error {
-    Error::Invalid("the replies in this game are not ratios of polynomials in what came before, so they have no formula to work back from".into())
+    Error::Invalid("the replies in this game have no formula in what came before, so there is none to work back from".into())
 }
 
 fn pole() -> Error {
-    Error::Invalid("the payoffs divide by zero".into())
+    Error::Invalid("the payoffs are undefined".into())
 }
 
 impl<'a> Scope<'a> {
@@ -42,6 +43,7 @@ impl<'a> Scope<'a> {
             first_constant: variables,
             free: Vec::new(),
             guards: IndexSet::new(),
+            transcendental: Vec::new(),
             has_rounded: false,
             comparisons_left: usize::MAX,
             control,
@@ -65,6 +67,10 @@ impl<'a> Scope<'a> {
         Formula::variable(self.values.len() - 1)
     }
 
+    pub fn is_constant(&self, variable: usize) -> bool {
+        variable >= self.first_constant
+    }
+
     /// The values of the variables that stand for constants, in order.
     pub fn constants(&self) -> Vec<Real> {
         self.values[self.first_constant..]
@@ -80,24 +86,28 @@ impl<'a> Scope<'a> {
         Ok(self.constant(float.into()))
     }
 
-    /// The value at the trial values. It is exact unless it depends on several that are not rational.
-    pub fn real(&self, formula: &Formula) -> Result<Real> {
-        let rest = formula
-            .fix(&|k| self.values[k].as_ref().and_then(Real::as_rational).cloned())
-            .ok_or_else(pole)?;
-        match rest.variables()[..] {
-            [] => rest.as_constant().map(Real::from).ok_or_else(pole),
-            [k] => {
-                let function = rest.as_quotient(k).ok_or_else(too_curved)?;
-                let value = self.values[k].as_ref().ok_or_else(too_curved)?;
-                value_at(&function, value, self.control)?.ok_or_else(pole)
-            }
-            _ => {
-                let values = self.values.iter();
-                let floats = Vec::from_iter(values.map(|x| x.as_ref().map_or(0.0, Real::to_f64)));
-                Ok(rest.at_f64(&floats).into())
-            }
+    /// Does some work at the trial values, where those of these formulas' variables are all that it needs.
+    pub fn at_point<T>(
+        &self,
+        formula: &Formula,
+        work: impl FnOnce(Point) -> Result<T>,
+    ) -> Result<T> {
+        if formula
+            .variables()
+            .iter()
+            .any(|&k| self.values[k].is_none())
+        {
+            return Err(too_curved());
         }
+        work(Point {
+            values: &|k| self.values[k].clone().unwrap_or(Rational::ZERO.into()),
+            control: self.control,
+        })
+    }
+
+    /// The value at the trial values.
+    pub fn real(&self, formula: &Formula) -> Result<Real> {
+        self.at_point(formula, |point| point.value(formula)?.ok_or_else(pole))
     }
 
     pub fn reals<'f>(&self, formulas: impl IntoIterator<Item = &'f Formula>) -> Result<Vec<Real>> {
@@ -111,6 +121,38 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The same for a formula.
+    fn guard_formula(&mut self, formula: &Formula) -> Result<()> {
+        if formula.is_rational() {
+            self.guard(formula.numerator());
+            self.guard(formula.denominator());
+            return Ok(());
+        }
+        if !self.free.iter().any(|&k| formula.depends_on(k)) {
+            return Ok(());
+        }
+        if let Some(eliminants) = formula.eliminants(self.control)? {
+            for polynomial in &eliminants {
+                self.guard(polynomial);
+            }
+            return Ok(());
+        }
+
+        // The signs of its terms may settle it. Wherever it is smooth, it otherwise has to stand for itself.
+        for singularity in formula.singularities() {
+            if singularity != *formula {
+                self.guard_formula(&singularity)?;
+            }
+        }
+        if formula
+            .sign_by_cases(&mut |own| self.sign(&own.clone().into()))?
+            .is_none()
+        {
+            self.transcendental.push(formula.clone());
+        }
+        Ok(())
+    }
+
     /// At the trial values, with guards for how far that holds.
     pub fn compare(&mut self, a: &Formula, b: &Formula) -> Result<Ordering> {
         if a == b {
@@ -119,15 +161,54 @@ impl<'a> Scope<'a> {
         let left = self.comparisons_left.checked_sub(1);
         self.comparisons_left = left
             .ok_or_else(|| Error::Limit("this game has too many cases to work through".into()))?;
+        if let Some((a, b)) = a.as_constant().zip(b.as_constant()) {
+            return Ok(a.cmp(&b));
+        }
         if !self.free.is_empty() {
+            self.guard_formula(&(a - b))?;
+        }
+
+        // The sign of a difference costs less than two irrational values do, and is exact where those are not.
+        if !(self.is_plain(a) && self.is_plain(b)) {
             let difference = a - b;
-            self.guard(difference.numerator());
-            self.guard(difference.denominator());
+            let mut values = difference
+                .variables()
+                .into_iter()
+                .flat_map(|k| &self.values[k]);
+            self.has_rounded |= !values.all(Real::is_exact);
+            if let Some(sign) = self.at_point(&difference, |point| point.sign(&difference))? {
+                return Ok(sign);
+            }
         }
         let a = self.real(a)?;
         let b = self.real(b)?;
         self.has_rounded |= !a.is_exact() || !b.is_exact();
         Ok(a.compare(&b))
+    }
+
+    /// On which side of a number a formula lies, with no guard.
+    pub fn side_of(&mut self, formula: &Formula, number: &Real) -> Result<Ordering> {
+        let number = self.constant(number.clone());
+        let free = std::mem::take(&mut self.free);
+        let side = self.compare(formula, &number);
+        self.free = free;
+        side
+    }
+
+    /// Whether it is a rational function of rational values and at most one other.
+    fn is_plain(&self, formula: &Formula) -> bool {
+        let is_irrational = |k: &usize| {
+            self.values[*k]
+                .as_ref()
+                .is_some_and(|own| own.as_rational().is_none())
+        };
+        formula.is_rational()
+            && formula
+                .variables()
+                .into_iter()
+                .filter(is_irrational)
+                .count()
+                < 2
     }
 
     /// Every value is below a top that is missing.
@@ -149,70 +230,5 @@ impl<'a> Scope<'a> {
 
     pub fn sign(&mut self, formula: &Formula) -> Result<Ordering> {
         self.compare(formula, &Rational::ZERO.into())
-    }
-
-    /// The real roots in one variable, as formulas in the others.
-    pub fn roots(&mut self, polynomial: &Multivariate, variable: usize) -> Result<Vec<Formula>> {
-        // A factor without the variable decides whether all values are roots, and a repeated factor adds none.
-        let mut content = Multivariate::ZERO;
-        for coefficient in polynomial.coefficients_in(variable) {
-            content = content.gcd(&coefficient);
-        }
-        self.guard(&content);
-        let repeated = polynomial.gcd(&polynomial.derivative(variable));
-        let simple = polynomial.checked_div(&repeated).ok_or_else(too_curved)?;
-
-        if let Some(alone) = simple.as_polynomial(variable) {
-            let roots = real_roots(&alone, self.control)?;
-            return Ok(roots.into_iter().map(|root| self.constant(root)).collect());
-        }
-
-        if let Some([first, second]) = split(&simple) {
-            return Ok([
-                self.roots(&first, variable)?,
-                self.roots(&second, variable)?,
-            ]
-            .concat());
-        }
-
-        // With other variables in it, only the lowest degrees have formulas.
-        let coefficients = simple.coefficients_in(variable).into_iter();
-        let coefficients = Vec::from_iter(coefficients.map(Formula::from));
-        match &coefficients[..] {
-            [_] => Ok(Vec::new()),
-            [constant, slope] if self.sign(slope)?.is_eq() => {
-                // There is no root for as long as the constant keeps its sign, which this records.
-                self.sign(constant)?;
-                Ok(Vec::new())
-            }
-            [constant, slope] => Ok(vec![-(constant / slope)]),
-            [c, b, a] if self.sign(a)?.is_ne() => {
-                let discriminant = b * b - a * c * Formula::from(Rational::from(4));
-                if self.sign(&discriminant)?.is_lt() {
-                    return Ok(Vec::new());
-                }
-                let root = self.square_root(discriminant.numerator())?;
-                Ok(vec![(&root - b) / (a + a), -(root + b) / (a + a)])
-            }
-            _ => Err(too_curved()),
-        }
-    }
-
-    /// Of a positive number times the square of a polynomial.
-    fn square_root(&mut self, square: &Multivariate) -> Result<Formula> {
-        let mut base = square.clone();
-        for variable in square.variables() {
-            base = base.gcd(&square.derivative(variable));
-        }
-        let base = base.monic();
-        let factor = square
-            .checked_div(&(&base * &base))
-            .and_then(|factor| factor.as_constant())
-            .ok_or_else(too_curved)?;
-        let equation = Polynomial::new(vec![-factor, Rational::ZERO, Rational::ONE]);
-        let root = real_roots(&equation, self.control)?
-            .pop()
-            .ok_or_else(too_curved)?;
-        Ok(self.constant(root) * Formula::from(base))
     }
 }

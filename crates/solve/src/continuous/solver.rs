@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::lexicographic;
-use super::scope::Scope;
+use super::scope::{Scope, too_curved};
 use super::stretches::Ends;
 use crate::set::{Components, Piece, ProfileSet, Reason, Shape};
 use selten_game::continuous::{Continuous, variable};
@@ -210,6 +210,7 @@ impl<'a> Solver<'a> {
     ) -> Result<(T, IndexSet<Multivariate>)> {
         let outer = std::mem::take(&mut self.scope.guards);
         let free = self.scope.free.len();
+        let transcendental = self.scope.transcendental.len();
         for (variable, value) in trials {
             self.scope.values[*variable] = Some(value.clone());
             self.scope.free.push(*variable);
@@ -217,7 +218,15 @@ impl<'a> Solver<'a> {
         let found = work(self);
         self.scope.free.truncate(free);
         let guards = std::mem::replace(&mut self.scope.guards, outer);
-        Ok((found?, guards))
+        let is_algebraic = self
+            .scope
+            .transcendental
+            .split_off(transcendental)
+            .is_empty();
+        let found = found?;
+        is_algebraic
+            .then_some((found, guards))
+            .ok_or_else(too_curved)
     }
 
     /// The ends of a decision's interval.

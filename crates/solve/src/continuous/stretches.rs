@@ -3,7 +3,9 @@
 //! The work is done at a trial value, in formulas. The roots of the guards that it relied on bound its stretch.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
+use super::scope::too_curved;
 use super::solver::Solver;
 use selten_math::algebraic::rational_between;
 use selten_math::polynomial::{Formula, Multivariate};
@@ -67,8 +69,13 @@ impl Solver<'_> {
             let Some(trial) = self.trial_in(&gap)? else {
                 continue;
             };
-            let (found, guards) = self.on_trial(&[(variable, trial.clone())], &mut work)?;
-            let ends = self.narrow(gap.clone(), guards, variable, &trial)?;
+            let ((found, transcendental), guards) =
+                self.on_trial(&[(variable, trial.clone())], |solver| {
+                    let known = solver.scope.transcendental.len();
+                    let found = work(solver)?;
+                    Ok((found, solver.scope.transcendental.split_off(known)))
+                })?;
+            let ends = self.narrow(gap.clone(), (guards, transcendental), variable, &trial)?;
             let [below, _] = gap.cut_at(&ends.low);
             gaps.push(below);
             if let Some(high) = &ends.high {
@@ -103,7 +110,7 @@ impl Solver<'_> {
     fn narrow(
         &mut self,
         mut ends: Ends,
-        guards: IndexSet<Multivariate>,
+        (guards, mut transcendental): (IndexSet<Multivariate>, Vec<Formula>),
         variable: usize,
         trial: &Real,
     ) -> Result<Ends> {
@@ -113,16 +120,34 @@ impl Solver<'_> {
                 self.scope.guard(&guard);
                 continue;
             }
-            for root in self.scope.roots(&guard, variable)? {
-                let side = self.scope.real(&root)?.compare(trial);
-                if side.is_le() && self.scope.compare(&root, &ends.low)?.is_gt() {
-                    ends.low = root.clone();
-                }
-                if side.is_ge() && self.scope.compare_to_top(&root, &ends)?.is_lt() {
-                    ends.high = Some(root);
-                }
+            match self.scope.roots(&guard, variable) {
+                Err(error) if error == too_curved() => transcendental.push(guard.into()),
+                roots => self.cut(&mut ends, roots?, trial)?,
+            }
+        }
+
+        // The guards without exact roots are smooth in what is left.
+        for guard in transcendental.into_iter().unique() {
+            if guard.depends_on(variable) {
+                let roots = self.scope.approximate_roots(&guard, variable, &ends)?;
+                self.cut(&mut ends, roots, trial)?;
+            } else {
+                self.scope.transcendental.push(guard);
             }
         }
         Ok(ends)
+    }
+
+    fn cut(&mut self, ends: &mut Ends, roots: Vec<Formula>, trial: &Real) -> Result<()> {
+        for root in roots {
+            let side = self.scope.side_of(&root, trial)?;
+            if side.is_le() && self.scope.compare(&root, &ends.low)?.is_gt() {
+                ends.low = root.clone();
+            }
+            if side.is_ge() && self.scope.compare_to_top(&root, ends)?.is_lt() {
+                ends.high = Some(root);
+            }
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,8 @@
 //! The change at one decision that gains most, along the path or in the subgames.
 
 use super::play::undefined;
-use super::{Approach, Effort, Profile, grid_point, nearby};
+use super::{Approach, Certainty, Effort, Profile, grid_point, nearby};
 use crate::{Rounded, Tolerance};
-use selten_math::algebraic::value_at;
-use selten_math::polynomial::Polynomial;
 use selten_math::{Error, Rational, Real, Result};
 
 /// Into how many steps the interval of an earlier move is cut, at most.
@@ -69,15 +67,13 @@ impl<'a> Profile<'a> {
         actions: &[Option<Real>],
         effort: Effort,
     ) -> Result<Option<Deviation>> {
-        // The best payoff may be irrational, so the current one is subtracted by evaluating a polynomial there.
         let response = self.respond(decision, effort)?;
-        let less_current = Polynomial::new(vec![-&response.current, Rational::ONE]).into();
-        let gain = value_at(&less_current, &response.payoff, self.control)?;
-        let Some(gain) = gain.filter(|gain| gain.compare(&Rational::ZERO.into()).is_gt()) else {
+        let gain = response.gain;
+        if gain.compare(&Rational::ZERO.into()).is_le() {
             return Ok(None);
-        };
+        }
 
-        let rounded = Rounded::Payoffs.unless(!response.is_approximate);
+        let rounded = Rounded::Payoffs.unless(response.certainty == Certainty::Exact);
         let mut at_stake = Vec::from_iter(response.trials.iter().map(|own| nearby(&own.payoff)));
         at_stake.push(response.current);
         let tolerance = Tolerance::new(rounded, 1, |_| &at_stake);

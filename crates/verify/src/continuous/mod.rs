@@ -10,7 +10,7 @@ mod supremum;
 
 pub use deviation::Deviation;
 pub use play::{Profile, Strategy};
-pub use response::{Approach, BestResponse};
+pub use response::{Approach, BestResponse, Certainty};
 pub use supremum::Stretch;
 
 use selten_math::{Rational, Real};

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{ROUNDING, nearby};
 use selten_game::continuous::{Continuous, Node, PARAMETER, branch, variable};
 use selten_math::algebraic::sign_at;
-use selten_math::polynomial::{Formula, Multivariate, Polynomial, Quotient};
+use selten_math::polynomial::{Formula, Multivariate, Polynomial};
 use selten_math::{Control, Error, Rational, Real, Result};
 
 /// How many times as far as the action that is taken an interval without a top is searched.
@@ -65,7 +65,7 @@ impl<'a> Profile<'a> {
         Ok(self.play(None, None)?.actions)
     }
 
-    /// Whether the profile is in the game, and does not make the rules divide by zero.
+    /// Whether the profile is in the game, which it is unless a payoff is undefined.
     pub fn is_defined(&self) -> Result<bool> {
         Ok(self.total(&self.play(None, None)?, 0, None)?.is_some())
     }
@@ -75,19 +75,17 @@ impl<'a> Profile<'a> {
         Ok(self.play(None, None)?.leaves)
     }
 
-    /// What each player expects, and whether some action was rounded on the way.
+    /// What each player expects, and whether something was rounded on the way.
     pub fn payoffs(&self) -> Result<(Vec<Rational>, bool)> {
         let play = self.play(None, None)?;
         let mut payoffs = Vec::new();
+        let mut is_rounded = self.is_rounded(&play.actions);
         for player in 0..self.game.players.len() {
-            let total = self.total(&play, player, None)?;
-            payoffs.push(
-                total
-                    .and_then(|own| own.as_constant())
-                    .ok_or_else(undefined)?,
-            );
+            let total = self.total(&play, player, None)?.ok_or_else(undefined)?;
+            is_rounded |= !total.is_rational();
+            payoffs.push(near(&total)?);
         }
-        Ok((payoffs, self.is_rounded(&play.actions)))
+        Ok((payoffs, is_rounded))
     }
 
     /// Follows the strategies, but takes the `forced` action at the `watched` decision if there is one.
@@ -141,15 +139,17 @@ impl<'a> Profile<'a> {
         tests: &mut Vec<Polynomial>,
     ) -> Result<Ordering> {
         let along = self.function(&test.clone().into(), actions, watched)?;
-        let along = along.numerator();
+        let own = watched.map(variable);
+        let along = along
+            .as_polynomial(own.unwrap_or(PARAMETER))
+            .ok_or_else(undefined)?;
         tests.push(along.clone());
 
         let value = |k: usize| actions[k - 1].clone().unwrap_or(Rational::ZERO.into());
-        let own = watched.map(variable);
         let at = own.map_or(Rational::ZERO.into(), value);
         let mut others = test.variables().into_iter().filter(|&k| Some(k) != own);
         if at.is_exact() && others.all(|k| value(k).as_rational().is_some()) {
-            return Ok(sign_at(along, &at));
+            return Ok(sign_at(&along, &at));
         }
         let mut size = 0.0;
         for (monomial, coefficient) in test.terms() {
@@ -252,21 +252,20 @@ impl<'a> Profile<'a> {
         play: &Play,
         player: usize,
         open: Option<usize>,
-    ) -> Result<Option<Quotient>> {
-        let mut sum = Quotient::from(Rational::ZERO);
+    ) -> Result<Option<Formula>> {
+        let mut sum = Formula::from(Rational::ZERO);
         for (leaf, chance) in &play.leaves {
             let Node::Leaf(payoffs) = &self.game.nodes[*leaf] else {
                 return Ok(None);
             };
             let payoff = self.function(&payoffs[player], &play.actions, open)?;
-            sum += &(payoff * Quotient::from(chance.clone()));
+            sum += &(payoff * Formula::from(chance.clone()));
         }
         Ok(Some(sum))
     }
 
     fn number(&self, formula: &Formula, actions: &[Option<Real>]) -> Result<Rational> {
-        let value = self.function(formula, actions, None)?;
-        value.as_constant().ok_or_else(undefined)
+        near(&self.function(formula, actions, None)?)
     }
 
     /// With every action put in but the `open` decision's.
@@ -275,18 +274,27 @@ impl<'a> Profile<'a> {
         formula: &Formula,
         actions: &[Option<Real>],
         open: Option<usize>,
-    ) -> Result<Quotient> {
+    ) -> Result<Formula> {
         let open = open.map(variable);
         let rest = formula.fix(&|k| match k {
             PARAMETER => self.parameter.as_ref().map(nearby),
             _ if Some(k) == open => None,
             _ => actions[k - 1].as_ref().map(nearby),
         });
-        rest.and_then(|rest| rest.as_quotient(open.unwrap_or(PARAMETER)))
+        rest.filter(|rest| rest.variables().into_iter().all(|k| Some(k) == open))
             .ok_or_else(undefined)
     }
 }
 
+/// The value of a formula that has no variable, or a rational that is as near as a float.
+pub(super) fn near(constant: &Formula) -> Result<Rational> {
+    let rounded = || Rational::from_f64(constant.at_f64(&[]));
+    constant
+        .as_constant()
+        .or_else(rounded)
+        .ok_or_else(undefined)
+}
+
 pub(super) fn undefined() -> Error {
-    Error::Invalid("the rules divide by zero at these actions".into())
+    Error::Invalid("a payoff is undefined at these actions".into())
 }

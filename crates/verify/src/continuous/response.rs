@@ -1,19 +1,32 @@
 //! The best action at one decision, if all else stays as the strategies have it.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 
-use super::play::{Play, undefined};
+use super::play::{Play, near, undefined};
 use super::supremum::Stretch;
 use super::{Effort, Profile, ROUNDING, grid_point, nearby};
 use selten_game::continuous::{Continuous, Node, variable};
-use selten_math::algebraic::value_at;
+use selten_math::elementary::Point;
 use selten_math::numeric::maximum;
-use selten_math::polynomial::Quotient;
+use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real, Result};
 
 /// Into how many steps an interval is cut, for a coarse look and for a search.
 const COARSE_STEPS: usize = 8;
 const SEARCH_STEPS: usize = 48;
+
+/// Payoffs that are floats tie if they differ by less than this share.
+const LAST_DIGITS: f64 = 1e-13;
+
+/// How well it is known that no action pays more. The weaker is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Exact,
+    /// Up to rounding, over the whole interval.
+    Bounded,
+    Unproved,
+}
 
 #[derive(Clone, Debug)]
 pub struct BestResponse {
@@ -28,9 +41,12 @@ pub struct BestResponse {
     /// Given that the decision is reached: what they pay, and what the strategy does. That is 0 if it is undefined.
     pub payoff: Real,
     pub current: Rational,
+    /// The one less the other. If the certainty is exact, so is its sign.
+    pub gain: Real,
+    pub certainty: Certainty,
     /// The chance that it is reached.
     pub reach: Rational,
-    /// Some action was not rational, or the best was found in floats.
+    /// Some action or payoff was not rational, or the best was found in floats.
     pub is_approximate: bool,
     /// All that was compared.
     pub(super) trials: Vec<Trial>,
@@ -50,6 +66,8 @@ pub enum Approach {
 pub(super) struct Trial {
     pub action: Real,
     pub payoff: Real,
+    /// The payoff is the value of this, with the action for each variable.
+    pub worth: Formula,
     pub kind: Kind,
 }
 
@@ -86,7 +104,7 @@ impl BestResponse {
         let mut inside_flat = None;
         let mut limit = None;
         for trial in &self.trials {
-            if trial.payoff.compare(&self.payoff).is_ne() {
+            if !are_tied(&trial.payoff, &self.payoff) {
                 continue;
             }
             match &trial.kind {
@@ -108,12 +126,20 @@ impl BestResponse {
     }
 }
 
+fn are_tied(first: &Real, second: &Real) -> bool {
+    if first.is_exact() && second.is_exact() {
+        return first.compare(second).is_eq();
+    }
+    (first.to_f64() - second.to_f64()).abs() <= LAST_DIGITS * second.to_f64().abs()
+}
+
 /// Tries actions at one decision.
 pub(super) struct Responder<'a> {
     pub profile: &'a Profile<'a>,
     pub decision: usize,
     /// Some play so far had another action that is not rational.
     is_rounded: Cell<bool>,
+    certainty: Cell<Certainty>,
 }
 
 impl Profile<'_> {
@@ -127,11 +153,11 @@ impl Profile<'_> {
             profile: self,
             decision,
             is_rounded: Cell::new(self.is_rounded(&play.actions)),
+            certainty: Cell::new(Certainty::Exact),
         };
-        let current = responder.mean(&play, None)?;
-        let current = current
-            .and_then(|own| own.as_constant())
-            .unwrap_or_default();
+        let worth = responder.mean(&play, None)?;
+        let worth = worth.unwrap_or(Rational::ZERO.into());
+        let current = near(&worth)?;
 
         // A few actions are found, among which is the best.
         let trials = match self.ends(decision, &play.actions)? {
@@ -144,12 +170,20 @@ impl Profile<'_> {
         };
         let payoffs = trials.iter().map(|trial| &trial.payoff);
         let payoff = payoffs.max_by(|a, b| a.compare(b)).ok_or_else(undefined)?;
+        let gain = responder.greatest_gain(&trials, payoff, &worth)?;
+        if responder.is_rounded.get() {
+            responder.doubt(Certainty::Bounded);
+        }
         let mut response = BestResponse {
+            gain,
+            certainty: responder.certainty.get(),
             actions: Vec::new(),
             approach: None,
             flats: Vec::new(),
             is_unbounded: trials.iter().any(|own| matches!(own.kind, Kind::Unbounded)),
-            is_approximate: responder.is_rounded.get() || !payoff.is_exact(),
+            is_approximate: responder.is_rounded.get()
+                || !payoff.is_exact()
+                || !worth.is_rational(),
             payoff: payoff.clone(),
             current,
             reach: play.reach(),
@@ -175,15 +209,68 @@ fn is_answered(game: &Continuous, decision: usize) -> bool {
 }
 
 impl Responder<'_> {
+    pub(super) fn doubt(&self, certainty: Certainty) {
+        self.certainty.set(self.certainty.get().max(certainty));
+    }
+
+    /// Does some work with an action for each variable.
+    pub(super) fn at<T>(&self, action: &Real, work: impl FnOnce(Point) -> T) -> T {
+        work(Point {
+            values: &|_| action.clone(),
+            control: self.profile.control,
+        })
+    }
+
+    /// Nothing where it is undefined.
+    pub(super) fn trial(&self, worth: &Formula, action: Real, kind: Kind) -> Result<Option<Trial>> {
+        let payoff = self.at(&action, |point| point.value(worth))?;
+        Ok(payoff.map(|payoff| Trial {
+            action,
+            payoff,
+            worth: worth.clone(),
+            kind,
+        }))
+    }
+
+    /// Over `current`. It is worked out afresh for the trials that pay `most`, since floats may hide it.
+    fn greatest_gain(&self, trials: &[Trial], most: &Real, current: &Formula) -> Result<Real> {
+        let mut gains = Vec::new();
+        for trial in trials.iter().filter(|own| are_tied(&own.payoff, most)) {
+            if !trial.action.is_exact() {
+                self.doubt(Certainty::Bounded);
+            }
+            let excess = &trial.worth - current;
+            let mut gain = self
+                .at(&trial.action, |point| point.value(&excess))?
+                .ok_or_else(undefined)?;
+            if !gain.is_exact() {
+                let sign = self.at(&trial.action, |point| point.sign(&excess))?;
+                match sign {
+                    Some(Ordering::Equal) => gain = Rational::ZERO.into(),
+                    Some(sign) => {
+                        let size = gain.to_f64().abs().max(f64::MIN_POSITIVE);
+                        gain = (size * f64::from(sign as i8)).into();
+                    }
+                    None => self.doubt(Certainty::Bounded),
+                }
+            }
+            gains.push(gain);
+        }
+        gains
+            .into_iter()
+            .max_by(Real::compare)
+            .ok_or_else(undefined)
+    }
+
     /// The mover's payoff given that the decision is reached, as a function of the `open` decision, if it is defined.
-    pub(super) fn mean(&self, play: &Play, open: Option<usize>) -> Result<Option<Quotient>> {
+    pub(super) fn mean(&self, play: &Play, open: Option<usize>) -> Result<Option<Formula>> {
         let player = self.profile.game.decisions[self.decision].player;
         let total = self.profile.total(play, player, open)?;
         let reach = play.reach();
         if reach.is_zero() || reach.is_one() {
             return Ok(total);
         }
-        Ok(total.map(|total| total * Quotient::from(reach.recip())))
+        Ok(total.map(|total| total * Formula::from(reach.recip())))
     }
 
     pub(super) fn play(&self, action: Real) -> Result<Play> {
@@ -203,12 +290,7 @@ impl Responder<'_> {
         let Some(payoff) = self.mean(&play, open)? else {
             return Ok(None);
         };
-        let payoff = value_at(&payoff, &action, self.profile.control)?;
-        Ok(payoff.map(|payoff| Trial {
-            action,
-            payoff,
-            kind: Kind::Point,
-        }))
+        self.trial(&payoff, action, Kind::Point)
     }
 
     fn each_action(&self) -> Result<Vec<Trial>> {
@@ -252,6 +334,7 @@ impl Responder<'_> {
         trials.push(Trial {
             action: action.into(),
             payoff: payoff.into(),
+            worth: nearby(&payoff.into()).into(),
             kind: Kind::Inner,
         });
         Ok(trials)

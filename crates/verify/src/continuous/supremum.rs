@@ -1,13 +1,20 @@
 //! The few actions, and limits of actions, among which lies the best in an interval when nobody replies to it.
 //!
-//! The roots of the tests cut the interval into open stretches. On each the payoff is one rational function, which is
-//! greatest where it turns or towards an end.
+//! The roots of the tests cut the interval into open stretches. On each the payoff is one formula, which is greatest where
+//! it turns or towards an end. Algebra finds the turns if the slope is algebraic, and intervals do otherwise.
+
+use std::cmp::Ordering;
 
 use super::nearby;
-use super::response::{Approach, Kind, Responder, Trial};
-use selten_math::algebraic::{rational_between, real_roots, value_at};
-use selten_math::polynomial::{Polynomial, Quotient};
-use selten_math::{Rational, Real, Result};
+use super::response::{Approach, Certainty, Kind, Responder, Trial};
+use selten_game::continuous::{PARAMETER, variable};
+use selten_math::algebraic::{rational_between, real_roots};
+use selten_math::elementary::Limit;
+use selten_math::polynomial::{Formula, Polynomial};
+use selten_math::{Error, Rational, Real, Result};
+
+/// How near to an end, or how far up, an action is sought that shows a payoff to have no bound: in binary digits.
+const MAX_BITS: i64 = 8_192;
 
 /// An open interval, which may have no top.
 #[derive(Clone, Debug)]
@@ -86,25 +93,52 @@ impl Responder<'_> {
         let Some(payoff) = self.mean(&play, Some(self.decision))? else {
             return Ok(());
         };
-        if let Some(level) = payoff.as_constant() {
-            trials.push(Trial {
-                action: inside.into(),
-                payoff: level.into(),
-                kind: Kind::Flat(stretch.clone()),
-            });
+        let slope = payoff.derivative(variable(self.decision));
+        if slope.is_zero() {
+            trials.extend(self.trial(&payoff, inside.into(), Kind::Flat(stretch.clone()))?);
             return Ok(());
         }
 
-        trials.extend(self.limit(&payoff, stretch, Approach::FromAbove, current)?);
-        for turn in self.roots_in(stretch, [payoff.derivative().numerator()])? {
+        // Between its turns, the payoff goes one way.
+        let turns = self.turns(&slope, stretch)?;
+        let parts = stretch.cut_at(&turns);
+        trials.extend(self.limit(&payoff, &parts[0], Approach::FromAbove, current)?);
+        for turn in turns {
             trials.extend(self.trial(&payoff, turn, Kind::Inner)?);
         }
         let approach = match stretch.high {
             Some(_) => Approach::FromBelow,
             None => Approach::Upwards,
         };
-        trials.extend(self.limit(&payoff, stretch, approach, current)?);
+        trials.extend(self.limit(&payoff, &parts[parts.len() - 1], approach, current)?);
+
+        // A formula with roots may be constant on a part without showing it.
+        for part in parts.iter().filter(|_| !payoff.is_rational()) {
+            if let Some(inside) = part.inner_point().map(Real::from)
+                && self.at(&inside, |point| point.sign(&slope))? == Some(Ordering::Equal)
+            {
+                trials.extend(self.trial(&payoff, inside, Kind::Flat(part.clone()))?);
+            }
+        }
         Ok(())
+    }
+
+    /// In order: points of a stretch between which a slope keeps its sign.
+    fn turns(&self, slope: &Formula, stretch: &Stretch) -> Result<Vec<Real>> {
+        let own = variable(self.decision);
+        if let Some(eliminants) = slope.eliminants(self.profile.control)? {
+            let polynomials =
+                Vec::from_iter(eliminants.iter().filter_map(|each| each.as_polynomial(own)));
+            return self.roots_in(stretch, &polynomials);
+        }
+        let ends = (&stretch.low, stretch.high.as_ref());
+        let zeros = self.at(&stretch.low, |point| point.zeros(slope, own, ends))?;
+        if !zeros.is_proved {
+            self.doubt(Certainty::Unproved);
+        } else if !zeros.is_empty {
+            self.doubt(Certainty::Bounded);
+        }
+        Ok(zeros.points)
     }
 
     /// In order.
@@ -123,51 +157,78 @@ impl Responder<'_> {
         Ok(roots)
     }
 
-    /// The payoff towards one end. If it has no bound, an action that gains stands for it; if it falls, nothing does.
+    /// The payoff towards one end of a stretch on which it goes one way.
+    ///
+    /// If it has no bound, an action that gains stands for it; if it falls without bound, nothing does.
     fn limit(
         &self,
-        payoff: &Quotient,
+        payoff: &Formula,
         stretch: &Stretch,
         approach: Approach,
         current: &Rational,
     ) -> Result<Option<Trial>> {
-        let kind = Kind::Limit(approach);
-        let (top, bottom) = (payoff.numerator(), payoff.denominator());
-        let finite = match (approach, &stretch.high) {
-            (Approach::FromAbove, _) => self.trial(payoff, stretch.low.clone(), kind)?,
-            (_, Some(high)) => self.trial(payoff, high.clone(), kind)?,
-            (_, None) => (top.degree() <= bottom.degree()).then(|| Trial {
-                action: stretch.low.clone(),
-                payoff: (top.coefficient(bottom.degree()) / bottom.leading()).into(),
-                kind,
-            }),
+        let own = variable(self.decision);
+        let (end, side) = match approach {
+            Approach::FromAbove => (Some(&stretch.low), Ordering::Greater),
+            _ => (stretch.high.as_ref(), Ordering::Less),
         };
-        if finite.is_some() {
-            return Ok(finite);
-        }
 
-        // Past its last crossing of a level, the payoff stays on the side to which it goes.
-        let level = current + current.abs() + Rational::ONE;
-        let crossings = self.roots_in(stretch, [&(top - bottom.scaled(&level))])?;
-        let mut parts = stretch.cut_at(&crossings).into_iter();
-        let last = match approach {
-            Approach::FromAbove => parts.next(),
-            _ => parts.next_back(),
-        };
-        let action = last.and_then(|last| last.inner_point());
-        match action.filter(|action| payoff.at(action) > Some(level)) {
-            Some(action) => self.trial(payoff, action.into(), Kind::Unbounded),
-            None => Ok(None),
+        // An end that is irrational goes by a variable which the payoff no longer has.
+        let action = end.unwrap_or(&stretch.low);
+        let formula = end.map(|end| match end.as_rational() {
+            Some(end) => end.clone().into(),
+            None => Formula::variable(PARAMETER),
+        });
+        let limit = payoff.limit(own, formula.as_ref(), side, &mut |each| {
+            let sign = self.at(action, |point| point.sign(each))?;
+            if sign.is_none() {
+                self.doubt(Certainty::Unproved);
+            }
+            Ok(sign.unwrap_or(Ordering::Equal))
+        })?;
+        match limit {
+            Limit::Finite(limit) => self.trial(&limit, action.clone(), Kind::Limit(approach)),
+            Limit::Infinite(Ordering::Greater) => {
+                self.gain_towards(payoff, stretch, (end, side), current)
+            }
+            Limit::Infinite(_) => Ok(None),
+            Limit::Unknown => {
+                let inside = Real::from(stretch.inner_point().unwrap_or_default());
+                if self.at(&inside, |point| point.sign(&payoff.derivative(own)))? != Some(side) {
+                    self.doubt(Certainty::Unproved);
+                }
+                self.trial(payoff, inside, Kind::Inner)
+            }
         }
     }
 
-    /// Nothing at a pole.
-    fn trial(&self, payoff: &Quotient, action: Real, kind: Kind) -> Result<Option<Trial>> {
-        let payoff = value_at(payoff, &action, self.profile.control)?;
-        Ok(payoff.map(|payoff| Trial {
-            action,
-            payoff,
-            kind,
-        }))
+    /// An action that gains, on one side of an end or far up, where the payoff grows without bound.
+    fn gain_towards(
+        &self,
+        payoff: &Formula,
+        stretch: &Stretch,
+        (end, side): (Option<&Real>, Ordering),
+        current: &Rational,
+    ) -> Result<Option<Trial>> {
+        let level = Real::from(current + Rational::ONE);
+        for bits in std::iter::successors(Some(0), |bits| Some(bits + 1 + bits / 8)) {
+            if bits > MAX_BITS {
+                break;
+            }
+            let step = Rational::from(2).pow(-bits) * Rational::from(side as i64);
+            let action = Real::from(match end {
+                Some(Real::Algebraic(end)) => end.interval(bits as isize + 1).0 + step,
+                Some(end) => nearby(end) + step,
+                None => nearby(&stretch.low).ceil() - step.recip(),
+            });
+            if stretch.contains(&action)
+                && let Some(trial) = self.trial(payoff, action, Kind::Unbounded)?
+                && trial.payoff.compare(&level).is_gt()
+            {
+                return Ok(Some(trial));
+            }
+        }
+        let reason = "a payoff grows without bound, but too slowly to show an action that gains";
+        Err(Error::Limit(reason.into()))
     }
 }

@@ -116,7 +116,8 @@ fn maximum_conditions(
     choices: &Choices,
 ) -> Option<Vec<Quotient>> {
     let own = variable(decision);
-    if payoff.numerator().degree_in(own) > 2 || payoff.denominator().degree_in(own) > 0 {
+    let is_polynomial = payoff.is_rational() && payoff.denominator().degree_in(own) == 0;
+    if !is_polynomial || payoff.numerator().degree_in(own) > 2 {
         return None;
     }
     let marginal = payoff.derivative(own);

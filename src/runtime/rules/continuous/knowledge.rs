@@ -23,7 +23,7 @@ pub struct Knowledge {
     /// Those of them that could have been otherwise.
     pub branchings: Vec<(Multivariate, Ordering)>,
     /// Those and the ends of the intervals.
-    conditions: System,
+    pub conditions: System,
 }
 
 #[derive(Clone, Default)]

@@ -79,7 +79,7 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
     match unfolder.go_on(interpreter.start(), Knowledge::new(players.len())) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
-            let note = "continuous actions may go through + - * /, whole powers, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
+            let note = "continuous actions may go through + - * / ^, `sqrt`, `ln`, `exp`, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
             return Err(error.note(note).help(USE_A_GRID));
         }
         Err(error) => return Err(error),
@@ -126,6 +126,7 @@ impl Unfolder<'_> {
         loop {
             self.interpreter.cx.control.check()?;
             let before = play.clone();
+            self.signs.confine(&knowledge.conditions);
             let steps = || self.interpreter.advance(&mut play);
             let event = match self.signs.assuming(&knowledge.signs, steps) {
                 (event, None) => event?,
@@ -238,11 +239,14 @@ impl Unfolder<'_> {
         for payoff in play.payoffs() {
             payoffs.push(self.number(payoff).at(span)?);
         }
-        let mut divisors = payoffs
+        let mut curved = payoffs
             .iter()
-            .flat_map(|payoff| payoff.denominator().variables());
-        if divisors.any(|own| own != PARAMETER && !self.is_action(own)) {
-            let message = "this payoff divides by a continuous type, so it is not a polynomial";
+            .flat_map(|payoff| match payoff.is_rational() {
+                true => payoff.denominator().variables(),
+                false => payoff.variables(),
+            });
+        if curved.any(|own| own != PARAMETER && !self.is_action(own)) {
+            let message = "this payoff is not a polynomial in the continuous types";
             return Err(Diagnostic::new(message).at(span).help(USE_A_GRID));
         }
 
