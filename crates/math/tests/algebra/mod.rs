@@ -2,6 +2,7 @@
 
 mod approximate;
 mod closed;
+mod elementary;
 mod formulas;
 mod numbers;
 mod planted;
