@@ -6,6 +6,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Formula, Monomial, Multivariate};
@@ -162,6 +163,9 @@ impl Formula {
 
     /// Without its atoms, and with each stand-in moved to a new place.
     fn with_places(&self, places: &[usize]) -> Formula {
+        if places.iter().copied().eq(0..places.len()) {
+            return self.without_atoms();
+        }
         self.without_atoms().renamed(&|k| {
             k.checked_sub(FIRST_ATOM)
                 .map_or(k, |old| FIRST_ATOM + places[old])
@@ -227,6 +231,40 @@ impl Formula {
         self.without_atoms()
             .renamed(&|k| if k < FIRST_ATOM { name(k) } else { k })
             .with_atoms(&Vec::from_iter(atoms))
+    }
+
+    /// With a formula in the place of each variable, all at once.
+    pub(super) fn composed(&self, value: &dyn Fn(usize) -> Formula) -> Result<Formula> {
+        let mut stand_ins = Vec::new();
+        for atom in &self.atoms {
+            stand_ins.push(atom.argument.composed(value)?.apply(atom.function)?);
+        }
+        let image = |k: usize| match k.checked_sub(FIRST_ATOM) {
+            Some(place) => stand_ins[place].clone(),
+            None => value(k),
+        };
+        let plain = self.without_atoms();
+        let variables = [plain.numerator.variables(), plain.denominator.variables()].concat();
+        let variables = Vec::from_iter(variables.into_iter().unique());
+        let images = Vec::from_iter(variables.iter().map(|&k| image(k)));
+        if images
+            .iter()
+            .any(|own| own.numerator.terms().len() > 1 || own.denominator.degree() > 0)
+        {
+            return self.evaluate(value);
+        }
+
+        // Single terms, which are the usual case, go in without any arithmetic on formulas.
+        let mut atoms = Vec::new();
+        let mut terms = Vec::new();
+        for own in &images {
+            let places = Vec::from_iter(own.atoms.iter().map(|atom| place_in(&mut atoms, atom)));
+            terms.push(own.with_places(&places).numerator);
+        }
+        let place = |k: usize| variables.iter().position(|&own| own == k).unwrap_or(k);
+        let [top, bottom] = [&plain.numerator, &plain.denominator]
+            .map(|part| Formula::from(part.renamed(&place).compose(&terms)).with_atoms(&atoms));
+        top.checked_div(&bottom)
     }
 
     /// For a formula that has atoms: by the chain rule.

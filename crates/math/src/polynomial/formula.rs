@@ -248,8 +248,11 @@ impl Formula {
 
     /// With `value` in the place of one variable. It is an error if it becomes undefined.
     pub fn substitute(&self, variable: usize, value: &Formula) -> Result<Formula> {
+        if !self.depends_on(variable) {
+            return Ok(self.clone());
+        }
         if !self.is_rational() {
-            return self.evaluate(&|k| match k == variable {
+            return self.composed(&|k| match k == variable {
                 true => value.clone(),
                 false => Formula::variable(k),
             });
@@ -263,7 +266,7 @@ impl Formula {
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Option<Formula> {
         if !self.is_rational() {
             let formula = |k| value(k).map_or_else(|| Formula::variable(k), Formula::from);
-            return self.evaluate(&formula).ok();
+            return self.composed(&formula).ok();
         }
         let denominator = self.denominator.fix(value);
         (!denominator.is_zero()).then(|| Formula::new(&self.numerator.fix(value), &denominator))
