@@ -105,7 +105,7 @@ impl Checker<'_> {
                     names.push(variable);
                 }
             } else {
-                let message = "`simultaneously` holds only plain moves, one for each mover";
+                let message = "`simultaneously` holds only plain moves";
                 let help = "write `Ann chooses x in {…}`; `Firm[i] chooses q[i] in …` is every member's move";
                 self.report(Diagnostic::new(message).at(step.span).help(help));
             }

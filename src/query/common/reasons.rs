@@ -79,6 +79,7 @@ pub fn reason_text(reason: &Reason) -> String {
             "after a whole range of moves there are several replies, and only one was followed"
         }
         TiedMoves => "a whole range of moves is equally good, and only its ends are listed",
+        TiedChoices => "a whole range of moves is equally good, and only some of them are listed",
         RepliesWithoutFormula => {
             "the replies have no formula, so the best move before them was searched for, and is not proved"
         }

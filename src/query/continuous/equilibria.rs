@@ -17,8 +17,8 @@ use crate::runtime::rules::continuous::View;
 use crate::runtime::value::{Page, Record, Style, Value};
 use selten_game::continuous::{Continuous, Seen, variable};
 use selten_math::Real;
-use selten_solve::continuous::{equilibria, reply};
-use selten_solve::set::{EquilibriumSet, Piece, Reason, Shape};
+use selten_solve::continuous::{PureOutcomes, Sought, equilibria_as, reply};
+use selten_solve::set::{Components, EquilibriumSet, Piece, Reason, Shape};
 use selten_verify::continuous::{Profile, nearby};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
@@ -42,6 +42,7 @@ pub fn concept(call: &Call) -> &'static str {
     match call.query.name {
         "spe" => "subgame-perfect",
         "bne" => "Bayes–Nash",
+        "pbe" => "perfect Bayesian",
         _ => "Nash",
     }
 }
@@ -73,6 +74,21 @@ pub fn strategy_text(
     parts.join("; ")
 }
 
+/// By player, as a row of equilibria shows them. `choices` are by decision.
+pub fn choices_text(game: &Continuous, choices: &[Option<Real>], style: &Style) -> Vec<String> {
+    let choice = |decision: usize| {
+        let own = &game.decisions[decision];
+        let taken = choices[decision].as_ref()?;
+        Some(match own.actions() {
+            Some(_) => action_value(own, taken).to_string(),
+            None => format!("{} = {}", own.name, style.number(taken)),
+        })
+    };
+    (0..game.players.len())
+        .map(|player| strategy_text(game, player, &choice))
+        .collect()
+}
+
 /// Whether all the players' strategies are the same numbers.
 pub fn is_symmetric(strategies: &[Vec<Real>]) -> bool {
     let mut neighbours = strategies.iter().tuple_windows();
@@ -102,28 +118,50 @@ pub fn select<P>(
     set: &mut EquilibriumSet<P>,
     strategies: impl Fn(&P) -> Vec<Vec<Real>>,
 ) -> SourceResult<()> {
-    let has_continuum = set.components.count() < set.corners.len() || !set.pieces.is_empty();
     if call.has("symmetric") {
-        if has_continuum {
-            bail!(call.span_of("symmetric") => "this game has a continuum of equilibria, which `symmetric` cannot pick from; leave the word out");
-        }
-        let is_kept = set.corners.iter().map(|own| is_symmetric(&strategies(own)));
-        set.retain(&Vec::from_iter(is_kept));
+        keep_symmetric(set, strategies);
     }
-    if call.has("one") && (set.corners.len() > 1 || has_continuum) {
-        set.keep_first();
-        set.hides_continuum |= has_continuum;
-    }
+    keep_one(call, set);
     Ok(())
 }
 
-pub fn run(call: &Call) -> SourceResult<Record> {
-    let view = with_actions(call)?;
+fn has_continuum<P>(set: &EquilibriumSet<P>) -> bool {
+    set.components.count() < set.corners.len() || !set.pieces.is_empty()
+}
+
+/// Of a continuum, only the listed members are tried.
+fn keep_symmetric<P>(set: &mut EquilibriumSet<P>, strategies: impl Fn(&P) -> Vec<Vec<Real>>) {
+    if has_continuum(set) {
+        set.pieces.clear();
+        set.components = Components::isolated(set.corners.len());
+        set.completeness.note(Reason::SymmetryAtCorners);
+    }
+    let is_kept = set.corners.iter().map(|own| is_symmetric(&strategies(own)));
+    set.retain(&Vec::from_iter(is_kept));
+}
+
+fn keep_one<P>(call: &Call, set: &mut EquilibriumSet<P>) {
+    if call.has("one") && (set.corners.len() > 1 || has_continuum(set)) {
+        set.hides_continuum |= has_continuum(set);
+        set.keep_first();
+    }
+}
+
+/// The equilibria that the words of the call leave.
+pub fn solve(call: &Call, view: &View, sought: Sought) -> SourceResult<PureOutcomes> {
     let game = &view.game;
-    let outcomes = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
-    let mut set = outcomes.set;
-    let has_ties = outcomes.has_ties || !set.is_complete();
-    select(call, &mut set, |own| by_player(game, &own.choices))?;
+    let sought = if call.has("symmetric") {
+        Sought::Symmetric
+    } else {
+        sought
+    };
+    let mut outcomes =
+        equilibria_as(game, sought, call.control()).map_err(|error| blame(view, error))?;
+    let set = &mut outcomes.set;
+    if call.has("symmetric") && !outcomes.is_symmetric {
+        keep_symmetric(set, |own| by_player(game, &own.choices));
+    }
+    keep_one(call, set);
 
     // Only pure ones were sought, which is all that there are unless somebody may mix.
     if !call.has("pure") {
@@ -132,7 +170,17 @@ pub fn run(call: &Call) -> SourceResult<Record> {
             set.completeness.note(Reason::PureSought);
         }
     }
+    Ok(outcomes)
+}
 
+pub fn run(call: &Call) -> SourceResult<Record> {
+    let view = with_actions(call)?;
+    let outcomes = solve(call, &view, Sought::Corners)?;
+    record(call, &view, outcomes)
+}
+
+pub fn record(call: &Call, view: &Arc<View>, outcomes: PureOutcomes) -> SourceResult<Record> {
+    let game = &view.game;
     let thing = if call.has("outcomes") || (outcomes.has_ties && !game.is_simultaneous()) {
         "outcome"
     } else {
@@ -150,9 +198,9 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let found = Arc::new(Found {
         rules: call.game()?.clone(),
         view: view.clone(),
-        set,
+        has_ties: outcomes.has_ties || outcomes.is_in_doubt,
+        set: outcomes.set,
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
-        has_ties,
         is_rounded: outcomes.is_rounded,
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
@@ -298,18 +346,7 @@ impl Listing for Found {
     }
 
     fn describe(&self, played: &ContinuousProfile, style: &Style) -> Vec<String> {
-        let game = &self.view.game;
-        let choice = |decision: usize| {
-            let own = &game.decisions[decision];
-            let taken = played.choices[decision].as_ref()?;
-            Some(match own.actions() {
-                Some(_) => action_value(own, taken).to_string(),
-                None => format!("{} = {}", own.name, style.number(taken)),
-            })
-        };
-        (0..game.players.len())
-            .map(|player| strategy_text(game, player, &choice))
-            .collect()
+        choices_text(&self.view.game, &played.choices, style)
     }
 
     fn describe_piece(&self, piece: &Piece, style: &Style) -> Option<String> {

@@ -2,6 +2,7 @@
 //!
 //! Nothing here searches.
 
+mod commitment;
 mod cutoff;
 mod equilibria;
 mod formulas;
@@ -13,6 +14,7 @@ mod profiles;
 mod responses;
 mod show;
 mod varied;
+mod welfare;
 mod working;
 
 use std::sync::Arc;
@@ -20,12 +22,14 @@ use std::sync::Arc;
 use self::needs::{
     CONTINUOUS_TYPES, FINITE_TYPES, ONE_MOVE_IN_A_PLAY, ONE_MOVE_IN_A_SUBGAME, SIMULTANEOUS,
 };
+use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
+use super::table::{ONE_OBJECTIVE, objective, selection};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::Condition::{Needs, When, WordsNeed};
-use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Parameter, Shape, Word};
+use crate::runtime::catalogue::Condition::{Asks, Needs, When, WordsNeed};
+use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Field, Parameter, Shape, Word};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
 use crate::runtime::value::{Infinity, Value};
@@ -69,6 +73,35 @@ pub static AREA: Area = Area {
         Case::new("bne", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
             .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
+        Case::new("pbe", CONTINUOUS, equilibria::run)
+            .honouring(WORDS)
+            .provided(&[OF_ACTIONS]),
+        Case::new("equilibria", CONTINUOUS, welfare::select)
+            .honouring(WORDS)
+            .options(objective::OPTIONS)
+            .fields(selection::FIELDS)
+            .provided(&[
+                Asks(&["maximize", "minimize"]),
+                ONE_OBJECTIVE,
+                OF_ACTIONS,
+                Needs(&SIMULTANEOUS),
+            ]),
+        Case::new("anarchy", CONTINUOUS, welfare::anarchy)
+            .honouring(&["pure"])
+            .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
+        Case::new("commit", CONTINUOUS, commitment::commit)
+            .honouring(&["player"])
+            .fields(&[Field::new(
+                "optimal",
+                Shape::Truth,
+                "with continuous actions: true only if no pure commitment is better",
+            )])
+            .provided(&[
+                OF_ACTIONS,
+                Needs(&TWO_PLAYERS),
+                Needs(&SIMULTANEOUS),
+                Needs(&commitment::CONTINUOUS_LEADER),
+            ]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
             .provided(&[OF_ACTIONS, Needs(&ONE_MOVE_IN_A_PLAY)]),

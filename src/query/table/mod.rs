@@ -14,7 +14,7 @@ mod outcomes;
 mod pareto;
 pub(super) mod punishment;
 mod security;
-mod selection;
+pub(super) mod selection;
 mod value;
 mod verify;
 mod working;

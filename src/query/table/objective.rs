@@ -10,7 +10,7 @@ use selten_math::linear::dot;
 use selten_math::polynomial::{Formula, Monomial};
 use std::sync::Arc;
 
-pub(super) const OPTIONS: &[QueryOption] = &[
+pub const OPTIONS: &[QueryOption] = &[
     QueryOption::new(
         "maximize",
         Shape::Function,

@@ -20,19 +20,24 @@ use selten_solve::bimatrix::{Optimality, best_by_milp};
 use selten_solve::set::{EquilibriumSet, Reason};
 use std::sync::Arc;
 
+pub const FIELDS: &[Field] = &[
+    Field::new(
+        "optimal",
+        Shape::Truth,
+        "with `maximize=` or `minimize=`: true only if no equilibrium is better",
+    ),
+    Field::new("objective", Shape::Number, "the value of that function"),
+];
+
+pub const INCOMPLETE: &str = "the list of equilibria that it was chosen from is not complete";
+pub const INSIDE_A_CONTINUUM: &str = "a better one may lie inside a continuum";
+
 pub(super) const SELECT: Case = Case::new("equilibria", &[Kind::Table, Kind::Tree], select)
     .honouring(&["one", "pure", "symmetric", "undominated", "outcomes"])
     .words(equilibria::WORDS)
     .options(objective::OPTIONS)
     .methods(&["enumeration", "milp"])
-    .fields(&[
-        Field::new(
-            "optimal",
-            Shape::Truth,
-            "with `maximize=` or `minimize=`: true only if no equilibrium is better",
-        ),
-        Field::new("objective", Shape::Number, "the value of that function"),
-    ])
+    .fields(FIELDS)
     .provided(&[
         Asks(&["maximize", "minimize"]),
         super::ONE_OBJECTIVE,
@@ -52,7 +57,7 @@ fn fits_milp(call: &Call) -> SourceResult<bool> {
 }
 
 /// The call that lists the equilibria to choose among.
-fn listing_call(call: &Call) -> SourceResult<Call> {
+pub fn listing_call(call: &Call) -> SourceResult<Call> {
     Ok(call.again(
         &call.cx,
         call.game()?.clone(),
@@ -61,9 +66,9 @@ fn listing_call(call: &Call) -> SourceResult<Call> {
 }
 
 /// The equilibria to choose among, and why a better one may be missing.
-struct Candidates {
-    all: Record,
-    doubt: Option<&'static str>,
+pub struct Candidates {
+    pub all: Record,
+    pub doubt: Option<&'static str>,
 }
 
 fn select(call: &Call) -> SourceResult<Record> {
@@ -85,12 +90,8 @@ fn by_enumeration(call: &Call) -> SourceResult<Candidates> {
     let all = listing_call(call)?.answer()?;
     let holds = |field| all.get(&call.cx, field)?.truth();
     let doubt = match () {
-        _ if !holds("complete")? => {
-            Some("the list of equilibria that it was chosen from is not complete")
-        }
-        _ if !holds("finite")? && call.players()?.len() > 2 => {
-            Some("a better one may lie inside a continuum")
-        }
+        _ if !holds("complete")? => Some(INCOMPLETE),
+        _ if !holds("finite")? && call.players()?.len() > 2 => Some(INSIDE_A_CONTINUUM),
         _ => None,
     };
     Ok(Candidates { all, doubt })
@@ -202,7 +203,7 @@ impl Choice {
     }
 }
 
-fn choose(call: &Call, candidates: Candidates, objective: Objective) -> SourceResult<Record> {
+pub fn choose(call: &Call, candidates: Candidates, objective: Objective) -> SourceResult<Record> {
     let Candidates { all, mut doubt } = candidates;
     let cx = call.cx.unstoppable();
     let weights = objective.weights();

@@ -1,5 +1,6 @@
 //! What the interpreter stops at, for its driver to deal with.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -67,6 +68,8 @@ pub(super) enum Target {
     Axis(usize),
     Types,
     Bid,
+    /// The finite moves that one player makes at once, each with its own audience. An action has a part for each.
+    Joint(Arc<[Move]>),
 }
 
 #[derive(Clone, Debug)]
@@ -126,14 +129,26 @@ impl Move {
     }
 
     /// What a player sees of this move, if `chosen` is its action or outcome.
-    pub fn seen_by<'a>(&self, player: usize, chosen: &'a Value) -> Option<&'a Value> {
-        match (
+    pub fn seen_by<'a>(&self, player: usize, chosen: &'a Value) -> Option<Cow<'a, Value>> {
+        if let (Target::Joint(parts), Value::Tuple(actions)) = (&self.target, chosen) {
+            let mut seen = Vec::new();
+            for (part, action) in parts.iter().zip(actions.iter()) {
+                seen.extend(part.audience.includes(player).then_some(action));
+            }
+            return match seen[..] {
+                [] => None,
+                [only] => Some(Cow::Borrowed(only)),
+                _ => Some(Cow::Owned(Value::tuple(seen))),
+            };
+        }
+        let seen = match (
             self.types_of.iter().position(|&owner| owner == player),
             chosen,
         ) {
             (Some(place), Value::Tuple(types)) if self.types_of.len() > 1 => types.get(place),
             _ => self.audience.includes(player).then_some(chosen),
-        }
+        };
+        seen.map(Cow::Borrowed)
     }
 }
 

@@ -75,25 +75,14 @@ impl Interpreter<'_> {
                 Ok(())
             })?;
         }
-        if moves.len() != 1 {
-            self.order_by_player(&mut moves)?;
-        }
-        Ok(Event::Moves(moves))
-    }
-
-    fn order_by_player(&self, moves: &mut [Move]) -> SourceResult<()> {
         if moves.is_empty() {
             bail!("nobody moves here, because the family has no members");
         }
         moves.sort_by_key(|one| one.player);
-        for (first, second) in moves.iter().zip(&moves[1..]) {
-            if first.player == second.player {
-                let who = &self.players()[first.player.unwrap_or(0)];
-                let error = Diagnostic::new(format!("{who} has two moves at once"));
-                return Err(error.at(second.span).label(first.span, "this is the other"));
-            }
+        if moves.windows(2).any(|two| two[0].player == two[1].player) {
+            moves = self.join_by_player(moves)?;
         }
-        Ok(())
+        Ok(Event::Moves(moves))
     }
 
     fn offer(
@@ -351,12 +340,17 @@ impl Interpreter<'_> {
             }
             Target::Types => {
                 for &owner in &one.types_of {
-                    let own = one.seen_by(owner, value).unwrap_or(value);
+                    let own = one.seen_by(owner, value);
                     insert(
                         &mut play.slots[self.rules.types],
                         (&self.players()[owner]).into(),
-                        own.clone(),
+                        own.as_deref().unwrap_or(value).clone(),
                     );
+                }
+            }
+            Target::Joint(parts) => {
+                for (part, action) in parts.iter().zip(value.as_items()) {
+                    self.keep(play, part, index, action)?;
                 }
             }
         }

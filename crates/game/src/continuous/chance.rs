@@ -38,7 +38,7 @@ pub fn defer_chance(nodes: &[Node]) -> (Vec<Node>, Vec<usize>) {
     (ordered, origins)
 }
 
-fn link(nodes: &mut [Node], parent: usize, branch: usize, child: usize) {
+pub(super) fn link(nodes: &mut [Node], parent: usize, branch: usize, child: usize) {
     match &mut nodes[parent] {
         Node::Chance(children) => children[branch].1 = child,
         Node::Move(_, children) => children[branch] = child,

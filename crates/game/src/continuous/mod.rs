@@ -3,6 +3,7 @@
 //! Nothing here solves it.
 
 mod chance;
+mod leadership;
 mod pieces;
 mod subgames;
 mod two_actions;
@@ -66,6 +67,16 @@ impl Decision {
                 None
             }
         })
+    }
+
+    /// Whether one player makes both knowing the same, and so may change them together. Two types of a player may not.
+    pub fn is_joint_with(&self, other: &Decision) -> bool {
+        let is_move = |own: &Decision| !matches!(own.range, Range::Type(_));
+        self.player == other.player
+            && is_move(self)
+            && is_move(other)
+            && self.seen == other.seen
+            && self.conditions == other.conditions
     }
 
     /// Whether its conditions hold, given the value of each variable that it has seen.
@@ -198,6 +209,20 @@ impl Continuous {
             .iter()
             .enumerate()
             .filter_map(|(node, stage)| Some((node, stage.as_ref()?)))
+    }
+
+    /// Some decisions, in groups of those that are joint.
+    pub fn joint_groups(&self, decisions: &[usize]) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for &decision in decisions {
+            let own = &self.decisions[decision];
+            let mut known = groups.iter_mut();
+            match known.find(|group| own.is_joint_with(&self.decisions[group[0]])) {
+                Some(group) => group.push(decision),
+                None => groups.push(vec![decision]),
+            }
+        }
+        groups
     }
 
     /// The decisions that a player makes.

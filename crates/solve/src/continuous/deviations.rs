@@ -3,10 +3,13 @@
 use std::cmp::Ordering;
 
 use super::cells::Moves;
+use super::piecewise::Point;
 use super::solver::{History, Solver, action, extended, substitute, substitute_all};
+use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::Result;
 use selten_math::polynomial::Formula;
+use selten_verify::continuous::nearby;
 
 /// A gain below this share of the payoff is put down to rounding.
 const ROUNDING: f64 = 1e-9;
@@ -42,9 +45,9 @@ impl Solver<'_> {
                 return Ok(false);
             }
         }
-        for &decision in moves.decisions {
-            match self.supremum(moves.root, decision, &history)? {
-                Some(most) if self.scope.compare(&most, payoff(decision))?.is_le() => {}
+        for group in game.joint_groups(moves.decisions) {
+            match self.supremum(moves.root, &group, &history)? {
+                Some(most) if self.scope.compare(&most, payoff(group[0]))?.is_le() => {}
                 _ => return Ok(false),
             }
         }
@@ -61,9 +64,9 @@ impl Solver<'_> {
         let Some(payoffs) = self.payoffs_at(moves.root, &history)? else {
             return Ok(false);
         };
-        for &decision in moves.decisions {
-            let payoff = &payoffs[self.game.decisions[decision].player];
-            let Some(most) = self.supremum(moves.root, decision, &history)? else {
+        for group in self.game.joint_groups(moves.decisions) {
+            let payoff = &payoffs[self.game.decisions[group[0]].player];
+            let Some(most) = self.supremum(moves.root, &group, &history)? else {
                 return Ok(false);
             };
             let payoff = self.scope.real(payoff)?.to_f64();
@@ -72,6 +75,43 @@ impl Solver<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// The least upper bound of what some joint moves that nobody replies to can pay, if there is one.
+    fn supremum(
+        &mut self,
+        root: usize,
+        decisions: &[usize],
+        history: &History,
+    ) -> Result<Option<Formula>> {
+        let moves = Moves {
+            root,
+            decisions,
+            history,
+        };
+        let level = self.security_level(moves)?.pop();
+        Ok(level.and_then(|mut level| level.payoffs.pop()))
+    }
+
+    /// Keeps the points from which nobody gains by changing several moves together. No one move gains at any of them.
+    pub(super) fn keep_jointly_best(
+        &mut self,
+        moves: Moves,
+        points: &mut Vec<Point>,
+    ) -> Result<()> {
+        let mut groups = self.game.joint_groups(moves.decisions);
+        groups.retain(|group| group.len() > 1);
+        for (values, payoffs) in std::mem::take(points) {
+            let is_rational = values.iter().all(|own| own.as_constant().is_some());
+            let is_kept = is_rational || groups.is_empty() || {
+                self.doubt = Some(Reason::ComparedInFloats);
+                let near = self.scope.reals(&values)?;
+                let near = Vec::from_iter(near.iter().map(|own| Formula::from(nearby(own))));
+                self.is_nearly_equilibrium(moves, &near)?
+            };
+            points.extend(is_kept.then_some((values, payoffs)));
+        }
+        Ok(())
     }
 
     /// Whether every small enough step from `value` to one side pays more than `payoff`.

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::solver::{Outcome, Solver, is_undefined};
+use super::solver::{Outcome, Solver, Sought, is_undefined};
 use crate::set::EquilibriumSet;
 use selten_game::continuous::Continuous;
 use selten_math::{Control, Error, Real, Result};
+use selten_verify::Checked;
 use selten_verify::equilibrium::continuous::{ContinuousProfile, check_path};
 
 /// The pure equilibria of a game, and what is known of those that are not listed.
@@ -15,17 +16,32 @@ pub struct PureOutcomes {
     pub set: EquilibriumSet<ContinuousProfile>,
     /// Equilibria with one outcome may differ off its path.
     pub has_ties: bool,
+    /// The search itself may have missed some.
+    pub is_in_doubt: bool,
     /// False if every equilibrium is sure to be pure.
     pub may_mix: bool,
     /// A mover can mix between outcomes.
     pub can_blend: bool,
     /// Floats decided which outcomes are equilibria.
     pub is_rounded: bool,
+    /// It holds only profiles in which all choose the same.
+    pub is_symmetric: bool,
 }
 
 /// The pure subgame-perfect equilibria, each checked against deviations along its path.
 pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> {
+    equilibria_as(game, Sought::Corners, control)
+}
+
+/// The same, in the form that is sought.
+pub fn equilibria_as(game: &Continuous, sought: Sought, control: &Control) -> Result<PureOutcomes> {
     let mut solver = Solver::new(game, control);
+    solver.sought = sought;
+    checked_outcomes(solver)
+}
+
+pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
+    let game = solver.game;
     let outcomes = solver.solve(0, &vec![None; game.decisions.len()])?;
     if is_undefined(&outcomes) {
         return Err(Error::Invalid(
@@ -34,25 +50,41 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> 
     }
     let can_blend = solver.can_blend(&outcomes);
 
-    // The checker's questions go to a solver of their own, which remembers the subgames from one to the next.
-    let replier = RefCell::new(Solver::new(game, control));
-    let mut set = solver.in_order(outcomes)?.try_map(|outcome| {
-        check_path(
-            game,
-            in_numbers(outcome, &solver)?,
-            |played, decision, seen| replier.borrow_mut().reply(&played.choices, decision, seen),
-            control,
-        )
-    })?;
+    let replier = replier_for(&solver);
+    let set = solver.in_order(outcomes)?;
+    let mut set = set.try_map(|outcome| check(outcome, &solver, &replier))?;
     set.completeness = solver.doubt().into();
     set.hides_continuum = solver.has_continuum;
     Ok(PureOutcomes {
+        is_in_doubt: !set.is_complete(),
         set,
         has_ties: solver.has_ties,
         may_mix: solver.may_mix || can_blend,
         can_blend,
         is_rounded: solver.scope.has_rounded || solver.has_searched,
+        is_symmetric: solver.is_symmetric,
     })
+}
+
+/// The checker's questions go to a solver of their own, which remembers the subgames from one to the next.
+pub(super) fn replier_for<'a>(solver: &Solver<'a>) -> RefCell<Solver<'a>> {
+    let mut replier = Solver::new(solver.game, solver.scope.control);
+    replier.favoured = solver.favoured;
+    replier.keeps_plans = true;
+    RefCell::new(replier)
+}
+
+pub(super) fn check(
+    outcome: Outcome,
+    solver: &Solver,
+    replier: &RefCell<Solver>,
+) -> Result<Checked<ContinuousProfile>> {
+    check_path(
+        solver.game,
+        in_numbers(outcome, solver)?,
+        |played, decision, seen| replier.borrow_mut().reply(&played.choices, decision, seen),
+        solver.scope.control,
+    )
 }
 
 /// What is chosen at a decision in equilibrium, after the continuous moves that it has seen. Among several equilibria
@@ -68,7 +100,7 @@ pub fn reply(
 }
 
 /// With the outcome's formulas turned into numbers.
-fn in_numbers(outcome: Outcome, solver: &Solver) -> Result<ContinuousProfile> {
+pub(super) fn in_numbers(outcome: Outcome, solver: &Solver) -> Result<ContinuousProfile> {
     let scope = &solver.scope;
     let mut choices = vec![None; solver.game.decisions.len()];
     for (&decision, choice) in &outcome.choices {

@@ -1,8 +1,12 @@
 //! One continuous move, which others may reply to. Its range is cut into segments on which all that follows keeps its
 //! formulas and the mover's payoff only rises or only falls, so the best move is at one of their ends, or towards one.
+//!
+//! Of several joint moves, the first is taken in this way, and the best of the others counts as what follows it.
 
 use std::cmp::Ordering;
 
+use super::cells::Moves;
+use super::maximum::Ties;
 use super::scope::too_curved;
 use super::solver::{History, Outcome, Solver, extended, is_undefined};
 use super::stretches::Ends;
@@ -20,11 +24,25 @@ pub(super) struct BestMoves {
     pub security_level: Option<Formula>,
 }
 
-/// The move, in the stage at `root`, whose other moves are in the history.
+impl BestMoves {
+    /// For moves that are all out of the game.
+    pub fn undefined() -> BestMoves {
+        BestMoves {
+            outcomes: vec![Outcome::default()],
+            security_level: None,
+        }
+    }
+}
+
+/// The move, in the stage at `root`, whose other moves are in the history or joint with it.
 #[derive(Clone, Copy)]
 pub(super) struct Leader<'a> {
     root: usize,
     decision: usize,
+    /// The joint moves that are still open.
+    rest: &'a [usize],
+    /// Of those only the security level is wanted.
+    seeks_level: bool,
     pub player: usize,
     history: &'a History,
 }
@@ -63,59 +81,72 @@ struct Survey {
     has_ties: bool,
 }
 
+/// False of one that only stands for a payoff.
+fn is_played(outcome: &Outcome) -> bool {
+    !outcome.choices.is_empty()
+}
+
 impl Solver<'_> {
-    fn leader<'h>(&self, root: usize, decision: usize, history: &'h History) -> Leader<'h> {
-        let player = self.game.decisions[decision].player;
+    fn leader<'h>(&self, moves: Moves<'h>, seeks_level: bool) -> Leader<'h> {
+        let decision = moves.decisions[0];
         Leader {
-            root,
+            root: moves.root,
             decision,
-            player,
-            history,
+            rest: &moves.decisions[1..],
+            seeks_level,
+            player: self.game.decisions[decision].player,
+            history: moves.history,
         }
     }
 
-    /// The least upper bound of what a move that nobody replies to can pay, if there is one.
-    pub(super) fn supremum(
-        &mut self,
-        root: usize,
-        decision: usize,
-        history: &History,
-    ) -> Result<Option<Formula>> {
-        match self.survey(self.leader(root, decision, history))? {
-            Some(survey) => self.greatest(&survey.secured),
-            None => Ok(None),
-        }
-    }
-
-    pub(super) fn lead(
-        &mut self,
-        root: usize,
-        decision: usize,
-        history: &History,
-    ) -> Result<BestMoves> {
-        let leader = self.leader(root, decision, history);
-        let survey = match self.survey(leader) {
-            Err(error) if error == too_curved() && self.scope.free.is_empty() => {
-                let range = self.range(decision, history)?;
-                return self.lead_by_search(leader, &range);
-            }
-            survey => survey?,
+    /// What some joint moves can secure, or come ever nearer to, as an outcome that has no choices.
+    ///
+    /// There is none if the payoff has no bound, or if after some move there is no pure equilibrium.
+    pub(super) fn security_level(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
+        let level = match self.by_programs(moves, Ties::One)? {
+            Some(solved) if solved.is_proved => solved.best.security_level,
+            _ => match self.survey(self.leader(moves, true))? {
+                Some(survey) => self.greatest(&survey.secured)?,
+                None => return Ok(Vec::new()),
+            },
         };
-        let Some(survey) = survey else {
+        Ok(vec![
+            level.map_or_else(Outcome::default, |level| self.paying(level)),
+        ])
+    }
+
+    /// An outcome that only stands for a payoff.
+    fn paying(&self, payoff: Formula) -> Outcome {
+        Outcome {
+            payoffs: vec![payoff; self.game.players.len()],
+            ..Outcome::default()
+        }
+    }
+
+    /// The first of the moves is searched for, if what follows it has no formulas.
+    pub(super) fn lead_alone(&mut self, moves: Moves) -> Result<BestMoves> {
+        match self.lead_by_stretches(moves) {
+            Err(error) if error == too_curved() && self.scope.free.is_empty() => {
+                let range = self.range(moves.decisions[0], moves.history)?;
+                self.lead_by_search(self.leader(moves, false), &range)
+            }
+            found => found,
+        }
+    }
+
+    pub(super) fn lead_by_stretches(&mut self, moves: Moves) -> Result<BestMoves> {
+        let leader = self.leader(moves, false);
+        let Some(survey) = self.survey(leader)? else {
             return Ok(BestMoves::default());
         };
         self.has_ties |= survey.has_ties;
         let Some(level) = self.greatest(&survey.secured)? else {
-            let outcomes = vec![Outcome::default()];
-            return Ok(BestMoves {
-                outcomes,
-                security_level: None,
-            });
+            return Ok(BestMoves::undefined());
         };
 
         // Any outcome that pays as much as the mover can secure is part of an equilibrium.
         let mut outcomes = Vec::new();
-        for outcome in survey.candidates {
+        for outcome in survey.candidates.into_iter().filter(is_played) {
             let order = self
                 .scope
                 .compare(&outcome.payoffs[leader.player], &level)?;
@@ -132,7 +163,7 @@ impl Solver<'_> {
                     outcomes.extend(
                         self.outcomes_of(leader, segment.ends.middle())?
                             .into_iter()
-                            .next(),
+                            .find(is_played),
                     );
                 }
             }
@@ -212,7 +243,30 @@ impl Solver<'_> {
 
     pub(super) fn outcomes_of(&mut self, leader: Leader, choice: Formula) -> Result<Vec<Outcome>> {
         let history = extended(leader.history, &[leader.decision], &[choice]);
-        self.onward(leader.root, leader.root, &history)
+        let rest = Moves {
+            root: leader.root,
+            decisions: leader.rest,
+            history: &history,
+        };
+        if leader.rest.is_empty() {
+            return self.onward(leader.root, leader.root, &history);
+        }
+        if leader.seeks_level {
+            return self.security_level(rest);
+        }
+
+        // The level counts for the first move even if the others only come near to it.
+        let mut best = self.lead(rest)?;
+        let mut payoffs = best
+            .outcomes
+            .iter()
+            .map(|own| own.payoffs.get(leader.player));
+        if let Some(level) = best.security_level
+            && !payoffs.any(|payoff| payoff == Some(&level))
+        {
+            best.outcomes.push(self.paying(level));
+        }
+        Ok(best.outcomes)
     }
 
     fn greatest(&mut self, payoffs: &[Formula]) -> Result<Option<Formula>> {

@@ -217,9 +217,14 @@ impl Solver<'_> {
         if is_undefined(&outcomes) {
             return Ok(Vec::new());
         }
-        for &decision in decisions {
-            let player = self.game.decisions[decision].player;
-            let Some(level) = self.lead(root, decision, history)?.security_level else {
+        for group in self.game.joint_groups(decisions) {
+            let player = self.game.decisions[group[0]].player;
+            let own = Moves {
+                root,
+                decisions: &group,
+                history,
+            };
+            let Some(level) = self.lead(own)?.security_level else {
                 return Ok(Vec::new());
             };
             for outcome in std::mem::take(&mut outcomes) {

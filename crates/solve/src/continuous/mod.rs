@@ -2,20 +2,27 @@
 //!
 //! Nothing here uses a grid, and nothing knows of the language.
 
+mod barriers;
 mod cells;
+mod commitment;
 mod continua;
 mod curved;
 mod cutoff;
 mod deviations;
+mod diagonal;
 mod families;
 mod induction;
 mod isolated;
+mod joint;
 mod leader;
 mod leaders;
 mod limits;
+mod maximum;
 mod numerical;
 mod piecewise;
+mod plans;
 mod quadratic;
+mod regimes;
 mod replies;
 mod scope;
 mod search;
@@ -26,16 +33,20 @@ mod stretches;
 mod subgames;
 mod uniqueness;
 mod varied;
+mod welfare;
 
 use std::cmp::Ordering;
 
 use selten_math::Real;
 
+pub use commitment::commitment;
 pub use cutoff::CutoffGame;
-pub use induction::{PureOutcomes, equilibria, reply};
+pub use induction::{PureOutcomes, equilibria, equilibria_as, reply};
 pub use replies::WholeReplies;
+pub use solver::Sought;
 pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;
+pub use welfare::{Greatest, greatest_in, optimum, weighted_sum};
 
 /// The order in which equilibria are listed, by their numbers.
 fn lexicographic(first: &[Real], second: &[Real]) -> Ordering {

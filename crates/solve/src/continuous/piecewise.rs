@@ -66,6 +66,7 @@ impl Solver<'_> {
         if !is_defined {
             return Ok(vec![Outcome::default()]);
         }
+        self.keep_jointly_best(moves, &mut points)?;
         self.connect(moves, points, cells)
     }
 

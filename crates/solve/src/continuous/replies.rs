@@ -69,7 +69,7 @@ impl<'a> WholeReplies<'a> {
 }
 
 /// The earlier decisions that enter a subgame or the way to a decision, and those that bound them, in order.
-fn matters_to(game: &Continuous, root: usize, decision: usize) -> Vec<usize> {
+pub(super) fn matters_to(game: &Continuous, root: usize, decision: usize) -> Vec<usize> {
     let Some(stage) = &game.stages[root] else {
         return Vec::new();
     };

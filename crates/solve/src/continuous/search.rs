@@ -33,8 +33,13 @@ impl Solver<'_> {
             grid_share(top)
         };
 
-        // Its numbers look exact, but are only as good as the search.
-        let mut outcome = self.outcome_along(leader, range, best)?;
+        let outcome = self.outcome_along(leader, range, best)?;
+        self.doubt = Some(Reason::RepliesWithoutFormula);
+        self.as_searched(outcome, leader.player)
+    }
+
+    /// The numbers of such an outcome look exact, but are only as good as the search.
+    pub(super) fn as_searched(&mut self, mut outcome: Outcome, player: usize) -> Result<BestMoves> {
         for (&decision, choice) in &mut outcome.choices {
             if self.game.decisions[decision].interval().is_some() {
                 *choice = self.scope.rounded(choice)?;
@@ -43,10 +48,9 @@ impl Solver<'_> {
         for payoff in &mut outcome.payoffs {
             *payoff = self.scope.rounded(payoff)?;
         }
-        self.doubt = Some(Reason::RepliesWithoutFormula);
         self.has_searched = true;
         Ok(BestMoves {
-            security_level: outcome.payoffs.get(leader.player).cloned(),
+            security_level: outcome.payoffs.get(player).cloned(),
             outcomes: vec![outcome],
         })
     }

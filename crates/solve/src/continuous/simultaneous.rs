@@ -1,8 +1,10 @@
 //! The continuous moves of one stage: the solver is chosen by who replies, and by the payoffs' shape.
 
 use super::cells::Moves;
+use super::joint::unless_too_hard;
+use super::maximum::Ties;
 use super::quadratic::{self, Corners, Unknown};
-use super::solver::{Outcome, Solver, action, substitute_all};
+use super::solver::{Outcome, Solver, Sought, action, substitute_all};
 use selten_game::continuous::{PARAMETER, variable};
 use selten_math::Result;
 use selten_math::polynomial::Formula;
@@ -17,26 +19,53 @@ impl Solver<'_> {
         } = moves;
         let stage = self.game.stages[root].as_ref();
         let is_last = stage.is_some_and(|stage| stage.is_last);
+        let is_whole_game = is_last && root == 0 && self.scope.values[PARAMETER].is_none();
         if is_last
             && let Some(payoffs) = self.game.expected(root, &|own| action(history, own))
             && let Some(corners) =
-                self.concave_quadratic(moves, &substitute_all(&payoffs, history)?)?
+                self.corners_that_suffice(moves, &substitute_all(&payoffs, history)?)?
         {
             return self.outcomes_at(moves, corners);
         }
 
-        // Alone in the whole game, a mover gets every continuum of best actions listed.
-        let is_whole_game = is_last && root == 0 && self.scope.values[PARAMETER].is_none();
-        match decisions {
-            [leader] if !is_whole_game => Ok(self.lead(root, *leader, history)?.outcomes),
-            _ if !is_last => self.lead_together(moves),
-            _ => {
-                let outcomes = self.piecewise(moves)?;
-                let has_continuum = outcomes.iter().any(|own| own.piece.is_some());
-                self.may_mix |= decisions.len() > 1 || outcomes.len() > 1 || has_continuum;
-                Ok(outcomes)
-            }
+        let is_lone = self.game.joint_groups(decisions).len() == 1;
+        if is_lone && !is_whole_game {
+            return Ok(self.lead(moves)?.outcomes);
         }
+        if !is_last {
+            return self.lead_together(moves);
+        }
+
+        // Alone in the whole game, a mover gets every continuum of best actions listed, which the programs cannot do.
+        if is_lone
+            && let Some(solved) = self.by_programs(moves, Ties::All)?
+            && solved.is_proved
+            && solved.doubt.is_none()
+        {
+            return Ok(self.accept(moves, solved).outcomes);
+        }
+        let outcomes = match self.on_diagonal(moves)? {
+            Some(outcomes) => outcomes,
+            None => self.piecewise(moves)?,
+        };
+        let has_continuum = outcomes.iter().any(|own| own.piece.is_some());
+        self.may_mix |= !is_lone || outcomes.len() > 1 || has_continuum;
+        Ok(outcomes)
+    }
+
+    /// Those of concave quadratic payoffs, unless they span a continuum whose inside is sought.
+    fn corners_that_suffice(
+        &mut self,
+        moves: Moves,
+        payoffs: &[Formula],
+    ) -> Result<Option<Corners>> {
+        let corners = self.concave_quadratic(moves, payoffs);
+        if moves.root > 0 || self.sought == Sought::Corners {
+            return corners;
+        }
+        Ok(unless_too_hard(corners)?
+            .flatten()
+            .filter(|own| !own.is_continuum))
     }
 
     fn outcomes_at(&mut self, moves: Moves, corners: Corners) -> Result<Vec<Outcome>> {
@@ -76,19 +105,58 @@ impl Solver<'_> {
             return Ok(None);
         }
         let mut may_mix = false;
-        for Unknown {
-            variable, marginal, ..
-        } in &unknowns
-        {
-            let curvature = self.scope.sign(&marginal.derivative(*variable))?;
-            if curvature.is_gt() {
+        for group in self.game.joint_groups(moves.decisions) {
+            let own = unknowns
+                .iter()
+                .zip(moves.decisions)
+                .filter(|own| group.contains(own.1));
+            let own = Vec::from_iter(own.map(|own| own.0));
+            let Some(flat) = self.flat_moves(&own)? else {
                 return Ok(None);
-            }
+            };
 
-            // A payoff that is linear in its own action may leave its player indifferent.
-            may_mix |= curvature.is_eq() && (marginal.degree() > 0 || marginal.is_zero());
+            // A payoff that is linear in some direction may leave its player indifferent.
+            let pulls_always = |k: usize| {
+                own[k]
+                    .marginal
+                    .as_constant()
+                    .is_some_and(|pull| !pull.is_zero())
+            };
+            may_mix |= !flat.into_iter().all(pulls_always);
         }
         self.may_mix |= may_mix;
         quadratic::equilibria(&mut self.scope, &unknowns)
+    }
+
+    /// The places of the zero pivots of the Hessian in some joint moves. Nothing unless the payoff is concave in them.
+    fn flat_moves(&mut self, joint: &[&Unknown]) -> Result<Option<Vec<usize>>> {
+        let row = |own: &&Unknown| {
+            joint
+                .iter()
+                .map(|other| own.marginal.derivative(other.variable))
+                .collect()
+        };
+        let mut hessian: Vec<Vec<Formula>> = joint.iter().map(row).collect();
+        let mut flat = Vec::new();
+        for step in 0..joint.len() {
+            self.scope.control.check()?;
+            let leading = std::mem::take(&mut hessian[step]);
+            let curvature = self.scope.sign(&leading[step])?;
+            if curvature.is_gt() {
+                return Ok(None);
+            }
+            flat.extend(curvature.is_eq().then_some(step));
+            for (index, row) in hessian.iter_mut().enumerate().skip(step + 1) {
+                if curvature.is_lt() {
+                    let factor = leading[index].checked_div(&leading[step])?;
+                    for (entry, above) in row[index..].iter_mut().zip(&leading[index..]) {
+                        *entry = &*entry - &factor * above;
+                    }
+                } else if self.scope.sign(&leading[index])?.is_ne() {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(flat))
     }
 }

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::lexicographic;
+use super::plans::Plan;
 use super::scope::Scope;
 use super::stretches::Ends;
 use crate::set::{Components, Piece, ProfileSet, Reason, Shape};
@@ -53,9 +54,29 @@ pub(super) fn is_undefined(outcomes: &[Outcome]) -> bool {
         .is_some_and(|first| first.payoffs.is_empty())
 }
 
+/// What is wanted of a set of equilibria.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sought {
+    /// All of them, where a convex continuum may be given by its corners.
+    Corners,
+    /// All of them, with the region that each continuum fills.
+    Regions,
+    /// Those in which all the players choose the same. Others may be listed too.
+    Symmetric,
+    /// Of several best moves, any one.
+    Any,
+}
+
 pub(super) struct Solver<'a> {
     pub game: &'a Continuous,
     pub scope: Scope<'a>,
+    pub sought: Sought,
+    /// All ties go this player's way.
+    pub favoured: Option<usize>,
+    /// A player who changes one of several moves in a row keeps the later ones, which is a deviation like any other.
+    pub keeps_plans: bool,
+    /// Only profiles in which all choose the same were tried.
+    pub is_symmetric: bool,
     /// Why equilibria may be missing.
     pub doubt: Option<Reason>,
     /// Some subgame has several equilibria.
@@ -72,6 +93,8 @@ pub(super) struct Solver<'a> {
     pub has_searched: bool,
     /// By their roots, the outcomes of the subgames to which nothing earlier matters.
     pub solved: FxHashMap<usize, Vec<Outcome>>,
+    /// By the start of a subgame, the player who left the path, and the moves so far.
+    pub plans: FxHashMap<(usize, usize, History), Plan>,
 }
 
 impl<'a> Solver<'a> {
@@ -79,6 +102,10 @@ impl<'a> Solver<'a> {
         Solver {
             game,
             scope: Scope::new(variable(2 * game.decisions.len()), control),
+            sought: Sought::Corners,
+            favoured: None,
+            keeps_plans: false,
+            is_symmetric: false,
             doubt: None,
             has_ties: false,
             may_mix: false,
@@ -87,6 +114,7 @@ impl<'a> Solver<'a> {
             has_continuum: false,
             has_searched: false,
             solved: FxHashMap::default(),
+            plans: FxHashMap::default(),
         }
     }
 
@@ -103,14 +131,8 @@ impl<'a> Solver<'a> {
         seen: &[Real],
     ) -> Result<Real> {
         let game = self.game;
-        let mut earlier = game.decisions[decision].numbers_seen().zip(seen);
-        let is_on_path = earlier.all(|(own, value)| {
-            played[own]
-                .as_ref()
-                .is_some_and(|planned| planned.compare(value).is_eq())
-        });
-        if is_on_path && let Some(choice) = &played[decision] {
-            return Ok(choice.clone());
+        if let Some(choice) = self.planned(played, decision, seen) {
+            return Ok(choice);
         }
 
         // Off the path, the subgame is solved afresh.
@@ -122,6 +144,11 @@ impl<'a> Solver<'a> {
                 nearby(value).into()
             };
             history[earlier] = Some(self.scope.constant(exact));
+        }
+        let played = &self.plan_after(played, decision, &history)?;
+        let kept = self.kept_choice(played, decision, &history)?;
+        if let Some(choice) = kept.or_else(|| self.planned(played, decision, seen)) {
+            return Ok(choice);
         }
         let root = self.root_of(decision);
         let choice = match self.reply_after(root, decision, &history, played)? {
@@ -141,6 +168,17 @@ impl<'a> Solver<'a> {
         } else {
             Ok(choice.to_f64().into())
         }
+    }
+
+    /// What is `played` at a decision, if the moves that it has seen are those of that path.
+    fn planned(&self, played: &[Option<Real>], decision: usize, seen: &[Real]) -> Option<Real> {
+        let mut earlier = self.game.decisions[decision].numbers_seen().zip(seen);
+        let is_on_path = earlier.all(|(own, value)| {
+            played[own]
+                .as_ref()
+                .is_some_and(|planned| planned.compare(value).is_eq())
+        });
+        played[decision].clone().filter(|_| is_on_path)
     }
 
     pub fn doubt(&self) -> Option<Reason> {

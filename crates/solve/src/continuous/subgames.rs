@@ -39,17 +39,32 @@ impl<'a> Solver<'a> {
         let is_independent = stage.is_some_and(|stage| stage.depends_on.is_empty());
         let blank = is_independent.then(|| vec![None; history.len()]);
         let history = blank.as_ref().unwrap_or(history);
-        let outcomes =
+        let mut outcomes =
             stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history))?;
+        if let Some(player) = self.favoured {
+            self.keep_best(&mut outcomes, player)?;
+        }
         if is_independent {
             self.solved.insert(root, outcomes.clone());
         }
         Ok(outcomes)
     }
 
+    /// Keeps the first of those that pay the player most.
+    fn keep_best(&mut self, outcomes: &mut Vec<Outcome>, player: usize) -> Result<()> {
+        while let [.., before, last] = &outcomes[..] {
+            let order = self
+                .scope
+                .compare(&last.payoffs[player], &before.payoffs[player])?;
+            outcomes.remove(outcomes.len() - 1 - usize::from(order.is_gt()));
+        }
+        Ok(())
+    }
+
     fn solve_afresh(&mut self, root: usize, history: &History) -> Result<Vec<Outcome>> {
         let mut stage = self.first_stage(root)?;
-        self.may_mix |= !stage.finite.is_empty() && stage.decisions.len() > 1;
+        let movers = self.game.joint_groups(stage.decisions).len();
+        self.may_mix |= !stage.finite.is_empty() && movers > 1;
 
         // Each profile of the finite moves is tried, with the equilibria of the continuous moves beside it.
         let actions = stage.finite.iter().map(|&own| 0..self.action_count(own));
@@ -66,7 +81,7 @@ impl<'a> Solver<'a> {
         if !stage.is_defined {
             return Ok(vec![Outcome::default()]);
         }
-        if let [mover] = stage.decisions {
+        for mover in stage.decisions.iter().filter(|_| movers == 1) {
             let mut choices = found.iter().map(|outcome| outcome.choices.get(mover));
             self.has_choice |= !choices.all_equal();
         }
@@ -170,9 +185,19 @@ impl<'a> Solver<'a> {
             let player = self.game.decisions[decision].player;
             let taken = action(history, decision);
             let mut changed = history.clone();
+            let mut joint = stage.continuous.clone();
+            let decisions = &self.game.decisions;
+            joint.retain(|&own| decisions[own].is_joint_with(&decisions[decision]));
             for other in (0..self.action_count(decision)).filter(|&other| other != taken) {
                 changed[decision] = Some(Rational::from(other).into());
-                let threats = self.outcomes_after(stage, &changed)?;
+                let threats = match joint[..] {
+                    [] => self.outcomes_after(stage, &changed)?,
+                    _ => self.security_level(Moves {
+                        root: stage.root,
+                        decisions: &joint,
+                        history: &changed,
+                    })?,
+                };
                 if is_undefined(&threats) {
                     continue;
                 }
@@ -288,7 +313,7 @@ impl<'a> Solver<'a> {
 
 impl Outcome {
     /// With one more branch of a chance move.
-    fn plus(&self, probability: &Formula, branch: &Outcome) -> Outcome {
+    pub(super) fn plus(&self, probability: &Formula, branch: &Outcome) -> Outcome {
         let mut sum = self.clone();
         for (total, payoff) in sum.payoffs.iter_mut().zip(&branch.payoffs) {
             *total += &(probability * payoff);
@@ -299,7 +324,7 @@ impl Outcome {
     }
 }
 
-fn require_few(count: usize) -> Result<()> {
+pub(super) fn require_few(count: usize) -> Result<()> {
     if count > MAX_PROFILES {
         return Err(Error::Limit(format!(
             "the finite moves of this game combine in more than {MAX_PROFILES} ways, which is the limit"

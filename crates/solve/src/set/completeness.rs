@@ -90,6 +90,8 @@ pub enum Reason {
     TiedReplies,
     /// Only the ends of a range of equally good moves are listed.
     TiedMoves,
+    /// Several joint moves have infinitely many best values, and one stands for each payoff that was met.
+    TiedChoices,
     /// A best move was searched for, since the replies to it have no formula.
     RepliesWithoutFormula,
     /// Several move at once, and not every piece of the later replies was tried.

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::knowledge::{Knowledge, Observations};
 use super::{Interval, USE_A_GRID, Unfolder};
 use crate::bail;
@@ -21,6 +23,8 @@ pub(super) struct SetKey {
     is_type: bool,
     /// With the continuous values left blank.
     seen: Vec<Option<Label>>,
+    /// Its place among the moves that its player makes at once.
+    rank: usize,
 }
 
 /// Whether some test has one sign in the first list and another in the second.
@@ -71,6 +75,10 @@ impl Unfolder<'_> {
         let (slot, indexes) = match &one.target {
             Target::Variable(slot, indexes) => (slot, indexes),
             Target::Types => return format!("type({})", self.interpreter.players()[player]),
+            Target::Joint(parts) => {
+                let mut names = parts.iter().map(|part| self.name(part, player));
+                return format!("({})", names.join(", "));
+            }
             _ => return "the move".into(),
         };
         let name = self
@@ -85,7 +93,14 @@ impl Unfolder<'_> {
             .fold(name.to_string(), |name, index| format!("{name}[{index}]"))
     }
 
-    pub(super) fn decision(&mut self, one: &Move, knowledge: &Knowledge) -> SourceResult<usize> {
+    /// That of the move at this place among `moves`, which are made at once.
+    pub(super) fn decision(
+        &mut self,
+        moves: &[Move],
+        place: usize,
+        knowledge: &Knowledge,
+    ) -> SourceResult<usize> {
+        let one = &moves[place];
         if one.infoset.is_some() {
             bail!(
                 "`at infoset` does not go with continuous moves; say who sees what with `seen by`"
@@ -109,10 +124,12 @@ impl Unfolder<'_> {
             Seen::Label(label) => Some(label.clone()),
             Seen::Number(_) => None,
         });
+        let is_own = |other: &&Move| one.player.is_some() && other.player == one.player;
         let key = SetKey {
             player,
             is_type: one.player.is_none(),
             seen: labels.collect(),
+            rank: moves[..place].iter().filter(is_own).count(),
         };
         let mut conditions = knowledge.branchings.clone();
         conditions.retain(|(test, _)| test.variables().into_iter().all(|k| own.has_seen(k)));
@@ -138,7 +155,9 @@ impl Unfolder<'_> {
                 "{who} sees a continuous move without knowing all that its mover knew, which takes beliefs"
             ));
             return Err(error.help("with a grid of actions such as `0..4`, `pbe` solves it"));
-        } else if self.decisions[decision].range != range {
+        } else if self.decisions[decision].range != range
+            || self.joint_count(decision) != moves.iter().filter(is_own).count().max(1)
+        {
             bail!("two places look the same to {who}, but offer different actions");
         } else {
             let known = &mut self.decisions[decision].observed;
@@ -147,5 +166,14 @@ impl Unfolder<'_> {
             ));
         }
         Ok(decision)
+    }
+
+    /// How many moves its player made at once where a decision was first met. Those are numbered in a row.
+    fn joint_count(&self, decision: usize) -> usize {
+        let own = &self.decisions[decision];
+        let is_joint = |other: &&Decision| own.is_joint_with(other);
+        let before = self.decisions[..decision].iter().rev().take_while(is_joint);
+        let after = self.decisions[decision + 1..].iter().take_while(is_joint);
+        before.count() + 1 + after.count()
     }
 }

@@ -261,7 +261,8 @@ impl Unfolder<'_> {
         moves: &[Move],
         made: &mut Vec<Made>,
     ) -> SourceResult<usize> {
-        let Some(one) = moves.get(made.len()) else {
+        let turn = made.len();
+        let Some(one) = moves.get(turn) else {
             return self.make(play.clone(), knowledge.clone(), moves, made);
         };
         self.require_room(one.span)?;
@@ -288,7 +289,7 @@ impl Unfolder<'_> {
         }
 
         // A continuous move has one child, in which its value is a variable.
-        let decision = self.decision(one, knowledge).at(one.span)?;
+        let decision = self.decision(moves, turn, knowledge).at(one.span)?;
         let values: Vec<Value> = match self.decisions[decision].actions() {
             Some(actions) => actions.iter().map(Value::from).collect(),
             None => {

@@ -1,0 +1,344 @@
+//! Several continuous moves that one player makes at once, or in a row, chosen together.
+//!
+//! Each regime of what follows is a program: the mover's payoff, under the regime's conditions. Its peak is secured if moves
+//! as near as one likes leave nobody indifferent. Where that settles nothing, the moves are cut into stretches one inside
+//! another, and past a limit on that the best is searched for.
+
+use itertools::Itertools;
+
+use super::cells::Moves;
+use super::leader::BestMoves;
+use super::maximum::{Maximum, Peak, Program, Ties, maximum};
+use super::regimes::Regime;
+use super::scope::too_curved;
+use super::solver::{Outcome, Solver, Sought, substitute};
+use crate::set::Reason;
+use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
+use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::{Error, Real, Result};
+
+/// The most comparisons that nested stretches may take: on a first try, in the place of the programs, and where earlier
+/// moves are formulas.
+const FIRST_TRY: usize = 3_000;
+const LAST_TRY: usize = 30_000;
+const IN_FORMULAS: usize = 200_000;
+
+/// The continuous moves of one player from the start of a subgame on, with nothing between them.
+pub(super) struct Run {
+    /// The start of the last of their stages.
+    pub root: usize,
+    pub decisions: Vec<usize>,
+}
+
+impl Run {
+    /// It has no moves unless the first stage is one player's alone.
+    pub fn new(game: &Continuous, root: usize) -> Run {
+        let mut run = Run {
+            root,
+            decisions: Vec::new(),
+        };
+        let mut node = root;
+        loop {
+            if let Some(stage) = &game.stages[node] {
+                let mut moves = stage.decisions.iter().map(|&own| &game.decisions[own]);
+                let players = run.decisions.iter().chain(&stage.decisions);
+                if game.joint_groups(&stage.decisions).len() != 1
+                    || !moves.all(|own| own.interval().is_some())
+                    || !players.map(|&own| game.decisions[own].player).all_equal()
+                {
+                    return run;
+                }
+                run.root = node;
+                run.decisions.extend(&stage.decisions);
+            }
+            match &game.nodes[node] {
+                Node::Move(_, children) if children.len() == 1 => node = children[0],
+                _ => return run,
+            }
+        }
+    }
+}
+
+/// What the programs of some regimes show.
+pub(super) struct Solved {
+    pub best: BestMoves,
+    /// Why outcomes may be missing.
+    pub doubt: Option<Reason>,
+    /// The security level is known, and so is whether any move reaches it.
+    pub is_proved: bool,
+}
+
+/// For an error after which another method may do better.
+pub(super) fn unless_too_hard<T>(found: Result<T>) -> Result<Option<T>> {
+    match found {
+        Err(Error::Limit(_)) => Ok(None),
+        Err(error) if error == too_curved() => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+impl Solver<'_> {
+    /// For moves that are joint. If their player then goes on moving, those moves are chosen with them.
+    pub(super) fn lead(&mut self, moves: Moves) -> Result<BestMoves> {
+        let run = Run::new(self.game, moves.root);
+        let all = match run.decisions.starts_with(moves.decisions) {
+            true => Moves {
+                root: run.root,
+                decisions: &run.decisions,
+                ..moves
+            },
+            false => moves,
+        };
+        if all.decisions.len() == 1 {
+            return self.lead_alone(moves);
+        }
+        if !self.follows_numbers(all) {
+            return self
+                .try_stretches(moves, IN_FORMULAS)?
+                .ok_or_else(too_curved);
+        }
+
+        // After a test, a later move in the row may have no best value, and then nothing is subgame perfect.
+        if all.root != moves.root
+            && self.game.has_tests()
+            && let Some(best) = self.try_stretches(moves, FIRST_TRY)?
+        {
+            return Ok(best);
+        }
+
+        let regimes = self.regimes(all);
+        let solved = match &regimes {
+            Ok(regimes) if self.sought == Sought::Any => {
+                self.solve_regimes(all, regimes, Ties::One)?
+            }
+            Ok(regimes) => self.solve_regimes(all, regimes, Ties::All)?,
+            Err(_) => None,
+        };
+        if !solved.as_ref().is_some_and(|own| own.is_proved)
+            && let Some(best) = self.try_stretches(moves, LAST_TRY)?
+        {
+            return Ok(best);
+        }
+        match (solved, regimes) {
+            (Some(solved), _) if solved.is_proved || !solved.best.outcomes.is_empty() => {
+                Ok(self.accept(all, solved))
+            }
+            (_, Ok(regimes)) => self.lead_by_barriers(all, &regimes),
+            (_, Err(error)) if error == too_curved() && all.decisions.len() == 2 => {
+                self.lead_alone(moves)
+            }
+            (_, Err(error)) => Err(error),
+        }
+    }
+
+    /// Nothing for a lone move, or for moves whose regimes are not in polynomials of them.
+    pub(super) fn by_programs(&mut self, moves: Moves, ties: Ties) -> Result<Option<Solved>> {
+        if moves.decisions.len() == 1 || !self.follows_numbers(moves) {
+            return Ok(None);
+        }
+        match unless_too_hard(self.regimes(moves))? {
+            Some(regimes) => self.solve_regimes(moves, &regimes, ties),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether no trial value and no parameter enters what came before these moves.
+    pub(super) fn follows_numbers(&self, moves: Moves) -> bool {
+        let stage = self.game.stages[moves.root].as_ref();
+        let mut others = moves.history.iter().enumerate();
+        let is_number =
+            |choice: &Formula| self.scope.free.is_empty() || choice.as_constant().is_some();
+        stage.is_some_and(|stage| !stage.depends_on.contains(&PARAMETER))
+            && others.all(|(decision, choice)| {
+                moves.decisions.contains(&decision) || choice.as_ref().is_none_or(is_number)
+            })
+    }
+
+    /// Nothing past so many comparisons, or if the stretches have no formulas.
+    fn try_stretches(&mut self, moves: Moves, most: usize) -> Result<Option<BestMoves>> {
+        let before = (
+            self.doubt.clone(),
+            self.has_continuum,
+            self.has_slack,
+            self.has_searched,
+        );
+        let found = unless_too_hard(self.within(most, |solver| solver.lead_by_stretches(moves)))?;
+        if found.is_none() {
+            (
+                self.doubt,
+                self.has_continuum,
+                self.has_slack,
+                self.has_searched,
+            ) = before;
+        }
+        Ok(found)
+    }
+
+    /// Notes what is in doubt.
+    pub(super) fn accept(&mut self, moves: Moves, solved: Solved) -> BestMoves {
+        let Solved { best, doubt, .. } = solved;
+        let stage = self.game.stages[moves.root].as_ref();
+        self.has_ties |= stage.is_some_and(|stage| !stage.is_last);
+        self.has_choice |= best.outcomes.len() > 1;
+        self.has_continuum |= matches!(doubt, Some(Reason::TiedChoices | Reason::TiedReplies));
+        self.doubt = doubt.or(self.doubt.take());
+        best
+    }
+
+    /// Nothing unless the regimes are in polynomials of the moves.
+    pub(super) fn solve_regimes(
+        &mut self,
+        moves: Moves,
+        regimes: &[Regime],
+        ties: Ties,
+    ) -> Result<Option<Solved>> {
+        let player = self.game.decisions[moves.decisions[0]].player;
+        let programs = regimes.iter().map(|regime| program(moves, regime, player));
+        let Some(programs) = programs.collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let control = self.scope.control;
+        let mut secures = |peak: &Peak| {
+            let is_alone = !regimes[peak.program].is_tied;
+            Ok(
+                (is_alone && programs[peak.program].is_approached(peak, control)?)
+                    || self.is_sure_of(moves, peak)?,
+            )
+        };
+        let found = maximum(
+            &programs,
+            moves.decisions.len(),
+            ties,
+            &mut secures,
+            control,
+        )?;
+        let may_hide_a_best = ties == Ties::All && found.may_have_others;
+        let mut solved = self.outcomes_of_maximum(moves, regimes, found)?;
+        solved.is_proved &= !(may_hide_a_best && solved.best.outcomes.is_empty());
+        Ok(Some(solved))
+    }
+
+    /// Whether the worst that may follow the moves of a peak pays its value.
+    fn is_sure_of(&mut self, moves: Moves, peak: &Peak) -> Result<bool> {
+        let Some(values) = peak.point.as_rational().filter(|_| peak.is_attained) else {
+            return Ok(false);
+        };
+        let history = moves.at(&Vec::from_iter(values.into_iter().map(Formula::from)));
+        let player = self.game.decisions[moves.decisions[0]].player;
+        let outcomes = self.onward(moves.root, moves.root, &history)?;
+        let Some(worst) = self.worst(&outcomes, player)? else {
+            return Ok(false);
+        };
+        match worst.payoffs.get(player) {
+            Some(least) => Ok(self.scope.real(least)?.compare(&peak.value).is_ge()),
+            None => Ok(false),
+        }
+    }
+
+    fn outcomes_of_maximum(
+        &mut self,
+        moves: Moves,
+        regimes: &[Regime],
+        found: Maximum,
+    ) -> Result<Solved> {
+        let Some(top) = found.peaks.first().map(|peak| peak.value.clone()) else {
+            return Ok(Solved {
+                best: BestMoves::undefined(),
+                doubt: None,
+                is_proved: !found.may_be_higher,
+            });
+        };
+
+        // Whatever the mover can secure, an outcome that pays the most is part of an equilibrium.
+        let mut outcomes: Vec<(Outcome, &Peak)> = Vec::new();
+        for peak in found.peaks.iter().filter(|peak| peak.is_attained) {
+            self.scope.has_rounded |= !peak.value.is_exact();
+            if peak.value.compare(&top).is_lt() {
+                break;
+            }
+            let outcome = self.outcome_at(moves, &regimes[peak.program].outcome, peak)?;
+            let is_known = outcomes.iter().any(|(known, _)| {
+                known.payoffs == outcome.payoffs
+                    && (found.has_continuum || known.choices == outcome.choices)
+            });
+            outcomes.extend((!is_known).then_some((outcome, peak)));
+        }
+        let mut listed = Vec::new();
+        for (outcome, peak) in outcomes {
+            let threats = Outcome {
+                choices: regimes[peak.program].threats.clone(),
+                ..Outcome::default()
+            };
+            let mut choices = self.outcome_at(moves, &threats, peak)?.choices;
+            choices.extend(outcome.choices);
+            listed.push(Outcome { choices, ..outcome });
+        }
+
+        let is_secured = found.level.is_some_and(|level| level.compare(&top).is_eq());
+        let doubt = match () {
+            _ if found.may_be_higher => Some(Reason::UnsolvedEquations),
+            _ if !is_secured => Some(Reason::TiedReplies),
+            _ if found.has_continuum && !listed.is_empty() => Some(Reason::TiedChoices),
+            _ => found.may_have_others.then_some(Reason::UnsolvedEquations),
+        };
+        Ok(Solved {
+            best: BestMoves {
+                outcomes: listed,
+                security_level: Some(self.scope.constant(top)),
+            },
+            doubt,
+            is_proved: is_secured && !found.may_be_higher,
+        })
+    }
+
+    /// With the moves of a peak in the place of their variables.
+    fn outcome_at(&mut self, moves: Moves, outcome: &Outcome, peak: &Peak) -> Result<Outcome> {
+        let values = peak
+            .coordinates
+            .iter()
+            .map(|own| self.scope.constant(own.clone()));
+        let history = moves.at(&values.collect::<Vec<_>>());
+        let mut there = outcome.clone();
+        for formula in there.payoffs.iter_mut().chain(there.choices.values_mut()) {
+            // A polynomial stays exact, however many of the moves are irrational.
+            *formula = match in_moves(moves, formula) {
+                Some(polynomial) => {
+                    let values: Vec<Real> = peak
+                        .point
+                        .image(&[polynomial])
+                        .coordinates(self.scope.control)?;
+                    self.scope.constant(values[0].clone())
+                }
+                None => substitute(formula, &history)?,
+            };
+        }
+        Ok(there)
+    }
+}
+
+/// With the moves numbered from 0, if it is a polynomial in them alone.
+fn in_moves(moves: Moves, formula: &Formula) -> Option<Multivariate> {
+    let place = |own: usize| {
+        moves
+            .decisions
+            .iter()
+            .position(|&decision| variable(decision) == own)
+    };
+    let polynomial = formula.as_multivariate()?;
+    let is_closed = polynomial
+        .variables()
+        .into_iter()
+        .all(|own| place(own).is_some());
+    is_closed.then(|| polynomial.renamed(&|own| place(own).unwrap_or(own)))
+}
+
+fn program(moves: Moves, regime: &Regime, player: usize) -> Option<Program> {
+    let mut conditions = Vec::new();
+    for (side, sense) in &regime.conditions {
+        conditions.push((in_moves(moves, side)?, *sense));
+    }
+    Some(Program {
+        objective: in_moves(moves, &regime.outcome.payoffs[player])?,
+        conditions,
+    })
+}
