@@ -24,6 +24,7 @@ mod plans;
 mod quadratic;
 mod regimes;
 mod replies;
+mod roots;
 mod scope;
 mod search;
 mod simultaneous;
