@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::cells::Moves;
+use super::joint::unless_too_hard;
 use super::piecewise::Point;
 use super::solver::{History, Solver, action, extended, substitute, substitute_all};
 use crate::set::Reason;
@@ -13,6 +14,8 @@ use selten_verify::continuous::nearby;
 
 /// A gain below this share of the payoff is put down to rounding.
 const ROUNDING: f64 = 1e-9;
+/// The most comparisons that the joint deviations from one irrational profile may take.
+const MAX_COMPARISONS: usize = 5_000;
 
 impl Solver<'_> {
     /// By player, in a stage that nobody replies to. Nothing if they are undefined.
@@ -30,8 +33,12 @@ impl Solver<'_> {
             .transpose()
     }
 
-    /// Whether the moves are best responses to each other, in a stage that nobody replies to.
+    /// Whether the moves are best responses to each other.
     pub(super) fn is_equilibrium(&mut self, moves: Moves, values: &[Formula]) -> Result<bool> {
+        let stage = self.game.stages[moves.root].as_ref();
+        if stage.is_some_and(|stage| !stage.is_last) {
+            return Ok(!self.proved(moves, values)?.is_empty());
+        }
         let history = moves.at(values);
         let Some(payoffs) = self.payoffs_at(moves.root, &history)? else {
             return Ok(false);
@@ -54,7 +61,7 @@ impl Solver<'_> {
         Ok(true)
     }
 
-    /// The same up to rounding, for rational values that stand for others.
+    /// The same up to rounding, in a stage that nobody replies to, for rational values that stand for others.
     pub(super) fn is_nearly_equilibrium(
         &mut self,
         moves: Moves,
@@ -99,15 +106,21 @@ impl Solver<'_> {
         moves: Moves,
         points: &mut Vec<Point>,
     ) -> Result<()> {
-        let mut groups = self.game.joint_groups(moves.decisions);
-        groups.retain(|group| group.len() > 1);
+        if self.game.joint_groups(moves.decisions).len() == moves.decisions.len() {
+            return Ok(());
+        }
         for (values, payoffs) in std::mem::take(points) {
-            let is_rational = values.iter().all(|own| own.as_constant().is_some());
-            let is_kept = is_rational || groups.is_empty() || {
-                self.doubt = Some(Reason::ComparedInFloats);
-                let near = self.scope.reals(&values)?;
-                let near = Vec::from_iter(near.iter().map(|own| Formula::from(nearby(own))));
-                self.is_nearly_equilibrium(moves, &near)?
+            let verdict = self.within(MAX_COMPARISONS, |solver| {
+                solver.is_equilibrium(moves, &values)
+            });
+            let is_kept = match unless_too_hard(verdict)? {
+                Some(verdict) => verdict,
+                None => {
+                    self.doubt = Some(Reason::ComparedInFloats);
+                    let near = self.scope.reals(&values)?;
+                    let near = Vec::from_iter(near.iter().map(|own| Formula::from(nearby(own))));
+                    self.is_nearly_equilibrium(moves, &near)?
+                }
             };
             points.extend(is_kept.then_some((values, payoffs)));
         }

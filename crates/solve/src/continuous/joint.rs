@@ -8,14 +8,14 @@ use itertools::Itertools;
 
 use super::cells::Moves;
 use super::leader::BestMoves;
-use super::maximum::{Maximum, Peak, Program, Ties, maximum};
+use super::maximum::{Maximum, Peak, Program, Sense, Ties, maximum};
 use super::regimes::Regime;
 use super::scope::too_curved;
 use super::solver::{Outcome, Solver, Sought, substitute};
 use crate::set::Reason;
 use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
-use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Error, Real, Result};
+use selten_math::polynomial::{Formula, Lifting};
+use selten_math::{Error, Result};
 
 /// The most comparisons that nested stretches may take: on a first try, in the place of the programs, and where earlier
 /// moves are formulas.
@@ -185,7 +185,7 @@ impl Solver<'_> {
         best
     }
 
-    /// Nothing unless the regimes are in polynomials of the moves.
+    /// Nothing unless the regimes are in polynomials of the moves, and roots of those.
     pub(super) fn solve_regimes(
         &mut self,
         moves: Moves,
@@ -205,13 +205,7 @@ impl Solver<'_> {
                     || self.is_sure_of(moves, peak)?,
             )
         };
-        let found = maximum(
-            &programs,
-            moves.decisions.len(),
-            ties,
-            &mut secures,
-            control,
-        )?;
+        let found = maximum(&programs, ties, &mut secures, control)?;
         let may_hide_a_best = ties == Ties::All && found.may_have_others;
         let mut solved = self.outcomes_of_maximum(moves, regimes, found)?;
         solved.is_proved &= !(may_hide_a_best && solved.best.outcomes.is_empty());
@@ -301,13 +295,12 @@ impl Solver<'_> {
         let mut there = outcome.clone();
         for formula in there.payoffs.iter_mut().chain(there.choices.values_mut()) {
             // A polynomial stays exact, however many of the moves are irrational.
-            *formula = match in_moves(moves, formula) {
+            let renamed = in_moves(moves, formula);
+            *formula = match renamed.as_ref().and_then(Formula::as_multivariate) {
                 Some(polynomial) => {
-                    let values: Vec<Real> = peak
-                        .point
-                        .image(&[polynomial])
-                        .coordinates(self.scope.control)?;
-                    self.scope.constant(values[0].clone())
+                    let value = peak.point.image(std::slice::from_ref(polynomial));
+                    let value = value.coordinates(self.scope.control)?.remove(0);
+                    self.scope.constant(value)
                 }
                 None => substitute(formula, &history)?,
             };
@@ -316,29 +309,33 @@ impl Solver<'_> {
     }
 }
 
-/// With the moves numbered from 0, if it is a polynomial in them alone.
-fn in_moves(moves: Moves, formula: &Formula) -> Option<Multivariate> {
+/// With the moves numbered from 0, if it depends on nothing else.
+fn in_moves(moves: Moves, formula: &Formula) -> Option<Formula> {
     let place = |own: usize| {
         moves
             .decisions
             .iter()
             .position(|&decision| variable(decision) == own)
     };
-    let polynomial = formula.as_multivariate()?;
-    let is_closed = polynomial
-        .variables()
-        .into_iter()
-        .all(|own| place(own).is_some());
-    is_closed.then(|| polynomial.renamed(&|own| place(own).unwrap_or(own)))
+    let mut variables = formula.variables().into_iter();
+    let is_closed = variables.all(|own| place(own).is_some());
+    is_closed.then(|| formula.renamed(&|own| place(own).unwrap_or(own)))
 }
 
+/// Each root is one more variable. So a wage whose root is its utility is chosen as that utility.
 fn program(moves: Moves, regime: &Regime, player: usize) -> Option<Program> {
+    let mut lifting = Lifting::new(moves.decisions.len());
+    let objective = lifting.lift(&in_moves(moves, &regime.outcome.payoffs[player])?)?;
     let mut conditions = Vec::new();
     for (side, sense) in &regime.conditions {
-        conditions.push((in_moves(moves, side)?, *sense));
+        conditions.push((lifting.lift(&in_moves(moves, side)?)?, *sense));
+    }
+    for (root, equation) in lifting.definitions() {
+        conditions.extend([(root, Sense::Nonnegative), (equation, Sense::Zero)]);
     }
     Some(Program {
-        objective: in_moves(moves, &regime.outcome.payoffs[player])?,
+        variables: lifting.variables(),
+        objective,
         conditions,
     })
 }

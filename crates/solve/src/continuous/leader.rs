@@ -61,6 +61,8 @@ struct Piece {
     direction: Ordering,
     /// Other outcomes may follow too.
     is_tied: bool,
+    /// Where the mover's payoff is flat: that of the player whom ties favour, and the sign of its slope.
+    favoured: Option<(Formula, Ordering)>,
 }
 
 struct Segment {
@@ -68,6 +70,8 @@ struct Segment {
     /// Those of the mover's payoff at the ends. Nothing where it falls without bound, or is undefined.
     limits: [Option<Formula>; 2],
     direction: Ordering,
+    /// If it is flat: the least upper bound of the payoff of the player whom ties favour.
+    most_favoured: Option<Formula>,
 }
 
 /// All that the move can lead to.
@@ -106,7 +110,10 @@ impl Solver<'_> {
         let level = match self.by_programs(moves, Ties::One)? {
             Some(solved) if solved.is_proved => solved.best.security_level,
             _ => match self.survey(self.leader(moves, true))? {
-                Some(survey) => self.greatest(&survey.secured)?,
+                Some(survey) => {
+                    self.has_ties |= survey.has_ties;
+                    self.greatest(&survey.secured)?
+                }
                 None => return Ok(Vec::new()),
             },
         };
@@ -157,14 +164,13 @@ impl Solver<'_> {
             if let Some(payoff) = &segment.limits[0]
                 && self.scope.compare(payoff, &level)?.is_ge()
             {
-                self.doubt = Some(Reason::TiedMoves);
-                self.has_continuum = true;
-                if outcomes.is_empty() {
-                    outcomes.extend(
-                        self.outcomes_of(leader, segment.ends.middle())?
-                            .into_iter()
-                            .find(is_played),
-                    );
+                if outcomes.is_empty() || self.favoured.is_some() {
+                    let inside = self.outcomes_of(leader, segment.ends.middle())?;
+                    outcomes.extend(inside.into_iter().find(is_played));
+                }
+                if !self.has_most_favoured(segment, &outcomes)? {
+                    self.doubt = Some(Reason::TiedMoves);
+                    self.has_continuum = true;
                 }
             }
         }
@@ -172,6 +178,19 @@ impl Solver<'_> {
             outcomes,
             security_level: Some(level),
         })
+    }
+
+    /// Whether ties favour a player, who gets no more in a flat segment than in one of these outcomes.
+    fn has_most_favoured(&mut self, segment: &Segment, outcomes: &[Outcome]) -> Result<bool> {
+        let Some((player, most)) = self.favoured.zip(segment.most_favoured.as_ref()) else {
+            return Ok(false);
+        };
+        for outcome in outcomes {
+            if self.scope.compare(&outcome.payoffs[player], most)?.is_ge() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Nothing if after some move there is no pure equilibrium, or if the payoff has no bound.
@@ -290,6 +309,7 @@ impl Solver<'_> {
                 ends: stretch.ends,
                 limits: [None, None],
                 direction: Ordering::Equal,
+                most_favoured: None,
             };
             match stretch.found {
                 Sequel::NoEquilibrium => return Ok(None),
@@ -298,7 +318,12 @@ impl Solver<'_> {
                     payoff,
                     direction,
                     is_tied,
+                    favoured,
                 }) => {
+                    if let Some((payoff, direction)) = favoured {
+                        let [low, high] = self.limits(&payoff, own, &segment.ends, direction)?;
+                        segment.most_favoured = if direction.is_gt() { high } else { low };
+                    }
                     if is_tied {
                         self.doubt = Some(Reason::TiedReplies);
                         self.has_continuum = true;
@@ -326,8 +351,18 @@ impl Solver<'_> {
             return Ok(Sequel::NoEquilibrium);
         };
         let payoff = first.payoffs[leader.player].clone();
+        let direction = self.scope.sign(&payoff.derivative(own))?;
+        let mut favoured = None;
+        if let Some(player) = self
+            .favoured
+            .filter(|_| direction.is_eq() && is_played(first))
+        {
+            let payoff = &first.payoffs[player];
+            favoured = Some((payoff.clone(), self.scope.sign(&payoff.derivative(own))?));
+        }
         Ok(Sequel::Paying(Piece {
-            direction: self.scope.sign(&payoff.derivative(own))?,
+            direction,
+            favoured,
             payoff,
             is_tied: outcomes.len() > 1,
         }))

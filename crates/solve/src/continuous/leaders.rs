@@ -1,13 +1,21 @@
 //! Several continuous moves at once that others reply to.
 //!
-//! Each piece of the replies suggests equilibria, as if it held everywhere, and each of those is then proved against the
-//! true replies. The pieces are met by starting from a few points, and going to what the piece there suggests.
-//! Where their borders have formulas, all the others are then listed too.
+//! In each regime of the replies, and on each border, the first-order conditions leave a few families of moves, whose
+//! members are proved against the true replies. Where that has no formulas, each piece of the replies suggests
+//! equilibria as if it held everywhere. The pieces are then met by starting from a few points, and going to what the piece
+//! there suggests.
+
+use std::cmp::Ordering;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::cells::Moves;
+use super::borders::Part;
+use super::cells::{Cell, Moves};
+use super::joint::unless_too_hard;
+use super::maximum::Sense;
+use super::regimes::Regime;
+use super::scope::too_curved;
 use super::solver::{Outcome, Solver, is_undefined, substitute};
 use super::stretches::Ends;
 use crate::set::Reason;
@@ -22,6 +30,9 @@ const MAX_CORNER_MOVES: usize = 6;
 
 /// The most comparisons that listing the pieces may take.
 const MAX_COMPARISONS: usize = 20_000;
+/// The most that trying all the regimes may take, and the most parts of those.
+const MAX_EXACT_COMPARISONS: usize = 100_000;
+const MAX_PARTS: usize = 500;
 
 struct Leaders<'a> {
     moves: Moves<'a>,
@@ -51,6 +62,16 @@ impl Solver<'_> {
                 return Ok(leaders.found);
             }
         }
+        self.may_mix = true;
+        if self.scope.free.is_empty() && self.doubt.is_none() && !self.keeps_plans {
+            let all = self.within(MAX_EXACT_COMPARISONS, |solver| solver.in_each_regime(moves));
+            match unless_too_hard(all)? {
+                Some(all) if self.doubt.is_none() || all.len() >= leaders.found.len() => {
+                    return Ok(all);
+                }
+                _ => {}
+            }
+        }
         if self.scope.free.is_empty() {
             for payoffs in self.all_pieces(moves)? {
                 self.try_piece(&mut leaders, &payoffs)?;
@@ -58,6 +79,82 @@ impl Solver<'_> {
         }
         self.doubt = Some(Reason::UntriedReplies);
         Ok(leaders.found)
+    }
+
+    /// All the equilibrium outcomes, unless a doubt is noted.
+    fn in_each_regime(&mut self, moves: Moves) -> Result<Vec<Outcome>> {
+        let mut parts = Vec::new();
+        for regime in self.ranges_and_regimes(moves)?.1 {
+            self.add_parts(moves, &regime, &mut parts)?;
+        }
+        let mut points = IndexSet::new();
+        for part in parts {
+            for family in self.families_of(moves, part)? {
+                if !family.zero.is_empty() {
+                    points.extend(self.members(moves, &family)?);
+                    continue;
+                }
+                for cell in self.equilibria_among(moves, &family)? {
+                    points.extend(self.samples(cell));
+                }
+            }
+        }
+        let mut outcomes = Vec::new();
+        for values in points {
+            outcomes.extend(self.proved(moves, &values)?);
+        }
+        Ok(outcomes)
+    }
+
+    /// Each weak condition of a regime binds or does not. Where replies tie, a small step may be punished, so no
+    /// first-order condition need hold.
+    fn add_parts(&mut self, moves: Moves, regime: &Regime, parts: &mut Vec<Part>) -> Result<()> {
+        let signs = |(_, sense): &(Formula, Sense)| match sense {
+            Sense::Zero => vec![Ordering::Equal],
+            Sense::Positive => vec![Ordering::Greater],
+            Sense::Nonnegative | Sense::Preferred => vec![Ordering::Greater, Ordering::Equal],
+        };
+        for signs in regime
+            .conditions
+            .iter()
+            .map(signs)
+            .multi_cartesian_product()
+        {
+            let conditions = || regime.conditions.iter().zip(signs.iter().copied());
+            let mut unknowns = self.unknowns(moves, &regime.outcome.payoffs)?;
+            if regime.is_tied
+                || conditions().any(|(own, sign)| own.1 == Sense::Preferred && sign.is_eq())
+            {
+                for unknown in &mut unknowns {
+                    unknown.marginal = Rational::ZERO.into();
+                }
+            }
+            let signs = conditions()
+                .map(|(own, sign)| (own.0.clone(), sign))
+                .collect();
+            parts.push(Part { unknowns, signs });
+            if parts.len() > MAX_PARTS {
+                return Err(too_curved());
+            }
+        }
+        Ok(())
+    }
+
+    /// A point itself, or the corners and the middle of a continuum.
+    fn samples(&mut self, cell: Cell) -> Vec<Vec<Formula>> {
+        let Some(span) = cell.spans.first() else {
+            return vec![cell.values];
+        };
+        self.doubt = Some(Reason::EarlyContinuum);
+        self.has_continuum = true;
+        let ends = Ends {
+            low: span.low.clone(),
+            high: span.high.clone(),
+        };
+        let spare = self.spare(span.decision);
+        let places = [ends.middle(), ends.low].into_iter().chain(ends.high);
+        let slices = places.filter_map(|place| cell.slice(spare, &place));
+        slices.flat_map(|slice| self.samples(slice)).collect()
     }
 
     /// The payoffs in each piece of the replies that has an inside. There are none if the pieces cannot be listed.
@@ -208,7 +305,7 @@ impl Solver<'_> {
     }
 
     /// The outcomes of these moves that no mover can improve on.
-    fn proved(&mut self, moves: Moves, values: &[Formula]) -> Result<Vec<Outcome>> {
+    pub(super) fn proved(&mut self, moves: Moves, values: &[Formula]) -> Result<Vec<Outcome>> {
         let Moves {
             root, decisions, ..
         } = moves;
@@ -224,7 +321,13 @@ impl Solver<'_> {
                 decisions: &group,
                 history,
             };
-            let Some(level) = self.lead(own)?.security_level else {
+            let level = match self.security_level(own) {
+                Err(error) if error == too_curved() && self.scope.free.is_empty() => {
+                    self.lead(own)?.security_level
+                }
+                level => level?.pop().and_then(|mut level| level.payoffs.pop()),
+            };
+            let Some(level) = level else {
                 return Ok(Vec::new());
             };
             for outcome in std::mem::take(&mut outcomes) {

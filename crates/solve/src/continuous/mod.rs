@@ -3,6 +3,7 @@
 //! Nothing here uses a grid, and nothing knows of the language.
 
 mod barriers;
+mod borders;
 mod cells;
 mod commitment;
 mod continua;

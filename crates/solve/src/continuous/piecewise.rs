@@ -6,6 +6,7 @@
 
 use std::cmp::Ordering;
 
+use super::borders::Part;
 use super::cells::{Cell, Moves, passing};
 use super::families::{Family, families};
 
@@ -14,7 +15,7 @@ use super::solver::{Outcome, Solver, action, substitute, substitute_all};
 use crate::set::Reason;
 use selten_game::continuous::{Piece, variable};
 use selten_math::polynomial::Formula;
-use selten_math::{Error, Rational, Result};
+use selten_math::{Error, Result};
 
 /// The most comparisons that the exact search of one stage may take.
 const MAX_COMPARISONS: usize = 500_000;
@@ -115,19 +116,20 @@ impl Solver<'_> {
         }
 
         let payoffs = substitute_all(&self.game.payoffs(&piece.leaves), &open)?;
-        let mut unknowns = self.unknowns(moves, &payoffs)?;
-        for (test, _) in signs.iter().filter(|(_, sign)| *sign == Ordering::Equal) {
-            for pinned in test.variables() {
-                if let Some(unknown) = unknowns.iter_mut().find(|own| own.variable == pinned) {
-                    unknown.marginal = Rational::ZERO.into();
-                }
-            }
+        let unknowns = self.unknowns(moves, &payoffs)?;
+        self.families_of(moves, Part { unknowns, signs }).map(Some)
+    }
+
+    pub(super) fn families_of(&mut self, moves: Moves, piece: Part) -> Result<Vec<Family>> {
+        let mut found = Vec::new();
+        for Part { unknowns, signs } in self.parts_of_piece(moves, piece) {
+            found.extend(families(&mut self.scope, &unknowns, &signs)?);
         }
-        families(&mut self.scope, &unknowns, &signs).map(Some)
+        Ok(found)
     }
 
     /// By sweeping the family's free actions.
-    fn equilibria_among(&mut self, moves: Moves, family: &Family) -> Result<Vec<Cell>> {
+    pub(super) fn equilibria_among(&mut self, moves: Moves, family: &Family) -> Result<Vec<Cell>> {
         let count = self.game.decisions.len();
         let spare = |k: usize| {
             if family.free.contains(&k) {

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::cells::{Cell, Moves};
-use super::maximum::{Program, Sense};
+use super::maximum::{Sense, system_of};
 use super::replies::matters_to;
 use super::scope::too_curved;
 use super::solver::{Outcome, Solver, action, substitute, substitute_all};
 use crate::set::Span;
 use selten_game::continuous::{Node, branch, variable};
-use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Result};
 
 /// The most regimes that are listed.
@@ -78,8 +78,20 @@ struct Open<'a> {
 }
 
 impl Solver<'_> {
-    /// Those in which the payoffs are defined. Their conditions begin with the ranges of the moves.
+    /// Those in which the payoffs are defined. Their conditions include the ranges of the moves.
     pub(super) fn regimes(&mut self, moves: Moves) -> Result<Vec<Regime>> {
+        let (ranges, mut regimes) = self.ranges_and_regimes(moves)?;
+        for regime in &mut regimes {
+            regime.conditions.splice(0..0, ranges.clone());
+        }
+        Ok(regimes)
+    }
+
+    /// The same, with the ranges apart.
+    pub(super) fn ranges_and_regimes(
+        &mut self,
+        moves: Moves,
+    ) -> Result<(Vec<Condition>, Vec<Regime>)> {
         let history = moves.at(&moves.variables());
         let mut whole = Regime::default();
         for &decision in moves.decisions {
@@ -104,10 +116,12 @@ impl Solver<'_> {
         let mut regimes = self.regimes_from(&open, moves.root)?;
         regimes.retain(Regime::is_defined);
         for regime in &mut regimes {
-            regime.conditions.splice(0..0, whole.conditions.clone());
+            regime
+                .conditions
+                .retain(|own| !whole.conditions.contains(own));
             regime.outcome.choices.extend(whole.outcome.choices.clone());
         }
-        Ok(regimes)
+        Ok((whole.conditions, regimes))
     }
 
     fn regimes_from(&mut self, open: &Open, node: usize) -> Result<Vec<Regime>> {
@@ -245,11 +259,7 @@ impl Solver<'_> {
             for (side, sense) in regime.conditions.iter().chain(open.ranges) {
                 conditions.extend(side.as_multivariate().map(|side| (side.clone(), *sense)));
             }
-            let program = Program {
-                objective: Multivariate::ZERO,
-                conditions,
-            };
-            if !program.system().may_hold(self.scope.control)? {
+            if !system_of(&conditions).may_hold(self.scope.control)? {
                 return Ok(());
             }
         }

@@ -1,6 +1,7 @@
 //! The strategies of an equilibrium in full: each reply as formulas in all the earlier moves that matter to it.
 
 use super::cells::Moves;
+use super::joint::Run;
 use super::scope::too_curved;
 use super::solver::{History, Solver, is_undefined, substitute};
 use crate::set::Region;
@@ -10,6 +11,8 @@ use selten_math::{Control, Error, Real, Result};
 
 /// The most comparisons that one reply may take.
 const MAX_COMPARISONS: usize = 30_000;
+/// After more moves of one player in a row, as in a menu, the regions are too many to read.
+const MAX_RUN: usize = 2;
 
 pub struct WholeReplies<'a> {
     solver: Solver<'a>,
@@ -33,6 +36,10 @@ impl<'a> WholeReplies<'a> {
         let game = self.solver.game;
         let root = self.solver.root_of(decision);
         let mut decisions = matters_to(game, root, decision);
+        let run = |&own: &usize| Run::new(game, self.solver.root_of(own)).decisions;
+        if decisions.iter().map(run).any(|run| run.len() > MAX_RUN) {
+            return Ok(None);
+        }
         let history = vec![None; game.decisions.len()];
         let moves = Moves {
             root,

@@ -60,7 +60,7 @@ impl Solver<'_> {
         payoffs: &[Formula],
     ) -> Result<Option<Corners>> {
         let corners = self.concave_quadratic(moves, payoffs);
-        if moves.root > 0 || self.sought == Sought::Corners {
+        if self.favoured.is_none() && (moves.root > 0 || self.sought == Sought::Corners) {
             return corners;
         }
         Ok(unless_too_hard(corners)?

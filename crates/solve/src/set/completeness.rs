@@ -96,6 +96,8 @@ pub enum Reason {
     RepliesWithoutFormula,
     /// Several move at once, and not every piece of the later replies was tried.
     UntriedReplies,
+    /// Those moves have a continuum of equilibria, of which some members are listed.
+    EarlyContinuum,
     /// Traffic may split among the paths in other ways, at the same costs.
     OtherSplits,
 }

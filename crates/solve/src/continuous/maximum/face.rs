@@ -68,7 +68,8 @@ fn constant_slope(polynomial: &Multivariate, variable: usize) -> Option<Rational
 }
 
 impl Face {
-    pub fn new(number: usize, program: &Program, variables: usize) -> Face {
+    pub fn new(number: usize, program: &Program) -> Face {
+        let variables = program.variables;
         let mut face = Face {
             program: number,
             values: (0..variables).map(Multivariate::variable).collect(),

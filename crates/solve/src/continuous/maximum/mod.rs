@@ -36,6 +36,8 @@ pub enum Sense {
 
 /// Its conditions must bound each variable from below.
 pub struct Program {
+    /// They are numbered from 0.
+    pub variables: usize,
     pub objective: Multivariate,
     pub conditions: Vec<(Multivariate, Sense)>,
 }
@@ -90,10 +92,8 @@ struct BranchAndBound<'a> {
     found: Maximum,
 }
 
-/// The variables are numbered from 0.
 pub fn maximum<'a>(
     programs: &'a [Program],
-    variables: usize,
     ties: Ties,
     secures: Secures<'a>,
     control: &'a Control,
@@ -109,7 +109,11 @@ pub fn maximum<'a>(
         found: Maximum::default(),
     };
     for (number, program) in programs.iter().enumerate() {
-        search.add(Face::new(number, program, variables));
+        // Strict conditions that contradict each other might not, once they are taken as weak.
+        let system = system_of(&program.conditions);
+        if system.positive.is_empty() || system.may_hold(control)? {
+            search.add(Face::new(number, program));
+        }
     }
     search.run()?;
     search.finish()
@@ -284,7 +288,7 @@ impl BranchAndBound<'_> {
                 *sum += own / Rational::from(corners.len());
             }
         }
-        let conditions = self.programs[number].system();
+        let conditions = system_of(&self.programs[number].conditions);
         if conditions.holds_at(&middle) {
             self.record(number, Point::rational(middle), Some(plateau))?;
         }
@@ -294,28 +298,31 @@ impl BranchAndBound<'_> {
     }
 }
 
-impl Program {
-    /// The conditions, in variables without number.
-    pub fn system(&self) -> System {
-        let mut system = System::default();
-        for (side, sense) in &self.conditions {
-            match sense {
-                Sense::Zero => system.zero.push(side.clone()),
-                Sense::Positive => system.positive.push(side.clone()),
-                Sense::Nonnegative | Sense::Preferred => system.nonnegative.push(side.clone()),
-            }
+/// It does not know how many variables they have.
+pub fn system_of(conditions: &[(Multivariate, Sense)]) -> System {
+    let mut system = System::default();
+    for (side, sense) in conditions {
+        match sense {
+            Sense::Zero => system.zero.push(side.clone()),
+            Sense::Positive => system.positive.push(side.clone()),
+            Sense::Nonnegative | Sense::Preferred => system.nonnegative.push(side.clone()),
         }
-        system
     }
+    system
+}
 
+impl Program {
     /// True only if there are points as near as one likes at which the strict conditions hold and nobody is indifferent.
     ///
     /// Some direction must lead into all the conditions that bind (Mangasarian and Fromovitz, 1967).
     pub fn is_approached(&self, peak: &Peak, control: &Control) -> Result<bool> {
+        let Some(whole) = Face::new(peak.program, self).simplified() else {
+            return Ok(false);
+        };
         let mut binding = Vec::new();
         for (side, sense) in &self.conditions {
             if peak.point.sign(side, control)? != Some(Ordering::Greater) {
-                binding.push((side, *sense));
+                binding.push((side.compose(&whole.values), *sense));
             }
         }
         let is_weak = |sense: Sense| matches!(sense, Sense::Zero | Sense::Nonnegative);
@@ -329,7 +336,7 @@ impl Program {
         let steps = program.free_variables(near.len());
         let margin = program.variable();
         program.constrain([(margin, Rational::ONE)], Relation::AtMost, Rational::ONE);
-        for &(side, sense) in &binding {
+        for (side, sense) in &binding {
             let mut terms =
                 Vec::from_iter(steps.clone().map(|k| (k, side.derivative(k).at(&near))));
             let relation = match (sense, side.degree() <= 1) {

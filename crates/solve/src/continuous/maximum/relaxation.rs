@@ -15,6 +15,9 @@ const MAX_TERMS: usize = 80;
 /// A tangent touches at a multiple of the reciprocal of this.
 const TANGENT_STEPS: i64 = 64;
 
+/// How often a guess at a top is doubled.
+const MAX_DOUBLINGS: i64 = 40;
+
 /// Either end may be missing.
 #[derive(Clone, Default)]
 pub(super) struct Range {
@@ -134,9 +137,15 @@ impl Relaxation {
 }
 
 impl Face {
-    /// By variable, as far as the linear inequalities show them one at a time.
+    /// By variable, as far as the inequalities show them one at a time.
     pub(super) fn ranges(&self) -> Vec<Range> {
         let mut ranges = vec![Range::default(); self.values.len()];
+        for side in self.inequalities().filter(|side| side.degree() > 1) {
+            if let [variable] = side.variables()[..] {
+                let high = &mut ranges[variable].high;
+                *high = high.take().into_iter().chain(top_of(side)).min();
+            }
+        }
         let linear = Vec::from_iter(self.inequalities().filter(|side| side.degree() == 1));
         for is_first in [true, false, false] {
             for side in linear
@@ -217,7 +226,9 @@ impl Face {
         level: Option<&Real>,
         control: &Control,
     ) -> Result<Option<Rational>> {
-        let mut relaxation = Relaxation::new(self);
+        let mut face = self.clone();
+        while face.reach_further(&Relaxation::new(&face)) {}
+        let mut relaxation = Relaxation::new(&face);
         if let Some(level) = level {
             let least = Multivariate::constant(nearby(level).floor() - Rational::ONE);
             relaxation.require(&(&self.objective - least), Relation::AtLeast);
@@ -226,6 +237,17 @@ impl Face {
         let best = relaxation.program.maximize(objective, control)?.optimum();
         Ok(best.map(|best| best.value.ceil() + Rational::ONE))
     }
+}
+
+/// A number past which a polynomial in one variable is negative: its leading term outweighs all that are positive.
+fn top_of(side: &Multivariate) -> Option<Rational> {
+    let variable = side.variables()[0];
+    let terms = side.terms().iter();
+    let kept = terms
+        .filter(|(monomial, factor)| factor.is_positive() || monomial.degree() == side.degree());
+    let above = Multivariate::new(kept.cloned().collect()).as_polynomial(variable)?;
+    let mut tops = (0..MAX_DOUBLINGS).map(|power| Rational::from(2).pow(power));
+    tops.find(|top| above.at(top).is_negative())
 }
 
 /// Moves in the end of a variable's range that a linear inequality bounds, given the ranges of the others.
