@@ -40,7 +40,7 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
     let Some(best) = found.set.corners.first() else {
         let unproved = doubt.map_or(String::new(), |doubt| format!(" (not proved: {doubt})"));
         bail!(
-            "{first} has no best commitment in {name}: after some, {second} has no best response, or else there is always a better one{unproved}"
+            "{first} has no best commitment in {name}: of those to which {second} has a best response, none pays the most{unproved}"
         );
     };
     let best: ContinuousProfile = (**best).clone();
@@ -55,6 +55,7 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
     let strategies =
         players.filter_map(|(player, who)| Some((who, by_set(game, player, &choice)?)));
     let is_exact = best.is_exact() && !found.is_rounded;
+    let has_left_out = found.has_left_out;
     let led = game.led_by(leader);
     let record = Record::new()
         .with("strategies", Value::map(strategies))
@@ -85,6 +86,11 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
             .line(format!(
                 "{second} sees the strategy, and breaks ties in {first}'s favour."
             ));
+        if has_left_out {
+            page.line(format!(
+                "Commitments to which {second} has no best response are left out."
+            ));
+        }
         Ok(page)
     }))
 }

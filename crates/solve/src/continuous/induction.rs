@@ -26,6 +26,8 @@ pub struct PureOutcomes {
     pub is_rounded: bool,
     /// It holds only profiles in which all choose the same.
     pub is_symmetric: bool,
+    /// Commitments to which there is no best response were left out.
+    pub has_left_out: bool,
 }
 
 /// The pure subgame-perfect equilibria, each checked against deviations along its path.
@@ -42,7 +44,8 @@ pub fn equilibria_as(game: &Continuous, sought: Sought, control: &Control) -> Re
 
 pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
     let game = solver.game;
-    let outcomes = solver.solve(0, &vec![None; game.decisions.len()])?;
+    let mut outcomes = solver.solve(0, &vec![None; game.decisions.len()])?;
+    outcomes.retain(|outcome| !(solver.has_left_out && outcome.payoffs.is_empty()));
     if is_undefined(&outcomes) {
         return Err(Error::Invalid(
             "the rules divide by zero at every profile".into(),
@@ -63,6 +66,7 @@ pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
         can_blend,
         is_rounded: solver.scope.has_rounded || solver.has_searched,
         is_symmetric: solver.is_symmetric,
+        has_left_out: solver.has_left_out,
     })
 }
 

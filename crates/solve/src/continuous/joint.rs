@@ -237,7 +237,10 @@ impl Solver<'_> {
     ) -> Result<Solved> {
         let Some(top) = found.peaks.first().map(|peak| peak.value.clone()) else {
             return Ok(Solved {
-                best: BestMoves::undefined(),
+                best: match found.may_be_higher {
+                    true => BestMoves::default(),
+                    false => BestMoves::undefined(),
+                },
                 doubt: None,
                 is_proved: !found.may_be_higher,
             });

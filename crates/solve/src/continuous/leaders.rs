@@ -90,7 +90,7 @@ impl Solver<'_> {
         let mut points = IndexSet::new();
         for part in parts {
             for family in self.families_of(moves, part)? {
-                if !family.zero.is_empty() {
+                if family.zero.len() >= family.free.len().max(1) {
                     points.extend(self.members(moves, &family)?);
                     continue;
                 }

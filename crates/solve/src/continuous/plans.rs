@@ -2,6 +2,7 @@
 
 use super::joint::Run;
 use super::solver::{History, Solver, is_undefined};
+use selten_math::polynomial::Formula;
 use selten_math::{Real, Result};
 
 /// By decision: what is chosen along a path.
@@ -69,6 +70,44 @@ impl Solver<'_> {
         Ok(plan)
     }
 
+    /// In formulas: the reply to a last move in a row, if that is the best that is left after an earlier move off the path.
+    pub(super) fn counted_on(
+        &mut self,
+        decision: usize,
+        history: &History,
+        played: &[Option<Real>],
+    ) -> Result<Option<Formula>> {
+        let last = self.game.decisions[decision].numbers_seen().last();
+        let Some(last) = last.filter(|&last| self.is_later_in_a_row(last)) else {
+            return Ok(None);
+        };
+        let Some(taken) = &history[last] else {
+            return Ok(None);
+        };
+        if self.deviator(last, history, played)?.is_none() {
+            return Ok(None);
+        }
+        let mut before = history.clone();
+        before[last] = None;
+        for mut outcome in self.solve(self.root_of(last), &before)? {
+            if let Some(best) = outcome.choices.get(&last)
+                && self.scope.compare(best, taken)?.is_eq()
+            {
+                return Ok(outcome.choices.remove(&decision));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_later_in_a_row(&self, decision: usize) -> bool {
+        let last = self.game.decisions[decision].numbers_seen().last();
+        last.is_some_and(|last| {
+            Run::new(self.game, self.root_of(last))
+                .decisions
+                .contains(&decision)
+        })
+    }
+
     /// For a later move in a row: what was planned, or the end of its range that is nearest to that.
     pub(super) fn kept_choice(
         &mut self,
@@ -76,10 +115,7 @@ impl Solver<'_> {
         decision: usize,
         history: &History,
     ) -> Result<Option<Real>> {
-        let game = self.game;
-        let last = game.decisions[decision].numbers_seen().last();
-        let run = last.map(|last| Run::new(game, self.root_of(last)).decisions);
-        let is_later = self.keeps_plans && run.is_some_and(|run| run.contains(&decision));
+        let is_later = self.keeps_plans && self.is_later_in_a_row(decision);
         let Some(mut choice) = plan[decision].clone().filter(|_| is_later) else {
             return Ok(None);
         };

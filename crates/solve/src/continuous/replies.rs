@@ -103,6 +103,28 @@ impl Solver<'_> {
         subgame.map_or(0, |(root, _)| root)
     }
 
+    /// Who last left the path, among the moves that a decision has seen.
+    pub(super) fn deviator(
+        &mut self,
+        decision: usize,
+        history: &History,
+        played: &[Option<Real>],
+    ) -> Result<Option<usize>> {
+        let game = self.game;
+        let mut deviator = None;
+        for earlier in game.decisions[decision].numbers_seen() {
+            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
+            let is_followed = match (&history[earlier], planned) {
+                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
+                (taken, _) => taken.is_none(),
+            };
+            if !is_followed {
+                deviator = Some(game.decisions[earlier].player);
+            }
+        }
+        Ok(deviator)
+    }
+
     /// What is chosen after a history, unless the decision is not reached or has no equilibrium.
     ///
     /// Among several equilibria it is the one that is `played`, and off the path the worst for whoever left it last.
@@ -131,17 +153,10 @@ impl Solver<'_> {
                 .cloned());
         }
 
-        let mut deviator = None;
-        for earlier in own.numbers_seen() {
-            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
-            let is_followed = match (&history[earlier], planned) {
-                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
-                (taken, _) => taken.is_none(),
-            };
-            if !is_followed {
-                deviator = Some(self.game.decisions[earlier].player);
-            }
+        if let Some(choice) = self.counted_on(decision, history, played)? {
+            return Ok(Some(choice));
         }
+        let deviator = self.deviator(decision, history, played)?;
         if let (None, Some(choice)) = (deviator, &played[decision]) {
             return Ok(Some(self.scope.constant(choice.clone())));
         }

@@ -71,12 +71,14 @@ pub(super) struct Solver<'a> {
     pub game: &'a Continuous,
     pub scope: Scope<'a>,
     pub sought: Sought,
-    /// All ties go this player's way.
+    /// All ties go this player's way, and moves to which there is no best response are left out.
     pub favoured: Option<usize>,
     /// A player who changes one of several moves in a row keeps the later ones, which is a deviation like any other.
     pub keeps_plans: bool,
     /// Only profiles in which all choose the same were tried.
     pub is_symmetric: bool,
+    /// Some move has been left out for want of a best response.
+    pub has_left_out: bool,
     /// Why equilibria may be missing.
     pub doubt: Option<Reason>,
     /// Some subgame has several equilibria.
@@ -106,6 +108,7 @@ impl<'a> Solver<'a> {
             favoured: None,
             keeps_plans: false,
             is_symmetric: false,
+            has_left_out: false,
             doubt: None,
             has_ties: false,
             may_mix: false,

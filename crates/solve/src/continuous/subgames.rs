@@ -43,6 +43,10 @@ impl<'a> Solver<'a> {
             stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history))?;
         if let Some(player) = self.favoured {
             self.keep_best(&mut outcomes, player)?;
+            if root > 0 && outcomes.is_empty() {
+                self.has_left_out = true;
+                outcomes.push(Outcome::default());
+            }
         }
         if is_independent {
             self.solved.insert(root, outcomes.clone());

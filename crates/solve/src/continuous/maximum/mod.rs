@@ -21,7 +21,7 @@ use selten_math::{Control, Rational, Real, Result};
 
 /// The most steps of one search, each of which bounds a face or divides it.
 const MAX_STEPS: usize = 30_000;
-/// How many more may go to finding any point at all.
+/// How many more may go to one program.
 const LAST_STEPS: usize = 2_000;
 
 /// What a condition says of its polynomial.
@@ -132,27 +132,31 @@ impl BranchAndBound<'_> {
     }
 
     fn run(&mut self) -> Result<()> {
+        self.take_steps(if self.control.limits_work() {
+            MAX_STEPS
+        } else {
+            usize::MAX
+        })?;
+
+        // Past the limit, only the program with the highest bound goes on.
+        let Some(likeliest) = self.waiting.last_key_value().map(|(_, face)| face.program) else {
+            return Ok(());
+        };
+        let bounds = self.waiting.values().map(|face| face.bound.clone());
+        self.unsolved.extend(bounds);
+        self.waiting.retain(|_, face| face.program == likeliest);
+        self.take_steps(LAST_STEPS)
+    }
+
+    fn take_steps(&mut self, most: usize) -> Result<()> {
         let mut steps = 0;
-        while steps < MAX_STEPS || !self.control.limits_work() {
-            let Some((_, face)) = self.waiting.pop_last() else {
-                return Ok(());
-            };
+        while steps < most
+            && let Some((_, face)) = self.waiting.pop_last()
+        {
             if self.is_worth_a_step(&face) {
                 steps += 1;
                 self.control.report("faces", steps as u64, None)?;
                 self.step(face)?;
-            }
-        }
-
-        // Past the limit, the search only goes down to some point.
-        let bounds = self.waiting.values().map(|face| face.bound.clone());
-        self.unsolved.extend(bounds);
-        for _ in 0..LAST_STEPS {
-            self.control.check()?;
-            let deepest = self.waiting.keys().max_by_key(|key| key.2).cloned();
-            match deepest.and_then(|key| self.waiting.remove(&key)) {
-                Some(face) if self.found.level.is_none() => self.step(face)?,
-                _ => break,
             }
         }
         Ok(())
