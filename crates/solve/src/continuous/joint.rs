@@ -17,8 +17,12 @@ use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
 use selten_math::polynomial::{Formula, Lifting};
 use selten_math::{Error, Result};
 
-/// The most comparisons that nested stretches may take: on a first try, in the place of the programs, and where earlier
-/// moves are formulas.
+/// The most moves whose stretches are nested, where the programs have given something.
+const MAX_NESTED: usize = 3;
+/// How many comparisons a step of the branch and bound counts as.
+const COMPARISONS_PER_STEP: usize = 10;
+/// The most comparisons that nested stretches may take: beside the programs, in their place, and where earlier moves
+/// are formulas.
 const FIRST_TRY: usize = 3_000;
 const LAST_TRY: usize = 30_000;
 const IN_FORMULAS: usize = 200_000;
@@ -93,19 +97,9 @@ impl Solver<'_> {
             return self.lead_alone(moves);
         }
         if !self.follows_numbers(all) {
-            return self
-                .try_stretches(moves, IN_FORMULAS)?
-                .ok_or_else(too_curved);
+            let best = self.try_stretches(moves, IN_FORMULAS, |_, _| true)?;
+            return best.ok_or_else(too_curved);
         }
-
-        // After a test, a later move in the row may have no best value, and then nothing is subgame perfect.
-        if all.root != moves.root
-            && self.game.has_tests()
-            && let Some(best) = self.try_stretches(moves, FIRST_TRY)?
-        {
-            return Ok(best);
-        }
-
         let regimes = self.regimes(all);
         let solved = match &regimes {
             Ok(regimes) if self.sought == Sought::Any => {
@@ -114,9 +108,33 @@ impl Solver<'_> {
             Ok(regimes) => self.solve_regimes(all, regimes, Ties::All)?,
             Err(_) => None,
         };
-        if !solved.as_ref().is_some_and(|own| own.is_proved)
-            && let Some(best) = self.try_stretches(moves, LAST_TRY)?
-        {
+
+        // Nested stretches are quick only for a few moves, and borders that are straight.
+        let conditions = || regimes.iter().flatten().flat_map(|own| &own.conditions);
+        let is_small = all.decisions.len() <= MAX_NESTED;
+        let is_plain = is_small && conditions().all(|(side, _)| side.degree() <= 1);
+        let nested = match &solved {
+            // Where a payoff jumps, a later move in the row may have no best value. Then nothing is subgame perfect.
+            Some(solved) if solved.is_proved => {
+                let may_jump = conditions().any(|(_, sense)| *sense == Sense::Positive);
+                match is_plain && may_jump && all.root != moves.root {
+                    true => self
+                        .try_stretches(moves, FIRST_TRY, |is_empty, is_sure| is_empty && is_sure)?,
+                    false => None,
+                }
+            }
+            Some(solved) if !solved.best.outcomes.is_empty() => match is_plain {
+                true => {
+                    self.try_stretches(moves, LAST_TRY, |is_empty, is_sure| is_sure || !is_empty)?
+                }
+                false => None,
+            },
+            _ if is_small || solved.is_none() => {
+                self.try_stretches(moves, LAST_TRY, |_, _| true)?
+            }
+            _ => None,
+        };
+        if let Some(best) = nested {
             return Ok(best);
         }
         match (solved, regimes) {
@@ -154,23 +172,38 @@ impl Solver<'_> {
             })
     }
 
-    /// Nothing past so many comparisons, or if the stretches have no formulas.
-    fn try_stretches(&mut self, moves: Moves, most: usize) -> Result<Option<BestMoves>> {
-        let before = (
-            self.doubt.clone(),
+    /// Nothing past so many comparisons, or if the stretches have no formulas. Nothing either unless the answer `will_do`,
+    /// given whether it has no outcome and whether it leaves no doubt.
+    fn try_stretches(
+        &mut self,
+        moves: Moves,
+        most: usize,
+        will_do: impl Fn(bool, bool) -> bool,
+    ) -> Result<Option<BestMoves>> {
+        let doubt = self.doubt.take();
+        let has_rounded = std::mem::take(&mut self.scope.has_rounded);
+        let before = [
             self.has_continuum,
             self.has_slack,
+            self.has_choice,
             self.has_searched,
-        );
+        ];
         let found = unless_too_hard(self.within(most, |solver| solver.lead_by_stretches(moves)))?;
+        let found = found.filter(|best| will_do(best.outcomes.is_empty(), self.doubt().is_none()));
+
+        // A try that is dropped leaves no marks.
         if found.is_none() {
-            (
-                self.doubt,
+            [
                 self.has_continuum,
                 self.has_slack,
+                self.has_choice,
                 self.has_searched,
-            ) = before;
+            ] = before;
+            self.doubt = None;
+            self.scope.has_rounded = false;
         }
+        self.doubt = self.doubt.take().or(doubt);
+        self.scope.has_rounded |= has_rounded;
         Ok(found)
     }
 
@@ -206,6 +239,8 @@ impl Solver<'_> {
             )
         };
         let found = maximum(&programs, ties, &mut secures, control)?;
+        let left = self.scope.comparisons_left;
+        self.scope.comparisons_left = left.saturating_sub(found.steps * COMPARISONS_PER_STEP);
         let may_hide_a_best = ties == Ties::All && found.may_have_others;
         let mut solved = self.outcomes_of_maximum(moves, regimes, found)?;
         solved.is_proved &= !(may_hide_a_best && solved.best.outcomes.is_empty());

@@ -78,23 +78,24 @@ impl Solver<'_> {
         played: &[Option<Real>],
     ) -> Result<Option<Formula>> {
         let last = self.game.decisions[decision].numbers_seen().last();
-        let Some(last) = last.filter(|&last| self.is_later_in_a_row(last)) else {
+        let Some(last) = last.filter(|&last| !self.keeps_plans && self.is_later_in_a_row(last))
+        else {
             return Ok(None);
         };
         let Some(taken) = &history[last] else {
             return Ok(None);
         };
-        if self.deviator(last, history, played)?.is_none() {
+        let Some(deviator) = self.deviator(last, history, played)? else {
             return Ok(None);
-        }
+        };
         let mut before = history.clone();
         before[last] = None;
-        for mut outcome in self.solve(self.root_of(last), &before)? {
-            if let Some(best) = outcome.choices.get(&last)
-                && self.scope.compare(best, taken)?.is_eq()
-            {
-                return Ok(outcome.choices.remove(&decision));
-            }
+        let outcomes = self.solve(self.root_of(last), &before)?;
+        if let Some(plan) = self.worst(&outcomes, deviator)?
+            && let Some(best) = plan.choices.get(&last)
+            && self.scope.compare(best, taken)?.is_eq()
+        {
+            return Ok(plan.choices.get(&decision).cloned());
         }
         Ok(None)
     }

@@ -67,6 +67,7 @@ impl Face {
                 .extend([Multivariate::one() - &share, share]);
         }
         let solutions = critical.solve(control)?;
+        division.took_algebra = true;
         let values = Vec::from_iter(self.values.iter().map(|own| own.compose(&chart)));
         division.points = solutions.samples().map(|own| own.image(&values)).collect();
         division.is_whole &= !solutions.undecided && solutions.continua.is_empty();

@@ -44,6 +44,8 @@ pub(super) struct Division {
     pub points: Vec<Point>,
     /// There are none elsewhere.
     pub is_whole: bool,
+    /// A system of equations was solved.
+    pub took_algebra: bool,
 }
 
 impl From<Vec<Face>> for Division {
@@ -52,6 +54,7 @@ impl From<Vec<Face>> for Division {
             parts,
             points: Vec::new(),
             is_whole: true,
+            took_algebra: false,
         }
     }
 }

@@ -24,6 +24,9 @@ const MAX_STEPS: usize = 30_000;
 /// How many more may go to one program.
 const LAST_STEPS: usize = 2_000;
 
+/// How many a system of equations counts as.
+const STEPS_PER_SYSTEM: usize = 50;
+
 /// What a condition says of its polynomial.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sense {
@@ -65,6 +68,8 @@ pub struct Maximum {
     pub may_have_others: bool,
     /// Infinitely many points may reach it.
     pub has_continuum: bool,
+    /// How many the search took.
+    pub steps: usize,
 }
 
 /// Whether one of the best points will do.
@@ -149,13 +154,14 @@ impl BranchAndBound<'_> {
     }
 
     fn take_steps(&mut self, most: usize) -> Result<()> {
-        let mut steps = 0;
-        while steps < most
+        let last = self.found.steps.saturating_add(most);
+        while self.found.steps < last
             && let Some((_, face)) = self.waiting.pop_last()
         {
             if self.is_worth_a_step(&face) {
-                steps += 1;
-                self.control.report("faces", steps as u64, None)?;
+                self.found.steps += 1;
+                self.control
+                    .report("faces", self.found.steps as u64, None)?;
                 self.step(face)?;
             }
         }
@@ -202,6 +208,7 @@ impl BranchAndBound<'_> {
         }
 
         let division = face.divide(self.faces_made, self.found.level.as_ref(), self.control)?;
+        self.found.steps += usize::from(division.took_algebra) * STEPS_PER_SYSTEM;
         for part in division.parts {
             self.add(part);
         }
