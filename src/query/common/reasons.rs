@@ -79,11 +79,15 @@ pub fn reason_text(reason: &Reason) -> String {
             "after a whole range of moves there are several replies, and only one was followed"
         }
         TiedMoves => "a whole range of moves is equally good, and only its ends are listed",
+        TiedChoices => "a whole range of moves is equally good, and only some of them are listed",
         RepliesWithoutFormula => {
             "the replies have no formula, so the best move before them was searched for, and is not proved"
         }
         UntriedReplies => {
             "several move at once before others reply, and not every piece of the replies was tried"
+        }
+        EarlyContinuum => {
+            "the moves that others reply to have a continuum of equilibria, and only some are listed"
         }
         OtherSplits => "the same costs may come from other splits of the traffic among the paths",
     };

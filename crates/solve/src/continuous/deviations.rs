@@ -3,13 +3,19 @@
 use std::cmp::Ordering;
 
 use super::cells::Moves;
+use super::joint::unless_too_hard;
+use super::piecewise::Point;
 use super::solver::{History, Solver, action, extended, substitute, substitute_all};
+use crate::set::Reason;
 use selten_game::continuous::variable;
 use selten_math::Result;
 use selten_math::polynomial::Formula;
+use selten_verify::continuous::nearby;
 
 /// A gain below this share of the payoff is put down to rounding.
 const ROUNDING: f64 = 1e-9;
+/// The most comparisons that the joint deviations from one irrational profile may take.
+const MAX_COMPARISONS: usize = 5_000;
 
 impl Solver<'_> {
     /// By player, in a stage that nobody replies to. Nothing if they are undefined.
@@ -27,8 +33,12 @@ impl Solver<'_> {
             .transpose()
     }
 
-    /// Whether the moves are best responses to each other, in a stage that nobody replies to.
+    /// Whether the moves are best responses to each other.
     pub(super) fn is_equilibrium(&mut self, moves: Moves, values: &[Formula]) -> Result<bool> {
+        let stage = self.game.stages[moves.root].as_ref();
+        if stage.is_some_and(|stage| !stage.is_last) {
+            return Ok(!self.proved(moves, values)?.is_empty());
+        }
         let history = moves.at(values);
         let Some(payoffs) = self.payoffs_at(moves.root, &history)? else {
             return Ok(false);
@@ -42,16 +52,16 @@ impl Solver<'_> {
                 return Ok(false);
             }
         }
-        for &decision in moves.decisions {
-            match self.supremum(moves.root, decision, &history)? {
-                Some(most) if self.scope.compare(&most, payoff(decision))?.is_le() => {}
+        for group in game.joint_groups(moves.decisions) {
+            match self.supremum(moves.root, &group, &history)? {
+                Some(most) if self.scope.compare(&most, payoff(group[0]))?.is_le() => {}
                 _ => return Ok(false),
             }
         }
         Ok(true)
     }
 
-    /// The same up to rounding, for rational values that stand for others.
+    /// The same up to rounding, in a stage that nobody replies to, for rational values that stand for others.
     pub(super) fn is_nearly_equilibrium(
         &mut self,
         moves: Moves,
@@ -61,9 +71,9 @@ impl Solver<'_> {
         let Some(payoffs) = self.payoffs_at(moves.root, &history)? else {
             return Ok(false);
         };
-        for &decision in moves.decisions {
-            let payoff = &payoffs[self.game.decisions[decision].player];
-            let Some(most) = self.supremum(moves.root, decision, &history)? else {
+        for group in self.game.joint_groups(moves.decisions) {
+            let payoff = &payoffs[self.game.decisions[group[0]].player];
+            let Some(most) = self.supremum(moves.root, &group, &history)? else {
                 return Ok(false);
             };
             let payoff = self.scope.real(payoff)?.to_f64();
@@ -72,6 +82,49 @@ impl Solver<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// The least upper bound of what some joint moves that nobody replies to can pay, if there is one.
+    fn supremum(
+        &mut self,
+        root: usize,
+        decisions: &[usize],
+        history: &History,
+    ) -> Result<Option<Formula>> {
+        let moves = Moves {
+            root,
+            decisions,
+            history,
+        };
+        let level = self.security_level(moves)?.pop();
+        Ok(level.and_then(|mut level| level.payoffs.pop()))
+    }
+
+    /// Keeps the points from which nobody gains by changing several moves together. No one move gains at any of them.
+    pub(super) fn keep_jointly_best(
+        &mut self,
+        moves: Moves,
+        points: &mut Vec<Point>,
+    ) -> Result<()> {
+        if self.game.joint_groups(moves.decisions).len() == moves.decisions.len() {
+            return Ok(());
+        }
+        for (values, payoffs) in std::mem::take(points) {
+            let verdict = self.within(MAX_COMPARISONS, |solver| {
+                solver.is_equilibrium(moves, &values)
+            });
+            let is_kept = match unless_too_hard(verdict)? {
+                Some(verdict) => verdict,
+                None => {
+                    self.doubt = Some(Reason::ComparedInFloats);
+                    let near = self.scope.reals(&values)?;
+                    let near = Vec::from_iter(near.iter().map(|own| Formula::from(nearby(own))));
+                    self.is_nearly_equilibrium(moves, &near)?
+                }
+            };
+            points.extend(is_kept.then_some((values, payoffs)));
+        }
+        Ok(())
     }
 
     /// Whether every small enough step from `value` to one side pays more than `payoff`.

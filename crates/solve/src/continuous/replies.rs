@@ -1,6 +1,7 @@
 //! The strategies of an equilibrium in full: each reply as formulas in all the earlier moves that matter to it.
 
 use super::cells::Moves;
+use super::joint::Run;
 use super::scope::too_curved;
 use super::solver::{History, Solver, is_undefined, substitute};
 use crate::set::Region;
@@ -10,6 +11,8 @@ use selten_math::{Control, Error, Real, Result};
 
 /// The most comparisons that one reply may take.
 const MAX_COMPARISONS: usize = 30_000;
+/// After more moves of one player in a row, as in a menu, the regions are too many to read.
+const MAX_RUN: usize = 2;
 
 pub struct WholeReplies<'a> {
     solver: Solver<'a>,
@@ -33,6 +36,10 @@ impl<'a> WholeReplies<'a> {
         let game = self.solver.game;
         let root = self.solver.root_of(decision);
         let mut decisions = matters_to(game, root, decision);
+        let run = |&own: &usize| Run::new(game, self.solver.root_of(own)).decisions;
+        if decisions.iter().map(run).any(|run| run.len() > MAX_RUN) {
+            return Ok(None);
+        }
         let history = vec![None; game.decisions.len()];
         let moves = Moves {
             root,
@@ -69,7 +76,7 @@ impl<'a> WholeReplies<'a> {
 }
 
 /// The earlier decisions that enter a subgame or the way to a decision, and those that bound them, in order.
-fn matters_to(game: &Continuous, root: usize, decision: usize) -> Vec<usize> {
+pub(super) fn matters_to(game: &Continuous, root: usize, decision: usize) -> Vec<usize> {
     let Some(stage) = &game.stages[root] else {
         return Vec::new();
     };
@@ -94,6 +101,28 @@ impl Solver<'_> {
         let mut subgames = self.game.subgames();
         let subgame = subgames.find(|(_, stage)| stage.decisions.contains(&decision));
         subgame.map_or(0, |(root, _)| root)
+    }
+
+    /// Who last left the path, among the moves that a decision has seen.
+    pub(super) fn deviator(
+        &mut self,
+        decision: usize,
+        history: &History,
+        played: &[Option<Real>],
+    ) -> Result<Option<usize>> {
+        let game = self.game;
+        let mut deviator = None;
+        for earlier in game.decisions[decision].numbers_seen() {
+            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
+            let is_followed = match (&history[earlier], planned) {
+                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
+                (taken, _) => taken.is_none(),
+            };
+            if !is_followed {
+                deviator = Some(game.decisions[earlier].player);
+            }
+        }
+        Ok(deviator)
     }
 
     /// What is chosen after a history, unless the decision is not reached or has no equilibrium.
@@ -124,17 +153,10 @@ impl Solver<'_> {
                 .cloned());
         }
 
-        let mut deviator = None;
-        for earlier in own.numbers_seen() {
-            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
-            let is_followed = match (&history[earlier], planned) {
-                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
-                (taken, _) => taken.is_none(),
-            };
-            if !is_followed {
-                deviator = Some(self.game.decisions[earlier].player);
-            }
+        if let Some(choice) = self.counted_on(decision, history, played)? {
+            return Ok(Some(choice));
         }
+        let deviator = self.deviator(decision, history, played)?;
         if let (None, Some(choice)) = (deviator, &played[decision]) {
             return Ok(Some(self.scope.constant(choice.clone())));
         }
