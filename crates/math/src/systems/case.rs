@@ -195,7 +195,7 @@ fn without(polynomial: &Multivariate, variable: usize, value: &Multivariate) -> 
 }
 
 /// Leaves each condition once, and none that another evidently implies. Says whether there may still be solutions.
-fn tidy(system: &mut System) -> bool {
+pub fn tidy(system: &mut System) -> bool {
     let System {
         zero,
         nonnegative,

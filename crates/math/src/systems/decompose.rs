@@ -253,14 +253,22 @@ impl Solver<'_> {
 /// If some inequality has factors, the two cases in which their signs agree.
 pub(super) fn signs_of_factors(case: &Case) -> Option<[Case; 2]> {
     let (place, factors) = first_split(case.system.inequalities())?;
-    let negated = factors.clone().map(|factor| -factor);
-    let mut cases = [case.clone(), case.clone()];
-    for (own, factors) in cases.iter_mut().zip([factors, negated]) {
-        let (inequalities, place) = match place.checked_sub(own.system.nonnegative.len()) {
-            Some(place) => (&mut own.system.positive, place),
-            None => (&mut own.system.nonnegative, place),
-        };
-        inequalities.splice(place..=place, factors);
+    let systems = case.system.with_factors(place, factors);
+    Some(systems.map(|system| case.changed(|own| *own = system)))
+}
+
+impl System {
+    /// The two cases in which the factors of the inequality at this place have like signs.
+    pub(super) fn with_factors(&self, place: usize, factors: [Multivariate; 2]) -> [System; 2] {
+        let negated = factors.clone().map(|factor| -factor);
+        let mut cases = [self.clone(), self.clone()];
+        for (own, factors) in cases.iter_mut().zip([factors, negated]) {
+            let (inequalities, place) = match place.checked_sub(own.nonnegative.len()) {
+                Some(place) => (&mut own.positive, place),
+                None => (&mut own.nonnegative, place),
+            };
+            inequalities.splice(place..=place, factors);
+        }
+        cases
     }
-    Some(cases)
 }

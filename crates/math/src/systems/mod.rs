@@ -9,6 +9,7 @@ mod characteristic;
 mod closed;
 mod curved;
 mod decompose;
+mod existential;
 mod factor;
 mod field;
 
@@ -27,6 +28,7 @@ mod signs;
 mod sweep;
 
 pub use closed::{Cell, Components, Decider, Family, Sifted, unless_too_hard};
+pub use existential::{Existential, Supremum, Witness};
 pub use factor::{first_split, split};
 pub use interval::Interval;
 pub use point::Point;
@@ -68,11 +70,12 @@ impl System {
         self.nonnegative.iter().chain(&self.positive)
     }
 
+    pub fn sides(&self) -> impl Iterator<Item = &Multivariate> {
+        self.zero.iter().chain(self.inequalities())
+    }
+
     pub fn is_linear(&self) -> bool {
-        self.zero
-            .iter()
-            .chain(self.inequalities())
-            .all(|side| side.degree() <= 1)
+        self.sides().all(|side| side.degree() <= 1)
     }
 
     pub fn holds_at(&self, point: &[crate::Rational]) -> bool {

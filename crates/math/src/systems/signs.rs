@@ -109,7 +109,7 @@ fn upper_bound(polynomial: &Multivariate, ranges: Ranges) -> Option<Rational> {
 }
 
 /// With the same signs, and the variable's range moved to that from 0 to 1.
-fn stretched(
+pub(super) fn stretched(
     polynomial: &Multivariate,
     variable: usize,
     (low, high): (Rational, Option<Rational>),

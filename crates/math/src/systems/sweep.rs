@@ -89,7 +89,7 @@ fn coprime(mut pending: Vec<Multivariate>, control: &Control) -> Result<Vec<Mult
 }
 
 /// A repeated factor, or one that lacks a variable, is shared with a derivative.
-fn split_by_derivative(whole: &Multivariate) -> Option<[Multivariate; 2]> {
+pub fn split_by_derivative(whole: &Multivariate) -> Option<[Multivariate; 2]> {
     let mut variables = whole.variables().into_iter();
     variables.find_map(|variable| split_by(whole, &whole.derivative(variable)))
 }

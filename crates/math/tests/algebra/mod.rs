@@ -2,6 +2,7 @@
 
 mod approximate;
 mod closed;
+mod existential;
 mod formulas;
 mod numbers;
 mod planted;
