@@ -138,7 +138,7 @@ pub struct Continuous {
 }
 
 impl Node {
-    fn children(&self) -> Vec<usize> {
+    pub fn children(&self) -> Vec<usize> {
         match self {
             Node::Leaf(_) | Node::Undefined => Vec::new(),
             Node::Test(_, children) => children.to_vec(),

@@ -1,23 +1,32 @@
-//! The change at one decision that gains most, along the path or in the subgames.
+//! A deviation that gains, along the path or in the subgames, or the proof that there is none.
+//!
+//! Along the path a player may change all their moves. In a subgame it is enough to change those of its first stage,
+//! since the later ones have subgames of their own. Where there is no proof, points are tried for a counterexample.
 
+use super::histories::{Histories, parents};
+use super::plan::{Moves, Plan, joint_decisions};
 use super::play::undefined;
-use super::{Approach, Effort, Profile, grid_point, nearby};
+use super::proof::{Counterexample, Proof, Prover};
+use super::{Approach, Effort, MAX_CASES, Profile, Rule, nearby};
 use crate::{Rounded, Tolerance};
+use selten_game::continuous::Stage;
 use selten_math::algebraic::value_at;
 use selten_math::polynomial::Polynomial;
-use selten_math::{Error, Rational, Real, Result};
+use selten_math::systems::{Existential, unless_too_hard};
+use selten_math::{Rational, Real, Result};
 
-/// Into how many steps the interval of an earlier move is cut, at most.
-const HISTORY_STEPS: usize = 12;
-/// The most grid points after which one subgame is tried.
-const MAX_HISTORIES: usize = 200;
+/// The most cases of one proof in the check of a solver's answer.
+const MAX_CHECKED_CASES: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Deviation {
+    /// The first at which it changes something.
     pub decision: usize,
     /// The continuous moves seen before it.
     pub after: Vec<Real>,
     pub action: Real,
+    /// What the player does along with it, or later.
+    pub further: Moves,
     /// If the gain is only a limit: how actions approach that one.
     pub approach: Option<Approach>,
     pub gain: Real,
@@ -33,46 +42,251 @@ impl Deviation {
     }
 }
 
+/// Why a deviation that gains may have been missed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The strategy at this decision is not made of formulas.
+    NoFormula(usize),
+    /// The algebra is past its limits.
+    TooHard,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Finding {
+    /// Of those that were found, the one that gains most.
+    pub deviation: Option<Deviation>,
+    pub doubt: Option<Doubt>,
+}
+
+struct Examiner<'a> {
+    effort: Effort,
+    /// A proof is of no more than this being gained.
+    allowed: &'a Rational,
+    finding: Finding,
+}
+
 impl<'a> Profile<'a> {
-    /// The deviation at one decision that gains most, if any gains.
+    /// Of the deviations that are found, the one that gains most.
     pub fn deviation(&self, effort: Effort) -> Result<Option<Deviation>> {
+        Ok(self.examine(effort, &Rational::ZERO)?.deviation)
+    }
+
+    /// Unless it has a doubt, the finding has a deviation that gains more than is `allowed` if there is any.
+    pub fn examine(&self, effort: Effort, allowed: &Rational) -> Result<Finding> {
         if !self.is_defined()? {
             return Err(undefined());
         }
-        let subgames = match effort {
-            Effort::Subgames => self.subgames()?,
-            Effort::CoarsePath | Effort::Path => vec![self.clone()],
+        let game = self.game;
+        let mut examiner = Examiner {
+            effort,
+            allowed,
+            finding: Finding::default(),
         };
-        let mut best: Option<Deviation> = None;
-        for subgame in subgames {
-            if effort == Effort::Subgames && !subgame.is_defined()? {
-                continue;
+        let stages = game.subgames().filter(|own| !own.1.decisions.is_empty());
+        match effort {
+            Effort::Path => {
+                let all = Vec::from_iter(0..game.decisions.len());
+                examiner.after_history(self, &joint_decisions(game, 0, &all))?;
             }
-            let actions = subgame.actions()?;
-            for decision in 0..actions.len() {
-                let is_on_path = actions[decision].is_some() && subgame.history[decision].is_none();
-                if is_on_path
-                    && let Some(found) = subgame.deviation_at(decision, &actions, effort)?
-                    && best.as_ref().is_none_or(|best| found.outranks(best))
-                {
-                    best = Some(found);
+            Effort::CoarsePath => {
+                let groups = stages.map(|(root, own)| joint_decisions(game, root, &own.decisions));
+                examiner.after_history(self, &Vec::from_iter(groups.flatten()))?;
+            }
+            Effort::Subgames => {
+                let parents = parents(game);
+                for (root, stage) in stages {
+                    examiner.in_subgame(self, root, stage, &parents)?;
                 }
             }
         }
-        Ok(best)
+        Ok(examiner.finding)
     }
 
-    /// `actions` are those that the strategies take.
-    fn deviation_at(
-        &self,
+    /// The same strategies in a subgame.
+    pub(super) fn after(&self, root: usize, history: Vec<Option<Real>>) -> Profile<'a> {
+        Profile {
+            root,
+            history,
+            ..self.clone()
+        }
+    }
+
+    /// By decision: the same strategies as formulas. With them, a move that others reply to needs no search.
+    pub fn with_rules(self, rules: &'a [Rule]) -> Profile<'a> {
+        Profile { rules, ..self }
+    }
+
+    pub(super) fn rule(&self, decision: usize) -> &'a Rule {
+        self.rules.get(decision).unwrap_or(&Rule::Unknown)
+    }
+}
+
+impl Examiner<'_> {
+    fn search<'c>(&self, profile: &Profile<'c>) -> Existential<'c> {
+        let most = match self.effort {
+            Effort::CoarsePath => MAX_CHECKED_CASES,
+            Effort::Path | Effort::Subgames => MAX_CASES,
+        };
+        Existential::new(most, profile.control)
+    }
+
+    fn record(&mut self, found: Deviation) {
+        let best = &mut self.finding.deviation;
+        if best.as_ref().is_none_or(|best| found.outranks(best)) {
+            *best = Some(found);
+        }
+    }
+
+    fn doubt(&mut self, doubt: Doubt) {
+        self.finding.doubt.get_or_insert(doubt);
+    }
+
+    /// After every history of a subgame. One to which they make no difference is examined once.
+    fn in_subgame(
+        &mut self,
+        profile: &Profile,
+        root: usize,
+        stage: &Stage,
+        parents: &[Option<usize>],
+    ) -> Result<()> {
+        let groups = joint_decisions(profile.game, root, &stage.decisions);
+        let all = profile.histories(root, parents, &self.search(profile));
+        let Some(all) = unless_too_hard(all)? else {
+            self.doubt(Doubt::TooHard);
+            for history in profile.grid(stage, &stage.history, &profile.history)? {
+                self.after_history(&profile.after(root, history), &groups)?;
+            }
+            return Ok(());
+        };
+
+        for histories in all {
+            let subgame = profile.after(root, histories.sample.clone());
+            if histories.varied.is_empty() {
+                self.after_history(&subgame, &groups)?;
+                continue;
+            }
+            for group in &groups {
+                if self.prove(&subgame, &histories, group)? {
+                    continue;
+                }
+                for history in profile.grid(stage, &histories.varied, &histories.sample)? {
+                    self.after_history(&profile.after(root, history), std::slice::from_ref(group))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// After the profile's own history. The decisions in a group are changed together.
+    fn after_history(&mut self, profile: &Profile, groups: &[Vec<usize>]) -> Result<()> {
+        if !profile.is_defined()? {
+            return Ok(());
+        }
+        let actions = profile.actions()?;
+        for group in groups {
+            let reached = Vec::from_iter(group.iter().copied().filter(|&k| actions[k].is_some()));
+            if group.len() > 1 && !reached.is_empty() {
+                match Histories::only(&profile.history) {
+                    Some(history) if self.prove(profile, &history, group)? => continue,
+                    Some(_) => {}
+                    None => self.doubt(Doubt::TooHard),
+                }
+            }
+            for decision in reached {
+                if let Some(found) = self.best_at(profile, decision, &actions)? {
+                    self.record(found);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the question is settled, either way.
+    fn prove(&mut self, profile: &Profile, histories: &Histories, group: &[usize]) -> Result<bool> {
+        let prover = Prover {
+            profile,
+            histories,
+            decisions: group,
+            allowed: self.allowed,
+            search: &self.search(profile),
+        };
+        match prover.run()? {
+            Proof::NobodyGains => Ok(true),
+            Proof::Counterexample(found) => {
+                let subgame = profile.after(profile.root, found.history.clone());
+                let found = self.improved(&subgame, group, found)?;
+                self.record(found);
+                Ok(true)
+            }
+            Proof::Open(doubt, place) => {
+                self.doubt(doubt);
+                if let Some((history, moves)) = place.filter(|_| self.effort != Effort::CoarsePath) {
+                    profile.replay(&history, moves)?;
+                    if !histories.varied.is_empty() {
+                        let subgame = profile.after(profile.root, history);
+                        self.after_history(&subgame, &[group.to_vec()])?;
+                    }
+                }
+                Ok(false)
+            }
+        }
+    }
+
+    /// The best deviation after the history of a counterexample, or else that one.
+    fn improved(
+        &mut self,
+        subgame: &Profile,
+        group: &[usize],
+        found: Counterexample,
+    ) -> Result<Deviation> {
+        let actions = subgame.actions()?;
+        let mut best = (found.moves, found.gain);
+        if let [only] = group {
+            let better = self.best_at(subgame, *only, &actions)?;
+            if let Some(better) = better.filter(|own| !own.is_rounding && own.gain.is_exact())
+                && better.gain.compare(&best.1).is_ge()
+            {
+                return Ok(better);
+            }
+        } else if let Some(Some(Plan::Best(payoff, moves))) =
+            unless_too_hard(subgame.best_plan(group))?
+        {
+            let first = moves.first().map_or(group[0], |own| own.0);
+            let current = subgame.respond(first, Effort::CoarsePath)?.current;
+            best = (moves, less(&payoff, &current, subgame)?.unwrap_or(best.1));
+        }
+
+        // The moves at the start that stay as they were are no part of the deviation.
+        let (mut moves, gain) = best;
+        let is_kept = |(decision, action): &(usize, Real)| {
+            let taken = actions[*decision].as_ref();
+            taken.is_some_and(|taken| taken.compare(action).is_eq())
+        };
+        let first = moves.iter().position(|own| !is_kept(own)).unwrap_or(0);
+        let (decision, action) = moves.drain(..=first).next_back().ok_or_else(undefined)?;
+        Ok(Deviation {
+            decision,
+            after: subgame.seen(decision, &actions),
+            action,
+            further: moves,
+            approach: None,
+            gain,
+            is_rounding: false,
+        })
+    }
+
+    /// The change at one decision that gains most, if any gains. `actions` are those that the strategies take.
+    fn best_at(
+        &mut self,
+        profile: &Profile,
         decision: usize,
         actions: &[Option<Real>],
-        effort: Effort,
     ) -> Result<Option<Deviation>> {
-        // The best payoff may be irrational, so the current one is subtracted by evaluating a polynomial there.
-        let response = self.respond(decision, effort)?;
-        let less_current = Polynomial::new(vec![-&response.current, Rational::ONE]).into();
-        let gain = value_at(&less_current, &response.payoff, self.control)?;
+        let response = profile.respond(decision, self.effort)?;
+        if let Some(doubt) = response.doubt {
+            self.doubt(doubt);
+        }
+        let gain = less(&response.payoff, &response.current, profile)?;
         let Some(gain) = gain.filter(|gain| gain.compare(&Rational::ZERO.into()).is_gt()) else {
             return Ok(None);
         };
@@ -83,73 +297,18 @@ impl<'a> Profile<'a> {
         let tolerance = Tolerance::new(rounded, 1, |_| &at_stake);
         Ok(Some(Deviation {
             decision,
-            after: self.seen(decision, actions),
+            after: profile.seen(decision, actions),
             action: response.actions[0].clone(),
+            further: Vec::new(),
             approach: response.approach,
             is_rounding: gain.compare(&tolerance.rounding(0).into()).is_le(),
             gain,
         }))
     }
-
-    /// Each subgame, after each history on a grid.
-    fn subgames(&self) -> Result<Vec<Profile<'a>>> {
-        let mut subgames = Vec::new();
-        for (root, stage) in self
-            .game
-            .subgames()
-            .filter(|own| !own.1.decisions.is_empty())
-        {
-            let steps = history_steps(stage.history.len())?;
-            let mut histories = vec![self.history.clone()];
-            for &earlier in &stage.history {
-                histories = self.branch(&histories, earlier, steps)?;
-            }
-            // The tests on the way to the subgame must have led there.
-            histories.retain(|history| {
-                let value = |k: usize| history[k - 1].as_ref().map(nearby);
-                let mut decisions = stage.decisions.iter();
-                decisions.any(|&own| self.game.decisions[own].is_met_after(&value))
-            });
-            for history in histories {
-                subgames.push(Profile {
-                    root,
-                    history,
-                    ..self.clone()
-                });
-            }
-        }
-        Ok(subgames)
-    }
-
-    /// Each history, followed by each point of a grid on a decision's interval.
-    fn branch(
-        &self,
-        histories: &[Vec<Option<Real>>],
-        decision: usize,
-        steps: usize,
-    ) -> Result<Vec<Vec<Option<Real>>>> {
-        let mut all = Vec::new();
-        let taken = self.actions()?.swap_remove(decision);
-        for history in histories {
-            let ends = self.window(decision, history, taken.as_ref())?;
-            for step in 0..=steps {
-                let mut longer = history.clone();
-                longer[decision] = Some(grid_point(&ends, step, steps).into());
-                all.push(longer);
-            }
-        }
-        Ok(all)
-    }
 }
 
-/// The finest grid on so many moves that has few enough points.
-fn history_steps(moves: usize) -> Result<usize> {
-    for steps in (1..=HISTORY_STEPS).rev() {
-        if (steps + 1).saturating_pow(moves as u32) <= MAX_HISTORIES {
-            return Ok(steps);
-        }
-    }
-    Err(Error::Limit(
-        "this game has too many continuous moves in a row to try its subgames".into(),
-    ))
+/// The best payoff may be irrational, so the current one is subtracted by evaluating a polynomial there.
+fn less(payoff: &Real, current: &Rational, profile: &Profile) -> Result<Option<Real>> {
+    let less_current = Polynomial::new(vec![-current, Rational::ONE]).into();
+    value_at(&less_current, payoff, profile.control)
 }

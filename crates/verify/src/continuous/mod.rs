@@ -1,16 +1,29 @@
 //! What a deviation gains in a game with continuous actions.
 //!
 //! Against fixed actions a payoff is a piecewise rational function of the mover's own, and its supremum is found
-//! exactly, whatever its shape. A move that others reply to is searched, since their strategies are known only by asking them.
+//! exactly, whatever its shape. It stays so when the replies are put in as formulas. Several moves, and all the histories
+//! of a subgame, make systems of conditions. Only where a strategy has no formula, or the algebra is too hard, are points
+//! tried, and the answer then has a [`Doubt`].
 
+mod conditions;
 mod deviation;
+mod histories;
+mod pieces;
+mod plan;
 mod play;
+mod problem;
+mod proof;
 mod response;
+mod rule;
 mod supremum;
 
-pub use deviation::Deviation;
+pub use conditions::Signs;
+pub use deviation::{Deviation, Doubt, Finding};
+pub use plan::{Moves, Plan, joint_decisions};
 pub use play::{Profile, Strategy};
+pub use problem::Case;
 pub use response::{Approach, BestResponse};
+pub use rule::{Rule, Step, Trace};
 pub use supremum::Stretch;
 
 use selten_math::{Rational, Real};
@@ -18,13 +31,17 @@ use selten_math::{Rational, Real};
 /// Where something was rounded, a difference below this share of a number is no difference.
 const ROUNDING: f64 = 1e-9;
 
+/// The most cases of one proof.
+const MAX_CASES: usize = 50_000;
+
 /// Where deviations are sought.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// Along the path, on a coarse grid where a search is needed.
+    /// Along the path, one stage at a time, and on a coarse grid where a search is needed.
     CoarsePath,
+    /// Along the path, by any change of one player's strategy.
     Path,
-    /// In every subgame, with earlier continuous moves on a grid.
+    /// In every subgame, after every history.
     Subgames,
 }
 
