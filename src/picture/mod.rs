@@ -18,7 +18,7 @@ pub use graph::{Arc, Graph};
 pub use grid::Grid;
 pub use plot::{Curve, Plot, Region};
 pub use simplex::Simplex;
-pub use tree::{Branch, Diagram, Fork};
+pub use tree::{Branch, Diagram, Fan, Fork};
 
 use scene::Scene;
 use selten_math::{Error, Result};

@@ -154,11 +154,12 @@ impl Plot {
         };
 
         // From the back to the front: regions, axes, curves, and what is marked.
-        for (number, region) in self.regions.iter().enumerate() {
+        for region in &self.regions {
+            let (number, key) = legend.enter(&mut scene, &region.name);
             let fill = 0.92 - 0.17 * (number % 4) as f64;
             let corners = region.corners.iter().map(|&at| frame.place(at));
             scene.area(corners.collect(), fill, Some(Pen::PLAIN));
-            if let (_, Some(key)) = legend.enter(&mut scene, &region.name) {
+            if let Some(key) = key {
                 let sample = Bounds::around(key, 24.0, 10.0);
                 scene.area(sample.corners(), fill, Some(Pen::PLAIN));
             }

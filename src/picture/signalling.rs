@@ -9,7 +9,8 @@ const PITCH: f64 = 2.0 * LINE_HEIGHT;
 
 /// `None` if the tree has another shape.
 pub fn scene(diagram: &Diagram) -> Option<Scene> {
-    let game = Signalling::recognise(diagram)?;
+    let is_finite = diagram.nodes.iter().all(|fork| fork.fan.is_none());
+    let game = Signalling::recognise(diagram).filter(|_| is_finite)?;
     let layout = game.layout();
     let mut scene = Scene::default();
 

@@ -19,7 +19,31 @@ pub struct Fork {
     pub infoset: Option<usize>,
     /// The mover's belief that play is here.
     pub belief: String,
+    /// If the move is continuous, so that its one branch stands for many.
+    pub fan: Option<Fan>,
     pub branches: Vec<Branch>,
+}
+
+/// Its arc is dashed if the next mover cannot tell its branches apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fan {
+    Seen,
+    Unseen,
+}
+
+impl Fan {
+    /// It opens from `start`, and ends before `elbow`.
+    fn draw(self, scene: &mut Scene, start: Point, elbow: f64) {
+        let [top, bottom] = [-0.85, 0.85].map(|side| (elbow - 9.0, start.1 + side * LINE_HEIGHT));
+        let arc = bow(top, bottom, 3.0);
+        scene.area([&[start], &arc[..]].concat(), 0.9, None);
+        scene.line([top, start, bottom], Pen::PLAIN);
+        let pen = match self {
+            Fan::Seen => Pen::PLAIN,
+            Fan::Unseen => Pen::DASHED,
+        };
+        scene.line(arc, pen);
+    }
 }
 
 impl Fork {
@@ -64,6 +88,9 @@ impl Diagram {
                 let elbow = elbows[branch.child];
                 let child = &self.nodes[branch.child];
                 let start = self.right_edge(node, &places);
+                if let Some(fan) = fork.fan {
+                    fan.draw(&mut scene, start, elbow);
+                }
                 scene.line([start, (elbow, y), (x, y)], branch.pen());
                 scene.text(
                     (elbow + 3.0, y - 0.62 * LINE_HEIGHT),

@@ -9,8 +9,9 @@ use crate::diagnostic::SourceResult;
 use crate::query::common::conditions::relation_text;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
-use selten_game::continuous::{Continuous, Piece};
-use selten_math::polynomial::Formula;
+use selten_game::continuous::{Continuous, Piece, Signs};
+use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::systems::System;
 use selten_solve::continuous::WholeReplies;
 use selten_solve::set::{Region, Span};
 use selten_verify::Checked;
@@ -31,15 +32,40 @@ pub fn distinct_names(game: &Continuous) -> Vec<String> {
 
 /// `p < q and q = 3`, or nothing if the payoffs have one piece.
 pub fn piece_text(piece: &Piece, names: &[&str], style: &Style) -> String {
-    let mut relations = piece.signs.iter().map(|(test, sign)| {
-        let signs = match sign {
-            Ordering::Less => ["<", ">"],
-            Ordering::Equal => ["=", "="],
-            Ordering::Greater => [">", "<"],
-        };
-        relation_text(test, signs, names, style)
-    });
-    relations.join(" and ")
+    let signs = piece.signs.iter();
+    signs
+        .map(|(test, sign)| test_text(test, &(*sign..=*sign), names, style))
+        .join(" and ")
+}
+
+/// `x + y ≤ 1`.
+pub fn test_text(test: &Multivariate, signs: &Signs, names: &[&str], style: &Style) -> String {
+    let relations = match (signs.start(), signs.end()) {
+        (Ordering::Less, Ordering::Less) => ["<", ">"],
+        (Ordering::Less, _) => ["≤", "≥"],
+        (Ordering::Equal, Ordering::Equal) => ["=", "="],
+        (Ordering::Equal, _) => ["≥", "≤"],
+        (Ordering::Greater, _) => [">", "<"],
+    };
+    relation_text(test, relations, names, style)
+}
+
+/// `x > 2 and x + y ≤ 12`, for a system of inequalities.
+pub fn inequalities_text(system: &System, names: &[&str], style: &Style) -> String {
+    let weak = system.nonnegative.iter().map(|own| (own, Ordering::Equal));
+    let strict = system.positive.iter().map(|own| (own, Ordering::Greater));
+    weak.chain(strict)
+        .sorted_by_key(|(side, _)| (side.variables(), side.leading().is_negative()))
+        .map(|(side, least)| test_text(side, &(least..=Ordering::Greater), names, style))
+        .join(" and ")
+}
+
+/// `0 ≤ x ≤ 12`.
+pub fn interval_text(name: &str, (low, high): (&Formula, Option<&Formula>), names: &[&str]) -> String {
+    match high {
+        Some(high) => format!("{} ≤ {name} ≤ {}", low.text(names), high.text(names)),
+        None => format!("{name} ≥ {}", low.text(names)),
+    }
 }
 
 /// Words for the formulas of one region.

@@ -2,14 +2,18 @@
 //!
 //! Nothing here searches.
 
+mod automata;
+mod curves;
 mod cutoff;
 mod equilibria;
+mod figures;
 mod formulas;
 mod members;
 mod needs;
-mod patience;
 mod plays;
 mod profiles;
+mod repeated;
+mod replies;
 mod responses;
 mod show;
 mod varied;
@@ -17,10 +21,9 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{
-    CONTINUOUS_TYPES, FINITE_TYPES, ONE_MOVE_IN_A_PLAY, ONE_MOVE_IN_A_SUBGAME, SIMULTANEOUS,
-};
+use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, SIMULTANEOUS};
 use super::parametric::{FIELDS, OPTIONS, VARIES};
+use super::repeated::NO_LAST_ROUND;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
@@ -33,6 +36,7 @@ use selten_game::continuous::Continuous;
 use selten_math::Error;
 
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
+const REPEATED: &[Kind] = &[Kind::RepeatedContinuous];
 const WORDS: &[&str] = &["one", "pure", "symmetric", "outcomes"];
 
 const OF_ACTIONS: Condition = Needs(&FINITE_TYPES);
@@ -71,7 +75,7 @@ pub static AREA: Area = Area {
             .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
-            .provided(&[OF_ACTIONS, Needs(&ONE_MOVE_IN_A_PLAY)]),
+            .provided(&[OF_ACTIONS]),
         Case::new("expected", CONTINUOUS, responses::expected)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),

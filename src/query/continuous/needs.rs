@@ -1,12 +1,10 @@
 //! What the queries on continuous games need of them.
 
-use selten_game::continuous::{Continuous, Decision};
-
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Lack, Need};
-use crate::runtime::rules::continuous::{USE_A_GRID, view};
+use crate::runtime::rules::continuous::view;
 
 pub const FINITE_TYPES: Need = Need {
     what: "finitely many types",
@@ -39,63 +37,6 @@ pub const SIMULTANEOUS: Need = Need {
     instead: &[Asking("spe")],
 };
 
-/// One continuous move is tried at a time.
-pub const ONE_MOVE_IN_A_PLAY: Need = Need {
-    what: "each player to move once in a play",
-    lack: lack_of_single_moves,
-    instead: &[Asking("verify spe")],
-};
-
-pub const ONE_MOVE_IN_A_SUBGAME: Need = Need {
-    what: "a subgame to start between any two moves of one player",
-    lack: lack_of_subgames,
-    instead: &[],
-};
-
 pub fn has_continuous_types(call: &Call) -> SourceResult<bool> {
     Ok(view(&call.cx, call.game()?)?.game.has_continuous_types())
-}
-
-fn lack_of_single_moves(call: &Call) -> SourceResult<Option<Lack>> {
-    if call.has("spe") {
-        return Ok(None);
-    }
-    let game = &view(&call.cx, call.game()?)?.game;
-    let responder = if call.has("player") {
-        Some(call.player()?)
-    } else {
-        None
-    };
-    let mut tried = game
-        .decisions
-        .iter()
-        .filter(|own| responder.is_none_or(|player| own.player == player));
-    let second = tried.find(|own| earlier_own_moves(game, own).next().is_some());
-    Ok(second.map(|own| Lack::new(format!("{} moves more than once", game.players[own.player]))))
-}
-
-fn lack_of_subgames(call: &Call) -> SourceResult<Option<Lack>> {
-    let game = &view(&call.cx, call.game()?)?.game;
-    for (_, stage) in game.subgames() {
-        for &decision in &stage.decisions {
-            let own = &game.decisions[decision];
-            if earlier_own_moves(game, own).any(|earlier| stage.decisions.contains(&earlier)) {
-                let who = &game.players[own.player];
-                return Ok(Some(
-                    Lack::new(format!("{who} moves twice before one does")).note(USE_A_GRID),
-                ));
-            }
-        }
-    }
-    Ok(None)
-}
-
-fn earlier_own_moves<'a>(
-    game: &'a Continuous,
-    own: &'a Decision,
-) -> impl Iterator<Item = usize> + 'a {
-    own.observed
-        .iter()
-        .copied()
-        .filter(|&heard| game.decisions[heard].player == own.player)
 }

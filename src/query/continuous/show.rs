@@ -5,7 +5,7 @@ use std::sync::Arc;
 use selten_game::continuous::{Continuous, Decision, Node, Range};
 
 use super::formulas::piece_text;
-use super::names;
+use super::{figures, names};
 use super::profiles::seen_text;
 use crate::diagnostic::{SourceResult, listed};
 use crate::query::common::info::{Info, Size};
@@ -17,7 +17,9 @@ use crate::runtime::rules::continuous::{View, view};
 use crate::runtime::value::{Page, Record, Style};
 
 pub fn show(call: &Call) -> SourceResult<Record> {
-    show::record(call, view(&call.cx, call.game()?)?)
+    let view = view(&call.cx, call.game()?)?;
+    let record = show::record(call, view.clone())?;
+    Ok(record.drawn(move |_, style| figures::tree(&view.game, None, style)))
 }
 
 fn kind(game: &Continuous) -> String {

@@ -1,174 +1,186 @@
-//! The working that `explain` shows for a continuous game, and the reaction curves that `draw` shows.
+//! The working that `explain` shows for a continuous game: each mover's problem, from the last to the first.
 
 use itertools::Itertools;
 
-use super::formulas::{distinct_names, piece_text};
-use crate::diagnostic::{Diagnostic, SourceResult};
-use crate::picture::{Curve, Figure, Plot};
+use super::formulas::{distinct_names, inequalities_text, interval_text};
+use super::profiles::{action_value, seen_text};
+use crate::diagnostic::SourceResult;
+use crate::query::common::phrase::header;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::Formula;
-use selten_math::{Rational, Real};
-use selten_solve::continuous::reply;
+use selten_math::systems::unless_too_hard;
+use selten_math::{Error, Rational, Real};
+use selten_solve::continuous::{WholeReplies, reply};
 use selten_verify::Checked;
-use selten_verify::continuous::{Profile, nearby};
+use selten_verify::continuous::{Case, Profile};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
-const CURVE_STEPS: usize = 120;
-
-/// The most first-order conditions that are written out.
-const MOST_CONDITIONS: usize = 8;
+/// The most problems that are written out, and the most cases of one.
+const MOST_PROBLEMS: usize = 8;
+const MOST_CASES: usize = 8;
 
 pub fn page(
+    cx: &Context,
     game: &Continuous,
     listed: &[Checked<ContinuousProfile>],
     style: &Style,
 ) -> SourceResult<Page> {
-    let mut page = Page::default();
-    let rows = first_order_conditions(game, listed.first().map(|first| &**first), style)?;
-    if !rows.is_empty() {
-        let who = if game.is_simultaneous() {
-            "Each"
-        } else {
-            "Each last mover's"
-        };
-        let total = rows.len();
-        let shown = if style.in_full {
-            total
-        } else {
-            total.min(MOST_CONDITIONS)
-        };
-        page.line(format!(
-            "{who} payoff is highest where its slope in the mover's own action is zero:"
-        ))
-        .gap();
-        page.table(Vec::new(), rows.into_iter().take(shown))
-            .rest(shown, total, "conditions")
-            .gap();
-        page.line(match game.has_tests() {
-            true => "Or else it is highest at an end of the interval, or on the border of a case.",
-            false => "Or else it is highest at an end of the interval.",
-        });
+    let unplayed = ContinuousProfile {
+        choices: vec![None; game.decisions.len()],
+        payoffs: Vec::new(),
+    };
+    let played = listed.first().map_or(&unplayed, |first| &**first);
+    let strategy = |decision: usize, seen: &[Real]| {
+        match reply(game, played, decision, seen, &cx.control) {
+            // Without an equilibrium, the finite moves beside the continuous ones take their first actions.
+            Err(Error::Failed(_)) if game.is_simultaneous() => Ok(Rational::ZERO.into()),
+            answer => answer,
+        }
+    };
+    let rules = WholeReplies::new(game, &played.choices, &cx.control).rules()?;
+    let profile = Profile::new(game, &strategy, &cx.control).with_rules(&rules);
+
+    let mut problems = Vec::new();
+    for (root, stage) in Vec::from_iter(game.subgames()).into_iter().rev() {
+        problems.extend(stage.decisions.iter().map(|&decision| (root, decision)));
     }
-    page.line(match game.is_simultaneous() {
-        true => "The equilibria are the profiles at which this holds for all together, and no other action pays anybody more.",
-        false => "Each earlier mover puts the later replies into their own payoff, piece by piece, and takes its highest point.",
+    if game.is_simultaneous() {
+        problems.sort_by_key(|own| own.1);
+    }
+    let shown = most(MOST_PROBLEMS, problems.len(), style);
+    let names = distinct_names(game);
+    let writer = Writer {
+        game,
+        names: names.iter().map(String::as_str).collect(),
+        style,
+    };
+
+    let mut page = Page::default();
+    if !game.is_simultaneous() {
+        page.line("Working back from the end, each mover puts the later replies into their own payoff.")
+            .gap();
+    }
+    for &(root, decision) in &problems[..shown] {
+        let cases = unless_too_hard(profile.problem(root, decision))?;
+        writer.problem(decision, cases.as_deref(), &mut page);
+    }
+    page.rest(shown, problems.len(), "problems").gap();
+    page.line(match game.has_tests() || !game.is_simultaneous() {
+        true => "A payoff is highest where its slope is zero, at an end of the interval, or on the border of a case.",
+        false => "A payoff is highest where its slope is zero, or at an end of the interval.",
     });
+    page.line("The equilibria are the profiles at which this holds for all together, and no other action pays anybody more.");
     Ok(page)
 }
 
-/// A row for each continuous move that nobody replies to and each open piece, with the finite moves as they are played.
-fn first_order_conditions(
-    game: &Continuous,
-    played: Option<&ContinuousProfile>,
-    style: &Style,
-) -> SourceResult<Vec<Vec<String>>> {
-    let names = distinct_names(game);
-    let names = Vec::from_iter(names.iter().map(String::as_str));
-    let mut rows = Vec::new();
-    for (root, stage) in game.subgames().filter(|(_, stage)| stage.is_last) {
-        let mut pieces = game.pieces(root, &|decision| {
-            let choice = played.and_then(|played| played.choices[decision].as_ref());
-            choice.map_or(0, |action| action.to_f64() as usize)
-        })?;
-        pieces.retain(|piece| piece.signs.iter().all(|(_, sign)| sign.is_ne()));
-        let movers = stage
-            .decisions
-            .iter()
-            .filter(|&&own| game.decisions[own].interval().is_some());
-        for (&index, piece) in movers.cartesian_product(&pieces) {
-            let player = game.decisions[index].player;
-            let marginal = game
-                .payoff(&piece.leaves, player)
-                .derivative(variable(index));
-            let mut who = game.players[player].to_string();
-            if !piece.signs.is_empty() {
-                who += &format!(", where {}", piece_text(piece, &names, style));
+fn most(limit: usize, total: usize, style: &Style) -> usize {
+    if style.in_full { total } else { total.min(limit) }
+}
+
+struct Writer<'a> {
+    game: &'a Continuous,
+    /// By variable.
+    names: Vec<&'a str>,
+    style: &'a Style,
+}
+
+impl Writer<'_> {
+    /// There are no `cases` if they could not be worked out.
+    fn problem(&self, decision: usize, cases: Option<&[Case]>, page: &mut Page) {
+        let own = &self.game.decisions[decision];
+        let mut opening = self.game.players[own.player].to_string();
+        if !own.seen.is_empty() {
+            opening += &format!(", having seen {},", seen_text(self.game, own));
+        }
+        opening += &match own.interval() {
+            Some(ends) => {
+                let name = self.names[variable(decision)];
+                format!(" chooses {}", interval_text(name, ends, &self.names))
             }
-            rows.push(match marginal.as_constant() {
-                Some(slope) => vec![who, format!("the slope is always {}", style.number(slope))],
-                None => vec![
-                    who,
-                    format!("{} = 0", marginal.text(&names)),
-                    solution(&marginal, variable(index), &names).unwrap_or_default(),
-                ],
-            });
-        }
-    }
-    Ok(rows)
-}
-
-/// `so x = 6 - y/2`, if the marginal falls at a constant rate.
-fn solution(marginal: &Formula, variable: usize, names: &[&str]) -> Option<String> {
-    let slope = marginal.derivative(variable).as_constant();
-    let slope = Formula::from(slope.filter(Rational::is_negative)?);
-    let root = Formula::variable(variable) - marginal / slope;
-    Some(format!("so {} = {}", names[variable], root.text(names)))
-}
-
-pub fn figure(
-    cx: &Context,
-    game: &Continuous,
-    listed: &[Checked<ContinuousProfile>],
-) -> SourceResult<Figure> {
-    let is_plane = matches!(&game.decisions[..], [first, second]
-        if first.constant_interval().is_some() && second.interval().is_some());
-    let Some(played) = listed.first().filter(|_| is_plane) else {
-        return Err(Diagnostic::new(
-            "reaction curves are drawn for a game of two continuous actions that has an equilibrium",
-        ));
-    };
-    let mut plot = Plot {
-        axes: [0, 1].map(|k| game.decisions[k].name.clone()),
-        ..Plot::default()
-    };
-
-    // A leader has no move to react to.
-    let first_to_react = if game.is_simultaneous() { 0 } else { 1 };
-    for decision in first_to_react..2 {
-        plot.curves
-            .extend(reaction_curve(cx, game, played, decision)?);
-    }
-    for equilibrium in listed {
-        if let [Some(x), Some(y)] = &equilibrium.choices[..] {
-            plot.points.push((String::new(), (x.to_f64(), y.to_f64())));
-        }
-    }
-    Ok(Figure::Plot(plot))
-}
-
-/// The best responses at one of two decisions, if the other's interval is fixed.
-fn reaction_curve(
-    cx: &Context,
-    game: &Continuous,
-    played: &ContinuousProfile,
-    own: usize,
-) -> SourceResult<Option<Curve>> {
-    let Some((low, high)) = game.decisions[1 - own].constant_interval() else {
-        return Ok(None);
-    };
-
-    // Without a top, the picture goes well past the equilibrium.
-    let way = played.choices[1 - own]
-        .as_ref()
-        .map_or(Rational::ZERO, |own| nearby(own) - &low);
-    let high = high.unwrap_or_else(|| &low + (way * Rational::from(3)).ceil().max(Rational::ONE));
-    let mut points = Vec::new();
-    for step in 0..=CURVE_STEPS {
-        let other = Real::from(&low + (&high - &low) * Rational::new(step, CURVE_STEPS));
-        let strategy = |decision: usize, seen: &[Real]| match decision == own {
-            true => reply(game, played, own, seen, &cx.control),
-            false => Ok(other.clone()),
+            None => " compares the actions".into(),
         };
-        let response = Profile::new(game, &strategy, &cx.control).best_response(own)?;
-        for best in response.actions.iter().filter(|_| !response.is_unbounded) {
-            points.push(match own {
-                0 => (best.to_f64(), other.to_f64()),
-                _ => (other.to_f64(), best.to_f64()),
-            });
+        let Some(cases) = cases else {
+            page.line(opening + ". What follows has no short formula.").gap();
+            return;
+        };
+
+        let has_cases = cases.iter().any(|case| case.conditions.sides().next().is_some());
+        let mut titles = match own.interval() {
+            Some(_) => header(["where", self.style.unit(), "first-order condition", ""]),
+            None => header(["where", "action", self.style.unit()]),
+        };
+        let mut rows = Vec::from_iter(cases.iter().map(|case| self.row(decision, case)).unique());
+        if !has_cases {
+            for row in rows.iter_mut().chain([&mut titles]) {
+                row.remove(0);
+            }
         }
+        let total = rows.len();
+        let shown = most(MOST_CASES, total, self.style);
+        page.line(opening + ":")
+            .gap()
+            .table(titles, rows.into_iter().take(shown))
+            .rest(shown, total, "cases")
+            .gap();
     }
-    let name = format!("{}'s reply", game.players[game.decisions[own].player]);
-    Ok(Some(Curve { name, points }))
+
+    fn row(&self, decision: usize, case: &Case) -> Vec<String> {
+        let own = &self.game.decisions[decision];
+        let conditions = inequalities_text(&case.conditions, &self.names, self.style);
+        let payoff = match self.style.in_costs {
+            true => -&case.payoff,
+            false => case.payoff.clone(),
+        };
+        if own.actions().is_some() {
+            let taken = case.choices[decision].as_ref().and_then(Formula::as_constant);
+            let action = action_value(own, &taken.unwrap_or_default().into());
+            return vec![conditions, action.to_string(), payoff.text(&self.names)];
+        }
+
+        let marginal = payoff.derivative(variable(decision));
+        let [condition, solution] = match marginal.as_constant() {
+            Some(slope) => [
+                format!("the slope is always {}", self.style.number(slope)),
+                String::new(),
+            ],
+            None => [
+                format!("{} = 0", marginal.text(&self.names)),
+                self.solution(decision, case).unwrap_or_default(),
+            ],
+        };
+        vec![conditions, payoff.text(&self.names), condition, solution]
+    }
+
+    /// `so x = 6 - y/2`, if the slope is linear in the move.
+    fn solution(&self, decision: usize, case: &Case) -> Option<String> {
+        let own = variable(decision);
+        let marginal = case.payoff.derivative(own);
+        let curvature = marginal.derivative(own);
+        if curvature.is_zero() || curvature.variables().contains(&own) {
+            return None;
+        }
+        let root = Formula::variable(own) - marginal.checked_div(&curvature).ok()?;
+        let remark = if curvature.as_constant().is_some_and(|own| own.is_positive()) {
+            ", which is the worst"
+        } else if self.is_outside(decision, case, &root) {
+            ", which is out of range"
+        } else {
+            ""
+        };
+        let name = self.names[own];
+        Some(format!("so {name} = {}{remark}", root.text(&self.names)))
+    }
+
+    /// Whether a choice evidently breaks a condition of its case, or leaves its interval.
+    fn is_outside(&self, decision: usize, case: &Case, choice: &Formula) -> bool {
+        let ends = selten_verify::continuous::within_intervals(self.game, [decision].into_iter());
+        let sides = case.conditions.and(&ends);
+        sides.inequalities().any(|side| {
+            let there = Formula::from(side.clone()).substitute(variable(decision), choice);
+            let there = there.ok().and_then(|own| own.as_constant());
+            there.is_some_and(|own| own.is_negative())
+        })
+    }
 }

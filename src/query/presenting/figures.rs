@@ -109,6 +109,7 @@ fn fork(tree: &Tree, node: usize, branches: Vec<Branch>, style: &Style, marks: &
         is_chance: matches!(tree.node(node), Node::Chance(_)),
         infoset,
         belief,
+        fan: None,
         branches,
     }
 }

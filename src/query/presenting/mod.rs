@@ -23,6 +23,7 @@ const EVERY_KIND: &[Kind] = &[
     Kind::Continuous,
     Kind::States,
     Kind::Repeated,
+    Kind::RepeatedContinuous,
     Kind::Congestion,
     Kind::Auction,
 ];

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::SourceResult;
 use crate::runtime::catalogue::{Arguments, Builtin, Parameter, Shape};
-use crate::runtime::eval::{Context, Game};
-use crate::runtime::rules::repeated::{BuiltIn, Repetition};
+use crate::runtime::eval::{Context, Game, Kind};
+use crate::runtime::rules::repeated::{BuiltIn, ContinuousRepetition, Repetition};
 use crate::runtime::value::Value;
 use selten_game::repeated::{Horizon, Repeated};
 
@@ -18,7 +18,7 @@ pub const BUILTINS: &[Builtin] = &[
             Parameter::optional("rounds", Shape::Number),
         ],
         returns: Shape::Game,
-        help: "A table played for some rounds or for ever. Payoffs are sums; with neither argument, long-run averages.",
+        help: "A table, or continuous moves made at once, played for some rounds or for ever. Payoffs are sums; with neither argument, long-run averages.",
         example: "(expected of repeated(matrix([[1]]), discount = 9/10) profile=(1, 1)).payoffs == (10, -10)",
         run: repeated,
     },
@@ -62,10 +62,6 @@ fn repeated(cx: &Context, given: &Arguments) -> SourceResult<Value> {
     let base = given[0].game()?.clone();
     let rounds = given.get(2).map(Value::count).transpose()?;
     let horizon = Horizon::new(rounds, given.get(1).map(Value::rounded).transpose()?)?;
-    let rules = Repeated {
-        stage: base.table(cx)?,
-        horizon,
-    };
     let named =
         |(place, name): (usize, &str)| given.get(place).map(|value| format!(", {name} = {value}"));
     let name = format!(
@@ -76,7 +72,13 @@ fn repeated(cx: &Context, given: &Arguments) -> SourceResult<Value> {
             .filter_map(named)
             .collect::<String>()
     );
-    let game = Game::derive(name, Repetition { base, rules });
+    let game = if base.kind(cx)? == Kind::Continuous {
+        Game::derive(name, ContinuousRepetition { base, horizon })
+    } else {
+        let stage = base.table(cx)?;
+        let rules = Repeated { stage, horizon };
+        Game::derive(name, Repetition { base, rules })
+    };
     // Settling a discount that was rounded marks the game as rounded.
     given
         .get(1)

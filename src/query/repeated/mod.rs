@@ -8,13 +8,13 @@ mod folk;
 mod game;
 mod needs;
 pub(crate) mod patience;
-mod play;
+pub(super) mod play;
 mod stage;
 mod tournament;
-mod verify;
+pub(super) mod verify;
 pub(crate) mod working;
 
-use self::needs::{NO_LAST_ROUND, REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
+use self::needs::{REPETITION, TWO_LIKE_SEATS, TWO_PLAYERS_OR_FEWER_EQUILIBRIA};
 use super::common::records::PROFILE;
 use super::table::punishment::BOUNDS;
 use super::tree::SYMMETRY;
@@ -24,9 +24,10 @@ use crate::runtime::catalogue::Condition::Needs;
 use crate::runtime::catalogue::{Area, Case, Field, Query, QueryOption, Shape};
 use crate::runtime::eval::Kind;
 
-pub(super) use needs::LAST_ROUND;
+pub(super) use needs::{LAST_ROUND, NO_LAST_ROUND};
 
 const REPEATED: &[Kind] = &[Kind::Repeated];
+const ANY_REPETITION: &[Kind] = &[Kind::Repeated, Kind::RepeatedContinuous];
 const STAGE_OR_REPEATED: &[Kind] = &[Kind::Table, Kind::Repeated];
 const CORNERS: Shape = Shape::List(&Shape::Numbers);
 
@@ -145,7 +146,7 @@ pub static AREA: Area = Area {
         },
     ],
     cases: &[
-        Case::new("show", REPEATED, stage::show),
+        Case::new("show", ANY_REPETITION, stage::show),
         Case::new("info", REPEATED, stage::info),
         Case::new("expected", REPEATED, play::expected).honouring(&["profile"]),
         Case::new("best_response", REPEATED, play::best_response).honouring(&["player", "profile"]),

@@ -7,7 +7,7 @@ use crate::runtime::call::Call;
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Conversion, Lack, Need};
 use crate::runtime::eval::{Game, Kind};
-use crate::runtime::rules::repeated::Repetition;
+use crate::runtime::rules::repeated::{Repetition, horizon};
 use selten_game::repeated::{Horizon, Repeated};
 
 /// Any game that is not repeated has one.
@@ -92,6 +92,5 @@ fn for_a_tournament(call: &Call) -> SourceResult<Option<Game>> {
 
 /// Nothing if the game is not repeated.
 fn has_last_round(call: &Call) -> SourceResult<Option<bool>> {
-    let repetition = call.game()?.derived::<Repetition>();
-    Ok(repetition.map(|repetition| repetition.rules.horizon.rounds().is_some()))
+    Ok(horizon(call.game()?).map(|horizon| horizon.rounds().is_some()))
 }

@@ -6,12 +6,17 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::repeated::{Automaton, Repeated};
 use selten_solve::repeated::{self, DiscountRanges};
 use selten_verify::parametric::Span;
 
 pub fn patience(call: &Call) -> SourceResult<Record> {
     let rules = rules(call)?;
     let automata = given_automata(call, &rules.stage, None)?;
+    of_automata(call, rules, automata)
+}
+
+pub fn of_automata(call: &Call, rules: Repeated, automata: Vec<Automaton>) -> SourceResult<Record> {
     let found = repeated::discount_ranges(&rules.stage, &automata, call.control())?;
     let record = drawn(
         record(call, found, "the roots of each deviation's gain")?,

@@ -168,7 +168,17 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     }
     let game = call.game()?.clone();
     let automata = given_automata(call, &rules.stage, None)?;
-    let payoffs = rules.expected(&automata, call.control())?;
+    let record = expectation(call, &rules, &automata)?;
+    if rules.horizon.rounds().is_none() {
+        return Ok(record);
+    }
+    Ok(record
+        .lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata))
+        .on_request("outcome"))
+}
+
+pub fn expectation(call: &Call, rules: &Repeated, automata: &[Automaton]) -> SourceResult<Record> {
+    let payoffs = rules.expected(automata, call.control())?;
 
     let mut expectation = Expectation::new(call, payoffs, "the automata's Markov chain")?;
     let horizon = rules.horizon.clone();
@@ -177,7 +187,7 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     }));
     expectation.details.add({
         let rules = rules.clone();
-        let automata = automata.clone();
+        let automata = automata.to_vec();
         move |cx, style, page| {
             if let Some(path) = path_text(cx, &rules, &automata, style)? {
                 page.line(path);
@@ -186,13 +196,7 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
         }
     });
 
-    let record = worked(expectation.into_record(), &rules, &automata, Reach::Path);
-    if rules.horizon.rounds().is_none() {
-        return Ok(record);
-    }
-    Ok(record
-        .lazy("outcome", move |cx| outcome(cx, &game, &rules, &automata))
-        .on_request("outcome"))
+    Ok(worked(expectation.into_record(), rules, automata, Reach::Path))
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {

@@ -12,7 +12,7 @@ use crate::query::common::phrase::Phrase;
 use crate::query::common::show::{self, Description};
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
-use crate::runtime::rules::repeated::Repetition;
+use crate::runtime::rules::repeated::horizon;
 use crate::runtime::value::{Page, Record, Style};
 
 /// The answer to the same question about the stage game.
@@ -24,12 +24,10 @@ struct StageAnswer {
 impl StageAnswer {
     fn of(call: &Call) -> SourceResult<StageAnswer> {
         let game = call.game()?;
-        let stage = game
-            .derived::<Repetition>()
-            .map_or(game, |repetition| &repetition.base);
+        let stage = game.base().unwrap_or(game);
         Ok(StageAnswer {
             record: call.again(&call.cx, stage.clone(), &[]).answer()?,
-            horizon: rules(call)?.horizon,
+            horizon: horizon(game).cloned().unwrap_or(Horizon::Average),
         })
     }
 

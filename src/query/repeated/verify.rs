@@ -20,7 +20,21 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         return tree::verify::verify(call);
     }
     let automata = given_automata(call, &rules.stage, None)?;
-    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
+    let verdict = verdict(call, &rules, &automata, &|found| {
+        let action = &rules.stage.actions(found.player)[found.action];
+        (action.into(), action.to_string().into())
+    })?;
+    Ok(worked(verdict.into_record(), &rules, &automata, Reach::All))
+}
+
+/// `action_of` gives a deviation's first action, as a value and in words.
+pub fn verdict(
+    call: &Call,
+    rules: &Repeated,
+    automata: &[Automaton],
+    action_of: &dyn Fn(&check::Deviation) -> (Value, Phrase),
+) -> SourceResult<Verdict> {
+    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, rules))?;
 
     let is_perfect = call.has("spe");
     let (noun, scope) = if is_perfect {
@@ -49,14 +63,14 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
             .map(|&cell| cell_label(&rules.stage, cell));
         verdict.weigh(
             Deviation::new(found.player, action, found.gain.clone(), how)
-                .at(place(&rules, &automata, &found))
+                .at(place(rules, automata, &found))
                 .with("history", Value::list(history)),
         );
         let horizon = rules.horizon.clone();
         let unit = Phrase::new(move |style| format!("Gains are {}.", units(&horizon, style)));
         verdict.details.line(unit);
     }
-    Ok(worked(verdict.into_record(), &rules, &automata, Reach::All))
+    Ok(verdict)
 }
 
 /// `After (D, D), with Row in the state Angry`.

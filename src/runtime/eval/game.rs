@@ -25,6 +25,8 @@ pub enum Kind {
     Continuous,
     States,
     Repeated,
+    /// The stage game has continuous actions.
+    RepeatedContinuous,
     Congestion,
     Auction,
 }
@@ -38,6 +40,7 @@ impl Kind {
             Kind::Continuous => "a game with continuous actions or types",
             Kind::States => "a game with states",
             Kind::Repeated => "a repeated game",
+            Kind::RepeatedContinuous => "a repeated game with continuous actions",
             Kind::Congestion => "a congestion game",
             Kind::Auction => "an auction with continuous bids",
         }

@@ -25,35 +25,6 @@ pub struct Line {
     pub span: Span,
 }
 
-impl Line {
-    /// The numbers that `next` tests the last moves against, if tests for equality are all that it does with them.
-    /// Then it treats every other move alike.
-    pub fn tested(&self, cx: &Context, players: &Arc<[Label]>) -> Option<Vec<Rational>> {
-        let Value::Function(function) = &self.next else {
-            return None;
-        };
-        let Function::Closure(closure) = &**function else {
-            return None;
-        };
-        // The moves are an unknown, so that whatever depends on them in any other way fails.
-        let unknown = Value::from(Formula::variable(0));
-        let mut slots = vec![
-            unknown.clone(),
-            unknown.clone(),
-            Value::by_player(players, players.iter().map(|_| &unknown)),
-        ];
-        slots.resize(closure.code.slots, UNSET);
-        let mut numbers = Vec::new();
-        Frame {
-            cx,
-            slots: &mut slots,
-            function: Some(function),
-        }
-        .tests(&closure.code.body, &mut numbers)?;
-        Some(numbers)
-    }
-}
-
 /// The variables of an automaton's line that hold the last moves, in the order of their slots.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LastMove {
@@ -105,10 +76,6 @@ fn is_last(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Local(2))
 }
 
-fn is_move(expr: &Expr) -> bool {
-    is_last(expr) || last_move(expr).is_some()
-}
-
 /// Whether it is the same whatever was played.
 fn is_fixed(expr: &Expr) -> bool {
     !matches!(expr.kind, ExprKind::Local(_)) && expr.parts().into_iter().all(is_fixed)
@@ -147,34 +114,6 @@ impl Frame<'_> {
             actions,
             span: fixed.span,
         })
-    }
-
-    /// Gathers the numbers that the last moves are tested against. `None` if the moves are used in any other way.
-    fn tests(&mut self, expr: &Expr, numbers: &mut Vec<Rational>) -> Option<()> {
-        use Comparison::{Equal, In, NotIn, Unequal};
-        match &expr.kind {
-            ExprKind::If(_) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Not(_) => {
-                for part in expr.parts() {
-                    self.tests(part, numbers)?;
-                }
-            }
-            ExprKind::Compare(left, chain) => match &chain[..] {
-                [(Equal | Unequal | In | NotIn, right)] if is_move(left) != is_move(right) => {
-                    let (moves, fixed) = if is_move(left) {
-                        (&**left, right)
-                    } else {
-                        (right, &**left)
-                    };
-                    self.eval(moves).ok()?;
-                    for number in self.eval(fixed).ok()?.as_items() {
-                        numbers.push(number.rational().ok()?.clone());
-                    }
-                }
-                _ => _ = self.eval(expr).ok()?,
-            },
-            _ => self.eval(expr).ok()?.require_comparable().ok()?,
-        }
-        Some(())
     }
 }
 

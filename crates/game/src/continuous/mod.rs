@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves it.
 
+mod branches;
 mod chance;
 mod pieces;
 mod subgames;
@@ -9,6 +10,7 @@ mod two_actions;
 
 use std::cmp::Ordering;
 
+pub use branches::{Signs, runs_of_signs};
 pub use chance::defer_chance;
 pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
 pub use two_actions::TwoActionGame;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::replies::WholeReplies;
 use super::solver::{Outcome, Solver, is_undefined};
 use crate::set::EquilibriumSet;
 use selten_game::continuous::Continuous;
@@ -37,9 +38,14 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> 
     // The checker's questions go to a solver of their own, which remembers the subgames from one to the next.
     let replier = RefCell::new(Solver::new(game, control));
     let mut set = solver.in_order(outcomes)?.try_map(|outcome| {
+        let candidate = in_numbers(outcome, &solver)?;
+        let rules = WholeReplies::new(game, &candidate.choices, control)
+            .quick()
+            .rules()?;
         check_path(
             game,
-            in_numbers(outcome, &solver)?,
+            candidate,
+            &rules,
             |played, decision, seen| replier.borrow_mut().reply(&played.choices, decision, seen),
             control,
         )

@@ -17,6 +17,7 @@ mod numerical;
 mod piecewise;
 mod quadratic;
 mod replies;
+mod rules;
 mod scope;
 mod search;
 mod simultaneous;
@@ -34,7 +35,7 @@ use selten_math::Real;
 pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, reply};
 pub use replies::WholeReplies;
-pub use stage_table::stage_table;
+pub use stage_table::{StageActions, StageTable, stage_table};
 pub use varied::equilibria_for_every_value;
 
 /// The order in which equilibria are listed, by their numbers.

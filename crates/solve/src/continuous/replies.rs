@@ -1,15 +1,19 @@
 //! The strategies of an equilibrium in full: each reply as formulas in all the earlier moves that matter to it.
 
 use super::cells::Moves;
+use super::rules::rule_of;
 use super::scope::too_curved;
 use super::solver::{History, Solver, is_undefined, substitute};
 use crate::set::Region;
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::Formula;
 use selten_math::{Control, Error, Real, Result};
+use selten_verify::continuous::Rule;
 
 /// The most comparisons that one reply may take.
 const MAX_COMPARISONS: usize = 30_000;
+/// The most that all of them may take, if they are wanted only to check an answer.
+const MAX_QUICK_COMPARISONS: usize = 5_000;
 
 pub struct WholeReplies<'a> {
     solver: Solver<'a>,
@@ -25,6 +29,29 @@ impl<'a> WholeReplies<'a> {
     ) -> WholeReplies<'a> {
         let solver = Solver::new(game, control);
         WholeReplies { solver, played }
+    }
+
+    /// With a limit on all the work to come, past which replies have no formulas.
+    pub(super) fn quick(mut self) -> WholeReplies<'a> {
+        self.solver.scope.comparisons_left = MAX_QUICK_COMPARISONS;
+        self
+    }
+
+    /// By decision, as the checker takes them. Those who see no continuous move are left to be asked.
+    pub fn rules(&mut self) -> Result<Vec<Rule>> {
+        let game = self.solver.game;
+        let mut rules = Vec::new();
+        for (decision, own) in game.decisions.iter().enumerate() {
+            let regions = match own.numbers_seen().next() {
+                Some(_) => self.at(decision)?,
+                None => None,
+            };
+            rules.push(match regions {
+                Some(regions) => rule_of(game, decision, &regions, self.solver.scope.control)?,
+                None => Rule::Unknown,
+            });
+        }
+        Ok(rules)
     }
 
     /// The regions of earlier moves on which the reply keeps one formula, which is the last of each one's choices.

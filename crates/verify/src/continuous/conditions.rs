@@ -1,14 +1,11 @@
 //! Sets of continuous moves as systems of conditions, which grow one test at a time.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
-use std::ops::RangeInclusive;
+use std::cmp::Ordering::{Equal, Greater, Less};
 
+use selten_game::continuous::Signs;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::System;
 use selten_math::{Control, Error, Result};
-
-/// One sign, or zero and one beside it, or all three.
-pub type Signs = RangeInclusive<Ordering>;
 
 pub(super) const POSITIVE: Signs = Greater..=Greater;
 pub(super) const NONNEGATIVE: Signs = Equal..=Greater;
@@ -82,14 +79,4 @@ pub(super) fn confined(set: System, margins: &[Formula], control: &Control) -> R
         }
     }
     Ok(parts)
-}
-
-/// The three signs in order, with zero joined to the sides that are alike.
-pub(super) fn runs(is_alike: impl Fn(Ordering, Ordering) -> bool) -> Vec<Signs> {
-    match (is_alike(Less, Equal), is_alike(Equal, Greater)) {
-        (true, true) => vec![Less..=Greater],
-        (true, false) => vec![Less..=Equal, POSITIVE],
-        (false, true) => vec![Less..=Less, NONNEGATIVE],
-        (false, false) => vec![Less..=Less, Equal..=Equal, POSITIVE],
-    }
 }

@@ -17,13 +17,12 @@ mod response;
 mod rule;
 mod supremum;
 
-pub use conditions::Signs;
 pub use deviation::{Deviation, Doubt, Finding};
 pub use plan::{Moves, Plan, joint_decisions};
 pub use play::{Profile, Strategy};
 pub use problem::Case;
 pub use response::{Approach, BestResponse};
-pub use rule::{Rule, Step, Trace};
+pub use rule::{Rule, Step, Trace, within_intervals};
 pub use supremum::Stretch;
 
 use selten_math::{Rational, Real};

@@ -4,15 +4,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::conditions::{POSITIVE, confined, margins, no_polynomial, runs, where_sign};
+use super::conditions::{POSITIVE, confined, margins, no_polynomial, where_sign};
 use super::{Profile, Rule};
-use selten_game::continuous::{Continuous, Node, PARAMETER, branch, variable};
+use selten_game::continuous::{Node, PARAMETER, Signs, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::{Existential, System};
 use selten_math::{Error, Rational, Real, Result};
-
-/// The most nodes that are compared to see whether two branches of a test are alike.
-const MAX_COMPARED: usize = 50;
 
 #[derive(Clone, Debug)]
 pub struct Piece {
@@ -155,11 +152,9 @@ impl<'a> Walker<'a> {
                     }
                 }
                 Node::Test(test, children) => {
-                    let child = |sign| branch(children, sign);
-                    for signs in runs(|a, b| are_alike(game, child(a), child(b))) {
+                    for (signs, child) in game.branches(children) {
                         for mut part in self.split(&walk, test, &signs)? {
-                            part.pending
-                                .push((child(*signs.start()), reach.clone(), counts));
+                            part.pending.push((child, reach.clone(), counts));
                             forks.walks.push(part);
                         }
                     }
@@ -258,7 +253,7 @@ impl<'a> Walker<'a> {
         &self,
         walk: &Walk,
         test: &Multivariate,
-        signs: &super::Signs,
+        signs: &Signs,
     ) -> Result<Vec<Walk>> {
         let test = self.substituted(&test.clone().into(), walk)?;
         let parts = where_sign(&walk.conditions, &test, signs, self.profile.control)?;
@@ -295,27 +290,4 @@ impl<'a> Walker<'a> {
         }
         Ok(result)
     }
-}
-
-/// Whether the game evidently goes on in the same way from two nodes.
-fn are_alike(game: &Continuous, first: usize, second: usize) -> bool {
-    let mut pending = vec![(first, second)];
-    for _ in 0..MAX_COMPARED {
-        let Some((first, second)) = pending.pop() else {
-            return true;
-        };
-        let is_alike = match (&game.nodes[first], &game.nodes[second]) {
-            (Node::Undefined, Node::Undefined) => true,
-            (Node::Leaf(a), Node::Leaf(b)) => a == b,
-            (Node::Test(a, _), Node::Test(b, _)) => a == b,
-            (Node::Move(a, _), Node::Move(b, _)) => a == b,
-            _ => false,
-        };
-        if !is_alike {
-            return false;
-        }
-        let children = game.nodes[first].children().into_iter();
-        pending.extend(children.zip(game.nodes[second].children()));
-    }
-    false
 }

@@ -2,7 +2,7 @@
 
 use super::histories::parents;
 use super::pieces::{Payoff, Walker};
-use super::Profile;
+use super::{Profile, within_intervals};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::{Existential, System, unless_too_hard};
 use selten_math::{Error, Result};
@@ -57,7 +57,7 @@ impl Profile<'_> {
 
     /// The inequalities that are not `given`, are not ends of intervals, and do not follow from the others.
     fn telling(&self, mut rest: System, given: &System, search: &Existential) -> Result<System> {
-        let ends = self.interval_ends();
+        let ends = within_intervals(self.game, 0..self.game.decisions.len()).nonnegative;
         let is_known = |side: &Multivariate| ends.contains(side) || given.sides().any(|own| own == side);
         let mut telling = System::default();
         for is_strict in [true, false] {
@@ -81,17 +81,6 @@ impl Profile<'_> {
             }
         }
         Ok(telling)
-    }
-
-    /// As conditions on the moves.
-    fn interval_ends(&self) -> Vec<Multivariate> {
-        let mut ends = Vec::new();
-        for (decision, own) in self.game.decisions.iter().enumerate() {
-            let chosen = Formula::variable(selten_game::continuous::variable(decision));
-            let margins = own.interval().map(|own| super::conditions::margins(&chosen, own));
-            ends.extend(margins.iter().flatten().filter_map(Formula::as_multivariate).cloned());
-        }
-        ends
     }
 }
 

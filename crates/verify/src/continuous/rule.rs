@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::conditions::{Signs, margins, narrowed, runs};
-use selten_game::continuous::{Continuous, variable};
+use super::conditions::{margins, narrowed};
+use selten_game::continuous::{Continuous, Signs, runs_of_signs, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::System;
 use selten_math::{Control, Result};
@@ -34,7 +34,7 @@ pub enum Step {
 pub type Trace<'a> = &'a dyn Fn(&[(Multivariate, Ordering)]) -> Result<Step>;
 
 impl Rule {
-    /// Runs a strategy again for each answer that its questions may have.
+    /// Runs the strategy at a decision again for each answer that its questions may have.
     pub fn unfold(
         game: &Continuous,
         decision: usize,
@@ -42,24 +42,22 @@ impl Rule {
         control: &Control,
     ) -> Result<Rule> {
         let own = &game.decisions[decision];
-        let mut seen = System::default();
-        for earlier in own.numbers_seen() {
-            let chosen = Formula::variable(variable(earlier));
-            let ends = game.decisions[earlier].interval();
-            for margin in ends.map_or(Vec::new(), |ends| margins(&chosen, ends)) {
-                seen.nonnegative.extend(margin.as_multivariate().cloned());
-            }
-        }
+        let mut seen = within_intervals(game, own.numbers_seen());
         for (test, sign) in &own.conditions {
             seen.require(test, *sign);
         }
+        Rule::unfold_on(&seen, trace, control)
+    }
+
+    /// The same for any function of the moves that meet some conditions.
+    pub fn unfold_on(seen: &System, trace: Trace, control: &Control) -> Result<Rule> {
         let mut unfolder = Unfolder {
             trace,
             known: Vec::new(),
             tests_left: MAX_TESTS,
             control,
         };
-        unfolder.rule(&seen)
+        unfolder.rule(seen)
     }
 
     /// The formula that holds where the tests have these signs, if it has one there.
@@ -82,7 +80,7 @@ impl Rule {
     }
 
     /// Those that it depends on, with repeats. Nothing if somewhere it has no formula.
-    pub(super) fn variables(&self) -> Option<Vec<usize>> {
+    pub fn variables(&self) -> Option<Vec<usize>> {
         match self {
             Rule::Choice(choice) => Some(choice.variables()),
             Rule::Unknown => None,
@@ -95,6 +93,19 @@ impl Rule {
             }
         }
     }
+}
+
+/// That these moves lie in their intervals, as far as the ends are polynomials.
+pub fn within_intervals(game: &Continuous, decisions: impl Iterator<Item = usize>) -> System {
+    let mut system = System::default();
+    for decision in decisions {
+        let chosen = Formula::variable(variable(decision));
+        let ends = game.decisions[decision].interval();
+        for margin in ends.map_or(Vec::new(), |ends| margins(&chosen, ends)) {
+            system.nonnegative.extend(margin.as_multivariate().cloned());
+        }
+    }
+    system
 }
 
 struct Unfolder<'a> {
@@ -128,7 +139,7 @@ impl Unfolder<'_> {
         // Signs that lead to the same rule share a branch, and a test with one branch is none.
         let rule_for = |sign: Ordering| Some(&by_sign.iter().find(|own| own.0 == sign)?.1);
         let mut branches = Vec::new();
-        for signs in runs(|a, b| rule_for(a) == rule_for(b)) {
+        for signs in runs_of_signs(|a, b| rule_for(a) == rule_for(b)) {
             branches.extend(rule_for(*signs.start()).map(|rule| (signs, rule.clone())));
         }
         Ok(match &branches[..] {

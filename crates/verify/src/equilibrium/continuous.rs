@@ -1,7 +1,7 @@
 //! Pure equilibria of a game with continuous actions.
 
 use crate::Checked;
-use crate::continuous::{Effort, Profile};
+use crate::continuous::{Effort, Profile, Rule};
 use selten_game::continuous::Continuous;
 
 use selten_math::{Control, Error, Real, Result};
@@ -25,14 +25,17 @@ impl ContinuousProfile {
 }
 
 /// Tries deviations along the path. `reply` gives the candidate's choice at a decision, after the moves that it has seen.
+/// A move is held against all others where the `rules` give the replies to it, and otherwise against a grid.
 pub fn check_path(
     game: &Continuous,
     candidate: ContinuousProfile,
+    rules: &[Rule],
     reply: impl Fn(&ContinuousProfile, usize, &[Real]) -> Result<Real>,
     control: &Control,
 ) -> Result<Checked<ContinuousProfile>> {
     let strategy = |decision: usize, seen: &[Real]| reply(&candidate, decision, seen);
-    let found = Profile::new(game, &strategy, control).deviation(Effort::CoarsePath)?;
+    let profile = Profile::new(game, &strategy, control).with_rules(rules);
+    let found = profile.deviation(Effort::CoarsePath)?;
     match found.filter(|found| !found.is_rounding) {
         Some(found) => Err(Error::Failed(format!(
             "an answer did not pass the check: {} gains about {} by deviating",

@@ -1,0 +1,139 @@
+//! A reply's regions as the tests that tell them apart, which is how the checker takes a strategy.
+
+use std::cmp::Ordering;
+
+use crate::set::Region;
+use selten_game::continuous::{Continuous, variable};
+use selten_math::algebraic::{Algebraic, value_at};
+use selten_math::polynomial::{Formula, Multivariate, Polynomial};
+use selten_math::{Control, Rational, Real, Result};
+use selten_verify::continuous::{Rule, Step};
+
+/// The precision of the ends between which an irrational number is the only root of its polynomial.
+const BRACKET_BITS: isize = 8;
+
+pub(super) fn rule_of(
+    game: &Continuous,
+    decision: usize,
+    regions: &[Region],
+    control: &Control,
+) -> Result<Rule> {
+    let trace = |known: &[(Multivariate, Ordering)]| {
+        for region in regions {
+            let reader = Reader {
+                region,
+                first_constant: variable(game.decisions.len()),
+                known,
+                control,
+            };
+            match reader.contains(decision) {
+                Ok(false) => {}
+                Ok(true) => return Ok(reader.choice(decision)),
+                Err(step) => return Ok(step),
+            }
+        }
+        Ok(Step::Unknown)
+    };
+    Rule::unfold(game, decision, &trace, control)
+}
+
+/// An answer, or else what stands in its way.
+type Asked<T> = std::result::Result<T, Step>;
+
+/// Reads a region, given the signs of some polynomials.
+struct Reader<'a> {
+    region: &'a Region,
+    /// The variable of the first of its constants.
+    first_constant: usize,
+    known: &'a [(Multivariate, Ordering)],
+    control: &'a Control,
+}
+
+impl Reader<'_> {
+    /// The earlier moves are asked about in order, since the later ones' bounds may be undefined outside theirs.
+    fn contains(&self, decision: usize) -> Asked<bool> {
+        let mut bounds = Vec::new();
+        for (earlier, value) in self.region.choices.iter().filter(|own| own.0 != decision) {
+            bounds.push((*earlier, value, Ordering::Equal, true));
+        }
+        for span in &self.region.spans {
+            let [has_low, has_high] = span.includes;
+            bounds.push((span.decision, &span.low, Ordering::Greater, has_low));
+            let high = span.high.as_ref();
+            bounds.extend(high.map(|high| (span.decision, high, Ordering::Less, has_high)));
+        }
+        bounds.sort_by_key(|own| own.0);
+
+        for (earlier, bound, side, is_included) in bounds {
+            let order = self.compare(variable(earlier), bound)?;
+            if order != side && !(order.is_eq() && is_included) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// An irrational constant in it must be the value of an earlier move, which then takes its place.
+    fn choice(&self, decision: usize) -> Step {
+        let Some((_, choice)) = self.region.choices.iter().find(|own| own.0 == decision) else {
+            return Step::Unknown;
+        };
+        let mut choice = choice.clone();
+        for constant in choice.variables() {
+            if constant < self.first_constant {
+                continue;
+            }
+            let mut points = self.region.choices.iter().filter(|own| own.0 != decision);
+            let point = points.find(|own| own.1 == Formula::variable(constant));
+            let moved = point.map(|own| Formula::variable(variable(own.0)));
+            match moved.and_then(|moved| choice.substitute(constant, &moved).ok()) {
+                Some(without) => choice = without,
+                None => return Step::Unknown,
+            }
+        }
+        Step::Choice(choice)
+    }
+
+    fn compare(&self, variable: usize, bound: &Formula) -> Asked<Ordering> {
+        let variables = bound.variables();
+        if variables.iter().all(|&own| own < self.first_constant) {
+            let difference = Formula::variable(variable) - bound;
+            return difference.sign_by(|polynomial| self.sign(polynomial));
+        }
+        let function = bound.as_quotient(variables[0]).ok_or(Step::Unknown)?;
+        let constant = &self.region.constants[variables[0] - self.first_constant];
+        match value_at(&function, constant, self.control) {
+            Ok(Some(Real::Rational(number))) => self.compare(variable, &number.into()),
+            Ok(Some(Real::Algebraic(number))) => self.compare_to_root(variable, &number),
+            _ => Err(Step::Unknown),
+        }
+    }
+
+    /// Between two rationals, its polynomial changes sign at the number and nowhere else.
+    fn compare_to_root(&self, variable: usize, number: &Algebraic) -> Asked<Ordering> {
+        let (low, high): (Rational, Rational) = number.interval(BRACKET_BITS);
+        let polynomial = Polynomial::from_integers(number.polynomial());
+        let rises = polynomial.sign_at(&high).is_gt();
+        if self.compare(variable, &low.into())?.is_le() {
+            return Ok(Ordering::Less);
+        }
+        if self.compare(variable, &high.into())?.is_ge() {
+            return Ok(Ordering::Greater);
+        }
+        let sign = self.sign(&Multivariate::from_polynomial(&polynomial, variable))?;
+        Ok(if rises { sign } else { sign.reverse() })
+    }
+
+    fn sign(&self, polynomial: &Multivariate) -> Asked<Ordering> {
+        let leading = polynomial.leading().sign();
+        if polynomial.degree() == 0 {
+            return Ok(leading);
+        }
+        let monic = polynomial.monic();
+        match self.known.iter().find(|own| own.0 == monic) {
+            Some((_, sign)) if leading.is_lt() => Ok(sign.reverse()),
+            Some((_, sign)) => Ok(*sign),
+            None => Err(Step::Question(monic)),
+        }
+    }
+}
