@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::formulas::{print_replies, region_text};
 use super::members::{Issued, is_equilibrium};
-use super::profiles::{Given, action_value, by_set, numbers_in};
-use super::{blame, plays, with_actions, working};
+use super::profiles::{Given, action_value, by_set};
+use super::replies::Solved;
+use super::{blame, figures, plays, with_actions, working};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
@@ -15,11 +16,11 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::rules::continuous::View;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::continuous::{Continuous, Seen, variable};
+use selten_game::continuous::{Continuous, Seen};
 use selten_math::Real;
 use selten_solve::continuous::{equilibria, reply};
 use selten_solve::set::{EquilibriumSet, Piece, Reason, Shape};
-use selten_verify::continuous::{Profile, nearby};
+use selten_verify::continuous::Profile;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// With more players, an equilibrium has a row for each and not a column.
@@ -30,8 +31,6 @@ struct Found {
     view: Arc<View>,
     set: EquilibriumSet<ContinuousProfile>,
     issued: Arc<Issued>,
-    /// Some reply may not be the only best one.
-    has_ties: bool,
     is_rounded: bool,
     is_bayesian: bool,
     /// Only symmetric equilibria were asked for.
@@ -122,7 +121,6 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let game = &view.game;
     let outcomes = equilibria(game, call.control()).map_err(|error| blame(&view, error))?;
     let mut set = outcomes.set;
-    let has_ties = outcomes.has_ties || !set.is_complete();
     select(call, &mut set, |own| by_player(game, &own.choices))?;
 
     // Only pure ones were sought, which is all that there are unless somebody may mix.
@@ -152,48 +150,16 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         view: view.clone(),
         set,
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
-        has_ties,
         is_rounded: outcomes.is_rounded,
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
     });
     let drawn = found.clone();
     Ok(listing::record(call, noun, method, found.clone())?
-        .explained(move |_, style| working::page(&found.view.game, &found.set.corners, style))
-        .drawn(move |cx, _| working::figure(cx, &drawn.view.game, &drawn.set.corners)))
-}
-
-/// What the player chooses in equilibrium at an information set that the user names.
-fn reply_value(
-    cx: &Context,
-    game: &Continuous,
-    played: &ContinuousProfile,
-    player: usize,
-    set: &Value,
-) -> SourceResult<Value> {
-    for decision in game.decisions_of(player) {
-        let own = &game.decisions[decision];
-        let Some(seen) = numbers_in(own, set) else {
-            continue;
-        };
-        let value = |wanted: usize| {
-            let mut earlier = own.numbers_seen().zip(&seen);
-            earlier
-                .find(|(earlier, _)| variable(*earlier) == wanted)
-                .map(|(_, value)| nearby(value))
-        };
-        if own.is_met_after(&value) {
-            return Ok(action_value(
-                own,
-                &reply(game, played, decision, &seen, &cx.control)?,
-            ));
-        }
-    }
-    bail!(
-        "{} is not an information set of {}",
-        set.brief(),
-        game.players[player]
-    )
+        .explained(move |cx, style| working::page(cx, &found.view.game, &found.set.corners, style))
+        .drawn(move |cx, style| {
+            figures::equilibria(cx, &drawn.view.game, &drawn.set.corners, style)
+        }))
 }
 
 impl Found {
@@ -202,18 +168,13 @@ impl Found {
         let game = &self.view.game;
         let mut decisions = game.decisions_of(player);
         if decisions.all(|own| game.decisions[own].numbers_seen().next().is_none()) {
-            return by_set(game, player, &|own| {
-                Some(action_value(
-                    &game.decisions[own],
-                    played.choices[own].as_ref()?,
-                ))
-            });
+            return by_set(game, player, &played.choices);
         }
         let view = self.view.clone();
-        let played = played.clone();
+        let solved = Solved::new(played, player);
         let text = format!("seen => {}'s reply", game.players[player]);
         Some(Value::function(text, 1, move |cx, given| {
-            reply_value(cx, &view.game, &played, player, &given[0])
+            solved.at(cx, &view.game, &given[0])
         }))
     }
 
@@ -322,12 +283,7 @@ impl Listing for Found {
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let game = &self.view.game;
         let given = Given::read(cx, game, Some(profile))?;
-        let without_ties = if self.has_ties {
-            &[]
-        } else {
-            &self.set.corners[..]
-        };
-        if !is_equilibrium(cx, game, &given, &self.issued, without_ties)? {
+        if !is_equilibrium(cx, game, &given, &self.issued)? {
             return Ok(false);
         }
         if !self.is_symmetric {

@@ -92,12 +92,14 @@ pub static AREA: Area = Area {
                 "profile",
                 "epsilon",
             ])
-            .provided(&[
-                OF_ACTIONS,
-                Needs(&ONE_MOVE_IN_A_PLAY),
-                WordsNeed(&["spe"], &ONE_MOVE_IN_A_SUBGAME),
-            ]),
-        Case::new("patience", CONTINUOUS, patience::run)
+            .provided(&[OF_ACTIONS]),
+        Case::new("expected", REPEATED, repeated::expected).honouring(&["profile"]),
+        Case::new("verify", REPEATED, repeated::verify)
+            .honouring(&["nash", "equilibria", "spe", "profile", "epsilon"]),
+        Case::new("patience", REPEATED, repeated::patience)
+            .honouring(&["profile"])
+            .provided(&[Needs(&NO_LAST_ROUND)]),
+        Case::new("patience", CONTINUOUS, repeated::patience)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),
         Case::new("show", CONTINUOUS, show::show),

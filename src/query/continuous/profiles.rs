@@ -7,7 +7,7 @@ use crate::diagnostic::{SourceResult, Status};
 use crate::query::common::profile::Profile;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::Value;
-use selten_game::continuous::{Continuous, Decision, Seen, variable};
+use selten_game::continuous::{Continuous, Decision, Seen};
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Real, Result};
 
@@ -28,7 +28,8 @@ pub fn set_name(decision: &Decision, numbers: &[Real]) -> Value {
     name_with(decision, numbers.iter().map(Value::from))
 }
 
-fn name_with(decision: &Decision, mut numbers: impl Iterator<Item = Value>) -> Value {
+/// The same for moves that may be formulas.
+pub fn name_with(decision: &Decision, mut numbers: impl Iterator<Item = Value>) -> Value {
     let mut parts = Vec::from_iter(decision.seen.iter().filter_map(|seen| match seen {
         Seen::Label(label) => Some(Value::from(label)),
         Seen::Number(_) => numbers.next(),
@@ -41,7 +42,7 @@ fn name_with(decision: &Decision, mut numbers: impl Iterator<Item = Value>) -> V
 }
 
 /// The continuous values in a set's name, if it is one of this decision's.
-pub fn numbers_in(decision: &Decision, name: &Value) -> Option<Vec<Real>> {
+pub fn parts_seen<'a>(decision: &Decision, name: &'a Value) -> Option<Vec<&'a Value>> {
     let parts = match (decision.seen.len(), name) {
         (0, _) => return (*name == Value::text("Start")).then(Vec::new),
         (1, _) => std::slice::from_ref(name),
@@ -52,10 +53,28 @@ pub fn numbers_in(decision: &Decision, name: &Value) -> Option<Vec<Real>> {
     for (seen, part) in decision.seen.iter().zip(parts) {
         match seen {
             Seen::Label(label) => (Value::from(label) == *part).then_some(())?,
-            Seen::Number(_) => numbers.push(part.real().ok()?),
+            Seen::Number(_) => numbers.push(part.is_number().then_some(part)?),
         }
     }
     Some(numbers)
+}
+
+/// The moves that a player makes at the same information set as this one, which is among them.
+pub fn made_with(game: &Continuous, decision: usize) -> Vec<usize> {
+    let own = &game.decisions[decision];
+    let is_joint = |&other: &usize| {
+        let other = &game.decisions[other];
+        other.seen == own.seen && other.conditions == own.conditions
+    };
+    game.decisions_of(own.player).filter(is_joint).collect()
+}
+
+/// What is done at one set: an action, or a tuple if there are several moves.
+pub fn at_once(mut actions: Vec<Value>) -> Value {
+    match actions.len() {
+        1 => actions.remove(0),
+        _ => Value::tuple(actions),
+    }
 }
 
 /// The number itself, or the finite action that it counts.
@@ -66,18 +85,29 @@ pub fn action_value(decision: &Decision, choice: &Real) -> Value {
     )
 }
 
-/// One value for a lone decision, and otherwise a map from the names of sets. None has seen a continuous move.
-pub fn by_set(
-    game: &Continuous,
-    player: usize,
-    choice: &dyn Fn(usize) -> Option<Value>,
-) -> Option<Value> {
-    match game.decisions_of(player).exactly_one() {
-        Ok(decision) => choice(decision),
-        Err(all) => Some(Value::map(all.filter_map(|own| {
-            Some((set_name(&game.decisions[own], &[]), choice(own)?))
-        }))),
+/// One value for a lone information set, and otherwise a map from the names of sets. `choices` are by decision, and give
+/// the continuous moves in those names too.
+pub fn by_set(game: &Continuous, player: usize, choices: &[Option<Real>]) -> Option<Value> {
+    let count = game.decisions_of(player).count();
+    let mut sets = Vec::new();
+    for decision in game.decisions_of(player) {
+        let moves = made_with(game, decision);
+        let actions = moves
+            .iter()
+            .map(|&own| Some(action_value(&game.decisions[own], choices[own].as_ref()?)));
+        let action = actions.collect::<Option<_>>().map(at_once);
+        if moves.len() == count {
+            return action;
+        }
+        let own = &game.decisions[decision];
+        let seen = own.numbers_seen().map(|earlier| choices[earlier].clone());
+        if let (Some(seen), Some(action)) = (seen.collect::<Option<Vec<_>>>(), action)
+            && moves[0] == decision
+        {
+            sets.push((set_name(own, &seen), action));
+        }
     }
+    Some(Value::map(sets))
 }
 
 /// The strategies that a user gave.
@@ -107,8 +137,8 @@ impl<'a> Given<'a> {
     }
 
     /// What the user's strategy says at a set: an action, or a mix.
-    fn written_at(&self, own: &Decision, name: &Value) -> SourceResult<Value> {
-        let is_only = self.game.decisions_of(own.player).count() == 1;
+    fn written_at(&self, own: &Decision, moves: usize, name: &Value) -> SourceResult<Value> {
+        let is_only = self.game.decisions_of(own.player).count() == moves;
         let written = match &self.strategies[own.player] {
             Some(function @ Value::Function(_)) => {
                 Some(self.cx.call(function, std::slice::from_ref(name))?)
@@ -153,39 +183,49 @@ impl<'a> Given<'a> {
             action = only.clone();
         }
 
-        match own.actions() {
-            Some(actions) => {
-                let place = action.position_in(actions, &format!("an action of {who}"))?;
-                Ok(Rational::from(place).into())
+        // Moves that are made at once are the parts of a tuple.
+        if moves.len() > 1 {
+            let parts = action.as_items();
+            if parts.len() != moves.len() {
+                let names = moves.iter().map(|&own| &self.game.decisions[own].name);
+                bail!(
+                    "{who} makes {} moves at once, so this must be a tuple ({}), but it is {}",
+                    moves.len(),
+                    names.format(", "),
+                    action.brief()
+                );
             }
-            None => action
-                .real()
-                .map_err(|error| error.note(format!("this is in the strategy of {who}"))),
+            action = parts[moves.partition_point(|&own| own < decision)].clone();
         }
+
+        let Some(actions) = own.actions() else {
+            return Ok(action);
+        };
+        let place = action.position_in(actions, &format!("an action of {who}"))?;
+        Ok(Rational::from(place).into())
+    }
+
+    fn number(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
+        let own = &self.game.decisions[decision];
+        let who = &self.game.players[own.player];
+        let action = self.action(decision, &set_name(own, numbers))?;
+        action
+            .real()
+            .map_err(|error| error.note(format!("this is in the strategy of {who}")))
     }
 
     pub fn is_same(&self, other: &Given) -> bool {
         self.strategies == other.strategies
     }
 
-    /// What is chosen in an interval, as a formula in the moves seen, if it is one.
-    pub fn formula(&self, decision: usize) -> Option<Formula> {
-        let own = &self.game.decisions[decision];
-        own.interval()?;
-        let name = name_with(
-            own,
-            own.numbers_seen()
-                .map(|seen| Formula::variable(variable(seen)).into()),
-        );
-        match self.strategies[own.player].as_ref()? {
-            function @ Value::Function(_) => self.cx.call(function, &[name]).ok()?.formula().ok(),
-            constant => constant.formula().ok(),
-        }
+    /// What is chosen at a set whose name holds variables.
+    pub fn formula(&self, decision: usize, name: &Value) -> SourceResult<Formula> {
+        self.action(decision, name)?.formula()
     }
 
     /// As the checker asks for it.
     pub fn strategy(&self, decision: usize, numbers: &[Real]) -> Result<Real> {
-        self.action(decision, numbers)
+        self.number(decision, numbers)
             .map_err(|error| match error.status {
                 Status::Stopped => Error::Stopped,
                 _ => Error::Invalid(error.message.clone()),

@@ -3,15 +3,17 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::profiles::{Given, action_value, name_with, parts_seen};
+use super::profiles::{Given, action_value, at_once, made_with, name_with, parts_seen};
+use crate::bail;
 use crate::diagnostic::{SourceResult, Status};
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Obstacle, Signs, Value, not_plain};
 use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Rational, Real};
-use selten_solve::continuous::WholeReplies;
-use selten_verify::continuous::{Rule, Step, within_intervals};
+use selten_solve::continuous::{WholeReplies, reply};
+use selten_verify::continuous::{Rule, Step, nearby, within_intervals};
+use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// What some steps come to, given the signs of some polynomials. Their errors wait until they are run on numbers.
 pub fn traced(
@@ -49,45 +51,65 @@ pub fn rules(
     Ok(rules)
 }
 
-/// The replies of one equilibrium, which are worked out when they are first asked for.
-#[derive(Default)]
-pub struct SolvedReplies(OnceLock<Vec<Rule>>);
+/// One player's strategy in an equilibrium, as a function of the information set.
+pub struct Solved {
+    played: ContinuousProfile,
+    player: usize,
+    /// They are worked out when the function is first run on variables.
+    rules: OnceLock<Vec<Rule>>,
+}
 
-impl SolvedReplies {
-    /// What is chosen at a decision after moves that are formulas. Nothing if the set is not one of the decision's.
-    pub fn at(
-        &self,
-        cx: &Context,
-        game: &Continuous,
-        played: &[Option<Real>],
-        decision: usize,
-        set: &Value,
-    ) -> SourceResult<Option<Value>> {
-        let own = &game.decisions[decision];
-        let Some(moves) = parts_seen(own, set) else {
-            return Ok(None);
-        };
-        let seen = Moves { game, own, moves };
-        for (test, sign) in &own.conditions {
-            if seen.sign(test)? != *sign {
-                return Ok(None);
+impl Solved {
+    pub fn new(played: &ContinuousProfile, player: usize) -> Solved {
+        Solved {
+            played: played.clone(),
+            player,
+            rules: OnceLock::new(),
+        }
+    }
+
+    pub fn at(&self, cx: &Context, game: &Continuous, set: &Value) -> SourceResult<Value> {
+        for decision in game.decisions_of(self.player) {
+            let own = &game.decisions[decision];
+            let Some(moves) = parts_seen(own, set) else {
+                continue;
+            };
+            let seen = Moves { game, own, moves };
+            if seen.meet_conditions()? {
+                let moves = made_with(game, decision).into_iter();
+                let actions = moves.map(|decision| self.action(cx, decision, &seen));
+                return actions.collect::<SourceResult<_>>().map(at_once);
             }
         }
-        seen.require_within_intervals()?;
+        bail!(
+            "{} is not an information set of {}",
+            set.brief(),
+            game.players[self.player]
+        )
+    }
 
-        let rules = match self.0.get() {
+    fn action(&self, cx: &Context, decision: usize, seen: &Moves) -> SourceResult<Value> {
+        let game = seen.game;
+        let own = &game.decisions[decision];
+        if let Some(numbers) = seen.numbers() {
+            let choice = reply(game, &self.played, decision, &numbers, &cx.control)?;
+            return Ok(action_value(own, &choice));
+        }
+
+        seen.require_within_intervals()?;
+        let rules = match self.rules.get() {
             Some(rules) => rules,
             None => {
-                let rules = WholeReplies::new(game, played, &cx.control).rules()?;
-                self.0.get_or_init(|| rules)
+                let rules = WholeReplies::new(game, &self.played.choices, &cx.control).rules()?;
+                self.rules.get_or_init(|| rules)
             }
         };
         let choice = rules[decision].choice(|test| seen.sign(test))?;
         let choice = seen.value(choice.ok_or_else(not_plain)?)?;
-        Ok(Some(match own.actions() {
+        Ok(match own.actions() {
             Some(_) => action_value(own, &choice.real()?),
             None => choice,
-        }))
+        })
     }
 }
 
@@ -99,6 +121,28 @@ struct Moves<'a> {
 }
 
 impl Moves<'_> {
+    /// Nothing if one is a formula.
+    fn numbers(&self) -> Option<Vec<Real>> {
+        self.moves.iter().map(|own| own.real().ok()).collect()
+    }
+
+    /// Whether the tests in the rules lead to the decision after them.
+    fn meet_conditions(&self) -> SourceResult<bool> {
+        if let Some(numbers) = self.numbers() {
+            return Ok(self.own.is_met_after(&|wanted| {
+                let mut earlier = self.own.numbers_seen().zip(&numbers);
+                let (_, value) = earlier.find(|(earlier, _)| variable(*earlier) == wanted)?;
+                Some(nearby(value))
+            }));
+        }
+        for (test, sign) in &self.own.conditions {
+            if self.sign(test)? != *sign {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn value(&self, formula: &Formula) -> SourceResult<Value> {
         // The values may hold the same variables, so those of the formula are first moved out of their way.
         let offset = variable(self.game.decisions.len());

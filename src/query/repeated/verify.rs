@@ -54,9 +54,9 @@ pub fn verdict(
 
     let mut verdict = Verdict::new(call, noun, method, &tolerance)?;
     verdict.assurance = format!("Nobody gains by deviating, {scope}.").into();
-    if let Some(found) = deviation(&call.cx, &rules, &automata, is_perfect, &tolerance)? {
-        let action = &rules.stage.actions(found.player)[found.action];
-        let how = format!("playing {action} {then}");
+    if let Some(found) = deviation(&call.cx, rules, automata, is_perfect, &tolerance)? {
+        let (action, name) = action_of(&found);
+        let how = Phrase::new(move |style| format!("playing {} {then}", name.text(style)));
         let history = found
             .history
             .iter()
