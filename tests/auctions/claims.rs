@@ -108,11 +108,9 @@ fn a_reply_is_a_member_only_by_proof() {
         "assert {A: 1, B: x => x} in (spe) and {A: 1, B: x => 1} not in (spe)",
     ));
     output(&with("assert {A: 1 - 1e-12, B: x => x} not in (spe)"));
-    refused(
-        &with("{A: 1, B: x => if 0.40 < x < 0.41 then 0 else x} in (spe)"),
-        6,
-        &["verify"],
-    );
+    output(&with(
+        "assert {A: 1, B: x => if 0.40 < x < 0.41 then 0 else x} not in (spe)",
+    ));
 }
 
 #[test]
@@ -174,8 +172,8 @@ fn two_moves_without_a_subgame_between_are_not_verified_one_at_a_time() {
           A chooses second in {L, R}
           payoff (if first == R and second == R then 2 else if first == L then 1 else 0), -y^2
         }
-        verify spe profile={A: seen => L, B: 0}";
-    refused(script, 8, &["moves twice"]);
+        assert (verify spe profile={A: seen => L, B: 0}).deviation == (R, R)";
+    output(script);
 }
 
 fn gift(players: usize, costs: &str, payoff: &str, rest: &str) -> String {

@@ -166,10 +166,12 @@ impl<'a> Given<'a> {
         }
     }
 
-    fn action(&self, decision: usize, numbers: &[Real]) -> SourceResult<Real> {
+    /// A finite action is its number.
+    fn action(&self, decision: usize, name: &Value) -> SourceResult<Value> {
         let own = &self.game.decisions[decision];
         let who = &self.game.players[own.player];
-        let mut action = self.written_at(own, &set_name(own, numbers))?;
+        let moves = made_with(self.game, decision);
+        let mut action = self.written_at(own, moves.len(), name)?;
 
         // A mix will do if it takes one action for sure.
         if let Value::Map(_) = action {

@@ -428,9 +428,10 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
 /// `choosing 3 at High`, or with several moves `choosing x = 1, y = 2`.
 fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
     let decision = &game.decisions[found.decision];
+    let set = set_name(decision, &found.after);
     let at = match decision.seen.is_empty() {
         true => String::new(),
-        false => format!(" at {}", set_name(decision, &found.after)),
+        false => format!(" at {set}"),
     };
     let action = action_value(decision, &found.action);
     let approach = found.approach;
@@ -439,7 +440,7 @@ fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
         let how = Phrase::new(move |style| {
             format!("choosing {}{at}", action_text(&chosen, approach, style))
         });
-        return Deviation::new(decision.player, action, found.gain, how);
+        return Deviation::new(decision.player, action, found.gain, how).with("infoset", set);
     }
 
     let mut moves = Vec::new();
@@ -455,5 +456,5 @@ fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
         let from = at.replacen(" at ", ", starting at ", 1);
         format!("choosing {}{from}", texts.join(", "))
     });
-    Deviation::new(decision.player, actions, found.gain, how)
+    Deviation::new(decision.player, actions, found.gain, how).with("infoset", set)
 }
