@@ -223,7 +223,7 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
 
     let singles = Vec::from_iter(parts.iter().filter_map(Part::as_single));
     let doubt = singles.iter().find_map(|own| own.doubt());
-    let is_searched = matches!(doubt, Some(Doubt::NoFormula(_)));
+    let is_searched = singles.iter().any(|own| own.search.is_some());
     for own in game.decisions_of(player).filter(|_| is_searched) {
         if game.decisions[own].interval().is_some() {
             chosen[own] = chosen[own].take().map(|action| action.to_f64().into());
@@ -358,7 +358,11 @@ fn estimate_if(is_searched: bool, value: Value) -> Value {
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = with_actions(call)?;
-    let (payoffs, _) = on_profile(call, &view.game, &|_, _| None, |profile| profile.payoffs())?;
+    let asked = Asked::new(call, &view.game)?;
+    let (payoffs, is_rounded) = asked.run(&|_, _| None, |profile| profile.payoffs())?;
+    if is_rounded {
+        call.note_rounding();
+    }
     Ok(Expectation::new(call, payoffs, "direct")?.into_record())
 }
 

@@ -98,7 +98,8 @@ impl Reader<'_> {
         let variables = bound.variables();
         if variables.iter().all(|&own| own < self.first_constant) {
             let difference = Formula::variable(variable) - bound;
-            return difference.sign_by(|polynomial| self.sign(polynomial));
+            let sign = difference.sign_by_cases(&mut |polynomial| self.sign(polynomial))?;
+            return sign.ok_or(Step::Unknown);
         }
         let function = bound.as_quotient(variables[0]).ok_or(Step::Unknown)?;
         let constant = &self.region.constants[variables[0] - self.first_constant];

@@ -7,7 +7,7 @@ use super::histories::{Histories, parents};
 use super::plan::{Moves, Plan, joint_decisions};
 use super::play::undefined;
 use super::proof::{Counterexample, Proof, Prover};
-use super::{Approach, Effort, MAX_CASES, Profile, Rule, nearby};
+use super::{Approach, Certainty, Effort, MAX_CASES, Profile, nearby};
 use crate::{Rounded, Tolerance};
 use selten_game::continuous::Stage;
 use selten_math::algebraic::value_at;
@@ -30,6 +30,8 @@ pub struct Deviation {
     /// If the gain is only a limit: how actions approach that one.
     pub approach: Option<Approach>,
     pub gain: Real,
+    /// Nothing was rounded on the way to the gain's sign.
+    pub is_exact: bool,
     /// It is too small to be told from rounding.
     pub is_rounding: bool,
 }
@@ -56,6 +58,8 @@ pub struct Finding {
     /// Of those that were found, the one that gains most.
     pub deviation: Option<Deviation>,
     pub doubt: Option<Doubt>,
+    /// Some gain was bounded only up to rounding.
+    pub is_rounded: bool,
 }
 
 struct Examiner<'a> {
@@ -102,23 +106,6 @@ impl<'a> Profile<'a> {
         Ok(examiner.finding)
     }
 
-    /// The same strategies in a subgame.
-    pub(super) fn after(&self, root: usize, history: Vec<Option<Real>>) -> Profile<'a> {
-        Profile {
-            root,
-            history,
-            ..self.clone()
-        }
-    }
-
-    /// By decision: the same strategies as formulas. With them, a move that others reply to needs no search.
-    pub fn with_rules(self, rules: &'a [Rule]) -> Profile<'a> {
-        Profile { rules, ..self }
-    }
-
-    pub(super) fn rule(&self, decision: usize) -> &'a Rule {
-        self.rules.get(decision).unwrap_or(&Rule::Unknown)
-    }
 }
 
 impl Examiner<'_> {
@@ -243,9 +230,7 @@ impl Examiner<'_> {
         let mut best = (found.moves, found.gain);
         if let [only] = group {
             let better = self.best_at(subgame, *only, &actions)?;
-            if let Some(better) = better.filter(|own| !own.is_rounding && own.gain.is_exact())
-                && better.gain.compare(&best.1).is_ge()
-            {
+            if let Some(better) = better.filter(|own| own.is_exact) {
                 return Ok(better);
             }
         } else if let Some(Some(Plan::Best(payoff, moves))) =
@@ -271,6 +256,7 @@ impl Examiner<'_> {
             further: moves,
             approach: None,
             gain,
+            is_exact: true,
             is_rounding: false,
         })
     }
@@ -283,15 +269,17 @@ impl Examiner<'_> {
         actions: &[Option<Real>],
     ) -> Result<Option<Deviation>> {
         let response = profile.respond(decision, self.effort)?;
-        if let Some(doubt) = response.doubt {
+        if let Some(doubt) = response.doubt() {
             self.doubt(doubt);
         }
-        let gain = less(&response.payoff, &response.current, profile)?;
-        let Some(gain) = gain.filter(|gain| gain.compare(&Rational::ZERO.into()).is_gt()) else {
+        let is_exact = response.certainty == Certainty::Exact;
+        self.finding.is_rounded |= !is_exact;
+        let gain = response.gain;
+        if gain.compare(&Rational::ZERO.into()).is_le() {
             return Ok(None);
-        };
+        }
 
-        let rounded = Rounded::Payoffs.unless(!response.is_approximate);
+        let rounded = Rounded::Payoffs.unless(is_exact);
         let mut at_stake = Vec::from_iter(response.trials.iter().map(|own| nearby(&own.payoff)));
         at_stake.push(response.current);
         let tolerance = Tolerance::new(rounded, 1, |_| &at_stake);
@@ -301,6 +289,7 @@ impl Examiner<'_> {
             action: response.actions[0].clone(),
             further: Vec::new(),
             approach: response.approach,
+            is_exact,
             is_rounding: gain.compare(&tolerance.rounding(0).into()).is_le(),
             gain,
         }))

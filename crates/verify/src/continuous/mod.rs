@@ -1,6 +1,6 @@
 //! What a deviation gains in a game with continuous actions.
 //!
-//! Against fixed actions a payoff is a piecewise rational function of the mover's own, and its supremum is found
+//! Against fixed actions a payoff is a piecewise formula in the mover's own, and its supremum is found
 //! exactly, whatever its shape. It stays so when the replies are put in as formulas. Several moves, and all the histories
 //! of a subgame, make systems of conditions. Only where a strategy has no formula, or the algebra is too hard, are points
 //! tried, and the answer then has a [`Doubt`].
@@ -13,6 +13,7 @@ mod plan;
 mod play;
 mod problem;
 mod proof;
+mod replies;
 mod response;
 mod rule;
 mod supremum;
@@ -21,7 +22,7 @@ pub use deviation::{Deviation, Doubt, Finding};
 pub use plan::{Moves, Plan, joint_decisions};
 pub use play::{Profile, Strategy};
 pub use problem::Case;
-pub use response::{Approach, BestResponse};
+pub use response::{Approach, BestResponse, Certainty};
 pub use rule::{Rule, Step, Trace, within_intervals};
 pub use supremum::Stretch;
 

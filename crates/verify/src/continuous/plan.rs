@@ -107,7 +107,8 @@ impl Profile<'_> {
     /// One for each part of the piece in which the payoff's denominator keeps its sign.
     fn best_on(&self, piece: &Piece, own: &[usize], search: &Existential) -> Result<Vec<Plan>> {
         let payoff = match &piece.payoff {
-            Payoff::Known(payoff) => payoff,
+            Payoff::Known(payoff) if payoff.is_rational() => payoff,
+            Payoff::Known(_) => return Err(no_polynomial()),
             Payoff::Undefined | Payoff::Unreached => return Ok(Vec::new()),
             Payoff::Unknown(_) => {
                 let Some(point) = search.solution(&piece.conditions)? else {

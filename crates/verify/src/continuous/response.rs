@@ -1,19 +1,32 @@
 //! The best action at one decision, if all else stays as the strategies have it.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 
-use super::play::{Play, undefined};
+use super::play::{Play, near, undefined};
 use super::supremum::Stretch;
-use super::{Effort, Profile, ROUNDING, grid_point, nearby};
-use selten_game::continuous::{Continuous, Node, variable};
-use selten_math::algebraic::value_at;
+use super::{Doubt, Effort, Profile, ROUNDING, grid_point, nearby};
+use selten_game::continuous::variable;
+use selten_math::elementary::Point;
 use selten_math::numeric::maximum;
-use selten_math::polynomial::Quotient;
+use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real, Result};
 
 /// Into how many steps an interval is cut, for a coarse look and for a search.
 const COARSE_STEPS: usize = 8;
 const SEARCH_STEPS: usize = 48;
+
+/// Payoffs that are floats tie if they differ by less than this share.
+const LAST_DIGITS: f64 = 1e-13;
+
+/// How well it is known that no action pays more. The weaker is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Exact,
+    /// Up to rounding, over the whole interval.
+    Bounded,
+    Unproved,
+}
 
 #[derive(Clone, Debug)]
 pub struct BestResponse {
@@ -28,10 +41,15 @@ pub struct BestResponse {
     /// Given that the decision is reached: what they pay, and what the strategy does. That is 0 if it is undefined.
     pub payoff: Real,
     pub current: Rational,
+    /// The one less the other. If the certainty is exact, so is its sign.
+    pub gain: Real,
+    pub certainty: Certainty,
     /// The chance that it is reached.
     pub reach: Rational,
-    /// Some action was not rational, or the best was found in floats.
+    /// Some action or payoff was not rational, or the best was found in floats.
     pub is_approximate: bool,
+    /// Why the interval was searched, if it was.
+    pub search: Option<Doubt>,
     /// All that was compared.
     pub(super) trials: Vec<Trial>,
 }
@@ -50,6 +68,8 @@ pub enum Approach {
 pub(super) struct Trial {
     pub action: Real,
     pub payoff: Real,
+    /// The payoff is the value of this, with the action for each variable.
+    pub worth: Formula,
     pub kind: Kind,
 }
 
@@ -67,18 +87,27 @@ pub(super) enum Kind {
 }
 
 impl BestResponse {
-    /// The supremum over all other actions than these.
-    pub fn payoff_without(&self, actions: &[Rational]) -> Option<&Real> {
-        let others = self.trials.iter().filter(|trial| {
-            let is_named = trial
-                .action
-                .as_rational()
-                .is_some_and(|own| actions.contains(own));
-            !(is_named && matches!(trial.kind, Kind::Point))
-        });
-        others
-            .map(|trial| &trial.payoff)
-            .max_by(|a, b| a.compare(b))
+    /// Why it is unproved, if it is.
+    pub fn doubt(&self) -> Option<Doubt> {
+        let is_unproved = self.certainty == Certainty::Unproved;
+        self.search.or(is_unproved.then_some(Doubt::TooHard))
+    }
+
+    /// The supremum over all other actions than these, and the action that has it or that better ones approach.
+    pub fn best_without(&self, actions: &[Rational]) -> Option<(&Real, &Real, Option<Approach>)> {
+        let mut others = Vec::new();
+        for trial in &self.trials {
+            let action = trial.action.as_rational();
+            let is_named = action.is_some_and(|own| actions.contains(own));
+            let approach = match trial.kind {
+                Kind::Point if is_named => continue,
+                Kind::Limit(approach) => Some(approach),
+                _ => is_named.then_some(Approach::FromAbove),
+            };
+            others.push((&trial.payoff, &trial.action, approach));
+        }
+        let others = others.into_iter();
+        others.max_by(|a, b| a.0.compare(b.0).then(a.2.is_none().cmp(&b.2.is_none())))
     }
 
     /// Fills in the best of the trials.
@@ -86,7 +115,7 @@ impl BestResponse {
         let mut inside_flat = None;
         let mut limit = None;
         for trial in &self.trials {
-            if trial.payoff.compare(&self.payoff).is_ne() {
+            if !are_tied(&trial.payoff, &self.payoff) {
                 continue;
             }
             match &trial.kind {
@@ -108,12 +137,22 @@ impl BestResponse {
     }
 }
 
+fn are_tied(first: &Real, second: &Real) -> bool {
+    if first.is_exact() && second.is_exact() {
+        return first.compare(second).is_eq();
+    }
+    (first.to_f64() - second.to_f64()).abs() <= LAST_DIGITS * second.to_f64().abs()
+}
+
 /// Tries actions at one decision.
 pub(super) struct Responder<'a> {
     pub profile: &'a Profile<'a>,
     pub decision: usize,
     /// Some play so far had another action that is not rational.
     is_rounded: Cell<bool>,
+    certainty: Cell<Certainty>,
+    /// That of the first play to have one.
+    search: Cell<Option<Doubt>>,
 }
 
 impl Profile<'_> {
@@ -127,32 +166,44 @@ impl Profile<'_> {
             profile: self,
             decision,
             is_rounded: Cell::new(self.is_rounded(&play.actions)),
+            certainty: Cell::new(Certainty::Exact),
+            search: Cell::new(play.doubt),
         };
-        let current = responder.mean(&play, None)?;
-        let current = current
-            .and_then(|own| own.as_constant())
-            .unwrap_or_default();
+        let worth = responder.mean(&play, None)?;
+        let worth = worth.unwrap_or(Rational::ZERO.into());
+        let current = near(&worth)?;
 
         // A few actions are found, among which is the best.
-        let trials = match self.ends(decision, &play.actions)? {
+        let mut trials = match self.ends(decision, &play.actions)? {
             None => responder.each_action()?,
-            Some(_) if is_answered(self.game, decision) => {
-                let taken = play.actions[decision].as_ref();
-                responder.search(&self.window(decision, &play.actions, taken)?, effort)?
-            }
+            Some(_) if play.doubt.is_some() => Vec::new(),
             Some(ends) => responder.peaks(ends, &current)?,
         };
+        if responder.search.get().is_some() {
+            let taken = play.actions[decision].as_ref();
+            trials = responder.search(&self.window(decision, &play.actions, taken)?, effort)?;
+            responder.doubt(Certainty::Unproved);
+        }
         let payoffs = trials.iter().map(|trial| &trial.payoff);
         let payoff = payoffs.max_by(|a, b| a.compare(b)).ok_or_else(undefined)?;
+        let gain = responder.greatest_gain(&trials, payoff, &worth)?;
+        if responder.is_rounded.get() {
+            responder.doubt(Certainty::Bounded);
+        }
         let mut response = BestResponse {
+            gain,
+            certainty: responder.certainty.get(),
             actions: Vec::new(),
             approach: None,
             flats: Vec::new(),
             is_unbounded: trials.iter().any(|own| matches!(own.kind, Kind::Unbounded)),
-            is_approximate: responder.is_rounded.get() || !payoff.is_exact(),
+            is_approximate: responder.is_rounded.get()
+                || !payoff.is_exact()
+                || !worth.is_rational(),
             payoff: payoff.clone(),
             current,
             reach: play.reach(),
+            search: responder.search.get(),
             trials,
         };
         response.choose();
@@ -160,55 +211,95 @@ impl Profile<'_> {
     }
 }
 
-/// Whether a later move, of a player or of chance, depends on a continuous one.
-fn is_answered(game: &Continuous, decision: usize) -> bool {
-    let mut seen = game.decisions.iter().flat_map(|later| later.numbers_seen());
-    if seen.any(|earlier| earlier == decision) {
-        return true;
-    }
-    game.nodes.iter().any(|node| match node {
-        Node::Chance(branches) => branches
-            .iter()
-            .any(|(chance, _)| chance.variables().contains(&variable(decision))),
-        _ => false,
-    })
-}
-
 impl Responder<'_> {
+    pub(super) fn doubt(&self, certainty: Certainty) {
+        self.certainty.set(self.certainty.get().max(certainty));
+    }
+
+    /// Does some work with an action for each variable.
+    pub(super) fn at<T>(&self, action: &Real, work: impl FnOnce(Point) -> T) -> T {
+        work(Point {
+            values: &|_| action.clone(),
+            control: self.profile.control,
+        })
+    }
+
+    /// Nothing where it is undefined.
+    pub(super) fn trial(&self, worth: &Formula, action: Real, kind: Kind) -> Result<Option<Trial>> {
+        let payoff = self.at(&action, |point| point.value(worth))?;
+        Ok(payoff.map(|payoff| Trial {
+            action,
+            payoff,
+            worth: worth.clone(),
+            kind,
+        }))
+    }
+
+    /// Over `current`. It is worked out afresh for the trials that pay `most`, since floats may hide it.
+    fn greatest_gain(&self, trials: &[Trial], most: &Real, current: &Formula) -> Result<Real> {
+        let mut gains = Vec::new();
+        for trial in trials.iter().filter(|own| are_tied(&own.payoff, most)) {
+            if !trial.action.is_exact() {
+                self.doubt(Certainty::Bounded);
+            }
+            let excess = &trial.worth - current;
+            let mut gain = self
+                .at(&trial.action, |point| point.value(&excess))?
+                .ok_or_else(undefined)?;
+            if !gain.is_exact() {
+                let sign = self.at(&trial.action, |point| point.sign(&excess))?;
+                match sign {
+                    Some(Ordering::Equal) => gain = Rational::ZERO.into(),
+                    Some(sign) => {
+                        let size = gain.to_f64().abs().max(f64::MIN_POSITIVE);
+                        gain = (size * f64::from(sign as i8)).into();
+                    }
+                    None => self.doubt(Certainty::Bounded),
+                }
+            }
+            gains.push(gain);
+        }
+        gains
+            .into_iter()
+            .max_by(Real::compare)
+            .ok_or_else(undefined)
+    }
+
     /// The mover's payoff given that the decision is reached, as a function of the `open` decision, if it is defined.
-    pub(super) fn mean(&self, play: &Play, open: Option<usize>) -> Result<Option<Quotient>> {
+    pub(super) fn mean(&self, play: &Play, open: Option<usize>) -> Result<Option<Formula>> {
         let player = self.profile.game.decisions[self.decision].player;
         let total = self.profile.total(play, player, open)?;
         let reach = play.reach();
         if reach.is_zero() || reach.is_one() {
             return Ok(total);
         }
-        Ok(total.map(|total| total * Quotient::from(reach.recip())))
+        Ok(total.map(|total| total * Formula::from(reach.recip())))
     }
 
     pub(super) fn play(&self, action: Real) -> Result<Play> {
-        let mut play = self.profile.play(Some(self.decision), Some(action))?;
-        let own = play.actions[self.decision].take();
-        if self.profile.is_rounded(&play.actions) {
+        let play = self.profile.play(Some(self.decision), Some(action))?;
+        self.search.set(self.search.get().or(play.doubt));
+
+        // The action itself and the replies to it are kept in formulas, so they are not rounded.
+        let mut others = play.actions.clone();
+        for (decision, action) in others.iter_mut().enumerate() {
+            action.take_if(|_| play.follows_watched(&[variable(decision)]));
+        }
+        if self.profile.is_rounded(&others) {
             self.is_rounded.set(true);
         }
-        play.actions[self.decision] = own;
         Ok(play)
     }
 
     /// Nothing if the payoff is undefined there.
     pub(super) fn try_action(&self, action: Real) -> Result<Option<Trial>> {
         let play = self.play(action.clone())?;
-        let open = action.as_rational().is_none().then_some(self.decision);
+        let open = self.profile.is_rounded(&play.actions);
+        let open = open.then_some(self.decision);
         let Some(payoff) = self.mean(&play, open)? else {
             return Ok(None);
         };
-        let payoff = value_at(&payoff, &action, self.profile.control)?;
-        Ok(payoff.map(|payoff| Trial {
-            action,
-            payoff,
-            kind: Kind::Point,
-        }))
+        self.trial(&payoff, action, Kind::Point)
     }
 
     fn each_action(&self) -> Result<Vec<Trial>> {
@@ -252,6 +343,7 @@ impl Responder<'_> {
         trials.push(Trial {
             action: action.into(),
             payoff: payoff.into(),
+            worth: nearby(&payoff.into()).into(),
             kind: Kind::Inner,
         });
         Ok(trials)

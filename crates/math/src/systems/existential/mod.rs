@@ -20,13 +20,13 @@ use super::groebner::too_hard;
 use super::relaxation::Relaxation;
 use super::sweep::split_by_derivative;
 use super::{System, split, unless_too_hard};
-use crate::algebraic::value_at;
+use crate::elementary::Point;
 use crate::polynomial::{Formula, Multivariate};
 use crate::{Control, Rational, Real, Result};
 
 /// A solution. A variable that it does not name may have any value, and is taken to be 0.
 ///
-/// It is exact, unless a value had to be worked out from several that are irrational.
+/// It is exact, unless a value had to be worked out from irrational ones of high degree.
 #[derive(Clone, Debug, Default)]
 pub struct Witness(BTreeMap<usize, Real>);
 
@@ -36,21 +36,13 @@ impl Witness {
         value.unwrap_or(Rational::ZERO.into())
     }
 
-    /// Of a quotient of polynomials, which has no pole here.
+    /// Of a formula that is defined here.
     pub fn value(&self, formula: &Formula, control: &Control) -> Result<Real> {
-        let rest = formula.fix(&|k| self.get(k).as_rational().cloned());
-        let rest = rest.ok_or_else(too_hard)?;
-        let variables = rest.variables();
-        let first = variables.first().copied().unwrap_or(0);
-        if let Some(value) = rest.as_constant() {
-            return Ok(value.into());
-        }
-        if let Some(function) = rest.as_quotient(first) {
-            return value_at(&function, &self.get(first), control)?.ok_or_else(too_hard);
-        }
-        let last = variables.last().copied().unwrap_or(0);
-        let floats = Vec::from_iter((0..=last).map(|k| self.get(k).to_f64()));
-        Ok(rest.at_f64(&floats).into())
+        let point = Point {
+            values: &|variable| self.get(variable),
+            control,
+        };
+        point.value(formula)?.ok_or_else(too_hard)
     }
 
     fn with(mut self, variable: usize, value: Real) -> Witness {
