@@ -12,7 +12,12 @@ const IN_TURN: &str = "A chooses x in interval(0, 2); B chooses y in interval(0,
 fn random_script(random: &mut Xoshiro256PlusPlus) -> String {
     let mut draw = |low: i64, high: i64| random.random_range(low..=high);
     let target = format!("({} * x + {}) / 4", draw(-4, 4), draw(0, 6));
-    let line = format!("{} * x + {} * y < {}", draw(-2, 2), draw(-2, 2), draw(-4, 4));
+    let line = format!(
+        "{} * x + {} * y < {}",
+        draw(-2, 2),
+        draw(-2, 2),
+        draw(-4, 4)
+    );
     let bonus = draw(-1, 2);
     let leader = format!("{} * x * y + {} * y - (x - 1)^2", draw(-2, 2), draw(-2, 2));
     format!(
@@ -46,7 +51,11 @@ fn a_proof_agrees_with_a_grid_and_a_counterexample_is_real() {
 fn a_reply_that_leaves_its_interval_anywhere_is_an_error() {
     let profile = "profile={A: 1, B: x => if x == 1/7 then 3 else x}";
     for query in ["verify spe", "verify nash", "best_response player=A"] {
-        let script = duel(IN_TURN, "-(x - 1)^2, -(y - x)^2", &format!("{query} {profile}"));
+        let script = duel(
+            IN_TURN,
+            "-(x - 1)^2, -(y - x)^2",
+            &format!("{query} {profile}"),
+        );
         refused(&script, 6, &["cannot choose 3"]);
     }
 }
@@ -57,7 +66,11 @@ fn what_is_only_tried_is_said_to_be_unproved() {
     let with = |query: &str| duel(IN_TURN, "-(x - 1)^2, -(y - x)^2", query);
     let printed = output(&with(&format!("verify spe profile={profile}")));
     assert!(printed.contains("unproved"), "{printed}");
-    refused(&with(&format!("{profile} in (spe)")), 6, &["cannot prove", "B's strategy"]);
+    refused(
+        &with(&format!("{profile} in (spe)")),
+        6,
+        &["cannot prove", "B's strategy"],
+    );
 }
 
 #[test]
@@ -65,7 +78,12 @@ fn the_leader_s_problem_has_the_reply_put_in() {
     let moves = "A chooses x in interval(0, 12); B chooses y in interval(0, 12)";
     let payoffs = "x * (12 - x - y), y * (10 - x - y)";
     let printed = output(&duel(moves, payoffs, "explain spe"));
-    for wanted in ["so y = 5 - x/2", "x ≤ 10", "so x = 7", "so x = 6, which is out of range"] {
+    for wanted in [
+        "so y = 5 - x/2",
+        "x ≤ 10",
+        "so x = 7",
+        "so x = 6, which is out of range",
+    ] {
         assert!(printed.contains(wanted), "{printed}");
     }
 }

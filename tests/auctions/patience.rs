@@ -19,7 +19,9 @@ fn every_action_that_a_strategy_singles_out_is_seen() {
         "Never\n"
     );
     assert_eq!(
-        output(&script("own == 3 and other == 3 or 4.1 < own < 4.2 or 4.1 < other < 4.2")),
+        output(&script(
+            "own == 3 and other == 3 or 4.1 < own < 4.2 or 4.1 < other < 4.2"
+        )),
         "Never\n"
     );
     refused(&script("floor(other) == 3"), 2, &["grid"]);

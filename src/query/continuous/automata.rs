@@ -50,7 +50,9 @@ pub fn stage_actions(
             actions[player].played.push(number(&action)?);
         }
         for other in (0..strategies.len()).filter(|&other| other != player) {
-            actions[other].named.extend(expected.as_ref().map(number).transpose()?);
+            actions[other]
+                .named
+                .extend(expected.as_ref().map(number).transpose()?);
         }
     }
 
@@ -80,7 +82,9 @@ pub fn stage_actions(
 
 fn number(action: &Value) -> SourceResult<Rational> {
     if matches!(action, Value::Map(_)) {
-        bail!("with continuous actions, an automaton plays one number in each state, and does not mix");
+        bail!(
+            "with continuous actions, an automaton plays one number in each state, and does not mix"
+        );
     }
     action.rational().cloned()
 }
@@ -184,19 +188,25 @@ impl Tests {
         let states = RefCell::new(IndexSet::<Label>::new());
         let failure = RefCell::new(None);
         let next_state = || {
-            let state = cx.call(&line.next, &arguments).and_then(|own| own.to_label());
+            let state = cx
+                .call(&line.next, &arguments)
+                .and_then(|own| own.to_label());
             let state = state.inspect_err(|error| drop(failure.replace(Some(error.clone()))))?;
             Ok(Rational::from(states.borrow_mut().insert_full(state).0).into())
         };
         let asked = RefCell::new(&mut self.all);
         let trace = |known: &[(Multivariate, Ordering)]| {
-            asked.borrow_mut().extend(known.last().map(|own| own.0.clone()));
+            asked
+                .borrow_mut()
+                .extend(known.last().map(|own| own.0.clone()));
             traced(&signs, known, next_state)
         };
         let domain = within_intervals(game, 0..game.decisions.len());
         let rule = Rule::unfold_on(&domain, &trace, &cx.control)?;
         if rule.variables().is_none() {
-            let slip = failure.take().filter(|own| own.status != crate::diagnostic::Status::Symbolic);
+            let slip = failure
+                .take()
+                .filter(|own| own.status != crate::diagnostic::Status::Symbolic);
             return Err(slip.unwrap_or_else(|| tells_apart().at(line.span)));
         }
         self.add_orders(&rule);
@@ -207,7 +217,12 @@ impl Tests {
         let Rule::Test(test, branches) = rule else {
             return;
         };
-        let on_side = |sign| branches.iter().find(|own| own.0.contains(&sign)).map(|own| &own.1);
+        let on_side = |sign| {
+            branches
+                .iter()
+                .find(|own| own.0.contains(&sign))
+                .map(|own| &own.1)
+        };
         if let (Some(below), Some(above)) = (on_side(Ordering::Less), on_side(Ordering::Greater))
             && below != above
         {
@@ -240,7 +255,9 @@ impl Tests {
         }
         let mut profiles = Vec::new();
         for point in cases.into_iter().filter_map(|own| own.1) {
-            let profile = decisions.clone().map(|own| fraction(&point.get(variable(own))));
+            let profile = decisions
+                .clone()
+                .map(|own| fraction(&point.get(variable(own))));
             profiles.push(profile.collect::<SourceResult<_>>()?);
         }
         Ok(profiles)

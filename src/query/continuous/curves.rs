@@ -67,9 +67,16 @@ fn window(
     decision: usize,
     listed: &[Checked<ContinuousProfile>],
 ) -> (Rational, Rational) {
-    let (low, high) = game.decisions[decision].constant_interval().unwrap_or_default();
-    let taken = listed.iter().filter_map(|own| own.choices[decision].as_ref());
-    let way = taken.map(|own| nearby(own) - &low).max().filter(Rational::is_positive);
+    let (low, high) = game.decisions[decision]
+        .constant_interval()
+        .unwrap_or_default();
+    let taken = listed
+        .iter()
+        .filter_map(|own| own.choices[decision].as_ref());
+    let way = taken
+        .map(|own| nearby(own) - &low)
+        .max()
+        .filter(Rational::is_positive);
     let way = way.map_or(WINDOW.into(), |way| (way * Rational::from(3)).ceil());
     let high = high.unwrap_or_else(|| &low + way);
     (low, high)
@@ -111,11 +118,12 @@ impl Tracer<'_> {
             other: other.clone(),
             ..Sample::default()
         };
-        let response = match Profile::new(self.game, &strategy, &self.cx.control).best_response(self.own) {
-            // Every payoff is undefined.
-            Err(Error::Invalid(_)) => return Ok(sample),
-            response => response?,
-        };
+        let response =
+            match Profile::new(self.game, &strategy, &self.cx.control).best_response(self.own) {
+                // Every payoff is undefined.
+                Err(Error::Invalid(_)) => return Ok(sample),
+                response => response?,
+            };
         if response.is_unbounded || response.approach == Some(Approach::Upwards) {
             return Ok(sample);
         }
@@ -123,13 +131,24 @@ impl Tracer<'_> {
         // Stretches that touch are one, and the points in them are not drawn again.
         let flats = response.flats.iter().map(|flat| {
             let low = flat.low.to_f64();
-            (low, flat.high.as_ref().map_or(self.top.max(low), Real::to_f64))
+            (
+                low,
+                flat.high.as_ref().map_or(self.top.max(low), Real::to_f64),
+            )
         });
-        let flats = flats.coalesce(|a, b| if a.1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) });
+        let flats = flats.coalesce(|a, b| {
+            if a.1 == b.0 {
+                Ok((a.0, b.1))
+            } else {
+                Err((a, b))
+            }
+        });
         sample.flats = flats.collect();
         sample.points = response.actions.iter().map(Real::to_f64).collect();
         let flats = &sample.flats;
-        sample.points.retain(|x| !flats.iter().any(|(low, high)| (low..=high).contains(&x)));
+        sample
+            .points
+            .retain(|x| !flats.iter().any(|(low, high)| (low..=high).contains(&x)));
         sample.approach = response.approach;
         Ok(sample)
     }
@@ -152,7 +171,8 @@ impl Tracer<'_> {
                 pending.extend([next, middle]);
             } else {
                 // A whole interval may be best just where the curve jumps, and that is most likely at a short fraction.
-                let inside = rational_between(&last.other.clone().into(), &next.other.clone().into());
+                let inside =
+                    rational_between(&last.other.clone().into(), &next.other.clone().into());
                 done.extend(inside.map(|own| self.sample(own)).transpose()?);
                 done.push(next);
             }
@@ -186,7 +206,10 @@ impl Tracer<'_> {
             for branch in 0..run[0].points.len() {
                 plot.curves.push(Curve {
                     name: name.clone(),
-                    points: run.iter().map(|own| place(own, own.points[branch])).collect(),
+                    points: run
+                        .iter()
+                        .map(|own| place(own, own.points[branch]))
+                        .collect(),
                 });
             }
             for band in 0..run[0].flats.len() {

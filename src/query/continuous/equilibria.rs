@@ -168,7 +168,12 @@ impl Found {
         let game = &self.view.game;
         let mut decisions = game.decisions_of(player);
         if decisions.all(|own| game.decisions[own].numbers_seen().next().is_none()) {
-            return by_set(game, player, &played.choices);
+            return by_set(game, player, &|own| {
+                Some(action_value(
+                    &game.decisions[own],
+                    played.choices[own].as_ref()?,
+                ))
+            });
         }
         let view = self.view.clone();
         let solved = Solved::new(played, player);

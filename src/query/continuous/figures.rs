@@ -66,7 +66,11 @@ pub fn tree(game: &Continuous, path: Option<&Path>, style: &Style) -> SourceResu
     let is_short = names.iter().all(|name| name.len() <= MOST_NAME_LETTERS);
     let painter = Painter {
         game,
-        names: if is_short { names.iter().map(String::as_str).collect() } else { short },
+        names: if is_short {
+            names.iter().map(String::as_str).collect()
+        } else {
+            short
+        },
         path,
         style,
     };
@@ -81,7 +85,11 @@ pub fn tree(game: &Continuous, path: Option<&Path>, style: &Style) -> SourceResu
             continue;
         }
         let place = forks.len();
-        require_legible(place + 1 + pending.len(), Diagram::MAX_NODES, "or more nodes")?;
+        require_legible(
+            place + 1 + pending.len(),
+            Diagram::MAX_NODES,
+            "or more nodes",
+        )?;
         if let Some((parent, branch)) = parent {
             let fork: &mut Fork = &mut forks[parent];
             let branch: &mut Branch = &mut fork.branches[branch];
@@ -124,7 +132,10 @@ impl Painter<'_> {
                 let mut labelled = Vec::new();
                 for (signs, child) in branches {
                     // Of the children that are alike, the one on the path stands for all.
-                    let mut alike = children.iter().zip(-1..=1).filter(|own| signs.contains(&own.1.cmp(&0)));
+                    let mut alike = children
+                        .iter()
+                        .zip(-1..=1)
+                        .filter(|own| signs.contains(&own.1.cmp(&0)));
                     let taken = alike.find(|own| self.is_on_path(*own.0));
                     let text = test_text(test, &signs, &self.names, self.style);
                     labelled.push((text, taken.map_or(child, |own| *own.0)));
@@ -164,13 +175,18 @@ impl Painter<'_> {
             branches: Vec::new(),
         };
         match &self.game.nodes[node] {
-            Node::Leaf(payoffs) => fork.text = payoffs.iter().map(|own| self.payoff(own)).join(", "),
+            Node::Leaf(payoffs) => {
+                fork.text = payoffs.iter().map(|own| self.payoff(own)).join(", ")
+            }
             Node::Undefined => fork.text = "undefined".into(),
             Node::Test(..) => fork.text = "if".into(),
             Node::Chance(_) => {}
             Node::Move(decision, children) => {
                 let own = &self.game.decisions[*decision];
-                fork.fan = own.actions().is_none().then(|| self.fan(*decision, children[0]));
+                fork.fan = own
+                    .actions()
+                    .is_none()
+                    .then(|| self.fan(*decision, children[0]));
                 if !matches!(own.range, Range::Type(_)) {
                     fork.text = self.game.players[own.player].to_string();
                     fork.is_chance = false;

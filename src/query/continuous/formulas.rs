@@ -61,7 +61,11 @@ pub fn inequalities_text(system: &System, names: &[&str], style: &Style) -> Stri
 }
 
 /// `0 ≤ x ≤ 12`.
-pub fn interval_text(name: &str, (low, high): (&Formula, Option<&Formula>), names: &[&str]) -> String {
+pub fn interval_text(
+    name: &str,
+    (low, high): (&Formula, Option<&Formula>),
+    names: &[&str],
+) -> String {
     match high {
         Some(high) => format!("{} ≤ {name} ≤ {}", low.text(names), high.text(names)),
         None => format!("{name} ≥ {}", low.text(names)),

@@ -94,8 +94,13 @@ pub static AREA: Area = Area {
             ])
             .provided(&[OF_ACTIONS]),
         Case::new("expected", REPEATED, repeated::expected).honouring(&["profile"]),
-        Case::new("verify", REPEATED, repeated::verify)
-            .honouring(&["nash", "equilibria", "spe", "profile", "epsilon"]),
+        Case::new("verify", REPEATED, repeated::verify).honouring(&[
+            "nash",
+            "equilibria",
+            "spe",
+            "profile",
+            "epsilon",
+        ]),
         Case::new("patience", REPEATED, repeated::patience)
             .honouring(&["profile"])
             .provided(&[Needs(&NO_LAST_ROUND)]),

@@ -85,24 +85,37 @@ pub fn action_value(decision: &Decision, choice: &Real) -> Value {
     )
 }
 
-/// One value for a lone information set, and otherwise a map from the names of sets. `choices` are by decision, and give
-/// the continuous moves in those names too.
-pub fn by_set(game: &Continuous, player: usize, choices: &[Option<Real>]) -> Option<Value> {
+/// One value for a lone information set, and otherwise a map from the names of sets. None has seen a continuous move.
+pub fn by_set(
+    game: &Continuous,
+    player: usize,
+    choice: &dyn Fn(usize) -> Option<Value>,
+) -> Option<Value> {
+    by_set_after(game, player, choice, &[])
+}
+
+/// The same, where `moves` gives by decision the continuous moves that are seen.
+pub fn by_set_after(
+    game: &Continuous,
+    player: usize,
+    choice: &dyn Fn(usize) -> Option<Value>,
+    moves: &[Option<Real>],
+) -> Option<Value> {
     let count = game.decisions_of(player).count();
     let mut sets = Vec::new();
     for decision in game.decisions_of(player) {
-        let moves = made_with(game, decision);
-        let actions = moves
-            .iter()
-            .map(|&own| Some(action_value(&game.decisions[own], choices[own].as_ref()?)));
+        let joint = made_with(game, decision);
+        let actions = joint.iter().map(|&own| choice(own));
         let action = actions.collect::<Option<_>>().map(at_once);
-        if moves.len() == count {
+        if joint.len() == count {
             return action;
         }
         let own = &game.decisions[decision];
-        let seen = own.numbers_seen().map(|earlier| choices[earlier].clone());
+        let seen = own
+            .numbers_seen()
+            .map(|earlier| moves.get(earlier)?.clone());
         if let (Some(seen), Some(action)) = (seen.collect::<Option<Vec<_>>>(), action)
-            && moves[0] == decision
+            && joint[0] == decision
         {
             sets.push((set_name(own, &seen), action));
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use itertools::Itertools;
 
-use super::profiles::{Given, action_value, at_once, by_set, made_with, set_name};
+use super::profiles::{Given, action_value, at_once, by_set_after, made_with, set_name};
 use super::replies::rules;
 use super::with_actions;
 use crate::bail;
@@ -28,7 +28,7 @@ use selten_verify::continuous::{
 
 /// The user's profile.
 struct Asked<'a> {
-    call: &'a Call<'a>,
+    call: &'a Call,
     game: &'a Continuous,
     given: Given<'a>,
     rules: Vec<Rule>,
@@ -136,7 +136,8 @@ fn best_parts(asked: &Asked, player: usize) -> SourceResult<Vec<Part>> {
             let message = format!(
                 "{who} has several moves to change together, and no best way to could be proved"
             );
-            let note = "that takes payoffs and replies that are ratios of polynomials, in a few moves";
+            let note =
+                "that takes payoffs and replies that are ratios of polynomials, in a few moves";
             return Err(Diagnostic::limit(message).note(note).help(USE_A_GRID));
         };
         parts.extend(plan.map(Part::Joint));
@@ -183,7 +184,10 @@ fn best_play(
     };
 
     // What a part pays is given that it is reached, so in general the whole game is played again.
-    let is_sure = !game.nodes.iter().any(|node| matches!(node, Node::Chance(_)));
+    let is_sure = !game
+        .nodes
+        .iter()
+        .any(|node| matches!(node, Node::Chance(_)));
     let known = match parts {
         [Part::Single(_, only)] if only.approach.is_some() || only.reach.is_one() => {
             Some(&only.payoff)
@@ -208,7 +212,10 @@ fn best_play(
     if own.any(|own| own.numbers_seen().next().is_some()) && parts.iter().all(Part::is_attained) {
         let actions = asked.run(&best, |profile| profile.actions())?;
         let pairs = chosen.iter().zip(actions);
-        return Ok((pairs.map(|(own, taken)| taken.or(own.clone())).collect(), payoff));
+        return Ok((
+            pairs.map(|(own, taken)| taken.or(own.clone())).collect(),
+            payoff,
+        ));
     }
     Ok((chosen, payoff))
 }
@@ -219,17 +226,18 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let game = &view.game;
     let asked = Asked::new(call, game)?.with_rules(Some(player))?;
     let parts = best_parts(&asked, player)?;
-    let (mut chosen, payoff) = best_play(&asked, player, &parts)?;
+    let (chosen, payoff) = best_play(&asked, player, &parts)?;
 
     let singles = Vec::from_iter(parts.iter().filter_map(Part::as_single));
     let doubt = singles.iter().find_map(|own| own.doubt());
     let is_searched = singles.iter().any(|own| own.search.is_some());
-    for own in game.decisions_of(player).filter(|_| is_searched) {
-        if game.decisions[own].interval().is_some() {
-            chosen[own] = chosen[own].take().map(|action| action.to_f64().into());
-        }
-    }
-    let strategy = by_set(game, player, &chosen).unwrap_or(Value::map::<Value, Value>([]));
+    let choice = |decision: usize| {
+        let own = &game.decisions[decision];
+        let action = action_value(own, chosen[decision].as_ref()?);
+        Some(estimate_if(is_searched && own.interval().is_some(), action))
+    };
+    let strategy = by_set_after(game, player, &choice, &chosen);
+    let strategy = strategy.unwrap_or(Value::map::<Value, Value>([]));
     let (best, remarks) = match &parts[..] {
         [Part::Single(own, only)] if game.decisions_of(player).count() == 1 => (
             best_moves(&game.decisions[*own], only, is_searched),
@@ -367,7 +375,11 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
 }
 
 /// Nothing if the profile is out of the game.
-fn examine(asked: &Asked, effort: Effort, epsilon: Option<&Rational>) -> SourceResult<Option<Finding>> {
+fn examine(
+    asked: &Asked,
+    effort: Effort,
+    epsilon: Option<&Rational>,
+) -> SourceResult<Option<Finding>> {
     asked.run(&|_, _| None, |profile| {
         if !profile.is_defined()? {
             return Ok(None);
@@ -448,7 +460,10 @@ fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
     }
 
     let mut moves = Vec::new();
-    for (own, choice) in [(found.decision, found.action)].iter().chain(&found.further) {
+    for (own, choice) in [(found.decision, found.action)]
+        .iter()
+        .chain(&found.further)
+    {
         let own = &game.decisions[*own];
         let name = own.interval().map(|_| format!("{} = ", own.name));
         moves.push((name.unwrap_or_default(), action_value(own, choice)));

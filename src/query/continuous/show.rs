@@ -5,8 +5,8 @@ use std::sync::Arc;
 use selten_game::continuous::{Continuous, Decision, Node, Range};
 
 use super::formulas::piece_text;
-use super::{figures, names};
 use super::profiles::seen_text;
+use super::{figures, names};
 use crate::diagnostic::{SourceResult, listed};
 use crate::query::common::info::{Info, Size};
 use crate::query::common::phrase::{Details, header};

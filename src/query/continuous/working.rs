@@ -59,8 +59,10 @@ pub fn page(
 
     let mut page = Page::default();
     if !game.is_simultaneous() {
-        page.line("Working back from the end, each mover puts the later replies into their own payoff.")
-            .gap();
+        page.line(
+            "Working back from the end, each mover puts the later replies into their own payoff.",
+        )
+        .gap();
     }
     for &(root, decision) in &problems[..shown] {
         let cases = unless_too_hard(profile.problem(root, decision))?;
@@ -76,7 +78,11 @@ pub fn page(
 }
 
 fn most(limit: usize, total: usize, style: &Style) -> usize {
-    if style.in_full { total } else { total.min(limit) }
+    if style.in_full {
+        total
+    } else {
+        total.min(limit)
+    }
 }
 
 struct Writer<'a> {
@@ -102,11 +108,14 @@ impl Writer<'_> {
             None => " compares the actions".into(),
         };
         let Some(cases) = cases else {
-            page.line(opening + ". What follows has no short formula.").gap();
+            page.line(opening + ". What follows has no short formula.")
+                .gap();
             return;
         };
 
-        let has_cases = cases.iter().any(|case| case.conditions.sides().next().is_some());
+        let has_cases = cases
+            .iter()
+            .any(|case| case.conditions.sides().next().is_some());
         let mut titles = match own.interval() {
             Some(_) => header(["where", self.style.unit(), "first-order condition", ""]),
             None => header(["where", "action", self.style.unit()]),
@@ -134,7 +143,9 @@ impl Writer<'_> {
             false => case.payoff.clone(),
         };
         if own.actions().is_some() {
-            let taken = case.choices[decision].as_ref().and_then(Formula::as_constant);
+            let taken = case.choices[decision]
+                .as_ref()
+                .and_then(Formula::as_constant);
             let action = action_value(own, &taken.unwrap_or_default().into());
             return vec![conditions, action.to_string(), payoff.text(&self.names)];
         }

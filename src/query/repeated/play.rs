@@ -196,7 +196,12 @@ pub fn expectation(call: &Call, rules: &Repeated, automata: &[Automaton]) -> Sou
         }
     });
 
-    Ok(worked(expectation.into_record(), rules, automata, Reach::Path))
+    Ok(worked(
+        expectation.into_record(),
+        rules,
+        automata,
+        Reach::Path,
+    ))
 }
 
 pub fn best_response(call: &Call) -> SourceResult<Record> {

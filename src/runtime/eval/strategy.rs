@@ -8,9 +8,7 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::ir::{Comparison, Definition, Expr, ExprKind};
 use crate::runtime::value::{Function, Object, Value};
 use crate::source::Span;
-use selten_game::{Label, Symbol};
-use selten_math::Rational;
-use selten_math::polynomial::Formula;
+use selten_game::Symbol;
 use std::sync::Arc;
 
 pub struct Strategy(Instance<Vec<Expr>>);

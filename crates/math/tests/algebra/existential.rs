@@ -53,7 +53,12 @@ fn assert_solves(system: &System, found: &Witness) {
         return assert!(system.holds_at(&[x, y]), "{system:?} {found:?}");
     }
     let floats = point.map(|own| own.to_f64());
-    assert!(system.zero.iter().all(|own| own.at_f64(&floats).abs() < 1e-9));
+    assert!(
+        system
+            .zero
+            .iter()
+            .all(|own| own.at_f64(&floats).abs() < 1e-9)
+    );
     assert!(system.inequalities().all(|own| own.at_f64(&floats) > -1e-9));
 }
 
@@ -64,7 +69,9 @@ fn a_solution_is_one_and_a_grid_finds_none_where_there_is_none() {
     let mut undecided = 0;
     for round in 0..300 {
         let mut system = random_system(1 + round % 2, &mut random);
-        system.positive.push(random_side(2 + round % 3 / 2, &mut random));
+        system
+            .positive
+            .push(random_side(2 + round % 3 / 2, &mut random));
         match unless_too_hard(Existential::new(10_000, &control).solution(&system)).unwrap() {
             Some(Some(found)) => assert_solves(&system, &found),
             Some(None) => assert!(grid().all(|own| !system.holds_at(&own)), "{system:?}"),

@@ -80,7 +80,8 @@ pub fn stage_table(
         for cell in builder.blank.cells_among(&kept) {
             builder.fill(game, player, cell)?;
         }
-        for (place, (low, high)) in (actions[player].named.len()..).zip(&actions[player].stretches) {
+        for (place, (low, high)) in (actions[player].named.len()..).zip(&actions[player].stretches)
+        {
             let mut narrow = game.clone();
             narrow.decisions[decision].range =
                 Range::Interval(low.clone().into(), high.clone().map(Into::into));

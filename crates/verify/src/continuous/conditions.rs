@@ -81,7 +81,11 @@ fn by_cases(
             known.map(|own| own.1).ok_or_else(|| asked.clone())
         });
         match answer {
-            Ok(sign) => parts.extend(signs.contains(&sign.ok_or_else(no_polynomial)?).then_some(part)),
+            Ok(sign) => parts.extend(
+                signs
+                    .contains(&sign.ok_or_else(no_polynomial)?)
+                    .then_some(part),
+            ),
             Err(asked) => {
                 for sign in [Less, Equal, Greater] {
                     let narrow = narrowed(&part, &asked, &(sign..=sign), control)?;

@@ -105,7 +105,6 @@ impl<'a> Profile<'a> {
         }
         Ok(examiner.finding)
     }
-
 }
 
 impl Examiner<'_> {
@@ -207,7 +206,8 @@ impl Examiner<'_> {
             }
             Proof::Open(doubt, place) => {
                 self.doubt(doubt);
-                if let Some((history, moves)) = place.filter(|_| self.effort != Effort::CoarsePath) {
+                if let Some((history, moves)) = place.filter(|_| self.effort != Effort::CoarsePath)
+                {
                     profile.replay(&history, moves)?;
                     if !histories.varied.is_empty() {
                         let subgame = profile.after(profile.root, history);

@@ -134,7 +134,12 @@ impl Profile<'_> {
     }
 
     /// The moves lie in their intervals, and the tests on the way lead to the subgame.
-    fn ways_to(&self, root: usize, stage: &Stage, parents: &[Option<usize>]) -> Result<Vec<System>> {
+    fn ways_to(
+        &self,
+        root: usize,
+        stage: &Stage,
+        parents: &[Option<usize>],
+    ) -> Result<Vec<System>> {
         let mut tests = System::default();
         let mut node = root;
         while let Some(parent) = parents[node] {

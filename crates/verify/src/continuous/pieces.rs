@@ -91,7 +91,14 @@ impl<'a> Walker<'a> {
         search: &'a Existential<'a>,
     ) -> Walker<'a> {
         let mut leads_there = FxHashSet::default();
-        for (place, node) in profile.game.nodes.iter().enumerate().skip(profile.root).rev() {
+        for (place, node) in profile
+            .game
+            .nodes
+            .iter()
+            .enumerate()
+            .skip(profile.root)
+            .rev()
+        {
             let is_own = matches!(node, Node::Move(decision, _) if own.contains(decision));
             if is_own || node.children().iter().any(|own| leads_there.contains(own)) {
                 leads_there.insert(place);
@@ -249,12 +256,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn split(
-        &self,
-        walk: &Walk,
-        test: &Multivariate,
-        signs: &Signs,
-    ) -> Result<Vec<Walk>> {
+    fn split(&self, walk: &Walk, test: &Multivariate, signs: &Signs) -> Result<Vec<Walk>> {
         let test = self.substituted(&test.clone().into(), walk)?;
         let parts = where_sign(&walk.conditions, &test, signs, self.profile.control)?;
         Ok(parts.into_iter().map(|part| walk.within(part)).collect())

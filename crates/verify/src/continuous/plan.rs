@@ -48,7 +48,9 @@ pub fn joint_decisions(game: &Continuous, root: usize, decisions: &[usize]) -> V
             && let Some(group) = group_of(&groups, decision)
         {
             let player = game.decisions[decision].player;
-            let earlier = above.iter().find(|&&own| game.decisions[own].player == player);
+            let earlier = above
+                .iter()
+                .find(|&&own| game.decisions[own].player == player);
             match earlier.and_then(|&own| group_of(&groups, own)) {
                 Some(first) if first != group => {
                     let joining = std::mem::take(&mut groups[group]);

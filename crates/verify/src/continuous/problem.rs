@@ -43,11 +43,17 @@ impl Profile<'_> {
                 }
                 match piece.payoff {
                     Payoff::Known(payoff) => cases.push(Case {
-                        conditions: self.telling(piece.conditions, &histories.conditions, &search)?,
+                        conditions: self.telling(
+                            piece.conditions,
+                            &histories.conditions,
+                            &search,
+                        )?,
                         choices: piece.choices,
                         payoff,
                     }),
-                    Payoff::Unknown(_) => return Err(Error::Limit("a reply has no formula".into())),
+                    Payoff::Unknown(_) => {
+                        return Err(Error::Limit("a reply has no formula".into()));
+                    }
                     Payoff::Undefined | Payoff::Unreached => {}
                 }
             }
@@ -58,10 +64,15 @@ impl Profile<'_> {
     /// The inequalities that are not `given`, are not ends of intervals, and do not follow from the others.
     fn telling(&self, mut rest: System, given: &System, search: &Existential) -> Result<System> {
         let ends = within_intervals(self.game, 0..self.game.decisions.len()).nonnegative;
-        let is_known = |side: &Multivariate| ends.contains(side) || given.sides().any(|own| own == side);
+        let is_known =
+            |side: &Multivariate| ends.contains(side) || given.sides().any(|own| own == side);
         let mut telling = System::default();
         for is_strict in [true, false] {
-            let sides = if is_strict { &rest.positive } else { &rest.nonnegative };
+            let sides = if is_strict {
+                &rest.positive
+            } else {
+                &rest.nonnegative
+            };
             for side in Vec::from_iter(sides.iter().rev().cloned()) {
                 if !is_strict && is_known(&side) || given.positive.contains(&side) {
                     continue;
@@ -88,7 +99,9 @@ impl Profile<'_> {
 fn open_part(system: &System) -> System {
     let mut open = system.clone();
     let weak = &system.nonnegative;
-    let loose = open.nonnegative.extract_if(.., |own| !weak.contains(&-&*own));
+    let loose = open
+        .nonnegative
+        .extract_if(.., |own| !weak.contains(&-&*own));
     let loose = Vec::from_iter(loose);
     open.positive.extend(loose);
     open

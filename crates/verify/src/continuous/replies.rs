@@ -41,7 +41,10 @@ impl Profile<'_> {
         };
 
         // Where it leaves its interval a new stretch begins, whose trial then says so.
-        for margin in own.interval().map_or(Vec::new(), |ends| margins(choice, ends)) {
+        for margin in own
+            .interval()
+            .map_or(Vec::new(), |ends| margins(choice, ends))
+        {
             if play.follows_watched(&margin.variables()) {
                 self.add_cuts(&self.along(&margin, play)?, play)?;
             }

@@ -46,5 +46,7 @@ impl Derived for ContinuousRepetition {
 /// That of a repeated game of either kind.
 pub fn horizon(game: &Game) -> Option<&Horizon> {
     let of_table = game.derived::<Repetition>().map(|own| &own.rules.horizon);
-    of_table.or(game.derived::<ContinuousRepetition>().map(|own| &own.horizon))
+    of_table.or(game
+        .derived::<ContinuousRepetition>()
+        .map(|own| &own.horizon))
 }

@@ -107,7 +107,9 @@ impl Existential<'_> {
             let rest = Multivariate::one() - &place;
             let low = -self.bound(&compact, &-&place)?.ok_or_else(too_hard)?;
             let range = (low, self.bound(&compact, &place)?);
-            cube = cube.map(names.len(), &|side| stretched(side, variable, range.clone()));
+            cube = cube.map(names.len(), &|side| {
+                stretched(side, variable, range.clone())
+            });
             let top = stretched(&place, variable, range.clone());
             if range.1.is_some() {
                 quotients.push((top, Multivariate::one()));

@@ -226,7 +226,11 @@ impl Existential<'_> {
             if holds {
                 return Ok(Some(point));
             }
-            share = if share.is_zero() { Rational::ONE } else { share } / Rational::from(2);
+            share = if share.is_zero() {
+                Rational::ONE
+            } else {
+                share
+            } / Rational::from(2);
         }
     }
 }
@@ -247,7 +251,9 @@ fn around(centre: &Witness, variables: &[usize], reach: &Rational) -> System {
     for &variable in variables {
         let centre = Multivariate::from(coordinate(centre, variable));
         let offset = Multivariate::variable(variable) - centre;
-        system.nonnegative.extend([&reach - &offset, &reach + offset]);
+        system
+            .nonnegative
+            .extend([&reach - &offset, &reach + offset]);
     }
     system
 }

@@ -88,7 +88,8 @@ impl Existential<'_> {
                 let level = Multivariate::variable(spare);
                 let defining = Polynomial::from_integers(value.polynomial());
                 top.zero.push(excess(level.clone()));
-                top.zero.push(Multivariate::from_polynomial(&defining, spare));
+                top.zero
+                    .push(Multivariate::from_polynomial(&defining, spare));
                 top.positive
                     .push(&level - Multivariate::from(samples[passed - 1].clone()));
                 top.positive
