@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::replies::traced;
 use crate::bail;
-use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Line, Strategy};
 use crate::runtime::rules::repeated::BuiltIn;
 use crate::runtime::value::{Signs, Value};
@@ -20,7 +20,7 @@ use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::Existential;
 use selten_math::{Rational, Real};
 use selten_solve::continuous::StageActions;
-use selten_verify::continuous::{Rule, within_intervals};
+use selten_verify::continuous::{Rule, nearby, within_intervals};
 
 /// The most cases that the tests of several moves at once may make.
 const MAX_CASES: usize = 5_000;
@@ -133,7 +133,7 @@ fn zeros(
         }
         for polynomial in along.iter().filter_map(|test| test.as_polynomial(own)) {
             for root in real_roots(&polynomial, &cx.control)? {
-                if is_inside(&selten_verify::continuous::nearby(&root)) {
+                if is_inside(&nearby(&root)) {
                     zeros.push(fraction(&root)?);
                 }
             }
@@ -204,9 +204,7 @@ impl Tests {
         let domain = within_intervals(game, 0..game.decisions.len());
         let rule = Rule::unfold_on(&domain, &trace, &cx.control)?;
         if rule.variables().is_none() {
-            let slip = failure
-                .take()
-                .filter(|own| own.status != crate::diagnostic::Status::Symbolic);
+            let slip = failure.take().filter(|own| own.status != Status::Symbolic);
             return Err(slip.unwrap_or_else(|| tells_apart().at(line.span)));
         }
         self.add_orders(&rule);

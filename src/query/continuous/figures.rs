@@ -62,15 +62,9 @@ fn path<'a>(
 
 pub fn tree(game: &Continuous, path: Option<&Path>, style: &Style) -> SourceResult<Figure> {
     let names = distinct_names(game);
-    let short = super::names(game, "");
-    let is_short = names.iter().all(|name| name.len() <= MOST_NAME_LETTERS);
     let painter = Painter {
         game,
-        names: if is_short {
-            names.iter().map(String::as_str).collect()
-        } else {
-            short
-        },
+        names: names.iter().map(String::as_str).collect(),
         path,
         style,
     };
@@ -101,9 +95,6 @@ pub fn tree(game: &Continuous, path: Option<&Path>, style: &Style) -> SourceResu
     }
     Ok(Figure::Tree(Diagram { nodes: forks }))
 }
-
-/// Where moves share a name, what each has seen is added to it unless that makes it longer than this.
-const MOST_NAME_LETTERS: usize = 16;
 
 struct Painter<'a> {
     game: &'a Continuous,

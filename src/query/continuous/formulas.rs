@@ -17,14 +17,23 @@ use selten_solve::set::{Region, Span};
 use selten_verify::Checked;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
-/// By variable. Decisions that share a name are told apart by what they have seen.
+/// By variable. Decisions that share a name are told apart by what they have seen, or where that is a number by their turn.
 pub fn distinct_names(game: &Continuous) -> Vec<String> {
     let counts = game.decisions.iter().counts_by(|own| &own.name);
     let mut names = vec![String::new()];
-    for decision in &game.decisions {
-        names.push(match counts[&decision.name] {
-            1 => decision.name.clone(),
-            _ => format!("{}({})", decision.name, seen_text(game, decision)),
+    for (decision, own) in game.decisions.iter().enumerate() {
+        let namesakes = game.decisions.iter().enumerate();
+        let mut namesakes = namesakes.filter(|(_, other)| other.name == own.name);
+        names.push(if counts[&own.name] == 1 {
+            own.name.clone()
+        } else if namesakes
+            .clone()
+            .all(|(_, other)| other.numbers_seen().next().is_none())
+        {
+            format!("{}({})", own.name, seen_text(game, own))
+        } else {
+            let turn = namesakes.position(|(other, _)| other == decision);
+            format!("{}({})", own.name, turn.unwrap_or(0) + 1)
         });
     }
     names
@@ -50,13 +59,18 @@ pub fn test_text(test: &Multivariate, signs: &Signs, names: &[&str], style: &Sty
     relation_text(test, relations, names, style)
 }
 
-/// `x > 2 and x + y ≤ 12`, for a system of inequalities.
-pub fn inequalities_text(system: &System, names: &[&str], style: &Style) -> String {
-    let weak = system.nonnegative.iter().map(|own| (own, Ordering::Equal));
-    let strict = system.positive.iter().map(|own| (own, Ordering::Greater));
-    weak.chain(strict)
+/// `x > 2 and x + y ≤ 12`.
+pub fn system_text(system: &System, names: &[&str], style: &Style) -> String {
+    let kinds = [
+        (&system.zero, Ordering::Equal..=Ordering::Equal),
+        (&system.nonnegative, Ordering::Equal..=Ordering::Greater),
+        (&system.positive, Ordering::Greater..=Ordering::Greater),
+    ];
+    let sides = kinds.iter();
+    sides
+        .flat_map(|(sides, signs)| sides.iter().map(move |side| (side, signs)))
         .sorted_by_key(|(side, _)| (side.variables(), side.leading().is_negative()))
-        .map(|(side, least)| test_text(side, &(least..=Ordering::Greater), names, style))
+        .map(|(side, signs)| test_text(side, signs, names, style))
         .join(" and ")
 }
 

@@ -2,24 +2,26 @@
 
 use itertools::Itertools;
 
-use super::formulas::{distinct_names, inequalities_text, interval_text};
-use super::profiles::{action_value, seen_text};
+use super::formulas::{distinct_names, interval_text, system_text};
+use super::profiles::action_value;
 use crate::diagnostic::SourceResult;
 use crate::query::common::phrase::header;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
-use selten_game::continuous::{Continuous, variable};
+use selten_game::continuous::{Continuous, Decision, Seen, variable};
 use selten_math::polynomial::Formula;
 use selten_math::systems::unless_too_hard;
 use selten_math::{Error, Rational, Real};
 use selten_solve::continuous::{WholeReplies, reply};
 use selten_verify::Checked;
-use selten_verify::continuous::{Case, Profile};
+use selten_verify::continuous::{Case, Profile, within_intervals};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// The most problems that are written out, and the most cases of one.
 const MOST_PROBLEMS: usize = 8;
 const MOST_CASES: usize = 8;
+/// The most of the moves that a mover has seen that are named.
+const MOST_SEEN: usize = 6;
 
 pub fn page(
     cx: &Context,
@@ -98,7 +100,7 @@ impl Writer<'_> {
         let own = &self.game.decisions[decision];
         let mut opening = self.game.players[own.player].to_string();
         if !own.seen.is_empty() {
-            opening += &format!(", having seen {},", seen_text(self.game, own));
+            opening += &format!(", having seen {},", self.seen_text(own));
         }
         opening += &match own.interval() {
             Some(ends) => {
@@ -135,9 +137,20 @@ impl Writer<'_> {
             .gap();
     }
 
+    /// Of a long history, only the end.
+    fn seen_text(&self, decision: &Decision) -> String {
+        let skipped = decision.seen.len().saturating_sub(MOST_SEEN);
+        let parts = decision.seen[skipped..].iter().map(|seen| match seen {
+            Seen::Label(label) => label.to_string(),
+            Seen::Number(earlier) => self.names[variable(*earlier)].into(),
+        });
+        let opening = (skipped > 0).then(|| "…".to_string());
+        opening.into_iter().chain(parts).join(", ")
+    }
+
     fn row(&self, decision: usize, case: &Case) -> Vec<String> {
         let own = &self.game.decisions[decision];
-        let conditions = inequalities_text(&case.conditions, &self.names, self.style);
+        let conditions = system_text(&case.conditions, &self.names, self.style);
         let payoff = match self.style.in_costs {
             true => -&case.payoff,
             false => case.payoff.clone(),
@@ -151,7 +164,10 @@ impl Writer<'_> {
         }
 
         let marginal = payoff.derivative(variable(decision));
+        let mut equations = case.conditions.zero.iter();
+        let is_border = equations.any(|own| own.degree_in(variable(decision)) > 0);
         let [condition, solution] = match marginal.as_constant() {
+            _ if is_border => [String::new(), String::new()],
             Some(slope) => [
                 format!("the slope is always {}", self.style.number(slope)),
                 String::new(),
@@ -164,15 +180,17 @@ impl Writer<'_> {
         vec![conditions, payoff.text(&self.names), condition, solution]
     }
 
-    /// `so x = 6 - y/2`, if the slope is linear in the move.
+    /// `so x = 6 - y/2`, if the slope's numerator is linear in the move.
     fn solution(&self, decision: usize, case: &Case) -> Option<String> {
         let own = variable(decision);
         let marginal = case.payoff.derivative(own);
-        let curvature = marginal.derivative(own);
-        if curvature.is_zero() || curvature.variables().contains(&own) {
+        let [top, _] = marginal.parts();
+        let rate = top.derivative(own);
+        if rate.is_zero() || rate.depends_on(own) {
             return None;
         }
-        let root = Formula::variable(own) - marginal.checked_div(&curvature).ok()?;
+        let root = Formula::variable(own) - top.checked_div(&rate).ok()?;
+        let curvature = marginal.derivative(own).substitute(own, &root).ok()?;
         let remark = if curvature.as_constant().is_some_and(|own| own.is_positive()) {
             ", which is the worst"
         } else if self.is_outside(decision, case, &root) {
@@ -186,7 +204,7 @@ impl Writer<'_> {
 
     /// Whether a choice evidently breaks a condition of its case, or leaves its interval.
     fn is_outside(&self, decision: usize, case: &Case, choice: &Formula) -> bool {
-        let ends = selten_verify::continuous::within_intervals(self.game, [decision].into_iter());
+        let ends = within_intervals(self.game, [decision].into_iter());
         let sides = case.conditions.and(&ends);
         sides.inequalities().any(|side| {
             let there = Formula::from(side.clone()).substitute(variable(decision), choice);

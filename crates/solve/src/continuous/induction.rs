@@ -34,13 +34,14 @@ pub fn equilibria(game: &Continuous, control: &Control) -> Result<PureOutcomes> 
         ));
     }
     let can_blend = solver.can_blend(&outcomes);
+    let count = outcomes.len();
 
     // The checker's questions go to a solver of their own, which remembers the subgames from one to the next.
     let replier = RefCell::new(Solver::new(game, control));
     let mut set = solver.in_order(outcomes)?.try_map(|outcome| {
         let candidate = in_numbers(outcome, &solver)?;
         let rules = WholeReplies::new(game, &candidate.choices, control)
-            .quick()
+            .quick(count)
             .rules()?;
         check_path(
             game,

@@ -13,7 +13,7 @@ use selten_verify::continuous::Rule;
 /// The most comparisons that one reply may take.
 const MAX_COMPARISONS: usize = 30_000;
 /// The most that all of them may take, if they are wanted only to check an answer.
-const MAX_QUICK_COMPARISONS: usize = 5_000;
+const MAX_QUICK_COMPARISONS: usize = 2_000;
 
 pub struct WholeReplies<'a> {
     solver: Solver<'a>,
@@ -31,9 +31,9 @@ impl<'a> WholeReplies<'a> {
         WholeReplies { solver, played }
     }
 
-    /// With a limit on all the work to come, past which replies have no formulas.
-    pub(super) fn quick(mut self) -> WholeReplies<'a> {
-        self.solver.scope.comparisons_left = MAX_QUICK_COMPARISONS;
+    /// With a limit on all the work to come, past which replies have no formulas. So many answers share it.
+    pub(super) fn quick(mut self, answers: usize) -> WholeReplies<'a> {
+        self.solver.scope.comparisons_left = MAX_QUICK_COMPARISONS / answers;
         self
     }
 

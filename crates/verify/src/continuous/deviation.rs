@@ -282,6 +282,12 @@ impl Examiner<'_> {
         let rounded = Rounded::Payoffs.unless(is_exact);
         let mut at_stake = Vec::from_iter(response.trials.iter().map(|own| nearby(&own.payoff)));
         at_stake.push(response.current);
+        if !is_exact && profile.is_rounded(actions) {
+            let player = profile.game.decisions[decision].player;
+            for action in [None, response.actions.first().cloned()] {
+                at_stake.push(profile.stake(&profile.play(Some(decision), action)?, player));
+            }
+        }
         let tolerance = Tolerance::new(rounded, 1, |_| &at_stake);
         Ok(Some(Deviation {
             decision,

@@ -183,12 +183,7 @@ impl<'a> Profile<'a> {
         if at.is_exact() && others.all(|k| value(k).as_rational().is_some()) {
             return Ok(sign_at(&along, &at));
         }
-        let mut size = 0.0;
-        for (monomial, coefficient) in test.terms() {
-            let powers = monomial.powers();
-            let powers = powers.map(|(k, exponent)| value(k).to_f64().powi(exponent as i32));
-            size += (coefficient.to_f64() * powers.product::<f64>()).abs();
-        }
+        let size = size_of_terms(test, &|k| value(k).to_f64());
         let rounded = along.at(&nearby(&at));
         if rounded.to_f64().abs() <= ROUNDING * size {
             return Ok(Ordering::Equal);
@@ -299,6 +294,26 @@ impl<'a> Profile<'a> {
         Ok(Some(sum))
     }
 
+    /// How large the terms are that make up a player's payoffs in a play. Rounding errs by a share of that, even where
+    /// they cancel.
+    pub(super) fn stake(&self, play: &Play, player: usize) -> Rational {
+        let value = |k: usize| match k {
+            PARAMETER => self.parameter.as_ref().map_or(0.0, Real::to_f64),
+            _ => play.actions[k - 1].as_ref().map_or(0.0, Real::to_f64),
+        };
+        let mut stake = 0.0_f64;
+        for (leaf, _) in &play.leaves {
+            if let Node::Leaf(payoffs) = &self.game.nodes[*leaf]
+                && let payoff = &payoffs[player]
+                && payoff.is_rational()
+            {
+                let size = |part| size_of_terms(part, &value);
+                stake = stake.max(size(payoff.numerator()) / size(payoff.denominator()));
+            }
+        }
+        Rational::from_f64(stake).unwrap_or_default()
+    }
+
     fn number(&self, formula: &Formula, actions: &[Option<Real>]) -> Result<Rational> {
         near(&self.function(formula, actions, None)?)
     }
@@ -319,6 +334,16 @@ impl<'a> Profile<'a> {
         rest.filter(|rest| rest.variables().into_iter().all(|k| Some(k) == open))
             .ok_or_else(undefined)
     }
+}
+
+fn size_of_terms(polynomial: &Multivariate, value: &dyn Fn(usize) -> f64) -> f64 {
+    let mut size = 0.0;
+    for (monomial, coefficient) in polynomial.terms() {
+        let powers = monomial.powers();
+        let powers = powers.map(|(k, exponent)| value(k).powi(exponent as i32));
+        size += (coefficient.to_f64() * powers.product::<f64>()).abs();
+    }
+    size
 }
 
 /// The value of a formula that has no variable, or a rational that is as near as a float.

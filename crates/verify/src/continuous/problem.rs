@@ -20,9 +20,10 @@ pub struct Case {
 }
 
 impl Profile<'_> {
-    /// The pieces that have an interior, for a decision in the first stage of the subgame at `root`. That stage's
-    /// continuous moves are variables, and so is the decision, and the earlier moves that matter. It fails with a limit
-    /// if there are too many, or a strategy has no formula.
+    /// For a decision in the first stage of the subgame at `root`. It is a variable, and so are that stage's continuous
+    /// moves and the earlier ones that matter. Where subgames follow, the pieces without an interior are left out.
+    ///
+    /// It fails with a limit if there are too many, or a strategy has no formula.
     pub fn problem(&self, root: usize, decision: usize) -> Result<Vec<Case>> {
         let game = self.game;
         let search = Existential::new(MAX_CASES, self.control);
@@ -33,12 +34,12 @@ impl Profile<'_> {
         let own = [decision];
         let walker = Walker::new(&subgame, &own, &search);
 
+        let is_last = game.stages[root].as_ref().is_some_and(|own| own.is_last);
         let mut cases = Vec::new();
         for histories in self.histories(root, &parents(game), &search)? {
             for piece in walker.pieces(&histories.conditions, &histories.moves, &free)? {
-                // The conditions come in the order of play, so the equations of the histories are the first.
                 let is_thin = piece.conditions.zero.len() > histories.conditions.zero.len();
-                if is_thin || !may_be_met(&open_part(&piece.conditions), &search)? {
+                if (is_thin && !is_last) || !may_be_met(&open_part(&piece.conditions), &search)? {
                     continue;
                 }
                 match piece.payoff {
@@ -61,12 +62,15 @@ impl Profile<'_> {
         Ok(cases)
     }
 
-    /// The inequalities that are not `given`, are not ends of intervals, and do not follow from the others.
+    /// The conditions that are not `given`, are not ends of intervals, and do not follow from the others.
     fn telling(&self, mut rest: System, given: &System, search: &Existential) -> Result<System> {
         let ends = within_intervals(self.game, 0..self.game.decisions.len()).nonnegative;
         let is_known =
             |side: &Multivariate| ends.contains(side) || given.sides().any(|own| own == side);
-        let mut telling = System::default();
+        let mut telling = System {
+            zero: rest.zero[given.zero.len()..].to_vec(),
+            ..System::default()
+        };
         for is_strict in [true, false] {
             let sides = if is_strict {
                 &rest.positive
