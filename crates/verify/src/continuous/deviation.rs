@@ -30,6 +30,8 @@ pub struct Deviation {
     /// If the gain is only a limit: how actions approach that one.
     pub approach: Option<Approach>,
     pub gain: Real,
+    /// Other actions gain ever more.
+    is_unbounded: bool,
     /// Nothing was rounded on the way to the gain's sign.
     pub is_exact: bool,
     /// It is too small to be told from rounding.
@@ -171,20 +173,29 @@ impl Examiner<'_> {
         let actions = profile.actions()?;
         for group in groups {
             let reached = Vec::from_iter(group.iter().copied().filter(|&k| actions[k].is_some()));
-            if group.len() > 1 && !reached.is_empty() {
-                match Histories::only(&profile.history) {
-                    Some(history) if self.prove(profile, &history, group)? => continue,
-                    Some(_) => {}
-                    None => self.doubt(Doubt::TooHard),
-                }
+            if group.len() > 1 && !reached.is_empty() && self.prove_after_history(profile, group)? {
+                continue;
             }
             for decision in reached {
-                if let Some(found) = self.best_at(profile, decision, &actions)? {
-                    self.record(found);
+                let Some(found) = self.best_at(profile, decision, &actions)? else {
+                    continue;
+                };
+                let is_allowed = found.gain.compare(&self.allowed.clone().into()).is_le();
+                if found.is_unbounded && is_allowed {
+                    self.prove_after_history(profile, &[decision])?;
                 }
+                self.record(found);
             }
         }
         Ok(())
+    }
+
+    fn prove_after_history(&mut self, profile: &Profile, group: &[usize]) -> Result<bool> {
+        let Some(history) = Histories::only(&profile.history) else {
+            self.doubt(Doubt::TooHard);
+            return Ok(false);
+        };
+        self.prove(profile, &history, group)
     }
 
     /// Whether the question is settled, either way.
@@ -230,7 +241,7 @@ impl Examiner<'_> {
         let mut best = (found.moves, found.gain);
         if let [only] = group {
             let better = self.best_at(subgame, *only, &actions)?;
-            if let Some(better) = better.filter(|own| own.is_exact) {
+            if let Some(better) = better.filter(|own| own.is_exact && !own.is_unbounded) {
                 return Ok(better);
             }
         } else if let Some(Some(Plan::Best(payoff, moves))) =
@@ -256,6 +267,7 @@ impl Examiner<'_> {
             further: moves,
             approach: None,
             gain,
+            is_unbounded: false,
             is_exact: true,
             is_rounding: false,
         })
@@ -295,6 +307,7 @@ impl Examiner<'_> {
             action: response.actions[0].clone(),
             further: Vec::new(),
             approach: response.approach,
+            is_unbounded: response.is_unbounded,
             is_exact,
             is_rounding: gain.compare(&tolerance.rounding(0).into()).is_le(),
             gain,

@@ -90,15 +90,14 @@ impl<'a> Walker<'a> {
         own: &'a [usize],
         search: &'a Existential<'a>,
     ) -> Walker<'a> {
+        let nodes = &profile.game.nodes;
+        let mut last = profile.root;
+        while let Some(child) = nodes[last].children().into_iter().max() {
+            last = child;
+        }
         let mut leads_there = FxHashSet::default();
-        for (place, node) in profile
-            .game
-            .nodes
-            .iter()
-            .enumerate()
-            .skip(profile.root)
-            .rev()
-        {
+        for place in (profile.root..=last).rev() {
+            let node = &nodes[place];
             let is_own = matches!(node, Node::Move(decision, _) if own.contains(decision));
             if is_own || node.children().iter().any(|own| leads_there.contains(own)) {
                 leads_there.insert(place);
