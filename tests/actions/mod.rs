@@ -1,6 +1,7 @@
 //! Continuous actions with tests, quotients and no top: worked exercises, and what the answers say.
 
 mod joint;
+mod proofs;
 
 use crate::common::{files_under, output, project, refused};
 

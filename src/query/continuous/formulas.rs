@@ -9,21 +9,31 @@ use crate::diagnostic::SourceResult;
 use crate::query::common::conditions::relation_text;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
-use selten_game::continuous::{Continuous, Piece};
-use selten_math::polynomial::Formula;
+use selten_game::continuous::{Continuous, Piece, Signs};
+use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::systems::System;
 use selten_solve::continuous::WholeReplies;
 use selten_solve::set::{Region, Span};
 use selten_verify::Checked;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
-/// By variable. Decisions that share a name are told apart by what they have seen.
+/// By variable. Decisions that share a name are told apart by what they have seen, or where that is a number by their turn.
 pub fn distinct_names(game: &Continuous) -> Vec<String> {
     let counts = game.decisions.iter().counts_by(|own| &own.name);
     let mut names = vec![String::new()];
-    for decision in &game.decisions {
-        names.push(match counts[&decision.name] {
-            1 => decision.name.clone(),
-            _ => format!("{}({})", decision.name, seen_text(game, decision)),
+    for (decision, own) in game.decisions.iter().enumerate() {
+        let namesakes = game.decisions.iter().enumerate();
+        let mut namesakes = namesakes.filter(|(_, other)| other.name == own.name);
+        names.push(if counts[&own.name] == 1 {
+            own.name.clone()
+        } else if namesakes
+            .clone()
+            .all(|(_, other)| other.numbers_seen().next().is_none())
+        {
+            format!("{}({})", own.name, seen_text(game, own))
+        } else {
+            let turn = namesakes.position(|(other, _)| other == decision);
+            format!("{}({})", own.name, turn.unwrap_or(0) + 1)
         });
     }
     names
@@ -31,15 +41,49 @@ pub fn distinct_names(game: &Continuous) -> Vec<String> {
 
 /// `p < q and q = 3`, or nothing if the payoffs have one piece.
 pub fn piece_text(piece: &Piece, names: &[&str], style: &Style) -> String {
-    let mut relations = piece.signs.iter().map(|(test, sign)| {
-        let signs = match sign {
-            Ordering::Less => ["<", ">"],
-            Ordering::Equal => ["=", "="],
-            Ordering::Greater => [">", "<"],
-        };
-        relation_text(test, signs, names, style)
-    });
-    relations.join(" and ")
+    let signs = piece.signs.iter();
+    signs
+        .map(|(test, sign)| test_text(test, &(*sign..=*sign), names, style))
+        .join(" and ")
+}
+
+/// `x + y ≤ 1`.
+pub fn test_text(test: &Multivariate, signs: &Signs, names: &[&str], style: &Style) -> String {
+    let relations = match (signs.start(), signs.end()) {
+        (Ordering::Less, Ordering::Less) => ["<", ">"],
+        (Ordering::Less, _) => ["≤", "≥"],
+        (Ordering::Equal, Ordering::Equal) => ["=", "="],
+        (Ordering::Equal, _) => ["≥", "≤"],
+        (Ordering::Greater, _) => [">", "<"],
+    };
+    relation_text(test, relations, names, style)
+}
+
+/// `x > 2 and x + y ≤ 12`.
+pub fn system_text(system: &System, names: &[&str], style: &Style) -> String {
+    let kinds = [
+        (&system.zero, Ordering::Equal..=Ordering::Equal),
+        (&system.nonnegative, Ordering::Equal..=Ordering::Greater),
+        (&system.positive, Ordering::Greater..=Ordering::Greater),
+    ];
+    let sides = kinds.iter();
+    sides
+        .flat_map(|(sides, signs)| sides.iter().map(move |side| (side, signs)))
+        .sorted_by_key(|(side, _)| (side.variables(), side.leading().is_negative()))
+        .map(|(side, signs)| test_text(side, signs, names, style))
+        .join(" and ")
+}
+
+/// `0 ≤ x ≤ 12`.
+pub fn interval_text(
+    name: &str,
+    (low, high): (&Formula, Option<&Formula>),
+    names: &[&str],
+) -> String {
+    match high {
+        Some(high) => format!("{} ≤ {name} ≤ {}", low.text(names), high.text(names)),
+        None => format!("{name} ≥ {}", low.text(names)),
+    }
 }
 
 /// Words for the formulas of one region.

@@ -3,14 +3,18 @@
 //! Nothing here searches.
 
 mod commitment;
+mod automata;
+mod curves;
 mod cutoff;
 mod equilibria;
+mod figures;
 mod formulas;
 mod members;
 mod needs;
-mod patience;
 mod plays;
 mod profiles;
+mod repeated;
+mod replies;
 mod responses;
 mod show;
 mod varied;
@@ -19,12 +23,11 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{
-    CONTINUOUS_TYPES, FINITE_TYPES, ONE_MOVE_IN_A_PLAY, ONE_MOVE_IN_A_SUBGAME, SIMULTANEOUS,
-};
 use super::common::needs::TWO_PLAYERS;
-use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::table::{ONE_OBJECTIVE, objective, selection};
+use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, SIMULTANEOUS};
+use super::parametric::{FIELDS, OPTIONS, VARIES};
+use super::repeated::NO_LAST_ROUND;
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
@@ -37,6 +40,7 @@ use selten_game::continuous::Continuous;
 use selten_math::Error;
 
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
+const REPEATED: &[Kind] = &[Kind::RepeatedContinuous];
 const WORDS: &[&str] = &["one", "pure", "symmetric", "outcomes"];
 
 const OF_ACTIONS: Condition = Needs(&FINITE_TYPES);
@@ -104,7 +108,7 @@ pub static AREA: Area = Area {
             ]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
-            .provided(&[OF_ACTIONS, Needs(&ONE_MOVE_IN_A_PLAY)]),
+            .provided(&[OF_ACTIONS]),
         Case::new("expected", CONTINUOUS, responses::expected)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),
@@ -121,12 +125,19 @@ pub static AREA: Area = Area {
                 "profile",
                 "epsilon",
             ])
-            .provided(&[
-                OF_ACTIONS,
-                Needs(&ONE_MOVE_IN_A_PLAY),
-                WordsNeed(&["spe"], &ONE_MOVE_IN_A_SUBGAME),
-            ]),
-        Case::new("patience", CONTINUOUS, patience::run)
+            .provided(&[OF_ACTIONS]),
+        Case::new("expected", REPEATED, repeated::expected).honouring(&["profile"]),
+        Case::new("verify", REPEATED, repeated::verify).honouring(&[
+            "nash",
+            "equilibria",
+            "spe",
+            "profile",
+            "epsilon",
+        ]),
+        Case::new("patience", REPEATED, repeated::patience)
+            .honouring(&["profile"])
+            .provided(&[Needs(&NO_LAST_ROUND)]),
+        Case::new("patience", CONTINUOUS, repeated::patience)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS]),
         Case::new("show", CONTINUOUS, show::show),

@@ -20,7 +20,21 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         return tree::verify::verify(call);
     }
     let automata = given_automata(call, &rules.stage, None)?;
-    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, &rules))?;
+    let verdict = verdict(call, &rules, &automata, &|found| {
+        let action = &rules.stage.actions(found.player)[found.action];
+        (action.into(), action.to_string().into())
+    })?;
+    Ok(worked(verdict.into_record(), &rules, &automata, Reach::All))
+}
+
+/// `action_of` gives a deviation's first action, as a value and in words.
+pub fn verdict(
+    call: &Call,
+    rules: &Repeated,
+    automata: &[Automaton],
+    action_of: &dyn Fn(&check::Deviation) -> (Value, Phrase),
+) -> SourceResult<Verdict> {
+    let tolerance = call.tolerance(|rounded| Tolerance::of_repeated(rounded, rules))?;
 
     let is_perfect = call.has("spe");
     let (noun, scope) = if is_perfect {
@@ -40,23 +54,23 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
 
     let mut verdict = Verdict::new(call, noun, method, &tolerance)?;
     verdict.assurance = format!("Nobody gains by deviating, {scope}.").into();
-    if let Some(found) = deviation(&call.cx, &rules, &automata, is_perfect, &tolerance)? {
-        let action = &rules.stage.actions(found.player)[found.action];
-        let how = format!("playing {action} {then}");
+    if let Some(found) = deviation(&call.cx, rules, automata, is_perfect, &tolerance)? {
+        let (action, name) = action_of(&found);
+        let how = Phrase::new(move |style| format!("playing {} {then}", name.text(style)));
         let history = found
             .history
             .iter()
             .map(|&cell| cell_label(&rules.stage, cell));
         verdict.weigh(
             Deviation::new(found.player, action, found.gain.clone(), how)
-                .at(place(&rules, &automata, &found))
+                .at(place(rules, automata, &found))
                 .with("history", Value::list(history)),
         );
         let horizon = rules.horizon.clone();
         let unit = Phrase::new(move |style| format!("Gains are {}.", units(&horizon, style)));
         verdict.details.line(unit);
     }
-    Ok(worked(verdict.into_record(), &rules, &automata, Reach::All))
+    Ok(verdict)
 }
 
 /// `After (D, D), with Row in the state Angry`.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here solves it.
 
+mod branches;
 mod chance;
 mod leadership;
 mod pieces;
@@ -10,6 +11,7 @@ mod two_actions;
 
 use std::cmp::Ordering;
 
+pub use branches::{Signs, runs_of_signs};
 pub use chance::defer_chance;
 pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
 pub use two_actions::TwoActionGame;
@@ -149,7 +151,7 @@ pub struct Continuous {
 }
 
 impl Node {
-    fn children(&self) -> Vec<usize> {
+    pub fn children(&self) -> Vec<usize> {
         match self {
             Node::Leaf(_) | Node::Undefined => Vec::new(),
             Node::Test(_, children) => children.to_vec(),

@@ -3,6 +3,7 @@
 mod approximate;
 mod closed;
 mod elementary;
+mod existential;
 mod formulas;
 mod numbers;
 mod planted;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::replies::WholeReplies;
 use super::solver::{Outcome, Solver, Sought, is_undefined};
 use crate::set::EquilibriumSet;
 use selten_game::continuous::Continuous;
@@ -16,8 +17,6 @@ pub struct PureOutcomes {
     pub set: EquilibriumSet<ContinuousProfile>,
     /// Equilibria with one outcome may differ off its path.
     pub has_ties: bool,
-    /// The search itself may have missed some.
-    pub is_in_doubt: bool,
     /// False if every equilibrium is sure to be pure.
     pub may_mix: bool,
     /// A mover can mix between outcomes.
@@ -52,14 +51,14 @@ pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
         ));
     }
     let can_blend = solver.can_blend(&outcomes);
+    let count = outcomes.len();
 
     let replier = replier_for(&solver);
     let set = solver.in_order(outcomes)?;
-    let mut set = set.try_map(|outcome| check(outcome, &solver, &replier))?;
+    let mut set = set.try_map(|outcome| check(outcome, count, &solver, &replier))?;
     set.completeness = solver.doubt().into();
     set.hides_continuum = solver.has_continuum;
     Ok(PureOutcomes {
-        is_in_doubt: !set.is_complete(),
         set,
         has_ties: solver.has_ties,
         may_mix: solver.may_mix || can_blend,
@@ -78,14 +77,20 @@ pub(super) fn replier_for<'a>(solver: &Solver<'a>) -> RefCell<Solver<'a>> {
     RefCell::new(replier)
 }
 
+/// The outcome is one of `count`, which share the work that is spent on the formulas of their replies.
 pub(super) fn check(
     outcome: Outcome,
+    count: usize,
     solver: &Solver,
     replier: &RefCell<Solver>,
 ) -> Result<Checked<ContinuousProfile>> {
+    let candidate = in_numbers(outcome, solver)?;
+    let replies = WholeReplies::new(solver.game, &candidate.choices, solver.scope.control);
+    let rules = replies.quick(count, solver.favoured).rules()?;
     check_path(
         solver.game,
-        in_numbers(outcome, solver)?,
+        candidate,
+        &rules,
         |played, decision, seen| replier.borrow_mut().reply(&played.choices, decision, seen),
         solver.scope.control,
     )

@@ -26,6 +26,7 @@ mod quadratic;
 mod regimes;
 mod replies;
 mod roots;
+mod rules;
 mod scope;
 mod search;
 mod simultaneous;
@@ -46,7 +47,7 @@ pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, equilibria_as, reply};
 pub use replies::WholeReplies;
 pub use solver::Sought;
-pub use stage_table::stage_table;
+pub use stage_table::{StageActions, StageTable, stage_table};
 pub use varied::equilibria_for_every_value;
 pub use welfare::{Greatest, greatest_in, optimum, weighted_sum};
 

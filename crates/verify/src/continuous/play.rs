@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::{ROUNDING, nearby};
+use rustc_hash::FxHashMap;
+
+use super::{Doubt, ROUNDING, Rule, nearby};
 use selten_game::continuous::{Continuous, Node, PARAMETER, branch, variable};
 use selten_math::algebraic::sign_at;
 use selten_math::polynomial::{Formula, Multivariate, Polynomial};
@@ -19,6 +21,8 @@ pub type Strategy<'a> = &'a dyn Fn(usize, &[Real]) -> Result<Real>;
 pub struct Profile<'a> {
     pub(super) game: &'a Continuous,
     pub(super) strategy: Strategy<'a>,
+    /// By decision, as far as they are given.
+    pub(super) rules: &'a [Rule],
     pub(super) control: &'a Control,
     pub(super) root: usize,
     pub(super) history: Vec<Option<Real>>,
@@ -33,6 +37,11 @@ pub(super) struct Play {
     leaves: Vec<(usize, Rational)>,
     /// The tests on the way, as polynomials in the watched decision.
     pub tests: Vec<Polynomial>,
+    pub watched: Option<usize>,
+    /// By variable: the moves that depend on the watched one, as formulas in it.
+    pub replies: FxHashMap<usize, Formula>,
+    /// Why play may go another way at watched moves nearby, though the tests keep their signs.
+    pub doubt: Option<Doubt>,
 }
 
 impl Play {
@@ -47,11 +56,30 @@ impl<'a> Profile<'a> {
         Profile {
             game,
             strategy,
+            rules: &[],
             control,
             root: 0,
             history: vec![None; game.decisions.len()],
             parameter: None,
         }
+    }
+
+    /// By decision: the same strategies as formulas. With them, a move that others reply to needs no search.
+    pub fn with_rules(self, rules: &'a [Rule]) -> Profile<'a> {
+        Profile { rules, ..self }
+    }
+
+    /// The same strategies in a subgame.
+    pub(super) fn after(&self, root: usize, history: Vec<Option<Real>>) -> Profile<'a> {
+        Profile {
+            root,
+            history,
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn rule(&self, decision: usize) -> &'a Rule {
+        self.rules.get(decision).unwrap_or(&Rule::Unknown)
     }
 
     /// For a game whose formulas hold a parameter.
@@ -91,30 +119,40 @@ impl<'a> Profile<'a> {
     /// Follows the strategies, but takes the `forced` action at the `watched` decision if there is one.
     pub(super) fn play(&self, watched: Option<usize>, forced: Option<Real>) -> Result<Play> {
         self.control.check()?;
-        let mut actions = self.history.clone();
+        let mut play = Play {
+            actions: self.history.clone(),
+            leaves: Vec::new(),
+            tests: Vec::new(),
+            watched,
+            replies: FxHashMap::default(),
+            doubt: None,
+        };
         if let Some(decision) = watched {
-            actions[decision] = forced;
+            play.actions[decision] = forced;
         }
 
         // Each node waits with its probability, and with whether the leaves after it count.
-        let mut leaves = Vec::new();
-        let mut tests = Vec::new();
         let mut pending = vec![(self.root, Rational::ONE, watched.is_none())];
         while let Some((node, reach, counts)) = pending.pop() {
             match &self.game.nodes[node] {
-                Node::Leaf(_) | Node::Undefined => leaves.extend(counts.then_some((node, reach))),
+                Node::Leaf(_) | Node::Undefined => {
+                    play.leaves.extend(counts.then_some((node, reach)))
+                }
                 Node::Test(test, children) => {
-                    let sign = self.sign(test, &actions, watched, &mut tests)?;
+                    let sign = self.sign(test, &mut play)?;
                     pending.push((branch(children, sign), reach, counts));
                 }
                 Node::Chance(children) => {
                     for (chance, child) in children {
-                        let reach = &reach * self.number(chance, &actions)?;
+                        if play.follows_watched(&chance.variables()) {
+                            play.doubt.get_or_insert(Doubt::TooHard);
+                        }
+                        let reach = &reach * self.number(chance, &play.actions)?;
                         pending.extend(reach.is_positive().then_some((*child, reach, counts)));
                     }
                 }
                 Node::Move(decision, children) => {
-                    let action = self.choose(*decision, &mut actions)?;
+                    let action = self.choose(*decision, &mut play)?;
                     let child = match children[..] {
                         [only] => only,
                         _ => children[action.to_f64() as usize],
@@ -123,27 +161,21 @@ impl<'a> Profile<'a> {
                 }
             }
         }
-        Ok(Play {
-            actions,
-            leaves,
-            tests,
-        })
+        Ok(play)
     }
 
-    /// The sign of a test, which is added to `tests`. It is zero if only rounding keeps it from that.
-    fn sign(
-        &self,
-        test: &Multivariate,
-        actions: &[Option<Real>],
-        watched: Option<usize>,
-        tests: &mut Vec<Polynomial>,
-    ) -> Result<Ordering> {
-        let along = self.function(&test.clone().into(), actions, watched)?;
-        let own = watched.map(variable);
+    /// The sign of a test, which is added to those of the play. It is zero if only rounding keeps it from that.
+    pub(super) fn sign(&self, test: &Multivariate, play: &mut Play) -> Result<Ordering> {
+        if play.has_reply_among(&test.variables()) {
+            return self.sign_with_replies(&test.clone().into(), play);
+        }
+        let actions = &play.actions;
+        let along = self.function(&test.clone().into(), actions, play.watched)?;
+        let own = play.watched.map(variable);
         let along = along
             .as_polynomial(own.unwrap_or(PARAMETER))
             .ok_or_else(undefined)?;
-        tests.push(along.clone());
+        play.tests.push(along.clone());
 
         let value = |k: usize| actions[k - 1].clone().unwrap_or(Rational::ZERO.into());
         let at = own.map_or(Rational::ZERO.into(), value);
@@ -151,12 +183,7 @@ impl<'a> Profile<'a> {
         if at.is_exact() && others.all(|k| value(k).as_rational().is_some()) {
             return Ok(sign_at(&along, &at));
         }
-        let mut size = 0.0;
-        for (monomial, coefficient) in test.terms() {
-            let powers = monomial.powers();
-            let powers = powers.map(|(k, exponent)| value(k).to_f64().powi(exponent as i32));
-            size += (coefficient.to_f64() * powers.product::<f64>()).abs();
-        }
+        let size = size_of_terms(test, &|k| value(k).to_f64());
         let rounded = along.at(&nearby(&at));
         if rounded.to_f64().abs() <= ROUNDING * size {
             return Ok(Ordering::Equal);
@@ -165,13 +192,13 @@ impl<'a> Profile<'a> {
     }
 
     /// The strategy is asked only the first time that a decision is reached.
-    fn choose(&self, decision: usize, actions: &mut [Option<Real>]) -> Result<Real> {
-        if let Some(action) = &actions[decision] {
+    fn choose(&self, decision: usize, play: &mut Play) -> Result<Real> {
+        if let Some(action) = &play.actions[decision] {
             return Ok(action.clone());
         }
-        let action = (self.strategy)(decision, &self.seen(decision, actions))?;
-        self.require_within(decision, &action, actions)?;
-        actions[decision] = Some(action.clone());
+        let action = self.reply(decision, play)?;
+        self.require_within(decision, &action, &play.actions)?;
+        play.actions[decision] = Some(action.clone());
         Ok(action)
     }
 
@@ -258,10 +285,33 @@ impl<'a> Profile<'a> {
             let Node::Leaf(payoffs) = &self.game.nodes[*leaf] else {
                 return Ok(None);
             };
-            let payoff = self.function(&payoffs[player], &play.actions, open)?;
+            let payoff = match open.is_some() && !play.replies.is_empty() {
+                true => self.along(&payoffs[player], play)?,
+                false => self.function(&payoffs[player], &play.actions, open)?,
+            };
             sum += &(payoff * Formula::from(chance.clone()));
         }
         Ok(Some(sum))
+    }
+
+    /// How large the terms are that make up a player's payoffs in a play. Rounding errs by a share of that, even where
+    /// they cancel.
+    pub(super) fn stake(&self, play: &Play, player: usize) -> Rational {
+        let value = |k: usize| match k {
+            PARAMETER => self.parameter.as_ref().map_or(0.0, Real::to_f64),
+            _ => play.actions[k - 1].as_ref().map_or(0.0, Real::to_f64),
+        };
+        let mut stake = 0.0_f64;
+        for (leaf, _) in &play.leaves {
+            if let Node::Leaf(payoffs) = &self.game.nodes[*leaf]
+                && let payoff = &payoffs[player]
+                && payoff.is_rational()
+            {
+                let size = |part| size_of_terms(part, &value);
+                stake = stake.max(size(payoff.numerator()) / size(payoff.denominator()));
+            }
+        }
+        Rational::from_f64(stake).unwrap_or_default()
     }
 
     fn number(&self, formula: &Formula, actions: &[Option<Real>]) -> Result<Rational> {
@@ -284,6 +334,16 @@ impl<'a> Profile<'a> {
         rest.filter(|rest| rest.variables().into_iter().all(|k| Some(k) == open))
             .ok_or_else(undefined)
     }
+}
+
+fn size_of_terms(polynomial: &Multivariate, value: &dyn Fn(usize) -> f64) -> f64 {
+    let mut size = 0.0;
+    for (monomial, coefficient) in polynomial.terms() {
+        let powers = monomial.powers();
+        let powers = powers.map(|(k, exponent)| value(k).powi(exponent as i32));
+        size += (coefficient.to_f64() * powers.product::<f64>()).abs();
+    }
+    size
 }
 
 /// The value of a formula that has no variable, or a rational that is as near as a float.

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 
 use super::play::{Play, near, undefined};
 use super::supremum::Stretch;
-use super::{Effort, Profile, ROUNDING, grid_point, nearby};
-use selten_game::continuous::{Continuous, Node, variable};
+use super::{Doubt, Effort, Profile, ROUNDING, grid_point, nearby};
+use selten_game::continuous::variable;
 use selten_math::elementary::Point;
 use selten_math::numeric::maximum;
 use selten_math::polynomial::Formula;
@@ -48,6 +48,8 @@ pub struct BestResponse {
     pub reach: Rational,
     /// Some action or payoff was not rational, or the best was found in floats.
     pub is_approximate: bool,
+    /// Why the interval was searched, if it was.
+    pub search: Option<Doubt>,
     /// All that was compared.
     pub(super) trials: Vec<Trial>,
 }
@@ -85,18 +87,27 @@ pub(super) enum Kind {
 }
 
 impl BestResponse {
-    /// The supremum over all other actions than these.
-    pub fn payoff_without(&self, actions: &[Rational]) -> Option<&Real> {
-        let others = self.trials.iter().filter(|trial| {
-            let is_named = trial
-                .action
-                .as_rational()
-                .is_some_and(|own| actions.contains(own));
-            !(is_named && matches!(trial.kind, Kind::Point))
-        });
-        others
-            .map(|trial| &trial.payoff)
-            .max_by(|a, b| a.compare(b))
+    /// Why it is unproved, if it is.
+    pub fn doubt(&self) -> Option<Doubt> {
+        let is_unproved = self.certainty == Certainty::Unproved;
+        self.search.or(is_unproved.then_some(Doubt::TooHard))
+    }
+
+    /// The supremum over all other actions than these, and the action that has it or that better ones approach.
+    pub fn best_without(&self, actions: &[Rational]) -> Option<(&Real, &Real, Option<Approach>)> {
+        let mut others = Vec::new();
+        for trial in &self.trials {
+            let action = trial.action.as_rational();
+            let is_named = action.is_some_and(|own| actions.contains(own));
+            let approach = match trial.kind {
+                Kind::Point if is_named => continue,
+                Kind::Limit(approach) => Some(approach),
+                _ => is_named.then_some(Approach::FromAbove),
+            };
+            others.push((&trial.payoff, &trial.action, approach));
+        }
+        let others = others.into_iter();
+        others.max_by(|a, b| a.0.compare(b.0).then(a.2.is_none().cmp(&b.2.is_none())))
     }
 
     /// Fills in the best of the trials.
@@ -140,6 +151,8 @@ pub(super) struct Responder<'a> {
     /// Some play so far had another action that is not rational.
     is_rounded: Cell<bool>,
     certainty: Cell<Certainty>,
+    /// That of the first play to have one.
+    search: Cell<Option<Doubt>>,
 }
 
 impl Profile<'_> {
@@ -154,20 +167,23 @@ impl Profile<'_> {
             decision,
             is_rounded: Cell::new(self.is_rounded(&play.actions)),
             certainty: Cell::new(Certainty::Exact),
+            search: Cell::new(play.doubt),
         };
         let worth = responder.mean(&play, None)?;
         let worth = worth.unwrap_or(Rational::ZERO.into());
         let current = near(&worth)?;
 
         // A few actions are found, among which is the best.
-        let trials = match self.ends(decision, &play.actions)? {
+        let mut trials = match self.ends(decision, &play.actions)? {
             None => responder.each_action()?,
-            Some(_) if is_answered(self.game, decision) => {
-                let taken = play.actions[decision].as_ref();
-                responder.search(&self.window(decision, &play.actions, taken)?, effort)?
-            }
+            Some(_) if play.doubt.is_some() => Vec::new(),
             Some(ends) => responder.peaks(ends, &current)?,
         };
+        if responder.search.get().is_some() {
+            let taken = play.actions[decision].as_ref();
+            trials = responder.search(&self.window(decision, &play.actions, taken)?, effort)?;
+            responder.doubt(Certainty::Unproved);
+        }
         let payoffs = trials.iter().map(|trial| &trial.payoff);
         let payoff = payoffs.max_by(|a, b| a.compare(b)).ok_or_else(undefined)?;
         let gain = responder.greatest_gain(&trials, payoff, &worth)?;
@@ -187,25 +203,12 @@ impl Profile<'_> {
             payoff: payoff.clone(),
             current,
             reach: play.reach(),
+            search: responder.search.get(),
             trials,
         };
         response.choose();
         Ok(response)
     }
-}
-
-/// Whether a later move, of a player or of chance, depends on a continuous one.
-fn is_answered(game: &Continuous, decision: usize) -> bool {
-    let mut seen = game.decisions.iter().flat_map(|later| later.numbers_seen());
-    if seen.any(|earlier| earlier == decision) {
-        return true;
-    }
-    game.nodes.iter().any(|node| match node {
-        Node::Chance(branches) => branches
-            .iter()
-            .any(|(chance, _)| chance.variables().contains(&variable(decision))),
-        _ => false,
-    })
 }
 
 impl Responder<'_> {
@@ -274,19 +277,25 @@ impl Responder<'_> {
     }
 
     pub(super) fn play(&self, action: Real) -> Result<Play> {
-        let mut play = self.profile.play(Some(self.decision), Some(action))?;
-        let own = play.actions[self.decision].take();
-        if self.profile.is_rounded(&play.actions) {
+        let play = self.profile.play(Some(self.decision), Some(action))?;
+        self.search.set(self.search.get().or(play.doubt));
+
+        // The action itself and the replies to it are kept in formulas, so they are not rounded.
+        let mut others = play.actions.clone();
+        for (decision, action) in others.iter_mut().enumerate() {
+            action.take_if(|_| play.follows_watched(&[variable(decision)]));
+        }
+        if self.profile.is_rounded(&others) {
             self.is_rounded.set(true);
         }
-        play.actions[self.decision] = own;
         Ok(play)
     }
 
     /// Nothing if the payoff is undefined there.
     pub(super) fn try_action(&self, action: Real) -> Result<Option<Trial>> {
         let play = self.play(action.clone())?;
-        let open = action.as_rational().is_none().then_some(self.decision);
+        let open = self.profile.is_rounded(&play.actions);
+        let open = open.then_some(self.decision);
         let Some(payoff) = self.mean(&play, open)? else {
             return Ok(None);
         };
