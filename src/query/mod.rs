@@ -39,6 +39,7 @@ pub static AREAS: &[&Area] = &[
     &continuous::AREA,
     &parametric::AREA,
     &states::AREA,
+    &continuous::states::AREA,
     &repeated::AREA,
     &learning::AREA,
     &reduced::AREA,

@@ -5,6 +5,7 @@
 pub mod auction;
 pub mod congestion;
 pub mod continuous;
+pub mod continuous_states;
 pub mod counts;
 mod label;
 pub mod moran;

@@ -7,6 +7,7 @@ pub mod bayesian_counts;
 pub mod beliefs;
 mod checked;
 pub mod continuous;
+pub mod continuous_states;
 pub mod counts;
 pub mod cutoff;
 pub mod equilibrium;

@@ -22,6 +22,8 @@ pub fn reason_text(reason: &Reason) -> String {
         BestSought => "only the best was sought",
         PureSought => "mixed equilibria were not sought",
         CutoffsSought => "only equilibria in cutoffs were sought",
+        EndingSought => "without a discount, only those that are sure to end were sought",
+        AtomlessSought => "pure ones, and others with atoms, were not sought",
 
         ListFull(most) => &format!("only the first {most} are listed"),
         TooManyProfiles(most) => &format!("there are more than {most}; `outcomes` lists fewer"),
@@ -85,6 +87,7 @@ pub fn reason_text(reason: &Reason) -> String {
         UntriedReplies => {
             "several move at once before others reply, and not every piece of the replies was tried"
         }
+        ValueContinuum => "a whole range of values fits the states, and only a few are listed",
         OtherSplits => "the same costs may come from other splits of the traffic among the paths",
     };
     text.into()

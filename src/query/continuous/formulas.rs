@@ -102,7 +102,12 @@ pub fn region_text(game: &Continuous, region: &Region, style: &Style) -> String 
 }
 
 /// Who replies to what, the reply, and the earlier moves for which it holds.
-fn reply_row(game: &Continuous, decision: usize, region: &Region, style: &Style) -> Vec<String> {
+pub fn reply_row(
+    game: &Continuous,
+    decision: usize,
+    region: &Region,
+    style: &Style,
+) -> Vec<String> {
     let own = &game.decisions[decision];
     let names = super::names(game, "").into_iter().map(String::from);
     let text = RegionText::new(game, region, names.collect(), style);

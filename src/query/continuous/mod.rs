@@ -12,6 +12,7 @@ mod plays;
 mod profiles;
 mod responses;
 mod show;
+pub mod states;
 mod varied;
 mod working;
 

@@ -75,19 +75,22 @@ fn lack_of_single_moves(call: &Call) -> SourceResult<Option<Lack>> {
 }
 
 fn lack_of_subgames(call: &Call) -> SourceResult<Option<Lack>> {
-    let game = &view(&call.cx, call.game()?)?.game;
+    Ok(second_move_in_a_stage(&view(&call.cx, call.game()?)?.game))
+}
+
+pub fn second_move_in_a_stage(game: &Continuous) -> Option<Lack> {
     for (_, stage) in game.subgames() {
         for &decision in &stage.decisions {
             let own = &game.decisions[decision];
             if earlier_own_moves(game, own).any(|earlier| stage.decisions.contains(&earlier)) {
                 let who = &game.players[own.player];
-                return Ok(Some(
+                return Some(
                     Lack::new(format!("{who} moves twice before one does")).note(USE_A_GRID),
-                ));
+                );
             }
         }
     }
-    Ok(None)
+    None
 }
 
 fn earlier_own_moves<'a>(

@@ -125,7 +125,7 @@ fn require_best(found: &[check::BestResponse], who: &Label) -> SourceResult<()> 
 }
 
 /// `just below 3`.
-fn action_text(action: &Value, approach: Option<Approach>, style: &Style) -> String {
+pub fn action_text(action: &Value, approach: Option<Approach>, style: &Style) -> String {
     match approach {
         None => style.number(action),
         Some(Approach::FromBelow) => format!("just below {}", style.number(action)),

@@ -76,7 +76,7 @@ impl Description for Arc<View> {
     }
 }
 
-fn range_text(decision: &Decision, names: &[&str]) -> String {
+pub fn range_text(decision: &Decision, names: &[&str]) -> String {
     match &decision.range {
         Range::Interval(low, high) => format!(
             "{} from {} to {}",
@@ -118,7 +118,7 @@ pub fn info(call: &Call) -> SourceResult<Record> {
     info.into_record(call)
 }
 
-fn pays_nothing_in_all(node: &Node) -> bool {
+pub fn pays_nothing_in_all(node: &Node) -> bool {
     let Node::Leaf(payoffs) = node else {
         return true;
     };

@@ -59,7 +59,7 @@ pub fn page(
 }
 
 /// A row for each continuous move that nobody replies to and each open piece, with the finite moves as they are played.
-fn first_order_conditions(
+pub fn first_order_conditions(
     game: &Continuous,
     played: Option<&ContinuousProfile>,
     style: &Style,

@@ -22,6 +22,7 @@ const EVERY_KIND: &[Kind] = &[
     Kind::Tree,
     Kind::Continuous,
     Kind::States,
+    Kind::ContinuousStates,
     Kind::Repeated,
     Kind::Congestion,
     Kind::Auction,
@@ -141,7 +142,7 @@ fn save(call: &Call) -> SourceResult<Record> {
     let cx = &call.cx;
     let game = call.game()?;
     let path = call.file()?.unwrap_or_default();
-    if files::is_gambit(&path) && game.kind(cx)? == Kind::States {
+    if files::is_gambit(&path) && game.traits().has_states {
         let error = Diagnostic::new(format!(
             "{} is a game with states, which Gambit's files cannot hold",
             game.name()

@@ -24,6 +24,8 @@ pub enum Kind {
     /// Some action or type is continuous.
     Continuous,
     States,
+    /// Some move in a state is continuous.
+    ContinuousStates,
     Repeated,
     Congestion,
     Auction,
@@ -37,6 +39,7 @@ impl Kind {
             Kind::Tree => "a game tree",
             Kind::Continuous => "a game with continuous actions or types",
             Kind::States => "a game with states",
+            Kind::ContinuousStates => "a game with states and continuous actions",
             Kind::Repeated => "a repeated game",
             Kind::Congestion => "a congestion game",
             Kind::Auction => "an auction with continuous bids",
@@ -249,6 +252,7 @@ impl Game {
         let traits = self.traits();
         Ok(match &self.0.source {
             Source::Derived(derived) => derived.kind(),
+            _ if traits.has_states && self.has_continuous_states(cx)? => Kind::ContinuousStates,
             _ if traits.has_states => Kind::States,
             _ if traits.has_congestion => Kind::Congestion,
             _ if traits.has_auction => Kind::Auction,

@@ -18,5 +18,5 @@ pub use builder::{MAX_STATES, StatesBuilder, require_few_states};
 pub use named::{Infoset, States};
 pub use product::{Memory, ProductGame, Situation};
 pub use stages::Stages;
-pub use stages_builder::{MAX_STAGE_ENTRIES, StagesBuilder};
+pub use stages_builder::{MAX_STAGE_ENTRIES, StagesBuilder, require_discounts};
 pub use values::{MAX_EXACT_CYCLE, MAX_EXACT_STAGES, Numbers};

@@ -20,16 +20,7 @@ pub struct StagesBuilder {
 impl StagesBuilder {
     /// A discount for each player.
     pub fn new(discounts: Vec<Rational>) -> Result<StagesBuilder> {
-        for discount in &discounts {
-            if discount.is_negative() || *discount > Rational::ONE {
-                return Err(Error::Invalid(format!(
-                    "a discount lies from 0 to 1, and this one is {discount}"
-                )));
-            }
-        }
-        if discounts.is_empty() {
-            return Err(Error::Invalid("a game needs a player".into()));
-        }
+        require_discounts(&discounts)?;
         let stages = Stages {
             discounts,
             begins_state: Vec::new(),
@@ -182,4 +173,19 @@ pub(super) fn check_size(entries: usize) -> Result<()> {
     Err(Error::Limit(format!(
         "this game has more than {MAX_STAGE_ENTRIES} payoffs and transitions, which is the limit"
     )))
+}
+
+/// There is one for each player.
+pub fn require_discounts(discounts: &[Rational]) -> Result<()> {
+    for discount in discounts {
+        if discount.is_negative() || *discount > Rational::ONE {
+            return Err(Error::Invalid(format!(
+                "a discount lies from 0 to 1, and this one is {discount}"
+            )));
+        }
+    }
+    if discounts.is_empty() {
+        return Err(Error::Invalid("a game needs a player".into()));
+    }
+    Ok(())
 }

@@ -31,7 +31,7 @@ pub use factor::{first_split, split};
 pub use interval::Interval;
 pub use point::Point;
 pub use shape::MAX_EXACT_DEGREE;
-pub use signs::{Ranges, is_ever_positive};
+pub use signs::{Ranges, is_ever_positive, upper_bound};
 
 use crate::polynomial::Multivariate;
 

@@ -81,7 +81,7 @@ pub fn is_ever_positive(
 }
 
 /// Term by term. Nothing if a term has none.
-fn upper_bound(polynomial: &Multivariate, ranges: Ranges) -> Option<Rational> {
+pub fn upper_bound(polynomial: &Multivariate, ranges: Ranges) -> Option<Rational> {
     let mut bound = Rational::ZERO;
     for (monomial, coefficient) in polynomial.terms() {
         // A monotone term is greatest at one corner. Any other is bounded by its size.

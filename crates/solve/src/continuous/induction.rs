@@ -68,7 +68,7 @@ pub fn reply(
 }
 
 /// With the outcome's formulas turned into numbers.
-fn in_numbers(outcome: Outcome, solver: &Solver) -> Result<ContinuousProfile> {
+pub(super) fn in_numbers(outcome: Outcome, solver: &Solver) -> Result<ContinuousProfile> {
     let scope = &solver.scope;
     let mut choices = vec![None; solver.game.decisions.len()];
     for (&decision, choice) in &outcome.choices {

@@ -13,6 +13,7 @@ mod isolated;
 mod leader;
 mod leaders;
 mod limits;
+pub mod markov;
 mod numerical;
 mod piecewise;
 mod quadratic;

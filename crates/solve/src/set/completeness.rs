@@ -26,6 +26,10 @@ pub enum Reason {
     PureSought,
     /// The method finds only those in cutoffs.
     CutoffsSought,
+    /// The method finds only those that are sure to end the game.
+    EndingSought,
+    /// The method finds only mixtures without atoms.
+    AtomlessSought,
 
     /// The list holds this many, which is the most that it may.
     ListFull(usize),
@@ -94,6 +98,8 @@ pub enum Reason {
     RepliesWithoutFormula,
     /// Several move at once, and not every piece of the later replies was tried.
     UntriedReplies,
+    /// The states' values fill a continuum, of which a few points were followed.
+    ValueContinuum,
     /// Traffic may split among the paths in other ways, at the same costs.
     OtherSplits,
 }

@@ -6,6 +6,7 @@
 pub mod bayesian_counts;
 pub mod commitment;
 pub mod continuous;
+pub mod continuous_states;
 pub mod correlated;
 pub mod counts;
 mod real;

@@ -2,6 +2,7 @@
 
 mod decisions;
 mod knowledge;
+mod transitions;
 
 use std::sync::Arc;
 
@@ -9,11 +10,12 @@ use rustc_hash::FxHashMap;
 
 use self::decisions::SetKey;
 use self::knowledge::{Knowledge, Observations, SIGNS};
+pub(super) use self::transitions::unfold_state;
 use super::{Event, Interpreter, Move, Options, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::{Context, Game};
-use crate::runtime::value::{Object, Obstacle, Signs, Value, not_plain};
+use crate::runtime::value::{Map, Object, Obstacle, Signs, Value, not_plain};
 use crate::source::Span;
 use selten_game::continuous::{
     Continuous, Decision, Node, PARAMETER, Seen, defer_chance, variable,
@@ -56,6 +58,8 @@ pub struct View {
     pub paid_at: Span,
     /// By leaf, the moves that lead to it.
     pub plays: FxHashMap<usize, Vec<Made>>,
+    /// In a state: by leaf, the states that may follow, and where that is written.
+    pub transitions: FxHashMap<usize, (Arc<Map>, Span)>,
     /// At some profiles the rules may divide by zero.
     pub may_be_undefined: bool,
 }
@@ -65,6 +69,11 @@ pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
 }
 
 fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
+    let knowledge = Knowledge::new(interpreter.players().len());
+    unfold_from(interpreter, interpreter.start(), knowledge)
+}
+
+fn unfold_from(interpreter: &Interpreter, play: Play, knowledge: Knowledge) -> SourceResult<View> {
     let players = interpreter.players();
     let mut unfolder = Unfolder {
         interpreter,
@@ -73,10 +82,11 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
         nodes: Vec::new(),
         paid_at: None,
         plays: FxHashMap::default(),
+        transitions: FxHashMap::default(),
         signs: Arc::default(),
         may_be_undefined: false,
     };
-    match unfolder.go_on(interpreter.start(), Knowledge::new(players.len())) {
+    match unfolder.go_on(play, knowledge) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
             let note = "continuous actions may go through + - * /, whole powers, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
@@ -87,10 +97,14 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
     let (nodes, origins) = defer_chance(&unfolder.nodes);
     let plays = origins.iter().enumerate();
     let plays = plays.filter_map(|(node, origin)| Some((node, unfolder.plays.remove(origin)?)));
+    let leaves = origins.iter().enumerate();
+    let transitions =
+        leaves.filter_map(|(node, origin)| Some((node, unfolder.transitions.remove(origin)?)));
     Ok(View {
         game: Continuous::new(players.to_vec(), unfolder.decisions, nodes),
         paid_at: unfolder.paid_at.unwrap_or(interpreter.span()),
         plays: plays.collect(),
+        transitions: transitions.collect(),
         may_be_undefined: unfolder.may_be_undefined,
     })
 }
@@ -109,6 +123,7 @@ struct Unfolder<'a> {
     nodes: Vec<Node>,
     paid_at: Option<Span>,
     plays: FxHashMap<usize, Vec<Made>>,
+    transitions: FxHashMap<usize, (Arc<Map>, Span)>,
     signs: Arc<Signs>,
     may_be_undefined: bool,
 }
@@ -166,7 +181,12 @@ impl Unfolder<'_> {
                     self.plays.insert(self.nodes.len(), knowledge.moves);
                     return self.leaf(&play);
                 }
-                Event::Declare(_, span) | Event::Transition { span, .. } => {
+                Event::Transition { next, span } => {
+                    self.require_probabilities(&next, &knowledge).at(span)?;
+                    self.transitions.insert(self.nodes.len(), (next, span));
+                    return self.leaf(&play);
+                }
+                Event::Declare(_, span) => {
                     bail!(span => "this step does not go with continuous actions")
                 }
                 Event::Position(_) => {}

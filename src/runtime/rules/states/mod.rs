@@ -2,10 +2,12 @@
 //!
 //! Nothing here solves the game.
 
+pub mod continuous;
+
 use super::tree::Unfolder;
 use super::{Audience, Declaration, Event, Interpreter, Move, Play, StateFamily, Visitor, walk};
 use crate::bail;
-use crate::diagnostic::{At, Diagnostic, SourceResult, counted};
+use crate::diagnostic::{At, Diagnostic, SourceResult, Status, counted};
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::value::{Map, Value};
 use crate::source::Span;
@@ -27,6 +29,16 @@ type Transition = Vec<(usize, Rational)>;
 impl Game {
     pub fn states(&self, cx: &Context) -> SourceResult<Arc<States>> {
         self.view(cx, || unfold(&Interpreter::new(cx, self)?))
+    }
+
+    /// Whether a move in some state is continuous. If none is, this builds the finite game.
+    pub fn has_continuous_states(&self, cx: &Context) -> SourceResult<bool> {
+        struct IsContinuous(bool);
+        let found = self.view(cx, || match self.states(cx) {
+            Err(error) if error.status == Status::Continuous => Ok(IsContinuous(true)),
+            finite => finite.map(|_| IsContinuous(false)),
+        })?;
+        Ok(found.0)
     }
 }
 

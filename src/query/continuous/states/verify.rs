@@ -1,0 +1,103 @@
+//! `expected` and `verify mpe` with states and continuous moves.
+
+use std::sync::Arc;
+
+use super::super::profiles::{action_value, set_name};
+use super::super::responses::action_text;
+use super::profiles::MarkovGiven;
+use super::strategies::at_the_start;
+use super::view_of;
+use crate::diagnostic::{At, SourceResult};
+use crate::query::common::expected::Expectation;
+use crate::query::common::phrase::Phrase;
+use crate::query::common::verdict::{Deviation, Verdict};
+use crate::runtime::call::Call;
+use crate::runtime::value::{Record, Value};
+use selten_game::continuous_states::ContinuousStates;
+use selten_verify::Tolerance;
+use selten_verify::continuous as check;
+use selten_verify::continuous_states::{Values, is_one_move_enough};
+
+/// The user's profile, its values, and whether those are rounded.
+fn evaluated<'a>(
+    call: &'a Call,
+    game: &'a ContinuousStates,
+) -> SourceResult<(MarkovGiven<'a>, Values, bool)> {
+    let span = call.span_of("profile");
+    let given = MarkovGiven::read(&call.cx, game, call.option("profile")).at(span)?;
+    let (values, is_rounded) = given.values().at(span)?;
+    if is_rounded {
+        call.note_rounding();
+    }
+    Ok((given, values, is_rounded))
+}
+
+pub fn expected(call: &Call) -> SourceResult<Record> {
+    let view = view_of(call)?;
+    let game = &view.game;
+    let (_, values, _) = evaluated(call, game)?;
+    let mut payoffs = Vec::new();
+    for player in 0..game.players.len() {
+        payoffs.push(at_the_start(game, |state| {
+            Value::from(&values[state][player])
+        })?);
+    }
+    let players = Arc::from(&game.players[..]);
+    let states = game.states.iter().zip(&values);
+    let by_state = states.map(|(state, own)| (&state.name, Value::by_player(&players, own)));
+    let record = Expectation::new(call, payoffs, "policy_evaluation")?.into_record();
+    Ok(record.with("values", Value::map(by_state)))
+}
+
+pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
+    let view = view_of(call)?;
+    let game = &view.game;
+    let (given, values, is_rounded) = evaluated(call, game)?;
+    let found = given.deviation(&values, is_rounded);
+    let found = found.at(call.span_of("profile"))?;
+
+    let mut states = game.states.iter();
+    let is_searched = states.any(|state| state.moves.observes_continuous_move());
+    let method = if is_searched { "search" } else { "deviations" };
+    let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
+    let mut verdict = Verdict::new(call, "Markov perfect equilibrium", method, &tolerance)?;
+    if is_searched {
+        verdict.is_exact = false;
+        verdict.assurance =
+            "A search found no gain. Moves that others reply to were tried at many points, not at all of them.".into();
+    }
+    match found {
+        Some((position, found)) => {
+            verdict.weigh(one_shot_deviation(game, position, found));
+            verdict.details.line("The gain is counted from there on.");
+        }
+        None if !is_one_move_enough(game, &values) => {
+            verdict.is_exact = false;
+            verdict.details.line(
+                "Only changes of one move were tried. Without a discount, a player might gain by never ending the game.",
+            );
+        }
+        None => {}
+    }
+    Ok(verdict.into_record())
+}
+
+fn one_shot_deviation(
+    game: &ContinuousStates,
+    position: usize,
+    found: check::Deviation,
+) -> Deviation {
+    let decision = &game.state(position).moves.decisions[found.decision];
+    let action = action_value(decision, &found.action);
+    let set = set_name(decision, &found.after);
+    let when = match game.horizon {
+        Some(_) => format!("in round {}", game.round(position) + 1),
+        None => "once".into(),
+    };
+    let chosen = action.clone();
+    let how = Phrase::new(move |style| {
+        let action = action_text(&chosen, found.approach, style);
+        format!("choosing {action} at {set} {when}, and then keeping to the profile")
+    });
+    Deviation::new(decision.player, action, found.gain, how)
+}
