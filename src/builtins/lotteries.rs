@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::slice::from_ref;
 
+use super::integrals;
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::runtime::catalogue::{Area, Arguments, Builtin, Parameter, Shape};
@@ -49,9 +50,12 @@ pub static AREA: Area = Area {
                 },
             ],
             returns: Shape::Any,
-            help: "The expected outcome, or the expected value of a function of it.",
+            help: "The expected outcome, or the expected value of a function of it. The distribution may be continuous.",
             example: "expect({0: 1/2, 100: 1/2}, sqrt) == 5",
-            run: |cx, given| expectation(cx, &*read(cx, &given[0])?, given.get(1)),
+            run: |cx, given| match given[0].downcast() {
+                Some(continuous) => integrals::expectation(cx, continuous, given.get(1)),
+                None => expectation(cx, &*read(cx, &given[0])?, given.get(1)),
+            },
         },
         Builtin {
             name: "certainty_equivalent",
@@ -93,9 +97,12 @@ pub static AREA: Area = Area {
             name: "probability",
             parameters: &[D, TEST],
             returns: Shape::Number,
-            help: "The probability that the outcome passes the test.",
+            help: "The probability that the outcome passes the test. The distribution may be continuous.",
             example: "probability(uniform(1..6), x => x > 4) == 1/3",
-            run: |cx, given| arithmetic::sum(cx, passing(cx, given)?.iter().map(|(_, p)| p)),
+            run: |cx, given| match given[0].downcast() {
+                Some(continuous) => integrals::probability(cx, continuous, &given[1]),
+                None => arithmetic::sum(cx, passing(cx, given)?.iter().map(|(_, p)| p)),
+            },
         },
         Builtin {
             name: "condition",

@@ -4,6 +4,7 @@
 
 mod files;
 mod games;
+mod integrals;
 mod lists;
 mod lotteries;
 mod numbers;

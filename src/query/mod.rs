@@ -10,6 +10,7 @@ pub mod auction;
 pub mod bayesian;
 pub mod beliefs;
 pub mod congestion;
+pub mod contest;
 pub mod continuous;
 pub mod learning;
 pub mod mediated;
@@ -37,6 +38,7 @@ pub static AREAS: &[&Area] = &[
     &beliefs::AREA,
     &auction::AREA,
     &continuous::AREA,
+    &contest::AREA,
     &parametric::AREA,
     &states::AREA,
     &continuous::states::AREA,

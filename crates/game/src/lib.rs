@@ -4,6 +4,7 @@
 
 pub mod auction;
 pub mod congestion;
+pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
 pub mod counts;

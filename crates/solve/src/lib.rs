@@ -6,6 +6,7 @@ pub mod auction;
 pub mod beliefs;
 pub mod bimatrix;
 pub mod congestion;
+pub mod contest;
 pub mod continuous;
 pub mod learning;
 pub mod multiplayer;

@@ -6,6 +6,7 @@ pub mod auction;
 pub mod bayesian_counts;
 pub mod beliefs;
 mod checked;
+pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
 pub mod counts;

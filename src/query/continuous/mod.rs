@@ -10,7 +10,7 @@ mod needs;
 mod patience;
 mod plays;
 mod profiles;
-mod responses;
+pub mod responses;
 mod show;
 pub mod states;
 mod varied;

@@ -2,16 +2,19 @@
 //!
 //! Probabilities are passed as logarithms, which keep their digits in both tails.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use super::implicit_cdf::{ImplicitCdf, VALUE};
 use super::tabulated::Tabulated;
 use super::validation::{require_cdf, require_polynomial_cdf};
 use super::{Function, short};
+use selten_math::algebraic::Stretch;
 use selten_math::numeric::{
     Scalar, derivative, ln_beta, ln_incomplete_beta, ln_one_minus_exp, root,
 };
-use selten_math::polynomial::{Polynomial, integer};
+use selten_math::polynomial::{Polynomial, Quotient, integer};
 use selten_math::{Control, Error, Integer, Rational, Real, Result};
 
 /// A polynomial cdf of higher degree is treated as any other function.
@@ -38,6 +41,10 @@ struct Data {
     floor: f64,
     shape: Shape,
     polynomial: Option<Polynomial>,
+    /// A cdf that is no polynomial, if it is known exactly.
+    implicit: Option<ImplicitCdf>,
+    /// That of an exponential distribution, if it is rational.
+    rate: Option<Rational>,
     is_exact: bool,
     /// The logarithm of the cdf at equal steps, where the quantile has no formula.
     samples: Vec<f64>,
@@ -59,6 +66,7 @@ enum Shape {
         above: Vec<f64>,
     },
     Tabulated(Tabulated),
+    Implicit(ImplicitCdf),
 }
 
 /// Rounded, if it is not one.
@@ -102,6 +110,38 @@ fn as_degree(x: &Real) -> Option<usize> {
     (degree <= MAX_CDF_DEGREE).then_some(degree)
 }
 
+/// The cdf v^k, unless the degrees of its equation are too high.
+fn rational_power(k: &Rational) -> Option<ImplicitCdf> {
+    let [top, bottom] = [k.numerator(), k.denominator()].map(|own| Rational::from(own).into());
+    let power = Polynomial::variable().pow(as_degree(&top)?);
+    let [low, high] = [Rational::ZERO, Rational::ONE].map(Real::from);
+    Some(ImplicitCdf::root_of(
+        &power.into(),
+        as_degree(&bottom)?,
+        low,
+        high,
+    ))
+}
+
+/// A user's cdf, if it is a ratio of polynomials that is proved to rise from 0 to 1.
+fn rational_cdf(cdf: &Function, data: &Data, control: &Control) -> Result<Option<ImplicitCdf>> {
+    let function = cdf.formula().and_then(|formula| formula.as_quotient(VALUE));
+    let Some((function, high)) = function.zip(data.high.clone()).filter(|_| data.is_exact) else {
+        return Ok(None);
+    };
+    let support = Stretch {
+        low: data.low.clone().into(),
+        high: Some(high.clone().into()),
+    };
+    let is_cdf = function.at(&data.low) == Some(Rational::ZERO)
+        && function.at(&high) == Some(Rational::ONE)
+        && support.roots(function.denominator(), control)?.is_empty()
+        && !support
+            .signs(&function.derivative(), control)?
+            .contains(&Ordering::Less);
+    Ok(is_cdf.then(|| ImplicitCdf::root_of(&function, 1, support.low, high.into())))
+}
+
 impl Data {
     fn new(name: String, low: &Real, high: &Real, shape: Shape) -> Result<Data> {
         let is_exact = low.as_rational().is_some() && high.as_rational().is_some();
@@ -127,6 +167,8 @@ impl Data {
             floor: range.0,
             shape,
             polynomial: None,
+            implicit: None,
+            rate: None,
             is_exact,
             samples: Vec::new(),
         })
@@ -161,6 +203,7 @@ impl Data {
                 _ => (-bernstein_at(above, t).max(0.0)).ln_1p(),
             },
             Shape::Tabulated(table) => table.ln_cdf(value),
+            Shape::Implicit(cdf) => cdf.at_f64(value)?.ln(),
         })
     }
 
@@ -238,11 +281,13 @@ impl Distribution {
         let shape = Shape::Power(shape_parameter(k, "power")?);
         let mut data = Data::on_unit_interval(written("power(", &[k]), shape)?;
         data.polynomial = as_degree(k).map(|k| Polynomial::variable().pow(k));
+        data.implicit = k.as_rational().and_then(rational_power);
         Ok(Distribution(Arc::new(data)))
     }
 
     pub fn exponential(rate: &Real) -> Result<Distribution> {
         let name = written("exponential(", &[rate]);
+        let exact = rate.as_rational().cloned();
         let rate = rational(rate)?;
         if !rate.is_positive() {
             return Err(Error::Invalid(
@@ -252,6 +297,7 @@ impl Distribution {
         let top = Real::from(Rational::from(-LN_TAIL as i64) / rate);
         let mut data = Data::new(name, &Rational::ZERO.into(), &top, Shape::Exponential)?;
         data.high = None;
+        data.rate = exact;
         Ok(Distribution(Arc::new(data)))
     }
 
@@ -304,8 +350,53 @@ impl Distribution {
             let table = Tabulated::new(&cdf, data.range.0, start, data.range.1, control)?;
             data.floor = table.floor;
             data.shape = Shape::Tabulated(table);
+            data.implicit = rational_cdf(&cdf, &data, control)?;
         }
         data.sampled()
+    }
+
+    /// The caller has made sure that it is a cdf. It prints as a function of `name`.
+    pub fn from_implicit(cdf: ImplicitCdf, name: &str) -> Result<Distribution> {
+        let explicit = cdf.explicit();
+        let polynomial = explicit.as_ref().and_then(Quotient::as_polynomial);
+        let shape = Shape::Implicit(cdf.clone());
+        let mut data = Data::new(cdf.text(name), &cdf.low, &cdf.high, shape)?;
+        if let Some((polynomial, high)) = polynomial.zip(data.high.as_ref())
+            && data.is_exact
+        {
+            if polynomial.degree() == 1 {
+                return Distribution::uniform(&cdf.low, &cdf.high);
+            }
+            let value = Polynomial::new(vec![data.low.clone(), high - &data.low]);
+            data.polynomial = Some(polynomial.compose(&value));
+        }
+        data.implicit = Some(cdf);
+        data.sampled()
+    }
+
+    /// Its cdf, if that is known exactly as a root of a polynomial.
+    pub fn implicit_cdf(&self) -> Option<ImplicitCdf> {
+        let Some((along, high)) = self.polynomial().zip(self.high()) else {
+            return self.0.implicit.clone();
+        };
+        let width = high - self.low();
+        let position = Polynomial::new(vec![-self.low() / &width, width.recip()]);
+        let [low, high] = [self.low(), high].map(|end| Real::from(end.clone()));
+        Some(ImplicitCdf::root_of(
+            &along.compose(&position).into(),
+            1,
+            low,
+            high,
+        ))
+    }
+
+    /// That of an exponential distribution, if it is rational.
+    pub fn rate(&self) -> Option<&Rational> {
+        self.0.rate.as_ref()
+    }
+
+    pub(super) fn has_exact_ends(&self) -> bool {
+        self.0.is_exact
     }
 
     pub fn low(&self) -> &Rational {
@@ -383,6 +474,7 @@ impl Distribution {
             _ if ln_chance == f64::NEG_INFINITY => Ok(data.floor),
             Shape::Power(k) => Ok(data.value((ln_chance / k).exp())),
             Shape::Exponential => Ok(data.value(ln_one_minus_exp(ln_chance) / LN_TAIL)),
+            Shape::Implicit(ref cdf) => cdf.quantile(ln_chance.exp()),
             _ => {
                 // The samples bracket it.
                 let next = data.samples.partition_point(|&sample| sample <= ln_chance);

@@ -7,6 +7,8 @@ mod closed_form;
 mod common_value;
 mod distribution;
 mod function;
+pub mod implicit_cdf;
+mod integrals;
 mod moments;
 mod schedule;
 mod tabulated;

@@ -148,3 +148,32 @@ fn simplest_between(mut low: Rational, mut high: Rational) -> Rational {
         .rev()
         .fold(last, |tail, whole| whole + tail.recip())
 }
+
+/// `a + b`. It is exact if one is rational and the other exact, or if they cancel.
+pub fn plus(a: &Real, b: &Real, control: &Control) -> Result<Real> {
+    if a.is_exact() && b.is_exact() && a.compare(&b.negated()).is_eq() {
+        return Ok(Rational::ZERO.into());
+    }
+    let exact = with_rational(a, b, |own| vec![own, Rational::ONE], control)?;
+    Ok(exact.unwrap_or((a.to_f64() + b.to_f64()).into()))
+}
+
+/// `a · b`. It is exact if one is rational and the other exact.
+pub fn times(a: &Real, b: &Real, control: &Control) -> Result<Real> {
+    let exact = with_rational(a, b, |own| vec![Rational::ZERO, own], control)?;
+    Ok(exact.unwrap_or((a.to_f64() * b.to_f64()).into()))
+}
+
+/// The value at one number of the polynomial whose coefficients come from the other, which is rational.
+fn with_rational(
+    a: &Real,
+    b: &Real,
+    coefficients: fn(Rational) -> Vec<Rational>,
+    control: &Control,
+) -> Result<Option<Real>> {
+    let ((Real::Rational(own), other) | (other, Real::Rational(own))) = (a, b) else {
+        return Ok(None);
+    };
+    let polynomial = Polynomial::new(coefficients(own.clone()));
+    value_at(&polynomial.into(), other, control)
+}

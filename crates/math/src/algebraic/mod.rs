@@ -7,9 +7,11 @@ mod cache;
 mod evaluate;
 mod number;
 mod roots;
+mod stretch;
 mod text;
 
 pub use cache::RootCache;
-pub use evaluate::{rational_between, sign_at, value_at};
+pub use evaluate::{plus, rational_between, sign_at, times, value_at};
 pub use number::Algebraic;
 pub use roots::{real_roots, roots_between};
+pub use stretch::{Peak, Stretch};

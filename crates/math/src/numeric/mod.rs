@@ -8,6 +8,7 @@ mod curve;
 mod mesh;
 mod newton;
 mod path;
+mod quadrature;
 mod scalar;
 mod special;
 
@@ -15,5 +16,6 @@ pub use curve::{Accuracy, Curve};
 pub use mesh::{MAX_ORDER, Mesh, Truncation, Weights};
 pub use newton::{Equations, Linearization, Newton, equilibrate, max_norm};
 pub use path::{Homotopy, Path};
+pub use quadrature::integral;
 pub use scalar::{Scalar, derivative, maximum, root};
 pub use special::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};

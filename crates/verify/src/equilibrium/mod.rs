@@ -5,6 +5,7 @@
 
 pub mod bayesian_counts;
 pub mod commitment;
+pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
 pub mod correlated;

@@ -11,8 +11,8 @@ use selten_math::algebraic::rational_between;
 use selten_math::linear::solve_unique;
 use selten_math::polynomial::Formula;
 use selten_math::systems::Point;
-use selten_math::{Rational, Real, Result};
-use selten_verify::continuous::nearby;
+use selten_math::{Error, Rational, Real, Result};
+use selten_verify::continuous::{Profile, nearby};
 
 const MAX_STEPS: usize = 300;
 /// How many of Newton's steps are taken whatever they do.
@@ -32,6 +32,8 @@ struct Iterate {
     gaps: Vec<Rational>,
     /// Some formula is only near the truth.
     is_rounded: bool,
+    /// Some member has no equilibrium here, and keeps its values.
+    is_stuck: bool,
 }
 
 impl Iterate {
@@ -67,7 +69,38 @@ fn distance(first: impl Iterator<Item = f64>, second: &[Rational]) -> f64 {
 impl Class<'_> {
     /// Forms of one point, the best first. There are none if the steps come to no rest.
     pub(super) fn iterate(&self, pieces: &mut Pieces) -> Result<Vec<Candidate>> {
-        let mut current = self.evaluate(vec![Rational::ZERO; self.unknowns()], pieces)?;
+        let found = self.iterate_from(vec![Rational::ZERO; self.unknowns()], pieces)?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+
+        // With nothing at stake, a contest has no equilibrium to start from.
+        match self.middling_payoffs() {
+            Err(Error::Invalid(_)) => Ok(Vec::new()),
+            start => self.iterate_from(start?, pieces),
+        }
+    }
+
+    /// By unknown, what is paid within the state if each number is halfway up its interval.
+    fn middling_payoffs(&self) -> Result<Vec<Rational>> {
+        let mut payoffs = Vec::new();
+        for &position in self.members {
+            let moves = &self.game.state(position).moves;
+            let strategy = |decision: usize, _: &[Real]| {
+                let middle = match moves.decisions[decision].constant_interval() {
+                    Some((low, Some(high))) => (low + high) / Rational::from(2),
+                    Some((low, None)) => low + Rational::ONE,
+                    None => Rational::ZERO,
+                };
+                Ok(middle.into())
+            };
+            payoffs.extend(Profile::new(moves, &strategy, self.control).payoffs()?.0);
+        }
+        Ok(payoffs)
+    }
+
+    fn iterate_from(&self, start: Vec<Rational>, pieces: &mut Pieces) -> Result<Vec<Candidate>> {
+        let mut current = self.evaluate(start, pieces)?;
         let mut least = current.residual();
         for step in 0..MAX_STEPS {
             self.control.check()?;
@@ -86,7 +119,7 @@ impl Class<'_> {
             };
             least = least.min(current.residual());
         }
-        if current.residual() > ACCURACY * current.scale() {
+        if current.is_stuck || current.residual() > ACCURACY * current.scale() {
             return Ok(Vec::new());
         }
         self.candidates_near(current)
@@ -124,6 +157,7 @@ impl Class<'_> {
         let floats = Vec::from_iter(values.iter().map(Rational::to_f64));
         let mut payoffs = Vec::new();
         let mut is_rounded = false;
+        let mut is_stuck = false;
         for member in 0..self.members.len() {
             let own = &values[self.unknowns_of(member)];
             let miss = |paid: &[Formula]| distance(paid.iter().map(|f| f.at_f64(&floats)), own);
@@ -135,7 +169,10 @@ impl Class<'_> {
                     is_rounded |= piece.as_ref().is_some_and(|piece| piece.is_rounded);
                 }
                 None => {
-                    payoffs.extend(self.tangents(member, &values)?);
+                    let tangents = self.tangents(member, &values)?;
+                    is_stuck |= tangents.is_none();
+                    let kept = || own.iter().cloned().map(Formula::from).collect();
+                    payoffs.extend(tangents.unwrap_or_else(kept));
                     is_rounded = true;
                 }
             }
@@ -147,14 +184,15 @@ impl Class<'_> {
             values,
             payoffs,
             is_rounded,
+            is_stuck,
         })
     }
 
-    /// What a member pays near these values, from differences. Without an equilibrium there, it keeps its values.
-    fn tangents(&self, member: usize, values: &[Rational]) -> Result<Vec<Formula>> {
+    /// What a member pays near these values, from differences. Nothing without an equilibrium there.
+    fn tangents(&self, member: usize, values: &[Rational]) -> Result<Option<Vec<Formula>>> {
         let own = &values[self.unknowns_of(member)];
         let Some(here) = self.payoffs_near(member, values, own)? else {
-            return Ok(own.iter().cloned().map(Formula::from).collect());
+            return Ok(None);
         };
         let scale = largest(values.iter().chain(&here).map(Rational::to_f64));
         let step = float(DIFFERENCE * scale);
@@ -169,7 +207,7 @@ impl Class<'_> {
                 tangents[player] += &(&change * Formula::from(slope.unwrap_or_default()));
             }
         }
-        Ok(tangents)
+        Ok(Some(tangents))
     }
 
     /// Of the equilibria of a member at these values, the payoffs that are nearest to a target.
