@@ -39,7 +39,7 @@ pub fn expectation(
     let utility = function(cx, utility, 1, |value| value)?;
     let at = |x: f64| utility.at(&[x], "function");
     Ok(distribution
-        .integral_in_floats(&at, &support, &cx.control)?
+        .integral_in_floats(&at, &support, 0.0, &cx.control)?
         .into())
 }
 

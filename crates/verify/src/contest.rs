@@ -44,6 +44,8 @@ struct Against<'a> {
     contest: &'a Contest,
     rivals: &'a Distribution,
     support: Stretch,
+    /// The size of the payoffs in the middle of the support.
+    at_stake: f64,
     control: &'a Control,
 }
 
@@ -74,7 +76,7 @@ pub fn assess(contest: &Contest, rivals: &Distribution, control: &Control) -> Re
     let gain = plus(&best.payoff, &payoff.negated(), control)?;
     let is_gain = match best.payoff.is_exact() && payoff.is_exact() {
         true => best.payoff.compare(&payoff).is_gt(),
-        false => gain.to_f64() > ROUNDING * against.at_stake()?,
+        false => gain.to_f64() > ROUNDING * against.at_stake,
     };
     Ok(Assessment {
         payoff,
@@ -102,10 +104,16 @@ impl<'a> Against<'a> {
                 contest.name
             )));
         }
+
+        let middle = rivals.quantile(0.5_f64.ln())?;
+        let parts = contest.part_at(&middle.into()).into_iter();
+        let payoffs = parts.flat_map(|part| &part.payoffs).flatten();
+        let sizes = payoffs.map(|payoff| payoff.at_f64(&[middle; 3]).abs());
         Ok(Against {
             contest,
             rivals,
             support,
+            at_stake: sizes.fold(0.0, f64::max),
             control,
         })
     }
@@ -160,7 +168,9 @@ impl<'a> Against<'a> {
             for side in self.support.cut_at(&[action.into()]) {
                 let lower = usize::from(side.low.to_f64() < action);
                 let paid = |rival| Ok(paid(lower, rival));
-                sum += self.rivals.integral_in_floats(&paid, &side, self.control)?;
+                sum += self
+                    .rivals
+                    .integral_in_floats(&paid, &side, self.at_stake, self.control)?;
             }
             return Ok(sum);
         }
@@ -175,15 +185,6 @@ impl<'a> Against<'a> {
                 .collect();
         }
         Ok(means[0])
-    }
-
-    /// The size of the payoffs in the middle of the support.
-    fn at_stake(&self) -> Result<f64> {
-        let middle = self.rivals.quantile(0.5_f64.ln())?;
-        let parts = self.contest.part_at(&middle.into()).into_iter();
-        let payoffs = parts.flat_map(|part| &part.payoffs).flatten();
-        let sizes = payoffs.map(|payoff| payoff.at_f64(&[middle; 3]).abs());
-        Ok(sizes.fold(0.0, f64::max))
     }
 
     fn mean(&self) -> Result<Real> {
@@ -206,9 +207,12 @@ impl<'a> Against<'a> {
                 Some(formula) => self.rivals.integral(&formula, &stretch, self.control)?,
                 None => {
                     let paid = |action| self.in_floats(part, action);
-                    let area = self
-                        .rivals
-                        .integral_in_floats(&paid, &stretch, self.control);
+                    let area = self.rivals.integral_in_floats(
+                        &paid,
+                        &stretch,
+                        self.at_stake,
+                        self.control,
+                    );
                     area?.into()
                 }
             };

@@ -25,6 +25,8 @@ pub struct Step {
     pub payoffs: Vec<Rational>,
     /// With probabilities that are positive. A position may come twice.
     pub successors: Vec<(usize, Rational)>,
+    /// Some action, payoff or probability was not rational.
+    pub is_rounded: bool,
 }
 
 impl Step {
@@ -37,7 +39,7 @@ impl Step {
         let state = game.state(position);
         let here = |decision: usize, seen: &[Real]| strategy(position, decision, seen);
         let profile = Profile::new(&state.moves, &here, control);
-        let (payoffs, _) = profile.payoffs()?;
+        let (payoffs, mut is_rounded) = profile.payoffs()?;
         let actions = profile.actions()?;
         let action = |wanted: usize| {
             let decision = (0..actions.len()).find(|&own| variable(own) == wanted)?;
@@ -47,7 +49,11 @@ impl Step {
         let mut successors = Vec::new();
         for (leaf, reach) in profile.leaves()? {
             for (next, probability) in game.after(position, leaf) {
-                let probability = probability.fix(&action).and_then(|own| own.as_constant());
+                let probability = probability.fix(&action).and_then(|own| {
+                    is_rounded |= !own.is_rational();
+                    own.as_constant()
+                        .or_else(|| Rational::from_f64(own.at_f64(&[])))
+                });
                 let Some(probability) = probability.filter(|own| !own.is_negative()) else {
                     return Err(Error::Invalid(format!(
                         "at these actions in the state {}, a transition has no probability from 0 to 1",
@@ -64,6 +70,7 @@ impl Step {
         Ok(Step {
             payoffs,
             successors,
+            is_rounded,
         })
     }
 

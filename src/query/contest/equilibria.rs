@@ -71,6 +71,10 @@ impl Listing for Found {
         vec![Value::from(&mix.payoff); self.players.len()]
     }
 
+    fn is_exact(&self, mix: &SymmetricMix) -> bool {
+        mix.is_exact
+    }
+
     fn strategies(&self, _: &Context, mix: &SymmetricMix) -> SourceResult<Value> {
         let strategy = Value::object(mix.distribution.clone());
         Ok(Value::map(
@@ -85,7 +89,15 @@ impl Listing for Found {
     fn describe(&self, mix: &SymmetricMix, style: &Style) -> Vec<String> {
         let name = &self.contest.name;
         let Some(cdf) = mix.distribution.implicit_cdf() else {
-            return vec![format!("draws {name} from {}", mix.distribution)];
+            let support = mix.distribution.support();
+            return vec![match support.high {
+                Some(high) => format!(
+                    "draws {name} from {} to {}, with a cdf that has no formula",
+                    style.number(support.low),
+                    style.number(high)
+                ),
+                None => format!("draws {name} from {}", mix.distribution),
+            }];
         };
         let rule = match cdf.formula_text(name) {
             Some(formula) => format!("with the cdf {formula}"),

@@ -40,7 +40,8 @@ pub fn page(found: &Found, style: &Style) -> Page {
         .gap();
 
     let payoff = style.payoff(&mix.payoff);
-    let Some(cdf) = mix.distribution.implicit_cdf() else {
+    let support = mix.distribution.support();
+    let Some(high) = &support.high else {
         page.line("Staying a moment longer gains nothing if the rival quits at a rate that is the cost of staying over the prize.");
         page.line(format!(
             "So every action is worth as much as quitting at once, which is {payoff}."
@@ -48,8 +49,8 @@ pub fn page(found: &Found, style: &Style) -> Page {
         return page;
     };
     let (worst, losing_end, winning_end) = match found.atomless.winner {
-        Winner::Highest => ("lowest", &cdf.low, &cdf.high),
-        Winner::Lowest => ("highest", &cdf.high, &cdf.low),
+        Winner::Highest => ("lowest", &support.low, high),
+        Winner::Lowest => ("highest", high, &support.low),
     };
     page.line(format!(
         "The {worst} action that is drawn is sure to come last. The best such action is {}, so each player's {} is {payoff}.",
@@ -60,10 +61,11 @@ pub fn page(found: &Found, style: &Style) -> Page {
         "Coming first for sure is worth as much at {}, which is the other end.",
         style.number(winning_end)
     ));
-    page.line(format!(
-        "In between, each rival is lower with the chance that the cdf gives, and the action is worth as much if {}.",
-        cdf.equation_text(name)
-    ));
+    let condition = match mix.distribution.implicit_cdf() {
+        Some(cdf) => format!("so {}", cdf.equation_text(name)),
+        None => "which was solved for in floats".into(),
+    };
+    page.line(format!("In between, the cdf is the chance of a lower rival at which the action is worth as much, {condition}."));
     page
 }
 

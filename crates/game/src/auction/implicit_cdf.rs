@@ -44,6 +44,26 @@ impl ImplicitCdf {
         }
     }
 
+    /// That of a power of a value that is not negative. Its equation may have more roots than one.
+    pub fn of_power(&self, exponent: usize, control: &Control) -> Result<Option<ImplicitCdf>> {
+        let root = Formula::variable(VALUE).power(&Rational::new(1, exponent))?;
+        let side = Formula::from(self.equation.clone()).substitute(VALUE, &root)?;
+        let mut equation = Multivariate::one();
+        for factor in side.zero_factors(control)?.unwrap_or_default() {
+            if factor.degree_in(CDF) > 0 {
+                equation = equation * factor;
+            }
+        }
+        let power = Quotient::from(Polynomial::variable().pow(exponent));
+        let low = value_at(&power, &self.low, control)?;
+        let high = value_at(&power, &self.high, control)?;
+        Ok(low.zip(high).map(|(low, high)| ImplicitCdf {
+            equation: equation.square_free(),
+            low,
+            high,
+        }))
+    }
+
     /// One variable as a function of the other, if the equation is linear in it.
     fn solved_for(&self, variable: usize) -> Option<Quotient> {
         let [constant, slope] = &self.equation.coefficients_in(variable)[..] else {

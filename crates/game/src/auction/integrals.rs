@@ -65,7 +65,8 @@ impl Distribution {
             return Ok(exact);
         }
         let at = |x| Ok(function.numerator().at_f64(x) / function.denominator().at_f64(x));
-        self.integral_in_floats(&at, part, control).map(Real::from)
+        self.integral_in_floats(&at, part, 0.0, control)
+            .map(Real::from)
     }
 
     fn polynomial_integral(
@@ -98,9 +99,17 @@ impl Distribution {
     }
 
     /// The same for any function. It is taken along the quantiles, where the density need not be bounded.
-    pub fn integral_in_floats(&self, f: Scalar, part: &Stretch, control: &Control) -> Result<f64> {
+    ///
+    /// A function that is far smaller than `scale` is taken for rounding.
+    pub fn integral_in_floats(
+        &self,
+        f: Scalar,
+        part: &Stretch,
+        scale: f64,
+        control: &Control,
+    ) -> Result<f64> {
         let [bottom, top] = self.chances(part, control)?;
         let along = |chance: f64| f(self.quantile(chance.ln())?);
-        integral(&along, bottom.to_f64(), top.to_f64(), control)
+        integral(&along, (bottom.to_f64(), top.to_f64()), scale, control)
     }
 }

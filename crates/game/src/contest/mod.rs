@@ -5,6 +5,7 @@
 
 mod ranking;
 mod reading;
+mod roots;
 
 use crate::auction::implicit_cdf::{CDF, VALUE};
 use selten_math::algebraic::Stretch;
@@ -20,6 +21,8 @@ pub struct Contest {
     pub players: usize,
     /// The name of the action.
     pub name: String,
+    /// The action is this power of the number that the parts and the payoffs are written in.
+    pub exponent: usize,
     /// From the bottom up, points and open stretches take turns.
     pub parts: Vec<Part>,
 }
@@ -47,8 +50,8 @@ pub struct Standing {
     pub lower: usize,
     pub tied: usize,
     pub higher: usize,
-    /// Nothing unless it is a function of the own action alone.
-    pub payoff: Option<Quotient>,
+    /// Nothing if it is undefined, or depends on more than it may.
+    pub payoff: Option<Formula>,
 }
 
 impl Contest {

@@ -43,11 +43,11 @@ impl Contest {
         let contest = Contest {
             players: game.players.len(),
             name: name.split('[').next().unwrap_or(name).into(),
+            exponent: 1,
             parts: reader.parts,
         };
-        let mut payoffs = contest.stretches().flat_map(|(_, part)| &part.payoffs);
-        let is_defined = payoffs.all(Option::is_some);
-        drop(payoffs);
+        let payoffs = contest.stretches().flat_map(|(_, part)| &part.payoffs);
+        let is_defined = payoffs.filter(|payoff| payoff.is_none()).count() == 0;
         Ok(is_defined.then_some(contest))
     }
 }
@@ -261,7 +261,7 @@ impl<'a> Reader<'a> {
             lower: count(&orders, Ordering::Less),
             tied: count(&orders, Ordering::Equal),
             higher: count(&orders, Ordering::Greater),
-            payoff: payoff.and_then(|payoff| payoff.as_quotient(OWN)),
+            payoff,
         };
         let standings = &mut self.parts[part].standings;
         if !standings.contains(&standing) {

@@ -7,6 +7,7 @@ mod eliminate;
 mod evaluate;
 mod limit;
 mod point;
+mod radicals;
 mod zeros;
 
 pub use limit::{Limit, Signer};

@@ -46,8 +46,9 @@ fn gauss(f: Scalar, low: f64, high: f64) -> Result<f64> {
     Ok(sum * radius)
 }
 
-/// The function is not asked at the ends, where it may have no bound.
-pub fn integral(f: Scalar, low: f64, high: f64, control: &Control) -> Result<f64> {
+/// The function is not asked at the ends, where it may have no bound. Errors are judged against `scale`, or against the
+/// function's own size if that is greater.
+pub fn integral(f: Scalar, (low, high): (f64, f64), scale: f64, control: &Control) -> Result<f64> {
     let end = |step: usize| low + (high - low) * step as f64 / FIRST_PIECES as f64;
     let mut pieces = Vec::new();
     for step in 0..FIRST_PIECES {
@@ -59,7 +60,7 @@ pub fn integral(f: Scalar, low: f64, high: f64, control: &Control) -> Result<f64
         let error: f64 = pieces.iter().map(|piece| piece.error).sum();
         let is_last = pieces.len() == MAX_PIECES || !size.is_finite();
         let allowed = if is_last { MAX_ERROR } else { TOLERANCE };
-        if size.is_finite() && error <= allowed * size {
+        if size.is_finite() && error <= allowed * size.max(scale) {
             return Ok(pieces.iter().map(|piece| piece.area).sum());
         }
         if is_last {

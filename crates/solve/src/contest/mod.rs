@@ -4,6 +4,7 @@
 //! payoff. Each action of the support pays as much, which is an equation for the cdf (Varian, "A model of sales", 1980; Baye,
 //! Kovenock and de Vries, "The all-pay auction with complete information", 1996).
 
+mod numerical;
 mod uniqueness;
 
 use crate::set::{EquilibriumSet, Reason};
@@ -13,7 +14,9 @@ use selten_game::contest::{Contest, RIVAL};
 use selten_math::algebraic::{Stretch, sign_at};
 use selten_math::polynomial::{Formula, Multivariate, Quotient};
 use selten_math::{Control, Rational, Real, Result};
-use selten_verify::equilibrium::contest::{SymmetricMix, check_distribution, check_equation};
+use selten_verify::equilibrium::contest::{
+    SymmetricMix, check_distribution, check_equation, check_nearly,
+};
 
 /// Which action is the best placed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +27,7 @@ pub enum Winner {
 
 impl Winner {
     /// How many rivals are lower than the worst placed, and than the best placed.
-    pub fn ranks(self, contest: &Contest) -> [usize; 2] {
+    fn ranks(self, contest: &Contest) -> [usize; 2] {
         match self {
             Winner::Highest => [0, contest.players - 1],
             Winner::Lowest => [contest.players - 1, 0],
@@ -50,6 +53,23 @@ pub fn atomless_equilibrium(contest: &Contest, control: &Control) -> Result<Opti
     if contest.pays_by_rival() {
         return attrition(contest, control);
     }
+    let in_roots = contest.in_a_root(control)?;
+    if let Some(exact) = exactly(in_roots.as_ref().unwrap_or(contest), control)? {
+        return Ok(Some(exact));
+    }
+    for winner in [Winner::Highest, Winner::Lowest] {
+        if let Some(distribution) = numerical::indifference(contest, winner, control)?
+            && let Some(mix) = check_nearly(contest, distribution, control)?
+        {
+            let set = EquilibriumSet::isolated(vec![mix]).with_completeness(Reason::AtomlessSought);
+            return Ok(Some(Atomless { set, winner }));
+        }
+    }
+    Ok(None)
+}
+
+/// For payoffs that are ratios of polynomials.
+fn exactly(contest: &Contest, control: &Control) -> Result<Option<Atomless>> {
     for winner in [Winner::Highest, Winner::Lowest] {
         let Some((payoff, cdf)) = indifference(contest, winner, control)? else {
             continue;
@@ -79,7 +99,10 @@ fn indifference(
     // At the other end, winning for sure pays no more.
     let mut crossings = Vec::new();
     for (stretch, part) in contest.stretches() {
-        let excess = part.payoff(winning).unwrap_or_default() - Quotient::from(payoff.clone());
+        let Some(paid) = part.payoff(winning) else {
+            return Ok(None);
+        };
+        let excess = paid - Quotient::from(payoff.clone());
         let ends = stretch.high.iter().chain([&stretch.low]);
         let ends = ends.filter(|end| sign_at(excess.numerator(), end).is_eq());
         crossings.extend(ends.cloned());
@@ -103,6 +126,9 @@ fn indifference(
         return Ok(None);
     };
     let excess = part.expected() - Formula::from(payoff.clone());
+    if !excess.is_rational() {
+        return Ok(None);
+    }
     let equation = without_factors_in_the_action(excess.numerator());
     let cdf = equation.map(|equation| ImplicitCdf {
         equation,

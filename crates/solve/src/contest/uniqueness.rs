@@ -10,7 +10,7 @@
 use std::cmp::Ordering;
 
 use super::Winner;
-use selten_game::contest::{Actions, Contest, Part, Standing};
+use selten_game::contest::{Actions, Contest, OWN, Part, Standing};
 use selten_math::algebraic::{Stretch, value_at};
 use selten_math::polynomial::Quotient;
 use selten_math::{Control, Rational, Real, Result};
@@ -80,10 +80,14 @@ pub(super) fn is_proved(
                 return Ok(false);
             }
             for standing in &part.standings {
-                let Some(paid) = &standing.payoff else {
+                let Some(paid) = standing
+                    .payoff
+                    .as_ref()
+                    .and_then(|own| own.as_quotient(OWN))
+                else {
                     return Ok(false);
                 };
-                let over = |other: &Quotient, test| span.all(&(paid - other), test, control);
+                let over = |other: &Quotient, test| span.all(&(&paid - other), test, control);
                 let fits = match place(contest, winner, standing) {
                     _ if !is_inside => over(&level, Ordering::is_lt)?,
                     Some(Ordering::Less) => over(&losing, Ordering::is_eq)?,

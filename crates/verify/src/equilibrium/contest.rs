@@ -16,6 +16,8 @@ pub struct SymmetricMix {
     pub distribution: Distribution,
     /// Each player's.
     pub payoff: Real,
+    /// Otherwise the actions were only searched.
+    pub is_exact: bool,
 }
 
 /// Nothing unless it is proved exactly that no action gains.
@@ -24,15 +26,26 @@ pub fn check_distribution(
     distribution: Distribution,
     control: &Control,
 ) -> Result<Option<Checked<SymmetricMix>>> {
+    let checked = check_nearly(contest, distribution, control)?;
+    Ok(checked.filter(|mix| mix.is_exact))
+}
+
+/// Nothing if some action is found to gain more than rounding explains.
+pub fn check_nearly(
+    contest: &Contest,
+    distribution: Distribution,
+    control: &Control,
+) -> Result<Option<Checked<SymmetricMix>>> {
     let found = assess(contest, &distribution, control)?;
     let mix = SymmetricMix {
         distribution,
         payoff: found.payoff,
+        is_exact: found.is_exact,
     };
-    Ok((found.is_exact && found.gain.is_none()).then(|| Checked::new(mix)))
+    Ok(found.gain.is_none().then(|| Checked::new(mix)))
 }
 
-/// The same for an equation, which must also be proved to give a cdf.
+/// For an equation, which must be proved to give a cdf, and an exact equilibrium. The result is in the action itself.
 pub fn check_equation(
     contest: &Contest,
     cdf: ImplicitCdf,
@@ -41,8 +54,23 @@ pub fn check_equation(
     if !rises_from_0_to_1(&cdf, control)? {
         return Ok(None);
     }
-    let distribution = Distribution::from_implicit(cdf, &contest.name)?;
-    check_distribution(contest, distribution, control)
+    let distribution = Distribution::from_implicit(cdf.clone(), &contest.name)?;
+    let checked = check_distribution(contest, distribution, control)?;
+    if contest.exponent == 1 {
+        return Ok(checked);
+    }
+
+    // The cdf of the action is a root of the new equation, which has to have no other.
+    let Some((mix, cdf)) = checked.zip(cdf.of_power(contest.exponent, control)?) else {
+        return Ok(None);
+    };
+    if !rises_from_0_to_1(&cdf, control)? {
+        return Ok(None);
+    }
+    Ok(Some(Checked::new(SymmetricMix {
+        distribution: Distribution::from_implicit(cdf, &contest.name)?,
+        ..mix.into_inner()
+    })))
 }
 
 /// Whether the equation's curve goes from one corner of the support's box to the opposite one, and never turns.

@@ -49,20 +49,17 @@ impl<'a> MarkovGiven<'a> {
         self.given[position].strategy(decision, seen)
     }
 
-    /// What the profile is worth, and whether some action on the way was rounded.
+    /// What the profile is worth, and whether something on the way was rounded.
     pub fn values(&self) -> Result<(Values, bool)> {
-        let is_rounded = std::cell::Cell::new(false);
         let strategy = |position: usize, decision: usize, seen: &[Real]| {
-            let action = self.strategy(position, decision, seen)?;
-            is_rounded.set(is_rounded.get() || action.as_rational().is_none());
-            Ok(action)
+            self.strategy(position, decision, seen)
         };
         let mut steps = Vec::new();
         for position in 0..self.game.positions() {
             steps.push(Step::new(self.game, position, &strategy, self.control)?);
         }
         let values = check::values(self.game, &steps, self.control)?;
-        Ok((values, is_rounded.get()))
+        Ok((values, steps.iter().any(|step| step.is_rounded)))
     }
 
     /// The change of one move that gains most, with its position. A gain that rounding explains is none.

@@ -132,7 +132,7 @@ impl<'a> Class<'a> {
         let outcomes = solver.solve(0, &vec![None; stage.decisions.len()])?;
         if is_undefined(&outcomes) {
             return Err(Error::Invalid(format!(
-                "in the state {}, the rules divide by zero at every profile",
+                "in the state {}, the payoffs are undefined at every profile",
                 self.game.state(position).name
             )));
         }
@@ -308,6 +308,9 @@ impl<'a> Class<'a> {
     }
 
     fn value_at(&self, formula: &Formula, point: &Point) -> Result<Option<Real>> {
+        if !formula.is_rational() {
+            return Ok(None);
+        }
         let pair = (formula.numerator().clone(), formula.denominator().clone());
         Ok(point.quotients(&[pair], self.control)?.pop().flatten())
     }

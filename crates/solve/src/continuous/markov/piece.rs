@@ -63,7 +63,7 @@ impl<'a> Pieces<'a> {
         }
     }
 
-    /// The piece that holds these values. Nothing if the member's equilibria have no formulas there.
+    /// The piece that holds these values. Nothing unless the member's payoffs are ratios of polynomials there.
     pub fn around(&mut self, member: usize, values: &[Rational]) -> Result<Option<Rc<Piece>>> {
         let holds = |(guard, sign): &(Multivariate, Ordering)| guard.at(values).sign() == *sign;
         let mut known = self.known[member].iter();
@@ -132,7 +132,26 @@ impl Stage {
         (count - self.unknowns.len()..count).map(variable).collect()
     }
 
+    /// Whether the payoffs are quadratic in the moves. Other formulas in the values grow too long to be of use.
+    fn is_quadratic(&self) -> bool {
+        let variables = self.variables();
+        let is_move = |own: usize, _| !variables.contains(&own);
+        let is_quadratic = |payoff: &Formula| {
+            payoff.as_multivariate().is_some_and(|polynomial| {
+                let mut terms = polynomial.terms().iter();
+                terms.all(|(monomial, _)| monomial.filtered(is_move).degree() <= 2)
+            })
+        };
+        self.game.nodes.iter().all(|node| match node {
+            Node::Leaf(payoffs) => payoffs.iter().all(is_quadratic),
+            _ => true,
+        })
+    }
+
     fn piece(&self, class: &Class, values: &[Rational]) -> Result<Option<Piece>> {
+        if !self.unknowns.is_empty() && !self.is_quadratic() {
+            return Ok(None);
+        }
         let variables = self.variables();
         let trials = self
             .unknowns
@@ -177,6 +196,9 @@ impl Stage {
                     return Ok(None);
                 };
                 *formula = rewritten;
+            }
+            if !outcome.payoffs.iter().all(Formula::is_rational) {
+                return Ok(None);
             }
             for (payoff, worth) in outcome.payoffs.iter_mut().zip(&self.continuation) {
                 *payoff += worth;
