@@ -4,7 +4,9 @@
 
 pub mod auction;
 pub mod congestion;
+pub mod contest;
 pub mod continuous;
+pub mod continuous_states;
 pub mod counts;
 mod label;
 pub mod moran;

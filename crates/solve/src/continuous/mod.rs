@@ -19,6 +19,7 @@ mod leader;
 mod leaders;
 mod limits;
 mod maximum;
+pub mod markov;
 mod numerical;
 mod piecewise;
 mod plans;

@@ -186,7 +186,7 @@ pub fn greatest_in(
     solver.game = game;
     let profile = outcomes.into_iter().next().map(|mut outcome| {
         outcome.payoffs.remove(0);
-        check(outcome, &solver, &replier_for(&solver))
+        check(outcome, 1, &solver, &replier_for(&solver))
     });
     Ok(Some(Greatest {
         value,

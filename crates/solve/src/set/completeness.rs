@@ -26,6 +26,10 @@ pub enum Reason {
     PureSought,
     /// The method finds only those in cutoffs.
     CutoffsSought,
+    /// The method finds only those that are sure to end the game.
+    EndingSought,
+    /// The method finds only mixtures without atoms.
+    AtomlessSought,
 
     /// The list holds this many, which is the most that it may.
     ListFull(usize),
@@ -98,6 +102,8 @@ pub enum Reason {
     UntriedReplies,
     /// Those moves have a continuum of equilibria, of which some members are listed.
     EarlyContinuum,
+    /// The states' values fill a continuum, of which a few points were followed.
+    ValueContinuum,
     /// Traffic may split among the paths in other ways, at the same costs.
     OtherSplits,
 }

@@ -5,7 +5,9 @@
 
 pub mod bayesian_counts;
 pub mod commitment;
+pub mod contest;
 pub mod continuous;
+pub mod continuous_states;
 pub mod correlated;
 pub mod counts;
 mod real;
