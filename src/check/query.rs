@@ -26,10 +26,24 @@ impl Checker<'_> {
         if let Some(inner) = &lowered.inner {
             fields.extend(self.catalogue.fields(inner.record));
         }
+        if self.is_in_letters(lowered.inner.as_deref().unwrap_or(&lowered)) {
+            let numbers = fields
+                .iter_mut()
+                .filter(|own| matches!(own.shape, Shape::Number));
+            numbers.for_each(|field| field.shape = Shape::Any);
+        }
         (
             ExprKind::Query(Box::new(lowered)).spanning(span),
             Type::Record(fields.into()),
         )
+    }
+
+    fn is_in_letters(&self, query: &ir::Query) -> bool {
+        let mut options = self.catalogue.options(query.record);
+        options.any(|option| {
+            matches!(option.takes, Takes::Names)
+                && query.options.iter().any(|given| given.0 == option.name)
+        })
     }
 
     fn lower_query(
@@ -182,10 +196,21 @@ impl Checker<'_> {
             (Takes::Value(Shape::Distribution), _) => self.distribution(value).0,
             (Takes::Value(shape), _) => self.expect(value, &shape.into()),
             (Takes::Words(words), _) => self.option_word(value, words),
-            (Takes::Name, Syntax::Name(bare)) => constant(bare, value.span),
-            (Takes::Name, _) => self.expect(value, &Type::Label(None)),
+            (Takes::Names, Syntax::Tuple(names) | Syntax::List(names)) => {
+                let names = names.iter().map(|own| self.bare_name(own));
+                ExprKind::Tuple(names.collect()).spanning(value.span)
+            }
+            (Takes::Name | Takes::Names, _) => self.bare_name(value),
         };
         Some((name, value))
+    }
+
+    /// A name, which no variable can hide; or else an expression that gives a label.
+    fn bare_name(&mut self, value: &ast::Expr) -> ir::Expr {
+        match &value.kind {
+            Syntax::Name(bare) => constant(bare, value.span),
+            _ => self.expect(value, &Type::Label(None)),
+        }
     }
 
     /// One of `words`, which no variable can hide; or else any expression.

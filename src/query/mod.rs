@@ -12,6 +12,7 @@ pub mod beliefs;
 pub mod congestion;
 pub mod continuous;
 pub mod learning;
+pub mod letters;
 pub mod mediated;
 pub mod multiplayer;
 pub mod parametric;
@@ -41,6 +42,7 @@ pub static AREAS: &[&Area] = &[
     &states::AREA,
     &repeated::AREA,
     &learning::AREA,
+    &letters::AREA,
     &reduced::AREA,
     &preferences::AREA,
     &presenting::AREA,

@@ -7,6 +7,7 @@ pub mod congestion;
 pub mod continuous;
 pub mod counts;
 mod label;
+pub mod letters;
 pub mod moran;
 pub mod preferences;
 pub mod repeated;

@@ -8,6 +8,7 @@ pub mod clock;
 mod control;
 mod error;
 pub mod linear;
+pub mod local;
 pub mod lp;
 pub mod markov;
 mod modular;

@@ -8,6 +8,7 @@ pub mod bimatrix;
 pub mod congestion;
 pub mod continuous;
 pub mod learning;
+pub mod letters;
 pub mod multiplayer;
 pub mod parametric;
 pub mod preferences;

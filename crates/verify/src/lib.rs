@@ -11,6 +11,7 @@ pub mod counts;
 pub mod cutoff;
 pub mod equilibrium;
 pub mod forgetful;
+pub mod letters;
 pub mod logit;
 pub mod mediated;
 pub mod moran;

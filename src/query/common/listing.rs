@@ -54,6 +54,11 @@ pub const ENTRY: &[Field] = &[
         Shape::Profile,
         "payoffs by player and type, from `bne`",
     ),
+    Field::new(
+        "valid",
+        Shape::Function,
+        "with `letters`: where its formulas are still an equilibrium",
+    ),
     Field::new("cutoffs", Shape::Numbers, "by player, from `bne cutoff`"),
     Field::new("loads", Shape::Any, "by resource, in a congestion game"),
     Field::new(

@@ -56,10 +56,11 @@ pub(super) fn finite(
     game: &Game,
     parameter: &Symbol,
 ) -> SourceResult<ParametricTree> {
-    match game.kind(cx)? {
-        Kind::Tree => tree(cx, game, parameter),
-        _ => table(cx, game, parameter),
-    }
+    let numbers = with_formula(cx, game, parameter)
+        .and_then(|symbolic| numbers_by_node(cx, game, &symbolic, quotient))
+        .map_err(|error| suggest_sweep(error, game, parameter))?;
+    let tree = game.tree(cx)?;
+    Ok(ParametricTree { tree, numbers })
 }
 
 /// The same, with the tree of a value inside the range at which no probability of chance happens to be 0.
@@ -80,60 +81,73 @@ pub(super) fn inside(cx: &Context, game: &Game, range: &Range) -> SourceResult<P
     }
 }
 
-/// The tree of a game that is a table.
-fn table(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
+fn quotient(number: &Value) -> SourceResult<Quotient> {
+    let quotient = number.formula()?.as_quotient(PARAMETER);
+    quotient.ok_or_else(|| number.unexpected("a number"))
+}
+
+type Reader<T> = fn(&Value) -> SourceResult<T>;
+
+/// By node of a finite game's tree: a leaf's payoffs, or chance's probabilities, as they are in its `symbolic` twin.
+pub fn numbers_by_node<T: Clone>(
+    cx: &Context,
+    game: &Game,
+    symbolic: &Game,
+    read: Reader<T>,
+) -> SourceResult<Vec<Vec<T>>> {
+    let tree = game.tree(cx)?;
+    if game.kind(cx)? == Kind::Tree {
+        let mut nodes = Nodes {
+            tree: &tree,
+            read,
+            numbers: Vec::new(),
+        };
+        visit(cx, symbolic, &mut nodes)?;
+        return Ok(nodes.numbers);
+    }
+    let mut numbers = vec![Vec::new(); tree.node_count()];
+    for ((leaf, _), paid) in tree
+        .leaves()
+        .zip(payoffs_by_cell(cx, game, symbolic, read)?)
+    {
+        numbers[leaf] = paid;
+    }
+    Ok(numbers)
+}
+
+/// The same by cell and by player, for a table.
+pub fn payoffs_by_cell<T: Clone>(
+    cx: &Context,
+    game: &Game,
+    symbolic: &Game,
+    read: Reader<T>,
+) -> SourceResult<Vec<Vec<T>>> {
     let table = game.table(cx)?;
     let mut cells = Cells {
         table: &table,
+        read,
         actions: vec![0; table.players().len()],
         payoffs: vec![Vec::new(); table.cells()],
     };
-    visit(cx, game, parameter, &mut cells)?;
-    Ok(ParametricTree::with_payoffs(game.tree(cx)?, cells.payoffs))
+    visit(cx, symbolic, &mut cells)?;
+    Ok(cells.payoffs)
 }
 
-/// The tree of a game that is one.
-fn tree(cx: &Context, game: &Game, parameter: &Symbol) -> SourceResult<ParametricTree> {
-    let tree = game.tree(cx)?;
-    let mut nodes = Nodes {
-        tree: &tree,
-        numbers: Vec::new(),
-    };
-    visit(cx, game, parameter, &mut nodes)?;
-    let numbers = nodes.numbers;
-    Ok(ParametricTree { tree, numbers })
+fn visit(cx: &Context, symbolic: &Game, visitor: &mut dyn Visitor) -> SourceResult<()> {
+    let interpreter = Interpreter::new(cx, symbolic)?;
+    walk(&interpreter, interpreter.start(), visitor)
 }
 
-fn visit(
-    cx: &Context,
-    game: &Game,
-    parameter: &Symbol,
-    visitor: &mut dyn Visitor,
-) -> SourceResult<()> {
-    let symbolic = with_formula(cx, game, parameter)?;
-    Interpreter::new(cx, &symbolic)
-        .and_then(|interpreter| walk(&interpreter, interpreter.start(), visitor))
-        .map_err(|error| suggest_sweep(error, game, parameter))
-}
-
-fn quotients<'a>(numbers: impl IntoIterator<Item = &'a Value>) -> SourceResult<Vec<Quotient>> {
-    let mut quotients = Vec::new();
-    for number in numbers {
-        let quotient = number.formula()?.as_quotient(PARAMETER);
-        quotients.push(quotient.ok_or_else(|| number.unexpected("a number"))?);
-    }
-    Ok(quotients)
-}
-
-struct Cells<'a> {
+struct Cells<'a, T> {
     table: &'a Table,
+    read: Reader<T>,
     /// By player, in the play that is being visited.
     actions: Vec<usize>,
     /// By cell, by player.
-    payoffs: Vec<Vec<Quotient>>,
+    payoffs: Vec<Vec<T>>,
 }
 
-impl Visitor for Cells<'_> {
+impl<T> Visitor for Cells<'_, T> {
     fn chosen(&mut self, moves: &[Move], indexes: &[usize]) -> SourceResult<()> {
         for (one, &index) in moves.iter().zip(indexes) {
             let player = one.player.unwrap_or_default();
@@ -144,22 +158,24 @@ impl Visitor for Cells<'_> {
     }
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
-        self.payoffs[self.table.cell(&self.actions)] = quotients(play.payoffs())?;
+        let paid = play.payoffs().iter().map(self.read);
+        self.payoffs[self.table.cell(&self.actions)] = paid.collect::<SourceResult<_>>()?;
         Ok(())
     }
 }
 
-struct Nodes<'a> {
+struct Nodes<'a, T> {
     tree: &'a Tree,
+    read: Reader<T>,
     /// By node so far: a leaf's payoffs, or chance's probabilities.
-    numbers: Vec<Vec<Quotient>>,
+    numbers: Vec<Vec<T>>,
 }
 
-impl Visitor for Nodes<'_> {
+impl<T> Visitor for Nodes<'_, T> {
     fn enter(&mut self, one: &Move) -> SourceResult<Option<Vec<usize>>> {
         let node = self.numbers.len();
         self.numbers.push(match &one.options {
-            Options::Lottery(odds) => quotients(odds.values())?,
+            Options::Lottery(odds) => odds.values().map(self.read).collect::<SourceResult<_>>()?,
             _ => Vec::new(),
         });
 
@@ -173,7 +189,8 @@ impl Visitor for Nodes<'_> {
     }
 
     fn finish(&mut self, play: &Play, _: Option<&Map>) -> SourceResult<()> {
-        self.numbers.push(quotients(play.payoffs())?);
+        let paid = play.payoffs().iter().map(self.read);
+        self.numbers.push(paid.collect::<SourceResult<_>>()?);
         Ok(())
     }
 }

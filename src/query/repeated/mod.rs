@@ -5,7 +5,7 @@
 mod builtins;
 mod finite;
 mod folk;
-mod game;
+pub(crate) mod game;
 mod needs;
 pub(crate) mod patience;
 mod play;

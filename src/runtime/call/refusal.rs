@@ -181,7 +181,9 @@ impl Call {
     /// A converted game has none of the parameters of this one.
     fn names_a_parameter(&self) -> bool {
         let mut options = self.cx.catalogue.options(self.query);
-        options.any(|option| matches!(option.takes, Takes::Name) && self.has(option.name))
+        options.any(|option| {
+            matches!(option.takes, Takes::Name | Takes::Names) && self.has(option.name)
+        })
     }
 
     fn can_be_suggested(&self) -> bool {

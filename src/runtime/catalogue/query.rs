@@ -76,6 +76,8 @@ pub enum Takes {
     Words(&'static [&'static str]),
     /// A bare name that is no variable, such as a game's parameter.
     Name,
+    /// One such name or several, in which the numbers of the answer become functions.
+    Names,
 }
 
 impl QueryOption {

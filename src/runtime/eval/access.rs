@@ -75,6 +75,18 @@ pub fn field(cx: &Context, base: &Value, name: &Symbol) -> SourceResult<Value> {
     {
         return crate::runtime::rules::variable(cx, game, actions, name);
     }
+    if let Value::Tuple(actions) = base
+        && let Index::Variables(variables) = &actions.index
+    {
+        let found = variables.iter().rfind(|(known, _)| known == name);
+        return found.map(|(_, value)| value.clone()).ok_or_else(|| {
+            Diagnostic::new(format!(
+                "the play {} has no variable `{name}`",
+                base.brief()
+            ))
+            .suggest(name.as_str(), variables.iter().map(|(known, _)| known))
+        });
+    }
     let error = Diagnostic::new(format!("{} has no field `{name}`", base.described()));
     match base {
         Value::Map(_) => Err(error.help(format!("a map is read with `[{name}]`"))),

@@ -10,6 +10,7 @@ pub mod counts;
 mod declarations;
 mod event;
 mod interpreter;
+pub mod letters;
 mod moves;
 mod opening;
 mod payments;

@@ -20,7 +20,7 @@ pub fn variable(
         return Err(error.help("read a play's moves by position, as in `p[1]`"));
     }
     let interpreter = Interpreter::new(cx, game)?;
-    let play = replay(&interpreter, actions)?;
+    let play = replay(&interpreter, actions, game.kind(cx)? == Kind::Table)?;
 
     // Of several variables with one name, the last that this play has bound is meant.
     let rules = interpreter.rules;
@@ -39,9 +39,12 @@ pub fn variable(
     Err(error.suggest(name.as_str(), bound.iter().map(|(known, _)| known)))
 }
 
-fn replay(interpreter: &Interpreter, actions: &[Value]) -> SourceResult<Play> {
+pub(super) fn replay(
+    interpreter: &Interpreter,
+    actions: &[Value],
+    is_by_player: bool,
+) -> SourceResult<Play> {
     let game = interpreter.game;
-    let is_by_player = game.kind(interpreter.cx)? == Kind::Table;
     let mut play = interpreter.start();
     let mut made = 0;
     loop {

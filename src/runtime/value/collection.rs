@@ -149,6 +149,8 @@ pub enum Index {
     Players(Arc<[Label]>),
     /// Positions from 1. The items are the moves of a play of this game.
     Play(Game),
+    /// The same for a play whose variables are known already.
+    Variables(Arc<[(selten_game::Symbol, Value)]>),
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Value;
 use crate::diagnostic::{Diagnostic, SourceResult, Status};
+use selten_math::local::{Conditions, Relation};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::split;
 
@@ -23,6 +24,8 @@ pub struct Signs(Mutex<Assumptions>);
 struct Assumptions {
     known: Vec<(Multivariate, Ordering)>,
     first_obstacle: Option<Obstacle>,
+    /// A test of the letters alone is decided at their point, and becomes one of these.
+    letters: Conditions,
 }
 
 /// Why some steps could not be run.
@@ -41,6 +44,27 @@ pub fn not_plain() -> Diagnostic {
 }
 
 impl Signs {
+    pub fn with_letters(letters: Conditions) -> Signs {
+        Signs(Mutex::new(Assumptions {
+            letters,
+            ..Assumptions::default()
+        }))
+    }
+
+    pub fn letter_count(&self) -> usize {
+        self.assumptions().letters.point().len()
+    }
+
+    /// What the steps so far have relied on.
+    pub fn letters(&self) -> Conditions {
+        self.assumptions().letters.clone()
+    }
+
+    fn keeps_nonzero(&self, formula: &Formula) -> bool {
+        let letters = &mut self.assumptions().letters;
+        letters.require(formula, Relation::Nonzero)
+    }
+
     /// Runs some steps, given the signs of some monic polynomials. Their result counts only if there is no obstacle.
     pub fn assuming<T>(
         &self,
@@ -66,6 +90,13 @@ impl Signs {
         let leading = polynomial.leading().sign();
         if polynomial.degree() == 0 {
             return Ok(leading);
+        }
+        let of_letters = self
+            .assumptions()
+            .letters
+            .keep_sign(&polynomial.clone().into());
+        if let Some(sign) = of_letters {
+            return Ok(sign);
         }
         let times = |a: Ordering, b: Ordering| (a as i8 * b as i8).cmp(&0);
         if let Some([first, second]) = split(polynomial) {
@@ -98,6 +129,7 @@ impl Symbolic {
     /// Fails where a continuous action makes it zero.
     pub fn require_nonzero(&self) -> SourceResult<()> {
         match &self.signs {
+            Some(signs) if signs.keeps_nonzero(&self.formula) => Ok(()),
             Some(signs) if self.sign()?.is_eq() => Err(signs.stop(Obstacle::Undefined)),
             _ => Ok(()),
         }

@@ -52,6 +52,8 @@ macro_rules! ring {
 
 mod common_factor;
 mod factor;
+mod factored_text;
+mod factorization;
 mod formula;
 pub mod integer;
 mod modular;
@@ -63,6 +65,7 @@ mod text;
 mod univariate;
 
 pub use factor::{MAX_FACTORED_DEGREE, factors};
+pub use factorization::Factorization;
 pub use formula::{Formula, MAX_FORMULA_DEGREE, MAX_FORMULA_SIZE};
 pub use monomial::Monomial;
 pub use multivariate::Multivariate;

@@ -12,6 +12,7 @@ mod induction;
 mod isolated;
 mod leader;
 mod leaders;
+mod lettered;
 mod limits;
 mod numerical;
 mod piecewise;
@@ -33,6 +34,7 @@ use selten_math::Real;
 
 pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, reply};
+pub use lettered::{LetteredOutcome, outcomes_at, outcomes_in_letters, reply_near};
 pub use replies::WholeReplies;
 pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;

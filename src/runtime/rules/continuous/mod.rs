@@ -2,6 +2,7 @@
 
 mod decisions;
 mod knowledge;
+pub mod lettered;
 
 use std::sync::Arc;
 
@@ -61,10 +62,10 @@ pub struct View {
 }
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
-    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?, Arc::default()))
 }
 
-fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
+fn unfold(interpreter: &Interpreter, signs: Arc<Signs>) -> SourceResult<View> {
     let players = interpreter.players();
     let mut unfolder = Unfolder {
         interpreter,
@@ -73,10 +74,11 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
         nodes: Vec::new(),
         paid_at: None,
         plays: FxHashMap::default(),
-        signs: Arc::default(),
+        signs,
         may_be_undefined: false,
     };
-    match unfolder.go_on(interpreter.start(), Knowledge::new(players.len())) {
+    let knowledge = unfolder.choose_letters(Knowledge::new(players.len()));
+    match unfolder.go_on(interpreter.start(), knowledge) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
             let note = "continuous actions may go through + - * /, whole powers, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
@@ -98,8 +100,8 @@ fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
 /// The value of a move, and its decision unless it is a finite move of chance.
 type Made = (Value, Option<usize>);
 
-fn depends_on_moves(variables: &[usize]) -> bool {
-    variables.iter().any(|&variable| variable != PARAMETER)
+fn depends_on_moves(variables: &[usize], letters: usize) -> bool {
+    variables.iter().any(|&own| own >= variable(letters))
 }
 
 struct Unfolder<'a> {
@@ -309,7 +311,7 @@ impl Unfolder<'_> {
 
     fn probability(&self, written: &Value) -> SourceResult<Formula> {
         let probability = self.number(written)?;
-        if depends_on_moves(&probability.variables()) {
+        if depends_on_moves(&probability.variables(), self.signs.letter_count()) {
             let error =
                 Diagnostic::new("these probabilities depend on a continuous action or type");
             return Err(error.help("write the expected payoff in its place, as in `p * prize`"));

@@ -1,0 +1,90 @@
+//! A formula as a product of its factors: `(a - c)^2/(9b)`.
+
+use super::{Formula, Multivariate};
+use crate::Integer;
+
+impl Formula {
+    /// `names[k]` is the name of variable `k`. A factor is turned round if it `is_negative`, and `more` are further factors
+    /// above the line.
+    pub fn factored_text(
+        &self,
+        names: &[&str],
+        is_negative: &dyn Fn(&Multivariate) -> bool,
+        more: &[String],
+    ) -> String {
+        if self.is_zero() {
+            return "0".into();
+        }
+        let mut top = self.numerator().factorization();
+        let mut bottom = self.denominator().factorization();
+        let mut scale = &top.scale / &bottom.scale;
+        for (factor, exponent) in top.powers.iter_mut().chain(&mut bottom.powers) {
+            if is_difference(factor) && is_negative(factor) {
+                *factor = -&*factor;
+                scale = if *exponent % 2 == 1 { -scale } else { scale };
+            }
+        }
+
+        // A minus sign goes into a difference above the line, if there is one.
+        let mut odd = top.powers.iter_mut().filter(|own| own.1 % 2 == 1);
+        if scale.is_negative()
+            && let Some((factor, _)) = odd.find(|own| is_difference(&own.0))
+        {
+            *factor = -&*factor;
+            scale = -scale;
+        }
+
+        if let ([(only, 1)], [], []) = (&top.powers[..], &bottom.powers[..], more)
+            && scale.is_one()
+        {
+            return only.text(names);
+        }
+        let sign = if scale.is_negative() { "-" } else { "" };
+        let above = [power_texts(&top.powers, names), more.to_vec()].concat();
+        let above = product_text(scale.abs().numerator(), &above);
+        let below = power_texts(&bottom.powers, names);
+        let count = below.len() + usize::from(!scale.is_integer());
+        let below = product_text(scale.denominator(), &below);
+        match count {
+            0 => format!("{sign}{above}"),
+            1 => format!("{sign}{above}/{below}"),
+            _ => format!("{sign}{above}/({below})"),
+        }
+    }
+}
+
+fn is_difference(polynomial: &Multivariate) -> bool {
+    let mut terms = polynomial.terms().iter();
+    terms.any(|term| term.1.sign() != polynomial.leading().sign())
+}
+
+fn power_texts(powers: &[(Multivariate, usize)], names: &[&str]) -> Vec<String> {
+    let mut texts = Vec::new();
+    for (factor, exponent) in powers {
+        let base = match factor.terms().len() {
+            1 => factor.text(names),
+            _ => format!("({})", factor.text(names)),
+        };
+        texts.push(match exponent {
+            1 => base,
+            _ => format!("{base}^{exponent}"),
+        });
+    }
+    texts
+}
+
+fn product_text(number: Integer, factors: &[String]) -> String {
+    let product = factors.join("*");
+
+    // Only a single letter can stand against a number and still be read.
+    let first_name = product
+        .chars()
+        .take_while(|own| own.is_alphanumeric() || *own == '_');
+    let is_letter = product.starts_with(char::is_alphabetic) && first_name.count() == 1;
+    match factors {
+        [] => number.to_string(),
+        _ if number.is_one() => product,
+        _ if is_letter => format!("{number}{product}"),
+        _ => format!("{number}*{product}"),
+    }
+}

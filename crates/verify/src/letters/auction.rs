@@ -1,0 +1,125 @@
+//! A symmetric equilibrium of an auction. No bidder gains by bidding as another value would if the chance to win rises, the
+//! payment rises by the value times that, and the lowest value that takes part gains nothing (Myerson, 1981).
+
+use super::{Verdict, passed};
+use selten_game::auction::Format;
+use selten_game::letters::{LetteredAuction, Powers, Sale, Threshold, whole};
+use selten_math::local::{Conditions, Relation};
+
+/// With `is_best`, the claim is that the threshold earns most, whatever the auction's own reserve is.
+pub fn check_sale(
+    auction: &LetteredAuction,
+    sale: Sale,
+    is_best: bool,
+    mut conditions: Conditions,
+) -> Verdict<Sale> {
+    let is_proved = is_well_formed(auction, &mut conditions)
+        && is_equilibrium(auction, &sale)
+        && match is_best {
+            true => is_best_threshold(auction, sale.threshold.as_ref(), &mut conditions),
+            false => is_threshold(auction, sale.threshold.as_ref(), &mut conditions),
+        };
+    if !is_proved {
+        return Ok(None);
+    }
+    passed(sale, Vec::new(), conditions)
+}
+
+fn is_well_formed(auction: &LetteredAuction, conditions: &mut Conditions) -> bool {
+    conditions.require(&auction.bidders, Relation::Whole)
+        && conditions.require(&(&auction.bidders - whole(1)), Relation::Nonnegative)
+        && conditions.require(&auction.width(), Relation::Positive)
+        && conditions.require(&auction.shape, Relation::Positive)
+}
+
+fn is_equilibrium(auction: &LetteredAuction, sale: &Sale) -> bool {
+    let agree = |first: &Powers, second: &Powers| match sale.threshold {
+        Some(_) => first.equals(second),
+        None => first
+            .without_threshold()
+            .equals(&second.without_threshold()),
+    };
+    let value = auction.value();
+    let Sale {
+        bid, win, payment, ..
+    } = sale;
+
+    // At the second price, a winner pays the reserve or the highest of the other bids.
+    let by_the_rules = match auction.format {
+        Format::FirstPrice => bid.times(win),
+        Format::SecondPrice => {
+            let at_reserve = value.times(win).at_threshold();
+            at_reserve.plus(&bid.times(&win.derivative()).integral())
+        }
+        Format::AllPay => bid.clone(),
+    };
+
+    // The revenue is the mean of the winner's virtual value.
+    let above = Powers::constant(whole(1)).minus(&auction.cdf());
+    let over_density = Powers::term(auction.width() / &auction.shape, whole(1) - &auction.shape);
+    let virtual_value = value.minus(&above.times(&over_density));
+    let surplus = auction.total(&value.times(win));
+
+    win.equals(&auction.highest_rival())
+        && agree(payment, &by_the_rules)
+        && payment.derivative().equals(&value.times(&win.derivative()))
+        && agree(&payment.at_threshold(), &value.times(win).at_threshold())
+        && agree(&sale.revenue, &auction.total(&virtual_value.times(win)))
+        && agree(
+            &sale.efficiency.times(&surplus.without_threshold()),
+            &surplus,
+        )
+}
+
+/// Whether it is where the auction's reserve puts it.
+fn is_threshold(
+    auction: &LetteredAuction,
+    threshold: Option<&Threshold>,
+    conditions: &mut Conditions,
+) -> bool {
+    let LetteredAuction {
+        low, high, reserve, ..
+    } = auction;
+    if auction.format == Format::AllPay && !conditions.require(reserve, Relation::Zero) {
+        return false;
+    }
+    let Some(Threshold { base, exponent }) = threshold else {
+        // A lone bidder would pay only the reserve.
+        return conditions.require(&(low - reserve), Relation::Nonnegative)
+            && (low == reserve
+                || conditions.require(&(&auction.bidders - whole(2)), Relation::Nonnegative));
+    };
+    auction.format != Format::AllPay
+        && *exponent == whole(1)
+        && low + base * auction.width() == *reserve
+        && conditions.require(&(reserve - low), Relation::Nonnegative)
+        && conditions.require(&(high - reserve), Relation::Nonnegative)
+}
+
+/// Whether the virtual value is negative below it, and positive above.
+fn is_best_threshold(
+    auction: &LetteredAuction,
+    threshold: Option<&Threshold>,
+    conditions: &mut Conditions,
+) -> bool {
+    let LetteredAuction {
+        low, high, shape, ..
+    } = auction;
+    let is_uniform = *shape == whole(1);
+
+    // With uniform values it is 2v - high, and with the cdf v^k it has the sign of (k + 1) v^k - 1.
+    let at_bottom = low + low - high;
+    let is_root = match threshold {
+        None => is_uniform && conditions.require(&at_bottom, Relation::Nonnegative),
+        Some(Threshold { base, exponent }) if is_uniform => {
+            *exponent == whole(1)
+                && (low + base * auction.width()) * whole(2) == *high
+                && conditions.require(&-at_bottom, Relation::Nonnegative)
+                && conditions.require(high, Relation::Nonnegative)
+        }
+        Some(Threshold { base, exponent }) => {
+            low.is_zero() && *base == shape + whole(1) && exponent * shape == whole(-1)
+        }
+    };
+    is_root && auction.format != Format::AllPay
+}

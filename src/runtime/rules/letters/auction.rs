@@ -1,0 +1,123 @@
+//! An auction whose number of bidders, values and reserve may be formulas.
+
+use super::Lettered;
+use crate::diagnostic::{At, Diagnostic, SourceResult};
+use crate::runtime::eval::Context;
+use crate::runtime::eval::expression::Frame;
+use crate::runtime::ir::{Declaration, Expr, ExprKind, Op, Slot, Who};
+use crate::runtime::value::Value;
+use crate::source::Span;
+use selten_game::auction::{Distribution, Format};
+use selten_game::letters::{LetteredAuction, whole};
+use selten_math::polynomial::{Formula, Polynomial};
+
+fn needs(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::new(format!("`letters` needs an auction {what}")).at(span)
+}
+
+impl Lettered {
+    /// The same rules in numbers are known to be an auction, in which every bidder has a value.
+    pub fn auction(&self, cx: &Context) -> SourceResult<LetteredAuction> {
+        let (rules, mut slots) = self.start()?;
+        let mut frame = Frame::new(cx, &mut slots);
+        let mut by_member: Vec<Slot> = Vec::new();
+        let mut values = None;
+        for step in &rules.steps {
+            match &step.op {
+                Op::Let(_, value) if reads(value, &by_member) => break,
+                Op::Let(pattern, value) => {
+                    let value = frame.eval(value)?;
+                    frame.bind(pattern, value)?;
+                }
+                Op::Players(names) => {
+                    by_member.extend(names.iter().flat_map(|own| &own.1).map(|own| own.0))
+                }
+                Op::Types {
+                    owners,
+                    distribution,
+                } => {
+                    by_member.push(rules.types);
+                    for owner in owners {
+                        if let Who::Every { index, .. } = owner {
+                            by_member.push(*index);
+                        }
+                    }
+                    if reads(distribution, &by_member) {
+                        return Err(needs("whose bidders are equal", distribution.span));
+                    }
+                    let own = power_law(&mut frame, distribution).at(distribution.span)?;
+                    if *values.get_or_insert(own.clone()) != own {
+                        return Err(needs("whose bidders are equal", distribution.span));
+                    }
+                }
+                Op::Declare(declaration)
+                    if let Declaration::Auction { format, options } = &**declaration
+                        && let Some([low, high, shape]) = values =>
+                {
+                    let mut reserve = whole(0);
+                    for (name, value) in options {
+                        match name.as_str() {
+                            "reserve" => reserve = frame.eval(value)?.formula().at(value.span)?,
+                            "units" if frame.eval(value)? == 1usize.into() => {}
+                            _ => return Err(needs(&format!("without `{name}=`"), value.span)),
+                        }
+                    }
+                    return Ok(LetteredAuction {
+                        format: known_format(&frame.eval(format)?, format.span)?,
+                        bidders: self.player_count(cx)?.formula()?,
+                        low,
+                        high,
+                        shape,
+                        reserve,
+                    });
+                }
+                _ => break,
+            }
+        }
+        Err(Diagnostic::new(
+            "`letters` needs an auction whose steps are `let`, `types` and `auction`, and treat all bidders alike",
+        ))
+    }
+}
+
+fn reads(expr: &Expr, slots: &[Slot]) -> bool {
+    matches!(&expr.kind, ExprKind::Local(slot) if slots.contains(slot))
+        || expr.parts().into_iter().any(|part| reads(part, slots))
+}
+
+fn known_format(written: &Value, span: Span) -> SourceResult<Format> {
+    let mut known = [Format::FirstPrice, Format::SecondPrice, Format::AllPay].into_iter();
+    let format = known.find(|own| *written == Value::text(own.name()));
+    format.ok_or_else(|| needs("that is `first_price`, `second_price` or `all_pay`", span))
+}
+
+/// The two ends of the values, and the power of the position between them that is their cdf.
+fn power_law(frame: &mut Frame, written: &Expr) -> SourceResult<[Formula; 3]> {
+    if let ExprKind::Builtin(builtin, arguments) = &written.kind {
+        match (builtin.name, &arguments[..]) {
+            ("uniform", [Some(low), Some(high)]) => {
+                return Ok([
+                    frame.eval(low)?.formula()?,
+                    frame.eval(high)?.formula()?,
+                    whole(1),
+                ]);
+            }
+            ("power", [Some(shape)]) => {
+                return Ok([whole(0), whole(1), frame.eval(shape)?.formula()?]);
+            }
+            _ => {}
+        }
+    }
+    let value = frame.eval(written)?;
+    if let Some(values) = value.downcast::<Distribution>()
+        && let Some((cdf, high)) = values.polynomial().zip(values.high())
+        && *cdf == Polynomial::variable().pow(cdf.degree())
+    {
+        return Ok([
+            values.low().clone().into(),
+            high.clone().into(),
+            whole(cdf.degree() as i64),
+        ]);
+    }
+    Err(needs("with `uniform` or `power` values", written.span))
+}
