@@ -38,7 +38,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .map_err(|error| letters.explain_refusal(error))?;
     let name = call.game()?.name().to_string();
     let Some(sale) = sale(&auction, call.has("reserve"), &letters.conditions())? else {
-        bail!(call.span_of("letters") => "{name} has no formulas in {}: they need a reserve that some value meets, no negative values, and in an all-pay auction no reserve", letters.listed());
+        bail!(call.span_of("letters") => "{name} has no formulas in {}: they need a reserve that some value meets; an all-pay auction needs no reserve, negative values or utility, and a utility needs no reserve", letters.listed());
     };
     let answer = Arc::new(Answer {
         letters,
@@ -55,11 +55,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
             field,
             match sum.is_constant() {
                 true => known.get(&call.cx, field)?,
-                false => Value::function(
-                    sum.text(&answer.letters, ""),
-                    answer.letters.names.len(),
-                    move |_, given| sum.at(given),
-                ),
+                false => sum.value(&answer.letters),
             },
         );
     }

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::Letters;
 use super::continuous::round_validity;
 use super::listed::{Entry, Lazy, in_numbers};
+use super::powers::SumOfPowers;
 use super::validity::Validity;
 use crate::diagnostic::SourceResult;
 use crate::query::common::profile::Profile;
@@ -13,10 +16,12 @@ use crate::runtime::eval::distribution;
 use crate::runtime::rules::letters::{Family, FamilyOptions};
 use crate::runtime::value::{Record, Value};
 use selten_game::Label;
+use selten_game::letters::Counted;
+use selten_game::letters::{Powers, Threshold, whole};
 use selten_math::Rational;
 use selten_math::local::{Conditions, Relation};
 use selten_math::polynomial::Formula;
-use selten_solve::letters::{actions, family_mix};
+use selten_solve::letters::{actions, family_mix, tying_mix};
 
 /// What each member does in one equilibrium.
 struct Shared {
@@ -78,7 +83,7 @@ fn entry(letters: &Letters, family: &Family, players: &[Label], shared: Shared) 
 }
 
 /// Those of the rules, and that there is a family.
-fn conditions(letters: &Letters, family: &Family) -> Conditions {
+pub fn conditions(letters: &Letters, family: &Family) -> Conditions {
     let mut conditions = letters.conditions();
     conditions.require(&family.size(), Relation::Whole);
     conditions.require(&family.others, Relation::Nonnegative);
@@ -94,15 +99,7 @@ fn in_interval(
 ) -> SourceResult<Option<Shared>> {
     let round = Arc::new(family.round(low, high)?);
     let conditions = conditions(letters, family);
-    let Value::Number(known) = known else {
-        return Ok(None);
-    };
-    let found = actions(
-        &round,
-        std::slice::from_ref(known),
-        &conditions,
-        call.control(),
-    )?;
+    let found = actions(&round, &[known.real()?], &conditions, call.control())?;
     Ok(found.map(|found| Shared {
         text: format!("{} = {}", family.move_name, letters.text(&found.answer[0])),
         strategy: letters.value(&found.answer[0]),
@@ -122,14 +119,19 @@ fn among(
     let known = distribution::read(&call.cx, known)?;
     let mut mix = Vec::new();
     for action in options {
-        mix.push(match known.get(action) {
-            Some(Value::Number(odds)) => odds.clone(),
-            Some(_) => return Ok(None),
-            None => Rational::ZERO,
-        });
+        mix.push(
+            known
+                .get(action)
+                .map_or(Ok(Rational::ZERO.into()), Value::real)?,
+        );
     }
-    let played = Vec::from_iter((0..mix.len()).filter(|&own| !mix[own].is_zero()));
-    let game = family.counted(options, &played)?;
+    let played = mix
+        .iter()
+        .positions(|own| own.as_rational() != Some(&Rational::ZERO));
+    let played = Vec::from_iter(played);
+    let Some(game) = family.counted(options, &played)? else {
+        return volunteering(call, letters, family, options, &played);
+    };
     let Some(found) = family_mix(&game, &mix, &conditions(letters, family), call.control())? else {
         return Ok(None);
     };
@@ -148,4 +150,61 @@ fn among(
         payoff: found.payoffs[0].clone(),
         validity: Validity::exactly(&found.conditions),
     }))
+}
+
+/// A mix of two actions, when it matters only whether anybody else takes one of them. The tie gives the chance that nobody
+/// does, and each member's chance is a root of that.
+fn volunteering(
+    call: &Call,
+    letters: &Letters,
+    family: &Family,
+    options: &[Value],
+    played: &[usize],
+) -> SourceResult<Option<Shared>> {
+    let Some((pair, game)) = against_none_or_some(family, options, played)? else {
+        return Ok(None);
+    };
+    let mut conditions = conditions(letters, family);
+    conditions.require(&family.others, Relation::Positive);
+    let Some(found) = tying_mix(&game, pair, &conditions, call.control())? else {
+        return Ok(None);
+    };
+
+    let root = Threshold {
+        base: found.answer[pair[0]].clone(),
+        exponent: whole(1).checked_div(&family.others)?,
+    };
+    let abstaining = Powers::term(whole(1), whole(1)).at_threshold();
+    let acting = Powers::constant(whole(1)).minus(&abstaining);
+    let mut odds = vec![Value::from(Rational::ZERO); options.len()];
+    for (action, own) in pair.into_iter().zip([abstaining, acting]) {
+        odds[action] = SumOfPowers::new(&own, &whole(1), Some(&root))?.value(letters);
+    }
+    let [usual, rare] = pair;
+    Ok(Some(Shared {
+        text: format!(
+            "{} with probability {}, else {}",
+            options[rare], odds[rare], options[usual]
+        ),
+        strategy: Value::map(options.iter().zip(odds)),
+        action: None,
+        payoff: found.payoffs[0].clone(),
+        validity: Validity::exactly(&found.conditions),
+    }))
+}
+
+fn against_none_or_some(
+    family: &Family,
+    options: &[Value],
+    played: &[usize],
+) -> SourceResult<Option<([usize; 2], Counted)>> {
+    let &[first, second] = played else {
+        return Ok(None);
+    };
+    for pair in [[first, second], [second, first]] {
+        if let Some(game) = family.against_none_or_some(options, pair)? {
+            return Ok(Some((pair, game)));
+        }
+    }
+    Ok(None)
 }

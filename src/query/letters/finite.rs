@@ -14,6 +14,7 @@ use crate::runtime::call::Call;
 use crate::runtime::eval::{Context, Kind};
 use crate::runtime::value::{Page, Record, Value};
 use selten_game::letters::{LetteredTree, whole};
+use selten_math::Real;
 use selten_math::local::{Conditions, Relation};
 use selten_math::polynomial::Formula;
 use selten_solve::letters::behaviour;
@@ -58,13 +59,10 @@ fn entry(
 ) -> SourceResult<Option<Entry>> {
     let tree = &*game.tree;
     let given = Profile::read(&call.cx, tree, &known.get(&call.cx, "strategies")?)?;
-    if !given.is_rational() {
-        return Ok(None);
-    }
-    let mut numbers = tree.pure_behaviour(|_| 0);
+    let mut numbers = Vec::from_iter(tree.pure_behaviour(|_| 0).into_iter().map(Real::from));
     for (infoset, place) in tree.places().into_iter().enumerate() {
-        if let Some(mix) = given.rational(tree.mover(infoset), place) {
-            numbers[tree.moves(infoset)].clone_from_slice(&mix);
+        if let Some(mix) = given.real(tree.mover(infoset), place) {
+            numbers[tree.moves(infoset)].clone_from_slice(mix);
         }
     }
     let is_perfect = call.query.name == "spe";

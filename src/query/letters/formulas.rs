@@ -13,7 +13,7 @@ use crate::runtime::rules::letters::{Lettered, Variables};
 use crate::runtime::value::{Index, Sequence, Style, Value};
 use selten_game::{Label, Symbol};
 use selten_math::Rational;
-use selten_math::local::{Conditions, letter, value_at};
+use selten_math::local::{Conditions, letter, sign_at};
 use selten_math::polynomial::{Formula, Multivariate};
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl Letters {
         let mut refusal = Diagnostic::new(format!("this has no formula in {}", self.listed()));
         refusal.span = error.span;
         refusal.note(
-            "letters may reach payoffs, probabilities and the ends of intervals, through + - * /, whole powers, tests, `min`, `max` and `abs`; all other numbers must be exact fractions",
+            "letters may reach payoffs, probabilities and the ends of intervals, through arithmetic, tests, `min`, `max`, `abs`, `ln` and `exp`, and the size of a family of players",
         )
     }
 
@@ -69,7 +69,7 @@ impl Letters {
         let message = format!("no formula in {} was found for {what}", self.listed());
         Diagnostic::new(message)
 
-            .note("a formula must be a ratio of polynomials, and be proved to hold around the game's own values")
+            .note("formulas come from equations that are linear, quadratic or pure powers, and must be proved to hold around the game's own values")
             .help("try fewer letters, or other values for them")
     }
 
@@ -101,9 +101,8 @@ impl Letters {
 
     /// Each difference is written so that it is positive at the point.
     pub fn text_with(&self, formula: &Formula, names: &[&str], more: &[String]) -> String {
-        let is_negative = |factor: &Multivariate| {
-            value_at(&factor.clone().into(), &self.point).is_some_and(|own| own.is_negative())
-        };
+        let is_negative =
+            |factor: &Formula| sign_at(factor, &self.point, &[]).is_some_and(|own| own.is_lt());
         formula.factored_text(names, &is_negative, more)
     }
 
@@ -203,6 +202,13 @@ fn parameters(game: &Game, given: &Value) -> SourceResult<(Vec<Symbol>, Vec<Rati
 pub fn evaluate(formula: &Formula, given: &[Value]) -> SourceResult<Value> {
     if let Some(other) = given.iter().find(|own| !own.is_number()) {
         return Err(other.unexpected("a number"));
+    }
+    if !formula.is_rational() {
+        let point = given.iter().map(|own| own.rational().cloned());
+        let point = point.collect::<SourceResult<Vec<_>>>()?;
+        let fixed = formula.fix(&|own| point.get(own.checked_sub(letter(0))?).cloned());
+        let fixed = fixed.ok_or_else(|| Diagnostic::new("this formula has no value there"))?;
+        return Ok(Value::symbolic(fixed, None));
     }
     let at = |polynomial: &Multivariate| {
         let mut sum = Value::from(Rational::ZERO);

@@ -7,9 +7,11 @@ mod continuous;
 mod family;
 mod finite;
 mod formulas;
+mod intervals;
 mod listed;
 mod patience;
 mod powers;
+mod triggers;
 mod validity;
 
 use self::formulas::Letters;
@@ -99,7 +101,12 @@ pub static AREA: Area = Area {
             Needs(&PERFECT_RECALL),
             IN_NUMBERS,
         ]),
-        lettered("patience", &[Kind::Table, Kind::Repeated], patience::run).honouring(&["profile"]),
+        lettered(
+            "patience",
+            &[Kind::Table, Kind::Repeated, Kind::Continuous],
+            patience::run,
+        )
+        .honouring(&["profile"]),
         lettered("auction", &[Kind::Auction], auction::run)
             .honouring(&["bid", "payment", "revenue", "reserve"]),
     ],

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::triggers::triggers;
 use super::validity::{Validity, clause, finished};
-use super::{Letters, in_numbers};
-use crate::bail;
+use super::{Letters, has_any_size, in_numbers};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::parametric::symbolic::payoffs_by_cell;
 use crate::query::repeated::game::given_automata;
 use crate::runtime::call::Call;
+use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Value};
 use selten_game::letters::whole;
 use selten_game::repeated::{ProductAutomaton, Reach};
-use selten_math::Control;
 use selten_math::local::Conditions;
 use selten_math::polynomial::Formula;
+use selten_math::{Control, Error, Real};
 use selten_solve::letters::discounts;
-use selten_solve::repeated::discount_ranges;
+
 use selten_verify::letters::{Gains, check_discounts};
-use selten_verify::parametric::Span;
 
 const HOW: &str = "Each end of a range is the discount at which the same deviation gains nothing.";
 
@@ -30,32 +30,31 @@ type Ranges = Result<Vec<[Formula; 2]>, Diagnostic>;
 pub fn run(call: &Call) -> SourceResult<Record> {
     let letters = Letters::read(call)?;
     let answer = in_numbers(call)?.bare_answer()?;
-    let stage = letters.game.table(&call.cx)?;
-    let automata = given_automata(call, &stage, None)?;
-    if answer.get(&call.cx, "exact")? != true.into() {
-        bail!(call.span_of("letters") => "`letters` needs an answer that is exact");
-    }
-    let payoffs = payoffs_by_cell(&call.cx, &letters.game, &letters.rules.game, Value::formula)
-        .map_err(|error| letters.explain_refusal(error))?;
-    let known = discount_ranges(&stage, &automata, call.control())?;
-    let machine = ProductAutomaton::new(&stage, &automata, None, Reach::All, call.control())?;
+    let of_rules = |error| letters.explain_refusal(error);
+    let (conditions, [for_nash, for_perfection]) = gains(call, &letters).map_err(of_rules)?;
 
     // One kind of equilibrium may have formulas where the other has none.
     let mut parts = Vec::new();
-    let mut in_letters = |spans: &[Span], is_perfect| -> SourceResult<Ranges> {
-        let gains = match Gains::new(&machine, &payoffs, is_perfect, call.control()) {
-            Err(limit @ selten_math::Error::Limit(_)) => return Ok(Err(limit.into())),
+    let mut in_letters = |field, gains| -> SourceResult<Ranges> {
+        let gains = match gains {
+            Err(limit @ Error::Limit(_)) => return Ok(Err(limit.into())),
             gains => gains?,
         };
-        let found = ranges(gains, spans, &letters.conditions(), call.control())?;
-        let Some((ends, validity)) = found else {
+        let spans = answer.get(&call.cx, field)?;
+        let ends = spans
+            .as_items()
+            .iter()
+            .flat_map(Value::as_items)
+            .map(Value::real);
+        let ends = ends.collect::<SourceResult<Vec<_>>>()?;
+        let Some((ends, validity)) = ranges(gains, &ends, &conditions, call.control())? else {
             return Ok(Err(letters.no_formula("these discounts")));
         };
         parts.push(validity);
         Ok(Ok(ends))
     };
-    let nash = in_letters(&known.nash, false)?;
-    let perfect = in_letters(&known.perfect, true)?;
+    let nash = in_letters("nash_ranges", for_nash)?;
+    let perfect = in_letters("spe_ranges", for_perfection)?;
     if let (Err(_), Err(error)) = (&nash, &perfect) {
         return Err(error.clone().at(call.span_of("letters")));
     }
@@ -75,9 +74,27 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     }))
 }
 
+/// The conditions of the rules, and what the deviations gain that count for Nash equilibrium and for subgame perfection.
+fn gains(call: &Call, letters: &Letters) -> SourceResult<(Conditions, [Result<Gains, Error>; 2])> {
+    let cx = &call.cx;
+    if letters.game.kind(cx)? == Kind::Continuous || has_any_size(call, letters)? {
+        let (conditions, players) = triggers(call, letters)?;
+        return Ok((
+            conditions,
+            [false, true].map(|own| Ok(Gains::of_triggers(&players, own))),
+        ));
+    }
+    let stage = letters.game.table(cx)?;
+    let automata = given_automata(call, &stage, None)?;
+    let payoffs = payoffs_by_cell(cx, &letters.game, &letters.rules.game, Value::formula)?;
+    let machine = ProductAutomaton::new(&stage, &automata, None, Reach::All, &cx.control)?;
+    let gains = [false, true].map(|own| Gains::new(&machine, &payoffs, own, &cx.control));
+    Ok((letters.conditions(), gains))
+}
+
 fn ranges(
     gains: Gains,
-    known: &[Span],
+    known: &[Real],
     of_rules: &Conditions,
     control: &Control,
 ) -> SourceResult<Option<(Vec<[Formula; 2]>, Validity)>> {

@@ -93,6 +93,15 @@ impl SumOfPowers {
         if text.is_empty() { "0".into() } else { text }
     }
 
+    /// A function of the letters.
+    pub fn value(self, letters: &Letters) -> Value {
+        Value::function(
+            self.text(letters, ""),
+            letters.names.len(),
+            move |_, given| self.at(given),
+        )
+    }
+
     pub fn at(&self, letters: &[Value]) -> SourceResult<Value> {
         let mut total = Value::from(Rational::ZERO);
         for (coefficient, powers) in &self.0 {

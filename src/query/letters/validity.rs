@@ -12,47 +12,48 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::local::{Conditions, Relation};
 use selten_math::{Control, Rational, Result};
 
-/// Tries the formulas afresh, around a point that meets the conditions of the rules.
-type Recheck = Arc<dyn Fn(Conditions, &Control) -> Result<bool> + Send + Sync>;
+type Test = Arc<dyn Fn(&Context, &[Rational]) -> SourceResult<bool> + Send + Sync>;
 
 /// Where some formulas are a solution.
 #[derive(Clone)]
 pub struct Validity {
-    /// They are sufficient.
+    /// Those that are printed.
     conditions: Conditions,
-    /// If they may not be necessary: the conditions of the rules, and what decides where only those hold.
-    beyond: Option<(Conditions, Recheck)>,
+    holds_at: Test,
 }
 
 impl Validity {
-    pub fn exactly(conditions: &Conditions) -> Validity {
+    pub fn decided_by(
+        conditions: &Conditions,
+        test: impl Fn(&Context, &[Rational]) -> SourceResult<bool> + Send + Sync + 'static,
+    ) -> Validity {
         Validity {
             conditions: conditions.clone(),
-            beyond: None,
+            holds_at: Arc::new(test),
         }
     }
 
+    /// For conditions that are necessary and sufficient.
+    pub fn exactly(conditions: &Conditions) -> Validity {
+        Validity::at_least(conditions, conditions, |_, _| Ok(false))
+    }
+
+    /// For conditions that are sufficient. Where only those of the rules hold, `recheck` tries the formulas afresh.
     pub fn at_least(
         conditions: &Conditions,
         of_rules: &Conditions,
         recheck: impl Fn(Conditions, &Control) -> Result<bool> + Send + Sync + 'static,
     ) -> Validity {
-        Validity {
-            conditions: conditions.clone(),
-            beyond: Some((of_rules.clone(), Arc::new(recheck))),
-        }
-    }
-
-    fn holds_at(&self, point: &[Rational], control: &Control) -> Result<bool> {
-        if self.conditions.moved_to(point).is_some() {
-            return Ok(true);
-        }
-        match &self.beyond {
-            Some((of_rules, recheck)) if let Some(moved) = of_rules.moved_to(point) => {
-                recheck(moved, control)
+        let sufficient = conditions.clone();
+        let of_rules = of_rules.clone();
+        Validity::decided_by(conditions, move |cx, point| {
+            if sufficient.moved_to(point).is_some() {
+                return Ok(true);
             }
-            _ => Ok(false),
-        }
+            Ok(of_rules
+                .moved_to(point)
+                .map_or(Ok(false), |there| recheck(there, &cx.control))?)
+        })
     }
 }
 
@@ -83,7 +84,10 @@ fn inequalities(
                 Relation::Positive => [">", "<"],
                 _ => ["≥", "≤"],
             };
-            texts.push(relation_text(&side, signs, &names, &Style::default()));
+            texts.push(match side.as_multivariate() {
+                Some(side) => relation_text(side, signs, &names, &Style::default()),
+                None => format!("{} {} 0", letters.text(&side), signs[0]),
+            });
         }
     }
     Ok((!texts.is_empty()).then(|| texts.into_iter().unique().join(" and ")))
@@ -110,7 +114,7 @@ pub fn with_valid(record: Record, letters: &Letters, parts: Vec<Validity>) -> Re
                 let point = given.iter().map(|own| own.rational().cloned());
                 let point = point.collect::<SourceResult<Vec<_>>>()?;
                 for part in &parts {
-                    if !part.holds_at(&point, &cx.timed().control)? {
+                    if !(part.holds_at)(&cx.timed(), &point)? {
                         return Ok(false.into());
                     }
                 }

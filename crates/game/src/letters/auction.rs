@@ -13,6 +13,8 @@ pub struct LetteredAuction {
     /// The k of the cdf.
     pub shape: Formula,
     pub reserve: Formula,
+    /// The utility of a gain is this power of it.
+    pub elasticity: Formula,
 }
 
 /// The position s of the lowest value that takes part, as a power.
@@ -37,6 +39,11 @@ pub struct Sale {
 impl LetteredAuction {
     pub fn width(&self) -> Formula {
         &self.high - &self.low
+    }
+
+    /// Whether the bids are those of bidders who are neutral to risk.
+    pub fn is_neutral(&self) -> bool {
+        self.elasticity == whole(1) || self.format == Format::SecondPrice
     }
 
     /// At the position t.

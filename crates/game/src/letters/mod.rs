@@ -57,6 +57,15 @@ impl LetteredTree {
     }
 }
 
+/// One player under grim triggers, while all keep to the agreement and then while all punish.
+#[derive(Clone, Debug)]
+pub struct Trigger {
+    /// What a round pays.
+    pub kept: [Formula; 2],
+    /// What each other action pays, or the best of them.
+    pub deviations: [Vec<Formula>; 2],
+}
+
 /// A whole number as a formula.
 pub fn whole(number: i64) -> Formula {
     Formula::constant(number.into())

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Conditions, Relation};
+use super::{Conditions, Relation, value_at};
 use crate::polynomial::{Formula, Multivariate};
 use crate::{Control, Rational, Result};
 
@@ -38,14 +38,14 @@ impl Stretch {
     }
 
     /// The polynomial is a sum of these times functions that are positive on the stretch.
-    fn coefficients(&self, polynomial: &Multivariate) -> Result<Vec<Formula>> {
-        let degree = polynomial.degree_in(self.variable);
+    fn coefficients(&self, polynomial: &Formula) -> Result<Vec<Formula>> {
+        let degree = polynomial.numerator().degree_in(self.variable);
         let mut taylor = Vec::new();
         let mut derivative = polynomial.clone();
         for order in 1..=degree + 1 {
-            taylor.push(Formula::from(derivative.clone()).substitute(self.variable, &self.low)?);
-            let share = Rational::new(1, order);
-            derivative = derivative.derivative(self.variable).scaled(&share);
+            taylor.push(derivative.substitute(self.variable, &self.low)?);
+            let share = Formula::from(Rational::new(1, order));
+            derivative = derivative.derivative(self.variable) * share;
         }
         let Some(high) = &self.high else {
             return Ok(taylor);
@@ -69,35 +69,41 @@ impl Stretch {
 }
 
 impl Conditions {
-    /// The roots of the factors that are linear in the variable, if they lie inside the stretch at the point. They are in
-    /// order there, and distinct.
-    pub fn linear_roots<'a>(
+    /// Whether a value lies inside the stretch at the point.
+    pub fn is_inside(&self, value: &Formula, stretch: &Stretch) -> bool {
+        let rooms = stretch.high.iter().map(|high| high - value);
+        let mut rooms = rooms.chain([value - &stretch.low]);
+        rooms.all(|room| self.sign(&room) == Some(Ordering::Greater))
+    }
+
+    /// The roots of the factors that are linear in the variable, and `more` values, as far as they lie inside the stretch at
+    /// the point. They are in order there, and distinct.
+    pub fn cuts<'a>(
         &self,
-        polynomials: impl IntoIterator<Item = &'a Multivariate>,
+        formulas: impl IntoIterator<Item = &'a Formula>,
+        more: Option<&Formula>,
         stretch: &Stretch,
     ) -> Vec<Formula> {
-        let low = self.value(&stretch.low);
-        let high = stretch.high.as_ref().map(|high| self.value(high));
-        let mut roots = Vec::new();
-        for polynomial in polynomials {
-            for (factor, _) in polynomial.factorization().powers {
-                let [constant, slope] = &factor.coefficients_in(stretch.variable)[..] else {
-                    continue;
-                };
-                let root = -Formula::new(constant, slope);
-                let value = self.value(&root);
-                if value > low && high.as_ref().is_none_or(|high| value < *high) {
-                    roots.push((value, root));
+        let mut cuts = Vec::from_iter(more.cloned());
+        for formula in formulas {
+            for (factor, _) in formula.numerator().factorization().powers {
+                if let [constant, slope] = &factor.coefficients_in(stretch.variable)[..] {
+                    let [constant, slope] =
+                        [constant, slope].map(|own| formula.of_polynomial(own.clone()));
+                    cuts.extend((-constant).checked_div(&slope).ok());
                 }
             }
         }
-        roots.sort_by(|a, b| a.0.cmp(&b.0));
-        roots.dedup_by(|a, b| a.0 == b.0);
-        roots.into_iter().map(|(_, root)| root).collect()
+        let inside = cuts.into_iter().filter(|own| self.is_inside(own, stretch));
+        let valued = inside.filter_map(|own| Some((value_at(&own, self.point())?, own)));
+        let mut valued = Vec::from_iter(valued);
+        valued.sort_by(|a, b| a.0.compare(&b.0));
+        valued.dedup_by(|a, b| a.0.compare(&b.0).is_eq());
+        valued.into_iter().map(|(_, cut)| cut).collect()
     }
 
-    /// Requires that a formula is `Positive`, or `Nonnegative`, all along a stretch whose ends are in order. Nothing is
-    /// added unless that is proved at the point.
+    /// Requires that a formula is `Positive`, or `Nonnegative`, all along a stretch whose ends are in order and on which it is
+    /// defined. Nothing is added unless that is proved at the point.
     pub fn require_along(
         &mut self,
         formula: &Formula,
@@ -105,6 +111,12 @@ impl Conditions {
         stretch: &Stretch,
         control: &Control,
     ) -> Result<bool> {
+        let mut atoms = formula.atoms().iter();
+        if atoms.any(|own| own.argument.depends_on(stretch.variable)) {
+            let proved = self.attempt(|own| own.is_positive_by_cases(formula, stretch, control))?;
+            return Ok(proved.is_some());
+        }
+
         // The factors without the variable are gathered into one.
         let top = formula.numerator().factorization();
         let bottom = formula.denominator().factorization();
@@ -113,8 +125,9 @@ impl Conditions {
         for (powers, side) in [(top.powers, 1), (bottom.powers, -1)] {
             let is_strict = side < 0 || relation == Relation::Positive;
             for (factor, exponent) in powers {
-                if factor.degree_in(stretch.variable) == 0 {
-                    rest = rest.checked_mul(&Formula::from(factor).pow(side * exponent as i64)?)?;
+                let factor = formula.of_polynomial(factor);
+                if !factor.depends_on(stretch.variable) {
+                    rest = rest.checked_mul(&factor.pow(side * exponent as i64)?)?;
                 } else if is_strict || exponent % 2 == 1 {
                     varying.push((factor, exponent, is_strict));
                 }
@@ -138,10 +151,38 @@ impl Conditions {
         Ok(proved.is_some() || (may_vanish && self.require(&rest, Relation::Zero)))
     }
 
-    /// Unless it `is_strict`, the polynomial may also be 0.
+    /// From the signs of polynomials, each of which must keep its own.
+    fn is_positive_by_cases(
+        &mut self,
+        formula: &Formula,
+        stretch: &Stretch,
+        control: &Control,
+    ) -> Result<Option<()>> {
+        let mut ask = |polynomial: &Multivariate| {
+            for (side, sign) in [
+                (polynomial.clone(), Ordering::Greater),
+                (-polynomial, Ordering::Less),
+            ] {
+                if self
+                    .require_along(&side.into(), Relation::Positive, stretch, control)
+                    .map_err(Some)?
+                {
+                    return Ok(sign);
+                }
+            }
+            Err(None)
+        };
+        match formula.sign_by_cases(&mut ask) {
+            Ok(Some(Ordering::Greater)) => Ok(Some(())),
+            Err(Some(error)) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    /// Of a polynomial in the variable, which may also be 0 unless it `is_strict`.
     fn sign_along(
         &mut self,
-        polynomial: &Multivariate,
+        polynomial: &Formula,
         is_strict: bool,
         stretch: &Stretch,
         halvings: usize,
@@ -149,12 +190,12 @@ impl Conditions {
     ) -> Result<Option<Ordering>> {
         control.check()?;
         let coefficients = stretch.coefficients(polynomial)?;
-        let values = coefficients.iter().map(|own| self.value(own));
-        let Some(values) = values.collect::<Option<Vec<_>>>() else {
+        let signs = coefficients.iter().map(|own| self.sign(own));
+        let Some(signs) = signs.collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        let is_negative = values.iter().any(Rational::is_negative);
-        if !is_negative || !values.iter().any(Rational::is_positive) {
+        let is_negative = signs.contains(&Ordering::Less);
+        if !is_negative || !signs.contains(&Ordering::Greater) {
             let mut sum = Formula::from(Rational::ZERO);
             for coefficient in coefficients {
                 let size = if is_negative {
@@ -174,7 +215,9 @@ impl Conditions {
         }
 
         // A quadratic may have no root at all.
-        if let [c, b, a] = &polynomial.coefficients_in(stretch.variable)[..] {
+        if let Some(whole) = polynomial.as_multivariate()
+            && let [c, b, a] = &whole.coefficients_in(stretch.variable)[..]
+        {
             let discriminant = b * b - (a * c).scaled(&Rational::from(4));
             if self.require_sign(&discriminant.into(), Ordering::Less) {
                 return Ok(self.keep_sign(&a.clone().into()));
@@ -182,12 +225,12 @@ impl Conditions {
         }
 
         // A change of sign between the ends cannot be halved away.
-        let has_root = (&values[0] * &values[values.len() - 1]).is_negative();
+        let has_root = signs[0].is_ne() && signs[0].reverse() == signs[signs.len() - 1];
         if has_root || halvings == MAX_HALVINGS {
             return Ok(None);
         }
         let middle = stretch.inside(1 << (2 * halvings));
-        let at_middle = Formula::from(polynomial.clone()).substitute(stretch.variable, &middle)?;
+        let at_middle = polynomial.substitute(stretch.variable, &middle)?;
         let sign = self.keep_sign(&at_middle);
         for half in stretch.cut_at(&middle) {
             if self.sign_along(polynomial, is_strict, &half, halvings + 1, control)? != sign {

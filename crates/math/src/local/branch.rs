@@ -1,24 +1,24 @@
 //! The solution of polynomial equations, as formulas in the letters, that passes through a known one.
 //!
 //! The equations are brought to triangular form by pseudo-division (Wu's method). Wherever one splits, only the factor that
-//! is zero at the known solution is kept.
+//! is zero at the known solution is kept. What is not linear in the end is solved by a root, if it is quadratic or a pure power.
 
 use itertools::Itertools;
 
-use super::coordinate;
-use crate::polynomial::{Formula, Multivariate};
-use crate::{Control, Error, Rational, Result};
+use super::sign_at;
+use crate::polynomial::{Formula, Function, Multivariate};
+use crate::{Control, Error, Rational, Real, Result};
 
 /// The most terms that an equation may grow to.
 const MAX_TERMS: usize = 3_000;
 
-/// By unknown; nothing if some is no ratio of polynomials. Each unknown comes with its value at the point.
+/// By unknown; nothing if some has no formula. Each unknown comes with its value at the point.
 ///
 /// There may be more equations than unknowns. Those of a later rank then serve only for what the earlier leave open, and
 /// those that the formulas do not solve are passed over, so the caller must check the answer.
 pub fn branch_through(
-    ranks: &[Vec<Multivariate>],
-    unknowns: &[(usize, Rational)],
+    ranks: &[Vec<Formula>],
+    unknowns: &[(usize, Real)],
     point: &[Rational],
     control: &Control,
 ) -> Result<Option<Vec<Formula>>> {
@@ -31,37 +31,63 @@ pub fn branch_through(
     for rank in ranks {
         for equation in rank {
             control.check()?;
-            let mut equation = equation.clone();
-            for (unknown, formula) in &elimination.solved {
-                equation = with_solution(&equation, *unknown, formula);
+            for mut polynomial in polynomials(equation, control)? {
+                for (unknown, formula) in &elimination.solved {
+                    polynomial = with_solution(&polynomial, *unknown, formula);
+                }
+                elimination.add(&polynomial)?;
             }
-            elimination.add(&equation)?;
         }
         while elimination.solve_one()? || elimination.reduce_one()? {
             control.check()?;
         }
 
-        // An equation that is left has roots for its solutions, and a later one would hide that.
-        if elimination.solved.len() + elimination.equations.len() >= unknowns.len() {
-            break;
+        if elimination.solved.len() + elimination.equations.len() == unknowns.len() {
+            return match elimination.formulas() {
+                Err(Error::Invalid(_)) => Ok(None),
+                found => found,
+            };
         }
     }
-    if elimination.solved.len() < unknowns.len() {
-        return Ok(None);
-    }
+    Ok(None)
+}
 
-    // Each solution holds only the unknowns that were solved for after it.
-    let mut formulas: Vec<(usize, Formula)> = Vec::new();
-    for (unknown, mut formula) in elimination.solved.into_iter().rev() {
-        for (later, solution) in &formulas {
-            if formula.variables().contains(later) {
-                formula = formula.substitute(*later, solution)?;
-            }
-        }
-        formulas.push((unknown, formula));
+/// Where the formula is zero, so is one of these.
+fn polynomials(formula: &Formula, control: &Control) -> Result<Vec<Multivariate>> {
+    if formula.is_rational() {
+        return Ok(vec![formula.numerator().clone()]);
     }
-    formulas.sort_by_key(|own| unknowns.iter().position(|unknown| unknown.0 == own.0));
-    Ok(Some(formulas.into_iter().map(|own| own.1).collect()))
+    Ok(formula.zero_factors(control)?.unwrap_or_default())
+}
+
+fn with_all(formula: Formula, solutions: &[(usize, Formula)]) -> Result<Formula> {
+    let mut solutions = solutions.iter();
+    solutions.try_fold(formula, |own, (unknown, solution)| {
+        match own.depends_on(*unknown) {
+            true => own.substitute(*unknown, solution),
+            false => Ok(own),
+        }
+    })
+}
+
+/// The formula and its negative, whose powers are this one. Whole powers are taken outside the root.
+fn roots(power: &Formula, degree: usize, point: &[Rational]) -> Result<[Formula; 2]> {
+    let mut outside = Formula::from(Rational::ONE);
+    for (part, side) in [(power.numerator(), 1), (power.denominator(), -1)] {
+        for (factor, exponent) in part.factorization().powers {
+            outside *= &power
+                .of_polynomial(factor)
+                .pow(side * (exponent / degree) as i64)?;
+        }
+    }
+    let mut inside = power.checked_div(&outside.pow(degree as i64)?)?;
+    if sign_at(&inside, point, &[]).is_some_and(|sign| sign.is_lt()) {
+        inside = -inside;
+    }
+    let root = inside
+        .apply(Function::Root(degree))?
+        .checked_mul(&outside)?;
+    Ok([-&root, root])
 }
 
 fn with_solution(equation: &Multivariate, unknown: usize, solution: &Formula) -> Multivariate {
@@ -69,7 +95,7 @@ fn with_solution(equation: &Multivariate, unknown: usize, solution: &Formula) ->
 }
 
 struct Elimination<'a> {
-    unknowns: &'a [(usize, Rational)],
+    unknowns: &'a [(usize, Real)],
     point: &'a [Rational],
     /// Irreducible and distinct. Each has an unknown, and is zero at the known solution.
     equations: Vec<Multivariate>,
@@ -77,12 +103,46 @@ struct Elimination<'a> {
 }
 
 impl Elimination<'_> {
-    fn vanishes(&self, polynomial: &Multivariate) -> bool {
-        let value = |variable| match self.unknowns.iter().find(|own| own.0 == variable) {
-            Some((_, value)) => Some(value.clone()),
-            None => coordinate(self.point, variable),
-        };
-        polynomial.fix(&value).is_zero()
+    fn vanishes(&self, formula: impl Into<Formula>) -> bool {
+        sign_at(&formula.into(), self.point, self.unknowns).is_some_and(|sign| sign.is_eq())
+    }
+
+    /// By unknown, once each is solved for or has an equation of its own.
+    fn formulas(&self) -> Result<Option<Vec<Formula>>> {
+        let mut formulas = Vec::new();
+        for &(unknown, _) in self.unknowns.iter().rev() {
+            let mut equations = self.equations.iter();
+            let Some(own) = equations.find(|own| self.main_unknown(own) == Some(unknown)) else {
+                continue;
+            };
+            let coefficients = own.coefficients_in(unknown).into_iter();
+            let coefficients = coefficients.map(|own| with_all(own.into(), &formulas));
+            let candidates = match &coefficients.collect::<Result<Vec<_>>>()?[..] {
+                [lowest, between @ .., highest] if between.iter().all(Formula::is_zero) => roots(
+                    &-lowest.checked_div(highest)?,
+                    between.len() + 1,
+                    self.point,
+                )?,
+                [c, b, a] => {
+                    let middle = -b.checked_div(&(a + a))?;
+                    let square = &middle * &middle - c.checked_div(a)?;
+                    roots(&square, 2, self.point)?.map(|root| root + &middle)
+                }
+                _ => return Ok(None),
+            };
+            let is_known = |own: &Formula| self.vanishes(own - Formula::variable(unknown));
+            let Some(formula) = candidates.into_iter().find(is_known) else {
+                return Ok(None);
+            };
+            formulas.push((unknown, formula));
+        }
+
+        // Each linear solution holds only the unknowns that were solved for after it.
+        for (unknown, formula) in self.solved.iter().rev() {
+            formulas.push((*unknown, with_all(formula.clone(), &formulas)?));
+        }
+        formulas.sort_by_key(|own| self.unknowns.iter().position(|known| known.0 == own.0));
+        Ok(Some(formulas.into_iter().map(|own| own.1).collect()))
     }
 
     /// The first that occurs.
@@ -102,7 +162,7 @@ impl Elimination<'_> {
         }
         let factors = equation.factorization().powers.into_iter().map(|own| own.0);
         let kept = factors
-            .filter(|own| self.main_unknown(own).is_some() && self.vanishes(own))
+            .filter(|own| self.main_unknown(own).is_some() && self.vanishes(own.clone()))
             .min_by_key(Multivariate::degree);
         if let Some(factor) = kept.filter(|own| !self.equations.contains(own)) {
             self.equations.push(factor);
@@ -115,7 +175,7 @@ impl Elimination<'_> {
         let mut pivots = Vec::new();
         for (equation, (unknown, _)) in self.equations.iter().cartesian_product(self.unknowns) {
             if let [constant, slope] = &equation.coefficients_in(*unknown)[..]
-                && !self.vanishes(slope)
+                && !self.vanishes(slope.clone())
             {
                 let cost = (self.main_unknown(slope).is_some(), equation.terms().len());
                 pivots.push((cost, *unknown, constant.clone(), slope.clone()));

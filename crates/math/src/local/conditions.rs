@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
 
-use super::value_at;
+use super::{sign_at, value_at};
 use crate::Rational;
-use crate::polynomial::Formula;
+use crate::polynomial::{Formula, Function};
 
 /// What is asked of a formula's value. Each also asks that it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,18 +16,6 @@ pub enum Relation {
     Nonnegative,
     Nonzero,
     Whole,
-}
-
-impl Relation {
-    fn holds_of(self, value: &Rational) -> bool {
-        match self {
-            Relation::Zero => value.is_zero(),
-            Relation::Positive => value.is_positive(),
-            Relation::Nonnegative => !value.is_negative(),
-            Relation::Nonzero => !value.is_zero(),
-            Relation::Whole => value.is_integer(),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,24 +43,41 @@ impl Conditions {
     }
 
     /// At the point.
-    pub fn value(&self, formula: &Formula) -> Option<Rational> {
-        value_at(formula, &self.point)
+    pub fn sign(&self, formula: &Formula) -> Option<Ordering> {
+        sign_at(formula, &self.point, &[])
+    }
+
+    fn holds(&self, formula: &Formula, relation: Relation) -> Option<bool> {
+        Some(match relation {
+            Relation::Zero => self.sign(formula)?.is_eq(),
+            Relation::Positive => self.sign(formula)?.is_gt(),
+            Relation::Nonnegative => self.sign(formula)?.is_ge(),
+            Relation::Nonzero => self.sign(formula)?.is_ne(),
+            Relation::Whole => value_at(formula, &self.point)?.as_rational()?.is_integer(),
+        })
     }
 
     /// Adds a condition, if it holds at the point, and says whether it does.
     pub fn require(&mut self, formula: &Formula, relation: Relation) -> bool {
-        let value = self.value(formula);
-        let holds = value.is_some_and(|value| relation.holds_of(&value));
+        let holds = self.holds(formula, relation) == Some(true);
         let condition = (formula.clone(), relation);
-        if holds && formula.as_constant().is_none() && self.known.insert(condition.clone()) {
+        if holds && !formula.variables().is_empty() && self.known.insert(condition.clone()) {
             self.list.push(condition);
         }
         holds
     }
 
-    /// Requires that the formula does not divide by zero.
+    /// Requires that the formula has a value, and says whether it has one at the point.
     pub fn require_defined(&mut self, formula: &Formula) -> bool {
-        self.require(&formula.denominator().clone().into(), Relation::Nonzero)
+        let [_, bottom] = formula.parts();
+        for atom in formula.atoms() {
+            match atom.function {
+                Function::Root(_) => self.require(&atom.argument, Relation::Nonnegative),
+                Function::Ln => self.require(&atom.argument, Relation::Positive),
+                Function::Exp => self.require_defined(&atom.argument),
+            };
+        }
+        self.require(&bottom, Relation::Nonzero) && value_at(formula, &self.point).is_some()
     }
 
     pub fn require_sign(&mut self, formula: &Formula, sign: Ordering) -> bool {
@@ -85,7 +90,7 @@ impl Conditions {
 
     /// The sign at the point, which is then required.
     pub fn keep_sign(&mut self, formula: &Formula) -> Option<Ordering> {
-        let sign = self.value(formula)?.sign();
+        let sign = self.sign(formula)?;
         self.require_sign(formula, sign);
         Some(sign)
     }

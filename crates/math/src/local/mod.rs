@@ -11,24 +11,48 @@ pub use between::Stretch;
 pub use branch::branch_through;
 pub use conditions::{Conditions, Relation};
 
-use crate::Rational;
+use std::cmp::Ordering;
+
+use crate::elementary::Point;
 use crate::polynomial::Formula;
+use crate::{Control, Rational, Real, Result};
 
 /// The variable of the letter at this place.
 pub fn letter(place: usize) -> usize {
     place + 1
 }
 
-/// The value of a variable, if it is a letter.
-pub fn coordinate(point: &[Rational], variable: usize) -> Option<Rational> {
-    point.get(variable.checked_sub(1)?).cloned()
+/// At the point, with these values for some further variables. Nothing if the formula has yet others, has no value there, or
+/// has a sign that only rounding could decide.
+pub fn sign_at(formula: &Formula, point: &[Rational], more: &[(usize, Real)]) -> Option<Ordering> {
+    at_point(formula, point, more, |own| own.sign(formula))
 }
 
-/// Nothing at a pole, or if the formula has a variable that is no letter.
-pub fn value_at(formula: &Formula, point: &[Rational]) -> Option<Rational> {
-    let letters = letter(0)..letter(point.len());
-    if !formula.variables().iter().all(|own| letters.contains(own)) {
+/// The same for its value.
+pub fn value_at(formula: &Formula, point: &[Rational]) -> Option<Real> {
+    at_point(formula, point, &[], |own| own.value(formula))
+}
+
+fn at_point<T>(
+    formula: &Formula,
+    point: &[Rational],
+    more: &[(usize, Real)],
+    work: impl FnOnce(Point) -> Result<Option<T>>,
+) -> Option<T> {
+    let value = |variable: usize| match more.iter().find(|own| own.0 == variable) {
+        Some((_, value)) => Some(value.clone()),
+        None => Some(point.get(variable.checked_sub(letter(0))?)?.clone().into()),
+    };
+    if !formula
+        .variables()
+        .into_iter()
+        .all(|own| value(own).is_some())
+    {
         return None;
     }
-    formula.fix(&|own| coordinate(point, own))?.as_constant()
+    let found = work(Point {
+        values: &|own| value(own).unwrap_or(Rational::ZERO.into()),
+        control: &Control::default(),
+    });
+    found.ok().flatten()
 }

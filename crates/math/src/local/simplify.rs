@@ -3,6 +3,8 @@
 //! A product keeps its sign if each factor does. An inequality is then dropped if the others and their products in pairs
 //! add up to it (Handelman, "Representing polynomials by positive linear functions", 1988).
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 
 use super::{Conditions, Relation};
@@ -18,9 +20,42 @@ const MAX_COMPARED: usize = 150;
 type Inequality = (Multivariate, Relation);
 
 impl Conditions {
-    /// Polynomials that are `Zero`, `Positive` or `Nonnegative` at the point. Where they all are, and what must be `Whole`
-    /// is, the conditions hold.
-    pub fn simplified(&self, control: &Control) -> Result<Vec<Inequality>> {
+    /// Formulas that are `Zero`, `Positive` or `Nonnegative` at the point, and polynomials as far as possible. Where they
+    /// all are, and what must be `Whole` is, the conditions hold.
+    pub fn simplified(&self, control: &Control) -> Result<Vec<(Formula, Relation)>> {
+        let mut rational = Conditions::around(self.point());
+        let mut others = Vec::new();
+        for (formula, relation) in &self.list {
+            control.check()?;
+            if formula.is_rational() {
+                rational.require(formula, *relation);
+            } else if rational
+                .attempt(|own| Ok(own.keep_sign_by_cases(formula)))?
+                .is_none()
+            {
+                others.push(match (relation, self.sign(formula)) {
+                    (Relation::Nonzero, Some(Ordering::Less)) => (-formula, Relation::Positive),
+                    (Relation::Nonzero, _) => (formula.clone(), Relation::Positive),
+                    _ => (formula.clone(), *relation),
+                });
+            }
+        }
+        let polynomials = rational.shortest(control)?.into_iter();
+        let polynomials = polynomials.map(|(side, relation)| (side.into(), relation));
+        Ok(polynomials.chain(others).collect())
+    }
+
+    /// Requires signs of polynomials that make the formula defined, and settle its sign.
+    fn keep_sign_by_cases(&mut self, formula: &Formula) -> Option<Ordering> {
+        for atom in formula.atoms() {
+            self.keep_sign_by_cases(&atom.argument)?;
+        }
+        let mut keep = |own: &Multivariate| self.keep_sign(&own.clone().into()).ok_or(());
+        formula.sign_by_cases(&mut keep).ok()?
+    }
+
+    /// For conditions without roots, logarithms and exponentials.
+    fn shortest(&self, control: &Control) -> Result<Vec<Inequality>> {
         let mut all = Vec::new();
         for (formula, relation) in &self.list {
             control.check()?;
@@ -67,11 +102,11 @@ impl Conditions {
 
     /// The factor or its negative, whichever is positive at the point. Nothing if it is 0 there.
     fn positive_side(&self, factor: &Multivariate) -> Option<Multivariate> {
-        let value = self.value(&factor.clone().into())?;
-        if value.is_negative() {
-            return Some(-factor);
+        match self.sign(&factor.clone().into())? {
+            Ordering::Less => Some(-factor),
+            Ordering::Equal => None,
+            Ordering::Greater => Some(factor.clone()),
         }
-        value.is_positive().then(|| factor.clone())
     }
 
     fn by_factor(&self, formula: &Formula, relation: Relation) -> Vec<Inequality> {

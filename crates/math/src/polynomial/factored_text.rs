@@ -1,6 +1,6 @@
 //! A formula as a product of its factors: `(a - c)^2/(9b)`.
 
-use super::{Formula, Multivariate};
+use super::{Atom, FIRST_ATOM, Formula, Function, Multivariate};
 use crate::Integer;
 
 impl Formula {
@@ -9,7 +9,7 @@ impl Formula {
     pub fn factored_text(
         &self,
         names: &[&str],
-        is_negative: &dyn Fn(&Multivariate) -> bool,
+        is_negative: &dyn Fn(&Formula) -> bool,
         more: &[String],
     ) -> String {
         if self.is_zero() {
@@ -19,7 +19,7 @@ impl Formula {
         let mut bottom = self.denominator().factorization();
         let mut scale = &top.scale / &bottom.scale;
         for (factor, exponent) in top.powers.iter_mut().chain(&mut bottom.powers) {
-            if is_difference(factor) && is_negative(factor) {
+            if is_difference(factor) && is_negative(&self.of_polynomial(factor.clone())) {
                 *factor = -&*factor;
                 scale = if *exponent % 2 == 1 { -scale } else { scale };
             }
@@ -33,6 +33,27 @@ impl Formula {
             *factor = -&*factor;
             scale = -scale;
         }
+
+        // Each atom is printed as one more variable would be.
+        let mut atoms = Vec::new();
+        for (stand_in, atom) in (FIRST_ATOM..).zip(self.atoms()) {
+            let has_power = self
+                .numerator()
+                .degree_in(stand_in)
+                .max(self.denominator().degree_in(stand_in))
+                > 1;
+            atoms.push(atom.factored_text(names, is_negative, has_power));
+        }
+        for (factor, _) in top.powers.iter_mut().chain(&mut bottom.powers) {
+            *factor =
+                factor.renamed(&|k| k.checked_sub(FIRST_ATOM).map_or(k, |own| names.len() + own));
+        }
+        let names = &Vec::from_iter(
+            names
+                .iter()
+                .copied()
+                .chain(atoms.iter().map(String::as_str)),
+        );
 
         if let ([(only, 1)], [], []) = (&top.powers[..], &bottom.powers[..], more)
             && scale.is_one()
@@ -50,6 +71,27 @@ impl Formula {
             1 => format!("{sign}{above}/{below}"),
             _ => format!("{sign}{above}/({below})"),
         }
+    }
+}
+
+impl Atom {
+    fn factored_text(
+        &self,
+        names: &[&str],
+        is_negative: &dyn Fn(&Formula) -> bool,
+        has_power: bool,
+    ) -> String {
+        let argument = self.argument.factored_text(names, is_negative, &[]);
+        let root = match self.function {
+            Function::Root(2) => return format!("sqrt({argument})"),
+            Function::Ln => return format!("ln({argument})"),
+            Function::Exp => return format!("exp({argument})"),
+            Function::Root(degree) if names.contains(&argument.as_str()) => {
+                format!("{argument}^(1/{degree})")
+            }
+            Function::Root(degree) => format!("({argument})^(1/{degree})"),
+        };
+        if has_power { format!("({root})") } else { root }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Backward induction in letters. The game opens with one move for each letter, and the subgame after them is solved with
 //! those on trial. The signs that this relied on are the conditions of its outcomes.
 
-use super::solver::{History, Outcome, Solver, is_undefined};
+use super::solver::{Outcome, Solver, is_undefined};
 use selten_game::continuous::{Continuous, variable};
-use selten_math::local::{Conditions, letter};
+use selten_math::local::{Conditions, letter, value_at};
 use selten_math::polynomial::Formula;
-use selten_math::{Control, Error, Rational, Result};
+use selten_math::{Control, Error, Real, Result};
 use selten_verify::letters::Solution;
 
 /// The choices are by decision. A finite action is its number.
@@ -20,10 +20,12 @@ pub fn outcomes_in_letters(
     let point = conditions.point();
     let trials = point.iter().enumerate();
     let trials = Vec::from_iter(trials.map(|(place, value)| (letter(place), value.clone().into())));
-    let history = with_letters(
-        game,
-        (0..point.len()).map(|own| Formula::variable(letter(own))),
+    let mut history = Vec::from_iter(
+        trials
+            .iter()
+            .map(|own: &(usize, Real)| Some(Formula::variable(own.0))),
     );
+    history.resize(game.decisions.len(), None);
     let mut solver = Solver::new(game, control);
     let (outcomes, guards) = match solver.on_trial(&trials, |own| own.solve(point.len(), &history))
     {
@@ -32,25 +34,12 @@ pub fn outcomes_in_letters(
     };
 
     let mut conditions = conditions.clone();
-    let mut guards = guards.into_iter();
-    if !guards.all(|own| conditions.keep_sign(&own.into()).is_some()) {
+    let transcendental = solver.scope.transcendental.iter().cloned();
+    let mut guards = guards.into_iter().map(Formula::from).chain(transcendental);
+    if !guards.all(|own| conditions.keep_sign(&own).is_some()) {
         return Ok(Vec::new());
     }
     Ok(solutions(&solver, outcomes, &conditions))
-}
-
-/// Those at one point, in which every formula is a number.
-pub fn outcomes_at(
-    game: &Continuous,
-    point: &[Rational],
-    control: &Control,
-) -> Result<Vec<LetteredOutcome>> {
-    let history = with_letters(game, point.iter().cloned().map(Formula::from));
-    let mut solver = Solver::new(game, control);
-    match solver.solve(point.len(), &history) {
-        Err(Error::Invalid(_)) => Ok(Vec::new()),
-        solved => Ok(solutions(&solver, solved?, &Conditions::around(point))),
-    }
 }
 
 /// The formula of a reply in the letters and in the continuous moves before it, where those are near the path. Nothing if
@@ -66,12 +55,12 @@ pub fn reply_near(
     let mut trials = Vec::new();
     for earlier in game.decisions[decision].numbers_seen() {
         let value = match &outcome.answer[earlier] {
-            Some(choice) => conditions.value(choice),
-            None => conditions.point().get(earlier).cloned(),
+            Some(choice) => value_at(choice, conditions.point()),
+            None => conditions.point().get(earlier).cloned().map(Real::from),
         };
         let Some(value) = value else { return Ok(None) };
         history[earlier] = Some(Formula::variable(variable(earlier)));
-        trials.push((variable(earlier), value.into()));
+        trials.push((variable(earlier), value));
     }
 
     let mut solver = Solver::new(game, control);
@@ -91,12 +80,6 @@ pub fn reply_near(
     let is_known = |own: &usize| trials.iter().any(|trial| trial.0 == *own);
     let reply = only.choices.get(&decision).cloned();
     Ok(reply.filter(|own| own.variables().iter().all(is_known)))
-}
-
-fn with_letters(game: &Continuous, letters: impl Iterator<Item = Formula>) -> History {
-    let mut history = Vec::from_iter(letters.map(Some));
-    history.resize(game.decisions.len(), None);
-    history
 }
 
 fn solutions(

@@ -35,7 +35,7 @@ use selten_math::Real;
 
 pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, reply};
-pub use lettered::{LetteredOutcome, outcomes_at, outcomes_in_letters, reply_near};
+pub use lettered::{LetteredOutcome, outcomes_in_letters, reply_near};
 pub use replies::WholeReplies;
 pub use stage_table::stage_table;
 pub use varied::equilibria_for_every_value;

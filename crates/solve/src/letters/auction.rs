@@ -26,7 +26,10 @@ pub fn sale(auction: &LetteredAuction, is_best: bool, conditions: &Conditions) -
     let win = auction.highest_rival();
     let worth = auction.value().times(&win);
     let surplus = win.integral().times(&Powers::constant(auction.width()));
-    let payment = settled(worth.minus(&surplus));
+    let payment = match auction.is_neutral() {
+        true => settled(worth.minus(&surplus)),
+        false => bid_with_risk(auction)?.times(&win),
+    };
     let bid = match auction.format {
         Format::FirstPrice => {
             let exponent = &auction.shape * (whole(1) - &auction.bidders);
@@ -53,6 +56,16 @@ pub fn sale(auction: &LetteredAuction, is_best: bool, conditions: &Conditions) -
     check_sale(auction, found, is_best, conditions.clone())
 }
 
+/// At the first price, and without a reserve.
+fn bid_with_risk(auction: &LetteredAuction) -> selten_math::Result<Powers> {
+    let rivalry = &auction.shape * (&auction.bidders - whole(1));
+    let share = rivalry.checked_div(&(&rivalry + &auction.elasticity))?;
+    Ok(
+        Powers::constant(auction.low.clone())
+            .plus(&Powers::term(share * auction.width(), whole(1))),
+    )
+}
+
 /// Nothing if every value is above the reserve.
 fn threshold_at(
     auction: &LetteredAuction,
@@ -60,12 +73,12 @@ fn threshold_at(
     conditions: &Conditions,
 ) -> selten_math::Result<Option<Threshold>> {
     let position = (reserve - &auction.low).checked_div(&auction.width())?;
-    let Some(value) = conditions.value(&position) else {
+    let Some(sign) = conditions.sign(&position) else {
         return Ok(None);
     };
 
     // A reserve that is a letter and stands at the lowest value is more likely to be raised than lowered.
-    let binds = value.is_positive() || (value.is_zero() && reserve.as_constant().is_none());
+    let binds = sign.is_gt() || (sign.is_eq() && reserve.as_constant().is_none());
     Ok((binds && !position.is_zero()).then(|| Threshold {
         base: position,
         exponent: whole(1),

@@ -4,25 +4,25 @@ use std::ops::Range;
 
 use selten_game::letters::{Counted, LetteredTree, whole};
 use selten_math::local::{Conditions, branch_through, letter};
-use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Control, Rational, Result};
+use selten_math::polynomial::Formula;
+use selten_math::{Control, Rational, Real, Result};
 use selten_verify::letters::{Verdict, check_behaviour, check_counted};
 
 /// Mixes with the supports of known ones, and an unknown for each probability that is free.
 struct Supports<'a> {
-    known: &'a [Rational],
+    known: &'a [Real],
     point: &'a [Rational],
     /// By move.
     odds: Vec<Formula>,
-    unknowns: Vec<(usize, Rational)>,
+    unknowns: Vec<(usize, Real)>,
     /// The ties among the actions that are played, and then those with the others, which bind only at a corner.
-    ties: [Vec<Multivariate>; 2],
+    ties: [Vec<Formula>; 2],
 }
 
 impl<'a> Supports<'a> {
     /// The unknowns are the variables from `first` up.
     fn new(
-        known: &'a [Rational],
+        known: &'a [Real],
         mixes: impl Iterator<Item = Range<usize>>,
         first: usize,
         point: &'a [Rational],
@@ -30,7 +30,7 @@ impl<'a> Supports<'a> {
         let mut odds = vec![whole(0); known.len()];
         let mut unknowns = Vec::new();
         for moves in mixes {
-            let mut played = moves.filter(|&own| !known[own].is_zero());
+            let mut played = moves.filter(|&own| is_played(&known[own]));
             let Some(last) = played.next_back() else {
                 continue;
             };
@@ -53,13 +53,12 @@ impl<'a> Supports<'a> {
 
     /// Notes what each of one mix's moves is worth.
     fn compare(&mut self, moves: Range<usize>, worths: &[Formula]) {
-        let is_played = Vec::from_iter(self.known[moves].iter().map(|own| !own.is_zero()));
+        let is_played = Vec::from_iter(self.known[moves].iter().map(is_played));
         let Some(first) = is_played.iter().position(|&own| own) else {
             return;
         };
         for (worth, is_played) in worths.iter().zip(is_played) {
-            let difference = worth - &worths[first];
-            self.ties[usize::from(!is_played)].push(difference.numerator().clone());
+            self.ties[usize::from(!is_played)].push(worth - &worths[first]);
         }
     }
 
@@ -67,9 +66,8 @@ impl<'a> Supports<'a> {
     fn solve(self, control: &Control) -> Result<Option<Vec<Formula>>> {
         let mut ranks = self.ties.to_vec();
         for (variable, value) in &self.unknowns {
-            ranks.push(vec![
-                Multivariate::variable(*variable) - Multivariate::from(value.clone()),
-            ]);
+            let value = value.as_rational().cloned().map(Formula::from);
+            ranks.extend(value.map(|own| vec![Formula::variable(*variable) - own]));
         }
         let Some(solutions) = branch_through(&ranks, &self.unknowns, self.point, control)? else {
             return Ok(None);
@@ -86,10 +84,14 @@ impl<'a> Supports<'a> {
     }
 }
 
+fn is_played(odds: &Real) -> bool {
+    odds.as_rational() != Some(&Rational::ZERO)
+}
+
 /// The formulas through a Nash equilibrium of a tree, or one that is subgame perfect.
 pub fn behaviour(
     game: &LetteredTree,
-    known: &[Rational],
+    known: &[Real],
     in_every_subgame: bool,
     conditions: &Conditions,
     control: &Control,
@@ -150,7 +152,7 @@ fn worths(
 /// The formulas through the mix of a symmetric equilibrium.
 pub fn family_mix(
     game: &Counted,
-    known: &[Rational],
+    known: &[Real],
     conditions: &Conditions,
     control: &Control,
 ) -> Verdict<Vec<Formula>> {
@@ -164,4 +166,27 @@ pub fn family_mix(
         Some(mix) => check_counted(game, mix, conditions.clone(), control),
         None => Ok(None),
     }
+}
+
+/// With one other player: their mix of two actions that makes those two tie.
+pub fn tying_mix(
+    game: &Counted,
+    pair: [usize; 2],
+    conditions: &Conditions,
+    control: &Control,
+) -> Verdict<Vec<Formula>> {
+    let mut mix = vec![whole(0); game.payoffs.len()];
+    let mut advantages = Vec::new();
+    for action in pair {
+        mix[action] = whole(1);
+        let paid = game.expected(&mix, control)?;
+        advantages.push(&paid[pair[0]] - &paid[pair[1]]);
+        mix[action] = whole(0);
+    }
+    let Ok(share) = advantages[1].checked_div(&(&advantages[1] - &advantages[0])) else {
+        return Ok(None);
+    };
+    mix[pair[1]] = whole(1) - &share;
+    mix[pair[0]] = share;
+    check_counted(game, mix, conditions.clone(), control)
 }

@@ -2,34 +2,30 @@
 
 use itertools::Itertools;
 
-use selten_math::Control;
 use selten_math::local::{Conditions, branch_through};
 use selten_math::polynomial::Formula;
+use selten_math::{Control, Real};
 use selten_verify::letters::{Gains, Verdict, check_discounts};
-use selten_verify::parametric::Span;
 
 /// The most ways to pick a formula for each end that are tried.
 const MAX_CHOICES: usize = 64;
 
-/// The formulas through these spans.
+/// The formulas through the ends of some spans, which are in order.
 pub fn discounts(
     gains: &Gains,
-    known: &[Span],
+    known: &[Real],
     conditions: &Conditions,
     control: &Control,
 ) -> Verdict<Vec<[Formula; 2]>> {
     let mut by_end = Vec::new();
-    for end in known.iter().flat_map(|span| [&span.low, &span.high]) {
-        let Some(end) = end.as_rational() else {
-            return Ok(None);
-        };
-        if end.is_integer() {
+    for end in known {
+        if let Some(end) = end.as_rational().filter(|own| own.is_integer()) {
             by_end.push(vec![Formula::from(end.clone())]);
             continue;
         }
         let mut roots = Vec::new();
         for gain in gains.formulas() {
-            let equation = [vec![gain.numerator().clone()]];
+            let equation = [vec![gain.clone()]];
             let unknown = [(Gains::DISCOUNT, end.clone())];
             let root = branch_through(&equation, &unknown, conditions.point(), control)?;
             roots.extend(root.into_iter().flatten());

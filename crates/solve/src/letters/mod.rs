@@ -8,6 +8,6 @@ mod discounts;
 mod round;
 
 pub use auction::sale;
-pub use behaviour::{behaviour, family_mix};
+pub use behaviour::{behaviour, family_mix, tying_mix};
 pub use discounts::discounts;
 pub use round::actions;

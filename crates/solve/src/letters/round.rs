@@ -1,22 +1,24 @@
 //! Continuous actions in letters: each is where its first-order condition holds, at a kink of the payoffs, or at an end.
 
 use selten_game::letters::Round;
-use selten_math::local::{Conditions, branch_through};
+use selten_math::local::{Conditions, branch_through, sign_at};
 use selten_math::polynomial::Formula;
-use selten_math::{Control, Rational};
+use selten_math::{Control, Real};
 use selten_verify::letters::{Verdict, check_round};
 
 /// The formulas through an equilibrium, whose actions are by mover.
 pub fn actions(
     game: &Round,
-    known: &[Rational],
+    known: &[Real],
     conditions: &Conditions,
     control: &Control,
 ) -> Verdict<Vec<Formula>> {
-    let numbers = Vec::from_iter(known.iter().cloned().map(Formula::from));
+    let variables = game.movers.iter().map(|own| own.range.variable);
+    let unknowns = Vec::from_iter(variables.zip(known.iter().cloned()));
+    let symbols = Vec::from_iter(unknowns.iter().map(|own| Formula::variable(own.0)));
     let sign_of = |formula: &Formula| {
-        let fixed = game.substitute(formula, &numbers, None).ok()?;
-        Some(conditions.value(&fixed)?.sign())
+        let formula = game.substitute(formula, &symbols, None).ok()?;
+        sign_at(&formula, conditions.point(), &unknowns)
     };
     let is_zero = |formula: &Formula| sign_of(formula).is_some_and(|sign| sign.is_eq());
     let Some(piece) = game.pieces.iter().find(|piece| {
@@ -48,22 +50,14 @@ pub fn actions(
     let kinks = piece.signs.iter().filter(|(_, sign)| sign.is_eq());
     let kinks = Vec::from_iter(kinks.map(|(test, _)| Formula::from(test.clone())));
 
-    let variables = game.movers.iter().map(|own| own.range.variable);
-    let unknowns = Vec::from_iter(variables.zip(known.iter().cloned()));
-    let symbols = Vec::from_iter(unknowns.iter().map(|own| Formula::variable(own.0)));
     let equations = [binding, slopes_at_ends, kinks, slack_ends];
     for order in [[0, 1, 2, 3], [0, 2, 3, 1]] {
         let mut ranks = Vec::new();
         for rank in order {
-            let mut polynomials = Vec::new();
-            for equation in &equations[rank] {
-                polynomials.push(
-                    game.substitute(equation, &symbols, None)?
-                        .numerator()
-                        .clone(),
-                );
-            }
-            ranks.push(polynomials);
+            let own = equations[rank].iter();
+            ranks.push(Vec::from_iter(
+                own.flat_map(|own| game.substitute(own, &symbols, None)),
+            ));
         }
         if let Some(actions) = branch_through(&ranks, &unknowns, conditions.point(), control)?
             && let Some(checked) = check_round(game, actions, conditions.clone(), control)?

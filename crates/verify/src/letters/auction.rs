@@ -14,7 +14,10 @@ pub fn check_sale(
     mut conditions: Conditions,
 ) -> Verdict<Sale> {
     let is_proved = is_well_formed(auction, &mut conditions)
-        && is_equilibrium(auction, &sale)
+        && match auction.is_neutral() {
+            true => is_equilibrium(auction, &sale),
+            false => !is_best && is_equilibrium_with_risk(auction, &sale),
+        }
         && match is_best {
             true => is_best_threshold(auction, sale.threshold.as_ref(), &mut conditions),
             false => is_threshold(auction, sale.threshold.as_ref(), &mut conditions),
@@ -30,6 +33,7 @@ fn is_well_formed(auction: &LetteredAuction, conditions: &mut Conditions) -> boo
         && conditions.require(&(&auction.bidders - whole(1)), Relation::Nonnegative)
         && conditions.require(&auction.width(), Relation::Positive)
         && conditions.require(&auction.shape, Relation::Positive)
+        && conditions.require(&auction.elasticity, Relation::Positive)
 }
 
 fn is_equilibrium(auction: &LetteredAuction, sale: &Sale) -> bool {
@@ -69,6 +73,28 @@ fn is_equilibrium(auction: &LetteredAuction, sale: &Sale) -> bool {
             &sale.efficiency.times(&surplus.without_threshold()),
             &surplus,
         )
+}
+
+/// At the first price, a bidder maximises the gain times a power of the chance to win, as a neutral one would against other
+/// values. So the first-order condition suffices.
+fn is_equilibrium_with_risk(auction: &LetteredAuction, sale: &Sale) -> bool {
+    let Sale {
+        bid, win, payment, ..
+    } = sale;
+    let gain = auction.value().minus(bid);
+    let by_raising = bid
+        .derivative()
+        .times(&Powers::constant(auction.elasticity.clone()));
+    auction.format == Format::FirstPrice
+        && sale.threshold.is_none()
+        && win.equals(&auction.highest_rival())
+        && gain.times(&win.derivative()).equals(&by_raising.times(win))
+        && gain.at_threshold().without_threshold().terms().is_empty()
+        && payment.equals(&bid.times(win))
+        && sale
+            .revenue
+            .equals(&auction.total(payment).without_threshold())
+        && sale.efficiency.equals(&Powers::constant(whole(1)))
 }
 
 /// Whether it is where the auction's reserve puts it.

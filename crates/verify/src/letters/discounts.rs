@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::{Verdict, passed};
-use selten_game::letters::whole;
+use selten_game::letters::{Trigger, whole};
 use selten_game::repeated::ProductAutomaton;
 use selten_math::local::{Conditions, Relation, Stretch};
 use selten_math::markov::exact::{Row, discounted_values};
@@ -144,6 +144,29 @@ impl Gains {
         Ok(Gains(gains))
     }
 
+    /// The same for grim triggers, by player. Any deviation starts the punishment, which nothing ends.
+    pub fn of_triggers(players: &[Trigger], in_every_subgame: bool) -> Gains {
+        let discount = Formula::variable(Gains::DISCOUNT);
+        let future = &discount / (whole(1) - &discount);
+        let mut gains = IndexSet::new();
+        for Trigger {
+            kept: [agreed, punished],
+            deviations: [tempting, evading],
+        } in players
+        {
+            let mut afterwards = vec![punished];
+            match in_every_subgame {
+                true => gains.extend(evading.iter().map(|own| own - punished)),
+                false => afterwards.extend(evading),
+            }
+            for (now, later) in tempting.iter().cartesian_product(afterwards) {
+                gains.insert(now - agreed + &future * (later - agreed));
+            }
+        }
+        gains.retain(|gain| !gain.is_zero());
+        Gains(gains)
+    }
+
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.0.iter()
     }
@@ -187,7 +210,7 @@ impl Gains {
         conditions: &mut Conditions,
         control: &Control,
     ) -> Result<bool> {
-        let cuts = conditions.linear_roots(self.formulas().map(Formula::numerator), gap);
+        let cuts = conditions.cuts(self.formulas(), None, gap);
         for (place, end) in gap.high.iter().chain(cuts.iter().rev()).enumerate() {
             let [first, rest] = gap.cut_at(end);
             for gain in self.formulas() {

@@ -14,7 +14,7 @@ pub use auction::check_sale;
 pub use behaviour::check_behaviour;
 pub use counted::check_counted;
 pub use discounts::{Gains, check_discounts};
-pub use round::check_round;
+pub use round::{best_deviations, check_round};
 pub use sampled::{Sample, check_samples};
 
 use crate::Checked;

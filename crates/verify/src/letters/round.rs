@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Verdict, passed};
 use selten_game::letters::{PayoffPiece, Round};
@@ -29,38 +29,73 @@ pub fn check_round(
     }
 }
 
+/// By mover: what a profile pays them, and the most that other actions pay or come near to. Nothing unless that is proved.
+pub fn best_deviations(
+    game: &Round,
+    actions: &[Formula],
+    conditions: &mut Conditions,
+    control: &Control,
+) -> Result<Option<Vec<[Formula; 2]>>> {
+    let Some(payoffs) = payoffs_at(game, actions, conditions)? else {
+        return Ok(None);
+    };
+    let mut all = Vec::new();
+    for (place, mover) in game.movers.iter().enumerate() {
+        let deviator = Deviator::new(game, actions, place, control)?;
+        let Some((action, most)) = deviator.best(conditions)? else {
+            return Ok(None);
+        };
+        if !deviator.never_passes(&most, &action, conditions)? {
+            return Ok(None);
+        }
+        all.push([payoffs[mover.player].clone(), most]);
+    }
+    Ok(Some(all))
+}
+
 fn payoffs_if_best(
     game: &Round,
     actions: &[Formula],
     conditions: &mut Conditions,
     control: &Control,
 ) -> Result<Option<Vec<Formula>>> {
-    let Some(Some(piece)) = piece_at(game, &tests(game, actions, None)?, conditions) else {
+    let Some(payoffs) = payoffs_at(game, actions, conditions)? else {
         return Ok(None);
     };
-    let mut payoffs = Vec::new();
-    for payoff in &piece.payoffs {
-        payoffs.push(game.substitute(payoff, actions, None)?);
-    }
-
     for (place, (mover, action)) in game.movers.iter().zip(actions).enumerate() {
-        let Stretch { low, high, .. } = &mover.range;
-        let mut rooms = high.iter().map(|high| high - action).chain([action - low]);
-        let deviator = Deviator {
-            game,
-            actions,
-            place,
-            payoff: &payoffs[mover.player],
-            tests: tests(game, actions, Some(place))?,
-            control,
-        };
-        if !rooms.all(|room| conditions.require(&room, Relation::Nonnegative))
-            || !deviator.never_gains(conditions)?
-        {
+        let deviator = Deviator::new(game, actions, place, control)?;
+        if !deviator.never_passes(&payoffs[mover.player], action, conditions)? {
             return Ok(None);
         }
     }
     Ok(Some(payoffs))
+}
+
+/// By player, if the profile is in the game.
+fn payoffs_at(
+    game: &Round,
+    actions: &[Formula],
+    conditions: &mut Conditions,
+) -> Result<Option<Vec<Formula>>> {
+    let mut chosen = game.movers.iter().zip(actions);
+    if !chosen.all(|(mover, action)| require_within(action, &mover.range, conditions)) {
+        return Ok(None);
+    }
+    let Some(Some(piece)) = piece_at(game, &tests(game, actions, None)?, conditions) else {
+        return Ok(None);
+    };
+    let payoffs = piece.payoffs.iter();
+    payoffs
+        .map(|own| game.substitute(own, actions, None))
+        .collect::<Result<_>>()
+        .map(Some)
+}
+
+/// The ends will do.
+fn require_within(action: &Formula, stretch: &Stretch, conditions: &mut Conditions) -> bool {
+    let rooms = stretch.high.iter().map(|high| high - action);
+    let mut rooms = rooms.chain([action - &stretch.low]);
+    rooms.all(|room| conditions.require(&room, Relation::Nonnegative))
 }
 
 fn tests<'a>(game: &'a Round, actions: &[Formula], deviator: Option<usize>) -> Result<Tests<'a>> {
@@ -93,7 +128,7 @@ fn locate<'a>(
 )> {
     let mut signs = IndexMap::new();
     for (test, formula) in tests {
-        signs.insert(*test, conditions.value(formula)?.sign());
+        signs.insert(*test, conditions.sign(formula)?);
     }
     let mut pieces = game.pieces.iter();
     let piece = pieces.find(|own| own.signs.iter().all(|(test, sign)| signs[test] == *sign));
@@ -121,37 +156,143 @@ struct Deviator<'a> {
     actions: &'a [Formula],
     /// Among the movers.
     place: usize,
-    /// What they get without deviating.
-    payoff: &'a Formula,
     tests: Tests<'a>,
     control: &'a Control,
 }
 
-impl Deviator<'_> {
+impl<'a> Deviator<'a> {
+    fn new(
+        game: &'a Round,
+        actions: &'a [Formula],
+        place: usize,
+        control: &'a Control,
+    ) -> Result<Self> {
+        Ok(Deviator {
+            game,
+            actions,
+            place,
+            tests: tests(game, actions, Some(place))?,
+            control,
+        })
+    }
+
     fn range(&self) -> &Stretch {
         &self.game.movers[self.place].range
     }
 
-    /// What a deviation loses in a piece, as a function of the action.
-    fn loss(&self, piece: &PayoffPiece) -> Result<Formula> {
+    /// As a function of the action.
+    fn paid(&self, piece: &PayoffPiece) -> Result<Formula> {
         let paid = &piece.payoffs[self.game.movers[self.place].player];
-        let paid = self.game.substitute(paid, self.actions, Some(self.place))?;
-        self.payoff.checked_sub(&paid)
+        self.game.substitute(paid, self.actions, Some(self.place))
     }
 
-    fn never_gains(&self, conditions: &mut Conditions) -> Result<bool> {
-        let range = self.range();
-        let cuts = conditions.linear_roots(self.tests.values().map(Formula::numerator), range);
-        let ends = Vec::from_iter([&range.low].into_iter().chain(&cuts).chain(&range.high));
-        for (place, &end) in ends.iter().enumerate() {
-            let stretch = Stretch {
-                variable: range.variable,
-                low: end.clone(),
-                high: ends.get(place + 1).copied().cloned(),
+    /// The interval, cut where the tests change and at one more action. Each part comes with what it pays, unless it is out
+    /// of the game. Nothing if some test was not proved to keep its sign.
+    fn stretches(
+        &self,
+        cut: Option<&Formula>,
+        conditions: &mut Conditions,
+    ) -> Result<Option<Vec<(Stretch, Option<Formula>)>>> {
+        let mut parts = vec![self.range().clone()];
+        for cut in conditions.cuts(self.tests.values(), cut, self.range()) {
+            let last = parts.pop();
+            parts.extend(last.into_iter().flat_map(|own| own.cut_at(&cut)));
+        }
+
+        let mut stretches = Vec::new();
+        for stretch in parts {
+            if let Some(high) = &stretch.high {
+                let width = high - &stretch.low;
+                if conditions.require(&width, Relation::Zero) {
+                    continue;
+                }
+                conditions.require(&width, Relation::Nonnegative);
+            }
+
+            // The piece is found in the middle, and its tests must keep their signs from end to end.
+            let middle = fixed(&self.tests, stretch.variable, &stretch.inside(1))?;
+            let Some((piece, signs)) = locate(self.game, &middle, conditions) else {
+                return Ok(None);
             };
-            let is_top = stretch.high.is_none() && range.high.is_some();
-            if !self.never_gains_at(end, conditions)?
-                || !(is_top || self.never_gains_along(&stretch, conditions)?)
+            for (test, sign) in signs {
+                if !self.require_sign(&self.tests[test], sign, &stretch, conditions)? {
+                    return Ok(None);
+                }
+            }
+            stretches.push((stretch, piece.map(|own| self.paid(own)).transpose()?));
+        }
+        Ok(Some(stretches))
+    }
+
+    fn require_sign(
+        &self,
+        test: &Formula,
+        sign: Ordering,
+        stretch: &Stretch,
+        conditions: &mut Conditions,
+    ) -> Result<bool> {
+        let mut require = |side: &Formula, relation| {
+            conditions.require_along(side, relation, stretch, self.control)
+        };
+        match sign {
+            Ordering::Less => require(&-test, Relation::Positive),
+            Ordering::Equal => Ok(
+                require(&-test, Relation::Nonnegative)? && require(test, Relation::Nonnegative)?
+            ),
+            Ordering::Greater => require(test, Relation::Positive),
+        }
+    }
+
+    /// Whether no action pays more than a level, which the action `peak` reaches or comes near to.
+    fn never_passes(
+        &self,
+        level: &Formula,
+        peak: &Formula,
+        conditions: &mut Conditions,
+    ) -> Result<bool> {
+        // A loss with roots or logarithms has no factors to go by, so it is shown to grow on either side of the peak.
+        let mut payoffs = self.game.pieces.iter().flat_map(|own| &own.payoffs);
+        let is_rational =
+            payoffs.all(Formula::is_rational) && self.actions.iter().all(Formula::is_rational);
+        let Some(stretches) = self.stretches((!is_rational).then_some(peak), conditions)? else {
+            return Ok(false);
+        };
+        let range = self.range();
+        let mut ends = IndexSet::<&Formula>::from_iter(range.high.iter().chain([&range.low]));
+        let mut bounded = Vec::new();
+        for (stretch, paid) in &stretches {
+            ends.insert(&stretch.low);
+            let Some(paid) = paid else { continue };
+            let loss = level.checked_sub(paid)?;
+            let is_proved = match is_rational {
+                true => {
+                    conditions.require_along(&loss, Relation::Nonnegative, stretch, self.control)?
+                }
+                false => self.grows_from_an_end(&loss, stretch, conditions)?,
+            };
+            if !is_proved {
+                return Ok(false);
+            }
+            for end in stretch
+                .high
+                .iter()
+                .chain([&stretch.low])
+                .filter(|_| !is_rational)
+            {
+                bounded.extend(paid.substitute(range.variable, end).ok());
+            }
+        }
+
+        // What the stretches beside it pay at an end is within the level already.
+        for end in ends {
+            let tests = fixed(&self.tests, range.variable, end)?;
+            let Some(piece) = piece_at(self.game, &tests, conditions) else {
+                return Ok(false);
+            };
+            let Some(piece) = piece else { continue };
+            let paid = self.paid(piece)?.substitute(range.variable, end)?;
+            if !bounded.contains(&paid)
+                && !conditions.require(&(level - paid), Relation::Nonnegative)
             {
                 return Ok(false);
             }
@@ -159,59 +300,54 @@ impl Deviator<'_> {
         Ok(true)
     }
 
-    fn never_gains_at(&self, action: &Formula, conditions: &mut Conditions) -> Result<bool> {
-        let variable = self.range().variable;
-        Ok(
-            match piece_at(
-                self.game,
-                &fixed(&self.tests, variable, action)?,
-                conditions,
-            ) {
-                Some(Some(piece)) => {
-                    let loss = self.loss(piece)?.substitute(variable, action)?;
-                    conditions.require(&loss, Relation::Nonnegative)
-                }
-                Some(None) => true,
-                None => false,
-            },
-        )
-    }
-
-    fn never_gains_along(&self, stretch: &Stretch, conditions: &mut Conditions) -> Result<bool> {
-        if let Some(high) = &stretch.high {
-            let width = high - &stretch.low;
-            if conditions.require(&width, Relation::Zero) {
+    /// Whether the loss is not negative at one end, and does not fall on the way from there.
+    fn grows_from_an_end(
+        &self,
+        loss: &Formula,
+        stretch: &Stretch,
+        conditions: &mut Conditions,
+    ) -> Result<bool> {
+        let slope = loss.derivative(stretch.variable);
+        let from_top = stretch.high.as_ref().map(|high| (high, -&slope));
+        for (end, growth) in [(&stretch.low, slope)].into_iter().chain(from_top) {
+            let Ok(least) = loss.substitute(stretch.variable, end) else {
+                continue;
+            };
+            let proved = conditions.attempt(|own| {
+                let holds = own.require(&least, Relation::Nonnegative)
+                    && own.require_along(&growth, Relation::Nonnegative, stretch, self.control)?;
+                Ok(holds.then_some(()))
+            })?;
+            if proved.is_some() {
                 return Ok(true);
             }
-            conditions.require(&width, Relation::Nonnegative);
         }
+        Ok(false)
+    }
 
-        // The piece is found in the middle, and its tests must keep their signs from end to end.
-        let middle = fixed(&self.tests, stretch.variable, &stretch.inside(1))?;
-        let Some((piece, signs)) = locate(self.game, &middle, conditions) else {
-            return Ok(false);
-        };
-        for (test, sign) in signs {
-            let test = &self.tests[test];
-            let (sides, relation) = match sign {
-                Ordering::Less => (vec![-test], Relation::Positive),
-                Ordering::Equal => (vec![-test, test.clone()], Relation::Nonnegative),
-                Ordering::Greater => (vec![test.clone()], Relation::Positive),
-            };
-            for side in sides {
-                if !conditions.require_along(&side, relation, stretch, self.control)? {
-                    return Ok(false);
+    /// Of the ends and the stationary points of the stretches, the one that pays most at the point, and that payoff.
+    fn best(&self, conditions: &mut Conditions) -> Result<Option<(Formula, Formula)>> {
+        let stretches = self.stretches(None, conditions)?.unwrap_or_default();
+        let mut best: Option<(Formula, Formula, &Stretch)> = None;
+        for (stretch, paid) in &stretches {
+            let Some(paid) = paid else { continue };
+            let stationary = conditions.cuts([&paid.derivative(stretch.variable)], None, stretch);
+            for action in stationary.iter().chain([&stretch.low]).chain(&stretch.high) {
+                if let Ok(own) = paid.substitute(stretch.variable, action)
+                    && best.as_ref().is_none_or(|known| {
+                        conditions.sign(&(&own - &known.1)) == Some(Ordering::Greater)
+                    })
+                {
+                    best = Some((action.clone(), own, stretch));
                 }
             }
         }
-        let Some(piece) = piece else {
-            return Ok(true);
+        let Some((action, most, stretch)) = best else {
+            return Ok(None);
         };
-        conditions.require_along(
-            &self.loss(piece)?,
-            Relation::Nonnegative,
-            stretch,
-            self.control,
-        )
+        let width = stretch.high.as_ref().map(|high| high - &stretch.low);
+        let is_reached = require_within(&action, stretch, conditions)
+            && width.is_none_or(|own| conditions.require(&own, Relation::Positive));
+        Ok(is_reached.then_some((action, most)))
     }
 }

@@ -9,6 +9,9 @@ use selten_math::local::value_at;
 use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real};
 
+/// How far apart, for their size, two floats for one logarithm may be.
+const ROUNDING: f64 = 1e-12;
+
 /// The game at one point, and its equilibria there.
 pub struct Sample<'a> {
     pub point: &'a [Rational],
@@ -24,7 +27,7 @@ impl Sample<'_> {
             .any(|own| self.is_value_of(own, game, claim))
     }
 
-    pub fn is_value_of(
+    fn is_value_of(
         &self,
         found: &ContinuousProfile,
         game: &Continuous,
@@ -32,7 +35,7 @@ impl Sample<'_> {
     ) -> bool {
         let agree = |formula: &Formula, number: &Real| {
             let value = value_at(formula, self.point);
-            value.is_some() && value.as_ref() == number.as_rational()
+            value.is_some_and(|value| is_same(&value, number))
         };
 
         // The rules may test more with letters than with numbers, so decisions are matched by what they are.
@@ -51,6 +54,14 @@ impl Sample<'_> {
         let mut payoffs = claim.payoffs.iter().zip(&found.payoffs);
         is_same_path && payoffs.all(|(formula, number)| agree(formula, number))
     }
+}
+
+/// But for rounding, if one of them is approximate.
+fn is_same(first: &Real, second: &Real) -> bool {
+    if first.is_exact() && second.is_exact() {
+        return first.compare(second).is_eq();
+    }
+    (first.to_f64() - second.to_f64()).abs() <= ROUNDING * (1.0 + first.to_f64().abs())
 }
 
 fn is_alike(first: &Decision, second: &Decision) -> bool {

@@ -1,15 +1,19 @@
 //! An auction whose number of bidders, values and reserve may be formulas.
 
+use std::cmp::Ordering;
+
 use super::Lettered;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::runtime::eval::Context;
+use crate::runtime::eval::arithmetic::sign;
 use crate::runtime::eval::expression::Frame;
 use crate::runtime::ir::{Declaration, Expr, ExprKind, Op, Slot, Who};
 use crate::runtime::value::Value;
 use crate::source::Span;
 use selten_game::auction::{Distribution, Format};
 use selten_game::letters::{LetteredAuction, whole};
-use selten_math::polynomial::{Formula, Polynomial};
+use selten_math::local::letter;
+use selten_math::polynomial::{Formula, Multivariate, Polynomial};
 
 fn needs(what: &str, span: Span) -> Diagnostic {
     Diagnostic::new(format!("`letters` needs an auction {what}")).at(span)
@@ -55,9 +59,13 @@ impl Lettered {
                         && let Some([low, high, shape]) = values =>
                 {
                     let mut reserve = whole(0);
+                    let mut elasticity = whole(1);
                     for (name, value) in options {
                         match name.as_str() {
                             "reserve" => reserve = frame.eval(value)?.formula().at(value.span)?,
+                            "utility" => {
+                                elasticity = self.elasticity(cx, &frame.eval(value)?, value.span)?
+                            }
                             "units" if frame.eval(value)? == 1usize.into() => {}
                             _ => return Err(needs(&format!("without `{name}=`"), value.span)),
                         }
@@ -69,6 +77,7 @@ impl Lettered {
                         high,
                         shape,
                         reserve,
+                        elasticity,
                     });
                 }
                 _ => break,
@@ -77,6 +86,24 @@ impl Lettered {
         Err(Diagnostic::new(
             "`letters` needs an auction whose steps are `let`, `types` and `auction`, and treat all bidders alike",
         ))
+    }
+
+    /// The power of the gain that a utility is a multiple of.
+    fn elasticity(&self, cx: &Context, utility: &Value, span: Span) -> SourceResult<Formula> {
+        let variable = letter(self.signs.letter_count());
+        let gain = Formula::variable(variable);
+        let is_positive = [(Multivariate::variable(variable), Ordering::Greater)];
+        let (found, _) = self
+            .signs
+            .assuming(&is_positive, || cx.call(utility, &[self.number(&gain)]));
+        if let Ok(utility) = found.and_then(|own| own.formula())
+            && let Ok(elasticity) = (utility.derivative(variable) * gain).checked_div(&utility)
+            && !elasticity.depends_on(variable)
+            && sign(&self.number(&utility.substitute(variable, &whole(1))?))?.is_gt()
+        {
+            return Ok(elasticity);
+        }
+        Err(needs("whose utility is a power of the gain", span))
     }
 }
 

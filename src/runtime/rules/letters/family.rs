@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::members::{Members, not_for_any_size};
 use super::{Lettered, Variables, ends};
 use crate::diagnostic::{At, Diagnostic, SourceResult};
@@ -13,13 +15,15 @@ use crate::runtime::eval::expression::Frame;
 use crate::runtime::ir::{Move, Op, Pattern, Rules, Step, Target, Who};
 use crate::runtime::rules::continuous::Interval;
 use crate::runtime::value::{Index, Infinity, Obstacle, Sequence, Value, not_plain};
-use crate::source::Span;
+
 use selten_game::Symbol;
 use selten_game::continuous::MAX_PIECES;
 use selten_game::letters::{Counted, Mover, PayoffPiece, Round, whole};
 use selten_math::Rational;
 use selten_math::local::{Stretch, letter};
-use selten_math::polynomial::Formula;
+use selten_math::polynomial::{Formula, Multivariate};
+
+type Signs = Vec<(Multivariate, Ordering)>;
 
 pub enum FamilyOptions {
     Actions(Vec<Value>),
@@ -163,16 +167,13 @@ impl<'a> Family<'a> {
         self.lettered.number(&Formula::variable(variable))
     }
 
-    /// One member against others who all take one action in the interval.
-    pub fn round(&self, low: &Formula, high: Option<&Formula>) -> SourceResult<Round> {
-        let variable = self.first_free();
-        let own = self.symbol(variable);
-        let others = [(
-            self.lettered.number(&self.others),
-            self.symbol(variable + 1),
-        )];
-
-        // The steps are run again for each sign that a test of the actions may have.
+    /// What one member gets, by the signs of the tests. The steps are run again for each that a test `may_have`.
+    fn pieces(
+        &self,
+        own: &Value,
+        others: &[(Value, Value)],
+        may_have: impl Fn(&Multivariate, Ordering) -> bool,
+    ) -> SourceResult<Vec<(Signs, Option<Formula>)>> {
         let mut pieces = Vec::new();
         let mut pending = vec![Vec::new()];
         while let Some(signs) = pending.pop() {
@@ -185,19 +186,34 @@ impl<'a> Family<'a> {
             match self
                 .lettered
                 .signs
-                .assuming(&signs, || self.pay(&own, &others))
+                .assuming(&signs, || self.pay(own, others))
             {
-                (paid, None) => {
-                    let payoffs = vec![paid?.0.formula()?];
-                    pieces.push(PayoffPiece { signs, payoffs });
-                }
-                (_, Some(Obstacle::Undefined)) => {}
+                (paid, None) => pieces.push((signs, Some(paid?.0.formula()?))),
+                (_, Some(Obstacle::Undefined)) => pieces.push((signs, None)),
                 (_, Some(Obstacle::Question(test))) => {
-                    for sign in [Ordering::Less, Ordering::Equal, Ordering::Greater] {
+                    let all = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+                    for sign in all.into_iter().filter(|&sign| may_have(&test, sign)) {
                         pending.push([&signs[..], &[(test.clone(), sign)]].concat());
                     }
                 }
             }
+        }
+        Ok(pieces)
+    }
+
+    /// One member against others who all take one action in the interval.
+    pub fn round(&self, low: &Formula, high: Option<&Formula>) -> SourceResult<Round> {
+        let variable = self.first_free();
+        let others = [(
+            self.lettered.number(&self.others),
+            self.symbol(variable + 1),
+        )];
+        let mut pieces = Vec::new();
+        for (signs, paid) in self.pieces(&self.symbol(variable), &others, |_, _| true)? {
+            pieces.extend(paid.map(|paid| PayoffPiece {
+                signs,
+                payoffs: vec![paid],
+            }));
         }
         let range = Stretch {
             variable,
@@ -211,8 +227,32 @@ impl<'a> Family<'a> {
         })
     }
 
-    /// One member against others who take only the actions at these places. Any number may take each, if there are several.
-    pub fn counted(&self, actions: &[Value], played: &[usize]) -> SourceResult<Counted> {
+    /// One member against others who take only the actions at these places, and any number each if there are several.
+    /// Nothing unless the payoffs are polynomials in those numbers.
+    pub fn counted(&self, actions: &[Value], played: &[usize]) -> SourceResult<Option<Counted>> {
+        let (counts, groups) = self.groups(actions, played);
+        let mut payoffs = Vec::new();
+        for own in actions {
+            match self.pieces(own, &groups, |_, _| false)?.pop() {
+                Some((_, Some(paid))) if paid.is_rational() || played.len() == 1 => {
+                    payoffs.push(paid)
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(Counted {
+            others: self.others.clone(),
+            counts,
+            payoffs,
+        }))
+    }
+
+    /// The variable for the number who take each action but the first of those played, and each group's size and action.
+    fn groups(
+        &self,
+        actions: &[Value],
+        played: &[usize],
+    ) -> (Vec<Option<usize>>, Vec<(Value, Value)>) {
         let mut counts = vec![None; actions.len()];
         let mut groups = Vec::new();
         let mut rest = self.others.clone();
@@ -224,23 +264,41 @@ impl<'a> Family<'a> {
         }
         let first = played.first().map(|&own| actions[own].clone());
         groups.extend(first.map(|action| (self.lettered.number(&rest), action)));
+        (counts, groups)
+    }
 
-        let mut payoffs = Vec::new();
-        for own in actions {
-            payoffs.push(
-                match self.lettered.signs.assuming(&[], || self.pay(own, &groups)) {
-                    (paid, None) => paid?.0.formula()?,
-                    (paid, Some(_)) => {
-                        return Err(not_polynomial(paid.err().and_then(|own| own.span)));
-                    }
-                },
-            );
+    /// If it matters only whether any of the others takes the second of two actions: the game against one other player, who
+    /// takes the first where all of them do.
+    pub fn against_none_or_some(
+        &self,
+        actions: &[Value],
+        pair: [usize; 2],
+    ) -> SourceResult<Option<Counted>> {
+        let Some(mut game) = self.counted(actions, &pair[..1])? else {
+            return Ok(None);
+        };
+        let (counts, groups) = self.groups(actions, &pair);
+        let count = self.first_free() + pair[1];
+
+        // A test is monic, and the count is at least 1.
+        let may_have = |test: &Multivariate, sign: Ordering| match test.as_polynomial(count) {
+            Some(line) if line.degree() == 1 => sign >= line.sign_at(&Rational::ONE),
+            _ => true,
+        };
+        for (own, paid) in actions.iter().zip(&mut game.payoffs) {
+            let pieces = self.pieces(own, &groups, may_have)?.into_iter();
+            match pieces.map(|piece| piece.1).all_equal_value() {
+                Ok(Some(with_some)) if !with_some.depends_on(count) => {
+                    *paid += &((with_some - &*paid) * Formula::variable(count));
+                }
+                _ => return Ok(None),
+            }
         }
-        Ok(Counted {
-            others: self.others.clone(),
+        Ok(Some(Counted {
+            others: whole(1),
             counts,
-            payoffs,
-        })
+            ..game
+        }))
     }
 
     /// Those of the play in which all take this action. The list of the moves has so many items.
@@ -260,14 +318,6 @@ impl<'a> Family<'a> {
     pub fn size(&self) -> Formula {
         &self.others + whole(1)
     }
-}
-
-fn not_polynomial(span: Option<Span>) -> Diagnostic {
-    let mut error = Diagnostic::new(
-        "this tests, or divides by, how many take an action, so a mixed equilibrium has no formula in the number of players",
-    );
-    error.span = span;
-    error.help("add the word `pure`, or leave that number out of `letters`")
 }
 
 fn options(value: Value) -> SourceResult<FamilyOptions> {
