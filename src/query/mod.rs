@@ -13,6 +13,7 @@ pub mod congestion;
 pub mod contest;
 pub mod continuous;
 pub mod learning;
+pub mod letters;
 pub mod mediated;
 pub mod multiplayer;
 pub mod parametric;
@@ -44,6 +45,7 @@ pub static AREAS: &[&Area] = &[
     &continuous::states::AREA,
     &repeated::AREA,
     &learning::AREA,
+    &letters::AREA,
     &reduced::AREA,
     &preferences::AREA,
     &presenting::AREA,

@@ -9,6 +9,7 @@ pub mod continuous;
 pub mod continuous_states;
 pub mod counts;
 mod label;
+pub mod letters;
 pub mod moran;
 pub mod preferences;
 pub mod repeated;

@@ -9,6 +9,7 @@ mod control;
 pub mod elementary;
 mod error;
 pub mod linear;
+pub mod local;
 pub mod lp;
 pub mod markov;
 mod modular;

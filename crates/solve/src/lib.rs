@@ -9,6 +9,7 @@ pub mod congestion;
 pub mod contest;
 pub mod continuous;
 pub mod learning;
+pub mod letters;
 pub mod multiplayer;
 pub mod parametric;
 pub mod preferences;

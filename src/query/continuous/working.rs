@@ -33,7 +33,31 @@ pub fn page(
         choices: vec![None; game.decisions.len()],
         payoffs: Vec::new(),
     };
+    let mut page = Page::default();
+    if !game.is_simultaneous() {
+        page.line(
+            "Working back from the end, each mover puts the later replies into their own payoff.",
+        )
+        .gap();
+    }
     let played = listed.first().map_or(&unplayed, |first| &**first);
+    add_problems(cx, game, played, style, &mut page)?;
+    page.line(match game.has_tests() || !game.is_simultaneous() {
+        true => "A payoff is highest where its slope is zero, at an end of the interval, or on the border of a case.",
+        false => "A payoff is highest where its slope is zero, or at an end of the interval.",
+    });
+    page.line("The equilibria are the profiles at which this holds for all together, and no other action pays anybody more.");
+    Ok(page)
+}
+
+/// Each mover's payoff and first-order condition, case by case, with the replies of the equilibrium that is `played`.
+pub fn add_problems(
+    cx: &Context,
+    game: &Continuous,
+    played: &ContinuousProfile,
+    style: &Style,
+    page: &mut Page,
+) -> SourceResult<()> {
     let strategy = |decision: usize, seen: &[Real]| {
         match reply(game, played, decision, seen, &cx.control) {
             // Without an equilibrium, the finite moves beside the continuous ones take their first actions.
@@ -58,25 +82,12 @@ pub fn page(
         names: names.iter().map(String::as_str).collect(),
         style,
     };
-
-    let mut page = Page::default();
-    if !game.is_simultaneous() {
-        page.line(
-            "Working back from the end, each mover puts the later replies into their own payoff.",
-        )
-        .gap();
-    }
     for &(root, decision) in &problems[..shown] {
         let cases = unless_too_hard(profile.problem(root, decision))?;
-        writer.problem(decision, cases.as_deref(), &mut page);
+        writer.problem(decision, cases.as_deref(), page);
     }
     page.rest(shown, problems.len(), "problems").gap();
-    page.line(match game.has_tests() || !game.is_simultaneous() {
-        true => "A payoff is highest where its slope is zero, at an end of the interval, or on the border of a case.",
-        false => "A payoff is highest where its slope is zero, or at an end of the interval.",
-    });
-    page.line("The equilibria are the profiles at which this holds for all together, and no other action pays anybody more.");
-    Ok(page)
+    Ok(())
 }
 
 fn most(limit: usize, total: usize, style: &Style) -> usize {

@@ -11,6 +11,7 @@ mod declarations;
 mod event;
 mod interpreter;
 mod joint;
+pub mod letters;
 mod moves;
 mod opening;
 mod payments;

@@ -53,6 +53,8 @@ macro_rules! ring {
 mod atom;
 mod common_factor;
 mod factor;
+mod factored_text;
+mod factorization;
 mod formula;
 pub mod integer;
 mod lifting;
@@ -68,6 +70,7 @@ mod univariate;
 pub use atom::Function;
 pub(crate) use atom::{Atom, FIRST_ATOM};
 pub use factor::{MAX_FACTORED_DEGREE, factors};
+pub use factorization::Factorization;
 pub use formula::{Formula, MAX_FORMULA_DEGREE, MAX_FORMULA_SIZE};
 pub use lifting::Lifting;
 pub use monomial::Monomial;

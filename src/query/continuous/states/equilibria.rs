@@ -68,7 +68,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let noun = format!("{pure}Markov perfect {thing}");
     let drawn = found.clone();
     Ok(listing::record(call, noun, pages::METHOD, found.clone())?
-        .explained(move |_, style| pages::working(found.first(), style))
+        .explained(move |cx, style| pages::working(cx, found.first(), style))
         .drawn(move |cx, style| show::figure(cx, &drawn.view.game, drawn.first(), style)))
 }
 

@@ -12,27 +12,17 @@ mod verify;
 
 use std::sync::Arc;
 
-use super::needs::{ONE_MOVE_IN_A_SUBGAME, second_move_in_a_stage};
 use crate::diagnostic::SourceResult;
 use crate::query::common::needs::ONE_PLAYER;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Asks, Needs};
-use crate::runtime::catalogue::{Area, Case, Need};
+use crate::runtime::catalogue::{Area, Case};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::states::continuous::{View, view};
 use crate::runtime::value::Value;
 use selten_game::continuous_states::ContinuousStates;
 
 const STATES: &[Kind] = &[Kind::ContinuousStates];
-
-const ONE_MOVE_IN_A_STAGE: Need = Need {
-    lack: |call| {
-        let view = view_of(call)?;
-        let mut states = view.game.states.iter();
-        Ok(states.find_map(|state| second_move_in_a_stage(&state.moves)))
-    },
-    ..ONE_MOVE_IN_A_SUBGAME
-};
 
 pub static AREA: Area = Area {
     cases: &[
@@ -41,7 +31,7 @@ pub static AREA: Area = Area {
         Case::new("expected", STATES, verify::expected).honouring(&["profile"]),
         Case::new("verify", STATES, verify::markov_perfect)
             .honouring(&["mpe", "spe", "profile", "epsilon"])
-            .provided(&[Asks(&["mpe", "spe"]), Needs(&ONE_MOVE_IN_A_STAGE)]),
+            .provided(&[Asks(&["mpe", "spe"])]),
         Case::new("show", STATES, show::show),
         Case::new("info", STATES, show::info),
     ],

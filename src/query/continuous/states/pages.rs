@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::super::formulas::reply_row;
 use super::super::working;
+use crate::runtime::eval::Context;
 use super::position_text;
 use super::strategies::Equilibrium;
 use crate::diagnostic::SourceResult;
@@ -159,7 +160,7 @@ fn print_replies(
 }
 
 /// What `explain` shows: each state as a game of its own, at the values of the equilibrium.
-pub fn working(found: Option<&Equilibrium>, style: &Style) -> SourceResult<Page> {
+pub fn working(cx: &Context, found: Option<&Equilibrium>, style: &Style) -> SourceResult<Page> {
     let mut page = Page::new(
         "Each state is a game of its own, whose payoffs add the discounted values of the states that follow",
     );
@@ -184,8 +185,7 @@ pub fn working(found: Option<&Equilibrium>, style: &Style) -> SourceResult<Page>
         let stage = found.paths.stage(game, position);
         let mut values = found.paths.0.iter().flat_map(|path| &path.payoffs);
         if values.all(|value| value.as_rational().is_some()) {
-            let conditions = working::first_order_conditions(&stage, Some(path), style)?;
-            page.table(Vec::new(), conditions.into_iter().take(style.rows()));
+            working::add_problems(cx, &stage, path, style, page.gap())?;
         }
     }
     page.rest(shown, game.positions(), "states");

@@ -43,7 +43,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         )
         .with("exact", best.paths.is_exact())
         .with("method", pages::METHOD)
-        .explained(move |_, style| pages::working(Some(&explained), style))
+        .explained(move |cx, style| pages::working(cx, Some(&explained), style))
         .drawn(move |cx, style| show::figure(cx, drawn.game(), Some(&drawn), style))
         .printed(move |cx, style| {
             let terms = pages::terms(best.game(), style);

@@ -3,6 +3,7 @@
 mod decisions;
 mod knowledge;
 mod transitions;
+pub mod lettered;
 
 use std::sync::Arc;
 
@@ -65,15 +66,15 @@ pub struct View {
 }
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
-    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
+    game.view(cx, || unfold(&Interpreter::new(cx, game)?, Arc::default()))
 }
 
-fn unfold(interpreter: &Interpreter) -> SourceResult<View> {
+fn unfold(interpreter: &Interpreter, signs: Arc<Signs>) -> SourceResult<View> {
     let knowledge = Knowledge::new(interpreter.players().len());
-    unfold_from(interpreter, interpreter.start(), knowledge)
+    unfold_from(interpreter, signs, interpreter.start(), knowledge)
 }
 
-fn unfold_from(interpreter: &Interpreter, play: Play, knowledge: Knowledge) -> SourceResult<View> {
+fn unfold_from(interpreter: &Interpreter, signs: Arc<Signs>, play: Play, knowledge: Knowledge) -> SourceResult<View> {
     let players = interpreter.players();
     let mut unfolder = Unfolder {
         interpreter,
@@ -83,9 +84,10 @@ fn unfold_from(interpreter: &Interpreter, play: Play, knowledge: Knowledge) -> S
         paid_at: None,
         plays: FxHashMap::default(),
         transitions: FxHashMap::default(),
-        signs: Arc::default(),
+        signs,
         may_be_undefined: false,
     };
+    let knowledge = unfolder.choose_letters(knowledge);
     match unfolder.go_on(play, knowledge) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
@@ -112,8 +114,8 @@ fn unfold_from(interpreter: &Interpreter, play: Play, knowledge: Knowledge) -> S
 /// The value of a move, and its decision unless it is a finite move of chance.
 type Made = (Value, Option<usize>);
 
-fn depends_on_moves(variables: &[usize]) -> bool {
-    variables.iter().any(|&variable| variable != PARAMETER)
+fn depends_on_moves(variables: &[usize], letters: usize) -> bool {
+    variables.iter().any(|&own| own >= variable(letters))
 }
 
 struct Unfolder<'a> {
@@ -334,7 +336,7 @@ impl Unfolder<'_> {
 
     fn probability(&self, written: &Value) -> SourceResult<Formula> {
         let probability = self.number(written)?;
-        if depends_on_moves(&probability.variables()) {
+        if depends_on_moves(&probability.variables(), self.signs.letter_count()) {
             let error =
                 Diagnostic::new("these probabilities depend on a continuous action or type");
             return Err(error.help("write the expected payoff in its place, as in `p * prize`"));

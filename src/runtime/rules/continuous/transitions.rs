@@ -1,5 +1,7 @@
 //! The continuous moves of one state, whose leaves may lead on to other states.
 
+use std::sync::Arc;
+
 use super::knowledge::Knowledge;
 use super::{Unfolder, View, unfold_from};
 use crate::bail;
@@ -19,7 +21,7 @@ pub fn unfold_state(
     interpreter.enter(&mut play, family, member);
     let mut knowledge = Knowledge::new(interpreter.players().len());
     knowledge.reveal(&family.state(member).to_label()?, &Audience::Everyone);
-    unfold_from(interpreter, play, knowledge)
+    unfold_from(interpreter, Arc::default(), play, knowledge)
 }
 
 impl Unfolder<'_> {
