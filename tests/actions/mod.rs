@@ -70,7 +70,7 @@ fn a_payoff_without_bound_has_no_best_response() {
 fn undefined_profiles_are_out_of_the_game() {
     let printed = output(&duel(AT_ONCE, "x / x - x, -y", "equilibria pure"));
     assert!(
-        printed.contains("has no pure") && printed.contains("divide by zero"),
+        printed.contains("has no pure") && printed.contains("is undefined"),
         "{printed}"
     );
     let nowhere = duel("A chooses x in interval(0, 0)", "1 / x, 0", "spe");

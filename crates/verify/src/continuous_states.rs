@@ -3,8 +3,8 @@
 //! By the one-shot deviation principle, a profile is subgame perfect if it is so in each state's own moves, with its
 //! values standing for all that follows (Blackwell, "Discounted dynamic programming", 1965).
 
-use crate::continuous::{Deviation, Effort, Profile, nearby};
-use selten_game::continuous::variable;
+use crate::continuous::{Profile, nearby};
+use selten_game::continuous::{Continuous, variable};
 use selten_game::continuous_states::ContinuousStates;
 use selten_math::linear::solve_unique;
 use selten_math::markov::communicating_classes;
@@ -154,18 +154,9 @@ pub fn rounding(values: &Values, is_rounded: bool) -> Rational {
     nearby(&(ROUNDING * largest.to_f64()).into())
 }
 
-/// The change of one move at a position that gains most, if any gains.
-pub fn deviation(
-    game: &ContinuousStates,
-    position: usize,
-    strategy: MarkovStrategy,
-    values: &Values,
-    effort: Effort,
-    control: &Control,
-) -> Result<Option<Deviation>> {
-    let stage = game.stage(position, &|next, player| values[next][player].clone());
-    let here = |decision: usize, seen: &[Real]| strategy(position, decision, seen);
-    Profile::new(&stage, &here, control).deviation(effort)
+/// The moves of one position, with these values for all that follows.
+pub fn stage(game: &ContinuousStates, position: usize, values: &Values) -> Continuous {
+    game.stage(position, &|next, player| values[next][player].clone())
 }
 
 /// Whether nobody can gain by changing infinitely many moves, given that nobody gains by changing one.

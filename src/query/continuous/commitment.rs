@@ -63,7 +63,7 @@ pub fn commit(call: &Call) -> SourceResult<Record> {
         .with("optimal", doubt.is_none())
         .with("exact", is_exact)
         .with("method", "backward induction")
-        .explained(move |_, style| working::page(&led, &found.set.corners, style));
+        .explained(move |cx, style| working::page(cx, &led, &found.set.corners, style));
     Ok(record.printed(move |_, style| {
         let accuracy = if is_exact && !style.is_rounded {
             "exact"

@@ -9,7 +9,6 @@ use super::members::{Issued, is_equilibrium};
 use super::profiles::{Given, action_value, by_set};
 use super::replies::Solved;
 use super::{blame, figures, plays, with_actions, working};
-use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
@@ -32,6 +31,7 @@ struct Found {
     set: EquilibriumSet<ContinuousProfile>,
     issued: Arc<Issued>,
     is_rounded: bool,
+    has_undefined_replies: bool,
     is_bayesian: bool,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
@@ -200,6 +200,7 @@ pub fn record(call: &Call, view: &Arc<View>, outcomes: PureOutcomes) -> SourceRe
         set: outcomes.set,
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
         is_rounded: outcomes.is_rounded,
+        has_undefined_replies: outcomes.has_undefined_replies,
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
     });
@@ -358,10 +359,22 @@ impl Listing for Found {
             _ => usual.corners(page),
         }
         usual.pieces(page);
+        let corners = &self.set.corners;
+        let mut choices = corners.iter().flat_map(|own| own.choices.iter().flatten());
+        if !self.is_rounded
+            && choices.all(Real::is_exact)
+            && !corners.iter().all(|own| own.is_exact())
+        {
+            page.gap()
+                .line("The actions are exact; only payoffs are rounded.");
+        }
         print_replies(cx, &self.view.game, &self.set.corners, usual.style, page)?;
         if self.view.may_be_undefined {
             page.gap()
-                .line("Profiles at which the rules divide by zero are left out of the game.");
+                .line("Profiles at which a payoff is undefined are left out of the game.");
+        }
+        if self.has_undefined_replies {
+            page.line("So are moves after which better and better replies come ever nearer to such a profile.");
         }
         Ok(())
     }

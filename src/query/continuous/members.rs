@@ -66,9 +66,15 @@ pub fn is_equilibrium(
     let Some(doubt) = finding.doubt else {
         return Ok(true);
     };
+    Err(unproved(&doubt_text(game, doubt), "spe"))
+}
+
+/// For `in`, where `verify` with this word has a doubt.
+pub fn unproved(doubt: &str, word: &str) -> Diagnostic {
     let error = Diagnostic::new(format!(
-        "this profile passes at the moves that were tried, but `in` cannot prove it: {}",
-        doubt_text(game, doubt)
+        "this profile passes at the moves that were tried, but `in` cannot prove it: {doubt}"
     ));
-    Err(error.help("`verify spe profile=…` gives the result of the search"))
+    error.help(format!(
+        "`verify {word} profile=…` gives the result of the search"
+    ))
 }

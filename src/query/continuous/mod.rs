@@ -2,8 +2,8 @@
 //!
 //! Nothing here searches.
 
-mod commitment;
 mod automata;
+mod commitment;
 mod curves;
 mod cutoff;
 mod equilibria;
@@ -24,11 +24,11 @@ mod working;
 
 use std::sync::Arc;
 
-use super::common::needs::TWO_PLAYERS;
-use super::table::{ONE_OBJECTIVE, objective, selection};
 use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, SIMULTANEOUS};
+use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::repeated::NO_LAST_ROUND;
+use super::table::{ONE_OBJECTIVE, objective, selection};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;

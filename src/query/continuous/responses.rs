@@ -428,17 +428,22 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         verdict.weigh(in_words(game, found));
     }
     verdict.is_exact = match verdict.holds() {
-        true => finding.doubt.is_none() && !finding.is_rounded,
+        true => !finding.is_rounded,
         false => has_exact_gain,
     };
-    if let Some(doubt) = finding.doubt.filter(|_| verdict.holds()) {
+    note_doubt(&mut verdict, finding.doubt.map(|own| doubt_text(game, own)));
+    Ok(verdict.into_record())
+}
+
+/// A doubt matters only if no gain was found.
+pub fn note_doubt(verdict: &mut Verdict, doubt: Option<String>) {
+    if let Some(doubt) = doubt.filter(|_| verdict.holds()) {
+        verdict.is_exact = false;
         verdict.assurance = "No gain was found.".into();
         verdict.details.line(format!(
-            "That is unproved, since only some points were tried: {}.",
-            doubt_text(game, doubt)
+            "That is unproved, since only some points were tried: {doubt}."
         ));
     }
-    Ok(verdict.into_record())
 }
 
 /// `choosing 3 at High`, or with several moves `choosing x = 1, y = 2`.

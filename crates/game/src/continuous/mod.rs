@@ -123,7 +123,7 @@ pub enum Node {
     Move(usize, Vec<usize>),
     /// The rules go on by the sign of a polynomial in the moves: negative, zero or positive.
     Test(Multivariate, [usize; 3]),
-    /// The profiles that lead here are out of the game: the rules divide by zero, or there are none.
+    /// The profiles that lead here are out of the game: a payoff is undefined, or there are none.
     Undefined,
 }
 

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::cells::Moves;
 use super::joint::unless_too_hard;
 use super::piecewise::Point;
+use super::scope::too_curved;
 use super::solver::{History, Solver, action, extended, substitute, substitute_all};
 use crate::set::Reason;
 use selten_game::continuous::variable;
@@ -48,17 +49,46 @@ impl Solver<'_> {
 
         // Most profiles fail against a small step, which has much simpler guards than the best deviation has.
         for (&decision, value) in moves.decisions.iter().zip(values) {
-            if self.gains_nearby(moves.root, decision, value, &history, payoff(decision))? {
+            let (gains, reliance) = self.apart(|solver| {
+                solver.gains_nearby(moves.root, decision, value, &history, payoff(decision))
+            });
+            if reliance.is_exact() && unless_too_hard(gains)? == Some(true) {
+                self.scope.rely_on(reliance);
                 return Ok(false);
             }
         }
+
+        // A refutation relies on one mover alone, and an exact one is preferred.
+        let mut confirmations = Vec::new();
+        let mut refutation = None;
+        let mut obstacle = None;
         for group in game.joint_groups(moves.decisions) {
-            match self.supremum(moves.root, &group, &history)? {
-                Some(most) if self.scope.compare(&most, payoff(group[0]))?.is_le() => {}
-                _ => return Ok(false),
+            let (gains, reliance) =
+                self.apart(
+                    |solver| match solver.supremum(moves.root, &group, &history)? {
+                        Some(most) => Ok(solver.scope.compare(&most, payoff(group[0]))?.is_gt()),
+                        None => Ok(true),
+                    },
+                );
+            match gains {
+                Ok(false) => confirmations.push(reliance),
+                Ok(true) => {
+                    if refutation.insert(reliance).is_exact() {
+                        break;
+                    }
+                }
+                Err(error) if error == too_curved() => obstacle = Some(error),
+                Err(error) => return Err(error),
             }
         }
-        Ok(true)
+        if let Some(reliance) = refutation {
+            self.scope.rely_on(reliance);
+            return Ok(false);
+        }
+        for reliance in confirmations {
+            self.scope.rely_on(reliance);
+        }
+        obstacle.map_or(Ok(true), Err)
     }
 
     /// The same up to rounding, in a stage that nobody replies to, for rational values that stand for others.

@@ -27,6 +27,8 @@ pub struct PureOutcomes {
     pub is_symmetric: bool,
     /// Commitments to which there is no best response were left out.
     pub has_left_out: bool,
+    /// So were moves to which the best reply would be an undefined profile.
+    pub has_undefined_replies: bool,
 }
 
 /// The pure subgame-perfect equilibria, each checked against deviations along its path.
@@ -47,7 +49,7 @@ pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
     outcomes.retain(|outcome| !(solver.has_left_out && outcome.payoffs.is_empty()));
     if is_undefined(&outcomes) {
         return Err(Error::Invalid(
-            "the rules divide by zero at every profile".into(),
+            "a payoff is undefined at every profile".into(),
         ));
     }
     let can_blend = solver.can_blend(&outcomes);
@@ -66,6 +68,7 @@ pub(super) fn checked_outcomes(mut solver: Solver) -> Result<PureOutcomes> {
         is_rounded: solver.scope.has_rounded || solver.has_searched,
         is_symmetric: solver.is_symmetric,
         has_left_out: solver.has_left_out,
+        has_undefined_replies: solver.has_undefined_replies,
     })
 }
 

@@ -83,6 +83,8 @@ struct Survey {
     /// What each end secures, and the moves that come ever nearer to it.
     secured: Vec<Formula>,
     has_ties: bool,
+    /// What moves ever nearer to the lowest pay, if that one is out of the game.
+    near_undefined: Option<Formula>,
 }
 
 /// False of one that only stands for a payoff.
@@ -174,10 +176,34 @@ impl Solver<'_> {
                 }
             }
         }
+
+        // A reply that would be out of the game takes the moves before it along, as after no effort in a contest.
+        if outcomes.is_empty()
+            && self.follows_continuous_move(moves)
+            && survey.near_undefined.as_ref() == Some(&level)
+        {
+            self.has_undefined_replies = true;
+            return Ok(BestMoves::undefined());
+        }
         Ok(BestMoves {
             outcomes,
             security_level: Some(level),
         })
+    }
+
+    /// Whether it is a lone move, made after another player's.
+    fn follows_continuous_move(&self, moves: Moves) -> bool {
+        let [only] = moves.decisions else {
+            return false;
+        };
+        let own = &self.game.decisions[*only];
+        let is_alone = self.game.stages[moves.root]
+            .as_ref()
+            .is_some_and(|stage| stage.decisions.len() == 1);
+        is_alone
+            && own
+                .numbers_seen()
+                .any(|earlier| self.game.decisions[earlier].player != own.player)
     }
 
     /// Whether ties favour a player, who gets no more in a flat segment than in one of these outcomes.
@@ -210,6 +236,9 @@ impl Solver<'_> {
 
             let mut outcomes = self.outcomes_of(leader, choice.clone())?;
             if is_undefined(&outcomes) {
+                if point == 0 {
+                    survey.near_undefined = after.and_then(|first| first.limits[0].clone());
+                }
                 continue;
             }
             survey.has_ties |= outcomes.len() > 1;

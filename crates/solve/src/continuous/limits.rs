@@ -35,7 +35,7 @@ impl Solver<'_> {
         Ok(limits)
     }
 
-    /// The sign just to one side of a value. It is zero too if it is not known.
+    /// The sign just to one side of a value.
     pub(super) fn sign_beside(
         &mut self,
         formula: &Formula,
@@ -44,6 +44,6 @@ impl Solver<'_> {
         side: Ordering,
     ) -> Result<Ordering> {
         let sign = formula.sign_beside(variable, value, side, &mut |own| self.scope.sign(own))?;
-        Ok(sign.unwrap_or(Ordering::Equal))
+        sign.ok_or_else(too_curved)
     }
 }

@@ -5,6 +5,7 @@
 
 use super::cells::Moves;
 use super::curved;
+use super::joint::unless_too_hard;
 use super::piecewise::Point;
 use super::solver::{Solver, action};
 use crate::set::Reason;
@@ -42,10 +43,8 @@ impl Solver<'_> {
 
     /// The equilibrium that these values are, or are near to.
     fn polished(&mut self, moves: Moves, values: Vec<Formula>) -> Result<Option<Point>> {
-        let had_rounded = std::mem::take(&mut self.scope.has_rounded);
-        let is_exact = self.is_equilibrium(moves, &values)? && !self.scope.has_rounded;
-        self.scope.has_rounded = had_rounded;
-        if is_exact {
+        let (holds, reliance) = self.apart(|solver| solver.is_equilibrium(moves, &values));
+        if unless_too_hard(holds)? == Some(true) && reliance.is_exact() {
             return self.point(moves, values);
         }
         if !self.is_nearly_equilibrium(moves, &values)? {

@@ -2,7 +2,6 @@
 
 use super::joint::Run;
 use super::solver::{History, Solver, is_undefined};
-use selten_math::polynomial::Formula;
 use selten_math::{Real, Result};
 
 /// By decision: what is chosen along a path.
@@ -70,37 +69,7 @@ impl Solver<'_> {
         Ok(plan)
     }
 
-    /// In formulas: the reply to a last move in a row, if that is the best that is left after an earlier move off the path.
-    pub(super) fn counted_on(
-        &mut self,
-        decision: usize,
-        history: &History,
-        played: &[Option<Real>],
-    ) -> Result<Option<Formula>> {
-        let last = self.game.decisions[decision].numbers_seen().last();
-        let Some(last) = last.filter(|&last| !self.keeps_plans && self.is_later_in_a_row(last))
-        else {
-            return Ok(None);
-        };
-        let Some(taken) = &history[last] else {
-            return Ok(None);
-        };
-        let Some(deviator) = self.deviator(last, history, played)? else {
-            return Ok(None);
-        };
-        let mut before = history.clone();
-        before[last] = None;
-        let outcomes = self.solve(self.root_of(last), &before)?;
-        if let Some(plan) = self.worst(&outcomes, deviator)?
-            && let Some(best) = plan.choices.get(&last)
-            && self.scope.compare(best, taken)?.is_eq()
-        {
-            return Ok(plan.choices.get(&decision).cloned());
-        }
-        Ok(None)
-    }
-
-    fn is_later_in_a_row(&self, decision: usize) -> bool {
+    pub(super) fn is_later_in_a_row(&self, decision: usize) -> bool {
         let last = self.game.decisions[decision].numbers_seen().last();
         last.is_some_and(|last| {
             Run::new(self.game, self.root_of(last))

@@ -1,10 +1,12 @@
 //! The strategies of an equilibrium in full: each reply as formulas in all the earlier moves that matter to it.
 
+use itertools::Itertools;
+
 use super::cells::Moves;
 use super::joint::Run;
 use super::rules::rule_of;
 use super::scope::too_curved;
-use super::solver::{History, Solver, is_undefined, substitute};
+use super::solver::{History, Outcome, Solver, is_undefined, substitute};
 use crate::set::Region;
 use selten_game::continuous::{Continuous, variable};
 use selten_math::polynomial::Formula;
@@ -131,31 +133,66 @@ impl Solver<'_> {
         subgame.map_or(0, |(root, _)| root)
     }
 
-    /// Who last left the path, among the moves that a decision has seen.
-    pub(super) fn deviator(
+    /// Whose move, among these, leaves the choices of a plan. The last counts.
+    fn deviator(
         &mut self,
-        decision: usize,
+        moves: impl Iterator<Item = usize>,
         history: &History,
-        played: &[Option<Real>],
+        plan: &Outcome,
     ) -> Result<Option<usize>> {
-        let game = self.game;
         let mut deviator = None;
-        for earlier in game.decisions[decision].numbers_seen() {
-            let planned = played[earlier].clone().map(|own| self.scope.constant(own));
-            let is_followed = match (&history[earlier], planned) {
-                (Some(taken), Some(planned)) => self.scope.compare(taken, &planned)?.is_eq(),
+        for earlier in moves {
+            let is_followed = match (&history[earlier], plan.choices.get(&earlier)) {
+                (Some(taken), Some(planned)) => self.scope.compare(taken, planned)?.is_eq(),
                 (taken, _) => taken.is_none(),
             };
             if !is_followed {
-                deviator = Some(game.decisions[earlier].player);
+                deviator = Some(self.game.decisions[earlier].player);
             }
         }
         Ok(deviator)
     }
 
-    /// What is chosen after a history, unless the decision is not reached or has no equilibrium.
+    /// The outcome that is followed from a decision's stage on.
     ///
-    /// Among several equilibria it is the one that is `played`, and off the path the worst for whoever left it last.
+    /// Among several it is the one that was planned at the stage before, and after a deviation the worst for its mover.
+    fn followed(
+        &mut self,
+        decision: usize,
+        history: &History,
+        played: &Outcome,
+    ) -> Result<Outcome> {
+        let game = self.game;
+        let seen = || game.decisions[decision].numbers_seen();
+        let mut deviator = self.deviator(seen(), history, played)?;
+        if deviator.is_none() && played.choices.contains_key(&decision) {
+            return Ok(played.clone());
+        }
+        let mut before = vec![None; history.len()];
+        for earlier in seen() {
+            before[earlier].clone_from(&history[earlier]);
+        }
+        let outcomes = self.solve(self.root_of(decision), &before)?;
+        if outcomes.len() < 2 || is_undefined(&outcomes) {
+            return Ok(outcomes.into_iter().next().unwrap_or_default());
+        }
+
+        let last = seen().last();
+        if let Some(last) = last.filter(|&last| !(self.keeps_plans && self.is_later_in_a_row(last)))
+        {
+            let plan = self.followed(last, history, played)?;
+            let stage = seen().filter(|&own| !game.decisions[last].numbers_seen().contains(&own));
+            let latest = self.deviator(stage, history, &plan)?;
+            if latest.is_none() && plan.choices.contains_key(&decision) {
+                return Ok(plan);
+            }
+            deviator = latest.or(deviator);
+        }
+        let worst = self.worst(&outcomes, deviator.unwrap_or(0))?;
+        Ok(worst.cloned().unwrap_or_default())
+    }
+
+    /// What is chosen after a history, unless the decision is not reached or has no equilibrium.
     pub(super) fn reply_after(
         &mut self,
         root: usize,
@@ -181,16 +218,17 @@ impl Solver<'_> {
                 .cloned());
         }
 
-        if let Some(choice) = self.counted_on(decision, history, played)? {
-            return Ok(Some(choice));
+        let mut path = Outcome::default();
+        for (own, choice) in played.iter().enumerate() {
+            path.choices.extend(
+                choice
+                    .clone()
+                    .map(|choice| (own, self.scope.constant(choice))),
+            );
         }
-        let deviator = self.deviator(decision, history, played)?;
-        if let (None, Some(choice)) = (deviator, &played[decision]) {
-            return Ok(Some(self.scope.constant(choice.clone())));
-        }
-        let worst = self.worst(&outcomes, deviator.unwrap_or(0))?;
-        Ok(worst
-            .and_then(|outcome| outcome.choices.get(&decision))
-            .cloned())
+        Ok(self
+            .followed(decision, history, &path)?
+            .choices
+            .remove(&decision))
     }
 }

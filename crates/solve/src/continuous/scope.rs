@@ -28,6 +28,20 @@ pub(super) struct Scope<'a> {
     pub control: &'a Control,
 }
 
+/// What some work has relied on.
+#[derive(Default)]
+pub(super) struct Reliance {
+    guards: IndexSet<Multivariate>,
+    transcendental: Vec<Formula>,
+    pub has_rounded: bool,
+}
+
+impl Reliance {
+    pub fn is_exact(&self) -> bool {
+        self.transcendental.is_empty() && !self.has_rounded
+    }
+}
+
 pub(super) fn too_curved() -> Error {
     Error::Invalid("the replies in this game have no formula in what came before, so there is none to work back from".into())
 }
@@ -112,6 +126,21 @@ impl<'a> Scope<'a> {
 
     pub fn reals<'f>(&self, formulas: impl IntoIterator<Item = &'f Formula>) -> Result<Vec<Real>> {
         formulas.into_iter().map(|own| self.real(own)).collect()
+    }
+
+    /// Puts this record in the place of its own, which it gives.
+    pub fn exchange(&mut self, other: Reliance) -> Reliance {
+        Reliance {
+            guards: std::mem::replace(&mut self.guards, other.guards),
+            transcendental: std::mem::replace(&mut self.transcendental, other.transcendental),
+            has_rounded: std::mem::replace(&mut self.has_rounded, other.has_rounded),
+        }
+    }
+
+    pub fn rely_on(&mut self, reliance: Reliance) {
+        self.guards.extend(reliance.guards);
+        self.transcendental.extend(reliance.transcendental);
+        self.has_rounded |= reliance.has_rounded;
     }
 
     /// Records that the answer relies on the sign of a polynomial, if a trial value enters it.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexicographic;
 use super::plans::Plan;
-use super::scope::{Scope, too_curved};
+use super::scope::{Reliance, Scope, too_curved};
 use super::stretches::Ends;
 use crate::set::{Components, Piece, ProfileSet, Reason, Shape};
 use selten_game::continuous::{Continuous, variable};
@@ -79,6 +79,8 @@ pub(super) struct Solver<'a> {
     pub is_symmetric: bool,
     /// Some move has been left out for want of a best response.
     pub has_left_out: bool,
+    /// Some move has been left out because the best reply to it would be an undefined profile.
+    pub has_undefined_replies: bool,
     /// Why equilibria may be missing.
     pub doubt: Option<Reason>,
     /// Some subgame has several equilibria.
@@ -109,6 +111,7 @@ impl<'a> Solver<'a> {
             keeps_plans: false,
             is_symmetric: false,
             has_left_out: false,
+            has_undefined_replies: false,
             doubt: None,
             has_ties: false,
             may_mix: false,
@@ -243,6 +246,13 @@ impl<'a> Solver<'a> {
         found
     }
 
+    /// Does some work, and gives what it relied on without recording that.
+    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Reliance) {
+        let outer = self.scope.exchange(Reliance::default());
+        let found = work(self);
+        (found, self.scope.exchange(outer))
+    }
+
     /// Does some work with trial values for some variables, and gives the guards that it relied on.
     pub fn on_trial<T>(
         &mut self,
@@ -313,7 +323,7 @@ pub(super) fn substitute(formula: &Formula, history: &History) -> Result<Formula
     // Numbers go in all at once, which is much quicker than one formula at a time.
     let mut result = formula
         .fix(&|variable| choice_for(variable, history)?.as_constant())
-        .ok_or_else(|| Error::Invalid("this divides by zero".into()))?;
+        .ok_or_else(|| Error::Invalid("a payoff is undefined at these moves".into()))?;
     for variable in result.variables() {
         if let Some(choice) = choice_for(variable, history)
             && *choice != Formula::variable(variable)

@@ -128,7 +128,7 @@ pub fn optimum(
     }
 
     let best =
-        best.ok_or_else(|| Error::Invalid("the rules divide by zero at every profile".into()))?;
+        best.ok_or_else(|| Error::Invalid("a payoff is undefined at every profile".into()))?;
     let profile = best
         .profile
         .map(|own| in_numbers(own, &solver))

@@ -3,7 +3,7 @@
 use super::continuous::ContinuousProfile;
 use super::refuted;
 use crate::Checked;
-use crate::continuous::{Effort, nearby};
+use crate::continuous::{Effort, Profile, nearby};
 use crate::continuous_states::{self as check, Step, Values};
 use selten_game::continuous::Continuous;
 use selten_game::continuous_states::ContinuousStates;
@@ -70,8 +70,9 @@ pub fn check_markov(
         }
         steps.push(step);
 
-        let effort = Effort::CoarsePath;
-        let found = check::deviation(game, position, &strategy, &values, effort, control)?;
+        let rounded = check::stage(game, position, &values);
+        let here = |decision: usize, seen: &[Real]| strategy(position, decision, seen);
+        let found = Profile::new(&rounded, &here, control).deviation(Effort::CoarsePath)?;
         if found.is_some_and(|found| !found.is_rounding && nearby(&found.gain) > rounding) {
             return Err(refuted());
         }

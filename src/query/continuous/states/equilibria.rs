@@ -2,16 +2,19 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::super::members::unproved;
 use super::profiles::MarkovGiven;
 use super::strategies::Equilibrium;
+use super::verify::first_doubt;
 use super::{pages, show, view_of};
-use crate::diagnostic::{Diagnostic, SourceResult};
+use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
 use crate::query::common::profile::Profile;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::rules::states::continuous::View;
 use crate::runtime::value::{Page, Record, Style, Value};
+use selten_math::Rational;
 use selten_solve::continuous::markov::{Sought, markov_equilibria};
 use selten_solve::set::EquilibriumSet;
 use selten_verify::continuous_states::is_one_move_enough;
@@ -124,18 +127,18 @@ impl Listing for Found {
         }
         let given = MarkovGiven::read(cx, game, Some(profile))?;
         let (values, is_rounded) = given.values()?;
-        if given.deviation(&values, is_rounded)?.is_some() {
+        let findings = given.examine(&values, is_rounded, &Rational::ZERO)?;
+        if findings.iter().any(|own| own.deviation.is_some()) {
             return Ok(false);
         }
-
-        // A reply to a continuous move can be tried at only so many points.
-        let mut states = game.states.iter();
-        let is_searched = states.any(|state| state.moves.observes_continuous_move());
-        if is_searched || !is_one_move_enough(game, &values) {
-            let error = Diagnostic::new(
-                "this profile passes at the moves that were tried, but `in` cannot prove that no other gains",
-            );
-            return Err(error.help("`verify mpe profile=…` gives the result of the search"));
+        if let Some(doubt) = first_doubt(game, &findings) {
+            return Err(unproved(&doubt, "mpe"));
+        }
+        if !is_one_move_enough(game, &values) {
+            return Err(unproved(
+                "a player might gain by never ending the game",
+                "mpe",
+            ));
         }
         Ok(true)
     }

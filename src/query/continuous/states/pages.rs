@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::super::formulas::reply_row;
 use super::super::working;
-use crate::runtime::eval::Context;
 use super::position_text;
 use super::strategies::Equilibrium;
 use crate::diagnostic::SourceResult;
@@ -108,7 +107,7 @@ pub fn print(
     print_replies(cx, found, style, page)?;
     if found.view.may_be_undefined {
         page.gap()
-            .line("Profiles at which the rules divide by zero are left out of the game.");
+            .line("Profiles at which a payoff is undefined are left out of the game.");
     }
     Ok(())
 }

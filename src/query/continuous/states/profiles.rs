@@ -1,6 +1,7 @@
 //! The Markov strategies that a user gave.
 
 use super::super::profiles::Given;
+use super::super::replies::rules;
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::profile::Profile;
@@ -8,13 +9,13 @@ use crate::runtime::eval::Context;
 use crate::runtime::value::Value;
 use selten_game::Label;
 use selten_game::continuous_states::ContinuousStates;
-use selten_math::{Control, Real, Result};
-use selten_verify::continuous::{Deviation, Effort};
+use selten_math::{Rational, Real, Result};
+use selten_verify::continuous::{self, Effort, Finding};
 use selten_verify::continuous_states::{self as check, Step, Values};
 
 pub struct MarkovGiven<'a> {
     game: &'a ContinuousStates,
-    control: &'a Control,
+    cx: &'a Context,
     /// By position.
     given: Vec<Given<'a>>,
 }
@@ -38,11 +39,7 @@ impl<'a> MarkovGiven<'a> {
             let moves = &game.state(position).moves;
             given.push(Given::read(cx, moves, Some(&Value::map(here)))?);
         }
-        Ok(MarkovGiven {
-            game,
-            control: &cx.control,
-            given,
-        })
+        Ok(MarkovGiven { game, cx, given })
     }
 
     pub fn strategy(&self, position: usize, decision: usize, seen: &[Real]) -> Result<Real> {
@@ -56,36 +53,36 @@ impl<'a> MarkovGiven<'a> {
         };
         let mut steps = Vec::new();
         for position in 0..self.game.positions() {
-            steps.push(Step::new(self.game, position, &strategy, self.control)?);
+            steps.push(Step::new(self.game, position, &strategy, &self.cx.control)?);
         }
-        let values = check::values(self.game, &steps, self.control)?;
+        let values = check::values(self.game, &steps, &self.cx.control)?;
         Ok((values, steps.iter().any(|step| step.is_rounded)))
     }
 
-    /// The change of one move that gains most, with its position. A gain that rounding explains is none.
-    pub fn deviation(
+    /// By position, after every history within it. A gain that rounding explains is none.
+    pub fn examine(
         &self,
         values: &Values,
         is_rounded: bool,
-    ) -> Result<Option<(usize, Deviation)>> {
-        let strategy = |position: usize, decision: usize, seen: &[Real]| {
-            self.strategy(position, decision, seen)
-        };
-        let rounding = check::rounding(values, is_rounded).into();
-        let mut best: Option<(usize, Deviation)> = None;
-        for position in 0..self.game.positions() {
-            let effort = Effort::Subgames;
-            let found =
-                check::deviation(self.game, position, &strategy, values, effort, self.control)?;
-            let to_beat = best.as_ref().map_or(&rounding, |(_, best)| &best.gain);
-            if let Some(found) = found
-                && !found.is_rounding
-                && found.gain.compare(to_beat).is_gt()
-            {
-                best = Some((position, found));
-            }
+        allowed: &Rational,
+    ) -> SourceResult<Vec<Finding>> {
+        let rounding = check::rounding(values, is_rounded);
+        let mut findings = Vec::new();
+        for (position, given) in self.given.iter().enumerate() {
+            let stage = check::stage(self.game, position, values);
+            let strategy = |decision: usize, seen: &[Real]| given.strategy(decision, seen);
+            let rules = rules(self.cx, &stage, given, None)?;
+            let profile = continuous::Profile::new(&stage, &strategy, &self.cx.control);
+            let mut finding = profile
+                .with_rules(&rules)
+                .examine(Effort::Subgames, &(allowed + &rounding))?;
+            finding.deviation.take_if(|found| {
+                found.is_rounding || found.gain.compare(&rounding.clone().into()).is_le()
+            });
+            finding.is_rounded |= is_rounded;
+            findings.push(finding);
         }
-        Ok(best)
+        Ok(findings)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::super::profiles::{action_value, numbers_in, set_name};
+use super::super::profiles::{action_value, at_once, made_with, parts_seen, set_name};
+use super::super::replies::Solved;
 use super::by_round;
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, arithmetic};
 use crate::runtime::rules::states::continuous::View;
-use crate::runtime::value::Value;
+use crate::runtime::value::{Value, not_plain};
 use selten_game::continuous::{Decision, variable};
 use selten_game::continuous_states::ContinuousStates;
 use selten_math::{Rational, Real};
@@ -110,6 +111,35 @@ impl Equilibrium {
         Ok(self.action(position, own, &choice))
     }
 
+    /// The same for all the moves that are made at once with that one.
+    fn replies(
+        &self,
+        cx: &Context,
+        position: usize,
+        decision: usize,
+        seen: &[Real],
+    ) -> SourceResult<Value> {
+        let moves = made_with(&self.game().state(position).moves, decision).into_iter();
+        let actions = moves.map(|own| self.reply(cx, position, own, seen));
+        actions.collect::<SourceResult<_>>().map(at_once)
+    }
+
+    /// After moves that are formulas, which takes rational values.
+    fn reply_in_formulas(
+        &self,
+        cx: &Context,
+        position: usize,
+        player: usize,
+        set: &Value,
+    ) -> SourceResult<Value> {
+        let mut values = self.paths.0.iter().flat_map(|path| &path.payoffs);
+        if values.any(|value| value.as_rational().is_none()) {
+            return Err(not_plain());
+        }
+        let stage = self.paths.stage(self.game(), position);
+        Solved::new(&self.paths.0[position], player).at(cx, &stage, set)
+    }
+
     /// Each state with each of the player's decisions there.
     pub fn decisions_of(&self, player: usize) -> impl Iterator<Item = (usize, usize, &Decision)> {
         let states = self.game().states.iter().enumerate();
@@ -141,7 +171,7 @@ impl Equilibrium {
         let mut sets = Vec::new();
         for (state, decision, own) in self.decisions_of(player) {
             let plan = by_round(self.game(), state, |position| {
-                self.reply(cx, position, decision, &[])
+                self.replies(cx, position, decision, &[])
             })?;
             sets.push((set_name(own, &[]), plan));
         }
@@ -151,8 +181,17 @@ impl Equilibrium {
     /// What the player chooses at an information set that the user names.
     fn at_set(&self, cx: &Context, player: usize, set: &Value) -> SourceResult<Value> {
         for (state, decision, own) in self.decisions_of(player) {
-            let Some(seen) = numbers_in(own, set) else {
+            let Some(parts) = parts_seen(own, set) else {
                 continue;
+            };
+            let Ok(seen) = parts
+                .into_iter()
+                .map(Value::real)
+                .collect::<SourceResult<Vec<_>>>()
+            else {
+                return by_round(self.game(), state, |position| {
+                    self.reply_in_formulas(cx, position, player, set)
+                });
             };
             let value = |wanted: usize| {
                 let mut earlier = own.numbers_seen().zip(&seen);
@@ -161,7 +200,7 @@ impl Equilibrium {
             };
             if own.is_met_after(&value) {
                 return by_round(self.game(), state, |position| {
-                    self.reply(cx, position, decision, &seen)
+                    self.replies(cx, position, decision, &seen)
                 });
             }
         }

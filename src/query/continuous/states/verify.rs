@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::super::profiles::{action_value, set_name};
-use super::super::responses::action_text;
+use super::super::responses::{action_text, doubt_text, note_doubt};
 use super::profiles::MarkovGiven;
 use super::strategies::at_the_start;
 use super::view_of;
@@ -53,20 +53,22 @@ pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
     let view = view_of(call)?;
     let game = &view.game;
     let (given, values, is_rounded) = evaluated(call, game)?;
-    let found = given.deviation(&values, is_rounded);
-    let found = found.at(call.span_of("profile"))?;
-
-    let mut states = game.states.iter();
-    let is_searched = states.any(|state| state.moves.observes_continuous_move());
-    let method = if is_searched { "search" } else { "deviations" };
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
+    let allowed = tolerance.epsilon.clone().unwrap_or_default();
+    let findings = given.examine(&values, is_rounded, &allowed);
+    let findings = findings.at(call.span_of("profile"))?;
+    let doubt = first_doubt(game, &findings);
+    let method = if doubt.is_some() {
+        "search"
+    } else {
+        "deviations"
+    };
     let mut verdict = Verdict::new(call, "Markov perfect equilibrium", method, &tolerance)?;
-    if is_searched {
-        verdict.is_exact = false;
-        verdict.assurance =
-            "A search found no gain. Moves that others reply to were tried at many points, not at all of them.".into();
-    }
-    match found {
+    verdict.is_exact = findings.iter().all(|own| !own.is_rounded);
+
+    let deviations = findings.into_iter().enumerate();
+    let deviations = deviations.filter_map(|(position, own)| Some((position, own.deviation?)));
+    match deviations.min_by(|a, b| b.1.gain.compare(&a.1.gain)) {
         Some((position, found)) => {
             verdict.weigh(one_shot_deviation(game, position, found));
             verdict.details.line("The gain is counted from there on.");
@@ -79,7 +81,14 @@ pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
         }
         None => {}
     }
+    note_doubt(&mut verdict, doubt);
     Ok(verdict.into_record())
+}
+
+/// Why a deviation may have been missed, given what was found at each position.
+pub fn first_doubt(game: &ContinuousStates, findings: &[check::Finding]) -> Option<String> {
+    let mut positions = findings.iter().enumerate();
+    positions.find_map(|(position, own)| Some(doubt_text(&game.state(position).moves, own.doubt?)))
 }
 
 fn one_shot_deviation(

@@ -2,8 +2,8 @@
 
 mod decisions;
 mod knowledge;
-mod transitions;
 pub mod lettered;
+mod transitions;
 
 use std::sync::Arc;
 
@@ -61,7 +61,7 @@ pub struct View {
     pub plays: FxHashMap<usize, Vec<Made>>,
     /// In a state: by leaf, the states that may follow, and where that is written.
     pub transitions: FxHashMap<usize, (Arc<Map>, Span)>,
-    /// At some profiles the rules may divide by zero.
+    /// At some profiles a payoff may be undefined.
     pub may_be_undefined: bool,
 }
 
@@ -74,7 +74,12 @@ fn unfold(interpreter: &Interpreter, signs: Arc<Signs>) -> SourceResult<View> {
     unfold_from(interpreter, signs, interpreter.start(), knowledge)
 }
 
-fn unfold_from(interpreter: &Interpreter, signs: Arc<Signs>, play: Play, knowledge: Knowledge) -> SourceResult<View> {
+fn unfold_from(
+    interpreter: &Interpreter,
+    signs: Arc<Signs>,
+    play: Play,
+    knowledge: Knowledge,
+) -> SourceResult<View> {
     let players = interpreter.players();
     let mut unfolder = Unfolder {
         interpreter,

@@ -14,7 +14,7 @@ use selten_game::states::require_discounts;
 
 pub struct View {
     pub game: ContinuousStates,
-    /// At some profiles the rules may divide by zero.
+    /// At some profiles a payoff may be undefined.
     pub may_be_undefined: bool,
 }
 
