@@ -129,6 +129,7 @@ impl Solver<'_> {
                 }
                 false => None,
             },
+            _ if !is_small && matches!(regimes, Err(Error::Limit(_))) => None,
             _ if is_small || solved.is_none() => {
                 self.try_stretches(moves, LAST_TRY, |_, _| true)?
             }

@@ -7,7 +7,7 @@ use selten_math::systems::{Point, System, first_split};
 use selten_math::{Control, Rational, Real, Result};
 
 /// How often the bound of one face is worked out, each time with more tangents.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 10;
 
 /// A face on which the objective does not depend on some variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
