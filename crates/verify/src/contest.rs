@@ -18,6 +18,8 @@ use selten_math::{Control, Error, Rational, Real, Result};
 const SEARCH_STEPS: usize = 256;
 /// After a search, a gain below this share of the payoffs at stake is no gain.
 const ROUNDING: f64 = 1e-8;
+/// An integral below this share of them has no digit that is right.
+const NOISE: f64 = 1e-13;
 
 /// An action, and what it pays.
 #[derive(Clone, Debug)]
@@ -218,7 +220,8 @@ impl<'a> Against<'a> {
             };
             sum = plus(&sum, &term, self.control)?;
         }
-        Ok(sum)
+        let is_noise = !sum.is_exact() && sum.to_f64().abs() < NOISE * self.at_stake;
+        Ok(if is_noise { 0.0.into() } else { sum })
     }
 
     /// Nothing if the payoff is undefined there.

@@ -102,9 +102,11 @@ impl ImplicitCdf {
     pub fn formula_text(&self, name: &str) -> Option<String> {
         let radical = self.radical()?;
         let radicand = Formula::from_quotient(&radical.radicand, VALUE).text(&[name]);
+        let exponent = radical.radicand.numerator().degree();
+        let is_power = radical.radicand == Polynomial::variable().pow(exponent).into();
         let root = match radical.degree {
             1 => radicand,
-            degree if radicand == name => format!("{name}^(1/{degree})"),
+            degree if is_power => format!("{name}^({})", Rational::new(exponent, degree)),
             degree => format!("({radicand})^(1/{degree})"),
         };
         Some(match radical.is_complement {

@@ -1,4 +1,4 @@
-//! The same indifference in floats, for payoffs with logarithms, exponentials or roots, or an irrational payoff.
+//! The same indifference in floats, for payoffs with logarithms, exponentials or kinks, or an irrational payoff.
 
 use super::Winner;
 use selten_game::auction::{Distribution, Function};
@@ -56,19 +56,23 @@ pub(super) fn indifference(
     let excess = |action: f64| Ok(paid(action, winning) - payoff);
     let winning_end = root(&excess, grid[first.saturating_sub(1)], grid[first])?;
     let ends = [losing_end.min(winning_end), losing_end.max(winning_end)];
-    let Some(part) = contest.part_at(&ends[0].midpoint(ends[1]).into()) else {
-        return Ok(None);
-    };
 
-    let expected = part.expected();
+    // The cdf goes on through the stretches that the support meets.
+    let stretches = contest.stretches();
+    let pieces =
+        Vec::from_iter(stretches.map(|(stretch, part)| (stretch.low.to_f64(), part.expected())));
     let cdf = Function::new(move |action| match action[0] {
         action if action <= ends[0] => Ok(0.0),
         action if action >= ends[1] => Ok(1.0),
-        action => root(
-            &|cdf| Ok(expected.at_f64(&[action, cdf]) - payoff),
-            0.0,
-            1.0,
-        ),
+        action => {
+            let above = pieces.partition_point(|(low, _)| *low <= action);
+            let (_, expected) = &pieces[above.saturating_sub(1)];
+            root(
+                &|cdf| Ok(expected.at_f64(&[action, cdf]) - payoff),
+                0.0,
+                1.0,
+            )
+        }
     });
     match Distribution::from_cdf(cdf, &ends[0].into(), &ends[1].into(), control) {
         Err(Error::Invalid(_) | Error::Limit(_) | Error::Failed(_)) => Ok(None),

@@ -209,7 +209,7 @@ impl<'a> Class<'a> {
             Candidate::Exact(point) if self.is_rounded => {
                 self.paying(&point.nearby(), true, findings)?
             }
-            Candidate::Exact(point) => match point.as_rational() {
+            Candidate::Exact(point) => match self.as_rational(point)? {
                 Some(values) => self.paying(&values, false, findings)?,
                 None => match self.paying_in_formulas(point, pieces, findings)? {
                     Some(by_member) => by_member,
@@ -223,6 +223,14 @@ impl<'a> Class<'a> {
         }
         let ways = choices.into_iter().multi_cartesian_product();
         Ok(ways.take(MAX_LISTED + 1).collect())
+    }
+
+    fn as_rational(&self, point: &Point) -> Result<Option<Vec<Rational>>> {
+        let coordinates = point.coordinates(self.control)?;
+        Ok(coordinates
+            .iter()
+            .map(|own| own.as_rational().cloned())
+            .collect())
     }
 
     /// By member, the equilibria that pay it its values, exactly or nearly.

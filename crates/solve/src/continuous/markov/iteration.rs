@@ -232,7 +232,7 @@ impl Class<'_> {
         let radius = float(ACCURACY * last.scale());
         let ranges = Vec::from_iter(last.values.iter().map(|own| (own - &radius, own + &radius)));
 
-        // The equations are solved by algebra if they are known, and otherwise short fractions are tried.
+        // Short fractions are tried, and then the equations are solved by algebra if they are known.
         let mut region = Region::everything(self.unknowns());
         for member in 0..self.members.len() {
             let payoffs = &last.payoffs[self.unknowns_of(member)];
@@ -246,7 +246,7 @@ impl Class<'_> {
         let fractions = ranges
             .into_iter()
             .map(|(low, high)| rational_between(&low.clone().into(), &high.into()).unwrap_or(low));
-        points.push(Point::rational(fractions.collect()));
+        points.insert(0, Point::rational(fractions.collect()));
 
         let exact = points.into_iter().filter(|_| !self.is_rounded);
         let mut candidates = Vec::from_iter(exact.map(Candidate::Exact));

@@ -10,8 +10,9 @@ use selten_math::polynomial::{Monomial, Multivariate};
 use selten_math::systems::{Point, System};
 use selten_math::{Control, Rational, Result};
 
-/// The most conditions that are not linear, for which a region is solved by algebra.
-const MAX_CURVED: usize = 6;
+/// A region is solved by algebra only up to these products of degrees: of its equations, and of all its conditions.
+const MAX_ROOTS: usize = 32;
+const MAX_DEGREES: usize = 128;
 
 #[derive(Clone)]
 pub(super) struct Region {
@@ -183,8 +184,11 @@ fn solve(
     ranges: Option<&Ranges>,
     control: &Control,
 ) -> Result<Option<(Vec<Point>, bool)>> {
-    let sides = system.zero.iter().chain(system.inequalities());
-    let is_small = sides.filter(|side| side.degree() > 1).count() <= MAX_CURVED;
+    let times_degree =
+        |product: usize, side: &Multivariate| product.saturating_mul(side.degree().max(1));
+    let roots = system.zero.iter().fold(1, times_degree);
+    let is_small =
+        roots <= MAX_ROOTS && system.inequalities().fold(roots, times_degree) <= MAX_DEGREES;
     let Some(ranges) = ranges.filter(|_| is_small) else {
         return Ok(None);
     };
