@@ -1,7 +1,9 @@
 //! Continuous actions with tests, quotients and no top: worked exercises, and what the answers say.
 
+mod contests;
 mod joint;
 mod proofs;
+mod states;
 
 use crate::common::{files_under, output, project, refused};
 
