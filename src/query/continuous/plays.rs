@@ -21,6 +21,7 @@ pub fn outcome(
         |decision: usize, seen: &[Real]| reply(game, played, decision, seen, &cx.control);
     let profile = Profile::new(game, &strategy, &cx.control);
     let actions = profile.actions()?;
+    let is_rounded = profile.has_rounded_odds()?;
     let mut plays = Vec::new();
     for (leaf, probability) in profile.leaves()?.into_iter().rev() {
         let moves = view.plays[&leaf].iter().map(|(value, decision)| {
@@ -29,6 +30,10 @@ pub fn outcome(
                 .and_then(|own| actions[own].as_ref())
                 .map_or_else(|| value.clone(), Value::from)
         });
+        let probability = match is_rounded {
+            true => Value::from(probability.to_f64()),
+            false => probability.into(),
+        };
         plays.push((Value::play(rules, moves), probability));
     }
     Ok(Value::map(plays))

@@ -55,7 +55,7 @@ pub fn read(cx: &Context, value: &Value) -> SourceResult<Arc<Map>> {
         Value::Number(total) if total.is_one() => Ok(map.clone()),
         Value::Approximate(total) if (total.to_f64() - 1.0).abs() <= SLACK => Ok(map.clone()),
         Value::Formula(_) => {
-            bail!("these probabilities do not add up to 1 for every value of the parameter")
+            bail!("these probabilities do not always add up to 1")
         }
         total => bail!("these probabilities add up to {}, not 1", total.brief()),
     }

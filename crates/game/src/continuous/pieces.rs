@@ -102,10 +102,11 @@ impl Continuous {
         Ok(pieces)
     }
 
-    /// Whether no payoff has a root, a logarithm or an exponential.
+    /// Whether no payoff or probability has a root, a logarithm or an exponential.
     pub fn is_rational(&self) -> bool {
         self.nodes.iter().all(|node| match node {
             Node::Leaf(payoffs) => payoffs.iter().all(Formula::is_rational),
+            Node::Chance(branches) => branches.iter().all(|(odds, _)| odds.is_rational()),
             _ => true,
         })
     }

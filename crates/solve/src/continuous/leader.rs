@@ -59,7 +59,8 @@ struct Piece {
     payoff: Formula,
     /// The sign of its slope.
     direction: Ordering,
-    /// Other outcomes may follow too.
+    common_payoffs: Option<Vec<Formula>>,
+    /// Outcomes with other payoffs may follow too.
     is_tied: bool,
     /// Where the mover's payoff is flat: that of the player whom ties favour, and the sign of its slope.
     favoured: Option<(Formula, Ordering)>,
@@ -72,6 +73,8 @@ struct Segment {
     direction: Ordering,
     /// If it is flat: the least upper bound of the payoff of the player whom ties favour.
     most_favoured: Option<Formula>,
+    /// By player, if nobody's payoff depends on the move or on which outcome follows it.
+    common_payoffs: Option<Vec<Formula>>,
 }
 
 /// All that the move can lead to.
@@ -166,6 +169,9 @@ impl Solver<'_> {
             if let Some(payoff) = &segment.limits[0]
                 && self.scope.compare(payoff, &level)?.is_ge()
             {
+                if self.stand_for(segment, &mut outcomes) {
+                    continue;
+                }
                 if outcomes.is_empty() || self.favoured.is_some() {
                     let inside = self.outcomes_of(leader, segment.ends.middle())?;
                     outcomes.extend(inside.into_iter().find(is_played));
@@ -189,6 +195,19 @@ impl Solver<'_> {
             outcomes,
             security_level: Some(level),
         })
+    }
+
+    /// Marks the outcomes that pay everybody what all of a flat segment does. Says whether there are any.
+    fn stand_for(&mut self, segment: &Segment, outcomes: &mut [Outcome]) -> bool {
+        let mut has_any = false;
+        for outcome in outcomes.iter_mut().filter(|_| self.favoured.is_none()) {
+            if Some(&outcome.payoffs) == segment.common_payoffs.as_ref() {
+                outcome.is_sample = true;
+                has_any = true;
+            }
+        }
+        self.has_ties |= has_any;
+        has_any
     }
 
     /// Whether it is a lone move, made after another player's.
@@ -339,6 +358,7 @@ impl Solver<'_> {
                 limits: [None, None],
                 direction: Ordering::Equal,
                 most_favoured: None,
+                common_payoffs: None,
             };
             match stretch.found {
                 Sequel::NoEquilibrium => return Ok(None),
@@ -348,7 +368,9 @@ impl Solver<'_> {
                     direction,
                     is_tied,
                     favoured,
+                    common_payoffs,
                 }) => {
+                    segment.common_payoffs = common_payoffs;
                     if let Some((payoff, direction)) = favoured {
                         let [low, high] = self.limits(&payoff, own, &segment.ends, direction)?;
                         segment.most_favoured = if direction.is_gt() { high } else { low };
@@ -389,11 +411,15 @@ impl Solver<'_> {
             let payoff = &first.payoffs[player];
             favoured = Some((payoff.clone(), self.scope.sign(&payoff.derivative(own))?));
         }
+        self.has_ties |= outcomes.len() > 1;
+        let is_tied = outcomes.iter().any(|other| other.payoffs != first.payoffs);
+        let is_common = !is_tied && first.payoffs.iter().all(|each| !each.depends_on(own));
         Ok(Sequel::Paying(Piece {
+            common_payoffs: (is_common && is_played(first)).then(|| first.payoffs.clone()),
             direction,
             favoured,
             payoff,
-            is_tied: outcomes.len() > 1,
+            is_tied,
         }))
     }
 }

@@ -135,7 +135,8 @@ impl FloatStage<'_> {
             };
             for (marginal, &decision) in marginals.iter_mut().zip(decisions) {
                 let payoff = &payoffs[self.game.decisions[decision].player];
-                *marginal += reach.at_f64(values) * payoff.slope_at(values, variable(decision));
+                *marginal += reach.at_f64(values) * payoff.slope_at(values, variable(decision))
+                    + reach.slope_at(values, variable(decision)) * payoff.at_f64(values);
             }
         }
         Ok(marginals)

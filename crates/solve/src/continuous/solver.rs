@@ -45,6 +45,8 @@ pub(super) struct Outcome {
     pub piece: Option<usize>,
     /// The continua of known shape for which it is listed.
     pub shapes: Vec<Arc<Shape>>,
+    /// It stands for a whole range of moves that pay everybody the same.
+    pub is_sample: bool,
 }
 
 /// Whether a subgame with these outcomes is out of the game.
@@ -81,6 +83,8 @@ pub(super) struct Solver<'a> {
     pub has_left_out: bool,
     /// Some move has been left out because the best reply to it would be an undefined profile.
     pub has_undefined_replies: bool,
+    /// How many subgames are being solved, one inside another.
+    pub depth: usize,
     /// Why equilibria may be missing.
     pub doubt: Option<Reason>,
     /// Some subgame has several equilibria.
@@ -112,6 +116,7 @@ impl<'a> Solver<'a> {
             is_symmetric: false,
             has_left_out: false,
             has_undefined_replies: false,
+            depth: 0,
             doubt: None,
             has_ties: false,
             may_mix: false,

@@ -39,8 +39,16 @@ impl<'a> Solver<'a> {
         let is_independent = stage.is_some_and(|stage| stage.depends_on.is_empty());
         let blank = is_independent.then(|| vec![None; history.len()]);
         let history = blank.as_ref().unwrap_or(history);
-        let mut outcomes =
-            stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history))?;
+        self.depth += 1;
+        let found = stacker::maybe_grow(256 << 10, 2 << 20, || self.solve_afresh(root, history));
+        self.depth -= 1;
+        let mut outcomes = found?;
+
+        // A range of moves that pay alike is of no account off the path.
+        if self.depth == 0 && outcomes.iter().any(|own| own.is_sample) {
+            self.doubt = Some(Reason::TiedMoves);
+            self.has_continuum = true;
+        }
         if let Some(player) = self.favoured {
             self.keep_best(&mut outcomes, player)?;
             if root > 0 && outcomes.is_empty() {
@@ -323,7 +331,7 @@ impl Outcome {
             *total += &(probability * payoff);
         }
         sum.choices.extend(branch.choices.clone());
-
+        sum.is_sample |= branch.is_sample;
         sum
     }
 }

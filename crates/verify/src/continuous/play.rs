@@ -35,6 +35,9 @@ pub(super) struct Play {
     pub actions: Vec<Option<Real>>,
     /// The leaves that are reached, each with its probability. If a decision is watched, only those after it.
     leaves: Vec<(usize, Rational)>,
+    /// Those probabilities as formulas in the moves.
+    odds: Vec<Formula>,
+    reach: Rational,
     /// The tests on the way, as polynomials in the watched decision.
     pub tests: Vec<Polynomial>,
     pub watched: Option<usize>,
@@ -45,9 +48,9 @@ pub(super) struct Play {
 }
 
 impl Play {
-    /// The probability of its leaves.
+    /// The probability that the watched decision is reached.
     pub fn reach(&self) -> Rational {
-        self.leaves.iter().map(|(_, chance)| chance).sum()
+        self.reach.clone()
     }
 }
 
@@ -103,6 +106,19 @@ impl<'a> Profile<'a> {
         Ok(self.play(None, None)?.leaves)
     }
 
+    /// Whether some of those probabilities had to be rounded.
+    pub fn has_rounded_odds(&self) -> Result<bool> {
+        let play = self.play(None, None)?;
+        let exact = |k: usize| {
+            play.actions[k.checked_sub(1)?]
+                .as_ref()?
+                .as_rational()
+                .cloned()
+        };
+        let mut odds = play.odds.iter();
+        Ok(odds.any(|own| own.fix(&exact).and_then(|own| own.as_constant()).is_none()))
+    }
+
     /// What each player expects, and whether something was rounded on the way.
     pub fn payoffs(&self) -> Result<(Vec<Rational>, bool)> {
         let play = self.play(None, None)?;
@@ -122,6 +138,8 @@ impl<'a> Profile<'a> {
         let mut play = Play {
             actions: self.history.clone(),
             leaves: Vec::new(),
+            odds: Vec::new(),
+            reach: Rational::ZERO,
             tests: Vec::new(),
             watched,
             replies: FxHashMap::default(),
@@ -132,23 +150,33 @@ impl<'a> Profile<'a> {
         }
 
         // Each node waits with its probability, and with whether the leaves after it count.
-        let mut pending = vec![(self.root, Rational::ONE, watched.is_none())];
+        let certain = (Rational::ONE, Formula::from(Rational::ONE));
+        let mut pending = vec![(self.root, certain, watched.is_none())];
         while let Some((node, reach, counts)) = pending.pop() {
             match &self.game.nodes[node] {
-                Node::Leaf(_) | Node::Undefined => {
-                    play.leaves.extend(counts.then_some((node, reach)))
+                Node::Leaf(_) | Node::Undefined if counts => {
+                    play.leaves.push((node, reach.0));
+                    play.odds.push(reach.1);
                 }
+                Node::Leaf(_) | Node::Undefined => {}
                 Node::Test(test, children) => {
                     let sign = self.sign(test, &mut play)?;
                     pending.push((branch(children, sign), reach, counts));
                 }
                 Node::Chance(children) => {
                     for (chance, child) in children {
-                        if play.follows_watched(&chance.variables()) {
+                        if !(counts || chance.is_rational()) {
                             play.doubt.get_or_insert(Doubt::TooHard);
                         }
-                        let reach = &reach * self.number(chance, &play.actions)?;
-                        pending.extend(reach.is_positive().then_some((*child, reach, counts)));
+                        let probability = &reach.0 * self.number(chance, &play.actions)?;
+                        if probability.to_f64() < -ROUNDING {
+                            let reason = "a probability is negative at these actions";
+                            return Err(Error::Invalid(reason.into()));
+                        }
+                        let odds = &reach.1 * chance;
+                        if probability.is_positive() || play.follows_watched(&odds.variables()) {
+                            pending.push((*child, (probability, odds), counts));
+                        }
                     }
                 }
                 Node::Move(decision, children) => {
@@ -157,6 +185,9 @@ impl<'a> Profile<'a> {
                         [only] => only,
                         _ => children[action.to_f64() as usize],
                     };
+                    if watched == Some(*decision) {
+                        play.reach += &reach.0;
+                    }
                     pending.push((child, reach, counts || watched == Some(*decision)));
                 }
             }
@@ -281,15 +312,17 @@ impl<'a> Profile<'a> {
         open: Option<usize>,
     ) -> Result<Option<Formula>> {
         let mut sum = Formula::from(Rational::ZERO);
-        for (leaf, chance) in &play.leaves {
+        for ((leaf, _), odds) in play.leaves.iter().zip(&play.odds) {
             let Node::Leaf(payoffs) = &self.game.nodes[*leaf] else {
                 return Ok(None);
             };
-            let payoff = match open.is_some() && !play.replies.is_empty() {
-                true => self.along(&payoffs[player], play)?,
-                false => self.function(&payoffs[player], &play.actions, open)?,
-            };
-            sum += &(payoff * Formula::from(chance.clone()));
+            let [payoff, odds] = [&payoffs[player], odds].map(|own| {
+                match open.is_some() && !play.replies.is_empty() {
+                    true => self.along(own, play),
+                    false => self.function(own, &play.actions, open),
+                }
+            });
+            sum += &(payoff? * odds?);
         }
         Ok(Some(sum))
     }

@@ -119,10 +119,6 @@ fn unfold_from(
 /// The value of a move, and its decision unless it is a finite move of chance.
 type Made = (Value, Option<usize>);
 
-fn depends_on_moves(variables: &[usize], letters: usize) -> bool {
-    variables.iter().any(|&own| own >= variable(letters))
-}
-
 struct Unfolder<'a> {
     interpreter: &'a Interpreter<'a>,
     decisions: Vec<Decision>,
@@ -308,6 +304,8 @@ impl Unfolder<'_> {
         };
 
         if let Options::Lottery(lottery) = &one.options {
+            self.require_probabilities(lottery, knowledge)
+                .at(one.span)?;
             let mut outcomes = Vec::new();
             for (outcome, probability) in lottery.iter() {
                 let probability = self.probability(probability).at(one.span)?;
@@ -341,9 +339,12 @@ impl Unfolder<'_> {
 
     fn probability(&self, written: &Value) -> SourceResult<Formula> {
         let probability = self.number(written)?;
-        if depends_on_moves(&probability.variables(), self.signs.letter_count()) {
-            let error =
-                Diagnostic::new("these probabilities depend on a continuous action or type");
+        if probability
+            .variables()
+            .into_iter()
+            .any(|own| own != PARAMETER && !self.is_action(own))
+        {
+            let error = Diagnostic::new("these probabilities depend on a continuous type");
             return Err(error.help("write the expected payoff in its place, as in `p * prize`"));
         }
         Ok(probability)

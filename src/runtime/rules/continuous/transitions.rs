@@ -33,8 +33,10 @@ impl Unfolder<'_> {
     ) -> SourceResult<()> {
         for (state, probability) in next.iter() {
             if let Value::Formula(_) = probability
-                && let Some(polynomial) = probability.formula()?.as_multivariate()
-                && self.can_be_negative(polynomial, knowledge)?
+                && let odds = probability.formula()?
+                && odds.is_rational()
+                && odds.variables().into_iter().all(|own| self.is_action(own))
+                && self.can_be_negative(&(odds.numerator() * odds.denominator()), knowledge)?
             {
                 let state = state.brief();
                 bail!("at some of the actions, the probability of {state} is negative");
