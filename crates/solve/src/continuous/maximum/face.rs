@@ -32,7 +32,7 @@ pub(super) struct Face {
     /// On the objective, if one is known.
     pub bound: Option<Rational>,
     pub rounds_left: usize,
-    /// Values of variables, at which the tangents to their squares help the bound.
+    /// Values of variables, at which the tangents to their powers help the bound.
     pub tangents: Vec<(usize, Rational)>,
     /// The first that it is a part of.
     pub plateau: Option<Plateau>,

@@ -1,6 +1,6 @@
 //! An upper bound on the objective of a face, from a linear program with an unknown for each monomial.
 //!
-//! A product lies within McCormick's envelopes (1976), and a square lies above its tangents.
+//! A product lies within McCormick's envelopes (1976), and a convex power lies above its tangents.
 
 use rustc_hash::FxHashMap;
 
@@ -72,16 +72,29 @@ impl Relaxation {
             relaxation.require(side, Relation::AtLeast);
         }
         for (variable, value) in &face.tangents {
-            if relaxation
-                .unknowns
-                .contains_key(&Monomial::power(*variable, 2))
-            {
-                let distance =
-                    Multivariate::variable(*variable) - Multivariate::constant(value.clone());
-                relaxation.require(&(&distance * &distance), Relation::AtLeast);
+            for exponent in relaxation.convex_powers(*variable) {
+                let power = Multivariate::variable(*variable).pow(exponent);
+                relaxation.require(
+                    &(power - tangent(*variable, exponent, value)),
+                    Relation::AtLeast,
+                );
             }
         }
         relaxation
+    }
+
+    /// The exponents of a variable's powers that occur, and are convex on its range.
+    fn convex_powers(&self, variable: usize) -> Vec<usize> {
+        let low = self.ranges[variable].low.as_ref();
+        let has_one_sign = low.is_some_and(|low| !low.is_negative());
+        let occurs = |&exponent: &usize| {
+            self.unknowns
+                .contains_key(&Monomial::power(variable, exponent))
+        };
+        let exponents = (2..).take_while(occurs);
+        exponents
+            .filter(|exponent| has_one_sign || exponent % 2 == 0)
+            .collect()
     }
 
     /// That a polynomial is zero, or at least that.
@@ -183,17 +196,20 @@ impl Face {
         let bound = best.value + self.objective.coefficient(&Monomial::default());
         self.bound = self.bound.take().into_iter().chain([bound]).min();
 
-        // A square that is taken for less than it is gets a tangent there.
+        // A power that is taken for less than it is gets a tangent there.
         let steps = Rational::from(TANGENT_STEPS);
-        let value = |power: Monomial| Some(&best.primal[relaxation.unknowns.get(&power)?.0]);
+        let value = |variable: usize, exponent: usize| {
+            &best.primal[relaxation.unknowns[&Monomial::power(variable, exponent)].0]
+        };
         for &variable in &self.free {
-            if let Some(root) = value(Monomial::power(variable, 1))
-                && let Some(square) = value(Monomial::power(variable, 2))
-            {
+            for exponent in relaxation.convex_powers(variable) {
+                let root = value(variable, 1);
                 let near = (root * &steps + Rational::new(1, 2)).floor() / &steps;
-                if *square < &near * (root + root - &near) {
+                let least = tangent(variable, exponent, &near).fix(&|_| Some(root.clone()));
+                if *value(variable, exponent) < least.leading() {
                     self.tangents.push((variable, near));
                     self.rounds_left = rounds_left - 1;
+                    break;
                 }
             }
         }
@@ -237,6 +253,13 @@ impl Face {
         let best = relaxation.program.maximize(objective, control)?.optimum();
         Ok(best.map(|best| best.value.ceil() + Rational::ONE))
     }
+}
+
+/// To a power of a variable, at a value.
+fn tangent(variable: usize, exponent: usize, value: &Rational) -> Multivariate {
+    let slope = value.pow(exponent as i64 - 1) * Rational::from(exponent);
+    let distance = Multivariate::variable(variable) - Multivariate::constant(value.clone());
+    distance.scaled(&slope) + Multivariate::constant(value.pow(exponent as i64))
 }
 
 /// A number past which a polynomial in one variable is negative: its leading term outweighs all that are positive.
