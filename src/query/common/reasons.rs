@@ -86,9 +86,7 @@ pub fn reason_text(reason: &Reason) -> String {
         UntriedReplies => {
             "several move at once before others reply, and not every piece of the replies was tried"
         }
-        EarlyContinuum => {
-            "the moves that others reply to have a continuum of equilibria, and only some are listed"
-        }
+        EarlyContinuum => "the first moves have a continuum of equilibria, which is only sampled",
         OtherSplits => "the same costs may come from other splits of the traffic among the paths",
     };
     text.into()

@@ -321,8 +321,8 @@ impl Solver<'_> {
                     favoured,
                 }) => {
                     if let Some((payoff, direction)) = favoured {
-                        let [low, high] = self.limits(&payoff, own, &segment.ends, direction)?;
-                        segment.most_favoured = if direction.is_gt() { high } else { low };
+                        let mut limits = self.limits(&payoff, own, &segment.ends, direction)?;
+                        segment.most_favoured = limits[usize::from(direction.is_gt())].take();
                     }
                     if is_tied {
                         self.doubt = Some(Reason::TiedReplies);

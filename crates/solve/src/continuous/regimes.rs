@@ -229,10 +229,10 @@ impl Solver<'_> {
             let mut kept = own.clone();
             kept.retain(|regime| regime.is_defined() || taken == 0);
             for (_, rivals) in after.iter().enumerate().filter(|other| other.0 != taken) {
-                for (regime, rival) in std::mem::take(&mut kept).iter().cartesian_product(rivals) {
-                    if let Some(both) = preferred(regime, rival, player) {
-                        self.keep_if_possible(open, both, &mut kept)?;
-                    }
+                let earlier = std::mem::take(&mut kept);
+                let pairs = earlier.iter().cartesian_product(rivals);
+                for both in pairs.filter_map(|(regime, rival)| preferred(regime, rival, player)) {
+                    self.keep_if_possible(open, both, &mut kept)?;
                 }
             }
             for mut regime in kept {

@@ -6,8 +6,8 @@ use super::maximum::Ties;
 use super::quadratic::{self, Corners, Unknown};
 use super::solver::{Outcome, Solver, Sought, action, substitute_all};
 use selten_game::continuous::{PARAMETER, variable};
-use selten_math::Result;
 use selten_math::polynomial::Formula;
+use selten_math::{Rational, Result};
 
 impl Solver<'_> {
     /// The outcomes in which these moves are best responses, the other moves of their stage being made.
@@ -145,15 +145,18 @@ impl Solver<'_> {
             if curvature.is_gt() {
                 return Ok(None);
             }
-            flat.extend(curvature.is_eq().then_some(step));
-            for (index, row) in hessian.iter_mut().enumerate().skip(step + 1) {
-                if curvature.is_lt() {
-                    let factor = leading[index].checked_div(&leading[step])?;
-                    for (entry, above) in row[index..].iter_mut().zip(&leading[index..]) {
-                        *entry = &*entry - &factor * above;
-                    }
-                } else if self.scope.sign(&leading[index])?.is_ne() {
+            if curvature.is_eq() {
+                let zeros = vec![Formula::from(Rational::ZERO); joint.len()];
+                if !self.scope.are_equal(&leading[step..], &zeros)? {
                     return Ok(None);
+                }
+                flat.push(step);
+                continue;
+            }
+            for (index, row) in hessian.iter_mut().enumerate().skip(step + 1) {
+                let factor = leading[index].checked_div(&leading[step])?;
+                for (entry, above) in row[index..].iter_mut().zip(&leading[index..]) {
+                    *entry = &*entry - &factor * above;
                 }
             }
         }
