@@ -58,7 +58,7 @@ fn sales_are_as_varian_says() {
             &format!(
                 "assert found.complete and found.payoffs[1][1] == {loyal}
                  assert probability(drawn, p => p < {loyal} / ({loyal} + {informed})) == 0
-                 assert near(probability(drawn, p => p > 9/10)^({n} - 1), {loyal} / (9 * {informed}))"
+                 assert near(probability(drawn, p => p > 9/10)^({n} - 1), {loyal} / (9 * {informed}), 1e-9)"
             ),
         ));
     }

@@ -54,6 +54,9 @@ pub fn read(cx: &Context, value: &Value) -> SourceResult<Arc<Map>> {
     match arithmetic::sum(cx, map.values())? {
         Value::Number(total) if total.is_one() => Ok(map.clone()),
         Value::Approximate(total) if (total.to_f64() - 1.0).abs() <= SLACK => Ok(map.clone()),
+        Value::Formula(total) if total.signs.is_some() => {
+            bail!("these probabilities do not add up to 1 at every action")
+        }
         Value::Formula(_) => {
             bail!("these probabilities do not add up to 1 for every value of the parameter")
         }
