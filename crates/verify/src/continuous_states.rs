@@ -128,10 +128,11 @@ pub fn values(game: &ContinuousStates, steps: &[Step], control: &Control) -> Res
             for (place, &position) in class.iter().enumerate() {
                 let mut row = vec![Rational::ZERO; class.len()];
                 row[place] = Rational::ONE;
-                for (next, probability) in &steps[position].successors {
-                    if let Ok(column) = class.binary_search(next) {
-                        row[column] -= discount * probability;
-                    }
+                let successors = steps[position].successors.iter();
+                let inside = successors
+                    .filter_map(|(next, odds)| Some((class.binary_search(next).ok()?, odds)));
+                for (column, probability) in inside {
+                    row[column] -= discount * probability;
                 }
                 matrix.push(row);
                 known.push(steps[position].worth(game, player, &values));

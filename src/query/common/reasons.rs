@@ -10,6 +10,8 @@ const CURVED: &str =
 const PART: &str =
     "a part of the game has a continuum of equilibria, of which only the corners were followed";
 const SWAPS: &str = "the players can change places in each of these";
+const NO_FORMULA: &str =
+    "the replies have no formula, so the best move before them was searched for, and is not proved";
 const PATHS: &str = "paths of play, so one stands for each payoff";
 
 /// A clause that can follow "there may be more:".
@@ -81,9 +83,7 @@ pub fn reason_text(reason: &Reason) -> String {
             "after a whole range of moves there are several replies, and only one was followed"
         }
         TiedMoves => "a whole range of moves is equally good, and only its ends are listed",
-        RepliesWithoutFormula => {
-            "the replies have no formula, so the best move before them was searched for, and is not proved"
-        }
+        RepliesWithoutFormula => NO_FORMULA,
         UntriedReplies => {
             "several move at once before others reply, and not every piece of the replies was tried"
         }

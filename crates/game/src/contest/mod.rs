@@ -102,7 +102,7 @@ impl Part {
         let mut sum = Formula::from(Rational::ZERO);
         let mut weight = Formula::from(Rational::ONE);
         for (count, payoff) in self.payoffs.iter().enumerate() {
-            sum = sum * &higher;
+            sum *= &higher;
             if let Some(payoff) = payoff {
                 sum += &(&weight * payoff);
             }

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::iproduct;
+
 /// The parts are numbered from 0, so that the even ones are points.
 #[derive(Clone)]
 pub(super) struct Ranking {
@@ -38,11 +40,9 @@ impl Ranking {
     pub fn close(&mut self) -> bool {
         let players = self.order.len();
         for middle in 0..players {
-            for first in 0..players {
-                for last in 0..players {
-                    if let Some((a, b)) = self.order[first][middle].zip(self.order[middle][last]) {
-                        self.note(first, last, a.min(b));
-                    }
+            for (first, last) in iproduct!(0..players, 0..players) {
+                if let Some((a, b)) = self.order[first][middle].zip(self.order[middle][last]) {
+                    self.note(first, last, a.min(b));
                 }
             }
         }
@@ -81,7 +81,7 @@ impl Ranking {
         let mut orders = Vec::new();
         for (other, own) in parts.iter().enumerate() {
             orders.push(
-                if self.is_tied(other, player) || (part % 2 == 0 && *own == [part]) {
+                if self.is_tied(other, player) || (part.is_multiple_of(2) && *own == [part]) {
                     Some(Ordering::Equal)
                 } else if self.order[other][player] == Some(Ordering::Less) || *own.last()? < part {
                     Some(Ordering::Less)

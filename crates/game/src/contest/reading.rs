@@ -160,15 +160,20 @@ impl<'a> Reader<'a> {
             };
             for player in 0..self.variables.len() {
                 let payoff = leaves.as_ref().map(|own| self.game.payoff(own, player));
-                for part in 0..self.parts.len() {
-                    self.note_standing(&ranking, player, part, payoff.as_ref());
-                    if !self.note_payoff(&ranking, player, part, payoff.as_ref()) {
-                        return Ok(false);
-                    }
+                if !self.note(&ranking, player, payoff.as_ref()) {
+                    return Ok(false);
                 }
             }
         }
         Ok(false)
+    }
+
+    /// What a piece pays a player, in each part. It is false if another piece disagrees.
+    fn note(&mut self, ranking: &Ranking, player: usize, payoff: Option<&Formula>) -> bool {
+        (0..self.parts.len()).all(|part| {
+            self.note_standing(ranking, player, part, payoff);
+            self.note_payoff(ranking, player, part, payoff)
+        })
     }
 
     /// Nothing if the signs contradict each other.

@@ -36,12 +36,10 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     let view = view_of(call)?;
     let game = &view.game;
     let (_, values, _) = evaluated(call, game)?;
-    let mut payoffs = Vec::new();
-    for player in 0..game.players.len() {
-        payoffs.push(at_the_start(game, |state| {
-            Value::from(&values[state][player])
-        })?);
-    }
+    let value = |state: usize, player: usize| Value::from(&values[state][player]);
+    let payoffs =
+        (0..game.players.len()).map(|player| at_the_start(game, |state| value(state, player)));
+    let payoffs = payoffs.collect::<SourceResult<Vec<_>>>()?;
     let players = Arc::from(&game.players[..]);
     let states = game.states.iter().zip(&values);
     let by_state = states.map(|(state, own)| (&state.name, Value::by_player(&players, own)));

@@ -11,7 +11,7 @@ use super::piece::Pieces;
 use super::{Findings, MAX_LISTED, Solved, Sought};
 use crate::set::Reason;
 use selten_game::continuous_states::ContinuousStates;
-use selten_math::polynomial::Formula;
+
 use selten_math::systems::Point;
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::continuous::nearby;
@@ -290,23 +290,14 @@ impl<'a> Class<'a> {
 
             let mut paths = Vec::new();
             for outcome in &piece.outcomes {
-                let mut fits = true;
-                for equation in self.equations(member, &outcome.payoffs) {
-                    let Some(sign) = point.sign(&equation, self.control)? else {
-                        return Ok(None);
-                    };
-                    fits &= sign.is_eq();
+                match self.pays_the_values(member, outcome, point)? {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => return Ok(None),
                 }
-                if !fits {
-                    continue;
-                }
-                let mut choices = vec![None; self.game.state(position).moves.decisions.len()];
-                for (&decision, choice) in &outcome.choices {
-                    let Some(choice) = self.value_at(choice, point)? else {
-                        return Ok(None);
-                    };
-                    choices[decision] = Some(choice);
-                }
+                let Some(choices) = self.choices_at(position, outcome, point)? else {
+                    return Ok(None);
+                };
                 let payoffs = values[self.unknowns_of(member)].to_vec();
                 paths.push(ContinuousProfile { choices, payoffs });
             }
@@ -315,12 +306,42 @@ impl<'a> Class<'a> {
         Ok(Some(by_member))
     }
 
-    fn value_at(&self, formula: &Formula, point: &Point) -> Result<Option<Real>> {
-        if !formula.is_rational() {
-            return Ok(None);
+    /// Nothing if that is not known.
+    fn pays_the_values(
+        &self,
+        member: usize,
+        outcome: &Outcome,
+        point: &Point,
+    ) -> Result<Option<bool>> {
+        let mut fits = true;
+        for equation in self.equations(member, &outcome.payoffs) {
+            let Some(sign) = point.sign(&equation, self.control)? else {
+                return Ok(None);
+            };
+            fits &= sign.is_eq();
         }
-        let pair = (formula.numerator().clone(), formula.denominator().clone());
-        Ok(point.quotients(&[pair], self.control)?.pop().flatten())
+        Ok(Some(fits))
+    }
+
+    /// By decision. Nothing unless each is a ratio of polynomials whose value is found.
+    fn choices_at(
+        &self,
+        position: usize,
+        outcome: &Outcome,
+        point: &Point,
+    ) -> Result<Option<Vec<Option<Real>>>> {
+        let mut choices = vec![None; self.game.state(position).moves.decisions.len()];
+        for (&decision, choice) in &outcome.choices {
+            if !choice.is_rational() {
+                return Ok(None);
+            }
+            let pair = (choice.numerator().clone(), choice.denominator().clone());
+            choices[decision] = point.quotients(&[pair], self.control)?.pop().flatten();
+            if choices[decision].is_none() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(choices))
     }
 
     /// Of the paths that differ only in finite moves and pay the same, as idle votes do, the first is kept.

@@ -161,15 +161,25 @@ impl Stage {
         let root = self.unknowns.len();
         let history = vec![None; self.game.decisions.len()];
         let mut solver = Solver::new(&self.game, class.control);
-        let (mut outcomes, guards) = solver.on_trial(&trials, |solver| {
+        let (outcomes, guards) = solver.on_trial(&trials, |solver| {
             solver.within(MAX_COMPARISONS, |solver| solver.solve(root, &history))
         })?;
         if is_undefined(&outcomes) {
             return Ok(None);
         }
         let doubt = class.doubt(&solver, &outcomes);
+        Ok(self.in_unknowns(&solver, (outcomes, guards), values, doubt))
+    }
 
-        // The formulas are put in terms of the unknowns. Any other variable stands for an irrational number.
+    /// With the formulas in terms of the unknowns. Any other variable stands for an irrational number, which is rounded.
+    fn in_unknowns(
+        &self,
+        solver: &Solver,
+        (mut outcomes, guards): (Vec<Outcome>, IndexSet<Multivariate>),
+        values: &[Rational],
+        doubt: Option<Reason>,
+    ) -> Option<Piece> {
+        let variables = self.variables();
         let mut is_rounded = false;
         let mut rewrite = |formula: &Formula| {
             let place = |own: usize| variables.binary_search(&own).ok();
@@ -192,13 +202,10 @@ impl Stage {
                 .iter_mut()
                 .chain(outcome.choices.values_mut())
             {
-                let Some(rewritten) = rewrite(formula) else {
-                    return Ok(None);
-                };
-                *formula = rewritten;
+                *formula = rewrite(formula)?;
             }
             if !outcome.payoffs.iter().all(Formula::is_rational) {
-                return Ok(None);
+                return None;
             }
             for (payoff, worth) in outcome.payoffs.iter_mut().zip(&self.continuation) {
                 *payoff += worth;
@@ -206,23 +213,20 @@ impl Stage {
         }
         let mut factors = IndexSet::new();
         for guard in guards {
-            let Some(guard) = rewrite(&guard.into()) else {
-                return Ok(None);
-            };
-            add_factors(guard.numerator(), &mut factors);
+            add_factors(rewrite(&guard.into())?.numerator(), &mut factors);
         }
 
         let signed = factors.into_iter().map(|factor| {
             let sign = factor.at(values).sign();
             (factor, sign)
         });
-        Ok(Some(Piece {
+        Some(Piece {
             guards: signed.collect(),
             outcomes,
             doubt: doubt.or(is_rounded.then_some(Reason::ComparedInFloats)),
             has_ties: solver.has_ties,
             is_rounded,
-        }))
+        })
     }
 }
 

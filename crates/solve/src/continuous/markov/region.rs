@@ -13,6 +13,8 @@ use selten_math::{Control, Rational, Result};
 /// A region is solved by algebra only up to these products of degrees: of its equations, and of all its conditions.
 const MAX_ROOTS: usize = 32;
 const MAX_DEGREES: usize = 128;
+/// The most unknowns among which algebra looks for a sample. A region that no equation pins is far harder.
+const MAX_SAMPLED_UNKNOWNS: usize = 3;
 
 #[derive(Clone)]
 pub(super) struct Region {
@@ -108,6 +110,7 @@ impl Region {
         }
 
         // Where a guard is curved, algebra looks for a member. It is enough that none meets the other equations.
+        let ranges = ranges.filter(|own| own.len() <= MAX_SAMPLED_UNKNOWNS);
         let Some((points, is_all)) = solve(&self.conditions, ranges, control)? else {
             return Ok(Sample::Undecided);
         };
