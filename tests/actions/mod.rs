@@ -1,5 +1,7 @@
 //! Continuous actions with tests, quotients and no top: worked exercises, and what the answers say.
 
+mod letters;
+
 use crate::common::{files_under, output, project, refused};
 
 fn duel(moves: &str, payoffs: &str, rest: &str) -> String {

@@ -18,7 +18,7 @@ use self::formulas::Letters;
 use crate::diagnostic::SourceResult;
 use crate::query::common::needs::PERFECT_RECALL;
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::Condition::{Asks, Delegates, Needs};
+use crate::runtime::catalogue::Condition::{Delegates, Needs, When};
 use crate::runtime::catalogue::Instead::Adding;
 use crate::runtime::catalogue::{
     Area, Case, Condition, Field, Lack, Need, QueryOption, Shape, Takes,
@@ -26,6 +26,9 @@ use crate::runtime::catalogue::{
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::view;
 use crate::runtime::value::{Record, Value};
+
+/// From this many players on, a symmetric equilibrium is sought for one member of a family.
+const LARGE_FAMILY: usize = 8;
 
 const OPTIONS: &[QueryOption] = &[QueryOption::taking(
     "letters",
@@ -39,7 +42,7 @@ const FIELDS: &[Field] = &[Field::new(
     "with `letters`: a function of them, true where the formulas are still a solution",
 )];
 
-const IN_LETTERS: Condition = Asks(&["letters"]);
+const IN_LETTERS: Condition = When(|call| Ok(call.has("letters")));
 const IN_NUMBERS: Condition = Delegates(in_numbers);
 
 const SYMMETRY_FOR_ANY_SIZE: Need = Need {
@@ -125,11 +128,28 @@ fn has_any_size(call: &Call, letters: &Letters) -> SourceResult<bool> {
     ))
 }
 
+/// A large family is worked out as one of any size, if its rules allow that. Its table would be too large.
+fn of_large_family(
+    call: &Call,
+    letters: &Letters,
+    answer: &Record,
+) -> SourceResult<Option<Vec<Option<listed::Entry>>>> {
+    if !call.has("symmetric") || call.players()?.len() < LARGE_FAMILY {
+        return Ok(None);
+    }
+    match family::entries(call, letters, answer) {
+        Err(error) if error.is_stop() => Err(error),
+        entries => Ok(entries.ok()),
+    }
+}
+
 fn equilibria(call: &Call) -> SourceResult<Record> {
     let letters = Letters::read(call)?;
     let answer = in_numbers(call)?.bare_answer()?;
     let entries = if has_any_size(call, &letters)? {
         family::entries(call, &letters, &answer)
+    } else if let Some(entries) = of_large_family(call, &letters, &answer)? {
+        Ok(entries)
     } else if call.game()?.kind(&call.cx)? == Kind::Continuous {
         continuous::entries(call, &letters, &answer)
     } else {

@@ -5,8 +5,9 @@
 
 use itertools::Itertools;
 
+use super::radicals::roots;
 use super::sign_at;
-use crate::polynomial::{Formula, Function, Multivariate};
+use crate::polynomial::{Formula, Multivariate};
 use crate::{Control, Error, Rational, Real, Result};
 
 /// The most terms that an equation may grow to.
@@ -68,26 +69,6 @@ fn with_all(formula: Formula, solutions: &[(usize, Formula)]) -> Result<Formula>
             false => Ok(own),
         }
     })
-}
-
-/// The formula and its negative, whose powers are this one. Whole powers are taken outside the root.
-fn roots(power: &Formula, degree: usize, point: &[Rational]) -> Result<[Formula; 2]> {
-    let mut outside = Formula::from(Rational::ONE);
-    for (part, side) in [(power.numerator(), 1), (power.denominator(), -1)] {
-        for (factor, exponent) in part.factorization().powers {
-            outside *= &power
-                .of_polynomial(factor)
-                .pow(side * (exponent / degree) as i64)?;
-        }
-    }
-    let mut inside = power.checked_div(&outside.pow(degree as i64)?)?;
-    if sign_at(&inside, point, &[]).is_some_and(|sign| sign.is_lt()) {
-        inside = -inside;
-    }
-    let root = inside
-        .apply(Function::Root(degree))?
-        .checked_mul(&outside)?;
-    Ok([-&root, root])
 }
 
 fn with_solution(equation: &Multivariate, unknown: usize, solution: &Formula) -> Multivariate {

@@ -5,6 +5,7 @@
 mod between;
 mod branch;
 mod conditions;
+mod radicals;
 mod simplify;
 
 pub use between::Stretch;

@@ -1,7 +1,7 @@
 //! A formula as a product of its factors: `(a - c)^2/(9b)`.
 
 use super::{Atom, FIRST_ATOM, Formula, Function, Multivariate};
-use crate::Integer;
+use crate::{Integer, Rational};
 
 impl Formula {
     /// `names[k]` is the name of variable `k`. A factor is turned round if it `is_negative`, and `more` are further factors
@@ -15,11 +15,32 @@ impl Formula {
         if self.is_zero() {
             return "0".into();
         }
-        let mut top = self.numerator().factorization();
-        let mut bottom = self.denominator().factorization();
+
+        // A number that has a root is taken out of one.
+        let mut parts = [self.numerator().clone(), self.denominator().clone()];
+        let mut atoms = Vec::new();
+        for (stand_in, atom) in (FIRST_ATOM..).zip(self.atoms()) {
+            let has_power = parts.iter().any(|own| own.degree_in(stand_in) > 1);
+            let (multiple, text) = atom.factored_text(names, is_negative, has_power);
+            let scaled = Multivariate::variable(stand_in).scaled(&multiple);
+            parts = parts.map(|own| own.substitute(stand_in, &scaled));
+            atoms.push((multiple, text));
+        }
+        let is_negative = |factor: &Multivariate| {
+            let mut factor = factor.clone();
+            for (stand_in, (multiple, _)) in (FIRST_ATOM..).zip(&atoms) {
+                factor = factor.substitute(
+                    stand_in,
+                    &Multivariate::variable(stand_in).scaled(&multiple.recip()),
+                );
+            }
+            is_negative(&self.of_polynomial(factor))
+        };
+
+        let [mut top, mut bottom] = parts.map(|own| own.factorization());
         let mut scale = &top.scale / &bottom.scale;
         for (factor, exponent) in top.powers.iter_mut().chain(&mut bottom.powers) {
-            if is_difference(factor) && is_negative(&self.of_polynomial(factor.clone())) {
+            if is_difference(factor) && is_negative(factor) {
                 *factor = -&*factor;
                 scale = if *exponent % 2 == 1 { -scale } else { scale };
             }
@@ -35,15 +56,6 @@ impl Formula {
         }
 
         // Each atom is printed as one more variable would be.
-        let mut atoms = Vec::new();
-        for (stand_in, atom) in (FIRST_ATOM..).zip(self.atoms()) {
-            let has_power = self
-                .numerator()
-                .degree_in(stand_in)
-                .max(self.denominator().degree_in(stand_in))
-                > 1;
-            atoms.push(atom.factored_text(names, is_negative, has_power));
-        }
         for (factor, _) in top.powers.iter_mut().chain(&mut bottom.powers) {
             *factor =
                 factor.renamed(&|k| k.checked_sub(FIRST_ATOM).map_or(k, |own| names.len() + own));
@@ -52,7 +64,7 @@ impl Formula {
             names
                 .iter()
                 .copied()
-                .chain(atoms.iter().map(String::as_str)),
+                .chain(atoms.iter().map(|own| own.1.as_str())),
         );
 
         if let ([(only, 1)], [], []) = (&top.powers[..], &bottom.powers[..], more)
@@ -75,23 +87,29 @@ impl Formula {
 }
 
 impl Atom {
+    /// The atom is this number times what the text says.
     fn factored_text(
         &self,
         names: &[&str],
         is_negative: &dyn Fn(&Formula) -> bool,
         has_power: bool,
-    ) -> String {
-        let argument = self.argument.factored_text(names, is_negative, &[]);
-        let root = match self.function {
-            Function::Root(2) => return format!("sqrt({argument})"),
-            Function::Ln => return format!("ln({argument})"),
-            Function::Exp => return format!("exp({argument})"),
-            Function::Root(degree) if names.contains(&argument.as_str()) => {
-                format!("{argument}^(1/{degree})")
-            }
-            Function::Root(degree) => format!("({argument})^(1/{degree})"),
+    ) -> (Rational, String) {
+        let text = |argument: &Formula| argument.factored_text(names, is_negative, &[]);
+        let degree = match self.function {
+            Function::Ln => return (Rational::ONE, format!("ln({})", text(&self.argument))),
+            Function::Exp => return (Rational::ONE, format!("exp({})", text(&self.argument))),
+            Function::Root(degree) => degree,
         };
-        if has_power { format!("({root})") } else { root }
+        let [top, bottom] = [self.argument.numerator(), self.argument.denominator()]
+            .map(|own| own.factorization().scale);
+        let multiple = (top / bottom).abs().root(degree).unwrap_or(Rational::ONE);
+        let inside = text(&(&self.argument / Formula::from(multiple.pow(degree as i64))));
+        let root = match degree {
+            2 => return (multiple, format!("sqrt({inside})")),
+            _ if names.contains(&inside.as_str()) => format!("{inside}^(1/{degree})"),
+            _ => format!("({inside})^(1/{degree})"),
+        };
+        (multiple, if has_power { format!("({root})") } else { root })
     }
 }
 

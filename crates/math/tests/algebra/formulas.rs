@@ -119,3 +119,26 @@ fn a_polynomial_of_high_degree_has_the_value_of_its_factors() {
         assert_eq!(power.at(&point), base.at(&point).pow(9));
     }
 }
+
+#[test]
+fn a_product_is_factored_into_the_factors_of_its_parts() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(11);
+    let count = |own: &Multivariate| -> usize {
+        own.factorization().powers.iter().map(|power| power.1).sum()
+    };
+    for _ in 0..40 {
+        let parts = [(); 2].map(|()| random_multivariate(&mut random));
+        let product = &parts[0] * &parts[1];
+        let found = product.factorization();
+        let powers = found
+            .powers
+            .iter()
+            .map(|(factor, exponent)| factor.pow(*exponent));
+        assert_eq!(
+            powers.fold(Multivariate::from(found.scale.clone()), |all, own| all
+                * own),
+            product
+        );
+        assert_eq!(count(&product), count(&parts[0]) + count(&parts[1]));
+    }
+}

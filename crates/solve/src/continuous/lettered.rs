@@ -39,7 +39,7 @@ pub fn outcomes_in_letters(
     if !guards.all(|own| conditions.keep_sign(&own).is_some()) {
         return Ok(Vec::new());
     }
-    Ok(solutions(&solver, outcomes, &conditions))
+    solutions(&solver, outcomes, &conditions)
 }
 
 /// The formula of a reply in the letters and in the continuous moves before it, where those are near the path. Nothing if
@@ -86,16 +86,20 @@ fn solutions(
     solver: &Solver,
     outcomes: Vec<Outcome>,
     conditions: &Conditions,
-) -> Vec<LetteredOutcome> {
+) -> Result<Vec<LetteredOutcome>> {
     if is_undefined(&outcomes) || solver.scope.has_rounded || solver.has_searched {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut solutions = Vec::new();
-    for outcome in outcomes {
+    for mut outcome in outcomes {
         let mut conditions = conditions.clone();
-        let mut formulas = outcome.choices.values().chain(&outcome.payoffs);
-        if !formulas.all(|own| conditions.require_defined(own)) {
+        if !(outcome.choices.values().chain(&outcome.payoffs))
+            .all(|own| conditions.require_defined(own))
+        {
             continue;
+        }
+        for formula in outcome.choices.values_mut().chain(&mut outcome.payoffs) {
+            *formula = conditions.without_needless_roots(formula)?;
         }
         let decisions = 0..solver.game.decisions.len();
         solutions.push(Solution {
@@ -106,5 +110,5 @@ fn solutions(
             conditions,
         });
     }
-    solutions
+    Ok(solutions)
 }

@@ -68,7 +68,10 @@ fn payoffs_if_best(
             return Ok(None);
         }
     }
-    Ok(Some(payoffs))
+    let tidy = payoffs
+        .iter()
+        .map(|own| conditions.without_needless_roots(own));
+    tidy.collect::<Result<_>>().map(Some)
 }
 
 /// By player, if the profile is in the game.
