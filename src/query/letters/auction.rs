@@ -38,7 +38,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .map_err(|error| letters.explain_refusal(error))?;
     let name = call.game()?.name().to_string();
     let Some(sale) = sale(&auction, call.has("reserve"), &letters.conditions())? else {
-        bail!(call.span_of("letters") => "{name} has no formulas in {}: they need a reserve that some value meets; an all-pay auction needs no reserve, negative values or utility, and a utility needs no reserve", letters.listed());
+        bail!(call.span_of("letters") => "{name} has no formulas in {}: they are for a reserve that some value meets, and for none in an all-pay auction or with a utility; an all-pay auction can have no negative values and no utility", letters.listed());
     };
     let answer = Arc::new(Answer {
         letters,

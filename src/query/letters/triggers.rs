@@ -81,7 +81,7 @@ fn of_round(
     mut conditions: Conditions,
 ) -> SourceResult<Found> {
     let mut phases = Vec::new();
-    for phase in 0..2 {
+    for phase in [0, 1] {
         let profile = round
             .movers
             .iter()

@@ -39,7 +39,7 @@ impl Multivariate {
                 continue;
             }
             let factor = part.primitive();
-            scale = scale / factor.leading();
+            scale /= factor.leading();
             match powers.iter_mut().find(|known| known.0 == factor) {
                 Some(known) => known.1 += 1,
                 None => powers.push((factor, 1)),

@@ -97,10 +97,9 @@ impl Subgames<'_> {
                     pending.push((child, reach.clone(), Some(made)));
                 }
             } else {
-                for (child, odds) in tree.children(node).zip(self.game.odds(self.profile, node)) {
-                    if !odds.is_zero() {
-                        pending.push((child, reach.checked_mul(odds)?, last));
-                    }
+                let branches = tree.children(node).zip(self.game.odds(self.profile, node));
+                for (child, odds) in branches.filter(|own| !own.1.is_zero()) {
+                    pending.push((child, reach.checked_mul(odds)?, last));
                 }
             }
         }

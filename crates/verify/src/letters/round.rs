@@ -14,6 +14,9 @@ use selten_math::{Control, Error, Result};
 /// By test of the rules: the same with the actions that are known put in.
 type Tests<'a> = IndexMap<&'a Multivariate, Formula>;
 
+/// A part of an interval, with what it pays unless it is out of the game.
+type Part = (Stretch, Option<Formula>);
+
 /// The actions are by mover.
 pub fn check_round(
     game: &Round,
@@ -189,13 +192,13 @@ impl<'a> Deviator<'a> {
         self.game.substitute(paid, self.actions, Some(self.place))
     }
 
-    /// The interval, cut where the tests change and at one more action. Each part comes with what it pays, unless it is out
-    /// of the game. Nothing if some test was not proved to keep its sign.
+    /// The interval, cut where the tests change and at one more action. Nothing if some test was not proved to keep its
+    /// sign.
     fn stretches(
         &self,
         cut: Option<&Formula>,
         conditions: &mut Conditions,
-    ) -> Result<Option<Vec<(Stretch, Option<Formula>)>>> {
+    ) -> Result<Option<Vec<Part>>> {
         let mut parts = vec![self.range().clone()];
         for cut in conditions.cuts(self.tests.values(), cut, self.range()) {
             let last = parts.pop();

@@ -10,6 +10,7 @@ use crate::runtime::eval::expression::Frame;
 use crate::runtime::ir::{Declaration, Expr, ExprKind, Op, Slot, Who};
 use crate::runtime::value::Value;
 use crate::source::Span;
+use selten_game::Symbol;
 use selten_game::auction::{Distribution, Format};
 use selten_game::letters::{LetteredAuction, whole};
 use selten_math::local::letter;
@@ -41,11 +42,7 @@ impl Lettered {
                     distribution,
                 } => {
                     by_member.push(rules.types);
-                    for owner in owners {
-                        if let Who::Every { index, .. } = owner {
-                            by_member.push(*index);
-                        }
-                    }
+                    by_member.extend(owners.iter().filter_map(index_slot));
                     if reads(distribution, &by_member) {
                         return Err(needs("whose bidders are equal", distribution.span));
                     }
@@ -58,18 +55,7 @@ impl Lettered {
                     if let Declaration::Auction { format, options } = &**declaration
                         && let Some([low, high, shape]) = values =>
                 {
-                    let mut reserve = whole(0);
-                    let mut elasticity = whole(1);
-                    for (name, value) in options {
-                        match name.as_str() {
-                            "reserve" => reserve = frame.eval(value)?.formula().at(value.span)?,
-                            "utility" => {
-                                elasticity = self.elasticity(cx, &frame.eval(value)?, value.span)?
-                            }
-                            "units" if frame.eval(value)? == 1usize.into() => {}
-                            _ => return Err(needs(&format!("without `{name}=`"), value.span)),
-                        }
-                    }
+                    let [reserve, elasticity] = self.terms(&mut frame, options)?;
                     return Ok(LetteredAuction {
                         format: known_format(&frame.eval(format)?, format.span)?,
                         bidders: self.player_count(cx)?.formula()?,
@@ -88,6 +74,22 @@ impl Lettered {
         ))
     }
 
+    /// The reserve, and the elasticity of the utility.
+    fn terms(&self, frame: &mut Frame, options: &[(Symbol, Expr)]) -> SourceResult<[Formula; 2]> {
+        let mut reserve = whole(0);
+        let mut elasticity = whole(1);
+        for (name, written) in options {
+            let value = frame.eval(written)?;
+            match name.as_str() {
+                "reserve" => reserve = value.formula().at(written.span)?,
+                "utility" => elasticity = self.elasticity(frame.cx, &value, written.span)?,
+                "units" if value == 1usize.into() => {}
+                _ => return Err(needs(&format!("without `{name}=`"), written.span)),
+            }
+        }
+        Ok([reserve, elasticity])
+    }
+
     /// The power of the gain that a utility is a multiple of.
     fn elasticity(&self, cx: &Context, utility: &Value, span: Span) -> SourceResult<Formula> {
         let variable = letter(self.signs.letter_count());
@@ -104,6 +106,13 @@ impl Lettered {
             return Ok(elasticity);
         }
         Err(needs("whose utility is a power of the gain", span))
+    }
+}
+
+fn index_slot(who: &Who) -> Option<Slot> {
+    match who {
+        Who::Every { index, .. } => Some(*index),
+        Who::One(_) => None,
     }
 }
 
