@@ -2,6 +2,7 @@
 
 mod contests;
 mod joint;
+mod letters;
 mod proofs;
 mod states;
 
