@@ -116,3 +116,33 @@ fn a_graph_with_loops_and_arrows_both_ways() {
          draw policy",
     );
 }
+
+#[test]
+fn a_tree_with_fans() {
+    looks_as_before(
+        "fans",
+        "game Entry {
+           players Inc, Ent
+           Inc chooses x in interval(0, 12)
+           Ent chooses {
+             Out -> payoff x * (12 - x), 0
+             In  -> { Ent chooses y in interval(0, 12); payoff x * (12 - x - y), y * (12 - x - y) - 4 }
+           }
+         }
+         draw spe",
+    );
+}
+
+/// Ann's has two pieces, and nothing joins them.
+#[test]
+fn best_responses_that_jump_and_never_meet() {
+    looks_as_before(
+        "jumps",
+        "game Chase {
+           players Ann, Bob
+           simultaneously { Ann chooses x in interval(0, 1); Bob chooses y in interval(0, 1) }
+           payoff (x - y)^2, -(x - y)^2
+         }
+         draw equilibria pure",
+    );
+}

@@ -1,6 +1,9 @@
 //! Pure strategies in a continuous game, from the user's values and back.
 
+use std::cell::RefCell;
+
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::bail;
 use crate::diagnostic::{SourceResult, Status};
@@ -128,6 +131,8 @@ pub struct Given<'a> {
     cx: &'a Context,
     game: &'a Continuous,
     strategies: Vec<Option<Value>>,
+    /// By decision and the moves seen. A strategy may have to solve a subgame to answer.
+    answers: RefCell<FxHashMap<(usize, Vec<Rational>), Real>>,
 }
 
 impl<'a> Given<'a> {
@@ -146,6 +151,7 @@ impl<'a> Given<'a> {
             cx,
             game,
             strategies,
+            answers: RefCell::default(),
         })
     }
 
@@ -240,10 +246,24 @@ impl<'a> Given<'a> {
 
     /// As the checker asks for it.
     pub fn strategy(&self, decision: usize, numbers: &[Real]) -> Result<Real> {
-        self.number(decision, numbers)
-            .map_err(|error| match error.status {
-                Status::Stopped => Error::Stopped,
-                _ => Error::Invalid(error.message.clone()),
-            })
+        let rationals = numbers.iter().map(|own| own.as_rational().cloned());
+        let key = rationals
+            .collect::<Option<_>>()
+            .map(|seen| (decision, seen));
+        if let Some(known) = key
+            .as_ref()
+            .and_then(|key| self.answers.borrow().get(key).cloned())
+        {
+            return Ok(known);
+        }
+        let answer = self.number(decision, numbers);
+        let answer = answer.map_err(|error| match error.status {
+            Status::Stopped => Error::Stopped,
+            _ => Error::Invalid(error.message.clone()),
+        })?;
+        self.answers
+            .borrow_mut()
+            .extend(key.map(|key| (key, answer.clone())));
+        Ok(answer)
     }
 }

@@ -141,10 +141,8 @@ impl Examiner<'_> {
         let all = profile.histories(root, parents, &self.search(profile));
         let Some(all) = unless_too_hard(all)? else {
             self.doubt(Doubt::TooHard);
-            for history in profile.grid(stage, &stage.history, &profile.history)? {
-                self.after_history(&profile.after(root, history), &groups)?;
-            }
-            return Ok(());
+            let grid = profile.grid(stage, &stage.history, &profile.history)?;
+            return self.on_grid(profile, root, grid, &groups);
         };
 
         for histories in all {
@@ -157,11 +155,26 @@ impl Examiner<'_> {
                 if self.prove(&subgame, &histories, group)? {
                     continue;
                 }
-                for history in profile.grid(stage, &histories.varied, &histories.sample)? {
-                    self.after_history(&profile.after(root, history), std::slice::from_ref(group))?;
-                }
+                let grid = profile.grid(stage, &histories.varied, &histories.sample)?;
+                self.on_grid(profile, root, grid, std::slice::from_ref(group))?;
             }
         }
+        Ok(())
+    }
+
+    /// Looks for a counterexample where there is no proof. After so many histories, each search is coarse.
+    fn on_grid(
+        &mut self,
+        profile: &Profile,
+        root: usize,
+        histories: Vec<Vec<Option<Real>>>,
+        groups: &[Vec<usize>],
+    ) -> Result<()> {
+        let effort = std::mem::replace(&mut self.effort, Effort::CoarsePath);
+        for history in histories {
+            self.after_history(&profile.after(root, history), groups)?;
+        }
+        self.effort = effort;
         Ok(())
     }
 

@@ -11,9 +11,11 @@ use std::collections::BTreeSet;
 
 /// Into how many steps the interval of an earlier move is cut, at most.
 const GRID_STEPS: usize = 12;
-/// The most points of a grid, and the most moves that they differ in.
+/// The most points of a grid. There are fewer where subgames follow, since each point then takes a search.
 const MAX_GRID_POINTS: usize = 200;
-const MAX_GRID_MOVES: usize = 7;
+const MAX_SEARCHED_POINTS: usize = 16;
+/// The most moves that the points differ in.
+const MAX_GRID_MOVES: usize = 4;
 
 /// Some histories of one subgame. The moves that make no difference to it have one value.
 pub(super) struct Histories {
@@ -168,7 +170,11 @@ impl Profile<'_> {
         sample: &[Option<Real>],
     ) -> Result<Vec<Vec<Option<Real>>>> {
         let varied = &varied[varied.len().saturating_sub(MAX_GRID_MOVES)..];
-        let fits = |steps: &usize| (steps + 1).pow(varied.len() as u32) <= MAX_GRID_POINTS;
+        let most = match stage.is_last {
+            true => MAX_GRID_POINTS,
+            false => MAX_SEARCHED_POINTS,
+        };
+        let fits = |steps: &usize| (steps + 1).pow(varied.len() as u32) <= most;
         let steps = (1..=GRID_STEPS).rfind(fits).unwrap_or(1);
 
         let taken = self.actions()?;

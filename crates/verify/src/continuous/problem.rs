@@ -1,5 +1,7 @@
 //! What a mover maximises, for a reader: their payoff with the later replies put in, piece by piece.
 
+use itertools::Itertools;
+
 use super::histories::parents;
 use super::pieces::{Payoff, Walker};
 use super::{Profile, within_intervals};
@@ -77,7 +79,7 @@ impl Profile<'_> {
             } else {
                 &rest.nonnegative
             };
-            for side in Vec::from_iter(sides.iter().rev().cloned()) {
+            for side in Vec::from_iter(sides.iter().rev().unique().cloned()) {
                 if !is_strict && is_known(&side) || given.positive.contains(&side) {
                     continue;
                 }
@@ -90,7 +92,7 @@ impl Profile<'_> {
                     rest = without;
                 } else if is_strict {
                     telling.positive.push(side);
-                } else if !telling.nonnegative.contains(&side) {
+                } else {
                     telling.nonnegative.push(side);
                 }
             }
