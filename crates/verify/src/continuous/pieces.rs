@@ -159,10 +159,9 @@ impl<'a> Walker<'a> {
                 }
                 Node::Test(test, children) => {
                     for (signs, child) in game.branches(children) {
-                        for mut part in self.split(&walk, test, &signs)? {
-                            part.pending.push((child, reach.clone(), counts));
-                            forks.walks.push(part);
-                        }
+                        walk.pending.push((child, reach.clone(), counts));
+                        forks.walks.extend(self.split(&walk, test, &signs)?);
+                        walk.pending.pop();
                     }
                     return Ok(());
                 }

@@ -143,10 +143,11 @@ impl<'a> Profile<'a> {
                     pending.push((branch(children, sign), reach, counts));
                 }
                 Node::Chance(children) => {
+                    let mut chances = children.iter().map(|(chance, _)| chance);
+                    if chances.any(|chance| play.follows_watched(&chance.variables())) {
+                        play.doubt.get_or_insert(Doubt::TooHard);
+                    }
                     for (chance, child) in children {
-                        if play.follows_watched(&chance.variables()) {
-                            play.doubt.get_or_insert(Doubt::TooHard);
-                        }
                         let reach = &reach * self.number(chance, &play.actions)?;
                         pending.extend(reach.is_positive().then_some((*child, reach, counts)));
                     }
