@@ -1,16 +1,14 @@
 //! A reply's regions as the tests that tell them apart, which is how the checker takes a strategy.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use crate::set::Region;
 use selten_game::continuous::{Continuous, variable};
-use selten_math::algebraic::{Algebraic, value_at};
+use selten_math::algebraic::{Algebraic, rational_between, real_roots, value_at};
 use selten_math::polynomial::{Formula, Multivariate, Polynomial};
-use selten_math::{Control, Rational, Real, Result};
+use selten_math::{Control, Real, Result};
 use selten_verify::continuous::{Rule, Step};
-
-/// The precision of the ends between which an irrational number is the only root of its polynomial.
-const BRACKET_BITS: isize = 8;
 
 pub(super) fn rule_of(
     game: &Continuous,
@@ -110,15 +108,27 @@ impl Reader<'_> {
         }
     }
 
-    /// Between two rationals, its polynomial changes sign at the number and nowhere else.
-    fn compare_to_root(&self, variable: usize, number: &Algebraic) -> Asked<Ordering> {
-        let (low, high): (Rational, Rational) = number.interval(BRACKET_BITS);
+    /// Between two fractions that part it from the other roots, its polynomial changes sign at the number alone. They
+    /// are short, so that a rounded move is not taken for one of them.
+    fn compare_to_root(&self, variable: usize, number: &Arc<Algebraic>) -> Asked<Ordering> {
         let polynomial = Polynomial::from_integers(number.polynomial());
-        let rises = polynomial.sign_at(&high).is_gt();
-        if self.compare(variable, &low.into())?.is_le() {
+        let number = Real::Algebraic(number.clone());
+        let roots = real_roots(&polynomial, self.control).map_err(|_| Step::Unknown)?;
+        let below = roots.iter().rfind(|own| own.compare(&number).is_lt());
+        let above = roots.iter().find(|own| own.compare(&number).is_gt());
+        if let Some(low) = below.and_then(|below| rational_between(below, &number))
+            && self.compare(variable, &low.into())?.is_le()
+        {
             return Ok(Ordering::Less);
         }
-        if self.compare(variable, &high.into())?.is_ge() {
+        let high = above.and_then(|above| rational_between(&number, above));
+        let rises = match &high {
+            Some(high) => polynomial.sign_at(high).is_gt(),
+            None => polynomial.leading().is_positive(),
+        };
+        if let Some(high) = high
+            && self.compare(variable, &high.into())?.is_ge()
+        {
             return Ok(Ordering::Greater);
         }
         let sign = self.sign(&Multivariate::from_polynomial(&polynomial, variable))?;
