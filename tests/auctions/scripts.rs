@@ -94,15 +94,23 @@ fn a_test_of_a_parameter_and_a_signal_are_refused() {
 }
 
 #[test]
-fn a_reply_without_a_formula_is_searched_through() {
+fn a_reply_with_a_root_is_worked_back_from() {
     // B replies with y = sqrt(9 - x), so A's best is x = 6.
-    let asserts = "let found = spe\nassert not found.exact and near(found.equilibria[1].strategies[A], 6, 1e-6)";
-    output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", asserts));
-    let printed = output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", "spe"));
-    assert!(
-        printed.contains("y = ≈1.73205") && !printed.contains("sqrt"),
-        "{printed}"
-    );
+    let asserts = "assert (spe).exact and (spe).play.x == 6\nspe";
+    let printed = output(&duel(IN_TURN, "x * y, 9 * y - y^3 / 3 - x * y", asserts));
+    assert!(printed.contains("y = sqrt(9 - x)"), "{printed}");
+}
+
+#[test]
+fn a_reply_without_a_formula_is_searched_through() {
+    // B's reply has y^5 + y = 12 - x, so A's best has 6y^5 + 2y = 12.
+    let asserts =
+        "let y = (spe).play.y\nassert not (spe).exact and near(6 * y^5 + 2 * y, 12, 1e-4)";
+    output(&duel(
+        IN_TURN,
+        "x * y, (12 - x) * y - y^6 / 6 - y^2 / 2",
+        asserts,
+    ));
 }
 
 #[test]

@@ -18,7 +18,9 @@ use selten_game::letters::Round;
 use selten_math::local::Conditions;
 use selten_math::polynomial::Formula;
 use selten_math::{Control, Rational};
-use selten_solve::continuous::{LetteredOutcome, equilibria, outcomes_in_letters};
+use selten_solve::continuous::{
+    LetteredOutcome, Sought, equilibria, equilibria_as, outcomes_in_letters,
+};
 use selten_solve::letters::actions;
 use selten_verify::Checked;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
@@ -34,7 +36,13 @@ pub fn entries(
 ) -> SourceResult<Vec<Option<Entry>>> {
     let cx = &call.cx;
     let game = Arc::new(ContinuousGame::new(cx, letters)?);
-    let (plain, mut known) = solved(cx, &letters.game)?;
+    let sought = if call.has("symmetric") {
+        Sought::Symmetric
+    } else {
+        Sought::Corners
+    };
+    let plain = view(cx, &letters.game)?;
+    let mut known = equilibria_as(&plain.game, sought, &cx.control)?.set.corners;
     known.retain(|own| !call.has("symmetric") || is_symmetric(&plain.game, own));
     known.truncate(answer.get(cx, "count")?.count()?);
 

@@ -106,7 +106,12 @@ pub static AREA: Area = Area {
         ]),
         lettered(
             "patience",
-            &[Kind::Table, Kind::Repeated, Kind::Continuous],
+            &[
+                Kind::Table,
+                Kind::Repeated,
+                Kind::Continuous,
+                Kind::RepeatedContinuous,
+            ],
             patience::run,
         )
         .honouring(&["profile"]),

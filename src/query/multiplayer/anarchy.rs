@@ -10,6 +10,7 @@ use super::totals;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::phrase::header;
 use crate::runtime::call::Call;
+use crate::runtime::eval::Kind;
 use crate::runtime::value::{Page, Record, Style};
 
 type Describe = Box<dyn Fn(&Style) -> String + Send + Sync>;
@@ -66,7 +67,11 @@ pub fn record(call: &Call, totals: Totals) -> SourceResult<Record> {
             return Err(Error::Failed(format!("no equilibrium was found: {doubt}")).into());
         }
         let message = format!("{name} has no pure equilibrium, and so no pure price of anarchy");
-        return Err(Diagnostic::new(message).help("without `pure`, the mixed equilibria count too"));
+        let error = Diagnostic::new(message);
+        return Err(match call.game()?.kind(&call.cx)? {
+            Kind::Continuous => error,
+            _ => error.help("without `pure`, the mixed equilibria count too"),
+        });
     };
 
     let prices = Arc::new(Prices {

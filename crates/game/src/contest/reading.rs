@@ -143,18 +143,9 @@ impl<'a> Reader<'a> {
             let Some(mut signs) = pending.pop() else {
                 return Ok(true);
             };
-
-            // A test that is new is taken to be negative, and its other signs wait their turn.
-            let leaves = self.game.leaves(0, &|_| 0, &mut |test| {
-                if let Some((_, sign)) = signs.iter().find(|(known, _)| known == test) {
-                    return Ok(*sign);
-                }
-                for other in [Ordering::Greater, Ordering::Equal] {
-                    pending.push([&signs[..], &[(test.clone(), other)]].concat());
-                }
-                signs.push((test.clone(), Ordering::Less));
-                Ok(Ordering::Less)
-            })?;
+            let leaves = self
+                .game
+                .leaves_of_piece(0, &|_| 0, &mut signs, &mut pending)?;
             let Some(ranking) = self.ranking(&signs) else {
                 continue;
             };

@@ -85,21 +85,31 @@ impl Continuous {
                     "the payoffs have more than {MAX_PIECES} pieces, which is the limit"
                 )));
             }
-
-            // A test that is new is taken to be negative, and its other signs wait their turn.
-            let leaves = self.leaves(node, action, &mut |test| {
-                if let Some((_, sign)) = signs.iter().find(|(known, _)| known == test) {
-                    return Ok(*sign);
-                }
-                for other in [Ordering::Greater, Ordering::Equal] {
-                    pending.push([&signs[..], &[(test.clone(), other)]].concat());
-                }
-                signs.push((test.clone(), Ordering::Less));
-                Ok(Ordering::Less)
-            })?;
+            let leaves = self.leaves_of_piece(node, action, &mut signs, &mut pending)?;
             pieces.extend(leaves.map(|leaves| Piece { signs, leaves }));
         }
         Ok(pieces)
+    }
+
+    /// Adds to some `signs` until they make a piece. A test that is new is taken to be negative, and its other signs
+    /// are left `pending`.
+    pub(crate) fn leaves_of_piece(
+        &self,
+        node: usize,
+        action: &dyn Fn(usize) -> usize,
+        signs: &mut Vec<(Multivariate, Ordering)>,
+        pending: &mut Vec<Vec<(Multivariate, Ordering)>>,
+    ) -> Result<Option<Leaves>> {
+        self.leaves(node, action, &mut |test| {
+            if let Some((_, sign)) = signs.iter().find(|(known, _)| known == test) {
+                return Ok(*sign);
+            }
+            for other in [Ordering::Greater, Ordering::Equal] {
+                pending.push([&signs[..], &[(test.clone(), other)]].concat());
+            }
+            signs.push((test.clone(), Ordering::Less));
+            Ok(Ordering::Less)
+        })
     }
 
     /// Whether no payoff or probability has a root, a logarithm or an exponential.

@@ -94,7 +94,6 @@ impl Formula {
     }
 
     /// Unless the formula [is rational](Formula::is_rational), this and the denominator have stand-ins for its atoms.
-
     pub fn numerator(&self) -> &Multivariate {
         &self.numerator
     }

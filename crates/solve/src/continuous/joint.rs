@@ -10,7 +10,7 @@ use super::cells::Moves;
 use super::leader::BestMoves;
 use super::maximum::{Maximum, Peak, Program, Sense, Ties, maximum};
 use super::regimes::Regime;
-use super::scope::too_curved;
+use super::scope::{is_too_hard, too_curved};
 use super::solver::{Outcome, Solver, Sought, substitute};
 use crate::set::Reason;
 use selten_game::continuous::{Continuous, Node, PARAMETER, variable};
@@ -75,8 +75,7 @@ pub(super) struct Solved {
 /// For an error after which another method may do better.
 pub(super) fn unless_too_hard<T>(found: Result<T>) -> Result<Option<T>> {
     match found {
-        Err(Error::Limit(_)) => Ok(None),
-        Err(error) if error == too_curved() => Ok(None),
+        Err(error) if is_too_hard(&error) => Ok(None),
         found => found.map(Some),
     }
 }

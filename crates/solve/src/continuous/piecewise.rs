@@ -10,7 +10,7 @@ use super::borders::Part;
 use super::cells::{Cell, Moves, passing};
 use super::families::{Family, families};
 
-use super::scope::too_curved;
+use super::scope::{is_too_hard, too_curved};
 use super::solver::{Outcome, Solver, action, substitute, substitute_all};
 use crate::set::Reason;
 use selten_game::continuous::{Piece, variable};
@@ -22,10 +22,6 @@ const MAX_COMPARISONS: usize = 500_000;
 
 /// The values of the moves, and the payoffs.
 pub(super) type Point = (Vec<Formula>, Vec<Formula>);
-
-fn is_too_hard(error: &Error) -> bool {
-    matches!(error, Error::Limit(_)) || *error == too_curved()
-}
 
 impl Solver<'_> {
     pub(super) fn piecewise(&mut self, moves: Moves) -> Result<Vec<Outcome>> {

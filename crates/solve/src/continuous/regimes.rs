@@ -298,6 +298,7 @@ impl Solver<'_> {
             if outcomes.is_empty() || solver.has_searched {
                 return Err(too_curved());
             }
+            solver.doubt_samples(&outcomes);
             Ok(outcomes
                 .iter()
                 .map(|own| packed(own, outcomes.len() > 1))

@@ -46,6 +46,11 @@ pub(super) fn too_curved() -> Error {
     Error::Invalid("the replies in this game have no formula in what came before, so there is none to work back from".into())
 }
 
+/// Whether another method may do better after this error.
+pub(super) fn is_too_hard(error: &Error) -> bool {
+    matches!(error, Error::Limit(_)) || *error == too_curved()
+}
+
 fn pole() -> Error {
     Error::Invalid("the payoffs are undefined".into())
 }

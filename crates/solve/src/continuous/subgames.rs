@@ -45,9 +45,8 @@ impl<'a> Solver<'a> {
         let mut outcomes = found?;
 
         // A range of moves that pay alike is of no account off the path.
-        if self.depth == 0 && outcomes.iter().any(|own| own.is_sample) {
-            self.doubt = Some(Reason::TiedMoves);
-            self.has_continuum = true;
+        if self.depth == 0 {
+            self.doubt_samples(&outcomes);
         }
         if let Some(player) = self.favoured {
             self.keep_best(&mut outcomes, player)?;
@@ -71,6 +70,14 @@ impl<'a> Solver<'a> {
             outcomes.remove(outcomes.len() - 1 - usize::from(order.is_gt()));
         }
         Ok(())
+    }
+
+    /// For outcomes that may be listed.
+    pub(super) fn doubt_samples(&mut self, outcomes: &[Outcome]) {
+        if outcomes.iter().any(|own| own.is_sample) {
+            self.doubt = Some(Reason::TiedMoves);
+            self.has_continuum = true;
+        }
     }
 
     fn solve_afresh(&mut self, root: usize, history: &History) -> Result<Vec<Outcome>> {

@@ -24,7 +24,6 @@ pub use play::{Profile, Strategy};
 pub use problem::Case;
 pub use response::{Approach, BestResponse, Certainty};
 pub use rule::{Rule, Step, Trace, within_intervals};
-pub use supremum::Stretch;
 
 use selten_math::{Rational, Real};
 

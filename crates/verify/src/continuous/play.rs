@@ -164,20 +164,12 @@ impl<'a> Profile<'a> {
                     pending.push((branch(children, sign), reach, counts));
                 }
                 Node::Chance(children) => {
-                    for (chance, child) in children {
-                        if !(counts || chance.is_rational()) {
-                            play.doubt.get_or_insert(Doubt::TooHard);
-                        }
-                        let probability = &reach.0 * self.number(chance, &play.actions)?;
-                        if probability.to_f64() < -ROUNDING {
-                            let reason = "a probability is negative at these actions";
-                            return Err(Error::Invalid(reason.into()));
-                        }
-                        let odds = &reach.1 * chance;
-                        if probability.is_positive() || play.follows_watched(&odds.variables()) {
-                            pending.push((*child, (probability, odds), counts));
-                        }
-                    }
+                    let branches = self.after_chance(children, &reach, counts, &mut play)?;
+                    pending.extend(
+                        branches
+                            .into_iter()
+                            .map(|(child, reach)| (child, reach, counts)),
+                    );
                 }
                 Node::Move(decision, children) => {
                     let action = self.choose(*decision, &mut play)?;
@@ -193,6 +185,32 @@ impl<'a> Profile<'a> {
             }
         }
         Ok(play)
+    }
+
+    /// The children that may be reached, each with its probability as a number and as a formula.
+    fn after_chance(
+        &self,
+        children: &[(Formula, usize)],
+        (reach, odds): &(Rational, Formula),
+        counts: bool,
+        play: &mut Play,
+    ) -> Result<Vec<(usize, (Rational, Formula))>> {
+        let mut reached = Vec::new();
+        for (chance, child) in children {
+            if !(counts || chance.is_rational()) {
+                play.doubt.get_or_insert(Doubt::TooHard);
+            }
+            let reach = reach * self.number(chance, &play.actions)?;
+            if reach.to_f64() < -ROUNDING {
+                let reason = "a probability is negative at these actions";
+                return Err(Error::Invalid(reason.into()));
+            }
+            let odds = odds * chance;
+            if reach.is_positive() || play.follows_watched(&odds.variables()) {
+                reached.push((*child, (reach, odds)));
+            }
+        }
+        Ok(reached)
     }
 
     /// The sign of a test, which is added to those of the play. It is zero if only rounding keeps it from that.

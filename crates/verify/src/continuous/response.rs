@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::play::{Play, near, undefined};
-use super::supremum::Stretch;
 use super::{Doubt, Effort, Profile, ROUNDING, grid_point, nearby};
 use selten_game::continuous::variable;
+use selten_math::algebraic::Stretch;
 use selten_math::elementary::Point;
 use selten_math::numeric::maximum;
 use selten_math::polynomial::Formula;

@@ -8,43 +8,13 @@ use std::cmp::Ordering;
 use super::nearby;
 use super::response::{Approach, Certainty, Kind, Responder, Trial};
 use selten_game::continuous::{PARAMETER, variable};
-use selten_math::algebraic::{rational_between, real_roots};
+use selten_math::algebraic::Stretch;
 use selten_math::elementary::Limit;
 use selten_math::polynomial::{Formula, Polynomial};
 use selten_math::{Error, Rational, Real, Result};
 
 /// How near to an end, or how far up, an action is sought that shows a payoff to have no bound: in binary digits.
 const MAX_BITS: i64 = 8_192;
-
-/// An open interval, which may have no top.
-#[derive(Clone, Debug)]
-pub struct Stretch {
-    pub low: Real,
-    pub high: Option<Real>,
-}
-
-impl Stretch {
-    /// Nothing if it is empty.
-    fn inner_point(&self) -> Option<Rational> {
-        match &self.high {
-            Some(high) => rational_between(&self.low, high),
-            None => Some(nearby(&self.low).ceil() + Rational::ONE),
-        }
-    }
-
-    fn contains(&self, point: &Real) -> bool {
-        let is_below = |high: &Real| point.compare(high).is_lt();
-        point.compare(&self.low).is_gt() && self.high.as_ref().is_none_or(is_below)
-    }
-
-    /// The stretches that are left between some of its points, which are in order.
-    fn cut_at(&self, cuts: &[Real]) -> Vec<Stretch> {
-        let lows = std::iter::once(&self.low).chain(cuts).cloned();
-        let highs = cuts.iter().cloned().map(Some).chain([self.high.clone()]);
-        let ends = lows.zip(highs);
-        ends.map(|(low, high)| Stretch { low, high }).collect()
-    }
-}
 
 impl Responder<'_> {
     /// In order. `current` is what the strategy pays.
@@ -149,9 +119,8 @@ impl Responder<'_> {
     ) -> Result<Vec<Real>> {
         let mut roots = Vec::new();
         for polynomial in polynomials {
-            roots.extend(real_roots(polynomial, self.profile.control)?);
+            roots.extend(stretch.roots(polynomial, self.profile.control)?);
         }
-        roots.retain(|root| stretch.contains(root));
         roots.sort_by(Real::compare);
         roots.dedup_by(|a, b| a.compare(b).is_eq());
         Ok(roots)

@@ -31,11 +31,15 @@ impl Unfolder<'_> {
         next: &Map,
         knowledge: &Knowledge,
     ) -> SourceResult<()> {
+        let first_move = variable(self.signs.letter_count());
         for (state, probability) in next.iter() {
             if let Value::Formula(_) = probability
                 && let odds = probability.formula()?
                 && odds.is_rational()
-                && odds.variables().into_iter().all(|own| self.is_action(own))
+                && odds
+                    .variables()
+                    .into_iter()
+                    .all(|own| own >= first_move && self.is_action(own))
                 && self.can_be_negative(&(odds.numerator() * odds.denominator()), knowledge)?
             {
                 let state = state.brief();
