@@ -12,6 +12,8 @@ const PART: &str =
 const SWAPS: &str = "the players can change places in each of these";
 const NO_FORMULA: &str =
     "the replies have no formula, so the best move before them was searched for, and is not proved";
+const UNTRIED: &str =
+    "several move at once before others reply, and not every piece of the replies was tried";
 const PATHS: &str = "paths of play, so one stands for each payoff";
 
 /// A clause that can follow "there may be more:".
@@ -85,9 +87,7 @@ pub fn reason_text(reason: &Reason) -> String {
         TiedMoves => "a whole range of moves is equally good, and only its ends are listed",
         TiedChoices => "a whole range of moves is equally good, and only some of them are listed",
         RepliesWithoutFormula => NO_FORMULA,
-        UntriedReplies => {
-            "several move at once before others reply, and not every piece of the replies was tried"
-        }
+        UntriedReplies => UNTRIED,
         ValueContinuum => "a whole range of values fits the states, and only a few are listed",
         EarlyContinuum => "the first moves have a continuum of equilibria, which is only sampled",
         OtherSplits => "the same costs may come from other splits of the traffic among the paths",

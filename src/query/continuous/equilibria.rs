@@ -8,7 +8,7 @@ use super::formulas::{print_replies, region_text};
 use super::members::{Issued, is_equilibrium};
 use super::profiles::{Given, action_value, by_set};
 use super::replies::Solved;
-use super::{blame, figures, plays, with_actions, working};
+use super::{beliefs, blame, figures, plays, with_actions, working};
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
 use crate::runtime::call::Call;
@@ -33,6 +33,7 @@ struct Found {
     is_rounded: bool,
     has_undefined_replies: bool,
     is_bayesian: bool,
+    has_beliefs: bool,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
 }
@@ -201,6 +202,7 @@ pub fn record(call: &Call, view: &Arc<View>, outcomes: PureOutcomes) -> SourceRe
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
         is_rounded: outcomes.is_rounded,
         has_undefined_replies: outcomes.has_undefined_replies,
+        has_beliefs: call.query.name == "pbe",
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
     });
@@ -343,6 +345,19 @@ impl Listing for Found {
         let record = record.lazy("outcome", move |cx| {
             plays::outcome(cx, &found.rules, &found.view, &found.set.corners[entry])
         });
+        if self.has_beliefs {
+            return record.lazy("beliefs", move |cx| {
+                let game = &self.view.game;
+                let played = &self.set.corners[entry];
+                let strategy = |decision: usize, seen: &[Real]| {
+                    reply(game, played, decision, seen, &cx.control)
+                };
+                Ok(beliefs::on_the_path(
+                    &self.view,
+                    &Profile::new(game, &strategy, &cx.control),
+                )?)
+            });
+        }
         if !self.is_bayesian {
             return record;
         }

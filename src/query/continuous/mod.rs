@@ -3,6 +3,7 @@
 //! Nothing here searches.
 
 mod automata;
+mod beliefs;
 mod commitment;
 mod curves;
 mod cutoff;
@@ -24,7 +25,7 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, SIMULTANEOUS};
+use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, NO_SIGNALS, SIMULTANEOUS};
 use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::repeated::NO_LAST_ROUND;
@@ -80,7 +81,7 @@ pub static AREA: Area = Area {
             .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         Case::new("pbe", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, Needs(&NO_SIGNALS)]),
         Case::new("equilibria", CONTINUOUS, welfare::select)
             .honouring(WORDS)
             .options(objective::OPTIONS)
@@ -123,10 +124,12 @@ pub static AREA: Area = Area {
                 "pure",
                 "bne",
                 "spe",
+                "pbe",
+                "beliefs",
                 "profile",
                 "epsilon",
             ])
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, WordsNeed(&["pbe", "beliefs"], &NO_SIGNALS)]),
         Case::new("expected", REPEATED, repeated::expected).honouring(&["profile"]),
         Case::new("verify", REPEATED, repeated::verify).honouring(&[
             "nash",

@@ -4,7 +4,7 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Lack, Need};
-use crate::runtime::rules::continuous::view;
+use crate::runtime::rules::continuous::{USE_A_GRID, view};
 
 pub const FINITE_TYPES: Need = Need {
     what: "finitely many types",
@@ -35,6 +35,16 @@ pub const SIMULTANEOUS: Need = Need {
         }))
     },
     instead: &[Asking("spe")],
+};
+
+pub const NO_SIGNALS: Need = Need {
+    what: "whoever replies in a continuous game to know all that the earlier mover knew",
+    lack: |call| {
+        let has_signals = view(&call.cx, call.game()?)?.game.has_signals();
+        let lack = Lack::unless(!has_signals, call, "has a reply by somebody who knows less")?;
+        Ok(lack.map(|lack| lack.note(USE_A_GRID)))
+    },
+    instead: &[],
 };
 
 pub fn has_continuous_types(call: &Call) -> SourceResult<bool> {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::profiles::{Given, action_value, at_once, by_set_after, made_with, set_name};
 use super::replies::rules;
-use super::with_actions;
+use super::{beliefs, with_actions};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::query::common::best_response::{Best, BestResponse};
@@ -399,6 +399,8 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     let game = &view.game;
     let (effort, noun) = if call.has("spe") {
         (Effort::Subgames, "subgame-perfect equilibrium")
+    } else if call.has("pbe") {
+        (Effort::Subgames, "perfect Bayesian equilibrium")
     } else if call.has("bne") {
         (Effort::Path, "Bayes–Nash equilibrium")
     } else {
@@ -420,6 +422,15 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         ));
         return Ok(verdict.into_record());
     };
+
+    if let Some(given) = call.option("beliefs") {
+        let by_bayes = asked.run(&|_, _| None, |profile| beliefs::on_the_path(&view, profile))?;
+        let objection = beliefs::objection(&call.cx, &view, given, &by_bayes);
+        if let Some(objection) = objection.at(call.span_of("beliefs"))? {
+            verdict.object(objection);
+            return Ok(verdict.into_record());
+        }
+    }
 
     // A deviation that gains refutes the profile, whatever else is in doubt.
     let found = finding.deviation.filter(|found| !found.is_rounding);

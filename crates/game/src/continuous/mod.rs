@@ -199,6 +199,19 @@ impl Continuous {
             .any(|decision| decision.numbers_seen().next().is_some())
     }
 
+    /// Somebody replies to a move although no subgame starts between the two.
+    pub fn has_signals(&self) -> bool {
+        self.subgames()
+            .any(|(_, stage)| self.has_reply_among(&stage.decisions))
+    }
+
+    pub fn has_reply_among(&self, decisions: &[usize]) -> bool {
+        let mut observed = decisions
+            .iter()
+            .flat_map(|&own| &self.decisions[own].observed);
+        observed.any(|heard| decisions.contains(heard))
+    }
+
     pub fn has_continuous_types(&self) -> bool {
         self.decisions
             .iter()

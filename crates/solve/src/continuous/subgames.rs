@@ -113,10 +113,7 @@ impl<'a> Solver<'a> {
             Some(stage) => &stage.decisions[..],
             None => &[],
         };
-        let mut observed = decisions
-            .iter()
-            .flat_map(|&own| &game.decisions[own].observed);
-        if observed.any(|heard| decisions.contains(heard)) {
+        if game.has_reply_among(decisions) {
             return Err(Error::Invalid(
                 "a player here replies to a move without knowing all that its mover knew, which takes beliefs".into(),
             ));

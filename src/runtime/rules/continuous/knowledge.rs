@@ -16,6 +16,8 @@ pub const SIGNS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Gre
 pub struct Knowledge {
     pub by_player: Vec<Observations>,
     pub moves: Vec<Made>,
+    /// The draws of chance that somebody has not wholly seen: the player, and the place among the moves.
+    pub secrets: Vec<(usize, usize)>,
     /// Whether a player has moved, and not only chance.
     pub has_moved: bool,
     /// Of all the polynomials that were tested.

@@ -59,6 +59,8 @@ pub struct View {
     pub paid_at: Span,
     /// By leaf, the moves that lead to it.
     pub plays: FxHashMap<usize, Vec<Made>>,
+    /// By leaf, the draws among those that are hidden: from which player, and at which place.
+    pub secrets: FxHashMap<usize, Vec<(usize, usize)>>,
     /// In a state: by leaf, the states that may follow, and where that is written.
     pub transitions: FxHashMap<usize, (Arc<Map>, Span)>,
     /// At some profiles a payoff may be undefined.
@@ -88,6 +90,7 @@ fn unfold_from(
         nodes: Vec::new(),
         paid_at: None,
         plays: FxHashMap::default(),
+        secrets: FxHashMap::default(),
         transitions: FxHashMap::default(),
         signs,
         may_be_undefined: false,
@@ -102,18 +105,22 @@ fn unfold_from(
         Err(error) => return Err(error),
     }
     let (nodes, origins) = defer_chance(&unfolder.nodes);
-    let plays = origins.iter().enumerate();
-    let plays = plays.filter_map(|(node, origin)| Some((node, unfolder.plays.remove(origin)?)));
-    let leaves = origins.iter().enumerate();
-    let transitions =
-        leaves.filter_map(|(node, origin)| Some((node, unfolder.transitions.remove(origin)?)));
     Ok(View {
         game: Continuous::new(players.to_vec(), unfolder.decisions, nodes),
         paid_at: unfolder.paid_at.unwrap_or(interpreter.span()),
-        plays: plays.collect(),
-        transitions: transitions.collect(),
+        plays: renumbered(unfolder.plays, &origins),
+        secrets: renumbered(unfolder.secrets, &origins),
+        transitions: renumbered(unfolder.transitions, &origins),
         may_be_undefined: unfolder.may_be_undefined,
     })
+}
+
+/// By the new places of the nodes, given the old place of each.
+fn renumbered<T>(mut by_node: FxHashMap<usize, T>, origins: &[usize]) -> FxHashMap<usize, T> {
+    let nodes = origins.iter().enumerate();
+    nodes
+        .filter_map(|(node, origin)| Some((node, by_node.remove(origin)?)))
+        .collect()
 }
 
 /// The value of a move, and its decision unless it is a finite move of chance.
@@ -126,6 +133,7 @@ struct Unfolder<'a> {
     nodes: Vec<Node>,
     paid_at: Option<Span>,
     plays: FxHashMap<usize, Vec<Made>>,
+    secrets: FxHashMap<usize, Vec<(usize, usize)>>,
     transitions: FxHashMap<usize, (Arc<Map>, Span)>,
     signs: Arc<Signs>,
     may_be_undefined: bool,
@@ -183,6 +191,7 @@ impl Unfolder<'_> {
                 }
                 Event::End => {
                     self.plays.insert(self.nodes.len(), knowledge.moves);
+                    self.secrets.insert(self.nodes.len(), knowledge.secrets);
                     return self.leaf(&play);
                 }
                 Event::Transition { next, span } => {
@@ -360,8 +369,9 @@ impl Unfolder<'_> {
     ) -> SourceResult<usize> {
         let values: Vec<Value> = made.iter().map(|(value, _)| value.clone()).collect();
         self.interpreter.choose_values(&mut play, moves, &values)?;
-        knowledge.moves.extend_from_slice(made);
         for (one, (value, decision)) in moves.iter().zip(made) {
+            let place = knowledge.moves.len();
+            knowledge.moves.push((value.clone(), *decision));
             knowledge.has_moved |= one.player.is_some();
             if let Some(ends) = decision.and_then(|own| self.decisions[own].interval()) {
                 knowledge.confine(&value.formula()?, ends);
@@ -369,7 +379,11 @@ impl Unfolder<'_> {
             for (player, Observations { seen, observed }) in
                 knowledge.by_player.iter_mut().enumerate()
             {
-                let Some(shown) = one.seen_by(player, value) else {
+                let shown = one.seen_by(player, value);
+                if decision.is_none() && shown.as_deref() != Some(value) {
+                    knowledge.secrets.push((player, place));
+                }
+                let Some(shown) = shown else {
                     continue;
                 };
                 seen.push(match (&one.options, decision) {
