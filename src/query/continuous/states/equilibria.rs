@@ -17,6 +17,7 @@ use crate::runtime::value::{Page, Record, Style, Value};
 use selten_math::Rational;
 use selten_solve::continuous::markov::{Sought, markov_equilibria};
 use selten_solve::set::EquilibriumSet;
+use selten_verify::continuous::Effort;
 use selten_verify::continuous_states::is_one_move_enough;
 use selten_verify::equilibrium::continuous_states::MarkovPaths;
 
@@ -127,7 +128,7 @@ impl Listing for Found {
         }
         let given = MarkovGiven::read(cx, game, Some(profile))?;
         let (values, is_rounded) = given.values()?;
-        let findings = given.examine(&values, is_rounded, &Rational::ZERO)?;
+        let findings = given.examine(&values, is_rounded, Effort::Subgames, &Rational::ZERO)?;
         if findings.iter().any(|own| own.deviation.is_some()) {
             return Ok(false);
         }

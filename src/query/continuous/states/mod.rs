@@ -29,7 +29,10 @@ pub static AREA: Area = Area {
         Case::new("mpe", STATES, equilibria::run).honouring(&["one", "pure"]),
         Case::new("policy", STATES, policy::run).provided(&[Needs(&ONE_PLAYER)]),
         Case::new("expected", STATES, verify::expected).honouring(&["profile"]),
-        Case::new("verify", STATES, verify::markov_perfect)
+        Case::new("verify", STATES, verify::verify)
+            .honouring(&["nash", "equilibria", "profile"])
+            .provided(&[Asks(&["nash", "equilibria"])]),
+        Case::new("verify", STATES, verify::verify)
             .honouring(&["mpe", "spe", "profile", "epsilon"])
             .provided(&[Asks(&["mpe", "spe"])]),
         Case::new("show", STATES, show::show),

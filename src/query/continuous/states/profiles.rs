@@ -46,24 +46,44 @@ impl<'a> MarkovGiven<'a> {
         self.given[position].strategy(decision, seen)
     }
 
-    /// What the profile is worth, and whether something on the way was rounded.
-    pub fn values(&self) -> Result<(Values, bool)> {
+    /// By position.
+    fn steps(&self) -> Result<Vec<Step>> {
         let strategy = |position: usize, decision: usize, seen: &[Real]| {
             self.strategy(position, decision, seen)
         };
-        let mut steps = Vec::new();
-        for position in 0..self.game.positions() {
-            steps.push(Step::new(self.game, position, &strategy, &self.cx.control)?);
+        let positions = 0..self.game.positions();
+        positions
+            .map(|own| Step::new(self.game, own, &strategy, &self.cx.control))
+            .collect()
+    }
+
+    /// By position, whether play may come to it while that still counts for a player.
+    pub fn path(&self, player: usize) -> Result<Vec<bool>> {
+        let steps = self.steps()?;
+        let mut is_reached = vec![false; steps.len()];
+        let mut pending = Vec::from_iter(self.game.start.iter().map(|own| own.0));
+        while let Some(position) = pending.pop() {
+            let is_new = !std::mem::replace(&mut is_reached[position], true);
+            if is_new && self.game.discounts[player].is_positive() {
+                pending.extend(steps[position].successors.iter().map(|own| own.0));
+            }
         }
+        Ok(is_reached)
+    }
+
+    /// What the profile is worth, and whether something on the way was rounded.
+    pub fn values(&self) -> Result<(Values, bool)> {
+        let steps = self.steps()?;
         let values = check::values(self.game, &steps, &self.cx.control)?;
         Ok((values, steps.iter().any(|step| step.is_rounded)))
     }
 
-    /// By position, after every history within it. A gain that rounding explains is none.
+    /// By position. A gain that rounding explains is none.
     pub fn examine(
         &self,
         values: &Values,
         is_rounded: bool,
+        effort: Effort,
         allowed: &Rational,
     ) -> SourceResult<Vec<Finding>> {
         let rounding = check::rounding(values, is_rounded);
@@ -75,7 +95,7 @@ impl<'a> MarkovGiven<'a> {
             let profile = continuous::Profile::new(&stage, &strategy, &self.cx.control);
             let mut finding = profile
                 .with_rules(&rules)
-                .examine(Effort::Subgames, &(allowed + &rounding))?;
+                .examine(effort, &(allowed + &rounding))?;
             finding.deviation.take_if(|found| {
                 found.is_rounding || found.gain.compare(&rounding.clone().into()).is_le()
             });

@@ -1,4 +1,4 @@
-//! `expected` and `verify mpe` with states and continuous moves.
+//! `expected` and `verify` with states and continuous moves.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use super::super::responses::{action_text, doubt_text, note_doubt};
 use super::profiles::MarkovGiven;
 use super::strategies::at_the_start;
 use super::view_of;
-use crate::diagnostic::{At, SourceResult};
+use crate::diagnostic::{At, Diagnostic, SourceResult};
 use crate::query::common::expected::Expectation;
 use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Verdict};
@@ -15,7 +15,7 @@ use crate::runtime::call::Call;
 use crate::runtime::value::{Record, Value};
 use selten_game::continuous_states::ContinuousStates;
 use selten_verify::Tolerance;
-use selten_verify::continuous as check;
+use selten_verify::continuous::{self as check, Effort};
 use selten_verify::continuous_states::{Values, is_one_move_enough};
 
 /// The user's profile, its values, and whether those are rounded.
@@ -47,21 +47,28 @@ pub fn expected(call: &Call) -> SourceResult<Record> {
     Ok(record.with("values", Value::map(by_state)))
 }
 
-pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
+pub fn verify(call: &Call) -> SourceResult<Record> {
+    let (effort, noun) = match call.has("mpe") || call.has("spe") {
+        true => (Effort::Subgames, "Markov perfect equilibrium"),
+        false => (Effort::Path, "Nash equilibrium"),
+    };
     let view = view_of(call)?;
     let game = &view.game;
     let (given, values, is_rounded) = evaluated(call, game)?;
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
     let allowed = tolerance.epsilon.clone().unwrap_or_default();
-    let findings = given.examine(&values, is_rounded, &allowed);
-    let findings = findings.at(call.span_of("profile"))?;
+    let findings = given.examine(&values, is_rounded, effort, &allowed);
+    let mut findings = findings.at(call.span_of("profile"))?;
+    if effort == Effort::Path {
+        keep_to_the_path(game, &given, &mut findings).at(call.span_of("profile"))?;
+    }
     let doubt = first_doubt(game, &findings);
     let method = if doubt.is_some() {
         "search"
     } else {
         "deviations"
     };
-    let mut verdict = Verdict::new(call, "Markov perfect equilibrium", method, &tolerance)?;
+    let mut verdict = Verdict::new(call, noun, method, &tolerance)?;
     verdict.is_exact = findings.iter().all(|own| !own.is_rounded);
 
     let deviations = findings.into_iter().enumerate();
@@ -81,6 +88,38 @@ pub fn markov_perfect(call: &Call) -> SourceResult<Record> {
     }
     note_doubt(&mut verdict, doubt);
     Ok(verdict.into_record())
+}
+
+/// Drops the gains in states that play does not reach. If there are no others, the question is open.
+fn keep_to_the_path(
+    game: &ContinuousStates,
+    given: &MarkovGiven,
+    findings: &mut [check::Finding],
+) -> SourceResult<()> {
+    let mut paths = Vec::new();
+    for player in 0..game.players.len() {
+        paths.push(given.path(player)?);
+    }
+    let mut aside = None;
+    for (position, finding) in findings.iter_mut().enumerate() {
+        let state = game.state(position);
+        let mover = |found: &check::Deviation| state.moves.decisions[found.decision].player;
+        if let Some(found) = finding
+            .deviation
+            .take_if(|found| !paths[mover(found)][position])
+        {
+            aside = Some((&game.players[mover(&found)], &state.name));
+        }
+    }
+    match aside.filter(|_| findings.iter().all(|own| own.deviation.is_none())) {
+        Some((who, state)) => {
+            let message = format!(
+                "{who} gains by deviating in {state}, off the path, and `verify nash` cannot tell whether it pays to go there"
+            );
+            Err(Diagnostic::new(message).help("`verify mpe profile=…` shows the gain"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Why a deviation may have been missed, given what was found at each position.
