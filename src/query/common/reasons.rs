@@ -14,6 +14,8 @@ const NO_FORMULA: &str =
     "the replies have no formula, so the best move before them was searched for, and is not proved";
 const UNTRIED: &str =
     "several move at once before others reply, and not every piece of the replies was tried";
+const TIES: &str =
+    "ties can be broken in too many ways to list, so one pure equilibrium stands for each payoff";
 const PATHS: &str = "paths of play, so one stands for each payoff";
 
 /// A clause that can follow "there may be more:".
@@ -25,6 +27,7 @@ pub fn reason_text(reason: &Reason) -> String {
         OneSought => "only one was sought",
         BestSought => "only the best was sought",
         PureSought => "mixed equilibria were not sought",
+        PerfectSought => "only subgame-perfect ones were sought",
         CutoffsSought => "only equilibria in cutoffs were sought",
         EndingSought => "without a discount, only those that are sure to end were sought",
         AtomlessSought => "pure ones, and others with atoms, were not sought",
@@ -46,9 +49,7 @@ pub fn reason_text(reason: &Reason) -> String {
         IrrationalSubgame => "a subgame has irrational equilibria, which were left out",
 
         Arrangements(total) => &format!("{SWAPS}, which makes {} in all", large_count(total)),
-        TooManyTies => {
-            "ties can be broken in too many ways to list, so one pure equilibrium stands for each payoff"
-        }
+        TooManyTies => TIES,
         TooManyPaths(Some(count)) => &format!("there are {count} {PATHS}"),
         TooManyPaths(None) => &format!("there are over 10^19 {PATHS}"),
         FirstActionAtTies => {

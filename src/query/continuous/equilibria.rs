@@ -19,7 +19,7 @@ use selten_game::continuous::{Continuous, Seen};
 use selten_math::Real;
 use selten_solve::continuous::{PureOutcomes, Sought, equilibria_as, reply};
 use selten_solve::set::{Components, EquilibriumSet, Piece, Reason, Shape};
-use selten_verify::continuous::Profile;
+use selten_verify::continuous::{Effort, Profile};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// With more players, an equilibrium has a row for each and not a column.
@@ -34,6 +34,8 @@ struct Found {
     has_undefined_replies: bool,
     is_bayesian: bool,
     has_beliefs: bool,
+    /// Where a member must withstand deviations.
+    effort: Effort,
     /// Only symmetric equilibria were asked for.
     is_symmetric: bool,
 }
@@ -147,6 +149,11 @@ fn keep_one<P>(call: &Call, set: &mut EquilibriumSet<P>) {
     }
 }
 
+/// Whether the query asks nothing of the choices after moves that are not made.
+fn is_free_off_the_path(call: &Call, game: &Continuous) -> bool {
+    call.query.name == "equilibria" && !game.is_simultaneous()
+}
+
 /// The equilibria that the words of the call leave.
 pub fn solve(call: &Call, view: &View, sought: Sought) -> SourceResult<PureOutcomes> {
     let game = &view.game;
@@ -162,6 +169,11 @@ pub fn solve(call: &Call, view: &View, sought: Sought) -> SourceResult<PureOutco
         keep_symmetric(set, |own| by_player(game, &own.choices));
     }
     keep_one(call, set);
+
+    // A lone mover's best plays are those of backward induction, unless that fails after some move.
+    if set.corners.is_empty() && is_free_off_the_path(call, game) {
+        set.completeness.note(Reason::PerfectSought);
+    }
 
     // Only pure ones were sought, which is all that there are unless somebody may mix.
     if !call.has("pure") {
@@ -181,7 +193,9 @@ pub fn run(call: &Call) -> SourceResult<Record> {
 
 pub fn record(call: &Call, view: &Arc<View>, outcomes: PureOutcomes) -> SourceResult<Record> {
     let game = &view.game;
-    let thing = if call.has("outcomes") || (outcomes.has_ties && !game.is_simultaneous()) {
+    let is_free = is_free_off_the_path(call, game);
+    let thing = if call.has("outcomes") || is_free || (outcomes.has_ties && !game.is_simultaneous())
+    {
         "outcome"
     } else {
         "equilibrium"
@@ -202,6 +216,11 @@ pub fn record(call: &Call, view: &Arc<View>, outcomes: PureOutcomes) -> SourceRe
         issued: call.game()?.view(&call.cx, || Ok(Issued::default()))?,
         is_rounded: outcomes.is_rounded,
         has_undefined_replies: outcomes.has_undefined_replies,
+        effort: if is_free {
+            Effort::Path
+        } else {
+            Effort::Subgames
+        },
         has_beliefs: call.query.name == "pbe",
         is_bayesian: call.query.name == "bne",
         is_symmetric: call.has("symmetric"),
@@ -329,7 +348,7 @@ impl Listing for Found {
     fn contains(&self, cx: &Context, profile: &Value) -> SourceResult<bool> {
         let game = &self.view.game;
         let given = Given::read(cx, game, Some(profile))?;
-        if !is_equilibrium(cx, game, &given, &self.issued)? {
+        if !is_equilibrium(cx, game, &given, &self.issued, self.effort)? {
             return Ok(false);
         }
         if !self.is_symmetric {

@@ -47,6 +47,7 @@ pub fn is_equilibrium(
     game: &Continuous,
     given: &Given,
     issued: &Issued,
+    effort: Effort,
 ) -> SourceResult<bool> {
     for profile in issued.profiles() {
         if Given::read(cx, game, Some(&profile))?.is_same(given) {
@@ -59,7 +60,7 @@ pub fn is_equilibrium(
     if !profile.is_defined()? {
         return Ok(false);
     }
-    let finding = profile.examine(Effort::Subgames, &Rational::ZERO)?;
+    let finding = profile.examine(effort, &Rational::ZERO)?;
     if finding.deviation.is_some_and(|found| !found.is_rounding) {
         return Ok(false);
     }

@@ -25,7 +25,7 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, NO_SIGNALS, SIMULTANEOUS};
+use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, NO_SIGNALS, NO_THREATS, SIMULTANEOUS};
 use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::repeated::NO_LAST_ROUND;
@@ -72,7 +72,7 @@ pub static AREA: Area = Area {
             ]),
         Case::new("equilibria", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
-            .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
+            .provided(&[OF_ACTIONS, Needs(&NO_THREATS)]),
         Case::new("spe", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
             .provided(&[OF_ACTIONS]),

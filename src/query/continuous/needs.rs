@@ -37,6 +37,15 @@ pub const SIMULTANEOUS: Need = Need {
     instead: &[Asking("spe")],
 };
 
+/// A player who moves alone has nobody to threaten.
+pub const NO_THREATS: Need = Need {
+    lack: |call| match view(&call.cx, call.game()?)?.game.has_one_mover() {
+        true => Ok(None),
+        false => (SIMULTANEOUS.lack)(call),
+    },
+    ..SIMULTANEOUS
+};
+
 pub const NO_SIGNALS: Need = Need {
     what: "whoever replies in a continuous game to know all that the earlier mover knew",
     lack: |call| {

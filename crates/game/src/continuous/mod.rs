@@ -199,6 +199,12 @@ impl Continuous {
             .any(|decision| decision.numbers_seen().next().is_some())
     }
 
+    /// All the decisions are one player's.
+    pub fn has_one_mover(&self) -> bool {
+        let mut pairs = self.decisions.windows(2);
+        pairs.all(|pair| pair[0].player == pair[1].player)
+    }
+
     /// Somebody replies to a move although no subgame starts between the two.
     pub fn has_signals(&self) -> bool {
         self.subgames()

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::quadratic::{Unknown, is_linear};
 use super::scope::Scope;
 use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::systems::first_split;
+use selten_math::systems::{System, first_split};
 use selten_math::{Control, Error, Result};
 
 /// The most ways in which the actions of one piece may be placed, with linear marginals and with others.
@@ -180,8 +180,26 @@ impl Family {
         if roots > 1 && (self.free.len() > MAX_CURVED_UNKNOWNS || roots > MAX_CURVED_ROOTS) {
             return Err(too_hard());
         }
-        found.push(self);
+        if self.free.len() < 2 || self.may_have_members(scope.control)? {
+            found.push(self);
+        }
         Ok(())
+    }
+
+    /// By a linear program on those of its conditions that are polynomials in the free variables alone.
+    fn may_have_members(&self, control: &Control) -> Result<bool> {
+        let closed = |sides: &[Formula]| {
+            let polynomials = sides.iter().filter_map(Formula::as_multivariate);
+            let is_closed =
+                |own: &&Multivariate| own.variables().iter().all(|k| self.free.contains(k));
+            polynomials.filter(is_closed).cloned().collect()
+        };
+        let system = System {
+            positive: closed(&self.positive),
+            nonnegative: closed(&self.nonnegative),
+            ..System::default()
+        };
+        system.may_hold(control)
     }
 
     /// Drops the conditions that have no free variable. False if one of them fails.

@@ -24,6 +24,7 @@ pub enum Reason {
     BestSought,
     /// The method finds only pure ones.
     PureSought,
+    PerfectSought,
     /// The method finds only those in cutoffs.
     CutoffsSought,
     /// The method finds only those that are sure to end the game.
