@@ -54,7 +54,9 @@ class Game:
         quadratic = own * (self.draw(-2, 2) + self.draw(-1, 1) * other - self.draw(0, 1) * own) + self.draw(0, 1)
         total = self.draw(1, 2) * own + self.draw(0, 2) * other
         # SymPy would take the root of a product apart, and leave an irrational coefficient.
-        curved = [sympy.log(1 + total), sympy.sqrt(total if total.is_Add else own), own / (1 + total), 0][self.draw(0, 3)]
+        curved = [sympy.log(1 + total), sympy.sqrt(total if total.is_Add else own), own / (1 + total), 0][
+            self.draw(0, 3)
+        ]
         return quadratic + self.draw(-1, 4) * curved
 
     def script(self) -> str:
@@ -78,7 +80,8 @@ class Game:
         return {factor for each in polynomials for factor, _ in sympy.factor_list(each)[1]}
 
     def payoff(self, player: int, point: Point) -> Any:
-        return self.functions[player][int(self.height(*point) > EQUAL)](*point)
+        x, y = map(mpmath.mpf, point)
+        return self.functions[player][int(self.height(x, y) > EQUAL)](x, y)
 
     def is_equilibrium(self, point: Point) -> bool:
         for player in range(2):

@@ -57,3 +57,22 @@ def cournot(track: Track) -> Iterator[Limit]:
     replies = [max(price - Fraction(firm, 7), Fraction(0)) for firm in range(1, 51)]
     require(run.answer["complete"] and quantities == replies, "a firm is not at its best response")
     yield Limit("equilibria of Cournot with 50 unequal firms", run.seconds, 1)
+
+
+@race
+def offers(track: Track) -> Iterator[Limit]:
+    game = """game Offers {
+      players Ann, Bob
+      stage Round(me, you, t) {
+        me chooses x in interval(0, 1)
+        you chooses {
+          Accept -> { payoff me = 0.9^(t - 1) * x; payoff you = 0.9^(t - 1) * (1 - x) }
+          Reject -> if t == 100 { payoff 0, 0 } else { play Round(you, me, t + 1) }
+        }
+      }
+      play Round(Ann, Bob, 1)
+    }"""
+    run = track.run(track.write("offers.game", game), "(spe outcomes).payoffs")
+    share = (1 - Fraction(9, 10) ** 100) / Fraction(19, 10)
+    require([Fraction(own) for own in run.answer[0]] == [share, 1 - share], "the split is not Ståhl's")
+    yield Limit("spe of 100 rounds of continuous alternating offers", run.seconds, 1)

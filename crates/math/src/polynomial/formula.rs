@@ -48,8 +48,9 @@ fn cancelled(a: &Multivariate, b: &Multivariate) -> (Multivariate, Multivariate)
 
 /// By Horner's rule, within the limits on a formula's size.
 fn substituted(polynomial: &Multivariate, variable: usize, value: &Formula) -> Result<Formula> {
-    let mut sum = Formula::constant(Rational::ZERO);
-    for coefficient in polynomial.coefficients_in(variable).into_iter().rev() {
+    let mut coefficients = polynomial.coefficients_in(variable);
+    let mut sum = Formula::from(coefficients.pop().unwrap_or_default());
+    for coefficient in coefficients.into_iter().rev() {
         sum = sum.checked_mul(value)?.checked_add(&coefficient.into())?;
     }
     Ok(sum)
@@ -237,6 +238,9 @@ impl Formula {
         if !self.is_rational() {
             return self.derivative_with_atoms(variable);
         }
+        if let Some(polynomial) = self.as_multivariate() {
+            return polynomial.derivative(variable).into();
+        }
         let top = &self.numerator;
         let bottom = &self.denominator;
         Formula::new(
@@ -257,6 +261,9 @@ impl Formula {
             });
         }
         let top = substituted(&self.numerator, variable, value)?;
+        if self.denominator.degree() == 0 {
+            return Ok(top);
+        }
         let bottom = substituted(&self.denominator, variable, value)?;
         top.checked_div(&bottom)
     }
@@ -266,6 +273,9 @@ impl Formula {
         if !self.is_rational() {
             let formula = |k| value(k).map_or_else(|| Formula::variable(k), Formula::from);
             return self.composed(&formula).ok();
+        }
+        if let Some(polynomial) = self.as_multivariate() {
+            return Some(polynomial.fix(value).into());
         }
         let denominator = self.denominator.fix(value);
         (!denominator.is_zero()).then(|| Formula::new(&self.numerator.fix(value), &denominator))
@@ -328,6 +338,9 @@ impl Add for &Formula {
         if !(self.is_rational() && other.is_rational()) {
             return self.combined(other, |a, b| a + b);
         }
+        if let Some((a, b)) = self.as_multivariate().zip(other.as_multivariate()) {
+            return (a + b).into();
+        }
         if self.denominator == other.denominator {
             return Formula::new(&(&self.numerator + &other.numerator), &self.denominator);
         }
@@ -355,6 +368,10 @@ impl Mul for &Formula {
     fn mul(self, other: &Formula) -> Formula {
         if !(self.is_rational() && other.is_rational()) {
             return self.combined(other, |a, b| a * b);
+        }
+
+        if let Some((a, b)) = self.as_multivariate().zip(other.as_multivariate()) {
+            return (a * b).into();
         }
 
         // Each is in lowest terms, so only a numerator and the other's denominator can share a factor.

@@ -3,6 +3,8 @@
 use std::iter::Sum;
 use std::ops::{Add, Mul, Neg};
 
+use itertools::EitherOrBoth::{Both, Left, Right};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Monomial, Polynomial};
@@ -294,7 +296,17 @@ impl From<Rational> for Multivariate {
 impl Add for &Multivariate {
     type Output = Multivariate;
     fn add(self, other: &Multivariate) -> Multivariate {
-        Multivariate::new([&self.terms[..], &other.terms[..]].concat())
+        let pairs = self
+            .terms
+            .iter()
+            .merge_join_by(&other.terms, |a, b| b.0.cmp(&a.0));
+        let terms = pairs.filter_map(|pair| match pair {
+            Left(term) | Right(term) => Some(term.clone()),
+            Both(a, b) => Some((a.0.clone(), &a.1 + &b.1)).filter(|sum| !sum.1.is_zero()),
+        });
+        Multivariate {
+            terms: terms.collect(),
+        }
     }
 }
 

@@ -126,6 +126,9 @@ impl<'a> Scope<'a> {
 
     /// The value at the trial values.
     pub fn real(&self, formula: &Formula) -> Result<Real> {
+        if let Some(number) = self.rational(formula) {
+            return Ok(number.into());
+        }
         self.at_point(formula, |point| point.value(formula)?.ok_or_else(pole))
     }
 
@@ -202,6 +205,10 @@ impl<'a> Scope<'a> {
             self.guard_formula(&(a - b))?;
         }
 
+        if let Some((a, b)) = self.rational(a).zip(self.rational(b)) {
+            return Ok(a.cmp(&b));
+        }
+
         // The sign of a difference costs less than two irrational values do, and is exact where those are not.
         if !(self.is_plain(a) && self.is_plain(b)) {
             let difference = a - b;
@@ -227,6 +234,12 @@ impl<'a> Scope<'a> {
         let side = self.compare(formula, &number);
         self.free = free;
         side
+    }
+
+    /// The value at the trial values, if it is evidently rational.
+    fn rational(&self, formula: &Formula) -> Option<Rational> {
+        let value = |k: usize| self.values[k].as_ref()?.as_rational().cloned();
+        formula.fix(&value)?.as_constant()
     }
 
     /// Whether it is a rational function of rational values and at most one other.
