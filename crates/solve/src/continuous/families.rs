@@ -43,6 +43,16 @@ pub(super) fn families(
     unknowns: &[Unknown],
     signs: &[(Formula, Ordering)],
 ) -> Result<Vec<Family>> {
+    let most = match is_linear(unknowns) {
+        true => MAX_LINEAR_PLACINGS,
+        false => MAX_CURVED_PLACINGS,
+    };
+    let marginals = unknowns.iter().map(|own| &own.marginal);
+    let with_two_ways = marginals.filter(|own| own.is_rational() && !own.is_zero());
+    if with_two_ways.count() > most.ilog2() as usize {
+        return Err(too_hard());
+    }
+
     // Each unknown, and each of the piece's equations, holds in one of a few ways.
     let whole = Family::new(unknowns, signs);
     let mut places = Vec::new();
@@ -52,11 +62,6 @@ pub(super) fn families(
     for (test, _) in signs.iter().filter(|(_, sign)| sign.is_eq()) {
         places.push(zeros_of(test, None, scope.control)?);
     }
-    let most = if is_linear(unknowns) {
-        MAX_LINEAR_PLACINGS
-    } else {
-        MAX_CURVED_PLACINGS
-    };
     if places.iter().map(Vec::len).fold(1, usize::saturating_mul) > most {
         return Err(too_hard());
     }
