@@ -7,11 +7,11 @@ use std::cmp::Ordering;
 use super::eliminate::{RESULTANT_LIMITS, VALUE, norm};
 use crate::algebraic::{real_roots, roots_between, sign_at, value_at};
 use crate::approximate::{Approximate, Operand};
-use crate::polynomial::{Formula, Multivariate, Polynomial};
+use crate::polynomial::{Formula, Function, Multivariate, Polynomial};
 use crate::systems::Interval;
 use crate::{Control, Rational, Real, Result};
 
-/// The highest product of the degrees of the irrational numbers that are eliminated together.
+/// The highest product of the degrees of the irrational numbers and roots that are eliminated together.
 const MAX_DEGREE: usize = 40;
 
 /// A value for each variable.
@@ -109,7 +109,8 @@ impl Point<'_> {
         let (Some(low), Some(high)) = (Rational::from_f64(low), Rational::from_f64(high)) else {
             return Ok(None);
         };
-        if !formula.is_algebraic() || self.degree(formula.variables()) > MAX_DEGREE {
+        let degree = self.degree(formula.variables());
+        if !formula.is_algebraic() || degree.saturating_mul(degree_of_roots(formula)) > MAX_DEGREE {
             return Ok(None);
         }
         let Some(equation) = norm(&(formula - Formula::variable(VALUE)), self.control)? else {
@@ -165,6 +166,15 @@ impl Point<'_> {
         }
         Ok(product.as_polynomial(kept).filter(|own| !own.is_zero()))
     }
+}
+
+/// The product of the degrees of its roots.
+fn degree_of_roots(formula: &Formula) -> usize {
+    let degrees = formula.atoms().iter().map(|atom| match atom.function {
+        Function::Root(degree) => degree.saturating_mul(degree_of_roots(&atom.argument)),
+        Function::Ln | Function::Exp => 1,
+    });
+    degrees.fold(1, usize::saturating_mul)
 }
 
 /// An interval that holds the number.

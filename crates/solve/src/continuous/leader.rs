@@ -218,7 +218,7 @@ impl Solver<'_> {
         let own = &self.game.decisions[*only];
         let is_alone = self.game.stages[moves.root]
             .as_ref()
-            .is_some_and(|stage| stage.decisions.len() == 1);
+            .is_some_and(|stage| stage.decisions.len() == 1 && !stage.depends_on.is_empty());
         is_alone
             && own
                 .numbers_seen()
@@ -394,22 +394,32 @@ impl Solver<'_> {
     /// At the trial value of the move.
     fn sequel(&mut self, leader: Leader) -> Result<Sequel> {
         let own = variable(leader.decision);
+        let had_undefined_replies = std::mem::take(&mut self.has_undefined_replies);
         let outcomes = self.outcomes_of(leader, Formula::variable(own))?;
+
+        // Only single moves are left out for want of a best reply, and never a whole range.
+        let lacks_reply = self.has_undefined_replies;
+        self.has_undefined_replies |= had_undefined_replies;
         if is_undefined(&outcomes) {
-            return Ok(Sequel::Undefined);
+            self.has_undefined_replies = had_undefined_replies;
+            return Ok(if lacks_reply {
+                Sequel::NoEquilibrium
+            } else {
+                Sequel::Undefined
+            });
         }
         let Some(first) = outcomes.first() else {
             return Ok(Sequel::NoEquilibrium);
         };
         let payoff = first.payoffs[leader.player].clone();
-        let direction = self.scope.sign(&payoff.derivative(own))?;
+        let direction = self.direction(&payoff, own)?;
         let mut favoured = None;
         if let Some(player) = self
             .favoured
             .filter(|_| direction.is_eq() && is_played(first))
         {
             let payoff = &first.payoffs[player];
-            favoured = Some((payoff.clone(), self.scope.sign(&payoff.derivative(own))?));
+            favoured = Some((payoff.clone(), self.direction(payoff, own)?));
         }
         self.has_ties |= outcomes.len() > 1;
         let is_tied = outcomes.iter().any(|other| other.payoffs != first.payoffs);

@@ -35,6 +35,16 @@ impl Solver<'_> {
         Ok(limits)
     }
 
+    /// The sign of a function's slope. It is zero too where a root is infinitely steep, which a guard then marks.
+    pub(super) fn direction(&mut self, function: &Formula, variable: usize) -> Result<Ordering> {
+        let slope = function.derivative(variable);
+        let [_, below] = slope.parts();
+        if !slope.is_rational() && self.scope.sign(&below)?.is_eq() {
+            return Ok(Ordering::Equal);
+        }
+        self.scope.sign(&slope)
+    }
+
     /// The sign just to one side of a value.
     pub(super) fn sign_beside(
         &mut self,

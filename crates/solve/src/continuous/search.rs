@@ -11,9 +11,32 @@ use selten_verify::continuous::nearby;
 const STEPS: usize = 32;
 /// How far up a range without a top the search goes, as a share.
 const HIGHEST_SHARE: f64 = 1.0 - 1e-6;
+const NEARLY_ENDLESS: f64 = 1.0 - 2e-6;
+
+fn no_equilibrium() -> Error {
+    Error::Failed("after some moves no pure equilibrium was found".into())
+}
 
 impl Solver<'_> {
+    /// There is none if after some move there is no equilibrium, or if the payoff rises as far as the search goes.
     pub(super) fn lead_by_search(&mut self, leader: Leader, range: &Ends) -> Result<BestMoves> {
+        self.doubt = Some(Reason::RepliesWithoutFormula);
+        let best = match self.best_share(leader, range) {
+            Err(error) if error == no_equilibrium() => return Ok(BestMoves::default()),
+            best => best?,
+        };
+        if range.high.is_none() && best > NEARLY_ENDLESS {
+            return Ok(BestMoves::default());
+        }
+        let outcome = self.outcome_along(leader, range, best)?;
+        if outcome.payoffs.is_empty() {
+            return Ok(BestMoves::default());
+        }
+        self.as_searched(outcome, leader.player)
+    }
+
+    /// How far along its range the best move lies.
+    fn best_share(&mut self, leader: Leader, range: &Ends) -> Result<f64> {
         // The best point of a grid is refined between its neighbours.
         let mut heights = Vec::new();
         for step in 0..=STEPS {
@@ -27,15 +50,11 @@ impl Solver<'_> {
             grid_share(top + 1),
             1e-10,
         )?;
-        let best = if height > heights[top] {
+        Ok(if height > heights[top] {
             peak
         } else {
             grid_share(top)
-        };
-
-        let outcome = self.outcome_along(leader, range, best)?;
-        self.doubt = Some(Reason::RepliesWithoutFormula);
-        self.as_searched(outcome, leader.player)
+        })
     }
 
     /// The numbers of such an outcome look exact, but are only as good as the search.
@@ -65,8 +84,7 @@ impl Solver<'_> {
         let choice = range.along(&nearby(&share.clamp(0.0, highest).into()).into());
         let choice = nearby(&self.scope.real(&choice)?);
         let outcome = self.outcomes_of(leader, choice.into())?.into_iter().next();
-        outcome
-            .ok_or_else(|| Error::Failed("after some moves no pure equilibrium was found".into()))
+        outcome.ok_or_else(no_equilibrium)
     }
 
     /// What that pays the mover. A solver of its own keeps the trial out of this one's records.
