@@ -47,7 +47,7 @@ impl Solver<'_> {
         if unless_too_hard(holds)? == Some(true) && reliance.is_exact() {
             return self.point(moves, values);
         }
-        if !self.is_nearly_equilibrium(moves, &values)? {
+        if unless_too_hard(self.is_nearly_equilibrium(moves, &values))? != Some(true) {
             return Ok(None);
         }
         let Some((mut values, mut payoffs)) = self.point(moves, values)? else {

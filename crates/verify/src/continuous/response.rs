@@ -242,6 +242,12 @@ impl Responder<'_> {
             if !trial.action.is_exact() {
                 self.doubt(Certainty::Bounded);
             }
+
+            // Algebra on the roots of rounded numbers would take long, and prove nothing.
+            if self.is_rounded.get() && !current.is_rational() {
+                gains.push((trial.payoff.to_f64() - current.at_f64(&[])).into());
+                continue;
+            }
             let excess = &trial.worth - current;
             let mut gain = self
                 .at(&trial.action, |point| point.value(&excess))?
