@@ -131,3 +131,15 @@ fn verify_takes_any_shared_distribution() {
     let wide = "verify nash profile=(uniform(0, 2), uniform(0, 2))";
     refused(&all_pay(wide), 8, &["outside"]);
 }
+
+#[test]
+fn membership_is_not_decided_by_a_search() {
+    // The war of attrition, against a rate that is wrong in the tenth digit.
+    let payoff = "(if x[i] > x[3 - i] then 1 else if x[i] == x[3 - i] then 1/2 else 0) - min(x)";
+    let attrition = |rest| contest(2, "inf", payoff, rest);
+    output(&attrition(
+        "assert (drawn, drawn) in found and not ((exponential(2), exponential(2)) in found)",
+    ));
+    let nearly = "let d = exponential(1 + 1/10^10); (d, d) in found";
+    refused(&attrition(nearly), 8, &["cannot prove"]);
+}

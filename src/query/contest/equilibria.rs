@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{contest, distributions, working};
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing};
+use crate::query::continuous::members::unproved;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Record, Style, Value};
@@ -112,6 +113,14 @@ impl Listing for Found {
         let Ok(Some(shared)) = given.into_iter().all_equal_value() else {
             return Ok(false);
         };
-        Ok(assess(&self.contest, &shared, &cx.control)?.gain.is_none())
+        if shared == self.mix().distribution {
+            return Ok(true);
+        }
+        let assessment = assess(&self.contest, &shared, &cx.control)?;
+        match (assessment.gain, assessment.is_exact) {
+            (Some(_), _) => Ok(false),
+            (None, true) => Ok(true),
+            (None, false) => Err(unproved("its payoffs are known only in floats", "nash")),
+        }
     }
 }

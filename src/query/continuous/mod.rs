@@ -10,7 +10,7 @@ mod cutoff;
 mod equilibria;
 mod figures;
 mod formulas;
-mod members;
+pub mod members;
 mod needs;
 mod plays;
 mod profiles;

@@ -213,7 +213,9 @@ impl Data {
         }
         match (&self.shape, &other.shape) {
             (Shape::Power(j), Shape::Power(k)) => j == k,
-            (Shape::Exponential, Shape::Exponential) => self.range == other.range,
+            (Shape::Exponential, Shape::Exponential) => {
+                self.range == other.range && self.rate == other.rate
+            }
             _ => !self.samples.is_empty() && self.samples == other.samples,
         }
     }

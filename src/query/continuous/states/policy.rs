@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::super::profiles::set_name;
+use super::super::profiles::{made_with, set_name};
 use super::strategies::Equilibrium;
 use super::{by_round, pages, show, view_of};
 use crate::diagnostic::{Diagnostic, SourceResult};
@@ -80,6 +80,10 @@ fn policy(cx: &Context, best: &Equilibrium, round: Option<usize>) -> SourceResul
     let game = best.game();
     let mut sets = Vec::new();
     for (state, decision, own) in best.decisions_of(0) {
+        // Moves made at once are given together, with the first of them.
+        if made_with(&game.states[state].moves, decision)[0] != decision {
+            continue;
+        }
         let position = game.position(state, round.unwrap_or(0));
         let choices = &best.paths.0[position].choices;
         let seen = own.numbers_seen().map(|earlier| choices[earlier].clone());
@@ -89,7 +93,7 @@ fn policy(cx: &Context, best: &Equilibrium, round: Option<usize>) -> SourceResul
         if !seen.is_empty() && choices[decision].is_none() {
             continue;
         }
-        let action = |position: usize| best.reply(cx, position, decision, &seen);
+        let action = |position: usize| best.replies(cx, position, decision, &seen);
         let plan = match round {
             Some(_) => action(position)?,
             None => by_round(game, state, action)?,

@@ -112,7 +112,7 @@ impl Equilibrium {
     }
 
     /// The same for all the moves that are made at once with that one.
-    fn replies(
+    pub fn replies(
         &self,
         cx: &Context,
         position: usize,
