@@ -113,11 +113,9 @@ impl Listing for Found {
         let Ok(Some(shared)) = given.into_iter().all_equal_value() else {
             return Ok(false);
         };
-        if shared == self.mix().distribution {
-            return Ok(true);
-        }
         let assessment = assess(&self.contest, &shared, &cx.control)?;
-        match (assessment.gain, assessment.is_exact) {
+        let is_settled = assessment.is_exact || shared == self.mix().distribution;
+        match (assessment.gain, is_settled) {
             (Some(_), _) => Ok(false),
             (None, true) => Ok(true),
             (None, false) => Err(unproved("its payoffs are known only in floats", "nash")),
