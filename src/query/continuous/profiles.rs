@@ -10,9 +10,10 @@ use crate::diagnostic::{SourceResult, Status};
 use crate::query::common::profile::Profile;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::Value;
-use selten_game::continuous::{Continuous, Decision, Seen};
+use selten_game::continuous::{Continuous, Decision, Seen, variable};
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Real, Result};
+use selten_verify::continuous::nearby;
 
 /// `High, x`, or `nothing`.
 pub fn seen_text(game: &Continuous, decision: &Decision) -> String {
@@ -60,6 +61,15 @@ pub fn parts_seen<'a>(decision: &Decision, name: &'a Value) -> Option<Vec<&'a Va
         }
     }
     Some(numbers)
+}
+
+/// Whether the tests in the rules lead to a decision, after these continuous moves that it has seen.
+pub fn is_reached_after(decision: &Decision, numbers: &[Real]) -> bool {
+    decision.is_met_after(&|wanted| {
+        let mut earlier = decision.numbers_seen().zip(numbers);
+        let (_, value) = earlier.find(|(earlier, _)| variable(*earlier) == wanted)?;
+        Some(nearby(value))
+    })
 }
 
 /// The moves that a player makes at the same information set as this one, which is among them.

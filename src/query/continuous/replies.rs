@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::profiles::{Given, action_value, at_once, made_with, name_with, parts_seen};
+use super::profiles::{
+    Given, action_value, at_once, is_reached_after, made_with, name_with, parts_seen,
+};
 use crate::bail;
 use crate::diagnostic::{SourceResult, Status};
 use crate::runtime::eval::Context;
@@ -12,7 +14,7 @@ use selten_game::continuous::{Continuous, Decision, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Rational, Real};
 use selten_solve::continuous::{WholeReplies, reply};
-use selten_verify::continuous::{Rule, Step, nearby, within_intervals};
+use selten_verify::continuous::{Rule, Step, within_intervals};
 use selten_verify::equilibrium::continuous::ContinuousProfile;
 
 /// What some steps come to, given the signs of some polynomials. Their errors wait until they are run on numbers.
@@ -129,11 +131,7 @@ impl Moves<'_> {
     /// Whether the tests in the rules lead to the decision after them.
     fn meet_conditions(&self) -> SourceResult<bool> {
         if let Some(numbers) = self.numbers() {
-            return Ok(self.own.is_met_after(&|wanted| {
-                let mut earlier = self.own.numbers_seen().zip(&numbers);
-                let (_, value) = earlier.find(|(earlier, _)| variable(*earlier) == wanted)?;
-                Some(nearby(value))
-            }));
+            return Ok(is_reached_after(self.own, &numbers));
         }
         for (test, sign) in &self.own.conditions {
             if self.sign(test)? != *sign {

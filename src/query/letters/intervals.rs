@@ -74,7 +74,7 @@ impl ContinuousGame {
                         format!("{} = {}", decision.name, self.letters.text(choice)),
                     ),
                 };
-                let labels = labels_seen(decision);
+                let labels = Vec::from_iter(decision.labels_seen());
                 texts.push(match labels.is_empty() || decisions.len() == 1 {
                     true => text,
                     false => format!("{}: {text}", labels.iter().join(", ")),
@@ -200,14 +200,6 @@ fn finite_action<'a>(decision: &'a Decision, choice: &Formula) -> Option<&'a Lab
     decision
         .actions()?
         .get(usize::try_from(choice.as_constant()?.to_i64()?).ok()?)
-}
-
-fn labels_seen(decision: &Decision) -> Vec<&Label> {
-    let labels = decision.seen.iter().filter_map(|seen| match seen {
-        Seen::Label(label) => Some(label),
-        Seen::Number(_) => None,
-    });
-    labels.collect()
 }
 
 /// Nothing unless every move is continuous and unseen, and nobody has two in one play.

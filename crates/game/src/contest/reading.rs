@@ -107,14 +107,11 @@ impl<'a> Reader<'a> {
             low: low.into(),
             high: high.clone().map(Real::from),
         };
-        let mut cuts = Vec::new();
-        for test in self.tests.values() {
-            if let Test::Level(_, polynomial) = test {
-                cuts.extend(interval.roots(polynomial, control)?);
-            }
-        }
-        cuts.sort_by(Real::compare);
-        cuts.dedup_by(|a, b| a.compare(b).is_eq());
+        let levels = self.tests.values().filter_map(|test| match test {
+            Test::Level(_, polynomial) => Some(polynomial),
+            Test::Order(..) => None,
+        });
+        let cuts = interval.roots_of_all(levels, control)?;
 
         let mut parts = Vec::new();
         for stretch in interval.cut_at(&cuts) {

@@ -71,6 +71,14 @@ impl Decision {
         })
     }
 
+    /// All that it has seen but the continuous values, in order.
+    pub fn labels_seen(&self) -> impl Iterator<Item = &Label> {
+        self.seen.iter().filter_map(|seen| match seen {
+            Seen::Label(label) => Some(label),
+            Seen::Number(_) => None,
+        })
+    }
+
     /// Whether one player makes both knowing the same, and so may change them together. Two types of a player may not.
     pub fn is_joint_with(&self, other: &Decision) -> bool {
         let is_move = |own: &Decision| !matches!(own.range, Range::Type(_));

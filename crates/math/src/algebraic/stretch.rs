@@ -45,6 +45,21 @@ impl Stretch {
         Ok(roots)
     }
 
+    /// Those of several polynomials, in order and each once.
+    pub fn roots_of_all<'p>(
+        &self,
+        polynomials: impl IntoIterator<Item = &'p Polynomial>,
+        control: &Control,
+    ) -> Result<Vec<Real>> {
+        let mut roots = Vec::new();
+        for polynomial in polynomials {
+            roots.extend(self.roots(polynomial, control)?);
+        }
+        roots.sort_by(Real::compare);
+        roots.dedup_by(|a, b| a.compare(b).is_eq());
+        Ok(roots)
+    }
+
     /// The stretches that are left between those of some points, in order, that lie inside it.
     pub fn cut_at(&self, cuts: &[Real]) -> Vec<Stretch> {
         let cuts = cuts.iter().filter(|cut| self.contains(cut)).cloned();

@@ -93,9 +93,14 @@ impl Multivariate {
         self.coefficients_in(variable).pop().unwrap_or_default()
     }
 
-    /// The greatest factor that is free of the variable, and what is left.
+    /// The greatest factor that is free of the variable.
+    pub fn content_in(&self, variable: usize) -> Multivariate {
+        gcd_of(self.coefficients_in(variable))
+    }
+
+    /// That factor, and what is left.
     fn content_and_rest(&self, variable: usize) -> (Multivariate, Multivariate) {
-        let content = gcd_of(self.coefficients_in(variable));
+        let content = self.content_in(variable);
         let rest = self.checked_div(&content).unwrap_or_default().monic();
         (content, rest)
     }

@@ -75,15 +75,11 @@ fn proper_factor(polynomial: &Multivariate) -> Option<Multivariate> {
     // A factor without the main variable divides every coefficient.
     let by_degree = variables.iter().copied();
     let main = by_degree.min_by_key(|&own| polynomial.degree_in(own))?;
-    let mut coefficients = polynomial.coefficients_in(main);
-    coefficients.sort_by_key(|own| own.terms().len());
-    let content = coefficients
-        .iter()
-        .fold(Multivariate::ZERO, |common, own| common.gcd(own));
+    let content = polynomial.content_in(main);
     if content.degree() > 0 {
         return Some(content);
     }
-    if coefficients.len() == 2 || polynomial.terms().len() > MAX_TERMS {
+    if polynomial.degree_in(main) == 1 || polynomial.terms().len() > MAX_TERMS {
         return None;
     }
 

@@ -12,7 +12,7 @@ use selten_game::auction::Distribution;
 use selten_game::auction::implicit_cdf::{CDF, ImplicitCdf};
 use selten_game::contest::{Contest, RIVAL};
 use selten_math::algebraic::{Stretch, sign_at};
-use selten_math::polynomial::{Formula, Multivariate, Quotient};
+use selten_math::polynomial::{Formula, Quotient};
 use selten_math::{Control, Rational, Real, Result};
 use selten_verify::equilibrium::contest::{
     SymmetricMix, check_distribution, check_equation, check_nearly,
@@ -129,7 +129,8 @@ fn indifference(
     if !excess.is_rational() {
         return Ok(None);
     }
-    let equation = without_factors_in_the_action(excess.numerator());
+    let side = excess.numerator();
+    let equation = side.checked_div(&side.content_in(CDF));
     let cdf = equation.map(|equation| ImplicitCdf {
         equation,
         low,
@@ -162,14 +163,6 @@ fn best_loss(
     let best = peaks.iter().filter(|peak| peak.value.compare(most).is_eq());
     let action = winner.best_placed(best.filter_map(|peak| peak.at.clone()));
     Ok(most.as_rational().cloned().zip(action))
-}
-
-fn without_factors_in_the_action(polynomial: &Multivariate) -> Option<Multivariate> {
-    let mut content = Multivariate::ZERO;
-    for coefficient in polynomial.coefficients_in(CDF) {
-        content = content.gcd(&coefficient);
-    }
-    polynomial.checked_div(&content)
 }
 
 /// In a war of attrition, the rival quits at the rate that makes up for the cost of staying (Maynard Smith, 1974).

@@ -34,8 +34,7 @@ pub fn outcomes_in_letters(
     };
 
     let mut conditions = conditions.clone();
-    let transcendental = solver.scope.transcendental.iter().cloned();
-    let mut guards = guards.into_iter().map(Formula::from).chain(transcendental);
+    let mut guards = guards.into_iter().map(Formula::from);
     if !guards.all(|own| conditions.keep_sign(&own).is_some()) {
         return Ok(Vec::new());
     }

@@ -10,11 +10,7 @@ impl Scope<'_> {
     /// All the real roots, and perhaps a few other numbers.
     pub fn roots(&mut self, polynomial: &Multivariate, variable: usize) -> Result<Vec<Formula>> {
         // A factor without the variable decides whether all values are roots, and a repeated factor adds none.
-        let mut content = Multivariate::ZERO;
-        for coefficient in polynomial.coefficients_in(variable) {
-            content = content.gcd(&coefficient);
-        }
-        self.guard(&content);
+        self.guard(&polynomial.content_in(variable));
         let repeated = polynomial.gcd(&polynomial.derivative(variable));
         let simple = polynomial.checked_div(&repeated).ok_or_else(too_curved)?;
 

@@ -10,8 +10,7 @@ use super::proof::{Counterexample, Proof, Prover};
 use super::{Approach, Certainty, Effort, MAX_CASES, Profile, nearby};
 use crate::{Rounded, Tolerance};
 use selten_game::continuous::Stage;
-use selten_math::algebraic::value_at;
-use selten_math::polynomial::Polynomial;
+use selten_math::algebraic::plus;
 use selten_math::systems::{Existential, unless_too_hard};
 use selten_math::{Rational, Real, Result};
 
@@ -262,7 +261,7 @@ impl Examiner<'_> {
         {
             let first = moves.first().map_or(group[0], |own| own.0);
             let current = subgame.respond(first, Effort::CoarsePath)?.current;
-            best = (moves, less(&payoff, &current, subgame)?.unwrap_or(best.1));
+            best = (moves, plus(&payoff, &(-current).into(), subgame.control)?);
         }
 
         // The moves at the start that stay as they were are no part of the deviation.
@@ -326,10 +325,4 @@ impl Examiner<'_> {
             gain,
         }))
     }
-}
-
-/// The best payoff may be irrational, so the current one is subtracted by evaluating a polynomial there.
-fn less(payoff: &Real, current: &Rational, profile: &Profile) -> Result<Option<Real>> {
-    let less_current = Polynomial::new(vec![-current, Rational::ONE]).into();
-    value_at(&less_current, payoff, profile.control)
 }

@@ -10,7 +10,7 @@ use super::response::{Approach, Certainty, Kind, Responder, Trial};
 use selten_game::continuous::{PARAMETER, variable};
 use selten_math::algebraic::Stretch;
 use selten_math::elementary::Limit;
-use selten_math::polynomial::{Formula, Polynomial};
+use selten_math::polynomial::Formula;
 use selten_math::{Error, Rational, Real, Result};
 
 /// How near to an end, or how far up, an action is sought that shows a payoff to have no bound: in binary digits.
@@ -50,7 +50,7 @@ impl Responder<'_> {
         let play = self.play(inside.clone().into())?;
 
         // If no test on the way has a root here, play goes the same way throughout.
-        let cuts = self.roots_in(stretch, &play.tests)?;
+        let cuts = stretch.roots_of_all(&play.tests, self.profile.control)?;
         if !cuts.is_empty() {
             for part in stretch.cut_at(&cuts) {
                 if stretch.contains(&part.low) {
@@ -99,7 +99,7 @@ impl Responder<'_> {
         if let Some(eliminants) = slope.eliminants(self.profile.control)? {
             let polynomials =
                 Vec::from_iter(eliminants.iter().filter_map(|each| each.as_polynomial(own)));
-            return self.roots_in(stretch, &polynomials);
+            return stretch.roots_of_all(&polynomials, self.profile.control);
         }
         let ends = (&stretch.low, stretch.high.as_ref());
         let zeros = self.at(&stretch.low, |point| point.zeros(slope, own, ends))?;
@@ -109,21 +109,6 @@ impl Responder<'_> {
             self.doubt(Certainty::Bounded);
         }
         Ok(zeros.points)
-    }
-
-    /// In order.
-    fn roots_in<'p>(
-        &self,
-        stretch: &Stretch,
-        polynomials: impl IntoIterator<Item = &'p Polynomial>,
-    ) -> Result<Vec<Real>> {
-        let mut roots = Vec::new();
-        for polynomial in polynomials {
-            roots.extend(stretch.roots(polynomial, self.profile.control)?);
-        }
-        roots.sort_by(Real::compare);
-        roots.dedup_by(|a, b| a.compare(b).is_eq());
-        Ok(roots)
     }
 
     /// The payoff towards one end of a stretch on which it goes one way.

@@ -70,9 +70,8 @@ pub fn check_markov(
         }
         steps.push(step);
 
-        let rounded = check::stage(game, position, &values);
         let here = |decision: usize, seen: &[Real]| strategy(position, decision, seen);
-        let found = Profile::new(&rounded, &here, control).deviation(Effort::CoarsePath)?;
+        let found = Profile::new(&stage, &here, control).deviation(Effort::CoarsePath)?;
         if found.is_some_and(|found| !found.is_rounding && nearby(&found.gain) > rounding) {
             return Err(refuted());
         }

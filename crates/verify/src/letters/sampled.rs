@@ -4,7 +4,7 @@
 use super::{Solution, Verdict, passed};
 use crate::Checked;
 use crate::equilibrium::continuous::ContinuousProfile;
-use selten_game::continuous::{Continuous, Decision, Seen};
+use selten_game::continuous::{Continuous, Decision};
 use selten_math::local::value_at;
 use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real};
@@ -65,17 +65,10 @@ fn is_same(first: &Real, second: &Real) -> bool {
 }
 
 fn is_alike(first: &Decision, second: &Decision) -> bool {
-    let labels = |own: &Decision| {
-        let seen = own
-            .seen
-            .iter()
-            .filter(|seen| matches!(seen, Seen::Label(_)));
-        Vec::from_iter(seen.cloned())
-    };
     first.player == second.player
         && first.name == second.name
         && first.observed.len() == second.observed.len()
-        && labels(first) == labels(second)
+        && first.labels_seen().eq(second.labels_seen())
 }
 
 /// There is at least one sample.

@@ -10,7 +10,6 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::Label;
-use selten_game::continuous::Seen;
 use selten_game::continuous_states::ContinuousStates;
 use selten_solve::continuous::WholeReplies;
 use selten_verify::equilibrium::continuous::ContinuousProfile;
@@ -48,10 +47,7 @@ fn moves_text(found: &Equilibrium, position: usize, player: usize, style: &Style
             Some(_) => action.to_string(),
             None => format!("{} = {}", own.name, style.number(action)),
         };
-        let mut labels = own.seen.iter().skip(1).filter_map(|seen| match seen {
-            Seen::Label(label) => Some(label),
-            Seen::Number(_) => None,
-        });
+        let mut labels = own.labels_seen().skip(1);
         parts.push(match labels.join(", ") {
             labels if labels.is_empty() => text,
             labels => format!("{labels}: {text}"),

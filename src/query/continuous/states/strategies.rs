@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::super::profiles::{action_value, at_once, made_with, parts_seen, set_name};
+use super::super::profiles::{
+    action_value, at_once, is_reached_after, made_with, parts_seen, set_name,
+};
 use super::super::replies::Solved;
 use super::by_round;
 use crate::bail;
@@ -10,12 +12,11 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, arithmetic};
 use crate::runtime::rules::states::continuous::View;
 use crate::runtime::value::{Value, not_plain};
-use selten_game::continuous::{Decision, variable};
+use selten_game::continuous::Decision;
 use selten_game::continuous_states::ContinuousStates;
 use selten_math::{Rational, Real};
 use selten_solve::continuous::reply;
 use selten_verify::Checked;
-use selten_verify::continuous::nearby;
 use selten_verify::equilibrium::continuous_states::MarkovPaths;
 
 pub struct Equilibrium {
@@ -193,12 +194,7 @@ impl Equilibrium {
                     self.reply_in_formulas(cx, position, player, set)
                 });
             };
-            let value = |wanted: usize| {
-                let mut earlier = own.numbers_seen().zip(&seen);
-                let (_, value) = earlier.find(|(earlier, _)| variable(*earlier) == wanted)?;
-                Some(nearby(value))
-            };
-            if own.is_met_after(&value) {
+            if is_reached_after(own, &seen) {
                 return by_round(self.game(), state, |position| {
                     self.replies(cx, position, decision, &seen)
                 });
