@@ -11,7 +11,7 @@ mod equilibria;
 mod figures;
 mod formulas;
 pub mod members;
-mod needs;
+pub mod needs;
 mod plays;
 mod profiles;
 mod repeated;
@@ -25,7 +25,9 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{CONTINUOUS_TYPES, FINITE_TYPES, NO_SIGNALS, NO_THREATS, SIMULTANEOUS};
+use self::needs::{
+    CONTINUOUS_TYPES, FINITE_TYPES, NO_CONTINUOUS_SIGNALS, NO_SIGNALS, NO_THREATS, SIMULTANEOUS,
+};
 use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::repeated::NO_LAST_ROUND;
@@ -46,6 +48,7 @@ const REPEATED: &[Kind] = &[Kind::RepeatedContinuous];
 const WORDS: &[&str] = &["one", "pure", "symmetric", "outcomes"];
 
 const OF_ACTIONS: Condition = Needs(&FINITE_TYPES);
+const WITHOUT_BELIEFS: Condition = Needs(&NO_CONTINUOUS_SIGNALS);
 
 const fn varying(query: &'static str, conditions: &'static [Condition]) -> Case {
     Case::new(query, CONTINUOUS, varied::run)
@@ -58,7 +61,7 @@ const fn varying(query: &'static str, conditions: &'static [Condition]) -> Case 
 pub static AREA: Area = Area {
     cases: &[
         varying("equilibria", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
-        varying("spe", &[VARIES, OF_ACTIONS]),
+        varying("spe", &[VARIES, OF_ACTIONS, WITHOUT_BELIEFS]),
         varying("bne", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         Case::new("bne", CONTINUOUS, cutoff::run)
             .honouring(&["one", "pure", "symmetric"])
@@ -72,10 +75,10 @@ pub static AREA: Area = Area {
             ]),
         Case::new("equilibria", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
-            .provided(&[OF_ACTIONS, Needs(&NO_THREATS)]),
+            .provided(&[OF_ACTIONS, WITHOUT_BELIEFS, Needs(&NO_THREATS)]),
         Case::new("spe", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, WITHOUT_BELIEFS]),
         Case::new("bne", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
             .provided(&[OF_ACTIONS, Needs(&SIMULTANEOUS)]),
@@ -110,10 +113,10 @@ pub static AREA: Area = Area {
             ]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, WITHOUT_BELIEFS]),
         Case::new("expected", CONTINUOUS, responses::expected)
             .honouring(&["profile"])
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, WITHOUT_BELIEFS]),
         Case::new("verify", CONTINUOUS, cutoff::verify)
             .honouring(&["nash", "equilibria", "pure", "bne", "profile", "epsilon"])
             .provided(&[When(needs::has_continuous_types)]),
@@ -129,7 +132,11 @@ pub static AREA: Area = Area {
                 "profile",
                 "epsilon",
             ])
-            .provided(&[OF_ACTIONS, WordsNeed(&["pbe", "beliefs"], &NO_SIGNALS)]),
+            .provided(&[
+                OF_ACTIONS,
+                WITHOUT_BELIEFS,
+                WordsNeed(&["pbe", "beliefs"], &NO_SIGNALS),
+            ]),
         Case::new("expected", REPEATED, repeated::expected).honouring(&["profile"]),
         Case::new("verify", REPEATED, repeated::verify).honouring(&[
             "nash",
@@ -143,7 +150,7 @@ pub static AREA: Area = Area {
             .provided(&[Needs(&NO_LAST_ROUND)]),
         Case::new("patience", CONTINUOUS, repeated::patience)
             .honouring(&["profile"])
-            .provided(&[OF_ACTIONS]),
+            .provided(&[OF_ACTIONS, WITHOUT_BELIEFS]),
         Case::new("show", CONTINUOUS, show::show),
         Case::new("info", CONTINUOUS, show::info),
     ],

@@ -4,6 +4,7 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Lack, Need};
+use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{USE_A_GRID, view};
 
 pub const FINITE_TYPES: Need = Need {
@@ -54,6 +55,17 @@ pub const NO_SIGNALS: Need = Need {
         Ok(lack.map(|lack| lack.note(USE_A_GRID)))
     },
     instead: &[],
+};
+
+pub const NO_CONTINUOUS_SIGNALS: Need = Need {
+    what: "whoever sees a continuous move to know all that its mover knew",
+    lack: |call| {
+        let game = call.game()?;
+        let has_signals = game.kind(&call.cx)? == Kind::Continuous
+            && view(&call.cx, game)?.game.has_continuous_signals();
+        Lack::unless(!has_signals, call, "has a signal, which takes beliefs")
+    },
+    instead: &[Asking("pbe")],
 };
 
 pub fn has_continuous_types(call: &Call) -> SourceResult<bool> {

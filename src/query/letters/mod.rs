@@ -17,6 +17,7 @@ mod validity;
 use self::formulas::Letters;
 use crate::diagnostic::SourceResult;
 use crate::query::common::needs::PERFECT_RECALL;
+use crate::query::continuous::needs::NO_CONTINUOUS_SIGNALS;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::{Delegates, Needs, When};
 use crate::runtime::catalogue::Instead::Adding;
@@ -88,6 +89,7 @@ const fn listing(query: &'static str) -> Case {
     .provided(&[
         IN_LETTERS,
         Needs(&FINITE_TYPES),
+        Needs(&NO_CONTINUOUS_SIGNALS),
         Needs(&PERFECT_RECALL),
         Needs(&SYMMETRY_FOR_ANY_SIZE),
         IN_NUMBERS,

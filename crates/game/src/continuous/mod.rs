@@ -45,6 +45,15 @@ pub enum Seen {
     Number(usize),
 }
 
+impl Seen {
+    pub fn number(&self) -> Option<usize> {
+        match self {
+            Seen::Number(decision) => Some(*decision),
+            Seen::Label(_) => None,
+        }
+    }
+}
+
 /// An information set; or all of them, if they differ only in continuous values that were seen.
 #[derive(Clone, Debug)]
 pub struct Decision {
@@ -57,18 +66,22 @@ pub struct Decision {
     pub observed: Vec<usize>,
     /// The signs that the rules have tested of the continuous values that it has seen.
     pub conditions: Vec<(Multivariate, Ordering)>,
+    /// The other lists of continuous decisions that may stand in the places of [`Decision::numbers_seen`], as when each
+    /// type of a sender has a move of its own. The range and the conditions are written in the first list.
+    pub also_seen: Vec<Vec<usize>>,
 }
 
 impl Decision {
     /// The continuous decisions that it has seen, in order.
     pub fn numbers_seen(&self) -> impl Iterator<Item = usize> + '_ {
-        self.seen.iter().filter_map(|seen| {
-            if let Seen::Number(decision) = seen {
-                Some(*decision)
-            } else {
-                None
-            }
-        })
+        self.seen.iter().filter_map(Seen::number)
+    }
+
+    /// The variable that stands in the place of one of its own, where it has seen the continuous decisions `actual`.
+    pub fn variable_among(&self, actual: &[usize], own: usize) -> usize {
+        let mut places = self.numbers_seen().zip(actual);
+        let found = places.find(|(formal, _)| variable(*formal) == own);
+        found.map_or(own, |(_, &seen)| variable(seen))
     }
 
     /// All that it has seen but the continuous values, in order.
@@ -205,6 +218,21 @@ impl Continuous {
         self.decisions
             .iter()
             .any(|decision| decision.numbers_seen().next().is_some())
+    }
+
+    /// Somebody sees a continuous move without knowing all that its mover knew.
+    pub fn has_continuous_signals(&self) -> bool {
+        self.decisions.iter().any(|own| !own.also_seen.is_empty())
+    }
+
+    /// The continuous decisions that a decision sees on one path of the tree, given which were made on that path.
+    pub fn seen_on_path(&self, decision: usize, is_made: &dyn Fn(usize) -> bool) -> Vec<usize> {
+        let own = &self.decisions[decision];
+        let mut others = own.also_seen.iter();
+        match others.find(|list| list.iter().all(|&earlier| is_made(earlier))) {
+            Some(list) => list.clone(),
+            None => own.numbers_seen().collect(),
+        }
     }
 
     /// All the decisions are one player's.

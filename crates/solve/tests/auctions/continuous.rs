@@ -45,6 +45,7 @@ impl Quadratic {
                 seen,
                 observed,
                 conditions: Vec::new(),
+                also_seen: Vec::new(),
             }
         };
         let payoff = |player: usize| {

@@ -17,6 +17,7 @@ fn game(in_turn: bool, payoff: fn(Formula, Formula, Formula) -> Formula) -> Cont
             name: format!("x{player}"),
             range: Range::Interval(Rational::ZERO.into(), Some(Rational::ONE.into())),
             conditions: Vec::new(),
+            also_seen: Vec::new(),
             seen: observed.iter().map(|&k| Seen::Number(k)).collect(),
             observed,
         });

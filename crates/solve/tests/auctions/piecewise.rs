@@ -64,6 +64,7 @@ impl Jumping {
             seen: Vec::new(),
             observed: Vec::new(),
             conditions: Vec::new(),
+            also_seen: Vec::new(),
         };
         let [a, b, c] = self.line.map(number);
         let height = a * &actions[0] + b * &actions[1] - c;

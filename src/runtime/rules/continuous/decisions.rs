@@ -13,7 +13,7 @@ use crate::runtime::rules::{Move, Options};
 use crate::runtime::value::Infinity;
 use selten_game::Label;
 use selten_game::auction::Distribution;
-use selten_game::continuous::{Decision, PARAMETER, Range, Seen};
+use selten_game::continuous::{Decision, PARAMETER, Range, Seen, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 
 /// What tells information sets apart, besides tests. Those that differ only in continuous values are one.
@@ -34,6 +34,39 @@ fn contradict(first: &[(Multivariate, Ordering)], second: &[(Multivariate, Order
             .iter()
             .any(|other| other.0 == *test && other.1 != *sign)
     })
+}
+
+/// The range and the conditions of a decision that has seen the moves `actual`, in the variables of one met before.
+fn in_terms_of(
+    known: &Decision,
+    actual: &[usize],
+    range: &Range,
+    conditions: &[(Multivariate, Ordering)],
+) -> (Range, Vec<(Multivariate, Ordering)>) {
+    let formal = |own: usize| {
+        let mut places = actual.iter().zip(known.numbers_seen());
+        let found = places.find(|(seen, _)| variable(**seen) == own);
+        found.map_or(own, |(_, first)| variable(first))
+    };
+    let range = match range {
+        Range::Interval(low, high) => Range::Interval(
+            low.renamed(&formal),
+            high.as_ref().map(|high| high.renamed(&formal)),
+        ),
+        other => other.clone(),
+    };
+
+    // Another term may now lead a test, and tests are kept monic.
+    let mut renamed = Vec::new();
+    for (test, sign) in conditions {
+        let test = test.renamed(&formal);
+        let is_reversed = test.leading().is_negative();
+        renamed.push((
+            test.monic(),
+            if is_reversed { sign.reverse() } else { *sign },
+        ));
+    }
+    (range, renamed)
 }
 
 impl Unfolder<'_> {
@@ -133,13 +166,15 @@ impl Unfolder<'_> {
         };
         let mut conditions = knowledge.branchings.clone();
         conditions.retain(|(test, _)| test.variables().into_iter().all(|k| own.has_seen(k)));
+        let numbers = Vec::from_iter(own.numbers());
+        let restated = |known: &Decision| in_terms_of(known, &numbers, &range, &conditions);
         let alike = self.sets.entry(key).or_default();
-        let mut places = alike.iter().copied();
-        let known =
-            places.find(|&other| !contradict(&self.decisions[other].conditions, &conditions));
-        let decision = known.unwrap_or(self.decisions.len());
-        if known.is_none() {
-            alike.push(decision);
+        let known = alike.iter().copied().find(|&other| {
+            let other = &self.decisions[other];
+            !contradict(&other.conditions, &restated(other).1)
+        });
+        let Some(decision) = known else {
+            alike.push(self.decisions.len());
             self.decisions.push(Decision {
                 player,
                 name: self.name(one, player),
@@ -147,23 +182,31 @@ impl Unfolder<'_> {
                 seen: seen.clone(),
                 observed: observed.clone(),
                 conditions,
+                also_seen: Vec::new(),
             });
-        } else if self.decisions[decision].seen != *seen
-            || self.decisions[decision].conditions != conditions
-        {
+            return Ok(self.decisions.len() - 1);
+        };
+
+        let (range, conditions) = restated(&self.decisions[decision]);
+        if self.decisions[decision].conditions != conditions {
             let error = Diagnostic::new(format!(
-                "{who} sees a continuous move without knowing all that its mover knew, which takes beliefs"
+                "before this move, the rules test what {who} has seen in a way that depends on what {who} has not"
             ));
-            return Err(error.help("with a grid of actions such as `0..4`, `pbe` solves it"));
-        } else if self.decisions[decision].range != range
+            return Err(error.help("make that test after the move"));
+        }
+        if self.decisions[decision].range != range
             || self.joint_count(decision) != moves.iter().filter(is_own).count().max(1)
         {
             bail!("two places look the same to {who}, but offer different actions");
-        } else {
-            let known = &mut self.decisions[decision].observed;
-            known.extend(Vec::from_iter(
-                observed.iter().filter(|heard| !known.contains(heard)),
-            ));
+        }
+        let known = &mut self.decisions[decision];
+        known.observed.extend(Vec::from_iter(
+            observed
+                .iter()
+                .filter(|heard| !known.observed.contains(heard)),
+        ));
+        if known.seen != *seen && !known.also_seen.contains(&numbers) {
+            known.also_seen.push(numbers);
         }
         Ok(decision)
     }

@@ -36,6 +36,11 @@ pub struct Observations {
 }
 
 impl Observations {
+    /// The continuous decisions among what was seen, in order.
+    pub fn numbers(&self) -> impl Iterator<Item = usize> + '_ {
+        self.seen.iter().filter_map(Seen::number)
+    }
+
     pub fn has_seen(&self, variable: usize) -> bool {
         variable
             .checked_sub(1)

@@ -27,6 +27,7 @@ impl Unfolder<'_> {
                 seen: (0..letter).map(Seen::Number).collect(),
                 observed: Vec::new(),
                 conditions: Vec::new(),
+                also_seen: Vec::new(),
             });
             self.add(Node::Move(letter, vec![letter + 1]));
             for own in &mut knowledge.by_player {

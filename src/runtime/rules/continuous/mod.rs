@@ -369,12 +369,19 @@ impl Unfolder<'_> {
     ) -> SourceResult<usize> {
         let values: Vec<Value> = made.iter().map(|(value, _)| value.clone()).collect();
         self.interpreter.choose_values(&mut play, moves, &values)?;
-        for (one, (value, decision)) in moves.iter().zip(made) {
+        let seen_before = Vec::from_iter(moves.iter().map(|one| match one.player {
+            Some(player) => Vec::from_iter(knowledge.by_player[player].numbers()),
+            None => Vec::new(),
+        }));
+        for ((one, (value, decision)), actual) in moves.iter().zip(made).zip(&seen_before) {
             let place = knowledge.moves.len();
             knowledge.moves.push((value.clone(), *decision));
             knowledge.has_moved |= one.player.is_some();
-            if let Some(ends) = decision.and_then(|own| self.decisions[own].interval()) {
-                knowledge.confine(&value.formula()?, ends);
+            if let Some(own) = decision.map(|own| &self.decisions[own])
+                && let Some((low, high)) = own.interval()
+            {
+                let here = |end: &Formula| end.renamed(&|k| own.variable_among(actual, k));
+                knowledge.confine(&value.formula()?, (&here(low), high.map(here).as_ref()));
             }
             for (player, Observations { seen, observed }) in
                 knowledge.by_player.iter_mut().enumerate()

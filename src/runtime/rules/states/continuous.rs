@@ -65,6 +65,11 @@ impl View {
         if unfolded.game.has_continuous_types() {
             return Err(Diagnostic::new("a state cannot draw a continuous type").help(USE_A_GRID));
         }
+        if unfolded.game.has_continuous_signals() {
+            let message =
+                "in a state, whoever sees a continuous move must know all that its mover knew";
+            return Err(Diagnostic::new(message).help(USE_A_GRID));
+        }
         let mut transitions = BTreeMap::new();
         for (&leaf, (next, span)) in &unfolded.transitions {
             transitions.insert(leaf, successors(interpreter, names, next).at(*span)?);

@@ -258,6 +258,7 @@ fn after_seen_moves(moves: &Continuous, nodes: Vec<Node>, count: usize) -> Conti
             seen: Vec::new(),
             observed: Vec::new(),
             conditions: Vec::new(),
+            also_seen: Vec::new(),
         });
         all.push(Node::Move(decision, vec![place + 1]));
     }
