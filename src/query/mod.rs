@@ -12,6 +12,7 @@ pub mod beliefs;
 pub mod congestion;
 pub mod contest;
 pub mod continuous;
+pub mod continuous_types;
 pub mod learning;
 pub mod letters;
 pub mod mediated;
@@ -39,6 +40,7 @@ pub static AREAS: &[&Area] = &[
     &beliefs::AREA,
     &auction::AREA,
     &continuous::AREA,
+    &continuous_types::AREA,
     &contest::AREA,
     &parametric::AREA,
     &states::AREA,

@@ -7,6 +7,7 @@ pub mod congestion;
 pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
+pub mod continuous_types;
 pub mod counts;
 mod label;
 pub mod letters;

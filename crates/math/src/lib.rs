@@ -14,6 +14,7 @@ pub mod lp;
 pub mod markov;
 mod modular;
 pub mod numeric;
+pub mod piecewise;
 pub mod pivot;
 pub mod plane;
 pub mod polynomial;

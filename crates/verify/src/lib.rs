@@ -9,6 +9,7 @@ mod checked;
 pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
+pub mod continuous_types;
 pub mod counts;
 pub mod cutoff;
 pub mod equilibrium;

@@ -146,7 +146,7 @@ impl Painter<'_> {
         let taken = path.and_then(|path| path.choices[decision].as_ref());
         match (&self.game.decisions[decision].range, taken) {
             (Range::Actions(actions), _) => actions.iter().map(ToString::to_string).collect(),
-            (Range::Type(distribution), _) => vec![format!("{name} from {distribution}")],
+            (Range::Draw { law, .. }, _) => vec![format!("{name} from {}", law.text(&self.names))],
             (Range::Interval(..), Some(taken)) => {
                 vec![format!("{name} = {}", self.style.number(taken))]
             }
@@ -178,7 +178,7 @@ impl Painter<'_> {
                     .actions()
                     .is_none()
                     .then(|| self.fan(*decision, children[0]));
-                if !matches!(own.range, Range::Type(_)) {
+                if own.law().is_none() {
                     fork.text = self.game.players[own.player].to_string();
                     fork.is_chance = false;
                     fork.infoset = Some(*decision);

@@ -6,16 +6,16 @@ mod automata;
 mod beliefs;
 mod commitment;
 mod curves;
-mod cutoff;
+pub mod cutoff;
 mod equilibria;
 mod figures;
-mod formulas;
+pub mod formulas;
 pub mod members;
 pub mod needs;
 mod plays;
-mod profiles;
+pub mod profiles;
 mod repeated;
-mod replies;
+pub mod replies;
 pub mod responses;
 mod show;
 pub mod states;
@@ -117,9 +117,6 @@ pub static AREA: Area = Area {
         Case::new("expected", CONTINUOUS, responses::expected)
             .honouring(&["profile"])
             .provided(&[OF_ACTIONS, WITHOUT_BELIEFS]),
-        Case::new("verify", CONTINUOUS, cutoff::verify)
-            .honouring(&["nash", "equilibria", "pure", "bne", "profile", "epsilon"])
-            .provided(&[When(needs::has_continuous_types)]),
         Case::new("verify", CONTINUOUS, responses::verify)
             .honouring(&[
                 "nash",

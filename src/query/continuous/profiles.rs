@@ -195,8 +195,26 @@ impl<'a> Given<'a> {
         }
     }
 
+    /// The odds of a finite action at a set whose name may hold variables.
+    pub fn odds(&self, decision: usize, name: &Value, action: usize) -> SourceResult<Value> {
+        let own = &self.game.decisions[decision];
+        let moves = made_with(self.game, decision).len();
+        let written = self.written_at(own, moves, name)?;
+        let (Value::Map(_), Some(actions), 1) = (&written, own.actions(), moves) else {
+            let is_taken = self.action(decision, name)? == Rational::from(action).into();
+            return Ok(Rational::from(usize::from(is_taken)).into());
+        };
+        let what = format!("an action of {}", self.game.players[own.player]);
+        for (mixed, odds) in distribution::read(self.cx, &written)?.iter() {
+            if mixed.position_in(actions, &what)? == action {
+                return Ok(odds.clone());
+            }
+        }
+        Ok(Rational::ZERO.into())
+    }
+
     /// A finite action is its number.
-    fn action(&self, decision: usize, name: &Value) -> SourceResult<Value> {
+    pub fn action(&self, decision: usize, name: &Value) -> SourceResult<Value> {
         let own = &self.game.decisions[decision];
         let who = &self.game.players[own.player];
         let moves = made_with(self.game, decision);

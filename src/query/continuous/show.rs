@@ -41,7 +41,10 @@ impl Description for Arc<View> {
         let names = names(game, "");
         let rows = game.decisions.iter().take(style.rows()).map(|decision| {
             vec![
-                game.players[decision.player].to_string(),
+                match decision.range {
+                    Range::Draw { is_type: false, .. } => "Chance".into(),
+                    _ => game.players[decision.player].to_string(),
+                },
                 range_text(decision, &names),
                 seen_text(game, decision),
             ]
@@ -87,7 +90,8 @@ pub fn range_text(decision: &Decision, names: &[&str]) -> String {
             high.as_ref().map_or("inf".into(), |high| high.text(names))
         ),
         Range::Actions(actions) => listed(actions, "or"),
-        Range::Type(distribution) => format!("has a type from {distribution}"),
+        Range::Draw { law, is_type: true } => format!("has a type from {}", law.text(names)),
+        Range::Draw { law, .. } => format!("{} from {}", decision.name, law.text(names)),
     }
 }
 

@@ -30,6 +30,8 @@ struct Assumptions {
     first_obstacle: Option<Obstacle>,
     /// A test of the letters alone is decided at their point, and becomes one of these.
     letters: Conditions,
+    /// If a number without a formula may be rounded to a rational: whether one was.
+    has_rounded: Option<bool>,
 }
 
 /// Why some steps could not be run.
@@ -53,6 +55,32 @@ impl Signs {
             letters,
             ..Assumptions::default()
         }))
+    }
+
+    /// Beside a number that has these, one that has no formula is rounded to a rational.
+    pub fn rounding() -> Signs {
+        Signs(Mutex::new(Assumptions {
+            has_rounded: Some(false),
+            ..Assumptions::default()
+        }))
+    }
+
+    pub fn has_rounded(&self) -> bool {
+        self.assumptions().has_rounded == Some(true)
+    }
+
+    /// A number's formula, or else a rational near it if that is allowed.
+    pub fn formula_of(&self, number: &Value) -> SourceResult<Formula> {
+        number.exact_formula().or_else(|error| {
+            let rounded = number.float().ok().and_then(Rational::from_f64);
+            match (rounded, &mut self.assumptions().has_rounded) {
+                (Some(rounded), Some(has_rounded)) => {
+                    *has_rounded = true;
+                    Ok(rounded.into())
+                }
+                _ => Err(error),
+            }
+        })
     }
 
     pub fn letter_count(&self) -> usize {
@@ -229,13 +257,20 @@ impl Value {
 
     /// As a formula that is combined with another. Beside a continuous action, a number such as `ln(2)` is one too.
     pub fn formula_beside(&self, other: &Value) -> SourceResult<Formula> {
-        if let (Value::Approximate(_), Value::Formula(symbolic)) = (self, other)
-            && symbolic.signs.is_some()
-            && let Some(formula) = self.operand()?.formula()
+        if let Value::Formula(symbolic) = other
+            && let Some(signs) = &symbolic.signs
         {
-            return Ok(formula);
+            return signs.formula_of(self);
         }
         self.formula()
+    }
+
+    /// As a formula, even if it is a number such as `sqrt(2)` that remembers how it came about.
+    pub fn exact_formula(&self) -> SourceResult<Formula> {
+        match self {
+            Value::Approximate(_) => self.operand()?.formula().map_or_else(|| self.formula(), Ok),
+            _ => self.formula(),
+        }
     }
 
     /// The order of two numbers, of which one at least is a formula.

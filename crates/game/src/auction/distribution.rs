@@ -12,9 +12,10 @@ use super::validation::{require_cdf, require_polynomial_cdf};
 use super::{Function, short};
 use selten_math::algebraic::Stretch;
 use selten_math::numeric::{
-    Scalar, derivative, ln_beta, ln_incomplete_beta, ln_one_minus_exp, root,
+    Scalar, derivative, ln_beta, ln_incomplete_beta, ln_normal_cdf, ln_one_minus_exp, root,
 };
-use selten_math::polynomial::{Polynomial, Quotient, integer};
+use selten_math::piecewise::Piecewise;
+use selten_math::polynomial::{Formula, Polynomial, Quotient, integer};
 use selten_math::{Control, Error, Integer, Rational, Real, Result};
 
 /// A polynomial cdf of higher degree is treated as any other function.
@@ -27,6 +28,8 @@ const WIDTH_RANGE: std::ops::RangeInclusive<f64> = 1e-100..=1e100;
 const MAX_OFFSET: f64 = 1e7;
 /// An unbounded support is cut off, for integration, where the logarithm of the probability above is this.
 const LN_TAIL: f64 = -50.0;
+/// A normal distribution is cut off so many deviations from its mean, where about as little is left.
+const NORMAL_REACH: f64 = 10.0;
 const SAMPLES: usize = 256;
 
 #[derive(Clone, Debug)]
@@ -45,6 +48,10 @@ struct Data {
     implicit: Option<ImplicitCdf>,
     /// That of an exponential distribution, if it is rational.
     rate: Option<Rational>,
+    /// The mean and the variance of a normal distribution, rounded if need be.
+    normal: Option<(Rational, Rational)>,
+    /// The density in the variable 0, if it has formulas that the `polynomial` and the `rate` do not give.
+    density: Option<Piecewise>,
     is_exact: bool,
     /// The logarithm of the cdf at equal steps, where the quantile has no formula.
     samples: Vec<f64>,
@@ -55,6 +62,9 @@ struct Data {
 enum Shape {
     Power(f64),
     Exponential,
+    Normal {
+        is_exact: bool,
+    },
     Beta {
         a: f64,
         b: f64,
@@ -169,6 +179,8 @@ impl Data {
             polynomial: None,
             implicit: None,
             rate: None,
+            normal: None,
+            density: None,
             is_exact,
             samples: Vec::new(),
         })
@@ -197,6 +209,7 @@ impl Data {
             _ if t >= 1.0 => 0.0,
             _ if t <= 0.0 => f64::NEG_INFINITY,
             Shape::Power(k) => k * t.ln(),
+            Shape::Normal { .. } => ln_normal_cdf(NORMAL_REACH * (2.0 * t - 1.0)),
             Shape::Beta { a, b, ln_whole } => ln_incomplete_beta(*a, *b, *ln_whole, t.ln()),
             Shape::Bernstein { below, above } => match bernstein_at(below, t) {
                 lower if lower < 0.5 => lower.max(0.0).ln(),
@@ -284,6 +297,9 @@ impl Distribution {
         let mut data = Data::on_unit_interval(written("power(", &[k]), shape)?;
         data.polynomial = as_degree(k).map(|k| Polynomial::variable().pow(k));
         data.implicit = k.as_rational().and_then(rational_power);
+        if let Some(k) = k.as_rational().filter(|_| data.implicit.is_some()) {
+            data.density = Some(Formula::variable(0).power(k)?.derivative(0).into());
+        }
         Ok(Distribution(Arc::new(data)))
     }
 
@@ -301,6 +317,29 @@ impl Distribution {
         data.high = None;
         data.rate = exact;
         Ok(Distribution(Arc::new(data)))
+    }
+
+    /// `variance` is the square of the deviation, if that is rational.
+    pub fn normal(
+        mean: &Real,
+        deviation: &Real,
+        variance: Option<Rational>,
+    ) -> Result<Distribution> {
+        let name = written("normal(", &[mean, deviation]);
+        let is_exact = mean.as_rational().is_some() && variance.is_some();
+        let mean = rational(mean)?;
+        let deviation = rational(deviation)?;
+        if !deviation.is_positive() {
+            return Err(Error::Invalid(
+                "the deviation of `normal` must be positive".into(),
+            ));
+        }
+        let reach = &deviation * Rational::from(NORMAL_REACH as i64);
+        let [low, high] = [&mean - &reach, &mean + &reach].map(Real::from);
+        let mut data = Data::new(name, &low, &high, Shape::Normal { is_exact })?;
+        data.is_exact = false;
+        data.normal = Some((mean, variance.unwrap_or(&deviation * &deviation)));
+        data.sampled()
     }
 
     pub fn beta(first: &Real, second: &Real) -> Result<Distribution> {
@@ -353,6 +392,7 @@ impl Distribution {
             data.floor = table.floor;
             data.shape = Shape::Tabulated(table);
             data.implicit = rational_cdf(&cdf, &data, control)?;
+            data.density = cdf.pieces().map(|own| own.derivative(0));
         }
         data.sampled()
     }
@@ -395,6 +435,31 @@ impl Distribution {
     /// That of an exponential distribution, if it is rational.
     pub fn rate(&self) -> Option<&Rational> {
         self.0.rate.as_ref()
+    }
+
+    /// The mean and the variance, if it is normal. Its `low` and `high` are then only where it is cut off in floats.
+    pub fn as_normal(&self) -> Option<(&Rational, &Rational)> {
+        let (mean, variance) = self.0.normal.as_ref()?;
+        Some((mean, variance))
+    }
+
+    pub fn has_exact_parameters(&self) -> bool {
+        match self.0.shape {
+            Shape::Normal { is_exact } => is_exact,
+            Shape::Exponential => self.0.rate.is_some(),
+            _ => self.0.is_exact,
+        }
+    }
+
+    /// Inside a bounded support, as formulas in the variable 0.
+    pub fn exact_density(&self) -> Option<Piecewise> {
+        let Some((along, high)) = self.0.polynomial.as_ref().zip(self.high()) else {
+            return self.0.density.clone();
+        };
+        let width = high - self.low();
+        let position = Polynomial::new(vec![-self.low() / &width, width.recip()]);
+        let density = along.compose(&position).derivative();
+        Some(Formula::from_quotient(&density.into(), 0).into())
     }
 
     pub(super) fn has_exact_ends(&self) -> bool {
@@ -497,6 +562,10 @@ impl Distribution {
             _ if value <= low || value >= high => 0.0,
             Shape::Power(k) => k * t.powf(k - 1.0),
             Shape::Exponential => -LN_TAIL * (LN_TAIL * t).exp(),
+            Shape::Normal { .. } => {
+                let z = NORMAL_REACH * (2.0 * t - 1.0);
+                2.0 * NORMAL_REACH * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt()
+            }
             Shape::Beta { a, b, ln_whole } => {
                 ((a - 1.0) * t.ln() + (b - 1.0) * (-t).ln_1p() - ln_whole).exp()
             }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use selten_math::piecewise::Piecewise;
 use selten_math::polynomial::{Formula, Polynomial};
 use selten_math::{Error, Result};
 
@@ -12,6 +13,7 @@ type Call = dyn Fn(&[f64]) -> Result<f64> + Send + Sync;
 #[derive(Clone)]
 pub struct Function {
     formula: Option<Arc<Formula>>,
+    pieces: Option<Arc<Piecewise>>,
     call: Arc<Call>,
 }
 
@@ -19,6 +21,7 @@ impl Function {
     pub fn new(call: impl Fn(&[f64]) -> Result<f64> + Send + Sync + 'static) -> Function {
         Function {
             formula: None,
+            pieces: None,
             call: Arc::new(call),
         }
     }
@@ -28,12 +31,25 @@ impl Function {
         let shared = formula.clone();
         Function {
             formula: Some(formula),
+            pieces: None,
             call: Arc::new(move |point| Ok(shared.at_f64(point))),
         }
     }
 
     pub fn formula(&self) -> Option<&Formula> {
         self.formula.as_deref()
+    }
+
+    /// Notes that it has these formulas, on regions that do not overlap.
+    pub fn with_pieces(mut self, pieces: Piecewise) -> Function {
+        self.pieces = Some(Arc::new(pieces));
+        self
+    }
+
+    /// Its formulas, if it has one on each of some regions.
+    pub fn pieces(&self) -> Option<Piecewise> {
+        let whole = self.formula().cloned().map(Piecewise::from);
+        whole.or_else(|| self.pieces.as_deref().cloned())
     }
 
     /// In its first argument, if it is one.

@@ -84,6 +84,30 @@ impl Distribution {
                 .transpose();
         }
 
+        // Each moment of a normal distribution follows from the two before it.
+        let support = self.support();
+        let has_top = |top: &Real| {
+            support
+                .high
+                .as_ref()
+                .is_some_and(|own| own.compare(top).is_eq())
+        };
+        if let Some((mean, variance)) = self.as_normal()
+            && self.has_exact_parameters()
+            && part.low.compare(&support.low).is_eq()
+            && part.high.as_ref().is_some_and(has_top)
+        {
+            let mut sum = Rational::ZERO;
+            let mut moments = [Rational::ZERO, Rational::ONE];
+            for (k, coefficient) in polynomial.coefficients().iter().enumerate() {
+                let [before, moment] = moments;
+                sum += coefficient * &moment;
+                let next = mean * &moment + variance * Rational::from(k) * before;
+                moments = [moment, next];
+            }
+            return Ok(Some(sum.into()));
+        }
+
         // The k-th moment of an exponential distribution is k!/rate^k.
         let is_whole = part.high.is_none() && part.low.as_rational().is_some_and(Rational::is_zero);
         let Some(rate) = self.rate().filter(|_| is_whole) else {

@@ -1,15 +1,13 @@
 //! The branches of a test, with those after which the game goes on alike taken as one: `x ≤ 3` and `x > 3`.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
-use std::ops::RangeInclusive;
+
+pub use selten_math::piecewise::Signs;
 
 use super::{Continuous, Node, branch};
 
 /// The most nodes that are compared to see whether two branches are alike.
 const MAX_COMPARED: usize = 50;
-
-/// One sign, or zero and one beside it, or all three.
-pub type Signs = RangeInclusive<Ordering>;
 
 /// The three signs in order, with zero joined to the sides that are alike.
 pub fn runs_of_signs(is_alike: impl Fn(Ordering, Ordering) -> bool) -> Vec<Signs> {

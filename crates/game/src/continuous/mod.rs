@@ -4,6 +4,7 @@
 
 mod branches;
 mod chance;
+mod law;
 mod leadership;
 mod pieces;
 mod subgames;
@@ -13,11 +14,12 @@ use std::cmp::Ordering;
 
 pub use branches::{Signs, runs_of_signs};
 pub use chance::defer_chance;
+pub use law::Law;
 pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
 pub use two_actions::TwoActionGame;
 
 use crate::Label;
-use crate::auction::Distribution;
+
 use selten_math::Rational;
 use selten_math::polynomial::{Formula, Multivariate};
 
@@ -34,8 +36,11 @@ pub enum Range {
     /// It may have no top.
     Interval(Formula, Option<Formula>),
     Actions(Vec<Label>),
-    /// Nobody chooses: it is the player's type.
-    Type(Distribution),
+    /// Nobody chooses: it is the player's type, or else a move of chance, whose `player` means nothing.
+    Draw {
+        law: Law,
+        is_type: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +51,13 @@ pub enum Seen {
 }
 
 impl Seen {
+    pub fn label(&self) -> Option<&Label> {
+        match self {
+            Seen::Label(label) => Some(label),
+            Seen::Number(_) => None,
+        }
+    }
+
     pub fn number(&self) -> Option<usize> {
         match self {
             Seen::Number(decision) => Some(*decision),
@@ -86,18 +98,14 @@ impl Decision {
 
     /// All that it has seen but the continuous values, in order.
     pub fn labels_seen(&self) -> impl Iterator<Item = &Label> {
-        self.seen.iter().filter_map(|seen| match seen {
-            Seen::Label(label) => Some(label),
-            Seen::Number(_) => None,
-        })
+        self.seen.iter().filter_map(Seen::label)
     }
 
     /// Whether one player makes both knowing the same, and so may change them together. Two types of a player may not.
     pub fn is_joint_with(&self, other: &Decision) -> bool {
-        let is_move = |own: &Decision| !matches!(own.range, Range::Type(_));
         self.player == other.player
-            && is_move(self)
-            && is_move(other)
+            && self.law().is_none()
+            && other.law().is_none()
             && self.seen == other.seen
             && self.conditions == other.conditions
     }
@@ -113,6 +121,14 @@ impl Decision {
             Some(actions)
         } else {
             None
+        }
+    }
+
+    /// What it is drawn from, if nobody chooses.
+    pub fn law(&self) -> Option<&Law> {
+        match &self.range {
+            Range::Draw { law, .. } => Some(law),
+            _ => None,
         }
     }
 
@@ -254,10 +270,19 @@ impl Continuous {
         observed.any(|heard| decisions.contains(heard))
     }
 
+    /// Chance's continuous moves count as types.
     pub fn has_continuous_types(&self) -> bool {
-        self.decisions
-            .iter()
-            .any(|decision| matches!(decision.range, Range::Type(_)))
+        self.draws().next().is_some()
+    }
+
+    /// The decisions that are drawn from continuous distributions.
+    pub fn draws(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.decisions.len()).filter(|&own| self.decisions[own].law().is_some())
+    }
+
+    /// The first variable that stands for nothing in the game.
+    pub fn spare_variable(&self) -> usize {
+        variable(self.decisions.len())
     }
 
     /// Each with the node at which it starts.
@@ -286,7 +311,7 @@ impl Continuous {
     pub fn decisions_of(&self, player: usize) -> impl Iterator<Item = usize> + '_ {
         (0..self.decisions.len()).filter(move |&decision| {
             let own = &self.decisions[decision];
-            own.player == player && !matches!(own.range, Range::Type(_))
+            own.player == player && own.law().is_none()
         })
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Decision, Node, PARAMETER, Stage, variable};
+use super::{Decision, Law, Node, PARAMETER, Stage, variable};
 use selten_math::polynomial::Formula;
 
 /// By node, the last of the nodes under it.
@@ -103,7 +103,9 @@ fn variables_in(node: &Node, decisions: &[Decision]) -> BTreeSet<usize> {
         Node::Chance(children) => children.iter().map(|(odds, _)| odds).collect(),
         Node::Move(decision, _) => match decisions[*decision].interval() {
             Some((low, high)) => high.into_iter().chain([low]).collect(),
-            None => Vec::new(),
+            None => decisions[*decision]
+                .law()
+                .map_or(Vec::new(), Law::parameters),
         },
     };
     formulas.into_iter().flat_map(Formula::variables).collect()

@@ -62,7 +62,8 @@ impl TwoActionGame {
 /// The decision that draws a player's type, and what it is drawn from.
 fn type_of(game: &Continuous, player: usize) -> Option<(usize, &Distribution)> {
     for (draw, decision) in game.decisions.iter().enumerate() {
-        if let Range::Type(distribution) = &decision.range
+        if let Range::Draw { law, is_type: true } = &decision.range
+            && let Some(distribution) = law.as_fixed()
             && decision.player == player
         {
             return Some((draw, distribution));

@@ -18,4 +18,4 @@ pub use newton::{Equations, Linearization, Newton, equilibrate, max_norm};
 pub use path::{Homotopy, Path};
 pub use quadrature::integral;
 pub use scalar::{Scalar, derivative, maximum, root};
-pub use special::{ln_beta, ln_incomplete_beta, ln_one_minus_exp};
+pub use special::{ln_beta, ln_incomplete_beta, ln_normal_cdf, ln_one_minus_exp};

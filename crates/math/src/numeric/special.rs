@@ -1,4 +1,4 @@
-//! The beta function and its incomplete form, as logarithms, so that neither tail underflows.
+//! The normal cdf, the beta function and its incomplete form, as logarithms, so that neither tail underflows.
 
 use std::f64::consts::{LN_2, TAU};
 
@@ -9,6 +9,12 @@ pub fn ln_one_minus_exp(x: f64) -> f64 {
     } else {
         (-x.exp()).ln_1p()
     }
+}
+
+/// The logarithm of the chance that a standard normal variable is below `z`.
+pub fn ln_normal_cdf(z: f64) -> f64 {
+    let tail = libm::erfc(z.abs() / std::f64::consts::SQRT_2) / 2.0;
+    if z < 0.0 { tail.ln() } else { (-tail).ln_1p() }
 }
 
 /// Where Stirling's series is good to the last bit.

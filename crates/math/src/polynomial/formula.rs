@@ -268,6 +268,21 @@ impl Formula {
         top.checked_div(&bottom)
     }
 
+    /// With formulas in the place of those variables that `value` gives one for, all at once. It is an error if it
+    /// becomes undefined.
+    pub fn compose(&self, value: &dyn Fn(usize) -> Option<Formula>) -> Result<Formula> {
+        let variables = self.variables().into_iter();
+        let changes = Vec::from_iter(variables.filter_map(|own| Some((own, value(own)?))));
+        match &changes[..] {
+            [] => Ok(self.clone()),
+            [(variable, only)] => self.substitute(*variable, only),
+            _ => self.composed(&|k| match changes.iter().find(|own| own.0 == k) {
+                Some((_, image)) => image.clone(),
+                None => Formula::variable(k),
+            }),
+        }
+    }
+
     /// With numbers in the place of those variables that `value` gives one for; nothing where it is undefined.
     pub fn fix(&self, value: &dyn Fn(usize) -> Option<Rational>) -> Option<Formula> {
         if !self.is_rational() {

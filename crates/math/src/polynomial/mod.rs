@@ -50,6 +50,7 @@ macro_rules! ring {
     };
 }
 
+mod antiderivative;
 mod atom;
 mod common_factor;
 mod factor;

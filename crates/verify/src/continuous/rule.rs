@@ -79,6 +79,24 @@ impl Rule {
         })
     }
 
+    /// The regions on which it has one formula, or none.
+    pub fn leaves(&self) -> Vec<(System, Option<&Formula>)> {
+        let mut leaves = Vec::new();
+        let mut pending = vec![(System::default(), self)];
+        while let Some((region, rule)) = pending.pop() {
+            match rule {
+                Rule::Choice(choice) => leaves.push((region, Some(choice))),
+                Rule::Unknown => leaves.push((region, None)),
+                Rule::Test(test, branches) => {
+                    for (signs, next) in branches.iter().rev() {
+                        pending.push((region.clone().with(test, signs), next));
+                    }
+                }
+            }
+        }
+        leaves
+    }
+
     /// Those that it depends on, with repeats. Nothing if somewhere it has no formula.
     pub fn variables(&self) -> Option<Vec<usize>> {
         match self {

@@ -8,6 +8,7 @@ pub mod commitment;
 pub mod contest;
 pub mod continuous;
 pub mod continuous_states;
+pub mod continuous_types;
 pub mod correlated;
 pub mod counts;
 mod real;

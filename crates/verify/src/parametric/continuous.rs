@@ -99,7 +99,7 @@ fn conditions(game: &Continuous, choices: &Choices) -> Option<Vec<Quotient>> {
                     conditions.push(&current - evaluate(other, &changed)?);
                 }
             }
-            Range::Type(_) => return None,
+            Range::Draw { .. } => return None,
         }
     }
     Some(conditions)

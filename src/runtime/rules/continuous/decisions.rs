@@ -5,22 +5,23 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 
 use super::knowledge::{Knowledge, Observations};
-use super::{Interval, USE_A_GRID, Unfolder};
+use super::laws::law_of;
+use super::{Interval, Unfolder};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::rules::event::Target;
 use crate::runtime::rules::{Move, Options};
 use crate::runtime::value::Infinity;
 use selten_game::Label;
-use selten_game::auction::Distribution;
-use selten_game::continuous::{Decision, PARAMETER, Range, Seen, variable};
+
+use selten_game::continuous::{Decision, PARAMETER, Range, variable};
 use selten_math::polynomial::{Formula, Multivariate};
 
 /// What tells information sets apart, besides tests. Those that differ only in continuous values are one.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct SetKey {
     player: usize,
-    is_type: bool,
+
     /// With the continuous values left blank.
     seen: Vec<Option<Label>>,
     /// Its place among the moves that its player makes at once.
@@ -74,11 +75,7 @@ impl Unfolder<'_> {
         let Options::Continuous(value) = &one.options else {
             return one.labels().map(Range::Actions);
         };
-        match (
-            value.downcast::<Interval>(),
-            value.downcast::<Distribution>(),
-            one.player,
-        ) {
+        match (value.downcast::<Interval>(), law_of(value), one.player) {
             (Some(Interval(low, high)), _, Some(_)) => {
                 let high = high
                     .downcast::<Infinity>()
@@ -86,13 +83,10 @@ impl Unfolder<'_> {
                     .then(|| self.number(high));
                 Ok(Range::Interval(self.number(low)?, high.transpose()?))
             }
-            (_, Some(distribution), None) if !one.types_of.is_empty() => {
-                Ok(Range::Type(distribution.clone()))
-            }
-            (_, Some(_), None) => Err(Diagnostic::new(
-                "only a player's type can be drawn from a continuous distribution",
-            )
-            .help(USE_A_GRID)),
+            (_, Some(law), None) => Ok(Range::Draw {
+                law,
+                is_type: !one.types_of.is_empty(),
+            }),
             (_, _, Some(_)) => {
                 bail!(
                     "a player chooses in an interval such as `interval(0, 1)`, and {value} is a distribution"
@@ -140,7 +134,9 @@ impl Unfolder<'_> {
             );
         }
         let range = self.range(one)?;
-        let player = one.player.or(one.types_of.first().copied()).unwrap_or(0);
+        let Some(player) = one.player else {
+            return Ok(self.draw(one, range, knowledge));
+        };
         let own = &knowledge.by_player[player];
         let Observations { seen, observed } = own;
 
@@ -153,14 +149,11 @@ impl Unfolder<'_> {
         }
 
         // Two places that look the same are one decision, and must agree.
-        let labels = seen.iter().map(|seen| match seen {
-            Seen::Label(label) => Some(label.clone()),
-            Seen::Number(_) => None,
-        });
-        let is_own = |other: &&Move| one.player.is_some() && other.player == one.player;
+        let labels = seen.iter().map(|seen| seen.label().cloned());
+        let is_own = |other: &&Move| other.player == one.player;
         let key = SetKey {
             player,
-            is_type: one.player.is_none(),
+
             seen: labels.collect(),
             rank: moves[..place].iter().filter(is_own).count(),
         };
@@ -195,7 +188,7 @@ impl Unfolder<'_> {
             return Err(error.help("make that test after the move"));
         }
         if self.decisions[decision].range != range
-            || self.joint_count(decision) != moves.iter().filter(is_own).count().max(1)
+            || self.joint_count(decision) != moves.iter().filter(is_own).count()
         {
             bail!("two places look the same to {who}, but offer different actions");
         }
@@ -209,6 +202,29 @@ impl Unfolder<'_> {
             known.also_seen.push(numbers);
         }
         Ok(decision)
+    }
+
+    /// The same draw is one decision on all plays, so that those who see it see the same variable.
+    fn draw(&mut self, one: &Move, range: Range, knowledge: &Knowledge) -> usize {
+        let player = one.types_of.first().copied().unwrap_or(0);
+        let name = self.name(one, player);
+        let is_made = |decision: usize| knowledge.moves.iter().any(|own| own.1 == Some(decision));
+        let mut known = self.decisions.iter().enumerate();
+        let known = known.position(|(place, own)| {
+            (&own.name, own.player, &own.range) == (&name, player, &range) && !is_made(place)
+        });
+        known.unwrap_or_else(|| {
+            self.decisions.push(Decision {
+                player,
+                name,
+                range,
+                seen: Vec::new(),
+                observed: Vec::new(),
+                conditions: Vec::new(),
+                also_seen: Vec::new(),
+            });
+            self.decisions.len() - 1
+        })
     }
 
     /// How many moves its player made at once where a decision was first met. Those are numbered in a row.

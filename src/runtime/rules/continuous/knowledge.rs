@@ -64,6 +64,15 @@ impl Knowledge {
         }
     }
 
+    /// Shows the value of a continuous decision again.
+    pub fn reveal_number(&mut self, decision: usize, audience: &Audience) {
+        for (player, own) in self.by_player.iter_mut().enumerate() {
+            if audience.includes(player) && !own.seen.contains(&Seen::Number(decision)) {
+                own.seen.push(Seen::Number(decision));
+            }
+        }
+    }
+
     /// Notes that a move lies in its interval.
     pub fn confine(&mut self, chosen: &Formula, (low, high): (&Formula, Option<&Formula>)) {
         for room in high

@@ -2,6 +2,7 @@
 
 mod decisions;
 mod knowledge;
+pub mod laws;
 pub mod lettered;
 mod transitions;
 
@@ -99,7 +100,7 @@ fn unfold_from(
     match unfolder.go_on(play, knowledge) {
         Ok(_) => {}
         Err(error) if error.status == Status::Symbolic => {
-            let note = "continuous actions may go through + - * / ^, `sqrt`, `ln`, `exp`, tests, `min`, `max` and `abs`; continuous types through + - * and whole powers";
+            let note = "continuous actions and types may go through + - * / ^, `sqrt`, `ln`, `exp`, tests, `min`, `max` and `abs`";
             return Err(error.note(note).help(USE_A_GRID));
         }
         Err(error) => return Err(error),
@@ -175,7 +176,9 @@ impl Unfolder<'_> {
                     }
                     return self.branch(&play, &knowledge, &moves, &mut Vec::new());
                 }
-                Event::Reveal { span, .. } if knowledge.has_moved => {
+                Event::Reveal { span, .. }
+                    if knowledge.has_moved && !self.has_drawn(&knowledge) =>
+                {
                     return Err(Diagnostic::new(
                         "with continuous actions, `reveal` can come only before the players' moves",
                     )
@@ -186,9 +189,10 @@ impl Unfolder<'_> {
                     value,
                     audience,
                     span,
-                } => {
-                    knowledge.reveal(&value.to_label().at(span)?, &audience);
-                }
+                } => match self.drawn_as(&value, &knowledge).at(span)? {
+                    Some(draw) => knowledge.reveal_number(draw, &audience),
+                    None => knowledge.reveal(&value.to_label().at(span)?, &audience),
+                },
                 Event::End => {
                     self.plays.insert(self.nodes.len(), knowledge.moves);
                     self.secrets.insert(self.nodes.len(), knowledge.secrets);
@@ -212,8 +216,33 @@ impl Unfolder<'_> {
         self.nodes.len() - 1
     }
 
+    /// Whether a variable stands for a continuous move, of a player or of chance.
     fn is_action(&self, variable: usize) -> bool {
-        variable != PARAMETER && self.decisions[variable - 1].interval().is_some()
+        variable != PARAMETER && self.decisions[variable - 1].actions().is_none()
+    }
+
+    fn has_drawn(&self, knowledge: &Knowledge) -> bool {
+        let mut decisions = knowledge.moves.iter().filter_map(|made| made.1);
+        decisions.any(|own| self.decisions[own].law().is_some())
+    }
+
+    /// The continuous draw whose value this is. Nothing if it is no formula.
+    fn drawn_as(&self, value: &Value, knowledge: &Knowledge) -> SourceResult<Option<usize>> {
+        let Value::Formula(symbolic) = value else {
+            return Ok(None);
+        };
+        let mut draws = knowledge.moves.iter().filter_map(|made| made.1);
+        let found = draws.find(|&own| {
+            self.decisions[own].law().is_some()
+                && symbolic.formula == Formula::variable(variable(own))
+        });
+        let error = || {
+            Diagnostic::new("of continuous values, only a type or a draw of chance can be revealed")
+                .help(
+                    "draw the signal itself, as in `chance s ~ uniform(x - 1, x + 1) seen by Ann`",
+                )
+        };
+        found.map(Some).ok_or_else(error)
     }
 
     fn is_in_actions(&self, polynomial: &Multivariate) -> bool {
@@ -271,16 +300,6 @@ impl Unfolder<'_> {
         for payoff in play.payoffs() {
             payoffs.push(self.number(payoff).at(span)?);
         }
-        let mut curved = payoffs
-            .iter()
-            .flat_map(|payoff| match payoff.is_rational() {
-                true => payoff.denominator().variables(),
-                false => payoff.variables(),
-            });
-        if curved.any(|own| own != PARAMETER && !self.is_action(own)) {
-            let message = "this payoff is not a polynomial in the continuous types";
-            return Err(Diagnostic::new(message).at(span).help(USE_A_GRID));
-        }
 
         // A later error about the payoffs is most likely about one that is curved.
         if payoffs.iter().any(|payoff| payoff.degree() > 1) || self.paid_at.is_none() {
@@ -317,7 +336,7 @@ impl Unfolder<'_> {
                 .at(one.span)?;
             let mut outcomes = Vec::new();
             for (outcome, probability) in lottery.iter() {
-                let probability = self.probability(probability).at(one.span)?;
+                let probability = self.number(probability).at(one.span)?;
                 if !probability.is_zero() {
                     outcomes.push((probability, child(self, (outcome.clone(), None))?));
                 }
@@ -331,11 +350,8 @@ impl Unfolder<'_> {
         let values: Vec<Value> = match self.decisions[decision].actions() {
             Some(actions) => actions.iter().map(Value::from).collect(),
             None => {
-                let signs = self.is_action(variable(decision)).then_some(&self.signs);
-                vec![Value::symbolic(
-                    Formula::variable(variable(decision)),
-                    signs,
-                )]
+                let unknown = Formula::variable(variable(decision));
+                vec![Value::symbolic(unknown, Some(&self.signs))]
             }
         };
         let mut children = Vec::new();
@@ -344,19 +360,6 @@ impl Unfolder<'_> {
         }
         self.nodes[place] = Node::Move(decision, children);
         Ok(place)
-    }
-
-    fn probability(&self, written: &Value) -> SourceResult<Formula> {
-        let probability = self.number(written)?;
-        if probability
-            .variables()
-            .into_iter()
-            .any(|own| own != PARAMETER && !self.is_action(own))
-        {
-            let error = Diagnostic::new("these probabilities depend on a continuous type");
-            return Err(error.help("write the expected payoff in its place, as in `p * prize`"));
-        }
-        Ok(probability)
     }
 
     /// Makes the moves, shows them to those who see them, and goes on.
@@ -382,6 +385,11 @@ impl Unfolder<'_> {
             {
                 let here = |end: &Formula| end.renamed(&|k| own.variable_among(actual, k));
                 knowledge.confine(&value.formula()?, (&here(low), high.map(here).as_ref()));
+            }
+            if let Some(law) = decision.and_then(|own| self.decisions[own].law())
+                && let [Some(low), high] = law.ends()
+            {
+                knowledge.confine(&value.formula()?, (&low, high.as_ref()));
             }
             for (player, Observations { seen, observed }) in
                 knowledge.by_player.iter_mut().enumerate()

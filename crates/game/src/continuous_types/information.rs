@@ -1,0 +1,130 @@
+//! What the mover at a decision knows of the moves before it, as the tree alone shows.
+
+use crate::continuous::{Continuous, Decision, Law, Node};
+use selten_math::Result;
+use selten_math::polynomial::Formula;
+
+/// The decisions that come before one on some play. Each list is in order.
+#[derive(Clone, Debug, Default)]
+pub struct Information {
+    /// The mover's own.
+    pub own: Vec<usize>,
+    /// Those of `own` that are made at once with it.
+    pub joint: Vec<usize>,
+    /// The players' moves that it sees, and whose movers knew nothing that it does not. They tell it nothing else.
+    pub public: Vec<usize>,
+    /// The others that it sees.
+    pub signals: Vec<usize>,
+    /// The draws that it sees.
+    pub seen_draws: Vec<usize>,
+    /// The draws that it does not see, but that the mover of a signal did.
+    pub signalled_draws: Vec<usize>,
+}
+
+impl Decision {
+    /// How far a choice lies above the low end of its interval and below the top, after the moves seen.
+    pub fn margins(
+        &self,
+        choice: &Formula,
+        seen: &dyn Fn(usize) -> Option<Formula>,
+    ) -> Result<Vec<Formula>> {
+        let Some((low, high)) = self.interval() else {
+            return Ok(Vec::new());
+        };
+        let mut margins = vec![choice - low.compose(seen)?];
+        if let Some(high) = high {
+            margins.push(high.compose(seen)? - choice);
+        }
+        Ok(margins)
+    }
+
+    /// The continuous decisions that it sees on any play.
+    pub fn ever_seen(&self) -> impl Iterator<Item = usize> + '_ {
+        self.numbers_seen()
+            .chain(self.also_seen.iter().flatten().copied())
+    }
+}
+
+impl Continuous {
+    /// Whether no distribution has a parameter that was rounded.
+    pub fn has_exact_laws(&self) -> bool {
+        let mut laws = self.decisions.iter().filter_map(Decision::law);
+        laws.all(Law::is_exact)
+    }
+
+    /// By node, whether a decision lies at it or under it.
+    pub fn nodes_before(&self, decision: usize) -> Vec<bool> {
+        let mut is_before = vec![false; self.nodes.len()];
+        for (place, node) in self.nodes.iter().enumerate().rev() {
+            is_before[place] = matches!(node, Node::Move(own, _) if *own == decision)
+                || node.children().into_iter().any(|child| is_before[child]);
+        }
+        is_before
+    }
+
+    /// For each node of a decision, the decisions on the way to it, each with the branch that is taken.
+    pub fn paths_to(&self, decision: usize) -> Vec<Vec<(usize, usize)>> {
+        let is_before = self.nodes_before(decision);
+        let mut paths = Vec::new();
+        let mut pending = vec![(0, Vec::new())];
+        while let Some((node, path)) = pending.pop() {
+            let mover = match self.nodes[node] {
+                Node::Move(own, _) => Some(own),
+                _ => None,
+            };
+            if mover == Some(decision) {
+                paths.push(path);
+                continue;
+            }
+            for (branch, child) in self.nodes[node].children().into_iter().enumerate() {
+                if is_before[child] {
+                    let step = mover.map(|own| (own, branch));
+                    pending.push((child, path.iter().copied().chain(step).collect()));
+                }
+            }
+        }
+        paths
+    }
+
+    pub fn information(&self, decision: usize) -> Information {
+        let mover = &self.decisions[decision];
+        let paths = self.paths_to(decision);
+        let mut earlier = Vec::from_iter(paths.iter().flatten().copied());
+        earlier.sort_unstable();
+        earlier.dedup();
+
+        let mut known = Information::default();
+        let sees = |other: usize| mover.ever_seen().any(|seen| seen == other);
+        for branches in earlier.chunk_by(|a, b| a.0 == b.0) {
+            let other = branches[0].0;
+            let before = &self.decisions[other];
+            if before.law().is_some() {
+                known.seen_draws.extend(sees(other).then_some(other));
+                continue;
+            }
+
+            // A finite move is seen if one action of it leads here, even though no label says so.
+            let is_seen = match before.actions() {
+                Some(_) => branches.len() == 1,
+                None => sees(other),
+            };
+            let is_on_every_path = paths.iter().all(|own| own.contains(&branches[0]));
+            if before.player == mover.player {
+                known.own.push(other);
+                known
+                    .joint
+                    .extend(before.is_joint_with(mover).then_some(other));
+            } else if is_seen && is_on_every_path && before.ever_seen().all(sees) {
+                known.public.push(other);
+            } else if is_seen {
+                known.signals.push(other);
+                let hidden = before.ever_seen().filter(|&own| !sees(own));
+                let hidden = hidden.filter(|&own| self.decisions[own].law().is_some());
+                known.signalled_draws.extend(hidden);
+            }
+        }
+        known.signalled_draws.sort_unstable();
+        known.signalled_draws.dedup();
+        known
+    }
+}

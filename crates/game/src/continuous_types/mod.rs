@@ -1,0 +1,16 @@
+//! Strategies in a [`Continuous`](crate::continuous::Continuous) game with continuous types or chance, the plays that
+//! they lead to, and what those are expected to pay.
+//!
+//! A strategy may hold variables that are not the game's. They stay variables, so a solver can leave its unknowns in.
+
+mod expectation;
+mod information;
+mod path;
+mod plays;
+mod strategy;
+
+pub use expectation::{expectation, expected_payoffs};
+pub use information::Information;
+pub use path::{Run, Schedule, schedules};
+pub use plays::{Choice, Draw, Made, Play, Walk};
+pub use strategy::{Case, Profile, Strategy};

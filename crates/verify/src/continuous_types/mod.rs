@@ -1,0 +1,16 @@
+//! What a deviation gains in a game with continuous types or chance.
+//!
+//! At each decision, the mover's payoff is integrated over what is hidden. That leaves formulas in what was seen and in
+//! the action, and "some type gains by some action" is a system of conditions on each of their pieces. Types of
+//! probability zero are left out.
+
+mod beliefs;
+mod examine;
+mod gains;
+mod interim;
+mod response;
+
+pub use examine::{Concept, Finding, examine};
+pub use gains::Deviation;
+pub use interim::{Interim, Moment, Payoffs};
+pub use response::{best_response, best_strategy};

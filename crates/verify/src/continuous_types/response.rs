@@ -1,0 +1,126 @@
+//! A player's best strategy against the others', from the last decision back to the first.
+
+use super::{Interim, Moment, Payoffs};
+use selten_game::continuous::{Continuous, variable};
+use selten_game::continuous_types::{Case, Profile, Strategy};
+use selten_math::piecewise::{Optimum, ZERO};
+use selten_math::polynomial::Formula;
+use selten_math::systems::System;
+use selten_math::{Control, Error, Rational, Result};
+
+impl Interim<'_> {
+    /// The best action on each region.
+    pub fn optima(&self, payoffs: &[Payoffs]) -> Result<Vec<Optimum>> {
+        let mut candidates = Vec::new();
+        for Payoffs { action, pieces } in payoffs {
+            if action.as_constant().is_none() {
+                return self.regions.maximum(pieces, variable(self.moment.decision));
+            }
+            candidates.extend(pieces.iter().map(|piece| Optimum {
+                region: piece.region.clone(),
+                choice: action.clone(),
+                value: piece.value.clone(),
+                is_attained: true,
+                is_tied: false,
+            }));
+        }
+        self.regions.envelope(candidates)
+    }
+
+    /// The parts of one of its regions as a strategy sees them, with an equation for each argument that is determined.
+    pub(super) fn as_seen(&self, region: &System) -> Result<Vec<System>> {
+        let mut parts = vec![region.clone()];
+        for (own, value) in &self.arguments {
+            let difference = Formula::variable(*own) - value;
+            parts = self.regions.parts_of_all(parts, &difference, &ZERO)?;
+        }
+        Ok(parts)
+    }
+
+    /// How many of its arguments are determined by the rest.
+    fn determined(&self) -> usize {
+        let arguments = self.arguments.iter();
+        arguments
+            .filter(|(own, value)| *value != Formula::variable(*own))
+            .count()
+    }
+}
+
+/// A best action wherever a decision is reached. Nothing if somewhere none is best.
+pub fn best_strategy(moment: &Moment, profile: &Profile) -> Result<Option<Strategy>> {
+    // A single value that has a probability goes before a range of values that has a density.
+    let mut interims = moment.interims(profile, false)?;
+    interims.sort_by_key(|own| std::cmp::Reverse(own.determined()));
+
+    let mut cases: Vec<Case> = Vec::new();
+    for interim in &interims {
+        let mut own = Vec::new();
+        for optimum in interim.optima(&interim.payoffs(profile, &interim.reached()?)?)? {
+            if !optimum.is_attained {
+                return Ok(None);
+            }
+            for part in interim.as_seen(&optimum.region)? {
+                let taken = cases.iter().map(|case| &case.region);
+                let parts = interim.regions.uncovered(&part, taken)?.into_iter();
+                own.extend(parts.map(|part| Case::sure(part, optimum.choice.clone())));
+            }
+        }
+        cases.append(&mut own);
+    }
+    Ok(Some(Strategy::new(cases)))
+}
+
+/// The profile with one player's strategies replaced by best ones. They say nothing of sets that cannot be reached.
+pub fn best_response(
+    game: &Continuous,
+    profile: &Profile,
+    player: usize,
+    control: &Control,
+) -> Result<Profile> {
+    let mut improved = profile.clone();
+    for decision in last_first(game, player) {
+        let earlier = game.information(decision).own;
+        let moment = Moment::new(game, decision, control).freeing(&earlier);
+        improved.strategies[decision] = best_strategy(&moment, &improved)?.ok_or_else(|| {
+            Error::Invalid(format!(
+                "{} has no best response: at some information set the best payoff is only approached",
+                game.players[player]
+            ))
+        })?;
+    }
+
+    // Of moves that are made at once, each was found after any values of those before it.
+    for decision in game.decisions_of(player) {
+        for earlier in game.information(decision).joint {
+            let [later, first] = [decision, earlier].map(|own| &improved.strategies[own]);
+            improved.strategies[decision] = after(later, variable(earlier), first, control)?;
+        }
+    }
+    Ok(improved)
+}
+
+/// Each of a player's decisions comes before those that lead to it.
+pub(super) fn last_first(game: &Continuous, player: usize) -> Vec<usize> {
+    let mut decisions = Vec::from_iter(game.decisions_of(player));
+    decisions.sort_by_cached_key(|&own| std::cmp::Reverse(game.information(own).own.len()));
+    decisions
+}
+
+/// A strategy with another's action in the place of one variable.
+fn after(later: &Strategy, chosen: usize, first: &Strategy, control: &Control) -> Result<Strategy> {
+    let regions = selten_math::piecewise::Regions::new(control);
+    let mut cases = Vec::new();
+    for before in &first.cases {
+        let value = |own: usize| (own == chosen).then(|| before.action.clone());
+        for case in &later.cases {
+            let action = case.action.compose(&value)?;
+            let parts = regions.where_composed(&before.region, &case.region, &value)?;
+            cases.extend(parts.into_iter().map(|region| Case {
+                region,
+                action: action.clone(),
+                odds: Rational::ONE.into(),
+            }));
+        }
+    }
+    Ok(Strategy::new(cases))
+}

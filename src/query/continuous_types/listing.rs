@@ -1,0 +1,257 @@
+//! The answer of every query that lists equilibria of a game with continuous types.
+
+use std::sync::Arc;
+
+use super::reading::read;
+use super::values::{self, locate};
+use super::words::{Words, print_strategies, type_letter};
+use super::{figures, responses};
+use crate::bail;
+use crate::diagnostic::SourceResult;
+use crate::query::common::listing::{self, Listing, Sections};
+use crate::runtime::call::Call;
+use crate::runtime::eval::Context;
+use crate::runtime::rules::continuous::View;
+use crate::runtime::value::{Page, Record, Style, Value};
+use selten_game::continuous::{Continuous, Range};
+use selten_game::continuous_types::{Profile, Schedule, schedules};
+use selten_math::{Rational, Real};
+use selten_solve::set::EquilibriumSet;
+use selten_verify::continuous_types::{Concept, Moment};
+use selten_verify::equilibrium::continuous_types::TypesEquilibrium;
+
+/// Whether an equilibrium is of the kind that was asked for.
+pub type Class = Box<dyn Fn(&Context, &Continuous, &Profile) -> SourceResult<bool> + Send + Sync>;
+
+/// What a solver found.
+pub struct Answer {
+    pub set: EquilibriumSet<TypesEquilibrium>,
+    pub concept: Concept,
+    /// `linear Bayes–Nash equilibrium`.
+    pub noun: String,
+    pub method: &'static str,
+    /// Lines under the list. One says in which class of strategies the solver searched.
+    pub remarks: Vec<String>,
+    /// For `in`. Without one, every equilibrium is a member.
+    pub class: Option<Class>,
+}
+
+pub struct Found {
+    pub view: Arc<View>,
+    pub answer: Answer,
+    /// By corner.
+    pub schedules: Vec<Vec<Schedule>>,
+}
+
+impl Found {
+    pub fn new(call: &Call, view: &Arc<View>, mut answer: Answer) -> SourceResult<Arc<Found>> {
+        if call.has("one") && answer.set.corners.len() > 1 {
+            answer.set.keep_first();
+        }
+        let corners = answer.set.corners.iter();
+        let schedules = corners.map(|own| schedules(&view.game, &own.profile, call.control()));
+        Ok(Arc::new(Found {
+            schedules: schedules.collect::<Result<_, _>>()?,
+            view: view.clone(),
+            answer,
+        }))
+    }
+
+    /// With its picture. The caller adds the working.
+    pub fn record(self: &Arc<Found>, call: &Call) -> SourceResult<Record> {
+        let found = self.clone();
+        let record = listing::record(call, &self.answer.noun, self.answer.method, self.clone())?;
+        Ok(record.drawn(move |_, style| {
+            let profiles = found.answer.set.corners.iter().map(|own| &own.profile);
+            let schedules = found.schedules.iter().map(Vec::as_slice);
+            figures::strategies(&found.view.game, profiles.zip(schedules), style)
+        }))
+    }
+
+    pub fn words<'a>(&'a self, profile: &'a Profile, style: &'a Style) -> Words<'a> {
+        Words {
+            game: &self.view.game,
+            profile,
+            style,
+        }
+    }
+
+    fn schedules_of(&self, equilibrium: &TypesEquilibrium) -> &[Schedule] {
+        let mut corners = self.answer.set.corners.iter();
+        let entry = corners.position(|own| std::ptr::eq(&**own, equilibrium));
+        entry.map_or(&[], |entry| &self.schedules[entry])
+    }
+
+    /// The types at which a player's play changes, rising.
+    pub fn cutoffs(&self, entry: usize, player: usize) -> Vec<Real> {
+        let game = &self.view.game;
+        let mut cutoffs = Vec::new();
+        for schedule in &self.schedules[entry] {
+            let is_of_draw = schedule
+                .variable
+                .is_some_and(|own| game.decisions[own - 1].law().is_some());
+            if is_of_draw && game.decisions[schedule.decision].player == player {
+                cutoffs.extend(schedule.cutoffs().cloned());
+            }
+        }
+        cutoffs.sort_by(Real::compare);
+        cutoffs.dedup_by(|a, b| a.compare(b).is_eq());
+        cutoffs
+    }
+
+    /// A function from the name of one of a player's sets to what the player expects there.
+    fn interim(self: &Arc<Found>, entry: usize, player: usize) -> Value {
+        let found = self.clone();
+        let text = format!("seen => what {} expects", self.view.game.players[player]);
+        Value::function(text, 1, move |cx, given| {
+            let game = &found.view.game;
+            let profile = &found.answer.set.corners[entry].profile;
+            let (decision, arguments) = locate(cx, game, profile, player, &given[0])?;
+            let mut moment = Moment::new(game, decision, &cx.control);
+            moment.start = profile.around_constants();
+            let mut cells = Vec::new();
+            for interim in moment.interims(profile, false)? {
+                let functions = [&interim.current(profile)?, &interim.weight];
+                cells.extend(interim.regions.cells(&moment.start, &functions)?);
+            }
+            for cell in cells.iter().filter(|cell| !cell.values[1].is_zero()) {
+                if arguments.lie_in(&cell.region, true)? {
+                    return arguments.value(&cell.values[0].checked_div(&cell.values[1])?);
+                }
+            }
+            bail!("play never comes to {}", given[0].brief())
+        })
+    }
+
+    /// The decisions whose whole strategies a row does not show.
+    fn replies(&self, entry: usize) -> Vec<usize> {
+        let game = &self.view.game;
+        let sees_move = |own: usize| {
+            let mut seen = game.decisions[own].numbers_seen();
+            seen.any(|earlier| game.decisions[earlier].law().is_none())
+        };
+        let is_unshown = |own: usize| {
+            let mut schedules = self.schedules[entry].iter();
+            schedules.any(|schedule| schedule.decision == own && schedule.runs.is_empty())
+        };
+        let moves = (0..game.decisions.len()).filter(|&own| game.decisions[own].law().is_none());
+        moves
+            .filter(|&own| sees_move(own) || is_unshown(own))
+            .collect()
+    }
+
+    /// Whether some row has a formula in its player's type.
+    fn uses_type_letter(&self) -> bool {
+        let game = &self.view.game;
+        self.schedules.iter().flatten().any(|schedule| {
+            let along = schedule.variable.filter(|&own| {
+                matches!(
+                    game.decisions[own - 1].range,
+                    Range::Draw { is_type: true, .. }
+                )
+            });
+            let mut actions = schedule.runs.iter().flat_map(|run| &run.actions);
+            along.is_some_and(|along| actions.any(|own| own.0.depends_on(along)))
+        })
+    }
+}
+
+impl Listing for Found {
+    type Profile = TypesEquilibrium;
+
+    fn set(&self) -> &EquilibriumSet<TypesEquilibrium> {
+        &self.answer.set
+    }
+
+    fn payoffs(&self, equilibrium: &TypesEquilibrium) -> Vec<Value> {
+        equilibrium.payoffs.iter().map(Value::from).collect()
+    }
+
+    fn is_exact(&self, equilibrium: &TypesEquilibrium) -> bool {
+        equilibrium.is_exact()
+    }
+
+    fn strategies(&self, cx: &Context, equilibrium: &TypesEquilibrium) -> SourceResult<Value> {
+        let style = Style::default();
+        let words = self.words(&equilibrium.profile, &style);
+        let mut strategies = Vec::new();
+        for (player, name) in self.view.game.players.iter().enumerate() {
+            let text = words.function(self.schedules_of(equilibrium), player);
+            let strategy = values::strategy(cx, &self.view, &equilibrium.profile, player, text)?;
+            strategies.extend(strategy.map(|own| (name, own)));
+        }
+        Ok(Value::map(strategies))
+    }
+
+    fn describe(&self, equilibrium: &TypesEquilibrium, style: &Style) -> Vec<String> {
+        let words = self.words(&equilibrium.profile, style);
+        let schedules = self.schedules_of(equilibrium);
+        let players = 0..self.view.game.players.len();
+        players
+            .map(|player| words.player(schedules, player))
+            .collect()
+    }
+
+    fn contains(&self, cx: &Context, written: &Value) -> SourceResult<bool> {
+        let game = &self.view.game;
+        let profile = read(cx, game, Some(written), None)?;
+        if let Some(class) = &self.answer.class
+            && !class(cx, game, &profile)?
+        {
+            return Ok(false);
+        }
+        let concept = self.answer.concept;
+        match responses::examine(cx, game, &profile, concept, &Rational::ZERO)? {
+            Some(finding) if finding.deviation.is_some() => Ok(false),
+            Some(finding) if finding.undecided.is_empty() => Ok(true),
+            Some(_) => {
+                bail!("no gain was found, but it could not be proved that this is an equilibrium")
+            }
+            None => Ok(false),
+        }
+    }
+
+    fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
+        let players: Arc<[_]> = self.view.game.players.clone().into();
+        let cutoffs = (0..players.len()).map(|player| Value::list(self.cutoffs(entry, player)));
+        let record = record.with("cutoffs", Value::by_player(&players, cutoffs));
+        if self.answer.concept != Concept::Nash {
+            return record;
+        }
+        let interim = (0..players.len()).map(|player| self.interim(entry, player));
+        record.with("interim", Value::map(players.iter().zip(interim)))
+    }
+
+    fn body(&self, cx: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
+        usual.corners(page);
+        usual.pieces(page);
+        let corners = &self.answer.set.corners;
+        for (entry, corner) in corners.iter().enumerate().take(MOST_REPLIES) {
+            let replies = self.replies(entry);
+            if replies.is_empty() {
+                continue;
+            }
+            let heading = match corners.len() {
+                1 => "The replies:".into(),
+                _ => format!("The replies in {}:", entry + 1),
+            };
+            page.gap().line(heading).gap();
+            let words = self.words(&corner.profile, usual.style);
+            print_strategies(cx, &words, replies.into_iter(), page)?;
+        }
+        page.gap();
+        if self.uses_type_letter() {
+            page.line(format!(
+                "{} is the player's own type.",
+                type_letter(&self.view.game)
+            ));
+        }
+        for remark in &self.answer.remarks {
+            page.line(remark);
+        }
+        Ok(())
+    }
+}
+
+/// The replies are printed for so many equilibria.
+const MOST_REPLIES: usize = 3;

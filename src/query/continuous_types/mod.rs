@@ -1,0 +1,43 @@
+//! The queries on games with continuous types or continuous chance.
+//!
+//! Nothing here searches.
+
+#![allow(dead_code)]
+
+mod figures;
+pub mod listing;
+mod reading;
+mod responses;
+mod values;
+pub mod words;
+
+use super::continuous::needs::has_continuous_types;
+use crate::runtime::catalogue::Condition::When;
+use crate::runtime::catalogue::{Area, Case, Condition};
+use crate::runtime::eval::Kind;
+
+const CONTINUOUS: &[Kind] = &[Kind::Continuous];
+const OF_TYPES: Condition = When(has_continuous_types);
+
+pub static AREA: Area = Area {
+    cases: &[
+        Case::new("best_response", CONTINUOUS, responses::best_response)
+            .honouring(&["player", "profile"])
+            .provided(&[OF_TYPES]),
+        Case::new("expected", CONTINUOUS, responses::expected)
+            .honouring(&["profile"])
+            .provided(&[OF_TYPES]),
+        Case::new("verify", CONTINUOUS, responses::verify)
+            .honouring(&[
+                "nash",
+                "equilibria",
+                "pure",
+                "bne",
+                "pbe",
+                "profile",
+                "epsilon",
+            ])
+            .provided(&[OF_TYPES]),
+    ],
+    ..Area::EMPTY
+};
