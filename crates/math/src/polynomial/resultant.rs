@@ -8,7 +8,7 @@ impl Multivariate {
     /// Up to sign: the determinant of Sylvester's matrix, by Bareiss's elimination.
     ///
     /// Nothing if the matrix has more than `most_rows`, or an entry grows past `most_size`.
-    pub(crate) fn resultant(
+    pub fn resultant(
         &self,
         other: &Multivariate,
         variable: usize,

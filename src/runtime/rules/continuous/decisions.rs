@@ -37,6 +37,14 @@ fn contradict(first: &[(Multivariate, Ordering)], second: &[(Multivariate, Order
     })
 }
 
+fn are_ends_seen(range: &Range, own: &Observations) -> bool {
+    let Range::Interval(low, high) = range else {
+        return true;
+    };
+    let mut variables = high.iter().chain([low]).flat_map(Formula::variables);
+    variables.all(|k| k == PARAMETER || own.has_seen(k))
+}
+
 /// The range and the conditions of a decision that has seen the moves `actual`, in the variables of one met before.
 fn in_terms_of(
     known: &Decision,
@@ -141,11 +149,8 @@ impl Unfolder<'_> {
         let Observations { seen, observed } = own;
 
         let who = &self.interpreter.players()[player];
-        if let Range::Interval(low, high) = &range {
-            let mut variables = high.iter().chain([low]).flat_map(Formula::variables);
-            if variables.any(|k| k != PARAMETER && !own.has_seen(k)) {
-                bail!("the ends of this interval depend on a move that {who} has not seen");
-            }
+        if !are_ends_seen(&range, own) {
+            bail!("the ends of this interval depend on a move that {who} has not seen");
         }
 
         // Two places that look the same are one decision, and must agree.
