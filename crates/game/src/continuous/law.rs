@@ -104,11 +104,20 @@ impl Law {
         Ok(parts)
     }
 
-    /// At a value inside the support. Nothing if it has no formula, as a normal one has not.
+    /// At a value inside the support. Nothing if it has no formula.
     pub fn density(&self, value: &Formula, regions: &Regions) -> Result<Option<Piecewise>> {
         let exponential = |rate: &Formula| Ok(rate * (-(rate * value)).apply(Function::Exp)?);
-        let formula: Result<Formula> = match self {
-            Law::Normal { .. } => return Ok(None),
+        let normal = self
+            .as_normal()
+            .map(|(mean, variance)| Law::Normal { mean, variance });
+        let formula: Result<Formula> = match normal.as_ref().unwrap_or(self) {
+            Law::Normal { mean, variance } => {
+                let deviation = variance.apply(Function::Root(2))?;
+                let standard = (value - mean).checked_div(&deviation)?;
+                standard
+                    .apply(Function::NormalDensity)?
+                    .checked_div(&deviation)
+            }
             Law::Uniform { low, high } => (high - low).pow(-1),
             Law::Exponential { rate } => exponential(rate),
             Law::Fixed(own) => match (own.rate(), own.exact_density()) {

@@ -1,5 +1,6 @@
 //! Expectations over the draws of some plays.
 
+use super::gaussian::{Integrand, conditioned};
 use super::{Draw, Play, Profile, Walk};
 use crate::continuous::Continuous;
 use selten_math::elementary::Point;
@@ -12,37 +13,68 @@ fn no_density() -> Error {
 }
 
 /// The sum of some plays' values, times their odds and densities, integrated over the random variables that are not
-/// `kept`. The densities of the draws that are `given` are left out.
+/// `kept`. The densities of the draws that are `given` are left out: see [`common_draws`].
 pub fn expectation<'p>(
     valued: impl IntoIterator<Item = (&'p Play, Formula)>,
     kept: &[usize],
     given: &[Draw],
     regions: &Regions,
 ) -> Result<Piecewise> {
-    // Plays with the same hidden variables are integrated together.
+    let mut sum = Piecewise::default();
+    for (hidden, integrand) in integrands(valued, kept, given, regions)? {
+        sum.add(regions.integral(integrand, &hidden)?);
+    }
+    Ok(sum.gathered())
+}
+
+/// The draws that all the plays have, and that involve nothing hidden, so that their densities are a common factor. A
+/// normal draw around a hidden one counts with its marginal distribution.
+pub fn common_draws(plays: &[Play], kept: &[usize]) -> Result<Vec<Draw>> {
+    let mut common: Option<Vec<Draw>> = None;
+    for play in plays {
+        let hidden = play.hidden(kept);
+        let mut draws = conditioned(&play.draws, &hidden)?;
+        draws.retain(|draw| !hidden.iter().any(|&own| draw.depends_on(own)));
+        draws.retain(|draw| common.as_ref().is_none_or(|common| common.contains(draw)));
+        common = Some(draws);
+    }
+    Ok(common.unwrap_or_default())
+}
+
+/// What an [`expectation`] integrates, by the variables over which it does.
+pub(super) fn integrands<'p>(
+    valued: impl IntoIterator<Item = (&'p Play, Formula)>,
+    kept: &[usize],
+    given: &[Draw],
+    regions: &Regions,
+) -> Result<Vec<(Vec<usize>, Piecewise)>> {
     let mut groups: Vec<(Vec<usize>, Piecewise)> = Vec::new();
     for (play, value) in valued {
         if value.is_zero() {
             continue;
         }
-        let mut integrand = Piecewise::on(play.region.clone(), value.checked_mul(&play.odds)?);
-        for draw in play.draws.iter().filter(|own| !given.contains(own)) {
-            let density = draw.law.density(&draw.value, regions)?;
-            integrand = regions.product(&integrand, &density.ok_or_else(no_density)?)?;
-        }
-        let mut hidden = play.random.clone();
-        hidden.retain(|own| !kept.contains(own));
-        match groups.iter_mut().find(|group| group.0 == hidden) {
-            Some((_, sum)) => sum.add(integrand),
-            None => groups.push((hidden, integrand)),
-        }
-    }
+        let hidden = play.hidden(kept);
+        let mut draws = conditioned(&play.draws, &hidden)?;
+        draws.retain(|own| !given.contains(own));
+        let mut integrand = Integrand {
+            region: play.region.clone(),
+            value: value.checked_mul(&play.odds)?,
+            draws,
+            hidden,
+        };
+        integrand.take_normal_means()?;
 
-    let mut sum = Piecewise::default();
-    for (hidden, integrand) in groups {
-        sum.add(regions.integral(integrand, &hidden)?);
+        let mut product = Piecewise::on(integrand.region, integrand.value);
+        for draw in &integrand.draws {
+            let density = draw.law.density(&draw.value, regions)?;
+            product = regions.product(&product, &density.ok_or_else(no_density)?)?;
+        }
+        match groups.iter_mut().find(|group| group.0 == integrand.hidden) {
+            Some((_, sum)) => sum.add(product),
+            None => groups.push((integrand.hidden, product)),
+        }
     }
-    Ok(sum.gathered())
+    Ok(groups)
 }
 
 /// By player. Nothing if a payoff is undefined with a positive probability.
@@ -93,7 +125,20 @@ pub fn expected_payoffs(
     Ok(Some(payoffs))
 }
 
+impl Draw {
+    pub(super) fn depends_on(&self, variable: usize) -> bool {
+        let mut formulas = self.law.parameters().into_iter().chain([&self.value]);
+        formulas.any(|own| own.depends_on(variable))
+    }
+}
+
 impl Play {
+    fn hidden(&self, kept: &[usize]) -> Vec<usize> {
+        let mut hidden = self.random.clone();
+        hidden.retain(|own| !kept.contains(own));
+        hidden
+    }
+
     /// Zero if it has none.
     pub fn payoff(&self, player: usize) -> Formula {
         match &self.payoffs {

@@ -4,12 +4,13 @@
 //! A strategy may hold variables that are not the game's. They stay variables, so a solver can leave its unknowns in.
 
 mod expectation;
+mod gaussian;
 mod information;
 mod path;
 mod plays;
 mod strategy;
 
-pub use expectation::{expectation, expected_payoffs};
+pub use expectation::{common_draws, expectation, expected_payoffs};
 pub use information::Information;
 pub use path::{Run, Schedule, schedules};
 pub use plays::{Choice, Draw, Made, Play, Walk};

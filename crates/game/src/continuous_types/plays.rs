@@ -34,6 +34,15 @@ pub struct Draw {
     pub law: Law,
 }
 
+impl Draw {
+    pub(super) fn compose(&self, value: &dyn Fn(usize) -> Option<Formula>) -> Result<Draw> {
+        Ok(Draw {
+            value: self.value.compose(value)?,
+            law: self.law.compose(value)?,
+        })
+    }
+}
+
 /// The way through the tree that is taken on one region of the variables.
 #[derive(Clone, Debug)]
 pub struct Play {
@@ -87,8 +96,7 @@ impl Play {
             *formula = formula.compose(&value)?;
         }
         for draw in &mut play.draws {
-            draw.value = draw.value.compose(&value)?;
-            draw.law = draw.law.compose(&value)?;
+            *draw = draw.compose(&value)?;
         }
         play.odds = play.odds.compose(&value)?;
         let parts = regions.where_composed(&System::default(), &self.region, &value)?;

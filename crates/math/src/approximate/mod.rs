@@ -196,6 +196,16 @@ impl Operand {
         Approximate::computed(ball, Expression::Power(self, exponent))
     }
 
+    /// For a function whose values and slopes lie between −1 and 1.
+    pub(crate) fn under_contraction(self, name: &str, function: fn(f64) -> f64) -> Approximate {
+        let argument = self.ball();
+        let ball = Ball {
+            middle: function(argument.middle),
+            radius: argument.radius + LAST_BITS,
+        };
+        Approximate::opaque(ball, identity(&(name, self)))
+    }
+
     pub fn exp(self) -> Approximate {
         Approximate::computed(self.ball().exp(), Expression::Exp(self))
     }

@@ -46,7 +46,7 @@ fn sign_of_sum<E>(sum: &Formula, ask: Ask<E>) -> Found<E> {
     let base = match atom.function {
         Function::Root(_) => atom.argument.sign_by_cases(ask)?,
         Function::Ln => (&atom.argument - Formula::from(Rational::ONE)).sign_by_cases(ask)?,
-        Function::Exp => Some(Ordering::Greater),
+        Function::Exp | Function::NormalCdf | Function::NormalDensity => Some(Ordering::Greater),
     };
     let stand_in = FIRST_ATOM + sum.atoms().len() - 1;
     let mut terms = Vec::new();
@@ -97,7 +97,7 @@ fn power_less(
             let scaled = argument * Formula::from(Rational::from(power));
             Some(scaled - level.apply(Function::Ln).ok()?).filter(Formula::is_algebraic)
         }
-        Function::Ln => None,
+        Function::Ln | Function::NormalCdf | Function::NormalDensity => None,
     }
 }
 

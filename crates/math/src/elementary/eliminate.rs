@@ -39,7 +39,7 @@ impl Formula {
         let mut found = Vec::from_iter(bottom.as_constant().is_none().then_some(bottom));
         for atom in self.atoms() {
             found.extend(atom.argument.singularities());
-            if atom.function != Function::Exp {
+            if !atom.function.is_always_positive() {
                 let [top, _] = atom.argument.parts();
                 found.push(top);
             }
@@ -93,7 +93,7 @@ fn add_factors(
         let [inner, _] = match atom.function {
             Function::Root(_) => atom.argument.parts(),
             Function::Ln => (&atom.argument - Formula::from(Rational::ONE)).parts(),
-            Function::Exp => continue,
+            Function::Exp | Function::NormalCdf | Function::NormalDensity => continue,
         };
         if !add_factors(&inner, may_vanish, found, control)? {
             return Ok(false);
@@ -139,7 +139,7 @@ fn is_never_zero(sum: &Formula) -> bool {
     let terms = sum.numerator().terms();
     sum.atoms()
         .iter()
-        .all(|atom| atom.function == Function::Exp)
+        .all(|atom| atom.function.is_always_positive())
         && terms
             .iter()
             .flat_map(|term| term.0.powers())

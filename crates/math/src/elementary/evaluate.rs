@@ -1,6 +1,9 @@
 //! A formula in any arithmetic: of floats, of floats with their slopes, of intervals, or of other formulas.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use crate::approximate::Operand;
+use crate::numeric::{normal_cdf, normal_density};
 use crate::polynomial::{FIRST_ATOM, Formula, Function, Multivariate};
 use crate::systems::Interval;
 use crate::{Rational, Result};
@@ -90,6 +93,8 @@ impl Arithmetic for f64 {
             Function::Root(degree) => self.max(0.0).powf(1.0 / degree as f64),
             Function::Ln => self.ln(),
             Function::Exp => self.exp(),
+            Function::NormalCdf => normal_cdf(*self),
+            Function::NormalDensity => normal_density(*self),
         })
     }
 }
@@ -128,6 +133,8 @@ impl Arithmetic for Dual {
             }
             Function::Ln => self.0.recip(),
             Function::Exp => value,
+            Function::NormalCdf => normal_density(self.0),
+            Function::NormalDensity => -self.0 * value,
         };
         Ok(Dual(value, outer * self.1))
     }
@@ -155,6 +162,14 @@ impl Arithmetic for Interval {
         let mut image = match function {
             Function::Ln => return Ok(logarithm()),
             Function::Exp => self.image(f64::exp),
+            Function::NormalCdf => {
+                let scaled = *self * Interval::around(FRAC_1_SQRT_2);
+                scaled.image(|x| libm::erfc(-x) / 2.0).image(|x| x)
+            }
+            Function::NormalDensity => {
+                let exponent = self.squared() * Interval::point(-0.5);
+                exponent.image(f64::exp) * Interval::around(normal_density(0.0))
+            }
             Function::Root(2) => self.image(|x| x.max(0.0).sqrt()),
             Function::Root(degree) => logarithm().image(|x| x / degree as f64).image(f64::exp),
         };
@@ -186,6 +201,8 @@ impl Arithmetic for Operand {
             Function::Root(degree) => argument.power(Operand::Rational(Rational::new(1, degree))),
             Function::Ln => argument.ln(),
             Function::Exp => argument.exp(),
+            Function::NormalCdf => argument.under_contraction("Φ", normal_cdf),
+            Function::NormalDensity => argument.under_contraction("φ", normal_density),
         }))
     }
 }

@@ -172,7 +172,7 @@ impl Point<'_> {
 fn degree_of_roots(formula: &Formula) -> usize {
     let degrees = formula.atoms().iter().map(|atom| match atom.function {
         Function::Root(degree) => degree.saturating_mul(degree_of_roots(&atom.argument)),
-        Function::Ln | Function::Exp => 1,
+        _ => 1,
     });
     degrees.fold(1, usize::saturating_mul)
 }

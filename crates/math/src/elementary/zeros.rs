@@ -5,7 +5,7 @@
 use super::Point;
 use super::point::enclosing;
 use crate::algebraic::rational_between;
-use crate::polynomial::{Formula, Function};
+use crate::polynomial::Formula;
 use crate::systems::Interval;
 use crate::{Real, Result};
 
@@ -136,7 +136,7 @@ fn without_exponential_factors(formula: &Formula) -> Formula {
     let [top, _] = formula.parts();
     let (mut rest, common) = top.without_common_atoms();
     for atom in common {
-        if atom.function != Function::Exp {
+        if !atom.function.is_always_positive() {
             rest *= &atom.argument.apply(atom.function).expect("it is an atom");
         }
     }

@@ -74,7 +74,7 @@ impl Conditions {
             match atom.function {
                 Function::Root(_) => self.require(&atom.argument, Relation::Nonnegative),
                 Function::Ln => self.require(&atom.argument, Relation::Positive),
-                Function::Exp => self.require_defined(&atom.argument),
+                _ => self.require_defined(&atom.argument),
             };
         }
         self.require(&bottom, Relation::Nonzero) && value_at(formula, &self.point).is_some()

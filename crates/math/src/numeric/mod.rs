@@ -16,6 +16,7 @@ pub use curve::{Accuracy, Curve};
 pub use mesh::{MAX_ORDER, Mesh, Truncation, Weights};
 pub use newton::{Equations, Linearization, Newton, equilibrate, max_norm};
 pub use path::{Homotopy, Path};
-pub use quadrature::integral;
+pub use quadrature::{gauss_nodes, integral};
 pub use scalar::{Scalar, derivative, maximum, root};
 pub use special::{ln_beta, ln_incomplete_beta, ln_normal_cdf, ln_one_minus_exp};
+pub use special::{normal_cdf, normal_density};

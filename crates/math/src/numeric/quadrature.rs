@@ -15,6 +15,18 @@ const MAX_PIECES: usize = 2_000;
 const TOLERANCE: f64 = 1e-14;
 const MAX_ERROR: f64 = 1e-8;
 
+/// The five nodes of Gauss's rule on [−1, 1], in order, each with its weight.
+pub fn gauss_nodes() -> [(f64, f64); 5] {
+    let mirrored = |(node, weight): (f64, f64)| (-node, weight);
+    [
+        mirrored(RULE[2]),
+        mirrored(RULE[1]),
+        RULE[0],
+        RULE[1],
+        RULE[2],
+    ]
+}
+
 struct Piece {
     low: f64,
     high: f64,

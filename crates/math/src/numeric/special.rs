@@ -11,9 +11,17 @@ pub fn ln_one_minus_exp(x: f64) -> f64 {
     }
 }
 
-/// The logarithm of the chance that a standard normal variable is below `z`.
+/// The chance that a standard normal variable is below `z`.
+pub fn normal_cdf(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}
+
+pub fn normal_density(z: f64) -> f64 {
+    (-z * z / 2.0).exp() / TAU.sqrt()
+}
+
 pub fn ln_normal_cdf(z: f64) -> f64 {
-    let tail = libm::erfc(z.abs() / std::f64::consts::SQRT_2) / 2.0;
+    let tail = normal_cdf(-z.abs());
     if z < 0.0 { tail.ln() } else { (-tail).ln_1p() }
 }
 

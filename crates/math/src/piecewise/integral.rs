@@ -83,13 +83,14 @@ impl Regions<'_> {
         let sign = |formula: &Formula| self.only_sign(&piece.region, formula);
         let antiderivative = piece.value.antiderivative(variable, &sign)?;
         let antiderivative = antiderivative.ok_or_else(no_closed_form)?;
-        let at = |end: &Option<End>| {
-            let end = end.as_ref().ok_or_else(no_closed_form)?;
-            let value = antiderivative.substitute(variable, &end.value);
-            value.map_err(|_| no_closed_form())
+        let at = |end: &Option<End>, side: Ordering| {
+            let end = end.as_ref().map(|end| &end.value);
+            let value = antiderivative.towards(variable, end, side, &sign)?;
+            value.ok_or_else(no_closed_form)
         };
         for section in sections {
-            let value = at(&section.high)?.checked_sub(&at(&section.low)?)?;
+            let top = at(&section.high, Ordering::Less)?;
+            let value = top.checked_sub(&at(&section.low, Ordering::Greater)?)?;
             integral.push(self.reduced(&section.base)?, value);
         }
         Ok(integral)
@@ -120,7 +121,7 @@ fn add_to(
 }
 
 /// The highest degree of its conditions, whether it stands below the line, and how many conditions hold it.
-fn difficulty(piece: &Piece, variable: usize) -> (usize, bool, usize) {
+pub(super) fn difficulty(piece: &Piece, variable: usize) -> (usize, bool, usize) {
     let degrees = piece.region.sides().map(|side| side.degree_in(variable));
     let degrees = Vec::from_iter(degrees.filter(|&degree| degree > 0));
     let highest = degrees.iter().copied().max().unwrap_or(0);

@@ -5,6 +5,7 @@
 
 mod cells;
 mod conditions;
+mod enclosure;
 mod integral;
 mod line;
 mod maximum;

@@ -11,6 +11,9 @@ pub type KeptSign<'a> = &'a dyn Fn(&Formula) -> Result<Option<Ordering>>;
 impl Formula {
     /// Nothing if none is found.
     pub fn antiderivative(&self, variable: usize, sign: KeptSign) -> Result<Option<Formula>> {
+        if self.is_transcendental_in(variable) {
+            return self.transcendental_antiderivative(variable, sign);
+        }
         let atoms = self.atoms().iter().enumerate();
         let mut varying = atoms.filter(|(_, atom)| atom.argument.depends_on(variable));
         match (varying.next(), varying.next()) {

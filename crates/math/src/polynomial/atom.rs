@@ -1,4 +1,4 @@
-//! Roots, logarithms and exponentials inside a [`Formula`].
+//! Roots, logarithms, exponentials and the normal distribution inside a [`Formula`].
 //!
 //! Each is an *atom*, for which a variable stands in above and below the line. Arithmetic treats the stand-ins as it does
 //! any variable, and then lowers the powers of roots. So equal formulas are equal functions, but not the other way round.
@@ -24,6 +24,16 @@ pub enum Function {
     Root(usize),
     Ln,
     Exp,
+    /// Of the standard normal distribution.
+    NormalCdf,
+    NormalDensity,
+}
+
+impl Function {
+    /// Whether it is defined, smooth and positive everywhere.
+    pub(crate) fn is_always_positive(self) -> bool {
+        !matches!(self, Function::Root(_) | Function::Ln)
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -86,6 +96,15 @@ impl Formula {
             (Function::Ln, _, Some((Function::Exp, argument)))
             | (Function::Exp, _, Some((Function::Ln, argument))) => Ok(argument.clone()),
             (Function::Root(degree), ..) => Ok(self.root(degree)),
+            (Function::NormalCdf, ..) if self.is_zero() => Ok(Rational::new(1, 2).into()),
+
+            // The normal distribution is symmetric, so one of two opposite arguments will do.
+            (Function::NormalCdf, ..) if self.numerator.leading().is_negative() => {
+                Ok(Formula::from(Rational::ONE) - (-self).apply(function)?)
+            }
+            (Function::NormalDensity, ..) if self.numerator.leading().is_negative() => {
+                (-self).apply(function)
+            }
             _ => Ok(Atom::new(function, self.clone()).formula()),
         }
     }
@@ -118,6 +137,19 @@ impl Formula {
     pub fn to_the(&self, exponent: &Formula) -> Result<Formula> {
         let logarithm = self.apply(Function::Ln)?;
         logarithm.checked_mul(exponent)?.apply(Function::Exp)
+    }
+
+    /// With a rational, as near as a float, in the place of each atom that is a number.
+    pub fn with_rounded_atoms(&self) -> Result<Formula> {
+        let mut rounded = self.without_atoms();
+        for (stand_in, atom) in (FIRST_ATOM..).zip(&self.atoms) {
+            if atom.argument.variables().is_empty()
+                && let Some(near) = Rational::from_f64(atom.formula().at_f64(&[]))
+            {
+                rounded = rounded.substitute(stand_in, &near.into())?;
+            }
+        }
+        Ok(rounded.with_atoms(&self.atoms))
     }
 
     fn as_atom(&self) -> Option<&Arc<Atom>> {
@@ -282,6 +314,10 @@ impl Formula {
                     }
                     Function::Ln => Formula::from(Rational::ONE) / &atom.argument,
                     Function::Exp => atom.formula(),
+                    Function::NormalCdf => {
+                        Atom::new(Function::NormalDensity, atom.argument.clone()).formula()
+                    }
+                    Function::NormalDensity => -(atom.formula() * &atom.argument),
                 };
                 sum += &(self.of_polynomial(part.derivative(stand_in)) * outer * inner);
             }

@@ -98,6 +98,10 @@ impl Atom {
         let degree = match self.function {
             Function::Ln => return (Rational::ONE, format!("ln({})", text(&self.argument))),
             Function::Exp => return (Rational::ONE, format!("exp({})", text(&self.argument))),
+            Function::NormalCdf => return (Rational::ONE, format!("Φ({})", text(&self.argument))),
+            Function::NormalDensity => {
+                return (Rational::ONE, format!("φ({})", text(&self.argument)));
+            }
             Function::Root(degree) => degree,
         };
         let [top, bottom] = [self.argument.numerator(), self.argument.denominator()]

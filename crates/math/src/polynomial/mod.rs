@@ -66,6 +66,7 @@ mod quotient;
 mod resultant;
 mod ring;
 mod text;
+mod transcendental;
 mod univariate;
 
 pub use atom::Function;

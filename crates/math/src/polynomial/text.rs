@@ -142,6 +142,8 @@ impl Atom {
             }
             Function::Ln => "ln",
             Function::Exp => "exp",
+            Function::NormalCdf => "Φ",
+            Function::NormalDensity => "φ",
         };
         match exponent {
             1 => format!("{name}({argument})"),

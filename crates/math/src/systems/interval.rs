@@ -45,6 +45,31 @@ impl Interval {
         }
     }
 
+    /// It holds a number of which this float is off by less than four units in the last place.
+    pub fn around(value: f64) -> Interval {
+        Interval::point(value).image(|own| own)
+    }
+
+    pub fn squared(self) -> Interval {
+        let mut square = self * self;
+        square.low = square.low.max(0.0);
+        square
+    }
+
+    /// Of an interval without an end, the first is bounded, and the second starts about twice as far out.
+    pub fn halves(self) -> [Interval; 2] {
+        let middle = match (self.low.is_finite(), self.high.is_finite()) {
+            (true, true) => self.middle(),
+            (true, false) => self.low + self.low.abs() + 1.0,
+            (false, true) => self.high - self.high.abs() - 1.0,
+            (false, false) => 0.0,
+        };
+        let mut halves = [self; 2];
+        halves[0].high = middle;
+        halves[1].low = middle;
+        halves
+    }
+
     pub fn enclosing(value: &Rational) -> Interval {
         let nearest = value.to_f64();
         Interval::outward(nearest.next_down(), nearest.next_up())

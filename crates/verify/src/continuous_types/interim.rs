@@ -1,7 +1,7 @@
 //! What the mover at one decision expects from each action, given what was seen.
 
 use selten_game::continuous::{Continuous, variable};
-use selten_game::continuous_types::{Choice, Draw, Play, Profile, Walk, expectation};
+use selten_game::continuous_types::{Choice, Draw, Play, Profile, Walk, common_draws, expectation};
 use selten_math::piecewise::{NONNEGATIVE, POSITIVE, Piece, Piecewise, Regions, no_polynomial};
 use selten_math::polynomial::Formula;
 use selten_math::systems::System;
@@ -122,7 +122,8 @@ impl<'a> Moment<'a> {
                 let random = play.random.iter().filter(|own| kept.contains(own));
                 regions.generic.extend(random);
             }
-            let given = common_draws(&class.plays, &kept);
+            let mut given = common_draws(&class.plays, &kept)?;
+            given.retain(|draw| !may_have_gaps(draw));
             let ones = class.plays.iter().map(|play| (play, Rational::ONE.into()));
             let weight = expectation(ones, &kept, &given, &regions)?;
             interims.push(Interim {
@@ -211,18 +212,14 @@ impl<'a> Moment<'a> {
     }
 }
 
-/// The draws that all the plays have, and that involve nothing hidden.
-fn common_draws(plays: &[Play], kept: &[usize]) -> Vec<Draw> {
-    let mut common = plays.first().map_or(Vec::new(), |play| play.draws.clone());
-    common.retain(|draw| {
-        let formulas = draw.law.parameters().into_iter().chain([&draw.value]);
-        let mut variables = formulas.flat_map(Formula::variables);
-        plays.iter().all(|play| {
-            let is_hidden = |own: usize| play.random.contains(&own) && !kept.contains(&own);
-            play.draws.contains(draw) && !variables.clone().any(is_hidden)
-        }) && variables.all(|own| kept.contains(&own))
-    });
-    common
+/// Whether its density is made of pieces, between which it may be zero.
+fn may_have_gaps(draw: &Draw) -> bool {
+    let density = draw.law.as_fixed().and_then(|own| own.exact_density());
+    density.is_some_and(|own| {
+        own.pieces
+            .iter()
+            .any(|piece| piece.region.sides().next().is_some())
+    })
 }
 
 impl Interim<'_> {
