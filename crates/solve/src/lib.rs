@@ -8,6 +8,7 @@ pub mod bimatrix;
 pub mod congestion;
 pub mod contest;
 pub mod continuous;
+pub mod continuous_types;
 pub mod learning;
 pub mod letters;
 pub mod multiplayer;

@@ -19,6 +19,10 @@ const TIES: &str =
 const PATHS: &str = "paths of play, so one stands for each payoff";
 
 /// A clause that can follow "there may be more:".
+#[allow(
+    clippy::too_many_lines,
+    reason = "it is a table, with one row for each reason"
+)]
 pub fn reason_text(reason: &Reason) -> String {
     use Reason::*;
     let text = match reason {
@@ -68,6 +72,12 @@ pub fn reason_text(reason: &Reason) -> String {
         BeliefsVary(player) => &format!(
             "what {player} may believe off the path varies along a continuum of strategies"
         ),
+        OneBeliefTried(player) => {
+            &format!("only one belief of {player}'s about a hidden move was tried")
+        }
+        LimitBeliefs => {
+            "a move that no type makes was put down to the type that is nearest to making it"
+        }
         SampledParameter => {
             "the changes that the refinement makes were searched for, and not derived"
         }

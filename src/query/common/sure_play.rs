@@ -34,6 +34,9 @@ pub fn with_shared_play(list: Record) -> Record {
 }
 
 fn sure_play(cx: &Context, entry: &Record) -> SourceResult<Option<Value>> {
+    if !entry.has("outcome") {
+        return entry.get(cx, "play").map(Some);
+    }
     let outcome = entry.get(cx, "outcome")?;
     let plays = outcome.entries()?.iter();
     let possible = plays.filter(|(_, odds)| !sign(odds).is_ok_and(Ordering::is_eq));
@@ -45,7 +48,7 @@ fn shared_play(cx: &Context, list: &Record) -> SourceResult<Value> {
     for (entry, number) in list.get(cx, "equilibria")?.items()?.iter().zip(1usize..) {
         cx.tick()?;
         let entry = match entry {
-            Value::Record(entry) if entry.has("outcome") => entry,
+            Value::Record(entry) if entry.has("outcome") || entry.has("play") => entry,
             _ => bail!("the equilibria of this kind of game have no `play`"),
         };
         let Some(play) = sure_play(cx, entry)? else {

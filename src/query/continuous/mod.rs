@@ -12,7 +12,7 @@ mod figures;
 pub mod formulas;
 pub mod members;
 pub mod needs;
-mod plays;
+pub mod plays;
 pub mod profiles;
 mod repeated;
 pub mod replies;

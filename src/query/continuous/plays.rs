@@ -1,9 +1,12 @@
 //! The field `outcome` of an equilibrium with continuous actions.
 
+use std::sync::Arc;
+
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::{Context, Game};
 use crate::runtime::rules::continuous::View;
-use crate::runtime::value::Value;
+use crate::runtime::value::{Index, Sequence, Value};
+use selten_game::Symbol;
 use selten_math::Real;
 use selten_solve::continuous::reply;
 use selten_verify::continuous::Profile;
@@ -34,7 +37,39 @@ pub fn outcome(
             true => Value::from(probability.to_f64()),
             false => probability.into(),
         };
-        plays.push((Value::play(rules, moves), probability));
+
+        // Without its draws, a play cannot be played again for its variables.
+        let names = view.plays[&leaf]
+            .iter()
+            .map(|(_, decision)| decision.map_or("", |own| &game.decisions[own].name));
+        let play = match view.is_averaged {
+            true => named_play(names.zip(moves).collect()),
+            false => Value::play(rules, moves),
+        };
+        plays.push((play, probability));
     }
     Ok(Value::map(plays))
+}
+
+/// A tuple of moves, whose fields are their names. Those named `x[1]`, `x[2]` and so on make a list `x`.
+pub fn named_play(moves: Vec<(&str, Value)>) -> Value {
+    let mut variables = Vec::new();
+    for (name, value) in &moves {
+        let Some(family) = name.strip_suffix("[1]") else {
+            variables.push((Symbol::new(name), value.clone()));
+            continue;
+        };
+        let member = |place: usize| {
+            moves
+                .iter()
+                .find(|own| own.0 == format!("{family}[{place}]"))
+        };
+        let members = (1..).map_while(member).map(|own| own.1.clone());
+        variables.push((Symbol::new(family), Value::list(members)));
+    }
+    let actions = moves.into_iter().map(|own| own.1).collect();
+    Value::Tuple(Arc::new(Sequence::new(
+        actions,
+        Index::Variables(variables.into()),
+    )))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::reading::read;
 use super::values::{self, locate};
 use super::words::{Words, print_strategies, type_letter};
-use super::{figures, responses};
+use super::{figures, path, responses};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::common::listing::{self, Listing, Sections};
@@ -215,8 +215,21 @@ impl Listing for Found {
         let players: Arc<[_]> = self.view.game.players.clone().into();
         let cutoffs = (0..players.len()).map(|player| Value::list(self.cutoffs(entry, player)));
         let record = record.with("cutoffs", Value::by_player(&players, cutoffs));
+        let found = self.clone();
+        let record = record.lazy("play", move |cx| {
+            let profile = &found.answer.set.corners[entry].profile;
+            Ok(path::play(
+                cx,
+                &found.view.game,
+                profile,
+                &found.schedules[entry],
+            ))
+        });
         if self.answer.concept != Concept::Nash {
-            return record;
+            return record.lazy("beliefs", move |cx| {
+                let profile = &self.answer.set.corners[entry].profile;
+                path::beliefs(cx, &self.view.game, profile, &self.schedules[entry])
+            });
         }
         let interim = (0..players.len()).map(|player| self.interim(entry, player));
         record.with("interim", Value::map(players.iter().zip(interim)))

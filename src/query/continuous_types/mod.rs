@@ -6,13 +6,15 @@
 
 mod figures;
 pub mod listing;
+mod offers;
+mod path;
 mod reading;
 mod responses;
 mod values;
 pub mod words;
 
 use super::continuous::needs::has_continuous_types;
-use crate::runtime::catalogue::Condition::When;
+use crate::runtime::catalogue::Condition::{Needs, When};
 use crate::runtime::catalogue::{Area, Case, Condition};
 use crate::runtime::eval::Kind;
 
@@ -21,6 +23,12 @@ const OF_TYPES: Condition = When(has_continuous_types);
 
 pub static AREA: Area = Area {
     cases: &[
+        Case::new("pbe", CONTINUOUS, offers::run)
+            .honouring(&["one", "pure", "outcomes"])
+            .provided(&[When(offers::has_offers)]),
+        Case::new("spe", CONTINUOUS, offers::run)
+            .honouring(&["one", "pure", "outcomes"])
+            .provided(&[When(offers::has_offers), Needs(&offers::NO_INFERENCE)]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
             .provided(&[OF_TYPES]),

@@ -42,7 +42,7 @@ pub fn names_for(game: &Continuous, player: usize) -> Vec<String> {
 
 impl Words<'_> {
     /// With the constants after the game's variables.
-    fn names(&self, player: usize) -> Vec<String> {
+    pub fn names(&self, player: usize) -> Vec<String> {
         let mut names = names_for(self.game, player);
         let constants = self.profile.constants.iter();
         names.extend(constants.map(|own| format!("({})", self.style.number(own))));

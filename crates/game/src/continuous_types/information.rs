@@ -1,8 +1,8 @@
 //! What the mover at a decision knows of the moves before it, as the tree alone shows.
 
-use crate::continuous::{Continuous, Decision, Law, Node};
-use selten_math::Result;
+use crate::continuous::{Continuous, Decision, Law, Node, Range, variable};
 use selten_math::polynomial::Formula;
+use selten_math::{Rational, Result};
 
 /// The decisions that come before one on some play. Each list is in order.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,16 @@ impl Decision {
         Ok(margins)
     }
 
+    /// The numbers of its finite actions, or else the variable of the decision at this place.
+    pub fn values(&self, place: usize) -> Vec<Formula> {
+        match self.actions() {
+            Some(actions) => (0..actions.len())
+                .map(|own| Rational::from(own).into())
+                .collect(),
+            None => vec![Formula::variable(variable(place))],
+        }
+    }
+
     /// The continuous decisions that it sees on any play.
     pub fn ever_seen(&self) -> impl Iterator<Item = usize> + '_ {
         self.numbers_seen()
@@ -50,6 +60,55 @@ impl Continuous {
     pub fn has_exact_laws(&self) -> bool {
         let mut laws = self.decisions.iter().filter_map(Decision::law);
         laws.all(Law::is_exact)
+    }
+
+    /// Whether a continuous decision is in some payoff, test, probability or interval. If not, it is cheap talk.
+    pub fn matters(&self, decision: usize) -> bool {
+        let own = variable(decision);
+        let mut formulas = Vec::new();
+        for other in &self.decisions {
+            formulas.extend(other.law().map_or(Vec::new(), Law::parameters));
+            if let Some((low, high)) = other.interval() {
+                formulas.extend(high.into_iter().chain([low]));
+            }
+        }
+        for node in &self.nodes {
+            match node {
+                Node::Leaf(payoffs) => formulas.extend(payoffs),
+                Node::Chance(children) => formulas.extend(children.iter().map(|child| &child.0)),
+                Node::Test(test, _) if test.degree_in(own) > 0 => return true,
+                _ => {}
+            }
+        }
+        formulas.into_iter().any(|formula| formula.depends_on(own))
+    }
+
+    /// Whether somebody sees a player's continuous move that matters; or in a game in turns, makes one knowing their own type.
+    pub fn has_offers(&self) -> bool {
+        let is_offer = |own: usize| self.decisions[own].interval().is_some() && self.matters(own);
+        let knows_type = |own: &Decision| {
+            let mut seen = own.ever_seen().map(|earlier| &self.decisions[earlier]);
+            seen.any(|seen| {
+                seen.player == own.player && matches!(seen.range, Range::Draw { is_type: true, .. })
+            })
+        };
+        let mut decisions = self.decisions.iter().enumerate();
+        self.decisions
+            .iter()
+            .flat_map(Decision::ever_seen)
+            .any(is_offer)
+            || (decisions.any(|(place, own)| knows_type(own) && is_offer(place))
+                && !self.is_at_once())
+    }
+
+    /// Whether no player sees a move, or is called on by one.
+    pub fn is_at_once(&self) -> bool {
+        let mut moves =
+            (0..self.decisions.len()).filter(|&own| self.decisions[own].law().is_none());
+        moves.all(|own| {
+            let known = self.information(own);
+            known.public.is_empty() && known.signals.is_empty() && known.own == known.joint
+        })
     }
 
     /// By node, whether a decision lies at it or under it.

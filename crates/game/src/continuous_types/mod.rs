@@ -3,15 +3,19 @@
 //!
 //! A strategy may hold variables that are not the game's. They stay variables, so a solver can leave its unknowns in.
 
+mod averaged;
 mod expectation;
 mod gaussian;
 mod information;
 mod path;
 mod plays;
+mod posterior;
 mod strategy;
 
+pub use averaged::Averaged;
 pub use expectation::{common_draws, expectation, expected_payoffs};
 pub use information::Information;
 pub use path::{Run, Schedule, schedules};
 pub use plays::{Choice, Draw, Made, Play, Walk};
-pub use strategy::{Case, Profile, Strategy};
+pub use posterior::{Stretch, posterior};
+pub use strategy::{Assignment, Case, Profile, Strategy};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::continuous::Continuous;
-use selten_math::piecewise::{NONPOSITIVE, POSITIVE};
+use selten_math::piecewise::{NONPOSITIVE, POSITIVE, Regions};
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::System;
 use selten_math::{Rational, Real, Result};
@@ -35,6 +35,13 @@ pub struct Profile {
     pub strategies: Vec<Strategy>,
     /// The values of the variables from the game's spare one on, such as irrational cutoffs.
     pub constants: Vec<Real>,
+}
+
+/// The values that some variables have on one region of the others.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub region: System,
+    pub values: Vec<(usize, Formula)>,
 }
 
 impl Case {
@@ -79,6 +86,51 @@ impl Strategy {
     pub fn is_pure(&self) -> bool {
         let mut odds = self.cases.iter().map(|case| case.odds.as_constant());
         odds.all(|own| own.is_some_and(|own| own.is_one()))
+    }
+
+    /// With formulas in the place of some of its variables, each on its own region.
+    pub fn composed(&self, assignments: &[Assignment], regions: &Regions) -> Result<Strategy> {
+        let mut changed = assignments.iter().flat_map(|own| &own.values);
+        if !changed.any(|(own, _)| self.variables().contains(own)) {
+            return Ok(self.clone());
+        }
+        let mut cases = Vec::new();
+        for Assignment { region, values } in assignments {
+            let value = |k: usize| Some(values.iter().find(|own| own.0 == k)?.1.clone());
+            for case in &self.cases {
+                for part in regions.where_composed(region, &case.region, &value)? {
+                    cases.push(Case {
+                        region: regions.reduced(&part)?,
+                        action: case.action.compose(&value)?,
+                        odds: case.odds.compose(&value)?,
+                    });
+                }
+            }
+        }
+        cases.retain(|case| !case.odds.is_zero());
+        Ok(Strategy::new(cases))
+    }
+
+    /// Those that occur, in order.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables = Vec::new();
+        for case in &self.cases {
+            variables.extend(case.region.occurring());
+            variables.extend(case.action.variables());
+            variables.extend(case.odds.variables());
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        variables
+    }
+
+    /// Its actions, as the values of a variable.
+    pub fn assignments(&self, variable: usize) -> Vec<Assignment> {
+        let assignments = self.cases.iter().map(|case| Assignment {
+            region: case.region.clone(),
+            values: vec![(variable, case.action.clone())],
+        });
+        assignments.collect()
     }
 
     /// With numbers in the place of those variables that `value` gives one for.

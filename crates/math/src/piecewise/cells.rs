@@ -27,6 +27,25 @@ impl Regions<'_> {
         Ok(cells)
     }
 
+    /// A function on some regions, in pieces that do not overlap, less those on which another function is not zero.
+    pub fn pieces_without(
+        &self,
+        regions: &[System],
+        function: &Piecewise,
+        excluded: &Piecewise,
+    ) -> Result<Vec<Piece>> {
+        let mut pieces = Vec::new();
+        for region in regions {
+            let mut cells = self.cells(region, &[function, excluded])?;
+            cells.retain(|cell| cell.values[1].is_zero());
+            pieces.extend(cells.into_iter().map(|mut cell| Piece {
+                region: cell.region,
+                value: cell.values.swap_remove(0),
+            }));
+        }
+        Ok(pieces)
+    }
+
     /// With a piece added to the function at this place.
     fn overlaid(&self, cells: Vec<Cell>, place: usize, piece: &Piece) -> Result<Vec<Cell>> {
         let mut finer = Vec::new();

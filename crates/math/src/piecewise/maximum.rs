@@ -181,6 +181,21 @@ impl Regions<'_> {
 }
 
 impl Optimum {
+    /// The candidates that some choices are, each with its pieces.
+    pub fn among(choices: &[(Formula, Vec<Piece>)]) -> Vec<Optimum> {
+        let mut candidates = Vec::new();
+        for (choice, pieces) in choices {
+            candidates.extend(pieces.iter().map(|piece| Optimum {
+                region: piece.region.clone(),
+                choice: choice.clone(),
+                value: piece.value.clone(),
+                is_attained: true,
+                is_tied: false,
+            }));
+        }
+        candidates
+    }
+
     fn on(&self, region: System) -> Optimum {
         Optimum {
             region,

@@ -311,6 +311,17 @@ impl<'a> Regions<'a> {
         Ok(kept)
     }
 
+    /// Those of a region's conditions that another region does not imply.
+    pub fn unimplied(&self, region: &System, known: &System) -> Result<System> {
+        let mut kept = System::default();
+        for (side, signs) in region.conditions() {
+            if !self.implies(known, side, &signs)? {
+                kept = kept.with(side, &signs);
+            }
+        }
+        Ok(kept)
+    }
+
     /// Those of a region's conditions that another region does not imply, even with their borders.
     pub fn beyond(&self, region: &System, known: &System) -> Result<System> {
         let mut kept = System::default();

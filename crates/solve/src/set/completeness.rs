@@ -75,6 +75,10 @@ pub enum Reason {
     BeliefsUndecided(Label),
     /// What this player may believe off the path varies along a continuum.
     BeliefsVary(Label),
+    /// Of what this player may believe of a hidden move, one belief was tried.
+    OneBeliefTried(Label),
+    /// After a move that no type makes, only the belief in the type that is nearest to making it was tried.
+    LimitBeliefs,
     /// Between the values at which the unrefined equilibria change, the refinement was tested only at samples.
     SampledParameter,
     /// At an irrational value of the parameter, only the limits of the formulas beside it are known.

@@ -1,5 +1,6 @@
 //! From rules to a [`Continuous`] game, by playing them with a variable for each continuous move. Nothing is solved here.
 
+mod averaged;
 mod decisions;
 mod knowledge;
 pub mod laws;
@@ -66,6 +67,8 @@ pub struct View {
     pub transitions: FxHashMap<usize, (Arc<Map>, Span)>,
     /// At some profiles a payoff may be undefined.
     pub may_be_undefined: bool,
+    /// Its payoffs are means over continuous draws that nobody sees, and which its plays leave out.
+    pub is_averaged: bool,
 }
 
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<View>> {
@@ -105,6 +108,7 @@ fn unfold_from(
         }
         Err(error) => return Err(error),
     }
+    let is_averaged = unfolder.average()?;
     let (nodes, origins) = defer_chance(&unfolder.nodes);
     Ok(View {
         game: Continuous::new(players.to_vec(), unfolder.decisions, nodes),
@@ -113,6 +117,7 @@ fn unfold_from(
         secrets: renumbered(unfolder.secrets, &origins),
         transitions: renumbered(unfolder.transitions, &origins),
         may_be_undefined: unfolder.may_be_undefined,
+        is_averaged,
     })
 }
 

@@ -1,0 +1,3 @@
+//! The solvers of games with continuous types.
+
+pub mod offers;
