@@ -28,3 +28,4 @@ mod sets;
 mod states;
 mod tables;
 mod trees;
+mod types;

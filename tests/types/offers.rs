@@ -29,7 +29,11 @@ fn two_periods_of_a_durable_good_are_as_sobel_and_takahashi_say() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for top in ["1", "7/3", "10^30"] {
         let discount = format!("{}/10", random.random_range(1..10));
-        let game = durable_good(&format!("uniform(0, {top})"), &format!("interval(0, {top})"), &discount);
+        let game = durable_good(
+            &format!("uniform(0, {top})"),
+            &format!("interval(0, {top})"),
+            &discount,
+        );
         output(&format!(
             "{game}
              let found = pbe
@@ -76,7 +80,11 @@ fn finer_grids_of_lemons_come_nearer_to_the_continuous_answer() {
     for _ in 0..3 {
         let gain = format!("{}/10", random.random_range(5..15));
         let smooth = lemons("uniform(0, 1)", "interval(0, 2)", &gain);
-        let grid = lemons("uniform([(k - 1/2) / n for k in 1..n])", "[k / n for k in 0..n]", &gain);
+        let grid = lemons(
+            "uniform([(k - 1/2) / n for k in 1..n])",
+            "[k / n for k in 0..n]",
+            &gain,
+        );
         output(&format!(
             "game Smooth {smooth}
              game Grid(n = 4) {grid}
@@ -106,7 +114,10 @@ fn every_best_offer_is_listed_and_a_range_is_not_called_complete() {
          assert [e.play.p for e in (pbe pure).equilibria] == [1/4, 3/4, 1]
          assert (pbe pure).complete and not (pbe).complete"
     ));
-    output(&format!("{}assert not (pbe pure).complete and not (pbe pure).finite", posted("0")));
+    output(&format!(
+        "{}assert not (pbe pure).complete and not (pbe pure).finite",
+        posted("0")
+    ));
 }
 
 #[test]
@@ -124,13 +135,21 @@ fn a_type_that_a_number_gives_away_is_refused_but_can_be_tested() {
          assert (verify pbe profile=pooled(1)).holds and (verify pbe profile=pooled(5/4)).holds
          assert (verify bne profile=pooled(1/2)).holds and not (verify pbe profile=pooled(1/2)).holds"
     ));
-    refused(&format!("{game}pbe"), 9, &["Market must infer a type from a continuous move"]);
+    refused(
+        &format!("{game}pbe"),
+        9,
+        &["Market must infer a type from a continuous move"],
+    );
 }
 
 #[test]
 fn the_working_has_the_equation_of_the_cutoff() {
     let printed = output(&(durable_good("uniform(0, 1)", "interval(0, 1)", "1/2") + "explain pbe"));
-    for step in ["so second = cutoff/2", "so cutoff = 4*first/3", "so first = 9/20"] {
+    for step in [
+        "so second = cutoff/2",
+        "so cutoff = 4*first/3",
+        "so first = 9/20",
+    ] {
         assert!(printed.contains(step), "{printed}");
     }
 }

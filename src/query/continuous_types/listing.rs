@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::reading::read;
 use super::values::{self, locate};
-use super::words::{Words, print_strategies, type_letter};
+use super::words::{Words, type_letter};
 use super::{figures, path, responses};
 use crate::bail;
 use crate::diagnostic::SourceResult;
@@ -140,19 +142,55 @@ impl Found {
             .collect()
     }
 
+    /// Those that several equilibria share are printed once.
+    fn print_replies(&self, cx: &Context, style: &Style, page: &mut Page) -> SourceResult<()> {
+        let mut tables = Vec::new();
+        for (entry, corner) in self
+            .answer
+            .set
+            .corners
+            .iter()
+            .enumerate()
+            .take(MOST_REPLIES)
+        {
+            let words = self.words(&corner.profile, style);
+            let rows = self
+                .replies(entry)
+                .into_iter()
+                .map(|own| words.rows(cx, own));
+            tables.push(rows.collect::<SourceResult<Vec<_>>>()?.concat());
+        }
+        if tables.iter().all_equal() {
+            tables.truncate(1);
+        }
+        let is_shared = tables.len() == 1;
+        for (number, rows) in (1..).zip(tables).filter(|own| !own.1.is_empty()) {
+            let heading = match is_shared {
+                true => "The replies:".into(),
+                false => format!("The replies in {number}:"),
+            };
+            let count = rows.len();
+            let shown = if style.in_full { count } else { MOST_ROWS };
+            page.gap().line(heading).gap();
+            page.table(Vec::new(), rows.into_iter().take(shown))
+                .rest(shown, count, "rows");
+        }
+        Ok(())
+    }
+
     /// Whether some row has a formula in its player's type.
     fn uses_type_letter(&self) -> bool {
         let game = &self.view.game;
-        self.schedules.iter().flatten().any(|schedule| {
-            let along = schedule.variable.filter(|&own| {
-                matches!(
-                    game.decisions[own - 1].range,
-                    Range::Draw { is_type: true, .. }
-                )
-            });
-            let mut actions = schedule.runs.iter().flat_map(|run| &run.actions);
-            along.is_some_and(|along| actions.any(|own| own.0.depends_on(along)))
-        })
+        let is_type =
+            |own: usize| matches!(game.decisions[own].range, Range::Draw { is_type: true, .. });
+        let mut replies = (0..self.schedules.len()).flat_map(|entry| self.replies(entry));
+        let is_in_reply = replies.any(|own| game.decisions[own].numbers_seen().any(is_type));
+        is_in_reply
+            || self.schedules.iter().flatten().any(|schedule| {
+                let along = schedule.variable.filter(|&own| is_type(own - 1));
+                let mut actions = schedule.runs.iter().flat_map(|run| &run.actions);
+                along.is_some_and(|along| actions.any(|own| own.0.depends_on(along)))
+            })
     }
 }
 
@@ -238,20 +276,7 @@ impl Listing for Found {
     fn body(&self, cx: &Context, usual: &Sections, page: &mut Page) -> SourceResult<()> {
         usual.corners(page);
         usual.pieces(page);
-        let corners = &self.answer.set.corners;
-        for (entry, corner) in corners.iter().enumerate().take(MOST_REPLIES) {
-            let replies = self.replies(entry);
-            if replies.is_empty() {
-                continue;
-            }
-            let heading = match corners.len() {
-                1 => "The replies:".into(),
-                _ => format!("The replies in {}:", entry + 1),
-            };
-            page.gap().line(heading).gap();
-            let words = self.words(&corner.profile, usual.style);
-            print_strategies(cx, &words, replies.into_iter(), page)?;
-        }
+        self.print_replies(cx, usual.style, page)?;
         page.gap();
         if self.uses_type_letter() {
             page.line(format!(
@@ -266,5 +291,6 @@ impl Listing for Found {
     }
 }
 
-/// The replies are printed for so many equilibria.
+/// The replies are printed for so many equilibria, in so many rows each.
 const MOST_REPLIES: usize = 3;
+const MOST_ROWS: usize = 12;

@@ -6,7 +6,7 @@ use super::listing::{Answer, Found};
 use super::words::{Words, type_letter};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::continuous::formulas::system_text;
-use crate::query::continuous::profiles::{action_value, seen_text};
+use crate::query::continuous::profiles::action_value;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Instead::Asking;
 use crate::runtime::catalogue::{Lack, Need};
@@ -98,7 +98,8 @@ fn working(cx: &Context, words: &Words, steps: &[Step]) -> SourceResult<Page> {
     let game = words.game;
     let mut page = Page::default();
     page.line("Working back from the end, each mover puts the later strategies into their own expected payoff.");
-    page.line(format!("{} is the mover's own type.", type_letter(game)));
+    let letter = type_letter(game);
+    page.line(format!("{letter} is the mover's own type."));
     let splits = steps.iter().rev().filter_map(|step| match step {
         Step::Cutoff { decision, high, .. } => Some((*decision, *high)),
         Step::Choice { .. } => None,
@@ -107,8 +108,8 @@ fn working(cx: &Context, words: &Words, steps: &[Step]) -> SourceResult<Page> {
     for (place, &(decision, high)) in splits.iter().enumerate() {
         let [low, high] = [1 - high, high].map(|own| action_name(game, decision, own));
         page.line(format!(
-            "{}, the types up to {} choose {low}, and the rest {high}. Later movers know that much of the type.",
-            mover(game, decision),
+            "{}, chooses {low} up to {letter} = {}, and then {high}.",
+            words.mover(decision),
             cutoff_name(place, splits.len()),
         ));
     }
@@ -157,19 +158,6 @@ fn action_name(game: &Continuous, decision: usize, action: usize) -> String {
     action_value(&game.decisions[decision], &Rational::from(action).into()).to_string()
 }
 
-/// `Buyer, having seen type(Buyer), first`.
-fn mover(game: &Continuous, decision: usize) -> String {
-    let own = &game.decisions[decision];
-    match own.seen.is_empty() {
-        true => game.players[own.player].to_string(),
-        false => format!(
-            "{}, having seen {}",
-            game.players[own.player],
-            seen_text(game, own)
-        ),
-    }
-}
-
 /// Words for one step.
 struct Writer<'a> {
     words: &'a Words<'a>,
@@ -186,16 +174,13 @@ impl Writer<'_> {
 
     /// Nothing for a border, unless its equation is the point. What always holds is left unsaid.
     fn place(&self, region: &System) -> SourceResult<Option<String>> {
-        let own = &self.words.game.decisions[self.decision];
-        let mut known = self.domain.clone();
+        let game = self.words.game;
+        let mut known = self.domain.and(&game.seen_domain(self.decision)?);
         let chosen = Formula::variable(variable(self.decision));
-        for earlier in own.numbers_seen().chain([self.decision]) {
-            let margins = self.words.game.decisions[earlier]
-                .margins(&chosen.renamed(&|_| variable(earlier)), &|_| None)?;
-            known
-                .nonnegative
-                .extend(margins.iter().filter_map(Formula::as_multivariate).cloned());
-        }
+        let margins = game.decisions[self.decision].margins(&chosen, &|_| None)?;
+        known
+            .nonnegative
+            .extend(margins.iter().filter_map(Formula::as_multivariate).cloned());
         let whole = region.and(&known);
         if !region.zero.is_empty() || self.regions.is_empty(&whole.interior())? {
             return Ok(None);
@@ -218,7 +203,11 @@ impl Writer<'_> {
         let own = &self.words.game.decisions[self.decision];
         match (own.actions(), action.as_constant()) {
             (Some(_), Some(number)) => action_value(own, &number.into()).to_string(),
-            _ => format!("{} = {}", own.name, action.text(&self.names)),
+            _ => format!(
+                "{} = {}",
+                self.names[variable(self.decision)],
+                action.text(&self.names)
+            ),
         }
     }
 
@@ -241,9 +230,9 @@ impl Writer<'_> {
         let is_finite = game.decisions[self.decision].actions().is_some();
         let weighted = match game.information(self.decision).signals.is_empty() {
             true => "",
-            false => " Payoffs are weighted by the chance of getting here.",
+            false => " payoffs are weighted by the chance of the types that get here.",
         };
-        page.line(format!("{}:{weighted}", mover(game, self.decision)));
+        page.line(format!("{}:{weighted}", self.words.mover(self.decision)));
 
         let mut rows = Vec::new();
         for (action, pieces) in payoffs {
@@ -290,8 +279,8 @@ impl Writer<'_> {
         let game = self.words.game;
         let name = self.names[unknowns(game, self.decision)[0]];
         page.line(format!(
-            "{}: the type {name} must be indifferent, unless it is the lowest or the highest.",
-            mover(game, self.decision)
+            "{}: at the type {name} both actions pay the same, unless that type is the lowest or the highest.",
+            self.words.mover(self.decision)
         ));
         let mut rows = Vec::new();
         for (region, paid) in payoffs {

@@ -2,13 +2,12 @@
 
 use itertools::Itertools;
 
-use super::reading::domain;
 use crate::diagnostic::SourceResult;
 use crate::query::continuous::formulas::system_text;
-use crate::query::continuous::profiles::{action_value, seen_text};
+use crate::query::continuous::profiles::action_value;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
-use selten_game::continuous::{Continuous, Decision, Range, variable};
+use selten_game::continuous::{Continuous, Decision, Range, Seen, variable};
 use selten_game::continuous_types::{Profile, Run, Schedule};
 use selten_math::elementary::Point;
 use selten_math::piecewise::Regions;
@@ -31,12 +30,36 @@ pub fn type_letter(game: &Continuous) -> &'static str {
     TYPE_LETTERS.into_iter().find(is_free).unwrap_or("type")
 }
 
-/// By variable, as they are written in a player's strategy.
+/// By variable, as they are written in a player's strategy. Moves that share a name on one play are numbered.
 pub fn names_for(game: &Continuous, player: usize) -> Vec<String> {
-    let names = game.decisions.iter().map(|own| match own.range {
-        Range::Draw { is_type: true, .. } if own.player == player => type_letter(game).into(),
-        _ => own.name.clone(),
-    });
+    let namesakes_before = |decision: usize| {
+        let before = game
+            .paths_to(decision)
+            .concat()
+            .into_iter()
+            .map(|step| step.0);
+        let name = &game.decisions[decision].name;
+        before
+            .filter(|&own| game.decisions[own].name == *name)
+            .unique()
+            .count()
+    };
+    let turns = Vec::from_iter((0..game.decisions.len()).map(namesakes_before));
+    let is_repeated = |name: &str| {
+        game.decisions
+            .iter()
+            .zip(&turns)
+            .any(|(own, &turn)| own.name == name && turn > 0)
+    };
+    let names = game
+        .decisions
+        .iter()
+        .zip(&turns)
+        .map(|(own, turn)| match own.range {
+            Range::Draw { is_type: true, .. } if own.player == player => type_letter(game).into(),
+            _ if is_repeated(&own.name) => format!("{}({})", own.name, turn + 1),
+            _ => own.name.clone(),
+        });
     std::iter::once(String::new()).chain(names).collect()
 }
 
@@ -81,26 +104,52 @@ impl Words<'_> {
         format!("{{{}}}", parts.join(", "))
     }
 
-    /// `Give up to 2/3, then Shirk`, or `q = 7/2 - t/2`.
+    /// `Give up to 2/3, then Shirk`, or `q = 3 - t if t ≤ 3, else 0`.
     pub fn schedule(&self, schedule: &Schedule) -> String {
         let own = &self.game.decisions[schedule.decision];
+        let names = self.names(own.player);
+        let along = schedule.variable.unwrap_or(0);
+        let is_draw = along > 0 && self.game.decisions[along - 1].law().is_some();
+        let is_partition = own.actions().is_some() && is_draw;
         let mut parts = Vec::new();
         for (place, run) in schedule.runs.iter().enumerate() {
-            let then = if place > 0 { "then " } else { "" };
+            let action = self.actions(own, &run.actions);
             let end = run
                 .high
                 .as_ref()
                 .filter(|_| place + 1 < schedule.runs.len());
-            let end = end.map_or(String::new(), |end| {
-                format!(" up to {}", self.style.number(end))
+            let then = if place > 0 { "then " } else { "" };
+            parts.push(match end.map(|end| self.style.number(end)) {
+                Some(end) if is_partition => format!("{then}{action} up to {end}"),
+                Some(end) => format!("{action} if {} ≤ {end}", names[along]),
+                None if is_partition || place == 0 => format!("{then}{action}"),
+                None => format!("else {action}"),
             });
-            parts.push(format!("{then}{}{end}", self.actions(own, &run.actions)));
         }
         match (own.actions(), &parts[..]) {
             (_, []) => "as below".into(),
-            (None, _) => format!("{} = {}", own.name, parts.join(", ")),
-            (Some(_), [only]) if schedule.variable.is_some() => format!("always {only}"),
+            (None, _) => format!(
+                "{} = {}",
+                names[variable(schedule.decision)],
+                parts.join(", ")
+            ),
+            (Some(_), [only]) if is_partition => format!("always {only}"),
             _ => parts.join(", "),
+        }
+    }
+
+    /// `Buyer, having seen t, first`.
+    pub fn mover(&self, decision: usize) -> String {
+        let own = &self.game.decisions[decision];
+        let who = &self.game.players[own.player];
+        let names = self.names(own.player);
+        let mut seen = own.seen.iter().map(|seen| match seen {
+            Seen::Label(label) => label.to_string(),
+            Seen::Number(earlier) => names[variable(*earlier)].clone(),
+        });
+        match own.seen.is_empty() {
+            true => who.to_string(),
+            false => format!("{who}, having seen {}", seen.join(", ")),
         }
     }
 
@@ -165,23 +214,16 @@ impl Words<'_> {
         let own = &self.game.decisions[decision];
         let strategy = &self.profile.strategies[decision];
         let names = self.names(own.player);
-        let who = match own.seen.is_empty() {
-            true => format!("{}:", self.game.players[own.player]),
-            false => format!(
-                "{}, having seen {}:",
-                self.game.players[own.player],
-                seen_text(self.game, own)
-            ),
-        };
+        let who = self.mover(decision) + ":";
         let row = |actions: &[(Formula, Formula)], place: String| {
-            let name = own
-                .interval()
-                .map_or(String::new(), |_| format!("{} = ", own.name));
+            let name = own.interval().map_or(String::new(), |_| {
+                format!("{} = ", names[variable(decision)])
+            });
             vec![who.clone(), name + &self.actions(own, actions), place]
         };
 
         // In one variable the cases are intervals, and those that act alike are joined.
-        let domain = domain(cx, self.game, own)?;
+        let domain = self.game.seen_domain(decision)?;
         let regions = strategy.cases.iter().map(|case| case.region.occurring());
         let tested = Vec::from_iter(
             regions
@@ -221,13 +263,14 @@ impl Words<'_> {
         }
 
         let names = Vec::from_iter(names.iter().map(String::as_str));
-        let regions = Regions::new(&cx.control);
         let mut rows = Vec::new();
-        for case in &strategy.cases {
-            let Some(region) = regions.meet(&domain, &case.region)? else {
-                continue;
-            };
-            let region = regions.beyond(&regions.reduced(&region)?, &domain)?;
+        let mut regions = Regions::new(&cx.control);
+        let draws = own
+            .numbers_seen()
+            .filter(|&seen| self.game.decisions[seen].law().is_some());
+        regions.generic = draws.map(variable).collect();
+        for case in &strategy.merged(&domain, &regions)?.cases {
+            let region = regions.beyond(&case.region, &domain)?;
             let place = match system_text(&region, &names, self.style) {
                 text if text.is_empty() => "always".into(),
                 text => format!("if {text}"),

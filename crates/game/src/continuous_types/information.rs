@@ -2,6 +2,7 @@
 
 use crate::continuous::{Continuous, Decision, Law, Node, Range, variable};
 use selten_math::polynomial::Formula;
+use selten_math::systems::System;
 use selten_math::{Rational, Result};
 
 /// The decisions that come before one on some play. Each list is in order.
@@ -22,16 +23,21 @@ pub struct Information {
 }
 
 impl Decision {
-    /// How far a choice lies above the low end of its interval and below the top, after the moves seen.
+    /// How far a choice lies above the low end of its interval or support and below the top, after the moves seen.
     pub fn margins(
         &self,
         choice: &Formula,
         seen: &dyn Fn(usize) -> Option<Formula>,
     ) -> Result<Vec<Formula>> {
-        let Some((low, high)) = self.interval() else {
-            return Ok(Vec::new());
+        let [low, high] = match &self.range {
+            Range::Interval(low, high) => [Some(low.clone()), high.clone()],
+            Range::Draw { law, .. } => law.ends(),
+            Range::Actions(_) => [None, None],
         };
-        let mut margins = vec![choice - low.compose(seen)?];
+        let mut margins = Vec::new();
+        if let Some(low) = low {
+            margins.push(choice - low.compose(seen)?);
+        }
         if let Some(high) = high {
             margins.push(high.compose(seen)? - choice);
         }
@@ -109,6 +115,28 @@ impl Continuous {
             let known = self.information(own);
             known.public.is_empty() && known.signals.is_empty() && known.own == known.joint
         })
+    }
+
+    /// The values that a decision may have seen, as far as their ends are polynomials in them.
+    pub fn seen_domain(&self, decision: usize) -> Result<System> {
+        let own = &self.decisions[decision];
+        let seen = Vec::from_iter(own.numbers_seen().map(variable));
+        let mut region = System::default();
+        for (place, earlier) in own.numbers_seen().enumerate() {
+            let value = Formula::variable(variable(earlier));
+            let mut margins = self.decisions[earlier].margins(&value, &|_| None)?;
+            for other in &own.also_seen {
+                let others = self.decisions[other[place]].margins(&value, &|_| None)?;
+                margins.retain(|margin| others.contains(margin));
+            }
+            let sides = margins.iter().filter_map(Formula::as_multivariate);
+            let known = sides.filter(|side| side.variables().iter().all(|own| seen.contains(own)));
+            region.nonnegative.extend(known.cloned());
+        }
+        for (test, sign) in &own.conditions {
+            region.require(test, *sign);
+        }
+        Ok(region)
     }
 
     /// By node, whether a decision lies at it or under it.

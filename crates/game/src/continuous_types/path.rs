@@ -139,6 +139,7 @@ fn schedule(
         values: &|own| profile.constant_or_zero(own),
         control: regions.control,
     };
+    cases.retain(|case| !case.odds.is_zero());
     let runs = Strategy::new(cases).runs(along.unwrap_or(0), &reached, &constants)?;
     Ok(Some(Schedule {
         decision,

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use crate::continuous::Continuous;
 use selten_math::piecewise::{NONPOSITIVE, POSITIVE, Regions};
 use selten_math::polynomial::{Formula, Multivariate};
@@ -109,6 +111,28 @@ impl Strategy {
         }
         cases.retain(|case| !case.odds.is_zero());
         Ok(Strategy::new(cases))
+    }
+
+    /// The same inside a domain, in fewer cases.
+    pub fn merged(&self, domain: &System, regions: &Regions) -> Result<Strategy> {
+        let mut cases = Vec::new();
+        let kinds = self.cases.iter().map(|case| (&case.action, &case.odds));
+        for (action, odds) in kinds.unique() {
+            let alike = self
+                .cases
+                .iter()
+                .filter(|case| (&case.action, &case.odds) == (action, odds));
+            let joined = regions.joined(alike.map(|case| case.region.clone()).collect(), domain)?;
+            cases.extend(joined.into_iter().map(|region| Case {
+                region,
+                action: action.clone(),
+                odds: odds.clone(),
+            }));
+        }
+        Ok(Strategy {
+            cases,
+            ..self.clone()
+        })
     }
 
     /// Those that occur, in order.

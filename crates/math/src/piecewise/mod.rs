@@ -10,7 +10,9 @@ mod integral;
 mod line;
 mod maximum;
 mod regions;
+mod roots;
 mod sections;
+mod union;
 
 pub use cells::Cell;
 pub use conditions::{NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, ZERO};

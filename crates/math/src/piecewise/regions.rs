@@ -291,24 +291,7 @@ impl<'a> Regions<'a> {
 
     /// Without the conditions that the others imply.
     pub fn reduced(&self, region: &System) -> Result<System> {
-        let mut all = region.clone();
-        all.normalize();
-        let mut conditions = Vec::from_iter(all.conditions());
-
-        // The curved ones go first.
-        conditions.sort_by_key(|(side, _)| side.degree());
-        let mut kept = System::default();
-        while let Some((side, signs)) = conditions.pop() {
-            let mut others = kept.clone();
-            for (other, signs) in &conditions {
-                others = others.with(other, signs);
-            }
-            if side.degree() > 0 && !self.implies(&others, side, &signs)? {
-                kept = kept.with(side, &signs);
-            }
-        }
-        kept.normalize();
-        Ok(kept)
+        self.shortened(region, &System::default())
     }
 
     /// Those of a region's conditions that another region does not imply.

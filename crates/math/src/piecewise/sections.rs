@@ -6,7 +6,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use super::Regions;
 use super::conditions::{NONNEGATIVE, POSITIVE, Signs, ZERO, no_polynomial};
-use crate::polynomial::{Formula, Function, Multivariate};
+use crate::polynomial::{Formula, Multivariate};
 use crate::systems::System;
 use crate::{Rational, Result};
 
@@ -225,7 +225,10 @@ impl Solved<'_> {
         for (sign, part) in self.regions.cases(&bounds.base, level)? {
             let bounds = bounds.on(part).beside(&zero, &NONNEGATIVE);
             match sign {
-                Greater => ways.push(bounds.beside(&level.apply(Function::Root(degree))?, signs)),
+                Greater => {
+                    let root = self.regions.root(&bounds.base, level, degree)?;
+                    ways.push(bounds.beside(&root, signs));
+                }
                 Equal => ways.push(bounds.beside(&zero, signs)),
                 Less => ways.extend(signs.contains(&Greater).then_some(bounds)),
             }
@@ -247,7 +250,7 @@ impl Solved<'_> {
         for (sign, part) in self.regions.cases(&bounds.base, &discriminant)? {
             let bounds = bounds.on(part);
             let radius = match sign {
-                Greater => discriminant.apply(Function::Root(2))?,
+                Greater => self.regions.root(&bounds.base, &discriminant, 2)?,
                 Equal => Rational::ZERO.into(),
                 Less => {
                     ways.extend(signs.contains(&Greater).then_some(bounds));

@@ -37,14 +37,13 @@ impl Solver<'_> {
             &known.signalled_draws,
             &[],
             self.control,
-        );
+        )?;
         if !self.has_parameters(&branch, decision, &known) {
             return self.choose_once(&branch, decision, &told);
         }
-        let solved = unless_too_hard(self.solve_problem(&told, decision));
-        let solved = match solved? {
-            None if known.signals.is_empty() => Some(self.solve_problem(&told, decision)?),
-            solved => solved,
+        let solved = match known.signals.is_empty() {
+            true => Some(self.solve_problem(&told, decision)?),
+            false => unless_too_hard(self.solve_problem(&told, decision))?,
         };
         if let Some(solved) = solved.filter(|own| self.is_feasible(&branch, decision, own)) {
             self.note_hidden_moves(decision, &known);
@@ -60,7 +59,7 @@ impl Solver<'_> {
                 &[],
                 &known.signals,
                 self.control,
-            );
+            )?;
             let solved = self.solve_problem(&problem, decision)?;
             if !self.is_feasible(&split, decision, &solved) {
                 return Err(
@@ -276,9 +275,13 @@ impl Solver<'_> {
             for optimum in optima {
                 best.extend(self.cases(&mut next, decision, optimum));
             }
-            let mut cases = self.extended(best.clone(), solved)?;
-            cases.retain(|case| !case.odds.is_zero());
-            next.profile.strategies[decision] = Strategy::new(cases);
+            let cases = self.extended(best.clone(), solved)?;
+            self.settle(&mut next, decision, &Strategy::new(cases))?;
+            let value = optima.iter().map(|own| Piece {
+                region: own.region.and(&solved.domain),
+                value: own.value.clone(),
+            });
+            next.value = Some((decision, value.collect())).filter(|_| solved.histories.len() == 1);
             next.steps.push(Step::Choice {
                 decision,
                 payoffs: solved.payoffs.clone(),
@@ -415,6 +418,7 @@ impl Solver<'_> {
                 }
             };
             next.profile.strategies[decision] = Strategy::always(action);
+            next.value = None;
             next.steps.push(Step::Choice {
                 decision,
                 payoffs: payoffs.clone(),

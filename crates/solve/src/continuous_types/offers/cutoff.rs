@@ -36,8 +36,8 @@ impl Solver<'_> {
                 &[],
                 &known.signals,
                 self.control,
-            );
-            let problem = problem.at_type(split.draw, cutoff);
+            )?;
+            let problem = problem.at_type(split.draw, cutoff)?;
             let equation = Indifference {
                 split,
                 cutoff,
@@ -61,16 +61,26 @@ impl Solver<'_> {
             };
             for selection in self.selections(&equation, &histories, solutions)? {
                 let mut next = branch.clone();
-                for strategy in &mut next.profile.strategies {
-                    *strategy = strategy.composed(&selection, &Regions::new(self.control))?;
-                }
                 next.splits.retain(|own| own.decision != split.decision);
                 next.mixes.clear();
+                next.value = None;
+                self.put_in(&selection, &mut next)?;
                 next.steps.push(step(selection));
                 branches.push(next);
             }
         }
         Ok(branches)
+    }
+
+    fn put_in(&self, values: &[Assignment], branch: &mut Branch) -> Result<()> {
+        let regions = Regions::new(self.control);
+        for (decision, old) in branch.profile.strategies.clone().iter().enumerate() {
+            let new = old.composed(values, &regions)?;
+            if new != *old {
+                self.settle(branch, decision, &new)?;
+            }
+        }
+        Ok(())
     }
 
     /// Those of the signals that the sender has seen.

@@ -14,7 +14,7 @@ mod problem;
 use rustc_hash::FxHashSet;
 use selten_game::Label;
 use selten_game::continuous::{Continuous, variable};
-use selten_game::continuous_types::{Assignment, Case, Profile, Walk};
+use selten_game::continuous_types::{Assignment, Case, Profile, Strategy, Walk};
 use selten_math::piecewise::{Piece, Regions};
 use selten_math::polynomial::Formula;
 use selten_math::systems::System;
@@ -22,7 +22,7 @@ use selten_math::{Control, Error, Result};
 use selten_verify::continuous_types::Concept;
 use selten_verify::equilibrium::continuous_types::{TypesEquilibrium, check};
 
-use crate::set::{Completeness, EquilibriumSet, Reason};
+use crate::set::{Completeness, Components, EquilibriumSet, Reason};
 
 /// The most ways of breaking ties and of ordering actions that are followed at once.
 const MAX_BRANCHES: usize = 32;
@@ -84,6 +84,8 @@ struct Branch {
     /// The variables of the odds that are not known yet.
     mixes: Vec<usize>,
     steps: Vec<Step>,
+    /// The last decision that was solved, and what its mover gets by the best action.
+    value: Option<(usize, Vec<Piece>)>,
 }
 
 struct Solver<'a> {
@@ -110,6 +112,7 @@ pub fn solve(game: &Continuous, control: &Control) -> Result<Solution> {
         splits: Vec::new(),
         mixes: Vec::new(),
         steps: Vec::new(),
+        value: None,
     }];
     for decision in last_first(game)? {
         for branch in std::mem::take(&mut branches) {
@@ -178,7 +181,14 @@ impl Solver<'_> {
         if let Some(failure) = self.failure.filter(|_| corners.is_empty()) {
             return Err(failure);
         }
-        let mut set = EquilibriumSet::isolated(corners).with_completeness(self.completeness);
+
+        // The two ends of one range are connected.
+        let components = match (self.has_continuum, corners.len()) {
+            (true, 2) => Components::labelled([0, 0]),
+            (_, count) => Components::isolated(count),
+        };
+        let mut set =
+            EquilibriumSet::connected(corners, components).with_completeness(self.completeness);
         set.hides_continuum = self.has_continuum;
         Ok(Solution {
             set,
@@ -217,6 +227,17 @@ impl Solver<'_> {
             ));
         }
         Ok(outcome)
+    }
+
+    /// Puts a strategy in, in as few cases as are found.
+    fn settle(&self, branch: &mut Branch, decision: usize, strategy: &Strategy) -> Result<()> {
+        let mut domain = self.game.seen_domain(decision)?;
+        for split in &branch.splits {
+            domain = problem::with_cutoff(domain, self.game, split)?;
+        }
+        branch.profile.strategies[decision] =
+            strategy.merged(&domain, &Regions::new(self.control))?;
+        Ok(())
     }
 
     fn name(&self, decision: usize) -> &Label {

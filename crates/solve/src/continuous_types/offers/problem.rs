@@ -1,7 +1,7 @@
 //! One mover's payoffs after any history, with the later strategies put in.
 
-use super::{Branch, unknowns};
-use selten_game::continuous::{Continuous, Law, variable};
+use super::{Branch, Split, unknowns};
+use selten_game::continuous::{Continuous, Decision, Node, variable};
 use selten_game::continuous_types::{Choice, Play, Walk, expectation};
 use selten_math::piecewise::{NONNEGATIVE, POSITIVE, Piece, Piecewise};
 use selten_math::polynomial::Formula;
@@ -18,16 +18,21 @@ pub struct Problem<'a> {
     followed: Vec<usize>,
 }
 
-/// That a value lies in a support, or at one of its ends.
-pub fn within(region: System, law: &Law, value: usize) -> System {
-    let value = Formula::variable(value);
-    let [low, high] = law.ends();
-    let margins = [low.map(|low| &value - low), high.map(|high| high - &value)];
-    let sides = margins
-        .iter()
-        .flatten()
-        .filter_map(Formula::as_multivariate);
-    sides.fold(region, |region, side| region.with(side, &NONNEGATIVE))
+/// With the condition that a variable lies in the support of a draw, or at one of its ends.
+fn within(mut region: System, draw: &Decision, value: usize) -> Result<System> {
+    let margins = draw.margins(&Formula::variable(value), &|_| None)?;
+    region
+        .nonnegative
+        .extend(margins.iter().filter_map(Formula::as_multivariate).cloned());
+    Ok(region)
+}
+
+pub fn with_cutoff(region: System, game: &Continuous, split: &Split) -> Result<System> {
+    within(
+        region,
+        &game.decisions[split.draw],
+        unknowns(game, split.decision)[0],
+    )
 }
 
 impl<'a> Problem<'a> {
@@ -39,7 +44,7 @@ impl<'a> Problem<'a> {
         told: &[usize],
         followed: &[usize],
         control: &'a Control,
-    ) -> Problem<'a> {
+    ) -> Result<Problem<'a>> {
         let own = &game.decisions[decision];
         let mut known = Vec::from_iter(told.iter().map(|&draw| (draw, variable(draw))));
         let formal = Vec::from_iter(own.numbers_seen());
@@ -62,17 +67,17 @@ impl<'a> Problem<'a> {
             known,
             followed: followed.to_vec(),
         };
-        problem.walk.start = problem.bounds();
-        problem
+        problem.walk.start = problem.bounds()?;
+        Ok(problem)
     }
 
     /// With another variable for a draw that is known.
-    pub fn at_type(mut self, draw: usize, value: usize) -> Problem<'a> {
+    pub fn at_type(mut self, draw: usize, value: usize) -> Result<Problem<'a>> {
         for known in self.known.iter_mut().filter(|own| own.0 == draw) {
             known.1 = value;
         }
-        self.walk.start = self.bounds();
-        self
+        self.walk.start = self.bounds()?;
+        Ok(self)
     }
 
     /// A draw that is known and says nothing of the others may be fixed, even at an end of its support.
@@ -94,22 +99,31 @@ impl<'a> Problem<'a> {
     }
 
     /// Those of the fixed draws, and of the unknowns that are still to be found.
-    fn bounds(&self) -> System {
+    fn bounds(&self) -> Result<System> {
         let game = self.walk.game;
-        let mut region = System::default();
+        let mut region = self.branch.profile.around_constants();
         for &(earlier, name) in self.known.iter().filter(|own| self.is_fixed(own.0)) {
-            if let Some(law) = game.decisions[earlier].law() {
-                region = within(region, law, name);
-            }
+            region = within(region, &game.decisions[earlier], name)?;
         }
         let before = game.paths_to(self.decision).concat();
         for split in &self.branch.splits {
-            let is_before = before.iter().any(|step| step.0 == split.decision);
-            if let Some(law) = game.decisions[split.draw].law().filter(|_| is_before) {
-                region = within(region, law, unknowns(game, split.decision)[0]);
+            if before.iter().any(|step| step.0 == split.decision) {
+                region = with_cutoff(region, game, split)?;
             }
         }
-        region
+        Ok(region)
+    }
+
+    /// What the mover gets at the decision that was solved last, if that comes right after this one and nowhere else.
+    fn continuation(&self) -> Option<&[Piece]> {
+        let game = self.walk.game;
+        let (next, value) = self.branch.value.as_ref()?;
+        let is_at =
+            |node: &Node, decision: usize| matches!(node, Node::Move(own, _) if *own == decision);
+        let mut pairs = game.nodes.windows(2);
+        let is_next = pairs.all(|pair| is_at(&pair[0], self.decision) == is_at(&pair[1], *next));
+        let [own, next] = [self.decision, *next].map(|own| &game.decisions[own]);
+        (is_next && own.player == next.player && own.interval().is_some()).then_some(value)
     }
 
     fn plays(&self, own: &dyn Fn() -> Choice<'a>) -> Result<Vec<Play>> {
@@ -167,6 +181,9 @@ impl<'a> Problem<'a> {
     pub fn payoffs(&self, regions: &[System]) -> Result<Vec<(Formula, Vec<Piece>)>> {
         let own = &self.walk.game.decisions[self.decision];
         let chosen = variable(self.decision);
+        if let Some(value) = self.continuation() {
+            return Ok(vec![(Formula::variable(chosen), value.to_vec())]);
+        }
         let plays = self.plays(&|| Choice::Free(chosen))?;
         let cutter = &self.walk.regions;
         let mut allowed = regions.to_vec();
