@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use selten_game::Label;
+use selten_math::Real;
 
 use super::phrase::{Details, Phrase, player_names, unless_exact};
 use crate::diagnostic::SourceResult;
@@ -23,6 +24,8 @@ pub struct Expectation {
     /// Players who fare alike, and share a row. If it is empty, each has their own.
     pub groups: Vec<Vec<usize>>,
     pub details: Details,
+    /// How far the payoffs may be off, where they are integrals.
+    pub error: Option<Real>,
     game: String,
     payoffs: Vec<Value>,
     method: &'static str,
@@ -41,6 +44,7 @@ impl Expectation {
             strategy_text: None,
             groups: Vec::new(),
             details: Details::default(),
+            error: None,
             game: call.game()?.name().to_string(),
             payoffs: payoffs.into_iter().map(Into::into).collect(),
             method,
@@ -48,8 +52,12 @@ impl Expectation {
     }
 
     pub fn into_record(self) -> Record {
-        Record::new()
-            .with("payoffs", Value::by_player(&self.players, &self.payoffs))
+        let mut record =
+            Record::new().with("payoffs", Value::by_player(&self.players, &self.payoffs));
+        if let Some(error) = &self.error {
+            record = record.with("error", error);
+        }
+        record
             .with("exact", self.is_exact)
             .with("method", self.method)
             .printed(move |cx, style| self.page(cx, style))

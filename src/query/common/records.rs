@@ -86,6 +86,11 @@ pub static AREA: Area = Area {
                     Shape::Distribution,
                     "the distribution over plays",
                 ),
+                Field::new(
+                    "error",
+                    Shape::Number,
+                    "with continuous types, how far a payoff may be off",
+                ),
                 Field::EXACT,
                 Field::METHOD,
             ],

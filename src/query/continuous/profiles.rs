@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::bail;
-use crate::diagnostic::{SourceResult, Status};
+use crate::diagnostic::{Diagnostic, SourceResult, Status};
 use crate::query::common::profile::Profile;
 use crate::runtime::eval::{Context, distribution};
 use crate::runtime::value::Value;
@@ -134,6 +134,14 @@ pub fn by_set_after(
         }
     }
     Some(Value::map(sets))
+}
+
+/// A failure of a user's strategy, as it is passed through the checker.
+pub fn as_solver_error(error: &Diagnostic) -> Error {
+    match error.status {
+        Status::Stopped => Error::Stopped,
+        _ => Error::Invalid(error.message.clone()),
+    }
 }
 
 /// The strategies that a user gave.
@@ -285,10 +293,7 @@ impl<'a> Given<'a> {
             return Ok(known);
         }
         let answer = self.number(decision, numbers);
-        let answer = answer.map_err(|error| match error.status {
-            Status::Stopped => Error::Stopped,
-            _ => Error::Invalid(error.message.clone()),
-        })?;
+        let answer = answer.map_err(|error| as_solver_error(&error))?;
         self.answers
             .borrow_mut()
             .extend(key.map(|key| (key, answer.clone())));

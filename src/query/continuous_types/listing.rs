@@ -178,6 +178,10 @@ impl Found {
         Ok(())
     }
 
+    fn is_unproved(&self) -> bool {
+        self.answer.set.corners.iter().any(|own| !own.is_proved)
+    }
+
     /// Whether some row has a formula in its player's type.
     fn uses_type_letter(&self) -> bool {
         let game = &self.view.game;
@@ -241,7 +245,9 @@ impl Listing for Found {
         let concept = self.answer.concept;
         match responses::examine(cx, game, &profile, concept, &Rational::ZERO)? {
             Some(finding) if finding.deviation.is_some() => Ok(false),
-            Some(finding) if finding.undecided.is_empty() => Ok(true),
+            Some(finding) if finding.unproved.is_empty() => Ok(true),
+            // What is listed is no better proved.
+            Some(finding) if finding.undecided.is_empty() && self.is_unproved() => Ok(true),
             Some(_) => {
                 bail!("no gain was found, but it could not be proved that this is an equilibrium")
             }
@@ -283,6 +289,9 @@ impl Listing for Found {
                 "{} is the player's own type.",
                 type_letter(&self.view.game)
             ));
+        }
+        if self.is_unproved() {
+            page.line("No gain was found, but that is unproved, since only some types and actions were tried.");
         }
         for remark in &self.answer.remarks {
             page.line(remark);

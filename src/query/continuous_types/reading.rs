@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{SourceResult, Status};
-use crate::query::continuous::profiles::{Given, name_with};
+use crate::query::continuous::profiles::{Given, as_solver_error, name_with};
 use crate::query::continuous::replies::traced;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Signs, Value};
-use selten_game::continuous::{Continuous, Decision, variable};
-use selten_game::continuous_types::{Case, Profile, Strategy};
-use selten_math::piecewise::{NONNEGATIVE, Regions};
+use selten_game::continuous::{Continuous, variable};
+use selten_game::continuous_types::{Case, Moves, Numerical, Profile, Strategy};
+use selten_math::piecewise::Regions;
 use selten_math::polynomial::Formula;
-use selten_math::systems::System;
 use selten_math::{Rational, Real};
 use selten_verify::continuous::Rule;
 
@@ -31,7 +30,11 @@ pub fn read(
     let mut profile = Profile::blank(game);
     for player in (0..game.players.len()).filter(|&own| Some(own) != absent) {
         for decision in game.decisions_of(player) {
-            profile.strategies[decision] = reader.strategy(decision)?;
+            let mut strategy = reader.strategy(decision)?;
+            if !strategy.gaps.is_empty() {
+                strategy.numerical = Some(by_calling(cx, game, written, decision));
+            }
+            profile.strategies[decision] = strategy;
         }
     }
     if reader.signs.has_rounded() {
@@ -40,37 +43,33 @@ pub fn read(
     Ok(profile)
 }
 
-/// The values that a decision may have seen, as far as their ends are polynomials in them.
-pub fn domain(cx: &Context, game: &Continuous, own: &Decision) -> SourceResult<System> {
-    let seen = Vec::from_iter(own.numbers_seen().map(variable));
-    let mut region = System::default();
-    for (place, earlier) in own.numbers_seen().enumerate() {
-        let mut margins = margins_of(game, earlier, variable(earlier))?;
-        for other in &own.also_seen {
-            let others = margins_of(game, other[place], variable(earlier))?;
-            margins.retain(|margin| others.contains(margin));
+/// The user's strategy at a decision, as it answers for floats.
+fn by_calling(
+    cx: &Context,
+    game: &Continuous,
+    written: Option<&Value>,
+    decision: usize,
+) -> Numerical {
+    let cx = cx.clone();
+    let game = game.clone();
+    let written = written.cloned();
+    let moves = move |seen: &[f64]| -> SourceResult<Moves> {
+        let given = Given::read(&cx, &game, written.as_ref())?;
+        let own = &game.decisions[decision];
+        let name = name_with(own, seen.iter().copied().map(Value::sample));
+        let Some(actions) = own.actions() else {
+            return Ok(vec![(given.action(decision, &name)?.real()?.to_f64(), 1.0)]);
+        };
+        let mut moves = Moves::new();
+        for action in 0..actions.len() {
+            let odds = given.odds(decision, &name, action)?.real()?.to_f64();
+            moves.extend((odds > 0.0).then_some((action as f64, odds)));
         }
-        for side in margins.iter().filter_map(Formula::as_multivariate) {
-            if side.variables().iter().all(|own| seen.contains(own)) {
-                region = region.with(side, &NONNEGATIVE);
-            }
-        }
-    }
-    for (test, sign) in &own.conditions {
-        region.require(test, *sign);
-    }
-    Ok(Regions::new(&cx.control).reduced(&region)?)
-}
-
-/// What is not negative wherever a variable has a possible value of a continuous decision.
-fn margins_of(game: &Continuous, decision: usize, value: usize) -> SourceResult<Vec<Formula>> {
-    let own = &game.decisions[decision];
-    let value = Formula::variable(value);
-    let Some([low, high]) = own.law().map(|law| law.ends()) else {
-        return Ok(own.margins(&value, &|_| None)?);
+        Ok(moves)
     };
-    let margins = [low.map(|low| &value - low), high.map(|high| high - &value)];
-    Ok(margins.into_iter().flatten().collect())
+    Numerical::new("the given function", move |seen| {
+        moves(seen).map_err(|error| as_solver_error(&error))
+    })
 }
 
 struct Reader<'a> {
@@ -87,7 +86,7 @@ impl Reader<'_> {
         let name = name_with(own, seen.map(|own| Value::symbolic(own, Some(&self.signs))));
         let mut strategy = Strategy::default();
         let Some(actions) = own.actions() else {
-            let rule = self.rule(own, &|| self.given.action(decision, &name))?;
+            let rule = self.rule(decision, &|| self.given.action(decision, &name))?;
             for (region, action) in rule.leaves() {
                 match action {
                     Some(action) => strategy.cases.push(Case::sure(region, action.clone())),
@@ -99,7 +98,7 @@ impl Reader<'_> {
 
         // Finite actions may be mixed, so each is asked for its odds.
         for action in 0..actions.len() {
-            let rule = self.rule(own, &|| self.given.odds(decision, &name, action))?;
+            let rule = self.rule(decision, &|| self.given.odds(decision, &name, action))?;
             for (region, odds) in rule.leaves() {
                 match odds {
                     Some(odds) if odds.is_zero() => {}
@@ -116,8 +115,12 @@ impl Reader<'_> {
     }
 
     /// Of a number that depends on what a decision has seen. An error in it is the user's, unless variables caused it.
-    fn rule(&self, own: &Decision, number: &dyn Fn() -> SourceResult<Value>) -> SourceResult<Rule> {
-        let domain = domain(self.cx, self.game, own)?;
+    fn rule(
+        &self,
+        decision: usize,
+        number: &dyn Fn() -> SourceResult<Value>,
+    ) -> SourceResult<Rule> {
+        let domain = Regions::new(&self.cx.control).reduced(&self.game.seen_domain(decision)?)?;
         self.signs.confine(&domain);
         let fault = std::cell::OnceCell::new();
         let formula = || {

@@ -10,13 +10,14 @@ use crate::query::common::expected::Expectation;
 use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::query::continuous::profiles::{action_value, set_name};
+use crate::query::continuous::responses::note_doubt;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::rules::continuous::view;
 use crate::runtime::value::{Record, Style, Value};
 use selten_game::continuous::Continuous;
-use selten_game::continuous_types::{Profile, expected_payoffs, schedules};
-use selten_math::systems::unless_too_hard;
+use selten_game::continuous_types::{Effort, Expected, Profile, expected_payoffs, schedules};
+
 use selten_math::{Rational, Real};
 use selten_verify::Tolerance;
 use selten_verify::continuous_types::{self as check, Concept, Finding};
@@ -25,18 +26,34 @@ fn asked(call: &Call, game: &Continuous, absent: Option<usize>) -> SourceResult<
     read(&call.cx, game, call.option("profile"), absent).at(call.span_of("profile"))
 }
 
-fn payoffs(call: &Call, game: &Continuous, profile: &Profile) -> SourceResult<Vec<Real>> {
-    match expected_payoffs(game, profile, call.control()).at(call.span_of("profile"))? {
-        Some(payoffs) => Ok(payoffs),
+fn defined(call: &Call, expected: selten_math::Result<Option<Expected>>) -> SourceResult<Expected> {
+    match expected.at(call.span_of("profile"))? {
+        Some(expected) => Ok(expected),
         None => bail!("with these strategies, a payoff is undefined with a positive probability"),
     }
 }
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let game = &view(&call.cx, call.game()?)?.game;
-    let payoffs = payoffs(call, game, &asked(call, game, None)?)?;
-    let mut expectation = Expectation::new(call, &payoffs, "integration")?;
-    expectation.is_exact = payoffs.iter().all(Real::is_exact);
+    let found = defined(
+        call,
+        Expected::new(game, &asked(call, game, None)?, call.control()),
+    )?;
+    let method = match found.is_proved {
+        true => "integration",
+        false => "numerical integration",
+    };
+    let mut expectation = Expectation::new(call, &found.payoffs, method)?;
+    expectation.is_exact = found.payoffs.iter().all(Real::is_exact);
+    expectation.error = Some(Rational::ZERO.into());
+    if !expectation.is_exact {
+        expectation.error = Some(found.error.into());
+        let bound = format!("1e{}", found.error.max(1e-300).log10().ceil());
+        expectation.details.line(match found.is_proved {
+            true => format!("The error is proved to be below {bound}."),
+            false => format!("The error is estimated to be below {bound}. That is not proved."),
+        });
+    }
     Ok(expectation.into_record())
 }
 
@@ -45,16 +62,28 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let game = &view.game;
     let player = call.player()?;
     let others = asked(call, game, Some(player))?;
-    let mut best = check::best_response(game, &others.rounded()?, player, call.control())?;
-    best.constants = others.constants;
-    let payoff = payoffs(call, game, &best)?.swap_remove(player);
+    let control = call.control();
+    let found = check::best_response(game, &others.rounded()?, player, control)?;
+    let mut best = found.profile;
+    best.constants.extend(others.constants);
+    let is_table = game
+        .decisions_of(player)
+        .any(|own| best.strategies[own].numerical.is_some());
+    let expected = match is_table {
+        true => Expected::estimated(game, &best, Effort::FAIR, control),
+        false => Expected::new(game, &best, control),
+    };
+    let mut payoff = defined(call, expected)?.payoffs.swap_remove(player);
+    if found.is_numerical {
+        payoff = payoff.to_f64().into();
+    }
 
     let words = Words {
         game,
         profile: &best,
         style: &Style::default(),
     };
-    let text = words.function(&schedules(game, &best, call.control())?, player);
+    let text = words.function(&schedules(game, &best, control)?, player);
     let strategy = values::strategy(&call.cx, &view, &best, player, text)?;
     let strategy = strategy.unwrap_or(Value::map::<Value, Value>([]));
     let is_number = strategy.is_number() && game.decisions_of(player).count() == 1;
@@ -63,7 +92,12 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
         false => Best::Strategy,
     };
 
-    let mut response = BestResponse::new(call, kind, &payoff, "integration")?;
+    let method = if found.is_numerical {
+        "numerical search"
+    } else {
+        "integration"
+    };
+    let mut response = BestResponse::new(call, kind, &payoff, method)?;
     response.is_exact = payoff.is_exact();
     if !is_number {
         response.details.add(move |cx, style, page| {
@@ -74,6 +108,11 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
             };
             print_strategies(cx, &words, view.game.decisions_of(player), page)
         });
+    }
+    if found.is_numerical {
+        response
+            .details
+            .line("It has no formula, and was found by a search in floats.");
     }
     Ok(response.into_record(move || strategy.clone()))
 }
@@ -86,7 +125,7 @@ pub fn examine(
     concept: Concept,
     epsilon: &Rational,
 ) -> SourceResult<Option<Finding>> {
-    if let Some(None) = unless_too_hard(expected_payoffs(game, profile, &cx.control))? {
+    if expected_payoffs(game, profile, &cx.control)?.is_none() {
         return Ok(None);
     }
     Ok(Some(check::examine(
@@ -129,7 +168,8 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
     {
         let beyond = check::examine(game, &profile, concept, epsilon, call.control())?;
         finding.deviation = beyond.deviation.or(finding.deviation);
-        finding.undecided = beyond.undecided;
+        finding.unproved = beyond.unproved;
+        finding.is_rounded |= beyond.is_rounded;
     }
     if call.has("pure")
         && let Some(mixed) = profile.strategies.iter().position(|own| !own.is_pure())
@@ -144,10 +184,11 @@ pub fn verify(call: &Call) -> SourceResult<Record> {
         verdict.is_exact &= found.gain.is_exact();
         verdict.weigh(in_words(game, found, finding.is_rounded));
     }
-    if let Some(&decision) = finding.undecided.first().filter(|_| verdict.holds()) {
+    let doubt = finding.unproved.first().map(|&decision| {
         let who = &game.players[game.decisions[decision].player];
-        bail!("it could not be decided whether {who} gains by deviating");
-    }
+        format!("{who}'s gains could not be bounded")
+    });
+    note_doubt(&mut verdict, doubt);
     Ok(verdict.into_record())
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::reading::domain;
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::query::continuous::profiles::{action_value, at_once, made_with, parts_seen, set_name};
@@ -93,7 +92,21 @@ impl Arguments<'_> {
             (None, number) => SourceResult::Ok(number),
         };
         let first = Formula::from(Rational::ZERO);
-        match &self.cases(decision)?[..] {
+        let cases = self.cases(decision)?;
+        if let Some(numerical) = &self.profile.strategies[decision].numerical
+            && cases.is_empty()
+        {
+            let seen = self.seen.iter().map(|own| Ok(own.1.real()?.to_f64()));
+            let mut mix = Vec::new();
+            for (action, odds) in numerical.moves(&seen.collect::<SourceResult<Vec<_>>>()?)? {
+                mix.push((action_value(own, &action.into()), odds));
+            }
+            return Ok(match mix.len() {
+                1 => mix.remove(0).0,
+                _ => Value::map(mix),
+            });
+        }
+        match &cases[..] {
             [] => action(own.interval().map_or(&first, |ends| ends.0)),
             [only] => action(&only.action),
             cases => {
@@ -125,7 +138,7 @@ pub fn locate<'a>(
             profile,
             seen: own.numbers_seen().map(variable).zip(parts).collect(),
         };
-        if arguments.lie_in(&domain(cx, game, own)?, false)? {
+        if arguments.lie_in(&game.seen_domain(decision)?, false)? {
             return Ok((decision, arguments));
         }
     }

@@ -8,7 +8,7 @@ use crate::query::continuous::profiles::action_value;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Style};
 use selten_game::continuous::{Continuous, Decision, Range, Seen, variable};
-use selten_game::continuous_types::{Profile, Run, Schedule};
+use selten_game::continuous_types::{Numerical, Profile, Quadrature, Run, Schedule};
 use selten_math::elementary::Point;
 use selten_math::piecewise::Regions;
 use selten_math::polynomial::Formula;
@@ -16,6 +16,9 @@ use selten_math::{Control, Real};
 
 /// The letters for a player's own type, of which the first that names no move is used.
 const TYPE_LETTERS: [&str; 4] = ["t", "v", "θ", "τ"];
+
+/// At how many sets a strategy without formulas is shown.
+const SAMPLE_ROWS: usize = 7;
 
 /// Words for one profile.
 pub struct Words<'a> {
@@ -209,6 +212,48 @@ impl Words<'_> {
         }
     }
 
+    /// The rows of a strategy without formulas, which tell what it does at a few sets.
+    fn sample_rows(
+        &self,
+        cx: &Context,
+        decision: usize,
+        numerical: &Numerical,
+        who: &str,
+    ) -> SourceResult<Vec<Vec<String>>> {
+        let own = &self.game.decisions[decision];
+        let names = self.names(own.player);
+        let quadrature = Quadrature {
+            game: self.game,
+            profile: self.profile,
+            control: &cx.control,
+        };
+        let mut rows = vec![vec![
+            who.into(),
+            format!("{} is {}", own.name, numerical.text),
+            "such as".into(),
+        ]];
+        for situation in quadrature.situations(decision, &[], SAMPLE_ROWS)? {
+            let moves = quadrature.moves(&situation)?.into_iter();
+            let mut actions = moves.map(|(action, _)| match own.actions() {
+                Some(_) => action_value(own, &action.into()).to_string(),
+                None => self.style.number(action),
+            });
+            let mut seen = own
+                .numbers_seen()
+                .zip(situation.seen)
+                .map(|(earlier, value)| {
+                    format!("{} {}", names[variable(earlier)], self.style.number(value))
+                });
+            let action = format!("{} {}", own.name, actions.join(" or "));
+            rows.push(vec![
+                String::new(),
+                action,
+                format!("at {}", seen.join(", ")),
+            ]);
+        }
+        Ok(rows)
+    }
+
     /// The whole strategy at a decision, a row for each case: who has seen what, the action, and where it is taken.
     pub fn rows(&self, cx: &Context, decision: usize) -> SourceResult<Vec<Vec<String>>> {
         let own = &self.game.decisions[decision];
@@ -221,6 +266,10 @@ impl Words<'_> {
             });
             vec![who.clone(), name + &self.actions(own, actions), place]
         };
+
+        if let Some(numerical) = &strategy.numerical {
+            return self.sample_rows(cx, decision, numerical, &who);
+        }
 
         // In one variable the cases are intervals, and those that act alike are joined.
         let domain = self.game.seen_domain(decision)?;

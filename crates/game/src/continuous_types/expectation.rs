@@ -1,12 +1,10 @@
 //! Expectations over the draws of some plays.
 
 use super::gaussian::{Integrand, conditioned};
-use super::{Draw, Play, Profile, Walk};
-use crate::continuous::Continuous;
-use selten_math::elementary::Point;
+use super::{Draw, Play};
 use selten_math::piecewise::{Piecewise, Regions};
 use selten_math::polynomial::Formula;
-use selten_math::{Control, Error, Rational, Real, Result};
+use selten_math::{Error, Rational, Result};
 
 fn no_density() -> Error {
     Error::Limit("a density has no formula that can be integrated".into())
@@ -75,54 +73,6 @@ pub(super) fn integrands<'p>(
         }
     }
     Ok(groups)
-}
-
-/// By player. Nothing if a payoff is undefined with a positive probability.
-pub fn expected_payoffs(
-    game: &Continuous,
-    profile: &Profile,
-    control: &Control,
-) -> Result<Option<Vec<Real>>> {
-    let is_exact = profile.constants.iter().all(Real::is_exact);
-    let profile = match is_exact {
-        true => profile.simplified()?,
-        false => profile.rounded()?,
-    };
-    let mut walk = Walk::new(game, control);
-    walk.start = profile.around_constants();
-    walk.is_strict = profile
-        .constants
-        .iter()
-        .all(|own| own.as_rational().is_some())
-        && is_exact;
-    let plays = walk.plays(&|decision| walk.following(&profile, decision))?;
-
-    let constants = Point {
-        values: &|own| profile.constant_or_zero(own),
-        control,
-    };
-    let mean = |value: &dyn Fn(&Play) -> Formula| {
-        let valued = plays.iter().map(|play| (play, value(play)));
-        expectation(valued, &[], &[], &walk.regions)?.at(&constants)
-    };
-    let lost = mean(&|play| Rational::from(usize::from(play.payoffs.is_none())).into())?;
-    if lost.is_none_or(|own| own.to_f64() > 0.0) {
-        return Ok(None);
-    }
-
-    let is_exact = is_exact && game.has_exact_laws();
-    let mut payoffs = Vec::new();
-    for player in 0..game.players.len() {
-        let Some(payoff) = mean(&|play| play.payoff(player))? else {
-            return Ok(None);
-        };
-        payoffs.push(if is_exact {
-            payoff
-        } else {
-            payoff.to_f64().into()
-        });
-    }
-    Ok(Some(payoffs))
 }
 
 impl Draw {

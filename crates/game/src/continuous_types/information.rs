@@ -3,7 +3,7 @@
 use crate::continuous::{Continuous, Decision, Law, Node, Range, variable};
 use selten_math::polynomial::Formula;
 use selten_math::systems::System;
-use selten_math::{Rational, Result};
+use selten_math::{Error, Rational, Result};
 
 /// The decisions that come before one on some play. Each list is in order.
 #[derive(Clone, Debug, Default)]
@@ -137,6 +137,24 @@ impl Continuous {
             region.require(test, *sign);
         }
         Ok(region)
+    }
+
+    /// Against the strategy at a decision: `Ann's strategy …`.
+    pub(super) fn complaint(&self, decision: usize, fault: &str) -> String {
+        let who = &self.players[self.decisions[decision].player];
+        format!("{who}'s strategy {fault}")
+    }
+
+    pub(super) fn out_of_interval(&self, decision: usize) -> Error {
+        let fault = format!(
+            "takes {} out of its interval",
+            self.decisions[decision].name
+        );
+        Error::Invalid(self.complaint(decision, &fault))
+    }
+
+    pub(super) fn no_formula(&self, decision: usize) -> Error {
+        Error::Limit(self.complaint(decision, "is not made of formulas and tests"))
     }
 
     /// By node, whether a decision lies at it or under it.

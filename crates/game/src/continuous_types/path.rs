@@ -75,14 +75,20 @@ impl Strategy {
 pub fn schedules(game: &Continuous, profile: &Profile, control: &Control) -> Result<Vec<Schedule>> {
     let mut walk = Walk::new(game, control);
     walk.start = profile.around_constants();
-    let plays = walk.plays(&|decision| walk.following(profile, decision))?;
+    let plays = unless_too_hard(walk.plays(&|decision| walk.following(profile, decision)))?;
     let mut schedules = Vec::new();
     for decision in (0..game.decisions.len()).filter(|&own| game.decisions[own].law().is_none()) {
-        let through = Vec::from_iter(plays.iter().filter(|play| play.made(decision).is_some()));
-        if through.is_empty() {
-            continue;
-        }
-        let found = unless_too_hard(schedule(&walk, profile, decision, &through))?;
+        let through = Vec::from_iter(
+            plays
+                .iter()
+                .flatten()
+                .filter(|play| play.made(decision).is_some()),
+        );
+        let found = match (&plays, &through[..]) {
+            (None, _) => None,
+            (_, []) => continue,
+            _ => unless_too_hard(schedule(&walk, profile, decision, &through))?,
+        };
         schedules.push(found.flatten().unwrap_or(Schedule {
             decision,
             variable: None,

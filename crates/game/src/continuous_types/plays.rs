@@ -5,7 +5,7 @@ use super::{Profile, Strategy};
 use crate::continuous::{Continuous, Law, Node, variable};
 use selten_math::piecewise::{MAX_PIECES, NEGATIVE, NONNEGATIVE, Regions};
 use selten_math::polynomial::Formula;
-use selten_math::systems::System;
+use selten_math::systems::{System, unless_too_hard};
 use selten_math::{Control, Error, Rational, Result};
 
 /// How a walk goes on at a decision.
@@ -255,9 +255,11 @@ impl<'a> Walk<'a> {
                         .where_composed(&play.region, &case.region, &seen)?
                     {
                         let action = case.action.compose(&seen)?;
-                        self.require_allowed(&part, decision, &own.margins(&action, &seen)?)?;
+                        let margins = own.margins(&action, &seen)?;
+                        let odds = case.odds.compose(&seen)?;
                         let mut next = made(part, action);
-                        next.odds *= &case.odds.compose(&seen)?;
+                        self.require_allowed(&next, decision, &margins, &odds)?;
+                        next.odds *= &odds;
                         plays.push(next);
                     }
                 }
@@ -292,28 +294,41 @@ impl<'a> Walk<'a> {
                 .where_composed(&play.region, gap, &seen)?
                 .is_empty()
             {
-                let who = &self.game.players[self.game.decisions[decision].player];
-                return Err(Error::Limit(format!(
-                    "{who}'s strategy is not made of formulas and tests"
-                )));
+                return Err(self.game.no_formula(decision));
             }
         }
         Ok(())
     }
 
-    fn require_allowed(&self, region: &System, decision: usize, margins: &[Formula]) -> Result<()> {
-        for margin in margins.iter().filter(|_| self.is_strict) {
-            let outside = self.regions.parts(region, margin, &NEGATIVE);
-            if selten_math::systems::unless_too_hard(outside)?.is_some_and(|own| !own.is_empty()) {
-                let own = &self.game.decisions[decision];
-                let who = &self.game.players[own.player];
-                return Err(Error::Invalid(format!(
-                    "{who}'s strategy takes {} out of its interval",
-                    own.name
-                )));
+    fn require_allowed(
+        &self,
+        play: &Play,
+        decision: usize,
+        margins: &[Formula],
+        odds: &Formula,
+    ) -> Result<()> {
+        if !self.is_strict {
+            return Ok(());
+        }
+        for margin in margins {
+            if unless_too_hard(self.may_be_negative(play, margin))? == Some(true) {
+                return Err(self.game.out_of_interval(decision));
             }
         }
+        if unless_too_hard(self.may_be_negative(play, odds))? == Some(true) {
+            let fault = "gives an action a negative probability";
+            return Err(Error::Invalid(self.game.complaint(decision, fault)));
+        }
         Ok(())
+    }
+
+    /// The far tails of the draws are left out, since no interval holds an affine function of a normal one.
+    fn may_be_negative(&self, play: &Play, formula: &Formula) -> Result<bool> {
+        let mut parts = self.regions.parts(&play.region, formula, &NEGATIVE)?;
+        for margin in play.draws.iter().flat_map(Draw::likely_margins) {
+            parts = self.regions.parts_of_all(parts, &margin, &NONNEGATIVE)?;
+        }
+        Ok(!parts.is_empty())
     }
 }
 

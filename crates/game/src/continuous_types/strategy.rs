@@ -1,6 +1,8 @@
 //! A strategy as formulas in what its player has seen.
 
 use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -27,8 +29,51 @@ pub struct Case {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Strategy {
     pub cases: Vec<Case>,
-    /// Where it has no formula. It is an error if play gets there.
+    /// Where it has no formula. Only floats can follow play there.
     pub gaps: Vec<System>,
+    /// What is done in the gaps.
+    pub numerical: Option<Numerical>,
+}
+
+/// Each action that is taken, with its odds. A finite action is its number.
+pub type Moves = Vec<(f64, f64)>;
+
+type Rule = dyn Fn(&[f64]) -> Result<Moves> + Send + Sync;
+
+/// A strategy that can only be called, at floats for the numbers seen.
+#[derive(Clone)]
+pub struct Numerical {
+    /// What is printed in the place of a formula.
+    pub text: String,
+    rule: Arc<Rule>,
+}
+
+impl Numerical {
+    pub fn new(
+        text: &str,
+        rule: impl Fn(&[f64]) -> Result<Moves> + Send + Sync + 'static,
+    ) -> Numerical {
+        Numerical {
+            text: text.into(),
+            rule: Arc::new(rule),
+        }
+    }
+
+    pub fn moves(&self, seen: &[f64]) -> Result<Moves> {
+        (self.rule)(seen)
+    }
+}
+
+impl fmt::Debug for Numerical {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl PartialEq for Numerical {
+    fn eq(&self, other: &Numerical) -> bool {
+        Arc::ptr_eq(&self.rule, &other.rule)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,7 +105,21 @@ impl Strategy {
     pub fn new(cases: Vec<Case>) -> Strategy {
         Strategy {
             cases,
-            gaps: Vec::new(),
+            ..Strategy::default()
+        }
+    }
+
+    /// One that is pure, and has no formula anywhere.
+    pub fn numerical(
+        text: &str,
+        action: impl Fn(&[f64]) -> Result<f64> + Send + Sync + 'static,
+    ) -> Strategy {
+        Strategy {
+            cases: Vec::new(),
+            gaps: vec![System::default()],
+            numerical: Some(Numerical::new(text, move |seen| {
+                Ok(vec![(action(seen)?, 1.0)])
+            })),
         }
     }
 
@@ -173,6 +232,7 @@ impl Strategy {
         Ok(Strategy {
             cases,
             gaps: self.gaps.iter().map(region).collect(),
+            numerical: self.numerical.clone(),
         })
     }
 }

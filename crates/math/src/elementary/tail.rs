@@ -14,6 +14,16 @@ struct Majorant {
     rates: Vec<Interval>,
 }
 
+impl Majorant {
+    fn times(mut self, other: &Majorant) -> Majorant {
+        self.size = self.size * other.size;
+        for (rate, more) in self.rates.iter_mut().zip(&other.rates) {
+            *rate = *rate + *more;
+        }
+        self
+    }
+}
+
 struct Tail<'a> {
     /// By variable. None reaches below zero.
     sides: &'a [Interval],
@@ -75,12 +85,7 @@ impl Tail<'_> {
                     Some(place) => atoms[place].clone(),
                     None => self.of_variable(variable)?,
                 };
-                for _ in 0..exponent {
-                    term.size = term.size * factor.size;
-                    for (rate, more) in term.rates.iter_mut().zip(&factor.rates) {
-                        *rate = *rate + *more;
-                    }
-                }
+                term = std::iter::repeat_n(&factor, exponent).fold(term, Majorant::times);
             }
             terms.push(term);
         }

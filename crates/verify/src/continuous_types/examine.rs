@@ -1,10 +1,12 @@
 //! Whether a profile is an equilibrium, one decision at a time.
 
 use super::beliefs::off_the_path;
+use super::gains::Slack;
 use super::response::{best_strategy, last_first};
+use super::search;
 use super::{Deviation, Moment};
 use selten_game::continuous::{Continuous, Node};
-use selten_game::continuous_types::Profile;
+use selten_game::continuous_types::{Profile, Quadrature};
 use selten_math::piecewise::no_polynomial;
 use selten_math::systems::unless_too_hard;
 use selten_math::{Control, Rational, Result};
@@ -24,9 +26,11 @@ pub enum Concept {
 #[derive(Clone, Debug, Default)]
 pub struct Finding {
     pub deviation: Option<Deviation>,
-    /// The decisions at which no gain was found, but none was ruled out either.
+    /// The decisions at which a gain could not be ruled out, so that types and actions were tried in floats.
+    pub unproved: Vec<usize>,
+    /// Those of them that have sets off the path, which such a search does not reach.
     pub undecided: Vec<usize>,
-    /// Irrational numbers were replaced by rationals near them.
+    /// Irrational numbers were replaced by rationals near them, or bounded by floats.
     pub is_rounded: bool,
 }
 
@@ -42,23 +46,27 @@ pub fn examine(
         .constants
         .iter()
         .all(|own| own.as_rational().is_some());
-    let mut finding = Finding {
-        is_rounded: !is_rational || !game.has_exact_laws(),
-        ..Finding::default()
-    };
+    let is_rounded = !is_rational || !game.has_exact_laws();
+    let rounded = epsilon + stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1);
     let examiner = Examiner {
         game,
         profile: &profile.rounded()?,
         concept,
-        slack: match finding.is_rounded {
-            true => epsilon + stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1),
-            false => epsilon.clone(),
+        slack: Slack {
+            exact: if is_rounded { &rounded } else { epsilon }.clone(),
+            rounded,
+            has_rounded: is_rounded.into(),
         },
         control,
     };
+    let mut finding = Finding::default();
     for player in 0..game.players.len() {
         examiner.try_player(player, &mut finding)?;
     }
+    if finding.deviation.is_none() {
+        examiner.search(&mut finding)?;
+    }
+    finding.is_rounded = examiner.slack.has_rounded.get();
     Ok(finding)
 }
 
@@ -77,7 +85,7 @@ struct Examiner<'a> {
     game: &'a Continuous,
     profile: &'a Profile,
     concept: Concept,
-    slack: Rational,
+    slack: Slack,
     control: &'a Control,
 }
 
@@ -88,7 +96,7 @@ impl Examiner<'_> {
         let mut has_gained = false;
         for decision in last_first(self.game, player) {
             let Some(found) = unless_too_hard(self.deviation(decision, &improved))? else {
-                finding.undecided.push(decision);
+                finding.unproved.push(decision);
                 continue;
             };
             if let Some(found) = found {
@@ -99,21 +107,57 @@ impl Examiner<'_> {
                 has_gained = true;
             }
             if !has_gained && unless_too_hard(self.improve(decision, &mut improved))?.is_none() {
+                // It is the earlier decisions that can now be tried only one at a time.
+                finding.unproved.extend(self.game.information(decision).own);
+            }
+        }
+        Ok(())
+    }
+
+    /// At the decisions that are unproved, until a gain is found.
+    fn search(&self, finding: &mut Finding) -> Result<()> {
+        let quadrature = Quadrature {
+            game: self.game,
+            profile: self.profile,
+            control: self.control,
+        };
+        finding.unproved.sort_unstable();
+        finding.unproved.dedup();
+        for &decision in &finding.unproved {
+            self.slack.has_rounded.set(true);
+            let freed = self.freed_before(decision);
+            let slack = self.slack.rounded.to_f64();
+            finding.deviation = search::deviation(&quadrature, decision, &freed, slack)?;
+            if finding.deviation.is_some() {
+                break;
+            }
+            let signals = self.game.information(decision).signals;
+            let is_continuous = |own: &usize| self.game.decisions[*own].interval().is_some();
+            if self.concept == Concept::PerfectBayesian
+                && !signals.is_empty()
+                && (signals.iter().any(is_continuous)
+                    || quadrature.situations(decision, &freed, 1)?.is_empty())
+            {
                 finding.undecided.push(decision);
             }
         }
         Ok(())
     }
 
-    fn deviation(&self, decision: usize, improved: &Profile) -> Result<Option<Deviation>> {
-        let information = self.game.information(decision);
-        let mut moment = Moment::new(self.game, decision, self.control);
-        if self.concept == Concept::PerfectBayesian {
-            let mut before = information.own;
-            before.retain(|own| !information.joint.contains(own));
-            moment = moment.freeing(&before).freeing(&information.public);
+    /// The earlier moves after any of which a decision must be best.
+    fn freed_before(&self, decision: usize) -> Vec<usize> {
+        if self.concept == Concept::Nash {
+            return Vec::new();
         }
+        let information = self.game.information(decision);
+        let mut before = information.own;
+        before.retain(|own| !information.joint.contains(own));
+        [before, information.public].concat()
+    }
 
+    fn deviation(&self, decision: usize, improved: &Profile) -> Result<Option<Deviation>> {
+        let moment =
+            Moment::new(self.game, decision, self.control).freeing(&self.freed_before(decision));
         let mut on_path = Vec::new();
         let mut best: Option<Deviation> = None;
         for interim in moment.interims(self.profile, false)? {
@@ -134,7 +178,7 @@ impl Examiner<'_> {
         }
         match (best, self.concept) {
             (None, Concept::PerfectBayesian) => {
-                off_the_path(&moment, self.profile, &on_path, &self.slack)
+                off_the_path(&moment, self.profile, &on_path, &self.slack.exact)
             }
             (best, _) => Ok(best),
         }
@@ -156,11 +200,15 @@ impl Examiner<'_> {
         }
 
         // A strategy that is best already is kept, since its gains may only be approached by another.
+        let none = Slack {
+            exact: Rational::ZERO,
+            rounded: Rational::ZERO,
+            has_rounded: false.into(),
+        };
         let mut is_best = true;
         for interim in moment.interims(improved, false)? {
             let payoffs = interim.payoffs(improved, &interim.reached()?)?;
-            let found =
-                interim.deviation(&payoffs, &interim.current(improved)?, &Rational::ZERO)?;
+            let found = interim.deviation(&payoffs, &interim.current(improved)?, &none)?;
             is_best &= found.is_none();
         }
         if !is_best {

@@ -1,8 +1,10 @@
 //! Whether some type gains by some action at one decision, and which gains most.
 
-use super::{Interim, Payoffs};
+use std::cell::Cell;
+
+use super::{Interim, Moment, Payoffs};
 use selten_game::continuous::variable;
-use selten_math::elementary::Point;
+use selten_math::elementary::{Peak, Point};
 use selten_math::piecewise::{POSITIVE, Piece, Piecewise, no_polynomial, where_sign};
 use selten_math::polynomial::{Formula, Lifting};
 use selten_math::systems::{Existential, Supremum, System, Witness, unless_too_hard};
@@ -25,6 +27,15 @@ pub struct Deviation {
     pub is_limit: bool,
     /// Nothing leads here, and the action gains whatever the mover believes.
     pub is_off_path: bool,
+}
+
+/// Which gains do not count.
+pub(super) struct Slack {
+    pub exact: Rational,
+    /// Where something must be rounded to decide. It is the greater.
+    pub rounded: Rational,
+    /// Whether that has happened.
+    pub has_rounded: Cell<bool>,
 }
 
 /// A member of a region at which a formula is positive. It is a limit if that cannot be decided.
@@ -76,19 +87,20 @@ impl Interim<'_> {
         &self,
         payoffs: &[Payoffs],
         current: &Piecewise,
-        slack: &Rational,
+        slack: &Slack,
     ) -> Result<Option<Deviation>> {
         let mut best: Option<Deviation> = None;
         let mut is_undecided = false;
         for gain in self.gains(payoffs, current)? {
-            let excess = &gain.amount - Formula::from(slack.clone());
-            let found = where_positive(&gain.region, &excess, self.moment.control);
-            let Some(found) = unless_too_hard(found)? else {
-                is_undecided = true;
+            let mut found = unless_too_hard(self.by_algebra(&gain, &slack.exact))?;
+            if found.is_none() {
+                slack.has_rounded.set(true);
+                found = unless_too_hard(self.by_bounds(gain, &slack.rounded))?;
+            }
+            is_undecided |= found.is_none();
+            let Some(found) = found.flatten() else {
                 continue;
             };
-            let Some(witness) = found else { continue };
-            let found = self.greatest(&gain, &witness)?;
             let rank = |own: &Deviation| (own.gain.to_f64(), !own.is_limit);
             if best.as_ref().is_none_or(|best| rank(&found) > rank(best)) {
                 best = Some(found);
@@ -98,6 +110,49 @@ impl Interim<'_> {
             None if is_undecided => Err(no_polynomial()),
             best => Ok(best),
         }
+    }
+
+    fn by_algebra(&self, gain: &Gain, slack: &Rational) -> Result<Option<Deviation>> {
+        let excess = &gain.amount - Formula::from(slack.clone());
+        let witness = where_positive(&gain.region, &excess, self.moment.control)?;
+        witness.map(|own| self.greatest(gain, &own)).transpose()
+    }
+
+    /// Types in the far tails are left out.
+    fn by_bounds(&self, mut gain: Gain, slack: &Rational) -> Result<Option<Deviation>> {
+        let rounded = gain.amount.with_rounded_atoms()?;
+        if rounded.is_rational() && !gain.amount.is_rational() {
+            gain.amount = rounded;
+            return self.by_algebra(&gain, slack);
+        }
+
+        let Moment {
+            game,
+            decision,
+            control,
+            ..
+        } = self.moment;
+        let point = match gain
+            .amount
+            .peak(&gain.region, &game.reach(), slack.to_f64(), control)?
+        {
+            Peak::Below => return Ok(None),
+            Peak::Undecided => return Err(no_polynomial()),
+            Peak::Above(point) => point,
+        };
+        let mut after = Vec::new();
+        for seen in game.decisions[decision].numbers_seen() {
+            let value = self.argument(variable(seen)).ok_or_else(no_polynomial)?;
+            after.push(value.at_f64(&point).into());
+        }
+        Ok(Some(Deviation {
+            decision,
+            after,
+            action: gain.action.at_f64(&point).into(),
+            gain: gain.amount.at_f64(&point).into(),
+            is_limit: false,
+            is_off_path: false,
+        }))
     }
 
     fn gains<'p>(&self, payoffs: &'p [Payoffs], current: &Piecewise) -> Result<Vec<Gain<'p>>> {

@@ -2,15 +2,17 @@
 //!
 //! At each decision, the mover's payoff is integrated over what is hidden. That leaves formulas in what was seen and in
 //! the action, and "some type gains by some action" is a system of conditions on each of their pieces. Types of
-//! probability zero are left out.
+//! probability zero are left out. What algebra cannot decide is bounded by intervals, and failing that searched in floats.
 
 mod beliefs;
 mod examine;
 mod gains;
 mod interim;
 mod response;
+mod search;
+mod tabulated;
 
 pub use examine::{Concept, Finding, examine};
 pub use gains::Deviation;
 pub use interim::{Interim, Moment, Payoffs};
-pub use response::{best_response, best_strategy};
+pub use response::{Response, best_response, best_strategy};

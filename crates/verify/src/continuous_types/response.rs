@@ -1,11 +1,12 @@
 //! A player's best strategy against the others', from the last decision back to the first.
 
+use super::tabulated::best_in_floats;
 use super::{Interim, Moment, Payoffs};
 use selten_game::continuous::{Continuous, variable};
 use selten_game::continuous_types::{Case, Profile, Strategy};
 use selten_math::piecewise::{Optimum, ZERO};
 use selten_math::polynomial::Formula;
-use selten_math::systems::System;
+use selten_math::systems::{System, unless_too_hard};
 use selten_math::{Control, Error, Rational, Result};
 
 impl Interim<'_> {
@@ -70,23 +71,40 @@ pub fn best_strategy(moment: &Moment, profile: &Profile) -> Result<Option<Strate
     Ok(Some(Strategy::new(cases)))
 }
 
-/// The profile with one player's strategies replaced by best ones. They say nothing of sets that cannot be reached.
+/// A profile with one player's strategies replaced by best ones. They say nothing of sets that cannot be reached.
+pub struct Response {
+    pub profile: Profile,
+    /// Some of them were found by a search in floats.
+    pub is_numerical: bool,
+}
+
+/// For a profile without constants.
 pub fn best_response(
     game: &Continuous,
     profile: &Profile,
     player: usize,
     control: &Control,
-) -> Result<Profile> {
+) -> Result<Response> {
     let mut improved = profile.clone();
+    let mut is_numerical = false;
     for decision in last_first(game, player) {
         let earlier = game.information(decision).own;
         let moment = Moment::new(game, decision, control).freeing(&earlier);
-        improved.strategies[decision] = best_strategy(&moment, &improved)?.ok_or_else(|| {
-            Error::Invalid(format!(
-                "{} has no best response: at some information set the best payoff is only approached",
-                game.players[player]
-            ))
-        })?;
+        let exact = match is_numerical {
+            true => None,
+            false => unless_too_hard(best_strategy(&moment, &improved))?,
+        };
+        is_numerical = exact.is_none();
+        improved.strategies[decision] = match exact {
+            Some(Some(best)) => best,
+            Some(None) => {
+                return Err(Error::Invalid(format!(
+                    "{} has no best response: at some information set the best payoff is only approached",
+                    game.players[player]
+                )));
+            }
+            None => best_in_floats(game, &mut improved, decision, control)?,
+        };
     }
 
     // Of moves that are made at once, each was found after any values of those before it.
@@ -96,7 +114,10 @@ pub fn best_response(
             improved.strategies[decision] = after(later, variable(earlier), first, control)?;
         }
     }
-    Ok(improved)
+    Ok(Response {
+        profile: improved,
+        is_numerical,
+    })
 }
 
 /// Each of a player's decisions comes before those that lead to it.

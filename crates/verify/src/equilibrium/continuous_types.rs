@@ -11,16 +11,18 @@ pub struct TypesEquilibrium {
     pub profile: Profile,
     /// By player, before anybody knows their type.
     pub payoffs: Vec<Real>,
+    /// If not, only some types and actions were tried, in floats.
+    pub is_proved: bool,
 }
 
 impl TypesEquilibrium {
     pub fn is_exact(&self) -> bool {
         let mut numbers = self.profile.constants.iter().chain(&self.payoffs);
-        numbers.all(Real::is_exact)
+        self.is_proved && numbers.all(Real::is_exact)
     }
 }
 
-/// Nothing if it is no equilibrium. It is a limit if that cannot be decided.
+/// Nothing if it is no equilibrium. It is a limit if not even a search in floats can judge all its sets.
 pub fn check(
     game: &Continuous,
     profile: Profile,
@@ -39,5 +41,11 @@ pub fn check(
     }
     let payoffs = expected_payoffs(game, &profile, control)?;
     let profile = profile.simplified()?;
-    Ok(payoffs.map(|payoffs| Checked::new(TypesEquilibrium { profile, payoffs })))
+    Ok(payoffs.map(|payoffs| {
+        Checked::new(TypesEquilibrium {
+            profile,
+            payoffs,
+            is_proved: finding.unproved.is_empty(),
+        })
+    }))
 }
