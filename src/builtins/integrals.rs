@@ -3,19 +3,15 @@
 //! The user's function is run on a formula. Each test that it makes cuts the support, and each piece is then integrated as a
 //! whole. A function that takes no formula is tried at floats.
 
-use std::sync::Arc;
-
-use crate::diagnostic::{SourceResult, Status};
+use crate::diagnostic::SourceResult;
 use crate::runtime::eval::Context;
-use crate::runtime::rules::auction::function;
-use crate::runtime::value::{Obstacle, Signs, Value};
+use crate::runtime::rules::auction::{function, pieces};
+use crate::runtime::value::Value;
 use selten_game::auction::Distribution;
 use selten_math::algebraic::{Stretch, plus};
-use selten_math::polynomial::{Formula, Polynomial, Quotient};
+use selten_math::polynomial::{Polynomial, Quotient};
 use selten_math::{Rational, Real};
 
-/// The most times that a function is run on a formula.
-const MAX_RUNS: usize = 10_000;
 /// A test that takes no formula is tried at so many quantiles, and halved between those at which it changes.
 const SCAN_STEPS: usize = 4_096;
 const HALVINGS: usize = 44;
@@ -69,50 +65,6 @@ fn total(
         sum = plus(&sum, &term, &cx.control)?;
     }
     Ok(sum.into())
-}
-
-/// In order, the stretches on which a function keeps one formula. Nothing if somewhere it has none.
-fn pieces(
-    cx: &Context,
-    function: &Value,
-    support: &Stretch,
-    read: impl Fn(Value) -> SourceResult<Option<Quotient>>,
-) -> SourceResult<Option<Vec<(Stretch, Quotient)>>> {
-    let signs = Arc::new(Signs::default());
-    let outcome = [Value::symbolic(Formula::variable(0), Some(&signs))];
-    let mut pieces = Vec::new();
-    let mut pending = vec![(support.clone(), Vec::new())];
-    for _ in 0..MAX_RUNS {
-        cx.control.check()?;
-        let Some((stretch, known)) = pending.pop() else {
-            return Ok(Some(pieces));
-        };
-        let test = match signs.assuming(&known, || cx.call(function, &outcome)) {
-            (_, Some(Obstacle::Question(test))) => test,
-            (Ok(value), None) => {
-                let Some(formula) = read(value)? else { break };
-                pieces.push((stretch, formula));
-                continue;
-            }
-            (Err(error), _) if !matches!(error.status, Status::Symbolic | Status::Limit) => {
-                return Err(error);
-            }
-            _ => break,
-        };
-
-        // Between its roots, the test has one sign.
-        let Some(polynomial) = test.as_polynomial(0) else {
-            break;
-        };
-        let parts = stretch.cut_at(&stretch.roots(&polynomial, &cx.control)?);
-        for part in parts.into_iter().rev() {
-            if let Some(point) = part.inner_point() {
-                let answer = (test.clone(), polynomial.sign_at(&point));
-                pending.push((part, [&known[..], &[answer]].concat()));
-            }
-        }
-    }
-    Ok(None)
 }
 
 /// The share of the quantiles that pass a test.

@@ -7,8 +7,8 @@ use crate::runtime::ir::{self, Declaration, ExprKind, Op};
 use crate::source::Span;
 use crate::syntax::ast::{self, Clause, Name, Pattern, StepKind};
 use selten_game::Symbol;
+use selten_game::auction::Format;
 
-const AUCTION_FORMATS: &[&str] = &["first_price", "second_price", "all_pay"];
 const AUCTION_OPTIONS: &[&str] = &["reserve", "units", "utility", "value", "bids"];
 
 impl Checker<'_> {
@@ -208,12 +208,13 @@ impl Checker<'_> {
         traits.hides = true;
         traits.has_auction |= !options.iter().any(|(name, _)| name.text == *"bids");
         self.require_distinct_names(options.iter().map(|(name, _)| name), "given");
-        let format = self.option_word(format, AUCTION_FORMATS);
+        let format = self.option_word(format, &Format::NAMES.map(|known| known.0));
         let mut lowered = Vec::new();
         for (name, value) in options {
             let wanted = match name.text.as_str() {
                 "reserve" | "units" => Type::Number,
-                "utility" | "value" => Type::Function(None),
+                "utility" => Type::Function(None),
+                "value" => Type::Dynamic,
                 "bids" => Type::list(Type::Number),
                 other => {
                     let error = Diagnostic::new(format!("`auction` has no option `{other}`"));

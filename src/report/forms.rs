@@ -146,6 +146,6 @@ pub const FORMS: &[Form] = &[
     Form {
         topics: "auction",
         syntax: "auction first_price reserve=0",
-        help: "an auction: `first_price`, `second_price` or `all_pay`; also `units=`, `utility=`, `value=`, `bids=`",
+        help: "an auction: `first_price`, `second_price`, `third_price`, `dutch`, `all_pay`, `attrition` or `optimal`; also `units=`, `utility=`, `value=`, `bids=`",
     },
 ];

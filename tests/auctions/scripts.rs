@@ -1,6 +1,6 @@
 //! Auctions and continuous games, through the language.
 
-use crate::common::{output, refused};
+use crate::common::{files_under, output, project, refused};
 
 const SALE: &str = "game Sale(n = 2, least = 0, values = uniform(0, 1)) {
   players Bidder[1..n]
@@ -135,5 +135,62 @@ fn cutoffs_come_with_their_corners_and_continua() {
          assert [e.cutoffs for e in (bne cutoff of Gift(costs = uniform(1/4, 3/4))).equilibria] == [(1/4, 3/4), (1/2, 1/2), (3/4, 1/4)]
          let c = (bne cutoff of Gift(costs = exponential(1/2))).equilibria[1].cutoffs[1]
          assert near(c, exp(-c / 2), 1e-9)",
+    );
+}
+
+#[test]
+fn the_scripts_of_the_formats_hold() {
+    for script in files_under(&project().join("tests/auctions"), "game") {
+        output(&std::fs::read_to_string(script).unwrap());
+    }
+}
+
+#[test]
+fn a_format_refuses_what_it_cannot_mean() {
+    let sale = |draws: &str, step: &str| {
+        format!("game G {{\n  players B[1..3]\n  {draws}\n  auction {step}\n}}\nauction bid")
+    };
+    let private = "types B[i] ~ uniform(0, 1)";
+    refused(&sale(private, "dutch units=2"), 4, &["one unit"]);
+    refused(
+        &sale(private, "optimal reserve=1/2"),
+        4,
+        &["sets a reserve"],
+    );
+    refused(
+        &sale(private, "third_price units=2"),
+        4,
+        &["two more bidders"],
+    );
+    refused(
+        &sale(private, "second_price value=type(B[1])"),
+        4,
+        &["alike"],
+    );
+
+    let field = |signals: &str| {
+        format!("chance oil ~ uniform(0, 1) seen by nobody; types B[i] ~ {signals}")
+    };
+    let around = field("uniform(0, 2 * oil)");
+    refused(&sale(&around, "optimal value=oil"), 4, &["independent"]);
+    refused(
+        &sale(&around, "all_pay value=oil"),
+        4,
+        &["no monotone equilibrium"],
+    );
+    refused(
+        &sale(&field("uniform(oil, 1/2)"), "dutch"),
+        4,
+        &["no distribution"],
+    );
+    refused(
+        &sale(&field("uniform(0, i * oil)"), "dutch"),
+        3,
+        &["one distribution"],
+    );
+    refused(
+        &sale(&around.replace(" seen by nobody", ""), "dutch"),
+        3,
+        &["seen by nobody"],
     );
 }

@@ -72,7 +72,8 @@ impl Answer {
     /// Whether it is one function for all the bidders.
     pub fn is_shared(&self, quantity: Quantity) -> bool {
         let auction = self.auction();
-        let is_truthful = quantity == Quantity::Bid && auction.terms.format == Format::SecondPrice;
+        let is_truthful = quantity == Quantity::Bid
+            && matches!(auction.terms.format, Format::SecondPrice | Format::Optimal);
         auction.kinds.len() == 1 || is_truthful
     }
 
@@ -108,7 +109,10 @@ pub fn with_accuracy(
     };
     record
         .with("error", error.map_or(Rational::ZERO.into(), Value::from))
-        .with("gain", bids.largest_gain)
+        .with(
+            "gain",
+            bids.largest_gain.map_or(Rational::ZERO.into(), Value::from),
+        )
         .with("exact", error.is_none())
         .with("method", method)
 }

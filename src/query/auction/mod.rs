@@ -4,13 +4,16 @@
 
 mod answer;
 mod distributions;
+mod exact_verdict;
 mod figures;
+mod optimal;
 mod pages;
 mod reserve;
 mod revenue;
 mod schedules;
 mod show;
 mod verify;
+mod virtual_values;
 mod working;
 
 use crate::diagnostic::counted;
@@ -78,6 +81,11 @@ pub static AREA: Area = Area {
             ),
             Field::new("reserve", Shape::Number, "the best one"),
             Field::new(
+                "reserves",
+                Shape::Map(&Shape::Number),
+                "in an optimal auction, the least value with which each player may win",
+            ),
+            Field::new(
                 "error",
                 Shape::Number,
                 "an estimate of the largest error; 0 if the answer is exact",
@@ -85,7 +93,7 @@ pub static AREA: Area = Area {
             Field::new(
                 "gain",
                 Shape::Number,
-                "the most that any type was found to gain by another bid",
+                "the most that any type was found to gain by another bid; exactly 0 if it is proved that none does",
             ),
             Field::EXACT,
             Field::METHOD,
@@ -124,6 +132,13 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
+fn format_text(auction: &Auction) -> String {
+    match auction.is_dutch {
+        true => "Dutch".into(),
+        false => auction.terms.format.to_string(),
+    }
+}
+
 /// `first-price, 3 bidders, reserve 1/2`.
 fn terms_text(auction: &Auction, with_reserve: bool) -> String {
     let terms = &auction.terms;
@@ -133,7 +148,7 @@ fn terms_text(auction: &Auction, with_reserve: bool) -> String {
         terms.reserve.to_f64().into()
     };
     let parts = [
-        Some(terms.format.to_string()),
+        Some(format_text(auction)),
         Some(counted(auction.bidders(), "bidder")),
         (terms.units > 1).then(|| counted(terms.units, "unit")),
         (with_reserve && !terms.reserve.is_zero()).then(|| format!("reserve {reserve}")),

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use super::answer::with_accuracy;
-use super::{figures, pages, terms_text, working};
+use super::{figures, optimal, pages, terms_text, virtual_values};
 use crate::diagnostic::{At, SourceResult};
 use crate::runtime::call::Call;
 use crate::runtime::rules::auction::view;
 use crate::runtime::value::{Page, Record, Style};
-use selten_game::auction::Auction;
+use selten_game::auction::{Auction, Format};
 use selten_solve::auction::{Reserve, best_reserve};
 
 pub fn reserve(call: &Call) -> SourceResult<Record> {
     let game = call.game()?;
     let (auction, span) = &*view(&call.cx, game)?;
+    if auction.terms.format == Format::Optimal {
+        return optimal::reserves(call);
+    }
     let best = best_reserve(auction, call.control()).at(*span)?;
 
     let record = Record::new()
@@ -31,7 +34,13 @@ pub fn reserve(call: &Call) -> SourceResult<Record> {
     let drawn = printed.clone();
     Ok(record
         .printed(move |_, style| Ok(printed.page(style)))
-        .explained(move |_, style| Ok(working::reserve(&explained.auction, &explained.best, style)))
+        .explained(move |_, style| {
+            Ok(virtual_values::reserve(
+                &explained.auction,
+                &explained.best,
+                style,
+            ))
+        })
         .drawn(move |cx, style| figures::reserve(cx, &drawn.auction, &drawn.best, style)))
 }
 

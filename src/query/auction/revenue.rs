@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::answer::{Answer, Quantity, with_accuracy};
-use super::{figures, pages, terms_text, working};
+use super::{figures, format_text, optimal, pages, terms_text, working};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::eval::arithmetic::subtract;
@@ -21,13 +21,16 @@ pub fn revenue(call: &Call) -> SourceResult<Record> {
     let earned = found.revenue(call.control())?;
     let benchmark = benchmark(answer.auction(), call.control())?;
 
-    let mut record = Record::new()
-        .with("revenue", &earned.revenue)
-        .with("efficiency", &earned.efficiency);
-    let mut is_exact = earned.revenue.is_exact() && earned.efficiency.is_exact();
+    let mut record = Record::new().with("revenue", &earned.revenue);
+    let mut is_exact = earned.revenue.is_exact();
+    if let Some(efficiency) = &earned.efficiency {
+        record = record.with("efficiency", efficiency);
+        is_exact &= efficiency.is_exact();
+    }
+    record = optimal::with_reserves(record, &answer);
     if let Some(other) = &benchmark {
         let difference = difference(&earned, other)?;
-        is_exact &= difference.rational().is_ok();
+        is_exact &= difference.real()?.is_exact();
         record = record.with("difference", difference);
     }
     let error = (!is_exact).then_some(earned.error.max(earned.sampling_error));
@@ -43,19 +46,21 @@ pub fn revenue(call: &Call) -> SourceResult<Record> {
     Ok(record
         .printed(move |_, style| printed.page(style))
         .explained(move |_, style| Ok(working::revenue(&explained.answer, style)))
-        .drawn(move |_, _| figures::schedules(&drawn.answer, &[Quantity::Payment])))
+        .drawn(move |_, style| figures::schedules(&drawn.answer, &[Quantity::Payment], style)))
 }
 
 /// Why this format may earn more or less than the one that it is compared with.
 fn inequivalence(auction: &Auction) -> Option<&'static str> {
     let terms = &auction.terms;
-    if terms.units >= auction.bidders() {
+    if terms.format == Format::Optimal || !auction.is_contested() {
         None
     } else if auction.kinds.len() > 1 {
         Some("the bidders are unequal")
+    } else if auction.draw.is_some() {
+        Some("the signals are not independent")
     } else if auction.utility.is_some() {
         Some("the bidders are not neutral to risk")
-    } else if terms.format == Format::AllPay && terms.reserve.is_positive() {
+    } else if terms.format.losers_pay() && terms.reserve.is_positive() {
         Some("a reserve that losers pay too keeps more of them out")
     } else {
         None
@@ -66,13 +71,13 @@ fn inequivalence(auction: &Auction) -> Option<&'static str> {
 fn benchmark_format(auction: &Auction) -> Format {
     match auction.terms.format {
         Format::SecondPrice => Format::FirstPrice,
-        Format::FirstPrice | Format::AllPay => Format::SecondPrice,
+        _ => Format::SecondPrice,
     }
 }
 
 /// What that format earns, if it may differ and can be solved.
 fn benchmark(auction: &Auction, control: &Control) -> SourceResult<Option<Revenue>> {
-    if inequivalence(auction).is_none() {
+    if inequivalence(auction).is_none() && auction.terms.format != Format::Optimal {
         return Ok(None);
     }
     let mut other = auction.clone();
@@ -106,23 +111,42 @@ impl Comparison {
         ));
         self.print_formats(&mut page, style)?;
         self.print_efficiency(&mut page, style)?;
-
-        let found = &answer.equilibrium;
-        let inexact_because = found.inexact_because.as_deref().filter(|_| !is_exact);
-        pages::print_check(&mut page, inexact_because, &found.bids);
+        if let Some(mechanism) = answer.equilibrium.mechanism() {
+            optimal::print_rule(page.gap(), answer.auction(), &mechanism.by_kind, style);
+        }
+        pages::print_answer_check(&mut page, answer, is_exact);
         Ok(page)
     }
 
     fn print_formats(&self, page: &mut Page, style: &Style) -> SourceResult<()> {
         let auction = self.answer.auction();
         let other_format = benchmark_format(auction);
-        let mut rows = vec![row(auction.terms.format, &self.earned, style)];
+        let mut rows = vec![row(format_text(auction), &self.earned, style)];
         if let Some(other) = &self.benchmark {
-            rows.push(row(other_format, other, style));
+            rows.push(row(other_format.to_string(), other, style));
         }
         let header = ["format", "revenue", "efficiency"].map(String::from);
         page.table(header.into(), rows).gap();
 
+        if let Some(other) = &self.benchmark {
+            let gap = (self.earned.revenue.to_f64() - other.revenue.to_f64()).abs();
+            let is_exact = self.earned.revenue.is_exact() && other.revenue.is_exact();
+            let is_same = match is_exact {
+                true => self.earned.revenue.compare(&other.revenue).is_eq(),
+                false => gap <= self.earned.error + other.error,
+            };
+            if is_same {
+                let hedge = if is_exact {
+                    ""
+                } else {
+                    ", as far as floats tell"
+                };
+                page.line(format!(
+                    "This format earns what the {other_format} auction does{hedge}."
+                ));
+                return Ok(());
+            }
+        }
         if let Some(why) = inequivalence(auction) {
             page.line(format!("Revenue equivalence fails, because {why}."));
         }
@@ -142,9 +166,13 @@ impl Comparison {
 
     fn print_efficiency(&self, page: &mut Page, style: &Style) -> SourceResult<()> {
         let earned = &self.earned;
-        let lost = subtract(&Rational::ONE.into(), &(&earned.efficiency).into())?;
+        let Some(efficiency) = &earned.efficiency else {
+            page.line("The efficiency is not known: the good may be worth less than nothing, or most to a lower signal.");
+            return Ok(());
+        };
+        let lost = subtract(&Rational::ONE.into(), &efficiency.into())?;
         let share = lost.float()?;
-        let is_estimate = self.answer.auction().value.is_some() && !earned.efficiency.is_exact();
+        let is_estimate = self.answer.auction().value.is_some() && !efficiency.is_exact();
         if is_estimate && share < NEGLIGIBLE {
             page.line(
                 "At all the signals that were tried, the bidders who value the good most get it.",
@@ -168,10 +196,13 @@ impl Comparison {
     }
 }
 
-fn row(format: Format, earned: &Revenue, style: &Style) -> Vec<String> {
+fn row(format: String, earned: &Revenue, style: &Style) -> Vec<String> {
     vec![
-        format.to_string(),
+        format,
         style.number(&earned.revenue),
-        style.number(&earned.efficiency),
+        earned
+            .efficiency
+            .as_ref()
+            .map_or(String::new(), |own| style.number(own)),
     ]
 }

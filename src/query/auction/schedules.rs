@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::answer::{Answer, Quantity, with_accuracy};
-use super::{figures, kind_name, pages, terms_text, working};
+use super::{figures, kind_name, optimal, pages, terms_text, working};
 use crate::bail;
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::eval::Context;
 use crate::runtime::value::{Page, Record, Style, Value};
-use selten_game::auction::{Kind, Schedule};
+use selten_game::auction::{Auction, Schedule};
+use selten_math::polynomial::Formula;
 use selten_math::{Rational, Real};
 
 /// A longer formula gives way to a table.
@@ -71,12 +72,47 @@ fn by_player(answer: &Arc<Answer>, quantity: Quantity) -> Value {
 fn function(answer: Arc<Answer>, quantity: Quantity, kinds: Range<usize>) -> Value {
     let text = function_text(quantity, answer.schedule(quantity, kinds.start));
     Value::function(text, 1, move |cx, given| {
+        if kinds.len() == 1
+            && let Some(found) = by_formula(answer.schedule(quantity, kinds.start), &given[0])?
+        {
+            return Ok(found);
+        }
         let value = given[0].real()?;
         let mut schedules = kinds.clone().map(|kind| answer.schedule(quantity, kind));
         let last = answer.schedule(quantity, kinds.end - 1);
         let schedule = schedules.find(|own| own.distribution.contains(&value));
         Ok(schedule.unwrap_or(last).at(&value, &cx.control)?.into())
     })
+}
+
+/// What a short closed form gives for a formula, or for a rational value if it takes a logarithm.
+fn by_formula(schedule: &Schedule, value: &Value) -> SourceResult<Option<Value>> {
+    let (Some(form), Some(Real::Rational(cutoff))) = (&schedule.closed_form, &schedule.cutoff)
+    else {
+        return Ok(None);
+    };
+    let is_wanted = match value {
+        Value::Formula(_) => form.is_short(),
+        Value::Number(number) => {
+            schedule.distribution.contains(&number.clone().into())
+                && !form.formula_around(number).is_algebraic()
+        }
+        _ => false,
+    };
+    if !is_wanted || !form.constants.is_empty() {
+        return Ok(None);
+    }
+    if value.compare(&cutoff.into())?.is_lt() {
+        return Ok(Some((&schedule.outside).into()));
+    }
+    let mut piece = 0;
+    for end in &form.breaks {
+        piece += usize::from(value.compare(&end.into())?.is_ge());
+    }
+    let position =
+        Formula::from_quotient(&form.position().into(), 0).substitute(0, &value.formula()?)?;
+    let found = form.formulas[piece].substitute(0, &position).ok();
+    Ok(found.map(|formula| Value::derived(formula, [value, value])))
 }
 
 /// How the function prints as a value.
@@ -113,13 +149,14 @@ fn finish(mut record: Record, answer: Arc<Answer>, quantities: &'static [Quantit
     }
 
     let error = (!is_exact).then(|| answer.error(quantities));
+    let record = optimal::with_reserves(record, &answer);
     let record = with_accuracy(record, &found.bids, found.method(), error);
     let explained = answer.clone();
     let drawn = answer.clone();
     record
         .printed(move |cx, style| page(cx, &answer, quantities, style))
         .explained(move |_, style| Ok(working::schedules(&explained, quantities[0], style)))
-        .drawn(move |_, _| figures::schedules(&drawn, quantities))
+        .drawn(move |_, style| figures::schedules(&drawn, quantities, style))
 }
 
 fn page(
@@ -162,29 +199,42 @@ fn page(
         ));
     }
 
-    let found = &answer.equilibrium;
-    let inexact_because = found.inexact_because.as_deref().filter(|_| !is_exact);
-    pages::print_check(&mut page, inexact_because, &found.bids);
+    if let Some(mechanism) = answer.equilibrium.mechanism() {
+        optimal::print_rule(page.gap(), auction, &mechanism.by_kind, style);
+    }
+    pages::print_answer_check(&mut page, answer, is_exact);
     Ok(page)
 }
 
 fn formula_lines(answer: &Answer, quantities: &[Quantity], style: &Style) -> Option<Vec<String>> {
     let mut lines = Vec::new();
     for &quantity in quantities {
-        if !answer.is_shared(quantity) {
+        let kinds = answer.auction().kinds.len();
+        let is_shared = answer.is_shared(quantity);
+        if !is_shared && kinds > MOST_COLUMNS && !style.in_full {
             return None;
         }
-        let schedule = answer.schedule(quantity, 0);
-        let formula = if style.in_full {
-            schedule.formula()?
-        } else {
-            short_formula(schedule)?
-        };
+        for kind in 0..if is_shared { 1 } else { kinds } {
+            let schedule = answer.schedule(quantity, kind);
+            let formula = match schedule.cutoff {
+                None => "0".into(),
+                Some(_) if style.in_full => schedule.formula()?,
+                Some(_) => short_formula(schedule)?,
+            };
+            let owner = match is_shared {
+                true => String::new(),
+                false => format!("{}: ", kind_name(answer.auction(), kind)),
+            };
 
-        // The range goes before the clause that explains the formula's letters.
-        let (formula, notes) = formula.split_at(formula.find(", where").unwrap_or(formula.len()));
-        let range = range_text(schedule, style);
-        lines.push(format!("  {} = {formula}{range}{notes}", quantity.symbol()));
+            // The range goes before the clause that explains the formula's letters.
+            let (formula, notes) =
+                formula.split_at(formula.find(", where").unwrap_or(formula.len()));
+            let range = range_text(schedule, style);
+            lines.push(format!(
+                "  {owner}{} = {formula}{range}{notes}",
+                quantity.symbol()
+            ));
+        }
     }
     Some(lines)
 }
@@ -205,12 +255,7 @@ fn print_table(
     };
 
     // A column for each quantity of each kind.
-    let drawn = if auction.value.is_some() {
-        "signal"
-    } else {
-        "value"
-    };
-    let mut header = vec![drawn.to_string()];
+    let mut header = vec![pages::type_noun(auction).to_string()];
     let mut columns = Vec::new();
     for &quantity in quantities {
         for kind in 0..shown {
@@ -223,7 +268,7 @@ fn print_table(
     }
 
     let mut rows = Vec::new();
-    for value in table_values(&auction.kinds[..shown]) {
+    for value in table_values(auction, shown) {
         let label = if value.bits() > 32 {
             style.number(value.to_f64())
         } else {
@@ -240,7 +285,7 @@ fn print_table(
     page.table(header, rows);
     page.rest(shown, kinds, "kinds of bidder");
 
-    if answer.is_exact(quantities) {
+    if answer.is_exact(quantities) && answer.is_shared(quantities[0]) {
         page.gap();
         page.line("The formula is too long to show here; the field `formula` holds it.");
     }
@@ -248,11 +293,8 @@ fn print_table(
 }
 
 /// The ends of the supports, and values evenly spread over them all; in order.
-fn table_values(kinds: &[Kind]) -> Vec<Rational> {
-    let mut values = Vec::new();
-    for Kind { distribution, .. } in kinds {
-        values.extend([distribution.low().clone(), pages::shown_high(distribution)]);
-    }
+fn table_values(auction: &Auction, kinds: usize) -> Vec<Rational> {
+    let mut values = Vec::from_iter((0..kinds).flat_map(|kind| pages::shown_range(auction, kind)));
     values.sort();
     let low = values[0].clone();
     let width = &values[values.len() - 1] - &low;
@@ -273,7 +315,10 @@ fn cell(
     Ok(if !schedule.distribution.contains(value) {
         String::new()
     } else if schedule.includes(value) {
-        style.number(schedule.at_f64(value.to_f64())?)
+        match schedule.at_f64(value.to_f64())? {
+            f64::INFINITY => "no bound".into(),
+            amount => style.number(amount),
+        }
     } else if quantity == Quantity::Bid {
         "stays out".into()
     } else {

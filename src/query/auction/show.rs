@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use selten_game::auction::Auction;
 
-use super::{figures, kind_name, terms_text};
-use crate::diagnostic::SourceResult;
+use super::{figures, kind_name, pages, terms_text};
+use crate::diagnostic::{SourceResult, counted};
 use crate::query::common::info::{Info, Size};
 use crate::query::common::phrase::{Details, header};
 use crate::query::common::show::{self, Description};
@@ -17,7 +17,7 @@ use crate::source::Span;
 
 pub fn show(call: &Call) -> SourceResult<Record> {
     let view = view(&call.cx, call.game()?)?;
-    Ok(show::record(call, view.clone())?.drawn(move |_, _| figures::distributions(&view.0)))
+    Ok(show::record(call, view.clone())?.drawn(move |cx, _| figures::distributions(cx, &view.0)))
 }
 
 impl Description for Arc<(Auction, Span)> {
@@ -30,11 +30,7 @@ impl Description for Arc<(Auction, Span)> {
 
     fn print(&self, _: &Context, _: &Style, page: &mut Page) -> SourceResult<()> {
         let auction = &self.0;
-        let known = if auction.value.is_some() {
-            "signal"
-        } else {
-            "value"
-        };
+        let known = pages::type_noun(auction);
         let mut rows = Vec::new();
         for (number, kind) in auction.kinds.iter().enumerate() {
             rows.push(vec![
@@ -47,7 +43,15 @@ impl Description for Arc<(Auction, Span)> {
         page.line(format!(
             "Each bidder sees only their own {known}, and all bid at once."
         ));
-        if auction.value.is_some() {
+        if let Some(draw) = &auction.draw {
+            let source = match &draw.prior.distribution {
+                Some(distribution) => format!("from {distribution}"),
+                None => format!("with {}", counted(draw.prior.states.len(), "outcome")),
+            };
+            page.line(format!(
+                "The {known}s are independent given a draw {source}, which nobody sees."
+            ));
+        } else if auction.value.is_some() {
             page.line("The good's worth depends on everyone's signals.");
         }
         if auction.utility.is_some() {

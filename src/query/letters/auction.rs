@@ -11,6 +11,7 @@ use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::eval::arithmetic::{sign, subtract};
 use crate::runtime::value::{Page, Record, Value};
+use selten_game::auction::Format;
 use selten_game::letters::{LetteredAuction, Powers, Sale, whole};
 use selten_math::Rational;
 use selten_math::polynomial::Formula;
@@ -37,9 +38,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .auction(&call.cx)
         .map_err(|error| letters.explain_refusal(error))?;
     let name = call.game()?.name().to_string();
-    let Some(sale) = sale(&auction, call.has("reserve"), &letters.conditions())? else {
-        bail!(call.span_of("letters") => "{name} has no formulas in {}: they are for a reserve that some value meets, and for none in an all-pay auction or with a utility; an all-pay auction can have no negative values and no utility", letters.listed());
-    };
+    let sale = checked_sale(call, &auction, &letters)?;
     let answer = Arc::new(Answer {
         letters,
         auction,
@@ -51,13 +50,18 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     for (field, powers) in answer.numbers(call) {
         let sum = answer.sum(&powers, &whole(1))?;
         rows.push(vec![format!("{field} = {}", sum.text(&answer.letters, ""))]);
-        record = record.with(
-            field,
-            match sum.is_constant() {
-                true => known.get(&call.cx, field)?,
-                false => sum.value(&answer.letters),
-            },
-        );
+        let value = match sum.is_constant() {
+            true => known.get(&call.cx, field)?,
+            false => sum.value(&answer.letters),
+        };
+        if field == "reserve" && answer.auction.format == Format::Optimal {
+            let players = call.players()?;
+            record = record.with(
+                "reserves",
+                Value::map(players.iter().map(|own| (own, &value))),
+            );
+        }
+        record = record.with(field, value);
     }
     for (place, (field, by_player, powers)) in answer.schedules(call).into_iter().enumerate() {
         let formula = answer.text(powers, &Formula::variable(VALUE))?;
@@ -95,23 +99,51 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     }))
 }
 
+/// It is an error if what the call asks for has no formula.
+fn checked_sale(
+    call: &Call,
+    auction: &LetteredAuction,
+    letters: &Letters,
+) -> SourceResult<Checked<Solution<Sale>>> {
+    let place = call.span_of("letters");
+    let Some(sale) = sale(auction, call.has("reserve"), &letters.conditions())? else {
+        bail!(place => "{} has no formulas in {}: they are for a reserve that some value meets, and for none where losers pay or with a utility; only the first and the second price may have a utility, and where losers pay no value may be negative", call.game()?.name(), letters.listed());
+    };
+    let others = ["payment", "revenue", "reserve"];
+    if sale.answer.bid.is_none() && !others.iter().any(|word| call.has(word)) {
+        bail!(place => "the bids in a war of attrition have no formula in letters, though `auction payment` and `auction revenue` do");
+    }
+    Ok(sale)
+}
+
 impl Answer {
     /// The fields that the call asks for and that are numbers.
     fn numbers(&self, call: &Call) -> Vec<(&'static str, Powers)> {
         let sale = &self.sale.answer;
         let revenue = ("revenue", sale.revenue.clone());
         if call.has("reserve") {
-            let lowest = self.auction.value().at_threshold();
-            let reserve = if sale.threshold.is_some() {
-                lowest
-            } else {
-                lowest.without_threshold()
-            };
-            return vec![("reserve", reserve), revenue];
+            return vec![("reserve", self.lowest_value()), revenue];
         }
         match call.has("revenue") {
             true => vec![revenue, ("efficiency", sale.efficiency.clone())],
             false => Vec::new(),
+        }
+    }
+
+    /// That takes part.
+    fn lowest_value(&self) -> Powers {
+        let lowest = self.auction.value().at_threshold();
+        match self.sale.answer.threshold {
+            Some(_) => lowest,
+            None => lowest.without_threshold(),
+        }
+    }
+
+    /// The auction's own, or the best one in an optimal auction.
+    fn reserve(&self) -> SourceResult<SumOfPowers> {
+        match self.auction.format {
+            Format::Optimal => self.sum(&self.lowest_value(), &whole(1)),
+            _ => self.sum(&Powers::constant(self.auction.reserve.clone()), &whole(1)),
         }
     }
 
@@ -126,7 +158,7 @@ impl Answer {
         }
         match call.has("revenue") || call.has("reserve") {
             true => Vec::new(),
-            false => vec![("bid", "bids", &sale.bid)],
+            false => sale.bid.iter().map(|bid| ("bid", "bids", bid)).collect(),
         }
     }
 
@@ -155,12 +187,9 @@ impl Answer {
 
     /// ` for v ≥ r`, if some values stay out.
     fn range_text(&self, value: &str) -> String {
-        match self.sale.answer.threshold {
-            Some(_) => format!(
-                " for {value} ≥ {}",
-                self.letters.text(&self.auction.reserve)
-            ),
-            None => String::new(),
+        match (&self.sale.answer.threshold, self.reserve()) {
+            (Some(_), Ok(reserve)) => format!(" for {value} ≥ {}", reserve.text(&self.letters, "")),
+            _ => String::new(),
         }
     }
 
@@ -197,7 +226,7 @@ impl Answer {
         if value.compare(&low)?.is_lt() || value.compare(&high)?.is_gt() {
             bail!("{value} is not among the values, which run from {low} to {high}");
         }
-        let reserve = evaluate(&self.auction.reserve, letters)?;
+        let reserve = self.reserve()?.at(letters)?;
         if value.compare(&reserve)?.is_ge() {
             return Ok(None);
         }

@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::moments::{Moments, PolynomialMean};
 use super::{Auction, Distribution, Function};
 use selten_math::numeric::{Accuracy, Curve, ln_one_minus_exp};
-use selten_math::polynomial::Multivariate;
+use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::systems::is_ever_positive;
 use selten_math::{Control, Error, Rational, Result};
 
@@ -73,7 +73,7 @@ impl CommonValue {
 
         let scale = auction.spread_of_worth(distribution)?;
         let mean = if let Some(polynomial) = multivariate(&value) {
-            require_symmetry(polynomial, rivals)?;
+            require_symmetry(&polynomial.clone().into(), rivals)?;
             Mean::Polynomial(PolynomialMean::new(
                 polynomial,
                 distribution,
@@ -224,8 +224,14 @@ fn multivariate(value: &Function) -> Option<&Multivariate> {
 }
 
 /// A rotation and a swap generate all the orders of the rivals.
-fn require_symmetry(value: &Multivariate, rivals: usize) -> Result<()> {
-    let rotated = value.renamed(&|k| if k == 0 { 0 } else { k % rivals + 1 });
+pub(super) fn require_symmetry(value: &Formula, rivals: usize) -> Result<()> {
+    let rotated = value.renamed(&|k| {
+        if k == 0 || k > rivals {
+            k
+        } else {
+            k % rivals + 1
+        }
+    });
     let swapped = value.renamed(&|k| match k {
         1 | 2 if rivals > 1 => 3 - k,
         _ => k,

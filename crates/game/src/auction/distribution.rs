@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::implicit_cdf::{ImplicitCdf, VALUE};
 use super::tabulated::Tabulated;
 use super::validation::{require_cdf, require_polynomial_cdf};
-use super::{Function, short};
+use super::{Function, Segment, short};
 use selten_math::algebraic::Stretch;
 use selten_math::numeric::{
     Scalar, derivative, ln_beta, ln_incomplete_beta, ln_normal_cdf, ln_one_minus_exp, root,
@@ -52,6 +52,8 @@ struct Data {
     normal: Option<(Rational, Rational)>,
     /// The density in the variable 0, if it has formulas that the `polynomial` and the `rate` do not give.
     density: Option<Piecewise>,
+    /// Those of a cdf that is made of several polynomials.
+    segments: Vec<Segment>,
     is_exact: bool,
     /// The logarithm of the cdf at equal steps, where the quantile has no formula.
     samples: Vec<f64>,
@@ -74,6 +76,8 @@ enum Shape {
     Bernstein {
         below: Vec<f64>,
         above: Vec<f64>,
+        /// And in its slope.
+        slope: Vec<f64>,
     },
     Tabulated(Tabulated),
     Implicit(ImplicitCdf),
@@ -181,6 +185,7 @@ impl Data {
             rate: None,
             normal: None,
             density: None,
+            segments: Vec::new(),
             is_exact,
             samples: Vec::new(),
         })
@@ -211,7 +216,7 @@ impl Data {
             Shape::Power(k) => k * t.ln(),
             Shape::Normal { .. } => ln_normal_cdf(NORMAL_REACH * (2.0 * t - 1.0)),
             Shape::Beta { a, b, ln_whole } => ln_incomplete_beta(*a, *b, *ln_whole, t.ln()),
-            Shape::Bernstein { below, above } => match bernstein_at(below, t) {
+            Shape::Bernstein { below, above, .. } => match bernstein_at(below, t) {
                 lower if lower < 0.5 => lower.max(0.0).ln(),
                 _ => (-bernstein_at(above, t).max(0.0)).ln_1p(),
             },
@@ -383,6 +388,7 @@ impl Distribution {
             data.shape = Shape::Bernstein {
                 below: bernstein(&along),
                 above: bernstein(&(Polynomial::one() - &along)),
+                slope: bernstein(&along.derivative()),
             };
             data.polynomial = Some(along);
         } else {
@@ -393,6 +399,14 @@ impl Distribution {
             data.shape = Shape::Tabulated(table);
             data.implicit = rational_cdf(&cdf, &data, control)?;
             data.density = cdf.pieces().map(|own| own.derivative(0));
+            if let Some((pieces, high)) = cdf
+                .pieces()
+                .zip(data.high.as_ref())
+                .filter(|_| data.is_exact)
+            {
+                data.segments =
+                    Segment::all_of(&pieces, &data.low, high, control)?.unwrap_or_default();
+            }
         }
         data.sampled()
     }
@@ -462,7 +476,27 @@ impl Distribution {
         Some(Formula::from_quotient(&density.into(), 0).into())
     }
 
-    pub(super) fn has_exact_ends(&self) -> bool {
+    /// In order, if the cdf is a polynomial on each.
+    pub fn segments(&self) -> Option<Vec<Segment>> {
+        if self.polynomial().is_none() {
+            return Some(self.0.segments.clone()).filter(|own| !own.is_empty());
+        }
+        let cdf = self.implicit_cdf()?.explicit()?;
+        Some(vec![Segment {
+            low: self.low().clone(),
+            high: self.high()?.clone(),
+            cdf: cdf.as_polynomial()?.clone(),
+        }])
+    }
+
+    /// An even spread over a range, which stands in for signals whose distribution has this name.
+    pub(super) fn stand_in(name: String, low: &Real, high: &Real) -> Result<Distribution> {
+        let data = Data::new(name, low, high, Shape::Power(1.0))?;
+        Ok(Distribution(Arc::new(data)))
+    }
+
+    /// Whether they are neither rounded nor cut off.
+    pub fn has_exact_ends(&self) -> bool {
         self.0.is_exact
     }
 
@@ -569,7 +603,12 @@ impl Distribution {
             Shape::Beta { a, b, ln_whole } => {
                 ((a - 1.0) * t.ln() + (b - 1.0) * (-t).ln_1p() - ln_whole).exp()
             }
-            _ => {
+            Shape::Bernstein { ref slope, .. } => bernstein_at(slope, t),
+            Shape::Tabulated(ref table) => match Segment::around(&self.0.segments, value) {
+                Some(segment) => width * segment.cdf.derivative().at_f64(value),
+                None => width * table.density(value),
+            },
+            Shape::Implicit(_) => {
                 let step = (value - low).min(high - value) / 1024.0;
                 width * derivative(&|x| self.cdf(x), value, step)?
             }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{ClosedForm, Distribution, Function, short};
+use selten_math::polynomial::Polynomial;
 use selten_math::{Control, Error, Rational, Real, Result};
 
 #[derive(Clone)]
@@ -14,7 +15,7 @@ pub struct Schedule {
     pub cutoff: Option<Real>,
     /// What it is below the cutoff.
     pub outside: Rational,
-    /// What it is from the cutoff on, in floats.
+    /// What it is from the cutoff on, in floats. The highest value may bid an infinite amount.
     pub inside: Arc<dyn Fn(f64) -> Result<f64> + Send + Sync>,
     /// An estimate of the largest error of those floats.
     pub error: f64,
@@ -37,6 +38,16 @@ impl Schedule {
             inside: Arc::new(inside),
             error,
             closed_form: None,
+        }
+    }
+
+    /// The bid that is the value itself.
+    pub fn truthful(distribution: &Distribution) -> Schedule {
+        let everyone = Some(distribution.low().clone().into());
+        let value = Polynomial::variable();
+        Schedule {
+            closed_form: Some(ClosedForm::new(&value, value.clone())),
+            ..Schedule::new(distribution, &everyone, 0.0, Ok)
         }
     }
 
@@ -97,10 +108,19 @@ impl Schedule {
         if !self.includes(value) {
             return Ok(self.outside.clone().into());
         }
-        match (&self.closed_form, value) {
-            (Some(form), Real::Rational(value)) => form.at(value, control),
-            _ => Ok((self.inside)(value.to_f64())?.into()),
+        if let (Some(form), Real::Rational(value)) = (&self.closed_form, value)
+            && let Some(found) = form.at(value, control)?.filter(Real::is_exact)
+        {
+            return Ok(found);
         }
+        let found = (self.inside)(value.to_f64())?;
+        if found.is_infinite() {
+            let top = short(value.to_f64());
+            return Err(Error::Invalid(format!(
+                "bids rise without bound as the value nears {top}"
+            )));
+        }
+        Ok(found.into())
     }
 
     /// Whether a bidder with this value takes part.

@@ -196,6 +196,16 @@ impl Tabulated {
         })
     }
 
+    pub fn density(&self, value: f64) -> f64 {
+        let start = self.curve.breaks()[0];
+        let growth = match value {
+            _ if value >= start => self.curve.slope(value),
+            _ if value <= self.floor => 0.0,
+            _ => self.tail.power / (value - self.floor) + self.tail.rate / (start - self.floor),
+        };
+        growth.max(0.0) * self.ln_cdf(value).exp()
+    }
+
     pub fn ln_cdf(&self, value: f64) -> f64 {
         let start = self.curve.breaks()[0];
         if value >= start {

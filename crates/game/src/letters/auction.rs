@@ -29,7 +29,8 @@ pub struct Threshold {
 pub struct Sale {
     /// Nothing if every value takes part.
     pub threshold: Option<Threshold>,
-    pub bid: Powers,
+    /// Nothing in a war of attrition, where it is no sum of powers.
+    pub bid: Option<Powers>,
     pub win: Powers,
     pub payment: Powers,
     pub revenue: Powers,

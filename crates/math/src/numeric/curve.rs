@@ -145,6 +145,25 @@ impl Curve {
         }
     }
 
+    /// Past either end it is the slope there.
+    pub fn slope(&self, x: f64) -> f64 {
+        let next = self.breaks.partition_point(|&end| end < x);
+        let next = next.clamp(1, self.pieces.len().max(1));
+        let Some(piece) = self.pieces.get(next - 1) else {
+            return 0.0;
+        };
+
+        // The derivative's series follows from the highest term down.
+        let mut series = vec![0.0; piece.len() + 1];
+        for k in (1..piece.len()).rev() {
+            series[k - 1] = series[k + 1] + 2.0 * k as f64 * piece[k];
+        }
+        series[0] /= 2.0;
+        let width = self.breaks[next] - self.breaks[next - 1];
+        let t = ((x - self.breaks[next - 1]) / width).clamp(0.0, 1.0);
+        2.0 * evaluate(&series, t) / width
+    }
+
     /// The value at the right end.
     pub fn end(&self) -> f64 {
         self.knots[self.pieces.len()]

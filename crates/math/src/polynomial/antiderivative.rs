@@ -1,9 +1,13 @@
-//! Antiderivatives in closed form: of polynomials, over a power of a linear factor, and with one root of a linear formula.
+//! Antiderivatives in closed form: of polynomials, over a power of a linear factor, with one root of a linear formula,
+//! and of a ratio in one variable whose partial fractions need only logarithms.
 
 use std::cmp::Ordering;
 
-use super::{FIRST_ATOM, Formula, Function, Multivariate};
+use super::{FIRST_ATOM, Formula, Function, Multivariate, Polynomial, Quotient, factors};
 use crate::{Rational, Result};
+
+/// The highest degree of a denominator that is split into partial fractions.
+const MAX_SPLIT_DEGREE: usize = 32;
 
 /// The sign that a formula keeps where the antiderivative is to be used, if it keeps one.
 pub type KeptSign<'a> = &'a dyn Fn(&Formula) -> Result<Option<Ordering>>;
@@ -55,7 +59,7 @@ impl Formula {
             .pop()
             .filter(|_| below.iter().all(Multivariate::is_zero))
         else {
-            return Ok(None);
+            return self.by_partial_fractions(variable, sign);
         };
 
         let distance = unknown + shift;
@@ -77,6 +81,49 @@ impl Formula {
             sum += &term.checked_mul(&centred.of_polynomial(coefficient))?;
         }
         sum.checked_div(&centred.of_polynomial(divisor)).map(Some)
+    }
+
+    /// The poles are taken off factor by factor, and from the highest order down.
+    fn by_partial_fractions(&self, variable: usize, sign: KeptSign) -> Result<Option<Formula>> {
+        let function = self.as_quotient(variable);
+        let Some(mut rest) = function.filter(|own| own.denominator().degree() <= MAX_SPLIT_DEGREE)
+        else {
+            return Ok(None);
+        };
+        let formula = |own: &Quotient| Formula::from_quotient(own, variable);
+        let mut sum = Formula::from(Rational::ZERO);
+        for factor in factors(&rest.denominator().square_free().primitive()) {
+            let mut factor = Polynomial::from_integers(&factor);
+            match sign(&formula(&factor.clone().into()))? {
+                Some(Ordering::Greater) => {}
+                Some(Ordering::Less) => factor = -factor,
+                _ => return Ok(None),
+            }
+            let base = formula(&factor.clone().into());
+            let orders =
+                (1..).take_while(|&k| rest.denominator().div_rem(&factor.pow(k)).1.is_zero());
+            for order in (1..=orders.count()).rev() {
+                // The pole must have one weight at all the roots of the factor.
+                let pole = Quotient::new(factor.derivative(), factor.pow(order));
+                let ratio = &rest / &pole;
+                let [top, bottom] =
+                    [ratio.numerator(), ratio.denominator()].map(|own| own.div_rem(&factor).1);
+                let weight = top.leading().checked_div(&bottom.leading());
+                let Some(weight) = weight.filter(|own| bottom.scaled(own) == top) else {
+                    return Ok(None);
+                };
+                rest = rest - pole * Quotient::from(weight.clone());
+                let term = match order {
+                    1 => base.apply(Function::Ln)?,
+                    _ => power_over_exponent(&base, 1 - order as i64)?,
+                };
+                sum += &(term * Formula::from(weight));
+            }
+        }
+        let whole = rest
+            .as_polynomial()
+            .map(|own| own.integral(&Rational::ZERO));
+        Ok(whole.map(|own| sum + formula(&own.into())))
     }
 
     /// With the root at this place among its atoms as the new variable.

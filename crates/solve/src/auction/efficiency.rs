@@ -61,8 +61,8 @@ impl Equilibrium {
         winners: EfficientWinners,
         control: &Control,
     ) -> Result<Option<Real>> {
-        let Some(polynomials) = &self.polynomials else {
-            return Ok(None);
+        let Some(polynomials) = &self.totals.polynomials else {
+            return Ok(self.totals.efficiency.clone());
         };
         let reserve = &self.auction().terms.reserve;
         match winners {

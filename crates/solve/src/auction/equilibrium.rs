@@ -1,78 +1,75 @@
 //! An auction's solution once it has passed the checker, with closed forms where there are any.
 
-use std::sync::Arc;
-
-use super::polynomials::{ClosedForms, Polynomials};
-use super::solution::{Method, Purpose, Solution};
-use selten_game::auction::{Auction, Format, Schedule};
+use super::exact::{Totals, by_algebra};
+use super::solution::{Method, Purpose, Schedules, Solution};
+use selten_game::auction::{Auction, Schedule};
 use selten_math::{Control, Error, Result};
 use selten_verify::Checked;
-use selten_verify::auction::{Bids, check_closed_form};
+use selten_verify::auction::{Bids, Mechanism, check_bids, check_reports};
 
 /// The equilibrium in which bids rise with values, and bidders of one kind bid alike.
 #[derive(Clone)]
 pub struct Equilibrium {
     pub bids: Checked<Bids>,
-    /// Why there is no closed form.
-    pub inexact_because: Option<String>,
+    /// Why whatever has no closed form has none.
+    pub inexact_because: String,
     pub(super) solution: Solution,
-    pub(super) polynomials: Option<Arc<Polynomials>>,
+    pub(super) totals: Totals,
 }
 
 pub fn equilibrium(auction: &Auction, control: &Control) -> Result<Equilibrium> {
-    let mut solution = Solution::new(auction, Purpose::Answer, control)?;
-    let mut bids = solution.checked_bids(control)?;
-
     // Where algebra can do no more, the floats are the answer.
-    let (polynomials, forms) = match by_algebra(&solution, control) {
-        Ok(found) => found,
-        Err(Error::Limit(why)) => {
-            return Ok(Equilibrium {
-                bids,
-                inexact_because: Some(why),
-                solution,
-                polynomials: None,
-            });
-        }
-        Err(error) => return Err(error),
-    };
+    let solution = Solution::new(auction, Purpose::Answer, control)?;
+    match with_closed_forms(solution.clone(), control) {
+        Err(Error::Limit(why)) => Ok(Equilibrium {
+            bids: checked_bids(&solution, control)?,
+            inexact_because: why,
+            solution,
+            totals: Totals::default(),
+        }),
+        found => found,
+    }
+}
 
-    // Algebra needs equal bidders, so there is one kind.
+/// A `Limit` error says why there are none.
+fn with_closed_forms(mut solution: Solution, control: &Control) -> Result<Equilibrium> {
+    let exact = by_algebra(&solution, control)?;
     solution.method = Method::ClosedForm;
-    if let Some(ClosedForms {
-        cutoff,
-        bid,
-        win,
-        payment,
-    }) = forms
-    {
-        if let Some(bid) = bid {
-            bids = check_closed_form(auction, bids, &cutoff, &bid, control)?;
+
+    for (Schedules { bid, win, payment }, forms) in solution.by_kind.iter_mut().zip(exact.by_kind) {
+        let Some(forms) = forms else {
+            continue;
+        };
+        if let Some(form) = forms.bid {
+            *bid = bid.with_closed_form(&forms.cutoff, form);
         }
-        let schedules = &mut solution.by_kind[0];
-        schedules.win = schedules.win.with_closed_form(&cutoff, win);
-        schedules.payment = schedules.payment.with_closed_form(&cutoff, payment);
+        *win = win.with_closed_form(&forms.cutoff, forms.win);
+        if let Some(form) = forms.payment {
+            *payment = payment.with_closed_form(&forms.cutoff, form);
+        }
     }
     Ok(Equilibrium {
-        bids,
-        inexact_because: None,
+        bids: checked_bids(&solution, control)?,
+        inexact_because: "it takes an integral that algebra does not give".into(),
         solution,
-        polynomials: Some(polynomials.into()),
+        totals: exact.totals,
     })
 }
 
-/// There are no forms if nobody bids. A `Limit` error says why there is no exact answer.
-fn by_algebra(
-    solution: &Solution,
-    control: &Control,
-) -> Result<(Polynomials, Option<ClosedForms>)> {
-    let auction = solution.auction();
-    let polynomials = Polynomials::proved(auction, solution.ranked.common.as_deref(), control)?;
-    let forms = polynomials.closed_forms(&auction.terms.reserve, control)?;
-    Ok((polynomials, forms))
+pub(super) fn checked_bids(solution: &Solution, control: &Control) -> Result<Checked<Bids>> {
+    if let Some(mechanism) = &solution.mechanism {
+        return Ok(check_reports(mechanism));
+    }
+    let bids = solution.by_kind.iter().map(|own| own.bid.clone());
+    check_bids(solution.auction(), bids.collect(), control)
 }
 
 impl Equilibrium {
+    /// That of an optimal auction.
+    pub fn mechanism(&self) -> Option<&Mechanism> {
+        self.solution.mechanism.as_deref()
+    }
+
     pub fn auction(&self) -> &Auction {
         self.solution.auction()
     }
@@ -102,19 +99,23 @@ impl Equilibrium {
         let auction = self.auction();
         let bid = self.bid(0);
         let distribution = &bid.distribution;
-        let (Some(cutoff), Some(_)) = (&bid.cutoff, &auction.value) else {
+        let (Some(cutoff), false) = (&bid.cutoff, auction.has_private_values()) else {
             return Ok(false);
         };
 
         // All-pay bids are nearly level where a win is unlikely, so only bids that never leave the reserve count.
-        if auction.terms.format == Format::AllPay {
+        if auction.terms.format.losers_pay() {
             let (_, top) = distribution.range();
             return Ok(bid.at_f64(top)? == auction.terms.reserve.to_f64());
         }
 
         // Otherwise look for a level step, away from the tails.
-        let low = cutoff.to_f64().max(distribution.quantile(-7.0)?);
-        let width = distribution.quantile(-1e-3)? - low;
+        let [low, high] = match &auction.draw {
+            Some(draw) => draw.likely.each_ref().map(|end| end.to_f64()),
+            None => [distribution.quantile(-7.0)?, distribution.quantile(-1e-3)?],
+        };
+        let low = cutoff.to_f64().max(low);
+        let width = high - low;
         let mut bids = Vec::new();
         for step in 0..=STEPS {
             bids.push(bid.at_f64(low + width * f64::from(step) / f64::from(STEPS))?);

@@ -2,56 +2,30 @@
 //!
 //! Every polynomial here is in the position from 0 to 1 along the support.
 
-use std::collections::BTreeMap;
-
-use selten_game::auction::{Auction, ClosedForm, CommonValue, Format, Moments};
+use super::exact::{ClosedForms, inexact, integral_from};
+use selten_game::auction::{
+    Auction, ClosedForm, CommonValue, Format, MAX_EQUATION_DEGREE, Worth, too_high,
+};
 use selten_math::algebraic::{rational_between, roots_between, value_at};
-use selten_math::polynomial::{Multivariate, Polynomial, Quotient};
+use selten_math::polynomial::{Formula, Multivariate, Polynomial, Quotient};
 use selten_math::systems::is_ever_positive;
 use selten_math::{Control, Error, Rational, Real, Result};
-
-/// The highest degree of the chance to win.
-const MAX_DEGREE: usize = 4_000;
-/// The same, if that chance is a plain power.
-const MAX_POWER: usize = 100_000;
-/// The highest degree of a common value, and of an equation for a cutoff or a reserve.
-const MAX_EQUATION_DEGREE: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Polynomials {
     format: Format,
     bidders: Rational,
+    units: Rational,
     is_private: bool,
+    /// These six are those of [`Worth`].
     value: Polynomial,
     cdf: Polynomial,
     chance: Polynomial,
-    /// The worth of the good to one who ties for it.
     margin: Quotient,
+    surplus: Polynomial,
+    expected: Polynomial,
     /// The integral of the margin against the chance. By the envelope theorem it is the payment, but for a constant.
     accrued: Polynomial,
-    /// The chance times the worth of the good on winning.
-    surplus: Polynomial,
-    /// The worth of the good, win or lose.
-    expected: Polynomial,
-}
-
-/// What holds from the cutoff up.
-pub(super) struct ClosedForms {
-    pub cutoff: Real,
-    /// Nothing if the value itself is bid, which it is below the cutoff too.
-    pub bid: Option<ClosedForm>,
-    pub win: ClosedForm,
-    pub payment: ClosedForm,
-}
-
-fn inexact(why: &str) -> Error {
-    Error::Limit(why.into())
-}
-
-fn too_high(what: &str, limit: usize) -> Error {
-    Error::Limit(format!(
-        "{what} has a degree above {limit}, the limit for an exact answer"
-    ))
 }
 
 fn unproved() -> Error {
@@ -73,56 +47,22 @@ impl Polynomials {
         control: &Control,
     ) -> Result<Polynomials> {
         let format = auction.terms.format;
-        let Some(distribution) = auction.shared_distribution() else {
-            return Err(inexact("the bidders are unequal"));
-        };
-        let (Some(cdf), Some(value)) =
-            (distribution.polynomial(), distribution.value_by_position())
-        else {
-            return Err(inexact(
-                "the cdf is not a polynomial with rational coefficients",
-            ));
-        };
         if auction.utility.is_some() && format != Format::SecondPrice {
             return Err(inexact("the bidders are not neutral to risk"));
         }
-        if !auction.is_exact {
-            return Err(inexact("the reserve is not rational"));
-        }
-
-        let chance = win_chance(auction, cdf)?;
-        control.check()?;
-        let density = chance.derivative();
-
-        // A private value is its own margin. A common one is a sum over the powers of the bidder's own signal.
-        let mut margin = Quotient::from(Rational::ZERO);
-        let mut surplus = Polynomial::ZERO;
-        let mut expected = Polynomial::ZERO;
-        if let Some(common) = common {
-            for (exponent, factor) in by_own_exponent(common, &value, cdf, control)? {
-                let power = value.pow(exponent);
-                let accrued = integral_against(&density, &factor);
-                expected += &power.scaled(&accrued.at(&Rational::ONE));
-                surplus += &(&power * accrued);
-                margin += &(Quotient::from(power) * factor);
-            }
-        } else {
-            margin = value.clone().into();
-            surplus = &value * &chance;
-            expected = value.clone();
-        }
-
+        let worth = Worth::new(auction, common, control)?;
         Ok(Polynomials {
             format,
             bidders: auction.bidders().into(),
+            units: auction.terms.units.into(),
             is_private: common.is_none(),
-            value,
-            cdf: cdf.clone(),
-            chance,
-            accrued: integral_against(&density, &margin),
-            margin,
-            surplus,
-            expected,
+            accrued: worth.accrued(&worth.margin),
+            value: worth.value,
+            cdf: worth.cdf,
+            chance: worth.chance,
+            margin: worth.margin,
+            surplus: worth.surplus,
+            expected: worth.expected,
         })
     }
 
@@ -156,9 +96,9 @@ impl Polynomials {
         if self.is_private {
             return Ok(());
         }
-        let least = match self.format {
-            Format::AllPay => &Rational::ZERO.into(),
-            _ => reserve,
+        let least = match self.format.losers_pay() {
+            true => &Rational::ZERO.into(),
+            false => reserve,
         };
         let margin = at(self.margin.clone(), cutoff, control)?;
         if margin.compare(least).is_lt() {
@@ -169,7 +109,7 @@ impl Polynomials {
 
     /// What the least type that takes part pays, were it at each position.
     fn entry_payment(&self, reserve: &Rational) -> Polynomial {
-        if self.format == Format::AllPay {
+        if self.format.losers_pay() {
             reserve.clone().into()
         } else {
             self.chance.scaled(reserve)
@@ -179,7 +119,7 @@ impl Polynomials {
     /// The position of the least type that takes part.
     fn cutoff(&self, reserve: &Rational, control: &Control) -> Result<Option<Real>> {
         // What entering gains. Where only winners pay for a private value, the chance to win cancels.
-        let losers_pay = self.format == Format::AllPay && !reserve.is_zero();
+        let losers_pay = self.format.losers_pay() && !reserve.is_zero();
         let gain = if self.is_private && !losers_pay {
             &self.value - Polynomial::from(reserve.clone())
         } else {
@@ -228,6 +168,9 @@ impl Polynomials {
                 &self.chance,
             )),
             Format::AllPay => Some(payment.clone()),
+            Format::Attrition => self.attrition(reserve, &position)?,
+            Format::ThirdPrice => Some(ClosedForm::new(value, self.third_price())),
+            Format::Optimal => None,
             Format::SecondPrice if self.is_private => None,
             Format::SecondPrice => Some(ClosedForm::new(value, self.margin.clone())),
         };
@@ -235,8 +178,38 @@ impl Polynomials {
             cutoff: at(value.clone(), &position, control)?,
             bid,
             win: ClosedForm::new(value, self.chance.clone()),
-            payment,
+            payment: Some(payment),
         }))
+    }
+
+    /// The margin, and its slope times H/H', where H is the cdf of the highest among the other losers.
+    fn third_price(&self) -> Quotient {
+        let other_losers = &self.bidders - &self.units - Rational::ONE;
+        let spacing = Quotient::new(
+            self.cdf.clone(),
+            self.cdf.derivative().scaled(&other_losers),
+        );
+        &self.margin + self.margin.derivative() * spacing
+    }
+
+    /// The bid rises by the payment's rise over the chance to lose. Nothing unless logarithms give that integral.
+    fn attrition(&self, reserve: &Rational, start: &Real) -> Result<Option<ClosedForm>> {
+        let mut bid = Formula::from(reserve.clone());
+        if self.units < self.bidders {
+            let (Some(start), true) = (
+                start.as_rational(),
+                self.chance.degree() <= MAX_EQUATION_DEGREE,
+            ) else {
+                return Ok(None);
+            };
+            let rate = Quotient::new(self.accrued.derivative(), Polynomial::one() - &self.chance);
+            let rate = Formula::from_quotient(&rate, 0);
+            let Some(total) = integral_from(&rate, start, start)? else {
+                return Ok(None);
+            };
+            bid += &total;
+        }
+        Ok(Some(ClosedForm::of_formula(&self.value, bid)))
     }
 
     /// The sum over all bidders of the mean of `amount` on the types above each position.
@@ -317,7 +290,7 @@ impl Polynomials {
 
         // The reserve leaves that cutoff indifferent.
         let reserve = match self.format {
-            Format::AllPay => self.surplus.clone().into(),
+            Format::AllPay | Format::Attrition => self.surplus.clone().into(),
             _ if self.is_private => self.value.clone().into(),
             _ => Quotient::new(self.surplus.clone(), self.chance.clone()),
         };
@@ -363,41 +336,6 @@ impl Polynomials {
     }
 }
 
-/// The chance that fewer rivals than there are units have a higher signal.
-fn win_chance(auction: &Auction, cdf: &Polynomial) -> Result<Polynomial> {
-    let rivals = auction.bidders() - 1;
-    let units = auction.terms.units;
-    let terms = cdf.coefficients().iter().filter(|c| !c.is_zero()).count();
-    let is_power = units == 1 && auction.value.is_none() && terms == 1;
-    let limit = if is_power { MAX_POWER } else { MAX_DEGREE };
-    if cdf.degree() * rivals > limit {
-        return Err(too_high("the chance to win", limit));
-    }
-    if units > rivals {
-        return Ok(Polynomial::one());
-    }
-    if units == 1 {
-        return Ok(cdf.pow(rivals));
-    }
-
-    // Integrate the density of the pivotal rival's signal, which is an order statistic.
-    let ways: Rational = (0..units)
-        .map(|k| Rational::new(rivals - k, k.max(1)))
-        .product();
-    let density = Polynomial::product_of_powers(&[
-        (cdf.clone(), rivals - units),
-        (Polynomial::one() - cdf, units - 1),
-        (cdf.derivative(), 1),
-    ]);
-    Ok(density.scaled(&ways).integral(&Rational::ZERO))
-}
-
-/// From 0 up. The denominator of `mean` divides the `density` of the chance to win.
-fn integral_against(density: &Polynomial, mean: &Quotient) -> Polynomial {
-    let (product, _) = (density * mean.numerator()).div_rem(mean.denominator());
-    product.integral(&Rational::ZERO)
-}
-
 fn without_root_at_zero(polynomial: &Polynomial) -> Polynomial {
     let coefficients = polynomial.coefficients().iter().skip_while(|c| c.is_zero());
     Polynomial::new(coefficients.cloned().collect())
@@ -408,50 +346,4 @@ fn roots(polynomial: &Polynomial, what: &str, control: &Control) -> Result<Vec<R
         return Err(too_high(what, MAX_EQUATION_DEGREE));
     }
     roots_between(polynomial, &Rational::ZERO, &Rational::ONE, control)
-}
-
-/// The common value as a polynomial in the bidder's own signal, whose coefficients depend on the pivotal one.
-fn by_own_exponent(
-    common: &CommonValue,
-    value: &Polynomial,
-    cdf: &Polynomial,
-    control: &Control,
-) -> Result<BTreeMap<usize, Quotient>> {
-    let Some(terms) = common.terms() else {
-        return Err(inexact(
-            "the common value is not a polynomial with rational coefficients",
-        ));
-    };
-    let mut factors = BTreeMap::new();
-    for (moments, coefficient) in terms {
-        control.check()?;
-        if degree(moments) > MAX_EQUATION_DEGREE {
-            return Err(too_high("the common value", MAX_EQUATION_DEGREE));
-        }
-
-        // Each other signal gives its mean power between the pivotal one and its end of the support.
-        let mut term = Quotient::from(value.pow(moments.pivotal).scaled(coefficient));
-        for (counts, end) in [
-            (&moments.below, Rational::ZERO),
-            (&moments.above, Rational::ONE),
-        ] {
-            for (&exponent, &count) in counts {
-                let total = (value.pow(exponent) * cdf.derivative()).integral(&end);
-                let mean = Quotient::new(total, cdf - Polynomial::from(end.clone()));
-                term *= &Quotient::from_coprime(
-                    mean.numerator().pow(count),
-                    mean.denominator().pow(count),
-                );
-            }
-        }
-        let factor = factors.entry(moments.own);
-        *factor.or_insert_with(|| Quotient::from(Rational::ZERO)) += &term;
-    }
-    Ok(factors)
-}
-
-fn degree(moments: &Moments) -> usize {
-    let others = moments.below.iter().chain(&moments.above);
-    let others: usize = others.map(|(exponent, count)| exponent * count).sum();
-    moments.own + moments.pivotal + others
 }

@@ -2,15 +2,15 @@
 //!
 //! With G the chance to win and w the worth of the good to one who only just wins it, a first-price bid is the running
 //! mean of w under G, an all-pay bid its integral, and a second-price bid w itself (Krishna, Auction Theory, 2 to 6).
+//! In a war of attrition it is the integral of w against −ln(1 − G) (Krishna and Morgan, 1997).
 
 use std::sync::Arc;
 
-use super::TOLERANCE;
 use super::risk::RiskAttitude;
 use super::solution::Schedules;
-use selten_game::auction::{Auction, ClosedForm, CommonValue, Distribution, Format, Schedule};
-use selten_math::numeric::{Accuracy, Curve, root};
-use selten_math::polynomial::Polynomial;
+use super::{TOLERANCE, third_price};
+use selten_game::auction::{Auction, CommonValue, Distribution, Format, Schedule};
+use selten_math::numeric::{Accuracy, Curve, ln_one_minus_exp, root};
 use selten_math::{Control, Rational, Real, Result};
 
 /// The bidders of one kind.
@@ -54,9 +54,10 @@ impl Ranked {
 
     /// The spread of what the good is worth.
     pub fn scale(&self) -> f64 {
-        match &self.common {
-            Some(common) => common.scale(),
-            None => self.auction.scale(),
+        match (&self.common, &self.auction.draw) {
+            (Some(common), _) => common.scale(),
+            (_, Some(draw)) => draw.spread,
+            _ => self.auction.scale(),
         }
     }
 
@@ -83,7 +84,7 @@ impl Ranked {
     }
 
     /// w: the worth of the good to one who ties for it.
-    fn worth_at_the_margin(&self, signal: f64) -> Result<f64> {
+    pub fn worth_at_the_margin(&self, signal: f64) -> Result<f64> {
         match &self.common {
             Some(common) => common.at(signal, signal, &self.control),
             None => Ok(signal),
@@ -115,7 +116,7 @@ impl Ranked {
     /// The least signal at which bidding this reserve is worth it.
     pub fn cutoff(&self, reserve: &Rational) -> Result<Option<Real>> {
         let distribution = self.distribution();
-        let losers_pay = self.auction.terms.format == Format::AllPay && reserve.is_positive();
+        let losers_pay = self.auction.terms.format.losers_pay() && reserve.is_positive();
         if self.common.is_none() && !losers_pay {
             return Ok(least_value_from(reserve, distribution));
         }
@@ -178,15 +179,23 @@ impl Ranked {
                 let bid = self.along(self.first_price(low, high)?, &cutoff, 0.0, reserve);
                 Schedules::pay_as_bid(bid, win, terms)
             }
-            Format::AllPay => {
-                let bid = self.along(self.all_pay(low, high)?, &cutoff, reserve, reserve);
-                Schedules::new(bid.clone(), win, bid, terms)
-            }
-            Format::SecondPrice => {
-                let bid = self.second_price(&cutoff);
-                let payment = self.second_price_payment(&bid, &cutoff)?;
+            Format::AllPay | Format::Attrition => {
+                let payment = self.along(self.all_pay(low, high)?, &cutoff, reserve, reserve);
+                let bid = match terms.format == Format::Attrition && self.auction.is_contested() {
+                    true => self.attrition(low, &cutoff)?,
+                    false => payment.clone(),
+                };
                 Schedules::new(bid, win, payment, terms)
             }
+            Format::SecondPrice | Format::ThirdPrice => {
+                let mut bid = self.second_price(&cutoff);
+                let payment = self.second_price_payment(&bid, &cutoff)?;
+                if let (Format::ThirdPrice, Some(cutoff)) = (terms.format, &cutoff) {
+                    bid = third_price::bid(self, cutoff)?;
+                }
+                Schedules::new(bid, win, payment, terms)
+            }
+            Format::Optimal => unreachable!("an optimal auction is not won by the highest signals"),
         })
     }
 
@@ -238,16 +247,40 @@ impl Ranked {
         )
     }
 
+    /// The highest value is sure to win, and so never gives up.
+    fn attrition(&self, low: f64, cutoff: &Option<Real>) -> Result<Schedule> {
+        let distribution = self.distribution();
+        let mut top = distribution.below_top()?;
+        while self.ln_chance(top)? > -1e-280 && top > low {
+            top -= distribution.range().1 - top;
+        }
+        let curve = Curve::integral(
+            &|signal| self.worth_at_the_margin(signal),
+            &|signal| Ok(-ln_one_minus_exp(self.ln_chance(signal)?)),
+            &[low, top.max(low)],
+            self.accuracy(1.0),
+        )?;
+        let reserve = self.auction.terms.reserve.to_f64();
+        let high = distribution.high().map_or(f64::INFINITY, Rational::to_f64);
+        Ok(Schedule::new(
+            distribution,
+            cutoff,
+            curve.error(),
+            move |signal| {
+                let is_sure = signal >= high && low < high;
+                Ok(if is_sure {
+                    f64::INFINITY
+                } else {
+                    reserve + curve.at(signal).max(0.0)
+                })
+            },
+        ))
+    }
+
     fn second_price(&self, cutoff: &Option<Real>) -> Schedule {
         let distribution = self.distribution();
         if self.bids_own_value() {
-            let everyone = Some(distribution.low().clone().into());
-            let mut bid = Schedule::new(distribution, &everyone, 0.0, Ok);
-            bid.closed_form = Some(ClosedForm::new(
-                &Polynomial::variable(),
-                Polynomial::variable(),
-            ));
-            return bid;
+            return Schedule::truthful(distribution);
         }
 
         // The schedule outlives the query, and with it the query's deadline.

@@ -3,10 +3,12 @@
 //! Where revenue equivalence holds, the revenue rises with the cutoff as long as the virtual value there is negative
 //! (Myerson, "Optimal auction design", 1981), so the peaks are roots. Elsewhere the revenue itself is searched.
 
-use super::TOLERANCE;
+use super::affiliated::Affiliated;
+use super::equilibrium::checked_bids;
 use super::polynomials::Polynomials;
 use super::ranked::Ranked;
 use super::solution::{Method, Purpose, Solution, is_ranked};
+use super::{TOLERANCE, equilibrium};
 use selten_game::auction::{Auction, Format};
 use selten_math::numeric::{derivative, maximum, root};
 use selten_math::{Control, Error, Rational, Real, Result};
@@ -30,7 +32,7 @@ pub struct Reserve {
     /// False if the revenue itself was searched.
     pub is_by_virtual_values: bool,
     pub inexact_because: Option<String>,
-    /// Those that earn the revenue, in floats.
+    /// Those that earn the revenue.
     pub bids: Checked<Bids>,
 }
 
@@ -53,6 +55,7 @@ pub fn revenue_at(auction: &Auction, reserve: f64, control: &Control) -> Result<
     Ok(revenue)
 }
 
+/// In any format but the optimal one, which has reserves of its own.
 pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
     // The auction's own reserve plays no part, even if it was rounded.
     let auction = &Auction {
@@ -61,10 +64,14 @@ pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
     };
     let ranked = Solution::new(auction, Purpose::Search, control)?.ranked;
     let is_equivalent = is_ranked(auction)
+        && auction.draw.is_none()
         && (auction.utility.is_none() || auction.terms.format == Format::SecondPrice);
 
     // Find it by algebra, or else by virtual values, or else by search.
-    let polynomials = Polynomials::proved(auction, ranked.common.as_deref(), control);
+    let polynomials = match auction.draw {
+        Some(_) => Err(Error::Limit("the signals are not independent".into())),
+        None => Polynomials::proved(auction, ranked.common.as_deref(), control),
+    };
     let mut exact_revenue = None;
     let mut inexact_because = None;
     let reserve = match polynomials.and_then(|found| found.best_reserve(control)) {
@@ -85,7 +92,10 @@ pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
 
     // Solve the auction there, and check both its bids and its revenue.
     let solution = solution_at(auction, reserve.to_f64(), Purpose::Answer, control)?;
-    let bids = solution.checked_bids(control)?;
+    let bids = match reserve.as_rational() {
+        Some(exact) => equilibrium(&auction.with_reserve(exact.clone()), control)?.bids,
+        None => checked_bids(&solution, control)?,
+    };
     let (integrated, revenue_error) = solution.revenue(control)?;
     let mut method = solution.method;
     if let Some(revenue) = &exact_revenue {
@@ -226,7 +236,7 @@ fn best_peak(ranked: &Ranked) -> Result<f64> {
     for cutoff in peaks(ranked)? {
         // The reserve leaves the cutoff indifferent.
         let mut reserve = ranked.worth_on_winning(cutoff, cutoff)?;
-        if auction.terms.format == Format::AllPay {
+        if auction.terms.format.losers_pay() {
             reserve = (reserve * ranked.chance(cutoff)?).max(0.0);
         }
 
@@ -244,6 +254,20 @@ fn best_peak(ranked: &Ranked) -> Result<f64> {
 /// Where a search samples the revenue, in order. The last is so high that nobody bids.
 fn trial_reserves(ranked: &Ranked) -> Result<Vec<f64>> {
     let auction = &*ranked.auction;
+    if let Some((affiliated, draw)) =
+        Affiliated::new(auction, &ranked.control).zip(auction.draw.as_ref())
+    {
+        // With a common draw, they keep out signals that are evenly spread.
+        let [low, high] = draw.likely.each_ref().map(Rational::to_f64);
+        let mut reserves = vec![0.0];
+        for step in 0..=SEARCH_SAMPLES {
+            let signal = low + (high - low) * step as f64 / SEARCH_SAMPLES as f64;
+            reserves.push(affiliated.reserve_for(signal)?.max(0.0));
+        }
+        reserves.sort_by(f64::total_cmp);
+        reserves.dedup_by(|next, kept| *next - *kept < SEARCH_TOLERANCE * draw.spread);
+        return Ok(reserves);
+    }
     let (lowest_value, high) = span(auction)?;
     let low = match auction.terms.format {
         Format::AllPay => 0.0,
@@ -291,8 +315,8 @@ fn search(ranked: &Ranked) -> Result<f64> {
     let mut highest = revenues[top];
 
     // Narrow it down, and so each sample that stands clear above the one before it and is no lower than the next.
-    let noise = 1e-8 * auction.scale();
-    let tolerance = SEARCH_TOLERANCE * auction.scale();
+    let noise = 1e-8 * ranked.scale();
+    let tolerance = SEARCH_TOLERANCE * ranked.scale();
     for k in 0..last {
         let is_peak =
             k > 0 && revenues[k] > revenues[k - 1] + noise && revenues[k] >= revenues[k + 1];

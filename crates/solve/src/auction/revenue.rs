@@ -1,5 +1,6 @@
 //! What the seller earns, added up from the payments that the equilibrium's own bids lead to.
 
+use super::affiliated::Affiliated;
 use super::solution::{Schedules, Solution};
 use super::{Equilibrium, TOLERANCE};
 use selten_math::numeric::{Accuracy, Curve, Scalar};
@@ -9,8 +10,8 @@ use selten_verify::auction::require_agreement;
 #[derive(Clone, Debug)]
 pub struct Revenue {
     pub revenue: Real,
-    /// The expected worth of what is sold, as a share of the most that it could be.
-    pub efficiency: Real,
+    /// The expected worth of what is sold, as a share of the most that it could be. With a common draw it may be unknown.
+    pub efficiency: Option<Real>,
     /// An estimate of the error of the revenue, if it is not exact.
     pub error: f64,
     /// And of the efficiency, if it comes from a sample of signals.
@@ -20,12 +21,19 @@ pub struct Revenue {
 impl Equilibrium {
     pub fn revenue(&self, control: &Control) -> Result<Revenue> {
         let (integrated, error) = self.solution.revenue(control)?;
-        let mut revenue = Real::from(integrated);
-        if let Some(polynomials) = &self.polynomials {
-            revenue = polynomials.revenue(&self.auction().terms.reserve, control)?;
-            require_agreement(self.auction(), revenue.to_f64(), integrated)?;
+        let mut exact = self.totals.revenue.clone();
+        if let Some(polynomials) = &self.totals.polynomials {
+            exact = Some(polynomials.revenue(&self.auction().terms.reserve, control)?);
         }
-        let (efficiency, sampling_error) = self.efficiency(control)?;
+        let revenue = exact.unwrap_or(integrated.into());
+        require_agreement(self.auction(), revenue.to_f64(), integrated)?;
+        let (efficiency, sampling_error) = match Affiliated::new(self.auction(), control) {
+            Some(affiliated) => (affiliated.efficiency(&self.win(0).cutoff)?, 0.0),
+            None => {
+                let (efficiency, error) = self.efficiency(control)?;
+                (Some(efficiency), error)
+            }
+        };
         Ok(Revenue {
             revenue,
             efficiency,
@@ -39,6 +47,9 @@ impl Solution {
     /// With an estimate of its error.
     pub fn revenue(&self, control: &Control) -> Result<(f64, f64)> {
         let auction = self.auction();
+        if let Some(affiliated) = Affiliated::new(auction, control) {
+            return affiliated.revenue(&self.by_kind[0]);
+        }
         let mut revenue = 0.0;
         let mut error = 0.0;
         for (kind, Schedules { bid, payment, .. }) in self.by_kind.iter().enumerate() {

@@ -9,13 +9,14 @@ use selten_verify::letters::{Verdict, check_sale};
 
 /// With `is_best`, at the reserve that earns most, and not at the auction's own.
 pub fn sale(auction: &LetteredAuction, is_best: bool, conditions: &Conditions) -> Verdict<Sale> {
+    let is_best = is_best || auction.format == Format::Optimal;
     let threshold = match is_best {
         true if auction.shape != whole(1) => Some(Threshold {
             base: &auction.shape + whole(1),
             exponent: whole(-1).checked_div(&auction.shape)?,
         }),
         true => threshold_at(auction, &(&auction.high / whole(2)), conditions)?,
-        false if auction.format == Format::AllPay => None,
+        false if auction.format.losers_pay() => None,
         false => threshold_at(auction, &auction.reserve, conditions)?,
     };
     let settled = |powers: Powers| match threshold {
@@ -33,10 +34,16 @@ pub fn sale(auction: &LetteredAuction, is_best: bool, conditions: &Conditions) -
     let bid = match auction.format {
         Format::FirstPrice => {
             let exponent = &auction.shape * (whole(1) - &auction.bidders);
-            payment.times(&Powers::term(whole(1), exponent))
+            Some(payment.times(&Powers::term(whole(1), exponent)))
         }
-        Format::SecondPrice => auction.value(),
-        Format::AllPay => payment.clone(),
+        Format::SecondPrice | Format::Optimal => Some(auction.value()),
+        Format::ThirdPrice => {
+            let others = &auction.shape * (&auction.bidders - whole(2));
+            let premium = Powers::term(auction.width().checked_div(&others)?, whole(1));
+            Some(auction.value().plus(&premium))
+        }
+        Format::AllPay => Some(payment.clone()),
+        Format::Attrition => None,
     };
 
     // The most that could be realised is what is, when every value takes part.

@@ -2,9 +2,7 @@
 
 use selten_game::auction::Format::{AllPay, FirstPrice, SecondPrice};
 use selten_game::auction::{ClosedForm, Schedule};
-use selten_verify::auction::{
-    BetterBid, Group, best_bid, best_bid_ex_post, check_bids, check_closed_form,
-};
+use selten_verify::auction::{BetterBid, Group, best_bid, best_bid_ex_post, check_bids};
 
 use super::*;
 
@@ -80,12 +78,17 @@ fn only_an_equilibrium_and_its_own_formula_pass_the_check() {
     assert!(check_bids(auction, vec![floats(0.501)], control).is_err());
 
     let bids = check_bids(auction, vec![floats(0.5)], control).unwrap();
-    let with =
-        |share| check_closed_form(auction, bids.clone(), &real("0"), &formula(share), control);
+    assert!(bids.largest_gain.is_some());
+    let with = |share| {
+        let bid = floats(0.5).with_closed_form(&real("0"), formula(share));
+        check_bids(auction, vec![bid], control)
+    };
+    assert!(with("1/2").unwrap().largest_gain.is_none());
+    assert!(with("500000000000000001/1000000000000000000").is_err());
     assert_eq!(with("1/2").unwrap().by_kind[0].formula().unwrap(), "v/2");
     assert!(with("501/1000").is_err());
 
-    // A wrong formula does not get in beside the right floats.
-    let forged = floats(0.5).with_closed_form(&real("0"), formula("2/3"));
+    // Wrong floats do not get in beside the right formula.
+    let forged = floats(0.501).with_closed_form(&real("0"), formula("1/2"));
     assert!(check_bids(auction, vec![forged], control).is_err());
 }

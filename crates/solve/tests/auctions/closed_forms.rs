@@ -27,7 +27,7 @@ fn bid(auction: &Auction, value: &str) -> String {
 
 fn revenue(auction: &Auction) -> (String, String) {
     let revenue = solve(auction).revenue(&Control::default()).unwrap();
-    (text(&revenue.revenue), text(&revenue.efficiency))
+    (text(&revenue.revenue), text(&revenue.efficiency.unwrap()))
 }
 
 fn reserve(auction: &Auction) -> (String, String) {
@@ -79,7 +79,7 @@ fn polynomial_cdfs_give_formulas() {
 
 #[test]
 fn revenue_is_the_same_in_every_format() {
-    for format in Format::ALL {
+    for format in CLASSIC {
         assert_eq!(
             revenue(&sale(3, uniform("0", "1"), format, "0")),
             pair("1/2", "1")
@@ -98,7 +98,7 @@ fn revenue_is_the_same_in_every_format() {
         );
         assert_eq!(
             revenue(&sale(2, power("1/2"), format, "0")),
-            pair("≈0.166666667", "1")
+            pair("1/6", "1")
         );
         assert_eq!(
             revenue(&sale(2, uniform("0", "1"), format, "2")),
@@ -117,7 +117,7 @@ fn revenue_is_the_same_in_every_format() {
 
 #[test]
 fn without_competition_everyone_pays_the_reserve() {
-    for format in Format::ALL {
+    for format in CLASSIC {
         assert_eq!(
             revenue(&among(&vec![uniform("0", "1"); 2], format, "1/4", 2)).0,
             "3/8"
@@ -204,11 +204,12 @@ fn other_distributions_are_integrated_within_their_stated_error() {
         let found = solve(&auction);
         let bid = &found.bids.by_kind[0];
         assert!(
-            bid.error < 1e-9 && found.bids.largest_gain < 1e-9 && !bid.is_exact(),
-            "{} {}",
+            bid.error < 1e-9 && found.bids.largest_gain < Some(1e-9),
+            "{} {:?}",
             bid.error,
             found.bids.largest_gain
         );
+        assert_eq!(bid.is_exact(), found.bids.largest_gain.is_none());
         for value in [1e-9, 0.01, 0.3, 0.77, 1.0] {
             assert_near(bid.at_f64(value).unwrap(), wanted(value), bid.error);
         }

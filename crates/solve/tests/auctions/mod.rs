@@ -1,11 +1,14 @@
 //! Auctions with continuous values.
 
+mod affiliated;
 mod checker;
 mod closed_forms;
 mod continuous;
 mod cutoff_checker;
 mod formula_checker;
+mod optimal;
 mod piecewise;
+mod proofs;
 mod random;
 mod refusals;
 mod simulation;
@@ -16,6 +19,9 @@ use selten_game::auction::{Auction, Distribution, Format, Function, Terms};
 use selten_math::polynomial::{Formula, Polynomial};
 use selten_math::{Control, Rational, Real};
 use selten_solve::auction::{Equilibrium, equilibrium};
+
+/// Those that take every option.
+const CLASSIC: [Format; 3] = [Format::FirstPrice, Format::SecondPrice, Format::AllPay];
 
 fn rational(text: &str) -> Rational {
     text.parse().unwrap()

@@ -432,6 +432,7 @@ fn random_crowds_with_gaps_kinks_and_thin_tails_are_solved() {
             .revenue(&Control::default())
             .unwrap()
             .efficiency
+            .unwrap()
             .to_f64();
         assert!((0.0..=1.0).contains(&efficiency));
     });

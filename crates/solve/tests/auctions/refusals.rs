@@ -1,6 +1,6 @@
 //! Input that has no answer.
 
-use selten_game::auction::Format::{AllPay, FirstPrice};
+use selten_game::auction::Format::{AllPay, Attrition, FirstPrice, Optimal, ThirdPrice};
 
 use super::*;
 
@@ -42,7 +42,15 @@ fn combinations_without_a_monotone_solution_are_refused() {
             .to_string()
     };
     let unequal = [uniform("0", "1"), uniform("0", "2"), uniform("0", "3")];
-    assert!(complaint(among(&unequal, AllPay, "0", 1)).contains("all-pay"));
+    assert!(complaint(among(&unequal, AllPay, "0", 2)).contains("several units"));
+    assert!(complaint(among(&unequal, Attrition, "0", 1)).contains("unequal"));
+    assert!(
+        complaint(among(&unequal, Optimal, "0", 1).with_value(sum_of_signals(3)))
+            .contains("private")
+    );
+    assert!(complaint(sale(2, power("1"), ThirdPrice, "0")).contains("two more bidders"));
+    let two_humps = cdf(polynomial(&["0", "14/5", "-27/5", "18/5"]));
+    assert!(complaint(sale(3, two_humps, ThirdPrice, "0")).contains("log-concave"));
     assert!(complaint(among(&unequal, FirstPrice, "0", 2)).contains("several units"));
     assert!(
         complaint(among(&unequal, FirstPrice, "0", 1).with_value(sum_of_signals(3)))

@@ -2,7 +2,9 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use selten_game::auction::Format::{AllPay, FirstPrice, SecondPrice};
+use selten_game::auction::Format::{
+    AllPay, Attrition, FirstPrice, Optimal, SecondPrice, ThirdPrice,
+};
 
 use super::*;
 
@@ -10,6 +12,30 @@ const SALES: usize = 8_000;
 
 /// Each bidder's distribution, with a way to draw from it that the solver does not share.
 type Draw = (Distribution, fn(f64) -> f64);
+
+/// From the accepted bids, highest first.
+pub fn takings_from(terms: &Terms, bids: &[f64]) -> f64 {
+    let (winners, losers) = bids.split_at(terms.units.min(bids.len()));
+    let at_price =
+        |place: usize| winners.len() as f64 * losers.get(place).unwrap_or(&terms.reserve.to_f64());
+    match terms.format {
+        FirstPrice => winners.iter().sum(),
+        SecondPrice => at_price(0),
+        ThirdPrice => at_price(1),
+        AllPay => bids.iter().sum(),
+        Attrition => at_price(0) + losers.iter().sum::<f64>(),
+        Optimal => panic!("its prices depend on the distributions"),
+    }
+}
+
+/// To within four standard errors.
+#[track_caller]
+pub fn assert_mean(wanted: f64, sample: &[f64]) {
+    let size = sample.len() as f64;
+    let mean = sample.iter().sum::<f64>() / size;
+    let squares: f64 = sample.iter().map(|x| (x - mean).powi(2)).sum();
+    assert_near(wanted, mean, 4.0 * squares.sqrt() / size);
+}
 
 fn simulate(draws: &[Draw], auction: &Auction) {
     let found = solve(auction);
@@ -35,28 +61,22 @@ fn simulate(draws: &[Draw], auction: &Auction) {
             .collect();
         bids.sort_by(|a, b| b.0.total_cmp(&a.0));
         let winners = &bids[..terms.units.min(bids.len())];
-        takings.push(match terms.format {
-            FirstPrice => winners.iter().map(|bid| bid.0).sum(),
-            SecondPrice => {
-                winners.len() as f64 * bids.get(terms.units).map_or(reserve, |bid| bid.0)
-            }
-            AllPay => bids.iter().map(|bid| bid.0).sum(),
-        });
+        takings.push(takings_from(
+            terms,
+            &Vec::from_iter(bids.iter().map(|bid| bid.0)),
+        ));
         realised += winners.iter().map(|bid| bid.1).sum::<f64>();
         values.sort_by(|a, b| b.total_cmp(a));
         possible += values[..terms.units].iter().sum::<f64>();
     }
-    let mean = takings.iter().sum::<f64>() / SALES as f64;
-    let standard_error = takings
-        .iter()
-        .map(|x| (x - mean).powi(2))
-        .sum::<f64>()
-        .sqrt()
-        / SALES as f64;
     let computed = found.revenue(&Control::default()).unwrap();
-    assert_near(computed.revenue.to_f64(), mean, 4.0 * standard_error);
+    assert_mean(computed.revenue.to_f64(), &takings);
     if auction.value.is_none() {
-        assert_near(computed.efficiency.to_f64(), realised / possible, 0.015);
+        assert_near(
+            computed.efficiency.as_ref().unwrap().to_f64(),
+            realised / possible,
+            0.015,
+        );
     }
 }
 
@@ -68,7 +88,7 @@ fn distributions(draws: &[Draw]) -> Vec<Distribution> {
 fn equal_bidders_pay_what_was_computed() {
     let squares: Draw = (power("2"), f64::sqrt);
     let waits: Draw = (exponential("1"), |p| -p.ln());
-    for format in Format::ALL {
+    for format in CLASSIC {
         for (draws, units) in [(vec![squares.clone(); 3], 1), (vec![waits.clone(); 4], 2)] {
             let auction = among(&distributions(&draws), format, "2/5", units);
             simulate(&draws, &auction);
@@ -95,6 +115,9 @@ fn unequal_bidders_pay_what_was_computed() {
         (power("2"), f64::sqrt),
     ];
     for reserve in ["0", "3/5"] {
+        for pair in draws.windows(2) {
+            simulate(pair, &among(&distributions(pair), AllPay, reserve, 1));
+        }
         simulate(
             &draws,
             &among(&distributions(&draws), FirstPrice, reserve, 1),
@@ -103,5 +126,21 @@ fn unequal_bidders_pay_what_was_computed() {
             &draws,
             &among(&distributions(&draws), SecondPrice, reserve, 2),
         );
+    }
+}
+
+#[test]
+fn the_third_price_and_attrition_pay_what_was_computed() {
+    let squares: Draw = (power("2"), f64::sqrt);
+    let waits: Draw = (exponential("1"), |p| -p.ln());
+    for format in [ThirdPrice, Attrition] {
+        for (draws, units) in [(vec![squares.clone(); 3], 1), (vec![waits.clone(); 5], 2)] {
+            let auction = among(&distributions(&draws), format, "2/5", units);
+            simulate(&draws, &auction);
+            let wallet = auction
+                .with_reserve(0.into())
+                .with_value(sum_of_signals(draws.len()));
+            simulate(&draws, &wallet);
+        }
     }
 }

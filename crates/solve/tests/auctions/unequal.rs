@@ -93,7 +93,7 @@ fn awkward_supports_leave_nobody_a_better_bid() {
     ];
     for (distributions, reserve) in cases {
         let found = solve(&among(&distributions, FirstPrice, reserve, 1));
-        assert!(found.bids.largest_gain < 1e-8 && found.bids.by_kind[0].error < 1e-7);
+        assert!(found.bids.largest_gain < Some(1e-8) && found.bids.by_kind[0].error < 1e-7);
     }
 }
 

@@ -8,9 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::groups::Sample;
 use super::rivals::Rivals;
 use super::{BetterBid, Group, NEGLIGIBLE};
-use selten_game::auction::{Auction, Format};
+use selten_game::auction::Auction;
 use selten_math::numeric::root;
-use selten_math::{Control, Result};
+use selten_math::{Control, Error, Result};
 
 /// About how many bids are drawn at random for each group.
 const RANDOM_BIDS: usize = 20_000;
@@ -22,6 +22,11 @@ pub fn best_bid_ex_post(
     groups: &[Group],
     control: &Control,
 ) -> Result<BetterBid> {
+    if auction.draw.is_some() {
+        return Err(Error::Invalid(
+            "with a common draw, bids are checked only as a Bayes–Nash equilibrium".into(),
+        ));
+    }
     let rivals = Rivals::new(auction, groups, control)?;
     let hair = NEGLIGIBLE / 16.0 * auction.spread_of_worth(&groups[0].distribution)?;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
@@ -148,13 +153,18 @@ impl<'a> Realisation<'a> {
 
     /// The rivals' bid that has to be beaten.
     fn pivotal_bid(&self) -> f64 {
+        self.losing_bid(1)
+    }
+
+    /// The rivals' bid that is this many places below the winning ones, if the bidder wins.
+    fn losing_bid(&self, places: usize) -> f64 {
         let mut bids = self.bids[1..].to_vec();
-        let units = self.rivals.auction.terms.units;
-        if units > bids.len() {
+        let place = (self.rivals.auction.terms.units - 1).saturating_add(places - 1);
+        if place >= bids.len() {
             return f64::NEG_INFINITY;
         }
-        let (_, pivotal, _) = bids.select_nth_unstable_by(units - 1, |a, b| b.total_cmp(a));
-        *pivotal
+        let (_, found, _) = bids.select_nth_unstable_by(place, |a, b| b.total_cmp(a));
+        *found
     }
 
     /// The best bid, which is the cheapest that wins or none, and what it gains.
@@ -166,7 +176,8 @@ impl<'a> Realisation<'a> {
             Some(value) => value.at(&self.values, "value")?,
             None => self.values[0],
         };
-        let set_price = (auction.terms.format == Format::SecondPrice).then(|| pivotal.max(reserve));
+        let setter = auction.terms.format.price_setter();
+        let set_price = setter.map(|places| self.losing_bid(places).max(reserve));
 
         // What the bid earns.
         let bid = self.bids[0];
@@ -176,7 +187,7 @@ impl<'a> Realisation<'a> {
             if chance > 0.0 {
                 payoff += chance * auction.net_utility(worth - set_price.unwrap_or(bid))?;
             }
-            if chance < 1.0 && auction.terms.format == Format::AllPay {
+            if chance < 1.0 && auction.terms.format.losers_pay() {
                 payoff += (1.0 - chance) * auction.net_utility(-bid)?;
             }
         }

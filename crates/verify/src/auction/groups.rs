@@ -13,6 +13,8 @@ pub struct Group {
     pub members: Vec<usize>,
     pub distribution: Distribution,
     pub bid: Function,
+    /// The highest value at which the bid is asked for.
+    top: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +24,26 @@ pub(super) struct Sample {
 }
 
 impl Group {
+    /// Some of the bidders of one kind.
+    pub fn new(
+        auction: &Auction,
+        kind: usize,
+        members: Vec<usize>,
+        bid: Function,
+    ) -> Result<Group> {
+        let distribution = auction.kinds[kind].distribution.clone();
+        let top = match auction.terms.format.may_be_unbounded() {
+            true => distribution.below_top()?,
+            false => f64::INFINITY,
+        };
+        Ok(Group {
+            members,
+            distribution,
+            bid,
+            top,
+        })
+    }
+
     /// From a function for each bidder. Two count as one if they agree wherever the search samples them.
     pub fn from_bids(
         auction: &Auction,
@@ -30,7 +52,7 @@ impl Group {
     ) -> Result<Vec<Group>> {
         let mut groups = Vec::<Group>::new();
         let ln_ranks = ln_ranks(auction)?;
-        for kind in &auction.kinds {
+        for (index, kind) in auction.kinds.iter().enumerate() {
             // The groups of this kind start at `first`, and these are their samples.
             let first = groups.len();
             let mut seen = Vec::new();
@@ -48,7 +70,8 @@ impl Group {
                     same.members.push(bidder);
                     continue;
                 }
-                let samples = samples(bid, &values)?;
+                let group = Group::new(auction, index, vec![bidder], bid.clone())?;
+                let samples = samples(&group, &values)?;
                 if let Some(same) = seen.iter().position(|known| *known == samples) {
                     groups[first + same].members.push(bidder);
                     continue;
@@ -60,18 +83,14 @@ impl Group {
                     )));
                 }
                 seen.push(samples);
-                groups.push(Group {
-                    members: vec![bidder],
-                    distribution: kind.distribution.clone(),
-                    bid: bid.clone(),
-                });
+                groups.push(group);
             }
         }
         Ok(groups)
     }
 
     pub(super) fn bid_at(&self, value: f64) -> Result<f64> {
-        self.bid.at(&[value], "bid function")
+        self.bid.at(&[value.min(self.top)], "bid function")
     }
 }
 
@@ -81,15 +100,15 @@ pub(super) fn sample_groups(auction: &Auction, groups: &[Group]) -> Result<Vec<V
     let mut by_group = Vec::new();
     for group in groups {
         let values = sample_values(&group.distribution, &ln_ranks)?;
-        by_group.push(samples(&group.bid, &values)?);
+        by_group.push(samples(group, &values)?);
     }
     Ok(by_group)
 }
 
-fn samples(bid: &Function, values: &[f64]) -> Result<Vec<Sample>> {
+fn samples(group: &Group, values: &[f64]) -> Result<Vec<Sample>> {
     let mut samples = Vec::with_capacity(values.len());
     for &value in values {
-        let bid = bid.at(&[value], "bid function")?;
+        let bid = group.bid_at(value)?;
         samples.push(Sample { value, bid });
     }
     Ok(samples)

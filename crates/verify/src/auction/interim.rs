@@ -75,7 +75,11 @@ impl<'a> BidGrid<'a> {
         }
 
         // The best of them, and a few evenly spread, look between its bids.
-        let last = values.len() - 1;
+        let Some(last) = values.len().checked_sub(1) else {
+            return Err(Error::Limit(
+                "the signals' tails are too heavy to check".into(),
+            ));
+        };
         let mut chosen: Vec<_> = (0..=POLISHED_TYPES)
             .map(|k| k * last / POLISHED_TYPES)
             .collect();
@@ -106,11 +110,16 @@ impl<'a> BidGrid<'a> {
     /// Fewer where there are many groups, or where each type needs an integral of its own.
     fn trial_values(&self, own: usize) -> Vec<f64> {
         let rivals = &self.payoffs.rivals;
-        let stride = match rivals.auction.value {
+        let mut stride = match rivals.auction.value {
             Some(_) => 6,
             None => rivals.groups.len().min(8),
         };
-        let samples = &rivals.samples[own];
+        let mut samples = rivals.samples[own].clone();
+        if let Some(draw) = &rivals.auction.draw {
+            let [low, high] = draw.likely.each_ref().map(|end| end.to_f64());
+            samples.retain(|sample| (low..=high).contains(&sample.value));
+            stride = samples.len() / POLISHED_TYPES + 1;
+        }
         let kept = samples.iter().step_by(stride).chain(samples.last());
         let mut values: Vec<f64> = kept.map(|sample| sample.value).collect();
         values.dedup();
@@ -124,15 +133,15 @@ impl<'a> BidGrid<'a> {
         let current = group.bid_at(value)?;
 
         // At the second price a private value is itself the best bid, so there is nothing to search.
-        let (bid, gain) = if auction.terms.format == Format::SecondPrice && auction.value.is_none()
-        {
-            let bid = (value >= self.payoffs.reserve).then_some(value);
-            (bid, payoffs.loss_at_second_price(current)?)
-        } else {
-            let (bid, payoff) = self.highest_payoff(own, &payoffs, effort)?;
-            let gain = payoff.max(0.0) - payoffs.with_lots(current)?;
-            ((payoff > 0.0).then_some(bid), gain)
-        };
+        let (bid, gain) =
+            if auction.terms.format == Format::SecondPrice && auction.is_independent_private() {
+                let bid = (value >= self.payoffs.reserve).then_some(value);
+                (bid, payoffs.loss_at_second_price(current)?)
+            } else {
+                let (bid, payoff) = self.highest_payoff(own, &payoffs, effort)?;
+                let gain = payoff.max(0.0) - payoffs.with_lots(current)?;
+                ((payoff > 0.0).then_some(bid), gain)
+            };
         // Unlike `max`, this never gives -0.
         let gain = if gain > 0.0 { gain } else { 0.0 };
         Ok(BetterBid {

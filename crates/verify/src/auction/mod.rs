@@ -1,19 +1,28 @@
 //! What a better bid gains in an auction with continuous values, against any bid functions at all.
 //!
-//! This works from the rules alone: it inverts the rivals' functions to learn what each bid wins, and searches types and
-//! bids. It uses no first-order condition, and it is done in floats.
+//! A search in floats works from the rules alone: it inverts the rivals' functions to learn what each bid wins, and tries
+//! types and bids. It uses no first-order condition. Bids that are formulas are proved by algebra instead, in `proof`.
 
+mod affiliated;
 mod equilibrium;
 mod ex_post;
+mod exact_response;
 mod groups;
 mod interim;
 mod payoffs;
+mod priorities;
+mod proof;
+mod reports;
 mod rivals;
 
-pub use equilibrium::{Bids, check_bids, check_closed_form, require_agreement};
+pub use equilibrium::{Bids, check_bids, check_reports, require_agreement};
 pub use ex_post::best_bid_ex_post;
+pub use exact_response::{ExactBid, RisingBid};
 pub use groups::Group;
 pub use interim::best_bid;
+pub use priorities::{Mechanism, check_priorities};
+pub use proof::{is_dominant, is_symmetric_equilibrium};
+pub use reports::best_report;
 
 use selten_game::auction::Auction;
 use selten_math::Result;

@@ -1,8 +1,8 @@
 //! The distribution of the rivals' bids, from their bid functions, which may fall, jump or stay level.
 
 use super::groups::{Group, Sample, sample_groups};
-use selten_game::auction::{Auction, ln_win_chance};
-use selten_math::numeric::{Accuracy, Curve, root};
+use selten_game::auction::{Auction, ln_win_chance, win_chance_by_lot};
+use selten_math::numeric::root;
 use selten_math::{Control, Result};
 
 /// Whether a bid beats one that equals it.
@@ -73,24 +73,9 @@ impl<'a> Rivals<'a> {
 
     /// The same if ties are drawn by lot, from the chances when they are `lost` and when they are `won`.
     pub fn win_chance_by_lot(&self, own: usize, lost: &[f64], won: &[f64]) -> Result<f64> {
-        let least = self.win_chance(own, lost);
-        let most = self.win_chance(own, won);
-        if most - least < 1e-12 {
-            return Ok(most);
-        }
-
-        // A lot is a second, uniform, bid for everyone.
-        let accuracy = Accuracy {
-            tolerance: 1e-12,
-            control: self.control,
-        };
-        let chances = Curve::integral(
-            &|lot| Ok(self.win_chance(own, &ln_mixture(lost, won, lot))),
-            &Ok,
-            &[0.0, 1.0],
-            accuracy,
-        )?;
-        Ok(chances.end())
+        let groups = 0..self.groups.len();
+        let rivals = Vec::from_iter(groups.map(|k| (self.count(own, k), [lost[k], won[k]])));
+        win_chance_by_lot(self.auction.terms.units, &rivals, self.control)
     }
 }
 
@@ -112,12 +97,4 @@ fn share_beaten(group: &Group, samples: &[Sample], bid: f64, ties: Ties) -> Resu
         }
     }
     Ok(share.clamp(0.0, 1.0))
-}
-
-/// The chances that lie this share of the way from the first to the second, all as logarithms.
-fn ln_mixture(first: &[f64], second: &[f64], share: f64) -> Vec<f64> {
-    let pairs = first.iter().zip(second);
-    pairs
-        .map(|(a, b)| (a.exp() * (1.0 - share) + b.exp() * share).ln())
-        .collect()
 }

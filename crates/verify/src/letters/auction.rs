@@ -29,8 +29,13 @@ pub fn check_sale(
 }
 
 fn is_well_formed(auction: &LetteredAuction, conditions: &mut Conditions) -> bool {
+    let fewest = if auction.format == Format::ThirdPrice {
+        3
+    } else {
+        1
+    };
     conditions.require(&auction.bidders, Relation::Whole)
-        && conditions.require(&(&auction.bidders - whole(1)), Relation::Nonnegative)
+        && conditions.require(&(&auction.bidders - whole(fewest)), Relation::Nonnegative)
         && conditions.require(&auction.width(), Relation::Positive)
         && conditions.require(&auction.shape, Relation::Positive)
         && conditions.require(&auction.elasticity, Relation::Positive)
@@ -49,13 +54,25 @@ fn is_equilibrium(auction: &LetteredAuction, sale: &Sale) -> bool {
     } = sale;
 
     // At the second price, a winner pays the reserve or the highest of the other bids.
-    let by_the_rules = match auction.format {
-        Format::FirstPrice => bid.times(win),
-        Format::SecondPrice => {
-            let at_reserve = value.times(win).at_threshold();
-            at_reserve.plus(&bid.times(&win.derivative()).integral())
+    let mean_price = |bid: &Powers, cdf: &Powers| {
+        let at_reserve = value.times(cdf).at_threshold();
+        at_reserve.plus(&bid.times(&cdf.derivative()).integral())
+    };
+    let by_the_rules = match (auction.format, bid) {
+        (Format::FirstPrice, Some(bid)) => bid.times(win),
+        (Format::SecondPrice | Format::Optimal, Some(bid)) => mean_price(bid, win),
+        (Format::AllPay, Some(bid)) => bid.clone(),
+
+        // The third price is the highest bid of the others, given the highest rival.
+        (Format::ThirdPrice, Some(bid)) => {
+            let others = &auction.shape * (&auction.bidders - whole(2));
+            let total = mean_price(bid, &Powers::term(whole(1), others.clone()));
+            mean_price(&total.times(&Powers::term(whole(1), -others)), win)
         }
-        Format::AllPay => bid.clone(),
+
+        // Any payment that rises is that of the bid which rises by as much over the chance to lose.
+        (Format::Attrition, None) => payment.clone(),
+        _ => return false,
     };
 
     // The revenue is the mean of the winner's virtual value.
@@ -81,6 +98,9 @@ fn is_equilibrium_with_risk(auction: &LetteredAuction, sale: &Sale) -> bool {
     let Sale {
         bid, win, payment, ..
     } = sale;
+    let Some(bid) = bid else {
+        return false;
+    };
     let gain = auction.value().minus(bid);
     let by_raising = bid
         .derivative()
@@ -106,7 +126,7 @@ fn is_threshold(
     let LetteredAuction {
         low, high, reserve, ..
     } = auction;
-    if auction.format == Format::AllPay && !conditions.require(reserve, Relation::Zero) {
+    if auction.format.losers_pay() && !conditions.require(reserve, Relation::Zero) {
         return false;
     }
     let Some(Threshold { base, exponent }) = threshold else {
@@ -115,7 +135,7 @@ fn is_threshold(
             && (low == reserve
                 || conditions.require(&(&auction.bidders - whole(2)), Relation::Nonnegative));
     };
-    auction.format != Format::AllPay
+    !auction.format.losers_pay()
         && *exponent == whole(1)
         && low + base * auction.width() == *reserve
         && conditions.require(&(reserve - low), Relation::Nonnegative)
@@ -147,5 +167,5 @@ fn is_best_threshold(
             low.is_zero() && *base == shape + whole(1) && exponent * shape == whole(-1)
         }
     };
-    is_root && auction.format != Format::AllPay
+    is_root && !auction.format.losers_pay()
 }

@@ -1,8 +1,13 @@
 //! From the `auction` step to an [`Auction`], or with `bids=` to the payoffs of one play. Nothing here finds a bid.
 
+mod pieces;
+mod unfolding;
+
 use std::sync::Arc;
 
-use super::{Auction as Step, Declaration, Event, Interpreter, Move, Options, Play};
+pub use pieces::pieces;
+
+use super::{Auction as Step, Interpreter, Play};
 use crate::bail;
 use crate::diagnostic::{At, Diagnostic, SourceResult, Status};
 use crate::runtime::eval::arithmetic::{add, multiply, negate, subtract};
@@ -83,19 +88,24 @@ fn read<T>(
         .transpose()
 }
 
+pub(super) fn format(written: &Value, span: Span) -> SourceResult<Format> {
+    let mut known = Format::NAMES.into_iter();
+    if let Some((_, format)) = known.find(|(name, _)| *written == Value::text(name)) {
+        return Ok(format);
+    }
+    let error = Diagnostic::new(format!("{} is not a format of auction", written.brief())).at(span);
+    Err(error.suggest(&written.to_string(), Format::NAMES.map(|known| known.0)))
+}
+
+fn is_dutch(step: &Step) -> bool {
+    step.format.0 == Value::text("dutch")
+}
+
 fn terms(
     step: &Step,
     to_rational: &dyn Fn(&Value) -> SourceResult<Rational>,
 ) -> SourceResult<Terms> {
-    let (written, span) = &step.format;
-    let Some(format) = Format::ALL
-        .into_iter()
-        .find(|format| *written == Value::text(format.name()))
-    else {
-        let error =
-            Diagnostic::new(format!("{} is not a format of auction", written.brief())).at(*span);
-        return Err(error.suggest(&written.to_string(), Format::ALL.map(Format::name)));
-    };
+    let format = format(&step.format.0, step.format.1)?;
     let reserve = read(step, "reserve", to_rational)?;
     let units = read(step, "units", Value::count)?;
     let terms = Terms {
@@ -104,6 +114,21 @@ fn terms(
         units: units.unwrap_or(1),
     };
     terms.validate()?;
+    if is_dutch(step) && terms.units > 1 {
+        let message =
+            "a Dutch auction sells one unit: with more, each sale would tell the others something";
+        return Err(Diagnostic::new(message)
+            .at(step.format.1)
+            .help("`first_price` has each winner pay their own sealed bid"));
+    }
+    if format == Format::Optimal {
+        if let Some((_, span)) = step.option("bids") {
+            bail!(span => "the optimal auction is for continuous values, which the bidders report, so it takes no `bids=`");
+        }
+        if let Some((_, span)) = step.option("reserve").filter(|_| !terms.reserve.is_zero()) {
+            bail!(span => "the optimal auction sets a reserve for each bidder itself; `auction reserve` shows them");
+        }
+    }
     Ok(terms)
 }
 
@@ -156,6 +181,9 @@ fn expected_payoff(
     if award.chance.is_positive() {
         // Without `value=`, the good is worth the bidder's own signal.
         let common = read(step, "value", |value| {
+            if !matches!(value, Value::Function(_)) {
+                return Ok(value.clone());
+            }
             let mut ordered = signals.to_vec();
             ordered[..=bidder].rotate_right(1);
             cx.call(value, &own_and_others(ordered))
@@ -181,112 +209,5 @@ fn utility(cx: &Context, step: &Step, gain: Value) -> SourceResult<Value> {
 
 /// The auction of a game whose bids are continuous, and where its step is written.
 pub fn view(cx: &Context, game: &Game) -> SourceResult<Arc<(Auction, Span)>> {
-    game.view(cx, || unfold(&Interpreter::new(cx, game)?))
-}
-
-fn unfold(interpreter: &Interpreter) -> SourceResult<(Auction, Span)> {
-    // The rules are the draws of the types, and then the auction.
-    let mut play = interpreter.start();
-    let mut draws = vec![None; interpreter.players().len()];
-    let (step, span) = loop {
-        match interpreter.advance(&mut play)? {
-            Event::Moves(moves) if moves.iter().all(|one| !one.types_of.is_empty()) => {
-                let types: Vec<Value> = moves.iter().map(placeholder).collect();
-                interpreter.choose_values(&mut play, &moves, &types)?;
-                for one in &moves {
-                    for &owner in &one.types_of {
-                        draws[owner] = Some(one.clone());
-                    }
-                }
-            }
-            Event::Declare(declaration, span) => match *declaration {
-                Declaration::Auction(step) => break (step, span),
-                _ => return Err(stray_step(span)),
-            },
-            Event::Moves(moves) => return Err(stray_step(moves[0].span)),
-            Event::Reveal { span, .. } => return Err(stray_step(span)),
-            _ => return Err(stray_step(interpreter.span())),
-        }
-    };
-
-    // Nothing may follow it.
-    if !matches!(interpreter.advance(&mut play)?, Event::End) || play.payments.has_paid() {
-        return Err(stray_step(play.payments.closed_at().unwrap_or(span)));
-    }
-
-    let mut distributions = Vec::new();
-    for (bidder, draw) in draws.iter().enumerate() {
-        let Some(draw) = draw else {
-            return Err(typeless(interpreter, bidder).at(span));
-        };
-        distributions.push(distribution(draw).at(span)?);
-    }
-    Ok((build(interpreter, &step, &distributions).at(span)?, span))
-}
-
-/// A type with which the play can go on to the auction.
-fn placeholder(draw: &Move) -> Value {
-    match draw.options {
-        Options::Continuous(_) => Formula::variable(draw.types_of[0]).into(),
-        _ => draw.option(0).clone(),
-    }
-}
-
-fn stray_step(span: Span) -> Diagnostic {
-    let message =
-        "an auction with continuous bids has only its bidders' types, and then the `auction` step";
-    let help =
-        "with finite types and `bids=` it is an ordinary game, which may have any other steps";
-    Diagnostic::new(message).at(span).help(help)
-}
-
-fn distribution(draw: &Move) -> SourceResult<Distribution> {
-    if let Options::Continuous(range) = &draw.options {
-        let Some(distribution) = range.downcast::<Distribution>() else {
-            bail!(draw.span => "a type is drawn from a distribution such as `uniform(0, 1)`, and {range} is none");
-        };
-        return Ok(distribution.clone());
-    }
-    // The draw is finite. If it is of numbers, the interval that they span may have been meant.
-    let values: Option<Vec<_>> = (0..draw.count()?)
-        .map(|k| draw.option(k).rational().ok())
-        .collect();
-    let ends = values
-        .as_ref()
-        .and_then(|values| values.iter().min().zip(values.iter().max()))
-        .filter(|ends| ends.0 != ends.1);
-    let interval = ends.map_or("uniform(0, 1)".into(), |(low, high)| {
-        format!("uniform({low}, {high})")
-    });
-    Err(Diagnostic::new("an auction with finitely many types needs `bids=`, the list of possible bids")
-        .label(draw.span, format!("this draws one of {} values", draw.count()?))
-        .help(format!(
-            "for every value in an interval write `{interval}`, with no brackets; or add, say, `bids=0..10`"
-        )))
-}
-
-fn build(
-    interpreter: &Interpreter,
-    step: &Step,
-    distributions: &[Distribution],
-) -> SourceResult<Auction> {
-    let mut auction = Auction::new(
-        interpreter.players().to_vec(),
-        distributions,
-        terms(step, &Value::rounded)?,
-    )?;
-    auction.is_exact = step
-        .option("reserve")
-        .is_none_or(|(reserve, _)| reserve.rational().is_ok());
-    if let Some(value) = read(step, "value", |value| {
-        function(interpreter.cx, value, distributions.len(), own_and_others)
-    })? {
-        auction = auction.with_value(value);
-    }
-    match step.option("utility") {
-        Some((utility, span)) => auction
-            .with_utility(function(interpreter.cx, utility, 1, |gain| gain).at(span)?)
-            .at(span),
-        None => Ok(auction),
-    }
+    game.view(cx, || unfolding::unfold(&Interpreter::new(cx, game)?))
 }

@@ -8,13 +8,14 @@ use crate::runtime::eval::Context;
 use crate::runtime::eval::arithmetic::sign;
 use crate::runtime::eval::expression::Frame;
 use crate::runtime::ir::{Declaration, Expr, ExprKind, Op, Slot, Who};
+use crate::runtime::rules::auction;
 use crate::runtime::value::Value;
 use crate::source::Span;
 use selten_game::Symbol;
-use selten_game::auction::{Distribution, Format};
+use selten_game::auction::Distribution;
 use selten_game::letters::{LetteredAuction, whole};
 use selten_math::local::letter;
-use selten_math::polynomial::{Formula, Multivariate, Polynomial};
+use selten_math::polynomial::{Formula, Multivariate};
 
 fn needs(what: &str, span: Span) -> Diagnostic {
     Diagnostic::new(format!("`letters` needs an auction {what}")).at(span)
@@ -57,7 +58,7 @@ impl Lettered {
                 {
                     let [reserve, elasticity] = self.terms(&mut frame, options)?;
                     return Ok(LetteredAuction {
-                        format: known_format(&frame.eval(format)?, format.span)?,
+                        format: auction::format(&frame.eval(format)?, format.span)?,
                         bidders: self.player_count(cx)?.formula()?,
                         low,
                         high,
@@ -121,12 +122,6 @@ fn reads(expr: &Expr, slots: &[Slot]) -> bool {
         || expr.parts().into_iter().any(|part| reads(part, slots))
 }
 
-fn known_format(written: &Value, span: Span) -> SourceResult<Format> {
-    let mut known = [Format::FirstPrice, Format::SecondPrice, Format::AllPay].into_iter();
-    let format = known.find(|own| *written == Value::text(own.name()));
-    format.ok_or_else(|| needs("that is `first_price`, `second_price` or `all_pay`", span))
-}
-
 /// The two ends of the values, and the power of the position between them that is their cdf.
 fn power_law(frame: &mut Frame, written: &Expr) -> SourceResult<[Formula; 3]> {
     if let ExprKind::Builtin(builtin, arguments) = &written.kind {
@@ -146,13 +141,12 @@ fn power_law(frame: &mut Frame, written: &Expr) -> SourceResult<[Formula; 3]> {
     }
     let value = frame.eval(written)?;
     if let Some(values) = value.downcast::<Distribution>()
-        && let Some((cdf, high)) = values.polynomial().zip(values.high())
-        && *cdf == Polynomial::variable().pow(cdf.degree())
+        && let Some((exponent, high)) = values.exponent().zip(values.high())
     {
         return Ok([
             values.low().clone().into(),
             high.clone().into(),
-            whole(cdf.degree() as i64),
+            exponent.into(),
         ]);
     }
     Err(needs("with `uniform` or `power` values", written.span))

@@ -1,8 +1,9 @@
-//! A first-price auction of one unit among unequal bidders.
+//! A first-price auction of one unit among unequal bidders. `all_pay` has the other format that they can be solved in.
 //!
 //! `bottom` finds the least bid that wins, `inverse_bids` has the first-order conditions, `boundary` solves them on a
 //! mesh, `refinement` chooses the mesh, and `curves` reads the bid functions off the solution.
 
+mod all_pay;
 mod bottom;
 mod boundary;
 mod curves;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use super::ranked::least_value_from;
 use super::risk::RiskAttitude;
 use super::solution::{Purpose, Schedules};
+pub(super) use all_pay::all_pay;
 use bottom::Bottom;
 use boundary::BOTTOM;
 use curves::BidCurves;
