@@ -35,6 +35,11 @@ pub fn reason_text(reason: &Reason) -> String {
         CutoffsSought => "only equilibria in cutoffs were sought",
         EndingSought => "without a discount, only those that are sure to end were sought",
         AtomlessSought => "pure ones, and others with atoms, were not sought",
+        MonotoneSought => "nothing proves that no other strategies make one",
+        MonotoneBidsSought => "only a symmetric one in strictly monotone bids was sought",
+        OnePieceSought => "only those that solve a first-order condition were sought",
+        EndsUntried => "not every way to stay at the ends of the intervals was tried",
+        CoefficientContinuum => "the coefficients fill a continuum, of which one point was tried",
 
         ListFull(most) => &format!("only the first {most} are listed"),
         TooManyProfiles(most) => &format!("there are more than {most}; `outcomes` lists fewer"),

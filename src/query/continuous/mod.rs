@@ -71,7 +71,10 @@ pub static AREA: Area = Area {
             )])
             .provided(&[
                 WordsNeed(&["cutoff"], &CONTINUOUS_TYPES),
-                When(needs::has_continuous_types),
+                When(|call| {
+                    Ok(needs::has_continuous_types(call)?
+                        && !super::continuous_types::monotone::fits(call)?)
+                }),
             ]),
         Case::new("equilibria", CONTINUOUS, equilibria::run)
             .honouring(WORDS)

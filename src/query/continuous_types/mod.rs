@@ -6,6 +6,7 @@
 
 mod figures;
 pub mod listing;
+pub mod monotone;
 mod offers;
 mod path;
 mod reading;
@@ -29,6 +30,9 @@ pub static AREA: Area = Area {
         Case::new("spe", CONTINUOUS, offers::run)
             .honouring(&["one", "pure", "outcomes"])
             .provided(&[When(offers::has_offers), Needs(&offers::NO_INFERENCE)]),
+        monotone::case("bne"),
+        monotone::case("equilibria"),
+        monotone::case("pbe"),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
             .provided(&[OF_TYPES]),

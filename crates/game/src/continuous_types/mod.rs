@@ -4,6 +4,7 @@
 //! A strategy may hold variables that are not the game's. They stay variables, so a solver can leave its unknowns in.
 
 mod averaged;
+mod curves;
 mod expectation;
 mod gaussian;
 mod information;
@@ -12,9 +13,11 @@ mod path;
 mod payoffs;
 mod plays;
 mod posterior;
+pub mod sealed_bid;
 mod strategy;
 
 pub use averaged::Averaged;
+pub use curves::{NumericalStrategy, quadrature};
 pub use expectation::{common_draws, expectation};
 pub use information::Information;
 pub use numerical::{Aim, Effort, Estimate, Quadrature, Situation};

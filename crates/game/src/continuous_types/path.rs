@@ -1,6 +1,6 @@
 //! What is done on the path of play, as intervals of one type.
 
-use super::{Play, Profile, Strategy, Walk};
+use super::{Choice, Play, Profile, Strategy, Walk};
 use crate::continuous::{Continuous, variable};
 use selten_math::elementary::Point;
 use selten_math::piecewise::{Regions, Segment};
@@ -75,7 +75,14 @@ impl Strategy {
 pub fn schedules(game: &Continuous, profile: &Profile, control: &Control) -> Result<Vec<Schedule>> {
     let mut walk = Walk::new(game, control);
     walk.start = profile.around_constants();
-    let plays = unless_too_hard(walk.plays(&|decision| walk.following(profile, decision)))?;
+
+    // Where nobody sees a move, what is done does not depend on the others, so their strategies are not followed.
+    let is_apart = game.is_simultaneous() && game.has_fixed_laws();
+    let plays = walk.plays(&|decision| match game.decisions[decision].interval() {
+        Some((low, _)) if is_apart => Choice::Fixed(low.clone()),
+        _ => walk.following(profile, decision),
+    });
+    let plays = unless_too_hard(plays)?;
     let mut schedules = Vec::new();
     for decision in (0..game.decisions.len()).filter(|&own| game.decisions[own].law().is_none()) {
         let through = Vec::from_iter(

@@ -1,7 +1,7 @@
 //! What a profile pays each player: in closed form, or else between proved bounds, or else as an estimate.
 
 use super::expectation::integrands;
-use super::{Effort, Play, Profile, Quadrature, Walk};
+use super::{Effort, Play, Profile, Quadrature, Walk, sealed_bid};
 use crate::continuous::Continuous;
 use selten_math::elementary::Point;
 use selten_math::piecewise::{Piecewise, Regions};
@@ -95,6 +95,9 @@ impl Expected {
         profile: &Profile,
         control: &Control,
     ) -> Result<Option<Expected>> {
+        if let Some(found) = sealed_bid::expected(game, profile, control)? {
+            return Ok(Some(found));
+        }
         let mut walk = Walk::new(game, control);
         walk.start = profile.around_constants();
         walk.is_strict = walk.start.sides().next().is_none();

@@ -36,7 +36,7 @@ mod solver;
 mod stage_table;
 mod stretches;
 mod subgames;
-mod uniqueness;
+pub(crate) mod uniqueness;
 mod varied;
 mod welfare;
 

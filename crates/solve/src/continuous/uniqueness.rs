@@ -30,6 +30,31 @@ pub(super) fn unique_equilibrium(
     }
 }
 
+/// Whether each entry on the diagonal is negative, and outweighs the rest of its row.
+pub(crate) fn is_dominant(slopes: &[Vec<Rational>]) -> bool {
+    slopes.iter().enumerate().all(|(k, row)| {
+        let total: Rational = row.iter().map(Rational::abs).sum();
+        (total + &row[k] + &row[k]).is_negative()
+    })
+}
+
+/// Whether minus the slopes have a positive definite symmetric part, once each row is divided by its weight.
+pub(crate) fn is_monotone(
+    slopes: &[Vec<Rational>],
+    weights: &[Rational],
+    control: &Control,
+) -> Result<bool> {
+    let mut rows = Vec::new();
+    for (i, own) in slopes.iter().enumerate() {
+        let mut row = Vec::new();
+        for (j, slope) in own.iter().enumerate() {
+            row.push(-(slope / &weights[i] + &slopes[j][i] / &weights[j]));
+        }
+        rows.push(row);
+    }
+    is_positive_definite(rows, control)
+}
+
 /// A linear complementarity problem on a box. The marginals are `levels + slopes · actions`.
 struct BoxProblem {
     slopes: Vec<Vec<Rational>>,
@@ -84,26 +109,9 @@ impl BoxProblem {
         if !diagonal.iter().all(Rational::is_positive) {
             return Ok(false);
         }
-        let is_dominant = self.slopes.iter().zip(&diagonal).all(|(row, own)| {
-            let total: Rational = row.iter().map(Rational::abs).sum();
-            total - own < *own
-        });
-        Ok(is_dominant
-            || self.is_monotone(&vec![Rational::ONE; size], control)?
-            || self.is_monotone(&diagonal, control)?)
-    }
-
-    /// Whether minus the slopes have a positive definite symmetric part, once each row is divided by its weight.
-    fn is_monotone(&self, weights: &[Rational], control: &Control) -> Result<bool> {
-        let mut rows = Vec::new();
-        for (i, slopes) in self.slopes.iter().enumerate() {
-            let mut row = Vec::new();
-            for (j, slope) in slopes.iter().enumerate() {
-                row.push(-(slope / &weights[i] + &self.slopes[j][i] / &weights[j]));
-            }
-            rows.push(row);
-        }
-        is_positive_definite(rows, control)
+        Ok(is_dominant(&self.slopes)
+            || is_monotone(&self.slopes, &vec![Rational::ONE; size], control)?
+            || is_monotone(&self.slopes, &diagonal, control)?)
     }
 
     fn solve(&self, control: &Control) -> Result<Option<UniqueEquilibrium>> {

@@ -31,6 +31,16 @@ pub enum Reason {
     EndingSought,
     /// The method finds only mixtures without atoms.
     AtomlessSought,
+    /// The methods find only some of those that are monotone in the type.
+    MonotoneSought,
+    /// The method finds only a symmetric one in strictly monotone bids.
+    MonotoneBidsSought,
+    /// Each affine strategy was sought from one piece of its player's payoff.
+    OnePieceSought,
+    /// Not every choice of the actions that stay at an end of their intervals was tried.
+    EndsUntried,
+    /// The coefficients of affine strategies fill a continuum, of which one point was followed.
+    CoefficientContinuum,
 
     /// The list holds this many, which is the most that it may.
     ListFull(usize),

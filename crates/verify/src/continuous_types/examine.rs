@@ -42,12 +42,14 @@ pub fn examine(
     epsilon: &Rational,
     control: &Control,
 ) -> Result<Finding> {
-    let is_rational = profile
-        .constants
-        .iter()
-        .all(|own| own.as_rational().is_some());
-    let is_rounded = !is_rational || !game.has_exact_laws();
-    let rounded = epsilon + stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1);
+    let is_rounded = is_rounded(game, profile);
+    if is_proved_by_mimicry(game, profile, control)? {
+        return Ok(Finding {
+            is_rounded,
+            ..Finding::default()
+        });
+    }
+    let rounded = epsilon + rounding(game);
     let examiner = Examiner {
         game,
         profile: &profile.rounded()?,
@@ -68,6 +70,30 @@ pub fn examine(
     }
     finding.is_rounded = examiner.slack.has_rounded.get();
     Ok(finding)
+}
+
+/// Whether it is a monotone rule of a sealed-bid game, from which it is proved that no deviation gains.
+pub(crate) fn is_proved_by_mimicry(
+    game: &Continuous,
+    profile: &Profile,
+    control: &Control,
+) -> Result<bool> {
+    let slack = if is_rounded(game, profile) {
+        rounding(game)
+    } else {
+        Rational::ZERO
+    };
+    super::mimicry::is_proved(game, &profile.rounded()?, &slack, control)
+}
+
+fn is_rounded(game: &Continuous, profile: &Profile) -> bool {
+    let mut constants = profile.constants.iter();
+    !game.has_exact_laws() || constants.any(|own| own.as_rational().is_none())
+}
+
+/// The gain that rounding may explain.
+fn rounding(game: &Continuous) -> Rational {
+    stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1)
 }
 
 fn stakes(game: &Continuous) -> Rational {

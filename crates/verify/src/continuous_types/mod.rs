@@ -8,11 +8,16 @@ mod beliefs;
 mod examine;
 mod gains;
 mod interim;
+mod mimicry;
 mod response;
+mod sampled;
 mod search;
 mod tabulated;
 
+pub(crate) use examine::is_proved_by_mimicry;
 pub use examine::{Concept, Finding, examine};
 pub use gains::Deviation;
 pub use interim::{Interim, Moment, Payoffs};
 pub use response::{Response, best_response, best_strategy};
+pub use sampled::SAMPLED_TOLERANCE;
+pub(crate) use sampled::{bid_payoff, smooth_payoffs};

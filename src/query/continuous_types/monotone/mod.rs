@@ -1,0 +1,111 @@
+//! `bne`, `bne linear` and `bne symmetric` in simultaneous games where a continuous action depends on a continuous type.
+
+mod numerical;
+mod working;
+
+use super::listing::{Answer, Class, Found};
+use crate::diagnostic::SourceResult;
+use crate::runtime::call::Call;
+use crate::runtime::catalogue::Condition::When;
+use crate::runtime::catalogue::{Case, Word};
+use crate::runtime::eval::Kind;
+use crate::runtime::rules::continuous::view;
+use crate::runtime::value::Record;
+use selten_game::continuous::Continuous;
+use selten_solve::continuous_types::monotone::{self, Solution, Sought, Working};
+use selten_verify::continuous_types::Concept;
+
+const LINEAR: &[Word] = &[Word::new(
+    "linear",
+    "with continuous types and actions, those whose strategies are affine in the type",
+)];
+
+/// With simultaneous moves, `equilibria` and `pbe` mean what `bne` does.
+pub const fn case(query: &'static str) -> Case {
+    Case::new(query, &[Kind::Continuous], run)
+        .honouring(&["one", "pure", "symmetric"])
+        .words(LINEAR)
+        .provided(&[When(fits)])
+}
+
+pub fn fits(call: &Call) -> SourceResult<bool> {
+    Ok(monotone::fits(&view(&call.cx, call.game()?)?.game))
+}
+
+fn run(call: &Call) -> SourceResult<Record> {
+    let view = view(&call.cx, call.game()?)?;
+    let sought = Sought {
+        is_linear: call.has("linear"),
+        is_symmetric: call.has("symmetric"),
+    };
+    let is_pure = call.has("pure");
+    let mut solution = monotone::equilibria(&view.game, sought, call.control())?;
+    if is_pure {
+        let formulas = &mut solution.formulas;
+        formulas.retain(|own| own.0.profile.strategies.iter().all(|own| own.is_pure()));
+    }
+    let words = [
+        ("symmetric ", sought.is_symmetric),
+        ("linear ", sought.is_linear),
+    ];
+    let words = String::from_iter(words.into_iter().filter(|own| own.1).map(|own| own.0));
+    let noun = format!("{words}Bayes–Nash equilibrium");
+    let remarks = remarks(&view.game, sought, &solution);
+    if !solution.numerical.is_empty() {
+        return numerical::record(call, &view, solution, noun, remarks);
+    }
+
+    let is_unique = solution.is_unique;
+    let (mut set, workings) = monotone::listed(solution.formulas, solution.completeness);
+    set.hides_continuum = solution.has_continuum;
+    let class: Class = Box::new(move |cx, game, profile| {
+        Ok((!sought.is_linear || monotone::is_affine(game, profile))
+            && (!is_pure || profile.strategies.iter().all(|own| own.is_pure()))
+            && (!sought.is_symmetric || monotone::is_symmetric(game, profile, &cx.control)?))
+    });
+    let answer = Answer {
+        set,
+        concept: Concept::Nash,
+        noun,
+        method: method(&workings),
+        remarks,
+        class: Some(class),
+    };
+    let found = Found::new(call, &view, answer)?;
+    let count = found.answer.set.corners.len();
+    Ok(found.record(call)?.explained(move |_, style| {
+        Ok(working::page(
+            &view.game,
+            &workings[..count],
+            is_unique,
+            style,
+        ))
+    }))
+}
+
+fn method(workings: &[Working]) -> &'static str {
+    match workings.first() {
+        None | Some(Working::Coefficients(_)) => "undetermined coefficients",
+        Some(Working::Moments(_)) => "a fixed point in the moments",
+        Some(Working::Bids(_)) => "the bids' differential equation",
+        Some(Working::Iteration) => "iterated best responses",
+    }
+}
+
+/// In which class of strategies the search was made.
+fn remarks(game: &Continuous, sought: Sought, solution: &Solution) -> Vec<String> {
+    let is_empty = solution.formulas.is_empty() && solution.numerical.is_empty();
+    let remark = match (sought.is_linear, game.has_tests()) {
+        _ if solution.is_unique && !is_empty => {
+            "The marginal payoffs are strictly monotone, so there is no other equilibrium of any kind."
+        }
+        (true, false) => {
+            "Only strategies that are affine on the whole support were sought; `bne` also seeks curved and cut-off ones."
+        }
+        (true, true) => {
+            "Affine strategies were sought, which may level off. Types that never trade or win may have other best responses."
+        }
+        (false, _) => "Strategies that are monotone in the type were sought.",
+    };
+    vec![remark.into()]
+}
