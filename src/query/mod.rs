@@ -45,6 +45,7 @@ pub static AREAS: &[&Area] = &[
     &parametric::AREA,
     &states::AREA,
     &continuous::states::AREA,
+    &continuous::signalling::AREA,
     &repeated::AREA,
     &learning::AREA,
     &letters::AREA,

@@ -12,5 +12,5 @@ macro_rules! scripts {
 
 scripts! {
     auctions bayesian congestion continuous correlated dominance learning lotteries parameters poker refinements repeated
-    signalling stochastic strategic trees
+    signalling spence stochastic strategic trees
 }

@@ -1,1 +1,2 @@
+mod continuous_signals;
 mod language;

@@ -14,6 +14,7 @@ pub mod letters;
 pub mod moran;
 pub mod preferences;
 pub mod repeated;
+pub mod signalling;
 pub mod states;
 mod symbol;
 mod table;

@@ -21,6 +21,7 @@ pub mod moran;
 pub mod parametric;
 pub mod preferences;
 pub mod repeated;
+pub mod signalling;
 pub mod states;
 pub mod table;
 mod tolerance;

@@ -34,7 +34,7 @@ use answer::Answer;
 use selten_solve::beliefs::signalling::{Criterion, Signalling};
 use selten_solve::beliefs::{Concept, Request, solve};
 
-pub(super) use story::kind_name;
+pub(super) use story::{criterion_name, kind_name, type_name};
 
 const WEAK: Word = Word::new("weak", "with Bayes' rule only on the path");
 const INTUITIVE: Word = Word::new(
@@ -59,9 +59,9 @@ const LISTING: &[&str] = &[
 ];
 const OF_MANY: &[&str] = &["one", "symmetric", "undominated", "outcomes"];
 
-const CRITERIA: &[&str] = &["intuitive", "d1"];
+pub(super) const CRITERIA: &[&str] = &["intuitive", "d1"];
 
-const ONE_CRITERION: Condition = Apart(
+pub(super) const ONE_CRITERION: Condition = Apart(
     &["intuitive"],
     &["d1"],
     "D1 removes all that the intuitive criterion does",
@@ -171,6 +171,23 @@ pub static AREA: Area = Area {
     ..Area::EMPTY
 };
 
+pub(super) fn criterion(call: &Call) -> Option<Criterion> {
+    if call.has("d1") {
+        Some(Criterion::D1)
+    } else {
+        call.has("intuitive").then_some(Criterion::Intuitive)
+    }
+}
+
+/// What stands before the noun of an equilibrium that passes a criterion.
+pub(super) fn adjective(criterion: Option<Criterion>) -> &'static str {
+    match criterion {
+        Some(Criterion::Intuitive) => "intuitive ",
+        Some(Criterion::D1) => "D1 ",
+        None => "",
+    }
+}
+
 fn request(call: &Call) -> Request {
     let concept = if call.query.name == "sequential" || call.has("sequential") {
         Concept::Sequential
@@ -179,14 +196,9 @@ fn request(call: &Call) -> Request {
     } else {
         Concept::Perfect
     };
-    let criterion = if call.has("d1") {
-        Some(Criterion::D1)
-    } else {
-        call.has("intuitive").then_some(Criterion::Intuitive)
-    };
     Request {
         concept,
-        criterion,
+        criterion: criterion(call),
         pure: call.has("pure"),
         symmetric: call.has("symmetric"),
         undominated: call.has("undominated"),

@@ -42,7 +42,7 @@ pub fn criterion_name(criterion: Criterion) -> &'static str {
 }
 
 /// A bare number would read as a probability or a payoff.
-fn type_name(label: &Label) -> Label {
+pub fn type_name(label: &Label) -> Label {
     match label {
         Label::Number(_) | Label::Truth(_) => Label::text(&format!("type {label}")),
         _ => label.clone(),

@@ -14,7 +14,7 @@ use selten_verify::beliefs::{Belief, Fault, Flaw, ProfileAnalysis, fault};
 use super::hidden::{self, beliefs_value, unseen};
 use super::phrases::Hull;
 use super::story::{Story, criterion_name};
-use super::{noun, request};
+use super::{adjective, noun, request};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::common::phrase::Phrase;
@@ -63,12 +63,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         question.undo_rounding(&mut given)?;
     }
 
-    let adjective = match request.criterion {
-        Some(Criterion::Intuitive) => "intuitive ",
-        Some(Criterion::D1) => "D1 ",
-        None => "",
-    };
-    let noun = format!("{adjective}{}", noun(request.concept));
+    let noun = format!("{}{}", adjective(request.criterion), noun(request.concept));
     let mut verdict = Verdict::new(call, noun, "beliefs", tolerance)?;
 
     let beliefs = match question.find_beliefs(given.clone())? {

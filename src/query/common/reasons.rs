@@ -30,6 +30,14 @@ pub fn reason_text(reason: &Reason) -> String {
         OneAsked => "only one was asked for",
         OneSought => "only one was sought",
         BestSought => "only the best was sought",
+        DistinctPoolsSought => "those with two signals from the same types were not sought",
+        PureSenderSought => "those in which a type mixes were not sought",
+        OneMixerSought => {
+            "those in which several types mix, or one among three signals, were not sought"
+        }
+        RangesWithoutFormula => "for some ways to share the signals, the ranges have no formula",
+        PureRepliesSought => "some mixed replies were not sought",
+        SureBeliefsTried => "off the path, only beliefs that are sure of the type were tried",
         PureSought => "mixed equilibria were not sought",
         PerfectSought => "only subgame-perfect ones were sought",
         CutoffsSought => "only equilibria in cutoffs were sought",

@@ -122,17 +122,22 @@ impl<'a> RegionText<'a> {
         }
     }
 
-    /// `0 ≤ x < 1`.
     fn span(&self, span: &Span) -> String {
-        let name = &self.names[span.decision + 1];
-        let low = self.formula(&span.low);
-        let [from, to] = span
-            .includes
-            .map(|is_included| if is_included { '≤' } else { '<' });
-        match &span.high {
-            Some(high) => format!("{low} {from} {name} {to} {}", self.formula(high)),
-            None => format!("{name} {} {low}", if span.includes[0] { '≥' } else { '>' }),
-        }
+        span_text(&self.names[span.decision + 1], span, &|end| {
+            self.formula(end)
+        })
+    }
+}
+
+/// `0 ≤ x < 1`.
+pub fn span_text(name: &str, span: &Span, text: &dyn Fn(&Formula) -> String) -> String {
+    let low = text(&span.low);
+    let [from, to] = span
+        .includes
+        .map(|is_included| if is_included { '≤' } else { '<' });
+    match &span.high {
+        Some(high) => format!("{low} {from} {name} {to} {}", text(high)),
+        None => format!("{name} {} {low}", if span.includes[0] { '≥' } else { '>' }),
     }
 }
 

@@ -18,6 +18,7 @@ mod repeated;
 pub mod replies;
 pub mod responses;
 mod show;
+pub mod signalling;
 pub mod states;
 mod varied;
 mod welfare;

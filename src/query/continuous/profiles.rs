@@ -221,24 +221,36 @@ impl<'a> Given<'a> {
         Ok(Rational::ZERO.into())
     }
 
-    /// A finite action is its number.
+    /// What may be done at a set, each with its probability. [`Given::part`] takes the moves from it.
+    pub fn mix(&self, decision: usize, name: &Value) -> SourceResult<Vec<(Value, Value)>> {
+        let moves = made_with(self.game, decision).len();
+        let written = self.written_at(&self.game.decisions[decision], moves, name)?;
+        let Value::Map(_) = written else {
+            return Ok(vec![(written, Rational::ONE.into())]);
+        };
+        let mix = distribution::read(self.cx, &written)?;
+        let used = mix
+            .iter()
+            .filter(|(_, odds)| **odds != Rational::ZERO.into());
+        Ok(used
+            .map(|(action, odds)| (action.clone(), odds.clone()))
+            .collect())
+    }
+
+    /// A finite action is its number. A mix will do if it takes one action for sure.
     pub fn action(&self, decision: usize, name: &Value) -> SourceResult<Value> {
+        let Ok((only, _)) = self.mix(decision, name)?.into_iter().exactly_one() else {
+            let who = &self.game.players[self.game.decisions[decision].player];
+            bail!("{who} mixes, and with continuous actions only pure strategies are taken");
+        };
+        self.part(decision, only)
+    }
+
+    /// One decision's share of what is done at its set. A finite action is its number.
+    pub fn part(&self, decision: usize, mut action: Value) -> SourceResult<Value> {
         let own = &self.game.decisions[decision];
         let who = &self.game.players[own.player];
         let moves = made_with(self.game, decision);
-        let mut action = self.written_at(own, moves.len(), name)?;
-
-        // A mix will do if it takes one action for sure.
-        if let Value::Map(_) = action {
-            let mix = distribution::read(self.cx, &action)?;
-            let used = mix
-                .iter()
-                .filter(|(_, odds)| **odds != Rational::ZERO.into());
-            let Ok((only, _)) = used.exactly_one() else {
-                bail!("{who} mixes, and with continuous actions only pure strategies are taken");
-            };
-            action = only.clone();
-        }
 
         // Moves that are made at once are the parts of a tuple.
         if moves.len() > 1 {

@@ -44,13 +44,26 @@ pub fn rules(
             rules.push(Rule::Unknown);
             continue;
         }
-        let signs = Arc::<Signs>::default();
-        let seen = own.numbers_seen().map(variable).map(Formula::variable);
-        let name = name_with(own, seen.map(|own| Value::symbolic(own, Some(&signs))));
-        let trace = |known: &[_]| traced(&signs, known, || given.formula(decision, &name));
-        rules.push(Rule::unfold(game, decision, &trace, &cx.control)?);
+        rules.push(rule(cx, game, decision, &|name| {
+            given.formula(decision, name)
+        })?);
     }
     Ok(rules)
+}
+
+/// Of any number that is read off the name of a decision's set.
+pub fn rule(
+    cx: &Context,
+    game: &Continuous,
+    decision: usize,
+    read: &dyn Fn(&Value) -> SourceResult<Formula>,
+) -> SourceResult<Rule> {
+    let own = &game.decisions[decision];
+    let signs = Arc::<Signs>::default();
+    let seen = own.numbers_seen().map(variable).map(Formula::variable);
+    let name = name_with(own, seen.map(|own| Value::symbolic(own, Some(&signs))));
+    let trace = |known: &[_]| traced(&signs, known, || read(&name));
+    Ok(Rule::unfold(game, decision, &trace, &cx.control)?)
 }
 
 /// One player's strategy in an equilibrium, as a function of the information set.
@@ -71,23 +84,10 @@ impl Solved {
     }
 
     pub fn at(&self, cx: &Context, game: &Continuous, set: &Value) -> SourceResult<Value> {
-        for decision in game.decisions_of(self.player) {
-            let own = &game.decisions[decision];
-            let Some(moves) = parts_seen(own, set) else {
-                continue;
-            };
-            let seen = Moves { game, own, moves };
-            if seen.meet_conditions()? {
-                let moves = made_with(game, decision).into_iter();
-                let actions = moves.map(|decision| self.action(cx, decision, &seen));
-                return actions.collect::<SourceResult<_>>().map(at_once);
-            }
-        }
-        bail!(
-            "{} is not an information set of {}",
-            set.brief(),
-            game.players[self.player]
-        )
+        let (decision, seen) = Moves::at(game, self.player, set)?;
+        let moves = made_with(game, decision).into_iter();
+        let actions = moves.map(|decision| self.action(cx, decision, &seen));
+        actions.collect::<SourceResult<_>>().map(at_once)
     }
 
     fn action(&self, cx: &Context, decision: usize, seen: &Moves) -> SourceResult<Value> {
@@ -98,7 +98,6 @@ impl Solved {
             return Ok(action_value(own, &choice));
         }
 
-        seen.require_within_intervals()?;
         let rules = match self.rules.get() {
             Some(rules) => rules,
             None => {
@@ -106,8 +105,7 @@ impl Solved {
                 self.rules.get_or_init(|| rules)
             }
         };
-        let choice = rules[decision].choice(|test| seen.sign(test))?;
-        let choice = seen.value(choice.ok_or_else(not_plain)?)?;
+        let choice = seen.follow(&rules[decision])?;
         Ok(match own.actions() {
             Some(_) => action_value(own, &choice.real()?),
             None => choice,
@@ -116,15 +114,45 @@ impl Solved {
 }
 
 /// The continuous moves that a decision has seen, as values.
-struct Moves<'a> {
+pub struct Moves<'a> {
     game: &'a Continuous,
     own: &'a Decision,
     moves: Vec<&'a Value>,
 }
 
-impl Moves<'_> {
+impl<'a> Moves<'a> {
+    /// Those in the name of a player's set, with the first decision that is made there.
+    pub fn at(
+        game: &'a Continuous,
+        player: usize,
+        set: &'a Value,
+    ) -> SourceResult<(usize, Moves<'a>)> {
+        for decision in game.decisions_of(player) {
+            let own = &game.decisions[decision];
+            let Some(moves) = parts_seen(own, set) else {
+                continue;
+            };
+            let seen = Moves { game, own, moves };
+            if seen.meet_conditions()? {
+                return Ok((decision, seen));
+            }
+        }
+        bail!(
+            "{} is not an information set of {}",
+            set.brief(),
+            game.players[player]
+        )
+    }
+
+    /// What a rule gives after them, where some are formulas.
+    pub fn follow(&self, rule: &Rule) -> SourceResult<Value> {
+        self.require_within_intervals()?;
+        let choice = rule.choice(|test| self.sign(test))?;
+        self.value(choice.ok_or_else(not_plain)?)
+    }
+
     /// Nothing if one is a formula.
-    fn numbers(&self) -> Option<Vec<Real>> {
+    pub fn numbers(&self) -> Option<Vec<Real>> {
         self.moves.iter().map(|own| own.real().ok()).collect()
     }
 

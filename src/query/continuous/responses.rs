@@ -341,7 +341,7 @@ fn best_moves(decision: &Decision, found: &check::BestResponse, is_searched: boo
 }
 
 /// Any action of the player's own will do while the best is sought: this is the first, or the lowest.
-fn stand_in(decision: &Decision, player: usize, seen: &[Real]) -> Option<Real> {
+pub fn stand_in(decision: &Decision, player: usize, seen: &[Real]) -> Option<Real> {
     if decision.player != player {
         return None;
     }
@@ -458,7 +458,7 @@ pub fn note_doubt(verdict: &mut Verdict, doubt: Option<String>) {
 }
 
 /// `choosing 3 at High`, or with several moves `choosing x = 1, y = 2`.
-fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
+pub fn in_words(game: &Continuous, found: check::Deviation) -> Deviation {
     let decision = &game.decisions[found.decision];
     let set = set_name(decision, &found.after);
     let at = match decision.seen.is_empty() {

@@ -44,6 +44,12 @@ pub(super) struct Cell {
 /// Given the values of the moves, it gives a list to add to them for each way in which they pass.
 pub(super) type Test<'t, 'a> = &'t dyn Fn(&mut Solver<'a>, &[Formula]) -> Result<Vec<Vec<Formula>>>;
 
+/// Given the value of one move, it gives the cells of those after it.
+pub(super) type Inner<'t, 'a> = &'t dyn Fn(&mut Solver<'a>, &Formula) -> Result<Vec<Cell>>;
+
+/// Whether a cell is the same set as the edge of another.
+pub(super) type Likeness<'t, 'a> = &'t dyn Fn(&mut Solver<'a>, &Cell, &Cell) -> bool;
+
 /// The answer of a [`Test`] that adds nothing.
 pub(super) fn passing(passes: bool) -> Vec<Vec<Formula>> {
     vec![Vec::new(); passes.into()]
@@ -95,11 +101,16 @@ struct Seam {
 
 impl Seam {
     /// Goes over a point, with the cells `here` above it, to the next stretch's.
-    fn cross(&mut self, point: &Formula, mut here: Vec<Cell>, mut next: Vec<Cell>) {
+    fn cross(
+        &mut self,
+        point: &Formula,
+        [mut here, mut next]: [Vec<Cell>; 2],
+        is_edge: &mut dyn FnMut(&Cell, &Cell) -> bool,
+    ) {
         let spare = self.spare;
         let mut absorbs = |cell: &Cell| {
             let edge = cell.slice(spare, point);
-            let place = here.iter().position(|own| Some(own) == edge.as_ref());
+            let place = edge.and_then(|edge| here.iter().position(|own| is_edge(own, &edge)));
             place.map(|place| here.remove(place)).is_some()
         };
         let mut joined = Vec::new();
@@ -147,9 +158,27 @@ impl<'a> Solver<'a> {
         };
         let spare = self.spare(decision);
         let range = self.range(decision, &moves.at(values))?;
-        let stretches = self.stretches(spare, &range, |solver| {
-            solver.cells(moves, values, inner, test)
-        })?;
+        let after = |solver: &mut Solver<'a>, point: &Formula| {
+            if *point == Formula::variable(spare) {
+                return solver.cells(moves, values, inner, test);
+            }
+            let there = values.iter().map(|own| own.substitute(spare, point));
+            solver.cells(moves, &there.collect::<Result<Vec<_>>>()?, inner, test)
+        };
+        self.over(decision, range, &after, &|_, cell, edge| cell == edge)
+    }
+
+    /// The cells as one decision goes through a range.
+    pub(super) fn over(
+        &mut self,
+        decision: usize,
+        range: Ends,
+        inner: Inner<'_, 'a>,
+        is_edge: Likeness<'_, 'a>,
+    ) -> Result<Vec<Cell>> {
+        let spare = self.spare(decision);
+        let anywhere = Formula::variable(spare);
+        let stretches = self.stretches(spare, &range, |solver| inner(solver, &anywhere))?;
 
         // Each stretch starts at a point, and the range's top comes last.
         let mut steps = Vec::new();
@@ -175,9 +204,10 @@ impl<'a> Solver<'a> {
             open: Vec::new(),
         };
         for (point, next) in steps {
-            let there = values.iter().map(|own| own.substitute(spare, &point));
-            let here = self.cells(moves, &there.collect::<Result<Vec<_>>>()?, inner, test)?;
-            seam.cross(&point, here, next);
+            let here = inner(self, &point)?;
+            seam.cross(&point, [here, next], &mut |cell, edge| {
+                is_edge(self, cell, edge)
+            });
         }
         seam.done.extend(seam.open);
         Ok(seam.done)

@@ -63,7 +63,8 @@ impl Solver<'_> {
             }
         }
         self.may_mix = true;
-        if self.scope.free.is_empty() && self.doubt.is_none() && !self.keeps_plans {
+        let is_affordable = self.scope.free.is_empty() || self.tries_all_regimes;
+        if is_affordable && self.doubt.is_none() && !self.keeps_plans {
             let all = self.within(MAX_EXACT_COMPARISONS, |solver| solver.in_each_regime(moves));
             match unless_too_hard(all)? {
                 Some(all) if self.doubt.is_none() || all.len() >= leaders.found.len() => {

@@ -48,16 +48,24 @@ impl<'a> WholeReplies<'a> {
         let game = self.solver.game;
         let mut rules = Vec::new();
         for (decision, own) in game.decisions.iter().enumerate() {
-            let regions = match own.numbers_seen().next() {
-                Some(_) => self.at(decision)?,
-                None => None,
-            };
-            rules.push(match regions {
-                Some(regions) => rule_of(game, decision, &regions, self.solver.scope.control)?,
+            rules.push(match own.numbers_seen().next() {
+                Some(_) => self.rule(decision)?,
                 None => Rule::Unknown,
             });
         }
         Ok(rules)
+    }
+
+    pub(super) fn rule(&mut self, decision: usize) -> Result<Rule> {
+        match self.at(decision)? {
+            Some(regions) => rule_of(
+                self.solver.game,
+                decision,
+                &regions,
+                self.solver.scope.control,
+            ),
+            None => Ok(Rule::Unknown),
+        }
     }
 
     /// The regions of earlier moves on which the reply keeps one formula, which is the last of each one's choices.

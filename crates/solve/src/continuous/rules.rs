@@ -24,7 +24,7 @@ pub(super) fn rule_of(
                 known,
                 control,
             };
-            match reader.contains(decision) {
+            match reader.contains(Some(decision)) {
                 Ok(false) => {}
                 Ok(true) => return Ok(reader.choice(decision)),
                 Err(step) => return Ok(step),
@@ -36,7 +36,44 @@ pub(super) fn rule_of(
 }
 
 /// An answer, or else what stands in its way.
-type Asked<T> = std::result::Result<T, Step>;
+pub(super) type Asked<T> = std::result::Result<T, Step>;
+
+/// The first of some regions that holds the moves, given the signs of some polynomials.
+pub(super) fn locate(
+    regions: &[Region],
+    first_constant: usize,
+    known: &[(Multivariate, Ordering)],
+    control: &Control,
+) -> Asked<usize> {
+    for (place, region) in regions.iter().enumerate() {
+        let reader = Reader {
+            region,
+            first_constant,
+            known,
+            control,
+        };
+        if reader.contains(None)? {
+            return Ok(place);
+        }
+    }
+    Err(Step::Unknown)
+}
+
+pub(super) fn known_sign(
+    known: &[(Multivariate, Ordering)],
+    polynomial: &Multivariate,
+) -> Asked<Ordering> {
+    let leading = polynomial.leading().sign();
+    if polynomial.degree() == 0 {
+        return Ok(leading);
+    }
+    let monic = polynomial.monic();
+    match known.iter().find(|own| own.0 == monic) {
+        Some((_, sign)) if leading.is_lt() => Ok(sign.reverse()),
+        Some((_, sign)) => Ok(*sign),
+        None => Err(Step::Question(monic)),
+    }
+}
 
 /// Reads a region, given the signs of some polynomials.
 struct Reader<'a> {
@@ -49,9 +86,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// The earlier moves are asked about in order, since the later ones' bounds may be undefined outside theirs.
-    fn contains(&self, decision: usize) -> Asked<bool> {
+    fn contains(&self, reply: Option<usize>) -> Asked<bool> {
         let mut bounds = Vec::new();
-        for (earlier, value) in self.region.choices.iter().filter(|own| own.0 != decision) {
+        for (earlier, value) in self
+            .region
+            .choices
+            .iter()
+            .filter(|own| Some(own.0) != reply)
+        {
             bounds.push((*earlier, value, Ordering::Equal, true));
         }
         for span in &self.region.spans {
@@ -136,15 +178,6 @@ impl Reader<'_> {
     }
 
     fn sign(&self, polynomial: &Multivariate) -> Asked<Ordering> {
-        let leading = polynomial.leading().sign();
-        if polynomial.degree() == 0 {
-            return Ok(leading);
-        }
-        let monic = polynomial.monic();
-        match self.known.iter().find(|own| own.0 == monic) {
-            Some((_, sign)) if leading.is_lt() => Ok(sign.reverse()),
-            Some((_, sign)) => Ok(*sign),
-            None => Err(Step::Question(monic)),
-        }
+        known_sign(self.known, polynomial)
     }
 }

@@ -77,6 +77,8 @@ pub(super) struct Solver<'a> {
     pub favoured: Option<usize>,
     /// A player who changes one of several moves in a row keeps the later ones, which is a deviation like any other.
     pub keeps_plans: bool,
+    /// Where several move at once before others reply, every regime is tried even after an earlier continuous move.
+    pub tries_all_regimes: bool,
     /// Only profiles in which all choose the same were tried.
     pub is_symmetric: bool,
     /// Some move has been left out for want of a best response.
@@ -113,6 +115,7 @@ impl<'a> Solver<'a> {
             sought: Sought::Corners,
             favoured: None,
             keeps_plans: false,
+            tries_all_regimes: false,
             is_symmetric: false,
             has_left_out: false,
             has_undefined_replies: false,

@@ -29,6 +29,18 @@ pub enum Reason {
     CutoffsSought,
     /// The method finds only those that are sure to end the game.
     EndingSought,
+    /// In a signalling game: only those in which no two signals come from the same types.
+    DistinctPoolsSought,
+    /// In a signalling game: only those in which no type mixes.
+    PureSenderSought,
+    /// In a signalling game: only those in which at most one type mixes, between two signals.
+    OneMixerSought,
+    /// In a signalling game: only those in which no reply is mixed but a first, finite one, between two actions.
+    PureRepliesSought,
+    /// In a signalling game, the ends of some ranges have no formula.
+    RangesWithoutFormula,
+    /// In a signalling game, the replies to a belief that is not sure of the type have no formula.
+    SureBeliefsTried,
     /// The method finds only mixtures without atoms.
     AtomlessSought,
     /// The methods find only some of those that are monotone in the type.

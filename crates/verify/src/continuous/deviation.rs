@@ -87,10 +87,13 @@ impl<'a> Profile<'a> {
             allowed,
             finding: Finding::default(),
         };
-        let stages = game.subgames().filter(|own| !own.1.decisions.is_empty());
+        let is_examined = |own: &usize| Some(game.decisions[*own].player) != self.onlooker;
+        let stages = game
+            .subgames()
+            .filter(|own| own.1.decisions.iter().any(is_examined));
         match effort {
             Effort::Path => {
-                let all = Vec::from_iter(0..game.decisions.len());
+                let all = Vec::from_iter((0..game.decisions.len()).filter(is_examined));
                 examiner.after_history(self, &joint_decisions(game, 0, &all))?;
             }
             Effort::CoarsePath => {

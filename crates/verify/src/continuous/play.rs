@@ -28,6 +28,8 @@ pub struct Profile<'a> {
     pub(super) history: Vec<Option<Real>>,
     /// Its value, if the game has one.
     pub(super) parameter: Option<Real>,
+    /// A player whose moves are not examined.
+    pub(super) onlooker: Option<usize>,
 }
 
 pub(super) struct Play {
@@ -64,12 +66,21 @@ impl<'a> Profile<'a> {
             root: 0,
             history: vec![None; game.decisions.len()],
             parameter: None,
+            onlooker: None,
         }
     }
 
     /// By decision: the same strategies as formulas. With them, a move that others reply to needs no search.
     pub fn with_rules(self, rules: &'a [Rule]) -> Profile<'a> {
         Profile { rules, ..self }
+    }
+
+    /// For a game in which one player's moves only stand for what is given.
+    pub fn ignoring(self, player: usize) -> Profile<'a> {
+        Profile {
+            onlooker: Some(player),
+            ..self
+        }
     }
 
     /// The same strategies in a subgame.

@@ -182,10 +182,12 @@ impl Unfolder<'_> {
                     return self.branch(&play, &knowledge, &moves, &mut Vec::new());
                 }
                 Event::Reveal { span, .. }
-                    if knowledge.has_moved && !self.has_drawn(&knowledge) =>
+                    if knowledge.has_moved
+                        && !self.has_drawn(&knowledge)
+                        && !self.are_moves_public(&knowledge) =>
                 {
                     return Err(Diagnostic::new(
-                        "with continuous actions, `reveal` can come only before the players' moves",
+                        "with continuous actions, `reveal` cannot come after a move that somebody has not seen",
                     )
                     .at(span)
                     .help(USE_A_GRID));
@@ -214,6 +216,17 @@ impl Unfolder<'_> {
                 Event::Position(_) => {}
             }
         }
+    }
+
+    /// Whether all have seen each move of a player so far, so that only a draw of chance is left to reveal.
+    fn are_moves_public(&self, knowledge: &Knowledge) -> bool {
+        let mut decisions = knowledge.moves.iter().filter_map(|own| own.1);
+        decisions.all(|own| {
+            knowledge
+                .by_player
+                .iter()
+                .all(|each| each.observed.contains(&own))
+        })
     }
 
     fn add(&mut self, node: Node) -> usize {
