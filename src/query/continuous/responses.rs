@@ -394,18 +394,23 @@ fn examine(
     })
 }
 
-pub fn verify(call: &Call) -> SourceResult<Record> {
-    let view = with_actions(call)?;
-    let game = &view.game;
-    let (effort, noun) = if call.has("spe") {
+/// Where a call of `verify` seeks deviations, and the name of what it asks for.
+pub fn concept(call: &Call, has_beliefs: bool) -> (Effort, &'static str) {
+    if call.has("spe") {
         (Effort::Subgames, "subgame-perfect equilibrium")
-    } else if call.has("pbe") {
+    } else if has_beliefs {
         (Effort::Subgames, "perfect Bayesian equilibrium")
     } else if call.has("bne") {
         (Effort::Path, "Bayes–Nash equilibrium")
     } else {
         (Effort::Path, "Nash equilibrium")
-    };
+    }
+}
+
+pub fn verify(call: &Call) -> SourceResult<Record> {
+    let view = with_actions(call)?;
+    let game = &view.game;
+    let (effort, noun) = concept(call, call.has("pbe"));
 
     // What is at stake differs from move to move, so the checker itself tells which gains are rounding.
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);

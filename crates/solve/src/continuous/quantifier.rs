@@ -32,14 +32,7 @@ impl<'a> Solver<'a> {
         test: &dyn Fn(&mut Solver<'a>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
         self.scope.compare_to_top(&range.low, range)?;
-        let whole = Stretch {
-            low: self.scope.real(&range.low)?,
-            high: range
-                .high
-                .as_ref()
-                .map(|own| self.scope.real(own))
-                .transpose()?,
-        };
+        let whole = self.scope.stretch(&range.low, range.high.as_ref())?;
         let mut ends = Vec::new();
         for end in range.high.iter().chain([&range.low]) {
             let distance = Formula::variable(variable) - end;
@@ -139,6 +132,14 @@ fn untried(
 }
 
 impl Scope<'_> {
+    /// What lies between two ends, at the trial values.
+    pub fn stretch(&self, low: &Formula, high: Option<&Formula>) -> Result<Stretch> {
+        Ok(Stretch {
+            low: self.real(low)?,
+            high: high.map(|own| self.real(own)).transpose()?,
+        })
+    }
+
     /// In one variable, at the trial values of the others, for as long as the polynomial keeps its degree there.
     fn real_roots(&mut self, polynomial: &Multivariate, variable: usize) -> Result<Vec<Real>> {
         let mut coefficients = polynomial.coefficients_in(variable);

@@ -60,12 +60,10 @@ pub static AREA: Area = Area {
                 "epsilon",
             ])
             .provided(&[
-                When(
-                    |call| match WITH_BELIEFS.iter().any(|word| call.has(word)) {
-                        true => takes_beliefs(call),
-                        false => has_continuous_signals(call),
-                    },
-                ),
+                When(|call| match asks_for_beliefs(call) {
+                    true => takes_beliefs(call),
+                    false => has_continuous_signals(call),
+                }),
                 ONE_CRITERION,
                 Apart(
                     &["epsilon"],
@@ -100,6 +98,10 @@ fn misfit_text(misfit: Misfit) -> &'static str {
         }
         Misfit::LaterSignal => "has a second signal after the first",
     }
+}
+
+fn asks_for_beliefs(call: &Call) -> bool {
+    WITH_BELIEFS.iter().any(|word| call.has(word))
 }
 
 /// Whether the types are finite, and the answer depends on what somebody believes of them.

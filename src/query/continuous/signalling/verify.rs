@@ -12,7 +12,7 @@ use crate::query::beliefs::{adjective, criterion, criterion_name};
 use crate::query::common::phrase::Phrase;
 use crate::query::common::verdict::{Deviation, Objection, Verdict};
 use crate::query::continuous::profiles::{at_once, set_name};
-use crate::query::continuous::responses::{doubt_text, in_words, note_doubt};
+use crate::query::continuous::responses::{concept, doubt_text, in_words, note_doubt};
 use crate::runtime::call::Call;
 use crate::runtime::value::{Record, Value};
 use selten_game::continuous::variable;
@@ -28,13 +28,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let stated =
         Stated::read(&call.cx, game, call.option("profile"), None).at(call.span_of("profile"))?;
     let criterion = criterion(call);
-    let (effort, noun) = if super::WITH_BELIEFS.iter().any(|word| call.has(word)) {
-        (Effort::Subgames, "perfect Bayesian equilibrium")
-    } else if call.has("bne") {
-        (Effort::Path, "Bayes–Nash equilibrium")
-    } else {
-        (Effort::Path, "Nash equilibrium")
-    };
+    let (effort, noun) = concept(call, super::asks_for_beliefs(call));
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
     let question = Question {
         epsilon: tolerance.epsilon.clone().unwrap_or_default(),

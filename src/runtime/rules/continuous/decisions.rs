@@ -188,7 +188,7 @@ impl Unfolder<'_> {
         let (range, conditions) = restated(&self.decisions[decision]);
         if self.decisions[decision].conditions != conditions {
             let error = Diagnostic::new(format!(
-                "before this move, the rules test what {who} has seen in a way that depends on what {who} has not"
+                "before this move, the rules test what {who} has seen in a way that depends on what {who} has not, which takes beliefs"
             ));
             return Err(error.help("make that test after the move"));
         }

@@ -187,6 +187,16 @@ impl<'a> Temptation<'_, 'a> {
         self.can_meet(solver, types, &self.deterrence(), Mixing::Listed)
     }
 
+    /// Whether a type gains by the signal under every belief in these types.
+    pub fn is_sure_to_gain(
+        &self,
+        solver: &mut Solver<'a>,
+        sender: usize,
+        types: &[usize],
+    ) -> Result<bool> {
+        Ok(!self.can_meet(solver, types, &[(sender, NO_GAIN)], Mixing::All)?)
+    }
+
     /// The types that a criterion lets the receivers believe in. Under the intuitive one there may be none.
     pub fn credible(&self, solver: &mut Solver<'a>, criterion: Criterion) -> Result<Vec<usize>> {
         let senders = self.model.senders(self.at.message);
@@ -234,7 +244,7 @@ impl<'a> Temptation<'_, 'a> {
             return Ok((!self.can_be_deterred(solver, &credible)?).then_some(credible));
         }
         for &own in &credible {
-            if !self.can_meet(solver, &credible, &[(own, NO_GAIN)], Mixing::All)? {
+            if self.is_sure_to_gain(solver, own, &credible)? {
                 return Ok(Some(credible));
             }
         }

@@ -15,8 +15,11 @@ use crate::continuous::scope::too_curved;
 use crate::continuous::solver::Solver;
 use selten_game::signalling::Outcome;
 use selten_math::polynomial::Formula;
-use selten_math::{Rational, Result};
+use selten_math::{Error, Rational, Real, Result};
 use selten_verify::beliefs::Criterion;
+
+/// The greatest sum of the squared degrees of the irrational numbers that are met in one search for hybrids.
+const MAX_SQUARED_DEGREES: usize = 600;
 
 /// For each signal, the types that send it. A type sends one signal or two.
 pub(super) type Pools = Vec<Vec<usize>>;
@@ -69,7 +72,7 @@ pub(super) struct Search<'s, 'a> {
 }
 
 /// The signals that have been placed.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Placed {
     signals: Vec<(usize, Vec<Formula>)>,
     responses: Vec<Response>,
@@ -77,9 +80,28 @@ struct Placed {
     shares: Vec<Option<Formula>>,
     /// By type: what it gets.
     levels: Vec<Option<Formula>>,
+    /// Where the irrational numbers of this search start among the variables, if they count towards a limit.
+    first_constant: Option<usize>,
 }
 
 impl Placed {
+    /// Hybrids may call for many roots of a high degree, which take far longer than their comparisons tell.
+    fn require_plain_numbers(&self, solver: &Solver) -> Result<()> {
+        let values = &solver.scope.values;
+        let mut weight = 0;
+        for value in &values[self.first_constant.unwrap_or(values.len())..] {
+            if let Some(Real::Algebraic(root)) = value {
+                weight += (root.polynomial().len() - 1).pow(2);
+            }
+        }
+        match weight > MAX_SQUARED_DEGREES {
+            true => Err(Error::Limit(
+                "the ranges take too many irrational numbers".into(),
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn sent(&self) -> Vec<At<'_>> {
         let signals = self.signals.iter();
         signals
@@ -107,7 +129,9 @@ impl<'a> Search<'_, 'a> {
         let types = 0..self.model.game.types.len();
         let is_pure =
             |own: usize| self.pools.iter().filter(|pool| pool.contains(&own)).count() == 1;
+        let is_limited = solver.scope.control.limits_work() && !types.clone().all(is_pure);
         let placed = Placed {
+            first_constant: is_limited.then_some(solver.scope.values.len()),
             signals: Vec::new(),
             responses: Vec::new(),
             shares: types
@@ -209,6 +233,7 @@ impl<'a> Search<'_, 'a> {
         response: Response,
     ) -> Result<Vec<Cell>> {
         let turn = placed.responses.len();
+        placed.require_plain_numbers(solver)?;
         let mut levels = placed.levels.clone();
         for sender in self.model.senders(placed.signals[turn].0) {
             let worth = &response.worth[sender];
@@ -331,12 +356,7 @@ impl<'a> Search<'_, 'a> {
     /// Whether these types might all mix between two signals that no other type sends. It is enough that they are
     /// indifferent, under any beliefs in them, at payoffs that they would accept.
     pub fn may_have_twins(&self, solver: &mut Solver<'a>, pool: &[usize]) -> Result<bool> {
-        let nothing = Placed {
-            signals: Vec::new(),
-            responses: Vec::new(),
-            shares: Vec::new(),
-            levels: Vec::new(),
-        };
+        let nothing = Placed::default();
         self.any_response(solver, pool, 0, &|solver, first, response| {
             for &sender in pool {
                 if !self.is_content(solver, &nothing, sender, &response.worth[sender])? {

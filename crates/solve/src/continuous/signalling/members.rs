@@ -10,7 +10,7 @@ use crate::continuous::solver::Solver;
 use crate::set::Span;
 use selten_game::continuous::variable;
 use selten_game::signalling::{Outcome, Sent};
-use selten_math::algebraic::{Stretch, plus};
+use selten_math::algebraic::plus;
 use selten_math::polynomial::{Formula, Multivariate};
 use selten_math::{Error, Rational, Real, Result};
 
@@ -156,14 +156,7 @@ pub(super) fn corners(solver: &mut Solver, cell: &Cell) -> Result<Vec<Corner>> {
 pub(super) fn inner_point(solver: &mut Solver, cell: &Cell) -> Result<Cell> {
     let mut cell = cell.clone();
     while let Some(span) = cell.spans.first() {
-        let range = Stretch {
-            low: solver.scope.real(&span.low)?,
-            high: span
-                .high
-                .as_ref()
-                .map(|own| solver.scope.real(own))
-                .transpose()?,
-        };
+        let range = solver.scope.stretch(&span.low, span.high.as_ref())?;
         let point = solver
             .scope
             .constant(range.inner_point().map_or(range.low, Real::from));

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 
 use itertools::Itertools;
 
+use super::deterrence::Temptation;
 use super::model::{At, Axes, Layout, Model, belief_in};
 use super::replies::Response;
 use crate::continuous::scope::is_too_hard;
@@ -196,18 +197,19 @@ impl<'a> Model<'a> {
             low: (least.floor() - Rational::ONE).into(),
             high: None,
         };
+        let by_type = vec![level; self.game.types.len()];
         let exceeds = |solver: &mut Solver<'a>, signal: &[Formula]| {
-            let sure = self.sure_responses(solver, At { message, signal }, &senders)?;
-            for own in &sure {
-                if solver.scope.compare(&own.worth[sender], &level)?.is_le() {
-                    return Ok(false);
-                }
-            }
-            Ok(!sure.is_empty())
+            let own = Temptation {
+                model: self,
+                at: At { message, signal },
+                levels: &by_type,
+            };
+            Ok(own.is_in_the_game(solver)? && own.is_sure_to_gain(solver, sender, &senders)?)
         };
         let stretches =
             solver.stretches(unknown, &levels, |solver| self.any(solver, probe, &exceeds))?;
         Ok(match stretches.into_iter().find(|own| !own.found) {
+            Some(first) if first.ends.low == levels.low => Security::Unknown,
             Some(first) => Security::Level(first.ends.low),
             None => Security::Unbounded,
         })
@@ -217,9 +219,9 @@ impl<'a> Model<'a> {
     pub fn securities(&self, solver: &mut Solver<'a>) -> Result<Vec<Vec<Security>>> {
         let mut all = vec![Vec::new(); self.game.types.len()];
         for (sender, by_message) in all.iter_mut().enumerate() {
-            for (message, shape) in self.shapes.iter().enumerate() {
+            for message in 0..self.game.messages.len() {
                 let mut found = None;
-                if shape.is_between && self.can_send(sender, message) {
+                if self.can_send(sender, message) {
                     let work = |solver: &mut Solver<'a>| self.security_by(solver, sender, message);
                     found = attempt(solver, MAX_COMPARISONS, work)?;
                 }
