@@ -27,6 +27,14 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         .and_then(|symbolic| view(&call.cx, &symbolic))
         .map_err(|error| suggest_sweep(error, game, &range.parameter))?;
 
+    if view.game.has_continuous_types() {
+        let error = Diagnostic::new(format!(
+            "the expected payoffs have no formula in `{}`",
+            range.parameter
+        ));
+        return Err(error.help("sweep it with a comprehension over the game"));
+    }
+
     let ends = (range.from.clone(), range.to.clone());
     let regimes = equilibria_for_every_value(
         &view.game,

@@ -61,9 +61,12 @@ const FINITE_TYPES: Need = Need {
     what: "finitely many types, with `letters`",
     lack: |call| {
         let game = call.game()?;
-        let is_finite = game.kind(&call.cx)? != Kind::Continuous
-            || !view(&call.cx, game)?.game.has_continuous_types();
-        Lack::unless(is_finite, call, "has continuous types")
+        if game.kind(&call.cx)? != Kind::Continuous {
+            return Ok(None);
+        }
+        let view = view(&call.cx, game)?;
+        let is_finite = !view.is_averaged && !view.game.has_continuous_types();
+        Lack::unless(is_finite, call, "draws from a continuous distribution")
     },
     instead: &[],
 };

@@ -183,6 +183,7 @@ impl Solver<'_> {
                 .map(|split| unknowns(self.game, split.decision)[0]),
         );
         allowed.extend(&branch.mixes);
+        allowed.extend((self.game.spare_variable()..).take(branch.profile.constants.len()));
         solved.optima.iter().flatten().all(|optimum| {
             let mut variables = optimum
                 .region
