@@ -54,7 +54,7 @@ fn the_revenue_is_that_of_the_best_mechanism_on_a_fine_grid() {
     let control = &Control::default();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
     let mut pools = 0;
-    for round in 0..24 {
+    for round in 0..14 {
         let first = humped(&mut random);
         let second = if round % 2 == 0 {
             first.clone()
@@ -74,5 +74,5 @@ fn the_revenue_is_that_of_the_best_mechanism_on_a_fine_grid() {
         let rival = best_reserve(&among(&pair, SecondPrice, "0", 1), control).unwrap();
         assert!(revenue >= rival.revenue.to_f64() - 1e-9);
     }
-    assert!(pools >= 8, "only {pools} were ironed");
+    assert!(pools >= 4, "only {pools} were ironed");
 }

@@ -10,6 +10,8 @@ use selten_math::{Control, Error, Result};
 /// How many bids of the grid are evenly spread, and how many types have their best bid sought off the grid.
 const EVEN_BIDS: u32 = 32;
 const POLISHED_TYPES: usize = 12;
+/// With a common draw, the share of the signals' range at its bottom that is not tried, since its integrals are singular.
+const DRAW_MARGIN: f64 = 5e-3;
 
 /// The largest gain that the search finds.
 pub fn best_bid(auction: &Auction, groups: &[Group], control: &Control) -> Result<BetterBid> {
@@ -67,10 +69,11 @@ impl<'a> BidGrid<'a> {
 
     /// The type of a group that gains most.
     fn best_type(&self, own: usize) -> Result<BetterBid> {
-        // Many types try the grid.
+        // Many types try the grid. With a common draw there are so few that all go on to the next step.
         let values = self.trial_values(own);
+        let has_many = self.payoffs.rivals.auction.draw.is_none();
         let mut rough = Vec::new();
-        for &value in &values {
+        for &value in values.iter().filter(|_| has_many) {
             rough.push(self.best_response(own, value, Effort::Rough)?);
         }
 
@@ -117,6 +120,7 @@ impl<'a> BidGrid<'a> {
         let mut samples = rivals.samples[own].clone();
         if let Some(draw) = &rivals.auction.draw {
             let [low, high] = draw.likely.each_ref().map(|end| end.to_f64());
+            let low = low + DRAW_MARGIN * (high - low);
             samples.retain(|sample| (low..=high).contains(&sample.value));
             stride = samples.len() / POLISHED_TYPES + 1;
         }

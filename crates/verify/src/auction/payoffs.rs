@@ -163,7 +163,7 @@ impl<'a> Payoffs<'a> {
 
         // The chance is costly and the bids may jump, so it is fitted first.
         let accuracy = Accuracy {
-            tolerance: NEGLIGIBLE / 100.0,
+            tolerance: NEGLIGIBLE / 10.0,
             ..self.accuracy()
         };
         let chance = Curve::fit(

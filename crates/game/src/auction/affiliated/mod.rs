@@ -14,7 +14,7 @@ pub use weights::Weights;
 use super::Distribution;
 use super::common_value::require_symmetry;
 use crate::continuous::Law;
-use selten_math::numeric::Curve;
+use selten_math::numeric::{Curve, ln_beta};
 use selten_math::polynomial::Formula;
 use selten_math::systems::{Interval, is_ever_positive};
 use selten_math::{Control, Error, Rational, Result};
@@ -81,6 +81,8 @@ pub struct CommonDraw {
     pub spread: f64,
     bidders: usize,
     units: usize,
+    /// Of the numbers of losers and of units. It normalises the density of the pivotal signal.
+    ln_beta: f64,
     states: Vec<Ranked>,
 }
 
@@ -157,6 +159,7 @@ impl CommonDraw {
             likely: extent.likely,
             has_top: extent.has_top,
             spread: 0.0,
+            ln_beta: ln_beta((bidders - units) as f64, units as f64),
             prior,
             bidders,
             units,

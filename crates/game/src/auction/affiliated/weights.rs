@@ -4,11 +4,14 @@
 
 use super::{CommonDraw, Ranked};
 use crate::auction::win_chance::ln_power;
-use crate::auction::{Distribution, ln_win_chance, short};
+use crate::auction::{Distribution, short};
 use crate::continuous::Law;
-use selten_math::numeric::{integrals, ln_beta, ln_one_minus_exp, root};
+use selten_math::numeric::{integrals, ln_incomplete_beta, ln_one_minus_exp, root};
 use selten_math::{Control, Error, Result};
 
+/// The error of the coarser rule of integration, where the draw's density is smooth between its cuts and where it may not be.
+/// On a smooth function the finer rule has about half as many digits again.
+const SMOOTH_TOLERANCE: f64 = 5e-8;
 const TOLERANCE: f64 = 1e-10;
 /// How near to an end of the signals' range floats may go, as a share of its width or its size.
 const MARGIN: f64 = 1e-11;
@@ -180,7 +183,14 @@ impl CommonDraw {
         pair.ln_unit = self.ln_unit(&probes, pair)?;
 
         // Rounding blurs a stretch of draws that is narrow for its place.
-        let tolerance = TOLERANCE.max(1e3 * f64::EPSILON * size / width);
+        let is_smooth =
+            draws.polynomial().is_some() || draws.as_normal().is_some() || draws.rate().is_some();
+        let tolerance = if is_smooth {
+            SMOOTH_TOLERANCE
+        } else {
+            TOLERANCE
+        };
+        let tolerance = tolerance.max(1e3 * f64::EPSILON * size / width);
 
         // Off the diagonal a weight matters only beside the first, so a share of that is added to spare the small ones' digits.
         let padding = if pair.own == pair.pivotal { 0.0 } else { 1e-3 };
@@ -203,8 +213,18 @@ impl CommonDraw {
         for (state, draw) in probes {
             ln_below = ln_below.max(state.given(*draw).ln_cdf(pair.pivotal)?);
         }
-        let ln_unit = ln_win_chance(self.units, &[(self.bidders - 1, ln_below)]);
+        let ln_unit = self.ln_lead(ln_below);
         Ok(if ln_unit.is_finite() { ln_unit } else { 0.0 })
+    }
+
+    /// Of the chance to beat the pivotal rival, from that of the chance to beat each.
+    fn ln_lead(&self, ln_below: f64) -> f64 {
+        let losers = (self.bidders - self.units) as f64;
+        match self.units {
+            1 => losers * ln_below,
+            _ if ln_below >= 0.0 => 0.0,
+            units => ln_incomplete_beta(losers, units as f64, self.ln_beta, ln_below),
+        }
     }
 
     /// The weights at one draw, in the order of their fields.
@@ -219,7 +239,7 @@ impl CommonDraw {
         let signals = state.given(draw);
         let density = signals.density(own)?;
         let ln_below = signals.ln_cdf(pivotal)?;
-        let ln_lead = ln_win_chance(units, &[(rivals, ln_below)]);
+        let ln_lead = self.ln_lead(ln_below);
         let lead = (ln_lead - ln_unit).exp();
 
         // The pivotal signal is an order statistic.
@@ -227,7 +247,7 @@ impl CommonDraw {
         let mut ln_tie = ln_power(ln_below, rivals - units) - ln_unit;
         if units > 1 {
             ln_tie += ln_power(ln_one_minus_exp(ln_below), units - 1);
-            ln_tie -= ln_beta((rivals + 1 - units) as f64, units as f64) + (rivals as f64).ln();
+            ln_tie -= self.ln_beta + (rivals as f64).ln();
         }
         if tie > 0.0 {
             tie *= ln_tie.min(700.0).exp();

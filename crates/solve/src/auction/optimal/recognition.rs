@@ -40,7 +40,11 @@ pub(super) fn exact(priority: &Priority, control: &Control) -> Result<Option<Pri
     for pool in &mut exact.pools {
         match recogniser.pool(pool) {
             Ok(Some(found)) => *pool = found,
-            Ok(None) | Err(Error::Limit(_)) if pool.level < 0.0 => {}
+            // One that never wins need not be exact, but it ends at the reserve at the latest.
+            Ok(None) | Err(Error::Limit(_)) if pool.level < 0.0 => {
+                pool.high =
+                    std::cmp::min_by(exact.reserve.clone(), pool.high.clone(), Real::compare);
+            }
             Ok(None) | Err(Error::Limit(_)) => return Ok(None),
             Err(error) => return Err(error),
         }
