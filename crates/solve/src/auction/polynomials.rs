@@ -4,7 +4,7 @@
 
 use super::exact::{ClosedForms, inexact, integral_from};
 use selten_game::auction::{
-    Auction, ClosedForm, CommonValue, Format, MAX_EQUATION_DEGREE, Worth, too_high,
+    Auction, ClosedForm, CommonValue, Format, MAX_EQUATION_DEGREE, Schedule, Worth, too_high,
 };
 use selten_math::algebraic::{rational_between, roots_between, value_at};
 use selten_math::polynomial::{Formula, Multivariate, Polynomial, Quotient};
@@ -26,6 +26,14 @@ pub(super) struct Polynomials {
     expected: Polynomial,
     /// The integral of the margin against the chance. By the envelope theorem it is the payment, but for a constant.
     accrued: Polynomial,
+}
+
+/// The reserve that earns most.
+pub(super) struct BestReserve {
+    pub reserve: Real,
+    pub revenue: Real,
+    /// The position of the least type that takes part.
+    pub cutoff: Real,
 }
 
 fn unproved() -> Error {
@@ -272,7 +280,7 @@ impl Polynomials {
     }
 
     /// The reserve that earns most, and what it earns (Riley and Samuelson, "Optimal auctions", 1981).
-    pub fn best_reserve(&self, control: &Control) -> Result<(Real, Real)> {
+    pub fn best_reserve(&self, control: &Control) -> Result<BestReserve> {
         // At each peak, the cutoff pays all that it wins. The first of the best is kept.
         let mut best: Option<(Real, Real)> = None;
         for cutoff in self.peaks(control)? {
@@ -288,17 +296,53 @@ impl Polynomials {
             return Err(Error::Failed("the revenue has no maximum".into()));
         };
 
-        // The reserve leaves that cutoff indifferent.
-        let reserve = match self.format {
-            Format::AllPay | Format::Attrition => self.surplus.clone().into(),
-            _ if self.is_private => self.value.clone().into(),
-            _ => Quotient::new(self.surplus.clone(), self.chance.clone()),
-        };
-        let reserve = at(reserve, &cutoff, control)?;
+        let reserve = at(self.reserve_by_cutoff(), &cutoff, control)?;
         if cutoff.compare(&Rational::ONE.into()).is_lt() {
             self.require_rising_start(&cutoff, &reserve, control)?;
         }
-        Ok((reserve, revenue))
+        Ok(BestReserve {
+            reserve,
+            revenue,
+            cutoff,
+        })
+    }
+
+    /// The reserve that leaves the type at each position indifferent to taking part.
+    fn reserve_by_cutoff(&self) -> Quotient {
+        match self.format {
+            Format::AllPay | Format::Attrition => self.surplus.clone().into(),
+            _ if self.is_private => self.value.clone().into(),
+            _ => Quotient::new(self.surplus.clone(), self.chance.clone()),
+        }
+    }
+
+    /// The floats of a bid with its closed form, and the reserve, both in a constant that is the position of the cutoff.
+    pub fn bid_from(
+        &self,
+        cutoff: &Real,
+        floats: &Schedule,
+        control: &Control,
+    ) -> Result<Option<(Schedule, Formula)>> {
+        let formula =
+            |own: &Polynomial, variable| Formula::from_quotient(&own.clone().into(), variable);
+        let payment = || formula(&self.accrued, 0) + formula(&(&self.surplus - &self.accrued), 1);
+        let bid = match self.format {
+            _ if self.chance.degree() > MAX_EQUATION_DEGREE => return Ok(None),
+            Format::FirstPrice => payment() / formula(&self.chance, 0),
+            Format::AllPay => payment(),
+            Format::ThirdPrice => Formula::from_quotient(&self.third_price(), 0),
+            Format::SecondPrice if !self.is_private => Formula::from_quotient(&self.margin, 0),
+            _ => return Ok(None),
+        };
+        let form = ClosedForm {
+            constants: vec![cutoff.clone()],
+            ..ClosedForm::of_formula(&self.value, bid)
+        };
+        let bid = floats.with_closed_form(&at(self.value.clone(), cutoff, control)?, form);
+        Ok(Some((
+            bid,
+            Formula::from_quotient(&self.reserve_by_cutoff(), 1),
+        )))
     }
 
     /// The cutoffs at which the revenue stops rising, the two ends included.

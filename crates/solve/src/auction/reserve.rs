@@ -5,7 +5,7 @@
 
 use super::affiliated::Affiliated;
 use super::equilibrium::checked_bids;
-use super::polynomials::Polynomials;
+use super::polynomials::{BestReserve, Polynomials};
 use super::ranked::Ranked;
 use super::solution::{Method, Purpose, Solution, is_ranked};
 use super::{TOLERANCE, equilibrium};
@@ -13,7 +13,7 @@ use selten_game::auction::{Auction, Format};
 use selten_math::numeric::{derivative, maximum, root};
 use selten_math::{Control, Error, Rational, Real, Result};
 use selten_verify::Checked;
-use selten_verify::auction::{Bids, require_agreement};
+use selten_verify::auction::{Bids, prove_bid_with_reserve, require_agreement};
 
 const SLOPE_SAMPLES: usize = 256;
 const QUANTILES: usize = 32;
@@ -72,13 +72,10 @@ pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
         Some(_) => Err(Error::Limit("the signals are not independent".into())),
         None => Polynomials::proved(auction, ranked.common.as_deref(), control),
     };
-    let mut exact_revenue = None;
+    let mut exact = None;
     let mut inexact_because = None;
-    let reserve = match polynomials.and_then(|found| found.best_reserve(control)) {
-        Ok((reserve, revenue)) => {
-            exact_revenue = Some(revenue);
-            reserve
-        }
+    let reserve = match polynomials.and_then(|found| Ok((found.best_reserve(control)?, found))) {
+        Ok(found) => exact.insert(found).0.reserve.clone(),
         Err(Error::Limit(why)) => {
             inexact_because = Some(why);
             Real::from(if is_equivalent {
@@ -94,8 +91,9 @@ pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
     let solution = solution_at(auction, reserve.to_f64(), Purpose::Answer, control)?;
     let bids = match reserve.as_rational() {
         Some(exact) => equilibrium(&auction.with_reserve(exact.clone()), control)?.bids,
-        None => checked_bids(&solution, control)?,
+        None => bids_at_irrational(&solution, exact.as_ref(), control)?,
     };
+    let exact_revenue = exact.map(|(best, _)| best.revenue);
     let (integrated, revenue_error) = solution.revenue(control)?;
     let mut method = solution.method;
     if let Some(revenue) = &exact_revenue {
@@ -118,6 +116,22 @@ pub fn best_reserve(auction: &Auction, control: &Control) -> Result<Reserve> {
         inexact_because,
         bids,
     })
+}
+
+/// Those of a solution whose reserve is rounded. They are proved if algebra has found that reserve, and can.
+fn bids_at_irrational(
+    solution: &Solution,
+    exact: Option<&(BestReserve, Polynomials)>,
+    control: &Control,
+) -> Result<Checked<Bids>> {
+    if let Some((best, polynomials)) = exact
+        && let Some((bid, reserve)) =
+            polynomials.bid_from(&best.cutoff, &solution.by_kind[0].bid, control)?
+        && let Some(proved) = prove_bid_with_reserve(solution.auction(), &reserve, bid, control)?
+    {
+        return Ok(proved);
+    }
+    checked_bids(solution, control)
 }
 
 /// How far the reserve must rise for the revenue to fall by more than its error.

@@ -2,10 +2,11 @@
 //!
 //! A closed form is proved by algebra, and held against its floats. Floats alone are checked by a search for a better bid.
 
-use super::proof::{is_dominant, is_symmetric_equilibrium};
+use super::proof::{is_dominant, is_equilibrium_with_reserve, is_symmetric_equilibrium};
 use super::{BetterBid, Group, Mechanism, best_bid, spread, unit_of_gain};
 use crate::Checked;
 use selten_game::auction::{Auction, Format, Schedule, short};
+use selten_math::polynomial::Formula;
 use selten_math::{Control, Error, Rational, Result};
 
 /// The most that a better bid may gain, and by which a closed form may miss the floats, as a share of the stakes.
@@ -52,6 +53,27 @@ pub fn check_bids(
         by_kind,
         largest_gain,
     }))
+}
+
+/// The bid of equal bidders at an irrational reserve, which is a formula in the constants of the bid's closed form. The
+/// auction's own reserve is that, rounded. Nothing unless algebra proves the bid.
+pub fn prove_bid_with_reserve(
+    auction: &Auction,
+    reserve: &Formula,
+    bid: Schedule,
+    control: &Control,
+) -> Result<Option<Checked<Bids>>> {
+    let (Some(cutoff), Some(form)) = (&bid.cutoff, &bid.closed_form) else {
+        return Ok(None);
+    };
+    if !is_equilibrium_with_reserve(auction, reserve, cutoff, form, control)? {
+        return Ok(None);
+    }
+    require_same_function(auction, &bid, control)?;
+    Ok(Some(Checked::new(Bids {
+        by_kind: vec![bid],
+        largest_gain: None,
+    })))
 }
 
 /// The bids of an optimal auction. Priorities rise and a winner pays the least report that wins, so the truth is dominant.

@@ -15,7 +15,7 @@ mod proof;
 mod reports;
 mod rivals;
 
-pub use equilibrium::{Bids, check_bids, check_reports, require_agreement};
+pub use equilibrium::{Bids, check_bids, check_reports, prove_bid_with_reserve, require_agreement};
 pub use ex_post::best_bid_ex_post;
 pub use exact_response::{ExactBid, RisingBid};
 pub use groups::Group;

@@ -43,6 +43,21 @@ pub fn is_symmetric_equilibrium(
     }
 }
 
+/// The same for independent signals, with a reserve that is a formula in the bid's constants in place of the auction's own.
+pub(super) fn is_equilibrium_with_reserve(
+    auction: &Auction,
+    reserve: &Formula,
+    cutoff: &Real,
+    bid: &ClosedForm,
+    control: &Control,
+) -> Result<bool> {
+    let Some(mut proof) = Proof::new(auction, cutoff, bid, control)? else {
+        return Ok(false);
+    };
+    proof.reserve = reserve.clone();
+    Ok(auction.draw.is_none() && proof.holds()?)
+}
+
 fn formula(polynomial: &Polynomial) -> Formula {
     Formula::from_quotient(&polynomial.clone().into(), 0)
 }
@@ -256,6 +271,14 @@ impl<'a> Proof<'a> {
         let zero = Real::from(Rational::ZERO);
         if function.as_quotient(0).is_some() {
             return Ok(at_start(function)?.map(|value| value.compare(&zero)));
+        }
+
+        // The one constant may be the start itself.
+        if let [constant] = self.constants
+            && constant.compare(&self.start).is_eq()
+            && let Some(value) = at_start(&function.substitute(1, &Formula::variable(0))?)?
+        {
+            return Ok(Some(value.compare(&zero)));
         }
 
         // A formula that is linear in its one constant is zero at one value of that, which needs no elimination.
