@@ -34,7 +34,7 @@ pub fn strategies<'a>(
             };
             match game.decisions[schedule.decision].actions() {
                 Some(_) => panels.push(drawer.partition(style)),
-                None => drawer.add_curves(shared.get_or_insert_default()),
+                None => drawer.add_curves(shared.get_or_insert_default())?,
             }
         }
         panels.extend(shared);
@@ -67,15 +67,19 @@ impl Drawer<'_> {
         let cutoffs = Vec::from_iter(self.schedule.cutoffs().map(Real::to_f64));
         let [first, last] =
             [cutoffs.first(), cutoffs.last()].map(|own| own.copied().unwrap_or(0.0));
-        let bottom = quantile(0.005).unwrap_or(first - 1.0).min(first - 0.1);
-        let top = quantile(0.995).unwrap_or(last + 1.0).max(last + 0.1);
+        let mut bottom = quantile(0.005).unwrap_or(first - 1.0);
+        let mut top = quantile(0.995).unwrap_or(last + 1.0);
+        if !cutoffs.is_empty() {
+            bottom = bottom.min(first - 0.1);
+            top = top.max(last + 0.1);
+        }
         (
             run.low.as_ref().map_or(bottom, Real::to_f64),
             run.high.as_ref().map_or(top, Real::to_f64),
         )
     }
 
-    fn add_curves(&self, plot: &mut Plot) {
+    fn add_curves(&self, plot: &mut Plot) -> SourceResult<()> {
         let own = &self.game.decisions[self.schedule.decision];
         let variables = 0..self.game.spare_variable() + self.profile.constants.len();
         let mut point =
@@ -84,6 +88,7 @@ impl Drawer<'_> {
             names_for(self.game, own.player).swap_remove(self.along),
             "action".into(),
         ];
+        let name = format!("{}: {}", self.game.players[own.player], own.name);
         for run in &self.schedule.runs {
             let (low, high) = self.ends(run);
             for (action, _) in &run.actions {
@@ -92,11 +97,32 @@ impl Drawer<'_> {
                     (point[self.along], action.at_f64(&point))
                 });
                 plot.curves.push(Curve {
-                    name: format!("{}: {}", self.game.players[own.player], own.name),
+                    name: name.clone(),
                     points: points.collect(),
                 });
             }
         }
+
+        // A strategy without a formula is drawn over the whole support.
+        let numerical = &self.profile.strategies[self.schedule.decision].numerical;
+        if let Some((numerical, law)) = numerical
+            .as_ref()
+            .zip(self.game.decisions[self.along - 1].law())
+        {
+            let [low, high] = law.ends().map(|end| end?.as_constant().map(Real::from));
+            let (low, high) = self.ends(&Run {
+                low,
+                high,
+                actions: Vec::new(),
+            });
+            let mut points = Vec::new();
+            for step in 0..=STEPS {
+                let seen = low + (high - low) * step as f64 / STEPS as f64;
+                points.push((seen, numerical.moves(&[seen])?[0].0));
+            }
+            plot.curves.push(Curve { name, points });
+        }
+        Ok(())
     }
 
     /// A band for each run, as high as the odds of its actions.

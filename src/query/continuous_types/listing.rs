@@ -94,6 +94,10 @@ impl Found {
                 .is_some_and(|own| game.decisions[own - 1].law().is_some());
             if is_of_draw && game.decisions[schedule.decision].player == player {
                 cutoffs.extend(schedule.cutoffs().cloned());
+                let strategy =
+                    &self.answer.set.corners[entry].profile.strategies[schedule.decision];
+                let floats = strategy.numerical.iter().flat_map(|own| &own.cutoffs);
+                cutoffs.extend(floats.copied().map(Real::from));
             }
         }
         cutoffs.sort_by(Real::compare);
@@ -164,10 +168,15 @@ impl Found {
             tables.truncate(1);
         }
         let is_shared = tables.len() == 1;
+        let noun = if self.view.game.is_at_once() {
+            "strategies"
+        } else {
+            "replies"
+        };
         for (number, rows) in (1..).zip(tables).filter(|own| !own.1.is_empty()) {
             let heading = match is_shared {
-                true => "The replies:".into(),
-                false => format!("The replies in {number}:"),
+                true => format!("The {noun}:"),
+                false => format!("The {noun} in {number}:"),
             };
             let count = rows.len();
             let shown = if style.in_full { count } else { MOST_ROWS };

@@ -18,7 +18,7 @@ use selten_math::{Control, Real};
 const TYPE_LETTERS: [&str; 4] = ["t", "v", "θ", "τ"];
 
 /// At how many sets a strategy without formulas is shown.
-const SAMPLE_ROWS: usize = 7;
+const SAMPLE_ROWS: usize = 5;
 
 /// Words for one profile.
 pub struct Words<'a> {
@@ -177,7 +177,9 @@ impl Words<'_> {
     pub fn function(&self, schedules: &[Schedule], player: usize) -> String {
         let decisions = Vec::from_iter(self.game.decisions_of(player));
         let only = schedules.iter().find(|own| decisions == [own.decision]);
-        let plain = only.filter(|own| self.game.decisions[own.decision].seen.len() == 1);
+        let plain = only.filter(|own| {
+            self.game.decisions[own.decision].seen.len() == 1 && !own.runs.is_empty()
+        });
         let Some((schedule, along)) = plain.and_then(|own| Some((own, own.variable?))) else {
             return format!("seen => {}'s reply", self.game.players[player]);
         };

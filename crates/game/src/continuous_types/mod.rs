@@ -4,9 +4,9 @@
 //! A strategy may hold variables that are not the game's. They stay variables, so a solver can leave its unknowns in.
 
 mod averaged;
-mod curves;
 mod expectation;
 mod gaussian;
+mod independent_types;
 mod information;
 mod numerical;
 mod path;
@@ -17,8 +17,8 @@ pub mod sealed_bid;
 mod strategy;
 
 pub use averaged::Averaged;
-pub use curves::{NumericalStrategy, quadrature};
 pub use expectation::{common_draws, expectation};
+pub use independent_types::tanh_sinh;
 pub use information::Information;
 pub use numerical::{Aim, Effort, Estimate, Quadrature, Situation};
 pub use path::{Run, Schedule, schedules};

@@ -45,6 +45,8 @@ type Rule = dyn Fn(&[f64]) -> Result<Moves> + Send + Sync;
 pub struct Numerical {
     /// What is printed in the place of a formula.
     pub text: String,
+    /// In order, the values of the one number seen at which it is known to jump or bend.
+    pub cutoffs: Vec<f64>,
     rule: Arc<Rule>,
 }
 
@@ -55,6 +57,7 @@ impl Numerical {
     ) -> Numerical {
         Numerical {
             text: text.into(),
+            cutoffs: Vec::new(),
             rule: Arc::new(rule),
         }
     }
@@ -121,6 +124,19 @@ impl Strategy {
                 Ok(vec![(action(seen)?, 1.0)])
             })),
         }
+    }
+
+    /// The same for a function of one type, which jumps or bends at these cutoffs.
+    pub fn curve(
+        cutoffs: Vec<f64>,
+        action: impl Fn(f64) -> f64 + Send + Sync + 'static,
+    ) -> Strategy {
+        let mut strategy =
+            Strategy::numerical("a numerical function", move |seen| Ok(action(seen[0])));
+        if let Some(numerical) = &mut strategy.numerical {
+            numerical.cutoffs = cutoffs;
+        }
+        strategy
     }
 
     pub fn always(action: Formula) -> Strategy {

@@ -10,7 +10,7 @@ mod gains;
 mod interim;
 mod mimicry;
 mod response;
-mod sampled;
+mod sampled_bids;
 mod search;
 mod tabulated;
 
@@ -19,5 +19,4 @@ pub use examine::{Concept, Finding, examine};
 pub use gains::Deviation;
 pub use interim::{Interim, Moment, Payoffs};
 pub use response::{Response, best_response, best_strategy};
-pub use sampled::SAMPLED_TOLERANCE;
-pub(crate) use sampled::{bid_payoff, smooth_payoffs};
+pub(crate) use sampled_bids::bid_payoff;

@@ -1,10 +1,10 @@
 //! Equilibria of a game with continuous types or chance.
 
 use crate::Checked;
-use crate::continuous_types::{Concept, bid_payoff, examine, is_proved_by_mimicry, smooth_payoffs};
+use crate::continuous_types::{Concept, bid_payoff, examine, is_proved_by_mimicry};
 use selten_game::continuous::Continuous;
 use selten_game::continuous_types::sealed_bid::{Layout, SealedBid};
-use selten_game::continuous_types::{NumericalStrategy, Profile, expected_payoffs};
+use selten_game::continuous_types::{Profile, Strategy, expected_payoffs};
 use selten_math::{Control, Error, Rational, Real, Result};
 
 #[derive(Clone, Debug)]
@@ -72,45 +72,23 @@ fn with_payoffs(
     }))
 }
 
-/// One whose strategies have no formulas, and from which none of the deviations that were tried gains.
-#[derive(Clone, Debug)]
-pub struct NumericalEquilibrium {
-    /// By decision. The draws have none.
-    pub strategies: Vec<Option<NumericalStrategy>>,
-    pub payoffs: Vec<f64>,
-}
-
-/// For independent types and payoffs without jumps.
-pub fn check_in_floats(
-    game: &Continuous,
-    strategies: Vec<Option<NumericalStrategy>>,
-    control: &Control,
-) -> Result<Option<Checked<NumericalEquilibrium>>> {
-    let payoffs = smooth_payoffs(game, &strategies, control)?;
-    Ok(payoffs.map(|payoffs| {
-        Checked::new(NumericalEquilibrium {
-            strategies,
-            payoffs,
-        })
-    }))
-}
-
-/// For one monotone rule by which all bid.
+/// For one monotone rule without a formula, by which all bid. Nothing if one of the deviations that are tried gains.
 pub fn check_bids_in_floats(
     view: &SealedBid,
     layout: &Layout,
-    strategy: NumericalStrategy,
-) -> Result<Option<Checked<NumericalEquilibrium>>> {
-    let Some(payoff) = bid_payoff(view, layout, &strategy)? else {
-        return Ok(None);
-    };
-    let mut strategies = vec![None; view.game.decisions.len()];
+    rule: Strategy,
+) -> Result<Option<Checked<TypesEquilibrium>>> {
+    let numerical = rule.numerical.as_ref().filter(|_| rule.cases.is_empty());
+    let payoff = numerical.map_or(Ok(None), |own| bid_payoff(view, layout, own))?;
+    let mut profile = Profile::blank(view.game);
     for &decision in &view.decisions {
-        strategies[decision] = Some(strategy.clone());
+        profile.strategies[decision] = rule.clone();
     }
-    let payoffs = vec![payoff; view.players()];
-    Ok(Some(Checked::new(NumericalEquilibrium {
-        strategies,
-        payoffs,
-    })))
+    Ok(payoff.map(|payoff| {
+        Checked::new(TypesEquilibrium {
+            profile,
+            payoffs: vec![payoff.into(); view.players()],
+            is_proved: false,
+        })
+    }))
 }

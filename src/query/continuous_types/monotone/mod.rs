@@ -1,6 +1,5 @@
 //! `bne`, `bne linear` and `bne symmetric` in simultaneous games where a continuous action depends on a continuous type.
 
-mod numerical;
 mod working;
 
 use super::listing::{Answer, Class, Found};
@@ -37,13 +36,9 @@ fn run(call: &Call) -> SourceResult<Record> {
     let sought = Sought {
         is_linear: call.has("linear"),
         is_symmetric: call.has("symmetric"),
+        is_pure: call.has("pure"),
     };
-    let is_pure = call.has("pure");
-    let mut solution = monotone::equilibria(&view.game, sought, call.control())?;
-    if is_pure {
-        let formulas = &mut solution.formulas;
-        formulas.retain(|own| own.0.profile.strategies.iter().all(|own| own.is_pure()));
-    }
+    let solution = monotone::equilibria(&view.game, sought, call.control())?;
     let words = [
         ("symmetric ", sought.is_symmetric),
         ("linear ", sought.is_linear),
@@ -51,18 +46,10 @@ fn run(call: &Call) -> SourceResult<Record> {
     let words = String::from_iter(words.into_iter().filter(|own| own.1).map(|own| own.0));
     let noun = format!("{words}Bayes–Nash equilibrium");
     let remarks = remarks(&view.game, sought, &solution);
-    if !solution.numerical.is_empty() {
-        return numerical::record(call, &view, solution, noun, remarks);
-    }
-
     let is_unique = solution.is_unique;
-    let (mut set, workings) = monotone::listed(solution.formulas, solution.completeness);
-    set.hides_continuum = solution.has_continuum;
-    let class: Class = Box::new(move |cx, game, profile| {
-        Ok((!sought.is_linear || monotone::is_affine(game, profile))
-            && (!is_pure || profile.strategies.iter().all(|own| own.is_pure()))
-            && (!sought.is_symmetric || monotone::is_symmetric(game, profile, &cx.control)?))
-    });
+    let (set, workings) = solution.into_set();
+    let class: Class =
+        Box::new(move |cx, game, profile| Ok(sought.admits(game, profile, &cx.control)?));
     let answer = Answer {
         set,
         concept: Concept::Nash,
@@ -94,7 +81,7 @@ fn method(workings: &[Working]) -> &'static str {
 
 /// In which class of strategies the search was made.
 fn remarks(game: &Continuous, sought: Sought, solution: &Solution) -> Vec<String> {
-    let is_empty = solution.formulas.is_empty() && solution.numerical.is_empty();
+    let is_empty = solution.found.is_empty();
     let remark = match (sought.is_linear, game.has_tests()) {
         _ if solution.is_unique && !is_empty => {
             "The marginal payoffs are strictly monotone, so there is no other equilibrium of any kind."
@@ -107,5 +94,12 @@ fn remarks(game: &Continuous, sought: Sought, solution: &Solution) -> Vec<String
         }
         (false, _) => "Strategies that are monotone in the type were sought.",
     };
-    vec![remark.into()]
+    let mut remarks = vec![remark.into()];
+    if is_empty && !solution.completeness.is_complete() {
+        remarks.push(
+            "`verify bne` tests any profile, and an `auction` step solves the standard formats."
+                .into(),
+        );
+    }
+    remarks
 }

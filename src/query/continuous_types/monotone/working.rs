@@ -188,7 +188,9 @@ impl<'a> Deriver<'a> {
             .line("So the best responses are these, cut off at the ends of their intervals:")
             .table(Vec::new(), self.forms());
         if !self.letters.is_empty() {
-            page.gap().line("The slope is zero at each cutoff, and each mean must be that of the best responses:");
+            page.gap().line(
+                "The slope is zero at any cutoff, and any mean is that of the best responses:",
+            );
             self.solve(page);
         }
     }

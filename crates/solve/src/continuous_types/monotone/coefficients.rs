@@ -239,25 +239,37 @@ impl<'a> Ansatz<'a> {
             return Ok(pieces);
         }
 
+        let margins = self.game.decisions[decision].margins(form, &|_| None)?;
+        let inside = self.at_corners(decision, margins.clone())?;
         let all = pieces.iter().map(|own| &own.conditions);
+        let marginal = pieces.first().and_then(|own| own.marginal.clone());
         let mut alternatives = vec![Alternative {
-            conditions: all.fold(self.inside(decision)?, |all, own| all.and(own)),
-            marginal: pieces.first().and_then(|own| own.marginal.clone()),
+            conditions: all.fold(inside, |all, own| all.and(own)),
+            marginal: marginal.clone(),
         }];
-        for margin in self.game.decisions[decision].margins(form, &|_| None)? {
+
+        // At an end, the slope must not point inwards.
+        for (margin, outwards) in margins.iter().zip([-1_i64, 1]) {
+            let mut conditions = vanishing(margin)?;
+            if let Some(only) = marginal
+                .as_ref()
+                .filter(|own| pieces.len() == 1 && own.as_multivariate().is_some())
+            {
+                let slope = only.substitute(variable(decision), form)?
+                    * Formula::from(Rational::from(outwards));
+                conditions = conditions.and(&self.at_corners(decision, vec![slope])?);
+            }
             alternatives.push(Alternative {
-                conditions: vanishing(&margin)?,
+                conditions,
                 marginal: None,
             });
         }
         Ok(alternatives)
     }
 
-    /// Some of the conditions under which an affine action stays in its interval: those at the ends of one type.
-    fn inside(&self, decision: usize) -> Result<System> {
-        let own = &self.game.decisions[decision];
-        let mut margins = own.margins(self.form(decision), &|_| None)?;
-        for draw in own.numbers_seen() {
+    /// Some of the conditions under which formulas in what is seen are never negative: those at the ends of the types.
+    fn at_corners(&self, decision: usize, mut margins: Vec<Formula>) -> Result<System> {
+        for draw in self.game.decisions[decision].numbers_seen() {
             let ends = self.game.decisions[draw]
                 .law()
                 .map(|law| law.ends())

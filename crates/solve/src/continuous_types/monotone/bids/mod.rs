@@ -78,17 +78,13 @@ pub fn search(view: &SealedBid, may_round: bool, solution: &mut Solution) -> Res
     }
     for problem in &problems {
         if let Some((found, equation)) = unless_too_hard(problem.exactly())?.flatten() {
-            solution
-                .formulas
-                .push((found, Working::Bids(equation.into())));
+            solution.found.push((found, Working::Bids(equation.into())));
             return Ok(());
         }
     }
     for (problem, margin) in iproduct!(&problems, numerical::MARGINS).filter(|_| may_round) {
         if let Some((found, equation)) = unless_too_hard(problem.in_floats(margin))?.flatten() {
-            solution
-                .numerical
-                .push((found, Working::Bids(equation.into())));
+            solution.found.push((found, Working::Bids(equation.into())));
             return Ok(());
         }
     }
@@ -219,32 +215,36 @@ impl Problem<'_> {
 
     /// The types at either end may stay out, by bidding the end of the interval.
     fn entries(&self) -> Result<Vec<Entry>> {
-        let view = self.view;
         let mut entries = Vec::new();
         for is_below in [true, false] {
-            let bid = view.extreme(is_below != self.layout.is_rising).cloned();
-            let Some((bid, mark)) = bid.zip(self.mark(!is_below)) else {
-                continue;
-            };
-            let layout = Layout {
-                pool: Some(Pool {
-                    is_below,
-                    bid: bid.clone(),
-                }),
-                ..self.layout.clone()
-            };
-            let nearest = layout
-                .zone
-                .place(if is_below == layout.is_rising { 1 } else { 7 });
-            let inside = payoffs_by_rank(view, &layout, &Stand::Apart(nearest))?;
-            let outside = payoffs_by_rank(view, &layout, &Stand::Apart(bid.clone()))?;
-            let mut gain = Some(Formula::from(Rational::ZERO));
-            for (below, (inside, outside)) in inside.iter().zip(&outside).enumerate() {
-                let lead = mean(view, &(inside - outside), below, below + 1)?;
-                gain = gain.zip(lead).map(|(sum, lead)| sum + lead);
-            }
-            entries.extend(gain.map(|gain| Entry { layout, mark, gain }));
+            entries.extend(unless_too_hard(self.entry(is_below))?.flatten());
         }
         Ok(entries)
+    }
+
+    fn entry(&self, is_below: bool) -> Result<Option<Entry>> {
+        let view = self.view;
+        let pools_low = is_below == self.layout.is_rising;
+        let Some((bid, mark)) = view.extreme(!pools_low).zip(self.mark(!is_below)) else {
+            return Ok(None);
+        };
+        let layout = Layout {
+            pool: Some(Pool {
+                is_below,
+                bid: bid.clone(),
+            }),
+            ..self.layout.clone()
+        };
+        let nearest = layout.zone.place(if pools_low { 1 } else { 7 });
+        let inside = payoffs_by_rank(view, &layout, &Stand::Apart(nearest))?;
+        let outside = payoffs_by_rank(view, &layout, &Stand::Apart(bid.clone()))?;
+        let mut gain = Formula::from(Rational::ZERO);
+        for (below, (inside, outside)) in inside.iter().zip(&outside).enumerate() {
+            match mean(view, &(inside - outside), below, below + 1)? {
+                Some(lead) => gain += &lead,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(Entry { layout, mark, gain }))
     }
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{BidEquation, Boundary, CHANCE, Condition, Problem};
-use selten_game::continuous_types::NumericalStrategy;
+use selten_game::continuous_types::Strategy;
 use selten_game::continuous_types::sealed_bid::{Layout, SealedBid};
 use selten_math::numeric::{Accuracy, Curve, root};
 use selten_math::polynomial::Formula;
 use selten_math::{Error, Result};
 use selten_verify::Checked;
-use selten_verify::equilibrium::continuous_types::{NumericalEquilibrium, check_bids_in_floats};
+use selten_verify::equilibrium::continuous_types::{TypesEquilibrium, check_bids_in_floats};
 
-type Found = Option<(Checked<NumericalEquilibrium>, BidEquation)>;
+type Found = Option<(Checked<TypesEquilibrium>, BidEquation)>;
 type Rule = Arc<dyn Fn(f64) -> f64 + Send + Sync>;
 
 /// The equation is not followed nearer than such a chance to where it may be singular. A wider margin is tried if
@@ -185,10 +185,11 @@ impl Follower<'_> {
             1.0.. => f64::INFINITY,
             _ => self.view.distribution.type_at(chance)?,
         };
-        let strategy = NumericalStrategy {
-            action: Arc::new(move |own| if own < middle { lower(own) } else { upper(own) }),
-            cutoffs: Vec::from_iter(is_below.map(|_| middle)),
-        };
+        let cutoffs = Vec::from_iter(is_below.map(|_| middle));
+        let strategy = Strategy::curve(
+            cutoffs,
+            move |own| if own < middle { lower(own) } else { upper(own) },
+        );
         let found = check_bids_in_floats(self.view, layout, strategy)?;
         Ok(found.map(|found| (found, self.problem.equation(layout, boundary))))
     }

@@ -341,8 +341,15 @@ impl FixedPoint<'_> {
                 actions.push(self.with_numbers(action, own, &mut profile)?);
             }
             let mut cutoffs = Vec::new();
-            for cutoff in &rule.cutoffs {
-                cutoffs.push(self.number(&cutoff.clone().into(), &mut profile)?);
+            for (cutoff, below) in rule.cutoffs.iter().zip(&rule.actions) {
+                // One that is rounded is moved a little, so that the formula beside it stays inside the interval.
+                let mut cutoff = Formula::from(cutoff.clone());
+                if !self.derivation.values.iter().all(Real::is_exact) {
+                    let step = SAME * agent.draw.map_or(0.0, |own| own.1.scale());
+                    let step = if below.depends_on(own) { -step } else { step };
+                    cutoff += &Rational::from_f64(step).unwrap_or_default().into();
+                }
+                cutoffs.push(self.number(&cutoff, &mut profile)?);
             }
             profile.strategies[decision] = Strategy::by_cutoffs(own, &cutoffs, &actions);
         }
@@ -351,6 +358,11 @@ impl FixedPoint<'_> {
 
     /// An action in the variable `own`, and in constants of the profile.
     fn with_numbers(&self, action: &Formula, own: usize, profile: &mut Profile) -> Result<Formula> {
+        let [top, bottom] = action.parts();
+        if bottom.depends_on(own) {
+            let top = self.with_numbers(&top, own, profile)?;
+            return top.checked_div(&self.with_numbers(&bottom, own, profile)?);
+        }
         let Some(coefficients) = action.coefficients_in(own) else {
             let mut numbers = FxHashMap::default();
             for unknown in self.unknowns().filter(|&k| action.depends_on(k)) {

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use selten_game::continuous::variable;
-use selten_game::continuous_types::quadrature;
+use selten_game::continuous_types::tanh_sinh;
 use selten_math::numeric::{max_norm, root};
 use selten_math::{Error, Result};
 
@@ -113,7 +113,7 @@ impl Problem<'_> {
 
         let [first, second] = sketch.chances;
         let mut nodes = Vec::new();
-        for ((chance, weight), action) in quadrature(first, second, self.nodes)
+        for ((chance, weight), action) in tanh_sinh(first, second, self.nodes)
             .into_iter()
             .zip(&sketch.values)
         {
@@ -121,7 +121,7 @@ impl Problem<'_> {
         }
         for ((from, to), action) in [(0.0, first), (second, 1.0)].into_iter().zip(sketch.outer) {
             let rule = match type_matters {
-                true => quadrature(from, to, self.nodes),
+                true => tanh_sinh(from, to, self.nodes),
                 false => vec![(from, to - from)],
             };
             for (chance, weight) in rule {
@@ -162,7 +162,7 @@ impl Problem<'_> {
         }
         let [first, second] = reply.chances;
         reply.chances[1] = second.max(first);
-        for ((chance, _), value) in quadrature(first, second.max(first), self.nodes)
+        for ((chance, _), value) in tanh_sinh(first, second.max(first), self.nodes)
             .into_iter()
             .zip(&mut reply.values)
         {
@@ -179,7 +179,7 @@ impl Sketch {
         if let [only] = self.values[..] {
             return vec![only];
         }
-        let rule = quadrature(0.0, 1.0, self.values.len());
+        let rule = tanh_sinh(0.0, 1.0, self.values.len());
         let inner = rule
             .iter()
             .zip(&self.values)

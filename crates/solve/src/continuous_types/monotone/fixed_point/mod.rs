@@ -7,24 +7,23 @@ mod iteration;
 mod moments;
 mod responses;
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
 use self::iteration::Sketch;
 use self::responses::{Problem, Rivals};
 use super::{Solution, Working, is_near};
 use selten_game::continuous::Continuous;
-use selten_game::continuous_types::NumericalStrategy;
+use selten_game::continuous_types::{Profile, Strategy};
 use selten_math::numeric::{Accuracy, Curve, max_norm};
+use selten_math::polynomial::Formula;
 use selten_math::systems::unless_too_hard;
 use selten_math::{Control, Error, Result};
-use selten_verify::equilibrium::continuous_types::check_in_floats;
 
 /// The error of a strategy's curve, as a share of the largest action.
 const CURVE_TOLERANCE: f64 = 1e-9;
 /// Where all start, as shares of their intervals.
 const STARTS: [f64; 3] = [0.25, 0.001, 0.95];
+
 /// Adds the equilibria of a game that are found in a smooth version of it.
 pub fn search(
     game: &Continuous,
@@ -45,26 +44,13 @@ pub fn search(
         let values = Vec::from_iter(sketches.iter().map(|own| own.values.clone()));
         if !seen.iter().any(|own| is_near(own, &values)) {
             seen.push(values);
-            problem.propose(game, &sketches, solution)?;
+            match problem.propose(game, &sketches, solution) {
+                Err(Error::Failed(_)) => {}
+                proposed => proposed?,
+            }
         }
     }
     Ok(())
-}
-
-/// By decision, the actions of some types.
-pub fn samples(
-    game: &Continuous,
-    strategies: &[Option<NumericalStrategy>],
-) -> Result<Vec<Vec<f64>>> {
-    let mut all = vec![Vec::new(); strategies.len()];
-    for (decision, strategy) in strategies.iter().enumerate() {
-        let distribution = game.private_draw(decision).map(|own| own.1);
-        for (strategy, chance) in strategy.iter().cartesian_product([0.1, 0.5, 0.9]) {
-            let own = distribution.map_or(Ok(0.0), |own| own.type_at(chance))?;
-            all[decision].push(((strategy.action)(own) as f32).into());
-        }
-    }
-    Ok(all)
 }
 
 impl Problem<'_> {
@@ -82,30 +68,31 @@ impl Problem<'_> {
         {
             let listed =
                 solution.consider(game, profile, || Working::Moments(derivation), self.control);
-            if unless_too_hard(listed)?.is_some() {
-                return Ok(());
-            }
+            unless_too_hard(listed)?;
         }
-        if !solution.formulas.is_empty() {
+        if !solution.is_empty() {
             return Ok(());
         }
-        let mut strategies = vec![None; game.decisions.len()];
+        let mut profile = Profile::blank(game);
         for (agent, sketch) in sketches.iter().enumerate() {
-            if let Some(decision) = self.agents[agent].decision {
-                match self.curve(agent, sketch, &rivals) {
-                    Err(Error::Failed(_)) => return Ok(()),
-                    curve => strategies[decision] = Some(curve?),
+            let Some(decision) = self.agents[agent].decision else {
+                continue;
+            };
+            profile.strategies[decision] = match self.agents[agent].draw {
+                Some(_) => self.curve(agent, sketch, &rivals)?,
+                None => {
+                    profile.constants.push(sketch.values[0].into());
+                    Strategy::always(Formula::variable(
+                        game.spare_variable() + profile.constants.len() - 1,
+                    ))
                 }
-            }
+            };
         }
-        let found = check_in_floats(game, strategies, self.control)?;
-        solution
-            .numerical
-            .extend(found.map(|own| (own, Working::Iteration)));
+        solution.consider(game, profile, || Working::Iteration, self.control)?;
         Ok(())
     }
 
-    fn curve(&self, agent: usize, sketch: &Sketch, rivals: &Rivals) -> Result<NumericalStrategy> {
+    fn curve(&self, agent: usize, sketch: &Sketch, rivals: &Rivals) -> Result<Strategy> {
         let own = &self.agents[agent];
         let [from, to] = [
             own.type_at(sketch.chances[0])?,
@@ -130,9 +117,9 @@ impl Problem<'_> {
             _ => curve.at(x).clamp(low, high),
         };
         let cutoffs = [from, to].into_iter().zip(is_cut).filter(|own| own.1);
-        Ok(NumericalStrategy {
-            action: Arc::new(action),
-            cutoffs: cutoffs.map(|own| own.0).dedup().collect(),
-        })
+        Ok(Strategy::curve(
+            cutoffs.map(|own| own.0).dedup().collect(),
+            action,
+        ))
     }
 }

@@ -1,34 +1,16 @@
-//! Strategies that have no formula, and a fixed rule for integrating against them.
+//! Types whose distributions depend on nothing, and a fixed rule for integrating over their cdfs.
 
 use std::f64::consts::FRAC_PI_2;
-use std::fmt;
-use std::sync::Arc;
 
 use crate::auction::Distribution;
 use crate::continuous::Continuous;
 use selten_math::Result;
 
 /// The types past this chance at either end of the support are treated as the last before it.
-pub const TAIL: f64 = 1e-13;
-
-/// An action for each value of the one draw that a decision sees, if it sees any.
-#[derive(Clone)]
-pub struct NumericalStrategy {
-    pub action: Arc<dyn Fn(f64) -> f64 + Send + Sync>,
-    /// In order, the types at which it jumps or bends.
-    pub cutoffs: Vec<f64>,
-}
-
-impl fmt::Debug for NumericalStrategy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NumericalStrategy")
-            .field("cutoffs", &self.cutoffs)
-            .finish_non_exhaustive()
-    }
-}
+const TAIL: f64 = 1e-13;
 
 /// The points and weights of the tanh-sinh rule (Takahasi and Mori, 1974), which singular ends do not trouble.
-pub fn quadrature(from: f64, to: f64, count: usize) -> Vec<(f64, f64)> {
+pub fn tanh_sinh(from: f64, to: f64, count: usize) -> Vec<(f64, f64)> {
     let reach = (count as f64).ln().min(3.0);
     let mut nodes = Vec::new();
     for node in 0..count {

@@ -1,24 +1,24 @@
-//! What a deviation gains, in floats, where the types are independent and the strategies have no formulas.
+//! What a deviation gains, in floats, where all bid by one monotone rule that has no formula.
 //!
-//! Some types each try actions all over their interval and near their own. This is a test, and proves nothing.
+//! Some types each try bids all over their interval and near their own. This is a test, and proves nothing. Only the
+//! order statistics that a payoff holds are integrated over, so it is quick and accurate with any number of rivals.
 
-use selten_game::continuous::{Continuous, Node, branch, variable};
 use selten_game::continuous_types::sealed_bid::{Layout, SealedBid, Stand};
-use selten_game::continuous_types::{NumericalStrategy, quadrature};
+use selten_game::continuous_types::{Numerical, tanh_sinh};
+use selten_math::Result;
 use selten_math::numeric::integral;
 use selten_math::piecewise::no_polynomial;
 use selten_math::polynomial::Formula;
-use selten_math::{Control, Result};
 
 /// A gain below this share of the largest payoff that is expected is none.
-pub const SAMPLED_TOLERANCE: f64 = 1e-6;
+const TOLERANCE: f64 = 1e-6;
 /// The cdfs of the types that are tried.
 const CHANCES: [f64; 9] = [0.002, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 0.998];
 /// Into how many steps an interval is cut, and by what shares of one a move is changed.
 const STEPS: usize = 12;
 const NUDGES: [f64; 6] = [-0.3, -0.06, -0.01, 0.01, 0.06, 0.3];
 /// The nodes for each type, by how many are integrated over at once. There can be no more types than this says.
-const NODES: [usize; 5] = [49, 49, 25, 11, 7];
+const NODES: [usize; 4] = [49, 49, 25, 11];
 
 /// The greatest gain that was met, and the size of the payoffs.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Gains {
     }
 
     fn are_small(&self) -> bool {
-        self.greatest.is_finite() && self.greatest <= SAMPLED_TOLERANCE * self.stakes
+        self.greatest.is_finite() && self.greatest <= TOLERANCE * self.stakes
     }
 }
 
@@ -52,156 +52,16 @@ fn spread(low: f64, high: f64, size: f64) -> impl Iterator<Item = f64> {
     (0..=STEPS).map(move |step| low + width * (step as f64 / STEPS as f64).powi(2))
 }
 
-/// A game whose payoffs do not jump, and a strategy for each of its moves.
-struct Tree<'a> {
-    game: &'a Continuous,
-    strategies: &'a [Option<NumericalStrategy>],
-    /// By draw, its values with their weights.
-    nodes: Vec<Vec<(f64, f64)>>,
-}
-
-/// Each player's payoff, unless some deviation gains.
-pub fn smooth_payoffs(
-    game: &Continuous,
-    strategies: &[Option<NumericalStrategy>],
-    control: &Control,
-) -> Result<Option<Vec<f64>>> {
-    let draws = game.draws().count();
-    let mut tree = Tree::new(game, strategies, draws - 1)?;
-    for (decision, strategy) in strategies.iter().enumerate() {
-        if let Some(strategy) = strategy
-            && !tree.is_best(decision, strategy, control)?
-        {
-            return Ok(None);
-        }
-    }
-    tree = Tree::new(game, strategies, draws.saturating_sub(2))?;
-    let mut point = vec![0.0; game.spare_variable()];
-    let players = 0..game.players.len();
-    Ok(Some(
-        players
-            .map(|player| tree.value(0, player, &[], &mut point))
-            .collect(),
-    ))
-}
-
-impl<'a> Tree<'a> {
-    fn new(
-        game: &'a Continuous,
-        strategies: &'a [Option<NumericalStrategy>],
-        depth: usize,
-    ) -> Result<Tree<'a>> {
-        let count = *NODES.get(depth).ok_or_else(no_polynomial)?;
-        let mut nodes = vec![Vec::new(); game.decisions.len()];
-        for draw in game.draws() {
-            let law = game.decisions[draw].law().and_then(|law| law.as_fixed());
-            let law = law.ok_or_else(no_polynomial)?;
-            let mut chances = vec![0.0, 1.0];
-            for (own, strategy) in game.decisions.iter().zip(strategies) {
-                let strategy = strategy.iter().filter(|_| own.numbers_seen().eq([draw]));
-                for &cutoff in strategy.flat_map(|own| &own.cutoffs) {
-                    chances.push(law.cdf(cutoff)?);
-                }
-            }
-            chances.sort_by(f64::total_cmp);
-            for (chance, weight) in chances
-                .windows(2)
-                .flat_map(|ends| quadrature(ends[0], ends[1], count))
-            {
-                nodes[draw].push((law.type_at(chance)?, weight));
-            }
-        }
-        Ok(Tree {
-            game,
-            strategies,
-            nodes,
-        })
-    }
-
-    fn is_best(
-        &self,
-        decision: usize,
-        strategy: &NumericalStrategy,
-        control: &Control,
-    ) -> Result<bool> {
-        let own = &self.game.decisions[decision];
-        let (low, high) = own.constant_interval().ok_or_else(no_polynomial)?;
-        let (low, high) = (low.to_f64(), high.map_or(f64::INFINITY, |own| own.to_f64()));
-        let draw = self.game.private_draw(decision);
-        let fixed = Vec::from_iter(draw.map(|own| own.0).into_iter().chain([decision]));
-        let mut point = vec![0.0; self.game.spare_variable()];
-        let mut gains = Gains::default();
-        for &chance in &CHANCES[..if draw.is_some() { CHANCES.len() } else { 1 }] {
-            let own_type = draw.map_or(Ok(0.0), |own| own.1.type_at(chance))?;
-            point[variable(fixed[0])] = own_type;
-            let mut payoff = |action: f64| {
-                point[variable(decision)] = action;
-                self.value(0, own.player, &fixed, &mut point)
-            };
-            let taken = (strategy.action)(own_type);
-            let current = payoff(taken);
-            let near = NUDGES.map(|nudge| (taken + nudge * (taken - low)).min(high));
-            for action in spread(low, high, 1.0 + taken - low).chain(near) {
-                control.check()?;
-                gains.note(current, payoff(action));
-            }
-        }
-        Ok(gains.are_small())
-    }
-
-    /// What a player expects from a node on. The decisions that are `fixed` keep the values that they have.
-    fn value(&self, node: usize, player: usize, fixed: &[usize], point: &mut [f64]) -> f64 {
-        match &self.game.nodes[node] {
-            Node::Undefined => f64::NAN,
-            Node::Leaf(payoffs) => payoffs[player].at_f64(point),
-            Node::Test(test, children) => {
-                let sign = test.at_f64(point).partial_cmp(&0.0);
-                sign.map_or(f64::NAN, |sign| {
-                    self.value(branch(children, sign), player, fixed, point)
-                })
-            }
-            Node::Chance(children) => {
-                let mut sum = 0.0;
-                for (odds, child) in children {
-                    sum += odds.at_f64(point) * self.value(*child, player, fixed, point);
-                }
-                sum
-            }
-            Node::Move(decision, children) if fixed.contains(decision) => {
-                self.value(children[0], player, fixed, point)
-            }
-            Node::Move(decision, children) => {
-                if let Some(strategy) = &self.strategies[*decision] {
-                    let seen = self.game.decisions[*decision].numbers_seen().next();
-                    point[variable(*decision)] =
-                        (strategy.action)(seen.map_or(0.0, |own| point[variable(own)]));
-                    return self.value(children[0], player, fixed, point);
-                }
-                let mut sum = 0.0;
-                for &(drawn, weight) in &self.nodes[*decision] {
-                    point[variable(*decision)] = drawn;
-                    sum += weight * self.value(children[0], player, fixed, point);
-                }
-                sum
-            }
-        }
-    }
-}
-
 /// A sealed-bid game in which all bid by one rule. A type is known by its cdf.
 struct Bids<'a> {
     view: &'a SealedBid<'a>,
     layout: &'a Layout,
-    strategy: &'a NumericalStrategy,
+    strategy: &'a Numerical,
     cutoff: f64,
 }
 
 /// What each bidder expects, unless the rule does not lie as the layout says, or some deviation gains.
-pub fn bid_payoff(
-    view: &SealedBid,
-    layout: &Layout,
-    strategy: &NumericalStrategy,
-) -> Result<Option<f64>> {
+pub fn bid_payoff(view: &SealedBid, layout: &Layout, strategy: &Numerical) -> Result<Option<f64>> {
     let cutoff = strategy
         .cutoffs
         .first()
@@ -258,9 +118,8 @@ pub fn bid_payoff(
 
 impl Bids<'_> {
     fn bid(&self, chance: f64) -> Result<f64> {
-        Ok((self.strategy.action)(
-            self.view.distribution.type_at(chance)?,
-        ))
+        let own = self.view.distribution.type_at(chance)?;
+        Ok(self.strategy.moves(&[own])?[0].0)
     }
 
     /// Some bids that no type between these chances makes. Nothing unless theirs are monotone and in their zone.
@@ -340,7 +199,7 @@ impl Bids<'_> {
             let integrand = Ordered {
                 bids: self,
                 payoff: &payoff,
-                nodes: *NODES[..4].get(mattering.len()).ok_or_else(no_polynomial)?,
+                nodes: *NODES.get(mattering.len()).ok_or_else(no_polynomial)?,
                 mattering,
             };
             sum += integrand.integral(&Vec::from_iter(bands), &mut point)?;
@@ -371,9 +230,9 @@ impl Ordered<'_> {
         let view = self.bids.view;
         let mut later = bands.to_vec();
         let mut sum = 0.0;
-        for (chance, weight) in quadrature(from, to, self.nodes) {
+        for (chance, weight) in tanh_sinh(from, to, self.nodes) {
             point[view.types[rival]] = view.distribution.type_at(chance)?;
-            point[view.bid(rival)] = (self.bids.strategy.action)(point[view.types[rival]]);
+            point[view.bid(rival)] = self.bids.strategy.moves(&[point[view.types[rival]]])?[0].0;
             later[0] = (rival + 1, end, chance, to);
             sum += weight * volume(rival - first, chance - from) * self.integral(&later, point)?;
         }
