@@ -249,10 +249,10 @@ fn that_higher_types_lean_one_way_is_proved() {
             rest,
         )
     };
-    output(&with("type(D[i])^3", "assert (bne cutoff).complete"));
-    refused(
-        &with("(type(D[i]) - 1/32)^3 - type(D[i]) / 10^6", "bne cutoff"),
-        5,
-        &["does not always favour"],
-    );
+    output(&with("type(D[i])^3", "assert (bne).complete"));
+    let bent = "(type(D[i]) - 1/32)^3 - type(D[i]) / 10^6";
+    output(&with(
+        bent,
+        "assert (bne).count == 1 and not (bne).complete",
+    ));
 }

@@ -1,5 +1,6 @@
 //! Continuous types: worked exercises, and each solver against something that shares no code with it.
 
+mod cutoffs;
 mod monotone;
 mod offers;
 

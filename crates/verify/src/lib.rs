@@ -11,7 +11,6 @@ pub mod continuous;
 pub mod continuous_states;
 pub mod continuous_types;
 pub mod counts;
-pub mod cutoff;
 pub mod equilibrium;
 pub mod forgetful;
 pub mod letters;

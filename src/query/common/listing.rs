@@ -59,7 +59,11 @@ pub const ENTRY: &[Field] = &[
         Shape::Function,
         "with `letters`: where its formulas are still an equilibrium",
     ),
-    Field::new("cutoffs", Shape::Numbers, "by player, from `bne cutoff`"),
+    Field::new(
+        "cutoffs",
+        Shape::Any,
+        "by player, the continuous types at which the action changes: a rising list, or from `bne` one number for a player with two actions",
+    ),
     Field::new("loads", Shape::Any, "by resource, in a congestion game"),
     Field::new(
         "counts",

@@ -114,19 +114,6 @@ fn by_player(game: &Continuous, choices: &[Option<Real>]) -> Vec<Vec<Real>> {
     all
 }
 
-/// Applies the words `symmetric` and `one`.
-pub fn select<P>(
-    call: &Call,
-    set: &mut EquilibriumSet<P>,
-    strategies: impl Fn(&P) -> Vec<Vec<Real>>,
-) -> SourceResult<()> {
-    if call.has("symmetric") {
-        keep_symmetric(set, strategies);
-    }
-    keep_one(call, set);
-    Ok(())
-}
-
 fn has_continuum<P>(set: &EquilibriumSet<P>) -> bool {
     set.components.count() < set.corners.len() || !set.pieces.is_empty()
 }

@@ -6,8 +6,7 @@ mod automata;
 mod beliefs;
 mod commitment;
 mod curves;
-pub mod cutoff;
-mod equilibria;
+pub mod equilibria;
 mod figures;
 pub mod formulas;
 pub mod members;
@@ -26,9 +25,7 @@ mod working;
 
 use std::sync::Arc;
 
-use self::needs::{
-    CONTINUOUS_TYPES, FINITE_TYPES, NO_CONTINUOUS_SIGNALS, NO_SIGNALS, NO_THREATS, SIMULTANEOUS,
-};
+use self::needs::{FINITE_TYPES, NO_CONTINUOUS_SIGNALS, NO_SIGNALS, NO_THREATS, SIMULTANEOUS};
 use super::common::needs::TWO_PLAYERS;
 use super::parametric::{FIELDS, OPTIONS, VARIES};
 use super::repeated::NO_LAST_ROUND;
@@ -36,8 +33,8 @@ use super::table::{ONE_OBJECTIVE, objective, selection};
 use crate::bail;
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::runtime::call::Call;
-use crate::runtime::catalogue::Condition::{Asks, Needs, When, WordsNeed};
-use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Field, Parameter, Shape, Word};
+use crate::runtime::catalogue::Condition::{Asks, Needs, WordsNeed};
+use crate::runtime::catalogue::{Area, Builtin, Case, Condition, Field, Parameter, Shape};
 use crate::runtime::eval::Kind;
 use crate::runtime::rules::continuous::{Interval, USE_A_GRID, View, view};
 use crate::runtime::value::{Infinity, Value};
@@ -64,19 +61,6 @@ pub static AREA: Area = Area {
         varying("equilibria", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
         varying("spe", &[VARIES, OF_ACTIONS, WITHOUT_BELIEFS]),
         varying("bne", &[VARIES, OF_ACTIONS, Needs(&SIMULTANEOUS)]),
-        Case::new("bne", CONTINUOUS, cutoff::run)
-            .honouring(&["one", "pure", "symmetric"])
-            .words(&[Word::new(
-                "cutoff",
-                "with a continuous type and two actions each, the types at which players switch",
-            )])
-            .provided(&[
-                WordsNeed(&["cutoff"], &CONTINUOUS_TYPES),
-                When(|call| {
-                    Ok(needs::has_continuous_types(call)?
-                        && !super::continuous_types::monotone::fits(call)?)
-                }),
-            ]),
         Case::new("equilibria", CONTINUOUS, equilibria::run)
             .honouring(WORDS)
             .provided(&[OF_ACTIONS, WITHOUT_BELIEFS, Needs(&NO_THREATS)]),

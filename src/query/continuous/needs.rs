@@ -13,7 +13,7 @@ pub const FINITE_TYPES: Need = Need {
         let lack = Lack::unless(!has_continuous_types(call)?, call, "has continuous types")?;
         Ok(lack.map(|lack| lack.note("types that are drawn from a grid are finitely many")))
     },
-    instead: &[Asking("bne cutoff")],
+    instead: &[Asking("pbe"), Asking("bne")],
 };
 
 pub const CONTINUOUS_TYPES: Need = Need {

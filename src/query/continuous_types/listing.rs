@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::cutoffs::{self, bare};
 use super::reading::read;
 use super::values::{self, locate};
 use super::words::{Words, type_letter};
@@ -103,6 +104,20 @@ impl Found {
         cutoffs.sort_by(Real::compare);
         cutoffs.dedup_by(|a, b| a.compare(b).is_eq());
         cutoffs
+    }
+
+    /// A list for each player. In a Nash equilibrium, a player with just one cutoff to choose has the number.
+    fn cutoffs_by_player(&self, cx: &Context, entry: usize) -> SourceResult<Value> {
+        let game = &self.view.game;
+        let mut all = Vec::new();
+        for player in 0..game.players.len() {
+            let only = match self.answer.concept {
+                Concept::Nash => bare::cutoff(cx, game, &self.schedules[entry], player)?,
+                Concept::PerfectBayesian => None,
+            };
+            all.push(only.map_or_else(|| Value::list(self.cutoffs(entry, player)), Value::from));
+        }
+        Ok(Value::by_player(&game.players.clone().into(), all))
     }
 
     /// A function from the name of one of a player's sets to what the player expects there.
@@ -266,8 +281,6 @@ impl Listing for Found {
 
     fn extend(self: Arc<Self>, entry: usize, record: Record) -> Record {
         let players: Arc<[_]> = self.view.game.players.clone().into();
-        let cutoffs = (0..players.len()).map(|player| Value::list(self.cutoffs(entry, player)));
-        let record = record.with("cutoffs", Value::by_player(&players, cutoffs));
         let found = self.clone();
         let record = record.lazy("play", move |cx| {
             let profile = &found.answer.set.corners[entry].profile;
@@ -278,7 +291,12 @@ impl Listing for Found {
                 &found.schedules[entry],
             ))
         });
+        let found = self.clone();
+        let mut record = record.lazy("cutoffs", move |cx| found.cutoffs_by_player(cx, entry));
         if self.answer.concept != Concept::Nash {
+            if let Some(kind) = cutoffs::kind(&self.view.game, &self.schedules[entry]) {
+                record = record.with("kind", kind);
+            }
             return record.lazy("beliefs", move |cx| {
                 let profile = &self.answer.set.corners[entry].profile;
                 path::beliefs(cx, &self.view.game, profile, &self.schedules[entry])

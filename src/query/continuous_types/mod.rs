@@ -4,6 +4,7 @@
 
 #![allow(dead_code)]
 
+mod cutoffs;
 mod figures;
 pub mod listing;
 pub mod monotone;
@@ -14,13 +15,19 @@ mod responses;
 mod values;
 pub mod words;
 
-use super::continuous::needs::has_continuous_types;
-use crate::runtime::catalogue::Condition::{Needs, When};
-use crate::runtime::catalogue::{Area, Case, Condition};
+use super::continuous::needs::{CONTINUOUS_TYPES, has_continuous_types};
+use crate::runtime::catalogue::Condition::{Needs, When, WordsNeed};
+use crate::runtime::catalogue::{Area, Case, Condition, Word};
 use crate::runtime::eval::Kind;
 
 const CONTINUOUS: &[Kind] = &[Kind::Continuous];
 const OF_TYPES: Condition = When(has_continuous_types);
+
+const fn in_cutoffs(query: &'static str) -> Case {
+    Case::new(query, CONTINUOUS, cutoffs::run)
+        .honouring(&["one", "pure", "symmetric", "outcomes"])
+        .provided(&[When(cutoffs::fits)])
+}
 
 pub static AREA: Area = Area {
     cases: &[
@@ -33,6 +40,14 @@ pub static AREA: Area = Area {
         monotone::case("bne"),
         monotone::case("equilibria"),
         monotone::case("pbe"),
+        in_cutoffs("equilibria"),
+        in_cutoffs("pbe"),
+        in_cutoffs("bne")
+            .words(&[Word::new(
+                "cutoff",
+                "with continuous types, those in which each action is taken on one interval of types",
+            )])
+            .provided(&[WordsNeed(&["cutoff"], &CONTINUOUS_TYPES), When(cutoffs::fits)]),
         Case::new("best_response", CONTINUOUS, responses::best_response)
             .honouring(&["player", "profile"])
             .provided(&[OF_TYPES]),

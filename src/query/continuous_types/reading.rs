@@ -21,6 +21,11 @@ pub fn read(
     written: Option<&Value>,
     absent: Option<usize>,
 ) -> SourceResult<Profile> {
+    if let Some(written) = written
+        && let Some(profile) = super::cutoffs::bare::read(cx, game, written)?
+    {
+        return Ok(profile);
+    }
     let reader = Reader {
         cx,
         game,

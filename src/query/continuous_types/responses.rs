@@ -139,13 +139,7 @@ pub fn examine(
 
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let game = &view(&call.cx, call.game()?)?.game;
-    if call
-        .option("profile")
-        .is_some_and(|own| own.as_items().iter().all(Value::is_number))
-        && game.decisions.iter().all(|own| own.interval().is_none())
-    {
-        return crate::query::continuous::cutoff::verify(call);
-    }
+
     let (concept, noun) = match (call.has("pbe"), call.has("nash") || call.has("equilibria")) {
         (true, _) => (Concept::PerfectBayesian, "perfect Bayesian equilibrium"),
         (false, true) => (Concept::Nash, "Nash equilibrium"),

@@ -8,7 +8,6 @@ mod law;
 mod leadership;
 mod pieces;
 mod subgames;
-mod two_actions;
 
 use std::cmp::Ordering;
 
@@ -16,7 +15,6 @@ pub use branches::{Signs, runs_of_signs};
 pub use chance::defer_chance;
 pub use law::Law;
 pub use pieces::{Leaves, MAX_PIECES, Piece, branch};
-pub use two_actions::TwoActionGame;
 
 use crate::Label;
 

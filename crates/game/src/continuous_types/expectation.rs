@@ -1,6 +1,7 @@
 //! Expectations over the draws of some plays.
 
 use super::gaussian::{Integrand, conditioned};
+use super::moments::{Moments, by_moments};
 use super::{Draw, Play};
 use selten_math::piecewise::{Piecewise, Regions};
 use selten_math::polynomial::Formula;
@@ -19,7 +20,16 @@ pub fn expectation<'p>(
     regions: &Regions,
 ) -> Result<Piecewise> {
     let mut sum = Piecewise::default();
-    for (hidden, integrand) in integrands(valued, kept, given, regions)? {
+    let mut moments = Moments::default();
+    let mut entangled = Vec::new();
+    for (play, value) in valued.into_iter().filter(|own| !own.1.is_zero()) {
+        let mut moment = |draw: &Draw, power| moments.get(draw, power, regions);
+        match by_moments(play, &value, kept, given, &mut moment)? {
+            Some(piece) => sum.push(piece.region, piece.value),
+            None => entangled.push((play, value)),
+        }
+    }
+    for (hidden, integrand) in integrands(entangled, kept, given, regions)? {
         sum.add(regions.integral(integrand, &hidden)?);
     }
     Ok(sum.gathered())

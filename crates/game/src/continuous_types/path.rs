@@ -1,5 +1,7 @@
 //! What is done on the path of play, as intervals of one type.
 
+use rustc_hash::FxHashSet;
+
 use super::{Choice, Play, Profile, Strategy, Walk};
 use crate::continuous::{Continuous, variable};
 use selten_math::elementary::Point;
@@ -142,10 +144,18 @@ fn schedule(
     }
 
     let mut reached = Vec::new();
+    let mut known = FxHashSet::default();
     for play in plays {
-        match along {
-            Some(along) => reached.extend(shadow(walk, play, seen(play, along), along)?),
-            None => reached = vec![System::default()],
+        let value = along.and_then(|along| seen(play, along));
+        let mut random = play.random.iter().copied();
+        let drawn = random.find(|&own| value == Some(Formula::variable(own)));
+        let Some((drawn, along)) = drawn.zip(along) else {
+            reached = vec![System::default()];
+            break;
+        };
+        let linked = linked_to(play, drawn);
+        if known.insert((drawn, linked.clone())) {
+            reached.extend(shadow(walk, linked, &play.random, [drawn, along])?);
         }
     }
     let constants = Point {
@@ -161,14 +171,38 @@ fn schedule(
     }))
 }
 
-/// The values that something seen has on a play, as regions of one variable. They are all, unless it is a draw.
-fn shadow(walk: &Walk, play: &Play, value: Option<Formula>, along: usize) -> Result<Vec<System>> {
-    let mut random = play.random.iter().copied();
-    let Some(drawn) = random.find(|&own| value == Some(Formula::variable(own))) else {
-        return Ok(vec![System::default()]);
-    };
-    let mut shadows = vec![play.region.clone()];
-    for &other in play.random.iter().rev().filter(|&&own| own != drawn) {
+/// The conditions of a play, less those on the draws that have no bearing on this one.
+fn linked_to(play: &Play, drawn: usize) -> System {
+    let mut linked = vec![drawn];
+    loop {
+        let mut region = System::default();
+        for (side, signs) in play.region.conditions() {
+            let mut random = side.variables();
+            random.retain(|own| play.random.contains(own));
+            if random.is_empty() || random.iter().any(|own| linked.contains(own)) {
+                region = region.with(side, &signs);
+            }
+        }
+        let mut found = region.occurring();
+        found.retain(|own| play.random.contains(own) && !linked.contains(own));
+        if found.is_empty() {
+            return region;
+        }
+        linked.extend(found);
+    }
+}
+
+/// The values that a draw has on a region, in the variable by which it is seen.
+fn shadow(
+    walk: &Walk,
+    region: System,
+    random: &[usize],
+    [drawn, along]: [usize; 2],
+) -> Result<Vec<System>> {
+    let mut others = region.occurring();
+    others.retain(|own| *own != drawn && random.contains(own));
+    let mut shadows = vec![region];
+    for &other in others.iter().rev() {
         for region in std::mem::take(&mut shadows) {
             let sections = walk.regions.sections(&region, other)?;
             shadows.extend(sections.into_iter().map(|section| section.base));

@@ -9,6 +9,7 @@ mod characteristic;
 mod closed;
 mod curved;
 mod decompose;
+mod differences;
 mod existential;
 mod factor;
 mod field;

@@ -82,7 +82,10 @@ impl<'a> Relaxation<'a> {
 impl System {
     /// False only if it has no solution. For linear conditions it is true only if they have one.
     pub fn may_hold(&self, control: &Control) -> Result<bool> {
-        Ok(Relaxation::new(self).solution(control)?.is_some())
+        match super::differences::can_hold(self) {
+            Some(can_hold) => Ok(can_hold),
+            None => Ok(Relaxation::new(self).solution(control)?.is_some()),
+        }
     }
 
     fn unknown_for(&self, monomial: &Monomial, program: &mut Program) -> usize {

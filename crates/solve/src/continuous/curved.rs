@@ -1,19 +1,9 @@
 //! Points of the unit cube at which each coordinate is at an end that its marginal pushes against, or its marginal is
-//! zero. A few polynomial marginals are solved by algebra, and any others by Newton's method on the projected
-//! equations (Qi and Sun, "A nonsmooth version of Newton's method", 1993).
+//! zero, by Newton's method on the projected equations (Qi and Sun, "A nonsmooth version of Newton's method", 1993).
 
-use itertools::Itertools;
-
-use super::quadratic::{PLACES, Place};
-use crate::set::Reason;
 use selten_math::numeric::{Equations, Linearization, Newton, max_norm};
-use selten_math::polynomial::Multivariate;
-use selten_math::systems::{Solutions, System};
-use selten_math::{Control, Real, Result};
+use selten_math::{Control, Result};
 
-/// The most unknowns, and the highest product of the marginals' degrees, that algebra takes on.
-pub(super) const MAX_EXACT_UNKNOWNS: usize = 4;
-const MAX_EXACT_ROOTS: usize = 100;
 const STARTS: usize = 40;
 /// How many rounds of short steps prepare a last start, if no other has led anywhere.
 const GLIDES: usize = 40;
@@ -23,127 +13,10 @@ const NUDGE: f64 = 1e-7;
 
 type Marginals<'a> = &'a mut dyn FnMut(&[f64]) -> Result<Vec<f64>>;
 
-/// Sets of solutions, each by the values of `outputs` at its corners. Convex sets that meet share a corner.
-pub(super) struct Sets {
-    pub sets: Vec<Vec<Vec<Real>>>,
-    /// Why the sets' hulls may not be all the solutions.
-    pub doubt: Option<Reason>,
-    /// Some set is not the hull of its points.
-    pub is_curved: bool,
-}
-
-impl Sets {
-    /// For points that Newton's method found.
-    pub fn approximate(points: Vec<Vec<f64>>) -> Sets {
-        let mut sets = Vec::new();
-        for point in points {
-            sets.push(vec![point.into_iter().map(Real::from).collect()]);
-        }
-        Sets {
-            sets,
-            doubt: Some(Reason::Numerical),
-            is_curved: false,
-        }
-    }
-}
-
-/// Nothing if the problem is too large for algebra.
-pub(super) fn exactly(
-    marginals: &[Multivariate],
-    outputs: &[Multivariate],
-    control: &Control,
-) -> Result<Option<Sets>> {
-    let size = marginals.len();
-    let degrees = marginals.iter().map(|marginal| marginal.degree().max(1));
-    if size > MAX_EXACT_UNKNOWNS || degrees.product::<usize>() > MAX_EXACT_ROOTS {
-        return Ok(None);
-    }
-
-    // Each coordinate is tried at both ends and inside.
-    let mut all = Solutions::default();
-    for places in (0..size).map(|_| PLACES).multi_cartesian_product() {
-        let solutions = conditions(marginals, &places).solve(control)?;
-        all.undecided |= solutions.undecided;
-        all.points.extend(solutions.points);
-        all.continua.extend(solutions.continua);
-    }
-
-    // Continua may cross, or hold a point that another case gave, away from their corners.
-    for (k, first) in all.continua.iter().enumerate().filter(|own| own.1.convex) {
-        for second in all.continua[..k].iter().filter(|own| own.convex) {
-            let shared = intersection(&first.conditions, &second.conditions).solve(control)?;
-            all.undecided |= shared.undecided;
-            all.points.extend(shared.samples().cloned());
-        }
-    }
-
-    // Each point is a set by itself, and also joins the continua that it touches.
-    let mut sets = Vec::new();
-    for point in &all.points {
-        sets.push(vec![point.image(outputs).coordinates(control)?]);
-    }
-    for continuum in &all.continua {
-        let mut set = Vec::new();
-        for point in &continuum.points {
-            set.push(point.image(outputs).coordinates(control)?);
-        }
-        for (point, alone) in all.points.iter().zip(&sets) {
-            match point.touches(&continuum.conditions, control)? {
-                Some(true) => set.push(alone[0].clone()),
-                Some(false) => {}
-                None => all.undecided = true,
-            }
-        }
-        sets.push(set);
-    }
-
-    let is_curved = all.continua.iter().any(|continuum| !continuum.convex);
-    let doubt = match is_curved {
-        true => Some(Reason::Curved),
-        false => all.undecided.then_some(Reason::UnsolvedEquations),
-    };
-    Ok(Some(Sets {
-        sets,
-        doubt,
-        is_curved,
-    }))
-}
-
-/// That each coordinate is at its place, and that its marginal holds it there.
-fn conditions(marginals: &[Multivariate], places: &[Place]) -> System {
-    let mut system = System {
-        variables: marginals.len(),
-        ..System::default()
-    };
-    for (k, place) in places.iter().enumerate() {
-        let above = Multivariate::variable(k);
-        let below = Multivariate::one() - Multivariate::variable(k);
-        let (zero, pull) = match place {
-            Place::Low => (above.clone(), -&marginals[k]),
-            Place::Inside => (marginals[k].clone(), Multivariate::ZERO),
-            Place::High => (below.clone(), marginals[k].clone()),
-        };
-        system.zero.push(zero);
-        system.nonnegative.extend([above, below, pull]);
-    }
-    system
-}
-
-/// With strict inequalities taken as weak.
-fn intersection(first: &System, second: &System) -> System {
-    let inequalities = first.inequalities().chain(second.inequalities());
-    System {
-        variables: first.variables,
-        zero: [&first.zero[..], &second.zero].concat(),
-        nonnegative: inequalities.cloned().collect(),
-        positive: Vec::new(),
-    }
-}
-
 /// The distinct solutions that are reached from points on the diagonal and scattered over the cube.
 ///
 /// `has_top` says of each coordinate whether it is a share of a bounded range. If not, 1 stands for infinity.
-pub(super) fn numerically(
+pub fn numerically(
     has_top: &[bool],
     marginals: Marginals,
     control: &Control,

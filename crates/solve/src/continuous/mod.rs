@@ -1,4 +1,4 @@
-//! Pure equilibria of games with continuous actions, and the cutoffs of games with continuous types.
+//! Pure equilibria of games with continuous actions.
 //!
 //! Nothing here uses a grid, and nothing knows of the language.
 
@@ -7,8 +7,7 @@ mod borders;
 mod cells;
 mod commitment;
 mod continua;
-mod curved;
-mod cutoff;
+pub(crate) mod curved;
 mod deviations;
 mod diagonal;
 mod families;
@@ -47,7 +46,6 @@ use std::cmp::Ordering;
 use selten_math::Real;
 
 pub use commitment::commitment;
-pub use cutoff::CutoffGame;
 pub use induction::{PureOutcomes, equilibria, equilibria_as, reply};
 pub use lettered::{LetteredOutcome, outcomes_in_letters, reply_near};
 pub use replies::WholeReplies;

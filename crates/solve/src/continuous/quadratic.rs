@@ -8,7 +8,7 @@ use super::stretches::Ends;
 use super::uniqueness::unique_equilibrium;
 use crate::set::Components;
 use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Error, Rational, Real, Result};
+use selten_math::{Error, Rational, Result};
 
 /// The most combinations that are tried.
 const MAX_CASES: usize = 20_000;
@@ -42,19 +42,6 @@ pub(super) struct Corners {
 }
 
 impl Corners {
-    /// From the corners of connected sets, which may share some.
-    pub fn of_sets(scope: &mut Scope, sets: Vec<Vec<Vec<Real>>>) -> Result<Corners> {
-        let mut corners = Corners::default();
-        for set in sets {
-            let mut points = Vec::new();
-            for point in set {
-                points.push(point.into_iter().map(|x| scope.constant(x)).collect());
-            }
-            corners.add(scope, points)?;
-        }
-        Ok(corners)
-    }
-
     /// Adds the corners of one connected set.
     fn add(&mut self, scope: &mut Scope, set: Vec<Vec<Formula>>) -> Result<()> {
         let mut members = Vec::new();

@@ -1,4 +1,5 @@
 //! The solvers of games with continuous types.
 
+pub mod cutoffs;
 pub mod monotone;
 pub mod offers;

@@ -27,6 +27,14 @@ pub enum Reason {
     PerfectSought,
     /// The method finds only those in cutoffs.
     CutoffsSought,
+    /// There are too many orders of the actions along the types.
+    OrdersUntried,
+    /// Cheap talk was tried with at most this many messages.
+    WordsUntried(usize),
+    /// Not every reply of this player off the path was tried.
+    RepliesUntried(Label),
+    /// A payoff jumps or is undefined at a place that depends on the strategies.
+    JumpingPayoffs,
     /// The method finds only those that are sure to end the game.
     EndingSought,
     /// In a signalling game: only those in which no two signals come from the same types.

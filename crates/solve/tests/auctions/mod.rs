@@ -4,7 +4,6 @@ mod affiliated;
 mod checker;
 mod closed_forms;
 mod continuous;
-mod cutoff_checker;
 mod formula_checker;
 mod optimal;
 mod piecewise;

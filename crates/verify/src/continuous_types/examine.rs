@@ -96,11 +96,21 @@ fn rounding(game: &Continuous) -> Rational {
     stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1)
 }
 
+/// A constant that a player is paid on every play is left out, so that it cannot hide a gain.
 fn stakes(game: &Continuous) -> Rational {
+    let leaves = game.nodes.iter().filter_map(|node| match node {
+        Node::Leaf(payoffs) => Some(payoffs),
+        _ => None,
+    });
     let mut largest = Rational::ZERO;
-    for node in &game.nodes {
-        if let Node::Leaf(payoffs) = node {
-            let terms = payoffs.iter().flat_map(|own| own.numerator().terms());
+    let first = leaves.clone().next().map_or(&[][..], Vec::as_slice);
+    for (player, payoff) in first.iter().enumerate() {
+        let common = payoff
+            .fix(&|_| Some(Rational::ZERO))
+            .filter(|own| own.as_constant().is_some());
+        let common = common.unwrap_or(Rational::ZERO.into());
+        for rest in leaves.clone().map(|payoffs| &payoffs[player] - &common) {
+            let terms = rest.numerator().terms().iter();
             largest = terms.fold(largest, |largest, term| largest.max(term.1.abs()));
         }
     }

@@ -189,7 +189,8 @@ impl Search<'_> {
         let slope = formula.derivative(self.chosen);
         match self.at(&beyond.into(), |point| point.sign(&slope))? {
             Some(std::cmp::Ordering::Greater) => Err(Error::Failed(
-                "no equilibrium was found: a payoff keeps rising with an action that has no top".into(),
+                "no equilibrium was found: a payoff keeps rising with an action that has no top"
+                    .into(),
             )),
             _ => Ok(()),
         }
