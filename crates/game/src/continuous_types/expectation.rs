@@ -20,16 +20,7 @@ pub fn expectation<'p>(
     regions: &Regions,
 ) -> Result<Piecewise> {
     let mut sum = Piecewise::default();
-    let mut moments = Moments::default();
-    let mut entangled = Vec::new();
-    for (play, value) in valued.into_iter().filter(|own| !own.1.is_zero()) {
-        let mut moment = |draw: &Draw, power| moments.get(draw, power, regions);
-        match by_moments(play, &value, kept, given, &mut moment)? {
-            Some(piece) => sum.push(piece.region, piece.value),
-            None => entangled.push((play, value)),
-        }
-    }
-    for (hidden, integrand) in integrands(entangled, kept, given, regions)? {
+    for (hidden, integrand) in integrands(valued, kept, given, regions)? {
         sum.add(regions.integral(integrand, &hidden)?);
     }
     Ok(sum.gathered())
@@ -56,11 +47,16 @@ pub(super) fn integrands<'p>(
     given: &[Draw],
     regions: &Regions,
 ) -> Result<Vec<(Vec<usize>, Piecewise)>> {
-    let mut groups: Vec<(Vec<usize>, Piecewise)> = Vec::new();
-    for (play, value) in valued {
-        if value.is_zero() {
+    // The first group is integrated already.
+    let mut groups = vec![(Vec::new(), Piecewise::default())];
+    let mut moments = Moments::default();
+    for (play, value) in valued.into_iter().filter(|own| !own.1.is_zero()) {
+        let mut moment = |draw: &Draw, power| moments.get(draw, power, regions);
+        if let Some(piece) = by_moments(play, &value, kept, given, &mut moment)? {
+            groups[0].1.push(piece.region, piece.value);
             continue;
         }
+
         let hidden = play.hidden(kept);
         let mut draws = conditioned(&play.draws, &hidden)?;
         draws.retain(|own| !given.contains(own));

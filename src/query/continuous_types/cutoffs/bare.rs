@@ -1,4 +1,5 @@
-//! A strategy as one number: the cutoff of a player who sees a type and then chooses once between two actions.
+//! A strategy as one number: the cutoff of a player who sees a type and then chooses once between two actions,
+//! in a game without continuous actions.
 
 use crate::diagnostic::SourceResult;
 use crate::runtime::eval::Context;
@@ -19,7 +20,8 @@ fn only_decision(game: &Continuous, player: usize) -> Option<(usize, usize)> {
         return None;
     };
     let is_plain = own.actions()?.len() == 2 && game.decisions[draw].law().is_some();
-    is_plain.then_some((decision, draw))
+    let is_finite = game.decisions.iter().all(|own| own.interval().is_none());
+    (is_plain && is_finite).then_some((decision, draw))
 }
 
 /// Nothing unless the player has one. If all types act alike, it is an end of their range.

@@ -5,11 +5,9 @@ use super::model::{nodes_of, subtree};
 use selten_game::continuous::{Continuous, Node, variable};
 use selten_game::continuous_types::{Case, Choice, Strategy, Walk};
 use selten_math::piecewise::{Optimum, Piece, Regions};
-use selten_math::polynomial::Formula;
-use selten_math::systems::System;
 use selten_math::{Control, Result};
 
-/// Nothing unless the decision is of this kind, and always has a best action.
+/// Nothing unless the decision is of this kind, and always has a best action. A continuous one must be the only one.
 pub fn reply(game: &Continuous, decision: usize, control: &Control) -> Result<Option<Strategy>> {
     let own = &game.decisions[decision];
     let [node] = Vec::from_iter(nodes_of(game, decision))[..] else {
@@ -31,7 +29,7 @@ pub fn reply(game: &Continuous, decision: usize, control: &Control) -> Result<Op
     let chosen = variable(decision);
     let known = Vec::from_iter(own.numbers_seen().map(variable).chain([chosen]));
     let mut pieces = Vec::new();
-    let mut optima = Vec::new();
+    let mut by_action = Vec::new();
     for mut play in walk.plays(&|earlier| Choice::Free(variable(earlier)))? {
         let region = play.region.take_linked(&known);
         let value = play.payoff(own.player);
@@ -40,27 +38,20 @@ pub fn reply(game: &Continuous, decision: usize, control: &Control) -> Result<Op
             return Ok(None);
         }
         match play.value(chosen).filter(|_| play.payoffs.is_some()) {
-            Some(choice) if own.actions().is_some() => optima.push(taking(choice, region, value)),
+            Some(choice) if own.actions().is_some() => {
+                by_action.push((choice, vec![Piece { region, value }]))
+            }
             Some(_) => pieces.push(Piece { region, value }),
             None => {}
         }
     }
 
     let optima = match own.actions() {
-        Some(_) => walk.regions.envelope(optima)?,
+        Some(_) => walk.regions.envelope(Optimum::among(&by_action))?,
         None => walk.regions.maximum(&pieces, chosen)?,
     };
     let cases = optima.into_iter();
-    let cases = cases.map(|own| own.is_attained.then(|| Case::sure(own.region, own.choice)));
+    let is_only = |own: &Optimum| own.is_attained && (!own.is_tied || pieces.is_empty());
+    let cases = cases.map(|own| is_only(&own).then(|| Case::sure(own.region, own.choice)));
     Ok(cases.collect::<Option<_>>().map(Strategy::new))
-}
-
-fn taking(choice: Formula, region: System, value: Formula) -> Optimum {
-    Optimum {
-        region,
-        choice,
-        value,
-        is_attained: true,
-        is_tied: false,
-    }
 }

@@ -170,6 +170,7 @@ fn with_finite_messages(model: &Model, search: Search) -> Result<Solved> {
     if !model.is_regular {
         outcomes.completeness.note(Reason::JumpingPayoffs);
     }
+    outcomes.completeness.include(left_out(model).into());
 
     // A list that is complete among the patterns is so among all strategies only with a proof.
     let (mut set, solutions) = outcomes.into_set();
@@ -193,6 +194,25 @@ fn with_finite_messages(model: &Model, search: Search) -> Result<Solved> {
     })
 }
 
+/// Why even some equilibria in the patterns were not sought.
+fn left_out(model: &Model) -> Option<Reason> {
+    for (decision, own) in model.game.decisions.iter().enumerate() {
+        // An informed player's one best reply leaves out threats, and the other ways to break a tie.
+        let is_informed = own.law().is_none() && matches!(model.roles[decision], Role::Known(_));
+        if is_informed && (model.concept == Concept::Nash || own.actions().is_some()) {
+            return Some(Reason::RepliesUntried(
+                model.game.players[own.player].clone(),
+            ));
+        }
+
+        // Messages between which all types are indifferent were taken to be the same.
+        if model.talks[decision].is_some() && !model.crossings[decision].is_strict {
+            return Some(Reason::CutoffsSought);
+        }
+    }
+    None
+}
+
 /// Whether algebra has settled it.
 fn search_layout(layout: &Layout, search: Search, outcomes: &mut Outcomes) -> Result<bool> {
     let mut appraiser = Appraiser::new(layout);
@@ -214,19 +234,13 @@ fn search_layout(layout: &Layout, search: Search, outcomes: &mut Outcomes) -> Re
 fn is_in_cutoffs(model: &Model, mirrors: &[usize], listed: Option<&[Solution]>) -> Result<bool> {
     let mut may_tie = false;
     for (decision, crossing) in model.crossings.iter().enumerate() {
-        match &model.roles[decision] {
-            Role::Known(reply) if reply.cases.len() > 1 => return Ok(false),
-            Role::Cutoffs(_) if !crossing.is_strict => {
-                if !crossing.is_single
-                    || !model.is_private(decision)
-                    || model.talks[decision].is_some()
-                {
-                    return Ok(false);
-                }
-                may_tie = true;
-            }
-            _ => {}
+        if model.type_at(decision).is_none() || crossing.is_strict {
+            continue;
         }
+        if !crossing.is_single || !model.is_private(decision) {
+            return Ok(false);
+        }
+        may_tie = true;
     }
     for solution in listed.unwrap_or_default().iter().filter(|_| may_tie) {
         let layout = Layout::new(model, solution.patterns.clone(), mirrors);
