@@ -37,9 +37,9 @@ pub static AREA: Area = Area {
         Case::new("spe", CONTINUOUS, offers::run)
             .honouring(&["one", "pure", "outcomes"])
             .provided(&[When(offers::has_offers), Needs(&offers::NO_INFERENCE)]),
-        monotone::case("bne"),
-        monotone::case("equilibria"),
-        monotone::case("pbe"),
+        monotone::BNE,
+        monotone::EQUILIBRIA,
+        monotone::PBE,
         in_cutoffs("equilibria"),
         in_cutoffs("pbe"),
         in_cutoffs("bne")

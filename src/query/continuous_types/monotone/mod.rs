@@ -19,8 +19,12 @@ const LINEAR: &[Word] = &[Word::new(
     "with continuous types and actions, those whose strategies are affine in the type",
 )];
 
-/// With simultaneous moves, `equilibria` and `pbe` mean what `bne` does.
-pub const fn case(query: &'static str) -> Case {
+// With simultaneous moves, all three mean the same.
+pub const BNE: Case = case("bne", |call| run(call, Concept::Nash));
+pub const EQUILIBRIA: Case = case("equilibria", |call| run(call, Concept::Nash));
+pub const PBE: Case = case("pbe", |call| run(call, Concept::PerfectBayesian));
+
+const fn case(query: &'static str, run: fn(&Call) -> SourceResult<Record>) -> Case {
     Case::new(query, &[Kind::Continuous], run)
         .honouring(&["one", "pure", "symmetric"])
         .words(LINEAR)
@@ -31,7 +35,7 @@ pub fn fits(call: &Call) -> SourceResult<bool> {
     Ok(monotone::fits(&view(&call.cx, call.game()?)?.game))
 }
 
-fn run(call: &Call) -> SourceResult<Record> {
+fn run(call: &Call, concept: Concept) -> SourceResult<Record> {
     let view = view(&call.cx, call.game()?)?;
     let sought = Sought {
         is_linear: call.has("linear"),
@@ -52,7 +56,7 @@ fn run(call: &Call) -> SourceResult<Record> {
         Box::new(move |cx, game, profile| Ok(sought.admits(game, profile, &cx.control)?));
     let answer = Answer {
         set,
-        concept: Concept::Nash,
+        concept,
         noun,
         method: method(&workings),
         remarks,

@@ -11,7 +11,8 @@ use super::equations::solutions;
 use super::states::has_exogenous_draws;
 use super::{Derivation, Solution, Unknown, Working};
 use crate::set::{Completeness, Reason};
-use selten_game::continuous::{Continuous, variable};
+use selten_game::continuous::{Continuous, Decision, variable};
+use selten_game::continuous_types::sealed_bid::MAX_BIDDERS;
 use selten_game::continuous_types::{Case, Profile, Strategy};
 use selten_math::elementary::Point;
 use selten_math::piecewise::{NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Piecewise, Segment};
@@ -21,8 +22,10 @@ use selten_math::{Control, Error, Rational, Real, Result};
 
 /// The most systems of equations that are solved.
 const MAX_SYSTEMS: usize = 750;
-/// The most continuous types of a game whose rules test the actions.
-const MAX_TESTED_TYPES: usize = 3;
+/// The most draws that are seen in a game whose rules test the actions. One more may be hidden.
+const MAX_TESTED_TYPES: usize = 2;
+/// With more moves and only one equilibrium, the ends that bind are left to the fixed point, which finds them sooner.
+const MAX_ENUMERATED_MOVES: usize = 3;
 
 /// Adds what it finds, and says whether no affine equilibrium is missing.
 pub fn search(
@@ -42,7 +45,13 @@ pub fn search(
     if game.has_tests() || !has_exogenous_draws(game) {
         search.completeness.note(Reason::OnePieceSought);
     }
-    if game.has_tests() && game.draws().count() > MAX_TESTED_TYPES {
+    let seen = game
+        .decisions
+        .iter()
+        .flat_map(Decision::numbers_seen)
+        .unique();
+    let is_large = seen.count() > MAX_TESTED_TYPES || game.draws().count() > MAX_TESTED_TYPES + 1;
+    if game.has_tests() && is_large {
         return Ok(Reason::Refused(too_many_types()).into());
     }
     for switches in switches.into_iter().multi_cartesian_product() {
@@ -58,7 +67,7 @@ pub fn search(
 
 fn too_many_types() -> Error {
     Error::Limit(format!(
-        "where the rules test the actions, coefficients are sought for {MAX_TESTED_TYPES} types at most"
+        "where the rules compare actions, the limit is {MAX_TESTED_TYPES} types, or {MAX_BIDDERS} equal bidders with a strictly monotone rule"
     ))
 }
 
@@ -89,9 +98,8 @@ impl Search<'_> {
             self.solve(ansatz, &chosen)?;
             self.systems_left -= 1;
 
-            // Where there is only one equilibrium, the fixed point finds the ends that bind sooner.
             if self.solution.is_unique
-                && (!self.solution.is_empty() || all.len() > MAX_TESTED_TYPES)
+                && (!self.solution.is_empty() || all.len() > MAX_ENUMERATED_MOVES)
             {
                 self.completeness.note(Reason::UnsolvedEquations);
                 return Ok(false);

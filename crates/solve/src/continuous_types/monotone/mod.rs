@@ -27,9 +27,6 @@ use selten_verify::Checked;
 use selten_verify::continuous_types::Concept;
 use selten_verify::equilibrium::continuous_types::{TypesEquilibrium, check};
 
-/// With more bidders, the sealed-bid method spares the search for other affine equilibria.
-const MAX_UNEQUAL_BIDDERS: usize = 2;
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sought {
     pub is_linear: bool,
@@ -133,8 +130,7 @@ impl Solution {
     fn search(&mut self, game: &Continuous, sought: Sought, control: &Control) -> Result<()> {
         if let Some(view) = SealedBid::new(game, control) {
             unless_too_hard(bids::search(&view, !sought.is_linear, self))?;
-            let is_large = view.players() > MAX_UNEQUAL_BIDDERS;
-            if !self.is_empty() && (sought.is_symmetric || is_large) {
+            if !self.is_empty() && (sought.is_symmetric || view.players() > 2) {
                 self.completeness.note(Reason::MonotoneBidsSought);
                 return Ok(());
             }
@@ -163,7 +159,8 @@ impl Solution {
         {
             return Ok(());
         }
-        if !sought.is_linear && !self.has_continuum {
+        let is_refused = self.is_empty() && matches!(of_linear.reason(), Some(Reason::Refused(_)));
+        if !(sought.is_linear || self.has_continuum || is_refused) {
             of_linear = Reason::MonotoneSought.into();
         }
         self.completeness.include(of_linear);
