@@ -68,9 +68,9 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let thing = if is_whole { "equilibrium" } else { "outcome" };
     let class = match solution.has_cutoffs {
         true => {
-            "Searched: strategies of any shape, except that types which others learn from split at a cutoff."
+            "Strategies of any shape were sought, except that types which others learn from split at a cutoff."
         }
-        false => "Searched: strategies of any shape, by backward induction.",
+        false => "Strategies of any shape were sought, by backward induction.",
     };
     let answer = Answer {
         set: solution.set,
