@@ -2,8 +2,6 @@
 //!
 //! Nothing here searches.
 
-#![allow(dead_code)]
-
 mod cutoffs;
 mod figures;
 pub mod listing;
