@@ -40,6 +40,7 @@ pub static AREA: Area = Area {
         monotone::PBE,
         in_cutoffs("equilibria"),
         in_cutoffs("pbe"),
+        in_cutoffs("spe").provided(&[When(cutoffs::fits), Needs(&offers::NO_INFERENCE)]),
         in_cutoffs("bne")
             .words(&[Word::new(
                 "cutoff",

@@ -1,4 +1,4 @@
-//! `bne`, `pbe` and `equilibria` where continuous types split into intervals.
+//! `bne`, `pbe`, `spe` and `equilibria` where continuous types split into intervals.
 
 pub mod bare;
 mod working;
@@ -29,6 +29,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let view = view(&call.cx, call.game()?)?;
     let (concept, name) = match call.query.name {
         "pbe" => (Concept::PerfectBayesian, "perfect Bayesian"),
+        "spe" => (Concept::PerfectBayesian, "subgame-perfect"),
         "bne" if call.has("cutoff") => (Concept::Nash, "cutoff"),
         "bne" => (Concept::Nash, "Bayes–Nash"),
         _ => (Concept::Nash, "Nash"),
