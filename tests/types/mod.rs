@@ -1,6 +1,7 @@
 //! Continuous types: worked exercises, and each solver against something that shares no code with it.
 
 mod cutoffs;
+mod integration;
 mod monotone;
 mod offers;
 

@@ -16,7 +16,7 @@ use crate::runtime::eval::Context;
 use crate::runtime::rules::continuous::view;
 use crate::runtime::value::{Record, Style, Value};
 use selten_game::continuous::Continuous;
-use selten_game::continuous_types::{Effort, Expected, Profile, expected_payoffs, schedules};
+use selten_game::continuous_types::{Effort, Expected, Profile, schedules};
 
 use selten_math::{Rational, Real};
 use selten_verify::Tolerance;
@@ -35,10 +35,16 @@ fn defined(call: &Call, expected: selten_math::Result<Option<Expected>>) -> Sour
 
 pub fn expected(call: &Call) -> SourceResult<Record> {
     let game = &view(&call.cx, call.game()?)?.game;
-    let found = defined(
-        call,
-        Expected::new(game, &asked(call, game, None)?, call.control()),
-    )?;
+    let profile = asked(call, game, None)?;
+
+    // A function that can only be called may be slow, and is seldom good to the last digits.
+    let is_called = profile.strategies.iter().any(|own| own.numerical.is_some());
+    let effort = if is_called && game.draws().count() <= 2 {
+        Effort::FAIR
+    } else {
+        Effort::FINE
+    };
+    let found = defined(call, Expected::new(game, &profile, effort, call.control()))?;
     let method = match found.is_proved {
         true => "integration",
         false => "numerical integration",
@@ -66,13 +72,7 @@ pub fn best_response(call: &Call) -> SourceResult<Record> {
     let found = check::best_response(game, &others.rounded()?, player, control)?;
     let mut best = found.profile;
     best.constants.extend(others.constants);
-    let is_table = game
-        .decisions_of(player)
-        .any(|own| best.strategies[own].numerical.is_some());
-    let expected = match is_table {
-        true => Expected::estimated(game, &best, Effort::FAIR, control),
-        false => Expected::new(game, &best, control),
-    };
+    let expected = Expected::new(game, &best, Effort::FAIR, control);
     let mut payoff = defined(call, expected)?.payoffs.swap_remove(player);
     if found.is_numerical {
         payoff = payoff.to_f64().into();
@@ -125,7 +125,7 @@ pub fn examine(
     concept: Concept,
     epsilon: &Rational,
 ) -> SourceResult<Option<Finding>> {
-    if expected_payoffs(game, profile, &cx.control)?.is_none() {
+    if Expected::new(game, profile, Effort::FAIR, &cx.control)?.is_none() {
         return Ok(None);
     }
     Ok(Some(check::examine(
@@ -211,7 +211,7 @@ fn in_words(game: &Continuous, mut found: check::Deviation, is_rounded: bool) ->
     };
     let how = Phrase::new(move |style| {
         let near = if is_near { "nearly " } else { "" };
-        format!("choosing {near}{}{whatever}", style.value(&chosen))
+        format!("choosing {near}{}{whatever}", brief(style, &chosen))
     });
     let deviation =
         Deviation::new(own.player, action, found.gain, how).with("infoset", set.clone());
@@ -226,6 +226,14 @@ fn in_words(game: &Continuous, mut found: check::Deviation, is_rounded: bool) ->
         (_, false, false) => "At",
     };
     deviation.at(Phrase::new(move |style| {
-        format!("{opening} {}", style.value(&set))
+        format!("{opening} {}", brief(style, &set))
     }))
+}
+
+/// A float has no more digits than the gain.
+fn brief(style: &Style, value: &Value) -> String {
+    match value {
+        Value::Approximate(_) => style.number(value),
+        _ => style.value(value),
+    }
 }

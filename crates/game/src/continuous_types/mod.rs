@@ -22,7 +22,7 @@ pub use expectation::{common_draws, expectation};
 pub use independent_types::tanh_sinh;
 pub use information::Information;
 pub use moments::{Power, by_moments};
-pub use numerical::{Aim, Effort, Estimate, Quadrature, Situation};
+pub use numerical::{Aim, Effort, Estimate, Quadrature, Situation, nearly_holds};
 pub use path::{Run, Schedule, schedules};
 pub use payoffs::{Expected, expected_payoffs};
 pub use plays::{Choice, Draw, Made, Play, Walk};

@@ -30,38 +30,51 @@ pub fn expected_payoffs(
     profile: &Profile,
     control: &Control,
 ) -> Result<Option<Vec<Real>>> {
-    Ok(Expected::new(game, profile, control)?.map(|own| own.payoffs))
+    Ok(Expected::new(game, profile, Effort::FINE, control)?.map(|own| own.payoffs))
 }
 
 impl Expected {
-    /// Nothing if a payoff is undefined with a positive probability.
+    /// Nothing if a payoff is undefined with a positive probability. The effort is that of an estimate.
     pub fn new(
         game: &Continuous,
         profile: &Profile,
+        effort: Effort,
         control: &Control,
     ) -> Result<Option<Expected>> {
         let is_exact = profile.constants.iter().all(Real::is_exact);
-        let mut found = None;
-        if is_exact {
-            found = unless_too_hard(Expected::by_formulas(game, &profile.simplified()?, control))?;
-        }
         let is_rational = profile
             .constants
             .iter()
             .all(|own| own.as_rational().is_some());
+        let mut found = None;
+        if is_exact {
+            let exact = Expected::by_formulas(game, &profile.simplified()?, is_rational, control);
+            found = unless_too_hard(exact)?;
+        }
         let is_rounded = found.is_none() || !game.has_exact_laws();
         if found.is_none() && !is_rational {
-            found = unless_too_hard(Expected::by_formulas(game, &profile.rounded()?, control))?;
+            // Rounding may take a strategy just out of its interval, which only floats forgive.
+            Quadrature {
+                game,
+                profile,
+                control,
+            }
+            .payoffs(Effort::GLANCE)?;
+            found = unless_too_hard(Expected::by_formulas(
+                game,
+                &profile.rounded()?,
+                false,
+                control,
+            ))?;
         }
         match found {
             Some(found) if is_rounded => Ok(found.map(Expected::rounded)),
             Some(found) => Ok(found),
-            None => Expected::estimated(game, profile, Effort::FINE, control),
+            None => Expected::estimated(game, profile, effort, control),
         }
     }
 
-    /// Nothing if a payoff is undefined with a positive probability.
-    pub fn estimated(
+    fn estimated(
         game: &Continuous,
         profile: &Profile,
         effort: Effort,
@@ -93,6 +106,7 @@ impl Expected {
     fn by_formulas(
         game: &Continuous,
         profile: &Profile,
+        is_strict: bool,
         control: &Control,
     ) -> Result<Option<Expected>> {
         if let Some(found) = sealed_bid::expected(game, profile, control)? {
@@ -100,7 +114,7 @@ impl Expected {
         }
         let mut walk = Walk::new(game, control);
         walk.start = profile.around_constants();
-        walk.is_strict = walk.start.sides().next().is_none();
+        walk.is_strict = is_strict;
         let plays = walk.plays(&|decision| walk.following(profile, decision))?;
 
         let constants = Point {

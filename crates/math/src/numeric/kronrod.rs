@@ -3,7 +3,7 @@
 use crate::{Control, Error, Result};
 
 /// Each node on [−1, 1] that is not negative, with its weights in Kronrod's rule and in Gauss's.
-const RULE: [(f64, f64, f64); 8] = [
+pub const KRONROD: [(f64, f64, f64); 8] = [
     (0.0, 0.209_482_141_084_727_83, 0.417_959_183_673_469_4),
     (0.207_784_955_007_898_47, 0.204_432_940_075_298_89, 0.0),
     (
@@ -50,7 +50,7 @@ impl<const N: usize> Piece<N> {
             errors: [0.0; N],
         };
         let radius = (high - low) / 2.0;
-        for (node, fine, coarse) in RULE {
+        for (node, fine, coarse) in KRONROD {
             for side in &[1.0, -1.0][..if node == 0.0 { 1 } else { 2 }] {
                 for (k, value) in f(low.midpoint(high) + side * node * radius)?
                     .into_iter()

@@ -14,7 +14,7 @@ mod scalar;
 mod special;
 
 pub use curve::{Accuracy, Curve};
-pub use kronrod::integrals;
+pub use kronrod::{KRONROD, integrals};
 pub use mesh::{MAX_ORDER, Mesh, Truncation, Weights};
 pub use newton::{Equations, Linearization, Newton, equilibrate, max_norm};
 pub use path::{Homotopy, Path};

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Interim, Moment, Payoffs};
 use selten_game::continuous::variable;
 use selten_math::elementary::{Peak, Point};
-use selten_math::piecewise::{POSITIVE, Piece, Piecewise, no_polynomial, where_sign};
+use selten_math::piecewise::{POSITIVE, Piece, Piecewise, Section, no_polynomial, where_sign};
 use selten_math::polynomial::{Formula, Lifting};
 use selten_math::systems::{Existential, Supremum, System, Witness, unless_too_hard};
 use selten_math::{Control, Rational, Real, Result};
@@ -89,10 +89,28 @@ impl Interim<'_> {
         current: &Piecewise,
         slack: &Slack,
     ) -> Result<Option<Deviation>> {
+        let mut gains = self.gains(payoffs, current)?;
+        let Some(found) = self.greatest_among(&gains, slack)? else {
+            return Ok(None);
+        };
+
+        // A type from the far tails is told only if no other gains.
+        let likely = self.moment.game.likely_seen(self.moment.decision);
+        if likely.sides().next().is_none() || !found.gain.is_exact() {
+            return Ok(Some(found));
+        }
+        for gain in &mut gains {
+            gain.region = gain.region.and(&likely);
+        }
+        let nearer = unless_too_hard(self.greatest_among(&gains, slack))?;
+        Ok(nearer.flatten().or(Some(found)))
+    }
+
+    fn greatest_among(&self, gains: &[Gain], slack: &Slack) -> Result<Option<Deviation>> {
         let mut best: Option<Deviation> = None;
         let mut is_undecided = false;
-        for gain in self.gains(payoffs, current)? {
-            let mut found = unless_too_hard(self.by_algebra(&gain, &slack.exact))?;
+        for gain in gains {
+            let mut found = unless_too_hard(self.by_algebra(gain, &slack.exact))?;
             if found.is_none() {
                 slack.has_rounded.set(true);
                 found = unless_too_hard(self.by_bounds(gain, &slack.rounded))?;
@@ -113,16 +131,54 @@ impl Interim<'_> {
     }
 
     fn by_algebra(&self, gain: &Gain, slack: &Rational) -> Result<Option<Deviation>> {
+        let control = self.moment.control;
         let excess = &gain.amount - Formula::from(slack.clone());
-        let witness = where_positive(&gain.region, &excess, self.moment.control)?;
+        let Some(witness) = unless_too_hard(where_positive(&gain.region, &excess, control))? else {
+            return match self.is_never_positive(&gain.region, &excess)? {
+                true => Ok(None),
+                false => Err(no_polynomial()),
+            };
+        };
         witness.map(|own| self.greatest(gain, &own)).transpose()
     }
 
+    /// Whether that shows at the ends of the intervals on which the formula is monotone: in the action, and then in each type.
+    fn is_never_positive(&self, region: &System, formula: &Formula) -> Result<bool> {
+        let variables = formula.variables();
+        let chosen = variables
+            .iter()
+            .find(|&&own| own == variable(self.moment.decision));
+        let Some(&along) = chosen.or(variables.first()) else {
+            return Ok(false);
+        };
+        for (slope, part) in self.regions.cases(region, &formula.derivative(along))? {
+            for Section { base, low, high } in self.regions.sections(&part, along)? {
+                let end = if slope.is_gt() { high } else { low };
+                let Some(Ok(top)) = end.map(|end| formula.substitute(along, &end.value)) else {
+                    return Ok(false);
+                };
+                let is_ruled_out =
+                    match unless_too_hard(where_positive(&base, &top, self.moment.control))? {
+                        Some(witness) => witness.is_none(),
+                        None => self.is_never_positive(&base, &top)?,
+                    };
+                if !is_ruled_out {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
     /// Types in the far tails are left out.
-    fn by_bounds(&self, mut gain: Gain, slack: &Rational) -> Result<Option<Deviation>> {
+    fn by_bounds(&self, gain: &Gain, slack: &Rational) -> Result<Option<Deviation>> {
         let rounded = gain.amount.with_rounded_atoms()?;
         if rounded.is_rational() && !gain.amount.is_rational() {
-            gain.amount = rounded;
+            let gain = Gain {
+                region: gain.region.clone(),
+                action: gain.action,
+                amount: rounded,
+            };
             return self.by_algebra(&gain, slack);
         }
 

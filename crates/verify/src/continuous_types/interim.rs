@@ -275,10 +275,6 @@ impl Interim<'_> {
         let own = &self.moment.game.decisions[decision];
         let chosen = variable(decision);
         let plays = self.plays(profile, Some(&|| Choice::Free(chosen)))?;
-        let actions = match own.actions() {
-            Some(actions) => Vec::from_iter((0..actions.len()).map(|k| Rational::from(k).into())),
-            None => vec![Formula::variable(chosen)],
-        };
 
         let mut allowed = Vec::from_iter(reached.iter().map(|piece| piece.region.clone()));
         for margin in own.margins(&Formula::variable(chosen), &|k| self.argument(k))? {
@@ -286,7 +282,7 @@ impl Interim<'_> {
         }
 
         let mut all = Vec::new();
-        for action in actions {
+        for action in own.values(decision) {
             let taken = plays
                 .iter()
                 .filter(|play| play.value(chosen).as_ref() == Some(&action));
@@ -297,18 +293,7 @@ impl Interim<'_> {
             )?;
             let undefined = taken.filter(|play| play.payoffs.is_none());
             let lost = self.mean(undefined.map(|play| (play, Rational::ONE.into())))?;
-            let mut pieces = Vec::new();
-            for region in &allowed {
-                let cells = self.regions.cells(region, &[&paid, &lost])?.into_iter();
-                pieces.extend(
-                    cells
-                        .filter(|cell| cell.values[1].is_zero())
-                        .map(|mut cell| Piece {
-                            region: cell.region,
-                            value: cell.values.swap_remove(0),
-                        }),
-                );
-            }
+            let pieces = self.regions.pieces_without(&allowed, &paid, &lost)?;
             all.push(Payoffs { action, pieces });
         }
         Ok(all)

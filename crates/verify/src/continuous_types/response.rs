@@ -4,10 +4,10 @@ use super::tabulated::best_in_floats;
 use super::{Interim, Moment, Payoffs};
 use selten_game::continuous::{Continuous, variable};
 use selten_game::continuous_types::{Case, Profile, Strategy};
-use selten_math::piecewise::{Optimum, ZERO};
+use selten_math::piecewise::{Optimum, Regions, ZERO};
 use selten_math::polynomial::Formula;
 use selten_math::systems::{System, unless_too_hard};
-use selten_math::{Control, Error, Rational, Result};
+use selten_math::{Control, Error, Result};
 
 impl Interim<'_> {
     /// The best action on each region.
@@ -39,7 +39,7 @@ impl Interim<'_> {
     }
 
     /// How many of its arguments are determined by the rest.
-    fn determined(&self) -> usize {
+    pub(super) fn determined(&self) -> usize {
         let arguments = self.arguments.iter();
         arguments
             .filter(|(own, value)| *value != Formula::variable(*own))
@@ -96,22 +96,23 @@ pub fn best_response(
         };
         is_numerical = exact.is_none();
         improved.strategies[decision] = match exact {
-            Some(Some(best)) => best,
+            Some(Some(best)) => without_far_tails(best, &moment)?,
             Some(None) => {
                 return Err(Error::Invalid(format!(
                     "{} has no best response: at some information set the best payoff is only approached",
                     game.players[player]
                 )));
             }
-            None => best_in_floats(game, &mut improved, decision, control)?,
+            None => best_in_floats(&moment, &mut improved)?,
         };
     }
 
     // Of moves that are made at once, each was found after any values of those before it.
     for decision in game.decisions_of(player) {
         for earlier in game.information(decision).joint {
-            let [later, first] = [decision, earlier].map(|own| &improved.strategies[own]);
-            improved.strategies[decision] = after(later, variable(earlier), first, control)?;
+            let first = improved.strategies[earlier].assignments(variable(earlier));
+            let later = &mut improved.strategies[decision];
+            *later = later.composed(&first, &Regions::new(control))?;
         }
     }
     Ok(Response {
@@ -120,28 +121,23 @@ pub fn best_response(
     })
 }
 
+/// One formula, if only the far tails of the draws have others, as where an affine strategy meets the end of its interval.
+fn without_far_tails(strategy: Strategy, moment: &Moment) -> Result<Strategy> {
+    let likely = moment.game.likely_seen(moment.decision);
+    let regions = Regions::new(moment.control);
+    let mut actions = Vec::new();
+    for case in &strategy.cases {
+        actions.extend(regions.meet(&case.region, &likely)?.map(|_| &case.action));
+    }
+    Ok(match actions[..] {
+        [only] if strategy.cases.len() > 1 => Strategy::always(only.clone()),
+        _ => strategy,
+    })
+}
+
 /// Each of a player's decisions comes before those that lead to it.
 pub(super) fn last_first(game: &Continuous, player: usize) -> Vec<usize> {
     let mut decisions = Vec::from_iter(game.decisions_of(player));
     decisions.sort_by_cached_key(|&own| std::cmp::Reverse(game.information(own).own.len()));
     decisions
-}
-
-/// A strategy with another's action in the place of one variable.
-fn after(later: &Strategy, chosen: usize, first: &Strategy, control: &Control) -> Result<Strategy> {
-    let regions = selten_math::piecewise::Regions::new(control);
-    let mut cases = Vec::new();
-    for before in &first.cases {
-        let value = |own: usize| (own == chosen).then(|| before.action.clone());
-        for case in &later.cases {
-            let action = case.action.compose(&value)?;
-            let parts = regions.where_composed(&before.region, &case.region, &value)?;
-            cases.extend(parts.into_iter().map(|region| Case {
-                region,
-                action: action.clone(),
-                odds: Rational::ONE.into(),
-            }));
-        }
-    }
-    Ok(Strategy::new(cases))
 }

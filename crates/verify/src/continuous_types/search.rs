@@ -1,7 +1,7 @@
 //! Gains in floats, at some information sets of one decision. A gain that is found refutes; none proves nothing.
 
 use super::Deviation;
-use selten_game::continuous_types::{Aim, Effort, Quadrature, Situation};
+use selten_game::continuous_types::{Aim, Effort, Estimate, Quadrature, Situation};
 use selten_math::numeric::maximum;
 use selten_math::{Real, Result};
 
@@ -11,6 +11,8 @@ const SETS: usize = 36;
 /// The steps of the grid over an interval, and the number of ever nearer points on either side of the current action.
 const STEPS: usize = 10;
 const NEARER: i32 = 5;
+/// The slope is measured over this share of the way to the nearer end.
+const NUDGE: f64 = 0.02;
 /// A gain counts if it is above this share of the payoffs' size, beside its error.
 const NOISE: f64 = 1e-7;
 /// Payoffs that are this near, for their size, are a tie.
@@ -18,15 +20,23 @@ const TIE: f64 = 1e-11;
 /// How often the distance between two sets is halved, to find where the action changes.
 const HALVINGS: usize = 36;
 
-/// The greatest gain above `slack` that is found.
+/// The greatest gain above `slack` that is found; with several hidden draws, the first.
 pub(super) fn deviation(
     quadrature: &Quadrature,
     decision: usize,
     freed: &[usize],
     slack: f64,
 ) -> Result<Option<Deviation>> {
+    // The middle types come first, since their gains say most.
+    let mut situations = situations(quadrature, decision, freed)?;
+    let middle = situations.len() / 2;
+    situations.rotate_left(middle);
+
     let mut best: Option<Deviation> = None;
-    for situation in situations(quadrature, decision, freed)? {
+    for situation in situations {
+        if best.is_some() && quadrature.hidden_draws(&situation) > 1 {
+            break;
+        }
         for action in candidates(quadrature, &situation)? {
             let Some(gain) = quadrature.interim(&situation, Aim::Gain(action), Effort::FAIR)?
             else {
@@ -94,24 +104,42 @@ pub(super) fn change(
 /// The actions whose gains are worth a closer look.
 fn candidates(quadrature: &Quadrature, situation: &Situation) -> Result<Vec<f64>> {
     let Some(actions) = quadrature.game.decisions[situation.decision].actions() else {
-        return Ok(Vec::from_iter(best_action(
-            quadrature,
-            situation,
-            Effort::ROUGH,
-        )?));
+        let payoff =
+            |action: f64| quadrature.interim(situation, Aim::Action(action), Effort::GLANCE);
+        let mut candidates = Vec::from_iter(best_action(quadrature, situation, &payoff)?);
+        if quadrature.hidden_draws(situation) > 1 {
+            candidates.extend(vertex(quadrature, situation)?);
+        }
+        return Ok(candidates);
     };
     let current = quadrature.moves(situation)?;
     let all = (0..actions.len()).map(|action| action as f64);
     Ok(all.filter(|&action| current != [(action, 1.0)]).collect())
 }
 
+/// The top of the parabola through the gains on either side of the current action, which a small sample is too coarse for.
+fn vertex(quadrature: &Quadrature, situation: &Situation) -> Result<Option<f64>> {
+    let current = quadrature.moves(situation)?[0].0;
+    let (low, high) = quadrature.ends(situation).unwrap_or_default();
+    let step = NUDGE
+        * (current - low)
+            .min(high - current)
+            .min(current.abs().max(1.0));
+    let gain = |action: f64| quadrature.interim(situation, Aim::Gain(action), Effort::ROUGH);
+    let Some((below, above)) = gain(current - step)?.zip(gain(current + step)?) else {
+        return Ok(None);
+    };
+    let bend = -(below.value + above.value);
+    let steps = (above.value - below.value) / (2.0 * bend.max(f64::MIN_POSITIVE));
+    Ok(Some(current + step * steps.clamp(-1.0, 1.0)))
+}
+
 /// Of those that tie, the first or the lowest. Nothing if no action has a payoff there.
 pub(super) fn best_action(
     quadrature: &Quadrature,
     situation: &Situation,
-    effort: Effort,
+    payoff: &dyn Fn(f64) -> Result<Option<Estimate>>,
 ) -> Result<Option<f64>> {
-    let payoff = |action: f64| quadrature.interim(situation, Aim::Action(action), effort);
     let grid = grid(quadrature, situation)?;
     let mut best: Option<(usize, f64)> = None;
     for (place, &action) in grid.iter().enumerate() {

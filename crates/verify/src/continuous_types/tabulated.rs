@@ -3,10 +3,14 @@
 use itertools::Itertools;
 
 use super::search::{best_action, change};
-use selten_game::continuous::{Continuous, variable};
-use selten_game::continuous_types::{Effort, Profile, Quadrature, Situation, Strategy};
+use super::{Moment, Payoffs};
+use selten_game::continuous::variable;
+use selten_game::continuous_types::{
+    Aim, Effort, Estimate, Profile, Quadrature, Situation, Strategy, nearly_holds,
+};
 use selten_math::polynomial::{Formula, Multivariate};
-use selten_math::{Control, Error, Rational, Real, Result};
+use selten_math::systems::unless_too_hard;
+use selten_math::{Error, Rational, Real, Result};
 
 /// The sets that are tried first, and the most that are added to a table, with one hidden draw and with more.
 const FIRST_SETS: [usize; 2] = [24, 8];
@@ -17,12 +21,13 @@ const TOLERANCE: f64 = 1e-7;
 const MAX_CHANGES: usize = 8;
 
 /// For a decision that has seen at most one number. Those that are found become constants of the profile.
-pub(super) fn best_in_floats(
-    game: &Continuous,
-    profile: &mut Profile,
-    decision: usize,
-    control: &Control,
-) -> Result<Strategy> {
+pub(super) fn best_in_floats(moment: &Moment, profile: &mut Profile) -> Result<Strategy> {
+    let Moment {
+        game,
+        decision,
+        control,
+        ..
+    } = *moment;
     let own = &game.decisions[decision];
     let mut moves = game.decisions_of(own.player);
     if own.numbers_seen().count() > 1
@@ -43,11 +48,18 @@ pub(super) fn best_in_floats(
     let Some(first) = quadrature.situations(decision, &earlier, 1)?.pop() else {
         return Ok(Strategy::default());
     };
-    let is_hard = quadrature.hidden_draws(&first) > 1;
+    let formulas = unless_too_hard(closed_form(moment, &others))?.flatten();
+    let is_hard = formulas.is_none() && quadrature.hidden_draws(&first) > 1;
     let sets = quadrature.situations(decision, &earlier, FIRST_SETS[usize::from(is_hard)])?;
     let effort = if is_hard { Effort::ROUGH } else { Effort::FINE };
-    let lowest = |set: &Situation| quadrature.ends(set).map_or(0.0, |ends| ends.0);
-    let best = |set: &Situation| Ok(best_action(&quadrature, set, effort)?.unwrap_or(lowest(set)));
+    let best = |set: &Situation| {
+        let payoff = |action: f64| match &formulas {
+            Some(payoffs) => Ok(payoff_at(payoffs, quadrature.known(set), decision, action)),
+            None => quadrature.interim(set, Aim::Action(action), effort),
+        };
+        let lowest = quadrature.ends(set).map_or(0.0, |ends| ends.0);
+        Ok(best_action(&quadrature, set, &payoff)?.unwrap_or(lowest))
+    };
 
     let mut constant = |value: f64| {
         profile.constants.push(Real::from(value));
@@ -75,6 +87,42 @@ pub(super) fn best_in_floats(
             }))
         }
     }
+}
+
+/// What each action pays, if that has formulas in what was seen.
+fn closed_form(moment: &Moment, profile: &Profile) -> Result<Option<Vec<Payoffs>>> {
+    if !profile.constants.is_empty() {
+        return Ok(None);
+    }
+    match &moment.interims(profile, false)?[..] {
+        [only] if only.determined() == 0 => only.payoffs(profile, &only.reached()?).map(Some),
+        _ => Ok(None),
+    }
+}
+
+/// Times a positive factor that all the actions share.
+fn payoff_at(
+    payoffs: &[Payoffs],
+    mut point: Vec<f64>,
+    decision: usize,
+    action: f64,
+) -> Option<Estimate> {
+    point[variable(decision)] = action;
+    let taken = payoffs
+        .iter()
+        .find(|own| own.action.at_f64(&point) == action)?;
+    let inside = taken
+        .pieces
+        .iter()
+        .filter(|piece| nearly_holds(&piece.region, &point, true));
+    let values = inside
+        .map(|piece| piece.value.at_f64(&point))
+        .filter(|own| own.is_finite());
+    values.reduce(f64::min).map(|value| Estimate {
+        value,
+        error: 0.0,
+        size: value.abs(),
+    })
 }
 
 type Best<'a> = &'a dyn Fn(&Situation) -> Result<f64>;

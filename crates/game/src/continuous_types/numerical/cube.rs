@@ -3,14 +3,15 @@
 //! In one or two dimensions, each line is cut where the function's signature changes, and the pieces are integrated by
 //! the rule of Gauss and Kronrod. In more, the points of a Kronecker sequence are averaged under several shifts.
 
+use std::f64::consts::TAU;
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use selten_math::numeric::KRONROD;
 use selten_math::{Control, Result};
 
-/// The most dimensions that are integrated line by line.
-pub const MAX_NESTED: usize = 2;
+const MAX_NESTED: usize = 2;
 /// The faces of the cube are kept this far away, since a draw may have no value on them.
 const INSET: f64 = 1e-13;
 /// A piece that is shorter than this leaves no mark in the signature of its line.
@@ -18,30 +19,6 @@ const SLIVER: f64 = 1e-7;
 const SHIFTS: usize = 8;
 /// The error of a sample's mean is put at so many standard errors.
 const STANDARD_ERRORS: f64 = 4.0;
-
-/// Each node of the 15-point rule on [−1, 1] that is not negative, its weight, and its weight in the 7-point rule.
-const KRONROD: [(f64, f64, f64); 8] = [
-    (0.0, 0.209_482_141_084_727_83, 0.417_959_183_673_469_4),
-    (0.207_784_955_007_898_47, 0.204_432_940_075_298_9, 0.0),
-    (
-        0.405_845_151_377_397_2,
-        0.190_350_578_064_785_4,
-        0.381_830_050_505_118_9,
-    ),
-    (0.586_087_235_467_691_1, 0.169_004_726_639_267_9, 0.0),
-    (
-        0.741_531_185_599_394_4,
-        0.140_653_259_715_525_92,
-        0.279_705_391_489_276_7,
-    ),
-    (0.864_864_423_359_769_1, 0.104_790_010_322_250_18, 0.0),
-    (
-        0.949_107_912_342_758_5,
-        0.063_092_092_629_978_55,
-        0.129_484_966_168_869_7,
-    ),
-    (0.991_455_371_120_812_6, 0.022_935_322_010_529_225, 0.0),
-];
 
 /// How much work an integral is given.
 #[derive(Clone, Copy, Debug)]
@@ -52,22 +29,36 @@ pub struct Effort {
     pieces: usize,
     /// The points under each shift.
     points: usize,
+    /// The most dimensions that are integrated line by line.
+    pub(super) nested: usize,
 }
 
 impl Effort {
-    /// For one of the many trials of a search.
-    pub const ROUGH: Effort = Effort::new(1e-6, 40, 96);
-    pub const FAIR: Effort = Effort::new(1e-8, 80, 2_048);
     /// For a number that is shown.
-    pub const FINE: Effort = Effort::new(1e-10, 250, 16_384);
-
-    const fn new(tolerance: f64, pieces: usize, points: usize) -> Effort {
-        Effort {
-            tolerance,
-            pieces,
-            points,
-        }
-    }
+    pub const FINE: Effort = Effort {
+        tolerance: 1e-10,
+        pieces: 250,
+        points: 16_384,
+        nested: MAX_NESTED,
+    };
+    pub const FAIR: Effort = Effort {
+        tolerance: 1e-8,
+        pieces: 80,
+        points: 1_024,
+        nested: MAX_NESTED,
+    };
+    /// For one of the many trials of a search.
+    pub const ROUGH: Effort = Effort {
+        tolerance: 1e-6,
+        pieces: 40,
+        points: 64,
+        nested: MAX_NESTED,
+    };
+    pub const GLANCE: Effort = Effort {
+        points: 32,
+        nested: 1,
+        ..Effort::ROUGH
+    };
 }
 
 /// Sums over some plays, each counted by its probability or density.
@@ -76,6 +67,8 @@ pub struct Sums {
     pub weight: f64,
     /// Of the plays whose payoffs are undefined.
     pub lost: f64,
+    /// Of the moves that were out of their intervals.
+    pub outside: f64,
     /// Of the greatest of the payoffs' sizes.
     pub size: f64,
     /// An estimate, for each of the payoffs.
@@ -89,6 +82,7 @@ impl Sums {
     fn add(&mut self, other: &Sums, share: f64) {
         self.weight += share * other.weight;
         self.lost += share * other.lost;
+        self.outside += share * other.outside;
         self.size += share * other.size;
         self.error += share * other.error;
         self.payoffs.resize(other.payoffs.len(), 0.0);
@@ -117,9 +111,9 @@ impl Sums {
 pub type Integrand<'a> = &'a dyn Fn(&[f64]) -> Result<Sums>;
 
 pub fn mean(f: Integrand, dimensions: usize, effort: Effort, control: &Control) -> Result<Sums> {
-    match dimensions {
-        ..=MAX_NESTED => nested(f, [0.5; MAX_NESTED], 0..dimensions, effort, control),
-        _ => sampled(f, dimensions, effort, control),
+    match dimensions <= effort.nested {
+        true => nested(f, [0.5; MAX_NESTED], 0..dimensions, effort, control),
+        false => sampled(f, dimensions, effort, control),
     }
 }
 
@@ -142,7 +136,7 @@ fn nested(
     let line = Line {
         f: &inner,
         effort,
-        is_innermost: axes.is_empty(),
+
         pieces: Vec::new(),
         gaps: Sums::default(),
     };
@@ -163,7 +157,7 @@ struct Piece {
 struct Line<'a> {
     f: &'a dyn Fn(f64) -> Result<Sums>,
     effort: Effort,
-    is_innermost: bool,
+
     pieces: Vec<Piece>,
     /// Over the short intervals in which the signature changes.
     gaps: Sums,
@@ -262,21 +256,16 @@ impl Line<'_> {
         self.effort.tolerance / 100.0
     }
 
-    /// A short interval in which the first end's signature stops. On an outer line that is mostly a mere bend.
+    /// A short interval in which the first end's signature stops.
     fn change(&self, [mut before, mut after]: [Probe; 2]) -> Result<[Probe; 2]> {
-        loop {
-            let length = after.0 - before.0;
-            let step = before.1.share(before.1.distances(&after.1));
-            let is_bend = !self.is_innermost && length < 1e-3 && before.1.weight > 0.0;
-            if length <= self.resolution() || (is_bend && length * step <= self.effort.tolerance) {
-                return Ok([before, after]);
-            }
+        while after.0 - before.0 > self.resolution() {
             let middle = self.probe(before.0.midpoint(after.0))?;
             match middle.1.signature == before.1.signature {
                 true => before = middle,
                 false => after = middle,
             }
         }
+        Ok([before, after])
     }
 
     fn add_gap(&mut self, before: &Probe, after: &Probe) {
@@ -311,13 +300,16 @@ impl Piece {
     }
 }
 
-/// The steps of a sequence that fills the cube evenly: the powers of the root of `x^(d+1) = x + 1`.
+/// The steps of a sequence that fills the cube evenly: `2·cos(2πk/p)` for a prime p (Hua and Wang, 1981).
 pub fn strides(dimensions: usize) -> Vec<f64> {
-    let mut root: f64 = 2.0;
-    for _ in 0..100 {
-        root = (1.0 + root).powf(1.0 / (dimensions + 1) as f64);
+    let mut prime = 2 * dimensions + 3;
+    while (2..prime).any(|own| prime.is_multiple_of(own)) {
+        prime += 2;
     }
-    (1..=dimensions).map(|k| root.powi(-(k as i32))).collect()
+    let stride = |k: usize| 2.0 * (TAU * k as f64 / prime as f64).cos();
+    (1..=dimensions)
+        .map(|k| stride(k).rem_euclid(1.0))
+        .collect()
 }
 
 fn sampled(f: Integrand, dimensions: usize, effort: Effort, control: &Control) -> Result<Sums> {

@@ -3,8 +3,8 @@
 use crate::continuous::{Continuous, Law, variable};
 use crate::continuous_types::Draw;
 use selten_math::numeric::normal_density;
-use selten_math::polynomial::Formula;
-use selten_math::systems::Interval;
+use selten_math::polynomial::{Formula, Multivariate};
+use selten_math::systems::{Interval, System};
 use selten_math::{Error, Rational, Result};
 
 /// So many deviations, or so many means of an exponential distribution, leave a probability below 1e-21.
@@ -128,6 +128,33 @@ impl Draw {
 }
 
 impl Continuous {
+    /// Round bounds on the draws without an end that a decision has seen, which cut off only their far tails.
+    pub fn likely_seen(&self, decision: usize) -> System {
+        let reach = self.reach();
+        let mut region = System::default();
+        for earlier in self.decisions[decision].numbers_seen() {
+            let Some([low, high]) = self.decisions[earlier].law().map(Law::ends) else {
+                continue;
+            };
+            let side = reach[variable(earlier)];
+            if !side.width().is_normal() {
+                continue;
+            }
+            let unit = Rational::from(10).pow(side.width().log10().floor() as i64 - 2);
+            let beyond = |end: f64| {
+                let steps = Rational::from_f64((end / unit.to_f64()).round())?;
+                Some(Multivariate::variable(variable(earlier)) - Multivariate::from(steps * &unit))
+            };
+            region
+                .nonnegative
+                .extend(beyond(side.low).filter(|_| low.is_none()));
+            region
+                .nonnegative
+                .extend(beyond(side.high).filter(|_| high.is_none()).map(|own| -own));
+        }
+        region
+    }
+
     /// By variable, bounds on its values but for those of a probability below 1e-21. A move that is seen has those of
     /// all the moves that may stand in its place.
     pub fn reach(&self) -> Vec<Interval> {

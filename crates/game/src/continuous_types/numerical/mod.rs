@@ -3,19 +3,24 @@
 mod cube;
 mod laws;
 mod playout;
+mod signs;
+mod strategies;
 
 use std::cell::RefCell;
 
 use super::{Moves, Profile};
 use crate::continuous::{Continuous, variable};
-use cube::MAX_NESTED;
+
 use playout::{Playout, Task};
 use selten_math::{Control, Result};
 
 pub use cube::Effort;
+pub use signs::nearly_holds;
 
 /// Payoffs count as undefined if they are so with more than this probability.
 const MAX_LOST: f64 = 1e-9;
+/// A strategy may leave its interval with this probability, as a formula does where rounding spoils it.
+const MAX_OUTSIDE: f64 = 1e-6;
 /// How near the first two samples come to the opposite corners of the cube.
 const CORNER: f64 = 1e-4;
 
@@ -87,10 +92,13 @@ impl Quadrature<'_> {
     fn mean(&self, task: Task, effort: Effort) -> Result<Option<Vec<Estimate>>> {
         let mut playout = Playout::new(self, task);
         let dimensions = playout.dimensions();
-        playout.is_smooth = dimensions <= MAX_NESTED;
+        playout.is_smooth = dimensions <= effort.nested;
         let playout = RefCell::new(playout);
         let at = |point: &[f64]| playout.borrow_mut().at(point);
         let sums = cube::mean(&at, dimensions, effort, self.control)?;
+        if sums.outside > MAX_OUTSIDE * sums.weight && matches!(task, Task::Whole) {
+            return Err(self.game.out_of_interval(playout.borrow().stray));
+        }
         if !sums.weight.is_normal() || sums.lost > MAX_LOST * sums.weight {
             return Ok(None);
         }
@@ -137,7 +145,11 @@ impl Quadrature<'_> {
 
     /// What the profile does there.
     pub fn moves(&self, situation: &Situation) -> Result<Moves> {
-        Playout::new(self, Task::Whole).moves(situation.decision, &self.known(situation))
+        strategies::Strategies::new(self).moves(
+            situation.decision,
+            &self.known(situation),
+            &mut cube::Sums::default(),
+        )
     }
 
     /// Of the interval there. The top may be infinite.
@@ -145,8 +157,8 @@ impl Quadrature<'_> {
         self.game.decisions[situation.decision].ends_at(&self.known(situation))
     }
 
-    /// By variable.
-    fn known(&self, situation: &Situation) -> Vec<f64> {
+    /// The values of the variables there.
+    pub fn known(&self, situation: &Situation) -> Vec<f64> {
         let mut point = self.constants();
         let numbers = self.game.decisions[situation.decision].numbers_seen();
         for (earlier, value) in numbers.zip(&situation.seen) {

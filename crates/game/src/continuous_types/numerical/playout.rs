@@ -1,24 +1,19 @@
 //! The plays that follow from one point of the unit cube, whose coordinates give the hidden draws in turn.
 
-use std::cmp::Ordering;
-
 use super::cube::Sums;
 use super::laws::Floats;
+use super::signs::sign_at;
+use super::strategies::Strategies;
 use super::{Aim, Quadrature, Situation};
 use crate::continuous::{Decision, Node, branch, variable};
-use crate::continuous_types::{Case, Moves};
+
 use selten_math::Result;
-use selten_math::polynomial::Multivariate;
-use selten_math::systems::System;
+use selten_math::polynomial::Formula;
 
 /// A move counts as the one that was seen if it is this near, for its size.
 const WINDOW: f64 = 1e-5;
 /// A strategy may leave its interval by this much, for the size of the end.
-const OVERSHOOT: f64 = 1e-9;
-/// It may go anywhere on a play whose weight is below this.
-const NEGLIGIBLE: f64 = 1e-15;
-/// A numerical strategy is taken to be level where its action is a multiple of one over this.
-const ROUND: f64 = 3_628_800.0;
+const OVERSHOOT: f64 = 1e-7;
 
 /// What is done on the way to a decision, and there.
 #[derive(Clone, Copy)]
@@ -55,35 +50,13 @@ pub struct Playout<'a> {
     /// By variable.
     values: Vec<f64>,
     is_made: Vec<bool>,
-    /// By decision, what it was last asked and what it answered. Only the innermost coordinate changes often.
-    last: Vec<(Vec<f64>, Moves)>,
+    strategies: Strategies<'a>,
+    /// By decision, the last place that was drawn at, with the value and the weight.
+    last_drawn: Vec<(f64, (f64, f64))>,
+    /// The last decision at which a strategy left its interval.
+    pub stray: usize,
     sums: Sums,
     pub samples: Vec<Vec<f64>>,
-}
-
-/// What only rounding keeps from zero is zero.
-fn sign_at(polynomial: &Multivariate, point: &[f64]) -> Ordering {
-    let mut sum = 0.0;
-    let mut size = 0.0;
-    for (monomial, coefficient) in polynomial.terms() {
-        let powers = monomial
-            .powers()
-            .map(|(own, exponent)| point[own].powi(exponent as i32));
-        let term = coefficient.to_f64() * powers.product::<f64>();
-        sum += term;
-        size += term.abs();
-    }
-    match sum.abs() <= 2.0 * f64::EPSILON * size {
-        true => Ordering::Equal,
-        false => sum.total_cmp(&0.0),
-    }
-}
-
-fn holds(region: &System, point: &[f64], is_closed: bool) -> bool {
-    region.conditions().all(|(side, signs)| {
-        let sign = sign_at(side, point);
-        signs.contains(&sign) || (is_closed && sign.is_eq())
-    })
 }
 
 impl<'a> Playout<'a> {
@@ -98,7 +71,9 @@ impl<'a> Playout<'a> {
             point: Vec::new(),
             values: quadrature.constants(),
             is_made: vec![false; game.decisions.len()],
-            last: vec![Default::default(); game.decisions.len()],
+            strategies: Strategies::new(quadrature),
+            last_drawn: vec![Default::default(); game.decisions.len()],
+            stray: 0,
             sums: Sums::default(),
             samples: Vec::new(),
         };
@@ -219,7 +194,7 @@ impl<'a> Playout<'a> {
         Ok(())
     }
 
-    fn pay(&mut self, payoffs: &[selten_math::polynomial::Formula], play: Progress) {
+    fn pay(&mut self, payoffs: &[Formula], play: Progress) {
         let sign = play.sign.unwrap_or(1.0);
         let mut size: f64 = 0.0;
         for (sum, payoff) in self.sums.payoffs.iter_mut().zip(payoffs) {
@@ -275,12 +250,11 @@ impl<'a> Playout<'a> {
         play.used += 1;
 
         // A quantile may take a search, so the last is kept.
-        let (asked, answer) = &mut self.last[decision];
-        if !matches!(law, Floats::Other(_)) || asked[..] != [place] {
-            asked.splice(.., [place]);
-            answer.splice(.., [law.drawn(place, self.is_smooth)?]);
+        let last = &mut self.last_drawn[decision];
+        if !matches!(law, Floats::Other(_)) || last.0 != place {
+            *last = (place, law.drawn(place, self.is_smooth)?);
         }
-        let (value, weight) = answer[0];
+        let (value, weight) = last.1;
         self.go_on(decision, value, children, play.times(weight))
     }
 
@@ -350,17 +324,16 @@ impl<'a> Playout<'a> {
     fn follow(&mut self, decision: usize, children: &[usize], play: Progress) -> Result<()> {
         let own = &self.quadrature.game.decisions[decision];
         let point = self.known_at(decision);
-        for (mut action, odds) in self.moves(decision, &point)? {
+        for (mut action, odds) in self.strategies.moves(decision, &point, &mut self.sums)? {
             if !action.is_finite() {
                 self.sums.lost += play.weight;
                 continue;
             }
             if let Some((low, high)) = own.ends_at(&point) {
                 let allowed = action.max(low).min(high);
-                if (action - allowed).abs() > OVERSHOOT * allowed.abs().max(1.0)
-                    && play.weight > NEGLIGIBLE
-                {
-                    return Err(self.quadrature.game.out_of_interval(decision));
+                if (action - allowed).abs() > OVERSHOOT * allowed.abs().max(1.0) {
+                    self.sums.outside += play.weight;
+                    self.stray = decision;
                 }
                 action = allowed;
             }
@@ -376,64 +349,6 @@ impl<'a> Playout<'a> {
             self.go_on(decision, action, children, play.times(odds))?;
         }
         Ok(())
-    }
-
-    /// Those of the profile. Where it says nothing, the first action or the lowest is taken.
-    pub fn moves(&mut self, decision: usize, point: &[f64]) -> Result<Moves> {
-        let own = &self.quadrature.game.decisions[decision];
-        let strategy = &self.quadrature.profile.strategies[decision];
-        let played = |case: &Case| (case.action.at_f64(point), case.odds.at_f64(point));
-        let mut moves = Moves::new();
-        for (place, case) in strategy.cases.iter().enumerate() {
-            if holds(&case.region, point, false) {
-                self.sums.mark(place as i64);
-                moves.push(played(case));
-            }
-        }
-        if strategy
-            .gaps
-            .iter()
-            .any(|gap| holds(gap, point, moves.is_empty()))
-        {
-            return self.numerical_moves(decision, point);
-        }
-        let mut cases = strategy.cases.iter();
-        if moves.is_empty()
-            && let Some(touching) = cases.find(|case| holds(&case.region, point, true))
-        {
-            let alike = strategy
-                .cases
-                .iter()
-                .filter(|case| case.region == touching.region);
-            moves.extend(alike.map(played));
-        }
-        if moves.is_empty() {
-            moves.push((own.ends_at(point).map_or(0.0, |ends| ends.0), 1.0));
-        }
-        Ok(moves)
-    }
-
-    fn numerical_moves(&mut self, decision: usize, point: &[f64]) -> Result<Moves> {
-        let game = self.quadrature.game;
-        let own = &game.decisions[decision];
-        let Some(numerical) = &self.quadrature.profile.strategies[decision].numerical else {
-            return Err(game.no_formula(decision));
-        };
-        let seen = Vec::from_iter(own.numbers_seen().map(|earlier| point[variable(earlier)]));
-        if self.last[decision].1.is_empty() || self.last[decision].0 != seen {
-            self.last[decision] = (seen.clone(), numerical.moves(&seen)?);
-        }
-        let moves = self.last[decision].1.clone();
-        for (action, _) in &moves {
-            let steps = action * ROUND;
-            let is_level = (steps - steps.round()).abs() <= 4.0 * f64::EPSILON * steps.abs();
-            self.sums.mark(if is_level {
-                steps.round() as i64
-            } else {
-                i64::MIN
-            });
-        }
-        Ok(moves)
     }
 }
 
