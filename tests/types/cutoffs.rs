@@ -195,6 +195,15 @@ fn the_working_has_the_equations_and_the_beliefs() {
 }
 
 #[test]
+fn the_heading_names_the_words_that_narrow_the_list() {
+    let printed = output(&volunteers(3, "uniform(0, 2)", "bne symmetric pure"));
+    assert!(
+        printed.contains("1 pure symmetric Bayes–Nash equilibrium"),
+        "{printed}"
+    );
+}
+
+#[test]
 fn what_has_no_cutoff_is_refused() {
     let two_draws = "game G {
           players A, B

@@ -209,17 +209,33 @@ impl Found {
     /// Whether some row has a formula in its player's type.
     fn uses_type_letter(&self) -> bool {
         let game = &self.view.game;
-        let is_type =
-            |own: usize| matches!(game.decisions[own].range, Range::Draw { is_type: true, .. });
+        let is_type_of = |mover: usize, draw: usize| {
+            let draw = &game.decisions[draw];
+            draw.player == game.decisions[mover].player
+                && matches!(draw.range, Range::Draw { is_type: true, .. })
+        };
         let mut replies = (0..self.schedules.len()).flat_map(|entry| self.replies(entry));
-        let is_in_reply = replies.any(|own| game.decisions[own].numbers_seen().any(is_type));
+        let is_in_reply = replies.any(|own| {
+            game.decisions[own]
+                .numbers_seen()
+                .any(|seen| is_type_of(own, seen))
+        });
         is_in_reply
             || self.schedules.iter().flatten().any(|schedule| {
-                let along = schedule.variable.filter(|&own| is_type(own - 1));
+                let along = schedule
+                    .variable
+                    .filter(|&own| is_type_of(schedule.decision, own - 1));
                 let mut actions = schedule.runs.iter().flat_map(|run| &run.actions);
                 along.is_some_and(|along| actions.any(|own| own.0.depends_on(along)))
             })
     }
+}
+
+/// What an answer lists, with the words of the call that narrow it.
+pub fn noun(call: &Call, concept: &str, thing: &str) -> String {
+    let narrowing = ["pure", "symmetric", "linear"].into_iter();
+    let words = narrowing.filter(|word| call.has(word));
+    Vec::from_iter(words.chain([concept, thing])).join(" ")
 }
 
 impl Listing for Found {

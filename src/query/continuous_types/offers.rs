@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::listing::{Answer, Found};
+use super::listing::{Answer, Found, noun};
 use super::words::{Words, type_letter};
 use crate::diagnostic::{Diagnostic, SourceResult};
 use crate::query::continuous::formulas::system_text;
@@ -75,11 +75,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
     let answer = Answer {
         set: solution.set,
         concept: Concept::PerfectBayesian,
-        noun: call
-            .words()
-            .filter(|own| *own == "pure")
-            .chain([concept, thing])
-            .join(" "),
+        noun: noun(call, concept, thing),
         method: "backward induction",
         remarks: vec![class.into()],
         class: None,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::listing::{Answer, Class, Found};
+use super::listing::{Answer, Class, Found, noun};
 use crate::diagnostic::{Diagnostic, SourceResult, listed};
 use crate::runtime::call::Call;
 use crate::runtime::rules::continuous::{USE_A_GRID, view};
@@ -55,7 +55,7 @@ pub fn run(call: &Call) -> SourceResult<Record> {
         remarks: remarks(&view.game, search, &solved),
         set: std::mem::take(&mut solved.set),
         concept,
-        noun: format!("{name} {thing}"),
+        noun: noun(call, name, thing),
         method: "indifference at the cutoffs",
         class: Some(class(search)),
     };

@@ -2,7 +2,7 @@
 
 mod working;
 
-use super::listing::{Answer, Class, Found};
+use super::listing::{Answer, Class, Found, noun};
 use crate::diagnostic::SourceResult;
 use crate::runtime::call::Call;
 use crate::runtime::catalogue::Condition::When;
@@ -43,12 +43,7 @@ fn run(call: &Call, concept: Concept) -> SourceResult<Record> {
         is_pure: call.has("pure"),
     };
     let solution = monotone::equilibria(&view.game, sought, call.control())?;
-    let words = [
-        ("symmetric ", sought.is_symmetric),
-        ("linear ", sought.is_linear),
-    ];
-    let words = String::from_iter(words.into_iter().filter(|own| own.1).map(|own| own.0));
-    let noun = format!("{words}Bayes–Nash equilibrium");
+    let noun = noun(call, "Bayes–Nash", "equilibrium");
     let remarks = remarks(&view.game, sought, &solution);
     let is_unique = solution.is_unique;
     let (set, workings) = solution.into_set();
