@@ -37,7 +37,10 @@ fn check_listed(session: &mut Session, game: &str) -> usize {
 
         for entry in 1..=count.to_string().parse::<usize>().unwrap().min(12) {
             let profile = format!("found.equilibria[{entry}]");
-            let beliefs = if matches!(*words, "pbe" | "sequential") {
+
+            // With continuous types, `verify` works the beliefs out.
+            let has_cutoffs = session.eval(&format!("{profile}.cutoffs")).is_ok();
+            let beliefs = if matches!(*words, "pbe" | "sequential") && !has_cutoffs {
                 format!("beliefs={profile}.beliefs")
             } else {
                 "".into()

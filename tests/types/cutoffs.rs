@@ -154,6 +154,20 @@ fn a_volunteer_at_the_cutoff_pays_the_chance_that_nobody_else_helps() {
 }
 
 #[test]
+fn indifference_at_the_cutoff_is_not_enough() {
+    // Each is indifferent at 1/2, but the wrong types help.
+    let asserts =
+        "let halves(low, high) = {P[i]: t => if t <= 1/2 then low else high for i in 1..2}
+        assert halves(Help, Watch) in (bne) and halves(Watch, Help) not in (bne)";
+    output(&volunteers(2, "uniform(0, 1)", asserts));
+
+    // The cutoff c is exp(−c), the omega constant, and a float passes only within rounding.
+    let asserts = "assert (0.5671432904097838, 0.5671432904097838) in (bne)
+        assert (0.5671433, 0.5671433) not in (bne)";
+    output(&volunteers(2, "exponential(1)", asserts));
+}
+
+#[test]
 fn a_precise_public_signal_brings_back_several_equilibria() {
     // Morris and Shin (2003), 3.1.
     let script = "game Invest(noise = 1/10, spread = 1) {
