@@ -218,6 +218,25 @@ fn the_heading_names_the_words_that_narrow_the_list() {
 }
 
 #[test]
+fn a_rounded_check_does_not_depend_on_the_unit() {
+    for unit in ["10^-15", "1", "10^15"] {
+        output(&format!(
+            "let unit = {unit}
+             game Entry {{
+               players P[1..2]
+               types P[i] ~ uniform(0, unit)
+               chance market ~ uniform(0, unit) seen by nobody
+               simultaneously {{ P[i] chooses a[i] in {{In, Out}} }}
+               payoff P[i] = if a[i] == Out then 0 else (if Out in a then market^2 else 0) - type(P[i])^2
+             }}
+             let c = unit * (sqrt(13) - 1) / 6
+             assert near((bne symmetric).equilibria[1].cutoffs[1] / c, 1, 1e-12)
+             assert (verify bne profile=(c, c)).holds and not (verify bne profile=(1.01 * c, c)).holds"
+        ));
+    }
+}
+
+#[test]
 fn what_has_no_cutoff_is_refused() {
     let two_draws = "game G {
           players A, B

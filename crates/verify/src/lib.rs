@@ -21,6 +21,7 @@ pub mod parametric;
 pub mod preferences;
 pub mod repeated;
 pub mod signalling;
+mod stakes;
 pub mod states;
 pub mod table;
 mod tolerance;

@@ -5,13 +5,14 @@ use super::gains::Slack;
 use super::response::{best_strategy, last_first};
 use super::search;
 use super::{Deviation, Moment};
-use selten_game::continuous::{Continuous, Node};
+use crate::stakes::stakes;
+use selten_game::continuous::Continuous;
 use selten_game::continuous_types::{Profile, Quadrature};
 use selten_math::piecewise::no_polynomial;
 use selten_math::systems::unless_too_hard;
 use selten_math::{Control, Rational, Result};
 
-/// Where something was rounded, a gain below this share of the payoffs' largest coefficient is none.
+/// Where something was rounded, a gain below this share of the stakes is none.
 const ROUNDING: (i64, i64) = (1, 1_000_000_000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,27 +95,6 @@ fn is_rounded(game: &Continuous, profile: &Profile) -> bool {
 /// The gain that rounding may explain.
 fn rounding(game: &Continuous) -> Rational {
     stakes(game) * Rational::new(ROUNDING.0, ROUNDING.1)
-}
-
-/// A constant that a player is paid on every play is left out, so that it cannot hide a gain.
-fn stakes(game: &Continuous) -> Rational {
-    let leaves = game.nodes.iter().filter_map(|node| match node {
-        Node::Leaf(payoffs) => Some(payoffs),
-        _ => None,
-    });
-    let mut largest = Rational::ZERO;
-    let first = leaves.clone().next().map_or(&[][..], Vec::as_slice);
-    for (player, payoff) in first.iter().enumerate() {
-        let common = payoff
-            .fix(&|_| Some(Rational::ZERO))
-            .filter(|own| own.as_constant().is_some());
-        let common = common.unwrap_or(Rational::ZERO.into());
-        for rest in leaves.clone().map(|payoffs| &payoffs[player] - &common) {
-            let terms = rest.numerator().terms().iter();
-            largest = terms.fold(largest, |largest, term| largest.max(term.1.abs()));
-        }
-    }
-    largest
 }
 
 struct Examiner<'a> {

@@ -12,6 +12,7 @@ pub use sender::BestSignal;
 
 use crate::Checked;
 use crate::continuous::{Effort, Rule, Strategy, nearby};
+use crate::stakes::stakes;
 use selten_game::signalling::{Outcome, Signalling};
 use selten_math::{Control, Error, Rational, Real, Result};
 
@@ -87,9 +88,16 @@ impl Strategies {
 }
 
 /// The gain that rounding explains, where these payoffs are at stake.
-pub fn rounding<'a>(payoffs: impl IntoIterator<Item = &'a Rational>) -> Rational {
-    let stake = payoffs.into_iter().map(Rational::abs).max();
-    nearby(&ROUNDING.into()) * stake.unwrap_or_default().max(Rational::ONE)
+pub fn rounding<'a>(
+    game: &Signalling,
+    payoffs: impl IntoIterator<Item = &'a Rational>,
+) -> Rational {
+    let least = stakes(&game.tree).min(Rational::ONE);
+    nearby(&ROUNDING.into())
+        * payoffs
+            .into_iter()
+            .map(Rational::abs)
+            .fold(least, Rational::max)
 }
 
 /// Holds a solver's candidate to the definition of a perfect Bayesian equilibrium, at every signal.
@@ -112,7 +120,7 @@ pub fn check(
     let (interim, is_rounded) = checker.interim_payoffs()?;
     let is_irrational = |own: &Real| own.as_rational().is_none();
     let allowed = match is_rounded || candidate.outcome.numbers().any(is_irrational) {
-        true => rounding(interim.iter().flatten()),
+        true => rounding(game, interim.iter().flatten()),
         false => Rational::ZERO,
     };
 

@@ -56,7 +56,7 @@ pub fn judge(stated: &Stated, question: &Question) -> SourceResult<Judgement> {
         stated,
         question,
         allowed: if is_rounded {
-            rounding(interim.iter().flatten())
+            rounding(stated.game, interim.iter().flatten())
         } else {
             Rational::ZERO
         },
@@ -188,7 +188,7 @@ impl Judge<'_> {
             let allowed = if best.is_exact {
                 self.allowed.clone()
             } else {
-                rounding([level]) + &self.allowed
+                rounding(self.stated.game, [level]) + &self.allowed
             };
             if best.is_unbounded || gain.compare(&allowed.into()).is_gt() {
                 gains.push((sender, best, gain));
