@@ -60,10 +60,11 @@ pub static AREA: Area = Area {
                 "pure",
                 "bne",
                 "pbe",
+                "spe",
                 "profile",
                 "epsilon",
             ])
-            .provided(&[OF_TYPES]),
+            .provided(&[OF_TYPES, WordsNeed(&["spe"], &offers::NO_INFERENCE)]),
     ],
     ..Area::EMPTY
 };

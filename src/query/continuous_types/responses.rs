@@ -140,10 +140,14 @@ pub fn examine(
 pub fn verify(call: &Call) -> SourceResult<Record> {
     let game = &view(&call.cx, call.game()?)?.game;
 
-    let (concept, noun) = match (call.has("pbe"), call.has("nash") || call.has("equilibria")) {
-        (true, _) => (Concept::PerfectBayesian, "perfect Bayesian equilibrium"),
-        (false, true) => (Concept::Nash, "Nash equilibrium"),
-        (false, false) => (Concept::Nash, "Bayes–Nash equilibrium"),
+    let (concept, noun) = if call.has("pbe") {
+        (Concept::PerfectBayesian, "perfect Bayesian equilibrium")
+    } else if call.has("spe") {
+        (Concept::PerfectBayesian, "subgame-perfect equilibrium")
+    } else if call.has("nash") || call.has("equilibria") {
+        (Concept::Nash, "Nash equilibrium")
+    } else {
+        (Concept::Nash, "Bayes–Nash equilibrium")
     };
     let tolerance = Tolerance::EXACT.allowing(call.epsilon()?);
     let mut verdict = Verdict::new(call, noun, "best responses", &tolerance)?;

@@ -341,14 +341,14 @@ impl FixedPoint<'_> {
                 actions.push(self.with_numbers(action, own, &mut profile)?);
             }
             let mut cutoffs = Vec::new();
+            // A cutoff that is rounded is moved a little, so that the formula beside it stays inside the interval.
+            let is_rounded = !self.derivation.values.iter().all(Real::is_exact);
+            let draw = agent.draw.filter(|_| is_rounded);
+            let step = SAME * draw.map_or(0.0, |own| own.1.scale());
             for (cutoff, below) in rule.cutoffs.iter().zip(&rule.actions) {
-                // One that is rounded is moved a little, so that the formula beside it stays inside the interval.
+                let step = if below.depends_on(own) { -step } else { step };
                 let mut cutoff = Formula::from(cutoff.clone());
-                if !self.derivation.values.iter().all(Real::is_exact) {
-                    let step = SAME * agent.draw.map_or(0.0, |own| own.1.scale());
-                    let step = if below.depends_on(own) { -step } else { step };
-                    cutoff += &Rational::from_f64(step).unwrap_or_default().into();
-                }
+                cutoff += &Rational::from_f64(step).unwrap_or_default().into();
                 cutoffs.push(self.number(&cutoff, &mut profile)?);
             }
             profile.strategies[decision] = Strategy::by_cutoffs(own, &cutoffs, &actions);
