@@ -88,8 +88,8 @@ fn a_test_of_a_parameter_and_a_signal_are_refused() {
             COURNOT,
             "spe",
         ),
-        3,
-        &["beliefs"],
+        6,
+        &["beliefs", "`pbe`"],
     );
 }
 
