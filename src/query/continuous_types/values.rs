@@ -81,7 +81,14 @@ impl Arguments<'_> {
                 cases.extend(all.iter().filter(|own| own.region == case.region));
             }
         }
-        Ok(cases)
+
+        // Cases may also share a border, and one that is sure is no part of a mix.
+        let is_sure = |case: &&Case| case.odds == Formula::from(Rational::ONE);
+        Ok(cases
+            .iter()
+            .copied()
+            .find(is_sure)
+            .map_or(cases, |sure| vec![sure]))
     }
 
     /// An action or a mix. Where nothing is said, it is the first action or the lowest.
