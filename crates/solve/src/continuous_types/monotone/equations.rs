@@ -9,6 +9,9 @@ use selten_math::{Control, Real, Result};
 /// More solutions than this are taken for a continuum.
 const MAX_SOLUTIONS: usize = 6;
 const MAX_CASES: usize = 2_000;
+/// Along a curve, each solution has longer numbers than the last. After so many, a long one ends the search.
+const MAX_LONG_SOLUTIONS: usize = 3;
+const LONG_BITS: usize = 64;
 /// An irrational number is set aside with an interval of this many bits.
 const BRACKET_BITS: isize = 48;
 
@@ -43,6 +46,10 @@ pub fn solutions(system: &System, unknowns: &[usize], control: &Control) -> Resu
             roots.is_continuum = true;
             break;
         }
+        if roots.points.len() >= MAX_LONG_SOLUTIONS && roots.points.iter().flatten().any(is_long) {
+            roots.is_undecided = true;
+            break;
+        }
         for &own in unknowns {
             let (low, high) = match witness.get(own) {
                 Real::Rational(value) => (value.clone(), value),
@@ -64,6 +71,12 @@ pub fn solutions(system: &System, unknowns: &[usize], control: &Control) -> Resu
         }
     }
     Ok(roots)
+}
+
+fn is_long(number: &Real) -> bool {
+    number
+        .as_rational()
+        .is_none_or(|own| own.bits() > LONG_BITS)
 }
 
 /// Whether its linear equations alone leave one solution at most.
